@@ -1,0 +1,141 @@
+package place
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+var (
+	systemOnce sync.Once
+	systemID   ID
+)
+
+// system gives the boot that our pids belong to. macOS has no pid namespaces.
+func system() ID {
+	systemOnce.Do(func() { systemID.Boot, _ = unix.Sysctl("kern.bootsessionuuid") })
+	return systemID
+}
+
+// From <sys/proc.h>.
+const (
+	stateZombie  = 5
+	flagTerminal = 0x2
+	flagExec     = 0x4000
+)
+
+func readProcess(pid int) (Process, error) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if errors.Is(err, unix.EIO) { // the kernel gave no entry
+		err = unix.ESRCH
+	}
+	if err != nil {
+		return Process{}, err
+	}
+	return fromKinfo(info), nil
+}
+
+func fromKinfo(info *unix.KinfoProc) Process {
+	p := Process{
+		ID:       system(),
+		Parent:   int(info.Eproc.Ppid),
+		Name:     unix.ByteSliceToString(info.Proc.P_comm[:]),
+		Terminal: info.Proc.P_flag&flagTerminal != 0,
+		group:    int(info.Eproc.Pgid),
+		forked:   info.Proc.P_flag&flagExec == 0,
+		zombie:   info.Proc.P_stat == stateZombie,
+	}
+	p.PID = int(info.Proc.P_pid)
+	p.Start = uint64(info.Proc.P_starttime.Nano())
+	return p
+}
+
+func (p Process) procArgs() procArgs {
+	raw, _ := unix.SysctlRaw("kern.procargs2", p.PID)
+	return parseProcArgs(raw)
+}
+
+// Args gives the command line, which the process may have overwritten.
+func (p Process) Args() []string { return p.procArgs().args }
+
+func (p Process) environ() []string { return p.procArgs().environ }
+
+// Executable gives the real path of the running program, even if an upgrade
+// has since replaced the file.
+func (p Process) Executable() string {
+	var path [4 * unix.PathMax]byte
+	if p.info(infoPath, path[:]) {
+		return unix.ByteSliceToString(path[:])
+	}
+	if started := p.procArgs().program; filepath.IsAbs(started) {
+		return started
+	}
+	return ""
+}
+
+// Cwd gives the working folder.
+func (p Process) Cwd() string {
+	// A proc_vnodepathinfo: working folder, then root, each a vnode_info and a path.
+	const vnodeInfo = 152
+	var folders [2 * (vnodeInfo + unix.PathMax)]byte
+	if !p.info(infoFolders, folders[:]) {
+		return ""
+	}
+	return unix.ByteSliceToString(folders[vnodeInfo : vnodeInfo+unix.PathMax])
+}
+
+// From <sys/proc_info.h>.
+const (
+	callPIDInfo = 2
+	infoFolders = 9
+	infoPath    = 11
+)
+
+// info is libproc's proc_pidinfo, which has no wrapper outside cgo.
+func (p Process) info(flavour uintptr, into []byte) bool {
+	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDInfo, uintptr(p.PID), flavour, 0,
+		uintptr(unsafe.Pointer(&into[0])), uintptr(len(into)))
+	return errno == 0
+}
+
+// childFinder reads the whole table, which here is one system call.
+func childFinder() func(pid int) []Process {
+	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	all := make([]Process, len(table))
+	for i := range table {
+		all[i] = fromKinfo(&table[i])
+	}
+	return byParent(all)
+}
+
+// procArgs is the kernel's record of how a program was started.
+type procArgs struct {
+	program       string
+	args, environ []string
+}
+
+// parseProcArgs reads a count of arguments, the program's path, padding, the
+// arguments, and the environment.
+func parseProcArgs(raw []byte) procArgs {
+	const countSize = 4
+	if len(raw) <= countSize {
+		return procArgs{}
+	}
+	count := int(binary.NativeEndian.Uint32(raw))
+	program, rest, _ := bytes.Cut(raw[countSize:], []byte{0})
+	list := splitNul(bytes.TrimLeft(rest, "\x00"))
+	count = min(count, len(list))
+	return procArgs{program: string(program), args: list[:count], environ: list[count:]}
+}
+
+// How a Go program's file begins: with its build id, ahead of the code.
+const (
+	goMark       = "\xff Go build ID: "
+	goMarkWithin = 32 << 10
+)

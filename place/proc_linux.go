@@ -1,0 +1,158 @@
+package place
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+var (
+	systemOnce sync.Once
+	systemID   ID
+)
+
+// system gives the boot and pid namespace that our pids belong to.
+func system() ID {
+	systemOnce.Do(func() {
+		boot, _ := readProc("/proc/sys/kernel/random/boot_id")
+		systemID.Boot = string(bytes.TrimSpace(boot))
+		systemID.Namespace, _ = os.Readlink("/proc/self/ns/pid")
+	})
+	return systemID
+}
+
+func procPath(pid int, file string) string { return "/proc/" + strconv.Itoa(pid) + "/" + file }
+
+// readProc is os.ReadFile in half the system calls: it skips the poller and
+// the size, which mean nothing under /proc.
+func readProc(path string) ([]byte, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer closeFD(fd)
+	data := make([]byte, 0, 512)
+	for {
+		data = slices.Grow(data, 1)
+		n, err := unix.Read(fd, data[len(data):cap(data)])
+		switch {
+		case errors.Is(err, unix.EINTR):
+		case err != nil || n == 0:
+			return data, err
+		default:
+			data = data[:len(data)+n]
+		}
+	}
+}
+
+func readProcess(pid int) (Process, error) {
+	stat, err := readProc(procPath(pid, "stat"))
+	if err != nil {
+		return Process{}, err
+	}
+	return parseStat(pid, string(stat))
+}
+
+// The fields of /proc/PID/stat, counted from the one after the name.
+const (
+	statState    = 0
+	statParent   = 1
+	statGroup    = 2
+	statTerminal = 4
+	statFlags    = 6
+	statThreads  = 17
+	statStart    = 19
+
+	flagForkNoExec = 0x40
+)
+
+func parseStat(pid int, stat string) (Process, error) {
+	// The name may itself hold spaces and brackets.
+	left, right := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	fields := strings.Fields(stat[right+1:])
+	if left < 0 || right < left || len(fields) <= statStart {
+		return Process{}, errors.New("its entry in /proc is cut short")
+	}
+	number := func(field int) int {
+		n, _ := strconv.Atoi(fields[field])
+		return n
+	}
+	p := Process{
+		ID:       system(),
+		Parent:   number(statParent),
+		Name:     stat[left+1 : right],
+		Terminal: number(statTerminal) != 0,
+		group:    number(statGroup),
+		forked:   number(statFlags)&flagForkNoExec != 0,
+		// A program whose first thread has ended shows as a zombie, and runs on.
+		zombie: strings.ContainsAny(fields[statState], "ZX") && number(statThreads) <= 1,
+	}
+	p.PID = pid
+	p.Start, _ = strconv.ParseUint(fields[statStart], 10, 64)
+	return p, nil
+}
+
+// Args gives the command line, which the process may have overwritten.
+func (p Process) Args() []string {
+	list, _ := readProc(procPath(p.PID, "cmdline"))
+	return splitNul(list)
+}
+
+// Executable gives the real path of the running program, even if an upgrade
+// has since replaced the file.
+func (p Process) Executable() string { return p.link("exe") }
+
+// Cwd gives the working folder.
+func (p Process) Cwd() string { return p.link("cwd") }
+
+func (p Process) link(name string) string {
+	path, _ := os.Readlink(procPath(p.PID, name))
+	return strings.TrimSuffix(path, " (deleted)")
+}
+
+func (p Process) environ() []string {
+	list, _ := readProc(procPath(p.PID, "environ"))
+	return splitNul(list)
+}
+
+// childFinder uses the kernel's lists of children. Some kernels are built
+// without them, and there every process must be read.
+func childFinder() func(pid int) []Process {
+	if unix.Access("/proc/thread-self/children", unix.R_OK) == nil {
+		return listedChildren
+	}
+	return byParent(findAll(folderNames("/proc")))
+}
+
+func listedChildren(pid int) []Process {
+	var pids []string
+	for _, thread := range folderNames(procPath(pid, "task")) {
+		list, _ := readProc(procPath(pid, "task/"+thread+"/children"))
+		pids = append(pids, strings.Fields(string(list))...)
+	}
+	return findAll(pids)
+}
+
+func findAll(pids []string) []Process {
+	var found []Process
+	for _, text := range pids {
+		if pid, err := strconv.Atoi(text); err == nil {
+			if p, err := Find(pid); err == nil {
+				found = append(found, p)
+			}
+		}
+	}
+	return found
+}
+
+// How a Go program's file begins: with an ELF note of this name and type.
+const (
+	goMark       = "\x04\x00\x00\x00Go\x00\x00"
+	goMarkWithin = 4096
+)

@@ -1,0 +1,150 @@
+package place
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// An ID names one process for all time, which a pid alone does not: pids are
+// used again, and mean other processes after a boot or inside a container.
+type ID struct {
+	Boot      string `json:"boot"`
+	Namespace string `json:"ns"`
+	PID       int    `json:"pid"`
+	Start     uint64 `json:"start"`
+}
+
+// Life says whether a process still runs.
+type Life int
+
+// Unknown is the answer whenever the kernel cannot be asked.
+const (
+	Unknown Life = iota
+	Alive
+	Dead
+)
+
+// Life checks on the process. A zombie is dead, and so is everything from an
+// earlier boot. A process in another pid namespace cannot be checked.
+func (id ID) Life() Life {
+	here := system()
+	switch {
+	case id.PID <= 0 || id.Boot == "" || here.Boot == "":
+		return Unknown
+	case id.Boot != here.Boot:
+		return Dead
+	case id.Namespace != here.Namespace:
+		return Unknown
+	}
+	now, err := readProcess(id.PID)
+	switch {
+	case err == nil && now.Start == id.Start && !now.zombie:
+		return Alive
+	case err == nil, errors.Is(unix.Kill(id.PID, 0), unix.ESRCH):
+		return Dead
+	default:
+		return Unknown // it is there, but hidden from us
+	}
+}
+
+// A Process is what one read of the kernel's table gives. The methods read
+// more on demand, and give nothing for a process that is gone or not ours.
+type Process struct {
+	ID
+	Parent   int
+	Name     string // the kernel's short name, cut at 15 or 16 bytes
+	Terminal bool   // it has a controlling terminal
+
+	group  int
+	forked bool // it is a copy of its parent that has not called exec
+	zombie bool
+}
+
+// Find reads one process. If there is none, or only a zombie, the error is
+// [fs.ErrNotExist].
+func Find(pid int) (Process, error) {
+	p, err := readProcess(pid)
+	if p.zombie || errors.Is(err, unix.ESRCH) {
+		err = fs.ErrNotExist
+	}
+	if err != nil {
+		return Process{}, fmt.Errorf("process %d: %w", pid, err)
+	}
+	return p, nil
+}
+
+// Ancestry lists pid and then its parents, as far up as they can be read.
+func Ancestry(pid int) []Process { return climb(pid, math.MaxInt) }
+
+func climb(pid, limit int) []Process {
+	var line []Process
+	// A pid that is used again while we climb could close a circle.
+	for pid > 0 && len(line) < limit && indexOf(line, pid) < 0 {
+		p, err := Find(pid)
+		if err != nil {
+			break
+		}
+		line = append(line, p)
+		pid = p.Parent
+	}
+	return line
+}
+
+// Below lists pid and its living descendants, parents before their children.
+func Below(pid int) []Process {
+	root, err := Find(pid)
+	if err != nil {
+		return nil
+	}
+	tree, seen, childrenOf := []Process{root}, map[int]bool{pid: true}, childFinder()
+	for i := 0; i < len(tree); i++ {
+		for _, child := range childrenOf(tree[i].PID) {
+			if !seen[child.PID] {
+				seen[child.PID] = true
+				tree = append(tree, child)
+			}
+		}
+	}
+	return tree
+}
+
+// Env gives a variable as it was when the process started its program.
+func (p Process) Env(name string) string { return lookup(p.environ(), name) }
+
+func lookup(environ []string, name string) string {
+	for _, entry := range environ {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value
+		}
+	}
+	return ""
+}
+
+func indexOf(processes []Process, pid int) int {
+	return slices.IndexFunc(processes, func(p Process) bool { return p.PID == pid })
+}
+
+// byParent finds children in a table of all processes.
+func byParent(all []Process) func(pid int) []Process {
+	children := map[int][]Process{}
+	for _, p := range all {
+		if !p.zombie {
+			children[p.Parent] = append(children[p.Parent], p)
+		}
+	}
+	return func(pid int) []Process { return children[pid] }
+}
+
+// splitNul splits a list in which every string ends with a zero byte.
+func splitNul(list []byte) []string {
+	if len(list) == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(string(list), "\x00"), "\x00")
+}

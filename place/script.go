@@ -1,0 +1,87 @@
+package place
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A language says how a family of interpreters finds its script in argv.
+type language struct {
+	commands []string // without a version, in lower case
+	inline   string   // letters of the flags that mean there is no script
+	valued   []string // flags whose value is the next argument
+	verbs    []string // words that may come before the script
+}
+
+var languages = []language{
+	{
+		commands: []string{"sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "fish"},
+		inline:   "cns",
+		valued:   []string{"-o", "+o", "-O", "+O", "--rcfile", "--init-file"},
+	},
+	{
+		commands: []string{"node", "nodejs", "bun", "deno"},
+		inline:   "cep",
+		valued:   []string{"-r", "--require", "--import", "--loader", "--experimental-loader", "--preload", "-C", "--conditions", "--env-file", "--title", "--disable-warning"},
+		verbs:    []string{"run", "x"},
+	},
+	{commands: []string{"python", "pypy"}, inline: "c", valued: []string{"-W", "-X"}},
+	{commands: []string{"perl", "ruby"}, inline: "eE", valued: []string{"-I", "-r"}},
+}
+
+func languageOf(command string) *language {
+	command = strings.ToLower(strings.TrimRight(command, "0123456789.-"))
+	for i := range languages {
+		if slices.Contains(languages[i].commands, command) {
+			return &languages[i]
+		}
+	}
+	return nil
+}
+
+// scriptOf gives the script or module that an interpreter's command line runs.
+func scriptOf(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	lang := languageOf(filepath.Base(args[0]))
+	for i := 1; lang != nil && i < len(args); i++ {
+		switch arg := args[i]; {
+		case slices.Contains(lang.valued, arg):
+			i++
+		case lang.runsNoScript(arg):
+			return ""
+		case strings.HasPrefix(arg, "-"), strings.HasPrefix(arg, "+"), slices.Contains(lang.verbs, arg):
+		default:
+			return arg
+		}
+	}
+	return ""
+}
+
+func (l *language) runsNoScript(arg string) bool {
+	if long, ok := strings.CutPrefix(arg, "--"); ok {
+		name, _, _ := strings.Cut(long, "=")
+		return name == "eval" || name == "print" || name == "command" || name == "check"
+	}
+	if len(arg) > 2 && slices.Contains(l.valued, arg[:2]) {
+		return false // a flag with its value attached
+	}
+	return arg == "-" || strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, l.inline)
+}
+
+// Script gives the real path of the script that the process runs, if it is a
+// shell, node, bun, deno, Python, Perl or Ruby. A relative path is read from
+// the present working folder, so it is lost once the script has moved away.
+func (p Process) Script() string {
+	script := scriptOf(p.Args())
+	if script == "" {
+		return ""
+	}
+	if !filepath.IsAbs(script) {
+		script = p.Cwd() + "/" + script
+	}
+	script, _ = filepath.EvalSymlinks(script)
+	return script
+}

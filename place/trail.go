@@ -1,0 +1,53 @@
+package place
+
+import (
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// Another tool's shim may look for its program as we do, find the guard, and
+// call it. The guard must then pass that shim over, or the two would call each
+// other for ever.
+//
+// A variable could tell it so, but would change the environment of the real
+// program and of every pane. So the trail is an inherited descriptor, open on
+// the shim, whose offset is the pid that ran it. A program that is no shim
+// gets none.
+const (
+	firstTrail = 200 // clear of what scripts use, and under macOS's limit of 256
+	maxTrails  = 8
+	shimDepth  = 4 // processes that a shim may put between itself and the guard
+)
+
+func leaveTrail(shim string) {
+	fd, err := unix.Open(shim, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	defer closeFD(fd)
+	if _, err := unix.Seek(fd, int64(os.Getpid()), io.SeekStart); err == nil {
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD, firstTrail) // without a trail the shim still runs
+	}
+}
+
+// calledUs reports whether this process was started by the shim. Some shims
+// close descriptors for their children; those still show as a near ancestor.
+func (p *program) calledUs() bool {
+	near, _ := innermost(climb(os.Getpid(), 1+shimDepth))
+	for fd := firstTrail; fd < firstTrail+maxTrails; fd++ {
+		var stat unix.Stat_t
+		if unix.Fstat(fd, &stat) != nil || idOf(&stat) != p.file {
+			continue
+		}
+		if pid, err := unix.Seek(fd, 0, io.SeekCurrent); err == nil && indexOf(near, int(pid)) >= 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(near, func(ancestor Process) bool {
+		script, ok := programAt(ancestor.Script())
+		return ok && script.file == p.file
+	})
+}
