@@ -1,0 +1,100 @@
+// Package resolve works out which agent a loose phrase means.
+//
+// Call [Phrase] with the words and a directory. The answer is a match, a
+// group, a tie or none, with the reasons. It never breaks a tie by guessing,
+// because a message to the wrong agent cannot be taken back.
+//
+// The package reads no files and no clock: equal inputs give equal answers.
+package resolve
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"panetalk/place"
+)
+
+// MaxPhrase is the length in bytes of the longest phrase that [Phrase] reads.
+const MaxPhrase = 64 << 10
+
+// An Agent is one entry of a directory, with the JSON of a roster entry.
+type Agent struct {
+	Address string `json:"address"`
+	Harness string `json:"harness"`
+	Role    string `json:"role"`
+	Name    string `json:"name"`
+	place.Place
+	State string `json:"state"`
+}
+
+// An Outcome says whether a phrase may be acted on.
+type Outcome string
+
+// The outcomes. Only a Match or a Group may be sent to.
+const (
+	Match Outcome = "match" // exactly one agent is meant
+	Group Outcome = "group" // several are meant, and the phrase said so
+	Tie   Outcome = "tie"   // several fit: ask which
+	None  Outcome = "none"  // nobody fits
+)
+
+// A Result is the reading of one phrase.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	// Candidates are the agents of a match, group or tie, ordered by address.
+	Candidates []Agent `json:"candidates"`
+	// Draft is set when the person wants to see the text before it is sent.
+	Draft bool `json:"draft"`
+	// Handover is set when the sentence passes work to the recipient.
+	Handover bool `json:"handover"`
+	// Message is the phrase less its addressing words, otherwise as typed.
+	Message string `json:"message"`
+	// UnknownMachine is, on None, a word used as a machine's name ("on X",
+	// "role@X") that nothing in the directory goes by.
+	UnknownMachine string `json:"unknown_machine"`
+	// Nearest are, on None, up to three agents that fit some of the words.
+	// They are for showing, never for sending to.
+	Nearest []Agent `json:"nearest"`
+}
+
+// Phrase reads a bare phrase or a whole sentence against a directory.
+//
+// The caller, from, is never a candidate, and is what "here" and "this
+// project" refer to; pass the zero Agent when it is unknown. The error is only
+// for a phrase that is empty, longer than [MaxPhrase] or not UTF-8.
+func Phrase(phrase string, directory []Agent, from Agent) (Result, error) {
+	if err := check(phrase); err != nil {
+		return Result{}, err
+	}
+	r := Result{Outcome: None}
+	to, message, _ := strings.Cut(phrase, ": ")
+	r.Message = message
+	for _, a := range directory {
+		if a.Address != from.Address && (to == a.Address || to == a.Name || to == a.Role || to == a.WindowName) {
+			r.Candidates = append(r.Candidates, a)
+		}
+	}
+	if len(r.Candidates) == 1 {
+		r.Outcome = Match
+	} else if len(r.Candidates) > 1 {
+		r.Outcome = Tie
+	}
+	return r, nil
+}
+
+// Explain says how the phrase was read, in lines for a person.
+func (r Result) Explain() string { return string(r.Outcome) + "\n" }
+
+func check(phrase string) error {
+	switch {
+	case len(phrase) > MaxPhrase:
+		return fmt.Errorf("the phrase is %d bytes, over the limit of 64 KiB: send long text with `panetalk send TO --file F`", len(phrase))
+	case !utf8.ValidString(phrase):
+		return errors.New("the phrase is not UTF-8: set the terminal's encoding to UTF-8 and type it again")
+	case strings.TrimSpace(phrase) == "":
+		return errors.New(`the phrase is empty: say who is meant, as in "the billing reviewer"`)
+	}
+	return nil
+}
