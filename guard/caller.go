@@ -1,0 +1,131 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"panetalk/guard/internal/typing"
+	"panetalk/place"
+)
+
+// mark is the variable by which plugins mark an agent's commands.
+const mark = "PANETALK_AGENT"
+
+// A policy judges the calls of one agent.
+type policy struct {
+	hub      Hub
+	settings Settings
+	caller   Caller
+	// ancestry ends at a daemon that panes share: above it, it says nothing.
+	ancestry []place.Process
+	// adrift is whether the ancestry cannot show where the agent sits.
+	adrift bool
+}
+
+// newPolicy returns the policy for this process, or nil if it is not guarded:
+// it is a person's or a script's, or the guard is off.
+func newPolicy(hub Hub) *policy {
+	p := &policy{hub: hub, settings: hub.Settings()}
+	if p.settings.Off {
+		return nil
+	}
+	p.ancestry = place.Ancestry(os.Getppid())
+	var found bool
+	if p.caller, found = hub.Caller(p.ancestry); !found {
+		p.caller.Agent, p.caller.PID = p.harnessAmong(p.ancestry)
+		if p.caller.PID == 0 && !p.marked() {
+			return nil
+		}
+	}
+	p.adrift = p.caller.PID == 0
+	if at := slices.IndexFunc(p.ancestry, place.Process.Shared); at >= 0 {
+		p.ancestry, p.adrift = p.ancestry[:at+1], true
+	}
+	return p
+}
+
+// marked reports whether this process bears an agent's mark. A person's shell
+// in a pane can inherit one, and is told apart by its terminal.
+func (p *policy) marked() bool {
+	return os.Getenv(mark) != "" && (len(p.ancestry) == 0 || !p.ancestry[0].Terminal)
+}
+
+// harnessAmong returns the first of the processes that is a harness.
+func (p *policy) harnessAmong(processes []place.Process) (Agent, int) {
+	if found := place.Harnesses(processes, p.settings.Agents...); len(found) > 0 {
+		return Agent{Harness: found[0].Harness(p.settings.Agents...)}, found[0].PID
+	}
+	return Agent{}, 0
+}
+
+func (p *policy) isAncestor(pid int) bool {
+	return slices.ContainsFunc(p.ancestry, func(a place.Process) bool { return a.PID == pid })
+}
+
+// onServer reports whether the caller sits on the pane's server, or may.
+func (p *policy) onServer(pane typing.Pane) bool {
+	recorded := p.caller.Place.Server
+	switch {
+	case slices.ContainsFunc(pane.Holders, p.isAncestor):
+		return true
+	case recorded != "" && (pane.Server == "" || sameFile(recorded, pane.Server)):
+		return true
+	}
+	return len(pane.Holders) == 0 && !p.adrift || p.adrift && recorded == ""
+}
+
+// inPane reports whether the pane is the caller's own.
+func (p *policy) inPane(pane typing.Pane) bool {
+	if pane.PID != 0 && !p.adrift {
+		return p.isAncestor(pane.PID)
+	}
+	recorded := p.caller.Place
+	return pane.Pane != "" && recorded.Pane == pane.Pane && sameFile(recorded.Server, pane.Server)
+}
+
+// trusted reports whether a trusted program stands between the agent and the call.
+func (p *policy) trusted() bool {
+	if len(p.settings.Trusted) == 0 {
+		return false
+	}
+	for _, process := range p.ancestry {
+		if process.PID == p.caller.PID {
+			break
+		}
+		executable, script := process.Executable(), process.Script()
+		for _, path := range p.settings.Trusted {
+			if path = expandHome(path); samePath(path, executable) || samePath(path, script) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func expandHome(path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	return path
+}
+
+// samePath reports whether two absolute paths have one real path.
+func samePath(a, b string) bool {
+	if !filepath.IsAbs(a) || !filepath.IsAbs(b) {
+		return false
+	}
+	a, errA := filepath.EvalSymlinks(a)
+	b, errB := filepath.EvalSymlinks(b)
+	return errA == nil && errB == nil && a == b
+}
+
+func sameFile(a, b string) bool {
+	if a == b {
+		return a != ""
+	}
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,101 @@
+package guard
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"panetalk/guard/internal/shell"
+	"panetalk/guard/internal/typing"
+	"panetalk/place"
+)
+
+// verbs returns the arguments of a call to panetalk that are not flags, or
+// nil if it is another program's call, or only asks for help.
+func verbs(args []string) []string {
+	if filepath.Base(args[0]) != "panetalk" {
+		return nil
+	}
+	var words []string
+	for _, arg := range args[1:] {
+		switch {
+		case len(words) > 0 && words[0] == "run":
+			return words
+		case arg == "--help" || arg == "-h":
+			return nil
+		case !strings.HasPrefix(arg, "-"):
+			words = append(words, arg)
+		}
+	}
+	return words
+}
+
+func subcommand(args []string) string {
+	if words := verbs(args); len(words) > 0 {
+		return words[0]
+	}
+	return ""
+}
+
+// personsControl returns the control that a command is, such as "link invite",
+// or "" if it is none.
+func personsControl(args []string) string {
+	words := append(verbs(args), "", "")
+	switch words[0] {
+	case "allow", "approve", "deny", "revoke", "pause", "resume":
+		return words[0]
+	}
+	switch pair := words[0] + " " + words[1]; pair {
+	case "relay approve", "link invite", "link join", "link revoke", "link serve":
+		return pair
+	}
+	return ""
+}
+
+// typedControl returns the first of the person's controls that the keys spell:
+// for a shell, for a harness's shell escape (!), or for its /talk.
+func typedControl(keys typing.Keys) string {
+	for _, text := range []string{keys.Lines(), keys.Text()} {
+		var script strings.Builder
+		for line := range strings.Lines(text) {
+			line = strings.TrimLeft(line, " !")
+			first, rest, _ := strings.Cut(line, " ")
+			if len(first) > 1 && strings.IndexByte("/$", first[0]) >= 0 && typing.IsTalk(first[1:]) {
+				line = "panetalk " + rest
+			}
+			script.WriteString(line)
+		}
+		for _, command := range shell.Script(script.String()) {
+			if control := personsControl(command.Args); control != "" {
+				return control
+			}
+		}
+	}
+	return ""
+}
+
+// isDashboard reports whether a process is `panetalk watch`. The chooser is the
+// same program, and holds no controls.
+func isDashboard(process place.Process) bool {
+	if process.Name != "panetalk-watch" {
+		return false
+	}
+	args := process.Args()
+	return len(args) < 2 || args[1] != "pick"
+}
+
+// harnessStartedBy returns the kind of agent that a command starts, or "".
+func harnessStartedBy(args, more []string) string {
+	program := filepath.Base(args[0])
+	switch program {
+	case "pi", "claude", "codex", "gemini", "opencode", "aider":
+		return program
+	}
+	if slices.Contains(more, program) {
+		return program
+	}
+	if subcommand(args) == "run" {
+		return "new"
+	}
+	return ""
+}

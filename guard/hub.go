@@ -1,0 +1,67 @@
+package guard
+
+import (
+	"time"
+
+	"panetalk/place"
+)
+
+// A Hub is what the guard needs to know beyond the process tree. It is asked
+// only about calls that can type. One that is broken answers with zero values,
+// and the guard goes by the process tree alone.
+type Hub interface {
+	// Settings returns the [guard] table of the rules.
+	Settings() Settings
+	// Caller returns the agent that this ancestry belongs to, if any.
+	Caller(ancestry []place.Process) (Caller, bool)
+	// Occupant returns the agent that is among a pane's processes, or is
+	// recorded as being in that pane.
+	Occupant(pane place.Place, processes []place.Process) (Agent, bool)
+	// LastRefusal returns when words were last refused for a pane.
+	LastRefusal(pane place.Place) time.Time
+	// Instead returns what from should do to reach to, ending in a command
+	// that will work.
+	Instead(from, to Agent) string
+	// Record notes a verdict. It returns before any key is sent.
+	Record(Verdict)
+}
+
+// Settings is how a person has set the guard. The zero value is the default.
+type Settings struct {
+	Off       bool     // judge nothing
+	Warn      bool     // record and report a refusal, but let the keys through
+	Trusted   []string // paths of programs and scripts that may type anywhere
+	Agents    []string // more process names that count as agents
+	NoAnswers bool     // refuse Enter and single letters at another agent's dialog
+}
+
+// An Agent is as much as is known of one. Without a hub it has no address.
+type Agent struct {
+	Address, Name, Harness string
+	Place                  place.Place // where it is recorded as being
+	Waiting                bool        // it shows a dialog
+}
+
+// A Caller is the agent that is making the call.
+type Caller struct {
+	Agent
+	// PID is its process among the call's ancestors, or 0 if it is known
+	// some other way.
+	PID int
+	// Asked is whether it is in a human turn whose prompt named tmux, herdr or
+	// send-keys.
+	Asked bool
+}
+
+// A Verdict is the guard's decision on the keys for one pane, or on a program
+// that a call would start.
+type Verdict struct {
+	From Agent
+	To   Agent       // zero if the pane has no agent
+	Pane place.Place // its Pane is empty if that is not known
+	// Text is what the keys print, with a line feed for each Enter.
+	Text    string
+	Words   bool // the keys are more than a repair
+	Refused bool // nothing was typed
+	Reason  string
+}

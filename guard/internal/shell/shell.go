@@ -1,0 +1,191 @@
+// Package shell finds the programs that a shell script would start. It runs
+// nothing and reads no file, so it sees only what the script spells out.
+package shell
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"panetalk/guard/internal/typing"
+)
+
+// Unseen stands in a word for the value of an unknown variable or a substitution.
+const Unseen = typing.Unseen
+
+const maxDepth = typing.MaxDepth
+
+// A Command is one program that would be started.
+type Command struct {
+	Args []string
+	// Input is its standard input where the script spells that out, else Unseen.
+	Input string
+}
+
+// Program is the name of the command's program, without its folder.
+func (c Command) Program() string { return filepath.Base(c.Args[0]) }
+
+// Script lists the commands of a script: those in lists, pipes, loops and
+// substitutions, those behind wrappers such as env, and those given to sh -c.
+func Script(text string) []Command {
+	var f finder
+	f.script(text, nil, 0)
+	return f.found
+}
+
+// Exec is like [Script] for a program that is started with no shell.
+func Exec(args []string) []Command {
+	var f finder
+	f.command(args, unseen, 0)
+	return f.found
+}
+
+type finder struct {
+	found []Command
+	work  int
+}
+
+// script reads text, with parameters as $0, $1 and so on.
+func (f *finder) script(text string, parameters []string, depth int) {
+	const mostWork = 8 << 20 // bytes; variables can make a script grow at each level
+	if f.work += len(text); depth > maxDepth || f.work > mostWork {
+		return
+	}
+	l := lexer{rest: text, variables: map[string]string{}}
+	for i, value := range parameters {
+		l.variables[strconv.Itoa(i)] = value
+	}
+	l.list(0)
+	for i, c := range l.commands {
+		input := c.input
+		if input == "" && c.piped && i > 0 {
+			input = output(l.commands[i-1])
+		}
+		if input == "" {
+			input = unseen
+		}
+		f.command(c.words, input, depth)
+	}
+}
+
+// output is what a command prints, if that is plain to see.
+func output(c simple) string {
+	switch args := c.words[1:]; {
+	case c.words[0] == "cat" && len(args) == 0:
+		return c.input
+	case c.words[0] != "echo" && c.words[0] != "printf":
+		return ""
+	case len(args) > 0 && (args[0] == `%s\n` || args[0] == "%s"):
+		return strings.Join(args[1:], "\n") + "\n"
+	case len(args) > 0 && (args[0] == "-n" || args[0] == "-e"), c.words[0] == "printf" && len(args) != 1:
+		return ""
+	default:
+		return strings.ReplaceAll(strings.Join(args, " "), `\n`, "\n") + "\n"
+	}
+}
+
+func (f *finder) command(args []string, input string, depth int) {
+	for len(args) > 0 && (isKeyword(args[0]) || isAssignment(args[0])) {
+		args = args[1:]
+	}
+	if len(args) == 0 || depth > maxDepth {
+		return
+	}
+	f.found = append(f.found, Command{Args: args, Input: input})
+	switch program := filepath.Base(args[0]); {
+	case isShell(program) || program == unseen && slices.ContainsFunc(args, isDashC):
+		f.shell(args, input, depth)
+	case program == "eval" || program == "watch" || program == "trap":
+		f.script(strings.Join(operands(args), " "), nil, depth+1)
+	case program == "xargs":
+		f.wrapped(fromXargs(args), unseen, depth)
+	case !isFollowed(program) && !onlyMentions(program):
+		f.wrapped(args, input, depth)
+	}
+}
+
+// shell follows the script that a shell is given with -c or as its input.
+func (f *finder) shell(args []string, input string, depth int) {
+	at := slices.IndexFunc(args, isDashC)
+	if at < 0 {
+		f.script(strings.TrimPrefix(input, unseen), nil, depth+1)
+	} else if rest := operands(args[at:]); len(rest) > 0 {
+		f.script(rest[0], rest[1:], depth+1)
+	}
+}
+
+// wrapped follows a program that is named among another's arguments. Wrappers
+// are too many to list (env, nohup, timeout, direnv exec, find -exec), so any
+// program counts as one unless it is known only to mention its arguments.
+func (f *finder) wrapped(args []string, input string, depth int) {
+	at := slices.IndexFunc(args[1:], func(word string) bool {
+		program := filepath.Base(word)
+		return !isAssignment(word) && (isFollowed(program) || isShell(program) || program == "xargs")
+	})
+	if at >= 0 {
+		f.command(args[1+at:], input, depth+1)
+	} else if rest := operands(args); len(rest) > 0 && isWrapper(filepath.Base(args[0])) {
+		f.command(rest, input, depth+1)
+	}
+}
+
+// fromXargs puts Unseen where xargs would put its input.
+func fromXargs(args []string) []string {
+	for i, arg := range args[:len(args)-1] {
+		mark, found := strings.CutPrefix(arg, "-I")
+		if !found && arg != "-i" {
+			continue
+		}
+		if arg == "-i" {
+			mark = "{}"
+		} else if mark == "" {
+			mark = args[i+1]
+		}
+		filled := slices.Clone(args)
+		for j := i + 1; j < len(args) && mark != ""; j++ {
+			filled[j] = strings.ReplaceAll(args[j], mark, unseen)
+		}
+		return filled
+	}
+	return append(slices.Clone(args), unseen)
+}
+
+// operands is what follows a program's leading flags and numbers.
+func operands(args []string) []string {
+	args = args[1:]
+	for len(args) > 0 && args[0] != "" && strings.IndexByte("-0123456789", args[0][0]) >= 0 {
+		args = args[1:]
+	}
+	return args
+}
+
+func isAssignment(word string) bool {
+	_, _, ok := assignment(word)
+	return ok
+}
+
+func isDashC(word string) bool {
+	return len(word) > 1 && word[0] == '-' && word[1] != '-' && strings.Contains(word, "c")
+}
+
+func among(word, list string) bool {
+	return !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
+}
+
+func isKeyword(word string) bool { return among(word, "! { } if then elif else while until do") }
+
+func isFollowed(program string) bool { return among(program, "tmux herdr panetalk") }
+
+func isShell(program string) bool { return among(program, "sh bash dash zsh ksh ash fish su script") }
+
+// isWrapper lists the commonest wrappers, behind which any program is reported.
+func isWrapper(program string) bool {
+	return among(program, "exec command env nohup setsid nice time timeout stdbuf sudo npx bunx uvx")
+}
+
+// onlyMentions lists programs that do not run their arguments, or not here.
+func onlyMentions(program string) bool {
+	return among(program, "echo printf grep egrep rg ag git man which type pgrep cat less vi vim nvim "+
+		"for case ssh mosh docker podman kubectl")
+}

@@ -1,0 +1,152 @@
+package typing
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Keys is what a pane receives: text, control bytes and escape sequences.
+// Append with +.
+type Keys string
+
+const (
+	// Enter submits a prompt. A line feed counts as one too.
+	Enter Keys = "\r"
+	// Silent stands for any named key that prints nothing: an arrow, ctrl+c, alt+b.
+	Silent Keys = "\x00"
+	// Unseen stands for text that cannot be known beforehand, such as a
+	// command's output. It counts as words. U+FDD0 is set aside for such uses.
+	Unseen Keys = "\ufdd0"
+)
+
+// A Kind is what some keys amount to.
+type Kind string
+
+// The kinds, worded for the log.
+const (
+	Control   Kind = "keys that print nothing"
+	Character Kind = "one character"
+	Slash     Kind = "a slash command"
+	File      Kind = "a lone @file"
+	Words     Kind = "words"
+)
+
+// Kind says what the keys amount to. A slash command or a file counts only if
+// it is one unbroken run of text, since a key in the middle could edit it into
+// anything.
+func (k Keys) Kind() Kind {
+	runs := k.runs()
+	switch {
+	case len(runs) == 0:
+		return Control
+	case len(runs) > 1 || strings.Contains(runs[0], string(Unseen)):
+		return Words
+	case oneCharacter(runs[0]):
+		return Character
+	case slashCommand(runs[0]):
+		return Slash
+	case runs[0][0] == '@' && len(strings.Fields(runs[0])) == 1:
+		return File
+	}
+	return Words
+}
+
+// Submits reports whether the keys hold an Enter.
+func (k Keys) Submits() bool { return strings.ContainsAny(string(k), "\r\n") }
+
+// SubmitsDraft reports whether an Enter comes before any text, and so submits
+// only what was already in the prompt.
+func (k Keys) SubmitsDraft() bool {
+	at := strings.IndexAny(string(k), "\r\n")
+	return at >= 0 && k[:at].Kind() == Control
+}
+
+// Text is what the keys print, with a line feed for each Enter.
+func (k Keys) Text() string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r' || r == '\n':
+			return '\n'
+		case r != '\t' && unicode.IsControl(r):
+			return -1
+		}
+		return r
+	}, k.plain())
+}
+
+// Lines is the text as a shell might take it: any control key may have cleared
+// the line, so each starts a new one.
+func (k Keys) Lines() string { return strings.Join(k.runs(), "\n") }
+
+func (k Keys) runs() []string { return strings.FieldsFunc(k.plain(), unicode.IsControl) }
+
+// plain replaces the escape sequence of each cursor or function key with Silent.
+func (k Keys) plain() string {
+	var out strings.Builder
+	for rest := string(k); ; {
+		before, after, found := strings.Cut(rest, "\x1b")
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		out.WriteString(string(Silent))
+		rest = after[keySequence(after):]
+	}
+}
+
+// keySequence is the length of the key's sequence with which s goes on after an
+// escape, or 0. Sequences that can carry a character (CSI u, and CSI 27 ~) are
+// left to count as text.
+func keySequence(s string) int {
+	if len(s) >= 2 && s[0] == 'O' && strings.IndexByte("ABCDFHPQRS", s[1]) >= 0 {
+		return 2
+	}
+	if !strings.HasPrefix(s, "[") || strings.HasPrefix(s, "[27;") {
+		return 0
+	}
+	end := len(s) - len(strings.TrimLeft(s[1:], "0123456789;"))
+	if end < len(s) && end <= len("[24;16") && strings.IndexByte("ABCDFHPQRSZ~", s[end]) >= 0 {
+		return end + 1
+	}
+	return 0
+}
+
+// oneCharacter takes a letter with its accents, or an emoji with its variation
+// selector, for one character.
+func oneCharacter(text string) bool {
+	const mostMarks = 3
+	count := 0
+	for _, r := range text {
+		if count > mostMarks || count > 0 && !unicode.Is(unicode.Mn, r) {
+			return false
+		}
+		count++
+	}
+	return true
+}
+
+func slashCommand(text string) bool {
+	const mostArguments = 2
+	name, found := strings.CutPrefix(text, "/")
+	if !found || name == "" || name[0] == ' ' {
+		return false
+	}
+	words := strings.Fields(name)
+	if len(words) == 0 || len(words) > 1+mostArguments || IsTalk(words[0]) {
+		return false
+	}
+	return !strings.ContainsFunc(words[0], func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_:", r)
+	})
+}
+
+// IsTalk reports whether a slash command's name is talk, under whatever prefix
+// or number its host gives it: panetalk:talk, mcp__panetalk__talk, talk:2.
+func IsTalk(name string) bool {
+	for part := range strings.SplitSeq(strings.ToLower(name), ":") {
+		if part[strings.LastIndexAny(part, "-_")+1:] == "talk" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,54 @@
+// Package typing holds what a grammar hands to the policy: these keys go to
+// that pane. It has no verdicts, and knows no multiplexer.
+package typing
+
+import "panetalk/place"
+
+// MaxDepth is how many levels of commands inside commands are followed.
+const MaxDepth = 16
+
+// A Plan is all that one call would type and start.
+type Plan struct {
+	Strokes []Stroke
+	// Launches are the programs that the call has a server start, as argv,
+	// less those that the grammar has already followed itself.
+	Launches [][]string
+}
+
+// Empty reports whether there is nothing in the plan to judge.
+func (p Plan) Empty() bool { return len(p.Strokes) == 0 && len(p.Launches) == 0 }
+
+// A Stroke is some keys on their way to one pane. A target that does not exist
+// gets no stroke, so that the multiplexer reports it in its own words.
+type Stroke struct {
+	Keys Keys
+	Pane Pane
+	// Doubt says why the pane is not known. Pane then names only the server.
+	Doubt string
+	// Group sets apart keys that are not typed in the same go, such as those of
+	// two bindings. The policy sums the keys of each pane within a group.
+	Group int
+}
+
+// A Pane is where keys land.
+type Pane struct {
+	// Place has at least Mux, Server (the socket) and Pane (the id of today).
+	place.Place
+	// PID is the pane's first process: 0 if it has none yet, or if this process
+	// cannot see it.
+	PID int
+	// Holders are processes of which one is an ancestor of everything in the
+	// server's panes: the server itself, or each pane's first process. It is
+	// empty if they are not known.
+	Holders []int
+	// Agent is the multiplexer's own word for an agent that it sees there.
+	Agent string
+	// Waiting is the multiplexer's word that the agent shows a dialog.
+	Waiting bool
+	// Starts lists, as argv, the programs that run there by the time the keys
+	// arrive, where the process tree cannot show them.
+	Starts [][]string
+}
+
+// TooDeep is the doubt of a call that goes past [MaxDepth].
+const TooDeep = "its commands are nested deeper than the limit of 16 levels"

@@ -1,0 +1,55 @@
+package guard
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"panetalk/place"
+)
+
+// relay runs the real program as a child, for the calls whose input the guard
+// has to read. It passes on signals, and returns the child's failure as an
+// [*exec.ExitError]. It does not wait for input to end.
+func relay(name string, argv []string, input io.Reader, output io.Writer) error {
+	program, err := place.Real(name)
+	if err != nil {
+		return cannotRun(err)
+	}
+	child := &exec.Cmd{Path: program, Args: argv, Stdout: output, Stderr: os.Stderr, WaitDelay: time.Second}
+	stdin, err := child.StdinPipe()
+	if err != nil {
+		return cannotRun(err)
+	}
+	signals := make(chan os.Signal, 8)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+	if err := child.Start(); err != nil {
+		return cannotRun(err)
+	}
+	go func() {
+		_, _ = io.Copy(stdin, input) // a child that stops reading has its own say
+		_ = stdin.Close()
+	}()
+	done := make(chan error)
+	go func() { done <- child.Wait() }()
+	for {
+		select {
+		case s := <-signals:
+			_ = child.Process.Signal(s) // it fails only if the child has ended
+		case err := <-done:
+			if errors.Is(err, exec.ErrWaitDelay) {
+				return nil
+			}
+			return err
+		}
+	}
+}
