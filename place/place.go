@@ -12,7 +12,9 @@ package place
 
 import (
 	"os"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 // The multiplexers, as [Place.Mux] and [Server.Mux] name them.
@@ -40,7 +42,11 @@ type Place struct {
 //	server · tmux lab:1 'billing-review'
 //	desk · herdr review (w2:p1) · ~/src/shop
 //	desk · ~/src/shop
-func (p Place) String() string {
+//
+// Control characters in a name are shown as escapes, so the result is one line.
+func (p Place) String() string { return inert(p.describe()) }
+
+func (p Place) describe() string {
 	switch p.Mux {
 	case "":
 		return join(" · ", p.Machine, tilde(p.Cwd))
@@ -90,6 +96,18 @@ func enclose(before, text, after string) string {
 		return ""
 	}
 	return before + text + after
+}
+
+func inert(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
 }
 
 func tilde(dir string) string {

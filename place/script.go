@@ -48,16 +48,24 @@ func scriptOf(args []string) string {
 	lang := languageOf(filepath.Base(args[0]))
 	for i := 1; lang != nil && i < len(args); i++ {
 		switch arg := args[i]; {
-		case slices.Contains(lang.valued, arg):
-			i++
 		case lang.runsNoScript(arg):
 			return ""
+		case lang.takesValue(arg):
+			i++
 		case strings.HasPrefix(arg, "-"), strings.HasPrefix(arg, "+"), slices.Contains(lang.verbs, arg):
 		default:
 			return arg
 		}
 	}
 	return ""
+}
+
+// takesValue also knows a flag at the end of a cluster, as in "-euo pipefail".
+func (l *language) takesValue(arg string) bool {
+	if len(arg) > 2 && arg[0] == '-' && arg[1] != '-' && !slices.Contains(l.valued, arg[:2]) {
+		arg = "-" + arg[len(arg)-1:]
+	}
+	return slices.Contains(l.valued, arg)
 }
 
 func (l *language) runsNoScript(arg string) bool {

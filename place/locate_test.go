@@ -1,0 +1,197 @@
+package place_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"panetalk/internal/rig"
+	"panetalk/internal/rig/herdrfake"
+	"panetalk/place"
+)
+
+func locate(pid int) place.Place { return place.Locate(place.Ancestry(pid)) }
+
+func entered(t *testing.T) *rig.World {
+	w := rig.New(t)
+	w.Enter()
+	return w
+}
+
+func tmuxPID(server *rig.Tmux, pane, format string) int {
+	pid, _ := strconv.Atoi(server.Run("display-message", "-p", "-t", pane, format))
+	return pid
+}
+
+// sleepIn opens a window whose command ends in a sleep, and returns both.
+func sleepIn(t *testing.T, server *rig.Tmux, argv ...string) (pane string, pid int) {
+	t.Helper()
+	pane = server.Window("work", argv...)
+	return pane, awaitSleep(t, tmuxPID(server, pane, "#{pane_pid}")).PID
+}
+
+func TestLocateInTmux(t *testing.T) {
+	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
+		w.Sh("git init -q -b main .; git config panetalk.project shop").OK()
+		agent := w.Agent(rig.StandIn{Window: "billing | révision"})
+		w.Tmux().Run("new-session", "-d", "-s", "mirror", "-t", "lab")
+		got := locateIn(w, agent.PID)
+		equal(t, "place", got, place.Place{
+			Machine: "server", Mux: "tmux", Session: "lab", Window: "1", WindowName: "billing | révision", Pane: agent.Pane,
+			Cwd: w.Dir, Project: "shop", Branch: "main", Server: w.Tmux().Socket,
+		})
+		panes, err := place.Server{Mux: "tmux", Socket: got.Server}.Panes(t.Context())
+		if err != nil || len(panes) != 2 {
+			t.Errorf("two panes in two sessions are listed as %+v, %v", panes, err)
+		}
+	})
+}
+
+func locateIn(w *rig.World, pid int) place.Place {
+	w.Enter()
+	return locate(pid)
+}
+
+func TestLocateNeedsNoTrueVariables(t *testing.T) {
+	w := entered(t)
+	own, other := w.TmuxNamed("own"), w.Tmux()
+	for name, argv := range map[string][]string{
+		"none at all":    {"env", "-i", "sleep", "600"},
+		"another pane":   {"env", "TMUX_PANE=%0", "sleep", "600"},
+		"another server": {"env", "TMUX=" + other.Socket + ",1,0", "TMUX_PANE=%0", "sleep", "600"},
+		"a dead server":  {"env", "TMUX=/nowhere,1,0", "HERDR_SOCKET_PATH=/nowhere", "sleep", "600"},
+	} {
+		pane, pid := sleepIn(t, own, argv...)
+		at := locate(pid)
+		equal(t, name, [2]string{at.Server, at.Pane}, [2]string{own.Socket, pane})
+	}
+}
+
+func TestLocateFindsASocketOutsideTmuxsFolder(t *testing.T) {
+	w := entered(t)
+	socket := filepath.Join(w.Root, "my, socket")
+	out := w.Run("tmux", "-uS"+socket, "new-session", "-dPF", "#{pane_pid}", "env", "-i", "sleep", "600").OK().Stdout
+	equal(t, "server", locate(awaitSleep(t, awaitPID(t, w, w.Write("pid", out))).PID).Server, socket)
+}
+
+// Field fault 14: variables are inherited by processes that are in no pane.
+func TestLocateBorrowsNoPane(t *testing.T) {
+	w := entered(t)
+	server := w.Tmux()
+	nowhere := place.Place{Machine: "server", Cwd: w.Dir}
+
+	editor := w.Env("TMUX="+server.Socket+",1,0", "TMUX_PANE=%0").Start("sleep", "600")
+	equal(t, "an editor with a pane's variables", locate(awaitSleep(t, editor.PID()).PID), nowhere)
+
+	file := filepath.Join(w.Root, "job")
+	server.Run("run-shell", "-b", "echo $$ >"+file+"; exec sleep 600")
+	equal(t, "a job of the server", locate(awaitPID(t, w, file)).Mux, "")
+
+	codex := copyProgram(t, w, "/bin/sh", "codex")
+	_, tool := sleepIn(t, server, codex, "-c", "sleep 600; :", "app-server", "--managed-daemon")
+	equal(t, "a tool of the shared daemon", locate(tool).Mux, "")
+	equal(t, "no process", place.Locate(nil), place.Place{Machine: "server"})
+}
+
+func TestLocateInHerdr(t *testing.T) {
+	w := entered(t)
+	herdrfake.Start(t, w, "default").Add(herdrfake.Pane{ID: "w1:p1", PID: w.Start("sleep", "600").PID()})
+	server := herdrfake.Start(t, w, "lab")
+	agent := server.Agent(herdrfake.Pane{ID: "w1:p1", Tab: 3}, rig.StandIn{})
+	server.Label("w1", "review")
+	want := place.Place{Machine: "server", Mux: "herdr", Session: "review", Window: "3", Pane: "w1:p1", Cwd: w.Dir, Server: server.Socket}
+	equal(t, "in an unnamed tab", locate(agent.PID), want)
+
+	server.Move("w1:p1", "w2:p4")
+	server.Label("w2", "docs")
+	server.Label("w2:t3", "changelog")
+	want.Session, want.WindowName, want.Pane = "docs", "changelog", "w2:p4"
+	equal(t, "after a move", locate(agent.PID), want)
+
+	for id, env := range map[string][]string{"w3:p1": nil, "w3:p2": server.Env("w2:p4"), "w3:p3": server.Env("w9:p9")} {
+		pid := awaitSleep(t, w.Env(env...).Start("sleep", "600").PID()).PID
+		equal(t, "before it has a pane", locate(pid).Mux, "")
+		server.Add(herdrfake.Pane{ID: id, PID: pid})
+		equal(t, "with absent or wrong variables", locate(pid).Pane, id)
+	}
+}
+
+func TestInnermostMultiplexerWins(t *testing.T) {
+	w := entered(t)
+	herdr := herdrfake.Start(t, w, "default")
+
+	program := copyProgram(t, w, "/bin/sh", "herdr")
+	pane, inHerdr := sleepIn(t, w.Tmux(), slices.Concat([]string{"env"}, herdr.Env("w1:p1"), []string{program, "-c", "sleep 600; :", "server"})...)
+	equal(t, "a herdr job that is in no pane", locate(inHerdr).Mux, "")
+	herdr.Add(herdrfake.Pane{ID: "w1:p1", PID: inHerdr})
+	equal(t, "herdr inside tmux", locate(inHerdr).Pane, "w1:p1")
+	equal(t, "that herdr server itself", locate(tmuxPID(w.Tmux(), pane, "#{pane_pid}")).Pane, pane)
+
+	// With -D the server stays below the pane that started it.
+	outer := w.Env(herdr.Env("w1:p2")...).Start("sh", "-c", "tmux -L inner -D; :")
+	herdr.Add(herdrfake.Pane{ID: "w1:p2", PID: outer.PID()})
+	rig.Wait(t, "the inner server", func() bool { return w.Run("tmux", "-NL", "inner", "new", "-d", "sleep", "600").Code == 0 })
+	herdr.Requests()
+	equal(t, "tmux inside herdr", locate(awaitSleep(t, outer.PID()).PID).Mux, "tmux")
+	equal(t, "questions to the outer server", len(herdr.Requests()), 0)
+}
+
+func TestServersAndPanes(t *testing.T) {
+	w := entered(t)
+	tmux, herdr := w.Tmux(), herdrfake.Start(t, w, "lab")
+	w.Write(filepath.Join(filepath.Dir(tmux.Socket), "default.lock"), "")
+	link := filepath.Join(w.Root, "link")
+	w.Run("ln", "-s", herdr.Socket, link).OK()
+	t.Setenv("TMUX", tmux.Socket+",1,0")
+	t.Setenv("HERDR_SOCKET_PATH", link)
+	servers := place.Servers()
+	if want := []place.Server{{Mux: "tmux", Socket: tmux.Socket}, {Mux: "herdr", Socket: link}}; !slices.Equal(servers, want) {
+		t.Fatalf("servers are %v, want %v", servers, want)
+	}
+
+	for n := 1; n <= 20; n++ {
+		herdr.Add(herdrfake.Pane{ID: "w1:p" + strconv.Itoa(n), PID: 100 + n, Agent: "pi", Status: "blocked"})
+	}
+	panes, err := servers[1].Panes(t.Context())
+	if err != nil || len(panes) != 20 {
+		t.Fatalf("got %d panes, %v", len(panes), err)
+	}
+	for i, pane := range panes {
+		id := "w1:p" + strconv.Itoa(i+1)
+		at := place.Place{Machine: "server", Mux: "herdr", Session: "home", Window: "1", Pane: id, Server: link}
+		equal(t, id, pane, place.Pane{Place: at, PID: 101 + i, Agent: "pi", Status: "blocked", Terminal: herdrfake.Terminal(id)})
+	}
+
+	refusal, _ := errors.AsType[*place.HerdrError](servers[1].Herdr(t.Context(), "pane.get", map[string]string{"pane_id": "w9:p9"}, nil))
+	equal(t, "herdr's refusal", refusal != nil && refusal.Code == "pane_not_found", true)
+	_, err = servers[0].Tmux(t.Context(), "kill-pane", "-t", "%99")
+	equal(t, "tmux's refusal", err.Error(), "tmux: can't find pane: %99")
+}
+
+func TestAHungServerCostsABoundedWait(t *testing.T) {
+	w := entered(t)
+	herdr := herdrfake.Start(t, w, "default")
+	agent := herdr.Agent(herdrfake.Pane{ID: "w1:p1"}, rig.StandIn{})
+	herdr.Hang()
+	frozen, _ := os.FindProcess(tmuxPID(w.Tmux(), "%0", "#{pid}"))
+	if err := frozen.Signal(syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = frozen.Signal(syscall.SIGCONT) }()
+
+	equal(t, "servers", len(place.Servers()), 2)
+	for _, server := range place.Servers() {
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		if _, err := server.Panes(ctx); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("%s: the error is %v", server.Mux, err)
+		}
+		cancel()
+	}
+	equal(t, "place", locate(agent.PID), place.Place{Machine: "server", Cwd: w.Dir})
+}
