@@ -1,0 +1,183 @@
+// Package setup is how a plugin says what installing it takes.
+//
+// A plugin declares a [Host], whose edits are plain data. The installer does
+// the rest in the same way for every host: it shows the edits, asks, makes all
+// of them or none, records them, replaces them on an upgrade, reports on them
+// for doctor, and undoes them. It overwrites no file that it did not write, and
+// leaves alone a settings file that it cannot parse.
+//
+// An agent may outlive an uninstall, so a hook should do nothing once its
+// program is gone: see [Env.Hook].
+package setup
+
+import (
+	"cmp"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// A Host is a program that panetalk plugs into. Only Name is required.
+type Host struct {
+	Name string // as people know it: "Claude Code"
+
+	// Files go below Env.Libexec, with no question, whether or not the host is found.
+	Files func(Env) ([]Edit, error)
+
+	// Found reports whether the person uses the host.
+	Found func(Env) bool
+
+	// Edits change the host's own folders, in this order, after a yes. They must
+	// not depend on whether they have been made already.
+	Edits func(Env) ([]Edit, error)
+
+	// Next is what is left for the person after the edits, such as a restart.
+	Next string
+}
+
+// Env says where things are.
+type Env struct{ Home, Prefix string }
+
+// Panetalk is the installed command.
+func (e Env) Panetalk() string { return filepath.Join(e.Prefix, "bin", "panetalk") }
+
+// Libexec is the installed folder of all that people do not run by name, or a path in it.
+func (e Env) Libexec(path ...string) string {
+	return filepath.Join(e.Prefix, "libexec", "panetalk", filepath.Join(path...))
+}
+
+// Dir is the folder that a variable names, or else a default below the home folder.
+func (e Env) Dir(variable, belowHome string) string {
+	return cmp.Or(os.Getenv(variable), filepath.Join(e.Home, belowHome))
+}
+
+// Hook is a line of shell that runs panetalk with these plain words, and quietly succeeds if it is gone.
+func (e Env) Hook(words string) string {
+	program := Quote(e.Panetalk())
+	return "[ ! -x " + program + " ] || exec " + program + " " + words
+}
+
+// Quote makes one shell word of a text.
+func Quote(text string) string {
+	plain := func(r rune) bool {
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("/._-", r)
+	}
+	if text != "" && strings.TrimFunc(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// OnPath reports whether a program can be run by name. A guard of that name does not count.
+func OnPath(name string) bool {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		_, err := exec.LookPath(filepath.Join(dir, name))
+		if err == nil && !strings.HasSuffix(filepath.Clean(dir), "/libexec/panetalk/shims") {
+			return true
+		}
+	}
+	return false
+}
+
+// A Kind says which of the functions below made an [Edit].
+type Kind string
+
+// The kinds of edit. They are stored in manifests, and so never change.
+const (
+	KindFile      Kind = "file"
+	KindLink      Kind = "link"
+	KindLines     Kind = "lines"
+	KindJSONItem  Kind = "json-item"
+	KindJSONValue Kind = "json-value"
+	KindCommand   Kind = "command"
+)
+
+// An Edit is one change that can be undone. Make one with the functions below.
+type Edit struct {
+	Kind Kind        `json:"kind"`
+	Path string      `json:"path,omitempty"`
+	Text string      `json:"text,omitempty"`
+	Keys []string    `json:"keys,omitempty"`
+	Do   []string    `json:"do,omitempty"`
+	Undo []string    `json:"undo,omitempty"`
+	Mode fs.FileMode `json:"mode,omitempty"`
+	Data []byte      `json:"-"`
+
+	Optional bool `json:"optional,omitempty"`
+}
+
+// Optional marks an edit that the host can do without. If it cannot be made,
+// the person is told, and the host's other edits stand.
+func Optional(edit Edit) Edit {
+	edit.Optional = true
+	return edit
+}
+
+// File writes a file that is wholly ours. One that starts with #! is made executable.
+func File(path string, data []byte) Edit {
+	if strings.HasPrefix(string(data), "#!") {
+		return Edit{Kind: KindFile, Path: path, Data: data, Mode: 0o755}
+	}
+	return Edit{Kind: KindFile, Path: path, Data: data, Mode: 0o644}
+}
+
+// Tree writes every file of a tree, such as an embed.FS, below a folder.
+// The pairs are old and new texts to replace in each file.
+func Tree(dir string, tree fs.FS, pairs ...string) (edits []Edit, err error) {
+	replacer := strings.NewReplacer(pairs...)
+	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(tree, name)
+		edits = append(edits, File(filepath.Join(dir, name), []byte(replacer.Replace(string(data)))))
+		return err
+	})
+	return edits, err
+}
+
+// Link makes a symbolic link.
+func Link(path, target string) Edit { return Edit{Kind: KindLink, Path: path, Text: target} }
+
+// Lines adds lines at the end of a file whose comments start with #, such as tmux.conf.
+func Lines(path, text string) Edit {
+	return Edit{Kind: KindLines, Path: path, Text: strings.TrimRight(text, "\n") + "\n"}
+}
+
+// TOML adds lines to a table of a TOML file ("" is the top level), and the
+// table if need be. It fails, and changes nothing, if the person has set one of
+// those keys. For an array of tables, give Lines the header too.
+func TOML(path, table, text string) Edit {
+	edit := Lines(path, text)
+	edit.Keys = []string{table}
+	return edit
+}
+
+// JSONItem adds a value to the list that the keys lead to in a JSON file,
+// making what is missing on the way. The rest of the file keeps its bytes.
+func JSONItem(path string, value any, keys ...string) Edit {
+	var text strings.Builder
+	out := json.NewEncoder(&text)
+	out.SetEscapeHTML(false)
+	if err := out.Encode(value); err != nil {
+		panic(err) // the value is the plugin's own constant
+	}
+	return Edit{Kind: KindJSONItem, Path: path, Keys: keys, Text: strings.TrimSpace(text.String())}
+}
+
+// JSONValue sets a key of a JSON file. It fails if the person has given that key another value.
+func JSONValue(path string, value any, keys ...string) Edit {
+	edit := JSONItem(path, value, keys...)
+	edit.Kind = KindJSONValue
+	return edit
+}
+
+// Command runs one of the host's own commands, and names the one that undoes it.
+// When an upgrade changes any of the host's edits, or the stamp, both run again:
+// use a stamp if the host copies files that Files provides.
+func Command(do, undo []string, stamp string) Edit {
+	return Edit{Kind: KindCommand, Do: do, Undo: undo, Text: stamp}
+}
