@@ -54,9 +54,10 @@ func (c claude) ready(a *Agent, screen string) bool {
 	return strings.Contains(screen, "─\n❯") && c.session(a).Status != ""
 }
 
+// busy also reads the screen, since the status is written a little late.
 func (c claude) busy(a *Agent) bool {
 	status := c.session(a).Status
-	return status == "busy" || status == "waiting"
+	return status == "busy" || status == "waiting" || strings.Contains(a.Screen(), "esc to interrupt")
 }
 
 func (c claude) file(a *Agent) string {

@@ -54,10 +54,12 @@ func (c codex) command(a *Agent, file string) (env, args []string) {
 }
 
 func (codex) ready(a *Agent, screen string) bool {
-	if strings.Contains(screen, "Hooks need review") {
-		a.Press("2", "Enter")
-		a.Wait("the hooks to be trusted", func() bool { return !strings.Contains(a.Screen(), "Hooks need review") })
-		return false
+	// The dialog drops the keys of its first moments, so each is pressed until it has had its effect.
+	switch {
+	case strings.Contains(screen, "› 2. Trust all"):
+		a.Press("Enter")
+	case strings.Contains(screen, "2. Trust all"):
+		a.Press("2")
 	}
 	// The status line names the model once the thread has started.
 	return strings.Contains(screen, "\n  "+a.name+" default")

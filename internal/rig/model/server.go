@@ -7,6 +7,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -130,7 +131,9 @@ func (s *Server) play(w http.ResponseWriter, r *http.Request, a api, request Req
 func refuse(w http.ResponseWriter, status int) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	detail := object{"type": "api_error", "message": fmt.Sprintf("scripted failure %d", status)}
+	// The harnesses decide from the type whether to retry.
+	kind := map[int]string{400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}[status]
+	detail := object{"type": cmp.Or(kind, "api_error"), "message": fmt.Sprintf("scripted failure %d", status)}
 	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": detail})
 }
 
