@@ -40,6 +40,10 @@ func (p Process) Harness(more ...string) string {
 	return byPath(program, more)
 }
 
+// HarnessNamed is [Process.Harness] for a command that has yet to be started,
+// given by its name or its path.
+func HarnessNamed(command string, more ...string) string { return byPath(command, more) }
+
 func (p Process) byScript(more []string) string {
 	script := scriptOf(p.Args())
 	if name := byPath(script, more); name != "" || !strings.Contains(script, "/") {

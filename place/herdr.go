@@ -63,19 +63,25 @@ func (s Server) Herdr(ctx context.Context, method string, params, result any) er
 // exchange writes one line and reads one. It does without package net, which
 // would slow the start of every guarded command.
 func exchange(ctx context.Context, socket string, request []byte) ([]byte, error) {
-	conn, err := dial(ctx, socket)
+	fd, err := dial(ctx, socket)
 	if err != nil {
 		return nil, err
 	}
+	// herdr sleeps for 100 ms if it looks before the request is there, so nothing
+	// comes between. An error here shows again below.
+	sent, _ := unix.Write(fd, request)
+	conn := os.NewFile(uintptr(fd), socket)
 	defer func() { _ = conn.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
-	if _, err := conn.Write(request); err != nil {
-		return nil, err
+	if rest := request[max(sent, 0):]; len(rest) > 0 {
+		if _, err := conn.Write(rest); err != nil {
+			return nil, err
+		}
 	}
 	return bufio.NewReader(io.LimitReader(conn, maxHerdrReply)).ReadBytes('\n')
 }
 
-func dial(ctx context.Context, socket string) (*os.File, error) {
+func dial(ctx context.Context, socket string) (int, error) {
 	syscall.ForkLock.RLock() // macOS cannot set close-on-exec in the same call
 	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 	if err == nil {
@@ -83,16 +89,16 @@ func dial(ctx context.Context, socket string) (*os.File, error) {
 	}
 	syscall.ForkLock.RUnlock()
 	if err != nil {
-		return nil, err
+		return -1, err
 	}
 	if err = unix.SetNonblock(fd, true); err == nil {
 		err = connect(ctx, fd, socket)
 	}
 	if err != nil {
 		closeFD(fd)
-		return nil, err
+		return -1, err
 	}
-	return os.NewFile(uintptr(fd), socket), nil
+	return fd, nil
 }
 
 // connect waits while the server's queue of connections is full.

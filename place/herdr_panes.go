@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"strconv"
 	"sync"
 )
@@ -70,8 +70,7 @@ func (snapshot herdrSnapshot) tabPlaces(server Place) map[string]Place {
 	return places
 }
 
-// herdrProcess gives a pane's present id and its process. The id that is asked
-// for may be one that the pane had before a move.
+// herdrProcess gives a pane's present id and its process.
 func (s Server) herdrProcess(ctx context.Context, pane string) (id string, pid int, err error) {
 	var reply struct {
 		Info struct {
@@ -80,10 +79,37 @@ func (s Server) herdrProcess(ctx context.Context, pane string) (id string, pid i
 		} `json:"process_info"`
 	}
 	err = s.Herdr(ctx, "pane.process_info", map[string]string{"pane_id": pane}, &reply)
-	if refusal, ok := errors.AsType[*HerdrError](err); ok && refusal.Code == "pane_not_found" {
-		return "", 0, nil // it was closed a moment ago
-	}
 	return reply.Info.Pane, reply.Info.Shell, err
+}
+
+// unlessGone drops the error about a pane that has been closed.
+func unlessGone(err error) error {
+	if refusal, ok := errors.AsType[*HerdrError](err); ok && refusal.Code == "pane_not_found" {
+		return nil
+	}
+	return err
+}
+
+// HerdrPane has herdr resolve a pane's id in any of its spellings, such as the
+// one it had before a move. For an unknown id the error is a [*HerdrError].
+func (s Server) HerdrPane(ctx context.Context, id string) (Pane, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	present, pid, err := s.herdrProcess(ctx, id)
+	if err != nil {
+		return Pane{}, err
+	}
+	panes, err := s.herdrLayout(ctx)
+	if err != nil {
+		return Pane{}, err
+	}
+	for _, pane := range panes {
+		if pane.Pane == present {
+			pane.PID = pid
+			return pane, nil
+		}
+	}
+	return Pane{}, fmt.Errorf("herdr's pane %s moved or closed just now: try again", id)
 }
 
 // herdrPanes asks for each pane's process apart, since no listing has them.
@@ -97,7 +123,8 @@ func (s Server) herdrPanes(ctx context.Context) ([]Pane, error) {
 	for n := range errs {
 		asks.Go(func() {
 			for i := n; i < len(panes) && errs[n] == nil; i += len(errs) {
-				_, panes[i].PID, errs[n] = s.herdrProcess(ctx, panes[i].Pane)
+				_, pid, err := s.herdrProcess(ctx, panes[i].Pane)
+				panes[i].PID, errs[n] = pid, unlessGone(err)
 			}
 		})
 	}
@@ -112,16 +139,8 @@ func (s Server) herdrPanes(ctx context.Context) ([]Pane, error) {
 // if it is right, saves a request for every other pane.
 func (s Server) herdrPaneOf(ctx context.Context, ancestry []Process, hint string) (Pane, error) {
 	if hint != "" {
-		id, pid, err := s.herdrProcess(ctx, hint)
-		if err != nil {
-			return Pane{}, err
-		}
-		if indexOf(ancestry, pid) >= 0 {
-			panes, err := s.herdrLayout(ctx)
-			if i := slices.IndexFunc(panes, func(p Pane) bool { return p.Pane == id }); i >= 0 {
-				panes[i].PID = pid
-				return panes[i], err
-			}
+		if pane, err := s.HerdrPane(ctx, hint); err == nil && indexOf(ancestry, pane.PID) >= 0 {
+			return pane, nil
 		}
 	}
 	panes, err := s.herdrPanes(ctx)

@@ -115,7 +115,8 @@ func programAt(path string) (program, bool) {
 
 // usable rules out guards, and shims that have just called us. It sets p.shim.
 func (p *program) usable(name string) bool {
-	if unix.Access(p.path, unix.X_OK) != nil {
+	installed := strings.HasSuffix(filepath.Dir(p.path), "/libexec/panetalk/shims") // spares reading the file
+	if installed || unix.Access(p.path, unix.X_OK) != nil {
 		return false
 	}
 	var buffer [goMarkWithin]byte
@@ -124,7 +125,7 @@ func (p *program) usable(name string) bool {
 		return false
 	}
 	target, _ := os.Readlink(p.path)
-	p.shim = isText(head) || target != "" && filepath.Base(target) != name
+	p.shim = isText(head) || target != "" && !strings.HasPrefix(filepath.Base(target), name)
 	return !p.shim || !p.calledUs()
 }
 

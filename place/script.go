@@ -1,6 +1,7 @@
 package place
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -80,16 +81,32 @@ func (l *language) runsNoScript(arg string) bool {
 }
 
 // Script gives the real path of the script that the process runs, if it is a
-// shell, node, bun, deno, Python, Perl or Ruby. A relative path is read from
-// the present working folder, so it is lost once the script has moved away.
+// shell, node, bun, deno, Python, Perl or Ruby.
+//
+// The process may have changed folder since, so a relative path is tried both
+// from its first folder and from its present one. If those give two different
+// files, the script is not known.
 func (p Process) Script() string {
 	script := scriptOf(p.Args())
-	if script == "" {
+	if script == "" || filepath.IsAbs(script) {
+		return realPath(script)
+	}
+	var found string
+	for _, dir := range []string{p.Env("PWD"), p.Cwd()} {
+		path := realPath(join("/", dir, script))
+		if path != "" && found != "" && path != found {
+			return ""
+		}
+		found = cmp.Or(found, path)
+	}
+	return found
+}
+
+// realPath resolves an absolute path; for any other, or a missing file, it is empty.
+func realPath(path string) string {
+	if !filepath.IsAbs(path) {
 		return ""
 	}
-	if !filepath.IsAbs(script) {
-		script = p.Cwd() + "/" + script
-	}
-	script, _ = filepath.EvalSymlinks(script)
-	return script
+	path, _ = filepath.EvalSymlinks(path)
+	return path
 }

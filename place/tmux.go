@@ -82,10 +82,7 @@ func tmuxNamed(env []string) []Server {
 
 func tmuxFolder(env []string) string {
 	dir := filepath.Join(cmp.Or(lookup(env, "TMUX_TMPDIR"), "/tmp"), "tmux-"+strconv.Itoa(os.Getuid()))
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return resolved // as tmux does, so that a socket has one name
-	}
-	return dir
+	return cmp.Or(realPath(dir), dir) // as tmux does, so that a socket has one name
 }
 
 func tmuxServers(env []string) []Server {
