@@ -1,0 +1,47 @@
+package guard
+
+import (
+	"os"
+
+	"panetalk/guard/internal/herdr"
+	"panetalk/guard/internal/shell"
+	"panetalk/guard/internal/typing"
+	"panetalk/place"
+)
+
+// Herdr guards one call of herdr; argv begins with the program's name. Unless
+// it returns a [*Refusal], it replaces this process with the real herdr.
+//
+// For `terminal session control`, whose keys come on standard input, it runs
+// herdr as a child instead, and returns nil or an [*os/exec.ExitError].
+func Herdr(argv []string, hub Hub) error {
+	call, types := herdr.Parse(argv[min(1, len(argv)):])
+	if !types {
+		return become(place.Herdr, argv)
+	}
+	p := newPolicy(hub)
+	if p == nil {
+		return become(place.Herdr, argv)
+	}
+	plan := call.Plan(p.ancestry, typing.Pane{})
+	if call.Streams && !plan.Empty() {
+		stream := herdrStream{policy: p, call: call.Pinned(plan.Strokes[0].Pane), lines: readLines(os.Stdin)}
+		return stream.run(argv, anyRefused(p.judge(plan, 0)))
+	}
+	if err := p.check(plan); err != nil {
+		return err
+	}
+	return become(place.Herdr, argv)
+}
+
+// readHerdr is the grammar for a call of herdr that another call would start.
+func (p *policy) readHerdr(command shell.Command, from typing.Pane) typing.Plan {
+	call, types := herdr.Parse(command.Args[1:])
+	if !types {
+		return typing.Plan{}
+	}
+	if call.Streams {
+		call.Keys = herdr.Input(command.Input)
+	}
+	return call.Plan(p.ancestry, from)
+}
