@@ -1,0 +1,137 @@
+package install
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"panetalk/internal/install/edit"
+	"panetalk/plugins/setup"
+)
+
+// A change takes a part from what was done to what is wanted.
+type change struct {
+	manifest *manifest
+	part     *part
+	undo     []edit.Record // in the order in which they were made
+	do       []setup.Edit
+	settings bool // something in another program's own files changes
+}
+
+func (m *manifest) change(name string, wanted []setup.Edit) *change {
+	c := &change{manifest: m, part: m.part(name)}
+	before := c.part.Records
+	var stale []setup.Edit
+	for _, e := range wanted {
+		if !slices.ContainsFunc(before, func(r edit.Record) bool { return r.Is(e) && r.Holds() }) {
+			stale = append(stale, e)
+		}
+	}
+	for _, r := range before {
+		if !slices.ContainsFunc(wanted, r.Is) {
+			stale = append(stale, r.Edit)
+		}
+	}
+	// Settings share the containers that the first of them made, so they are
+	// redone together. Commands may copy our files, so any change repeats them.
+	c.settings = slices.ContainsFunc(stale, isSetting)
+	redo := func(e setup.Edit) bool {
+		return isSetting(e) && c.settings || e.Kind == setup.KindCommand && len(stale) > 0
+	}
+	samePath := func(a setup.Edit) func(setup.Edit) bool {
+		return func(b setup.Edit) bool { return edit.Whole(a) && edit.Whole(b) && a.Path == b.Path }
+	}
+	for _, r := range before {
+		// A file that is still wanted is replaced, and is never missing for a moment.
+		if redo(r.Edit) || edit.Whole(r.Edit) && !slices.ContainsFunc(wanted, samePath(r.Edit)) {
+			c.undo = append(c.undo, r)
+		}
+	}
+	for _, e := range wanted {
+		if redo(e) || slices.ContainsFunc(stale, samePath(e)) {
+			c.do = append(c.do, e)
+		}
+	}
+	return c
+}
+
+func isSetting(e setup.Edit) bool { return !edit.Whole(e) && e.Kind != setup.KindCommand }
+
+func (c *change) empty() bool { return len(c.undo)+len(c.do) == 0 }
+
+// renews reports whether the change only brings newer files to a host whose edits all still stand.
+func (c *change) renews() bool {
+	before := c.part.Records
+	newCommand := func(e setup.Edit) bool {
+		return e.Kind == setup.KindCommand && !slices.ContainsFunc(before, func(r edit.Record) bool { return slices.Equal(r.Do, e.Do) })
+	}
+	return len(before) > 0 && !c.settings && !slices.ContainsFunc(c.do, newCommand) &&
+		!slices.ContainsFunc(before, func(r edit.Record) bool { return !r.Holds() })
+}
+
+// check finds what can be known to fail before anything is touched.
+func (c *change) check() error {
+	for _, e := range c.do {
+		// Our own earlier setting would look like a clash until it has been undone.
+		if e.Optional && !edit.Whole(e) || isSetting(e) && len(c.undo) > 0 {
+			continue
+		}
+		if err := edit.Check(e, c.part.Records); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply makes the change. The manifest is saved after every step, so that what
+// a crash leaves behind can still be undone. Trouble that stops nothing goes to warn.
+func (c *change) apply(warn func(error)) error {
+	var stuck error
+	for _, r := range slices.Backward(c.undo) {
+		err := r.Revert()
+		if err != nil && r.Kind != setup.KindCommand && !errors.Is(err, edit.ErrForeign) {
+			stuck = errors.Join(stuck, err) // its record stays, for another try
+			continue
+		}
+		if err != nil {
+			warn(err)
+		}
+		c.forget(r.Edit)
+	}
+	if stuck != nil {
+		return errors.Join(stuck, c.manifest.save())
+	}
+	for _, e := range c.do {
+		if err := c.make(e, warn); err != nil {
+			return errors.Join(err, c.manifest.save())
+		}
+	}
+	c.manifest.prune()
+	return c.manifest.save()
+}
+
+func (c *change) make(e setup.Edit, warn func(error)) (err error) {
+	record := edit.Record{Edit: e}
+	if e.Path != "" {
+		err = c.manifest.mkdir(filepath.Dir(e.Path))
+	}
+	if err == nil {
+		record, err = edit.Apply(e)
+	}
+	if err != nil {
+		if !e.Optional {
+			return err
+		}
+		warn(err)
+		record.Skipped = true
+	}
+	c.forget(e)
+	c.part.Records = append(c.part.Records, record)
+	return c.manifest.save()
+}
+
+func (c *change) forget(e setup.Edit) {
+	c.part.Records = slices.DeleteFunc(c.part.Records, func(r edit.Record) bool {
+		return edit.Whole(e) && r.Path == e.Path || !edit.Whole(e) && r.Is(e)
+	})
+}

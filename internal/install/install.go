@@ -1,0 +1,235 @@
+// Package install puts panetalk in a prefix, plugs it into the hosts that a
+// person uses, and takes both out again.
+//
+// All that it writes is recorded in a manifest, which is what lets it promise
+// three things: a second run changes nothing, no file of another's is
+// overwritten, and an uninstall undoes exactly what was done. Mail and rules
+// are the hub's, and are never touched.
+package install
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"panetalk/internal/install/edit"
+	"panetalk/plugins/setup"
+)
+
+// ErrPrefix marks an error that another prefix would avoid.
+var ErrPrefix = errors.New("choose another folder with --prefix")
+
+// An Installer holds the choices of one run.
+type Installer struct {
+	Env    setup.Env
+	Source string // a folder laid out like a prefix, which holds the binaries
+	Hosts  []setup.Host
+	DryRun bool
+	Yes    bool                       // agrees to every edit
+	Ask    func(question string) bool // nil where there is nobody to ask
+	Out    io.Writer                  // what was done
+	Err    io.Writer                  // warnings
+}
+
+// New prepares to install the running program's own binaries. An empty prefix
+// means the one that it is installed in, or else ~/.local.
+func New(prefix string) (*Installer, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, fmt.Errorf("%w: set it to your home folder", err)
+	}
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil {
+		return nil, err
+	}
+	in := &Installer{Source: filepath.Dir(filepath.Dir(self)), Hosts: Hosts(), Out: os.Stdout, Err: os.Stderr}
+	if prefix == "" && exists(setup.Env{Prefix: in.Source}.Libexec(shims)) {
+		prefix = in.Source
+	}
+	if prefix = cmp.Or(prefix, "~/.local"); prefix == "~" || strings.HasPrefix(prefix, "~/") {
+		prefix = home + prefix[1:]
+	}
+	if prefix, err = filepath.Abs(prefix); err != nil {
+		return nil, err
+	}
+	if strings.ContainsAny(prefix, ":\n") {
+		return nil, fmt.Errorf("%q cannot be put on PATH, as it holds a colon or a line end: %w", prefix, ErrPrefix)
+	}
+	in.Env = setup.Env{Home: home, Prefix: realPath(prefix)}
+	return in, nil
+}
+
+// realPath gives a prefix one spelling, however it was reached and whether or not it exists yet.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+// Install brings the prefix, and then each host, up to date. A host that cannot
+// be set up is a warning: the rest works without it.
+func (in *Installer) Install() error {
+	defer in.lock()()
+	if err := in.installPrefix(); err != nil {
+		return err
+	}
+	user, err := userManifest(in.Env)
+	if err != nil {
+		return err
+	}
+	for _, host := range in.Hosts {
+		if err := in.installHost(user, host); err != nil {
+			in.warn(fmt.Errorf("%s is not set up: %w\nMend that, then run `panetalk install`", host.Name, err))
+		}
+	}
+	in.advise()
+	return nil
+}
+
+func (in *Installer) installPrefix() error {
+	m, err := prefixManifest(in.Env)
+	if err != nil || in.packaged(m) {
+		return err
+	}
+	files, err := PrefixFiles(in.Env, in.Source, in.Hosts)
+	if err != nil {
+		return err
+	}
+	c := m.change(prefixPart, files)
+	if err := c.check(); err != nil {
+		return fmt.Errorf("nothing was installed: %w\nMove it away, or %w", err, ErrPrefix)
+	}
+	switch {
+	case c.empty():
+		in.say("panetalk is up to date in %s.", in.Env.Prefix)
+	case in.DryRun:
+		in.show("Would install panetalk in "+in.Env.Prefix+":", c)
+	default:
+		if err := c.apply(in.warn); err != nil {
+			return fmt.Errorf("the install is not finished: %w\nMend that and run it again, or %w", err, ErrPrefix)
+		}
+		in.say("Installed panetalk in %s.", in.Env.Prefix)
+	}
+	return nil
+}
+
+// packaged reports a prefix that a package manager filled, whose files are its to change.
+func (in *Installer) packaged(m *manifest) bool {
+	return in.Source == in.Env.Prefix && !exists(m.path) && exists(in.Env.Libexec(shims))
+}
+
+func (in *Installer) installHost(user *manifest, host setup.Host) error {
+	c, err := in.planHost(user, host)
+	if c == nil {
+		return err
+	}
+	if c.empty() {
+		in.say("%s is up to date.", host.Name)
+		return nil
+	}
+	if err := c.check(); err != nil {
+		return err
+	}
+	if in.DryRun {
+		in.show("Would set up "+host.Name+", after a yes:", c)
+		return nil
+	}
+	fresh := len(c.part.Records) == 0
+	if !in.agreed(host, c) {
+		return nil
+	}
+	c.part.Prefix = in.Env.Prefix
+	if err := c.apply(in.warn); err != nil {
+		if fresh {
+			err = errors.Join(err, user.change(host.Name, nil).apply(in.warn))
+		}
+		return err
+	}
+	in.say("%s", strings.TrimSpace(host.Name+" is set up. "+host.Next))
+	return nil
+}
+
+// planHost returns no change for a host that the person does not use.
+func (in *Installer) planHost(user *manifest, host setup.Host) (*change, error) {
+	if host.Edits == nil || host.Found != nil && !host.Found(in.Env) {
+		return nil, nil
+	}
+	edits, err := host.Edits(in.Env)
+	if err != nil {
+		return nil, err
+	}
+	return user.change(host.Name, edits), nil
+}
+
+// agreed asks, unless the change only renews what an earlier yes put there.
+func (in *Installer) agreed(host setup.Host, c *change) bool {
+	if c.renews() && c.part.Prefix == in.Env.Prefix {
+		return true
+	}
+	if !in.Yes && in.Ask == nil {
+		in.say("Skipped %s: there is no terminal to ask at. `panetalk install --yes` sets it up.", host.Name)
+		return false
+	}
+	in.show("\nTo set up "+host.Name+":", c)
+	if in.Yes || in.Ask("Go ahead?") {
+		return true
+	}
+	in.say("Skipped %s. `panetalk install` asks again.", host.Name)
+	return false
+}
+
+func (in *Installer) advise() {
+	if in.DryRun {
+		in.say("Nothing was changed.")
+		return
+	}
+	bin := filepath.Dir(in.Env.Panetalk())
+	onPath := func(dir string) bool { return filepath.IsAbs(dir) && realPath(dir) == realPath(bin) }
+	if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), onPath) {
+		in.say("\n%s is not on your PATH. Add this line to your shell's start-up file:\n  export PATH=%s:\"$PATH\"", bin, setup.Quote(bin))
+	}
+}
+
+// lock keeps one user's installers apart. It locks the home folder itself, so as to leave no file behind.
+func (in *Installer) lock() (unlock func()) {
+	home, err := os.Open(in.Env.Home)
+	if err != nil {
+		return func() {}
+	}
+	if errors.Is(syscall.Flock(int(home.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		fmt.Fprintln(in.Err, "Waiting for another panetalk installer to finish; it may be asking you a question.")
+		_ = syscall.Flock(int(home.Fd()), syscall.LOCK_EX)
+	}
+	return func() { _ = home.Close() }
+}
+
+func (in *Installer) show(heading string, c *change) {
+	in.say("%s", heading)
+	for _, r := range c.undo {
+		if !slices.ContainsFunc(c.do, r.Is) {
+			in.say("  %s", r.DescribeRevert())
+		}
+	}
+	for _, e := range c.do {
+		in.say("  %s", edit.Describe(e))
+	}
+}
+
+func (in *Installer) say(format string, args ...any) { fmt.Fprintf(in.Out, format+"\n", args...) }
+
+func (in *Installer) warn(err error) { fmt.Fprintf(in.Err, "warning: %v\n", err) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,124 @@
+package install
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"panetalk/internal/install/edit"
+	"panetalk/plugins/setup"
+)
+
+// manifestVersion rises only when an older installer would undo a manifest wrongly.
+const manifestVersion = 1
+
+// A manifest lists what the installer wrote. There are two: the prefix's, which
+// several users may share, and each user's own, for the edits to their hosts.
+type manifest struct {
+	Version int     `json:"version"`
+	Parts   []*part `json:"parts"`
+	// Folders did not exist before, and go when they are empty again.
+	Folders []string `json:"folders"`
+
+	path string
+	mode fs.FileMode
+}
+
+// A part is all that was done for one host, or for the prefix.
+type part struct {
+	Name    string        `json:"name"`
+	Prefix  string        `json:"prefix"`
+	Records []edit.Record `json:"records"`
+}
+
+func prefixManifest(env setup.Env) (*manifest, error) {
+	return load(env.Libexec("manifest.json"), 0o644)
+}
+
+func userManifest(env setup.Env) (*manifest, error) {
+	return load(filepath.Join(env.Dir("XDG_DATA_HOME", ".local/share"), "panetalk", "installed.json"), 0o600)
+}
+
+func load(path string, mode fs.FileMode) (*manifest, error) {
+	m := &manifest{Version: manifestVersion, path: path, mode: mode}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return m, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err = json.Unmarshal(data, m); err == nil && slices.Contains(m.Parts, nil) {
+		err = errors.New("a part is empty")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the record of the last install, %s, is damaged: %w\nmove it away, and install again", path, err)
+	}
+	if m.Version > manifestVersion {
+		return nil, fmt.Errorf("%s was written by a newer panetalk: use that one", path)
+	}
+	return m, nil
+}
+
+// part returns the part of that name, which is empty if nothing was done for it.
+func (m *manifest) part(name string) *part {
+	i := slices.IndexFunc(m.Parts, func(p *part) bool { return p.Name == name })
+	if i < 0 {
+		i, m.Parts = len(m.Parts), append(m.Parts, &part{Name: name})
+	}
+	return m.Parts[i]
+}
+
+// save writes the manifest if it has changed. An empty one is removed, with its folders.
+func (m *manifest) save() error {
+	stored := *m
+	stored.Parts = slices.DeleteFunc(slices.Clone(m.Parts), func(p *part) bool { return len(p.Records) == 0 })
+	if len(stored.Parts) == 0 {
+		if err := os.Remove(m.path); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+		m.prune()
+		return nil
+	}
+	if err := m.mkdir(filepath.Dir(m.path)); err != nil {
+		return err
+	}
+	stored.Folders = m.Folders
+	data, err := json.MarshalIndent(stored, "", "\t")
+	if old, _ := os.ReadFile(m.path); err != nil || bytes.Equal(old, data) {
+		return err
+	}
+	return edit.Replace(m.path, data, m.mode)
+}
+
+func (m *manifest) mkdir(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if err := m.mkdir(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	if !slices.Contains(m.Folders, dir) {
+		m.Folders = append(m.Folders, dir)
+	}
+	if err := os.Mkdir(dir, 0o755); !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// prune removes the folders that were made and are empty, children first.
+func (m *manifest) prune() {
+	slices.Sort(m.Folders)
+	for i, dir := range slices.Backward(m.Folders) {
+		if err := syscall.Rmdir(dir); err == nil || errors.Is(err, os.ErrNotExist) {
+			m.Folders = slices.Delete(m.Folders, i, i+1)
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"panetalk/plugins/setup"
+)
+
+const (
+	prefixPart = "panetalk"
+	shims      = "shims"
+)
+
+// guarded are the programs that a guard stands in for.
+var guarded = []string{"tmux", "herdr"}
+
+// binaries are the paths below a prefix. panetalk comes last, so that an upgrade
+// never has a new one start an old helper.
+var binaries = []string{
+	"libexec/panetalk/tmux-guard", "libexec/panetalk/herdr-guard",
+	"libexec/panetalk/panetalk-mcp", "libexec/panetalk/panetalk-watch", "libexec/panetalk/panetalk-link",
+	"bin/resolve", "bin/panetalk",
+}
+
+// PrefixFiles lists all that belongs in a prefix, with the binaries that the source holds.
+func PrefixFiles(env setup.Env, source string, hosts []setup.Host) ([]setup.Edit, error) {
+	var files []setup.Edit
+	for _, host := range hosts {
+		if host.Files == nil {
+			continue
+		}
+		more, err := host.Files(env)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", host.Name, err)
+		}
+		files = append(files, more...)
+	}
+	if !exists(filepath.Join(source, "bin/panetalk")) {
+		return nil, fmt.Errorf("%s holds no bin/panetalk: run install.sh, from a clone or a whole release archive", source)
+	}
+	for _, path := range binaries {
+		data, err := os.ReadFile(filepath.Join(source, path))
+		if errors.Is(err, os.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		file := setup.File(filepath.Join(env.Prefix, path), data)
+		file.Mode = 0o755
+		files = append(files, file)
+	}
+	for _, name := range guarded {
+		if exists(filepath.Join(source, "libexec/panetalk", name+"-guard")) {
+			files = append(files, setup.Link(env.Libexec(shims, name), "../"+name+"-guard"))
+		}
+	}
+	return files, nil
+}

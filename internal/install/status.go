@@ -1,0 +1,57 @@
+package install
+
+import "panetalk/plugins/setup"
+
+// A State says how far a host is set up.
+type State string
+
+// The states of a host.
+const (
+	Absent   State = "absent"   // the person does not use it
+	Missing  State = "missing"  // it has not been set up
+	Outdated State = "outdated" // it was set up by another version or prefix, or an edit has gone
+	OK       State = "ok"
+)
+
+// A HostState is one line of doctor's report.
+type HostState struct {
+	Host   string `json:"host"`
+	State  State  `json:"state"`
+	Detail string `json:"detail"` // what would stop `panetalk install` from mending it
+	Next   string `json:"next"`   // what is left for the person once it is set up
+}
+
+// Status reports on each host that has edits, and changes nothing.
+func (in *Installer) Status() ([]HostState, error) {
+	user, err := userManifest(in.Env)
+	if err != nil {
+		return nil, err
+	}
+	var states []HostState
+	for _, host := range in.Hosts {
+		if host.Edits != nil {
+			states = append(states, in.status(user, host))
+		}
+	}
+	return states, nil
+}
+
+func (in *Installer) status(user *manifest, host setup.Host) HostState {
+	s := HostState{Host: host.Name, State: Outdated, Next: host.Next}
+	c, err := in.planHost(user, host)
+	switch {
+	case c == nil && err == nil:
+		s.State = Absent
+	case c != nil && c.empty():
+		s.State = OK
+	case len(user.part(host.Name).Records) == 0:
+		s.State = Missing
+	}
+	if c != nil {
+		err = c.check()
+	}
+	if err != nil {
+		s.Detail = err.Error()
+	}
+	return s
+}
