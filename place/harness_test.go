@@ -3,7 +3,6 @@ package place_test
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"panetalk/internal/rig"
@@ -75,7 +74,6 @@ func TestHarnessesPicksOneProcessForEachAgent(t *testing.T) {
 	w := harnessWorld(t)
 	w.Write(filepath.Join(w.Dir, "wrap/claude"), "#!/bin/sh\nshare/claude/versions/2.1.7 t/idle; :\n")
 	w.Write(filepath.Join(w.Dir, "npm/codex"), "x/codex \"$@\"; :\n")
-	w.Write(filepath.Join(w.Dir, "daemon"), "x/codex t/idle app-server --listen unix:// --managed-daemon; :\n")
 	// The numbers count generations below the first process.
 	for line, want := range map[string][]int{
 		"x/pi -c '( (sleep 600; :); : ); :'": {0},
@@ -84,7 +82,6 @@ func TestHarnessesPicksOneProcessForEachAgent(t *testing.T) {
 		"sh -c 'x/claude t/idle; :'":         {1},
 		"x/pi -c 'x/pi t/idle; :'":           {0, 1},
 		"x/pi -c 'x/claude t/idle; :'":       {0, 1},
-		"x/node npm/codex daemon":            {0, 2},
 		"x/vim claude":                       {},
 	} {
 		root := w.Start("sh", "-c", "exec "+line).PID()
@@ -101,8 +98,18 @@ func TestHarnessesPicksOneProcessForEachAgent(t *testing.T) {
 		if got := place.Harnesses(place.Ancestry(sleep.PID)); !slices.Equal(got, expected) {
 			t.Errorf("%s, from below: got %+v, want %+v", line, got, expected)
 		}
-		equal(t, line+": below a shared daemon", place.Ancestry(sleep.Parent)[0].Shared(), strings.HasSuffix(line, "daemon"))
 	}
+}
+
+func TestASharedDaemonIsNoPartOfTheAgentThatStartedIt(t *testing.T) {
+	w := harnessWorld(t)
+	ui := w.Start("x/codex", "-c", "x/codex t/idle app-server --managed-daemon & echo $! >pid; wait").PID()
+	daemon := awaitPID(t, w, filepath.Join(w.Dir, "pid"))
+	agents := place.Harnesses(place.Ancestry(awaitSleep(t, daemon).PID))
+	if len(agents) != 2 || agents[0].PID != daemon || !agents[0].Shared() || agents[1].Shared() {
+		t.Errorf("above its tool are %+v", agents)
+	}
+	equal(t, "processes of the first pane", len(place.Below(ui)), 1)
 }
 
 func TestScriptIsARealPath(t *testing.T) {

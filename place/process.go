@@ -97,6 +97,8 @@ func climb(pid, limit int) []Process {
 }
 
 // Below lists pid and its living descendants, parents before their children.
+// It leaves out a [Process.Shared] daemon and all below that, which work for
+// other panes as much as for this one.
 func Below(pid int) []Process {
 	root, err := Find(pid)
 	if err != nil {
@@ -105,7 +107,7 @@ func Below(pid int) []Process {
 	tree, seen, childrenOf := []Process{root}, map[int]bool{pid: true}, childFinder()
 	for i := 0; i < len(tree); i++ {
 		for _, child := range childrenOf(tree[i].PID) {
-			if !seen[child.PID] {
+			if !seen[child.PID] && !child.Shared() {
 				seen[child.PID] = true
 				tree = append(tree, child)
 			}

@@ -71,7 +71,7 @@ func (e noRealError) Error() string {
 func findReal(name string) (program, error) {
 	self, guard := ownFile(), runningAs(name)
 	var before []program // those ahead of this guard's folder, which the shell has had its chance to run
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+	for _, dir := range filepath.SplitList(searchPath()) {
 		candidate, ok := programAt(cmp.Or(dir, ".") + "/" + name)
 		switch {
 		case !ok:
@@ -89,6 +89,14 @@ func findReal(name string) (program, error) {
 		}
 	}
 	return program{}, noRealError{name}
+}
+
+// searchPath has a default, as a shell does, for a caller with no environment.
+func searchPath() string {
+	if path, set := os.LookupEnv("PATH"); set {
+		return path
+	}
+	return "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin"
 }
 
 func runningAs(name string) bool {

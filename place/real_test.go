@@ -3,6 +3,7 @@ package place_test
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -87,4 +88,7 @@ func TestRealSkipsGuardsForOtherPrograms(t *testing.T) {
 	t.Setenv("PATH", path("shims"))
 	_, err := place.Real("herdr")
 	equal(t, "none is not-exist", errors.Is(err, fs.ErrNotExist), true)
+	os.Unsetenv("PATH")
+	_, err = place.Real("sh")
+	equal(t, "with no PATH at all", err, nil)
 }

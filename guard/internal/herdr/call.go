@@ -141,14 +141,14 @@ func cutOption(args []string, name string) (rest, values []string, ok bool) {
 // puts --handoff back at the end, where it may be typed.
 func cutRemote(args []string) (rest []string, remote, ok bool) {
 	args, hosts, okHosts := cutOption(args, "--remote")
-	args, _, okBindings := cutOption(args, "--remote-keybindings")
+	args, bindings, okBindings := cutOption(args, "--remote-keybindings")
 	end := slices.Index(append(args, "--"), "--")
 	rest = slices.DeleteFunc(slices.Clone(args[:end]), func(arg string) bool { return arg == "--handoff" })
 	handoff := len(rest) < end
 	if rest = append(rest, args[end:]...); handoff && len(hosts) == 0 {
 		rest = append(rest, "--handoff")
 	}
-	return rest, len(hosts) > 0, okHosts && okBindings
+	return rest, len(hosts) > 0, okHosts && okBindings && len(bindings) <= len(hosts)
 }
 
 func validSession(name string) bool {

@@ -53,7 +53,7 @@ var callsThatCannot = []string{
 	"pane run", "pane run p", "pane send-keys p", "agent prompt ann", "agent start x --kind pi", "terminal session control",
 	"pane run --help p x", "agent prompt -h x", "terminal attach t help", "session attach --help", "session attach a b",
 	"pane run p x --session", "--session ../x pane run p x", "--session= pane run p x", "-- pane run p x",
-	"--remote far", "--remote=far pane run p x", "pane sen p x",
+	"--remote far", "--remote=far pane run p x", "--remote-keybindings local pane run p x", "pane sen p x",
 }
 
 func TestParse(t *testing.T) {
