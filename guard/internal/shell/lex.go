@@ -177,7 +177,7 @@ func (l *lexer) doubleQuoted() string {
 // expansion reads what follows a $ or a backquote, and returns its value.
 func (l *lexer) expansion(opener byte, quoted bool) string {
 	const longestValue = 1024 // so that A=$A$A, repeated, cannot fill memory
-	name := l.rest[:nameLength(l.rest)]
+	name := l.rest[:NameLength(l.rest)]
 	switch {
 	case opener == '`':
 		return l.substitution('`')
@@ -216,8 +216,8 @@ func (l *lexer) substitution(closer byte) string {
 	return unseen
 }
 
-// nameLength is the length of the variable's name with which s starts.
-func nameLength(s string) int {
+// NameLength is the length of the variable's name with which s starts.
+func NameLength(s string) int {
 	for i := range len(s) {
 		c := s[i]
 		if letter := c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z'; !letter && (i == 0 || c < '0' || c > '9') {
@@ -228,7 +228,7 @@ func nameLength(s string) int {
 }
 
 func assignment(word string) (name, value string, ok bool) {
-	if n := nameLength(word); n > 0 && n < len(word) && word[n] == '=' {
+	if n := NameLength(word); n > 0 && n < len(word) && word[n] == '=' {
 		return word[:n], word[n+1:], true
 	}
 	return "", "", false

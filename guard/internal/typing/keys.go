@@ -52,13 +52,14 @@ func (k Keys) Kind() Kind {
 }
 
 // Submits reports whether the keys hold an Enter.
-func (k Keys) Submits() bool { return strings.ContainsAny(string(k), "\r\n") }
+func (k Keys) Submits() bool { return strings.ContainsAny(k.plain(), "\r\n") }
 
 // SubmitsDraft reports whether an Enter comes before any text, and so submits
 // only what was already in the prompt.
 func (k Keys) SubmitsDraft() bool {
-	at := strings.IndexAny(string(k), "\r\n")
-	return at >= 0 && k[:at].Kind() == Control
+	plain := k.plain()
+	at := strings.IndexAny(plain, "\r\n")
+	return at >= 0 && Keys(plain[:at]).Kind() == Control
 }
 
 // Text is what the keys print, with a line feed for each Enter.
@@ -80,7 +81,8 @@ func (k Keys) Lines() string { return strings.Join(k.runs(), "\n") }
 
 func (k Keys) runs() []string { return strings.FieldsFunc(k.plain(), unicode.IsControl) }
 
-// plain replaces the escape sequence of each cursor or function key with Silent.
+// plain replaces the escape sequence of each key that prints nothing with
+// Silent, or with Enter.
 func (k Keys) plain() string {
 	var out strings.Builder
 	for rest := string(k); ; {
@@ -89,26 +91,38 @@ func (k Keys) plain() string {
 		if !found {
 			return out.String()
 		}
-		out.WriteString(string(Silent))
-		rest = after[keySequence(after):]
+		key, length := keySequence(after)
+		out.WriteString(string(key))
+		rest = after[length:]
 	}
 }
 
-// keySequence is the length of the key's sequence with which s goes on after an
-// escape, or 0. Sequences that can carry a character (CSI u, and CSI 27 ~) are
-// left to count as text.
-func keySequence(s string) int {
+// keySequence reads the key's sequence with which s goes on after an escape.
+// One that carries a printing character has no length, and so counts as text.
+func keySequence(s string) (key Keys, length int) {
 	if len(s) >= 2 && s[0] == 'O' && strings.IndexByte("ABCDFHPQRS", s[1]) >= 0 {
-		return 2
+		return Silent, 2
 	}
-	if !strings.HasPrefix(s, "[") || strings.HasPrefix(s, "[27;") {
-		return 0
+	body, isCSI := strings.CutPrefix(s, "[")
+	final := strings.TrimLeft(body, "0123456789;")
+	parameters := body[:len(body)-len(final)]
+	if !isCSI || final == "" || len(parameters) > len("27;16;127") || strings.IndexByte("ABCDFHPQRSZ~u", final[0]) < 0 {
+		return Silent, 0
 	}
-	end := len(s) - len(strings.TrimLeft(s[1:], "0123456789;"))
-	if end < len(s) && end <= len("[24;16") && strings.IndexByte("ABCDFHPQRSZ~", s[end]) >= 0 {
-		return end + 1
+	length = len(parameters) + 2
+	code, _, _ := strings.Cut(parameters, ";")
+	if code == "27" && final[0] == '~' { // xterm's modified keys have the character last
+		code = parameters[strings.LastIndexByte(parameters, ';')+1:]
+	} else if final[0] != 'u' {
+		return Silent, length
 	}
-	return 0
+	switch code {
+	case "13":
+		return Enter, length
+	case "9", "27", "127":
+		return Silent, length
+	}
+	return Silent, 0
 }
 
 // oneCharacter takes a letter with its accents, or an emoji with its variation

@@ -1,0 +1,140 @@
+package tmux
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"panetalk/guard/internal/tmux/syntax"
+	"panetalk/guard/internal/typing"
+)
+
+// textLimit bounds what is read of one file, buffer or input.
+const textLimit = 1 << 20
+
+// buffers lists the changes that the call has made to a server's paste buffers.
+type buffers []change
+
+// A change gives a buffer new text. With no name it is the newest automatic one.
+type change struct {
+	name string
+	text func() string // read only if it is pasted; nil if any buffer may have changed
+	// spelt is whether the text is the call's own, and not a file's or a program's.
+	spelt bool
+}
+
+var unknownChange = change{}
+
+// text is what a buffer holds after the changes. tmux has no empty buffers, so
+// "" means that there is none.
+func (b buffers) text(s *server, name string) (text string, spelt bool) {
+	for _, c := range slices.Backward(b) {
+		if c.text == nil {
+			return unseen, false
+		}
+		if c.name == name {
+			if text := c.text(); text != "" {
+				return text, c.spelt
+			}
+		}
+		if c.name == "" && strings.HasPrefix(name, "buffer") { // the names that tmux gives
+			return unseen, false
+		}
+	}
+	show := []string{"show-buffer"}
+	if name != "" {
+		show = append(show, "-b", name)
+	}
+	text, err := s.ask(show)
+	if err != nil && !absent(err) {
+		return unseen, false
+	}
+	return text, false
+}
+
+func (r *reader) changeBuffers(f frame, c syntax.Command) {
+	name, before := c.Flags['b'], f.buffers
+	next := change{name: name}
+	switch {
+	case c.Name == "capture-pane" && c.Flags.Has("p"):
+		return
+	case c.Name == "save-buffer":
+		r.saved = append(r.saved, c.Arg(0))
+		return
+	case f.maybe || strings.Contains(name, unseen) || strings.HasPrefix(name, "buffer") || c.Flags.Has("n"):
+	case c.Name == "capture-pane":
+		next.text = func() string { return unseen }
+	case c.Name == "load-buffer":
+		stale := r.jobs || len(r.saved) > 0 // the call itself may have written the file
+		next.text = func() string {
+			path := r.expand(f, c.Arg(0), "")
+			text, err := r.readFile(f, path)
+			if err != nil || stale && !isInput(path) {
+				return unseen
+			}
+			return text
+		}
+	case c.Name == "set-buffer":
+		next.spelt, next.text = !strings.Contains(c.Arg(0), unseen), func() (text string) {
+			if c.Flags.Has("a") && name != "" {
+				text, _ = before.text(f.server, name)
+			}
+			return text + c.Arg(0)
+		}
+	}
+	f.buffers = append(slices.Clip(f.buffers), next)
+}
+
+func (r *reader) paste(f frame, c syntax.Command) {
+	name := c.Flags['b']
+	text, spelt := f.buffers.text(f.server, name)
+	if c.Flags.Has("d") {
+		f.buffers = append(f.buffers, unknownChange)
+	}
+	separator, given := c.Flags['s']
+	switch {
+	case f.byKey && !spelt && !c.Flags.Has("tbs"): // the person's own paste, of what they will have copied
+		return
+	case f.later && !spelt || strings.Contains(name, unseen):
+		text += unseen
+	case text == "" && name != "":
+		r.fail(f)
+		return
+	}
+	if !given {
+		separator = string(typing.Enter)
+	}
+	if len(separator)*strings.Count(text, "\n") > textLimit {
+		text = unseen
+	}
+	r.stroke(f, c.Flags['t'], typing.Keys(strings.ReplaceAll(text, "\n", separator)), false)
+}
+
+// An input is a call's standard input, read at most once.
+type input struct {
+	from io.Reader
+	head []byte
+	read bool
+}
+
+// text returns the input, or as much as shows that it is past the limit.
+func (in *input) text() (string, error) {
+	var err error
+	if !in.read {
+		in.read = true
+		in.head, err = io.ReadAll(io.LimitReader(in.from, textLimit+1))
+	}
+	return string(in.head), cmp.Or(err, withinLimit(len(in.head)))
+}
+
+func (in *input) replay() io.Reader {
+	switch {
+	case !in.read:
+		return nil
+	case len(in.head) <= textLimit: // it has ended; a terminal would wait for more
+		return bytes.NewReader(in.head)
+	}
+	return io.MultiReader(bytes.NewReader(in.head), in.from)
+}

@@ -1,0 +1,204 @@
+package layout
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"panetalk/guard/internal/tmux/syntax"
+)
+
+func (l *Layout) newPane(w *window, position int, starts [][]string) *pane {
+	p := &pane{Pane: l.blank.Pane, window: w}
+	p.PID, p.Agent, p.Starts = 0, "", starts
+	p.Session, p.Window, p.WindowName = "", "", w.name
+	p.Pane.Pane = "new-" + strconv.Itoa(len(l.fresh)+1)
+	p.synchronized = slices.ContainsFunc(w.panes, func(p *pane) bool { return p.synchronized })
+	w.panes, w.reshaped = slices.Insert(w.panes, position, p), true
+	l.fresh = append(l.fresh, p)
+	return p
+}
+
+// freshWindow makes a window with one pane, named by -n or after its program.
+func (l *Layout) freshWindow(step Step) *window {
+	w := &window{id: "new-window-" + strconv.Itoa(len(l.fresh)), name: l.name(step.Flags['n'], "#"), base: l.blank.PaneBaseIndex}
+	if !step.Flags.Has("n") && len(step.Starts) > 0 {
+		w.name = path.Base(step.Starts[0][0])
+	}
+	w.active = l.newPane(w, 0, step.Starts)
+	return w
+}
+
+func (l *Layout) newSession(step Step) bool {
+	name := l.name(step.Flags['s'], "#:.")
+	if slices.ContainsFunc(l.sessions, func(s *session) bool { return s.name == name && name != "" }) {
+		return step.Flags.Has("A") && l.attach(syntax.Command{Spec: syntax.Lookup("attach"), Flags: syntax.Flags{'t': "=" + name}})
+	}
+	l.lost = l.lost || step.Flags.Has("t") || step.Flags.Has("A") && name == ""
+	s := &session{name: name, windows: &windows{}, current: l.freshWindow(step), noLast: true, base: l.blank.BaseIndex}
+	s.link(s.base, s.current)
+	if l.sessions = append(l.sessions, s); !l.pinned {
+		l.home = nil
+	}
+	if !step.Flags.Has("d") {
+		l.cursor = &spot{s, s.current, s.current.active}
+	}
+	return true
+}
+
+func (l *Layout) newWindow(step Step) bool {
+	w := l.freshWindow(step)
+	at, index, ok := l.slot(step.Flags['t'])
+	if !ok {
+		return l.lost
+	}
+	s := at.session
+	switch named := func(l link) bool { return l.name == w.name }; {
+	case step.Flags.Has("S") && slices.ContainsFunc(s.links, named), step.Flags.Has("k") && s.at(index) != nil:
+		l.lost = true
+	case step.Flags.Has("ab"):
+		if index = s.links[s.position(at.window)].index; !step.Flags.Has("b") {
+			index++
+		}
+		for i, free := 0, s.firstFree(index); i < len(s.links); i++ {
+			if index <= s.links[i].index && s.links[i].index < free {
+				s.links[i].index++
+			}
+		}
+	case index < 0:
+		index = s.firstFree(s.base)
+	case s.at(index) != nil && !s.shuffled:
+		return false
+	}
+	if s.link(index, w); !step.Flags.Has("d") {
+		s.bringForward(w)
+		l.cursor = &spot{s, w, w.active}
+	}
+	return true
+}
+
+// slot reads the target of new-window: a window, and the index that the new one
+// is to have, or -1 for the first that is free.
+func (l *Layout) slot(target string) (at spot, index int, ok bool) {
+	t := split(target, windowKind)
+	number, err := strconv.ParseUint(t.window, 10, 31)
+	if _, isOffset := offset(shortForm(t.window)); isOffset || t.pane != "" {
+		l.lost = true
+	}
+	if err == nil {
+		at, ok = l.one(t.session+":", windowKind)
+		if ok && at.session.at(int(number)) != nil {
+			at.window = at.session.at(int(number))
+		}
+		return at, int(number), ok
+	}
+	if at, ok = l.one(target, windowKind); !ok || t.window == "" {
+		return at, -1, ok
+	}
+	if !t.windowOnly && !l.Finds(":"+t.window, windowKind) && t.window[0] != '@' { // it named a session
+		return at, -1, true
+	}
+	return at, at.session.links[at.session.position(at.window)].index, true
+}
+
+func (l *Layout) split(step Step, at spot) {
+	w := at.window
+	position := slices.Index(w.panes, at.pane) + 1
+	if step.Flags.Has("b") {
+		position = max(position-1, 0)
+	}
+	w.shuffled = w.shuffled || at.pane == nil || step.Flags.Has("f") || step.Name == "new-pane"
+	if p := l.newPane(w, position, step.Starts); !step.Flags.Has("d") {
+		l.activate(at.session, p)
+	}
+}
+
+// respawn keeps the pane's old process in view, since the command may fail, or
+// start the same program again.
+func (l *Layout) respawn(step Step, at spot) {
+	for _, p := range at.window.panes {
+		if p == at.pane || at.pane == nil || step.Name == "respawn-window" {
+			p.Starts = append(slices.Clip(p.Starts), step.Starts...)
+		}
+	}
+	l.lost = l.lost || step.Name == "respawn-window" && len(at.window.panes) > 1
+}
+
+func (l *Layout) kill(c syntax.Command, at spot) {
+	w := at.window
+	switch {
+	case c.Flags.Has("aCg") || c.Name == "kill-pane" && at.pane == nil:
+		l.lost = true
+	case c.Name == "kill-session":
+		l.dropSession(at.session)
+	case c.Name == "kill-window" || len(w.panes) == 1:
+		for _, s := range slices.Clone(l.sessions) {
+			l.dropWindow(s, w)
+		}
+	default:
+		w.panes = slices.DeleteFunc(w.panes, func(p *pane) bool { return p == at.pane })
+		if w.active == at.pane {
+			w.active = w.last
+		}
+		w.last, w.reshaped = nil, true
+	}
+	if l.marked != nil && !slices.Contains(l.marked.window.panes, l.marked) {
+		l.marked = nil
+	}
+	if l.cursor != nil && (l.cursor.window == w || l.cursor.session == at.session && c.Name == "kill-session") {
+		l.turn(Adrift)
+	}
+}
+
+func (l *Layout) dropWindow(s *session, w *window) {
+	s.shuffled = s.shuffled || s.renumbers && s.position(w) >= 0
+	s.links = slices.DeleteFunc(s.links, func(l link) bool { return l.window == w })
+	if s.current == w {
+		s.current, s.last, s.noLast = s.last, nil, false
+	} else if s.last == w {
+		s.last = nil
+	}
+	if len(s.links) == 0 {
+		l.dropSession(s)
+	}
+}
+
+func (l *Layout) dropSession(s *session) {
+	l.sessions = slices.DeleteFunc(l.sessions, func(other *session) bool { return other == s })
+	if l.home == s {
+		l.home = nil
+	}
+}
+
+// swap exchanges two panes, or two windows of one session. Which of them ends
+// up in front differs between versions, and is left unknown.
+func (l *Layout) swap(c syntax.Command, to spot) bool {
+	if strings.TrimSpace(c.Flags['s']) == "" || c.Flags.Has("UD") {
+		l.lost = true
+	}
+	from, ok := l.one(c.Flags['s'], c.Needs)
+	switch s, a, b := to.session, from.pane, to.pane; {
+	case !ok:
+		return l.lost
+	case c.Name == "swap-window" && from.session == s && len(l.sessions) == 1:
+		i, j := s.position(from.window), s.position(to.window)
+		s.links[i].window, s.links[j].window = to.window, from.window
+		s.current, s.last, s.noLast = nil, nil, false
+		l.lost = l.marked != nil
+	case c.Name == "swap-pane" && a != nil && b != nil:
+		i, j := slices.Index(a.window.panes, a), slices.Index(b.window.panes, b)
+		a.window.panes[i], b.window.panes[j] = b, a
+		a.window, b.window = b.window, a.window
+		a.synchronized = a.synchronized || b.synchronized
+		b.synchronized = a.synchronized
+		for _, w := range []*window{a.window, b.window} {
+			w.active, w.last, w.reshaped = nil, nil, true
+		}
+		l.lost = l.marked != nil
+	default:
+		l.lost = true
+	}
+	l.turn(Adrift)
+	return true
+}

@@ -1,0 +1,173 @@
+// Package syntax reads tmux's command lines, its command language and its key
+// names. It asks no server and judges nothing.
+//
+// It is lenient. What tmux would reject is read as far as it goes, since
+// another version of tmux may accept it.
+package syntax
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Word is one argument: text, or commands in braces.
+type Word struct {
+	Text  string
+	Block []Statement
+}
+
+// A Statement is a command's words, before its name is looked up.
+type Statement struct {
+	Words []Word
+	Maybe bool // it stands in a %if
+}
+
+// Flags maps each flag that was given to its last value.
+type Flags map[byte]string
+
+// Has reports whether any of these flags was given.
+func (f Flags) Has(letters string) bool {
+	for i := range len(letters) {
+		if _, given := f[letters[i]]; given {
+			return true
+		}
+	}
+	return false
+}
+
+// A Command is a statement whose name and flags have been read.
+type Command struct {
+	*Spec
+	Flags Flags
+	Args  []Word
+}
+
+// Texts returns the arguments' texts.
+func (c Command) Texts() []string {
+	texts := make([]string, len(c.Args))
+	for i, arg := range c.Args {
+		texts[i] = arg.Text
+	}
+	return texts
+}
+
+// Arg returns an argument's text, or "" if there are not so many.
+func (c Command) Arg(i int) string {
+	if i < len(c.Args) {
+		return c.Args[i].Text
+	}
+	return ""
+}
+
+// Read reads the words that follow the command's name.
+func (s *Spec) Read(words []Word) Command {
+	flags, args := readFlags(words, s.Valued)
+	return Command{s, flags, args}
+}
+
+// readFlags reads as getopt does. Flags end at "--" or at the first other word.
+func readFlags(words []Word, valued string) (Flags, []Word) {
+	flags := Flags{}
+	for len(words) > 0 && len(words[0].Text) > 1 && words[0].Text[0] == '-' {
+		cluster := words[0].Text[1:]
+		if words = words[1:]; cluster == "-" {
+			break
+		}
+		for cluster != "" {
+			letter, value := cluster[0], ""
+			if cluster = cluster[1:]; strings.IndexByte(valued, letter) >= 0 {
+				if value, cluster = cluster, ""; value == "" && len(words) > 0 {
+					value, words = words[0].Text, words[1:]
+				}
+			}
+			flags[letter] = value
+		}
+	}
+	return flags, words
+}
+
+// A Line is the arguments of one run of tmux.
+type Line struct {
+	Flags      Flags
+	Statements []Statement
+	// Echoless is whether -C was given twice, which needs a terminal.
+	Echoless bool
+}
+
+// ReadLine reads the arguments that follow the program's name.
+func ReadLine(args []string) Line {
+	words := make([]Word, len(args))
+	for i, arg := range args {
+		words[i].Text = arg
+	}
+	flags, rest := readFlags(words, "cfLST")
+	line := Line{Flags: flags}
+	controls := 0
+	for _, word := range words[:len(words)-len(rest)] {
+		if cluster, isFlag := strings.CutPrefix(word.Text, "-"); isFlag {
+			controls += strings.Count(cluster[:strings.IndexAny(cluster+"c", "cfLST")], "C")
+		}
+	}
+	line.Echoless = controls > 1
+	line.Statements = Chain(rest)
+	return line
+}
+
+// Chain cuts arguments into commands. One that ends in ";" ends its command,
+// unless a backslash comes before that.
+func Chain(words []Word) []Statement {
+	var statements []Statement
+	var now []Word
+	for i, word := range words {
+		text, ends := strings.CutSuffix(word.Text, ";")
+		if before, escaped := strings.CutSuffix(text, `\`); ends && escaped {
+			text, ends = before+";", false
+		}
+		if text != "" || !ends {
+			now = append(now, Word{text, word.Block})
+		}
+		if (ends || i == len(words)-1) && len(now) > 0 {
+			statements, now = append(statements, Statement{Words: now}), nil
+		}
+	}
+	return statements
+}
+
+// Argv spells a chain of commands as tmux's arguments.
+func Argv(commands ...[]string) []string {
+	var args []string
+	for i, command := range commands {
+		if i > 0 {
+			args = append(args, ";")
+		}
+		for _, word := range command {
+			if before, found := strings.CutSuffix(word, ";"); found {
+				word = before + `\;`
+			}
+			args = append(args, word)
+		}
+	}
+	return args
+}
+
+// Quote spells a chain of commands as one line of tmux's command language.
+func Quote(commands ...[]string) string {
+	var line strings.Builder
+	for i, command := range commands {
+		if i > 0 {
+			line.WriteString("; ")
+		}
+		for _, word := range command {
+			line.WriteByte('"')
+			for _, c := range []byte(word) {
+				if c < ' ' || c > '~' || strings.IndexByte(`"\$~`, c) >= 0 {
+					fmt.Fprintf(&line, `\%03o`, c)
+				} else {
+					line.WriteByte(c)
+				}
+			}
+			line.WriteString(`" `)
+		}
+	}
+	return line.String()
+}
