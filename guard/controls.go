@@ -2,7 +2,6 @@ package guard
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"panetalk/guard/internal/shell"
@@ -86,16 +85,8 @@ func isDashboard(process place.Process) bool {
 
 // harnessStartedBy returns the kind of agent that a command starts, or "".
 func harnessStartedBy(args, more []string) string {
-	program := filepath.Base(args[0])
-	switch program {
-	case "pi", "claude", "codex", "gemini", "opencode", "aider":
-		return program
-	}
-	if slices.Contains(more, program) {
-		return program
-	}
 	if subcommand(args) == "run" {
 		return "new"
 	}
-	return ""
+	return place.HarnessNamed(args[0], more...)
 }

@@ -9,14 +9,15 @@ import (
 
 // readNested hands a command that another call would start to the grammar of
 // its multiplexer. The pane is where it would run, if that is known.
-func readNested(command shell.Command, from typing.Pane) typing.Plan {
-	socket := ""
-	if from.Mux == command.Program() {
-		socket = from.Server
-	}
+func (p *policy) readNested(command shell.Command, from typing.Pane) typing.Plan {
 	switch command.Program() {
 	case place.Tmux:
-		return tmux.Nested(command, socket)
+		if from.Mux != place.Tmux {
+			from.Server = ""
+		}
+		return tmux.Nested(command, from.Server)
+	case place.Herdr:
+		return p.readHerdr(command, from)
 	}
 	return typing.Plan{}
 }

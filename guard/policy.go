@@ -59,7 +59,7 @@ func (p *policy) judge(plan typing.Plan, depth int) []ruling {
 
 // follow judges a call to a multiplexer that would be made from a pane.
 func (p *policy) follow(command shell.Command, from typing.Pane, depth int) []ruling {
-	plan := readNested(command, from)
+	plan := p.readNested(command, from)
 	if !plan.Empty() && depth >= typing.MaxDepth {
 		plan = typing.Plan{Strokes: []typing.Stroke{{Keys: typing.Unseen, Doubt: typing.TooDeep}}}
 	}

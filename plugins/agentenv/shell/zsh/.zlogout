@@ -1,0 +1,2 @@
+panetalk_file=.zlogout
+. "$ZDOTDIR/chain"

@@ -1,0 +1,2 @@
+panetalk_file=.zprofile
+. "$ZDOTDIR/chain"

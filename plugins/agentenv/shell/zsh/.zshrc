@@ -1,0 +1,2 @@
+panetalk_file=.zshrc
+. "$ZDOTDIR/chain"
