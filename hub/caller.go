@@ -1,0 +1,238 @@
+package hub
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"panetalk/hub/internal/clock"
+	"panetalk/hub/internal/disk"
+	"panetalk/hub/internal/ident"
+	"panetalk/place"
+)
+
+// Mark is the variable that holds an agent's address, for its jobs whose
+// process tree no longer leads to it. The tree always wins over it.
+const Mark = "PANETALK_AGENT"
+
+// firstNamespace is the number that Linux gives the pid namespace it boots in.
+const firstNamespace = "4026531836"
+
+// A Caller is an agent, a person or a script, using the hub. It may be used
+// from several goroutines, but for [Caller.Join], [Caller.Become] and [Caller.Leave].
+type Caller struct {
+	hub      *Hub
+	self     *record
+	ancestry []place.Process // of the process that calls
+	spoken   bool            // what it sends, its person typed just now
+}
+
+// Caller returns who this process speaks for. It asks no multiplexer.
+func (h *Hub) Caller() *Caller { return h.CallerOf(place.Ancestry(os.Getpid())) }
+
+// CallerOf is [Hub.Caller] for a program that has read its own ancestry already.
+func (h *Hub) CallerOf(ancestry []place.Process) *Caller {
+	c := &Caller{hub: h, ancestry: ancestry}
+	home := len(ancestry) > 0 && h.atHome(ancestry[0].ID)
+	found, shared := h.nearest(ancestry)
+	switch {
+	case shared.PID != 0:
+		c.self = h.underDaemon(shared)
+	case found != nil && (home || stored(found)):
+		c.self = found
+		h.noteFalseMark(c)
+	default: // a sandbox may well be named after its harness
+		c.self = cmp.Or(h.marked(), found)
+	}
+	if c.self == nil && home && ancestry[0].Terminal && shared.PID == 0 {
+		c.self = h.nonAgent(ident.Human)
+	} else if c.self == nil {
+		c.self = h.nonAgent(ident.Script)
+	}
+	return c
+}
+
+// nearest returns the first agent in an ancestry, or else the shared daemon at
+// which the tree stops telling.
+func (h *Hub) nearest(ancestry []place.Process) (agent *record, shared place.Process) {
+	harnesses := place.Harnesses(ancestry, h.rules().Guard.Agents...)
+	for i, process := range ancestry {
+		if process.Shared() {
+			return nil, process
+		}
+		if r := h.agents.ByProcess(process.ID); r != nil {
+			return h.agents.Follow(r), shared
+		}
+		if len(harnesses) > 0 && process.ID == harnesses[0].ID {
+			if wrapper := h.wrapper(ancestry[i+1:], harnesses[1:]); wrapper != nil && wrapper.MovedTo == "" {
+				return wrapper, shared
+			}
+			return h.sighted(process), shared
+		}
+	}
+	return nil, shared
+}
+
+// wrapper returns the record of the program that `run` started, if it is the
+// nearest agent among a harness's ancestors.
+func (h *Hub) wrapper(above, harnesses []place.Process) *record {
+	for _, process := range above {
+		if len(harnesses) > 0 && process.ID == harnesses[0].ID {
+			break
+		}
+		if r := h.agents.ByProcess(process.ID); r != nil {
+			if r.Wraps {
+				return r
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// sighted returns the record of a harness that has not joined. It is stored once it sends or gets mail.
+func (h *Hub) sighted(process place.Process) *record {
+	harness := process.Harness(h.rules().Guard.Agents...)
+	return &record{
+		Address: processAddress(harness, process.ID), Harness: harness, Process: process.ID,
+		Place: place.Place{Machine: h.Machine()},
+	}
+}
+
+func stored(r *record) bool { return r.Joined != clock.Moment{} }
+
+func processAddress(harness string, id place.ID) string {
+	return address(harness, id.Boot, id.Namespace, strconv.Itoa(id.PID), strconv.FormatUint(id.Start, 10))
+}
+
+func (h *Hub) conversationAddress(harness, conversation string) string {
+	return address(harness, h.home.ID, conversation)
+}
+
+func address(harness string, identity ...string) string {
+	return "agent://" + ident.FileName(strings.ToLower(harness)) + "/" + ident.Derived(identity...)
+}
+
+// underDaemon goes by the thread id alone: the daemon's other variables are the first pane's.
+func (h *Hub) underDaemon(daemon place.Process) *record {
+	thread := os.Getenv("CODEX_THREAD_ID")
+	if thread == "" {
+		return nil
+	}
+	r := h.sighted(daemon)
+	r.Address = h.conversationAddress(r.Harness, thread)
+	return cmp.Or(h.agents.ByAddress(r.Address), r)
+}
+
+// marked returns the agent that the environment names, by conversation or by mark.
+func (h *Hub) marked() *record {
+	for _, host := range [...]struct{ harness, variable string }{
+		{"codex", "CODEX_THREAD_ID"}, {"claude", "CLAUDE_CODE_SESSION_ID"}, {"pi", "PI_SESSION_ID"},
+	} {
+		if id := os.Getenv(host.variable); id != "" {
+			if r := h.agents.ByAddress(h.conversationAddress(host.harness, id)); r != nil {
+				return r
+			}
+		}
+	}
+	if mark := os.Getenv(Mark); ident.Kind(mark) == ident.Agent {
+		return h.agents.ByAddress(mark)
+	}
+	return nil
+}
+
+// noteFalseMark logs a mark that names someone whom the process tree rules out.
+func (h *Hub) noteFalseMark(c *Caller) {
+	mark := os.Getenv(Mark)
+	if mark == "" || owns(c.self, mark) {
+		return
+	}
+	if ident.Kind(mark) == ident.Agent {
+		claimed := h.agents.ByAddress(mark)
+		if claimed == nil || claimed.Life() == place.Dead || c.descendsFrom(claimed.Process) {
+			return // merely inherited
+		}
+	}
+	h.log(Event{Kind: "claim-refused", From: c.self.Address, To: Inert(mark), Problem: true,
+		Detail: Mark + " names someone else; the process tree decides"})
+}
+
+func (c *Caller) descendsFrom(id place.ID) bool {
+	return slices.ContainsFunc(c.ancestry, func(p place.Process) bool { return p.ID == id })
+}
+
+// atHome reports whether a process is in the hub's own pid namespace: the
+// machine's first, or else the one in which the hub was first used since boot.
+func (h *Hub) atHome(id place.ID) bool {
+	here := id.Boot + " " + id.Namespace
+	known, _ := os.Readlink(h.file("namespace"))
+	if known == here {
+		return true
+	}
+	if strings.HasPrefix(known, id.Boot+" ") && !strings.Contains(id.Namespace, firstNamespace) {
+		return false
+	}
+	return disk.Point(h.file("namespace"), here) == nil || id.Namespace == "" || strings.Contains(id.Namespace, firstNamespace)
+}
+
+func (h *Hub) nonAgent(kind string) *record {
+	who := userName() + "@"
+	if kind == ident.Hub {
+		who = ""
+	}
+	return &record{Address: kind + "://" + who + h.Machine(), Place: place.Place{Machine: h.Machine()}}
+}
+
+// userName goes by the user id, so that no variable changes an address.
+func userName() string {
+	uid := strconv.Itoa(os.Getuid())
+	users, _ := os.ReadFile("/etc/passwd")
+	for line := range strings.Lines(string(users)) {
+		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == uid {
+			return fields[0]
+		}
+	}
+	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), uid) // macOS keeps its users elsewhere
+}
+
+// Address returns the caller's address. Its scheme tells agent, human and script apart.
+func (c *Caller) Address() string { return c.self.Address }
+
+// Agent returns the caller as recorded, and whether it is an agent. It asks no multiplexer.
+func (c *Caller) Agent() (Agent, bool) { return c.hub.agent(c.current()), isAgent(c.self) }
+
+// Where returns the caller with its place as it is now.
+func (c *Caller) Where() Agent {
+	r := *c.current()
+	if !isAgent(&r) || c.descendsFrom(r.Process) {
+		r.Place = c.hub.locate(c.ancestry)
+		r.Guarded = r.Guarded || guardsFirst(os.Getenv("PATH"))
+	}
+	return c.hub.agent(&r)
+}
+
+// current returns the caller's record as it is now, which for a long-lived caller may have changed.
+func (c *Caller) current() *record {
+	if !isAgent(c.self) {
+		return c.self
+	}
+	return cmp.Or(c.hub.agents.ByAddress(c.self.Address), c.self)
+}
+
+// requirePerson refuses, and logs, one of the person's controls used by anyone else.
+func (c *Caller) requirePerson(what string) error {
+	if isPerson(c.self) {
+		return nil
+	}
+	c.hub.log(Event{Kind: "claim-refused", From: c.self.Address, Detail: what + " is a person's control", Problem: true})
+	next := "ask your person to run it in a terminal of their own"
+	if !isAgent(c.self) {
+		next = "run it in a terminal (with ssh, pass -t)"
+		if len(c.ancestry) > 0 && c.ancestry[0].Terminal {
+			next = "run it outside this sandbox; if the container that made this hub is gone, remove " + c.hub.file("namespace")
+		}
+	}
+	return failure(Refused, "not-a-person", "only a person may use %s, and this is %s: %s", what, c.self.Address, next)
+}

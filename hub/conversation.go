@@ -1,0 +1,165 @@
+package hub
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"panetalk/hub/internal/clock"
+	"panetalk/hub/internal/ident"
+	"panetalk/hub/internal/mail"
+	"panetalk/hub/internal/rules"
+	"panetalk/place"
+)
+
+// A Conversation is a plugin's hold on its agent: it attests turns, and moves
+// mail into the host. Mail goes [Conversation.Take], [Conversation.Placed],
+// then [Conversation.Seen] or [Conversation.Failed]. Each step may be repeated.
+type Conversation struct{ *Caller }
+
+// SetState records Idle, Busy or Waiting. Idle ends a human turn.
+func (c *Conversation) SetState(state string) error {
+	if state != Idle && state != Busy && state != Waiting {
+		return failure(BadInput, "usage", "%.80q is no state: use idle, busy or waiting", state)
+	}
+	return c.hub.act(c.self, func(a *activity) {
+		if state == Idle && a.State != Idle {
+			a.AskedBy, a.NamesMux, a.Hops, a.HopsAt = "", false, 0, clock.Moment{}
+		}
+		a.State = state
+	})
+}
+
+// Prompt records that the host has taken a prompt, so the agent is busy. typed
+// is the host's word that it came from the keyboard. Prompt reports whether it
+// counts as a person's, which it does not if a program's keys made it.
+func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
+	human = typed && !c.hub.typedByProgram(c.current(), text)
+	lower := strings.ToLower(text)
+	namesMux := strings.Contains(lower, place.Tmux) || strings.Contains(lower, place.Herdr) || strings.Contains(lower, "send-keys")
+	return human, c.hub.act(c.self, func(a *activity) {
+		a.State, a.NamesMux = Busy, human && (a.NamesMux || namesMux)
+		if human {
+			a.AskedBy, a.Hops, a.HopsAt = c.hub.nonAgent(ident.Human).Address, 0, clock.Moment{}
+		}
+	})
+}
+
+// Typed is for a command, or the answer to a dialog, that the host saw typed
+// and that runs without the model. It returns the agent as it sends on that
+// person's word, and the person, for the controls. If a program's keys made the
+// text, both are the agent as it is. No human turn begins.
+func (c *Conversation) Typed(text string) (agent, person *Caller) {
+	r := c.current()
+	if c.hub.typedByProgram(r, text) {
+		return c.Caller, c.Caller
+	}
+	return &Caller{hub: c.hub, self: r, ancestry: c.ancestry, spoken: true},
+		&Caller{hub: c.hub, self: c.hub.nonAgent(ident.Human), ancestry: c.ancestry}
+}
+
+// Take fetches waiting mail of a priority or above, in reading order, and no
+// more than fits in limit bytes of [Message.Text] (0 is any amount; the first
+// is always taken). It stays in the queue until it is [Conversation.Placed].
+func (c *Conversation) Take(least string, limit int) ([]Message, error) {
+	h, r := c.hub, c.current()
+	due := func(e mail.Entry) bool {
+		return (e.State == mail.New || e.State == mail.Fetched) && e.Rank <= rules.Rank(least)
+	}
+	if entries, err := h.entries(r); err != nil || !slices.ContainsFunc(entries, due) || h.paused(r) {
+		return nil, err
+	}
+	lock, err := h.lockReader(r)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Release()
+	messages, err := h.load(r, true, due)
+	if err != nil {
+		return nil, err
+	}
+	messages = slices.DeleteFunc(messages, func(m *mail.Message) bool { return h.awaited(r, m) })
+	for i, size := 0, 0; limit > 0 && i < len(messages); i++ {
+		if size += len(messageOf(messages[i]).Text(limit)); i > 0 && size > limit {
+			messages = messages[:i]
+		}
+	}
+	_, taken, err := h.fetch(r, messages, mail.Handed)
+	if len(taken) > 0 {
+		h.settle(r)
+	}
+	return taken, err
+}
+
+// Unplaced returns mail that was taken and never confirmed, marked as repeats.
+// A plugin looks for each id in the stored conversation: one that is there is
+// placed, and one that is not is handed over again, with the mark taken off.
+func (c *Conversation) Unplaced() ([]Message, error) {
+	return c.inState(mail.Handed)
+}
+
+// Unread returns mail that is placed, and that no model call has completed with.
+func (c *Conversation) Unread() ([]Message, error) {
+	return c.inState(mail.Unread)
+}
+
+func (c *Conversation) inState(state mail.State) ([]Message, error) {
+	messages, err := c.hub.load(c.current(), true, func(e mail.Entry) bool { return e.State == state })
+	var found []Message
+	for _, message := range messages {
+		one := messageOf(message)
+		one.Repeat = state == mail.Handed
+		found = append(found, one)
+	}
+	return found, err
+}
+
+// Placed records that messages are known to be in the stored conversation.
+func (c *Conversation) Placed(ids ...string) error {
+	return c.each(ids, func(*mail.Message) {})
+}
+
+// Seen records that a model call completed with messages in it: the receipt "read".
+func (c *Conversation) Seen(ids ...string) error {
+	return c.each(ids, func(message *mail.Message) {
+		if message.Entry.State == mail.Unread && c.hub.mail.Move(&message.Entry, mail.Done) == nil {
+			c.hub.receipt(message, mail.Receipt{State: read})
+		}
+	})
+}
+
+// Failed records that the model call that carried messages failed, in the
+// provider's words, and tells their senders. A later call may still read them.
+func (c *Conversation) Failed(reason string, ids ...string) error {
+	return c.each(ids, func(message *mail.Message) {
+		if message.Entry.State == mail.Unread && !message.Has(failed) {
+			c.hub.trouble(message, failed, fmt.Sprintf("%.*s", maxDetail, reason))
+		}
+	})
+}
+
+// each places those of the agent's own messages that were taken, then hands them to do.
+func (c *Conversation) each(ids []string, do func(*mail.Message)) (err error) {
+	r := c.current()
+	for _, id := range ids {
+		message, missing := c.hub.mail.Get(id, false)
+		if missing == nil && owns(r, message.To.Address) && message.Entry.State != mail.New {
+			err = cmp.Or(err, c.hub.place(message, can(r, CanRead)))
+			do(message)
+		}
+	}
+	return err
+}
+
+// End records that the process no longer holds the conversation, though it
+// lives on. There is no need for it before an exit, or before attaching another.
+func (c *Conversation) End() error {
+	_, err := c.hub.amend(c.self, func(r *record) {
+		if r.Process == c.self.Process {
+			r.Process = place.ID{}
+		}
+	})
+	c.hub.log(Event{Kind: "left", From: c.self.Address, FromName: c.hub.label(c.self)})
+	return err
+}

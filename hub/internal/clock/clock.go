@@ -1,0 +1,46 @@
+// Package clock measures ages in a way that setting the clock cannot upset.
+package clock
+
+import (
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"panetalk/place"
+)
+
+// A Moment is a time on the wall clock and on the clock that counts from boot.
+type Moment struct {
+	Wall time.Time     `json:"wall"`
+	Boot string        `json:"boot,omitempty"`
+	Up   time.Duration `json:"up,omitempty"`
+}
+
+// Boot names this start of the machine.
+var Boot = sync.OnceValue(func() string {
+	self, _ := place.Find(os.Getpid())
+	return self.Boot
+})
+
+// Now returns the present moment.
+func Now() Moment {
+	var up unix.Timespec
+	if err := unix.ClockGettime(sinceBoot, &up); err != nil {
+		return Moment{Wall: time.Now().UTC()}
+	}
+	return Moment{Wall: time.Now().UTC(), Boot: Boot(), Up: time.Duration(up.Nano())}
+}
+
+// Age returns the time since m. The wall clock decides only across a reboot.
+func (m Moment) Age() time.Duration {
+	now := Now()
+	if m.Boot != "" && m.Boot == now.Boot {
+		return now.Up - m.Up
+	}
+	return max(0, now.Wall.Sub(m.Wall))
+}
+
+// Past reports whether more than limit has gone by since m. A limit of 0 never passes.
+func (m Moment) Past(limit time.Duration) bool { return limit > 0 && m.Age() > limit }

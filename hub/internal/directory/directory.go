@@ -1,0 +1,174 @@
+// Package directory stores one record for each agent, and finds it by address,
+// process or name without reading the others. The record is the truth: an
+// index entry counts only while the record agrees with it.
+package directory
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"panetalk/hub/internal/clock"
+	"panetalk/hub/internal/disk"
+	"panetalk/hub/internal/ident"
+	"panetalk/place"
+)
+
+// A Record is what lasts of an agent.
+type Record struct {
+	Address      string       `json:"address"`
+	Harness      string       `json:"harness"`
+	Name         string       `json:"name,omitempty"`
+	Role         string       `json:"role,omitempty"`
+	GivenRole    string       `json:"given_role,omitempty"`   // the last one that a person gave
+	Conversation string       `json:"conversation,omitempty"` // the host's id; set once a plugin has joined
+	Process      place.ID     `json:"process,omitzero"`       // zero once no process holds the address
+	Place        place.Place  `json:"place"`
+	Can          []string     `json:"can,omitempty"`
+	Guarded      bool         `json:"guarded,omitempty"`
+	Joined       clock.Moment `json:"joined"`
+	Wraps        bool         `json:"wraps,omitempty"`    // `run` started it, so a harness that it starts is this agent
+	Within       string       `json:"within,omitempty"`   // the agent whose shell started it, and whose rules it is under
+	Former       []string     `json:"former,omitempty"`   // addresses that it had before its plugin joined
+	MovedTo      string       `json:"moved_to,omitempty"` // set on each of those
+}
+
+// Addresses lists the addresses whose mail is this agent's, oldest first.
+func (r *Record) Addresses() []string { return append(slices.Clone(r.Former), r.Address) }
+
+// Life says whether a process holds the address.
+func (r *Record) Life() place.Life {
+	if r.Process == (place.ID{}) {
+		return place.Dead
+	}
+	return r.Process.Life()
+}
+
+// A Directory is the records in one hub's folder.
+type Directory struct{ Dir string }
+
+// Lock is held around each change that depends on what the records say.
+func (d Directory) Lock(patience time.Duration) (*disk.Lock, error) {
+	return disk.Acquire(filepath.Join(d.Dir, "agents.lock"), patience)
+}
+
+func (d Directory) file(box string) string { return filepath.Join(d.Dir, "agents", box+".json") }
+
+func (d Directory) processFile(id place.ID) string {
+	return filepath.Join(d.Dir, "processes", ident.FileName(id.Namespace)+"."+strconv.Itoa(id.PID))
+}
+
+func (d Directory) nameFolder(name string) string {
+	return filepath.Join(d.Dir, "names", ident.FileName(strings.ToLower(name)))
+}
+
+// Boxes names the mailbox of each record, sorted.
+func (d Directory) Boxes() ([]string, error) {
+	names, err := disk.Names(filepath.Join(d.Dir, "agents"))
+	var boxes []string
+	for _, name := range names {
+		if box, ok := strings.CutSuffix(name, ".json"); ok {
+			boxes = append(boxes, box)
+		}
+	}
+	slices.Sort(boxes)
+	return boxes, err
+}
+
+// Read returns the record of a mailbox as it is stored.
+func (d Directory) Read(box string) (*Record, error) {
+	var record Record
+	if err := disk.ReadJSON(d.file(box), &record); err != nil {
+		return nil, fmt.Errorf("%s: %w", d.file(box), err)
+	}
+	if ident.Box(record.Address) != box {
+		return nil, fmt.Errorf("%s is no agent's record", d.file(box))
+	}
+	return &record, nil
+}
+
+// ByAddress returns the agent that has or had an address, or nil.
+func (d Directory) ByAddress(address string) *Record {
+	record, err := d.Read(ident.Box(address))
+	if err != nil {
+		return nil
+	}
+	return d.Follow(record)
+}
+
+// Follow returns the record that took the place of one, or else that one.
+func (d Directory) Follow(record *Record) *Record {
+	if record.MovedTo != "" {
+		if next, err := d.Read(ident.Box(record.MovedTo)); err == nil {
+			return next
+		}
+	}
+	return record
+}
+
+// ByProcess returns the record that a process holds, as it is stored, or nil.
+func (d Directory) ByProcess(id place.ID) *Record {
+	box, err := os.Readlink(d.processFile(id))
+	if err != nil {
+		return nil
+	}
+	if record, err := d.Read(box); err == nil && record.Process == id {
+		return record
+	}
+	return nil
+}
+
+// ByName returns every agent of a name, live or not. Case does not count.
+func (d Directory) ByName(name string) []*Record {
+	boxes, _ := disk.Names(d.nameFolder(name))
+	var records []*Record
+	for _, box := range boxes {
+		if record, err := d.Read(box); err == nil && record.MovedTo == "" && strings.EqualFold(record.Name, name) {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+// Save stores a record. With claim, its process is known by it from now on.
+func (d Directory) Save(record *Record, claim bool) error {
+	box := ident.Box(record.Address)
+	before, _ := d.Read(box)
+	if record.Name != "" {
+		if err := disk.Point(filepath.Join(d.nameFolder(record.Name), box), box); err != nil {
+			return err
+		}
+	}
+	if err := disk.Write(d.file(box), disk.JSON(record)); err != nil {
+		return err
+	}
+	if before != nil {
+		d.unindex(before, record)
+	}
+	if claim {
+		return disk.Point(d.processFile(record.Process), box)
+	}
+	return nil
+}
+
+// Remove forgets an agent.
+func (d Directory) Remove(record *Record) {
+	disk.Discard(d.file(ident.Box(record.Address)))
+	d.unindex(record, &Record{})
+}
+
+// unindex removes the index entries that were true before and are not now.
+func (d Directory) unindex(before, now *Record) {
+	box := ident.Box(before.Address)
+	if before.Name != "" && !strings.EqualFold(before.Name, now.Name) {
+		disk.Discard(filepath.Join(d.nameFolder(before.Name), box))
+		disk.Discard(d.nameFolder(before.Name))
+	}
+	if holder, _ := os.Readlink(d.processFile(before.Process)); holder == box && before.Process != now.Process {
+		disk.Discard(d.processFile(before.Process))
+	}
+}

@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Side is what the rules know of a sender or a recipient.
+type Side struct {
+	Person  bool
+	Agent   bool     // neither this nor Person: a script
+	Roles   []string // every role that it has or had: each counts for a deny
+	Vouched string   // the role that a person or the role map gave: it alone earns an allow
+	Project string
+}
+
+// A Case is one message, about to be sent.
+type Case struct {
+	From, To Side
+	Priority string // as asked for
+	Attests  bool   // the sender's host can tell a human turn
+	Asked    bool   // this is one
+	Answer   bool   // it is the first answer to a request
+	Granted  string // a person's `allow` covers it, up to this priority
+	Hops     int    // its place in a chain with no person in it
+}
+
+// A Decision says whether a message may go, and what decided.
+type Decision struct {
+	Code   string // why not; "" if it may
+	Reason string
+	Source Source // zero if no key of the file decided
+	Max    string // the highest priority
+	Free   bool   // it counts as no hop
+	Grant  bool   // it uses the person's `allow`
+}
+
+// The codes of a refusal.
+const (
+	CodeBroken  = "rules-broken"
+	CodeDenied  = "denied"
+	CodeUnasked = "not-asked"
+	CodeHops    = "hop-limit"
+)
+
+// Decide judges a case. Rates and consent are the hub's to count.
+func (r *Rules) Decide(c Case) Decision {
+	switch {
+	case c.From.Person:
+		return Decision{Reason: "a person may send anything anywhere", Max: Interrupt, Free: true}
+	case r.Locked:
+		return Decision{Code: CodeBroken, Reason: "the rules file is broken and no good one is known, so only people may send"}
+	case c.To.Person:
+		return Decision{Reason: "anyone may report to the human", Max: Steering, Free: true}
+	}
+	for i, deny := range r.Deny {
+		if deny.covers(c, c.From.Roles) {
+			reason := cmp.Or(deny.Reason, fmt.Sprintf("%s may not write to %s", deny.From, deny.To))
+			return Decision{Code: CodeDenied, Reason: reason, Source: Source{"deny", i}}
+		}
+	}
+	decision, allowed := r.allowed(c)
+	if !allowed {
+		decision = r.byDefault(c)
+	}
+	// A grant is spent only where it makes a difference.
+	if c.Granted != "" && (decision.Code != "" || max(Rank(c.Granted), Rank(c.Priority)) < Rank(decision.Max)) {
+		return Decision{Reason: "a person allowed it", Max: c.Granted, Free: true, Grant: true}
+	}
+	return decision
+}
+
+// allowed returns the most generous [[allow]] that covers the case.
+func (r *Rules) allowed(c Case) (best Decision, found bool) {
+	for i, allow := range r.Allow {
+		most := cmp.Or(allow.Max, Steering)
+		if allow.covers(c, []string{c.From.Vouched}) && (!found || Rank(most) < Rank(best.Max)) {
+			reason := fmt.Sprintf("%s may write to %s unasked", allow.From, allow.To)
+			best, found = Decision{Reason: reason, Source: Source{"allow", i}, Max: most, Free: true}, true
+		}
+	}
+	return best, found
+}
+
+func (r *Rules) byDefault(c Case) Decision {
+	decision := Decision{Source: Source{Key: "agent_send"}, Max: Steering, Free: !c.From.Agent || !c.To.Agent}
+	switch {
+	case !c.From.Agent:
+		decision.Reason, decision.Source = "a script sends within the limits", Source{}
+	case r.AgentSend == Never:
+		decision.Code, decision.Reason = CodeUnasked, "agents may write only to the human"
+	case c.Asked:
+		decision.Reason = "its person asked in this turn"
+	case r.AgentSend == Always:
+		decision.Reason = "agents may always send"
+	case c.Answer:
+		decision.Reason = "each request may be answered once"
+	case !c.Attests:
+		decision.Reason = "an agent whose host cannot attest turns sends within the limits"
+	default:
+		decision.Code = CodeUnasked
+		decision.Reason = "an agent sends only in a turn that its person started, or once in answer to a request"
+	}
+	if decision.Code == "" && !decision.Free && r.Limits.Hops > 0 && c.Hops > r.Limits.Hops {
+		reason := fmt.Sprintf("agents have passed %d messages in a row with no person in the chain", r.Limits.Hops)
+		return Decision{Code: CodeHops, Reason: reason, Source: Source{Key: "limits.hops"}}
+	}
+	return decision
+}
+
+func (p Pair) covers(c Case, fromRoles []string) bool {
+	inProject := p.Project == "" || p.Project == "*" ||
+		(strings.EqualFold(p.Project, c.From.Project) && strings.EqualFold(p.Project, c.To.Project))
+	return inProject && holds(fromRoles, p.From) && holds(c.To.Roles, p.To)
+}
+
+func holds(roles []string, role string) bool {
+	return role == "*" || slices.ContainsFunc(roles, func(held string) bool { return strings.EqualFold(held, role) })
+}

@@ -1,0 +1,205 @@
+package hub
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"panetalk/hub/internal/clock"
+	"panetalk/hub/internal/ident"
+	"panetalk/place"
+)
+
+const maxName = 64
+
+// Join gives the calling agent a name and a role; an empty one is left as it is.
+// A shell or script that is no agent yet becomes one.
+func (c *Caller) Join(name, role string) (Agent, error) {
+	if isAgent(c.self) {
+		return c.join(c.self, name, role)
+	}
+	// These only pass a command on, and end with it.
+	passers := []string{"timeout", "time", "xargs", "nohup", "stdbuf", "strace"}
+	for _, process := range c.ancestry[min(1, len(c.ancestry)):] {
+		if process.PID > 1 && !slices.Contains(passers, process.Name) {
+			return c.join(c.hub.newcomer(scriptHarness, process.ID), name, role)
+		}
+	}
+	return Agent{}, failure(BadInput, "no-process", "no shell or script is calling that could be the agent: use panetalk run -- COMMAND")
+}
+
+// Become makes this very process a new agent, for one that is about to run a
+// program with the guards on its PATH. harness is "" if the program is no known
+// one; can is what this process will do for it.
+func (c *Caller) Become(name, role, harness string, can ...string) (Agent, error) {
+	if len(c.ancestry) == 0 {
+		return Agent{}, failure(Broken, "no-process", "this process cannot be read: is /proc mounted?")
+	}
+	r := c.hub.newcomer(cmp.Or(harness, scriptHarness), c.ancestry[0].ID)
+	r.Wraps, r.Guarded, r.Can = true, true, can
+	if isAgent(c.self) && c.self.Process != r.Process {
+		r.Within = c.hub.hostOf(c.current()).Address
+	}
+	return c.join(r, name, role)
+}
+
+func (h *Hub) newcomer(harness string, id place.ID) *record {
+	return &record{Address: processAddress(harness, id), Harness: harness, Process: id}
+}
+
+func (c *Caller) join(start *record, name, role string) (Agent, error) {
+	h, r := c.hub, *start
+	if err := cmp.Or(checkName("name", name), checkName("role", role)); err != nil {
+		h.log(Event{Kind: "claim-refused", From: c.self.Address, Detail: err.Message, Problem: true})
+		return Agent{}, err
+	}
+	where := h.locate(place.Ancestry(r.Process.PID))
+	lock, err := h.agents.Lock(h.patience)
+	if err != nil {
+		return Agent{}, h.fault(err)
+	}
+	defer lock.Release()
+	if known := h.agents.ByAddress(r.Address); known != nil && stored(start) {
+		r = *known
+	} else if r.Harness == scriptHarness {
+		h.resumeScript(&r, name)
+	}
+	if holder := h.liveHolder(name, &r); holder != nil {
+		err := failure(Refused, "name-held", "the name %q is held by %s at %s: choose another, or end that agent first", name, holder.Address, Inert(holder.Place.String()))
+		h.log(Event{Kind: "claim-refused", From: c.self.Address, To: holder.Address, Detail: err.Message, Problem: true})
+		return Agent{}, err
+	}
+	r.Name, r.Role, r.Joined = cmp.Or(name, r.Name), cmp.Or(role, r.Role), clock.Now()
+	if role != "" && isPerson(c.self) {
+		r.GivenRole = role
+	}
+	holds := c.descendsFrom(r.Process) && !isShared(r.Process)
+	if holds {
+		r.Place, r.Guarded = where, r.Guarded || guardsFirst(os.Getenv("PATH"))
+	}
+	if err := h.agents.Save(&r, holds); err != nil {
+		return Agent{}, h.fault(err)
+	}
+	c.self = &r
+	h.log(Event{Kind: "joined", From: r.Address, FromName: h.label(&r), Detail: r.Place.String()})
+	return h.agent(&r), nil
+}
+
+// resumeScript gives a script the address that the last script of its name had.
+// It has no conversation, so it is the same agent; a role it must be given again.
+func (h *Hub) resumeScript(r *record, name string) {
+	if name == "" {
+		return
+	}
+	scripts := slices.DeleteFunc(h.agents.ByName(name), func(old *record) bool { return old.Harness != scriptHarness })
+	if last := lastJoined(scripts); last != nil && last.Life() == place.Dead {
+		r.Address, r.Role = last.Address, last.Role
+	}
+}
+
+// liveHolder returns whoever else has a name and is not known to be gone.
+func (h *Hub) liveHolder(name string, claimant *record) *record {
+	if name == "" {
+		return nil
+	}
+	for _, r := range h.agents.ByName(name) {
+		if r.Address != claimant.Address && r.Life() != place.Dead {
+			return r
+		}
+	}
+	return nil
+}
+
+func lastJoined(records []*record) *record {
+	if len(records) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(records, func(a, b *record) int { return cmp.Compare(b.Joined.Age(), a.Joined.Age()) })
+}
+
+func isShared(id place.ID) bool {
+	process, err := place.Find(id.PID)
+	return err == nil && process.ID == id && process.Shared()
+}
+
+// checkName keeps names to what cannot be mistaken for an address, a flag or a part of a header.
+func checkName(what, name string) *Error {
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("-_.+/ ", r)
+	}
+	switch lower := strings.ToLower(strings.TrimSpace(name)); {
+	case lower == ident.Human, lower == ident.Hub, lower == ident.Tester:
+		return failure(Refused, "reserved", "the %s %q is reserved: choose another", what, name)
+	case len([]rune(name)) > maxName, strings.ContainsFunc(name, odd), strings.HasPrefix(name, "-"), name != strings.TrimSpace(name):
+		return failure(BadInput, "bad-name", "%.80q cannot be a %s: use up to %d letters, digits and - _ . + /, and start with a letter or digit", name, what, maxName)
+	}
+	return nil
+}
+
+// Leave takes the calling agent out of the roster; its mail waits for its
+// return. A harness is an agent while it runs, so it only gives up its name and role.
+func (c *Caller) Leave() (Agent, error) {
+	if !isAgent(c.self) {
+		return Agent{}, failure(NotFound, "not-joined", "this is %s, which has not joined: there is nothing to leave", c.self.Address)
+	}
+	left, err := c.hub.amend(c.self, func(r *record) {
+		if r.Harness == scriptHarness {
+			r.Process = place.ID{}
+		} else {
+			r.Name, r.Role = "", ""
+		}
+	})
+	if err != nil {
+		return Agent{}, err
+	}
+	c.hub.log(Event{Kind: "left", From: left.Address, FromName: c.hub.label(c.self)})
+	c.self = left
+	return c.hub.agent(left), nil
+}
+
+// amend changes an agent's record under the directory's lock, and stores it if it was only sighted.
+func (h *Hub) amend(r *record, change func(*record)) (*record, error) {
+	lock, err := h.agents.Lock(h.patience)
+	if err != nil {
+		return nil, h.fault(err)
+	}
+	defer lock.Release()
+	amended := *cmp.Or(h.agents.ByAddress(r.Address), r)
+	first := !stored(&amended)
+	if first {
+		amended.Joined = clock.Now()
+	}
+	change(&amended)
+	claim := first && amended.Life() == place.Alive && !isShared(amended.Process) && h.agents.ByProcess(amended.Process) == nil
+	return &amended, h.fault(h.agents.Save(&amended, claim))
+}
+
+// keep stores a sighted agent, so that mail and rules have a record to go by.
+func (h *Hub) keep(r *record) (*record, error) {
+	if !isAgent(r) || stored(r) {
+		return r, nil
+	}
+	where := r.Place
+	if where.Cwd == "" && r.Life() == place.Alive && !isShared(r.Process) {
+		where = h.locate(place.Ancestry(r.Process.PID))
+	}
+	return h.amend(r, func(r *record) { r.Place = where })
+}
+
+func (h *Hub) locate(ancestry []place.Process) place.Place {
+	where := place.Locate(ancestry)
+	where.Machine = h.Machine()
+	return where
+}
+
+// guardsFirst reports whether a PATH leads to the guards before any other tmux.
+func guardsFirst(path string) bool {
+	for dir := range strings.SplitSeq(path, ":") {
+		if _, err := os.Stat(dir + "/tmux"); err == nil {
+			return strings.HasSuffix(strings.TrimRight(dir, "/"), "/panetalk/shims")
+		}
+	}
+	return false
+}

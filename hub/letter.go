@@ -1,0 +1,133 @@
+package hub
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"panetalk/hub/internal/ident"
+	"panetalk/hub/internal/rules"
+)
+
+// MaxBody is the length in bytes of the longest message.
+const MaxBody = 1 << 20
+
+const maxField = 1 << 10
+
+// The priorities, most urgent first.
+const (
+	Interrupt = rules.Interrupt // cancels a running tool; wakes
+	Steering  = rules.Steering  // arrives between two steps; wakes
+	Advisory  = rules.Advisory  // arrives when the turn ends
+	Info      = rules.Info      // arrives with the next turn
+)
+
+// The reports that a reply can make.
+const (
+	NeedsInput = "needs-input"
+	Complete   = "complete" // the worker's word, not its acceptance
+)
+
+// The outcomes of a send, best first.
+const (
+	Delivered    = "delivered" // in the recipient's hands now
+	Queued       = "queued"    // stored for it
+	MaybeSent    = "unknown"   // send again only with the same key
+	NotDelivered = "not-delivered"
+)
+
+// A Letter is a message to be sent. Only Body, and To or ReplyTo, are needed.
+type Letter struct {
+	// To names the recipients. Each is tried as "human", an address, a name, a role, a loose phrase.
+	To []string
+	// All sends to everyone who fits, where that would be a tie or a group to confirm.
+	All bool
+	// ReplyTo is the id, or a unique part of it, of the message that this answers. It alone names the recipient.
+	ReplyTo  string
+	Report   string
+	Body     string
+	Priority string        // Steering if empty
+	Key      string        // makes a repeat harmless
+	TTL      time.Duration // the rules' mail_ttl if 0
+	Subject  string
+	Ref      string // ties messages to one piece of work; replies inherit it
+	Thread   string
+	Notify   bool // trouble with it wakes the sender
+	// AskHere says that the caller will put a first contact to its person itself, so the hub need not.
+	AskHere bool
+}
+
+// Sent is the result of a send. It is filled in on failure too.
+type Sent struct {
+	Outcome    string     `json:"outcome"` // the worst of the deliveries'
+	Key        string     `json:"key"`
+	Deliveries []Delivery `json:"deliveries"`
+	Error      *Error     `json:"error,omitempty"`
+	Candidates []Agent    `json:"candidates,omitempty"`
+	Draft      *Draft     `json:"draft,omitempty"`
+}
+
+// A Delivery is the result for one recipient.
+type Delivery struct {
+	ID       string `json:"id"`
+	To       string `json:"to"`
+	Name     string `json:"name"`
+	Priority string `json:"priority"` // as sent, which may be lower than asked
+	Outcome  string `json:"outcome"`
+	Note     string `json:"note"` // what the sender should be told, such as why it waits
+}
+
+// A Draft is a message that the person asked to see first. It was not sent.
+type Draft struct {
+	To   []string `json:"to"`
+	Body string   `json:"body"`
+}
+
+func (l *Letter) check() *Error {
+	l.Priority = cmp.Or(l.Priority, Steering)
+	switch {
+	case len(l.Body) > MaxBody:
+		return tooLong("the message", MaxBody)
+	case strings.TrimSpace(l.Body) == "":
+		return failure(BadInput, "empty", "the message is empty: say what to send")
+	case !utf8.ValidString(l.Body):
+		return failure(BadInput, "not-utf8", "the message is not UTF-8 text (Latin-1 or binary?): convert it, or send a file's path")
+	case rules.Rank(l.Priority) < 0:
+		return failure(BadInput, "bad-priority", "%.80q is no priority: use one of %s", l.Priority, strings.Join(rules.Priorities(), ", "))
+	case l.Report != "" && (l.ReplyTo == "" || (l.Report != NeedsInput && l.Report != Complete)):
+		return failure(BadInput, "bad-report", "a reply can report %s or %s, not %.80q", NeedsInput, Complete, l.Report)
+	case l.TTL < 0:
+		return failure(BadInput, "bad-ttl", "a message cannot last %s: give a time such as 10m", l.TTL)
+	case (l.ReplyTo == "") == (len(l.To) == 0):
+		return failure(BadInput, "no-recipient", "name either a recipient or the message to answer")
+	case max(len(l.Key), len(l.Subject), len(l.Ref), len(l.Thread)) > maxField:
+		return tooLong("a key, subject, ref or thread", maxField)
+	}
+	return nil
+}
+
+func (l *Letter) digest() string {
+	return ident.Derived(l.Body, l.Priority, l.Report, l.Subject, l.Ref, l.Thread)
+}
+
+// finish sets the overall outcome, and puts an error where JSON will show it.
+func (s Sent) finish(err error) (Sent, error) {
+	order := []string{Delivered, Queued, MaybeSent, NotDelivered}
+	s.Outcome = NotDelivered
+	if len(s.Deliveries) == 0 {
+		s.Deliveries = []Delivery{}
+	} else {
+		s.Outcome = slices.MaxFunc(s.Deliveries, func(a, b Delivery) int {
+			return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome)
+		}).Outcome
+	}
+	if s.Error = asError(err); s.Error == nil {
+		return s, nil
+	}
+	if s.Error.Kind == Tie {
+		s.Candidates = s.Error.Candidates
+	}
+	return s, s.Error
+}

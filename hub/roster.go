@@ -1,0 +1,155 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"panetalk/place"
+)
+
+// Roster lists the live agents, or with all the offline ones too. It asks each
+// multiplexer once, so places are fresh, and agents that merely sit in a pane are found.
+func (h *Hub) Roster(all bool) ([]Agent, error) {
+	records, err := h.look()
+	return h.describe(records, all), err
+}
+
+// Recorded is [Hub.Roster] from the records alone: it asks no multiplexer.
+func (h *Hub) Recorded(all bool) ([]Agent, error) {
+	records, err := h.records()
+	return h.describe(records, all), err
+}
+
+func (h *Hub) describe(records []*record, all bool) []Agent {
+	agents := []Agent{}
+	for _, r := range records {
+		if agent := h.agent(r); all || agent.State != Offline {
+			agent.Mail = h.waitingCount(r)
+			agents = append(agents, agent)
+		}
+	}
+	slices.SortFunc(agents, func(a, b Agent) int {
+		return cmp.Or(cmp.Compare(a.Machine, b.Machine), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Session, b.Session),
+			cmp.Compare(len(a.Window), len(b.Window)), cmp.Compare(a.Window, b.Window),
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Address, b.Address))
+	})
+	return agents
+}
+
+func (h *Hub) records() ([]*record, error) {
+	boxes, err := h.agents.Boxes()
+	var records []*record
+	for _, box := range boxes {
+		switch r, err := h.agents.Read(box); {
+		case errors.Is(err, fs.ErrNotExist): // just pruned
+		case err != nil:
+			h.warnf("%v: it is left out; if it was an agent's, that agent can join again", err)
+		case r.MovedTo == "":
+			records = append(records, r)
+		}
+	}
+	return records, h.fault(err)
+}
+
+// look returns every record with its present place, and the harnesses that have none.
+func (h *Hub) look() ([]*record, error) {
+	records, err := h.records()
+	if err != nil {
+		return nil, err
+	}
+	servers := place.Servers()
+	live := map[place.ID][]*record{}
+	for _, r := range records {
+		if r.Life() == place.Alive {
+			live[r.Process] = append(live[r.Process], r)
+			if server := (place.Server{Mux: r.Place.Mux, Socket: r.Place.Server}); server.Socket != "" && !slices.Contains(servers, server) {
+				servers = append(servers, server)
+			}
+		}
+	}
+	seen := sightings{}
+	for _, pane := range askAll(servers) {
+		seen.add(pane, live, h.rules().Guard.Agents)
+	}
+	for id, sighting := range seen {
+		where := h.placeOf(sighting)
+		for _, r := range live[id] {
+			h.refresh(r, where)
+		}
+		if len(live[id]) > 0 {
+			continue
+		}
+		if r, _ := h.nearest(place.Ancestry(id.PID)); r != nil && r.Process == id && !stored(r) {
+			r.Place, r.Guarded = where, guardsFirst(sighting.process.Env("PATH"))
+			records = append(records, r)
+		}
+	}
+	return records, nil
+}
+
+// askAll asks the servers side by side, so that several hung ones cost one wait.
+func askAll(servers []place.Server) []place.Pane {
+	answers := make([][]place.Pane, len(servers))
+	var asking sync.WaitGroup
+	for i, server := range servers {
+		asking.Go(func() { answers[i], _ = server.Panes(context.Background()) }) // a server that is gone has no agents
+	}
+	asking.Wait()
+	return slices.Concat(answers...)
+}
+
+type sighting struct {
+	process place.Process
+	pane    place.Pane
+	depth   int // how many processes its pane has; the innermost of nested panes has fewest
+}
+
+type sightings map[place.ID]sighting
+
+// add notes the joined agents in a pane, and its first harness. Any further
+// harness that has not joined is that one's helper, and no colleague.
+func (s sightings) add(pane place.Pane, joined map[place.ID][]*record, more []string) {
+	if pane.PID == 0 {
+		return
+	}
+	processes := place.Below(pane.PID)
+	harnesses := place.Harnesses(processes, more...)
+	for _, process := range processes {
+		first := len(harnesses) > 0 && harnesses[0].ID == process.ID
+		if (!first && joined[process.ID] == nil) || process.Shared() {
+			continue
+		}
+		if other, twice := s[process.ID]; !twice || len(processes) < other.depth {
+			s[process.ID] = sighting{process, pane, len(processes)}
+		}
+	}
+}
+
+func (h *Hub) placeOf(s sighting) place.Place {
+	where := s.pane.Place
+	where.Machine, where.Cwd = h.Machine(), s.process.Cwd()
+	where.Project, where.Branch = place.Project(where.Cwd)
+	return where
+}
+
+// refresh records a place that has changed, for the commands that ask no multiplexer.
+func (h *Hub) refresh(r *record, where place.Place) {
+	where.Machine = r.Place.Machine
+	if r.Place == where {
+		return
+	}
+	r.Place = where
+	lock, err := h.agents.Lock(0)
+	if err != nil {
+		return // the next look will do it
+	}
+	defer lock.Release()
+	if now := h.agents.ByAddress(r.Address); now != nil && now.Process == r.Process {
+		now.Place = where
+		_ = h.agents.Save(now, false)
+	}
+}

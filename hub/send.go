@@ -1,0 +1,280 @@
+package hub
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub/internal/clock"
+	"panetalk/hub/internal/disk"
+	"panetalk/hub/internal/ident"
+	"panetalk/hub/internal/mail"
+	"panetalk/hub/internal/rules"
+	"panetalk/resolve"
+)
+
+// Send sends a letter under the rules. It is the one way into a mailbox. When it
+// returns without an error the message is on disk, and will arrive or be reported.
+func (c *Caller) Send(letter Letter) (Sent, error) { return (&sending{Letter: letter}).run(c) }
+
+// Talk sends a sentence that holds both recipient and message. If the letter
+// names recipients, as it does once a tie has been settled, they are used. For
+// a draft, nothing is sent.
+func (c *Caller) Talk(sentence string, letter Letter) (Sent, error) {
+	sent := Sent{Key: letter.Key}
+	result, chosen, err := c.find(sentence)
+	if err == nil && len(letter.To) == 0 {
+		chosen, err = c.hub.decided(sentence, result, chosen, letter.All || (result.Draft && result.Outcome == resolve.Group))
+		for _, r := range chosen {
+			letter.To = append(letter.To, r.Address)
+		}
+	}
+	if err != nil {
+		return sent.finish(err)
+	}
+	if result.Draft {
+		sent.Draft = &Draft{To: letter.To, Body: result.Message}
+		return sent.finish(nil)
+	}
+	letter.Body = result.Message
+	return c.Send(letter)
+}
+
+// A sending is one call of Send, which may make several deliveries.
+type sending struct {
+	Letter
+	hub      *Hub
+	from     *record
+	spoken   bool
+	original *mail.Message         // what it answers
+	wait     time.Duration         // how long `ask` will wait
+	before   func(id string) error // for `ask`: called before the commit
+	lock     *disk.Lock            // the sender's; it guards keys, rates, grants and answers
+	first    string                // the id of the first delivery, from which the others' are derived
+	heard    []int                 // the deliveries that a reader is about to fetch
+	sent     Sent
+}
+
+func (s *sending) run(c *Caller) (Sent, error) {
+	s.hub, s.spoken, s.sent.Key = c.hub, c.spoken, s.Key
+	err := s.hub.fault(s.send(c))
+	s.awaitReaders()
+	s.hub.sweep()
+	return s.sent.finish(err)
+}
+
+func (s *sending) send(c *Caller) (err error) {
+	if problem := s.check(); problem != nil {
+		return problem
+	}
+	if s.from, err = s.hub.keep(c.current()); err != nil {
+		return err
+	}
+	recipients, unresolved := s.address(c)
+	if s.lock, err = s.hub.lockSender(s.from); err != nil {
+		return err
+	}
+	defer s.lock.Release()
+	// A repeat is bound already, whoever its words would name now.
+	if earlier := s.earlier(); earlier != nil {
+		return s.repeat(earlier, recipients)
+	} else if unresolved != nil {
+		return unresolved
+	}
+	var group []string
+	for _, to := range recipients {
+		group = append(group, to.Address)
+	}
+	var problems []error
+	for _, to := range recipients {
+		problems = append(problems, s.deliver(to, group))
+	}
+	return cmp.Or(problems...)
+}
+
+func (h *Hub) lockSender(r *record) (*disk.Lock, error) {
+	return disk.Acquire(h.mail.BoxFile(ident.Box(r.Address), "sender.lock"), h.patience)
+}
+
+// address returns the recipients, each once.
+func (s *sending) address(c *Caller) (recipients []*record, err error) {
+	if s.ReplyTo != "" {
+		if s.original, err = s.hub.answerable(s.from, s.ReplyTo); err != nil {
+			return nil, err
+		}
+		return []*record{s.hub.recordOf(s.original.From)}, nil
+	}
+	for _, words := range s.To {
+		found, err := c.recipients(words, s.All)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range found {
+			if !slices.ContainsFunc(recipients, func(other *record) bool { return other.Address == r.Address }) {
+				recipients = append(recipients, r)
+			}
+		}
+	}
+	return recipients, nil
+}
+
+// deliver judges and commits one message, and records how that went.
+func (s *sending) deliver(to *record, group []string) error {
+	delivery := Delivery{To: to.Address, Name: s.hub.label(to), Priority: s.Priority, Outcome: NotDelivered}
+	err := s.hub.fault(s.commit(to, group, &delivery))
+	if problem := asError(err); problem != nil {
+		s.hub.log(Event{
+			Kind: "refused", From: s.from.Address, FromName: s.hub.label(s.from), To: to.Address, ToName: delivery.Name,
+			ID: delivery.ID, Detail: problem.Code + ": " + problem.Message, Problem: true,
+		})
+		if len(group) > 1 {
+			delivery.Note = problem.Message
+		}
+	}
+	s.sent.Deliveries = append(s.sent.Deliveries, delivery)
+	return err
+}
+
+func (s *sending) commit(to *record, group []string, delivery *Delivery) error {
+	h := s.hub
+	to, err := h.keep(to)
+	if err != nil {
+		return err
+	}
+	header, answer := s.header(to)
+	pass, err := s.admit(to, &header, answer)
+	if err != nil {
+		return err
+	}
+	if s.first == "" {
+		if err := s.begin(&header, group); err != nil {
+			return err
+		}
+	}
+	if err := pass.use(); err != nil {
+		return err
+	}
+	heard, err := h.post(header, s.Body, false)
+	if err != nil && !errors.Is(err, mail.ErrUnsynced) {
+		pass.giveBack()
+		return err
+	}
+	s.countSent(to)
+	if s.first == "" {
+		s.first, s.sent.Key = header.ID, cmp.Or(s.Key, keyOf(header.ID))
+	}
+	delivery.ID, delivery.Priority, delivery.Outcome = header.ID, header.Priority, Queued
+	delivery.Note = joinNotes(pass.note, h.whyWaiting(to, heard))
+	if err != nil {
+		delivery.Outcome = MaybeSent
+		return failure(Uncertain, "unknown", "%v; it may well arrive, so send it again only with --key %s", err, s.sent.Key)
+	}
+	if heard && rules.Wakes(header.Priority) && !h.paused(to) && h.activity(to).State != Busy {
+		s.heard = append(s.heard, len(s.sent.Deliveries))
+	}
+	return nil
+}
+
+// header fills in all that the rules do not decide, and reports whether this is the one answer to a request.
+func (s *sending) header(to *record) (header mail.Header, answer bool) {
+	header = mail.Header{
+		ID: mail.Prefix + ident.Random(), From: s.hub.party(s.from), To: s.hub.party(to), Priority: s.Priority,
+		Sent: clock.Now(), TTL: cmp.Or(s.TTL, s.hub.rules().Limits.MailTTL.Duration), AskedBy: s.askedBy(),
+		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
+		Request: true, Hops: s.hub.activity(s.from).chain() + 1, Digest: s.digest(),
+	}
+	if s.first != "" {
+		header.ID = groupID(s.first, to.Address)
+	}
+	if s.original != nil {
+		answer = s.hub.linkReply(&header, s.original, s.from)
+	}
+	if header.AskedBy != "" {
+		header.Hops = 1
+	}
+	return header, answer
+}
+
+func (s *sending) askedBy() string {
+	switch {
+	case isPerson(s.from):
+		return s.from.Address
+	case s.spoken:
+		return s.hub.nonAgent(ident.Human).Address
+	}
+	return s.hub.activity(s.from).AskedBy
+}
+
+// post stores a message, notes it in the journals and the log, and reports
+// whether a reader heard the bell. With once, an id that is known is mail.ErrRepeat.
+func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err error) {
+	limit := h.rules().Limits.Mailbox
+	if ident.Kind(header.From.Address) == ident.Hub {
+		limit = 0 // a notice has nobody to be refused to
+	}
+	box := ident.Box(header.To.Address)
+	_, heard, err = h.mail.Put(mail.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Patience: h.patience}, header, body)
+	if errors.Is(err, mail.ErrFull) {
+		return false, failure(Refused, "mailbox-full", "%s has %d messages waiting, which is the limit (%s): try again once it has read some",
+			partyLabel(header.To), limit, h.cite(rules.Source{Key: "limits.mailbox"}))
+	} else if err != nil && !errors.Is(err, mail.ErrUnsynced) {
+		return false, err
+	}
+	h.mail.Note(box, header.ID)
+	if from := ident.Box(header.From.Address); from != box && from != ident.Hub {
+		h.mail.Note(from, header.ID)
+	}
+	h.logMessage(&header, accepted, header.Priority, false)
+	h.markAnswered(&header)
+	return heard, err
+}
+
+// whyWaiting tells the sender what stands between the message and its reader, if anything does.
+func (h *Hub) whyWaiting(to *record, heard bool) string {
+	switch {
+	case !isAgent(to):
+		return ""
+	case h.paused(to):
+		return h.label(to) + " is paused: the message waits until a person resumes it"
+	case h.state(to) == Offline:
+		return h.label(to) + " is offline: the message waits for its return"
+	case !heard && len(to.Can) == 0 && to.Harness != scriptHarness:
+		return h.label(to) + " has no panetalk plugin running: the message waits until one joins, or it runs panetalk inbox"
+	}
+	return ""
+}
+
+func joinNotes(notes ...string) string {
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+}
+
+// awaitReaders gives listening readers a moment, so that "delivered" can be said and be true.
+func (s *sending) awaitReaders() {
+	const moment = 300 * time.Millisecond
+	start := time.Now()
+	for _, i := range s.heard {
+		delivery := &s.sent.Deliveries[i]
+		for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
+			if entry, found := s.hub.mail.Find(delivery.ID); found {
+				delivery.Outcome = outcomeOf(entry.State)
+			}
+			if delivery.Outcome != Queued || time.Since(start) > moment {
+				break
+			}
+			time.Sleep(pause)
+		}
+	}
+}
+
+func outcomeOf(state mail.State) string {
+	switch state {
+	case mail.New:
+		return Queued
+	case mail.Expired, mail.Cancelled, mail.Refused:
+		return NotDelivered
+	default:
+		return Delivered
+	}
+}
