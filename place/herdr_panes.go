@@ -4,90 +4,65 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 )
 
 // herdrAsksAtOnce bounds the connections that one listing holds open.
-const herdrAsksAtOnce = 8
+const herdrAsksAtOnce = 32
 
-type herdrSnapshot struct {
-	Workspaces []struct {
-		ID    string `json:"workspace_id"`
-		Label string
-	}
-	Tabs []struct {
-		ID        string `json:"tab_id"`
-		Workspace string `json:"workspace_id"`
-		Number    int
-		Label     string
-	}
-	Panes []struct {
-		ID       string `json:"pane_id"`
-		Terminal string `json:"terminal_id"`
-		Tab      string `json:"tab_id"`
-		Title    string `json:"terminal_title"`
-		Agent    string
-		Status   string `json:"agent_status"`
-	}
+type herdrWorkspace struct {
+	ID    string `json:"workspace_id"`
+	Label string
 }
 
-// herdrLayout lists the panes without their processes, in one request.
-func (s Server) herdrLayout(ctx context.Context) ([]Pane, error) {
-	var reply struct{ Snapshot herdrSnapshot }
-	if err := s.Herdr(ctx, "session.snapshot", nil, &reply); err != nil {
-		return nil, err
-	}
-	tabs := reply.Snapshot.tabPlaces(s.place())
-	panes := make([]Pane, len(reply.Snapshot.Panes))
-	for i, p := range reply.Snapshot.Panes {
-		at, ok := tabs[p.Tab]
-		if !ok {
-			at = s.place()
-		}
-		at.Pane = p.ID
-		panes[i] = Pane{Place: at, Title: p.Title, Agent: p.Agent, Status: p.Status, Terminal: p.Terminal}
-	}
-	return panes, nil
+type herdrTab struct {
+	ID        string `json:"tab_id"`
+	Workspace string `json:"workspace_id"`
+	Number    int
+	Label     string
 }
 
-func (snapshot herdrSnapshot) tabPlaces(server Place) map[string]Place {
+type herdrPane struct {
+	ID        string `json:"pane_id"`
+	Terminal  string `json:"terminal_id"`
+	Workspace string `json:"workspace_id"`
+	Tab       string `json:"tab_id"`
+	Title     string `json:"terminal_title"`
+	Agent     string
+	Status    string `json:"agent_status"`
+}
+
+// A herdrLayout is a session's snapshot, or a part of one. It has no processes.
+type herdrLayout struct {
+	Workspaces []herdrWorkspace
+	Tabs       []herdrTab
+	Panes      []herdrPane
+}
+
+func (layout herdrLayout) panes(server Place) []Pane {
 	labels := map[string]string{}
-	for _, workspace := range snapshot.Workspaces {
+	for _, workspace := range layout.Workspaces {
 		labels[workspace.ID] = workspace.Label
 	}
-	places, position := map[string]Place{}, map[string]int{}
-	for _, tab := range snapshot.Tabs {
+	tabs, position := map[string]Place{}, map[string]int{}
+	for _, tab := range layout.Tabs {
 		at := server
 		at.Session, at.Window = labels[tab.Workspace], strconv.Itoa(tab.Number)
 		// An unnamed tab is labelled with its position.
 		if position[tab.Workspace]++; tab.Label != strconv.Itoa(position[tab.Workspace]) {
 			at.WindowName = tab.Label
 		}
-		places[tab.ID] = at
+		tabs[tab.ID] = at
 	}
-	return places
-}
-
-// herdrProcess gives a pane's present id and its process.
-func (s Server) herdrProcess(ctx context.Context, pane string) (id string, pid int, err error) {
-	var reply struct {
-		Info struct {
-			Pane  string `json:"pane_id"`
-			Shell int    `json:"shell_pid"`
-		} `json:"process_info"`
+	panes := make([]Pane, len(layout.Panes))
+	for i, p := range layout.Panes {
+		at := cmp.Or(tabs[p.Tab], server)
+		at.Pane = p.ID
+		panes[i] = Pane{Place: at, Title: p.Title, Agent: p.Agent, Status: p.Status, Terminal: p.Terminal}
 	}
-	err = s.Herdr(ctx, "pane.process_info", map[string]string{"pane_id": pane}, &reply)
-	return reply.Info.Pane, reply.Info.Shell, err
-}
-
-// unlessGone drops the error about a pane that has been closed.
-func unlessGone(err error) error {
-	if refusal, ok := errors.AsType[*HerdrError](err); ok && refusal.Code == "pane_not_found" {
-		return nil
-	}
-	return err
+	return panes
 }
 
 // HerdrPane has herdr resolve a pane's id in any of its spellings, such as the
@@ -95,48 +70,92 @@ func unlessGone(err error) error {
 func (s Server) HerdrPane(ctx context.Context, id string) (Pane, error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	present, pid, err := s.herdrProcess(ctx, id)
+	// One snapshot would do, but herdr reads every pane's processes to make one.
+	var found struct{ Pane herdrPane }
+	if err := s.Herdr(ctx, "pane.get", map[string]string{"pane_id": id}, &found); err != nil {
+		return Pane{}, err
+	}
+	var pid int
+	var owner struct{ Workspace herdrWorkspace }
+	layout := herdrLayout{Panes: []herdrPane{found.Pane}}
+	workspace := map[string]string{"workspace_id": found.Pane.Workspace}
+	err := together(
+		func() error { return s.herdrPID(ctx, found.Pane.ID, &pid) },
+		func() error { return s.Herdr(ctx, "workspace.get", workspace, &owner) },
+		func() error { return s.Herdr(ctx, "tab.list", workspace, &layout) },
+	)
 	if err != nil {
 		return Pane{}, err
 	}
-	panes, err := s.herdrLayout(ctx)
-	if err != nil {
-		return Pane{}, err
-	}
-	for _, pane := range panes {
-		if pane.Pane == present {
-			pane.PID = pid
-			return pane, nil
-		}
-	}
-	return Pane{}, fmt.Errorf("herdr's pane %s moved or closed just now: try again", id)
+	layout.Workspaces = []herdrWorkspace{owner.Workspace}
+	pane := layout.panes(s.place())[0]
+	pane.PID = pid
+	return pane, nil
 }
 
-// herdrPanes asks for each pane's process apart, since no listing has them.
 func (s Server) herdrPanes(ctx context.Context) ([]Pane, error) {
-	panes, err := s.herdrLayout(ctx)
-	if err != nil {
+	var reply struct{ Snapshot herdrLayout }
+	if err := s.Herdr(ctx, "session.snapshot", nil, &reply); err != nil {
 		return nil, err
 	}
-	var asks sync.WaitGroup
-	errs := make([]error, min(herdrAsksAtOnce, len(panes)))
-	for n := range errs {
-		asks.Go(func() {
-			for i := n; i < len(panes) && errs[n] == nil; i += len(errs) {
-				_, pid, err := s.herdrProcess(ctx, panes[i].Pane)
-				panes[i].PID, errs[n] = pid, unlessGone(err)
-			}
-		})
+	panes, started := reply.Snapshot.panes(s.place()), s.herdrChildren(ctx)
+	var asks []func() error
+	for i, pane := range panes {
+		if pids := started[pane.Pane]; len(pids) == 1 {
+			panes[i].PID = pids[0]
+		} else {
+			asks = append(asks, func() error { return s.herdrPID(ctx, pane.Pane, &panes[i].PID) })
+		}
 	}
-	asks.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		return nil, err
+	for batch := range slices.Chunk(asks, herdrAsksAtOnce) {
+		if err := together(batch...); err != nil {
+			return nil, err
+		}
 	}
 	return panes, nil
 }
 
+// herdrChildren gives the server's own children that have a terminal, by the
+// pane id that it gave them. No listing has pids, so this saves a request for
+// each pane but those that were moved, or taken over from an older server.
+func (s Server) herdrChildren(ctx context.Context) map[string][]int {
+	fd, err := dial(ctx, s.Socket)
+	if err != nil {
+		return nil
+	}
+	server := peerPID(fd)
+	closeFD(fd)
+	if server == 0 {
+		return nil
+	}
+	started, socket := map[string][]int{}, realPath(s.Socket)
+	for _, child := range childFinder()(server) {
+		env := child.environ()
+		if child.Terminal && child.group == child.PID && realPath(lookup(env, "HERDR_SOCKET_PATH")) == socket {
+			id := lookup(env, "HERDR_PANE_ID")
+			started[id] = append(started[id], child.PID)
+		}
+	}
+	return started
+}
+
+// herdrPID asks for a pane's process. One that has just closed has none.
+func (s Server) herdrPID(ctx context.Context, pane string, pid *int) error {
+	var reply struct {
+		Info struct {
+			Shell int `json:"shell_pid"`
+		} `json:"process_info"`
+	}
+	err := s.Herdr(ctx, "pane.process_info", map[string]string{"pane_id": pane}, &reply)
+	if refusal, ok := errors.AsType[*HerdrError](err); ok && refusal.Code == "pane_not_found" {
+		return nil
+	}
+	*pid = reply.Info.Shell
+	return err
+}
+
 // herdrPaneOf finds the pane of the nearest ancestor that has one. The hint,
-// if it is right, saves a request for every other pane.
+// if it is right, saves listing them all.
 func (s Server) herdrPaneOf(ctx context.Context, ancestry []Process, hint string) (Pane, error) {
 	if hint != "" {
 		if pane, err := s.HerdrPane(ctx, hint); err == nil && indexOf(ancestry, pane.PID) >= 0 {
@@ -145,4 +164,15 @@ func (s Server) herdrPaneOf(ctx context.Context, ancestry []Process, hint string
 	}
 	panes, err := s.herdrPanes(ctx)
 	return nearest(panes, ancestry), err
+}
+
+// together runs requests side by side, and gives the first error.
+func together(asks ...func() error) error {
+	var running sync.WaitGroup
+	errs := make([]error, len(asks))
+	for i, ask := range asks {
+		running.Go(func() { errs[i] = ask() })
+	}
+	running.Wait()
+	return cmp.Or(errs...)
 }

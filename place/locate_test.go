@@ -174,6 +174,25 @@ func TestServersAndPanes(t *testing.T) {
 	equal(t, "tmux's refusal", err.Error(), "tmux: can't find pane: %99")
 }
 
+func TestListingHerdrPanesAsksOnlyAboutThoseThatMoved(t *testing.T) {
+	w := entered(t)
+	herdr := herdrfake.Start(t, w, "default")
+	var want []int
+	for _, id := range []string{"w1:p1", "w1:p2", "w1:p3"} {
+		// Like a real server, the stand-in's process is the parent of these.
+		pid := w.Terminal(slices.Concat([]string{"env"}, herdr.Env(id), []string{"sleep", "600"})...).PID()
+		want = append(want, awaitSleep(t, pid).PID)
+		herdr.Add(herdrfake.Pane{ID: id, PID: pid})
+	}
+	awaitSleep(t, w.Env(herdr.Env("w1:p1")...).Start("sleep", "600").PID()) // a plugin's hook
+	herdr.Move("w1:p2", "w2:p1")
+	panes, err := place.Server{Mux: "herdr", Socket: herdr.Socket}.Panes(t.Context())
+	if !slices.EqualFunc(panes, want, func(pane place.Pane, pid int) bool { return pane.PID == pid }) {
+		t.Errorf("got %+v, %v; want the pids %v", panes, err, want)
+	}
+	equal(t, "requests: one listing, one pane", len(herdr.Requests()), 2)
+}
+
 func TestAHungServerCostsABoundedWait(t *testing.T) {
 	w := entered(t)
 	herdr := herdrfake.Start(t, w, "default")

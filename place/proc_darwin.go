@@ -139,3 +139,9 @@ const (
 	goMark       = "\xff Go build ID: "
 	goMarkWithin = 32 << 10
 )
+
+// peerPID gives the process that listens at the other end of a socket, or 0.
+func peerPID(socket int) int {
+	pid, _ := unix.GetsockoptInt(socket, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
+	return pid
+}

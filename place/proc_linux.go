@@ -156,3 +156,12 @@ const (
 	goMark       = "\x04\x00\x00\x00Go\x00\x00"
 	goMarkWithin = 4096
 )
+
+// peerPID gives the process that listens at the other end of a socket, or 0.
+func peerPID(socket int) int {
+	peer, err := unix.GetsockoptUcred(socket, unix.SOL_SOCKET, unix.SO_PEERCRED)
+	if err != nil {
+		return 0
+	}
+	return int(peer.Pid)
+}

@@ -35,6 +35,13 @@ func (s *Server) read(request Request) (any, error) {
 	case "pane.process_info":
 		pane, err := s.pane(request.Params["pane_id"])
 		return object{"type": "pane_process_info", "process_info": object{"pane_id": pane.ID, "shell_pid": pane.PID}}, err
+	case "workspace.get":
+		for _, workspace := range s.within(request, "workspaces") {
+			return object{"type": "workspace_info", "workspace": workspace}, nil
+		}
+		return nil, Error("workspace_not_found")
+	case "tab.list":
+		return object{"type": "tab_list", "tabs": s.within(request, "tabs")}, nil
 	case "agent.get":
 		for _, pane := range s.panes {
 			if target := request.Params["target"]; pane.Agent != "" && (target == pane.ID || pane.Name != "" && target == pane.Name) {
@@ -75,7 +82,13 @@ func (p Pane) agentInfo() object {
 	return info
 }
 
-func (s *Server) snapshot() object {
+// within gives a part of the snapshot, for the request's workspace if it names one.
+func (s *Server) within(request Request, part string) []object {
+	workspace := request.Params["workspace_id"]
+	return slices.DeleteFunc(s.snapshot()[part], func(o object) bool { return workspace != nil && o["workspace_id"] != workspace })
+}
+
+func (s *Server) snapshot() map[string][]object {
 	var workspaces, tabs, panes, agents []object
 	tabCount, seen := map[string]int{}, map[string]bool{}
 	for _, p := range s.panes {
@@ -94,5 +107,5 @@ func (s *Server) snapshot() object {
 			agents = append(agents, p.agentInfo())
 		}
 	}
-	return object{"workspaces": workspaces, "tabs": tabs, "panes": panes, "agents": agents}
+	return map[string][]object{"workspaces": workspaces, "tabs": tabs, "panes": panes, "agents": agents}
 }
