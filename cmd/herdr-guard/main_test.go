@@ -223,3 +223,22 @@ func TestAStreamEndsAtItsFirstWords(t *testing.T) {
 		t.Errorf("the exit code is %d, and herdr read %q", code, s.herdr.Input())
 	}
 }
+
+// A shell in a plain pane has no agent above it, so only this call can be judged.
+func TestCallsTypedIntoAShellAreFollowed(t *testing.T) {
+	s := newScene(t)
+	s.refuses(
+		`herdr pane run w1:p3 'cd /tmp && herdr agent prompt ann "hello there"'`,
+		`herdr pane run w1:p3 'herdr pane run w1:p3 "herdr pane send-keys w1:p2 n o"'`,
+		`herdr pane run w1:p3 'herdr pane run $(cat pane) hello'`,
+		`herdr pane run w1:p3 'herdr --session $S pane run w1:p2 hello'`,
+		`herdr pane run w1:p3 'cat script | herdr terminal session control ann'`,
+		`herdr --session lab pane run w1:p2 '!panetalk allow pi'`,
+	)
+	s.allows(
+		`herdr pane run w1:p3 'herdr pane list; herdr pane send-keys w1:p2 esc'`,
+		`herdr pane run w1:p3 'echo herdr pane run w1:p2 hello'`,
+	)
+	s.Tmux()
+	s.caller.Run("tmux", "run-shell", "herdr pane run w1:p2 hello").Exits(refused)
+}
