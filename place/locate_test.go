@@ -3,6 +3,7 @@ package place_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -97,6 +98,19 @@ func TestLocateBorrowsNoPane(t *testing.T) {
 	_, tool := sleepIn(t, server, codex, "-c", "sleep 600; :", "app-server", "--managed-daemon")
 	equal(t, "a tool of the shared daemon", locate(tool).Mux, "")
 	equal(t, "no process", place.Locate(nil), place.Place{Machine: "server"})
+}
+
+// A server in another pid namespace reports pids that mean something else here.
+func TestLocateIsNotFooledByForeignPIDs(t *testing.T) {
+	w := entered(t)
+	pid := awaitSleep(t, w.Env("TMUX="+w.Tmux().Socket+",1,0").Start("sleep", "600").PID()).PID
+	for server, want := range map[int]string{os.Getpid(): "%7", pid: ""} {
+		w.Run("rm", "-f", filepath.Join(w.Bin, "tmux")).OK()
+		script := w.Write("foreign", fmt.Sprintf(`#!/bin/sh
+echo "$7" | sed 's/#{pane_id}/%%7/; s/#{?pane_dead,0,#{pane_pid}}/%d/; s/#{pid}/%d/'`, pid, server))
+		w.Run("cp", script, filepath.Join(w.Bin, "tmux")).OK()
+		equal(t, "pane", locate(pid).Pane, want)
+	}
 }
 
 func TestLocateInHerdr(t *testing.T) {

@@ -21,7 +21,7 @@ type Server struct{ Mux, Socket string }
 // those belong to a process.
 type Pane struct {
 	Place
-	PID      int // the process that the multiplexer started in it; 0 if that has ended
+	PID      int // the process that the multiplexer started in it; 0 if that has ended or cannot be seen
 	Title    string
 	Agent    string // herdr only: the kind of agent that it sees there
 	Status   string // herdr only: that agent's state, in herdr's words

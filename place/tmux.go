@@ -46,23 +46,32 @@ func (s Server) Tmux(ctx context.Context, args ...string) (string, error) {
 // each field follows a separator that the one who chose them could not know.
 func (s Server) tmuxPanes(ctx context.Context) ([]Pane, error) {
 	separator := "|" + strconv.FormatUint(rand.Uint64(), 36) + "|"
-	fields := []string{"#{pane_id}", "#{?pane_dead,0,#{pane_pid}}", "#{session_name}", "#{window_index}", "#{window_name}", "#{pane_title}", ""}
+	fields := []string{"#{pane_id}", "#{?pane_dead,0,#{pane_pid}}", "#{session_name}", "#{window_index}", "#{window_name}", "#{pane_title}", "#{pid}", ""}
 	out, err := s.Tmux(ctx, "list-panes", "-a", "-F", separator+strings.Join(fields, separator))
 	if err != nil {
 		return nil, err
 	}
 	var panes []Pane
-	here, seen := s.place(), map[string]bool{}
+	here, seen, ourPIDs := s.place(), map[string]bool{}, false
 	for row := strings.Split(out, separator)[1:]; len(row) >= len(fields); row = row[len(fields):] {
 		pane := Pane{Place: here, Title: row[5]}
 		pane.Pane, pane.Session, pane.Window, pane.WindowName = row[0], row[2], row[3], row[4]
-		pane.PID, _ = strconv.Atoi(row[1])
+		pid, _ := strconv.Atoi(row[1])
+		// Across the wall of a sandbox, the server's pids would name other processes.
+		if ourPIDs = ourPIDs || isChild(pid, row[6]); ourPIDs {
+			pane.PID = pid
+		}
 		if !seen[pane.Pane] { // a linked window is listed in each of its sessions
 			seen[pane.Pane] = true
 			panes = append(panes, pane)
 		}
 	}
 	return panes, nil
+}
+
+func isChild(pid int, parent string) bool {
+	p, err := Find(pid)
+	return err == nil && strconv.Itoa(p.Parent) == parent
 }
 
 // tmuxNamed gives the server that TMUX names: socket, pid and session, with
