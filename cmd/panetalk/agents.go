@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+	"panetalk/plugins/agentenv"
+	"panetalk/plugins/show"
+)
+
+func whereCommand() *cobra.Command {
+	return hubCommand("where", "Print this process's place, and who the hub takes it for", cobra.NoArgs, func(c call) error {
+		me := c.hub.Caller().Where()
+		return c.print(me, func() string { return hub.Inert(me.Where) + "\n" + show.Who(me) })
+	})
+}
+
+func rosterCommand() *cobra.Command {
+	var all bool
+	command := hubCommand("roster", "List the live agents", cobra.NoArgs, func(c call) error {
+		agents, err := c.hub.Roster(all)
+		if err != nil {
+			return err
+		}
+		return c.print(agents, func() string {
+			head, rows, _ := strings.Cut(show.Roster(agents), "\n")
+			return cli.Paint(cli.Dim, head) + "\n" + rows
+		})
+	})
+	command.Flags().BoolVar(&all, "all", false, "list offline agents too")
+	return command
+}
+
+func nameFlags(command *cobra.Command, name, role *string) {
+	command.Flags().StringVar(name, "name", "", "a name that no live agent has")
+	command.Flags().StringVar(role, "role", "", "a role, which several agents may share")
+}
+
+func joinCommand() *cobra.Command {
+	var name, role string
+	command := hubCommand("join", "Name the agent that calls, or make this shell or script one", cobra.NoArgs, func(c call) error {
+		me, err := c.hub.Caller().Join(name, role)
+		if err != nil {
+			return err
+		}
+		return c.print(me, func() string { return "joined as " + show.Who(me) + "\n" + hub.Inert(me.Where) })
+	})
+	nameFlags(command, &name, &role)
+	return command
+}
+
+func leaveCommand() *cobra.Command {
+	return hubCommand("leave", "Leave the roster; mail waits for your return", cobra.NoArgs, func(c call) error {
+		me, err := c.hub.Caller().Leave()
+		if err != nil {
+			return err
+		}
+		return c.print(me, func() string {
+			if me.State == hub.Offline {
+				return "left; the mail of " + me.Label() + " waits"
+			}
+			return fmt.Sprintf("gave up name and role; while %s runs, it is still %s", me.Harness, me.Address)
+		})
+	})
+}
+
+func envCommand() *cobra.Command {
+	command := hubCommand("env", "Print the variables that put the guards first for an agent", cobra.NoArgs, func(c call) error {
+		shims, err := agentenv.Shims()
+		if err != nil {
+			return err
+		}
+		vars := agentenv.Vars(shims, os.Getenv)
+		if me, isAgent := c.hub.Caller().Agent(); isAgent {
+			vars[hub.Mark] = me.Address
+		}
+		return c.print(vars, func() string { return agentenv.Exports(vars) })
+	})
+	command.Example = `  panetalk join --name builder && eval "$(panetalk env)"`
+	return command
+}

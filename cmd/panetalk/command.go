@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+)
+
+// A call is one run of a command that uses the hub.
+type call struct {
+	*cobra.Command
+	hub  *hub.Hub
+	args []string
+}
+
+// hubCommand makes a command that takes --json, and runs with the hub open.
+func hubCommand(use, short string, args cobra.PositionalArgs, run func(call) error) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(command *cobra.Command, args []string) error {
+		h, err := cli.Open()
+		if err != nil {
+			return err
+		}
+		return run(call{command, h, args})
+	}}
+	command.Flags().Bool("json", false, "print JSON")
+	return command
+}
+
+// parentCommand makes a command that only holds others. A word that names none of them is an error.
+func parentCommand(use, short string, children ...*cobra.Command) *cobra.Command {
+	parent := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
+		return command.Help()
+	}}
+	parent.AddCommand(children...)
+	return parent
+}
+
+// printed is set once stdout has had the one value that --json promises.
+var printed bool
+
+func wantsJSON(command *cobra.Command) bool {
+	json, _ := command.Flags().GetBool("json")
+	return json
+}
+
+// print writes a value as JSON, or else the text for people.
+func (c call) print(value any, text func() string) (err error) {
+	printed = true
+	if wantsJSON(c.Command) {
+		err = cli.JSON(os.Stdout, value)
+	} else if lines := text(); lines != "" {
+		_, err = fmt.Println(strings.TrimSuffix(lines, "\n"))
+	}
+	if err != nil {
+		return fmt.Errorf("the output could not be written: %w", err)
+	}
+	return nil
+}
+
+// A span is a flag's length of time.
+type span time.Duration
+
+func (s *span) Type() string { return "DUR" }
+
+func (s *span) String() string {
+	if *s == 0 {
+		return "0"
+	}
+	return time.Duration(*s).String()
+}
+
+func (s *span) Set(text string) error {
+	length, err := time.ParseDuration(text)
+	if err != nil || length < 0 {
+		return fmt.Errorf("write a length of time with its unit, such as 30s, 10m or 2h")
+	}
+	*s = span(length)
+	return nil
+}
+
+func spanFlag(command *cobra.Command, value *time.Duration, name, usage string) {
+	command.Flags().Var((*span)(value), name, usage)
+}
+
+// completeAgents offers the live agents for a command's first n arguments.
+func completeAgents(n int) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+		h, err := hub.Open(hub.Options{})
+		if err != nil || len(args) >= n {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		agents, _ := h.Roster(false)
+		for _, agent := range agents {
+			names = append(names, agent.Label()+"\t"+hub.Inert(agent.Where))
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+	"panetalk/plugins/show"
+)
+
+// forever is what a bare --wait means.
+const forever = "876000h"
+
+type inbox struct {
+	call
+	caller            *hub.Caller
+	wait              time.Duration
+	follow, peek, all bool
+	earlier           []hub.Message   // for --all: shown ahead of the first new mail
+	peeked            map[string]bool // for --peek --follow
+}
+
+func inboxCommand() *cobra.Command {
+	in := inbox{peeked: map[string]bool{}}
+	command := hubCommand("inbox", "Print your waiting mail", cobra.MaximumNArgs(1), func(c call) error {
+		if len(c.args) == 1 { // "--wait 10s", which a flag with an optional value leaves as an argument
+			if !c.Flags().Changed("wait") || c.Flags().Set("wait", c.args[0]) != nil {
+				return cli.Usage("%q is not expected here: inbox takes only flags, and --wait a time such as 30s", c.args[0])
+			}
+		}
+		signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that can be explained
+		in.call, in.caller = c, c.hub.Caller()
+		return in.run()
+	})
+	flags := command.Flags()
+	spanFlag(command, &in.wait, "wait", "if there is none, wait for mail that wakes; for ever if no time is given")
+	flags.Lookup("wait").NoOptDefVal = forever
+	flags.BoolVar(&in.follow, "follow", false, "go on printing mail as it comes")
+	flags.BoolVar(&in.peek, "peek", false, "leave it waiting")
+	flags.BoolVar(&in.all, "all", false, "show earlier mail too")
+	return command
+}
+
+func (in *inbox) run() error {
+	if in.all {
+		in.earlier = in.caller.History()
+	}
+	count, err := in.read()
+	if err == nil && (in.follow || (count == 0 && in.wait > 0)) {
+		count, err = in.await(count)
+	}
+	if err != nil || count > 0 {
+		return err
+	}
+	if err := in.show(nil); err != nil || in.wait == 0 {
+		return err
+	}
+	return &hub.Error{Kind: hub.NotFound, Code: "timeout", Message: "no mail came within " + in.wait.String()}
+}
+
+func (in *inbox) await(count int) (int, error) {
+	ctx, cancel := context.WithCancel(in.Context())
+	defer cancel()
+	if in.wait > 0 {
+		defer time.AfterFunc(in.wait, cancel).Stop()
+	}
+	if in.follow && len(in.earlier) > 0 {
+		if err := in.show(nil); err != nil {
+			return 0, err
+		}
+	}
+	_, isAgent := in.caller.Agent()
+	for range in.caller.Watch(ctx) {
+		if isAgent && !in.follow && !hub.Wakes(in.caller.Urgency()) {
+			continue
+		}
+		n, err := in.read()
+		if count += n; err != nil || (count > 0 && !in.follow) {
+			return count, err
+		}
+	}
+	n, err := in.read() // mail that wakes nobody
+	return count + n, err
+}
+
+func (in *inbox) read() (int, error) {
+	if !in.peek {
+		return in.caller.Read(in.show)
+	}
+	messages, err := in.caller.Peek()
+	messages = slices.DeleteFunc(messages, func(m hub.Message) bool { return in.peeked[m.ID] })
+	if err != nil || len(messages) == 0 {
+		return 0, err
+	}
+	for _, message := range messages {
+		in.peeked[message.ID] = true
+	}
+	return len(messages), in.show(messages)
+}
+
+func (in *inbox) show(messages []hub.Message) error {
+	messages, in.earlier = append(append([]hub.Message{}, in.earlier...), messages...), nil
+	if !in.follow {
+		if len(messages) == 0 {
+			in.explainEmpty()
+		}
+		return in.print(messages, func() string { return show.Messages(messages, 0) })
+	}
+	for _, message := range messages {
+		if err := in.print(message, func() string { return message.Text(0) + "\n" }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *inbox) explainEmpty() {
+	if me, _ := in.caller.Agent(); me.Paused {
+		cli.Warn("your mail is held: a person has paused you")
+	} else if in.wait == 0 && !wantsJSON(in.Command) {
+		cli.Warn("no mail")
+	}
+}

@@ -1,0 +1,86 @@
+// Command panetalk lets coding agents in tmux and herdr panes message each other.
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+)
+
+func main() { os.Exit(cli.Report(execute())) }
+
+// A section is a heading of the help, and its commands.
+type section struct {
+	title    string
+	commands []*cobra.Command
+}
+
+func sections() []section {
+	return []section{
+		{"Messages", []*cobra.Command{
+			talkCommand(), sendCommand(), inboxCommand(), replyCommand(), askCommand(),
+			pendingCommand(), cancelCommand(), showCommand(), traceCommand(),
+		}},
+		{"Agents", []*cobra.Command{
+			rosterCommand(), whereCommand(), joinCommand(), leaveCommand(), runCommand(),
+		}},
+		{"Overview", []*cobra.Command{
+			statusCommand(), logCommand(),
+		}},
+		{"A person's controls", append(controlCommands(), rulesCommand())},
+		{"Set-up", []*cobra.Command{
+			envCommand(), versionCommand(),
+		}},
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "panetalk",
+		Short: "Messages between coding agents, with nothing typed into their panes",
+		Example: "  panetalk roster\n" +
+			"  panetalk talk tell the billing review agent on server that the export is ready",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, s := range sections() {
+		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title + ":"})
+		for _, command := range s.commands {
+			command.GroupID = s.title
+			root.AddCommand(command)
+		}
+	}
+	root.SetHelpCommandGroupID("Set-up")
+	root.SetCompletionCommandGroupID("Set-up")
+	return root
+}
+
+func execute() error {
+	root, started := rootCommand(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	command, err := root.ExecuteC()
+	if err != nil && !started { // cobra found fault with the command line
+		err = cli.Usage("%v\nusage: %s (see --help)", err, command.UseLine())
+	}
+	var exit cli.Exit
+	if err != nil && wantsJSON(command) && !printed && !errors.As(err, &exit) {
+		_ = cli.JSON(os.Stdout, failureJSON(command, cli.Problem(err)))
+	}
+	return err
+}
+
+// failureJSON is what --json prints when a command fails before it has its own value.
+func failureJSON(command *cobra.Command, problem *hub.Error) any {
+	if command.Flags().Lookup("priority") != nil {
+		return hub.Sent{Outcome: hub.NotDelivered, Deliveries: []hub.Delivery{}, Error: problem}
+	}
+	return struct {
+		Error      *hub.Error  `json:"error"`
+		Candidates []hub.Agent `json:"candidates,omitempty"`
+	}{problem, problem.Candidates}
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/plugins/show"
+)
+
+func rulesCommand() *cobra.Command {
+	check := hubCommand("check", "Say whether the rules file is sound", cobra.NoArgs, func(c call) error {
+		path, exists, err := c.hub.CheckRules()
+		if err != nil {
+			return err
+		}
+		return c.print(map[string]any{"ok": true, "file": path, "exists": exists}, func() string {
+			if !exists {
+				return "ok: there is no " + hub.Inert(path) + ", so the defaults hold"
+			}
+			return "ok: " + hub.Inert(path)
+		})
+	})
+	explain := hubCommand("explain FROM TO", "Say whether FROM may write to TO, and which line decides", cobra.ExactArgs(2), func(c call) error {
+		explanation, err := c.hub.Caller().Explain(c.args[0], c.args[1])
+		if err != nil {
+			return err
+		}
+		return c.print(explanation, func() string { return show.Explanation(explanation) })
+	})
+	explain.ValidArgsFunction = completeAgents(2)
+	return parentCommand("rules", "Check the rules, and see how they apply", check, explain)
+}

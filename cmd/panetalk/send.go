@@ -1,0 +1,175 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+	"panetalk/plugins/show"
+)
+
+func letterFlags(command *cobra.Command, letter *hub.Letter) {
+	flags := command.Flags()
+	flags.StringVar(&letter.Priority, "priority", hub.Steering, "interrupt, steering, advisory or info")
+	flags.StringVar(&letter.Key, "key", "", "makes a repeat of this send harmless")
+	spanFlag(command, &letter.TTL, "ttl", "let it expire if it has not arrived by then")
+	flags.StringVar(&letter.Subject, "subject", "", "one line on what it is about")
+	flags.StringVar(&letter.Ref, "ref", "", "the piece of work it belongs to; replies inherit it")
+	flags.BoolVar(&letter.Notify, "notify", false, "be woken if it fails, sticks or expires")
+}
+
+func groupFlags(command *cobra.Command, letter *hub.Letter) {
+	command.Flags().BoolVar(&letter.All, "all", false, "send to everyone who fits")
+	command.Flags().StringVar(&letter.Thread, "thread", "", "the thread it belongs to")
+}
+
+// textCommand makes a command whose second argument is a text, "-" or --file.
+func textCommand(use, short string, letter *hub.Letter, run func(call) error) *cobra.Command {
+	var file string
+	command := hubCommand(use+" [TEXT | - | --file F]", short, cobra.MinimumNArgs(1), func(c call) (err error) {
+		if letter.Body, err = body(c.args[1:], file); err != nil {
+			return err
+		}
+		return run(c)
+	})
+	command.Flags().StringVar(&file, "file", "", "take the text from a file")
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; put -- before a text that starts with a dash", err)
+	})
+	letterFlags(command, letter)
+	return command
+}
+
+func body(args []string, path string) (string, error) {
+	var source io.Reader = os.Stdin
+	switch {
+	case len(args) > 1:
+		return "", cli.Usage("there are %d words too many: put the recipient and the text each in quotes, or use panetalk talk", len(args)-1)
+	case (len(args) == 1) == (path != ""):
+		return "", cli.Usage("give the text in one way: as an argument, as - for stdin, or with --file")
+	case path != "" && path != "-":
+		file, err := os.Open(path)
+		if err != nil {
+			return "", cli.Usage("%v: check the path given to --file", err)
+		}
+		defer file.Close()
+		source = file
+	case path == "" && args[0] != "-":
+		return args[0], nil
+	default:
+		path = "stdin"
+	}
+	text, err := hub.ReadText(source, hub.MaxBody)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+func sendCommand() *cobra.Command {
+	var letter hub.Letter
+	command := textCommand("send TO", "Send a message to an agent, or to the human", &letter, func(c call) error {
+		letter.To = c.args[:1]
+		return c.dispatch(letter, c.hub.Caller().Send)
+	})
+	command.Long = "Send a message. TO is tried as human, an address, a name, a role, then a loose phrase."
+	command.Example = "  panetalk send billing-review 'the export is ready'\n  git diff | panetalk send 'the reviewer on server' -"
+	command.ValidArgsFunction = completeAgents(1)
+	groupFlags(command, &letter)
+	return command
+}
+
+func replyCommand() *cobra.Command {
+	var letter hub.Letter
+	command := textCommand("reply ID", "Answer a message", &letter, func(c call) error {
+		letter.ReplyTo = c.args[0]
+		return c.dispatch(letter, c.hub.Caller().Send)
+	})
+	command.Flags().StringVar(&letter.Report, "report", "", "needs-input (which asks for an answer) or complete")
+	return command
+}
+
+func talkCommand() *cobra.Command {
+	var letter hub.Letter
+	command := hubCommand("talk [flags] WORDS…", "Say who and what in one sentence", cobra.MinimumNArgs(1), func(c call) error {
+		sentence, err := c.sentence()
+		if err != nil {
+			return err
+		}
+		caller := c.hub.Caller()
+		return c.dispatch(letter, func(letter hub.Letter) (hub.Sent, error) { return caller.Talk(sentence, letter) })
+	})
+	command.Example = "  panetalk talk tell the billing review agent on server that the export is ready"
+	command.Flags().SetInterspersed(false)
+	letterFlags(command, &letter)
+	groupFlags(command, &letter)
+	return command
+}
+
+// sentence joins talk's words. A dash among them is part of the message, but
+// for a last --json, and for flags that follow a sentence in quotes.
+func (c call) sentence() (string, error) {
+	words, last := c.args, len(c.args)-1
+	switch {
+	case last == 0 || c.ArgsLenAtDash() == 0:
+	case strings.Contains(words[0], " ") && strings.HasPrefix(words[1], "--"):
+		if err := c.Flags().Parse(words[1:]); err != nil {
+			return "", cli.Usage("%v; put the whole sentence in one pair of quotes", err)
+		}
+		words = append(words[:1:1], c.Flags().Args()...)
+	case words[last] == "--json":
+		return strings.Join(words[:last], " "), c.Flags().Set("json", "true")
+	}
+	return strings.Join(words, " "), nil
+}
+
+// dispatch sends, asks a person about a tie or a group if there is one to ask, and prints the result.
+func (c call) dispatch(letter hub.Letter, send func(hub.Letter) (hub.Sent, error)) error {
+	sent, err := send(letter)
+	if len(sent.Candidates) > 0 && !wantsJSON(c.Command) && cli.CanAsk() {
+		if letter.To = cli.Choose(os.Stdin, os.Stderr, sent.Error); len(letter.To) == 0 {
+			cli.Warn("nothing was sent")
+			return cli.Exit(hub.Tie)
+		}
+		sent, err = send(letter)
+	}
+	warnOfNotes(sent)
+	if unwritten := c.print(sent, func() string { return show.Sent(sent) }); unwritten != nil {
+		cli.Warn(unwritten.Error()) // the exit code tells of the message, lest it be sent twice
+	}
+	return err
+}
+
+func warnOfNotes(sent hub.Sent) {
+	for _, delivery := range sent.Deliveries {
+		if delivery.Note != "" && (sent.Error == nil || delivery.Note != sent.Error.Message) {
+			cli.Warn(delivery.Note)
+		}
+	}
+}
+
+func askCommand() *cobra.Command {
+	var letter hub.Letter
+	timeout := 10 * time.Minute
+	command := textCommand("ask TO", "Send a question to a live agent, and wait for its answer", &letter, func(c call) error {
+		letter.To = c.args[:1]
+		sent, err := c.hub.Caller().Ask(c.Context(), letter, timeout, func(_ hub.Sent, answer hub.Message) error {
+			return c.print(answer, func() string { return answer.Text(0) })
+		})
+		warnOfNotes(sent)
+		if err != nil && !printed {
+			return errors.Join(err, c.print(sent, func() string { return "" }))
+		}
+		return err
+	})
+	command.ValidArgsFunction = completeAgents(1)
+	spanFlag(command, &timeout, "timeout", "give up waiting after this long")
+	return command
+}

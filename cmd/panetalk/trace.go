@@ -1,0 +1,64 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/plugins/show"
+)
+
+func traceCommand() *cobra.Command {
+	return hubCommand("trace ID", "Show a message's receipts and replies", cobra.ExactArgs(1), func(c call) error {
+		trace, err := c.hub.Caller().Trace(c.args[0])
+		if err != nil {
+			return err
+		}
+		return c.print(trace, func() string { return show.Trace(trace) })
+	})
+}
+
+func showCommand() *cobra.Command {
+	return hubCommand("show ID", "Print one message whole", cobra.ExactArgs(1), func(c call) error {
+		trace, err := c.hub.Caller().Trace(c.args[0])
+		if err != nil {
+			return err
+		}
+		return c.print(trace.Message, func() string { return trace.Text(0) })
+	})
+}
+
+func cancelCommand() *cobra.Command {
+	return hubCommand("cancel ID", "Take back a message that has not been fetched", cobra.ExactArgs(1), func(c call) error {
+		trace, err := c.hub.Caller().Cancel(c.args[0])
+		if err != nil {
+			return err
+		}
+		return c.print(trace, func() string { return "cancelled " + trace.ID })
+	})
+}
+
+func pendingCommand() *cobra.Command {
+	return hubCommand("pending", "List what is open: mail on its way, and requests with no answer", cobra.NoArgs, func(c call) error {
+		in, out := c.hub.Caller().Pending()
+		return c.print(map[string][]hub.Trace{"incoming": in, "outgoing": out}, func() string { return show.Pending(in, out) })
+	})
+}
+
+func logCommand() *cobra.Command {
+	var filter hub.LogFilter
+	command := hubCommand("log", "Print the audit trail", cobra.NoArgs, func(c call) error {
+		if filter.Since > 0 && !c.Flags().Changed("limit") {
+			filter.Limit = 0
+		}
+		events, err := c.hub.Caller().Log(filter)
+		if err != nil {
+			return err
+		}
+		return c.print(events, func() string { return show.Log(events) })
+	})
+	spanFlag(command, &filter.Since, "since", "all events this recent")
+	command.Flags().StringVar(&filter.Agent, "agent", "", "only events from or to this agent")
+	command.Flags().BoolVar(&filter.Problems, "problems", false, "only refusals and trouble")
+	command.Flags().IntVar(&filter.Limit, "limit", 1000, "only so many of the latest; 0 is all")
+	return command
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"panetalk/hub"
+	"panetalk/resolve"
+)
+
+func list(out io.Writer, agents []hub.Agent) {
+	for i, agent := range agents {
+		fmt.Fprintf(out, "  %d. %s · %s · %s · %s\n", i+1, agent.Label(), hub.Inert(agent.Where), agent.State, agent.Address)
+	}
+}
+
+// Choose settles a tie, or confirms a group, by asking. It returns the
+// addresses to send to, and none if the person backs out.
+func Choose(in io.Reader, out io.Writer, problem *hub.Error) []string {
+	agents, answers := problem.Candidates, bufio.NewScanner(in)
+	if problem.Code == "group" {
+		list(out, agents)
+		fmt.Fprintf(out, "Send to these %d? [y/N] ", len(agents))
+		if !answers.Scan() || !yes(answers.Text()) {
+			return nil
+		}
+		var all []string
+		for _, agent := range agents {
+			all = append(all, agent.Address)
+		}
+		return all
+	}
+	fmt.Fprintf(out, "That fits %d agents:\n", len(agents))
+	list(out, agents)
+	for {
+		fmt.Fprint(out, "Which one? A number or a word; Enter sends nothing: ")
+		if !answers.Scan() || strings.TrimSpace(answers.Text()) == "" {
+			return nil
+		}
+		if address := pick(strings.TrimSpace(answers.Text()), agents); address != "" {
+			return []string{address}
+		}
+		fmt.Fprintln(out, "That does not name exactly one of them.")
+	}
+}
+
+func yes(answer string) bool {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}
+
+func pick(answer string, agents []hub.Agent) string {
+	if n, err := strconv.Atoi(answer); err == nil {
+		if n < 1 || n > len(agents) {
+			return ""
+		}
+		return agents[n-1].Address
+	}
+	var directory []resolve.Agent
+	for _, agent := range agents {
+		directory = append(directory, agent.Agent)
+	}
+	if result, err := resolve.Phrase(answer, directory, resolve.Agent{}); err == nil && result.Outcome == resolve.Match {
+		return result.Candidates[0].Address
+	}
+	return ""
+}
