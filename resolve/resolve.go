@@ -4,6 +4,11 @@
 // group, a tie or none, with the reasons. It never breaks a tie by guessing,
 // because a message to the wrong agent cannot be taken back.
 //
+// A phrase goes through four stages, each a package under internal: words
+// makes tokens; sentence parts the addressing words from the message;
+// description turns those into qualifiers; evidence fits them to each agent.
+// The decision is made here.
+//
 // The package reads no files and no clock: equal inputs give equal answers.
 package resolve
 
@@ -14,6 +19,7 @@ import (
 	"unicode/utf8"
 
 	"panetalk/place"
+	"panetalk/resolve/internal/sentence"
 )
 
 // MaxPhrase is the length in bytes of the longest phrase that [Phrase] reads.
@@ -57,6 +63,8 @@ type Result struct {
 	// Nearest are, on None, up to three agents that fit some of the words.
 	// They are for showing, never for sending to.
 	Nearest []Agent `json:"nearest"`
+
+	reasons *reasons
 }
 
 // Phrase reads a bare phrase or a whole sentence against a directory.
@@ -68,24 +76,13 @@ func Phrase(phrase string, directory []Agent, from Agent) (Result, error) {
 	if err := check(phrase); err != nil {
 		return Result{}, err
 	}
-	r := Result{Outcome: None}
-	to, message, _ := strings.Cut(phrase, ": ")
-	r.Message = message
-	for _, a := range directory {
-		if a.Address != from.Address && (to == a.Address || to == a.Name || to == a.Role || to == a.WindowName) {
-			r.Candidates = append(r.Candidates, a)
-		}
+	w := newWorld(directory, from)
+	if exact := w.verbatim(strings.TrimSpace(phrase)); exact != nil {
+		return w.conclude(sentence.Sentence{}, []order{*exact}), nil
 	}
-	if len(r.Candidates) == 1 {
-		r.Outcome = Match
-	} else if len(r.Candidates) > 1 {
-		r.Outcome = Tie
-	}
-	return r, nil
+	s := sentence.Read(phrase, w.Index)
+	return w.conclude(s, w.judgeAll(phrase, s)), nil
 }
-
-// Explain says how the phrase was read, in lines for a person.
-func (r Result) Explain() string { return string(r.Outcome) + "\n" }
 
 func check(phrase string) error {
 	switch {

@@ -1,0 +1,194 @@
+package description
+
+import (
+	"strings"
+
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
+)
+
+// A complement is the noun phrase after a preposition.
+type complement struct {
+	labels.Term
+	article, indefinite bool
+	typed               bool // a field noun or "this" says what it is
+	purpose             bool // "for review", "for a verdict"
+	opener              bool // the message visibly begins after it
+}
+
+func (f finder) complement(from, to int) complement {
+	j, article := f.openers(from)
+	c := complement{article: article, indefinite: f.t.Key(from) == "a" || f.t.Key(from) == "an"}
+	if c.Term = f.x.Term(f.t, j); j+c.Tokens < to {
+		c.Term = labels.Term{}
+	}
+	for k := j; k < to; k++ {
+		if _, n := english.NounAt(f.t, k); n > 0 && (k > j || to-j > 1 && !article || english.Mine.Within(f.t, from, j)) {
+			c.typed = true
+		}
+	}
+	c.purpose = c.indefinite || english.Purposes.Has(f.t.Key(j)) && !c.Exact.Is(labels.Project|labels.Machine)
+	after := to
+	for range 3 { // "for billing on desk to …"
+		if _, n := english.PrepositionAt(f.t, after); n > 0 && f.t.Key(after) != "for" {
+			after = f.object(after + n)
+		}
+	}
+	c.opener = f.opensMessage(after) || f.t.Key(after) == "for"
+	return c
+}
+
+// place reads a preposition and its object, if they describe the recipient.
+func (f finder) place(i int) int {
+	j := english.Padding.Skip(f.t, i)
+	_, n := english.PrepositionAt(f.t, j)
+	if n == 0 || (english.Topics+" "+english.Asides).Starts(f.t, j) && f.x.Term(f.t, j+n).Exact == 0 {
+		return i
+	}
+	end := f.object(j + n)
+	if end == j+n {
+		return i
+	}
+	if f.vague(i) || f.describes(j, end, f.complement(j+n, end)) {
+		return end
+	}
+	return i
+}
+
+// describes tells "ask the reviewer for billing to look" from "ask the reviewer for a verdict".
+func (f finder) describes(preposition, end int, c complement) bool {
+	const places = labels.Project | labels.Machine | labels.Session | labels.WindowName | labels.Branch | labels.Folder
+	switch {
+	case english.WithWords.Starts(f.t, preposition):
+		return c.typed || c.Whole.Is(labels.Branch|labels.Folder|labels.Harness) && (c.opener || english.Glue.Starts(f.t, end))
+	case english.ForWords.Starts(f.t, preposition):
+		if f.manner&Asks != 0 && f.t.Key(preposition) != "from" && !c.opener {
+			return false
+		}
+		return c.typed || !c.purpose && (c.Any.Is(places) || !c.article || c.opener && f.manner&Asks == 0)
+	case f.manner&Topic != 0 && f.t.Key(preposition) == "on":
+		topic := c.article || c.purpose || c.Any != 0
+		return c.typed || c.Whole.Is(labels.Machine|labels.Branch) || c.opener || f.t.Key(end) == "on" || !topic
+	}
+	return c.typed || !c.indefinite || c.Tokens > 0
+}
+
+// clause reads a relative clause, whole or reduced: "that is on desk", "who has
+// feat/cart checked out", "working in shop", "reviewing billing".
+func (f finder) clause(i int) int {
+	j := i
+	pronoun := english.Relatives.Has(f.t.Key(i))
+	if pronoun {
+		j++
+	}
+	governed := pronoun || strings.HasSuffix(f.t.Key(i-1), "ever") || english.Ors.Has(f.t.Key(i-1)) || f.afterWhichever(i)
+	verb := j
+	if governed {
+		j = english.Copulas.Skip(f.t, j)
+	}
+	copula := j > verb
+	j = english.Padding.Skip(f.t, j)
+	if copula && f.t.Key(j) == "not" {
+		j = english.Padding.Skip(f.t, j+1)
+	}
+	glue := f.glueAt(j)
+	if glue > 0 && !copula && (isParticiple(f.t, j) == pronoun || !governed && !isParticiple(f.t, j)) {
+		glue = 0 // "tell X that working on it is no fun", "tell X work on it"
+	}
+	end := i
+	switch {
+	case f.t.Key(i) == "whose":
+		end = f.object(english.Copulas.Skip(f.t, f.object(j)))
+	case copula || glue > 0:
+		end = f.predicate(j, glue)
+	}
+	if end > j && f.isQualifier(i, end, pronoun) {
+		return end
+	}
+	return f.unknownClause(i)
+}
+
+func (f finder) afterWhichever(i int) bool {
+	return strings.HasSuffix(f.t.Key(f.start), "ever") && english.Copulas.Starts(f.t, i)
+}
+
+// glueAt gives the length of a verb that says what an agent is about. A role's
+// own verb is one: "the one that reviews billing".
+func (f finder) glueAt(i int) int {
+	if n := english.Glue.At(f.t, i); n > 0 {
+		return n
+	}
+	key, term := f.t.Key(i), f.x.Term(f.t, i)
+	if term.Any.Is(labels.Role) && !term.Whole.Is(labels.Role) && (strings.HasSuffix(key, "ing") || strings.HasSuffix(key, "s")) {
+		return 1
+	}
+	return 0
+}
+
+// predicate gives the end of what follows "who is", at token i, after glue tokens of verb.
+func (f finder) predicate(i, glue int) int {
+	j := i + glue
+	inner := finder{phrase: f.phrase, start: j} // whatever follows is about the agent
+	if end := max(inner.place(j), f.particle(j)); end > j {
+		return end
+	}
+	if labels.IsState(f.t.Key(j)) {
+		return j + 1
+	}
+	if end := f.object(j); end > j && (glue > 0 || f.vague(i) || Known(f.t, f.x, j, end)) {
+		return end
+	}
+	if glue > 0 && (f.opensMessage(j) || !f.t.IsWord(j)) {
+		return j
+	}
+	return i
+}
+
+// isQualifier tells "tell the reviewer that runs on desk to stop" from "tell
+// the reviewer that runs on desk are slow" and "ask the lead who is on desk".
+func (f finder) isQualifier(i, end int, pronoun bool) bool {
+	if f.vague(i) || f.manner&Speaks == 0 && !f.verbAt(end) {
+		return true
+	}
+	after := end
+	for range 3 {
+		after = max(english.Glue.Skip(f.t, after), f.place(after), f.alternative(after))
+	}
+	switch {
+	case f.opensMessage(after) || f.t.Key(after) == "for":
+		// "tell X that tests seem to hang" has an opener too, but words that nobody has.
+		return f.t.Key(i) != "that" || english.Copulas.Starts(f.t, i+1) || f.x.Term(f.t, end-1).Tokens > 0 && !f.roleAt(i+1)
+	case f.verbAt(after) || pronoun && f.manner&Asks != 0:
+		return false
+	}
+	surelyRelative := english.Copulas.Starts(f.t, i+1) || !pronoun && english.Glue.Starts(f.t, i) || f.t.Key(i) == "who"
+	return surelyRelative && f.t.IsWord(after) && (english.OnWords+" "+english.InWords).Within(f.t, i, end) ||
+		surelyRelative && pronoun && f.t.IsWord(after) || strings.HasSuffix(f.t.Key(i-1), "ever")
+}
+
+func (f finder) roleAt(i int) bool {
+	return !english.Glue.Starts(f.t, i) && english.IsFinite(f.t.Key(i)) && f.x.Term(f.t, i).Any.Is(labels.Role)
+}
+
+// unknownClause reads "who broke the build" in "tell the reviewer who broke the
+// build to fix it". No directory says who that is, so it must lead to none.
+func (f finder) unknownClause(i int) int {
+	const leadToInfinitive words.List = "going want wants need needs has have had able supposed ready likely plans trying happy willing how"
+	verb := f.t.Key(i + 1)
+	relative := f.t.Key(i) == "who" && english.IsFinite(verb) ||
+		f.t.Key(i) == "that" && english.IsFinite(verb) && !english.Auxiliaries.Has(verb) && english.Articles.Has(f.t.Key(i+2)) && f.t.Key(i+2) != "this"
+	if !relative {
+		return i
+	}
+	for j := i + 3; f.t.IsWord(j) && j < i+9; j++ {
+		infinitive := f.t.Key(j) == "to" && english.IsVerb(f.t.Key(j+1)) && !leadToInfinitive.Has(f.t.Key(j-1))
+		if infinitive || f.t.Key(j) == "that" && f.manner&Asks == 0 {
+			return j
+		}
+	}
+	if f.manner&Speaks == 0 && f.t.Key(i) == "who" {
+		return i + 2
+	}
+	return i
+}

@@ -1,0 +1,149 @@
+// Package description reads the words that say who is meant, such as "every
+// idle worker in shop except lane-2". [End] finds where they stop within a
+// sentence, and [Read] turns them into qualifiers.
+package description
+
+import (
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
+)
+
+// MostTokens bounds a description. Longer text is prose, and names nobody.
+const MostTokens = 60
+
+// A Description is what a phrase demands of its recipients.
+type Description struct {
+	Wanted   []Choice // an agent must fit one of these
+	Unwanted []Choice // and none of these
+	Ignored  []string // words that demand nothing
+	Group    bool     // "all", "every", "both"
+	Count    int      // how many a group must be ("both", "all three"), or 0
+	// NeedsCaller is set by "here", "this project", "the other one" and the like.
+	NeedsCaller bool
+	// Anyone is set when the phrase has a subject that needs no qualifier:
+	// "everyone", "the other one", "anyone but lane-2".
+	Anyone bool
+}
+
+// A Choice is one side of "A or B". All its qualifiers must hold.
+type Choice struct {
+	Qualifiers []Qualifier
+	All        bool // it stands for everyone who fits
+
+	role     []Word // its role, which "the billing or shop reviewer" shares
+	article  bool
+	hasNoun  bool // it has a role, a name or a word like "agent"
+	hasName  bool
+	attached int // how many of the last qualifiers follow a preposition
+}
+
+// A Qualifier is a run of words with no grammar between them, or a field that
+// must equal the caller's.
+type Qualifier struct {
+	Words []Word
+	Mine  labels.Field
+	Bare  bool // it stands alone, as a name does
+}
+
+// A Word is one word of a qualifier, with what its neighbours say of its field.
+type Word struct {
+	Text   string       // folded
+	Token  string       // the token that it is part of
+	Joined bool         // it goes on from the word before with no space
+	Only   labels.Field // a field noun allows no others
+	Named  labels.Field // the field that the noun names
+	Prefer labels.Field // the fields that a preposition points to first
+}
+
+// phrase is the text and directory that both halves of the package work on.
+type phrase struct {
+	t words.Text
+	x *labels.Index
+}
+
+// label gives the number of tokens from i on that are a label, although they
+// might be taken for grammar: "all hands", "on call", or a name in quotes.
+func (p phrase) label(i int) int {
+	term := p.x.Term(p.t, i)
+	switch last := i + term.Tokens - 1; {
+	case term.Tokens > 1 && p.t.Key(last) == "one" && p.oneIsNoun(i, last):
+		return 0
+	case term.Tokens > 1 && term.Whole.Is(^(labels.Coordinates | labels.Pane)) && (term.Exact != 0 || !english.IsGrammar(p.t.Key(i))):
+		return term.Tokens
+	case term.Tokens == 1 && term.Exact.Is(^labels.State) && (p.t[i].Quote != 0 || p.standsAlone(i, term)):
+		return 1
+	}
+	return 0
+}
+
+// oneIsNoun tells "the lane one", which is any lane, from "lane one" and "the lane one agent".
+func (p phrase) oneIsNoun(first, one int) bool {
+	return english.Articles.Has(p.t.Key(first-1)) && !p.isContent(one+1)
+}
+
+// standsAlone reports whether a word that is both somebody's label and common
+// English is used as the label: "tell all that", but "tell all workers that".
+func (p phrase) standsAlone(i int, term labels.Term) bool {
+	key, before := p.t.Key(i), p.t.Key(i-1)
+	_, noun := english.NounAt(p.t, i)
+	switch {
+	case english.NamingWords.Has(before) || before == "@":
+		return true
+	case english.AgentNouns.Has(key):
+		return term.Exact.Is(labels.Role) && (key != "agent" || !p.isContent(i-1)) ||
+			term.Exact.Is(labels.Name) && key != "one" && !p.isContent(i-1) && !english.Articles.Has(before)
+	case noun > 0:
+		return false // it depends on the words beside it
+	case english.IsGrammar(key):
+		governs := p.isContent(i+1) || english.Articles.Has(p.t.Key(i+1)) && p.t.Key(i+1) != "that" || p.t.Key(i+1) == "of"
+		return term.Exact.Is(labels.Identity) && !governs
+	}
+	return !english.AgentNouns.Has(before) && !english.Relatives.Has(before) && !english.Copulas.Has(before) || !english.Glue.Has(key)
+}
+
+// isContent reports whether token i is a word that could name something.
+func (p phrase) isContent(i int) bool { return p.t.IsWord(i) && !english.IsGrammar(p.t.Key(i)) }
+
+// isHuman reports whether token i is "me" or the like, and the person is in the directory.
+func (p phrase) isHuman(i int) bool {
+	return english.Self.Has(p.t.Key(i)) && !p.isContent(i-1) || p.t.Key(i) == "me" && p.t.Key(i-1) != "for"
+}
+
+func (p phrase) knowsHuman() bool {
+	return p.x.Term(words.Read("human"), 0).Exact.Is(labels.Name)
+}
+
+// relative reads "this project", "the same machine as me" or "another branch"
+// at token i. It gives the field, whether it must differ, and the tokens taken.
+func (p phrase) relative(i int) (field labels.Field, differs bool, n int) {
+	if n = english.Here.At(p.t, i); n > 0 {
+		return labels.Machine, false, n
+	}
+	if n = english.Elsewhere.At(p.t, i); n > 0 {
+		return labels.Machine, true, n
+	}
+	n = english.Mine.At(p.t, i)
+	if differs = n == 0; differs {
+		n = english.NotMine.At(p.t, i)
+	}
+	if n > 0 && p.x.Term(p.t, i+n).Exact.Is(labels.Mux) {
+		n++ // "my tmux session"
+	}
+	noun, length := english.NounAt(p.t, i+n)
+	if n == 0 || length == 0 {
+		return 0, false, 0
+	}
+	return noun.Means, differs, n + length + english.LikeMe.At(p.t, i+n+length)
+}
+
+// negation gives the length of the negating words at token i, and whether a list may follow.
+func (p phrase) negation(i int) (n int, list bool) {
+	if n = english.Excepts.At(p.t, i); n > 0 {
+		return n, true
+	}
+	n = english.Nots.At(p.t, i)
+	return n, n > 0 && !notWords.Within(p.t, i, i+n)
+}
+
+const notWords words.List = "not never no_longer"

@@ -1,0 +1,347 @@
+package description
+
+import (
+	"slices"
+	"strconv"
+
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
+)
+
+// A scope says how far a negation reaches.
+type scope uint8
+
+const (
+	positive     scope = iota
+	oneQualifier       // "the reviewer not on desk in shop"
+	onePhrase          // "not the one on desk in shop, …"
+	wholeList          // "except lane-1, lane-2 and lane-3"
+)
+
+type reader struct {
+	phrase
+	d       Description
+	negated scope
+	run     []Word       // the qualifier being read
+	term    int          // where its last term begins
+	prefer  labels.Field // from the preposition in force
+	next    english.Noun // a field noun that waits for its value
+}
+
+// Read interprets tokens that are all about the recipient. A word that is
+// neither grammar nor known becomes a qualifier, which nobody will fit.
+func Read(t words.Text, x *labels.Index) Description {
+	r := reader{phrase: phrase{t, x}, d: Description{Wanted: []Choice{{}}}}
+	for i := 0; i < len(t); {
+		i += r.step(i)
+	}
+	r.flush()
+	shareEndings(r.d.Wanted)
+	shareEndings(r.d.Unwanted)
+	r.d.Unwanted = slices.DeleteFunc(r.d.Unwanted, func(c Choice) bool { return len(c.Qualifiers) == 0 })
+	r.d.Anyone = r.d.Anyone || r.d.Wanted[0].hasNoun && len(r.d.Unwanted) > 0
+	return r.d
+}
+
+// step reads what begins at token i, by the first rule that takes it.
+func (r *reader) step(i int) int {
+	for _, rule := range [...]func(int) int{
+		r.mark, r.literal, r.likeCaller, r.negate, r.alternative, r.quantity, r.preposition, r.fieldNoun, r.glue,
+	} {
+		if n := rule(i); n > 0 {
+			return n
+		}
+	}
+	n := max(r.x.Term(r.t, i).Tokens, 1)
+	if last := i + n - 1; r.t.Key(last) == "one" && r.oneIsNoun(i, last) || english.IsGrammar(r.t.Key(last)) {
+		n = 1
+	}
+	return r.value(i, n)
+}
+
+func (r *reader) choices() *[]Choice {
+	if r.negated != positive {
+		return &r.d.Unwanted
+	}
+	return &r.d.Wanted
+}
+
+func (r *reader) choice() *Choice {
+	list := *r.choices()
+	return &list[len(list)-1]
+}
+
+func (r *reader) open(c Choice) { *r.choices() = append(*r.choices(), c) }
+
+// flush ends the qualifier being read.
+func (r *reader) flush() {
+	if len(r.run) == 0 {
+		return
+	}
+	c := r.choice()
+	first := r.run[0]
+	bare := r.term == 0 && len(c.Qualifiers) == 0 && !c.article && !c.All && first.Prefer|first.Only == 0
+	c.add(Qualifier{Words: r.run, Bare: bare}, first.Prefer != 0)
+	r.run = nil
+}
+
+func (c *Choice) add(q Qualifier, attached bool) {
+	c.Qualifiers = append(c.Qualifiers, q)
+	if c.attached++; !attached {
+		c.attached = 0
+	}
+}
+
+// endShortNegation goes back to what is wanted once "not on desk" has its qualifier.
+func (r *reader) endShortNegation() {
+	if r.flush(); r.negated == oneQualifier && len(r.choice().Qualifiers) > 0 {
+		r.negated, r.prefer = positive, 0
+	}
+}
+
+func (r *reader) mark(i int) int {
+	if r.t.IsWord(i) {
+		return 0
+	}
+	r.flush()
+	r.prefer = 0
+	_, preposition := english.PrepositionAt(r.t, i+1)
+	switch {
+	case english.Ors.Starts(r.t, i+1):
+	case r.negated == wholeList && preposition == 0 && r.t.IsWord(i+1):
+		r.open(Choice{})
+	case r.negated != positive:
+		r.negated = positive
+	case preposition == 0 && r.listGoesOn(i+1):
+		r.open(Choice{})
+	}
+	return 1
+}
+
+func (r *reader) literal(i int) int {
+	if n := r.label(i); n > 0 {
+		return r.value(i, n)
+	}
+	if r.isHuman(i) && r.negated == positive && len(r.choice().Qualifiers) == 0 && len(r.run) == 0 && r.knowsHuman() {
+		r.run = append(r.run, Word{Text: "human", Token: r.t.Key(i), Only: labels.Name})
+		return 1
+	}
+	return 0
+}
+
+// value adds n tokens to the qualifier being read.
+func (r *reader) value(i, n int) int {
+	term, first := r.x.Term(r.t, i), r.t[i]
+	if len(first.Parts) > 1 && first.Parts[0] == "non" && term.Tokens == 0 { // "non-claude"
+		r.d.Unwanted = append(r.d.Unwanted, Choice{Qualifiers: []Qualifier{{Words: r.wordsOf(first)[1:]}}})
+		return 1
+	}
+	r.term = len(r.run)
+	for _, token := range r.t[i : i+n] {
+		r.run = append(r.run, r.wordsOf(token)...)
+	}
+	if c := r.choice(); r.prefer == 0 && r.next.Means == 0 && term.Whole.Is(labels.Role|labels.Name|labels.Address) {
+		c.hasNoun, c.hasName = true, c.hasName || !term.Whole.Is(labels.Role)
+		if term.Whole.Is(labels.Role) {
+			c.role = slices.Clone(r.run[r.term:])
+		}
+	}
+	r.next = english.Noun{}
+	if r.negated == oneQualifier && r.prefer == 0 && !english.Ors.Starts(r.t, i+n) {
+		r.endShortNegation() // "the not busy worker"
+	}
+	if term.Whole.Is(labels.Harness) && english.ProductWords.Has(r.t.Key(i+n)) && r.x.Term(r.t, i+n).Tokens < 2 {
+		n++
+	}
+	return n
+}
+
+func (r *reader) wordsOf(token words.Token) []Word {
+	word := Word{Token: token.Key, Prefer: r.prefer, Named: r.next.Means, Only: r.next.Means | r.next.Allows}
+	if token.IsAddress() || r.x.IsID(token.Key) {
+		return []Word{{Text: token.Key, Token: token.Key, Only: labels.Address}}
+	}
+	list := make([]Word, len(token.Parts))
+	for k, part := range token.Parts {
+		list[k] = word
+		list[k].Text, list[k].Joined = part, k > 0
+	}
+	return list
+}
+
+func (r *reader) likeCaller(i int) int {
+	field, differs, n := r.relative(i)
+	if n == 0 || r.next.Means != 0 {
+		return 0
+	}
+	r.flush()
+	r.d.NeedsCaller = true
+	token := r.t.Key(i)
+	if n > 1 {
+		token += " " + r.t.Key(i+1)
+	}
+	q := Qualifier{Mine: field, Words: []Word{{Token: token}}}
+	if differs {
+		r.d.Unwanted = append(r.d.Unwanted, Choice{Qualifiers: []Qualifier{q}})
+	} else {
+		r.choice().add(q, true)
+	}
+	return n
+}
+
+func (r *reader) negate(i int) int {
+	n, list := r.negation(i)
+	if n == 0 {
+		return 0
+	}
+	r.flush()
+	r.prefer = 0
+	if n == 1 && r.t.Key(i) == "but" && r.negated != positive {
+		r.negated = positive // "not on desk but on server"
+		return n
+	}
+	switch next := i + n; {
+	case list:
+		r.negated = wholeList
+	case english.Articles.Has(r.t.Key(next)) || r.x.Term(r.t, next).Whole.Is(labels.Name):
+		r.negated = onePhrase
+	default:
+		r.negated = oneQualifier
+	}
+	r.open(Choice{})
+	return n
+}
+
+func (r *reader) quantity(i int) int {
+	if n := english.Others.At(r.t, i); n > 0 || r.t.Key(i) == "another" {
+		r.flush()
+		r.d.NeedsCaller, r.d.Anyone = true, true
+		r.choice().article = true
+		return 1
+	}
+	n := english.Quantifiers.At(r.t, i)
+	if n == 0 {
+		return 0
+	}
+	r.flush()
+	r.choice().All = true
+	if r.negated != positive {
+		return n
+	}
+	r.d.Group, r.d.Anyone = true, true
+	if r.t.Key(i) == "both" {
+		r.d.Count = 2
+	}
+	if r.t.Key(i+n) == "of" {
+		n++
+	}
+	if r.t.Key(i+n) == "the" {
+		n++
+	}
+	if count := r.t.At(i + n); count.IsNumber() && r.label(i+n) < 2 {
+		r.d.Count, _ = strconv.Atoi(count.Parts[0])
+		n++
+	}
+	return n
+}
+
+func (r *reader) preposition(i int) int {
+	if r.t.Key(i) == "@" {
+		return r.atSign(i)
+	}
+	if n := english.NamingWords.At(r.t, i); n > 0 {
+		r.flush()
+		if r.prefer = 0; r.next.Means == 0 {
+			r.next = english.Noun{Means: labels.Name, Allows: labels.WindowName}
+		}
+		return n
+	}
+	fields, n := english.PrepositionAt(r.t, i)
+	if n == 0 || english.Asides.Starts(r.t, i) || english.Articles.At(r.t, i) > 1 {
+		return 0
+	}
+	r.endShortNegation()
+	r.prefer = fields
+	return n
+}
+
+// atSign reads the "@" of "role@machine", or of "@name".
+func (r *reader) atSign(i int) int {
+	afterWord := r.t.IsWord(i-1) && len(r.run) > 0
+	r.flush()
+	switch {
+	case afterWord && (r.t[i-1].End == r.t[i].Start || r.t.At(i+1).Start > r.t[i].End):
+		r.next, r.prefer = english.Noun{Means: labels.Machine}, labels.Machine
+	case afterWord: // "@lane-1 @lane-2"
+		r.open(Choice{})
+	}
+	return 1
+}
+
+// fieldNoun binds "branch", "window" and the like to the word after or before it.
+func (r *reader) fieldNoun(i int) int {
+	noun, n := english.NounAt(r.t, i)
+	if n == 0 || r.next.Means != 0 && r.x.Term(r.t, i).Tokens > 0 {
+		return 0
+	}
+	after := i + n
+	for r.t.Key(after) == "number" || r.t.Key(after) == "is" || r.t.At(after).Kind == words.Colon {
+		after++
+	}
+	fields := noun.Means | noun.Allows
+	unbound := len(r.run) > 0 && r.run[r.term].Only == 0
+	leads := r.t.At(after).IsNumber() || english.NamingWords.Starts(r.t, after) ||
+		r.x.Term(r.t, after).Any.Is(fields&^(labels.Role|labels.Harness|labels.Mux))
+	isLabel := r.x.Term(r.t, i).Exact != 0
+	switch {
+	case leads:
+	case unbound && (!isLabel || r.x.Term(r.t, i-1).Any.Is(fields)):
+		for k := r.term; k < len(r.run); k++ {
+			r.run[k].Only, r.run[k].Named = fields, noun.Means
+		}
+		return n
+	case isLabel:
+		return 0
+	case !r.isContent(after):
+		r.choice().hasNoun = true
+		return r.ignore(i, n) // "the window on desk"
+	}
+	r.next = noun
+	return after - i
+}
+
+// glue passes over the words that demand nothing.
+func (r *reader) glue(i int) int {
+	const linking = english.Articles + " " + english.Relatives + " " + english.Copulas + " " + english.Glue + " " +
+		english.Padding + " to us them you myself where s"
+	const polite = english.Fillers + " " + english.Asides + " me hey hi hello"
+	if r.t.Key(i) == "one" && (r.next.Means != 0 || r.isContent(i-1) && !r.oneIsNoun(i-len(r.run), i) && r.x.Term(r.t, i-1).Whole == 0) {
+		return 0 // a number: "window one"
+	}
+	if n := polite.At(r.t, i); n > 0 && r.t.Key(i) != "first" {
+		return r.ignore(i, n)
+	}
+	nouns := english.AgentNouns + " " + english.Indefinites
+	n := max(linking.At(r.t, i), nouns.At(r.t, i))
+	if n == 0 {
+		return 0
+	}
+	c := r.choice()
+	if nouns.Starts(r.t, i) || r.prefer == 0 && english.Articles.Starts(r.t, i) {
+		c.article, c.hasNoun = true, c.hasNoun || nouns.Starts(r.t, i)
+	}
+	if english.Relatives.Has(r.t.Key(i)) || english.Glue.Starts(r.t, i) {
+		r.endShortNegation()
+		r.prefer = 0
+	}
+	r.flush()
+	return r.ignore(i, n)
+}
+
+func (r *reader) ignore(i, n int) int {
+	for _, token := range r.t[i : i+n] {
+		r.d.Ignored = append(r.d.Ignored, token.Key)
+	}
+	return n
+}

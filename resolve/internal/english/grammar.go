@@ -1,0 +1,123 @@
+// Package english holds the resolver's general vocabulary, as tables. To teach
+// the resolver a word, add it to the table that says what kind of word it is.
+//
+// A word that names an agent is that agent's first: the stages that use these
+// tables ask the directory before they take a word for grammar.
+package english
+
+import "panetalk/resolve/internal/words"
+
+// The words that open a noun phrase.
+const (
+	Articles words.List = `the a an my our your that this those these some any either one_of any_of either_of
+		any_one_of another`
+	// Others need a caller to be other than.
+	Others words.List = `other others else`
+	// Quantifiers ask for a group.
+	Quantifiers words.List = `all every each both everyone everybody every_one every_single each_and_every
+		every_last each_one`
+	// Indefinites are a whole noun phrase that says nothing about anyone.
+	Indefinites words.List = `someone somebody anyone anybody whoever whomever whichever whatever everyone everybody`
+	// AgentNouns stand for any agent.
+	AgentNouns words.List = `agent agents one ones bot bots guy guys gal fellow chap dude person people folks
+		instance instances assistant assistants colleague colleagues teammate teammates friend buddy
+		ai llm process thing team crew peer peers coding_agent coding_agents`
+	// ProductWords complete a harness's name: "Claude Code", "Gemini CLI".
+	ProductWords words.List = `code cli`
+	// Self is how a sender speaks of the person.
+	Self words.List = `me user operator`
+)
+
+// The words that attach a qualifier to a noun.
+const (
+	OnWords   words.List = `on at upon on_top_of`
+	InWords   words.List = `in inside within under inside_of into out_of beneath`
+	ForWords  words.List = `for from of assigned_to attached_to belonging_to belongs_to dedicated_to`
+	WithWords words.List = `with`
+	// NamingWords say that a label follows.
+	NamingWords words.List = `named called titled labelled labeled known_as goes_by going_by by_the_name_of aka`
+	Relatives   words.List = `who that which whose`
+	// Copulas link a relative pronoun to what is said of it.
+	Copulas words.List = `is are was has have has_got have_got got does do has_been have_been`
+	// Glue verbs say only that an agent has to do with what follows.
+	Glue words.List = `working works work running runs run sitting sits sit living lives located based hosted
+		parked stationed residing resides operating operates using uses use handling handles handle
+		owning owns own doing holding holds covering covers looking_after looks_after looking_at
+		taking_care_of takes_care_of dealing_with deals_with in_charge_of responsible_for
+		acting_as serving_as hacking checked_out open opened started hanging_out hangs_out having
+		i_have we_have i_started i_opened i_left`
+	// Padding may stand before a preposition or a state, and adds nothing.
+	Padding words.List = `over out up down back currently presently now still already just somewhere right
+		right_now at_the_moment there sat`
+	// Here is the caller's machine; Elsewhere is any other.
+	Here      words.List = `here local locally localhost`
+	Elsewhere words.List = `elsewhere remote remotely somewhere_else`
+	// Mine makes the next field noun the caller's own; NotMine makes it any other.
+	Mine    words.List = `this my our same current my_own my_current this_same our_own this_very`
+	NotMine words.List = `other another different`
+	// LikeMe follows "the same project".
+	LikeMe words.List = `as_me as_mine as_us as_i_am as_this_one as_this i_am_on i_am_in i_am_working_on i_am_working_in we_are_on we_are_in`
+)
+
+// The words that remove or add agents.
+const (
+	// Nots may also begin a message: "tell the builder not to merge".
+	Nots words.List = `not but_not and_not just_not though_not never no_longer but save bar minus skip skipping
+		leave_out but_skip but_leave_out without`
+	// Excepts always remove, and may be followed by a list.
+	Excepts words.List = `except except_for excepting other_than apart_from aside_from besides excluding
+		with_the_exception_of save_for barring leaving_out
+		rather_than instead_of as_opposed_to not_including not_counting neither nor outside outside_of`
+	Ors words.List = `or and plus as_well_as along_with together_with and_also or_else or_maybe and/or
+		i_mean no_wait or_rather`
+)
+
+// Fillers are politeness and the noises of dictation. They may stand anywhere.
+const Fillers words.List = `please pls plz kindly um umm uh uhh uhm er erm hmm hm ah eh oh okay ok well so like
+	you_know just actually basically really quickly maybe perhaps yeah thanks thank_you thx cheers`
+
+// Asides may stand between the recipient and the message, and belong to neither.
+const Asides words.List = `for_me for_us from_me from_us on_my_behalf on_our_behalf for_now right_now right_away
+	straight_away at_once asap immediately urgently again once_more once_again one_more_time real_quick
+	politely nicely gently directly briefly clearly firmly privately personally first also too as_well now
+	by_the_way btw in_the_meantime meanwhile in_short in_brief in_a_word in_plain_words in_plain_english in_passing
+	in_no_uncertain_terms in_any_case in_advance in_private in_person in_general in_particular in_writing in_detail
+	at_some_point at_your_convenience at_your_earliest_convenience at_this_point at_least for_the_record
+	for_what_it_is_worth for_the_last_time for_a_start for_starters for_once of_course on_second_thought
+	on_second_thoughts on_reflection with_thanks with_my_thanks with_apologies if_you_can if_you_would if_you_could
+	if_possible if_you_do_not_mind when_you_can when_you_get_a_chance when_you_have_a_moment
+	when_you_have_a_minute when_you_get_a_moment when_you_get_a_minute when_you_get_a_sec as_soon_as_possible
+	as_soon_as_you_can will_you would_you`
+
+// Topics begin with a preposition of place, but start the message.
+const Topics words.List = `in_case in_order in_future in_the_future in_the_end in_the_morning in_the_afternoon
+	in_the_evening in_fact in_total in_response in_reply in_regard in_regards in_light in_a_minute in_a_moment in_a_bit
+	in_an_hour with_regard with_regards with_respect on_behalf on_no_account on_how on_what on_why on_where
+	on_whether on_when on_monday on_tuesday on_wednesday on_thursday on_friday on_saturday on_sunday on_it on_this_one
+	on_my_way from_now_on from_here_on at_noon at_midnight under_no_circumstances for_your_information`
+
+// Purposes follow "for" without being a project: "send it to X for review".
+const Purposes words.List = `review reviews reviewing approval permission help advice feedback comment comments input
+	testing checking confirmation clarification details status progress updates news time access instructions
+	guidance directions reference context information info safekeeping later tomorrow today tonight good sign-off
+	signoff sign verification validation triage translation deployment processing analysis inspection
+	results logs ideas suggestions thoughts`
+
+// Openers begin what is said to the recipient.
+const Openers words.List = `that to if whether about regarding concerning re saying know what when where why how which who`
+
+// Pronouns never name a recipient.
+const Pronouns words.List = `i we you he she it they me us him her them its his their there nothing something anything
+	everything nobody none yourself myself itself`
+
+// Conjunctions and the like end a run of nouns.
+const Conjunctions words.List = `and or but so because since as while until unless before after once then than though although
+	however by via through without around off up down out over onto no yes not later afterwards too very`
+
+// IsGrammar reports whether a word holds a sentence together, rather than naming something.
+func IsGrammar(word string) bool {
+	const all = Articles + " " + Others + " " + Quantifiers + " " + Indefinites + " " + OnWords + " " + InWords + " " +
+		ForWords + " " + WithWords + " " + NamingWords + " " + Relatives + " " + Nots + " " + Excepts + " " + Ors + " " +
+		Fillers + " " + Openers + " " + Pronouns + " " + Conjunctions + " " + Auxiliaries + " @ here elsewhere"
+	return all.Has(word)
+}

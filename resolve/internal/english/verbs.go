@@ -1,0 +1,68 @@
+package english
+
+import (
+	"strings"
+
+	"panetalk/resolve/internal/words"
+)
+
+// Auxiliaries are finite verbs that also open questions.
+const Auxiliaries words.List = `is are was were am be been has have had do does did will would shall should can could may might must`
+
+// pasts are the irregular past tenses. Regular ones are known by their ending.
+const pasts words.List = `broke went got made took came ran said saw sent left found gave kept lost told wrote built fell
+	began became brought caught chose did drew forgot froze grew held hung knew meant met paid sat sold spent
+	stood stuck thought threw understood woke won blew ate hid led done gone broken`
+
+// verbs are common in messages between people who make software. With no
+// punctuation to go by, one of them shows where the message begins.
+const verbs words.List = `abandon abort accept acknowledge add adjust agree allow amend analyse analyze announce answer
+	appear apply approve archive arrive ask assign attach audit avoid await back backport begin benchmark bisect
+	block break bring build bump call cancel carry catch change check checkout cherry-pick choose clean clear
+	clone close collect come comment commit compare compile complete configure confirm connect consider contain
+	continue convert copy cover crash create cut deal debug decide delete deliver depend deploy describe design die
+	diff disable discard discuss document double-check download draft drop dump edit enable end ensure
+	estimate execute exist expect expire explain export extend extract fail feel fetch figure file fill find finish fix
+	flag flush focus follow force forget format forward freeze generate get give go grab halt hand handle hang
+	happen help hit hold hurry ignore implement import improve include increase inspect install investigate join jump
+	keep kick kill land launch leak leave let lint list listen load lock log look lose lower make mark mean measure
+	merge migrate mind miss monitor move need note notify open pass paste patch pause pick ping plan post
+	prepare print prioritise prioritize proceed profile promote prune publish pull purge push put quit raise
+	reach read rebase reboot rebuild recheck record redeploy redo reduce refactor refresh regenerate reindex reject
+	release reload remain remember remind remove rename reopen repeat replace reply report request require rerun re-run
+	reset resolve respond restart restore resume retest retry return revert review revise rewrite roll rollback rotate run
+	save say scale scan schedule search see seem send set share ship show shut sign skip sleep slow sort sound speed
+	split squash stand start stash stay stop submit succeed suggest summarise summarize swap switch sync tag take talk tell
+	test think throw tidy time touch track translate triage trigger trim try turn tweak unblock undo unlock update upgrade
+	upload use validate verify wait wake want warn watch wipe work wrap write`
+
+// remarks open a message without being verbs.
+const remarks words.List = `hello hi hey goodbye bye goodnight good great nice well thanks thank sorry congrats
+	congratulations welcome yes no yep nope okay ok lgtm pong ack fyi ready done never always today tomorrow
+	tonight yesterday now soon next last first only still almost already more less most many few several lots
+	careful bad big new urgent important heads morning happy`
+
+// IsVerb reports whether a word can be a command.
+func IsVerb(word string) bool { return verbs.Has(word) }
+
+// IsFinite reports whether a word is a verb that needs a subject before it.
+func IsFinite(word string) bool {
+	if Auxiliaries.Has(word) || pasts.Has(word) {
+		return true
+	}
+	if stem, ok := strings.CutSuffix(word, "s"); ok {
+		return IsVerb(stem) || IsVerb(strings.TrimSuffix(stem, "e")) || IsVerb(strings.TrimSuffix(stem, "ie")+"y")
+	}
+	return len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed")
+}
+
+// IsGerund reports whether a word is the "-ing" form of a common verb.
+func IsGerund(word string) bool {
+	stem, ok := strings.CutSuffix(word, "ing")
+	return ok && len(stem) > 1 && (IsVerb(stem) || IsVerb(stem+"e") || IsVerb(stem[:len(stem)-1]))
+}
+
+// StartsMessage reports whether a word is far likelier to begin a message than to go on with a name.
+func StartsMessage(word string) bool {
+	return IsVerb(word) || remarks.Has(word) || IsGerund(word) || len(word) > 5 && strings.HasSuffix(word, "ly")
+}

@@ -1,0 +1,192 @@
+// Package evidence says, for each agent and each word of a description, which
+// field the word fits and how well. It adds nothing up across words: one agent
+// beats another only by fitting every word at least as well, and one better.
+package evidence
+
+import (
+	"slices"
+
+	"panetalk/resolve/internal/description"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
+)
+
+// A Weigher holds a directory and its caller.
+type Weigher struct {
+	Index  *labels.Index
+	Caller func(labels.Field) string
+}
+
+// A Fit is how one word fits one agent. The zero Fit is no fit.
+type Fit struct {
+	Field     labels.Field
+	Extent    labels.Extent
+	Closeness words.Closeness
+	// First is set for the field that the word means before any other: a name,
+	// or the field that a noun beside it names.
+	First bool
+	// Continues is set when the word is in the same label as the one before.
+	Continues bool
+}
+
+// A Table holds the fits of one choice.
+type Table struct {
+	Words []description.Word
+	fits  []Fit // by agent, then by word
+}
+
+// Of gives one agent's fit for each word.
+func (t Table) Of(agent int) []Fit { return t.fits[agent*len(t.Words):][:len(t.Words)] }
+
+// Misses counts the words that an agent does not fit.
+func (t Table) Misses(agent int) (n int) {
+	for _, fit := range t.Of(agent) {
+		if fit.Field == 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// Weigh fits a choice to every agent.
+func (w Weigher) Weigh(c description.Choice) Table {
+	var t Table
+	for _, q := range c.Qualifiers {
+		t.Words = append(t.Words, q.Words...)
+	}
+	t.fits = make([]Fit, w.Index.Agents*len(t.Words))
+	offset := 0
+	for _, q := range c.Qualifiers {
+		steps := w.cover(q, c.All)
+		for agent := range w.Index.Agents {
+			row := t.Of(agent)[offset:]
+			for i := 0; i < len(q.Words); {
+				s := steps[i*w.Index.Agents+agent]
+				for k := range int(s.words) {
+					row[i+k] = s.fit
+					row[i+k].Continues = k > 0
+				}
+				i += int(s.words)
+			}
+		}
+		offset += len(q.Words)
+	}
+	return t
+}
+
+// A step is the best way for one agent to cover a qualifier from some word on.
+type step struct {
+	worth int32
+	fit   Fit
+	words uint8
+}
+
+// cover finds each agent's best reading of a run of words, from the last word
+// back: "billing review" may be one window, or a project and a role.
+func (w Weigher) cover(q description.Qualifier, group bool) []step {
+	const miss = -1 << 16
+	agents := w.Index.Agents
+	steps := make([]step, (len(q.Words)+1)*agents)
+	for i := len(q.Words) - 1; i >= 0; i-- {
+		row := steps[i*agents:][:agents]
+		for agent := range row {
+			row[agent] = step{worth: miss + steps[(i+1)*agents+agent].worth, words: 1}
+		}
+		hits := w.readings(q, i)
+		named := !group && (q.Bare || !isRole(hits)) && q.Words[i].Prefer == 0
+		for _, h := range hits {
+			fit := Fit{Field: h.Field, Extent: h.Extent, Closeness: h.Closeness}
+			end := i + int(h.Words)
+			fit.First = h.Field == q.Words[end-1].Named ||
+				named && h.Field == labels.Name && h.Extent == labels.Whole && h.Closeness != words.Inflected
+			// The one point for length makes a single label win over two as good.
+			worth := int32(h.Words)*(fit.worth()+1) - 1 + steps[end*agents+int(h.Agent)].worth
+			if worth > row[h.Agent].worth {
+				row[h.Agent] = step{worth, fit, h.Words}
+			}
+		}
+	}
+	return steps
+}
+
+// isRole reports whether the word is a role. After "the", a role is then as
+// likely to be meant as a name that is spelt the same.
+func isRole(hits []labels.Hit) bool {
+	for _, h := range hits {
+		if h.Field == labels.Role && h.Sure() {
+			return true
+		}
+	}
+	return false
+}
+
+// worth orders one agent's readings of the same word. It never compares agents.
+func (f Fit) worth() int32 {
+	const perExtent, perCloseness, first = 1024, 256, 128
+	worth := int32(f.Extent)*perExtent + int32(f.Closeness)*perCloseness
+	if f.First {
+		worth += first
+	}
+	return worth
+}
+
+// Compare gives 1 if f is the better fit, -1 if g is, and 0 if they are equal
+// or each is better in one way, as a loose whole and an exact part are.
+func (f Fit) Compare(g Fit) int {
+	better := f.Extent > g.Extent || f.Closeness > g.Closeness
+	worse := f.Extent < g.Extent || f.Closeness < g.Closeness
+	if !better && !worse {
+		better, worse = f.First, g.First
+	}
+	switch {
+	case better == worse:
+		return 0
+	case better:
+		return 1
+	}
+	return -1
+}
+
+// Beats reports whether a fits no word worse than b, and gives the first that it fits better.
+func Beats(a, b []Fit) (word int, ok bool) {
+	word = -1
+	for i := range a {
+		switch c := a[i].Compare(b[i]); {
+		case c < 0, c == 0 && (a[i].Extent != b[i].Extent || a[i].Closeness != b[i].Closeness):
+			return 0, false
+		case c > 0 && word < 0:
+			word = i
+		}
+	}
+	return word, word >= 0
+}
+
+// Best keeps those of the agents that no other of them beats.
+func (t Table) Best(agents []int) []int {
+	var front []int // one agent for each way of fitting that is unbeaten so far
+	for _, agent := range agents {
+		if !t.beaten(agent, front) && !t.repeats(agent, front) {
+			front = append(front, agent)
+		}
+	}
+	var best []int
+	for _, agent := range agents {
+		if !t.beaten(agent, front) {
+			best = append(best, agent)
+		}
+	}
+	return best
+}
+
+func (t Table) beaten(agent int, by []int) bool {
+	for _, other := range by {
+		if _, ok := Beats(t.Of(other), t.Of(agent)); ok {
+			return true
+		}
+	}
+	return false
+}
+
+func (t Table) repeats(agent int, among []int) bool {
+	return slices.ContainsFunc(among, func(other int) bool { return slices.Equal(t.Of(agent), t.Of(other)) })
+}

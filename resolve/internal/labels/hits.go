@@ -1,0 +1,125 @@
+package labels
+
+import (
+	"strings"
+
+	"panetalk/resolve/internal/words"
+)
+
+// Extent says how much of a label the typed words cover. More is better.
+type Extent uint8
+
+// The extents.
+const (
+	Part    Extent = iota + 1 // "billing" in billing-export
+	Segment                   // "cart" in feat/cart; "src" in ~/src/shop
+	Whole                     // all of it; for a folder, its last names
+)
+
+// A Hit is one way in which the first Words typed words fit one agent's label.
+type Hit struct {
+	Agent     int32
+	Field     Field
+	Words     uint8
+	Extent    Extent
+	Closeness words.Closeness
+	Head      bool // it covers the label's first word
+	Tail      bool // it covers the label's last word
+}
+
+// Sure reports whether the words are the whole label, to the letter.
+func (h Hit) Sure() bool { return h.Extent == Whole && h.Closeness == words.Exact }
+
+// Hits finds every way in which a beginning of typed fits a label.
+func (x *Index) Hits(typed []string) []Hit {
+	if len(typed) == 0 {
+		return nil
+	}
+	starts := x.occurrencesOf(typed[0]).starts
+	hits := make([]Hit, 0, len(starts))
+	for _, s := range starts {
+		l := x.labels[s.label]
+		if l.field == State {
+			hits = append(hits, Hit{l.agent, State, 1, Whole, words.Exact, true, true})
+			continue
+		}
+		label, closeness := x.wordsOf(l), words.Exact
+		for i, j := 0, int(s.word); i < len(typed) && j < len(label); {
+			di, dj, c := x.align(typed[i:], label[j:], l.field)
+			if c == words.Different {
+				break
+			}
+			i, j, closeness = i+di, j+dj, min(closeness, c)
+			hit := Hit{l.agent, l.field, uint8(i), x.extent(l, int(s.word), j), closeness, s.word == 0, j == len(label)}
+			if hit.Extent == Whole || standsForLabel(l.field, label[s.word:j]) {
+				hits = append(hits, hit)
+			}
+		}
+	}
+	return hits
+}
+
+// standsForLabel reports whether a piece of a label says enough to name it.
+// The "2" of lane-2 does not; the "1482" of pr-1482 does.
+func standsForLabel(field Field, piece []string) bool {
+	if field.Is(Coordinates | Pane) {
+		return field == Pane && len(piece) == 2 // herdr's "w2" or "p1"
+	}
+	return len(piece) > 1 || len(piece[0]) > 2 || len(piece[0]) == 2 && !words.IsNumber(piece[0])
+}
+
+// align fits the next typed word to the label's next, and says how many words
+// of each that took: one may be written as several ("build box", buildbox).
+func (x *Index) align(typed, label []string, field Field) (took, covered int, c words.Closeness) {
+	if n := spelling(typed[0], label); n > 0 {
+		return 1, n, words.Exact
+	}
+	if n := spelling(label[0], typed); n > 0 {
+		return n, 1, words.Exact
+	}
+	switch c = words.Compare(typed[0], label[0]); {
+	case c == words.Plural && field == Role:
+		c = words.Exact // "the workers" means the role as surely as "the worker"
+	case c == words.Typo && x.occurrencesOf(typed[0]).exact:
+		c = words.Different // it is no slip: somebody has that very word
+	case c == words.Inflected && field.Is(Machine|Harness|Mux):
+		c = words.Different // a proper name has no verb
+	}
+	return 1, 1, c
+}
+
+// spelling says how many of the pieces, run together, spell word; 0 if they do not.
+func spelling(word string, pieces []string) int {
+	for i, piece := range pieces {
+		rest, ok := strings.CutPrefix(word, piece)
+		if !ok || i > 0 && words.IsNumber(piece) {
+			return 0
+		}
+		if word = rest; word == "" {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+func (x *Index) extent(l label, from, to int) Extent {
+	if from == 0 && to == int(l.length) {
+		return Whole
+	}
+	if !l.field.Is(Branch | Folder | Project) {
+		return Part
+	}
+	var scratch [16]string
+	begins, ends, n := from == 0, false, 0
+	for segment := range strings.SplitSeq(x.Value(int(l.agent), l.field), "/") {
+		n += len(words.Split(scratch[:0], segment))
+		begins, ends = begins || n == from, ends || n == to
+	}
+	switch {
+	case !begins || !ends:
+		return Part
+	case l.field != Branch && to == int(l.length):
+		return Whole
+	}
+	return Segment
+}

@@ -1,0 +1,144 @@
+// Package labels finds where typed words occur in a directory: in whose name,
+// role, project or place, wholly or in part, exactly or loosely. It reports
+// every occurrence and judges none.
+package labels
+
+import (
+	"strings"
+
+	"panetalk/resolve/internal/words"
+)
+
+// A Field is one thing that is known about an agent, or a set of such.
+type Field uint16
+
+// The fields.
+const (
+	Address Field = 1 << iota
+	Name
+	Role
+	Project
+	Machine
+	Harness
+	Mux
+	Session
+	WindowName
+	Branch
+	Folder
+	State
+	Coordinates // session and window number: "lab:1"
+	Pane
+	Window // the window's number
+
+	// Identity holds the fields that somebody chose in order to tell agents apart.
+	Identity = Name | Role | Project | Machine | Harness
+)
+
+// String names the first field of the set.
+func (f Field) String() string {
+	for i, name := range [...]string{
+		"address", "name", "role", "project", "machine", "harness", "multiplexer", "session",
+		"window", "branch", "folder", "state", "coordinates", "pane", "window number",
+	} {
+		if f&(1<<i) != 0 {
+			return name
+		}
+	}
+	return ""
+}
+
+// Is reports whether the two sets share a field.
+func (f Field) Is(other Field) bool { return f&other != 0 }
+
+// Values gives the text of one agent's field.
+type Values func(agent int, field Field) string
+
+// A label is the words of one field of one agent.
+type label struct {
+	agent, first int32 // first is its first word in Index.words
+	length       uint8
+	field        Field
+}
+
+// An Index holds a directory as words.
+type Index struct {
+	Agents int
+	Value  Values
+	labels []label
+	words  []string
+	seen   map[string]occurrences
+}
+
+// New indexes a directory of the given size.
+func New(agents int, value Values) *Index {
+	const usualWords, mostWords = 22, 255
+	x := &Index{
+		Agents: agents, Value: value, seen: map[string]occurrences{},
+		labels: make([]label, 0, agents*12), words: make([]string, 0, agents*usualWords),
+	}
+	for agent := range agents {
+		for field := Name; field <= Pane; field <<= 1 {
+			first := len(x.words)
+			if field != Coordinates {
+				x.words = words.Split(x.words, value(agent, field))
+			} else if session, window := value(agent, Session), value(agent, Window); session != "" && window != "" {
+				x.words = words.Split(words.Split(x.words, session), window)
+			}
+			if n := len(x.words) - first; n > 0 && n <= mostWords {
+				x.labels = append(x.labels, label{int32(agent), int32(first), uint8(n), field})
+			}
+		}
+	}
+	return x
+}
+
+func (x *Index) wordsOf(l label) []string { return x.words[l.first:][:l.length] }
+
+// occurrences are the places where a typed word may begin to fit a label.
+type occurrences struct {
+	starts []start
+	exact  bool // it is, to the letter, a word of some label
+}
+
+type start struct{ label, word int32 }
+
+func (x *Index) occurrencesOf(typed string) occurrences {
+	found, ok := x.seen[typed]
+	if ok || typed == "" {
+		return found
+	}
+	states := statesFor(typed)
+	for i, l := range x.labels {
+		for j, word := range x.wordsOf(l) {
+			if l.field == State && states.Has(word) || l.field != State && mayBegin(typed, word) {
+				found.starts = append(found.starts, start{int32(i), int32(j)})
+				found.exact = found.exact || typed == word
+			}
+		}
+	}
+	x.seen[typed] = found
+	return found
+}
+
+func mayBegin(typed, word string) bool {
+	return strings.HasPrefix(typed, word) || strings.HasPrefix(word, typed) || words.Compare(typed, word) != words.Different
+}
+
+// statesFor lists the states that a word describes.
+func statesFor(word string) words.List {
+	for _, row := range [...]struct{ said, states words.List }{
+		{"idle free available unoccupied resting", "idle"},
+		{"busy occupied", "busy"},
+		{"waiting blocked", "waiting"},
+		{"offline dead disconnected exited", "offline"},
+		{"live online alive active connected", "idle busy waiting"},
+	} {
+		if row.said.Has(word) {
+			return row.states
+		}
+	}
+	return ""
+}
+
+// IsState reports whether a word describes a state, whether or not anybody is in it.
+func IsState(word string) bool { return statesFor(word) != "" }

@@ -1,0 +1,72 @@
+package labels
+
+import "panetalk/resolve/internal/words"
+
+// A Term is the longest run of tokens that the directory knows as one thing.
+// It lets a grammar ask "is this a role?" without asking whose.
+type Term struct {
+	Tokens int   // 0 when the directory knows no such word
+	Any    Field // fields that hold it in any way
+	Whole  Field // fields that it covers, but for a plural or a typo
+	Exact  Field // fields that it covers to the letter
+}
+
+// Term looks up the tokens from i on.
+func (x *Index) Term(t words.Text, i int) Term {
+	const longest = 10
+	if !t.IsWord(i) || len(t[i].Parts) == 0 {
+		return Term{}
+	}
+	if t[i].IsAddress() || x.IsID(t[i].Key) {
+		return Term{1, Address, Address, Address}
+	}
+	var typed []string
+	var ends []int // ends[k] is the number of words in the first k+1 tokens
+	for j := i; t.IsWord(j) && len(t[j].Parts) > 0 && j < i+longest && t[j].Quote == t[i].Quote; j++ {
+		typed = append(typed, t[j].Parts...)
+		ends = append(ends, len(typed))
+	}
+	hits := x.Hits(typed)
+	for k := len(ends) - 1; k >= 0; k-- {
+		if term := summarize(hits, ends[k]); term.Any != 0 {
+			term.Tokens = k + 1
+			return term
+		}
+	}
+	return x.compound(t[i].Parts)
+}
+
+// compound reads a token made of several labels, such as "billing-reviewer".
+// It takes after the last of them.
+func (x *Index) compound(typed []string) (term Term) {
+	for len(typed) > 0 {
+		hits, longest := x.Hits(typed), 0
+		for _, h := range hits {
+			longest = max(longest, int(h.Words))
+		}
+		if longest == 0 {
+			return Term{}
+		}
+		term, typed = summarize(hits, longest), typed[longest:]
+	}
+	term.Tokens, term.Exact = 1, 0
+	return term
+}
+
+func summarize(hits []Hit, length int) (term Term) {
+	for _, h := range hits {
+		if int(h.Words) != length {
+			continue
+		}
+		term.Any |= h.Field
+		// The last word of a role is a role: a code-reviewer is a reviewer.
+		covers := h.Extent == Whole || h.Tail && (h.Field == Role || h.Extent == Segment)
+		if covers && h.Closeness != words.Inflected {
+			term.Whole |= h.Field
+		}
+		if covers && h.Closeness == words.Exact {
+			term.Exact |= h.Field
+		}
+	}
+	return term
+}

@@ -1,0 +1,185 @@
+package sentence
+
+import (
+	"slices"
+
+	"panetalk/resolve/internal/description"
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/words"
+)
+
+// followUps reads the person's further orders after the main one. Whether "and
+// tell B" is the person's or is for the recipient to do is often unclear; it
+// then counts as the person's, since that asks and the other reading sends.
+func (p *parser) followUps() {
+	body := p.skipAsides(p.main.end)
+	if p.quoted = p.quoted || p.t.At(body).Kind == words.Colon; p.quoted {
+		return
+	}
+	last := p.main
+	for i := p.main.end; i < len(p.t); i++ {
+		if p.t[i].Kind == words.Colon && last.start == p.main.start && p.main.handover {
+			break // the brief follows
+		}
+		if !p.joinsAt(i) {
+			continue
+		}
+		o, ok := p.followUpAt(i)
+		if !ok || !p.isOwn(o, last) {
+			continue
+		}
+		if !o.negated && p.sumsUp(o) && p.main.start > 0 {
+			p.main, p.others = o, slices.DeleteFunc(p.others, func(o order) bool { return !o.negated })
+		} else {
+			p.others = append(p.others, o)
+		}
+		if last, i = o, o.end-1; p.t.At(o.end).Kind == words.Colon {
+			break
+		}
+	}
+	p.dropPostponed()
+}
+
+func (p *parser) joinsAt(i int) bool {
+	const joiners words.List = "and then but also plus"
+	return p.t.IsWord(i) && p.t[i].Quote == 0 &&
+		(!p.t.IsWord(i-1) || p.t[i].NewLine || joiners.Has(p.t[i].Key) || english.Excepts.Starts(p.t, i) || p.t[i].Key == "do" && i > p.main.end+1)
+}
+
+func (p *parser) followUpAt(i int) (order, bool) {
+	if o, ok := p.orderAt(i); ok {
+		return o, english.Auxiliaries.Has(p.t.Key(o.at)) == (o.handover && o.then != "" && english.Auxiliaries.Has(p.t.Key(o.at)))
+	}
+	if o, ok := p.afterthought(i); ok {
+		return o, true
+	}
+	if p.main.to != "" && p.t.Key(i) == "and" && english.Articles.Has(p.t.Key(i+1)) { // "send this to A and the logs to B"
+		o, ok := p.indirect(verb{to: p.main.to, weak: true}, i, i+1)
+		o.start = i
+		return o, ok && o.known
+	}
+	o, ok := p.verbless(i)
+	return o, ok && o.handover
+}
+
+// afterthought reads an exception that comes after the message: "tell all
+// workers to pause, except lane-2".
+func (p *parser) afterthought(i int) (order, bool) {
+	n := max(english.Excepts.At(p.t, i), english.Nots.At(p.t, i))
+	if n == 0 {
+		return order{}, false
+	}
+	o, ok := p.direct(verb{weak: true}, i, i+n)
+	o.start, o.negated = i, true
+	group := english.Quantifiers.Within(p.t, p.main.recipient.from, p.main.recipient.to)
+	setApart := !p.t.IsWord(i-1) || p.imperative() && english.Excepts.Starts(p.t, i)
+	theOne := p.t.Key(i+n) == "the" && p.t.Key(i+n+1) == "one" && !p.t.IsWord(i-1) && p.imperative() && !p.hasNounSince(p.main.end, i)
+	return o, ok && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, i+n, o.end) && (group && setApart || theOne)
+}
+
+// hasNounSince reports whether "the one" could stand for something in the message.
+func (p *parser) hasNounSince(from, to int) bool { return english.Articles.Within(p.t, from, to) }
+
+// imperative reports whether the message tells the recipient to do something.
+func (p *parser) imperative() bool {
+	return p.t.Key(words.List("not").Skip(p.t, p.skipAsides(p.main.end))) == "to"
+}
+
+// isOwn tells a further order of the person's from words for the recipient.
+func (p *parser) isOwn(o, last order) bool {
+	const emphatic words.List = "then also after_that afterwards separately next plus"
+	bareAnd := p.t.IsWord(o.start-1) && !p.t[o.start].NewLine && !emphatic.Within(p.t, o.start, o.at)
+	adjacent := p.onlyMarks(p.skipAsides(last.end), o.start)
+	switch {
+	case o.recipient.empty() || english.Self.Has(p.t.Key(o.recipient.from)) || p.t.Key(o.recipient.to-1) == "human":
+		return false
+	case o.negated:
+		return o.known && (adjacent || !p.conditional(o.start))
+	case !o.known && (o.to != "" && !o.handover || !adjacent && !o.handover), o.weak && !o.handover && !o.draft && !adjacent && !p.addressesAgent(o):
+		return false
+	case p.main.handover && !p.main.recipient.empty():
+		// Whatever a handover's brief holds is for the taker.
+		return adjacent && !p.t[o.start].NewLine && p.t.Key(o.start-1) != "-" && p.t.Key(o.start-1) != "—" ||
+			p.t.Key(o.start) == "and" && !p.hasMark(p.main.end, o.start-1)
+	case p.conditional(o.start):
+		return false
+	case bareAnd && p.imperative() && last.start == p.main.start:
+		parallel := o.to == "" && o.then == "" && (p.t.Key(o.at) == p.t.Key(p.main.at) || p.t.Key(o.end) == "to" || p.t.Key(o.end) == "that")
+		return parallel || o.handover
+	}
+	return true
+}
+
+// addressesAgent tells "update the reviewer" from "update the api".
+func (p *parser) addressesAgent(o order) bool {
+	return english.Openers.Has(p.t.Key(o.end)) || o.then != "" || o.to != "" && (texts.Within(p.t, o.at, o.end+3) || p.isText(o.object) && !o.object.empty())
+}
+
+func (p *parser) hasMark(from, to int) bool {
+	for i := from; i < to; i++ {
+		if !p.t.IsWord(i) || p.t[i].NewLine {
+			return true
+		}
+	}
+	return false
+}
+
+// conditional reports whether the clause before token i is the message's "if …".
+func (p *parser) conditional(i int) bool {
+	const conditions words.List = "if when once whenever unless after as_soon_as"
+	from := i - 1
+	if p.t.At(from).Kind == words.Stop {
+		return false
+	}
+	for from > p.main.end && p.t.IsWord(from-1) {
+		from--
+	}
+	from = words.List("that and but").Skip(p.t, from)
+	return conditions.Starts(p.t, from) && (from > p.main.end || p.main.manner&description.Asks == 0) && p.t.Key(i) != "and"
+}
+
+// sumsUp reports whether a handover takes all the text before it as its brief.
+func (p *parser) sumsUp(o order) bool {
+	const whole words.List = "all this that it everything"
+	return o.handover && !words.List("rest remainder").Within(p.t, o.at, o.end) && (o.object.empty() || p.isText(o.object) || whole.Starts(p.t, o.object.from))
+}
+
+// dropPostponed leaves out the orders that are put off, if one is left for now.
+func (p *parser) dropPostponed() {
+	all := append([]order{p.main}, p.others...)
+	slices.SortFunc(all, func(a, b order) int { return a.start - b.start })
+	var now, negated []order
+	for k, o := range all {
+		limit := len(p.t)
+		if k+1 < len(all) {
+			limit = all[k+1].start
+		}
+		if o.negated {
+			negated = append(negated, o)
+		} else if !p.postponed(o, limit) {
+			now = append(now, o)
+		}
+	}
+	if len(now) > 0 {
+		p.main, p.others = now[0], slices.Concat(now[1:], negated)
+	}
+}
+
+// postponed tells "tell B about it later" from "tell B that we ship later".
+func (p *parser) postponed(o order, limit int) bool {
+	start := o.start
+	if p.t.At(start-1).Kind == words.Pause {
+		start = max(start-3, 0) // "later, tell B"
+	}
+	if putOff.Within(p.t, start, o.recipient.from) && (start == o.start || !p.t.IsWord(start-1) || !p.t.IsWord(start) || p.t.Key(start) == "and" || p.t.Key(start+1) == "and") {
+		return true
+	}
+	for i := o.end; i < limit && p.t[i].Kind <= words.Pause; i++ {
+		if key := p.t[i].Key; putOff.Starts(p.t, i) {
+			return true
+		} else if key == "that" || key == "to" || english.IsFinite(key) || key == "i" || key == "we" {
+			break
+		}
+	}
+	return false
+}

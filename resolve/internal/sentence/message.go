@@ -1,0 +1,127 @@
+package sentence
+
+import (
+	"slices"
+	"strings"
+
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/words"
+)
+
+// message gives the phrase less the person's own words. What is left is copied
+// byte for byte; pieces that a cut has parted are joined by a space.
+func (p *parser) message(phrase string) string {
+	o := p.main
+	cuts := append(p.cuts, span{o.start, p.messageStart()})
+	if !p.isText(o.object) || o.handover && !o.object.empty() && p.isBriefless() {
+		const particles words.List = "over off on along out across"
+		object := o.object
+		for object.to > object.from+1 && particles.Has(p.t.Key(object.to-1)) {
+			object.to--
+		}
+		object.from = particles.Skip(p.t[:object.to], object.from)
+		cuts = append(p.cuts, span{o.start, object.from}, span{object.to, p.recipientEnd()})
+	}
+	if lead := p.skipLeadIns(); lead >= o.start {
+		cuts = append(cuts, span{0, o.start})
+	}
+	slices.SortFunc(cuts, func(a, b span) int { return a.from - b.from })
+	var pieces []string
+	next := 0
+	for _, cut := range append(cuts, span{len(p.t) + 1, len(p.t) + 1}) {
+		if piece := p.piece(phrase, span{next, cut.from}); piece != "" {
+			pieces = append(pieces, piece)
+		}
+		next = max(next, cut.to)
+	}
+	return strings.Join(pieces, " ")
+}
+
+// isBriefless reports whether a handover's object is all that it says: "hand the rest to X".
+func (p *parser) isBriefless() bool {
+	return words.List("rest work task job everything").Within(p.t, p.main.object.from, p.main.object.to) &&
+		p.skipLeadIns() >= p.main.start && p.onlyMarks(p.main.end, len(p.t))
+}
+
+// skipLeadIns passes the politeness and marks that open the text.
+func (p *parser) skipLeadIns() int {
+	i := 0
+	for i < p.main.start {
+		next, _ := p.leadIn(i)
+		if next == i && p.t.IsWord(i) {
+			break
+		}
+		i = max(next, i+1)
+	}
+	return i
+}
+
+// recipientEnd passes the bracket that closes a description: "the reviewer (on desk)".
+func (p *parser) recipientEnd() int {
+	return p.main.end + words.List(")").At(p.t, p.main.end)
+}
+
+// messageStart passes what stands between the recipient and the message: an
+// aside, a colon, a leading "that" or "to".
+func (p *parser) messageStart() int {
+	i := p.recipientEnd()
+	if !p.t.IsWord(i) && p.t.At(i).Kind != words.Pause || p.t.Key(p.main.at) == "@" || p.main.at == p.main.recipient.from && p.main.end == p.main.recipient.to {
+		return i // nothing after "X:" is ours to drop
+	}
+	j := p.skipAsides(i)
+	if p.main.to != "" && p.main.object.empty() { // "give X a heads-up that …"
+		const stand = english.Articles + " quick short brief little friendly following"
+		if k := stand.Skip(p.t, j); texts.Starts(p.t, k) && (p.opensAt(k+texts.At(p.t, k)) || p.t.Key(k+1) == "about") {
+			i = k + texts.At(p.t, k)
+			j = i
+		}
+	}
+	if !p.opensAt(j) {
+		return i
+	}
+	if p.t.Key(j) == "saying" && p.t.Key(j+1) == "that" {
+		j++
+	}
+	if p.t.Key(j) == "that" && english.Auxiliaries.Has(p.t.Key(j+1)) {
+		return j // "that's fine"
+	}
+	return j + 1
+}
+
+func (p *parser) opensAt(i int) bool {
+	return p.t.At(i).Quote == 0 && (words.List("that to saying").Has(p.t.Key(i)) || p.t.At(i).Kind == words.Colon)
+}
+
+// piece gives the text of the tokens between two cuts, less the marks that tied it to them.
+func (p *parser) piece(phrase string, s span) string {
+	cutAfter := s.to <= len(p.t)
+	s.to = min(s.to, len(p.t))
+	if s.from > s.to {
+		return ""
+	}
+	start, end := 0, len(phrase)
+	if s.from > 0 {
+		// Only a mark that follows at once, or stands alone, is the sentence's:
+		// the dashes of "--force" and the dot of ".env" are the message's.
+		if token := p.t.At(s.from); token.Kind > words.Word && token.Quote == 0 && !token.NewLine && isJoint(phrase, token) {
+			s.from++
+		}
+		start = p.t[s.from-1].End
+	}
+	if cutAfter {
+		for s.to > s.from && (p.t[s.to-1].Kind == words.Pause && strings.Contains(",-–—(", p.t[s.to-1].Key) || p.t[s.to-1].Key == ";" || p.t[s.to-1].Kind == words.Colon) {
+			s.to--
+		}
+		if s.empty() {
+			return ""
+		}
+		end = p.t[s.to-1].End
+	}
+	return strings.TrimSpace(phrase[start:end])
+}
+
+// isJoint reports whether a mark parts two clauses, rather than beginning a word.
+func isJoint(phrase string, mark words.Token) bool {
+	rest := phrase[mark.End:]
+	return !strings.Contains("([{", mark.Key) && (rest == "" || rest[0] <= ' ' || mark.Kind == words.Colon || strings.Contains(",—、，", mark.Key))
+}

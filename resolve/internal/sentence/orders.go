@@ -1,0 +1,302 @@
+package sentence
+
+import (
+	"panetalk/resolve/internal/description"
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
+)
+
+// A span is the tokens from..to.
+type span struct{ from, to int }
+
+func (s span) empty() bool    { return s.from >= s.to }
+func (s span) has(i int) bool { return s.from <= i && i < s.to }
+
+// An order is one instruction to address somebody.
+type order struct {
+	verb
+	start     int  // where its lead-in begins
+	at        int  // where its verb does
+	object    span // what is sent, if that comes before the recipient
+	recipient span
+	end       int // the token after its last addressing word
+	negated   bool
+	known     bool // the recipient sounds like somebody in the directory
+}
+
+// leadIn passes the politeness before an order, and says whether it forbids the order.
+func (p *parser) leadIn(i int) (next int, negated bool) {
+	const polite = leadIns + " " + english.Fillers + " " + english.Asides
+	for start := i; i < start+description.MostTokens; {
+		n, no := polite.At(p.t, i), refusals.At(p.t, i)
+		if no > n {
+			n, negated = no, true
+		}
+		if n == 0 || i > start && p.t[i].Quote != 0 {
+			break
+		}
+		i += n
+	}
+	return i, negated
+}
+
+// orderAt reads the order, if any, that begins at token i.
+func (p *parser) orderAt(i int) (order, bool) {
+	if !p.t.IsWord(i) || p.t[i].Quote != 0 || p.budget <= 0 {
+		return order{}, false
+	}
+	j, negated := p.leadIn(i)
+	if key := p.t.Key(j); key == "i" || key == "we" { // "I need X to …"
+		if k := j + 1 + words.List("would").At(p.t, j+1); words.List("want need like").Has(p.t.Key(k)) {
+			j = k
+		}
+	}
+	o, ok := p.verbAt(j)
+	if !ok && negated && p.t.Key(j) == "to" { // "…, not to lane-1"
+		o, ok = p.direct(verb{weak: true}, j, j+1)
+	}
+	o.start, o.negated = i, negated
+	return o, ok
+}
+
+// verbAt reads an order whose verb is at token i. One that names somebody
+// known is preferred to one that does not.
+func (p *parser) verbAt(i int) (found order, ok bool) {
+	if term := p.x.Term(p.t, i); term.Tokens > 1 && term.Exact != 0 {
+		return order{}, false // "message queue" is somebody's label
+	}
+	for _, v := range &verbs {
+		n := v.said.At(p.t, i)
+		if n == 0 {
+			continue
+		}
+		p.budget--
+		read := p.direct
+		if v.to != "" {
+			read = p.indirect
+		}
+		if o, fits := read(v, i, i+n); fits && o.known {
+			return o, true
+		} else if fits && !ok {
+			found, ok = o, true
+		}
+	}
+	return found, ok
+}
+
+// direct reads "VERB recipient".
+func (p *parser) direct(v verb, at, i int) (order, bool) {
+	for p.t.At(i).Kind == words.Pause || english.Fillers.Starts(p.t, i) && p.x.Term(p.t, i).Exact == 0 {
+		i += max(english.Fillers.At(p.t, i), 1)
+	}
+	o := order{verb: v, at: at}
+	t := p.t
+	if v.then != "" { // the recipient stops short of its closing words
+		stop := i + 1
+		for stop < len(t) && stop < i+description.MostTokens && t[stop].Kind <= words.Pause && !p.closesAt(v, stop) {
+			stop++
+		}
+		if !p.closesAt(v, stop) {
+			return o, false
+		}
+		t = t[:stop]
+	}
+	o.recipient = span{i, description.End(t, p.x, i, v.manner)}
+	o.end = o.recipient.to
+	if v.then != "" {
+		if p.skipAsides(o.end) < len(t) && (v.weak || p.t.Key(i) == "me" || p.t.Key(i) == "us") {
+			return o, false
+		}
+		o.recipient.to = len(t)
+		if o.end = modals.Skip(p.t, len(t)); !v.handover {
+			o.end += v.then.At(p.t, o.end)
+		}
+		if english.Pronouns.Has(p.t.Key(i)) && !description.Known(p.t, p.x, i, i+1) {
+			return o, false
+		}
+	}
+	o.known = description.Known(p.t, p.x, i, o.recipient.to)
+	if v.weak && !p.addressable(o) {
+		return o, false
+	}
+	if takeOver.Starts(p.t, modals.Skip(p.t, o.end)) {
+		o.handover = true
+	}
+	return o, !o.recipient.empty()
+}
+
+func (p *parser) closesAt(v verb, i int) bool {
+	if v.handover {
+		i = modals.Skip(p.t, i)
+	}
+	if _, n := english.PrepositionAt(p.t, i); n > 0 && p.x.Term(p.t, i+n).Tokens+english.Articles.At(p.t, i+n) > 0 && p.t.Key(i+n) != "that" {
+		return false // the "in" of "fill the reviewer in shop in"
+	}
+	return v.then.Starts(p.t, i)
+}
+
+// addressable reports whether a weak verb's object is an agent, not a thing
+// that an agent is named after: "update the reviewer", not "update the tests".
+func (p *parser) addressable(o order) bool {
+	return o.known && (description.Personal(p.t, p.x, o.recipient.from, o.recipient.to) ||
+		english.Openers.Has(p.t.Key(o.recipient.to)) || o.then != "" || !o.object.empty() || o.to != "" ||
+		english.Quantifiers.Starts(p.t, o.recipient.from) || p.x.Term(p.t, o.recipient.to-1).Exact.Is(labels.WindowName))
+}
+
+// indirect reads "VERB object to recipient" and "VERB recipient object".
+func (p *parser) indirect(v verb, at, i int) (order, bool) {
+	if o, ok := p.twoObjects(v, at, i); ok {
+		return o, true
+	}
+	found := order{verb: v, at: at}
+	for j := i; j < len(p.t) && j < i+2*description.MostTokens && p.budget > 0; j++ {
+		if p.t[j].Quote != 0 {
+			continue
+		}
+		if p.endsObject(i, j, !found.recipient.empty()) {
+			break
+		}
+		if !v.to.Has(p.t[j].Key) {
+			continue
+		}
+		if english.IsVerb(p.t.Key(j+1)) && (found.known || p.x.Term(p.t, j+1).Whole == 0) && p.x.Term(p.t, j+1).Tokens < 2 {
+			if !found.recipient.empty() {
+				break // "send it to X to check"
+			}
+			if end := description.End(p.t, p.x, j+1, 0); !description.Personal(p.t, p.x, j+2, end) {
+				continue
+			}
+		}
+		p.budget--
+		next := v
+		next.weak = false
+		o, ok := p.direct(next, at, j+1)
+		if !ok || found.known && p.t.Key(j) == "for" {
+			continue
+		}
+		o.weak, o.object, found = v.weak, span{i, j}, order{}
+		if found, j = o, o.end-1; p.isText(o.object) {
+			break // "a note to X" is complete; a "to" after it is the note's
+		}
+	}
+	if found.recipient.empty() {
+		// "hand this over" with no taker is still the person's order.
+		found.recipient, found.end = span{i, i}, i
+		return found, v.handover && !v.weak
+	}
+	if v.handover && words.List("on along").Has(p.t.Key(found.object.to-1)) && v.weak {
+		found.handover = false // "pass it on" only forwards
+	}
+	return found, !v.weak || found.known || p.isText(found.object) && !found.object.empty()
+}
+
+// endsObject reports whether the search for "to X", begun at token from, stops at token j.
+func (p *parser) endsObject(from, j int, found bool) bool {
+	const newClause words.List = "saying that so because and but then about telling asking when if with which who once after before"
+	switch token := p.t[j]; {
+	case found:
+		return token.Kind != words.Word || token.NewLine || newClause.Has(token.Key)
+	case token.Kind == words.Stop || token.Kind == words.Colon:
+		return true
+	case j > from && (token.Kind == words.Pause || token.NewLine || token.Key == "and" || token.Key == "then"):
+		k, _ := p.leadIn(j + min(int(token.Kind-words.Word), 1))
+		return speaking.Starts(p.t, k)
+	}
+	return false
+}
+
+// speaking are the verbs that show a new order beginning.
+const speaking words.List = "tell ask let remind ping notify inform send hand pass forward give delegate"
+
+// twoObjects reads "send X the logs", "give X a heads-up", "draft X a note".
+func (p *parser) twoObjects(v verb, at, i int) (order, bool) {
+	const secondObject = english.Articles + " " + english.Quantifiers + " " + texts + " it what everything something over"
+	if !v.to.Has("to") && !v.to.Has("for") || p.t.Key(i) == "me" && v.said != "send" && !words.List("send give").Has(p.t.Key(at)) {
+		return order{}, false
+	}
+	end := description.End(p.t, p.x, i, description.Speaks)
+	if end == i || p.t[end-1].Possessive || !description.Known(p.t, p.x, i, end) {
+		return order{}, false
+	}
+	o := order{verb: v, at: at, recipient: span{i, end}, end: end, known: true}
+	next, personal := p.t.At(end), description.Personal(p.t, p.x, i, end)
+	sure := next.Kind == words.Colon || next.Quote != 0 || english.Articles.Has(next.Key) && next.Key != "that"
+	if sure && personal {
+		return o, true
+	}
+	for j := end; p.t.IsWord(j) && j < end+description.MostTokens; j++ {
+		if v.to.Has(p.t[j].Key) && !english.IsVerb(p.t.Key(j+1)) {
+			return o, false // "send the reviewer notes to X"
+		}
+	}
+	return o, sure && !v.handover || personal && (secondObject.Starts(p.t, end) || !v.weak && p.t.IsWord(end))
+}
+
+// isText reports whether an object only stands for the message: "it", "a quick note", "this over".
+func (p *parser) isText(object span) bool {
+	const empty = english.Articles + " " + texts + ` it them all everything of over off on along out back across quick short brief
+		little friendly polite following rest me up things work task job draft something`
+	return empty.Skip(p.t[:object.to], object.from) >= object.to
+}
+
+// verbless reads the orders that have no verb of speaking: "To X: …", "a
+// question for X", "X takes over", "X should know that …".
+func (p *parser) verbless(i int) (order, bool) {
+	j, _ := p.leadIn(i)
+	const before = english.Articles + " quick short little draft here is i have got"
+	k := j + headings.At(p.t, j)
+	if noun := before.Skip(p.t, j); k == j && (texts.Starts(p.t, noun) || p.t.Key(noun-1) == "draft") {
+		if to := noun + texts.At(p.t, noun); p.t.Key(to) == "to" || p.t.Key(to) == "for" {
+			k = to + 1
+		}
+	}
+	if k > j {
+		o, ok := p.direct(verb{}, j, k)
+		o.start, o.draft = i, words.List("draft").Within(p.t, j, k)
+		o.handover = words.List("over_to handover handoff hand-off hand-over").Within(p.t, j, k)
+		return o, ok && (o.known || p.t.At(o.end).Kind == words.Colon) && (!p.t.IsWord(o.end) || k > j+1)
+	}
+	for end := j + 1; p.t.IsWord(end) && end < j+description.MostTokens/4; end++ {
+		after := modals.Skip(p.t, end)
+		if n := aboutRecipient.At(p.t, end); n > 0 || takeOver.Starts(p.t, after) {
+			o := order{start: i, at: j, recipient: span{j, end}, end: end + n, known: description.Known(p.t, p.x, j, end)}
+			o.handover = n == 0
+			return o, o.known && description.End(p.t[:end], p.x, j, 0) == end
+		}
+	}
+	return order{}, false
+}
+
+// unlisted reads an order whose verb is in no table, by its shape alone:
+// "badger the reviewer about the diff", "holler at lane-2 to stop".
+func (p *parser) unlisted(i int) (order, bool) {
+	j, negated := p.leadIn(i)
+	if !p.t.IsWord(j) || english.IsGrammar(p.t.Key(j)) || p.x.Term(p.t, j).Tokens > 0 {
+		return order{}, false
+	}
+	k := words.List("to with at up out in over back").Skip(p.t, j+1)
+	if k == j+1 && !english.Articles.Has(p.t.Key(k)) && !english.Quantifiers.Has(p.t.Key(k)) && !p.x.Term(p.t, k).Exact.Is(labels.Name|labels.Address) {
+		return order{}, false // the first word may be a qualifier: "payroll reviewer"
+	}
+	o, ok := p.direct(verb{weak: true, manner: description.Asks}, j, k)
+	o.start, o.negated = i, negated
+	next := p.t.Key(o.end)
+	opens := english.Openers.Has(next) && (next != "to" || english.IsVerb(p.t.Key(o.end+1))) || p.t.At(o.end).Kind == words.Colon
+	return o, ok && opens && description.Personal(p.t, p.x, k, o.end)
+}
+
+// skipAsides passes politeness, and the commas around it, from token i on.
+func (p *parser) skipAsides(i int) int {
+	for p.t.At(i).Quote == 0 {
+		n := (english.Fillers + " " + english.Asides).At(p.t, i)
+		if p.t.At(i).Kind == words.Pause {
+			n = 1
+		}
+		if n == 0 {
+			break
+		}
+		i += n
+	}
+	return i
+}

@@ -1,0 +1,296 @@
+// Package sentence finds the addressing words of a sentence, and leaves the
+// rest as its message. The message never chooses: after the recipient, only
+// the person's own further orders are read (another recipient, one to leave
+// out, a request for a draft).
+package sentence
+
+import (
+	"panetalk/resolve/internal/description"
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
+)
+
+// A Sentence is a phrase taken apart.
+type Sentence struct {
+	// Recipients has the describing words of each order. It is empty when the
+	// sentence addresses nobody, and Nobody then says why.
+	Recipients []words.Text
+	Nobody     string
+	// Excluded has the describing words of each "don't send it to X".
+	Excluded        []words.Text
+	Message         string
+	Draft, Handover bool
+}
+
+// mostOrders bounds the work on one phrase: it is how many verbs may be tried.
+const mostOrders = 400
+
+type parser struct {
+	t      words.Text
+	x      *labels.Index
+	budget int
+	main   order
+	others []order // the person's other orders, before and after main
+	// quoted is set when all that follows main is handed on as it stands: "X: …".
+	quoted bool
+	cuts   []span // the person's own words, which are no part of the message
+}
+
+// Read takes a phrase apart.
+func Read(phrase string, x *labels.Index) Sentence {
+	p := &parser{t: words.Read(phrase), x: x, budget: mostOrders}
+	if term := x.Term(p.t, 0); term.Tokens == len(p.t) && term.Exact != 0 || !p.findMain() {
+		return p.bare()
+	}
+	p.followUps()
+	s := Sentence{Handover: p.main.handover, Draft: p.main.draft}
+	for _, o := range append([]order{p.main}, p.others...) {
+		switch text := p.t[o.recipient.from:o.recipient.to]; {
+		case o.negated:
+			s.Excluded = append(s.Excluded, text)
+			p.cuts = append(p.cuts, span{o.start, o.end})
+		case len(text) == 0:
+			s.Nobody = "the handover names nobody to take it"
+		default:
+			s.Recipients = append(s.Recipients, text)
+			s.Draft, s.Handover = s.Draft || o.draft, s.Handover || o.handover
+		}
+	}
+	s.Draft = p.findDraft() || s.Draft
+	s.Message = p.message(phrase)
+	switch {
+	case p.budget <= 0:
+		s.Nobody = "the text holds too many orders to tell which is yours: put the recipient first, as in \"NAME: text\""
+	case len(s.Recipients) == 0 && s.Nobody == "":
+		s.Nobody = "the sentence only says whom not to tell"
+	}
+	if s.Nobody != "" {
+		s.Recipients = nil
+	}
+	return s
+}
+
+// bare reads a phrase with no order in it as all description.
+func (p *parser) bare() Sentence {
+	var s Sentence
+	t := p.t
+	p.main.end = len(t)
+	if end := description.End(t, p.x, 0, 0); end > 0 && end < len(t) {
+		if p.main.recipient, p.main.end = (span{0, end}), end; p.findDraft() && p.onlyMarks(p.cuts[0].to, len(t)) {
+			s.Draft, t = true, t[:p.cuts[0].from]
+		}
+	}
+	if len(t) > description.MostTokens {
+		s.Nobody = "the text does not say whom it is for"
+	} else {
+		s.Recipients = []words.Text{t}
+	}
+	return s
+}
+
+// findMain finds the order that the message belongs to.
+func (p *parser) findMain() bool {
+	opening, opened := p.opening()
+	first, ordered := p.firstOrder()
+	if opened && (!ordered || !p.overrules(first, opening)) {
+		p.main, p.quoted, p.others = opening, true, nil
+		return true
+	}
+	if !ordered {
+		first, ordered = p.lastResort()
+	}
+	p.main = first
+	return ordered
+}
+
+// opening reads a recipient that opens the text: "X: …", "@X …", "X, please …".
+func (p *parser) opening() (order, bool) {
+	for i, tries := 0, 0; i < len(p.t) && tries < 8; tries++ {
+		if o, ok := p.openingAt(i); ok {
+			return o, true
+		}
+		n := (leadIns + " " + english.Fillers + " " + english.Asides + " " + topics).At(p.t, i)
+		if !p.t.IsWord(i) {
+			n = 1
+		}
+		if n == 0 {
+			break
+		}
+		i += n
+	}
+	return order{}, false
+}
+
+func (p *parser) openingAt(i int) (order, bool) {
+	const requests words.List = "please pls kindly can_you could_you would_you will_you do_you did_you are_you have_you"
+	const notNames = leadIns + " " + english.Fillers + " " + english.Asides + " " + topics
+	mention, isName := p.t.Key(i) == "@", p.x.Term(p.t, i).Exact.Is(labels.Name|labels.Role)
+	manner := description.Manner(0)
+	if mention {
+		manner = description.Mention | description.Speaks
+	}
+	end := description.End(p.t, p.x, i, manner)
+	if end == i || !isName && notNames.At(p.t, i) >= end-i || !isName && leadIns.Starts(p.t, i) && p.x.Term(p.t, i).Whole == 0 {
+		return order{}, false
+	}
+	o := order{at: i, recipient: span{i, end}, end: end, known: description.Known(p.t, p.x, i, end)}
+	next := p.t.At(end)
+	switch after := end + min(int(next.Kind-words.Word), 1); {
+	case mention || next.Kind == words.Colon:
+		return o, true
+	case next.Kind == words.End:
+		return o, false
+	case requests.Starts(p.t, after):
+		return o, !p.onlyMarks(p.skipAsides(after), len(p.t))
+	case next.Kind == words.Pause || next.NewLine || next.Key == "!" || next.Key == "?":
+		if next.NewLine && next.Kind == words.Word {
+			after = end
+		}
+		return o, p.isClause(after) && (o.known || !p.soundsLikeAside(o.recipient))
+	}
+	greeted := i > 0 && words.List("hey hi hello yo").Within(p.t, 0, i)
+	k, _ := p.leadIn(end)
+	return o, description.Personal(p.t, p.x, i, end) && o.known && !english.IsFinite(next.Key) &&
+		(greeted && next.Kind == words.Word || isName && speaking.Starts(p.t, k) && next.Key != "and")
+}
+
+// isClause reports whether the text from token i on says something, unlike one more qualifier.
+func (p *parser) isClause(i int) bool {
+	if p.onlyMarks(p.skipAsides(i), len(p.t)) {
+		return false
+	}
+	for j := i; j < len(p.t); j++ {
+		key := p.t[j].Key
+		if english.IsFinite(key) && !english.NamingWords.Has(key) || english.Pronouns.Has(key) || key == "?" || p.t[j].Quote != 0 ||
+			english.StartsMessage(key) || english.Openers.Has(key) || j > i+4 {
+			return true
+		}
+	}
+	return false
+}
+
+// soundsLikeAside tells "Great work, tell X" from "Bob, tell X", whose Bob nobody knows.
+func (p *parser) soundsLikeAside(s span) bool {
+	for i := s.from; i < s.to; i++ {
+		if key := p.t.Key(i); english.StartsMessage(key) || english.IsFinite(key) || topics.Has(key) {
+			return true
+		}
+	}
+	return s.to-s.from > 1 && !english.Articles.Has(p.t.Key(s.from))
+}
+
+// overrules reports whether an order, and not the words that open the text, names the recipient.
+func (p *parser) overrules(o, opening order) bool {
+	if o.at <= opening.at || o.at < opening.end && o.known {
+		return o.known || !opening.known
+	}
+	if p.t.Key(opening.at) == "@" {
+		return false
+	}
+	// "Build: green. Tell the lead." has a topic, and then the one order.
+	last := o.known && !o.negated && p.onlyMarks(p.skipAsides(o.end), len(p.t)) && p.isText(o.object) && o.start > opening.end+1
+	personal := opening.known && description.Personal(p.t, p.x, opening.recipient.from, opening.recipient.to)
+	if !personal {
+		return last || !opening.known && p.soundsLikeAside(opening.recipient) && opening.recipient.to-opening.recipient.from > 2
+	}
+	next, _ := p.leadIn(opening.end + 1)
+	listed := p.t.At(opening.end).Kind == words.Pause && description.Personal(p.t, p.x, next, next+2) && !speaking.Starts(p.t, next)
+	return last && (listed || p.sumsUp(o))
+}
+
+// firstOrder finds the first order of the person's own. Negated ones before it go to p.others.
+func (p *parser) firstOrder() (first order, found bool) {
+	for i := 0; i < len(p.t); i++ {
+		o, ok := p.ownOrderAt(i)
+		switch {
+		case !ok:
+			continue
+		case o.negated:
+			if o.known {
+				p.others = append(p.others, o)
+			}
+		case o.known && (!found || !first.handover || first.recipient.empty() && p.isText(o.object) && o.to != ""):
+			return o, true
+		case !found:
+			if first, found = o, true; o.to == "" {
+				return first, true // "tell the accountant …" is an order, to nobody we know
+			}
+		}
+		i = max(i, o.end-1)
+	}
+	if !found && len(p.others) > 0 {
+		first, found, p.others = p.others[0], true, p.others[1:]
+	}
+	return first, found
+}
+
+// ownOrderAt reads an order at token i, unless it is told of somebody else
+// ("lane-1 will ask the reviewer") or its verb is a noun ("the ping").
+func (p *parser) ownOrderAt(i int) (order, bool) {
+	const governs = english.Articles + " " + english.Auxiliaries + " to i we they he she who not never of for about"
+	starts := p.startsClause(i)
+	if !starts && governs.Has(p.t.Key(i-1)) && p.t.Key(i-1) != "this" && p.t.Key(i-1) != "that" {
+		return order{}, false
+	}
+	o, ok := p.orderAt(i)
+	if !ok && starts {
+		o, ok = p.verbless(i)
+	}
+	question := ok && english.Auxiliaries.Has(p.t.Key(o.at)) && !o.handover
+	// In the middle of a clause, only an unmistakable order counts.
+	return o, ok && !question && (starts || o.known && (!o.weak || o.handover || o.draft) || !o.weak && o.to == "" && o.start == o.at && speaking.Starts(p.t, o.at))
+}
+
+func (p *parser) startsClause(i int) bool {
+	const joiners words.List = "and then but so also please now"
+	return !p.t.IsWord(i-1) || p.t.At(i).NewLine || joiners.Has(p.t.Key(i)) || p.t[i-1].Quote != p.t.At(i).Quote
+}
+
+// lastResort reads the rarer forms, once it is clear that the text has no plain order.
+func (p *parser) lastResort() (order, bool) {
+	for i := range p.t {
+		if p.startsClause(i) {
+			if o, ok := p.unlisted(i); ok {
+				return o, true
+			}
+		}
+		if p.t[i].Quote != 0 {
+			continue
+		}
+		if p.t[i].Key == "@" && i > 0 && p.t[i-1].End < p.t[i].Start && p.t.At(i+1).Start == p.t[i].End {
+			o, ok := p.direct(verb{manner: description.Mention}, i, i)
+			if o.start = i; ok && p.onlyMarks(p.skipAsides(o.end), len(p.t)) {
+				return o, true
+			}
+		}
+		o, ok := p.verbAt(i)
+		if !ok && english.Articles.Has(p.t[i].Key) {
+			o, ok = p.verbless(i)
+		}
+		if o.start = i; ok && o.known && !o.weak && p.spokenForSelf(i) {
+			return o, true
+		}
+	}
+	return order{}, false
+}
+
+// spokenForSelf reports whether the clause before token i is the person's wish:
+// "it might be wise for you to tell X", not "I did not tell X" or "lane-1 will tell X".
+func (p *parser) spokenForSelf(i int) bool {
+	const self, against words.List = "i me we you us it", "not never no nobody did had was were already"
+	from := i
+	for p.t.IsWord(from - 1) {
+		from--
+	}
+	return self.Within(p.t, from, i) && !against.Within(p.t, from, i) && !description.Personal(p.t, p.x, from, min(i, from+3))
+}
+
+func (p *parser) onlyMarks(from, to int) bool {
+	for i := from; i < to; i++ {
+		if p.t.IsWord(i) {
+			return false
+		}
+	}
+	return true
+}

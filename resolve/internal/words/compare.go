@@ -1,0 +1,115 @@
+package words
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Closeness says how well a typed word fits a label's word. More is closer.
+type Closeness uint8
+
+// The degrees of closeness.
+const (
+	Different Closeness = iota
+	Typo                // "biling" for billing
+	Inflected           // "review" or "reviewing" for reviewer
+	Plural              // "workers" for worker, and the reverse
+	Exact
+)
+
+// shortestForgiven is the length from which a word may have a typo. Shorter
+// words are too often one letter from another word: "lead", "load".
+const shortestForgiven = 6
+
+// Compare says how close a typed word is to a label's word. Both come from [Split].
+func Compare(typed, label string) Closeness {
+	if typed == label {
+		return Exact
+	}
+	if len(typed) < 2 || len(label) < 2 || IsNumber(typed) || IsNumber(label) {
+		return Different
+	}
+	if typed[0] == label[0] && typed[1] == label[1] {
+		if pluralOf(typed, label) || pluralOf(label, typed) {
+			return Plural
+		}
+		if sameStem(typed, label) {
+			return Inflected
+		}
+	}
+	if len(label) >= shortestForgiven && (oneSlip(typed, label) || oneSlip(strings.TrimSuffix(typed, "s"), label)) {
+		return Typo
+	}
+	return Different
+}
+
+func pluralOf(many, one string) bool {
+	if stem, ok := strings.CutSuffix(many, "ies"); ok && strings.HasSuffix(one, "y") {
+		return stem == one[:len(one)-1]
+	}
+	ending, ok := strings.CutPrefix(many, one)
+	last := one[len(one)-1]
+	return ok && (ending == "s" && last != 's' || ending == "es" && strings.IndexByte("sxzho", last) >= 0)
+}
+
+// endings turn a stem into a verb's forms, its doer and its result.
+const endings List = `e es s y ies ied ier iers ying ed er ers or ors ing ings ion ions ment ments
+	ist ists ian ians ant ants ance ence ure ures ate ates ated ating ator ators ation ations ication ications
+	yst ysts ysis yses yze yse yzer yser yzing ysing ainer ainers ain aining enance`
+
+// unrelated are words that only look like a stem with an ending.
+const unrelated List = `author authors corner corners center former mission missions station stations minion
+	version versions session sessions portion offer number mother master matter manner summer winter
+	letter letters paper papers factor factory tailor mayor major minor error mirror outer inner
+	comment comments moment payment department string strings ping thing spring ring king morning
+	question questions notion option options feature features future story history party`
+
+// sameStem reports whether two words are one stem with different endings.
+func sameStem(a, b string) bool {
+	const shortestStem, longestEnding = 3, 5
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	for n := shared; n >= max(shortestStem, shared-longestEnding); n-- {
+		x, okX := ending(a, n)
+		y, okY := ending(b, n)
+		// A final "e" or "y" alone makes another word: "plan", "plane".
+		if okX && okY && max(len(x), len(y)) > 1 {
+			return !unrelated.Has(a) && !unrelated.Has(b)
+		}
+	}
+	return false
+}
+
+// ending returns what follows the first n bytes of word, less a doubled
+// consonant ("plan-n-er") and a plural's "s", if that is a known ending.
+func ending(word string, n int) (string, bool) {
+	rest := word[n:]
+	if len(rest) > 2 && rest[0] == word[n-1] && endings.Has(rest[1:]) {
+		rest = rest[1:]
+	}
+	return strings.TrimSuffix(rest, "s"), rest == "" || endings.Has(rest)
+}
+
+// oneSlip reports whether one wrong, missing, extra or swapped letter turns typed into label.
+func oneSlip(typed, label string) bool {
+	if gap := len(typed) - len(label); gap > utf8.UTFMax || gap < -utf8.UTFMax || len(typed) < 2 {
+		return false
+	}
+	if typed[0] != label[0] && typed[len(typed)-1] != label[len(label)-1] {
+		return false // a slip leaves one end alone
+	}
+	a, b := []rune(typed), []rune(label)
+	if len(b) < shortestForgiven {
+		return false
+	}
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return max(len(a), len(b)) == 1 || len(b) == 2 && slices.Equal(a, []rune{b[1], b[0]})
+}

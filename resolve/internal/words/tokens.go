@@ -1,0 +1,237 @@
+package words
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Kind tells words from the marks that shape a sentence.
+type Kind uint8
+
+// The kinds of token.
+const (
+	End   Kind = iota // past either end of the text
+	Word              // a run of characters between spaces and marks
+	Pause             // a comma, bracket or dash
+	Colon
+	Stop // the end of a sentence, or a semicolon
+)
+
+// A Token is a word or a mark, with its place in the original text.
+type Token struct {
+	Key        string   // folded, without quote marks or a possessive ending
+	Parts      []string // the words within it, as [Split] gives them
+	Start, End int      // byte offsets; an opening quote mark belongs to the token
+	Quote      int      // which quotation holds it, from 1; 0 outside any
+	Kind       Kind
+	Possessive bool
+	NewLine    bool // it is the first on its line
+	Contracted bool // it is the second half of "don't" or "that's"
+}
+
+// Text is a phrase as tokens. Its methods accept any index, so that a grammar
+// can look ahead and behind freely.
+type Text []Token
+
+// At returns token i, or a token of kind End.
+func (t Text) At(i int) Token {
+	if i < 0 || i >= len(t) {
+		return Token{}
+	}
+	return t[i]
+}
+
+// Key returns the key of token i, or "".
+func (t Text) Key(i int) string { return t.At(i).Key }
+
+// IsWord reports whether token i is a word.
+func (t Text) IsWord(i int) bool { return t.At(i).Kind == Word }
+
+// Read splits a phrase into tokens.
+func Read(phrase string) Text {
+	r := reader{src: phrase, opened: -1, text: make(Text, 0, len(phrase)/5+2)}
+	for r.pos < len(phrase) {
+		r.step()
+	}
+	if n := len(r.text); n > 0 && r.text[0].Quote != 0 && r.text[0].Quote == r.text[n-1].Quote {
+		for i := range r.text { // quotes around everything set nothing apart
+			r.text[i].Quote = 0
+		}
+	}
+	return joinDictated(r.text)
+}
+
+type reader struct {
+	src     string
+	pos     int
+	text    Text
+	newLine bool
+	quotes  int  // quotations closed so far
+	opened  int  // the first token of the open quotation, or -1
+	closer  rune // the family of its quote mark
+	lead    int  // bytes of quote marks that wait for their word
+}
+
+func (r *reader) step() {
+	c, size := utf8.DecodeRuneInString(r.src[r.pos:])
+	if end := r.wordEnd(); end > r.pos {
+		r.word(end)
+		return
+	}
+	switch kind := markKind(c); {
+	case quoteFamily(c) != 0:
+		r.quote(quoteFamily(c), size)
+	case c == '@' || c == '&':
+		key := "@"
+		if c == '&' {
+			key = "and"
+		}
+		r.add(Token{Kind: Word, Key: key, Start: r.pos, End: r.pos + size})
+	case kind != End:
+		r.add(Token{Kind: kind, Key: string(c), Start: r.pos, End: r.pos + size})
+	default:
+		r.newLine, r.lead = r.newLine || c == '\n' || c == '\r', 0
+	}
+	r.pos += size
+}
+
+func (r *reader) add(t Token) {
+	t.NewLine, t.Start = r.newLine && len(r.text) > 0, t.Start-r.lead
+	r.newLine, r.lead = false, 0
+	r.text = append(r.text, t)
+}
+
+func markKind(c rune) Kind {
+	switch {
+	case c == ':' || c == '：':
+		return Colon
+	case strings.ContainsRune(".!?;…。！？；", c):
+		return Stop
+	case strings.ContainsRune(",()[]{}-–—·|>→，、（）•", c):
+		return Pause
+	}
+	return End
+}
+
+func quoteFamily(c rune) rune {
+	switch {
+	case strings.ContainsRune(`"“”„«»「」`, c):
+		return '"'
+	case strings.ContainsRune("'‘’", c):
+		return '\''
+	case c == '`':
+		return c
+	}
+	return 0
+}
+
+// quote opens or closes a quotation. One that is never closed quotes nothing.
+func (r *reader) quote(family rune, size int) {
+	last := len(r.text) - 1
+	attached := last >= 0 && r.text[last].End == r.pos
+	switch {
+	case r.opened >= 0 && r.closer == family && r.opened <= last:
+		r.quotes++
+		for i := r.opened; i <= last; i++ {
+			r.text[i].Quote = r.quotes
+		}
+		r.text[last].End, r.opened = r.pos+size, -1
+	case attached && r.text[last].Kind == Word: // "the workers' lead"
+		r.text[last].End += size
+		r.text[last].Possessive = family == '\''
+	case r.opened < 0:
+		r.opened, r.closer = last+1, family
+		fallthrough
+	default:
+		r.lead += size
+	}
+}
+
+// wordEnd finds the end of the word at the reader's position, if one is there.
+// Punctuation inside it is part of it: "feat/cart", "~/src", "lab:1", "v2.4".
+func (r *reader) wordEnd() int {
+	rest, end := r.src[r.pos:], 0
+	address := false
+	for i, c := range rest {
+		class := classify(c)
+		switch {
+		case class == suffix && (quoteFamily(c) != 0 || end == 0):
+			if end == 0 && c != '#' {
+				return r.pos
+			}
+		case class != separator:
+			end = i + utf8.RuneLen(c)
+		case c == ':' && end > 0 && strings.HasPrefix(rest[i:], "://"):
+			address = true
+		case c == ':' && end == i && end > 0 && coordinate(rest[i+1:]):
+		case c == '@' && address, c == '/', c == '~', c == '_' && end > 0:
+		case strings.ContainsRune("-.&‐‑", c) && i > 0 && (end == i || rest[i-1] == '/'):
+		default:
+			return r.pos + end
+		}
+		if end == 0 && i > 3 {
+			break
+		}
+	}
+	return r.pos + end
+}
+
+// coordinate reports whether s begins like the part after the colon of "lab:1" or "w2:p1".
+func coordinate(s string) bool {
+	return IsNumber(s) || len(s) > 1 && strings.IndexByte("pPtT", s[0]) >= 0 && IsNumber(s[1:])
+}
+
+func (r *reader) word(end int) {
+	raw := r.src[r.pos:end]
+	t := Token{Kind: Word, Key: Fold(raw), Start: r.pos, End: end}
+	r.pos = end
+	if first, second := expand(t.Key); second != "" {
+		t.Key, t.Parts = first, []string{first}
+		r.add(t)
+		r.add(Token{Kind: Word, Key: second, Parts: []string{second}, Start: end, End: end, Contracted: true})
+		return
+	}
+	t.Key, t.Possessive = strings.CutSuffix(t.Key, "'s")
+	t.Parts = Split(nil, raw)
+	r.add(t)
+}
+
+// expand undoes a contraction, with or without its apostrophe.
+func expand(key string) (first, second string) {
+	const negated List = "do does did is are was were has have had should would could must need"
+	const subjects List = "it that who what whoever whatever whichever which there here he she where how"
+	bare := strings.ReplaceAll(key, "'", "")
+	stem, ending, _ := strings.Cut(key, "'")
+	switch verb, ok := strings.CutSuffix(bare, "nt"); {
+	case ok && negated.Has(verb):
+		return verb, "not"
+	case bare == "cant" || bare == "cannot":
+		return "can", "not"
+	case bare == "wont":
+		return "will", "not"
+	case bare == "lets":
+		return "let", "us"
+	case ending == "s" && subjects.Has(stem), bare == "whos", bare == "thats", bare == "whats", bare == "whoevers":
+		return bare[:len(bare)-1], "is"
+	case bare == "im":
+		return "i", "am"
+	case bare == "ive":
+		return "i", "have"
+	}
+	for _, pair := range [...][2]string{{"d", "would"}, {"ll", "will"}, {"ve", "have"}, {"re", "are"}} {
+		if ending == pair[0] {
+			return stem, pair[1]
+		}
+	}
+	return key, ""
+}
+
+// HasLetter reports whether the token has a letter, unlike a number or an emoji.
+func (t Token) HasLetter() bool { return strings.IndexFunc(t.Key, unicode.IsLetter) >= 0 }
+
+// IsNumber reports whether the token is one number, written or spoken.
+func (t Token) IsNumber() bool { return len(t.Parts) == 1 && IsNumber(t.Parts[0]) }
+
+// IsAddress reports whether the token has the form of an agent's address.
+func (t Token) IsAddress() bool { return strings.Contains(t.Key, "://") }

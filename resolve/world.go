@@ -1,0 +1,99 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"panetalk/resolve/internal/evidence"
+	"panetalk/resolve/internal/labels"
+)
+
+// A world is a directory as one caller sees it. Agents go by their position in
+// agents, which is ordered by address so that the directory's own order never shows.
+type world struct {
+	evidence.Weigher
+	agents []*Agent
+	from   Agent
+}
+
+func newWorld(directory []Agent, from Agent) *world {
+	w := &world{agents: make([]*Agent, len(directory)), from: from}
+	for i := range directory {
+		w.agents[i] = &directory[i]
+	}
+	slices.SortFunc(w.agents, func(a, b *Agent) int {
+		if order := strings.Compare(a.Address, b.Address); order != 0 || a.offline() == b.offline() {
+			return order
+		} else if a.offline() {
+			return 1
+		}
+		return -1
+	})
+	// An agent that is listed twice is one agent, and does not tie with itself.
+	w.agents = slices.CompactFunc(w.agents, func(a, b *Agent) bool { return a.Address == b.Address && a.Address != "" })
+	w.Index = labels.New(len(w.agents), func(i int, field labels.Field) string { return w.agents[i].value(field) })
+	w.Caller = w.from.value
+	return w
+}
+
+func (w *world) isCaller(i int) bool {
+	return w.from.Address != "" && w.agents[i].Address == w.from.Address
+}
+
+// list copies agents out of the world. It is never nil, so that JSON shows [].
+func (w *world) list(agents []int) []Agent {
+	list := make([]Agent, len(agents))
+	for k, i := range agents {
+		list[k] = *w.agents[i]
+	}
+	return list
+}
+
+// where gives the agents that pass a test.
+func (w *world) where(test func(agent int) bool) (agents []int) {
+	for i := range w.agents {
+		if test(i) {
+			agents = append(agents, i)
+		}
+	}
+	return agents
+}
+
+func (a *Agent) offline() bool { return a.State == "offline" }
+
+func (a *Agent) value(field labels.Field) string {
+	switch field {
+	case labels.Address:
+		return a.Address
+	case labels.Name:
+		return a.Name
+	case labels.Role:
+		return a.Role
+	case labels.Project:
+		return a.Project
+	case labels.Machine:
+		return a.Machine
+	case labels.Harness:
+		return a.Harness
+	case labels.Mux:
+		return a.Mux
+	case labels.Session:
+		return a.Session
+	case labels.WindowName:
+		return a.WindowName
+	case labels.Branch:
+		return a.Branch
+	case labels.Folder:
+		return a.Cwd
+	case labels.State:
+		return a.State
+	case labels.Coordinates:
+		return a.Session + ":" + a.Window
+	case labels.Pane:
+		return a.Pane
+	case labels.Window:
+		return a.Window
+	default:
+		return ""
+	}
+}
