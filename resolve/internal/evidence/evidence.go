@@ -22,9 +22,9 @@ type Fit struct {
 	Field     labels.Field
 	Extent    labels.Extent
 	Closeness words.Closeness
-	// First is set for the field that the word means before any other: a name,
-	// or the field that a noun beside it names.
-	First bool
+	// Precedence orders equally good fits: 2 for a name or the field that a noun
+	// beside the word names, 1 for any other label of several words.
+	Precedence uint8
 	// Continues is set when the word is in the same label as the one before.
 	Continues bool
 }
@@ -87,18 +87,22 @@ func (w Weigher) cover(q description.Qualifier, group bool) []step {
 	const miss = -1 << 16
 	agents := w.Index.Agents
 	steps := make([]step, (len(q.Words)+1)*agents)
+	nextRole := len(q.Words)
 	for i := len(q.Words) - 1; i >= 0; i-- {
 		row := steps[i*agents:][:agents]
 		for agent := range row {
 			row[agent] = step{worth: miss + steps[(i+1)*agents+agent].worth, words: 1}
 		}
 		hits := w.readings(q, i)
-		named := !group && (q.Bare || !isRole(hits)) && q.Words[i].Prefer == 0
+		if isRole(hits) {
+			nextRole = i
+		}
 		for _, h := range hits {
-			fit := Fit{Field: h.Field, Extent: h.Extent, Closeness: h.Closeness}
 			end := i + int(h.Words)
-			fit.First = h.Field == q.Words[end-1].Named ||
-				named && h.Field == labels.Name && h.Extent == labels.Whole && h.Closeness != words.Inflected
+			fit := Fit{Field: h.Field, Extent: h.Extent, Closeness: h.Closeness}
+			if !group || h.Field == q.Words[end-1].Named {
+				fit.Precedence = precedence(q, i, h, nextRole < end)
+			}
 			// The one point for length makes a single label win over two as good.
 			worth := int32(h.Words)*(fit.worth()+1) - 1 + steps[end*agents+int(h.Agent)].worth
 			if worth > row[h.Agent].worth {
@@ -109,8 +113,20 @@ func (w Weigher) cover(q description.Qualifier, group bool) []step {
 	return steps
 }
 
-// isRole reports whether the word is a role. After "the", a role is then as
-// likely to be meant as a name that is spelt the same.
+// precedence says how soon a reading comes to mind. A name is first; and "ops
+// desk" is the window ops-desk before it is session ops on machine desk. Words
+// that hold a role are as likely to mean the role: "the reviewer", "shop builder".
+func precedence(q description.Qualifier, i int, h labels.Hit, holdsRole bool) uint8 {
+	name := h.Field == labels.Name && h.Extent == labels.Whole && h.Closeness != words.Inflected && q.Words[i].Prefer == 0
+	switch {
+	case h.Field == q.Words[i+int(h.Words)-1].Named, name && (q.Bare || !holdsRole || h.Words > 1):
+		return 2
+	case h.Sure() && h.Words > 1 && !holdsRole && h.Field != labels.Coordinates:
+		return 1
+	}
+	return 0
+}
+
 func isRole(hits []labels.Hit) bool {
 	for _, h := range hits {
 		if h.Field == labels.Role && h.Sure() {
@@ -122,12 +138,8 @@ func isRole(hits []labels.Hit) bool {
 
 // worth orders one agent's readings of the same word. It never compares agents.
 func (f Fit) worth() int32 {
-	const perExtent, perCloseness, first = 1024, 256, 128
-	worth := int32(f.Extent)*perExtent + int32(f.Closeness)*perCloseness
-	if f.First {
-		worth += first
-	}
-	return worth
+	const perExtent, perCloseness, perPrecedence = 1024, 256, 64
+	return int32(f.Extent)*perExtent + int32(f.Closeness)*perCloseness + int32(f.Precedence)*perPrecedence
 }
 
 // Compare gives 1 if f is the better fit, -1 if g is, and 0 if they are equal
@@ -136,7 +148,7 @@ func (f Fit) Compare(g Fit) int {
 	better := f.Extent > g.Extent || f.Closeness > g.Closeness
 	worse := f.Extent < g.Extent || f.Closeness < g.Closeness
 	if !better && !worse {
-		better, worse = f.First, g.First
+		better, worse = f.Precedence > g.Precedence, f.Precedence < g.Precedence
 	}
 	switch {
 	case better == worse:
