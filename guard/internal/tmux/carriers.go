@@ -140,11 +140,20 @@ func (r *reader) menu(f frame, items []syntax.Word) {
 		}
 		command := items[2]
 		items = items[3:]
-		r.postponed(f, true, func(f frame) {
-			command.Text = r.expand(f, command.Text, "")
-			r.nested(f, command)
-		})
+		r.postponed(f, true, func(f frame) { r.nested(f, r.expandAll(f, command)) })
 	}
+}
+
+// expandAll fills in the formats of a word, and of the commands in its braces.
+func (r *reader) expandAll(f frame, word syntax.Word) syntax.Word {
+	word.Text, word.Block = r.expand(f, word.Text, ""), slices.Clone(word.Block)
+	for i, statement := range word.Block {
+		word.Block[i].Words = nil
+		for _, inner := range statement.Words {
+			word.Block[i].Words = append(word.Block[i].Words, r.expandAll(f, inner))
+		}
+	}
+	return word
 }
 
 func (r *reader) setOption(f frame, c syntax.Command) {

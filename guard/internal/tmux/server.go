@@ -129,7 +129,7 @@ func (s *server) rejects(commands [][]string) bool {
 
 const rowFields = "#{pane_id} #{?pane_dead,0,#{pane_pid}} #{pid} #{socket_path} #{session_name} #{window_index} #{window_name} " +
 	"#{session_id} #{window_id} #{session_group} #{window_active} #{window_last_flag} #{pane_active} #{pane_last} " +
-	"#{pane_marked} #{pane_synchronized} #{renumber-windows} #{base-index} #{pane-base-index}"
+	"#{pane_marked} #{pane_synchronized} #{renumber-windows} #{base-index} #{pane-base-index} #{pane_top}"
 
 func (s *server) rowFormat() string {
 	return s.separator + strings.ReplaceAll(rowFields, " ", s.separator) + s.separator
@@ -148,7 +148,7 @@ func (s *server) rows(text string) []layout.Row {
 			},
 			SessionID: f[7], WindowID: f[8], Group: f[9], CurrentWindow: f[10] == "1", LastWindow: f[11] == "1",
 			Active: f[12] == "1", Last: f[13] == "1", Marked: f[14] == "1", Synchronized: f[15] == "1",
-			Renumbers: f[16] == "1", BaseIndex: number(f[17]), PaneBaseIndex: number(f[18]),
+			Renumbers: f[16] == "1", BaseIndex: number(f[17]), PaneBaseIndex: number(f[18]), Top: number(f[19]),
 		})
 	}
 	return rows

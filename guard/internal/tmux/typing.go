@@ -58,7 +58,7 @@ func (r *reader) sendKeys(f frame, c syntax.Command) {
 		if keys != "" && (f.later || r.call.Control() || f.server.value("list-clients") != "") {
 			r.doubt(f, keys, "send-keys -K gives them to a client, as if a person had typed them")
 		}
-	case !c.Flags.Has("t") && strings.HasPrefix(c.Arg(0), unseen):
+	case !c.Flags.Has("t") && !f.byKey && strings.HasPrefix(c.Arg(0), unseen):
 		r.doubt(f, keys, "its target is not spelt out")
 	case keys != "" || r.closely:
 		r.stroke(f, target, keys, true)
@@ -94,6 +94,9 @@ func keysOf(c syntax.Command) (keys typing.Keys, ok bool) {
 // stroke sends keys to every pane that a target may reach. With copies, that
 // takes in the panes that synchronize-panes would copy them to.
 func (r *reader) stroke(f frame, target string, keys typing.Keys, copies bool) {
+	if f.byKey && target == "" { // text that a person's own key fetches for their own pane, such as the word under the mouse
+		keys = typing.Keys(strings.ReplaceAll(string(keys), unseen, ""))
+	}
 	panes, doubt := r.panes(f, target, copies)
 	switch {
 	case keys == "" && (doubt != "" || len(panes) > 0):

@@ -259,7 +259,9 @@ func (s *search) pane(at spot, name string) spot {
 		at.pane = w.last
 	case name == "!" && len(w.panes) == 1:
 		return spot{}
-	case !w.reshaped:
+	case strings.HasSuffix(name, "-of}"): // older versions start from the current pane, in whatever window
+		s.unsure = s.unsure || w != s.from.window
+	case name != "!" && !w.reshaped:
 		if at.pane = s.panes[s.server.PaneID(w.id+"."+name)]; at.pane == nil {
 			return spot{}
 		}

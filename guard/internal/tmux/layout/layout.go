@@ -18,11 +18,11 @@ import (
 // A Row is one pane as list-panes -a gives it.
 type Row struct {
 	typing.Pane
-	SessionID, WindowID, Group string
-	CurrentWindow, LastWindow  bool
-	Active, Last, Marked       bool
-	Synchronized, Renumbers    bool
-	BaseIndex, PaneBaseIndex   int
+	SessionID, WindowID, Group    string
+	CurrentWindow, LastWindow     bool
+	Active, Last, Marked          bool
+	Synchronized, Renumbers       bool
+	BaseIndex, PaneBaseIndex, Top int
 }
 
 // A Server answers what the rows do not show, about the time before the call.
@@ -85,6 +85,7 @@ type pane struct {
 	typing.Pane
 	window       *window
 	synchronized bool
+	top          int
 }
 
 // A spot is what a target resolves to. With no pane, it is any in the window.
@@ -133,7 +134,7 @@ func (l *Layout) add(s *session, w *window, row Row) {
 	if l.panes[row.Pane.Pane] != nil {
 		return
 	}
-	p := &pane{Pane: row.Pane, window: w, synchronized: row.Synchronized}
+	p := &pane{Pane: row.Pane, window: w, synchronized: row.Synchronized, top: row.Top}
 	l.panes[row.Pane.Pane], w.panes = p, append(w.panes, p)
 	if row.Active {
 		w.active = p

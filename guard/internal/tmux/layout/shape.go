@@ -55,9 +55,10 @@ func (l *Layout) newWindow(step Step) bool {
 	}
 	s := at.session
 	switch named := func(l link) bool { return l.name == w.name }; {
-	case step.Flags.Has("S") && slices.ContainsFunc(s.links, named), step.Flags.Has("k") && s.at(index) != nil:
+	case step.Flags.Has("S") && slices.ContainsFunc(s.links, named), step.Flags.Has("k") && s.at(index) != nil,
+		s.shuffled && index >= 0:
 		l.lost = true
-	case step.Flags.Has("ab"):
+	case step.Flags.Has("ab") && (index < 0 || s.at(index) != nil):
 		if index = s.links[s.position(at.window)].index; !step.Flags.Has("b") {
 			index++
 		}
@@ -68,7 +69,7 @@ func (l *Layout) newWindow(step Step) bool {
 		}
 	case index < 0:
 		index = s.firstFree(s.base)
-	case s.at(index) != nil && !s.shuffled:
+	case s.at(index) != nil:
 		return false
 	}
 	if s.link(index, w); !step.Flags.Has("d") {

@@ -39,7 +39,8 @@ func (l *Layout) Apply(step Step) bool {
 	c := step.Command
 	switch c.Name {
 	case "set-option", "set-window-option":
-		return l.synchronize(c)
+		l.synchronize(c)
+		return true
 	case "new-session":
 		return l.newSession(step)
 	case "new-window":
@@ -185,11 +186,11 @@ func (l *Layout) selectPane(c syntax.Command, at spot) bool {
 		if len(w.panes) == 1 {
 			return true
 		}
-		to = l.beside(c.Flags, at)
+		to = beside(c.Flags, at)
 	}
 	switch {
 	case to == nil || w.active == nil: // tmux moves the current target only if the pane was not active
-		w.active, w.last, w.reshaped = to, nil, true
+		w.active, w.last = to, nil
 		if spots, _ := l.find("", paneKind); len(spots) == 1 && spots[0].window == w {
 			l.cursor = &spot{at.session, w, nil}
 		} else {
@@ -201,30 +202,27 @@ func (l *Layout) selectPane(c syntax.Command, at spot) bool {
 	return true
 }
 
-// beside is the pane that select-pane -L, -R, -U or -D goes to, if tmux can say.
-func (l *Layout) beside(flags syntax.Flags, at spot) *pane {
-	if at.window.reshaped || at.pane != at.window.active {
+// beside is the pane that select-pane -L, -R, -U or -D goes to. It is known
+// only between two panes, and is nil otherwise.
+func beside(flags syntax.Flags, at spot) *pane {
+	w := at.window
+	switch {
+	case w.reshaped || len(w.panes) != 2 || at.pane == nil:
 		return nil
+	case flags.Has("LR") == (w.panes[0].top == w.panes[1].top):
+		return around(w.panes, slices.Index(w.panes, at.pane)+1)
 	}
-	for i, side := range []string{"left", "right", "up", "down"} {
-		if flags.Has("LRUD"[i : i+1]) {
-			if p := l.panes[l.server.PaneID(at.window.id+".{"+side+"-of}")]; p != nil {
-				return p
-			}
-			break
-		}
-	}
-	return at.pane
+	return w.active
 }
 
 func (l *Layout) activate(s *session, p *pane) {
 	w := p.window
-	w.active, w.last, w.reshaped = p, w.active, true
+	w.active, w.last = p, w.active
 	l.cursor = &spot{s, w, p}
 }
 
 // synchronize notes a change to synchronize-panes. A toggle counts as on.
-func (l *Layout) synchronize(c syntax.Command) bool {
+func (l *Layout) synchronize(c syntax.Command) {
 	value := "on"
 	switch word := strings.ToLower(c.Arg(1)); {
 	case c.Flags.Has("U"):
@@ -246,10 +244,7 @@ func (l *Layout) synchronize(c syntax.Command) bool {
 		l.synchronized[spots[0].window.id] = value
 	case len(spots) == 1 && spots[0].pane != nil:
 		l.synchronized[spots[0].pane.Pane.Pane] = value
-	case !l.Finds(c.Flags['t'], kind):
-		return c.Flags.Has("q")
-	case value != "off":
+	case value != "off": // tmux also sets it when it finds only part of the target
 		l.synchronized[anywhere] = "on"
 	}
-	return true
 }
