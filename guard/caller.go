@@ -31,7 +31,7 @@ func newPolicy(hub Hub) *policy {
 	if p.settings.Off {
 		return nil
 	}
-	p.ancestry = place.Ancestry(os.Getppid())
+	p.ancestry = place.Ancestry(os.Getpid())
 	var found bool
 	if p.caller, found = hub.Caller(p.ancestry); !found {
 		p.caller.Agent, p.caller.PID = p.harnessAmong(p.ancestry)
@@ -39,7 +39,7 @@ func newPolicy(hub Hub) *policy {
 			return nil
 		}
 	}
-	p.adrift = p.caller.PID == 0
+	p.adrift = !p.isAncestor(p.caller.PID)
 	if at := slices.IndexFunc(p.ancestry, place.Process.Shared); at >= 0 {
 		p.ancestry, p.adrift = p.ancestry[:at+1], true
 	}
@@ -78,8 +78,8 @@ func (p *policy) onServer(pane typing.Pane) bool {
 
 // inPane reports whether the pane is the caller's own.
 func (p *policy) inPane(pane typing.Pane) bool {
-	if pane.PID != 0 && !p.adrift {
-		return p.isAncestor(pane.PID)
+	if own := p.isAncestor(pane.PID); own || pane.PID != 0 && !p.adrift {
+		return own
 	}
 	recorded := p.caller.Place
 	return pane.Pane != "" && recorded.Pane == pane.Pane && sameFile(recorded.Server, pane.Server)
@@ -90,7 +90,7 @@ func (p *policy) trusted() bool {
 	if len(p.settings.Trusted) == 0 {
 		return false
 	}
-	for _, process := range p.ancestry {
+	for _, process := range p.ancestry[min(1, len(p.ancestry)):] {
 		if process.PID == p.caller.PID {
 			break
 		}

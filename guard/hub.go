@@ -10,12 +10,13 @@ import (
 // only about calls that can type. One that is broken answers with zero values,
 // and the guard goes by the process tree alone.
 type Hub interface {
-	// Settings returns the [guard] table of the rules.
+	// Settings returns the guard's table of the rules. It is asked first, and
+	// Caller second.
 	Settings() Settings
 	// Caller returns the agent that this ancestry belongs to, if any.
 	Caller(ancestry []place.Process) (Caller, bool)
-	// Occupant returns the agent that is among a pane's processes, or is
-	// recorded as being in that pane.
+	// Occupant returns the agent among a pane's processes. If a sandbox hides
+	// them there are none, and it returns the one recorded as being in that pane.
 	Occupant(pane place.Place, processes []place.Process) (Agent, bool)
 	// LastRefusal returns when words were last refused for a pane.
 	LastRefusal(pane place.Place) time.Time
@@ -45,8 +46,8 @@ type Agent struct {
 // A Caller is the agent that is making the call.
 type Caller struct {
 	Agent
-	// PID is its process among the call's ancestors, or 0 if it is known
-	// some other way.
+	// PID is its process. If that is none of the call's ancestors, the guard
+	// goes by its recorded place.
 	PID int
 	// Asked is whether it is in a human turn whose prompt named tmux, herdr or
 	// send-keys.

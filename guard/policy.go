@@ -111,7 +111,11 @@ func (p *policy) occupant(pane typing.Pane) occupant {
 	if pane.PID != 0 {
 		processes = place.Below(pane.PID)
 	}
-	agent, found := p.hub.Occupant(pane.Place, processes)
+	var agent Agent
+	var found bool
+	if hidden := len(pane.Holders) == 0; hidden || len(processes) > 0 {
+		agent, found = p.hub.Occupant(pane.Place, processes)
+	}
 	if !found {
 		agent, _ = p.harnessAmong(processes)
 	}

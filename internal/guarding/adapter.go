@@ -4,17 +4,115 @@ import (
 	"time"
 
 	"panetalk/guard"
+	"panetalk/hub"
 	"panetalk/place"
 )
 
-// An adapter answers as a hub that knows nobody.
-type adapter struct{}
+// patience bounds each question to the hub, whose disk may hang.
+const patience = 2 * time.Second
 
-func (*adapter) Settings() guard.Settings                    { return guard.Settings{} }
-func (*adapter) Caller([]place.Process) (guard.Caller, bool) { return guard.Caller{}, false }
-func (*adapter) LastRefusal(place.Place) time.Time           { return time.Time{} }
-func (*adapter) Instead(_, _ guard.Agent) string             { return "" }
-func (*adapter) Record(guard.Verdict)                        {}
-func (*adapter) Occupant(place.Place, []place.Process) (guard.Agent, bool) {
-	return guard.Agent{}, false
+// An adapter is the hub as [guard.Hub]. It opens the hub at the first question.
+// One that fails to open, panics or hangs is not asked again.
+type adapter struct {
+	hub    *hub.Hub
+	caller *hub.Caller
+	broken bool
+}
+
+// ask returns the answer to a question, or the zero value if the hub is broken.
+func ask[T any](a *adapter, question func() T) (answer T) {
+	if a.broken {
+		return answer
+	}
+	answers := make(chan T, 1)
+	go func() {
+		defer close(answers)
+		defer func() { _ = recover() }() // no fault in the hub may break a call to tmux
+		answers <- question()
+	}()
+	var answered bool
+	select {
+	case answer, answered = <-answers:
+	case <-time.After(patience):
+	}
+	a.broken = !answered
+	return answer
+}
+
+func (a *adapter) Settings() guard.Settings {
+	if a.hub == nil {
+		a.hub = ask(a, func() *hub.Hub {
+			h, _ := hub.Open(hub.Options{Patience: patience}) // doctor reports why not
+			return h
+		})
+		a.broken = a.hub == nil
+	}
+	return ask(a, func() guard.Settings {
+		rules := a.hub.GuardRules()
+		return guard.Settings{
+			Off: rules.Mode == "off", Warn: rules.Mode == "warn",
+			Trusted: rules.Trusted, Agents: rules.Agents, NoAnswers: !rules.Answers,
+		}
+	})
+}
+
+func (a *adapter) Caller(ancestry []place.Process) (guard.Caller, bool) {
+	a.caller = ask(a, func() *hub.Caller { return a.hub.CallerOf(ancestry) })
+	caller := ask(a, func() guard.Caller {
+		if self, isAgent := a.caller.Agent(); isAgent {
+			return guard.Caller{Agent: forGuard(self), PID: self.PID, Asked: a.caller.AskedToType()}
+		}
+		return guard.Caller{}
+	})
+	return caller, caller.Address != ""
+}
+
+func (a *adapter) Occupant(pane place.Place, processes []place.Process) (guard.Agent, bool) {
+	occupant := ask(a, func() guard.Agent {
+		if len(processes) == 0 {
+			return a.recordedIn(pane)
+		}
+		if agent, found := a.hub.Occupant(processes); found {
+			return forGuard(agent)
+		}
+		return guard.Agent{}
+	})
+	return occupant, occupant.Address != ""
+}
+
+// recordedIn finds an agent by its place, for a sandbox that hides its process.
+func (a *adapter) recordedIn(pane place.Place) guard.Agent {
+	agents, _ := a.hub.Roster(false)
+	for _, agent := range agents {
+		if agent.Machine == a.hub.Machine() && agent.Server == pane.Server && agent.Pane == pane.Pane {
+			return forGuard(agent)
+		}
+	}
+	return guard.Agent{}
+}
+
+func (a *adapter) LastRefusal(pane place.Place) time.Time {
+	return ask(a, func() time.Time { return a.hub.LastRefusal(pane) })
+}
+
+func (a *adapter) Instead(_, to guard.Agent) string {
+	return ask(a, func() string { return a.caller.Instead(forHub(to)) })
+}
+
+func (a *adapter) Record(v guard.Verdict) {
+	ask(a, func() bool {
+		a.caller.RecordKeys(hub.Keys{
+			To: forHub(v.To), Pane: v.Pane, Text: v.Text, Words: v.Words, Refused: v.Refused, Reason: v.Reason,
+		})
+		return true
+	})
+}
+
+func forGuard(a hub.Agent) guard.Agent {
+	return guard.Agent{Address: a.Address, Name: a.Name, Harness: a.Harness, Place: a.Place, Waiting: a.State == "waiting"}
+}
+
+func forHub(a guard.Agent) (agent hub.Agent) {
+	agent.Address, agent.Name, agent.Harness, agent.Place = a.Address, a.Name, a.Harness, a.Place
+	return agent
 }
