@@ -82,11 +82,11 @@ build() {
 	trap 'rm -rf "$built"' EXIT
 	trap 'exit 130' INT TERM HUP
 	echo "Building panetalk. The first build takes a minute or two." >&2
-	version=$(git -C "$here" describe --tags --always --dirty 2>/dev/null) || version=dev
+	version=$(git -C "$here" describe --tags --dirty 2>/dev/null) || version=
 	(
 		cd "$here"
 		unset GOOS GOARCH
-		CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$version" \
+		CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false -ldflags "-s -w -X main.release=${version#v}" \
 			-o "$built/libexec/panetalk/" ./cmd/...
 	) || fail 1 "The build failed, so nothing was installed. Go's own message is above."
 	mkdir "$built/bin"

@@ -33,7 +33,7 @@ func sections() []section {
 		}},
 		{"A person's controls", append(controlCommands(), rulesCommand())},
 		{"Set-up", []*cobra.Command{
-			envCommand(), versionCommand(),
+			demoCommand(), installCommand(), uninstallCommand(), envCommand(), versionCommand(),
 		}},
 	}
 }

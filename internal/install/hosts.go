@@ -1,8 +1,17 @@
 package install
 
-import "panetalk/plugins/setup"
+import (
+	"panetalk/plugins/agentenv"
+	"panetalk/plugins/setup"
+)
 
 // Hosts lists all that panetalk plugs into, in the order in which people are asked.
 func Hosts() []setup.Host {
-	return []setup.Host{}
+	return []setup.Host{
+		{Name: "agents' shells", Files: shellFiles},
+	}
+}
+
+func shellFiles(env setup.Env) ([]setup.Edit, error) {
+	return setup.Tree(env.Libexec(), agentenv.Files)
 }

@@ -97,11 +97,14 @@ func (in *Installer) Install() error {
 }
 
 func (in *Installer) installPrefix() error {
+	if info, err := os.Stat(in.Env.Prefix); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is not a directory: %w", in.Env.Prefix, ErrPrefix)
+	}
 	m, err := prefixManifest(in.Env)
 	if err != nil || in.packaged(m) {
 		return err
 	}
-	files, err := PrefixFiles(in.Env, in.Source, in.Hosts)
+	files, err := prefixFiles(in.Env, in.Source, in.Hosts)
 	if err != nil {
 		return err
 	}

@@ -25,9 +25,8 @@ var binaries = []string{
 	"bin/resolve", "bin/panetalk",
 }
 
-// PrefixFiles lists all that belongs in a prefix, with the binaries that the source holds.
-func PrefixFiles(env setup.Env, source string, hosts []setup.Host) ([]setup.Edit, error) {
-	var files []setup.Edit
+// PluginFiles lists what the hosts' plugins keep in a prefix.
+func PluginFiles(env setup.Env, hosts []setup.Host) (files []setup.Edit, err error) {
 	for _, host := range hosts {
 		if host.Files == nil {
 			continue
@@ -37,6 +36,15 @@ func PrefixFiles(env setup.Env, source string, hosts []setup.Host) ([]setup.Edit
 			return nil, fmt.Errorf("%s: %w", host.Name, err)
 		}
 		files = append(files, more...)
+	}
+	return files, nil
+}
+
+// prefixFiles lists all that belongs in a prefix, with the binaries that the source holds.
+func prefixFiles(env setup.Env, source string, hosts []setup.Host) ([]setup.Edit, error) {
+	files, err := PluginFiles(env, hosts)
+	if err != nil {
+		return nil, err
 	}
 	if !exists(filepath.Join(source, "bin/panetalk")) {
 		return nil, fmt.Errorf("%s holds no bin/panetalk: run install.sh, from a clone or a whole release archive", source)

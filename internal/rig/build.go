@@ -1,13 +1,13 @@
 package rig
 
 import (
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -43,7 +43,7 @@ func Prefix(t testing.TB, heavy ...string) string {
 	if prefix := os.Getenv("RIG_PREFIX"); prefix != "" {
 		return prefix
 	}
-	prefix := filepath.Join(buildDir(), "prefix")
+	prefix := filepath.Join(buildDir(), "installed")
 	once(t, "light", func() error { return buildLight(prefix) })
 	for _, name := range heavy {
 		once(t, name, func() error { return goBuild(prefix+"/libexec/panetalk", "./cmd/"+name) })
@@ -59,22 +59,25 @@ func Program(t testing.TB, pkg string) string {
 	return filepath.Join(dir, filepath.Base(pkg))
 }
 
+// buildLight builds into the prefix, and has the installer add the rest. It finds
+// no host there, with an empty home and nothing on its PATH.
 func buildLight(prefix string) error {
-	if err := os.MkdirAll(prefix+shimsDir, 0o755); err != nil {
-		return err
-	}
-	for dir, names := range map[string][]string{"/bin": {"panetalk", "resolve"}, "/libexec/panetalk": {"tmux-guard", "herdr-guard"}} {
+	light := map[string][]string{"/bin": {"panetalk", "resolve"}, "/libexec/panetalk": {"tmux-guard", "herdr-guard"}}
+	for dir, names := range light {
+		var pkgs []string
 		for _, name := range names {
-			if _, err := os.Stat(filepath.Join(checkout, "cmd", name)); err != nil {
-				continue
-			}
-			if err := goBuild(prefix+dir, "./cmd/"+name); err != nil {
-				return err
-			}
-			if mux, ok := strings.CutSuffix(name, "-guard"); ok {
-				_ = os.Symlink("../"+name, prefix+shimsDir+"/"+mux)
+			if _, err := os.Stat(filepath.Join(checkout, "cmd", name)); err == nil {
+				pkgs = append(pkgs, "./cmd/"+name)
 			}
 		}
+		if err := goBuild(prefix+dir, pkgs...); err != nil {
+			return err
+		}
+	}
+	install := exec.Command(prefix+"/bin/panetalk", "install", "--prefix", prefix)
+	install.Env = []string{"HOME=" + buildDir() + "/no-home"}
+	if out, err := install.CombinedOutput(); err != nil {
+		return fmt.Errorf("installing: %w\n%s", err, out)
 	}
 	return nil
 }
@@ -147,4 +150,20 @@ func findCache() string {
 		dir = filepath.Join(os.Getenv("HOME"), ".cache")
 	}
 	return filepath.Join(dir, "panetalk-test")
+}
+
+// UseGo lends the world the machine's Go, with its caches and settings, for a test that builds.
+func (w *World) UseGo() {
+	w.t.Helper()
+	cmd := exec.Command(goTool, "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY")
+	cmd.Dir, cmd.Env = checkout, hostEnv
+	out, err := cmd.Output()
+	must(w.t, err)
+	var settings map[string]string
+	must(w.t, json.Unmarshal(out, &settings))
+	for name, value := range settings {
+		w.Setenv(name, value)
+	}
+	w.Link("go", filepath.Join(settings["GOROOT"], "bin/go"))
+	w.Setenv("TEST_TELEMETRY_DIR", w.Mkdir("go-telemetry")) // else Go writes into the world's home
 }

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+	"panetalk/internal/install"
+)
+
+func installCommand() *cobra.Command {
+	return installerCommand("install", "Set up each coding agent and multiplexer that you use", (*install.Installer).Install)
+}
+
+func uninstallCommand() *cobra.Command {
+	return installerCommand("uninstall", "Undo the install; mail and rules are kept", func(in *install.Installer) error {
+		return in.Uninstall(agentsRun())
+	})
+}
+
+func installerCommand(use, short string, run func(*install.Installer) error) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	prefix := command.Flags().String("prefix", "", "the `DIR` that holds the programs (default: where this one is installed, else ~/.local)")
+	yes := command.Flags().BoolP("yes", "y", false, "agree to every edit")
+	dryRun := command.Flags().Bool("dry-run", false, "say what would change, and change nothing")
+	command.RunE = func(*cobra.Command, []string) error {
+		in, err := install.New(*prefix)
+		if err == nil {
+			if in.Yes, in.DryRun = *yes, *dryRun; cli.CanAsk() {
+				in.Ask = func(question string) bool { return cli.Confirm(os.Stdin, os.Stderr, question) }
+			}
+			err = run(in)
+		}
+		if errors.Is(err, install.ErrPrefix) {
+			return cli.Usage("%v", err)
+		}
+		return err
+	}
+	return command
+}
+
+// agentsRun reports whether an agent that has joined is alive. A hub that cannot tell is no reason to stop an uninstall.
+func agentsRun() bool {
+	if !hub.Exists() {
+		return false
+	}
+	h, err := hub.Open(hub.Options{})
+	if err != nil {
+		return false
+	}
+	agents, _ := h.Recorded(false)
+	for _, agent := range agents {
+		if agent.PID != 0 {
+			return true
+		}
+	}
+	return false
+}

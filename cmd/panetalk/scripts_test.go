@@ -1,0 +1,11 @@
+package main
+
+import (
+	"testing"
+
+	"panetalk/internal/rig"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func TestScripts(t *testing.T) { rig.Scripts(t, "testdata/scripts/*.txtar") }
