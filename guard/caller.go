@@ -61,7 +61,7 @@ func (p *policy) harnessAmong(processes []place.Process) (Agent, int) {
 }
 
 func (p *policy) isAncestor(pid int) bool {
-	return slices.ContainsFunc(p.ancestry, func(a place.Process) bool { return a.PID == pid })
+	return pid != os.Getpid() && slices.ContainsFunc(p.ancestry, func(a place.Process) bool { return a.PID == pid })
 }
 
 // onServer reports whether the caller sits on the pane's server, or may.
