@@ -8,7 +8,7 @@ Usage: ./install.sh [--prefix DIR] [--yes] [--demo] [--dry-run] [--uninstall]
 
   --prefix DIR  where the programs go (default: ~/.local)
   --yes         agree to every question: set up each coding agent and multiplexer found
-  --demo        then show what panetalk does, on a private tmux server
+  --demo        ask nothing, then show what panetalk does, on a private tmux server
   --dry-run     say what would change, and change nothing
   --uninstall   undo an install; mail and rules are kept
 END
@@ -129,8 +129,12 @@ else
 	[ -x "$panetalk" ] || fail 2 "$here holds neither panetalk's source nor its binaries. Unpack the whole archive, or clone it."
 fi
 
-"$panetalk" "$action" --prefix "$prefix" ${yes:+"$yes"} ${dry_run:+"$dry_run"}
+set -- "$panetalk" "$action" --prefix "$prefix" ${yes:+"$yes"} ${dry_run:+"$dry_run"}
 if [ -n "$demo" ] && [ -z "$dry_run" ]; then
+	# Someone who has come for the demo is asked nothing. It ends by saying how to go on.
+	"$@" </dev/null
 	echo
 	"$prefix/bin/panetalk" demo
+else
+	"$@"
 fi

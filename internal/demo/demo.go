@@ -20,20 +20,20 @@ func Run(ctx context.Context, paced bool) error {
 	if err != nil {
 		return err
 	}
-	defer stage.close()
 	s := &story{stage: stage, screen: screen{ctx: ctx, paced: paced}}
-	s.title("panetalk: coding agents that message each other, instead of typing into each other's panes")
-	s.note("A private tmux server and a throw-away hub. The agents are stand-ins: shell scripts, with")
-	s.note("no model behind them. Every command below really runs, in the window named beside it.")
+	s.text(cli.Bold, "panetalk: agents send each other mail, instead of typing into panes")
+	s.text(cli.Dim, "This is a private tmux server and a throw-away hub. The agents are stand-ins: shell scripts, "+
+		"with no model behind them. Every command really runs, in the window named beside it.")
 	for _, scene := range []func(){s.meet, s.refuse, s.find, s.deliver, s.tie} {
 		scene()
 	}
-	if s.err != nil {
+	if stage.close(); s.err != nil {
 		return fmt.Errorf("the demo stopped: %w", s.err)
 	}
-	s.title("\nThat was the demo. Its server and its hub are now gone.")
-	s.note("Next: start two agents in tmux or herdr, and in one type  /talk tell the other agent hello")
-	s.note("`panetalk doctor` checks the set-up, and `panetalk --help` lists the commands.")
+	fmt.Println()
+	s.text(cli.Bold, "That was the demo. Its server and its hub are gone.")
+	fmt.Printf("To set up your own coding agents, each after a yes:\n  %s install\n", stage.command())
+	fmt.Println("Then start two of them, and type in one:\n  /talk tell NAME-OR-WINDOW that the export is ready")
 	return nil
 }
 
@@ -80,7 +80,7 @@ func (s *story) deliver() {
 	waiting := s.begin(s.review, "panetalk inbox --wait 2m")
 	s.run(s.you, "panetalk talk tell the billing review agent on server that the export is ready", 0)
 	id := messageID(s.finish(s.review, waiting, 0))
-	s.good("It woke at once. The hub wrote the header, so nobody can pose as you.")
+	s.good("It came at once. The hub wrote the header: the agent knows whose words these are.")
 	s.run(s.review, "panetalk reply "+id+" 'Thanks. Starting with the March batch.'", 0)
 	s.run(s.you, "panetalk inbox", 0)
 	s.run(s.you, "panetalk trace "+id, 0)
@@ -121,7 +121,7 @@ func (s *story) run(a *actor, line string, code int) { s.finish(a, s.begin(a, li
 
 func (s *story) begin(a *actor, line string) (j job) {
 	if s.err == nil {
-		s.command(a, line)
+		s.prompt(a, line)
 		j, s.err = s.start(a, line)
 	}
 	return j

@@ -3,8 +3,11 @@ package demo
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"panetalk/internal/cli"
 )
@@ -18,19 +21,22 @@ const (
 
 // The pace, for a person who reads along.
 const (
-	perKey     = 14 * time.Millisecond
-	perLine    = 180 * time.Millisecond
-	perVerdict = 1100 * time.Millisecond
+	perKey     = 12 * time.Millisecond
+	perLine    = 150 * time.Millisecond
+	perVerdict = time.Second
 )
 
-// gutter is the width of the longest actor's name.
-const gutter = 14
+// gutter is the width of the longest actor's name, and margin that of all before a line's text.
+const (
+	gutter = len("billing-review")
+	margin = gutter + 3
+)
 
 // A screen shows the story as one transcript, which stays in the scrollback
 // and reads the same in a log.
 type screen struct {
-	paced bool
 	ctx   context.Context
+	paced bool
 	last  *actor // whose command was shown last
 }
 
@@ -43,9 +49,11 @@ func (s *screen) pause(d time.Duration) {
 	}
 }
 
-func (s *screen) title(text string) { fmt.Println(cli.Paint(cli.Bold, text)) }
-
-func (s *screen) note(text string) { fmt.Println(cli.Paint(cli.Dim, text)) }
+func (s *screen) text(style cli.Style, text string) {
+	for _, row := range wrap(text, room(0), "") {
+		fmt.Println(cli.Paint(style, row))
+	}
+}
 
 func (s *screen) heading(n int, text string) {
 	s.pause(perVerdict)
@@ -53,22 +61,30 @@ func (s *screen) heading(n int, text string) {
 	s.pause(3 * perLine)
 }
 
-func (s *screen) margin(a *actor, name string) string {
+func (a *actor) margin(name string) string {
 	return cli.Paint(a.colour, fmt.Sprintf("%*s │", gutter, name)) + " "
 }
 
-func (s *screen) command(a *actor, line string) {
+func (s *screen) prompt(a *actor, line string) {
 	s.last = a
-	fmt.Print(s.margin(a, a.name), cli.Paint(a.colour, "$ "))
-	if !s.paced {
-		fmt.Println(cli.Paint(cli.Bold, line))
-		return
-	}
-	for _, key := range line {
-		fmt.Print(cli.Paint(cli.Bold, string(key)))
-		s.pause(perKey)
+	name := a.name
+	for _, row := range wrap("$ "+line, room(margin), "  ") {
+		fmt.Print(a.margin(name))
+		s.typeOut(row)
+		name = ""
 	}
 	s.pause(perLine)
+}
+
+func (s *screen) typeOut(row string) {
+	keys := []string{row}
+	if s.paced {
+		keys = strings.Split(row, "")
+	}
+	for _, key := range keys {
+		fmt.Print(cli.Paint(cli.Bold, key))
+		s.pause(perKey)
+	}
 	fmt.Println()
 }
 
@@ -78,16 +94,47 @@ func (s *screen) output(a *actor, text string, code int) {
 		name = a.name // others have spoken since its command
 	}
 	for line := range strings.Lines(text) {
-		fmt.Println(s.margin(a, name) + strings.TrimSuffix(line, "\n"))
-		name = ""
+		indent := line[:len(line)-len(strings.TrimLeft(line, " "))] + "  "
+		for _, row := range wrap(strings.TrimSuffix(line, "\n"), room(margin), indent) {
+			fmt.Println(a.margin(name) + row)
+			name = ""
+		}
 	}
 	if code != 0 {
-		fmt.Println(s.margin(a, "") + cli.Paint(cli.Red, fmt.Sprint("exit ", code)))
+		fmt.Println(a.margin("") + cli.Paint(cli.Red, fmt.Sprint("exit ", code)))
 	}
 	s.pause(perLine * time.Duration(1+strings.Count(text, "\n")))
 }
 
 func (s *screen) verdict(text string) {
-	fmt.Printf("%*s %s\n", gutter, "", cli.Paint(cli.Green, "✓ "+text))
+	for _, row := range wrap("✓ "+text, room(gutter+1), "  ") {
+		fmt.Printf("%*s %s\n", gutter, "", cli.Paint(cli.Green, row))
+	}
 	s.pause(perVerdict)
+}
+
+// room is how many columns the terminal has after those used, and 0 where lines have no end.
+func room(used int) int {
+	size, err := unix.IoctlGetWinsize(int(os.Stdout.Fd()), unix.TIOCGWINSZ)
+	if err != nil || int(size.Col) < used+20 {
+		return 0
+	}
+	return int(size.Col) - used
+}
+
+// wrap breaks a line between words, so that the terminal does not break it into the gutter.
+func wrap(line string, width int, indent string) (rows []string) {
+	for width > 0 && len([]rune(line)) > width {
+		fits := string([]rune(line)[:width+1])
+		cut := strings.LastIndex(fits, "  ") // between a table's columns, if that leaves a fair row
+		if cut < width/2 {
+			cut = strings.LastIndexByte(fits, ' ')
+		}
+		if cut <= len(indent) {
+			break
+		}
+		rows = append(rows, strings.TrimRight(line[:cut], " "))
+		line = indent + strings.TrimLeft(line[cut:], " ")
+	}
+	return append(rows, line)
 }

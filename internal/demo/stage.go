@@ -18,6 +18,7 @@ import (
 	"panetalk/internal/cli"
 	"panetalk/place"
 	"panetalk/plugins/agentenv"
+	"panetalk/plugins/setup"
 )
 
 //go:embed standin.sh
@@ -76,6 +77,15 @@ func newStage(ctx context.Context) (*stage, error) {
 		s.dir = resolved
 	}
 	return s, nil
+}
+
+// command is how the person runs this panetalk, which may not be on their PATH yet.
+func (s *stage) command() string {
+	path := filepath.Join(s.shims, "../../../bin/panetalk")
+	if found, err := exec.LookPath("panetalk"); err == nil && found == path {
+		return "panetalk"
+	}
+	return setup.Quote(path)
 }
 
 func (s *stage) control(ctx context.Context, args ...string) (string, error) {

@@ -180,7 +180,7 @@ func (in *Installer) agreed(host setup.Host, c *change) bool {
 		return true
 	}
 	if !in.Yes && in.Ask == nil {
-		in.say("Skipped %s: there is no terminal to ask at. `panetalk install --yes` sets it up.", host.Name)
+		in.say("Skipped %s, which takes a yes: run `panetalk install` in a terminal, or with --yes.", host.Name)
 		return false
 	}
 	in.show("\nTo set up "+host.Name+":", c)

@@ -142,7 +142,7 @@ func TestHostsAreEditedOnlyAfterAYes(t *testing.T) {
 	untouched := unchanged(t, b.w.Home+"/.host", true)
 	b.Yes = false
 	b.ok(b.Install())
-	b.says("Skipped Host: there is no terminal")
+	b.says("Skipped Host, which takes a yes")
 	b.Ask = func(string) bool { return false }
 	b.ok(b.Install())
 	b.says("add to " + b.w.Home + "/.host/settings.json")
