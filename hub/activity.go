@@ -20,6 +20,8 @@ type activity struct {
 	State    string       `json:"state,omitempty"`
 	AskedBy  string       `json:"asked_by,omitempty"`  // set in a human turn
 	NamesMux bool         `json:"names_mux,omitempty"` // whose prompt named a multiplexer, with no mail since
+	Only     string       `json:"only,omitempty"`      // in an errand, the addresses that it may write to
+	Draft    bool         `json:"draft,omitempty"`     // in an errand that may send nothing
 	Hops     int          `json:"hops,omitempty"`      // of the mail that it last got
 	HopsAt   clock.Moment `json:"hops_at,omitzero"`
 }

@@ -31,6 +31,9 @@ func (h *Hub) ruling(from, to *record) rules.Case {
 // admit applies rules, consent and rates, and settles the header's priority and hops.
 func (s *sending) admit(to *record, header *mail.Header, answer bool) (pass, error) {
 	h := s.hub
+	if err := h.activity(s.from).offErrand(to); err != nil && !answer && !s.spoken {
+		return pass{}, err
+	}
 	facts := h.ruling(s.from, to)
 	facts.Asked, facts.Answer, facts.Hops, facts.Priority = facts.Asked || s.spoken, answer, header.Hops, header.Priority
 	decision := h.rules().Decide(facts)

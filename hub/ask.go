@@ -81,7 +81,7 @@ func (h *Hub) readAnswer(r *record, id string, show func([]Message) error) (bool
 		return false, nil
 	}
 	if answer.Entry.State == mail.New || answer.Entry.State == mail.Fetched {
-		n, err := h.read(r, func(m *mail.Message) bool { return m.ID == first }, show)
+		n, err := h.read(r, 0, func(m *mail.Message) bool { return m.ID == first }, show)
 		return n > 0, err
 	}
 	again := messageOf(answer)

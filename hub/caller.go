@@ -34,12 +34,22 @@ func (h *Hub) Caller() *Caller { return h.CallerOf(place.Ancestry(os.Getpid())) 
 
 // CallerOf is [Hub.Caller] for a program that has read its own ancestry already.
 func (h *Hub) CallerOf(ancestry []place.Process) *Caller {
+	return h.identify(ancestry, os.Getenv("CODEX_THREAD_ID"))
+}
+
+// CallerIn is [Hub.Caller] for a server to which a shared daemon says, with each
+// request, which conversation it is for. Anywhere else the process tree decides.
+func (h *Hub) CallerIn(conversation string) *Caller {
+	return h.identify(place.Ancestry(os.Getpid()), conversation)
+}
+
+func (h *Hub) identify(ancestry []place.Process, thread string) *Caller {
 	c := &Caller{hub: h, ancestry: ancestry}
 	home := len(ancestry) > 0 && h.atHome(ancestry[0].ID)
 	found, shared := h.nearest(ancestry)
 	switch {
 	case shared.PID != 0:
-		c.self = h.underDaemon(shared)
+		c.self = h.underDaemon(shared, thread)
 	case found != nil && (home || stored(found)):
 		c.self = found
 		h.noteFalseMark(c)
@@ -116,8 +126,7 @@ func address(harness string, identity ...string) string {
 }
 
 // underDaemon goes by the thread id alone: the daemon's other variables are the first pane's.
-func (h *Hub) underDaemon(daemon place.Process) *record {
-	thread := os.Getenv("CODEX_THREAD_ID")
+func (h *Hub) underDaemon(daemon place.Process, thread string) *record {
 	if thread == "" {
 		return nil
 	}
@@ -196,6 +205,9 @@ func userName() string {
 	}
 	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), uid) // macOS keeps its users elsewhere
 }
+
+// Hub returns the hub that the caller is using.
+func (c *Caller) Hub() *Hub { return c.hub }
 
 // Address returns the caller's address. Its scheme tells agent, human and script apart.
 func (c *Caller) Address() string { return c.self.Address }

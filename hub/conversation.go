@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
 	"panetalk/hub/internal/rules"
@@ -25,7 +24,7 @@ func (c *Conversation) SetState(state string) error {
 	}
 	return c.hub.act(c.self, func(a *activity) {
 		if state == Idle && a.State != Idle {
-			a.AskedBy, a.NamesMux, a.Hops, a.HopsAt = "", false, 0, clock.Moment{}
+			*a = activity{Process: a.Process}
 		}
 		a.State = state
 	})
@@ -41,9 +40,30 @@ func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	return human, c.hub.act(c.self, func(a *activity) {
 		a.State, a.NamesMux = Busy, human && (a.NamesMux || namesMux)
 		if human {
-			a.AskedBy, a.Hops, a.HopsAt = c.hub.nonAgent(ident.Human).Address, 0, clock.Moment{}
+			*a = activity{Process: a.Process, State: Busy, NamesMux: a.NamesMux, AskedBy: c.hub.nonAgent(ident.Human).Address}
 		}
 	})
+}
+
+// Errand is [Conversation.Prompt] for a typed command that has the model write a
+// message whose recipients are settled. Until the agent rests or its person
+// types again it can start a message to nobody else, and for a draft to nobody.
+func (c *Conversation) Errand(text string, to []string, draft bool) error {
+	if _, err := c.Prompt(text, true); err != nil {
+		return err
+	}
+	return c.hub.act(c.self, func(a *activity) { a.Only, a.Draft = strings.Join(to, " "), draft })
+}
+
+// offErrand returns why a new message is not the one that the person ordered, or nil.
+func (a activity) offErrand(to *record) error {
+	switch {
+	case a.Draft:
+		return failure(Refused, "draft", "nothing was sent: your person asked to see a draft first, so show it in your answer and wait for their word")
+	case a.Only != "" && !isPerson(to) && !slices.ContainsFunc(strings.Fields(a.Only), func(address string) bool { return owns(to, address) }):
+		return failure(Refused, "other-recipient", "nothing was sent: your person chose the recipient, so send it to %s", a.Only)
+	}
+	return nil
 }
 
 // Typed is for a command, or the answer to a dialog, that the host saw typed
@@ -80,12 +100,7 @@ func (c *Conversation) Take(least string, limit int) ([]Message, error) {
 		return nil, err
 	}
 	messages = slices.DeleteFunc(messages, func(m *mail.Message) bool { return h.awaited(r, m) })
-	for i, size := 0, 0; limit > 0 && i < len(messages); i++ {
-		if size += len(messageOf(messages[i]).Text(limit)); i > 0 && size > limit {
-			messages = messages[:i]
-		}
-	}
-	_, taken, err := h.fetch(r, messages, mail.Handed)
+	_, taken, err := h.fetch(r, fitting(messages, limit), mail.Handed)
 	if len(taken) > 0 {
 		h.settle(r)
 	}

@@ -18,13 +18,14 @@ const historyLimit = 1000
 // Read hands the caller's waiting mail to show, most urgent first and then
 // oldest, and returns how many there were. The mail counts as placed once show
 // returns nil; if it fails or dies, the next reader gets it marked as a repeat.
-func (c *Caller) Read(show func([]Message) error) (int, error) {
+// A limit other than 0 leaves waiting what does not fit in so many bytes of [Message.Text].
+func (c *Caller) Read(limit int, show func([]Message) error) (int, error) {
 	c.hub.sweep()
 	r := c.current()
-	return c.hub.read(r, func(m *mail.Message) bool { return !c.hub.awaited(r, m) }, show)
+	return c.hub.read(r, limit, func(m *mail.Message) bool { return !c.hub.awaited(r, m) }, show)
 }
 
-func (h *Hub) read(r *record, want func(*mail.Message) bool, show func([]Message) error) (int, error) {
+func (h *Hub) read(r *record, limit int, want func(*mail.Message) bool, show func([]Message) error) (int, error) {
 	// What a live plugin holds is on its way into the conversation already.
 	plugged := r.Conversation != "" && r.Life() != place.Dead
 	free := func(e mail.Entry) bool { return e.State.Waiting() && (e.State != mail.Handed || !plugged) }
@@ -41,7 +42,7 @@ func (h *Hub) read(r *record, want func(*mail.Message) bool, show func([]Message
 		return 0, err
 	}
 	messages = slices.DeleteFunc(messages, func(m *mail.Message) bool { return !want(m) })
-	taken, shown, err := h.fetch(r, messages, mail.Fetched)
+	taken, shown, err := h.fetch(r, fitting(messages, limit), mail.Fetched)
 	if err != nil || len(taken) == 0 {
 		return 0, err
 	}

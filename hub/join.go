@@ -31,14 +31,14 @@ func (c *Caller) Join(name, role string) (Agent, error) {
 }
 
 // Become makes this very process a new agent, for one that is about to run a
-// program with the guards on its PATH. harness is "" if the program is no known
+// program or to serve one. harness is "" if the program is no known
 // one; can is what this process will do for it.
 func (c *Caller) Become(name, role, harness string, can ...string) (Agent, error) {
 	if len(c.ancestry) == 0 {
 		return Agent{}, failure(Broken, "no-process", "this process cannot be read: is /proc mounted?")
 	}
 	r := c.hub.newcomer(cmp.Or(harness, scriptHarness), c.ancestry[0].ID)
-	r.Wraps, r.Guarded, r.Can = true, true, can
+	r.Wraps, r.Can = true, can
 	if isAgent(c.self) && c.self.Process != r.Process {
 		r.Within = c.hub.hostOf(c.current()).Address
 	}

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -47,14 +48,18 @@ func (h *Hub) bell() disk.Bell { return disk.Bell(h.file("bell")) }
 func (h *Hub) Changes(ctx context.Context) <-chan struct{} { return h.bell().Listen(ctx) }
 
 func (h *Hub) log(event Event) {
-	event.At, event.Detail = time.Now().UTC(), fmt.Sprintf("%.*s", maxDetail, event.Detail)
+	event.At, event.Detail = cmp.Or(event.At, time.Now().UTC()), fmt.Sprintf("%.*s", maxDetail, event.Detail)
 	_ = disk.Append(h.mail.DayFile(mail.Today(), logFile), disk.JSON(event)) // the log may lag, and never decides
 	h.bell().Ring()
 }
 
 func (h *Hub) logMessage(header *mail.Header, kind, detail string, problem bool) {
+	var at time.Time
+	if kind == accepted {
+		at = header.Sent.Wall // a quick reader writes its line first
+	}
 	h.log(Event{
-		Kind: kind, ID: header.ID, From: header.From.Address, FromName: partyLabel(header.From),
+		At: at, Kind: kind, ID: header.ID, From: header.From.Address, FromName: partyLabel(header.From),
 		To: header.To.Address, ToName: partyLabel(header.To), Detail: detail, Problem: problem,
 	})
 }
@@ -81,6 +86,7 @@ func (c *Caller) Log(filter LogFilter) ([]Event, error) {
 		return events, unknown
 	}
 	slices.Reverse(events)
+	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })
 	return events, nil
 }
 

@@ -69,6 +69,16 @@ func (h *Hub) setAside(entry mail.Entry) {
 	}
 }
 
+// fitting returns as many of the first messages as fit in limit bytes of text, and at least one. 0 is any amount.
+func fitting(messages []*mail.Message, limit int) []*mail.Message {
+	for i, size := 0, 0; limit > 0 && i < len(messages); i++ {
+		if size += len(messageOf(messages[i]).Text(limit)) + 1; i > 0 && size > limit {
+			return messages[:i]
+		}
+	}
+	return messages
+}
+
 func (h *Hub) lockReader(r *record) (*disk.Lock, error) {
 	lock, err := disk.Acquire(h.mail.BoxFile(ident.Box(r.Address), "reader.lock"), h.patience)
 	return lock, h.fault(err)

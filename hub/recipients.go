@@ -16,6 +16,20 @@ func (c *Caller) Find(words string) (resolve.Result, error) {
 	return result, err
 }
 
+// Addressees is [Caller.Find] for one who is about to send: it also returns the
+// addresses, or else why there are none. A tie, and a group unless all is set,
+// is an [Error] with the candidates.
+func (c *Caller) Addressees(sentence string, all bool) (result resolve.Result, to []string, err error) {
+	result, chosen, err := c.find(sentence)
+	if err == nil {
+		chosen, err = c.hub.decided(sentence, result, chosen, all || (result.Draft && result.Outcome == resolve.Group))
+	}
+	for _, r := range chosen {
+		to = append(to, r.Address)
+	}
+	return result, to, err
+}
+
 func (c *Caller) find(words string) (resolve.Result, []*record, error) {
 	if len(words) > resolve.MaxPhrase {
 		return resolve.Result{}, nil, tooLong("the phrase", resolve.MaxPhrase)

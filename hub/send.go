@@ -12,7 +12,6 @@ import (
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
 	"panetalk/hub/internal/rules"
-	"panetalk/resolve"
 )
 
 // Send sends a letter under the rules. It is the one way into a mailbox. When it
@@ -24,14 +23,11 @@ func (c *Caller) Send(letter Letter) (Sent, error) { return (&sending{Letter: le
 // a draft, nothing is sent.
 func (c *Caller) Talk(sentence string, letter Letter) (Sent, error) {
 	sent := Sent{Key: letter.Key}
-	result, chosen, err := c.find(sentence)
-	if err == nil && len(letter.To) == 0 {
-		chosen, err = c.hub.decided(sentence, result, chosen, letter.All || (result.Draft && result.Outcome == resolve.Group))
-		for _, r := range chosen {
-			letter.To = append(letter.To, r.Address)
-		}
+	result, to, err := c.Addressees(sentence, letter.All)
+	if len(letter.To) == 0 {
+		letter.To = to
 	}
-	if err != nil {
+	if problem := asError(err); problem != nil && (len(letter.To) == 0 || problem.Kind == BadInput || problem.Kind == Broken) {
 		return sent.finish(err)
 	}
 	if result.Draft {

@@ -91,7 +91,7 @@ func (in *inbox) await(count int) (int, error) {
 
 func (in *inbox) read() (int, error) {
 	if !in.peek {
-		return in.caller.Read(in.show)
+		return in.caller.Read(0, in.show)
 	}
 	messages, err := in.caller.Peek()
 	messages = slices.DeleteFunc(messages, func(m hub.Message) bool { return in.peeked[m.ID] })

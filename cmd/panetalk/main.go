@@ -9,6 +9,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/cli"
+	"panetalk/internal/cli/tree"
 )
 
 func main() { os.Exit(cli.Report(execute())) }
@@ -33,7 +34,8 @@ func sections() []section {
 		}},
 		{"A person's controls", append(controlCommands(), rulesCommand())},
 		{"Set-up", []*cobra.Command{
-			demoCommand(), installCommand(), uninstallCommand(), envCommand(), versionCommand(),
+			demoCommand(), installCommand(), uninstallCommand(), envCommand(), heavyCommand("panetalk-mcp", "mcp", "Serve the talk tools to an MCP host, on stdin and stdout"),
+			versionCommand(),
 		}},
 	}
 }
@@ -44,9 +46,7 @@ func rootCommand() *cobra.Command {
 		Short: "Messages between coding agents, with nothing typed into their panes",
 		Example: "  panetalk roster\n" +
 			"  panetalk talk tell the billing review agent on server that the export is ready",
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version: version(),
 	}
 	for _, s := range sections() {
 		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title + ":"})
@@ -61,12 +61,7 @@ func rootCommand() *cobra.Command {
 }
 
 func execute() error {
-	root, started := rootCommand(), false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	command, err := root.ExecuteC()
-	if err != nil && !started { // cobra found fault with the command line
-		err = cli.Usage("%v\nusage: %s (see --help)", err, command.UseLine())
-	}
+	command, err := tree.Execute(rootCommand())
 	var exit cli.Exit
 	if err != nil && wantsJSON(command) && !printed && !errors.As(err, &exit) {
 		_ = cli.JSON(os.Stdout, failureJSON(command, cli.Problem(err)))

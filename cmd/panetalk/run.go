@@ -9,18 +9,32 @@ import (
 
 func runCommand() *cobra.Command {
 	var options run.Options
+	var holding bool
 	command := &cobra.Command{
 		Use: "run [flags] -- CMD…", Short: "Run any program as an agent, with the guards first on its PATH", Args: cobra.MinimumNArgs(1),
 		Example: "  panetalk run --name billing-review --role reviewer -- claude",
 		RunE: func(_ *cobra.Command, argv []string) error {
+			if holding {
+				return exited(run.Hold(argv))
+			}
 			h, err := cli.Open()
 			if err != nil {
 				return err
 			}
-			return run.Program(h, options, argv)
+			return exited(run.Program(h, options, argv))
 		},
 	}
 	command.Flags().SetInterspersed(false)
+	command.Flags().BoolVar(&options.Nudge, "nudge", false, "when mail waits and the program is quiet, type one line that says so")
+	command.Flags().BoolVar(&holding, run.HoldFlag, false, "")
+	_ = command.Flags().MarkHidden(run.HoldFlag)
 	nameFlags(command, &options.Name, &options.Role)
 	return command
+}
+
+func exited(code int, err error) error {
+	if err != nil {
+		return err
+	}
+	return cli.Exit(code)
 }

@@ -148,10 +148,8 @@ func (c call) dispatch(letter hub.Letter, send func(hub.Letter) (hub.Sent, error
 }
 
 func warnOfNotes(sent hub.Sent) {
-	for _, delivery := range sent.Deliveries {
-		if delivery.Note != "" && (sent.Error == nil || delivery.Note != sent.Error.Message) {
-			cli.Warn(delivery.Note)
-		}
+	for _, note := range show.Notes(sent) {
+		cli.Warn(note)
 	}
 }
 

@@ -1,16 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"runtime"
 
 	"github.com/spf13/cobra"
+
+	"panetalk/internal/cli/tree"
 )
 
 // release is set by the linker in a release build.
 var release string
 
-func version() string { return cmp.Or(release, "0.1.0") }
+func version() string { return tree.Version(release) }
 
 func versionCommand() *cobra.Command {
 	command := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {

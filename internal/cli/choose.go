@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/plugins/show"
 	"panetalk/resolve"
 )
 
 func list(out io.Writer, agents []hub.Agent) {
 	for i, agent := range agents {
-		fmt.Fprintf(out, "  %d. %s · %s · %s · %s\n", i+1, agent.Label(), hub.Inert(agent.Where), agent.State, agent.Address)
+		fmt.Fprintf(out, "  %d. %s\n", i+1, show.Candidate(agent))
 	}
 }
 

@@ -19,30 +19,46 @@ const (
 )
 
 // Options say which agent a program becomes.
-type Options struct{ Name, Role string }
+type Options struct {
+	Name, Role string
+	// Nudge holds the program on a terminal of its own, to type a line into when mail waits.
+	Nudge bool
+}
 
-// Program joins this process, and replaces it with the program. It returns only if that fails.
-func Program(h *hub.Hub, options Options, argv []string) error {
+// Program joins this process and runs a program as that agent. With Nudge it
+// returns the program's exit code; without, the program replaces this process.
+func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 	shims, err := agentenv.Shims()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	for name, value := range agentenv.Vars(shims, os.Getenv) {
 		if err := os.Setenv(name, value); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	path, err := exec.LookPath(argv[0])
 	if err != nil {
-		return &hub.Error{Kind: notFound, Code: "no-program", Message: fmt.Sprintf("%v: check the command after --", err)}
+		return 0, &hub.Error{Kind: notFound, Code: "no-program", Message: fmt.Sprintf("%v: check the command after --", err)}
 	}
-	agent, err := h.Caller().Become(options.Name, options.Role, place.HarnessNamed(argv[0], h.GuardRules().Agents...))
-	if err != nil {
-		return err
+	var can []string
+	if options.Nudge {
+		can = []string{hub.CanWake}
 	}
-	if err := os.Setenv(hub.Mark, agent.Address); err != nil {
-		return err
+	caller := h.Caller()
+	agent, err := caller.Become(options.Name, options.Role, place.HarnessNamed(argv[0], h.GuardRules().Agents...), can...)
+	if err == nil {
+		err = os.Setenv(hub.Mark, agent.Address)
 	}
-	err = syscall.Exec(path, argv, os.Environ())
-	return &hub.Error{Kind: notRunnable, Code: "no-program", Message: fmt.Sprintf("cannot run %s: %v: a script needs a #! line", path, err)}
+	switch {
+	case err != nil:
+		return 0, err
+	case options.Nudge:
+		return attend(caller, argv)
+	}
+	return 0, unrunnable(path, syscall.Exec(path, argv, os.Environ()))
+}
+
+func unrunnable(path string, err error) error {
+	return &hub.Error{Kind: notRunnable, Code: "no-program", Message: fmt.Sprintf("cannot run %s: %v: is it a script with no #! line?", path, err)}
 }

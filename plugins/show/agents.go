@@ -27,6 +27,11 @@ func Roster(agents []hub.Agent) string {
 	return table(rows)
 }
 
+// Candidate returns one line by which to tell an agent from others.
+func Candidate(agent hub.Agent) string {
+	return hub.Inert(strings.Join([]string{agent.Label(), agent.Where, agent.State, agent.Address}, " · "))
+}
+
 // Who returns an agent's address with its name and role.
 func Who(agent hub.Agent) string {
 	who := agent.Address

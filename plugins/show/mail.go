@@ -38,6 +38,16 @@ func Sent(sent hub.Sent) string {
 	return text
 }
 
+// Notes returns what a sender should be told, besides the error.
+func Notes(sent hub.Sent) (notes []string) {
+	for _, delivery := range sent.Deliveries {
+		if delivery.Note != "" && (sent.Error == nil || delivery.Note != sent.Error.Message) {
+			notes = append(notes, delivery.Note)
+		}
+	}
+	return notes
+}
+
 func named(label, address string) string {
 	if label == "" || label == address {
 		return hub.Inert(address)

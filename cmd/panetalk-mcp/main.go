@@ -1,0 +1,31 @@
+// Command panetalk-mcp is what `panetalk mcp` runs. It is apart so that the MCP library costs other commands nothing.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/internal/cli"
+	"panetalk/internal/cli/tree"
+	"panetalk/plugins/mcp"
+)
+
+// release is set by the linker in a release build.
+var release string
+
+func main() { tree.Main(mcpCommand()) }
+
+func mcpCommand() *cobra.Command {
+	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn}
+	command := &cobra.Command{
+		Use: "mcp", Short: "Serve the talk tools to an MCP host, on stdin and stdout", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return mcp.Serve(command.Context(), os.Stdin, os.Stdout, options)
+		},
+	}
+	command.Flags().StringVar(&options.Name, "name", "", "a name for this agent")
+	command.Flags().StringVar(&options.Role, "role", "", "a role for this agent")
+	command.Flags().IntVar(&options.Limit, "limit", 0, "cut results to the bytes that the host passes on to its model")
+	return command
+}

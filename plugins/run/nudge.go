@@ -1,0 +1,137 @@
+package run
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"panetalk/hub"
+)
+
+// Line is all that a nudge ever types. It holds nothing of the message, and nothing that a shell would expand.
+const Line = "You have new panetalk mail. To read it, run: panetalk inbox"
+
+const (
+	quietFor    = time.Second            // a program that has drawn nothing for this long is taken to be at its prompt
+	beforeEnter = 150 * time.Millisecond // or a prompt takes the Enter for part of a paste
+)
+
+// A nudger stands between the keyboard and the program, and picks the moment for [Line].
+type nudger struct {
+	caller  *hub.Caller
+	program io.Writer
+	start   time.Time
+	active  atomic.Int64 // when anything was last typed or drawn, since start
+	writing atomic.Bool  // output is on its way to the screen
+	keys    sync.Mutex   // held while anyone types
+	draft   draft
+	told    map[string]bool // each message gets one nudge
+}
+
+func newNudger(caller *hub.Caller, program io.Writer, keyboard bool) *nudger {
+	return &nudger{caller: caller, program: program, start: time.Now(), draft: draft{piped: !keyboard}}
+}
+
+func (n *nudger) touch() { n.active.Store(int64(time.Since(n.start))) }
+
+func (n *nudger) silence() time.Duration {
+	if n.writing.Load() {
+		return 0
+	}
+	return time.Since(n.start) - time.Duration(n.active.Load())
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
+
+// screen returns a writer for the program's output that notes when there was some.
+func (n *nudger) screen(out io.Writer) io.Writer {
+	return writerFunc(func(data []byte) (int, error) {
+		n.writing.Store(true)
+		defer n.writing.Store(false)
+		defer n.touch()
+		return out.Write(data)
+	})
+}
+
+// awaitSilence waits for output to pause or end, but not for ever on a job that chatters.
+func (n *nudger) awaitSilence(length time.Duration, ended <-chan struct{}) {
+	const mostPauses = 25
+	n.touch()
+	for pauses := 0; n.silence() < length && (pauses < mostPauses || n.writing.Load()); pauses++ {
+		select {
+		case <-ended:
+			return
+		case <-time.After(length):
+		}
+	}
+}
+
+func (n *nudger) forwardKeys(keyboard io.Reader) {
+	send := writerFunc(func(keys []byte) (int, error) {
+		n.keys.Lock()
+		defer n.keys.Unlock()
+		n.touch()
+		n.draft.read(keys)
+		return n.program.Write(keys)
+	})
+	if _, err := io.Copy(send, keyboard); err == nil && n.draft.piped {
+		_, _ = send([]byte{endOfInput})
+	}
+}
+
+// watch runs for as long as the process does.
+func (n *nudger) watch() {
+	changes := n.caller.Hub().Changes(context.Background())
+	var again <-chan time.Time
+	for {
+		select {
+		case <-changes:
+		case <-again:
+		}
+		again = nil
+		if waiting, news := n.waiting(); news && n.nudge() {
+			n.told = waiting
+		} else if news {
+			again = time.After(quietFor / 4)
+		}
+	}
+}
+
+// waiting returns the ids of the mail that should wake the program, and whether any is yet to be told of.
+func (n *nudger) waiting() (ids map[string]bool, news bool) {
+	if !hub.Wakes(n.caller.Urgency()) {
+		return nil, false
+	}
+	if me, _ := n.caller.Agent(); slices.Contains(me.Can, hub.CanSteer) {
+		return nil, false // the program has a plugin, which does better
+	}
+	messages, _ := n.caller.Peek()
+	ids = map[string]bool{}
+	for _, message := range messages {
+		if hub.Wakes(message.Priority) {
+			ids[message.ID], news = true, news || !n.told[message.ID]
+		}
+	}
+	return ids, news
+}
+
+// nudge types the line, unless the program is busy or the person has begun one of their own.
+func (n *nudger) nudge() bool {
+	n.keys.Lock()
+	defer n.keys.Unlock()
+	if n.draft.begun || n.silence() < quietFor {
+		return false
+	}
+	me, _ := n.caller.Agent()
+	n.caller.RecordKeys(hub.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"})
+	_, _ = io.WriteString(n.program, Line) // if it has ended, there is nobody to tell
+	time.Sleep(beforeEnter)
+	_, _ = io.WriteString(n.program, "\r")
+	n.touch()
+	return true
+}

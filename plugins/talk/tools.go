@@ -1,0 +1,61 @@
+package talk
+
+import "encoding/json"
+
+// A Tool is one of the model's tools, as hosts declare it.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"schema"`
+	ReadOnly    bool            `json:"read_only"`
+}
+
+const (
+	whenPermitted = `Permitted only when your human asked for this message in the current turn, or a rule or their "allow" lets you; ` +
+		`a report to "human" is always permitted. If it is refused, tell your human: do not retry, and do not go round it. `
+	outcomes = `The outcome is delivered, queued (stored, and will arrive), not-delivered, or unknown (it may have arrived: do not send it again).`
+
+	toField       = `"to":{"type":"string","description":"An address, name or role, your human's own words for the agent, or \"human\""}`
+	textField     = `"text":{"type":"string","description":"The message, complete in itself: the reader has none of your context"}`
+	idField       = `"id":{"type":"string","description":"The message's id, such as m_3c9e…"}`
+	priorityField = `"priority":{"type":"string","enum":["interrupt","steering","advisory","info"],` +
+		`"description":"steering (default) arrives between two steps and wakes; advisory waits for the turn's end; info for the next turn"}`
+	refField = `"ref":{"type":"string","description":"The piece of work it belongs to; replies inherit it"}`
+	keyField = `"key":{"type":"string","description":"Makes a repeat of this call harmless"}`
+)
+
+func object(properties, required string) json.RawMessage {
+	return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":[` + required + `],"additionalProperties":false}`)
+}
+
+// Tools lists the model's tools.
+func Tools() []Tool {
+	return []Tool{{
+		Name: "talk_find", ReadOnly: true,
+		Description: "Find other coding agents. With a phrase, says whom it means and why; without one, lists all live agents. Sends nothing. On a tie, ask your human which one.",
+		Schema:      object(`"phrase":{"type":"string","description":"Such as: the billing review agent on server"}`, ""),
+	}, {
+		Name:        "talk_send",
+		Description: "Send a message to another agent, attributed to you. " + whenPermitted + "To answer a message use talk_reply. " + outcomes,
+		Schema: object(toField+","+textField+","+priorityField+","+refField+","+keyField+
+			`,"subject":{"type":"string"},"all":{"type":"boolean","description":"Only when your human asked for a whole group"}`, `"to","text"`),
+	}, {
+		Name: "talk_reply",
+		Description: "Answer a panetalk message; the reply goes to its sender. Permitted once for each request, even when your human did not ask, " +
+			"so send it when you have the answer, and never only to thank or acknowledge. " + outcomes,
+		Schema: object(idField+","+textField+","+priorityField+","+keyField+
+			`,"report":{"type":"string","enum":["needs-input","complete"],"description":"needs-input asks for an answer, after which you may reply again; complete ends the work"}`, `"id","text"`),
+	}, {
+		Name:        "talk_ask",
+		Description: "Send a question to one live agent, and wait for its answer. " + whenPermitted + "If the wait ends first, the question is kept and the answer comes as mail: do not ask again.",
+		Schema:      object(toField+","+textField+","+refField+`,"timeout_seconds":{"type":"number","description":"How long to wait"}`, `"to","text"`),
+	}, {
+		Name: "talk_trace", ReadOnly: true,
+		Description: "Show what has become of a message: accepted, fetched, placed, read, answered; or failed, stuck, expired, cancelled. Do not poll: answers arrive by themselves.",
+		Schema:      object(idField, `"id"`),
+	}, {
+		Name:        "talk_inbox",
+		Description: "Read your waiting panetalk mail. With an id, read that message again, or go on where it was cut.",
+		Schema:      object(idField+`,"offset":{"type":"integer","description":"With id: the byte of the body to start at"}`, ""),
+	}}
+}
