@@ -55,6 +55,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
+	root.AddCommand(hookCommand())
 	root.SetHelpCommandGroupID("Set-up")
 	root.SetCompletionCommandGroupID("Set-up")
 	return root

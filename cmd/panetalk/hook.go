@@ -1,0 +1,19 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+// hookCommand is what the plugins for Claude Code and Codex run. To both hosts,
+// exit code 2 means "block", so no call fails: not even one from a plugin of
+// another version, with words that this one does not know.
+func hookCommand() *cobra.Command {
+	return &cobra.Command{Use: "hook HOST", Hidden: true, DisableFlagParsing: true, RunE: func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		switch args[0] {
+		}
+		return nil
+	}}
+}
