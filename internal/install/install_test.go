@@ -128,6 +128,7 @@ func TestTwiceChangesNothingAndUninstallUndoesAll(t *testing.T) {
 	b.ok(b.Install())
 	asInstalled()
 
+	b.w.Write(b.Env.Libexec(".panetalk-new-123"), "left by an installer that was killed")
 	b.ok(b.Uninstall(false))
 	asAtFirst()
 	b.ok(b.Uninstall(false))

@@ -83,6 +83,9 @@ func (m *manifest) save() error {
 		if err := os.Remove(m.path); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
+		for _, dir := range m.Folders {
+			edit.Sweep(dir)
+		}
 		m.prune()
 		return nil
 	}

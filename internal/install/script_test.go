@@ -136,3 +136,38 @@ func TestBadArguments(t *testing.T) {
 	w.Run(script, "--help").OK().Says("--uninstall")
 	untouched()
 }
+
+func TestAnUpgradeWhileAgentsRunLosesNothing(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	script := archive(w)
+	w.Run(script).OK()
+	w.Shims = w.Home + "/.local/libexec/panetalk/shims"
+	w.Setenv("PATH", w.Home+"/.local/bin:"+w.Getenv("PATH"))
+	reader, away := w.Join("reader"), w.Join("away")
+	w.Run("panetalk", "send", "away", "from before").OK()
+	following := reader.Start("panetalk", "inbox", "--follow")
+
+	// Another link makes other binaries of the same source.
+	w.UseGo()
+	w.Env("CGO_ENABLED=0").Start("sh", "-ec", `cd "$0"; for out in bin/panetalk libexec/panetalk/tmux-guard; do
+		go build -trimpath -buildvcs=false -ldflags '-s -X main.release=9.9.9' -o "$1/$out" "./cmd/${out##*/}"; done`,
+		rig.Checkout(), filepath.Dir(script)).WaitUpTo(buildTime).OK()
+
+	busy := away.Start("sh", "-ec", `n=0; until [ -e upgraded ] && [ $n -gt 3 ]; do
+		n=$((n + 1)); tmux -V >/dev/null; echo $n; panetalk version >/dev/null; done`)
+	busy.WaitFor("1")
+	w.Run("panetalk", "send", "reader", "just before").OK()
+	w.Run(script).OK().Says("Installed")
+	w.Write("work/upgraded", "")
+	busy.Wait().OK()
+
+	w.Run("panetalk", "version").OK().Says("9.9.9")
+	w.Run("panetalk", "send", "reader", "just after").OK()
+	following.WaitFor("just after")
+	if got := following.Stdout(); strings.Count(got, "> just before") != 1 {
+		t.Errorf("want each message once:\n%s", got)
+	}
+	away.Run("panetalk", "inbox").OK().Says("from before")
+	away.Run("tmux", "send-keys", "-t", "reader", "some words").Exits(4)
+}

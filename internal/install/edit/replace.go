@@ -6,12 +6,26 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+// temporary starts the name of a file that has yet to be renamed.
+const temporary = ".panetalk-new-"
+
+// Sweep removes from a folder the unfinished files of an installer that was killed.
+func Sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), temporary) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
 
 // Replace writes a file by rename. A reader sees the old or the new one whole,
 // and a program that is running keeps the file that it started from.
 func Replace(path string, data []byte, mode fs.FileMode) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".panetalk-*")
+	file, err := os.CreateTemp(filepath.Dir(path), temporary+"*")
 	if err != nil {
 		return err
 	}
@@ -24,10 +38,10 @@ func Replace(path string, data []byte, mode fs.FileMode) error {
 }
 
 func replaceLink(path, target string) error {
-	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".panetalk-%d", os.Getpid()))
-	if err := os.Symlink(target, temporary); err != nil {
+	link := filepath.Join(filepath.Dir(path), fmt.Sprint(temporary, os.Getpid()))
+	if err := os.Symlink(target, link); err != nil {
 		return err
 	}
-	defer os.Remove(temporary)
-	return os.Rename(temporary, path)
+	defer os.Remove(link)
+	return os.Rename(link, path)
 }
