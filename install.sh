@@ -27,7 +27,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 # this: --yes covers panetalk's own edits, not the system's packages.
 offer() {
 	[ -n "$1" ] && [ -t 0 ] && [ -z "$dry_run" ] || return 1
-	printf '%s Run "%s" now? [y/N] ' "$2" "$1" >&2
+	printf '%s This installs it:\n  %s\nRun that now? [y/N] ' "$2" "$1" >&2
 	read -r answer || return 1
 	case $answer in [yY] | [yY]es) sh -c "$1" ;; *) return 1 ;; esac
 }
@@ -50,20 +50,20 @@ go_works() {
 	(cd "$here" && GOTOOLCHAIN=auto go list -m) >/dev/null 2>&1 && export GOTOOLCHAIN=auto
 }
 
+# The Go of a system's packages is often too old, so Go's own download is offered.
+# It goes where Go's own tools keep further versions, and needs no root.
 need_go() {
-	go_works && return
-	# Go's own installer puts it here, and leaves PATH to the user.
-	if [ -x "${GOROOT:-/usr/local/go}/bin/go" ]; then PATH=${GOROOT:-/usr/local/go}/bin:$PATH; fi
-	go_works && return
 	version=$(sed -n 's/^go //p' "$here/go.mod")
-	problem="Building panetalk takes Go $version or newer, which was not found."
-	# The Go of a long-term Debian or Ubuntu is often too old even to fetch a newer one.
-	if have apt-get && ! have brew; then line=; else line=$(package_line go); fi
-	offer "$line" "$problem" && go_works && return
+	sdk=sdk/go$version
+	for dir in '' "${GOROOT:-/usr/local/go}/bin:" "${HOME-}/$sdk/bin:"; do
+		PATH=$dir$PATH
+		go_works && return
+	done
 	system=$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
-	fail 1 "$problem Install it with:" \
-		"  ${line:-curl -fsSL https://go.dev/dl/go$version.$system.tar.gz | sudo tar -xz -C /usr/local}" \
-		"(see https://go.dev/doc/install) and run this again. A release archive of panetalk needs no Go."
+	line="mkdir -p ~/$sdk && curl -fsSL https://go.dev/dl/go$version.$system.tar.gz | tar -xzf - -C ~/$sdk --strip-components=1"
+	problem="Building panetalk takes Go $version or newer, which was not found."
+	offer "$line" "$problem" && hash -r && go_works && return
+	fail 1 "$problem Install it with:" "  $line" "and run this again. A release archive of panetalk needs no Go."
 }
 
 need_tmux() {

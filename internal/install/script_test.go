@@ -101,17 +101,31 @@ func TestAJoinedShellOutlivesAnUninstall(t *testing.T) {
 	shell.Wait().OK()
 }
 
-func TestAMissingToolIsNamedWithTheWayToGetIt(t *testing.T) {
+func TestAMissingGoIsOffered(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Write("download/go/bin/go", "#!/bin/sh\n[ $1 = list ] || { echo \"the new Go was asked to $1\"; exit 1; }")
+	bareMachine(t, w, "tmux", "mkdir", "mktemp", "rm", "tar", "gzip")
+	w.Write("bare/curl", "#!/bin/sh\ntar -czf - -C '"+w.Root+"/download' go")
+	script := rig.Checkout() + "/install.sh"
+	w.Run(script, "--yes").Exits(1).Says("takes Go 1.", "go.dev/dl/go1.")
+
+	offer := w.Terminal(script)
+	offer.WaitFor("Run that now?")
+	offer.Type("y\n")
+	offer.Wait().Exits(1).Says("the new Go was asked to build", "nothing was installed")
+	w.Run(script).Says("the new Go was asked to build")
+}
+
+func TestAMissingTmuxIsOffered(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
 	script := archive(w)
 	bareMachine(t, w)
-	w.Run(rig.Checkout()+"/install.sh").Exits(1).Says("takes Go 1.", "go.dev/dl/go1.")
-
 	w.Write("bare/brew", "#!/bin/sh\necho brew was asked to \"$@\"; exit 1")
 	w.Run(script, "--demo", "--yes").Exits(1).Says("needs tmux", "  brew install tmux")
 	offer := w.Terminal(script, "--demo")
-	offer.WaitFor(`Run "brew install tmux" now?`)
+	offer.WaitFor("Run that now?")
 	offer.Type("y\n")
 	offer.Wait().Exits(1).Says("brew was asked to install tmux")
 	w.Run(script).OK().Says("Mail works without them")

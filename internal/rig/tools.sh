@@ -61,8 +61,17 @@ need_go() {
 		export GOTOOLCHAIN=auto
 		return
 	fi
-	pinned go 1.26 || { have brew && brew install go; } || {
-		echo "The tests need Go 1.26. Install it (https://go.dev/doc/install), or micromamba, and run this again." >&2
-		exit 1
-	}
+	if pinned go 1.26; then
+		export CC="${CC:-cc}" # this build of Go would look for conda's own compiler
+		return
+	fi
+	version=$(sed -n 's/^go //p' go.mod)
+	system=$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+	PATH=$cache/go$version/bin:$PATH
+	go list -m >/dev/null 2>&1 && return
+	echo "Installing Go $version in $cache" >&2
+	mkdir -p "$cache/go$version"
+	curl -fsSL "https://go.dev/dl/go$version.$system.tar.gz" | tar -xzf - -C "$cache/go$version" --strip-components=1 && hash -r && return
+	echo "The tests need Go $version. Install it (https://go.dev/doc/install), and run this again." >&2
+	exit 1
 }
