@@ -70,7 +70,7 @@ func (p *policy) onServer(pane typing.Pane) bool {
 	switch {
 	case slices.ContainsFunc(pane.Holders, p.isAncestor):
 		return true
-	case recorded != "" && (pane.Server == "" || sameFile(recorded, pane.Server)):
+	case recorded != "" && (pane.Server == "" || typing.SameSocket(recorded, pane.Server)):
 		return true
 	}
 	return len(pane.Holders) == 0 && !p.adrift || p.adrift && recorded == ""
@@ -82,7 +82,7 @@ func (p *policy) inPane(pane typing.Pane) bool {
 		return own
 	}
 	recorded := p.caller.Place
-	return pane.Pane != "" && recorded.Pane == pane.Pane && sameFile(recorded.Server, pane.Server)
+	return pane.Pane != "" && recorded.Pane == pane.Pane && typing.SameSocket(recorded.Server, pane.Server)
 }
 
 // trusted reports whether a trusted program stands between the agent and the call.
@@ -119,13 +119,4 @@ func samePath(a, b string) bool {
 	a, errA := filepath.EvalSymlinks(a)
 	b, errB := filepath.EvalSymlinks(b)
 	return errA == nil && errB == nil && a == b
-}
-
-func sameFile(a, b string) bool {
-	if a == b {
-		return a != ""
-	}
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

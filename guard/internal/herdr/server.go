@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"panetalk/guard/internal/typing"
 	"panetalk/place"
 )
 
@@ -50,7 +51,7 @@ func requestSocket(named string) string {
 func holders(ctx context.Context, server place.Server, ancestry []place.Process) []int {
 	// herdr gives its socket to all that it starts, popups included, which no listing has.
 	for i := 1; i < len(ancestry); i++ {
-		if ancestry[i].Name == place.Herdr && sameFile(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {
+		if ancestry[i].Name == place.Herdr && typing.SameSocket(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {
 			return []int{ancestry[i-1].PID}
 		}
 	}
@@ -61,10 +62,4 @@ func holders(ctx context.Context, server place.Server, ancestry []place.Process)
 		return []int{own.PID}
 	}
 	return []int{os.Getpid()} // any process that is no ancestor says "not on it"
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
