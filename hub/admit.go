@@ -35,7 +35,8 @@ func (s *sending) admit(to *record, header *mail.Header, answer bool) (pass, err
 		return pass{}, err
 	}
 	facts := h.ruling(s.from, to)
-	facts.Asked, facts.Answer, facts.Hops, facts.Priority = facts.Asked || s.spoken, answer, header.Hops, header.Priority
+	header.Asked, header.Spoken = header.Asked || facts.Asked || s.spoken, s.spoken
+	facts.Asked, facts.Answer, facts.Hops, facts.Priority = header.Asked, answer, header.Hops, header.Priority
 	decision := h.rules().Decide(facts)
 	if decision.Code != "" {
 		return pass{}, h.refusal(decision, s.from, to)

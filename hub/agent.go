@@ -72,17 +72,20 @@ func partyLabel(p mail.Party) string {
 
 func (h *Hub) party(r *record) mail.Party {
 	role, _ := h.role(r)
-	return mail.Party{Address: r.Address, Name: r.Name, Role: role, Place: r.Place}
+	return mail.Party{Address: r.Address, Name: r.Name, Role: role, Place: r.Place, Peer: r.Peer}
 }
 
 // recordOf returns a party as it is now; as it was, if it has been forgotten.
 func (h *Hub) recordOf(p mail.Party) *record {
 	if ident.Kind(p.Address) == ident.Agent {
-		if r := h.agents.ByAddress(p.Address); r != nil {
+		if r := h.agents.ByAddress(p.Address); r != nil && (p.Peer == "" || r.Peer == p.Peer) {
 			return r
 		}
 	}
-	return &record{Address: p.Address, Place: p.Place}
+	if ident.Kind(p.Address) == ident.Human {
+		p.Peer = "" // the person is on every linked machine
+	}
+	return &record{Address: p.Address, Place: p.Place, Peer: p.Peer}
 }
 
 func isAgent(r *record) bool { return ident.Kind(r.Address) == ident.Agent }
@@ -105,6 +108,8 @@ func (h *Hub) state(r *record) string {
 		return Offline
 	case life == place.Unknown:
 		return Unknown
+	case isRemote(r):
+		return r.Mirror.State
 	case r.Harness == scriptHarness:
 		return Idle
 	}

@@ -106,7 +106,7 @@ func (h *Hub) askIsOver(ctx context.Context, r *record, id string) error {
 	if trace := h.trace(question); trace.State == failed || outcomeOf(question.Entry.State) == NotDelivered {
 		return failure(NotFound, trace.State, "no answer from %s: the question %s is %s %s", h.label(other), id, trace.State, Inert(trace.Detail))
 	}
-	if h.state(other) == Offline {
+	if h.state(other) == Offline && !justExited(other) {
 		return failure(NotFound, "exited", "%s exited and is offline, with no answer given: %s", h.label(other), kept)
 	}
 	if theirs := h.crossing(r, other, id); theirs != "" {

@@ -49,7 +49,7 @@ func (h *Hub) Attach(host Host) (*Conversation, error) {
 	}
 	defer lock.Release()
 	address := h.conversationAddress(host.Harness, host.Conversation)
-	r := cmp.Or(h.agents.ByAddress(address), &record{Address: address, Harness: host.Harness})
+	r := cmp.Or(h.own(address), &record{Address: address, Harness: host.Harness})
 	if r.Process != process.ID && r.Life() == place.Alive && !isShared(r.Process) && !process.Shared() {
 		err := failure(Refused, "conversation-held", "this conversation is also open in process %d at %s, which gets its mail: close one of the two", r.Process.PID, Inert(r.Place.String()))
 		h.log(Event{Kind: "claim-refused", To: address, Detail: err.Message, Problem: true})

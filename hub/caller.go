@@ -147,7 +147,9 @@ func (h *Hub) marked() *record {
 		}
 	}
 	if mark := os.Getenv(Mark); ident.Kind(mark) == ident.Agent {
-		return h.agents.ByAddress(mark)
+		if r := h.agents.ByAddress(mark); r != nil && !isRemote(r) {
+			return r
+		}
 	}
 	return nil
 }

@@ -68,7 +68,7 @@ func (h *Hub) setStanding(from, to *record, state string, remember bool) error {
 	}
 	p := pair{From: from.Address, To: to.Address, State: state, At: time.Now().UTC()}
 	for _, r := range []*record{from, to} {
-		if !remember && r.Life() == place.Alive {
+		if !remember && !isRemote(r) && r.Life() == place.Alive { // each machine watches its own
 			p.While = append(p.While, r.Process)
 		}
 	}

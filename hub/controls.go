@@ -46,15 +46,23 @@ func (c *Caller) Steer(control Control) (string, error) {
 		}
 		agents = append(agents, r)
 	}
-	done, err := c.hub.apply(control, agents)
-	if err != nil {
+	// Other machines are told first, so that no mail that it lets through can overtake it.
+	if err := c.hub.shareControl(control, agents); err != nil {
 		return "", c.hub.fault(err)
 	}
-	event := Event{Kind: control.Verb, From: c.self.Address, Detail: done}
-	if len(agents) > 0 {
-		event.To, event.ToName = agents[0].Address, c.hub.label(agents[0])
+	return c.hub.carryOut(control, agents, c.self.Address)
+}
+
+func (h *Hub) carryOut(control Control, agents []*record, by string) (string, error) {
+	done, err := h.apply(control, agents)
+	if err != nil {
+		return "", h.fault(err)
 	}
-	c.hub.log(event)
+	event := Event{Kind: control.Verb, From: by, Detail: done}
+	if len(agents) > 0 {
+		event.To, event.ToName = agents[0].Address, h.label(agents[0])
+	}
+	h.log(event)
 	return done, nil
 }
 

@@ -93,19 +93,19 @@ func (h *Hub) resumeScript(r *record, name string) {
 	if name == "" {
 		return
 	}
-	scripts := slices.DeleteFunc(h.agents.ByName(name), func(old *record) bool { return old.Harness != scriptHarness })
+	scripts := slices.DeleteFunc(h.agents.ByName(name), func(old *record) bool { return old.Harness != scriptHarness || isRemote(old) })
 	if last := lastJoined(scripts); last != nil && last.Life() == place.Dead {
 		r.Address, r.Role = last.Address, last.Role
 	}
 }
 
-// liveHolder returns whoever else has a name and is not known to be gone.
+// liveHolder returns whoever else on this machine has a name and is not known to be gone.
 func (h *Hub) liveHolder(name string, claimant *record) *record {
 	if name == "" {
 		return nil
 	}
 	for _, r := range h.agents.ByName(name) {
-		if r.Address != claimant.Address && r.Life() != place.Dead {
+		if r.Address != claimant.Address && !isRemote(r) && r.Life() != place.Dead {
 			return r
 		}
 	}
@@ -116,7 +116,12 @@ func lastJoined(records []*record) *record {
 	if len(records) == 0 {
 		return nil
 	}
-	return slices.MaxFunc(records, func(a, b *record) int { return cmp.Compare(b.Joined.Age(), a.Joined.Age()) })
+	return slices.MaxFunc(records, func(a, b *record) int {
+		if isRemote(a) {
+			return a.Joined.Wall.Compare(b.Joined.Wall) // by that machine's clock
+		}
+		return cmp.Compare(b.Joined.Age(), a.Joined.Age())
+	})
 }
 
 func isShared(id place.ID) bool {
@@ -166,7 +171,7 @@ func (h *Hub) amend(r *record, change func(*record)) (*record, error) {
 		return nil, h.fault(err)
 	}
 	defer lock.Release()
-	amended := *cmp.Or(h.agents.ByAddress(r.Address), r)
+	amended := *cmp.Or(h.own(r.Address), r)
 	first := !stored(&amended)
 	if first {
 		amended.Joined = clock.Now()
@@ -178,7 +183,7 @@ func (h *Hub) amend(r *record, change func(*record)) (*record, error) {
 
 // keep stores a sighted agent, so that mail and rules have a record to go by.
 func (h *Hub) keep(r *record) (*record, error) {
-	if !isAgent(r) || stored(r) {
+	if !isAgent(r) || stored(r) || isRemote(r) {
 		return r, nil
 	}
 	where := r.Place

@@ -33,7 +33,7 @@ func (h *Hub) notify(n notice) {
 
 // trouble gives a message a bad receipt, and tells its sender once, without waking it unless it asked.
 func (h *Hub) trouble(message *mail.Message, state, detail string) {
-	if ident.Kind(message.From.Address) != ident.Hub {
+	if ident.Kind(message.From.Address) != ident.Hub && message.From.Peer == "" { // else its own hub does
 		priority := Info
 		if message.Notify {
 			priority = Steering

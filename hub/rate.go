@@ -19,9 +19,24 @@ func sendToken(to *record) string {
 	return ident.Derived(clock.Boot()) + ident.Derived(ident.Box(to.Address))
 }
 
+// sentAt is when this message was sent, which for one from afar may be long
+// ago: a backlog that arrives all at once is no flood. It is never before the last one.
+func (s *sending) sentAt() time.Duration {
+	now := clock.Now().Up
+	if s.age == 0 {
+		return now
+	}
+	if note := s.lock.Note(); len(note) >= sendEntry {
+		if last := time.Duration(binary.BigEndian.Uint64(note[len(note)-sendEntry:])); last <= now {
+			return max(now-s.age, last)
+		}
+	}
+	return now - s.age
+}
+
 // recentSends returns the entries that still count.
 func (s *sending) recentSends() (entries [][]byte, ages []time.Duration) {
-	now, boot := clock.Now().Up, ident.Derived(clock.Boot())
+	now, boot := s.sentAt(), ident.Derived(clock.Boot())
 	for entry := range slices.Chunk(s.lock.Note(), sendEntry) {
 		if len(entry) == sendEntry && string(entry[8:8+ident.Length]) == boot {
 			if age := now - time.Duration(binary.BigEndian.Uint64(entry)); age >= 0 && age < rules.RateWindow {
@@ -57,7 +72,7 @@ func (s *sending) rate(to *record) rules.Decision {
 func (s *sending) countSent(to *record) {
 	if s.limited() {
 		entries, _ := s.recentSends()
-		entry := append(binary.BigEndian.AppendUint64(nil, uint64(clock.Now().Up)), sendToken(to)...)
+		entry := append(binary.BigEndian.AppendUint64(nil, uint64(s.sentAt())), sendToken(to)...)
 		_ = s.lock.SetNote(slices.Concat(append(entries, entry)...)) // a counter may lag
 	}
 }

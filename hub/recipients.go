@@ -2,6 +2,7 @@ package hub
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -125,6 +126,8 @@ func (h *Hub) addressed(address string) (*record, error) {
 	case ident.Script:
 		if script := h.nonAgent(kind); script.Address == address {
 			return script, nil
+		} else if script := h.remoteScript(address); script != nil {
+			return script, nil
 		}
 	case ident.Agent:
 		if r := h.agents.ByAddress(address); r != nil {
@@ -140,13 +143,20 @@ func (h *Hub) addressed(address string) (*record, error) {
 	return nil, failure(NotFound, "no-match", "nobody who takes mail has the address %.200q: see panetalk roster --all", address)
 }
 
-// holders returns those who are live, or else the last one who was.
+// holders returns those who are live, or else the last one who was on each machine.
 func (h *Hub) holders(records []*record) []*record {
 	live := slices.DeleteFunc(slices.Clone(records), func(r *record) bool { return r.Life() == place.Dead })
 	if len(live) > 0 || len(records) == 0 {
 		return live
 	}
-	return []*record{lastJoined(records)}
+	byMachine := map[string][]*record{}
+	for _, r := range records {
+		byMachine[r.Peer] = append(byMachine[r.Peer], r)
+	}
+	for _, peer := range slices.Sorted(maps.Keys(byMachine)) {
+		live = append(live, lastJoined(byMachine[peer]))
+	}
+	return live
 }
 
 // decided turns the reading of a phrase into recipients, or the reason that there are none.
@@ -162,10 +172,6 @@ func (h *Hub) decided(words string, result resolve.Result, chosen []*record, all
 		message += fmt.Sprintf("\n  nearest: %s · %s", Agent{Agent: near}.Label(), Inert(near.Place.String()))
 	}
 	return nil, failure(NotFound, "no-match", "%s\nsee who is there with: panetalk roster", message)
-}
-
-func (h *Hub) noSuchMachine(name string) string {
-	return fmt.Sprintf("if %q is a machine: this one (%s) is not linked to any other, see panetalk link --help", name, h.Machine())
 }
 
 func (h *Hub) several(words string, found []*record, all bool, outcome resolve.Outcome) ([]*record, error) {

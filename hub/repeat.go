@@ -79,7 +79,7 @@ func (s *sending) repeat(earlier *mail.Message, recipients []*record) error {
 		}
 		s.sent.Deliveries = append(s.sent.Deliveries, Delivery{
 			ID: message.ID, To: address, Name: partyLabel(message.To), Priority: message.Priority,
-			Outcome: outcomeOf(message.Entry.State), Note: "this key was used before, so nothing was sent again",
+			Outcome: outcomeNow(message), Note: "this key was used before, so nothing was sent again",
 		})
 	}
 	return cmp.Or(problems...)

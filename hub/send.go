@@ -12,6 +12,7 @@ import (
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
 	"panetalk/hub/internal/rules"
+	"panetalk/place"
 )
 
 // Send sends a letter under the rules. It is the one way into a mailbox. When it
@@ -46,6 +47,7 @@ type sending struct {
 	spoken   bool
 	original *mail.Message         // what it answers
 	wait     time.Duration         // how long `ask` will wait
+	age      time.Duration         // of a message from another machine
 	before   func(id string) error // for `ask`: called before the commit
 	lock     *disk.Lock            // the sender's; it guards keys, rates, grants and answers
 	first    string                // the id of the first delivery, from which the others' are derived
@@ -56,7 +58,7 @@ type sending struct {
 func (s *sending) run(c *Caller) (Sent, error) {
 	s.hub, s.spoken, s.sent.Key = c.hub, c.spoken, s.Key
 	err := s.hub.fault(s.send(c))
-	s.awaitReaders()
+	err = cmp.Or(err, s.awaitReaders())
 	s.hub.sweep()
 	return s.sent.finish(err)
 }
@@ -167,6 +169,9 @@ func (s *sending) commit(to *record, group []string, delivery *Delivery) error {
 		delivery.Outcome = MaybeSent
 		return failure(Uncertain, "unknown", "%v; it may well arrive, so send it again only with --key %s", err, s.sent.Key)
 	}
+	if isRemote(to) {
+		heard = can(to, CanWake) && h.state(to) == Idle // whether it listens cannot be seen from here
+	}
 	if heard && rules.Wakes(header.Priority) && !h.paused(to) && h.activity(to).State != Busy {
 		s.heard = append(s.heard, len(s.sent.Deliveries))
 	}
@@ -211,7 +216,11 @@ func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err 
 		limit = 0 // a notice has nobody to be refused to
 	}
 	box := ident.Box(header.To.Address)
-	_, heard, err = h.mail.Put(mail.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Patience: h.patience}, header, body)
+	slot, err := h.slot(header.To, mail.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Patience: h.patience})
+	if err != nil {
+		return false, err
+	}
+	entry, heard, err := h.mail.Put(slot, header, body)
 	if errors.Is(err, mail.ErrFull) {
 		return false, failure(Refused, "mailbox-full", "%s has %d messages waiting, which is the limit (%s): try again once it has read some",
 			partyLabel(header.To), limit, h.cite(rules.Source{Key: "limits.mailbox"}))
@@ -224,12 +233,15 @@ func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err 
 	}
 	h.logMessage(&header, accepted, header.Priority, false)
 	h.markAnswered(&header)
-	return heard, err
+	h.share(&header)
+	return heard && !entry.Outbound(), err
 }
 
 // whyWaiting tells the sender what stands between the message and its reader, if anything does.
 func (h *Hub) whyWaiting(to *record, heard bool) string {
 	switch {
+	case isRemote(to) && h.agents.Reach(to.Peer) != place.Alive:
+		return h.unreachable(to.Peer)
 	case !isAgent(to):
 		return ""
 	case h.paused(to):
@@ -247,11 +259,15 @@ func joinNotes(notes ...string) string {
 }
 
 // awaitReaders gives listening readers a moment, so that "delivered" can be said and be true.
-func (s *sending) awaitReaders() {
+func (s *sending) awaitReaders() (refusal error) {
 	const moment = 300 * time.Millisecond
 	start := time.Now()
 	for _, i := range s.heard {
 		delivery := &s.sent.Deliveries[i]
+		if isRemote(s.hub.recordOf(mail.Party{Address: delivery.To})) {
+			refusal = cmp.Or(refusal, s.hub.awaitRemote(delivery, start.Add(moment)))
+			continue
+		}
 		for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
 			if entry, found := s.hub.mail.Find(delivery.ID); found {
 				delivery.Outcome = outcomeOf(entry.State)
@@ -262,6 +278,15 @@ func (s *sending) awaitReaders() {
 			time.Sleep(pause)
 		}
 	}
+	return refusal
+}
+
+// outcomeNow is outcomeOf for a message that may be on its way to another machine.
+func outcomeNow(message *mail.Message) string {
+	if underWay(message) {
+		return Queued
+	}
+	return outcomeOf(message.Entry.State)
 }
 
 func outcomeOf(state mail.State) string {

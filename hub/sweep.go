@@ -97,6 +97,9 @@ func (h *Hub) forgetIfStale(box string) {
 }
 
 func (h *Hub) stale(r *record) bool {
+	if isRemote(r) && !r.Mirror.Gone {
+		return false // its own machine says when
+	}
 	keep := h.keepFor()
 	if r.MovedTo != "" || (r.Name == "" && r.Role == "") {
 		keep = keepNameless

@@ -76,6 +76,7 @@ func (h *Hub) message(id string, withBody bool) (*mail.Message, error) {
 func (h *Hub) receipt(message *mail.Message, receipt mail.Receipt) {
 	receipt.At = time.Now().UTC()
 	h.mail.Stamp(message, receipt)
+	h.spread(message, receipt)
 	if receipt.State != stuck && message.Has(stuck) {
 		h.flag(flagStuck, message.ID, h.isStuck(message))
 	}
@@ -104,7 +105,7 @@ func (h *Hub) trace(message *mail.Message) Trace {
 	if receipt, ok := message.Receipt(trace.State); ok {
 		trace.Detail = receipt.Detail
 	}
-	if trace.Detail == "" && message.Entry.State == mail.New {
+	if trace.Detail == "" && outcomeNow(message) == Queued {
 		trace.Detail = h.whyWaiting(h.recordOf(message.To), false)
 	}
 	return trace
@@ -127,7 +128,7 @@ func (h *Hub) stateOf(message *mail.Message) string {
 		return failed
 	case h.isStuck(message):
 		return stuck
-	case state == mail.New:
+	case state == mail.New, underWay(message):
 		return accepted
 	case state.Waiting():
 		return fetched
@@ -152,6 +153,11 @@ func (c *Caller) Cancel(id string) (Trace, error) {
 			return Trace{}, h.fault(err)
 		}
 		h.receipt(message, mail.Receipt{State: cancelled, Detail: "by " + h.label(c.self)})
+	}
+	if underWay(message) {
+		if message, err = h.recall(message); err != nil {
+			return Trace{}, err
+		}
 	}
 	trace := h.trace(message)
 	if trace.State != cancelled {

@@ -33,6 +33,12 @@ func Now() Moment {
 	return Moment{Wall: time.Now().UTC(), Boot: Boot(), Up: time.Duration(up.Nano())}
 }
 
+// Ago returns the moment that has an age.
+func Ago(age time.Duration) Moment {
+	now := Now()
+	return Moment{Wall: now.Wall.Add(-age), Boot: now.Boot, Up: now.Up - age}
+}
+
 // Age returns the time since m. The wall clock decides only across a reboot.
 func (m Moment) Age() time.Duration {
 	now := Now()

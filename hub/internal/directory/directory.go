@@ -35,6 +35,8 @@ type Record struct {
 	Within       string       `json:"within,omitempty"`   // the agent whose shell started it, and whose rules it is under
 	Former       []string     `json:"former,omitempty"`   // addresses that it had before its plugin joined
 	MovedTo      string       `json:"moved_to,omitempty"` // set on each of those
+	Peer         string       `json:"peer,omitempty"`     // the linked machine that it is on; "" is this one
+	Mirror       Mirror       `json:"mirror,omitzero"`    // in the place of a process, for one with a Peer
 }
 
 // Addresses lists the addresses whose mail is this agent's, oldest first.
@@ -42,6 +44,9 @@ func (r *Record) Addresses() []string { return append(slices.Clone(r.Former), r.
 
 // Life says whether a process holds the address.
 func (r *Record) Life() place.Life {
+	if r.Peer != "" {
+		return r.Mirror.life()
+	}
 	if r.Process == (place.ID{}) {
 		return place.Dead
 	}
@@ -87,6 +92,9 @@ func (d Directory) Read(box string) (*Record, error) {
 	}
 	if ident.Box(record.Address) != box {
 		return nil, fmt.Errorf("%s is no agent's record", d.file(box))
+	}
+	if record.Peer != "" {
+		record.Mirror.reach = d.Reach(record.Peer)
 	}
 	return &record, nil
 }

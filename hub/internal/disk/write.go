@@ -11,11 +11,9 @@ import (
 	"path/filepath"
 )
 
-// Stage writes data to a new hidden file in dir, syncs it, and returns its
-// path, ready to be renamed into place. A failure leaves nothing behind.
-func Stage(dir string, data []byte) (string, error) { return stage(dir, data, true) }
-
-func stage(dir string, data []byte, durable bool) (string, error) {
+// Stage writes data to a new hidden file in dir, syncs it if it is to be durable, and
+// returns its path, ready to be renamed into place. A failure leaves nothing behind.
+func Stage(dir string, data []byte, durable bool) (string, error) {
 	var file *os.File
 	err := InFolder(dir, func() (err error) {
 		file, err = os.CreateTemp(dir, ".new-")
@@ -46,7 +44,7 @@ func Write(path string, data []byte) error {
 func Replace(path string, data []byte) error { return replace(path, data, false) }
 
 func replace(path string, data []byte, durable bool) error {
-	staged, err := stage(filepath.Dir(path), data, durable)
+	staged, err := Stage(filepath.Dir(path), data, durable)
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,8 @@ type Header struct {
 	TTL      time.Duration `json:"ttl,omitempty"` // 0: for ever
 	ReplyTo  string        `json:"reply_to,omitempty"`
 	AskedBy  string        `json:"asked_by,omitempty"`
+	Asked    bool          `json:"asked,omitempty"`  // it counted as sent in a human turn; for the rules of another machine, like the next
+	Spoken   bool          `json:"spoken,omitempty"` // its person typed it
 	Subject  string        `json:"subject,omitempty"`
 	Ref      string        `json:"ref,omitempty"`
 	Thread   string        `json:"thread,omitempty"`
@@ -60,6 +62,7 @@ type Receipt struct {
 	At     time.Time `json:"at"`
 	Detail string    `json:"detail,omitempty"`
 	Reply  string    `json:"reply,omitempty"`
+	Peer   string    `json:"peer,omitempty"` // the linked machine that reported it
 }
 
 // A Message is a stored message and where it was found.

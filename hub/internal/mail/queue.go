@@ -27,15 +27,17 @@ type Slot struct {
 	Limit    int  // of waiting messages; 0 is none
 	Once     bool // the id was derived or sent from afar, so it may be here already
 	Patience time.Duration
+	Floor    int64 // its place in the order is at least this
+	Hasty    bool  // it is not synced
 }
 
 // Bell returns the doorbell of a mailbox.
-func (s Store) Bell(box string) disk.Bell { return disk.Bell(s.BoxFile(box, "bell")) }
+func (s Store) Bell(box string) disk.Bell { return disk.Bell(s.BoxFile(bellOf(box), "bell")) }
 
 // Put commits a message by one rename, and syncs it. It reports whether a
 // reader was listening.
 func (s Store) Put(slot Slot, header Header, body string) (entry Entry, heard bool, err error) {
-	staged, err := disk.Stage(s.staging(), encode(header, body))
+	staged, err := disk.Stage(s.staging(), encode(header, body), !slot.Hasty)
 	if err != nil {
 		return entry, false, err
 	}
@@ -43,6 +45,9 @@ func (s Store) Put(slot Slot, header Header, body string) (entry Entry, heard bo
 	if heard, err = s.commit(staged, &entry, slot); err != nil {
 		disk.Discard(staged)
 		return entry, false, err
+	}
+	if slot.Hasty {
+		return entry, heard, nil
 	}
 	if err := disk.SyncFolder(s.queue(slot.Box)); err != nil {
 		return entry, heard, fmt.Errorf("%w: %w", ErrUnsynced, err)
@@ -101,7 +106,8 @@ func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
 			return 0, ErrFull
 		}
 	}
-	return seq + 1, lock.SetNote(fmt.Appendln(nil, seq+1, atMost+1, clock.Boot()))
+	seq = max(seq+1, slot.Floor)
+	return seq, lock.SetNote(fmt.Appendln(nil, seq, atMost+1, clock.Boot()))
 }
 
 // List returns a mailbox's entries in reading order. It takes no lock.
