@@ -43,6 +43,10 @@ func (f finder) complement(from, to int) complement {
 func (f finder) place(i int) int {
 	j := english.Padding.Skip(f.t, i)
 	_, n := english.PrepositionAt(f.t, j)
+	near := english.NearWords.Starts(f.t, j) && n == 0
+	if near {
+		n = 1
+	}
 	if n == 0 || (english.Topics+" "+english.Asides).Starts(f.t, j) && f.x.Term(f.t, j+n).Exact == 0 {
 		return i
 	}
@@ -50,10 +54,28 @@ func (f finder) place(i int) int {
 	if end == j+n {
 		return i
 	}
-	if f.vague(i) || f.describes(j, end, f.complement(j+n, end)) {
+	switch c := f.complement(j+n, end); {
+	case near && c.Whole == 0 && !c.typed, c.Tokens == 0 && !c.typed && f.isAside(j, j+n, end):
+		return i
+	case f.vague(i) || f.describes(j, end, c):
 		return end
 	}
 	return i
+}
+
+// isAside reports whether a preposition and its unknown object say how or when
+// to speak: "for the third time", "at six", ", in the spirit of openness,".
+func (f finder) isAside(preposition, from, to int) bool {
+	first, _ := f.openers(from)
+	for i := first; i < to; i++ {
+		if english.Manners.Has(f.t.Key(i)) && (i == to-1 || i == first || f.t.Key(i+1) == "possible") && f.x.Term(f.t, i).Whole == 0 {
+			return true
+		}
+	}
+	if f.t.Key(preposition) == "at" && len(f.t.At(from).Parts) > 0 && words.IsNumber(f.t.At(from).Parts[0]) {
+		return true
+	}
+	return !f.t.IsWord(preposition-1) && f.t.Key(to) == "of" && f.manner&Speaks != 0
 }
 
 // describes tells "ask the reviewer for billing to look" from "ask the reviewer for a verdict".
@@ -61,9 +83,11 @@ func (f finder) describes(preposition, end int, c complement) bool {
 	const places = labels.Project | labels.Machine | labels.Session | labels.WindowName | labels.Branch | labels.Folder
 	switch {
 	case english.WithWords.Starts(f.t, preposition):
-		return c.typed || c.Whole.Is(labels.Branch|labels.Folder|labels.Harness) && (c.opener || english.Glue.Starts(f.t, end))
+		return c.typed || c.opener && !c.indefinite && f.manner&Speaks != 0 || english.Glue.Starts(f.t, end) ||
+			c.opener && c.Whole.Is(labels.Branch|labels.Folder|labels.Harness)
 	case english.ForWords.Starts(f.t, preposition):
-		if f.manner&Asks != 0 && f.t.Key(preposition) != "from" && !c.opener {
+		projectAtEnd := f.manner&Speaks == 0 && c.Whole.Is(labels.Project) && !f.t.IsWord(end) // "ping the tester for shop"
+		if f.manner&Asks != 0 && f.t.Key(preposition) != "from" && !c.opener && !projectAtEnd {
 			return false
 		}
 		return c.typed || !c.purpose && (c.Any.Is(places) || !c.article || c.opener && f.manner&Asks == 0)
@@ -158,7 +182,8 @@ func (f finder) isQualifier(i, end int, pronoun bool) bool {
 	switch {
 	case f.opensMessage(after) || f.t.Key(after) == "for":
 		// "tell X that tests seem to hang" has an opener too, but words that nobody has.
-		return f.t.Key(i) != "that" || english.Copulas.Starts(f.t, i+1) || f.x.Term(f.t, end-1).Tokens > 0 && !f.roleAt(i+1)
+		return f.t.Key(i) != "that" || english.Copulas.Starts(f.t, i+1) ||
+			!f.roleAt(i+1) && (f.x.Term(f.t, end-1).Tokens > 0 || strings.HasSuffix(f.t.Key(i+1), "s") && !f.verbAt(end-1))
 	case f.verbAt(after) || pronoun && f.manner&Asks != 0:
 		return false
 	}

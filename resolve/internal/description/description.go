@@ -71,7 +71,7 @@ func (p phrase) label(i int) int {
 		return 0
 	case term.Tokens > 1 && term.Whole.Is(^(labels.Coordinates | labels.Pane)) && (term.Exact != 0 || !english.IsGrammar(p.t.Key(i))):
 		return term.Tokens
-	case term.Tokens == 1 && term.Exact.Is(^labels.State) && (p.t[i].Quote != 0 || p.standsAlone(i, term)):
+	case term.Tokens == 1 && term.Exact.Is(^labels.State) && (p.t.At(i).Quote != 0 || p.standsAlone(i, term)):
 		return 1
 	}
 	return 0

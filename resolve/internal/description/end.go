@@ -48,6 +48,9 @@ func Known(t words.Text, x *labels.Index, from, to int) bool {
 	if len(r.items) == 0 {
 		return f.isHuman(i) && f.knowsHuman() || (english.Indefinites+" "+english.Quantifiers+" others").Within(f.t, from, i+1)
 	}
+	if len(r.items) == 1 && r.items[0].part == fieldNoun {
+		return r.end() < len(f.t) // "the window on desk", but not "the window"
+	}
 	return r.known == len(r.items) || r.known > 0 && r.hasHead() || r.items[len(r.items)-1].part == agentNoun
 }
 
@@ -131,7 +134,7 @@ func (f finder) more(end int) int {
 		}
 		i += n
 	}
-	if token := f.t.At(i); token.Kind != words.Word || token.Quote != 0 && token.Quote != f.t[end-1].Quote && !f.inPrintedPlace(i) {
+	if token := f.t.At(i); token.Kind != words.Word || token.Quote != 0 && token.Quote != f.t.At(end-1).Quote && !f.inPrintedPlace(i) {
 		return end
 	}
 	for _, attachment := range [...]func(int) int{f.particle, f.exception, f.clause, f.place, f.alternative} {
@@ -160,7 +163,7 @@ func (f finder) opensMessage(i int) bool {
 func (f finder) closes(i int) bool {
 	const goesOn = english.Ors + " " + english.Nots + " " + english.Excepts + " " + english.Fillers + " can_you could_you would_you"
 	_, preposition := english.PrepositionAt(f.t, i)
-	return !f.t.IsWord(i) || f.t[i].NewLine || f.opensMessage(i) || preposition > 0 || goesOn.Starts(f.t, i)
+	return !f.t.IsWord(i) || f.t.At(i).NewLine || f.opensMessage(i) || preposition > 0 || goesOn.Starts(f.t, i)
 }
 
 // vague reports whether the description up to token end has said nothing yet: "the one".
@@ -176,7 +179,7 @@ func (f finder) vague(end int) bool {
 
 // particle reads the small things that may follow a noun: "here", "else", "@desk", "named X".
 func (f finder) particle(i int) int {
-	const trailing words.List = "else checked_out"
+	const trailing words.List = "else checked_out all_of_them both_of_them each_of_them every_one_of_them all_of_you will_do"
 	j := english.Padding.Skip(f.t, i)
 	if n := english.Elsewhere.At(f.t, j) + english.Here.At(f.t, j); n > 0 && f.t.Key(j) != "local" && f.t.Key(j) != "remote" {
 		if next := f.t.Key(j + n); next == "is" || next == "are" {
@@ -187,11 +190,15 @@ func (f finder) particle(i int) int {
 	switch n := english.NamingWords.At(f.t, i); {
 	case n > 0:
 		return f.orNothing(i, i+n, f.nounPhrase(i+n))
-	case f.t.Key(i) == "@" && (f.t[i-1].End == f.t[i].Start || f.t.At(i+1).Start > f.t[i].End):
+	case f.t.Key(i) == "@" && (f.t.At(i-1).End == f.t.At(i).Start || f.t.At(i+1).Start > f.t.At(i).End):
 		return i + 1 + max(f.x.Term(f.t, i+1).Tokens, 1)
 	case f.t.Key(i) == "@" && f.t.Key(f.start) == "@":
-		return f.nounPhrase(i)
-	case f.t[i].Quote != 0:
+		if end := f.nounPhrase(i); !f.verbAt(end) {
+			return end
+		}
+	case words.List("both all each").Has(f.t.Key(i)) && f.t.Key(i+1) == "to": // "tell the reviewers both to …"
+		return i + 1
+	case f.t.At(i).Quote != 0:
 		return i + f.x.Term(f.t, i).Tokens
 	case f.t.Key(i) == "open" && english.Copulas.Within(f.t, f.start, i), f.t.Key(i) == "open" && english.WithWords.Within(f.t, f.start, i):
 		return i + 1
@@ -259,7 +266,7 @@ func (f finder) alternative(i int) int {
 func (f finder) apposition(i int) int {
 	j, article := f.openers(i)
 	r := f.nouns(j, article)
-	if len(r.items) == 0 || f.t[i].NewLine {
+	if len(r.items) == 0 || f.t.At(i).NewLine {
 		return 0
 	}
 	end, last := r.end(), r.items[len(r.items)-1]
@@ -271,7 +278,7 @@ func (f finder) apposition(i int) int {
 	switch {
 	case command && !labels.IsState(f.t.Key(j)) || r.hasVerb(r.items) || !f.closes(end):
 		return 0
-	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= 2:
+	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= 2 && !english.Manners.Within(f.t, j, end):
 		return end
 	}
 	return 0

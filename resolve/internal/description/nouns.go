@@ -44,7 +44,7 @@ type run struct {
 func (f finder) nouns(i int, article bool) run {
 	r := run{finder: f, article: article, known: -1}
 	for j := i; f.t.IsWord(j) && j < i+MostTokens; {
-		if j > i && (f.t[j].Quote != f.t[j-1].Quote && f.label(j) == 0 && f.label(i) != j-i || f.t[j].NewLine && r.hasHead()) {
+		if j > i && (f.t.At(j).Quote != f.t.At(j-1).Quote && f.label(j) == 0 && f.label(i) != j-i || f.t.At(j).NewLine && r.hasHead()) {
 			break
 		}
 		if n := noises.At(f.t, j); n > 0 && j > i && !r.hasHead() {
@@ -66,6 +66,9 @@ func (f finder) nouns(i int, article bool) run {
 	return r
 }
 
+// breaks end a run of nouns, although their first word alone would not.
+const breaks = english.Asides + " " + english.Excepts + " " + english.Ors + " " + english.NamingWords + " " + english.ForWords + " locally"
+
 const noises words.List = "um umm uh uhh uhm er erm ah you_know like"
 
 func (r run) hasHead() bool {
@@ -83,13 +86,13 @@ func (f finder) item(j int, first, article bool) (item, bool) {
 	switch {
 	case label < 2 && english.IsGrammar(key) && (label == 0 || !first):
 		return it, false
-	case label == 0 && !first && (english.Glue.Starts(f.t, j) && isParticiple(f.t, j) || english.Asides.Starts(f.t, j) || key == "locally"):
+	case label == 0 && !first && (english.Glue.Starts(f.t, j) && isParticiple(f.t, j) || breaks.Starts(f.t, j)):
 		return it, false
 	case label == 0 && english.AgentNouns.Starts(f.t, j):
 		it.part, it.to = agentNoun, j+english.AgentNouns.At(f.t, j)
 	case label == 0 && noun > 0 && it.Tokens < 2 && (!first || it.Exact == 0):
 		it.part, it.to = fieldNoun, j+noun
-	case f.t[it.to-1].Possessive && it.Tokens > 0:
+	case f.t.At(it.to-1).Possessive && it.Tokens > 0:
 		it.part = modifier
 	case it.Whole.Is(labels.Role|labels.Address|labels.Coordinates|labels.Pane) || it.Whole.Is(labels.Name) && !article:
 		it.part = head
@@ -138,16 +141,25 @@ func (r run) withApposition(h int) int {
 		it, before := r.items[n], r.items[n-1]
 		renames := it.part != fieldNoun && (it.Exact.Is(labels.Role) && !before.Whole.Is(labels.Role) ||
 			it.Exact.Is(labels.Name) && before.Whole.Is(labels.Role) && !r.article)
-		if it.part != agentNoun && (!renames || r.verbAt(it.to)) || r.t.Key(it.from) == "one" && r.isContent(it.to) {
+		if it.part != agentNoun && (!renames || r.isSubject(it.to)) || r.t.Key(it.from) == "one" && r.isContent(it.to) {
 			break
 		}
 	}
 	return n
 }
 
+// isSubject reports whether the noun that ends at token i has a verb: "QA on rack7 found a crash".
+func (f finder) isSubject(i int) bool {
+	if _, n := english.PrepositionAt(f.t, i); n > 0 {
+		j, _ := f.openers(i + n)
+		i = j + f.x.Term(f.t, j).Tokens
+	}
+	return f.verbAt(i)
+}
+
 // withValue counts the items up to a field noun, and its value if that follows: "window 3".
 func (r run) withValue(noun int) int {
-	if n := noun + 1; n < len(r.items) && (noun == 0 || r.t[r.items[n].from].IsNumber() || r.items[noun-1].Whole.Is(labels.Mux) && n < r.known) {
+	if n := noun + 1; n < len(r.items) && (noun == 0 || r.t.At(r.items[n].from).IsNumber() || r.items[noun-1].Whole.Is(labels.Mux) && n < r.known) {
 		if r.t.Key(r.items[n].from) == "number" && n+1 < len(r.items) {
 			n++
 		}
@@ -190,7 +202,7 @@ func (r run) isMessage(n int, sure bool) bool {
 	rest, before, after := r.items[n:], r.items[n-1], r.end()
 	first, last := rest[0], rest[len(rest)-1]
 	opener := r.opensMessage(after)
-	if r.t[before.to-1].Possessive || last.part == agentNoun && !r.t[last.from].IsNumber() && !r.hasVerb(rest) && !r.startsMessage(first) {
+	if r.t.At(before.to-1).Possessive || last.part == agentNoun && !r.t.At(last.from).IsNumber() && !r.hasVerb(rest) && !r.startsMessage(first) {
 		return false // "the review queue agent"
 	}
 	if r.startsMessage(first) && (first.Whole&^labels.State == 0 || !opener || len(rest) > 1 && r.known < len(r.items)) {
@@ -198,6 +210,9 @@ func (r run) isMessage(n int, sure bool) bool {
 	}
 	if r.verbAt(first.to) && !r.looksLikeSuffix(first) || first.part == unknown && r.verbAt(first.from) {
 		return true // a subject and its verb
+	}
+	if before.Exact.Is(labels.Name) && !r.article && r.isSubject(first.to) {
+		return true
 	}
 	afterRole := before.Whole.Is(labels.Role) && (r.article || n > 1) || before.part == agentNoun || before.Whole.Is(labels.Address)
 	switch {
@@ -212,13 +227,13 @@ func (r run) isMessage(n int, sure bool) bool {
 	case len(rest) > 1:
 		return sure || first.part != unknown
 	}
-	return sure && (r.manner&Mention != 0 || !r.t[first.from].HasLetter() || afterRole && r.manner&Speaks != 0)
+	return sure && (r.manner&Mention != 0 || !r.t.At(first.from).HasLetter() || afterRole && r.manner&Speaks != 0)
 }
 
 // looksLikeSuffix reports whether an item reads as the end of a name: the "v3"
 // of "api v3", the "12" of "lane 12 is late", but not of "12 tests fail".
 func (r run) looksLikeSuffix(it item) bool {
-	token := r.t[it.from]
+	token := r.t.At(it.from)
 	if token.IsNumber() {
 		return !r.isContent(it.to) || r.startsMessage(item{from: it.to}) || !strings.HasSuffix(r.t.Key(it.to), "s") && !r.verbAt(it.to+1) && token.Key != "one"
 	}

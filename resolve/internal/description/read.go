@@ -132,7 +132,7 @@ func (r *reader) literal(i int) int {
 
 // value adds n tokens to the qualifier being read.
 func (r *reader) value(i, n int) int {
-	term, first := r.x.Term(r.t, i), r.t[i]
+	term, first := r.x.Term(r.t, i), r.t.At(i)
 	if len(first.Parts) > 1 && first.Parts[0] == "non" && term.Tokens == 0 { // "non-claude"
 		r.d.Unwanted = append(r.d.Unwanted, Choice{Qualifiers: []Qualifier{{Words: r.wordsOf(first)[1:]}}})
 		return 1
@@ -140,6 +140,7 @@ func (r *reader) value(i, n int) int {
 	r.term = len(r.run)
 	for _, token := range r.t[i : i+n] {
 		r.run = append(r.run, r.wordsOf(token)...)
+		r.choice().article = r.choice().article || token.Possessive
 	}
 	if c := r.choice(); r.prefer == 0 && r.next.Means == 0 && term.Whole.Is(labels.Role|labels.Name|labels.Address) {
 		c.hasNoun, c.hasName = true, c.hasName || !term.Whole.Is(labels.Role)
@@ -271,7 +272,7 @@ func (r *reader) atSign(i int) int {
 	afterWord := r.t.IsWord(i-1) && len(r.run) > 0
 	r.flush()
 	switch {
-	case afterWord && (r.t[i-1].End == r.t[i].Start || r.t.At(i+1).Start > r.t[i].End):
+	case afterWord && (r.t.At(i-1).End == r.t.At(i).Start || r.t.At(i+1).Start > r.t.At(i).End):
 		r.next, r.prefer = english.Noun{Means: labels.Machine}, labels.Machine
 	case afterWord: // "@lane-1 @lane-2"
 		r.open(Choice{})
@@ -314,7 +315,8 @@ func (r *reader) fieldNoun(i int) int {
 // glue passes over the words that demand nothing.
 func (r *reader) glue(i int) int {
 	const linking = english.Articles + " " + english.Relatives + " " + english.Copulas + " " + english.Glue + " " +
-		english.Padding + " to us them you myself where s"
+		english.Padding + " " + english.NearWords +
+		" to us them you myself where what something anything everything will_do"
 	const polite = english.Fillers + " " + english.Asides + " me hey hi hello"
 	if r.t.Key(i) == "one" && (r.next.Means != 0 || r.isContent(i-1) && !r.oneIsNoun(i-len(r.run), i) && r.x.Term(r.t, i-1).Whole == 0) {
 		return 0 // a number: "window one"

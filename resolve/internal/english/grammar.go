@@ -34,6 +34,8 @@ const (
 	InWords   words.List = `in inside within under inside_of into out_of beneath`
 	ForWords  words.List = `for from of assigned_to attached_to belonging_to belongs_to dedicated_to`
 	WithWords words.List = `with`
+	// NearWords have so many other uses that they attach only what the directory knows.
+	NearWords words.List = `near by around across via through atop aboard onto behind off over throughout among amongst`
 	// NamingWords say that a label follows.
 	NamingWords words.List = `named called titled labelled labeled known_as goes_by going_by by_the_name_of aka`
 	Relatives   words.List = `who that which whose`
@@ -74,11 +76,13 @@ const (
 
 // Fillers are politeness and the noises of dictation. They may stand anywhere.
 const Fillers words.List = `please pls plz kindly um umm uh uhh uhm er erm hmm hm ah eh oh okay ok well so like
-	you_know just actually basically really quickly maybe perhaps yeah thanks thank_you thx cheers`
+	you_know sort_of kind_of kinda sorta let_us_see just actually basically really quickly maybe perhaps yeah thanks thank_you thx cheers`
 
 // Asides may stand between the recipient and the message, and belong to neither.
 const Asides words.List = `for_me for_us from_me from_us on_my_behalf on_our_behalf for_now right_now right_away
 	straight_away at_once asap immediately urgently again once_more once_again one_more_time real_quick
+	straight outright honestly frankly seriously no_rush no_pressure no_hurry no_worries if_you_will
+	low_priority high_priority top_priority just_so_it_knows just_so_you_know just_in_case as_a_heads_up as_a_heads-up as_a_reminder
 	politely nicely gently directly briefly clearly firmly privately personally first also too as_well now
 	by_the_way btw in_the_meantime meanwhile in_short in_brief in_a_word in_plain_words in_plain_english in_passing
 	in_no_uncertain_terms in_any_case in_advance in_private in_person in_general in_particular in_writing in_detail
@@ -95,6 +99,14 @@ const Topics words.List = `in_case in_order in_future in_the_future in_the_end i
 	in_an_hour with_regard with_regards with_respect on_behalf on_no_account on_how on_what on_why on_where
 	on_whether on_when on_monday on_tuesday on_wednesday on_thursday on_friday on_saturday on_sunday on_it on_this_one
 	on_my_way from_now_on from_here_on at_noon at_midnight under_no_circumstances for_your_information`
+
+// Manners end a phrase that says how or when to speak, not to whom: "in the nicest way".
+const Manners words.List = `way ways terms words word manner fashion style tone voice spirit language english sentence sentences
+	time times moment minute minutes second seconds hour hours day days week while meantime interim morning afternoon
+	evening night lunch break opportunity convenience leisure hurry rush urgency priority reason reasons sake record
+	note confidence secret earnest honesty fairness seriousness kindness respect care love regards compliments apologies
+	clarity completeness emphasis example instance nutshell summary full bold capitals caps turn return event
+	circumstances part end side opinion view name pm am o'clock good`
 
 // Purposes follow "for" without being a project: "send it to X for review".
 const Purposes words.List = `review reviews reviewing approval permission help advice feedback comment comments input

@@ -18,7 +18,7 @@ func (p *parser) followUps() {
 	}
 	last := p.main
 	for i := p.main.end; i < len(p.t); i++ {
-		if p.t[i].Kind == words.Colon && last.start == p.main.start && p.main.handover {
+		if p.t.At(i).Kind == words.Colon && last.start == p.main.start && p.main.handover {
 			break // the brief follows
 		}
 		if !p.joinsAt(i) {
@@ -28,7 +28,7 @@ func (p *parser) followUps() {
 		if !ok || !p.isOwn(o, last) {
 			continue
 		}
-		if !o.negated && p.sumsUp(o) && p.main.start > 0 {
+		if !o.negated && p.sumsUp(o) && (p.skipLeadIns() < p.main.start || p.main.start > 0 && p.t.At(p.main.start-1).Kind == words.Stop) {
 			p.main, p.others = o, slices.DeleteFunc(p.others, func(o order) bool { return !o.negated })
 		} else {
 			p.others = append(p.others, o)
@@ -42,13 +42,13 @@ func (p *parser) followUps() {
 
 func (p *parser) joinsAt(i int) bool {
 	const joiners words.List = "and then but also plus"
-	return p.t.IsWord(i) && p.t[i].Quote == 0 &&
-		(!p.t.IsWord(i-1) || p.t[i].NewLine || joiners.Has(p.t[i].Key) || english.Excepts.Starts(p.t, i) || p.t[i].Key == "do" && i > p.main.end+1)
+	return p.t.IsWord(i) && p.t.At(i).Quote == 0 &&
+		(!p.t.IsWord(i-1) || p.t.At(i).NewLine || joiners.Has(p.t.At(i).Key) || english.Excepts.Starts(p.t, i) || p.t.At(i).Key == "do" && i > p.main.end+1)
 }
 
 func (p *parser) followUpAt(i int) (order, bool) {
 	if o, ok := p.orderAt(i); ok {
-		return o, english.Auxiliaries.Has(p.t.Key(o.at)) == (o.handover && o.then != "" && english.Auxiliaries.Has(p.t.Key(o.at)))
+		return o, true
 	}
 	if o, ok := p.afterthought(i); ok {
 		return o, true
@@ -72,13 +72,18 @@ func (p *parser) afterthought(i int) (order, bool) {
 	o, ok := p.direct(verb{weak: true}, i, i+n)
 	o.start, o.negated = i, true
 	group := english.Quantifiers.Within(p.t, p.main.recipient.from, p.main.recipient.to)
-	setApart := !p.t.IsWord(i-1) || p.imperative() && english.Excepts.Starts(p.t, i)
-	theOne := p.t.Key(i+n) == "the" && p.t.Key(i+n+1) == "one" && !p.t.IsWord(i-1) && p.imperative() && !p.hasNounSince(p.main.end, i)
-	return o, ok && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, i+n, o.end) && (group && setApart || theOne)
+	theOne := p.t.Key(i+n) == "the" && p.t.Key(i+n+1) == "one"
+	// A message with a noun of its own may be what the exception is from: "to merge every branch, except api".
+	plain := p.imperative() && p.verbOnly(p.main.end, i) ||
+		group && !p.t.IsWord(i-1) && english.Excepts.Starts(p.t, i) && !(english.Quantifiers + " everything anything").Within(p.t, p.main.end, i)
+	return o, ok && plain && (group || theOne) && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, i+n, o.end)
 }
 
-// hasNounSince reports whether "the one" could stand for something in the message.
-func (p *parser) hasNounSince(from, to int) bool { return english.Articles.Within(p.t, from, to) }
+// verbOnly reports whether the tokens from..to are a command with no object: "to pause".
+func (p *parser) verbOnly(from, to int) bool {
+	verb := words.List("to").Skip(p.t, p.skipAsides(from))
+	return p.onlyMarks(p.skipAsides(verb+1), to) && !p.t.IsWord(to-1)
+}
 
 // imperative reports whether the message tells the recipient to do something.
 func (p *parser) imperative() bool {
@@ -88,7 +93,7 @@ func (p *parser) imperative() bool {
 // isOwn tells a further order of the person's from words for the recipient.
 func (p *parser) isOwn(o, last order) bool {
 	const emphatic words.List = "then also after_that afterwards separately next plus"
-	bareAnd := p.t.IsWord(o.start-1) && !p.t[o.start].NewLine && !emphatic.Within(p.t, o.start, o.at)
+	bareAnd := p.t.IsWord(o.start-1) && !p.t.At(o.start).NewLine && !emphatic.Within(p.t, o.start, o.at)
 	adjacent := p.onlyMarks(p.skipAsides(last.end), o.start)
 	switch {
 	case o.recipient.empty() || english.Self.Has(p.t.Key(o.recipient.from)) || p.t.Key(o.recipient.to-1) == "human":
@@ -99,7 +104,7 @@ func (p *parser) isOwn(o, last order) bool {
 		return false
 	case p.main.handover && !p.main.recipient.empty():
 		// Whatever a handover's brief holds is for the taker.
-		return adjacent && !p.t[o.start].NewLine && p.t.Key(o.start-1) != "-" && p.t.Key(o.start-1) != "—" ||
+		return adjacent && !p.t.At(o.start).NewLine && p.t.Key(o.start-1) != "-" && p.t.Key(o.start-1) != "—" ||
 			p.t.Key(o.start) == "and" && !p.hasMark(p.main.end, o.start-1)
 	case p.conditional(o.start):
 		return false
@@ -117,7 +122,7 @@ func (p *parser) addressesAgent(o order) bool {
 
 func (p *parser) hasMark(from, to int) bool {
 	for i := from; i < to; i++ {
-		if !p.t.IsWord(i) || p.t[i].NewLine {
+		if !p.t.IsWord(i) || p.t.At(i).NewLine {
 			return true
 		}
 	}
@@ -141,7 +146,12 @@ func (p *parser) conditional(i int) bool {
 // sumsUp reports whether a handover takes all the text before it as its brief.
 func (p *parser) sumsUp(o order) bool {
 	const whole words.List = "all this that it everything"
-	return o.handover && !words.List("rest remainder").Within(p.t, o.at, o.end) && (o.object.empty() || p.isText(o.object) || whole.Starts(p.t, o.object.from))
+	if !o.handover { // "…. Send this to X."
+		return whole.Starts(p.t, o.object.from) && !o.object.empty() && p.isText(o.object) && o.at-o.start <= 2 &&
+			!words.List("and also then").Has(p.t.Key(o.start)) && p.onlyMarks(english.Fillers.Skip(p.t, o.end), len(p.t)) &&
+			p.skipLeadIns() < p.main.start
+	}
+	return !words.List("rest remainder").Within(p.t, o.at, o.end) && (o.object.empty() || p.isText(o.object) || whole.Starts(p.t, o.object.from))
 }
 
 // dropPostponed leaves out the orders that are put off, if one is left for now.
@@ -174,8 +184,8 @@ func (p *parser) postponed(o order, limit int) bool {
 	if putOff.Within(p.t, start, o.recipient.from) && (start == o.start || !p.t.IsWord(start-1) || !p.t.IsWord(start) || p.t.Key(start) == "and" || p.t.Key(start+1) == "and") {
 		return true
 	}
-	for i := o.end; i < limit && p.t[i].Kind <= words.Pause; i++ {
-		if key := p.t[i].Key; putOff.Starts(p.t, i) {
+	for i := o.end; i < limit && p.t.At(i).Kind <= words.Pause; i++ {
+		if key := p.t.At(i).Key; putOff.Starts(p.t, i) {
 			return true
 		} else if key == "that" || key == "to" || english.IsFinite(key) || key == "i" || key == "we" {
 			break

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
 	"panetalk/resolve/internal/words"
 )
@@ -11,36 +12,42 @@ import (
 // message gives the phrase less the person's own words. What is left is copied
 // byte for byte; pieces that a cut has parted are joined by a space.
 func (p *parser) message(phrase string) string {
+	cuts := append(p.addressing(), p.cuts...)
+	if p.skipLeadIns() < p.main.start {
+		return p.without(phrase, cuts)
+	}
+	// Politeness before the order goes too, unless it is all there is: "Thanks! Tell X."
+	if message := p.without(phrase, append(cuts, span{0, p.main.start})); message != "" || p.t.At(p.main.start-1).Kind != words.Stop {
+		return message
+	}
+	return p.without(phrase, cuts)
+}
+
+// addressing gives the main order's words, less an object that says something.
+func (p *parser) addressing() []span {
+	const particles, definite words.List = "over off on along out across", "the my our your"
 	o := p.main
-	cuts := append(p.cuts, span{o.start, p.messageStart()})
-	if !p.isText(o.object) || o.handover && !o.object.empty() && p.isBriefless() {
-		const particles words.List = "over off on along out across"
-		object := o.object
-		for object.to > object.from+1 && particles.Has(p.t.Key(object.to-1)) {
-			object.to--
-		}
-		object.from = particles.Skip(p.t[:object.to], object.from)
-		cuts = append(p.cuts, span{o.start, object.from}, span{object.to, p.recipientEnd()})
+	object := o.object
+	for object.to > object.from+1 && particles.Has(p.t.Key(object.to-1)) {
+		object.to--
 	}
-	if lead := p.skipLeadIns(); lead >= o.start {
-		cuts = append(cuts, span{0, o.start})
+	object.from = particles.Skip(p.t[:object.to], object.from)
+	if p.isText(object) && (!definite.Within(p.t, object.from, object.to) || p.opensAt(p.skipAsides(o.end))) {
+		return []span{{o.start, p.messageStart()}}
 	}
-	slices.SortFunc(cuts, func(a, b span) int { return a.from - b.from })
-	var pieces []string
-	next := 0
+	return []span{{o.start, object.from}, {object.to, p.recipientEnd()}}
+}
+
+func (p *parser) without(phrase string, cuts []span) string {
+	cuts = slices.SortedFunc(slices.Values(cuts), func(a, b span) int { return a.from - b.from })
+	message, joint, next := "", "", 0
 	for _, cut := range append(cuts, span{len(p.t) + 1, len(p.t) + 1}) {
-		if piece := p.piece(phrase, span{next, cut.from}); piece != "" {
-			pieces = append(pieces, piece)
+		if piece, mark := p.piece(phrase, span{next, cut.from}); piece != "" {
+			message, joint = message+joint+piece, mark+" "
 		}
 		next = max(next, cut.to)
 	}
-	return strings.Join(pieces, " ")
-}
-
-// isBriefless reports whether a handover's object is all that it says: "hand the rest to X".
-func (p *parser) isBriefless() bool {
-	return words.List("rest work task job everything").Within(p.t, p.main.object.from, p.main.object.to) &&
-		p.skipLeadIns() >= p.main.start && p.onlyMarks(p.main.end, len(p.t))
+	return message
 }
 
 // skipLeadIns passes the politeness and marks that open the text.
@@ -76,6 +83,16 @@ func (p *parser) messageStart() int {
 			j = i
 		}
 	}
+	if p.t.Key(j) == "and" { // "ping X and ask it to …"
+		const again words.List = "tell ask remind warn let_it_know let_them_know let_him_know let_her_know say"
+		if n := again.At(p.t, j+1); n > 0 && (n > 1 || !speaking.Starts(p.t, j+1) || words.List("it them him her for if whether").Has(p.t.Key(j+2))) {
+			i = words.List("it them him her").Skip(p.t[:min(j+3, len(p.t))], j+1+n)
+			j = i
+		}
+	}
+	if p.main.manner&description.Speaks == 0 && p.onlyMarks(j, len(p.t)) {
+		return len(p.t) // "ping X for me please"
+	}
 	if !p.opensAt(j) {
 		return i
 	}
@@ -92,12 +109,13 @@ func (p *parser) opensAt(i int) bool {
 	return p.t.At(i).Quote == 0 && (words.List("that to saying").Has(p.t.Key(i)) || p.t.At(i).Kind == words.Colon)
 }
 
-// piece gives the text of the tokens between two cuts, less the marks that tied it to them.
-func (p *parser) piece(phrase string, s span) string {
+// piece gives the text of the tokens between two cuts, less the marks that
+// tied it to them. The mark at its end is wanted again if more text follows.
+func (p *parser) piece(phrase string, s span) (text, mark string) {
 	cutAfter := s.to <= len(p.t)
 	s.to = min(s.to, len(p.t))
 	if s.from > s.to {
-		return ""
+		return "", ""
 	}
 	start, end := 0, len(phrase)
 	if s.from > 0 {
@@ -106,18 +124,20 @@ func (p *parser) piece(phrase string, s span) string {
 		if token := p.t.At(s.from); token.Kind > words.Word && token.Quote == 0 && !token.NewLine && isJoint(phrase, token) {
 			s.from++
 		}
-		start = p.t[s.from-1].End
+		start = p.t.At(s.from-1).End
 	}
 	if cutAfter {
-		for s.to > s.from && (p.t[s.to-1].Kind == words.Pause && strings.Contains(",-–—(", p.t[s.to-1].Key) || p.t[s.to-1].Key == ";" || p.t[s.to-1].Kind == words.Colon) {
-			s.to--
+		for s.to > s.from && (p.t.At(s.to-1).Kind == words.Pause && strings.Contains(",-–—(", p.t.At(s.to-1).Key) || p.t.At(s.to-1).Key == ";" || p.t.At(s.to-1).Kind == words.Colon) {
+			if s.to--; strings.Contains(",;:", p.t.At(s.to).Key) {
+				mark = p.t.At(s.to).Key
+			}
 		}
 		if s.empty() {
-			return ""
+			return "", ""
 		}
-		end = p.t[s.to-1].End
+		end = p.t.At(s.to-1).End
 	}
-	return strings.TrimSpace(phrase[start:end])
+	return strings.TrimSpace(phrase[start:end]), mark
 }
 
 // isJoint reports whether a mark parts two clauses, rather than beginning a word.

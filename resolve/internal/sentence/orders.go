@@ -33,7 +33,7 @@ func (p *parser) leadIn(i int) (next int, negated bool) {
 		if no > n {
 			n, negated = no, true
 		}
-		if n == 0 || i > start && p.t[i].Quote != 0 {
+		if n == 0 || i > start && p.t.At(i).Quote != 0 {
 			break
 		}
 		i += n
@@ -43,7 +43,7 @@ func (p *parser) leadIn(i int) (next int, negated bool) {
 
 // orderAt reads the order, if any, that begins at token i.
 func (p *parser) orderAt(i int) (order, bool) {
-	if !p.t.IsWord(i) || p.t[i].Quote != 0 || p.budget <= 0 {
+	if !p.t.IsWord(i) || p.t.At(i).Quote != 0 || p.budget <= 0 {
 		return order{}, false
 	}
 	j, negated := p.leadIn(i)
@@ -151,13 +151,13 @@ func (p *parser) indirect(v verb, at, i int) (order, bool) {
 	}
 	found := order{verb: v, at: at}
 	for j := i; j < len(p.t) && j < i+2*description.MostTokens && p.budget > 0; j++ {
-		if p.t[j].Quote != 0 {
+		if p.t.At(j).Quote != 0 {
 			continue
 		}
 		if p.endsObject(i, j, !found.recipient.empty()) {
 			break
 		}
-		if !v.to.Has(p.t[j].Key) {
+		if !v.to.Has(p.t.At(j).Key) {
 			continue
 		}
 		if english.IsVerb(p.t.Key(j+1)) && (found.known || p.x.Term(p.t, j+1).Whole == 0) && p.x.Term(p.t, j+1).Tokens < 2 {
@@ -188,20 +188,23 @@ func (p *parser) indirect(v verb, at, i int) (order, bool) {
 	if v.handover && words.List("on along").Has(p.t.Key(found.object.to-1)) && v.weak {
 		found.handover = false // "pass it on" only forwards
 	}
+	if v.to.Has("for") && !v.draft && !texts.Within(p.t, i, found.object.to) && !p.isText(found.object) {
+		return found, false // "write tests for the api" addresses nobody
+	}
 	return found, !v.weak || found.known || p.isText(found.object) && !found.object.empty()
 }
 
 // endsObject reports whether the search for "to X", begun at token from, stops at token j.
 func (p *parser) endsObject(from, j int, found bool) bool {
 	const newClause words.List = "saying that so because and but then about telling asking when if with which who once after before"
-	switch token := p.t[j]; {
+	switch token := p.t.At(j); {
 	case found:
 		return token.Kind != words.Word || token.NewLine || newClause.Has(token.Key)
 	case token.Kind == words.Stop || token.Kind == words.Colon:
 		return true
 	case j > from && (token.Kind == words.Pause || token.NewLine || token.Key == "and" || token.Key == "then"):
 		k, _ := p.leadIn(j + min(int(token.Kind-words.Word), 1))
-		return speaking.Starts(p.t, k)
+		return speaking.Starts(p.t, k) || english.IsVerb(p.t.Key(k)) && p.isText(span{from, j})
 	}
 	return false
 }
@@ -216,7 +219,7 @@ func (p *parser) twoObjects(v verb, at, i int) (order, bool) {
 		return order{}, false
 	}
 	end := description.End(p.t, p.x, i, description.Speaks)
-	if end == i || p.t[end-1].Possessive || !description.Known(p.t, p.x, i, end) {
+	if end == i || p.t.At(end-1).Possessive || !description.Known(p.t, p.x, i, end) {
 		return order{}, false
 	}
 	o := order{verb: v, at: at, recipient: span{i, end}, end: end, known: true}
@@ -226,7 +229,7 @@ func (p *parser) twoObjects(v verb, at, i int) (order, bool) {
 		return o, true
 	}
 	for j := end; p.t.IsWord(j) && j < end+description.MostTokens; j++ {
-		if v.to.Has(p.t[j].Key) && !english.IsVerb(p.t.Key(j+1)) {
+		if v.to.Has(p.t.At(j).Key) && !english.IsVerb(p.t.Key(j+1)) {
 			return o, false // "send the reviewer notes to X"
 		}
 	}
@@ -236,7 +239,7 @@ func (p *parser) twoObjects(v verb, at, i int) (order, bool) {
 // isText reports whether an object only stands for the message: "it", "a quick note", "this over".
 func (p *parser) isText(object span) bool {
 	const empty = english.Articles + " " + texts + ` it them all everything of over off on along out back across quick short brief
-		little friendly polite following rest me up things work task job draft something`
+		little friendly polite following rest me up things work task job draft something ready`
 	return empty.Skip(p.t[:object.to], object.from) >= object.to
 }
 
@@ -247,7 +250,7 @@ func (p *parser) verbless(i int) (order, bool) {
 	const before = english.Articles + " quick short little draft here is i have got"
 	k := j + headings.At(p.t, j)
 	if noun := before.Skip(p.t, j); k == j && (texts.Starts(p.t, noun) || p.t.Key(noun-1) == "draft") {
-		if to := noun + texts.At(p.t, noun); p.t.Key(to) == "to" || p.t.Key(to) == "for" {
+		if to := noun + texts.At(p.t, noun); (p.t.Key(to) == "to" || p.t.Key(to) == "for") && !english.Asides.Starts(p.t, to) {
 			k = to + 1
 		}
 	}
@@ -272,6 +275,11 @@ func (p *parser) verbless(i int) (order, bool) {
 // "badger the reviewer about the diff", "holler at lane-2 to stop".
 func (p *parser) unlisted(i int) (order, bool) {
 	j, negated := p.leadIn(i)
+	if words.List("can could would will").Has(p.t.Key(j)) { // "can lane-2 take a look?"
+		o, ok := p.direct(verb{weak: true, manner: description.Speaks}, j, j+1)
+		o.start, o.negated = i, negated
+		return o, ok && p.onlyMarks(0, i) && english.IsVerb(p.t.Key(english.Fillers.Skip(p.t, o.end)))
+	}
 	if !p.t.IsWord(j) || english.IsGrammar(p.t.Key(j)) || p.x.Term(p.t, j).Tokens > 0 {
 		return order{}, false
 	}

@@ -40,13 +40,15 @@ type parser struct {
 // Read takes a phrase apart.
 func Read(phrase string, x *labels.Index) Sentence {
 	p := &parser{t: words.Read(phrase), x: x, budget: mostOrders}
-	if term := x.Term(p.t, 0); term.Tokens == len(p.t) && term.Exact != 0 || !p.findMain() {
+	if p.isBare() || !p.findMain() {
 		return p.bare()
 	}
 	p.followUps()
 	s := Sentence{Handover: p.main.handover, Draft: p.main.draft}
 	for _, o := range append([]order{p.main}, p.others...) {
 		switch text := p.t[o.recipient.from:o.recipient.to]; {
+		case o.negated && p.holdsBack(o):
+			s.Draft, p.cuts = true, append(p.cuts, span{o.start, p.clauseEnd(o.end - 1)})
 		case o.negated:
 			s.Excluded = append(s.Excluded, text)
 			p.cuts = append(p.cuts, span{o.start, o.end})
@@ -69,6 +71,25 @@ func Read(phrase string, x *labels.Index) Sentence {
 		s.Recipients = nil
 	}
 	return s
+}
+
+// isBare reports whether the phrase is one description, although a word of it
+// could be a verb: "send", "the writer on the front page".
+func (p *parser) isBare() bool {
+	if term := p.x.Term(p.t, 0); term.Tokens == len(p.t) && term.Exact != 0 {
+		return true
+	}
+	if _, ordered := p.ownOrderAt(0); ordered || !english.Articles.Has(p.t.Key(0)) {
+		return false
+	}
+	for i := 0; i < len(p.t); i++ {
+		if n := p.x.Term(p.t, i).Tokens; n > 1 {
+			i += n - 1
+		} else if speaking.Starts(p.t, i) || i > description.MostTokens {
+			return false
+		}
+	}
+	return p.onlyMarks(description.End(p.t, p.x, 0, 0), len(p.t))
 }
 
 // bare reads a phrase with no order in it as all description.
@@ -134,6 +155,9 @@ func (p *parser) openingAt(i int) (order, bool) {
 	if end == i || !isName && notNames.At(p.t, i) >= end-i || !isName && leadIns.Starts(p.t, i) && p.x.Term(p.t, i).Whole == 0 {
 		return order{}, false
 	}
+	if _, noun := english.NounAt(p.t, i); noun == end-i && !isName {
+		return order{}, false // "role: tester"
+	}
 	o := order{at: i, recipient: span{i, end}, end: end, known: description.Known(p.t, p.x, i, end)}
 	next := p.t.At(end)
 	switch after := end + min(int(next.Kind-words.Word), 1); {
@@ -161,8 +185,8 @@ func (p *parser) isClause(i int) bool {
 		return false
 	}
 	for j := i; j < len(p.t); j++ {
-		key := p.t[j].Key
-		if english.IsFinite(key) && !english.NamingWords.Has(key) || english.Pronouns.Has(key) || key == "?" || p.t[j].Quote != 0 ||
+		key := p.t.At(j).Key
+		if english.IsFinite(key) && !english.NamingWords.Has(key) || english.Pronouns.Has(key) || key == "?" || p.t.At(j).Quote != 0 ||
 			english.StartsMessage(key) || english.Openers.Has(key) || j > i+4 {
 			return true
 		}
@@ -182,21 +206,21 @@ func (p *parser) soundsLikeAside(s span) bool {
 
 // overrules reports whether an order, and not the words that open the text, names the recipient.
 func (p *parser) overrules(o, opening order) bool {
-	if o.at <= opening.at || o.at < opening.end && o.known {
-		return o.known || !opening.known
-	}
 	if p.t.Key(opening.at) == "@" {
 		return false
+	}
+	if o.at <= opening.at || o.at < opening.end && o.known {
+		return o.known || !opening.known
 	}
 	// "Build: green. Tell the lead." has a topic, and then the one order.
 	last := o.known && !o.negated && p.onlyMarks(p.skipAsides(o.end), len(p.t)) && p.isText(o.object) && o.start > opening.end+1
 	personal := opening.known && description.Personal(p.t, p.x, opening.recipient.from, opening.recipient.to)
 	if !personal {
-		return last || !opening.known && p.soundsLikeAside(opening.recipient) && opening.recipient.to-opening.recipient.from > 2
+		return last || readRequest(p.t[:opening.end]).asksForDraft() || !opening.known && p.soundsLikeAside(opening.recipient) && opening.recipient.to-opening.recipient.from > 2
 	}
 	next, _ := p.leadIn(opening.end + 1)
 	listed := p.t.At(opening.end).Kind == words.Pause && description.Personal(p.t, p.x, next, next+2) && !speaking.Starts(p.t, next)
-	return last && (listed || p.sumsUp(o))
+	return last && (listed || o.handover && words.List("all everything").Starts(p.t, o.object.from))
 }
 
 // firstOrder finds the first order of the person's own. Negated ones before it go to p.others.
@@ -237,14 +261,20 @@ func (p *parser) ownOrderAt(i int) (order, bool) {
 	if !ok && starts {
 		o, ok = p.verbless(i)
 	}
-	question := ok && english.Auxiliaries.Has(p.t.Key(o.at)) && !o.handover
-	// In the middle of a clause, only an unmistakable order counts.
-	return o, ok && !question && (starts || o.known && (!o.weak || o.handover || o.draft) || !o.weak && o.to == "" && o.start == o.at && speaking.Starts(p.t, o.at))
+	if !ok || starts {
+		return o, ok
+	}
+	// In the middle of a clause only an unmistakable order counts, and the word
+	// before it is the message's: "the build is good tell the lead".
+	if o.at > i && !o.negated && leadIns.At(p.t, i) < 2 {
+		return o, false
+	}
+	return o, o.known && (!o.weak || o.handover || o.draft) || !o.weak && o.to == "" && speaking.Starts(p.t, o.at)
 }
 
 func (p *parser) startsClause(i int) bool {
 	const joiners words.List = "and then but so also please now"
-	return !p.t.IsWord(i-1) || p.t.At(i).NewLine || joiners.Has(p.t.Key(i)) || p.t[i-1].Quote != p.t.At(i).Quote
+	return !p.t.IsWord(i-1) || p.t.At(i).NewLine || joiners.Has(p.t.Key(i)) || p.t.At(i-1).Quote != p.t.At(i).Quote
 }
 
 // lastResort reads the rarer forms, once it is clear that the text has no plain order.
@@ -255,17 +285,14 @@ func (p *parser) lastResort() (order, bool) {
 				return o, true
 			}
 		}
-		if p.t[i].Quote != 0 {
+		if p.t.At(i).Quote != 0 {
 			continue
 		}
-		if p.t[i].Key == "@" && i > 0 && p.t[i-1].End < p.t[i].Start && p.t.At(i+1).Start == p.t[i].End {
-			o, ok := p.direct(verb{manner: description.Mention}, i, i)
-			if o.start = i; ok && p.onlyMarks(p.skipAsides(o.end), len(p.t)) {
-				return o, true
-			}
+		if o, ok := p.signedTo(i); ok {
+			return o, true
 		}
 		o, ok := p.verbAt(i)
-		if !ok && english.Articles.Has(p.t[i].Key) {
+		if !ok && english.Articles.Has(p.t.At(i).Key) {
 			o, ok = p.verbless(i)
 		}
 		if o.start = i; ok && o.known && !o.weak && p.spokenForSelf(i) {
@@ -273,6 +300,18 @@ func (p *parser) lastResort() (order, bool) {
 		}
 	}
 	return order{}, false
+}
+
+// signedTo reads a recipient that a sign puts at the end: "… @X", "… -> X".
+func (p *parser) signedTo(i int) (order, bool) {
+	mention := p.t.At(i).Key == "@" && i > 0 && p.t.At(i-1).End < p.t.At(i).Start && p.t.At(i+1).Start == p.t.At(i).End
+	if !mention && p.t.At(i).Key != ">" && p.t.At(i).Key != "→" {
+		return order{}, false
+	}
+	p.budget--
+	o, ok := p.direct(verb{manner: description.Mention}, i, i)
+	o.start = i
+	return o, ok && p.onlyMarks(p.skipAsides(o.end), len(p.t))
 }
 
 // spokenForSelf reports whether the clause before token i is the person's wish:
@@ -283,7 +322,8 @@ func (p *parser) spokenForSelf(i int) bool {
 	for p.t.IsWord(from - 1) {
 		from--
 	}
-	return self.Within(p.t, from, i) && !against.Within(p.t, from, i) && !description.Personal(p.t, p.x, from, min(i, from+3))
+	passedOn := words.List("me_to us_to you_to").Starts(p.t, i-2) // "lane-1 asked me to tell X"
+	return self.Within(p.t, from, i) && !against.Within(p.t, from, i) && (passedOn || !description.Personal(p.t, p.x, from, min(i, from+3)))
 }
 
 func (p *parser) onlyMarks(from, to int) bool {

@@ -66,6 +66,7 @@ var verbs = [...]verb{
 		communicate say mention report explain announce suggest propose put show write type escalate flag submit
 		address reply email mail text dm message`, to: "to", weak: true},
 	{said: "leave write", to: "for with", weak: true},
+	{said: "get make create generate produce ready", to: "for", weak: true},
 	{said: "share sharing discuss raise check confirm clear", to: "with", weak: true, manner: description.Topic},
 	{said: "run", to: "by past", weak: true},
 	{said: "get request find_out", to: "from", weak: true},

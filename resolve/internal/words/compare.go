@@ -34,7 +34,7 @@ func Compare(typed, label string) Closeness {
 		if pluralOf(typed, label) || pluralOf(label, typed) {
 			return Plural
 		}
-		if sameStem(typed, label) {
+		if sameStem(typed, label) || sameStem(american(typed), american(label)) {
 			return Inflected
 		}
 	}
@@ -42,6 +42,14 @@ func Compare(typed, label string) Closeness {
 		return Typo
 	}
 	return Different
+}
+
+// american spells "localisation" and "optimiser" with a z.
+func american(word string) string {
+	if i := strings.LastIndex(word, "is"); i >= 4 && i+2 < len(word) && strings.IndexByte("aei", word[i+2]) >= 0 {
+		return word[:i+1] + "z" + word[i+2:]
+	}
+	return word
 }
 
 func pluralOf(many, one string) bool {

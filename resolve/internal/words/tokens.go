@@ -59,7 +59,7 @@ func Read(phrase string) Text {
 			r.text[i].Quote = 0
 		}
 	}
-	return joinDictated(r.text)
+	return joinDictated(dropHesitations(r.text))
 }
 
 type reader struct {

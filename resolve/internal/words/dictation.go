@@ -76,6 +76,34 @@ func scaleOf(word string) int {
 	return 0
 }
 
+// dropHesitations folds "um" and its commas into the token before, so that "the,
+// uh, reviewer" is one phrase. Inside a message they stay, as its bytes are copied.
+func dropHesitations(t Text) Text {
+	const noises, framed List = "um umm uh uhh uhm erm", "er ah eh hmm like you_know"
+	const unfinished List = "the a an my our this that all every each both on in at for of to and or not tell ask let"
+	out := t[:0]
+	for i := 0; i < len(t); i++ {
+		last := len(out) - 1
+		comma := out.Key(last) == ","
+		n := noises.At(t, i)
+		if m := framed.At(t, i); comma && t.Key(i+m) == "," {
+			n = max(n, m)
+		}
+		if n == 0 || last < 0 || t[i].NewLine || t[i].Quote != 0 || !comma && !out.IsWord(last) {
+			out = append(out, t[i])
+			continue
+		}
+		if i += n - 1; t.Key(i+1) == "," {
+			i++
+		}
+		if comma && (unfinished.Has(out.Key(last-1)) || out.Key(last-2) == "the") {
+			out, last = out[:last], last-1
+		}
+		out[last].End = t[i].End
+	}
+	return out
+}
+
 // joinDictated makes one token of what dictation spreads over several:
 // "twenty one", "feat slash cart", "two point four", "percent seven".
 func joinDictated(t Text) Text {
