@@ -56,3 +56,7 @@ checksum:
 
 snapshot:
   version_template: "0.0.0-{{ .ShortCommit }}"
+
+# The packages stay in dist/; nothing is uploaded.
+release:
+  disable: true
