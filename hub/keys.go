@@ -81,7 +81,7 @@ func (c *Caller) Instead(to Agent) string {
 // Keys are keystrokes that a program, and no person, aimed at a pane.
 type Keys struct {
 	To      Agent       // zero if the pane has no agent, or has none yet
-	Pane    place.Place // zero if it is not known
+	Pane    place.Place // its Pane is empty if not known, and starts with "new-" if not made yet
 	Text    string      // what they print, with a line feed for each Enter
 	Words   bool        // they are more than a repair
 	Refused bool
@@ -104,7 +104,10 @@ func paneName(pane place.Place) string { return ident.Derived(pane.Mux, pane.Ser
 // they make is then never taken for a person's. It takes no lock.
 func (c *Caller) RecordKeys(keys Keys) {
 	h := c.hub
-	entry := typed{At: clock.Now(), To: keys.To.Address, Pane: paneName(keys.Pane), Refused: keys.Refused && keys.Words}
+	entry := typed{At: clock.Now(), To: keys.To.Address, Refused: keys.Refused && keys.Words}
+	if keys.Pane.Pane != "" && !strings.HasPrefix(keys.Pane.Pane, "new-") {
+		entry.Pane = paneName(keys.Pane)
+	}
 	event := Event{
 		Kind: "keys-refused", From: c.self.Address, FromName: h.label(c.self), To: keys.To.Address, ToName: keys.To.Label(),
 		Detail: joinNotes(keys.Reason, Inert(keys.Pane.Pane)), Problem: keys.Refused,
@@ -155,7 +158,7 @@ func (h *Hub) typedByProgram(r *record, prompt string) bool {
 	for entry := range h.recentKeys(keysMemory) {
 		text := squeeze(entry.Text)
 		mine := entry.To == process || (entry.To != "" && owns(r, entry.To)) || (r.Place.Pane != "" && entry.Pane == pane)
-		if (mine || entry.To == "") && len(text) >= tellingText && strings.Contains(prompt, text) {
+		if (mine || entry.To+entry.Pane == "") && len(text) >= tellingText && strings.Contains(prompt, text) {
 			return true
 		}
 		if !mine {

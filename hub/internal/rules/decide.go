@@ -61,9 +61,12 @@ func (r *Rules) Decide(c Case) Decision {
 			return Decision{Code: CodeDenied, Reason: reason, Source: Source{"deny", i}}
 		}
 	}
-	decision, allowed := r.allowed(c)
-	if !allowed {
-		decision = r.byDefault(c)
+	decision := r.byDefault(c)
+	if allow, found := r.allowed(c); found {
+		if decision.Code == "" && Rank(decision.Max) < Rank(allow.Max) {
+			allow.Max = decision.Max // an allow never takes anything away
+		}
+		decision = allow
 	}
 	// A grant is spent only where it makes a difference.
 	if c.Granted != "" && (decision.Code != "" || max(Rank(c.Granted), Rank(c.Priority)) < Rank(decision.Max)) {

@@ -1,0 +1,89 @@
+package rules
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestDecide(t *testing.T) {
+	r, err := Parse(`
+[[allow]]
+from = "boss"
+to = "*"
+max = "advisory"
+[[allow]]
+from = "boss"
+to = "worker"
+max = "interrupt"
+[[allow]]
+from = "boss"
+to = "worker"
+max = "interrupt"
+[[deny]]
+project = "shop"
+from = "*"
+to = "worker"`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	agent := func(role, project string) Side {
+		return Side{Agent: true, Roles: []string{role}, Vouched: role, Project: project}
+	}
+	boss, worker, other := agent("Boss", ""), agent("worker", ""), agent("", "")
+	poser := Side{Agent: true, Roles: []string{"boss"}}
+	type verdict struct {
+		code, max   string
+		free, grant bool
+		line        int
+	}
+	for name, c := range map[string]struct {
+		Case
+		want verdict
+	}{
+		"a person":               {Case{From: Side{Person: true}, To: agent("worker", "shop")}, verdict{max: Interrupt, free: true}},
+		"to the human":           {Case{From: other, To: Side{Person: true}, Attests: true, Hops: 99}, verdict{max: Steering, free: true}},
+		"a script":               {Case{To: other, Hops: 99}, verdict{max: Steering, free: true}},
+		"to a script":            {Case{From: other, Hops: 99}, verdict{max: Steering, free: true}},
+		"unasked":                {Case{From: other, To: worker, Attests: true}, verdict{code: CodeUnasked, max: Steering}},
+		"asked":                  {Case{From: other, To: worker, Attests: true, Asked: true}, verdict{max: Steering}},
+		"an answer":              {Case{From: other, To: worker, Attests: true, Answer: true, Hops: 8}, verdict{max: Steering}},
+		"one hop too many":       {Case{From: other, To: worker, Hops: 9}, verdict{code: CodeHops}},
+		"the most generous":      {Case{From: boss, To: worker, Attests: true, Hops: 99}, verdict{max: Interrupt, free: true, line: 6}},
+		"an allow runs one way":  {Case{From: worker, To: boss, Attests: true}, verdict{code: CodeUnasked, max: Steering}},
+		"a low allow":            {Case{From: boss, To: other, Attests: true}, verdict{max: Advisory, free: true, line: 2}},
+		"which takes nothing":    {Case{From: boss, To: other, Attests: true, Asked: true}, verdict{max: Steering, free: true, line: 2}},
+		"a self-chosen role":     {Case{From: poser, To: worker, Attests: true}, verdict{code: CodeUnasked, max: Steering}},
+		"a deny beats all":       {Case{From: agent("boss", "shop"), To: agent("worker", "Shop"), Asked: true, Granted: Steering}, verdict{code: CodeDenied, line: 14}},
+		"from another project":   {Case{From: agent("", "shed"), To: agent("worker", "shop")}, verdict{max: Steering}},
+		"to another project":     {Case{From: agent("", "shop"), To: agent("worker", "shed")}, verdict{max: Steering}},
+		"a grant":                {Case{From: other, To: worker, Attests: true, Granted: Steering}, verdict{max: Steering, free: true, grant: true}},
+		"a grant not needed":     {Case{From: other, To: worker, Granted: Interrupt, Priority: Steering}, verdict{max: Steering}},
+		"a grant that is no use": {Case{From: other, To: worker, Granted: Steering, Priority: Interrupt}, verdict{max: Steering}},
+		"a grant of more":        {Case{From: other, To: worker, Granted: Interrupt, Priority: Interrupt}, verdict{max: Interrupt, free: true, grant: true}},
+	} {
+		d := r.Decide(c.Case)
+		if got := (verdict{d.Code, d.Max, d.Free, d.Grant, r.Line(d.Source)}); got != c.want || d.Reason == "" {
+			t.Errorf("%s: got %+v (%s), want %+v", name, got, d.Reason, c.want)
+		}
+	}
+	r.Limits.Hops = 0
+	if d := r.Decide(Case{From: other, To: worker, Hops: 99}); d.Code != "" {
+		t.Errorf("with the limit lifted: %s", d.Reason)
+	}
+}
+
+func TestRateCountsWithinItsWindows(t *testing.T) {
+	r := Default()
+	r.Limits.PerMinute, r.Limits.PerPair = 2, 3
+	const s = time.Second
+	for want, earlier := range map[string][]Earlier{
+		"":                                   {{600 * s, true}, {599 * s, true}, {60 * s, true}, {59 * s, false}},
+		"a minute; the next may go in 21s":   {{50 * s, false}, {40 * s, false}, {1 * s, false}},
+		"10 minutes; the next may go in 11s": {{590 * s, true}, {100 * s, true}, {90 * s, true}},
+	} {
+		if got := r.Rate(earlier); !strings.HasSuffix(got.Reason, want) || (got.Code == "") != (want == "") {
+			t.Errorf("%v: got %q, want %q", earlier, got.Reason, want)
+		}
+	}
+}

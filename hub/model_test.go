@@ -1,0 +1,234 @@
+package hub
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"panetalk/hub/internal/rules"
+)
+
+// The model is the manual's account of rules and receipts, with no files.
+type model struct {
+	hub    *Hub
+	mode   string
+	agents []*modelAgent
+	mail   []*modelMessage
+}
+
+type modelAgent struct {
+	*Conversation
+	name           string
+	inTurn, paused bool
+	granted, chain int
+	notices        int
+}
+
+type modelMessage struct {
+	id, priority, report string
+	from, to             *modelAgent
+	stage                string
+	request, answered    bool
+	failed               bool
+	hops                 int
+}
+
+const modelHops = 3
+
+func (m *modelMessage) state() string {
+	switch {
+	case m.stage == cancelled:
+		return cancelled
+	case m.answered:
+		return answered
+	case m.failed && m.stage != read:
+		return failed
+	}
+	return m.stage
+}
+
+func (m *model) agent(t *rapid.T) *modelAgent { return m.agents[rapid.IntRange(0, 2).Draw(t, "agent")] }
+
+func (m *model) message(t *rapid.T) *modelMessage {
+	if len(m.mail) == 0 {
+		t.Skip()
+	}
+	return m.mail[len(m.mail)-1-rapid.IntRange(0, min(3, len(m.mail)-1)).Draw(t, "age")]
+}
+
+func (m *model) send(t *rapid.T, next *modelMessage, letter Letter, answer bool) bool {
+	from, want := next.from, ""
+	if from.inTurn {
+		next.hops = 1
+	}
+	switch {
+	case from.name == "ann" && next.to.name == "cat":
+		want = "denied"
+	case m.mode == rules.Never, m.mode == rules.HumanTurn && !from.inTurn && !answer:
+		want = "not-asked"
+	case next.hops > modelHops:
+		want = "hop-limit"
+	}
+	if want != "" && want != "denied" && from.granted > 0 {
+		want, next.hops, from.granted = "", 0, from.granted-1
+	}
+	letter.Body, letter.Key = "text", fmt.Sprint("key", len(m.mail))
+	letter.Priority = rapid.SampledFrom(rules.Priorities()).Draw(t, "priority")
+	sent, err := from.Send(letter)
+	if codeOf(err) != want {
+		t.Fatalf("want %q, got %v", want, err)
+	} else if err != nil {
+		return false
+	}
+	next.id, next.stage, next.priority = sent.Deliveries[0].ID, accepted, letter.Priority
+	if next.priority == Interrupt {
+		next.priority = Steering
+	}
+	if again := idOf(t, from.Caller, letter); again != next.id || sent.Outcome != Queued {
+		t.Fatalf("a repeat of %s (%s) gave %s", next.id, sent.Outcome, again)
+	}
+	m.mail = append(m.mail, next)
+	return true
+}
+
+func (m *model) Send(t *rapid.T) {
+	from, to := m.agent(t), m.agent(t)
+	m.send(t, &modelMessage{from: from, to: to, request: true, hops: from.chain + 1}, letterTo(to.name, ""), false)
+}
+
+func (m *model) Reply(t *rapid.T) {
+	original := m.message(t)
+	report := rapid.SampledFrom([]string{"", NeedsInput, Complete}).Draw(t, "report")
+	next := &modelMessage{from: original.to, to: original.from, report: report, hops: original.hops + 1}
+	next.request = report == NeedsInput || (report == "" && (original.report == NeedsInput || next.from.inTurn))
+	if m.send(t, next, Letter{ReplyTo: original.id, Report: report}, original.request && !original.answered) {
+		original.answered = true
+	}
+}
+
+func (m *model) Prompt(t *rapid.T) {
+	a, typed := m.agent(t), rapid.Bool().Draw(t, "typed")
+	must(a.Prompt("go on", typed))(t)
+	if typed {
+		a.inTurn, a.chain = true, 0
+	}
+}
+
+func (m *model) Rest(t *rapid.T) {
+	a := m.agent(t)
+	check(t, a.SetState(Busy))
+	check(t, a.SetState(Idle))
+	a.inTurn, a.chain = false, 0
+}
+
+func (m *model) Take(t *rapid.T) {
+	a, least := m.agent(t), rapid.SampledFrom(rules.Priorities()).Draw(t, "least")
+	var want []*modelMessage
+	for _, message := range m.mail {
+		if message.to == a && message.stage == accepted && !a.paused && rules.Rank(message.priority) <= rules.Rank(least) {
+			want = append(want, message)
+		}
+	}
+	slices.SortStableFunc(want, func(a, b *modelMessage) int { return cmp.Compare(rules.Rank(a.priority), rules.Rank(b.priority)) })
+	got := slices.DeleteFunc(must(a.Take(least, 0))(t), func(message Message) bool {
+		if message.Subject == failed {
+			a.notices--
+		}
+		return message.Subject == failed
+	})
+	if len(got) != len(want) || a.notices < 0 || (least == Info && !a.paused && a.notices > 0) {
+		t.Fatalf("took %d messages, want %d; %d notices are owed", len(got), len(want), a.notices)
+	}
+	for i, message := range want {
+		if got[i].ID != message.id || got[i].Repeat || got[i].Priority != message.priority {
+			t.Fatalf("message %d is %+v, want %+v", i, got[i], message)
+		}
+		if message.stage = fetched; i == 0 || message.hops > a.chain {
+			a.chain = message.hops
+		}
+	}
+}
+
+func (m *model) Confirm(t *rapid.T) {
+	message := m.message(t)
+	step := rapid.SampledFrom([]string{placed, read, failed}).Draw(t, "receipt")
+	switch step {
+	case placed:
+		check(t, message.to.Placed(message.id))
+	case read:
+		check(t, message.to.Seen(message.id))
+	case failed:
+		check(t, message.to.Failed("401", message.id))
+	}
+	if message.stage != fetched && message.stage != placed {
+		return // a host cannot vouch for what it was never given
+	}
+	if message.stage = placed; step == read {
+		message.stage = read
+	} else if step == failed && !message.failed {
+		message.failed = true
+		message.from.notices++
+	}
+}
+
+func (m *model) Cancel(t *rapid.T) {
+	message := m.message(t)
+	_, err := message.from.Cancel(message.id)
+	if message.stage == accepted {
+		message.stage = cancelled
+	}
+	if (err == nil) != (message.stage == cancelled) {
+		t.Fatalf("cancelling a message that is %s: %v", message.stage, err)
+	}
+}
+
+func (m *model) Steer(t *rapid.T) {
+	a := m.agent(t)
+	control := Control{Verb: rapid.SampledFrom([]string{"allow", "pause", "resume", "resume"}).Draw(t, "verb"), Agents: []string{a.name}}
+	if control.Verb == "allow" {
+		control.Count = rapid.IntRange(1, 2).Draw(t, "count")
+		a.granted = control.Count
+	} else {
+		a.paused = control.Verb == "pause"
+	}
+	if _, err := a.Steer(control); codeOf(err) != "not-a-person" {
+		t.Fatalf("an agent used %s: %v", control.Verb, err)
+	}
+	must(person(m.hub).Steer(control))(t)
+}
+
+func (m *model) Check(t *rapid.T) {
+	for _, message := range m.mail[max(0, len(m.mail)-4):] {
+		if got := must(person(m.hub).Trace(message.id))(t); got.State != message.state() {
+			t.Fatalf("%s is %s, want %s", message.id, got.State, message.state())
+		}
+	}
+}
+
+func TestRulesAndReceiptsFollowTheModel(t *testing.T) {
+	_, w := openHub(t, "")
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		check(t, seed.Value.Set("1"))
+		check(t, flag.Set("rapid.checks", "40"))
+		check(t, flag.Set("rapid.steps", "50"))
+		check(t, flag.Set("rapid.nofailfile", "true"))
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		t.Setenv("PANETALK_HOME", must(os.MkdirTemp(w.Root, "hub"))(rt))
+		m := &model{hub: must(Open(Options{}))(rt)}
+		m.mode = rapid.SampledFrom([]string{rules.HumanTurn, rules.HumanTurn, rules.Always, rules.Never}).Draw(rt, "agent_send")
+		w.Write(m.hub.rulesFile, fmt.Sprintf(`agent_send = %q
+limits = {hops = %d, per_minute = 0, per_pair_per_10_minutes = 0}
+role = [{name = "ann", role = "a"}, {name = "cat", role = "c"}]
+deny = [{from = "a", to = "c"}]`, m.mode, modelHops))
+		for _, name := range []string{"ann", "bob", "cat"} {
+			m.agents = append(m.agents, &modelAgent{Conversation: plugged(rt, m.hub, name), name: name})
+		}
+		rt.Repeat(rapid.StateMachineActions(m))
+	})
+}
