@@ -17,6 +17,9 @@ import (
 // then [Conversation.Seen] or [Conversation.Failed]. Each step may be repeated.
 type Conversation struct{ *Caller }
 
+// ConversationID returns the harness's own id for the caller's conversation, or "" if no plugin has attached one.
+func (c *Caller) ConversationID() string { return c.current().Conversation }
+
 // SetState records Idle, Busy or Waiting. Idle ends a human turn.
 func (c *Conversation) SetState(state string) error {
 	if state != Idle && state != Busy && state != Waiting {
@@ -112,6 +115,22 @@ func (c *Conversation) Take(least string, limit int) ([]Message, error) {
 // placed, and one that is not is handed over again, with the mark taken off.
 func (c *Conversation) Unplaced() ([]Message, error) {
 	return c.inState(mail.Handed)
+}
+
+// Lost puts back mail from [Conversation.Unplaced] that the host has dropped, so
+// that it waits like any other. It is taken again as a repeat only if it is marked as one.
+func (c *Conversation) Lost(messages ...Message) (err error) {
+	r := c.current()
+	for _, lost := range messages {
+		state := mail.New
+		if lost.Repeat {
+			state = mail.Fetched
+		}
+		if message, missing := c.hub.mail.Get(lost.ID, false); missing == nil && owns(r, message.To.Address) && message.Entry.State == mail.Handed {
+			err = cmp.Or(err, c.hub.fault(c.hub.mail.Move(&message.Entry, state)))
+		}
+	}
+	return err
 }
 
 // Unread returns mail that is placed, and that no model call has completed with.

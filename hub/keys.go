@@ -157,7 +157,8 @@ func (h *Hub) typedByProgram(r *record, prompt string) bool {
 	process, pane, spelt := processAddress(r.Harness, r.Process), paneName(r.Place), ""
 	for entry := range h.recentKeys(keysMemory) {
 		text := squeeze(entry.Text)
-		mine := entry.To == process || (entry.To != "" && owns(r, entry.To)) || (r.Place.Pane != "" && entry.Pane == pane)
+		mine := entry.To == process || (entry.To != "" && owns(r, entry.To)) || (r.Place.Pane != "" && entry.Pane == pane) ||
+			h.mayBeFaceOf(r, entry.To)
 		if (mine || entry.To+entry.Pane == "") && len(text) >= tellingText && strings.Contains(prompt, text) {
 			return true
 		}

@@ -99,7 +99,7 @@ func (h *Hub) fetch(r *record, messages []*mail.Message, state mail.State) (take
 				break
 			}
 		}
-		if !repeat {
+		if !repeat && !message.Has(fetched) {
 			h.receipt(message, mail.Receipt{State: fetched})
 		}
 		one := messageOf(message)

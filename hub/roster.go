@@ -80,7 +80,7 @@ func (h *Hub) look() ([]*record, error) {
 		for _, r := range live[id] {
 			h.refresh(r, where)
 		}
-		if len(live[id]) > 0 {
+		if len(live[id]) > 0 || mayShowOneOf(records, sighting.process) {
 			continue
 		}
 		if r, _ := h.nearest(place.Ancestry(id.PID)); r != nil && r.Process == id && !stored(r) {

@@ -8,6 +8,7 @@ import (
 
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
+	"panetalk/plugins/codex/waker"
 	"panetalk/plugins/mcp"
 )
 
@@ -21,6 +22,7 @@ func mcpCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "mcp", Short: "Serve the talk tools to an MCP host, on stdin and stdout", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			go waker.Run(command.Context())
 			return mcp.Serve(command.Context(), os.Stdin, os.Stdout, options)
 		},
 	}

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
+
+	"panetalk/plugins/codex"
 )
 
 // hookCommand is what the plugins for Claude Code and Codex run. To both hosts,
@@ -13,6 +17,8 @@ func hookCommand() *cobra.Command {
 			return nil
 		}
 		switch args[0] {
+		case codex.Harness:
+			codex.Hook(os.Stdin, os.Stdout)
 		}
 		return nil
 	}}

@@ -64,9 +64,21 @@ func Vars(shims string, getenv func(string) string) map[string]string {
 	if _, err := os.Stat(filepath.Join(shims, "../shell/zsh/.zshenv")); err != nil {
 		return vars
 	}
+	maps.Copy(vars, StartUp(shims, getenv))
+	return vars
+}
+
+// StartUp is the part of [Vars] that is the same in every pane, for a host that
+// takes its variables from a settings file. It is enough for bash and zsh.
+func StartUp(shims string, getenv func(string) string) map[string]string {
+	vars := map[string]string{"PANETALK_SHIMS": shims}
 	ours, earlier := startUp(shims), startUp(getenv("PANETALK_SHIMS"))
 	for name, value := range ours {
-		if own := getenv(name); own != "" && own != value && own != earlier[name] {
+		own := getenv(name)
+		if own == value || own == earlier[name] {
+			own = getenv("PANETALK_" + name)
+		}
+		if own != "" {
 			vars["PANETALK_"+name] = own
 		}
 		vars[name] = value

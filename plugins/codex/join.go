@@ -1,0 +1,101 @@
+package codex
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub"
+	"panetalk/place"
+)
+
+const (
+	// shownOfID is how much of a thread id fits in a title. The rest becomes "...".
+	shownOfID = 29
+	lookEvery = 150 * time.Millisecond
+)
+
+// A Thread is one conversation of an engine.
+type Thread struct {
+	Engine  Engine
+	ID, Cwd string
+}
+
+// Join attaches the thread. ui is the process that shows it, or 0 for the
+// engine itself; below a daemon the pane is then unknown. woken is whether a waker runs.
+func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*hub.Conversation, error) {
+	host := hub.Host{Harness: Harness, Conversation: t.ID, PID: t.Engine.PID, Cwd: t.Cwd, Guarded: guarded()}
+	if ui != 0 {
+		host.PID = ui
+	}
+	for _, ability := range []struct {
+		name string
+		has  bool
+	}{
+		{hub.CanWake, woken}, {hub.CanSteer, true}, {hub.CanInterrupt, woken && t.Engine.Shared()},
+		{hub.CanRead, true}, {hub.CanTurns, t.Engine.Attended()},
+	} {
+		if ability.has {
+			host.Can = append(host.Can, ability.name)
+		}
+	}
+	return h.Attach(host)
+}
+
+// guarded reports whether the installer could set the variables of Codex's shell.
+func guarded() bool {
+	settings, _ := os.ReadFile(Home("config.toml"))
+	return bytes.Contains(settings, []byte("\nPANETALK_SHIMS = "))
+}
+
+// FindUI returns the Codex process in the pane whose title names the thread, or
+// 0. A title is set a moment after its thread begins, so it looks until ctx ends,
+// unless no pane holds a Codex at all.
+func (t Thread) FindUI(ctx context.Context) int {
+	for {
+		found, anyCodex := t.Look(ctx)
+		if found != 0 || !anyCodex {
+			return found
+		}
+		select {
+		case <-ctx.Done():
+			return 0
+		case <-time.After(lookEvery):
+		}
+	}
+}
+
+// Look is one try of [Thread.FindUI]. It also reports whether any pane holds a Codex.
+func (t Thread) Look(ctx context.Context) (ui int, anyCodex bool) {
+	for _, server := range place.Servers() {
+		panes, _ := server.Panes(ctx) // a server that is gone shows nothing
+		for _, pane := range panes {
+			named := names(pane.Title, t.ID)
+			if pane.PID == 0 || (anyCodex && !named) {
+				continue
+			}
+			// A title outlasts a Codex that was killed, so it counts only while one is there.
+			agents := place.Harnesses(place.Below(pane.PID))
+			if len(agents) == 0 || agents[0].Harness() != Harness {
+				continue
+			}
+			if anyCodex = true; named {
+				return agents[0].PID, true
+			}
+		}
+	}
+	return 0, anyCodex
+}
+
+// names reports whether a title has a thread's id as one of its items. An id
+// among the words of a thread's name does not count.
+func names(title, id string) bool {
+	items := strings.Split(title, " | ")
+	if spinner, rest, found := strings.Cut(items[0], " "); found && len([]rune(spinner)) == 1 {
+		items[0] = rest
+	}
+	return len(id) > shownOfID && (slices.Contains(items, id) || slices.Contains(items, id[:shownOfID]+"..."))
+}
