@@ -37,7 +37,7 @@ func (c *Caller) Ask(ctx context.Context, letter Letter, timeout time.Duration, 
 	for {
 		// Looked at first, so that an answer given just before an exit is still found.
 		over := h.askIsOver(ctx, c.current(), id)
-		answered, err := h.readAnswer(c.current(), id, func(m []Message) error { return show(sent, m[0]) })
+		answered, err := c.readAnswer(c.current(), id, func(m []Message) error { return show(sent, m[0]) })
 		if answered || err != nil {
 			return sent.finish(err)
 		} else if over != nil {
@@ -67,7 +67,8 @@ func (c *Caller) askable(letter Letter, timeout time.Duration) (*record, error) 
 }
 
 // readAnswer places the first reply to a question. One that was placed before, as for a repeated key, is shown again.
-func (h *Hub) readAnswer(r *record, id string, show func([]Message) error) (bool, error) {
+func (c *Caller) readAnswer(r *record, id string, show func([]Message) error) (bool, error) {
+	h := c.hub
 	question, err := h.mail.Get(id, false)
 	if err != nil {
 		return false, h.fault(err)
@@ -81,7 +82,7 @@ func (h *Hub) readAnswer(r *record, id string, show func([]Message) error) (bool
 		return false, nil
 	}
 	if answer.Entry.State == mail.New || answer.Entry.State == mail.Fetched {
-		n, err := h.read(r, 0, func(m *mail.Message) bool { return m.ID == first }, show)
+		n, err := c.read(r, 0, func(m *mail.Message) bool { return m.ID == first }, show)
 		return n > 0, err
 	}
 	again := messageOf(answer)

@@ -27,6 +27,7 @@ type Caller struct {
 	self     *record
 	ancestry []place.Process // of the process that calls
 	spoken   bool            // what it sends, its person typed just now
+	confirms bool            // what it reads is placed only once its plugin says so
 }
 
 // Caller returns who this process speaks for. It asks no multiplexer.

@@ -22,10 +22,14 @@ const historyLimit = 1000
 func (c *Caller) Read(limit int, show func([]Message) error) (int, error) {
 	c.hub.sweep()
 	r := c.current()
-	return c.hub.read(r, limit, func(m *mail.Message) bool { return !c.hub.awaited(r, m) }, show)
+	return c.read(r, limit, func(m *mail.Message) bool { return !c.hub.awaited(r, m) }, show)
 }
 
-func (h *Hub) read(r *record, limit int, want func(*mail.Message) bool, show func([]Message) error) (int, error) {
+func (c *Caller) read(r *record, limit int, want func(*mail.Message) bool, show func([]Message) error) (int, error) {
+	h, state := c.hub, mail.Fetched
+	if c.confirms {
+		state = mail.Handed
+	}
 	// What a live plugin holds is on its way into the conversation already.
 	plugged := r.Conversation != "" && r.Life() != place.Dead
 	free := func(e mail.Entry) bool { return e.State.Waiting() && (e.State != mail.Handed || !plugged) }
@@ -42,7 +46,7 @@ func (h *Hub) read(r *record, limit int, want func(*mail.Message) bool, show fun
 		return 0, err
 	}
 	messages = slices.DeleteFunc(messages, func(m *mail.Message) bool { return !want(m) })
-	taken, shown, err := h.fetch(r, fitting(messages, limit), mail.Fetched)
+	taken, shown, err := h.fetch(r, fitting(messages, limit), state)
 	if err != nil || len(taken) == 0 {
 		return 0, err
 	}
@@ -50,6 +54,9 @@ func (h *Hub) read(r *record, limit int, want func(*mail.Message) bool, show fun
 		return 0, err
 	}
 	defer h.settle(r)
+	if c.confirms {
+		return len(taken), nil
+	}
 	for _, message := range taken {
 		err = cmp.Or(err, h.place(message, false))
 	}

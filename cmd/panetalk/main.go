@@ -55,7 +55,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(hookCommand())
+	root.AddCommand(hookCommand(), bridgeCommand())
 	root.SetHelpCommandGroupID("Set-up")
 	root.SetCompletionCommandGroupID("Set-up")
 	return root

@@ -1,0 +1,60 @@
+package bridge
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"panetalk/hub"
+)
+
+const (
+	receiptPoll = 250 * time.Millisecond
+	livelyFor   = 15 * time.Second // after that, receipts come with the mailbox's slow timer
+	logLag      = 2 * time.Second  // writers may append to the log out of order
+)
+
+// A receipt is news of a message that the agent sent. All of it is safe to show.
+type receipt struct {
+	ID      string `json:"id"`
+	To      string `json:"to"`
+	State   string `json:"state"`
+	Detail  string `json:"detail"`
+	Problem bool   `json:"problem"`
+}
+
+// An outbox follows what an agent sent, whether by tool, command or shell. It
+// reads the log's tail and watches nothing, so other agents' traffic never wakes it.
+type outbox struct {
+	caller *hub.Caller
+	since  time.Time
+	latest time.Time // of any event that was its own
+	told   map[hub.Event]bool
+}
+
+func followSent(caller *hub.Caller) *outbox {
+	return &outbox{caller: caller, since: time.Now(), told: map[hub.Event]bool{}}
+}
+
+func (o *outbox) lively() bool { return time.Since(o.latest) < livelyFor }
+
+// news returns the latest receipt of each message that has got one since the last look.
+func (o *outbox) news() (news []receipt) {
+	looked := time.Now()
+	events, _ := o.caller.Log(hub.LogFilter{Since: looked.Sub(o.since)})
+	for _, e := range events {
+		if e.From != o.caller.Address() || e.ID == "" || o.told[e] {
+			continue
+		}
+		o.told[e], o.latest = true, looked
+		if slices.Contains([]string{"placed", "read", "answered", "failed", "stuck", "expired", "cancelled"}, e.Kind) {
+			news = slices.DeleteFunc(news, func(r receipt) bool { return r.ID == e.ID && !r.Problem })
+			news = append(news, receipt{e.ID, e.ToName, e.Kind, hub.Inert(e.Detail), e.Problem})
+		}
+	}
+	if from := looked.Add(-logLag); from.After(o.since) {
+		o.since = from
+	}
+	maps.DeleteFunc(o.told, func(e hub.Event, _ bool) bool { return e.At.Before(o.since) })
+	return news
+}
