@@ -2,6 +2,7 @@ package install
 
 import (
 	"panetalk/plugins/agentenv"
+	"panetalk/plugins/pi"
 	"panetalk/plugins/setup"
 )
 
@@ -9,6 +10,7 @@ import (
 func Hosts() []setup.Host {
 	return []setup.Host{
 		{Name: "agents' shells", Files: shellFiles},
+		pi.Host(),
 	}
 }
 

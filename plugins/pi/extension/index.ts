@@ -1,0 +1,39 @@
+// panetalk for Pi: mail from other agents, /talk, and the guards on the shell's PATH.
+// It only translates. Every rule is the hub's, behind `panetalk bridge`.
+
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { Agent } from "./agent.ts";
+import { shared } from "./process.ts";
+import { registerRenderers } from "./view.ts";
+
+/** Pi runs this anew for each conversation, and on /reload. */
+export default function panetalk(pi: ExtensionAPI): void {
+  let agent: Agent | undefined;
+  registerRenderers(pi);
+
+  pi.registerCommand("talk", {
+    description: "Message another agent in plain words; or roster, inbox, trace, allow …",
+    getArgumentCompletions: (text) => agent?.complete(text) ?? null,
+    handler: async (text, ctx) => {
+      if (agent) await agent.command(text);
+      else ctx.ui.notify("panetalk: another conversation in this process, or another copy of the extension, is the agent", "warning");
+    },
+  });
+
+  pi.on("session_start", async (event, ctx) => {
+    // A subagent in the same process loads extensions too, and must not take its parent's place.
+    if (shared.taken) return;
+    agent = new Agent(pi, ctx, event.reason);
+    shared.taken = true;
+    await agent.start();
+  });
+
+  pi.on("session_shutdown", async () => {
+    if (!agent) return;
+    try {
+      await agent.stop();
+    } finally {
+      [agent, shared.taken] = [undefined, false];
+    }
+  });
+}

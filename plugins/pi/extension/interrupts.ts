@@ -1,0 +1,94 @@
+// Cancels the running tools for mail of the priority "interrupt".
+//
+// Pi's own abort acts like Esc: it ends the run and empties the person's queue. So bash and
+// panetalk's tools get a signal of their own, and the run is ended only for a tool that has none.
+
+import {
+  createBashToolDefinition,
+  type ExtensionAPI,
+  type ExtensionContext,
+  type MessageEndEventResult,
+  SettingsManager,
+  type ToolResultEvent,
+  type ToolResultEventResult,
+} from "@earendil-works/pi-coding-agent";
+import type { Mailroom } from "./mailroom.ts";
+import type { Prompts } from "./prompts.ts";
+import type { Message } from "./transcript.ts";
+import { showNote } from "./view.ts";
+
+/** How long a tool that takes no signal of ours has to end by itself. */
+const grace = 1000;
+const why = "an urgent panetalk message follows. This is not a failure; read the message before you go on.";
+
+export class Interrupts {
+  private readonly pi: ExtensionAPI;
+  private readonly mailroom: Mailroom;
+  private readonly prompts: Prompts;
+  /** The tool calls under way, and whether each listens to our signal. */
+  private readonly running = new Map<string, boolean>();
+  private step = new AbortController();
+  private cutAt: number | undefined;
+  private abortedRun = false;
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, mailroom: Mailroom, prompts: Prompts) {
+    this.pi = pi;
+    this.mailroom = mailroom;
+    this.prompts = prompts;
+    this.wrapBash(ctx);
+    pi.on("turn_start", () => void ([this.step, this.cutAt] = [new AbortController(), undefined]));
+    pi.on("tool_execution_start", (event) => void this.running.set(event.toolCallId, false));
+    pi.on("tool_execution_end", (event) => void this.running.delete(event.toolCallId));
+    pi.on("tool_call", () => (this.cut() ? { block: true, reason: `Not run: ${why}` } : undefined));
+    pi.on("tool_result", (event) => this.explain(event));
+    pi.on("message_end", (event) => this.quieten(event.message));
+    pi.on("agent_settled", () => {
+      [this.abortedRun, this.cutAt] = [false, undefined];
+      this.running.clear();
+    });
+  }
+
+  /** The signal for a tool call that can be cancelled without ending the run. */
+  signal(call: string, runSignal: AbortSignal | undefined): AbortSignal {
+    this.running.set(call, true);
+    return AbortSignal.any([this.step.signal, ...(runSignal ? [runSignal] : [])]);
+  }
+
+  /** Cancels this step's tools if an interrupt waits, and reports whether one does. */
+  cut(): boolean {
+    const [mail] = this.mailroom.held("interrupt");
+    if (!mail || this.running.size === 0) return false;
+    if (this.cutAt === undefined) {
+      this.cutAt = performance.now();
+      this.step.abort();
+      showNote(this.pi, `interrupted by ${mail.from}`);
+    } else if (!this.abortedRun && performance.now() - this.cutAt > grace && [...this.running.values()].includes(false)) {
+      this.abortedRun = true;
+      this.prompts.abortRun();
+    }
+    return true;
+  }
+
+  /** A bash that another extension provides, a sandbox perhaps, is never replaced. */
+  private wrapBash(ctx: ExtensionContext): void {
+    const own = this.pi.getAllTools().find((tool) => tool.name === "bash")?.sourceInfo.source === "builtin";
+    if (!own || !this.pi.getActiveTools().includes("bash")) return;
+    const settings = SettingsManager.inMemory(this.pi.getSettings());
+    const bash = createBashToolDefinition(ctx.cwd, { shellPath: settings.getShellPath(), commandPrefix: settings.getShellCommandPrefix() });
+    const execute: typeof bash.execute = (call, params, signal, ...rest) => bash.execute(call, params, this.signal(call, signal), ...rest);
+    this.pi.registerTool({ ...bash, execute });
+  }
+
+  private explain(event: ToolResultEvent): ToolResultEventResult | undefined {
+    if (this.cutAt === undefined || !event.isError) return undefined;
+    const output = event.content.map((part) => (part.type === "text" ? { ...part, text: part.text.replace(/\s*Command aborted$/, "") } : part));
+    const said = output.filter((part) => part.type !== "text" || part.text !== "");
+    return { content: [...said, { type: "text", text: `(Cancelled: ${why})` }], isError: false };
+  }
+
+  /** The call that an ended run never made is no failure of the model's. */
+  private quieten(message: Message): MessageEndEventResult | undefined {
+    if (!this.abortedRun || message.role !== "assistant" || message.content.length > 0) return undefined;
+    return { message: { ...message, stopReason: "stop", errorMessage: undefined } };
+  }
+}

@@ -1,0 +1,12 @@
+// What belongs to Pi's process, and so outlives /reload and every conversation.
+
+interface Shared {
+  /** Whether a copy of this extension speaks for the process. */
+  taken: boolean;
+  /** The variables that were changed, as the person had them. */
+  original: Map<string, string | undefined>;
+}
+
+const scope: typeof globalThis & { panetalkShared?: Shared } = globalThis;
+
+export const shared: Shared = (scope.panetalkShared ??= { taken: false, original: new Map() });

@@ -1,0 +1,87 @@
+// Attests human turns. A prompt is judged when it is typed, and counts only once the
+// model gets it: until then Esc can take a queued one back.
+
+import type { ExtensionAPI, ExtensionContext, InputEvent } from "@earendil-works/pi-coding-agent";
+import type { Keyboard } from "./keyboard.ts";
+import type { Link } from "./link.ts";
+import type { Message } from "./transcript.ts";
+
+interface Prompt {
+  text: string;
+  queue: InputEvent["streamingBehavior"];
+  /** Whether a person typed it, and no program's keys. */
+  typed: Promise<boolean>;
+}
+
+export class Prompts {
+  private readonly pi: ExtensionAPI;
+  private readonly ctx: ExtensionContext;
+  private readonly link: Link;
+  private pending: Prompt[] = [];
+  /** Queued prompts that an interrupt took out of Pi's queue, until they are back in it. */
+  private displaced: Prompt[] = [];
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, link: Link, keyboard: Keyboard) {
+    this.pi = pi;
+    this.ctx = ctx;
+    this.link = link;
+    pi.on("input", (event) => this.note(event, event.source === "interactive" && keyboard.typedPrompt(event.text)));
+    pi.on("message_start", ({ message }) => (message.role === "user" ? link.briefly(this.attest(textOf(message))) : undefined));
+    pi.on("agent_start", () => this.requeue());
+    pi.on("agent_settled", () => void (this.pending = []));
+  }
+
+  /** Ends the run. Pi moves queued prompts into the editor then, so they are kept for the next run. */
+  abortRun(): void {
+    const draft = this.ctx.ui.getEditorText();
+    this.ctx.abort();
+    const now = this.ctx.ui.getEditorText();
+    if (now === draft) return;
+    this.ctx.ui.setEditorText(draft);
+    const queued = (draft.trim() ? now.slice(0, now.lastIndexOf(draft)) : now).trim();
+    const known = [...this.queued("steer"), ...this.queued("followUp")];
+    const same = known.map((prompt) => prompt.text).join("\n\n") === queued;
+    this.displaced = same ? known : [{ text: queued, queue: "followUp", typed: allTyped(known) }];
+  }
+
+  private queued(queue: Prompt["queue"]): Prompt[] {
+    return this.pending.filter((prompt) => prompt.queue === queue);
+  }
+
+  private requeue(): void {
+    for (const prompt of this.displaced) {
+      if (prompt.queue) this.pi.sendUserMessage(prompt.text, { deliverAs: prompt.queue });
+      prompt.queue = undefined; // sent: it now waits only to lend its proof
+    }
+  }
+
+  private note({ text, streamingBehavior: queue }: InputEvent, keys: boolean): void {
+    let typed = remove(this.displaced, text)?.typed ?? Promise.resolve(false);
+    if (keys) {
+      void this.link.connect(); // a person is here, so a hub that was broken is worth another try
+      typed = this.link.call("typed", { text }).catch(() => false);
+    }
+    this.pending.push({ text, queue, typed });
+  }
+
+  private async attest(text: string): Promise<void> {
+    // A template or a skill changes the text. Any pending prompt could be this one then, so all must be typed.
+    const prompt = remove(this.pending, text);
+    const typed = prompt?.typed ?? allTyped(this.pending);
+    const asTyped = prompt ?? this.pending.shift();
+    await this.link.call("prompt", { text: asTyped?.text ?? text, typed: await typed });
+  }
+}
+
+function remove(prompts: Prompt[], text: string): Prompt | undefined {
+  const index = prompts.findLastIndex((prompt) => prompt.text === text);
+  return index < 0 ? undefined : prompts.splice(index, 1)[0];
+}
+
+async function allTyped(prompts: Prompt[]): Promise<boolean> {
+  return prompts.length > 0 && (await Promise.all(prompts.map((prompt) => prompt.typed))).every(Boolean);
+}
+
+function textOf({ content }: Extract<Message, { role: "user" }>): string {
+  return typeof content === "string" ? content : content.map((part) => (part.type === "text" ? part.text : "")).join("");
+}

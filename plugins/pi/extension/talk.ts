@@ -1,0 +1,112 @@
+// Carries the model's tools and the person's /talk to the bridge, and its questions back to the person.
+
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Activity } from "./activity.ts";
+import { Trouble } from "./bridge.ts";
+import type { Interrupts } from "./interrupts.ts";
+import type { Keyboard } from "./keyboard.ts";
+import type { Link } from "./link.ts";
+import type { Mailroom } from "./mailroom.ts";
+import type { Greeting, Outcome } from "./protocol.ts";
+import { cueEntry } from "./transcript.ts";
+import { showCommand, toolRenderers } from "./view.ts";
+
+/** A dialog takes the keyboard, so one that the model causes waits for a pause in the person's typing. */
+const typingPause = 1500;
+
+export interface Parts {
+  link: Link;
+  activity: Activity;
+  keyboard: Keyboard;
+  mailroom: Mailroom;
+  interrupts: Interrupts;
+}
+
+export class Talk {
+  private readonly pi: ExtensionAPI;
+  private readonly ctx: ExtensionContext;
+  private readonly parts: Parts;
+  private dialogs: Promise<unknown> = Promise.resolve();
+  private declared = "";
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, parts: Parts) {
+    this.pi = pi;
+    this.ctx = ctx;
+    this.parts = parts;
+  }
+
+  /** Declares the tools, and again only if an upgrade has changed them. */
+  declare({ tools, guidance }: Greeting): void {
+    const declaration = JSON.stringify([tools, guidance]);
+    if (declaration === this.declared) return;
+    this.declared = declaration;
+    for (const { name, description, schema, read_only: readOnlyHint } of tools) {
+      this.pi.registerTool({
+        name,
+        label: name,
+        description,
+        parameters: schema,
+        annotations: { readOnlyHint },
+        promptGuidelines: [guidance],
+        execute: async (call, params, signal) => {
+          const outcome = await this.tool(name, params, this.parts.interrupts.signal(call, signal));
+          return { content: [{ type: "text", text: outcome.text }], details: { panetalkMail: outcome.mail.map((mail) => mail.id) } };
+        },
+        ...toolRenderers(name),
+      });
+    }
+  }
+
+  async command(text: string): Promise<void> {
+    const { link, keyboard, activity } = this.parts;
+    const line = `/talk ${text}`.trim();
+    const typed = keyboard.typedCommand(line);
+    void link.connect();
+    try {
+      const outcome = await link.call("command", { text, typed }, { choose: (...question) => this.choose(0, ...question) });
+      showCommand(this.pi, line, outcome);
+      if (outcome.prompt) activity.errands.push(cueEntry(outcome.prompt, "panetalk: asked the model to write it"));
+    } catch (error) {
+      showCommand(this.pi, line, { failed: true, text: explain(error) });
+    }
+  }
+
+  private async tool(name: string, params: unknown, signal: AbortSignal): Promise<Outcome> {
+    const { link, mailroom } = this.parts;
+    // The key makes it safe for the link to repeat the call when a bridge dies under it.
+    const call = { name, arguments: Object.assign({ key: randomUUID() }, params) };
+    void link.connect();
+    const outcome = await link
+      .call("tool", call, { signal, choose: (...question) => this.choose(typingPause, ...question) })
+      .catch((error: unknown): Outcome => ({ failed: true, text: explain(error), mail: [] }));
+    if (outcome.failed) throw new Error(outcome.text);
+    mailroom.inResult(outcome.mail);
+    return outcome;
+  }
+
+  /** Shows one dialog at a time. */
+  private choose(pause: number, title: string, options: string[], signal: AbortSignal): Promise<number> {
+    const { keyboard, activity } = this.parts;
+    const ask = async () => {
+      while (keyboard.quietFor() < pause) await sleep(pause / 10, undefined, { signal });
+      const numbered = new Set(options).size < options.length ? options.map((option, i) => `${i + 1}. ${option}`) : options;
+      const choice = await this.ctx.ui.select(title, numbered, { signal });
+      // The hub must hear that the dialog is over before the answer can begin a turn, or "idle" would end it.
+      await sleep(0);
+      await activity.report();
+      return choice === undefined ? -1 : numbered.indexOf(choice);
+    };
+    const answer = this.dialogs.then(ask, ask);
+    this.dialogs = answer;
+    return answer;
+  }
+}
+
+function explain(error: unknown): string {
+  if (error instanceof Trouble && error.code === "gone") {
+    return `unknown: ${error.message}. A message may have been sent, so do not send it again: panetalk log tells.`;
+  }
+  return `Nothing was done: ${error instanceof Error ? error.message : String(error)}`;
+}

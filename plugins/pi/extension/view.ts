@@ -1,0 +1,104 @@
+// Draws the message log: mail in, mail out, receipts and /talk's answers. The model sees only the mail.
+
+import type { ExtensionAPI, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { Box, type Component, Text } from "@earendil-works/pi-tui";
+import type { Outcome, Receipt } from "./protocol.ts";
+import { cueType, type Envelope, mailType } from "./transcript.ts";
+
+const commandType = "panetalk-command";
+const receiptType = "panetalk-receipt";
+const noteType = "panetalk-note";
+
+/** How much of a body shows until the person expands it. */
+const foldLines = 12;
+const foldCharacters = 1500;
+
+type Answer = Pick<Outcome, "text" | "failed" | "sent" | "body"> & { line: string };
+
+export function showCommand(pi: ExtensionAPI, line: string, { text, failed, sent, body }: Omit<Answer, "line">): void {
+  pi.appendEntry<Answer>(commandType, { line, text, failed, sent, body });
+}
+
+export function showReceipt(pi: ExtensionAPI, receipt: Receipt): void {
+  pi.appendEntry(receiptType, receipt);
+}
+
+export function showNote(pi: ExtensionAPI, text: string): void {
+  pi.appendEntry(noteType, text);
+}
+
+export function registerRenderers(pi: ExtensionAPI): void {
+  pi.registerMessageRenderer<Envelope>(mailType, ({ content, details }, options, theme) => {
+    const text = typeof content === "string" ? content : "";
+    if (options.expanded || !details) return card(theme, [theme.fg("customMessageText", inert(text))]);
+    const body = text.split("\n").flatMap((line) => (line.startsWith("> ") ? [line.slice(2)] : []));
+    return card(theme, [
+      heading(theme, `← ${details.from}`, [details.place, details.priority, details.id]),
+      ...quoted(theme, body.join("\n"), options.keyText("app.tools.expand")),
+    ]);
+  });
+  pi.registerMessageRenderer<{ label: string }>(cueType, ({ content, details }, { expanded }, theme) =>
+    plain([theme.fg("dim", inert(expanded && typeof content === "string" ? content : (details?.label ?? "")))]),
+  );
+  pi.registerEntryRenderer<Answer>(commandType, ({ data }, options, theme) =>
+    data && answer(theme, data, options.expanded ? undefined : options.keyText("app.tools.expand")),
+  );
+  pi.registerEntryRenderer<Receipt>(receiptType, ({ data }, _options, theme) => data && plain([receiptLine(theme, data)]));
+  pi.registerEntryRenderer<string>(noteType, ({ data }, _options, theme) => plain([theme.fg("dim", inert(data ?? ""))]));
+}
+
+/** Draws a call of one of the model's tools as its name, whom it is for, and what it says. */
+export function toolRenderers(name: string): Pick<ToolDefinition, "renderCall"> {
+  return {
+    renderCall(args, theme, context) {
+      const { to, id, phrase, text }: Partial<Record<string, unknown>> = Object.assign({}, args);
+      const target = [to, id, phrase].find((value) => typeof value === "string") ?? "";
+      const head = `${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("accent", inert(to ? `→ ${target}` : target))}`;
+      const body = typeof text === "string" ? quoted(theme, text, context.expanded ? undefined : context.keyText("app.tools.expand")) : [];
+      return new Text([head, ...body].join("\n"), 0, 0);
+    },
+  };
+}
+
+function answer(theme: Theme, { line, text, failed, sent, body }: Answer, expandKey: string | undefined): Component {
+  if (failed || !sent || body === undefined) {
+    return plain([theme.fg("accent", inert(line)), theme.fg(failed ? "warning" : "text", inert(text.trimEnd()))]);
+  }
+  return card(theme, [
+    ...sent.map((one) => heading(theme, `→ ${one.name}`, [one.outcome, one.priority, one.id])),
+    ...quoted(theme, body, expandKey),
+    ...sent.filter((one) => one.note).map((one) => theme.fg("dim", inert(one.note))),
+  ]);
+}
+
+function receiptLine(theme: Theme, { id, to, state, detail, problem }: Receipt): string {
+  if (problem) return theme.fg("warning", inert(`✗ ${state} · ${to} · ${id} · ${detail}`));
+  return theme.fg("dim", inert([`✓ ${state}`, to, id, detail].filter(Boolean).join(" · ")));
+}
+
+function heading(theme: Theme, who: string, facts: string[]): string {
+  const rest = facts.filter(Boolean).map((fact) => ` · ${fact}`);
+  return theme.fg("customMessageLabel", theme.bold(inert(who))) + theme.fg("dim", inert(rest.join("")));
+}
+
+/** A body's lines, set off so that none passes for a heading. With a key to expand it, a long one is folded. */
+function quoted(theme: Theme, body: string, expandKey: string | undefined): string[] {
+  const shown = expandKey === undefined ? body : body.slice(0, foldCharacters).split("\n", foldLines).join("\n");
+  const lines = inert(shown).split("\n").map((line) => theme.fg("dim", "│ ") + theme.fg("customMessageText", line));
+  return shown.length < body.trimEnd().length ? [...lines, theme.fg("dim", `… ${expandKey} shows the rest`)] : lines;
+}
+
+function card(theme: Theme, lines: string[]): Component {
+  const box = new Box(1, 0, (text) => theme.bg("customMessageBg", text));
+  box.addChild(new Text(lines.join("\n"), 0, 0));
+  return box;
+}
+
+function plain(lines: string[]): Component {
+  return new Text(lines.join("\n"), 1, 0);
+}
+
+/** Pi passes escape sequences on to the terminal. The hub has disarmed mail already, but not a model's own words. */
+export function inert(text: string): string {
+  return text.replaceAll(/[^\P{Cc}\n\t]/gu, "\u{FFFD}");
+}
