@@ -68,7 +68,7 @@ func (h *Hub) identify(ancestry []place.Process, thread string) *Caller {
 // nearest returns the first agent in an ancestry, or else the shared daemon at
 // which the tree stops telling.
 func (h *Hub) nearest(ancestry []place.Process) (agent *record, shared place.Process) {
-	harnesses := place.Harnesses(ancestry, h.rules().Guard.Agents...)
+	more := h.rules().Guard.Agents
 	for i, process := range ancestry {
 		if process.Shared() {
 			return nil, process
@@ -76,7 +76,10 @@ func (h *Hub) nearest(ancestry []place.Process) (agent *record, shared place.Pro
 		if r := h.agents.ByProcess(process.ID); r != nil {
 			return h.agents.Follow(r), shared
 		}
-		if len(harnesses) > 0 && process.ID == harnesses[0].ID {
+		if process.Harness(more...) == "" {
+			continue
+		}
+		if harnesses := place.Harnesses(ancestry[i:], more...); len(harnesses) > 0 && process.ID == harnesses[0].ID {
 			if wrapper := h.wrapper(ancestry[i+1:], harnesses[1:]); wrapper != nil && wrapper.MovedTo == "" {
 				return wrapper, shared
 			}
@@ -200,7 +203,7 @@ func (h *Hub) nonAgent(kind string) *record {
 // userName goes by the user id, so that no variable changes an address.
 func userName() string {
 	uid := strconv.Itoa(os.Getuid())
-	users, _ := os.ReadFile("/etc/passwd")
+	users, _ := disk.Read("/etc/passwd")
 	for line := range strings.Lines(string(users)) {
 		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == uid {
 			return fields[0]

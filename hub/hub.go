@@ -119,7 +119,7 @@ func (h *Hub) loadHome() error {
 			return failure(Broken, "not-owner", "the hub's folder %s belongs to another user: run as that user, or set PANETALK_HOME to a folder of your own", h.dir)
 		}
 	}
-	stored, err := os.ReadFile(h.file("format"))
+	stored, err := disk.Read(h.file("format"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return h.create()
 	} else if err != nil {

@@ -42,7 +42,7 @@ func (h *Hub) loadRules() *rules.Rules {
 		disk.Discard(lastGood)
 		return rules.Default()
 	} else if err == nil {
-		if kept, missing := os.ReadFile(lastGood); missing != nil || string(kept) != text {
+		if kept, missing := disk.Read(lastGood); missing != nil || string(kept) != text {
 			_ = disk.Write(lastGood, []byte(text)) // without the copy, a later slip locks agents out
 		}
 		return current
@@ -58,7 +58,7 @@ func (h *Hub) loadRules() *rules.Rules {
 }
 
 func readRules(path string) (*rules.Rules, string, error) {
-	file, err := os.Open(path)
+	file, err := disk.Open(path, os.O_RDONLY)
 	if err != nil {
 		return nil, "", err
 	}

@@ -24,7 +24,7 @@ func (b Bell) file() string { return filepath.Join(string(b), "ring") }
 
 // Ring tells listeners to look again, and reports whether there are any.
 func (b Bell) Ring() (heard bool) {
-	file, err := open(b.file(), os.O_WRONLY)
+	file, err := create(b.file(), os.O_WRONLY)
 	if err != nil {
 		return false
 	}
@@ -80,7 +80,7 @@ func (b Bell) Listen(ctx context.Context) <-chan struct{} {
 // announce takes the shared lock by which Ring knows of a listener. It never
 // blocks for long, since a ringer could be frozen in the moment of its test.
 func (b Bell) announce() *os.File {
-	file, err := open(b.file(), os.O_RDONLY)
+	file, err := create(b.file(), os.O_RDONLY)
 	if err != nil {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 // lock for each process needs no file for each. It does not wait: a name that is
 // held gives a [*Busy]. A process may have one claim on a file at a time.
 func Claim(path, name string) (*Lock, error) {
-	file, err := open(path, os.O_RDWR)
+	file, err := create(path, os.O_RDWR)
 	if err != nil {
 		return nil, err
 	}

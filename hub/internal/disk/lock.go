@@ -34,7 +34,7 @@ func (b *Busy) Error() string {
 
 // Acquire waits for a lock for at most patience, then returns a [*Busy].
 func Acquire(path string, patience time.Duration) (*Lock, error) {
-	file, err := open(path, os.O_RDWR)
+	file, err := create(path, os.O_RDWR)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (l *Lock) SetNote(note []byte) error {
 
 // Held reports whether a live process holds the lock at path.
 func Held(path string) bool {
-	file, err := os.Open(path)
+	file, err := Open(path, os.O_RDONLY)
 	if err != nil {
 		return false
 	}

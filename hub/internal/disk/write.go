@@ -9,16 +9,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"panetalk/hub/internal/ident"
 )
 
 // Stage writes data to a new hidden file in dir, syncs it if it is to be durable, and
 // returns its path, ready to be renamed into place. A failure leaves nothing behind.
 func Stage(dir string, data []byte, durable bool) (string, error) {
-	var file *os.File
-	err := InFolder(dir, func() (err error) {
-		file, err = os.CreateTemp(dir, ".new-")
-		return err
-	})
+	file, err := create(filepath.Join(dir, ".new-"+ident.Random()), os.O_WRONLY|os.O_EXCL)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +55,7 @@ func replace(path string, data []byte, durable bool) error {
 // Append adds one line to a file in a single write. It starts with a line
 // break, so that a line torn by a full disk cannot swallow this one.
 func Append(path string, line []byte) error {
-	file, err := open(path, os.O_APPEND|os.O_WRONLY)
+	file, err := create(path, os.O_APPEND|os.O_WRONLY)
 	if err != nil {
 		return err
 	}
@@ -84,7 +82,7 @@ func Point(path, text string) error {
 
 // Names lists a folder in no order, without hidden files. A missing folder is empty.
 func Names(dir string) ([]string, error) {
-	folder, err := os.Open(dir)
+	folder, err := Open(dir, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -99,15 +97,6 @@ func Names(dir string) ([]string, error) {
 		}
 	}
 	return names, err
-}
-
-// ReadJSON fills value from a file.
-func ReadJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, value)
 }
 
 // JSON encodes one of the hub's own records, none of which can fail to encode.
@@ -130,7 +119,7 @@ func Discard(path string) { _ = os.Remove(path) }
 
 // SyncFolder makes the names in a folder durable.
 func SyncFolder(dir string) error {
-	folder, err := os.Open(dir)
+	folder, err := Open(dir, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
@@ -165,10 +154,3 @@ func MakeFolder(dir string) error {
 	return SyncFolder(parent)
 }
 
-func open(path string, flags int) (file *os.File, err error) {
-	err = InFolder(filepath.Dir(path), func() (err error) {
-		file, err = os.OpenFile(path, flags|os.O_CREATE, 0o600)
-		return err
-	})
-	return file, err
-}

@@ -99,7 +99,7 @@ func encode(header Header, body string) []byte {
 
 // Load reads a message; its body only if asked to.
 func (s Store) Load(entry Entry, withBody bool) (*Message, error) {
-	file, err := os.Open(s.path(entry))
+	file, err := disk.Open(s.path(entry), os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
@@ -136,13 +136,13 @@ func (s Store) Load(entry Entry, withBody bool) (*Message, error) {
 // message's state is in its name.
 func (s Store) Stamp(message *Message, receipt Receipt) {
 	message.Receipts = append(message.Receipts, receipt)
-	file, err := os.OpenFile(s.path(message.Entry), os.O_APPEND|os.O_WRONLY, 0)
+	file, err := disk.Open(s.path(message.Entry), os.O_APPEND|os.O_WRONLY)
 	if err != nil {
 		entry, found := s.Find(message.ID) // it has moved on since it was loaded
 		if !found {
 			return
 		}
-		if file, err = os.OpenFile(s.path(entry), os.O_APPEND|os.O_WRONLY, 0); err != nil {
+		if file, err = disk.Open(s.path(entry), os.O_APPEND|os.O_WRONLY); err != nil {
 			return
 		}
 	}
