@@ -153,4 +153,3 @@ func MakeFolder(dir string) error {
 	}
 	return SyncFolder(parent)
 }
-

@@ -59,6 +59,9 @@ func mistyped(err error) error {
 
 func hint(text string, line int) string {
 	lines := strings.Split(text, "\n")
+	if len(lines) == 1 && strings.Contains(text, "\r") {
+		return "; its lines end in a bare carriage return: save it with LF or CRLF line ends"
+	}
 	if line >= 1 && line <= len(lines) && strings.ContainsAny(lines[line-1], "“”‘’\u00a0") {
 		return "; the line has curly quotes or a no-break space: type plain ones"
 	}

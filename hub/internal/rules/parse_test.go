@@ -8,6 +8,7 @@ import (
 func TestAFaultIsNamedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n\nagent_sned = 1":             `line 3: unknown key "agent_sned": the keys here are agent_send`,
+		"# one\r# two":                   "bare carriage return",
 		"hops = 3":                       "line 1: unknown key \"hops\": move it under [limits]",
 		"[limits]\nagent_send = 'never'": "line 2: unknown key \"limits.agent_send\": move it above",
 		"[guard]\ntrusted = [\n'a',\n'b',\n]\nmod = 'off'":     `line 6: unknown key "guard.mod"`,
