@@ -90,3 +90,12 @@ func harnessStartedBy(args, more []string) string {
 	}
 	return place.HarnessNamed(args[0], more...)
 }
+
+// takesKeys reports whether a process is an editor, a pager or a way to another machine.
+func takesKeys(process place.Process) bool {
+	switch strings.TrimSuffix(process.Name, ".basic") { // Debian's name for vim
+	case "vi", "vim", "nvim", "nano", "emacs", "hx", "micro", "less", "cat", "tee", "ssh", "mosh-client":
+		return true
+	}
+	return false
+}

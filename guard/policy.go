@@ -40,7 +40,7 @@ func (p *policy) judge(plan typing.Plan, depth int) []ruling {
 	for _, stroke := range sum(plan.Strokes) {
 		occupant := p.occupant(stroke.Pane)
 		rulings = append(rulings, p.ruleOn(stroke, occupant))
-		if occupant.agent == (Agent{}) && stroke.Doubt == "" {
+		if occupant.agent == (Agent{}) && !occupant.reader && stroke.Doubt == "" {
 			// A shell there has no agent above it, so this is the only call to judge.
 			for _, command := range shell.Script(stroke.Keys.Lines()) {
 				rulings = append(rulings, p.follow(command, stroke.Pane, depth)...)
@@ -101,6 +101,7 @@ func sum(strokes []typing.Stroke) []typing.Stroke {
 type occupant struct {
 	agent     Agent // zero if none
 	dashboard bool
+	reader    bool // a program that takes the keys, so that no shell here runs them
 }
 
 func (p *policy) occupant(pane typing.Pane) occupant {
@@ -132,7 +133,7 @@ func (p *policy) occupant(pane typing.Pane) occupant {
 	if agent != (Agent{}) {
 		agent.Waiting = agent.Waiting || pane.Waiting
 	}
-	return occupant{agent, dashboard}
+	return occupant{agent, dashboard, slices.ContainsFunc(processes, takesKeys)}
 }
 
 // ruleOn is the policy: the first case that fits decides.

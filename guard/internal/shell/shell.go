@@ -46,10 +46,16 @@ type finder struct {
 	work  int
 }
 
+// giveUp notes that past a limit anything may be run.
+func (f *finder) giveUp() {
+	f.found = append(f.found, Command{Args: []string{"tmux", unseen}, Input: unseen})
+}
+
 // script reads text, with parameters as $0, $1 and so on.
 func (f *finder) script(text string, parameters []string, depth int) {
 	const mostWork = 8 << 20 // bytes; variables can make a script grow at each level
 	if f.work += len(text); depth > maxDepth || f.work > mostWork {
+		f.giveUp()
 		return
 	}
 	l := lexer{rest: text, variables: map[string]string{}}
@@ -89,7 +95,11 @@ func (f *finder) command(args []string, input string, depth int) {
 	for len(args) > 0 && (isKeyword(args[0]) || isAssignment(args[0])) {
 		args = args[1:]
 	}
-	if len(args) == 0 || depth > maxDepth {
+	if len(args) == 0 {
+		return
+	}
+	if depth > maxDepth {
+		f.giveUp()
 		return
 	}
 	f.found = append(f.found, Command{Args: args, Input: input})

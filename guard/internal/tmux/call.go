@@ -8,7 +8,6 @@
 package tmux
 
 import (
-	"errors"
 	"io"
 	"os"
 	"strings"
@@ -27,15 +26,13 @@ type Call struct {
 	text    string // a control client's line, in place of line's statements
 	input   *input
 	servers map[string]*server // by the flags that name them
-	// offline is set while the call is read from its arguments alone. Whatever
-	// would need a server or a file then only sets curious.
-	offline, curious bool
-	control          *Control
+	world   world
+	control *Control
 }
 
 // NewCall reads the arguments that follow the program's name.
 func NewCall(args []string, stdin io.Reader) *Call {
-	call := &Call{line: syntax.ReadLine(args), input: &input{from: stdin}}
+	call := &Call{line: syntax.ReadLine(args), input: &input{from: stdin}, world: machine{}}
 	if call.Control() { // its input is commands, which nothing else can read
 		call.input = &input{from: strings.NewReader("")}
 	}
@@ -51,10 +48,9 @@ func (c *Call) Echoless() bool { return c.line.Echoless }
 // Harmless reports whether the arguments alone show that nothing is typed. It
 // starts no process and reads no file.
 func (c *Call) Harmless() bool {
-	dry := *c
-	dry.offline, dry.servers = true, nil
-	plan := dry.Plan()
-	return plan.Empty() && !dry.curious && !c.Control()
+	dry, outside := *c, &unasked{}
+	dry.world, dry.servers, dry.control, dry.input = outside, nil, nil, &input{from: outside}
+	return dry.Plan().Empty() && !outside.wanted && !c.Control()
 }
 
 // Plan works out all that the call would type and start.
@@ -90,7 +86,7 @@ func (c *Call) reader(closely bool) *reader {
 
 func (c *Call) read(closely bool) typing.Plan {
 	r := c.reader(closely)
-	if f := r.top(); c.control != nil {
+	if f := r.top(); c.text != "" {
 		r.statements(f, r.parse(f, c.text))
 	} else {
 		r.line(f, c.line)
@@ -101,7 +97,7 @@ func (c *Call) read(closely bool) typing.Plan {
 // Nested is the plan of a tmux command that a shell would run. socket is that
 // of the server in whose pane the shell is, or "".
 func Nested(command shell.Command, socket string) typing.Plan {
-	c := &Call{}
+	c := &Call{world: machine{}}
 	if socket != "" {
 		c.line.Flags = syntax.Flags{'S': socket}
 	}
@@ -126,20 +122,14 @@ func (c *Call) server(flags []string) *server {
 	if c.servers[key] != nil {
 		return c.servers[key]
 	}
-	send := client(flags)
-	switch {
-	case c.offline:
-		send = func(string, ...[]string) (string, error) {
-			c.curious = true
-			return "", errors.New("not asked")
-		}
-	case c.control != nil && key == strings.Join(socketFlags(c.line.Flags), "\x00"):
-		send = c.control.send
-	}
 	if c.servers == nil {
 		c.servers = map[string]*server{}
 	}
-	c.servers[key] = newServer(send)
+	if c.control != nil && key == strings.Join(socketFlags(c.line.Flags), "\x00") {
+		c.servers[key] = newServer(c.control.send)
+	} else {
+		c.servers[key] = c.world.server(flags)
+	}
 	return c.servers[key]
 }
 

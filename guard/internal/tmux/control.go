@@ -52,7 +52,7 @@ func (c *Control) Line(text string) *Call {
 			flags[letter] = value
 		}
 	}
-	return &Call{line: syntax.Line{Flags: flags}, text: text, input: c.call.input, control: c}
+	return &Call{line: syntax.Line{Flags: flags}, text: text, input: c.call.input, world: c.call.world, control: c}
 }
 
 // send has no time limit: the caller's line would wait in the same queue.

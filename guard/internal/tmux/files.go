@@ -2,8 +2,6 @@ package tmux
 
 import (
 	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,34 +23,15 @@ func isInput(path string) bool {
 	return path == "-" || path == "/dev/stdin" || path == "/dev/fd/0" || path == "/proc/self/fd/0"
 }
 
-// readFile returns a file's text, or nothing if tmux could not open it either.
+// readFile returns the text of a file that a command names.
 func (r *reader) readFile(f frame, path string) (string, error) {
 	switch {
-	case r.call.offline:
-		r.call.curious = true
-		return "", nil
 	case isInput(path):
 		return f.input.text()
 	case strings.Contains(path, unseen):
 		return "", errors.New("its name is not spelt out")
 	}
-	path = r.absolute(f, path)
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission), path == os.DevNull, err == nil && info.IsDir():
-		return "", nil
-	case err != nil:
-		return "", err
-	case !info.Mode().IsRegular():
-		return "", errors.New("it can be read only once; use a plain file, or - for standard input")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, textLimit+1))
-	return string(text), errors.Join(err, withinLimit(len(text)))
+	return r.call.world.read(r.absolute(f, path))
 }
 
 // absolute finds a path from where tmux does: the client's folder, or once it
@@ -93,7 +72,7 @@ func (r *reader) sourceFile(f frame, c syntax.Command) {
 }
 
 func (r *reader) glob(f frame, pattern string) []string {
-	if r.call.offline || !strings.ContainsAny(pattern, `*?[\`) || strings.Contains(pattern, unseen) {
+	if !strings.ContainsAny(pattern, `*?[\`) || strings.Contains(pattern, unseen) {
 		return []string{pattern}
 	}
 	pattern = strings.ReplaceAll(pattern, "[!", "[^")
@@ -101,7 +80,7 @@ func (r *reader) glob(f frame, pattern string) []string {
 		quote := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 		pattern = quote.Replace(r.absolute(f, "")) + pattern
 	}
-	paths, err := filepath.Glob(pattern)
+	paths, err := r.call.world.glob(pattern)
 	if err != nil || strings.Contains(pattern, "[:") {
 		return []string{unseen}
 	}

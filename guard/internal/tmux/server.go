@@ -1,28 +1,18 @@
 package tmux
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"errors"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"panetalk/guard/internal/tmux/layout"
 	"panetalk/guard/internal/tmux/syntax"
 	"panetalk/guard/internal/typing"
 	"panetalk/place"
 )
-
-// patience bounds each question to a server.
-const patience = 3 * time.Second
-
-var errSilent = errors.New("the tmux server did not answer in time")
 
 // A server answers questions about the time before the call. It is reached with
 // the call's own flags and environment, so tmux itself picks the socket.
@@ -53,34 +43,6 @@ func newServer(send func(string, ...[]string) (string, error)) *server {
 }
 
 func nonce() string { return strconv.FormatUint(rand.Uint64(), 36) }
-
-// client returns the way to send commands through the real tmux with these flags.
-func client(flags []string) func(string, ...[]string) (string, error) {
-	return func(input string, commands ...[]string) (string, error) {
-		program, err := place.Real(place.Tmux)
-		if err != nil {
-			return "", errors.New("no server running") // the call itself will say what is missing
-		}
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		defer cancel()
-		// Without -u, a caller with no UTF-8 locale gets "_" for other characters.
-		cmd := exec.CommandContext(ctx, program, slices.Concat([]string{"-u"}, flags, syntax.Argv(commands...))...)
-		var stdout, stderr bytes.Buffer
-		cmd.Stdout, cmd.Stderr = &stdout, &stderr
-		if input != "" {
-			cmd.Stdin = strings.NewReader(input)
-		}
-		cmd.WaitDelay = patience / 10 // the server holds the client's output, and a frozen one never closes it
-		switch err := cmd.Run(); {
-		case err == nil || errors.Is(err, exec.ErrWaitDelay):
-			return stdout.String(), nil
-		case ctx.Err() != nil:
-			return "", errSilent
-		default:
-			return stdout.String(), errors.New(cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
-		}
-	}
-}
 
 // ask runs commands that change nothing, once for each call of the guard.
 func (s *server) ask(commands ...[]string) (string, error) {
@@ -129,7 +91,8 @@ func (s *server) rejects(commands [][]string) bool {
 
 const rowFields = "#{pane_id} #{?pane_dead,0,#{pane_pid}} #{pid} #{socket_path} #{session_name} #{window_index} #{window_name} " +
 	"#{session_id} #{window_id} #{session_group} #{window_active} #{window_last_flag} #{pane_active} #{pane_last} " +
-	"#{pane_marked} #{pane_synchronized} #{renumber-windows} #{base-index} #{pane-base-index} #{pane_top}"
+	"#{pane_marked} #{pane_synchronized} #{renumber-windows} #{base-index} #{pane-base-index} #{pane_top} " +
+	"#{pane_in_mode}#{pane_input_off}#{?pane_active,0,#{window_zoomed_flag}}"
 
 func (s *server) rowFormat() string {
 	return s.separator + strings.ReplaceAll(rowFields, " ", s.separator) + s.separator
@@ -149,6 +112,7 @@ func (s *server) rows(text string) []layout.Row {
 			SessionID: f[7], WindowID: f[8], Group: f[9], CurrentWindow: f[10] == "1", LastWindow: f[11] == "1",
 			Active: f[12] == "1", Last: f[13] == "1", Marked: f[14] == "1", Synchronized: f[15] == "1",
 			Renumbers: f[16] == "1", BaseIndex: number(f[17]), PaneBaseIndex: number(f[18]), Top: number(f[19]),
+			PassedOver: f[20] != "000",
 		})
 	}
 	return rows
@@ -187,8 +151,9 @@ func (s *server) find(target string) (*layout.Row, error) {
 	return s.found[target].row, s.found[target].err
 }
 
-// panes lists the panes that keys for a target reach as things stand.
-func (s *server) panes(target string, copies bool) ([]typing.Pane, error) {
+// panes lists the panes that keys for a target reach as things stand. Unless the
+// command is alone, another may first end the zoom or mode that shields a pane.
+func (s *server) panes(target string, copies, alone bool) ([]typing.Pane, error) {
 	row, err := s.find(target)
 	if row == nil {
 		return nil, err
@@ -199,7 +164,7 @@ func (s *server) panes(target string, copies bool) ([]typing.Pane, error) {
 	text, err := s.ask([]string{"list-panes", "-t", row.Pane.Pane, "-F", s.rowFormat()})
 	var panes []typing.Pane
 	for _, sibling := range s.rows(text) {
-		if sibling.Synchronized {
+		if sibling.Synchronized && (!alone || !sibling.PassedOver || sibling.Pane.Pane == row.Pane.Pane) {
 			panes = append(panes, sibling.Pane)
 		}
 	}

@@ -122,7 +122,7 @@ func (r *reader) panes(f frame, target string, copies bool) (panes []typing.Pane
 	case strings.Contains(target, unseen):
 		return nil, "its target is not spelt out" + byID
 	case len(f.history) == 0:
-		panes, err := f.server.panes(target, copies)
+		panes, err := f.server.panes(target, copies, f.depth == 0 && len(r.call.line.Statements) == 1)
 		if err != nil {
 			return nil, "tmux could not say where its target is (" + err.Error() + ")"
 		}

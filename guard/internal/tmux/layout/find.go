@@ -131,7 +131,7 @@ func (s *search) paneAlone(t target) spot {
 }
 
 func (s *search) paneByID(id string) *pane {
-	s.unsure = s.unsure || s.panes[id] == nil && len(s.fresh) > 0
+	s.unsure = s.unsure || s.panes[id] == nil && s.newIDs
 	return s.panes[id]
 }
 
@@ -172,7 +172,7 @@ func (s *search) session(name string) *session {
 	if strings.HasPrefix(name, "$") {
 		at := slices.IndexFunc(s.sessions, func(s *session) bool { return s.id == name })
 		if at < 0 {
-			s.unsure = s.unsure || isID(name, '$') && len(s.fresh) > 0
+			s.unsure = s.unsure || isID(name, '$') && s.newIDs
 			return nil
 		}
 		return s.sessions[at]
@@ -186,7 +186,7 @@ func (s *search) window(in *session, name string, only bool) spot {
 		return spotOf(in, s.sure(in.current))
 	case name[0] == '@':
 		at := s.linked(in, func(w *window) bool { return w.id == name })
-		s.unsure = s.unsure || at.window == nil && len(s.fresh) > 0
+		s.unsure = s.unsure || at.window == nil && s.newIDs
 		return at
 	case in == nil:
 		s.unsure = true

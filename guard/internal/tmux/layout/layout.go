@@ -21,6 +21,7 @@ type Row struct {
 	SessionID, WindowID, Group    string
 	CurrentWindow, LastWindow     bool
 	Active, Last, Marked          bool
+	PassedOver                    bool // it gets no copies of keys: it is in a mode, disabled, or hidden by zoom
 	Synchronized, Renumbers       bool
 	BaseIndex, PaneBaseIndex, Top int
 }
@@ -42,6 +43,7 @@ type Layout struct {
 	panes    map[string]*pane
 	fresh    []*pane
 	marked   *pane
+	newIDs   bool // there are sessions, windows or panes whose ids are not known
 
 	home   *session // the client's session; nil if it may be any
 	pinned bool     // the client is in a pane, so a new session does not become home

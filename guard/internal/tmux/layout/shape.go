@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"panetalk/guard/internal/tmux/syntax"
 )
@@ -16,7 +15,7 @@ func (l *Layout) newPane(w *window, position int, starts [][]string) *pane {
 	p.Pane.Pane = "new-" + strconv.Itoa(len(l.fresh)+1)
 	p.synchronized = slices.ContainsFunc(w.panes, func(p *pane) bool { return p.synchronized })
 	w.panes, w.reshaped = slices.Insert(w.panes, position, p), true
-	l.fresh = append(l.fresh, p)
+	l.fresh, l.newIDs = append(l.fresh, p), true
 	return p
 }
 
@@ -133,16 +132,13 @@ func (l *Layout) kill(c syntax.Command, at spot) {
 		l.lost = true
 	case c.Name == "kill-session":
 		l.dropSession(at.session)
-	case c.Name == "kill-window" || len(w.panes) == 1:
+	case c.Name == "kill-window":
+		w.panes = nil
 		for _, s := range slices.Clone(l.sessions) {
 			l.dropWindow(s, w)
 		}
 	default:
-		w.panes = slices.DeleteFunc(w.panes, func(p *pane) bool { return p == at.pane })
-		if w.active == at.pane {
-			w.active = w.last
-		}
-		w.last, w.reshaped = nil, true
+		l.takeOut(at.pane)
 	}
 	if l.marked != nil && !slices.Contains(l.marked.window.panes, l.marked) {
 		l.marked = nil
@@ -170,36 +166,4 @@ func (l *Layout) dropSession(s *session) {
 	if l.home == s {
 		l.home = nil
 	}
-}
-
-// swap exchanges two panes, or two windows of one session. Which of them ends
-// up in front differs between versions, and is left unknown.
-func (l *Layout) swap(c syntax.Command, to spot) bool {
-	if strings.TrimSpace(c.Flags['s']) == "" || c.Flags.Has("UD") {
-		l.lost = true
-	}
-	from, ok := l.one(c.Flags['s'], c.Needs)
-	switch s, a, b := to.session, from.pane, to.pane; {
-	case !ok:
-		return l.lost
-	case c.Name == "swap-window" && from.session == s && len(l.sessions) == 1:
-		i, j := s.position(from.window), s.position(to.window)
-		s.links[i].window, s.links[j].window = to.window, from.window
-		s.current, s.last, s.noLast = nil, nil, false
-		l.lost = l.marked != nil
-	case c.Name == "swap-pane" && a != nil && b != nil:
-		i, j := slices.Index(a.window.panes, a), slices.Index(b.window.panes, b)
-		a.window.panes[i], b.window.panes[j] = b, a
-		a.window, b.window = b.window, a.window
-		a.synchronized = a.synchronized || b.synchronized
-		b.synchronized = a.synchronized
-		for _, w := range []*window{a.window, b.window} {
-			w.active, w.last, w.reshaped = nil, nil, true
-		}
-		l.lost = l.marked != nil
-	default:
-		l.lost = true
-	}
-	l.turn(Adrift)
-	return true
 }

@@ -45,6 +45,8 @@ func (l *Layout) Apply(step Step) bool {
 		return l.newSession(step)
 	case "new-window":
 		return l.newWindow(step)
+	case "move-window", "break-pane":
+		return l.moveWindow(c)
 	case "attach-session", "switch-client":
 		return l.attach(c)
 	}
@@ -72,6 +74,8 @@ func (l *Layout) Apply(step Step) bool {
 		l.kill(c, at)
 	case "swap-pane", "swap-window":
 		return l.swap(c, at)
+	case "join-pane":
+		return l.join(c, at)
 	case "select-layout", "next-layout", "previous-layout", "resize-pane", "resize-window":
 		at.window.reshaped = true
 	case "rotate-window":
@@ -112,7 +116,7 @@ func (l *Layout) turn(turn Turn) {
 	l.lost = l.lost || turn == Lost
 	if turn == Later {
 		for _, s := range l.sessions {
-			s.current, s.last, s.noLast = nil, nil, false
+			s.forgetFront()
 		}
 	}
 }

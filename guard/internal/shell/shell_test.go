@@ -1,0 +1,64 @@
+package shell
+
+import (
+	"strings"
+	"testing"
+)
+
+// calls spells the script's calls to tmux, with "?" for what is unseen.
+func calls(script string) string {
+	var found []string
+	for _, command := range Script(script) {
+		if command.Program() == "tmux" {
+			found = append(found, strings.Join(command.Args[1:], "|"))
+		}
+	}
+	return strings.ReplaceAll(strings.Join(found, " / "), unseen, "?")
+}
+
+var scripts = map[string]string{
+	`tmux a 'b c' "d\"" e\ f \; g`:                  `a|b c|d"|e f|;|g`,
+	"a && tmux b || (tmux c) & { tmux d; }\ntmux e": "b / c / d / e",
+	`if tmux a; then ! tmux b; fi # tmux c`:         "a / b",
+	`tmux a >x 2>&1 <y b &>z`:                       "a|b",
+	`X='a b'; tmux $X "$X" ${X} $Y`:                 "a|b|a b|a|b|?",
+	`X=a; X=b; tmux $X`:                             "?",
+	`X=a; for X in b; do tmux $X; done`:             "?",
+	"echo \"$(tmux a)\" `tmux b`":                   "a / b",
+	`A=1 env -u B nice -n 5 /usr/bin/tmux a`:        "a",
+	`find . -exec tmux a {} +`:                      "a|{}|+",
+	`bash -lc 'tmux "$1"' sh a`:                     "a",
+	`eval "tmux a"; watch -n 1 'tmux b'`:            "a / b",
+	`xargs tmux a; xargs -I% tmux b%`:               "a|? / b?",
+	`echo 'tmux a' | sh; sh <<<'tmux b'`:            "a / b",
+	"cat <<E\ntmux a\nE\ntmux b":                    "b",
+	`tmux $'a\x62'`:                                 "?a\\x62",
+	`echo tmux a; grep tmux b; ssh host tmux c`:     "",
+	`tmux 'never closed`:                            "never closed",
+}
+
+func TestScript(t *testing.T) {
+	for script, want := range scripts {
+		if got := calls(script); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}
+
+func FuzzScript(f *testing.F) {
+	for script := range scripts {
+		f.Add(script)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		for _, command := range Script(script) {
+			if len(command.Args) == 0 {
+				t.Fatal("a command has no program")
+			}
+		}
+		// Whatever it holds, text in single quotes is one word, and runs nothing.
+		quoted := "tmux '" + strings.ReplaceAll(script, "'", `'\''`) + "'"
+		if got := Script(quoted); len(got) != 1 || len(got[0].Args) != 2 || got[0].Args[1] != script {
+			t.Fatalf("%q was read as %q", quoted, got)
+		}
+	})
+}

@@ -1,0 +1,67 @@
+package tmux
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"panetalk/guard/internal/tmux/syntax"
+	"panetalk/guard/internal/typing"
+)
+
+// A cannedWorld has no files, and servers of two windows that find every target in %0.
+type cannedWorld struct{}
+
+func (cannedWorld) read(string) (string, error)   { return "", nil }
+func (cannedWorld) glob(string) ([]string, error) { return nil, nil }
+
+func (cannedWorld) server([]string) *server {
+	var s *server
+	s = newServer(func(_ string, commands ...[]string) (string, error) {
+		row := func(pane, window, active string) string {
+			fields := []string{"", pane, "0", "1", "/s", "lab", window, "w" + window, "$0", "@" + window, "", active, "0", "1", "0", "0", "0", "0", "0", "0", "0", "000", "\n"}
+			return strings.Join(fields, s.separator)
+		}
+		switch last := commands[len(commands)-1]; {
+		case last[0] == "list-panes":
+			return "$0\n" + row("%0", "0", "1") + row("%1", "1", "0"), nil
+		case commands[0][0] == "capture-pane":
+			return strings.Repeat(row("%0", "0", "1"), len(commands)/2), nil
+		}
+		return "", nil
+	})
+	return s
+}
+
+// No call makes the reader panic or hides words that come before it, and one
+// that is taken for harmless has no plan.
+func FuzzPlan(f *testing.F) {
+	for _, line := range []string{
+		"neww|-n|a|;|splitw|;|killp|;|send|-t|:+|x", "if|-F|1|if 1 { send -N3 x } ''", "run|tmux setb a; tmux paste",
+		"bind|x|send|a|\\;|selectp|-L", "set|-g|status-left|#(tmux send #{a})", "menu|a|b|send x||c|d|{ send y }",
+		"set|command-alias[9]|a=send|;|if|1|a b", "swapw|-s|0|-t|1|;|joinp|-s|%0|;|breakp|-n|x|;|last", "new|-s|a|;|kill-session|;|next",
+	} {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		if strings.Contains(line, "\x00") || len(line) > 2000 {
+			return
+		}
+		read := func(args ...string) *Call {
+			call := NewCall(append([]string{"--"}, args...), strings.NewReader(""))
+			call.world = cannedWorld{}
+			return call
+		}
+		args := strings.Split(line, "|")
+		if call := read(args...); call.Harmless() && !call.Plan().Empty() {
+			t.Fatalf("%q is harmless, but has a plan", args)
+		}
+		read(args...).CloserPlan()
+		for _, nested := range []string{syntax.Quote(args), line} {
+			plan := read("if", "-F", "1", "send -t %0 ok", ";", "if", "-F", "1", nested).Plan()
+			if !slices.ContainsFunc(plan.Strokes, func(s typing.Stroke) bool { return s.Keys == "ok" && s.Pane.Pane == "%0" }) {
+				t.Fatalf("%q hid the words before it: %+v", nested, plan)
+			}
+		}
+	})
+}
