@@ -40,6 +40,9 @@ func TestTheTableHasWhatTmuxLists(t *testing.T) {
 				}
 			}
 			for _, cluster := range switches.FindAllStringSubmatch(fields[2], -1) {
+				if spec.Name == "split-window" { // its usage has -e both ways
+					cluster[1] = strings.ReplaceAll(cluster[1], "e", "")
+				}
 				if strings.ContainsAny(spec.Valued, cluster[1]) || spec.Role == Types && strings.Trim(cluster[1], spec.Switches) != "" {
 					t.Errorf("%s: the table has other switches than -%s", line, cluster[1])
 				}
