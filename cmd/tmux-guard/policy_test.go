@@ -60,6 +60,30 @@ func TestAnOrphanIsKnownByItsMark(t *testing.T) {
 	wantTyped(t, critic, "")
 }
 
+func TestASandboxThatHidesThePanesIsStillGuarded(t *testing.T) {
+	w, me, _ := pair(t)
+	const sandbox = "unshare --user --map-current-user --pid --fork --mount-proc "
+	if w.Sh(sandbox+"true").Code != 0 {
+		t.Skip("no pid namespaces here")
+	}
+	joined := w.Agent(rig.StandIn{Window: "joined", Process: "script"})
+	joined.Run("panetalk", "join", "--name", "worker").OK()
+	var self struct{ Address string }
+	me.Run("panetalk", "join", "--name", "me").OK()
+	me.Run("panetalk", "where", "--json").OK().JSON(&self)
+	marked := me.Env("PANETALK_AGENT=" + self.Address)
+	marked.Sh(sandbox + "tmux send-keys -t joined 'go on'").Exits(4).Says("worker")
+	marked.Sh(sandbox + "tmux send-keys -t shell true").OK()
+	marked.Sh(sandbox + "tmux send-keys -t me mine").OK()
+	for _, name := range []string{"claude", "node"} {
+		w.Link(name, "/bin/cat")
+		pane := w.Tmux().Window(name, name, "-")
+		rig.Wait(t, name, func() bool { return w.Tmux().Run("display", "-pt", pane, "#{pane_current_command}") == name })
+		marked.Sh(sandbox + "tmux send-keys -t " + pane + " 'go on'").Exits(4)
+	}
+	wantTyped(t, joined, "")
+}
+
 func TestTheSettings(t *testing.T) {
 	w, me, critic := pair(t)
 	w.Agent(rig.StandIn{Window: "custom", Process: "goose"})

@@ -66,6 +66,15 @@ func TestTheForecastAgreesWithRealTmux(t *testing.T) {
 	})
 }
 
+// tmux finds the client's session by its pane, so that goes when the pane does.
+func TestTheForecastAfterTheCallersPaneIsKilled(t *testing.T) {
+	w := rig.New(t)
+	w.Enter()
+	w.Tmux().Run("new-window", "cat", ";", "new-session", "-d", "cat")
+	t.Setenv("TMUX_PANE", "%0")
+	compare(t, []string{"-L", "default"}, [][]string{{"kill-window", "-t", "%0"}}, "")
+}
+
 // rebuild ends the server that the flags name, and starts one to replace it.
 func rebuild(t *testing.T, flags []string, random *rand.Rand) []string {
 	if flags != nil {

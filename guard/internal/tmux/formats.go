@@ -71,9 +71,10 @@ func (r *reader) format(f frame, format, target string) string {
 func jobText(s string) string {
 	open := 1
 	for i := range len(s) {
-		if s[i] == '(' {
+		switch s[i] {
+		case '(':
 			open++
-		} else if s[i] == ')' {
+		case ')':
 			if open--; open == 0 {
 				return s[:i]
 			}

@@ -218,6 +218,10 @@ func (s *server) inView(pane typing.Pane) typing.Pane {
 	if pane.PID != 0 {
 		command := s.value("display-message", "-p", "-t", pane.Pane, "#{pane_current_command}")
 		pane.Starts = append(slices.Clip(pane.Starts), []string{command})
+		switch strings.TrimRight(command, "0123456789.") {
+		case "node", "bun", "deno", "python", unseen: // most harnesses show as their interpreter
+			pane.Agent = "possible"
+		}
 	}
 	pane.PID, pane.Holders = 0, nil
 	return pane

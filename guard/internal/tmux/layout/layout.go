@@ -46,7 +46,7 @@ type Layout struct {
 	newIDs   bool // there are sessions, windows or panes whose ids are not known
 
 	home   *session // the client's session; nil if it may be any
-	pinned bool     // the client is in a pane, so a new session does not become home
+	client *pane    // the pane that the client is in, if any; then a new session does not become home
 	cursor *spot    // where an earlier command left the current target
 	adrift bool     // the current target may be any pane
 	lost   bool     // only pane ids still mean what they did
@@ -120,12 +120,13 @@ func New(server Server, rows []Row, home, from string) *Layout {
 			l.home, l.blank = s, row
 		}
 	}
-	l.pinned = l.panes[from] != nil
+	l.client = l.panes[from]
 	return l
 }
 
 func (l *Layout) add(s *session, w *window, row Row) {
 	if index, _ := strconv.Atoi(row.Window); s.at(index) == nil {
+		l.lost = l.lost || s.position(w) >= 0 // a window that is in one session twice
 		s.link(index, w)
 	}
 	if row.CurrentWindow {

@@ -37,7 +37,7 @@ func (l *Layout) newSession(step Step) bool {
 	l.lost = l.lost || step.Flags.Has("t") || step.Flags.Has("A") && name == ""
 	s := &session{name: name, windows: &windows{}, current: l.freshWindow(step), noLast: true, base: l.blank.BaseIndex}
 	s.link(s.base, s.current)
-	if l.sessions = append(l.sessions, s); !l.pinned {
+	if l.sessions = append(l.sessions, s); l.client == nil {
 		l.home = nil
 	}
 	if !step.Flags.Has("d") {
@@ -139,6 +139,9 @@ func (l *Layout) kill(c syntax.Command, at spot) {
 		}
 	default:
 		l.takeOut(at.pane)
+	}
+	if p := l.client; p != nil && (!slices.Contains(p.window.panes, p) || l.home == nil) {
+		l.client, l.home = nil, nil
 	}
 	if l.marked != nil && !slices.Contains(l.marked.window.panes, l.marked) {
 		l.marked = nil

@@ -31,24 +31,27 @@ func TestTheTableHasWhatTmuxLists(t *testing.T) {
 				t.Errorf("%s: the table has %+v", line, spec)
 				continue
 			}
-			if spec.Role == 0 {
-				continue
-			}
-			for _, flag := range valuedFlag.FindAllStringSubmatch(fields[2], -1) {
-				if !strings.Contains(spec.Valued, flag[1]) {
-					t.Errorf("%s: -%s takes a value", line, flag[1])
-				}
-			}
-			for _, cluster := range switches.FindAllStringSubmatch(fields[2], -1) {
-				if spec.Name == "split-window" { // its usage has -e both ways
-					cluster[1] = strings.ReplaceAll(cluster[1], "e", "")
-				}
-				if strings.ContainsAny(spec.Valued, cluster[1]) || spec.Role == Types && strings.Trim(cluster[1], spec.Switches) != "" {
-					t.Errorf("%s: the table has other switches than -%s", line, cluster[1])
-				}
+			if spec.Role != 0 {
+				checkFlags(t, spec, fields[2])
 			}
 		}
 	})
+}
+
+func checkFlags(t *testing.T, spec *Spec, usage string) {
+	for _, flag := range valuedFlag.FindAllStringSubmatch(usage, -1) {
+		if !strings.Contains(spec.Valued, flag[1]) {
+			t.Errorf("%s: -%s takes a value", spec.Name, flag[1])
+		}
+	}
+	for _, cluster := range switches.FindAllStringSubmatch(usage, -1) {
+		if spec.Name == "split-window" { // its usage has -e both ways
+			cluster[1] = strings.ReplaceAll(cluster[1], "e", "")
+		}
+		if strings.ContainsAny(spec.Valued, cluster[1]) || spec.Role == Types && strings.Trim(cluster[1], spec.Switches) != "" {
+			t.Errorf("%s: the table has other switches than -%s", spec.Name, cluster[1])
+		}
+	}
 }
 
 type variables map[string]string
