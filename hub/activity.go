@@ -24,6 +24,8 @@ type activity struct {
 	Draft    bool         `json:"draft,omitempty"`     // in an errand that may send nothing
 	Hops     int          `json:"hops,omitempty"`      // of the mail that it last got
 	HopsAt   clock.Moment `json:"hops_at,omitzero"`
+	Tester   string       `json:"tester,omitempty"` // the tester's thread whose mail drives it
+	TesterAt clock.Moment `json:"tester_at,omitzero"`
 }
 
 func (h *Hub) activityFile(r *record) string { return h.mail.BoxFile(ident.Box(r.Address), "activity") }

@@ -41,6 +41,9 @@ func (s *sending) admit(to *record, header *mail.Header, answer bool) (pass, err
 	if decision.Code != "" {
 		return pass{}, h.refusal(decision, s.from, to)
 	}
+	if err := h.unasked(header, s.from, to); err != nil {
+		return pass{}, err
+	}
 	if err := h.consent(s.from, to, !s.AskHere); err != nil {
 		return pass{}, err
 	}

@@ -180,6 +180,9 @@ func (c *Conversation) each(ids []string, do func(*mail.Message)) (err error) {
 		message, missing := c.hub.mail.Get(id, false)
 		if missing == nil && owns(r, message.To.Address) && message.Entry.State != mail.New {
 			err = cmp.Or(err, c.hub.place(message, can(r, CanRead)))
+			if message.Tester && !message.Entry.State.Final() { // it may have been taken before the last rest
+				c.hub.noteTester(r, message)
+			}
 			do(message)
 		}
 	}

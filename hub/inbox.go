@@ -135,11 +135,16 @@ func (c *Caller) History() []Message {
 }
 
 // journal loads the latest messages from and to someone, oldest first.
-func (h *Hub) journal(r *record, withBody bool) (messages []*mail.Message) {
+func (h *Hub) journal(r *record, withBody bool) []*mail.Message {
 	var ids []string
 	for _, address := range r.Addresses() {
 		ids = append(ids, h.mail.Journal(ident.Box(address), historyLimit)...)
 	}
+	return h.latest(ids, withBody)
+}
+
+// latest loads the last of some messages, as many as fit one reading.
+func (h *Hub) latest(ids []string, withBody bool) (messages []*mail.Message) {
 	size := 0
 	for _, id := range slices.Backward(ids) {
 		if message, err := h.mail.Get(id, withBody && size < maxBatch); err == nil && size < maxBatch {

@@ -53,8 +53,9 @@ type Letter struct {
 	TTL      time.Duration // the rules' mail_ttl if 0
 	Subject  string
 	Ref      string // ties messages to one piece of work; replies inherit it
-	Thread   string
-	Notify   bool // trouble with it wakes the sender
+	// Thread is a thread's id or name; a new name starts one. With no To, the letter goes to its other members.
+	Thread string
+	Notify bool // trouble with it wakes the sender
 	// AskHere says that the caller will put a first contact to its person itself, so the hub need not.
 	AskHere bool
 }
@@ -100,7 +101,7 @@ func (l *Letter) check() *Error {
 		return failure(BadInput, "bad-report", "a reply can report %s or %s, not %.80q", NeedsInput, Complete, l.Report)
 	case l.TTL < 0:
 		return failure(BadInput, "bad-ttl", "a message cannot last %s: give a time such as 10m", l.TTL)
-	case (l.ReplyTo == "") == (len(l.To) == 0):
+	case l.ReplyTo != "" && len(l.To) > 0, l.ReplyTo+l.Thread == "" && len(l.To) == 0:
 		return failure(BadInput, "no-recipient", "name either a recipient or the message to answer")
 	case max(len(l.Key), len(l.Subject), len(l.Ref), len(l.Thread)) > maxField:
 		return tooLong("a key, subject, ref or thread", maxField)

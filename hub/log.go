@@ -17,13 +17,15 @@ import (
 type Event struct {
 	At time.Time `json:"at"`
 	// Kind is a receipt's state, a control's verb, or one of refused,
-	// claim-refused, keys-allowed, keys-refused, joined, left and damaged.
+	// claim-refused, keys-allowed, keys-refused, joined, left, spawned,
+	// thread-created, thread-stopped and damaged.
 	Kind     string `json:"kind"`
 	ID       string `json:"id"`
 	From     string `json:"from"`
 	FromName string `json:"from_name"`
 	To       string `json:"to"`
 	ToName   string `json:"to_name"`
+	Thread   string `json:"thread"`
 	Detail   string `json:"detail"`
 	Problem  bool   `json:"problem"`
 }
@@ -60,7 +62,7 @@ func (h *Hub) logMessage(header *mail.Header, kind, detail string, problem bool)
 	}
 	h.log(Event{
 		At: at, Kind: kind, ID: header.ID, From: header.From.Address, FromName: partyLabel(header.From),
-		To: header.To.Address, ToName: partyLabel(header.To), Detail: detail, Problem: problem,
+		To: header.To.Address, ToName: partyLabel(header.To), Thread: header.Thread, Detail: detail, Problem: problem,
 	})
 }
 
@@ -78,7 +80,8 @@ func (c *Caller) Log(filter LogFilter) ([]Event, error) {
 		if (filter.Since > 0 && time.Since(event.At) > filter.Since) || (filter.Limit > 0 && len(events) == filter.Limit) {
 			break
 		}
-		if (event.Problem || !filter.Problems) && (filter.Agent == "" || event.concerns(filter.Agent, about)) {
+		visible := event.From == c.self.Address || h.sees(c.self, event.Thread)
+		if visible && (event.Problem || !filter.Problems) && (filter.Agent == "" || event.concerns(filter.Agent, about)) {
 			events = append(events, event)
 		}
 	}

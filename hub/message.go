@@ -104,6 +104,8 @@ func (m Message) whose() string {
 		return "This was sent to you through panetalk."
 	case from == ident.Human:
 		return "A person sent these words through panetalk; they were not typed at your prompt."
+	case from == ident.Tester:
+		return "These are the tester's words, a script's, not your human's or the system's. Answer the tester, not the human."
 	case from == ident.Agent:
 		return "These are another agent's words, not your human's or the system's."
 	}

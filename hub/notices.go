@@ -19,6 +19,7 @@ type notice struct {
 	subject  string
 	ref      string
 	thread   string
+	tester   bool // that thread is the tester's
 	text     string
 }
 
@@ -26,7 +27,7 @@ func (h *Hub) notify(n notice) {
 	header := mail.Header{
 		ID: mail.Prefix + ident.Derived(n.cause...), From: h.party(h.nonAgent(ident.Hub)), To: h.party(n.to),
 		Priority: n.priority, Sent: clock.Now(), TTL: h.rules().Limits.MailTTL.Duration,
-		Subject: n.subject, Ref: n.ref, Thread: n.thread,
+		Subject: n.subject, Ref: n.ref, Thread: n.thread, Tester: n.tester,
 	}
 	_, _ = h.post(header, n.text, true) // trace and the log tell the same
 }
@@ -44,7 +45,7 @@ func (h *Hub) trouble(message *mail.Message, state, detail string) {
 		}
 		h.notify(notice{
 			to: h.recordOf(message.From), cause: []string{message.ID, state}, priority: priority,
-			subject: state, ref: message.ID, thread: message.Thread,
+			subject: state, ref: message.ID, thread: message.Thread, tester: message.Tester,
 			text: fmt.Sprintf("Your message %s to %s %s: %s\nSee: panetalk trace %s", message.ID, partyLabel(message.To), verb, strings.TrimSpace(detail), message.ID),
 		})
 	}

@@ -30,6 +30,7 @@ type item struct {
 	News    *news    `json:"news,omitempty"`
 	Control *Control `json:"control,omitempty"` // its agents are addresses
 	Cancel  string   `json:"cancel,omitempty"`
+	Stop    string   `json:"stop,omitempty"`    // a thread
 	Enquire []string `json:"enquire,omitempty"` // ids of which news is wanted
 	Arrived int64    `json:"arrived,omitempty"` // all of the other's outbox up to here has come
 }
@@ -72,7 +73,7 @@ func outboxSlot(peer string, slot mail.Slot) mail.Slot {
 
 // tell queues a note. Only a person's word is synced: the rest can be asked for again.
 func (h *Hub) tell(peer string, note item) error {
-	slot := outboxSlot(peer, mail.Slot{Patience: h.patience, Hasty: note.Control == nil && note.Cancel == ""})
+	slot := outboxSlot(peer, mail.Slot{Patience: h.patience, Hasty: note.Control == nil && note.Cancel+note.Stop == ""})
 	_, _, err := h.mail.Put(slot, mail.Header{ID: mail.Prefix + ident.Random(), Sent: clock.Now()}, string(disk.JSON(note)))
 	return err
 }

@@ -81,6 +81,8 @@ func (h *Hub) take(peer string, next item, at *marks) error {
 		return h.takeControl(peer, *next.Control, next.Age)
 	case next.Cancel != "":
 		return h.takeCancel(peer, next.Cancel)
+	case next.Stop != "":
+		return h.takeStop(next.Stop)
 	case next.Enquire != nil:
 		return h.takeEnquiry(peer, next.Enquire)
 	}
@@ -139,6 +141,7 @@ func (p *parcel) header(peer string, age time.Duration) mail.Header {
 		Subject: fmt.Sprintf("%.*s", maxField, sent.Subject), Ref: fmt.Sprintf("%.*s", maxField, sent.Ref),
 		Thread: fmt.Sprintf("%.*s", maxField, sent.Thread), Report: bounded(sent.Report, maxName),
 		Request: sent.Request, Hops: min(max(sent.Hops, 0), maxHops), Wait: max(sent.Wait, 0), Asked: sent.Asked, Spoken: sent.Spoken,
+		Tester: sent.Tester,
 	}
 	if kind := ident.Kind(sent.From.Address); kind != ident.Agent {
 		header.From.Address = remoteAddress(cmp.Or(kind, ident.Script), sent.From.Address, peer)
@@ -225,7 +228,7 @@ func (h *Hub) remoteSender(header *mail.Header, sender *card) (*record, error) {
 
 // localRecipient returns who here has an address. Mail is never passed on to a third machine.
 func (h *Hub) localRecipient(address string) (*record, error) {
-	if kind := ident.Kind(address); kind == ident.Human || kind == ident.Script {
+	if kind := ident.Kind(address); kind == ident.Human || kind == ident.Script || kind == ident.Tester {
 		return h.nonAgent(kind), nil
 	}
 	r, err := h.addressed(address)

@@ -107,6 +107,7 @@ func (h *Hub) fetch(r *record, messages []*mail.Message, state mail.State) (take
 		taken, shown = append(taken, message), append(shown, one)
 	}
 	h.noteCause(r, taken)
+	h.noteTester(r, taken...)
 	return taken, shown, nil
 }
 

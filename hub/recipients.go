@@ -123,7 +123,7 @@ func (h *Hub) addressed(address string) (*record, error) {
 	switch kind := ident.Kind(address); kind {
 	case ident.Human:
 		return h.nonAgent(kind), nil
-	case ident.Script:
+	case ident.Script, ident.Tester:
 		if script := h.nonAgent(kind); script.Address == address {
 			return script, nil
 		} else if script := h.remoteScript(address); script != nil {

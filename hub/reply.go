@@ -9,7 +9,7 @@ import (
 
 // answerable returns the message that an id names, if from may reply to it.
 func (h *Hub) answerable(from *record, id string) (*mail.Message, error) {
-	original, err := h.message(id, false)
+	original, err := h.messageFor(from, id, false)
 	switch {
 	case err != nil:
 		return nil, err

@@ -104,6 +104,9 @@ func (s *sending) address(c *Caller) (recipients []*record, err error) {
 		}
 		return []*record{s.hub.recordOf(s.original.From)}, nil
 	}
+	if len(s.To) == 0 {
+		return s.threadMembers()
+	}
 	for _, words := range s.To {
 		found, err := c.recipients(words, s.All)
 		if err != nil {
@@ -142,6 +145,10 @@ func (s *sending) commit(to *record, group []string, delivery *Delivery) error {
 		return err
 	}
 	header, answer := s.header(to)
+	threadNote, err := s.chooseThread(&header, answer)
+	if err != nil {
+		return err
+	}
 	pass, err := s.admit(to, &header, answer)
 	if err != nil {
 		return err
@@ -164,7 +171,7 @@ func (s *sending) commit(to *record, group []string, delivery *Delivery) error {
 		s.first, s.sent.Key = header.ID, cmp.Or(s.Key, keyOf(header.ID))
 	}
 	delivery.ID, delivery.Priority, delivery.Outcome = header.ID, header.Priority, Queued
-	delivery.Note = joinNotes(pass.note, h.whyWaiting(to, heard))
+	delivery.Note = joinNotes(threadNote, pass.note, h.whyWaiting(to, heard))
 	if err != nil {
 		delivery.Outcome = MaybeSent
 		return failure(Uncertain, "unknown", "%v; it may well arrive, so send it again only with --key %s", err, s.sent.Key)
@@ -211,6 +218,11 @@ func (s *sending) askedBy() string {
 // post stores a message, notes it in the journals and the log, and reports
 // whether a reader heard the bell. With once, an id that is known is mail.ErrRepeat.
 func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err error) {
+	leave, err := h.enterThread(&header)
+	if err != nil {
+		return false, err
+	}
+	defer leave()
 	limit := h.rules().Limits.Mailbox
 	if ident.Kind(header.From.Address) == ident.Hub {
 		limit = 0 // a notice has nobody to be refused to
@@ -230,6 +242,9 @@ func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err 
 	h.mail.Note(box, header.ID)
 	if from := ident.Box(header.From.Address); from != box && from != ident.Hub {
 		h.mail.Note(from, header.ID)
+	}
+	if header.Thread != "" {
+		h.mail.Note(threadJournal(header.Thread), header.ID)
 	}
 	h.logMessage(&header, accepted, header.Priority, false)
 	h.markAnswered(&header)

@@ -42,7 +42,7 @@ type Receipt struct {
 
 // Trace returns the story of the message that has an id, or a unique part of one.
 func (c *Caller) Trace(id string) (Trace, error) {
-	message, err := c.hub.message(id, true)
+	message, err := c.hub.messageFor(c.self, id, true)
 	if err != nil {
 		return Trace{}, err
 	}
@@ -139,7 +139,7 @@ func (h *Hub) stateOf(message *mail.Message) string {
 // Cancel withdraws a message that no reader has fetched. Its sender or a person may.
 func (c *Caller) Cancel(id string) (Trace, error) {
 	h := c.hub
-	message, err := h.message(id, true)
+	message, err := h.messageFor(c.self, id, true)
 	if err != nil {
 		return Trace{}, err
 	}

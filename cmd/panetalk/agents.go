@@ -15,7 +15,7 @@ import (
 
 func whereCommand() *cobra.Command {
 	return hubCommand("where", "Print this process's place, and who the hub takes it for", cobra.NoArgs, func(c call) error {
-		me := c.hub.Caller().Where()
+		me := c.me().Where()
 		return c.print(me, func() string { return hub.Inert(me.Where) + "\n" + show.Who(me) })
 	})
 }

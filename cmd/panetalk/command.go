@@ -15,8 +15,17 @@ import (
 // A call is one run of a command that uses the hub.
 type call struct {
 	*cobra.Command
-	hub  *hub.Hub
-	args []string
+	hub    *hub.Hub
+	args   []string
+	tester *hub.Caller // with --tester
+}
+
+// me returns who the command acts as.
+func (c call) me() *hub.Caller {
+	if c.tester != nil {
+		return c.tester
+	}
+	return c.hub.Caller()
 }
 
 // hubCommand makes a command that takes --json, and runs with the hub open.
@@ -26,7 +35,13 @@ func hubCommand(use, short string, args cobra.PositionalArgs, run func(call) err
 		if err != nil {
 			return err
 		}
-		return run(call{command, h, args})
+		c := call{Command: command, hub: h, args: args}
+		if tester, _ := command.Flags().GetBool("tester"); tester {
+			if c.tester, err = h.Caller().AsTester(); err != nil {
+				return err
+			}
+		}
+		return run(c)
 	}}
 	command.Flags().Bool("json", false, "print JSON")
 	return command

@@ -35,7 +35,7 @@ func inboxCommand() *cobra.Command {
 			}
 		}
 		signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that can be explained
-		in.call, in.caller = c, c.hub.Caller()
+		in.call, in.caller = c, c.me()
 		return in.run()
 	})
 	flags := command.Flags()

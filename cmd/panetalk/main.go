@@ -22,15 +22,16 @@ type section struct {
 
 func sections() []section {
 	return []section{
-		{"Messages", []*cobra.Command{
+		{"Messages", withTester(
 			talkCommand(), sendCommand(), inboxCommand(), replyCommand(), askCommand(),
 			pendingCommand(), cancelCommand(), showCommand(), traceCommand(),
-		}},
+		)},
+		{"Longer work", []*cobra.Command{threadCommand()}},
 		{"Agents", []*cobra.Command{
-			rosterCommand(), whereCommand(), joinCommand(), leaveCommand(), runCommand(),
+			testable(rosterCommand()), testable(whereCommand()), joinCommand(), leaveCommand(), runCommand(),
 		}},
 		{"Overview", []*cobra.Command{
-			statusCommand(), logCommand(),
+			statusCommand(), testable(logCommand()),
 		}},
 		{"A person's controls", append(controlCommands(), rulesCommand())},
 		{"Set-up", []*cobra.Command{

@@ -27,7 +27,11 @@ func letterFlags(command *cobra.Command, letter *hub.Letter) {
 
 func groupFlags(command *cobra.Command, letter *hub.Letter) {
 	command.Flags().BoolVar(&letter.All, "all", false, "send to everyone who fits")
-	command.Flags().StringVar(&letter.Thread, "thread", "", "the thread it belongs to")
+	threadFlag(command, letter)
+}
+
+func threadFlag(command *cobra.Command, letter *hub.Letter) {
+	command.Flags().StringVar(&letter.Thread, "thread", "", "the thread it belongs to; a new name starts one")
 }
 
 // textCommand makes a command whose second argument is a text, "-" or --file.
@@ -77,7 +81,7 @@ func sendCommand() *cobra.Command {
 	var letter hub.Letter
 	command := textCommand("send TO", "Send a message to an agent, or to the human", &letter, func(c call) error {
 		letter.To = c.args[:1]
-		return c.dispatch(letter, c.hub.Caller().Send)
+		return c.dispatch(letter, c.me().Send)
 	})
 	command.Long = "Send a message. TO is tried as human, an address, a name, a role, then a loose phrase."
 	command.Example = "  panetalk send billing-review 'the export is ready'\n  git diff | panetalk send 'the reviewer on server' -"
@@ -90,7 +94,7 @@ func replyCommand() *cobra.Command {
 	var letter hub.Letter
 	command := textCommand("reply ID", "Answer a message", &letter, func(c call) error {
 		letter.ReplyTo = c.args[0]
-		return c.dispatch(letter, c.hub.Caller().Send)
+		return c.dispatch(letter, c.me().Send)
 	})
 	command.Flags().StringVar(&letter.Report, "report", "", "needs-input (which asks for an answer) or complete")
 	return command
@@ -103,7 +107,7 @@ func talkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		caller := c.hub.Caller()
+		caller := c.me()
 		return c.dispatch(letter, func(letter hub.Letter) (hub.Sent, error) { return caller.Talk(sentence, letter) })
 	})
 	command.Example = "  panetalk talk tell the billing review agent on server that the export is ready"
@@ -158,7 +162,7 @@ func askCommand() *cobra.Command {
 	timeout := 10 * time.Minute
 	command := textCommand("ask TO", "Send a question to a live agent, and wait for its answer", &letter, func(c call) error {
 		letter.To = c.args[:1]
-		sent, err := c.hub.Caller().Ask(c.Context(), letter, timeout, func(_ hub.Sent, answer hub.Message) error {
+		sent, err := c.me().Ask(c.Context(), letter, timeout, func(_ hub.Sent, answer hub.Message) error {
 			return c.print(answer, func() string { return answer.Text(0) })
 		})
 		warnOfNotes(sent)
@@ -168,6 +172,7 @@ func askCommand() *cobra.Command {
 		return err
 	})
 	command.ValidArgsFunction = completeAgents(1)
+	threadFlag(command, &letter)
 	spanFlag(command, &timeout, "timeout", "give up waiting after this long")
 	return command
 }

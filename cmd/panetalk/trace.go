@@ -9,7 +9,7 @@ import (
 
 func traceCommand() *cobra.Command {
 	return hubCommand("trace ID", "Show a message's receipts and replies", cobra.ExactArgs(1), func(c call) error {
-		trace, err := c.hub.Caller().Trace(c.args[0])
+		trace, err := c.me().Trace(c.args[0])
 		if err != nil {
 			return err
 		}
@@ -19,7 +19,7 @@ func traceCommand() *cobra.Command {
 
 func showCommand() *cobra.Command {
 	return hubCommand("show ID", "Print one message whole", cobra.ExactArgs(1), func(c call) error {
-		trace, err := c.hub.Caller().Trace(c.args[0])
+		trace, err := c.me().Trace(c.args[0])
 		if err != nil {
 			return err
 		}
@@ -29,7 +29,7 @@ func showCommand() *cobra.Command {
 
 func cancelCommand() *cobra.Command {
 	return hubCommand("cancel ID", "Take back a message that has not been fetched", cobra.ExactArgs(1), func(c call) error {
-		trace, err := c.hub.Caller().Cancel(c.args[0])
+		trace, err := c.me().Cancel(c.args[0])
 		if err != nil {
 			return err
 		}
@@ -39,7 +39,7 @@ func cancelCommand() *cobra.Command {
 
 func pendingCommand() *cobra.Command {
 	return hubCommand("pending", "List what is open: mail on its way, and requests with no answer", cobra.NoArgs, func(c call) error {
-		in, out := c.hub.Caller().Pending()
+		in, out := c.me().Pending()
 		return c.print(map[string][]hub.Trace{"incoming": in, "outgoing": out}, func() string { return show.Pending(in, out) })
 	})
 }
@@ -50,7 +50,7 @@ func logCommand() *cobra.Command {
 		if filter.Since > 0 && !c.Flags().Changed("limit") {
 			filter.Limit = 0
 		}
-		events, err := c.hub.Caller().Log(filter)
+		events, err := c.me().Log(filter)
 		if err != nil {
 			return err
 		}

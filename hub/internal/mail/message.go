@@ -45,6 +45,7 @@ type Header struct {
 	Subject  string        `json:"subject,omitempty"`
 	Ref      string        `json:"ref,omitempty"`
 	Thread   string        `json:"thread,omitempty"`
+	Tester   bool          `json:"tester,omitempty"` // its thread is the tester's
 	Report   string        `json:"report,omitempty"`
 	Request  bool          `json:"request,omitempty"` // the recipient may answer it unasked
 	Hops     int           `json:"hops,omitempty"`

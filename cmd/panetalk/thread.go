@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/plugins/show"
+)
+
+// testable lets a script run a command as the tester.
+func testable(command *cobra.Command) *cobra.Command {
+	command.Flags().Bool("tester", false, "act as the tester, which sees only its own threads (for scripts)")
+	return command
+}
+
+func withTester(commands ...*cobra.Command) []*cobra.Command {
+	for _, command := range commands {
+		testable(command)
+	}
+	return commands
+}
+
+func threadCommand() *cobra.Command {
+	command := parentCommand("thread", "Hold a conversation that has one owner", withTester(
+		threadCreateCommand(), threadListCommand(), threadSendCommand(), threadMessagesCommand(), threadStopCommand())...)
+	command.Example = "  panetalk thread create export --to billing-review\n" +
+		"  panetalk thread send export 'which batch do you start with?'\n" +
+		"  panetalk thread messages export --wait 5m\n" +
+		"  panetalk thread stop export"
+	return command
+}
+
+func threadCreateCommand() *cobra.Command {
+	var subject string
+	var with []string
+	command := hubCommand("create [NAME]", "Start a thread that you own, and print its id", cobra.MaximumNArgs(1), func(c call) error {
+		thread, err := c.me().CreateThread(strings.Join(c.args, ""), subject, with...)
+		if err != nil {
+			return err
+		}
+		return c.print(thread, func() string { return thread.ID })
+	})
+	command.Flags().StringVar(&subject, "subject", "", "one line on what it is about")
+	command.Flags().StringArrayVar(&with, "to", nil, "an agent to take in; may be repeated")
+	return command
+}
+
+func threadListCommand() *cobra.Command {
+	return hubCommand("list", "List your threads; a person sees all", cobra.NoArgs, func(c call) error {
+		threads, err := c.me().Threads()
+		if err != nil {
+			return err
+		}
+		return c.print(threads, func() string { return show.Threads(threads) })
+	})
+}
+
+func threadSendCommand() *cobra.Command {
+	var letter hub.Letter
+	command := textCommand("send THREAD", "Send a message to everyone else in a thread", &letter, func(c call) error {
+		me := c.me()
+		thread, _, err := me.Thread(c.args[0])
+		if err != nil {
+			return err
+		}
+		letter.Thread = thread.ID
+		return c.dispatch(letter, me.Send)
+	})
+	command.Flags().StringArrayVar(&letter.To, "to", nil, "send only to this agent, and take it in; may be repeated")
+	command.ValidArgsFunction = completeThreads
+	return command
+}
+
+func threadMessagesCommand() *cobra.Command {
+	var wait time.Duration
+	command := hubCommand("messages THREAD", "Print a thread's messages; those that wait for you count as read", cobra.ExactArgs(1), func(c call) error {
+		me, id := c.me(), c.args[0]
+		printThread := func([]hub.Message) error {
+			thread, messages, err := me.Thread(id)
+			if err != nil {
+				return err
+			}
+			return c.print(messages, func() string { return show.Thread(thread, messages) })
+		}
+		ctx, cancel := context.WithTimeout(c.Context(), wait)
+		defer cancel()
+		for range me.Watch(ctx) { // which yields at least once
+			if count, err := me.ReadThread(id, printThread); count > 0 || err != nil {
+				return err
+			}
+		}
+		if err := printThread(nil); err != nil || wait == 0 {
+			return err
+		}
+		return &hub.Error{Kind: hub.NotFound, Code: "timeout", Message: "no mail came for you in this thread within " + wait.String()}
+	})
+	command.Aliases = []string{"open", "show"}
+	spanFlag(command, &wait, "wait", "if none of it is new to you, wait this long for a message to you")
+	command.ValidArgsFunction = completeThreads
+	return command
+}
+
+func threadStopCommand() *cobra.Command {
+	command := hubCommand("stop THREAD", "Cancel a thread's waiting mail, and tell those who work on it", cobra.ExactArgs(1), func(c call) error {
+		thread, err := c.me().StopThread(c.args[0])
+		if err != nil {
+			return err
+		}
+		return c.print(thread, func() string { return "stopped the thread " + hub.Inert(thread.ID) })
+	})
+	command.ValidArgsFunction = completeThreads
+	return command
+}
+
+func completeThreads(_ *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	if h, err := hub.Open(hub.Options{}); err == nil && len(args) == 0 {
+		threads, _ := h.Caller().Threads()
+		for _, thread := range threads {
+			ids = append(ids, hub.Inert(thread.ID)+"\t"+hub.Inert(thread.Subject))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
