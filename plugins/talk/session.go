@@ -76,7 +76,7 @@ func sentResult(sent hub.Sent, body string) Result {
 	case sent.Outcome == hub.MaybeSent:
 		lines = append(lines, "unknown: it may have arrived. Do not send it again.", sent.Error.Message)
 	case sent.Error != nil && len(result.Sent) == 0:
-		lines = append(lines, hub.NotDelivered+": "+sent.Error.Message+candidates(sent.Error))
+		lines = append(lines, hub.NotDelivered+": "+sent.Error.Message+candidates(sent.Error), "error code: "+sent.Error.Code)
 	case sent.Error != nil:
 		lines = append(lines, sent.Error.Message)
 	}
