@@ -38,6 +38,15 @@ func followSent(caller *hub.Caller) *outbox {
 
 func (o *outbox) lively() bool { return time.Since(o.latest) < livelyFor }
 
+// isNews leaves out a "placed" or "read" that was written down after the answer that it led to.
+func (o *outbox) isNews(e hub.Event) bool {
+	if e.Kind == "placed" || e.Kind == "read" {
+		trace, _ := o.caller.Trace(e.ID)
+		return trace.State != "answered"
+	}
+	return slices.Contains([]string{"answered", "failed", "stuck", "expired", "cancelled"}, e.Kind)
+}
+
 // news returns the latest receipt of each message that has got one since the last look.
 func (o *outbox) news() (news []receipt) {
 	looked := time.Now()
@@ -47,7 +56,7 @@ func (o *outbox) news() (news []receipt) {
 			continue
 		}
 		o.told[e], o.latest = true, looked
-		if slices.Contains([]string{"placed", "read", "answered", "failed", "stuck", "expired", "cancelled"}, e.Kind) {
+		if o.isNews(e) {
 			news = slices.DeleteFunc(news, func(r receipt) bool { return r.ID == e.ID && !r.Problem })
 			news = append(news, receipt{e.ID, e.ToName, e.Kind, hub.Inert(e.Detail), e.Problem})
 		}

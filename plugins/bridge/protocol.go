@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"encoding/json"
+	"strings"
 
 	"panetalk/hub"
 	"panetalk/plugins/talk"
@@ -68,7 +69,7 @@ type letter struct {
 func letters(messages []hub.Message) []letter {
 	all := []letter{}
 	for _, m := range messages {
-		all = append(all, letter{m.ID, m.FromName, m.FromPlace, m.Priority, m.Text(textLimit)})
+		all = append(all, letter{m.ID, strings.TrimPrefix(m.FromName, "human://"), m.FromPlace, m.Priority, m.Text(textLimit)})
 	}
 	return all
 }

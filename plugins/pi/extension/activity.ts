@@ -41,6 +41,11 @@ export class Activity {
     return !this.running && this.ctx.isIdle() && performance.now() - this.promptAt > promptStartsWithin;
   }
 
+  /** Has the next report tell the state anew: a bridge may have died half-way through changing it. */
+  retell(): void {
+    this.told = undefined;
+  }
+
   /** Tells the hub of any change. What it misses is told at the next report. */
   async report(): Promise<void> {
     const state = this.state();

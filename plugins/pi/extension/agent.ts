@@ -11,7 +11,7 @@ import { Mailroom } from "./mailroom.ts";
 import { Prompts } from "./prompts.ts";
 import { atLeast, type Calls, type Greeting, type News } from "./protocol.ts";
 import { Talk } from "./talk.ts";
-import { inert, showReceipt } from "./view.ts";
+import { inert } from "./view.ts";
 
 /** Pi has no event for some of what matters, such as the end of a compaction. */
 const lookEvery = 250;
@@ -80,6 +80,8 @@ export class Agent implements Listener {
   }
 
   greeted(greeting: Greeting): void {
+    this.courier.urgency = undefined;
+    this.activity.retell();
     this.talk.declare(greeting);
   }
 
@@ -90,13 +92,10 @@ export class Agent implements Listener {
   }
 
   news(news: News): void {
-    if (news.event === "receipt") showReceipt(this.pi, news.receipt);
+    if (news.event === "receipt") this.talk.receipt(news.receipt);
     if (news.event === "warning") this.warn(news.text);
     if (news.event === "mail") {
       this.courier.urgency = news.urgency;
-      if (news.urgency === "interrupt" && this.activity.running) {
-        this.mailroom.fetch("interrupt").then(() => this.look(), () => {});
-      }
       this.look();
     }
   }
@@ -121,15 +120,16 @@ export class Agent implements Listener {
   private async attend(): Promise<void> {
     this.activity.report().catch(() => {});
     this.mailroom.confirm();
-    this.interrupts.cut();
     this.showStatus();
+    await this.courier.fetchInterrupt();
+    this.interrupts.cut();
     if (abilities[this.ctx.mode].includes("wake")) await this.courier.wake();
   }
 
   private showStatus(): void {
     const { urgency } = this.courier;
     const waits = urgency !== undefined && !(atLeast(urgency, "steering") && this.activity.atRest());
-    const status = this.trouble ? "panetalk is off: /talk says why" : waits ? "✉ mail waits: /talk inbox" : undefined;
+    const status = this.trouble ? "panetalk is off: /talk says why" : waits ? "✉ mail waits (/talk inbox lists it)" : undefined;
     if (status !== this.status) this.ctx.ui.setStatus("panetalk", status);
     this.status = status;
   }

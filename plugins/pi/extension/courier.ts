@@ -34,18 +34,25 @@ export class Courier {
     this.reminder = true;
   }
 
+  /** An interrupt is taken at once, so that no tool is cancelled for mail that then fails to come. */
+  async fetchInterrupt(): Promise<void> {
+    if (this.activity.running && this.urgency === "interrupt") await this.fetchUrgent("interrupt");
+  }
+
   /** Starts a run if Pi is at rest and something calls for one. */
   async wake(): Promise<void> {
-    if (this.activity.atRest() && atLeast(this.urgency, "steering")) {
-      this.urgency = undefined; // the bridge tells again if there is more
-      await this.link.briefly(this.mailroom.fetch("info"));
-    }
+    if (this.activity.atRest() && atLeast(this.urgency, "steering")) await this.fetchUrgent("info");
     const due = this.reminder || this.activity.errands.length > 0 || this.mailroom.held("steering").length > 0;
     if (!due || !this.activity.atRest()) return;
     const entries = this.entries("info");
     const last = entries.pop() ?? reminder();
     for (const entry of entries) this.pi.sendMessage(entry, { triggerTurn: false });
     this.pi.sendMessage(last, { triggerTurn: true });
+  }
+
+  private fetchUrgent(least: Priority): Promise<void> {
+    this.urgency = undefined; // the bridge tells again if there is more
+    return this.link.briefly(this.mailroom.fetch(least));
   }
 
   /** Mail that did not wake goes in ahead of whatever starts the run. */

@@ -9,9 +9,9 @@ import type { Interrupts } from "./interrupts.ts";
 import type { Keyboard } from "./keyboard.ts";
 import type { Link } from "./link.ts";
 import type { Mailroom } from "./mailroom.ts";
-import type { Greeting, Outcome } from "./protocol.ts";
+import type { Greeting, Outcome, Receipt } from "./protocol.ts";
 import { cueEntry } from "./transcript.ts";
-import { showCommand, toolRenderers } from "./view.ts";
+import { showCommand, showReceipt, toolRenderers } from "./view.ts";
 
 /** A dialog takes the keyboard, so one that the model causes waits for a pause in the person's typing. */
 const typingPause = 1500;
@@ -30,6 +30,7 @@ export class Talk {
   private readonly parts: Parts;
   private dialogs: Promise<unknown> = Promise.resolve();
   private declared = "";
+  private commands: Promise<unknown> = Promise.resolve();
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, parts: Parts) {
     this.pi = pi;
@@ -59,7 +60,18 @@ export class Talk {
     }
   }
 
-  async command(text: string): Promise<void> {
+  command(text: string): Promise<void> {
+    const done = this.run(text);
+    this.commands = Promise.allSettled([this.commands, done]).then(() => undefined);
+    return done;
+  }
+
+  /** A quick reader's receipt can overtake the answer to /talk, and must not be shown above its message. */
+  receipt(receipt: Receipt): void {
+    this.commands.then(() => showReceipt(this.pi, receipt)).catch(() => {});
+  }
+
+  private async run(text: string): Promise<void> {
     const { link, keyboard, activity } = this.parts;
     const line = `/talk ${text}`.trim();
     const typed = keyboard.typedCommand(line);

@@ -42,7 +42,9 @@ function idsAt(details: unknown, key: string): string[] {
 
 /** Whether a message is a model's answer that came to its end, so that the model has read its input. */
 export function completes(message: Message): boolean {
-  return message.role === "assistant" && ["stop", "toolUse", "length"].includes(message.stopReason) && message.content.length > 0;
+  if (message.role !== "assistant") return false;
+  const wasCalled = message.content.length > 0 || message.usage.totalTokens > 0;
+  return wasCalled && ["stop", "toolUse", "length"].includes(message.stopReason);
 }
 
 /** All mail in the conversation, on any branch, and whether a model call has completed since. */
