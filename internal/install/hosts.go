@@ -2,6 +2,7 @@ package install
 
 import (
 	"panetalk/plugins/agentenv"
+	"panetalk/plugins/codex"
 	"panetalk/plugins/pi"
 	"panetalk/plugins/setup"
 )
@@ -11,6 +12,7 @@ func Hosts() []setup.Host {
 	return []setup.Host{
 		{Name: "agents' shells", Files: shellFiles},
 		pi.Host(),
+		codex.Host(),
 	}
 }
 

@@ -3,13 +3,10 @@ package codex
 import (
 	"context"
 	"io"
-	"strings"
 	"time"
-	"unicode"
 
 	"panetalk/hub"
 	"panetalk/plugins/hook"
-	"panetalk/plugins/talk"
 )
 
 const (
@@ -21,6 +18,7 @@ const (
 
 type event struct {
 	hook.Event
+	Turn      string `json:"turn_id"`
 	Status    string `json:"status"` // of a model call
 	Error     string `json:"error"`
 	Continued bool   `json:"stop_hook_active"`
@@ -81,27 +79,9 @@ func join(h *hub.Hub, thread Thread) (*hub.Conversation, error) {
 	return thread.Join(h, ui, hook.OpenLocks(h).Held(thread.Engine.WakersLock()))
 }
 
-// refuse tells a person why their $talk did nothing. Any other prompt goes on untouched.
-func refuse(e event, err error) any {
-	if _, isCommand := command(e.Prompt); isCommand {
-		return hook.Block("panetalk: " + err.Error())
-	}
-	return nil
-}
-
-// command returns what follows a leading $talk.
-func command(prompt string) (line string, found bool) {
-	line, found = strings.CutPrefix(strings.TrimSpace(prompt), "$talk")
-	return line, found && (line == "" || strings.IndexFunc(line, unicode.IsSpace) == 0)
-}
-
 func (s step) prompt() any {
 	if line, isCommand := command(s.Event.Prompt); isCommand {
-		result := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: Limit}.Command(line, s.engine.Attended())
-		if result.Prompt == "" {
-			return hook.Block(strings.TrimSpace(result.Text))
-		}
-		return withLine(hook.Context(s.Name, result.Prompt), "panetalk: "+result.Text)
+		return s.talk(line)
 	}
 	s.recoverLost()
 	if s.Event.Prompt != Nudge {

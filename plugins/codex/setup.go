@@ -1,7 +1,9 @@
 package codex
 
 import (
+	"embed"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,15 +19,8 @@ import (
 // HookWords end the command of each of our hooks.
 const HookWords = "hook codex"
 
-// rules lets plain calls reach the hub, which the sandbox shows read-only. It
-// must never name a command that starts another program, such as run or spawn.
-const rules = `# Added by panetalk. ` + "`panetalk uninstall`" + ` takes it out again.
-# These commands write to panetalk's folder, so they run outside the sandbox, under panetalk's own rules.
-prefix_rule(
-    pattern = ["panetalk", ["send", "talk", "reply", "ask", "inbox", "show", "pending", "cancel", "trace", "roster", "where", "status", "log", "join", "leave"]],
-    decision = "allow",
-)
-`
+//go:embed files
+var files embed.FS
 
 // Host says what installing takes. It edits Codex's own settings and ships no
 // marketplace plugin, whose hooks would have to be trusted anew after each upgrade.
@@ -73,7 +68,12 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 		edit.Optional = table.optional
 		all = append(all, edit)
 	}
-	return append(all, setup.File(settings(env, "rules/panetalk.rules"), []byte(rules))), nil
+	tree, _ := fs.Sub(files, "files") // the name is a valid one
+	extras, err := setup.Tree(settings(env, ""), tree)
+	for _, edit := range extras {
+		all = append(all, setup.Optional(edit))
+	}
+	return all, err
 }
 
 func server(env setup.Env) map[string]any {
@@ -92,7 +92,8 @@ func server(env setup.Env) map[string]any {
 
 // shellVariables are those that hold for every pane. PATH is not one: the start-up files see to it.
 func shellVariables(env setup.Env) map[string]any {
-	variables := map[string]any{}
+	// In the sandbox bash cannot inspect its stdin. An outermost one then takes itself for sshd's, and skips BASH_ENV.
+	variables := map[string]any{"SHLVL": "2"}
 	for name, value := range agentenv.StartUp(env.Libexec("shims"), os.Getenv) {
 		variables[name] = value
 	}

@@ -8,15 +8,12 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/plugins/codex"
 	"panetalk/plugins/hook"
 )
 
-const (
-	// toolPatience is how long an interrupt waits behind a tool that can be stopped only with its whole turn.
-	toolPatience = 2 * time.Second
-	// turnTail is how much of a transcript's end is searched for calls that have no result.
-	turnTail = 1 << 20
-)
+// toolPatience is how long an interrupt waits behind a tool that can be stopped only with its whole turn.
+const toolPatience = 2 * time.Second
 
 // interrupt clears the way for mail that Codex holds for the next step. It ends
 // the commands that the model is waiting for, which keeps their output and lets
@@ -55,7 +52,7 @@ type toolCall struct{ id, process string }
 
 // openCalls returns the calls of the present turn that have no result yet.
 func openCalls(transcript hook.Transcript) (calls []toolCall) {
-	_, _ = transcript.Search(max(0, transcript.Size()-turnTail), 0, func(line []byte) bool {
+	_, _ = transcript.Search(max(0, transcript.Size()-codex.TurnTail), 0, func(line []byte) bool {
 		var entry struct {
 			Payload struct {
 				Type, Name, Arguments string

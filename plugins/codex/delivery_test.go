@@ -1,0 +1,170 @@
+package codex_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"panetalk/hub"
+	"panetalk/internal/rig/harness"
+	"panetalk/internal/rig/model"
+)
+
+func TestDeliveryThroughTheDaemon(t *testing.T) {
+	a := newLab(t, nil).start("billing")
+	if entry := a.joined(); !slices.Equal(entry.Can, []string{"wake", "steer", "interrupt", "read", "turns"}) || !entry.Guarded {
+		t.Errorf("it joined as %+v", entry)
+	}
+	a.wakesBeforeAnyPromptAndKeepsTheDraft()
+	a.steersBetweenTwoSteps("tool")
+	a.holdsAdvisoryForTheEndAndInfoForTheNextTurn()
+	a.interruptsTheCommandAndSparesAServer()
+	a.losesNothingOnEsc()
+	a.cutsALongBody()
+	a.reportsTheProvidersError()
+	a.waitsAtADialog()
+}
+
+func (a *agent) wakesBeforeAnyPromptAndKeepsTheDraft() {
+	a.Type("half a thought")
+	id := a.sent(a.Join("ops").Run("panetalk", "send", "--json", "billing", "the export is ready")).ID
+	a.readOnce(id)
+	got := a.last().Find(id)[0]
+	a.wants(got.Role+got.Text, "tool[panetalk · from ops", "another agent's words", "> the export is ready")
+	var receipts []string
+	for _, receipt := range a.trace(id).Receipts {
+		receipts = append(receipts, receipt.State)
+	}
+	if want := []string{"accepted", "fetched", "placed", "read"}; !slices.Equal(receipts, want) {
+		a.t.Errorf("the receipts are %q, want %q", receipts, want)
+	}
+	a.WaitFor("panetalk: from ops · steering · " + id + " · the export is ready")
+	if draft, prompts := a.Draft(), a.Conversation().Prompts(); draft != "half a thought" || len(prompts) > 0 {
+		a.t.Errorf("the draft is %q, and the prompts are %q", draft, prompts)
+	}
+	a.Press("C-u")
+	a.Wait("an empty prompt", func() bool { return a.Draft() == "" })
+}
+
+func (a *agent) steersBetweenTwoSteps(role string) {
+	gate := a.hold("two steps", model.Shell("echo step-$((0+1))"), model.Shell("echo step-$((1+1))"))
+	a.is(hub.Busy)
+	id := a.mail(hub.Steering, "change course")
+	if role == "tool" {
+		a.reaches(id, "fetched") // or the hook after the step could take it first
+	}
+	gate.Release()
+	a.readOnce(id)
+	if first := a.WaitRequest(id); first.Count("step-1") != 1 || first.Count("step-2") != 0 || first.Find(id)[0].Role != role {
+		a.t.Errorf("the mail should come between the steps, as %s: %v", role, first)
+	}
+}
+
+func (a *agent) holdsAdvisoryForTheEndAndInfoForTheNextTurn() {
+	gate := a.hold("work on", model.Shell("true"), model.Say("all finished"))
+	advisory, info := a.mail(hub.Advisory, "when you are done"), a.mail(hub.Info, "by the way")
+	gate.Release()
+	a.readOnce(advisory)
+	if first := a.WaitRequest(advisory); !slices.Contains(first.Messages, model.Message{Role: "assistant", Text: "all finished"}) {
+		a.t.Errorf("advisory mail came before the turn's end: %v", first)
+	}
+	resting, calls := a.mail(hub.Advisory, "no hurry"), len(a.Model.Requests())
+	a.Turn("next turn")
+	a.readOnce(info)
+	a.readOnce(resting)
+	if first := a.WaitRequest(info); first.Count("next turn") != 1 || len(a.Model.Requests()) != calls+1 {
+		a.t.Errorf("quiet mail should wake nothing, and come with the next prompt: %v", first)
+	}
+}
+
+func (a *agent) interruptsTheCommandAndSparesAServer() {
+	server := model.Tool("exec_command", args{"cmd": "until [ -e stop ]; do sleep 0.1; done; echo alive >server", "yield_time_ms": 250})
+	a.Model.Queue(server, model.Shell("echo part-$((1+1)); echo yes >begun; sleep 600; echo never-$((1+1))"))
+	a.Submit("run long")
+	a.Wait("the command", func() bool { return a.Read("work/begun") != "" })
+	id := a.mail(hub.Interrupt, "stop that")
+	a.readOnce(id)
+	if got := a.last(); got.Count("part-2") != 1 || got.Count("never-2")+got.Count("Process running with session") != 1 || got.Count("turn_aborted") > 0 {
+		a.t.Errorf("the command should end with its output kept, and the turn go on: %v", got)
+	}
+	a.Write("work/stop", "")
+	a.Wait("the server to have lived on", func() bool { return a.Read("work/server") != "" })
+}
+
+func (a *agent) losesNothingOnEsc() {
+	a.hold("to be stopped", model.Say("never said"))
+	id := a.mail(hub.Steering, "dropped with the turn")
+	a.reaches(id, "fetched")
+	a.Esc()
+	a.readOnce(id)
+	if a.last().Count("repeat: you may") > 0 {
+		a.t.Errorf("mail that never arrived is no repeat: %v", a.last())
+	}
+}
+
+func (a *agent) cutsALongBody() {
+	a.Model.Answer(func(r model.Request) model.Step {
+		a.Model.Answer(nil)
+		_, id, _ := strings.Cut(r.Find("(Cut here")[0].Text, "panetalk show ")
+		return model.Tool("talk_inbox", args{"id": id[:strings.Index(id, ")")], "offset": 199_000})
+	})
+	id := a.mail(hub.Steering, strings.Repeat("long line\n", 20_000)+"the very end")
+	a.WaitRequest("the very end")
+	if got := a.WaitRequest(id).Find(id)[0].Text; strings.Contains(got, "truncated") || !strings.HasSuffix(got, "'your answer'") {
+		a.t.Errorf("panetalk should do the cutting, and Codex none:\n%s", got)
+	}
+	a.rests()
+}
+
+func (a *agent) reportsTheProvidersError() {
+	a.Model.Queue(model.Fail(401))
+	id := a.mail(hub.Steering, "meets a bad key")
+	a.wants(a.reaches(id, "failed").Detail, "scripted failure 401")
+	a.rests()
+	a.Turn("try again")
+	a.readOnce(id)
+}
+
+func (a *agent) waitsAtADialog() {
+	a.Model.Queue(model.Tool("exec_command", args{"cmd": "touch asked", "sandbox_permissions": "require_escalated", "justification": "May I?"}))
+	a.Submit("ask me")
+	a.WaitFor("May I?")
+	a.is(hub.Waiting)
+	id := a.mail(hub.Interrupt, "answers no dialog")
+	a.reaches(id, "fetched")
+	a.is(hub.Waiting)
+	a.Wait("the dialog to take a yes", func() bool {
+		if strings.Contains(a.Screen(), "Press enter to confirm") {
+			a.Press("Enter")
+		}
+		return a.last().Count(id) > 0
+	})
+	a.readOnce(id)
+}
+
+func TestDeliveryWithoutTheDaemon(t *testing.T) {
+	l := newLab(t, nil)
+	a := &agent{Agent: l.hosts.Start(harness.Codex, harness.Options{Window: "billing", Args: []string{"--no-daemon"}}), lab: l}
+	// Nothing names the conversation before its first prompt, so it is found by looking.
+	early := a.sent(a.Run("panetalk", "send", "--json", "billing", "before any prompt"))
+	a.wants(early.Note, "no panetalk plugin running")
+	a.Turn("hello")
+	a.address = a.joined().Address
+	a.readOnce(early.ID)
+	if agents := a.roster(); len(agents) != 1 {
+		t.Errorf("one Codex is listed as %+v", agents)
+	}
+	a.steersBetweenTwoSteps("developer")
+	a.holdsAdvisoryForTheEndAndInfoForTheNextTurn()
+
+	a.Type("half a thought")
+	a.Model.Queue(model.Tool("talk_send", args{"to": "ops", "text": "unasked"}))
+	ops := a.Join("ops")
+	lowered := a.sent(a.Person().Run("panetalk", "send", "--json", "--priority", "interrupt", "billing", "wake up"))
+	a.wants(lowered.Priority+lowered.Note, "steeringlowered from interrupt")
+	a.readOnce(lowered.ID)
+	if got := ops.Run("panetalk", "inbox").Stdout; strings.Contains(got, "unasked") || a.Draft() != "half a thought" {
+		t.Errorf("a nudge is no human turn, and keeps the draft %q: %s", a.Draft(), got)
+	}
+	a.wants(results(a.last()), "not-delivered")
+}
