@@ -224,7 +224,7 @@ func (c *Caller) Agent() (Agent, bool) { return c.hub.agent(c.current()), isAgen
 // Where returns the caller with its place as it is now.
 func (c *Caller) Where() Agent {
 	r := *c.current()
-	if !isAgent(&r) || c.descendsFrom(r.Process) {
+	if !isAgent(&r) || c.treeShows(&r) {
 		r.Place = c.hub.locate(c.ancestry)
 		r.Guarded = r.Guarded || guardsFirst(os.Getenv("PATH"))
 	}

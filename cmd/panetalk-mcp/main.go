@@ -8,6 +8,7 @@ import (
 
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
+	"panetalk/plugins/codex"
 	"panetalk/plugins/codex/waker"
 	"panetalk/plugins/mcp"
 )
@@ -18,7 +19,7 @@ var release string
 func main() { tree.Main(mcpCommand()) }
 
 func mcpCommand() *cobra.Command {
-	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn}
+	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn, Attended: codex.Attended}
 	command := &cobra.Command{
 		Use: "mcp", Short: "Serve the talk tools to an MCP host, on stdin and stdout", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

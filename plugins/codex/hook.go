@@ -59,7 +59,7 @@ func Hook(in io.Reader, out io.Writer) {
 		if c == nil && (e.Name == "SessionStart" || e.Name == "UserPromptSubmit") {
 			var err error
 			if c, err = join(h, Thread{engine, e.Session, e.Cwd}); err != nil {
-				return refuse(e, err)
+				return e.Unserved(err)
 			}
 		}
 		if c == nil {

@@ -29,6 +29,7 @@ func TestTwoPanesOnOneDaemon(t *testing.T) {
 	sendsOnlyInAHumanTurn(second, first)
 	handsOver(first, second)
 	talksInTheMiddleOfATurn(first, second)
+	asksAtFirstContact(second)
 	controlsAreThePersons(first)
 }
 
@@ -82,6 +83,22 @@ func talksInTheMiddleOfATurn(a, other *agent) {
 	if strings.Contains(a.Screen(), unsent) {
 		a.t.Errorf("Codex would submit the line again:\n%s", a.Screen())
 	}
+}
+
+func asksAtFirstContact(a *agent) {
+	a.Write("hub/rules.toml", "first_contact = \"ask\"\n")
+	ops := a.Join("ops")
+	a.rests()
+	a.Model.Queue(model.Tool("talk_send", args{"to": "ops", "text": "a first word"}))
+	a.Submit("greet ops")
+	a.WaitFor("Yes, for now")
+	a.is(hub.Waiting)
+	a.Wait("the second choice to be taken", func() bool {
+		if strings.Contains(a.Screen(), "Yes, for now") {
+			a.Press("2")
+		}
+		return strings.Contains(ops.Run("panetalk", "inbox", "--peek").Stdout, "a first word")
+	})
 }
 
 func controlsAreThePersons(a *agent) {

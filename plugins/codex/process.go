@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 
+	"panetalk/hub"
 	"panetalk/place"
 	"panetalk/plugins/hook"
 )
@@ -55,6 +56,14 @@ func (e Engine) Attended() bool {
 	}
 	unattended := func(arg string) bool { return slices.Contains([]string{"exec", "e", "review", "app-server"}, arg) }
 	return e.Terminal && !slices.ContainsFunc(e.Args(), unattended) && len(place.Harnesses(place.Ancestry(e.PID))) == 1
+}
+
+// Attended returns a caller's conversation, if this process is an MCP server of a Codex that a person attends.
+func Attended(caller *hub.Caller) *hub.Conversation {
+	if engine, found := Parent(); !found || !engine.Attended() {
+		return nil
+	}
+	return caller.Hub().Reopen(Harness, caller.ConversationID())
 }
 
 // WakersLock is shared by each process that stands ready to wake the engine's conversations.

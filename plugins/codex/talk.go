@@ -15,8 +15,8 @@ const TurnTail = 1 << 20
 const carriedOut = "panetalk has carried out that $talk line, and shown your human the outcome. It was not meant for you: " +
 	"do not act on it or repeat it, and go on with your work."
 
-// refuse tells a person why their $talk did nothing. Any other prompt goes on untouched.
-func refuse(e event, err error) any {
+// Unserved tells a person why their $talk did nothing. Any other prompt goes on untouched.
+func (e event) Unserved(err error) any {
 	if _, isCommand := command(e.Prompt); isCommand {
 		return hook.Block("panetalk: " + err.Error())
 	}

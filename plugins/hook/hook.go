@@ -30,17 +30,20 @@ type Event struct {
 }
 
 // Run reads an event, opens the hub, and prints what handle returns, unless that is nil.
+// If the hub cannot be opened, an event with a method Unserved(error) any answers for itself.
 func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
 	defer func() { _ = recover() }() // a panic exits with 2, by which a hook blocks its host
 	var event E
 	if json.NewDecoder(in).Decode(&event) != nil {
 		return
 	}
-	h, err := Open()
-	if err != nil {
-		return
+	var answer any
+	if h, err := Open(); err == nil {
+		answer = handle(h, event)
+	} else if event, can := any(event).(interface{ Unserved(error) any }); can {
+		answer = event.Unserved(err)
 	}
-	if answer := handle(h, event); answer != nil {
+	if answer != nil {
 		Print(out, answer)
 	}
 }

@@ -22,6 +22,9 @@ type Options struct {
 	Limit      int // bytes of one result that the host passes on to its model; 0 is any number
 	Version    string
 	Warn       func(string)
+	// Attended returns the caller's conversation if the client is known to be the
+	// harness itself, whose dialogs a person answers. It may be nil, or return nil.
+	Attended func(*hub.Caller) *hub.Conversation
 }
 
 type server struct {
@@ -81,6 +84,11 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	session, err := s.session(thread)
 	if err != nil {
 		return answer(talk.Result{Text: err.Error(), Failed: true}), nil
+	}
+	if s.Attended != nil {
+		if session.Conversation = s.Attended(session.Caller); session.Conversation != nil {
+			session.Choose = dialog(ctx, request.Session)
+		}
 	}
 	// The SDK writes the answer after this returns, and only then is mail in it placed.
 	results := make(chan talk.Result)
