@@ -12,3 +12,11 @@ func statusCommand() *cobra.Command {
 		return c.print(status, func() string { return show.Status(status) })
 	})
 }
+
+func watchCommand() *cobra.Command {
+	return heavyCommand("panetalk-watch", "watch", "Show agents, messages and what needs you, live")
+}
+
+func pickCommand() *cobra.Command {
+	return heavyCommand("panetalk-watch", "pick", "Find an agent as you type, then write to it or go to its pane")
+}

@@ -1,0 +1,114 @@
+// Package dashboard holds the two full-screen programs: [Watch] and [Pick].
+//
+// They hold no rules. Each key is one call to the hub, as whoever runs the
+// program, and all that the hub or an agent says is made inert by [plain]
+// before it is drawn. Nothing runs on a timer: an idle screen costs nothing.
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+)
+
+// A terminal is one program's hold on the screen and the hub.
+type terminal struct {
+	caller   *hub.Caller
+	warnings chan string // the hub's, which on stderr would tear the screen
+}
+
+// open fails where there is no screen, naming the commands to use instead.
+func open(name, instead string) (terminal, error) {
+	if !cli.IsTerminal(os.Stdin) || !cli.IsTerminal(os.Stdout) {
+		return terminal{}, cli.Usage("%s needs a terminal (with ssh, pass -t). Without one, use %s", name, instead)
+	}
+	t := terminal{warnings: make(chan string, 1)}
+	h, err := hub.Open(hub.Options{Warn: func(warning string) {
+		select {
+		case t.warnings <- warning:
+		default:
+		}
+	}})
+	if err != nil {
+		return t, err
+	}
+	t.caller = h.Caller()
+	return t, nil
+}
+
+// run shows a model until it quits, while feed sends it news.
+func (t terminal) run(ctx context.Context, model tea.Model, feed func(ctx context.Context, send func(tea.Msg))) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	program := tea.NewProgram(model, tea.WithContext(ctx))
+	go feed(ctx, program.Send)
+	go func() {
+		last := ""
+		for warning := range t.warnings {
+			if warning != last {
+				program.Send(remark{text: warning, bad: true})
+			}
+			last = warning
+		}
+	}()
+	if _, err := program.Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
+		return err
+	}
+	return nil
+}
+
+func isHuman(address string) bool { return strings.HasPrefix(address, "human://") }
+
+func isHub(address string) bool { return strings.HasPrefix(address, "hub://") }
+
+// A remark is the result of a key. It stays until the next one.
+type remark struct {
+	text string
+	bad  bool
+}
+
+func remarkOf(text string, err error) remark {
+	if err != nil {
+		return remark{text: err.Error(), bad: true}
+	}
+	return remark{text: text}
+}
+
+func (r remark) lines(width int) (lines []string) {
+	const most = 3
+	if r.text == "" {
+		return nil
+	}
+	style, mark := good, " ✓ "
+	if r.bad {
+		style, mark = bad, " ! "
+	}
+	wrapped := wrap(r.text, width-4)
+	for _, line := range wrapped[:min(most, len(wrapped))] {
+		lines, mark = append(lines, style.Render(mark+line)), "   "
+	}
+	return lines
+}
+
+// A frame is the size of the screen.
+type frame struct{ width, height int }
+
+// view fills the screen, with the foot at its bottom. In too little room the foot wins.
+func (f frame) view(body, foot []string) tea.View {
+	foot = foot[max(0, len(foot)-f.height):]
+	lines := make([]string, f.height-len(foot), f.height)
+	copy(lines, body)
+	lines = append(lines, foot...)
+	for i, line := range lines {
+		lines[i] = cut(line, f.width)
+	}
+	view := tea.NewView(strings.Join(lines, "\n"))
+	view.AltScreen = true
+	return view
+}

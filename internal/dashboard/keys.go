@@ -1,0 +1,252 @@
+package dashboard
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"panetalk/hub"
+)
+
+func (w *watch) press(msg tea.KeyPressMsg) tea.Cmd {
+	switch key := msg.String(); {
+	case w.composer != nil && (key == "esc" || key == "ctrl+c") && !w.composer.sending:
+		w.composer = nil
+	case key == "ctrl+c":
+		return tea.Quit
+	case w.filter.Focused() && slices.Contains([]string{"enter", "esc", "tab", "up", "down"}, key):
+		w.filter.Blur()
+		if key == "esc" {
+			return w.back()
+		}
+	case w.composer != nil || w.filter.Focused():
+		return w.edit(msg)
+	case w.help:
+		w.help = false
+	case w.steps(key) != 0 && w.thread != nil:
+		w.thread.scroll(w.steps(key))
+	case w.steps(key) != 0:
+		w.lists.move(w.steps(key))
+		w.aim()
+	default:
+		return w.command(key)
+	}
+	return nil
+}
+
+// steps returns how far a key moves the cursor, or 0.
+func (w *watch) steps(key string) int {
+	page := max(2, w.height-5)
+	return map[string]int{
+		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -page, "pgdown": page, "space": page,
+		"home": -math.MaxInt32, "end": math.MaxInt32,
+	}[key]
+}
+
+// command carries out the keys that anyone may press.
+func (w *watch) command(key string) tea.Cmd {
+	switch key {
+	case "q":
+		if w.thread == nil {
+			return tea.Quit
+		}
+		return w.back()
+	case "esc":
+		return w.back()
+	case "?":
+		w.help = true
+	case "/":
+		w.thread = nil
+		return w.filter.Focus()
+	case "tab", "shift+tab":
+		w.thread = nil
+		w.lists.turn(map[string]int{"tab": 1, "shift+tab": -1}[key])
+		w.aim()
+	case "o":
+		w.offline = !w.offline
+		w.relist()
+	case "enter":
+		return w.open()
+	default:
+		return w.control(key)
+	}
+	return nil
+}
+
+func (w *watch) back() tea.Cmd {
+	switch {
+	case w.thread != nil:
+		w.thread = nil
+	case w.filter.Value() != "":
+		w.filter.Reset()
+		w.relist()
+	case w.popup:
+		return tea.Quit
+	}
+	return nil
+}
+
+// control carries out the keys that are the person's.
+func (w *watch) control(key string) tea.Cmd {
+	act := map[string]func() tea.Cmd{
+		"y": func() tea.Cmd { return w.answer("approve", false) },
+		"Y": func() tea.Cmd { return w.answer("approve", true) },
+		"n": func() tea.Cmd { return w.answer("deny", false) },
+		"r": w.reply, "m": w.write, "x": w.dismiss, "p": w.pause, "P": w.pauseAll, "g": w.jump,
+	}[key]
+	switch {
+	case act == nil:
+		return nil
+	case !w.person:
+		return w.refuse("only a person may use that key, and this is " + w.caller.Address())
+	}
+	w.lists.touched = true
+	return act()
+}
+
+func (w *watch) refuse(why string) tea.Cmd {
+	w.remark = remark{text: why, bad: true}
+	return nil
+}
+
+// subject returns the row that a key is about: the open thread, or else the cursor's.
+func (w *watch) subject() row {
+	if t := w.thread; t != nil {
+		return row{agent: t.agent, message: t.opened}
+	}
+	r, _ := w.lists.selected()
+	return r
+}
+
+func (w *watch) open() tea.Cmd {
+	r, held := w.lists.selected()
+	if !held || w.thread != nil {
+		return nil
+	}
+	w.lists.touched = true
+	w.thread = &thread{opened: r.message, agent: r.agent, event: r.event}
+	if a := w.now.agent(r.agent); r.event != nil {
+		w.thread.title = r.cells[1].text
+	} else if r.message == "" {
+		w.thread.title = nameOf(a) + " · " + a.Where
+	}
+	if w.person && isHuman(w.now.notes[r.message].To) {
+		return tea.Sequence(w.loadThread(), w.dismiss())
+	}
+	return w.loadThread()
+}
+
+func (w *watch) dismiss() tea.Cmd {
+	id := w.subject().message
+	if !isHuman(w.now.notes[id].To) {
+		return w.refuse("select a message to you first")
+	}
+	w.done = w.lists.key
+	return func() tea.Msg { return remarkOf("", w.caller.MarkRead(id)) }
+}
+
+func (w *watch) reply() tea.Cmd {
+	subject := w.subject()
+	m := w.now.notes[subject.message].Trace
+	if w.thread != nil {
+		m = w.thread.answerable()
+	}
+	if m.ID == "" || m.From != subject.agent {
+		return w.write()
+	}
+	w.done = w.lists.key
+	title := "Reply to " + who(m.FromName, m.From) + " · " + cmp.Or(w.now.notes[m.ID].gist, gist(m.Message))
+	w.composer = newComposer(title, hub.Letter{ReplyTo: m.ID}, w.width)
+	return nil
+}
+
+// onAgent runs a key on the agent that the subject is about.
+func (w *watch) onAgent(do func(hub.Agent) tea.Cmd) tea.Cmd {
+	a := w.now.agent(w.subject().agent)
+	if a.Address == "" {
+		return w.refuse("select an agent, or one of its messages, first")
+	}
+	return do(a)
+}
+
+func (w *watch) write() tea.Cmd {
+	return w.onAgent(func(a hub.Agent) tea.Cmd {
+		w.composer = newComposer("To "+nameOf(a)+" · "+a.Where, hub.Letter{To: []string{a.Address}}, w.width)
+		return nil
+	})
+}
+
+func (w *watch) jump() tea.Cmd {
+	return w.onAgent(func(a hub.Agent) tea.Cmd { return jump(w.caller.Hub(), a.Address) })
+}
+
+func (w *watch) pause() tea.Cmd {
+	return w.onAgent(func(a hub.Agent) tea.Cmd {
+		return w.steer(hub.Control{Verb: pauseVerb(a.Paused), Agents: []string{a.Address}})
+	})
+}
+
+func (w *watch) pauseAll() tea.Cmd {
+	return w.steer(hub.Control{Verb: pauseVerb(w.allPaused()), All: true})
+}
+
+func (w *watch) allPaused() bool {
+	return len(w.now.agents) > 0 && !slices.ContainsFunc(w.now.agents, func(a hub.Agent) bool { return !a.Paused })
+}
+
+func pauseVerb(paused bool) string {
+	if paused {
+		return "resume"
+	}
+	return "pause"
+}
+
+// steer carries out a control, and marks as read the notices that it settles.
+func (w *watch) steer(control hub.Control, notices ...string) tea.Cmd {
+	return func() tea.Msg {
+		done, err := w.caller.Steer(control)
+		if err == nil {
+			_ = w.caller.MarkRead(notices...) // at worst they show as mail
+		}
+		return remarkOf(done, err)
+	}
+}
+
+// A question is the approval that y and n would answer.
+type question struct {
+	row
+	swapped  time.Time // when it took another's place through no key of the person's
+	answered string
+}
+
+// aim picks the question: the selected approval, or else the first that is listed.
+func (w *watch) aim() {
+	next, held := w.lists.selected()
+	if needs := w.lists.all[needsList].rows; !held || next.approval == nil {
+		if next = (row{}); len(needs) > 0 && needs[0].approval != nil {
+			next = needs[0]
+		}
+	}
+	q := &w.question
+	if q.key != "" && q.key != q.answered && !slices.ContainsFunc(w.now.approvals, func(a hub.Approval) bool { return approvalKey(a) == q.key }) {
+		q.swapped = time.Now()
+	}
+	q.row = next
+}
+
+func (w *watch) answer(verb string, remember bool) tea.Cmd {
+	const timeToNotice = time.Second
+	q := &w.question
+	switch {
+	case q.approval == nil || w.thread != nil:
+		return w.refuse("no approval is on the screen")
+	case time.Since(q.swapped) < timeToNotice:
+		return w.refuse("that approval was just settled elsewhere, and this is another: press the key again to answer it")
+	}
+	q.answered, w.done = q.key, q.key
+	control := hub.Control{Verb: verb, Agents: []string{q.approval.From.Address, q.approval.To.Address}, Remember: remember}
+	return w.steer(control, w.now.noticesOf(*q.approval)...)
+}

@@ -1,0 +1,167 @@
+package dashboard
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A list is one section of the dashboard.
+type list struct {
+	title, empty string
+	columns      []column
+	rows         []row
+	top          int
+}
+
+// The sections, from the top of the screen.
+const (
+	needsList = iota
+	agentList
+	flowList
+)
+
+// lists are the sections, and one cursor that runs through them. The cursor holds
+// on to a thing, not a line: when its row goes, no other takes its place
+// unasked, since the next key was meant for the one that went.
+type lists struct {
+	all     [3]list
+	in, at  int
+	key     string
+	touched bool // until then, the cursor stays on the first row
+}
+
+func newLists() lists {
+	return lists{all: [3]list{
+		{title: "Needs you", columns: needColumns},
+		{title: "Agents", columns: agentColumns, empty: "None yet. Start pi, claude or codex in a pane, or: panetalk run -- CMD"},
+		{title: "Messages", columns: flowColumns, empty: "None yet. Select an agent and press m to write to it."},
+	}}
+}
+
+func (l *lists) set(needs, agents, flow []row) {
+	l.all[needsList].rows, l.all[agentList].rows, l.all[flowList].rows = needs, agents, flow
+	if at := slices.IndexFunc(l.all[l.in].rows, func(r row) bool { return r.key == l.key }); at >= 0 && l.touched {
+		l.at = at
+	} else if !l.touched {
+		l.place(0)
+	}
+}
+
+func (l *lists) selected() (row, bool) {
+	if rows := l.all[l.in].rows; l.at < len(rows) && rows[l.at].key == l.key {
+		return rows[l.at], true
+	}
+	return row{}, false
+}
+
+// position counts the rows above the cursor, through all sections.
+func (l *lists) position() int {
+	position := min(l.at, len(l.all[l.in].rows))
+	for _, above := range l.all[:l.in] {
+		position += len(above.rows)
+	}
+	return position
+}
+
+// place puts the cursor at a position, or as near as there are rows.
+func (l *lists) place(position int) {
+	for in, section := range l.all {
+		if len(section.rows) > 0 && (position >= 0 || l.key == "") {
+			l.in, l.at = in, max(0, min(position, len(section.rows)-1))
+			l.key = section.rows[l.at].key
+			position -= len(section.rows)
+		}
+	}
+}
+
+func (l *lists) move(by int) {
+	if _, held := l.selected(); !held && by == 1 {
+		by = 0 // the row below has moved up already
+	}
+	l.touched = true
+	l.place(max(0, l.position()+by))
+}
+
+// turn goes to the first row of the next section that has any, forwards or backwards.
+func (l *lists) turn(by int) {
+	for step := 1; step <= len(l.all); step++ {
+		if in := (l.in + len(l.all) + step*by) % len(l.all); len(l.all[in].rows) > 0 {
+			l.in, l.at, l.key, l.touched = in, 0, l.all[in].rows[0].key, true
+			return
+		}
+	}
+}
+
+// heights shares out the lines. Each section is sure of a few, and then what
+// needs the person comes first, unless the cursor is among the messages.
+func (l *lists) heights(room int) (heights [3]int) {
+	give := func(in, most int) {
+		want := len(l.all[in].rows)
+		if in != needsList {
+			want = max(want, 1)
+		}
+		more := max(0, min(room, min(want, most)-heights[in]))
+		heights[in], room = heights[in]+more, room-more
+	}
+	whole := room
+	give(l.in, 1)
+	give(needsList, 2)
+	give(agentList, 3)
+	give(flowList, 2)
+	give(needsList, max(5, whole/4))
+	if l.in == flowList {
+		give(flowList, whole*3/5)
+	}
+	give(flowList, whole/5-1)
+	if l.in == needsList {
+		give(needsList, l.at+1)
+	}
+	give(agentList, whole)
+	give(needsList, whole/2)
+	give(flowList, whole)
+	give(needsList, whole)
+	return heights
+}
+
+func (l *lists) lines(width, height int, filtered bool) (lines []string) {
+	sections := len(l.all)
+	if len(l.all[needsList].rows) == 0 {
+		sections--
+	}
+	for in, room := range l.heights(height - sections) {
+		section, at := &l.all[in], -1
+		if in == needsList && len(section.rows) == 0 {
+			continue
+		}
+		if _, held := l.selected(); held && in == l.in {
+			at = l.at
+		} else if in != l.in {
+			section.top = 0
+		}
+		title, count := strong.Render(section.title), len(section.rows)
+		if in == needsList {
+			title = urgent.Render(section.title)
+		}
+		room = min(room, max(count, 1))
+		section.top = scroll(section.top, at, count, room)
+		lines = append(lines, rule(title, extent(section.top, room, count), width))
+		switch {
+		case room == 0:
+		case count > 0:
+			lines = append(lines, newTable(section.columns, section.rows, width).lines(section.rows[section.top:][:room], l.key)...)
+		case filtered:
+			lines = append(lines, quiet.Render("  None match the filter."))
+		default:
+			lines = append(lines, quiet.Render("  "+section.empty))
+		}
+	}
+	return lines
+}
+
+// extent says which rows are shown, if not all are.
+func extent(top, shown, count int) string {
+	if shown >= count {
+		return ""
+	}
+	return fmt.Sprintf("%d–%d of %d", min(top+1, top+shown), top+shown, count)
+}

@@ -1,0 +1,241 @@
+package dashboard
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"panetalk/hub"
+	"panetalk/plugins/lookout"
+	"panetalk/plugins/show"
+	"panetalk/resolve"
+)
+
+// Pick runs the chooser: a phrase is resolved as it is typed, and then the
+// person writes to whom it names, or goes to the pane. It holds no controls.
+func Pick(ctx context.Context, phrase string) error {
+	t, err := open("pick", "panetalk talk, or resolve")
+	if err != nil {
+		return err
+	}
+	p := newPick(t.caller, phrase)
+	err = t.run(ctx, p, func(ctx context.Context, send func(tea.Msg)) {
+		r, from := reader{caller: t.caller}, t.caller.Where().Agent
+		lookout.Follow(ctx, t.caller.Hub(), lookout.Follower{Look: func(survey bool) []hub.Agent {
+			agents, err := r.agents(survey)
+			if send(directory{agents, from}); err != nil {
+				send(remarkOf("", err))
+			}
+			return agents
+		}})
+	})
+	fmt.Print(show.Sent(p.sent))
+	return err
+}
+
+// A directory is what phrases are read against.
+type directory struct {
+	agents []hub.Agent
+	from   resolve.Agent
+}
+
+// everyone is the key of the row that stands for a whole group.
+const everyone = "everyone"
+
+// pick is the chooser's model.
+type pick struct {
+	frame
+	caller    *hub.Caller
+	directory *directory // nil until it has been read
+	early     []tea.Msg  // what was typed before then
+
+	phrase   textinput.Model
+	result   resolve.Result
+	rows     []row
+	key      string // of the selected row; none while the choice is the person's to make
+	moved    bool   // the person chose that row
+	top      int
+	composer *composer
+	sent     hub.Sent
+	remark   remark
+}
+
+func newPick(caller *hub.Caller, phrase string) *pick {
+	p := &pick{caller: caller, phrase: newInput(" › ", "who? such as: the reviewer on server", phrase)}
+	p.phrase.Focus()
+	return p
+}
+
+func (p *pick) Init() tea.Cmd { return nil }
+
+func (p *pick) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		p.frame = frame{msg.Width, msg.Height}
+		p.phrase.SetWidth(max(1, p.width-5))
+		if p.composer != nil {
+			p.composer.text.SetWidth(p.width - 1)
+		}
+	case directory:
+		p.directory = &msg
+		p.read()
+		return p, p.replay()
+	case remark:
+		p.remark = msg
+	case arrivedMsg:
+		return p, tea.Quit
+	case sentMsg:
+		return p, p.finish(msg)
+	case tea.KeyPressMsg:
+		return p, p.press(msg)
+	default:
+		return p, p.edit(msg)
+	}
+	return p, nil
+}
+
+// replay takes the keys of one who typed faster than the multiplexers answered.
+func (p *pick) replay() tea.Cmd {
+	var cmds []tea.Cmd
+	for _, msg := range p.early {
+		_, cmd := p.Update(msg)
+		cmds = append(cmds, cmd)
+	}
+	p.early = nil
+	return tea.Batch(cmds...)
+}
+
+func (p *pick) press(msg tea.KeyPressMsg) tea.Cmd {
+	p.remark = remark{}
+	switch key := msg.String(); {
+	case key == "ctrl+c", key == "esc" && p.composer == nil, p.sent.Outcome != "":
+		return tea.Quit
+	case key == "esc" && !p.composer.sending:
+		p.composer = nil
+	case p.composer != nil || p.directory == nil:
+		return p.edit(msg)
+	case key == "up", key == "ctrl+p", key == "shift+tab":
+		p.move(-1)
+	case key == "down", key == "ctrl+n", key == "tab":
+		p.move(1)
+	case key == "enter":
+		p.write()
+	case key == "ctrl+g":
+		if to := p.recipients(); len(to) == 1 {
+			return jump(p.caller.Hub(), to[0].Address)
+		}
+		p.remark = remark{text: "choose one agent first, with ↓", bad: true}
+	default:
+		return p.edit(msg)
+	}
+	return nil
+}
+
+func (p *pick) edit(msg tea.Msg) (cmd tea.Cmd) {
+	if p.directory == nil {
+		p.early = append(p.early, msg)
+		return nil
+	}
+	if p.composer != nil {
+		return p.composer.update(msg, p.caller)
+	}
+	before := p.phrase.Value()
+	if p.phrase, cmd = p.phrase.Update(msg); p.phrase.Value() != before {
+		p.moved = false
+		p.read()
+	}
+	return cmd
+}
+
+// read resolves the phrase. Only a match or a group is selected for the person: never one of a tie, or a near miss.
+func (p *pick) read() {
+	agents, words := p.directory.agents, strings.TrimSpace(p.phrase.Value())
+	entries := make([]resolve.Agent, len(agents))
+	for i, a := range agents {
+		entries[i] = a.Agent
+	}
+	var err error
+	if p.result, err = resolve.Phrase(words, entries, p.directory.from); err != nil && words != "" {
+		p.remark = remarkOf("", err)
+	}
+	among := func(listed []resolve.Agent) []row {
+		return slices.DeleteFunc(agentRows(agents, true), func(r row) bool {
+			return !slices.ContainsFunc(listed, func(a resolve.Agent) bool { return a.Address == r.agent })
+		})
+	}
+	if p.rows = among(p.result.Candidates); len(p.rows) == 0 {
+		p.rows = matching(agentRows(agents, false), words) // a word may be half typed
+	}
+	if len(p.rows) == 0 {
+		p.rows = among(p.result.Nearest)
+	}
+	if p.moved {
+		return
+	}
+	p.key = ""
+	if p.result.Outcome == resolve.Match {
+		p.key = p.rows[0].key
+	} else if p.result.Outcome == resolve.Group {
+		p.key = everyone
+	}
+}
+
+// at returns the selected row, or -1.
+func (p *pick) at() int { return slices.IndexFunc(p.rows, func(r row) bool { return r.key == p.key }) }
+
+func (p *pick) move(by int) {
+	switch at := p.at() + by; {
+	case at < 0 && p.result.Outcome == resolve.Group:
+		p.key, p.moved = everyone, false
+	case len(p.rows) > 0:
+		p.key, p.moved = p.rows[max(0, min(at, len(p.rows)-1))].key, true
+	}
+}
+
+func (p *pick) recipients() (to []hub.Agent) {
+	for _, a := range p.directory.agents {
+		if slices.ContainsFunc(p.rows, func(r row) bool { return r.agent == a.Address && (r.key == p.key || p.key == everyone) }) {
+			to = append(to, a)
+		}
+	}
+	return to
+}
+
+// write opens the message, with the words that the sentence held. Nothing is sent until a second Enter.
+func (p *pick) write() {
+	to := p.recipients()
+	if len(to) == 0 {
+		p.move(1)
+		return
+	}
+	var letter hub.Letter
+	var names []string
+	for _, a := range to {
+		letter.To, names = append(letter.To, a.Address), append(names, nameOf(a))
+	}
+	if len(p.result.Candidates) > 0 {
+		letter.Body = p.result.Message
+	}
+	title := fmt.Sprintf("To all %d: %s", len(to), strings.Join(names, ", "))
+	if len(to) == 1 {
+		title = "To " + names[0] + " · " + to[0].Where
+	}
+	p.composer = newComposer(title, letter, p.width)
+}
+
+// finish ends after a moment, unless there is more to read than that it went.
+func (p *pick) finish(result sentMsg) tea.Cmd {
+	const moment = 700 * time.Millisecond
+	if p.remark = p.composer.finish(result); result.err != nil {
+		return nil
+	}
+	if p.sent = result.Sent; len(show.Notes(p.sent)) > 0 {
+		return nil
+	}
+	return tea.Tick(moment, func(time.Time) tea.Msg { return tea.QuitMsg{} })
+}

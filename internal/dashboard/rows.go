@@ -1,0 +1,253 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"panetalk/hub"
+	"panetalk/place"
+)
+
+// A row is one line of a list, and what the keys act on while it is selected.
+type row struct {
+	key      string // stays the same while the thing does
+	cells    []cell
+	words    string // what a filter may match beside the cells
+	agent    string // the address to write to, pause or go to
+	message  string // the id to open or answer
+	approval *hub.Approval
+	event    *hub.Event
+}
+
+// A look is a sign and a word, which carry the meaning without their colour.
+type look struct {
+	text  string
+	style *lipgloss.Style
+}
+
+func (l look) cell() cell { return styled(l.style, l.text) }
+
+var (
+	stateLooks = map[string]look{
+		hub.Busy: {"● busy", &accent}, hub.Idle: {"○ idle", &normal}, hub.Waiting: {"▲ waiting", &urgent},
+		hub.Offline: {"× offline", &quiet}, hub.Unknown: {"· unknown", &quiet},
+	}
+	receiptLooks = map[string]look{
+		"accepted": {"· queued", &normal}, "fetched": {"· fetched", &normal}, "placed": {"✓ placed", &good},
+		"read": {"✓ read", &good}, "answered": {"✓ answered", &good}, "stuck": {"! stuck", &bad},
+		"failed": {"✗ failed", &bad}, "expired": {"✗ expired", &bad}, "cancelled": {"× cancelled", &quiet},
+	}
+	// The events that are shown beside messages.
+	eventLooks = map[string]look{
+		"refused": {"✗ refused", &bad}, "keys-refused": {"✗ keys", &bad}, "claim-refused": {"✗ refused", &bad},
+		"damaged": {"✗ damaged", &bad}, "allow": {"· allow", &quiet}, "approve": {"· approve", &quiet}, "deny": {"· deny", &quiet},
+		"revoke": {"· revoke", &quiet}, "pause": {"· pause", &quiet}, "resume": {"· resume", &quiet},
+	}
+)
+
+// lookOf has a look for a state that is newer than this table, too.
+func lookOf(looks map[string]look, state string) look {
+	return cmp.Or(looks[state], look{"· " + state, &normal})
+}
+
+func receiptLook(t hub.Trace) look {
+	switch {
+	case isHuman(t.To) && t.State == "accepted":
+		return look{"◆ unread", &urgent}
+	case isHuman(t.To) && t.State == "placed":
+		return look{"✓ seen", &good}
+	}
+	return lookOf(receiptLooks, t.State)
+}
+
+// who shortens a party to what a person calls it.
+func who(label, address string) string {
+	scheme, rest, _ := strings.Cut(address, "://")
+	switch {
+	case scheme == "human":
+		return "you"
+	case scheme == "hub":
+		return "panetalk"
+	case label != "" && label != address:
+		return label
+	case scheme == "agent":
+		return rest
+	}
+	return scheme
+}
+
+func nameOf(a hub.Agent) string { return who(a.Label(), a.Address) }
+
+// spot is the part of a place that machine and project do not give.
+func spot(a hub.Agent) string {
+	if a.Mux == "" {
+		return ""
+	}
+	where := a.Session + ":" + a.Window
+	if a.Mux == place.Herdr {
+		where = cmp.Or(a.Session, a.Pane)
+	}
+	if a.WindowName != "" && a.WindowName != a.Label() {
+		where += " " + a.WindowName
+	}
+	return where
+}
+
+var needColumns = []column{{}, {least: 14}, {least: 30}, {least: 0, optional: true}}
+
+// needs lists what waits for the person, with what blocks an agent first.
+func (s *snapshot) needs() (rows []row) {
+	var said []string
+	for _, a := range s.approvals {
+		said = append(said, s.noticesOf(a)...)
+		rows = append(rows, row{key: approvalKey(a), agent: a.From.Address, approval: &a, words: a.From.Where, cells: []cell{
+			styled(&urgent, "? approve"), styled(&strong, nameOf(a.From)),
+			styled(&normal, "asks to write to "+nameOf(a.To)), styled(&quiet, clock(a.At)),
+		}})
+	}
+	for _, a := range s.agents {
+		if a.State == hub.Waiting {
+			rows = append(rows, row{key: "waiting " + a.Address, agent: a.Address, words: a.Where, cells: []cell{
+				stateLooks[hub.Waiting].cell(), styled(&strong, nameOf(a)),
+				styled(&normal, "shows a dialog · "+strings.TrimSpace(a.Machine+" "+spot(a))), styled(&quiet, ""),
+			}})
+		}
+	}
+	mail := func(n note, l look, label, address, text string) row {
+		return row{key: "need " + n.ID, agent: address, message: n.ID, words: n.FromPlace, cells: []cell{
+			l.cell(), styled(&strong, who(label, address)), styled(&normal, text), styled(&quiet, clock(n.SentAt)),
+		}}
+	}
+	for _, asking := range []bool{true, false} {
+		for _, n := range s.unread {
+			if (n.Report == hub.NeedsInput) == asking && !slices.Contains(said, n.ID) {
+				rows = append(rows, mail(n, unreadLook(n), n.FromName, n.From, n.gist))
+			}
+		}
+	}
+	for _, n := range s.stuck {
+		rows = append(rows, mail(n, receiptLooks["stuck"], n.ToName, n.To, "has not read: "+n.gist))
+	}
+	return rows
+}
+
+func approvalKey(a hub.Approval) string { return "approve " + a.From.Address + " " + a.To.Address }
+
+func unreadLook(n note) look {
+	switch n.Report {
+	case hub.NeedsInput:
+		return look{"◆ asks you", &urgent}
+	case hub.Complete:
+		return look{"◆ complete", &urgent}
+	}
+	return look{"◆ unread", &urgent}
+}
+
+var agentColumns = []column{{least: 12}, {least: 16}, {}, {}, {least: 8, optional: true}, {optional: true}, {least: 8, optional: true}}
+
+// agentRows lists agents under their machine and project. One that is offline
+// is left out, unless mail waits for it or all are asked for.
+func agentRows(agents []hub.Agent, all bool) (rows []row) {
+	several := slices.ContainsFunc(agents, func(a hub.Agent) bool { return a.Machine != agents[0].Machine })
+	for _, a := range agents {
+		if a.State == hub.Offline && a.Mail == 0 && !all {
+			continue
+		}
+		home, name := homeOf(a, several), &normal
+		if a.State == hub.Waiting {
+			name = &strong
+		} else if a.State == hub.Offline {
+			name = &quiet
+		}
+		rows = append(rows, row{key: a.Address, agent: a.Address, words: a.Where + " " + a.Address + " " + a.Branch, cells: []cell{
+			home, styled(name, nameOf(a)), lookOf(stateLooks, a.State).cell(), mailOf(a),
+			styled(&quiet, a.Role), styled(&quiet, a.Harness), styled(&quiet, spot(a)),
+		}})
+	}
+	return rows
+}
+
+func homeOf(a hub.Agent, withMachine bool) cell {
+	home := a.Project
+	if home == "" && a.Cwd != "" {
+		home = filepath.Base(a.Cwd)
+	}
+	if withMachine {
+		home = strings.TrimSuffix(a.Machine+" · "+home, " · ")
+	}
+	c := styled(&accent, cmp.Or(home, "-"))
+	c.ditto = true
+	return c
+}
+
+func mailOf(a hub.Agent) cell {
+	switch {
+	case a.Paused && a.Mail > 0:
+		return styled(&urgent, fmt.Sprintf("paused %d", a.Mail))
+	case a.Paused:
+		return styled(&urgent, "paused")
+	case a.Mail > 0:
+		return styled(&normal, fmt.Sprintf("%d mail", a.Mail))
+	}
+	return styled(&normal, "")
+}
+
+var flowColumns = []column{{optional: true}, {least: 22}, {}, {least: 24}}
+
+func (s *snapshot) flowRows() (rows []row) {
+	for _, e := range s.flow {
+		parties := who(e.FromName, e.From)
+		if e.To != "" {
+			parties += " → " + who(e.ToName, e.To)
+		}
+		r := row{key: fmt.Sprint(e.At.UnixNano(), e.Kind, e.ID, e.To), agent: other(e.From, e.To), words: e.ID}
+		l, text := eventLooks[e.Kind], reason(e)
+		if n := s.notes[e.ID]; e.Kind == "accepted" {
+			l, text, r.message = receiptLook(n.Trace), n.gist, n.ID
+			r.words = strings.Join([]string{n.ID, n.Ref, n.Thread, n.Report, n.FromPlace}, " ")
+		} else {
+			r.event = &e
+		}
+		r.cells = []cell{styled(&quiet, clock(e.At)), styled(&normal, parties), l.cell(), styled(&normal, text)}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+// other returns the sender, or if that is the person or the hub, the recipient.
+func other(from, to string) string {
+	if isHuman(from) || isHub(from) {
+		return to
+	}
+	return from
+}
+
+// reason is the first line of an event's detail, less the words that every refusal has.
+func reason(e hub.Event) string {
+	text, _, _ := strings.Cut(e.Detail, "\n")
+	if e.Kind == "keys-refused" {
+		return "typing refused: " + text
+	}
+	return strings.Replace(text, "nothing was sent: ", "", 1)
+}
+
+// matching keeps the rows that hold every word of a filter, in any case.
+func matching(rows []row, filter string) []row {
+	words := strings.Fields(strings.ToLower(filter))
+	if len(words) == 0 {
+		return rows
+	}
+	return slices.DeleteFunc(rows, func(r row) bool {
+		text := r.words
+		for _, c := range r.cells {
+			text += " " + c.text
+		}
+		text = strings.ToLower(text)
+		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	})
+}

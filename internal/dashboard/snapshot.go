@@ -1,0 +1,145 @@
+package dashboard
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"panetalk/hub"
+	"panetalk/plugins/show"
+)
+
+const (
+	eventLimit = 800 // of the log, read at each look
+	flowLimit  = 200 // of those, shown
+	needsLimit = 200 // unread messages shown, and stuck ones
+)
+
+// A snapshot is the hub at one moment.
+type snapshot struct {
+	agents        []hub.Agent // offline ones too
+	approvals     []hub.Approval
+	unread, stuck []note
+	moreUnread    int         // beyond needsLimit
+	flow          []hub.Event // newest first; a message's is its "accepted"
+	notes         map[string]note
+	trouble       error
+}
+
+// A note is what a list needs of a message. Bodies may be large, and are not kept.
+type note struct {
+	hub.Trace
+	gist   string
+	events int // how many the log had of it
+}
+
+// A reader makes snapshots, and reads no message again that has no news.
+type reader struct {
+	caller   *hub.Caller
+	notes    map[string]note
+	unjoined []hub.Agent // seen in panes by the last survey, and in no record
+}
+
+func (r *reader) read(survey bool) snapshot {
+	h := r.caller.Hub()
+	s := snapshot{approvals: h.Approvals(), notes: map[string]note{}}
+	s.agents, s.trouble = r.agents(survey)
+	events, _ := r.caller.Log(hub.LogFilter{Limit: eventLimit}) // only a filter by agent can fail
+	news := map[string]int{}
+	for _, event := range events {
+		news[event.ID]++
+	}
+	load := func(ids ...string) (notes []note) {
+		for _, id := range ids[:min(len(ids), needsLimit)] {
+			if n, found := r.note(id, news[id], survey); found {
+				s.notes[id], notes = n, append(notes, n)
+			}
+		}
+		return notes
+	}
+	unread, stuck := h.Outstanding()
+	s.unread, s.stuck, s.moreUnread = load(unread...), load(stuck...), max(0, len(unread)-needsLimit)
+	slices.SortStableFunc(s.stuck, func(a, b note) int { return a.SentAt.Compare(b.SentAt) })
+	for _, event := range slices.Backward(events) {
+		if len(s.flow) == flowLimit {
+			break
+		}
+		if _, worded := eventLooks[event.Kind]; worded || (event.Kind == "accepted" && !isHub(event.From) && load(event.ID) != nil) {
+			s.flow = append(s.flow, event)
+		}
+	}
+	r.notes = s.notes
+	return s
+}
+
+func (r *reader) note(id string, events int, survey bool) (note, bool) {
+	// Being fetched is the one receipt that the log leaves out.
+	if n, known := r.notes[id]; known && n.events == events && (!survey || n.State != "accepted") {
+		return n, true
+	}
+	trace, err := r.caller.Trace(id)
+	n := note{Trace: trace, gist: gist(trace.Message), events: events}
+	if !isHub(n.From) {
+		n.Body = ""
+	}
+	return n, err == nil
+}
+
+// gist is [show.Gist] with room for a wide screen. A notice's subject is only a code.
+func gist(m hub.Message) string {
+	const longest = 300
+	if m.Subject != "" && !isHub(m.From) {
+		return show.Gist(m)
+	}
+	return strings.Clone(strings.Join(strings.Fields(strings.ToValidUTF8(m.Body[:min(len(m.Body), longest)], "")), " "))
+}
+
+// agents asks the multiplexers only on a survey. In between, those whom it alone found are carried over.
+func (r *reader) agents(survey bool) ([]hub.Agent, error) {
+	h := r.caller.Hub()
+	var seen []hub.Agent
+	if survey {
+		seen, _ = h.Roster(false) // if that fails, so does the next call
+	} else {
+		seen = r.unjoined
+	}
+	agents, err := h.Recorded(true)
+	r.unjoined = slices.DeleteFunc(seen, func(a hub.Agent) bool {
+		return !running(a.PID) || slices.ContainsFunc(agents, func(b hub.Agent) bool { return b.Address == a.Address || b.PID == a.PID })
+	})
+	agents = append(agents, r.unjoined...)
+	slices.SortStableFunc(agents, func(a, b hub.Agent) int {
+		away := func(a hub.Agent) bool { return a.Machine != h.Machine() }
+		return cmp.Or(order(away(a), away(b)), cmp.Compare(a.Machine, b.Machine), order(a.Project == "", b.Project == ""), cmp.Compare(a.Project, b.Project))
+	})
+	return agents, err
+}
+
+// order puts false before true.
+func order(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+// agent returns the agent that has an address, or the zero one.
+func (s *snapshot) agent(address string) hub.Agent {
+	if i := slices.IndexFunc(s.agents, func(a hub.Agent) bool { return a.Address == address }); i >= 0 {
+		return s.agents[i]
+	}
+	return hub.Agent{}
+}
+
+// noticesOf returns the hub's unread notices about an approval, which say no more than its row does.
+func (s *snapshot) noticesOf(a hub.Approval) (ids []string) {
+	for _, n := range s.unread {
+		if isHub(n.From) && n.Subject == "approval-required" && strings.Contains(n.Body, a.From.Address+" "+a.To.Address) {
+			ids = append(ids, n.ID)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,142 @@
+package dashboard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"panetalk/hub"
+)
+
+func (w *watch) View() tea.View {
+	foot := w.foot()
+	body, room := []string{w.header()}, w.height-1-len(foot)
+	switch {
+	case !w.loaded:
+	case w.help:
+		body = append(body, helpLines(w.width)...)
+	case w.thread != nil:
+		body = append(body, w.thread.lines(w.width, room)...)
+	default:
+		w.showQuestion()
+		body = append(body, w.lists.lines(w.width, room, w.filter.Value() != "")...)
+	}
+	view := w.view(body, foot)
+	view.ReportFocus = true
+	return view
+}
+
+// showQuestion puts the keys beside the approval that they answer.
+func (w *watch) showQuestion() {
+	for _, r := range w.lists.all[needsList].rows {
+		if last := len(r.cells) - 1; r.approval != nil && r.key == w.question.key && w.person {
+			r.cells[last] = styled(&urgent, "y/n")
+		} else if r.approval != nil {
+			r.cells[last] = styled(&quiet, clock(r.approval.At))
+		}
+	}
+}
+
+// header counts over the whole hub, whatever the filter hides.
+func (w *watch) header() string {
+	title := " " + accent.Bold(true).Render("panetalk")
+	if !w.loaded {
+		return title
+	}
+	states := map[string]int{}
+	for _, a := range w.now.agents {
+		states[a.State]++
+	}
+	parts := []string{w.caller.Hub().Machine(), plural(len(w.now.agents)-states[hub.Offline], "agent")}
+	if states[hub.Busy] > 0 {
+		parts = append(parts, fmt.Sprint(states[hub.Busy], " busy"))
+	}
+	title += quiet.Render(plain("  " + strings.Join(parts, " · ")))
+	if w.allPaused() {
+		title += urgent.Render("  all paused")
+	}
+	if !w.person {
+		title += strong.Render("  view only")
+	}
+	verdict := good.Render("✓ nothing needs you ")
+	if w.needs == 1 {
+		verdict = urgent.Reverse(true).Render(" 1 needs you ")
+	} else if w.needs > 1 {
+		verdict = urgent.Reverse(true).Render(fmt.Sprintf(" %d need you ", w.needs))
+	}
+	return apart(title, " "+verdict, w.width)
+}
+
+func (w *watch) foot() (lines []string) {
+	if w.composer != nil {
+		return slices.Concat(w.composer.lines(w.width), w.remark.lines(w.width), []string{w.composer.hints(w.width)})
+	}
+	if w.now.trouble != nil {
+		lines = remarkOf("", w.now.trouble).lines(w.width)
+	}
+	switch filter := w.filter.Value(); {
+	case w.filter.Focused():
+		return append(lines, w.filter.View(), hints(w.width, "enter", "keep", "esc", "clear"))
+	case filter != "" && w.thread == nil:
+		lines = append(lines, apart(accent.Render(" / ")+plain(filter), hints(w.width, "esc", "clear")+" ", w.width))
+	}
+	if w.remark.text != "" {
+		return append(lines, w.remark.lines(w.width)...)
+	}
+	return append(lines, hints(w.width, w.keys()...))
+}
+
+// keys lists those that make sense now, in pairs for [hints].
+func (w *watch) keys() (pairs []string) {
+	if w.help {
+		return []string{"any key", "back"}
+	}
+	r := w.subject()
+	a, n := w.now.agent(r.agent), w.now.notes[r.message]
+	offer := func(when bool, more ...string) {
+		if when {
+			pairs = append(pairs, more...)
+		}
+	}
+	listed, answerable := w.thread == nil, r.message != "" && n.From == r.agent
+	if !listed {
+		answerable = w.thread.answerable().ID != ""
+	}
+	offer(w.person && listed && w.question.approval != nil, "y", "approve", "n", "deny")
+	offer(w.person && r.approval != nil, "Y", "always")
+	offer(listed && r.key != "" && r.approval == nil, "enter", "open")
+	offer(w.person && answerable, "r", "reply")
+	offer(w.person && !answerable && a.Address != "" && r.approval == nil, "m", "message")
+	offer(w.person && listed && isHuman(n.To) && n.State == "accepted", "x", "seen")
+	offer(w.person && a.Pane != "", "g", "go to pane")
+	offer(w.person && a.Address != "", "p", pauseVerb(a.Paused))
+	offer(listed, "/", "filter", "q", "quit")
+	offer(!listed, "↑↓", "scroll", "esc", "back")
+	return append(pairs, "?", "keys")
+}
+
+func helpLines(width int) []string {
+	lines := []string{rule(strong.Render("Keys"), "", width)}
+	for _, entry := range [][2]string{
+		{"↑ ↓  j k", "move; also page up, page down, home and end"},
+		{"tab", "go to the next section"},
+		{"enter", "open the thread, an agent's messages, or a refusal"},
+		{"/", "filter by any words; esc clears"},
+		{"o", "list offline agents too"},
+		{},
+		{"y  Y  n", "approve a first contact until either ends, or always; deny it"},
+		{"r", "reply to the message"},
+		{"m", "write to the agent"},
+		{"x", "mark a message to you as seen; opening it does too"},
+		{"g", "go to the agent's pane"},
+		{"p  P", "hold or release the agent's mail; everyone's"},
+		{},
+		{"esc", "go back"},
+		{"q", "quit"},
+	} {
+		lines = append(lines, "  "+strong.Render(fit(entry[0], 11))+entry[1])
+	}
+	return lines
+}

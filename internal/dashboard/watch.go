@@ -1,0 +1,146 @@
+package dashboard
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"panetalk/hub"
+	"panetalk/plugins/lookout"
+)
+
+// Watch runs the dashboard until the person quits. Anyone else may look, and do no more.
+func Watch(ctx context.Context, filter string) error {
+	t, err := open("watch", "panetalk roster, log or status")
+	if err != nil {
+		return err
+	}
+	w := newWatch(t.caller, filter)
+	w.popup = os.Getenv(lookout.Popup) != ""
+	return t.run(ctx, w, func(ctx context.Context, send func(tea.Msg)) {
+		r := reader{caller: t.caller}
+		send(r.read(false)) // the first screen waits for no multiplexer
+		lookout.Follow(ctx, t.caller.Hub(), lookout.Follower{Survey: w.survey, Look: func(survey bool) []hub.Agent {
+			s := r.read(survey)
+			send(s)
+			return s.agents
+		}})
+	})
+}
+
+// watch is the dashboard's model.
+type watch struct {
+	frame
+	caller *hub.Caller
+	person bool
+	popup  bool // it covers the pane that it jumps to, and so ends then
+
+	now      snapshot
+	loaded   bool
+	needs    int // how many things need the person, whatever the filter
+	survey   chan struct{}
+	surveyed time.Time
+	lists    lists
+	offline  bool // offline agents are listed
+	question question
+	done     string // the row that the person has dealt with, and whose going moves the cursor on
+
+	filter   textinput.Model
+	thread   *thread
+	composer *composer
+	help     bool
+	remark   remark
+}
+
+func newWatch(caller *hub.Caller, filter string) *watch {
+	return &watch{
+		caller: caller, person: isHuman(caller.Address()), survey: make(chan struct{}, 1), surveyed: time.Now(),
+		lists: newLists(), filter: newInput(" / ", "words to look for", filter),
+	}
+}
+
+func (w *watch) Init() tea.Cmd { return nil }
+
+func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		w.frame = frame{msg.Width, msg.Height}
+		w.filter.SetWidth(max(1, w.width-5))
+		if w.composer != nil {
+			w.composer.text.SetWidth(w.width - 1)
+		}
+	case snapshot:
+		w.now, w.loaded = msg, true
+		w.relist()
+		return w, w.loadThread()
+	case threadMsg:
+		msg.of.show(msg.messages, w.width)
+	case remark:
+		w.remark = msg
+	case sentMsg:
+		if w.remark = w.composer.finish(msg); msg.err == nil {
+			w.composer = nil
+		}
+	case arrivedMsg:
+		if w.popup {
+			return w, tea.Quit
+		}
+	case tea.FocusMsg:
+		w.freshen()
+	case tea.KeyPressMsg:
+		w.remark = remark{}
+		w.freshen()
+		return w, w.press(msg)
+	default:
+		return w, w.edit(msg)
+	}
+	return w, nil
+}
+
+// freshen has the multiplexers asked when a person shows up, since they ring no bell.
+func (w *watch) freshen() {
+	const often = 5 * time.Second
+	if time.Since(w.surveyed) > often {
+		w.surveyed = time.Now()
+		select {
+		case w.survey <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (w *watch) relist() {
+	filter := w.filter.Value()
+	needs := w.now.needs()
+	w.needs = len(needs) + w.now.moreUnread
+	w.lists.set(matching(needs, filter), matching(agentRows(w.now.agents, w.offline), filter), matching(w.now.flowRows(), filter))
+	if _, held := w.lists.selected(); !held && w.lists.key == w.done {
+		w.lists.move(0)
+	}
+	w.aim()
+}
+
+// edit gives a key or a paste to the field that is being typed in.
+func (w *watch) edit(msg tea.Msg) (cmd tea.Cmd) {
+	switch {
+	case w.composer != nil:
+		return w.composer.update(msg, w.caller)
+	case w.filter.Focused():
+		w.filter, cmd = w.filter.Update(msg)
+		w.lists.touched = false
+		w.relist()
+	}
+	return cmd
+}
+
+func (w *watch) loadThread() tea.Cmd {
+	t := w.thread
+	if t == nil || t.event != nil {
+		return nil
+	}
+	seeds := t.seeds(&w.now)
+	return func() tea.Msg { return threadMsg{t, gather(w.caller, seeds)} }
+}
