@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,6 +59,7 @@ func (in *Installer) Uninstall(joined bool) error {
 	if len(changes) == 0 || !in.confirmUninstall(changes) {
 		return nil
 	}
+	in.retireLink()
 	if err := in.undo(changes); err != nil {
 		return err
 	}
@@ -67,6 +69,15 @@ func (in *Installer) Uninstall(joined bool) error {
 			"When they have ended: rm -r %s", setup.Quote(in.Env.Libexec()))
 	}
 	return nil
+}
+
+// retireLink has the link stop, and no longer start at login, while its program is still there to do it.
+func (in *Installer) retireLink() {
+	if program := in.Env.Libexec("panetalk-link"); exists(program) {
+		if out, err := exec.Command(program, "link", "retire").CombinedOutput(); err != nil {
+			in.warn(fmt.Errorf("the link to other machines may still be set to start at login: %w: %s", err, out))
+		}
+	}
 }
 
 // confirmUninstall goes ahead where nobody can be asked: the edits to undo are

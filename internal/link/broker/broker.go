@@ -1,0 +1,146 @@
+// Package broker runs the embedded NATS server: TLS always, and for each
+// client no more than the ledger allows.
+package broker
+
+import (
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"panetalk/internal/link/store"
+	"panetalk/internal/link/wire"
+)
+
+// A Broker is a running server.
+type Broker struct {
+	server  *server.Server
+	folder  store.Folder
+	network wire.Network
+
+	mu      sync.Mutex                // held from a look at the ledger until its outcome is noted, so no revocation is missed
+	clients map[uint64]wire.PublicKey // the members' connections
+	fatal   chan string
+}
+
+// Start starts the server, and returns once it listens.
+func Start(folder store.Folder, config store.Config) (*Broker, error) {
+	certificate, err := tls.LoadX509KeyPair(folder.File(identityFile), folder.File(identityFile))
+	if err != nil {
+		return nil, fmt.Errorf("the server's identity in %s cannot be read (%w): restore it, or run panetalk link leave and link the machines anew", folder.File(identityFile), err)
+	}
+	host, portText, err := net.SplitHostPort(config.Listen)
+	if err != nil {
+		return nil, err
+	}
+	port, err := strconv.Atoi(portText)
+	if err != nil {
+		return nil, err
+	}
+	b := &Broker{folder: folder, network: config.Network(), clients: map[uint64]wire.PublicKey{}, fatal: make(chan string, 1)}
+	b.server, err = server.NewServer(&server.Options{
+		ServerName: "panetalk", Host: host, Port: port, NoSigs: true, MaxConn: 4096,
+		TLSConfig:  &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS13},
+		TLSTimeout: 10, AuthTimeout: 10, CustomClientAuthentication: b, AlwaysEnableNonce: true,
+		MaxPayload: wire.MaxPayload, WriteDeadline: 2 * time.Minute, PingInterval: time.Minute,
+		JetStream: true, StoreDir: folder.File("server"), SyncAlways: true, DisableJetStreamBanner: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.server.SetLogger(logger{b.fatal}, false, false)
+	b.server.Start()
+	select {
+	case why := <-b.fatal:
+		err = errors.New(why)
+	default:
+		if !b.server.ReadyForConnections(time.Minute) {
+			err = errors.New("it is not ready after a minute")
+		}
+	}
+	if err != nil {
+		b.Stop()
+		return nil, fmt.Errorf("the server cannot start on %s: %w", config.Listen, err)
+	}
+	return b, nil
+}
+
+// Stop ends the server.
+func (b *Broker) Stop() { b.server.Shutdown() }
+
+// Healthy reports whether the server still stores mail. It gives that up on a full disk.
+func (b *Broker) Healthy() bool { return b.server.JetStreamEnabled() }
+
+// InProcessConn connects this machine's own link, without the network.
+func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.InProcessConn() }
+
+// Check admits a client that proves the key of a member, or of an invitation that has not expired.
+func (b *Broker) Check(client server.ClientAuthentication) bool {
+	key := wire.PublicKey(client.GetOpts().Nkey)
+	signature, err := base64.RawURLEncoding.DecodeString(client.GetOpts().Sig)
+	if err != nil || len(client.GetNonce()) == 0 || !key.Signed(client.GetNonce(), signature) {
+		return false
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	ledger, err := b.folder.Ledger()
+	if err != nil {
+		return false
+	}
+	if machine, _ := ledger.ByID(key.ID()); machine.Key == key && !machine.Revoked {
+		for id := range b.clients {
+			if b.server.GetClient(id) == nil {
+				delete(b.clients, id)
+			}
+		}
+		b.clients[client.GetID()] = key
+		client.RegisterUser(user(b.network.Member(key.ID()), time.Time{}))
+		return true
+	}
+	if invited := ledger.Invited[key.ID()]; invited.Key == key {
+		client.RegisterUser(user(b.network.Guest(key.ID()), invited.Expires))
+		return true
+	}
+	return false
+}
+
+func user(p wire.Permissions, until time.Time) *server.User {
+	return &server.User{ConnectionDeadline: until, Permissions: &server.Permissions{
+		Publish: &server.SubjectPermission{Allow: p.Publish}, Subscribe: &server.SubjectPermission{Allow: p.Subscribe},
+	}}
+}
+
+// Expel drops the connections of revoked machines.
+func (b *Broker) Expel(members wire.Members) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for id, key := range b.clients {
+		if machine, _ := members.ByID(key.ID()); machine.Revoked {
+			_ = b.server.DisconnectClientByID(id) // it may be gone already
+			delete(b.clients, id)
+		}
+	}
+}
+
+// logger keeps the reason that the server cannot start. The rest is dropped,
+// since strangers could fill a log with it.
+type logger struct{ fatal chan<- string }
+
+func (l logger) Fatalf(format string, args ...any) {
+	select {
+	case l.fatal <- fmt.Sprintf(format, args...):
+	default:
+	}
+}
+
+func (logger) Noticef(string, ...any) {}
+func (logger) Warnf(string, ...any)   {}
+func (logger) Errorf(string, ...any)  {}
+func (logger) Debugf(string, ...any)  {}
+func (logger) Tracef(string, ...any)  {}

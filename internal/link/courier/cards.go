@@ -1,0 +1,139 @@
+package courier
+
+import (
+	"errors"
+	"hash/fnv"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"panetalk/hub"
+	"panetalk/internal/link/store"
+	"panetalk/internal/link/wire"
+)
+
+const (
+	scanEvery = 2 * time.Second  // an agent's exit rings no bell
+	lookEvery = 10 * time.Second // nor does a renamed window, or a harness with no plugin
+	// scanPause lets a burst of changes settle, and the mail that came with them go first.
+	scanPause = 15 * time.Millisecond
+	// scanShare keeps scanning to one part in so many of the time, however busy the hub.
+	scanShare = 20
+)
+
+// takeCards mirrors the other machines' agents, and follows the list of members.
+func (s *session) takeCards() error {
+	consumer, err := s.consumer(s.network.StateStream())
+	if err != nil {
+		return err
+	}
+	caughtUp := sync.OnceFunc(s.caughtUp)
+	if consumer.CachedInfo().NumPending == 0 {
+		caughtUp()
+	}
+	defer time.AfterFunc(requestTimeout, caughtUp).Stop() // what was pending may have been purged
+	return s.consume(consumer, func(message jetstream.Msg) error {
+		if place, err := message.Metadata(); err != nil || place.NumPending == 0 {
+			defer caughtUp()
+		}
+		return s.takeCard(message)
+	}, jetstream.PullMaxMessages(cardsInFlight))
+}
+
+func (s *session) takeCard(message jetstream.Msg) error {
+	id := wire.Sender(message.Subject())
+	if machine, _ := s.machine(id); id == s.id || machine.Revoked {
+		return nil
+	} else if message.Subject() == s.network.Members() {
+		return s.takeMembers(message.Headers(), message.Data())
+	}
+	from, card, err := s.open(message)
+	if card == nil {
+		return err
+	}
+	var problem *hub.Error
+	if err = s.link.Mirror(from.Name, card); errors.As(err, &problem) && problem.Kind == hub.BadInput {
+		s.link.Dropped(from.Name, problem.Message)
+		return nil
+	}
+	return err
+}
+
+// sendCards tells the server of each change to this machine's agents, and of nothing else.
+func (s *session) sendCards() error {
+	told := s.folder.Told()
+	if made := s.state.CachedInfo().Created; !made.Equal(told.Stream) {
+		told = store.Told{Stream: made, Cards: map[string]uint64{}}
+	}
+	changes, timer := s.Hub.Changes(s.ctx), time.NewTicker(scanEvery)
+	defer timer.Stop()
+	caughtUp := sync.OnceFunc(s.caughtUp)
+	var looked time.Time
+	for s.ctx.Err() == nil {
+		began, look := time.Now(), time.Since(looked) > lookEvery
+		cards, err := s.link.Cards(look)
+		rest := min(scanShare*time.Since(began), scanEvery)
+		if look {
+			looked, rest = time.Now(), 0
+		}
+		if err != nil {
+			s.say("%v", err)
+		} else if err := s.publishChanges(cards, told); err != nil {
+			return err
+		}
+		caughtUp()
+		select {
+		case <-changes:
+		case <-timer.C:
+		}
+		select {
+		case <-s.ctx.Done():
+		case <-time.After(max(scanPause, rest-time.Since(began))):
+		}
+	}
+	return nil
+}
+
+func (s *session) publishChanges(cards map[string][]byte, told store.Told) error {
+	var changed []string
+	for address, card := range cards {
+		if told.Cards[address] != sum(card) {
+			changed = append(changed, address)
+		}
+	}
+	for address := range told.Cards {
+		if cards[address] == nil {
+			changed = append(changed, address)
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	// Noted as unsure first, so that after a crash each is sent again, or withdrawn.
+	for _, address := range changed {
+		told.Cards[address] = 0
+	}
+	_ = s.folder.SetTold(told) // on a full disk it is right for as long as this process lives
+	defer func() { _ = s.folder.SetTold(told) }()
+	for _, address := range changed {
+		subject := s.network.State(s.id, wire.PublicKey(address).ID())
+		if card := cards[address]; card != nil {
+			if err := s.publish(subject, card); err != nil {
+				return err
+			}
+			told.Cards[address] = sum(card)
+		} else if err := s.publish(subject, s.link.Farewell(address), jetstream.WithMsgTTL(keepFor)); err != nil {
+			return err
+		} else {
+			delete(told.Cards, address)
+		}
+	}
+	return nil
+}
+
+func sum(card []byte) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write(card)
+	return hash.Sum64()
+}

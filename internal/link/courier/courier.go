@@ -1,0 +1,203 @@
+// Package courier is the running link. It carries the hub's batches and cards
+// over NATS JetStream, signed, and tells the hub which machines are there.
+//
+// It works in sessions, one for each connection. Any trouble with the network
+// ends the session, and the next begins from what is on disk and on the server:
+// there is one way to recover, and a crash takes it too.
+package courier
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"time"
+
+	"panetalk/hub"
+	"panetalk/internal/link/broker"
+	"panetalk/internal/link/store"
+	"panetalk/internal/link/wire"
+)
+
+const (
+	firstRetry   = 100 * time.Millisecond
+	slowestRetry = 3 * time.Second
+	refusedRetry = 15 * time.Second
+)
+
+// A Courier links one hub. Set its exported fields, then call [Courier.Run].
+type Courier struct {
+	Hub     *hub.Hub
+	Version wire.Version
+	Release string           // of panetalk, for other machines' status
+	Reload  <-chan os.Signal // yields when a command has changed the ledger
+	Log     *log.Logger
+
+	link    *hub.Link
+	folder  store.Folder
+	config  store.Config
+	network wire.Network
+	key     wire.Key
+	broker  *broker.Broker // nil unless the server runs here
+	traffic Traffic
+
+	mu       sync.Mutex
+	members  wire.Members
+	byID     map[string]wire.Machine
+	seen     map[string]store.Seen
+	lastSaid string
+}
+
+var errRevoked = errors.New("this machine was revoked")
+
+// Run links the hub until ctx ends. It returns an error only if it cannot go on at all.
+func (c *Courier) Run(ctx context.Context) (err error) {
+	c.link, c.folder, c.seen = c.Hub.Link(), store.Of(c.Hub), map[string]store.Seen{}
+	defer func() {
+		if c.broker != nil {
+			c.broker.Stop()
+		}
+		if err != nil {
+			c.down(err)
+		}
+	}()
+	if err := c.load(); err != nil {
+		return err
+	}
+	c.report(store.Report{}, nil)
+	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, slowestRetry) {
+		if err := c.serve(); err != nil {
+			return err
+		}
+		began := time.Now()
+		err := c.session(ctx)
+		if ctx.Err() != nil {
+			break
+		}
+		if time.Since(began) > awayAfter {
+			pause = firstRetry
+		}
+		wait := pause/2 + rand.N(pause/2) // so that machines do not all come back at once
+		if c.down(err) {
+			wait = refusedRetry
+		}
+		select {
+		case <-ctx.Done():
+		case <-c.Reload:
+		case <-time.After(wait):
+		}
+	}
+	return nil
+}
+
+func (c *Courier) load() (err error) {
+	if c.config, err = c.folder.Config(); err != nil {
+		return err
+	}
+	if c.key, err = c.folder.Key(); err != nil {
+		return err
+	}
+	c.network = c.config.Network()
+	return c.reload()
+}
+
+func (c *Courier) founder() bool { return c.key.Public == c.config.Founder }
+
+// serve starts the embedded server if it belongs here, and again if it has given up.
+func (c *Courier) serve() (err error) {
+	if c.config.Listen == "" || (c.broker != nil && c.broker.Healthy()) {
+		return nil
+	}
+	if c.broker != nil {
+		c.broker.Stop()
+	}
+	c.broker, err = broker.Start(c.folder, c.config)
+	return err
+}
+
+// reload puts the stored members in force.
+func (c *Courier) reload() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	ledger, err := c.folder.Ledger()
+	if err != nil || (c.byID != nil && ledger.Serial == c.members.Serial) {
+		return err
+	}
+	if c.broker != nil {
+		c.broker.Expel(ledger.Members)
+	}
+	if err := c.link.SetPeers(Peers(ledger.Members, c.key.Public)); err != nil {
+		return err
+	}
+	c.members, c.byID = ledger.Members, map[string]wire.Machine{}
+	for _, machine := range ledger.Machines {
+		c.byID[machine.Key.ID()] = machine
+	}
+	return nil
+}
+
+// Peers returns the other members as the hub wants them. A revoked machine has none.
+func Peers(members wire.Members, self wire.PublicKey) map[string]string {
+	peers := map[string]string{}
+	if machine, _ := members.ByID(self.ID()); !machine.Revoked {
+		for _, other := range members.Others(self) {
+			peers[other.Name] = other.Key.ID()
+		}
+	}
+	return peers
+}
+
+func (c *Courier) machine(id string) (wire.Machine, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	machine, known := c.byID[id]
+	return machine, known
+}
+
+func (c *Courier) current() wire.Members {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.members
+}
+
+// down reports why there is no session, and whether that is the server's refusal of this machine.
+func (c *Courier) down(err error) (refused bool) {
+	report := store.Report{Trouble: Explain(err, c.config.Server), Refused: errors.Is(err, errRevoked) || IsRefusal(err)}
+	switch {
+	case report.Refused && (c.config.Server.Embedded() || errors.Is(err, errRevoked)):
+		report.Trouble = "this machine was revoked; join again with a new invitation, or run panetalk link leave"
+	case report.Refused:
+		report.Trouble += "; set what panetalk link permissions prints"
+	}
+	c.say("down: %s", report.Trouble)
+	c.report(report, nil)
+	return report.Refused
+}
+
+// report tells the hub and `link status` how things stand.
+func (c *Courier) report(report store.Report, away map[string]string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	report.PID, report.At, report.Serial, report.Machines = os.Getpid(), time.Now().UTC(), c.members.Serial, c.seen
+	report.BytesIn, report.BytesOut = c.traffic.in.Load(), c.traffic.out.Load()
+	trouble := report.Trouble
+	if !report.Up && trouble == "" {
+		trouble = "it is connecting"
+	}
+	// On a full disk both go stale, which their readers see.
+	_ = c.link.Report(trouble, away)
+	_ = c.folder.SetReport(report)
+}
+
+// say logs a line, unless it is the same as the last.
+func (c *Courier) say(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if line := hub.Inert(fmt.Sprintf(format, args...)); line != c.lastSaid {
+		c.lastSaid = line
+		c.Log.Print(line)
+	}
+}

@@ -1,0 +1,114 @@
+package courier
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"panetalk/internal/link/store"
+	"panetalk/internal/link/wire"
+)
+
+const (
+	dialTimeout = 3 * time.Second
+	// silence is how long a connection may bring nothing. Counting bytes, not
+	// pings, tells a dead network from a slow one that is busy with a long message.
+	silence = 7 * time.Second
+)
+
+// Traffic counts bytes on the network.
+type Traffic struct{ in, out atomic.Uint64 }
+
+// Dial makes a connection that is counted, and ends if it falls silent.
+func (t *Traffic) Dial(network, address string) (net.Conn, error) {
+	conn, err := net.DialTimeout(network, address, dialTimeout)
+	if err != nil {
+		return nil, err
+	}
+	return &watchedConn{conn, t}, nil
+}
+
+type watchedConn struct {
+	net.Conn
+	traffic *Traffic
+}
+
+func (c *watchedConn) Read(data []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(silence)) // if it is closed, the read says so
+	n, err := c.Conn.Read(data)
+	c.traffic.in.Add(uint64(n))
+	return n, err
+}
+
+func (c *watchedConn) Write(data []byte) (int, error) {
+	n, err := c.Conn.Write(data)
+	c.traffic.out.Add(uint64(n))
+	return n, err
+}
+
+// Connect makes one connection, over TLS, to any of a network's servers. It is not made again if it is lost.
+func Connect(config store.Config, key wire.Key, more ...nats.Option) (*nats.Conn, error) {
+	secure, err := config.Server.TLS()
+	if err != nil {
+		return nil, err
+	}
+	options := append([]nats.Option{
+		nats.Name("panetalk " + config.Name), nats.Secure(secure), nats.NoReconnect(), nats.Timeout(silence),
+		nats.SetCustomDialer(&Traffic{}), nats.SkipHostLookup(), nats.CustomInboxPrefix(config.Network().Inbox(key.Public.ID())),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // callers read LastError
+	}, more...)
+	credentials := nats.Nkey(string(key.Public), key.Sign)
+	if config.Creds != "" {
+		credentials = nats.UserCredentials(config.Creds)
+	}
+	var failure error
+	for _, address := range config.Server.Addresses {
+		conn, err := nats.Connect("tls://"+address, append(options, credentials)...)
+		if errors.Is(err, nats.ErrNkeysNotSupported) && !config.Server.Embedded() {
+			conn, err = nats.Connect("tls://"+address, options...) // a cluster that asks for no login
+		}
+		if err == nil {
+			return conn, nil
+		}
+		if failure == nil || IsRefusal(err) || (errors.Is(failure, nats.ErrNoServers) && !errors.Is(err, nats.ErrNoServers)) {
+			failure = err // what a server said tells more than that another is not there
+		}
+	}
+	return nil, failure
+}
+
+// IsRefusal reports whether the server turned a key away, or something that it tried.
+func IsRefusal(err error) bool {
+	return errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrPermissionViolation) || errors.Is(err, nats.ErrAuthExpired)
+}
+
+// Explain words trouble with a server for people.
+func Explain(err error, server wire.Server) string {
+	where := strings.Join(server.Addresses, ", ")
+	var network *net.OpError
+	switch {
+	case errors.Is(err, wire.ErrWrongServer):
+		return fmt.Sprintf("the server at %s is not the one that the invitation named", where)
+	case errors.Is(err, nats.ErrSecureConnWanted):
+		return fmt.Sprintf("the server at %s offers no TLS, which the link always needs", where)
+	case IsRefusal(err):
+		return fmt.Sprintf("the server at %s refuses this machine (%v)", where, err)
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, nats.ErrTimeout):
+		return fmt.Sprintf("the server at %s does not answer", where)
+	case errors.Is(err, nats.ErrNoServers), errors.Is(err, nats.ErrConnectionClosed):
+		return fmt.Sprintf("the server at %s cannot be reached", where)
+	case errors.As(err, &network):
+		return fmt.Sprintf("the server at %s cannot be reached: %v", where, network.Err)
+	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+		return fmt.Sprintf("JetStream is off or not ready at %s", where)
+	}
+	return err.Error()
+}

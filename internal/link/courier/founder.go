@@ -1,0 +1,185 @@
+package courier
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"panetalk/internal/link/store"
+	"panetalk/internal/link/wire"
+)
+
+const (
+	keepFor       = 90 * 24 * time.Hour // what waits for a machine that does not come back
+	cardsInFlight = 256
+	// redeliverAfter is what a crash in the middle of a batch costs. A repeat is harmless, so it is short.
+	redeliverAfter = 2 * time.Second
+)
+
+// Provision makes a network's streams, if they are not there.
+func Provision(ctx context.Context, js jetstream.JetStream, config store.Config) error {
+	network, copies := config.Network(), config.Copies
+	if copies == 0 && js.Conn().ConnectedClusterName() != "" {
+		copies = 3
+	}
+	for _, stream := range []jetstream.StreamConfig{
+		{Name: network.MailStream(), Subjects: []string{network.Mail(wire.Any, wire.Any)}, Retention: jetstream.WorkQueuePolicy, MaxAge: keepFor},
+		{Name: network.StateStream(), Subjects: []string{network.State(wire.Any, wire.Any)}, MaxMsgsPerSubject: 1, AllowMsgTTL: true},
+	} {
+		stream.Replicas = copies
+		_, err := js.Stream(ctx, stream.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			_, err = js.CreateStream(ctx, stream)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// announce puts the stored members in force. On the founder it also tells the
+// others, and gives each member, and no one else, its two consumers.
+func (s *session) announce() error {
+	defer s.reportDue.give()
+	s.announcing.Lock()
+	defer s.announcing.Unlock()
+	if err := s.reload(); err != nil || !s.founder() {
+		return err
+	}
+	members := s.current()
+	if members.Serial == s.announced {
+		return nil
+	}
+	list, _ := json.Marshal(members) // it holds nothing that can fail
+	if err := s.publish(s.network.Members(), list); err != nil {
+		return err
+	}
+	for _, machine := range members.Machines {
+		if done, known := s.provided[machine.Key]; known && done == machine {
+			continue
+		}
+		provide := s.provide
+		if machine.Revoked {
+			provide = s.withdraw
+		}
+		ctx, cancel := context.WithTimeout(s.ctx, 3*requestTimeout)
+		err := provide(ctx, machine.Key.ID())
+		if cancel(); err != nil {
+			return err
+		}
+		s.provided[machine.Key] = machine
+	}
+	s.announced = members.Serial
+	return nil
+}
+
+func (s *session) provide(ctx context.Context, id string) error {
+	for stream, consumer := range map[string]jetstream.ConsumerConfig{
+		s.network.MailStream():  {Durable: id, FilterSubject: s.network.Mail(id, wire.Any), MaxAckPending: 1, AckWait: redeliverAfter},
+		s.network.StateStream(): {Durable: id, MaxAckPending: cardsInFlight, AckWait: requestTimeout},
+	} {
+		_, err := s.js.Consumer(ctx, stream, id)
+		if errors.Is(err, jetstream.ErrConsumerNotFound) {
+			_, err = s.js.CreateConsumer(ctx, stream, consumer)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withdraw removes all that the server holds for and from a machine.
+func (s *session) withdraw(ctx context.Context, id string) error {
+	for name, subjects := range map[string][]string{
+		s.network.MailStream():  {s.network.Mail(id, wire.Any), s.network.Mail(wire.Any, id)},
+		s.network.StateStream(): {s.network.State(id, wire.Any)},
+	} {
+		stream, err := s.js.Stream(ctx, name)
+		if err != nil {
+			return err
+		}
+		if err := stream.DeleteConsumer(ctx, id); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+			return err
+		}
+		for _, subject := range subjects {
+			if err := stream.Purge(ctx, jetstream.WithPurgeSubject(subject)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// A refusal is an answer that changes nothing.
+type refusal wire.Answer
+
+func (r *refusal) Error() string { return r.Message }
+
+func refuse(code, message string, args ...any) error {
+	return &refusal{Code: code, Message: fmt.Sprintf(message, args...)}
+}
+
+// answer lets a machine join or leave.
+func (s *session) answer(message *nats.Msg) {
+	var answer wire.Answer
+	var leaving bool
+	err := s.folder.Amend(func(ledger *store.Ledger) (err error) {
+		leaving, err = s.judge(message, ledger)
+		answer.Members = ledger.Members
+		return err
+	})
+	if err == nil && !leaving { // one who leaves must hear the answer before it is cut off
+		err = s.announce()
+	}
+	var refused *refusal
+	if errors.As(err, &refused) {
+		answer = wire.Answer(*refused)
+	} else if err != nil {
+		answer = wire.Answer{Code: wire.CodeFailed, Message: fmt.Sprintf("%s could not finish this: %v", s.config.Name, err)}
+	}
+	payload, _ := json.Marshal(answer)                                   // it holds nothing that can fail
+	_ = s.conn.PublishMsg(s.key.Seal(s.Version, message.Reply, payload)) // the other side can ask again
+	if leaving {
+		time.AfterFunc(helloWait/4, func() { _ = s.announce() }) // else the next beat does it
+	}
+}
+
+func (s *session) judge(message *nats.Msg, ledger *store.Ledger) (leaving bool, err error) {
+	id := wire.Sender(message.Subject)
+	member, _ := ledger.ByID(id)
+	invited := ledger.Invited[id]
+	var request wire.Request
+	payload, version, err := cmp.Or(member.Key, invited.Key).Open(message.Subject, message.Header, message.Data)
+	unread := json.Unmarshal(payload, &request)
+	holder, taken := ledger.ByName(request.Name)
+	known, _ := ledger.ByID(request.Key.ID())
+	switch mismatch := s.Version.Mismatch(s.config.Name, version, cmp.Or(request.Name, "the other machine")); {
+	case err == nil && request.Leave && member.Key != "" && member.Key != s.key.Public:
+		ledger.Revoke(member.Key)
+		return true, nil
+	case err != nil, invited.Key == "", invited.UsedBy != "" && invited.UsedBy != request.Key:
+		return false, refuse(wire.CodeInvitation, "this invitation has been used or has expired: get another with panetalk link invite on %s", s.config.Name)
+	case mismatch != "":
+		return false, refuse(wire.CodeVersion, "%s", mismatch)
+	case unread != nil, !request.Key.Signed([]byte(message.Subject), request.Proof), wire.CheckName(request.Name) != nil:
+		return false, refuse(wire.CodeBadRequest, "the request to join is malformed")
+	case known.Revoked:
+		return false, refuse(wire.CodeRevoked, "this machine's key was revoked")
+	case taken && holder.Key != request.Key, !taken && known.Key != "":
+		return false, refuse(wire.CodeNameTaken, "a machine named %s is linked already: join with --name and another name, or if that one is gone run panetalk link revoke %[1]s on %s; the invitation is still good",
+			cmp.Or(holder.Name, known.Name), s.config.Name)
+	case !taken:
+		ledger.Add(wire.Machine{Name: request.Name, Key: request.Key})
+	}
+	invited.UsedBy = request.Key
+	ledger.Invited[id] = invited
+	return false, nil
+}

@@ -1,0 +1,75 @@
+package courier
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"panetalk/hub"
+	"panetalk/internal/link/wire"
+)
+
+// takeMail gives the hub each batch for this machine. The server hands over
+// the next only when one is acknowledged, which is what keeps their order.
+func (s *session) takeMail() error {
+	consumer, err := s.consumer(s.network.MailStream())
+	if err != nil {
+		return err
+	}
+	// A batch's wait on the server is measured by the server's clock alone.
+	serverTime, asked := consumer.CachedInfo().TimeStamp, time.Now()
+	return s.consume(consumer, func(message jetstream.Msg) error {
+		from, batch, err := s.open(message)
+		if batch == nil {
+			return err
+		}
+		var waited time.Duration
+		if stored, err := message.Metadata(); err == nil && !serverTime.IsZero() {
+			waited = serverTime.Add(time.Since(asked)).Sub(stored.Timestamp)
+		}
+		return s.link.Receive(from.Name, batch, waited)
+	}, jetstream.PullMaxMessages(1), jetstream.PullHeartbeat(beatEvery))
+}
+
+// sendMail empties the outboxes whenever they fill.
+func (s *session) sendMail() error {
+	filled := s.link.Outgoing(s.ctx)
+	for s.ctx.Err() == nil {
+		select {
+		case <-filled:
+		case <-s.mailDue:
+		}
+		for _, machine := range s.current().Others(s.key.Public) {
+			var problem *hub.Error
+			if err := s.forward(machine); errors.As(err, &problem) {
+				s.say("%v", problem)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *session) forward(to wire.Machine) error {
+	id := to.Key.ID()
+	s.mu.Lock()
+	seen := s.seen[id]
+	s.mu.Unlock()
+	// Where the server runs here, mail for an absent machine is as near to it in
+	// the outbox, and there it can still be cancelled or expire at once.
+	if seen.Problem != "" || (!seen.Online && s.broker != nil) {
+		return nil
+	}
+	return s.link.Forward(to.Name, func(batch []byte) error {
+		err := s.publish(s.network.Mail(id, s.id), batch)
+		if errors.Is(err, nats.ErrMaxPayload) {
+			return &hub.Error{Kind: hub.Refused, Code: "too-long", Message: fmt.Sprintf(
+				"it is larger than the %d bytes that the NATS server takes: raise its max_payload to 2MB", s.conn.MaxPayload())}
+		}
+		return err
+	})
+}

@@ -1,0 +1,100 @@
+// Package link carries out the `panetalk link` commands, which join machines
+// so that their agents reach each other like local ones.
+//
+// The commands work on files, and leave one process running: see package
+// courier for what it does, and package wire for what machines agree on.
+package link
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"panetalk/hub"
+	"panetalk/internal/link/service"
+	"panetalk/internal/link/store"
+	"panetalk/internal/link/wire"
+)
+
+// A Machine is this machine, as the link's commands see it.
+type Machine struct {
+	hub     *hub.Hub
+	folder  store.Folder
+	service service.Service
+	release string
+	warn    func(string)
+}
+
+// Open returns the machine that a hub is on. Release is panetalk's version, and
+// warn is told of trouble that does not stop the work.
+func Open(h *hub.Hub, release string, warn func(string)) *Machine {
+	return &Machine{hub: h, folder: store.Of(h), service: service.For(h.Dir()), release: release, warn: warn}
+}
+
+func failure(kind hub.Kind, code, message string, args ...any) error {
+	return &hub.Error{Kind: kind, Code: code, Message: fmt.Sprintf(message, args...)}
+}
+
+// linked returns the settings and key of a machine that must have been linked.
+func (m *Machine) linked() (store.Config, wire.Key, error) {
+	config, err := m.folder.Config()
+	if errors.Is(err, fs.ErrNotExist) {
+		return config, wire.Key{}, failure(hub.Broken, "not-linked", "%s is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE", m.hub.Machine())
+	}
+	key, unread := m.folder.Key()
+	return config, key, cmp.Or(err, unread)
+}
+
+// founder is linked, for a command that only the machine that serves may use.
+func (m *Machine) founder(command string) (store.Config, error) {
+	config, key, err := m.linked()
+	if err == nil && key.Public != config.Founder {
+		err = failure(hub.Refused, "not-the-server", "only the machine that serves can %s: run it on %s", command, m.founderName(config))
+	}
+	return config, err
+}
+
+func (m *Machine) founderName(config store.Config) string {
+	ledger, _ := m.folder.Ledger() // then it has no name
+	founder, _ := ledger.ByID(config.Founder.ID())
+	return cmp.Or(founder.Name, "the machine that serves")
+}
+
+// name returns what this machine will be called, which is the hub's name unless another is asked for.
+func (m *Machine) name(asked string) (string, error) {
+	if set := os.Getenv("PANETALK_MACHINE"); asked != "" && set != "" && set != asked {
+		return "", failure(hub.BadInput, "usage", "PANETALK_MACHINE names this machine %q, and would override --name: change or unset it", set)
+	}
+	name := cmp.Or(asked, m.hub.Machine())
+	if err := wire.CheckName(name); err != nil {
+		return "", failure(hub.BadInput, "bad-name", "%v", err)
+	}
+	return name, nil
+}
+
+// settle makes this machine a linked one. The settings come last, since they say that it is.
+func (m *Machine) settle(config store.Config, members wire.Members) error {
+	err := m.folder.Amend(func(ledger *store.Ledger) error {
+		*ledger = store.Ledger{Members: members}
+		return nil
+	})
+	if err == nil {
+		err = m.hub.Link().Rename(config.Name)
+	}
+	if err != nil {
+		return err
+	}
+	return m.folder.SetConfig(config)
+}
+
+// alone runs a command that no other may run beside.
+func (m *Machine) alone(command func() error) error {
+	unlock, err := m.folder.Lock("command")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return command()
+}

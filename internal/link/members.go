@@ -1,0 +1,275 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"panetalk/hub"
+	"panetalk/internal/link/courier"
+	"panetalk/internal/link/store"
+	"panetalk/internal/link/wire"
+)
+
+// An Invite lets one machine join.
+type Invite struct {
+	Code      string    `json:"code"`
+	Expires   time.Time `json:"expires"`
+	Addresses []string  `json:"addresses"`
+	Loopback  bool      `json:"loopback"` // another machine needs a tunnel to reach them
+}
+
+// Invite makes a code that lasts for a time. It leads to the given addresses, or else to where the server listens.
+func (m *Machine) Invite(lasts time.Duration, addresses []string) (Invite, error) {
+	config, err := m.founder("invite")
+	if err != nil {
+		return Invite{}, err
+	}
+	if _, running := m.folder.Running(); !running {
+		return Invite{}, failure(hub.Broken, "not-running", "the link is not running, so nobody could join: start it with panetalk link start")
+	}
+	invitation := wire.Invitation{Server: config.Server, Founder: config.Founder}
+	if invitation.Addresses, err = otherAddresses(addresses, reachableAt(config)); err != nil {
+		return Invite{}, err
+	}
+	seed, err := wire.NewSeed()
+	if err != nil {
+		return Invite{}, err
+	}
+	key, err := wire.KeyOf(seed)
+	if err != nil {
+		return Invite{}, err
+	}
+	invitation.Seed = string(seed)
+	invite := Invite{invitation.Code(), time.Now().Add(lasts).UTC(), invitation.Addresses, !slices.ContainsFunc(invitation.Addresses, beyondLoopback)}
+	return invite, m.folder.Amend(func(ledger *store.Ledger) error {
+		ledger.Invited[key.Public.ID()] = store.Invited{Key: key.Public, Expires: invite.Expires}
+		return nil
+	})
+}
+
+// otherAddresses reads addresses that were given in the place of the usual ones, whose port they may leave out.
+func otherAddresses(given, usual []string) ([]string, error) {
+	if len(given) == 0 {
+		return usual, nil
+	}
+	_, port, _ := net.SplitHostPort(usual[0])
+	return hostsAndPorts(given, port)
+}
+
+// reachableAt lists where others may find the server. Its key is pinned, so a wrong guess does no harm.
+func reachableAt(config store.Config) (addresses []string) {
+	const most = 4
+	host, port, _ := net.SplitHostPort(config.Listen)
+	if !net.ParseIP(host).IsUnspecified() {
+		return config.Server.Addresses
+	}
+	own, _ := net.InterfaceAddrs() // then its name must do
+	for _, address := range own {
+		if ip, ok := address.(*net.IPNet); ok && ip.IP.IsGlobalUnicast() && len(addresses) < most {
+			addresses = append(addresses, net.JoinHostPort(ip.IP.String(), port))
+		}
+	}
+	if name, err := os.Hostname(); err == nil {
+		addresses = append(addresses, net.JoinHostPort(name, port))
+	}
+	return append(addresses, net.JoinHostPort(loopback, port))
+}
+
+// Joining says how to join. Only Code is needed.
+type Joining struct {
+	Code    string
+	Name    string
+	Via     []string // where the server is from here, if not where the code says
+	Creds   string
+	Service bool
+}
+
+// Join links this machine by an invitation, and returns once its link is up.
+// On a member it only takes the code's addresses, and starts the link.
+func (m *Machine) Join(how Joining) error {
+	invitation, err := wire.ParseCode(how.Code)
+	guest, badSeed := wire.KeyOf([]byte(invitation.Seed))
+	if err := cmp.Or(err, badSeed); err != nil {
+		return failure(hub.BadInput, "bad-code", "%v", err)
+	}
+	config := store.Config{Founder: invitation.Founder, Server: invitation.Server}
+	if config.Server.Addresses, err = otherAddresses(how.Via, invitation.Addresses); err != nil {
+		return err
+	}
+	if config.Name, err = m.name(how.Name); err != nil {
+		return err
+	}
+	if how.Creds != "" {
+		if config.Creds, err = credentials(how.Creds); err != nil {
+			return err
+		}
+	}
+	return m.alone(func() error {
+		if err := m.join(config, guest); err != nil {
+			return err
+		}
+		return m.start(how.Service)
+	})
+}
+
+func (m *Machine) join(config store.Config, guest wire.Key) error {
+	before, err := m.folder.Config()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	key, unread := m.folder.EnsureKey()
+	switch member := err == nil; {
+	case unread != nil:
+		return unread
+	case key.Public == config.Founder:
+		return failure(hub.BadInput, "own-code", "this machine made that invitation: run panetalk link join on the other one")
+	case member && before.Founder != config.Founder:
+		return failure(hub.Refused, "already-linked", "%s is linked through %s already: first run panetalk link leave", before.Name, m.founderName(before))
+	case member && m.accepted(config, key):
+		config.Name, config.Creds = before.Name, cmp.Or(config.Creds, before.Creds)
+		return cmp.Or(m.halt(), m.folder.SetConfig(config))
+	}
+	members, err := m.askToJoin(config, guest, key)
+	if problem := (*hub.Error)(nil); errors.As(err, &problem) && problem.Code == wire.CodeRevoked {
+		if err = m.forget(); err == nil { // a revoked key never comes back: this is a new machine
+			return m.join(config, guest)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return cmp.Or(m.halt(), m.settle(config, members))
+}
+
+// accepted reports whether this machine is still a member.
+func (m *Machine) accepted(config store.Config, key wire.Key) bool {
+	if !config.Server.Embedded() {
+		ledger, _ := m.folder.Ledger()
+		self, known := ledger.ByID(key.Public.ID())
+		return known && !self.Revoked && !m.folder.Report().Refused
+	}
+	conn, err := courier.Connect(config, key)
+	if err == nil {
+		conn.Close()
+	}
+	return err == nil
+}
+
+func (m *Machine) askToJoin(config store.Config, guest, key wire.Key) (wire.Members, error) {
+	proof, err := key.Sign([]byte(config.Network().Ask(guest.Public.ID())))
+	if err != nil {
+		return wire.Members{}, err
+	}
+	return m.ask(config, guest, key, wire.Request{Name: config.Name, Key: key.Public, Proof: proof})
+}
+
+// ask puts a signed request to the founder. An outside cluster knows nothing of invitations, so there the machine logs in as itself.
+func (m *Machine) ask(config store.Config, signer, own wire.Key, request wire.Request) (wire.Members, error) {
+	login := own
+	if config.Server.Embedded() {
+		login = signer
+	}
+	var answer wire.Answer
+	err := m.exchange(config, login, own, func(ctx context.Context, conn *nats.Conn) error {
+		payload, _ := json.Marshal(request) // it holds nothing that can fail
+		reply, err := conn.RequestMsgWithContext(ctx, signer.Seal(wire.Current, config.Network().Ask(signer.Public.ID()), payload))
+		if errors.Is(err, nats.ErrNoResponders) {
+			return failure(hub.Broken, "unreachable", "the link of the machine that serves is not running: start it there with panetalk link start")
+		} else if err != nil {
+			return err
+		}
+		payload, _, err = config.Founder.Open(reply.Subject, reply.Header, reply.Data)
+		if err := cmp.Or(err, json.Unmarshal(payload, &answer)); err != nil {
+			return failure(hub.Broken, "bad-answer", "the answer cannot be believed: %v", err)
+		}
+		return nil
+	})
+	switch {
+	case err != nil, answer.Code == "":
+		return answer.Members, err
+	case answer.Code == wire.CodeFailed, answer.Code == wire.CodeVersion:
+		return answer.Members, failure(hub.Broken, answer.Code, "%s", hub.Inert(answer.Message))
+	}
+	return answer.Members, failure(hub.Refused, answer.Code, "%s", hub.Inert(answer.Message))
+}
+
+// Revoke cuts a machine off, and returns once a running link has done so.
+func (m *Machine) Revoke(name string) error {
+	config, err := m.founder("revoke")
+	if err != nil {
+		return err
+	}
+	var members wire.Members
+	err = m.folder.Amend(func(ledger *store.Ledger) error {
+		machine, found := ledger.ByName(name)
+		if machine.Key == config.Founder {
+			return failure(hub.BadInput, "usage", "%s is this machine, which serves: to unlink them all, run panetalk link leave", machine.Name)
+		} else if !found {
+			var names []string
+			for _, other := range ledger.Others(config.Founder) {
+				names = append(names, other.Name)
+			}
+			return failure(hub.NotFound, "no-match", "no linked machine is named %.80q; there is: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+		}
+		ledger.Revoke(machine.Key)
+		members = ledger.Members
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if !config.Server.Embedded() {
+		m.warn("the other machines will drop what it sends; remove its user from the cluster as well")
+	}
+	if !m.signal(syscall.SIGUSR1) {
+		m.warn("the link is not running: the other machines will learn of this when it starts")
+		return m.hub.Link().SetPeers(courier.Peers(members, config.Founder))
+	}
+	if !await(startPatience, func() bool { return m.folder.Report().Serial >= members.Serial }) {
+		return failure(hub.Broken, "no-response", "%s is revoked on disk, but the running link has not said so: restart it with panetalk link stop, then start", name)
+	}
+	return nil
+}
+
+// Leave unlinks this machine for good. Its local mail and rules are kept.
+func (m *Machine) Leave() error {
+	return m.alone(func() error {
+		if err := m.halt(); err != nil {
+			return err
+		}
+		if config, key, err := m.linked(); err == nil && key.Public != config.Founder && !m.folder.Report().Refused {
+			if _, err := m.ask(config, key, key, wire.Request{Leave: true}); err != nil {
+				m.warn(m.founderName(config) + " could not be told, so unless that is done already, run there: panetalk link revoke " + config.Name)
+			}
+		}
+		return cmp.Or(m.service.Remove(), m.forget())
+	})
+}
+
+// forget removes the link's files, its key among them, and the hub's memory of other machines.
+func (m *Machine) forget() error {
+	if err := m.halt(); err != nil {
+		return err
+	}
+	if err := m.hub.Link().SetPeers(nil); err != nil {
+		return err
+	}
+	files, err := os.ReadDir(string(m.folder))
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), ".lock") {
+			err = cmp.Or(err, os.RemoveAll(m.folder.File(file.Name())))
+		}
+	}
+	return err
+}

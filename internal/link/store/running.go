@@ -1,0 +1,72 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrRunning reports that another link process serves this hub.
+var ErrRunning = errors.New("the link is running already")
+
+// Claim makes this process the hub's one link, until it ends. It is a POSIX
+// lock, since the kernel then names its holder; so this process must not call [Folder.Running].
+func (f Folder) Claim() (release func(), err error) {
+	file, err := f.open("run.lock")
+	if err != nil {
+		return nil, err
+	}
+	if unix.FcntlFlock(file.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}) != nil {
+		_ = file.Close()
+		return nil, ErrRunning
+	}
+	return func() { _ = file.Close() }, nil
+}
+
+// Running reports whether a link runs, and its pid: 0 if it is in another pid namespace.
+func (f Folder) Running() (pid int, running bool) {
+	file, err := os.Open(f.File("run.lock"))
+	if err != nil {
+		return 0, false
+	}
+	defer file.Close()
+	lock := unix.Flock_t{Type: unix.F_RDLCK}
+	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &lock) != nil || lock.Type == unix.F_UNLCK {
+		return 0, false
+	}
+	return max(int(lock.Pid), 0), true
+}
+
+// A Report is what the running link says of itself, every few seconds.
+type Report struct {
+	PID      int             `json:"pid"`
+	At       time.Time       `json:"at"`
+	Up       bool            `json:"up"`
+	Trouble  string          `json:"trouble,omitempty"` // why not, once it has tried
+	Refused  bool            `json:"refused,omitempty"` // the server will not have this machine's key
+	Serial   int             `json:"serial"`            // of the members in force
+	RTT      time.Duration   `json:"rtt"`               // to the server
+	Machines map[string]Seen `json:"machines"`          // by id
+	BytesIn  uint64          `json:"bytes_in"`          // on the network, since it started
+	BytesOut uint64          `json:"bytes_out"`
+}
+
+// Seen is the latest that was heard of another machine.
+type Seen struct {
+	Online  bool          `json:"online"`
+	At      time.Time     `json:"at"`
+	RTT     time.Duration `json:"rtt"`
+	Release string        `json:"release,omitempty"`
+	Problem string        `json:"problem,omitempty"` // why the two cannot work together
+}
+
+// Report returns what a link last said, which may since have ended.
+func (f Folder) Report() (report Report) {
+	_ = f.load("report.json", &report) // it has said nothing yet
+	return report
+}
+
+// SetReport stores what the link says of itself.
+func (f Folder) SetReport(report Report) error { return f.jot("report.json", report) }

@@ -1,0 +1,206 @@
+// Package store keeps the link's own files, in a private folder inside the hub's.
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"panetalk/hub"
+	"panetalk/internal/install/edit"
+	"panetalk/internal/link/wire"
+)
+
+// A Folder holds the link's files.
+type Folder string
+
+// Of returns a hub's link folder, which need not exist.
+func Of(h *hub.Hub) Folder { return Folder(filepath.Join(h.Dir(), "link")) }
+
+// File returns the path of one of its files.
+func (f Folder) File(name string) string { return filepath.Join(string(f), name) }
+
+// Write replaces a private file, so that it survives a power cut.
+func (f Folder) Write(name string, data []byte) error {
+	if err := os.MkdirAll(string(f), 0o700); err != nil {
+		return err
+	}
+	if err := edit.Replace(f.File(name), data, 0o600); err != nil {
+		return err
+	}
+	folder, err := os.Open(string(f))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+func (f Folder) save(name string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return f.Write(name, append(data, '\n'))
+}
+
+// jot replaces a file that is cheap to make again, without waiting for the disk.
+func (f Folder) jot(name string, value any) error {
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = os.WriteFile(f.File(name+".new"), data, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(f.File(name+".new"), f.File(name))
+}
+
+func (f Folder) load(name string, value any) error {
+	data, err := os.ReadFile(f.File(name))
+	if err == nil && json.Unmarshal(data, value) != nil {
+		return f.damaged(name)
+	}
+	return err
+}
+
+func (f Folder) damaged(name string) error {
+	return fmt.Errorf("%s is damaged: restore it, or run panetalk link leave and link this machine anew", f.File(name))
+}
+
+// Key returns this machine's key.
+func (f Folder) Key() (wire.Key, error) {
+	seed, err := os.ReadFile(f.File("key"))
+	if err != nil {
+		return wire.Key{}, err
+	}
+	key, err := wire.KeyOf(seed)
+	if err != nil {
+		return key, f.damaged("key")
+	}
+	return key, nil
+}
+
+// EnsureKey is [Folder.Key], and makes one if there is none.
+func (f Folder) EnsureKey() (wire.Key, error) {
+	key, err := f.Key()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return key, err
+	}
+	seed, err := wire.NewSeed()
+	if err == nil {
+		err = f.Write("key", seed)
+	}
+	if err != nil {
+		return key, err
+	}
+	return f.Key()
+}
+
+// A Config is what `serve` or `join` settled. A machine that has one is linked.
+type Config struct {
+	Name    string         `json:"name"`
+	Founder wire.PublicKey `json:"founder"`
+	Server  wire.Server    `json:"server"`
+	Listen  string         `json:"listen,omitempty"`   // on the machine that runs the embedded server
+	Creds   string         `json:"creds,omitempty"`    // the path of an outside cluster's credentials
+	Copies  int            `json:"replicas,omitempty"` // of each stream; 0 is three in a cluster
+}
+
+// Network returns the network that the machine is in.
+func (c Config) Network() wire.Network { return wire.Network{Founder: c.Founder} }
+
+// Config returns the settings, or fs.ErrNotExist on a machine that is not linked.
+func (f Folder) Config() (config Config, err error) {
+	if err = f.load("config.json", &config); err == nil && (config.Name == "" || config.Founder == "") {
+		err = f.damaged("config.json")
+	}
+	return config, err
+}
+
+// SetConfig stores the settings.
+func (f Folder) SetConfig(config Config) error { return f.save("config.json", config) }
+
+// An Invited is the founder's memory of an invitation. It holds no secret.
+type Invited struct {
+	Key     wire.PublicKey `json:"key"`
+	Expires time.Time      `json:"expires"`
+	UsedBy  wire.PublicKey `json:"used_by,omitempty"`
+}
+
+// A Ledger is who belongs. On the founder it is the truth, and holds the invitations too, by id.
+type Ledger struct {
+	wire.Members
+	Invited map[string]Invited `json:"invited,omitempty"`
+}
+
+// Ledger returns who belongs now, without the invitations that have expired.
+func (f Folder) Ledger() (Ledger, error) {
+	ledger := Ledger{Invited: map[string]Invited{}}
+	err := f.load("members.json", &ledger)
+	maps.DeleteFunc(ledger.Invited, func(_ string, i Invited) bool { return time.Now().After(i.Expires) })
+	return ledger, err
+}
+
+// Amend changes the ledger under a lock. If change fails, nothing is stored.
+func (f Folder) Amend(change func(*Ledger) error) error {
+	unlock, err := f.Lock("members")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	ledger, err := f.Ledger()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := change(&ledger); err != nil {
+		return err
+	}
+	return f.save("members.json", ledger)
+}
+
+// Lock waits a while for a lock of a name.
+func (f Folder) Lock(name string) (unlock func(), err error) {
+	const patience = 30 * time.Second
+	file, err := f.open(name + ".lock")
+	if err != nil {
+		return nil, err
+	}
+	for start := time.Now(); unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil; time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > patience {
+			_ = file.Close()
+			return nil, fmt.Errorf("another panetalk link holds %s and may be frozen: end it, then try again", file.Name())
+		}
+	}
+	return func() { _ = file.Close() }, nil
+}
+
+func (f Folder) open(name string) (*os.File, error) {
+	if err := os.MkdirAll(string(f), 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(f.File(name), os.O_RDWR|os.O_CREATE, 0o600)
+}
+
+// Told is what the server has been told of this machine's agents: a sum of each card, by address.
+type Told struct {
+	Stream time.Time         `json:"stream"` // when the stream that holds them was made
+	Cards  map[string]uint64 `json:"cards"`
+}
+
+// Told returns what was last noted, which may be behind.
+func (f Folder) Told() (told Told) {
+	if f.load("told.json", &told) != nil || told.Cards == nil {
+		return Told{Cards: map[string]uint64{}}
+	}
+	return told
+}
+
+// SetTold notes what the server has been told.
+func (f Folder) SetTold(told Told) error { return f.jot("told.json", told) }
