@@ -21,6 +21,8 @@ type Command struct {
 	Args []string
 	// Input is its standard input where the script spells that out, else Unseen.
 	Input string
+	// Strayed is whether TMUX may be unset for it, so that tmux picks the default server.
+	Strayed bool
 }
 
 // Program is the name of the command's program, without its folder.
@@ -42,8 +44,9 @@ func Exec(args []string) []Command {
 }
 
 type finder struct {
-	found []Command
-	work  int
+	found   []Command
+	work    int
+	strayed bool
 }
 
 // giveUp notes that past a limit anything may be run.
@@ -92,6 +95,8 @@ func output(c simple) string {
 }
 
 func (f *finder) command(args []string, input string, depth int) {
+	f.strayed = f.strayed || slices.ContainsFunc(args, func(word string) bool { return among(word, "TMUX TMUX= -uTMUX") }) ||
+		len(args) > 1 && args[0] == "env" && args[1] == "-i"
 	for len(args) > 0 && (isKeyword(args[0]) || isAssignment(args[0])) {
 		args = args[1:]
 	}
@@ -102,7 +107,7 @@ func (f *finder) command(args []string, input string, depth int) {
 		f.giveUp()
 		return
 	}
-	f.found = append(f.found, Command{Args: args, Input: input})
+	f.found = append(f.found, Command{Args: args, Input: input, Strayed: f.strayed})
 	switch program := filepath.Base(args[0]); {
 	case isShell(program) || program == unseen && slices.ContainsFunc(args, isDashC):
 		f.shell(args, input, depth)

@@ -58,7 +58,7 @@ func FuzzScript(f *testing.F) {
 		// Whatever it holds, text in single quotes is one word, and runs nothing.
 		quoted := "tmux '" + strings.ReplaceAll(script, "'", `'\''`) + "'"
 		if got := Script(quoted); len(got) != 1 || len(got[0].Args) != 2 || got[0].Args[1] != script {
-			t.Fatalf("%q was read as %q", quoted, got)
+			t.Fatalf("%q was read as %+v", quoted, got)
 		}
 	})
 }

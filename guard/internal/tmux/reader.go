@@ -171,15 +171,15 @@ func (r *reader) statement(f frame, words []syntax.Word) {
 }
 
 // alias follows a command-alias, and reports whether the command is one. The
-// server is not asked about a built-in name, nor about a prefix of a command
-// that has no role: those must run from their arguments alone.
+// server is asked only about a name that is unknown, or is a one-word prefix:
+// a built-in that cannot type must run from its arguments alone.
 func (r *reader) alias(f frame, spec *syntax.Spec, words []syntax.Word) bool {
 	name := words[0].Text
 	if f.aliased {
 		return false
 	}
 	entries := f.aliases
-	if spec == nil || spec.Role == syntax.Types && spec.Name != name && spec.Alias != name {
+	if spec == nil || spec.Alias != name && !strings.Contains(name, "-") {
 		entries = slices.Concat(entries, strings.Split(f.server.value("show-options", "-sv", "command-alias"), "\n"))
 	}
 	for _, entry := range entries {
@@ -288,6 +288,12 @@ func (r *reader) job(f frame, commands []shell.Command) {
 				return
 			case program == "tmux" || strings.Contains(program, unseen) && looksLikeTmux(command.Args):
 				r.client(f, command)
+				if command.Strayed { // judged by itself, since that may be the same server
+					stray := f
+					r.groups++
+					stray.state, stray.group = r.state([]string{"-L", "default"}), r.groups
+					r.client(stray, command)
+				}
 			case program == "herdr" || program == "panetalk":
 				r.plan.Launches = append(r.plan.Launches, command.Args)
 			}
