@@ -88,6 +88,9 @@ func (a *Agent) value(field labels.Field) string {
 	case labels.State:
 		return a.State
 	case labels.Coordinates:
+		if a.Session == "" || a.Window == "" {
+			return ""
+		}
 		return a.Session + ":" + a.Window
 	case labels.Pane:
 		return a.Pane

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,7 +28,19 @@ func readDirectory(name string) ([]resolve.Agent, error) {
 		}
 		defer file.Close()
 	}
-	text, err := hub.ReadText(file, largestDirectory)
+	var data bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), largestDirectory)) + bytes.MinRead)
+	}
+	if _, err := data.ReadFrom(io.LimitReader(file, largestDirectory+1)); err != nil {
+		return nil, fmt.Errorf("cannot read the directory: %w; %s", err, howToMakeOne)
+	} else if data.Len() > largestDirectory {
+		return nil, fmt.Errorf("%s is over the limit of 64 MiB; %s", name, howToMakeOne)
+	}
+	if agents, ok := scanPlain(data.String()); ok {
+		return agents, nil
+	}
+	text, err := hub.ReadText(&data, largestDirectory)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -85,6 +85,8 @@ func (f finder) describes(preposition, end int, c complement) bool {
 	case english.WithWords.Starts(f.t, preposition):
 		return c.typed || c.opener && !c.indefinite && f.manner&Speaks != 0 || english.Glue.Starts(f.t, end) ||
 			c.opener && c.Whole.Is(labels.Branch|labels.Folder|labels.Harness)
+	case f.t.Key(preposition) == "of" && f.manner&Speaks != 0: // "remind X of the deadline"
+		return c.typed && f.closes(end) || c.Any.Is(places) && c.opener
 	case english.ForWords.Starts(f.t, preposition):
 		projectAtEnd := f.manner&Speaks == 0 && c.Whole.Is(labels.Project) && !f.t.IsWord(end) // "ping the tester for shop"
 		if f.manner&Asks != 0 && f.t.Key(preposition) != "from" && !c.opener && !projectAtEnd {
@@ -178,6 +180,9 @@ func (f finder) isQualifier(i, end int, pronoun bool) bool {
 	after := end
 	for range 3 {
 		after = max(english.Glue.Skip(f.t, after), f.place(after), f.alternative(after))
+	}
+	if f.t.At(after).Kind == words.Pause && !f.t.IsWord(i-1) {
+		return true // set apart by commas
 	}
 	switch {
 	case f.opensMessage(after) || f.t.Key(after) == "for":

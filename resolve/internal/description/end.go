@@ -126,6 +126,9 @@ func (f finder) more(end int) int {
 	i, paused := end, f.t.At(end).NewLine
 	for range 6 {
 		n := (english.Fillers + " " + english.Asides).At(f.t, i)
+		if paused && f.t.Key(i) == "no" && !f.t.IsWord(i+1) {
+			n = 1 // "(no, not that one)"
+		}
 		if f.t.At(i).Kind == words.Pause {
 			n, paused = 1, true
 		}

@@ -22,7 +22,8 @@ func (r *reader) alternative(i int) int {
 	fields, preposition := english.PrepositionAt(r.t, next)
 	ending := last.Qualifiers[len(last.Qualifiers)-1].Words
 	state := labels.IsState(r.t.Key(next)) && !r.hasNounAt(next)
-	sameKind := preposition > 0 && fields == ending[0].Prefer || state && labels.IsState(ending[0].Text)
+	sameKind := preposition > 0 && (fields == ending[0].Prefer || fields.Is(last.Qualifiers[len(last.Qualifiers)-1].Mine)) ||
+		state && labels.IsState(ending[0].Text)
 	predicate := preposition > 0 || state || (english.Glue+" "+english.Copulas+" "+english.Relatives).Starts(r.t, next)
 	switch {
 	case predicate && !sameKind && r.t.Key(i) == "and" && r.negated == positive: // "idle and on desk"

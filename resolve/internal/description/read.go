@@ -202,6 +202,10 @@ func (r *reader) negate(i int) int {
 		r.negated = positive // "not on desk but on server"
 		return n
 	}
+	if n == 1 && r.t.Key(i) == "but" && !r.t.IsWord(i-1) && r.t.Key(0) == "the" && !r.d.Group {
+		r.open(Choice{}) // "the reviewer, but the one on desk" may mean that one or any other: ask
+		return n
+	}
 	switch next := i + n; {
 	case list:
 		r.negated = wholeList
@@ -259,7 +263,7 @@ func (r *reader) preposition(i int) int {
 		return n
 	}
 	fields, n := english.PrepositionAt(r.t, i)
-	if n == 0 || english.Asides.Starts(r.t, i) || english.Articles.At(r.t, i) > 1 {
+	if n == 0 || english.Asides.Starts(r.t, i) || english.Glue.Starts(r.t, i) {
 		return 0
 	}
 	r.endShortNegation()

@@ -31,16 +31,30 @@ type Hit struct {
 func (h Hit) Sure() bool { return h.Extent == Whole && h.Closeness == words.Exact }
 
 // Hits finds every way in which a beginning of typed fits a label.
-func (x *Index) Hits(typed []string) []Hit {
+func (x *Index) Hits(typed []string) (hits []Hit) {
+	for _, hit := range x.labelHits(typed) {
+		for at := x.labels[hit.label].holder; at >= 0; at = x.holders[at].next {
+			hit.Agent = x.holders[at].agent
+			hits = append(hits, hit.Hit)
+		}
+	}
+	return hits
+}
+
+type labelHit struct {
+	Hit
+	label int32
+}
+
+// labelHits gives one hit for each label, whoever holds it.
+func (x *Index) labelHits(typed []string) (hits []labelHit) {
 	if len(typed) == 0 {
 		return nil
 	}
-	starts := x.occurrencesOf(typed[0]).starts
-	hits := make([]Hit, 0, len(starts))
-	for _, s := range starts {
+	for _, s := range x.occurrencesOf(typed[0]).starts {
 		l := x.labels[s.label]
 		if l.field == State {
-			hits = append(hits, Hit{l.agent, State, 1, Whole, words.Exact, true, true})
+			hits = append(hits, labelHit{Hit{0, State, 1, Whole, words.Exact, true, true}, s.label})
 			continue
 		}
 		label, closeness := x.wordsOf(l), words.Exact
@@ -50,9 +64,9 @@ func (x *Index) Hits(typed []string) []Hit {
 				break
 			}
 			i, j, closeness = i+di, j+dj, min(closeness, c)
-			hit := Hit{l.agent, l.field, uint8(i), x.extent(l, int(s.word), j), closeness, s.word == 0, j == len(label)}
+			hit := Hit{0, l.field, uint8(i), x.extent(l, int(s.word), j), closeness, s.word == 0, j == len(label)}
 			if hit.Extent == Whole || standsForLabel(l.field, label[s.word:j]) {
-				hits = append(hits, hit)
+				hits = append(hits, labelHit{hit, s.label})
 			}
 		}
 	}
@@ -111,7 +125,7 @@ func (x *Index) extent(l label, from, to int) Extent {
 	}
 	var scratch [16]string
 	begins, ends, n := from == 0, false, 0
-	for segment := range strings.SplitSeq(x.Value(int(l.agent), l.field), "/") {
+	for segment := range strings.SplitSeq(x.Value(int(x.holders[l.holder].agent), l.field), "/") {
 		n += len(words.Split(scratch[:0], segment))
 		begins, ends = begins || n == from, ends || n == to
 	}

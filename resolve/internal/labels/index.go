@@ -4,6 +4,7 @@
 package labels
 
 import (
+	"math"
 	"strings"
 
 	"panetalk/resolve/internal/words"
@@ -53,43 +54,62 @@ func (f Field) Is(other Field) bool { return f&other != 0 }
 // Values gives the text of one agent's field.
 type Values func(agent int, field Field) string
 
-// A label is the words of one field of one agent.
+// A label is one value of one field, as words. Agents that share the value share
+// the label, so a word is compared once however many agents have it.
 type label struct {
-	agent, first int32 // first is its first word in Index.words
-	length       uint8
-	field        Field
+	first  int32 // its first word in Index.words
+	holder int32 // the last of its holders in Index.holders
+	length uint8
+	field  Field
 }
+
+// A holder is a link in the list of a label's agents. The list ends at -1.
+type holder struct{ agent, next int32 }
 
 // An Index holds a directory as words.
 type Index struct {
-	Agents int
-	Value  Values
-	labels []label
-	words  []string
-	seen   map[string]occurrences
+	Agents  int
+	Value   Values
+	labels  []label
+	holders []holder
+	words   []string
+	seen    map[string]occurrences
+	terms   map[termKey]Term
 }
 
 // New indexes a directory of the given size.
 func New(agents int, value Values) *Index {
-	const usualWords, mostWords = 22, 255
+	const fields, usualLabels, usualWords = 13, 3, 8 // for each agent
 	x := &Index{
-		Agents: agents, Value: value, seen: map[string]occurrences{},
-		labels: make([]label, 0, agents*12), words: make([]string, 0, agents*usualWords),
+		Agents: agents, Value: value, seen: map[string]occurrences{}, terms: map[termKey]Term{},
+		labels: make([]label, 0, agents*usualLabels), holders: make([]holder, 0, agents*fields),
+		words: make([]string, 0, agents*usualWords),
 	}
-	for agent := range agents {
-		for field := Name; field <= Pane; field <<= 1 {
-			first := len(x.words)
-			if field != Coordinates {
-				x.words = words.Split(x.words, value(agent, field))
-			} else if session, window := value(agent, Session), value(agent, Window); session != "" && window != "" {
-				x.words = words.Split(words.Split(x.words, session), window)
-			}
-			if n := len(x.words) - first; n > 0 && n <= mostWords {
-				x.labels = append(x.labels, label{int32(agent), int32(first), uint8(n), field})
-			}
+	known := make(map[string]int32, agents)
+	for field := Name; field <= Pane; field <<= 1 {
+		clear(known)
+		for agent := range agents {
+			x.add(int32(agent), field, value(agent, field), known)
 		}
 	}
 	return x
+}
+
+func (x *Index) add(agent int32, field Field, value string, known map[string]int32) {
+	if value == "" {
+		return
+	}
+	id, ok := known[value]
+	if !ok {
+		first := len(x.words)
+		x.words = words.Split(x.words, value)
+		x.words = x.words[:min(len(x.words), first+math.MaxUint8)]
+		id = int32(len(x.labels))
+		known[value] = id
+		x.labels = append(x.labels, label{int32(first), -1, uint8(len(x.words) - first), field})
+	}
+	x.holders = append(x.holders, holder{agent, x.labels[id].holder})
+	x.labels[id].holder = int32(len(x.holders) - 1)
 }
 
 func (x *Index) wordsOf(l label) []string { return x.words[l.first:][:l.length] }
@@ -121,6 +141,9 @@ func (x *Index) occurrencesOf(typed string) occurrences {
 }
 
 func mayBegin(typed, word string) bool {
+	if word == "" || typed[0] != word[0] && typed[len(typed)-1] != word[len(word)-1] {
+		return false // most words: not even a typo changes both ends
+	}
 	return strings.HasPrefix(typed, word) || strings.HasPrefix(word, typed) || words.Compare(typed, word) != words.Different
 }
 

@@ -13,34 +13,55 @@ type Term struct {
 
 // Term looks up the tokens from i on.
 func (x *Index) Term(t words.Text, i int) Term {
-	const longest = 10
 	if !t.IsWord(i) || len(t[i].Parts) == 0 {
 		return Term{}
 	}
-	if t[i].IsAddress() || x.IsID(t[i].Key) {
+	t = t[i:min(len(t), i+longestTerm)]
+	key := termKey{&t[0], len(t)}
+	term, ok := x.terms[key]
+	if !ok {
+		term = x.term(t)
+		x.terms[key] = term
+	}
+	return term
+}
+
+const longestTerm = 10 // tokens
+
+// A termKey is a stretch of a text. A grammar asks about each many times.
+type termKey struct {
+	first  *words.Token
+	length int
+}
+
+func (x *Index) term(t words.Text) Term {
+	if t[0].IsAddress() || x.IsID(t[0].Key) {
 		return Term{1, Address, Address, Address}
 	}
 	var typed []string
 	var ends []int // ends[k] is the number of words in the first k+1 tokens
-	for j := i; t.IsWord(j) && len(t[j].Parts) > 0 && j < i+longest && t[j].Quote == t[i].Quote; j++ {
+	for j := 0; t.IsWord(j) && len(t[j].Parts) > 0 && t[j].Quote == t[0].Quote; j++ {
 		typed = append(typed, t[j].Parts...)
 		ends = append(ends, len(typed))
 	}
-	hits := x.Hits(typed)
+	hits := x.labelHits(typed)
+	if first := summarize(hits, ends[0]); ends[0] > 1 && first.Exact.Is(Name) {
+		ends = ends[:1] // who types "pipe-b" has typed the whole name, whatever number follows
+	}
 	for k := len(ends) - 1; k >= 0; k-- {
 		if term := summarize(hits, ends[k]); term.Any != 0 {
 			term.Tokens = k + 1
 			return term
 		}
 	}
-	return x.compound(t[i].Parts)
+	return x.compound(t[0].Parts)
 }
 
 // compound reads a token made of several labels, such as "billing-reviewer".
 // It takes after the last of them.
 func (x *Index) compound(typed []string) (term Term) {
 	for len(typed) > 0 {
-		hits, longest := x.Hits(typed), 0
+		hits, longest := x.labelHits(typed), 0
 		for _, h := range hits {
 			longest = max(longest, int(h.Words))
 		}
@@ -53,7 +74,7 @@ func (x *Index) compound(typed []string) (term Term) {
 	return term
 }
 
-func summarize(hits []Hit, length int) (term Term) {
+func summarize(hits []labelHit, length int) (term Term) {
 	for _, h := range hits {
 		if int(h.Words) != length {
 			continue

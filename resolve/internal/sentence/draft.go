@@ -38,7 +38,7 @@ func (p *parser) mayRequest(i int) bool {
 		without_sending as_a_draft draft_only draft_it hold_off once_i after_i when_i before_you before_sending before_it`
 	const governs = english.Openers + " " + english.Auxiliaries + " i we you he she they because so since as until unless before after once and but"
 	token, before := p.t.At(i), p.t.At(i-1)
-	if token.Kind != words.Word || token.Quote != 0 || p.main.recipient.has(i) {
+	if token.Kind != words.Word || token.Quote != 0 || p.main.recipient.has(i) || token.Key == "to" || token.Key == "that" {
 		return false
 	}
 	begins := before.Kind != words.Word || token.NewLine || joiners.Has(token.Key) || i == p.main.end ||

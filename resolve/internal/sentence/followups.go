@@ -58,8 +58,23 @@ func (p *parser) followUpAt(i int) (order, bool) {
 		o.start = i
 		return o, ok && o.known
 	}
+	if o, ok := p.sameVerbAgain(i); ok {
+		return o, true
+	}
 	o, ok := p.verbless(i)
 	return o, ok && o.handover
+}
+
+// sameVerbAgain reads the second half of "tell A to stop and B to start".
+func (p *parser) sameVerbAgain(i int) (order, bool) {
+	opener := p.t.Key(p.main.end)
+	if p.t.Key(i) != "and" || !english.Openers.Has(opener) || i > p.main.end+description.MostTokens {
+		return order{}, false
+	}
+	o, ok := p.direct(verb{manner: p.main.manner}, i, i+1)
+	o.start = i
+	return o, ok && o.known && p.t.Key(o.end) == opener && description.Personal(p.t, p.x, i, o.end) &&
+		!description.Personal(p.t, p.x, p.main.end, i)
 }
 
 // afterthought reads an exception that comes after the message: "tell all
@@ -75,7 +90,7 @@ func (p *parser) afterthought(i int) (order, bool) {
 	theOne := p.t.Key(i+n) == "the" && p.t.Key(i+n+1) == "one"
 	// A message with a noun of its own may be what the exception is from: "to merge every branch, except api".
 	plain := p.imperative() && p.verbOnly(p.main.end, i) ||
-		group && !p.t.IsWord(i-1) && english.Excepts.Starts(p.t, i) && !(english.Quantifiers + " everything anything").Within(p.t, p.main.end, i)
+		group && !p.t.IsWord(i-1) && english.Excepts.Starts(p.t, i) && !(english.Quantifiers+" everything anything").Within(p.t, p.main.end, i)
 	return o, ok && plain && (group || theOne) && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, i+n, o.end)
 }
 

@@ -124,7 +124,7 @@ func (p *parser) piece(phrase string, s span) (text, mark string) {
 		if token := p.t.At(s.from); token.Kind > words.Word && token.Quote == 0 && !token.NewLine && isJoint(phrase, token) {
 			s.from++
 		}
-		start = p.t.At(s.from-1).End
+		start = p.t.At(s.from - 1).End
 	}
 	if cutAfter {
 		for s.to > s.from && (p.t.At(s.to-1).Kind == words.Pause && strings.Contains(",-–—(", p.t.At(s.to-1).Key) || p.t.At(s.to-1).Key == ";" || p.t.At(s.to-1).Kind == words.Colon) {
@@ -135,7 +135,7 @@ func (p *parser) piece(phrase string, s span) (text, mark string) {
 		if s.empty() {
 			return "", ""
 		}
-		end = p.t.At(s.to-1).End
+		end = p.t.At(s.to - 1).End
 	}
 	return strings.TrimSpace(phrase[start:end]), mark
 }

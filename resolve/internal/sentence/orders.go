@@ -33,6 +33,12 @@ func (p *parser) leadIn(i int) (next int, negated bool) {
 		if no > n {
 			n, negated = no, true
 		}
+		if negated && p.t.At(i).Kind == words.Pause && (p.t.Key(i-1) == "not" || p.t.Key(i-1) == "never") {
+			for n = 1; p.t.IsWord(i + n); { // "do not, under any circumstances, tell X"
+				n++
+			}
+			n++
+		}
 		if n == 0 || i > start && p.t.At(i).Quote != 0 {
 			break
 		}
@@ -290,7 +296,7 @@ func (p *parser) unlisted(i int) (order, bool) {
 	o, ok := p.direct(verb{weak: true, manner: description.Asks}, j, k)
 	o.start, o.negated = i, negated
 	next := p.t.Key(o.end)
-	opens := english.Openers.Has(next) && (next != "to" || english.IsVerb(p.t.Key(o.end+1))) || p.t.At(o.end).Kind == words.Colon
+	opens := (english.Openers+" for with").Has(next) && (next != "to" || english.IsVerb(p.t.Key(o.end+1))) || p.t.At(o.end).Kind == words.Colon
 	return o, ok && opens && description.Personal(p.t, p.x, k, o.end)
 }
 

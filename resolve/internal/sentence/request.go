@@ -27,7 +27,7 @@ const (
 )
 
 const (
-	sending words.List = `send sends sending sent goes go going_out go_out deliver delivered delivering delivery dispatch
+	sending words.List = `send sends sending sent goes it_go going_out go_out deliver delivered delivering delivery dispatch
 		dispatched submit submitting transmit forward forwarding forwarded post posting fire fired leaves relay relayed
 		pass_it_on pass_it_along pass_this_on passed_on hand_it_over gets_out reaches`
 	seeing words.List = `see seen seeing read reading look looked looking check checked checking review reviewed reviewing
@@ -37,7 +37,7 @@ const (
 		okayed my_ok my_okay my_go-ahead my_go go-ahead skim scan peek once-over double-check sanity-check sanity_check eyes eye
 		say_so ask_me hear green_light thumbs_up final_say last_word view`
 	person  words.List = "i me my myself id ill"
-	firstly words.List = "first before beforehand until till unless prior in_advance ahead_of yet upfront up_front only_after only_once only_when"
+	firstly words.List = "first before beforehand until till unless prior in_advance ahead_of yet upfront up_front only_after only_once only_when after_i once_i"
 )
 
 var ideas = [...]struct {
@@ -55,7 +55,8 @@ var ideas = [...]struct {
 	{text, `message text wording words phrasing note brief briefing draft what_you what_it_says what_will what_would
 		what_goes what_gets how_it_reads how_you`},
 	{wishes, `let_me show_me show_it show_this can_i may_i could_i i_want i_would i_need i_wanna i_have_to i_must i_should
-		i_plan i_intend i_wish i_prefer i_do_want i_just_want i_still_want i_really_want for_my`},
+		i_plan i_intend i_wish i_prefer i_do_want i_just_want i_still_want i_really_want for_my give_me allow_me
+		my_approval my_review my_ok my_sign-off my_confirmation but though although however`},
 	{asDraft, "as_a_draft as_draft"},
 }
 
@@ -65,7 +66,7 @@ const smallWords = english.Articles + " " + english.Auxiliaries + " " + english.
 	like love need prefer rather wish plan planning intend mean hope expect gonna going get gets got give given make keep leave
 	save chance quick final exact actual whole full own anything anyone anywhere though although however here there time moment
 	sec second minute say write written wrote come came prepare prepared compose if when once after then sure we us what
-	anybody else told tell telling happy good fine reads sounds looks put take opportunity able better exactly hit provided`
+	anybody else told tell telling happy good fine reads sounds looks put take opportunity able better exactly hit provided subject`
 
 // A request is what one clause says about the text.
 type request struct {

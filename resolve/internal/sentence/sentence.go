@@ -171,7 +171,8 @@ func (p *parser) openingAt(i int) (order, bool) {
 		if next.NewLine && next.Kind == words.Word {
 			after = end
 		}
-		return o, p.isClause(after) && (o.known || !p.soundsLikeAside(o.recipient))
+		named := p.x.Term(p.t, i).Exact.Is(labels.Name) && p.t.IsWord(after+1) // a name needs no more qualifiers
+		return o, (named || p.isClause(after)) && (o.known || !p.soundsLikeAside(o.recipient))
 	}
 	greeted := i > 0 && words.List("hey hi hello yo").Within(p.t, 0, i)
 	k, _ := p.leadIn(end)
@@ -292,11 +293,16 @@ func (p *parser) lastResort() (order, bool) {
 			return o, true
 		}
 		o, ok := p.verbAt(i)
-		if !ok && english.Articles.Has(p.t.At(i).Key) {
-			o, ok = p.verbless(i)
-		}
 		if o.start = i; ok && o.known && !o.weak && p.spokenForSelf(i) {
 			return o, true
+		}
+		if key := p.t.Key(i); key == "a" || key == "an" || key == "the" { // "line up a message for X"
+			lead, negated := p.leadIn(0)
+			commanded := !negated && i <= lead+2 && !english.IsGrammar(p.t.Key(lead)) && p.x.Term(p.t, lead).Tokens == 0
+			if o, ok = p.verbless(i); ok && o.known && o.recipient.from > i && (commanded || p.spokenForSelf(i)) {
+				o.draft = o.draft || commanded // whatever the verb was, it was not "send"
+				return o, true
+			}
 		}
 	}
 	return order{}, false

@@ -43,6 +43,7 @@ var verbs = [...]verb{
 	{said: "keep keeping", then: "posted informed updated in_the_loop", weak: true},
 	{said: "fill loop clue bring wake hit ring call", then: "in up up_to_speed up_to_date", weak: true, manner: description.Topic},
 	{said: "make", then: "aware", weak: true},
+	{said: "draw call bring_it_to bring_this_to bring_to", then: "attention notice", weak: true},
 	{said: "tell telling remind reminding instruct inform informing notify notifying warn advise urge assure reassure", manner: tells},
 	{said: "ask asking beg query quiz", manner: asks},
 	{said: "ping pinging nudge poke prod contact dm pm msg message messaging alert page buzz", manner: description.Asks},
@@ -59,7 +60,7 @@ var verbs = [...]verb{
 		see_if see_whether check_if check_whether find_out_if find_out_whether find`, weak: true, manner: description.Asks},
 	{said: "hand handing handover hand-over handoff hand-off delegate delegating", to: "to", handover: true},
 	{said: "pass_on pass_along pass_word", to: "to"},
-	{said: "pass passing transfer reassign assign turn_over turn_this_over turn_it_over entrust offload", to: "to", handover: true, weak: true},
+	{said: "pass passing transfer reassign assign turn_over turn entrust offload", to: "to", handover: true, weak: true},
 	{said: "draft drafting compose prepare prep preview write_up write_out word sketch draw_up put_together mock_up rough_out", to: "to for", draft: true, weak: true},
 	{said: "send sending forward forwarding relay", to: "to"},
 	{said: `give shoot drop fire fire_off flick toss throw kick ship get deliver dispatch route post broadcast convey
@@ -94,13 +95,14 @@ const leadIns words.List = `hey hi hello yo right alright all_right now then and
 	i_was_wondering_if i_wonder_if i_think i_guess i_mean is_it_possible_to would_it_be_possible_to any_chance do_you_think
 	remember_to make_sure_to make_sure_you be_sure_to feel_free_to try_to try_and time_to it_is_time_to help_me
 	do_not_forget_to do_not_hesitate_to why_not why_do_not_you how_about possibly simply quick better had_better instead rather
-	only panetalk talk_colon one_more_thing one_last_thing quick_one quick_question before_i_forget while_you_are_at_it
+	only ever even bother under_any_circumstances one_more_thing one_last_thing quick_one quick_question before_i_forget while_you_are_at_it
 	good_morning morning good_afternoon good_evening after_that afterwards later tomorrow eventually separately additionally`
 
 // refusals turn the order after them into its opposite.
 const refusals words.List = `do_not not never no_need_to need_not should_not must_not avoid without stop never_mind
 	do_not_bother do_not_bother_to i_do_not_want_you_to i_do_not_want_to i_would_rather_not i_would_rather_you_did_not
-	there_is_no_need_to you_do_not_need_to you_do_not_have_to no_point under_no_circumstances refrain_from instead_of rather_than`
+	there_is_no_need_to you_do_not_need_to you_do_not_have_to no_point under_no_circumstances on_no_account by_no_means no_one_should nobody_should
+	i_do_not_think_we_should i_do_not_think_you_should i_did_not i_will_not no_reason_to hold_off_on skip forget_about refrain_from instead_of rather_than`
 
 // topics head a line without being its recipient: "Urgent: tell X …".
 const topics words.List = `note urgent important fyi update status reminder heads_up heads-up todo task question request ps

@@ -34,7 +34,7 @@ func Compare(typed, label string) Closeness {
 		if pluralOf(typed, label) || pluralOf(label, typed) {
 			return Plural
 		}
-		if sameStem(typed, label) || sameStem(american(typed), american(label)) {
+		if sameStem(american(typed), american(label)) || nounOf(typed, label) || nounOf(label, typed) {
 			return Inflected
 		}
 	}
@@ -42,6 +42,19 @@ func Compare(typed, label string) Closeness {
 		return Typo
 	}
 	return Different
+}
+
+// nounOf reports whether a noun that changes its stem comes from the same verb
+// as the other word: "submission" and submitter, "transcription" and transcriber.
+func nounOf(noun, other string) bool {
+	for _, change := range [...][2]string{{"ssion", "t"}, {"sion", "t"}, {"sion", "d"}, {"ption", "b"}, {"ption", "v"}, {"ption", ""}, {"ution", "v"}} {
+		if stem, ok := strings.CutSuffix(noun, change[0]); ok && len(stem) > 2 && !unrelated.Has(noun) {
+			if verb := stem + change[1]; other == verb || sameStem(verb, other) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // american spells "localisation" and "optimiser" with a z.
@@ -64,14 +77,16 @@ func pluralOf(many, one string) bool {
 // endings turn a stem into a verb's forms, its doer and its result.
 const endings List = `e es s y ies ied ier iers ying ed er ers or ors ing ings ion ions ment ments
 	ist ists ian ians ant ants ance ence ure ures ate ates ated ating ator ators ation ations ication ications
-	yst ysts ysis yses yze yse yzer yser yzing ysing ainer ainers ain aining enance`
+	yst ysts ysis yses yze yse yzer yser yzing ysing ainer ainers ain aining enance
+	tion tions ition itions al als ue ues ic ics ique`
 
 // unrelated are words that only look like a stem with an ending.
 const unrelated List = `author authors corner corners center former mission missions station stations minion
 	version versions session sessions portion offer number mother master matter manner summer winter
 	letter letters paper papers factor factory tailor mayor major minor error mirror outer inner
 	comment comments moment payment department string strings ping thing spring ring king morning
-	question questions notion option options feature features future story history party`
+	question questions notion option options feature features future story history party
+	portal signal final general central terminal local global logic topic public position edition`
 
 // sameStem reports whether two words are one stem with different endings.
 func sameStem(a, b string) bool {

@@ -1,0 +1,98 @@
+package resolve_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"panetalk/place"
+	"panetalk/resolve"
+)
+
+var office = []resolve.Agent{
+	{Address: "agent://pi/a", Role: "reviewer", Place: place.Place{Machine: "server", Project: "billing"}},
+	{Address: "agent://pi/b", Role: "builder", Name: "bob", Place: place.Place{Machine: "desk", Project: "shop"}},
+}
+
+func ExamplePhrase() {
+	r, _ := resolve.Phrase("tell the biling reviewer that bob's export is ready", office, resolve.Agent{})
+	fmt.Print(r.Explain())
+	// Output:
+	// match
+	//   agent://pi/a  reviewer  server
+	//     "biling" is its project "billing" (a typo)
+	//     "reviewer" is its role "reviewer"
+	// recipient: "the biling reviewer"
+	// ignored: the
+	// message: "bob's export is ready"
+}
+
+func TestTheMessageIsKeptByteForByte(t *testing.T) {
+	for _, message := range []string{
+		"run  `make\ttest`  twice", "--force is wrong", ".env is missing", `"quoted" at both "ends"`, "(see below)",
+		"it’s É\u0301 🦊", "a\r\n  indented\r\n\r\nlines", "$HOME; rm -rf * && echo 'x'", "<b>&amp;</b>", "- one\n- two",
+		"*", "3, um, 4", "/review", "#12 is open", "@alice knows", "...and more",
+	} {
+		for _, form := range []string{"bob: %s", "bob:\n%s", "tell bob that %s", "hand over to bob: %s", "@bob %s"} {
+			phrase := fmt.Sprintf(form, message)
+			if r := mustResolve(t, phrase, office, resolve.Agent{}); label(r) != "match b" || r.Message != message {
+				t.Errorf("%q gives %s with %q", phrase, label(r), r.Message)
+			}
+		}
+	}
+}
+
+func TestUnknownMachine(t *testing.T) {
+	for phrase, want := range map[string]string{
+		"the reviewer on laptop": "laptop", "reviewer@gpu-2": "gpu-2", "tell bob on the attic machine to stop": "attic",
+		"the reviewer on desk": "", "the payroll reviewer": "", "the reviewer on feat/x": "", "bob on branch next": "",
+	} {
+		if r := mustResolve(t, phrase, office, resolve.Agent{}); r.Outcome != resolve.None || r.UnknownMachine != want {
+			t.Errorf("%q gives %s with machine %q, want none with %q", phrase, label(r), r.UnknownMachine, want)
+		}
+	}
+}
+
+func TestThePersonIsReachedOnlyWhenListed(t *testing.T) {
+	withHuman := append([]resolve.Agent{{Address: "human://me", Name: "human"}}, office...)
+	for _, phrase := range []string{"tell me that bob is done", "let me know that bob is done", "tell the user bob is done", "ask the human about bob"} {
+		with, without := mustResolve(t, phrase, withHuman, office[0]), mustResolve(t, phrase, office, office[0])
+		if label(with) != "match me" || label(without) != "none" {
+			t.Errorf("%q gives %s with the person and %s without", phrase, label(with), label(without))
+		}
+	}
+}
+
+func TestAnAgentListedTwiceIsOneAgent(t *testing.T) {
+	if r := mustResolve(t, "bob", append(office[1:2:2], office...), resolve.Agent{}); label(r) != "match b" {
+		t.Errorf("got %s", label(r))
+	}
+}
+
+func TestExplanationsCannotDriveATerminal(t *testing.T) {
+	agents := []resolve.Agent{{Address: "agent://pi/\x1b[2J", Role: "reviewer", Name: "x\nmatch\u202e"}}
+	if text := mustResolve(t, "reviewer: \a", agents, resolve.Agent{}).Explain(); strings.ContainsAny(text, "\x1b\a\u202e") || strings.Contains(text, "\nmatch") {
+		t.Errorf("got %q", text)
+	}
+}
+
+// A brief may be as long as a phrase can be, and full of orders.
+func TestLongestPhrases(t *testing.T) {
+	long := func(part string) string { return strings.Repeat(part, (resolve.MaxPhrase-100)/len(part)) }
+	for phrase, want := range map[string]string{
+		"hand over to bob: " + long("tell the reviewer to stop, and then send it to billing. "): "match b",
+		long("The export is ready and we can check it now. ") + "Tell bob.":                     "match b",
+		"tell bob that " + long("it works, and we send it to the printer. "):                    "match b",
+		long("tell bob and "): "none",
+		long("please "):       "none",
+		long("the reviewer "): "none",
+		long("send to "):      "none",
+		long("x"):             "none",
+		long("a-"):            "none",
+		long("("):             "none",
+	} {
+		if r := mustResolve(t, phrase, office, resolve.Agent{}); label(r) != want {
+			t.Errorf("%.60q gives %s, want %s", phrase, label(r), want)
+		}
+	}
+}
