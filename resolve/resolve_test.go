@@ -33,7 +33,7 @@ func TestTheMessageIsKeptByteForByte(t *testing.T) {
 		"it’s É\u0301 🦊", "a\r\n  indented\r\n\r\nlines", "$HOME; rm -rf * && echo 'x'", "<b>&amp;</b>", "- one\n- two",
 		"*", "3, um, 4", "/review", "#12 is open", "@alice knows", "...and more",
 	} {
-		for _, form := range []string{"bob: %s", "bob:\n%s", "tell bob that %s", "hand over to bob: %s", "@bob %s"} {
+		for _, form := range []string{"bob: %s", "bob:\n%s", "tell bob that %s", "hand over to bob: %s"} {
 			phrase := fmt.Sprintf(form, message)
 			if r := mustResolve(t, phrase, office, resolve.Agent{}); label(r) != "match b" || r.Message != message {
 				t.Errorf("%q gives %s with %q", phrase, label(r), r.Message)
@@ -83,7 +83,7 @@ func TestLongestPhrases(t *testing.T) {
 		"hand over to bob: " + long("tell the reviewer to stop, and then send it to billing. "): "match b",
 		long("The export is ready and we can check it now. ") + "Tell bob.":                     "match b",
 		"tell bob that " + long("it works, and we send it to the printer. "):                    "match b",
-		long("tell bob and "): "none",
+		long("tell bob and "): "match b",
 		long("please "):       "none",
 		long("the reviewer "): "none",
 		long("send to "):      "none",

@@ -121,6 +121,8 @@ func (r run) subjectEnd() int {
 	}
 	h := at(head, agentNoun, fieldNoun)
 	switch {
+	case r.manner&Mention != 0 && r.items[0].Exact.Is(labels.Name|labels.Address):
+		return r.items[0].to
 	case h >= 0 && r.items[h].part == fieldNoun:
 		return r.cut(r.withValue(h), true)
 	case h >= 0:

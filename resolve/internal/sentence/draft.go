@@ -3,6 +3,7 @@ package sentence
 import (
 	"slices"
 
+	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
 	"panetalk/resolve/internal/words"
 )
@@ -52,6 +53,9 @@ func (p *parser) opensMessage(i int) bool {
 	body := p.main.end
 	if p.t.At(body).Kind == words.Colon {
 		body++
+	}
+	if i > body+description.MostTokens {
+		return false
 	}
 	unmarked := p.t.IsWord(p.main.end) && p.main.to == "" && p.t.Key(i) != "but" && p.t.Key(i) != "and"
 	return i >= p.main.end && p.skipAsides(body) >= i && (p.quoted || unmarked)

@@ -21,7 +21,7 @@ func (p *parser) followUps() {
 		if p.t.At(i).Kind == words.Colon && last.start == p.main.start && p.main.handover {
 			break // the brief follows
 		}
-		if !p.joinsAt(i) {
+		if p.inMiddle(i) || !p.joinsAt(i) {
 			continue
 		}
 		o, ok := p.followUpAt(i)

@@ -121,7 +121,7 @@ func (p *parser) piece(phrase string, s span) (text, mark string) {
 	if s.from > 0 {
 		// Only a mark that follows at once, or stands alone, is the sentence's:
 		// the dashes of "--force" and the dot of ".env" are the message's.
-		if token := p.t.At(s.from); token.Kind > words.Word && token.Quote == 0 && !token.NewLine && isJoint(phrase, token) {
+		if token := p.t.At(s.from); token.Kind > words.Word && token.Quote == 0 && !token.NewLine && isJoint(phrase, token) && !p.opensAt(s.from-1) {
 			s.from++
 		}
 		start = p.t.At(s.from - 1).End

@@ -27,8 +27,9 @@ type order struct {
 
 // leadIn passes the politeness before an order, and says whether it forbids the order.
 func (p *parser) leadIn(i int) (next int, negated bool) {
+	const longest = 24
 	const polite = leadIns + " " + english.Fillers + " " + english.Asides
-	for start := i; i < start+description.MostTokens; {
+	for start := i; i < start+longest; {
 		n, no := polite.At(p.t, i), refusals.At(p.t, i)
 		if no > n {
 			n, negated = no, true
@@ -39,7 +40,7 @@ func (p *parser) leadIn(i int) (next int, negated bool) {
 			}
 			n++
 		}
-		if n == 0 || i > start && p.t.At(i).Quote != 0 {
+		if n == 0 || i > start && p.t.At(i).Quote != 0 || p.t.Key(i) == "let" && p.t.Key(i+2) == "know" {
 			break
 		}
 		i += n
@@ -150,105 +151,6 @@ func (p *parser) addressable(o order) bool {
 		english.Quantifiers.Starts(p.t, o.recipient.from) || p.x.Term(p.t, o.recipient.to-1).Exact.Is(labels.WindowName))
 }
 
-// indirect reads "VERB object to recipient" and "VERB recipient object".
-func (p *parser) indirect(v verb, at, i int) (order, bool) {
-	if o, ok := p.twoObjects(v, at, i); ok {
-		return o, true
-	}
-	found := order{verb: v, at: at}
-	for j := i; j < len(p.t) && j < i+2*description.MostTokens && p.budget > 0; j++ {
-		if p.t.At(j).Quote != 0 {
-			continue
-		}
-		if p.endsObject(i, j, !found.recipient.empty()) {
-			break
-		}
-		if !v.to.Has(p.t.At(j).Key) {
-			continue
-		}
-		if english.IsVerb(p.t.Key(j+1)) && (found.known || p.x.Term(p.t, j+1).Whole == 0) && p.x.Term(p.t, j+1).Tokens < 2 {
-			if !found.recipient.empty() {
-				break // "send it to X to check"
-			}
-			if end := description.End(p.t, p.x, j+1, 0); !description.Personal(p.t, p.x, j+2, end) {
-				continue
-			}
-		}
-		p.budget--
-		next := v
-		next.weak = false
-		o, ok := p.direct(next, at, j+1)
-		if !ok || found.known && p.t.Key(j) == "for" {
-			continue
-		}
-		o.weak, o.object, found = v.weak, span{i, j}, order{}
-		if found, j = o, o.end-1; p.isText(o.object) {
-			break // "a note to X" is complete; a "to" after it is the note's
-		}
-	}
-	if found.recipient.empty() {
-		// "hand this over" with no taker is still the person's order.
-		found.recipient, found.end = span{i, i}, i
-		return found, v.handover && !v.weak
-	}
-	if v.handover && words.List("on along").Has(p.t.Key(found.object.to-1)) && v.weak {
-		found.handover = false // "pass it on" only forwards
-	}
-	if v.to.Has("for") && !v.draft && !texts.Within(p.t, i, found.object.to) && !p.isText(found.object) {
-		return found, false // "write tests for the api" addresses nobody
-	}
-	return found, !v.weak || found.known || p.isText(found.object) && !found.object.empty()
-}
-
-// endsObject reports whether the search for "to X", begun at token from, stops at token j.
-func (p *parser) endsObject(from, j int, found bool) bool {
-	const newClause words.List = "saying that so because and but then about telling asking when if with which who once after before"
-	switch token := p.t.At(j); {
-	case found:
-		return token.Kind != words.Word || token.NewLine || newClause.Has(token.Key)
-	case token.Kind == words.Stop || token.Kind == words.Colon:
-		return true
-	case j > from && (token.Kind == words.Pause || token.NewLine || token.Key == "and" || token.Key == "then"):
-		k, _ := p.leadIn(j + min(int(token.Kind-words.Word), 1))
-		return speaking.Starts(p.t, k) || english.IsVerb(p.t.Key(k)) && p.isText(span{from, j})
-	}
-	return false
-}
-
-// speaking are the verbs that show a new order beginning.
-const speaking words.List = "tell ask let remind ping notify inform send hand pass forward give delegate"
-
-// twoObjects reads "send X the logs", "give X a heads-up", "draft X a note".
-func (p *parser) twoObjects(v verb, at, i int) (order, bool) {
-	const secondObject = english.Articles + " " + english.Quantifiers + " " + texts + " it what everything something over"
-	if !v.to.Has("to") && !v.to.Has("for") || p.t.Key(i) == "me" && v.said != "send" && !words.List("send give").Has(p.t.Key(at)) {
-		return order{}, false
-	}
-	end := description.End(p.t, p.x, i, description.Speaks)
-	if end == i || p.t.At(end-1).Possessive || !description.Known(p.t, p.x, i, end) {
-		return order{}, false
-	}
-	o := order{verb: v, at: at, recipient: span{i, end}, end: end, known: true}
-	next, personal := p.t.At(end), description.Personal(p.t, p.x, i, end)
-	sure := next.Kind == words.Colon || next.Quote != 0 || english.Articles.Has(next.Key) && next.Key != "that"
-	if sure && personal {
-		return o, true
-	}
-	for j := end; p.t.IsWord(j) && j < end+description.MostTokens; j++ {
-		if v.to.Has(p.t.At(j).Key) && !english.IsVerb(p.t.Key(j+1)) {
-			return o, false // "send the reviewer notes to X"
-		}
-	}
-	return o, sure && !v.handover || personal && (secondObject.Starts(p.t, end) || !v.weak && p.t.IsWord(end))
-}
-
-// isText reports whether an object only stands for the message: "it", "a quick note", "this over".
-func (p *parser) isText(object span) bool {
-	const empty = english.Articles + " " + texts + ` it them all everything of over off on along out back across quick short brief
-		little friendly polite following rest me up things work task job draft something ready`
-	return empty.Skip(p.t[:object.to], object.from) >= object.to
-}
-
 // verbless reads the orders that have no verb of speaking: "To X: …", "a
 // question for X", "X takes over", "X should know that …".
 func (p *parser) verbless(i int) (order, bool) {
@@ -302,7 +204,7 @@ func (p *parser) unlisted(i int) (order, bool) {
 
 // skipAsides passes politeness, and the commas around it, from token i on.
 func (p *parser) skipAsides(i int) int {
-	for p.t.At(i).Quote == 0 {
+	for start := i; p.t.At(i).Quote == 0 && i < start+description.MostTokens; {
 		n := (english.Fillers + " " + english.Asides).At(p.t, i)
 		if p.t.At(i).Kind == words.Pause {
 			n = 1

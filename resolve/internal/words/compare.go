@@ -99,7 +99,7 @@ func sameStem(a, b string) bool {
 		x, okX := ending(a, n)
 		y, okY := ending(b, n)
 		// A final "e" or "y" alone makes another word: "plan", "plane".
-		if okX && okY && max(len(x), len(y)) > 1 {
+		if okX && okY && x != y && max(len(x), len(y)) > 1 {
 			return !unrelated.Has(a) && !unrelated.Has(b)
 		}
 	}

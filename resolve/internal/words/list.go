@@ -35,9 +35,15 @@ func (l List) At(t Text, i int) int {
 // Starts reports whether an entry begins at token i.
 func (l List) Starts(t Text, i int) bool { return l.At(t, i) > 0 }
 
-// Skip returns the first position from i on where no entry begins.
+// Skip returns the first position from i on where no entry begins. It gives up
+// after more entries in a row than speech has, so that repetition costs little.
 func (l List) Skip(t Text, i int) int {
-	for n := l.At(t, i); n > 0; n = l.At(t, i) {
+	const most = 16
+	for range most {
+		n := l.At(t, i)
+		if n == 0 {
+			break
+		}
 		i += n
 	}
 	return i
@@ -66,7 +72,7 @@ func (l List) find(prefix string, from int) int {
 		if from += i; from == 0 || l[from-1] <= ' ' {
 			return from + len(prefix)
 		}
-		from++
+		from += len(prefix) // no entry begins inside a word
 	}
 }
 

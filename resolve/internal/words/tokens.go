@@ -62,6 +62,9 @@ func Read(phrase string) Text {
 	return joinDictated(dropHesitations(r.text))
 }
 
+// A token of more words than this is no label, and is kept as one.
+const mostParts = 24
+
 type reader struct {
 	src     string
 	pos     int
@@ -193,7 +196,9 @@ func (r *reader) word(end int) {
 		return
 	}
 	t.Key, t.Possessive = strings.CutSuffix(t.Key, "'s")
-	t.Parts = Split(nil, raw)
+	if t.Parts = Split(nil, raw); len(t.Parts) > mostParts {
+		t.Parts = []string{t.Key}
+	}
 	r.add(t)
 }
 
