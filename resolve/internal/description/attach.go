@@ -88,7 +88,8 @@ func (f finder) describes(preposition, end int, c complement) bool {
 	case f.t.Key(preposition) == "of" && f.manner&Speaks != 0: // "remind X of the deadline"
 		return c.typed && f.closes(end) || c.Any.Is(places) && c.opener
 	case english.ForWords.Starts(f.t, preposition):
-		projectAtEnd := f.manner&Speaks == 0 && c.Whole.Is(labels.Project) && !f.t.IsWord(end) // "ping the tester for shop"
+		likeProject := c.Whole.Is(labels.Project) || c.Any == 0 && !c.article && !strings.HasSuffix(f.t.Key(end-1), "s")
+		projectAtEnd := f.manner&Speaks == 0 && likeProject && !f.t.IsWord(end) // "ping the tester for shop"
 		if f.manner&Asks != 0 && f.t.Key(preposition) != "from" && !c.opener && !projectAtEnd {
 			return false
 		}
@@ -189,7 +190,7 @@ func (f finder) isQualifier(i, end int, pronoun bool) bool {
 		// "tell X that tests seem to hang" has an opener too, but words that nobody has.
 		return f.t.Key(i) != "that" || english.Copulas.Starts(f.t, i+1) ||
 			!f.roleAt(i+1) && (f.x.Term(f.t, end-1).Tokens > 0 || strings.HasSuffix(f.t.Key(i+1), "s") && !f.verbAt(end-1))
-	case f.verbAt(after) || pronoun && f.manner&Asks != 0:
+	case f.verbAt(after) && (pronoun || f.x.Term(f.t, after-1).Tokens > 0) || pronoun && f.manner&Asks != 0:
 		return false
 	}
 	surelyRelative := english.Copulas.Starts(f.t, i+1) || !pronoun && english.Glue.Starts(f.t, i) || f.t.Key(i) == "who"

@@ -164,7 +164,8 @@ func (f finder) opensMessage(i int) bool {
 
 // closes reports whether a description could end, or go on, at token i.
 func (f finder) closes(i int) bool {
-	const goesOn = english.Ors + " " + english.Nots + " " + english.Excepts + " " + english.Fillers + " can_you could_you would_you"
+	const goesOn = english.Ors + " " + english.Nots + " " + english.Excepts + " " + english.Fillers + " " +
+		english.Here + " " + english.NamingWords + " running working sitting over can_you could_you would_you"
 	_, preposition := english.PrepositionAt(f.t, i)
 	return !f.t.IsWord(i) || f.t.At(i).NewLine || f.opensMessage(i) || preposition > 0 || goesOn.Starts(f.t, i)
 }
@@ -258,7 +259,7 @@ func (f finder) alternative(i int) int {
 	if end == j || f.verbAt(end) && !english.Auxiliaries.Has(f.t.Key(end)) {
 		return i
 	}
-	if f.manner&Speaks != 0 || Known(f.t, f.x, j, end) || f.t.At(j).IsNumber() || !f.t.IsWord(end) {
+	if f.manner&Speaks != 0 || Known(f.t, f.x, j, end) || f.t.At(j).IsNumber() || !f.t.IsWord(end) && (end == j+1 || english.Articles.Has(f.t.Key(j))) {
 		return end
 	}
 	return i
@@ -276,12 +277,15 @@ func (f finder) apposition(i int) int {
 	if last.part == agentNoun && !r.hasVerb(r.items) || r.items[0].part == agentNoun && article {
 		return r.subjectEnd()
 	}
+	if last.part == fieldNoun && len(r.items) > 1 && !article && !r.hasVerb(r.items) && !f.t.IsWord(end) && f.t.Key(end) != "?" {
+		return end // ", release branch"
+	}
 	command := r.startsMessage(r.items[0]) && r.items[0].Whole&^labels.State == 0 || f.t.Key(end) == "?"
-	framed := !f.t.IsWord(end) && (f.opensMessage(end+1) || f.t.Key(end) == ")") || f.opensMessage(end) && f.manner&Speaks != 0
+	framed := !f.t.IsWord(end) && (f.opensMessage(end+1) || f.t.Key(end) == ")" || f.t.At(end).Kind == words.Colon) || f.opensMessage(end) && f.manner&Speaks != 0
 	switch {
 	case command && !labels.IsState(f.t.Key(j)) || r.hasVerb(r.items) || !f.closes(end):
 		return 0
-	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= 2 && !english.Manners.Within(f.t, j, end):
+	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= 2 && !(english.Manners + " question update request thing reminder").Within(f.t, j, end):
 		return end
 	}
 	return 0

@@ -31,11 +31,11 @@ const (
 // The words that attach a qualifier to a noun.
 const (
 	OnWords   words.List = `on at upon on_top_of`
-	InWords   words.List = `in inside within under inside_of into out_of beneath`
+	InWords   words.List = `in inside within under inside_of into out_of beneath near beside next_to alongside`
 	ForWords  words.List = `for from of assigned_to attached_to belonging_to belongs_to dedicated_to`
 	WithWords words.List = `with`
 	// NearWords have so many other uses that they attach only what the directory knows.
-	NearWords words.List = `near by around across via through atop aboard onto behind off over throughout among amongst`
+	NearWords words.List = `by around across via through atop aboard onto behind off over throughout among amongst`
 	// NamingWords say that a label follows.
 	NamingWords words.List = `named called titled labelled labeled known_as goes_by going_by by_the_name_of aka`
 	Relatives   words.List = `who that which whose`
@@ -106,6 +106,8 @@ const Manners words.List = `way ways terms words word manner fashion style tone 
 	evening night lunch break opportunity convenience leisure hurry rush urgency priority reason reasons sake record
 	note confidence secret earnest honesty fairness seriousness kindness respect care love regards compliments apologies
 	clarity completeness emphasis example instance nutshell summary full bold capitals caps turn return event
+	reference information info context fun laughs luck sure certain curiosity interest courtesy caution
+	transparency hindsight retrospect theory practice principle essence truth addition contrast conclusion closing
 	circumstances part end side opinion view name pm am o'clock good`
 
 // Purposes follow "for" without being a project: "send it to X for review".

@@ -24,9 +24,9 @@ const verbs words.List = `abandon abort accept acknowledge add adjust agree allo
 	diff disable discard discuss document double-check download draft drop dump edit enable end ensure
 	estimate execute exist expect expire explain export extend extract fail feel fetch figure file fill find finish fix
 	flag flush focus follow force forget format forward freeze generate get give go grab halt hand handle hang
-	happen help hit hold hurry ignore implement import improve include increase inspect install investigate join jump
+	happen help hit hold hurry ignore implement import improve include increase inform inspect install investigate join jump
 	keep kick kill land launch leak leave let lint list listen load lock log look lose lower make mark mean measure
-	merge migrate mind miss monitor move need note notify open pass paste patch pause pick ping plan post
+	mention merge migrate mind miss monitor move need note notify open pass paste patch pause pick ping plan post
 	prepare print prioritise prioritize proceed profile promote prune publish pull purge push put quit raise
 	reach read rebase reboot rebuild recheck record redeploy redo reduce refactor refresh regenerate reindex reject
 	release reload remain remember remind remove rename reopen repeat replace reply report request require rerun re-run

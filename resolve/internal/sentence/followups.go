@@ -124,7 +124,7 @@ func (p *parser) isOwn(o, last order) bool {
 	case p.conditional(o.start):
 		return false
 	case bareAnd && p.imperative() && last.start == p.main.start:
-		parallel := o.to == "" && o.then == "" && (p.t.Key(o.at) == p.t.Key(p.main.at) || p.t.Key(o.end) == "to" || p.t.Key(o.end) == "that")
+		parallel := o.to == "" && o.then == "" && (p.t.Key(o.at) == p.t.Key(p.main.at) || words.List("to that about if whether for").Has(p.t.Key(o.end)))
 		return parallel || o.handover
 	}
 	return true

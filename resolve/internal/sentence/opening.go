@@ -13,7 +13,10 @@ func (p *parser) opening() (order, bool) {
 		if o, ok := p.openingAt(i); ok {
 			return o, true
 		}
-		n := (leadIns + " " + english.Fillers + " " + english.Asides + " " + topics).At(p.t, i)
+		n := (leadIns + " " + english.Fillers + " " + english.Asides).At(p.t, i)
+		if topic := topics.At(p.t, i); !p.t.IsWord(i + topic) {
+			n = max(n, topic)
+		}
 		if !p.t.IsWord(i) {
 			n = 1
 		}

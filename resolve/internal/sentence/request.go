@@ -24,6 +24,7 @@ const (
 	text
 	wishes
 	asDraft
+	beforeSending
 )
 
 const (
@@ -36,7 +37,7 @@ const (
 		go_over go_through gone_over gone_through run_it run_this run_that run_the sign_off sign-off signoff signed_off okay_it ok_it
 		okayed my_ok my_okay my_go-ahead my_go go-ahead skim scan peek once-over double-check sanity-check sanity_check eyes eye
 		say_so ask_me hear green_light thumbs_up final_say last_word view`
-	person  words.List = "i me my myself id ill"
+	person  words.List = "i me my myself id ill we us"
 	firstly words.List = "first before beforehand until till unless prior in_advance ahead_of yet upfront up_front only_after only_once only_when after_i once_i"
 )
 
@@ -47,17 +48,20 @@ var ideas = [...]struct {
 	{sends, sending},
 	{sees, seeing},
 	{drafts, "draft drafts drafted drafting preview dry_run dry-run unsent send_it_myself send_this_myself"},
-	{holds, "hold hold_off hold_on hold_back wait keep_it sit_on park hang_on pending"},
+	{holds, "hold hold_off hold_on hold_back wait keep_it sit_on park hang_on pending not_yet not_just_yet"},
 	{denies, "not never no without nothing skip"},
 	{mine, person},
 	{first, firstly},
 	{until, "until till unless not_before not_without"},
-	{text, `message text wording words phrasing note brief briefing draft what_you what_it_says what_will what_would
+	{text, `message text wording tone words phrasing note brief briefing draft what_you what_it_says what_will what_would
 		what_goes what_gets how_it_reads how_you`},
 	{wishes, `let_me show_me show_it show_this can_i may_i could_i i_want i_would i_need i_wanna i_have_to i_must i_should
 		i_plan i_intend i_wish i_prefer i_do_want i_just_want i_still_want i_really_want for_my give_me allow_me
 		my_approval my_review my_ok my_sign-off my_confirmation but though although however`},
 	{asDraft, "as_a_draft as_draft"},
+	{beforeSending, `before_sending before_you_send before_we_send before_you_actually_send before_it_is_sent before_it_gets_sent
+		before_it_goes_out before_this_goes_out before_this_is_sent before_anything_is_sent before_anything_goes_out
+		before_it_is_delivered before_the_message prior_to_sending before_you_hit_send`},
 }
 
 // smallWords may stand in such a clause without being about anything else.
@@ -65,7 +69,7 @@ const smallWords = english.Articles + " " + english.Auxiliaries + " " + english.
 	as up out off over back through past and or but only still now right away straight immediately let want wants wanted wanna
 	like love need prefer rather wish plan planning intend mean hope expect gonna going get gets got give given make keep leave
 	save chance quick final exact actual whole full own anything anyone anywhere though although however here there time moment
-	sec second minute say write written wrote come came prepare prepared compose if when once after then sure we us what
+	sec second minute say write written wrote come came prepare prepared compose if when once after then sure what
 	anybody else told tell telling happy good fine reads sounds looks put take opportunity able better exactly hit provided subject`
 
 // A request is what one clause says about the text.
@@ -93,7 +97,7 @@ func readRequest(t words.Text) (r request) {
 		if person.Within(t, i, i+longest) {
 			here |= mine
 		}
-		if r.has(denies) && r.denied == 0 {
+		if r.has(denies) && r.denied == 0 && here&denies == 0 {
 			r.denied = here & (sends | sees | drafts | holds)
 		}
 		if here == 0 && longest == 0 {
@@ -110,6 +114,8 @@ func readRequest(t words.Text) (r request) {
 
 func (r request) asksForDraft() bool {
 	switch {
+	case r.has(mine) && r.has(sees) && r.has(beforeSending) && r.denied == 0:
+		return true // whatever it is that the person wants to look at
 	case r.thing:
 		return false
 	case r.denied&sends != 0:
@@ -121,6 +127,6 @@ func (r request) asksForDraft() bool {
 	case r.foreign > 0: // one word that no table has, in a place where only "see" would fit
 		return r.foreign == 1 && !r.deed && (r.has(mine) && r.has(first) && r.has(wishes|sees|text) || r.has(drafts) && r.has(first|asDraft))
 	}
-	return r.has(drafts|holds) || r.has(denies) && r.has(first) && !r.has(mine) ||
+	return r.has(drafts|holds) ||
 		r.has(mine) && (r.has(sees) && r.has(first|sends|wishes) || r.has(text) && r.has(first))
 }

@@ -111,4 +111,4 @@ const topics words.List = `note urgent important fyi update status reminder head
 	correction priority instructions instruction brief details`
 
 // putOff marks an order as not for now.
-const putOff words.List = "later later_on tomorrow afterwards afterward eventually some_other_time another_time next_week at_a_later"
+const putOff words.List = "later later_on tomorrow eventually some_other_time another_time next_week at_a_later"
