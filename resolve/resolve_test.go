@@ -96,3 +96,21 @@ func TestLongestPhrases(t *testing.T) {
 		}
 	}
 }
+
+// Any word that the grammar knows may also be somebody's name.
+func TestAgentsNamedLikeTheGrammar(t *testing.T) {
+	const names = `one all both every everyone someone not but except or and the a this that my other here local to on in for
+		with please ok so now first later tell ask let send hand pass draft check update ping message note status name
+		window project branch pane role agent bot team me it is do have run work over next idle waiting two hey go who no urgent`
+	for _, name := range strings.Fields(names) {
+		agents := append([]resolve.Agent{{Address: "agent://pi/x", Name: name}}, office...)
+		for _, form := range []string{"%s", "%s: the build is green", "tell %s that the build is green", "the agent named %s", `send the logs to "%s"`} {
+			if r := mustResolve(t, fmt.Sprintf(form, name), agents, resolve.Agent{}); label(r) != "match x" {
+				t.Errorf("%q gives %s", fmt.Sprintf(form, name), label(r))
+			}
+		}
+		if r := mustResolve(t, "tell the builder on desk that the build is green", agents, resolve.Agent{}); label(r) != "match b" {
+			t.Errorf("with an agent named %q, the builder gives %s", name, label(r))
+		}
+	}
+}

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/internal/cli"
 	"panetalk/resolve"
 )
 
@@ -122,7 +122,7 @@ func parse(args []string) (o options, err error) {
 }
 
 func fromHub() (agents []resolve.Agent, from resolve.Agent, err error) {
-	h, err := hub.Open(hub.Options{})
+	h, err := cli.Open()
 	if err != nil {
 		return nil, from, err
 	}
@@ -152,7 +152,5 @@ func show(out io.Writer, result resolve.Result, asJSON bool) error {
 		_, err := io.WriteString(out, result.Explain())
 		return err
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	return cli.JSON(out, result)
 }

@@ -92,7 +92,7 @@ func (p phrase) standsAlone(i int, term labels.Term) bool {
 		return true
 	case english.AgentNouns.Has(key):
 		return term.Exact.Is(labels.Role) && (key != "agent" || !p.isContent(i-1)) ||
-			term.Exact.Is(labels.Name) && key != "one" && !p.isContent(i-1) && !english.Articles.Has(before)
+			term.Exact.Is(labels.Name) && p.t.Key(i+1) != "of" && !english.Articles.Has(before) && p.x.Term(p.t, i-1).Tokens == 0
 	case noun > 0:
 		return false // it depends on the words beside it
 	case english.IsGrammar(key):

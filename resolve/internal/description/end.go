@@ -75,7 +75,7 @@ func (f finder) openers(i int) (next int, article bool) {
 		if counted := english.Quantifiers.Within(f.t, start, i) && f.t.At(i).IsNumber(); counted {
 			n = 1
 		}
-		if n == 0 || f.t.Key(i) == "that" && i > start || f.t.Key(i) == "of" && i == start {
+		if n == 0 || f.t.Key(i) == "that" && (i > start || !f.isContent(i+1) && f.t.Key(i+1) != "other") || f.t.Key(i) == "of" && i == start {
 			break
 		}
 		article = article || f.t.Key(i) != "@" && f.t.Key(i) != "both" && !noises.Starts(f.t, i)
@@ -99,6 +99,8 @@ func (f finder) nounPhrase(i int) int {
 	}
 	r := f.nouns(j, article)
 	switch {
+	case len(r.items) > 0 && f.manner&Speaks != 0 && article && !r.hasHead() && r.items[len(r.items)-1].Whole == 0 && f.verbAt(r.end()):
+		return i // the recipient was left out: "tell the build is green" is not for the builder
 	case len(r.items) > 0:
 		return r.subjectEnd()
 	case quantified:
@@ -285,7 +287,7 @@ func (f finder) apposition(i int) int {
 	switch {
 	case command && !labels.IsState(f.t.Key(j)) || r.hasVerb(r.items) || !f.closes(end):
 		return 0
-	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= 2 && !(english.Manners + " question update request thing reminder").Within(f.t, j, end):
+	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= 2 && !(english.Manners+" question update request thing reminder").Within(f.t, j, end):
 		return end
 	}
 	return 0
