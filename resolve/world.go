@@ -59,7 +59,7 @@ func (w *world) where(test func(agent int) bool) (agents []int) {
 	return agents
 }
 
-func (a *Agent) offline() bool { return a.State == "offline" }
+func (a *Agent) offline() bool { return strings.EqualFold(strings.TrimSpace(a.State), "offline") }
 
 func (a *Agent) value(field labels.Field) string {
 	switch field {

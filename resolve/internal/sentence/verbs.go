@@ -57,7 +57,7 @@ var verbs = [...]verb{
 	{said: "update brief thank congratulate chase chase_up press question debrief loop_in fill_in clue_in", weak: true, manner: description.Asks | description.Topic},
 	{said: `wake wake_up call ring text email mail bug pester bother badger hassle hail hit_up prompt answer signal
 		order direct command request require invite encourage get have want need like check_on interrupt cc
-		see_if see_whether check_if check_whether find_out_if find_out_whether find`, weak: true, manner: description.Asks},
+		request_that ask_that suggest_that insist_that see_if see_whether check_if check_whether find_out_if find_out_whether find`, weak: true, manner: description.Asks},
 	{said: "hand handing handover hand-over handoff hand-off delegate delegating", to: "to", handover: true},
 	{said: "pass_on pass_along pass_word", to: "to"},
 	{said: "pass passing transfer reassign assign turn_over turn entrust offload", to: "to", handover: true, weak: true},
