@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -18,20 +17,10 @@ import (
 	"panetalk/internal/rig"
 )
 
-// inNamespace runs a script in namespaces of its own, where it can fill and limit what it likes.
-func inNamespace(t *testing.T, w *rig.World, script string, flags ...string) rig.Result {
-	t.Helper()
-	unshare := append([]string{"unshare", "--user", "--map-root-user", "--mount"}, flags...)
-	if _, err := exec.LookPath("unshare"); err != nil || w.Run(append(unshare, "true")...).Code != 0 {
-		t.Skip("user namespaces cannot be made here")
-	}
-	return w.Run(append(unshare, "sh", "-ec", script)...)
-}
-
 func TestAFullDiskRefusesNewMailAndGivesUpTheOld(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	got := inNamespace(t, w, `
+	got := w.InNamespace(`
 		mkdir -p "$PANETALK_HOME"; mount -t tmpfs -o size=256k tmpfs "$PANETALK_HOME"
 		panetalk join --name me
 		panetalk send me before
@@ -50,7 +39,7 @@ func TestAFullDiskRefusesNewMailAndGivesUpTheOld(t *testing.T) {
 func TestAReadOnlyFolderCanBeLookedAtAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	got := inNamespace(t, w, `
+	got := w.InNamespace(`
 		panetalk join --name me
 		panetalk send me kept
 		mount --bind -o ro "$PANETALK_HOME" "$PANETALK_HOME"
@@ -67,7 +56,7 @@ func TestAReadOnlyFolderCanBeLookedAtAndLosesNothing(t *testing.T) {
 func TestWithNoWatchesLeftAReaderPolls(t *testing.T) {
 	t.Parallel()
 	for _, limit := range []string{"max_inotify_instances", "max_inotify_watches"} {
-		inNamespace(t, rig.New(t), `
+		rig.New(t).InNamespace(`
 			echo 0 >/proc/sys/user/`+limit+`
 			panetalk join --name me
 			panetalk send me first
@@ -82,7 +71,7 @@ func TestWithNoWatchesLeftAReaderPolls(t *testing.T) {
 func TestASandboxedCommandIsItsAgentAndNeverAPerson(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	inNamespace(t, w, "true", "--pid", "--fork", "--mount-proc")
+	w.InNamespace("true", "--pid", "--fork", "--mount-proc")
 	sandbox := []string{"unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"}
 	var me Agent
 	w.Join("ann").Run("panetalk", "where", "--json").OK().JSON(&me)

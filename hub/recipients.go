@@ -47,7 +47,11 @@ func (c *Caller) findAmong(words string, records []*record) (resolve.Result, []*
 	var entries []resolve.Agent
 	var from resolve.Agent
 	for _, r := range records {
-		entries = append(entries, h.agent(r).Agent)
+		agent := h.agent(r)
+		if agent.State == Offline && r.Conversation+r.Name+agent.Role == "" && !isRemote(r) {
+			continue // nothing could bring it back
+		}
+		entries = append(entries, agent.Agent)
 		if r.Address == c.self.Address {
 			from = entries[len(entries)-1]
 		}
@@ -169,7 +173,7 @@ func (h *Hub) decided(words string, result resolve.Result, chosen []*record, all
 		message += "; " + h.noSuchMachine(result.UnknownMachine)
 	}
 	for _, near := range result.Nearest {
-		message += fmt.Sprintf("\n  nearest: %s · %s", Agent{Agent: near}.Label(), Inert(near.Place.String()))
+		message += fmt.Sprintf("\n  nearest: %s · %s", Agent{Agent: near}.Label(), Inert(near.String()))
 	}
 	return nil, failure(NotFound, "no-match", "%s\nsee who is there with: panetalk roster", message)
 }

@@ -36,7 +36,14 @@ type Host struct {
 
 	// Next is what is left for the person after the edits, such as a restart.
 	Next string
+
+	// Check is doctor's look at a host that is set up. It returns what else keeps
+	// the plugin from working, such as hooks that are not trusted, or a sandbox.
+	Check func(Env) []Trouble
 }
+
+// A Trouble is something wrong with a host, and how the person can mend it.
+type Trouble struct{ What, Fix string }
 
 // Env says where things are.
 type Env struct{ Home, Prefix string }

@@ -1,0 +1,104 @@
+// Package doctor checks what really goes wrong with an install, and says how to mend each thing.
+package doctor
+
+import (
+	"fmt"
+	"slices"
+
+	"panetalk/hub"
+	"panetalk/internal/install"
+)
+
+// A Level says how bad a finding is.
+type Level string
+
+// The levels. Only a failure makes doctor's exit code other than 0.
+const (
+	OK      Level = "ok"
+	Warning Level = "warning"
+	Failure Level = "failure"
+)
+
+// A Finding is the result of one check.
+type Finding struct {
+	Check  string `json:"check"`
+	Level  Level  `json:"level"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix"`
+}
+
+// An exam collects findings.
+type exam struct {
+	findings []Finding
+	report   func(Finding)
+}
+
+func (e *exam) add(finding Finding) {
+	e.findings = append(e.findings, finding)
+	e.report(finding)
+}
+
+func (e *exam) ok(check, detail string, args ...any) {
+	e.add(Finding{Check: check, Level: OK, Detail: fmt.Sprintf(detail, args...)})
+}
+
+// Examine runs every check, and hands each finding to report as it is made. The last is a real round trip.
+func Examine(report func(Finding)) []Finding {
+	e := &exam{report: report}
+	h, err := hub.Open(hub.Options{})
+	usable := e.folder(h, err)
+	e.guards()
+	e.hosts()
+	if h != nil {
+		e.rules(h)
+		e.agents(h)
+		e.watches(h)
+		e.link()
+	}
+	if usable {
+		e.roundTrip(h)
+	}
+	return e.findings
+}
+
+// Failed reports whether any finding is a failure.
+func Failed(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Failure })
+}
+
+func (e *exam) hosts() {
+	installer, err := install.New("")
+	var states []install.HostState
+	if err == nil {
+		states, err = installer.Status()
+	}
+	if err != nil {
+		e.add(Finding{"plugins", Failure, err.Error(), "run install.sh again"})
+	}
+	for _, state := range states {
+		switch state.State {
+		case install.Absent:
+		case install.Missing:
+			e.add(Finding{state.Host, Warning, "its plugin is not installed " + state.Detail, "panetalk install"})
+		case install.Outdated:
+			e.add(Finding{state.Host, Failure, "its plugin is outdated or was changed " + state.Detail, "panetalk install"})
+		case install.OK:
+			e.host(installer, state.Host)
+		}
+	}
+}
+
+// host asks a plugin that is in place what else could keep it from working.
+func (e *exam) host(installer *install.Installer, name string) {
+	before := len(e.findings)
+	for _, host := range installer.Hosts {
+		if host.Name == name && host.Check != nil {
+			for _, trouble := range host.Check(installer.Env) {
+				e.add(Finding{name, Failure, trouble.What, trouble.Fix})
+			}
+		}
+	}
+	if len(e.findings) == before {
+		e.ok(name, "its plugin is installed and up to date")
+	}
+}

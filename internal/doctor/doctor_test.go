@@ -1,0 +1,92 @@
+package doctor
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"panetalk/internal/rig"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func world(t *testing.T) *rig.World {
+	t.Helper()
+	t.Parallel()
+	return rig.New(t, "panetalk-link")
+}
+
+// expect checks that a report has a finding, with a fix if it needs one.
+func expect(t *testing.T, report rig.Result, check string, level Level, says string) {
+	t.Helper()
+	var got struct{ Findings []Finding }
+	report.JSON(&got)
+	for _, f := range got.Findings {
+		if f.Check == check && f.Level == level && strings.Contains(f.Detail+f.Fix, says) && (f.Fix == "") == (level == OK) {
+			return
+		}
+	}
+	t.Errorf("no %s of %s that says %q: %v", level, check, says, report)
+}
+
+func TestASoundInstallEndsWithARoundTripAndLeavesNobodyBehind(t *testing.T) {
+	w := world(t)
+	report := w.Person().Run("panetalk", "doctor").OK()
+	lines := strings.Split(strings.TrimSpace(report.Stdout), "\n")
+	if strings.Contains(report.Stdout, "fix:") || !strings.HasPrefix(lines[len(lines)-1], "ok    round trip") {
+		t.Error(report)
+	}
+	report.Says("bash -lc")
+	w.Run("panetalk", "log").OK().Says("answered")
+	w.Person().Run("panetalk", "inbox").OK().Says("no mail")
+	w.Run("panetalk", "send", "the script agent", "hello").Exits(1)
+}
+
+func TestFaultsAreFoundWithTheirFixes(t *testing.T) {
+	w := world(t)
+	w.Write(w.Hub+"/rules.toml", "\nagent_sned = 1\n")
+	w.Write(w.Home+"/.bash_profile", "echo welcome; tmux() { /usr/bin/tmux \"$@\"; }\n")
+	w.Link("pi", "/bin/true")
+	w.Agent(rig.StandIn{Window: "bare"})
+	script := w.Agent(rig.StandIn{Process: "script", Unguarded: true})
+	script.Run("panetalk", "join", "--name", "job").OK()
+
+	report := w.Person().Env("PATH="+w.Shims+":"+w.Getenv("PATH")).Run("panetalk", "doctor", "--json").Exits(6)
+	expect(t, report, "rules", Failure, "line 2")
+	expect(t, report, "guards", Failure, "bash -lc")
+	expect(t, report, "guards", Warning, "your own PATH")
+	expect(t, report, "Pi", Warning, "panetalk install")
+	expect(t, report, "agents", Warning, "without the plugin")
+	expect(t, report, "agents", Warning, "job")
+	expect(t, script.Run("panetalk", "doctor", "--json"), "guards", Failure, "this agent's shell")
+}
+
+func TestAnOutdatedPluginIsFound(t *testing.T) {
+	w := world(t)
+	w.Link("pi", "/bin/true")
+	w.Run("panetalk", "install", "--yes").OK()
+	expect(t, w.Run("panetalk", "doctor", "--json").OK(), "Pi", OK, "up to date")
+	if err := os.RemoveAll(w.Home + "/.pi/agent/extensions"); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, w.Run("panetalk", "doctor", "--json").Exits(6), "Pi", Failure, "outdated")
+}
+
+func TestASandboxAndExhaustedWatchesAreFound(t *testing.T) {
+	w := world(t)
+	w.Run("panetalk", "roster").OK()
+	report := w.InNamespace(`
+		echo 0 >/proc/sys/user/max_inotify_instances
+		mount --bind -o ro "$PANETALK_HOME" "$PANETALK_HOME"
+		panetalk doctor --json`).Exits(6)
+	expect(t, report, "hub", Failure, "sandbox")
+	expect(t, report, "watches", Warning, "sysctl")
+}
+
+func TestAStoppedLinkIsFound(t *testing.T) {
+	w := world(t)
+	w.Person().Run("panetalk", "link", "serve", "--listen", "127.0.0.1:0").OK()
+	expect(t, w.Run("panetalk", "doctor", "--json").OK(), "link", OK, "up, with server")
+	w.Person().Run("panetalk", "link", "stop").OK()
+	expect(t, w.Run("panetalk", "doctor", "--json").Exits(6), "link", Failure, "link start")
+}

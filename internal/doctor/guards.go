@@ -1,0 +1,90 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"panetalk/hub"
+	"panetalk/place"
+	"panetalk/plugins/agentenv"
+)
+
+// shellPatience bounds a shell's start-up files.
+const shellPatience = 20 * time.Second
+
+// guards starts each shell as an agent would, and asks it which tmux it finds.
+func (e *exam) guards() {
+	shims, err := agentenv.Shims()
+	if err != nil {
+		e.add(Finding{"guards", Failure, err.Error(), "run install.sh again"})
+		return
+	}
+	_, noTmux := place.Real(place.Tmux)
+	if _, noHerdr := place.Real(place.Herdr); noTmux != nil && noHerdr != nil {
+		e.add(Finding{"guards", Warning, "neither tmux nor herdr is on PATH, so agents have no panes to be found in", "install one of them"})
+	}
+	environ := agentenv.Apply(shims, os.Environ())
+	if e.ownPath(shims) {
+		environ = os.Environ() // an agent's own is the one that counts
+	}
+	var guarded []string
+	for _, shell := range []string{"bash", "zsh"} {
+		if _, err := exec.LookPath(shell); err != nil {
+			continue
+		}
+		for _, flag := range []string{"-c", "-lc"} {
+			if found := whichTmux(shell, flag, environ); sameFolder(filepath.Dir(found), shims) {
+				guarded = append(guarded, shell+" "+flag)
+			} else {
+				e.add(Finding{"guards", Failure, fmt.Sprintf("in an agent's %s %s, tmux is %q and not the guard", shell, flag, found),
+					"let that shell's start-up files keep BASH_ENV and ZDOTDIR and define no tmux, or run install.sh again; never put the guards on your own PATH"})
+			}
+		}
+	}
+	if len(guarded) > 0 {
+		e.ok("guards", "first on an agent's PATH in %s", strings.Join(guarded, ", "))
+	}
+}
+
+// ownPath checks that the guards are on the caller's PATH just if it is an agent, and reports whether both hold.
+func (e *exam) ownPath(shims string) bool {
+	h, err := hub.Open(hub.Options{})
+	if err != nil {
+		return false
+	}
+	_, isAgent := h.Caller().Agent()
+	found, _ := exec.LookPath(place.Tmux)
+	switch onPath := slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return sameFolder(dir, shims) }); {
+	case isAgent && !sameFolder(filepath.Dir(found), shims):
+		e.add(Finding{"guards", Failure, fmt.Sprintf("in this agent's shell, tmux is %q and not the guard", found),
+			"run panetalk install and start the agent again, or start it with: panetalk run -- CMD"})
+		return false
+	case !isAgent && onPath:
+		e.add(Finding{"guards", Warning, "the guards are on your own PATH, where they are not needed", "take " + shims + " out of your shell's start-up files"})
+	}
+	return isAgent
+}
+
+func whichTmux(shell, flag string, environ []string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), shellPatience)
+	defer cancel()
+	command := exec.CommandContext(ctx, shell, flag, "echo; command -v tmux")
+	command.Env, command.WaitDelay = environ, time.Second
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a profile must not take the terminal
+	out, _ := command.Output()
+	lines := strings.Split(strings.TrimSpace(string(out)), "\n") // a profile may print, too
+	return lines[len(lines)-1]
+}
+
+func sameFolder(a, b string) bool {
+	one, err := os.Stat(a)
+	other, _ := os.Stat(b)
+	return err == nil && os.SameFile(one, other)
+}

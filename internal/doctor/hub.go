@@ -1,0 +1,93 @@
+package doctor
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/fsnotify/fsnotify"
+
+	"panetalk/hub"
+	"panetalk/plugins/show"
+)
+
+// folder reports whether the hub can be written from here.
+func (e *exam) folder(h *hub.Hub, err error) bool {
+	if err != nil {
+		e.add(Finding{"hub", Failure, err.Error(), "do as it says, or set PANETALK_HOME to another folder"})
+		return false
+	}
+	probe, err := os.CreateTemp(h.Dir(), ".doctor-")
+	if err != nil {
+		e.add(Finding{"hub", Failure, fmt.Sprintf("%s cannot be written from here (%v): a sandbox hides it, or the disk is full or read-only", h.Dir(), err),
+			"in an agent's sandbox, use the talk_ tools, or run panetalk alone with no pipe; or add the folder to the sandbox's writable ones"})
+		return false
+	}
+	_, _ = probe.Close(), os.Remove(probe.Name())
+	if info, err := os.Stat(h.Dir()); err == nil && info.Mode().Perm()&0o077 != 0 {
+		e.add(Finding{"hub", Warning, h.Dir() + " can be listed by other users", "chmod 700 " + h.Dir()})
+	} else {
+		e.ok("hub", "%s; this is %s", h.Dir(), h.Caller().Address())
+	}
+	return true
+}
+
+func (e *exam) rules(h *hub.Hub) {
+	switch path, exists, err := h.CheckRules(); {
+	case err != nil:
+		e.add(Finding{"rules", Failure, err.Error(), "mend that line, then run: panetalk rules check"})
+	case exists:
+		e.ok("rules", "%s is sound", path)
+	default:
+		e.ok("rules", "there is no %s, so the defaults hold", path)
+	}
+}
+
+func (e *exam) agents(h *hub.Hub) {
+	agents, err := h.Roster(false)
+	if err != nil {
+		e.add(Finding{"agents", Failure, err.Error(), "do as it says"})
+		return
+	}
+	before := len(e.findings)
+	for _, agent := range agents {
+		if agent.PID == 0 {
+			continue // another machine's
+		}
+		who, plugin := show.Candidate(agent), len(agent.Can) > 0
+		switch hasOne := strings.Contains(" pi claude codex ", " "+agent.Harness+" "); {
+		case hasOne && !plugin:
+			e.add(Finding{"agents", Warning, who + " runs without the plugin, so mail does not wake it",
+				"run panetalk install, then start it again; Codex joins with its first prompt"})
+		case !agent.Guarded:
+			e.add(Finding{"agents", Warning, who + " does not have the guards first on its PATH",
+				`start it with panetalk run -- CMD, or in a script run eval "$(panetalk env)" before panetalk join`})
+		case agent.Paused:
+			e.add(Finding{"agents", Warning, who + " is paused", "panetalk resume " + agent.Address})
+		}
+	}
+	if stuck := h.Status().Stuck; stuck > 0 {
+		e.add(Finding{"agents", Warning, fmt.Sprintf("%d messages are stuck", stuck), "see whose with: panetalk log --problems"})
+	}
+	if len(e.findings) == before {
+		e.ok("agents", "%d live", len(agents))
+	}
+}
+
+func (e *exam) watches(h *hub.Hub) {
+	watcher, err := fsnotify.NewWatcher()
+	if err == nil {
+		defer watcher.Close()
+		err = watcher.Add(h.Dir())
+	}
+	if err == nil {
+		e.ok("watches", "file events work")
+		return
+	}
+	fix := "raise the limit on open files: ulimit -n 4096"
+	if runtime.GOOS == "linux" {
+		fix = "sudo sysctl fs.inotify.max_user_instances=1024 fs.inotify.max_user_watches=524288"
+	}
+	e.add(Finding{"watches", Warning, fmt.Sprintf("no more files can be watched (%v), so readers poll and wake late", err), fix})
+}
