@@ -1,6 +1,7 @@
 package codex_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,11 @@ func TestDeliveryThroughTheDaemon(t *testing.T) {
 	a.steersBetweenTwoSteps("tool")
 	a.holdsAdvisoryForTheEndAndInfoForTheNextTurn()
 	a.interruptsTheCommandAndSparesAServer()
+	a.interruptsAWaitAndKeepsAQueuedPrompt()
+	a.interruptsAToolThatIsNoCommand()
 	a.losesNothingOnEsc()
+	a.waitsOutACompaction()
+	a.pacesAFlood()
 	a.cutsALongBody()
 	a.reportsTheProvidersError()
 	a.waitsAtADialog()
@@ -89,6 +94,67 @@ func (a *agent) interruptsTheCommandAndSparesAServer() {
 	}
 	a.Write("work/stop", "")
 	a.Wait("the server to have lived on", func() bool { return a.Read("work/server") != "" })
+}
+
+func (a *agent) interruptsAWaitAndKeepsAQueuedPrompt() {
+	a.Model.Queue(model.Tool("exec_command", args{"cmd": "sleep 600", "yield_time_ms": 250}))
+	a.Model.Answer(func(r model.Request) model.Step {
+		a.Model.Answer(nil)
+		var session int
+		_, rest, _ := strings.Cut(results(r), "session ID ")
+		_, _ = fmt.Sscan(rest, &session) // with none, the wait ends at once and no prompt is queued
+		return model.Tool("write_stdin", args{"session_id": session, "yield_time_ms": 300_000})
+	})
+	a.Submit("wait for it")
+	a.Wait("the wait", func() bool { return len(a.Conversation().With(harness.Answer, "session_id")) > 0 })
+	a.Type("queued behind")
+	a.Press("Tab")
+	a.WaitFor("↳ queued behind")
+	id := a.mail(hub.Interrupt, "stop waiting")
+	a.WaitRequest("queued behind")
+	a.readOnce(id)
+	if a.last().Count("turn_aborted") > 0 {
+		a.t.Errorf("only the command should have ended: %v", a.last())
+	}
+}
+
+func (a *agent) interruptsAToolThatIsNoCommand() {
+	a.Model.Queue(model.Tool("talk_ask", args{"to": "ops", "text": "never answered", "timeout_seconds": 600}))
+	a.Submit("ask ops")
+	a.WaitFor("panetalk.talk_ask")
+	a.readOnce(a.mail(hub.Interrupt, "stop asking"))
+}
+
+func (a *agent) waitsOutACompaction() {
+	gate := model.NewGate()
+	a.Model.AnswerSide(func(r model.Request) (model.Step, bool) {
+		return model.Say("A summary.").After(gate), r.Side == model.Compaction
+	})
+	a.Submit("/compact")
+	a.Wait("the compaction", gate.Reached)
+	a.is(hub.Busy)
+	id := a.mail(hub.Steering, "while it compacts")
+	a.reaches(id, "fetched")
+	gate.Release()
+	a.readOnce(id)
+}
+
+func (a *agent) pacesAFlood() {
+	gate := a.hold("be flooded", model.Say("held"))
+	var ids []string
+	for range 8 {
+		ids = append(ids, a.mail(hub.Steering, strings.Repeat("flood ", 1400)))
+	}
+	gate.Release()
+	a.readOnce(ids[len(ids)-1])
+	for _, id := range ids {
+		if copies := a.last().Count("id " + id); copies != 1 {
+			a.t.Errorf("the model was sent %d copies of %s", copies, id)
+		}
+	}
+	if first := a.WaitRequest(ids[0]); first.Count(ids[len(ids)-1]) > 0 {
+		a.t.Error("the whole flood came in one step")
+	}
 }
 
 func (a *agent) losesNothingOnEsc() {

@@ -1,6 +1,7 @@
 package codex_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,7 @@ func TestTwoPanesOnOneDaemon(t *testing.T) {
 	talksInTheMiddleOfATurn(first, second)
 	asksAtFirstContact(second)
 	controlsAreThePersons(first)
+	anotherServerTakesOverTheWaking(first)
 }
 
 func talkRoundTrip(asker, other *agent) {
@@ -99,6 +101,7 @@ func asksAtFirstContact(a *agent) {
 		}
 		return strings.Contains(ops.Run("panetalk", "inbox", "--peek").Stdout, "a first word")
 	})
+	a.rests()
 }
 
 func controlsAreThePersons(a *agent) {
@@ -107,6 +110,12 @@ func controlsAreThePersons(a *agent) {
 	a.rests()
 	a.Submit("$talk roster")
 	a.WaitFor("This agent is " + a.address)
+}
+
+func anotherServerTakesOverTheWaking(a *agent) {
+	a.Sh(fmt.Sprintf("kill -9 $(pgrep -o -P %d panetalk-mcp)", a.hosts.CodexDaemon())).OK()
+	a.rests()
+	a.readOnce(a.mail(hub.Steering, "after the waker died"))
 }
 
 func TestTheAddressFollowsTheConversation(t *testing.T) {
