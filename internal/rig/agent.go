@@ -128,10 +128,19 @@ func (a *Agent) Typed() string {
 // as the stand-in saw it, so that a benchmark does not measure the rig.
 func (a *Agent) Time(code int, argv ...string) time.Duration {
 	a.w.t.Helper()
+	return a.TimeWith(os.DevNull, code, argv...)
+}
+
+// TimeWith is [Agent.Time] with a file as the command's input.
+func (a *Agent) TimeWith(input string, code int, argv ...string) time.Duration {
+	a.w.t.Helper()
+	in, err := os.Open(input)
+	must(a.w.t, err)
+	defer in.Close()
 	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	must(a.w.t, err)
 	defer null.Close()
-	reply, err := remote.Call(a.dir+"/socket", remote.Request{Argv: argv, Env: a.env}, remote.Streams{null, null, null}, nil)
+	reply, err := remote.Call(a.dir+"/socket", remote.Request{Argv: argv, Env: a.env}, remote.Streams{in, null, null}, nil)
 	must(a.w.t, err)
 	if reply.Code != code {
 		a.w.t.Fatalf("%q exited %d, not %d", argv, reply.Code, code)
