@@ -3,6 +3,7 @@ package talk
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"panetalk/hub"
@@ -79,10 +80,22 @@ func (s Session) errand(line string, reading resolve.Result, to []string, typed 
 	}
 	whom := strings.Join(to, ", ")
 	then := "Then send it with talk_send to " + whom + ", once each. The recipient is settled: do not choose another."
-	text := "Writing a handover for " + whom
+	text := "Writing a handover for " + s.described(to)
 	if reading.Draft {
 		then = "Show it in your answer and stop: send nothing now. When they say to send it, use talk_send to " + whom + "."
-		text = "Drafting for " + whom + "; nothing is sent until you say so."
+		text = "Drafting for " + s.described(to) + "; nothing is sent until you say so."
 	}
 	return Result{Text: text, Prompt: fmt.Sprintf("Your human typed: /talk %s\n\nWrite %s. %s", line, what, then)}
+}
+
+// described words addresses so that a person can see whom the resolver has picked.
+func (s Session) described(addresses []string) string {
+	words := slices.Clone(addresses)
+	agents, _ := s.Caller.Hub().Roster(true)
+	for _, agent := range agents {
+		if i := slices.Index(addresses, agent.Address); i >= 0 {
+			words[i] = show.Candidate(agent)
+		}
+	}
+	return strings.Join(words, ", ")
 }
