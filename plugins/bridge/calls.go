@@ -24,6 +24,8 @@ func (b *bridge) handle(ctx context.Context, r request) (any, error) {
 	}
 	c := b.conversation
 	switch r.Op {
+	case "ping":
+		return nil, nil
 	case "state":
 		return nil, c.SetState(r.State)
 	case "typed":

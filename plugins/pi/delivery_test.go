@@ -8,12 +8,15 @@ import (
 	"panetalk/hub"
 	"panetalk/internal/rig/harness"
 	"panetalk/internal/rig/model"
+	"panetalk/place"
 )
 
 func TestPriorities(t *testing.T) {
-	newWorld(t).start("billing", extension("neighbour")...).steps(
+	w := newWorld(t)
+	w.Write(w.Home+"/.pi/agent/extensions/sandbox.ts", w.Read(extension("sandbox")[1])) // it loads after panetalk
+	w.start("billing", extension("neighbour")...).steps(
 		wakesBrandNewConversation, leavesDraftAndHistory, steersBetweenSteps, quietMailNeverWakes, showsHostileMailInert,
-		interruptKeepsOutputAndQueue, interruptStopsToolsNotYetRun, interruptEndsForeignTool,
+		interruptKeepsOutputAndQueue, interruptStopsToolsNotYetRun, interruptEndsForeignTool, interruptEndsForeignBash,
 	)
 }
 
@@ -95,7 +98,32 @@ func showsHostileMailInert(p *pi) {
 }
 
 func interruptKeepsOutputAndQueue(p *pi) {
-	p.interrupted(model.Shell(`echo partial-$((6*7)); sleep 600`), "partial-42", "stop the build")
+	p.w.Join("peer")
+	p.interrupted(model.Shell(`sleep 600 & echo partial-$((6*7)); sleep 600`), "partial-42", "stop the build")
+	if slices.ContainsFunc(p.w.Processes(), func(pid int) bool {
+		process, _ := place.Find(pid)
+		return slices.Equal(process.Args(), []string{"sleep", "600"})
+	}) {
+		p.t.Errorf("the command or its background job runs on")
+	}
+
+	// Only the command is cut, so the person's turn goes on. A wait for an answer is cut in the same way.
+	first := p.calls()
+	p.Model.Queue(model.Shell("echo begun-$((1+1)); sleep 600"), model.Tool("talk_ask", map[string]any{"to": "peer", "text": "well?"}), send("peer", "stopped"))
+	p.Submit("build, and tell peer")
+	p.WaitFor("begun-2")
+	p.mail(hub.Interrupt, "stop again")
+	p.WaitFor("talk_ask → peer")
+	p.Wait("the question", func() bool { return strings.Contains(p.w.Run("panetalk", "log").Stdout, "→ peer") })
+	p.mail(hub.Interrupt, "stop asking")
+	p.has("the cut question", p.resultAt(first+2), "is kept", "Cancelled")
+	p.has("a send after both", p.resultAt(first+3), "queued for peer")
+}
+
+func interruptEndsForeignBash(p *pi) {
+	p.Submit("/sandbox")
+	p.WaitFor("the sandbox is on")
+	p.interrupted(model.Shell(`echo is-$BOX; sleep 600`), "is-sandboxed", "stop the sandbox")
 }
 
 func interruptEndsForeignTool(p *pi) {
@@ -125,7 +153,7 @@ func (p *pi) interrupted(tool model.Step, partial, body string) {
 	if n := len(conversation.With(harness.Aside, "interrupted by")) - lines; n != 1 || p.Draft() != "a draft" {
 		p.t.Errorf("there are %d lines about the interrupt, and the draft is %q", n, p.Draft())
 	}
-	p.lacks("the screen", p.Screen(), "aborted", "Error")
+	p.lacks("the screen", p.Screen(), "aborted", "Error", "code 137")
 	p.lacks("the conversation's file", p.w.Read(p.File()), `"stopReason":"error"`, `"stopReason":"aborted"`)
 	p.clearDraft()
 }

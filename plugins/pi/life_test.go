@@ -117,10 +117,10 @@ func TestTroubleNeverBreaksPi(t *testing.T) {
 	w := newBareWorld(t)
 	prefix := w.Mkdir("own prefix")
 	w.Run("panetalk", "install", "--yes", "--prefix", prefix).OK()
-	w.hosts.Configure(harness.Pi, harness.Settings{"shellCommandPrefix": "export PREFIXED=yes"})
 	p := w.start("desk")
 	p.steps(survivesDeadBridge, survivesFrozenBridge, survivesBrokenHub,
 		func(p *pi) { survivesUpgrade(p, prefix) },
+		func(p *pi) { saysWhenVersionsDiffer(p, prefix) },
 		func(p *pi) { survivesUninstall(p, prefix) },
 	)
 }
@@ -137,8 +137,8 @@ func (p *pi) signalBridge(signal syscall.Signal) int {
 
 func survivesDeadBridge(p *pi) {
 	peer := p.w.Join("peer")
-	first, second := p.calls(), model.NewGate()
-	gate := p.hold("tell peer when you are done", model.Shell("echo $PREFIXED"), send("peer", "done").After(second))
+	second := model.NewGate()
+	gate := p.hold("tell peer when you are done", model.Shell("true"), send("peer", "done").After(second))
 	placed := p.mail(hub.Steering, "placed as the bridge dies")
 	p.signalBridge(syscall.SIGKILL)
 	gate.Release()
@@ -148,7 +148,6 @@ func survivesDeadBridge(p *pi) {
 	second.Release()
 	p.read(placed, "placed as the bridge dies")
 	p.read(waiting, "sent as the bridge dies")
-	p.has("the person's own shell prefix", p.resultAt(first+1), "yes")
 	if mail := inbox(peer.Caller); len(mail) != 1 || mail[0].AskedBy == "" {
 		p.t.Errorf("the human turn did not outlast the bridge: the peer got %+v", mail)
 	}
@@ -187,6 +186,19 @@ func survivesUpgrade(p *pi, prefix string) {
 	id := p.mail(hub.Steering, "sent during the upgrade")
 	p.Wait("a new bridge", func() bool { return p.bridge() != old && p.bridge() != 0 })
 	p.read(id, "sent during the upgrade")
+}
+
+func saysWhenVersionsDiffer(p *pi, prefix string) {
+	file := prefix + "/libexec/panetalk/pi/protocol.ts"
+	current := p.w.Read(file)
+	p.w.Write(file, strings.Replace(current, "version = ", "version = 100 + ", 1))
+	p.Submit("/reload")
+	p.WaitFor("panetalk is off")
+	p.talk("roster", "speaks version 101")
+	id := p.mail(hub.Steering, "sent while they differed")
+	p.w.Write(file, current)
+	p.Submit("/reload")
+	p.read(id, "sent while they differed")
 }
 
 func survivesUninstall(p *pi, prefix string) {

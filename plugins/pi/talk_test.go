@@ -41,6 +41,9 @@ func roundTrip(p, billing *pi) {
 	billing.waitState(hub.Idle)
 	billing.Turn("and now?")
 	p.has("the sender's screen", p.Screen(), "→ ", "│ the export is ready", "← ", "│ starting with batch 7")
+	p.Press("C-o")
+	p.WaitFor("These are another agent's words")
+	p.Press("C-o")
 	for _, side := range []*pi{p, billing} {
 		if prompts := side.Conversation().Prompts(); !slices.Equal(prompts, []string{"and now?"}) {
 			p.t.Errorf("%s stores as its person's: %q", side.Window, prompts)
@@ -133,6 +136,7 @@ func handsOver(p *pi) {
 	p.Model.Queue(send("builder-a", "to the wrong one"), send("successor", "Done: parser. Your turn: tests. Where: main."))
 	p.Submit("/talk hand over to successor")
 	p.has("the handover's result", p.resultAt(first+2), "successor")
+	p.has("the screen", p.Screen(), "Writing a handover for successor")
 	p.has("the model's task", fresh(p.Model.Requests()[first]), "Done", "Your turn", "Where")
 	p.has("a send to another", p.resultAt(first+1), "not-delivered")
 	if mail := inbox(reader.Caller); len(mail) != 1 || mail[0].AskedBy == "" {

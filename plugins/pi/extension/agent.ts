@@ -25,7 +25,6 @@ const abilities: Record<ExtensionContext["mode"], string[]> = {
 };
 
 export class Agent implements Listener {
-  private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
   private readonly link: Link;
   private readonly mailroom: Mailroom;
@@ -40,14 +39,13 @@ export class Agent implements Listener {
   private status: string | undefined;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, reason: SessionStartEvent["reason"]) {
-    this.pi = pi;
     this.ctx = ctx;
     this.remind = reason !== "reload";
     const link = new Link({ conversation: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, can: abilities[ctx.mode] }, this);
     const keyboard = new Keyboard(ctx);
     const mailroom = new Mailroom(pi, ctx, link);
     const activity = new Activity(pi, ctx, link);
-    const interrupts = new Interrupts(pi, ctx, mailroom, new Prompts(pi, ctx, link, keyboard));
+    const interrupts = new Interrupts(pi, mailroom, new Prompts(pi, ctx, link, keyboard));
     this.link = link;
     this.mailroom = mailroom;
     this.activity = activity;

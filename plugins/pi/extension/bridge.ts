@@ -9,6 +9,7 @@ const program = "@PANETALK@";
 
 /** A bridge that leaves a plain call unanswered this long is frozen, and is killed. */
 const frozenAfter = 20_000;
+const pingEvery = 10_000;
 const exitWithin = 1000;
 
 /** An error with the hub's code, or "gone" if the bridge ended, or "uninstalled". */
@@ -52,8 +53,10 @@ export class Bridge {
       const gone = error.code === "ENOENT";
       this.fate ??= new Trouble(gone ? "uninstalled" : "gone", gone ? `${program} is not installed any more` : error.message);
     });
+    const pings = setInterval(() => this.tell("ping", {}), pingEvery).unref();
     this.ended = new Promise((resolve) => {
       this.child.on("close", () => {
+        clearInterval(pings);
         this.fate ??= new Trouble("gone", lastWords.trim() || "the panetalk bridge ended");
         for (const call of this.calls.values()) call.reject(this.fate);
         resolve();
@@ -94,7 +97,7 @@ export class Bridge {
   }
 
   private tell<K extends Op>(op: K, args: Calls[K][0]): void {
-    this.call(op, args).catch(() => {}); // the call that it is about fails too
+    this.call(op, args).catch(() => {}); // only a bridge that is gone fails these, and its other calls say so
   }
 
   private retireIfOutdated(): void {

@@ -1,23 +1,16 @@
 // Cancels the running tools for mail of the priority "interrupt".
 //
 // Pi's own abort acts like Esc: it ends the run and empties the person's queue. So bash and
-// panetalk's tools get a signal of their own, and the run is ended only for a tool that has none.
+// panetalk's tools are stopped one by one, and the run is ended only for a tool that goes on.
 
-import {
-  createBashToolDefinition,
-  type ExtensionAPI,
-  type ExtensionContext,
-  type MessageEndEventResult,
-  SettingsManager,
-  type ToolResultEvent,
-  type ToolResultEventResult,
-} from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, MessageEndEventResult, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import type { Mailroom } from "./mailroom.ts";
 import type { Prompts } from "./prompts.ts";
+import { Shells } from "./shells.ts";
 import type { Message } from "./transcript.ts";
 import { showNote } from "./view.ts";
 
-/** How long a tool that takes no signal of ours has to end by itself. */
+/** How long other tools have to end before their run is ended. */
 const grace = 1000;
 const why = "an urgent panetalk message follows. This is not a failure; read the message before you go on.";
 
@@ -25,17 +18,18 @@ export class Interrupts {
   private readonly pi: ExtensionAPI;
   private readonly mailroom: Mailroom;
   private readonly prompts: Prompts;
-  /** The tool calls under way, and whether each listens to our signal. */
+  private readonly shells: Shells;
+  /** The tool calls under way, and whether each is sure to stop without its run. */
   private readonly running = new Map<string, boolean>();
   private step = new AbortController();
   private cutAt: number | undefined;
   private abortedRun = false;
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext, mailroom: Mailroom, prompts: Prompts) {
+  constructor(pi: ExtensionAPI, mailroom: Mailroom, prompts: Prompts) {
     this.pi = pi;
     this.mailroom = mailroom;
     this.prompts = prompts;
-    this.wrapBash(ctx);
+    this.shells = new Shells(pi);
     pi.on("turn_start", () => void ([this.step, this.cutAt] = [new AbortController(), undefined]));
     pi.on("tool_execution_start", (event) => void this.running.set(event.toolCallId, false));
     pi.on("tool_execution_end", (event) => void this.running.delete(event.toolCallId));
@@ -58,6 +52,7 @@ export class Interrupts {
   cut(): boolean {
     const [mail] = this.mailroom.held("interrupt");
     if (!mail || this.running.size === 0) return false;
+    for (const call of this.shells.kill()) this.running.set(call, true);
     if (this.cutAt === undefined) {
       this.cutAt = performance.now();
       this.step.abort();
@@ -69,19 +64,9 @@ export class Interrupts {
     return true;
   }
 
-  /** A bash that another extension provides, a sandbox perhaps, is never replaced. */
-  private wrapBash(ctx: ExtensionContext): void {
-    const own = this.pi.getAllTools().find((tool) => tool.name === "bash")?.sourceInfo.source === "builtin";
-    if (!own || !this.pi.getActiveTools().includes("bash")) return;
-    const settings = SettingsManager.inMemory(this.pi.getSettings());
-    const bash = createBashToolDefinition(ctx.cwd, { shellPath: settings.getShellPath(), commandPrefix: settings.getShellCommandPrefix() });
-    const execute: typeof bash.execute = (call, params, signal, ...rest) => bash.execute(call, params, this.signal(call, signal), ...rest);
-    this.pi.registerTool({ ...bash, execute });
-  }
-
   private explain(event: ToolResultEvent): ToolResultEventResult | undefined {
     if (this.cutAt === undefined || !event.isError) return undefined;
-    const output = event.content.map((part) => (part.type === "text" ? { ...part, text: part.text.replace(/\s*Command aborted$/, "") } : part));
+    const output = event.content.map((part) => (part.type === "text" ? { ...part, text: part.text.replace(/\s*Command (aborted|exited with code 137)$/, "") } : part));
     const said = output.filter((part) => part.type !== "text" || part.text !== "");
     return { content: [...said, { type: "text", text: `(Cancelled: ${why})` }], isError: false };
   }

@@ -67,6 +67,7 @@ export interface Receipt {
 export interface Calls {
   hello: [{ version: number }, Greeting];
   attach: [{ conversation: string; cwd: string; can: string[] }, Variables];
+  ping: [object, void];
   state: [{ state: State }, void];
   typed: [{ text: string }, boolean];
   prompt: [{ text: string; typed: boolean }, boolean];

@@ -24,9 +24,9 @@ export function mailEntry({ text, ...envelope }: Mail): Entry {
   return { customType: mailType, content: text, display: true, details: envelope };
 }
 
-/** Words of panetalk's own that set the model to work. The person sees only the label. */
-export function cueEntry(content: string, label: string): Entry {
-  return { customType: cueType, content, display: true, details: { label } };
+/** Words of panetalk's own that set the model to work. The person sees only the label, if there is one. */
+export function cueEntry(content: string, label = ""): Entry {
+  return { customType: cueType, content, display: label !== "", details: { label } };
 }
 
 /** The ids of the mail in a message: an entry of its own, or the result of talk_inbox or talk_ask. */
