@@ -10,12 +10,16 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
 	"panetalk/internal/cli"
 )
+
+// frameTime is the least time between two readings of the hub.
+const frameTime = 30 * time.Millisecond
 
 // A terminal is one program's hold on the screen and the hub.
 type terminal struct {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -45,5 +44,3 @@ func goTo(a hub.Agent, machine string) (rest string, err error) {
 	}
 	return tmux.Jump(context.Background(), a.Place)
 }
-
-func running(pid int) bool { return pid > 0 && syscall.Kill(pid, 0) == nil }

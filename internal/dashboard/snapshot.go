@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/plugins/lookout"
 	"panetalk/plugins/show"
 )
 
@@ -105,7 +106,7 @@ func (r *reader) agents(survey bool) ([]hub.Agent, error) {
 	}
 	agents, err := h.Recorded(true)
 	r.unjoined = slices.DeleteFunc(seen, func(a hub.Agent) bool {
-		return !running(a.PID) || slices.ContainsFunc(agents, func(b hub.Agent) bool { return b.Address == a.Address || b.PID == a.PID })
+		return lookout.Gone(a) || slices.ContainsFunc(agents, func(b hub.Agent) bool { return b.Address == a.Address || b.PID == a.PID })
 	})
 	agents = append(agents, r.unjoined...)
 	slices.SortStableFunc(agents, func(a, b hub.Agent) int {

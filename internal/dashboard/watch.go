@@ -23,7 +23,7 @@ func Watch(ctx context.Context, filter string) error {
 	return t.run(ctx, w, func(ctx context.Context, send func(tea.Msg)) {
 		r := reader{caller: t.caller}
 		send(r.read(false)) // the first screen waits for no multiplexer
-		lookout.Follow(ctx, t.caller.Hub(), lookout.Follower{Survey: w.survey, Look: func(survey bool) []hub.Agent {
+		lookout.Follow(ctx, t.caller.Hub(), lookout.Follower{Rest: frameTime, Survey: w.survey, Look: func(survey bool) []hub.Agent {
 			s := r.read(survey)
 			send(s)
 			return s.agents

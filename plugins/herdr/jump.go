@@ -1,4 +1,3 @@
-// Package herdr is the herdr plugin.
 package herdr
 
 import (

@@ -22,7 +22,6 @@ const (
 	clockGrain = 2 * time.Second
 	// After a look comes a rest some times as long, so that a storm of mail cannot take a processor.
 	restPerLook = 4
-	leastRest   = 30 * time.Millisecond
 )
 
 // A Follower is what [Follow] calls.
@@ -30,6 +29,8 @@ type Follower struct {
 	// Look reads the hub, and returns the agents whose death would be news.
 	// With survey it should also ask the multiplexers, if it cares for places.
 	Look func(survey bool) []hub.Agent
+	// Rest is the least time between two looks.
+	Rest time.Duration
 	// Going, if set, is asked every few seconds whether to go on.
 	Going func() bool
 	// Survey, if set, asks for a survey now.
@@ -63,8 +64,9 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 			surveyed = start
 		}
 		last = sight{at: start, change: h.LastChange(), status: status}
-		last.agents = f.Look(survey)
-		time.Sleep(min(time.Second, max(leastRest, restPerLook*time.Since(start))))
+		// The pid of one in a sandbox means nothing here, and would be news for ever.
+		last.agents = slices.DeleteFunc(slices.Clone(f.Look(survey)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
+		time.Sleep(min(time.Second, max(f.Rest, restPerLook*time.Since(start))))
 	}
 }
 
@@ -77,11 +79,9 @@ type sight struct {
 
 func (s sight) holds(h *hub.Hub, status hub.Status) bool {
 	return status == s.status && h.LastChange().Equal(s.change) && s.at.Sub(s.change).Abs() > clockGrain &&
-		!slices.ContainsFunc(s.agents, func(a hub.Agent) bool { return gone(a.PID) })
+		!slices.ContainsFunc(s.agents, Gone)
 }
 
-// gone is only a reason to look: the hub decides who lives.
-func gone(pid int) bool { return pid > 0 && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
-
-// Popup is the variable that a plugin sets for a program that it opens above the panes.
-const Popup = "PANETALK_POPUP"
+// Gone reports whether an agent's process has ended, at the cost of one system
+// call. It is only a reason to look: the hub decides who lives.
+func Gone(a hub.Agent) bool { return a.PID > 0 && errors.Is(syscall.Kill(a.PID, 0), syscall.ESRCH) }

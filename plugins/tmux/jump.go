@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"panetalk/place"
 	"panetalk/plugins/setup"
@@ -17,22 +16,12 @@ func Jump(ctx context.Context, to place.Place) (rest string, err error) {
 	if _, err := server.Tmux(ctx, "select-window", "-t", to.Pane, ";", "select-pane", "-Z", "-t", to.Pane); err != nil {
 		return "", err
 	}
-	if here, err := Here(); err == nil && sameFile(here.Socket, server.Socket) {
+	if here, err := Plugin(); err == nil && sameFile(here.Socket, server.Socket) {
 		if _, err := server.Tmux(ctx, "switch-client", "-Z", "-t", to.Pane); err == nil {
 			return "", nil
 		}
 	}
 	return fmt.Sprintf("to see it: tmux -S %s attach -t %s", setup.Quote(to.Server), to.Pane), nil
-}
-
-// Here returns the server that started this process, or its pane or popup.
-func Here() (place.Server, error) {
-	// TMUX is socket, pid and session; the socket's path may hold commas too.
-	fields := strings.Split(os.Getenv("TMUX"), ",")
-	if len(fields) < 3 {
-		return place.Server{}, errOutside
-	}
-	return place.Server{Mux: place.Tmux, Socket: strings.Join(fields[:len(fields)-2], ",")}, nil
 }
 
 func sameFile(a, b string) bool {

@@ -1,0 +1,37 @@
+package tmux
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"panetalk/plugins/setup"
+)
+
+// Host adds the line that loads the plugin to the end of tmux.conf, where it sees all of the person's settings.
+func Host() setup.Host {
+	return setup.Host{
+		Name:  "tmux",
+		Found: func(setup.Env) bool { return setup.OnPath("tmux") },
+		Edits: func(env setup.Env) ([]setup.Edit, error) {
+			quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(literal(env.Hook("tmux")))
+			return []setup.Edit{setup.Optional(setup.Lines(configFile(env), `run-shell "`+quoted+`" # panetalk`))}, nil
+		},
+		Next: "run panetalk tmux in any tmux that is running; then prefix a finds an agent, and prefix A shows them all",
+	}
+}
+
+// configFile returns the last of the files that tmux reads that exists, or else the first.
+func configFile(env setup.Env) string {
+	for _, dir := range []string{filepath.Join(env.Home, ".config"), env.Dir("XDG_CONFIG_HOME", ".config")} {
+		if path := filepath.Join(dir, "tmux/tmux.conf"); exists(path) {
+			return path
+		}
+	}
+	return filepath.Join(env.Home, ".tmux.conf")
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
