@@ -31,13 +31,13 @@ func sections() []section {
 			testable(rosterCommand()), testable(whereCommand()), joinCommand(), leaveCommand(), runCommand(),
 		}},
 		{"Overview", []*cobra.Command{
-			statusCommand(), testable(logCommand()),
+			watchCommand(), pickCommand(), statusCommand(), testable(logCommand()),
 		}},
 		{"A person's controls", append(controlCommands(), rulesCommand())},
 		{"Other machines", []*cobra.Command{heavyCommand("panetalk-link", "link", "Reach agents on other machines")}},
 		{"Set-up", []*cobra.Command{
 			demoCommand(), installCommand(), uninstallCommand(), doctorCommand(), envCommand(), heavyCommand("panetalk-mcp", "mcp", "Serve the talk tools to an MCP host, on stdin and stdout"),
-			versionCommand(),
+			tmuxCommand(), herdrCommand(), versionCommand(),
 		}},
 	}
 }
