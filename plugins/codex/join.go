@@ -1,9 +1,7 @@
 package codex
 
 import (
-	"bytes"
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -27,7 +25,8 @@ type Thread struct {
 // Join attaches the thread. ui is the process that shows it, or 0 for the
 // engine itself; below a daemon the pane is then unknown. woken is whether a waker runs.
 func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*hub.Conversation, error) {
-	host := hub.Host{Harness: Harness, Conversation: t.ID, PID: t.Engine.PID, Cwd: t.Cwd, Guarded: guarded()}
+	own, _ := readConfig(Home("config.toml")) // Codex itself has read it, or would not be running
+	host := hub.Host{Harness: Harness, Conversation: t.ID, PID: t.Engine.PID, Cwd: t.Cwd, Guarded: own.guarded()}
 	if ui != 0 {
 		host.PID = ui
 	}
@@ -43,12 +42,6 @@ func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*hub.Conversation, error) 
 		}
 	}
 	return h.Attach(host)
-}
-
-// guarded reports whether the installer could set the variables of Codex's shell.
-func guarded() bool {
-	settings, _ := os.ReadFile(Home("config.toml"))
-	return bytes.Contains(settings, []byte("\nPANETALK_SHIMS = "))
 }
 
 // FindUI returns the Codex process in the pane whose title names the thread, or

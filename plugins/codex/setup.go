@@ -32,6 +32,7 @@ func Host() setup.Host {
 			return err == nil || setup.OnPath("codex")
 		},
 		Edits: edits,
+		Check: check,
 		Next:  `start codex anew, and at "Hooks need review" trust panetalk's hooks: until then Codex gets no mail`,
 	}
 }

@@ -39,6 +39,15 @@ func TestUninstallLeavesTheSettingsAsTheyWere(t *testing.T) {
 	}
 }
 
+func TestDoctorNamesTheSettingsThatStandInTheWay(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Write("home/.codex/config.toml", "[features]\nhooks = false\n[tui]\nterminal_title = []\n[shell_environment_policy.set]\nBASH_ENV = \"/mine\"\n")
+	w.Run("panetalk", "install", "--yes").OK()
+	w.Write("home/.codex/config.toml", strings.Replace(w.Read("home/.codex/config.toml"), "[mcp_servers.panetalk]\n", "[mcp_servers.panetalk]\nenabled = false\n", 1))
+	w.Run("panetalk", "doctor").Says("hooks are turned off", "MCP server is turned off", `add "thread-id"`, "guards are not on the PATH")
+}
+
 func TestCodexWorksOnWhateverBecomesOfPanetalk(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, "panetalk-mcp")
@@ -49,8 +58,13 @@ func TestCodexWorksOnWhateverBecomesOfPanetalk(t *testing.T) {
 	a := &agent{Agent: l.hosts.Launch(harness.Codex, harness.Options{Window: "billing"}), lab: l}
 	a.WaitFor("Hooks need review")
 	early := a.sent(a.Run("panetalk", "send", "--json", "billing", "before it has joined"))
+	doctor := func() string { return w.Run(prefix+"/bin/panetalk", "doctor").Stdout }
+	l.wants(doctor(), "these hooks are not trusted", "UserPromptSubmit")
 	a.WaitReady()
 	a.readOnce(early.ID)
+	if said := doctor(); strings.Contains(said, "not trusted") {
+		t.Errorf("the hooks are trusted now:\n%s", said)
+	}
 
 	works := func(prompt string) {
 		t.Helper()
