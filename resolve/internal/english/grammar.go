@@ -43,7 +43,7 @@ const (
 	Copulas words.List = `is are was has have has_got have_got got does do has_been have_been`
 	// Glue verbs say only that an agent has to do with what follows.
 	Glue words.List = `working works work running runs run sitting sits sit living lives located based hosted
-		parked stationed residing resides operating operates using uses use handling handles handle
+		parked stuck stationed residing resides operating operates using uses use handling handles handle
 		owning owns own doing holding holds covering covers looking_after looks_after looking_at
 		taking_care_of takes_care_of dealing_with deals_with in_charge_of responsible_for
 		acting_as serving_as hacking checked_out open opened started hanging_out hangs_out having

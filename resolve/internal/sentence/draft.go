@@ -12,7 +12,8 @@ import (
 // request from the message. Where it is unclear whose words a clause is, it is
 // the person's: a needless draft costs a key press, a missed one sends.
 func (p *parser) findDraft() bool {
-	found := false
+	found := p.asksForWording()
+	writing := p.t.Key(p.main.at) == "write"
 	for i := 0; i < len(p.t); i++ {
 		if !p.mayRequest(i) {
 			continue
@@ -22,7 +23,7 @@ func (p *parser) findDraft() bool {
 		if clause.has(p.main.at) && sending.Starts(p.t, p.main.at) && !r.has(sees) && !r.has(asDraft) {
 			continue // the order itself: "send the draft to X"
 		}
-		if found {
+		if found || writing {
 			r.says |= first // "don't send yet, I'll edit it"
 		}
 		if r.asksForDraft() && p.isPersons(clause, r) {
@@ -32,11 +33,20 @@ func (p *parser) findDraft() bool {
 	return found
 }
 
+// asksForWording reports whether the order itself asks only for words: "what
+// would you tell X", "suggest some wording for a note to X".
+func (p *parser) asksForWording() bool {
+	const supposing words.List = "what_you_would what_would_you how_you_would how_would_you what_should_i what_i_should"
+	proposes := words.List("propose suggest show").Has(p.t.Key(p.main.at)) &&
+		words.List("wording phrasing text message note reply").Within(p.t, p.main.object.from, p.main.object.to)
+	return proposes || supposing.Within(p.t, p.main.at-4, p.main.at)
+}
+
 // mayRequest reports whether a clause of the person's own could begin at token i.
 func (p *parser) mayRequest(i int) bool {
 	const joiners words.List = "but and though although however then just only provided"
 	const unjoined words.List = `do_not let_me show_me show_it i_want i_would i_need i_will i_have_to i_am_going i_plan i_wanna can_i
-		without_sending as_a_draft draft_only draft_it hold_off once_i after_i when_i before_you before_sending before_it`
+		without_sending as_a_draft draft_only draft_it hold_off so_i so_that_i once_i after_i when_i before_you before_sending before_it`
 	const governs = english.Openers + " " + english.Auxiliaries + " i we you he she they because so since as until unless before after once and but"
 	token, before := p.t.At(i), p.t.At(i-1)
 	if token.Kind != words.Word || token.Quote != 0 || p.main.recipient.has(i) || token.Key == "to" || token.Key == "that" {
@@ -103,8 +113,8 @@ func (p *parser) isPersons(clause span, r request) bool {
 	switch {
 	case words.List("not_to and_to but_to").Within(p.t, from, from+2) && p.imperative():
 		return false
-	case before.Kind == words.Word && words.List("once after when before").Has(key):
-		return r.has(mine) && r.has(sees) && (r.has(text) || r.has(sends) && !composes)
+	case before.Kind == words.Word && words.List("once after when before so").Has(key):
+		return r.has(mine) && r.has(sees) && (r.has(text) || !composes && (r.has(sends) || p.t.Key(p.main.at) == "write"))
 	case !explicit && !r.has(sees|drafts): // "…, but wait"
 		return !commanding && key != "and" && key != "then" && (r.has(holds|mine) || !p.imperative())
 	case commanding && !ownVoice && (key == "and" || key == "then" || p.quoted):

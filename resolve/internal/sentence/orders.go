@@ -146,6 +146,9 @@ func (p *parser) closesAt(v verb, i int) bool {
 // addressable reports whether a weak verb's object is an agent, not a thing
 // that an agent is named after: "update the reviewer", not "update the tests".
 func (p *parser) addressable(o order) bool {
+	if to := o.recipient.to; p.t.Key(to) == "to" && !english.IsVerb(p.t.Key(to+1)) && description.Known(p.t, p.x, to+1, to+4) {
+		return false // "get the manifest to customs"
+	}
 	return o.known && (description.Personal(p.t, p.x, o.recipient.from, o.recipient.to) ||
 		english.Openers.Has(p.t.Key(o.recipient.to)) || o.then != "" || !o.object.empty() || o.to != "" ||
 		english.Quantifiers.Starts(p.t, o.recipient.from) || p.x.Term(p.t, o.recipient.to-1).Exact.Is(labels.WindowName))
@@ -191,7 +194,7 @@ func (p *parser) unlisted(i int) (order, bool) {
 	if !p.t.IsWord(j) || english.IsGrammar(p.t.Key(j)) || p.x.Term(p.t, j).Tokens > 0 {
 		return order{}, false
 	}
-	k := words.List("to with at up out in over back").Skip(p.t, j+1)
+	k := words.List("to with at up out in off on over back").Skip(p.t, j+1)
 	if k == j+1 && !english.Articles.Has(p.t.Key(k)) && !english.Quantifiers.Has(p.t.Key(k)) && !p.x.Term(p.t, k).Exact.Is(labels.Name|labels.Address) {
 		return order{}, false // the first word may be a qualifier: "payroll reviewer"
 	}

@@ -53,11 +53,11 @@ var verbs = [...]verb{
 		shout_at yell_at holler_at find_out_from enquire_of inquire_of inquire_with enquire_with`, manner: description.Asks},
 	{said: `check_with checking_with check_in_with check_in_on check_back_with double-check_with double_check_with confirm_with verify_with
 		follow_up_with touch_base_with sync_with sync_up_with coordinate_with consult consult_with confer_with liaise_with
-		catch_up_with clarify_with`, manner: description.Asks | description.Topic},
+		catch_up_with clarify_with have_a_word_with have_a_chat_with get_on_to get_onto`, manner: description.Asks | description.Topic},
 	{said: "update brief thank congratulate chase chase_up press question debrief loop_in fill_in clue_in", weak: true, manner: description.Asks | description.Topic},
 	{said: `wake wake_up call ring text email mail bug pester bother badger hassle hail hit_up prompt answer signal
 		order direct command request require invite encourage get have want need like check_on interrupt cc
-		request_that ask_that suggest_that insist_that see_if see_whether check_if check_whether find_out_if find_out_whether find`, weak: true, manner: description.Asks},
+		request_that ask_that suggest_that insist_that see_what see_how find_out_what see_if see_whether check_if check_whether find_out_if find_out_whether find`, weak: true, manner: description.Asks},
 	{said: "hand handing handover hand-over handoff hand-off delegate delegating", to: "to", handover: true},
 	{said: "pass_on pass_along pass_word", to: "to"},
 	{said: "pass passing transfer reassign assign turn_over turn entrust offload", to: "to", handover: true, weak: true},
