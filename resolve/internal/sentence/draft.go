@@ -115,8 +115,8 @@ func (p *parser) isPersons(clause span, r request) bool {
 		return false
 	case before.Kind == words.Word && words.List("once after when before so").Has(key):
 		return r.has(mine) && r.has(sees) && (r.has(text) || !composes && (r.has(sends) || p.t.Key(p.main.at) == "write"))
-	case !explicit && !r.has(sees|drafts): // "…, but wait"
-		return !commanding && key != "and" && key != "then" && (r.has(holds|mine) || !p.imperative())
+	case !explicit && !r.has(sees|drafts): // "…, but wait" is ours; "the build is red, wait" is not
+		return !commanding && key != "and" && key != "then" && r.has(wishes|mine|first)
 	case commanding && !ownVoice && (key == "and" || key == "then" || p.quoted):
 		return !composes && (explicit || r.has(first) && r.has(mine)) && (r.has(sees) || p.quoted && r.denied == sends)
 	case commanding && r.has(holds) && !explicit:

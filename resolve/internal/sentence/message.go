@@ -93,6 +93,10 @@ func (p *parser) messageStart() int {
 	if p.main.manner&description.Speaks == 0 && p.onlyMarks(j, len(p.t)) {
 		return len(p.t) // "ping X for me please"
 	}
+	const backward words.List = "about_it about_this about_that all_of_that all_of_this all_that all_this this that"
+	if n := backward.At(p.t, j); n > 0 && p.skipLeadIns() < p.main.start && p.onlyMarks(j+n, len(p.t)) {
+		return len(p.t) // "…; tell X about it"
+	}
 	if !p.opensAt(j) {
 		return i
 	}
