@@ -30,10 +30,11 @@ type Agent struct {
 	PID   int           // the harness, or the command in Via; for Codex only its UI
 	Model *model.Script // this agent's own script
 
-	h     *Hosts
-	name  string // of its script, and of its folder in the world
-	file  string // the conversation, as last found
-	turns int
+	h      *Hosts
+	name   string // of its script, and of its folder in the world
+	file   string // the conversation, as last found
+	turns  int
+	called int // how often it had called the model when it was last launched
 }
 
 // Start starts a harness in a new window, and waits until it takes prompts.
@@ -65,6 +66,7 @@ const exitMark = "harness exited with"
 
 func (a *Agent) launch(file string) {
 	a.h.t.Helper()
+	a.called = len(a.Model.Requests())
 	env, args := a.Kind.driver().command(a, file)
 	pidFile := a.h.w.Write(a.name+"/pid", "")
 	a.tmux(slices.Concat([]string{"respawn-pane", "-k", "-t", a.Pane, "-c", a.Dir, "sh", "-c", underShell, pidFile},

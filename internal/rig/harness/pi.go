@@ -34,8 +34,9 @@ func (p pi) command(a *Agent, file string) (env, args []string) {
 func (pi) sessions(a *Agent) string { return a.h.home(".pi/agent/sessions/" + a.name) }
 
 // ready waits for the warning about tmux's keys, the last thing that a start prints.
-func (pi) ready(_ *Agent, screen string) bool {
-	return strings.Contains(screen, "tmux extended-keys is off")
+// A wake for waiting mail can push that off the screen, and shows as well that the start is over.
+func (pi) ready(a *Agent, screen string) bool {
+	return strings.Contains(screen, "tmux extended-keys is off") || len(a.Model.Requests()) > a.called
 }
 
 func (pi) busy(a *Agent) bool {
