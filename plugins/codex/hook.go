@@ -80,12 +80,12 @@ func join(h *hub.Hub, thread Thread) (*hub.Conversation, error) {
 }
 
 func (s step) prompt() any {
-	if line, isCommand := command(s.Event.Prompt); isCommand {
+	if line, isCommand := command(s.event.Prompt); isCommand {
 		return s.talk(line)
 	}
 	s.recoverLost()
-	if s.Event.Prompt != Nudge {
-		_, _ = s.Conversation.Prompt(s.Event.Prompt, s.engine.Attended()) // on failure no human turn begins
+	if s.event.Prompt != Nudge {
+		_, _ = s.Prompt(s.event.Prompt, s.engine.Attended()) // on failure no human turn begins
 		return hook.Context(s.Name, s.take(hub.Info))
 	}
 	s.become(hub.Idle) // whatever turn came before is over

@@ -154,9 +154,10 @@ func (a *agent) hold(prompt string, first model.Step, rest ...model.Step) *model
 func results(request model.Request) string {
 	var texts []string
 	for _, message := range request.Messages {
-		if message.Role == "user" {
+		switch message.Role {
+		case "user":
 			texts = nil
-		} else if message.Role == "tool" {
+		case "tool":
 			texts = append(texts, message.Text)
 		}
 	}

@@ -31,7 +31,7 @@ func command(prompt string) (line string, found bool) {
 
 // talk carries out a $talk line, which as a rule the model never sees.
 func (s step) talk(line string) any {
-	_, person := s.Typed(s.Event.Prompt) // a program's keys are recorded with the prefix
+	_, person := s.Typed(s.event.Prompt) // a program's keys are recorded with the prefix
 	typed := person != s.Caller && s.engine.Attended()
 	result := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: Limit}.Command(line, typed)
 	text := "panetalk: " + strings.TrimSpace(result.Text)
