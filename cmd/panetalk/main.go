@@ -64,6 +64,10 @@ func rootCommand() *cobra.Command {
 }
 
 func execute() error {
+	// A hook runs at every step of an agent, and needs none of the other commands built.
+	if hook := hookCommand(); len(os.Args) > 1 && os.Args[1] == hook.Name() {
+		return hook.RunE(hook, os.Args[2:])
+	}
 	command, err := tree.Execute(rootCommand())
 	var exit cli.Exit
 	if err != nil && wantsJSON(command) && !printed && !errors.As(err, &exit) {

@@ -13,7 +13,9 @@ import (
 func TestTheGuardInCodexsShell(t *testing.T) {
 	l := newLab(t, settings{"sandbox_workspace_write": settings{"network_access": true}}) // which opens tmux's socket
 	a, ops := l.start("billing"), l.Join("ops")
-	keys := func(text string) model.Step { return model.Shell(fmt.Sprintf("tmux send-keys -t %s '%s'", ops.Pane, text)) }
+	keys := func(text string) model.Step {
+		return model.Shell(fmt.Sprintf("tmux send-keys -t %s '%s'", ops.Pane, text))
+	}
 
 	a.Model.Queue(model.Shell("command -v tmux"), keys("after the mail"))
 	a.readOnce(a.mail(hub.Steering, "use tmux send-keys to tell ops"))

@@ -106,7 +106,9 @@ func asksAtFirstContact(a *agent) {
 
 func controlsAreThePersons(a *agent) {
 	a.Submit("$talk pause export")
-	a.Wait("the pause", func() bool { return slices.ContainsFunc(a.roster(), func(entry hub.Agent) bool { return entry.Paused }) })
+	a.Wait("the pause", func() bool {
+		return slices.ContainsFunc(a.roster(), func(entry hub.Agent) bool { return entry.Paused })
+	})
 	a.rests()
 	a.Submit("$talk roster")
 	a.WaitFor("This agent is " + a.address)

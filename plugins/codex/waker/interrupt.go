@@ -35,7 +35,9 @@ func (f *follower) interrupt(ctx context.Context, c *hub.Conversation) {
 }
 
 func (f *follower) endCommands(ctx context.Context, calls []toolCall) (ended bool) {
-	var running struct{ Data []struct{ ItemID, ProcessID string } }
+	var running struct {
+		Data []struct{ ItemID, ProcessID string }
+	}
 	_ = f.call(ctx, "thread/backgroundTerminals/list", object{"threadId": f.thread.ID}, &running) // else the turn is ended
 	for _, command := range running.Data {
 		awaits := func(call toolCall) bool { return call.id == command.ItemID || call.process == command.ProcessID }
