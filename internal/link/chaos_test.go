@@ -1,0 +1,168 @@
+package link_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"panetalk/hub"
+	"panetalk/internal/rig"
+	"panetalk/internal/rig/machines"
+)
+
+const (
+	rounds   = 5
+	perRound = 100 // from each of four machines: 2,000 in all
+)
+
+// A storm is mail between all of four machines, sent in rounds while faults strike.
+type storm struct {
+	t       *testing.T
+	all     []*machines.Machine
+	readers []*rig.Job
+	sent    int
+}
+
+func readerOn(m *machines.Machine) string { return "reader-" + m.Name }
+
+func newStorm(t *testing.T, all []*machines.Machine) *storm {
+	s := &storm{t: t, all: all}
+	for _, m := range all {
+		m.Write(m.Hub+"/rules.toml", machines.NoLimits)
+		s.readers = append(s.readers, m.Script(readerOn(m)).Start("panetalk", "inbox", "--follow", "--json"))
+	}
+	for _, m := range all {
+		for _, other := range all {
+			m.AwaitAgent(readerOn(other), other.Name, "idle")
+		}
+	}
+	return s
+}
+
+func (s *storm) recipients(from *machines.Machine) (names []string) {
+	for _, other := range s.all {
+		if other != from {
+			names = append(names, readerOn(other))
+		}
+	}
+	return names
+}
+
+func (s *storm) arrived() (count int) {
+	for _, reader := range s.readers {
+		count += strings.Count(reader.Stdout(), "\n")
+	}
+	return count
+}
+
+// round has every machine send, and strikes once mail is flowing.
+func (s *storm) round(fault func()) {
+	s.t.Helper()
+	before := s.arrived()
+	var senders []*rig.Job
+	for _, m := range s.all {
+		argv := []string{rig.Program(s.t, "./internal/rig/machines/flood"), strconv.Itoa(s.sent), strconv.Itoa(perRound)}
+		senders = append(senders, m.Start(append(argv, s.recipients(m)...)...))
+	}
+	s.sent += perRound
+	rig.Wait(s.t, "mail to flow", func() bool { return s.arrived() > before+perRound/5 })
+	fault()
+	for _, sender := range senders {
+		sender.Wait().OK()
+	}
+}
+
+// verify checks that each reader got exactly what was sent to it, in each sender's order, and that each sender knows.
+func (s *storm) verify() {
+	t := s.t
+	t.Helper()
+	if s.sent != rounds*perRound {
+		t.Fatalf("each machine sent %d", s.sent)
+	}
+	rig.Wait(t, "all mail", func() bool { return s.arrived() >= s.sent*len(s.all) })
+	for _, m := range s.all {
+		awaitOutput(t, m, "\n0\n", "sh", "-c", "echo; ls "+m.Hub+"/open | wc -l | tr -d ' '")
+	}
+	for i, m := range s.all {
+		got, want := map[string][]string{}, map[string][]string{}
+		for line := range strings.Lines(s.readers[i].Stdout()) {
+			var message hub.Message
+			check(t, json.Unmarshal([]byte(line), &message))
+			from, _, _ := strings.Cut(message.Body, " ")
+			got[from] = append(got[from], message.Body)
+		}
+		for _, from := range s.all {
+			to := s.recipients(from)
+			for n := range s.sent {
+				if to[n%len(to)] == readerOn(m) {
+					want[from.Name] = append(want[from.Name], fmt.Sprintf("%s %d", from.Name, n))
+				}
+			}
+			if !slices.Equal(got[from.Name], want[from.Name]) {
+				t.Errorf("%s got %d of %d from %s: %v", m.Name, len(got[from.Name]), len(want[from.Name]), from.Name, got[from.Name])
+			}
+		}
+		var problems []hub.Event
+		m.Run("panetalk", "log", "--problems", "--json").OK().JSON(&problems)
+		if problems = slices.DeleteFunc(problems, func(e hub.Event) bool { return e.Kind == "stuck" }); len(problems) > 0 {
+			t.Errorf("%s logged %+v", m.Name, problems)
+		}
+	}
+}
+
+func restart(m *machines.Machine) {
+	m.Signal(syscall.SIGKILL)
+	m.Do("start") // which may rightly say that the server is not there yet
+}
+
+// strike runs the faults that any network must bear, and one more.
+func (s *storm) strike(network *machines.Network, loseServer func()) {
+	b, c, d := s.all[1], s.all[2], s.all[3]
+	s.round(func() { restart(b) })
+	s.round(loseServer)
+	machines.AllOnline(s.all...)
+	s.round(func() { // a cut that TCP rides out
+		heal := network.Cut(d)
+		restart(c)
+		heal()
+	})
+	var heal func()
+	var frozen int
+	s.round(func() { heal, frozen = network.Cut(b), c.Signal(syscall.SIGSTOP) })
+	s.round(func() { // and one that ends connections
+		d.Await(b.Name, "offline")
+		d.Await(c.Name, "offline")
+		b.Await(d.Name, "unknown")
+		heal()
+		check(s.t, syscall.Kill(frozen, syscall.SIGCONT))
+	})
+	s.verify()
+}
+
+func TestFourMachinesLoseNothingThroughFaults(t *testing.T) {
+	t.Parallel()
+	network := machines.NewNetwork(t)
+	all := []*machines.Machine{network.Add("a"), network.Add("b"), network.Add("c"), network.Add("d")}
+	all[0].Do("serve", "--listen", network.Anywhere()).OK()
+	for _, m := range all[1:] {
+		if network.Namespaces {
+			m.Do("join", all[0].Invite()).OK()
+		} else {
+			m.Do("join", all[0].Invite(), "--via", network.Route(m, all[0].Status().Addresses...)).OK()
+		}
+	}
+	newStorm(t, all).strike(network, func() { restart(all[0]) })
+}
+
+func TestFourMachinesLoseNothingOnAClusterThatLosesANode(t *testing.T) {
+	t.Parallel()
+	network := machines.NewNetwork(t)
+	cluster := startCluster(t, network, 3)
+	all := []*machines.Machine{network.Add("a"), network.Add("b"), network.Add("c"), network.Add("d")}
+	cluster.link(all...)
+	newStorm(t, all).strike(network, cluster.killLeader)
+}
