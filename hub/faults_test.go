@@ -57,7 +57,7 @@ func TestWithNoWatchesLeftAReaderPolls(t *testing.T) {
 	t.Parallel()
 	for _, limit := range []string{"max_inotify_instances", "max_inotify_watches"} {
 		rig.New(t).InNamespace(`
-			echo 0 >/proc/sys/user/`+limit+`
+			echo 0 >/proc/sys/user/` + limit + `
 			panetalk join --name me
 			panetalk send me first
 			panetalk inbox --follow >got &

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"time"
@@ -48,6 +49,12 @@ func (h *Hub) takeNews(peer string, n *news) error {
 		case message.Has(receipt.State):
 		case receipt.State == failed || receipt.State == expired:
 			h.trouble(message, receipt.State, detail)
+		case receipt.State == accepted: // with a change, which is the only time that it is written down
+			h.notify(notice{
+				to: h.recordOf(message.From), cause: []string{message.ID, accepted}, priority: Info, subject: "lowered", ref: message.ID,
+				text: fmt.Sprintf("Your message %s to %s has reached %s, where it was %s", message.ID, partyLabel(message.To), peer, detail),
+			})
+			fallthrough
 		case slices.Contains([]string{fetched, placed, read, cancelled}, receipt.State):
 			h.receipt(message, mail.Receipt{State: receipt.State, Detail: detail, Peer: peer})
 		}

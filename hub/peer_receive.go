@@ -177,7 +177,7 @@ func (h *Hub) admitParcel(p *parcel, header *mail.Header, age time.Duration) err
 	if err != nil {
 		return err
 	}
-	if s.lock, err = h.lockSender(s.from); err != nil {
+	if s.lock, err = h.lockRemoteSender(s.from); err != nil {
 		return err
 	}
 	defer s.lock.Release()
@@ -195,10 +195,23 @@ func (h *Hub) admitParcel(p *parcel, header *mail.Header, age time.Duration) err
 		return err
 	}
 	s.countSent(to)
+	if granted.note != "" {
+		if message, err := h.mail.Get(header.ID, false); err == nil {
+			h.receipt(message, mail.Receipt{State: accepted, Detail: granted.note})
+		}
+	}
 	if header.Sent.Past(header.TTL) {
 		h.tend(header.ID)
 	}
 	return nil
+}
+
+// lockRemoteSender keeps another machine's scripts apart from ours, with whom they share a mailbox's name: each has its own rates.
+func (h *Hub) lockRemoteSender(r *record) (*disk.Lock, error) {
+	if isAgent(r) {
+		return h.lockSender(r)
+	}
+	return disk.Acquire(h.peerFile(r.Peer, ident.Box(r.Address)+".lock"), h.patience)
 }
 
 // remoteSender returns who sent a message. A machine speaks only for its own agents, and its hub only to the human.

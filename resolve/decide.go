@@ -170,14 +170,15 @@ func (o *order) settleGroup(offline int) {
 // unknownWord gives the first word that fits no agent at all, or nil.
 func (w *world) unknownWord(t evidence.Table) *description.Word {
 	for k := range t.Words {
-		if labels.IsState(t.Words[k].Text) {
-			continue
-		}
-		if len(w.where(func(i int) bool { return t.Of(i)[k].Field != 0 })) == 0 {
+		if w.unknown(t, k) {
 			return &t.Words[k]
 		}
 	}
 	return nil
+}
+
+func (w *world) unknown(t evidence.Table, k int) bool {
+	return !labels.IsState(t.Words[k].Text) && len(w.where(func(i int) bool { return t.Of(i)[k].Field != 0 })) == 0
 }
 
 func (w *world) whyNobody(o *order, t evidence.Table, offline int) string {
@@ -233,12 +234,13 @@ func (w *world) nearest(o order) []int {
 // unknownMachine gives the word after "on" or "@", or beside "machine", if nobody has it.
 func (w *world) unknownMachine(o order) string {
 	for _, t := range o.tables {
-		word := w.unknownWord(t)
-		if word == nil || word.Text == "" || strings.Contains(word.Token, "/") || words.IsNumber(word.Token) {
-			continue
-		}
-		if word.Named == labels.Machine || word.Named == 0 && word.Prefer.Is(labels.Machine) {
-			return word.Token
+		for k, word := range t.Words {
+			if !w.unknown(t, k) || word.Text == "" || strings.Contains(word.Token, "/") || words.IsNumber(word.Token) {
+				continue
+			}
+			if word.Named == labels.Machine || word.Named == 0 && word.Prefer.Is(labels.Machine) {
+				return word.Token
+			}
 		}
 	}
 	return ""

@@ -46,6 +46,7 @@ func TestUnknownMachine(t *testing.T) {
 	for phrase, want := range map[string]string{
 		"the reviewer on laptop": "laptop", "reviewer@gpu-2": "gpu-2", "tell bob on the attic machine to stop": "attic",
 		"the reviewer on desk": "", "the payroll reviewer": "", "the reviewer on feat/x": "", "bob on branch next": "",
+		"tell the payroll agent on laptop that it is ready": "laptop",
 	} {
 		if r := mustResolve(t, phrase, office, resolve.Agent{}); r.Outcome != resolve.None || r.UnknownMachine != want {
 			t.Errorf("%q gives %s with machine %q, want none with %q", phrase, label(r), r.UnknownMachine, want)

@@ -130,16 +130,15 @@ func (s *storm) strike(network *machines.Network, loseServer func()) {
 		restart(c)
 		heal()
 	})
-	var heal func()
-	var frozen int
-	s.round(func() { heal, frozen = network.Cut(b), c.Signal(syscall.SIGSTOP) })
 	s.round(func() { // and one that ends connections
+		heal, frozen := network.Cut(b), c.Signal(syscall.SIGSTOP)
 		d.Await(b.Name, "offline")
 		d.Await(c.Name, "offline")
 		b.Await(d.Name, "unknown")
 		heal()
 		check(s.t, syscall.Kill(frozen, syscall.SIGCONT))
 	})
+	s.round(func() { restart(d) })
 	s.verify()
 }
 

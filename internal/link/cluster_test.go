@@ -62,7 +62,7 @@ func startCluster(t *testing.T, network *machines.Network, size int) *cluster {
 		routes = append(routes, fmt.Sprintf("127.0.0.1:%d", freePort(t)))
 	}
 	for i, address := range c.addresses {
-		config := fmt.Sprintf("server_name: node%d\nlisten: %q\njetstream {store_dir: %q}\ntls {cert_file: %q, key_file: %q, timeout: 10}\ninclude users.conf\n",
+		config := fmt.Sprintf("logtime: true\nserver_name: node%d\nlisten: %q\njetstream {store_dir: %q}\ntls {cert_file: %q, key_file: %q, timeout: 10}\ninclude users.conf\n",
 			i, address, c.files.Mkdir(fmt.Sprint("node", i)), ca, key)
 		if size > 1 {
 			config += fmt.Sprintf("cluster {name: three, listen: %q, routes: [\"nats://%s\"]}\n", routes[i], strings.Join(routes, `", "nats://`))

@@ -38,7 +38,7 @@ func OnLoopback(t testing.TB) *Network {
 func NewNetwork(t testing.TB) *Network {
 	t.Helper()
 	n := OnLoopback(t)
-	probe := "command -v nsenter && unshare -rn sh -c 'ip link add b type bridge && ip link add v type veth peer name w'"
+	probe := "command -v nsenter && unshare -rn sh -c 'ip link add bridge0 type bridge && ip link add port0 type veth peer name eth0'"
 	if n.Namespaces = os.Getenv("RIG_LOOPBACK") == "" && n.middle.Sh(probe).Code == 0; !n.Namespaces {
 		t.Log("no network namespaces: running on loopback")
 		return n

@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"strconv"
+	"time"
 
 	"panetalk/hub"
 )
@@ -18,7 +19,7 @@ func main() {
 	first, _ := strconv.Atoi(os.Args[1])
 	count, _ := strconv.Atoi(os.Args[2])
 	to := os.Args[3:]
-	h, err := hub.Open(hub.Options{})
+	h, err := hub.Open(hub.Options{Patience: time.Minute}) // a link may be frozen while it holds a lock
 	if err != nil {
 		log.Fatal(err)
 	}

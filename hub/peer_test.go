@@ -1,0 +1,402 @@
+package hub
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"panetalk/hub/internal/clock"
+	"panetalk/hub/internal/mail"
+)
+
+// A site is a hub that a test links to others by plain calls.
+type site struct {
+	*Hub
+	link  *Link
+	rules func(string)
+}
+
+type sites struct {
+	t   *testing.T
+	all []*site
+	// alter changes each item on its way.
+	alter func(*item)
+	delay time.Duration
+}
+
+func linkSites(t *testing.T, names ...string) *sites {
+	s := &sites{t: t}
+	for _, name := range names {
+		h, w := openHub(t, "")
+		t.Setenv("PANETALK_MACHINE", "")
+		others := map[string]string{}
+		for _, other := range names {
+			if other != name {
+				others[other] = "key"
+			}
+		}
+		link := h.Link()
+		check(t, errors.Join(link.Rename(name), link.SetPeers(others), link.Report("", nil)))
+		s.all = append(s.all, &site{h, link, func(text string) { w.Write(h.rulesFile, text) }})
+	}
+	return s
+}
+
+// carry moves one outbox, and gives each batch twice, as a transport may.
+func (s *sites) carry(from, to *site) (moved bool) {
+	s.t.Helper()
+	check(s.t, from.link.Forward(to.Machine(), func(batch []byte) error {
+		moved, batch = true, s.altered(batch)
+		return errors.Join(to.link.Receive(from.Machine(), batch, s.delay), to.link.Receive(from.Machine(), batch, s.delay))
+	}))
+	return moved
+}
+
+func (s *sites) altered(batch []byte) (altered []byte) {
+	if s.alter == nil {
+		return batch
+	}
+	for line := range bytes.Lines(batch) {
+		var next item
+		check(s.t, json.Unmarshal(line, &next))
+		s.alter(&next)
+		altered = append(append(altered, must(json.Marshal(next))(s.t)...), '\n')
+	}
+	return altered
+}
+
+// settle mirrors every agent, and carries mail until there is none.
+func (s *sites) settle() {
+	s.t.Helper()
+	for moved := true; moved; {
+		moved = false
+		for _, from := range s.all {
+			cards := must(from.link.Cards(false))(s.t)
+			for _, to := range slices.DeleteFunc(slices.Clone(s.all), func(to *site) bool { return to == from }) {
+				for _, card := range cards {
+					check(s.t, to.link.Mirror(from.Machine(), card))
+				}
+				moved = s.carry(from, to) || moved
+			}
+		}
+	}
+}
+
+// annAndBob are plugged agents, on desk and on server.
+func annAndBob(t *testing.T) (s *sites, desk, server *site, ann, bob *Conversation) {
+	s = linkSites(t, "desk", "server")
+	desk, server = s.all[0], s.all[1]
+	ann, bob = plugged(t, desk.Hub, "ann"), plugged(t, server.Hub, "bob")
+	s.settle()
+	return s, desk, server, ann, bob
+}
+
+func wantTrace(t *testing.T, c *Caller, id, state, detail string) {
+	t.Helper()
+	if trace := must(c.Trace(id))(t); trace.State != state || !strings.Contains(trace.Detail, detail) {
+		t.Errorf("%s is %s (%s), want %s (%s)", id, trace.State, trace.Detail, state, detail)
+	}
+}
+
+func wantMail(t *testing.T, c *Caller, parts ...string) []Message {
+	t.Helper()
+	got := readAll(t, c)
+	if !slices.EqualFunc(got, parts, func(m Message, part string) bool { return strings.Contains(m.Body, part) }) {
+		t.Fatalf("%s got %+v, want %q", c.Address(), got, parts)
+	}
+	return got
+}
+
+func TestReceiptsAndWhoAskedCross(t *testing.T) {
+	s, _, _, ann, bob := annAndBob(t)
+	must(ann.Prompt("tell bob", true))(t)
+	id := idOf(t, ann.Caller, letterTo("bob", "hello"))
+	s.settle()
+	wantTrace(t, ann.Caller, id, accepted, "")
+	got := must(bob.Take(Info, 0))(t)[0]
+	if !strings.Contains(got.Text(0), "asked by "+userName()+"@desk") || got.From != ann.Address() || got.FromName != "ann" {
+		t.Errorf("bob got %s", got.Text(0))
+	}
+	for _, step := range []struct {
+		state string
+		do    func() error
+	}{
+		{fetched, func() error { return nil }}, {placed, func() error { return bob.Placed(id) }},
+		{failed, func() error { return bob.Failed("overloaded", id) }}, {read, func() error { return bob.Seen(id) }},
+	} {
+		check(t, step.do())
+		s.settle()
+		wantTrace(t, ann.Caller, id, step.state, "")
+	}
+	wantMail(t, ann.Caller, "has failed: overloaded")
+}
+
+func TestOneAnswerCrossesAndTheReceiverCountsItToo(t *testing.T) {
+	s, _, server, ann, bob := annAndBob(t)
+	must(ann.Prompt("ask bob", true))(t)
+	id := idOf(t, ann.Caller, letterTo("bob", "which?"))
+	s.settle()
+	idOf(t, bob.Caller, Letter{ReplyTo: id, Body: "this"})
+	if _, err := bob.Send(Letter{ReplyTo: id, Body: "and that"}); codeOf(err) != "not-asked" {
+		t.Errorf("a second answer: %v", err)
+	}
+	server.rules(`agent_send = "always"`)
+	second := idOf(t, bob.Caller, Letter{ReplyTo: id, Body: "and that"})
+	s.settle()
+	wantMail(t, ann.Caller, "this")
+	wantTrace(t, ann.Caller, id, answered, "")
+	wantTrace(t, bob.Caller, second, failed, "not-asked")
+}
+
+func TestTheReceiversOwnRulesDecide(t *testing.T) {
+	for rules, code := range map[string]string{
+		"[[deny]]\nfrom = \"*\"\nto = \"*\"": "denied", "[limits]\nper_minute = 1": "rate", "[limits]\nmailbox = 1": "mailbox-full",
+		`first_contact = "ask"`: "approval-required", "not toml": "rules-broken",
+	} {
+		t.Run(code, func(t *testing.T) {
+			s, desk, server, ann, bob := annAndBob(t)
+			server.rules(rules)
+			must(ann.Prompt("tell bob", true))(t)
+			idOf(t, ann.Caller, letterTo("bob", "first"))
+			id := idOf(t, ann.Caller, letterTo("bob", "second"))
+			var batch []byte
+			check(t, desk.link.Forward("server", func(data []byte) error { batch = slices.Clone(data); return nil }))
+			check(t, server.link.Receive("desk", batch, 0))
+			server.rules("# anything goes now, but a refusal stands")
+			check(t, server.link.Receive("desk", batch, 0))
+			s.settle()
+			wantTrace(t, ann.Caller, id, failed, code)
+			told := slices.DeleteFunc(readAll(t, ann.Caller), func(m Message) bool { return m.Ref != id })
+			if len(told) != 1 || slices.ContainsFunc(readAll(t, bob.Caller), func(m Message) bool { return m.ID == id }) {
+				t.Errorf("it was delivered, or ann was told %d times", len(told))
+			}
+		})
+	}
+}
+
+func TestTheSenderHearsThatTheReceiverLoweredIt(t *testing.T) {
+	s, desk, _, ann, bob := annAndBob(t)
+	desk.rules("[[allow]]\nfrom = \"*\"\nto = \"*\"\nmax = \"interrupt\"")
+	must(ann.Prompt("stop bob", true))(t)
+	idOf(t, ann.Caller, Letter{To: []string{"bob"}, Body: "stop", Priority: Interrupt})
+	typed, _ := ann.Typed("/talk stop bob")
+	idOf(t, typed, Letter{To: []string{"bob"}, Body: "typed", Priority: Interrupt})
+	s.settle()
+	if got := wantMail(t, bob.Caller, "typed", "stop"); got[0].Priority != Interrupt || got[1].Priority != Steering {
+		t.Errorf("bob got %+v", got)
+	}
+	wantMail(t, ann.Caller, "lowered from interrupt to steering")
+}
+
+func TestABacklogIsNoFlood(t *testing.T) {
+	s, desk, server, ann, bob := annAndBob(t)
+	desk.rules("[limits]\nper_minute = 0")
+	server.rules("[limits]\nper_minute = 2")
+	must(ann.Prompt("keep bob posted", true))(t)
+	age := 6 * time.Minute
+	s.alter = func(next *item) { age -= time.Minute; next.Age = age }
+	for n := range 5 {
+		idOf(t, ann.Caller, letterTo("bob", fmt.Sprint(n)))
+	}
+	s.carry(desk, server)
+	wantMail(t, bob.Caller, "0", "1", "2", "3", "4")
+}
+
+func TestThePersonsControlsHoldOnEveryMachine(t *testing.T) {
+	s := linkSites(t, "desk", "server", "laptop")
+	ann, bob, me := plugged(t, s.all[0].Hub, "ann"), plugged(t, s.all[1].Hub, "bob"), person(s.all[2].Hub)
+	s.all[1].rules(`first_contact = "ask"`)
+	s.settle()
+	steer := func(verb string, agents ...string) {
+		must(me.Steer(Control{Verb: verb, Agents: agents}))(t)
+		s.settle()
+	}
+	try := func(state, detail string) {
+		t.Helper()
+		id := idOf(t, ann.Caller, letterTo("bob", "hello"))
+		s.settle()
+		wantTrace(t, ann.Caller, id, state, detail)
+	}
+	steer("allow", "ann", "bob")
+	try(failed, "approval-required")
+	wantMail(t, me, "asks to write to bob")
+	steer("approve", "ann", "bob")
+	steer("allow", "ann", "bob")
+	steer("pause", "bob")
+	try(accepted, "paused")
+	wantMail(t, bob.Caller)
+	steer("resume", "bob")
+	wantMail(t, bob.Caller, "hello")
+	if _, err := ann.Send(letterTo("bob", "more")); codeOf(err) != "not-asked" {
+		t.Errorf("beyond the grant: %v", err)
+	}
+	must(ann.Prompt("tell bob", true))(t)
+	steer("deny", "ann", "bob")
+	if _, err := ann.Send(letterTo("bob", "more")); codeOf(err) != "approval-denied" {
+		t.Errorf("after a deny: %v", err)
+	}
+	steer("revoke", "ann", "bob")
+	try(failed, "approval-required")
+}
+
+func TestAReplayedControlDoesNothing(t *testing.T) {
+	s, desk, server, _, bob := annAndBob(t)
+	must(person(desk.Hub).Steer(Control{Verb: "resume", Agents: []string{"bob"}}))(t)
+	var old []byte
+	check(t, desk.link.Forward("server", func(batch []byte) error { old = slices.Clone(batch); return nil }))
+	must(person(desk.Hub).Steer(Control{Verb: "pause", Agents: []string{"bob"}}))(t)
+	s.settle()
+	check(t, server.link.Receive("desk", old, 0))
+	if !server.paused(bob.self) {
+		t.Error("an old resume ended a later pause")
+	}
+}
+
+func TestTheHumansMailShowsEverywhereUntilItIsRead(t *testing.T) {
+	s := linkSites(t, "desk", "server", "laptop")
+	desk, server, laptop := s.all[0], s.all[1], s.all[2]
+	ann := plugged(t, desk.Hub, "ann")
+	id := idOf(t, ann.Caller, letterTo("human", "done"))
+	var late []byte
+	check(t, desk.link.Forward("laptop", func(batch []byte) error { late = slices.Clone(batch); return nil }))
+	s.carry(desk, server)
+	wantMail(t, person(server.Hub), "done")
+	s.carry(server, laptop) // before it has the message
+	check(t, laptop.link.Receive("desk", late, 0))
+	if laptop.Status().Unread != 1 || desk.Status().Unread != 1 {
+		t.Error("it does not show on each machine")
+	}
+	idOf(t, person(server.Hub), Letter{ReplyTo: id, Body: "thanks"})
+	s.settle()
+	wantMail(t, person(laptop.Hub))
+	wantMail(t, person(desk.Hub))
+	wantMail(t, ann.Caller, "thanks")
+	wantTrace(t, ann.Caller, id, answered, "")
+}
+
+func TestClocksAnHourApartChangeNothing(t *testing.T) {
+	for _, skew := range []time.Duration{time.Hour, -time.Hour} {
+		s, desk, server, ann, bob := annAndBob(t)
+		s.alter = func(next *item) { // every field that a clock has a hand in
+			next.Seq += skew.Microseconds()
+			if next.Mail != nil {
+				next.Mail.Header.Sent = clock.Moment{Wall: time.Now().Add(skew)}
+				next.Mail.Sender.Joined = time.Now().Add(skew)
+			}
+		}
+		must(ann.Prompt("tell bob", true))(t)
+		idOf(t, ann.Caller, Letter{To: []string{"bob"}, Body: "fresh", TTL: 10 * time.Minute})
+		s.carry(desk, server)
+		// The sender's clock is then put right, and a message spends too long on the way.
+		s.alter, s.delay = nil, 11*time.Minute
+		late := idOf(t, ann.Caller, Letter{To: []string{"bob"}, Body: "late", TTL: 10 * time.Minute})
+		idOf(t, ann.Caller, letterTo("bob", "slow"))
+		s.carry(desk, server)
+		if got := wantMail(t, bob.Caller, "fresh", "slow")[0]; time.Since(got.SentAt).Abs() > 5*time.Minute {
+			t.Errorf("it is stamped %s", got.SentAt)
+		}
+		s.settle()
+		wantTrace(t, ann.Caller, late, expired, "")
+		wantMail(t, ann.Caller, "has expired")
+	}
+}
+
+func TestWhatWasLostOnTheWayIsMadeUpFor(t *testing.T) {
+	s, desk, server, _, bob := annAndBob(t)
+	lose := func([]byte) error { return nil }
+	me := person(desk.Hub)
+	first := idOf(t, me, letterTo("bob", "first"))
+	if err := desk.link.Forward("server", func([]byte) error { return errors.New("cut") }); err == nil {
+		t.Fatal("a failure to send was not passed on")
+	}
+	s.carry(desk, server)
+	wantMail(t, bob.Caller, "first")
+	check(t, server.link.Forward("desk", lose))
+	second := idOf(t, me, letterTo("bob", "second"))
+	check(t, desk.link.Forward("server", lose))
+	if count, _ := desk.link.Backlog("server"); count != 2 {
+		t.Errorf("the backlog is %d", count)
+	}
+	check(t, desk.link.Enquire("server"))
+	s.settle()
+	wantTrace(t, me, first, placed, "")
+	if count, _ := desk.link.Backlog("server"); count != 0 || wantMail(t, bob.Caller, "second")[0].ID != second {
+		t.Errorf("the backlog is %d", count)
+	}
+	huge := idOf(t, me, letterTo("bob", "huge"))
+	check(t, desk.link.Forward("server", func([]byte) error { return failure(Refused, "too-long", "no room") }))
+	wantTrace(t, me, huge, failed, "no room")
+}
+
+func TestARemoteAgentsLifeFollowsTheLink(t *testing.T) {
+	s, desk, server, _, bob := annAndBob(t)
+	check(t, bob.SetState(Busy))
+	s.settle()
+	for _, c := range []struct {
+		trouble, state string
+		away           map[string]string
+	}{{"", Busy, nil}, {"cut", Unknown, nil}, {"", Offline, map[string]string{"server": "offline"}}} {
+		check(t, desk.link.Report(c.trouble, c.away))
+		if state := desk.state(desk.agents.ByAddress(bob.Address())); state != c.state {
+			t.Errorf("with %+v bob is %s", c, state)
+		}
+	}
+	// The last holders of a name on two machines tie, as live ones do.
+	check(t, plugged(t, desk.Hub, "bob").End())
+	if _, err := person(desk.Hub).Send(letterTo("bob", "which?")); codeOf(err) != "tie" {
+		t.Errorf("two offline holders: %v", err)
+	}
+	check(t, desk.link.Mirror("server", server.link.Farewell(bob.Address())))
+	if desk.agents.ByAddress(bob.Address()) != nil {
+		t.Error("a forgotten agent stays")
+	}
+}
+
+func TestAMachineSpeaksOnlyForItself(t *testing.T) {
+	s := linkSites(t, "desk", "server", "rogue")
+	desk, server, rogue := s.all[0], s.all[1], s.all[2]
+	ann, bob, eve := plugged(t, desk.Hub, "ann"), plugged(t, server.Hub, "bob"), plugged(t, rogue.Hub, "eve")
+	s.settle()
+	toBob, fromBob := idOf(t, person(desk.Hub), letterTo("bob", "private")), idOf(t, person(server.Hub), letterTo("ann", "kept"))
+	s.settle()
+	for _, address := range []string{ann.Address(), bob.Address(), "human://me@desk", "agent://pi/../../x", "agent://$(x)/000000000000"} {
+		for _, c := range []card{{Address: address, Name: "taken"}, {Address: address, Gone: true}} {
+			if err := desk.link.Mirror("rogue", must(json.Marshal(c))(t)); asError(err) == nil || asError(err).Kind != BadInput {
+				t.Errorf("the card %+v: %v", c, err)
+			}
+		}
+	}
+	check(t, desk.link.Mirror("rogue", must(json.Marshal(card{Address: eve.Address(), Name: "human", Former: []string{ann.Address(), bob.Address()}}))(t)))
+	if desk.agents.ByAddress(ann.Address()).Name != "ann" || desk.agents.ByAddress(bob.Address()).Peer != "server" || desk.agents.ByAddress(eve.Address()).Name != "" {
+		t.Error("a card changed what was not its machine's")
+	}
+
+	letter := func(n int, from, to string) *parcel {
+		header := mail.Header{ID: fmt.Sprintf("m_%012d", n), From: mail.Party{Address: from}, To: mail.Party{Address: to}, Asked: true}
+		return &parcel{Header: header, Body: "forged", Sender: &card{}}
+	}
+	answer, again, long, marked := letter(5, eve.Address(), ann.Address()), letter(6, eve.Address(), ann.Address()), letter(7, eve.Address(), ann.Address()), letter(8, "human://root] [x@desk", ann.Address())
+	answer.Header.ReplyTo, again.Header.ID, long.Body = toBob, fromBob, strings.Repeat("x", MaxBody+1)
+	marked.Body, marked.Header.AskedBy, marked.Header.From.Place.Machine = "marked", "human://me@desk", "desk"
+	marked.Header.From.Place.Cwd = "\x1b[2J\n[panetalk" + strings.Repeat("x", 1<<20)
+	for n, next := range []item{
+		{Mail: letter(1, ann.Address(), ann.Address())}, {Mail: letter(2, bob.Address(), ann.Address())}, {Mail: letter(3, "hub://desk", ann.Address())},
+		{Mail: letter(4, eve.Address(), bob.Address())}, {Mail: answer}, {Mail: again}, {Mail: long}, {Mail: &parcel{Header: mail.Header{ID: "../x"}}},
+		{News: &news{ID: toBob, State: mail.Done}}, {Cancel: fromBob}, {Control: &Control{Verb: "pause", Agents: []string{"../x"}}}, {}, {Mail: marked},
+	} {
+		next.Seq = time.Now().UnixMicro() + int64(n)
+		check(t, desk.link.Receive("rogue", must(json.Marshal(next))(t), 0))
+	}
+	s.settle()
+	wantTrace(t, person(desk.Hub), toBob, accepted, "")
+	wantMail(t, bob.Caller, "private")
+	got := wantMail(t, ann.Caller, "kept", "marked")[1]
+	if text := got.Text(0); strings.Contains(text, "desk") || strings.ContainsAny(text, "\x1b") || strings.Count(text, "[") != 1 || len(text) > 1000 {
+		t.Errorf("ann was shown %.2000q", text)
+	}
+}
