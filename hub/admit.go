@@ -22,7 +22,7 @@ type pass struct {
 func (h *Hub) ruling(from, to *record) rules.Case {
 	host := h.hostOf(from)
 	return rules.Case{
-		From: h.side(from), To: h.side(to), Granted: h.grants(from).covering(to).Max,
+		From: h.senderSide(from), To: h.side(to), Granted: h.grants(from).covering(to).Max,
 		Attests: can(from, CanTurns) || can(host, CanTurns),
 		Asked:   h.activity(from).AskedBy != "" || (host != from && h.activity(host).AskedBy != ""),
 	}
@@ -31,6 +31,11 @@ func (h *Hub) ruling(from, to *record) rules.Case {
 // admit applies rules, consent and rates, and settles the header's priority and hops.
 func (s *sending) admit(to *record, header *mail.Header, answer bool) (pass, error) {
 	h := s.hub
+	granted := pass{use: func() error { return nil }, giveBack: func() {}}
+	if s.chartered {
+		header.Hops = 0 // the charter's limit of legs bounds this chain
+		return granted, nil
+	}
 	if err := h.activity(s.from).offErrand(to); err != nil && !answer && !s.spoken {
 		return pass{}, err
 	}
@@ -53,7 +58,6 @@ func (s *sending) admit(to *record, header *mail.Header, answer bool) (pass, err
 	if decision.Free {
 		header.Hops = 0
 	}
-	granted := pass{use: func() error { return nil }, giveBack: func() {}}
 	if decision.Grant {
 		granted.use, granted.giveBack = h.spendGrant(s.from, to)
 	}

@@ -101,7 +101,8 @@ func (h *Hub) predecessor(r *record, above []place.Process) *record {
 // succeed stores r in the place of the record that its process had, which may be nil.
 func (h *Hub) succeed(r, before *record, claim bool) error {
 	if before != nil {
-		r.Name, r.Within = cmp.Or(before.Name, r.Name), before.Within
+		r.Name, r.Within, r.Spawn = cmp.Or(before.Name, r.Name), before.Within, before.Spawn
+		r.Spawn.Joined = r.Spawn.Token != ""
 		if before.Role != "" {
 			r.Role, r.GivenRole = before.Role, before.GivenRole
 		}

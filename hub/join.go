@@ -63,6 +63,7 @@ func (c *Caller) join(start *record, name, role string) (Agent, error) {
 	defer lock.Release()
 	if known := h.agents.ByAddress(r.Address); known != nil && stored(start) {
 		r = *known
+		r.Spawn.Joined = r.Spawn.Token != ""
 	} else if r.Harness == scriptHarness {
 		h.resumeScript(&r, name)
 	}
@@ -150,7 +151,7 @@ func (c *Caller) Leave() (Agent, error) {
 		return Agent{}, failure(NotFound, "not-joined", "this is %s, which has not joined: there is nothing to leave", c.self.Address)
 	}
 	left, err := c.hub.amend(c.self, func(r *record) {
-		if r.Harness == scriptHarness {
+		if r.Harness == scriptHarness && r.Spawn.Token == "" { // with its pane's terminal, one that was spawned would be a person
 			r.Process = place.ID{}
 		} else {
 			r.Name, r.Role = "", ""

@@ -152,6 +152,9 @@ func (h *Hub) LastRefusal(pane place.Place) time.Time {
 
 // typedByProgram reports whether recorded keys made or submitted a prompt.
 func (h *Hub) typedByProgram(r *record, prompt string) bool {
+	if givenAtLaunch(r, prompt) {
+		return true
+	}
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
 	prompt = squeeze(prompt)
 	process, pane, spelt := processAddress(r.Harness, r.Process), paneName(r.Place), ""

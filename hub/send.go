@@ -53,6 +53,9 @@ type sending struct {
 	first    string                // the id of the first delivery, from which the others' are derived
 	heard    []int                 // the deliveries that a reader is about to fetch
 	sent     Sent
+
+	id        string // of a spawn's task, fixed beforehand
+	chartered bool   // it is the task of a relay's leg, which a person has approved
 }
 
 func (s *sending) run(c *Caller) (Sent, error) {
@@ -188,7 +191,7 @@ func (s *sending) commit(to *record, group []string, delivery *Delivery) error {
 // header fills in all that the rules do not decide, and reports whether this is the one answer to a request.
 func (s *sending) header(to *record) (header mail.Header, answer bool) {
 	header = mail.Header{
-		ID: mail.Prefix + ident.Random(), From: s.hub.party(s.from), To: s.hub.party(to), Priority: s.Priority,
+		ID: cmp.Or(s.id, mail.Prefix+ident.Random()), From: s.hub.party(s.from), To: s.hub.party(to), Priority: s.Priority,
 		Sent: clock.Now(), TTL: cmp.Or(s.TTL, s.hub.rules().Limits.MailTTL.Duration), AskedBy: s.askedBy(),
 		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
 		Request: true, Hops: s.hub.activity(s.from).chain() + 1, Digest: s.digest(),

@@ -26,7 +26,7 @@ func sections() []section {
 			talkCommand(), sendCommand(), inboxCommand(), replyCommand(), askCommand(),
 			pendingCommand(), cancelCommand(), showCommand(), traceCommand(),
 		)},
-		{"Longer work", []*cobra.Command{threadCommand()}},
+		{"Longer work", []*cobra.Command{threadCommand(), spawnCommand(), relayCommand()}},
 		{"Agents", []*cobra.Command{
 			testable(rosterCommand()), testable(whereCommand()), joinCommand(), leaveCommand(), runCommand(),
 		}},
@@ -57,7 +57,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(hookCommand(), bridgeCommand())
+	root.AddCommand(hookCommand(), launchCommand(), bridgeCommand())
 	root.SetHelpCommandGroupID("Set-up")
 	root.SetCompletionCommandGroupID("Set-up")
 	return root

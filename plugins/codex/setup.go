@@ -14,6 +14,7 @@ import (
 
 	"panetalk/plugins/agentenv"
 	"panetalk/plugins/setup"
+	"panetalk/plugins/skills"
 )
 
 // HookWords end the command of each of our hooks.
@@ -74,7 +75,7 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 	for _, edit := range extras {
 		all = append(all, setup.Optional(edit))
 	}
-	return all, err
+	return append(all, skills.Relay(settings(env, "skills"))), err
 }
 
 func server(env setup.Env) map[string]any {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"panetalk/plugins/setup"
+	"panetalk/plugins/skills"
 )
 
 //go:embed extension/*.ts
@@ -28,7 +29,10 @@ func Host() setup.Host {
 			return err == nil || setup.OnPath("pi")
 		},
 		Edits: func(env setup.Env) ([]setup.Edit, error) {
-			return []setup.Edit{setup.Link(filepath.Join(agentDir(env), "extensions", "panetalk"), env.Libexec("pi"))}, nil
+			return []setup.Edit{
+				setup.Link(filepath.Join(agentDir(env), "extensions", "panetalk"), env.Libexec("pi")),
+				skills.Relay(filepath.Join(agentDir(env), "skills")),
+			}, nil
 		},
 		Next: "type /reload in any Pi that is running",
 	}

@@ -23,6 +23,8 @@ type Options struct {
 	Name, Role string
 	// Nudge holds the program on a terminal of its own, to type a line into when mail waits.
 	Nudge bool
+	// Spawn is the token of the spawn that started this process, whose order then gives name and role.
+	Spawn string
 }
 
 // Program joins this process and runs a program as that agent. With Nudge it
@@ -46,7 +48,7 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 		can = []string{hub.CanWake}
 	}
 	caller := h.Caller()
-	agent, err := caller.Become(options.Name, options.Role, place.HarnessNamed(argv[0], h.GuardRules().Agents...), can...)
+	agent, err := options.become(caller, place.HarnessNamed(argv[0], h.GuardRules().Agents...), can)
 	if err == nil {
 		err = os.Setenv(hub.Mark, agent.Address)
 	}
@@ -57,6 +59,13 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 		return attend(caller, argv)
 	}
 	return 0, unrunnable(path, syscall.Exec(path, argv, os.Environ()))
+}
+
+func (o Options) become(caller *hub.Caller, harness string, can []string) (hub.Agent, error) {
+	if o.Spawn != "" {
+		return caller.Arrive(o.Spawn, harness, can...)
+	}
+	return caller.Become(o.Name, o.Role, harness, can...)
 }
 
 func unrunnable(path string, err error) error {

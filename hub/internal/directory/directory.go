@@ -31,8 +31,9 @@ type Record struct {
 	Can          []string     `json:"can,omitempty"`
 	Guarded      bool         `json:"guarded,omitempty"`
 	Joined       clock.Moment `json:"joined"`
-	Wraps        bool         `json:"wraps,omitempty"`    // `run` started it, so a harness that it starts is this agent
-	Within       string       `json:"within,omitempty"`   // the agent whose shell started it, and whose rules it is under
+	Wraps        bool         `json:"wraps,omitempty"`  // `run` started it, so a harness that it starts is this agent
+	Within       string       `json:"within,omitempty"` // the agent whose shell started it, and whose rules it is under
+	Spawn        Spawn        `json:"spawn,omitzero"`
 	Former       []string     `json:"former,omitempty"`   // addresses that it had before its plugin joined
 	MovedTo      string       `json:"moved_to,omitempty"` // set on each of those
 	Peer         string       `json:"peer,omitempty"`     // the linked machine that it is on; "" is this one

@@ -111,6 +111,13 @@ func (s *Server) Add(pane Pane) {
 	s.panes = append(s.panes, pane)
 }
 
+// Remove closes a pane, if it is there.
+func (s *Server) Remove(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.panes = slices.DeleteFunc(s.panes, func(p Pane) bool { return p.ID == id })
+}
+
 // Move gives a pane a new id, as a move to another workspace does.
 func (s *Server) Move(from, to string) {
 	s.mu.Lock()

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+	"panetalk/internal/relay"
+	"panetalk/internal/spawn"
+)
+
+func relayCommand() *cobra.Command {
+	command := parentCommand("relay", "Carry long work through a chain of fresh agents",
+		relayInitCommand(), relayApproveCommand(),
+		packetCommand("status", "Say where the relay stands", (*relay.Relay).Status, relay.Report.String),
+		relayNextCommand(), relayStopCommand())
+	command.Long = "Carry long work through a chain of fresh agents.\n\n" +
+		"PACKET is the folder with charter.md, status.md and log.md. If it is left out,\nit is the runner's own, else this folder, else ./relay."
+	command.Example = "  panetalk relay init --goal 'port the reports to the new schema' -- claude\n" +
+		"  $EDITOR relay/charter.md\n  panetalk relay approve\n  panetalk relay next"
+	return command
+}
+
+// packetCommand makes a command that acts on a packet, and prints where the relay then stands.
+func packetCommand(verb, short string, act func(*relay.Relay) (relay.Report, error), text func(relay.Report) string) *cobra.Command {
+	return hubCommand(verb+" [PACKET]", short, cobra.MaximumNArgs(1), func(c call) error {
+		r, err := relay.Open(c.hub.Caller(), strings.Join(c.args, ""))
+		if err != nil {
+			return err
+		}
+		r.Warn = cli.Warn
+		report, err := act(r)
+		if err != nil {
+			return err
+		}
+		return c.print(report, func() string { return text(report) })
+	})
+}
+
+func relayInitCommand() *cobra.Command {
+	var settings relay.Settings
+	var goal string
+	command := hubCommand("init [PACKET] [flags] [-- CMD…]", "Write a charter, a status and a log", cobra.ArbitraryArgs, func(c call) error {
+		paths := c.args
+		if dash := c.ArgsLenAtDash(); dash >= 0 {
+			paths, settings.Command = c.args[:dash], c.args[dash:]
+		}
+		if len(paths) > 1 || settings.MaxLegs < 1 {
+			return cli.Usage("init takes one folder, --legs of 1 or more, and the runners' command after --")
+		}
+		r, err := relay.Init(c.hub.Caller(), strings.Join(paths, ""), goal, settings)
+		if err != nil {
+			return err
+		}
+		report, err := r.Status()
+		if err != nil {
+			return err
+		}
+		return c.print(report, func() string {
+			return "wrote charter.md, status.md and log.md in " + hub.Inert(r.Packet) + "\n" + report.String()
+		})
+	})
+	flags := command.Flags()
+	flags.StringVar(&goal, "goal", "", "what is to be achieved")
+	flags.StringVar(&settings.Dir, "dir", ".", "the project folder or worktree to work in")
+	flags.IntVar(&settings.MaxLegs, "legs", relay.DefaultLegs, "stop after this many legs")
+	flags.StringVar(&settings.Name, "name", "", "runners are called NAME-1, NAME-2, … (default: from the packet's folder)")
+	flags.StringVar(&settings.Role, "role", "", "the runners' role")
+	return command
+}
+
+func relayApproveCommand() *cobra.Command {
+	return packetCommand("approve", "Approve the charter as it stands, or let a stopped relay go on (a person's control)", (*relay.Relay).Approve, func(report relay.Report) string {
+		s := report.Settings
+		return fmt.Sprintf("approved up to %d legs of %q in %s\n%s", s.MaxLegs, s.Command, hub.Inert(s.Dir), report)
+	})
+}
+
+func relayNextCommand() *cobra.Command {
+	where := spawn.Options{Timeout: spawn.DefaultTimeout, Warn: cli.Warn}
+	command := packetCommand("next", "Start the next leg; from its runner, end this one. A repeat is harmless",
+		func(r *relay.Relay) (relay.Report, error) { return r.Next(where) },
+		func(report relay.Report) string {
+			if report.Started {
+				return fmt.Sprintf("handed leg %d to a new runner\n%s", report.Leg, report)
+			}
+			return "nothing new was started, and there is nothing more to hand off\n" + report.String()
+		})
+	siteFlags(command, &where)
+	return command
+}
+
+func relayStopCommand() *cobra.Command {
+	var reason string
+	command := packetCommand("stop", "Start no further leg, and tell the runner",
+		func(r *relay.Relay) (relay.Report, error) { return r.Stop(reason) }, relay.Report.String)
+	command.Flags().StringVar(&reason, "reason", "", "why, for the runner and the person")
+	return command
+}

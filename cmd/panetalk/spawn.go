@@ -1,0 +1,127 @@
+package main
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub"
+	"panetalk/internal/cli"
+	"panetalk/internal/relay"
+	"panetalk/internal/spawn"
+	"panetalk/plugins/show"
+)
+
+func spawnCommand() *cobra.Command {
+	options := spawn.Options{Timeout: spawn.DefaultTimeout, Warn: cli.Warn}
+	var task, file string
+	var env []string
+	command := hubCommand("spawn --name N [--task TEXT] [flags] [-- CMD…]", "Start an agent in a new window, and hand it a task", cobra.ArbitraryArgs, func(c call) (err error) {
+		caller := c.hub.Caller()
+		if options.Name == "" {
+			return cli.Usage("the new agent needs a name: panetalk spawn --name NAME --task TEXT -- COMMAND")
+		}
+		if options.Argv, err = c.program(caller); err != nil {
+			return err
+		}
+		if options.Task.Body, err = c.task(task, file); err != nil {
+			return err
+		}
+		if options.Env, err = variables(env); err != nil {
+			return err
+		}
+		result, err := spawn.Start(caller, options)
+		if err != nil {
+			return err
+		}
+		return c.print(result, func() string { return started(result) })
+	})
+	command.Example = "  panetalk spawn --name export-tests --dir ../shop-export --task 'make the export tests pass' -- claude"
+	flags := command.Flags()
+	nameFlags(command, &options.Name, &options.Role)
+	flags.StringVar(&task, "task", "", "its first mail; - reads stdin")
+	flags.StringVar(&file, "file", "", "take the task from a file")
+	flags.StringVar(&options.Dir, "dir", ".", "the project folder or worktree to work in")
+	flags.StringArrayVar(&env, "env", nil, "NAME=VALUE, or NAME to pass on your own; may be repeated")
+	flags.BoolVar(&options.Nudge, "nudge", false, "for a program with no plugin: type one line when mail waits")
+	threadFlag(command, &options.Task)
+	siteFlags(command, &options)
+	return command
+}
+
+func siteFlags(command *cobra.Command, options *spawn.Options) {
+	command.Flags().StringVar(&options.Mux, "mux", "", "tmux or herdr (default: the one you are in)")
+	command.Flags().StringVar(&options.Session, "session", "", "the tmux session or herdr workspace (default: yours)")
+	spanFlag(command, &options.Timeout, "timeout", "give up if the agent has not joined by then")
+}
+
+// program returns the command to spawn: the arguments, or else the harness that goes without saying.
+func (c call) program(caller *hub.Caller) ([]string, error) {
+	if c.ArgsLenAtDash() > 0 {
+		return nil, cli.Usage("%q is not expected before --: give the task with --task", c.args[0])
+	} else if len(c.args) > 0 {
+		return c.args, nil
+	}
+	if harness := spawn.DefaultHarness(caller); harness != "" {
+		return []string{harness}, nil
+	}
+	return nil, cli.Usage("say what to start, after --: pi, claude, codex or any command")
+}
+
+func (c call) task(text, file string) (string, error) {
+	var args []string
+	if c.Flags().Changed("task") {
+		args = []string{text}
+	} else if file == "" {
+		return "", nil
+	}
+	text, err := body(args, file)
+	if err == nil && text == "" {
+		err = cli.Usage("the task is empty: say what to do, or give none")
+	}
+	return text, err
+}
+
+func variables(entries []string) (map[string]string, error) {
+	vars := map[string]string{}
+	for _, entry := range entries {
+		name, value, given := strings.Cut(entry, "=")
+		if !given {
+			value, given = os.LookupEnv(name)
+		}
+		if name == "" || !given {
+			return nil, cli.Usage("--env %q names no variable that is set here: write NAME=VALUE", name)
+		}
+		vars[name] = value
+	}
+	return vars, nil
+}
+
+func started(result spawn.Result) string {
+	text := "started " + show.Who(result.Agent) + "\n" + hub.Inert(result.Where) + "\n"
+	if result.Task != nil {
+		text += "its task is " + result.Task.Outcome + " · id " + result.Task.ID
+	}
+	return text
+}
+
+// launchCommand is what runs in a spawn's new window.
+func launchCommand() *cobra.Command {
+	var watch bool
+	command := &cobra.Command{Use: spawn.Command, Hidden: true, Args: cobra.ExactArgs(1), RunE: func(_ *cobra.Command, args []string) error {
+		boot, err := spawn.Enter(args[0])
+		if err != nil {
+			return err
+		} else if !watch {
+			return exited(spawn.Launch(cli.Open, boot))
+		}
+		h, err := cli.Open()
+		if spawn.Watch(h, boot) && boot.Relay != "" {
+			relay.Attend(h.Caller(), boot)
+		}
+		return err
+	}}
+	command.Flags().BoolVar(&watch, spawn.WatchFlag, false, "")
+	return command
+}

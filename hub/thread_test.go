@@ -1,0 +1,107 @@
+package hub
+
+import (
+	"sync"
+	"testing"
+	"time"
+
+	"panetalk/hub/internal/clock"
+	"panetalk/hub/internal/ident"
+	"panetalk/hub/internal/mail"
+)
+
+func theTester(h *Hub) *Caller { return &Caller{hub: h, self: h.nonAgent(ident.Tester)} }
+
+func TestTheTesterDrivesAnAgentUntilItRestsOrItsPersonTypes(t *testing.T) {
+	h, _ := openHub(t, "tester = true")
+	ann := plugged(t, h, "ann")
+	report := func(when, want string) {
+		t.Helper()
+		if _, err := ann.Send(letterTo("human", when)); codeOf(err) != want {
+			t.Errorf("%s: %v", when, err)
+		}
+	}
+	take := func(from *Caller, letter Letter) string {
+		id := idOf(t, from, letter)
+		must(ann.Take(Info, 0))(t)
+		return id
+	}
+	check(t, ann.SetState(Busy))
+	first := take(theTester(h), Letter{To: []string{"ann"}, Body: "test", Thread: "trial"})
+	take(person(h), letterTo("ann", "meanwhile"))
+	report("with other mail in the same turn", "tester-thread-human")
+	check(t, ann.SetState(Idle))
+	report("after a rest", "")
+
+	check(t, ann.SetState(Busy))
+	check(t, ann.Seen(first))
+	report("woken by what it took before that rest", "tester-thread-human")
+	typed, _ := ann.Typed("/talk tell me hello")
+	must(typed.Send(letterTo("human", "typed by its person")))(t)
+
+	must(theTester(h).StopThread("trial"))(t)
+	must(ann.Prompt("now for real work", true))(t)
+	if notices := must(ann.Take(Info, 0))(t); len(notices) != 1 || notices[0].Subject != "thread-stopped" {
+		t.Errorf("got %+v", notices)
+	}
+	report("in its person's turn", "")
+}
+
+func TestNoticesFromTheTestersThreadGoToTheTesterAlone(t *testing.T) {
+	h, _ := openHub(t, "tester = true")
+	plugged(t, h, "ann")
+	id := idOf(t, theTester(h), Letter{To: []string{"ann"}, Body: "test", Thread: "trial", TTL: time.Nanosecond})
+	must(theTester(h).Trace(id))(t)
+	h.notify(notice{to: person(h).self, cause: []string{"any"}, priority: Steering, thread: "trial", text: "by any path"})
+	if got := readAll(t, theTester(h)); len(got) != 1 || got[0].Subject != expired || got[0].Thread != "trial" {
+		t.Errorf("the tester got %+v", got)
+	}
+	if got := readAll(t, person(h)); len(got) != 0 {
+		t.Errorf("the human got %+v", got)
+	}
+}
+
+func TestNoMailSlipsPastAStop(t *testing.T) {
+	h, _ := openHub(t, "")
+	h.patience = time.Minute
+	reader := plugged(t, h, "reader")
+	for range 5 {
+		thread := must(person(h).CreateThread("", ""))(t)
+		var senders, underWay sync.WaitGroup
+		for range 3 {
+			underWay.Add(1)
+			senders.Go(func() {
+				var err error
+				for begun := sync.OnceFunc(underWay.Done); err == nil; begun() {
+					_, err = h.post(mail.Header{
+						ID: mail.Prefix + ident.Random(), From: h.party(person(h).self), To: h.party(reader.self), Priority: Steering, Thread: thread.ID,
+					}, "work", false)
+				}
+				if codeOf(err) != "thread-stopped" {
+					t.Error(err)
+				}
+			})
+		}
+		underWay.Wait()
+		must(person(h).StopThread(thread.ID))(t)
+		senders.Wait()
+		if got := readAll(t, reader.Caller); len(got) > 0 {
+			t.Fatalf("%d messages arrived", len(got))
+		}
+	}
+}
+
+func TestAPromptThatSpawnGaveIsNoPersons(t *testing.T) {
+	h, _ := openHub(t, "")
+	c := plugged(t, h, "new")
+	must(h.amend(c.self, func(r *record) {
+		r.Spawn.Prompts = []string{promptDigest("--model"), promptDigest("big-model"), promptDigest("fix the\ntests")}
+	}))(t)
+	if must(c.Prompt("fix the tests", true))(t) || !must(c.Prompt("is big-model any good?", true))(t) {
+		t.Error("only an argument itself is ruled out")
+	}
+	must(h.amend(c.self, func(r *record) { r.Spawn.ByAgent, r.Former, r.Joined = true, []string{"agent://pi/first"}, clock.Now() }))(t)
+	if must(c.Prompt("the text of a file that an argument named", true))(t) {
+		t.Error("a prompt right at the start passed for a person's")
+	}
+}

@@ -1,0 +1,99 @@
+package relay
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub"
+	"panetalk/internal/spawn"
+	"panetalk/place"
+)
+
+const (
+	patrol = 500 * time.Millisecond
+	// A runner that has rested this long with its leg open has forgotten it, or its model has failed.
+	longRest = 2 * time.Minute
+)
+
+// Attend stays with a runner for as long as that lives, since no daemon does.
+// It tells the person if the runner dies or stalls, and closes its window once
+// it has handed off and come to rest.
+func Attend(caller *hub.Caller, boot spawn.Boot) {
+	r := open(caller, boot.Relay)
+	current := func() bool { last := r.ledger.current(); return last != nil && last.Token == boot.Token }
+	for worked, told := time.Now(), false; boot.Process.Life() == place.Alive; time.Sleep(patrol) {
+		if r.load() != nil || !slices.ContainsFunc(r.ledger.Runs, func(one run) bool { return one.Token == boot.Token }) {
+			return // the relay is gone
+		}
+		runner, _ := caller.Hub().Spawned(boot.Token)
+		switch {
+		case runner.State != hub.Idle || !slices.Contains(runner.Can, hub.CanTurns): // only a plugin can tell rest
+			worked = time.Now()
+		case !current():
+			if !r.settings.KeepWindows {
+				boot.Close()
+			}
+			return
+		case r.ledger.Halt == nil && !told && time.Since(worked) > longRest:
+			told = r.tell("human", "stalled"+boot.Token, fmt.Sprintf("The relay %s has stalled: %s has come to rest without handing off. Look at it in %s\nSee: %s",
+				r.settings.Name, runner.Label(), runner.Where, r.command("status")))
+		}
+	}
+	_ = r.locked(func() error { // nobody is there to be told of a failure, and status tells the same
+		if r.ledger.Halt != nil {
+			return r.announceHalt()
+		} else if current() && r.report().State != Running {
+			r.tellHuman("ended" + boot.Token)
+		}
+		return nil
+	})
+}
+
+func (r *Relay) byPerson() bool { return strings.HasPrefix(r.caller.Address(), "human://") }
+
+// announceHalt records the halt, and then tells the person, once.
+func (r *Relay) announceHalt() error {
+	halt := r.ledger.Halt
+	halt.Told = halt.Told || r.byPerson() // who gets this command's report
+	if err := r.store.save(r.ledger); err != nil || halt.Told {
+		return err
+	}
+	halt.Told = r.tellHuman(halt.At.String())
+	return r.store.save(r.ledger)
+}
+
+func (r *Relay) tellHuman(cause string) bool { return r.tell("human", cause, r.report().String()) }
+
+// tell sends one message for each cause, and reports whether it is on its way.
+func (r *Relay) tell(to, cause, text string) bool {
+	_, err := r.caller.Send(hub.Letter{
+		To: []string{to}, Key: "relay-" + digest(r.ledger.ID+to+cause), Body: text, Subject: "relay " + r.settings.Name, Ref: r.settings.Name,
+	})
+	if refusal := (*hub.Error)(nil); errors.As(err, &refusal) && refusal.Code != "key-reused" {
+		r.Warn(fmt.Sprintf("%s could not be told: %v", to, err))
+		return false
+	}
+	return true
+}
+
+// String words a report for people and models. It is safe to put on a terminal.
+func (report Report) String() string {
+	head := fmt.Sprintf("relay %s · %s", report.Settings.Name, report.State)
+	if report.Leg > 0 {
+		head += fmt.Sprintf(" · leg %d of at most %d", report.Leg, report.Settings.MaxLegs)
+	}
+	lines := []string{head, report.Detail}
+	if report.State == Running {
+		lines = append(lines, fmt.Sprintf("runner: %s (%s) · %s", report.Runner.Label(), report.Runner.State, report.Runner.Where))
+	} else if report.State == Ready && report.Leg > 0 {
+		lines = append(lines, fmt.Sprintf("leg %d is finished, and the next has not started", report.Leg))
+	}
+	lines = slices.DeleteFunc(append(lines, report.Next), func(line string) bool { return line == "" })
+	for i, line := range lines {
+		lines[i] = hub.Inert(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,41 @@
+package relay
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestABadCharterNamesItsFault(t *testing.T) {
+	const sound = "dir = '..'\ncommand = ['pi']\n"
+	for text, want := range map[string]string{
+		"":                                                "between two lines +++",
+		"# Charter\n+++\n" + sound + "+++\n":              "must start with",
+		"+++\n" + sound:                                   "between two lines +++",
+		"\n+++\n" + sound + "max_legs = \n+++":            "line 5",
+		"+++\n" + sound + "max_legs = '3'\n+++":           "max_legs",
+		"+++\n" + sound + "max_legs = 0\n+++":             "1 or more",
+		"+++\n" + sound + "maxlegs = 3\n+++":              `"maxlegs" is no setting`,
+		"+++\n" + sound + "name = 'a b'\n+++":             "letters",
+		"+++\ndir = '.'\n+++":                             "command =",
+		"+++\n" + sound + "completion_signal = '**'\n+++": "two different words",
+	} {
+		if _, err := parseSettings("/notes/port", text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+	s, err := parseSettings("/src/my shop/relay", strings.ReplaceAll("+++ \n"+sound+"+++\ntext\n+++\n", "\n", "\r\n"))
+	if err != nil || s.Dir != "/src/my shop" || s.Name != "my-shop-relay" || s.MaxLegs != DefaultLegs {
+		t.Errorf("%+v, %v", s, err)
+	}
+}
+
+func TestOnlyALineThatStartsWithASignalGivesIt(t *testing.T) {
+	for status, want := range map[string]bool{
+		"DONE": true, "# Status\r\n## DONE\r\n": true, "- **DONE**: all pass": true, "Status: DONE": true, "**State:** `DONE`": true,
+		"write DONE when the tests pass": false, "DONENESS is 50%": false, "Done: the parser": false, "": false, "Status: not DONE": false,
+	} {
+		if got := signalled(status, "DONE"); (got != "") != want {
+			t.Errorf("%q gives %q", status, got)
+		}
+	}
+}

@@ -1,0 +1,164 @@
+package relay
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"panetalk/hub"
+	"panetalk/internal/spawn"
+	"panetalk/plugins/setup"
+)
+
+// The files of a packet.
+const (
+	charterFile = "charter.md"
+	statusFile  = "status.md"
+	logFile     = "log.md"
+)
+
+const (
+	packetVariable = "PANETALK_RELAY" // set for each runner
+	defaultPacket  = "relay"
+	noGoal         = "(Say what is to be achieved.)"
+)
+
+//go:embed charter.md
+var charterTemplate string
+
+// locate returns a packet's real path. With no path given it is the runner's
+// own, else this folder if that is one, else ./relay.
+func locate(path string) (string, error) {
+	if os.Getenv("CODEX_THREAD_ID") == "" { // Codex's daemon gives every pane the variables of the first
+		path = cmp.Or(path, os.Getenv(packetVariable))
+	}
+	if path == "" {
+		if _, err := os.Stat(charterFile); err != nil {
+			path = defaultPacket
+		}
+	} else if filepath.Base(path) == charterFile {
+		path = filepath.Dir(path)
+	}
+	path, err := filepath.Abs(path)
+	if err == nil {
+		_, err = os.Stat(filepath.Join(path, charterFile))
+	}
+	if err != nil {
+		return "", problem(hub.NotFound, "no-relay", "there is no relay in %s (%v): name its folder, or make one with panetalk relay init", path, errors.Unwrap(err))
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// Init writes a new packet, and returns where. It overwrites nothing. Of the
+// settings, those that are empty get their defaults.
+func Init(caller *hub.Caller, path, goal string, given Settings) (*Relay, error) {
+	path, err := filepath.Abs(cmp.Or(path, defaultPacket))
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{charterFile, statusFile, logFile} {
+		if _, err := os.Lstat(filepath.Join(path, name)); err == nil {
+			return nil, problem(hub.BadInput, "exists", "%s exists, and was left as it is: edit it, or name another folder", filepath.Join(path, name))
+		}
+	}
+	s := defaults(path)
+	s.Name, s.Role, s.MaxLegs, s.Command = cmp.Or(given.Name, s.Name), given.Role, cmp.Or(given.MaxLegs, s.MaxLegs), given.Command
+	if len(s.Command) == 0 {
+		s.Command = []string{cmp.Or(spawn.DefaultHarness(caller), "pi")}
+	}
+	if s.Dir, err = filepath.Abs(given.Dir); cmp.Or(err, s.check(), isFolder(s.Dir)) != nil {
+		return nil, problem(hub.BadInput, "usage", "nothing was written: %v", cmp.Or(err, s.check(), isFolder(s.Dir)))
+	}
+	if err := writePacket(path, s, cmp.Or(strings.TrimSpace(goal), noGoal)); err != nil {
+		return nil, problem(hub.BadInput, "unwritable", "the packet cannot be written (%v): name another folder", err)
+	}
+	r, err := Open(caller, path)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.store.reset() // an earlier relay in this folder lends it no approval
+}
+
+func isFolder(dir string) error {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("%s is not a folder", dir)
+	}
+	return nil
+}
+
+func writePacket(path string, s Settings, goal string) error {
+	value := func(v any) string {
+		line, _ := toml.Marshal(map[string]any{"v": v}) // strings, and a list of them
+		return strings.TrimSpace(strings.TrimPrefix(string(line), "v = "))
+	}
+	charter := strings.NewReplacer(
+		"{name}", value(s.Name), "{dir}", value(s.Dir), "{command}", value(s.Command), "{role}", value(s.Role),
+		"{max_legs}", strconv.Itoa(s.MaxLegs), "{signal}", value(s.Signal), "{done}", value(s.Done), "{goal}", goal,
+	).Replace(charterTemplate)
+	err := os.MkdirAll(path, 0o755)
+	for _, file := range [][2]string{
+		{statusFile, "# Status\n\nNo leg has run yet.\n\n## Next leg\n\nTake the first step towards the charter's goal.\n"},
+		{logFile, "# Log\n"},
+		{charterFile, charter}, // last, since it makes the folder a packet
+	} {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(path, file[0]), []byte(file[1]), 0o644)
+		}
+	}
+	return err
+}
+
+func (r *Relay) file(name string) string { return filepath.Join(r.Packet, name) }
+
+// read returns the text of the charter or the status, which each runner must be able to read whole.
+func (r *Relay) read(name string) (string, error) {
+	file, err := os.Open(r.file(name))
+	if err != nil {
+		return "", problem(hub.BadInput, "bad-packet", "%v: a packet holds %s, %s and %s", err, charterFile, statusFile, logFile)
+	}
+	defer file.Close()
+	text, err := hub.ReadText(file, hub.MaxBody)
+	if err != nil {
+		return "", problem(hub.BadInput, "bad-packet", "%s: %v", r.file(name), err)
+	}
+	return text, nil
+}
+
+// readLog takes the log as bytes, since it is only ever compared.
+func (r *Relay) readLog() ([]byte, error) {
+	log, err := os.ReadFile(r.file(logFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, problem(hub.BadInput, "bad-packet", "%v: make it readable", err)
+	}
+	return log, nil
+}
+
+// command spells one of the relay's commands for this packet.
+func (r *Relay) command(verb string) string {
+	return "panetalk relay " + verb + " " + setup.Quote(r.Packet)
+}
+
+// task is a runner's first mail. It holds all that a runner must know, so that one with no skill can run too.
+func (r *Relay) task(number int, again bool) string {
+	s := r.settings
+	text := fmt.Sprintf("You run leg %d (of at most %d) of the relay %q. A person has approved its charter.\n", number, s.MaxLegs, s.Name)
+	if again {
+		text += "An earlier runner of this leg ended without handing off: look for work that it left half done.\n"
+	}
+	return text + fmt.Sprintf(`1. Read %s and %s. Do not read the log whole, and do not edit the charter.
+2. Do one leg, as the charter sizes it.
+3. Rewrite the status for a runner who knows nothing else. Append a short entry to %s (with >>).
+   If the goal is reached, start a line of the status with %s
+   If the charter says that a person must step in, start a line of it with %s and say why.
+4. In every case, run: %s
+   If that fails, do as it says and run it again; a repeat is harmless. Once it succeeds, stop. This mail needs no reply.`,
+		r.file(charterFile), r.file(statusFile), r.file(logFile), s.Done, s.Signal, r.command("next"))
+}

@@ -1,0 +1,137 @@
+package relay
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"panetalk/hub"
+	"panetalk/internal/install/edit"
+)
+
+// A ledger is what has happened in a relay. It is kept beside the hub, not in the packet, which runners edit.
+type ledger struct {
+	ID      string `json:"id"`                // part of what is approved, so that no approval outlives its ledger
+	Starter string `json:"starter,omitempty"` // who started the first leg
+	Runs    []run  `json:"runs,omitempty"`
+	Halt    *halt  `json:"halt,omitempty"`
+}
+
+// A run is one runner's go at a leg. It is written down before its spawn begins,
+// and has happened exactly if that spawn was committed.
+type run struct {
+	Leg      int       `json:"leg"`
+	Token    string    `json:"token"`
+	Runner   string    `json:"runner,omitempty"` // set once the spawn is known to be committed
+	At       time.Time `json:"at"`
+	Status   string    `json:"status"`   // a digest of the status that it started from
+	LogSize  int       `json:"log_size"` // likewise
+	Finished bool      `json:"finished,omitempty"`
+}
+
+// A halt is why a relay has stopped.
+type halt struct {
+	State  string    `json:"state"`
+	Detail string    `json:"detail"`
+	At     time.Time `json:"at"`
+	Told   bool      `json:"told,omitempty"`
+}
+
+func (l *ledger) current() *run {
+	if len(l.Runs) == 0 {
+		return nil
+	}
+	return &l.Runs[len(l.Runs)-1]
+}
+
+func digest(text string) string {
+	sum := fnv.New64a()
+	_, _ = sum.Write([]byte(text))
+	return strconv.FormatUint(sum.Sum64(), 36)
+}
+
+// A store is the folder of one relay's ledger.
+type store string
+
+func storeOf(h *hub.Hub, packet string) store {
+	return store(filepath.Join(h.Dir(), "relays", digest(packet)))
+}
+
+func (s store) file(name string) string { return filepath.Join(string(s), name) }
+
+// lock keeps every other command off the relay until it is released, or its holder dies.
+func (s store) lock(patience time.Duration) (release func(), err error) {
+	if err := os.MkdirAll(string(s), 0o700); err != nil {
+		return nil, unusable(err)
+	}
+	file, err := os.OpenFile(s.file("lock"), os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, unusable(err)
+	}
+	for start := time.Now(); unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil; time.Sleep(20 * time.Millisecond) {
+		if time.Since(start) > patience {
+			holder, _ := os.ReadFile(file.Name())
+			_ = file.Close()
+			return nil, problem(hub.Broken, "busy", "process %s is working on this relay, and may be frozen: let it go on or end it, then try again", holder)
+		}
+	}
+	_ = os.WriteFile(file.Name(), []byte(strconv.Itoa(os.Getpid())), 0o600) // on a full disk the holder stays nameless
+	edit.Sweep(string(s))
+	return func() { _ = file.Close() }, nil
+}
+
+func (s store) load() (l ledger, err error) {
+	data, err := os.ReadFile(s.file("ledger.json"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return l, nil
+	} else if cmp.Or(err, json.Unmarshal(data, &l)) != nil {
+		return l, problem(hub.Broken, "damaged", "%s cannot be read: remove that one file, and approve the relay anew once no runner is at work", s.file("ledger.json"))
+	}
+	return l, nil
+}
+
+func (s store) save(l ledger) error {
+	data, err := json.Marshal(l)
+	if err != nil {
+		return err
+	}
+	return s.write("ledger.json", data)
+}
+
+func (s store) write(name string, data []byte) error {
+	if err := edit.Replace(s.file(name), data, 0o600); err != nil {
+		return unusable(err)
+	}
+	folder, err := os.Open(string(s))
+	if err == nil {
+		err = errors.Join(folder.Sync(), folder.Close())
+	}
+	return unusable(err)
+}
+
+func (s store) reset() error {
+	if err := os.Remove(s.file("ledger.json")); !errors.Is(err, fs.ErrNotExist) {
+		return unusable(err)
+	}
+	return nil
+}
+
+func unusable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return problem(hub.Broken, "hub-failed", "the relay's record cannot be written (%v): free some space, or in a sandbox run this command alone, with no pipe; a repeat is harmless", err)
+}
+
+func problem(kind hub.Kind, code, message string, args ...any) error {
+	return &hub.Error{Kind: kind, Code: code, Message: fmt.Sprintf(message, args...)}
+}

@@ -1,0 +1,145 @@
+package spawn
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"panetalk/hub"
+	"panetalk/place"
+	"panetalk/plugins/run"
+)
+
+// Command is the hidden command of the launcher, and with WatchFlag of the watcher.
+const (
+	Command   = "launch"
+	WatchFlag = "watch"
+)
+
+// A Boot is what launcher and watcher need before they can open the hub. It is
+// on their command lines, so it holds no secret.
+type Boot struct {
+	Token  string
+	Server place.Server
+	Vars   map[string]string // an empty one is removed
+	Relay  string            // the packet, for a leg of a relay
+
+	Pane    string // the launcher adds these for the watcher
+	Process place.ID
+}
+
+// encode leaves nothing for a multiplexer to read as its own syntax.
+func (b Boot) encode() string {
+	data, _ := json.Marshal(b) // it has only strings and numbers
+	return "b" + base64.RawURLEncoding.EncodeToString(data)
+}
+
+// Enter reads a Boot from its argument, and gives this process its variables.
+func Enter(arg string) (b Boot, err error) {
+	data, err := base64.RawURLEncoding.DecodeString(arg[min(1, len(arg)):])
+	if err != nil || json.Unmarshal(data, &b) != nil {
+		return b, notByHand()
+	}
+	return b, setVars(b.Vars)
+}
+
+func notByHand() error {
+	return problem(hub.BadInput, "usage", "this command is run by panetalk spawn, and not by hand")
+}
+
+func setVars(vars map[string]string) (err error) {
+	for name, value := range vars {
+		if value == "" {
+			err = errors.Join(err, os.Unsetenv(name))
+		} else {
+			err = errors.Join(err, os.Setenv(name, value))
+		}
+	}
+	return err
+}
+
+// carried returns what a new agent takes from its spawner: the way to the same
+// hub, programs and settings. The rest is the multiplexer's own environment,
+// less whatever would pass the agent off as another, or as part of one.
+func carried(h *hub.Hub) map[string]string {
+	vars := map[string]string{}
+	for _, name := range []string{
+		"HOME", "PATH", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "PANETALK_HOME",
+		"CODEX_HOME", "CLAUDE_CONFIG_DIR", "PI_CODING_AGENT_DIR",
+	} {
+		vars[name] = os.Getenv(name)
+	}
+	if vars["PANETALK_HOME"] != "" {
+		vars["PANETALK_HOME"] = h.Dir() // it may be relative
+	}
+	for _, name := range []string{hub.Mark, "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID", "CLAUDECODE", "PI_SESSION_ID"} {
+		vars[name] = ""
+	}
+	return vars
+}
+
+func (b Boot) window() window { return window{b.Server, b.Pane, b.Process} }
+
+// Launch makes this process, which a new pane has just started, the agent of its
+// spawn. It returns only on failure, or as [run.Program] does.
+func Launch(open func() (*hub.Hub, error), b Boot) (int, error) {
+	self, err := place.Find(os.Getpid())
+	if leader, _ := unix.Getsid(0); err != nil || leader != self.PID {
+		return 0, notByHand()
+	}
+	b.Process, b.Pane = self.ID, os.Getenv("TMUX_PANE")
+	if b.Server.Mux == place.Herdr {
+		b.Pane = os.Getenv("HERDR_PANE_ID")
+	}
+	if err := b.leaveWatcher(); err != nil {
+		return 0, fmt.Errorf("cannot start the watcher of this window: %w", err)
+	}
+	h, err := open()
+	if err != nil {
+		return 0, err
+	}
+	order, err := h.SpawnOrder(b.Token)
+	if err != nil {
+		return 0, err
+	}
+	b.window().linger()
+	if err := errors.Join(os.Chdir(order.Dir), os.Setenv("PWD", order.Dir), setVars(order.Env)); err != nil {
+		return 0, err
+	}
+	return run.Program(h, run.Options{Spawn: b.Token, Nudge: order.Nudge}, order.Argv)
+}
+
+// leaveWatcher starts it as an orphan with no terminal: it is then no part of the agent, and outlives it.
+func (b Boot) leaveWatcher() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	watcher := exec.Command("/bin/sh", "-c", `"$@" &`, "sh", self, Command, "--"+WatchFlag, b.encode())
+	watcher.Dir, watcher.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	return watcher.Run()
+}
+
+// Watch waits for the spawn to end, and reports whether it was kept. If not, the
+// window is closed. h is nil if the hub cannot be opened.
+func Watch(h *hub.Hub, b Boot) (kept bool) {
+	if h == nil || !h.SettleSpawn(b.Token) {
+		b.window().close()
+		return false
+	}
+	b.window().release()
+	return true
+}
+
+// Close closes the window of an agent that was kept, if that agent still runs in it.
+func (b Boot) Close() {
+	if b.Process.Life() == place.Alive {
+		b.window().close()
+	}
+}

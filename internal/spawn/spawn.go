@@ -1,0 +1,156 @@
+// Package spawn starts an agent in a new tmux window or herdr tab.
+//
+// Three processes take part. The spawner calls [Start], which opens the window.
+// There a launcher calls [Launch], and becomes the agent. First it leaves a
+// watcher behind, which calls [Watch] and closes the window unless the spawner
+// commits. So a window outlives neither a failure nor a kill. The rules of who
+// may spawn are the hub's.
+package spawn
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub"
+	"panetalk/place"
+	"panetalk/plugins/setup"
+)
+
+// DefaultTimeout is how long an agent is given to join.
+const DefaultTimeout = time.Minute
+
+const (
+	patrol = 20 * time.Millisecond
+	// A program with no plugin counts as started once it has lasted this long.
+	footing = 250 * time.Millisecond
+	// After this long the spawner says what it waits for, since a dialog may be in the way.
+	slowStart = 10 * time.Second
+)
+
+// Options say what to start, and where. A Dir that is not absolute starts at this process's folder.
+type Options struct {
+	hub.SpawnOrder
+	// Mux and Session choose a multiplexer, and its tmux session or herdr workspace. They default to the caller's.
+	Mux, Session string
+	Timeout      time.Duration
+	Warn         func(string)
+	// Before is called with the spawn's token before anything is started.
+	Before func(token string) error
+}
+
+// A Result is an agent that has been started, and what became of its task.
+type Result struct {
+	hub.Agent
+	Task *hub.Delivery `json:"task"` // nil if it was given none
+}
+
+func plugged() []string { return []string{"pi", "claude", "codex"} }
+
+// DefaultHarness returns the caller's own harness, or else the only one that is installed, or "".
+func DefaultHarness(caller *hub.Caller) string {
+	if me, _ := caller.Agent(); slices.Contains(plugged(), me.Harness) {
+		return me.Harness
+	}
+	if found := slices.DeleteFunc(plugged(), func(name string) bool { return !setup.OnPath(name) }); len(found) == 1 {
+		return found[0]
+	}
+	return ""
+}
+
+// Start opens the window, waits until the agent has joined, and hands it its task.
+func Start(caller *hub.Caller, o Options) (_ Result, err error) {
+	if o.Dir, err = filepath.Abs(o.Dir); err != nil {
+		return Result{}, problem(hub.BadInput, "bad-dir", "this folder is gone (%v): name another with --dir", err)
+	}
+	spawn, err := caller.BeginSpawn(o.SpawnOrder)
+	if err != nil {
+		return Result{}, err
+	}
+	defer spawn.Close()
+	w, err := o.open(caller, spawn.Token)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := o.await(spawn, w)
+	if err == nil {
+		result, err = commit(spawn, result.Agent)
+	}
+	if err != nil {
+		w.close()
+	}
+	return result, err
+}
+
+func (o Options) open(caller *hub.Caller, token string) (window, error) {
+	program := o.Argv[0]
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(o.Dir, program)
+	}
+	if _, err := exec.LookPath(program); err != nil {
+		return window{}, problem(hub.BadInput, "no-program", "nothing was started: %s: check the command", hub.Inert(err.Error()))
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return window{}, fmt.Errorf("cannot find where panetalk is installed: %w", err)
+	}
+	at, err := findSite(caller.Where().Place, o.Mux, o.Session)
+	if err != nil {
+		return window{}, err
+	}
+	if o.Before != nil {
+		if err := o.Before(token); err != nil {
+			return window{}, err
+		}
+	}
+	start := Boot{Token: token, Server: at.server, Vars: carried(caller.Hub())}
+	if o.Charter != nil {
+		start.Relay = o.Charter.Relay
+	}
+	return at.open(o.Name, []string{self, Command, start.encode()})
+}
+
+// await waits until the agent has joined: by its plugin, if it is a harness that has one.
+func (o Options) await(spawn *hub.Spawn, w window) (Result, error) {
+	hasPlugin := !o.Nudge && slices.Contains(plugged(), place.HarnessNamed(o.Argv[0]))
+	var arrived time.Time
+	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
+	for start := time.Now(); ; time.Sleep(patrol) {
+		agent, here := spawn.Agent()
+		if here && arrived.IsZero() {
+			arrived = time.Now()
+		}
+		switch {
+		case w.process.Life() != place.Alive:
+			return Result{}, problem(hub.NotFound, "exited", "%s ended as it started, so its window was closed: try the command by hand in %s%s", o.Argv[0], o.Dir, w.lastWords())
+		case here && (hasPlugin && spawn.Joined() || !hasPlugin && time.Since(arrived) > footing):
+			return Result{Agent: agent}, nil
+		case time.Since(start) > timeout:
+			return Result{}, problem(hub.NotFound, "timeout", "%s did not join within %s, so its window was closed: start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s", o.Argv[0], timeout, o.Dir, w.lastWords())
+		case !warned && time.Since(start) > slowStart:
+			o.Warn(fmt.Sprintf("%s has not joined yet: it may be asking a question in the window %q", o.Argv[0], o.Name))
+			warned = true
+		}
+	}
+}
+
+func commit(spawn *hub.Spawn, agent hub.Agent) (Result, error) {
+	sent, err := spawn.Commit()
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Agent: agent}
+	if len(sent.Deliveries) > 0 {
+		result.Task = &sent.Deliveries[0]
+	}
+	return result, nil
+}
+
+func problem(kind hub.Kind, code, message string, args ...any) error {
+	return &hub.Error{Kind: kind, Code: code, Message: fmt.Sprintf(message, args...)}
+}

@@ -1,0 +1,237 @@
+package spawn_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"panetalk/hub"
+	"panetalk/internal/rig"
+	"panetalk/internal/rig/herdrfake"
+	"panetalk/internal/spawn"
+	"panetalk/place"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// reader notes its environment and its mail in its folder, and stays.
+const reader = `env >env; exec panetalk inbox --follow --json >mail`
+
+func windows(w *rig.World) string {
+	return strings.Join(strings.Fields(w.Tmux().Run("list-windows", "-a", "-F", "#{window_name}")), " ")
+}
+
+func waitForWindows(t *testing.T, w *rig.World, want string) {
+	t.Helper()
+	rig.Wait(t, "the windows to be "+want, func() bool { return windows(w) == want })
+}
+
+func waitForText(t *testing.T, w *rig.World, path, text string) string {
+	t.Helper()
+	rig.Wait(t, text+" in "+path, func() bool { return strings.Contains(w.Read(path), text) })
+	return w.Read(path)
+}
+
+func sleeper(name string, flags ...string) []string {
+	return append(append([]string{"panetalk", "spawn", "--json", "--name", name}, flags...), "--", "sleep", "600")
+}
+
+func TestTheNewAgentHasItsOwnWindowFolderAndTask(t *testing.T) {
+	t.Parallel()
+	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
+		boss := w.Join("boss")
+		w.Tmux().Run("new-session", "-d", "-s", "later")
+		w.Tmux().Run("set-environment", "-g", "PANETALK_HOME", "/not/this/hub")
+		w.Tmux().Run("set-environment", "-g", "CLAUDECODE", "1")
+		dir := w.Mkdir(filepath.Join(w.Dir, "odd #{dir} 'name';"))
+		var got spawn.Result
+		boss.Env("TOKEN=s3cret;", "UNASKED=1").Run("panetalk", "spawn", "--json", "--name", "helper", "--dir", dir, "--env", "TOKEN",
+			"--task", "count the rows", "--", "sh", "-c", reader, ";").OK().JSON(&got)
+		if got.Session != "lab" || got.WindowName != "helper" || got.Cwd != dir || !got.Guarded {
+			t.Errorf("%+v", got)
+		}
+		if mail := waitForText(t, w, dir+"/mail", got.Task.ID); !strings.Contains(mail, `"from_name":"boss"`) || !strings.Contains(mail, `"asked_by":""`) {
+			t.Error(mail)
+		}
+		env := w.Read(dir + "/env")
+		for text, want := range map[string]bool{"TOKEN=s3cret;\n": true, hub.Mark + "=" + got.Address: true, "UNASKED": false, "CLAUDECODE": false} {
+			if strings.Contains(env, text) != want {
+				t.Errorf("%q there is %v:\n%s", text, !want, env)
+			}
+		}
+		if active := w.Tmux().Run("display-message", "-p", "-t", got.Pane, "#{window_active}"); active != "0" {
+			t.Error("it took the focus")
+		}
+		boss.Run(sleeper("Helper")...).Exits(4).Says("name-held")
+		// Its window ends with it, like any other.
+		if err := syscall.Kill(got.PID, syscall.SIGKILL); err != nil {
+			t.Fatal(err)
+		}
+		rig.Wait(t, "its window to close", func() bool { return !strings.Contains(windows(w), "helper") })
+	})
+}
+
+func TestAFailureLeavesNoWindowAndNoName(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Run(sleeper("x")...).Exits(1).Says("no tmux or herdr is running")
+	w.Tmux().Run("set-option", "-g", "remain-on-exit", "on")
+	w.Write(w.Bin+"/pi", "#!/bin/sh\n[ $# = 0 ] || { echo \"unknown option $1\"; exit 2; }\ntrap '' HUP; echo 'Trust this folder?'; sleep 600")
+	w.Run(sleeper("x", "--dir", "missing")...).Exits(2).Says("bad-dir")
+	w.Run(sleeper("x", "--task", " ")...).Exits(2).Says("empty")
+	w.Run(sleeper("x", "--session", "la")...).Exits(1)
+	w.Run(sleeper("human")...).Exits(4)
+	w.Run(sleeper("x", "--task", "t", "--thread", "t_000000000000")...).Exits(1).Says("no-such-thread")
+	w.Run("panetalk", "spawn", "--name", "x", "--", "no-such-program").Exits(2)
+	w.Run("panetalk", "spawn", "--name", "x", "--task", "t", "--", "pi", "--bogus").Exits(1).Says("> unknown option --bogus")
+	w.Run("panetalk", "spawn", "--name", "x", "--task", "t", "--timeout", "1s", "--", "pi").Exits(1).Says("did not join")
+	if got := windows(w); got != "shell" {
+		t.Errorf("windows: %s", got)
+	}
+	w.Run("panetalk", "send", "x", "anyone there?").Exits(1)
+	w.Run("panetalk", "roster", "--json").OK().Says("[]")
+}
+
+func TestAKilledSpawnerLeavesNoWindow(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Tmux()
+	w.Write(w.Bin+"/pi", "#!/bin/sh\ntrap '' HUP; echo $$ up >pid; sleep 600")
+	job := w.Start("panetalk", "spawn", "--name", "x", "--task", "t", "--", "pi")
+	var pid int
+	if _, err := fmt.Sscan(waitForText(t, w, w.Dir+"/pid", "up"), &pid); err != nil {
+		t.Fatal(err)
+	}
+	w.Run(sleeper("x")...).Exits(4).Says("name-held")
+	job.Signal(syscall.SIGKILL)
+	waitForWindows(t, w, "shell")
+	if _, err := place.Find(pid); err == nil {
+		t.Error("the program lives on")
+	}
+	w.Run(sleeper("x")...).OK()
+}
+
+func TestOnlyAPersonsSpawnGivesARoleItsGrants(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Write(w.Hub+"/rules.toml", `
+		[[allow]]
+		from = "supervisor"
+		to = "*"
+		max = "interrupt"
+		[[deny]]
+		from = "intern"
+		to = "vault"`)
+	intern := w.Join("ivy", "--role", "intern")
+	w.Join("safe", "--role", "vault")
+	w.Person().Run(sleeper("given", "--role", "supervisor")...).OK()
+	w.Run(sleeper("scripted", "--role", "supervisor")...).OK()
+	intern.Run(sleeper("taken", "--role", "supervisor")...).OK()
+	w.Run("panetalk", "rules", "explain", "--json", "given", "ivy").Says(`"max":"interrupt"`)
+	w.Run("panetalk", "rules", "explain", "--json", "scripted", "ivy").Says(`"max":"steering"`)
+	w.Run("panetalk", "rules", "explain", "--json", "taken", "ivy").Says(`"max":"steering"`)
+	w.Run("panetalk", "rules", "explain", "--json", "taken", "safe").Says(`"allowed":false`)
+	intern.Run(sleeper("another", "--role", "vault")...).Exits(4).Says("denied")
+
+	// Its pane has a terminal, and that makes it no person.
+	intern.Run("panetalk", "spawn", "--name", "sly", "--", "sh", "-c",
+		`sleep 600 & panetalk inbox --wait; panetalk leave; env -u PANETALK_AGENT panetalk pause --all; echo "exit $?" >sly; wait`).OK()
+	w.Run("panetalk", "send", "sly", "now").OK()
+	if got := waitForText(t, w, w.Dir+"/sly", "exit"); got != "exit 4\n" {
+		t.Error(got)
+	}
+}
+
+func TestTheRulesSayWhoMaySpawnAndHowMany(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	boss := w.Join("boss")
+	w.Write(w.Hub+"/rules.toml", "agent_send = 'never'\n[[allow]]\nfrom = '*'\nto = '*'")
+	boss.Run(sleeper("x")...).Exits(4).Says("not-asked")
+	w.Write(w.Hub+"/rules.toml", "first_contact = 'ask'")
+	boss.Run(sleeper("x")...).Exits(4).Says("approval-required")
+	w.Write(w.Hub+"/rules.toml", "[limits]\nspawned = 2")
+	boss.Run(sleeper("x", "--dir", w.Mkdir("elsewhere"))...).Exits(4).Says("not-a-project")
+	w.Write("elsewhere/.git/HEAD", "ref: refs/heads/main\n")
+
+	var jobs []*rig.Job
+	for i := range 5 {
+		jobs = append(jobs, boss.Start(sleeper(fmt.Sprint("lane-", i), "--dir", w.Root+"/elsewhere")...))
+	}
+	var lanes []spawn.Result
+	for _, job := range jobs {
+		if result := job.Wait(); result.Code == 0 {
+			lanes = append(lanes, spawn.Result{})
+			result.JSON(&lanes[len(lanes)-1])
+		} else {
+			result.Exits(4).Says("spawn-limit")
+		}
+	}
+	if len(lanes) != 2 {
+		t.Fatalf("%d were started", len(lanes))
+	}
+	w.Person().Run(sleeper("mine")...).OK()
+	w.Tmux().Run("kill-pane", "-t", lanes[0].Pane)
+	rig.Wait(t, "a place to be free", func() bool { return boss.Run(sleeper("next")...).Code == 0 })
+}
+
+// serveTabs gives the stand-in herdr tabs that run their command, as the real one's do.
+func serveTabs(w *rig.World, server *herdrfake.Server) (open func() int) {
+	var tabs sync.Map
+	made := 1
+	server.Handle("layout.apply", func(request herdrfake.Request) (any, error) {
+		var argv []string
+		for _, word := range request.Params["root"].(map[string]any)["command"].([]any) {
+			argv = append(argv, fmt.Sprint(word))
+		}
+		made++
+		workspace := fmt.Sprint(request.Params["workspace_id"])
+		id, cmd := fmt.Sprintf("%s:p%d", workspace, made), exec.Command(argv[0], argv[1:]...)
+		cmd.Env, cmd.SysProcAttr = append(w.Environ(), server.Env(id)...), &syscall.SysProcAttr{Setsid: true}
+		if err := cmd.Start(); err != nil {
+			return nil, err
+		}
+		server.Add(herdrfake.Pane{ID: id, Tab: made, PID: cmd.Process.Pid})
+		server.Label(fmt.Sprintf("%s:t%d", workspace, made), fmt.Sprint(request.Params["tab_label"]))
+		tabs.Store(id, cmd.Process)
+		go cmd.Wait() //nolint:errcheck // it is only reaped
+		return map[string]any{"layout": map[string]any{"root": map[string]any{"pane_id": id}}}, nil
+	})
+	server.Handle("pane.close", func(request herdrfake.Request) (any, error) {
+		id := fmt.Sprint(request.Params["pane_id"])
+		if process, found := tabs.LoadAndDelete(id); found {
+			_ = process.(*os.Process).Signal(syscall.SIGHUP)
+		}
+		server.Remove(id)
+		return map[string]any{}, nil
+	})
+	return func() (count int) {
+		tabs.Range(func(any, any) bool { count++; return true })
+		return count
+	}
+}
+
+func TestInHerdrItIsANewTabOfTheCallersWorkspace(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Tmux()
+	server := herdrfake.Start(t, w, "default")
+	open := serveTabs(w, server)
+	boss := server.Agent(herdrfake.Pane{ID: "w2:p1"}, rig.StandIn{})
+	w.Run(sleeper("x")...).Exits(3).Says("--mux")
+	boss.Run("panetalk", "spawn", "--name", "x", "--", "false").Exits(1)
+	if open() != 0 {
+		t.Error("a tab was left")
+	}
+	var got spawn.Result
+	boss.Run("panetalk", "spawn", "--json", "--name", "helper", "--task", "count the rows", "--", "sh", "-c", reader).OK().JSON(&got)
+	waitForText(t, w, w.Dir+"/mail", "count the rows")
+	if got.Mux != place.Herdr || !strings.HasPrefix(got.Pane, "w2:") || open() != 1 || windows(w) != "shell" {
+		t.Errorf("%+v", got)
+	}
+}
