@@ -20,8 +20,12 @@ const historyLimit = 1000
 // returns nil; if it fails or dies, the next reader gets it marked as a repeat.
 // A limit other than 0 leaves waiting what does not fit in so many bytes of [Message.Text].
 func (c *Caller) Read(limit int, show func([]Message) error) (int, error) {
-	c.hub.sweep()
 	r := c.current()
+	if entries, _ := c.hub.entries(r); slices.ContainsFunc(entries, func(e mail.Entry) bool { return e.State == mail.New }) {
+		defer c.hub.sweep() // upkeep never stands between a reader and its mail
+	} else {
+		c.hub.sweep() // which may bring notices
+	}
 	return c.read(r, limit, func(m *mail.Message) bool { return !c.hub.awaited(r, m) }, show)
 }
 

@@ -13,7 +13,7 @@ import (
 // Prefix starts every message id.
 const Prefix = "m_"
 
-// A State is the last part of a message's file name. States only move down
+// A State is the last part of a message's file name. States move down
 // this list, which is what lets [Store.Find] try them in turn without a lock.
 type State string
 

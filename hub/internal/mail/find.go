@@ -37,7 +37,8 @@ func (s Store) FindOpen(id string) (Entry, bool) {
 		return Entry{}, false
 	}
 	box, stem, _ := strings.Cut(pointer, "/")
-	for _, state := range states {
+	for i := range 2 * len(states) { // twice, since mail that a host lost goes back up the list
+		state := states[i%len(states)]
 		if entry, ok := parseEntry(box, stem+"."+string(state)); ok && disk.Exists(s.path(entry)) {
 			return entry, true
 		}
