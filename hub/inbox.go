@@ -78,6 +78,7 @@ func (c *Caller) Peek() ([]Message, error) {
 	for _, message := range messages {
 		one := messageOf(message)
 		one.Repeat = message.Entry.State != mail.New
+		c.notePeek(message)
 		shown = append(shown, one)
 	}
 	return shown, err

@@ -177,6 +177,9 @@ func (s *Spawn) Commit() (sent Sent, err error) {
 	if _, kept := h.Spawned(s.Token); !kept {
 		return sent, h.fault(err)
 	}
+	if s.order.Task.Body != "" {
+		_ = h.mail.BindKey(spawnKeys, s.Token, r.Address) // a second witness, should the task's file be damaged
+	}
 	h.log(Event{Kind: "spawned", From: from.Address, FromName: h.label(from), To: r.Address, ToName: h.label(r), Detail: r.Place.String()})
 	return sent, nil
 }

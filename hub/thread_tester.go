@@ -100,6 +100,14 @@ func (h *Hub) noteTester(r *record, messages ...*mail.Message) {
 	})
 }
 
+// notePeek is noteTester for mail that an agent's command shows it and leaves
+// waiting. The agent's own process only looks in order to nudge.
+func (c *Caller) notePeek(message *mail.Message) {
+	if r := c.current(); message.Tester && (len(c.ancestry) == 0 || c.ancestry[0].ID != r.Process) {
+		c.hub.noteTester(r, message)
+	}
+}
+
 func (a activity) working() bool { return a.State == Busy || a.State == Waiting }
 
 // testerThread returns the tester's thread that drives an agent, or the agent in whose shell it runs, or "".

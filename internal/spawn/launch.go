@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -67,21 +70,36 @@ func setVars(vars map[string]string) (err error) {
 // carried returns what a new agent takes from its spawner: the way to the same
 // hub, programs and settings. The rest is the multiplexer's own environment,
 // less whatever would pass the agent off as another, or as part of one.
-func carried(h *hub.Hub) map[string]string {
-	vars := map[string]string{}
+func carried(caller *hub.Caller) map[string]string {
+	vars := map[string]string{"PATH": searchPath(caller)}
 	for _, name := range []string{
-		"HOME", "PATH", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "PANETALK_HOME",
+		"HOME", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "PANETALK_HOME",
 		"CODEX_HOME", "CLAUDE_CONFIG_DIR", "PI_CODING_AGENT_DIR",
 	} {
 		vars[name] = os.Getenv(name)
 	}
 	if vars["PANETALK_HOME"] != "" {
-		vars["PANETALK_HOME"] = h.Dir() // it may be relative
+		vars["PANETALK_HOME"] = caller.Hub().Dir() // it may be relative
 	}
 	for _, name := range []string{hub.Mark, "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID", "CLAUDECODE", "PI_SESSION_ID"} {
 		vars[name] = ""
 	}
 	return vars
+}
+
+// searchPath adds to PATH what the calling agent was started with. Its commands
+// may run in a login shell, whose PATH does not even lead to the harness.
+func searchPath(caller *hub.Caller) string {
+	path := filepath.SplitList(os.Getenv("PATH"))
+	me, _ := caller.Agent()
+	if process, err := place.Find(me.PID); err == nil {
+		for _, folder := range filepath.SplitList(process.Env("PATH")) {
+			if !slices.Contains(path, folder) {
+				path = append(path, folder)
+			}
+		}
+	}
+	return strings.Join(path, string(filepath.ListSeparator))
 }
 
 func (b Boot) window() window { return window{b.Server, b.Pane, b.Process} }

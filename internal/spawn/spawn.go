@@ -88,12 +88,9 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 }
 
 func (o Options) open(caller *hub.Caller, token string) (window, error) {
-	program := o.Argv[0]
-	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		program = filepath.Join(o.Dir, program)
-	}
-	if _, err := exec.LookPath(program); err != nil {
-		return window{}, problem(hub.BadInput, "no-program", "nothing was started: %s: check the command", hub.Inert(err.Error()))
+	vars := carried(caller)
+	if !runnable(o.Argv[0], o.Dir, vars["PATH"]) {
+		return window{}, problem(hub.BadInput, "no-program", "nothing was started: %.200q is no program that can be run here: check the command, or give its whole path", o.Argv[0])
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -108,11 +105,25 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 			return window{}, err
 		}
 	}
-	start := Boot{Token: token, Server: at.server, Vars: carried(caller.Hub())}
+	start := Boot{Token: token, Server: at.server, Vars: vars}
 	if o.Charter != nil {
 		start.Relay = o.Charter.Relay
 	}
 	return at.open(o.Name, []string{self, Command, start.encode()})
+}
+
+// runnable reports whether a command names a program, for a process in dir with this PATH.
+func runnable(command, dir, path string) bool {
+	folders := filepath.SplitList(path)
+	if filepath.IsAbs(command) {
+		folders = []string{"/"}
+	} else if strings.Contains(command, "/") {
+		folders = []string{dir}
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		_, err := exec.LookPath(filepath.Join(folder, command))
+		return err == nil
+	})
 }
 
 // await waits until the agent has joined: by its plugin, if it is a harness that has one.

@@ -80,6 +80,7 @@ func TestAFailureLeavesNoWindowAndNoName(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
 	w.Run(sleeper("x")...).Exits(1).Says("no tmux or herdr is running")
+	w.TmuxNamed("another")
 	w.Tmux().Run("set-option", "-g", "remain-on-exit", "on")
 	w.Write(w.Bin+"/pi", "#!/bin/sh\n[ $# = 0 ] || { echo \"unknown option $1\"; exit 2; }\ntrap '' HUP; echo 'Trust this folder?'; sleep 600")
 	w.Run(sleeper("x", "--dir", "missing")...).Exits(2).Says("bad-dir")
@@ -95,6 +96,13 @@ func TestAFailureLeavesNoWindowAndNoName(t *testing.T) {
 	}
 	w.Run("panetalk", "send", "x", "anyone there?").Exits(1)
 	w.Run("panetalk", "roster", "--json").OK().Says("[]")
+}
+
+func TestAProgramIsFoundThoughALoginShellHasResetPATH(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Write(w.Bin+"/tool", "#!/bin/sh\nexec sleep 600")
+	w.Join("boss").Sh("PATH=/usr/bin:/bin " + w.Prefix + "/bin/panetalk spawn --name x -- tool").OK()
 }
 
 func TestAKilledSpawnerLeavesNoWindow(t *testing.T) {

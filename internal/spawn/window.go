@@ -19,8 +19,8 @@ const openPatience = 15 * time.Second
 // A site is where a window is to open.
 type site struct {
 	server  place.Server
-	beside  string // a pane of the session, or "" if
-	session string // the session is named, or is left to the multiplexer
+	beside  string // a pane whose session is meant, unless one is named
+	session string // with neither, the multiplexer picks
 }
 
 // findSite takes the caller's own server, or else the one that is running.
@@ -38,19 +38,25 @@ func findSite(here place.Place, mux, session string) (site, error) {
 		panes, _ := server.Panes(context.Background())
 		return !slices.ContainsFunc(panes, func(pane place.Pane) bool { return session == "" || pane.Session == session })
 	})
-	if defaults := slices.DeleteFunc(slices.Clone(running), func(server place.Server) bool {
-		return filepath.Base(server.Socket) != "default" && server != place.HerdrSession("default")
-	}); len(running) > 1 && len(defaults) == 1 && defaults[0].Mux == running[0].Mux && defaults[0].Mux == running[len(running)-1].Mux {
-		running = defaults
-	}
-	switch len(running) {
-	case 0:
-		return site{}, problem(hub.NotFound, "no-multiplexer", "nothing was started: no %s is running%s: start one, and run this inside it",
-			cmp.Or(mux, "tmux or herdr"), map[bool]string{true: fmt.Sprintf(" with a session %q", session)}[session != ""])
-	case 1:
+	switch running = preferDefault(running); {
+	case len(running) == 0 && session != "":
+		return site{}, problem(hub.NotFound, "no-session", "nothing was started: no %s has a session or workspace %q: give its whole name", cmp.Or(mux, "tmux or herdr"), session)
+	case len(running) == 0:
+		return site{}, problem(hub.NotFound, "no-multiplexer", "nothing was started: no %s is running: start one, and run this inside it", cmp.Or(mux, "tmux or herdr"))
+	case len(running) == 1:
 		return site{server: running[0], session: session}, nil
 	}
 	return site{}, problem(hub.Tie, "several-multiplexers", "nothing was started: %d multiplexers are running: run this inside the one that you mean, or choose with --mux or --session", len(running))
+}
+
+// preferDefault leaves, of a multiplexer whose default server runs, only that one.
+func preferDefault(servers []place.Server) []place.Server {
+	isDefault := func(server place.Server) bool {
+		return filepath.Base(server.Socket) == "default" || server == place.HerdrSession("default")
+	}
+	return slices.DeleteFunc(slices.Clone(servers), func(server place.Server) bool {
+		return !isDefault(server) && slices.ContainsFunc(servers, func(other place.Server) bool { return other.Mux == server.Mux && isDefault(other) })
+	})
 }
 
 // open runs argv, with no shell, in a new window that does not take the focus.
