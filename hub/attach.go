@@ -56,7 +56,7 @@ func (h *Hub) Attach(host Host) (*Conversation, error) {
 		return nil, err
 	}
 	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()
-	r.Can, r.Guarded = host.Can, host.Guarded
+	r.Can, r.Guarded, r.Within = host.Can, host.Guarded, h.starter(above)
 	if err := h.succeed(r, h.predecessor(r, above), !process.Shared()); err != nil {
 		return nil, h.fault(err)
 	}
@@ -82,6 +82,17 @@ func (c *Caller) holder(pid int) ([]place.Process, error) {
 	return above, nil
 }
 
+// starter returns the agent from whose shell a harness was started, or "". The
+// harness is under that agent's rules, or starting one would be a way round them.
+func (h *Hub) starter(above []place.Process) string {
+	if harnesses := place.Harnesses(above); len(harnesses) > 1 && !harnesses[0].Shared() {
+		if outer := h.agents.ByProcess(harnesses[1].ID); outer != nil {
+			return h.hostOf(h.agents.Follow(outer)).Address
+		}
+	}
+	return ""
+}
+
 // predecessor returns the record by which r's process, or the program that `run` started for it, was known.
 func (h *Hub) predecessor(r *record, above []place.Process) *record {
 	if above[0].Shared() {
@@ -101,7 +112,7 @@ func (h *Hub) predecessor(r *record, above []place.Process) *record {
 // succeed stores r in the place of the record that its process had, which may be nil.
 func (h *Hub) succeed(r, before *record, claim bool) error {
 	if before != nil {
-		r.Name, r.Within, r.Spawn = cmp.Or(before.Name, r.Name), before.Within, before.Spawn
+		r.Name, r.Within, r.Spawn = cmp.Or(before.Name, r.Name), cmp.Or(before.Within, r.Within), before.Spawn
 		r.Spawn.Joined = r.Spawn.Token != ""
 		if before.Role != "" {
 			r.Role, r.GivenRole = before.Role, before.GivenRole

@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/internal/cli"
+	"panetalk/plugins/claude"
 	"panetalk/plugins/codex"
 )
 
@@ -19,6 +21,10 @@ func hookCommand() *cobra.Command {
 		switch args[0] {
 		case codex.Harness:
 			codex.Hook(os.Stdin, os.Stdout)
+		case "claude":
+			if code := claude.Hook(args[1:], os.Stdin, os.Stdout, os.Stderr); code != 0 {
+				return cli.Exit(code) // how its waiter wakes the agent
+			}
 		}
 		return nil
 	}}

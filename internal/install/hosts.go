@@ -2,6 +2,7 @@ package install
 
 import (
 	"panetalk/plugins/agentenv"
+	"panetalk/plugins/claude"
 	"panetalk/plugins/codex"
 	"panetalk/plugins/pi"
 	"panetalk/plugins/setup"
@@ -12,6 +13,7 @@ func Hosts() []setup.Host {
 	return []setup.Host{
 		{Name: "agents' shells", Files: shellFiles},
 		pi.Host(),
+		claude.Host(),
 		codex.Host(),
 	}
 }

@@ -79,10 +79,16 @@ func (s Session) Command(line string, typed bool) Result {
 	case name == "cancel" && len(words) <= 2:
 		trace, err := person.Cancel(strings.Join(words[1:], ""))
 		return said("cancelled "+trace.ID, err)
-	case slices.Contains([]string{"allow", "approve", "deny", "revoke", "pause", "resume"}, name):
+	case IsControl(line):
 		return s.control(person, name, line)
 	}
 	return s.sentence(agent, line, agent != s.Caller)
+}
+
+// IsControl reports whether what follows /talk is one of the person's controls.
+func IsControl(line string) bool {
+	words := strings.Fields(strings.ToLower(line))
+	return len(words) > 0 && slices.Contains([]string{"allow", "approve", "deny", "revoke", "pause", "resume"}, words[0])
 }
 
 func said(text string, err error) Result {

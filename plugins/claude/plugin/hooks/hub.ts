@@ -1,0 +1,56 @@
+// The mod's way to the hub: one short `panetalk hook claude` a call. Every rule is on the other side.
+import type { EngineInterface } from "claude-code";
+
+const program = "@PANETALK@";
+
+export type Call =
+  | { do: "prompt" | "talk"; text: string; typed: boolean }
+  | { do: "state"; state: "idle" | "busy" | "waiting" }
+  | { do: "take"; least: "" | "interrupt" | "steering" | "advisory" | "info"; again: boolean }
+  | { do: "resume" }
+  | { do: "read"; ids: string[] }
+  | { do: "failed"; ids: string[]; error: string }
+  | { do: "complete"; text: string }
+  | { do: "tool"; tool_name: string; input: unknown };
+
+export type Letter = { id: string; wakes: boolean; text: string; shown: string };
+export type Question = { title: string; options: string[]; file: string };
+export type Result = { text: string; failed: boolean; prompt?: string };
+
+/** One line that panetalk prints. */
+export type Answer = {
+  ready?: boolean;
+  urgency?: string;
+  human?: boolean;
+  letters?: Letter[] | null;
+  nudge?: string;
+  question?: Question;
+  result?: Result;
+  completions?: { value: string; label: string; description: string }[];
+};
+
+/** Runs panetalk, and yields its lines. Leaving the loop ends it. If it is gone or broken there are none. */
+export async function* lines($: EngineInterface, word: "mod" | "watch", call?: Call): AsyncGenerator<Answer> {
+  try {
+    const [session_id, info, env] = await Promise.all([$.session.id(), $.session.info(), $.process.hookEnv()]);
+    const input = JSON.stringify({ ...call, session_id, transcript_path: info.transcriptPath });
+    let rest = "";
+    for await (const { stream, text } of $.process.spawn({ argv: [program, "hook", "claude", word], env, input })) {
+      const whole = (stream === "stdout" ? rest + text : rest).split("\n");
+      rest = whole.pop() ?? "";
+      for (const line of whole) {
+        const answer: Answer = JSON.parse(line);
+        yield answer;
+      }
+    }
+  } catch (error) {
+    $.ui.log(String(error), { to: "debug" });
+  }
+}
+
+/** Makes one call that needs no dialog. */
+export async function ask($: EngineInterface, call: Call): Promise<Answer> {
+  let last: Answer = {};
+  for await (const answer of lines($, "mod", call)) last = answer;
+  return last;
+}

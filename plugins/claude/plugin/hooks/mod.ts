@@ -1,0 +1,317 @@
+// Translates between Claude Code and panetalk. Mail always enters as a note from the plugin, never
+// as a prompt; a resting agent is woken with one fixed line.
+import type { EngineInterface, PromptOrigin, Register } from "claude-code";
+import { type Answer, ask, type Call, lines } from "./hub.ts";
+import { converse } from "./talk.ts";
+
+type Least = Extract<Call, { do: "take" }>["least"];
+
+const skill = "panetalk:talk";
+const atOnce = "talk-now"; // a skill waits for the turn's end, and its name cannot be taken
+const sendingTools = /^mcp__plugin_panetalk_panetalk__talk_(send|reply|ask)$/;
+const keptOfOutput = 30_000;
+
+/** What the mod knows of one conversation. /clear and /resume begin another. */
+class Conversation {
+  turn: string | undefined;
+  /** Prompts on their way to becoming a turn. A note added now might miss that turn's first model call. */
+  starting = 0;
+  /** Notes that the next model call will carry, and whether each is worth a turn. */
+  appended = new Map<string, boolean>();
+  /** Notes that are in the conversation, and that no model call has completed with. */
+  carried = new Set<string>();
+  /** Whether mail may have been taken and not appended. */
+  astray = false;
+  /** What the person typed during a turn, until it enters the conversation. */
+  queued: string[] = [];
+  /** Whether one of those has entered, and its turn is about to start. */
+  entering = false;
+  /** What to do once the running turn has ended. */
+  afterTurn: (() => unknown)[] = [];
+  interrupted: string | undefined;
+  /** The tasks into which an interrupt turned running commands, by tool call. */
+  tasks = new Map<string, string>();
+  nudge = "";
+  work: Promise<unknown> = Promise.resolve();
+  readonly id: string;
+
+  constructor(id: string) {
+    this.id = id;
+  }
+}
+
+let now = new Conversation("");
+let watching: Promise<void> = Promise.resolve();
+
+/** Runs jobs one after another, so that the hub hears of events in their order. */
+function inOrder<T>(job: () => Promise<T>): Promise<T> {
+  const done = now.work.then(job);
+  now.work = done.catch(() => undefined);
+  return done;
+}
+
+function isTyped(origin: PromptOrigin): boolean {
+  return origin.kind === "composer" || origin.kind === "bridge";
+}
+
+/** Takes up the session's conversation. It resolves once the command hooks know to stand back. */
+async function begin($: EngineInterface): Promise<void> {
+  const id = await $.session.id();
+  if (id !== now.id) {
+    now = new Conversation(id);
+    watching = new Promise((ready) => void watch($, now, ready));
+  }
+  return watching;
+}
+
+async function watch($: EngineInterface, mine: Conversation, ready: () => void): Promise<void> {
+  let resumed = false;
+  for (let pause = 500; ; pause = Math.min(2 * pause, 60_000)) {
+    for await (const notice of lines($, "watch")) {
+      ready();
+      if (now !== mine) return;
+      if (notice.ready && !resumed) void inOrder(async () => keep(await ask($, { do: "resume" })));
+      resumed = true;
+      void inOrder(() => deliver($, notice.urgency));
+    }
+    ready();
+    await $.clock.sleep(pause);
+    if (now !== mine) return;
+  }
+}
+
+function keep({ letters, nudge }: Answer): void {
+  now.nudge = nudge ?? now.nudge;
+  for (const { id, wakes } of letters ?? []) now.appended.set(id, wakes);
+}
+
+/** Appends waiting mail of a priority or above; with "", all of it if any wakes. */
+async function append($: EngineInterface, least: Least): Promise<boolean> {
+  const answer = await ask($, { do: "take", least, again: now.astray && now.appended.size === 0 });
+  if (answer.nudge && now.appended.size === 0) now.astray = false;
+  for (const letter of answer.letters ?? []) {
+    const { text } = letter;
+    const { deny } = await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } }).catch(() => ({ deny: "failed" }));
+    if (deny !== undefined) {
+      now.astray = true;
+      continue;
+    }
+    keep({ ...answer, letters: [letter] });
+    $.ui.log(letter.shown);
+  }
+  return (answer.letters ?? []).length > 0;
+}
+
+function worthATurn(): boolean {
+  return [...now.appended.values()].includes(true);
+}
+
+/** Acts on mail that cannot wait for the next step. */
+async function deliver($: EngineInterface, urgency?: string): Promise<void> {
+  const { turn } = now;
+  if (turn !== undefined) {
+    if (urgency === "interrupt" && now.interrupted !== turn && (await append($, "interrupt"))) {
+      now.interrupted = turn;
+      $.ui.log("interrupted by the message above");
+      void $.turn.abort({ turnId: turn }).catch(() => undefined); // the turn has ended by itself
+    }
+  } else if (now.starting === 0 && !now.entering && now.queued.length === 0) {
+    await append($, worthATurn() ? "info" : "");
+    if (worthATurn()) void wake($, now.nudge);
+  }
+}
+
+async function wake($: EngineInterface, text: string): Promise<void> {
+  const mine = now;
+  mine.starting++;
+  for (const id of mine.appended.keys()) mine.appended.set(id, false); // a wake that is refused is not tried again
+  const { drop } = await $.prompt.submit({ text }).catch((error: unknown) => ({ drop: String(error) }));
+  mine.starting--;
+  // After Esc, Claude Code lets no plugin begin a turn until the person has.
+  if (drop !== undefined) $.ui.log(`this waits for your next prompt: ${drop}`);
+}
+
+/** Notes that were appended before a model call began are in it. */
+function carry(): void {
+  for (const id of now.appended.keys()) now.carried.add(id);
+  now.appended.clear();
+}
+
+async function rest($: EngineInterface, answered: boolean): Promise<void> {
+  if (answered && (await append($, "advisory"))) {
+    for (const id of now.appended.keys()) now.appended.set(id, true);
+  }
+  await ask($, { do: "state", state: "idle" });
+  for (const job of now.afterTurn.splice(0)) void job();
+  const mine = now;
+  if (mine.queued.length > 0 || mine.entering) {
+    // Their turn begins by itself, unless the person has taken them back.
+    $.clock.after(1000, () => {
+      if (mine.turn === undefined) [mine.queued, mine.entering] = [[], false];
+      void inOrder(() => deliver($));
+    });
+  }
+  await deliver($);
+}
+
+async function talk($: EngineInterface, text: string, typed: boolean): Promise<string> {
+  const result = await converse($, { do: "talk", text, typed });
+  const { prompt } = result;
+  if (prompt === undefined) return result.text;
+  if (now.turn !== undefined) {
+    now.afterTurn.push(async () => $.ui.log(await talk($, text, typed)));
+    return "That needs the model, so it follows when this turn ends.";
+  }
+  $.clock.after(0, () => void wake($, prompt));
+  return result.text;
+}
+
+/** Ends a command that an interrupt only moved to the background, and returns what it had printed. */
+async function stopTask($: EngineInterface, task_id: string, report: string): Promise<string> {
+  const file = /(\/.*\.output)\./.exec(report)?.[1];
+  const output = file === undefined ? "" : await $.fs.read(file).catch(() => "");
+  const stopped = await $.tool.call({ tool: "TaskStop", task_id }).catch(() => undefined);
+  if (stopped?.result === undefined || stopped.isError) return report;
+  return `${output.slice(-keptOfOutput)}\n[Stopped by a panetalk interrupt. The output above is partial.]`;
+}
+
+export const register: Register = (on) => {
+  on("session.start", async ($, e, next) => {
+    await begin($);
+    await $.command.register({ name: atOnce, description: "/talk without waiting for the turn to end", argumentHint: "tell WHO that WHAT", immediate: true });
+    return next(e);
+  });
+
+  on("classic.SessionStart", async ($, e, next) => {
+    if (e.agent_id === undefined) await begin($);
+    return next(e);
+  });
+
+  on("prompt.submit", async ($, e, next) => {
+    const mine = now;
+    mine.starting++;
+    try {
+      await inOrder(async () => {
+        if (isTyped(e.origin)) {
+          const { human } = await ask($, { do: "prompt", text: e.text, typed: true });
+          if (human && e.turnId !== undefined) mine.queued.push(e.text);
+        }
+        if (e.turnId === undefined) await append($, "info");
+      });
+      return await next(e);
+    } finally {
+      mine.starting--;
+      if (mine.turn === undefined) void inOrder(() => deliver($));
+    }
+  });
+
+  // A prompt that was typed during one turn may begin the next, after the agent has come to rest.
+  on("session.append", { origin: { kind: "composer" } }, async ($, e, next) => {
+    const row = e.message.content.map((block) => (block.type === "text" ? String(block["text"]) : "")).join("\n");
+    const entered = e.door === "queue" ? [] : now.queued.filter((text) => row.includes(text));
+    now.queued = now.queued.filter((text) => !entered.includes(text));
+    if (entered.length > 0 && now.turn === undefined) {
+      now.entering = true;
+      await inOrder(() => ask($, { do: "prompt", text: entered.join("\n"), typed: true }));
+    }
+    return next(e);
+  });
+
+  on("turn.start", async ($, e, next) => {
+    if (e.agentId === undefined) {
+      now.turn = e.turnId;
+      now.entering = false;
+      carry();
+      await inOrder(() => ask($, { do: "state", state: "busy" }));
+    }
+    return next(e);
+  });
+
+  on("turn.step", async function* ($, e, next) {
+    if (e.agentId !== undefined) return yield* next(e);
+    now.turn = e.turnId; // news only to a mod that was reloaded during the turn
+    const ids = [...now.carried];
+    const result = yield* next(e);
+    if (result.stopReason !== null && ids.length > 0) {
+      for (const id of ids) now.carried.delete(id);
+      void inOrder(() => ask($, { do: "read", ids }));
+    }
+    return result;
+  });
+
+  on("classic.PostToolBatch", async ($, e, next) => {
+    if (e.agent_id === undefined && now.interrupted !== now.turn) {
+      await inOrder(() => append($, "steering"));
+      carry();
+    }
+    return next(e);
+  });
+
+  on("classic.StopFailure", ($, e, next) => {
+    const ids = [...now.carried];
+    if (e.agent_id === undefined && ids.length > 0) void inOrder(() => ask($, { do: "failed", ids, error: e.last_assistant_message ?? e.error }));
+    return next(e);
+  });
+
+  on("turn.complete", ($, e, next) => {
+    if (e.agentId === undefined) {
+      now.turn = undefined;
+      void inOrder(() => rest($, e.reason === "answer"));
+    }
+    return next(e);
+  });
+
+  on("session.compact", async ($, e, next) => {
+    if (e.trigger === "precompute" || e.agentId !== undefined || now.turn !== undefined) return next(e);
+    const mine = now;
+    mine.starting++;
+    try {
+      await inOrder(() => ask($, { do: "state", state: "busy" }));
+      return await next(e);
+    } finally {
+      mine.starting--;
+      void inOrder(() => rest($, false));
+    }
+  });
+
+  on("classic.PostToolUse", (_, e, next) => {
+    const response = e.tool_response;
+    if (now.turn !== undefined && now.interrupted === now.turn && typeof response === "object" && response !== null) {
+      if ("backgroundedByTurnAbort" in response && "backgroundTaskId" in response) now.tasks.set(e.tool_use_id, String(response.backgroundTaskId));
+    }
+    return next(e);
+  });
+
+  on("session.append", { door: "tool-result" }, async ($, e, next) => {
+    if (now.tasks.size === 0) return next(e);
+    const content = await Promise.all(
+      e.message.content.map(async (block) => {
+        const call = String(block["tool_use_id"]);
+        const task = now.tasks.get(call);
+        now.tasks.delete(call);
+        return task === undefined ? block : { ...block, content: await stopTask($, task, String(block["content"])) };
+      }),
+    );
+    return next({ ...e, message: { ...e.message, content } });
+  });
+
+  on("command.run", async ($, e, next) => {
+    if (e.command !== skill && e.command !== atOnce) return next(e);
+    return { text: await talk($, e.args, isTyped(e.origin)), isTextDisplayOnly: true };
+  });
+
+  on("prompt.autocomplete", async ($, e, next) => {
+    const { suggestions } = await next(e);
+    const text = /^\/(?:panetalk:talk|talk|talk-now) +(.*)$/s.exec(e.text.slice(0, e.cursor))?.[1];
+    const { completions = [] } = text === undefined ? {} : await ask($, { do: "complete", text });
+    const before = (text ?? "").length - e.token.length;
+    return { suggestions: [...suggestions, ...completions.map(({ value, label, description }) => ({ text: value.slice(before), label, description }))] };
+  });
+
+  // The tools' own server cannot show the dialog of a first contact.
+  on("tool.run", { tool: sendingTools }, async ($, e) => {
+    const { tool, tool_use_id: _id, agentId: _agent, requestMeta: _meta, ...input } = e;
+    const result = await converse($, { do: "tool", tool_name: tool, input });
+    return result.failed ? { deny: result.text } : { result: result.text };
+  });
+};
