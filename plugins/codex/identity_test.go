@@ -123,6 +123,7 @@ func anotherServerTakesOverTheWaking(a *agent) {
 func TestTheAddressFollowsTheConversation(t *testing.T) {
 	a := newLab(t, nil).start("billing")
 	a.Turn("take a name", model.Shell("panetalk join --name ledger"))
+	gone := func() bool { return len(a.roster()) == 0 }
 
 	// The daemon dies while it holds one message for the next step, and has stored another that is not yet read.
 	gate := model.NewGate()
@@ -134,9 +135,7 @@ func TestTheAddressFollowsTheConversation(t *testing.T) {
 	a.reaches(held, "fetched")
 	a.Kill()
 	a.hosts.KillCodexDaemon()
-	if agents := a.roster(); len(agents) > 0 {
-		t.Errorf("a killed Codex is listed: %+v", agents)
-	}
+	a.Wait("an empty roster", gone)
 	a.Resume()
 	a.readOnce(held)
 	a.readOnce(stored)
@@ -149,6 +148,7 @@ func TestTheAddressFollowsTheConversation(t *testing.T) {
 	a.Esc()
 	a.is(hub.Idle)
 	a.Kill()
+	a.Wait("an empty roster", gone)
 	offline := a.sent(a.Run("panetalk", "send", "--json", "ledger", "while it is away"))
 	a.wants(offline.Note, "offline")
 	a.Resume()
