@@ -29,6 +29,7 @@ type Link struct {
 
 	mu        sync.Mutex
 	forwarded map[string]int64 // by machine: the place up to which its outbox has nothing to send
+	foreign   map[string]bool  // the mailboxes of other machines' agents, as of the last look
 	sighted   []*record        // agents with no record, as of the last look
 }
 
@@ -58,6 +59,12 @@ func (h *Hub) peerNamed(name string) string {
 // Rename stores another name for this machine.
 func (l *Link) Rename(machine string) error {
 	h := l.hub
+	records, _ := h.records() // one that is missed has the old name until it joins again
+	for _, r := range records {
+		if !isRemote(r) && r.Place.Machine != machine {
+			_, _ = h.amend(r, func(r *record) { r.Place.Machine = machine })
+		}
+	}
 	h.home.Machine = machine
 	return h.fault(disk.Write(h.file("home.json"), disk.JSON(h.home)))
 }
@@ -67,6 +74,11 @@ func (l *Link) Rename(machine string) error {
 // unconfirmed mail fails.
 func (l *Link) SetPeers(keys map[string]string) error {
 	h := l.hub
+	lock, err := h.agents.Lock(h.patience)
+	if err != nil {
+		return h.fault(err)
+	}
+	defer lock.Release()
 	for peer, key := range h.peers() {
 		if keys[peer] != key {
 			if err := h.forgetPeer(peer); err != nil {

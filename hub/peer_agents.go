@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -19,6 +21,7 @@ import (
 
 const (
 	maxCard       = 32 << 10
+	maxAgents     = 10000 // of one machine
 	maxFormer     = 8
 	maxPlaceField = 512
 	maxAddress    = 200
@@ -57,28 +60,40 @@ func (h *Hub) card(r *record) card {
 func (l *Link) Cards(look bool) (map[string][]byte, error) {
 	h := l.hub
 	h.sweep()
-	list := h.records
 	if look {
-		list = h.look
-	}
-	records, err := list()
-	if err != nil {
-		return nil, err
+		if err := l.look(); err != nil {
+			return nil, err
+		}
 	}
 	l.mu.Lock()
-	if look {
-		l.sighted = slices.DeleteFunc(slices.Clone(records), stored)
-	}
-	sighted := slices.Clone(l.sighted)
+	sighted, foreign := l.sighted, l.foreign
 	l.mu.Unlock()
-	sighted = slices.DeleteFunc(sighted, func(r *record) bool { return r.Life() == place.Dead || h.agents.ByProcess(r.Process) != nil })
 	cards := map[string][]byte{}
-	for _, r := range append(sighted, records...) {
-		if r.Peer == "" {
+	for _, r := range sighted {
+		if r.Life() != place.Dead && h.agents.ByProcess(r.Process) == nil {
 			cards[r.Address] = disk.JSON(h.card(r))
 		}
 	}
-	return cards, nil
+	boxes, err := h.agents.Boxes()
+	for _, box := range slices.DeleteFunc(boxes, func(box string) bool { return foreign[box] }) {
+		if r, err := h.agents.Read(box); err == nil && !isRemote(r) && r.MovedTo == "" {
+			cards[r.Address] = disk.JSON(h.card(r))
+		}
+	}
+	return cards, h.fault(err)
+}
+
+// look notes the agents that have no record, and the records that need not be read until the next look.
+func (l *Link) look() error {
+	records, err := l.hub.look()
+	foreign := map[string]bool{}
+	for _, r := range records {
+		foreign[ident.Box(r.Address)] = isRemote(r)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sighted, l.foreign = slices.DeleteFunc(records, stored), foreign
+	return err
 }
 
 // Farewell returns the card of an agent that [Link.Cards] no longer lists.
@@ -106,8 +121,12 @@ func (h *Hub) mirror(peer string, c card, replace bool) error {
 	}
 	defer lock.Release()
 	switch known, _ := h.agents.Read(ident.Box(r.Address)); {
+	case h.peers()[peer] == "":
+		return failure(BadInput, "not-linked", "%s is no longer linked", peer)
 	case known == nil && c.Gone:
 		return nil
+	case known == nil && !h.makeRoom(peer, ident.Box(r.Address)):
+		return failure(BadInput, "too-many", "%s lists more than %d agents, and the rest are left out", peer, maxAgents)
 	case known == nil && !replace:
 		r.Mirror.Dead, r.Mirror.Gone, r.Joined = true, true, clock.Now() // until its machine lists it, which it may never do again
 	case known == nil:
@@ -117,6 +136,7 @@ func (h *Hub) mirror(peer string, c card, replace bool) error {
 		return nil
 	case c.Gone:
 		h.agents.Remove(known)
+		disk.Discard(filepath.Join(h.peerFile(peer, "agents"), ident.Box(r.Address)))
 		h.bell().Ring()
 		return nil
 	case sameCard(known, r):
@@ -127,6 +147,22 @@ func (h *Hub) mirror(peer string, c card, replace bool) error {
 	}
 	defer h.bell().Ring()
 	return h.agents.Save(r, false)
+}
+
+// makeRoom counts a new record against its machine, and reports whether that may have one more.
+func (h *Hub) makeRoom(peer, box string) bool {
+	counted := h.peerFile(peer, "agents")
+	boxes, _ := disk.Names(counted)
+	if len(boxes) >= maxAgents {
+		boxes = slices.DeleteFunc(boxes, func(box string) bool {
+			_, err := h.agents.Read(box)
+			return err != nil && os.Remove(filepath.Join(counted, box)) == nil
+		})
+	}
+	if len(boxes) < maxAgents {
+		_ = disk.Point(filepath.Join(counted, box), box) // a count may lag
+	}
+	return len(boxes) < maxAgents
 }
 
 func sameCard(known, r *record) bool {

@@ -12,6 +12,7 @@ import (
 	"panetalk/hub/internal/disk"
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
+	"panetalk/place"
 )
 
 // A batch holds no more than this, unless one message alone is larger.
@@ -115,6 +116,12 @@ func (h *Hub) shareControl(control Control, agents []*record) error {
 	control.Agents = nil
 	for _, r := range agents {
 		control.Agents = append(control.Agents, r.Address)
+	}
+	for peer := range h.peers() {
+		concerned := len(agents) == 0 || slices.ContainsFunc(agents, func(r *record) bool { return r.Peer == peer })
+		if concerned && h.agents.Reach(peer) != place.Alive {
+			h.warnf("%s cannot be reached now, so this will hold there only once it is back", peer)
+		}
 	}
 	return h.tellAll(item{Control: &control})
 }

@@ -76,6 +76,7 @@ func (s *sites) settle() {
 	for moved := true; moved; {
 		moved = false
 		for _, from := range s.all {
+			check(s.t, from.link.Report("", nil))
 			cards := must(from.link.Cards(false))(s.t)
 			for _, to := range slices.DeleteFunc(slices.Clone(s.all), func(to *site) bool { return to == from }) {
 				for _, card := range cards {
@@ -355,6 +356,46 @@ func TestARemoteAgentsLifeFollowsTheLink(t *testing.T) {
 	if desk.agents.ByAddress(bob.Address()) != nil {
 		t.Error("a forgotten agent stays")
 	}
+}
+
+func TestAControlSaysWhereItDoesNotHoldYet(t *testing.T) {
+	_, desk, _, _, _ := annAndBob(t)
+	var warnings string
+	desk.warn = func(text string) { warnings += text }
+	check(t, desk.link.Report("cut", nil))
+	must(person(desk.Hub).Steer(Control{Verb: "pause", Agents: []string{"ann"}}))(t)
+	must(person(desk.Hub).Steer(Control{Verb: "pause", Agents: []string{"bob"}}))(t)
+	if strings.Count(warnings, "server cannot be reached") != 1 {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
+func TestAnotherMachinesScriptsHaveTheirOwnRates(t *testing.T) {
+	s, desk, server, _, bob := annAndBob(t)
+	server.rules("[limits]\nper_minute = 1")
+	for _, from := range []*site{server, desk} {
+		idOf(t, &Caller{hub: from.Hub, self: from.nonAgent("script")}, letterTo("bob", from.Machine()))
+	}
+	s.settle()
+	wantMail(t, bob.Caller, "server", "desk")
+}
+
+func TestARemoteAgentKeepsItsEarlierAddress(t *testing.T) {
+	s, desk, server, _, bob := annAndBob(t)
+	before := &record{Address: address("pi", "unplugged"), Harness: "pi", Name: "carl", Process: bob.self.Process, Joined: clock.Now()}
+	check(t, server.agents.Save(before, false))
+	s.settle()
+	id := idOf(t, person(desk.Hub), letterTo(before.Address, "early"))
+	carl := plugged(t, server.Hub, "carl")
+	check(t, server.succeed(carl.self, before, false))
+	check(t, desk.link.Mirror("server", server.link.Farewell(before.Address)))
+	s.settle()
+	idOf(t, person(desk.Hub), letterTo(before.Address, "late"))
+	s.settle()
+	wantMail(t, carl.Caller, "early", "late")
+	idOf(t, carl.Caller, Letter{ReplyTo: id, Body: "got it"})
+	s.settle()
+	wantTrace(t, person(desk.Hub), id, answered, "")
 }
 
 func TestAMachineSpeaksOnlyForItself(t *testing.T) {

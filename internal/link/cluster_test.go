@@ -172,11 +172,14 @@ func TestAnOutsideServerIsUsedButNotTrusted(t *testing.T) {
 		check(t, err)
 	}
 	desk.Do("start").OK()
+	server.Do("stop").OK() // or it would put its own list back at once
 	_, err := conn.RequestMsg(stranger.key.Seal(wire.Current, thief.Members(), forged), rig.Patience)
 	check(t, err)
+	awaitOutput(t, desk, "a list of members was dropped", "panetalk", "log", "--problems")
+	server.Do("start").OK()
 	send(server, "human", "sound")
 	expect(t, "the only mail", next(t, desk.Person()).Body, "sound")
-	awaitOutput(t, desk, "a list of members was dropped", "panetalk", "log", "--problems")
+	desk.Await("server", "online")
 	desk.Run("panetalk", "log", "--problems").OK().Says("was revoked", "no linked machine", "not signed")
 	if status := desk.Status(); len(status.Machines) != 2 || status.Peer("server").State != "online" {
 		t.Errorf("the status is %+v", status)

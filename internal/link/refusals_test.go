@@ -157,8 +157,24 @@ func TestAMachinePublishesOnlyAsItselfAndReadsOnlyItsOwn(t *testing.T) {
 	conn := guest.connect(t)
 	forbidden(t, conn, guest.Mail(laptop.id, guest.id), func(subject string) error { return conn.Publish(subject, nil) })
 
+	// NATS sends an answer to any subject that the asker names. The founder signs none but for an inbox, and puts its list back.
+	stored := watchState(t, all[1])
+	conn = desk.connect(t)
+	beats, err := conn.SubscribeSync(desk.Beat(server.id))
+	check(t, err)
+	check(t, conn.PublishRequest(desk.Ask(desk.id), desk.Beat(server.id), nil))
+	check(t, conn.PublishRequest("$JS.API.STREAM.INFO."+desk.StateStream(), desk.Members(), nil))
+	_, err = conn.Request(desk.Ask(desk.id), nil, rig.Patience)
+	check(t, err)
+	for beat, err := beats.NextMsg(0); err == nil; beat, err = beats.NextMsg(0) {
+		if strings.Contains(string(beat.Data), "invitation") {
+			t.Errorf("the founder signed %s as its beat", beat.Data)
+		}
+	}
+	rig.Wait(t, "the list of members to be put back", func() bool { return stored() >= 2 })
+
 	// What the server lets through must still be signed, by that machine, for this one.
-	conn, subject := desk.connect(t), desk.Mail(laptop.id, desk.id)
+	subject := desk.Mail(laptop.id, desk.id)
 	misdirected := desk.key.Seal(wire.Current, desk.Mail(server.id, desk.id), batch("m_000000000003", "for another machine"))
 	altered := desk.key.Seal(wire.Current, subject, batch("m_000000000004", "as signed"))
 	misdirected.Subject, altered.Data = subject, batch("m_000000000004", "altered")
@@ -173,7 +189,7 @@ func TestAMachinePublishesOnlyAsItselfAndReadsOnlyItsOwn(t *testing.T) {
 	}
 	got := next(t, all[2].Person())
 	expect(t, "the one message", got.Body+" "+got.From, "sound script://me@desk")
-	if problems := all[2].Run("panetalk", "log", "--problems").OK().Stdout; strings.Count(problems, "not signed") != 4 {
+	if problems := all[2].Run("panetalk", "log", "--problems").OK().Stdout; strings.Count(problems, "from the network was dropped: it is not signed") != 4 {
 		t.Errorf("the log has:\n%s", problems)
 	}
 }

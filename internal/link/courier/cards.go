@@ -43,10 +43,13 @@ func (s *session) takeCards() error {
 
 func (s *session) takeCard(message jetstream.Msg) error {
 	id := wire.Sender(message.Subject())
-	if machine, _ := s.machine(id); id == s.id || machine.Revoked {
-		return nil
-	} else if message.Subject() == s.network.Members() {
+	switch machine, _ := s.machine(id); {
+	case message.Subject() == s.network.Members() && s.founder():
+		return s.guardMembers(message)
+	case message.Subject() == s.network.Members():
 		return s.takeMembers(message.Headers(), message.Data())
+	case id == s.id, machine.Revoked:
+		return nil
 	}
 	from, card, err := s.open(message)
 	if card == nil {

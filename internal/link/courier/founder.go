@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -80,6 +81,19 @@ func (s *session) announce() error {
 	return nil
 }
 
+// guardMembers publishes the list again if something else has taken its place on the server.
+func (s *session) guardMembers(message jetstream.Msg) error {
+	var members wire.Members
+	payload, _, _ := s.key.Public.Open(message.Subject(), message.Headers(), message.Data())
+	if json.Unmarshal(payload, &members) == nil && members.Serial >= s.current().Serial {
+		return nil
+	}
+	s.announcing.Lock()
+	s.announced = 0
+	s.announcing.Unlock()
+	return s.announce()
+}
+
 func (s *session) provide(ctx context.Context, id string) error {
 	for stream, consumer := range map[string]jetstream.ConsumerConfig{
 		s.network.MailStream():  {Durable: id, FilterSubject: s.network.Mail(id, wire.Any), MaxAckPending: 1, AckWait: redeliverAfter},
@@ -129,6 +143,10 @@ func refuse(code, message string, args ...any) error {
 
 // answer lets a machine join or leave.
 func (s *session) answer(message *nats.Msg) {
+	// The answer is signed for the subject that it goes to, which the asker chose.
+	if !strings.HasPrefix(message.Reply, s.network.Inbox("")) {
+		return
+	}
 	var answer wire.Answer
 	var leaving bool
 	err := s.folder.Amend(func(ledger *store.Ledger) (err error) {

@@ -54,10 +54,6 @@ func (s *session) keepPresence() error {
 	defer timer.Stop()
 	defer time.AfterFunc(helloWait, s.reportDue.give).Stop()
 	for {
-		// The wall clock goes on in a sleep, and the other one does not.
-		if max(time.Since(p.beaten), time.Since(p.beaten.Round(0))) > awayAfter {
-			return errors.New("this machine was asleep or frozen")
-		}
 		var err error
 		select {
 		case <-s.ctx.Done():
@@ -65,11 +61,13 @@ func (s *session) keepPresence() error {
 		case message := <-beats:
 			p.hear(message)
 		case <-s.reportDue:
-			p.tell()
+			if err = p.awake(); err == nil {
+				p.tell()
+			}
 		case <-s.Reload:
 			err = s.announce()
 		case <-timer.C:
-			if time.Since(p.beaten) <= awayAfter {
+			if err = p.awake(); err == nil {
 				p.beaten = time.Now()
 				s.beat(beat{})
 				err = s.announce()
@@ -79,6 +77,15 @@ func (s *session) keepPresence() error {
 			return err
 		}
 	}
+}
+
+// awake fails after a gap in which nothing could be heard, so that the others are not taken to have been silent.
+func (p *presence) awake() error {
+	// The wall clock goes on in a sleep, and the other one does not.
+	if max(time.Since(p.beaten), time.Since(p.beaten.Round(0))) > silence {
+		return errors.New("this machine was asleep or frozen; it is connecting again")
+	}
+	return nil
 }
 
 func (p *presence) hear(message *nats.Msg) {
