@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -154,7 +153,7 @@ func (w *watch) reply() tea.Cmd {
 	if w.thread != nil {
 		m = w.thread.answerable()
 	}
-	if m.ID == "" || m.From != subject.agent {
+	if m.ID == "" || m.From != subject.agent || isHub(m.From) {
 		return w.write()
 	}
 	w.done = w.lists.key
@@ -213,40 +212,4 @@ func (w *watch) steer(control hub.Control, notices ...string) tea.Cmd {
 		}
 		return remarkOf(done, err)
 	}
-}
-
-// A question is the approval that y and n would answer.
-type question struct {
-	row
-	swapped  time.Time // when it took another's place through no key of the person's
-	answered string
-}
-
-// aim picks the question: the selected approval, or else the first that is listed.
-func (w *watch) aim() {
-	next, held := w.lists.selected()
-	if needs := w.lists.all[needsList].rows; !held || next.approval == nil {
-		if next = (row{}); len(needs) > 0 && needs[0].approval != nil {
-			next = needs[0]
-		}
-	}
-	q := &w.question
-	if q.key != "" && q.key != q.answered && !slices.ContainsFunc(w.now.approvals, func(a hub.Approval) bool { return approvalKey(a) == q.key }) {
-		q.swapped = time.Now()
-	}
-	q.row = next
-}
-
-func (w *watch) answer(verb string, remember bool) tea.Cmd {
-	const timeToNotice = time.Second
-	q := &w.question
-	switch {
-	case q.approval == nil || w.thread != nil:
-		return w.refuse("no approval is on the screen")
-	case time.Since(q.swapped) < timeToNotice:
-		return w.refuse("that approval was just settled elsewhere, and this is another: press the key again to answer it")
-	}
-	q.answered, w.done = q.key, q.key
-	control := hub.Control{Verb: verb, Agents: []string{q.approval.From.Address, q.approval.To.Address}, Remember: remember}
-	return w.steer(control, w.now.noticesOf(*q.approval)...)
 }

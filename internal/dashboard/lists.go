@@ -3,11 +3,15 @@ package dashboard
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
 )
 
 // A list is one section of the dashboard.
 type list struct {
 	title, empty string
+	style        *lipgloss.Style
 	columns      []column
 	rows         []row
 	top          int
@@ -32,9 +36,9 @@ type lists struct {
 
 func newLists() lists {
 	return lists{all: [3]list{
-		{title: "Needs you", columns: needColumns},
-		{title: "Agents", columns: agentColumns, empty: "None yet. Start pi, claude or codex in a pane, or: panetalk run -- CMD"},
-		{title: "Messages", columns: flowColumns, empty: "None yet. Select an agent and press m to write to it."},
+		{title: "Needs you", style: &urgent, columns: needColumns},
+		{title: "Agents", style: &strong, columns: agentColumns, empty: "None yet. Start pi, claude or codex in a pane, or: panetalk run -- CMD"},
+		{title: "Messages", style: &strong, columns: flowColumns, empty: "None yet. Select an agent and press m to write to it."},
 	}}
 }
 
@@ -128,7 +132,12 @@ func (l *lists) lines(width, height int, filtered bool) (lines []string) {
 	if len(l.all[needsList].rows) == 0 {
 		sections--
 	}
-	for in, room := range l.heights(height - sections) {
+	const roomy = 28 // lines; with fewer, none is spent on a gap between sections
+	gaps := 0
+	if rows := len(l.all[needsList].rows) + max(1, len(l.all[agentList].rows)) + max(1, len(l.all[flowList].rows)); height >= min(roomy, rows+2*sections) {
+		gaps = sections
+	}
+	for in, room := range l.heights(height - sections - gaps) {
 		section, at := &l.all[in], -1
 		if in == needsList && len(section.rows) == 0 {
 			continue
@@ -138,24 +147,35 @@ func (l *lists) lines(width, height int, filtered bool) (lines []string) {
 		} else if in != l.in {
 			section.top = 0
 		}
-		title, count := strong.Render(section.title), len(section.rows)
-		if in == needsList {
-			title = urgent.Render(section.title)
+		if gaps > 0 {
+			lines = append(lines, "")
 		}
-		room = min(room, max(count, 1))
-		section.top = scroll(section.top, at, count, room)
-		lines = append(lines, rule(title, extent(section.top, room, count), width))
-		switch {
-		case room == 0:
-		case count > 0:
-			lines = append(lines, newTable(section.columns, section.rows, width).lines(section.rows[section.top:][:room], l.key)...)
-		case filtered:
-			lines = append(lines, quiet.Render("  None match the filter."))
-		default:
-			lines = append(lines, quiet.Render("  "+section.empty))
-		}
+		section.top = scroll(section.top, at, len(section.rows), room)
+		lines = append(lines, section.lines(width, room, l.key, filtered)...)
 	}
 	return lines
+}
+
+func (s *list) lines(width, height int, selected string, filtered bool) []string {
+	title, refused := s.style.Render(s.title), 0
+	for _, r := range s.rows {
+		if r.event != nil && strings.HasSuffix(r.event.Kind, "refused") {
+			refused++
+		}
+	}
+	if refused > 0 {
+		title += quiet.Render(" · ") + bad.Render(fmt.Sprint(refused, " refused"))
+	}
+	lines := []string{rule(title, extent(s.top, height, len(s.rows)), width)}
+	switch {
+	case height == 0:
+		return lines
+	case len(s.rows) > 0:
+		return append(lines, newTable(s.columns, s.rows, width).lines(s.rows[s.top:][:height], selected)...)
+	case filtered:
+		return append(lines, quiet.Render("  None match the filter."))
+	}
+	return append(lines, quiet.Render("  "+s.empty))
 }
 
 // extent says which rows are shown, if not all are.

@@ -210,7 +210,7 @@ func (p *pick) recipients() (to []hub.Agent) {
 func (p *pick) write() {
 	to := p.recipients()
 	if len(to) == 0 {
-		p.move(1)
+		p.remark = remark{text: "choose an agent first, with ↓", bad: true}
 		return
 	}
 	var letter hub.Letter

@@ -21,6 +21,9 @@ func (p *pick) View() tea.View {
 	if p.result.Message != "" && len(p.result.Candidates) > 0 {
 		foot = slices.Concat([]string{quiet.Render(" message: ") + plain(p.result.Message)}, foot)
 	}
+	if to := p.recipients(); len(to) == 1 {
+		foot = slices.Concat([]string{quiet.Render(" to: ") + plain(nameOf(to[0])+" · "+to[0].Where)}, foot)
+	}
 	room := max(0, min(len(p.rows), p.height-2-len(foot)))
 	p.top = scroll(p.top, p.at(), len(p.rows), room)
 	body := []string{p.phrase.View(), rule(p.verdict(), extent(p.top, room, len(p.rows)), p.width)}

@@ -44,7 +44,7 @@ var (
 	}
 	// The events that are shown beside messages.
 	eventLooks = map[string]look{
-		"refused": {"✗ refused", &bad}, "keys-refused": {"✗ keys", &bad}, "claim-refused": {"✗ refused", &bad},
+		"refused": {"✗ refused", &bad}, "keys-refused": {"✗ blocked", &bad}, "claim-refused": {"✗ refused", &bad},
 		"damaged": {"✗ damaged", &bad}, "allow": {"· allow", &quiet}, "approve": {"· approve", &quiet}, "deny": {"· deny", &quiet},
 		"revoke": {"· revoke", &quiet}, "pause": {"· pause", &quiet}, "resume": {"· resume", &quiet},
 	}
@@ -98,7 +98,7 @@ func spot(a hub.Agent) string {
 	return where
 }
 
-var needColumns = []column{{}, {least: 14}, {least: 30}, {least: 0, optional: true}}
+var needColumns = []column{{}, {least: 16}, {least: 30}, {}}
 
 // needs lists what waits for the person, with what blocks an agent first.
 func (s *snapshot) needs() (rows []row) {
@@ -148,7 +148,7 @@ func unreadLook(n note) look {
 	return look{"◆ unread", &urgent}
 }
 
-var agentColumns = []column{{least: 12}, {least: 16}, {}, {}, {least: 8, optional: true}, {optional: true}, {least: 8, optional: true}}
+var agentColumns = []column{{least: 18}, {least: 20}, {}, {}, {least: 10, goes: 2}, {goes: 1}, {least: 8, goes: 3}}
 
 // agentRows lists agents under their machine and project. One that is offline
 // is left out, unless mail waits for it or all are asked for.
@@ -197,7 +197,7 @@ func mailOf(a hub.Agent) cell {
 	return styled(&normal, "")
 }
 
-var flowColumns = []column{{optional: true}, {least: 22}, {}, {least: 24}}
+var flowColumns = []column{{goes: 1}, {least: 22}, {}, {least: 24}}
 
 func (s *snapshot) flowRows() (rows []row) {
 	for _, e := range s.flow {
@@ -231,9 +231,14 @@ func other(from, to string) string {
 func reason(e hub.Event) string {
 	text, _, _ := strings.Cut(e.Detail, "\n")
 	if e.Kind == "keys-refused" {
-		return "typing refused: " + text
+		return "typing: " + text
 	}
-	return strings.Replace(text, "nothing was sent: ", "", 1)
+	if code, rest, found := strings.Cut(text, "nothing was sent"); found {
+		if _, why, found := strings.Cut(rest, ": "); found {
+			return code + why
+		}
+	}
+	return text
 }
 
 // matching keeps the rows that hold every word of a filter, in any case.

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -21,8 +22,8 @@ func styled(style *lipgloss.Style, text string) cell {
 
 // A column says how a table gives way when it is too wide.
 type column struct {
-	least    int  // it is not cut below this; 0 is never cut
-	optional bool // it goes altogether if cutting is not enough
+	least int // it is narrowed to this while others can still go; 0 is never narrowed
+	goes  int // 1 is the first to be left out; 0 stays
 }
 
 const (
@@ -36,17 +37,25 @@ type table struct {
 	width  int
 }
 
-// newTable sizes columns for all the rows, so that scrolling moves none. The
-// column with most to spare gives way first, and the last takes what is left.
+// newTable sizes columns for all the rows, so that scrolling moves none. Too wide
+// a table is first narrowed, then loses columns, and only then is cut hard. The
+// last column takes what is left.
 func newTable(columns []column, rows []row, width int) table {
-	t := table{make([]int, len(columns)), width}
+	wanted := make([]int, len(columns))
 	for _, r := range rows {
 		for i, c := range r.cells {
-			t.widths[i] = min(width, max(t.widths[i], c.width))
+			wanted[i] = min(width, max(wanted[i], c.width))
 		}
 	}
-	for t.total() > width && (t.narrow(columns) || t.drop(columns)) {
-		continue
+	t := table{slices.Clone(wanted), width}
+	for rank := 1; !t.narrow(columns, 1); rank++ {
+		i := slices.IndexFunc(columns, func(c column) bool { return c.goes == rank })
+		if i < 0 {
+			t.narrow(columns, 0.3)
+			break
+		}
+		wanted[i] = 0
+		copy(t.widths, wanted)
 	}
 	if last := len(columns) - 1; t.widths[last] > 0 {
 		t.widths[last] = max(1, t.widths[last]+width-t.total())
@@ -64,27 +73,22 @@ func (t table) total() int {
 	return total
 }
 
-func (t table) narrow(columns []column) bool {
-	widest, spare := 0, 1.0
-	for i, c := range columns {
-		if c.least > 0 && float64(t.widths[i])/float64(c.least) > spare {
-			widest, spare = i, float64(t.widths[i])/float64(c.least)
+// narrow takes from the columns that have most to spare, down to a share of
+// their least, and reports whether the table then fits.
+func (t table) narrow(columns []column, share float64) bool {
+	for t.total() > t.width {
+		widest, spare := -1, share
+		for i, c := range columns {
+			if c.least > 0 && float64(t.widths[i])/float64(c.least) > spare {
+				widest, spare = i, float64(t.widths[i])/float64(c.least)
+			}
 		}
-	}
-	if spare > 1 {
+		if widest < 0 {
+			return false
+		}
 		t.widths[widest]--
 	}
-	return spare > 1
-}
-
-func (t table) drop(columns []column) bool {
-	for i := len(columns) - 1; i >= 0; i-- {
-		if columns[i].optional && t.widths[i] > 0 {
-			t.widths[i] = 0
-			return true
-		}
-	}
-	return false
+	return true
 }
 
 // lines draws rows, with the cursor on the one that has a key.

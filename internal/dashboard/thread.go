@@ -31,25 +31,27 @@ type thread struct {
 // threadMsg carries the messages of a thread, oldest first.
 type threadMsg struct {
 	of       *thread
+	title    string // of the hub's own thread, if they are in one
 	messages []hub.Trace
 }
 
 // seeds returns the ids from which to gather the thread, the most wanted first.
 func (t *thread) seeds(s *snapshot) (ids []string) {
-	name := s.notes[t.opened].Thread
 	if t.opened != "" {
-		ids = append(ids, t.opened)
+		return []string{t.opened}
 	}
 	for _, e := range s.flow {
-		if n := s.notes[e.ID]; e.Kind == "accepted" && (name != "" && n.Thread == name || t.opened == "" && (n.From == t.agent || n.To == t.agent)) {
+		if n := s.notes[e.ID]; e.Kind == "accepted" && (n.From == t.agent || n.To == t.agent) {
 			ids = append(ids, n.ID)
 		}
 	}
 	return ids
 }
 
-// gather loads messages, what they answer, and what answers them.
-func gather(caller *hub.Caller, ids []string) (messages []hub.Trace) {
+// gather loads messages, what they answer, what answers them, and the rest of the opened one's thread.
+func gather(caller *hub.Caller, t *thread, ids []string) threadMsg {
+	var title string
+	var messages []hub.Trace
 	seen := map[string]bool{"": true}
 	for ; len(ids) > 0 && len(messages) < threadLimit; ids = ids[1:] {
 		if seen[ids[0]] {
@@ -60,13 +62,20 @@ func gather(caller *hub.Caller, ids []string) (messages []hub.Trace) {
 		if err != nil {
 			continue // pruned, or on another machine alone
 		}
+		if trace.ID == t.opened && trace.Thread != "" {
+			named, others, _ := caller.Thread(trace.Thread) // without them, the replies still show
+			title = strings.TrimSuffix("Thread "+trace.Thread+" · "+named.Subject, " · ")
+			for _, other := range slices.Backward(others) {
+				ids = append(ids, other.ID)
+			}
+		}
 		if len(trace.Body) > bodyLimit {
 			trace.Body = strings.ToValidUTF8(trace.Body[:bodyLimit], "") + fmt.Sprintf("…\n(Cut here. To read it whole: panetalk show %s)", trace.ID)
 		}
 		messages, ids = append(messages, trace), append(append(ids, trace.ReplyTo), trace.Replies...)
 	}
 	slices.SortStableFunc(messages, func(a, b hub.Trace) int { return a.SentAt.Compare(b.SentAt) })
-	return messages
+	return threadMsg{t, title, messages}
 }
 
 // answerable returns the message that a reply is to: the one opened while it is
@@ -151,9 +160,9 @@ func (t *thread) lines(width, height int) []string {
 	return append([]string{title}, t.text[t.top:min(len(t.text), t.top+height)]...)
 }
 
-func (t *thread) show(messages []hub.Trace, width int) {
+func (t *thread) show(loaded threadMsg, width int) {
 	first := t.messages == nil
-	t.messages = messages
+	t.messages, t.title = loaded.messages, cmp.Or(loaded.title, t.title)
 	if start := t.layOut(width); first {
 		t.top, t.follow = start, t.opened == ""
 	}

@@ -100,9 +100,9 @@ func (w *watch) keys() (pairs []string) {
 			pairs = append(pairs, more...)
 		}
 	}
-	listed, answerable := w.thread == nil, r.message != "" && n.From == r.agent
+	listed, answerable := w.thread == nil, r.message != "" && n.From == r.agent && !isHub(n.From)
 	if !listed {
-		answerable = w.thread.answerable().ID != ""
+		answerable = w.thread.answerable().ID != "" && !isHub(r.agent)
 	}
 	offer(w.person && listed && w.question.approval != nil, "y", "approve", "n", "deny")
 	offer(w.person && r.approval != nil, "Y", "always")

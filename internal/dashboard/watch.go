@@ -77,9 +77,11 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		w.relist()
 		return w, w.loadThread()
 	case threadMsg:
-		msg.of.show(msg.messages, w.width)
+		msg.of.show(msg, w.width)
 	case remark:
-		w.remark = msg
+		if w.remark = msg; msg.bad {
+			w.question.answered = ""
+		}
 	case sentMsg:
 		if w.remark = w.composer.finish(msg); msg.err == nil {
 			w.composer = nil
@@ -142,5 +144,5 @@ func (w *watch) loadThread() tea.Cmd {
 		return nil
 	}
 	seeds := t.seeds(&w.now)
-	return func() tea.Msg { return threadMsg{t, gather(w.caller, seeds)} }
+	return func() tea.Msg { return gather(w.caller, t, seeds) }
 }

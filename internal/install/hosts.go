@@ -4,8 +4,10 @@ import (
 	"panetalk/plugins/agentenv"
 	"panetalk/plugins/claude"
 	"panetalk/plugins/codex"
+	"panetalk/plugins/herdr"
 	"panetalk/plugins/pi"
 	"panetalk/plugins/setup"
+	"panetalk/plugins/tmux"
 )
 
 // Hosts lists all that panetalk plugs into, in the order in which people are asked.
@@ -15,6 +17,8 @@ func Hosts() []setup.Host {
 		pi.Host(),
 		claude.Host(),
 		codex.Host(),
+		tmux.Host(),
+		herdr.Host(),
 	}
 }
 

@@ -15,7 +15,7 @@ func Host() setup.Host {
 		Found: func(setup.Env) bool { return setup.OnPath("tmux") },
 		Edits: func(env setup.Env) ([]setup.Edit, error) {
 			quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(literal(env.Hook("tmux")))
-			return []setup.Edit{setup.Optional(setup.Lines(configFile(env), `run-shell "`+quoted+`" # panetalk`))}, nil
+			return []setup.Edit{setup.Optional(setup.Lines(configFile(env), `run-shell "`+quoted+`"`))}, nil
 		},
 		Next: "run panetalk tmux in any tmux that is running; then prefix a finds an agent, and prefix A shows them all",
 	}
