@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -27,14 +28,23 @@ func (h *Hub) Outstanding() (unread, stuck []string) {
 // It is as coarse as the file system's clock.
 func (h *Hub) LastChange() time.Time { return h.bell().LastRing() }
 
-// MarkRead is [Caller.Read] for those of the caller's waiting messages that it
-// has shown by other means. Any other id is passed over.
+// MarkRead records that a person has been shown some of their waiting mail, as
+// [Caller.Read] does for all of it. Any other id is passed over.
 func (c *Caller) MarkRead(ids ...string) error {
-	for _, id := range ids {
-		wanted := func(m *mail.Message) bool { return m.ID == id }
-		if _, err := c.read(c.current(), 0, wanted, func([]Message) error { return nil }); err != nil {
-			return err
-		}
+	if err := c.requirePerson("marking mail as read"); err != nil {
+		return err
 	}
-	return nil
+	h := c.hub
+	lock, err := h.lockReader(c.self)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	defer h.settle(c.self)
+	messages, unloaded := h.load(c.self, false, func(e mail.Entry) bool { return e.State.Waiting() && slices.Contains(ids, e.ID) })
+	taken, _, err := h.fetch(c.self, messages, mail.Fetched)
+	for _, message := range taken {
+		err = cmp.Or(err, h.place(message, false))
+	}
+	return cmp.Or(unloaded, err)
 }

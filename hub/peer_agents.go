@@ -146,6 +146,7 @@ func (h *Hub) mirror(peer string, c card, replace bool) error {
 		return err
 	}
 	defer h.bell().Ring()
+	defer h.flag(flagWaiting, ident.Box(r.Address), r.Mirror.State == Waiting)
 	return h.agents.Save(r, false)
 }
 

@@ -30,7 +30,7 @@ func (h *Hub) Status() Status {
 		Stuck:  len(h.flagged(flagStuck)), Approvals: len(h.flagged(flagApproval)),
 	}
 	for _, box := range h.flagged(flagWaiting) {
-		if r, err := h.agents.Read(box); err == nil && r.Life() != place.Dead && h.activity(r).State == Waiting {
+		if r, err := h.agents.Read(box); err == nil && r.Life() != place.Dead && (h.activity(r).State == Waiting || h.state(r) == Waiting) {
 			status.Waiting++
 		} else if err != nil || r.Life() == place.Dead {
 			h.flag(flagWaiting, box, false)

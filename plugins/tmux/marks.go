@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"panetalk/plugins/lookout"
@@ -18,7 +19,7 @@ const (
 
 // show sets only the marks that differ, since tmux redraws every client after any option is set.
 func (s server) show(ctx context.Context, marks lookout.Marks) error {
-	options, err := s.options(ctx, statusOption, bordersOption, notifyOption)
+	options, err := s.options(ctx, statusOption, bordersOption, notifyOption, "display-time")
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func (s server) show(ctx context.Context, marks lookout.Marks) error {
 	if options[notifyOption] == "desktop" {
 		go notifyDesktop(ctx, marks.Notice)
 	}
-	return errors.Join(err, s.announce(ctx, "✉ "+marks.Notice))
+	return errors.Join(err, s.announce(ctx, "✉ "+marks.Notice, options["display-time"]))
 }
 
 // change returns the command, if one is needed, that makes an option show a text.
@@ -57,8 +58,8 @@ func change(option, was, text string, scope ...string) [][]string {
 
 // announce shows a text in the status line of each client. It goes by way of an
 // option, whose value tmux reads neither as a format nor as a time.
-func (s server) announce(ctx context.Context, text string) error {
-	clients, err := s.Tmux(ctx, "list-clients", "-f", "#{!=:#{client_control_mode},1}", "-F", "#{client_name}")
+func (s server) announce(ctx context.Context, text, displayTime string) error {
+	clients, err := s.Tmux(ctx, "list-clients", "-F", "#{?client_control_mode,,#{client_name}}")
 	for _, client := range strings.Fields(clients) {
 		display := func(flags ...string) error {
 			return s.run(ctx, set(noticeOption, literal(text)),
@@ -66,9 +67,17 @@ func (s server) announce(ctx context.Context, text string) error {
 				[]string{"set-option", "-gu", noticeOption})
 		}
 		// Before 3.6 there is no -C, and panes stand still under a message. So it is briefer there.
-		if display("-C", "-d", "6000") != nil {
-			err = errors.Join(err, display("-d", "3000"))
+		if display("-C", "-d", delay(displayTime, 6000)) != nil {
+			err = errors.Join(err, display("-d", delay(displayTime, 3000)))
 		}
 	}
 	return err
+}
+
+// delay returns the person's display-time, if that is long enough to read a notice. 0 is until a key is pressed.
+func delay(displayTime string, least int) string {
+	if milliseconds, err := strconv.Atoi(displayTime); err != nil || (milliseconds > 0 && milliseconds < least) {
+		return strconv.Itoa(least)
+	}
+	return displayTime
 }
