@@ -111,7 +111,7 @@ func TestInstallTakesOnlyWhatIsFree(t *testing.T) {
 			"[keys]\nzoom = ['prefix+z', 'Prefix+a']\n[ui]\ntab_bar_right = [{ type = 'command', command = 'mine' }]\n",
 			[]string{"prefix+shift+a panetalk.watch"}, "mine",
 		},
-		"a command": {"[[keys.command]]\nkey = 'prefix+A'\ncommand = 'mine'\n", []string{"prefix+A mine", "prefix+a panetalk.pick"}, "panetalk"},
+		"a command": {"[[keys.command]]\nkey = 'prefix+shift+a'\ncommand = 'mine'\n", []string{"prefix+shift+a mine", "prefix+a panetalk.pick"}, "panetalk"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -167,10 +167,10 @@ func TestAgentsTextStaysText(t *testing.T) {
 		agent := d.Agent(rig.StandIn{Window: "plain"})
 		d.tmux.Run("set-option", "-g", "@panetalk-borders", "on", ";", "select-window", "-t", agent.Pane)
 		d.load()
-		d.tmux.Run("rename-window", "-t", agent.Pane, "##[bold]##{pid}")
+		d.tmux.Run("rename-window", "-t", agent.Pane, "##[bold]##{pid}") // tmux keeps both signs before a bracket
 		d.Run("panetalk", "roster").OK()
 		agent.Run("panetalk", "send", "human", "\x1b[2J"+attack).OK()
-		d.shows(`✉ #[bold]#{pid}: \x1b[2J` + attack)
+		d.shows(`✉ ##[bold]#{pid}: \x1b[2J` + attack)
 		d.dismiss()
 
 		agent.Run("panetalk", "join", "--name", "請求書", "--role", "worker").OK()

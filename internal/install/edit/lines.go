@@ -141,15 +141,20 @@ func (r *Record) findLines(lines, ours []string) (start int, marked bool) {
 	}
 	start = -1
 	for i := from; i < len(lines) && (r.table() == "" || !opensTable(lines[i])); i++ {
-		if is(marker)(lines[i]) && i+1 < len(lines) && is(ours[0])(lines[i+1]) {
+		switch opens := is(marker)(lines[i]) && startsWith(lines[i+1:], ours[:1]); {
+		case opens && startsWith(lines[i+1:], ours):
 			return i, true
-		}
-		// Without the marker, only the whole of our text shows that it is ours.
-		if start < 0 && i+len(ours) <= len(lines) && slices.EqualFunc(ours, lines[i:i+len(ours)], func(a, b string) bool { return is(a)(b) }) {
+		case opens && !marked: // it may be another block of ours that opens alike, so look on
+			start, marked = i, true
+		case start < 0 && startsWith(lines[i:], ours): // without the marker, only the whole of our text shows that it is ours
 			start = i
 		}
 	}
-	return start, false
+	return start, marked
+}
+
+func startsWith(lines, ours []string) bool {
+	return len(ours) <= len(lines) && slices.EqualFunc(ours, lines[:len(ours)], func(a, b string) bool { return is(a)(b) })
 }
 
 func is(want string) func(string) bool {
