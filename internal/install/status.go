@@ -7,7 +7,7 @@ type State string
 
 // The states of a host.
 const (
-	Absent   State = "absent"   // the person does not use it
+	Absent   State = "absent"   // the person does not use it, or goes without a plugin that is an extra
 	Missing  State = "missing"  // it has not been set up
 	Outdated State = "outdated" // it was set up by another version or prefix, or an edit has gone
 	OK       State = "ok"
@@ -44,6 +44,8 @@ func (in *Installer) status(user *manifest, host setup.Host) HostState {
 		s.State = Absent
 	case c != nil && c.empty():
 		s.State = OK
+	case len(user.part(host.Name).Records) == 0 && host.Extra:
+		s.State = Absent
 	case len(user.part(host.Name).Records) == 0:
 		s.State = Missing
 	}

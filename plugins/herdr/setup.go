@@ -20,7 +20,7 @@ var manifest string
 // mark and two keys, each only where the person has set nothing.
 func Host() setup.Host {
 	return setup.Host{
-		Name: "herdr",
+		Name: "herdr", Extra: true,
 		Files: func(env setup.Env) ([]setup.Edit, error) {
 			text := strings.ReplaceAll(manifest, `"@PANETALK@"`, quoted(env.Panetalk()))
 			return []setup.Edit{setup.File(env.Libexec("herdr", "herdr-plugin.toml"), []byte(text))}, nil

@@ -27,6 +27,9 @@ type Host struct {
 	// Files go below Env.Libexec, with no question, whether or not the host is found.
 	Files func(Env) ([]Edit, error)
 
+	// Extra marks a plugin that no mail depends on, so that it is no fault to go without.
+	Extra bool
+
 	// Found reports whether the person uses the host.
 	Found func(Env) bool
 

@@ -11,8 +11,8 @@ import (
 // Host adds the line that loads the plugin to the end of tmux.conf, where it sees all of the person's settings.
 func Host() setup.Host {
 	return setup.Host{
-		Name:  "tmux",
-		Found: func(setup.Env) bool { return setup.OnPath("tmux") },
+		Name: "tmux", Extra: true,
+		Found: func(env setup.Env) bool { return setup.OnPath("tmux") && !loadsAlready(configFile(env)) },
 		Edits: func(env setup.Env) ([]setup.Edit, error) {
 			quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(literal(env.Hook("tmux")))
 			return []setup.Edit{setup.Optional(setup.Lines(configFile(env), `run-shell "`+quoted+`"`))}, nil
@@ -29,6 +29,19 @@ func configFile(env setup.Env) string {
 		}
 	}
 	return filepath.Join(env.Home, ".tmux.conf")
+}
+
+// loadsAlready reports whether the person loads the plugin by a line of their own, or by a plugin manager.
+func loadsAlready(config string) bool {
+	text, _ := os.ReadFile(config)
+	for line := range strings.Lines(string(text)) {
+		line = strings.TrimSpace(line)
+		loads := strings.HasPrefix(line, "run") || (strings.HasPrefix(line, "set") && strings.Contains(line, "@plugin"))
+		if loads && strings.Contains(line, "panetalk") && !strings.Contains(line, "|| exec") {
+			return true
+		}
+	}
+	return false
 }
 
 func exists(path string) bool {

@@ -10,6 +10,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/rig"
+	"panetalk/internal/rig/machines"
 	"panetalk/place"
 )
 
@@ -278,4 +279,40 @@ func TestItFollowsAnUpgradeAndLeavesOnUninstall(t *testing.T) {
 func TestOutsideTmuxItSaysWhatToDo(t *testing.T) {
 	t.Parallel()
 	rig.New(t).Run("panetalk", "tmux").Exits(2).Says("run-shell 'panetalk tmux'")
+}
+
+func TestInstallAddsNoSecondLine(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	const theirs = "set -g @plugin 'someone/panetalk'\n"
+	config := w.Write(w.Home+"/.config/tmux/tmux.conf", theirs)
+	w.Run("panetalk", "install", "--yes", "--prefix", w.Root+"/own").OK()
+	if got := w.Read(config) + w.Read(w.Home+"/.tmux.conf"); got != theirs {
+		t.Errorf("tmux would now read %q", got)
+	}
+}
+
+func TestWhatHappensOnALinkedMachineShowsHere(t *testing.T) {
+	t.Parallel()
+	linked := machines.Linked(t, "server", "desk")
+	d := newDesk(t, linked[1].World)
+	d.load()
+	far := linked[0].Join("far")
+	far.Run("panetalk", "send", "human", "from afar").OK()
+	d.shows("✉ far: from afar")
+	d.dismiss()
+	far.Run(rig.Program(t, "./internal/rig/state"), "pi", "waiting").OK()
+	d.markIs("1 unread · 1 waiting")
+
+	d.Join("near")
+	d.press("C-b", "A")
+	d.shows("shows a dialog · server lab:1")
+	d.shows("desk · ")
+	d.press("g")
+	d.shows("far is on another machine")
+	d.press("Down", "x")
+	d.markIs("1 waiting")
+	rig.Wait(t, "the mail to be read there too", func() bool { return !strings.Contains(linked[0].Run("panetalk", "status").Stdout, "unread") })
+	far.Kill()
+	d.markIs("")
 }
