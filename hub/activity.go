@@ -61,7 +61,7 @@ func (h *Hub) act(r *record, change func(*activity)) error {
 	if err == nil {
 		defer lock.Release()
 		before, after := changed()
-		err = disk.Replace(h.activityFile(r), disk.JSON(after))
+		err = disk.Swap(h.activityFile(r), disk.JSON(after))
 		h.flag(flagWaiting, ident.Box(r.Address), after.State == Waiting)
 		if before.State != after.State {
 			h.bell().Ring()
