@@ -17,6 +17,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/BurntSushi/toml"
@@ -67,7 +68,7 @@ type Hosts struct {
 	t       testing.TB
 	w       *rig.World
 	started int
-	trusted map[string]bool
+	trusted sync.Map // agents may be resumed side by side
 }
 
 // New puts the harnesses on the world's PATH, and their settings in its HOME.
@@ -77,7 +78,7 @@ func New(t testing.TB, w *rig.World) *Hosts {
 	if _, err := os.Stat(installed("version")); err != nil {
 		t.Fatal("the test harnesses are not installed: run internal/rig/harness/install.sh")
 	}
-	h := &Hosts{Model: model.Start(t), t: t, w: w, trusted: map[string]bool{}}
+	h := &Hosts{Model: model.Start(t), t: t, w: w}
 	t.Cleanup(h.stop)
 	for _, program := range h.glob(installed("bin/*")) {
 		w.Link(filepath.Base(program), program)
@@ -133,9 +134,8 @@ func overlay(base, more Settings) {
 
 // untrusted reports, once, that a harness has yet to be told to trust a folder.
 func (h *Hosts) untrusted(kind Kind, dir string) bool {
-	key := string(kind) + dir
-	defer func() { h.trusted[key] = true }()
-	return !h.trusted[key]
+	_, told := h.trusted.LoadOrStore(string(kind)+dir, true)
+	return !told
 }
 
 // setenv also reaches new panes, should the tmux server be running already.
