@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"panetalk/hub/internal/disk"
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
 	"panetalk/hub/internal/rules"
@@ -111,6 +112,8 @@ func Wakes(priority string) bool { return rules.Wakes(priority) }
 // ends. While it is open, senders count on someone listening.
 func (c *Caller) Watch(ctx context.Context) <-chan struct{} {
 	go func() {
+		// The first use of a type in JSON is slow, and is better spent waiting than waking.
+		disk.JSON([]any{mail.Header{}, mail.Receipt{}, Event{}, Message{}, activity{}})
 		timer := time.NewTicker(sweepWhileWaiting)
 		defer timer.Stop()
 		for {

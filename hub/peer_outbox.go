@@ -75,7 +75,7 @@ func outboxSlot(peer string, slot mail.Slot) mail.Slot {
 // tell queues a note. Only a person's word is synced: the rest can be asked for again.
 func (h *Hub) tell(peer string, note item) error {
 	slot := outboxSlot(peer, mail.Slot{Patience: h.patience, Hasty: note.Control == nil && note.Cancel+note.Stop == ""})
-	_, _, err := h.mail.Put(slot, mail.Header{ID: mail.Prefix + ident.Random(), Sent: clock.Now()}, string(disk.JSON(note)))
+	_, _, err := h.mail.Put(slot, mail.Header{ID: mail.Prefix + ident.Random(), Sent: clock.Now()}, string(disk.JSON(note)), nil)
 	return err
 }
 

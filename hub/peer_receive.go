@@ -111,7 +111,7 @@ func (h *Hub) takeMail(peer string, p *parcel, age time.Duration) error {
 		return err
 	}
 	// The refusal is kept, so that a repeat of the message is not judged anew.
-	entry, _, err := h.mail.Put(mail.Slot{Box: refusedBox, Once: true, Patience: h.patience}, header, "")
+	entry, _, err := h.mail.Put(mail.Slot{Box: refusedBox, Once: true, Patience: h.patience}, header, "", nil)
 	if err != nil {
 		return err
 	}

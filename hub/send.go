@@ -218,8 +218,8 @@ func (s *sending) askedBy() string {
 	return s.hub.activity(s.from).AskedBy
 }
 
-// post stores a message, notes it in the journals and the log, and reports
-// whether a reader heard the bell. With once, an id that is known is mail.ErrRepeat.
+// post stores a message, and reports whether a reader heard the bell. With
+// once, an id that is known is mail.ErrRepeat.
 func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err error) {
 	leave, err := h.enterThread(&header)
 	if err != nil {
@@ -235,13 +235,21 @@ func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err 
 	if err != nil {
 		return false, err
 	}
-	entry, heard, err := h.mail.Put(slot, header, body)
+	entry, heard, err := h.mail.Put(slot, header, body, func() { h.chronicle(&header) })
 	if errors.Is(err, mail.ErrFull) {
 		return false, failure(Refused, "mailbox-full", "%s has %d messages waiting, which is the limit (%s): try again once it has read some",
 			partyLabel(header.To), limit, h.cite(rules.Source{Key: "limits.mailbox"}))
 	} else if err != nil && !errors.Is(err, mail.ErrUnsynced) {
 		return false, err
 	}
+	h.markAnswered(&header)
+	h.share(&header)
+	return heard && !entry.Outbound(), err
+}
+
+// chronicle notes a message that has been accepted in the journals and the log.
+func (h *Hub) chronicle(header *mail.Header) {
+	box := ident.Box(header.To.Address)
 	h.mail.Note(box, header.ID)
 	if from := ident.Box(header.From.Address); from != box && from != ident.Hub {
 		h.mail.Note(from, header.ID)
@@ -249,10 +257,7 @@ func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err 
 	if header.Thread != "" {
 		h.mail.Note(threadJournal(header.Thread), header.ID)
 	}
-	h.logMessage(&header, accepted, header.Priority, false)
-	h.markAnswered(&header)
-	h.share(&header)
-	return heard && !entry.Outbound(), err
+	h.logMessage(header, accepted, header.Priority, false)
 }
 
 // whyWaiting tells the sender what stands between the message and its reader, if anything does.

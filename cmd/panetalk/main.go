@@ -42,14 +42,38 @@ func sections() []section {
 	}
 }
 
-func rootCommand() *cobra.Command {
-	root := &cobra.Command{
+// frequent are the commands that run so often that building all the others first would show.
+var frequent = map[string]func() *cobra.Command{
+	"send":    func() *cobra.Command { return testable(sendCommand()) },
+	"reply":   func() *cobra.Command { return testable(replyCommand()) },
+	"inbox":   func() *cobra.Command { return testable(inboxCommand()) },
+	"status":  statusCommand,
+	"version": versionCommand,
+}
+
+func bareRoot() *cobra.Command {
+	return &cobra.Command{
 		Use:   "panetalk",
 		Short: "Messages between coding agents, with nothing typed into their panes",
 		Example: "  panetalk roster\n" +
 			"  panetalk talk tell the billing review agent on server that the export is ready",
 		Version: version(),
 	}
+}
+
+// rootFor returns as much of the tree as a command line needs.
+func rootFor(args []string) *cobra.Command {
+	if len(args) == 0 || frequent[args[0]] == nil {
+		return rootCommand()
+	}
+	root := bareRoot()
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(frequent[args[0]]())
+	return root
+}
+
+func rootCommand() *cobra.Command {
+	root := bareRoot()
 	for _, s := range sections() {
 		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title + ":"})
 		for _, command := range s.commands {
@@ -68,7 +92,7 @@ func execute() error {
 	if hook := hookCommand(); len(os.Args) > 1 && os.Args[1] == hook.Name() {
 		return hook.RunE(hook, os.Args[2:])
 	}
-	command, err := tree.Execute(rootCommand())
+	command, err := tree.Execute(rootFor(os.Args[1:]))
 	var exit cli.Exit
 	if err != nil && wantsJSON(command) && !printed && !errors.As(err, &exit) {
 		_ = cli.JSON(os.Stdout, failureJSON(command, cli.Problem(err)))

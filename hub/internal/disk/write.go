@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sys/unix"
+
 	"panetalk/hub/internal/ident"
 )
 
@@ -46,10 +48,21 @@ func replace(path string, data []byte, durable bool) error {
 	if err != nil {
 		return err
 	}
-	if err = os.Rename(staged, path); err != nil {
+	if err = Rename(staged, path); err != nil {
 		Discard(staged)
 	}
 	return err
+}
+
+// Rename is os.Rename for files, without its look at the target first.
+func Rename(from, to string) error {
+	for {
+		if err := unix.Rename(from, to); err == nil {
+			return nil
+		} else if !errors.Is(err, unix.EINTR) {
+			return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
+		}
+	}
 }
 
 // Append adds one line to a file in a single write. It starts with a line
@@ -76,7 +89,7 @@ func Point(path, text string) error {
 		if err := os.Symlink(text, staged); err != nil {
 			return err
 		}
-		return os.Rename(staged, path)
+		return Rename(staged, path)
 	})
 }
 

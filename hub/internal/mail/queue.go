@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"panetalk/hub/internal/clock"
@@ -34,9 +35,9 @@ type Slot struct {
 // Bell returns the doorbell of a mailbox.
 func (s Store) Bell(box string) disk.Bell { return disk.Bell(s.BoxFile(bellOf(box), "bell")) }
 
-// Put commits a message by one rename, and syncs it. It reports whether a
-// reader was listening.
-func (s Store) Put(slot Slot, header Header, body string) (entry Entry, heard bool, err error) {
+// Put commits a message by one rename, and syncs it. It reports whether a reader
+// was listening. Meanwhile, if not nil, runs once the message is committed, while the disk works.
+func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (entry Entry, heard bool, err error) {
 	staged, err := disk.Stage(s.staging(), encode(header, body), !slot.Hasty)
 	if err != nil {
 		return entry, false, err
@@ -45,6 +46,11 @@ func (s Store) Put(slot Slot, header Header, body string) (entry Entry, heard bo
 	if heard, err = s.commit(staged, &entry, slot); err != nil {
 		disk.Discard(staged)
 		return entry, false, err
+	}
+	if meanwhile != nil {
+		var running sync.WaitGroup
+		running.Go(meanwhile)
+		defer running.Wait()
 	}
 	if slot.Hasty {
 		return entry, heard, nil
@@ -74,7 +80,7 @@ func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err e
 	if err := disk.Point(s.index(entry.ID), entry.Box+"/"+entry.stem()); err != nil {
 		return false, err
 	}
-	err = disk.InFolder(s.queue(slot.Box), func() error { return os.Rename(staged, s.path(*entry)) })
+	err = disk.InFolder(s.queue(slot.Box), func() error { return disk.Rename(staged, s.path(*entry)) })
 	if err != nil {
 		disk.Discard(s.index(entry.ID))
 		return false, err
@@ -146,7 +152,7 @@ func (s Store) Move(entry *Entry, state State) error {
 	if state.Final() {
 		filed := Entry{Day: Today(), ID: entry.ID, State: state}
 		to := s.path(filed)
-		if disk.InFolder(filepath.Dir(to), func() error { return os.Rename(from, to) }) == nil {
+		if disk.InFolder(filepath.Dir(to), func() error { return disk.Rename(from, to) }) == nil {
 			disk.Discard(s.index(entry.ID))
 			*entry = filed
 			return nil
@@ -154,7 +160,7 @@ func (s Store) Move(entry *Entry, state State) error {
 	}
 	moved := *entry
 	moved.State = state
-	if err := os.Rename(from, s.path(moved)); err != nil {
+	if err := disk.Rename(from, s.path(moved)); err != nil {
 		return err
 	}
 	*entry = moved
@@ -165,7 +171,7 @@ func (s Store) Move(entry *Entry, state State) error {
 func (s Store) SetAside(entry Entry) (string, error) {
 	from := s.path(entry)
 	to := filepath.Join(s.Dir, "damaged", filepath.Base(from))
-	err := disk.InFolder(filepath.Dir(to), func() error { return os.Rename(from, to) })
+	err := disk.InFolder(filepath.Dir(to), func() error { return disk.Rename(from, to) })
 	if err == nil {
 		disk.Discard(s.index(entry.ID))
 	}
