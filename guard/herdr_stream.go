@@ -109,14 +109,8 @@ func readLines(input io.Reader) <-chan inputLine {
 	go func() {
 		defer close(lines)
 		for reader := bufio.NewReader(input); ; {
-			var line []byte
-			err := bufio.ErrBufferFull
-			for errors.Is(err, bufio.ErrBufferFull) && len(line) <= longestLine {
-				var part []byte
-				part, err = reader.ReadSlice('\n')
-				line = append(line, part...)
-			}
-			if lines <- (inputLine{string(line), len(line) > longestLine}); err != nil {
+			line, err := readLine(reader, longestLine)
+			if lines <- (inputLine{string(line), errors.Is(err, bufio.ErrTooLong)}); err != nil {
 				return
 			}
 		}

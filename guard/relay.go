@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"os"
@@ -52,4 +53,19 @@ func relay(name string, argv []string, input io.Reader, output io.Writer) error 
 			return err
 		}
 	}
+}
+
+// readLine reads a whole line, with its end. It keeps none that is past the
+// limit, and returns [bufio.ErrTooLong] once it has passed over it.
+func readLine(lines *bufio.Reader, limit int) (line []byte, err error) {
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		if part, err = lines.ReadSlice('\n'); len(line) <= limit {
+			line = append(line, part...)
+		}
+	}
+	if len(line) > limit {
+		return nil, bufio.ErrTooLong
+	}
+	return line, err
 }

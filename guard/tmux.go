@@ -61,6 +61,8 @@ func isDevice(file *os.File) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
 }
 
+const longestCommand = 1 << 20
+
 // refusedLine takes the place of a line that is refused. tmux answers it with an
 // error block, so the caller still gets one answer for each line.
 const refusedLine = "panetalk-refused-this-line\n"
@@ -74,7 +76,7 @@ func (p *policy) control(call *tmux.Call, argv []string) error {
 		defer commands.Close()
 		lines := bufio.NewReader(os.Stdin)
 		for {
-			line, err := readLine(lines)
+			line, err := readLine(lines, longestCommand)
 			if err == nil {
 				err = p.checkLine(client.Line(string(bytes.TrimSuffix(line, []byte("\n")))))
 			} else if errors.Is(err, bufio.ErrTooLong) {
@@ -111,19 +113,4 @@ func (p *policy) checkLine(line *tmux.Call) error {
 		p = now
 	}
 	return p.check(line.Plan())
-}
-
-// readLine reads a whole line, but keeps none that is past the limit.
-func readLine(lines *bufio.Reader) (line []byte, err error) {
-	const limit = 1 << 20
-	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
-		var part []byte
-		if part, err = lines.ReadSlice('\n'); len(line) <= limit {
-			line = append(line, part...)
-		}
-	}
-	if err == nil && len(line) > limit {
-		return nil, bufio.ErrTooLong
-	}
-	return line, err
 }

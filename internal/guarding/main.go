@@ -29,9 +29,7 @@ func Main(run func(argv []string, hub guard.Hub) error) {
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		exitLike(failed)
 	}
-	if err.Error() != "" {
-		fmt.Fprintln(os.Stderr, "panetalk:", err)
-	}
+	fmt.Fprintln(os.Stderr, "panetalk:", err)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		os.Exit(exitNotFound)

@@ -46,13 +46,7 @@ func (c *Call) Attach(commands, out io.Writer) *Control {
 
 // Line returns the call that one line of the caller's input makes.
 func (c *Control) Line(text string) *Call {
-	flags := syntax.Flags{}
-	for _, letter := range []byte("LS") {
-		if value, given := c.call.line.Flags[letter]; given {
-			flags[letter] = value
-		}
-	}
-	return &Call{line: syntax.Line{Flags: flags}, text: text, input: c.call.input, world: c.call.world, control: c}
+	return &Call{line: syntax.ReadLine(socketFlags(c.call.line.Flags)), text: text, input: c.call.input, world: c.call.world, control: c}
 }
 
 // send has no time limit: the caller's line would wait in the same queue.
