@@ -67,7 +67,7 @@ func (r *reader) ifShell(f frame, c syntax.Command) {
 		r.job(f, shell.Script(r.expand(f, c.Arg(0), c.Flags['t'])))
 	}
 	var starts, printed []int
-	for _, branch := range c.Args[min(1, len(c.Args)):] {
+	for _, branch := range branches(c) {
 		start, length := len(r.plan.Strokes), 0
 		r.aside(f, func() { r.nested(f, branch) })
 		for _, stroke := range r.plan.Strokes[start:] {
@@ -88,6 +88,23 @@ func (r *reader) ifShell(f frame, c syntax.Command) {
 			lesser[i].Group = r.groups
 		}
 	}
+}
+
+// branches lists those of an if-shell that may run: both, unless its test is a constant.
+func branches(c syntax.Command) []syntax.Word {
+	both := c.Args[min(1, len(c.Args)):]
+	first := min(1, len(both))
+	always, never := "true", "false"
+	if c.Flags.Has("F") {
+		always, never = "1", "0"
+	}
+	switch c.Arg(0) {
+	case always:
+		return both[:first]
+	case never:
+		return both[first:]
+	}
+	return both
 }
 
 func (r *reader) runShell(f frame, c syntax.Command) {

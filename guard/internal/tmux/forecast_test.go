@@ -27,7 +27,7 @@ const (
 		"neww -a -t T cat|neww -db -t T cat|splitw -t T cat|splitw -dh -t T cat|splitw -b -t T cat|splitw -f -t T cat|" +
 		"new -d -s made -n new cat|killp -t T|killw -t T|swapw -s T -t T|swapp -s T -t T|swapp -d -s T -t T|rotatew -t T|selectl -t T tiled|" +
 		"joinp -s T -t T|joinp -d -s T -t T|breakp -s T -n new|movew -s T -t 7|movew -d -s T -t T|linkw -s T -t side:|respawnp -k -t T cat|setw -t T synchronize-panes on|set -gw synchronize-panes on|" +
-		"set -p -t T synchronize-panes off|set -wu -t T synchronize-panes"
+		"new -d -s made -t T|killp -a -t T|killw -a -t T|kill-session -a -t T|movew -r|movep -s T -t T|linkw -d -s T -t T|set -p -t T synchronize-panes off|set -wu -t T synchronize-panes"
 )
 
 // Wherever a chain's last target really leads, the plan has that pane, or

@@ -40,7 +40,7 @@ func (l *Layout) swap(c syntax.Command, to spot) bool {
 
 // join moves a pane into another window.
 func (l *Layout) join(c syntax.Command, to spot) bool {
-	l.lost = c.Flags['s'] == "" || l.marked != nil
+	l.lost = c.Flags['s'] == "" || l.marked != nil || c.Flags.Has("PXYz") // those move a floating pane
 	from, ok := l.one(c.Flags['s'], paneKind)
 	if !ok {
 		return l.lost
@@ -64,7 +64,7 @@ func (l *Layout) moveWindow(c syntax.Command) bool {
 	if c.Name == "break-pane" {
 		kind = paneKind
 	}
-	l.lost = l.lost || c.Flags.Has("abkr") || l.marked != nil
+	l.lost = l.lost || c.Flags.Has("abk") || l.marked != nil
 	from, found := l.one(c.Flags['s'], kind)
 	to, index, ok := l.slot(c.Flags['t'])
 	if !found || !ok {
@@ -91,6 +91,35 @@ func (l *Layout) moveWindow(c syntax.Command) bool {
 	s.link(index, w)
 	s.forgetFront()
 	l.turn(Adrift)
+	return true
+}
+
+// linkWindow shows a window in a second session.
+func (l *Layout) linkWindow(c syntax.Command) bool {
+	l.lost = l.lost || c.Flags.Has("abk") || l.marked != nil
+	from, found := l.one(c.Flags['s'], windowKind)
+	to, index, ok := l.slot(c.Flags['t'])
+	if !found || !ok {
+		return l.lost
+	}
+	s := to.session
+	if l.lost = l.lost || s.shuffled || s.position(from.window) >= 0 || s.at(index) != nil; l.lost {
+		return true
+	}
+	if index < 0 {
+		index = s.firstFree(s.base)
+	}
+	s.link(index, from.window)
+	s.forgetFront()
+	l.turn(Adrift)
+	return true
+}
+
+// renumber is move-window -r, after which windows keep only their names and ids.
+func (l *Layout) renumber() bool {
+	for _, s := range l.sessions {
+		s.shuffled = true
+	}
 	return true
 }
 

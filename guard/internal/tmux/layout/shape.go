@@ -34,9 +34,17 @@ func (l *Layout) newSession(step Step) bool {
 	if slices.ContainsFunc(l.sessions, func(s *session) bool { return s.name == name && name != "" }) {
 		return step.Flags.Has("A") && l.attach(syntax.Command{Spec: syntax.Lookup("attach"), Flags: syntax.Flags{'t': "=" + name}})
 	}
-	l.lost = l.lost || step.Flags.Has("t") || step.Flags.Has("A") && name == ""
+	l.lost = l.lost || step.Flags.Has("A") && name == ""
 	s := &session{name: name, windows: &windows{}, current: l.freshWindow(step), noLast: true, base: l.blank.BaseIndex}
 	s.link(s.base, s.current)
+	if step.Flags.Has("t") { // it shares another session's windows, and is named after that one unless -s is given
+		shared, found := l.one(step.Flags['t'], sessionKind)
+		if l.lost = !found || name == "" || !step.Flags.Has("d"); l.lost {
+			return true
+		}
+		s.windows, s.renumbers = shared.session.windows, shared.session.renumbers
+		s.forgetFront()
+	}
 	if l.sessions = append(l.sessions, s); l.client == nil {
 		l.home = nil
 	}
@@ -128,8 +136,11 @@ func (l *Layout) respawn(step Step, at spot) {
 func (l *Layout) kill(c syntax.Command, at spot) {
 	w := at.window
 	switch {
-	case c.Flags.Has("aCg") || c.Name == "kill-pane" && at.pane == nil:
+	case c.Flags.Has("Cfg") || c.Name == "kill-pane" && at.pane == nil:
 		l.lost = true
+	case c.Flags.Has("a"):
+		l.killOthers(c, at)
+		return
 	case c.Name == "kill-session":
 		l.dropSession(at.session)
 	case c.Name == "kill-window":
@@ -148,6 +159,31 @@ func (l *Layout) kill(c syntax.Command, at spot) {
 	}
 	if l.cursor != nil && (l.cursor.window == w || l.cursor.session == at.session && c.Name == "kill-session") {
 		l.turn(Adrift)
+	}
+}
+
+// killOthers is kill with -a: all go but the target.
+func (l *Layout) killOthers(c syntax.Command, keep spot) {
+	var others []spot
+	switch c.Name {
+	case "kill-pane":
+		for _, p := range keep.window.panes {
+			others = append(others, spot{keep.session, keep.window, p})
+		}
+	case "kill-window":
+		for _, link := range keep.session.links {
+			others = append(others, spotOf(keep.session, link.window))
+		}
+	default:
+		for _, s := range l.sessions {
+			others = append(others, spotOf(s, s.current))
+		}
+	}
+	for _, other := range others {
+		if kept := other.session == keep.session && (c.Name == "kill-session" ||
+			other.window == keep.window && (c.Name == "kill-window" || other.pane == keep.pane)); !kept {
+			l.kill(syntax.Command{Spec: c.Spec}, other)
+		}
 	}
 }
 

@@ -45,7 +45,12 @@ func (l *Layout) Apply(step Step) bool {
 		return l.newSession(step)
 	case "new-window":
 		return l.newWindow(step)
+	case "link-window":
+		return l.linkWindow(c)
 	case "move-window", "break-pane":
+		if c.Flags.Has("r") {
+			return l.renumber()
+		}
 		return l.moveWindow(c)
 	case "attach-session", "switch-client":
 		return l.attach(c)
@@ -74,7 +79,7 @@ func (l *Layout) Apply(step Step) bool {
 		l.kill(c, at)
 	case "swap-pane", "swap-window":
 		return l.swap(c, at)
-	case "join-pane":
+	case "join-pane", "move-pane":
 		return l.join(c, at)
 	case "select-layout", "next-layout", "previous-layout", "resize-pane", "resize-window":
 		at.window.reshaped = true
