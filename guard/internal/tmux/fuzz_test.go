@@ -19,7 +19,7 @@ func (cannedWorld) server([]string) *server {
 	var s *server
 	s = newServer(func(_ string, commands ...[]string) (string, error) {
 		row := func(pane, window, active string) string {
-			fields := []string{"", pane, "0", "1", "/s", "lab", window, "w" + window, "$0", "@" + window, "", active, "0", "1", "0", "0", "0", "0", "0", "0", "0", "000", "\n"}
+			fields := []string{"", pane, "0", "1", "/s", "lab", window, "w" + window, "$0", "@" + window, "", active, "0", "1", "0", "0", "0", "0", "0", "0", "0", "000", "0", "", "\n"}
 			return strings.Join(fields, s.separator)
 		}
 		switch last := commands[len(commands)-1]; {

@@ -92,7 +92,7 @@ func (s *server) rejects(commands [][]string) bool {
 const rowFields = "#{pane_id} #{?pane_dead,0,#{pane_pid}} #{pid} #{socket_path} #{session_name} #{window_index} #{window_name} " +
 	"#{session_id} #{window_id} #{session_group} #{window_active} #{window_last_flag} #{pane_active} #{pane_last} " +
 	"#{pane_marked} #{pane_synchronized} #{renumber-windows} #{base-index} #{pane-base-index} #{pane_top} " +
-	"#{pane_in_mode}#{pane_input_off}#{?pane_active,0,#{window_zoomed_flag}}"
+	"#{pane_in_mode}#{pane_input_off}#{?pane_active,0,#{window_zoomed_flag}} #{pane_input_off} #{pane_mode}"
 
 func (s *server) rowFormat() string {
 	return s.separator + strings.ReplaceAll(rowFields, " ", s.separator) + s.separator
@@ -112,7 +112,7 @@ func (s *server) rows(text string) []layout.Row {
 			SessionID: f[7], WindowID: f[8], Group: f[9], CurrentWindow: f[10] == "1", LastWindow: f[11] == "1",
 			Active: f[12] == "1", Last: f[13] == "1", Marked: f[14] == "1", Synchronized: f[15] == "1",
 			Renumbers: f[16] == "1", BaseIndex: number(f[17]), PaneBaseIndex: number(f[18]), Top: number(f[19]),
-			PassedOver: f[20] != "000",
+			PassedOver: f[20] != "000", InputOff: f[21] == "1", Scrolling: f[22] == "copy-mode" || f[22] == "view-mode",
 		})
 	}
 	return rows
@@ -153,10 +153,14 @@ func (s *server) find(target string) (*layout.Row, error) {
 
 // panes lists the panes that keys for a target reach as things stand. Unless the
 // command is alone, another may first end the zoom or mode that shields a pane.
+// Without copies the text is pasted or piped, which no mode stops.
 func (s *server) panes(target string, copies, alone bool) ([]typing.Pane, error) {
 	row, err := s.find(target)
 	if row == nil {
 		return nil, err
+	}
+	if alone && copies && (row.InputOff || row.Scrolling) {
+		return nil, nil
 	}
 	if !copies || !row.Synchronized {
 		return []typing.Pane{row.Pane}, nil

@@ -22,6 +22,7 @@ type Row struct {
 	CurrentWindow, LastWindow     bool
 	Active, Last, Marked          bool
 	PassedOver                    bool // it gets no copies of keys: it is in a mode, disabled, or hidden by zoom
+	InputOff, Scrolling           bool // it takes no keys itself; in copy mode they only run that mode's bindings
 	Synchronized, Renumbers       bool
 	BaseIndex, PaneBaseIndex, Top int
 }
