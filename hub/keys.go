@@ -86,6 +86,9 @@ type Keys struct {
 	Words   bool        // they are more than a repair
 	Refused bool
 	Reason  string
+	// Openings are the arguments of harnesses that are about to be started, each
+	// of which may become a prompt. An empty one stands for text that is not known.
+	Openings []string
 }
 
 // typed is the stored form of [Keys].
@@ -96,6 +99,8 @@ type typed struct {
 	Text    string       `json:"text,omitempty"`
 	Enter   bool         `json:"enter,omitempty"`
 	Refused bool         `json:"refused,omitempty"` // words were
+
+	Openings []string `json:"openings,omitempty"`
 }
 
 func paneName(pane place.Place) string { return ident.Derived(pane.Mux, pane.Server, pane.Pane) }
@@ -116,13 +121,20 @@ func (c *Caller) RecordKeys(keys Keys) {
 		event.Kind = "keys-allowed"
 		entry.Text, entry.Enter = fmt.Sprintf("%.*s", keptText, strings.TrimSpace(keys.Text)), strings.Contains(keys.Text, "\n")
 	}
-	if entry.Refused || entry.Enter || entry.Text != "" {
-		if info, err := os.Stat(h.file("keys")); err == nil && info.Size() > maxKeysFile {
-			_ = os.Rename(h.file("keys"), h.file("keys.old"))
-		}
-		_ = disk.Append(h.file("keys"), disk.JSON(entry))
+	for _, arg := range keys.Openings {
+		entry.Openings = append(entry.Openings, opening(arg))
+	}
+	if entry.Refused || entry.Enter || entry.Text != "" || entry.Openings != nil {
+		h.remember(entry)
 	}
 	h.log(event)
+}
+
+func (h *Hub) remember(entry typed) {
+	if info, err := os.Stat(h.file("keys")); err == nil && info.Size() > maxKeysFile {
+		_ = os.Rename(h.file("keys"), h.file("keys.old"))
+	}
+	_ = disk.Append(h.file("keys"), disk.JSON(entry))
 }
 
 // recentKeys yields what was recorded within some time, newest first.
@@ -152,7 +164,7 @@ func (h *Hub) LastRefusal(pane place.Place) time.Time {
 
 // typedByProgram reports whether recorded keys made or submitted a prompt.
 func (h *Hub) typedByProgram(r *record, prompt string) bool {
-	if givenAtLaunch(r, prompt) {
+	if givenAtLaunch(r, prompt) || h.openedByProgram(r, prompt) {
 		return true
 	}
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
