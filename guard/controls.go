@@ -16,8 +16,10 @@ func verbs(args []string) []string {
 		return nil
 	}
 	var words []string
-	for _, arg := range args[1:] {
+	for i, arg := range args[1:] {
 		switch {
+		case arg == "--":
+			return append(words, args[i+2:]...)
 		case len(words) > 0 && words[0] == "run":
 			return words
 		case arg == "--help" || arg == "-h":
@@ -47,6 +49,22 @@ func personsControl(args []string) string {
 	switch pair := words[0] + " " + words[1]; pair {
 	case "relay approve", "link invite", "link join", "link revoke", "link serve":
 		return pair
+	}
+	return ""
+}
+
+// speech returns the command, such as "thread send", with which the arguments
+// would write to an agent, start one or read a thread in the name of whoever runs
+// them, or "".
+func speech(args []string) string {
+	words := append(verbs(args), "", "")
+	switch words[0] {
+	case "send", "talk", "reply", "ask", "spawn":
+		return words[0]
+	case "thread":
+		if words[1] != "" && words[1] != "list" {
+			return "thread " + words[1]
+		}
 	}
 	return ""
 }

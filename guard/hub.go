@@ -65,4 +65,7 @@ type Verdict struct {
 	Words   bool // the keys are more than a repair
 	Refused bool // nothing was typed
 	Reason  string
+	// Openings are the arguments of agents that the call starts, each of which
+	// may become a prompt. An empty one stands for text that the call does not show.
+	Openings []string
 }

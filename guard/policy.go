@@ -37,24 +37,52 @@ func (p *policy) check(plan typing.Plan) error { return p.enforce(p.judge(plan, 
 // judge rules on all that a plan types and starts. It records nothing.
 func (p *policy) judge(plan typing.Plan, depth int) []ruling {
 	var rulings []ruling
+	openings := slices.Clip(plan.Openings)
 	for _, stroke := range sum(plan.Strokes) {
 		occupant := p.occupant(stroke.Pane)
 		rulings = append(rulings, p.ruleOn(stroke, occupant))
 		if occupant.agent == (Agent{}) && !occupant.reader && stroke.Doubt == "" {
 			// A shell there has no agent above it, so this is the only call to judge.
-			for _, command := range shell.Script(stroke.Keys.Lines()) {
+			commands := shell.Script(stroke.Keys.Lines())
+			openings = append(openings, shell.Openings(commands)...)
+			for _, command := range commands {
+				rulings = append(rulings, p.posing(command.Args, stroke.Pane)...)
 				rulings = append(rulings, p.follow(command, stroke.Pane, depth)...)
 			}
 		}
 	}
-	for _, args := range plan.Launches {
-		command := shell.Command{Args: args, Input: string(typing.Unseen)}
-		if control := personsControl(args); control != "" {
+	for _, launch := range plan.Launches {
+		if control := personsControl(launch.Args); control != "" {
 			rulings = append(rulings, refuseControl(ruling{Verdict: Verdict{From: p.caller.Agent}}, control))
+		} else if !launch.Answered {
+			rulings = append(rulings, p.posing(launch.Args, typing.Pane{})...)
 		}
-		rulings = append(rulings, p.follow(command, typing.Pane{}, depth)...)
+		rulings = append(rulings, p.follow(shell.Command{Args: launch.Args, Input: string(typing.Unseen)}, typing.Pane{}, depth)...)
+	}
+	if len(openings) > 0 {
+		rulings = append(rulings, p.opening(openings))
 	}
 	return rulings
+}
+
+// posing refuses a command that would speak for the person, if the arguments are one.
+func (p *policy) posing(args []string, in typing.Pane) []ruling {
+	if command := speech(args); command != "" {
+		return []ruling{refuseSpeech(ruling{Verdict: Verdict{From: p.caller.Agent, Pane: in.Place}}, command)}
+	}
+	return nil
+}
+
+// opening lets an agent start another with a prompt, and has the hub remember it.
+func (p *policy) opening(prompts []typing.Keys) ruling {
+	r := ruling{Verdict: Verdict{From: p.caller.Agent}}
+	for _, prompt := range prompts {
+		if prompt == typing.Unseen {
+			prompt = ""
+		}
+		r.Openings = append(r.Openings, string(prompt))
+	}
+	return r.allow("arguments for a new agent")
 }
 
 // follow judges a call to a multiplexer that would be made from a pane.

@@ -62,6 +62,12 @@ func refuseControl(r ruling, control string) ruling {
 			"Ask your human to run it: panetalk send human 'your request'")
 }
 
+func refuseSpeech(r ruling, command string) ruling {
+	return r.refuse("a command that would pass for a person's: "+command,
+		"In a pane, a window, a popup or a job, `panetalk "+command+"` would not count as yours, and could pass for your human's.\n"+
+			"Run it in your own shell instead.")
+}
+
 func refuseDashboard(r ruling) ruling {
 	r.Words = false
 	return r.refuse("keys for the dashboard",

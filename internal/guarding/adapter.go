@@ -103,6 +103,7 @@ func (a *adapter) Record(v guard.Verdict) {
 	ask(a, func() bool {
 		a.caller.RecordKeys(hub.Keys{
 			To: forHub(v.To), Pane: v.Pane, Text: v.Text, Words: v.Words, Refused: v.Refused, Reason: v.Reason,
+			Openings: v.Openings,
 		})
 		return true
 	})

@@ -13,9 +13,10 @@ type lexer struct {
 
 // A simple command is its words, and the text that the script gives it as input.
 type simple struct {
-	words []string
-	input string
-	piped bool // its input is the output of the command before it
+	words      []string
+	input      string
+	piped      bool // its input is the output of the command before it
+	redirected bool // its input is a file, or the script's own text
 }
 
 const unseen = string(Unseen)
@@ -45,6 +46,7 @@ func (l *lexer) list(closer byte) {
 		case c == '#':
 			l.rest = l.rest[len(firstLine(l.rest)):]
 		case l.atRedirection():
+			now.redirected = now.redirected || c == '<'
 			now.input += l.redirection(closer)
 		case strings.IndexByte(";&|\n()", c) >= 0:
 			if c == '(' {

@@ -21,6 +21,8 @@ type Command struct {
 	Args []string
 	// Input is its standard input where the script spells that out, else Unseen.
 	Input string
+	// Fed is whether the script gives it input, by a pipe or a redirection.
+	Fed bool
 	// Strayed is whether TMUX may be unset for it, so that tmux picks the default server.
 	Strayed bool
 }
@@ -47,6 +49,7 @@ type finder struct {
 	found   []Command
 	work    int
 	strayed bool
+	fed     bool // of the simple command that is being read
 }
 
 // giveUp notes that past a limit anything may be run.
@@ -74,6 +77,7 @@ func (f *finder) script(text string, parameters []string, depth int) {
 		if input == "" {
 			input = unseen
 		}
+		f.fed = c.piped || c.redirected
 		f.command(c.words, input, depth)
 	}
 }
@@ -107,12 +111,13 @@ func (f *finder) command(args []string, input string, depth int) {
 		f.giveUp()
 		return
 	}
-	f.found = append(f.found, Command{Args: args, Input: input, Strayed: f.strayed})
+	f.found = append(f.found, Command{Args: args, Input: input, Fed: f.fed, Strayed: f.strayed})
 	switch program := filepath.Base(args[0]); {
-	case isShell(program) || program == unseen && slices.ContainsFunc(args, isDashC):
+	case isShell(program) || (program == unseen || program == "flock") && slices.ContainsFunc(args, isDashC):
 		f.shell(args, input, depth)
 	case program == "eval" || program == "watch" || program == "trap":
 		f.script(strings.Join(operands(args), " "), nil, depth+1)
+	case program == "command" && len(args) > 1 && among(args[1], "-v -V"): // it only looks the name up
 	case program == "xargs":
 		f.wrapped(fromXargs(args), unseen, depth)
 	case !isFollowed(program) && !onlyMentions(program):
@@ -133,14 +138,24 @@ func (f *finder) shell(args []string, input string, depth int) {
 // wrapped follows a program that is named among another's arguments. Wrappers
 // are too many to list (env, nohup, timeout, direnv exec, find -exec), so any
 // program counts as one unless it is known only to mention its arguments.
+//
+// Behind a program that is not known for a wrapper, a name counts only if words
+// are spelt out after it: `cargo install herdr` and `cp tmux "$DIR"` run neither.
 func (f *finder) wrapped(args []string, input string, depth int) {
-	at := slices.IndexFunc(args[1:], func(word string) bool {
-		program := filepath.Base(word)
-		return !isAssignment(word) && (isFollowed(program) || isShell(program) || program == "xargs")
-	})
-	if at >= 0 {
-		f.command(args[1+at:], input, depth+1)
-	} else if rest := operands(args); len(rest) > 0 && isWrapper(filepath.Base(args[0])) {
+	known, rest := isWrapper(filepath.Base(args[0])), operands(args)
+	if known && len(rest) > 0 && len(rest) == len(args)-1 { // with no flags, whose values could pass for it, the program is the next word
+		f.command(rest, input, depth+1)
+		return
+	}
+	for i := 1; i < len(args); i++ {
+		program := filepath.Base(args[i])
+		spelt := i+1 < len(args) && !strings.Contains(args[i+1], unseen)
+		if !isAssignment(args[i]) && (isShell(program) || program == "xargs" || isFollowed(program) && (known || spelt)) {
+			f.command(args[i:], input, depth+1)
+			return
+		}
+	}
+	if known && len(rest) > 0 {
 		f.command(rest, input, depth+1)
 	}
 }
@@ -196,11 +211,11 @@ func isShell(program string) bool { return among(program, "sh bash dash zsh ksh 
 
 // isWrapper lists the commonest wrappers, behind which any program is reported.
 func isWrapper(program string) bool {
-	return among(program, "exec command env nohup setsid nice time timeout stdbuf sudo npx bunx uvx")
+	return among(program, "exec command env nohup setsid nice time timeout stdbuf sudo npx bunx uvx xargs")
 }
 
 // onlyMentions lists programs that do not run their arguments, or not here.
 func onlyMentions(program string) bool {
 	return among(program, "echo printf grep egrep rg ag git man which type pgrep cat less vi vim nvim "+
-		"for case ssh mosh docker podman kubectl")
+		": true cd ls for case ssh mosh docker podman kubectl")
 }

@@ -17,29 +17,50 @@ func calls(script string) string {
 }
 
 var scripts = map[string]string{
-	`tmux a 'b c' "d\"" e\ f \; g`:                  `a|b c|d"|e f|;|g`,
-	"a && tmux b || (tmux c) & { tmux d; }\ntmux e": "b / c / d / e",
-	`if tmux a; then ! tmux b; fi # tmux c`:         "a / b",
-	`tmux a >x 2>&1 <y b &>z`:                       "a|b",
-	`X='a b'; tmux $X "$X" ${X} $Y`:                 "a|b|a b|a|b|?",
-	`X=a; X=b; tmux $X`:                             "?",
-	`X=a; for X in b; do tmux $X; done`:             "?",
-	"echo \"$(tmux a)\" `tmux b`":                   "a / b",
-	`A=1 env -u B nice -n 5 /usr/bin/tmux a`:        "a",
-	`find . -exec tmux a {} +`:                      "a|{}|+",
-	`bash -lc 'tmux "$1"' sh a`:                     "a",
-	`eval "tmux a"; watch -n 1 'tmux b'`:            "a / b",
-	`xargs tmux a; xargs -I% tmux b%`:               "a|? / b?",
-	`echo 'tmux a' | sh; sh <<<'tmux b'`:            "a / b",
-	"cat <<E\ntmux a\nE\ntmux b":                    "b",
-	`tmux $'a\x62'`:                                 "?a\\x62",
-	`echo tmux a; grep tmux b; ssh host tmux c`:     "",
-	`tmux 'never closed`:                            "never closed",
+	`tmux a 'b c' "d\"" e\ f \; g`:                                              `a|b c|d"|e f|;|g`,
+	"a && tmux b || (tmux c) & { tmux d; }\ntmux e":                             "b / c / d / e",
+	`if tmux a; then ! tmux b; fi # tmux c`:                                     "a / b",
+	`tmux a >x 2>&1 <y b &>z`:                                                   "a|b",
+	`X='a b'; tmux $X "$X" ${X} $Y`:                                             "a|b|a b|a|b|?",
+	`X=a; X=b; tmux $X`:                                                         "?",
+	`X=a; for X in b; do tmux $X; done`:                                         "?",
+	"echo \"$(tmux a)\" `tmux b`":                                               "a / b",
+	`A=1 env -u B nice -n 5 /usr/bin/tmux a`:                                    "a",
+	`find . -exec tmux a {} +`:                                                  "a|{}|+",
+	`bash -lc 'tmux "$1"' sh a`:                                                 "a",
+	`eval "tmux a"; watch -n 1 'tmux b'`:                                        "a / b",
+	`xargs tmux a; xargs -I% tmux b%`:                                           "a|? / b?",
+	`echo 'tmux a' | sh; sh <<<'tmux b'`:                                        "a / b",
+	"cat <<E\ntmux a\nE\ntmux b":                                                "b",
+	`tmux $'a\x62'`:                                                             "?a\\x62",
+	`echo tmux a; grep tmux b; ssh host tmux c`:                                 "",
+	`cp tmux "$D"; cd a/tmux; sudo apt install tmux; : tmux a; command -v tmux`: "",
+	`sudo -u me tmux $A; direnv exec . tmux b`:                                  "? / b",
+	`flock f -c 'tmux a'; flock f tmux b`:                                       "a / b",
+	`tmux 'never closed`:                                                        "never closed",
 }
 
 func TestScript(t *testing.T) {
 	for script, want := range scripts {
 		if got := calls(script); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}
+
+func TestOpenings(t *testing.T) {
+	for script, want := range map[string]string{
+		`claude; codex --yolo; echo pi 'do x'; cd pi`: "",
+		`cd a && claude --model opus 'do x'`:          "opus|do x",
+		`panetalk run -- pi --prompt=go @brief.md`:    "go|--prompt=go|?",
+		`direnv exec . codex "see $(cat brief)"`:      "?",
+		`cat brief | claude -p; pi <brief`:            "?|?",
+	} {
+		var got []string
+		for _, opening := range Openings(Script(script)) {
+			got = append(got, strings.ReplaceAll(string(opening), unseen, "?"))
+		}
+		if strings.Join(got, "|") != want {
 			t.Errorf("%s: got %q, want %q", script, got, want)
 		}
 	}

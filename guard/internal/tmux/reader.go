@@ -281,6 +281,7 @@ func (r *reader) postponed(f frame, byKey bool, follow func(frame)) {
 // job follows the programs that the server would start.
 func (r *reader) job(f frame, commands []shell.Command) {
 	r.jobs = r.jobs || len(commands) > 0 && !f.later
+	r.plan.Openings = append(r.plan.Openings, shell.Openings(commands)...)
 	r.aside(f, func() {
 		for _, command := range commands {
 			switch program := command.Program(); {
@@ -295,10 +296,16 @@ func (r *reader) job(f frame, commands []shell.Command) {
 					r.client(stray, command)
 				}
 			case program == "herdr" || program == "panetalk":
-				r.plan.Launches = append(r.plan.Launches, command.Args)
+				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate)
+				r.plan.Launches = append(r.plan.Launches, typing.Launch{Args: command.Args, Answered: answered})
 			}
 		}
 	})
+}
+
+// isTemplate reports whether a word has a place for an answer to command-prompt.
+func isTemplate(word string) bool {
+	return strings.Contains(word, "%%") || strings.Contains(word, "%1")
 }
 
 // looksLikeTmux reports whether a program that is not spelt out, such as

@@ -10,13 +10,22 @@ const MaxDepth = 16
 // A Plan is all that one call would type and start.
 type Plan struct {
 	Strokes []Stroke
-	// Launches are the programs that the call has a server start, as argv,
+	// Launches are the programs that the call has a server start,
 	// less those that the grammar has already followed itself.
-	Launches [][]string
+	Launches []Launch
+	// Openings may be first prompts for agents that the call starts.
+	Openings []Keys
+}
+
+// A Launch is a program that a server would start.
+type Launch struct {
+	Args []string
+	// Answered is whether a person's answer to a prompt fills in its arguments.
+	Answered bool
 }
 
 // Empty reports whether there is nothing in the plan to judge.
-func (p Plan) Empty() bool { return len(p.Strokes) == 0 && len(p.Launches) == 0 }
+func (p Plan) Empty() bool { return len(p.Strokes)+len(p.Launches)+len(p.Openings) == 0 }
 
 // A Stroke is some keys on their way to one pane. A target that does not exist
 // gets no stroke, so that the multiplexer reports it in its own words.
