@@ -85,3 +85,19 @@ func TestASignalReachesARelayedClient(t *testing.T) {
 	job.Wait().Says("%exit")
 	rig.Wait(t, "the client to leave", func() bool { return w.Tmux().Run("list-clients") == "" })
 }
+
+// Go resets the others before any code of the guard runs, and keeps no public record of them.
+func TestIgnoredAndBlockedSignalsStaySo(t *testing.T) {
+	w, me, _ := pair(t)
+	if w.Sh("env --block-signal=TERM cat /proc/self/status").Code != 0 {
+		t.Skip("needs Linux, and GNU's env")
+	}
+	w.Write("fake/tmux", "#!/usr/bin/env -S grep -hsE ^Sig(Blk|Ign) /proc/self/status\n")
+	caller := me.Env("PATH=" + w.Shims + ":" + w.Root + "/fake:/usr/bin:/bin")
+	for _, flags := range []string{"", "--ignore-signal=HUP,INT,TSTP,TTIN,TTOU", "--block-signal=PIPE,USR1,USR2,ALRM,WINCH,TSTP"} {
+		got := caller.Sh("env " + flags + " tmux ls || true").Says("SigIgn").Stdout
+		if want := caller.Sh("env " + flags + " " + w.Root + "/fake/tmux ls || true").Stdout; got != want {
+			t.Errorf("%s: got\n%s\nwant\n%s", flags, got, want)
+		}
+	}
+}

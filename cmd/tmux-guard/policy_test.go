@@ -60,6 +60,19 @@ func TestAnOrphanIsKnownByItsMark(t *testing.T) {
 	wantTyped(t, critic, "")
 }
 
+func TestAServerThatAnAgentStartsIsThatAgents(t *testing.T) {
+	w, me, _ := pair(t)
+	var self struct{ Address string }
+	me.Run("panetalk", "join", "--name", "me").OK()
+	me.Run("panetalk", "where", "--json").OK().JSON(&self)
+	script := w.Write("who", "#!/bin/sh\npanetalk where --json >$0.1\nunset PANETALK_AGENT\npanetalk where --json >$0.2\n")
+	me.Env("PANETALK_AGENT="+self.Address).Run("tmux", "-L", "own", "-f", "/dev/null", "new-session", "-d", script).OK()
+	rig.Wait(t, "the pane to be a person's", func() bool { return strings.Contains(w.Read(script+".2"), "human://") })
+	if first := w.Read(script + ".1"); !strings.Contains(first, self.Address) {
+		t.Errorf("the pane began as %s", first)
+	}
+}
+
 func TestASandboxThatHidesThePanesIsStillGuarded(t *testing.T) {
 	w, me, _ := pair(t)
 	const sandbox = "unshare --user --map-current-user --pid --fork --mount-proc "
@@ -139,6 +152,18 @@ func TestThePersonsControlsAndDashboardAreOutOfReach(t *testing.T) {
 func TestWordsForAnAgentThatTheCallStartsAreRefused(t *testing.T) {
 	_, me, _ := pair(t)
 	me.Sh("tmux new-window 'cd / && exec claude' \\; send-keys 'go on'").Exits(4).Says("claude")
+}
+
+func TestAShieldThatTheCallGetsPastProtectsNothing(t *testing.T) {
+	w, me, critic := pair(t)
+	w.Tmux().Run("copy-mode", "-t", "critic", ";", "set-buffer", "go on")
+	me.Sh("tmux paste-buffer -t critic").Exits(4)
+	me.Sh("tmux send-keys -t critic q \\; send-keys -t critic 'go on'").Exits(4)
+	w.Tmux().Run("copy-mode", "-qt", "critic", ";", "select-pane", "-dt", "critic")
+	me.Sh("tmux select-pane -et critic \\; send-keys -t critic 'go on'").Exits(4)
+	me.Sh("tmux pipe-pane -It critic 'echo go on'").Exits(4)
+	w.Tmux().Run("select-pane", "-et", "critic")
+	wantTyped(t, critic, "")
 }
 
 func TestCommandsTypedIntoAnEditorAreOnlyText(t *testing.T) {
