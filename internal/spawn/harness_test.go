@@ -1,6 +1,8 @@
 package spawn_test
 
 import (
+	"bytes"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -10,6 +12,8 @@ import (
 	"panetalk/internal/rig/model"
 	"panetalk/internal/spawn"
 )
+
+var replyLine = regexp.MustCompile(`panetalk reply m_\w+`)
 
 func TestARealHarnessJoinsAndAnswersItsTask(t *testing.T) {
 	t.Parallel()
@@ -23,20 +27,27 @@ func TestARealHarnessJoinsAndAnswersItsTask(t *testing.T) {
 				hosts.Start(kind, harness.Options{Window: "first"}) // where a person trusts the hooks
 			}
 			boss, script := w.Join("boss"), hosts.Model.Script("")
-			gate := model.NewGate()
-			script.Queue(model.Say("reading").After(gate))
+			script.Answer(func(request model.Request) model.Step {
+				if task := request.Find("> count the rows"); len(task) > 0 && !bytes.Contains(request.Raw, []byte("nine rows")) {
+					return model.Shell(replyLine.FindString(task[0].Text) + " 'nine rows'")
+				}
+				return model.Say("done")
+			})
+			t.Cleanup(func() {
+				if t.Failed() {
+					t.Log(script.Requests())
+				}
+			})
 			var got spawn.Result
 			boss.Run("panetalk", "spawn", "--json", "--name", "helper", "--task", "count the rows", "--", string(kind)).OK().JSON(&got)
 			if got.Harness != string(kind) || got.WindowName != "helper" || !strings.Contains(strings.Join(got.Can, " "), hub.CanTurns) {
-				t.Errorf("%+v", got)
+				t.Errorf("%#v", got)
 			}
-			rig.Wait(t, "the model to be called", gate.Reached)
-			gate.Release()
-			rig.Wait(t, "the task to be read", func() bool {
-				return strings.Contains(boss.Run("panetalk", "trace", "--json", got.Task.ID).Stdout, `"state":"read"`)
-			})
-			if first := script.Requests()[0]; first.Count("> count the rows") != 1 || first.Count("from boss") != 1 || first.Count("panetalk-relay") == 0 {
-				t.Errorf("it should hold the task, and the relay skill's name:\n%s", first)
+			boss.Run("panetalk", "inbox", "--wait", "1m").OK().Says("from helper", "> nine rows", got.Task.ID)
+			// Claude Code lists its skills only after a typed prompt or a tool's result.
+			rig.Wait(t, "the model's second call", func() bool { return len(script.Requests()) > 1 })
+			if second := script.Requests()[1]; second.Count("> count the rows") != 1 || second.Count("from boss") != 1 || second.Count("panetalk-relay") == 0 {
+				t.Errorf("it should hold the task, and the relay skill's name:\n%s", second)
 			}
 		})
 	}

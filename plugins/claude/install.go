@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"panetalk/plugins/setup"
+	"panetalk/plugins/skills"
 )
 
 //go:embed all:plugin
@@ -41,6 +42,7 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 		return nil, err
 	}
 	all, err := setup.Tree(filepath.Join(configDir(env), "skills", "panetalk"), tree, "@PANETALK@", inString(env.Panetalk()))
+	all = append(all, skills.Relay(filepath.Join(configDir(env), "skills")))
 	settings := settingsFile(env)
 	all = append(all, commandHooks(env, settings)...)
 	all = append(all, setup.Optional(setup.JSONItem(settings, toolPrefix, "permissions", "allow")))
