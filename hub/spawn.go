@@ -135,18 +135,13 @@ func (c *Caller) Arrive(token, harness string, can ...string) (Agent, error) {
 	return c.join(r, t.Order.Name, t.Order.Role)
 }
 
-// Agent returns the new agent, if it has arrived and lives.
-func (s *Spawn) Agent() (Agent, bool) {
+// Agent returns the new agent, or the zero one unless it has arrived and lives. Joined
+// says that the program itself has joined since, as a harness does through its plugin.
+func (s *Spawn) Agent() (agent Agent, joined bool) {
 	if r := s.record(); r != nil {
-		return s.caller.hub.agent(r), true
+		return s.caller.hub.agent(r), r.Spawn.Joined
 	}
 	return Agent{}, false
-}
-
-// Joined reports whether the program itself has joined since, as a harness does through its plugin.
-func (s *Spawn) Joined() bool {
-	r := s.record()
-	return r != nil && r.Spawn.Joined
 }
 
 func (s *Spawn) record() *record {

@@ -132,14 +132,15 @@ func (o Options) await(spawn *hub.Spawn, w window) (Result, error) {
 	var arrived time.Time
 	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
 	for start := time.Now(); ; time.Sleep(patrol) {
-		agent, here := spawn.Agent()
+		agent, joined := spawn.Agent()
+		here := agent.Address != ""
 		if here && arrived.IsZero() {
 			arrived = time.Now()
 		}
 		switch {
 		case w.process.Life() != place.Alive:
 			return Result{}, problem(hub.NotFound, "exited", "%s ended as it started, so its window was closed: try the command by hand in %s%s", o.Argv[0], o.Dir, w.lastWords())
-		case here && (hasPlugin && spawn.Joined() || !hasPlugin && time.Since(arrived) > footing):
+		case here && (hasPlugin && joined || !hasPlugin && time.Since(arrived) > footing):
 			return Result{Agent: agent}, nil
 		case time.Since(start) > timeout:
 			return Result{}, problem(hub.NotFound, "timeout", "%s did not join within %s, so its window was closed: start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s", o.Argv[0], timeout, o.Dir, w.lastWords())
