@@ -103,6 +103,7 @@ func (h *Hub) consent(from, to *record, ask bool) error {
 		return nil
 	}
 	if ask && h.standing(from, to) == "" && h.setStanding(from, to, pairAsked, true) == nil {
+		_ = h.tellAll(item{Question: &question{from.Address, to.Address}}) // else only the notice shows there
 		both := from.Address + " " + to.Address
 		h.notify(notice{
 			to: h.nonAgent(ident.Human), cause: []string{ident.Random()}, priority: Steering, subject: "approval-required",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"panetalk/hub/internal/ident"
@@ -45,7 +46,7 @@ func (h *Hub) takeNews(peer string, n *news) error {
 		}
 	}
 	for _, receipt := range receipts {
-		switch detail := bounded(receipt.Detail, maxDetail); {
+		switch detail := bounded(strings.ReplaceAll(receipt.Detail, "\n", "; "), maxDetail); {
 		case message.Has(receipt.State):
 		case receipt.State == failed || receipt.State == expired:
 			h.trouble(message, receipt.State, detail)
@@ -152,6 +153,15 @@ func (h *Hub) takeControl(peer string, control Control, age time.Duration) error
 	}
 	_, err := h.carryOut(control, agents, ident.Human+"://"+userName()+"@"+peer)
 	return err
+}
+
+// takeQuestion lists a first contact that another machine has put to the person, so that it can be answered here too.
+func (h *Hub) takeQuestion(q question) error {
+	from, to := h.agents.ByAddress(q.From), h.agents.ByAddress(q.To)
+	if from == nil || to == nil || h.standing(from, to) != "" {
+		return nil // the notice that follows says how to answer in any case
+	}
+	return h.setStanding(from, to, pairAsked, true)
 }
 
 // awaitRemote gives a message for an idle agent on another machine a moment,

@@ -27,13 +27,14 @@ type item struct {
 	Seq int64         `json:"seq,omitempty"` // its place in the outbox, which only rises
 	Age time.Duration `json:"age,omitempty"` // so that no two clocks are compared
 
-	Mail    *parcel  `json:"mail,omitempty"`
-	News    *news    `json:"news,omitempty"`
-	Control *Control `json:"control,omitempty"` // its agents are addresses
-	Cancel  string   `json:"cancel,omitempty"`
-	Stop    string   `json:"stop,omitempty"`    // a thread
-	Enquire []string `json:"enquire,omitempty"` // ids of which news is wanted
-	Arrived int64    `json:"arrived,omitempty"` // all of the other's outbox up to here has come
+	Mail     *parcel   `json:"mail,omitempty"`
+	News     *news     `json:"news,omitempty"`
+	Control  *Control  `json:"control,omitempty"` // its agents are addresses
+	Question *question `json:"question,omitempty"`
+	Cancel   string    `json:"cancel,omitempty"`
+	Stop     string    `json:"stop,omitempty"`    // a thread
+	Enquire  []string  `json:"enquire,omitempty"` // ids of which news is wanted
+	Arrived  int64     `json:"arrived,omitempty"` // all of the other's outbox up to here has come
 }
 
 // A parcel is a message, with its sender as the rules need it.
@@ -41,6 +42,12 @@ type parcel struct {
 	Header mail.Header `json:"header"`
 	Body   string      `json:"body"`
 	Sender *card       `json:"sender,omitempty"`
+}
+
+// A question is a first contact that waits for the person, by its agents' addresses.
+type question struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // news is all that has become of a message, so that later news makes up for any that was lost.

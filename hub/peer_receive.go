@@ -79,6 +79,8 @@ func (h *Hub) take(peer string, next item, at *marks) error {
 		return h.takeNews(peer, next.News)
 	case next.Control != nil:
 		return h.takeControl(peer, *next.Control, next.Age)
+	case next.Question != nil:
+		return h.takeQuestion(*next.Question)
 	case next.Cancel != "":
 		return h.takeCancel(peer, next.Cancel)
 	case next.Stop != "":

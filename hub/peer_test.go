@@ -224,9 +224,19 @@ func TestThePersonsControlsHoldOnEveryMachine(t *testing.T) {
 		wantTrace(t, ann.Caller, id, state, detail)
 	}
 	steer("allow", "ann", "bob")
-	try(failed, "approval-required")
+	wantApprovals := func(count int) {
+		t.Helper()
+		for _, site := range s.all {
+			if got := site.Approvals(); len(got) != count || site.Status().Approvals != count {
+				t.Errorf("%s lists %+v to approve, want %d", site.Machine(), got, count)
+			}
+		}
+	}
+	try(failed, "; send again once they have run: panetalk approve")
 	wantMail(t, me, "asks to write to bob")
+	wantApprovals(1)
 	steer("approve", "ann", "bob")
+	wantApprovals(0)
 	steer("allow", "ann", "bob")
 	steer("pause", "bob")
 	try(accepted, "paused")
