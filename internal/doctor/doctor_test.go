@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"panetalk/internal/rig"
+	"panetalk/internal/rig/machines"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -83,10 +84,19 @@ func TestASandboxAndExhaustedWatchesAreFound(t *testing.T) {
 	expect(t, report, "watches", Warning, "sysctl")
 }
 
-func TestAStoppedLinkIsFound(t *testing.T) {
-	w := world(t)
-	w.Person().Run("panetalk", "link", "serve", "--listen", "127.0.0.1:0").OK()
-	expect(t, w.Run("panetalk", "doctor", "--json").OK(), "link", OK, "up, with server")
-	w.Person().Run("panetalk", "link", "stop").OK()
-	expect(t, w.Run("panetalk", "doctor", "--json").Exits(6), "link", Failure, "link start")
+func TestEachStateOfTheLinkHasItsOwnFix(t *testing.T) {
+	t.Parallel()
+	all := machines.Linked(t, "server", "desk")
+	server, desk := all[0], all[1]
+	doctor := func(m *machines.Machine, state string) rig.Result {
+		rig.Wait(t, m.Name+"'s link to be "+state, func() bool { return m.Status().State == state })
+		return m.Run("panetalk", "doctor", "--json")
+	}
+	expect(t, doctor(server, "up").OK(), "link", OK, "up, with server, desk")
+	server.Do("stop").OK()
+	expect(t, doctor(server, "stopped").Exits(6), "link", Failure, "link start")
+	expect(t, doctor(desk, "down").Exits(6), "link", Failure, "tunnel to server")
+	server.Do("start").OK()
+	server.Do("revoke", "desk").OK()
+	expect(t, doctor(desk, "refused").Exits(6), "link", Failure, "link join CODE")
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,11 +14,30 @@ import (
 // that command, since panetalk itself holds no network code.
 type linkStatus struct {
 	State, Trouble string
+	Embedded       bool
 	Machines       []struct {
 		Name, State, Trouble string
-		Self                 bool
+		Self, Serves         bool
 		Backlog              int
 	}
+}
+
+// fix says what brings up a link that is not.
+func (s linkStatus) fix() string {
+	switch {
+	case s.State == "stopped":
+		return "panetalk link start"
+	case s.State == "refused" && s.Embedded:
+		return "get a new code with panetalk link invite on the machine that serves, then here: panetalk link join CODE"
+	case s.State == "refused":
+		return "give the cluster the user that panetalk link permissions prints; if this machine was revoked, join with a new code"
+	}
+	for _, machine := range s.Machines {
+		if machine.Serves && !machine.Self && s.Embedded {
+			return "check the network or tunnel to " + machine.Name + ", and there run: panetalk link start"
+		}
+	}
+	return "check the server and the network, then: panetalk link stop; panetalk link start"
 }
 
 func (e *exam) link() {
@@ -35,7 +55,7 @@ func (e *exam) link() {
 		return
 	}
 	if status.State != "up" {
-		e.add(Finding{"link", Failure, "it is " + status.State + ", so mail for other machines waits: " + status.Trouble, "panetalk link start"})
+		e.add(Finding{"link", Failure, "it is " + status.State + ", so mail for other machines waits: " + status.Trouble, status.fix()})
 		return
 	}
 	var online []string
@@ -43,8 +63,8 @@ func (e *exam) link() {
 		if machine.Self || machine.State == "online" {
 			online = append(online, machine.Name)
 		} else {
-			e.add(Finding{"link", Warning, fmt.Sprintf("%s is %s, with %d messages waiting for it. %s", machine.Name, machine.State, machine.Backlog, machine.Trouble),
-				"wake it, and there run: panetalk link start"})
+			e.add(Finding{"link", Warning, fmt.Sprintf("%s is %s; messages that wait for it: %d", machine.Name, machine.State, machine.Backlog),
+				cmp.Or(machine.Trouble, "wake it, and there run: panetalk link start")})
 		}
 	}
 	e.ok("link", "up, with %s", strings.Join(online, ", "))
