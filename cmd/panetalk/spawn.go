@@ -19,6 +19,11 @@ func spawnCommand() *cobra.Command {
 	var env []string
 	command := hubCommand("spawn --name N [--task TEXT] [flags] [-- CMD…]", "Start an agent in a new window, and hand it a task", cobra.ArbitraryArgs, func(c call) (err error) {
 		caller := c.hub.Caller()
+		if options.Name == "" && c.ArgsLenAtDash() == 1 {
+			options.Name, c.args = c.args[0], c.args[1:]
+		} else if c.ArgsLenAtDash() > 0 {
+			return cli.Usage("only the name may come before --, and only once: give the task with --task")
+		}
 		if options.Name == "" {
 			return cli.Usage("the new agent needs a name: panetalk spawn --name NAME --task TEXT -- COMMAND")
 		}
@@ -58,9 +63,7 @@ func siteFlags(command *cobra.Command, options *spawn.Options) {
 
 // program returns the command to spawn: the arguments, or else the harness that goes without saying.
 func (c call) program(caller *hub.Caller) ([]string, error) {
-	if c.ArgsLenAtDash() > 0 {
-		return nil, cli.Usage("%q is not expected before --: give the task with --task", c.args[0])
-	} else if len(c.args) > 0 {
+	if len(c.args) > 0 {
 		return c.args, nil
 	}
 	if harness := spawn.DefaultHarness(caller); harness != "" {

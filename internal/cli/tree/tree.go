@@ -4,6 +4,7 @@ package tree
 import (
 	"cmp"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,11 +20,27 @@ func Execute(root *cobra.Command) (*cobra.Command, error) {
 	started := false
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.SetArgs(commandFirst(root, os.Args[1:]))
 	command, err := root.ExecuteC()
 	if err != nil && !started {
 		err = cli.Usage("%v\nusage: %s (see --help)", err, command.UseLine())
 	}
 	return command, err
+}
+
+// commandFirst moves the flags that many commands share behind the command's name, so that they may come before it.
+func commandFirst(command *cobra.Command, args []string) []string {
+	var path, shared []string
+	for ; len(args) > 0 && command.HasSubCommands(); args = args[1:] {
+		if args[0] == "--json" || args[0] == "--tester" {
+			shared = append(shared, args[0])
+		} else if child, _, _ := command.Find(args[:1]); child != command && child != nil {
+			command, path = child, append(path, args[0])
+		} else {
+			break
+		}
+	}
+	return slices.Concat(path, shared, args)
 }
 
 // Main is the whole of main for a binary that panetalk hands commands to.
