@@ -3,11 +3,13 @@ package link_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"panetalk/hub"
 	"panetalk/internal/rig"
@@ -72,7 +74,15 @@ func (s *storm) round(fault func()) {
 	rig.Wait(s.t, "mail to flow", func() bool { return s.arrived() > before+perRound/5 })
 	fault()
 	for _, sender := range senders {
-		sender.Wait().OK()
+		sender.WaitUpTo(5 * rig.Patience).OK()
+	}
+}
+
+// dwindle waits until a count is 0, for as long as it keeps falling: a busy machine is slow, and a fault stands still.
+func dwindle(t *testing.T, what string, count func() int) {
+	t.Helper()
+	for left := count(); left > 0; left = count() {
+		rig.Wait(t, fmt.Sprintf("the last %d %s", left, what), func() bool { time.Sleep(100 * time.Millisecond); return count() < left })
 	}
 }
 
@@ -83,10 +93,15 @@ func (s *storm) verify() {
 	if s.sent != rounds*perRound {
 		t.Fatalf("each machine sent %d", s.sent)
 	}
-	rig.Wait(t, "all mail", func() bool { return s.arrived() >= s.sent*len(s.all) })
-	for _, m := range s.all {
-		awaitOutput(t, m, "\n0\n", "sh", "-c", "echo; ls "+m.Hub+"/open | wc -l | tr -d ' '")
-	}
+	dwindle(t, "messages to arrive", func() int { return s.sent*len(s.all) - s.arrived() })
+	dwindle(t, "messages to be confirmed", func() (left int) {
+		for _, m := range s.all {
+			open, err := os.ReadDir(m.Hub + "/open")
+			check(t, err)
+			left += len(open)
+		}
+		return left
+	})
 	for i, m := range s.all {
 		got, want := map[string][]string{}, map[string][]string{}
 		for line := range strings.Lines(s.readers[i].Stdout()) {

@@ -70,7 +70,7 @@ func (r *Relay) tellHuman(cause string) bool { return r.tell("human", cause, r.r
 // tell sends one message for each cause, and reports whether it is on its way.
 func (r *Relay) tell(to, cause, text string) bool {
 	_, err := r.caller.Send(hub.Letter{
-		To: []string{to}, Key: "relay-" + digest(r.ledger.ID+to+cause), Body: text, Subject: "relay " + r.settings.Name, Ref: r.settings.Name,
+		To: []string{to}, Key: "relay-" + digest(r.ledger.ID+to+cause), Body: text, Ref: r.settings.Name,
 	})
 	if refusal := (*hub.Error)(nil); errors.As(err, &refusal) && refusal.Code != "key-reused" {
 		r.Warn(fmt.Sprintf("%s could not be told: %v", to, err))

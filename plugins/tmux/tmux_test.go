@@ -86,6 +86,9 @@ func followers(w *rig.World) (pids []int) {
 	return pids
 }
 
+// popupCorner stays until the popup's program has ended. Its text goes sooner, while it still takes the keys.
+const popupCorner = "┌"
+
 func TestThePopupWritesAsThePersonAndJumps(t *testing.T) {
 	eachDesk(t, func(t *testing.T, d desk) {
 		billing, ops := d.Join("billing", "--role", "reviewer"), d.Join("ops-desk")
@@ -96,6 +99,7 @@ func TestThePopupWritesAsThePersonAndJumps(t *testing.T) {
 		d.tmux.Run("set-environment", "-t", "lab", "PANETALK_HOME", d.Root+"/other", ";", "set-environment", "-g", hub.Mark, self.Address)
 		d.press("C-b", "a")
 		d.shows("2 agents")
+		d.shows(popupCorner)
 		d.press("the reviewer")
 		d.shows("✓ match")
 		d.press("Enter", "look at the totals", "Enter")
@@ -106,13 +110,13 @@ func TestThePopupWritesAsThePersonAndJumps(t *testing.T) {
 			t.Fatalf("billing got %+v", got)
 		}
 		d.press("Space")
-		d.lacks("queued for billing")
+		d.lacks(popupCorner)
 
 		d.press("C-b", "a")
 		d.shows("2 agents")
 		d.press("ops-desk", "C-g")
 		d.shows("ops-desk*")
-		d.lacks("✓ match")
+		d.lacks(popupCorner)
 
 		d.press("C-b", "A")
 		d.shows("you → billing")
