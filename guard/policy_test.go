@@ -2,10 +2,13 @@ package guard
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/typing"
 	"panetalk/place"
 )
@@ -14,12 +17,15 @@ type fakeHub struct {
 	Hub
 	refused  time.Time
 	verdicts []Verdict
+	occupant Agent
+	advice   string
 }
 
 func (h *fakeHub) LastRefusal(place.Place) time.Time { return h.refused }
 func (h *fakeHub) Record(v Verdict)                  { h.verdicts = append(h.verdicts, v) }
-func (*fakeHub) Occupant(place.Place, []place.Process) (Agent, bool) {
-	return Agent{}, false
+func (h *fakeHub) Instead(Agent) string              { return h.advice }
+func (h *fakeHub) Occupant(place.Place, []place.Process) (Agent, bool) {
+	return h.occupant, h.occupant != Agent{}
 }
 
 // The caller's ancestors: its agent, its pane and its server.
@@ -114,5 +120,105 @@ func TestKeysBesideARefusalAreNotRecordedAsTyped(t *testing.T) {
 	}})
 	if err == nil || len(hub.verdicts) != 1 || hub.verdicts[0].Text != "ok" {
 		t.Errorf("got %v, and recorded %+v", err, hub.verdicts)
+	}
+}
+
+func plainPane() typing.Pane {
+	pane := agentPane()
+	pane.Agent = ""
+	return pane
+}
+
+// verdicts checks a plan, and gives each recorded verdict as its text and its reason.
+func verdicts(p *policy, plan typing.Plan) string {
+	hub := &fakeHub{}
+	p.hub = hub
+	_ = p.check(plan) // the verdicts say the same
+	var all []string
+	for _, v := range hub.verdicts {
+		all = append(all, fmt.Sprintf("%s%q %v: %s", v.Text, v.Openings, v.Refused, v.Reason))
+	}
+	return strings.Join(all, "; ")
+}
+
+func TestWholePlans(t *testing.T) {
+	starting := func(args ...string) typing.Pane {
+		pane := plainPane()
+		pane.Starts = [][]string{args}
+		return pane
+	}
+	anywhere := typing.Pane{Place: place.Place{Server: "/s"}, Holders: []int{serverPID}}
+	own := agentPane()
+	own.PID = panePID
+	type strokes = []typing.Stroke
+	const send = "panetalk send a b"
+	for _, c := range []struct {
+		plan typing.Plan
+		want string
+	}{
+		{typing.Plan{}, ""},
+		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: agentPane()}, {Keys: "k", Pane: agentPane(), Group: 1}}},
+			"o[] false: one character; k[] false: one character"},
+		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: agentPane()}, {Keys: "k", Pane: anywhere, Doubt: "why"}}},
+			"ok[] true: words for another agent"},
+		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: plainPane()}, {Keys: "k", Pane: starting("pi")}, {Keys: "!", Pane: plainPane()}}},
+			"ok![] true: words for another agent"},
+		{typing.Plan{Strokes: strokes{{Keys: "ok", Pane: starting("panetalk", "run", "x", "-h")}}}, "ok[] true: words for another agent"},
+		{typing.Plan{Strokes: strokes{{Keys: "a", Pane: starting("panetalk", "watch")}}}, "a[] true: keys for the dashboard"},
+		{typing.Plan{Strokes: strokes{{Keys: "ok", Pane: starting("panetalk")}}}, "ok[] false: a pane with no agent"},
+		{typing.Plan{Strokes: strokes{{Keys: send, Pane: plainPane()}}}, "[] true: a command that would pass for a person's: send"},
+		{typing.Plan{Strokes: strokes{{Keys: send, Pane: own}}}, send + "[] false: the caller's own pane"},
+		{typing.Plan{Strokes: strokes{{Keys: "pi go", Pane: plainPane()}}},
+			`pi go[] false: a pane with no agent; ["go"] false: arguments for a new agent`},
+		{typing.Plan{Openings: []typing.Keys{typing.Unseen}}, `[""] false: arguments for a new agent`},
+		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send)}}}, ""},
+		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send), Poses: true}}}, "[] true: a command that would pass for a person's: send"},
+		{typing.Plan{Launches: []typing.Launch{{Args: []string{"panetalk", "deny"}}}}, "[] true: a person's control: deny"},
+	} {
+		if got := verdicts(testPolicy(nil), c.plan); got != c.want {
+			t.Errorf("%+v:\n got %s\nwant %s", c.plan, got, c.want)
+		}
+	}
+}
+
+func TestAWarningLetsAllKeysThroughAndRecordsThem(t *testing.T) {
+	p := testPolicy(nil)
+	p.settings.Warn = true
+	got := verdicts(p, typing.Plan{Strokes: []typing.Stroke{{Keys: "ok", Pane: agentPane()}, {Keys: "y", Pane: agentPane(), Group: 1}}})
+	if want := "ok[] false: warning: words for another agent; y[] false: one character"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestACallInACallIsFollowedToTheLimit(t *testing.T) {
+	call := shell.Command{Args: []string{"herdr", "--session", string(typing.Unseen), "pane", "run", "p", "/new"}}
+	for depth, refused := range map[int]bool{typing.MaxDepth - 1: false, typing.MaxDepth: true} {
+		p := testPolicy(&fakeHub{})
+		if rulings := p.follow(call, typing.Pane{}, depth); len(rulings) != 1 || rulings[0].Refused != refused {
+			t.Errorf("at depth %d: %+v", depth, rulings)
+		}
+		if rulings := p.follow(shell.Command{Args: []string{"make"}}, typing.Pane{}, depth); len(rulings) > 0 {
+			t.Errorf("at depth %d, make got %+v", depth, rulings)
+		}
+	}
+}
+
+func TestARefusalNamesTheHubsAgentOnce(t *testing.T) {
+	hidden := agentPane()
+	hidden.PID, hidden.Holders = 0, nil
+	plan := typing.Plan{Strokes: []typing.Stroke{{Keys: "ok", Pane: hidden}, {Keys: "ok", Pane: hidden, Group: 1}}}
+	for advice, want := range map[string]string{"ask first": "ask first", "": "panetalk send agent://pi/a 'your message'"} {
+		err := testPolicy(&fakeHub{occupant: Agent{Address: "agent://pi/a", Name: "ann"}, advice: advice}).check(plan)
+		if text := fmt.Sprint(err); strings.Count(text, "ann (") != 1 || !strings.HasSuffix(text, want) {
+			t.Errorf("got %s", text)
+		}
+	}
+}
+
+func TestALongRefusalIsCut(t *testing.T) {
+	for count, want := range map[int]string{5: "\nx\nx\nx\nx\nx", 7: "\nx\nx\nx\nx\nx\nAnd 2 more."} {
+		if got := refusal("no", slices.Repeat([]string{"x"}, count)).Error(); got != "no."+want {
+			t.Errorf("%d: got %q", count, got)
+		}
 	}
 }

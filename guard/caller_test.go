@@ -1,0 +1,94 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"panetalk/guard/internal/typing"
+	"panetalk/place"
+)
+
+func TestWhoseServerAndWhosePane(t *testing.T) {
+	at := func(server, pane string) place.Place { return place.Place{Server: server, Pane: pane} }
+	mine, other := []int{serverPID}, []int{-8}
+	for name, c := range map[string]struct {
+		adrift           bool
+		recorded         place.Place
+		pane             typing.Pane
+		onServer, inPane bool
+	}{
+		"its own":                  {false, at("", ""), typing.Pane{Place: at("/s", "%1"), PID: panePID, Holders: mine}, true, true},
+		"a stale record":           {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1"), PID: -9, Holders: mine}, true, false},
+		"another server":           {false, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, false, false},
+		"a server that won't say":  {false, at("", ""), typing.Pane{Place: at("/t", "")}, true, false},
+		"hidden, as recorded":      {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1")}, true, true},
+		"adrift, beside it":        {true, at("/s", "%1"), typing.Pane{Place: at("/s", "%2"), PID: -9, Holders: other}, true, false},
+		"adrift, the same id":      {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, false, false},
+		"adrift, hidden elsewhere": {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%2")}, false, false},
+		"adrift, any server":       {true, at("/s", "%1"), typing.Pane{}, true, false},
+		"adrift, no pane known":    {true, at("/s", ""), typing.Pane{Place: at("/s", "")}, true, false},
+		"adrift, never recorded":   {true, at("", ""), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, true, false},
+	} {
+		p := testPolicy(nil)
+		p.adrift, p.caller.Place = c.adrift, c.recorded
+		if on, in := p.onServer(c.pane), p.inPane(c.pane); on != c.onServer || in != c.inPane {
+			t.Errorf("%s: on the server %v, in the pane %v", name, on, in)
+		}
+	}
+}
+
+func TestAMarkCountsOnlyWithoutATerminal(t *testing.T) {
+	for _, c := range []struct {
+		mark     string
+		ancestry []place.Process
+		want     bool
+	}{
+		{"", nil, false},
+		{"agent://pi/a", nil, true},
+		{"agent://pi/a", []place.Process{{}}, true},
+		{"agent://pi/a", []place.Process{{Terminal: true}}, false},
+	} {
+		t.Setenv(mark, c.mark)
+		if got := (&policy{ancestry: c.ancestry}).marked(); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+// The test's own process stands for the program between the agent and the call.
+func TestOnlyAProgramBelowTheAgentIsTrusted(t *testing.T) {
+	self, err := place.Find(os.Getpid())
+	if err != nil {
+		t.Fatal(err)
+	}
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Chdir(home)
+	if err := os.Symlink(self.Executable(), "link"); err != nil {
+		t.Fatal(err)
+	}
+	agent := place.Process{ID: place.ID{PID: agentPID}}
+	below, above := []place.Process{{}, self, agent}, []place.Process{{}, agent, self}
+	for _, c := range []struct {
+		path     string
+		ancestry []place.Process
+		want     bool
+	}{
+		{self.Executable(), below, true},
+		{"~/link", below, true},
+		{"link", below, false},
+		{home, below, false},
+		{filepath.Join(home, "missing"), below, false},
+		{"~/link", above, false},
+		{"~/link", []place.Process{self, agent}, false},
+	} {
+		hub := &fakeHub{}
+		p := testPolicy(hub)
+		p.ancestry, p.adrift, p.settings.Trusted = c.ancestry, true, []string{c.path}
+		err := p.check(typing.Plan{Strokes: []typing.Stroke{{Keys: "go on", Pane: agentPane()}}})
+		if (err == nil) != c.want || len(hub.verdicts) != 1 || (hub.verdicts[0].Reason == "a trusted program") != c.want {
+			t.Errorf("%s: got %v, and recorded %+v", c.path, err, hub.verdicts)
+		}
+	}
+}
