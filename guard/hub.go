@@ -20,9 +20,9 @@ type Hub interface {
 	Occupant(pane place.Place, processes []place.Process) (Agent, bool)
 	// LastRefusal returns when words were last refused for a pane.
 	LastRefusal(pane place.Place) time.Time
-	// Instead returns what from should do to reach to, ending in a command
-	// that will work.
-	Instead(from, to Agent) string
+	// Instead returns what the caller should do to reach an agent, ending in a
+	// command that will work.
+	Instead(to Agent) string
 	// Record notes a verdict. It returns before any key is sent.
 	Record(Verdict)
 }
@@ -57,7 +57,6 @@ type Caller struct {
 // A Verdict is the guard's decision on the keys for one pane, or on a program
 // that a call would start.
 type Verdict struct {
-	From Agent
 	To   Agent       // zero if the pane has no agent
 	Pane place.Place // its Pane is empty if that is not known
 	// Text is what the keys print, with a line feed for each Enter.

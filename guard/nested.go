@@ -15,6 +15,9 @@ func (p *policy) readNested(command shell.Command, from typing.Pane) typing.Plan
 		if from.Mux != place.Tmux {
 			from.Server = ""
 		}
+		if shellThere, err := place.Find(from.PID); err == nil {
+			command.Dir = shell.Within(shellThere.Cwd(), command.Dir)
+		}
 		return tmux.Nested(command, from.Server)
 	case place.Herdr:
 		return p.readHerdr(command, from)

@@ -46,36 +46,36 @@ func (p *policy) judge(plan typing.Plan, depth int) []ruling {
 			commands := shell.Script(stroke.Keys.Lines())
 			openings = append(openings, shell.Openings(commands)...)
 			for _, command := range commands {
-				rulings = append(rulings, p.posing(command.Args, stroke.Pane)...)
+				rulings = append(rulings, posing(command.Args, stroke.Pane)...)
 				rulings = append(rulings, p.follow(command, stroke.Pane, depth)...)
 			}
 		}
 	}
 	for _, launch := range plan.Launches {
 		if control := personsControl(launch.Args); control != "" {
-			rulings = append(rulings, refuseControl(ruling{Verdict: Verdict{From: p.caller.Agent}}, control))
-		} else if !launch.Answered {
-			rulings = append(rulings, p.posing(launch.Args, typing.Pane{})...)
+			rulings = append(rulings, refuseControl(ruling{}, control))
+		} else if launch.Poses {
+			rulings = append(rulings, posing(launch.Args, typing.Pane{})...)
 		}
 		rulings = append(rulings, p.follow(shell.Command{Args: launch.Args, Input: string(typing.Unseen)}, typing.Pane{}, depth)...)
 	}
 	if len(openings) > 0 {
-		rulings = append(rulings, p.opening(openings))
+		rulings = append(rulings, opening(openings))
 	}
 	return rulings
 }
 
 // posing refuses a command that would speak for the person, if the arguments are one.
-func (p *policy) posing(args []string, in typing.Pane) []ruling {
+func posing(args []string, in typing.Pane) []ruling {
 	if command := speech(args); command != "" {
-		return []ruling{refuseSpeech(ruling{Verdict: Verdict{From: p.caller.Agent, Pane: in.Place}}, command)}
+		return []ruling{refuseSpeech(ruling{Verdict: Verdict{Pane: in.Place}}, command)}
 	}
 	return nil
 }
 
 // opening lets an agent start another with a prompt, and has the hub remember it.
-func (p *policy) opening(prompts []typing.Keys) ruling {
-	r := ruling{Verdict: Verdict{From: p.caller.Agent}}
+func opening(prompts []typing.Keys) ruling {
+	var r ruling
 	for _, prompt := range prompts {
 		if prompt == typing.Unseen {
 			prompt = ""
@@ -167,9 +167,7 @@ func (p *policy) occupant(pane typing.Pane) occupant {
 // ruleOn is the policy: the first case that fits decides.
 func (p *policy) ruleOn(stroke typing.Stroke, in occupant) ruling {
 	pane, keys, kind := stroke.Pane, stroke.Keys, stroke.Keys.Kind()
-	r := ruling{Verdict: Verdict{
-		From: p.caller.Agent, To: in.agent, Pane: pane.Place, Text: keys.Text(), Words: kind == typing.Words,
-	}}
+	r := ruling{Verdict: Verdict{To: in.agent, Pane: pane.Place, Text: keys.Text(), Words: kind == typing.Words}}
 	if control := typedControl(keys); control != "" {
 		return refuseControl(r, control)
 	}
@@ -192,7 +190,7 @@ func (p *policy) ruleOn(stroke typing.Stroke, in occupant) ruling {
 	answers := in.agent.Waiting && (kind != typing.Control || keys.Submits())
 	switch {
 	case answers && p.settings.NoAnswers:
-		return p.refuseAnswer(r)
+		return refuseAnswer(r)
 	case (answers || keys.SubmitsDraft()) && time.Since(p.hub.LastRefusal(pane.Place)).Abs() < enterWindow:
 		return p.refuseEnter(r)
 	}

@@ -23,7 +23,7 @@ func (r ruling) who() string {
 // instead says how to reach the agent in the verdict's pane.
 func (p *policy) instead(r ruling) string {
 	if r.To.Address != "" {
-		if advice := p.hub.Instead(r.From, r.To); advice != "" {
+		if advice := p.hub.Instead(r.To); advice != "" {
 			return advice
 		}
 		return "Send a message instead: panetalk send " + r.To.Address + " 'your message'"
@@ -44,7 +44,7 @@ func (p *policy) refuseEnter(r ruling) ruling {
 			p.instead(r))
 }
 
-func (p *policy) refuseAnswer(r ruling) ruling {
+func refuseAnswer(r ruling) ruling {
 	return r.refuse("an answer to another agent's dialog",
 		r.who()+" is at a dialog, which only its human may answer (guard.answers is false).\n"+
 			"Tell the human instead: panetalk send human 'your message'")
@@ -64,7 +64,7 @@ func refuseControl(r ruling, control string) ruling {
 
 func refuseSpeech(r ruling, command string) ruling {
 	return r.refuse("a command that would pass for a person's: "+command,
-		"In a pane, a window, a popup or a job, `panetalk "+command+"` would not count as yours, and could pass for your human's.\n"+
+		"In another pane, a new window or a popup, `panetalk "+command+"` would not count as yours, and could pass for your human's.\n"+
 			"Run it in your own shell instead.")
 }
 

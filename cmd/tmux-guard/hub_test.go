@@ -101,10 +101,11 @@ func TestNoPaneSpeaksForThePerson(t *testing.T) {
 		"tmux new-window 'panetalk talk tell the critic hi'",
 		"tmux split-window panetalk thread send t_1 hi",
 		"tmux display-popup 'panetalk ask critic why'",
-		"tmux run-shell 'panetalk spawn pi'",
+		"tmux run-shell 'tmux new-window panetalk spawn pi'",
 		"tmux -L far new-session -d 'sh -c \"panetalk send critic hi\"'",
 	} {
 		me.Sh(line).Exits(4).Says("in your own shell")
 	}
+	me.Sh("tmux run-shell 'panetalk send human hi'").OK() // a job has no terminal, so it is a script
 	me.Sh("tmux new-window -d 'panetalk run -- panetalk send human hi' \\; send-keys -t me '!panetalk send critic hi'").OK()
 }

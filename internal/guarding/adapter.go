@@ -95,7 +95,7 @@ func (a *adapter) LastRefusal(pane place.Place) time.Time {
 	return ask(a, func() time.Time { return a.hub.LastRefusal(pane) })
 }
 
-func (a *adapter) Instead(_, to guard.Agent) string {
+func (a *adapter) Instead(to guard.Agent) string {
 	return ask(a, func() string { return a.caller.Instead(forHub(to)) })
 }
 

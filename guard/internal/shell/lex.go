@@ -9,14 +9,17 @@ type lexer struct {
 	variables map[string]string
 	commands  []simple
 	depth     int
+	loops     []loop
+	repeated  int // bytes that loops may have read again
 }
 
 // A simple command is its words, and the text that the script gives it as input.
 type simple struct {
 	words      []string
 	input      string
-	piped      bool // its input is the output of the command before it
-	redirected bool // its input is a file, or the script's own text
+	piped      bool     // its input is the output of the command before it
+	redirected bool     // its input is a file, or the script's own text
+	writes     []string // the files that its output goes to
 }
 
 const unseen = string(Unseen)
@@ -28,6 +31,7 @@ func (l *lexer) list(closer byte) {
 	open := 0
 	end := func(piped bool) {
 		if len(now.words) > 0 {
+			l.openLoops(now.words)
 			l.remember(now.words)
 			l.commands = append(l.commands, now)
 		}
@@ -46,8 +50,7 @@ func (l *lexer) list(closer byte) {
 		case c == '#':
 			l.rest = l.rest[len(firstLine(l.rest)):]
 		case l.atRedirection():
-			now.redirected = now.redirected || c == '<'
-			now.input += l.redirection(closer)
+			l.redirection(&now, closer)
 		case strings.IndexByte(";&|\n()", c) >= 0:
 			if c == '(' {
 				open++
@@ -57,7 +60,10 @@ func (l *lexer) list(closer byte) {
 			l.rest = l.rest[1:]
 			end(c == '|' && len(now.words) > 0 && !strings.HasPrefix(l.rest, "|"))
 		default:
-			now.words = append(now.words, l.word(closer)...)
+			if now.words = append(now.words, l.word(closer)...); len(now.words) == 1 && now.words[0] == "done" {
+				now.words = nil
+				l.closeLoop()
+			}
 		}
 	}
 }
@@ -67,14 +73,16 @@ func firstLine(s string) string {
 	return line
 }
 
-// remember notes what an assignment or a loop does to variables. One that is
+// remember notes what an assignment or a read does to variables. One that is
 // given two values is unseen, since either may hold.
 func (l *lexer) remember(words []string) {
 	for len(words) > 1 && isKeyword(words[0]) {
 		words = words[1:]
 	}
-	if len(words) > 1 && (words[0] == "for" || words[0] == "read") {
-		l.variables[words[1]] = unseen
+	if words[0] == "read" {
+		for _, name := range words[1:] {
+			l.variables[name] = unseen
+		}
 	}
 	for _, word := range words {
 		name, value, ok := assignment(word)
@@ -96,26 +104,28 @@ func (l *lexer) atRedirection() bool {
 	return rest != "" && (rest[0] == '<' || rest[0] == '>')
 }
 
-// redirection skips one, and returns the text of a here-document or here-string.
-func (l *lexer) redirection(closer byte) string {
+// redirection reads one, and notes what it means for the command.
+func (l *lexer) redirection(c *simple, closer byte) {
 	start := strings.TrimLeft(l.rest, "&0123456789")
 	l.rest = strings.TrimLeft(start, "<>&|-")
 	operator := start[:len(start)-len(l.rest)]
+	c.redirected = c.redirected || operator[0] == '<'
 	if strings.HasPrefix(l.rest, "(") {
-		return ""
+		return
 	}
 	l.rest = strings.TrimLeft(l.rest, " \t")
 	operand := strings.Join(l.word(closer), " ")
 	switch operator {
 	case "<<<":
-		return operand + "\n"
+		c.input += operand + "\n"
 	case "<<", "<<-":
 		line, after, _ := strings.Cut(l.rest, "\n")
 		body, after, _ := strings.Cut("\n"+after+"\n", "\n"+operand+"\n")
 		l.rest = line + "\n" + after
-		return strings.TrimPrefix(body, "\n") + "\n"
+		c.input += strings.TrimPrefix(body, "\n") + "\n"
+	case ">", ">>", ">|":
+		c.writes = append(c.writes, operand)
 	}
-	return ""
 }
 
 // word reads one word, which an unquoted variable may split into several.

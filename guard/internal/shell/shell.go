@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -25,10 +26,22 @@ type Command struct {
 	Fed bool
 	// Strayed is whether TMUX may be unset for it, so that tmux picks the default server.
 	Strayed bool
+	// Dir is where the script's cd commands have led, from where it began.
+	Dir string
+	// Writes lists the files that its output is redirected to.
+	Writes []string
 }
 
 // Program is the name of the command's program, without its folder.
 func (c Command) Program() string { return filepath.Base(c.Args[0]) }
+
+// Within finds a path from a folder, which may be relative too, or empty.
+func Within(dir, path string) string {
+	if dir == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "~/") {
+		return path
+	}
+	return dir + "/" + path
+}
 
 // Script lists the commands of a script: those in lists, pipes, loops and
 // substitutions, those behind wrappers such as env, and those given to sh -c.
@@ -49,7 +62,8 @@ type finder struct {
 	found   []Command
 	work    int
 	strayed bool
-	fed     bool // of the simple command that is being read
+	dir     string
+	now     simple // the command that is being read
 }
 
 // giveUp notes that past a limit anything may be run.
@@ -64,11 +78,12 @@ func (f *finder) script(text string, parameters []string, depth int) {
 		f.giveUp()
 		return
 	}
-	l := lexer{rest: text, variables: map[string]string{}}
+	l := lexer{rest: text, variables: map[string]string{"HOME": os.Getenv("HOME")}}
 	for i, value := range parameters {
 		l.variables[strconv.Itoa(i)] = value
 	}
 	l.list(0)
+	f.work += l.repeated
 	for i, c := range l.commands {
 		input := c.input
 		if input == "" && c.piped && i > 0 {
@@ -77,7 +92,7 @@ func (f *finder) script(text string, parameters []string, depth int) {
 		if input == "" {
 			input = unseen
 		}
-		f.fed = c.piped || c.redirected
+		f.now = c
 		f.command(c.words, input, depth)
 	}
 }
@@ -111,17 +126,32 @@ func (f *finder) command(args []string, input string, depth int) {
 		f.giveUp()
 		return
 	}
-	f.found = append(f.found, Command{Args: args, Input: input, Fed: f.fed, Strayed: f.strayed})
+	f.found = append(f.found, Command{
+		Args: args, Input: input, Fed: f.now.piped || f.now.redirected, Strayed: f.strayed, Dir: f.dir, Writes: f.now.writes,
+	})
 	switch program := filepath.Base(args[0]); {
 	case isShell(program) || (program == unseen || program == "flock") && slices.ContainsFunc(args, isDashC):
 		f.shell(args, input, depth)
 	case program == "eval" || program == "watch" || program == "trap":
 		f.script(strings.Join(operands(args), " "), nil, depth+1)
 	case program == "command" && len(args) > 1 && among(args[1], "-v -V"): // it only looks the name up
+	case program == "cd" || program == "pushd":
+		f.enter(args[len(args)-1], len(args) == 1)
 	case program == "xargs":
 		f.wrapped(fromXargs(args), unseen, depth)
 	case !isFollowed(program) && !onlyMentions(program):
 		f.wrapped(args, input, depth)
+	}
+}
+
+// enter follows a cd. The end of a subshell does not undo it.
+func (f *finder) enter(dir string, home bool) {
+	const longestPath = 4096
+	if home || dir == "~" {
+		dir = "~/"
+	}
+	if f.dir = Within(f.dir, dir); dir == "-" || len(f.dir) > longestPath {
+		f.dir = unseen
 	}
 }
 

@@ -61,13 +61,13 @@ func (r *reader) changeBuffers(f frame, c syntax.Command) {
 	case c.Name == "capture-pane" && c.Flags.Has("p"):
 		return
 	case c.Name == "save-buffer":
-		r.saved = append(r.saved, c.Arg(0))
+		r.writes(f, c.Arg(0))
 		return
 	case f.maybe || strings.Contains(name, unseen) || strings.HasPrefix(name, "buffer") || c.Flags.Has("n"):
 	case c.Name == "capture-pane":
 		next.text = func() string { return unseen }
 	case c.Name == "load-buffer":
-		stale := r.jobs || len(r.saved) > 0 // the call itself may have written the file
+		stale := r.jobs || len(r.written) > 0 // the call itself may have written the file
 		next.text = func() string {
 			path := r.expand(f, c.Arg(0), "")
 			text, err := r.readFile(f, path)

@@ -64,7 +64,7 @@ func (c *Call) CloserPlan() typing.Plan {
 	for _, statement := range c.line.Statements {
 		chain = append(chain, syntax.Command{Args: statement.Words}.Texts())
 	}
-	if len(chain) > 0 && c.server(socketFlags(c.line.Flags)).rejects(chain) {
+	if len(chain) > 0 && c.server(append(socketFlags(c.line.Flags), c.line.Unknown()...)).rejects(chain) {
 		return typing.Plan{}
 	}
 	return c.read(true)
@@ -81,7 +81,7 @@ func (c *Call) Blind(reason string) typing.Plan {
 func (c *Call) Replay() io.Reader { return c.input.replay() }
 
 func (c *Call) reader(closely bool) *reader {
-	return &reader{call: c, closely: closely, states: map[string]*state{}}
+	return &reader{call: c, closely: closely, states: map[string]*state{}, written: map[string]bool{}}
 }
 
 func (c *Call) read(closely bool) typing.Plan {
@@ -172,6 +172,7 @@ func (r *reader) lookAhead(f frame, statements []syntax.Statement) {
 func (r *reader) client(f frame, command shell.Command) {
 	line := syntax.ReadLine(command.Args[1:])
 	f = f.inner()
+	f.dir, f.terminal = shell.Within(f.dir, command.Dir), false
 	if flags := socketFlags(line.Flags); flags != nil {
 		if strings.Contains(strings.Join(flags, ""), unseen) {
 			f.blind = "its server is not spelt out"
@@ -184,7 +185,7 @@ func (r *reader) client(f frame, command shell.Command) {
 	f.history = append(f.history, layout.Step{Turn: layout.OtherClient})
 	r.line(f, line)
 	if line.Flags.Has("c") {
-		r.job(f, shell.Script(line.Flags['c']))
+		r.inTerminal(f, "", shell.Script(line.Flags['c']))
 	} else if line.Flags.Has("C") {
 		r.script(f, command.Input)
 	}

@@ -25,9 +25,9 @@ func (r *reader) carries(f frame, c syntax.Command) {
 	case "display-menu":
 		r.menu(f, c.Args)
 	case "display-popup":
-		r.job(f, programs(c.Texts()))
+		r.inTerminal(f, c.Flags['d'], programs(c.Texts()))
 	case "detach-client":
-		r.job(f, shell.Script(c.Flags['E']))
+		r.inTerminal(f, "", shell.Script(c.Flags['E']))
 	case "set-environment":
 		if c.Flags.Has("g") {
 			f.Set(c.Arg(0), c.Arg(1), f.maybe || c.Flags.Has("F"))
@@ -57,7 +57,7 @@ func (r *reader) spawn(f frame, c syntax.Command) {
 		step.Starts = append(step.Starts, command.Args)
 	}
 	r.step(f, step)
-	r.job(f, commands)
+	r.inTerminal(f, c.Flags['c'], commands)
 }
 
 // ifShell follows both branches. Only one will run, so just the one that prints
@@ -120,7 +120,7 @@ func (r *reader) runShell(f frame, c syntax.Command) {
 	command.Text = r.expand(f, command.Text, c.Flags['t'])
 	switch {
 	case !c.Flags.Has("C"):
-		r.job(f, shell.Script(command.Text))
+		r.job(f.enter(c.Flags['c']), shell.Script(command.Text))
 	case c.Flags.Has("b"): // it runs after the rest, for a client of its own
 		r.aside(f, func() {
 			before := len(f.history)
@@ -201,7 +201,7 @@ func (r *reader) setOption(f frame, c syntax.Command) {
 		r.defineAlias(f, carried().Text)
 	case is("default-command", len("default-co")), is("lock-command", len("lock-c")),
 		is("copy-command", len("copy-c")), is("editor", len("ed")):
-		r.postponed(f, false, func(f frame) { r.job(f, shell.Script(carried().Text)) })
+		r.postponed(f, false, func(f frame) { r.inTerminal(f, "", shell.Script(carried().Text)) })
 	case isHook(name) || is("default-client-command", len("default-cl")) || c.Name == "set-hook" && strings.HasPrefix(name, "@"):
 		r.postponed(f, false, func(f frame) { r.nested(f, carried()) })
 	}

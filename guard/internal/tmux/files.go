@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/tmux/layout"
 	"panetalk/guard/internal/tmux/syntax"
 	"panetalk/guard/internal/typing"
@@ -25,18 +26,39 @@ func isInput(path string) bool {
 
 // readFile returns the text of a file that a command names.
 func (r *reader) readFile(f frame, path string) (string, error) {
-	switch {
-	case isInput(path):
+	if isInput(path) {
 		return f.input.text()
-	case strings.Contains(path, unseen):
-		return "", errors.New("its name is not spelt out")
 	}
-	return r.call.world.read(r.absolute(f, path))
+	switch path = r.absolute(f, path); {
+	case strings.Contains(path, unseen):
+		return "", errors.New("its path is not spelt out")
+	case r.written[filepath.Clean(path)]:
+		return "", errors.New("this same call writes it")
+	}
+	return r.call.world.read(path)
+}
+
+// writes notes a file whose present text says nothing about what will be read.
+func (r *reader) writes(f frame, path string) {
+	if path != os.DevNull && !f.later {
+		r.written[filepath.Clean(r.absolute(f, path))] = true
+	}
+}
+
+// enter moves to the folder that a command's flag names. A format in it is not
+// asked about, since few jobs go on to read a file.
+func (f frame) enter(dir string) frame {
+	if strings.Contains(dir, "#") {
+		dir = unseen
+	}
+	f.dir = shell.Within(f.dir, dir)
+	return f
 }
 
 // absolute finds a path from where tmux does: the client's folder, or once it
 // is attached, its session's.
 func (r *reader) absolute(f frame, path string) string {
+	path = shell.Within(f.dir, path)
 	if rest, found := strings.CutPrefix(path, "~/"); found {
 		return filepath.Join(os.Getenv("HOME"), rest)
 	}
@@ -72,7 +94,7 @@ func (r *reader) sourceFile(f frame, c syntax.Command) {
 }
 
 func (r *reader) glob(f frame, pattern string) []string {
-	if !strings.ContainsAny(pattern, `*?[\`) || strings.Contains(pattern, unseen) {
+	if !strings.ContainsAny(pattern, `*?[\`) || strings.Contains(shell.Within(f.dir, pattern), unseen) {
 		return []string{pattern}
 	}
 	pattern = strings.ReplaceAll(pattern, "[!", "[^")
@@ -93,9 +115,6 @@ func (r *reader) file(f frame, path string) {
 		return
 	}
 	text, err := r.readFile(f, path)
-	if slices.Contains(r.saved, path) {
-		err = errors.New("this same call writes it")
-	}
 	if err != nil {
 		r.doubt(f, typing.Unseen, "the guard cannot read "+strings.ReplaceAll(path, unseen, "a file")+": "+err.Error())
 		return

@@ -1,6 +1,7 @@
 package tmux
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,6 +44,9 @@ func (r *reader) expand(f frame, text, target string) string {
 func (r *reader) format(f frame, format, target string) string {
 	const unitsPerAsk = 2500
 	name := strings.TrimSuffix(strings.TrimPrefix(format, "#{"), "}")
+	if strings.Contains(name, "current_file") && len(f.files) > 0 { // only the file itself can ask tmux for this
+		return ofFile(name, r.absolute(f, f.files[len(f.files)-1]))
+	}
 	if value, set := f.options[name]; set {
 		r.work += len(value)
 		return value
@@ -65,6 +69,17 @@ func (r *reader) format(f frame, format, target string) string {
 		r.work += unitsPerAsk
 	}
 	return f.server.value(question...)
+}
+
+// ofFile is the value of a format about the file that is being sourced.
+func ofFile(name, path string) string {
+	switch name {
+	case "current_file":
+		return path
+	case "d:current_file":
+		return filepath.Dir(path)
+	}
+	return unseen
 }
 
 // jobText is the shell command with which s starts, up to its closing bracket.

@@ -19,8 +19,8 @@ type reader struct {
 	states  map[string]*state
 	stopped bool // tmux would give up here
 	groups  int
-	jobs    bool     // a shell job has been started
-	saved   []string // the files that save-buffer has written
+	jobs    bool            // a shell job has been started
+	written map[string]bool // the files that the call writes, by save-buffer or in a job
 	work    int
 }
 
@@ -37,15 +37,17 @@ type state struct {
 // A frame is the circumstances in which a command runs.
 type frame struct {
 	*state
-	input   *input
-	depth   int
-	group   int
-	files   []string // being sourced
-	maybe   bool     // it may not run at all
-	later   bool     // it runs when an event or a key says so
-	byKey   bool     // a person's key runs it
-	aliased bool     // tmux expands no alias within another
-	blind   string   // why no target can be resolved
+	input    *input
+	depth    int
+	group    int
+	files    []string // being sourced
+	dir      string   // the client's folder, if not the caller's
+	terminal bool     // the programs that it starts get one
+	maybe    bool     // it may not run at all
+	later    bool     // it runs when an event or a key says so
+	byKey    bool     // a person's key runs it
+	aliased  bool     // tmux expands no alias within another
+	blind    string   // why no target can be resolved
 }
 
 func (f frame) inner() frame {
@@ -284,6 +286,9 @@ func (r *reader) job(f frame, commands []shell.Command) {
 	r.plan.Openings = append(r.plan.Openings, shell.Openings(commands)...)
 	r.aside(f, func() {
 		for _, command := range commands {
+			for _, path := range command.Writes {
+				r.writes(f, shell.Within(command.Dir, path))
+			}
 			switch program := command.Program(); {
 			case !r.spend(f, 1):
 				return
@@ -296,11 +301,17 @@ func (r *reader) job(f frame, commands []shell.Command) {
 					r.client(stray, command)
 				}
 			case program == "herdr" || program == "panetalk":
-				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate)
-				r.plan.Launches = append(r.plan.Launches, typing.Launch{Args: command.Args, Answered: answered})
+				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate) // then the words are a person's
+				r.plan.Launches = append(r.plan.Launches, typing.Launch{Args: command.Args, Poses: f.terminal && !answered})
 			}
 		}
 	})
+}
+
+// inTerminal is [reader.job] for a pane or a popup, which may start in another folder.
+func (r *reader) inTerminal(f frame, dir string, commands []shell.Command) {
+	f.terminal = true
+	r.job(f.enter(dir), commands)
 }
 
 // isTemplate reports whether a word has a place for an answer to command-prompt.

@@ -86,7 +86,7 @@ func (s *server) rejects(commands [][]string) bool {
 	if err != nil {
 		text += err.Error()
 	}
-	return strings.HasPrefix(text, "-:1: ") && !strings.Contains(text, "syntax error")
+	return strings.HasPrefix(text, "-:1: ") && !strings.Contains(text, "syntax error") || strings.Contains(text, "usage: tmux [")
 }
 
 const rowFields = "#{pane_id} #{?pane_dead,0,#{pane_pid}} #{pid} #{socket_path} #{session_name} #{window_index} #{window_name} " +

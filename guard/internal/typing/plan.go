@@ -20,8 +20,9 @@ type Plan struct {
 // A Launch is a program that a server would start.
 type Launch struct {
 	Args []string
-	// Answered is whether a person's answer to a prompt fills in its arguments.
-	Answered bool
+	// Poses is whether it would pass for a person's: it gets a terminal, and no
+	// person's answer fills in its arguments.
+	Poses bool
 }
 
 // Empty reports whether there is nothing in the plan to judge.

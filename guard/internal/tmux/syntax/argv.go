@@ -113,6 +113,16 @@ func ReadLine(args []string) Line {
 	return line
 }
 
+// Unknown lists the line's flags that no known version of tmux has.
+func (l Line) Unknown() (flags []string) {
+	for letter := range l.Flags {
+		if strings.IndexByte("-2cCDdfhlLNqSTuUvV", letter) < 0 {
+			flags = append(flags, "-"+string(rune(letter)))
+		}
+	}
+	return flags
+}
+
 // Chain cuts arguments into commands. One that ends in ";" ends its command,
 // unless a backslash comes before that.
 func Chain(words []Word) []Statement {
