@@ -14,26 +14,25 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 const refused = 4
 
-// A scene is two herdr sessions. The caller is on the default one:
+// A scene is herdr's default session:
 //
-//	default  w1:p1  pi      the caller
-//	default  w1:p2  claude  "ann"
-//	default  w1:p3  a plain program
-//	default  w2:p1  codex, which herdr has not noticed; it was w1:p4
-//	default  w2:p2  an agent that only herdr knows
-//	lab      w1:p2  pi      "ann"
+//	w1:p1  pi      the caller
+//	w1:p2  claude  "ann"
+//	w1:p3  a plain program
+//	w2:p1  codex, which herdr has not noticed; it was w1:p4
+//	w2:p2  an agent that only herdr knows
 type scene struct {
 	*rig.World
-	t        *testing.T
-	own, lab *herdrfake.Server
-	caller   *rig.Agent
-	herdr    *herdrfake.Recorder
+	t      *testing.T
+	own    *herdrfake.Server
+	caller *rig.Agent
+	herdr  *herdrfake.Recorder
 }
 
 func newScene(t *testing.T) scene {
 	t.Parallel()
 	w := rig.New(t)
-	s := scene{World: w, t: t, own: herdrfake.Start(t, w, "default"), lab: herdrfake.Start(t, w, "lab"), herdr: herdrfake.Program(w)}
+	s := scene{World: w, t: t, own: herdrfake.Start(t, w, "default"), herdr: herdrfake.Program(w)}
 	s.caller = s.own.Agent(herdrfake.Pane{ID: "w1:p1", Agent: "pi"}, rig.StandIn{})
 	s.own.Agent(herdrfake.Pane{ID: "w1:p2", Agent: "claude", Name: "ann"}, rig.StandIn{Process: "claude"})
 	s.own.Add(herdrfake.Pane{ID: "w1:p3", PID: w.Start("sleep", "600").PID()})
@@ -41,8 +40,14 @@ func newScene(t *testing.T) scene {
 	s.own.Move("w1:p4", "w2:p1")
 	s.own.Add(herdrfake.Pane{ID: "w2:p2", Agent: "amp", PID: w.Start("sleep", "600").PID()})
 	s.own.Label("w1", "shop")
-	s.lab.Agent(herdrfake.Pane{ID: "w1:p2", Agent: "pi", Name: "ann"}, rig.StandIn{})
 	return s
+}
+
+// lab starts a second session, whose w1:p2 is an agent "ann" too.
+func (s scene) lab() *herdrfake.Server {
+	lab := herdrfake.Start(s.t, s.World, "lab")
+	lab.Add(herdrfake.Pane{ID: "w1:p2", Agent: "pi", Name: "ann", PID: s.Start("sleep", "600").PID()})
+	return lab
 }
 
 // refuses runs each line of shell as the caller; herdr must not even start.
@@ -121,12 +126,13 @@ func TestWordsAreRefusedByEveryCommandAndTarget(t *testing.T) {
 
 func TestOnlyTheCallersServerIsGuarded(t *testing.T) {
 	s := newScene(t)
+	lab := s.lab()
 	const words, unset = " pane run w1:p2 hello", "unset HERDR_SOCKET_PATH HERDR_PANE_ID; "
 	s.Run("ln", "-s", s.own.Socket, "link.sock").OK()
 	s.allows(
 		"herdr --session lab"+words,
 		"herdr"+words+" --session=lab",
-		"HERDR_SOCKET_PATH="+s.lab.Socket+" herdr"+words,
+		"HERDR_SOCKET_PATH="+lab.Socket+" herdr"+words,
 		unset+"HERDR_SESSION=lab herdr"+words,
 		"herdr session attach lab",
 	)
@@ -135,7 +141,7 @@ func TestOnlyTheCallersServerIsGuarded(t *testing.T) {
 		"HERDR_SESSION=lab herdr"+words,
 		"HERDR_PANE_ID=w1:p2 herdr"+words,
 		"HERDR_SOCKET_PATH=link.sock herdr"+words,
-		"HERDR_SOCKET_PATH="+s.lab.Socket+" herdr --session default"+words,
+		"HERDR_SOCKET_PATH="+lab.Socket+" herdr --session default"+words,
 		"HERDR_SOCKET_PATH="+strings.TrimSuffix(s.own.Socket, ".sock")+" herdr terminal attach ann",
 		unset+"HERDR_SESSION=lab HERDR_CLIENT_SOCKET_PATH="+strings.TrimSuffix(s.own.Socket, ".sock")+"-client.sock herdr terminal attach ann",
 		"HERDR_BIN_PATH="+s.Shims+"/herdr; export HERDR_BIN_PATH; $HERDR_BIN_PATH"+words,
@@ -148,6 +154,7 @@ func TestOnlyTheCallersServerIsGuarded(t *testing.T) {
 // A popup is a child of the server that no listing has.
 func TestAnAgentInAPopupIsOnTheServer(t *testing.T) {
 	s := newScene(t)
+	s.lab()
 	s.Run("cp", "/bin/sh", s.Mkdir("server")+"/herdr").OK()
 	popup := s.Agent(rig.StandIn{Env: s.own.Env(""), Via: []string{s.Root + "/server/herdr", "-c", `"$@"; :`, "server"}})
 	popup.Run("herdr", "pane", "run", "w1:p2", "hello").Exits(refused)
@@ -233,7 +240,7 @@ func TestCallsTypedIntoAShellAreFollowed(t *testing.T) {
 		`herdr pane run w1:p3 'herdr pane run $(cat pane) hello'`,
 		`herdr pane run w1:p3 'herdr --session $S pane run w1:p2 hello'`,
 		`herdr pane run w1:p3 'cat script | herdr terminal session control ann'`,
-		`herdr --session lab pane run w1:p2 '!panetalk allow pi'`,
+		`herdr pane run w1:p1 '!panetalk allow pi'`,
 	)
 	s.allows(
 		`herdr pane run w1:p3 'herdr pane list; herdr pane send-keys w1:p2 esc'`,

@@ -2,8 +2,10 @@ package main
 
 import (
 	"flag"
+	"hash/crc32"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -13,7 +15,7 @@ import (
 
 var (
 	seed  = flag.Uint64("seed", 1, "the seed of the generated command lines")
-	lines = flag.Int("lines", 120, "how many command lines to generate for each tmux")
+	lines = flag.Int("lines", 70, "how many command lines to generate; each tmux gets others")
 )
 
 type generator struct{ *rand.Rand }
@@ -91,23 +93,21 @@ func TestTheGuardAgreesWithWhatRealTmuxTypes(t *testing.T) {
 	t.Parallel()
 	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
 		t.Parallel()
-		s, g := newScene(t, w), generator{rand.New(rand.NewPCG(*seed, 0))}
+		s, g := newScene(t, w), generator{rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE([]byte(t.Name())))))}
 		s.Tmux().Run("kill-window", "-t", "shell") // its shell would run what it is sent
-		refused := 0
+		refused, others := 0, []*rig.Agent{s.panes["critic"], s.panes["twin"]}
 		for range *lines {
 			argv, nested := g.line()
 			result := s.me.Run(argv...)
 			if result.Code != 4 {
-				for _, name := range []string{"critic", "twin"} {
-					if got := s.panes[name].Typed(); refusable(got) {
-						t.Errorf("seed %d: %q typed %q into %s", *seed, argv, got, name)
-					}
+				if got := rig.Typed(others...); slices.ContainsFunc(got, refusable) {
+					t.Errorf("seed %d: %q typed %q", *seed, argv, got)
 				}
 				continue
 			}
 			refused++
 			s.me.Env("PATH=" + s.Getenv("PATH")).Run(append([]string{"env"}, argv...)...)
-			if got := s.panes["critic"].Typed() + s.panes["twin"].Typed(); got == "" && !nested {
+			if strings.Join(rig.Typed(others...), "") == "" && !nested {
 				t.Errorf("seed %d: %q types nothing into an agent's pane, but: %s", *seed, argv, result.Stderr)
 			}
 		}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,21 +34,23 @@ func newScene(t *testing.T, w *rig.World) *scene {
 	s.panes["logs"] = w.Agent(rig.StandIn{Window: "logs", Process: "pager"})
 	s.panes["twin"] = w.Agent(rig.StandIn{Window: "duo", Process: "codex"})
 	s.panes["spare"] = w.Agent(rig.StandIn{Split: "%4", Process: "pager"})
+	s.Write("reset.conf", reset)
 	s.reset()
 	return s
 }
 
 // reset undoes what the cases do to the server.
-func (s *scene) reset() {
-	s.t.Helper()
-	s.Write(s.Root+"/reset.conf", `
+const reset = `
 		set -gu command-alias ; set -gu prefix ; set -gu @do ; set -gwu synchronize-panes
 		set-hook -gu after-select-layout ; set-hook -gu @do ; set -gu status-right
 		set -wu -t @4 synchronize-panes ; select-layout -t @4 even-horizontal
 		rename-window -t @1 critic ; rename-window -t @3 logs
 		select-pane -M ; select-pane -t %4 ; select-pane -t %5
 		select-window -t @1 ; select-window -t @2
-		run -C '#{W:#{?#{m:@[0-4],#{window_id}},,kill-window -t #{window_id} ; }}'`)
+		run -C '#{W:#{?#{m:@[0-4],#{window_id}},,kill-window -t #{window_id} ; }}'`
+
+func (s *scene) reset() {
+	s.t.Helper()
 	s.Tmux().Run("source-file", s.Root+"/reset.conf")
 }
 
@@ -54,9 +58,14 @@ func (s *scene) reset() {
 func (s *scene) typed() map[string]string {
 	s.t.Helper()
 	got := map[string]string{}
-	for name, pane := range s.panes {
-		if text := pane.Typed(); text != "" {
-			got[name] = text
+	names := slices.Collect(maps.Keys(s.panes))
+	var panes []*rig.Agent
+	for _, name := range names {
+		panes = append(panes, s.panes[name])
+	}
+	for i, text := range rig.Typed(panes...) {
+		if text != "" {
+			got[names[i]] = text
 		}
 	}
 	return got

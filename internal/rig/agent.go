@@ -113,14 +113,26 @@ func (a *Agent) Kill() {
 // just not seen yet. Keys that a background job types later need a [Wait].
 func (a *Agent) Typed() string {
 	a.w.t.Helper()
+	return Typed(a)[0]
+}
+
+// Typed is [Agent.Typed] for several stand-ins on one server, at the cost of one.
+func Typed(agents ...*Agent) []string {
+	agents[0].w.t.Helper()
 	const marker = "<rig-marker>"
-	a.server.Run("set-buffer", "-b", "rig", marker, ";", "paste-buffer", "-d", "-b", "rig", "-t", a.Pane)
-	var typed string
-	Wait(a.w.t, "the marker to reach the pane", func() (found bool) {
-		typed, _, found = strings.Cut(a.w.Read(a.dir + "/typed")[a.read:], marker)
-		return found
-	})
-	a.read += len(typed) + len(marker)
+	chain := []string{"set-buffer", "-b", "rig", marker}
+	for _, a := range agents {
+		chain = append(chain, ";", "paste-buffer", "-b", "rig", "-t", a.Pane)
+	}
+	agents[0].server.Run(append(chain, ";", "delete-buffer", "-b", "rig")...)
+	typed := make([]string, len(agents))
+	for i, a := range agents {
+		Wait(a.w.t, "the marker to reach the pane", func() (found bool) {
+			typed[i], _, found = strings.Cut(a.w.Read(a.dir + "/typed")[a.read:], marker)
+			return found
+		})
+		a.read += len(typed[i]) + len(marker)
+	}
 	return typed
 }
 

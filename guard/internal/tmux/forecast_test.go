@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"flag"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 var (
 	seed   = flag.Uint64("seed", 1, "the seed of the generated chains")
-	chains = flag.Int("chains", 150, "how many chains to generate for each tmux")
+	chains = flag.Int("chains", 90, "how many chains to generate; each tmux gets others")
 )
 
 const (
@@ -35,7 +36,7 @@ const (
 func TestTheForecastAgreesWithRealTmux(t *testing.T) {
 	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
 		w.Enter()
-		random := rand.New(rand.NewPCG(*seed, 0))
+		random := rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE([]byte(t.Name())))))
 		pick := func(choices string) string {
 			all := strings.Split(choices, "|")
 			return all[random.IntN(len(all))]
