@@ -24,6 +24,7 @@ func TestDeliveryThroughTheDaemon(t *testing.T) {
 	a.interruptsAToolThatIsNoCommand()
 	a.losesNothingOnEsc()
 	a.waitsOutACompaction()
+	a.outlivesASummary()
 	a.pacesAFlood()
 	a.cutsALongBody()
 	a.reportsTheProvidersError()
@@ -139,6 +140,22 @@ func (a *agent) waitsOutACompaction() {
 	a.readOnce(id)
 }
 
+// Mail that is summed up before any model call has read it must still reach the model word for word.
+func (a *agent) outlivesASummary() {
+	before := len(a.Model.SideRequests())
+	gate := a.hold("fill the context", model.Shell("echo full").Using(990_000))
+	id := a.mail(hub.Steering, "before the summary")
+	gate.Release()
+	a.reaches(id, "read")
+	a.rests()
+	if copies := a.last().Count("id " + id); copies != 1 {
+		a.t.Errorf("the model was sent %d copies of %s: %v", copies, id, a.last())
+	}
+	if !slices.ContainsFunc(a.Model.SideRequests()[before:], func(r model.Request) bool { return r.Side == model.Compaction }) {
+		a.t.Error("there was no compaction, so this shows nothing")
+	}
+}
+
 func (a *agent) pacesAFlood() {
 	gate := a.hold("be flooded", model.Say("held"))
 	var ids []string
@@ -222,6 +239,7 @@ func TestDeliveryWithoutTheDaemon(t *testing.T) {
 	}
 	a.steersBetweenTwoSteps("developer")
 	a.holdsAdvisoryForTheEndAndInfoForTheNextTurn()
+	a.outlivesASummary()
 
 	a.Type("half a thought")
 	a.Model.Queue(model.Tool("talk_send", args{"to": "ops", "text": "unasked"}))
