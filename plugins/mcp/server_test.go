@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,12 @@ type client struct {
 
 func connect(t *testing.T, caller rig.Caller, flags ...string) client {
 	t.Helper()
-	transport := &sdk.CommandTransport{Command: caller.Command(append([]string{"panetalk", "mcp"}, flags...)...)}
+	return connectTo(t, caller.Command(append([]string{"panetalk", "mcp"}, flags...)...))
+}
+
+func connectTo(t *testing.T, server *exec.Cmd) client {
+	t.Helper()
+	transport := &sdk.CommandTransport{Command: server}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -87,6 +93,34 @@ func TestARealClientCanUseEveryTool(t *testing.T) {
 	review.Start("sh", "-c", `panetalk reply "$(panetalk inbox --wait 1m | sed -n 's/^To answer: panetalk reply \([^ ]*\).*/\1/p')" 'forty-two'`)
 	c.call("talk_ask", `{"to":"billing-review","text":"how many?"}`, false, "> forty-two")
 	c.call("talk_ask", `{"to":"billing-review","text":"and now?","timeout_seconds":0.01}`, true, "is kept")
+}
+
+func TestMailWaitsOverARestartAndAFirstContactHasNoDialog(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, "panetalk-mcp")
+	w.Join("stranger")
+	c := connect(t, w.Caller, "--name", "editor")
+	w.Run("panetalk", "send", "editor", "before the restart").OK().Says("queued")
+	if err := c.Close(); err != nil {
+		t.Fatal(err)
+	}
+	c = connect(t, w.Caller, "--name", "editor")
+	c.call("talk_inbox", `{}`, false, "> before the restart")
+	w.Write(w.Hub+"/rules.toml", `first_contact = "ask"`)
+	c.call("talk_send", `{"to":"stranger","text":"hello"}`, true, "approval-required")
+}
+
+func TestUnderRunTheServerIsTheProgramsAgent(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, "panetalk-mcp")
+	// The shell stands for a host, which has the server for a child.
+	c := connectTo(t, w.Command("panetalk", "run", "--name", "editor", "--", "sh", "-c", "panetalk mcp; true"))
+	w.Run("panetalk", "send", "editor", "for the host").OK()
+	c.call("talk_inbox", `{}`, false, "> for the host")
+	var agents []hub.Agent
+	if w.Run("panetalk", "roster", "--json").OK().JSON(&agents); len(agents) != 1 {
+		t.Errorf("one host is listed as %+v", agents)
+	}
 }
 
 func TestALongMessageCanBeReadWholeWithinAHostsLimit(t *testing.T) {

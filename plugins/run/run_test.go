@@ -70,6 +70,35 @@ func TestANudgeWaitsForThePersonsEnterAndComesOnce(t *testing.T) {
 	ended(tmux, 7)
 }
 
+func TestANudgeWaitsUntilTheProgramIsQuiet(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Write(w.Bin+"/listener", listener)
+	tmux := w.Tmux()
+	// Its output never pauses: it blocks until the screen, here a pipe, is read.
+	w.Sh("mkfifo gate").OK()
+	busy := tmux.Window("busy", "sh", "-c", `panetalk run --nudge --name ear -- sh -c 'seq 30000; exec listener' | { read -r _ <gate; cat; }`)
+	other := tmux.Window("other", "panetalk", "run", "--nudge", "--name", "other", "--", "listener")
+	rig.Wait(t, "it to join", func() bool { return w.Run("panetalk", "send", "ear", "when you are quiet").Code == 0 })
+	tmux.WaitFor(other, "ready")
+	w.Run("panetalk", "send", "other", "clock").OK()
+	tmux.WaitFor(other, "> clock")
+	if log := w.Run("panetalk", "log", "--agent", "ear").OK().Stdout; strings.Contains(log, "nudge") {
+		t.Errorf("it was nudged as it wrote:\n%s", log)
+	}
+	w.Sh("echo >gate").OK()
+	tmux.WaitFor(busy, "> when you are quiet")
+	w.Run("panetalk", "log", "--agent", "ear").OK().Says("nudge")
+}
+
+func TestTheTerminalIsRestoredAfterAProgramThatWasKilled(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	tmux := w.Tmux()
+	tmux.Type("shell", `stty -g >before; panetalk run --nudge -- sh -c 'stty raw -echo; kill -9 $$'; echo "exit $? $(stty -g | cmp - before && echo restored)."`)
+	tmux.WaitFor("shell", "exit 137 restored.")
+}
+
 func TestKeysResizeAndSignalsPassThrough(t *testing.T) {
 	w, tmux := held(t)
 	tmux.Run("resize-window", "-t", "shell", "-x", "91", "-y", "37")
