@@ -158,7 +158,7 @@ func (r *reader) value(i, n int) int {
 }
 
 func (r *reader) wordsOf(token words.Token) []Word {
-	word := Word{Token: token.Key, Prefer: r.prefer, Named: r.next.Means, Only: r.next.Means | r.next.Allows}
+	word := Word{Token: token.Spelling(), Prefer: r.prefer, Named: r.next.Means, Only: r.next.Means | r.next.Allows}
 	if token.IsAddress() || r.x.IsID(token.Key) {
 		return []Word{{Text: token.Key, Token: token.Key, Only: labels.Address}}
 	}

@@ -43,13 +43,14 @@ const (
 	Copulas words.List = `is are was has have has_got have_got got does do has_been have_been`
 	// Glue verbs say only that an agent has to do with what follows.
 	Glue words.List = `working works work running runs run sitting sits sit living lives located based hosted
-		parked stuck stationed residing resides operating operates using uses use handling handles handle
+		parked stuck stationed placed situated positioned installed launched spawned set_up camped tucked
+		hiding lurking staying stays happens_to_be happen_to_be residing resides operating operates using uses use handling handles handle
 		owning owns own doing holding holds covering covers looking_after looks_after looking_at
 		taking_care_of takes_care_of dealing_with deals_with in_charge_of responsible_for
 		acting_as serving_as hacking checked_out open opened started hanging_out hangs_out having
 		i_have we_have i_started i_opened i_left`
 	// Padding may stand before a preposition or a state, and adds nothing.
-	Padding words.List = `over out up down back currently presently now still already just somewhere right
+	Padding words.List = `over out up down back away currently presently now still already just somewhere right
 		right_now at_the_moment there sat`
 	// Here is the caller's machine; Elsewhere is any other.
 	Here      words.List = `here local locally localhost`

@@ -98,6 +98,8 @@ func (x *Index) align(typed, label []string, field Field) (took, covered int, c 
 		c = words.Different // it is no slip: somebody has that very word
 	case c == words.Inflected && field.Is(Machine|Harness|Mux):
 		c = words.Different // a proper name has no verb
+	case c == words.Inflected && field.Is(Project|Folder|Branch) && words.IsDoer(typed[0]):
+		c = words.Different // "the designer" is somebody, not whoever is in the project design
 	}
 	return 1, 1, c
 }

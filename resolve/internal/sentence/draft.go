@@ -34,12 +34,13 @@ func (p *parser) findDraft() bool {
 }
 
 // asksForWording reports whether the order itself asks only for words: "what
-// would you tell X", "suggest some wording for a note to X".
+// would you tell X", "suggest some wording for a note to X", "get a note ready for X".
 func (p *parser) asksForWording() bool {
 	const supposing words.List = "what_you_would what_would_you how_you_would how_would_you what_should_i what_i_should"
 	proposes := words.List("propose suggest show").Has(p.t.Key(p.main.at)) &&
 		words.List("wording phrasing text message note reply").Within(p.t, p.main.object.from, p.main.object.to)
-	return proposes || supposing.Within(p.t, p.main.at-4, p.main.at)
+	readies := p.t.Key(p.main.object.to-1) == "ready"
+	return proposes || readies || supposing.Within(p.t, p.main.at-4, p.main.at)
 }
 
 // mayRequest reports whether a clause of the person's own could begin at token i.
@@ -81,11 +82,12 @@ func (p *parser) holdsBack(o order) bool {
 // clauseEnd gives the end of the clause at token i: a mark, a conjunction, or the main order.
 func (p *parser) clauseEnd(i int) int {
 	const longest = 30
+	const goesOn = seeing + " then_you then_we then_i only_then you_can" // "I'll read it and then you can send it"
 	j := i + 1
 	for ; p.t.IsWord(j) && !p.t.At(j).NewLine && j < i+longest && j != p.main.recipient.from; j++ {
 		key := p.t.Key(j)
 		mainOrder := j == p.main.at && p.main.to == "" && j > i+1 && p.t.Key(j-1) != "you" && p.t.Key(j-1) != "would"
-		if key == "but" || key == "because" || key == "and" && j > i+2 && !seeing.Starts(p.t, j+1) || mainOrder {
+		if key == "but" || key == "because" || key == "and" && j > i+2 && !goesOn.Starts(p.t, j+1) || mainOrder {
 			break
 		}
 	}

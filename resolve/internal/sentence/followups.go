@@ -81,17 +81,38 @@ func (p *parser) sameVerbAgain(i int) (order, bool) {
 // workers to pause, except lane-2".
 func (p *parser) afterthought(i int) (order, bool) {
 	n := max(english.Excepts.At(p.t, i), english.Nots.At(p.t, i))
+	group := english.Quantifiers.Within(p.t, p.main.recipient.from, p.main.recipient.to)
+	if o, ok := p.leftOut(i); ok && group {
+		return o, true
+	}
 	if n == 0 {
 		return order{}, false
 	}
 	o, ok := p.direct(verb{weak: true}, i, i+n)
 	o.start, o.negated = i, true
-	group := english.Quantifiers.Within(p.t, p.main.recipient.from, p.main.recipient.to)
 	theOne := p.t.Key(i+n) == "the" && p.t.Key(i+n+1) == "one"
 	// A message with a noun of its own may be what the exception is from: "to merge every branch, except api".
 	plain := p.imperative() && p.verbOnly(p.main.end, i) ||
 		group && !p.t.IsWord(i-1) && english.Excepts.Starts(p.t, i) && !(english.Quantifiers+" everything anything").Within(p.t, p.main.end, i)
 	return o, ok && plain && (group || theOne) && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, i+n, o.end)
+}
+
+// leftOut reads an exception that is a clause of its own: "…, but leave lane-2 out".
+func (p *parser) leftOut(i int) (order, bool) {
+	j, negated := p.leadIn(i)
+	if negated || p.t.IsWord(i-1) && p.t.Key(i) != "but" {
+		return order{}, false
+	}
+	for _, v := range &exclusions {
+		if n := v.said.At(p.t, j); n > 0 {
+			o, ok := p.direct(v, j, j+n)
+			o.start, o.negated = i, true
+			if ok && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, j+n, o.end) {
+				return o, true
+			}
+		}
+	}
+	return order{}, false
 }
 
 // verbOnly reports whether the tokens from..to are a command with no object: "to pause".

@@ -24,7 +24,7 @@ const (
 	text
 	wishes
 	asDraft
-	beforeSending
+	gates
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 		pass_it_on pass_it_along pass_this_on passed_on hand_it_over gets_out reaches`
 	seeing words.List = `see seen seeing read reading look looked looking check checked checking review reviewed reviewing
 		proofread proof proofreading approve approved approval approving vet vetted eyeball edit edited preview show shown showing
-		display print confirm confirmed confirmation glance inspect verify tweak revise adjust polish reword rephrase
+		display print confirm confirmed confirmation glance inspect verify reread re-read scrutinise scrutinize examine study tweak revise adjust polish reword rephrase
 		go_over go_through gone_over gone_through run_it run_this run_that run_the sign_off sign-off signoff signed_off okay_it ok_it
 		okayed my_ok my_okay my_go-ahead my_go go-ahead skim scan peek once-over double-check sanity-check sanity_check eyes eye
 		say_so ask_me hear green_light thumbs_up final_say last_word view`
@@ -59,9 +59,9 @@ var ideas = [...]struct {
 		i_plan i_intend i_wish i_prefer i_do_want i_just_want i_still_want i_really_want for_my give_me allow_me
 		my_approval my_review my_ok my_sign-off my_confirmation but though although however`},
 	{asDraft, "as_a_draft as_draft"},
-	{beforeSending, `before_sending before_you_send before_we_send before_you_actually_send before_it_is_sent before_it_gets_sent
-		before_it_goes_out before_this_goes_out before_this_is_sent before_anything_is_sent before_anything_goes_out
-		before_it_is_delivered before_the_message prior_to_sending before_you_hit_send`},
+	{gates, "before until till unless prior ahead_of short_of"},
+	{mine | wishes, "it_would_be it_might_be would_be_good would_be_nice would_like would_love would_prefer would_rather"},
+	{first | sends, "hit_send press_send click_send"}, // whoever does that has had the text first
 }
 
 // smallWords may stand in such a clause without being about anything else.
@@ -70,7 +70,7 @@ const smallWords = english.Articles + " " + english.Auxiliaries + " " + english.
 	like love need prefer rather wish plan planning intend mean hope expect gonna going get gets got give given make keep leave
 	save chance quick final exact actual whole full own anything anyone anywhere though although however here there time moment
 	sec second minute say write written wrote come came prepare prepared compose if when once after then sure what
-	anybody else told tell telling happy good fine reads sounds looks put take opportunity able better exactly hit provided subject`
+	anybody else told tell telling happy good fine reads sounds looks put take opportunity able better exactly one provided subject`
 
 // A request is what one clause says about the text.
 type request struct {
@@ -79,24 +79,49 @@ type request struct {
 	foreign int  // words about something else
 	thing   bool // what is seen or sent is a thing of its own: "the diff"
 	deed    bool // it has a common verb for some other deed: "fix"
+	// gated is set when the sending of this very text waits for something:
+	// "before it goes out", but not "before the report goes out".
+	gated bool
 }
 
 func (r request) has(ideas idea) bool { return r.says&ideas != 0 }
 
-func readRequest(t words.Text) (r request) {
-	for i := 0; i < len(t); {
-		longest, here := smallWords.At(t, i), idea(0)
-		for _, row := range &ideas {
-			if n := row.said.At(t, i); n > 0 {
-				here |= row.idea
-				if row.idea&(sends|sees|drafts|holds|text) != 0 {
-					longest = max(longest, n)
-				}
+// ideasAt gives the ideas that begin at token i and the tokens that they take,
+// or nothing for a word about something else.
+func ideasAt(t words.Text, i int) (here idea, n int) {
+	n = smallWords.At(t, i)
+	for _, row := range &ideas {
+		if length := row.said.At(t, i); length > 0 {
+			here |= row.idea
+			if row.idea&(sends|sees|drafts|holds|text|gates) != 0 {
+				n = max(n, length)
 			}
 		}
-		if person.Within(t, i, i+longest) {
-			here |= mine
+	}
+	if person.Within(t, i, i+n) {
+		here |= mine
+	}
+	return here, n
+}
+
+// sendsOnlyTheText reports whether the tokens from i on speak of sending, and
+// name no sender but us and nothing to send but the text.
+func sendsOnlyTheText(t words.Text, i int) bool {
+	sent, anything := false, t.Key(i) == "anything"
+	for i < len(t) {
+		here, n := ideasAt(t, i)
+		if here == 0 && n == 0 {
+			return sent && (anything || words.List("to on").Has(t.Key(i-1)) || t.Key(i-2) == "to")
 		}
+		sent, i = sent || here&sends != 0, i+max(n, 1)
+	}
+	return sent
+}
+
+func readRequest(t words.Text) (r request) {
+	for i := 0; i < len(t); {
+		here, longest := ideasAt(t, i)
+		r.gated = r.gated || here&gates != 0 && sendsOnlyTheText(t, i+longest)
 		if r.has(denies) && r.denied == 0 && here&denies == 0 {
 			r.denied = here & (sends | sees | drafts | holds)
 		}
@@ -114,8 +139,8 @@ func readRequest(t words.Text) (r request) {
 
 func (r request) asksForDraft() bool {
 	switch {
-	case r.has(mine) && r.has(sees) && r.has(beforeSending) && r.denied == 0:
-		return true // whatever it is that the person wants to look at
+	case r.gated && r.denied&(sees|holds|drafts) == 0 && (r.has(mine) || r.foreign <= 1 && !r.thing):
+		return true // whatever it is that the person means to do meanwhile
 	case r.thing:
 		return false
 	case r.denied&sends != 0:

@@ -46,6 +46,7 @@ func (p *parser) inMiddle(i int) bool { return i >= edge && i < len(p.t)-edge }
 // Read takes a phrase apart.
 func Read(phrase string, x *labels.Index) Sentence {
 	p := &parser{t: words.Read(phrase), x: x, budget: mostOrders}
+	description.MarkLabels(p.t, x)
 	if p.isBare() || !p.findMain() {
 		return p.bare()
 	}

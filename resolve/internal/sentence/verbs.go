@@ -73,6 +73,12 @@ var verbs = [...]verb{
 	{said: "get request find_out", to: "from", weak: true},
 }
 
+// exclusions take somebody out of a group.
+var exclusions = [...]verb{
+	{said: "leave keep count", then: "out out_of_it out_of_this alone", weak: true},
+	{said: "leave_out skip exclude omit spare", weak: true},
+}
+
 // headings bring in a recipient with no verb: "To X: …", "a question for X".
 const headings words.List = `to for attn attention cc dear over_to this_is_for this_one_is_for this_goes_to that_goes_to
 	it_goes_to that_is_for that_one_is_for this_should_go_to`
@@ -96,7 +102,7 @@ const leadIns words.List = `hey hi hello yo right alright all_right now then and
 	remember_to make_sure_to make_sure_you be_sure_to feel_free_to try_to try_and time_to it_is_time_to help_me
 	do_not_forget_to do_not_hesitate_to why_not why_do_not_you how_about possibly simply quick better had_better instead rather
 	only ever even bother under_any_circumstances one_more_thing one_last_thing quick_one quick_question before_i_forget while_you_are_at_it
-	good_morning morning good_afternoon good_evening after_that afterwards later tomorrow eventually separately additionally`
+	good_morning morning good_afternoon good_evening after_that afterwards later later_on fyi tomorrow eventually separately additionally`
 
 // refusals turn the order after them into its opposite.
 const refusals words.List = `do_not not never no_need_to need_not should_not must_not avoid without stop never_mind

@@ -57,6 +57,12 @@ func nounOf(noun, other string) bool {
 	return false
 }
 
+// IsDoer reports whether a word has the ending of one who does something.
+func IsDoer(word string) bool {
+	word = strings.TrimSuffix(word, "s")
+	return strings.HasSuffix(word, "er") || strings.HasSuffix(word, "or") || strings.HasSuffix(word, "ist")
+}
+
 // american spells "localisation" and "optimiser" with a z.
 func american(word string) string {
 	if i := strings.LastIndex(word, "is"); i >= 4 && i+2 < len(word) && strings.IndexByte("aei", word[i+2]) >= 0 {
@@ -78,7 +84,7 @@ func pluralOf(many, one string) bool {
 const endings List = `e es s y ies ied ier iers ying ed er ers or ors ing ings ion ions ment ments
 	ist ists ian ians ant ants ance ence ure ures ate ates ated ating ator ators ation ations ication ications
 	yst ysts ysis yses yze yse yzer yser yzing ysing ainer ainers ain aining enance
-	tion tions ition itions al als ue ues ic ics ique`
+	tion tions ition itions al als ue ues ic ics ique ize izer izers izing ization`
 
 // unrelated are words that only look like a stem with an ending.
 const unrelated List = `author authors corner corners center former mission missions station stations minion

@@ -232,6 +232,15 @@ func expand(key string) (first, second string) {
 	return key, ""
 }
 
+// literalMark goes before the key of a literal. No entry of a [List] has it.
+const literalMark = "="
+
+// MakeLiteral hides the token from every [List]. Its parts stay as they are.
+func (t *Token) MakeLiteral() { t.Key = literalMark + t.Key }
+
+// Spelling gives the token's key, whether or not it is a literal.
+func (t Token) Spelling() string { return strings.TrimPrefix(t.Key, literalMark) }
+
 // HasLetter reports whether the token has a letter, unlike a number or an emoji.
 func (t Token) HasLetter() bool { return strings.IndexFunc(t.Key, unicode.IsLetter) >= 0 }
 

@@ -1,0 +1,79 @@
+package description
+
+import (
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
+)
+
+// MarkLabels takes the words that stand where only a label can out of the
+// grammar's reach, whatever else they may mean: "on prod", "in checkout", "the
+// bot project". Read as grammar, such a qualifier would be lost, and the phrase
+// would fit agents that it rules out. That holds too if nobody has the label.
+func MarkLabels(t words.Text, x *labels.Index) {
+	const pointing = english.Articles + " " + english.Others + " " + english.Mine + " " + english.NotMine
+	p := phrase{t, x}
+	for i := range t {
+		if len(t[i].Parts) != 1 || t.Key(i+1) == "of" || pointing.Has(t.Key(i)) {
+			continue
+		}
+		if fields := p.slot(i); fields != 0 && !p.leadsToValue(i) && (p.isLabelOf(i, fields) || p.wouldVanish(i)) {
+			t[i].MakeLiteral()
+		}
+	}
+}
+
+// slot gives the fields that the neighbours of token i leave room for, if they call for a label.
+func (p phrase) slot(i int) labels.Field {
+	before, _ := english.NounAt(p.t, i-1)
+	after, _ := english.NounAt(p.t, i+1)
+	switch {
+	case p.t.Key(i-1) == "@" && p.t.IsWord(i-2) && p.t.At(i-2).End == p.t.At(i-1).Start:
+		return labels.Machine // "reviewer@X"
+	case english.NamingWords.Has(p.t.Key(i - 1)):
+		return labels.Name
+	case before.Means != 0 && p.pointsTo(i-2) != 0:
+		return before.Means // "in session X"
+	case p.t.Key(i-1) != "the":
+		return p.pointsTo(i - 1) // "on X"
+	case after.Means != 0:
+		return after.Means | after.Allows // "the X window"
+	case p.x.Term(p.t, i+1).Exact.Is(labels.Role) && p.isLabelOf(i, labels.Project):
+		return labels.Project // "the X reviewer"
+	}
+	return 0
+}
+
+// pointsTo gives the fields that a preposition at token i points to. "With" has too many other uses.
+func (p phrase) pointsTo(i int) labels.Field {
+	if fields, n := english.PrepositionAt(p.t, i); n == 1 && !english.WithWords.Starts(p.t, i) {
+		return fields
+	}
+	return 0
+}
+
+// leadsToValue tells the field noun of "on box 3" or "the terminal window" from the label of "on box".
+func (p phrase) leadsToValue(i int) bool {
+	noun, n := english.NounAt(p.t, i)
+	if next, _ := english.NounAt(p.t, i+n); p.t.Key(i-1) == "the" {
+		return n > 0 && (noun.Allows != 0 && next.Allows != 0 || next.Means.Is(labels.Name|labels.Address)) && p.x.Term(p.t, i).Exact == 0
+	}
+	return n > 0 && (p.isContent(i+n) || p.x.Term(p.t, i+n).Exact != 0 || english.NamingWords.Starts(p.t, i+n) || p.t.At(i+n).Kind == words.Colon && p.t.At(i+n+1).IsNumber())
+}
+
+func (p phrase) isLabelOf(i int, fields labels.Field) bool {
+	term := p.x.Term(p.t, i)
+	return term.Tokens == 1 && term.Exact.Is(fields)
+}
+
+// wouldVanish reports whether token i, read as grammar, would demand nothing.
+func (p phrase) wouldVanish(i int) bool {
+	const empty = english.AgentNouns + " " + english.Glue + " " + english.Nots
+	key := p.t.Key(i)
+	if key == "one" || p.t.At(i).Possessive || p.x.Term(p.t, i).Tokens > 1 ||
+		(english.Asides+" "+english.Topics).Starts(p.t, i-1) || p.t.Key(i-1) == "for" && english.Purposes.Has(key) {
+		return false
+	}
+	_, noun := english.NounAt(p.t, i)
+	return noun == 1 || empty.Has(key) && (!english.Glue.Has(key) || !isParticiple(p.t, i))
+}
