@@ -14,6 +14,9 @@ func MarkLabels(t words.Text, x *labels.Index) {
 	const pointing = english.Articles + " " + english.Others + " " + english.Mine + " " + english.NotMine
 	p := phrase{t, x}
 	for i := range t {
+		if p.joinsPlace(i) {
+			t[i].Kind = words.Pause
+		}
 		if len(t[i].Parts) != 1 || t.Key(i+1) == "of" || pointing.Has(t.Key(i)) {
 			continue
 		}
@@ -21,6 +24,16 @@ func MarkLabels(t words.Text, x *labels.Index) {
 			t[i].MakeLiteral()
 		}
 	}
+}
+
+// joinsPlace reports whether token i is the colon of "server:billing-review" or
+// "lab:editor", which parts two qualifiers, not a recipient and its message.
+func (p phrase) joinsPlace(i int) bool {
+	if colon := p.t.At(i); colon.Kind != words.Colon || p.t.At(i-1).End != colon.Start || p.t.At(i+1).Start != colon.End {
+		return false
+	}
+	before := p.x.Term(p.t[:i], i-1).Exact
+	return before.Is(labels.Machine|labels.Session) && !before.Is(labels.Name|labels.Role) && p.x.Term(p.t, i+1).Whole != 0
 }
 
 // slot gives the fields that the neighbours of token i leave room for, if they call for a label.
@@ -38,7 +51,7 @@ func (p phrase) slot(i int) labels.Field {
 		return p.pointsTo(i - 1) // "on X"
 	case after.Means != 0:
 		return after.Means | after.Allows // "the X window"
-	case p.x.Term(p.t, i+1).Exact.Is(labels.Role) && p.isLabelOf(i, labels.Project):
+	case p.x.Term(p.t, i+1).Exact.Is(labels.Role) && (p.isLabelOf(i, labels.Project) || english.Glue.Has(p.t.Key(i))):
 		return labels.Project // "the X reviewer"
 	}
 	return 0
@@ -68,7 +81,7 @@ func (p phrase) isLabelOf(i int, fields labels.Field) bool {
 
 // wouldVanish reports whether token i, read as grammar, would demand nothing.
 func (p phrase) wouldVanish(i int) bool {
-	const empty = english.AgentNouns + " " + english.Glue + " " + english.Nots
+	const empty = english.AgentNouns + " " + english.Glue + " " + english.Nots + " hello well will may later first"
 	key := p.t.Key(i)
 	if key == "one" || p.t.At(i).Possessive || p.x.Term(p.t, i).Tokens > 1 ||
 		(english.Asides+" "+english.Topics).Starts(p.t, i-1) || p.t.Key(i-1) == "for" && english.Purposes.Has(key) {

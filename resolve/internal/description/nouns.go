@@ -98,7 +98,8 @@ func (f finder) item(j int, first, article bool) (item, bool) {
 		it.part = head
 	case it.Whole.Is(labels.Name|labels.Harness|labels.WindowName) || it.Any.Is(labels.Role):
 		it.part = weakHead
-	case it.Tokens > 0 || labels.IsState(key) || english.Here.Has(key) || english.Elsewhere.Has(key) || strings.HasPrefix(key, "non-"):
+	case it.Tokens > 0 || labels.IsState(key) || english.Here.Has(key) || english.Elsewhere.Has(key) || strings.HasPrefix(key, "non-") ||
+		strings.Contains(key, "-") && basedOn.Has(key[strings.LastIndexByte(key, '-')+1:]):
 		it.part = modifier
 	}
 	if it.Whole.Is(labels.Harness) && english.ProductWords.Has(f.t.Key(it.to)) {
@@ -109,7 +110,7 @@ func (f finder) item(j int, first, article bool) (item, bool) {
 
 func isParticiple(t words.Text, i int) bool {
 	const others words.List = "stuck responsible_for in_charge_of i_have we_have i_started i_opened i_left"
-	return strings.HasSuffix(t.Key(i), "ing") || strings.HasSuffix(t.Key(i), "ed") || others.Starts(t, i)
+	return english.IsParticiple(t.Key(i)) || others.Starts(t, i)
 }
 
 func (r run) end() int { return r.items[len(r.items)-1].to }

@@ -129,6 +129,9 @@ func (r *reader) literal(i int) int {
 	return 0
 }
 
+// basedOn are the endings that make an adjective of a label.
+const basedOn words.List = "based powered driven hosted"
+
 // value adds n tokens to the qualifier being read.
 func (r *reader) value(i, n int) int {
 	term, first := r.x.Term(r.t, i), r.t.At(i)
@@ -137,6 +140,10 @@ func (r *reader) value(i, n int) int {
 		return 1
 	}
 	r.term = len(r.run)
+	if last := len(first.Parts) - 1; last > 0 && term.Tokens == 0 && basedOn.Has(first.Parts[last]) { // "claude-based"
+		r.run = append(r.run, r.wordsOf(first)[:last]...)
+		return 1
+	}
 	for _, token := range r.t[i : i+n] {
 		r.run = append(r.run, r.wordsOf(token)...)
 		r.choice().article = r.choice().article || token.Possessive

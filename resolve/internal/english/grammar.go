@@ -32,7 +32,7 @@ const (
 const (
 	OnWords   words.List = `on at upon on_top_of`
 	InWords   words.List = `in inside within under inside_of into out_of beneath near beside next_to alongside`
-	ForWords  words.List = `for from of assigned_to attached_to belonging_to belongs_to dedicated_to`
+	ForWords  words.List = `for from of assigned_to attached_to belonging_to belongs_to dedicated_to tied_to linked_to connected_to`
 	WithWords words.List = `with`
 	// NearWords have so many other uses that they attach only what the directory knows.
 	NearWords words.List = `by around across via through atop aboard onto behind off over throughout among amongst`
@@ -42,10 +42,11 @@ const (
 	// Copulas link a relative pronoun to what is said of it.
 	Copulas words.List = `is are was has have has_got have_got got does do has_been have_been`
 	// Glue verbs say only that an agent has to do with what follows.
-	Glue words.List = `working works work running runs run sitting sits sit living lives located based hosted
+	Glue words.List = `working works work belongs_to running runs run sitting sits sit living lives located based hosted
 		parked stuck stationed placed situated positioned installed launched spawned set_up camped tucked
-		hiding lurking staying stays happens_to_be happen_to_be residing resides operating operates using uses use handling handles handle
-		owning owns own doing holding holds covering covers looking_after looks_after looking_at
+		perched toiling logged_in powered_by hiding lurking staying stays happens_to_be happen_to_be
+		residing resides operating operates using uses use handling handles handle
+		sharing shares owning owns own doing holding holds covering covers looking_after looks_after looking_at
 		taking_care_of takes_care_of dealing_with deals_with in_charge_of responsible_for
 		acting_as serving_as hacking checked_out open opened started hanging_out hangs_out having
 		i_have we_have i_started i_opened i_left`
@@ -65,11 +66,11 @@ const (
 // The words that remove or add agents.
 const (
 	// Nots may also begin a message: "tell the builder not to merge".
-	Nots words.List = `not but_not and_not just_not though_not never no_longer but save bar minus skip skipping
+	Nots words.List = `not but_not and_not just_not only_not though_not never no_longer but save bar minus skip skipping
 		leave_out but_skip but_leave_out without`
 	// Excepts always remove, and may be followed by a list.
 	Excepts words.List = `except except_for excepting other_than apart_from aside_from besides excluding
-		with_the_exception_of save_for barring leaving_out
+		with_the_exception_of save_for barring leaving_out omitting ignoring sans
 		rather_than instead_of as_opposed_to not_including not_counting neither nor outside outside_of`
 	Ors words.List = `or and plus as_well_as along_with together_with and_also or_else or_maybe and/or
 		i_mean no_wait or_rather`

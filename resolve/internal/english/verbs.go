@@ -62,6 +62,11 @@ func IsGerund(word string) bool {
 	return ok && len(stem) > 1 && (IsVerb(stem) || IsVerb(stem+"e") || IsVerb(stem[:len(stem)-1]))
 }
 
+// IsParticiple reports whether a word has the ending of "working" or "parked".
+func IsParticiple(word string) bool {
+	return strings.HasSuffix(word, "ing") || strings.HasSuffix(word, "ed")
+}
+
 // StartsMessage reports whether a word is far likelier to begin a message than to go on with a name.
 func StartsMessage(word string) bool {
 	return IsVerb(word) || remarks.Has(word) || IsGerund(word) || len(word) > 5 && strings.HasSuffix(word, "ly")

@@ -39,7 +39,7 @@ func (p *parser) asksForWording() bool {
 	const supposing words.List = "what_you_would what_would_you how_you_would how_would_you what_should_i what_i_should"
 	proposes := words.List("propose suggest show").Has(p.t.Key(p.main.at)) &&
 		words.List("wording phrasing text message note reply").Within(p.t, p.main.object.from, p.main.object.to)
-	readies := p.t.Key(p.main.object.to-1) == "ready"
+	readies := p.t.Key(p.main.object.to-1) == "ready" || p.t.Key(p.main.at) == "write" && words.List("a_draft").Starts(p.t, p.main.end)
 	return proposes || readies || supposing.Within(p.t, p.main.at-4, p.main.at)
 }
 

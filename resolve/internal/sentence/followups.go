@@ -81,8 +81,8 @@ func (p *parser) sameVerbAgain(i int) (order, bool) {
 // workers to pause, except lane-2".
 func (p *parser) afterthought(i int) (order, bool) {
 	n := max(english.Excepts.At(p.t, i), english.Nots.At(p.t, i))
-	group := english.Quantifiers.Within(p.t, p.main.recipient.from, p.main.recipient.to)
-	if o, ok := p.leftOut(i); ok && group {
+	group := p.isGroup()
+	if o, ok := p.leftOut(i); ok && group && !p.t.IsWord(o.end) {
 		return o, true
 	}
 	if n == 0 {
@@ -92,8 +92,11 @@ func (p *parser) afterthought(i int) (order, bool) {
 	o.start, o.negated = i, true
 	theOne := p.t.Key(i+n) == "the" && p.t.Key(i+n+1) == "one"
 	// A message with a noun of its own may be what the exception is from: "to merge every branch, except api".
+	// So may one that names an agent: "to ask the lead, not lane-2".
+	excepts := english.Excepts.Starts(p.t, i) || !description.Personal(p.t, p.x, p.main.end, i) && (p.t.Key(i) == "but" || p.t.At(i-1).Kind == words.Stop)
 	plain := p.imperative() && p.verbOnly(p.main.end, i) ||
-		group && !p.t.IsWord(i-1) && english.Excepts.Starts(p.t, i) && !(english.Quantifiers+" everything anything").Within(p.t, p.main.end, i)
+		group && !p.t.IsWord(i-1) && excepts && !(english.Quantifiers+" everything anything").Within(p.t, p.main.end, i)
+	o.end = (english.Fillers + " though").Skip(p.t, o.end)
 	return o, ok && plain && (group || theOne) && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, i+n, o.end)
 }
 
@@ -107,7 +110,7 @@ func (p *parser) leftOut(i int) (order, bool) {
 		if n := v.said.At(p.t, j); n > 0 {
 			o, ok := p.direct(v, j, j+n)
 			o.start, o.negated = i, true
-			if ok && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, j+n, o.end) {
+			if ok && description.Personal(p.t, p.x, j+n, o.end) {
 				return o, true
 			}
 		}

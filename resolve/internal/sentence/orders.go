@@ -60,6 +60,10 @@ func (p *parser) orderAt(i int) (order, bool) {
 		}
 	}
 	o, ok := p.verbAt(j)
+	if n := words.List("i_am i_will i_am_going_to we_are we_will").At(p.t, j); !ok && n > 0 {
+		o, ok = p.verbAt(j + n) // "I'm handing this to X" is an order, "I'll tell X" is not
+		ok = ok && o.handover && o.known
+	}
 	if !ok && negated && p.t.Key(j) == "to" { // "…, not to lane-1"
 		o, ok = p.direct(verb{weak: true}, j, j+1)
 	}

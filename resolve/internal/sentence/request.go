@@ -35,7 +35,8 @@ const (
 		proofread proof proofreading approve approved approval approving vet vetted eyeball edit edited preview show shown showing
 		display print confirm confirmed confirmation glance inspect verify reread re-read scrutinise scrutinize examine study tweak revise adjust polish reword rephrase
 		go_over go_through gone_over gone_through run_it run_this run_that run_the sign_off sign-off signoff signed_off okay_it ok_it
-		okayed my_ok my_okay my_go-ahead my_go go-ahead skim scan peek once-over double-check sanity-check sanity_check eyes eye
+		okayed my_ok my_okay my_go-ahead my_go go-ahead skim scan peek once-over once_over double-check sanity-check sanity_check eyes eye
+		peruse blessing my_consent my_permission my_nod final_word on_screen in_front_of_me it_with_me it_past_me it_by_me
 		say_so ask_me hear green_light thumbs_up final_say last_word view`
 	person  words.List = "i me my myself id ill we us"
 	firstly words.List = "first before beforehand until till unless prior in_advance ahead_of yet upfront up_front only_after only_once only_when after_i once_i"
@@ -56,7 +57,7 @@ var ideas = [...]struct {
 	{text, `message text wording tone words phrasing note brief briefing draft what_you what_it_says what_will what_would
 		what_goes what_gets how_it_reads how_you`},
 	{wishes, `let_me show_me show_it show_this can_i may_i could_i i_want i_would i_need i_wanna i_have_to i_must i_should
-		i_plan i_intend i_wish i_prefer i_do_want i_just_want i_still_want i_really_want for_my give_me allow_me
+		ask_me_to for_me_to i_hope i_was_hoping i_am_hoping my_plan my_intention i_plan i_intend i_wish i_prefer i_do_want i_just_want i_still_want i_really_want for_my give_me allow_me
 		my_approval my_review my_ok my_sign-off my_confirmation but though although however`},
 	{asDraft, "as_a_draft as_draft"},
 	{gates, "before until till unless prior ahead_of short_of"},
@@ -70,7 +71,7 @@ const smallWords = english.Articles + " " + english.Auxiliaries + " " + english.
 	like love need prefer rather wish plan planning intend mean hope expect gonna going get gets got give given make keep leave
 	save chance quick final exact actual whole full own anything anyone anywhere though although however here there time moment
 	sec second minute say write written wrote come came prepare prepared compose if when once after then sure what
-	anybody else told tell telling happy good fine reads sounds looks put take opportunity able better exactly one provided subject`
+	anybody else told tell telling happy good fine reads sounds looks put take opportunity able better exactly one provided subject outbox hoping`
 
 // A request is what one clause says about the text.
 type request struct {
@@ -79,6 +80,10 @@ type request struct {
 	foreign int  // words about something else
 	thing   bool // what is seen or sent is a thing of its own: "the diff"
 	deed    bool // it has a common verb for some other deed: "fix"
+	// topic is set when the clause has the text for its object ("it", "the
+	// wording"), and definitely no other: not "see it merged" or "read the diff".
+	topic bool
+	after int // words about something else that follow that object
 	// gated is set when the sending of this very text waits for something:
 	// "before it goes out", but not "before the report goes out".
 	gated bool
@@ -119,6 +124,7 @@ func sendsOnlyTheText(t words.Text, i int) bool {
 }
 
 func readRequest(t words.Text) (r request) {
+	other := false
 	for i := 0; i < len(t); {
 		here, longest := ideasAt(t, i)
 		r.gated = r.gated || here&gates != 0 && sendsOnlyTheText(t, i+longest)
@@ -126,14 +132,19 @@ func readRequest(t words.Text) (r request) {
 			r.denied = here & (sends | sees | drafts | holds)
 		}
 		if here == 0 && longest == 0 {
-			r.foreign++
+			if r.foreign++; r.topic {
+				r.after++
+			}
+			other = other || words.List("it the your its their").Has(t.Key(i-1)) || t.Key(i+1) == "to" && !person.Starts(t, i-1) && !english.Auxiliaries.Has(t.Key(i-1))
 			r.deed = r.deed || english.IsVerb(t.Key(i))
 			afterArticle := english.Articles.Has(t.Key(i-1)) && !seeing.Starts(t, i+1)
 			r.thing = r.thing || afterArticle && !r.has(until) && (!r.has(sends) || !r.has(sees))
 		}
 		r.says |= here
+		r.topic = r.topic || here&text != 0 || words.List("it").Within(t, i, i+longest)
 		i += max(longest, 1)
 	}
+	r.topic = r.topic && !other
 	return r
 }
 
@@ -141,6 +152,8 @@ func (r request) asksForDraft() bool {
 	switch {
 	case r.gated && r.denied&(sees|holds|drafts) == 0 && (r.has(mine) || r.foreign <= 1 && !r.thing):
 		return true // whatever it is that the person means to do meanwhile
+	case r.topic && r.has(mine) && r.denied == 0 && r.foreign <= 3 && r.dwellsOnText():
+		return true
 	case r.thing:
 		return false
 	case r.denied&sends != 0:
@@ -154,4 +167,13 @@ func (r request) asksForDraft() bool {
 	}
 	return r.has(drafts|holds) ||
 		r.has(mine) && (r.has(sees) && r.has(first|sends|wishes) || r.has(text) && r.has(first))
+}
+
+// dwellsOnText reports whether what the person means to do with the text comes
+// before its sending, whatever the words for it: "I'll take a gander at it first".
+func (r request) dwellsOnText() bool {
+	if r.has(sees) {
+		return r.has(first) || r.has(wishes) && r.after == 0
+	}
+	return !r.deed && r.after == 0 && (r.has(first) || r.has(wishes) && r.has(text))
 }

@@ -50,6 +50,7 @@ func Read(phrase string, x *labels.Index) Sentence {
 	if p.isBare() || !p.findMain() {
 		return p.bare()
 	}
+	p.readDoubts()
 	p.followUps()
 	s := Sentence{Handover: p.main.handover, Draft: p.main.draft}
 	for _, o := range append([]order{p.main}, p.others...) {
@@ -66,11 +67,16 @@ func Read(phrase string, x *labels.Index) Sentence {
 			s.Draft, s.Handover = s.Draft || o.draft, s.Handover || o.handover
 		}
 	}
+	if placed := p.placedBefore(); placed != nil {
+		s.Recipients = append(s.Recipients, placed)
+	}
 	s.Draft = p.findDraft() || s.Draft
 	s.Message = p.message(phrase)
 	switch {
 	case p.budget <= 0:
 		s.Nobody = "the text holds too many orders to tell which is yours: put the recipient first, as in \"NAME: text\""
+	case p.takenBack():
+		s.Nobody = "the sentence takes its order back"
 	case len(s.Recipients) == 0 && s.Nobody == "":
 		s.Nobody = "the sentence only says whom not to tell"
 	}
@@ -163,7 +169,8 @@ func (p *parser) firstOrder() (first order, found bool) {
 func (p *parser) ownOrderAt(i int) (order, bool) {
 	const governs = english.Articles + " " + english.Auxiliaries + " to i we they he she who not never of for about"
 	starts := p.startsClause(i)
-	if p.inMiddle(i) || !starts && governs.Has(p.t.Key(i-1)) && p.t.Key(i-1) != "this" && p.t.Key(i-1) != "that" {
+	asksIfDone := words.List("did_you did_we").Starts(p.t, i-2)
+	if p.inMiddle(i) || asksIfDone || !starts && governs.Has(p.t.Key(i-1)) && p.t.Key(i-1) != "this" && p.t.Key(i-1) != "that" {
 		return order{}, false
 	}
 	o, ok := p.orderAt(i)
@@ -206,7 +213,7 @@ func (p *parser) lastResort() (order, bool) {
 		}
 		if key := p.t.Key(i); key == "a" || key == "an" || key == "the" { // "line up a message for X"
 			lead, negated := p.leadIn(0)
-			commanded := !negated && i <= lead+2 && !english.IsGrammar(p.t.Key(lead)) && p.x.Term(p.t, lead).Tokens == 0
+			commanded := !negated && !undoing.Has(p.t.Key(lead)) && i <= lead+2 && !english.IsGrammar(p.t.Key(lead)) && p.x.Term(p.t, lead).Tokens == 0
 			if o, ok = p.verbless(i); ok && o.known && o.recipient.from > i && (commanded || p.spokenForSelf(i)) {
 				o.draft = o.draft || commanded // whatever the verb was, it was not "send"
 				return o, true
@@ -231,7 +238,9 @@ func (p *parser) signedTo(i int) (order, bool) {
 // spokenForSelf reports whether the clause before token i is the person's wish:
 // "it might be wise for you to tell X", not "I did not tell X" or "lane-1 will tell X".
 func (p *parser) spokenForSelf(i int) bool {
-	const self, against words.List = "i me we you us it", "not never no nobody did had was were already"
+	const self words.List = "i me we you us it"
+	const against words.List = `not never no nobody did had was were already too_early too_late too_soon too_risky
+		mistake wrong bad unwise pointless needless unnecessary premature forbid forbidden refuse hate`
 	from := i
 	for p.t.IsWord(from-1) && from > i-description.MostTokens {
 		from--

@@ -60,7 +60,7 @@ var verbs = [...]verb{
 		request_that ask_that suggest_that insist_that see_what see_how find_out_what see_if see_whether check_if check_whether find_out_if find_out_whether find`, weak: true, manner: description.Asks},
 	{said: "hand handing handover hand-over handoff hand-off delegate delegating", to: "to", handover: true},
 	{said: "pass_on pass_along pass_word", to: "to"},
-	{said: "pass passing transfer reassign assign turn_over turn entrust offload", to: "to", handover: true, weak: true},
+	{said: "pass passing transfer reassign assign turn_over turn entrust offload offloading transferring reassigning assigning", to: "to onto", handover: true, weak: true},
 	{said: "draft drafting compose prepare prep preview write_up write_out word sketch draw_up put_together mock_up rough_out", to: "to for", draft: true, weak: true},
 	{said: "send sending forward forwarding relay", to: "to"},
 	{said: `give shoot drop fire fire_off flick toss throw kick ship get deliver dispatch route post broadcast convey
@@ -105,10 +105,13 @@ const leadIns words.List = `hey hi hello yo right alright all_right now then and
 	good_morning morning good_afternoon good_evening after_that afterwards later later_on fyi tomorrow eventually separately additionally`
 
 // refusals turn the order after them into its opposite.
-const refusals words.List = `do_not not never no_need_to need_not should_not must_not avoid without stop never_mind
+const refusals words.List = `do_not not never no_more no_message no_messages no_word no_need_to need_not should_not must_not avoid without stop never_mind
 	do_not_bother do_not_bother_to i_do_not_want_you_to i_do_not_want_to i_would_rather_not i_would_rather_you_did_not
 	there_is_no_need_to you_do_not_need_to you_do_not_have_to no_point under_no_circumstances on_no_account by_no_means no_one_should nobody_should
 	i_do_not_think_we_should i_do_not_think_you_should i_did_not i_will_not no_reason_to hold_off_on skip forget_about refrain_from instead_of rather_than`
+
+// undoing verbs take a message away: "cancel the note to X".
+const undoing words.List = "cancel delete discard withdraw retract recall scrap bin unsend forget ignore"
 
 // topics head a line without being its recipient: "Urgent: tell X …".
 const topics words.List = `note urgent important fyi update status reminder heads_up heads-up todo task question request ps

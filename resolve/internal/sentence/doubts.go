@@ -1,0 +1,226 @@
+package sentence
+
+import (
+	"slices"
+
+	"panetalk/resolve/internal/description"
+	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
+)
+
+// The grammar cannot know every way to narrow or correct a recipient, and what
+// it does not know would pass for message, leaving a phrase that fits too many.
+// This file looks, by shape alone, at the words on either side of the main
+// order. Those that may be about the recipient are counted with it, where an
+// unknown word gives none and a second agent gives a tie.
+
+// longestGap bounds what may stand between a recipient and its message.
+const longestGap = 12 // tokens
+
+// readDoubts takes in the doubtful words around the main order.
+func (p *parser) readDoubts() {
+	if p.main.recipient.empty() || p.main.negated {
+		return
+	}
+	p.exceptionBefore()
+	p.takerBefore()
+	if p.quoted || p.main.end != p.main.recipient.to {
+		return
+	}
+	if o, ok := p.secondThought(); ok {
+		p.others, p.main.end = append(p.others, o), o.end
+	} else if end := max(p.strayPlace(), p.strayAside(), p.strayCondition()); end > 0 {
+		p.main.recipient.to, p.main.end = end, end
+	}
+}
+
+// beginsMessage reports whether the message visibly begins at token i.
+func (p *parser) beginsMessage(i int) bool {
+	i = p.skipAsides(i)
+	if p.t.Key(i) == "not" {
+		i++
+	}
+	return words.List("that whether if about saying").Has(p.t.Key(i)) || p.t.At(i).Kind == words.Colon ||
+		p.t.Key(i) == "to" && !english.Articles.Has(p.t.Key(i+1))
+}
+
+// endsAddressing reports whether the addressing words could stop at token i.
+// They may be the last of the sentence unless its verb needs a message.
+func (p *parser) endsAddressing(i int) bool {
+	return p.beginsMessage(i) || p.main.manner&description.Speaks == 0 && !p.t.IsWord(p.skipAsides(i))
+}
+
+// secondThought reads another agent that follows the first with no verb of its
+// own: "tell A, sorry, B that …", "tell A, then B, to …".
+func (p *parser) secondThought() (order, bool) {
+	const turns words.List = "no nope sorry oops whoops wait i_mean i_meant rather scratch_that make_that correction then"
+	i := p.main.end
+	for i < p.main.end+longestGap && p.t.At(i).Kind != words.Colon && p.t.At(i).Quote == 0 {
+		if n := turns.At(p.t, i); n > 0 || !p.t.IsWord(i) {
+			i += max(n, 1)
+		} else {
+			break
+		}
+	}
+	if !turns.Within(p.t, p.main.end, i) {
+		return order{}, false
+	}
+	i += p.main.to.At(p.t, i)
+	end := description.End(p.t, p.x, i, p.main.manner)
+	o := order{start: p.main.end, at: i, recipient: span{i, end}, end: end, known: true}
+	return o, description.Known(p.t, p.x, i, end) && description.Personal(p.t, p.x, i, end) && p.endsAddressing(end)
+}
+
+// placeEnd gives the end of a preposition and one label at token i, or 0.
+func (p *parser) placeEnd(i int, prepositions words.List) int {
+	n := prepositions.At(p.t, i)
+	if n == 0 || (english.Topics+" "+english.Asides).Starts(p.t, i) {
+		return 0
+	}
+	label := words.List("the").Skip(p.t, i+n)
+	key, term := p.t.Key(label), p.x.Term(p.t, label)
+	end := label + max(term.Tokens, 1)
+	_, noun := english.NounAt(p.t, end)
+	common := label > i+n || english.IsGrammar(key) || (english.Manners + " " + english.Purposes).Has(key) || english.StartsMessage(key) || p.t.At(label).IsNumber()
+	if !p.t.IsWord(label) || noun == 0 && !term.Whole.Is(places) && common {
+		return 0
+	}
+	return end + noun
+}
+
+const (
+	places           = labels.Machine | labels.Project | labels.Branch | labels.Session | labels.Folder
+	placeWords       = english.OnWords + " " + english.InWords
+	looserPlaceWords = placeWords + " to by for from"
+)
+
+// strayPlace gives the end of a place that unknown words tie to the recipient,
+// or 0: "tell the builder tinkering away on laptop that …".
+func (p *parser) strayPlace() int {
+	i := p.main.end
+	key := p.t.Key(i)
+	participle := english.IsParticiple(key) && !english.IsGerund(key) && !english.Openers.Has(key)
+	if !p.t.IsWord(i) || p.t.At(i).NewLine || p.t.At(i).Quote != 0 || p.beginsMessage(i) ||
+		!participle && (english.IsGrammar(key) && !english.Padding.Has(key) || english.StartsMessage(key) || english.IsFinite(key)) {
+		return 0
+	}
+	prepositions := placeWords
+	if participle {
+		prepositions = looserPlaceWords
+	}
+	word := english.Padding.Skip(p.t, i)
+	if end := p.placeEnd(english.Padding.Skip(p.t, word+1), prepositions); end > 0 && p.t.IsWord(word) && p.endsAddressing(end) {
+		return end
+	}
+	return 0
+}
+
+// strayAside gives the end of an aside that stands before the message and says
+// where the recipient is, or who is in a group, or 0: "tell the builder (it
+// should be on laptop) to …", "tell all workers, lane-2 excepted, that …".
+func (p *parser) strayAside() int {
+	const reasons words.List = "since because as while when whenever once before after now_that given seeing and so with without"
+	from := p.skipAsides(p.main.end)
+	if p.t.At(from-1).Kind != words.Pause || p.beginsMessage(from) || reasons.Starts(p.t, from) {
+		return 0
+	}
+	end := from
+	for p.t.IsWord(end) && end < from+longestGap {
+		end++
+	}
+	if p.t.At(end).Kind != words.Pause || !p.beginsMessage(end) {
+		return 0
+	}
+	const adding words.List = "including included especially particularly even too starting beginning"
+	if p.isGroup() && description.Personal(p.t, p.x, from, end) && !adding.Within(p.t, from, end) {
+		return end
+	}
+	for j := from; j < end; j++ {
+		if p.placeEnd(j, placeWords) == end {
+			return end
+		}
+	}
+	return 0
+}
+
+// strayCondition gives the end of a condition on a group's members, or 0: "tell
+// all workers unless they are on desk to …".
+func (p *parser) strayCondition() int {
+	const conditions words.List = "unless_they provided_they providing_they as_long_as_they so_long_as_they only_if_they only_those"
+	if from := p.skipAsides(p.main.end); p.isGroup() && conditions.Starts(p.t, from) {
+		return from + conditions.At(p.t, from)
+	}
+	return 0
+}
+
+func (p *parser) isGroup() bool {
+	return english.Quantifiers.Within(p.t, p.main.recipient.from, p.main.recipient.to)
+}
+
+// exceptionBefore reads "apart from lane-2, tell all …" and "leave lane-2 out and tell all …".
+func (p *parser) exceptionBefore() {
+	i := p.skipLeadIns()
+	if i >= p.main.start {
+		return
+	}
+	o, ok := p.leftOut(i)
+	if n := english.Excepts.At(p.t, i); n > 0 {
+		o, ok = p.direct(verb{weak: true}, i, i+n)
+		o.start, o.negated = i, true
+	}
+	if ok && p.isGroup() && o.end <= p.main.start && p.onlyMarks(o.end, p.main.start) {
+		p.others = append(p.others, o)
+	}
+}
+
+// takerBefore reads the recipient of an earlier order whose verb is in no table,
+// when the main order is only its brief or is put off: "bequeath this to A: tell B …".
+func (p *parser) takerBefore() {
+	const brings words.List = "to onto"
+	later := p.postponed(p.main, len(p.t))
+	for i := range min(p.main.start, edge) {
+		if !brings.Starts(p.t, i) || p.t.At(i).Quote != 0 || p.isInfinitive(i, false) ||
+			slices.ContainsFunc(p.others, func(o order) bool { return o.recipient.has(i + 1) }) {
+			continue
+		}
+		end := description.End(p.t[:p.main.start], p.x, i+1, 0)
+		if (later || p.t.At(end).Kind == words.Colon) && description.Known(p.t, p.x, i+1, end) && description.Personal(p.t, p.x, i+1, end) {
+			p.others = append(p.others, order{start: i, at: i, recipient: span{i + 1, end}, end: end, known: true})
+			return
+		}
+	}
+}
+
+// placedBefore gives the main recipient together with a place that opens the
+// sentence: "on laptop, tell the builder …". The place may be only the topic,
+// so this reading stands beside the plain one, and the two must agree.
+func (p *parser) placedBefore() words.Text {
+	i := english.Padding.Skip(p.t, p.skipLeadIns())
+	end := p.placeEnd(i, placeWords)
+	if end == 0 || end > p.main.start || !p.onlyMarks(end, p.main.start) || p.main.recipient.empty() || p.main.negated {
+		return nil
+	}
+	return slices.Concat(p.t[i:end], words.Text{{Kind: words.Pause}}, p.t[p.main.recipient.from:p.main.recipient.to])
+}
+
+// takenBack reports whether the person's last words cancel the order: "tell X
+// nothing", "tell X to stop. Actually, never mind."
+func (p *parser) takenBack() bool {
+	const retractions words.List = "never_mind nevermind scratch_that cancel_that"
+	body := p.skipAsides(p.main.end)
+	if p.quoted || p.t.At(body).Kind == words.Colon {
+		return false
+	}
+	if p.t.Key(body) == "nothing" && p.onlyMarks(body+1, len(p.t)) {
+		return true
+	}
+	for i := max(body+1, len(p.t)-longestGap); i < len(p.t); i++ {
+		if j := p.skipAsides(i); p.t.At(i-1).Kind == words.Stop && p.t.At(j).Quote == 0 {
+			if n := retractions.At(p.t, j); n > 0 && p.onlyMarks(j+n, len(p.t)) {
+				return true
+			}
+		}
+	}
+	return false
+}
