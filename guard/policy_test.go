@@ -3,6 +3,9 @@ package guard
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,16 +17,19 @@ import (
 )
 
 type fakeHub struct {
-	Hub
+	settings Settings
+	caller   Caller
 	refused  time.Time
 	verdicts []Verdict
 	occupant Agent
 	advice   string
 }
 
-func (h *fakeHub) LastRefusal(place.Place) time.Time { return h.refused }
-func (h *fakeHub) Record(v Verdict)                  { h.verdicts = append(h.verdicts, v) }
-func (h *fakeHub) Instead(Agent) string              { return h.advice }
+func (h *fakeHub) Settings() Settings                    { return h.settings }
+func (h *fakeHub) Caller([]place.Process) (Caller, bool) { return h.caller, true }
+func (h *fakeHub) LastRefusal(place.Place) time.Time     { return h.refused }
+func (h *fakeHub) Record(v Verdict)                      { h.verdicts = append(h.verdicts, v) }
+func (h *fakeHub) Instead(Agent) string                  { return h.advice }
 func (h *fakeHub) Occupant(place.Place, []place.Process) (Agent, bool) {
 	return h.occupant, h.occupant != Agent{}
 }
@@ -84,6 +90,8 @@ func TestThePolicy(t *testing.T) {
 		{"\r", []setting{justNow, asked}, ""},
 		{"\x03", []setting{justNow}, ""},
 		{"/reload\r", []setting{justNow}, ""},
+		{"y\r", []setting{justNow}, ""},
+		{"\r", []setting{plain, justNow}, ""},
 		{"y", []setting{justNow, dialog}, "a moment ago"},
 		{"y\r", []setting{dialog}, ""},
 		{"y", []setting{noAnswers}, ""},
@@ -167,6 +175,7 @@ func TestWholePlans(t *testing.T) {
 		{typing.Plan{Strokes: strokes{{Keys: "a", Pane: starting("panetalk", "watch")}}}, "a[] true: keys for the dashboard"},
 		{typing.Plan{Strokes: strokes{{Keys: "ok", Pane: starting("panetalk")}}}, "ok[] false: a pane with no agent"},
 		{typing.Plan{Strokes: strokes{{Keys: send, Pane: plainPane()}}}, "[] true: a command that would pass for a person's: send"},
+		{typing.Plan{Strokes: strokes{{Keys: send, Pane: typing.Pane{Holders: []int{-8}}, Doubt: "why"}}}, send + "[] false: a server that the caller is not on"},
 		{typing.Plan{Strokes: strokes{{Keys: send, Pane: own}}}, send + "[] false: the caller's own pane"},
 		{typing.Plan{Strokes: strokes{{Keys: "pi go", Pane: plainPane()}}},
 			`pi go[] false: a pane with no agent; ["go"] false: arguments for a new agent`},
@@ -184,9 +193,19 @@ func TestWholePlans(t *testing.T) {
 func TestAWarningLetsAllKeysThroughAndRecordsThem(t *testing.T) {
 	p := testPolicy(nil)
 	p.settings.Warn = true
+	said, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func(stderr *os.File) { os.Stderr, _ = stderr, said.Close() }(os.Stderr)
+	os.Stderr = said
+	verdicts(p, typing.Plan{})
 	got := verdicts(p, typing.Plan{Strokes: []typing.Stroke{{Keys: "ok", Pane: agentPane()}, {Keys: "y", Pane: agentPane(), Group: 1}}})
 	if want := "ok[] false: warning: words for another agent; y[] false: one character"; got != want {
 		t.Errorf("got %s", got)
+	}
+	if text, _ := os.ReadFile(said.Name()); strings.Count(string(text), "guard.mode") != 1 {
+		t.Errorf("it warned %q", text)
 	}
 }
 
@@ -220,5 +239,66 @@ func TestALongRefusalIsCut(t *testing.T) {
 		if got := refusal("no", slices.Repeat([]string{"x"}, count)).Error(); got != "no."+want {
 			t.Errorf("%d: got %q", count, got)
 		}
+	}
+}
+
+// runningPane is a pane whose process has this name.
+func runningPane(t *testing.T, name string) typing.Pane {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), name)
+	if err := os.Symlink("/bin/sh", program); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(program, "-c", "echo; read -r line")
+	input, errIn := cmd.StdinPipe()
+	output, errOut := cmd.StdoutPipe()
+	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = input.Close(), cmd.Wait() })
+	_, _ = output.Read(make([]byte, 1)) // by then it has its name
+	pane := plainPane()
+	pane.PID = cmd.Process.Pid
+	return pane
+}
+
+func TestAPanesProcessesSayWhatItIs(t *testing.T) {
+	joined := Agent{Address: "agent://run/a", Name: "ann"}
+	for _, c := range []struct {
+		process string
+		hub     Agent
+		keys    typing.Keys
+		refusal string
+	}{
+		{"claude", Agent{}, "ok", "the claude agent"},
+		{"claude", joined, "ok", "ann ("},
+		{"sh", joined, "ok", "ann ("},
+		{"sh", Agent{}, "panetalk ask a b", "in your own shell"},
+		{"less", Agent{}, "panetalk ask a b", ""},
+		{"panetalk-watch", Agent{}, "a", "whose keys are a person's"},
+	} {
+		stroke := typing.Stroke{Keys: c.keys, Pane: runningPane(t, c.process)}
+		err := testPolicy(&fakeHub{occupant: c.hub}).check(typing.Plan{Strokes: []typing.Stroke{stroke}})
+		if (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+	// A record outlives its process; only a sandbox makes it the better witness.
+	if got := testPolicy(&fakeHub{occupant: joined}).occupant(plainPane()); got != (occupant{}) {
+		t.Errorf("a pane with no process holds %+v", got)
+	}
+}
+
+func TestWhoIsGuarded(t *testing.T) {
+	t.Setenv(mark, "")
+	parent := Caller{Agent: Agent{Address: "agent://pi/a"}, PID: os.Getppid()}
+	if p := newPolicy(&fakeHub{caller: parent}); p == nil || p.adrift || p.caller != parent {
+		t.Errorf("below an agent: %+v", p)
+	}
+	if p := newPolicy(&fakeHub{caller: Caller{Agent: parent.Agent, PID: os.Getpid()}}); p == nil || !p.adrift {
+		t.Errorf("with its agent not above it: %+v", p)
+	}
+	if p := newPolicy(&fakeHub{caller: parent, settings: Settings{Off: true}}); p != nil {
+		t.Errorf("with the guard off: %+v", p)
 	}
 }
