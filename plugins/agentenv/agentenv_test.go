@@ -36,11 +36,12 @@ func install(t *testing.T) string {
 
 func run(t *testing.T, environ []string, argv ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath(argv[0]); err != nil {
+	shell, err := exec.LookPath(argv[0])
+	if err != nil {
 		t.Skipf("NOT RUN: %v", err)
 	}
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Env = environ
+	cmd := exec.Command(shell, argv[1:]...)
+	cmd.Env = append(slices.Clip(environ), "SELF="+shell) // it may be in no folder of the test's PATH
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%q: %v\n%s", argv, err, out)
@@ -61,12 +62,12 @@ func TestLoginShellsStayGuardedAndReadThePersonsFiles(t *testing.T) {
 	}{
 		"bash -lc":          {map[string]string{".bash_profile": reset + "echo profile"}, "", []string{"bash", "-lc", "tmux"}, "profile guard"},
 		"bash -eu":          {nil, "", []string{"bash", "-euc", "tmux"}, "guard"},
-		"own BASH_ENV":      {map[string]string{"own": reset + "echo own"}, "BASH_ENV=$HOME/own", []string{"bash", "-c", "bash -lc tmux"}, "own own guard"},
+		"own BASH_ENV":      {map[string]string{"own": reset + "echo own"}, "BASH_ENV=$HOME/own", []string{"bash", "-c", "$SELF -lc tmux"}, "own own guard"},
 		"zsh -lc":           {zsh(""), "", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
 		"zsh -eu":           {nil, "", []string{"zsh", "-leuc", "tmux"}, "guard"},
-		"zsh within zsh":    {zsh(""), "", []string{"zsh", "-c", "zsh -lc tmux"}, "env env profile login guard"},
+		"zsh within zsh":    {zsh(""), "", []string{"zsh", "-c", "$SELF -lc tmux"}, "env env profile login guard"},
 		"own ZDOTDIR":       {zsh("z/"), "ZDOTDIR=~/z", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
-		"ZDOTDIR in zshenv": {map[string]string{".zshenv": "ZDOTDIR=~/z; typeset kept=1", "z/.zprofile": reset + "echo ${ZDOTDIR:t} $kept"}, "", []string{"zsh", "-c", "zsh -lc tmux"}, "z 1 guard"},
+		"ZDOTDIR in zshenv": {map[string]string{".zshenv": "ZDOTDIR=~/z; typeset kept=1", "z/.zprofile": reset + "echo ${ZDOTDIR:t} $kept"}, "", []string{"zsh", "-c", "$SELF -lc tmux"}, "z 1 guard"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()
