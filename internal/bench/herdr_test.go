@@ -9,6 +9,18 @@ import (
 	"panetalk/internal/rig/herdrfake"
 )
 
+// herdr itself is `true`, which leaves the guard's cost nothing to hide behind.
+func BenchmarkHerdrGuardHarmless(b *testing.B) {
+	w := rig.New(b)
+	w.Link("herdr", "/usr/bin/true")
+	caller := herdrfake.Start(b, w, "default").Agent(herdrfake.Pane{ID: "w1:p1", Agent: "pi"}, rig.StandIn{})
+	side := func(name string, argv ...string) Side {
+		return Side{name, func() time.Duration { return caller.Time(0, append(argv, "pane", "list")...) }}
+	}
+	Compare(b, 500, 1.15, side("the guard", w.Shims+"/herdr"),
+		side("a Go program that only execs", rig.Program(b, "./internal/bench/forwarder"), "/usr/bin/true"))
+}
+
 // The server is a stand-in and herdr itself is `true`, so this is the guard's
 // own cost, and how that grows with the panes.
 func BenchmarkHerdrGuardAllowedKeys(b *testing.B) {
