@@ -1,0 +1,16 @@
+#!/bin/sh
+# Records the real demo, from a fresh install, as docs/demo.svg. It needs npx, and asciinema or a conda client.
+set -eu
+cd "$(dirname "$0")/.."
+# shellcheck source=internal/rig/tools.sh
+. internal/rig/tools.sh
+
+need_go
+need asciinema 2.4.0
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+XDG_DATA_HOME=$work/data ./install.sh --prefix "$work" </dev/null >/dev/null
+env -i HOME="$work" PATH="$work/bin:$PATH" LANG=C.UTF-8 TERM=xterm-256color \
+	asciinema rec --quiet --cols 104 --rows 30 --command 'panetalk demo; sleep 4; echo' "$work/demo.cast" </dev/null >/dev/null
+grep -q 'That was the demo' "$work/demo.cast"
+npx --yes svg-term-cli@2.1.1 --in "$work/demo.cast" --out docs/demo.svg --window --no-cursor
