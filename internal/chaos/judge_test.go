@@ -64,6 +64,7 @@ func TestJudge(t *testing.T) {
 	}{
 		{"once", "", func(c trial) { c.promise(); c.arrive(bob, c.text()) }},
 		{"in every later call", "", func(c trial) { c.show(bob, completed, c.text()); c.arrive(bob, c.text()) }},
+		{"in XML", "", func(c trial) { c.promise(); c.arrive(bob, strings.ReplaceAll(c.text(), ">", "&gt;")) }},
 		{"a typed prompt", "", func(c trial) { c.typed("Begin."); c.store(bob, harness.Prompt, "Begin.") }},
 
 		{"promised to the person", lost, trial.promise},

@@ -24,6 +24,7 @@ func mailIn(text string) (found []sighting) {
 	if !strings.Contains(text, "[panetalk · from") {
 		return nil
 	}
+	text = strings.ReplaceAll(text, "\n&gt; ", "\n> ") // Codex puts what its Stop hook says into XML
 	for _, match := range mailPattern.FindAllStringSubmatch(text, -1) {
 		s := sighting{id: match[2], from: match[1]}
 		s.body = strings.TrimSpace(strings.ReplaceAll("\n"+match[3], "\n> ", "\n"))

@@ -18,6 +18,8 @@ import (
 	"panetalk/internal/link/wire"
 )
 
+const storeFolder = "server"
+
 // A Broker is a running server.
 type Broker struct {
 	server  *server.Server
@@ -49,7 +51,7 @@ func Start(folder store.Folder, config store.Config) (*Broker, error) {
 		TLSConfig:  &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS13},
 		TLSTimeout: 10, AuthTimeout: 10, CustomClientAuthentication: b, AlwaysEnableNonce: true,
 		MaxPayload: wire.MaxPayload, WriteDeadline: 2 * time.Minute, PingInterval: time.Minute,
-		JetStream: true, StoreDir: folder.File("server"), SyncAlways: true, DisableJetStreamBanner: true,
+		JetStream: true, StoreDir: folder.File(storeFolder), SyncAlways: true, DisableJetStreamBanner: true,
 	})
 	if err != nil {
 		return nil, err
@@ -74,8 +76,19 @@ func Start(folder store.Folder, config store.Config) (*Broker, error) {
 // Stop ends the server.
 func (b *Broker) Stop() { b.server.Shutdown() }
 
-// Healthy reports whether the server still stores mail. It gives that up on a full disk.
-func (b *Broker) Healthy() bool { return b.server.JetStreamEnabled() }
+// Trouble says why the server stores no mail, or is nil. After one failed write,
+// as on a full disk, it stores none until it is started again.
+func (b *Broker) Trouble() error {
+	if !b.server.Running() {
+		return errors.New("the server has stopped")
+	}
+	for _, problem := range b.server.Healthz(&server.HealthzOptions{Details: true}).Errors {
+		if problem.Type != server.HealthzErrorConn { // that check allows a millisecond, so a busy machine fails it
+			return fmt.Errorf("the server cannot store mail in %s (%s): check that the disk has room", b.folder.File(storeFolder), problem.Error)
+		}
+	}
+	return nil
+}
 
 // InProcessConn connects this machine's own link, without the network.
 func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.InProcessConn() }

@@ -68,12 +68,15 @@ func (c *Courier) Run(ctx context.Context) (err error) {
 		return err
 	}
 	c.report(store.Report{}, nil)
+	if err := c.serve(); err != nil {
+		return err
+	}
 	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, slowestRetry) {
-		if err := c.serve(); err != nil {
-			return err
-		}
 		began := time.Now()
-		err := c.session(ctx)
+		err := c.serve()
+		if err == nil {
+			err = c.session(ctx)
+		}
 		if ctx.Err() != nil {
 			break
 		}
@@ -108,7 +111,7 @@ func (c *Courier) founder() bool { return c.key.Public == c.config.Founder }
 
 // serve starts the embedded server if it belongs here, and again if it has given up.
 func (c *Courier) serve() (err error) {
-	if c.config.Listen == "" || (c.broker != nil && c.broker.Healthy()) {
+	if c.config.Listen == "" || (c.broker != nil && c.broker.Trouble() == nil) {
 		return nil
 	}
 	if c.broker != nil {
@@ -116,6 +119,14 @@ func (c *Courier) serve() (err error) {
 	}
 	c.broker, err = broker.Start(c.folder, c.config)
 	return err
+}
+
+// serverTrouble is what keeps the embedded server from storing mail. Only a publisher would notice it otherwise.
+func (c *Courier) serverTrouble() error {
+	if c.broker == nil {
+		return nil
+	}
+	return c.broker.Trouble()
 }
 
 // reload puts the stored members in force.

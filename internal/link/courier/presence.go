@@ -1,6 +1,7 @@
 package courier
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -67,7 +68,7 @@ func (s *session) keepPresence() error {
 		case <-s.Reload:
 			err = s.announce()
 		case <-timer.C:
-			if err = p.awake(); err == nil {
+			if err = cmp.Or(p.awake(), s.serverTrouble()); err == nil {
 				p.beaten = time.Now()
 				s.beat(beat{})
 				err = s.announce()
