@@ -18,7 +18,12 @@ import (
 	"panetalk/internal/link/wire"
 )
 
-const storeFolder = "server"
+const (
+	storeFolder = "server"
+	// unlimited leaves the bound to the disk. By itself the server keeps to the room that
+	// was free at its start, so one that started on a full disk would never store mail.
+	unlimited = 1 << 60
+)
 
 // A Broker is a running server.
 type Broker struct {
@@ -52,6 +57,7 @@ func Start(folder store.Folder, config store.Config) (*Broker, error) {
 		TLSTimeout: 10, AuthTimeout: 10, CustomClientAuthentication: b, AlwaysEnableNonce: true,
 		MaxPayload: wire.MaxPayload, WriteDeadline: 2 * time.Minute, PingInterval: time.Minute,
 		JetStream: true, StoreDir: folder.File(storeFolder), SyncAlways: true, DisableJetStreamBanner: true,
+		JetStreamMaxStore: unlimited,
 	})
 	if err != nil {
 		return nil, err
