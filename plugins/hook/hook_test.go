@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -72,5 +74,30 @@ func TestRunSaysNothingOfTrouble(t *testing.T) {
 	t.Setenv("PANETALK_HOME", os.DevNull)
 	if answer := run(good); answer != "" {
 		t.Errorf("answered %q with no hub", answer)
+	}
+}
+
+// A host starts several hooks at once, and a waker keeps the locks that it first opened.
+func TestTheFirstHooksOfAHubAllGetLocks(t *testing.T) {
+	t.Setenv("PANETALK_HOME", t.TempDir())
+	h, err := Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for round := 0; round < 300 && !t.Failed(); round++ {
+		if err := os.RemoveAll(File(h, "")); err != nil {
+			t.Fatal(err)
+		}
+		var hooks sync.WaitGroup
+		for range 4 {
+			hooks.Go(func() {
+				locks := OpenLocks(h)
+				defer syscall.Close(locks.descriptor)
+				if !locks.Share("waker") {
+					t.Errorf("no lock in round %d", round)
+				}
+			})
+		}
+		hooks.Wait()
 	}
 }

@@ -24,7 +24,8 @@ func OpenLocks(h *hub.Hub) Locks {
 	const flags = syscall.O_RDWR | syscall.O_CREAT | syscall.O_CLOEXEC
 	path := File(h, "locks")
 	descriptor, err := syscall.Open(path, flags, 0o600)
-	if err != nil && os.Mkdir(filepath.Dir(path), 0o700) == nil {
+	if err != nil {
+		_ = os.Mkdir(filepath.Dir(path), 0o700) // a hook beside this one may just have made it
 		descriptor, _ = syscall.Open(path, flags, 0o600)
 	}
 	return Locks{descriptor}
