@@ -1,8 +1,10 @@
 package link_test
 
 import (
+	"strings"
 	"testing"
 
+	"panetalk/internal/rig"
 	"panetalk/internal/rig/machines"
 )
 
@@ -22,4 +24,22 @@ func TestMailCrossesAgainAfterTheServersDiskWasFull(t *testing.T) {
 		until grep -q down: "$HOME/desk/link/log"; do sleep 0.1; done
 		rm "$PANETALK_HOME/filler"
 		panetalk inbox --wait 45s | grep during`).OK().Says("> during")
+}
+
+func TestAnAgentThatCouldNotBeNotedIsStillWithdrawn(t *testing.T) {
+	t.Parallel()
+	server, desk := machines.Linked(t, "server")[0], machines.New(t, "desk")
+	agent := desk.Agent(rig.StandIn{Window: "short-lived"})
+	desk.Mkdir(desk.Hub + "/link/told.json.new") // so the note cannot be written
+	desk.Do("join", server.Invite()).OK()
+	awaitOutput(t, server, "short-lived", "panetalk", "roster")
+
+	server.Do("stop").OK()
+	desk.Await("server", "unknown")
+	agent.Kill()
+	server.Do("start").OK()
+	server.Await("desk", "online")
+	rig.Wait(t, "the agent to leave the roster", func() bool {
+		return !strings.Contains(server.Run("panetalk", "roster").OK().Stdout, "short-lived")
+	})
 }

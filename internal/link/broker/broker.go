@@ -89,7 +89,8 @@ func (b *Broker) Trouble() error {
 		return errors.New("the server has stopped")
 	}
 	for _, problem := range b.server.Healthz(&server.HealthzOptions{Details: true}).Errors {
-		if problem.Type != server.HealthzErrorConn { // that check allows a millisecond, so a busy machine fails it
+		// Its other checks fail for a busy machine, or for a stray file in the store.
+		if problem.Type == server.HealthzErrorJetStream || problem.Stream == b.network.MailStream() || problem.Stream == b.network.StateStream() {
 			return fmt.Errorf("the server cannot store mail in %s (%s): check that the disk has room", b.folder.File(storeFolder), problem.Error)
 		}
 	}

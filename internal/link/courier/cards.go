@@ -65,9 +65,8 @@ func (s *session) takeCard(message jetstream.Msg) error {
 
 // sendCards tells the server of each change to this machine's agents, and of nothing else.
 func (s *session) sendCards() error {
-	told := s.folder.Told()
-	if made := s.state.CachedInfo().Created; !made.Equal(told.Stream) {
-		told = store.Told{Stream: made, Cards: map[string]uint64{}}
+	if made := s.state.CachedInfo().Created; !made.Equal(s.told.Stream) {
+		s.told = store.Told{Stream: made, Cards: map[string]uint64{}}
 	}
 	changes, timer := s.Hub.Changes(s.ctx), time.NewTicker(scanEvery)
 	defer timer.Stop()
@@ -82,7 +81,7 @@ func (s *session) sendCards() error {
 		}
 		if err != nil {
 			s.say("%v", err)
-		} else if err := s.publishChanges(cards, told); err != nil {
+		} else if err := s.publishChanges(cards, s.told); err != nil {
 			return err
 		}
 		caughtUp()

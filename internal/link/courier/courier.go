@@ -43,6 +43,7 @@ type Courier struct {
 	key     wire.Key
 	broker  *broker.Broker // nil unless the server runs here
 	traffic Traffic
+	told    store.Told // outlasts a session, since a full disk leaves the file behind
 
 	mu       sync.Mutex
 	members  wire.Members
@@ -103,7 +104,7 @@ func (c *Courier) load() (err error) {
 	if c.key, err = c.folder.Key(); err != nil {
 		return err
 	}
-	c.network = c.config.Network()
+	c.network, c.told = c.config.Network(), c.folder.Told()
 	return c.reload()
 }
 

@@ -24,6 +24,12 @@ const (
 	silence = 7 * time.Second
 )
 
+// JetStream's errors for which its client has no name.
+const (
+	codeNoRoom      jetstream.ErrorCode = 10023
+	codeStoreFailed jetstream.ErrorCode = 10077
+)
+
 // Traffic counts bytes on the network.
 type Traffic struct{ in, out atomic.Uint64 }
 
@@ -94,6 +100,7 @@ func IsRefusal(err error) bool {
 func Explain(err error, server wire.Server) string {
 	where := strings.Join(server.Addresses, ", ")
 	var network *net.OpError
+	var answer *jetstream.APIError
 	switch {
 	case errors.Is(err, wire.ErrWrongServer):
 		return fmt.Sprintf("the server at %s is not the one that the invitation named", where)
@@ -109,6 +116,8 @@ func Explain(err error, server wire.Server) string {
 		return fmt.Sprintf("the server at %s cannot be reached: %v", where, network.Err)
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return fmt.Sprintf("JetStream is off or not ready at %s", where)
+	case errors.As(err, &answer) && (answer.ErrorCode == codeNoRoom || answer.ErrorCode == codeStoreFailed):
+		return fmt.Sprintf("the server at %s cannot store mail (%s): check that its disk has room", where, answer.Description)
 	}
 	return err.Error()
 }
