@@ -87,6 +87,8 @@ func (f finder) describes(preposition, end int, c complement) bool {
 			c.opener && c.Whole.Is(labels.Branch|labels.Folder|labels.Harness)
 	case f.t.Key(preposition) == "of" && f.manner&Speaks != 0: // "remind X of the deadline"
 		return c.typed && f.closes(end) || c.Any.Is(places) && c.opener
+	case english.ForWords.At(f.t, preposition) > 1, f.t.Key(preposition) == "from" && c.opener: // "assigned to", unlike "for", has no other use
+		return true
 	case english.ForWords.Starts(f.t, preposition):
 		likeProject := c.Whole.Is(labels.Project) || c.Any == 0 && !c.article && !strings.HasSuffix(f.t.Key(end-1), "s")
 		projectAtEnd := f.manner&Speaks == 0 && likeProject && !f.t.IsWord(end) // "ping the tester for shop"
@@ -109,7 +111,8 @@ func (f finder) clause(i int) int {
 	if pronoun {
 		j++
 	}
-	governed := pronoun || strings.HasSuffix(f.t.Key(i-1), "ever") || english.Ors.Has(f.t.Key(i-1)) || f.afterWhichever(i)
+	ever := strings.HasSuffix(f.t.Key(i-1), "ever") || f.afterWhichever(i)
+	governed := pronoun || ever || english.Ors.Has(f.t.Key(i-1))
 	verb := j
 	if governed {
 		j = english.Copulas.Skip(f.t, j)
@@ -120,7 +123,7 @@ func (f finder) clause(i int) int {
 		j = english.Padding.Skip(f.t, j+1)
 	}
 	glue := f.glueAt(j)
-	if glue > 0 && !copula && (isParticiple(f.t, j) == pronoun || !governed && !isParticiple(f.t, j)) {
+	if glue > 0 && !copula && !ever && (isParticiple(f.t, j) == pronoun || !governed && !isParticiple(f.t, j)) {
 		glue = 0 // "tell X that working on it is no fun", "tell X work on it"
 	}
 	end := i
@@ -137,7 +140,7 @@ func (f finder) clause(i int) int {
 }
 
 func (f finder) afterWhichever(i int) bool {
-	return strings.HasSuffix(f.t.Key(f.start), "ever") && english.Copulas.Starts(f.t, i)
+	return strings.HasSuffix(f.t.Key(f.start), "ever") && (english.Copulas+" "+english.Glue).Starts(f.t, i)
 }
 
 // glueAt gives the length of a verb that says what an agent is about. A role's
@@ -193,7 +196,9 @@ func (f finder) isQualifier(i, end int, pronoun bool) bool {
 	case f.verbAt(after) && (pronoun || f.x.Term(f.t, after-1).Tokens > 0) || pronoun && f.manner&Asks != 0:
 		return false
 	}
-	surelyRelative := english.Copulas.Starts(f.t, i+1) || !pronoun && english.Glue.Starts(f.t, i) || f.t.Key(i) == "who"
+	newSubject := words.List("the a an i we it there").Has(f.t.Key(after)) // "that runs on desk | the build is red"
+	surelyRelative := english.Copulas.Starts(f.t, i+1) || !pronoun && english.Glue.Starts(f.t, i) || f.t.Key(i) == "who" ||
+		newSubject && english.Glue.Starts(f.t, i+1)
 	return surelyRelative && f.t.IsWord(after) && (english.OnWords+" "+english.InWords).Within(f.t, i, end) ||
 		surelyRelative && pronoun && f.t.IsWord(after) || strings.HasSuffix(f.t.Key(i-1), "ever")
 }

@@ -254,7 +254,7 @@ func (f finder) alternative(i int) int {
 	if end := max(f.place(j), f.exception(j), f.clause(j)); end > j {
 		return end
 	}
-	if english.IsVerb(f.t.Key(j)) && (!f.x.Term(f.t, j).Exact.Is(labels.Identity) || !f.closes(j+1)) {
+	if english.StartsMessage(f.t.Key(j)) && !english.IsGerund(f.t.Key(j)) && (!f.x.Term(f.t, j).Exact.Is(labels.Identity) || !f.closes(j+1)) {
 		return i
 	}
 	end := f.nounPhrase(j)

@@ -109,7 +109,7 @@ func (f finder) item(j int, first, article bool) (item, bool) {
 }
 
 func isParticiple(t words.Text, i int) bool {
-	const others words.List = "stuck responsible_for in_charge_of i_have we_have i_started i_opened i_left"
+	const others words.List = "stuck responsible_for in_charge_of i_have we_have i_started i_opened i_left you_can_find"
 	return english.IsParticiple(t.Key(i)) || others.Starts(t, i)
 }
 

@@ -15,13 +15,13 @@ const (
 	Others words.List = `other others else`
 	// Quantifiers ask for a group.
 	Quantifiers words.List = `all every each both everyone everybody every_one every_single each_and_every
-		every_last each_one`
+		every_last each_one each_and_every_one`
 	// Indefinites are a whole noun phrase that says nothing about anyone.
 	Indefinites words.List = `someone somebody anyone anybody whoever whomever whichever whatever everyone everybody`
 	// AgentNouns stand for any agent.
 	AgentNouns words.List = `agent agents one ones bot bots guy guys gal fellow chap dude person people folks
 		instance instances assistant assistants colleague colleagues teammate teammates friend buddy
-		ai llm process thing team crew peer peers coding_agent coding_agents`
+		neighbour neighbor ai llm process thing team crew peer peers coding_agent coding_agents`
 	// ProductWords complete a harness's name: "Claude Code", "Gemini CLI".
 	ProductWords words.List = `code cli`
 	// Self is how a sender speaks of the person.
@@ -40,7 +40,8 @@ const (
 	NamingWords words.List = `named called titled labelled labeled known_as goes_by going_by by_the_name_of aka`
 	Relatives   words.List = `who that which whose`
 	// Copulas link a relative pronoun to what is said of it.
-	Copulas words.List = `is are was has have has_got have_got got does do has_been have_been`
+	Copulas words.List = `is are was has have has_got have_got got does do has_been have_been
+		is_been should_be must_be`
 	// Glue verbs say only that an agent has to do with what follows.
 	Glue words.List = `working works work belongs_to running runs run sitting sits sit living lives located based hosted
 		parked stuck stationed placed situated positioned installed launched spawned set_up camped tucked
@@ -49,7 +50,7 @@ const (
 		sharing shares owning owns own doing holding holds covering covers looking_after looks_after looking_at
 		taking_care_of takes_care_of dealing_with deals_with in_charge_of responsible_for
 		acting_as serving_as hacking checked_out open opened started hanging_out hangs_out having
-		i_have we_have i_started i_opened i_left`
+		i_have we_have i_started i_opened i_left you_can_find`
 	// Padding may stand before a preposition or a state, and adds nothing.
 	Padding words.List = `over out up down back away currently presently now still already just somewhere right
 		right_now at_the_moment there sat`
@@ -92,7 +93,8 @@ const Asides words.List = `for_me for_us from_me from_us on_my_behalf on_our_beh
 	for_what_it_is_worth for_the_last_time for_a_start for_starters for_once of_course on_second_thought
 	on_second_thoughts on_reflection with_thanks with_my_thanks with_apologies if_you_can if_you_would if_you_could
 	if_possible if_you_do_not_mind when_you_can when_you_get_a_chance when_you_have_a_moment
-	when_you_have_a_minute when_you_get_a_moment when_you_get_a_minute when_you_get_a_sec as_soon_as_possible
+	when_you_have_a_minute when_you_have_a_second when_you_have_a_sec when_you_get_a_second
+	when_you_get_a_moment when_you_get_a_minute when_you_get_a_sec as_soon_as_possible
 	as_soon_as_you_can will_you would_you`
 
 // Topics begin with a preposition of place, but start the message.

@@ -5,7 +5,6 @@ import (
 
 	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
-	"panetalk/resolve/internal/labels"
 	"panetalk/resolve/internal/words"
 )
 
@@ -30,7 +29,7 @@ func (p *parser) readDoubts() {
 	}
 	if o, ok := p.secondThought(); ok {
 		p.others, p.main.end = append(p.others, o), o.end
-	} else if end := max(p.strayPlace(), p.strayAside(), p.strayCondition()); end > 0 {
+	} else if end := max(p.strayPlace(), p.strayClause(), p.strayAside(), p.strayCondition()); end > 0 {
 		p.main.recipient.to, p.main.end = end, end
 	}
 }
@@ -51,10 +50,12 @@ func (p *parser) endsAddressing(i int) bool {
 	return p.beginsMessage(i) || p.main.manner&description.Speaks == 0 && !p.t.IsWord(p.skipAsides(i))
 }
 
+// turns lead from one recipient to another.
+const turns words.List = "no nope sorry oops whoops wait i_mean i_meant rather scratch_that make_that correction then"
+
 // secondThought reads another agent that follows the first with no verb of its
 // own: "tell A, sorry, B that …", "tell A, then B, to …".
 func (p *parser) secondThought() (order, bool) {
-	const turns words.List = "no nope sorry oops whoops wait i_mean i_meant rather scratch_that make_that correction then"
 	i := p.main.end
 	for i < p.main.end+longestGap && p.t.At(i).Kind != words.Colon && p.t.At(i).Quote == 0 {
 		if n := turns.At(p.t, i); n > 0 || !p.t.IsWord(i) {
@@ -70,88 +71,6 @@ func (p *parser) secondThought() (order, bool) {
 	end := description.End(p.t, p.x, i, p.main.manner)
 	o := order{start: p.main.end, at: i, recipient: span{i, end}, end: end, known: true}
 	return o, description.Known(p.t, p.x, i, end) && description.Personal(p.t, p.x, i, end) && p.endsAddressing(end)
-}
-
-// placeEnd gives the end of a preposition and one label at token i, or 0.
-func (p *parser) placeEnd(i int, prepositions words.List) int {
-	n := prepositions.At(p.t, i)
-	if n == 0 || (english.Topics+" "+english.Asides).Starts(p.t, i) {
-		return 0
-	}
-	label := words.List("the").Skip(p.t, i+n)
-	key, term := p.t.Key(label), p.x.Term(p.t, label)
-	end := label + max(term.Tokens, 1)
-	_, noun := english.NounAt(p.t, end)
-	common := label > i+n || english.IsGrammar(key) || (english.Manners + " " + english.Purposes).Has(key) || english.StartsMessage(key) || p.t.At(label).IsNumber()
-	if !p.t.IsWord(label) || noun == 0 && !term.Whole.Is(places) && common {
-		return 0
-	}
-	return end + noun
-}
-
-const (
-	places           = labels.Machine | labels.Project | labels.Branch | labels.Session | labels.Folder
-	placeWords       = english.OnWords + " " + english.InWords
-	looserPlaceWords = placeWords + " to by for from"
-)
-
-// strayPlace gives the end of a place that unknown words tie to the recipient,
-// or 0: "tell the builder tinkering away on laptop that …".
-func (p *parser) strayPlace() int {
-	i := p.main.end
-	key := p.t.Key(i)
-	participle := english.IsParticiple(key) && !english.IsGerund(key) && !english.Openers.Has(key)
-	if !p.t.IsWord(i) || p.t.At(i).NewLine || p.t.At(i).Quote != 0 || p.beginsMessage(i) ||
-		!participle && (english.IsGrammar(key) && !english.Padding.Has(key) || english.StartsMessage(key) || english.IsFinite(key)) {
-		return 0
-	}
-	prepositions := placeWords
-	if participle {
-		prepositions = looserPlaceWords
-	}
-	word := english.Padding.Skip(p.t, i)
-	if end := p.placeEnd(english.Padding.Skip(p.t, word+1), prepositions); end > 0 && p.t.IsWord(word) && p.endsAddressing(end) {
-		return end
-	}
-	return 0
-}
-
-// strayAside gives the end of an aside that stands before the message and says
-// where the recipient is, or who is in a group, or 0: "tell the builder (it
-// should be on laptop) to …", "tell all workers, lane-2 excepted, that …".
-func (p *parser) strayAside() int {
-	const reasons words.List = "since because as while when whenever once before after now_that given seeing and so with without"
-	from := p.skipAsides(p.main.end)
-	if p.t.At(from-1).Kind != words.Pause || p.beginsMessage(from) || reasons.Starts(p.t, from) {
-		return 0
-	}
-	end := from
-	for p.t.IsWord(end) && end < from+longestGap {
-		end++
-	}
-	if p.t.At(end).Kind != words.Pause || !p.beginsMessage(end) {
-		return 0
-	}
-	const adding words.List = "including included especially particularly even too starting beginning"
-	if p.isGroup() && description.Personal(p.t, p.x, from, end) && !adding.Within(p.t, from, end) {
-		return end
-	}
-	for j := from; j < end; j++ {
-		if p.placeEnd(j, placeWords) == end {
-			return end
-		}
-	}
-	return 0
-}
-
-// strayCondition gives the end of a condition on a group's members, or 0: "tell
-// all workers unless they are on desk to …".
-func (p *parser) strayCondition() int {
-	const conditions words.List = "unless_they provided_they providing_they as_long_as_they so_long_as_they only_if_they only_those"
-	if from := p.skipAsides(p.main.end); p.isGroup() && conditions.Starts(p.t, from) {
-		return from + conditions.At(p.t, from)
-	}
-	return 0
 }
 
 func (p *parser) isGroup() bool {

@@ -61,6 +61,9 @@ func (p *parser) followUpAt(i int) (order, bool) {
 	if o, ok := p.sameVerbAgain(i); ok {
 		return o, true
 	}
+	if o, ok := p.lastWord(i); ok {
+		return o, true
+	}
 	o, ok := p.verbless(i)
 	return o, ok && o.handover
 }
@@ -75,6 +78,19 @@ func (p *parser) sameVerbAgain(i int) (order, bool) {
 	o.start = i
 	return o, ok && o.known && p.t.Key(o.end) == opener && description.Personal(p.t, p.x, i, o.end) &&
 		!description.Personal(p.t, p.x, p.main.end, i)
+}
+
+// lastWord reads an agent that is added or put right once the message is over:
+// "…, and B too", "…, same for B", "…, sorry, I meant B". If the message names
+// an agent, that is the one that it goes with.
+func (p *parser) lastWord(i int) (order, bool) {
+	const enough words.List = "i_mean i_meant make_that same_for same_to same_goes_for ditto ditto_for"
+	const likewise words.List = "too as_well"
+	j := (turns + " " + enough + " and the_same").Skip(p.t, i)
+	end := description.End(p.t, p.x, j, 0)
+	o := order{start: i, at: j, recipient: span{j, end}, end: end + likewise.At(p.t, end), known: true}
+	return o, !p.t.IsWord(i-1) && (enough.Within(p.t, i, j) || j > i && o.end > end) && p.onlyMarks(o.end, len(p.t)) &&
+		description.Known(p.t, p.x, j, end) && description.Personal(p.t, p.x, j, end) && !description.Personal(p.t, p.x, p.main.end, i)
 }
 
 // afterthought reads an exception that comes after the message: "tell all
@@ -100,7 +116,8 @@ func (p *parser) afterthought(i int) (order, bool) {
 	return o, ok && plain && (group || theOne) && !p.t.IsWord(o.end) && description.Personal(p.t, p.x, i+n, o.end)
 }
 
-// leftOut reads an exception that is a clause of its own: "…, but leave lane-2 out".
+// leftOut reads an exception that is a clause of its own: "…, but leave
+// lane-2 out", "…; lane-2 need not know".
 func (p *parser) leftOut(i int) (order, bool) {
 	j, negated := p.leadIn(i)
 	if negated || p.t.IsWord(i-1) && p.t.Key(i) != "but" {
@@ -115,7 +132,9 @@ func (p *parser) leftOut(i int) (order, bool) {
 			}
 		}
 	}
-	return order{}, false
+	end := description.End(p.t, p.x, j, description.Speaks)
+	o := order{start: i, at: j, recipient: span{j, end}, end: end + exempt.At(p.t, end), negated: true, known: true}
+	return o, o.end > end && description.Personal(p.t, p.x, j, end)
 }
 
 // verbOnly reports whether the tokens from..to are a command with no object: "to pause".

@@ -25,7 +25,7 @@ func (p *parser) message(phrase string) string {
 
 // addressing gives the main order's words, less an object that says something.
 func (p *parser) addressing() []span {
-	const particles, definite words.List = "over off on along out across", "the my our your"
+	const particles words.List = "over off on along out across"
 	o := p.main
 	object := o.object
 	for object.to > object.from+1 && particles.Has(p.t.Key(object.to-1)) {

@@ -46,8 +46,8 @@ func (p *parser) afterObject(v verb, at, i int) order {
 		p.budget--
 		if o, ok := p.direct(sure, at, j+1); ok {
 			o.weak, o.object = v.weak, span{i, j}
-			if found, j = o, o.end-1; p.isText(o.object) {
-				break // "a note to X" is complete; a "to" after it is the note's
+			if found, j = o, o.end-1; p.isText(o.object) && !definite.Within(p.t, i, o.object.to) {
+				break // "a note to X" is complete, unlike "my note to X"; a "to" after it is the note's
 			}
 		}
 	}
@@ -57,7 +57,8 @@ func (p *parser) afterObject(v verb, at, i int) order {
 // isInfinitive tells "send it to X to check" from "send it to check", an agent of that name.
 func (p *parser) isInfinitive(to int, hasRecipient bool) bool {
 	term := p.x.Term(p.t, to+1)
-	if !english.IsVerb(p.t.Key(to+1)) || term.Tokens > 1 {
+	takesObject := term.Tokens == 0 && !english.IsGrammar(p.t.Key(to+1)) && words.List("the a an it them everything").Has(p.t.Key(to+2))
+	if !english.IsVerb(p.t.Key(to+1)) && !takesObject || term.Tokens > 1 {
 		return false
 	}
 	return hasRecipient || term.Whole == 0 && !description.Personal(p.t, p.x, to+2, description.End(p.t, p.x, to+1, 0))
@@ -87,6 +88,9 @@ func (p *parser) twoObjects(v verb, at, i int) (order, bool) {
 	if !v.to.Has("to") && !v.to.Has("for") || p.t.Key(i) == "me" && v.said != "send" && !words.List("send give").Has(p.t.Key(at)) {
 		return order{}, false
 	}
+	if noun := english.Articles.Skip(p.t, i); noun > i && texts.Starts(p.t, noun) && v.to.Has(p.t.Key(noun+1)) {
+		return order{}, false // "leave a note for X", although somebody's folder is notes
+	}
 	end := description.End(p.t, p.x, i, description.Speaks)
 	if end == i || p.t.At(end-1).Possessive || !description.Known(p.t, p.x, i, end) {
 		return order{}, false
@@ -104,6 +108,9 @@ func (p *parser) twoObjects(v verb, at, i int) (order, bool) {
 	}
 	return o, sure && !v.handover || personal && (secondObject.Starts(p.t, end) || !v.weak && p.t.IsWord(end))
 }
+
+// definite words make an object a thing that exists already.
+const definite words.List = "the my our your"
 
 // isText reports whether an object only stands for the message: "it", "a quick note", "this over".
 func (p *parser) isText(object span) bool {

@@ -44,6 +44,9 @@ func (p *parser) openingAt(i int) (order, bool) {
 		return order{}, false // "role: tester"
 	}
 	o := order{at: i, recipient: span{i, end}, end: end, known: description.Known(p.t, p.x, i, end)}
+	if !o.known && !mention && topics.Has(p.t.Key(end-1)) {
+		return order{}, false // "Small request: ask X …"
+	}
 	next := p.t.At(end)
 	switch after := end + min(int(next.Kind-words.Word), 1); {
 	case mention || next.Kind == words.Colon:

@@ -128,7 +128,7 @@ func (p *parser) direct(v verb, at, i int) (order, bool) {
 		}
 	}
 	o.known = description.Known(p.t, p.x, i, o.recipient.to)
-	if v.weak && !p.addressable(o) {
+	if v.weak && !p.addressable(o) && !p.relays(o) {
 		return o, false
 	}
 	if takeOver.Starts(p.t, modals.Skip(p.t, o.end)) {
@@ -158,6 +158,18 @@ func (p *parser) addressable(o order) bool {
 		english.Quantifiers.Starts(p.t, o.recipient.from) || p.x.Term(p.t, o.recipient.to-1).Exact.Is(labels.WindowName))
 }
 
+// relays reports whether a weak verb's object is told to pass something on, as
+// only somebody can be, known or not: "have Bob tell X", "get Bob to ask X".
+func (p *parser) relays(o order) bool {
+	for i := o.recipient.from + 1; i <= o.recipient.to && o.manner != 0; i++ {
+		verb := i + words.List("to :").At(p.t, i)
+		if speaking.Starts(p.t, verb) && description.Personal(p.t, p.x, verb+1, verb+longestGap) {
+			return true
+		}
+	}
+	return false
+}
+
 // verbless reads the orders that have no verb of speaking: "To X: …", "a
 // question for X", "X takes over", "X should know that …".
 func (p *parser) verbless(i int) (order, bool) {
@@ -173,6 +185,9 @@ func (p *parser) verbless(i int) (order, bool) {
 		o, ok := p.direct(verb{}, j, k)
 		o.start, o.draft = i, words.List("draft").Within(p.t, j, k)
 		o.handover = words.List("over_to handover handoff hand-off hand-over").Within(p.t, j, k)
+		if next, _ := p.leadIn(o.end + 1); p.t.Key(j) == "for" && speaking.Starts(p.t, next) && !description.Personal(p.t, p.x, k, o.end) {
+			return o, false // a topic: "for billing, ask X …"
+		}
 		return o, ok && (o.known || p.t.At(o.end).Kind == words.Colon) && (!p.t.IsWord(o.end) || k > j+1)
 	}
 	for end := j + 1; p.t.IsWord(end) && end < j+description.MostTokens/4; end++ {

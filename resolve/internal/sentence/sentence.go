@@ -50,6 +50,7 @@ func Read(phrase string, x *labels.Index) Sentence {
 	if p.isBare() || !p.findMain() {
 		return p.bare()
 	}
+	p.passPointer()
 	p.readDoubts()
 	p.followUps()
 	s := Sentence{Handover: p.main.handover, Draft: p.main.draft}
@@ -138,6 +139,14 @@ func (p *parser) findMain() bool {
 	return ordered
 }
 
+// passPointer counts the "this" of "tell X this: …" with the addressing words.
+func (p *parser) passPointer() {
+	const pointers words.List = "this the_following as_follows exactly_this this_exactly"
+	if end := p.main.end + pointers.At(p.t, p.main.end); !p.quoted && p.t.At(end).Kind == words.Colon {
+		p.main.end = end
+	}
+}
+
 // firstOrder finds the first order of the person's own. Negated ones before it go to p.others.
 func (p *parser) firstOrder() (first order, found bool) {
 	for i := 0; i < len(p.t); i++ {
@@ -169,7 +178,7 @@ func (p *parser) firstOrder() (first order, found bool) {
 func (p *parser) ownOrderAt(i int) (order, bool) {
 	const governs = english.Articles + " " + english.Auxiliaries + " to i we they he she who not never of for about"
 	starts := p.startsClause(i)
-	asksIfDone := words.List("did_you did_we").Starts(p.t, i-2)
+	asksIfDone := p.t.Key(i-2) == "did" && p.startsClause(i-2)
 	if p.inMiddle(i) || asksIfDone || !starts && governs.Has(p.t.Key(i-1)) && p.t.Key(i-1) != "this" && p.t.Key(i-1) != "that" {
 		return order{}, false
 	}

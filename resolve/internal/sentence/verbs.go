@@ -38,6 +38,7 @@ const takeOver words.List = `take_over take_it_over take_this_over take_that_ove
 // verbs are tried in order. The first that finds a recipient wins.
 var verbs = [...]verb{
 	{said: "have let get make want need like can could would will should", then: takeOver, handover: true, weak: true},
+	{said: "put leave", then: "in_charge", handover: true, weak: true},
 	{said: "let letting", then: "know hear", manner: tells},
 	{said: "make_sure ensure make_certain see_that see_to_it_that be_sure", then: "knows know hears hear is_told are_told is_aware are_aware understands gets_told", manner: tells},
 	{said: "keep keeping", then: "posted informed updated in_the_loop", weak: true},
@@ -65,7 +66,7 @@ var verbs = [...]verb{
 	{said: "send sending forward forwarding relay", to: "to"},
 	{said: `give shoot drop fire fire_off flick toss throw kick ship get deliver dispatch route post broadcast convey
 		communicate say mention report explain announce suggest propose put show write type escalate flag submit
-		address reply email mail text dm message`, to: "to", weak: true},
+		address reply email mail text dm message bounce copy pipe beam sling lob slip`, to: "to", weak: true},
 	{said: "leave write", to: "for with", weak: true},
 	{said: "get make create generate produce ready", to: "for", weak: true},
 	{said: "share sharing discuss raise check confirm clear", to: "with", weak: true, manner: description.Topic},
@@ -79,8 +80,12 @@ var exclusions = [...]verb{
 	{said: "leave_out skip exclude omit spare", weak: true},
 }
 
+// exempt follows somebody who is no part of a group: "lane-2 need not know".
+const exempt words.List = `does_not_need_to_know does_not_have_to_know need_not_know should_not_know
+	must_not_know does_not_need_this`
+
 // headings bring in a recipient with no verb: "To X: …", "a question for X".
-const headings words.List = `to for attn attention cc dear over_to this_is_for this_one_is_for this_goes_to that_goes_to
+const headings words.List = `to for attn attention cc dear over_to over_to_you this_is_for this_one_is_for this_goes_to that_goes_to
 	it_goes_to that_is_for that_one_is_for this_should_go_to`
 
 // aboutRecipient follows a recipient that comes first: "X should know that …".
@@ -107,7 +112,7 @@ const leadIns words.List = `hey hi hello yo right alright all_right now then and
 // refusals turn the order after them into its opposite.
 const refusals words.List = `do_not not never no_more no_message no_messages no_word no_need_to need_not should_not must_not avoid without stop never_mind
 	do_not_bother do_not_bother_to i_do_not_want_you_to i_do_not_want_to i_would_rather_not i_would_rather_you_did_not
-	there_is_no_need_to you_do_not_need_to you_do_not_have_to no_point under_no_circumstances on_no_account by_no_means no_one_should nobody_should
+	there_is_no_need_to you_do_not_need_to you_do_not_have_to no_point under_no_circumstances on_no_account by_no_means no_one no_one_should nobody nobody_should
 	i_do_not_think_we_should i_do_not_think_you_should i_did_not i_will_not no_reason_to hold_off_on skip forget_about refrain_from instead_of rather_than`
 
 // undoing verbs take a message away: "cancel the note to X".
@@ -117,7 +122,7 @@ const undoing words.List = "cancel delete discard withdraw retract recall scrap 
 const topics words.List = `note urgent important fyi update status reminder heads_up heads-up todo task question request ps
 	context background summary recap news good_news bad_news problem issue idea thought warning alert result results
 	done next plan action action_item nb re subject message draft preview handover handoff hand-off question thing edit
-	correction priority instructions instruction brief details`
+	correction priority instructions instruction brief details things favour favor ask job errand point points matter item items`
 
 // putOff marks an order as not for now.
 const putOff words.List = "later later_on tomorrow eventually some_other_time another_time next_week at_a_later"
