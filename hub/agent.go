@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"panetalk/hub/internal/directory"
@@ -128,11 +129,20 @@ func (h *Hub) role(r *record) (role string, vouched bool) {
 	return r.Role, false
 }
 
+func (h *Hub) hasRole(r *record, word string) bool {
+	role, _ := h.role(r)
+	return strings.EqualFold(role, word)
+}
+
 // spellings returns a roster field in each way that the role map may write it.
 func (h *Hub) spellings(r *record, field string) []string {
 	switch field {
 	case "state":
 		return []string{h.state(r)}
+	case "guarded":
+		return []string{strconv.FormatBool(r.Guarded)}
+	case "can":
+		return r.Can
 	case "cwd":
 		if rest, ok := strings.CutPrefix(r.Place.Cwd, os.Getenv("HOME")); ok {
 			return []string{r.Place.Cwd, "~" + rest}

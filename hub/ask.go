@@ -73,8 +73,8 @@ func (c *Caller) readAnswer(r *record, id string, show func([]Message) error) (b
 	if err != nil {
 		return false, h.fault(err)
 	}
-	first := answerID(&question.Header, &record{Address: question.To.Address})
-	if receipt, ok := question.Receipt(answered); ok && !h.exists(first) {
+	first, found := h.ownAnswer(question)
+	if receipt, ok := question.Receipt(answered); ok && !found {
 		first = receipt.Reply // a person answered in its stead
 	}
 	answer, err := h.mail.Get(first, true)
@@ -88,11 +88,6 @@ func (c *Caller) readAnswer(r *record, id string, show func([]Message) error) (b
 	again := messageOf(answer)
 	again.Repeat = true
 	return outcomeOf(answer.Entry.State) == Delivered && show([]Message{again}) == nil, nil
-}
-
-func (h *Hub) exists(id string) bool {
-	_, found := h.mail.Find(id)
-	return found
 }
 
 // askIsOver returns why no answer should be waited for any longer, or nil.

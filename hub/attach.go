@@ -52,7 +52,7 @@ func (h *Hub) Attach(host Host) (*Conversation, error) {
 	r := cmp.Or(h.own(address), &record{Address: address, Harness: host.Harness})
 	if r.Process != process.ID && r.Life() == place.Alive && !isShared(r.Process) && !process.Shared() {
 		err := failure(Refused, "conversation-held", "this conversation is also open in process %d at %s, which gets its mail: close one of the two", r.Process.PID, Inert(r.Place.String()))
-		h.log(Event{Kind: "claim-refused", To: address, Detail: err.Message, Problem: true})
+		h.logClaim("", address, err.Message)
 		return nil, err
 	}
 	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()

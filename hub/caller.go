@@ -170,8 +170,7 @@ func (h *Hub) noteFalseMark(c *Caller) {
 			return // merely inherited
 		}
 	}
-	h.log(Event{Kind: "claim-refused", From: c.self.Address, To: Inert(mark), Problem: true,
-		Detail: Mark + " names someone else; the process tree decides"})
+	h.logClaim(c.self.Address, Inert(mark), Mark+" names someone else; the process tree decides")
 }
 
 func (c *Caller) descendsFrom(id place.ID) bool {
@@ -244,7 +243,7 @@ func (c *Caller) requirePerson(what string) error {
 	if isPerson(c.self) {
 		return nil
 	}
-	c.hub.log(Event{Kind: "claim-refused", From: c.self.Address, Detail: what + " is a person's control", Problem: true})
+	c.hub.logClaim(c.self.Address, "", what+" is a person's control")
 	next := "ask your person to run it in a terminal of their own"
 	if !isAgent(c.self) {
 		next = "run it in a terminal (with ssh, pass -t)"

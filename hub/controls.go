@@ -3,14 +3,10 @@ package hub
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/disk"
-	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/rules"
 )
 
@@ -45,6 +41,9 @@ func (c *Caller) Steer(control Control) (string, error) {
 			return "", failure(BadInput, "not-an-agent", "%s is for agents, and %s is none: see panetalk roster", control.Verb, r.Address)
 		}
 		agents = append(agents, r)
+	}
+	if len(agents) == 2 && agents[0].Address == agents[1].Address {
+		return "", failure(BadInput, "usage", "%s takes two agents, and both names are %s: see panetalk roster", control.Verb, c.hub.label(agents[0]))
 	}
 	// Other machines are told first, so that no mail that it lets through can overtake it.
 	if err := c.hub.shareControl(control, agents); err != nil {
@@ -85,7 +84,7 @@ func (c *Control) check() *Error {
 	case c.Count < 0 || c.For < 0:
 		return failure(BadInput, "usage", "a count or a time cannot be negative: write, say, --count 3 or --for 10m")
 	case c.Max != "" && rules.Rank(c.Max) < 0:
-		return failure(BadInput, "bad-priority", "%.80q is no priority: use one of %s", c.Max, strings.Join(rules.Priorities(), ", "))
+		return badPriority(c.Max)
 	}
 	return nil
 }
@@ -144,55 +143,4 @@ func (h *Hub) dropGrants(from, to *record) error {
 	return h.changeGrants(from, func(all grants) grants {
 		return slices.DeleteFunc(all, func(g grant) bool { return g.To == "" || owns(to, g.To) })
 	})
-}
-
-// everyone stands in the folder of paused mailboxes for all of them.
-const everyone = "all"
-
-func (h *Hub) paused(r *record) bool {
-	return isAgent(r) && (disk.Exists(h.file("paused", everyone)) ||
-		slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.file("paused", ident.Box(address))) }))
-}
-
-func (h *Hub) pause(agents []*record) (string, error) {
-	if len(agents) == 0 {
-		return "every agent's mail is held until: panetalk resume --all", disk.Write(h.file("paused", everyone), nil)
-	}
-	return "the mail of " + h.label(agents[0]) + " is held until you resume it", disk.Write(h.file("paused", ident.Box(agents[0].Address)), nil)
-}
-
-func (h *Hub) resume(agents []*record) (string, error) {
-	records, err := h.records()
-	if err != nil {
-		return "", err
-	}
-	done := "every agent's mail is released"
-	if len(agents) == 0 {
-		err, agents = os.RemoveAll(h.file("paused")), records
-	} else {
-		done, err = "the mail of "+h.label(agents[0])+" is released", h.resumeOne(agents[0], records)
-	}
-	for _, r := range agents {
-		h.mail.Bell(ident.Box(r.Address)).Ring()
-	}
-	return done, err
-}
-
-// resumeOne releases one agent. After a pause of all, the others stay paused, each on its own.
-func (h *Hub) resumeOne(r *record, records []*record) error {
-	if disk.Exists(h.file("paused", everyone)) {
-		for _, other := range records {
-			if _, err := h.pause([]*record{other}); err != nil {
-				return err
-			}
-		}
-		disk.Discard(h.file("paused", everyone))
-	}
-	for _, address := range r.Addresses() {
-		disk.Discard(h.file("paused", ident.Box(address)))
-	}
-	if h.paused(r) {
-		return os.Remove(h.file("paused", ident.Box(r.Address))) // for the reason
-	}
-	return nil
 }

@@ -85,28 +85,14 @@ func (c *Conversation) Typed(text string) (agent, person *Caller) {
 // Take fetches waiting mail of a priority or above, in reading order, and no
 // more than fits in limit bytes of [Message.Text] (0 is any amount; the first
 // is always taken). It stays in the queue until it is [Conversation.Placed].
-func (c *Conversation) Take(least string, limit int) ([]Message, error) {
+func (c *Conversation) Take(least string, limit int) (taken []Message, err error) {
 	h, r := c.hub, c.current()
-	due := func(e mail.Entry) bool {
-		return (e.State == mail.New || e.State == mail.Fetched) && e.Rank <= rules.Rank(least)
-	}
-	if entries, err := h.entries(r); err != nil || !slices.ContainsFunc(entries, due) || h.paused(r) {
-		return nil, err
-	}
-	lock, err := h.lockReader(r)
-	if err != nil {
-		return nil, err
-	}
-	defer lock.Release()
-	messages, err := h.load(r, true, due)
-	if err != nil {
-		return nil, err
-	}
-	messages = slices.DeleteFunc(messages, func(m *mail.Message) bool { return h.awaited(r, m) })
-	_, taken, err := h.fetch(r, fitting(messages, limit), mail.Handed)
-	if len(taken) > 0 {
-		h.settle(r)
-	}
+	_, err = h.handOver(r, reading{
+		due: func(e mail.Entry) bool {
+			return (e.State == mail.New || e.State == mail.Fetched) && e.Rank <= rules.Rank(least)
+		},
+		want: func(m *mail.Message) bool { return !h.awaited(r, m) }, limit: limit, confirms: true,
+	}, func(messages []Message) error { taken = messages; return nil })
 	return taken, err
 }
 

@@ -2,7 +2,6 @@ package hub
 
 import (
 	"os"
-	"strings"
 
 	"panetalk/hub/internal/rules"
 	"panetalk/place"
@@ -65,7 +64,7 @@ func (c *Caller) agentOrRole(words string) (*record, error) {
 		r.Place.Project, _ = place.Project(dir)
 		return r, nil
 	}
-	if role, _ := c.hub.role(found[0]); !strings.EqualFold(role, words) {
+	if !c.hub.hasRole(found[0], words) {
 		_, err := c.recipients(words, false)
 		return nil, err
 	}

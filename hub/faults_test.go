@@ -167,11 +167,13 @@ func TestAFrozenReaderIsNamedAndHoldsUpNoSender(t *testing.T) {
 func TestAClosedPipeLeavesTheMailWaiting(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	w.Run("panetalk", "send", "script://"+userName()+"@server", "kept").OK()
 	readEnd, writeEnd, err := os.Pipe()
 	check(t, err)
 	check(t, readEnd.Close())
 	defer writeEnd.Close()
+	send := w.Command("panetalk", "send", "script://"+userName()+"@server", "kept")
+	send.Stdout = writeEnd
+	check(t, send.Run()) // it was sent, and a failure would have it sent again
 	var complaint bytes.Buffer
 	inbox := w.Command("panetalk", "inbox")
 	inbox.Stdout, inbox.Stderr = writeEnd, &complaint
@@ -230,6 +232,22 @@ func TestAClockJumpExpiresAndPrunesNothing(t *testing.T) {
 	h.mail.Prune(h.keepFor(), sweepFiles)
 	if _, err := os.Stat(history); err == nil || len(h.mail.Days()) != 31 {
 		t.Errorf("days left: %v", h.mail.Days())
+	}
+}
+
+func TestUpkeepRemovesOnlyItsOwnLeftovers(t *testing.T) {
+	h, w := openHub(t, "")
+	longAgo := time.Now().AddDate(0, 0, -1)
+	kept := map[string]bool{"tmp/notes.txt": true, "open/notes.txt": true, "tmp/.new-" + ident.Random(): false, "open/m_" + ident.Random(): false}
+	for name := range kept {
+		w.Write(h.file(name), "old")
+		check(t, os.Chtimes(h.file(name), longAgo, longAgo))
+	}
+	h.sweep()
+	for name, want := range kept {
+		if _, err := os.Stat(h.file(name)); (err == nil) != want {
+			t.Errorf("%s: want kept %v, got %v", name, want, err)
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ func (h *Hub) Hold(host Host) (c *Conversation, release func(), err error) {
 
 func (h *Hub) refuseHold(code, message string, args ...any) error {
 	err := failure(Refused, code, message, args...)
-	h.log(Event{Kind: "claim-refused", From: h.Caller().Address(), Detail: err.Message, Problem: true})
+	h.logClaim(h.Caller().Address(), "", err.Message)
 	return err
 }
 

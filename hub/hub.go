@@ -75,6 +75,15 @@ func Open(options Options) (*Hub, error) {
 	return h, nil
 }
 
+// Exists reports whether this user has a hub, for those who must not make one by calling [Open].
+func Exists() bool {
+	dir, _, err := folders()
+	if err == nil {
+		_, err = os.Stat(dir)
+	}
+	return err == nil
+}
+
 // Dir returns the hub's folder.
 func (h *Hub) Dir() string { return h.dir }
 

@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -12,9 +11,6 @@ import (
 	"panetalk/hub/internal/rules"
 	"panetalk/place"
 )
-
-// historyLimit bounds the look back of [Caller.History] and [Caller.Pending].
-const historyLimit = 1000
 
 // Read hands the caller's waiting mail to show, most urgent first and then
 // oldest, and returns how many there were. The mail counts as placed once show
@@ -31,41 +27,10 @@ func (c *Caller) Read(limit int, show func([]Message) error) (int, error) {
 }
 
 func (c *Caller) read(r *record, limit int, want func(*mail.Message) bool, show func([]Message) error) (int, error) {
-	h, state := c.hub, mail.Fetched
-	if c.confirms {
-		state = mail.Handed
-	}
 	// What a live plugin holds is on its way into the conversation already.
 	plugged := r.Conversation != "" && r.Life() != place.Dead
 	free := func(e mail.Entry) bool { return e.State.Waiting() && (e.State != mail.Handed || !plugged) }
-	if entries, err := h.entries(r); err != nil || h.paused(r) || !slices.ContainsFunc(entries, free) {
-		return 0, err
-	}
-	lock, err := h.lockReader(r)
-	if err != nil {
-		return 0, err
-	}
-	defer lock.Release()
-	messages, err := h.load(r, true, free)
-	if err != nil {
-		return 0, err
-	}
-	messages = slices.DeleteFunc(messages, func(m *mail.Message) bool { return !want(m) })
-	taken, shown, err := h.fetch(r, fitting(messages, limit), state)
-	if err != nil || len(taken) == 0 {
-		return 0, err
-	}
-	if err := show(shown); err != nil {
-		return 0, err
-	}
-	defer h.settle(r)
-	if c.confirms {
-		return len(taken), nil
-	}
-	for _, message := range taken {
-		err = cmp.Or(err, h.place(message, false))
-	}
-	return len(taken), err
+	return c.hub.handOver(r, reading{due: free, want: want, limit: limit, confirms: c.confirms}, show)
 }
 
 // Peek returns the caller's waiting mail, and leaves it waiting. Mail that a pause holds is not shown.
@@ -126,67 +91,4 @@ func (c *Caller) Watch(ctx context.Context) <-chan struct{} {
 		}
 	}()
 	return c.hub.mail.Bell(ident.Box(c.current().Address)).Listen(ctx)
-}
-
-// History returns the latest mail that the caller has been given, oldest first, marked as repeats.
-func (c *Caller) History() []Message {
-	r := c.current()
-	history := []Message{}
-	for _, message := range c.hub.journal(r, true) {
-		if state := message.Entry.State; owns(r, message.To.Address) && (state == mail.Done || state == mail.Unread) {
-			one := messageOf(message)
-			one.Repeat = true
-			history = append(history, one)
-		}
-	}
-	return history
-}
-
-// journal loads the latest messages from and to someone, oldest first.
-func (h *Hub) journal(r *record, withBody bool) []*mail.Message {
-	var ids []string
-	for _, address := range r.Addresses() {
-		ids = append(ids, h.mail.Journal(ident.Box(address), historyLimit)...)
-	}
-	return h.latest(ids, withBody)
-}
-
-// latest loads the last of some messages, as many as fit one reading.
-func (h *Hub) latest(ids []string, withBody bool) (messages []*mail.Message) {
-	size := 0
-	for _, id := range slices.Backward(ids) {
-		if message, err := h.mail.Get(id, withBody && size < maxBatch); err == nil && size < maxBatch {
-			messages, size = append(messages, message), size+len(message.Body)
-		}
-	}
-	slices.Reverse(messages)
-	return messages
-}
-
-// Pending lists what is open both ways, oldest first: mail that has not
-// arrived, and requests that have no answer.
-func (c *Caller) Pending() (in, out []Trace) {
-	h, r := c.hub, c.current()
-	in, out = []Trace{}, []Trace{}
-	for _, message := range h.journal(r, true) {
-		if h.expire(message) || ident.Kind(message.From.Address) == ident.Hub || !h.open(message) {
-			continue
-		}
-		if owns(r, message.To.Address) {
-			in = append(in, h.trace(message))
-		} else {
-			out = append(out, h.trace(message))
-		}
-	}
-	return in, out
-}
-
-func (h *Hub) open(message *mail.Message) bool {
-	switch state := message.Entry.State; {
-	case outcomeOf(state) == NotDelivered, h.isAnswered(message):
-		return false
-	case state.Waiting():
-		return true
-	}
-	return message.Request && message.Priority != Info && !message.Sent.Past(h.rules().Limits.MailTTL.Duration)
 }

@@ -17,15 +17,22 @@ const maxName = 64
 // Join gives the calling agent a name and a role; an empty one is left as it is.
 // A shell or script that is no agent yet becomes one.
 func (c *Caller) Join(name, role string) (Agent, error) {
-	if isAgent(c.self) {
+	left := c.self.Harness == scriptHarness && c.self.Process == place.ID{} // and is known by its mark alone
+	if isAgent(c.self) && !left {
 		return c.join(c.self, name, role)
 	}
 	// These only pass a command on, and end with it.
 	passers := []string{"timeout", "time", "xargs", "nohup", "stdbuf", "strace"}
 	for _, process := range c.ancestry[min(1, len(c.ancestry)):] {
-		if process.PID > 1 && !slices.Contains(passers, process.Name) {
-			return c.join(c.hub.newcomer(scriptHarness, process.ID), name, role)
+		if process.PID <= 1 || slices.Contains(passers, process.Name) {
+			continue
 		}
+		r := newcomer(scriptHarness, process.ID)
+		if left {
+			*r = *c.self
+			r.Process = process.ID
+		}
+		return c.join(r, name, role)
 	}
 	return Agent{}, failure(BadInput, "no-process", "no shell or script is calling that could be the agent: use panetalk run -- COMMAND")
 }
@@ -37,7 +44,7 @@ func (c *Caller) Become(name, role, harness string, can ...string) (Agent, error
 	if len(c.ancestry) == 0 {
 		return Agent{}, failure(Broken, "no-process", "this process cannot be read: is /proc mounted?")
 	}
-	r := c.hub.newcomer(cmp.Or(harness, scriptHarness), c.ancestry[0].ID)
+	r := newcomer(cmp.Or(harness, scriptHarness), c.ancestry[0].ID)
 	r.Wraps, r.Can = true, can
 	if isAgent(c.self) && c.self.Process != r.Process {
 		r.Within = c.hub.hostOf(c.current()).Address
@@ -45,14 +52,14 @@ func (c *Caller) Become(name, role, harness string, can ...string) (Agent, error
 	return c.join(r, name, role)
 }
 
-func (h *Hub) newcomer(harness string, id place.ID) *record {
+func newcomer(harness string, id place.ID) *record {
 	return &record{Address: processAddress(harness, id), Harness: harness, Process: id}
 }
 
 func (c *Caller) join(start *record, name, role string) (Agent, error) {
 	h, r := c.hub, *start
 	if err := cmp.Or(checkName("name", name), checkName("role", role)); err != nil {
-		h.log(Event{Kind: "claim-refused", From: c.self.Address, Detail: err.Message, Problem: true})
+		h.logClaim(c.self.Address, "", err.Message)
 		return Agent{}, err
 	}
 	where := h.locate(place.Ancestry(r.Process.PID))
@@ -63,16 +70,20 @@ func (c *Caller) join(start *record, name, role string) (Agent, error) {
 	defer lock.Release()
 	if known := h.agents.ByAddress(r.Address); known != nil && stored(start) {
 		r = *known
+		if r.Harness == scriptHarness {
+			r.Process = start.Process
+		}
 		r.Spawn.Joined = r.Spawn.Token != ""
 	} else if r.Harness == scriptHarness {
 		h.resumeScript(&r, name)
 	}
+	name = cmp.Or(name, r.Name) // one that was away may have lost its own
 	if holder := h.liveHolder(name, &r); holder != nil {
 		err := failure(Refused, "name-held", "the name %q is held by %s at %s: choose another, or end that agent first", name, holder.Address, Inert(holder.Place.String()))
-		h.log(Event{Kind: "claim-refused", From: c.self.Address, To: holder.Address, Detail: err.Message, Problem: true})
+		h.logClaim(c.self.Address, holder.Address, err.Message)
 		return Agent{}, err
 	}
-	r.Name, r.Role, r.Joined = cmp.Or(name, r.Name), cmp.Or(role, r.Role), clock.Now()
+	r.Name, r.Role, r.Joined = name, cmp.Or(role, r.Role), clock.Now()
 	if role != "" && isPerson(c.self) {
 		r.GivenRole = role
 	}
@@ -135,8 +146,8 @@ func checkName(what, name string) *Error {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("-_.+/ ", r)
 	}
-	switch lower := strings.ToLower(strings.TrimSpace(name)); {
-	case lower == ident.Human, lower == ident.Hub, lower == ident.Tester:
+	switch {
+	case ident.Reserved(name):
 		return failure(Refused, "reserved", "the %s %q is reserved: choose another", what, name)
 	case len([]rune(name)) > maxName, strings.ContainsFunc(name, odd), strings.HasPrefix(name, "-"), name != strings.TrimSpace(name):
 		return failure(BadInput, "bad-name", "%.80q cannot be a %s: use up to %d letters, digits and - _ . + /, and start with a letter or digit", name, what, maxName)

@@ -90,13 +90,13 @@ func (l *Letter) check() *Error {
 	l.Priority = cmp.Or(l.Priority, Steering)
 	switch {
 	case len(l.Body) > MaxBody:
-		return tooLong("the message", MaxBody)
+		return failure(BadInput, "too-long", "%v, or put it in a file and send the path", tooLong("the message", MaxBody))
 	case strings.TrimSpace(l.Body) == "":
 		return failure(BadInput, "empty", "the message is empty: say what to send")
-	case !utf8.ValidString(l.Body):
-		return failure(BadInput, "not-utf8", "the message is not UTF-8 text (Latin-1 or binary?): convert it, or send a file's path")
+	case !utf8.ValidString(l.Body), !utf8.ValidString(l.Subject), !utf8.ValidString(l.Ref):
+		return failure(BadInput, "not-utf8", "the message, subject or ref is not UTF-8 text (Latin-1 or binary?): convert it, or send a file's path")
 	case rules.Rank(l.Priority) < 0:
-		return failure(BadInput, "bad-priority", "%.80q is no priority: use one of %s", l.Priority, strings.Join(rules.Priorities(), ", "))
+		return badPriority(l.Priority)
 	case l.Report != "" && (l.ReplyTo == "" || (l.Report != NeedsInput && l.Report != Complete)):
 		return failure(BadInput, "bad-report", "a reply can report %s or %s, not %.80q", NeedsInput, Complete, l.Report)
 	case l.TTL < 0:
@@ -107,6 +107,10 @@ func (l *Letter) check() *Error {
 		return tooLong("a key, subject, ref or thread", maxField)
 	}
 	return nil
+}
+
+func badPriority(word string) *Error {
+	return failure(BadInput, "bad-priority", "%.80q is no priority: use one of %s", word, strings.Join(rules.Priorities(), ", "))
 }
 
 func (l *Letter) digest() string {

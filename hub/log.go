@@ -18,7 +18,7 @@ type Event struct {
 	At time.Time `json:"at"`
 	// Kind is a receipt's state, a control's verb, or one of refused,
 	// claim-refused, keys-allowed, keys-refused, joined, left, spawned,
-	// thread-created, thread-stopped and damaged.
+	// thread-created, thread-stopped, relay-approved and damaged.
 	Kind     string `json:"kind"`
 	ID       string `json:"id"`
 	From     string `json:"from"`
@@ -53,6 +53,11 @@ func (h *Hub) log(event Event) {
 	event.At, event.Detail = cmp.Or(event.At, time.Now().UTC()), fmt.Sprintf("%.*s", maxDetail, event.Detail)
 	_ = disk.Append(h.mail.DayFile(mail.Today(), logFile), disk.JSON(event)) // the log may lag, and never decides
 	h.bell().Ring()
+}
+
+// logClaim records that someone was refused a name or a power, which may be another's.
+func (h *Hub) logClaim(from, holder, why string) {
+	h.log(Event{Kind: "claim-refused", From: from, FromName: h.label(h.recordOf(mail.Party{Address: from})), To: holder, Detail: why, Problem: true})
 }
 
 func (h *Hub) logMessage(header *mail.Header, kind, detail string, problem bool) {

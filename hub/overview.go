@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -34,17 +33,9 @@ func (c *Caller) MarkRead(ids ...string) error {
 	if err := c.requirePerson("marking mail as read"); err != nil {
 		return err
 	}
-	h := c.hub
-	lock, err := h.lockReader(c.self)
-	if err != nil {
-		return err
-	}
-	defer lock.Release()
-	defer h.settle(c.self)
-	messages, unloaded := h.load(c.self, false, func(e mail.Entry) bool { return e.State.Waiting() && slices.Contains(ids, e.ID) })
-	taken, _, err := h.fetch(c.self, messages, mail.Fetched)
-	for _, message := range taken {
-		err = cmp.Or(err, h.place(message, false))
-	}
-	return cmp.Or(unloaded, err)
+	_, err := c.hub.handOver(c.self, reading{
+		due:  func(e mail.Entry) bool { return e.State.Waiting() && slices.Contains(ids, e.ID) },
+		want: func(*mail.Message) bool { return true },
+	}, func([]Message) error { return nil })
+	return err
 }

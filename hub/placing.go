@@ -79,14 +79,52 @@ func fitting(messages []*mail.Message, limit int) []*mail.Message {
 	return messages
 }
 
-func (h *Hub) lockReader(r *record) (*disk.Lock, error) {
-	lock, err := disk.Acquire(h.mail.BoxFile(ident.Box(r.Address), "reader.lock"), h.patience)
-	return lock, h.fault(err)
+// A reading says which mail a reader takes, and on what terms.
+type reading struct {
+	due      func(mail.Entry) bool    // by its name alone, so that most looks open nothing
+	want     func(*mail.Message) bool // of those
+	limit    int                      // as for fitting
+	confirms bool                     // a plugin says later that it is placed; else show's word counts
 }
 
-// fetch is the one way out of a mailbox. Under the reader's lock it marks
-// messages as on their way, and returns those that nobody cancelled first. One
-// that was on its way before is a repeat.
+// handOver is the one way out of a mailbox. Under the reader's lock it gives
+// mail to show, if there is any, and returns how much.
+func (h *Hub) handOver(r *record, terms reading, show func([]Message) error) (int, error) {
+	if entries, err := h.entries(r); err != nil || !slices.ContainsFunc(entries, terms.due) || h.paused(r) {
+		return 0, err
+	}
+	lock, err := disk.Acquire(h.mail.BoxFile(ident.Box(r.Address), "reader.lock"), h.patience)
+	if err != nil {
+		return 0, h.fault(err)
+	}
+	defer lock.Release()
+	messages, err := h.load(r, true, terms.due)
+	if err != nil {
+		return 0, err
+	}
+	messages = slices.DeleteFunc(messages, func(m *mail.Message) bool { return !terms.want(m) })
+	state := mail.Fetched
+	if terms.confirms {
+		state = mail.Handed
+	}
+	taken, shown, err := h.fetch(r, fitting(messages, terms.limit), state)
+	if err != nil || len(taken) == 0 {
+		return 0, err
+	}
+	if err := show(shown); err != nil {
+		return 0, err
+	}
+	if !terms.confirms {
+		for _, message := range taken {
+			err = cmp.Or(err, h.place(message, false))
+		}
+	}
+	_ = disk.SyncFolder(h.mail.BoxFile(ident.Box(r.Address), "queue")) // so that a power cut repeats nothing unmarked
+	return len(taken), err
+}
+
+// fetch marks messages as on their way, and returns those that nobody cancelled
+// first. One that was on its way before is a repeat.
 func (h *Hub) fetch(r *record, messages []*mail.Message, state mail.State) (taken []*mail.Message, shown []Message, err error) {
 	for _, message := range messages {
 		repeat := message.Entry.State != mail.New
@@ -148,9 +186,4 @@ func (h *Hub) place(message *mail.Message, awaitRead bool) error {
 	}
 	h.receipt(message, mail.Receipt{State: placed})
 	return nil
-}
-
-// settle makes a reader's renames durable, so that a power cut repeats nothing unmarked.
-func (h *Hub) settle(r *record) {
-	_ = disk.SyncFolder(h.mail.BoxFile(ident.Box(r.Address), "queue"))
 }

@@ -101,8 +101,7 @@ func (c *Caller) recipients(words string, all bool) ([]*record, error) {
 		return nil, err
 	}
 	inRole := slices.DeleteFunc(slices.Clone(records), func(r *record) bool {
-		role, _ := h.role(r)
-		return !strings.EqualFold(role, words) || r.Address == c.self.Address
+		return !h.hasRole(r, words) || r.Address == c.self.Address
 	})
 	if len(inRole) > 0 {
 		return h.several(words, h.holders(inRole), all, resolve.Tie)

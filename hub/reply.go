@@ -58,6 +58,13 @@ func (h *Hub) isAnswered(message *mail.Message) bool {
 	if message.Has(answered) {
 		return true
 	}
-	_, found := h.mail.Find(answerID(&message.Header, &record{Address: message.To.Address}))
+	_, found := h.ownAnswer(message)
 	return found
+}
+
+// ownAnswer returns the id of the first reply by a message's recipient, and whether there is one yet.
+func (h *Hub) ownAnswer(message *mail.Message) (id string, found bool) {
+	id = answerID(&message.Header, &record{Address: message.To.Address})
+	_, found = h.mail.Find(id)
+	return id, found
 }

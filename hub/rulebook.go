@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
+	"slices"
 	"sync"
+	"syscall"
 
 	"panetalk/hub/internal/disk"
 	"panetalk/hub/internal/rules"
@@ -58,23 +59,29 @@ func (h *Hub) loadRules() *rules.Rules {
 }
 
 func readRules(path string) (*rules.Rules, string, error) {
-	file, err := disk.Open(path, os.O_RDONLY)
-	if err != nil {
+	file, err := disk.Open(path, os.O_RDONLY|syscall.O_NONBLOCK) // else a pipe would hold every command up
+	if errors.Is(err, fs.ErrNotExist) && disk.Exists(path) {
+		return nil, "", fmt.Errorf("%s is a link to nothing: mend it, or remove it to have the defaults", path)
+	} else if err != nil {
 		return nil, "", err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Mode()&(fs.ModeDir|fs.ModeNamedPipe) != 0 {
+		return nil, "", fmt.Errorf("%s is a folder or a pipe: put a file there, or remove it to have the defaults", path)
+	}
 	text, err := ReadText(file, maxRules)
 	if err != nil {
 		return nil, "", fmt.Errorf("%s: %w", path, err)
 	}
 	parsed, err := rules.Parse(text)
 	if err != nil {
-		return nil, "", fmt.Errorf("%s: %s", path, Inert(strings.ReplaceAll(err.Error(), "\n", "; ")))
+		return nil, "", fmt.Errorf("%s: %s", path, Inert(err.Error()))
 	}
 	return parsed, text, nil
 }
 
 // CheckRules returns the path of the rules file, whether there is one, and what is wrong with it.
+// It warns of a rule that seems to cover nobody.
 func (h *Hub) CheckRules() (path string, exists bool, err error) {
 	_, _, err = readRules(h.rulesFile)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -82,8 +89,19 @@ func (h *Hub) CheckRules() (path string, exists bool, err error) {
 	} else if err != nil {
 		return h.rulesFile, true, failure(BadInput, rules.CodeBroken, "%v", err)
 	}
-	h.rules() // which keeps it as the last good one
+	if doubt := h.rules().Doubt(h.isNameAlone); doubt != nil { // rules also keeps it as the last good one
+		h.warnf("%s: %s", h.rulesFile, Inert(doubt.Error()))
+	}
 	return h.rulesFile, true, nil
+}
+
+// isNameAlone reports whether a word is an agent's name, and no agent's role.
+func (h *Hub) isNameAlone(word string) bool {
+	if len(h.agents.ByName(word)) == 0 {
+		return false
+	}
+	records, _ := h.records()
+	return !slices.ContainsFunc(records, func(r *record) bool { return h.hasRole(r, word) })
 }
 
 // cite names the line of the rules that decided something, or the key whose default did.

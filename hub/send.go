@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"panetalk/hub/internal/clock"
@@ -12,7 +11,6 @@ import (
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
 	"panetalk/hub/internal/rules"
-	"panetalk/place"
 )
 
 // Send sends a letter under the rules. It is the one way into a mailbox. When it
@@ -216,109 +214,4 @@ func (s *sending) askedBy() string {
 		return s.hub.nonAgent(ident.Human).Address
 	}
 	return s.hub.activity(s.from).AskedBy
-}
-
-// post stores a message, and reports whether a reader heard the bell. With
-// once, an id that is known is mail.ErrRepeat.
-func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err error) {
-	leave, err := h.enterThread(&header)
-	if err != nil {
-		return false, err
-	}
-	defer leave()
-	limit := h.rules().Limits.Mailbox
-	if ident.Kind(header.From.Address) == ident.Hub {
-		limit = 0 // a notice has nobody to be refused to
-	}
-	box := ident.Box(header.To.Address)
-	slot, err := h.slot(header.To, mail.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Patience: h.patience})
-	if err != nil {
-		return false, err
-	}
-	entry, heard, err := h.mail.Put(slot, header, body, func() { h.chronicle(&header) })
-	if errors.Is(err, mail.ErrFull) {
-		return false, failure(Refused, "mailbox-full", "%s has %d messages waiting, which is the limit (%s): try again once it has read some",
-			partyLabel(header.To), limit, h.cite(rules.Source{Key: "limits.mailbox"}))
-	} else if err != nil && !errors.Is(err, mail.ErrUnsynced) {
-		return false, err
-	}
-	h.markAnswered(&header)
-	h.share(&header)
-	return heard && !entry.Outbound(), err
-}
-
-// chronicle notes a message that has been accepted in the journals and the log.
-func (h *Hub) chronicle(header *mail.Header) {
-	box := ident.Box(header.To.Address)
-	h.mail.Note(box, header.ID)
-	if from := ident.Box(header.From.Address); from != box && from != ident.Hub {
-		h.mail.Note(from, header.ID)
-	}
-	if header.Thread != "" {
-		h.mail.Note(threadJournal(header.Thread), header.ID)
-	}
-	h.logMessage(header, accepted, header.Priority, false)
-}
-
-// whyWaiting tells the sender what stands between the message and its reader, if anything does.
-func (h *Hub) whyWaiting(to *record, heard bool) string {
-	switch {
-	case isRemote(to) && h.agents.Reach(to.Peer) != place.Alive:
-		return h.unreachable(to.Peer)
-	case !isAgent(to):
-		return ""
-	case h.paused(to):
-		return h.label(to) + " is paused: the message waits until a person resumes it"
-	case h.state(to) == Offline:
-		return h.label(to) + " is offline: the message waits for its return"
-	case !heard && len(to.Can) == 0 && to.Harness != scriptHarness:
-		return h.label(to) + " has no panetalk plugin running: the message waits until one joins, or it runs panetalk inbox"
-	}
-	return ""
-}
-
-func joinNotes(notes ...string) string {
-	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
-}
-
-// awaitReaders gives listening readers a moment, so that "delivered" can be said and be true.
-func (s *sending) awaitReaders() (refusal error) {
-	const moment = 300 * time.Millisecond
-	start := time.Now()
-	for _, i := range s.heard {
-		delivery := &s.sent.Deliveries[i]
-		if isRemote(s.hub.recordOf(mail.Party{Address: delivery.To})) {
-			refusal = cmp.Or(refusal, s.hub.awaitRemote(delivery, start.Add(moment)))
-			continue
-		}
-		for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
-			if entry, found := s.hub.mail.Find(delivery.ID); found {
-				delivery.Outcome = outcomeOf(entry.State)
-			}
-			if delivery.Outcome != Queued || time.Since(start) > moment {
-				break
-			}
-			time.Sleep(pause)
-		}
-	}
-	return refusal
-}
-
-// outcomeNow is outcomeOf for a message that may be on its way to another machine.
-func outcomeNow(message *mail.Message) string {
-	if underWay(message) {
-		return Queued
-	}
-	return outcomeOf(message.Entry.State)
-}
-
-func outcomeOf(state mail.State) string {
-	switch state {
-	case mail.New:
-		return Queued
-	case mail.Expired, mail.Cancelled, mail.Refused:
-		return NotDelivered
-	default:
-		return Delivered
-	}
 }

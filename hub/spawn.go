@@ -125,7 +125,7 @@ func (c *Caller) Arrive(token, harness string, can ...string) (Agent, error) {
 		return Agent{}, voidTicket()
 	}
 	c.hub.evictAbandoned(t.Order.Name)
-	r := c.hub.newcomer(cmp.Or(harness, scriptHarness), c.ancestry[0].ID)
+	r := newcomer(cmp.Or(harness, scriptHarness), c.ancestry[0].ID)
 	r.Wraps, r.Can, r.Spawn = true, can, t.Spawn
 	r.Spawn.Process, r.Spawn.At = r.Process, clock.Now()
 	if t.Vouched {

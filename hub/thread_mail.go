@@ -115,7 +115,7 @@ func (c *Caller) StopThread(id string) (Thread, error) {
 		return Thread{}, err
 	}
 	if !t.ownedBy(me) {
-		h.log(Event{Kind: "claim-refused", From: me.Address, FromName: h.label(me), Detail: "only its owner can stop " + t.ID, Problem: true})
+		h.logClaim(me.Address, "", "only its owner can stop "+t.ID)
 		return Thread{}, failure(Refused, "thread-not-owned", "only its owner, %s, can stop the thread %s: ask for that, or cancel your own mail with panetalk cancel", partyLabel(t.Members[0]), Inert(t.ID))
 	}
 	if t, err = h.stopThread(t.ID); err == nil {

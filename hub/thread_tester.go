@@ -25,7 +25,7 @@ func (c *Caller) AsTester() (*Caller, error) {
 	default:
 		return &Caller{hub: h, self: h.nonAgent(ident.Tester), ancestry: c.ancestry}, nil
 	}
-	h.log(Event{Kind: "claim-refused", From: c.self.Address, Detail: problem.Code + ": " + problem.Message, Problem: true})
+	h.logClaim(c.self.Address, "", problem.Code+": "+problem.Message)
 	return nil, problem
 }
 

@@ -60,6 +60,9 @@ func leaveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if me.State == hub.Offline && os.Getenv(hub.Mark) != "" {
+			cli.Warn("commands here still speak for it while " + hub.Mark + " is set")
+		}
 		return c.print(me, func() string {
 			if me.State == hub.Offline {
 				return "left; the mail of " + me.Label() + " waits"

@@ -49,12 +49,12 @@ func hubCommand(use, short string, args cobra.PositionalArgs, run func(call) err
 
 // parentCommand makes a command that only holds others. A word that names none of them is an error.
 func parentCommand(use, short string, children ...*cobra.Command) *cobra.Command {
-	parent := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
-		return command.Help()
-	}}
+	parent := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: helpOnly}
 	parent.AddCommand(children...)
 	return parent
 }
+
+func helpOnly(command *cobra.Command, _ []string) error { return command.Help() }
 
 // printed is set once stdout has had the one value that --json promises.
 var printed bool

@@ -84,6 +84,10 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(hookCommand(), launchCommand(), bridgeCommand())
 	root.SetHelpCommandGroupID("Set-up")
 	root.SetCompletionCommandGroupID("Set-up")
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = helpOnly // else a shell that it does not know would be given the help to run
+	}
 	return root
 }
 
@@ -103,7 +107,8 @@ func execute() error {
 // failureJSON is what --json prints when a command fails before it has its own value.
 func failureJSON(command *cobra.Command, problem *hub.Error) any {
 	if command.Flags().Lookup("priority") != nil {
-		return hub.Sent{Outcome: hub.NotDelivered, Deliveries: []hub.Delivery{}, Error: problem}
+		key, _ := command.Flags().GetString("key")
+		return hub.Sent{Outcome: hub.NotDelivered, Key: key, Deliveries: []hub.Delivery{}, Error: problem}
 	}
 	return struct {
 		Error      *hub.Error  `json:"error"`

@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
 	"panetalk/internal/cli"
+	"panetalk/internal/cli/tree"
 	"panetalk/plugins/show"
 )
 
@@ -44,7 +47,11 @@ func textCommand(use, short string, letter *hub.Letter, run func(call) error) *c
 		return run(c)
 	})
 	command.Flags().StringVar(&file, "file", "", "take the text from a file")
+	command.Annotations = map[string]string{tree.TakesText: "yes"}
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "invalid argument") {
+			return err
+		}
 		return fmt.Errorf("%w; put -- before a text that starts with a dash", err)
 	})
 	letterFlags(command, letter)
@@ -72,7 +79,7 @@ func body(args []string, path string) (string, error) {
 	}
 	text, err := hub.ReadText(source, hub.MaxBody)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+		return "", fmt.Errorf("%s: %w; to share it as it is, send a file's path", path, err)
 	}
 	return text, nil
 }
@@ -100,42 +107,9 @@ func replyCommand() *cobra.Command {
 	return command
 }
 
-func talkCommand() *cobra.Command {
-	var letter hub.Letter
-	command := hubCommand("talk [flags] WORDS…", "Say who and what in one sentence", cobra.MinimumNArgs(1), func(c call) error {
-		sentence, err := c.sentence()
-		if err != nil {
-			return err
-		}
-		caller := c.me()
-		return c.dispatch(letter, func(letter hub.Letter) (hub.Sent, error) { return caller.Talk(sentence, letter) })
-	})
-	command.Example = "  panetalk talk tell the billing review agent on server that the export is ready"
-	command.Flags().SetInterspersed(false)
-	letterFlags(command, &letter)
-	groupFlags(command, &letter)
-	return command
-}
-
-// sentence joins talk's words. A dash among them is part of the message, but
-// for a last --json, and for flags that follow a sentence in quotes.
-func (c call) sentence() (string, error) {
-	words, last := c.args, len(c.args)-1
-	switch {
-	case last == 0 || c.ArgsLenAtDash() == 0:
-	case strings.Contains(words[0], " ") && strings.HasPrefix(words[1], "--"):
-		if err := c.Flags().Parse(words[1:]); err != nil {
-			return "", cli.Usage("%v; put the whole sentence in one pair of quotes", err)
-		}
-		words = append(words[:1:1], c.Flags().Args()...)
-	case words[last] == "--json":
-		return strings.Join(words[:last], " "), c.Flags().Set("json", "true")
-	}
-	return strings.Join(words, " "), nil
-}
-
 // dispatch sends, asks a person about a tie or a group if there is one to ask, and prints the result.
 func (c call) dispatch(letter hub.Letter, send func(hub.Letter) (hub.Sent, error)) error {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not pass for a failed send
 	sent, err := send(letter)
 	if len(sent.Candidates) > 0 && !wantsJSON(c.Command) && cli.CanAsk() {
 		if letter.To = cli.Choose(os.Stdin, os.Stderr, sent.Error); len(letter.To) == 0 {
@@ -162,6 +136,7 @@ func askCommand() *cobra.Command {
 	timeout := 10 * time.Minute
 	command := textCommand("ask TO", "Send a question to a live agent, and wait for its answer", &letter, func(c call) error {
 		letter.To = c.args[:1]
+		signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that can be explained
 		sent, err := c.me().Ask(c.Context(), letter, timeout, func(_ hub.Sent, answer hub.Message) error {
 			return c.print(answer, func() string { return answer.Text(0) })
 		})

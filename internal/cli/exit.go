@@ -45,9 +45,11 @@ func Report(err error) int {
 
 // Problem returns err in the form that JSON output gives it.
 func Problem(err error) *hub.Error {
-	problem := &hub.Error{Kind: hub.Broken, Code: "failed", Message: err.Error()}
-	errors.As(err, &problem)
-	return problem
+	known := &hub.Error{Kind: hub.Broken, Code: "failed"}
+	errors.As(err, &known)
+	problem := *known
+	problem.Message = err.Error() // with all that was put round it, such as a file's name
+	return &problem
 }
 
 // JSON writes one value and a line break, in one write.

@@ -39,6 +39,15 @@ func (b Bell) Ring() (heard bool) {
 	return true
 }
 
+// LastRing returns when the bell was last rung and heard, or the zero time.
+func (b Bell) LastRing() time.Time {
+	info, err := os.Stat(b.file())
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
 // Listen returns a channel that yields whenever it is worth looking: at once,
 // after each ring, and on a slow timer. It is closed when ctx ends.
 func (b Bell) Listen(ctx context.Context) <-chan struct{} {

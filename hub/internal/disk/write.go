@@ -15,10 +15,12 @@ import (
 	"panetalk/hub/internal/ident"
 )
 
+const stagePrefix = ".new-"
+
 // Stage writes data to a new hidden file in dir, syncs it if it is to be durable, and
 // returns its path, ready to be renamed into place. A failure leaves nothing behind.
 func Stage(dir string, data []byte, durable bool) (string, error) {
-	file, err := create(filepath.Join(dir, ".new-"+ident.Random()), os.O_WRONLY|os.O_EXCL)
+	file, err := create(filepath.Join(dir, stagePrefix+ident.Random()), os.O_WRONLY|os.O_EXCL)
 	if err != nil {
 		return "", err
 	}
@@ -30,6 +32,17 @@ func Stage(dir string, data []byte, durable bool) (string, error) {
 		return "", err
 	}
 	return file.Name(), nil
+}
+
+// Staged returns the paths of the files that [Stage] has put in dir, and of no others.
+func Staged(dir string) (paths []string) {
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if ident.Is(stagePrefix, file.Name()) {
+			paths = append(paths, filepath.Join(dir, file.Name()))
+		}
+	}
+	return paths
 }
 
 // Write replaces a file in one step, so that it survives a power cut.
@@ -84,7 +97,7 @@ func Point(path, text string) error {
 		if !errors.Is(err, fs.ErrExist) {
 			return err
 		}
-		staged := filepath.Join(filepath.Dir(path), ".new-"+filepath.Base(path))
+		staged := filepath.Join(filepath.Dir(path), stagePrefix+filepath.Base(path))
 		Discard(staged)
 		if err := os.Symlink(text, staged); err != nil {
 			return err

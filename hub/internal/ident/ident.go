@@ -53,6 +53,12 @@ const (
 	Hub    = "hub"
 )
 
+// Reserved reports whether no agent may have a word as its name or role.
+func Reserved(word string) bool {
+	word = strings.ToLower(strings.TrimSpace(word))
+	return word == Human || word == Hub || word == Tester
+}
+
 // Kind returns an address's scheme, or "" if text is no address.
 func Kind(text string) string {
 	switch kind, _, found := strings.Cut(text, "://"); kind {

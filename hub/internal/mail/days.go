@@ -79,9 +79,9 @@ func (s Store) keyFile(day, sender, key string) string {
 // killed writers left behind. Age is counted in days' folders as well as by
 // date, so a clock that jumps ahead removes nothing.
 func (s Store) Prune(keep time.Duration, budget int) {
-	staged, _ := os.ReadDir(s.staging())
-	for _, file := range staged[:min(len(staged), budget)] {
-		discardAbandoned(filepath.Join(s.staging(), file.Name()))
+	staged := disk.Staged(s.staging())
+	for _, path := range staged[:min(len(staged), budget)] {
+		discardAbandoned(path)
 	}
 	days := s.Days()
 	if keep > 0 && len(days) > int(keep/day)+1 {
@@ -106,7 +106,11 @@ func (s Store) Prune(keep time.Duration, budget int) {
 func (s Store) trash() string { return filepath.Join(s.Dir, "pruned") }
 
 // DropIndex removes the index entry of a message that was never committed.
-func (s Store) DropIndex(id string) { discardAbandoned(s.index(id)) }
+func (s Store) DropIndex(id string) {
+	if ident.Is(Prefix, id) { // else it is somebody else's file
+		discardAbandoned(s.index(id))
+	}
+}
 
 func discardAbandoned(path string) {
 	if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > abandoned {

@@ -73,6 +73,31 @@ to = "worker"`)
 	}
 }
 
+func TestAgentSendDecidesWhereNoRuleDoes(t *testing.T) {
+	agent := Side{Agent: true}
+	for mode, want := range map[string][3]string{ // unasked, asked, an answer
+		HumanTurn: {CodeUnasked, "", ""},
+		Always:    {"", "", ""},
+		Never:     {CodeUnasked, CodeUnasked, CodeUnasked},
+	} {
+		r := Default()
+		r.AgentSend = mode
+		for i, code := range want {
+			if d := r.Decide(Case{From: agent, To: agent, Attests: true, Asked: i == 1, Answer: i == 2}); d.Code != code {
+				t.Errorf("%s, case %d: got %q, want %q", mode, i, d.Code, code)
+			}
+		}
+	}
+}
+
+func TestOnlyTheTwoUrgentPrioritiesWake(t *testing.T) {
+	for rank, priority := range Priorities() {
+		if Wakes(priority) != (rank < 2) {
+			t.Errorf("%s: Wakes is %v", priority, Wakes(priority))
+		}
+	}
+}
+
 func TestRateCountsWithinItsWindows(t *testing.T) {
 	r := Default()
 	r.Limits.PerMinute, r.Limits.PerPair = 2, 3

@@ -47,16 +47,22 @@ func keysIn(text string) []toml.Key {
 	return meta.Keys()
 }
 
-// lineOfKey finds the line of the file's nth key. The parser gives keys in
-// order but not their lines, so this looks for the shortest start of the file
-// that has that many. A start that ends inside a value is read on to its end.
+// lineOfKey finds the line of the file's nth key.
 func lineOfKey(text string, nth int) int {
+	return firstLine(text, func(_ string, keys []toml.Key) bool { return len(keys) > nth })
+}
+
+// firstLine finds the shortest start of a file of which something is true, since
+// the parser tells no lines. A start that ends inside a value is read on to its end.
+func firstLine(text string, has func(start string, keys []toml.Key) bool) int {
 	const longestValue = 200 // in lines
 	lines := strings.SplitAfter(text, "\n")
 	return 1 + sort.Search(len(lines), func(line int) bool {
-		for end := line + 1; end <= min(len(lines), line+longestValue); end++ {
-			if meta, err := toml.Decode(strings.Join(lines[:end], ""), new(map[string]any)); err == nil {
-				return len(meta.Keys()) > nth
+		start := strings.Join(lines[:line], "")
+		for _, next := range lines[line:min(len(lines), line+longestValue)] {
+			start += next
+			if meta, err := toml.Decode(start, new(map[string]any)); err == nil {
+				return has(start, meta.Keys())
 			}
 		}
 		return true

@@ -1,9 +1,9 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -29,15 +29,18 @@ func keysOf(table string) []string {
 	return nil
 }
 
-// Parse reads a rules file. An error names the line and the cause.
+// Parse reads a rules file. An error names the line and the cause of the first fault.
 func Parse(text string) (*Rules, error) {
+	if err := checkNesting(text); err != nil {
+		return nil, err
+	}
 	r := Default()
 	r.source = text
 	meta, err := toml.Decode(text, r)
 	if syntax := (toml.ParseError{}); errors.As(err, &syntax) {
-		return nil, fmt.Errorf("line %d: %s%s", syntax.Position.Line, syntax.Message, hint(text, syntax.Position.Line))
+		return nil, fmt.Errorf("line %d: %s%s", syntax.Position.Line, syntax.Message, hint(text, syntax))
 	} else if err != nil {
-		return nil, mistyped(err)
+		return nil, mistyped(text, err)
 	}
 	for i, key := range meta.Keys() {
 		table, name := strings.Join(key[:len(key)-1], "."), key[len(key)-1]
@@ -48,22 +51,64 @@ func Parse(text string) (*Rules, error) {
 	return r, r.validate()
 }
 
-// mistyped words the decoder's complaint about a value's type for people who know no Go.
-func mistyped(err error) error {
-	return errors.New(strings.NewReplacer(
-		"toml: ", "", "last key ", "key ", "incompatible types: ", "",
-		"TOML value has type", "the value is of type", "; destination has type", ", and must be of type",
-		"map[string]any", "table", "slice", "list (a rule starts with two brackets, as in [[allow]])", "int64", "integer",
-	).Replace(err.Error()))
+// checkNesting spares the decoder, whose time grows with the square of the depth.
+// Brackets in comments and strings count too, so the limit is far above any need.
+func checkNesting(text string) error {
+	const deepest = 1000
+	depth := 0
+	for at, char := range text {
+		switch char {
+		case '[', '{':
+			if depth++; depth > deepest {
+				return fmt.Errorf("line %d: over %d brackets are open: close them", 1+strings.Count(text[:at], "\n"), deepest)
+			}
+		case ']', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return nil
 }
 
-func hint(text string, line int) string {
-	lines := strings.Split(text, "\n")
-	if len(lines) == 1 && strings.Contains(text, "\r") {
-		return "; its lines end in a bare carriage return: save it with LF or CRLF line ends"
+// mistyped says where the first value of a wrong type stands, and what belongs
+// there. The decoder names any such key, at the line where it was last used.
+func mistyped(text string, err error) error {
+	line := firstLine(text, func(start string, _ []toml.Key) bool {
+		_, wrong := toml.Decode(start, Default())
+		err = cmp.Or(wrong, err)
+		return wrong != nil
+	})
+	_, key, _ := strings.Cut(err.Error(), `last key "`)
+	key, _, _ = strings.Cut(key, `"`)
+	return fmt.Errorf("line %d: %s must be %s", line, key, formOf(key))
+}
+
+func formOf(key string) string {
+	switch key {
+	case "limits", "guard":
+		return "a table that starts with [" + key + "]"
+	case "allow", "deny", "role":
+		return "a table that starts with [[" + key + "]], in two brackets"
+	case "tester", "guard.answers":
+		return "true or false, with no quotes"
+	case "guard.trusted", "guard.agents":
+		return `a list, such as ["one", "two"]`
 	}
-	if line >= 1 && line <= len(lines) && strings.ContainsAny(lines[line-1], "“”‘’\u00a0") {
+	if strings.HasPrefix(key, "limits.") {
+		return "a whole number, with no quotes"
+	}
+	return "one text in quotes"
+}
+
+// hint guesses what a person did to get a syntax error.
+func hint(text string, syntax toml.ParseError) string {
+	lines := strings.Split(text, "\n")
+	switch line := lines[min(max(syntax.Position.Line, 1), len(lines))-1]; {
+	case len(lines) == 1 && strings.Contains(text, "\r"):
+		return "; its lines end in a bare carriage return: save it with LF or CRLF line ends"
+	case strings.ContainsAny(line, "“”‘’\u00a0"):
 		return "; the line has curly quotes or a no-break space: type plain ones"
+	case strings.Contains(line, "=") && !strings.ContainsAny(line, `"'`):
+		return "; a word or a length of time goes in quotes"
 	}
 	return ""
 }
@@ -79,52 +124,4 @@ func suggest(name string, known []string) string {
 		}
 	}
 	return "the keys here are " + strings.Join(known, ", ")
-}
-
-func (r *Rules) validate() error {
-	problems := []error{
-		r.oneOf(Source{Key: "agent_send"}, r.AgentSend, HumanTurn, Always, Never),
-		r.oneOf(Source{Key: "first_contact"}, r.FirstContact, "allow", "ask"),
-		r.oneOf(Source{Key: "guard.mode"}, r.Guard.Mode, "refuse", "warn", "off"),
-	}
-	limits := map[string]int{
-		"per_minute": r.Limits.PerMinute, "per_pair_per_10_minutes": r.Limits.PerPair,
-		"hops": r.Limits.Hops, "mailbox": r.Limits.Mailbox, "spawned": r.Limits.Spawned,
-	}
-	for _, key := range slices.Sorted(maps.Keys(limits)) {
-		if limits[key] < 0 {
-			problems = append(problems, r.problem(Source{Key: "limits." + key}, key+" is negative: write 0 to lift a limit"))
-		}
-	}
-	for i, allow := range r.Allow {
-		problems = append(problems, r.named(Source{"allow", i}, allow.Pair))
-		if allow.Max != "" && Rank(allow.Max) < 0 {
-			problems = append(problems, r.oneOf(r.within("allow", i, "max"), allow.Max, Priorities()...))
-		}
-	}
-	for i, deny := range r.Deny {
-		problems = append(problems, r.named(Source{"deny", i}, deny.Pair))
-	}
-	for i, entry := range r.RoleMap {
-		problems = append(problems, r.checkMapping(i, entry))
-	}
-	return errors.Join(problems...)
-}
-
-func (r *Rules) problem(at Source, what string) error {
-	return fmt.Errorf("line %d: %s", r.Line(at), what)
-}
-
-func (r *Rules) oneOf(at Source, value string, choices ...string) error {
-	if slices.Contains(choices, value) {
-		return nil
-	}
-	return r.problem(at, fmt.Sprintf("%s cannot be %q: write one of %s", at.Key, value, strings.Join(choices, ", ")))
-}
-
-func (r *Rules) named(at Source, pair Pair) error {
-	if pair.From != "" && pair.To != "" {
-		return nil
-	}
-	return r.problem(at, fmt.Sprintf(`this [[%s]] needs both from and to: each a role, or "*"`, at.Key))
 }

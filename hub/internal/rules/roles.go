@@ -4,19 +4,24 @@ import (
 	"fmt"
 	"path"
 	"strings"
+
+	"panetalk/hub/internal/ident"
 )
 
 // mapFields lists the roster fields that the role map can match.
 func mapFields() []string {
 	return []string{
 		"address", "harness", "name", "project", "machine", "mux", "session",
-		"window", "window_name", "pane", "cwd", "branch", "place", "state",
+		"window", "window_name", "pane", "cwd", "branch", "place", "state", "guarded", "can",
 	}
 }
 
 func (r *Rules) checkMapping(nth int, entry map[string]string) error {
 	if entry["role"] == "" || len(entry) < 2 {
 		return r.problem(Source{"role", nth}, `this [[role]] needs a role and a field to match, such as window_name = "lane-*"`)
+	}
+	if ident.Reserved(entry["role"]) {
+		return r.problem(r.within("role", nth, "role"), fmt.Sprintf("the role %q is reserved: choose another", entry["role"]))
 	}
 	for _, field := range mapFields() {
 		if _, err := path.Match(entry[field], ""); err != nil {

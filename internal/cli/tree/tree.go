@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +41,27 @@ func commandFirst(command *cobra.Command, args []string) []string {
 			break
 		}
 	}
+	if command.Annotations[TakesText] != "" {
+		args = textLast(command, args)
+	}
 	return slices.Concat(path, shared, args)
+}
+
+// TakesText is the annotation of a command whose last argument is free text.
+const TakesText = "takes-text"
+
+// textLast moves behind "--" a text that starts with a dash and can be no flag, such as a list or a diff.
+func textLast(command *cobra.Command, args []string) []string {
+	for i := 0; i < len(args) && !slices.Contains(args, "--"); i++ {
+		name, _, _ := strings.Cut(args[i], "=")
+		if strings.HasPrefix(name, "-") && strings.ContainsAny(name, " \t\n") {
+			return slices.Concat(args[:i], args[i+1:], []string{"--", args[i]})
+		}
+		if flag := command.Flags().Lookup(strings.TrimPrefix(args[i], "--")); flag != nil && flag.NoOptDefVal == "" && strings.HasPrefix(name, "--") {
+			i++ // its value
+		}
+	}
+	return args
 }
 
 // Main is the whole of main for a binary that panetalk hands commands to.
