@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/typing"
 	"panetalk/place"
 )
@@ -96,19 +96,12 @@ func (p *policy) trusted() bool {
 		}
 		executable, script := process.Executable(), process.Script()
 		for _, path := range p.settings.Trusted {
-			if path = expandHome(path); samePath(path, executable) || samePath(path, script) {
+			if path = shell.ExpandHome(path); samePath(path, executable) || samePath(path, script) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func expandHome(path string) string {
-	if rest, found := strings.CutPrefix(path, "~/"); found {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	}
-	return path
 }
 
 // samePath reports whether two absolute paths have one real path.

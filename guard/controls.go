@@ -6,7 +6,6 @@ import (
 
 	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/typing"
-	"panetalk/place"
 )
 
 // verbs returns the arguments of a call to panetalk that are not flags, or
@@ -89,31 +88,4 @@ func typedControl(keys typing.Keys) string {
 		}
 	}
 	return ""
-}
-
-// isDashboard reports whether a process is `panetalk watch`. The chooser is the
-// same program, and holds no controls.
-func isDashboard(process place.Process) bool {
-	if process.Name != "panetalk-watch" {
-		return false
-	}
-	args := process.Args()
-	return len(args) < 2 || args[1] != "pick"
-}
-
-// harnessStartedBy returns the kind of agent that a command starts, or "".
-func harnessStartedBy(args, more []string) string {
-	if subcommand(args) == "run" {
-		return "new"
-	}
-	return place.HarnessNamed(args[0], more...)
-}
-
-// takesKeys reports whether a process is an editor, a pager or a way to another machine.
-func takesKeys(process place.Process) bool {
-	switch strings.TrimSuffix(process.Name, ".basic") { // Debian's name for vim
-	case "vi", "vim", "nvim", "nano", "emacs", "hx", "micro", "less", "cat", "tee", "ssh", "mosh-client":
-		return true
-	}
-	return false
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 
 	"panetalk/guard/internal/herdr"
-	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/typing"
 	"panetalk/place"
 )
@@ -32,16 +31,4 @@ func Herdr(argv []string, hub Hub) error {
 		return err
 	}
 	return become(place.Herdr, argv)
-}
-
-// readHerdr is the grammar for a call of herdr that another call would start.
-func (p *policy) readHerdr(command shell.Command, from typing.Pane) typing.Plan {
-	call, types := herdr.Parse(command.Args[1:])
-	if !types {
-		return typing.Plan{}
-	}
-	if call.Streams {
-		call.Keys = herdr.Input(command.Input)
-	}
-	return call.Plan(p.ancestry, from)
 }

@@ -1,11 +1,21 @@
 package guard
 
 import (
+	"panetalk/guard/internal/herdr"
 	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/tmux"
 	"panetalk/guard/internal/typing"
 	"panetalk/place"
 )
+
+// follow judges a call to a multiplexer that would be made from a pane.
+func (p *policy) follow(command shell.Command, from typing.Pane, depth int) []ruling {
+	plan := p.readNested(command, from)
+	if !plan.Empty() && depth >= typing.MaxDepth {
+		plan = typing.Plan{Strokes: []typing.Stroke{{Keys: typing.Unseen, Doubt: typing.TooDeep}}}
+	}
+	return p.judge(plan, depth+1)
+}
 
 // readNested hands a command that another call would start to the grammar of
 // its multiplexer. The pane is where it would run, if that is known.
@@ -23,4 +33,16 @@ func (p *policy) readNested(command shell.Command, from typing.Pane) typing.Plan
 		return p.readHerdr(command, from)
 	}
 	return typing.Plan{}
+}
+
+// readHerdr is the grammar for a call of herdr that another call would start.
+func (p *policy) readHerdr(command shell.Command, from typing.Pane) typing.Plan {
+	call, types := herdr.Parse(command.Args[1:])
+	if !types {
+		return typing.Plan{}
+	}
+	if call.Streams {
+		call.Keys = herdr.Input(command.Input)
+	}
+	return call.Plan(p.ancestry, from)
 }

@@ -19,12 +19,12 @@ func Openings(commands []Command) []typing.Keys {
 			continue
 		}
 		if c.Fed {
-			openings = append(openings, Unseen)
+			openings = append(openings, typing.Unseen)
 		}
 		for _, arg := range c.Args[at+1:] {
 			switch _, value, valued := strings.Cut(arg, "="); {
 			case strings.Contains(arg, unseen) || strings.HasPrefix(arg, "@"):
-				openings = append(openings, Unseen)
+				openings = append(openings, typing.Unseen)
 			case strings.HasPrefix(arg, "--") && valued && value != "":
 				openings = append(openings, typing.Keys(value), typing.Keys(arg))
 			case arg != "" && (arg[0] != '-' || strings.ContainsAny(arg, " \n")):

@@ -22,8 +22,6 @@ type simple struct {
 	writes     []string // the files that its output goes to
 }
 
-const unseen = string(Unseen)
-
 // list reads commands up to and including the byte that closes a substitution,
 // or to the end if closer is 0.
 func (l *lexer) list(closer byte) {

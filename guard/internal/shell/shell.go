@@ -12,8 +12,8 @@ import (
 	"panetalk/guard/internal/typing"
 )
 
-// Unseen stands in a word for the value of an unknown variable or a substitution.
-const Unseen = typing.Unseen
+// unseen stands in a word for the value of an unknown variable or a substitution.
+const unseen = string(typing.Unseen)
 
 const maxDepth = typing.MaxDepth
 
@@ -41,6 +41,14 @@ func Within(dir, path string) string {
 		return path
 	}
 	return dir + "/" + path
+}
+
+// ExpandHome fills in the ~ with which a path may start.
+func ExpandHome(path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	return path
 }
 
 // Script lists the commands of a script: those in lists, pipes, loops and

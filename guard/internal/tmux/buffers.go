@@ -1,18 +1,12 @@
 package tmux
 
 import (
-	"bytes"
-	"cmp"
-	"io"
 	"slices"
 	"strings"
 
 	"panetalk/guard/internal/tmux/syntax"
 	"panetalk/guard/internal/typing"
 )
-
-// textLimit bounds what is read of one file, buffer or input.
-const textLimit = 1 << 20
 
 // buffers lists the changes that the call has made to a server's paste buffers.
 type buffers []change
@@ -110,31 +104,4 @@ func (r *reader) paste(f frame, c syntax.Command) {
 		text = unseen
 	}
 	r.stroke(f, c.Flags['t'], typing.Keys(strings.ReplaceAll(text, "\n", separator)), false)
-}
-
-// An input is a call's standard input, read at most once.
-type input struct {
-	from io.Reader
-	head []byte
-	read bool
-}
-
-// text returns the input, or as much as shows that it is past the limit.
-func (in *input) text() (string, error) {
-	var err error
-	if !in.read {
-		in.read = true
-		in.head, err = io.ReadAll(io.LimitReader(in.from, textLimit+1))
-	}
-	return string(in.head), cmp.Or(err, withinLimit(len(in.head)))
-}
-
-func (in *input) replay() io.Reader {
-	switch {
-	case !in.read:
-		return nil
-	case len(in.head) <= textLimit: // it has ended; a terminal would wait for more
-		return bytes.NewReader(in.head)
-	}
-	return io.MultiReader(bytes.NewReader(in.head), in.from)
 }

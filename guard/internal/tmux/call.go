@@ -9,11 +9,9 @@ package tmux
 
 import (
 	"io"
-	"os"
 	"strings"
 
 	"panetalk/guard/internal/shell"
-	"panetalk/guard/internal/tmux/layout"
 	"panetalk/guard/internal/tmux/syntax"
 	"panetalk/guard/internal/typing"
 )
@@ -34,7 +32,7 @@ type Call struct {
 func NewCall(args []string, stdin io.Reader) *Call {
 	call := &Call{line: syntax.ReadLine(args), input: &input{from: stdin}, world: machine{}}
 	if call.Control() { // its input is commands, which nothing else can read
-		call.input = &input{from: strings.NewReader("")}
+		call.input = inputOf("")
 	}
 	return call
 }
@@ -131,65 +129,4 @@ func (c *Call) server(flags []string) *server {
 		c.servers[key] = c.world.server(flags)
 	}
 	return c.servers[key]
-}
-
-// line reads one run of tmux.
-func (r *reader) line(f frame, line syntax.Line) {
-	if line.Flags.Has("cVh") { // -c starts a shell below the caller, where the guard still stands
-		return
-	}
-	if config := line.Flags['f']; config != "" && config != os.DevNull && f.server.itself().Server == notRunning {
-		r.file(f.inner(), config)
-	}
-	if f.depth == 0 {
-		r.lookAhead(f, line.Statements)
-	}
-	r.statements(f, line.Statements)
-}
-
-// lookAhead has tmux find the targets of a chain's first commands in one go.
-func (r *reader) lookAhead(f frame, statements []syntax.Statement) {
-	var targets []string
-	seen := map[string]bool{}
-	for _, statement := range statements {
-		spec := syntax.Lookup(statement.Words[0].Text)
-		if spec == nil || spec.Role == syntax.Moves || spec.Role == syntax.Spawns {
-			break
-		}
-		if spec.Name != "send-keys" && spec.Name != "paste-buffer" {
-			continue
-		}
-		if c := spec.Read(statement.Words[1:]); !seen[c.Flags['t']] && !c.Flags.Has("X") {
-			targets, seen[c.Flags['t']] = append(targets, c.Flags['t']), true
-		}
-	}
-	if len(targets) > 1 {
-		f.server.resolve(targets...)
-	}
-}
-
-// client follows a run of tmux that a job would make.
-func (r *reader) client(f frame, command shell.Command) {
-	line := syntax.ReadLine(command.Args[1:])
-	f = f.inner()
-	f.dir, f.terminal = shell.Within(f.dir, command.Dir), false
-	if flags := socketFlags(line.Flags); flags != nil {
-		if strings.Contains(strings.Join(flags, ""), unseen) {
-			f.blind = "its server is not spelt out"
-		} else {
-			f.state = r.state(flags)
-		}
-	}
-	f.input = &input{from: strings.NewReader(command.Input)}
-	before := len(f.history)
-	f.history = append(f.history, layout.Step{Turn: layout.OtherClient})
-	r.line(f, line)
-	if line.Flags.Has("c") {
-		r.inTerminal(f, "", shell.Script(line.Flags['c']))
-	} else if line.Flags.Has("C") {
-		r.script(f, command.Input)
-	}
-	if len(f.history) == before+1 {
-		f.history = f.history[:before]
-	}
 }

@@ -6,9 +6,7 @@ import (
 	"strings"
 
 	"panetalk/guard/internal/shell"
-	"panetalk/guard/internal/tmux/layout"
 	"panetalk/guard/internal/tmux/syntax"
-	"panetalk/guard/internal/typing"
 )
 
 // carries follows the commands that a command holds.
@@ -39,25 +37,6 @@ func (r *reader) carries(f frame, c syntax.Command) {
 			r.postponed(f, true, func(f frame) { r.nested(f, template) })
 		}
 	}
-}
-
-// programs reads a command for a pane: one argument is for a shell, and several
-// are run as they are.
-func programs(args []string) []shell.Command {
-	if len(args) == 1 {
-		return shell.Script(args[0])
-	}
-	return shell.Exec(args)
-}
-
-func (r *reader) spawn(f frame, c syntax.Command) {
-	commands := programs(c.Texts())
-	step := layout.Step{Command: c}
-	for _, command := range commands {
-		step.Starts = append(step.Starts, command.Args)
-	}
-	r.step(f, step)
-	r.inTerminal(f, c.Flags['c'], commands)
 }
 
 // ifShell follows both branches. Only one will run, so just the one that prints
@@ -122,13 +101,7 @@ func (r *reader) runShell(f frame, c syntax.Command) {
 	case !c.Flags.Has("C"):
 		r.job(f.enter(c.Flags['c']), shell.Script(command.Text))
 	case c.Flags.Has("b"): // it runs after the rest, for a client of its own
-		r.aside(f, func() {
-			before := len(f.history)
-			f.history = append(f.history, layout.Step{Turn: layout.OtherClient})
-			if r.nested(f, command); len(f.history) == before+1 {
-				f.history = f.history[:before]
-			}
-		})
+		r.aside(f, func() { f.asOtherClient(func() { r.nested(f, command) }) })
 	default:
 		r.nested(f, command)
 	}
@@ -171,81 +144,4 @@ func (r *reader) expandAll(f frame, word syntax.Word) syntax.Word {
 		}
 	}
 	return word
-}
-
-func (r *reader) setOption(f frame, c syntax.Command) {
-	target := c.Flags['t']
-	if c.Flags.Has("B") { // NAME:WHAT:FORMAT is in the flag, and the command is the last argument
-		c.Args = slices.Concat([]syntax.Word{{Text: "@"}}, c.Args[max(len(c.Args)-1, 0):])
-	}
-	name, _, _ := strings.Cut(r.expand(f, c.Arg(0), target), "[")
-	var value syntax.Word
-	if len(c.Args) > 1 {
-		value = c.Args[1]
-	}
-	is := func(option string, shortest int) bool {
-		return len(name) >= shortest && strings.HasPrefix(option, name)
-	}
-	carried := func() syntax.Word {
-		if c.Flags.Has("F") {
-			value.Text = r.expand(f, value.Text, target)
-		}
-		return value
-	}
-	switch {
-	case c.Name == "set-hook" && c.Flags.Has("R"):
-		r.fireHook(f, name, target)
-	case is("synchronize-panes", len("sy")):
-		r.step(f, layout.Step{Command: c})
-	case is("command-alias", len("command-a")):
-		r.defineAlias(f, carried().Text)
-	case is("default-command", len("default-co")), is("lock-command", len("lock-c")),
-		is("copy-command", len("copy-c")), is("editor", len("ed")):
-		r.postponed(f, false, func(f frame) { r.inTerminal(f, "", shell.Script(carried().Text)) })
-	case isHook(name) || is("default-client-command", len("default-cl")) || c.Name == "set-hook" && strings.HasPrefix(name, "@"):
-		r.postponed(f, false, func(f frame) { r.nested(f, carried()) })
-	}
-	if c.Flags.Has("R") || !strings.HasPrefix(name, "@") && !strings.HasPrefix(name, "prefix") {
-		return
-	}
-	if f.maybe || c.Flags.Has("aFouU") || value.Block != nil {
-		value.Text = unseen
-	}
-	f.options[name] = value.Text
-}
-
-// isHook tells a hook's name from that of another option.
-func isHook(name string) bool {
-	has := func(test func(string, string) bool, parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return test(name, part) })
-	}
-	return strings.Contains(name, unseen) ||
-		has(strings.HasPrefix, "after-", "alert-", "client-", "command-e", "marked-", "pane-", "paste-buffer-", "session-", "window-") &&
-			!has(strings.Contains, "-border-", "-format", "-style", "window-status-")
-}
-
-func (r *reader) defineAlias(f frame, entry string) {
-	name, body, found := strings.Cut(entry, "=")
-	if !found {
-		return
-	}
-	var args []syntax.Word
-	if syntax.Lookup(name) != nil { // it shadows a built-in, so its uses will not be seen
-		args = []syntax.Word{{Text: string(typing.Unseen)}}
-	}
-	r.postponed(f, false, func(f frame) { r.expandAlias(f, body, args) })
-	f.aliases = append(f.aliases, entry)
-}
-
-// fireHook follows set-hook -R, which runs what a hook holds already.
-func (r *reader) fireHook(f frame, name, target string) {
-	bodies := []string{f.options[name]}
-	for _, scope := range []string{"-g", "-gw", "-A", "-Aw", "-Ap"} {
-		if body := f.server.value("show-options", "-qv", scope, "-t", target, "--", name); !slices.Contains(bodies, body) {
-			bodies = append(bodies, body)
-		}
-	}
-	for _, body := range bodies {
-		r.postponed(f, false, func(f frame) { r.script(f, body) })
-	}
 }

@@ -13,17 +13,6 @@ import (
 	"panetalk/guard/internal/typing"
 )
 
-func withinLimit(size int) error {
-	if size > textLimit {
-		return errors.New("it is larger than the limit of 1 MiB")
-	}
-	return nil
-}
-
-func isInput(path string) bool {
-	return path == "-" || path == "/dev/stdin" || path == "/dev/fd/0" || path == "/proc/self/fd/0"
-}
-
 // readFile returns the text of a file that a command names.
 func (r *reader) readFile(f frame, path string) (string, error) {
 	if isInput(path) {
@@ -58,11 +47,7 @@ func (f frame) enter(dir string) frame {
 // absolute finds a path from where tmux does: the client's folder, or once it
 // is attached, its session's.
 func (r *reader) absolute(f frame, path string) string {
-	path = shell.Within(f.dir, path)
-	if rest, found := strings.CutPrefix(path, "~/"); found {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	}
-	if filepath.IsAbs(path) {
+	if path = shell.ExpandHome(shell.Within(f.dir, path)); filepath.IsAbs(path) {
 		return path
 	}
 	dir, _ := os.Getwd()

@@ -1,11 +1,9 @@
 package tmux
 
 import (
-	"maps"
-	"slices"
+	"os"
 	"strings"
 
-	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/tmux/layout"
 	"panetalk/guard/internal/tmux/syntax"
 	"panetalk/guard/internal/typing"
@@ -107,6 +105,41 @@ func (r *reader) spend(f frame, units int) bool {
 	return false
 }
 
+// line reads one run of tmux.
+func (r *reader) line(f frame, line syntax.Line) {
+	if line.Flags.Has("cVh") { // -c starts a shell below the caller, where the guard still stands
+		return
+	}
+	if config := line.Flags['f']; config != "" && config != os.DevNull && f.server.itself().Server == notRunning {
+		r.file(f.inner(), config)
+	}
+	if f.depth == 0 {
+		r.lookAhead(f, line.Statements)
+	}
+	r.statements(f, line.Statements)
+}
+
+// lookAhead has tmux find the targets of a chain's first commands in one go.
+func (r *reader) lookAhead(f frame, statements []syntax.Statement) {
+	var targets []string
+	seen := map[string]bool{}
+	for _, statement := range statements {
+		spec := syntax.Lookup(statement.Words[0].Text)
+		if spec == nil || spec.Role == syntax.Moves || spec.Role == syntax.Spawns {
+			break
+		}
+		if spec.Name != "send-keys" && spec.Name != "paste-buffer" {
+			continue
+		}
+		if c := spec.Read(statement.Words[1:]); !seen[c.Flags['t']] && !c.Flags.Has("X") {
+			targets, seen[c.Flags['t']] = append(targets, c.Flags['t']), true
+		}
+	}
+	if len(targets) > 1 {
+		f.server.resolve(targets...)
+	}
+}
+
 func (r *reader) parse(f frame, text string) []syntax.Statement {
 	const bytesPerUnit = 16
 	if !r.spend(f, len(text)/bytesPerUnit) {
@@ -172,158 +205,6 @@ func (r *reader) statement(f frame, words []syntax.Word) {
 	}
 }
 
-// alias follows a command-alias, and reports whether the command is one. The
-// server is asked only about a name that is unknown, or is a one-word prefix:
-// a built-in that cannot type must run from its arguments alone.
-func (r *reader) alias(f frame, spec *syntax.Spec, words []syntax.Word) bool {
-	name := words[0].Text
-	if f.aliased {
-		return false
-	}
-	entries := f.aliases
-	if spec == nil || spec.Alias != name && !strings.Contains(name, "-") {
-		entries = slices.Concat(entries, strings.Split(f.server.value("show-options", "-sv", "command-alias"), "\n"))
-	}
-	for _, entry := range entries {
-		if entry == unseen {
-			r.doubt(f, typing.Unseen, "the tmux server did not say what `"+name+"` stands for")
-			return true
-		}
-		if body, found := strings.CutPrefix(entry, name+"="); found {
-			r.expandAlias(f, body, words[1:])
-			return true
-		}
-	}
-	return false
-}
-
-func (r *reader) expandAlias(f frame, body string, args []syntax.Word) {
-	f = f.inner()
-	statements := r.parse(f, body)
-	if last := len(statements) - 1; last >= 0 {
-		statements[last].Words = slices.Concat(statements[last].Words, args)
-	}
-	f.aliased = true
-	r.statements(f, statements)
-}
-
 // fail notes that a command is sure to fail. That ends a chain of arguments;
 // in a file or a job, others may still run.
 func (r *reader) fail(f frame) { r.stopped = r.stopped || f.depth == 0 && r.call.control == nil }
-
-// finds reports whether a command's target may exist when its turn comes.
-func (r *reader) finds(f frame, c syntax.Command) bool {
-	if len(f.history) > 0 {
-		forecast, _, err := r.forecast(f)
-		return err != nil || forecast.Finds(c.Flags['t'], c.Needs)
-	}
-	probe := []string{"capture-pane", "-p", "-S0", "-E0"}
-	switch c.Needs {
-	case syntax.Window:
-		probe = []string{"list-panes"}
-	case syntax.Session:
-		probe = []string{"has-session"}
-	}
-	_, err := f.server.ask(append(probe, "-t", c.Flags['t']))
-	return err == nil || !strings.HasPrefix(err.Error(), "can't find ")
-}
-
-// step notes a command that changes where later targets lead.
-func (r *reader) step(f frame, step layout.Step) {
-	if f.maybe && step.Role != syntax.Carries || strings.Contains(step.Flags['t']+step.Flags['s'], unseen) {
-		f.history = append(f.history, layout.Step{Turn: layout.Lost})
-	}
-	if f.history = append(f.history, step); r.closely && f.depth == 0 {
-		if _, lastRuns, err := r.forecast(f); err == nil && !lastRuns {
-			r.fail(f)
-		}
-	}
-}
-
-// forecast replays the history on a copy of the server.
-func (r *reader) forecast(f frame) (forecast *layout.Layout, lastRuns bool, err error) {
-	const snapshotUnits = 100
-	if forecast, err = f.server.snapshot(); err != nil {
-		return nil, false, err
-	}
-	r.work += snapshotUnits + len(f.history)
-	for _, step := range f.history {
-		lastRuns = forecast.Apply(step)
-	}
-	return forecast, lastRuns, nil
-}
-
-// aside follows commands that may not run, or not in turn. If they change the
-// layout, what comes after them can rely only on pane ids.
-func (r *reader) aside(f frame, follow func()) {
-	before, buffersBefore := len(f.history), f.buffers
-	if follow(); len(f.history) > before {
-		f.history = slices.Insert(f.history, before, layout.Step{Turn: layout.Lost})
-	}
-	if len(f.buffers) != len(buffersBefore) {
-		f.buffers = append(f.buffers, unknownChange)
-	}
-}
-
-// postponed follows commands that a hook or a key will run. They change nothing
-// for the rest of this call, and their keys are summed by themselves.
-func (r *reader) postponed(f frame, byKey bool, follow func(frame)) {
-	r.groups++
-	then := *f.state
-	then.history = append(slices.Clip(then.history), layout.Step{Turn: layout.Later})
-	then.buffers, then.aliases = slices.Clip(then.buffers), slices.Clip(then.aliases)
-	if r.spend(f, len(then.history)/10+len(then.options)/10+len(then.variables)/10) {
-		then.options, then.variables = maps.Clone(then.options), maps.Clone(then.variables)
-		f.state, f.group, f.later, f.byKey, f.maybe = &then, r.groups, true, byKey, false
-		f.input = &input{from: strings.NewReader("")}
-		follow(f)
-	}
-}
-
-// job follows the programs that the server would start.
-func (r *reader) job(f frame, commands []shell.Command) {
-	r.jobs = r.jobs || len(commands) > 0 && !f.later
-	r.plan.Openings = append(r.plan.Openings, shell.Openings(commands)...)
-	r.aside(f, func() {
-		for _, command := range commands {
-			for _, path := range command.Writes {
-				r.writes(f, shell.Within(command.Dir, path))
-			}
-			switch program := command.Program(); {
-			case !r.spend(f, 1):
-				return
-			case program == "tmux" || strings.Contains(program, unseen) && looksLikeTmux(command.Args):
-				r.client(f, command)
-				if command.Strayed { // judged by itself, since that may be the same server
-					stray := f
-					r.groups++
-					stray.state, stray.group = r.state([]string{"-L", "default"}), r.groups
-					r.client(stray, command)
-				}
-			case program == "herdr" || program == "panetalk":
-				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate) // then the words are a person's
-				r.plan.Launches = append(r.plan.Launches, typing.Launch{Args: command.Args, Poses: f.terminal && !answered})
-			}
-		}
-	})
-}
-
-// inTerminal is [reader.job] for a pane or a popup, which may start in another folder.
-func (r *reader) inTerminal(f frame, dir string, commands []shell.Command) {
-	f.terminal = true
-	r.job(f.enter(dir), commands)
-}
-
-// isTemplate reports whether a word has a place for an answer to command-prompt.
-func isTemplate(word string) bool {
-	return strings.Contains(word, "%%") || strings.Contains(word, "%1")
-}
-
-// looksLikeTmux reports whether a program that is not spelt out, such as
-// "$TMUX_BIN", is given a tmux command that types.
-func looksLikeTmux(args []string) bool {
-	return slices.ContainsFunc(syntax.ReadLine(args[1:]).Statements, func(s syntax.Statement) bool {
-		spec := syntax.Lookup(s.Words[0].Text)
-		return spec != nil && spec.Role == syntax.Types
-	})
-}

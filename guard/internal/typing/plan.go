@@ -62,3 +62,34 @@ type Pane struct {
 
 // TooDeep is the doubt of a call that goes past [MaxDepth].
 const TooDeep = "its commands are nested deeper than the limit of 16 levels"
+
+// Sums joins the keys that go to one pane in one go.
+func (p Plan) Sums() []Stroke {
+	type destination struct {
+		server, pane string
+		group        int
+	}
+	var sums []Stroke
+	var keys [][]byte
+	seen := map[destination]int{}
+	for _, stroke := range p.Strokes {
+		to := destination{stroke.Pane.Server, stroke.Pane.Pane, stroke.Group}
+		at, found := seen[to]
+		if !found {
+			at, seen[to] = len(sums), len(sums)
+			sums, keys = append(sums, stroke), append(keys, nil)
+		}
+		keys[at] = append(keys[at], stroke.Keys...)
+		if len(stroke.Pane.Starts) > 0 {
+			sums[at].Pane = stroke.Pane
+		}
+	}
+	for i := range sums {
+		sums[i].Keys = Keys(keys[i])
+		// Keys that may land anywhere may land after those for any known pane.
+		if at, found := seen[destination{sums[i].Pane.Server, "", sums[i].Group}]; found && at != i {
+			sums[i].Keys += Keys(keys[at])
+		}
+	}
+	return sums
+}

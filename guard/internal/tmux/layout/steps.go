@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"panetalk/guard/internal/tmux/syntax"
+	"panetalk/guard/internal/typing"
 )
 
 // A Step is a command that changes the layout, or else a [Turn].
@@ -112,7 +113,7 @@ func (l *Layout) one(target string, kind syntax.Kind) (spot, bool) {
 
 // name passes on a new name, unless tmux would alter it.
 func (l *Layout) name(name, special string) string {
-	l.lost = l.lost || strings.ContainsAny(name, special+"\\\t\n\ufdd0")
+	l.lost = l.lost || strings.ContainsAny(name, special+"\\\t\n"+string(typing.Unseen))
 	return name
 }
 
