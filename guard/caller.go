@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/typing"
@@ -31,7 +32,7 @@ func newPolicy(hub Hub) *policy {
 	if p.settings.Off {
 		return nil
 	}
-	p.ancestry = place.Ancestry(os.Getpid())
+	p.ancestry = lineage(os.Getpid())
 	var found bool
 	if p.caller, found = hub.Caller(p.ancestry); !found {
 		p.caller.Agent, p.caller.PID = p.harnessAmong(p.ancestry)
@@ -44,6 +45,24 @@ func newPolicy(hub Hub) *policy {
 		p.ancestry, p.adrift = p.ancestry[:at+1], true
 	}
 	return p
+}
+
+// lineage is a process's ancestry. A background job whose shell has ended has lost
+// that, but is still in the process group of whoever started it.
+func lineage(pid int) []place.Process {
+	ancestry := place.Ancestry(pid)
+	group, _ := syscall.Getpgid(pid)
+	if holds(ancestry, group) {
+		return ancestry
+	}
+	starter := place.Ancestry(group)
+	if len(starter) < 2 || holds(ancestry, starter[1].PID) { // gone, or only the first command of a pipeline
+		return ancestry
+	}
+	return append(slices.DeleteFunc(ancestry, func(a place.Process) bool {
+		own, _ := syscall.Getpgid(a.PID)
+		return own != group
+	}), starter...)
 }
 
 // marked reports whether this process bears an agent's mark. A person's shell
@@ -61,7 +80,11 @@ func (p *policy) harnessAmong(processes []place.Process) (Agent, int) {
 }
 
 func (p *policy) isAncestor(pid int) bool {
-	return pid != os.Getpid() && slices.ContainsFunc(p.ancestry, func(a place.Process) bool { return a.PID == pid })
+	return pid != os.Getpid() && holds(p.ancestry, pid)
+}
+
+func holds(processes []place.Process, pid int) bool {
+	return slices.ContainsFunc(processes, func(p place.Process) bool { return p.PID == pid })
 }
 
 // onServer reports whether the caller sits on the pane's server, or may.

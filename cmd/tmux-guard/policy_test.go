@@ -60,6 +60,13 @@ func TestAnOrphanIsKnownByItsMark(t *testing.T) {
 	wantTyped(t, critic, "")
 }
 
+func TestAnOrphanWithNoMarkIsKnownByItsProcessGroup(t *testing.T) {
+	_, me, critic := pair(t)
+	// The job waits until its parent has ended, and its exit code comes back through a pipe.
+	me.Sh(`mkfifo go code; ( (read -r _ <go; ` + words + `; echo $? >code) & ); echo >go; exit "$(cat code)"`).Exits(4)
+	wantTyped(t, critic, "")
+}
+
 func TestAServerThatAnAgentStartsIsThatAgents(t *testing.T) {
 	w, me, _ := pair(t)
 	var self struct{ Address string }

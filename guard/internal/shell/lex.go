@@ -22,6 +22,8 @@ type simple struct {
 	writes     []string // the files that its output goes to
 }
 
+const longestValue = 1024 // so that A=$A$A, repeated, cannot fill memory
+
 // list reads commands up to and including the byte that closes a substitution,
 // or to the end if closer is 0.
 func (l *lexer) list(closer byte) {
@@ -118,12 +120,29 @@ func (l *lexer) redirection(c *simple, closer byte) {
 		c.input += operand + "\n"
 	case "<<", "<<-":
 		line, after, _ := strings.Cut(l.rest, "\n")
-		body, after, _ := strings.Cut("\n"+after+"\n", "\n"+operand+"\n")
+		body, after := hereDocument(after, operand, operator == "<<-")
 		l.rest = line + "\n" + after
-		c.input += strings.TrimPrefix(body, "\n") + "\n"
+		c.input += body
 	case ">", ">>", ">|":
 		c.writes = append(c.writes, operand)
 	}
+}
+
+// hereDocument cuts text at the line that ends a here-document, which tabs may
+// stand before if it is indented.
+func hereDocument(text, end string, indented bool) (body, rest string) {
+	var lines strings.Builder
+	for rest = text; rest != ""; {
+		var line string
+		if line, rest, _ = strings.Cut(rest, "\n"); indented {
+			line = strings.TrimLeft(line, "\t")
+		}
+		if line == end {
+			break
+		}
+		lines.WriteString(line + "\n")
+	}
+	return lines.String(), rest
 }
 
 // word reads one word, which an unquoted variable may split into several.
@@ -186,7 +205,6 @@ func (l *lexer) doubleQuoted() string {
 
 // expansion reads what follows a $ or a backquote, and returns its value.
 func (l *lexer) expansion(opener byte, quoted bool) string {
-	const longestValue = 1024 // so that A=$A$A, repeated, cannot fill memory
 	name := l.rest[:NameLength(l.rest)]
 	switch {
 	case opener == '`':
@@ -217,11 +235,18 @@ func (l *lexer) expansion(opener byte, quoted bool) string {
 	return unseen
 }
 
+// substitution reads one, and returns its value if it only prints what it spells out.
 func (l *lexer) substitution(closer byte) string {
+	before := len(l.commands)
 	if l.depth < maxDepth {
 		l.depth++
 		l.list(closer)
 		l.depth--
+	}
+	if inside := l.commands[before:]; len(inside) == 1 && inside[0].writes == nil {
+		if text := output(inside[0]); text != "" && len(text) <= longestValue && !strings.ContainsAny(text, "$`\\*?[{~") {
+			return strings.TrimRight(text, "\n")
+		}
 	}
 	return unseen
 }

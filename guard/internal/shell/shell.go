@@ -86,7 +86,7 @@ func (f *finder) script(text string, parameters []string, depth int) {
 		f.giveUp()
 		return
 	}
-	l := lexer{rest: text, variables: map[string]string{"HOME": os.Getenv("HOME")}}
+	l := lexer{rest: text, variables: map[string]string{"HOME": os.Getenv("HOME"), "HERDR_BIN_PATH": "herdr"}}
 	for i, value := range parameters {
 		l.variables[strconv.Itoa(i)] = value
 	}
@@ -102,22 +102,6 @@ func (f *finder) script(text string, parameters []string, depth int) {
 		}
 		f.now = c
 		f.command(c.words, input, depth)
-	}
-}
-
-// output is what a command prints, if that is plain to see.
-func output(c simple) string {
-	switch args := c.words[1:]; {
-	case c.words[0] == "cat" && len(args) == 0:
-		return c.input
-	case c.words[0] != "echo" && c.words[0] != "printf":
-		return ""
-	case len(args) > 0 && (args[0] == `%s\n` || args[0] == "%s"):
-		return strings.Join(args[1:], "\n") + "\n"
-	case len(args) > 0 && (args[0] == "-n" || args[0] == "-e"), c.words[0] == "printf" && len(args) != 1:
-		return ""
-	default:
-		return strings.ReplaceAll(strings.Join(args, " "), `\n`, "\n") + "\n"
 	}
 }
 
@@ -145,6 +129,11 @@ func (f *finder) command(args []string, input string, depth int) {
 	case program == "command" && len(args) > 1 && among(args[1], "-v -V"): // it only looks the name up
 	case program == "cd" || program == "pushd":
 		f.enter(args[len(args)-1], len(args) == 1)
+	case isInterpreter(program):
+		for _, code := range append(slices.Clip(args[1:]), input) {
+			f.inline(code, depth)
+		}
+		f.wrapped(args, input, depth)
 	case program == "xargs":
 		f.wrapped(fromXargs(args), unseen, depth)
 	case !isFollowed(program) && !onlyMentions(program):

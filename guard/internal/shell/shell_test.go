@@ -17,31 +17,40 @@ func calls(script string) string {
 }
 
 var scripts = map[string]string{
-	`tmux a 'b c' "d\"" e\ f \; g`:                                                                 `a|b c|d"|e f|;|g`,
-	"a && tmux b || (tmux c) & { tmux d; }\ntmux e":                                                "b / c / d / e",
-	`if tmux a; then ! tmux b; fi # tmux c`:                                                        "a / b",
-	`tmux a >x 2>&1 <y b &>z`:                                                                      "a|b",
-	`X='a b'; tmux $X "$X" ${X} $Y`:                                                                "a|b|a b|a|b|?",
-	`X=a; X=b; tmux $X`:                                                                            "?",
-	`X=a; for X in b 'c d'; do tmux $X; done; tmux $X`:                                             "b / c|d / ?",
-	`for X in a b; do for Y in 1 2; do tmux $X$Y; done; done >f`:                                   "a1 / a2 / b1 / b2",
-	`for X in a b; do while read -r Y; do tmux $X $Y; done; tmux done; done`:                       "a|? / done / b|? / done",
-	`for X in *; do tmux $X; done; for X in $Y a; do tmux $X; done; for X; do tmux $X; done; done`: "? / ? / ?",
-	`Y=a; read -r X Y; tmux $Y`:                                                                    "?",
-	"echo \"$(tmux a)\" `tmux b`":                                                                  "a / b",
-	`A=1 env -u B nice -n 5 /usr/bin/tmux a`:                                                       "a",
-	`find . -exec tmux a {} +`:                                                                     "a|{}|+",
-	`bash -lc 'tmux "$1"' sh a`:                                                                    "a",
-	`eval "tmux a"; watch -n 1 'tmux b'`:                                                           "a / b",
-	`xargs tmux a; xargs -I% tmux b%`:                                                              "a|? / b?",
-	`echo 'tmux a' | sh; sh <<<'tmux b'`:                                                           "a / b",
-	"cat <<E\ntmux a\nE\ntmux b":                                                                   "b",
-	`tmux $'a\x62'`:                                                                                "?a\\x62",
-	`echo tmux a; grep tmux b; ssh host tmux c`:                                                    "",
-	`cp tmux "$D"; cd a/tmux; sudo apt install tmux; : tmux a; command -v tmux`:                    "",
-	`sudo -u me tmux $A; direnv exec . tmux b`:                                                     "? / b",
-	`flock f -c 'tmux a'; flock f tmux b`:                                                          "a / b",
-	`tmux 'never closed`:                                                                           "never closed",
+	`tmux a 'b c' "d\"" e\ f \; g`:                                                                  `a|b c|d"|e f|;|g`,
+	"a && tmux b || (tmux c) & { tmux d; }\ntmux e":                                                 "b / c / d / e",
+	`if tmux a; then ! tmux b; fi # tmux c`:                                                         "a / b",
+	`tmux a >x 2>&1 <y b &>z`:                                                                       "a|b",
+	`X='a b'; tmux $X "$X" ${X} $Y`:                                                                 "a|b|a b|a|b|?",
+	`X=a; X=b; tmux $X`:                                                                             "?",
+	`X=a; for X in b 'c d'; do tmux $X; done; tmux $X`:                                              "b / c|d / ?",
+	`for X in a b; do for Y in 1 2; do tmux $X$Y; done; done >f`:                                    "a1 / a2 / b1 / b2",
+	`for X in a b; do while read -r Y; do tmux $X $Y; done; tmux done; done`:                        "a|? / done / b|? / done",
+	`for X in *; do tmux $X; done; for X in $Y a; do tmux $X; done; for X; do tmux $X; done; done`:  "? / ? / ?",
+	`Y=a; read -r X Y; tmux $Y`:                                                                     "?",
+	"echo \"$(tmux a)\" `tmux b`":                                                                   "a / b",
+	`A=1 env -u B nice -n 5 /usr/bin/tmux a`:                                                        "a",
+	`find . -exec tmux a {} +`:                                                                      "a|{}|+",
+	`bash -lc 'tmux "$1"' sh a`:                                                                     "a",
+	`eval "tmux a"; watch -n 1 'tmux b'`:                                                            "a / b",
+	`xargs tmux a; xargs -I% tmux b%`:                                                               "a|? / b?",
+	`echo 'tmux a' | sh; sh <<<'tmux b'`:                                                            "a / b",
+	"cat <<E\ntmux a\nE\ntmux b":                                                                    "b",
+	`tmux $'a\x62'`:                                                                                 "?a\\x62",
+	`echo tmux a; grep tmux b; ssh host tmux c`:                                                     "",
+	`cp tmux "$D"; cd a/tmux; sudo apt install tmux; : tmux a; command -v tmux`:                     "",
+	`sudo -u me tmux $A; direnv exec . tmux b`:                                                      "? / b",
+	`flock f -c 'tmux a'; flock f tmux b`:                                                           "a / b",
+	"cat <<-E\n\ttmux a\n\tE\ntmux b; sh <<E\n\tE\ntmux c\nE":                                       "b / c",
+	`printf 'tmux %s x%s\n' a b c | sh; printf 'tmux d' e | sh`:                                     "a|xb / c|x / d",
+	`echo -e 'tmux a\ntmux b' | sh; printf 'tmux %d' 1 | sh; printf | sh; echo | sh; cat f | sh`:    "a / b",
+	"sh -c \"$(cat <<E\ntmux a\nE\n)\"; tmux $(echo b c)":                                           "a / b|c",
+	`tmux "$(echo a | rev)" $(echo *) $(echo a >f) $(date)`:                                         "?|?|?|?",
+	`python3.12 -c "import subprocess; subprocess.run(['tmux', 'a', x, 'b'], check=1); print('c')"`: "a|?|b|?",
+	`node -e 'execFileSync("tmux", ["a", b])'; awk '{ print "x"; system("tmux c; tmux d") }'`:       "a|? / c / d",
+	"python - <<E\nos.system('tmux a')\nE":                                                          "a",
+	`python -c 'print("tmux a")'; perl -e 'exec which("tmux"), "a"'`:                                "",
+	`tmux 'never closed`:                                                                            "never closed",
 }
 
 func TestScript(t *testing.T) {
@@ -49,6 +58,12 @@ func TestScript(t *testing.T) {
 		if got := calls(script); got != want {
 			t.Errorf("%s: got %q, want %q", script, got, want)
 		}
+	}
+}
+
+func TestHerdrIsKnownByItsVariable(t *testing.T) {
+	if got := Script(`"$HERDR_BIN_PATH" pane run p hi`); len(got) != 1 || got[0].Program() != "herdr" {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -25,7 +25,7 @@ const (
 		"lab|lab:|side|side:|side:1|s*:|=lab:=beta|%1|%2|%4|@1|@2|$1|~|nobody|made|made:"
 	someSteps = "selectw -t T|selectw -t T|selectp -t T|selectp -t T|next|prev|last|lastp -t T|selectp -m -t T|selectp -R -t T|selectp -U|" +
 		"selectp -T x -t T|renamew -t T new|renamew -t T alpha|rename -t T made|neww cat|neww -d -n new cat|neww -n new -t T cat|" +
-		"neww -a -t T cat|neww -db -t T cat|splitw -t T cat|splitw -dh -t T cat|splitw -b -t T cat|splitw -f -t T cat|" +
+		"neww -S -n beta cat|neww -dS -n alpha -t T cat|neww -a -t T cat|neww -db -t T cat|splitw -t T cat|splitw -dh -t T cat|splitw -b -t T cat|splitw -f -t T cat|" +
 		"new -d -s made -n new cat|killp -t T|killw -t T|swapw -s T -t T|swapp -s T -t T|swapp -d -s T -t T|rotatew -t T|selectl -t T tiled|" +
 		"joinp -s T -t T|joinp -d -s T -t T|breakp -s T -n new|movew -s T -t 7|movew -d -s T -t T|linkw -s T -t side:|respawnp -k -t T cat|setw -t T synchronize-panes on|set -gw synchronize-panes on|" +
 		"new -d -s made -t T|killp -a -t T|killw -a -t T|kill-session -a -t T|movew -r|movep -s T -t T|linkw -d -s T -t T|set -p -t T synchronize-panes off|set -wu -t T synchronize-panes"

@@ -126,12 +126,13 @@ func keySequence(s string) (key Keys, length int) {
 }
 
 // oneCharacter takes a letter with its accents, or an emoji with its variation
-// selector, for one character.
+// selector or skin tone, for one character.
 func oneCharacter(text string) bool {
 	const mostMarks = 3
 	count := 0
 	for _, r := range text {
-		if count > mostMarks || count > 0 && !unicode.Is(unicode.Mn, r) {
+		tone := '\U0001F3FB' <= r && r <= '\U0001F3FF'
+		if count > mostMarks || count > 0 && !tone && !unicode.Is(unicode.Mn, r) {
 			return false
 		}
 		count++

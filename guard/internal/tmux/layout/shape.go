@@ -61,8 +61,15 @@ func (l *Layout) newWindow(step Step) bool {
 		return l.lost
 	}
 	s := at.session
-	switch named := func(l link) bool { return l.name == w.name }; {
-	case step.Flags.Has("S") && slices.ContainsFunc(s.links, named), step.Flags.Has("k") && s.at(index) != nil,
+	reused := step.Flags.Has("S") && slices.ContainsFunc(s.links, func(l link) bool { return l.name == w.name })
+	switch {
+	case reused && step.Flags.Has("n") && index < 0: // it only selects that window
+		if !step.Flags.Has("d") {
+			s.forgetFront()
+			l.turn(Adrift)
+		}
+		return true
+	case reused, step.Flags.Has("k") && s.at(index) != nil,
 		s.shuffled && index >= 0:
 		l.lost = true
 	case step.Flags.Has("ab") && (index < 0 || s.at(index) != nil):
