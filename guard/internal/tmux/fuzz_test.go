@@ -9,30 +9,6 @@ import (
 	"panetalk/guard/internal/typing"
 )
 
-// A cannedWorld has no files, and servers of two windows that find every target in %0.
-type cannedWorld struct{}
-
-func (cannedWorld) read(string) (string, error)   { return "", nil }
-func (cannedWorld) glob(string) ([]string, error) { return nil, nil }
-
-func (cannedWorld) server([]string) *server {
-	var s *server
-	s = newServer(func(_ string, commands ...[]string) (string, error) {
-		row := func(pane, window, active string) string {
-			fields := []string{"", pane, "0", "1", "/s", "lab", window, "w" + window, "$0", "@" + window, "", active, "0", "1", "0", "0", "0", "0", "0", "0", "0", "000", "0", "", "\n"}
-			return strings.Join(fields, s.separator)
-		}
-		switch last := commands[len(commands)-1]; {
-		case last[0] == "list-panes":
-			return "$0\n" + row("%0", "0", "1") + row("%1", "1", "0"), nil
-		case commands[0][0] == "capture-pane":
-			return strings.Repeat(row("%0", "0", "1"), len(commands)/2), nil
-		}
-		return "", nil
-	})
-	return s
-}
-
 // No call makes the reader panic or hides words that come before it, and one
 // that is taken for harmless has no plan.
 func FuzzPlan(f *testing.F) {
@@ -47,11 +23,7 @@ func FuzzPlan(f *testing.F) {
 		if strings.Contains(line, "\x00") || len(line) > 2000 {
 			return
 		}
-		read := func(args ...string) *Call {
-			call := NewCall(append([]string{"--"}, args...), strings.NewReader(""))
-			call.world = cannedWorld{}
-			return call
-		}
+		read := func(args ...string) *Call { return cannedCall(append([]string{"--"}, args...)...) }
 		args := strings.Split(line, "|")
 		if call := read(args...); call.Harmless() && !call.Plan().Empty() {
 			t.Fatalf("%q is harmless, but has a plan", args)
