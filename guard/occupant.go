@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"panetalk/guard/internal/shell"
 	"panetalk/guard/internal/typing"
 	"panetalk/place"
 )
@@ -34,8 +35,12 @@ func (p *policy) occupant(pane typing.Pane) occupant {
 	if agent == (Agent{}) {
 		agent.Harness = pane.Agent
 	}
-	dashboard := slices.ContainsFunc(processes, isDashboard)
-	for _, args := range pane.Starts {
+	dashboard, reader := slices.ContainsFunc(processes, isDashboard), slices.ContainsFunc(processes, takesKeys)
+	starts := pane.Starts
+	if agent == (Agent{}) && !reader && len(processes) > 0 {
+		starts = slices.Concat(starts, lastCommand(processes[0].Args()))
+	}
+	for _, args := range starts {
 		dashboard = dashboard || subcommand(args) == "watch"
 		if agent == (Agent{}) {
 			agent.Harness = harnessStartedBy(args, p.settings.Agents)
@@ -44,7 +49,20 @@ func (p *policy) occupant(pane typing.Pane) occupant {
 	if agent != (Agent{}) {
 		agent.Waiting = agent.Waiting || pane.Waiting
 	}
-	return occupant{agent, dashboard, slices.ContainsFunc(processes, takesKeys)}
+	return occupant{agent, dashboard, reader}
+}
+
+// lastCommand is the one with which a pane's `sh -c` ends. Keys that are typed
+// before it starts wait for it.
+func lastCommand(args []string) [][]string {
+	if slices.Index(args, "-c") != 1 {
+		return nil
+	}
+	commands := shell.Exec(args)
+	if len(commands) < 2 {
+		return nil
+	}
+	return [][]string{commands[len(commands)-1].Args}
 }
 
 // isDashboard reports whether a process is `panetalk watch`. The chooser is the

@@ -204,7 +204,7 @@ func TestAWarningLetsAllKeysThroughAndRecordsThem(t *testing.T) {
 	if want := "ok[] false: warning: words for another agent; y[] false: one character"; got != want {
 		t.Errorf("got %s", got)
 	}
-	if text, _ := os.ReadFile(said.Name()); strings.Count(string(text), "guard.mode") != 1 {
+	if text, _ := os.ReadFile(said.Name()); strings.Count(string(text), "guard.mode") != 1 || !strings.Contains(string(text), "these words") {
 		t.Errorf("it warned %q", text)
 	}
 }
@@ -242,14 +242,14 @@ func TestALongRefusalIsCut(t *testing.T) {
 	}
 }
 
-// runningPane is a pane whose process has this name.
-func runningPane(t *testing.T, name string) typing.Pane {
+// runningPane is a pane whose process has this name. Its script ends with commands that it never reaches.
+func runningPane(t *testing.T, name, then string) typing.Pane {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), name)
 	if err := os.Symlink("/bin/sh", program); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command(program, "-c", "echo; read -r line")
+	cmd := exec.Command(program, "-c", "echo; read -r line || exit; "+then)
 	input, errIn := cmd.StdinPipe()
 	output, errOut := cmd.StdoutPipe()
 	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {
@@ -275,9 +275,13 @@ func TestAPanesProcessesSayWhatItIs(t *testing.T) {
 		{"sh", joined, "ok", "ann ("},
 		{"sh", Agent{}, "panetalk ask a b", "in your own shell"},
 		{"less", Agent{}, "panetalk ask a b", ""},
+		{"sh then cd /; claude -c", Agent{}, "ok", "the claude agent"},
+		{"sh then claude; bash", Agent{}, "ok", ""},
+		{"less then claude", Agent{}, "ok", ""},
 		{"panetalk-watch", Agent{}, "a", "whose keys are a person's"},
 	} {
-		stroke := typing.Stroke{Keys: c.keys, Pane: runningPane(t, c.process)}
+		process, then, _ := strings.Cut(c.process, " then ")
+		stroke := typing.Stroke{Keys: c.keys, Pane: runningPane(t, process, then)}
 		err := testPolicy(&fakeHub{occupant: c.hub}).check(typing.Plan{Strokes: []typing.Stroke{stroke}})
 		if (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
 			t.Errorf("%+v: got %v", c, err)

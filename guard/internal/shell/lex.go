@@ -22,8 +22,6 @@ type simple struct {
 	writes     []string // the files that its output goes to
 }
 
-const longestValue = 1024 // so that A=$A$A, repeated, cannot fill memory
-
 // list reads commands up to and including the byte that closes a substitution,
 // or to the end if closer is 0.
 func (l *lexer) list(closer byte) {
@@ -114,6 +112,7 @@ func (l *lexer) redirection(c *simple, closer byte) {
 		return
 	}
 	l.rest = strings.TrimLeft(l.rest, " \t")
+	spelling := l.rest
 	operand := strings.Join(l.word(closer), " ")
 	switch operator {
 	case "<<<":
@@ -121,6 +120,9 @@ func (l *lexer) redirection(c *simple, closer byte) {
 	case "<<", "<<-":
 		line, after, _ := strings.Cut(l.rest, "\n")
 		body, after := hereDocument(after, operand, operator == "<<-")
+		if strings.HasPrefix(spelling, operand) { // its end is not quoted
+			body = l.expanded(body)
+		}
 		l.rest = line + "\n" + after
 		c.input += body
 	case ">", ">>", ">|":
@@ -143,128 +145,4 @@ func hereDocument(text, end string, indented bool) (body, rest string) {
 		lines.WriteString(line + "\n")
 	}
 	return lines.String(), rest
-}
-
-// word reads one word, which an unquoted variable may split into several.
-func (l *lexer) word(closer byte) []string {
-	var done []string
-	var word strings.Builder
-	for l.rest != "" && l.rest[0] != closer && strings.IndexByte(" \t\n;&|()<>", l.rest[0]) < 0 {
-		switch c := l.next(); c {
-		case '\'':
-			quoted, rest, _ := strings.Cut(l.rest, "'")
-			word.WriteString(quoted)
-			l.rest = rest
-		case '"':
-			word.WriteString(l.doubleQuoted())
-		case '\\':
-			if l.rest != "" {
-				if c = l.next(); c != '\n' {
-					word.WriteByte(c)
-				}
-			}
-		case '$', '`':
-			for i, field := range strings.Split(l.expansion(c, false), " ") {
-				if i > 0 {
-					done = append(done, word.String())
-					word.Reset()
-				}
-				word.WriteString(field)
-			}
-		default:
-			word.WriteByte(c)
-		}
-	}
-	return append(done, word.String())
-}
-
-func (l *lexer) next() byte {
-	c := l.rest[0]
-	l.rest = l.rest[1:]
-	return c
-}
-
-func (l *lexer) doubleQuoted() string {
-	var text strings.Builder
-	for l.rest != "" {
-		switch c := l.next(); {
-		case c == '"':
-			return text.String()
-		case c == '$' || c == '`':
-			text.WriteString(l.expansion(c, true))
-		case c == '\\' && l.rest != "" && strings.IndexByte("$`\"\\\n", l.rest[0]) >= 0:
-			if c = l.next(); c != '\n' {
-				text.WriteByte(c)
-			}
-		default:
-			text.WriteByte(c)
-		}
-	}
-	return text.String()
-}
-
-// expansion reads what follows a $ or a backquote, and returns its value.
-func (l *lexer) expansion(opener byte, quoted bool) string {
-	name := l.rest[:NameLength(l.rest)]
-	switch {
-	case opener == '`':
-		return l.substitution('`')
-	case name != "":
-		l.rest = l.rest[len(name):]
-	case l.rest == "":
-		return "$"
-	case l.rest[0] == '(':
-		l.next()
-		return l.substitution(')')
-	case l.rest[0] == '{':
-		name, l.rest, _ = strings.Cut(l.rest[1:], "}")
-	case l.rest[0] == '\'' && !quoted:
-		text, _, _ := strings.Cut(l.rest[1:], "'")
-		if strings.Contains(text, `\`) {
-			return unseen
-		}
-		return ""
-	case strings.IndexByte("0123456789@*#?$!-", l.rest[0]) >= 0:
-		name = string(l.next())
-	default:
-		return "$"
-	}
-	if value, known := l.variables[name]; known && len(value) <= longestValue {
-		return value
-	}
-	return unseen
-}
-
-// substitution reads one, and returns its value if it only prints what it spells out.
-func (l *lexer) substitution(closer byte) string {
-	before := len(l.commands)
-	if l.depth < maxDepth {
-		l.depth++
-		l.list(closer)
-		l.depth--
-	}
-	if inside := l.commands[before:]; len(inside) == 1 && inside[0].writes == nil {
-		if text := output(inside[0]); text != "" && len(text) <= longestValue && !strings.ContainsAny(text, "$`\\*?[{~") {
-			return strings.TrimRight(text, "\n")
-		}
-	}
-	return unseen
-}
-
-// NameLength is the length of the variable's name with which s starts.
-func NameLength(s string) int {
-	for i := range len(s) {
-		c := s[i]
-		if letter := c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z'; !letter && (i == 0 || c < '0' || c > '9') {
-			return i
-		}
-	}
-	return len(s)
-}
-
-func assignment(word string) (name, value string, ok bool) {
-	if n := NameLength(word); n > 0 && n < len(word) && word[n] == '=' {
-		return word[:n], word[n+1:], true
-	}
-	return "", "", false
 }

@@ -24,8 +24,10 @@ type Command struct {
 	Input string
 	// Fed is whether the script gives it input, by a pipe or a redirection.
 	Fed bool
-	// Strayed is whether TMUX may be unset for it, so that tmux picks the default server.
+	// Strayed is whether the script may have changed TMUX for it, and Socket what
+	// that then names: nothing, if tmux would pick the default server.
 	Strayed bool
+	Socket  string
 	// Dir is where the script's cd commands have led, from where it began.
 	Dir string
 	// Writes lists the files that its output is redirected to.
@@ -70,6 +72,7 @@ type finder struct {
 	found   []Command
 	work    int
 	strayed bool
+	socket  string
 	dir     string
 	now     simple // the command that is being read
 }
@@ -106,8 +109,7 @@ func (f *finder) script(text string, parameters []string, depth int) {
 }
 
 func (f *finder) command(args []string, input string, depth int) {
-	f.strayed = f.strayed || slices.ContainsFunc(args, func(word string) bool { return among(word, "TMUX TMUX= -uTMUX") }) ||
-		len(args) > 1 && args[0] == "env" && args[1] == "-i"
+	f.stray(args)
 	for len(args) > 0 && (isKeyword(args[0]) || isAssignment(args[0])) {
 		args = args[1:]
 	}
@@ -119,12 +121,13 @@ func (f *finder) command(args []string, input string, depth int) {
 		return
 	}
 	f.found = append(f.found, Command{
-		Args: args, Input: input, Fed: f.now.piped || f.now.redirected, Strayed: f.strayed, Dir: f.dir, Writes: f.now.writes,
+		Args: args, Input: input, Fed: f.now.piped || f.now.redirected,
+		Strayed: f.strayed, Socket: f.socket, Dir: f.dir, Writes: f.now.writes,
 	})
 	switch program := filepath.Base(args[0]); {
 	case isShell(program) || (program == unseen || program == "flock") && slices.ContainsFunc(args, isDashC):
 		f.shell(args, input, depth)
-	case program == "eval" || program == "watch" || program == "trap":
+	case program == "eval" || program == "watch" || program == "trap" || program == "env" && slices.Index(args, "-S") == 1:
 		f.script(strings.Join(operands(args), " "), nil, depth+1)
 	case program == "command" && len(args) > 1 && among(args[1], "-v -V"): // it only looks the name up
 	case program == "cd" || program == "pushd":
@@ -141,10 +144,22 @@ func (f *finder) command(args []string, input string, depth int) {
 	}
 }
 
+// stray notes a command that may change TMUX.
+func (f *finder) stray(args []string) {
+	for i, word := range args {
+		if value, set := strings.CutPrefix(word, "TMUX="); set {
+			f.strayed = true
+			f.socket, _, _ = strings.Cut(value, ",")
+		} else if among(word, "TMUX -uTMUX") || word == "-i" && i == 1 && args[0] == "env" {
+			f.strayed = true
+		}
+	}
+}
+
 // enter follows a cd. The end of a subshell does not undo it.
 func (f *finder) enter(dir string, home bool) {
 	const longestPath = 4096
-	if home || dir == "~" {
+	if home {
 		dir = "~/"
 	}
 	if f.dir = Within(f.dir, dir); dir == "-" || len(f.dir) > longestPath {

@@ -50,6 +50,14 @@ var scripts = map[string]string{
 	`node -e 'execFileSync("tmux", ["a", b])'; awk '{ print "x"; system("tmux c; tmux d") }'`:       "a|? / c / d",
 	"python - <<E\nos.system('tmux a')\nE":                                                          "a",
 	`python -c 'print("tmux a")'; perl -e 'exec which("tmux"), "a"'`:                                "",
+	"X=$((1<<2))\ntmux a $(($(tmux b)))":                                                            "b / a|?",
+	`: ${X:-$(tmux a)}; env -S 'tmux b'`:                                                            "a / b",
+	`tmux * ~ ~/a *a a~ '*' ~`:                                                                      "?|~/|~/a|*a|a~|*|~/",
+	"W=a; sh <<E\nW=b; tmux $W \\$W \\\"\nE\nsh <<'E'\nW=c; tmux $W\nE":                             `a|b|" / c`,
+	"cat <<E\n$(tmux a)\nE\ncat <<\\E\n$(tmux b)\nE":                                                "a",
+	`tmux "$( (tmux a); tmux b)" c; tmux "$(tmux d)" e`:                                             "a / b / ?|c / d / ?|e",
+	`export X=a Y=b; local Z=c; echo X=d; if W=e; then tmux $X$Y$Z$W; fi`:                           "abce",
+	`tmux a 0<x 9>y 2`:                                                                              "a|2",
 	`tmux 'never closed`:                                                                            "never closed",
 }
 

@@ -100,7 +100,7 @@ func Nested(command shell.Command, socket string) typing.Plan {
 		c.line.Flags = syntax.Flags{'S': socket}
 	}
 	r := c.reader(false)
-	r.client(r.top(), command)
+	r.clients(r.top(), command)
 	return r.plan
 }
 

@@ -42,13 +42,7 @@ func (r *reader) job(f frame, commands []shell.Command) {
 			case !r.spend(f, 1):
 				return
 			case program == "tmux" || strings.Contains(program, unseen) && looksLikeTmux(command.Args):
-				r.client(f, command)
-				if command.Strayed { // judged by itself, since that may be the same server
-					stray := f
-					r.groups++
-					stray.state, stray.group = r.state([]string{"-L", "default"}), r.groups
-					r.client(stray, command)
-				}
+				r.clients(f, command)
 			case program == "herdr" || program == "panetalk":
 				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate) // then the words are a person's
 				r.plan.Launches = append(r.plan.Launches, typing.Launch{Args: command.Args, Poses: f.terminal && !answered})
@@ -61,6 +55,19 @@ func (r *reader) job(f frame, commands []shell.Command) {
 func (r *reader) inTerminal(f frame, dir string, commands []shell.Command) {
 	f.terminal = true
 	r.job(f.enter(dir), commands)
+}
+
+// clients follows a run of tmux on each server that it may go to.
+func (r *reader) clients(f frame, command shell.Command) {
+	if r.client(f, command); !command.Strayed {
+		return
+	}
+	r.groups++ // it is summed by itself, since that may be the same server
+	f.group = r.groups
+	if f.state = r.state([]string{"-L", "default"}); command.Socket != "" {
+		command.Args = slices.Insert(slices.Clone(command.Args), 1, "-S", command.Socket)
+	}
+	r.client(f, command)
 }
 
 // client follows a run of tmux that a job would make.
