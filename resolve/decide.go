@@ -9,7 +9,6 @@ import (
 	"panetalk/resolve/internal/evidence"
 	"panetalk/resolve/internal/labels"
 	"panetalk/resolve/internal/sentence"
-	"panetalk/resolve/internal/words"
 )
 
 // mostOrders is how many of a sentence's orders are weighed. Two already tie.
@@ -47,8 +46,6 @@ func (w *world) verbatim(phrase string) *order {
 	return o
 }
 
-const onlyCaller = "that fits only you, the caller"
-
 func (w *world) judgeAll(phrase string, s sentence.Sentence) []order {
 	var excluded []description.Choice
 	for _, text := range s.Excluded {
@@ -77,8 +74,8 @@ func (w *world) judge(o *order, excluded []description.Choice) {
 	unwanted := make([]evidence.Table, 0, len(o.Unwanted)+len(excluded))
 	for k, c := range slices.Concat(o.Unwanted, excluded) {
 		t := w.Weigh(c)
-		// A slip in "except X" must not send to X. "Don't send it to X" may be about anyone.
-		if word := w.unknownWord(t); word != nil && k < len(o.Unwanted) {
+		// A slip in "except X" must not send to X. "Don't send it to X" may be about anyone else.
+		if word := w.unknownWord(t); word != nil && (k < len(o.Unwanted) || w.namesWanted(o, t)) {
 			o.why = fmt.Sprintf("%q is to be left out, but nobody here goes by it", word.Token)
 			return
 		}
@@ -107,6 +104,15 @@ func (w *world) judge(o *order, excluded []description.Choice) {
 	if o.settle(); o.Group && !unclear {
 		o.settleGroup(offline)
 	}
+}
+
+// namesWanted reports whether an exclusion begins with the name or role of an agent that the order fits.
+func (w *world) namesWanted(o *order, exclusion evidence.Table) bool {
+	return len(w.where(func(i int) bool {
+		first := exclusion.Of(i)[0]
+		return first.Field.Is(labels.Name|labels.Role|labels.Address) && first.Extent == labels.Whole &&
+			slices.ContainsFunc(o.tables, func(t evidence.Table) bool { return t.Misses(i) == 0 })
+	})) > 0
 }
 
 // objection says why an order can fit nobody, whoever is in the directory.
@@ -167,36 +173,6 @@ func (o *order) settleGroup(offline int) {
 	}
 }
 
-// unknownWord gives the first word that fits no agent at all, or nil.
-func (w *world) unknownWord(t evidence.Table) *description.Word {
-	for k := range t.Words {
-		if w.unknown(t, k) {
-			return &t.Words[k]
-		}
-	}
-	return nil
-}
-
-func (w *world) unknown(t evidence.Table, k int) bool {
-	return !labels.IsState(t.Words[k].Text) && len(w.where(func(i int) bool { return t.Of(i)[k].Field != 0 })) == 0
-}
-
-func (w *world) whyNobody(o *order, t evidence.Table, offline int) string {
-	switch word := w.unknownWord(t); {
-	case len(w.agents) == 0:
-		return "the directory is empty"
-	case word != nil:
-		return fmt.Sprintf("%q fits nobody", word.Token)
-	case offline > 0:
-		return "all who fit are offline, and a group leaves those out"
-	case len(o.removed) > 0:
-		return "all who fit were left out by the phrase"
-	case len(w.where(func(i int) bool { return t.Misses(i) == 0 })) > 0:
-		return onlyCaller
-	}
-	return "nobody fits all the words"
-}
-
 // conclude joins a sentence's orders into its result.
 func (w *world) conclude(s sentence.Sentence, orders []order) Result {
 	r := Result{Outcome: None, Draft: s.Draft, Handover: s.Handover, Message: s.Message, Nearest: []Agent{}}
@@ -217,31 +193,4 @@ func (w *world) conclude(s sentence.Sentence, orders []order) Result {
 	}
 	r.Candidates, r.reasons.chosen = w.list(agents), agents
 	return r
-}
-
-// nearest gives the few agents that miss the fewest words, if they fit any.
-func (w *world) nearest(o order) []int {
-	const most = 3
-	if len(o.tables) == 0 {
-		return nil
-	}
-	t := o.tables[0]
-	near := w.where(func(i int) bool { return t.Misses(i) < len(t.Words) && !w.isCaller(i) })
-	slices.SortStableFunc(near, func(a, b int) int { return t.Misses(a) - t.Misses(b) })
-	return near[:min(len(near), most)]
-}
-
-// unknownMachine gives the word after "on" or "@", or beside "machine", if nobody has it.
-func (w *world) unknownMachine(o order) string {
-	for _, t := range o.tables {
-		for k, word := range t.Words {
-			if !w.unknown(t, k) || word.Text == "" || strings.Contains(word.Token, "/") || words.IsNumber(word.Token) {
-				continue
-			}
-			if word.Named == labels.Machine || word.Named == 0 && word.Prefer.Is(labels.Machine) {
-				return word.Token
-			}
-		}
-	}
-	return ""
 }

@@ -2,6 +2,8 @@ package resolve_test
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,9 +66,43 @@ func TestThePersonIsReachedOnlyWhenListed(t *testing.T) {
 	}
 }
 
-func TestAnAgentListedTwiceIsOneAgent(t *testing.T) {
-	if r := mustResolve(t, "bob", append(office[1:2:2], office...), resolve.Agent{}); label(r) != "match b" {
-		t.Errorf("got %s", label(r))
+func TestAnAgentListedTwiceIsOneAgentAndLiveIfEitherIs(t *testing.T) {
+	live, offline := office[1], office[1]
+	offline.State = "offline"
+	for _, agents := range [][]resolve.Agent{{live, live}, {live, offline}, {offline, live}, {offline, office[0], live, offline}} {
+		if r := mustResolve(t, "bob", agents, resolve.Agent{}); !slices.Equal(r.Candidates, []resolve.Agent{live}) {
+			t.Errorf("%v gives %v", agents, r.Candidates)
+		}
+	}
+}
+
+func TestTheNearestMissTheFewestWords(t *testing.T) {
+	for phrase, want := range map[string]string{
+		"the painter cleo on desk in attic": "c a b", "the foreman in attic": "", "bert on attic": "b", "the ghost": "", "agent://pi/d": "",
+	} {
+		var ids []string
+		for _, a := range mustResolve(t, phrase, yard(), yard()[3]).Nearest {
+			ids = append(ids, path.Base(a.Address))
+		}
+		if got := strings.Join(ids, " "); got != want {
+			t.Errorf("%q is nearest to %q, want %q", phrase, got, want)
+		}
+	}
+}
+
+func TestPhrasesThatCannotBeRead(t *testing.T) {
+	longest := "bob: " + strings.Repeat("x", resolve.MaxPhrase-len("bob: "))
+	mustResolve(t, longest, office, resolve.Agent{})
+	for phrase, want := range map[string]string{longest + "x": "over the limit", " \n": "empty", "bob\xff": "not UTF-8"} {
+		if r, err := resolve.Phrase(phrase, office, resolve.Agent{}); err == nil || !strings.Contains(err.Error(), want) || r.Explain() != "" {
+			t.Errorf("%.20q gives %v, want %q", phrase, err, want)
+		}
+	}
+}
+
+func TestAnEmptyDirectorySaysSo(t *testing.T) {
+	if text := mustResolve(t, "bob", nil, resolve.Agent{}).Explain(); !strings.HasPrefix(text, "none: the directory is empty") {
+		t.Errorf("got %q", text)
 	}
 }
 

@@ -130,7 +130,7 @@ const Pronouns words.List = `i we you he she it they me us him her them its his 
 
 // Conjunctions and the like end a run of nouns.
 const Conjunctions words.List = `and or but so because since as while until unless before after once then than though although
-	however by via through without around off up down out over onto no yes not later afterwards too very`
+	however by via through without around off up down out over onto no yes not later afterwards too very yet`
 
 // IsGrammar reports whether a word holds a sentence together, rather than naming something.
 func IsGrammar(word string) bool {

@@ -142,9 +142,9 @@ func (f Fit) worth() int32 {
 	return int32(f.Extent)*perExtent + int32(f.Closeness)*perCloseness + int32(f.Precedence)*perPrecedence
 }
 
-// Compare gives 1 if f is the better fit, -1 if g is, and 0 if they are equal
+// compare gives 1 if f is the better fit, -1 if g is, and 0 if they are equal
 // or each is better in one way, as a loose whole and an exact part are.
-func (f Fit) Compare(g Fit) int {
+func (f Fit) compare(g Fit) int {
 	better := f.Extent > g.Extent || f.Closeness > g.Closeness
 	worse := f.Extent < g.Extent || f.Closeness < g.Closeness
 	if !better && !worse {
@@ -163,7 +163,7 @@ func (f Fit) Compare(g Fit) int {
 func Beats(a, b []Fit) (word int, ok bool) {
 	word = -1
 	for i := range a {
-		switch c := a[i].Compare(b[i]); {
+		switch c := a[i].compare(b[i]); {
 		case c < 0, c == 0 && (a[i].Extent != b[i].Extent || a[i].Closeness != b[i].Closeness):
 			return 0, false
 		case c > 0 && word < 0:

@@ -27,6 +27,9 @@ func (p *parser) findDraft() bool {
 			r.says |= first // "don't send yet, I'll edit it"
 		}
 		if r.asksForDraft() && p.isPersons(clause, r) {
+			if p.t.Key(i-1) == "(" && p.t.Key(clause.to) == ")" {
+				clause.to++
+			}
 			p.cuts, found, i = append(p.cuts, clause), true, clause.to-1
 		}
 	}
@@ -65,7 +68,7 @@ func (p *parser) opensMessage(i int) bool {
 	if p.t.At(body).Kind == words.Colon {
 		body++
 	}
-	if i > body+description.MostTokens {
+	if i > body+description.MostTokens || p.t.Key(p.main.end) == "(" { // "X (draft only): …"
 		return false
 	}
 	unmarked := p.t.IsWord(p.main.end) && p.main.to == "" && p.t.Key(i) != "but" && p.t.Key(i) != "and"

@@ -60,7 +60,7 @@ func Read(phrase string, x *labels.Index) Sentence {
 			s.Draft, p.cuts = true, append(p.cuts, span{o.start, p.clauseEnd(o.end - 1)})
 		case o.negated:
 			s.Excluded = append(s.Excluded, text)
-			p.cuts = append(p.cuts, span{o.start, o.end})
+			p.cuts = append(p.cuts, span{o.start, o.end + words.List("yet just_yet").At(p.t, o.end)})
 		case len(text) == 0:
 			s.Nobody = "the handover names nobody to take it"
 		default:
