@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -57,6 +58,9 @@ func TestATwinOfTheWinnerIsNeverPassedOver(t *testing.T) {
 				continue
 			}
 			twin := r.Candidates[0]
+			if id := path.Base(twin.Address); len(id) >= 8 && strings.Contains(c.phrase, id) {
+				continue // the one thing that a twin does not share
+			}
 			twin.Address += "-twin"
 			got := mustResolve(t, c.phrase, append(slices.Clone(w.agents), twin), c.from)
 			asksForAll := slices.ContainsFunc(strings.Fields(c.phrase), func(word string) bool {
@@ -86,7 +90,7 @@ func TestTheMessageNeverChooses(t *testing.T) {
 	orders := []string{"tell", "ask", "and", "then", "but", "hand", "over", "send", "don't", ",", ".", ":", "\n"}
 	rapid.Check(t, func(t *rapid.T) {
 		w := all[rapid.IntRange(0, len(all)-1).Draw(t, "world")]
-		a := pick(t, "agent", w.agents)
+		a := pick(t, "agent", slices.DeleteFunc(slices.Clone(w.agents), func(a resolve.Agent) bool { return a.Role == "" }))
 		recipient := pick(t, "recipient", []string{a.Address, "the " + a.Role + " on " + a.Machine, "the " + a.Project + " agent", "every " + a.Role + " agent"})
 		want := mustResolve(t, recipient, w.agents, resolve.Agent{})
 		// After a colon the message may hold anything, orders too.

@@ -171,7 +171,7 @@ func (r *reader) glue(i int) int {
 	}
 	nouns := english.AgentNouns + " " + english.Indefinites
 	n := max(linking.At(r.t, i), nouns.At(r.t, i))
-	if n == 0 {
+	if n == 0 || r.t.At(i-1).Possessive && english.Companions.Has(r.t.Key(i)) { // "the chef's assistant" is not the chef
 		return 0
 	}
 	c := r.choice()

@@ -20,8 +20,9 @@ const (
 	Indefinites words.List = `someone somebody anyone anybody whoever whomever whichever whatever everyone everybody`
 	// AgentNouns stand for any agent.
 	AgentNouns words.List = `agent agents one ones bot bots guy guys gal fellow chap dude person people folks
-		instance instances assistant assistants colleague colleagues teammate teammates friend buddy
-		neighbour neighbor ai llm process thing team crew peer peers coding_agent coding_agents`
+		instance instances ai llm process thing team crew coding_agent coding_agents ` + Companions
+	// Companions are the nouns that stand for somebody else after a possessive.
+	Companions words.List = `assistant assistants colleague colleagues teammate teammates friend buddy neighbour neighbor peer peers`
 	// ProductWords complete a harness's name: "Claude Code", "Gemini CLI".
 	ProductWords words.List = `code cli`
 	// Self is how a sender speaks of the person.
@@ -49,7 +50,7 @@ const (
 		residing resides operating operates using uses use handling handles handle
 		sharing shares owning owns own doing holding holds covering covers looking_after looks_after looking_at
 		taking_care_of takes_care_of dealing_with deals_with in_charge_of responsible_for
-		acting_as serving_as hacking checked_out open opened started hanging_out hangs_out having
+		involved engaged acting_as serving_as hacking checked_out open opened started hanging_out hangs_out having
 		i_have we_have i_started i_opened i_left you_can_find`
 	// Padding may stand before a preposition or a state, and adds nothing.
 	Padding words.List = `over out up down back away currently presently now still already just somewhere right

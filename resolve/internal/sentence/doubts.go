@@ -83,7 +83,10 @@ func (p *parser) exceptionBefore() {
 	if i >= p.main.start {
 		return
 	}
-	o, ok := p.leftOut(i)
+	o, ok := p.leftOut(0)
+	if !ok {
+		o, ok = p.leftOut(i)
+	}
 	if n := english.Excepts.At(p.t, i); n > 0 {
 		o, ok = p.direct(verb{weak: true}, i, i+n)
 		o.start, o.negated = i, true
@@ -121,6 +124,27 @@ func (p *parser) placedBefore() words.Text {
 		return nil
 	}
 	return slices.Concat(p.t[i:end], words.Text{{Kind: words.Pause}}, p.t[p.main.recipient.from:p.main.recipient.to])
+}
+
+// narrowedAfter gives the words with which the sentence's end narrows a group,
+// and cuts them from the message: "tell all workers to stop, only the ones on desk".
+func (p *parser) narrowedAfter() words.Text {
+	const only words.List = "only_the_ones only_those just_the_ones just_those but_only_the_ones but_only_those"
+	if p.quoted || !p.isGroup() {
+		return nil
+	}
+	for i := max(p.main.end, len(p.t)-longestGap); i < len(p.t); i++ {
+		from := i + only.At(p.t, i)
+		if from == i || p.t.IsWord(i-1) || p.t.At(i).Quote != 0 {
+			continue
+		}
+		// A message with an object of its own may be what is narrowed: "to close the tickets, only those in shop".
+		if end := p.placeEnd(from, placeWords); end > 0 && p.onlyMarks(end, len(p.t)) && p.imperative() && p.verbOnly(p.main.end, i) {
+			p.cuts = append(p.cuts, span{i, len(p.t)})
+			return p.t[from:end]
+		}
+	}
+	return nil
 }
 
 // takenBack reports whether the person's last words cancel the order: "tell X

@@ -71,7 +71,10 @@ func (p *parser) followUpAt(i int) (order, bool) {
 // sameVerbAgain reads the second half of "tell A to stop and B to start".
 func (p *parser) sameVerbAgain(i int) (order, bool) {
 	opener := p.t.Key(p.main.end)
-	if p.t.Key(i) != "and" || !english.Openers.Has(opener) || i > p.main.end+description.MostTokens {
+	if !english.Openers.Has(opener) {
+		opener = "that" // the first one may be left out
+	}
+	if p.t.Key(i) != "and" || i > p.main.end+description.MostTokens {
 		return order{}, false
 	}
 	o, ok := p.direct(verb{manner: p.main.manner}, i, i+1)
@@ -109,7 +112,7 @@ func (p *parser) afterthought(i int) (order, bool) {
 	theOne := p.t.Key(i+n) == "the" && p.t.Key(i+n+1) == "one"
 	// A message with a noun of its own may be what the exception is from: "to merge every branch, except api".
 	// So may one that names an agent: "to ask the lead, not lane-2".
-	excepts := english.Excepts.Starts(p.t, i) || !description.Personal(p.t, p.x, p.main.end, i) && (p.t.Key(i) == "but" || p.t.At(i-1).Kind == words.Stop)
+	excepts := english.Excepts.Starts(p.t, i) || !description.Personal(p.t, p.x, p.main.end, i) && (p.t.Key(i) == "but" || p.t.Key(i-1) == "(" || p.t.At(i-1).Kind == words.Stop)
 	plain := p.imperative() && p.verbOnly(p.main.end, i) ||
 		group && !p.t.IsWord(i-1) && excepts && !(english.Quantifiers+" everything anything").Within(p.t, p.main.end, i)
 	o.end = (english.Fillers + " though").Skip(p.t, o.end)
@@ -117,11 +120,17 @@ func (p *parser) afterthought(i int) (order, bool) {
 }
 
 // leftOut reads an exception that is a clause of its own: "…, but leave
-// lane-2 out", "…; lane-2 need not know".
+// lane-2 out", "…; lane-2 need not know", "…, but don't disturb lane-2".
 func (p *parser) leftOut(i int) (order, bool) {
 	j, negated := p.leadIn(i)
-	if negated || p.t.IsWord(i-1) && p.t.Key(i) != "but" {
+	if p.t.IsWord(i-1) && p.t.Key(i) != "but" {
 		return order{}, false
+	}
+	if negated {
+		from := j + troubling.At(p.t, j)
+		o, ok := p.direct(verb{weak: true}, j, from)
+		o.start, o.negated = i, true
+		return o, ok && troubling.Starts(p.t, from-1) && description.Personal(p.t, p.x, from, o.end)
 	}
 	for _, v := range &exclusions {
 		if n := v.said.At(p.t, j); n > 0 {

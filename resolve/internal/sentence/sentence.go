@@ -5,6 +5,8 @@
 package sentence
 
 import (
+	"slices"
+
 	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
 	"panetalk/resolve/internal/labels"
@@ -60,13 +62,16 @@ func Read(phrase string, x *labels.Index) Sentence {
 			s.Draft, p.cuts = true, append(p.cuts, span{o.start, p.clauseEnd(o.end - 1)})
 		case o.negated:
 			s.Excluded = append(s.Excluded, text)
-			p.cuts = append(p.cuts, span{o.start, o.end + words.List("yet just_yet").At(p.t, o.end)})
+			p.cuts = append(p.cuts, span{o.start, words.List("yet just_yet for_now though").Skip(p.t, o.end)})
 		case len(text) == 0:
 			s.Nobody = "the handover names nobody to take it"
 		default:
 			s.Recipients = append(s.Recipients, text)
 			s.Draft, s.Handover = s.Draft || o.draft, s.Handover || o.handover
 		}
+	}
+	if place := p.narrowedAfter(); place != nil && !p.main.negated {
+		s.Recipients[0] = slices.Concat(s.Recipients[0], place)
 	}
 	if placed := p.placedBefore(); placed != nil {
 		s.Recipients = append(s.Recipients, placed)

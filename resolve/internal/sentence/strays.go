@@ -63,7 +63,7 @@ func (p *parser) strayClause() int {
 	if !english.Articles.Has(p.t.Key(p.main.recipient.from)) && !p.isGroup() || first.NewLine || first.Quote != 0 {
 		return 0
 	}
-	from := p.clauseVerbEnd(p.main.end)
+	from := p.clauseHeadEnd(p.main.end)
 	for i := from; from > 0 && p.t.IsWord(i) && i < from+longestGap/2; i++ {
 		key, next := p.t.Key(i), p.t.Key(i+1)
 		opens := key == "to" && english.IsVerb(next) && !p.x.Term(p.t, i+1).Exact.Is(places) || key == "that" ||
@@ -78,13 +78,16 @@ func (p *parser) strayClause() int {
 	return 0
 }
 
-// clauseVerbEnd passes the verb of such a clause at token i, or gives 0: "hanging
-// around on laptop", "that maintains shop", "we set going on laptop", "you spoke to".
-func (p *parser) clauseVerbEnd(i int) int {
+// clauseHeadEnd passes the first words of such a clause at token i, or gives 0: "hanging
+// around on laptop", "by the door", "that maintains shop", "we set going on laptop", "you spoke to".
+func (p *parser) clauseHeadEnd(i int) int {
 	const arranged words.List = "started launched spawned opened created left put set_up set_going spun_up fired_up"
 	const addressed words.List = "spoke_to spoke_with talked_to talked_with wrote_to heard_from"
 	const linking = looserPlaceWords + " " + english.NearWords + " " + english.Padding
 	if key := p.t.Key(i); english.IsParticiple(key) && !english.IsGrammar(key) && !strings.HasSuffix(key, "thing") && linking.Starts(p.t, i+1) {
+		return i + 1
+	}
+	if english.NearWords.Starts(p.t, i) && p.t.Key(i+1) == "the" && !english.Manners.Within(p.t, i+2, i+4) {
 		return i + 1
 	}
 	subject := english.Relatives.Skip(p.t, i)

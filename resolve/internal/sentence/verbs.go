@@ -80,6 +80,9 @@ var exclusions = [...]verb{
 	{said: "leave_out skip exclude omit spare", weak: true},
 }
 
+// troubling verbs do so after a "don't".
+const troubling words.List = "bother disturb trouble include involve copy count"
+
 // exempt follows somebody who is no part of a group: "lane-2 need not know".
 const exempt words.List = `does_not_need_to_know does_not_have_to_know need_not_know should_not_know
 	must_not_know does_not_need_this`
