@@ -4,6 +4,7 @@
 // Call [Open], then [Hub.Caller] to learn who this process speaks for. A
 // [Caller] sends with [Caller.Send] and reads with [Caller.Read]. A plugin
 // joins its host with [Hub.Attach], and gets a [Conversation].
+// [Link], [Spawn] and [Keys] are for a transport, a launcher and a guard.
 //
 // There is no daemon: the hub is a private folder, and any number of processes
 // may use it at once. Who is calling comes from the kernel, never from an

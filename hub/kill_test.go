@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -52,10 +53,15 @@ func TestKilledSendersAndReadersLoseAndDoubleNothing(t *testing.T) {
 	w := rig.New(t)
 	w.Write(w.Hub+"/rules.toml", "limits = {per_minute = 0, per_pair_per_10_minutes = 0}")
 	// Each acts as an orphaned job of its agent, so that kill -9 hits panetalk itself.
-	jobOf := func(name string) rig.Caller {
+	jobOf := func(name string) func(...string) *exec.Cmd {
 		var me Agent
 		w.Agent(rig.StandIn{Process: "script"}).Run("panetalk", "join", "--json", "--name", name).OK().JSON(&me)
-		return w.Env(Mark + "=" + me.Address)
+		env := append(w.Environ(), Mark+"="+me.Address)
+		return func(args ...string) *exec.Cmd {
+			command := exec.Command(w.Prefix+"/bin/panetalk", args...)
+			command.Dir, command.Env, command.SysProcAttr = w.Dir, env, &syscall.SysProcAttr{Setsid: true}
+			return command
+		}
 	}
 	reader := jobOf("reader")
 	var senderKills, readerKills atomic.Int64
@@ -66,7 +72,7 @@ func TestKilledSendersAndReadersLoseAndDoubleNothing(t *testing.T) {
 			for n := range each {
 				body := fmt.Sprint(s, n)
 				for accepted := false; !accepted; {
-					_, accepted = k.run(t, sender.Command("panetalk", "send", "--key", body, "reader", body), 0.25)
+					_, accepted = k.run(t, sender("send", "--key", body, "reader", body), 0.25)
 				}
 			}
 		})
@@ -78,7 +84,7 @@ func TestKilledSendersAndReadersLoseAndDoubleNothing(t *testing.T) {
 	ids, next, repeats := map[string]string{}, [senders]int{}, 0
 	for drained := false; !drained; {
 		last := done.Load()
-		out, ended := k.run(t, reader.Command("panetalk", "inbox", "--json"), 0.5)
+		out, ended := k.run(t, reader("inbox", "--json"), 0.5)
 		var messages []Message
 		_ = json.Unmarshal(out, &messages) // output that was cut short counts as not shown
 		drained = last && ended && len(messages) == 0

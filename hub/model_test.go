@@ -35,6 +35,7 @@ type modelMessage struct {
 	stage                string
 	request, answered    bool
 	failed               bool
+	checked              bool // since a step last concerned it
 	hops                 int
 }
 
@@ -58,7 +59,9 @@ func (m *model) message(t *rapid.T) *modelMessage {
 	if len(m.mail) == 0 {
 		t.Skip()
 	}
-	return m.mail[len(m.mail)-1-rapid.IntRange(0, min(3, len(m.mail)-1)).Draw(t, "age")]
+	message := m.mail[len(m.mail)-1-rapid.IntRange(0, min(3, len(m.mail)-1)).Draw(t, "age")]
+	message.checked = false
+	return message
 }
 
 func (m *model) send(t *rapid.T, next *modelMessage, letter Letter, answer bool) bool {
@@ -148,7 +151,7 @@ func (m *model) Take(t *rapid.T) {
 		if got[i].ID != message.id || got[i].Repeat || got[i].Priority != message.priority {
 			t.Fatalf("message %d is %+v, want %+v", i, got[i], message)
 		}
-		if message.stage = fetched; i == 0 || message.hops > a.chain {
+		if message.stage, message.checked = fetched, false; i == 0 || message.hops > a.chain {
 			a.chain = message.hops
 		}
 	}
@@ -203,7 +206,11 @@ func (m *model) Steer(t *rapid.T) {
 }
 
 func (m *model) Check(t *rapid.T) {
-	for _, message := range m.mail[max(0, len(m.mail)-4):] {
+	for _, message := range m.mail {
+		if message.checked {
+			continue
+		}
+		message.checked = true
 		if got := must(person(m.hub).Trace(message.id))(t); got.State != message.state() {
 			t.Fatalf("%s is %s, want %s", message.id, got.State, message.state())
 		}
@@ -230,5 +237,9 @@ deny = [{from = "a", to = "c"}]`, m.mode, modelHops))
 			m.agents = append(m.agents, &modelAgent{Conversation: plugged(rt, m.hub, name), name: name})
 		}
 		rt.Repeat(rapid.StateMachineActions(m))
+		for _, message := range m.mail {
+			message.checked = false // no step may have changed one that it did not concern
+		}
+		m.Check(rt)
 	})
 }
