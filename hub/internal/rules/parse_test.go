@@ -48,6 +48,14 @@ func TestAFaultIsNamedWithItsLine(t *testing.T) {
 	}
 }
 
+func TestNoHintIsGivenThatDoesNotFit(t *testing.T) {
+	for _, text := range []string{"agent_send = 'never' x", "[limits"} {
+		if _, err := Parse(text); err == nil || strings.Contains(err.Error(), ";") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 func TestTheDefaultsAreThoseOfTheManual(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/rules.md")
 	if err != nil {
