@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -216,6 +215,10 @@ func TestACallInACallIsFollowedToTheLimit(t *testing.T) {
 		if rulings := p.follow(call, typing.Pane{}, depth); len(rulings) != 1 || rulings[0].Refused != refused {
 			t.Errorf("at depth %d: %+v", depth, rulings)
 		}
+		job := shell.Command{Args: []string{"tmux", "-S", filepath.Join(t.TempDir(), "none"), "run", "herdr --session $S pane run p /new"}}
+		if rulings := p.follow(job, typing.Pane{}, depth-1); len(rulings) != 1 || rulings[0].Refused != refused {
+			t.Errorf("in a job at depth %d: %+v", depth-1, rulings)
+		}
 		if rulings := p.follow(shell.Command{Args: []string{"make"}}, typing.Pane{}, depth); len(rulings) > 0 {
 			t.Errorf("at depth %d, make got %+v", depth, rulings)
 		}
@@ -239,57 +242,6 @@ func TestALongRefusalIsCut(t *testing.T) {
 		if got := refusal("no", slices.Repeat([]string{"x"}, count)).Error(); got != "no."+want {
 			t.Errorf("%d: got %q", count, got)
 		}
-	}
-}
-
-// runningPane is a pane whose process has this name. Its script ends with commands that it never reaches.
-func runningPane(t *testing.T, name, then string) typing.Pane {
-	t.Helper()
-	program := filepath.Join(t.TempDir(), name)
-	if err := os.Symlink("/bin/sh", program); err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.Command(program, "-c", "echo; read -r line || exit; "+then)
-	input, errIn := cmd.StdinPipe()
-	output, errOut := cmd.StdoutPipe()
-	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = input.Close(), cmd.Wait() })
-	_, _ = output.Read(make([]byte, 1)) // by then it has its name
-	pane := plainPane()
-	pane.PID = cmd.Process.Pid
-	return pane
-}
-
-func TestAPanesProcessesSayWhatItIs(t *testing.T) {
-	joined := Agent{Address: "agent://run/a", Name: "ann"}
-	for _, c := range []struct {
-		process string
-		hub     Agent
-		keys    typing.Keys
-		refusal string
-	}{
-		{"claude", Agent{}, "ok", "the claude agent"},
-		{"claude", joined, "ok", "ann ("},
-		{"sh", joined, "ok", "ann ("},
-		{"sh", Agent{}, "panetalk ask a b", "in your own shell"},
-		{"less", Agent{}, "panetalk ask a b", ""},
-		{"sh then cd /; claude -c", Agent{}, "ok", "the claude agent"},
-		{"sh then claude; bash", Agent{}, "ok", ""},
-		{"less then claude", Agent{}, "ok", ""},
-		{"panetalk-watch", Agent{}, "a", "whose keys are a person's"},
-	} {
-		process, then, _ := strings.Cut(c.process, " then ")
-		stroke := typing.Stroke{Keys: c.keys, Pane: runningPane(t, process, then)}
-		err := testPolicy(&fakeHub{occupant: c.hub}).check(typing.Plan{Strokes: []typing.Stroke{stroke}})
-		if (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
-			t.Errorf("%+v: got %v", c, err)
-		}
-	}
-	// A record outlives its process; only a sandbox makes it the better witness.
-	if got := testPolicy(&fakeHub{occupant: joined}).occupant(plainPane()); got != (occupant{}) {
-		t.Errorf("a pane with no process holds %+v", got)
 	}
 }
 

@@ -15,11 +15,11 @@ type lexer struct {
 
 // A simple command is its words, and the text that the script gives it as input.
 type simple struct {
-	words      []string
-	input      string
-	piped      bool     // its input is the output of the command before it
-	redirected bool     // its input is a file, or the script's own text
-	writes     []string // the files that its output goes to
+	words  []string
+	input  string
+	piped  bool     // its input is the output of the command before it
+	fed    bool     // it gets input, by any pipe or redirection
+	writes []string // the files that its output goes to
 }
 
 // list reads commands up to and including the byte that closes a substitution,
@@ -33,7 +33,7 @@ func (l *lexer) list(closer byte) {
 			l.remember(now.words)
 			l.commands = append(l.commands, now)
 		}
-		now = simple{piped: piped}
+		now = simple{piped: piped && len(now.words) > 0, fed: piped}
 	}
 	defer end(false)
 	for l.rest != "" {
@@ -49,6 +49,9 @@ func (l *lexer) list(closer byte) {
 			l.rest = l.rest[len(firstLine(l.rest)):]
 		case l.atRedirection():
 			l.redirection(&now, closer)
+		case strings.HasPrefix(l.rest, "||"):
+			l.rest = l.rest[2:]
+			end(false)
 		case strings.IndexByte(";&|\n()", c) >= 0:
 			if c == '(' {
 				open++
@@ -56,7 +59,7 @@ func (l *lexer) list(closer byte) {
 				open--
 			}
 			l.rest = l.rest[1:]
-			end(c == '|' && len(now.words) > 0 && !strings.HasPrefix(l.rest, "|"))
+			end(c == '|')
 		default:
 			if now.words = append(now.words, l.word(closer)...); len(now.words) == 1 && now.words[0] == "done" {
 				now.words = nil
@@ -107,7 +110,7 @@ func (l *lexer) redirection(c *simple, closer byte) {
 	start := strings.TrimLeft(l.rest, "&0123456789")
 	l.rest = strings.TrimLeft(start, "<>&|-")
 	operator := start[:len(start)-len(l.rest)]
-	c.redirected = c.redirected || operator[0] == '<'
+	c.fed = c.fed || operator[0] == '<'
 	if strings.HasPrefix(l.rest, "(") {
 		return
 	}

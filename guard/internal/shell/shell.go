@@ -121,7 +121,7 @@ func (f *finder) command(args []string, input string, depth int) {
 		return
 	}
 	f.found = append(f.found, Command{
-		Args: args, Input: input, Fed: f.now.piped || f.now.redirected,
+		Args: args, Input: input, Fed: f.now.fed,
 		Strayed: f.strayed, Socket: f.socket, Dir: f.dir, Writes: f.now.writes,
 	})
 	switch program := filepath.Base(args[0]); {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -58,6 +59,10 @@ var scripts = map[string]string{
 	`tmux "$( (tmux a); tmux b)" c; tmux "$(tmux d)" e`:                                             "a / b / ?|c / d / ?|e",
 	`export X=a Y=b; local Z=c; echo X=d; if W=e; then tmux $X$Y$Z$W; fi`:                           "abce",
 	`tmux a 0<x 9>y 2`:                                                                              "a|2",
+	`a0z9_=x; Z=y; tmux $a0z9_$Z $1a`:                                                               "xy|?a",
+	`tmux "$( (a) )" b`:                                                                             "?|b",
+	`A; flock f tmux a; $SH -c 'tmux b'; $X 'tmux c'`:                                               "a / b",
+	`command tmux a; command -V tmux b; command`:                                                    "a",
 	`tmux 'never closed`:                                                                            "never closed",
 }
 
@@ -109,4 +114,48 @@ func FuzzScript(f *testing.F) {
 			t.Fatalf("%q was read as %+v", quoted, got)
 		}
 	})
+}
+
+func TestWhatAScriptDoesAroundACommand(t *testing.T) {
+	for script, want := range map[string]Command{
+		`tmux`:                         {Input: unseen},
+		`echo a || tmux`:               {Input: unseen},
+		`(echo a) | tmux`:              {Input: unseen, Fed: true},
+		`echo a b | tmux`:              {Input: "a b\n", Fed: true},
+		`printf '%s\n' a b | tmux`:     {Input: "a\nb\n", Fed: true},
+		"cat <<E | tmux\na\nE":         {Input: "a\n", Fed: true},
+		`tmux <f >a >>b 2>&1`:          {Input: unseen, Fed: true, Writes: []string{"a", "b"}},
+		`echo a | xargs tmux`:          {Input: unseen, Fed: true},
+		`cd a; pushd b; tmux`:          {Input: unseen, Dir: "a/b"},
+		`cd a; cd /b; tmux`:            {Input: unseen, Dir: "/b"},
+		`cd a; cd; tmux`:               {Input: unseen, Dir: "~/"},
+		`cd a; cd ~; tmux`:             {Input: unseen, Dir: "~/"},
+		`cd a; cd -; tmux`:             {Input: unseen, Dir: unseen},
+		`unset TMUX; tmux`:             {Input: unseen, Strayed: true},
+		`env -i tmux`:                  {Input: unseen, Strayed: true},
+		`sed -i x; env A=1 -i tmux`:    {Input: unseen},
+		`export TMUX=/s,1,0; env tmux`: {Input: unseen, Strayed: true, Socket: "/s"},
+	} {
+		commands := Script(script)
+		got := commands[len(commands)-1]
+		if got.Args = nil; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, want %+v", script, got, want)
+		}
+	}
+}
+
+func TestPastALimitAnythingMayBeRun(t *testing.T) {
+	if got := calls(strings.Repeat("$(a) ", 2*maxDepth) + `; : "$(tmux a)"`); got != "a" {
+		t.Errorf("substitutions side by side were taken for nested ones: got %q", got)
+	}
+	if got := calls("for X in " + strings.Repeat("a ", 1000) + "; do tmux $X; done #" + strings.Repeat("-", 1000)); got != "?" {
+		t.Errorf("a long loop was read as %.40q", got)
+	}
+	for _, wrapper := range []string{"eval ", "env "} {
+		for depth, want := range map[int]string{maxDepth: "a", maxDepth + 1: "?"} {
+			if got := calls(strings.Repeat(wrapper, depth) + "tmux a"); got != want {
+				t.Errorf("%d times %q: got %q, want %q", depth, wrapper, got, want)
+			}
+		}
+	}
 }

@@ -1,0 +1,79 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"panetalk/guard/internal/typing"
+)
+
+// waits begins a script that says when it runs, and never gets further.
+const waits = "echo; read -r line || exit; "
+
+// runningPane is a pane whose process has this name. It is a shell that runs waits.
+func runningPane(t *testing.T, name string, args ...string) typing.Pane {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), name)
+	if err := os.Symlink("/bin/sh", program); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(program, args...)
+	input, errIn := cmd.StdinPipe()
+	output, errOut := cmd.StdoutPipe()
+	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = input.Close(), cmd.Wait() })
+	_, _ = output.Read(make([]byte, 1)) // by then it has its name
+	pane := plainPane()
+	pane.PID = cmd.Process.Pid
+	return pane
+}
+
+func TestAPanesProcessesSayWhatItIs(t *testing.T) {
+	joined := Agent{Address: "agent://run/a", Name: "ann"}
+	for _, c := range []struct {
+		process string
+		hub     Agent
+		keys    typing.Keys
+		refusal string
+	}{
+		{"claude", Agent{}, "ok", "the claude agent"},
+		{"claude", joined, "ok", "ann ("},
+		{"sh", joined, "ok", "ann ("},
+		{"sh", Agent{}, "panetalk ask a b", "in your own shell"},
+		{"less", Agent{}, "panetalk ask a b", ""},
+		{"sh then cd /; claude -c", Agent{}, "ok", "the claude agent"},
+		{"sh then claude; bash", Agent{}, "ok", ""},
+		{"less then claude", Agent{}, "ok", ""},
+		{"panetalk-watch", Agent{}, "a", "whose keys are a person's"},
+	} {
+		process, then, _ := strings.Cut(c.process, " then ")
+		stroke := typing.Stroke{Keys: c.keys, Pane: runningPane(t, process, "-c", waits+then)}
+		err := testPolicy(&fakeHub{occupant: c.hub}).check(typing.Plan{Strokes: []typing.Stroke{stroke}})
+		if (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+	// A record outlives its process; only a sandbox makes it the better witness.
+	if got := testPolicy(&fakeHub{occupant: joined}).occupant(plainPane()); got != (occupant{}) {
+		t.Errorf("a pane with no process holds %+v", got)
+	}
+}
+
+func TestTheChooserIsNoDashboard(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for script, want := range map[string]bool{"pick": false, "other": true} {
+		if err := os.WriteFile(script, []byte(waits), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := testPolicy(&fakeHub{}).occupant(runningPane(t, "panetalk-watch", script)); got.dashboard != want {
+			t.Errorf("panetalk-watch %s: got %+v", script, got)
+		}
+	}
+}
