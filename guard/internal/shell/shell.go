@@ -97,7 +97,7 @@ func (f *finder) script(text string, parameters []string, depth int) {
 	f.work += l.repeated
 	for i, c := range l.commands {
 		input := c.input
-		if input == "" && c.piped && i > 0 {
+		if input == "" && c.piped {
 			input = output(l.commands[i-1])
 		}
 		if input == "" {

@@ -63,6 +63,7 @@ var scripts = map[string]string{
 	`tmux "$( (a) )" b`:                                                                             "?|b",
 	`A; flock f tmux a; $SH -c 'tmux b'; $X 'tmux c'`:                                               "a / b",
 	`command tmux a; command -V tmux b; command`:                                                    "a",
+	`X=a; for X; do tmux $X; done; sh -c; =b tmux`:                                                  "?",
 	`tmux 'never closed`:                                                                            "never closed",
 }
 
@@ -151,10 +152,10 @@ func TestPastALimitAnythingMayBeRun(t *testing.T) {
 	if got := calls("for X in " + strings.Repeat("a ", 1000) + "; do tmux $X; done #" + strings.Repeat("-", 1000)); got != "?" {
 		t.Errorf("a long loop was read as %.40q", got)
 	}
-	for _, wrapper := range []string{"eval ", "env "} {
-		for depth, want := range map[int]string{maxDepth: "a", maxDepth + 1: "?"} {
-			if got := calls(strings.Repeat(wrapper, depth) + "tmux a"); got != want {
-				t.Errorf("%d times %q: got %q, want %q", depth, wrapper, got, want)
+	for _, last := range []string{"eval tmux a", "env tmux a", "sh -c 'tmux a'", "sh <<<'tmux a'"} {
+		for depth, want := range map[int]string{maxDepth - 1: "a", maxDepth: "?"} {
+			if got := calls(strings.Repeat("env ", depth) + last); got != want {
+				t.Errorf("%s at depth %d: got %q, want %q", last, depth, got, want)
 			}
 		}
 	}
