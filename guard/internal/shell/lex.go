@@ -38,7 +38,7 @@ func (l *lexer) list(closer byte) {
 	defer end(false)
 	for l.rest != "" {
 		switch c := l.rest[0]; {
-		case c == closer && open == 0:
+		case c == closer && (open == 0 || closer != ')'):
 			l.rest = l.rest[1:]
 			return
 		case c == ' ' || c == '\t':

@@ -64,6 +64,7 @@ var scripts = map[string]string{
 	`A; flock f tmux a; $SH -c 'tmux b'; $X 'tmux c'`:                                               "a / b",
 	`command tmux a; command -V tmux b; command`:                                                    "a",
 	`X=a; for X; do tmux $X; done; sh -c; =b tmux`:                                                  "?",
+	": `a (`; tmux b; (\x00":                                                                        "b",
 	`tmux 'never closed`:                                                                            "never closed",
 }
 
