@@ -65,6 +65,7 @@ var scripts = map[string]string{
 	`command tmux a; command -V tmux b; command`:                                                    "a",
 	`X=a; for X; do tmux $X; done; sh -c; =b tmux`:                                                  "?",
 	": `a (`; tmux b; (\x00":                                                                        "b",
+	`echo tmux a | sh -; nice -5 eval tmux b`:                                                       "a / b",
 	`tmux 'never closed`:                                                                            "never closed",
 }
 
@@ -153,7 +154,7 @@ func TestPastALimitAnythingMayBeRun(t *testing.T) {
 	if got := calls("for X in " + strings.Repeat("a ", 1000) + "; do tmux $X; done #" + strings.Repeat("-", 1000)); got != "?" {
 		t.Errorf("a long loop was read as %.40q", got)
 	}
-	for _, last := range []string{"eval tmux a", "env tmux a", "sh -c 'tmux a'", "sh <<<'tmux a'"} {
+	for _, last := range []string{"eval tmux a", "env tmux a", "nice -5 tmux a", "sh -c 'tmux a'", "sh <<<'tmux a'"} {
 		for depth, want := range map[int]string{maxDepth - 1: "a", maxDepth: "?"} {
 			if got := calls(strings.Repeat("env ", depth) + last); got != want {
 				t.Errorf("%s at depth %d: got %q, want %q", last, depth, got, want)
