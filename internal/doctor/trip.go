@@ -41,6 +41,7 @@ func trip(h *hub.Hub) (time.Duration, error) {
 		return 0, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
 	var complaint strings.Builder
 	agent := exec.CommandContext(ctx, self, "run", "--", "sh", "-c", echo, self, tripPatience.String())
 	agent.Stderr = &complaint
@@ -50,7 +51,6 @@ func trip(h *hub.Hub) (time.Duration, error) {
 		err = agent.Start()
 	}
 	if err != nil {
-		cancel()
 		return 0, err
 	}
 	address, _ := bufio.NewReader(out).ReadString('\n')
@@ -58,7 +58,11 @@ func trip(h *hub.Hub) (time.Duration, error) {
 	question := hub.Letter{To: []string{address}, Body: "ping from panetalk doctor", TTL: tripPatience, AskHere: true}
 	sent, err := h.Caller().Ask(ctx, question, tripPatience, func(hub.Sent, hub.Message) error { return nil })
 	took := time.Since(start)
-	cancel()
+	if err != nil {
+		cancel()
+	}
+	// An agent that has answered is still writing its receipts, and then ends by itself.
+	defer time.AfterFunc(tripPatience, cancel).Stop()
 	_ = agent.Wait()
 	if err != nil && len(sent.Deliveries) > 0 {
 		_, _ = h.Caller().Cancel(sent.Deliveries[0].ID)
