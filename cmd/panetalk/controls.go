@@ -5,14 +5,15 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/cli"
+	"panetalk/plugins/talk"
 )
 
 func controlCommands() []*cobra.Command {
 	var control hub.Control
 	command := func(use, short string) *cobra.Command {
 		command := hubCommand(use, short, cobra.ArbitraryArgs, func(c call) error {
-			if (c.Flags().Changed("count") && control.Count == 0) || (c.Flags().Changed("for") && control.For == 0) {
-				return cli.Usage("a count or a time of 0 allows nothing: give more, or end a grant with panetalk revoke")
+			if err := talk.CheckGrant(c.Flags(), control); err != nil {
+				return cli.Usage("%v", err)
 			}
 			control.Verb, control.Agents = c.Name(), c.args
 			done, err := c.hub.Caller().Steer(control)

@@ -2,6 +2,7 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -41,7 +42,11 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 	}
 	path, err := exec.LookPath(argv[0])
 	if err != nil {
-		return 0, &hub.Error{Kind: notFound, Code: "no-program", Message: fmt.Sprintf("%v: check the command after --", err)}
+		kind := notRunnable
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+			kind = notFound
+		}
+		return 0, &hub.Error{Kind: kind, Code: "no-program", Message: fmt.Sprintf("%v: check the command after --", err)}
 	}
 	var can []string
 	if options.Nudge {

@@ -2,6 +2,7 @@ package talk
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -138,7 +139,7 @@ func (s Session) control(person *hub.Caller, name, line string) Result {
 	if err == nil {
 		err = flags.Parse(words[1:])
 	}
-	if err != nil {
+	if err = cmp.Or(err, CheckGrant(flags, control)); err != nil {
 		return usage("%s: %v; see help", name, err)
 	}
 	control.Agents = flags.Args()
@@ -147,6 +148,14 @@ func (s Session) control(person *hub.Caller, name, line string) Result {
 		control.Agents = append([]string{s.Caller.Address()}, control.Agents...)
 	}
 	return said(person.Steer(control))
+}
+
+// CheckGrant refuses a --count or --for of 0, which the hub would read as not given, and so as one message.
+func CheckGrant(flags *pflag.FlagSet, control hub.Control) error {
+	if (flags.Changed("count") && control.Count == 0) || (flags.Changed("for") && control.For == 0) {
+		return errors.New("a count or a time of 0 allows nothing: give more, or end a grant with revoke")
+	}
+	return nil
 }
 
 // Complete offers the verbs and the live agents that fit what is typed after /talk.

@@ -18,3 +18,11 @@ func TestUnknownSaysNotToSendAgain(t *testing.T) {
 		t.Errorf("the model is told %+v", result)
 	}
 }
+
+func TestAGrantOfNothingIsRefused(t *testing.T) {
+	for _, line := range []string{"allow a b --count 0", "allow a b --for 0s"} {
+		if result := (Session{}).control(nil, "allow", line); !strings.Contains(result.Text, "allows nothing") {
+			t.Errorf("%s: %+v", line, result)
+		}
+	}
+}
