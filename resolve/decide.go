@@ -98,7 +98,7 @@ func (w *world) judge(o *order, excluded []description.Choice) {
 		o.agents, offline = append(o.agents, live...), offline+len(fits)-len(live)
 	}
 	slices.Sort(o.agents)
-	if o.agents = slices.Compact(o.agents); len(o.tables) > 1 && !o.Group && len(w.liveFirst(o.agents)) > 1 {
+	if o.agents = slices.Compact(o.agents); !o.Group && len(w.liveFirst(o.agents)) > 1 {
 		o.agents = w.liveFirst(o.agents)
 	}
 	if o.settle(); o.Group && !unclear {
