@@ -3,14 +3,13 @@
 // There are two layers. The mod, a script in the plugin folder that runs inside
 // Claude Code, can do the most; where mods are turned off, command hooks stand
 // in for it. Both run `panetalk hook claude`, which is [Hook].
-// While the mod's watcher lives, the command hooks leave mail and turns to it.
+// While the mod lives, the command hooks leave mail and turns to it.
 package claude
 
 import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"time"
 
 	"panetalk/hub"
@@ -106,9 +105,6 @@ func (e event) Unserved(err error) any {
 
 // attended is false under `claude -p` and the SDK, where nobody types and no session rests.
 func attended() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" }
-
-// modLock is shared by the watchers of one Claude Code's mod.
-func modLock() string { return "claude mod " + strconv.Itoa(os.Getppid()) }
 
 // reopen takes up the conversation, and attaches it if it is new, or the hub was out of order when it began.
 func (s *session) reopen(byMod bool) error {

@@ -25,8 +25,9 @@ func (s *session) fromHook() any {
 		return s.keepSubagentOut()
 	case s.Name == "SessionEnd":
 		s.dropClaim()
+		s.forgetMod()
 		return nil
-	case s.locks.Held(modLock()) || s.reopen(false) != nil:
+	case s.modLives() || s.reopen(false) != nil:
 		return nil
 	}
 	switch s.Name {
@@ -73,7 +74,10 @@ func (e event) failure() string { return cmp.Or(e.LastWords, e.Error) }
 
 // start joins the conversation, unless the mod has, and guards its shell either way.
 func (s *session) start() any {
-	if err := s.reopen(s.locks.Held(modLock())); err != nil {
+	if s.Source == "resume" {
+		s.forgetMod() // of a Claude Code that crashed
+	}
+	if err := s.reopen(s.modLives()); err != nil {
 		return map[string]string{"systemMessage": "panetalk: this agent gets no mail: " + err.Error()}
 	}
 	mark(s.Address())

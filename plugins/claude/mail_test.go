@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"panetalk/hub"
 	"panetalk/internal/rig/harness"
 	"panetalk/internal/rig/model"
+	"panetalk/place"
 )
 
 func TestMail(t *testing.T) {
@@ -17,6 +19,7 @@ func TestMail(t *testing.T) {
 		d.check("joining", joins)
 		d.check("waking a new conversation", wakes)
 		d.check("steering", steers)
+		d.check("a killed watcher", survivesItsWatcher)
 		d.check("advisory and info", waitTheirTurn)
 		d.check("interrupt", interrupts)
 		d.check("a long body", cutsLongBodies)
@@ -68,6 +71,31 @@ func steers(d *desk) {
 	if got := len(d.Model.Requests()) - calls; got != 2 {
 		d.t.Errorf("the turn took %d model calls, not 2", got)
 	}
+}
+
+// The command hooks must not step in, and hand over again what the mod has just added.
+func survivesItsWatcher(d *desk) {
+	if !d.mod {
+		return
+	}
+	kill := func() (killed bool) {
+		for _, process := range place.Below(d.PID) {
+			if slices.Contains(process.Args(), "watch") {
+				killed = syscall.Kill(process.PID, syscall.SIGKILL) == nil
+			}
+		}
+		return killed
+	}
+	gate := d.hold("with no watcher", model.Shell("true"))
+	id := d.send("Only once.")
+	d.Wait("a watcher to kill", kill)
+	gate.Release()
+	d.Wait("the step that brings the mail", func() bool {
+		kill()
+		return slices.ContainsFunc(d.Model.Requests(), func(r model.Request) bool { return r.Count(id) > 0 })
+	})
+	d.arrivedOnce(id)
+	d.arrivedOnce(d.send("A new watcher wakes it."))
 }
 
 func waitTheirTurn(d *desk) {

@@ -40,6 +40,7 @@ type letter struct {
 
 // fromMod answers the mod.
 func (s *session) fromMod() any {
+	s.noteMod()
 	if s.reopen(true) != nil {
 		return nil
 	}

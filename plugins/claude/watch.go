@@ -47,7 +47,7 @@ func (s *session) watch() {
 // wait is the background hook that wakes a resting agent where there is no mod.
 // Several events start one, since each wake ends it; all but the first leave.
 func (s *session) wait(problems io.Writer) (code int) {
-	if !attended() || s.Subagent != "" || s.locks.Held(modLock()) || !s.awaitSibling() || !s.locks.Hold("claude waiter "+s.Session) {
+	if !attended() || s.Subagent != "" || s.locks.Held(modLock()) || !s.awaitSibling() || s.modLives() || !s.locks.Hold("claude waiter "+s.Session) {
 		return 0
 	}
 	// Mail that was placed before a crash, and never read, gets one new wake.

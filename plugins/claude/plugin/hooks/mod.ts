@@ -10,6 +10,7 @@ const skill = "panetalk:talk";
 const atOnce = "talk-now"; // a skill waits for the turn's end, and its name cannot be taken
 const sendingTools = /^mcp__plugin_panetalk_panetalk__talk_(send|reply|ask)$/;
 const keptOfOutput = 30_000;
+const firstPause = 500; // before a watcher that has ended is started again
 
 /** What the mod knows of one conversation. /clear and /resume begin another. */
 class Conversation {
@@ -66,12 +67,12 @@ async function begin($: EngineInterface): Promise<void> {
 
 async function watch($: EngineInterface, mine: Conversation, ready: () => void): Promise<void> {
   let resumed = false;
-  for (let pause = 500; ; pause = Math.min(2 * pause, 60_000)) {
+  for (let pause = firstPause; ; pause = Math.min(2 * pause, 60_000)) {
     for await (const notice of lines($, "watch")) {
       ready();
       if (now !== mine) return;
       if (notice.ready && !resumed) void inOrder(async () => keep(await ask($, { do: "resume" })));
-      resumed = true;
+      [resumed, pause] = [true, firstPause];
       void inOrder(() => deliver($, notice.urgency));
     }
     ready();
