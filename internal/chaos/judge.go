@@ -63,7 +63,8 @@ func (m *message) judge(add func(kind, format string, args ...any)) {
 		add(neverWoke, "its reader was left at rest")
 	}
 	// All three plugins can look in the conversation, so a mark that says "repeat" is no excuse.
-	if m.stored > 1 || m.shown > 1 {
+	// But a file keeps the copy that a compaction has taken from the model, unread.
+	if m.stored > 1+m.summed || m.shown > 1 {
 		add(doubled, "it is stored %d times, and was %d times in one model call", m.stored, m.shown)
 	}
 	if m.asPrompt {

@@ -50,7 +50,10 @@ func (c trial) store(reader party, source harness.Source, texts ...string) {
 	c.stored(reader, entries)
 }
 
-var completed = model.Request{Outcome: model.Completed}
+var (
+	completed  = model.Request{Outcome: model.Completed}
+	compaction = model.Request{Outcome: model.Completed, Side: model.Compaction}
+)
 
 func (c trial) arrive(reader party, texts ...string) {
 	c.show(reader, completed, texts...)
@@ -65,6 +68,11 @@ func TestJudge(t *testing.T) {
 		{"once", "", func(c trial) { c.promise(); c.arrive(bob, c.text()) }},
 		{"in every later call", "", func(c trial) { c.show(bob, completed, c.text()); c.arrive(bob, c.text()) }},
 		{"in XML", "", func(c trial) { c.promise(); c.arrive(bob, strings.ReplaceAll(c.text(), ">", "&gt;")) }},
+		{"again after a compaction took it unread", "", func(c trial) {
+			c.show(bob, compaction, c.text())
+			c.arrive(bob, c.text())
+			c.store(bob, harness.Added, c.text())
+		}},
 		{"a typed prompt", "", func(c trial) { c.typed("Begin."); c.store(bob, harness.Prompt, "Begin.") }},
 
 		{"promised to the person", lost, trial.promise},
@@ -76,6 +84,15 @@ func TestJudge(t *testing.T) {
 		{"stored only out of the model's sight", lost, func(c trial) { c.promise(); c.store(bob, harness.Aside, c.text()) }},
 
 		{"stored twice", doubled, func(c trial) { c.arrive(bob, c.text()); c.store(bob, harness.Added, c.text()) }},
+		{"again after a compaction took it read", doubled, func(c trial) {
+			c.arrive(bob, c.text())
+			c.show(bob, compaction, c.text())
+			c.arrive(bob, c.text())
+		}},
+		{"again after a compaction that kept it", doubled, func(c trial) {
+			c.show(bob, compaction, c.text())
+			c.arrive(bob, c.text(), c.text())
+		}},
 		{"twice in one entry", doubled, func(c trial) { c.arrive(bob, c.text()+c.text()) }},
 		{"shown twice", doubled, func(c trial) { c.arrive(bob, c.text()); c.show(bob, completed, c.text(), c.text()) }},
 		{"again as a marked repeat", doubled, func(c trial) {

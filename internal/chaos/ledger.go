@@ -40,6 +40,7 @@ type message struct {
 	stored   int    // copies
 	shown    int    // the most copies in one request
 	read     bool   // it was in a completed call of the conversation
+	summed   int    // compactions that took it out of the conversation before it was read
 	unwoken  bool
 	asPrompt bool
 	story    []string
@@ -177,6 +178,9 @@ func (l *ledger) requested(reader party, request model.Request) {
 			l.tell(m, "%s's model was sent it %d times in a call: %s %s", reader.name, count, request.Outcome, request.Side)
 		}
 		m.shown = max(m.shown, count)
+		if !m.read && request.Outcome == model.Completed && request.Side == model.Compaction {
+			m.summed++
+		}
 		// A summary is not the message, so a compaction does not count.
 		m.read = m.read || (request.Outcome == model.Completed && request.Side == "")
 	}

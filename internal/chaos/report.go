@@ -51,7 +51,7 @@ func (r *run) report(out io.Writer, violations []violation) {
 
 func (r *run) reportMessages(out io.Writer) {
 	ways, priorities, readers := tally{}, tally{}, tally{}
-	var arrived, crossed, notices int
+	var arrived, crossed, notices, restored int
 	for _, m := range r.ledger.messages {
 		switch {
 		case m.stored == 0:
@@ -65,9 +65,13 @@ func (r *run) reportMessages(out io.Writer) {
 			if m.letter.crosses {
 				crossed++
 			}
+			if m.stored > 1 && m.summed > 0 {
+				restored++
+			}
 		}
 	}
 	fmt.Fprintf(out, "messages in the conversations: %d, of which %d crossed the link\n  %v\n  %v\n  %v\n", arrived, crossed, ways, priorities, readers)
+	fmt.Fprintf(out, "  %d were stored again, since a compaction had summed them up unread\n", restored)
 	fmt.Fprintf(out, "  beside them: %d notices from a hub\n", notices)
 	fmt.Fprintf(out, "  %d sends were tried; the person was refused %d\n", len(r.ledger.tried), len(r.ledger.refused))
 	for _, way := range []string{byPerson, byRelay, byReply} {
