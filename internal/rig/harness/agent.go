@@ -35,6 +35,9 @@ type Agent struct {
 	file   string // the conversation, as last found
 	turns  int
 	called int // how often it had called the model when it was last launched
+
+	parsed  string // the text of the conversation, as last read
+	entries Conversation
 }
 
 // Start starts a harness in a new window, and waits until it takes prompts.

@@ -3,10 +3,12 @@ package harness
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
+	"path/filepath"
+	"strconv"
 	"strings"
 
 	"panetalk/internal/rig/model"
+	"panetalk/place"
 )
 
 // claude names its script in a header, since a model name that it does not know would change its behaviour.
@@ -40,10 +42,13 @@ type claudeSession struct{ SessionID, Tmux, Status string }
 
 // session is what the live Claude Code in the agent's pane says about itself.
 func (claude) session(a *Agent) claudeSession {
-	for _, pid := range a.h.w.Processes() {
+	for _, file := range a.h.glob(a.h.home(".claude/sessions/*.json")) {
 		var s claudeSession
-		text := a.h.w.Read(a.h.home(fmt.Sprintf(".claude/sessions/%d.json", pid)))
-		if json.Unmarshal([]byte(text), &s) == nil && (pid == a.PID || strings.HasSuffix(s.Tmux, "."+a.Pane)) {
+		pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(file), ".json"))
+		if json.Unmarshal([]byte(a.h.w.Read(file)), &s) != nil || (pid != a.PID && !strings.HasSuffix(s.Tmux, "."+a.Pane)) {
+			continue
+		}
+		if process, err := place.Find(pid); err == nil && process.Life() == place.Alive { // a kill leaves the file
 			return s
 		}
 	}

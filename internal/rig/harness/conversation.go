@@ -1,9 +1,11 @@
 package harness
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -80,13 +82,26 @@ func conversationID(file string) string {
 }
 
 // Conversation reads the agent's current conversation file.
-func (a *Agent) Conversation() Conversation { return ReadConversation(a.Kind, a.File()) }
+// Tests poll it, so only the lines that are new since the last call are parsed.
+func (a *Agent) Conversation() Conversation {
+	data, _ := os.ReadFile(a.File())
+	text := string(data[:bytes.LastIndexByte(data, '\n')+1])
+	if !strings.HasPrefix(text, a.parsed) {
+		a.parsed, a.entries = "", nil
+	}
+	a.parsed, a.entries = text, append(a.entries, parse(a.Kind, text[len(a.parsed):])...)
+	return slices.Clone(a.entries)
+}
 
 // ReadConversation reads a conversation file. Like the harnesses, it skips a torn line.
-func ReadConversation(kind Kind, file string) (c Conversation) {
+func ReadConversation(kind Kind, file string) Conversation {
 	text, _ := os.ReadFile(file)
+	return parse(kind, string(text))
+}
+
+func parse(kind Kind, text string) (c Conversation) {
 	d := kind.driver()
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		if !json.Valid([]byte(line)) {
 			continue
 		}
