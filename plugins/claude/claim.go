@@ -30,7 +30,7 @@ func (s *session) claim(resting bool) {
 		return
 	}
 	if agent, _ := s.Typed(s.event.Prompt); agent == s.Caller { // a program's keys made it
-		_, _ = s.Conversation.Prompt(s.event.Prompt, false)
+		_, _ = s.Prompt(s.event.Prompt, false)
 		return
 	}
 	s.saveClaim(claim{Prompt: s.event.Prompt, Offset: s.transcript.Size(), Due: resting})
@@ -77,7 +77,7 @@ func (s *session) proveClaim() {
 		return proven || bytes.Contains(line, []byte(s.ToolCall)) // which is stored after the prompt
 	})
 	if proven {
-		_, _ = s.Conversation.Prompt(c.Prompt, true)
+		_, _ = s.Prompt(c.Prompt, true)
 	}
 	s.dropClaim()
 }

@@ -46,7 +46,7 @@ func (s *session) fromMod() any {
 	}
 	switch s.Do {
 	case "prompt":
-		human, _ := s.Conversation.Prompt(s.Text, s.ByHand)
+		human, _ := s.Prompt(s.Text, s.ByHand)
 		return map[string]bool{"human": human}
 	case "state":
 		s.set(s.State)
