@@ -39,6 +39,9 @@ func TestStorm(t *testing.T) {
 	}
 	p.Model.Answer(nil)
 	p.read(p.mail(hub.Steering, "the calm"), "the calm")
+	// The calm may have steered a turn that was under way, and info waits for a new one.
+	p.waitState(hub.Idle)
+	p.read(p.mail(hub.Steering, "a new turn"), "a new turn")
 	for _, id := range ids {
 		p.waitTrace(id, "read")
 	}
