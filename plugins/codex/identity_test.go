@@ -120,6 +120,15 @@ func anotherServerTakesOverTheWaking(a *agent) {
 	a.readOnce(a.mail(hub.Steering, "after the waker died"))
 }
 
+// resumeWithTheHubOutOfOrder mends the hub once a join has been tried. No prompt follows, so no hook tries again.
+func (a *agent) resumeWithTheHubOutOfOrder() {
+	inHub := "cd " + a.Hub + " && "
+	a.Sh(inHub + "rm agents.lock && mv agents away && touch agents").OK()
+	a.Resume()
+	a.Wait("a try to join", func() bool { return a.Sh(inHub+"test -e agents.lock").Code == 0 })
+	a.Sh(inHub + "rm agents && mv away agents").OK()
+}
+
 func TestTheAddressFollowsTheConversation(t *testing.T) {
 	a := newLab(t, nil).start("billing")
 	a.Turn("take a name", model.Shell("panetalk join --name ledger"))
@@ -136,7 +145,7 @@ func TestTheAddressFollowsTheConversation(t *testing.T) {
 	a.Kill()
 	a.hosts.KillCodexDaemon()
 	a.Wait("an empty roster", gone)
-	a.Resume()
+	a.resumeWithTheHubOutOfOrder()
 	a.readOnce(held)
 	a.readOnce(stored)
 

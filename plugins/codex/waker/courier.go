@@ -1,7 +1,9 @@
 package waker
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -82,7 +84,8 @@ func isInterrupt(m hub.Message) bool { return m.Priority == hub.Interrupt }
 func (f *follower) atRest(ctx context.Context, c *hub.Conversation, handed []hub.Message) (done bool) {
 	last := f.lastTurn(ctx)
 	// Turn ids rise with time. The status lags behind a turn that has just been accepted.
-	if (last.ID < f.handedTo || last.Status == "inProgress") && time.Since(f.handedAt) < startPatience {
+	if time.Since(f.handedAt) < startPatience &&
+		(last.ID < f.handedTo || last.Status == "inProgress" || (len(handed) > 0 && !hasEnded(f.transcript, f.handedTo))) {
 		return false
 	}
 	f.blocked = time.Time{}
@@ -108,6 +111,22 @@ func (f *follower) lastTurn(ctx context.Context) turn {
 		return turn{}
 	}
 	return turns.Data[0]
+}
+
+// hasEnded reports whether a turn's end is stored, and so all that it took in.
+// The app server can show a thread at rest while a turn is yet to store its mail.
+func hasEnded(transcript hook.Transcript, turnID string) bool {
+	found, _ := transcript.Search(max(0, transcript.Size()-codex.TurnTail), 0, func(line []byte) bool {
+		var entry struct {
+			Payload struct {
+				Type   string
+				TurnID string `json:"turn_id"`
+			}
+		}
+		return bytes.Contains(line, []byte(turnID)) && json.Unmarshal(line, &entry) == nil && entry.Payload.TurnID == turnID &&
+			(entry.Payload.Type == "task_complete" || entry.Payload.Type == "turn_aborted")
+	})
+	return found
 }
 
 // recoverLost puts back what Codex dropped, as it does on Esc.

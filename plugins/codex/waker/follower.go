@@ -2,6 +2,7 @@ package waker
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -108,8 +109,19 @@ func (f *follower) join(ctx context.Context, anywhere bool) {
 	looking, cancel := context.WithTimeout(ctx, titlePatience)
 	defer cancel()
 	if ui := f.thread.FindUI(looking); (ui != 0 || anywhere) && ctx.Err() == nil && f.reopen() == nil {
-		_, _ = f.thread.Join(f.hub, ui, true) // a hook tries again, and can tell the person
+		// The hub may be out of order for a moment, as on a full disk. A hook tells the person of a refusal.
+		for isPassing(f.thread.Join(f.hub, ui, true)) && pause(ctx, retry) && f.reopen() == nil {
+			ui, _ = f.thread.Look(ctx)
+			if ui == 0 && !anywhere {
+				return
+			}
+		}
 	}
+}
+
+func isPassing(_ *hub.Conversation, err error) bool {
+	var problem *hub.Error
+	return errors.As(err, &problem) && problem.Kind == hub.Broken
 }
 
 // serve returns when the conversation is no longer live.
