@@ -3,7 +3,7 @@ package link_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,7 +96,8 @@ func (s *storm) verify() {
 	dwindle(t, "messages to arrive", func() int { return s.sent*len(s.all) - s.arrived() })
 	dwindle(t, "messages to be confirmed", func() (left int) {
 		for _, m := range s.all {
-			open, err := os.ReadDir(m.Hub + "/open")
+			// Not the index in open/, where a kill can leave a name for an hour.
+			open, err := filepath.Glob(m.Hub + "/mail/*/queue/*")
 			check(t, err)
 			left += len(open)
 		}

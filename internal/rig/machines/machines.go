@@ -5,6 +5,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"panetalk/internal/rig"
 )
@@ -96,16 +97,26 @@ func (s Status) Peer(name string) Peer {
 	return Peer{}
 }
 
+// wait is [rig.Wait] at a pace that slows, since each look starts a process and a silence is noticed only after seconds.
+func (m *Machine) wait(what string, done func() bool) {
+	m.t.Helper()
+	began := time.Now()
+	rig.Wait(m.t, what, func() bool {
+		time.Sleep(min(time.Since(began)/10, 400*time.Millisecond))
+		return done()
+	})
+}
+
 // Await waits until this machine gives another one a state.
 func (m *Machine) Await(name, state string) {
 	m.t.Helper()
-	rig.Wait(m.t, m.Name+" to see "+name+" "+state, func() bool { return m.Status().Peer(name).State == state })
+	m.wait(m.Name+" to see "+name+" "+state, func() bool { return m.Status().Peer(name).State == state })
 }
 
 // AwaitAgent waits until the roster, offline agents included, has an agent of a name on a machine in a state.
 func (m *Machine) AwaitAgent(name, machine, state string) {
 	m.t.Helper()
-	rig.Wait(m.t, m.Name+" to list "+name+" on "+machine+" as "+state, func() bool {
+	m.wait(m.Name+" to list "+name+" on "+machine+" as "+state, func() bool {
 		var roster []struct{ Name, Machine, State string }
 		m.Run("panetalk", "roster", "--all", "--json").OK().JSON(&roster)
 		for _, agent := range roster {
