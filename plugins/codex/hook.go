@@ -79,24 +79,6 @@ func join(h *hub.Hub, thread Thread) (*hub.Conversation, error) {
 	return thread.Join(h, ui, hook.OpenLocks(h).Held(thread.Engine.WakersLock()))
 }
 
-// start has nothing to do but to join, except after a compaction. That sums up mail
-// which no model call has had yet, and a summary is not the message.
-func (s step) start() any {
-	if s.Source != "compact" {
-		return nil
-	}
-	s.transcript().Confirm(s.Conversation, 0)
-	unread, _ := s.Unread()
-	if len(unread) == 0 {
-		return nil
-	}
-	limit := Limit
-	if len(hook.Text(unread, Limit)) > Limit {
-		limit /= len(unread)
-	}
-	return hook.Context(s.Name, hook.Text(unread, limit))
-}
-
 func (s step) prompt() any {
 	if line, isCommand := command(s.event.Prompt); isCommand {
 		return s.talk(line)

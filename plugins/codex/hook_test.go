@@ -66,6 +66,23 @@ func TestHooksAloneHandLostMailOverAgain(t *testing.T) {
 	}
 }
 
+func TestAfterACompactionOnlyUnreadMailIsGivenAgain(t *testing.T) {
+	s := newStage(t, rig.StandIn{Window: "billing"})
+	s.fire("UserPromptSubmit", args{"prompt": "go"})
+	store := func(text string) (id, entry string) {
+		id = s.send(text)
+		return id, `{"type": "response_item", "payload": ` + strings.TrimSpace(s.fire("PostToolUse", nil)) + "}\n"
+	}
+	const call, compacted = `{"type": "token_usage_record"}` + "\n", `{"type": "compacted"}` + "\n"
+	read, first := store("a call had this, and its hook did not run")
+	unread, second := store("only compactions had this")
+	s.Write("rollout.jsonl", first+call+second+call+compacted+call+compacted)
+	again := s.fire("SessionStart", args{"source": "compact"})
+	if strings.Contains(again, read) || !strings.Contains(again, unread) || s.trace(read).State != "read" || s.trace(unread).State != "placed" {
+		t.Errorf("want %s again, and %s read: %s", unread, read, again)
+	}
+}
+
 func TestMailIsNotRepeatedForEverWhereThereIsNoTranscript(t *testing.T) {
 	s := newStage(t, rig.StandIn{Window: "billing"})
 	s.fire("UserPromptSubmit", args{"prompt": "go", "transcript_path": nil})

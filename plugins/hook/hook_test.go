@@ -26,7 +26,7 @@ func TestOnlyAHeaderCountsAsTheMessage(t *testing.T) {
 	} {
 		var line bytes.Buffer
 		Print(&line, map[string]string{"content": text})
-		if got := hasHeader(line.Bytes(), id); got != want {
+		if got := HasHeader(line.Bytes(), id); got != want {
 			t.Errorf("%q: %v", text, got)
 		}
 	}

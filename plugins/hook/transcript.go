@@ -38,7 +38,7 @@ func (t Transcript) Confirm(c *hub.Conversation, wait time.Duration) []hub.Messa
 	}
 	found := func(line []byte) bool {
 		missing = slices.DeleteFunc(missing, func(m hub.Message) bool {
-			if !hasHeader(line, m.ID) || (t.Counts != nil && !t.Counts(line)) {
+			if !HasHeader(line, m.ID) || (t.Counts != nil && !t.Counts(line)) {
 				return false
 			}
 			_ = c.Placed(m.ID) // on failure the next look finds it again
@@ -95,9 +95,9 @@ func (t Transcript) scan(offset *int64, done func(line []byte) bool) (bool, erro
 	}
 }
 
-// hasHeader reports whether a line of JSON holds a message's header. Its bare
+// HasHeader reports whether a line of JSON holds a message's header. Its bare
 // id is not enough, and nor is a header that another message's body quotes.
-func hasHeader(line []byte, id string) bool {
+func HasHeader(line []byte, id string) bool {
 	part := []byte(" · id " + id)
 	for at := 0; ; at += len(part) {
 		next := bytes.Index(line[at:], part)
