@@ -50,7 +50,6 @@ func TestAPanesProcessesSayWhatItIs(t *testing.T) {
 		{"less", Agent{}, "panetalk ask a b", ""},
 		{"sh then cd /; claude -c", Agent{}, "ok", "the claude agent"},
 		{"sh then claude; bash", Agent{}, "ok", ""},
-		{"less then claude", Agent{}, "ok", ""},
 		{"panetalk-watch", Agent{}, "a", "whose keys are a person's"},
 	} {
 		process, then, _ := strings.Cut(c.process, " then ")
@@ -75,5 +74,11 @@ func TestTheChooserIsNoDashboard(t *testing.T) {
 		if got := testPolicy(&fakeHub{}).occupant(runningPane(t, "panetalk-watch", script)); got.dashboard != want {
 			t.Errorf("panetalk-watch %s: got %+v", script, got)
 		}
+	}
+}
+
+func TestKeysThatAProgramTakesDoNotWaitForTheAgentAfterIt(t *testing.T) {
+	if got := testPolicy(&fakeHub{}).occupant(runningPane(t, "sh", "-c", "cat occupant.go -; exit; claude")); got != (occupant{reader: true}) {
+		t.Errorf("got %+v", got)
 	}
 }

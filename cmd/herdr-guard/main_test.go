@@ -142,6 +142,7 @@ func TestOnlyTheCallersServerIsGuarded(t *testing.T) {
 		"HERDR_PANE_ID=w1:p2 herdr"+words,
 		"HERDR_SOCKET_PATH=link.sock herdr"+words,
 		"HERDR_SOCKET_PATH="+lab.Socket+" herdr --session default"+words,
+		"HERDR_SOCKET_PATH="+lab.Socket+" herdr --session default pane run w1:p3 herdr"+words,
 		"HERDR_SOCKET_PATH="+strings.TrimSuffix(s.own.Socket, ".sock")+" herdr terminal attach ann",
 		unset+"HERDR_SESSION=lab HERDR_CLIENT_SOCKET_PATH="+strings.TrimSuffix(s.own.Socket, ".sock")+"-client.sock herdr terminal attach ann",
 		"HERDR_BIN_PATH="+s.Shims+"/herdr; export HERDR_BIN_PATH; $HERDR_BIN_PATH"+words,
@@ -218,6 +219,8 @@ func TestAStreamEndsAtItsFirstWords(t *testing.T) {
 		t.Fatal(err)
 	}
 	rig.Wait(t, "herdr to start with no input", func() bool { return len(s.herdr.Calls()) > 0 })
+	// The stream stays with its pane when the name is gone.
+	s.own.Handle("session.snapshot", func(herdrfake.Request) (any, error) { return nil, herdrfake.Error("agent_not_found") })
 	var sent string
 	for _, keys := range []string{"y", "\r", "n"} {
 		sent += input(keys)

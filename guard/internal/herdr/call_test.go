@@ -40,11 +40,13 @@ var callsThatType = map[string]Call{
 	"pane send-text p -- --session a --remote --handoff": {Keys: "-- --session a --remote --handoff", kind: byPane, target: "p"},
 	"pane --handoff send-text p y":                       {Keys: "y --handoff", kind: byPane, target: "p"},
 	"--remote far --handoff pane send-text p see -V":     {Keys: "see -V", kind: byPane, target: "p"},
-	"":                   {Keys: unseen, kind: anyPane, screen: true},
-	"client":             {Keys: unseen, kind: anyPane, screen: true},
-	"session attach lab": {Keys: unseen, session: "lab", kind: anyPane, screen: true},
-	"? run p x":          {Keys: unseen, kind: anyPane, screen: true},
-	"pane ? p x":         {Keys: unseen, kind: anyPane, screen: true},
+	"--remote far pane send-text p see --version":        {Keys: "see --version", kind: byPane, target: "p"},
+	"agent start x --kind pi --pane a --odd":             {Keys: "pi" + enter, kind: byIdleShell, target: "a"},
+	"":                                                   {Keys: unseen, kind: anyPane, screen: true},
+	"client":                                             {Keys: unseen, kind: anyPane, screen: true},
+	"session attach lab":                                 {Keys: unseen, session: "lab", kind: anyPane, screen: true},
+	"? run p x":                                          {Keys: unseen, kind: anyPane, screen: true},
+	"pane ? p x":                                         {Keys: unseen, kind: anyPane, screen: true},
 }
 
 var callsThatCannot = []string{
@@ -53,7 +55,7 @@ var callsThatCannot = []string{
 	"pane run", "pane run p", "pane send-keys p", "agent prompt ann", "agent start x --kind pi", "terminal session control",
 	"pane run --help p x", "agent prompt -h x", "terminal attach t help", "session attach --help", "session attach a b",
 	"pane run p x --session", "--session ../x pane run p x", "--session= pane run p x", "-- pane run p x",
-	"--remote far", "--remote=far pane run p x", "--remote-keybindings local pane run p x", "pane sen p x",
+	"--remote far", "--remote=far pane run p x", "--remote-keybindings local pane run p x", "pane sen p x", "pane run p x --remote",
 }
 
 func TestParse(t *testing.T) {
@@ -72,16 +74,17 @@ func TestParse(t *testing.T) {
 // What herdr 0.8.2 sends to a plain terminal.
 func TestKey(t *testing.T) {
 	for want, spellings := range map[typing.Keys][]string{
-		"a":    {"a", " a ", "super+a", "HYPER + a", "ctrl+š"},
-		"A":    {"A", "shift+a", "a+Shift"},
-		"1":    {"1", "ctrl+1"},
-		".":    {".", "Period", "ctrl+period"},
-		"+":    {"+", "plus"},
-		" ":    {"space", "shift+space"},
-		"é":    {"é"},
-		enter:  {"enter", "Return", "ctrl+m", "control+J", "alt+enter", "shift+enter"},
-		silent: {"esc", "tab", "shift+tab", "bs", "up", "f12", "C-c", "ctrl+c", "ctrl+space", "ctrl+slash", "alt+b", "\x01", "ctrl", "a+b", "word", ""},
-		unseen: {"shift+" + string(unseen)},
+		"a":      {"a", " a ", "super+a", "HYPER + a", "ctrl+š"},
+		"A":      {"A", "shift+a", "a+Shift"},
+		"1":      {"1", "ctrl+1"},
+		".":      {".", "Period", "ctrl+period"},
+		"+":      {"+", "plus"},
+		" ":      {"space", "shift+space"},
+		"é":      {"é"},
+		"\ufffd": {"ctrl+é"},
+		enter:    {"enter", "Return", "ctrl+m", "control+J", "alt+enter", "shift+enter"},
+		silent:   {"esc", "tab", "shift+tab", "bs", "up", "f12", "C-c", "ctrl+c", "ctrl+space", "ctrl+slash", "alt+b", "\x01", "ctrl", "a+b", "word", ""},
+		unseen:   {"shift+" + string(unseen)},
 	} {
 		for _, spelling := range spellings {
 			if got := key(spelling); got != want {

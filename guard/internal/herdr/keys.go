@@ -90,7 +90,7 @@ func withControl(char rune) rune {
 		return char & controlBits
 	case strings.ContainsRune(` @2[3\4]5^6_/7-`, char):
 		return 0
-	case char >= utf8.RuneSelf && byte(char) >= utf8.RuneSelf:
+	case byte(char) >= utf8.RuneSelf:
 		return utf8.RuneError // part of a character, which later keys can complete
 	default:
 		return rune(byte(char))

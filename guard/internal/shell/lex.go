@@ -53,9 +53,10 @@ func (l *lexer) list(closer byte) {
 			l.rest = l.rest[2:]
 			end(false)
 		case strings.IndexByte(";&|\n()", c) >= 0:
-			if c == '(' {
+			switch c {
+			case '(':
 				open++
-			} else if c == ')' && open > 0 {
+			case ')':
 				open--
 			}
 			l.rest = l.rest[1:]

@@ -185,7 +185,7 @@ func (f *finder) shell(args []string, input string, depth int) {
 // are spelt out after it: `cargo install herdr` and `cp tmux "$DIR"` run neither.
 func (f *finder) wrapped(args []string, input string, depth int) {
 	known, rest := isWrapper(filepath.Base(args[0])), operands(args)
-	if known && len(rest) > 0 && len(rest) == len(args)-1 { // with no flags, whose values could pass for it, the program is the next word
+	if known && len(rest) == len(args)-1 { // with no flags, whose values could pass for it, the program is the next word
 		f.command(rest, input, depth+1)
 		return
 	}
@@ -197,7 +197,7 @@ func (f *finder) wrapped(args []string, input string, depth int) {
 			return
 		}
 	}
-	if known && len(rest) > 0 {
+	if known {
 		f.command(rest, input, depth+1)
 	}
 }

@@ -66,6 +66,13 @@ var scripts = map[string]string{
 	`X=a; for X; do tmux $X; done; sh -c; =b tmux`:                                                  "?",
 	": `a (`; tmux b; (\x00":                                                                        "b",
 	`echo tmux a | sh -; nice -5 eval tmux b`:                                                       "a / b",
+	`node -e '"use strict"; execSync("tmux a"); which("tmux")'`:                                     "a",
+	`nice -5 eval 'tmux a'; env; env -i; tmux b &`:                                                  "a / b",
+	`tmux "$( (a; b) )" c`:                                                                          "?|c",
+	`cat f <<<'tmux a' | sh; rev <<<'tmux b' | sh`:                                                  "",
+	`direnv exec . sh -c 'tmux a'; direnv exec . xargs tmux b`:                                      "a / b|?",
+	`xargs -I % tmux a%; xargs -i tmux b{}`:                                                         "a? / b?",
+	`sh -c 'tmux $0' a`:                                                                             "a",
 	`tmux 'never closed`:                                                                            "never closed",
 }
 
@@ -89,6 +96,7 @@ func TestOpenings(t *testing.T) {
 		`cd a && claude --model opus 'do x'`:          "opus|do x",
 		`panetalk run -- pi --prompt=go @brief.md`:    "go|--prompt=go|?",
 		`direnv exec . codex "see $(cat brief)"`:      "?",
+		`pi a=b --model= -x=y --yolo`:                 "a=b",
 		`cat brief | claude -p; pi <brief`:            "?|?",
 	} {
 		var got []string
@@ -151,10 +159,18 @@ func TestPastALimitAnythingMayBeRun(t *testing.T) {
 	if got := calls(strings.Repeat("$(a) ", 2*maxDepth) + `; : "$(tmux a)"`); got != "a" {
 		t.Errorf("substitutions side by side were taken for nested ones: got %q", got)
 	}
+	if got := calls(strings.Repeat(": ${a}; ", 2*maxDepth) + `: ${X:-$(tmux a)}`); got != "a" {
+		t.Errorf("variables side by side were taken for nested ones: got %q", got)
+	}
+	if got := calls("#" + strings.Repeat("-", 8<<20)); got != "?" {
+		t.Errorf("a huge script was read as %q", got)
+	}
 	if got := calls("for X in " + strings.Repeat("a ", 1000) + "; do tmux $X; done #" + strings.Repeat("-", 1000)); got != "?" {
 		t.Errorf("a long loop was read as %.40q", got)
 	}
-	for _, last := range []string{"eval tmux a", "env tmux a", "nice -5 tmux a", "sh -c 'tmux a'", "sh <<<'tmux a'"} {
+	for _, last := range []string{
+		"eval tmux a", "env tmux a", "nice -5 tmux a", "sh -c 'tmux a'", "sh <<<'tmux a'", `node -e 'exec("tmux a")'`, `node -e 'spawn("tmux", ["a"])'`,
+	} {
 		for depth, want := range map[int]string{maxDepth - 1: "a", maxDepth: "?"} {
 			if got := calls(strings.Repeat("env ", depth) + last); got != want {
 				t.Errorf("%s at depth %d: got %q, want %q", last, depth, got, want)

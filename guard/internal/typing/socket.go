@@ -7,7 +7,7 @@ func SameSocket(a, b string) bool {
 	if a == b {
 		return a != ""
 	}
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	infoA, _ := os.Stat(a)
+	infoB, _ := os.Stat(b)
+	return os.SameFile(infoA, infoB) // false if either is missing
 }

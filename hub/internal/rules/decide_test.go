@@ -50,6 +50,7 @@ to = "worker"`)
 		"an answer":              {Case{From: other, To: worker, Attests: true, Answer: true, Hops: 8}, verdict{max: Steering}},
 		"one hop too many":       {Case{From: other, To: worker, Hops: 9}, verdict{code: CodeHops}},
 		"the most generous":      {Case{From: boss, To: worker, Attests: true, Hops: 99}, verdict{max: Interrupt, free: true, line: 6}},
+		"in any project":         {Case{From: agent("boss", "shed"), To: agent("worker", "shop"), Attests: true}, verdict{max: Interrupt, free: true, line: 6}},
 		"an allow runs one way":  {Case{From: worker, To: boss, Attests: true}, verdict{code: CodeUnasked, max: Steering}},
 		"a low allow":            {Case{From: boss, To: other, Attests: true}, verdict{max: Advisory, free: true, line: 2}},
 		"which takes nothing":    {Case{From: boss, To: other, Attests: true, Asked: true}, verdict{max: Steering, free: true, line: 2}},

@@ -245,6 +245,8 @@ func (s *search) pane(at spot, name string) spot {
 		}
 	case !namesPane(name):
 		return spot{}
+	case (isOffset || strings.HasSuffix(name, "-of}")) && w != s.from.window:
+		s.unsure = true // older versions start from the current pane, in whatever window
 	case isOffset:
 		if w.active != nil && !w.shuffled {
 			at.pane = around(w.panes, slices.Index(w.panes, w.active)+step)
@@ -259,9 +261,7 @@ func (s *search) pane(at spot, name string) spot {
 		at.pane = w.last
 	case name == "!" && len(w.panes) == 1:
 		return spot{}
-	case strings.HasSuffix(name, "-of}"): // older versions start from the current pane, in whatever window
-		s.unsure = s.unsure || w != s.from.window
-	case name != "!" && !w.reshaped:
+	case name != "!" && !strings.HasSuffix(name, "-of}") && !w.reshaped:
 		if at.pane = s.panes[s.server.PaneID(w.id+"."+name)]; at.pane == nil {
 			return spot{}
 		}

@@ -137,7 +137,11 @@ func (l *Layout) respawn(step Step, at spot) {
 			p.Starts = append(slices.Clip(p.Starts), step.Starts...)
 		}
 	}
-	l.lost = l.lost || step.Name == "respawn-window" && len(at.window.panes) > 1
+	if step.Name == "respawn-window" {
+		if l.lost = len(at.window.panes) > 1; at.window != at.session.current {
+			at.session.forgetFront() // it comes to the front, unless the command fails
+		}
+	}
 }
 
 func (l *Layout) kill(c syntax.Command, at spot) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"panetalk/guard/internal/typing"
 	"panetalk/internal/rig"
 )
 
@@ -65,6 +66,7 @@ var scripts = []string{
 	"set @a \\\n  joined", "set @a 'a\\\nb'", "set @a a\\\\\nset @b x", "# comment \\\nset @b hidden\nset @a seen",
 	"set @a \"a\n   b\n  # gone\n  #{kept}\"", `W=new set @a $W`, "%hidden H=x\nset @a $H", `set @a X=y`,
 	"%if '1'\nset @a yes\n%endif", `%if #{==:a b,a b} set @a yes %endif`, `set @b x;set @a y`, `set @a "a\000b"`,
+	`set @a \a\101`, "set @a \"a\n#,b\"",
 }
 
 func TestTheLexerReadsAsTmuxDoes(t *testing.T) {
@@ -103,4 +105,20 @@ func FuzzSpelling(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTwoCsNeedATerminal(t *testing.T) {
+	for line, want := range map[string]bool{"-C attach": false, "-CC": true, "-C -uC ls": true, "-CLC": false, "-C run -C x": false} {
+		if got := ReadLine(strings.Fields(line)).Echoless; got != want {
+			t.Errorf("tmux %s: got %v", line, got)
+		}
+	}
+}
+
+func TestBracesAreReadUpToALimit(t *testing.T) {
+	for depth, fails := range map[int]bool{typing.MaxDepth: false, typing.MaxDepth + 1: true} {
+		if _, err := Parse(strings.Repeat("if 1 { ", depth), variables{}); (err != nil) != fails {
+			t.Errorf("at depth %d: got %v", depth, err)
+		}
+	}
 }

@@ -41,9 +41,9 @@ func runs(fd int, program string) bool {
 	if err != nil {
 		return false
 	}
-	running, errRunning := os.Stat("/proc/" + strconv.Itoa(int(peer.Pid)) + "/exe")
-	named, errNamed := os.Stat(program)
-	return errRunning == nil && errNamed == nil && os.SameFile(running, named)
+	running, _ := os.Stat("/proc/" + strconv.Itoa(int(peer.Pid)) + "/exe")
+	named, _ := os.Stat(program)
+	return os.SameFile(running, named) // false if either is missing
 }
 
 // terminal is the name of standard input, if that is a pseudo-terminal.
