@@ -138,6 +138,7 @@ func TestOnlyTheCallersServerIsGuarded(t *testing.T) {
 	)
 	s.refuses(
 		unset+"herdr"+words,
+		unset+"herdr terminal attach ann",
 		"HERDR_SESSION=lab herdr"+words,
 		"HERDR_PANE_ID=w1:p2 herdr"+words,
 		"HERDR_SOCKET_PATH=link.sock herdr"+words,

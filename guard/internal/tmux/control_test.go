@@ -32,7 +32,7 @@ func TestAControlClientsOutputIsPartedBetweenTheCallerAndTheGuard(t *testing.T) 
 	first, queued, later := block(1, "", "error"), block(2, "mine\n%end 1 9\n", "end")+block(3, "", "end"), block(8, "MARK\n", "end")
 	const note, tail = "%window-add @1\n", "%exit"
 	for _, c := range []struct{ answer, text, failure string }{
-		{block(5, "a\n%begin 1 1\n", "end") + block(6, "b\n", "end"), "a\n%begin 1 1\nb\n", "<nil>"},
+		{block(5, "%end 1 1\na\n", "end") + block(6, "b\n", "end"), "%end 1 1\na\nb\n", "<nil>"},
 		{block(5, "a\n", "end") + block(6, "no such pane\n", "error"), "a\n", "no such pane"},
 	} {
 		var seen strings.Builder

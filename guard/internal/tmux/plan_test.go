@@ -85,7 +85,7 @@ func (cannedWorld) server(flags []string) *server {
 }
 
 func cannedAnswer(s *server, socket string, command []string) (string, error) {
-	panes := []string{"%0 0 front 1 1 0 -", "%1 1 back 0 1 0 -", "%2 2 duo 0 1 1 -", "%3 2 duo 0 0 1 -", "%4 3 scroll 0 1 0 copy-mode"}
+	panes := []string{"%0 0 front 1 1 0 -", "%1 1 back 0 1 0 -", "%2 2 duo 0 1 1 -", "%3 2 duo 0 0 1 - @2.right", "%4 3 scroll 0 1 0 copy-mode"}
 	rows := func(panes ...string) (text string) {
 		for _, pane := range panes {
 			f := strings.Fields(pane)

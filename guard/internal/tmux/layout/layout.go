@@ -9,6 +9,7 @@
 package layout
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -51,6 +52,7 @@ type Layout struct {
 	cursor *spot    // where an earlier command left the current target
 	adrift bool     // the current target may be any pane
 	lost   bool     // only pane ids still mean what they did
+	moved  bool     // a pane may have changed its window
 
 	synchronized map[string]string // the option's new values, by pane id, window id or ""
 }
@@ -195,6 +197,9 @@ func (l *Layout) Panes(target string, copies bool) (panes []typing.Pane, known b
 				reached = append(reached, at.window.panes...)
 			}
 		}
+	}
+	if copies && l.lost && l.moved && slices.ContainsFunc(slices.Collect(maps.Values(l.panes)), l.copies) {
+		return nil, false
 	}
 	for _, p := range reached {
 		if copies && l.copies(p) {

@@ -39,6 +39,8 @@ var scenes = map[string]string{
 	"alone":      "kill-session -t side",
 	"marked":     "selectp -m -t %3",
 	"synced":     "setw -t @2 synchronize-panes on",
+	"all-synced": "set -gw synchronize-panes on",
+	"doubled":    "linkw -d -s lab:0 -t lab:5",
 	"renumbered": "set -t lab renumber-windows on",
 	"based":      "set -g base-index 1 ; set -gw pane-base-index 1",
 	"grouped":    "new -d -s twin -t side",
@@ -53,7 +55,7 @@ func (cannedServer) PaneID(target string) string {
 }
 
 func (scene cannedServer) Synchronized(scope, id string) string {
-	if scene == "synced" && id == "@2" {
+	if scene == "synced" && id == "@2" || scene == "all-synced" && scope == "-gw" {
 		return "on"
 	}
 	return map[string]string{"-gw": "off"}[scope]
@@ -66,6 +68,8 @@ func cannedLayout(scene string) *Layout {
 	switch scene {
 	case "alone":
 		panes = panes[:8]
+	case "doubled":
+		panes = slices.Insert(slices.Clone(panes), 8, "$0 lab @0 5 alpha %0 active")
 	case "grouped":
 		panes = slices.Concat(panes, []string{"$2 twin @4 0 alpha %8 current active", "$2 twin @5 1 omega %9 active"})
 	}
@@ -75,7 +79,8 @@ func cannedLayout(scene string) *Layout {
 		row := Row{
 			SessionID: f[0], WindowID: f[2], CurrentWindow: is("current"), LastWindow: is("last-window"),
 			Active: is("active"), Last: is("last"), Top: count(is("below")),
-			Marked: scene == "marked" && is("%3"), Synchronized: scene == "synced" && is("gamma"), Renumbers: scene == "renumbered" && is("lab"),
+			Marked: scene == "marked" && is("%3"), Synchronized: scene == "synced" && is("gamma") || scene == "all-synced",
+			Renumbers: scene == "renumbered" && is("lab"),
 			BaseIndex: count(scene == "based"), PaneBaseIndex: count(scene == "based"),
 		}
 		if row.Session, row.Window, row.WindowName, row.Pane.Pane = f[1], f[3], f[4], f[5]; scene == "grouped" && !is("lab") {

@@ -55,6 +55,8 @@ func (l *Layout) Apply(step Step) bool {
 		return l.moveWindow(c)
 	case "attach-session", "switch-client":
 		return l.attach(c)
+	case "swap-pane", "join-pane", "move-pane":
+		l.moved = true
 	}
 	at, ok := l.one(c.Flags['t'], c.Needs)
 	if l.lost && step.Role == syntax.Spawns { // a pane's id may yet lead to it
