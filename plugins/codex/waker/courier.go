@@ -21,6 +21,8 @@ const (
 	mostTries = 3
 	// startPatience is how long a turn that was accepted may take to show.
 	startPatience = 30 * time.Second
+	// endPatience is how long a turn's end may take to be stored, once the thread is at rest.
+	endPatience = 10 * time.Second
 )
 
 // A courier is what a follower remembers between steps.
@@ -30,6 +32,7 @@ type courier struct {
 	resumed  bool   // the conversation has not been at rest since it was taken up
 	handedTo string // the turn that last took mail
 	handedAt time.Time
+	ended    string         // the last interrupted turn that has been waited for
 	tries    map[string]int // by id, of mail that was lost
 	reminded []string       // unread mail for which it has been woken again
 	blocked  time.Time      // since when an interrupt has waited behind a tool that is no command
@@ -82,10 +85,10 @@ func isInterrupt(m hub.Message) bool { return m.Priority == hub.Interrupt }
 
 // atRest settles what the last turn left, wakes the thread if there is cause, and reports whether all is done.
 func (f *follower) atRest(ctx context.Context, c *hub.Conversation, handed []hub.Message) (done bool) {
-	last := f.lastTurn(ctx)
+	last := f.endedTurn(func() turn { return f.lastTurn(ctx) })
 	// Turn ids rise with time. The status lags behind a turn that has just been accepted.
 	if time.Since(f.handedAt) < startPatience &&
-		(last.ID < f.handedTo || last.Status == "inProgress" || (len(handed) > 0 && !hasEnded(f.transcript, f.handedTo))) {
+		(last.ID < f.handedTo || last.Status == "inProgress" || (len(handed) > 0 && !hasEnded(f.transcript, f.handedTo, 0))) {
 		return false
 	}
 	f.blocked = time.Time{}
@@ -113,10 +116,23 @@ func (f *follower) lastTurn(ctx context.Context) turn {
 	return turns.Data[0]
 }
 
+// endedTurn returns the last turn of a thread at rest. Until a turn's end is stored, the
+// app server calls it interrupted, however it went. One that a kill cut short has no end.
+func (f *follower) endedTurn(read func() turn) turn {
+	last := read()
+	if last.Status != "interrupted" || last.ID == f.ended {
+		return last
+	}
+	if f.ended = last.ID; !f.resumed {
+		hasEnded(f.transcript, last.ID, endPatience)
+	}
+	return read()
+}
+
 // hasEnded reports whether a turn's end is stored, and so all that it took in.
 // The app server can show a thread at rest while a turn is yet to store its mail.
-func hasEnded(transcript hook.Transcript, turnID string) bool {
-	found, _ := transcript.Search(max(0, transcript.Size()-codex.TurnTail), 0, func(line []byte) bool {
+func hasEnded(transcript hook.Transcript, turnID string, wait time.Duration) bool {
+	found, _ := transcript.Search(max(0, transcript.Size()-codex.TurnTail), wait, func(line []byte) bool {
 		var entry struct {
 			Payload struct {
 				Type   string

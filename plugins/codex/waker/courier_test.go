@@ -19,8 +19,24 @@ func TestATurnHasEndedOnlyOnceItsEndIsStored(t *testing.T) {
 		t.Fatal(err)
 	}
 	for id, want := range map[string]bool{"done": true, "stopped": true, "begun": false, "unseen": false} {
-		if got := hasEnded(transcript, id); got != want {
+		if got := hasEnded(transcript, id, 0); got != want {
 			t.Errorf("%s has ended: %v", id, got)
 		}
+	}
+}
+
+func TestAFailedTurnIsNotTakenForAnInterruptedOne(t *testing.T) {
+	f := follower{transcript: hook.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
+	last := f.endedTurn(func() turn {
+		if f.transcript.Size() > 0 {
+			return turn{ID: "one", Status: "failed"}
+		}
+		go func() { // Codex stores the end only after it was asked
+			_ = os.WriteFile(f.transcript.Path, []byte(`{"payload":{"type":"task_complete","turn_id":"one"}}`+"\n"), 0o600)
+		}()
+		return turn{ID: "one", Status: "interrupted"}
+	})
+	if last.Status != "failed" {
+		t.Errorf("the turn is %s", last.Status)
 	}
 }
