@@ -34,7 +34,8 @@ type Agent struct {
 	name   string // of its script, and of its folder in the world
 	file   string // the conversation, as last found
 	turns  int
-	called int // how often it had called the model when it was last launched
+	called int       // how often it had called the model when it was last launched
+	drawn  time.Time // when its screen first showed after that
 
 	parsed  string // the text of the conversation, as last read
 	entries Conversation
@@ -69,7 +70,7 @@ const exitMark = "harness exited with"
 
 func (a *Agent) launch(file string) {
 	a.h.t.Helper()
-	a.called = len(a.Model.Requests())
+	a.called, a.drawn = len(a.Model.Requests()), time.Time{}
 	env, args := a.Kind.driver().command(a, file)
 	pidFile := a.h.w.Write(a.name+"/pid", "")
 	a.tmux(slices.Concat([]string{"respawn-pane", "-k", "-t", a.Pane, "-c", a.Dir, "sh", "-c", underShell, pidFile},

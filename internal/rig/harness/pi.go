@@ -3,6 +3,7 @@ package harness
 import (
 	"encoding/json"
 	"strings"
+	"time"
 )
 
 // pi names its script through the provider, and keeps each agent's conversations in a folder of their own.
@@ -35,8 +36,13 @@ func (pi) sessions(a *Agent) string { return a.h.home(".pi/agent/sessions/" + a.
 
 // ready waits for the warning about tmux's keys, the last thing that a start prints.
 // A wake for waiting mail can push that off the screen, and shows as well that the start is over.
+// Pi gives no warning if tmux takes two seconds to answer it, so a footer that has stood longer will do.
 func (pi) ready(a *Agent, screen string) bool {
-	return strings.Contains(screen, "tmux extended-keys is off") || len(a.Model.Requests()) > a.called
+	if a.drawn.IsZero() && strings.Contains(screen, "("+a.name+")") {
+		a.drawn = time.Now()
+	}
+	return strings.Contains(screen, "tmux extended-keys is off") || len(a.Model.Requests()) > a.called ||
+		(!a.drawn.IsZero() && time.Since(a.drawn) > 15*time.Second)
 }
 
 func (pi) busy(a *Agent) bool {
