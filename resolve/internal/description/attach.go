@@ -111,7 +111,7 @@ func (f finder) clause(i int) int {
 	if pronoun {
 		j++
 	}
-	ever := strings.HasSuffix(f.t.Key(i-1), "ever") || f.afterWhichever(i)
+	ever := f.afterEver(i)
 	governed := pronoun || ever || english.Ors.Has(f.t.Key(i-1))
 	verb := j
 	if governed {
@@ -139,8 +139,10 @@ func (f finder) clause(i int) int {
 	return f.unknownClause(i)
 }
 
-func (f finder) afterWhichever(i int) bool {
-	return strings.HasSuffix(f.t.Key(f.start), "ever") && (english.Copulas+" "+english.Glue).Starts(f.t, i)
+// afterEver reports whether token i begins the clause of "whoever" or "whichever worker".
+func (f finder) afterEver(i int) bool {
+	return strings.HasSuffix(f.t.Key(i-1), "ever") ||
+		strings.HasSuffix(f.t.Key(f.start), "ever") && (english.Copulas+" "+english.Glue).Starts(f.t, i)
 }
 
 // glueAt gives the length of a verb that says what an agent is about. A role's
@@ -185,10 +187,16 @@ func (f finder) isQualifier(i, end int, pronoun bool) bool {
 	for range 3 {
 		after = max(english.Glue.Skip(f.t, after), f.place(after), f.alternative(after))
 	}
-	if f.t.At(after).Kind == words.Pause && !f.t.IsWord(i-1) {
+	if f.t.At(after).Kind == words.Pause && (!f.t.IsWord(i-1) || f.t.Key(after+1) == "to") {
 		return true // set apart by commas
 	}
+	first, _ := f.openers(f.start)
+	common := first > f.start || english.Quantifiers.Starts(f.t, first) // unlike a name, it may need narrowing
 	switch {
+	case common && f.t.Key(i) == "who" && f.manner&Asks == 0:
+		return true
+	case common && !f.t.IsWord(after) && (!pronoun || f.manner&Asks == 0) && (english.OnWords+" "+english.InWords).Within(f.t, i, end):
+		return true // the message came first: "… Tell everyone working on desk."
 	case f.opensMessage(after) || f.t.Key(after) == "for":
 		// "tell X that tests seem to hang" has an opener too, but words that nobody has.
 		return f.t.Key(i) != "that" || english.Copulas.Starts(f.t, i+1) ||
@@ -200,7 +208,7 @@ func (f finder) isQualifier(i, end int, pronoun bool) bool {
 	surelyRelative := english.Copulas.Starts(f.t, i+1) || !pronoun && english.Glue.Starts(f.t, i) || f.t.Key(i) == "who" ||
 		newSubject && english.Glue.Starts(f.t, i+1)
 	return surelyRelative && f.t.IsWord(after) && (english.OnWords+" "+english.InWords).Within(f.t, i, end) ||
-		surelyRelative && pronoun && f.t.IsWord(after) || strings.HasSuffix(f.t.Key(i-1), "ever")
+		surelyRelative && pronoun && f.t.IsWord(after) || f.afterEver(i)
 }
 
 func (f finder) roleAt(i int) bool {
@@ -217,7 +225,7 @@ func (f finder) unknownClause(i int) int {
 	if !relative {
 		return i
 	}
-	for j := i + 3; f.t.IsWord(j) && j < i+9; j++ {
+	for j := i + 3; (f.t.IsWord(j) || f.t.Key(j) == "," && f.t.Key(j+1) == "to") && j < i+9; j++ {
 		infinitive := f.t.Key(j) == "to" && english.IsVerb(f.t.Key(j+1)) && !leadToInfinitive.Has(f.t.Key(j-1))
 		if infinitive || f.t.Key(j) == "that" && f.manner&Asks == 0 {
 			return j

@@ -101,6 +101,8 @@ func (f finder) nounPhrase(i int) int {
 	switch {
 	case len(r.items) > 0 && f.manner&Speaks != 0 && article && !r.hasHead() && r.items[len(r.items)-1].Whole == 0 && f.verbAt(r.end()):
 		return i // the recipient was left out: "tell the build is green" is not for the builder
+	case len(r.items) > 0 && f.manner&Speaks != 0 && f.t.Key(i) == "that" && f.verbAt(r.subjectEnd()):
+		return i // and here: "tell that lane-2 is done"
 	case len(r.items) > 0:
 		return r.subjectEnd()
 	case quantified:

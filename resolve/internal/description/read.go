@@ -36,12 +36,17 @@ func Read(t words.Text, x *labels.Index) Description {
 		i += r.step(i)
 	}
 	r.flush()
+	if len(r.d.Wanted) > 1 && slices.ContainsFunc(r.d.Wanted, Choice.blank) {
+		r.d.Anyone = false // "all workers and" was cut short, and is not everybody
+	}
 	shareEndings(r.d.Wanted)
 	shareEndings(r.d.Unwanted)
 	r.d.Unwanted = slices.DeleteFunc(r.d.Unwanted, func(c Choice) bool { return len(c.Qualifiers) == 0 })
 	r.d.Anyone = r.d.Anyone || r.d.Wanted[0].hasNoun && len(r.d.Unwanted) > 0
 	return r.d
 }
+
+func (c Choice) blank() bool { return len(c.Qualifiers) == 0 && !c.All && !c.article }
 
 // step reads what begins at token i, by the first rule that takes it.
 func (r *reader) step(i int) int {

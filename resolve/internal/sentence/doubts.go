@@ -139,7 +139,7 @@ func (p *parser) narrowedAfter() words.Text {
 			continue
 		}
 		// A message with an object of its own may be what is narrowed: "to close the tickets, only those in shop".
-		if end := p.placeEnd(from, placeWords); end > 0 && p.onlyMarks(end, len(p.t)) && p.imperative() && p.verbOnly(p.main.end, i) {
+		if end := p.placeEnd(from, placeWords); end > 0 && p.onlyMarks(p.skipAsides(end), len(p.t)) && p.imperative() && p.verbOnly(p.main.end, i) {
 			p.cuts = append(p.cuts, span{i, len(p.t)})
 			return p.t[from:end]
 		}

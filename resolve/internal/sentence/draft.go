@@ -72,7 +72,8 @@ func (p *parser) opensMessage(i int) bool {
 		return false
 	}
 	unmarked := p.t.IsWord(p.main.end) && p.main.to == "" && p.t.Key(i) != "but" && p.t.Key(i) != "and"
-	return i >= p.main.end && p.skipAsides(body) >= i && (p.quoted || unmarked)
+	handedOn := p.quoted && (body > p.main.end || p.t.Key(i) != "but") // not "X, but keep it as a draft"
+	return i >= p.main.end && p.skipAsides(body) >= i && (handedOn || unmarked)
 }
 
 // holdsBack reports whether a negated order only delays the main one: "don't send it to X yet".

@@ -141,7 +141,9 @@ func (p *parser) closesAt(v verb, i int) bool {
 	if v.handover {
 		i = modals.Skip(p.t, i)
 	}
-	if _, n := english.PrepositionAt(p.t, i); n > 0 && p.x.Term(p.t, i+n).Tokens+english.Articles.At(p.t, i+n) > 0 && p.t.Key(i+n) != "that" {
+	_, n := english.PrepositionAt(p.t, i)
+	_, noun := english.NounAt(p.t, i+n)
+	if n > 0 && noun+p.x.Term(p.t, i+n).Tokens+english.Articles.At(p.t, i+n) > 0 && p.t.Key(i+n) != "that" {
 		return false // the "in" of "fill the reviewer in shop in"
 	}
 	return v.then.Starts(p.t, i)

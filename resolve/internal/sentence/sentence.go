@@ -117,7 +117,7 @@ func (p *parser) bare() Sentence {
 	t := p.t
 	p.main.end = len(t)
 	if end := description.End(t, p.x, 0, 0); end > 0 && end < len(t) {
-		if p.main.recipient, p.main.end = (span{0, end}), end; p.findDraft() && p.onlyMarks(p.cuts[0].to, len(t)) {
+		if p.main.recipient, p.main.end = (span{0, end}), end; p.findDraft() && len(p.cuts) > 0 && p.onlyMarks(p.cuts[0].to, len(t)) {
 			s.Draft, t = true, t[:p.cuts[0].from]
 		}
 	}
@@ -166,8 +166,8 @@ func (p *parser) firstOrder() (first order, found bool) {
 		case o.known && (!found || !first.handover || first.recipient.empty() && p.isText(o.object) && o.to != ""):
 			return o, true
 		case !found:
-			if first, found = o, true; o.to == "" {
-				return first, true // "tell the accountant …" is an order, to nobody we know
+			if first, found = o, true; o.to == "" || p.t.At(o.end).Kind == words.Colon {
+				return first, true // "tell the accountant …" and "send this to Bob: …" are orders, to nobody we know
 			}
 		}
 		i = max(i, o.end-1)
@@ -260,7 +260,8 @@ func (p *parser) spokenForSelf(i int) bool {
 		from--
 	}
 	passedOn := words.List("me_to us_to you_to").Starts(p.t, i-2) // "lane-1 asked me to tell X"
-	return self.Within(p.t, from, i) && !against.Within(p.t, from, i) && (passedOn || !description.Personal(p.t, p.x, from, min(i, from+3)))
+	promised := words.List("i_will we_will").Starts(p.t, i-2)
+	return self.Within(p.t, from, i) && !promised && !against.Within(p.t, from, i) && (passedOn || !description.Personal(p.t, p.x, from, min(i, from+3)))
 }
 
 func (p *parser) onlyMarks(from, to int) bool {
