@@ -1,0 +1,37 @@
+package guard
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestALineIsReadWholeOrPassedOver(t *testing.T) {
+	const limit = 33
+	fits := strings.Repeat("a", limit-1) + "\n"
+	lines := bufio.NewReaderSize(strings.NewReader(fits+"a"+fits+strings.Repeat("a", 3*limit)+"\nend"), 16)
+	for _, want := range []struct {
+		line string
+		err  error
+	}{{fits, nil}, {"", bufio.ErrTooLong}, {"", bufio.ErrTooLong}, {"end", io.EOF}} {
+		if line, err := readLine(lines, limit); string(line) != want.line || !errors.Is(err, want.err) {
+			t.Errorf("got %q, %v; want %+v", line, err, want)
+		}
+	}
+}
+
+func TestOnlyADeviceOtherThanNullMayBeATerminal(t *testing.T) {
+	for path, want := range map[string]bool{"/dev/zero": true, os.DevNull: false, "relay.go": false} {
+		file, err := os.Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := isDevice(file); got != want {
+			t.Errorf("%s: got %v", path, got)
+		}
+		_ = file.Close()
+	}
+}
