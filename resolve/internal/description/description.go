@@ -143,7 +143,7 @@ func (p phrase) negation(i int) (n int, list bool) {
 		return n, true
 	}
 	n = english.Nots.At(p.t, i)
-	return n, n > 0 && !notWords.Within(p.t, i, i+n)
+	return n, !notWords.Within(p.t, i, i+n)
 }
 
 const notWords words.List = "not never no_longer"

@@ -28,7 +28,7 @@ func (p *parser) followUps() {
 		if !ok || !p.isOwn(o, last) {
 			continue
 		}
-		if !o.negated && p.sumsUp(o) && (p.skipLeadIns() < p.main.start || p.main.start > 0 && p.t.At(p.main.start-1).Kind == words.Stop) {
+		if !o.negated && p.sumsUp(o) && (p.skipLeadIns() < p.main.start || p.t.At(p.main.start-1).Kind == words.Stop) {
 			p.main, p.others = o, slices.DeleteFunc(p.others, func(o order) bool { return !o.negated })
 		} else {
 			p.others = append(p.others, o)

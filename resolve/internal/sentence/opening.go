@@ -62,7 +62,7 @@ func (p *parser) openingAt(i int) (order, bool) {
 		named := p.x.Term(p.t, i).Exact.Is(labels.Name) && p.t.IsWord(after+1) // a name needs no more qualifiers
 		return o, (named || p.isClause(after)) && (o.known || !p.soundsLikeAside(o.recipient))
 	}
-	greeted := i > 0 && words.List("hey hi hello yo").Within(p.t, 0, i)
+	greeted := words.List("hey hi hello yo").Within(p.t, 0, i)
 	k, _ := p.leadIn(end)
 	return o, description.Personal(p.t, p.x, i, end) && o.known && !english.IsFinite(next.Key) &&
 		(greeted && next.Kind == words.Word || isName && speaking.Starts(p.t, k) && next.Key != "and")

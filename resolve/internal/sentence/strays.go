@@ -50,7 +50,7 @@ func (p *parser) strayPlace() int {
 		prepositions = looserPlaceWords
 	}
 	word := english.Padding.Skip(p.t, i)
-	if end := p.placeEnd(english.Padding.Skip(p.t, word+1), prepositions); end > 0 && p.t.IsWord(word) && p.endsAddressing(end) {
+	if end := p.placeEnd(english.Padding.Skip(p.t, word+1), prepositions); p.t.IsWord(word) && p.endsAddressing(end) {
 		return end
 	}
 	return 0
