@@ -2,7 +2,9 @@ package guard
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"panetalk/guard/internal/typing"
@@ -90,5 +92,26 @@ func TestOnlyAProgramBelowTheAgentIsTrusted(t *testing.T) {
 		if (err == nil) != c.want || len(hub.verdicts) != 1 || (hub.verdicts[0].Reason == "a trusted program") != c.want {
 			t.Errorf("%s: got %v, and recorded %+v", c.path, err, hub.verdicts)
 		}
+	}
+}
+
+// The test runs itself again, below a shell that passes for Codex's daemon.
+func TestTheAncestryEndsAtASharedDaemon(t *testing.T) {
+	const below = "BELOW_THE_DAEMON"
+	if os.Getenv(below) != "" {
+		p := newPolicy(&fakeHub{caller: Caller{PID: os.Getppid()}})
+		if !p.adrift || len(p.ancestry) != 2 || p.ancestry[1].PID != os.Getppid() {
+			t.Errorf("got %+v", p)
+		}
+		return
+	}
+	daemon := filepath.Join(t.TempDir(), "codex")
+	if err := os.Symlink("/bin/sh", daemon); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv(below, "1")
+	out, err := exec.Command(daemon, "-c", `"$0" -test.v -test.run "^$1\$"; exit`, os.Args[0], t.Name(), "app-server", "daemon").CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "--- PASS") {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
