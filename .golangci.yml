@@ -42,3 +42,4 @@ issues:
 formatters:
   enable:
     - gofmt
+  max-same-issues: 0

@@ -131,12 +131,13 @@ func TestAnyTextFitsAnyScreen(t *testing.T) {
 	p := newPick(w.caller, "")
 	for step := range 1200 {
 		var msg tea.Msg = key(keys[random.IntN(len(keys))])
-		if step%10 == 0 {
+		switch step % 10 {
+		case 0:
 			s := team(texts(1 + random.IntN(20))...).withMail(texts(random.IntN(8))...)
 			s.agents[0].Project, s.agents[0].WindowName, s.agents[0].Where = texts(1)[0], texts(1)[0], texts(1)[0]
 			msg = s
 			p.Update(directory{agents: s.agents})
-		} else if step%10 == 5 {
+		case 5:
 			msg = tea.WindowSizeMsg{Width: 1 + random.IntN(130), Height: 1 + random.IntN(40)}
 		}
 		w.Update(msg)

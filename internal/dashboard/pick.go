@@ -178,9 +178,10 @@ func (p *pick) read() {
 		return
 	}
 	p.key = ""
-	if p.result.Outcome == resolve.Match {
+	switch p.result.Outcome {
+	case resolve.Match:
 		p.key = p.rows[0].key
-	} else if p.result.Outcome == resolve.Group {
+	case resolve.Group:
 		p.key = everyone
 	}
 }

@@ -159,9 +159,10 @@ func agentRows(agents []hub.Agent, all bool) (rows []row) {
 			continue
 		}
 		home, name := homeOf(a, several), &normal
-		if a.State == hub.Waiting {
+		switch a.State {
+		case hub.Waiting:
 			name = &strong
-		} else if a.State == hub.Offline {
+		case hub.Offline:
 			name = &quiet
 		}
 		rows = append(rows, row{key: a.Address, agent: a.Address, words: a.Where + " " + a.Address + " " + a.Branch, cells: []cell{
