@@ -1,6 +1,7 @@
 // Mutants changes one operator at a time in the packages named, and lists the
 // changes that no test notices. Tools that build once for each mutant need hours
 // for the resolver alone; this one builds once, and runs only the tests that reach a mutant.
+// A test that hangs is killed, and leaves its world's processes for you to end.
 //
 //	go run ./internal/rig/mutants [-tests PACKAGES] [-slowest DUR] [-only FILE] PACKAGE…
 package main

@@ -92,6 +92,7 @@ func (t *trial) command(ctx context.Context, processor time.Duration) *exec.Cmd 
 	limit := fmt.Sprintf(`ulimit -t %.0f; exec "$@"`, processor.Seconds())
 	command := exec.CommandContext(ctx, "sh", "-c", limit, "sh", t.binary, "-test.failfast", "-test.run", "^"+t.name+"$")
 	command.Dir, command.SysProcAttr = t.dir, &syscall.SysProcAttr{Setpgid: true}
+	command.Env = append(os.Environ(), "RIG_DETACHED=done") // or rig.Main would run it in an orphan, whose time is not seen
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	return command
 }
