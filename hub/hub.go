@@ -21,6 +21,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -44,6 +45,7 @@ type Hub struct {
 	mail           mail.Store
 	agents         directory.Directory
 	rulebook       rulebook
+	glanced        atomic.Bool
 }
 
 // home is what is fixed when a hub's folder is first used.

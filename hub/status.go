@@ -24,7 +24,7 @@ type Status struct {
 // Status is cheap enough for a status bar: it asks no multiplexer, and checks
 // the life only of agents that are recorded as waiting.
 func (h *Hub) Status() Status {
-	h.sweep()
+	h.glance()
 	status := Status{
 		Unread: h.waitingCount(&record{Address: ident.Human + "://"}),
 		Stuck:  len(h.flagged(flagStuck)), Approvals: len(h.flagged(flagApproval)),

@@ -17,6 +17,7 @@ const (
 	sweepEvery        = 250 * time.Millisecond // at most, by all processes together
 	sweepWhileWaiting = 5 * time.Second
 	sweepMessages     = 64
+	glanceMessages    = 4
 	sweepAgents       = 8
 	sweepFiles        = 128
 
@@ -26,7 +27,19 @@ const (
 
 // sweep does a bounded share of the upkeep, since nothing runs on a timer of
 // its own. Each sweep goes on where the last one stopped.
-func (h *Hub) sweep() {
+func (h *Hub) sweep() { h.sweepUpTo(sweepMessages, true) }
+
+// glance is the sweep for a status. A bar starts a process for each, so a
+// first one tends only a few messages; a process that stays does its full share.
+func (h *Hub) glance() {
+	if h.glanced.Swap(true) {
+		h.sweep()
+	} else {
+		h.sweepUpTo(glanceMessages, false)
+	}
+}
+
+func (h *Hub) sweepUpTo(messages int, tidy bool) {
 	path := h.file("sweep.lock")
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()).Abs() < sweepEvery {
 		return
@@ -38,11 +51,13 @@ func (h *Hub) sweep() {
 	defer lock.Release()
 	lastID, lastBox := "-", "-"
 	_, _ = fmt.Sscan(string(lock.Note()), &lastID, &lastBox)
-	lastID = visit(h.mail.Open(), lastID, sweepMessages, h.tend)
-	boxes, _ := h.agents.Boxes()
-	lastBox = visit(boxes, lastBox, sweepAgents, h.forgetIfStale)
+	lastID = visit(h.mail.Open(), lastID, messages, h.tend)
+	if tidy {
+		boxes, _ := h.agents.Boxes()
+		lastBox = visit(boxes, lastBox, sweepAgents, h.forgetIfStale)
+		h.mail.Prune(h.keepFor(), sweepFiles)
+	}
 	_ = lock.SetNote(fmt.Appendln(nil, lastID, lastBox))
-	h.mail.Prune(h.keepFor(), sweepFiles)
 }
 
 // keepFor returns how long history lasts; 0 is for ever.
