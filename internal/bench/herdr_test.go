@@ -9,16 +9,22 @@ import (
 	"panetalk/internal/rig/herdrfake"
 )
 
-// herdr itself is `true`, which leaves the guard's cost nothing to hide behind.
+// herdr itself is `true`, which leaves the guard's cost nothing to hide behind. A link
+// to a program of another name may be a version manager's shim, which takes more checks.
 func BenchmarkHerdrGuardHarmless(b *testing.B) {
-	w := rig.New(b)
-	w.Link("herdr", "/usr/bin/true")
-	caller := herdrfake.Start(b, w, "default").Agent(herdrfake.Pane{ID: "w1:p1", Agent: "pi"}, rig.StandIn{})
-	side := func(name string, argv ...string) Side {
-		return Side{name, func() time.Duration { return caller.Time(0, append(argv, "pane", "list")...) }}
+	for _, how := range [][]string{{"plain", "cp"}, {"shim", "ln", "-s"}} {
+		b.Run(how[0], func(b *testing.B) {
+			w := rig.New(b)
+			herdr := w.Bin + "/herdr"
+			w.Run(append(how[1:], "/usr/bin/true", herdr)...).OK()
+			caller := herdrfake.Start(b, w, "default").Agent(herdrfake.Pane{ID: "w1:p1", Agent: "pi"}, rig.StandIn{})
+			side := func(name string, argv ...string) Side {
+				return Side{name, func() time.Duration { return caller.Time(0, append(argv, "pane", "list")...) }}
+			}
+			Compare(b, 500, 1.15, side("the guard", w.Shims+"/herdr"),
+				side("a Go program that only execs", rig.Program(b, "./internal/bench/forwarder"), herdr))
+		})
 	}
-	Compare(b, 500, 1.15, side("the guard", w.Shims+"/herdr"),
-		side("a Go program that only execs", rig.Program(b, "./internal/bench/forwarder"), "/usr/bin/true"))
 }
 
 // The server is a stand-in and herdr itself is `true`, so this is the guard's
