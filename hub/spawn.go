@@ -69,8 +69,7 @@ func (c *Caller) BeginSpawn(order SpawnOrder) (*Spawn, error) {
 		return nil, h.fault(err)
 	}
 	defer lock.Release()
-	h.evictAbandoned(order.Name)
-	if err := c.maySpawn(from, order); err != nil {
+	if err := c.clearSpawn(from, order); err != nil {
 		h.log(Event{Kind: "refused", From: from.Address, FromName: h.label(from), ToName: order.Name, Detail: err.Code + ": " + err.Message, Problem: true})
 		return nil, err
 	}
@@ -90,6 +89,18 @@ func (c *Caller) BeginSpawn(order SpawnOrder) (*Spawn, error) {
 		return nil, h.fault(err)
 	}
 	return s, nil
+}
+
+// clearSpawn frees the name if it can, and judges the order. A relay's leg waits a moment for a
+// held name: a killed hand-off lets go of its locks one by one, and its runner may join meanwhile.
+func (c *Caller) clearSpawn(from *record, order SpawnOrder) *Error {
+	for start := time.Now(); ; time.Sleep(spawnPatrol) {
+		c.hub.evictAbandoned(order.Name)
+		problem := c.maySpawn(from, order)
+		if problem == nil || problem.Code != "name-held" || order.Charter == nil || time.Since(start) > c.hub.patience/2 {
+			return problem
+		}
+	}
 }
 
 func (h *Hub) ticketFile(token string) string { return h.file("spawns", ident.FileName(token)) }
