@@ -33,7 +33,11 @@ func (a *Agent) Type(text string) {
 func (a *Agent) Submit(text string) {
 	a.h.t.Helper()
 	a.Type(text)
-	draft := a.Draft()
+	var draft string
+	a.Wait("a draft to submit", func() bool { // a screen that is half redrawn shows none
+		draft = a.Draft()
+		return draft != "" || strings.TrimSpace(text) == ""
+	})
 	a.Press("Enter")
 	a.Wait("Enter to be taken", func() bool { return a.Draft() != draft })
 }
