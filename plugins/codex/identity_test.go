@@ -167,6 +167,14 @@ func TestTheAddressFollowsTheConversation(t *testing.T) {
 		t.Errorf("%s came back as %+v", a.address, entry)
 	}
 
+	// The turn runs on, and no mail comes, so the resume is the first that the waker hears of this death.
+	gate = a.hold("go on", model.Say("done"))
+	a.Kill()
+	a.Resume()
+	a.joined()
+	gate.Release()
+	a.rests()
+
 	a.Submit("/new")
 	entry := a.listed("a new address", func(entry hub.Agent) bool { return entry.Address != a.address })
 	if agents := a.roster(); len(agents) != 1 || entry.Name != "ledger" {

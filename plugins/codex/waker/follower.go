@@ -14,6 +14,8 @@ import (
 const (
 	// titlePatience is how long a pane is given to show a thread that it has just opened.
 	titlePatience = 4 * time.Second
+	// takeUpPatience is how long the looking goes on for a pane that has taken up a loaded thread.
+	takeUpPatience = 30 * time.Second
 	// lookEvery is the pace while mail is on its way into the conversation.
 	lookEvery = 200 * time.Millisecond
 )
@@ -52,6 +54,7 @@ type follower struct {
 	thread          codex.Thread
 	transcript      hook.Transcript
 	changed, opened chan struct{} // its status has changed; a pane has taken it up
+	takenUp         time.Time     // when a pane that is yet to be found did so
 	stop            context.CancelFunc
 }
 
@@ -82,16 +85,20 @@ func (f *follower) run(ctx context.Context, isNew bool) {
 	if isNew {
 		f.join(ctx, true)
 	}
-	for {
+	for ctx.Err() == nil {
+		if time.Since(f.takenUp) < takeUpPatience {
+			f.join(ctx, false)
+		}
 		if c := f.reopen(); c != nil {
+			f.takenUp = time.Time{}
 			f.serve(ctx, c)
+			continue
 		}
 		// No pane shows the thread now. A hook joins it again with its next prompt.
 		select {
 		case <-ctx.Done():
-			return
 		case <-f.opened:
-			f.join(ctx, false)
+			f.takenUp = time.Now()
 		case <-f.changed:
 		case <-time.After(retry):
 		}
@@ -142,7 +149,9 @@ func (f *follower) serve(ctx context.Context, c *hub.Conversation) {
 		case <-f.changed:
 			changed = true
 		case <-f.opened:
-			changed = true
+			if changed = true; f.reopen() == nil { // the pane that is being served has died unnoticed
+				f.takenUp = time.Now()
+			}
 		case <-mail:
 			changed = false
 		case <-soon:
