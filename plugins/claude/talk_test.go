@@ -1,7 +1,7 @@
 package claude_test
 
 import (
-	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -156,20 +156,36 @@ func controls(d *desk) {
 	d.arrivedOnce(id)
 }
 
-// pick moves to an option of the open dialog, and takes it. A dialog ignores keys in its first moments.
+// pick takes an option of the open dialog. A dialog ignores keys in its first moments,
+// so Enter waits until the cursor has been seen to move, even if it began on that option.
 func (d *desk) pick(option int) {
 	d.t.Helper()
-	for n := 2; n <= option; n++ {
-		d.Wait("the dialog to move", func() bool {
-			if strings.Contains(d.Screen(), fmt.Sprintf("❯ %d.", n)) {
-				return true
+	moved := false
+	d.Wait("the dialog to move", func() bool {
+		at := d.chosen()
+		if at == 0 || (moved && at == option) {
+			return at != 0
+		}
+		d.Press(map[bool]string{true: "Down", false: "Up"}[at <= option])
+		for until := time.Now().Add(2 * time.Second); time.Now().Before(until); time.Sleep(20 * time.Millisecond) {
+			if now := d.chosen(); now != 0 && now != at {
+				moved = true
+				break
 			}
-			d.Press("Down")
-			time.Sleep(300 * time.Millisecond)
-			return false
-		})
-	}
+		}
+		return false
+	})
 	d.Press("Enter")
+}
+
+var dialogCursor = regexp.MustCompile(`❯ (\d)\.`)
+
+// chosen is the option that the dialog's cursor is on, or 0 for none.
+func (d *desk) chosen() int {
+	if found := dialogCursor.FindStringSubmatch(d.Screen()); found != nil {
+		return int(found[1][0] - '0')
+	}
+	return 0
 }
 
 func choosesOnATie(d *desk) {
