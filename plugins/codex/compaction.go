@@ -16,13 +16,9 @@ func (s step) start() any {
 	}
 	s.transcript().Confirm(s.Conversation, 0)
 	unread, _ := s.Unread()
-	unread = slices.DeleteFunc(unread, func(m hub.Message) bool {
-		read := wasRead(s.transcript(), m.ID)
-		if read {
-			_ = s.Seen(m.ID) // on failure the next model call gives the receipt
-		}
-		return read
-	})
+	read := readUnnoticed(s.transcript(), hook.IDs(unread))
+	_ = s.Seen(read...) // on failure the next model call gives the receipt
+	unread = slices.DeleteFunc(unread, func(m hub.Message) bool { return slices.Contains(read, m.ID) })
 	if len(unread) == 0 {
 		return nil
 	}
@@ -33,23 +29,28 @@ func (s step) start() any {
 	return hook.Context(s.Name, hook.Text(unread, limit))
 }
 
-// wasRead reports whether a model call completed with a message, though no hook gave
+// readUnnoticed returns the ids that a model call completed with, though no hook gave
 // the receipt, as when the turn ran on after its pane was killed. Codex stores a record
 // of usage for each completed call, and the last before a compaction may be its own.
-func wasRead(transcript hook.Transcript, id string) bool {
-	stored, calls := false, 0
-	found, _ := transcript.Search(max(0, transcript.Size()-TurnTail), 0, func(line []byte) bool {
+func readUnnoticed(transcript hook.Transcript, ids []string) (read []string) {
+	calls := map[string]int{} // since each was stored
+	transcript.SearchTurn(0, func(line []byte) bool {
 		var entry struct{ Type string }
 		_ = json.Unmarshal(line, &entry) // what does not parse has no type
-		switch {
-		case entry.Type == "compacted":
-			stored, calls = false, 0
-		case entry.Type == "response_item" && hook.HasHeader(line, id):
-			stored = true
-		case entry.Type == "token_usage_record" && stored:
-			calls++
+		for _, id := range ids {
+			count, stored := calls[id]
+			switch {
+			case entry.Type == "compacted":
+				delete(calls, id)
+			case entry.Type == "response_item" && hook.HasHeader(line, id):
+				calls[id] = count
+			case entry.Type == "token_usage_record" && stored:
+				if calls[id]++; count == 1 && !slices.Contains(read, id) {
+					read = append(read, id)
+				}
+			}
 		}
-		return calls > 1
+		return len(read) == len(ids)
 	})
-	return found
+	return read
 }

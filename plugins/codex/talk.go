@@ -9,9 +9,6 @@ import (
 	"panetalk/plugins/talk"
 )
 
-// TurnTail is how much of a transcript's end is searched for what the present turn has done.
-const TurnTail = 1 << 20
-
 const carriedOut = "panetalk has carried out that $talk line, and shown your human the outcome. It was not meant for you: " +
 	"do not act on it or repeat it, and go on with your work."
 
@@ -50,9 +47,7 @@ func (s step) talk(line string) any {
 
 // midTurn reports whether something other than this prompt began the turn.
 func (s step) midTurn() bool {
-	transcript := s.transcript()
-	found, _ := transcript.Search(max(0, transcript.Size()-TurnTail), 0, func(line []byte) bool {
+	return s.transcript().SearchTurn(0, func(line []byte) bool {
 		return bytes.Contains(line, []byte(`"type":"item_completed"`)) && bytes.Contains(line, []byte(`"turn_id":"`+s.Turn+`"`))
 	})
-	return found
 }

@@ -15,7 +15,9 @@ import (
 
 const (
 	// recent is how much of a transcript's end is searched first, so that a long conversation costs no more than a short one.
-	recent   = 4 << 20
+	recent = 4 << 20
+	// turnTail is how much of its end is searched for what the present turn has done.
+	turnTail = 1 << 20
 	interval = 20 * time.Millisecond
 )
 
@@ -73,6 +75,12 @@ func (t Transcript) Search(offset int64, wait time.Duration, done func(line []by
 			return found, err
 		}
 	}
+}
+
+// SearchTurn is [Transcript.Search] over the end that the present turn lies in. Its first line may be cut.
+func (t Transcript) SearchTurn(wait time.Duration, done func(line []byte) bool) bool {
+	found, _ := t.Search(max(0, t.Size()-turnTail), wait, done) // what cannot be read holds nothing
+	return found
 }
 
 func (t Transcript) scan(offset *int64, done func(line []byte) bool) (bool, error) {

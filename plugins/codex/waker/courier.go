@@ -132,7 +132,7 @@ func (f *follower) endedTurn(read func() turn) turn {
 // hasEnded reports whether a turn's end is stored, and so all that it took in.
 // The app server can show a thread at rest while a turn is yet to store its mail.
 func hasEnded(transcript hook.Transcript, turnID string, wait time.Duration) bool {
-	found, _ := transcript.Search(max(0, transcript.Size()-codex.TurnTail), wait, func(line []byte) bool {
+	return transcript.SearchTurn(wait, func(line []byte) bool {
 		var entry struct {
 			Payload struct {
 				Type   string
@@ -142,7 +142,6 @@ func hasEnded(transcript hook.Transcript, turnID string, wait time.Duration) boo
 		return bytes.Contains(line, []byte(turnID)) && json.Unmarshal(line, &entry) == nil && entry.Payload.TurnID == turnID &&
 			(entry.Payload.Type == "task_complete" || entry.Payload.Type == "turn_aborted")
 	})
-	return found
 }
 
 // recoverLost puts back what Codex dropped, as it does on Esc.

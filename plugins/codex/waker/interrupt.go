@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"panetalk/hub"
-	"panetalk/plugins/codex"
 	"panetalk/plugins/hook"
 )
 
@@ -54,7 +53,7 @@ type toolCall struct{ id, process string }
 
 // openCalls returns the calls of the present turn that have no result yet.
 func openCalls(transcript hook.Transcript) (calls []toolCall) {
-	_, _ = transcript.Search(max(0, transcript.Size()-codex.TurnTail), 0, func(line []byte) bool {
+	transcript.SearchTurn(0, func(line []byte) bool {
 		var entry struct {
 			Payload struct {
 				Type, Name, Arguments string
