@@ -10,6 +10,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/cli"
+	"panetalk/plugins/talk"
 )
 
 // A call is one run of a command that uses the hub.
@@ -78,29 +79,8 @@ func (c call) print(value any, text func() string) (err error) {
 	return nil
 }
 
-// A span is a flag's length of time.
-type span time.Duration
-
-func (s *span) Type() string { return "DUR" }
-
-func (s *span) String() string {
-	if *s == 0 {
-		return "0"
-	}
-	return time.Duration(*s).String()
-}
-
-func (s *span) Set(text string) error {
-	length, err := time.ParseDuration(text)
-	if err != nil || length < 0 {
-		return fmt.Errorf("write a length of time with its unit, such as 30s, 10m or 2h")
-	}
-	*s = span(length)
-	return nil
-}
-
 func spanFlag(command *cobra.Command, value *time.Duration, name, usage string) {
-	command.Flags().Var((*span)(value), name, usage)
+	command.Flags().Var((*talk.Span)(value), name, usage)
 }
 
 // completeAgents offers the live agents for a command's first n arguments.

@@ -2,13 +2,10 @@ package talk
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
-	"github.com/spf13/pflag"
 
 	"panetalk/hub"
 	"panetalk/plugins/show"
@@ -121,25 +118,15 @@ func (s Session) personsInbox(person *hub.Caller) Result {
 	return said("No mail.", err)
 }
 
-func flagSet(name string) *pflag.FlagSet {
-	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	return flags
-}
-
 func (s Session) control(person *hub.Caller, name, line string) Result {
 	control := hub.Control{Verb: name}
 	flags := flagSet(name)
-	flags.IntVar(&control.Count, "count", 0, "")
-	flags.DurationVar(&control.For, "for", 0, "")
-	flags.StringVar(&control.Max, "max", "", "")
-	flags.BoolVar(&control.Remember, "remember", false, "")
-	flags.BoolVar(&control.All, "all", false, "")
+	check := ControlFlags(flags, &control)
 	words, err := shellwords.Parse(line)
 	if err == nil {
 		err = flags.Parse(words[1:])
 	}
-	if err = cmp.Or(err, CheckGrant(flags, control)); err != nil {
+	if err = cmp.Or(err, check()); err != nil {
 		return usage("%s: %v; see help", name, err)
 	}
 	control.Agents = flags.Args()
@@ -148,14 +135,6 @@ func (s Session) control(person *hub.Caller, name, line string) Result {
 		control.Agents = append([]string{s.Caller.Address()}, control.Agents...)
 	}
 	return said(person.Steer(control))
-}
-
-// CheckGrant refuses a --count or --for of 0, which the hub would read as not given, and so as one message.
-func CheckGrant(flags *pflag.FlagSet, control hub.Control) error {
-	if (flags.Changed("count") && control.Count == 0) || (flags.Changed("for") && control.For == 0) {
-		return errors.New("a count or a time of 0 allows nothing: give more, or end a grant with revoke")
-	}
-	return nil
 }
 
 // Complete offers the verbs and the live agents that fit what is typed after /talk.

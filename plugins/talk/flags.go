@@ -1,0 +1,65 @@
+package talk
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"panetalk/hub"
+)
+
+// ControlFlags declares the flags of a control's verb, for /talk and the command alike.
+// Call check once they are parsed.
+func ControlFlags(flags *pflag.FlagSet, control *hub.Control) (check func() error) {
+	switch control.Verb {
+	case "allow":
+		flags.IntVar(&control.Count, "count", 0, "this many messages (default 1, unless --for is given)")
+		flags.Var((*Span)(&control.For), "for", "for this long")
+		flags.StringVar(&control.Max, "max", hub.Steering, "up to this priority")
+	case "approve":
+		flags.BoolVar(&control.Remember, "remember", false, "also after either is restarted")
+	case "pause", "resume":
+		flags.BoolVar(&control.All, "all", false, "every agent")
+	}
+	return func() error {
+		// The hub would read a 0 as not given, and so as one message.
+		if (flags.Changed("count") && control.Count == 0) || (flags.Changed("for") && control.For == 0) {
+			return errors.New("a count or a time of 0 allows nothing: give more, or end a grant with revoke")
+		}
+		return nil
+	}
+}
+
+func flagSet(name string) *pflag.FlagSet {
+	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return flags
+}
+
+// A Span is a flag's length of time.
+type Span time.Duration
+
+// Type is what the help calls the flag's value.
+func (s *Span) Type() string { return "DUR" }
+
+func (s *Span) String() string {
+	if *s == 0 {
+		return "0"
+	}
+	return time.Duration(*s).String()
+}
+
+// Set reads the flag's value.
+func (s *Span) Set(text string) error {
+	length, err := time.ParseDuration(text)
+	switch {
+	case err != nil:
+		return errors.New("write a length of time in seconds, minutes or hours, such as 30s, 10m or 48h")
+	case length < 0:
+		return errors.New("a length of time cannot be negative")
+	}
+	*s = Span(length)
+	return nil
+}
