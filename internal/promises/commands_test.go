@@ -13,6 +13,7 @@ import (
 var (
 	subcommandLine = regexp.MustCompile(`(?m)^  ([a-z]+)  *[A-Z]`)
 	flagLine       = regexp.MustCompile(`(?m)^ +(?:-\w, )?(--?[a-z][\w-]*)`)
+	branchedOn     = regexp.MustCompile(`(error\.code|outcome|priority|(: |\.receipts\[\])\.state)$`) // fields whose values programs test
 )
 
 func fullWorld(t *testing.T) *rig.World {
@@ -56,6 +57,9 @@ func fields(path string, value any) (lines []string) {
 		}
 	default:
 		lines = []string{fmt.Sprintf("%s %T", path, value)}
+		if branchedOn.MatchString(path) {
+			lines = append(lines, fmt.Sprintf("%s = %v", path, value))
+		}
 	}
 	return lines
 }
@@ -83,7 +87,8 @@ func TestJSONFieldsAndExitCodes(t *testing.T) {
 		{person, "panetalk allow ann"}, {ann.Caller, "panetalk pause --all"},
 		{person, "panetalk rules check"}, {person, "panetalk rules explain ann bob"},
 		{person, "panetalk thread create work --to ann"}, {person, "panetalk thread list"},
-		{person, "panetalk link serve --listen 127.0.0.1:0"}, {person, "panetalk link status"}, {person, "panetalk link stop"},
+		{person, "panetalk relay init"}, {person, "panetalk relay approve"}, {person, "panetalk relay stop"}, {person, "panetalk doctor"},
+		{person, "panetalk link serve --listen 127.0.0.1:0"}, {person, "panetalk link invite"}, {person, "panetalk link status"}, {person, "panetalk link stop"},
 		{person, "panetalk version"}, {ann.Caller, "panetalk leave"},
 		{person, "resolve bob"}, {person, "resolve 'the pi agent'"}, {person, "resolve nobody"},
 	} {
