@@ -3,10 +3,11 @@
 package install_test
 
 import (
+	"debug/buildinfo"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
+	"strings"
 	"testing"
 
 	"panetalk/internal/rig"
@@ -36,9 +37,7 @@ func TestPackagesFromARelease(t *testing.T) {
 	}
 	builder := rig.New(t)
 	builder.Dir = clone(builder)
-	config := regexp.MustCompile(`targets: .*`).ReplaceAllString(builder.Read(builder.Dir+"/.goreleaser.yaml"),
-		"targets: ["+runtime.GOOS+"_"+runtime.GOARCH+"]")
-	builder.Start(goreleaser, "release", "--snapshot", "--config", builder.Write("host.yaml", config)).WaitUpTo(buildTime).OK()
+	builder.Start(goreleaser, "release", "--snapshot").WaitUpTo(buildTime).OK()
 	built := func(t *testing.T, pattern string) string {
 		found, _ := filepath.Glob(builder.Dir + "/dist/" + pattern)
 		if len(found) != 1 {
@@ -47,9 +46,23 @@ func TestPackagesFromARelease(t *testing.T) {
 		return found[0]
 	}
 
+	t.Run("platforms", func(t *testing.T) {
+		for _, platform := range []string{"linux_amd64", "linux_arm64", "darwin_amd64", "darwin_arm64"} {
+			w := rig.New(t)
+			w.Run("tar", "-xzf", built(t, "*_"+platform+".tar.gz"), "--strip-components=1").OK()
+			goos, goarch, _ := strings.Cut(platform, "_")
+			for _, program := range []string{"bin/panetalk", "libexec/panetalk/tmux-guard", "libexec/panetalk/panetalk-link"} {
+				info, err := buildinfo.ReadFile(w.Dir + "/" + program)
+				if err != nil || !strings.Contains(info.String(), "GOOS="+goos) || !strings.Contains(info.String(), "GOARCH="+goarch) {
+					t.Errorf("%s for %s: %v\n%v", program, platform, err, info)
+				}
+			}
+		}
+	})
+
 	t.Run("archive", func(t *testing.T) {
 		w := rig.New(t)
-		w.Run("tar", "-xzf", built(t, "*.tar.gz"), "--strip-components=1").OK()
+		w.Run("tar", "-xzf", built(t, "*_"+runtime.GOOS+"_"+runtime.GOARCH+".tar.gz"), "--strip-components=1").OK()
 		w.Run("ls", "share/man/man1/panetalk-send.1.gz", "share/bash-completion/completions/panetalk", "docs/install.md").OK()
 		bareMachine(t, w, "tmux", "stty")
 		w.Run("./install.sh", "--demo").OK().Says(demoEnd)
@@ -57,11 +70,14 @@ func TestPackagesFromARelease(t *testing.T) {
 	})
 
 	t.Run("deb", func(t *testing.T) {
-		if _, err := exec.LookPath("dpkg-deb"); err != nil || runtime.GOOS != "linux" {
-			t.Skip("no dpkg-deb")
+		if _, err := exec.LookPath("dpkg"); err != nil || runtime.GOOS != "linux" {
+			t.Skip("no dpkg")
 		}
 		w := rig.New(t)
-		w.Run("dpkg-deb", "--extract", built(t, "*.deb"), ".").OK()
+		// The folder stands for the system's root, with a database of its own.
+		w.Write(w.Dir+"/var/lib/dpkg/status", "")
+		dpkg := []string{"dpkg", "--root", w.Dir, "--log", w.Root + "/dpkg.log", "--force-not-root", "--force-bad-path", "--path-include=*"}
+		w.Run(append(dpkg, "--install", built(t, "*_"+runtime.GOARCH+".deb"))...).OK()
 		w.Run("ls", "usr/share/man/man1/panetalk.1.gz", "usr/share/zsh/vendor-completions/_panetalk",
 			"usr/share/fish/vendor_completions.d/panetalk.fish", "usr/libexec/panetalk/shell/bash_env").OK()
 		asPackaged := unchanged(t, w.Dir, true)
@@ -69,5 +85,9 @@ func TestPackagesFromARelease(t *testing.T) {
 		w.Run(w.Dir+"/usr/bin/panetalk", "install", "--yes").OK()
 		w.Run(w.Dir+"/usr/bin/panetalk", "uninstall").OK().Says("package manager")
 		asPackaged()
+		w.Run(append(dpkg, "--purge", "panetalk")...).OK()
+		if left := w.Run("find", ".", "-name", "*panetalk*").OK().Stdout; left != "" {
+			t.Errorf("dpkg left:\n%s", left)
+		}
 	})
 }
