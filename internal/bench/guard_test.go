@@ -32,6 +32,9 @@ func BenchmarkGuard(b *testing.B) {
 		b.Run(fmt.Sprintf("harmless/%d-panes", panes), func(b *testing.B) {
 			Compare(b, 500, 1.15, side("the guard", guard, "list-sessions"), side("a Go program that only execs", forwarder, tmux, "list-sessions"))
 		})
+		b.Run(fmt.Sprintf("harmless-against-tmux/%d-panes", panes), func(b *testing.B) {
+			Compare(b, 300, 0, side("the guard", guard, "list-sessions"), side("real tmux", tmux, "list-sessions"))
+		})
 		for _, keys := range [][]string{{"other", "C-c"}, {"plain", "make test"}} {
 			b.Run(fmt.Sprintf("send-keys-to-%s/%d-panes", keys[0], panes), func(b *testing.B) {
 				args := append([]string{"send-keys", "-t"}, keys...)
