@@ -84,6 +84,13 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(hookCommand(), launchCommand(), bridgeCommand())
 	root.SetHelpCommandGroupID("Set-up")
 	root.SetCompletionCommandGroupID("Set-up")
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error { // else an unknown topic would count as success
+			_, _, err := root.Find(topic)
+			return err
+		}
+	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.RunE = helpOnly // else a shell that it does not know would be given the help to run

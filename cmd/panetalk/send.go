@@ -71,6 +71,9 @@ func body(args []string, path string) (string, error) {
 			return "", cli.Usage("%v: check the path given to --file", err)
 		}
 		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			return "", cli.Usage("%s is a folder: give --file a file in it, or put the folder's path in the text", path)
+		}
 		source = file
 	case path == "" && args[0] != "-":
 		return args[0], nil

@@ -62,6 +62,15 @@ func TestFaultsAreFoundWithTheirFixes(t *testing.T) {
 	expect(t, script.Run("panetalk", "doctor", "--json"), "guards", Failure, "this agent's shell")
 }
 
+func TestAFailedRoundTripQuotesOnlyTheOtherSidesLastWords(t *testing.T) {
+	w := world(t)
+	w.Write(w.Hub+"/rules.toml", "agent_sned = 1\n")
+	report := w.Person().Run("panetalk", "doctor").Exits(6)
+	if _, trip, _ := strings.Cut(report.Stdout, "round trip"); strings.Count(trip, "panetalk: ") != 1 || !strings.Contains(trip, "rules file is broken") {
+		t.Error(report)
+	}
+}
+
 func TestAnOutdatedPluginIsFound(t *testing.T) {
 	w := world(t)
 	w.Link("pi", "/bin/true")

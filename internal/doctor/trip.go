@@ -67,8 +67,8 @@ func trip(h *hub.Hub) (time.Duration, error) {
 	if err != nil && len(sent.Deliveries) > 0 {
 		_, _ = h.Caller().Cancel(sent.Deliveries[0].ID)
 	}
-	if err != nil && complaint.Len() > 0 {
-		err = fmt.Errorf("%w; the other side said: %s", err, strings.TrimSpace(complaint.String()))
+	if said := strings.TrimSpace(complaint.String()); err != nil && said != "" { // its last message, without the warnings before it
+		err = fmt.Errorf("%w; the other side said: %s", err, said[strings.LastIndex(said, "\npanetalk: ")+1:])
 	}
 	return took, err
 }

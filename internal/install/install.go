@@ -97,8 +97,8 @@ func (in *Installer) Install() error {
 }
 
 func (in *Installer) installPrefix() error {
-	if info, err := os.Stat(in.Env.Prefix); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is not a directory: %w", in.Env.Prefix, ErrPrefix)
+	if _, err := os.Stat(in.Env.Prefix + "/."); errors.Is(err, syscall.ENOTDIR) {
+		return fmt.Errorf("%s is not a directory, or lies below a file: %w", in.Env.Prefix, ErrPrefix)
 	}
 	m, err := prefixManifest(in.Env)
 	if err != nil || in.packaged(m) {

@@ -38,7 +38,7 @@ func newBench(t *testing.T) *bench {
 	b.w.Write("home/.host/settings.json", `{"hooks": ["theirs"]}`)
 	log := func(word string) []string { return []string{"sh", "-c", `echo $0 >>"$1"`, word, b.w.Root + "/log"} }
 	host := setup.Host{
-		Name: "Host", Next: "Restart it.",
+		Name: "Host", Next: "Restart it.", Lingers: "It keeps its keys.",
 		Files: func(env setup.Env) ([]setup.Edit, error) {
 			return []setup.Edit{setup.File(env.Libexec("shell/env"), []byte(b.version))}, nil
 		},
@@ -130,6 +130,7 @@ func TestTwiceChangesNothingAndUninstallUndoesAll(t *testing.T) {
 
 	b.w.Write(b.Env.Libexec(".panetalk-new-123"), "left by an installer that was killed")
 	b.ok(b.Uninstall(false))
+	b.says("It keeps its keys.")
 	asAtFirst()
 	b.ok(b.Uninstall(false))
 	b.says("not installed")

@@ -144,6 +144,7 @@ func TestBadArguments(t *testing.T) {
 		"cannot go together":        {"--demo", "--uninstall"},
 		"colon":                     {"--prefix", "a:b"},
 		"not a directory":           {"--prefix", w.Write("a file", "")},
+		"below a file":              {"--prefix", w.Write("a file", "") + "/below"},
 	} {
 		w.Run(append([]string{script}, args...)...).Exits(2).Says(want)
 	}

@@ -64,6 +64,11 @@ func (in *Installer) Uninstall(joined bool) error {
 		return err
 	}
 	in.say("Uninstalled panetalk from %s. Your mail and rules are kept.", in.Env.Prefix)
+	for _, host := range in.Hosts {
+		if host.Lingers != "" && slices.ContainsFunc(changes, func(c *change) bool { return c.part.Name == host.Name }) {
+			in.say("%s", host.Lingers)
+		}
+	}
 	if len(kept) > 0 {
 		in.say("Agents are running, so a few small files stay to keep their tmux and their shells working.\n"+
 			"When they have ended: rm -r %s", setup.Quote(in.Env.Libexec()))

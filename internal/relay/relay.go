@@ -199,7 +199,7 @@ func (r *Relay) Approve() (Report, error) {
 			return err
 		}
 		if strings.Contains(r.charter, noGoal) {
-			r.Warn("the charter states no goal yet; once it does, approve it again")
+			r.Warn("this approves a charter that states no goal; if you write one in, approve it again")
 		}
 		if r.ledger.Halt != nil {
 			due, err := r.due()

@@ -39,6 +39,8 @@ type Host struct {
 
 	// Next is what is left for the person after the edits, such as a restart.
 	Next string
+	// Lingers is what an uninstall cannot take out of a host that is running.
+	Lingers string
 
 	// Check is doctor's look at a host that is set up. It returns what else keeps
 	// the plugin from working, such as hooks that are not trusted, or a sandbox.

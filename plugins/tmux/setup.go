@@ -17,7 +17,8 @@ func Host() setup.Host {
 			quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(literal(env.Hook("tmux")))
 			return []setup.Edit{setup.Optional(setup.Lines(configFile(env), `run-shell "`+quoted+`"`))}, nil
 		},
-		Next: "run panetalk tmux in any tmux that is running; then prefix a finds an agent, and prefix A shows them all",
+		Lingers: "A tmux that is running keeps panetalk's two keys until it is restarted, or you unbind them.",
+		Next:    "run panetalk tmux in any tmux that is running; then prefix a finds an agent, and prefix A shows them all",
 	}
 }
 
