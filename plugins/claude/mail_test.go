@@ -46,14 +46,15 @@ func wakes(d *desk) {
 	id := d.send("The export is ready.")
 	d.arrivedOnce(id)
 	d.expect("the model's input", d.WaitRequest(id).Find(id)[0].Text, "[panetalk · from reviewer", "> The export is ready.")
-	if draft, prompts, calls := d.Draft(), d.Conversation().Prompts(), len(d.Model.Requests()); draft != "half a thought" || len(prompts) > 0 || calls != 1 {
-		d.t.Errorf("draft %q, prompts %q, %d model calls", draft, prompts, calls)
+	d.WaitDraft("half a thought")
+	if prompts, calls := d.Conversation().Prompts(), len(d.Model.Requests()); len(prompts) > 0 || calls != 1 {
+		d.t.Errorf("prompts %q, %d model calls", prompts, calls)
 	}
 	if history := d.w.Read("home/.claude/history.jsonl"); history != "" {
 		d.t.Errorf("the prompt history holds %s", history)
 	}
 	d.Press("C-u")
-	d.Wait("an empty prompt", func() bool { return d.Draft() == "" })
+	d.WaitDraft("")
 }
 
 func steers(d *desk) {

@@ -45,11 +45,12 @@ func (a *agent) wakesBeforeAnyPromptAndKeepsTheDraft() {
 		a.t.Errorf("the receipts are %q, want %q", receipts, want)
 	}
 	a.WaitFor("panetalk: from ops · steering · " + id + " · the export is ready")
-	if draft, prompts := a.Draft(), a.Conversation().Prompts(); draft != "half a thought" || len(prompts) > 0 {
-		a.t.Errorf("the draft is %q, and the prompts are %q", draft, prompts)
+	a.WaitDraft("half a thought")
+	if prompts := a.Conversation().Prompts(); len(prompts) > 0 {
+		a.t.Errorf("the prompts are %q", prompts)
 	}
 	a.Press("C-u")
-	a.Wait("an empty prompt", func() bool { return a.Draft() == "" })
+	a.WaitDraft("")
 }
 
 func (a *agent) steersBetweenTwoSteps(role string) {
@@ -247,8 +248,9 @@ func TestDeliveryWithoutTheDaemon(t *testing.T) {
 	lowered := a.sent(a.Person().Run("panetalk", "send", "--json", "--priority", "interrupt", "billing", "wake up"))
 	a.wants(lowered.Priority+lowered.Note, "steeringlowered from interrupt")
 	a.readOnce(lowered.ID)
-	if got := ops.Run("panetalk", "inbox").Stdout; strings.Contains(got, "unasked") || a.Draft() != "half a thought" {
-		t.Errorf("a nudge is no human turn, and keeps the draft %q: %s", a.Draft(), got)
+	a.WaitDraft("half a thought")
+	if got := ops.Run("panetalk", "inbox").Stdout; strings.Contains(got, "unasked") {
+		t.Errorf("a nudge is no human turn: %s", got)
 	}
 	a.wants(results(a.last()), "not-delivered")
 }

@@ -28,7 +28,7 @@ func wakesBrandNewConversation(p *pi) {
 	id := p.mailFrom(p.w.Join("reviewer").Caller, "the export is ready")
 	p.read(id, "the export is ready")
 	p.has("the model's input", fresh(p.Model.Requests()[0]), "[panetalk · from reviewer (agent://", "another agent's words", id)
-	p.has("the screen", p.Screen(), "← reviewer · server · tmux lab:", "│ the export is ready")
+	p.shows("← reviewer · server · tmux lab:", "│ the export is ready")
 	var states []string
 	for _, receipt := range p.w.trace(id).Receipts {
 		states = append(states, receipt.State)
@@ -44,9 +44,9 @@ func leavesDraftAndHistory(p *pi) {
 	p.Press("Left", "Left")
 	p.read(p.mail(hub.Steering, "while you type"), "while you type")
 	p.Press("X")
-	p.Wait("the draft, with its cursor where it was", func() bool { return p.Draft() == "half a thougXht" })
+	p.WaitDraft("half a thougXht") // its cursor stayed where it was
 	p.Press("C-c", "Up")
-	p.Wait("the last prompt in the history", func() bool { return p.Draft() == "my last prompt" })
+	p.WaitDraft("my last prompt")
 	p.clearDraft()
 }
 
@@ -139,7 +139,7 @@ func (p *pi) interrupted(tool model.Step, partial, body string) {
 	p.Submit("steer after " + partial)
 	p.Type("follow up on " + partial)
 	p.Press("M-Enter")
-	p.Wait("the follow-up to be queued", func() bool { return p.Draft() == "" })
+	p.WaitDraft("")
 	p.Type("a draft")
 	p.read(p.mail(hub.Interrupt, body), body)
 
@@ -150,8 +150,9 @@ func (p *pi) interrupted(tool model.Step, partial, body string) {
 			p.t.Errorf("the queued prompt %q was sent %d times", prompt, n)
 		}
 	}
-	if n := len(conversation.With(harness.Aside, "interrupted by")) - lines; n != 1 || p.Draft() != "a draft" {
-		p.t.Errorf("there are %d lines about the interrupt, and the draft is %q", n, p.Draft())
+	p.WaitDraft("a draft")
+	if n := len(conversation.With(harness.Aside, "interrupted by")) - lines; n != 1 {
+		p.t.Errorf("there are %d lines about the interrupt", n)
 	}
 	p.lacks("the screen", p.Screen(), "aborted", "Error", "code 137")
 	p.lacks("the conversation's file", p.w.Read(p.File()), `"stopReason":"error"`, `"stopReason":"aborted"`)

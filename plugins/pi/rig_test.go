@@ -195,10 +195,17 @@ func (p *pi) talk(words, answer string) {
 	})
 }
 
+func (p *pi) shows(texts ...string) {
+	p.t.Helper()
+	for _, text := range texts {
+		p.WaitFor(text)
+	}
+}
+
 func (p *pi) clearDraft() {
 	p.t.Helper()
 	p.Press("C-e", "C-u")
-	p.Wait("an empty prompt", func() bool { return p.Draft() == "" })
+	p.WaitDraft("")
 }
 
 // bridge returns the pid of the Pi's bridge, or 0.

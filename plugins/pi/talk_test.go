@@ -40,7 +40,7 @@ func roundTrip(p, billing *pi) {
 	p.Turn("and now?")
 	billing.waitState(hub.Idle)
 	billing.Turn("and now?")
-	p.has("the sender's screen", p.Screen(), "→ ", "│ the export is ready", "← ", "│ starting with batch 7")
+	p.shows("→ ", "│ the export is ready", "← ", "│ starting with batch 7")
 	p.Press("C-o")
 	p.WaitFor("These are another agent's words")
 	p.Press("C-o")
@@ -87,7 +87,7 @@ func completes(p *pi) {
 	p.Type("/talk lan")
 	p.WaitFor("'lane-one'")
 	p.Press("Tab")
-	p.Wait("the name", func() bool { return p.Draft() == "/talk lane-one:" })
+	p.WaitDraft("/talk lane-one:")
 	p.Submit("rebase now")
 	lane.Run("panetalk", "inbox", "--wait", "30s").Says("> rebase now")
 	if screen := p.WaitFor("✓ placed · lane-one"); strings.Index(screen, "✓ placed · lane-one") < strings.Index(screen, "│ rebase now") {
@@ -136,7 +136,7 @@ func handsOver(p *pi) {
 	p.Model.Queue(send("builder-a", "to the wrong one"), send("successor", "Done: parser. Your turn: tests. Where: main."))
 	p.Submit("/talk hand over to successor")
 	p.has("the handover's result", p.resultAt(first+2), "successor")
-	p.has("the screen", p.Screen(), "Writing a handover for successor")
+	p.shows("Writing a handover for successor")
 	p.has("the model's task", fresh(p.Model.Requests()[first]), "Done", "Your turn", "Where")
 	p.has("a send to another", p.resultAt(first+1), "not-delivered")
 	if mail := inbox(reader.Caller); len(mail) != 1 || mail[0].AskedBy == "" {

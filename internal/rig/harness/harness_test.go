@@ -68,11 +68,9 @@ func typeWhileBusy(t *testing.T, a *harness.Agent) {
 	}
 	a.WaitRequest("meanwhile")
 	a.WaitIdle()
-	if draft := a.Draft(); draft != "half a thought" {
-		t.Errorf("the draft is %q", draft)
-	}
+	a.WaitDraft("half a thought")
 	a.Press("C-u")
-	a.Wait("an empty prompt", func() bool { return a.Draft() == "" })
+	a.WaitDraft("")
 }
 
 func escape(t *testing.T, a *harness.Agent) {

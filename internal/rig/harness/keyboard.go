@@ -90,5 +90,11 @@ func (a *Agent) Draft() string {
 	return strings.Join(draft, " ")
 }
 
+// WaitDraft waits until the prompt holds just this text. One look will not do, since the screen may be half redrawn.
+func (a *Agent) WaitDraft(text string) {
+	a.h.t.Helper()
+	a.Wait(fmt.Sprintf("the draft %q", text), func() bool { return a.Draft() == text })
+}
+
 // squeeze drops white space, which the harnesses wrap lines at.
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
