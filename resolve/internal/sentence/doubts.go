@@ -88,8 +88,7 @@ func (p *parser) exceptionBefore() {
 		o, ok = p.leftOut(i)
 	}
 	if n := english.Excepts.At(p.t, i); n > 0 {
-		o, ok = p.direct(verb{weak: true}, i, i+n)
-		o.start, o.negated = i, true
+		o, ok = p.excluded(verb{weak: true}, i, i, i+n)
 	}
 	if ok && p.isGroup() && o.end <= p.main.start && p.onlyMarks(o.end, p.main.start) {
 		p.others = append(p.others, o)

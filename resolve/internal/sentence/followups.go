@@ -107,8 +107,7 @@ func (p *parser) afterthought(i int) (order, bool) {
 	if n == 0 {
 		return order{}, false
 	}
-	o, ok := p.direct(verb{weak: true}, i, i+n)
-	o.start, o.negated = i, true
+	o, ok := p.excluded(verb{weak: true}, i, i, i+n)
 	theOne := p.t.Key(i+n) == "the" && p.t.Key(i+n+1) == "one"
 	// A message with a noun of its own may be what the exception is from: "to merge every branch, except api".
 	// So may one that names an agent: "to ask the lead, not lane-2".
@@ -128,15 +127,12 @@ func (p *parser) leftOut(i int) (order, bool) {
 	}
 	if negated {
 		from := j + troubling.At(p.t, j)
-		o, ok := p.direct(verb{weak: true}, j, from)
-		o.start, o.negated = i, true
+		o, ok := p.excluded(verb{weak: true}, i, j, from)
 		return o, ok && troubling.Starts(p.t, from-1) && description.Personal(p.t, p.x, from, o.end)
 	}
 	for _, v := range &exclusions {
 		if n := v.said.At(p.t, j); n > 0 {
-			o, ok := p.direct(v, j, j+n)
-			o.start, o.negated = i, true
-			if ok && description.Personal(p.t, p.x, j+n, o.end) {
+			if o, ok := p.excluded(v, i, j, j+n); ok && description.Personal(p.t, p.x, j+n, o.end) {
 				return o, true
 			}
 		}

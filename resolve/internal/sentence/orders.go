@@ -137,6 +137,13 @@ func (p *parser) direct(v verb, at, i int) (order, bool) {
 	return o, !o.recipient.empty()
 }
 
+// excluded reads "VERB recipient" as somebody to leave out, in a clause that begins at token start.
+func (p *parser) excluded(v verb, start, at, i int) (order, bool) {
+	o, ok := p.direct(v, at, i)
+	o.start, o.negated = start, true
+	return o, ok
+}
+
 func (p *parser) closesAt(v verb, i int) bool {
 	if v.handover {
 		i = modals.Skip(p.t, i)
