@@ -219,6 +219,9 @@ func (f finder) roleAt(i int) bool {
 // build to fix it". No directory says who that is, so it must lead to none.
 func (f finder) unknownClause(i int) int {
 	const leadToInfinitive words.List = "going want wants need needs has have had able supposed ready likely plans trying happy willing how"
+	if end := f.unknownTrait(i); end > i {
+		return end
+	}
 	verb := f.t.Key(i + 1)
 	relative := f.t.Key(i) == "who" && english.IsFinite(verb) ||
 		f.t.Key(i) == "that" && english.IsFinite(verb) && !english.Auxiliaries.Has(verb) && english.Articles.Has(f.t.Key(i+2)) && f.t.Key(i+2) != "this"
@@ -235,4 +238,28 @@ func (f finder) unknownClause(i int) int {
 		return i + 2
 	}
 	return i
+}
+
+// verdicts end a remark that goes on to "to" or "that": "that's good to go".
+const verdicts words.List = `good fine great nice safe unsafe ready hard easy tricky simple difficult impossible possible quick slow
+	cheap expensive risky dangerous important useful helpful better best worse enough likely unlikely bound sure going supposed
+	meant expected allowed required needed due time odd strange weird funny annoying interesting proof evidence policy practice procedure`
+
+// unknownTrait reads "that is payroll related" in "tell the reviewer that is
+// payroll related to stop". A name needs no such clause, so it must follow a noun.
+func (f finder) unknownTrait(i int) int {
+	first, _ := f.openers(f.start)
+	if first == f.start || !english.Relatives.Has(f.t.Key(i)) || !words.List("is are").Has(f.t.Key(i+1)) {
+		return i
+	}
+	const longest = 4
+	end := i + 2
+	for f.isContent(end) && end < i+2+longest {
+		end++
+	}
+	opens := f.t.Key(end) == "to" && english.IsVerb(f.t.Key(end+1)) || f.t.Key(end) == "that"
+	if !opens || end == i+2 || verdicts.Has(f.t.Key(end-1)) || f.manner&Asks != 0 && f.t.Key(i) != "that" {
+		return i
+	}
+	return end
 }

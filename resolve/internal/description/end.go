@@ -119,10 +119,14 @@ func (f finder) object(i int) int {
 			return k + n
 		}
 	}
-	if r := f.nouns(j, article); len(r.items) > 0 {
-		return r.objectEnd()
+	r := f.nouns(j, article)
+	switch {
+	case len(r.items) == 0:
+		return i
+	case r.items[0].part == fieldNoun && !article && f.colonNumber(r.items[0].to):
+		return r.items[0].to + 2
 	}
-	return i
+	return r.objectEnd()
 }
 
 // more extends a description that ends at token end by one attachment, if one follows.
@@ -286,10 +290,14 @@ func (f finder) apposition(i int) int {
 	}
 	command := r.startsMessage(r.items[0]) && r.items[0].Whole&^labels.State == 0 || f.t.Key(end) == "?"
 	framed := !f.t.IsWord(end) && (f.opensMessage(end+1) || f.t.Key(end) == ")" || f.t.At(end).Kind == words.Colon) || f.opensMessage(end) && f.manner&Speaks != 0
+	longest := 2 // a heading before a colon may be longer: "tell X, three small points: …"
+	if f.t.At(end).Kind == words.Pause {
+		longest = 4
+	}
 	switch {
 	case command && !labels.IsState(f.t.Key(j)) || r.hasVerb(r.items) || !f.closes(end):
 		return 0
-	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= 2 && !(english.Manners+" question update request thing reminder").Within(f.t, j, end):
+	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= longest && !(english.Manners+" question update request thing reminder").Within(f.t, j, end):
 		return end
 	}
 	return 0

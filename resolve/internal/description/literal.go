@@ -71,7 +71,12 @@ func (p phrase) leadsToValue(i int) bool {
 	if next, _ := english.NounAt(p.t, i+n); p.t.Key(i-1) == "the" {
 		return n > 0 && (noun.Allows != 0 && next.Allows != 0 || next.Means.Is(labels.Name|labels.Address)) && p.x.Term(p.t, i).Exact == 0
 	}
-	return n > 0 && (p.isContent(i+n) || p.x.Term(p.t, i+n).Exact != 0 || english.NamingWords.Starts(p.t, i+n) || p.t.At(i+n).Kind == words.Colon && p.t.At(i+n+1).IsNumber())
+	return n > 0 && (p.isContent(i+n) || p.x.Term(p.t, i+n).Exact != 0 || english.NamingWords.Starts(p.t, i+n) || p.colonNumber(i+n))
+}
+
+// colonNumber reports whether token i is the colon of "window: 3".
+func (p phrase) colonNumber(i int) bool {
+	return p.t.At(i).Kind == words.Colon && p.t.At(i+1).IsNumber()
 }
 
 func (p phrase) isLabelOf(i int, fields labels.Field) bool {

@@ -209,10 +209,14 @@ func (p *parser) conditional(i int) bool {
 // sumsUp reports whether a handover takes all the text before it as its brief.
 func (p *parser) sumsUp(o order) bool {
 	const whole words.List = "all this that it everything"
+	const sequels words.List = "and also then after_that afterwards"
 	if !o.handover { // "…. Send this to X."
 		return whole.Starts(p.t, o.object.from) && !o.object.empty() && p.isText(o.object) && o.at-o.start <= 2 &&
-			!words.List("and also then").Has(p.t.Key(o.start)) && p.onlyMarks(english.Fillers.Skip(p.t, o.end), len(p.t)) &&
+			!sequels.Starts(p.t, o.start) && p.onlyMarks(english.Fillers.Skip(p.t, o.end), len(p.t)) &&
 			p.skipLeadIns() < p.main.start
+	}
+	if sequels.Within(p.t, o.start, o.at) && !words.List("all everything").Within(p.t, o.object.from, o.object.to) {
+		return false // the next step, not the sum of those before: "…, ask A for its notes, then pass the job to B"
 	}
 	return !words.List("rest remainder").Within(p.t, o.at, o.end) && (o.object.empty() || p.isText(o.object) || whole.Starts(p.t, o.object.from))
 }

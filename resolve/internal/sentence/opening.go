@@ -36,6 +36,9 @@ func (p *parser) openingAt(i int) (order, bool) {
 	if mention {
 		manner = description.Mention | description.Speaks
 	}
+	if p.greetsStranger(i) {
+		return order{at: i, recipient: span{i, i + 1}, end: i + 1}, true
+	}
 	end := description.End(p.t, p.x, i, manner)
 	if end == i || !isName && notNames.At(p.t, i) >= end-i || !isName && leadIns.Starts(p.t, i) && p.x.Term(p.t, i).Whole == 0 {
 		return order{}, false
@@ -62,10 +65,21 @@ func (p *parser) openingAt(i int) (order, bool) {
 		named := p.x.Term(p.t, i).Exact.Is(labels.Name) && p.t.IsWord(after+1) // a name needs no more qualifiers
 		return o, (named || p.isClause(after)) && (o.known || !p.soundsLikeAside(o.recipient))
 	}
-	greeted := words.List("hey hi hello yo").Within(p.t, 0, i)
+	greeted := greetings.Within(p.t, 0, i)
 	k, _ := p.leadIn(end)
 	return o, description.Personal(p.t, p.x, i, end) && o.known && !english.IsFinite(next.Key) &&
 		(greeted && next.Kind == words.Word || isName && speaking.Starts(p.t, k) && next.Key != "and")
+}
+
+const greetings words.List = "hey hi hello yo"
+
+// greetsStranger reports whether token i is the unknown name of "hey Bob tell X …".
+func (p *parser) greetsStranger(i int) bool {
+	key := p.t.Key(i)
+	own, _ := p.leadIn(i)
+	verb, _ := p.leadIn(i + 1)
+	return greetings.Has(p.t.Key(i-1)) && own == i && speaking.Starts(p.t, verb) && p.t.At(i).HasLetter() &&
+		p.x.Term(p.t, i).Tokens == 0 && !english.IsGrammar(key) && !p.soundsLikeAside(span{i, i + 1})
 }
 
 // isClause reports whether the text from token i on says something, unlike one more qualifier.

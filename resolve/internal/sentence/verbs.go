@@ -99,7 +99,7 @@ const aboutRecipient words.List = `should_know needs_to_know need_to_know must_k
 const modals words.List = "to should will can could must shall is are needs need has going now please then"
 
 // leadIns may stand before an order, and say nothing.
-const leadIns words.List = `hey hi hello yo right alright all_right now then and also but next first finally lastly plus
+const leadIns words.List = `hey hi hello yo hey_there hi_there hello_there hey_you hey_man hey_panetalk right alright all_right now then and also but next first finally lastly plus
 	anyway anyways listen look oh sorry yes no sure great good cool fine actually go go_and go_ahead go_ahead_and do
 	can_you could_you would_you will_you can_we could_we can_u mind would_you_mind do_you_mind let_us let_me you_can you_could you_should
 	you_may you_must you_need_to you_might you_have_to we_should we_need_to we_must we_have_to we_ought_to i_should i_need_to i_want_to i_wanna
