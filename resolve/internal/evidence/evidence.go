@@ -164,7 +164,7 @@ func Beats(a, b []Fit) (word int, ok bool) {
 	word = -1
 	for i := range a {
 		switch c := a[i].compare(b[i]); {
-		case c < 0, c == 0 && (a[i].Extent != b[i].Extent || a[i].Closeness != b[i].Closeness):
+		case c < 0, c == 0 && a[i].Extent != b[i].Extent: // each is better in one way
 			return 0, false
 		case c > 0 && word < 0:
 			word = i

@@ -90,7 +90,7 @@ func (p *parser) clauseEnd(i int) int {
 	j := i + 1
 	for ; p.t.IsWord(j) && !p.t.At(j).NewLine && j < i+longest && j != p.main.recipient.from; j++ {
 		key := p.t.Key(j)
-		mainOrder := j == p.main.at && p.main.to == "" && j > i+1 && p.t.Key(j-1) != "you" && p.t.Key(j-1) != "would"
+		mainOrder := j == p.main.at && p.main.to == ""
 		if key == "but" || key == "because" || key == "and" && j > i+2 && !goesOn.Starts(p.t, j+1) || mainOrder {
 			break
 		}

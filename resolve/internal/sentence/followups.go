@@ -56,7 +56,7 @@ func (p *parser) followUpAt(i int) (order, bool) {
 	if p.main.to != "" && p.t.Key(i) == "and" && english.Articles.Has(p.t.Key(i+1)) { // "send this to A and the logs to B"
 		o, ok := p.indirect(verb{to: p.main.to, weak: true}, i, i+1)
 		o.start = i
-		return o, ok && o.known
+		return o, ok
 	}
 	if o, ok := p.sameVerbAgain(i); ok {
 		return o, true

@@ -28,7 +28,7 @@ func (p *parser) addressing() []span {
 	const particles words.List = "over off on along out across"
 	o := p.main
 	object := o.object
-	for object.to > object.from+1 && particles.Has(p.t.Key(object.to-1)) {
+	for !object.empty() && particles.Has(p.t.Key(object.to-1)) {
 		object.to--
 	}
 	object.from = particles.Skip(p.t[:object.to], object.from)
@@ -72,7 +72,7 @@ func (p *parser) recipientEnd() int {
 // aside, a colon, a leading "that" or "to".
 func (p *parser) messageStart() int {
 	i := p.recipientEnd()
-	if !p.t.IsWord(i) && p.t.At(i).Kind != words.Pause || p.t.Key(p.main.at) == "@" || p.main.at == p.main.recipient.from && p.main.end == p.main.recipient.to {
+	if !p.t.IsWord(i) && p.t.At(i).Kind != words.Pause || p.main.at == p.main.recipient.from && p.main.end == p.main.recipient.to {
 		return i // nothing after "X:" is ours to drop
 	}
 	j := p.skipAsides(i)

@@ -59,9 +59,6 @@ func (p *parser) openingAt(i int) (order, bool) {
 	case requests.Starts(p.t, after):
 		return o, !p.onlyMarks(p.skipAsides(after), len(p.t))
 	case next.Kind == words.Pause || next.NewLine || next.Key == "!" || next.Key == "?":
-		if next.NewLine && next.Kind == words.Word {
-			after = end
-		}
 		named := p.x.Term(p.t, i).Exact.Is(labels.Name) && p.t.IsWord(after+1) // a name needs no more qualifiers
 		return o, (named || p.isClause(after)) && (o.known || !p.soundsLikeAside(o.recipient))
 	}

@@ -116,7 +116,7 @@ func (p *parser) direct(v verb, at, i int) (order, bool) {
 	o.recipient = span{i, description.End(t, p.x, i, v.manner)}
 	o.end = o.recipient.to
 	if v.then != "" {
-		if p.skipAsides(o.end) < len(t) && (v.weak || p.t.Key(i) == "me" || p.t.Key(i) == "us") {
+		if p.skipAsides(o.end) < len(t) && v.weak {
 			return o, false
 		}
 		o.recipient.to = len(t)

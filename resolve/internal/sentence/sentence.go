@@ -116,7 +116,7 @@ func (p *parser) bare() Sentence {
 	var s Sentence
 	t := p.t
 	p.main.end = len(t)
-	if end := description.End(t, p.x, 0, 0); end > 0 && end < len(t) {
+	if end := description.End(t, p.x, 0, 0); end > 0 {
 		if p.main.recipient, p.main.end = (span{0, end}), end; p.findDraft() && len(p.cuts) > 0 && p.onlyMarks(p.cuts[0].to, len(t)) {
 			s.Draft, t = true, t[:p.cuts[0].from]
 		}

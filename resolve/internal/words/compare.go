@@ -124,7 +124,7 @@ func ending(word string, n int) (string, bool) {
 
 // oneSlip reports whether one wrong, missing, extra or swapped letter turns typed into label.
 func oneSlip(typed, label string) bool {
-	if gap := len(typed) - len(label); gap > utf8.UTFMax || gap < -utf8.UTFMax || len(typed) < 2 {
+	if gap := len(typed) - len(label); gap > utf8.UTFMax || gap < -utf8.UTFMax {
 		return false
 	}
 	if typed[0] != label[0] && typed[len(typed)-1] != label[len(label)-1] {
