@@ -134,6 +134,20 @@ func TestLongestPhrases(t *testing.T) {
 	}
 }
 
+func TestTheMiddleOfALongTextHoldsNoOrder(t *testing.T) {
+	const order = "Tell the reviewer to stop. "
+	prose := func(tokens int) string { return strings.Repeat("It works. ", tokens/3) }
+	for _, c := range []struct {
+		before, after int
+		want          string
+	}{{300, 300, "match b"}, {150, 300, "tie a b"}, {300, 150, "tie a b"}} {
+		phrase := prose(c.before) + order + prose(c.after) + "Tell bob."
+		if got := label(mustResolve(t, phrase, office, resolve.Agent{})); got != c.want {
+			t.Errorf("an order with %d tokens before it and %d after gives %s, want %s", c.before, c.after, got, c.want)
+		}
+	}
+}
+
 // Any word that the grammar knows may also be somebody's name.
 func TestAgentsNamedLikeTheGrammar(t *testing.T) {
 	const names = `one all both every everyone someone not but except or and the a this that my other here local to on in for

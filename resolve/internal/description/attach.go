@@ -168,7 +168,7 @@ func (f finder) predicate(i, glue int) int {
 	if labels.IsState(f.t.Key(j)) {
 		return j + 1
 	}
-	if end := f.object(j); end > j && (glue > 0 || f.vague(i) || Known(f.t, f.x, j, end)) {
+	if end := f.object(j); end > j && (glue > 0 || f.vague(i) || Known(f.t, f.x, j, end) || words.List("checked_out").Starts(f.t, end)) {
 		return end
 	}
 	if glue > 0 && (f.opensMessage(j) || !f.t.IsWord(j)) {

@@ -171,7 +171,7 @@ func (r *reader) glue(i int) int {
 	}
 	nouns := english.AgentNouns + " " + english.Indefinites
 	n := max(linking.At(r.t, i), nouns.At(r.t, i))
-	if n == 0 || r.t.At(i-1).Possessive && english.Companions.Has(r.t.Key(i)) { // "the chef's assistant" is not the chef
+	if n == 0 || r.isCompanion(i) {
 		return 0
 	}
 	c := r.choice()
@@ -184,6 +184,12 @@ func (r *reader) glue(i int) int {
 	}
 	r.flush()
 	return r.ignore(i, n)
+}
+
+// isCompanion reports whether token i stands for somebody beside an agent: "the
+// chef's assistant" and "a colleague of the chef" are not the chef.
+func (r *reader) isCompanion(i int) bool {
+	return english.Companions.Has(r.t.Key(i)) && (r.t.At(i-1).Possessive || r.t.Key(i+1) == "of" && r.hasNounAt(i+2))
 }
 
 func (r *reader) ignore(i, n int) int {

@@ -209,6 +209,9 @@ func (r run) isMessage(n int, sure bool) bool {
 		return false // "the review queue agent"
 	}
 	if r.startsMessage(first) && (first.Whole&^labels.State == 0 || !opener || len(rest) > 1 && r.known < len(r.items)) {
+		if last.part == fieldNoun && opener {
+			return sure // "in the charts release branch to …"
+		}
 		return first.part == unknown || sure || !opener && last.part != fieldNoun
 	}
 	if r.verbAt(first.to) && !r.looksLikeSuffix(first) || first.part == unknown && r.verbAt(first.from) {

@@ -14,6 +14,7 @@ import (
 func (p *parser) findDraft() bool {
 	found := p.asksForWording()
 	writing := p.t.Key(p.main.at) == "write"
+	bracketed := false // all since the last "(" is cut, so its ")" goes too
 	for i := 0; i < len(p.t); i++ {
 		if !p.mayRequest(i) {
 			continue
@@ -27,7 +28,8 @@ func (p *parser) findDraft() bool {
 			r.says |= first // "don't send yet, I'll edit it"
 		}
 		if r.asksForDraft() && p.isPersons(clause, r) {
-			if p.t.Key(i-1) == "(" && p.t.Key(clause.to) == ")" {
+			bracketed = p.t.Key(i-1) == "(" || bracketed && p.onlyMarks(p.cuts[len(p.cuts)-1].to, i)
+			if bracketed && p.t.Key(clause.to) == ")" {
 				clause.to++
 			}
 			p.cuts, found, i = append(p.cuts, clause), true, clause.to-1

@@ -244,19 +244,22 @@ func (p *parser) dropPostponed() {
 
 // postponed tells "tell B about it later" from "tell B that we ship later".
 func (p *parser) postponed(o order, limit int) bool {
-	start := o.start
-	if p.t.At(start-1).Kind == words.Pause {
-		start = max(start-3, 0) // "later, tell B"
-	}
-	if putOff.Within(p.t, start, o.recipient.from) && (start == o.start || !p.t.IsWord(start-1) || !p.t.IsWord(start) || p.t.Key(start) == "and" || p.t.Key(start+1) == "and") {
+	if putOff.Within(p.t, o.start, o.recipient.from) || p.putOffBefore(o.start) {
 		return true
 	}
 	for i := o.end; i < limit && p.t.At(i).Kind <= words.Pause; i++ {
 		if key := p.t.At(i).Key; putOff.Starts(p.t, i) {
 			return true
-		} else if key == "that" || key == "to" || english.IsFinite(key) || key == "i" || key == "we" {
+		} else if words.List("that to i we and but then").Has(key) || english.IsFinite(key) {
 			break
 		}
 	}
 	return false
+}
+
+// putOffBefore reports whether a short clause before token i puts off what follows: "later, tell B".
+func (p *parser) putOffBefore(i int) bool {
+	from := max(i-3, 0)
+	short := !p.t.IsWord(from-1) || !p.t.IsWord(from) || words.List("and").Within(p.t, from, from+2)
+	return p.t.At(i-1).Kind == words.Pause && short && putOff.Within(p.t, from, i)
 }

@@ -54,6 +54,9 @@ func (p *parser) orderAt(i int) (order, bool) {
 		return order{}, false
 	}
 	j, negated := p.leadIn(i)
+	if p.t.At(j).Quote != 0 {
+		return order{}, false
+	}
 	if key := p.t.Key(j); key == "i" || key == "we" { // "I need X to …"
 		if k := j + 1 + words.List("would").At(p.t, j+1); words.List("want need like").Has(p.t.Key(k)) {
 			j = k
@@ -219,7 +222,7 @@ func (p *parser) unlisted(i int) (order, bool) {
 		o.start, o.negated = i, negated
 		return o, ok && p.onlyMarks(0, i) && english.IsVerb(p.t.Key(english.Fillers.Skip(p.t, o.end)))
 	}
-	if !p.t.IsWord(j) || english.IsGrammar(p.t.Key(j)) || p.x.Term(p.t, j).Tokens > 0 {
+	if !p.t.IsWord(j) || p.t.At(j).Quote != 0 || english.IsGrammar(p.t.Key(j)) || p.x.Term(p.t, j).Tokens > 0 {
 		return order{}, false
 	}
 	k := words.List("to with at up out in off on over back").Skip(p.t, j+1)

@@ -1,6 +1,8 @@
 package sentence
 
 import (
+	"strings"
+
 	"panetalk/resolve/internal/english"
 	"panetalk/resolve/internal/words"
 )
@@ -135,7 +137,9 @@ func readRequest(t words.Text) (r request) {
 			if r.foreign++; r.topic {
 				r.after++
 			}
-			other = other || words.List("it the your its their").Has(t.Key(i-1)) || t.Key(i+1) == "to" && !person.Starts(t, i-1) && !english.Auxiliaries.Has(t.Key(i-1))
+			adverb := t.Key(i-1) == "it" && strings.HasSuffix(t.Key(i), "ly") // "read it calmly"
+			other = other || words.List("it the your its their").Has(t.Key(i-1)) && !adverb ||
+				t.Key(i+1) == "to" && !person.Starts(t, i-1) && !english.Auxiliaries.Has(t.Key(i-1))
 			r.deed = r.deed || english.IsVerb(t.Key(i))
 			afterArticle := english.Articles.Has(t.Key(i-1)) && !seeing.Starts(t, i+1)
 			r.thing = r.thing || afterArticle && !r.has(until) && (!r.has(sends) || !r.has(sees))

@@ -110,7 +110,7 @@ const leadIns words.List = `hey hi hello yo hey_there hi_there hello_there hey_y
 	remember_to make_sure_to make_sure_you be_sure_to feel_free_to try_to try_and time_to it_is_time_to help_me
 	do_not_forget_to do_not_hesitate_to why_not why_do_not_you how_about possibly simply quick better had_better instead rather
 	only ever even bother under_any_circumstances one_more_thing one_last_thing quick_one quick_question before_i_forget while_you_are_at_it
-	good_morning morning good_afternoon good_evening after_that afterwards later later_on fyi tomorrow eventually separately additionally`
+	thanks_a_lot thanks_so_much many_thanks good_morning morning good_afternoon good_evening after_that afterwards later later_on fyi tomorrow eventually separately additionally`
 
 // refusals turn the order after them into its opposite.
 const refusals words.List = `do_not not never no_more no_message no_messages no_word no_need_to need_not should_not must_not avoid without stop never_mind

@@ -7,10 +7,11 @@ import (
 
 func TestCompare(t *testing.T) {
 	for want, pairs := range map[Closeness]string{
-		Plural:    "libraries=library library=libraries boxes=box patches=patch",
-		Inflected: "subscription=subscriber conversion=convert optimiser=optimization realiser=realization planner=plan",
+		Plural:    "libraries=library library=libraries boxes=box patches=patch keys=key buses=bus prs=pr pr=prs",
+		Inflected: "subscription=subscriber conversion=convert optimiser=optimization realiser=realization planner=plan organise=organizer analysis=analyst",
 		Typo:      "serber=server xerver=server servex=server sevrer=server",
-		Different: "parties=parry plan=plane plane=plan author=auth auth=author mops=maps laad=lead écran=écrin 12=13 a=as",
+		Different: "parties=parry plan=plane plane=plan author=auth auth=author mops=maps laad=lead écran=écrin 12=13 a=as " +
+			"submission=subject put=putty vision=vid",
 	} {
 		for pair := range strings.FieldsSeq(pairs) {
 			typed, label, _ := strings.Cut(pair, "=")
@@ -47,6 +48,12 @@ func TestRead(t *testing.T) {
 		`the 12" disk`:                      "the 12 disk",
 		"see #12 in ~/.config, lab:1 w2:p1": "see 12 in config , lab_1 w_2_p_1",
 		"bob:please bob:x1 bob:t":           "bob : please bob : x_1 bob : t",
+		"one hundred and zero":              "100 and 0",
+		"two hundred and five":              "205",
+		"hundred two":                       "hundred 2",
+		"_private -flag":                    "private - flag",
+		"see ://x :1":                       "see : x : 1",
+		"Ünï ｆｕｌｌ":                          "uni full",
 		"smoke_tests":                       "smoke_tests",
 	} {
 		var got []string
@@ -66,5 +73,16 @@ func TestRead(t *testing.T) {
 		if strings.Join(got, " ") != want {
 			t.Errorf("%q gives %q, want %q", phrase, strings.Join(got, " "), want)
 		}
+	}
+}
+
+func TestAQuoteMarkBelongsToItsToken(t *testing.T) {
+	const phrase = `say "hello there" twice`
+	var got []string
+	for _, token := range Read(phrase) {
+		got = append(got, phrase[token.Start:token.End])
+	}
+	if want := `say|"hello|there"|twice`; strings.Join(got, "|") != want {
+		t.Errorf("got %q, want %s", got, want)
 	}
 }
