@@ -107,10 +107,18 @@ func (p *parser) takerBefore() {
 		}
 		end := description.End(p.t[:p.main.start], p.x, i+1, 0)
 		if (later || p.t.At(end).Kind == words.Colon) && description.Known(p.t, p.x, i+1, end) && description.Personal(p.t, p.x, i+1, end) {
-			p.others = append(p.others, order{start: i, at: i, recipient: span{i + 1, end}, end: end, known: true})
+			p.others = append(p.others, order{start: i, at: i, recipient: span{i + 1, end}, end: end, known: true, guessed: !p.passesText(i)})
 			return
 		}
 	}
+}
+
+// passesText reports whether the words before token i are a command with the
+// text for its object: "bequeath this", but not "I spoke" or "don't leak this".
+func (p *parser) passesText(i int) bool {
+	verb, negated := p.leadIn(0)
+	key := p.t.Key(verb)
+	return !negated && !english.IsGrammar(key) && !english.IsFinite(key) && verb+1 < i && p.isText(span{verb + 1, i})
 }
 
 // placedBefore gives the main recipient together with a place that opens the

@@ -237,7 +237,7 @@ func (p *parser) dropPostponed() {
 			now = append(now, o)
 		}
 	}
-	if len(now) > 0 {
+	if slices.ContainsFunc(now, func(o order) bool { return !o.guessed }) {
 		p.main, p.others = now[0], slices.Concat(now[1:], negated)
 	}
 }

@@ -23,6 +23,7 @@ type order struct {
 	end       int // the token after its last addressing word
 	negated   bool
 	known     bool // the recipient sounds like somebody in the directory
+	guessed   bool // it may be no order at all, so it can make a tie but never stand alone
 }
 
 // leadIn passes the politeness before an order, and says whether it forbids the order.
