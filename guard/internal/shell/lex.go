@@ -9,6 +9,7 @@ type lexer struct {
 	variables map[string]string
 	commands  []simple
 	depth     int
+	tooDeep   bool // something was nested past the limit, and not read
 	loops     []loop
 	repeated  int // bytes that loops may have read again
 }

@@ -95,6 +95,9 @@ func (f *finder) script(text string, parameters []string, depth int) {
 	}
 	l.list(0)
 	f.work += l.repeated
+	if l.tooDeep {
+		f.giveUp()
+	}
 	for i, c := range l.commands {
 		input := c.input
 		if input == "" && c.piped {

@@ -162,6 +162,16 @@ func TestPastALimitAnythingMayBeRun(t *testing.T) {
 	if got := calls(strings.Repeat(": ${a}; ", 2*maxDepth) + `: ${X:-$(tmux a)}`); got != "a" {
 		t.Errorf("variables side by side were taken for nested ones: got %q", got)
 	}
+	for opener, closer := range map[string]string{`${X:-`: `}`, `$(: "`: `")`} {
+		for depth, want := range map[int]string{maxDepth - 1: "a", maxDepth: "?"} {
+			if got := calls(`: "` + strings.Repeat(opener, depth) + `$(tmux a)` + strings.Repeat(closer, depth) + `"`); got != want {
+				t.Errorf("%s at depth %d: got %q, want %q", opener, depth, got, want)
+			}
+		}
+	}
+	if got := calls(strings.Repeat("${X:-", 2*maxDepth) + "$(tmux a)"); got != "?" {
+		t.Errorf("defaults past the limit were read as %q", got)
+	}
 	if got := calls("#" + strings.Repeat("-", 8<<20)); got != "?" {
 		t.Errorf("a huge script was read as %q", got)
 	}

@@ -55,6 +55,7 @@ func (l *lexer) next() byte {
 // expanded reads text that is cut out of the script, and has no quotes of its own.
 func (l *lexer) expanded(text string) string {
 	if l.depth >= maxDepth {
+		l.tooDeep = true
 		return unseen
 	}
 	rest := l.rest
@@ -127,6 +128,8 @@ func (l *lexer) substitution(closer byte) string {
 		l.depth++
 		l.list(closer)
 		l.depth--
+	} else {
+		l.tooDeep = true
 	}
 	if inside := l.commands[before:]; len(inside) == 1 && inside[0].writes == nil {
 		if text := output(inside[0]); text != "" && len(text) <= longestValue && !strings.ContainsAny(text, "$`\\*?[{~") {
