@@ -1,10 +1,13 @@
 package guard
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"panetalk/guard/internal/typing"
@@ -92,6 +95,30 @@ func TestOnlyAProgramBelowTheAgentIsTrusted(t *testing.T) {
 		if (err == nil) != c.want || len(hub.verdicts) != 1 || (hub.verdicts[0].Reason == "a trusted program") != c.want {
 			t.Errorf("%s: got %v, and recorded %+v", c.path, err, hub.verdicts)
 		}
+	}
+}
+
+func TestAnOrphansLineageSkipsWhoeverAdoptedIt(t *testing.T) {
+	starter := exec.Command("sh", "-c", `echo "$(sleep 600 >/dev/null & echo $!)"; exec sleep 600`)
+	starter.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	out, err := starter.StdoutPipe()
+	if err == nil {
+		err = starter.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = syscall.Kill(-starter.Process.Pid, syscall.SIGKILL), starter.Wait() }()
+	var orphan int
+	if _, err := fmt.Fscan(out, &orphan); err != nil {
+		t.Fatal(err)
+	}
+	var got []int
+	for _, process := range lineage(orphan) {
+		got = append(got, process.PID)
+	}
+	if want := []int{orphan, starter.Process.Pid, os.Getpid()}; !slices.Equal(got[:min(len(got), len(want))], want) {
+		t.Errorf("got %v, want it to start with %v", got, want)
 	}
 }
 

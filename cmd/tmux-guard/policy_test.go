@@ -231,3 +231,28 @@ func TestLimits(t *testing.T) {
 	me.Run("tmux", "source", w.Write("big.conf", strings.Repeat("#\n", 1<<19+1))).Exits(4).Says("1 MiB")
 	me.Sh("mkfifo pipe && tmux source pipe").Exits(4).Says("only once")
 }
+
+func TestAControlClientOnATerminalIsRefusedOnlyOnItsOwnServer(t *testing.T) {
+	w, me, critic := pair(t)
+	terminal := " <>" + w.Tmux().Run("display", "-pt", critic.Pane, "#{pane_tty}")
+	me.Sh("tmux -CC list-sessions" + terminal).Exits(4).Says("use -C")
+	far := w.TmuxNamed("far")
+	me.Sh("tmux -L far -CC set-buffer ran" + terminal).OK()
+	if got := far.Run("show-buffer"); got != "ran" {
+		t.Errorf("the other server has %q", got)
+	}
+}
+
+func TestAControlClientsFilesAreInItsSessionsFolder(t *testing.T) {
+	w, me, critic := pair(t)
+	w.Write(w.Tmux().Run("display", "-pt", "lab", "#{session_path}")+"/say.conf", "send-keys -t critic 'go on'")
+	w.Write("elsewhere/say.conf", "send-keys -t critic y")
+	me.Sh("cd " + w.Root + "/elsewhere && echo source say.conf | tmux -C attach").Exits(4)
+	me.Sh("cd " + w.Root + "/elsewhere && tmux source say.conf").OK()
+	wantTyped(t, critic, "y")
+}
+
+func TestACallTypedIntoAShellGoesToThatShellsServer(t *testing.T) {
+	w, me, _ := pair(t)
+	me.Env("TMUX="+w.Root+"/none,1,0").Run("tmux", "-S", w.Tmux().Socket, "send-keys", "-t", "shell", words, "Enter").Exits(4).Says("critic")
+}
