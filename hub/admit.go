@@ -93,13 +93,14 @@ func (h *Hub) nextStep(decision rules.Decision, from, to *record) string {
 	return fmt.Sprintf("tell your person instead, who can let it through with: panetalk allow %s %s", from.Address, to.Address)
 }
 
-// reachable names the live agents whom no rule denies to a sender, and the human.
+// reachable names the live agents whom no rule or person denies to a sender, and the human.
 func (h *Hub) reachable(from *record) []string {
 	const most = 12
 	records, _ := h.records()
 	var labels []string
 	for _, r := range records {
-		if r.Address != from.Address && r.Life() != place.Dead && h.rules().Decide(h.ruling(from, r)).Code != rules.CodeDenied {
+		if r.Address != from.Address && r.Life() != place.Dead &&
+			h.rules().Decide(h.ruling(from, r)).Code != rules.CodeDenied && h.binding(from, r) != pairDenied {
 			label := h.label(r)
 			if role, _ := h.role(r); role != "" && role != label {
 				label += " (" + Inert(role) + ")"

@@ -53,6 +53,23 @@ func (h *Hub) standing(a, b *record) string {
 	return ""
 }
 
+// binding is [Hub.standing], under which an agent also bears a "no" for the one
+// whose shell started it, until a person approves it by its own name.
+func (h *Hub) binding(a, b *record) string {
+	own := h.standing(a, b)
+	if own == pairApproved {
+		return own
+	}
+	for _, one := range slices.Compact([]*record{a, h.hostOf(a)}) {
+		for _, other := range slices.Compact([]*record{b, h.hostOf(b)}) {
+			if (one != a || other != b) && h.standing(one, other) == pairDenied {
+				return pairDenied
+			}
+		}
+	}
+	return own
+}
+
 // setStanding records a person's word on a pair, or that it was asked for; "" forgets it.
 func (h *Hub) setStanding(from, to *record, state string, remember bool) error {
 	for _, one := range from.Addresses() {
@@ -84,7 +101,7 @@ func (h *Hub) lacksConsent(from, to *record) *Error {
 		return nil
 	}
 	approve := fmt.Sprintf("panetalk approve %s %s", from.Address, to.Address)
-	switch standing := h.standing(from, to); {
+	switch standing := h.binding(from, to); {
 	case standing == pairDenied:
 		return failure(Refused, "approval-denied", "nothing was sent: a person has refused contact between %s and %s, and trying again will not change that\nonly they can, with: %s", h.label(from), h.label(to), approve)
 	case standing == pairApproved || h.rules().FirstContact != "ask":
@@ -102,7 +119,7 @@ func (h *Hub) consent(from, to *record, ask bool) error {
 	if problem == nil {
 		return nil
 	}
-	if ask && h.standing(from, to) == "" && h.setStanding(from, to, pairAsked, true) == nil {
+	if ask && h.binding(from, to) == "" && h.setStanding(from, to, pairAsked, true) == nil {
 		_ = h.tellAll(item{Question: &question{from.Address, to.Address}}) // else only the notice shows there
 		both := from.Address + " " + to.Address
 		h.notify(notice{
