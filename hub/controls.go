@@ -8,6 +8,7 @@ import (
 
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/rules"
+	"panetalk/place"
 )
 
 // A Control is one of the person's orders to the hub.
@@ -106,7 +107,7 @@ func (h *Hub) apply(control Control, agents []*record) (string, error) {
 	case control.Verb == "revoke":
 		return "the approval and grants between " + both + " have ended; their history is kept",
 			cmp.Or(h.setStanding(a, b, "", false), h.dropGrants(a, b), h.dropGrants(b, a))
-	case control.Remember:
+	case control.Remember, a.Life() == place.Dead && b.Life() == place.Dead: // there is no process for it to end with
 		return both + " may talk from now on", h.setStanding(a, b, pairApproved, true)
 	}
 	return both + " may talk until either ends", h.setStanding(a, b, pairApproved, false)
