@@ -200,7 +200,7 @@ func (f finder) isQualifier(i, end int, pronoun bool) bool {
 	case f.opensMessage(after) || f.t.Key(after) == "for":
 		// "tell X that tests seem to hang" has an opener too, but words that nobody has.
 		return f.t.Key(i) != "that" || english.Copulas.Starts(f.t, i+1) ||
-			!f.roleAt(i+1) && (f.x.Term(f.t, end-1).Tokens > 0 || strings.HasSuffix(f.t.Key(i+1), "s") && !f.verbAt(end-1))
+			!f.roleAt(i+1) && (f.x.Term(f.t, end-1).Tokens > 0 || !f.endsInVerb(end))
 	case f.verbAt(after) && (pronoun || f.x.Term(f.t, after-1).Tokens > 0) || pronoun && f.manner&Asks != 0:
 		return false
 	}
@@ -209,6 +209,16 @@ func (f finder) isQualifier(i, end int, pronoun bool) bool {
 		newSubject && english.Glue.Starts(f.t, i+1)
 	return surelyRelative && f.t.IsWord(after) && (english.OnWords+" "+english.InWords).Within(f.t, i, end) ||
 		surelyRelative && pronoun && f.t.IsWord(after) || f.afterEver(i)
+}
+
+// endsInVerb tells the last word of "that work moves | to Monday" and "that runs
+// seem | to hang" from the noun of "that handles payroll exports | to stop".
+func (f finder) endsInVerb(end int) bool {
+	const takeInfinitive words.List = `seem seems appear appears tend tends need needs fail fails begin begins
+		continue continues refuse refuses want wants happen happens ought`
+	last := f.t.Key(end - 1)
+	command := f.t.Key(end) == "to" && english.IsVerb(f.t.Key(end+1))
+	return takeInfinitive.Has(last) || f.verbAt(end-1) && (!command || !strings.HasSuffix(last, "s"))
 }
 
 func (f finder) roleAt(i int) bool {

@@ -41,7 +41,7 @@ func (p *parser) leadIn(i int) (next int, negated bool) {
 			}
 			n++
 		}
-		if n == 0 || i > start && p.t.At(i).Quote != 0 || p.t.Key(i) == "let" && p.t.Key(i+2) == "know" {
+		if n == 0 || p.t.At(i).Quote != 0 || p.t.Key(i) == "let" && p.t.Key(i+2) == "know" {
 			break
 		}
 		i += n

@@ -64,8 +64,11 @@ func (p *parser) strayClause() int {
 		return 0
 	}
 	from := p.clauseHeadEnd(p.main.end)
-	for i := from; from > 0 && p.t.IsWord(i) && i < from+longestGap/2; i++ {
+	for i := from; from > 0 && i < from+longestGap/2; i++ {
 		key, next := p.t.Key(i), p.t.Key(i+1)
+		if !p.t.IsWord(i) && (key != "," || next != "to") {
+			break
+		}
 		opens := key == "to" && english.IsVerb(next) && !p.x.Term(p.t, i+1).Exact.Is(places) || key == "that" ||
 			p.main.manner&description.Asks != 0 && words.List("for if whether about").Has(key)
 		if opens && i > p.main.end+1 && (key != "to" || !p.hasVerbAfter(i+1)) {

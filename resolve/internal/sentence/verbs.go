@@ -113,7 +113,7 @@ const leadIns words.List = `hey hi hello yo hey_there hi_there hello_there hey_y
 	thanks_a_lot thanks_so_much many_thanks good_morning morning good_afternoon good_evening after_that afterwards later later_on fyi tomorrow eventually separately additionally`
 
 // refusals turn the order after them into its opposite.
-const refusals words.List = `do_not not never no_more no_message no_messages no_word no_need_to need_not should_not must_not avoid without stop never_mind
+const refusals words.List = `do_not not never no_more no_message no_messages no_word no_need no_need_to need_not should_not must_not avoid without stop never_mind
 	do_not_bother do_not_bother_to i_do_not_want_you_to i_do_not_want_to i_would_rather_not i_would_rather_you_did_not
 	there_is_no_need_to you_do_not_need_to you_do_not_have_to no_point under_no_circumstances on_no_account by_no_means no_one no_one_should nobody nobody_should
 	i_do_not_think_we_should i_do_not_think_you_should i_did_not i_will_not no_reason_to hold_off_on skip forget_about refrain_from instead_of rather_than`

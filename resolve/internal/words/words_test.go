@@ -8,7 +8,7 @@ import (
 func TestCompare(t *testing.T) {
 	for want, pairs := range map[Closeness]string{
 		Plural:    "libraries=library library=libraries boxes=box patches=patch keys=key buses=bus prs=pr pr=prs",
-		Inflected: "subscription=subscriber conversion=convert optimiser=optimization realiser=realization planner=plan organise=organizer analysis=analyst",
+		Inflected: "subscription=subscriber conversion=convert optimiser=optimization realiser=realization planner=plan organise=organizer organises=organizer apologise=apologizing analysis=analyst",
 		Typo:      "serber=server xerver=server servex=server sevrer=server",
 		Different: "parties=parry plan=plane plane=plan author=auth auth=author mops=maps laad=lead écran=écrin 12=13 a=as " +
 			"submission=subject put=putty vision=vid",
