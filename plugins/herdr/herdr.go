@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"panetalk/hub"
@@ -48,9 +49,8 @@ func (s *server) show(ctx context.Context, marks lookout.Marks) error {
 	if _, err := os.Stat(quietFile(s.hub)); marks.Notice != "" && err != nil {
 		go s.announce(ctx, marks.Notice)
 	}
-	panes := maps.Clone(s.marked)
-	maps.Copy(panes, marks.Panes)
-	for pane := range panes {
+	// Clearing comes first, since a pane that was moved still answers to its old id.
+	for _, pane := range slices.Concat(s.stale(marks), slices.Collect(maps.Keys(marks.Panes))) {
 		mark := marks.Panes[pane]
 		if mark == s.marked[pane] {
 			continue
@@ -65,6 +65,11 @@ func (s *server) show(ctx context.Context, marks lookout.Marks) error {
 		}
 	}
 	return nil
+}
+
+// stale gives the marked panes that are to have no mark now.
+func (s *server) stale(marks lookout.Marks) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(s.marked)), func(pane string) bool { return marks.Panes[pane] != lookout.PaneMark{} })
 }
 
 // token returns a token's value, which is null to clear it.

@@ -25,9 +25,7 @@ type session struct {
 
 func newSession(t *testing.T, w *rig.World) *session {
 	s := &session{Server: herdrfake.Start(t, w, "default"), t: t}
-	for _, method := range []string{"pane.report_metadata", "pane.focus"} {
-		s.Handle(method, func(herdrfake.Request) (any, error) { return map[string]string{"type": "ok"}, nil })
-	}
+	s.Handle("pane.focus", func(herdrfake.Request) (any, error) { return map[string]string{"type": "ok"}, nil })
 	return s
 }
 
@@ -86,6 +84,36 @@ func TestTokensAndNotices(t *testing.T) {
 	w.Run("panetalk", "herdr").Exits(2).Says("not inside herdr")
 }
 
+func TestTokensStayWithPanesThatMove(t *testing.T) {
+	t.Parallel()
+	const panes = 4 // the order of a map decides nothing
+	w := rig.New(t)
+	s := newSession(t, w)
+	var agents []*rig.Agent
+	for n := range panes {
+		agents = append(agents, s.Agent(herdrfake.Pane{ID: fmt.Sprint("w1:p", n+1)}, rig.StandIn{}))
+		agents[n].Run("panetalk", "join", "--name", fmt.Sprint("billing", n), "--role", "reviewer").OK()
+	}
+	marked := func(workspace string) {
+		t.Helper()
+		for n := range panes {
+			id := fmt.Sprint(workspace, ":p", n+1)
+			rig.Wait(t, "the tokens of "+id, func() bool { return s.Tokens(id)["role"] == "reviewer" })
+		}
+	}
+	w.Env(s.Env("w1:p1")...).Run("panetalk", "herdr").OK()
+	marked("w1")
+	for n := range panes {
+		s.Move(fmt.Sprint("w1:p", n+1), fmt.Sprint("w2:p", n+1))
+	}
+	w.Run("panetalk", "roster").OK() // which notes the new places
+	agents[0].Run("panetalk", "send", "human", "Moved").OK()
+	s.gets("notification.show map[body:billing0: Moved sound:request title:panetalk]")
+	agents[0].Run("panetalk", "send", "human", "By this notice the look before is over").OK()
+	s.gets("notification.show map[body:billing0: By this notice the look before is over sound:request title:panetalk]")
+	marked("w2")
+}
+
 func TestPickGoesToAHerdrPane(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, "panetalk-watch")
@@ -105,21 +133,26 @@ func TestInstallTakesOnlyWhatIsFree(t *testing.T) {
 		theirs string
 		keys   []string
 		status string
+		named  bool // by HERDR_CONFIG_PATH
 	}{
-		"nothing set": {"[ui]\nconfirm_close = false\n", []string{"prefix+a panetalk.pick", "prefix+shift+a panetalk.watch"}, "panetalk"},
+		"nothing set": {"[ui]\nconfirm_close = false\n", []string{"prefix+a panetalk.pick", "prefix+shift+a panetalk.watch"}, "panetalk", false},
 		"a key and the bar": {
 			"[keys]\nzoom = ['prefix+z', 'Prefix+a']\n[ui]\ntab_bar_right = [{ type = 'command', command = 'mine' }]\n",
-			[]string{"prefix+shift+a panetalk.watch"}, "mine",
+			[]string{"prefix+shift+a panetalk.watch"}, "mine", false,
 		},
-		"a command": {"[[keys.command]]\nkey = 'prefix+shift+a'\ncommand = 'mine'\n", []string{"prefix+shift+a mine", "prefix+a panetalk.pick"}, "panetalk"},
+		"a command": {"[[keys.command]]\nkey = 'prefix+shift+a'\ncommand = 'mine'\n", []string{"prefix+shift+a mine", "prefix+a panetalk.pick"}, "panetalk", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := rig.New(t)
 			program, prefix := herdrfake.Program(w), w.Root+`/my "prefix"`
-			config := w.Write(w.Home+"/.config/herdr/config.toml", c.theirs)
+			config, env := w.Home+"/.config/herdr/config.toml", []string{"env"}
+			if c.named {
+				config, env = w.Dir+"/mine.toml", append(env, "HERDR_CONFIG_PATH=mine.toml")
+			}
+			w.Write(config, c.theirs)
 			for range 2 {
-				w.Run("panetalk", "install", "--yes", "--prefix", prefix).OK()
+				w.Run(append(env, "panetalk", "install", "--yes", "--prefix", prefix)...).OK()
 			}
 			var got struct {
 				Keys struct {
@@ -148,7 +181,7 @@ func TestInstallTakesOnlyWhatIsFree(t *testing.T) {
 			if now := w.Read(config); now != c.theirs {
 				t.Errorf("after uninstall the config is:\n%s", now)
 			}
-			if calls, want := fmt.Sprint(program.Calls()), fmt.Sprintf("[[plugin link %s] [plugin unlink panetalk]]", folder); calls != want {
+			if calls, want := fmt.Sprint(program.Calls()), fmt.Sprintf("[[plugin link %s] [plugin uninstall panetalk]]", folder); calls != want {
 				t.Errorf("herdr was called with %s, want %s", calls, want)
 			}
 		})

@@ -1,9 +1,11 @@
 package herdr
 
 import (
+	"cmp"
 	_ "embed" // for the manifest
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,9 +34,14 @@ func Host() setup.Host {
 }
 
 func edits(env setup.Env) ([]setup.Edit, error) {
-	config := filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "herdr", "config.toml")
+	config := cmp.Or(os.Getenv("HERDR_CONFIG_PATH"), filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "herdr", "config.toml"))
+	config, err := filepath.Abs(config)
+	if err != nil {
+		return nil, err
+	}
 	all := []setup.Edit{
-		setup.Command([]string{"herdr", "plugin", "link", env.Libexec("herdr")}, []string{"herdr", "plugin", "unlink", "panetalk"}, manifest),
+		// Unlike unlink, uninstall needs no running server. It removes no file of a linked plugin.
+		setup.Command([]string{"herdr", "plugin", "link", env.Libexec("herdr")}, []string{"herdr", "plugin", "uninstall", "panetalk"}, manifest),
 		setup.Optional(setup.TOML(config, "ui", fmt.Sprintf(`tab_bar_right = [{ type = "command", command = %s, interval_seconds = 5 }]`, quoted(env.Hook("status"))))),
 	}
 	var settings struct{ Keys map[string]any }

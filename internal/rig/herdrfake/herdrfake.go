@@ -29,6 +29,7 @@ type Pane struct {
 
 	terminal string
 	oldIDs   []string
+	tokens   map[string]any
 }
 
 // A Request is one call on the socket.
@@ -72,6 +73,7 @@ func Start(t testing.TB, w *rig.World, session string) *Server {
 		Socket: filepath.Join(w.Mkdir(dir), "herdr.sock"), world: w,
 		labels: map[string]string{}, handlers: map[string]Handler{},
 	}
+	s.handlers["pane.report_metadata"] = s.report
 	listener, err := net.Listen("unix", s.Socket)
 	if err != nil {
 		t.Fatal(err)
@@ -103,7 +105,7 @@ func (s *Server) Agent(pane Pane, standIn rig.StandIn) *rig.Agent {
 func (s *Server) Add(pane Pane) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	pane.terminal = Terminal(pane.ID)
+	pane.terminal, pane.tokens = Terminal(pane.ID), map[string]any{}
 	pane.Tab = max(pane.Tab, 1)
 	if pane.Status == "" {
 		pane.Status = "unknown"

@@ -12,11 +12,16 @@ import (
 // Output is what the recording herdr prints.
 const Output = "the stand-in herdr ran\n"
 
-// The script reads its input only where herdr does.
+// The script reads its input only where herdr does. Like herdr, it can link and
+// uninstall a plugin with no server, but not unlink one.
 const script = `#!/bin/sh
 record=$(dirname "$0")/herdr-record
 printf '%s\0' "$#" "$@" >>"$record.calls"
 case " $* " in *" session control "*) cat >>"$record.input" ;; esac
+if [ "$1 $2" = "plugin unlink" ] && [ ! -S "${HERDR_SOCKET_PATH:-${XDG_CONFIG_HOME:-$HOME/.config}/herdr/herdr.sock}" ]; then
+	echo server_not_running >&2
+	exit 1
+fi
 printf '` + Output + `'
 exit "${HERDRFAKE_EXIT:-0}"
 `
