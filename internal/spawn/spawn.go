@@ -100,6 +100,9 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 	if err != nil {
 		return window{}, err
 	}
+	if o.Nudge {
+		at.hidden = cmp.Or(place.HarnessNamed(o.Argv[0]), filepath.Base(o.Argv[0]))
+	}
 	if o.Before != nil {
 		if err := o.Before(token); err != nil {
 			return window{}, err

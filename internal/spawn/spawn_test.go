@@ -195,13 +195,18 @@ func serveTabs(w *rig.World, server *herdrfake.Server) (open func() int) {
 	made := 1
 	server.Handle("layout.apply", func(request herdrfake.Request) (any, error) {
 		var argv []string
-		for _, word := range request.Params["root"].(map[string]any)["command"].([]any) {
+		root := request.Params["root"].(map[string]any)
+		for _, word := range root["command"].([]any) {
 			argv = append(argv, fmt.Sprint(word))
 		}
 		made++
 		workspace := fmt.Sprint(request.Params["workspace_id"])
 		id, cmd := fmt.Sprintf("%s:p%d", workspace, made), exec.Command(argv[0], argv[1:]...)
 		cmd.Env, cmd.SysProcAttr = append(w.Environ(), server.Env(id)...), &syscall.SysProcAttr{Setsid: true}
+		env, _ := root["env"].(map[string]any)
+		for name, value := range env {
+			cmd.Env = append(cmd.Env, fmt.Sprint(name, "=", value))
+		}
 		if err := cmd.Start(); err != nil {
 			return nil, err
 		}
@@ -243,4 +248,9 @@ func TestInHerdrItIsANewTabOfTheCallersWorkspace(t *testing.T) {
 	if got.Mux != place.Herdr || !strings.HasPrefix(got.Pane, "w2:") || open() != 1 || windows(w) != "shell" {
 		t.Errorf("%+v", got)
 	}
+	if strings.Contains(w.Read(w.Dir+"/env"), "HERDR_AGENT") {
+		t.Error("herdr was told the kind of a program that it can see")
+	}
+	boss.Run("panetalk", "spawn", "--name", "held", "--nudge", "--", w.Write(w.Bin+"/qwen", "#!/bin/sh\nenv >held; exec sleep 600\n")).OK()
+	waitForText(t, w, w.Dir+"/held", "HERDR_AGENT=qwen\n")
 }

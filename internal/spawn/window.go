@@ -21,6 +21,7 @@ type site struct {
 	server  place.Server
 	beside  string // a pane whose session is meant, unless one is named
 	session string // with neither, the multiplexer picks
+	hidden  string // the kind of agent, if it will run on a terminal of its own, where herdr cannot see it
 }
 
 // findSite takes the caller's own server, or else the one that is running.
@@ -29,7 +30,7 @@ func findSite(here place.Place, mux, session string) (site, error) {
 		return site{}, problem(hub.BadInput, "usage", "%.80q is no multiplexer: use tmux or herdr", mux)
 	}
 	if here.Server != "" && (mux == "" || mux == here.Mux) {
-		return site{place.Server{Mux: here.Mux, Socket: here.Server}, here.Pane, session}, nil
+		return site{server: place.Server{Mux: here.Mux, Socket: here.Server}, beside: here.Pane, session: session}, nil
 	}
 	running := slices.DeleteFunc(place.Servers(), func(server place.Server) bool {
 		if mux != "" && server.Mux != mux {
@@ -94,7 +95,11 @@ func (s site) openTmux(ctx context.Context, name string, argv []string) (pane st
 }
 
 func (s site) openHerdr(ctx context.Context, name string, argv []string) (pane string, pid int, err error) {
-	request := map[string]any{"tab_label": name, "root": map[string]any{"type": "pane", "command": argv}}
+	root := map[string]any{"type": "pane", "command": argv}
+	if s.hidden != "" {
+		root["env"] = map[string]string{"HERDR_AGENT": s.hidden} // herdr ignores a kind that it does not know
+	}
+	request := map[string]any{"tab_label": name, "root": root}
 	if s.session != "" {
 		panes, err := s.server.Panes(ctx)
 		i := slices.IndexFunc(panes, func(pane place.Pane) bool { return pane.Session == s.session })
