@@ -102,6 +102,8 @@ func TestUndoingKeepsWhatWasChangedSince(t *testing.T) {
 		{value, missing, missing},
 		{lines, marker + "set -g a 1\nmine\nset -g b 2\nlast\n", "mine\nlast\n"},
 		{lines, "set -g a 1\nmine\n", "set -g a 1\nmine\n"},
+		{lines, marker + "the host's\nset -g a 1\nset -g b 2\n", "the host's\n"},
+		{lines, marker + "another = 1\n[b]\nset -g a 1\nset -g b 2\n", marker + "another = 1\n[b]\n"},
 		{table, "[tui]\n" + marker + "title = 1\nnew = 2\n", "[tui]\nnew = 2\n"},
 		{table, "[a]\ntitle = 1\n[tui]\ntitle = 1\n[b]\n", "[a]\ntitle = 1\n[b]\n"},
 		{table, "[tui]\n[a]\ntitle = 1\n", "[tui]\n[a]\ntitle = 1\n"},

@@ -112,6 +112,8 @@ func (r *Record) removeLines(text string) string {
 	}
 	if marked {
 		lines = slices.Delete(lines, start, start+1)
+	} else if stray := markerAbove(lines[:start]); stray >= 0 {
+		lines, start = slices.Delete(lines, stray, stray+1), start-1
 	}
 	at := start
 	for _, line := range ours {
@@ -151,6 +153,16 @@ func (r *Record) findLines(lines, ours []string) (start int, marked bool) {
 		}
 	}
 	return start, marked
+}
+
+// markerAbove finds a marker that a host has parted from our lines by saving a setting below it, or returns -1.
+func markerAbove(lines []string) int {
+	for i := len(lines) - 1; i >= 0 && !opensTable(lines[i]); i-- {
+		if is(marker)(lines[i]) {
+			return i
+		}
+	}
+	return -1
 }
 
 func startsWith(lines, ours []string) bool {
