@@ -57,7 +57,7 @@ func showsADialog(d *desk) {
 	if d.WaitFor("Do you want"); d.exists("note") {
 		d.t.Error("mail answered the dialog")
 	}
-	d.pick(1)
+	d.pick(1, func() bool { return d.exists("note") })
 	d.waitState(hub.Busy)
 	gate.Release()
 	d.arrivedOnce(id)

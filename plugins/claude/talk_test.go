@@ -1,7 +1,7 @@
 package claude_test
 
 import (
-	"regexp"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -156,36 +156,38 @@ func controls(d *desk) {
 	d.arrivedOnce(id)
 }
 
-// pick takes an option of the open dialog. A dialog ignores keys in its first moments,
-// so Enter waits until the cursor has been seen to move, even if it began on that option.
-func (d *desk) pick(option int) {
+// pick takes an option of the open dialog, and waits for a sign that it has.
+func (d *desk) pick(option int, taken func() bool) {
 	d.t.Helper()
-	moved := false
-	d.Wait("the dialog to move", func() bool {
-		at := d.chosen()
-		if at == 0 || (moved && at == option) {
-			return at != 0
+	for n := 2; n <= option; n++ {
+		d.insist("Down", d.shows(fmt.Sprintf("❯ %d.", n)))
+	}
+	d.insist("Enter", taken)
+}
+
+// insist presses a key until it has had its effect, since a dialog ignores keys in its first moments.
+// The pause is long, or a slow Claude Code would get the key twice.
+func (d *desk) insist(key string, effect func() bool) {
+	d.t.Helper()
+	var pressed time.Time
+	d.Wait(key+" to be taken", func() bool {
+		if effect() {
+			return true
 		}
-		d.Press(map[bool]string{true: "Down", false: "Up"}[at <= option])
-		for until := time.Now().Add(2 * time.Second); time.Now().Before(until); time.Sleep(20 * time.Millisecond) {
-			if now := d.chosen(); now != 0 && now != at {
-				moved = true
-				break
-			}
+		if time.Since(pressed) > 4*time.Second {
+			d.Press(key)
+			pressed = time.Now()
 		}
 		return false
 	})
-	d.Press("Enter")
 }
 
-var dialogCursor = regexp.MustCompile(`❯ (\d)\.`)
+func (d *desk) shows(text string) func() bool {
+	return func() bool { return strings.Contains(d.Screen(), text) }
+}
 
-// chosen is the option that the dialog's cursor is on, or 0 for none.
-func (d *desk) chosen() int {
-	if found := dialogCursor.FindStringSubmatch(d.Screen()); found != nil {
-		return int(found[1][0] - '0')
-	}
-	return 0
+func hasMail(a *rig.Agent) func() bool {
+	return func() bool { return strings.Contains(a.Run("panetalk", "inbox", "--peek").Stdout, "[panetalk") }
 }
 
 func choosesOnATie(d *desk) {
@@ -200,10 +202,9 @@ func choosesOnATie(d *desk) {
 	}
 	d.WaitFor("More…")
 	d.waitState(hub.Waiting)
-	d.pick(4)
-	d.WaitFor("lane-5")
-	d.pick(2)
-	lanes[4].Run("panetalk", "inbox", "--wait", "1m").OK().Says("main is green")
+	d.pick(4, d.shows("lane-5"))
+	d.pick(2, hasMail(lanes[4]))
+	lanes[4].Run("panetalk", "inbox").OK().Says("main is green")
 	d.rest()
 }
 
@@ -219,6 +220,6 @@ func asksAtFirstContact(d *desk) {
 	d.Submit("greet the stranger")
 	d.WaitFor("First contact")
 	d.waitState(hub.Waiting)
-	d.pick(2)
-	stranger.Run("panetalk", "inbox", "--wait", "1m").OK().Says("how do you do")
+	d.pick(2, hasMail(stranger))
+	stranger.Run("panetalk", "inbox").OK().Says("how do you do")
 }
