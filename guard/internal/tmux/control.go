@@ -44,14 +44,15 @@ func (c *Call) Attach(commands, out io.Writer) *Control {
 	return &Control{call: c, commands: commands, out: out, started: make(chan struct{})}
 }
 
-// Line returns the call that one line of the caller's input makes.
+// Line returns the call that one line of the caller's input makes. It waits for
+// the client's own command: tmux may run earlier input first, with no session.
 func (c *Control) Line(text string) *Call {
+	<-c.started
 	return &Call{line: syntax.ReadLine(socketFlags(c.call.line.Flags)), text: text, input: c.call.input, world: c.call.world, control: c}
 }
 
 // send has no time limit: the caller's line would wait in the same queue.
 func (c *Control) send(_ string, commands ...[]string) (string, error) {
-	<-c.started // before its first command has run, the client has no session
 	q := &question{marker: nonce(), done: make(chan struct{})}
 	c.mutex.Lock()
 	c.asking = q

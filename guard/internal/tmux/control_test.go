@@ -2,8 +2,10 @@ package tmux
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
 )
 
 // A cannedClient answers the guard's question with its output, in which MARK is the question's marker.
@@ -39,11 +41,6 @@ func TestAControlClientsOutputIsPartedBetweenTheCallerAndTheGuard(t *testing.T) 
 		client := &cannedClient{output: queued + block(4, "MARK\n", "end") + note + c.answer + block(7, "MARK\n", "end")}
 		client.control = cannedCall("-C").Attach(client, &seen)
 		_, _ = client.control.Write([]byte(first))
-		select {
-		case <-client.control.started:
-		default:
-			t.Fatal("questions still wait after the first command")
-		}
 		text, err := client.control.Line("").server(nil).send("", []string{"ls"})
 		if text != c.text || fmt.Sprint(err) != c.failure {
 			t.Errorf("the guard got %q, %v", text, err)
@@ -53,4 +50,21 @@ func TestAControlClientsOutputIsPartedBetweenTheCallerAndTheGuard(t *testing.T) 
 			t.Errorf("the caller got %q, %v", &seen, err)
 		}
 	}
+}
+
+func TestNoLineOvertakesAControlClientsOwnCommand(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		control := cannedCall("-C", "attach").Attach(io.Discard, io.Discard)
+		read := make(chan *Call, 1)
+		go func() { read <- control.Line("display -p harmless") }()
+		for _, output := range []string{"%begin 1 1 0\n", "%end 1 1 0\n"} {
+			if synctest.Wait(); len(read) > 0 {
+				t.Fatalf("a line went ahead of %q", output)
+			}
+			_, _ = control.Write([]byte(output))
+		}
+		if !(<-read).Harmless() {
+			t.Error("the line that waited is not the one given")
+		}
+	})
 }
