@@ -171,7 +171,7 @@ func (r *reader) glue(i int) int {
 	}
 	nouns := english.AgentNouns + " " + english.Indefinites
 	n := max(linking.At(r.t, i), nouns.At(r.t, i))
-	if n == 0 || r.isCompanion(i) {
+	if n == 0 || r.isCompanion(i) || r.ownsPlace(i) {
 		return 0
 	}
 	c := r.choice()
@@ -190,6 +190,12 @@ func (r *reader) glue(i int) int {
 // chef's assistant" and "a colleague of the chef" are not the chef.
 func (r *reader) isCompanion(i int) bool {
 	return english.Companions.Has(r.t.Key(i)) && (r.t.At(i-1).Possessive || r.t.Key(i+1) == "of" && r.hasNounAt(i+2))
+}
+
+// ownsPlace reports whether token i is somebody unnamed whose place is meant:
+// "the tester in the bot's project", unlike "the billing bot's window".
+func (r *reader) ownsPlace(i int) bool {
+	return r.t.At(i).Possessive && len(r.run) == 0 && len(r.choice().Qualifiers) > 0
 }
 
 func (r *reader) ignore(i, n int) int {

@@ -1,6 +1,8 @@
 package sentence
 
 import (
+	"strings"
+
 	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
 	"panetalk/resolve/internal/labels"
@@ -75,6 +77,15 @@ func (p *parser) orderAt(i int) (order, bool) {
 	return o, ok
 }
 
+// isSubject reports whether an order's words are only what a remark is about:
+// "telling X was a mistake", but not "would you mind asking X is it done".
+func (p *parser) isSubject(o order) bool {
+	const inviting words.List = "mind about am are"
+	stem, ing := strings.CutSuffix(p.t.Key(o.at), "ing")
+	gerund := ing && strings.ContainsAny(stem, "aeiouy") // "ping" and "bring" are commands
+	return gerund && !inviting.Within(p.t, max(o.at-2, 0), o.at) && english.IsFinite(p.t.Key(o.end)) && !p.t.At(o.end).NewLine
+}
+
 // verbAt reads an order whose verb is at token i. One that names somebody
 // known is preferred to one that does not.
 func (p *parser) verbAt(i int) (found order, ok bool) {
@@ -91,7 +102,9 @@ func (p *parser) verbAt(i int) (found order, ok bool) {
 		if v.to != "" {
 			read = p.indirect
 		}
-		if o, fits := read(v, i, i+n); fits && o.known {
+		if o, fits := read(v, i, i+n); fits && p.isSubject(o) {
+			return order{}, false
+		} else if fits && o.known {
 			return o, true
 		} else if fits && !ok {
 			found, ok = o, true
