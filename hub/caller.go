@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/disk"
@@ -200,7 +201,7 @@ func (h *Hub) nonAgent(kind string) *record {
 }
 
 // userName goes by the user id, so that no variable changes an address.
-func userName() string {
+var userName = sync.OnceValue(func() string {
 	uid := strconv.Itoa(os.Getuid())
 	users, _ := disk.Read("/etc/passwd")
 	for line := range strings.Lines(string(users)) {
@@ -209,7 +210,7 @@ func userName() string {
 		}
 	}
 	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), uid) // macOS keeps its users elsewhere
-}
+})
 
 // Hub returns the hub that the caller is using.
 func (c *Caller) Hub() *Hub { return c.hub }

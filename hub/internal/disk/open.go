@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -47,11 +48,15 @@ func Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = unix.Close(fd) }()
-	data := make([]byte, 1024)
-	if n, err := unix.Read(fd, data); err == nil && n < len(data) {
-		return data[:n], nil
+	for data := make([]byte, 0, 1024); ; data = slices.Grow(data, 3*len(data)) {
+		n, err := unix.Read(fd, data[len(data):cap(data)])
+		if err != nil {
+			return os.ReadFile(path) // which tries again, or names the failure
+		}
+		if data = data[:len(data)+n]; len(data) < cap(data) {
+			return data, nil
+		}
 	}
-	return os.ReadFile(path)
 }
 
 // ReadJSON fills value from a file.
