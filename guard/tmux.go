@@ -25,9 +25,9 @@ func Tmux(argv []string, hub Hub) error {
 	if err := p.checkTmux(call); err != nil {
 		return err
 	}
-	switch input := call.Replay(); {
-	case call.Echoless() && isDevice(os.Stdin):
-		if err := p.check(call.Blind("the guard cannot read what -CC takes from a terminal; use -C")); err != nil {
+	switch input, why := call.Replay(), unreadable(call); {
+	case why != "":
+		if err := p.check(call.Blind(why)); err != nil {
 			return err
 		}
 	case call.Control():
@@ -46,6 +46,17 @@ func (p *policy) checkTmux(call *tmux.Call) error {
 		rulings = p.judge(call.CloserPlan(), 0)
 	}
 	return p.enforce(rulings)
+}
+
+// unreadable says why a control client's lines cannot be judged, or is "".
+func unreadable(call *tmux.Call) string {
+	switch {
+	case call.Echoless() && isDevice(os.Stdin):
+		return "the guard cannot read what -CC takes from a terminal; use -C"
+	case call.Control() && call.RunsShell():
+		return "with -C and -c, both tmux and the shell command may take the input; leave out -C"
+	}
+	return ""
 }
 
 // isDevice reports whether a file may be a terminal.

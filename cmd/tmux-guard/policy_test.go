@@ -243,6 +243,13 @@ func TestAControlClientOnATerminalIsRefusedOnlyOnItsOwnServer(t *testing.T) {
 	}
 }
 
+func TestAControlClientThatRunsAShellCommandIsRefusedOnlyOnItsOwnServer(t *testing.T) {
+	w, me, _ := pair(t)
+	me.Sh("echo ls | tmux -C -c cat").Exits(4).Says("leave out -C")
+	w.TmuxNamed("far")
+	me.Sh("tmux -L far -C -c 'echo ran' </dev/null").OK().Says("ran")
+}
+
 func TestAControlClientsFilesAreInItsSessionsFolder(t *testing.T) {
 	w, me, critic := pair(t)
 	w.Write(w.Tmux().Run("display", "-pt", "lab", "#{session_path}")+"/say.conf", "send-keys -t critic 'go on'")

@@ -43,6 +43,9 @@ func (c *Call) Control() bool { return c.line.Flags.Has("C") }
 // Echoless reports whether it is a control client that needs a terminal.
 func (c *Call) Echoless() bool { return c.line.Echoless }
 
+// RunsShell reports whether the client gives way to a shell command (-c).
+func (c *Call) RunsShell() bool { return c.line.Flags.Has("c") }
+
 // Harmless reports whether the arguments alone show that nothing is typed. It
 // starts no process and reads no file.
 func (c *Call) Harmless() bool {
