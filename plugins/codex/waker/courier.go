@@ -2,6 +2,7 @@ package waker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,8 +41,10 @@ type courier struct {
 
 type turn struct {
 	ID, Status string
-	Error      struct{ Message string }
+	Error      turnError
 }
+
+type turnError struct{ Message string }
 
 // step does what is due, and reports whether to look again soon.
 func (f *follower) step(ctx context.Context, c *hub.Conversation) (soon bool) {
@@ -85,10 +88,10 @@ func isInterrupt(m hub.Message) bool { return m.Priority == hub.Interrupt }
 
 // atRest settles what the last turn left, wakes the thread if there is cause, and reports whether all is done.
 func (f *follower) atRest(ctx context.Context, c *hub.Conversation, handed []hub.Message) (done bool) {
-	last := f.endedTurn(func() turn { return f.lastTurn(ctx) })
+	last := f.endedTurn(f.lastTurn(ctx))
 	// Turn ids rise with time. The status lags behind a turn that has just been accepted.
 	if time.Since(f.handedAt) < startPatience &&
-		(last.ID < f.handedTo || last.Status == "inProgress" || (len(handed) > 0 && !hasEnded(f.transcript, f.handedTo, 0))) {
+		(last.ID < f.handedTo || last.Status == "inProgress" || (len(handed) > 0 && storedEnd(f.transcript, f.handedTo, 0) == nil)) {
 		return false
 	}
 	f.blocked = time.Time{}
@@ -116,32 +119,45 @@ func (f *follower) lastTurn(ctx context.Context) turn {
 	return turns.Data[0]
 }
 
-// endedTurn returns the last turn of a thread at rest. Until a turn's end is stored, the
-// app server calls it interrupted, however it went. One that a kill cut short has no end.
-func (f *follower) endedTurn(read func() turn) turn {
-	last := read()
-	if last.Status != "interrupted" || last.ID == f.ended {
-		return last
+// endedTurn tells how the last turn of a thread at rest went. The app server lists it as interrupted
+// until its end is in an index, which lags behind the transcript. One that a kill cut short has no end.
+func (f *follower) endedTurn(listed turn) turn {
+	if listed.Status != "interrupted" {
+		return listed
 	}
-	if f.ended = last.ID; !f.resumed {
-		hasEnded(f.transcript, last.ID, endPatience)
+	wait := endPatience
+	if f.resumed || listed.ID == f.ended {
+		wait = 0
 	}
-	return read()
+	f.ended = listed.ID
+	return *cmp.Or(storedEnd(f.transcript, listed.ID, wait), &listed)
 }
 
-// hasEnded reports whether a turn's end is stored, and so all that it took in.
+// storedEnd returns a turn once its end is stored, and so all that it took in, or nil.
 // The app server can show a thread at rest while a turn is yet to store its mail.
-func hasEnded(transcript hook.Transcript, turnID string, wait time.Duration) bool {
-	return transcript.SearchTurn(wait, func(line []byte) bool {
+func storedEnd(transcript hook.Transcript, turnID string, wait time.Duration) (ended *turn) {
+	transcript.SearchTurn(wait, func(line []byte) bool {
 		var entry struct {
 			Payload struct {
 				Type   string
 				TurnID string `json:"turn_id"`
+				Error  *turnError
 			}
 		}
-		return bytes.Contains(line, []byte(turnID)) && json.Unmarshal(line, &entry) == nil && entry.Payload.TurnID == turnID &&
-			(entry.Payload.Type == "task_complete" || entry.Payload.Type == "turn_aborted")
+		if !bytes.Contains(line, []byte(turnID)) || json.Unmarshal(line, &entry) != nil || entry.Payload.TurnID != turnID {
+			return false
+		}
+		switch end := entry.Payload; {
+		case end.Type == "turn_aborted":
+			ended = &turn{ID: turnID, Status: "interrupted"}
+		case end.Type == "task_complete" && end.Error != nil:
+			ended = &turn{ID: turnID, Status: "failed", Error: *end.Error}
+		case end.Type == "task_complete":
+			ended = &turn{ID: turnID, Status: "completed"}
+		}
+		return ended != nil
 	})
+	return ended
 }
 
 // recoverLost puts back what Codex dropped, as it does on Esc.

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"panetalk/plugins/hook"
 )
@@ -19,24 +21,38 @@ func TestATurnHasEndedOnlyOnceItsEndIsStored(t *testing.T) {
 		t.Fatal(err)
 	}
 	for id, want := range map[string]bool{"done": true, "stopped": true, "begun": false, "unseen": false} {
-		if got := hasEnded(transcript, id, 0); got != want {
+		if got := storedEnd(transcript, id, 0) != nil; got != want {
 			t.Errorf("%s has ended: %v", id, got)
 		}
 	}
 }
 
-func TestAFailedTurnIsNotTakenForAnInterruptedOne(t *testing.T) {
-	f := follower{transcript: hook.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
-	last := f.endedTurn(func() turn {
-		if f.transcript.Size() > 0 {
-			return turn{ID: "one", Status: "failed"}
-		}
-		go func() { // Codex stores the end only after it was asked
-			_ = os.WriteFile(f.transcript.Path, []byte(`{"payload":{"type":"task_complete","turn_id":"one"}}`+"\n"), 0o600)
-		}()
-		return turn{ID: "one", Status: "interrupted"}
-	})
-	if last.Status != "failed" {
-		t.Errorf("the turn is %s", last.Status)
+func TestTheTranscriptSaysHowATurnWentWhileTheListLags(t *testing.T) {
+	for end, want := range map[string]turn{
+		`"type":"task_complete","error":{"message":"bad key"}`: {"one", "failed", turnError{"bad key"}},
+		`"type":"task_complete","error":null`:                  {ID: "one", Status: "completed"},
+		`"type":"turn_aborted"`:                                {ID: "one", Status: "interrupted"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f := follower{transcript: hook.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
+			time.AfterFunc(time.Second, func() {
+				_ = os.WriteFile(f.transcript.Path, []byte(`{"payload":{"turn_id":"one",`+end+"}}\n"), 0o600)
+			})
+			for _, look := range []string{"first", "second"} {
+				if got := f.endedTurn(turn{ID: "one", Status: "interrupted"}); got != want {
+					t.Errorf("%s, at the %s look: %+v", end, look, got)
+				}
+			}
+		})
 	}
+}
+
+func TestATurnWithNoEndIsWaitedForOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := follower{transcript: hook.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
+		listed, start := turn{ID: "killed", Status: "interrupted"}, time.Now()
+		if f.endedTurn(listed) != listed || f.endedTurn(listed) != listed || time.Since(start) != endPatience {
+			t.Errorf("it was not left as listed after one wait: %v", time.Since(start))
+		}
+	})
 }
