@@ -247,7 +247,8 @@ func TestAControlClientThatRunsAShellCommandIsRefusedOnlyOnItsOwnServer(t *testi
 	w, me, _ := pair(t)
 	me.Sh("echo ls | tmux -C -c cat").Exits(4).Says("leave out -C")
 	w.TmuxNamed("far")
-	me.Sh("tmux -L far -C -c 'echo ran' </dev/null").OK().Says("ran")
+	// With an input that has ended, tmux may leave before it starts the shell.
+	me.Sh("mkfifo in; tmux -L far -C -c 'echo ran' <>in").OK().Says("ran")
 }
 
 func TestAControlClientsFilesAreInItsSessionsFolder(t *testing.T) {

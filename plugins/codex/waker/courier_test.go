@@ -51,8 +51,10 @@ func TestATurnWithNoEndIsWaitedForOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := follower{transcript: hook.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
 		listed, start := turn{ID: "killed", Status: "interrupted"}, time.Now()
-		if f.endedTurn(listed) != listed || f.endedTurn(listed) != listed || time.Since(start) != endPatience {
-			t.Errorf("it was not left as listed after one wait: %v", time.Since(start))
+		for range 2 {
+			if got := f.endedTurn(listed); got != listed || time.Since(start) != endPatience {
+				t.Errorf("it is %+v after %v", got, time.Since(start))
+			}
 		}
 	})
 }
