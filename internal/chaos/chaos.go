@@ -12,8 +12,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"panetalk/internal/rig"
 )
 
 // Options say what to run.
@@ -85,49 +83,6 @@ func (r *run) storm() {
 func (r *run) pause(length time.Duration) bool {
 	time.Sleep(min(length, time.Until(r.end)))
 	return time.Now().Before(r.end)
-}
-
-// settle first waits for the mail that must wake its reader unaided. Then the
-// person types a prompt to each agent, which brings in the notes.
-func (r *run) settle() {
-	r.ledger.calm()
-	r.await(true)
-	r.ledger.noteUnwoken()
-	var lanes sync.WaitGroup
-	for _, s := range r.seats {
-		lanes.Go(func() {
-			s.WaitIdle()
-			s.turn("Is there anything else?")
-		})
-	}
-	lanes.Wait()
-	r.await(false)
-}
-
-// await waits until the model has had all promised mail, or all that wakes. It gives up only when none has come for long.
-func (r *run) await(wakingOnly bool) {
-	for left := -1; left != 0; {
-		before := left
-		if !within(rig.Patience, func() bool {
-			for _, s := range r.seats {
-				s.drain()
-			}
-			left = len(r.ledger.unread(wakingOnly))
-			return left != before
-		}) {
-			return
-		}
-	}
-}
-
-// within polls until done reports true, and reports whether it did in time.
-func within(limit time.Duration, done func() bool) bool {
-	for deadline := time.Now().Add(limit); !done(); time.Sleep(250 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return done()
-		}
-	}
-	return true
 }
 
 func between(dice *rand.Rand, least, most time.Duration) time.Duration {
