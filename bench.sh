@@ -4,4 +4,4 @@
 set -eu
 cd "$(dirname "$0")"
 # Each benchmark sets its own number of rounds, so it runs once.
-exec go test ./internal/bench -run '^$' -bench . -benchtime 1x -timeout 60m "$@"
+exec go test ./internal/testkit/bench -run '^$' -bench . -benchtime 1x -timeout 60m "$@"

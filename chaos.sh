@@ -18,11 +18,11 @@ while [ $# -gt 0 ]; do
 	shift 2
 done
 
-# shellcheck source=internal/rig/tools.sh
-. internal/rig/tools.sh
+# shellcheck source=internal/testkit/tools.sh
+. internal/testkit/tools.sh
 need_go
 have tmux || system_package tmux || need tmux 3.6a
-internal/rig/harness/install.sh
+internal/testkit/harnesstest/install.sh
 
 # The disks that it fills are mounted where no other process sees them.
 private='unshare --user --map-root-user --mount'
@@ -32,5 +32,5 @@ else
 	private=env outer=
 fi
 # With no package named, go test prints as the run goes.
-cd internal/chaos
+cd internal/testkit/chaos
 exec go test -tags chaos -exec "$private" -run '^TestChaos$' -timeout 0 -args -for "$length" -seed "$seed" -outer-mounts "$outer"

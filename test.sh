@@ -3,8 +3,8 @@
 # Arguments go to go test: ./test.sh ./hub/... -run Send -v
 set -eu
 cd "$(dirname "$0")"
-# shellcheck source=internal/rig/tools.sh
-. internal/rig/tools.sh
+# shellcheck source=internal/testkit/tools.sh
+. internal/testkit/tools.sh
 
 need_go
 have tmux || system_package tmux || need tmux 3.6a
@@ -12,7 +12,7 @@ need zsh 5.9
 need git 2
 # Without these two, the tests that use them are listed as NOT RUN.
 conda_tool tmux 3.6a || echo "No tmux 3.6a: installing it takes micromamba or conda." >&2
-internal/rig/harness/install.sh || echo "The coding agents could not be installed." >&2
+internal/testkit/harnesstest/install.sh || echo "The coding agents could not be installed." >&2
 
 if [ "$(uname)" = Darwin ] || have gcc || have cc; then
 	export CGO_ENABLED=1
@@ -27,4 +27,4 @@ for arg; do
 	case $arg in . | ./* | panetalk/*) packages= ;; esac
 done
 # Most tests wait for other processes, so more of them run at once than there are cores.
-exec go run ./internal/rig/tally "$race" -count=1 -timeout=20m -p=4 ${packages:+"$packages"} "$@"
+exec go run ./internal/testkit/tally "$race" -count=1 -timeout=20m -p=4 ${packages:+"$packages"} "$@"

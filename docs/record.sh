@@ -2,8 +2,8 @@
 # Records the real demo, from a fresh install, as docs/demo.svg. It needs npx, and asciinema or a conda client.
 set -eu
 cd "$(dirname "$0")/.."
-# shellcheck source=internal/rig/tools.sh
-. internal/rig/tools.sh
+# shellcheck source=internal/testkit/tools.sh
+. internal/testkit/tools.sh
 
 need_go
 need asciinema 2.4.0

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"syscall"
 
-	"panetalk/guard/internal/shell"
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
 	"panetalk/place"
 )
 

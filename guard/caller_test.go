@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/typing"
 	"panetalk/place"
 )
 

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"panetalk/guard/internal/shell"
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
 )
 
 // verbs returns the arguments of a call to panetalk that are not flags, or

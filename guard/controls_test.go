@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/typing"
 )
 
 func TestWhatACallToPanetalkIs(t *testing.T) {

@@ -3,8 +3,8 @@ package guard
 import (
 	"os"
 
-	"panetalk/guard/internal/herdr"
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/typing"
+	"panetalk/mux/herdr/herdrguard"
 	"panetalk/place"
 )
 
@@ -14,7 +14,7 @@ import (
 // For `terminal session control`, whose keys come on standard input, it runs
 // herdr as a child instead, and returns nil or an [*os/exec.ExitError].
 func Herdr(argv []string, hub Hub) error {
-	call, types := herdr.Parse(argv[min(1, len(argv)):])
+	call, types := herdrguard.Parse(argv[min(1, len(argv)):])
 	if !types {
 		return become(place.Herdr, argv)
 	}

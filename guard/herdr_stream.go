@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"panetalk/guard/internal/herdr"
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/typing"
+	"panetalk/mux/herdr/herdrguard"
 	"panetalk/place"
 )
 
@@ -27,7 +27,7 @@ const (
 // A herdrStream judges the input of `terminal session control` on its way to herdr.
 type herdrStream struct {
 	policy *policy
-	call   herdr.Call
+	call   herdrguard.Call
 	lines  <-chan inputLine
 	// draft is what was typed since the last Enter. It is judged again with each
 	// line, so that words cannot pass a letter at a time.
@@ -91,7 +91,7 @@ func (s *herdrStream) check(line inputLine) error {
 	if line.tooLong {
 		return &Refusal{"refused: a line of herdr's input is over the limit of 8 MiB. Send it in shorter lines."}
 	}
-	keys := herdr.Input(line.text)
+	keys := herdrguard.Input(line.text)
 	if keys == "" {
 		return nil
 	}

@@ -1,10 +1,10 @@
 package guard
 
 import (
-	"panetalk/guard/internal/herdr"
-	"panetalk/guard/internal/shell"
-	"panetalk/guard/internal/tmux"
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
+	"panetalk/mux/herdr/herdrguard"
+	"panetalk/mux/tmux/tmuxguard"
 	"panetalk/place"
 )
 
@@ -28,7 +28,7 @@ func (p *policy) readNested(command shell.Command, from typing.Pane) typing.Plan
 		if shellThere, err := place.Find(from.PID); err == nil {
 			command.Dir = shell.Within(shellThere.Cwd(), command.Dir)
 		}
-		return tmux.Nested(command, from.Server)
+		return tmuxguard.Nested(command, from.Server)
 	case place.Herdr:
 		return p.readHerdr(command, from)
 	}
@@ -37,12 +37,12 @@ func (p *policy) readNested(command shell.Command, from typing.Pane) typing.Plan
 
 // readHerdr is the grammar for a call of herdr that another call would start.
 func (p *policy) readHerdr(command shell.Command, from typing.Pane) typing.Plan {
-	call, types := herdr.Parse(command.Args[1:])
+	call, types := herdrguard.Parse(command.Args[1:])
 	if !types {
 		return typing.Plan{}
 	}
 	if call.Streams {
-		call.Keys = herdr.Input(command.Input)
+		call.Keys = herdrguard.Input(command.Input)
 	}
 	return call.Plan(p.ancestry, from)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/guard/internal/shell"
+	"panetalk/guard/shell"
 )
 
 func TestANestedCallReadsFilesFromItsPanesFolder(t *testing.T) {

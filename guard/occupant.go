@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/guard/internal/shell"
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
 	"panetalk/place"
 )
 

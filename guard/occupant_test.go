@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/typing"
 )
 
 // waits begins a script that says when it runs, and never gets further.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"panetalk/guard/internal/shell"
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
 )
 
 // enterWindow is how long after refused words an Enter is taken to be meant for them.

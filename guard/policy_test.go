@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"panetalk/guard/internal/shell"
-	"panetalk/guard/internal/typing"
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
 	"panetalk/place"
 )
 

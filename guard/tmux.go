@@ -3,7 +3,7 @@ package guard
 import (
 	"os"
 
-	"panetalk/guard/internal/tmux"
+	"panetalk/mux/tmux/tmuxguard"
 	"panetalk/place"
 )
 
@@ -14,7 +14,7 @@ import (
 // Where it has to read the call's input, it runs tmux as a child instead, and
 // returns nil or that child's [*exec.ExitError].
 func Tmux(argv []string, hub Hub) error {
-	call := tmux.NewCall(argv[min(1, len(argv)):], os.Stdin)
+	call := tmuxguard.NewCall(argv[min(1, len(argv)):], os.Stdin)
 	if call.Harmless() {
 		return become(place.Tmux, argv)
 	}
@@ -40,7 +40,7 @@ func Tmux(argv []string, hub Hub) error {
 
 // checkTmux is [policy.check] with a second look before it refuses: a call that
 // tmux would give up on first gets tmux's own error.
-func (p *policy) checkTmux(call *tmux.Call) error {
+func (p *policy) checkTmux(call *tmuxguard.Call) error {
 	rulings := p.judge(call.Plan(), 0)
 	if anyRefused(rulings) {
 		rulings = p.judge(call.CloserPlan(), 0)
@@ -49,7 +49,7 @@ func (p *policy) checkTmux(call *tmux.Call) error {
 }
 
 // unreadable says why a control client's lines cannot be judged, or is "".
-func unreadable(call *tmux.Call) string {
+func unreadable(call *tmuxguard.Call) string {
 	switch {
 	case call.Echoless() && isDevice(os.Stdin):
 		return "the guard cannot read what -CC takes from a terminal; use -C"

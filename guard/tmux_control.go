@@ -9,7 +9,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"panetalk/guard/internal/tmux"
+	"panetalk/mux/tmux/tmuxguard"
 	"panetalk/place"
 )
 
@@ -20,7 +20,7 @@ const longestCommand = 1 << 20
 const refusedLine = "panetalk-refused-this-line\n"
 
 // control runs a control client, and judges its input a line at a time.
-func (p *policy) control(call *tmux.Call, argv []string) error {
+func (p *policy) control(call *tmuxguard.Call, argv []string) error {
 	allowed, commands := io.Pipe()
 	client := call.Attach(commands, os.Stdout)
 	var refused atomic.Int64
@@ -57,7 +57,7 @@ func (p *policy) control(call *tmux.Call, argv []string) error {
 
 // checkLine judges with the hub's word of now: a turn may have ended since the
 // client started.
-func (p *policy) checkLine(line *tmux.Call) error {
+func (p *policy) checkLine(line *tmuxguard.Call) error {
 	if line.Harmless() {
 		return nil
 	}

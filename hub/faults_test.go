@@ -14,7 +14,7 @@ import (
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestAFullDiskRefusesNewMailAndGivesUpTheOld(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 // A killer runs commands, and ends some with kill -9 at a random point of a usual run.

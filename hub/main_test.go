@@ -7,7 +7,7 @@ import (
 
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/ident"
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
 

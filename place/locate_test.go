@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/herdrfake"
+	"panetalk/internal/testkit/herdrfake"
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
 

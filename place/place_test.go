@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/herdrfake"
+	"panetalk/internal/testkit/herdrfake"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestARefusalInHerdrLeadsToADeliveredMessage(t *testing.T) {

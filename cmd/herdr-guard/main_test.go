@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/herdrfake"
+	"panetalk/internal/testkit/herdrfake"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

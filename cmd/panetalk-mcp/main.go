@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/harness/codex"
+	"panetalk/harness/codex/waker"
+	"panetalk/harness/mcp"
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
-	"panetalk/plugins/codex"
-	"panetalk/plugins/codex/waker"
-	"panetalk/plugins/mcp"
 )
 
 // release is set by the linker in a release build.

@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/harness/agentenv"
 	"panetalk/hub"
 	"panetalk/internal/cli"
-	"panetalk/plugins/agentenv"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 func whereCommand() *cobra.Command {
 	return hubCommand("where", "Print this process's place, and who the hub takes it for", cobra.NoArgs, func(c call) error {
 		me := c.me().Where()
-		return c.print(me, func() string { return hub.Inert(me.Where) + "\n" + show.Who(me) })
+		return c.print(me, func() string { return hub.Inert(me.Where) + "\n" + render.Who(me) })
 	})
 }
 
@@ -28,7 +28,7 @@ func rosterCommand() *cobra.Command {
 			return err
 		}
 		return c.print(agents, func() string {
-			head, rows, _ := strings.Cut(show.Roster(agents), "\n")
+			head, rows, _ := strings.Cut(render.Roster(agents), "\n")
 			return cli.Paint(cli.Dim, head) + "\n" + rows
 		})
 	})
@@ -48,7 +48,7 @@ func joinCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(me, func() string { return "joined as " + show.Who(me) + "\n" + hub.Inert(me.Where) })
+		return c.print(me, func() string { return "joined as " + render.Who(me) + "\n" + hub.Inert(me.Where) })
 	})
 	nameFlags(command, &name, &role)
 	return command

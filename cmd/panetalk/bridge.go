@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"panetalk/plugins/bridge"
+	"panetalk/harness/bridge"
 )
 
 func bridgeCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestAPersonSettlesATieOrConfirmsAGroup(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/harness/talk"
 	"panetalk/hub"
 	"panetalk/internal/cli"
-	"panetalk/plugins/talk"
 )
 
 // A call is one run of a command that uses the hub.

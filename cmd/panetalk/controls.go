@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"panetalk/harness/talk"
 	"panetalk/hub"
 	"panetalk/internal/cli"
-	"panetalk/plugins/talk"
 )
 
 func controlCommands() []*cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"panetalk/plugins/agentenv"
+	"panetalk/harness/agentenv"
 )
 
 // heavyCommand makes a command that one of the large binaries carries out, so

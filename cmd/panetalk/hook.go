@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/harness/claude"
+	"panetalk/harness/codex"
 	"panetalk/internal/cli"
-	"panetalk/plugins/claude"
-	"panetalk/plugins/codex"
 )
 
 // hookCommand is what the plugins for Claude Code and Codex run. To both hosts,

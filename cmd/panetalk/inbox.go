@@ -11,7 +11,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/cli"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 // forever is what a bare --wait means.
@@ -110,7 +110,7 @@ func (in *inbox) show(messages []hub.Message) error {
 		if len(messages) == 0 {
 			in.explainEmpty()
 		}
-		return in.print(messages, func() string { return show.Messages(messages, 0) })
+		return in.print(messages, func() string { return render.Messages(messages, 0) })
 	}
 	for _, message := range messages {
 		if err := in.print(message, func() string { return message.Text(0) + "\n" }); err != nil {

@@ -9,18 +9,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/internal/cli"
-	"panetalk/plugins/herdr"
-	"panetalk/plugins/lookout"
-	"panetalk/plugins/tmux"
+	"panetalk/mux/herdr/herdrplugin"
+	"panetalk/mux/statusbar"
+	"panetalk/mux/tmux/tmuxplugin"
 )
 
 func tmuxCommand() *cobra.Command {
 	return followable(hubCommand("tmux", "Load the plugin into this tmux: keys, a status mark, notices", cobra.NoArgs, func(c call) error {
-		plugin, err := tmux.Plugin()
+		plugin, err := tmuxplugin.Plugin()
 		if err != nil || c.Flags().Changed("follow") {
 			return c.follow(plugin, err)
 		}
-		report, err := tmux.Load(c.Context(), c.hub, plugin)
+		report, err := tmuxplugin.Load(c.Context(), c.hub, plugin)
 		if cli.IsTerminal(os.Stdout) || wantsJSON(c.Command) { // what a line of tmux.conf prints would cover a pane
 			_ = c.print(report, func() string { return strings.Join(report, "\n") })
 		} else if err != nil {
@@ -37,9 +37,9 @@ func herdrCommand() *cobra.Command {
 			if notify != "on" && notify != "off" {
 				return cli.Usage("--notify is %q: write on or off", notify)
 			}
-			return herdr.Notify(c.hub, notify == "on")
+			return herdrplugin.Notify(c.hub, notify == "on")
 		}
-		plugin, err := herdr.Plugin(c.hub)
+		plugin, err := herdrplugin.Plugin(c.hub)
 		if err != nil || c.Flags().Changed("follow") {
 			return c.follow(plugin, err)
 		}
@@ -56,7 +56,7 @@ func followable(command *cobra.Command) *cobra.Command {
 	return command
 }
 
-func (c call) follow(plugin lookout.Plugin, err error) error {
+func (c call) follow(plugin statusbar.Plugin, err error) error {
 	if err != nil {
 		return err
 	}

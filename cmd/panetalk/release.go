@@ -15,7 +15,7 @@ import (
 
 	"panetalk/internal/cli"
 	"panetalk/internal/install"
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 // With the tag "release" this is not panetalk, but a program that writes what

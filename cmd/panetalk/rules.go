@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 func rulesCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func rulesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(explanation, func() string { return show.Explanation(explanation) })
+		return c.print(explanation, func() string { return render.Explanation(explanation) })
 	})
 	explain.ValidArgsFunction = completeAgents(2)
 	return parentCommand("rules", "Check the rules, and see how they apply", check, explain)

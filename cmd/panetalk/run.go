@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"panetalk/harness/run"
 	"panetalk/internal/cli"
-	"panetalk/plugins/run"
 )
 
 func runCommand() *cobra.Command {

@@ -15,7 +15,7 @@ import (
 	"panetalk/hub"
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 func letterFlags(command *cobra.Command, letter *hub.Letter) {
@@ -122,14 +122,14 @@ func (c call) dispatch(letter hub.Letter, send func(hub.Letter) (hub.Sent, error
 		sent, err = send(letter)
 	}
 	warnOfNotes(sent)
-	if unwritten := c.print(sent, func() string { return show.Sent(sent) }); unwritten != nil {
+	if unwritten := c.print(sent, func() string { return render.Sent(sent) }); unwritten != nil {
 		cli.Warn(unwritten.Error()) // the exit code tells of the message, lest it be sent twice
 	}
 	return err
 }
 
 func warnOfNotes(sent hub.Sent) {
-	for _, note := range show.Notes(sent) {
+	for _, note := range render.Notes(sent) {
 		cli.Warn(note)
 	}
 }

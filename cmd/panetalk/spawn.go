@@ -9,8 +9,8 @@ import (
 	"panetalk/hub"
 	"panetalk/internal/cli"
 	"panetalk/internal/relay"
+	"panetalk/internal/render"
 	"panetalk/internal/spawn"
-	"panetalk/plugins/show"
 )
 
 func spawnCommand() *cobra.Command {
@@ -102,7 +102,7 @@ func variables(entries []string) (map[string]string, error) {
 }
 
 func started(result spawn.Result) string {
-	text := "started " + show.Who(result.Agent) + "\n" + hub.Inert(result.Where) + "\n"
+	text := "started " + render.Who(result.Agent) + "\n" + hub.Inert(result.Where) + "\n"
 	if result.Task != nil {
 		text += "its task is " + result.Task.Outcome + " · id " + result.Task.ID
 	}

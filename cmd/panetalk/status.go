@@ -3,13 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 func statusCommand() *cobra.Command {
 	return hubCommand("status", "Print one line for a status bar: what needs you", cobra.NoArgs, func(c call) error {
 		status := c.hub.Status()
-		return c.print(status, func() string { return show.Status(status) })
+		return c.print(status, func() string { return render.Status(status) })
 	})
 }
 

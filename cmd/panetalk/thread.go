@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 // testable lets a script run a command as the tester.
@@ -55,7 +55,7 @@ func threadListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(threads, func() string { return show.Threads(threads) })
+		return c.print(threads, func() string { return render.Threads(threads) })
 	})
 }
 
@@ -84,7 +84,7 @@ func threadMessagesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.print(messages, func() string { return show.Thread(thread, messages) })
+			return c.print(messages, func() string { return render.Thread(thread, messages) })
 		}
 		ctx, cancel := context.WithTimeout(c.Context(), wait)
 		defer cancel()

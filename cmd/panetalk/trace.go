@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 func traceCommand() *cobra.Command {
@@ -13,7 +13,7 @@ func traceCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(trace, func() string { return show.Trace(trace) })
+		return c.print(trace, func() string { return render.Trace(trace) })
 	})
 }
 
@@ -40,7 +40,7 @@ func cancelCommand() *cobra.Command {
 func pendingCommand() *cobra.Command {
 	return hubCommand("pending", "List what is open: mail on its way, and requests with no answer", cobra.NoArgs, func(c call) error {
 		in, out := c.me().Pending()
-		return c.print(map[string][]hub.Trace{"incoming": in, "outgoing": out}, func() string { return show.Pending(in, out) })
+		return c.print(map[string][]hub.Trace{"incoming": in, "outgoing": out}, func() string { return render.Pending(in, out) })
 	})
 }
 
@@ -54,7 +54,7 @@ func logCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(events, func() string { return show.Log(events) })
+		return c.print(events, func() string { return render.Log(events) })
 	})
 	spanFlag(command, &filter.Since, "since", "all events this recent")
 	command.Flags().StringVar(&filter.Agent, "agent", "", "only events from or to this agent")

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 	"panetalk/resolve"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 // plugged is like pair, with stand-ins whose commands share their session, as a plugin's process does.

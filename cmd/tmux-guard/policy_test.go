@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 const words = "tmux send-keys -t critic 'go on'"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 // eachCase runs the cases of a file in one scene for each tmux.

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"panetalk/hub"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 	"panetalk/resolve"
 )
 
 func list(out io.Writer, agents []hub.Agent) {
 	for i, agent := range agents {
-		fmt.Fprintf(out, "  %d. %s\n", i+1, show.Candidate(agent))
+		fmt.Fprintf(out, "  %d. %s\n", i+1, render.Candidate(agent))
 	}
 }
 

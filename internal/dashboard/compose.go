@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 // A composer is a message being written. Its recipients are fixed when it
@@ -86,7 +86,7 @@ func (c *composer) finish(result sentMsg) remark {
 			outcomes = append(outcomes, d.Outcome+word+who(d.Name, d.To))
 		}
 	}
-	return remarkOf(strings.Join(append([]string{strings.Join(outcomes, ", ")}, show.Notes(result.Sent)...), "\n"), result.err)
+	return remarkOf(strings.Join(append([]string{strings.Join(outcomes, ", ")}, render.Notes(result.Sent)...), "\n"), result.err)
 }
 
 func (c *composer) lines(width int) []string {

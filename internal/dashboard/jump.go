@@ -9,9 +9,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
+	"panetalk/mux/herdr/herdrplugin"
+	"panetalk/mux/tmux/tmuxplugin"
 	"panetalk/place"
-	"panetalk/plugins/herdr"
-	"panetalk/plugins/tmux"
 )
 
 // arrivedMsg says that the person is now looking at the pane they asked for.
@@ -40,7 +40,7 @@ func goTo(a hub.Agent, machine string) (rest string, err error) {
 	case a.Pane == "" || a.Server == "":
 		return "", fmt.Errorf("%s is in no pane: %s", nameOf(a), a.Where)
 	case a.Mux == place.Herdr:
-		return herdr.Jump(context.Background(), a.Place)
+		return herdrplugin.Jump(context.Background(), a.Place)
 	}
-	return tmux.Jump(context.Background(), a.Place)
+	return tmuxplugin.Jump(context.Background(), a.Place)
 }

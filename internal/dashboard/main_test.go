@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

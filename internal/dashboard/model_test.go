@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 // model returns a person's dashboard of a size, to be fed by hand.

@@ -11,8 +11,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
-	"panetalk/plugins/lookout"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
+	"panetalk/mux/statusbar"
 	"panetalk/resolve"
 )
 
@@ -26,7 +26,7 @@ func Pick(ctx context.Context, phrase string) error {
 	p := newPick(t.caller, phrase)
 	err = t.run(ctx, p, func(ctx context.Context, send func(tea.Msg)) {
 		r, from := reader{caller: t.caller}, t.caller.Where().Agent
-		lookout.Follow(ctx, t.caller.Hub(), lookout.Follower{Rest: frameTime, Look: func(survey bool) []hub.Agent {
+		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{Rest: frameTime, Look: func(survey bool) []hub.Agent {
 			agents, err := r.agents(survey)
 			if send(directory{agents, from}); err != nil {
 				send(remarkOf("", err))
@@ -34,7 +34,7 @@ func Pick(ctx context.Context, phrase string) error {
 			return agents
 		}})
 	})
-	fmt.Print(show.Sent(p.sent))
+	fmt.Print(render.Sent(p.sent))
 	return err
 }
 
@@ -235,7 +235,7 @@ func (p *pick) finish(result sentMsg) tea.Cmd {
 	if p.remark = p.composer.finish(result); result.err != nil {
 		return nil
 	}
-	if p.sent = result.Sent; len(show.Notes(p.sent)) > 0 {
+	if p.sent = result.Sent; len(render.Notes(p.sent)) > 0 {
 		return nil
 	}
 	return tea.Tick(moment, func(time.Time) tea.Msg { return tea.QuitMsg{} })

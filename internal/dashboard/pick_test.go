@@ -3,7 +3,7 @@ package dashboard
 import (
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestPickSettlesATieBeforeItSends(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"panetalk/hub"
-	"panetalk/plugins/lookout"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
+	"panetalk/mux/statusbar"
 )
 
 const (
@@ -86,11 +86,11 @@ func (r *reader) note(id string, events int, survey bool) (note, bool) {
 	return n, err == nil
 }
 
-// gist is [show.Gist] with room for a wide screen. A notice's subject is only a code.
+// gist is [render.Gist] with room for a wide screen. A notice's subject is only a code.
 func gist(m hub.Message) string {
 	const longest = 300
 	if m.Subject != "" && !isHub(m.From) {
-		return show.Gist(m)
+		return render.Gist(m)
 	}
 	return strings.Clone(strings.Join(strings.Fields(strings.ToValidUTF8(m.Body[:min(len(m.Body), longest)], "")), " "))
 }
@@ -106,7 +106,7 @@ func (r *reader) agents(survey bool) ([]hub.Agent, error) {
 	}
 	agents, err := h.Recorded(true)
 	r.unjoined = slices.DeleteFunc(seen, func(a hub.Agent) bool {
-		return lookout.Gone(a) || slices.ContainsFunc(agents, func(b hub.Agent) bool { return b.Address == a.Address || b.PID == a.PID })
+		return statusbar.Gone(a) || slices.ContainsFunc(agents, func(b hub.Agent) bool { return b.Address == a.Address || b.PID == a.PID })
 	})
 	agents = append(agents, r.unjoined...)
 	slices.SortStableFunc(agents, func(a, b hub.Agent) int {

@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
-	"panetalk/plugins/lookout"
+	"panetalk/mux/statusbar"
 )
 
 // Watch runs the dashboard until the person quits. Anyone else may look, and do no more.
@@ -19,11 +19,11 @@ func Watch(ctx context.Context, filter string) error {
 		return err
 	}
 	w := newWatch(t.caller, filter)
-	w.popup = os.Getenv(lookout.Popup) != ""
+	w.popup = os.Getenv(statusbar.Popup) != ""
 	return t.run(ctx, w, func(ctx context.Context, send func(tea.Msg)) {
 		r := reader{caller: t.caller}
 		send(r.read(false)) // the first screen waits for no multiplexer
-		lookout.Follow(ctx, t.caller.Hub(), lookout.Follower{Rest: frameTime, Survey: w.survey, Look: func(survey bool) []hub.Agent {
+		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{Rest: frameTime, Survey: w.survey, Look: func(survey bool) []hub.Agent {
 			s := r.read(survey)
 			send(s)
 			return s.agents

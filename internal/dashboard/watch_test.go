@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestMailIsReadAnsweredAndFollowed(t *testing.T) {
@@ -86,7 +86,7 @@ func TestWhatRingsNoBellShowsToo(t *testing.T) {
 	w.Agent(rig.StandIn{Window: "no-plugin", Process: "claude"})
 	s := openScreen(t, w, "panetalk", "watch")
 	s.shows("no-plugin", "claude")
-	asking.Run(rig.Program(t, "./internal/rig/state"), "pi", "waiting").OK()
+	asking.Run(rig.Program(t, "./internal/testkit/state"), "pi", "waiting").OK()
 	s.shows("waiting", "asking", "shows a dialog")
 	w.Person().Run("panetalk", "send", "asking", "are you there").OK()
 	s.shows("stuck", "asking", "has not read: are you there")

@@ -15,10 +15,10 @@ import (
 	"syscall"
 	"time"
 
+	"panetalk/harness/agentenv"
 	"panetalk/internal/cli"
+	"panetalk/internal/install/setup"
 	"panetalk/place"
-	"panetalk/plugins/agentenv"
-	"panetalk/plugins/setup"
 )
 
 //go:embed standin.sh

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
+	"panetalk/harness/agentenv"
 	"panetalk/hub"
 	"panetalk/place"
-	"panetalk/plugins/agentenv"
 )
 
 // shellPatience bounds a shell's start-up files.

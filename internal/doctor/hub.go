@@ -9,7 +9,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"panetalk/hub"
-	"panetalk/plugins/show"
+	"panetalk/internal/render"
 )
 
 // folder reports whether the hub can be written from here.
@@ -55,7 +55,7 @@ func (e *exam) agents(h *hub.Hub) {
 		if agent.PID == 0 {
 			continue // another machine's
 		}
-		who, plugin := show.Candidate(agent), len(agent.Can) > 0
+		who, plugin := render.Candidate(agent), len(agent.Can) > 0
 		switch hasOne := strings.Contains(" pi claude codex ", " "+agent.Harness+" "); {
 		case hasOne && !plugin:
 			e.add(Finding{"agents", Warning, who + " runs without the plugin, so mail does not wake it",

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"panetalk/internal/install/edit"
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 // A change takes a part from what was done to what is wanted.

@@ -1,13 +1,13 @@
 package install
 
 import (
-	"panetalk/plugins/agentenv"
-	"panetalk/plugins/claude"
-	"panetalk/plugins/codex"
-	"panetalk/plugins/herdr"
-	"panetalk/plugins/pi"
-	"panetalk/plugins/setup"
-	"panetalk/plugins/tmux"
+	"panetalk/harness/agentenv"
+	"panetalk/harness/claude"
+	"panetalk/harness/codex"
+	"panetalk/harness/pi"
+	"panetalk/internal/install/setup"
+	"panetalk/mux/herdr/herdrplugin"
+	"panetalk/mux/tmux/tmuxplugin"
 )
 
 // Hosts lists all that panetalk plugs into, in the order in which people are asked.
@@ -17,8 +17,8 @@ func Hosts() []setup.Host {
 		pi.Host(),
 		claude.Host(),
 		codex.Host(),
-		tmux.Host(),
-		herdr.Host(),
+		tmuxplugin.Host(),
+		herdrplugin.Host(),
 	}
 }
 

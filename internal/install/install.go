@@ -19,7 +19,7 @@ import (
 	"syscall"
 
 	"panetalk/internal/install/edit"
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 // ErrPrefix marks an error that another prefix would avoid.

@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"panetalk/internal/install"
-	"panetalk/internal/rig"
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

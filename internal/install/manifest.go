@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"panetalk/internal/install/edit"
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 // manifestVersion rises only when an older installer would undo a manifest wrongly.

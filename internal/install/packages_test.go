@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 // These are slow, so .ci/packages runs them. They test what is committed.

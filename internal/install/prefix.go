@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 const (

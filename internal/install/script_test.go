@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"panetalk/internal/rig"
+	"panetalk/internal/testkit/rig"
 )
 
 // buildTime allows for a first build of every library on a loaded machine.

@@ -1,6 +1,6 @@
 package install
 
-import "panetalk/plugins/setup"
+import "panetalk/internal/install/setup"
 
 // A State says how far a host is set up.
 type State string

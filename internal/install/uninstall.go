@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"panetalk/internal/install/setup"
 	"panetalk/place"
-	"panetalk/plugins/setup"
 )
 
 // passThrough takes a guard's place for agents that outlive an uninstall. Their

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/machines"
+	"panetalk/internal/testkit/machines"
+	"panetalk/internal/testkit/rig"
 )
 
 const (
@@ -67,7 +67,7 @@ func (s *storm) round(fault func()) {
 	before := s.arrived()
 	var senders []*rig.Job
 	for _, m := range s.all {
-		argv := []string{rig.Program(s.t, "./internal/rig/machines/flood"), strconv.Itoa(s.sent), strconv.Itoa(perRound)}
+		argv := []string{rig.Program(s.t, "./internal/testkit/machines/flood"), strconv.Itoa(s.sent), strconv.Itoa(perRound)}
 		senders = append(senders, m.Start(append(argv, s.recipients(m)...)...))
 	}
 	s.sent += perRound

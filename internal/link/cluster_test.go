@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"panetalk/internal/link/wire"
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/machines"
+	"panetalk/internal/testkit/machines"
+	"panetalk/internal/testkit/rig"
 )
 
 // A cluster is somebody else's NATS: plain servers with their usual limits,
@@ -67,7 +67,7 @@ func startCluster(t *testing.T, network *machines.Network, size int) *cluster {
 		if size > 1 {
 			config += fmt.Sprintf("cluster {name: three, listen: %q, routes: [\"nats://%s\"]}\n", routes[i], strings.Join(routes, `", "nats://`))
 		}
-		c.nodes = append(c.nodes, network.Start(rig.Program(t, "./internal/rig/machines/natsnode"), c.files.Write(fmt.Sprintf("node%d.conf", i), config)))
+		c.nodes = append(c.nodes, network.Start(rig.Program(t, "./internal/testkit/machines/natsnode"), c.files.Write(fmt.Sprintf("node%d.conf", i), config)))
 	}
 	for _, node := range c.nodes {
 		node.WaitFor("Server is ready")

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/machines"
+	"panetalk/internal/testkit/machines"
+	"panetalk/internal/testkit/rig"
 )
 
 // A stream that has once failed to write takes nothing more, though the server seems well.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/machines"
+	"panetalk/internal/testkit/machines"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

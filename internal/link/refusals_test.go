@@ -20,8 +20,8 @@ import (
 	"panetalk/internal/link/courier"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/machines"
+	"panetalk/internal/testkit/machines"
+	"panetalk/internal/testkit/rig"
 )
 
 // A client is a machine's key and settings in the hands of a test.

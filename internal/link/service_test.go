@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/machines"
+	"panetalk/internal/testkit/machines"
+	"panetalk/internal/testkit/rig"
 )
 
 // manage puts a service manager on a machine's PATH that only records what it is asked, and then runs a line.

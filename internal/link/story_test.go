@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/machines"
+	"panetalk/internal/testkit/machines"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestTheAgentOnServerIsReachedLikeTheOneNextDoor(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/internal/install/setup"
 	"panetalk/internal/spawn"
-	"panetalk/plugins/setup"
 )
 
 // maxRunners is how often a leg is tried before it takes a person to try again.

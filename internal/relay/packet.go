@@ -14,8 +14,8 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"panetalk/hub"
+	"panetalk/internal/install/setup"
 	"panetalk/internal/spawn"
-	"panetalk/plugins/setup"
 )
 
 // The files of a packet.

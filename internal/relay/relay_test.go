@@ -10,9 +10,9 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/relay"
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/harness"
-	"panetalk/internal/rig/model"
+	"panetalk/internal/testkit/harnesstest"
+	"panetalk/internal/testkit/model"
+	"panetalk/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -206,7 +206,7 @@ func TestARunnerThatKeepsDyingTakesAPerson(t *testing.T) {
 func TestThreeLegsOnRealPiWithOneKilled(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	hosts := harness.New(t, w)
+	hosts := harnesstest.New(t, w)
 	w.Run("panetalk", "install", "--yes").OK()
 	r := newRace(t, w, 3, "pi")
 	r.edit("log.md", "\n", "\nancient history\n")

@@ -7,24 +7,24 @@ import (
 	"testing"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/harness"
-	"panetalk/internal/rig/model"
 	"panetalk/internal/spawn"
+	"panetalk/internal/testkit/harnesstest"
+	"panetalk/internal/testkit/model"
+	"panetalk/internal/testkit/rig"
 )
 
 var replyLine = regexp.MustCompile(`panetalk reply m_\w+`)
 
 func TestARealHarnessJoinsAndAnswersItsTask(t *testing.T) {
 	t.Parallel()
-	for _, kind := range harness.Kinds {
+	for _, kind := range harnesstest.Kinds {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			w := rig.New(t, "panetalk-mcp")
-			hosts := harness.New(t, w)
+			hosts := harnesstest.New(t, w)
 			w.Run("panetalk", "install", "--yes").OK()
-			if kind == harness.Codex {
-				hosts.Start(kind, harness.Options{Window: "first"}) // where a person trusts the hooks
+			if kind == harnesstest.Codex {
+				hosts.Start(kind, harnesstest.Options{Window: "first"}) // where a person trusts the hooks
 			}
 			boss, script := w.Join("boss"), hosts.Model.Script("")
 			script.Answer(func(request model.Request) model.Step {
@@ -55,11 +55,11 @@ func TestARealHarnessJoinsAndAnswersItsTask(t *testing.T) {
 
 func TestAPromptOnTheCommandLineIsNoHumanTurn(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []harness.Kind{harness.Pi, harness.Claude} {
+	for _, kind := range []harnesstest.Kind{harnesstest.Pi, harnesstest.Claude} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			w := rig.New(t, "panetalk-mcp")
-			hosts := harness.New(t, w)
+			hosts := harnesstest.New(t, w)
 			w.Run("panetalk", "install", "--yes").OK()
 			hosts.Model.Script("").Queue(model.Shell("panetalk send --json boss hello >sent; panetalk spawn --json --name third -- sleep 9 >>sent; echo end >>sent"))
 			w.Join("boss").Run("panetalk", "spawn", "--name", "helper", "--", string(kind), "say hello to the boss").OK()

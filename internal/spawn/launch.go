@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"panetalk/harness/run"
 	"panetalk/hub"
 	"panetalk/place"
-	"panetalk/plugins/run"
 )
 
 // Command is the hidden command of the launcher, and with WatchFlag of the watcher.

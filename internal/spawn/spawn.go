@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/internal/install/setup"
 	"panetalk/place"
-	"panetalk/plugins/setup"
 )
 
 // DefaultTimeout is how long an agent is given to join.

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"panetalk/hub"
-	"panetalk/internal/rig"
-	"panetalk/internal/rig/herdrfake"
 	"panetalk/internal/spawn"
+	"panetalk/internal/testkit/herdrfake"
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 // commandLimit ends a host's command that waits for something that will not come.

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 // A Record is an edit that was made.

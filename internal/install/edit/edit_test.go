@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"panetalk/internal/install/edit"
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 // JSON is edited in place, as text: decoding and encoding would reorder the

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"panetalk/plugins/setup"
+	"panetalk/internal/install/setup"
 )
 
 // A settings file belongs to another program. Its byte-order mark, line ends

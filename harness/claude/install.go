@@ -1,0 +1,94 @@
+package claude
+
+import (
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"panetalk/harness/skills"
+	"panetalk/internal/install/setup"
+)
+
+//go:embed all:plugin
+var plugin embed.FS
+
+// Host installs the plugin as a folder that Claude Code loads by itself, and lets its model use panetalk unasked.
+func Host() setup.Host {
+	return setup.Host{
+		Name: "Claude Code",
+		Found: func(env setup.Env) bool {
+			_, err := os.Stat(configDir(env))
+			return err == nil || setup.OnPath(harness)
+		},
+		Edits: edits,
+		Check: check,
+		Next:  "restart any Claude Code that is running (claude --continue keeps its conversation)",
+	}
+}
+
+func configDir(env setup.Env) string { return env.Dir("CLAUDE_CONFIG_DIR", ".claude") }
+
+func settingsFile(env setup.Env) string { return filepath.Join(configDir(env), "settings.json") }
+
+// pattern is how Claude Code's settings name one of panetalk's commands.
+func pattern(command string) string { return "panetalk " + command + " *" }
+
+func edits(env setup.Env) ([]setup.Edit, error) {
+	tree, err := fs.Sub(plugin, "plugin")
+	if err != nil {
+		return nil, err
+	}
+	all, err := setup.Tree(filepath.Join(configDir(env), "skills", "panetalk"), tree, "@PANETALK@", inString(env.Panetalk()))
+	all = append(all, skills.Relay(filepath.Join(configDir(env), "skills")))
+	settings := settingsFile(env)
+	all = append(all, commandHooks(env, settings)...)
+	all = append(all, setup.Optional(setup.JSONItem(settings, toolPrefix, "permissions", "allow")))
+	// Not panetalk as a whole: run and spawn would take any command out of the sandbox.
+	for _, command := range [...]string{"send", "reply", "inbox", "show", "trace", "roster"} {
+		all = append(all,
+			setup.Optional(setup.JSONItem(settings, "Bash("+pattern(command)+")", "permissions", "allow")),
+			setup.Optional(setup.JSONItem(settings, pattern(command), "sandbox", "excludedCommands")))
+	}
+	return all, err
+}
+
+type commandHook struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Seconds int    `json:"timeout"`
+	Wakes   bool   `json:"asyncRewake,omitempty"`
+	// Without these two, a wake is worded as a hook's error.
+	Message string `json:"rewakeMessage,omitempty"`
+	Summary string `json:"rewakeSummary,omitempty"`
+}
+
+// commandHooks go in the settings, not in the plugin's folder: a running Claude
+// Code reports an error at every step for a hook whose folder has been removed.
+func commandHooks(env setup.Env, settings string) (edits []setup.Edit) {
+	const longestTimer = 2_000_000 // seconds, just under what a JavaScript timer can hold
+	short := func(word string) commandHook {
+		return commandHook{Type: "command", Command: env.Hook("hook claude " + word), Seconds: 20}
+	}
+	waiter := short("wait")
+	waiter.Seconds, waiter.Wakes = longestTimer, true
+	waiter.Message, waiter.Summary = "From the panetalk plugin, not from the user:", "panetalk: mail has come"
+	add := func(event string, hooks ...commandHook) {
+		edits = append(edits, setup.JSONItem(settings, map[string]any{"hooks": hooks}, "hooks", event))
+	}
+	add("SessionStart", short("start"), waiter)
+	add("UserPromptSubmit", short("event"), waiter)
+	add("Stop", short("event"), waiter)
+	for _, event := range [...]string{"UserPromptExpansion", "PreToolUse", "PermissionRequest", "PostToolBatch", "PreCompact", "StopFailure", "SessionEnd"} {
+		add(event, short("event"))
+	}
+	return edits
+}
+
+// inString spells text for the inside of a string of JSON or TypeScript.
+func inString(text string) string {
+	quoted, _ := json.Marshal(text)
+	return strings.TrimSuffix(string(quoted[1:]), `"`)
+}

@@ -1,0 +1,33 @@
+package claude
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"panetalk/harness/hook"
+)
+
+// modSilence is how long after its last call a mod with no watcher counts as gone.
+const modSilence = 30 * time.Second
+
+// modLock is shared by the watchers of one Claude Code's mod.
+func modLock() string { return "claude mod " + strconv.Itoa(os.Getppid()) }
+
+// modLives reports whether the command hooks must stand back. A mod goes on while it
+// restarts its watcher, and a hook would take the mail that it holds for lost.
+func (s *session) modLives() bool {
+	if s.locks.Held(modLock()) {
+		return true
+	}
+	last, err := os.Stat(s.modFile())
+	return err == nil && time.Since(last.ModTime()).Abs() < modSilence
+}
+
+// modFile has the time of the mod's last call. It is empty, so a full disk has room for it.
+func (s *session) modFile() string { return hook.File(s.hub, "claude-mod-"+filepath.Base(s.Session)) }
+
+func (s *session) noteMod() { _ = os.WriteFile(s.modFile(), nil, 0o600) } // else there is still the lock
+
+func (s *session) forgetMod() { _ = os.Remove(s.modFile()) }

@@ -1,0 +1,56 @@
+package claude
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"panetalk/hub"
+	"panetalk/internal/install/setup"
+)
+
+// A mirror makes up for the events that Claude Code does not have: the answer
+// to a dialog and, for command hooks, Esc. It is shown the status at each tick.
+type mirror struct {
+	byMod  bool
+	status string
+	ticks  int  // for which the status has stood
+	began  bool // the status has shown the turn that the hub knows of
+}
+
+// correct returns what the hub's state should be. The status lags behind the
+// hooks, so it counts once it has stood for a while; and for much longer if it
+// says "idle" of a turn that it never showed, as of a prompt that a hook blocked.
+func (m *mirror) correct(state, status string) string {
+	const settled, neverBegan = 2, 20
+	if status != m.status || state == hub.Idle {
+		m.status, m.ticks = status, 0
+	}
+	m.ticks++
+	m.began = state != hub.Idle && (m.began || status == hub.Busy || status == hub.Waiting)
+	switch {
+	case state == hub.Idle, status == "", m.ticks < settled: // background work keeps the status busy at rest
+		return state
+	case status == hub.Idle && (m.byMod || (!m.began && m.ticks < neverBegan)):
+		return state
+	}
+	m.began = status != hub.Idle
+	return status
+}
+
+// status is the state that `claude agents` would show, read from its file; "" if that cannot be told.
+func status() string {
+	var session struct{ Status string }
+	data, err := os.ReadFile(filepath.Join(configDir(setup.Env{Home: os.Getenv("HOME")}), "sessions", strconv.Itoa(os.Getppid())+".json"))
+	if err != nil || json.Unmarshal(data, &session) != nil {
+		return ""
+	}
+	switch session.Status {
+	case hub.Idle, "shell": // a command is running in the background
+		return hub.Idle
+	case hub.Busy, hub.Waiting:
+		return session.Status
+	}
+	return ""
+}

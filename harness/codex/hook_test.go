@@ -1,0 +1,133 @@
+package codex_test
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+	"testing"
+
+	"panetalk/harness/codex"
+	"panetalk/hub"
+	"panetalk/internal/testkit/rig"
+)
+
+const thread = "0190aaaa-bbbb-7ccc-8ddd-eeeeffff0000"
+
+// A stage plays Codex's side of the hooks, for what the real one cannot be made to do on cue.
+type stage struct {
+	*lab
+	engine *rig.Agent
+}
+
+func newStage(t *testing.T, engine rig.StandIn) *stage {
+	t.Parallel()
+	w := rig.New(t)
+	engine.Process = "codex"
+	return &stage{&lab{World: w, t: t}, w.Agent(engine)}
+}
+
+func (s *stage) fire(name string, fields args) string {
+	s.t.Helper()
+	event := args{"hook_event_name": name, "session_id": thread, "transcript_path": s.Root + "/rollout.jsonl", "cwd": s.Dir}
+	maps.Copy(event, fields)
+	input, _ := json.Marshal(event) // it holds only strings
+	return s.engine.Stdin(string(input)).Run("panetalk", "hook", "codex").OK().Stdout
+}
+
+func (s *stage) send(text string) string {
+	return s.sent(s.Run("panetalk", "send", "--json", "billing", text)).ID
+}
+
+func TestHooksAloneHandLostMailOverAgain(t *testing.T) {
+	s := newStage(t, rig.StandIn{Window: "billing"})
+	s.fire("UserPromptSubmit", args{"prompt": "go"})
+	id := s.send("once")
+	if got := s.fire("PostToolUse", args{"agent_id": "helper"}); got != "" {
+		t.Errorf("a subagent got %s", got)
+	}
+	s.wants(s.fire("PostToolUse", nil), id)
+	if got := s.fire("PostToolUse", nil); got != "" {
+		t.Errorf("the hook of a parallel tool call got a second copy: %s", got)
+	}
+	s.fire("Interrupt", nil) // before Codex stored it
+	again := s.fire("UserPromptSubmit", args{"prompt": codex.Nudge})
+	if !strings.Contains(again, id) || strings.Contains(again, "repeat") {
+		t.Errorf("want %s, and no mark of a repeat: %s", id, again)
+	}
+	s.Write("rollout.jsonl", again)
+	s.fire("PostModelRequest", args{"status": "failed", "error": "no credit"})
+	if trace := s.trace(id); trace.State != "failed" || trace.Detail != "no credit" || s.roster()[0].State != hub.Idle {
+		t.Errorf("a failed call left %+v", trace)
+	}
+	s.wants(s.fire("UserPromptSubmit", args{"prompt": codex.Nudge}), `"block"`)
+	s.fire("PostModelRequest", args{"status": "completed"})
+	if trace := s.trace(id); trace.State != "read" {
+		t.Errorf("a completed call left %+v", trace)
+	}
+}
+
+func TestAfterACompactionOnlyUnreadMailIsGivenAgain(t *testing.T) {
+	s := newStage(t, rig.StandIn{Window: "billing"})
+	s.fire("UserPromptSubmit", args{"prompt": "go"})
+	store := func(text string) (id, entry string) {
+		id = s.send(text)
+		return id, `{"type": "response_item", "payload": ` + strings.TrimSpace(s.fire("PostToolUse", nil)) + "}\n"
+	}
+	const call, compacted = `{"type": "token_usage_record"}` + "\n", `{"type": "compacted"}` + "\n"
+	read, first := store("a call had this, and its hook did not run")
+	unread, second := store("only compactions had this")
+	s.Write("rollout.jsonl", first+call+second+call+compacted+call+compacted)
+	again := s.fire("SessionStart", args{"source": "compact"})
+	if strings.Contains(again, read) || !strings.Contains(again, unread) || s.trace(read).State != "read" || s.trace(unread).State != "placed" {
+		t.Errorf("want %s again, and %s read: %s", unread, read, again)
+	}
+}
+
+func TestMailIsNotRepeatedForEverWhereThereIsNoTranscript(t *testing.T) {
+	s := newStage(t, rig.StandIn{Window: "billing"})
+	s.fire("UserPromptSubmit", args{"prompt": "go", "transcript_path": nil})
+	id := s.send("once")
+	s.wants(s.fire("PostToolUse", args{"transcript_path": nil}), id)
+	s.fire("PostModelRequest", args{"status": "completed", "transcript_path": nil})
+	if got := s.fire("Stop", args{"transcript_path": nil}); strings.Contains(got, "block") || s.trace(id).State != "read" {
+		t.Errorf("the turn should end: %s", got)
+	}
+}
+
+func TestOnlyAKeyboardHasThePersonsControls(t *testing.T) {
+	s := newStage(t, rig.StandIn{Window: "billing", Args: []string{"exec"}})
+	s.wants(s.fire("UserPromptSubmit", args{"prompt": "$talk pause --all"}), "only a person")
+	if got := s.fire("UserPromptSubmit", args{"prompt": "$talkative pause --all"}); got != "" {
+		t.Errorf("another word is no command: %s", got)
+	}
+}
+
+func TestAHookSaysNothingToWhatItCannotRead(t *testing.T) {
+	s := newStage(t, rig.StandIn{})
+	for _, input := range []string{"", "{", "[]", `{"hook_event_name": "Later"}`, `{"hook_event_name": "SessionStart"}`, "\xff\x00"} {
+		if got := s.engine.Stdin(input).Run("panetalk", "hook", "codex").OK(); got.Stdout+got.Stderr != "" {
+			t.Errorf("for %q: %v", input, got)
+		}
+	}
+}
+
+func TestOnlyATitleAboveALiveCodexGivesAPane(t *testing.T) {
+	s := newStage(t, rig.StandIn{Window: "first", Args: []string{"app-server", "--managed-daemon"}})
+	shown := thread[:29] + "..."
+	title := func(pane, text string) { s.Tmux().Run("select-pane", "-t", pane, "-T", text) }
+	title(s.Tmux().Window("killed"), "work | "+shown)
+	title(s.Agent(rig.StandIn{Process: "codex", Window: "curious"}).Pane, "Look into "+shown+" | work")
+	s.fire("SessionStart", nil)
+	if agents := s.roster(); len(agents) != 1 || agents[0].Pane != "" {
+		t.Errorf("want one agent, with no pane: %+v", agents)
+	}
+	s.fire("SessionEnd", nil)
+	right := s.Agent(rig.StandIn{Process: "codex", Window: "right"})
+	title(right.Pane, "⠋ "+shown+" | work")
+	s.fire("SessionStart", nil)
+	for _, agent := range s.roster() {
+		if (len(agent.Can) > 0) != (agent.Pane == right.Pane) {
+			t.Errorf("the conversation is in %s, but the roster has %+v", right.Pane, agent)
+		}
+	}
+}

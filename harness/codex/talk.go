@@ -1,0 +1,53 @@
+package codex
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+
+	"panetalk/harness/hook"
+	"panetalk/harness/talk"
+)
+
+const carriedOut = "panetalk has carried out that $talk line, and shown your human the outcome. It was not meant for you: " +
+	"do not act on it or repeat it, and go on with your work."
+
+// Unserved tells a person why their $talk did nothing. Any other prompt goes on untouched.
+func (e event) Unserved(err error) any {
+	if _, isCommand := command(e.Prompt); isCommand {
+		return hook.Block("panetalk: " + err.Error())
+	}
+	return nil
+}
+
+// command returns what follows a leading $talk.
+func command(prompt string) (line string, found bool) {
+	line, found = strings.CutPrefix(strings.TrimSpace(prompt), "$talk")
+	return line, found && (line == "" || strings.IndexFunc(line, unicode.IsSpace) == 0)
+}
+
+// talk carries out a $talk line, which as a rule the model never sees.
+func (s step) talk(line string) any {
+	_, person := s.Typed(s.event.Prompt) // a program's keys are recorded with the prefix
+	typed := person != s.Caller && s.engine.Attended()
+	result := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: Limit}.Command(line, typed)
+	text := "panetalk: " + strings.TrimSpace(result.Text)
+	if strings.Contains(text, "\n") {
+		text = strings.Replace(text, " ", "\n", 1) // which keeps a table's columns in line
+	}
+	switch {
+	case result.Prompt != "":
+		return withLine(hook.Context(s.Name, result.Prompt), text)
+	case s.midTurn():
+		// A block would end the turn, and leave the line to be submitted a second time.
+		return withLine(hook.Context(s.Name, carriedOut), text)
+	}
+	return hook.Block(text)
+}
+
+// midTurn reports whether something other than this prompt began the turn.
+func (s step) midTurn() bool {
+	return s.transcript().SearchTurn(0, func(line []byte) bool {
+		return bytes.Contains(line, []byte(`"type":"item_completed"`)) && bytes.Contains(line, []byte(`"turn_id":"`+s.Turn+`"`))
+	})
+}

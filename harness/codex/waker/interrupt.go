@@ -1,0 +1,81 @@
+package waker
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/harness/hook"
+	"panetalk/hub"
+)
+
+// toolPatience is how long an interrupt waits behind a tool that can be stopped only with its whole turn.
+const toolPatience = 2 * time.Second
+
+// interrupt clears the way for mail that Codex holds for the next step. It ends
+// the commands that the model is waiting for, which keeps their output and lets
+// the turn go on. One that the model has left running, such as a server, is spared.
+func (f *follower) interrupt(ctx context.Context, c *hub.Conversation) {
+	// In this order, so that no call is cut short that the model made after reading the mail.
+	calls := openCalls(f.transcript)
+	if !slices.ContainsFunc(f.transcript.Confirm(c, 0), isInterrupt) || len(calls) == 0 || f.endCommands(ctx, calls) {
+		f.blocked = time.Time{}
+		return
+	}
+	if f.blocked.IsZero() {
+		f.blocked = time.Now()
+	} else if time.Since(f.blocked) > toolPatience {
+		// Codex then drops the mail, which is handed over again once the thread is at rest.
+		_ = f.call(ctx, "turn/interrupt", object{"threadId": f.thread.ID, "turnId": f.lastTurn(ctx).ID}, nil)
+		f.blocked = time.Time{}
+	}
+}
+
+func (f *follower) endCommands(ctx context.Context, calls []toolCall) (ended bool) {
+	var running struct {
+		Data []struct{ ItemID, ProcessID string }
+	}
+	_ = f.call(ctx, "thread/backgroundTerminals/list", object{"threadId": f.thread.ID}, &running) // else the turn is ended
+	for _, command := range running.Data {
+		awaits := func(call toolCall) bool { return call.id == command.ItemID || call.process == command.ProcessID }
+		if slices.ContainsFunc(calls, awaits) {
+			err := f.call(ctx, "thread/backgroundTerminals/terminate", object{"threadId": f.thread.ID, "processId": command.ProcessID}, nil)
+			ended = ended || err == nil
+		}
+	}
+	return ended
+}
+
+// A toolCall is a call of the model's. process is the earlier command that it waits on, if any.
+type toolCall struct{ id, process string }
+
+// openCalls returns the calls of the present turn that have no result yet.
+func openCalls(transcript hook.Transcript) (calls []toolCall) {
+	transcript.SearchTurn(0, func(line []byte) bool {
+		var entry struct {
+			Payload struct {
+				Type, Name, Arguments string
+				CallID                string `json:"call_id"`
+			}
+		}
+		_ = json.Unmarshal(line, &entry) // the first line may be cut
+		switch item := entry.Payload; {
+		case item.Type == "task_started":
+			calls = nil
+		case item.Type == "function_call", item.Type == "custom_tool_call":
+			var arguments struct {
+				Process json.Number `json:"session_id"`
+			}
+			if item.Name == "write_stdin" {
+				_ = json.Unmarshal([]byte(item.Arguments), &arguments)
+			}
+			calls = append(calls, toolCall{item.CallID, arguments.Process.String()})
+		case strings.HasSuffix(item.Type, "_call_output"):
+			calls = slices.DeleteFunc(calls, func(call toolCall) bool { return call.id == item.CallID })
+		}
+		return false
+	})
+	return calls
+}

@@ -1,0 +1,69 @@
+// Package waker brings mail to a Codex conversation in which no hook is about to run.
+//
+// Codex starts an MCP server for each conversation, and tells it nothing of which.
+// So one of an engine's servers does the work for all, and the others stand by.
+// Through the daemon's app server, mail enters as a tool's output. Without a
+// daemon a fixed prompt is queued, and the prompt hook attaches the mail.
+package waker
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"panetalk/harness/codex"
+	"panetalk/harness/hook"
+)
+
+const (
+	standBy = 250 * time.Millisecond // between tries to take over
+	retry   = 3 * time.Second        // after the hub or the app server has failed
+)
+
+// Run works until ctx ends. It returns at once unless Codex started this process.
+func Run(ctx context.Context) {
+	engine, found := codex.Parent()
+	if !found || !engine.Attended() || (engine.Shared() && !atUsualSocket(engine)) {
+		return
+	}
+	h, err := hook.Open()
+	for ; err != nil; h, err = hook.Open() {
+		if !pause(ctx, retry) {
+			return
+		}
+	}
+	locks, lead := hook.OpenLocks(h), engine.WakersLock()+" lead"
+	for first := true; ; first = false {
+		locks.Share(engine.WakersLock())
+		wait := standBy
+		if locks.Hold(lead) {
+			if engine.Shared() {
+				serveDaemon(ctx, h, engine, first)
+			} else {
+				nudge(ctx, h, engine)
+			}
+			// Until the next try, the hooks must not count on a waker.
+			locks.Release(lead)
+			locks.Release(engine.WakersLock())
+			wait = retry
+		}
+		if !pause(ctx, wait) {
+			return
+		}
+	}
+}
+
+// atUsualSocket tells the daemon that panes find by themselves from one that listens elsewhere.
+func atUsualSocket(engine codex.Engine) bool {
+	return slices.Contains(engine.Args(), "--managed-daemon") || slices.Contains(engine.Args(), "unix://")
+}
+
+// pause waits, and reports whether to go on.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}

@@ -1,0 +1,121 @@
+// Package mcp serves the talk tools to any MCP host.
+package mcp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"panetalk/harness/talk"
+	"panetalk/hub"
+	"panetalk/place"
+)
+
+// Options say how the server's agent is known, and how much its host takes.
+type Options struct {
+	Name, Role string
+	Limit      int // bytes of one result that the host passes on to its model; 0 is any number
+	Version    string
+	Warn       func(string)
+	// Attended returns the caller's conversation if the client is known to be the
+	// harness itself, whose dialogs a person answers. It may be nil, or return nil.
+	Attended func(*hub.Caller) *hub.Conversation
+}
+
+type server struct {
+	Options
+	out     *receipts
+	calls   sync.WaitGroup
+	joining sync.Mutex
+	joined  bool
+}
+
+// Serve speaks MCP until in ends. Only protocol goes to out. A broken hub fails
+// each call, with the reason, and never the server.
+func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options) error {
+	s := &server{Options: options, out: &receipts{out: out}}
+	defer s.calls.Wait()
+	defer s.out.Close()
+	if _, err := s.session(""); err != nil {
+		options.Warn(err.Error())
+	}
+	protocol := sdk.NewServer(&sdk.Implementation{Name: "panetalk", Version: options.Version}, &sdk.ServerOptions{Instructions: talk.Guidance})
+	no := false
+	for _, tool := range talk.Tools() {
+		protocol.AddTool(&sdk.Tool{
+			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &no, OpenWorldHint: &no},
+		}, s.handle)
+	}
+	if err := protocol.Run(ctx, &sdk.IOTransport{Reader: in, Writer: s.out}); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+// session finds out who is calling. A host that panetalk does not know must
+// never pass for the person at its terminal, so there the server itself joins.
+func (s *server) session(thread string) (talk.Session, error) {
+	h, err := hub.Open(hub.Options{Warn: s.Warn})
+	if err != nil {
+		return talk.Session{}, err
+	}
+	s.joining.Lock()
+	defer s.joining.Unlock()
+	caller := h.CallerIn(thread)
+	switch _, isAgent := caller.Agent(); {
+	case slices.ContainsFunc(place.Ancestry(os.Getpid()), place.Process.Shared):
+	case !isAgent:
+		_, err = caller.Become(s.Name, s.Role, "")
+	case !s.joined && s.Name+s.Role != "":
+		_, err = caller.Join(s.Name, s.Role)
+	}
+	s.joined = err == nil
+	return talk.Session{Caller: caller, Limit: s.Limit}, err
+}
+
+func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	thread, _ := request.Params.Meta["threadId"].(string)
+	session, err := s.session(thread)
+	if err != nil {
+		return answer(talk.Result{Text: err.Error(), Failed: true}), nil
+	}
+	if s.Attended != nil {
+		if session.Conversation = s.Attended(session.Caller); session.Conversation != nil {
+			session.Choose = dialog(ctx, request.Session)
+		}
+	}
+	// The SDK writes the answer after this returns, and only then is mail in it placed.
+	results := make(chan talk.Result)
+	s.calls.Go(func() {
+		_ = session.Call(ctx, request.Params.Name, request.Params.Arguments, func(result talk.Result) error {
+			mail, _ := result.Data.(talk.Mail)
+			if len(mail.Messages) == 0 {
+				results <- result
+				return nil
+			} else if ctx.Err() != nil { // the host has stopped listening for this answer
+				results <- talk.Result{Text: "cancelled", Failed: true}
+				return ctx.Err()
+			}
+			written := s.out.expect(mail.Messages[0].ID)
+			results <- result
+			return written()
+		})
+	})
+	result := <-results
+	if _, isMail := result.Data.(talk.Mail); isMail && s.Limit > 0 {
+		result.Data = nil // whole bodies, which the host would cut
+	}
+	return answer(result), nil
+}
+
+func answer(result talk.Result) *sdk.CallToolResult {
+	return &sdk.CallToolResult{
+		Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, StructuredContent: result.Data, IsError: result.Failed,
+	}
+}

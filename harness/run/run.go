@@ -1,0 +1,78 @@
+// Package run makes any program an agent.
+package run
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"panetalk/harness/agentenv"
+	"panetalk/hub"
+	"panetalk/place"
+)
+
+// The shell's exit codes for a program that cannot be run.
+const (
+	notRunnable hub.Kind = 126
+	notFound    hub.Kind = 127
+)
+
+// Options say which agent a program becomes.
+type Options struct {
+	Name, Role string
+	// Nudge holds the program on a terminal of its own, to type a line into when mail waits.
+	Nudge bool
+	// Spawn is the token of the spawn that started this process, whose order then gives name and role.
+	Spawn string
+}
+
+// Program joins this process and runs a program as that agent. With Nudge it
+// returns the program's exit code; without, the program replaces this process.
+func Program(h *hub.Hub, options Options, argv []string) (int, error) {
+	shims, err := agentenv.Shims()
+	if err != nil {
+		return 0, err
+	}
+	for name, value := range agentenv.Vars(shims, os.Getenv) {
+		if err := os.Setenv(name, value); err != nil {
+			return 0, err
+		}
+	}
+	path, err := exec.LookPath(argv[0])
+	if err != nil {
+		kind := notRunnable
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+			kind = notFound
+		}
+		return 0, &hub.Error{Kind: kind, Code: "no-program", Message: fmt.Sprintf("%v: check the command after --", err)}
+	}
+	var can []string
+	if options.Nudge {
+		can = []string{hub.CanWake}
+	}
+	caller := h.Caller()
+	agent, err := options.become(caller, place.HarnessNamed(argv[0], h.GuardRules().Agents...), can)
+	if err == nil {
+		err = os.Setenv(hub.Mark, agent.Address)
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case options.Nudge:
+		return attend(caller, argv)
+	}
+	return 0, unrunnable(path, syscall.Exec(path, argv, os.Environ()))
+}
+
+func (o Options) become(caller *hub.Caller, harness string, can []string) (hub.Agent, error) {
+	if o.Spawn != "" {
+		return caller.Arrive(o.Spawn, harness, can...)
+	}
+	return caller.Become(o.Name, o.Role, harness, can...)
+}
+
+func unrunnable(path string, err error) error {
+	return &hub.Error{Kind: notRunnable, Code: "no-program", Message: fmt.Sprintf("cannot run %s: %v: is it a script with no #! line?", path, err)}
+}

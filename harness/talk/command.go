@@ -1,0 +1,170 @@
+package talk
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+
+	"panetalk/hub"
+	"panetalk/internal/render"
+)
+
+// A Completion is one way to go on typing after /talk. Its Value replaces all that is there.
+type Completion struct {
+	Value       string `json:"value"`
+	Label       string `json:"label"`
+	Description string `json:"description"`
+}
+
+// A verb is a word after /talk that is no sentence.
+type verb struct{ name, arguments, help string }
+
+func verbs() []verb {
+	return []verb{
+		{"roster", "", "list the agents (--all: offline ones too)"},
+		{"inbox", "", "read your mail, and see what waits for this agent"},
+		{"status", "", "who this agent is, and what needs you"},
+		{"pending", "", "what is open both ways"},
+		{"trace", "ID", "a message's receipts"},
+		{"cancel", "ID", "take back a message that is still waiting"},
+		{"allow", "[FROM [TO]]", "let an agent write unasked (--count N, --for DUR)"},
+		{"approve", "[A] B", "approve a first contact (--remember)"},
+		{"deny", "[A] B", "refuse contact"},
+		{"revoke", "[A] B", "end an approval"},
+		{"pause", "[A]", "hold an agent's mail (--all)"},
+		{"resume", "[A]", "release held mail (--all)"},
+	}
+}
+
+func help() Result {
+	text := "Say who and what in plain words:\n" +
+		"  tell the billing review agent on server that the export is ready\n" +
+		"  hand over to the reviewer\n  draft a note to lane-2 about the new schema\n" +
+		"  --priority interrupt tell lane-2 to stop\nOr one of these; an agent that is left out is this one:\n"
+	for _, v := range verbs() {
+		text += "  " + strings.TrimSpace(v.name+" "+v.arguments) + ": " + v.help + "\n"
+	}
+	return Result{Text: text}
+}
+
+// Command carries out what follows /talk. typed is the host's proof that it came
+// from the keyboard; without it the words have only the agent's own rights.
+func (s Session) Command(line string, typed bool) Result {
+	line = strings.TrimSpace(line)
+	agent, person := s.Caller, s.Caller
+	if typed && s.Conversation != nil {
+		agent, person = s.Conversation.Typed(line)
+	}
+	words := strings.Fields(line)
+	if len(words) == 0 || line == "help" || line == "--help" {
+		return help()
+	}
+	name := strings.ToLower(words[0])
+	switch {
+	case name == "roster" && (len(words) == 1 || line == "roster --all"):
+		return s.roster(len(words) == 2)
+	case name == "inbox" && len(words) == 1:
+		return s.personsInbox(person)
+	case name == "status" && len(words) == 1:
+		me, _ := agent.Agent()
+		return Result{Text: render.Who(me) + "\n" + hub.Inert(me.Where) + "\n" + cmp.Or(render.Status(agent.Hub().Status()), "Nothing needs you.")}
+	case name == "pending" && len(words) == 1:
+		return Result{Text: render.Pending(agent.Pending())}
+	case name == "trace" && len(words) <= 2:
+		return s.trace(strings.Join(words[1:], ""))
+	case name == "cancel" && len(words) <= 2:
+		trace, err := person.Cancel(strings.Join(words[1:], ""))
+		return said("cancelled "+trace.ID, err)
+	case IsControl(line):
+		return s.control(person, name, line)
+	}
+	return s.sentence(agent, line, agent != s.Caller)
+}
+
+// IsControl reports whether what follows /talk is one of the person's controls.
+func IsControl(line string) bool {
+	words := strings.Fields(strings.ToLower(line))
+	return len(words) > 0 && slices.Contains([]string{"allow", "approve", "deny", "revoke", "pause", "resume"}, words[0])
+}
+
+func said(text string, err error) Result {
+	if err != nil {
+		return failure(err)
+	}
+	return Result{Text: text}
+}
+
+// personsInbox reads the human's mail, and only lists the agent's, which is the model's to read.
+func (s Session) personsInbox(person *hub.Caller) Result {
+	var text string
+	if person != s.Caller {
+		_, err := person.Read(0, func(messages []hub.Message) error {
+			text = render.Messages(messages, 0)
+			return nil
+		})
+		if err != nil {
+			return failure(err)
+		}
+	}
+	waiting, err := s.Caller.Peek()
+	for _, m := range waiting {
+		text += "waiting for this agent: " + m.ID + " from " + m.FromName + " · " + m.Priority + " · " + render.Gist(m) + "\n"
+	}
+	if text != "" {
+		return Result{Text: text}
+	}
+	return said("No mail.", err)
+}
+
+func (s Session) control(person *hub.Caller, name, line string) Result {
+	control := hub.Control{Verb: name}
+	flags := flagSet(name)
+	check := ControlFlags(flags, &control)
+	words, err := shellwords.Parse(line)
+	if err == nil {
+		err = flags.Parse(words[1:])
+	}
+	if err = cmp.Or(err, check()); err != nil {
+		return usage("%s: %v; see help", name, err)
+	}
+	control.Agents = flags.Args()
+	pair := name == "approve" || name == "deny" || name == "revoke"
+	if n := len(control.Agents); (pair && n == 1) || (!pair && n == 0 && !control.All) {
+		control.Agents = append([]string{s.Caller.Address()}, control.Agents...)
+	}
+	return said(person.Steer(control))
+}
+
+// Complete offers the verbs and the live agents that fit what is typed after /talk.
+func (s Session) Complete(typed string) []Completion {
+	const mostWords = 3 // after that it is the message
+	cut := strings.LastIndexAny(typed, " \n") + 1
+	before, word := typed[:cut], strings.ToLower(typed[cut:])
+	completions := []Completion{}
+	if len(strings.Fields(before)) >= mostWords || strings.Contains(before, ":") {
+		return completions
+	}
+	agents, _ := s.Caller.Hub().Recorded(false)
+	for _, agent := range agents {
+		if label := agent.Label(); agent.Address != s.Caller.Address() && extends(label, word) {
+			value := before + label + " "
+			if before == "" {
+				value = label + ": "
+			}
+			completions = append(completions, Completion{value, label, hub.Inert(agent.Where) + " · " + agent.State})
+		}
+	}
+	for _, v := range verbs() {
+		if before == "" && extends(v.name, word) {
+			completions = append(completions, Completion{v.name + " ", v.name, v.help})
+		}
+	}
+	return completions
+}
+
+// extends leaves out a word that is whole, so that Enter submits it and picks nothing.
+func extends(whole, start string) bool {
+	return len(whole) > len(start) && strings.HasPrefix(strings.ToLower(whole), start)
+}

@@ -1,0 +1,77 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"panetalk/hub"
+)
+
+// Roster returns a heading and a line for each agent.
+func Roster(agents []hub.Agent) string {
+	if len(agents) == 0 {
+		return "No agents yet. Start pi, claude or codex in a pane, or any program with: panetalk run -- CMD\n"
+	}
+	rows := [][]string{{"NAME", "ROLE", "STATE", "PLACE", "ADDRESS"}}
+	for _, agent := range agents {
+		state := agent.State
+		if agent.Paused {
+			state += ", paused"
+		}
+		if agent.Mail > 0 {
+			state += fmt.Sprintf(", %d mail", agent.Mail)
+		}
+		rows = append(rows, []string{cmp.Or(agent.Name, "-"), cmp.Or(agent.Role, "-"), state, agent.Where, agent.Address})
+	}
+	return table(rows)
+}
+
+// Candidate returns one line by which to tell an agent from others.
+func Candidate(agent hub.Agent) string {
+	return hub.Inert(strings.Join([]string{agent.Label(), agent.Where, agent.State, agent.Address}, " · "))
+}
+
+// Who returns an agent's address with its name and role.
+func Who(agent hub.Agent) string {
+	who := agent.Address
+	if agent.Name != "" {
+		who = agent.Name + " (" + who + ")"
+	}
+	if agent.Role != "" {
+		who += ", role " + agent.Role
+	}
+	return hub.Inert(who)
+}
+
+// Status returns the counts that are not zero, on one line: nothing, if nothing needs the person.
+func Status(status hub.Status) string {
+	var parts []string
+	for _, count := range []struct {
+		n    int
+		word string
+	}{{status.Unread, "unread"}, {status.Stuck, "stuck"}, {status.Waiting, "waiting"}, {status.Approvals, "to approve"}} {
+		if count.n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count.n, count.word))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Explanation says how the rules apply to a pair.
+func Explanation(e hub.Explanation) string {
+	verdict := "refused"
+	if e.Allowed {
+		verdict = "allowed, up to " + e.Max
+	} else if e.WhenAsked {
+		verdict = "allowed only in a human turn"
+	}
+	text := fmt.Sprintf("%s → %s: %s\n  because: %s\n", e.From, e.To, verdict, hub.Inert(e.Reason))
+	if e.Source != "" {
+		text += "  decided by: " + hub.Inert(e.Source) + "\n"
+	}
+	if e.Consent != "" {
+		text += "  but: " + e.Consent + " (see panetalk approve)\n"
+	}
+	return text
+}

@@ -1,0 +1,54 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"panetalk/hub"
+)
+
+// Threads returns a line for each thread.
+func Threads(threads []hub.Thread) string {
+	if len(threads) == 0 {
+		return "There are no threads: start one with panetalk thread create\n"
+	}
+	rows := [][]string{{"THREAD", "STATE", "OWNER", "WITH", "MESSAGES", "LAST", "SUBJECT"}}
+	for _, t := range threads {
+		rows = append(rows, []string{
+			t.ID, threadState(t), t.OwnerName, cmp.Or(strings.Join(t.Names[1:], ", "), "-"), strconv.Itoa(t.Messages),
+			time.Since(t.ActiveAt).Round(time.Second).String() + " ago", Gist(hub.Message{Subject: t.Subject}),
+		})
+	}
+	return table(rows)
+}
+
+// Thread returns a thread's heading, and its messages with their bodies quoted.
+func Thread(t hub.Thread, messages []hub.Trace) string {
+	parts := []string{"thread " + t.ID, threadState(t), "owned by " + t.OwnerName}
+	if t.Subject != "" {
+		parts = append(parts, t.Subject)
+	}
+	var text strings.Builder
+	text.WriteString(hub.Inert(strings.Join(parts, " · ")) + "\n")
+	for _, m := range messages {
+		state := m.State
+		if m.Report != "" {
+			state += " · report " + hub.Inert(m.Report)
+		}
+		fmt.Fprintf(&text, "\n%s  %s → %s · %s · %s\n", m.SentAt.Local().Format(time.DateTime), m.FromName, m.ToName, m.ID, state)
+		for line := range strings.Lines(m.Body) {
+			text.WriteString("> " + hub.Inert(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")
+		}
+	}
+	return text.String()
+}
+
+func threadState(t hub.Thread) string {
+	if t.Stopped {
+		return "stopped"
+	}
+	return "open"
+}

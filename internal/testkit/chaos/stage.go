@@ -1,0 +1,147 @@
+package chaos
+
+import (
+	"fmt"
+	"slices"
+
+	"panetalk/hub"
+	"panetalk/internal/testkit/harnesstest"
+	"panetalk/internal/testkit/machines"
+	"panetalk/internal/testkit/rig"
+)
+
+const rules = machines.NoLimits + "[[allow]]\nfrom = \"*\"\nto = \"*\"\nmax = \"interrupt\"\n"
+
+// A site is one machine, with one agent of each harness.
+type site struct {
+	*machines.Machine
+	hosts  *harnesstest.Hosts
+	person party
+}
+
+// A seat is one agent, which keeps its conversation, and so its address, through every fault.
+type seat struct {
+	*harnesstest.Agent
+	party
+	site   *site
+	ledger *ledger
+	files  []string
+}
+
+func (r *run) setUp() {
+	for _, name := range []string{"server", "desk"} {
+		r.sites = append(r.sites, r.newSite(name))
+	}
+	server, desk := r.sites[0], r.sites[1]
+	server.Do("serve", "--listen", "127.0.0.1:0").OK()
+	desk.Do("join", server.Invite()).OK()
+	machines.AllOnline(server.Machine, desk.Machine)
+
+	// One at a time, since six starts at once can outlast the rig's patience on a busy machine.
+	for _, m := range r.sites {
+		for _, kind := range harnesstest.Kinds {
+			name := fmt.Sprintf("%s-%s", kind, m.Name)
+			s := &seat{Agent: m.hosts.Start(kind, harnesstest.Options{Window: name}), party: party{name: name}, site: m, ledger: r.ledger}
+			r.seats = append(r.seats, s)
+			s.begin()
+		}
+	}
+	for _, m := range r.sites {
+		rig.Wait(r.t, m.Name+" to list all six agents", func() bool { return slices.Equal(m.live(), r.addresses()) })
+	}
+}
+
+func (r *run) newSite(name string) *site {
+	rig.Prefix(r.t, "panetalk-mcp")
+	m := &site{Machine: machines.New(r.t, name)}
+	if m.Mkdir(m.Hub); r.canFill {
+		mountDisk(r.t, m.Hub)
+	}
+	m.hosts = harnesstest.New(r.t, m.World)
+	m.hosts.Configure(harnesstest.Pi, harnesstest.Settings{"compaction": harnesstest.Settings{"keepRecentTokens": 500}})
+	m.Write(m.Hub+"/rules.toml", rules)
+	m.Run("panetalk", "install", "--yes").OK()
+	var person hub.Agent
+	m.Person().Run("panetalk", "where", "--json").OK().JSON(&person)
+	m.person = party{"the person", person.Address}
+	return m
+}
+
+// begin waits for the agent to join, and gives it a first turn, so that there is a conversation to resume.
+func (s *seat) begin() {
+	s.Wait("it to join", func() bool {
+		s.address = s.listed()
+		return s.address != ""
+	})
+	s.turn("Begin.")
+	s.noteFile()
+}
+
+// turn has the person type a prompt, and waits until the conversation has it and the agent is at rest.
+func (s *seat) turn(prompt string) {
+	s.submit(prompt)
+	s.Wait("a model call with the prompt", func() bool { return s.drain().Count(prompt) > 0 })
+	s.WaitIdle()
+}
+
+func (s *seat) submit(text string) {
+	s.ledger.typed(text)
+	s.Submit(text)
+}
+
+func (s *seat) noteFile() {
+	if file := s.File(); file != "" && !slices.Contains(s.files, file) {
+		s.files = append(s.files, file)
+	}
+}
+
+// conversations reads each file that the agent has had. There should be one.
+func (s *seat) conversations() (all harnesstest.Conversation) {
+	s.noteFile()
+	for _, file := range s.files {
+		all = append(all, harnesstest.ReadConversation(s.Kind, file)...)
+	}
+	return all
+}
+
+// listed is the address under which the agent's plugin has joined, or "".
+func (s *seat) listed() string {
+	for _, agent := range s.site.roster() {
+		if agent.Machine == s.site.Name && agent.Pane == s.Pane && slices.Contains(agent.Can, hub.CanWake) {
+			return agent.Address
+		}
+	}
+	return ""
+}
+
+func (m *site) roster() (agents []hub.Agent) {
+	if result := m.Run("panetalk", "roster", "--json"); result.Code == 0 {
+		result.JSON(&agents)
+	}
+	return agents
+}
+
+func (m *site) live() (addresses []string) {
+	for _, agent := range m.roster() {
+		addresses = append(addresses, agent.Address)
+	}
+	slices.Sort(addresses)
+	return addresses
+}
+
+func (r *run) addresses() (all []string) {
+	for _, s := range r.seats {
+		all = append(all, s.address)
+	}
+	slices.Sort(all)
+	return all
+}
+
+// checkRosters wants each machine to end with the six agents that it began with, and no seventh.
+func (r *run) checkRosters() {
+	for _, m := range r.sites {
+		if !within(rig.Patience, func() bool { return slices.Equal(m.live(), r.addresses()) }) {
+			r.ledger.conflict("%s lists %v, and should list %v", m.Name, m.live(), r.addresses())
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package harnesstest
+
+import (
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// burst is how many characters are typed before the harness must catch up. Claude Code takes many more for a paste.
+const burst = 100
+
+// Type types one line of text at the prompt, as a person, and waits until it shows there.
+// The keys go through the real tmux, so no guard records them. For a dialog use [Agent.Press].
+func (a *Agent) Type(text string) {
+	a.h.t.Helper()
+	for part := range slices.Chunk([]rune(text), burst) {
+		before, typed := squeeze(a.Draft()), squeeze(string(part))
+		// As bytes, since tmux would take a last ";" for the end of its command.
+		keys := []string{"send-keys", "-t", a.Pane, "-H"}
+		for _, b := range []byte(string(part)) {
+			keys = append(keys, hex.EncodeToString([]byte{b}))
+		}
+		a.tmux(keys...)
+		a.Wait(fmt.Sprintf("the prompt to show %q", string(part)), func() bool {
+			now := squeeze(a.Draft())
+			return typed == "" || now != before && strings.Contains(now, typed)
+		})
+	}
+}
+
+// Submit types text and presses Enter.
+func (a *Agent) Submit(text string) {
+	a.h.t.Helper()
+	a.Type(text)
+	var draft string
+	a.Wait("a draft to submit", func() bool { // a screen that is half redrawn shows none
+		draft = a.Draft()
+		return draft != "" || strings.TrimSpace(text) == ""
+	})
+	a.Press("Enter")
+	a.Wait("Enter to be taken", func() bool { return a.Draft() != draft })
+}
+
+// Press presses keys, by tmux's names: "Escape", "Enter", "Up", "C-c", "1".
+func (a *Agent) Press(keys ...string) {
+	a.h.t.Helper()
+	a.tmux(append([]string{"send-keys", "-t", a.Pane}, keys...)...)
+}
+
+// Esc presses Escape, which stops a turn. Wait for its effect before typing:
+// a key that follows at once would be read as one with Alt held.
+func (a *Agent) Esc() {
+	a.h.t.Helper()
+	a.Press("Escape")
+}
+
+// Screen is the text that the agent's pane shows.
+func (a *Agent) Screen() string {
+	a.h.t.Helper()
+	return a.h.w.Tmux().Screen(a.Pane)
+}
+
+// WaitFor waits until the screen shows a text, and returns the screen.
+func (a *Agent) WaitFor(text string) string {
+	a.h.t.Helper()
+	return a.h.w.Tmux().WaitFor(a.Pane, text)
+}
+
+// Draft is the unsent text at the prompt, down to the cursor's line, with its lines joined by spaces.
+func (a *Agent) Draft() string {
+	a.h.t.Helper()
+	out := a.tmux("display-message", "-p", "-t", a.Pane, "#{cursor_x} #{cursor_y}", ";", "capture-pane", "-p", "-t", a.Pane)
+	var x, y int
+	_, err := fmt.Sscan(out, &x, &y)
+	a.h.must(err)
+	lines := strings.Split(out, "\n")[1:]
+	var draft []string
+	for row := min(y, len(lines)-1); row >= 0 && !strings.HasPrefix(lines[row], "──"); row-- {
+		line := strings.TrimLeft(lines[row], "❯›")
+		first := line != lines[row]
+		if first && row == y && x <= len("> ") {
+			return "" // what follows the cursor is a hint
+		}
+		draft = append(strings.Fields(line), draft...)
+		if first {
+			break
+		}
+	}
+	return strings.Join(draft, " ")
+}
+
+// WaitDraft waits until the prompt holds just this text. One look will not do, since the screen may be half redrawn.
+func (a *Agent) WaitDraft(text string) {
+	a.h.t.Helper()
+	a.Wait(fmt.Sprintf("the draft %q", text), func() bool { return a.Draft() == text })
+}
+
+// squeeze drops white space, which the harnesses wrap lines at.
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -1,0 +1,126 @@
+package rig_test
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"panetalk/internal/testkit/rig"
+)
+
+// layers says which of our top folders each may import, beside itself.
+var layers = map[string][]string{
+	"place":    {},
+	"resolve":  {"place"},
+	"guard":    {"place", "mux"},
+	"hub":      {"place", "resolve"},
+	"mux":      {"place", "resolve", "guard", "hub", "harness", "internal"},
+	"harness":  {"place", "resolve", "guard", "hub", "mux", "internal"},
+	"internal": {"place", "resolve", "guard", "hub", "mux", "harness"},
+	"cmd":      {"place", "resolve", "guard", "hub", "mux", "harness", "internal"},
+}
+
+// light are the libraries that a guard may link, and everyday those of panetalk.
+var (
+	light = []string{
+		"github.com/fsnotify/fsnotify", "github.com/BurntSushi/toml", "github.com/mattn/go-shellwords",
+		"golang.org/x/sys", "golang.org/x/text",
+	}
+	everyday = append([]string{"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/creack/pty"}, light...)
+	heavy    = map[string][]string{
+		"panetalk-mcp":   {"github.com/modelcontextprotocol/"},
+		"panetalk-watch": {"charm.land/", "github.com/charmbracelet/"},
+		"panetalk-link":  {"github.com/nats-io/"},
+	}
+)
+
+// list returns, for each of our packages, the words of a go list field.
+func list(t *testing.T, goos, field string) map[string][]string {
+	t.Helper()
+	rig.Prefix(t) // ties a cached result to the sources
+	cmd := exec.Command("go", "list", "-f", "{{.ImportPath}} {{join ."+field+" \" \"}}", "./...")
+	cmd.Dir, cmd.Env, cmd.Stderr = rig.Checkout(), append(os.Environ(), "GOOS="+goos, "CGO_ENABLED=0"), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	packages := map[string][]string{}
+	for line := range strings.Lines(string(out)) {
+		words := strings.Fields(line)
+		packages[strings.TrimPrefix(words[0], "panetalk/")] = words[1:]
+	}
+	return packages
+}
+
+func top(pkg string) string { return strings.Split(pkg, "/")[0] }
+
+func under(pkg string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(pkg, prefix) })
+}
+
+func TestPackagesKeepToTheirLayer(t *testing.T) {
+	for _, goos := range []string{"linux", "darwin"} {
+		for pkg, imports := range list(t, goos, "Imports") {
+			allowed, known := layers[top(pkg)]
+			if !known && len(imports) > 0 {
+				t.Errorf("%s is in no layer", pkg)
+			}
+			for _, imported := range imports {
+				ours, ok := strings.CutPrefix(imported, "panetalk/")
+				if ok && top(ours) != top(pkg) && !slices.Contains(allowed, top(ours)) {
+					t.Errorf("%s: %s may not import %s", goos, pkg, imported)
+				}
+			}
+		}
+	}
+}
+
+func TestBinariesLinkOnlyTheirOwnLibraries(t *testing.T) {
+	for _, goos := range []string{"linux", "darwin"} {
+		for pkg, deps := range list(t, goos, "Deps") {
+			binary, isBinary := strings.CutPrefix(pkg, "cmd/")
+			if !isBinary && !slices.Contains([]string{"place", "resolve", "guard", "hub"}, top(pkg)) {
+				continue
+			}
+			for _, dep := range deps {
+				if !mayLink(binary, dep) {
+					t.Errorf("%s: %s may not link %s", goos, pkg, dep)
+				}
+			}
+		}
+	}
+}
+
+func mayLink(binary, dep string) bool {
+	if dep == "testing" || strings.HasPrefix(dep, "panetalk/internal/testkit") {
+		return false
+	}
+	if _, isHeavy := heavy[binary]; isHeavy {
+		for other, libraries := range heavy {
+			if other != binary && under(dep, libraries) {
+				return false
+			}
+		}
+		return true
+	}
+	isLibrary := strings.Contains(top(dep), ".")
+	if top(binary) == "panetalk" {
+		return !isLibrary || under(dep, everyday)
+	}
+	// The guards start on every tmux call, and these would slow each start.
+	slow := slices.Contains([]string{"net", "net/http", "text/template", "crypto/tls"}, dep)
+	return !slow && (!isLibrary || under(dep, light))
+}
+
+func TestForbiddenLinksAreSeen(t *testing.T) {
+	for _, link := range [][2]string{
+		{"tmux-guard", "github.com/spf13/cobra"}, {"hub", "net"}, {"resolve", "panetalk/internal/testkit/rig"},
+		{"panetalk", "github.com/nats-io/nats.go"}, {"panetalk-mcp", "charm.land/bubbletea/v2"},
+	} {
+		if mayLink(link[0], link[1]) {
+			t.Errorf("%s would be let link %s", link[0], link[1])
+		}
+	}
+}

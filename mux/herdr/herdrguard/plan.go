@@ -1,0 +1,127 @@
+package herdrguard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"syscall"
+	"time"
+
+	"panetalk/guard/typing"
+	"panetalk/place"
+)
+
+// patience bounds all the questions about one call together.
+const patience = 3 * time.Second
+
+// errNoTarget means that herdr would find no pane to type into.
+var errNoTarget = errors.New("no such target")
+
+// Plan asks the server where the call's keys would land. The ancestry is the
+// caller's. For a call that is typed into a pane, from is that pane.
+func (c Call) Plan(ancestry []place.Process, from typing.Pane) typing.Plan {
+	var paneSocket string
+	if from.Mux == place.Herdr {
+		paneSocket = from.Server
+	}
+	stroke := typing.Stroke{Keys: c.Keys}
+	stroke.Pane.Mux = place.Herdr
+	if isUnseen(c.session) {
+		stroke.Doubt = "its herdr session is known only when it runs"
+		return typing.Plan{Strokes: []typing.Stroke{stroke}}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	server := c.server(paneSocket)
+	pane, err := c.find(ctx, server)
+	switch {
+	case findsNothing(err):
+		return typing.Plan{}
+	case err != nil:
+		stroke.Pane.Server, stroke.Doubt = server.Socket, err.Error()
+	default:
+		stroke.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Status == "blocked"}
+	}
+	stroke.Pane.Holders = holders(ctx, server, ancestry)
+	return typing.Plan{Strokes: []typing.Stroke{stroke}}
+}
+
+// Pinned gives the call with a pane that [Call.Plan] found as its target. A
+// stream stays with its terminal, whatever the name comes to mean later.
+func (c Call) Pinned(pane typing.Pane) Call {
+	if pane.Pane != "" {
+		c.kind, c.target = byPane, pane.Pane
+	}
+	return c
+}
+
+// findsNothing reports an error that herdr itself would meet, and report.
+func findsNothing(err error) bool {
+	if refusal, ok := errors.AsType[*place.HerdrError](err); ok {
+		return slices.Contains([]string{"pane_not_found", "agent_not_found", "agent_target_ambiguous"}, refusal.Code)
+	}
+	return errors.Is(err, errNoTarget) || errors.Is(err, fs.ErrNotExist) ||
+		errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENOTSOCK)
+}
+
+// find has the server resolve the target.
+func (c Call) find(ctx context.Context, server place.Server) (pane place.Pane, err error) {
+	id := c.target
+	switch {
+	case c.kind == anyPane:
+		return pane, unlessDown(ctx, server, "it opens herdr's screen, or its command is known only when it runs")
+	case isUnseen(c.target):
+		return pane, unlessDown(ctx, server, "its target is known only when it runs")
+	case c.kind == byAgent:
+		var reply struct{ Agent entry }
+		err = server.Herdr(ctx, "agent.get", map[string]string{"target": c.target}, &reply)
+		id = reply.Agent.Pane
+	case c.kind == byTerminal:
+		id, err = terminalPane(ctx, server, c.target)
+	}
+	if err != nil {
+		return pane, err
+	}
+	if pane, err = server.HerdrPane(ctx, id); c.kind == byIdleShell && pane.Agent != "" {
+		return pane, errNoTarget
+	}
+	return pane, err
+}
+
+// unlessDown gives a doubt as an error, or the error of a server that is not there.
+func unlessDown(ctx context.Context, server place.Server, doubt string) error {
+	return cmp.Or(server.Herdr(ctx, "ping", nil, nil), errors.New(doubt))
+}
+
+// An entry is a pane or an agent in herdr's replies.
+type entry struct {
+	Pane     string `json:"pane_id"`
+	Terminal string `json:"terminal_id"`
+	Agent    string
+	Name     string
+}
+
+// terminalPane follows herdr's order for a terminal, which no request resolves:
+// an id, else the one agent of that name or kind.
+func terminalPane(ctx context.Context, server place.Server, target string) (string, error) {
+	var reply struct {
+		Snapshot struct{ Panes, Agents []entry }
+	}
+	if err := server.Herdr(ctx, "session.snapshot", nil, &reply); err != nil {
+		return "", err
+	}
+	for _, pane := range reply.Snapshot.Panes {
+		if target == pane.Terminal || target == pane.Pane {
+			return pane.Pane, nil
+		}
+	}
+	agents := slices.DeleteFunc(reply.Snapshot.Agents, func(agent entry) bool {
+		return target == "" || target != agent.Name && target != agent.Agent
+	})
+	if len(agents) != 1 {
+		return "", errNoTarget
+	}
+	return agents[0].Pane, nil
+}

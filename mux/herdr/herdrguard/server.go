@@ -1,0 +1,65 @@
+package herdrguard
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"panetalk/guard/typing"
+	"panetalk/place"
+)
+
+// server gives the server that the call goes to. A nested call runs in a
+// herdr pane, whose variables name paneSocket; for others that is empty.
+func (c Call) server(paneSocket string) place.Server {
+	socket, named := os.LookupEnv("HERDR_SOCKET_PATH")
+	screenSocket, screenNamed := os.LookupEnv("HERDR_CLIENT_SOCKET_PATH")
+	switch session := os.Getenv("HERDR_SESSION"); {
+	case c.session != "":
+		return place.HerdrSession(c.session)
+	case paneSocket != "":
+		socket = paneSocket
+	case named && c.screen:
+		socket = requestSocket(socket)
+	case named:
+	case screenNamed && c.screen:
+		if resolved, err := filepath.EvalSymlinks(screenSocket); err == nil {
+			screenSocket = resolved
+		}
+		socket = strings.TrimSuffix(screenSocket, "-client.sock") + ".sock"
+	case validSession(session):
+		return place.HerdrSession(session)
+	default:
+		return place.HerdrSession("default")
+	}
+	return place.Server{Mux: place.Herdr, Socket: socket}
+}
+
+// requestSocket allows for herdr finding the screen's socket by the stem of the
+// named one, which therefore need not exist.
+func requestSocket(named string) string {
+	if _, err := os.Stat(named); err != nil {
+		return strings.TrimSuffix(named, filepath.Ext(named)) + ".sock"
+	}
+	return named
+}
+
+// holders gives processes of which one is among the ancestors of every caller
+// on the server. If the caller is one, a single process proves it, and the
+// other panes are not asked for.
+func holders(ctx context.Context, server place.Server, ancestry []place.Process) []int {
+	// herdr gives its socket to all that it starts, popups included, which no listing has.
+	for i := 1; i < len(ancestry); i++ {
+		if ancestry[i].Name == place.Herdr && typing.SameSocket(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {
+			return []int{ancestry[i-1].PID}
+		}
+	}
+	// After a live upgrade the server is nobody's ancestor.
+	if own, err := server.PaneOf(ctx, ancestry); err != nil {
+		return nil
+	} else if own.PID != 0 {
+		return []int{own.PID}
+	}
+	return []int{os.Getpid()} // any process that is no ancestor says "not on it"
+}

@@ -1,0 +1,88 @@
+package herdrplugin
+
+import (
+	"cmp"
+	_ "embed" // for the manifest
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"panetalk/internal/install/setup"
+)
+
+//go:embed herdr-plugin.toml
+var manifest string
+
+// Host links the plugin into herdr, and adds what a plugin cannot: the status
+// mark and two keys, each only where the person has set nothing.
+func Host() setup.Host {
+	return setup.Host{
+		Name: "herdr", Extra: true,
+		Files: func(env setup.Env) ([]setup.Edit, error) {
+			text := strings.ReplaceAll(manifest, `"@PANETALK@"`, quoted(env.Panetalk()))
+			return []setup.Edit{setup.File(env.Libexec("herdr", "herdr-plugin.toml"), []byte(text))}, nil
+		},
+		Found: func(setup.Env) bool { return setup.OnPath("herdr") },
+		Edits: edits,
+		Next:  "in any herdr that is running, run: herdr server reload-config && panetalk herdr",
+	}
+}
+
+func edits(env setup.Env) ([]setup.Edit, error) {
+	config := cmp.Or(os.Getenv("HERDR_CONFIG_PATH"), filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "herdr", "config.toml"))
+	config, err := filepath.Abs(config)
+	if err != nil {
+		return nil, err
+	}
+	all := []setup.Edit{
+		// Unlike unlink, uninstall needs no running server. It removes no file of a linked plugin.
+		setup.Command([]string{"herdr", "plugin", "link", env.Libexec("herdr")}, []string{"herdr", "plugin", "uninstall", "panetalk"}, manifest),
+		setup.Optional(setup.TOML(config, "ui", fmt.Sprintf(`tab_bar_right = [{ type = "command", command = %s, interval_seconds = 5 }]`, quoted(env.Hook("status"))))),
+	}
+	var settings struct{ Keys map[string]any }
+	_, _ = toml.DecodeFile(config, &settings) // the installer reports a file that is broken, and leaves it alone
+	for _, binding := range [][2]string{{"prefix+a", "panetalk.pick"}, {"prefix+shift+a", "panetalk.watch"}} {
+		if !binds(settings.Keys, binding[0]) {
+			entry := fmt.Sprintf("[[keys.command]]\nkey = %q\ntype = \"plugin_action\"\ncommand = %q", binding[0], binding[1])
+			all = append(all, setup.Optional(setup.Lines(config, entry)))
+		}
+	}
+	return all, nil
+}
+
+// binds reports whether a part of the [keys] table gives a key to anything but our own actions.
+func binds(value any, key string) bool {
+	switch value := value.(type) {
+	case string:
+		value = strings.ReplaceAll(value, " ", "")
+		return strings.EqualFold(value, key) || strings.EqualFold(value, strings.Replace(key, "shift+", "", 1)) && strings.HasSuffix(value, "A")
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return binds(item, key) })
+	case []map[string]any:
+		return slices.ContainsFunc(value, func(item map[string]any) bool { return binds(item, key) })
+	case map[string]any:
+		if command, _ := value["command"].(string); strings.HasPrefix(command, "panetalk.") {
+			return false
+		}
+		for _, item := range value {
+			if binds(item, key) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// quoted makes a TOML string, which JSON's are.
+func quoted(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always can be
+	return strings.TrimSpace(out.String())
+}

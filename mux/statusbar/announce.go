@@ -1,0 +1,65 @@
+package statusbar
+
+import (
+	"fmt"
+	"hash/fnv"
+	"os"
+	"slices"
+	"strings"
+
+	"panetalk/harness/hook"
+	"panetalk/hub"
+	"panetalk/internal/render"
+)
+
+// An announcer words the human's new mail for one server. What it has told is
+// written down first, so a restart or a crash never tells it again.
+type announcer struct {
+	hub    *hub.Hub
+	socket string
+	told   []string // the unread ids as last seen; nil until they are loaded
+}
+
+// next returns one line for all the mail that is new since the last call, or "".
+func (a *announcer) next() string {
+	if a.told == nil {
+		stored, _ := os.ReadFile(a.file())
+		a.told = strings.Fields(string(stored))
+	}
+	unread, _ := a.hub.Outstanding()
+	known := make(map[string]bool, len(a.told))
+	for _, id := range a.told {
+		known[id] = true
+	}
+	fresh := slices.DeleteFunc(slices.Clone(unread), func(id string) bool { return known[id] })
+	if len(fresh) == 0 {
+		return ""
+	}
+	a.told = unread
+	if draft := a.file() + ".new"; os.WriteFile(draft, []byte(strings.Join(unread, "\n")), 0o600) == nil {
+		_ = os.Rename(draft, a.file()) // on a full disk, memory has to do
+	}
+	first, err := a.hub.Caller().Trace(fresh[0])
+	if err != nil {
+		return fmt.Sprintf("%d unread", len(unread))
+	}
+	return notice(first.Message, len(fresh)-1)
+}
+
+func notice(m hub.Message, others int) string {
+	if strings.HasPrefix(m.From, "hub://") {
+		m.FromName, m.Subject = "panetalk", "" // its subject is only a code
+		m.Body, _, _ = strings.Cut(m.Body, "\n")
+	}
+	text := short(m.FromName)
+	if others > 0 {
+		text += fmt.Sprintf(" (and %d more)", others)
+	}
+	return text + ": " + render.Gist(m)
+}
+
+func (a *announcer) file() string {
+	name := fnv.New64a()
+	name.Write([]byte(a.socket))
+	return hook.File(a.hub, fmt.Sprintf("announced-%x", name.Sum64()))
+}

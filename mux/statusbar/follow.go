@@ -1,0 +1,87 @@
+// Package statusbar keeps what a person sees of the hub up to date.
+//
+// [Follow] says when to look again, and costs next to nothing in between.
+// [Serve] uses it to keep a multiplexer's marks fresh, and to announce the
+// human's mail. Senders do no work for either.
+package statusbar
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"syscall"
+	"time"
+
+	"panetalk/hub"
+)
+
+const (
+	// What rings no bell, such as a renamed window or a harness with no plugin, shows within this time.
+	surveyEvery = time.Minute
+	// Two events this close together may leave the same time on the hub's bell.
+	clockGrain = 2 * time.Second
+	// After a look comes a rest some times as long, so that a storm of mail cannot take a processor.
+	restPerLook = 4
+)
+
+// A Follower is what [Follow] calls.
+type Follower struct {
+	// Look reads the hub, and returns the agents whose death would be news.
+	// With survey it should also ask the multiplexers, if it cares for places.
+	Look func(survey bool) []hub.Agent
+	// Rest is the least time between two looks.
+	Rest time.Duration
+	// Going, if set, is asked every few seconds whether to go on.
+	Going func() bool
+	// Survey, if set, asks for a survey now.
+	Survey <-chan struct{}
+}
+
+// Follow has the follower look at once, and again whenever there is news, until ctx ends.
+func Follow(ctx context.Context, h *hub.Hub, f Follower) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	changes := h.Changes(ctx)
+	var last sight
+	var surveyed time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-changes:
+		case <-f.Survey:
+			surveyed = time.Time{}
+		}
+		if f.Going != nil && !f.Going() {
+			return
+		}
+		status := h.Status() // which also does the upkeep that finds stuck mail
+		start, survey := time.Now(), time.Since(surveyed) > surveyEvery
+		if !survey && last.holds(h, status) {
+			continue
+		}
+		if survey {
+			surveyed = start
+		}
+		last = sight{at: start, change: h.LastChange(), status: status}
+		// The pid of one in a sandbox means nothing here, and would be news for ever.
+		last.agents = slices.DeleteFunc(slices.Clone(f.Look(survey)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
+		time.Sleep(min(time.Second, max(f.Rest, restPerLook*time.Since(start))))
+	}
+}
+
+// A sight is what is needed to tell whether a look is out of date.
+type sight struct {
+	at, change time.Time
+	status     hub.Status
+	agents     []hub.Agent
+}
+
+func (s sight) holds(h *hub.Hub, status hub.Status) bool {
+	return status == s.status && h.LastChange().Equal(s.change) && s.at.Sub(s.change).Abs() > clockGrain &&
+		!slices.ContainsFunc(s.agents, Gone)
+}
+
+// Gone reports whether an agent's process has ended, at the cost of one system
+// call. It is only a reason to look: the hub decides who lives.
+func Gone(a hub.Agent) bool { return a.PID > 0 && errors.Is(syscall.Kill(a.PID, 0), syscall.ESRCH) }

@@ -1,0 +1,262 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"panetalk/guard/typing"
+	"panetalk/mux/tmux/syntax"
+)
+
+// A Step is a command that changes the layout, or else a [Turn].
+type Step struct {
+	syntax.Command
+	Starts [][]string // the programs of a pane that it starts
+	Turn   Turn
+}
+
+// A Turn is a change in what is known, which no one command makes.
+type Turn int
+
+// The turns.
+const (
+	// OtherClient: what follows is run by a client that may be in any session.
+	OtherClient Turn = iota + 1
+	// Adrift: the current target may be any pane.
+	Adrift
+	// Later: what follows runs at an unknown time, when any window may be in front.
+	Later
+	// Lost: commands may have run that are not in the steps.
+	Lost
+)
+
+// Apply changes the layout as a step will. It returns false if the command is
+// sure to fail.
+func (l *Layout) Apply(step Step) bool {
+	if step.Turn != 0 {
+		l.turn(step.Turn)
+		return true
+	}
+	c := step.Command
+	switch c.Name {
+	case "set-option", "set-window-option":
+		l.synchronize(c)
+		return true
+	case "new-session":
+		return l.newSession(step)
+	case "new-window":
+		return l.newWindow(step)
+	case "link-window":
+		return l.linkWindow(c)
+	case "move-window", "break-pane":
+		if c.Flags.Has("r") {
+			return l.renumber()
+		}
+		return l.moveWindow(c)
+	case "attach-session", "switch-client":
+		return l.attach(c)
+	case "swap-pane", "join-pane", "move-pane":
+		l.moved = true
+	}
+	at, ok := l.one(c.Flags['t'], c.Needs)
+	if l.lost && step.Role == syntax.Spawns { // a pane's id may yet lead to it
+		l.newPane(&window{}, 0, step.Starts)
+	}
+	if !ok {
+		return l.lost
+	}
+	switch c.Name {
+	case "select-window", "next-window", "previous-window", "last-window":
+		return l.selectWindow(c, at)
+	case "select-pane", "last-pane":
+		return l.selectPane(c, at)
+	case "rename-window":
+		at.window.name = l.name(c.Arg(0), "#")
+	case "rename-session":
+		at.session.name = l.name(c.Arg(0), "#:.")
+	case "split-window", "new-pane":
+		l.split(step, at)
+	case "respawn-pane", "respawn-window":
+		l.respawn(step, at)
+	case "kill-pane", "kill-window", "kill-session":
+		l.kill(c, at)
+	case "swap-pane", "swap-window":
+		return l.swap(c, at)
+	case "join-pane", "move-pane":
+		return l.join(c, at)
+	case "select-layout", "next-layout", "previous-layout", "resize-pane", "resize-window":
+		at.window.reshaped = true
+	case "rotate-window":
+		at.window.reshaped, at.window.shuffled, at.window.active, at.window.last = true, true, nil, nil
+		l.cursor = &spot{at.session, at.window, nil}
+	default:
+		l.lost = true
+	}
+	return true
+}
+
+// Finds reports whether a target may be found.
+func (l *Layout) Finds(target string, kind syntax.Kind) bool {
+	spots, known := l.find(target, kind)
+	return !known || len(spots) > 0
+}
+
+// one resolves the target of a step. If that may be one of several, the layout is lost.
+func (l *Layout) one(target string, kind syntax.Kind) (spot, bool) {
+	spots, known := l.find(target, kind)
+	if kind == 0 || !known || len(spots) > 1 || len(spots) == 1 && spots[0].session == nil {
+		l.lost = true
+	}
+	if l.lost || len(spots) == 0 {
+		return spot{}, false
+	}
+	return spots[0], true
+}
+
+// name passes on a new name, unless tmux would alter it.
+func (l *Layout) name(name, special string) string {
+	l.lost = l.lost || strings.ContainsAny(name, special+"\\\t\n"+string(typing.Unseen))
+	return name
+}
+
+func (l *Layout) turn(turn Turn) {
+	l.cursor, l.home, l.adrift = nil, nil, turn != OtherClient
+	l.lost = l.lost || turn == Lost
+	if turn == Later {
+		for _, s := range l.sessions {
+			s.forgetFront()
+		}
+	}
+}
+
+func (l *Layout) attach(c syntax.Command) bool {
+	if target := c.Flags['t']; strings.ContainsAny(target, ":.%@") {
+		l.lost = true
+	} else if spots, _ := l.find(target, sessionKind); target != "" && len(spots) == 1 && c.Name == "attach-session" {
+		l.cursor = &spots[0]
+	} else {
+		l.turn(Adrift)
+	}
+	return true
+}
+
+func (l *Layout) selectWindow(c syntax.Command, at spot) bool {
+	s, to := at.session, at.window
+	relative := ""
+	switch {
+	case c.Flags.Has("a"):
+		l.lost = true
+	case c.Name == "next-window" || c.Flags.Has("n"):
+		relative = "+"
+	case c.Name == "previous-window" || c.Flags.Has("p"):
+		relative = "-"
+	case c.Name == "last-window" || c.Flags.Has("l"):
+		relative = "!"
+	case c.Flags.Has("T") && (to == s.current || s.current == nil):
+		l.lost = true
+	}
+	if relative != "" {
+		search := search{Layout: l}
+		to = search.windowIn(s, relative)
+		if l.lost = l.lost || search.unsure; to == nil || to == s.current {
+			return l.lost
+		}
+	}
+	switch {
+	case s.current == nil: // tmux moves the current target only if the window was not in front
+		s.bringForward(to)
+		l.turn(Adrift)
+	case to != s.current:
+		s.bringForward(to)
+		l.cursor = &spot{s, to, to.active}
+	}
+	return true
+}
+
+func (s *session) bringForward(w *window) { s.current, s.last, s.noLast = w, s.current, false }
+
+func (l *Layout) selectPane(c syntax.Command, at spot) bool {
+	w, to := at.window, at.pane
+	last := c.Name == "last-pane" || c.Flags.Has("l")
+	switch {
+	case last && len(w.panes) == 1:
+		return false
+	case !last && c.Flags.Has("mM"):
+		l.lost = l.lost || to == nil
+		if c.Flags.Has("M") || l.marked == to {
+			to = nil
+		}
+		l.marked = to
+		return true
+	case c.Flags.Has("de") || !last && c.Flags.Has("gT"):
+		return true
+	case last:
+		if to = w.last; to == nil && len(w.panes) == 2 && w.active != nil {
+			to = around(w.panes, slices.Index(w.panes, w.active)+1)
+		}
+	case c.Flags.Has("LRUD"):
+		if len(w.panes) == 1 {
+			return true
+		}
+		to = beside(c.Flags, at)
+	}
+	switch {
+	case to == nil || w.active == nil: // tmux moves the current target only if the pane was not active
+		w.active, w.last = to, nil
+		if spots, _ := l.find("", paneKind); len(spots) == 1 && spots[0].window == w {
+			l.cursor = &spot{at.session, w, nil}
+		} else {
+			l.turn(Adrift)
+		}
+	case to != w.active:
+		l.activate(at.session, to)
+	}
+	return true
+}
+
+// beside is the pane that select-pane -L, -R, -U or -D goes to. It is known
+// only between two panes, and is nil otherwise.
+func beside(flags syntax.Flags, at spot) *pane {
+	w := at.window
+	switch {
+	case w.reshaped || len(w.panes) != 2 || at.pane == nil:
+		return nil
+	case flags.Has("LR") == (w.panes[0].top == w.panes[1].top):
+		return around(w.panes, slices.Index(w.panes, at.pane)+1)
+	}
+	return w.active
+}
+
+func (l *Layout) activate(s *session, p *pane) {
+	w := p.window
+	w.active, w.last = p, w.active
+	l.cursor = &spot{s, w, p}
+}
+
+// synchronize notes a change to synchronize-panes. A toggle counts as on.
+func (l *Layout) synchronize(c syntax.Command) {
+	value := "on"
+	switch word := strings.ToLower(c.Arg(1)); {
+	case c.Flags.Has("U"):
+		l.synchronized[anywhere] = value
+	case c.Flags.Has("u"):
+		value = ""
+	case (word == "off" || word == "0" || word == "no") && !c.Flags.Has("o"):
+		value = "off"
+	}
+	kind := paneKind
+	if c.Name == "set-window-option" {
+		kind = windowKind
+	}
+	spots, _ := l.find(c.Flags['t'], kind)
+	switch {
+	case c.Flags.Has("g") && !c.Flags.Has("p"):
+		l.synchronized[""] = value
+	case len(spots) == 1 && !c.Flags.Has("p"):
+		l.synchronized[spots[0].window.id] = value
+	case len(spots) == 1 && spots[0].pane != nil:
+		l.synchronized[spots[0].pane.Pane.Pane] = value
+	case value != "off": // tmux also sets it when it finds only part of the target
+		l.synchronized[anywhere] = "on"
+	}
+}

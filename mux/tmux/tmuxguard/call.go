@@ -1,0 +1,135 @@
+// Package tmuxguard works out what a call to tmux would type, and where. It holds no
+// verdicts.
+//
+// Commands are read from a table ([syntax]), and followed into the commands,
+// files and shell jobs that they carry. tmux itself says where a target leads.
+// Only where the call first changes that, or the keys come later or from another
+// client, is it forecast ([layout]).
+package tmuxguard
+
+import (
+	"io"
+	"strings"
+
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
+	"panetalk/mux/tmux/syntax"
+)
+
+const unseen = string(typing.Unseen)
+
+// A Call is one run of tmux, or one line that is given to a control client.
+type Call struct {
+	line    syntax.Line
+	text    string // a control client's line, in place of line's statements
+	input   *input
+	servers map[string]*server // by the flags that name them
+	world   world
+	control *Control
+}
+
+// NewCall reads the arguments that follow the program's name.
+func NewCall(args []string, stdin io.Reader) *Call {
+	call := &Call{line: syntax.ReadLine(args), input: &input{from: stdin}, world: machine{}}
+	if call.Control() { // its input is commands, which nothing else can read
+		call.input = inputOf("")
+	}
+	return call
+}
+
+// Control reports whether the call goes on to read commands from its input.
+func (c *Call) Control() bool { return c.line.Flags.Has("C") }
+
+// Echoless reports whether it is a control client that needs a terminal.
+func (c *Call) Echoless() bool { return c.line.Echoless }
+
+// RunsShell reports whether the client gives way to a shell command (-c).
+func (c *Call) RunsShell() bool { return c.line.Flags.Has("c") }
+
+// Harmless reports whether the arguments alone show that nothing is typed. It
+// starts no process and reads no file.
+func (c *Call) Harmless() bool {
+	dry, outside := *c, &unasked{}
+	dry.world, dry.servers, dry.control, dry.input = outside, nil, nil, &input{from: outside}
+	return dry.Plan().Empty() && !outside.wanted && !c.Control()
+}
+
+// Plan works out all that the call would type and start.
+func (c *Call) Plan() typing.Plan { return c.read(false) }
+
+// CloserPlan is [Call.Plan] less what tmux would never reach, because it rejects
+// the call or an earlier command fails. That takes more questions, so it is for
+// calls that would otherwise be refused.
+func (c *Call) CloserPlan() typing.Plan {
+	var chain [][]string
+	for _, statement := range c.line.Statements {
+		chain = append(chain, syntax.Command{Args: statement.Words}.Texts())
+	}
+	if len(chain) > 0 && c.server(append(socketFlags(c.line.Flags), c.line.Unknown()...)).rejects(chain) {
+		return typing.Plan{}
+	}
+	return c.read(true)
+}
+
+// Blind is the plan of a call whose typing cannot be seen, for the given reason.
+func (c *Call) Blind(reason string) typing.Plan {
+	r := c.reader(false)
+	r.doubt(r.top(), typing.Unseen, reason)
+	return r.plan
+}
+
+// Replay returns all of the call's input if some was read for the plan, or nil.
+func (c *Call) Replay() io.Reader { return c.input.replay() }
+
+func (c *Call) reader(closely bool) *reader {
+	return &reader{call: c, closely: closely, states: map[string]*state{}, written: map[string]bool{}}
+}
+
+func (c *Call) read(closely bool) typing.Plan {
+	r := c.reader(closely)
+	if f := r.top(); c.text != "" {
+		r.statements(f, r.parse(f, c.text))
+	} else {
+		r.line(f, c.line)
+	}
+	return r.plan
+}
+
+// Nested is the plan of a tmux command that a shell would run. socket is that
+// of the server in whose pane the shell is, or "".
+func Nested(command shell.Command, socket string) typing.Plan {
+	c := &Call{world: machine{}}
+	if socket != "" {
+		c.line.Flags = syntax.Flags{'S': socket}
+	}
+	r := c.reader(false)
+	r.clients(r.top(), command)
+	return r.plan
+}
+
+// socketFlags are those of a call's flags that pick its server.
+func socketFlags(flags syntax.Flags) []string {
+	var kept []string
+	for _, letter := range []byte("LS") {
+		if value, given := flags[letter]; given {
+			kept = append(kept, "-"+string(letter), value)
+		}
+	}
+	return kept
+}
+
+func (c *Call) server(flags []string) *server {
+	key := strings.Join(flags, "\x00")
+	if c.servers[key] != nil {
+		return c.servers[key]
+	}
+	if c.servers == nil {
+		c.servers = map[string]*server{}
+	}
+	if c.control != nil && key == strings.Join(socketFlags(c.line.Flags), "\x00") {
+		c.servers[key] = newServer(c.control.send)
+	} else {
+		c.servers[key] = c.world.server(flags)
+	}
+	return c.servers[key]
+}

@@ -1,0 +1,92 @@
+package tmuxguard
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"panetalk/mux/tmux/syntax"
+	"panetalk/mux/tmux/wire"
+	"panetalk/place"
+)
+
+// patience bounds each question to a server.
+const patience = 3 * time.Second
+
+var errSilent = errors.New("the tmux server did not answer in time")
+
+// client returns the way to send commands to the server that these flags pick.
+func client(flags []string) func(string, ...[]string) (string, error) {
+	return func(input string, commands ...[]string) (string, error) {
+		program, err := place.Real(place.Tmux)
+		if err != nil {
+			return "", errors.New("no server running") // the call itself will say what is missing
+		}
+		args := syntax.Argv(commands...)
+		answer, err := wire.Answer{}, wire.ErrUnfit
+		if input == "" {
+			answer, err = wire.Ask(program, socketOf(flags), args, patience)
+		}
+		if errors.Is(err, wire.ErrUnfit) {
+			// Without -u, a caller with no UTF-8 locale gets "_" for other characters.
+			argv := slices.Concat([]string{program, "-u"}, flags, args)
+			if answer, err = run(argv, input); errors.Is(err, syscall.ENOEXEC) { // a wrapper script with no #! line
+				answer, err = run(append([]string{"/bin/sh"}, argv...), input)
+			}
+		}
+		switch {
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			return "", errSilent
+		case err == nil && answer.Failed:
+			err = errors.New(cmp.Or(strings.TrimSpace(answer.Stderr), "tmux failed without a word"))
+		}
+		return answer.Stdout, err
+	}
+}
+
+// socketOf is the socket that tmux picks for these flags.
+func socketOf(flags []string) string {
+	given := syntax.ReadLine(flags).Flags
+	inherited, _, _ := strings.Cut(os.Getenv("TMUX"), ",")
+	switch {
+	case given.Has("S"):
+		return given['S']
+	case !given.Has("L") && inherited != "":
+		return inherited
+	case !given.Has("L"):
+		given['L'] = "default"
+	}
+	return filepath.Join(cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp"), "tmux-"+strconv.Itoa(os.Getuid()), given['L'])
+}
+
+// run asks through a real client.
+func run(argv []string, input string) (wire.Answer, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	} else if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+		cmd.Stdin = os.Stdin // it is not read, but tmux tells the current pane by its terminal
+	}
+	cmd.WaitDelay = patience / 6 // the server holds the client's output, and a frozen one never closes it
+	err := cmd.Run()
+	switch {
+	case ctx.Err() != nil:
+		return wire.Answer{}, os.ErrDeadlineExceeded
+	case cmd.ProcessState == nil:
+		return wire.Answer{}, err
+	}
+	return wire.Answer{Stdout: stdout.String(), Stderr: stderr.String(), Failed: !cmd.ProcessState.Success()}, nil
+}

@@ -1,0 +1,108 @@
+package tmuxguard
+
+import (
+	"slices"
+	"strings"
+
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
+	"panetalk/mux/tmux/layout"
+	"panetalk/mux/tmux/syntax"
+)
+
+// programs reads a command for a pane: one argument is for a shell, and several
+// are run as they are.
+func programs(args []string) []shell.Command {
+	if len(args) == 1 {
+		return shell.Script(args[0])
+	}
+	return shell.Exec(args)
+}
+
+func (r *reader) spawn(f frame, c syntax.Command) {
+	commands := programs(c.Texts())
+	step := layout.Step{Command: c}
+	for _, command := range commands {
+		step.Starts = append(step.Starts, command.Args)
+	}
+	r.step(f, step)
+	r.inTerminal(f, c.Flags['c'], commands)
+}
+
+// job follows the programs that the server would start.
+func (r *reader) job(f frame, commands []shell.Command) {
+	r.jobs = r.jobs || len(commands) > 0 && !f.later
+	r.plan.Openings = append(r.plan.Openings, shell.Openings(commands)...)
+	r.aside(f, func() {
+		for _, command := range commands {
+			for _, path := range command.Writes {
+				r.writes(f, shell.Within(command.Dir, path))
+			}
+			switch program := command.Program(); {
+			case !r.spend(f, 1):
+				return
+			case program == "tmux" || strings.Contains(program, unseen) && looksLikeTmux(command.Args):
+				r.clients(f, command)
+			case program == "herdr" || program == "panetalk":
+				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate) // then the words are a person's
+				r.plan.Launches = append(r.plan.Launches, typing.Launch{Args: command.Args, Poses: f.terminal && !answered})
+			}
+		}
+	})
+}
+
+// inTerminal is [reader.job] for a pane or a popup, which may start in another folder.
+func (r *reader) inTerminal(f frame, dir string, commands []shell.Command) {
+	f.terminal = true
+	r.job(f.enter(dir), commands)
+}
+
+// clients follows a run of tmux on each server that it may go to.
+func (r *reader) clients(f frame, command shell.Command) {
+	if r.client(f, command); !command.Strayed {
+		return
+	}
+	r.groups++ // it is summed by itself, since that may be the same server
+	f.group = r.groups
+	if f.state = r.state([]string{"-L", "default"}); command.Socket != "" {
+		command.Args = slices.Insert(slices.Clone(command.Args), 1, "-S", command.Socket)
+	}
+	r.client(f, command)
+}
+
+// client follows a run of tmux that a job would make.
+func (r *reader) client(f frame, command shell.Command) {
+	line := syntax.ReadLine(command.Args[1:])
+	f = f.inner()
+	f.dir, f.terminal = shell.Within(f.dir, command.Dir), false
+	if flags := socketFlags(line.Flags); flags != nil {
+		if strings.Contains(strings.Join(flags, ""), unseen) {
+			f.blind = "its server is not spelt out"
+		} else {
+			f.state = r.state(flags)
+		}
+	}
+	f.input = inputOf(command.Input)
+	f.asOtherClient(func() {
+		r.line(f, line)
+		if line.Flags.Has("c") {
+			r.inTerminal(f, "", shell.Script(line.Flags['c']))
+		} else if line.Flags.Has("C") {
+			r.script(f, command.Input)
+		}
+	})
+}
+
+// isTemplate reports whether a word has a place for an answer to command-prompt.
+func isTemplate(word string) bool {
+	return strings.Contains(word, "%%") || strings.Contains(word, "%1")
+}
+
+// looksLikeTmux reports whether a program that is not spelt out, such as
+// "$TMUX_BIN", is given a tmux command that types.
+func looksLikeTmux(args []string) bool {
+	return slices.ContainsFunc(syntax.ReadLine(args[1:]).Statements, func(s syntax.Statement) bool {
+		spec := syntax.Lookup(s.Words[0].Text)
+		return spec != nil && spec.Role == syntax.Types
+	})
+}

@@ -1,0 +1,210 @@
+package tmuxguard
+
+import (
+	"os"
+	"strings"
+
+	"panetalk/guard/typing"
+	"panetalk/mux/tmux/layout"
+	"panetalk/mux/tmux/syntax"
+)
+
+// A reader goes through a call's commands in the order that tmux would.
+type reader struct {
+	call    *Call
+	closely bool // check that each command of the chain is reached
+	plan    typing.Plan
+	states  map[string]*state
+	stopped bool // tmux would give up here
+	groups  int
+	jobs    bool            // a shell job has been started
+	written map[string]bool // the files that the call writes, by save-buffer or in a job
+	work    int
+}
+
+// A state is what the call has done to one server so far.
+type state struct {
+	server    *server
+	history   []layout.Step
+	buffers   buffers
+	options   map[string]string
+	variables map[string]string
+	aliases   []string
+}
+
+// A frame is the circumstances in which a command runs.
+type frame struct {
+	*state
+	input    *input
+	depth    int
+	group    int
+	files    []string // being sourced
+	dir      string   // the client's folder, if not the caller's
+	terminal bool     // the programs that it starts get one
+	maybe    bool     // it may not run at all
+	later    bool     // it runs when an event or a key says so
+	byKey    bool     // a person's key runs it
+	aliased  bool     // tmux expands no alias within another
+	blind    string   // why no target can be resolved
+}
+
+func (f frame) inner() frame {
+	f.depth++
+	f.aliased = false
+	return f
+}
+
+func (r *reader) top() frame {
+	return frame{state: r.state(socketFlags(r.call.line.Flags)), input: r.call.input}
+}
+
+func (r *reader) state(flags []string) *state {
+	key := strings.Join(flags, "\x00")
+	if r.states[key] == nil {
+		r.states[key] = &state{server: r.call.server(flags), options: map[string]string{}, variables: map[string]string{}}
+	}
+	return r.states[key]
+}
+
+// Get implements [syntax.Environment].
+func (s *state) Get(name string) string {
+	if value, set := s.variables[name]; set {
+		return value
+	}
+	for _, flags := range []string{"-g", "-gh"} {
+		if entry := s.server.value("show-environment", flags, "--", name); entry != "" && entry[0] != '-' {
+			return strings.TrimPrefix(entry, name+"=")
+		}
+	}
+	return ""
+}
+
+// Set implements [syntax.Environment].
+func (s *state) Set(name, value string, maybe bool) {
+	if maybe {
+		value = unseen
+	}
+	s.variables[name] = value
+}
+
+// spend counts work, so that no call keeps the guard busy for long.
+func (r *reader) spend(f frame, units int) bool {
+	const most = 500_000
+	switch r.work += units; {
+	case r.stopped:
+		return false
+	case f.depth > typing.MaxDepth:
+		r.doubt(f, typing.Unseen, typing.TooDeep)
+	case r.work > most:
+		r.doubt(f, typing.Unseen, "it holds more commands than the guard's limit; split it up")
+	default:
+		return true
+	}
+	r.stopped = r.work > most
+	r.work += most / 100 // a file that sources itself twice would reach the limit of depth 65,536 times
+	return false
+}
+
+// line reads one run of tmux.
+func (r *reader) line(f frame, line syntax.Line) {
+	if line.Flags.Has("cVh") { // -c starts a shell below the caller, where the guard still stands
+		return
+	}
+	if config := line.Flags['f']; config != "" && config != os.DevNull && f.server.itself().Server == notRunning {
+		r.file(f.inner(), config)
+	}
+	if f.depth == 0 {
+		r.lookAhead(f, line.Statements)
+	}
+	r.statements(f, line.Statements)
+}
+
+// lookAhead has tmux find the targets of a chain's first commands in one go.
+func (r *reader) lookAhead(f frame, statements []syntax.Statement) {
+	var targets []string
+	seen := map[string]bool{}
+	for _, statement := range statements {
+		spec := syntax.Lookup(statement.Words[0].Text)
+		if spec == nil || spec.Role == syntax.Moves || spec.Role == syntax.Spawns {
+			break
+		}
+		if spec.Name != "send-keys" && spec.Name != "paste-buffer" {
+			continue
+		}
+		if c := spec.Read(statement.Words[1:]); !seen[c.Flags['t']] && !c.Flags.Has("X") {
+			targets, seen[c.Flags['t']] = append(targets, c.Flags['t']), true
+		}
+	}
+	if len(targets) > 1 {
+		f.server.resolve(targets...)
+	}
+}
+
+func (r *reader) parse(f frame, text string) []syntax.Statement {
+	const bytesPerUnit = 16
+	if !r.spend(f, len(text)/bytesPerUnit) {
+		return nil
+	}
+	statements, err := syntax.Parse(text, f.state)
+	if err != nil {
+		r.doubt(f, typing.Unseen, err.Error())
+		return nil
+	}
+	return statements
+}
+
+// script follows text in tmux's command language, one level down.
+func (r *reader) script(f frame, text string) { r.nested(f, syntax.Word{Text: text}) }
+
+// nested follows an argument that is commands, as text or in braces.
+func (r *reader) nested(f frame, word syntax.Word) {
+	if f = f.inner(); word.Block == nil && word.Text != "" {
+		word.Block = r.parse(f, word.Text)
+	}
+	r.statements(f, word.Block)
+}
+
+func (r *reader) statements(f frame, statements []syntax.Statement) {
+	for _, statement := range statements {
+		if !r.spend(f, 1) {
+			return
+		}
+		f := f
+		f.maybe = f.maybe || statement.Maybe
+		r.statement(f, statement.Words)
+	}
+}
+
+func (r *reader) statement(f frame, words []syntax.Word) {
+	name := words[0].Text
+	spec := syntax.Lookup(name)
+	switch {
+	case strings.Contains(name, unseen):
+		r.doubt(f, typing.Unseen, "it runs a tmux command that is not spelt out")
+		return
+	case r.alias(f, spec, words) || spec == nil:
+		return
+	}
+	c := spec.Read(words[1:])
+	if r.closely && f.depth == 0 && c.Needs != 0 && c.Role != syntax.Types && !r.finds(f, c) {
+		r.stopped = true
+		return
+	}
+	r.formatJobs(f, c)
+	switch c.Role {
+	case syntax.Types:
+		r.types(f, c)
+	case syntax.Carries:
+		r.carries(f, c)
+	case syntax.Buffers:
+		r.changeBuffers(f, c)
+	case syntax.Spawns:
+		r.spawn(f, c)
+	case syntax.Moves:
+		r.step(f, layout.Step{Command: c})
+	}
+}
+
+// fail notes that a command is sure to fail. That ends a chain of arguments;
+// in a file or a job, others may still run.
+func (r *reader) fail(f frame) { r.stopped = r.stopped || f.depth == 0 && r.call.control == nil }

@@ -1,0 +1,59 @@
+package tmuxguard
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A world is all that a call depends on beyond its arguments and its input.
+type world interface {
+	server(flags []string) *server
+	// read returns a file's text, or nothing if tmux could not open it either.
+	read(path string) (string, error)
+	glob(pattern string) ([]string, error)
+}
+
+// machine is the real world.
+type machine struct{}
+
+func (machine) server(flags []string) *server { return newServer(client(flags)) }
+
+func (machine) glob(pattern string) ([]string, error) { return filepath.Glob(pattern) }
+
+func (machine) read(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission), path == os.DevNull, err == nil && info.IsDir():
+		return "", nil
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errors.New("it can be read only once; use a plain file, or - for standard input")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, textLimit+1))
+	return string(text), errors.Join(err, withinLimit(len(text)))
+}
+
+// unasked is a world, and an input, that only notes whether it was wanted.
+type unasked struct{ wanted bool }
+
+func (u *unasked) want() error {
+	u.wanted = true
+	return errors.New("not asked")
+}
+
+func (u *unasked) server([]string) *server {
+	return newServer(func(string, ...[]string) (string, error) { return "", u.want() })
+}
+
+func (u *unasked) read(string) (string, error)   { return "", u.want() }
+func (u *unasked) glob(string) ([]string, error) { return nil, u.want() }
+func (u *unasked) Read([]byte) (int, error)      { return 0, u.want() }

@@ -1,0 +1,46 @@
+package tmuxguard
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"panetalk/guard/shell"
+	"panetalk/guard/typing"
+	"panetalk/internal/testkit/rig"
+)
+
+func TestOnlyAPlainFileIsRead(t *testing.T) {
+	for path, want := range map[string]struct{ text, fails bool }{
+		"world.go": {text: true}, "gone": {}, "testdata": {}, os.DevNull: {}, "/dev/zero": {fails: true}, "world.go/below": {fails: true},
+	} {
+		if text, err := (machine{}).read(path); (text != "") != want.text || (err != nil) != want.fails {
+			t.Errorf("%s: got %.20q, %v", path, text, err)
+		}
+	}
+}
+
+func TestANestedCallGoesToItsPanesServer(t *testing.T) {
+	w := rig.New(t)
+	w.Enter()
+	socket := w.TmuxNamed("far").Socket
+	w.Write(w.Dir+"/say.conf", "send -t %0 ok")
+	t.Chdir(w.Dir)
+	plan := Nested(shell.Command{Args: strings.Fields("tmux source say.conf")}, socket)
+	if len(plan.Strokes) != 1 || plan.Strokes[0].Keys != "ok" || plan.Strokes[0].Pane.Server != socket || plan.Strokes[0].Pane.PID == 0 {
+		t.Fatalf("got %+v", plan)
+	}
+
+	// A pid counts only if it is the server's child, and the server's only if it is tmux.
+	server := plan.Strokes[0].Pane.Holders[0]
+	for holder, kept := range map[int][]int{server: {server}, 1: nil, -1: nil} {
+		got := cannedWorld{}.server(nil).inView(typing.Pane{PID: plan.Strokes[0].Pane.PID, Holders: []int{holder}})
+		if (got.PID != 0) != (holder == server) || !slices.Equal(got.Holders, kept) || (got.Starts != nil) != (kept == nil) {
+			t.Errorf("with the holder %d: got %+v", holder, got)
+		}
+	}
+	if got := (cannedWorld{}).server(nil).inView(typing.Pane{PID: server, Holders: []int{server}}); got.PID != 0 || got.Holders == nil {
+		t.Errorf("with a stale pid: got %+v", got)
+	}
+}

@@ -1,0 +1,140 @@
+package tmuxplugin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"panetalk/hub"
+	"panetalk/mux/statusbar"
+)
+
+// The person's settings.
+const (
+	pickKeyOption  = "@panetalk-pick-key"
+	watchKeyOption = "@panetalk-watch-key"
+	markOption     = "@panetalk-mark"
+	bordersOption  = "@panetalk-borders"
+	notifyOption   = "@panetalk-notify"
+)
+
+// choices lists what each setting but the keys may be. The first is the default.
+func choices(option string) []string {
+	return map[string][]string{markOption: {"on", "off"}, bordersOption: {"off", "on"}, notifyOption: {"on", "off", "desktop"}}[option]
+}
+
+// tmux's own values. An option that has any other is the person's.
+const (
+	defaultStatus = `#{?window_bigger,[#{window_offset_x}#,#{window_offset_y}] ,}"#{=21:pane_title}" %H:%M %d-%b-%y`
+	defaultLength = "40"
+	defaultBorder = `#{?pane_active,#[reverse],}#{pane_index}#[default] "#{pane_title}"`
+)
+
+const (
+	statusMark = "#{?" + statusOption + ",#[reverse] #{" + statusOption + "} #[noreverse] ,}"
+	borderMark = "#{?" + paneOption + ", #{" + paneOption + "} ,}"
+)
+
+// Load sets the plugin up in its server, and returns a line for each part, saying how it stands.
+func Load(ctx context.Context, h *hub.Hub, plugin statusbar.Plugin) (report []string, err error) {
+	s := server{plugin.Server}
+	options, err := s.options(ctx, pickKeyOption, watchKeyOption, markOption, bordersOption, notifyOption,
+		"status-left", "status-right", "status-right-length", "pane-border-status", "pane-border-format")
+	if err != nil {
+		return nil, err
+	}
+	problems := checkSettings(options)
+	for _, p := range []popup{
+		{"pick", pickKeyOption, cmp.Or(options[pickKeyOption], "a"), "80", "18", "Find an agent, and write or go to it"},
+		{"watch", watchKeyOption, cmp.Or(options[watchKeyOption], "A"), "100%", "100%", "Show the agents, and what needs you"},
+	} {
+		line, err := s.bind(ctx, h, p)
+		report, problems = append(report, line), append(problems, err)
+	}
+	statusLine, statusChanges := markStatus(options)
+	borderLine, borderChanges := markBorders(options)
+	marks, _ := statusbar.MarksOf(h, s.Server)
+	problems = append(problems, s.run(ctx, slices.Concat(statusChanges, borderChanges)...), s.show(ctx, marks), plugin.Start(h))
+	return append(report, statusLine, borderLine, "notices of your mail: "+cmp.Or(options[notifyOption], "on")), errors.Join(problems...)
+}
+
+func badSetting(message string, args ...any) error {
+	return &hub.Error{Kind: hub.BadInput, Code: "bad-option", Message: hub.Inert(fmt.Sprintf(message, args...))}
+}
+
+func checkSettings(options map[string]string) (problems []error) {
+	for _, name := range []string{markOption, bordersOption, notifyOption} {
+		if value := options[name]; value != "" && !slices.Contains(choices(name), value) {
+			problems = append(problems, badSetting("%s is %q, which counts as %s: set it to %s", name, value, choices(name)[0], strings.Join(choices(name), " or ")))
+		}
+	}
+	return problems
+}
+
+// A popup is a command of panetalk's that a key opens.
+type popup struct{ command, option, key, width, height, note string }
+
+func (s server) bind(ctx context.Context, h *hub.Hub, p popup) (report string, err error) {
+	if p.key == "off" {
+		return p.command + ": no key", nil
+	}
+	if bound, err := s.Tmux(ctx, "list-keys", "-T", "prefix", "--", p.key); err == nil && !strings.Contains(bound, statusbar.Popup) {
+		return fmt.Sprintf("%s: no key, since prefix %s is taken. Choose another with: set -g %s KEY", p.command, p.key, p.option), nil
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return p.command + ": no key", err
+	}
+	// With -EE a popup stays open after an error, so that it can be read.
+	command := []string{"bind-key", "-N", "panetalk: " + p.note, "-T", "prefix", "--", p.key,
+		"display-popup", "-EE", "-w", p.width, "-h", p.height, "-d", "#{pane_current_path}"}
+	if p.width == "100%" {
+		command = append(command, "-B")
+	}
+	// The server may have been started from an agent's shell, but a key is the person's.
+	command = append(command, "env", hub.Mark+"=", statusbar.Popup+"=1")
+	if os.Getenv("PANETALK_HOME") != "" {
+		command = append(command, "PANETALK_HOME="+h.Dir()) // the hub of the marks, whatever a session's variables say
+	}
+	if err := s.run(ctx, append(command, program, p.command)); err != nil {
+		return p.command + ": no key", badSetting("prefix %s cannot be bound (%v): check %s, and that tmux is 3.3 or newer", p.key, err, p.option)
+	}
+	return fmt.Sprintf("%s: prefix %s", p.command, p.key), nil
+}
+
+func set(name, value string) []string { return []string{"set-option", "-g", name, value} }
+
+func markStatus(options map[string]string) (report string, changes [][]string) {
+	switch right := options["status-right"]; {
+	case options[markOption] == "off" && right == statusMark+defaultStatus:
+		return "status mark: off", [][]string{set("status-right", defaultStatus)}
+	case options[markOption] == "off":
+		return "status mark: off", nil
+	case right == defaultStatus:
+		if changes = append(changes, set("status-right", statusMark+right)); options["status-right-length"] == defaultLength {
+			changes = append(changes, set("status-right-length", "100"))
+		}
+	case !strings.Contains(options["status-left"]+right, "panetalk"):
+		return "status mark: not shown, since status-right is your own. Add to it: #{" + statusOption + "}", nil
+	}
+	return "status mark: on", changes
+}
+
+func markBorders(options map[string]string) (report string, changes [][]string) {
+	if options[bordersOption] != "on" {
+		return "pane borders: off", nil
+	}
+	switch format := options["pane-border-format"]; {
+	case format == defaultBorder:
+		if changes = append(changes, set("pane-border-format", format+borderMark)); options["pane-border-status"] == "off" {
+			changes = append(changes, set("pane-border-status", "top"))
+		}
+	case !strings.Contains(format, "@panetalk-"):
+		return "pane borders: not shown, since pane-border-format is your own. Add to it: #{" + paneOption + "}", nil
+	}
+	return "pane borders: on", changes
+}
