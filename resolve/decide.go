@@ -176,6 +176,7 @@ func (o *order) settleGroup(offline int) {
 // conclude joins a sentence's orders into its result.
 func (w *world) conclude(s sentence.Sentence, orders []order) Result {
 	r := Result{Outcome: None, Draft: s.Draft, Handover: s.Handover, Message: s.Message, Nearest: []Agent{}}
+	r.Guess, r.Ambiguous = []Agent{}, []Mention{}
 	r.reasons = &reasons{world: w, orders: orders, why: s.Nobody}
 	var agents []int
 	for k, o := range orders {

@@ -44,6 +44,8 @@ const (
 	Group Outcome = "group" // several are meant, and the phrase said so
 	Tie   Outcome = "tie"   // several fit: ask which
 	None  Outcome = "none"  // nobody fits
+	// Unsure is for a sentence that is not wholly understood. Its candidates are the agents that it mentions.
+	Unsure Outcome = "unsure"
 )
 
 // A Result is the reading of one phrase.
@@ -55,8 +57,20 @@ type Result struct {
 	Draft bool `json:"draft"`
 	// Handover is set when the sentence passes work to the recipient.
 	Handover bool `json:"handover"`
+	// Compose is set when the recipient is sure, but Message must not go as typed:
+	// the words point at the conversation, or wait on the asker.
+	Compose bool `json:"compose"`
+	// Plain is set with Compose for "tell X that …" and "tell X to …". Where there
+	// is no conversation to point at, Message may go as typed.
+	Plain bool `json:"plain"`
 	// Message is the phrase less its addressing words, otherwise as typed.
+	// On Unsure it is the text to offer for confirmation, with Guess.
 	Message string `json:"message"`
+	// Guess is, on Unsure, the likeliest recipient or group, if there is one.
+	// It is for a person to confirm.
+	Guess []Agent `json:"guess"`
+	// Ambiguous are, on Unsure, the mentions that each fit several agents.
+	Ambiguous []Mention `json:"ambiguous"`
 	// UnknownMachine is, on None, a word used as a machine's name ("on X",
 	// "role@X") that nothing in the directory goes by.
 	UnknownMachine string `json:"unknown_machine"`
@@ -65,6 +79,18 @@ type Result struct {
 	Nearest []Agent `json:"nearest"`
 
 	reasons *reasons
+}
+
+// A Mention is some words of a sentence, and the agents that they fit.
+type Mention struct {
+	Words  string  `json:"words"`
+	Agents []Agent `json:"agents"`
+}
+
+// Recipient is [Phrase] for words that only say who is meant, such as a
+// command's argument. The outcome is never Unsure.
+func Recipient(phrase string, directory []Agent, from Agent) (Result, error) {
+	return Phrase(phrase, directory, from)
 }
 
 // Phrase reads a bare phrase or a whole sentence against a directory.

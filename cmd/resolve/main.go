@@ -29,7 +29,7 @@ examples:
   resolve "the billing reviewer on server"
   resolve "tell all workers except lane-2 to pause"
 
-exit: 0 one agent or a group, 1 nobody, 2 bad input, 3 a tie, 6 the hub failed
+exit: 0 one agent or a group, 1 nobody, 2 bad input, 3 a tie or unsure, 6 the hub failed
 `
 
 // The exit codes, which are panetalk's.
@@ -84,7 +84,7 @@ func run(args []string, out io.Writer) (code int, err error) {
 		return exitBadInput, err
 	case result.Outcome == resolve.None:
 		return exitNone, nil
-	case result.Outcome == resolve.Tie:
+	case result.Outcome == resolve.Tie, result.Outcome == resolve.Unsure:
 		return exitTie, nil
 	}
 	return 0, nil
