@@ -111,7 +111,7 @@ func (p Process) partOf(parent Process) bool {
 	if p.Shared() {
 		return false
 	}
-	return p.forked || p.codexHelper() || p.group == parent.group && parent.launcher()
+	return p.Forked || p.codexHelper() || p.Group == parent.Group && parent.launcher()
 }
 
 // codexHelper reports Codex's own executable run under a tool's name.

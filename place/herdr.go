@@ -127,11 +127,11 @@ func herdrSession(env []string, name string) Server {
 }
 
 func herdrFolder(env []string) string {
-	return filepath.Join(cmp.Or(lookup(env, "XDG_CONFIG_HOME"), lookup(env, "HOME")+"/.config"), "herdr")
+	return filepath.Join(cmp.Or(Getenv(env, "XDG_CONFIG_HOME"), Getenv(env, "HOME")+"/.config"), "herdr")
 }
 
 func herdrNamed(env []string) []Server {
-	if socket := lookup(env, "HERDR_SOCKET_PATH"); socket != "" {
+	if socket := Getenv(env, "HERDR_SOCKET_PATH"); socket != "" {
 		return []Server{{Herdr, socket}}
 	}
 	return nil
@@ -139,7 +139,7 @@ func herdrNamed(env []string) []Server {
 
 func herdrServers(env []string) []Server {
 	servers := []Server{herdrSession(env, "default")}
-	for _, name := range folderNames(filepath.Join(herdrFolder(env), "sessions")) {
+	for _, name := range listFolder(filepath.Join(herdrFolder(env), "sessions")) {
 		servers = append(servers, herdrSession(env, name))
 	}
 	return servers

@@ -123,16 +123,16 @@ func (s Server) herdrChildren(ctx context.Context) map[string][]int {
 	if err != nil {
 		return nil
 	}
-	server := peerPID(fd)
+	server := PeerPID(fd)
 	closeFD(fd)
 	if server == 0 {
 		return nil
 	}
 	started, socket := map[string][]int{}, realPath(s.Socket)
 	for _, child := range childFinder()(server) {
-		env := child.environ()
-		if child.Terminal && child.group == child.PID && realPath(lookup(env, "HERDR_SOCKET_PATH")) == socket {
-			id := lookup(env, "HERDR_PANE_ID")
+		env := child.Environ()
+		if child.Terminal && child.Group == child.PID && realPath(Getenv(env, "HERDR_SOCKET_PATH")) == socket {
+			id := Getenv(env, "HERDR_PANE_ID")
 			started[id] = append(started[id], child.PID)
 		}
 	}

@@ -77,7 +77,7 @@ func (p Process) serves() string {
 	switch {
 	case p.Name != Herdr && !strings.HasPrefix(p.Name, Tmux):
 		return ""
-	case strings.Contains(p.Name, ": s"), p.Name == Tmux && !p.Terminal && p.forked && p.group == p.PID:
+	case strings.Contains(p.Name, ": s"), p.Name == Tmux && !p.Terminal && p.Forked && p.Group == p.PID:
 		return Tmux
 	case p.Name == Herdr && (slices.Contains(p.Args(), "server") || slices.Contains(p.Args(), "--no-session")):
 		return Herdr
@@ -95,7 +95,7 @@ func suspects(ancestry []Process) iter.Seq[Server] {
 		asked := map[Server]bool{}
 		// A server hands on the variables of the multiplexer that it was started in.
 		if mux == Tmux {
-			for _, outer := range herdrNamed(server.environ()) {
+			for _, outer := range herdrNamed(server.Environ()) {
 				asked[outer] = true
 			}
 		}
@@ -111,7 +111,7 @@ func suspects(ancestry []Process) iter.Seq[Server] {
 			return true
 		}
 		for _, p := range inside {
-			if env := p.environ(); !offer(slices.Concat(herdrNamed(env), tmuxNamed(env))) {
+			if env := p.Environ(); !offer(slices.Concat(herdrNamed(env), tmuxNamed(env))) {
 				return
 			}
 		}
@@ -120,7 +120,7 @@ func suspects(ancestry []Process) iter.Seq[Server] {
 		case mux == Tmux:
 			offer([]Server{tmuxServedBy(server)})
 		default:
-			env := server.environ()
+			env := server.Environ()
 			offer(slices.Concat(herdrNamed(env), herdrServers(env), herdrServers(os.Environ())))
 		}
 	}

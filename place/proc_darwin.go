@@ -47,9 +47,12 @@ func fromKinfo(info *unix.KinfoProc) Process {
 		Parent:   int(info.Eproc.Ppid),
 		Name:     unix.ByteSliceToString(info.Proc.P_comm[:]),
 		Terminal: info.Proc.P_flag&flagTerminal != 0,
-		group:    int(info.Eproc.Pgid),
-		forked:   info.Proc.P_flag&flagExec == 0,
+		Group:    int(info.Eproc.Pgid),
+		Forked:   info.Proc.P_flag&flagExec == 0,
 		zombie:   info.Proc.P_stat == stateZombie,
+	}
+	if p.Terminal {
+		p.TTY = uint64(uint32(info.Eproc.Tdev))
 	}
 	p.PID = int(info.Proc.P_pid)
 	p.Start = uint64(info.Proc.P_starttime.Nano())
@@ -64,7 +67,8 @@ func (p Process) procArgs() procArgs {
 // Args gives the command line, which the process may have overwritten.
 func (p Process) Args() []string { return p.procArgs().args }
 
-func (p Process) environ() []string { return p.procArgs().environ }
+// Environ gives the environment that the process started its program with.
+func (p Process) Environ() []string { return p.procArgs().environ }
 
 // Executable gives the real path of the running program, even if an upgrade
 // has since replaced the file.
@@ -105,13 +109,18 @@ func (p Process) info(flavour uintptr, into []byte) bool {
 }
 
 // childFinder reads the whole table, which here is one system call.
-func childFinder() func(pid int) []Process {
+func childFinder() func(pid int) []Process { return byParent(Processes()) }
+
+// Processes lists every living process.
+func Processes() []Process {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
-	all := make([]Process, len(table))
+	var all []Process
 	for i := range table {
-		all[i] = fromKinfo(&table[i])
+		if p := fromKinfo(&table[i]); !p.zombie {
+			all = append(all, p)
+		}
 	}
-	return byParent(all)
+	return all
 }
 
 // procArgs is the kernel's record of how a program was started.
@@ -140,8 +149,8 @@ const (
 	goMarkWithin = 32 << 10
 )
 
-// peerPID gives the process that listens at the other end of a socket, or 0.
-func peerPID(socket int) int {
+// PeerPID gives the process that listens at the other end of a socket, or 0.
+func PeerPID(socket int) int {
 	pid, _ := unix.GetsockoptInt(socket, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
 	return pid
 }

@@ -88,8 +88,9 @@ func parseStat(pid int, stat string) (Process, error) {
 		Parent:   number(statParent),
 		Name:     stat[left+1 : right],
 		Terminal: number(statTerminal) != 0,
-		group:    number(statGroup),
-		forked:   number(statFlags)&flagForkNoExec != 0,
+		TTY:      uint64(uint32(number(statTerminal))),
+		Group:    number(statGroup),
+		Forked:   number(statFlags)&flagForkNoExec != 0,
 		// A program whose first thread has ended shows as a zombie, and runs on.
 		zombie: strings.ContainsAny(fields[statState], "ZX") && number(statThreads) <= 1,
 	}
@@ -116,7 +117,8 @@ func (p Process) link(name string) string {
 	return strings.TrimSuffix(path, " (deleted)")
 }
 
-func (p Process) environ() []string {
+// Environ gives the environment that the process started its program with.
+func (p Process) Environ() []string {
 	list, _ := readProc(procPath(p.PID, "environ"))
 	return splitNul(list)
 }
@@ -127,8 +129,11 @@ func childFinder() func(pid int) []Process {
 	if unix.Access("/proc/thread-self/children", unix.R_OK) == nil {
 		return listedChildren
 	}
-	return byParent(findAll(folderNames("/proc")))
+	return byParent(Processes())
 }
+
+// Processes lists every living process.
+func Processes() []Process { return findAll(folderNames("/proc")) }
 
 func listedChildren(pid int) []Process {
 	var pids []string
@@ -157,11 +162,21 @@ const (
 	goMarkWithin = 4096
 )
 
-// peerPID gives the process that listens at the other end of a socket, or 0.
-func peerPID(socket int) int {
+// PeerPID gives the process that listens at the other end of a socket, or 0.
+func PeerPID(socket int) int {
 	peer, err := unix.GetsockoptUcred(socket, unix.SOL_SOCKET, unix.SO_PEERCRED)
 	if err != nil {
 		return 0
 	}
 	return int(peer.Pid)
+}
+
+// folderNames lists a folder in order; one that cannot be read is empty.
+func folderNames(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names
 }

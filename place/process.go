@@ -60,9 +60,10 @@ type Process struct {
 	Parent   int
 	Name     string // the kernel's short name, cut at 15 or 16 bytes
 	Terminal bool   // it has a controlling terminal
+	TTY      uint64 // that terminal's device number
+	Group    int    // its process group
+	Forked   bool   // it is a copy of its parent that has not called exec
 
-	group  int
-	forked bool // it is a copy of its parent that has not called exec
 	zombie bool
 }
 
@@ -116,10 +117,14 @@ func Below(pid int) []Process {
 	return tree
 }
 
-// Env gives a variable as it was when the process started its program.
-func (p Process) Env(name string) string { return lookup(p.environ(), name) }
+// Children lists the living children of pid.
+func Children(pid int) []Process { return childFinder()(pid) }
 
-func lookup(environ []string, name string) string {
+// Env gives a variable as it was when the process started its program.
+func (p Process) Env(name string) string { return Getenv(p.Environ(), name) }
+
+// Getenv gives a variable of an environment, or "".
+func Getenv(environ []string, name string) string {
 	for _, entry := range environ {
 		if key, value, _ := strings.Cut(entry, "="); key == name {
 			return value
@@ -150,3 +155,6 @@ func splitNul(list []byte) []string {
 	}
 	return strings.Split(strings.TrimSuffix(string(list), "\x00"), "\x00")
 }
+
+// closeFD closes a descriptor on which nothing can be lost.
+func closeFD(fd int) { _ = unix.Close(fd) }

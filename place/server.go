@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // patience bounds a question to a server when the context has no deadline.
@@ -77,15 +75,10 @@ func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, patience)
 }
 
-// folderNames lists a folder in order; one that cannot be read is empty.
-func folderNames(dir string) []string {
+func listFolder(dir string) (names []string) {
 	entries, _ := os.ReadDir(dir)
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
+	for _, entry := range entries {
+		names = append(names, entry.Name())
 	}
 	return names
 }
-
-// closeFD closes a descriptor on which nothing can be lost.
-func closeFD(fd int) { _ = unix.Close(fd) }

@@ -77,7 +77,7 @@ func isChild(pid int, parent string) bool {
 // tmuxNamed gives the server that TMUX names: socket, pid and session, with
 // commas between. The socket's path may hold commas too.
 func tmuxNamed(env []string) []Server {
-	socket := lookup(env, "TMUX")
+	socket := Getenv(env, "TMUX")
 	for range 2 {
 		if comma := strings.LastIndexByte(socket, ','); comma >= 0 {
 			socket = socket[:comma]
@@ -90,14 +90,14 @@ func tmuxNamed(env []string) []Server {
 }
 
 func tmuxFolder(env []string) string {
-	dir := filepath.Join(cmp.Or(lookup(env, "TMUX_TMPDIR"), "/tmp"), "tmux-"+strconv.Itoa(os.Getuid()))
+	dir := filepath.Join(cmp.Or(Getenv(env, "TMUX_TMPDIR"), "/tmp"), "tmux-"+strconv.Itoa(os.Getuid()))
 	return cmp.Or(realPath(dir), dir) // as tmux does, so that a socket has one name
 }
 
 func tmuxServers(env []string) []Server {
 	var servers []Server
 	dir := tmuxFolder(env)
-	for _, name := range folderNames(dir) {
+	for _, name := range listFolder(dir) {
 		servers = append(servers, Server{Tmux, filepath.Join(dir, name)})
 	}
 	return servers
@@ -110,7 +110,7 @@ func tmuxServedBy(server Process) Server {
 	socket := flags['S']
 	switch {
 	case socket == "":
-		socket = filepath.Join(tmuxFolder(server.environ()), cmp.Or(flags['L'], "default"))
+		socket = filepath.Join(tmuxFolder(server.Environ()), cmp.Or(flags['L'], "default"))
 	case !filepath.IsAbs(socket):
 		socket = filepath.Join(server.Cwd(), socket)
 	}
