@@ -8,6 +8,7 @@ import (
 
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
+	"panetalk/harness"
 	"panetalk/place"
 )
 
@@ -41,7 +42,7 @@ func newPolicy(hub Hub) *policy {
 		}
 	}
 	p.adrift = !p.isAncestor(p.caller.PID)
-	if at := slices.IndexFunc(p.ancestry, place.Process.Shared); at >= 0 {
+	if at := slices.IndexFunc(p.ancestry, harness.Shared); at >= 0 {
 		p.ancestry, p.adrift = p.ancestry[:at+1], true
 	}
 	return p
@@ -73,8 +74,8 @@ func (p *policy) marked() bool {
 
 // harnessAmong returns the first of the processes that is a harness.
 func (p *policy) harnessAmong(processes []place.Process) (Agent, int) {
-	if found := place.Harnesses(processes, p.settings.Agents...); len(found) > 0 {
-		return Agent{Harness: found[0].Harness(p.settings.Agents...)}, found[0].PID
+	if found := harness.Agents(processes, p.settings.Agents...); len(found) > 0 {
+		return Agent{Harness: harness.Of(found[0], p.settings.Agents...)}, found[0].PID
 	}
 	return Agent{}, 0
 }

@@ -6,6 +6,7 @@ import (
 
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
+	"panetalk/harness"
 	"panetalk/place"
 )
 
@@ -22,7 +23,7 @@ func (p *policy) occupant(pane typing.Pane) occupant {
 	}
 	var processes []place.Process
 	if pane.PID != 0 {
-		processes = place.Below(pane.PID)
+		processes = harness.Below(pane.PID)
 	}
 	var agent Agent
 	var found bool
@@ -80,7 +81,7 @@ func harnessStartedBy(args, more []string) string {
 	if subcommand(args) == "run" {
 		return "new"
 	}
-	return place.HarnessNamed(args[0], more...)
+	return harness.Named(args[0], more...)
 }
 
 // takesKeys reports whether a process is an editor, a pager or a way to another machine.

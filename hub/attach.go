@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"panetalk/harness"
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/ident"
 	"panetalk/place"
@@ -36,7 +37,7 @@ func (h *Hub) Attach(host Host) (*Conversation, error) {
 	}
 	process := above[0]
 	where := place.Place{Machine: h.Machine()}
-	if !process.Shared() {
+	if !harness.Shared(process) {
 		where = h.locate(above)
 	}
 	if host.Cwd != "" {
@@ -50,14 +51,14 @@ func (h *Hub) Attach(host Host) (*Conversation, error) {
 	defer lock.Release()
 	address := h.conversationAddress(host.Harness, host.Conversation)
 	r := cmp.Or(h.own(address), &record{Address: address, Harness: host.Harness})
-	if r.Process != process.ID && r.Life() == place.Alive && !isShared(r.Process) && !process.Shared() {
+	if r.Process != process.ID && r.Life() == place.Alive && !isShared(r.Process) && !harness.Shared(process) {
 		err := failure(Refused, "conversation-held", "this conversation is also open in process %d at %s, which gets its mail: close one of the two", r.Process.PID, Inert(r.Place.String()))
 		h.logClaim("", address, err.Message)
 		return nil, err
 	}
 	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()
 	r.Can, r.Guarded, r.Within = host.Can, host.Guarded, h.starter(above)
-	if err := h.succeed(r, h.predecessor(r, above), !process.Shared()); err != nil {
+	if err := h.succeed(r, h.predecessor(r, above), !harness.Shared(process)); err != nil {
 		return nil, h.fault(err)
 	}
 	c.self = r
@@ -71,12 +72,12 @@ func (c *Caller) holder(pid int) ([]place.Process, error) {
 	if pid != 0 {
 		above = place.Ancestry(pid)
 	}
-	if harnesses := place.Harnesses(above); len(harnesses) > 0 && (pid == 0 || above[0].Harness() != "") {
+	if harnesses := harness.Agents(above); len(harnesses) > 0 && (pid == 0 || harness.Of(above[0]) != "") {
 		above = above[slices.IndexFunc(above, func(p place.Process) bool { return p.ID == harnesses[0].ID }):]
 	} else if pid == 0 {
 		above = nil
 	}
-	if len(above) == 0 || (!c.descendsFrom(above[0].ID) && !slices.ContainsFunc(c.ancestry, place.Process.Shared)) {
+	if len(above) == 0 || (!c.descendsFrom(above[0].ID) && !slices.ContainsFunc(c.ancestry, harness.Shared)) {
 		return nil, failure(Refused, "not-a-plugin", "only a harness's own plugin can join its conversation; any other program uses panetalk join")
 	}
 	return above, nil
@@ -85,7 +86,7 @@ func (c *Caller) holder(pid int) ([]place.Process, error) {
 // starter returns the agent from whose shell a harness was started, or "". The
 // harness is under that agent's rules, or starting one would be a way round them.
 func (h *Hub) starter(above []place.Process) string {
-	if harnesses := place.Harnesses(above); len(harnesses) > 1 && !harnesses[0].Shared() {
+	if harnesses := harness.Agents(above); len(harnesses) > 1 && !harness.Shared(harnesses[0]) {
 		if outer := h.agents.ByProcess(harnesses[1].ID); outer != nil {
 			return h.hostOf(h.agents.Follow(outer)).Address
 		}
@@ -95,12 +96,12 @@ func (h *Hub) starter(above []place.Process) string {
 
 // predecessor returns the record by which r's process, or the program that `run` started for it, was known.
 func (h *Hub) predecessor(r *record, above []place.Process) *record {
-	if above[0].Shared() {
+	if harness.Shared(above[0]) {
 		return nil
 	}
 	before := h.agents.ByProcess(r.Process)
 	if before == nil {
-		harnesses := place.Harnesses(above[1:])
+		harnesses := harness.Agents(above[1:])
 		before = h.wrapper(above[1:], harnesses)
 	}
 	if before != nil && before.Address == r.Address {
@@ -143,8 +144,8 @@ func (h *Hub) forgotten(address string) bool {
 // Reopen returns a conversation that is attached and live, at the cost of one
 // small read, for a hook that runs at every step. It is nil if there is none, or
 // if the process tree shows that it is not the caller's.
-func (h *Hub) Reopen(harness, conversation string) *Conversation {
-	r := h.agents.ByAddress(h.conversationAddress(harness, conversation))
+func (h *Hub) Reopen(harnessName, conversation string) *Conversation {
+	r := h.agents.ByAddress(h.conversationAddress(harnessName, conversation))
 	if r == nil || r.Conversation == "" || r.Life() == place.Dead {
 		return nil
 	}
@@ -154,7 +155,7 @@ func (h *Hub) Reopen(harness, conversation string) *Conversation {
 		if err != nil {
 			break
 		}
-		if c.ancestry = append(c.ancestry, process); process.ID == r.Process || process.Shared() {
+		if c.ancestry = append(c.ancestry, process); process.ID == r.Process || harness.Shared(process) {
 			return &Conversation{c}
 		}
 		pid = process.Parent

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"panetalk/harness"
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/disk"
 	"panetalk/hub/internal/ident"
@@ -36,7 +37,7 @@ func (h *Hub) Caller() *Caller { return h.CallerOf(place.Ancestry(os.Getpid())) 
 
 // CallerOf is [Hub.Caller] for a program that has read its own ancestry already.
 func (h *Hub) CallerOf(ancestry []place.Process) *Caller {
-	return h.identify(ancestry, os.Getenv("CODEX_THREAD_ID"))
+	return h.identify(ancestry, harness.Conversation(os.Getenv))
 }
 
 // CallerIn is [Hub.Caller] for a server to which a shared daemon says, with each
@@ -71,16 +72,16 @@ func (h *Hub) identify(ancestry []place.Process, thread string) *Caller {
 func (h *Hub) nearest(ancestry []place.Process) (agent *record, shared place.Process) {
 	more := h.rules().Guard.Agents
 	for i, process := range ancestry {
-		if process.Shared() {
+		if harness.Shared(process) {
 			return nil, process
 		}
 		if r := h.agents.ByProcess(process.ID); r != nil {
 			return h.agents.Follow(r), shared
 		}
-		if process.Harness(more...) == "" {
+		if harness.Of(process, more...) == "" {
 			continue
 		}
-		if harnesses := place.Harnesses(ancestry[i:], more...); len(harnesses) > 0 && process.ID == harnesses[0].ID {
+		if harnesses := harness.Agents(ancestry[i:], more...); len(harnesses) > 0 && process.ID == harnesses[0].ID {
 			if wrapper := h.wrapper(ancestry[i+1:], harnesses[1:]); wrapper != nil && wrapper.MovedTo == "" {
 				return wrapper, shared
 			}
@@ -109,9 +110,9 @@ func (h *Hub) wrapper(above, harnesses []place.Process) *record {
 
 // sighted returns the record of a harness that has not joined. It is stored once it sends or gets mail.
 func (h *Hub) sighted(process place.Process) *record {
-	harness := process.Harness(h.rules().Guard.Agents...)
+	name := harness.Of(process, h.rules().Guard.Agents...)
 	return &record{
-		Address: processAddress(harness, process.ID), Harness: harness, Process: process.ID,
+		Address: processAddress(name, process.ID), Harness: name, Process: process.ID,
 		Place: place.Place{Machine: h.Machine()},
 	}
 }
@@ -142,11 +143,9 @@ func (h *Hub) underDaemon(daemon place.Process, thread string) *record {
 
 // marked returns the agent that the environment names, by conversation or by mark.
 func (h *Hub) marked() *record {
-	for _, host := range [...]struct{ harness, variable string }{
-		{"codex", "CODEX_THREAD_ID"}, {"claude", "CLAUDE_CODE_SESSION_ID"}, {"pi", "PI_SESSION_ID"},
-	} {
-		if id := os.Getenv(host.variable); id != "" {
-			if r := h.agents.ByAddress(h.conversationAddress(host.harness, id)); r != nil {
+	for _, host := range harness.Known {
+		if id := os.Getenv(host.SessionVar); id != "" {
+			if r := h.agents.ByAddress(h.conversationAddress(host.Name, id)); r != nil {
 				return r
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"panetalk/harness"
 	"panetalk/place"
 )
 
@@ -18,8 +19,9 @@ func unplaced(r *record) bool {
 // mayShowOneOf reports whether a harness that has not joined may be the face of
 // one of the records. It is not listed, or one agent would count as two.
 func mayShowOneOf(records []*record, process place.Process) bool {
-	return slices.ContainsFunc(records, func(r *record) bool { return unplaced(r) && r.Harness == process.Harness() }) &&
-		!slices.Contains(process.Args(), "--no-daemon")
+	name := harness.Of(process)
+	return slices.ContainsFunc(records, func(r *record) bool { return unplaced(r) && r.Harness == name }) &&
+		!slices.Contains(process.Args(), harness.Lookup(name).NoDaemon)
 }
 
 // mayBeFaceOf reports whether the agent at an address may be what shows r.
@@ -34,5 +36,5 @@ func (h *Hub) mayBeFaceOf(r *record, address string) bool {
 // treeShows reports whether the caller's ancestors say where an agent is. The
 // daemon descends from whichever pane came first, so below it they never do.
 func (c *Caller) treeShows(r *record) bool {
-	return c.descendsFrom(r.Process) && !slices.ContainsFunc(c.ancestry, place.Process.Shared)
+	return c.descendsFrom(r.Process) && !slices.ContainsFunc(c.ancestry, harness.Shared)
 }

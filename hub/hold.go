@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"panetalk/harness"
 	"panetalk/hub/internal/disk"
 	"panetalk/place"
 )
@@ -20,7 +21,7 @@ import (
 // [Conversation.Take], and stays in the queue until it is [Conversation.Placed].
 func (h *Hub) Hold(host Host) (c *Conversation, release func(), err error) {
 	parent, err := place.Find(os.Getppid())
-	if err != nil || parent.Harness() != host.Harness || !sameSession(parent.PID) {
+	if err != nil || harness.Of(parent) != host.Harness || !sameSession(parent.PID) {
 		return nil, nil, h.refuseHold("not-a-plugin", "only the extension that runs inside %s can hold its conversation; any other program uses panetalk send and panetalk inbox", Inert(host.Harness))
 	}
 	claim, err := disk.Claim(h.file("holders.lock"), processAddress(host.Harness, parent.ID))

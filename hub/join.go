@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"panetalk/harness"
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/ident"
 	"panetalk/place"
@@ -138,7 +139,7 @@ func lastJoined(records []*record) *record {
 
 func isShared(id place.ID) bool {
 	process, err := place.Find(id.PID)
-	return err == nil && process.ID == id && process.Shared()
+	return err == nil && process.ID == id && harness.Shared(process)
 }
 
 // checkName keeps names to what cannot be mistaken for an address, a flag or a part of a header.
@@ -206,7 +207,7 @@ func (h *Hub) keep(r *record) (*record, error) {
 }
 
 func (h *Hub) locate(ancestry []place.Process) place.Place {
-	where := place.Locate(ancestry)
+	where := place.Locate(harness.UpToDaemon(ancestry))
 	where.Machine = h.Machine()
 	return where
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"panetalk/harness"
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/disk"
 	"panetalk/hub/internal/ident"
@@ -42,7 +43,7 @@ func (c *Caller) AskedToType() bool {
 
 // Occupant returns the agent among a pane's processes, which come parents first.
 func (h *Hub) Occupant(processes []place.Process) (Agent, bool) {
-	if harnesses := place.Harnesses(processes, h.rules().Guard.Agents...); len(harnesses) > 0 {
+	if harnesses := harness.Agents(processes, h.rules().Guard.Agents...); len(harnesses) > 0 {
 		if r, _ := h.nearest(place.Ancestry(harnesses[0].PID)); r != nil {
 			return h.agent(r), true
 		}

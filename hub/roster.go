@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"panetalk/harness"
 	"panetalk/place"
 )
 
@@ -116,11 +117,11 @@ func (s sightings) add(pane place.Pane, joined map[place.ID][]*record, more []st
 	if pane.PID == 0 {
 		return
 	}
-	processes := place.Below(pane.PID)
-	harnesses := place.Harnesses(processes, more...)
+	processes := harness.Below(pane.PID)
+	harnesses := harness.Agents(processes, more...)
 	for _, process := range processes {
 		first := len(harnesses) > 0 && harnesses[0].ID == process.ID
-		if (!first && joined[process.ID] == nil) || process.Shared() {
+		if (!first && joined[process.ID] == nil) || harness.Shared(process) {
 			continue
 		}
 		if other, twice := s[process.ID]; !twice || len(processes) < other.depth {

@@ -35,7 +35,7 @@ func Locate(ancestry []Process) Place {
 }
 
 // PaneOf gives the pane of this server that ancestry[0] runs in, or the zero
-// Pane if it runs in none, or below a [Process.Shared] daemon.
+// Pane if it runs in none.
 func (s Server) PaneOf(ctx context.Context, ancestry []Process) (Pane, error) {
 	inside, _ := innermost(ancestry)
 	if len(inside) == 0 {
@@ -64,7 +64,7 @@ func nearest(panes []Pane, ancestry []Process) Pane {
 func innermost(ancestry []Process) (inside []Process, server Process) {
 	for i, p := range ancestry {
 		// The first process may be a client, or a guard that bears the name.
-		if p.Shared() || i > 0 && p.serves() != "" {
+		if i > 0 && p.serves() != "" {
 			return ancestry[:i], p
 		}
 	}
@@ -116,7 +116,7 @@ func suspects(ancestry []Process) iter.Seq[Server] {
 			}
 		}
 		switch {
-		case len(inside) == 0 || server.Shared():
+		case len(inside) == 0:
 		case mux == Tmux:
 			offer([]Server{tmuxServedBy(server)})
 		default:

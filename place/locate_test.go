@@ -94,9 +94,6 @@ func TestLocateBorrowsNoPane(t *testing.T) {
 	server.Run("run-shell", "-b", "echo $$ >"+file+"; exec sleep 600")
 	equal(t, "a job of the server", locate(awaitPID(t, w, file)).Mux, "")
 
-	codex := copyProgram(t, w, "/bin/sh", "codex")
-	_, tool := sleepIn(t, server, codex, "-c", "sleep 600; :", "app-server", "--managed-daemon")
-	equal(t, "a tool of the shared daemon", locate(tool).Mux, "")
 	equal(t, "no process", place.Locate(nil), place.Place{Machine: "server"})
 }
 

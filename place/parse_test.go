@@ -26,7 +26,7 @@ func TestScriptOf(t *testing.T) {
 		"vim claude":                                                   "",
 		"":                                                             "",
 	} {
-		if got := scriptOf(strings.Fields(line)); got != want {
+		if got := ScriptIn(strings.Fields(line)); got != want {
 			t.Errorf("%s: the script is %q, want %q", line, got, want)
 		}
 	}

@@ -1,7 +1,7 @@
 // Package place says where a process is, and who started it.
 //
 // Start with [Ancestry], which reads the process tree from the kernel.
-// [Harnesses] picks the coding agents out of it, and [Locate] turns it into a
+// [Locate] turns it into a
 // [Place]: machine, multiplexer, window and project. [Servers] and
 // [Server.Panes] look the other way, from the multiplexers down.
 //

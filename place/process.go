@@ -98,9 +98,8 @@ func climb(pid, limit int) []Process {
 }
 
 // Below lists pid and its living descendants, parents before their children.
-// It leaves out a [Process.Shared] daemon and all below that, which work for
-// other panes as much as for this one.
-func Below(pid int) []Process {
+// It leaves out each descendant that a skip function reports, and all below that.
+func Below(pid int, skip ...func(Process) bool) []Process {
 	root, err := Find(pid)
 	if err != nil {
 		return nil
@@ -108,7 +107,8 @@ func Below(pid int) []Process {
 	tree, seen, childrenOf := []Process{root}, map[int]bool{pid: true}, childFinder()
 	for i := 0; i < len(tree); i++ {
 		for _, child := range childrenOf(tree[i].PID) {
-			if !seen[child.PID] && !child.Shared() {
+			skipped := slices.ContainsFunc(skip, func(skip func(Process) bool) bool { return skip(child) })
+			if !seen[child.PID] && !skipped {
 				seen[child.PID] = true
 				tree = append(tree, child)
 			}

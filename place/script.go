@@ -41,8 +41,11 @@ func languageOf(command string) *language {
 	return nil
 }
 
-// scriptOf gives the script or module that an interpreter's command line runs.
-func scriptOf(args []string) string {
+// IsInterpreter reports whether a command, by its name or path, is a shell, node, bun, deno, Python, Perl or Ruby.
+func IsInterpreter(command string) bool { return languageOf(filepath.Base(command)) != nil }
+
+// ScriptIn gives the script or module that an interpreter's command line runs.
+func ScriptIn(args []string) string {
 	if len(args) == 0 {
 		return ""
 	}
@@ -87,7 +90,7 @@ func (l *language) runsNoScript(arg string) bool {
 // from its first folder and from its present one. If those give two different
 // files, the script is not known.
 func (p Process) Script() string {
-	script := scriptOf(p.Args())
+	script := ScriptIn(p.Args())
 	if script == "" || filepath.IsAbs(script) {
 		return realPath(script)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"panetalk/guard/typing"
-	"panetalk/place"
+	"panetalk/harness"
 )
 
 // Openings lists what may be a first prompt for a harness that the commands
@@ -14,7 +14,7 @@ import (
 func Openings(commands []Command) []typing.Keys {
 	var openings []typing.Keys
 	for _, c := range commands {
-		at := slices.IndexFunc(c.Args, func(word string) bool { return place.HarnessNamed(word) != "" })
+		at := slices.IndexFunc(c.Args, func(word string) bool { return harness.Named(word) != "" })
 		if at < 0 || onlyMentions(c.Program()) {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	table "panetalk/harness"
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
 	"panetalk/hub"
@@ -89,7 +90,7 @@ func calledByHost(in *os.File) bool {
 		return false
 	}
 	parent, err := place.Find(os.Getppid())
-	return err == nil && parent.Harness() == harness
+	return err == nil && table.Of(parent) == harness
 }
 
 // Unserved answers for a hub that will not open. Only /talk and the tools say so; all else goes on in silence.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"panetalk/harness"
 	"panetalk/hub"
 	"panetalk/place"
 )
@@ -71,8 +72,8 @@ func (t Thread) Look(ctx context.Context) (ui int, anyCodex bool) {
 				continue
 			}
 			// A title outlasts a Codex that was killed, so it counts only while one is there.
-			agents := place.Harnesses(place.Below(pane.PID))
-			if len(agents) == 0 || agents[0].Harness() != Harness {
+			agents := harness.Agents(harness.Below(pane.PID))
+			if len(agents) == 0 || harness.Of(agents[0]) != Harness {
 				continue
 			}
 			if anyCodex = true; named {

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 
+	"panetalk/harness"
 	"panetalk/harness/hook"
 	"panetalk/hub"
 	"panetalk/place"
@@ -36,12 +37,15 @@ const (
 // MCP servers: the shared daemon, or with --no-daemon the one in the pane.
 type Engine struct{ place.Process }
 
+// Shared reports whether the engine is the daemon that works for many panes.
+func (e Engine) Shared() bool { return harness.Shared(e.Process) }
+
 // Parent returns the engine, if it started this process as a hook or an MCP
 // server. A command of the model's has a shell or a sandbox above it; and if it
 // took the shell's place, it still has the thread id that Codex gives to commands alone.
 func Parent() (Engine, bool) {
 	parent, err := place.Find(os.Getppid())
-	if err != nil || parent.PID == 1 || parent.Harness() != Harness {
+	if err != nil || parent.PID == 1 || harness.Of(parent) != Harness {
 		return Engine{}, false
 	}
 	thread := os.Getenv(threadVariable)
@@ -55,7 +59,7 @@ func (e Engine) Attended() bool {
 		return true
 	}
 	unattended := func(arg string) bool { return slices.Contains([]string{"exec", "e", "review", "app-server"}, arg) }
-	return e.Terminal && !slices.ContainsFunc(e.Args(), unattended) && len(place.Harnesses(place.Ancestry(e.PID))) == 1
+	return e.Terminal && !slices.ContainsFunc(e.Args(), unattended) && len(harness.Agents(place.Ancestry(e.PID))) == 1
 }
 
 // Attended returns a caller's conversation, if this process is an MCP server of a Codex that a person attends.

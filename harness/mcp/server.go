@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"panetalk/harness"
 	"panetalk/harness/talk"
 	"panetalk/hub"
 	"panetalk/place"
@@ -69,7 +70,7 @@ func (s *server) session(thread string) (talk.Session, error) {
 	defer s.joining.Unlock()
 	caller := h.CallerIn(thread)
 	switch _, isAgent := caller.Agent(); {
-	case slices.ContainsFunc(place.Ancestry(os.Getpid()), place.Process.Shared):
+	case slices.ContainsFunc(place.Ancestry(os.Getpid()), harness.Shared):
 	case !isAgent:
 		_, err = caller.Become(s.Name, s.Role, "")
 	case !s.joined && s.Name+s.Role != "":

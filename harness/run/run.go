@@ -8,9 +8,9 @@ import (
 	"os/exec"
 	"syscall"
 
+	"panetalk/harness"
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
-	"panetalk/place"
 )
 
 // The shell's exit codes for a program that cannot be run.
@@ -53,7 +53,7 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 		can = []string{hub.CanWake}
 	}
 	caller := h.Caller()
-	agent, err := options.become(caller, place.HarnessNamed(argv[0], h.GuardRules().Agents...), can)
+	agent, err := options.become(caller, harness.Named(argv[0], h.GuardRules().Agents...), can)
 	if err == nil {
 		err = os.Setenv(hub.Mark, agent.Address)
 	}

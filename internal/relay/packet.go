@@ -13,6 +13,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"panetalk/harness"
 	"panetalk/hub"
 	"panetalk/internal/install/setup"
 	"panetalk/internal/spawn"
@@ -37,7 +38,7 @@ var charterTemplate string
 // locate returns a packet's real path. With no path given it is the runner's
 // own, else this folder if that is one, else ./relay.
 func locate(path string) (string, error) {
-	if os.Getenv("CODEX_THREAD_ID") == "" { // Codex's daemon gives every pane the variables of the first
+	if harness.Conversation(os.Getenv) == "" { // a shared daemon gives every pane the variables of the first
 		path = cmp.Or(path, os.Getenv(packetVariable))
 	}
 	if path == "" {

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"panetalk/harness"
 	"panetalk/harness/run"
 	"panetalk/hub"
 	"panetalk/place"
@@ -74,16 +75,20 @@ func carried(caller *hub.Caller) map[string]string {
 	vars := map[string]string{"PATH": searchPath(caller)}
 	for _, name := range []string{
 		"HOME", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "PANETALK_HOME",
-		"CODEX_HOME", "CLAUDE_CONFIG_DIR", "PI_CODING_AGENT_DIR",
 	} {
 		vars[name] = os.Getenv(name)
 	}
 	if vars["PANETALK_HOME"] != "" {
 		vars["PANETALK_HOME"] = caller.Hub().Dir() // it may be relative
 	}
-	for _, name := range []string{hub.Mark, "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID", "CLAUDECODE", "PI_SESSION_ID"} {
-		vars[name] = ""
+	vars[hub.Mark] = ""
+	for _, spec := range harness.Known {
+		vars[spec.HomeVar], vars[spec.SessionVar] = os.Getenv(spec.HomeVar), ""
+		for _, name := range spec.MarkerVars {
+			vars[name] = ""
+		}
 	}
+	delete(vars, "") // of the rows that have no such variable
 	return vars
 }
 

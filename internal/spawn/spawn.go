@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"panetalk/harness"
 	"panetalk/hub"
 	"panetalk/internal/install/setup"
 	"panetalk/place"
@@ -50,7 +51,15 @@ type Result struct {
 	Task *hub.Delivery `json:"task"` // nil if it was given none
 }
 
-func plugged() []string { return []string{"pi", "claude", "codex"} }
+// plugged names the harnesses that have a plugin.
+func plugged() (names []string) {
+	for _, spec := range harness.Known {
+		if spec.Plugin {
+			names = append(names, spec.Name)
+		}
+	}
+	return names
+}
 
 // DefaultHarness returns the caller's own harness, or else the only one that is installed, or "".
 func DefaultHarness(caller *hub.Caller) string {
@@ -101,7 +110,7 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 		return window{}, err
 	}
 	if o.Nudge {
-		at.hidden = cmp.Or(place.HarnessNamed(o.Argv[0]), filepath.Base(o.Argv[0]))
+		at.hidden = cmp.Or(harness.Named(o.Argv[0]), filepath.Base(o.Argv[0]))
 	}
 	if o.Before != nil {
 		if err := o.Before(token); err != nil {
@@ -131,7 +140,7 @@ func runnable(command, dir, path string) bool {
 
 // await waits until the agent has joined: by its plugin, if it is a harness that has one.
 func (o Options) await(spawn *hub.Spawn, w window) (Result, error) {
-	hasPlugin := !o.Nudge && slices.Contains(plugged(), place.HarnessNamed(o.Argv[0]))
+	hasPlugin := !o.Nudge && slices.Contains(plugged(), harness.Named(o.Argv[0]))
 	var arrived time.Time
 	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
 	for start := time.Now(); ; time.Sleep(patrol) {

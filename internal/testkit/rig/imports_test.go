@@ -60,6 +60,17 @@ func under(pkg string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(pkg, prefix) })
 }
 
+// mayImport sets the table of harnesses just above place, apart from the plugins in the folders below it.
+func mayImport(pkg, imported string, allowed []string) bool {
+	switch {
+	case pkg == "harness":
+		return imported == "place"
+	case imported == "harness":
+		return top(pkg) != "place"
+	}
+	return top(imported) == top(pkg) || slices.Contains(allowed, top(imported))
+}
+
 func TestPackagesKeepToTheirLayer(t *testing.T) {
 	for _, goos := range []string{"linux", "darwin"} {
 		for pkg, imports := range list(t, goos, "Imports") {
@@ -69,7 +80,7 @@ func TestPackagesKeepToTheirLayer(t *testing.T) {
 			}
 			for _, imported := range imports {
 				ours, ok := strings.CutPrefix(imported, "panetalk/")
-				if ok && top(ours) != top(pkg) && !slices.Contains(allowed, top(ours)) {
+				if ok && !mayImport(pkg, ours, allowed) {
 					t.Errorf("%s: %s may not import %s", goos, pkg, imported)
 				}
 			}

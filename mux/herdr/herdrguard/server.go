@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"panetalk/guard/typing"
+	"panetalk/harness"
 	"panetalk/place"
 )
 
@@ -56,7 +57,7 @@ func holders(ctx context.Context, server place.Server, ancestry []place.Process)
 		}
 	}
 	// After a live upgrade the server is nobody's ancestor.
-	if own, err := server.PaneOf(ctx, ancestry); err != nil {
+	if own, err := server.PaneOf(ctx, harness.UpToDaemon(ancestry)); err != nil {
 		return nil
 	} else if own.PID != 0 {
 		return []int{own.PID}

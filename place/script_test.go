@@ -1,0 +1,26 @@
+package place_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"panetalk/internal/testkit/rig"
+	"panetalk/place"
+)
+
+func TestScriptIsARealPath(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	script := w.Write("tools/nudge", "#!/bin/sh\nsleep 600; :\n")
+	w.Run("ln", "-s", script, "link").OK()
+	roamer := w.Write(filepath.Join(w.Dir, "roamer"), "#!/bin/sh\ncd /; sleep 600; :\n")
+	w.Write(filepath.Join(w.Dir, "nudge"), "#!/bin/sh\ncd '"+filepath.Dir(script)+"'; sleep 600; :\n")
+	for line, want := range map[string]string{
+		"./link": script, "sh -eu link": script, "./roamer": roamer,
+		"./nudge": "", "sh -c 'sleep 600; :' link": "", "sleep 600": "",
+	} {
+		pid := w.Start("sh", "-c", "exec "+line).PID()
+		awaitSleep(t, pid)
+		equal(t, line, place.Ancestry(pid)[0].Script(), want)
+	}
+}
