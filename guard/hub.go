@@ -20,6 +20,8 @@ type Hub interface {
 	Occupant(pane place.Place, processes []place.Process) (Agent, bool)
 	// LastRefusal returns when words were last refused for a pane.
 	LastRefusal(pane place.Place) time.Time
+	// MayType reports whether a person has allowed the caller to type at an agent.
+	MayType(to Agent) bool
 	// Instead returns what the caller should do to reach an agent, ending in a
 	// command that will work.
 	Instead(to Agent) string
@@ -49,9 +51,6 @@ type Caller struct {
 	// PID is its process. If that is none of the call's ancestors, the guard
 	// goes by its recorded place.
 	PID int
-	// Asked is whether it is in a human turn whose prompt named tmux, herdr or
-	// send-keys.
-	Asked bool
 }
 
 // A Verdict is the guard's decision on the keys for one pane, or on a program

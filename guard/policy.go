@@ -82,8 +82,8 @@ func (p *policy) ruleOn(stroke typing.Stroke, in occupant) ruling {
 		return r.allow("the caller's own pane")
 	case in.agent == (Agent{}) && stroke.Doubt == "":
 		return r.allow("a pane with no agent")
-	case p.caller.Asked:
-		return r.allow("the caller's person asked for it")
+	case stroke.Doubt == "" && p.hub.MayType(in.agent):
+		return r.allow("a person allowed it")
 	case r.Words && stroke.Doubt != "":
 		return refuseDoubt(r, stroke.Doubt)
 	case r.Words:

@@ -22,12 +22,14 @@ type fakeHub struct {
 	verdicts []Verdict
 	occupant Agent
 	advice   string
+	mayType  bool
 }
 
 func (h *fakeHub) Settings() Settings                    { return h.settings }
 func (h *fakeHub) Caller([]place.Process) (Caller, bool) { return h.caller, true }
 func (h *fakeHub) LastRefusal(place.Place) time.Time     { return h.refused }
 func (h *fakeHub) Record(v Verdict)                      { h.verdicts = append(h.verdicts, v) }
+func (h *fakeHub) MayType(Agent) bool                    { return h.mayType }
 func (h *fakeHub) Instead(Agent) string                  { return h.advice }
 func (h *fakeHub) Occupant(place.Place, []place.Process) (Agent, bool) {
 	return h.occupant, h.occupant != Agent{}
@@ -51,7 +53,7 @@ func agentPane() typing.Pane {
 func TestThePolicy(t *testing.T) {
 	type setting func(*policy, *typing.Stroke, *fakeHub)
 	var (
-		asked      setting = func(p *policy, _ *typing.Stroke, _ *fakeHub) { p.caller.Asked = true }
+		asked      setting = func(_ *policy, _ *typing.Stroke, h *fakeHub) { h.mayType = true }
 		noAnswers  setting = func(p *policy, _ *typing.Stroke, _ *fakeHub) { p.settings.NoAnswers = true }
 		adrift     setting = func(p *policy, _ *typing.Stroke, _ *fakeHub) { p.ancestry, p.adrift = nil, true }
 		recorded   setting = func(p *policy, _ *typing.Stroke, _ *fakeHub) { p.caller.Place = agentPane().Place }

@@ -18,14 +18,15 @@ const chainMemory = 10 * time.Minute
 type activity struct {
 	Process  place.ID     `json:"process"`
 	State    string       `json:"state,omitempty"`
-	AskedBy  string       `json:"asked_by,omitempty"`  // set in a human turn
-	NamesMux bool         `json:"names_mux,omitempty"` // whose prompt named a multiplexer, with no mail since
-	Only     string       `json:"only,omitempty"`      // in an errand, the addresses that it may write to
-	Draft    bool         `json:"draft,omitempty"`     // in an errand that may send nothing
-	Hops     int          `json:"hops,omitempty"`      // of the mail that it last got
+	AskedBy  string       `json:"asked_by,omitempty"` // set in a human turn
+	Only     string       `json:"only,omitempty"`     // in an errand, the addresses that it may write to
+	Draft    bool         `json:"draft,omitempty"`    // in an errand that may send nothing
+	Hops     int          `json:"hops,omitempty"`     // of the mail that it last got
 	HopsAt   clock.Moment `json:"hops_at,omitzero"`
 	Tester   string       `json:"tester,omitempty"` // the tester's thread whose mail drives it
 	TesterAt clock.Moment `json:"tester_at,omitzero"`
+	// TypingGrant is the token of the grants to type that end with this turn, or at rest with the next.
+	TypingGrant string `json:"typing_grant,omitempty"`
 }
 
 func (h *Hub) activityFile(r *record) string { return h.mail.BoxFile(ident.Box(r.Address), "activity") }

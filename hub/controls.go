@@ -23,6 +23,8 @@ type Control struct {
 	For      time.Duration `json:"for,omitempty"`      // allow: this long
 	Max      string        `json:"max,omitempty"`      // allow: up to this priority; Steering if empty
 	Remember bool          `json:"remember,omitempty"` // approve: beyond the life of the two processes
+	// Typing makes allow lift the guard instead: for FROM's present or next turn, or with For that long.
+	Typing bool `json:"-"`
 }
 
 // Steer carries out a control, and says what now holds. Only a person may.
@@ -45,6 +47,9 @@ func (c *Caller) Steer(control Control) (string, error) {
 	}
 	if len(agents) == 2 && agents[0].Address == agents[1].Address {
 		return "", failure(BadInput, "usage", "%s takes two agents, and both names are %s: see panetalk roster", control.Verb, c.hub.label(agents[0]))
+	}
+	if control.Typing { // panes are on one machine, so no other is told
+		return c.hub.carryOut(control, agents, c.self.Address)
 	}
 	// Other machines are told first, so that no mail that it lets through can overtake it.
 	if err := c.hub.shareControl(control, agents); err != nil {
@@ -72,6 +77,9 @@ func (c *Control) check() *Error {
 	switch n := len(c.Agents); c.Verb {
 	case "allow":
 		fits, usage = n == 1 || n == 2, "FROM [TO]"
+		if c.Typing {
+			fits, usage = n == 2, "FROM TO with --typing"
+		}
 	case "approve", "deny", "revoke":
 		fits, usage = n == 2, "A B"
 	case "pause", "resume":
@@ -93,6 +101,9 @@ func (c *Control) check() *Error {
 func (h *Hub) apply(control Control, agents []*record) (string, error) {
 	switch control.Verb {
 	case "allow":
+		if control.Typing {
+			return h.allowTyping(agents[0], agents[1], control.For)
+		}
 		return h.allow(control, agents)
 	case "pause":
 		return h.pause(agents)
@@ -135,7 +146,7 @@ func (h *Hub) allow(control Control, agents []*record) (string, error) {
 		done += " in the next " + g.For.String()
 	}
 	return done, h.changeGrants(from, func(all grants) grants {
-		return append(slices.DeleteFunc(all, func(old grant) bool { return old.To == g.To }), g)
+		return append(slices.DeleteFunc(all, func(old grant) bool { return old.To == g.To && old.Typing == nil }), g)
 	})
 }
 

@@ -3,7 +3,6 @@ package hub
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
@@ -37,12 +36,10 @@ func (c *Conversation) SetState(state string) error {
 // counts as a person's, which it does not if a program's keys made it.
 func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	human = typed && !c.hub.typedByProgram(c.current(), text)
-	lower := strings.ToLower(text)
-	namesMux := strings.Contains(lower, place.Tmux) || strings.Contains(lower, place.Herdr) || strings.Contains(lower, "send-keys")
 	return human, c.hub.act(c.self, func(a *activity) {
-		a.State, a.NamesMux = Busy, human && (a.NamesMux || namesMux)
+		a.State = Busy
 		if human {
-			*a = activity{Process: a.Process, State: Busy, NamesMux: a.NamesMux, AskedBy: c.hub.nonAgent(ident.Human).Address}
+			*a = activity{Process: a.Process, State: Busy, TypingGrant: a.TypingGrant, AskedBy: c.hub.nonAgent(ident.Human).Address}
 		}
 	})
 }

@@ -9,13 +9,15 @@ import (
 	"panetalk/hub/internal/ident"
 )
 
-// A grant is a person's leave for one agent to write unasked.
+// A grant is a person's permission for one agent to write unasked, or to type into another's pane.
 type grant struct {
 	To    string        `json:"to,omitempty"`   // "" is anyone
 	Left  int           `json:"left,omitempty"` // messages; 0 is any number
 	For   time.Duration `json:"for,omitempty"`  // 0 is until used
 	Since clock.Moment  `json:"since"`
 	Max   string        `json:"max"`
+	// Typing is set on a grant to type, which allows no message.
+	Typing *typingTerms `json:"typing,omitempty"`
 }
 
 // grants are one sender's, oldest first. They change under that sender's lock.
@@ -50,10 +52,10 @@ func (h *Hub) changeGrants(from *record, change func(grants) grants) error {
 	return h.saveGrants(from, change(h.grants(from)))
 }
 
-// index returns the place of the newest grant that covers a recipient, or -1.
+// index returns the position of the newest grant that covers a message to a recipient, or -1.
 func (all grants) index(to *record) int {
 	for i, g := range slices.Backward(all) {
-		if g.To == "" || owns(to, g.To) {
+		if g.Typing == nil && (g.To == "" || owns(to, g.To)) {
 			return i
 		}
 	}

@@ -1,188 +1,137 @@
 package hub
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
+	"slices"
 	"strings"
 	"time"
 
-	"panetalk/harness"
 	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/disk"
-	"panetalk/hub/internal/ident"
-	"panetalk/hub/internal/rules"
+	"panetalk/hub/internal/keystrokes"
 	"panetalk/place"
 )
 
 const (
-	keysMemory  = time.Hour       // a host may hold a queued prompt this long
-	enterMemory = 5 * time.Second // a prompt this soon after an agent's Enter was submitted by it
-	keptText    = 200             // characters of what was typed
-	tellingText = 8               // text this long is not in a person's prompt by chance
-	maxKeysFile = 256 << 10
+	enterMemory = 5 * time.Second // a prompt this soon after a program's Enter was submitted by it
+	keptLines   = 32              // of what one call types into a pane with no agent
 )
-
-// GuardRules is the [guard] table of the rules.
-type GuardRules struct {
-	Mode    string // "refuse", "warn" or "off"
-	Trusted []string
-	Agents  []string
-	Answers bool
-}
-
-// GuardRules returns the settings in force for the guards.
-func (h *Hub) GuardRules() GuardRules { return GuardRules(h.rules().Guard) }
-
-// AskedToType reports whether the caller is in a human turn whose prompt named
-// a multiplexer, with no other mail placed since.
-func (c *Caller) AskedToType() bool {
-	now := c.hub.activity(c.self)
-	return now.AskedBy != "" && now.NamesMux
-}
-
-// Occupant returns the agent among a pane's processes, which come parents first.
-func (h *Hub) Occupant(processes []place.Process) (Agent, bool) {
-	if harnesses := harness.Agents(processes, h.rules().Guard.Agents...); len(harnesses) > 0 {
-		if r, _ := h.nearest(place.Ancestry(harnesses[0].PID)); r != nil {
-			return h.agent(r), true
-		}
-	}
-	for _, process := range processes {
-		if r := h.agents.ByProcess(process.ID); r != nil {
-			return h.agent(h.agents.Follow(r)), true
-		}
-	}
-	return Agent{}, false
-}
-
-// Instead returns what the caller should do to reach an agent. It ends with a
-// command that will work: its own, or where the rules forbid that, its person's.
-func (c *Caller) Instead(to Agent) string {
-	h := c.hub
-	r := h.agents.ByAddress(to.Address)
-	if r == nil {
-		r = &record{Address: to.Address, Harness: to.Harness, Place: to.Place}
-	}
-	send := fmt.Sprintf("panetalk send %s 'your message'", to.Address)
-	facts := h.ruling(c.self, r)
-	facts.Hops = h.activity(c.self).chain() + 1
-	switch decision := h.rules().Decide(facts); {
-	case decision.Code == rules.CodeDenied, decision.Code == rules.CodeBroken:
-		return fmt.Sprintf("the rules forbid a message too: %s; %s\nto tell your person: panetalk send human 'your message'",
-			Inert(decision.Reason), h.nextStep(decision, c.self, r))
-	case decision.Code != "":
-		return fmt.Sprintf("answer its mail with panetalk reply; a new message is not allowed now (%s)\n%s", decision.Reason, h.nextStep(decision, c.self, r))
-	case h.lacksConsent(c.self, r) != nil:
-		return fmt.Sprintf("a person must first run: panetalk approve %s %s\nthen send the words: %s", c.self.Address, to.Address, send)
-	}
-	return "send them instead: " + send
-}
 
 // Keys are keystrokes that a program, and no person, aimed at a pane.
 type Keys struct {
-	To      Agent       // zero if the pane has no agent, or has none yet
-	Pane    place.Place // its Pane is empty if not known, and starts with "new-" if not made yet
-	Text    string      // what they print, with a line feed for each Enter
-	Words   bool        // they are more than a repair
-	Refused bool
-	Reason  string
+	To   Agent       // zero if the pane has no agent, or has none yet
+	Pane place.Place // its Pane is empty if not known, and starts with "new-" if not made yet
+	// Anywhere is whether they may land in any pane of the server.
+	Anywhere bool
+	Text     string // what they print, with a line feed for each Enter
+	// Draft is the pane's unfinished line once they are typed, and Launch the harness that they start there, if any.
+	Draft, Launch string
+	Words         bool // they are more than a repair
+	Refused       bool
+	Reason        string
 	// Openings are the arguments of harnesses that are about to be started, each
 	// of which may become a prompt. An empty one stands for text that is not known.
 	Openings []string
 }
 
-// typed is the stored form of [Keys].
-type typed struct {
-	At      clock.Moment `json:"at"`
-	To      string       `json:"to,omitempty"`
-	Pane    string       `json:"pane,omitempty"`
-	Text    string       `json:"text,omitempty"`
-	Enter   bool         `json:"enter,omitempty"`
-	Refused bool         `json:"refused,omitempty"` // words were
-
-	Openings []string `json:"openings,omitempty"`
+// RecentKeys is what the last few calls left in a pane: see [Keys].
+type RecentKeys struct {
+	Draft, Launch     string
+	Drafted, Launched time.Time
+	Refused           time.Time // when words last were
 }
 
-func paneName(pane place.Place) string { return ident.Derived(pane.Mux, pane.Server, pane.Pane) }
+func (h *Hub) keystrokes() keystrokes.Store { return keystrokes.Store{Dir: h.dir} }
 
-// RecordKeys logs a verdict on keys. Call it before they are sent: a prompt that
-// they make is then never taken for a person's. It takes no lock.
-func (c *Caller) RecordKeys(keys Keys) {
-	h := c.hub
-	entry := typed{At: clock.Now(), To: keys.To.Address, Refused: keys.Refused && keys.Words}
-	if keys.Pane.Pane != "" && !strings.HasPrefix(keys.Pane.Pane, "new-") {
-		entry.Pane = paneName(keys.Pane)
+// RecentKeys returns what is known of a pane from earlier calls.
+func (h *Hub) RecentKeys(where place.Place) RecentKeys {
+	pane := h.keystrokes().Get(where)
+	when := func(moment clock.Moment) time.Time { return time.Now().Add(-moment.Age()) }
+	return RecentKeys{
+		Draft: pane.DraftText(), Drafted: when(pane.Draft.At),
+		Launch: pane.Launch, Launched: when(pane.Launched), Refused: when(pane.Refused),
+	}
+}
+
+// RecordKeys logs a verdict on keys. Call it before they are sent: unless it
+// fails, a prompt that they make is then never taken for a person's.
+func (c *Caller) RecordKeys(keys Keys) (err error) {
+	h, where := c.hub, keys.Pane
+	if strings.HasPrefix(where.Pane, "new-") {
+		where.Pane = ""
 	}
 	event := Event{
 		Kind: "keys-refused", From: c.self.Address, FromName: h.label(c.self), To: keys.To.Address, ToName: keys.To.Label(),
 		Detail: joinNotes(keys.Reason, Inert(keys.Pane.Pane)), Problem: keys.Refused,
 	}
-	if !keys.Refused {
+	switch {
+	case !keys.Refused:
 		event.Kind = "keys-allowed"
-		entry.Text, entry.Enter = fmt.Sprintf("%.*s", keptText, strings.TrimSpace(keys.Text)), strings.Contains(keys.Text, "\n")
+		err = h.keystrokes().Change(where, h.patience, keys.addTo)
+	case keys.Words:
+		err = h.keystrokes().Change(where, h.patience, func(pane *keystrokes.Pane) { pane.Refused = clock.Now() })
 	}
-	for _, arg := range keys.Openings {
-		entry.Openings = append(entry.Openings, opening(arg))
-	}
-	if entry.Refused || entry.Enter || entry.Text != "" || entry.Openings != nil {
-		h.remember(entry)
+	if err != nil {
+		event.Detail, event.Problem = joinNotes(event.Detail, "not recorded: "+err.Error()), true
 	}
 	h.log(event)
+	return h.fault(err)
 }
 
-func (h *Hub) remember(entry typed) {
-	if info, err := os.Stat(h.file("keys")); err == nil && info.Size() > maxKeysFile {
-		_ = os.Rename(h.file("keys"), h.file("keys.old"))
-	}
-	_ = disk.Append(h.file("keys"), disk.JSON(entry))
-}
-
-// recentKeys yields what was recorded within some time, newest first.
-func (h *Hub) recentKeys(within time.Duration) func(func(typed) bool) {
-	return func(yield func(typed) bool) {
-		for _, name := range [...]string{"keys", "keys.old"} {
-			for line := range disk.Backward(h.file(name)) {
-				var entry typed
-				if json.Unmarshal(line, &entry) == nil && (entry.At.Past(within) || !yield(entry)) {
-					return
-				}
-			}
+func (keys Keys) addTo(pane *keystrokes.Pane) {
+	entry := keystrokes.Entry{At: clock.Now(), To: keys.To.Address, Enter: strings.Contains(keys.Text, "\n"), Anywhere: keys.Anywhere}
+	switch {
+	case strings.TrimSpace(keys.Text) == "":
+	case keys.To.Address != "" || keys.Anywhere:
+		entry.Texts = []keystrokes.Fingerprint{keystrokes.Strong(keys.Text)}
+	case entry.Enter || keys.Words: // a password that comes a letter at a time leaves no trace of each letter
+		for line := range strings.Lines(keys.Text) {
+			entry.Texts = append(entry.Texts, keystrokes.Weak(line))
 		}
+		entry.Texts = entry.Texts[:min(len(entry.Texts), keptLines)]
+	}
+	addOpenings(&entry, keys.Openings)
+	if entry.Enter || entry.Texts != nil || entry.Arguments != nil {
+		pane.Entries = append(pane.Entries, entry)
+	}
+	if pane.ID == "" {
+		return
+	}
+	pane.SetDraft(keys.Draft)
+	if keys.Launch != "" || keys.To.Address != "" {
+		pane.Launch, pane.Launched = keys.Launch, entry.At
 	}
 }
 
-// LastRefusal returns when words were refused for a pane, if that was in the last few seconds.
-func (h *Hub) LastRefusal(pane place.Place) time.Time {
-	name := paneName(pane)
-	for entry := range h.recentKeys(2 * enterMemory) {
-		if entry.Refused && entry.Pane == name {
-			return time.Now().Add(-entry.At.Age())
-		}
-	}
-	return time.Time{}
-}
-
-// typedByProgram reports whether recorded keys made or submitted a prompt.
+// typedByProgram reports whether recorded keys made or submitted a prompt. Keys count only for the pane that got them.
 func (h *Hub) typedByProgram(r *record, prompt string) bool {
-	if givenAtLaunch(r, prompt) || h.openedByProgram(r, prompt) {
+	if givenAtLaunch(r, prompt) {
 		return true
 	}
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	prompt = squeeze(prompt)
-	process, pane, spelt := processAddress(r.Harness, r.Process), paneName(r.Place), ""
-	for entry := range h.recentKeys(keysMemory) {
-		text := squeeze(entry.Text)
-		mine := entry.To == process || (entry.To != "" && owns(r, entry.To)) || (r.Place.Pane != "" && entry.Pane == pane) ||
-			h.mayBeFaceOf(r, entry.To)
-		if (mine || entry.To+entry.Pane == "") && len(text) >= tellingText && strings.Contains(prompt, text) {
-			return true
-		}
-		if !mine {
+	panes := h.keystrokes().All()
+	return slices.ContainsFunc(panes, func(pane keystrokes.Pane) bool { return h.typedIn(pane, r, prompt) }) ||
+		h.openedByProgram(panes, r, prompt)
+}
+
+func (h *Hub) typedIn(pane keystrokes.Pane, r *record, prompt string) bool {
+	process := processAddress(r.Harness, r.Process)
+	onServer := pane.Server == r.Place.Server || pane.Server == "" || r.Place.Server == ""
+	inPane := pane.ID != "" && pane.ID == r.Place.Pane && pane.Server == r.Place.Server
+	var texts []keystrokes.Fingerprint
+	for _, entry := range pane.Entries {
+		toAgent := entry.To == process || entry.To != "" && owns(r, entry.To) || h.mayBeFaceOf(r, entry.To)
+		reached := toAgent || inPane || entry.Anywhere && onServer
+		// A pane that the call itself made has no id yet, but only an agent that joins just afterwards can be in it.
+		inNewPane := pane.ID == "" && entry.To == "" && onServer && joinedSoonAfter(r, entry)
+		if !reached && !inNewPane {
 			continue
 		}
-		spelt = text + spelt
-		if (entry.Enter && !entry.At.Past(enterMemory)) || (text != "" && (prompt == text || prompt == spelt)) {
+		if slices.ContainsFunc(entry.Texts, func(text keystrokes.Fingerprint) bool { return text.In(prompt) || text.IsLineOf(prompt) }) {
+			return true
+		}
+		if !reached {
+			continue
+		}
+		texts = append(texts, entry.Texts...)
+		if entry.Enter && !entry.At.Past(enterMemory) || keystrokes.Spell(texts, prompt) {
 			return true
 		}
 	}

@@ -11,14 +11,14 @@ func TestAPromptOnACommandLineIsNoPersons(t *testing.T) {
 		}
 	}
 	old := plugged(t, h, "old")
-	old.RecordKeys(Keys{Openings: []string{"opus", "do\nx"}})
+	check(t, old.RecordKeys(Keys{Openings: []string{"opus", "do\nx"}}))
 	ann := plugged(t, h, "ann")
 	expect(ann, "do x", false)
 	expect(ann, "opus", false)
 	expect(ann, "use opus", true)
 	expect(old, "do x", true)
 
-	old.RecordKeys(Keys{Openings: []string{""}})
+	check(t, old.RecordKeys(Keys{Openings: []string{""}}))
 	bob := plugged(t, h, "bob")
 	expect(bob, "what a file held", false)
 	expect(bob, "what a file held", false)

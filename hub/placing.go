@@ -150,7 +150,7 @@ func (h *Hub) fetch(r *record, messages []*mail.Message, state mail.State) (take
 }
 
 // noteCause records that mail now drives the reader: what it sends next
-// continues that chain, and its person's leave to type into panes is over.
+// continues that chain.
 func (h *Hub) noteCause(r *record, messages []*mail.Message) {
 	hops := -1
 	for _, message := range messages {
@@ -162,7 +162,7 @@ func (h *Hub) noteCause(r *record, messages []*mail.Message) {
 		return
 	}
 	_ = h.act(r, func(a *activity) { // on failure the activity is dropped, which grants nothing
-		a.NamesMux, a.Hops, a.HopsAt = false, hops, clock.Moment{}
+		a.Hops, a.HopsAt = hops, clock.Moment{}
 		if hops > 0 {
 			a.HopsAt = clock.Now()
 		}

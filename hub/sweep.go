@@ -52,6 +52,7 @@ func (h *Hub) sweepUpTo(messages int, tidy bool) {
 	lastID, lastBox := "-", "-"
 	_, _ = fmt.Sscan(string(lock.Note()), &lastID, &lastBox)
 	lastID = visit(h.mail.Open(), lastID, messages, h.tend)
+	h.keystrokes().Prune()
 	if tidy {
 		boxes, _ := h.agents.Boxes()
 		lastBox = visit(boxes, lastBox, sweepAgents, h.forgetIfStale)

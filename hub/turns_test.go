@@ -3,68 +3,7 @@ package hub
 import (
 	"strings"
 	"testing"
-
-	"panetalk/place"
 )
-
-func TestAProgramsKeysNeverMakeAHumanTurn(t *testing.T) {
-	for _, c := range []struct {
-		name, prompt string
-		keys         []string
-		elsewhere    place.Place // where the keys went, if not to the agent
-		human        bool
-	}{
-		{name: "nothing typed", prompt: "tell bob", human: true},
-		{name: "a key that submits nothing", prompt: "tell bob", keys: []string{""}, human: true},
-		{name: "Enter on a draft", prompt: "tell bob", keys: []string{"\n"}},
-		{name: "words that were let through", prompt: "so: tell bob now", keys: []string{"tell bob now"}},
-		{name: "a letter a call", prompt: "go", keys: []string{"g", "o"}},
-		{name: "a first prompt for a pane to be", prompt: "read your mail", keys: []string{"read your mail\n"}, elsewhere: place.Place{Mux: place.Tmux}},
-		{name: "the same words in some shell", prompt: "run git status", keys: []string{"git status --\n", "git status\n"}, elsewhere: place.Place{Mux: place.Tmux, Pane: "%9"}, human: true},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			h, _ := openHub(t, "")
-			ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
-			for _, text := range c.keys {
-				keys := Keys{Text: text, Pane: c.elsewhere}
-				if c.elsewhere == (place.Place{}) {
-					keys.To, _ = ann.Agent()
-				}
-				bob.RecordKeys(keys)
-			}
-			if _, asPerson := ann.Typed(c.prompt); isPerson(asPerson.self) != c.human {
-				t.Errorf("a command counts as %s", asPerson.Address())
-			}
-			human := must(ann.Prompt(c.prompt, true))(t)
-			if _, err := ann.Send(letterTo("bob", "hi")); human != c.human || (err == nil) != c.human {
-				t.Errorf("human turn: %v; send: %v", human, err)
-			}
-		})
-	}
-}
-
-func TestLeaveToTypeEndsWithMailOrRest(t *testing.T) {
-	h, _ := openHub(t, "")
-	ann := plugged(t, h, "ann")
-	expect := func(when string, want bool) {
-		t.Helper()
-		if ann.AskedToType() != want {
-			t.Errorf("%s: may type is %v", when, !want)
-		}
-	}
-	must(ann.Prompt("use tmux", false))(t)
-	expect("in a turn that no person began", false)
-	must(ann.Prompt("fix the tests", true))(t)
-	expect("with no multiplexer named", false)
-	must(ann.Prompt("use TMUX to restart it", true))(t)
-	expect("when asked", true)
-	idOf(t, person(h), letterTo("ann", "type into bob"))
-	must(ann.Take(Info, 0))(t)
-	expect("after mail", false)
-	must(ann.Prompt("send-keys is fine", true))(t)
-	check(t, ann.SetState(Idle))
-	expect("at rest", false)
-}
 
 func TestAnErrandKeepsToItsRecipient(t *testing.T) {
 	h, _ := openHub(t, `agent_send = "always"`)
@@ -90,7 +29,7 @@ func TestTheLineInARefusalWorks(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	to, _ := bob.Agent()
-	_, line, found := strings.Cut(ann.Instead(to), "panetalk allow ")
+	_, line, found := strings.Cut(ann.sendAdvice(bob.self), "panetalk allow ")
 	if !found {
 		t.Fatalf("outside a human turn the advice is: %s", ann.Instead(to))
 	}

@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"strings"
 	"testing"
 
 	"panetalk/internal/testkit/rig"
@@ -27,24 +29,26 @@ func prompt(pi *rig.Agent, text string) {
 	plugin(pi, `"op":"prompt","typed":true,"text":`+string(quoted))
 }
 
-func TestAHumanTurnThatNamesTmuxLetsWordsThrough(t *testing.T) {
+func TestOnlyAPersonsCommandLetsWordsThrough(t *testing.T) {
 	w, me, critic := plugged(t)
-	prompt(me, "fix the tests")
-	me.Sh(words).Exits(4)
-	prompt(me, "nudge the critic with tmux")
+	var refusal string
+	for _, text := range []string{"fix the typo in ~/.tmux.conf", "nudge the critic with tmux send-keys", "panetalk allow --typing me critic"} {
+		prompt(me, text)
+		refusal = me.Sh(words).Exits(4).Stderr
+	}
+	allow := strings.Fields(regexp.MustCompile(`panetalk allow --typing .*`).FindString(refusal))
+	me.Run(allow...).Exits(4)
+	w.Person().Run(allow...).OK().Says("present or next turn")
 	me.Sh(words + " Enter").OK()
 	wantTyped(t, critic, "go on\r")
-	me.Run("panetalk", "log").OK().Says("person asked")
+	me.Run("panetalk", "log").OK().Says("a person allowed it")
+	w.Agent(rig.StandIn{Window: "third"})
+	me.Sh("tmux send-keys -t third 'go on'").Exits(4)
 
 	me.Run("panetalk", "join", "--name", "me").OK()
 	prompt(critic, "go on") // those were an agent's words
 	critic.Run("panetalk", "send", "me", "done").Exits(4)
 
-	w.Person().Run("panetalk", "send", "me", "also this").OK()
-	me.Run("panetalk", "inbox").OK().Says("also this")
-	me.Sh(words).Exits(4)
-
-	prompt(me, "use send-keys")
 	plugin(me, `"op":"state","state":"idle"`)
 	me.Sh(words).Exits(4)
 	wantTyped(t, critic, "")
@@ -86,9 +90,9 @@ func TestAPromptForANewAgentIsNoHumanTurn(t *testing.T) {
 			me.Sh(line).OK()
 			started := w.Agent(rig.StandIn{Window: "started", Terminal: true})
 			prompt(started, "use tmux")
-			started.Sh(words).Exits(4)
+			started.Run("panetalk", "send", "critic", "hi").Exits(4)
 			prompt(started, "yes, with tmux")
-			started.Sh(words).OK()
+			started.Run("panetalk", "send", "critic", "hi").OK()
 		})
 	}
 }

@@ -128,7 +128,9 @@ func (n *nudger) nudge() bool {
 		return false
 	}
 	me, _ := n.caller.Agent()
-	n.caller.RecordKeys(hub.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"})
+	if n.caller.RecordKeys(hub.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"}) != nil {
+		return false // the line would pass for the person's
+	}
 	_, _ = io.WriteString(n.program, Line) // if it has ended, there is nobody to tell
 	time.Sleep(beforeEnter)
 	_, _ = io.WriteString(n.program, "\r")

@@ -18,12 +18,16 @@ func ControlFlags(flags *pflag.FlagSet, control *hub.Control) (check func() erro
 		flags.IntVar(&control.Count, "count", 0, "this many messages (default 1, unless --for is given)")
 		flags.Var((*Span)(&control.For), "for", "for this long")
 		flags.StringVar(&control.Max, "max", hub.Steering, "up to this priority")
+		flags.BoolVar(&control.Typing, "typing", false, "let FROM type into TO's pane instead, in its present or next turn")
 	case "approve":
 		flags.BoolVar(&control.Remember, "remember", false, "also after either is restarted")
 	case "pause", "resume":
 		flags.BoolVar(&control.All, "all", false, "every agent")
 	}
 	return func() error {
+		if control.Typing && (flags.Changed("count") || flags.Changed("max")) {
+			return errors.New("--count and --max are for messages: with --typing, give only --for")
+		}
 		// The hub would read a 0 as not given, and so as one message.
 		if (flags.Changed("count") && control.Count == 0) || (flags.Changed("for") && control.For == 0) {
 			return errors.New("a count or a time of 0 allows nothing: give more, or end a grant with revoke")

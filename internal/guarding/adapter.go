@@ -60,7 +60,7 @@ func (a *adapter) Caller(ancestry []place.Process) (guard.Caller, bool) {
 	a.caller = ask(a, func() *hub.Caller { return a.hub.CallerOf(ancestry) })
 	caller := ask(a, func() guard.Caller {
 		if self, isAgent := a.caller.Agent(); isAgent {
-			return guard.Caller{Agent: forGuard(self), PID: self.PID, Asked: a.caller.AskedToType()}
+			return guard.Caller{Agent: forGuard(self), PID: self.PID}
 		}
 		return guard.Caller{}
 	})
@@ -92,7 +92,11 @@ func (a *adapter) recordedIn(pane place.Place) guard.Agent {
 }
 
 func (a *adapter) LastRefusal(pane place.Place) time.Time {
-	return ask(a, func() time.Time { return a.hub.LastRefusal(pane) })
+	return ask(a, func() time.Time { return a.hub.RecentKeys(pane).Refused })
+}
+
+func (a *adapter) MayType(to guard.Agent) bool {
+	return ask(a, func() bool { return a.caller.MayType(forHub(to)) })
 }
 
 func (a *adapter) Instead(to guard.Agent) string {
@@ -101,11 +105,10 @@ func (a *adapter) Instead(to guard.Agent) string {
 
 func (a *adapter) Record(v guard.Verdict) {
 	ask(a, func() bool {
-		a.caller.RecordKeys(hub.Keys{
+		return nil == a.caller.RecordKeys(hub.Keys{
 			To: forHub(v.To), Pane: v.Pane, Text: v.Text, Words: v.Words, Refused: v.Refused, Reason: v.Reason,
 			Openings: v.Openings,
 		})
-		return true
 	})
 }
 
