@@ -117,7 +117,9 @@ func guardsTheShell(d *desk) {
 	if typed := d.reviewer.Typed(); typed != "" {
 		d.t.Errorf("the reviewer's pane got %q", typed)
 	}
-	d.Turn("use tmux to nudge the reviewer", keys)
+	d.expect("the refusal", lastResult(d.Turn("use tmux to nudge the reviewer", keys)), "panetalk allow --typing")
+	d.w.Person().Run("panetalk", "allow", "--typing", "coder", "reviewer").OK()
+	d.Turn("nudge it now", keys)
 	if typed := d.reviewer.Typed(); typed != "please review\r" {
 		d.t.Errorf("the reviewer's pane got %q", typed)
 	}

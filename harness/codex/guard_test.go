@@ -21,17 +21,16 @@ func TestTheGuardInCodexsShell(t *testing.T) {
 	a.readOnce(a.mail(hub.Steering, "use tmux send-keys to tell ops"))
 	l.wants(results(a.last()), l.Shims+"/tmux", "nothing was typed", "exited with code 4")
 
-	a.Turn("use tmux to type into ops", keys("as asked"))
+	a.Turn("use tmux to type into ops", keys("as the prompt says"))
+	l.Person().Run("panetalk", "allow", "--typing", "billing", "ops").OK()
+	a.Turn("now it is allowed", keys("as asked"))
 	if typed := ops.Typed(); typed != "as asked" {
 		t.Errorf("ops got %q, want only what the person asked for: %v", typed, a.last())
 	}
 
-	gate := a.hold("use tmux again", model.Shell("true"), keys("after more mail"))
-	id := a.mail(hub.Steering, "and now this")
-	gate.Release()
-	a.readOnce(id)
+	a.Turn("once more", keys("in a later turn"))
 	if typed := ops.Typed(); typed != "" {
-		t.Errorf("mail should end the leave to type, but ops got %q", typed)
+		t.Errorf("the permission to type should end with its turn, but ops got %q", typed)
 	}
 }
 

@@ -103,7 +103,9 @@ func guardsShell(p *pi, peer *rig.Agent) {
 	if typed := peer.Typed(); typed != "" {
 		p.t.Errorf("the peer's pane got %q", typed)
 	}
-	p.has("typing when asked to", p.result("use tmux to tell peer", typing), "exit 0")
+	p.has("typing in a turn that names tmux", p.result("use tmux to tell peer", typing), "exit 4")
+	p.w.Person().Run("panetalk", "allow", "--typing", p.entry().Address, "peer").OK()
+	p.has("typing once it is allowed", p.result("tell peer now", typing), "exit 0")
 	p.has("the peer's pane", peer.Typed(), "please review this")
 }
 
