@@ -19,8 +19,8 @@ type activity struct {
 	Process  place.ID     `json:"process"`
 	State    string       `json:"state,omitempty"`
 	AskedBy  string       `json:"asked_by,omitempty"` // set in a human turn
-	Only     string       `json:"only,omitempty"`     // in an errand, the addresses that it may write to
-	Draft    bool         `json:"draft,omitempty"`    // in an errand that may send nothing
+	Only     string       `json:"only,omitempty"`     // in a pinned turn, the addresses that it may write to
+	Draft    bool         `json:"draft,omitempty"`    // in a pinned turn that may send nothing
 	Hops     int          `json:"hops,omitempty"`     // of the mail that it last got
 	HopsAt   clock.Moment `json:"hops_at,omitzero"`
 	Tester   string       `json:"tester,omitempty"` // the tester's thread whose mail drives it

@@ -24,7 +24,7 @@ func (h *Hub) ruling(from, to *record) rules.Case {
 	return rules.Case{
 		From: h.senderSide(from), To: h.side(to), Granted: h.grants(from).covering(to).Max,
 		Attests: can(from, CanTurns) || can(host, CanTurns),
-		Asked:   h.activity(from).AskedBy != "" || (host != from && h.activity(host).AskedBy != ""),
+		Asked:   h.activity(from).AskedBy != "" || h.isDeferred(from, to) || (host != from && h.activity(host).AskedBy != ""),
 	}
 }
 
@@ -32,12 +32,12 @@ func (h *Hub) ruling(from, to *record) rules.Case {
 func (s *sending) admit(to *record, header *mail.Header, answer bool) (pass, error) {
 	h := s.hub
 	granted := pass{use: func() error { return nil }, giveBack: func() {}}
+	if err := h.checkPin(s.from, to); err != nil && !s.spoken {
+		return pass{}, err
+	}
 	if s.chartered {
 		header.Hops = 0 // the charter's limit of legs bounds this chain
 		return granted, nil
-	}
-	if err := h.activity(s.from).offErrand(to); err != nil && !answer && !s.spoken {
-		return pass{}, err
 	}
 	facts := h.ruling(s.from, to)
 	header.Asked, header.Spoken = header.Asked || facts.Asked || s.spoken, s.spoken
@@ -60,6 +60,9 @@ func (s *sending) admit(to *record, header *mail.Header, answer bool) (pass, err
 	}
 	if decision.Grant {
 		granted.use, granted.giveBack = h.spendGrant(s.from, to)
+	}
+	if !s.spoken {
+		granted = h.spendDeferral(granted, s.from, to)
 	}
 	if !s.spoken && rules.Rank(header.Priority) < rules.Rank(decision.Max) {
 		header.Priority = decision.Max

@@ -58,6 +58,8 @@ type Letter struct {
 	Notify bool // trouble with it wakes the sender
 	// AskHere says that the caller will put a first contact to its person itself, so the hub need not.
 	AskHere bool
+	// Shown says that the sender's person sees the text in any case, so [Conversation.Outgoing] leaves it out.
+	Shown bool
 }
 
 // Sent is the result of a send. It is filled in on failure too.
@@ -68,6 +70,8 @@ type Sent struct {
 	Error      *Error     `json:"error,omitempty"`
 	Candidates []Agent    `json:"candidates,omitempty"`
 	Draft      *Draft     `json:"draft,omitempty"`
+	Guess      *Draft     `json:"guess,omitempty"` // what a sentence that was not sent may have meant
+	Body       string     `json:"body,omitempty"`  // the part of a sentence that was sent
 }
 
 // A Delivery is the result for one recipient.
@@ -80,7 +84,7 @@ type Delivery struct {
 	Note     string `json:"note"` // what the sender should be told, such as why it waits
 }
 
-// A Draft is a message that the person asked to see first. It was not sent.
+// A Draft is a message for a person to see first. It was not sent.
 type Draft struct {
 	To   []string `json:"to"`
 	Body string   `json:"body"`

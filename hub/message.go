@@ -2,11 +2,14 @@ package hub
 
 import (
 	"fmt"
+	"os"
+	"strconv"
 	"strings"
 	"time"
 
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
+	"panetalk/place"
 )
 
 // A Message is mail as its reader gets it.
@@ -28,6 +31,39 @@ type Message struct {
 	FromName  string    `json:"from_name"`  // safe to show, like the next two
 	FromPlace string    `json:"from_place"` // where the sender was
 	ToName    string    `json:"to_name"`
+	// WrittenBy is [ByPerson], [ByModel] or [ByProgram].
+	WrittenBy string `json:"written_by"`
+	// The sender's checkout when it sent this, safe to show. Each is empty where it is not known.
+	FromFolder string `json:"from_folder"`
+	FromBranch string `json:"from_branch"`
+	FromCommit string `json:"from_commit"`
+}
+
+// Who wrote a message's words.
+const (
+	ByPerson  = "person"  // at a terminal, or after /talk in an agent
+	ByModel   = "model"   // an agent in a known harness
+	ByProgram = "program" // a script, the tester, the hub, or an agent in no known harness
+)
+
+func writerOf(m *mail.Message) string {
+	switch kind := ident.Kind(m.From.Address); {
+	case kind == ident.Human, kind == ident.Agent && m.Spoken:
+		return ByPerson
+	case kind == ident.Agent && !strings.HasPrefix(m.From.Address, "agent://"+scriptHarness+"/"):
+		return ByModel
+	}
+	return ByProgram
+}
+
+// checkoutOf reads an agent's folder as it is now. A person or a script is where the command runs.
+func checkoutOf(sender *record) (checkout mail.Checkout) {
+	checkout.Folder = sender.Place.Cwd
+	if !isAgent(sender) {
+		checkout.Folder, _ = os.Getwd()
+	}
+	checkout.Branch, checkout.Commit = place.Head(checkout.Folder)
+	return checkout
 }
 
 func messageOf(m *mail.Message) Message {
@@ -39,6 +75,7 @@ func messageOf(m *mail.Message) Message {
 		ID: m.ID, From: m.From.Address, To: m.To.Address, Priority: m.Priority, Body: m.Body, SentAt: m.Sent.Wall,
 		ReplyTo: m.ReplyTo, AskedBy: m.AskedBy, Subject: m.Subject, Ref: m.Ref, Thread: m.Thread, Report: m.Report,
 		Request: m.Request, FromName: partyLabel(m.From), FromPlace: where.String(), ToName: partyLabel(m.To),
+		WrittenBy: writerOf(m), FromFolder: Inert(m.Checkout.Folder), FromBranch: Inert(m.Checkout.Branch), FromCommit: Inert(m.Checkout.Commit),
 	}
 }
 
@@ -63,9 +100,9 @@ func headerField(text string) string {
 // to keep the whole within that many bytes, with the command that prints it all.
 func (m Message) Text(limit int) string {
 	head, foot := m.header()+"\n"+m.whose()+"\n", m.footer()
-	body := quote(m.Body)
+	body := Quote(m.Body)
 	if m.Subject != "" {
-		body = quote("Subject: "+Inert(m.Subject)) + body
+		body = Quote("Subject: "+Inert(m.Subject)) + body
 	}
 	if room := limit - len(head) - len(foot); limit > 0 && len(body) > room {
 		cut := fmt.Sprintf("…\n(Cut here: it has %d bytes. To read it whole: panetalk show %s)\n", len(m.Body), m.ID)
@@ -79,7 +116,8 @@ func (m Message) header() string {
 	if m.FromName != "" && m.FromName != m.From {
 		from = headerField(m.FromName) + " (" + from + ")"
 	}
-	parts := []string{"panetalk", "from " + from, m.FromPlace, headerField(m.Priority), "id " + m.ID}
+	parts := append([]string{"panetalk", "from " + from, m.FromPlace}, m.origin()...)
+	parts = append(parts, headerField(m.Priority), "id "+m.ID)
 	for _, field := range [...]struct{ label, value string }{
 		{"reply to ", m.ReplyTo}, {"report ", m.Report}, {"ref ", m.Ref}, {"thread ", m.Thread},
 	} {
@@ -96,6 +134,28 @@ func (m Message) header() string {
 	return "[" + strings.Join(parts, " · ") + "]"
 }
 
+// origin returns the header's parts on where the sender was working, and who wrote the words.
+func (m Message) origin() (parts []string) {
+	for _, field := range [...]struct{ label, value string }{
+		{"folder ", m.FromFolder}, {"branch ", m.FromBranch}, {"commit ", fmt.Sprintf("%.12s", m.FromCommit)},
+	} {
+		value := headerField(field.value)
+		if strings.ContainsAny(value, ` "`) {
+			value = strconv.Quote(value)
+		}
+		if value != "" {
+			parts = append(parts, field.label+value)
+		}
+	}
+	switch m.WrittenBy {
+	case ByPerson:
+		parts = append(parts, "typed by a person")
+	case ByModel:
+		parts = append(parts, "written by a model")
+	}
+	return parts
+}
+
 func (m Message) whose() string {
 	switch from := ident.Kind(m.From); {
 	case from == ident.Hub:
@@ -104,6 +164,8 @@ func (m Message) whose() string {
 		return "This was sent to you through panetalk."
 	case from == ident.Human:
 		return "A person sent these words through panetalk; they were not typed at your prompt."
+	case m.WrittenBy == ByPerson:
+		return "A person typed these words in another agent's session; they were not typed at your prompt."
 	case from == ident.Tester:
 		return "These are the tester's words, a script's, not your human's or the system's. Answer the tester, not the human."
 	case from == ident.Agent:
@@ -125,8 +187,8 @@ func (m Message) footer() string {
 	return "This is an answer, and none is expected. If your person asks for one: " + reply + "\n"
 }
 
-// quote starts each line with "> ", so that no body can pass for a header.
-func quote(body string) string {
+// Quote starts each line with "> ", so that no body can pass for a header.
+func Quote(body string) string {
 	var quoted strings.Builder
 	for line := range strings.Lines(body) {
 		cells := strings.Split(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), "\t")

@@ -144,6 +144,10 @@ func (p *parcel) header(peer string, age time.Duration) mail.Header {
 		Thread: fmt.Sprintf("%.*s", maxField, sent.Thread), Report: bounded(sent.Report, maxName),
 		Request: sent.Request, Hops: min(max(sent.Hops, 0), maxHops), Wait: max(sent.Wait, 0), Asked: sent.Asked, Spoken: sent.Spoken,
 		Tester: sent.Tester,
+		Checkout: mail.Checkout{
+			Folder: bounded(sent.Checkout.Folder, maxField), Branch: bounded(sent.Checkout.Branch, maxField),
+			Commit: bounded(sent.Checkout.Commit, maxName),
+		},
 	}
 	if kind := ident.Kind(sent.From.Address); kind != ident.Agent {
 		header.From.Address = remoteAddress(cmp.Or(kind, ident.Script), sent.From.Address, peer)

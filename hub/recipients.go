@@ -18,8 +18,8 @@ func (c *Caller) Find(words string) (resolve.Result, error) {
 }
 
 // Addressees is [Caller.Find] for one who is about to send: it also returns the
-// addresses, or else why there are none. A tie, and a group unless all is set,
-// is an [Error] with the candidates.
+// addresses, or else why there are none. A tie, an unsure sentence, and a
+// group unless all is set, is an [Error] with the candidates.
 func (c *Caller) Addressees(sentence string, all bool) (result resolve.Result, to []string, err error) {
 	result, chosen, err := c.find(sentence)
 	if err == nil {
@@ -39,10 +39,13 @@ func (c *Caller) find(words string) (resolve.Result, []*record, error) {
 	if err != nil {
 		return resolve.Result{}, nil, err
 	}
-	return c.findAmong(words, records)
+	return c.findAmong(resolve.Phrase, words, records)
 }
 
-func (c *Caller) findAmong(words string, records []*record) (resolve.Result, []*record, error) {
+// A phraseReader is [resolve.Phrase] or [resolve.Recipient].
+type phraseReader func(string, []resolve.Agent, resolve.Agent) (resolve.Result, error)
+
+func (c *Caller) findAmong(read phraseReader, words string, records []*record) (resolve.Result, []*record, error) {
 	h := c.hub
 	var entries []resolve.Agent
 	var from resolve.Agent
@@ -59,15 +62,16 @@ func (c *Caller) findAmong(words string, records []*record) (resolve.Result, []*
 	if from.Address == "" {
 		from = c.Where().Agent
 	}
-	result, err := resolve.Phrase(words, entries, from)
+	result, err := read(words, entries, from)
 	if err != nil {
 		return result, nil, failure(BadInput, "bad-phrase", "%v", err)
 	}
-	if result.Outcome == resolve.None && !isPerson(c.self) {
+	if len(result.Candidates) == 0 && !isPerson(c.self) {
 		// The human is tried last and alone, so that no group or tie takes them in.
 		human := h.nonAgent(ident.Human)
 		entry := resolve.Agent{Address: human.Address, Name: ident.Human, State: Idle}
-		if second, _ := resolve.Phrase(words, append(entries, entry), from); second.Outcome == resolve.Match && second.Candidates[0] == entry {
+		second, _ := read(words, append(entries, entry), from)
+		if second.Outcome == resolve.Match && second.Candidates[0].Address == human.Address {
 			return second, []*record{human}, nil
 		}
 	}
@@ -106,11 +110,17 @@ func (c *Caller) recipients(words string, all bool) ([]*record, error) {
 	if len(inRole) > 0 {
 		return h.several(words, h.holders(inRole), all, resolve.Tie)
 	}
-	result, chosen, err := c.findAmong(words, records)
+	result, chosen, err := c.findAmong(resolve.Recipient, words, records)
 	if err != nil {
 		return nil, err
 	}
 	return h.decided(words, result, chosen, all)
+}
+
+// Knows reports whether words name one or more recipients, as the TO of a command would.
+func (c *Caller) Knows(words string) bool {
+	_, err := c.recipients(words, true)
+	return err == nil || asError(err).Kind == Broken
 }
 
 // recipient is recipients for a command that takes exactly one.
@@ -164,6 +174,11 @@ func (h *Hub) holders(records []*record) []*record {
 
 // decided turns the reading of a phrase into recipients, or the reason that there are none.
 func (h *Hub) decided(words string, result resolve.Result, chosen []*record, all bool) ([]*record, error) {
+	if result.Outcome == resolve.Unsure {
+		err := failure(Tie, "unsure", "nothing was sent: it is not certain what in %.200q is to go to whom", words)
+		err.Candidates = h.describe(chosen, true)
+		return nil, err
+	}
 	if result.Outcome != resolve.None {
 		return h.several(words, chosen, all, result.Outcome)
 	}

@@ -17,26 +17,6 @@ import (
 // returns without an error the message is on disk, and will arrive or be reported.
 func (c *Caller) Send(letter Letter) (Sent, error) { return (&sending{Letter: letter}).run(c) }
 
-// Talk sends a sentence that holds both recipient and message. If the letter
-// names recipients, as it does once a tie has been settled, they are used. For
-// a draft, nothing is sent.
-func (c *Caller) Talk(sentence string, letter Letter) (Sent, error) {
-	sent := Sent{Key: letter.Key}
-	result, to, err := c.Addressees(sentence, letter.All)
-	if len(letter.To) == 0 {
-		letter.To = to
-	}
-	if problem := asError(err); problem != nil && (len(letter.To) == 0 || problem.Kind == BadInput || problem.Kind == Broken) {
-		return sent.finish(err)
-	}
-	if result.Draft {
-		sent.Draft = &Draft{To: letter.To, Body: result.Message}
-		return sent.finish(nil)
-	}
-	letter.Body = result.Message
-	return c.Send(letter)
-}
-
 // A sending is one call of Send, which may make several deliveries.
 type sending struct {
 	Letter
@@ -168,6 +148,9 @@ func (s *sending) commit(to *record, group []string, delivery *Delivery) error {
 		return err
 	}
 	s.countSent(to)
+	if !s.spoken && !s.Shown {
+		h.noteOutgoing(s.from, header.ID)
+	}
 	if s.first == "" {
 		s.first, s.sent.Key = header.ID, cmp.Or(s.Key, keyOf(header.ID))
 	}
@@ -190,9 +173,9 @@ func (s *sending) commit(to *record, group []string, delivery *Delivery) error {
 func (s *sending) header(to *record) (header mail.Header, answer bool) {
 	header = mail.Header{
 		ID: cmp.Or(s.id, mail.Prefix+ident.Random()), From: s.hub.party(s.from), To: s.hub.party(to), Priority: s.Priority,
-		Sent: clock.Now(), TTL: cmp.Or(s.TTL, s.hub.rules().Limits.MailTTL.Duration), AskedBy: s.askedBy(),
+		Sent: clock.Now(), TTL: cmp.Or(s.TTL, s.hub.rules().Limits.MailTTL.Duration), AskedBy: s.askedBy(to),
 		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
-		Request: true, Hops: s.hub.activity(s.from).chain() + 1, Digest: s.digest(),
+		Request: true, Hops: s.hub.activity(s.from).chain() + 1, Digest: s.digest(), Checkout: checkoutOf(s.from),
 	}
 	if s.first != "" {
 		header.ID = groupID(s.first, to.Address)
@@ -206,11 +189,11 @@ func (s *sending) header(to *record) (header mail.Header, answer bool) {
 	return header, answer
 }
 
-func (s *sending) askedBy() string {
+func (s *sending) askedBy(to *record) string {
 	switch {
 	case isPerson(s.from):
 		return s.from.Address
-	case s.spoken:
+	case s.spoken, s.hub.isDeferred(s.from, to):
 		return s.hub.nonAgent(ident.Human).Address
 	}
 	return s.hub.activity(s.from).AskedBy

@@ -31,6 +31,9 @@ func (o *SpawnOrder) check() *Error {
 // maySpawn returns why a caller may not start this agent now, or nil.
 func (c *Caller) maySpawn(from *record, order SpawnOrder) *Error {
 	h := c.hub
+	if problem := h.checkPin(from, &record{Address: address("new", order.Name), Name: order.Name}); problem != nil {
+		return problem
+	}
 	switch {
 	case order.Charter != nil && !h.Approved(*order.Charter):
 		return failure(Refused, "not-approved", "nothing was started: no person has approved this charter")
@@ -95,7 +98,7 @@ func (c *Caller) mayOrder(from *record, order SpawnOrder) *Error {
 	case to.Place.Project == "" && !within(order.Dir, from.Place.Cwd):
 		return failure(Refused, "not-a-project", "nothing was started: %s is in no git repository, nor below your own folder: name a project's folder or a worktree", Inert(order.Dir))
 	}
-	return asError(h.activity(from).offErrand(to))
+	return nil
 }
 
 func within(dir, top string) bool {

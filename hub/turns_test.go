@@ -5,16 +5,16 @@ import (
 	"testing"
 )
 
-func TestAnErrandKeepsToItsRecipient(t *testing.T) {
+func TestAPinnedTurnKeepsToItsRecipient(t *testing.T) {
 	h, _ := openHub(t, `agent_send = "always"`)
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	plugged(t, h, "cat")
-	check(t, ann.Errand("hand over to bob", []string{bob.Address()}, false))
+	check(t, ann.PromptPinned("hand over to bob", Pin{To: []string{bob.Address()}}))
 	if _, err := ann.Send(letterTo("cat", "brief")); codeOf(err) != "other-recipient" {
 		t.Errorf("the model chose another recipient: %v", err)
 	}
 	idOf(t, ann.Caller, letterTo("bob", "brief"))
-	check(t, ann.Errand("draft for bob", []string{bob.Address()}, true))
+	check(t, ann.PromptPinned("draft for bob", Pin{To: []string{bob.Address()}, Draft: true}))
 	if _, err := ann.Send(letterTo("bob", "draft")); codeOf(err) != "draft" {
 		t.Errorf("a draft was sent: %v", err)
 	}

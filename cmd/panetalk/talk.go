@@ -1,12 +1,16 @@
 package main
 
 import (
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"panetalk/harness/talk"
 	"panetalk/hub"
 	"panetalk/internal/cli"
+	"panetalk/internal/install/setup"
 )
 
 func talkCommand() *cobra.Command {
@@ -16,14 +20,63 @@ func talkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		caller := c.me()
-		return c.dispatch(letter, func(letter hub.Letter) (hub.Sent, error) { return caller.Talk(sentence, letter) })
+		return c.dispatch(letter, func(letter hub.Letter) (hub.Sent, error) { return c.talk(sentence, letter) })
 	})
 	command.Example = "  panetalk talk tell the billing review agent on server that the export is ready"
 	command.Flags().SetInterspersed(false)
 	letterFlags(command, &letter)
 	groupFlags(command, &letter)
 	return command
+}
+
+// talk sends a sentence. One that is not wholly understood goes only once the person has confirmed recipient and text.
+func (c call) talk(sentence string, letter hub.Letter) (hub.Sent, error) {
+	sent, err := c.me().Talk(sentence, letter)
+	if sent.Guess == nil {
+		return sent, err
+	}
+	if wantsJSON(c.Command) || !cli.CanAsk() || len(sent.Guess.To)+len(sent.Candidates) == 0 {
+		sent.Error.Message += "\n" + c.sendAdvice(sent)
+		sent.Error.Candidates = nil // the advice names them
+		return sent, err
+	}
+	letter.To, letter.Body = sent.Guess.To, sent.Guess.Body
+	if len(letter.To) == 0 && len(sent.Candidates) == 1 {
+		letter.To = []string{sent.Candidates[0].Address}
+	} else if len(letter.To) == 0 {
+		letter.To = cli.Choose(os.Stdin, os.Stderr, sent.Error)
+	}
+	question := "That sentence is not certain. It would go now, exactly like this, to:\n  " +
+		strings.Join(talk.Describe(c.hub, letter.To), "\n  ") + "\n" + hub.Quote(letter.Body) + "Send it?"
+	if len(letter.To) == 0 || !cli.Confirm(os.Stdin, os.Stderr, question) {
+		cli.Warn("nothing was sent")
+		return hub.Sent{}, cli.Exit(hub.Tie)
+	}
+	return c.me().Send(letter)
+}
+
+// sendAdvice returns the send command for each likely recipient of an unsure sentence, with talk's flags.
+func (c call) sendAdvice(sent hub.Sent) string {
+	command := "  panetalk send"
+	c.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Name != "json" && flag.Name != "all" && flag.Name != "key" { // a key is for one call
+			command += " --" + flag.Name + "=" + setup.Quote(flag.Value.String())
+		}
+	})
+	text, to := setup.Quote(sent.Guess.Body), sent.Guess.To
+	if len(to) == 0 {
+		for _, agent := range sent.Candidates {
+			to = append(to, agent.Address)
+		}
+	}
+	if len(to) == 0 {
+		return "it names no agent; to send it as it is, with a name from panetalk roster:\n" + command + " -- NAME " + text
+	}
+	var advice []string
+	for i, agent := range talk.Describe(c.hub, to) {
+		advice = append(advice, "to send exactly this to "+agent+":", command+" -- "+setup.Quote(to[i])+" "+text)
+	}
+	return strings.Join(advice, "\n")
 }
 
 // sentence joins talk's words. A dash among them is part of the message, but

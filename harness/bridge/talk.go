@@ -14,7 +14,7 @@ type running struct {
 }
 
 func (b *bridge) session() talk.Session {
-	return talk.Session{Caller: b.conversation.Caller, Conversation: b.conversation, Limit: textLimit}
+	return talk.Session{Caller: b.conversation.Caller, Conversation: b.conversation, Limit: textLimit, ShowsCalls: true}
 }
 
 func (b *bridge) start(ctx context.Context, r request) {

@@ -162,10 +162,11 @@ func (s *session) talk() any {
 	if s.Command != talkSkill {
 		return nil
 	}
-	if talk.IsControl(s.Arguments) {
+	session := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: hookLimit}
+	if session.IsControl(s.Arguments) {
 		return hook.Block("panetalk: with mods off, Claude Code cannot prove who typed this. Run it in a terminal of your own: panetalk " + s.Arguments)
 	}
-	result := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: hookLimit}.Command(s.Arguments, attended())
+	result := session.Command(s.Arguments, attended())
 	if result.Prompt != "" {
 		return hook.Context(s.Name, result.Prompt)
 	}

@@ -56,6 +56,7 @@ func (s Session) call(ctx context.Context, tool string, input json.RawMessage, w
 		return usage("the arguments do not fit the schema of %s: %v", tool, err)
 	}
 	letter := args.letter()
+	letter.Key, letter.Shown = cmp.Or(letter.Key, s.Key), s.ShowsCalls
 	switch tool {
 	case "talk_find":
 		return s.find(args.Phrase)

@@ -19,22 +19,25 @@ type Completion struct {
 }
 
 // A verb is a word after /talk that is no sentence.
-type verb struct{ name, arguments, help string }
+type verb struct {
+	name, arguments, help string
+	agents                int // for one of the person's controls, the most agents that it takes
+}
 
 func verbs() []verb {
 	return []verb{
-		{"roster", "", "list the agents (--all: offline ones too)"},
-		{"inbox", "", "read your mail, and see what waits for this agent"},
-		{"status", "", "who this agent is, and what needs you"},
-		{"pending", "", "what is open both ways"},
-		{"trace", "ID", "a message's receipts"},
-		{"cancel", "ID", "take back a message that is still waiting"},
-		{"allow", "[FROM [TO]]", "let an agent write unasked (--count N, --for DUR)"},
-		{"approve", "[A] B", "approve a first contact (--remember)"},
-		{"deny", "[A] B", "refuse contact"},
-		{"revoke", "[A] B", "end an approval"},
-		{"pause", "[A]", "hold an agent's mail (--all)"},
-		{"resume", "[A]", "release held mail (--all)"},
+		{"roster", "", "list the agents (--all: offline ones too)", 0},
+		{"inbox", "", "read your mail, and see what waits for this agent", 0},
+		{"status", "", "who this agent is, and what needs you", 0},
+		{"pending", "", "what is open both ways", 0},
+		{"trace", "ID", "a message's receipts", 0},
+		{"cancel", "ID", "take back a message that is still waiting", 0},
+		{"allow", "[FROM [TO]]", "let an agent write unasked (--count N, --for DUR)", 2},
+		{"approve", "[A] B", "approve a first contact (--remember)", 2},
+		{"deny", "[A] B", "refuse contact", 2},
+		{"revoke", "[A] B", "end an approval", 2},
+		{"pause", "[A]", "hold an agent's mail (--all)", 1},
+		{"resume", "[A]", "release held mail (--all)", 1},
 	}
 }
 
@@ -72,21 +75,49 @@ func (s Session) Command(line string, typed bool) Result {
 		return Result{Text: render.Who(me) + "\n" + hub.Inert(me.Where) + "\n" + cmp.Or(render.Status(agent.Hub().Status()), "Nothing needs you.")}
 	case name == "pending" && len(words) == 1:
 		return Result{Text: render.Pending(agent.Pending())}
-	case name == "trace" && len(words) <= 2:
+	case name == "trace" && s.isID(words[1:]):
 		return s.trace(strings.Join(words[1:], ""))
-	case name == "cancel" && len(words) <= 2:
+	case name == "cancel" && s.isID(words[1:]):
 		trace, err := person.Cancel(strings.Join(words[1:], ""))
 		return said("cancelled "+trace.ID, err)
-	case IsControl(line):
+	case s.IsControl(line):
 		return s.control(person, name, line)
 	}
 	return s.sentence(agent, line, agent != s.Caller)
 }
 
-// IsControl reports whether what follows /talk is one of the person's controls.
-func IsControl(line string) bool {
-	words := strings.Fields(strings.ToLower(line))
-	return len(words) > 0 && slices.Contains([]string{"allow", "approve", "deny", "revoke", "pause", "resume"}, words[0])
+// isID reports whether words are missing, or one message id or a part of one, and so no sentence.
+func (s Session) isID(words []string) bool {
+	if len(words) != 1 {
+		return len(words) == 0
+	}
+	_, missing := s.Caller.Trace(words[0])
+	return strings.ContainsAny(words[0], "_0123456789") || (len(words[0]) > len("all") && missing == nil)
+}
+
+// IsControl reports whether what follows /talk is one of the person's controls: its verb, then
+// nothing but flags and as many agents as it takes. "pause the deploy and tell ops" is a sentence.
+func (s Session) IsControl(line string) bool {
+	parser := shellwords.NewParser()
+	words, err := parser.Parse(line)
+	if err != nil || parser.Position >= 0 || len(words) == 0 { // Position is where a ; or the like ended the parse
+		return false
+	}
+	name := strings.ToLower(words[0])
+	i := slices.IndexFunc(verbs(), func(v verb) bool { return v.name == name && v.agents > 0 })
+	if i < 0 {
+		return false
+	}
+	flags := flagSet(name)
+	ControlFlags(flags, &hub.Control{Verb: name})
+	_ = flags.Parse(words[1:]) // a mistaken flag ends the parse, and is reported if the words before it are a command
+	agents := flags.Args()
+	return len(agents) <= verbs()[i].agents && !slices.ContainsFunc(agents, s.isProse)
+}
+
+// isProse reports whether a word is an ordinary one: neither an agent's, nor spelt like a mistyped name or a quoted phrase.
+func (s Session) isProse(word string) bool {
+	return !strings.ContainsAny(word, " -_/@0123456789") && !s.Caller.Knows(word)
 }
 
 func said(text string, err error) Result {

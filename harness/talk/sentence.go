@@ -11,44 +11,107 @@ import (
 	"panetalk/resolve"
 )
 
-// sentence sends what the person said. The resolver picks the recipient; the
-// model is called on only to write a handover or a draft.
+// A request is a sentence that the person typed after /talk, as the resolver read it.
+type request struct {
+	resolve.Result
+	line     string   // as typed, flags included
+	priority string   // "" if none was given
+	to       []string // the addresses that it may reach
+	chosen   []string // for the model, whom the person picked for each ambiguous mention
+}
+
+// sentence sends what the person said if every word of it is understood. Anything else goes to the model.
 func (s Session) sentence(agent *hub.Caller, line string, typed bool) Result {
 	letter, words, err := leadingFlags(line)
 	if err != nil {
-		return usage("%v: only --priority P and --all can stand before the sentence", err)
+		return usage("nothing was sent: %v", err)
 	}
-	reading, to, err := agent.Addressees(words, letter.All)
-	if problem := (*hub.Error)(nil); errors.As(err, &problem) && problem.Kind == hub.Tie && s.Choose != nil {
-		if to = s.settle(problem); len(to) == 0 {
+	r := request{line: line, priority: letter.Priority}
+	r.Result, r.to, err = agent.Addressees(words, letter.All)
+	problem := &hub.Error{}
+	errors.As(err, &problem)
+	forModel := r.Outcome == resolve.Unsure || r.Compose || r.Draft || r.Handover
+	switch {
+	case err != nil && problem.Kind != hub.Tie:
+		return failure(err)
+	case forModel && !typed:
+		return usage("nothing was sent: that sentence is for the model, which takes it only from a person's keyboard")
+	case r.Outcome == resolve.Unsure:
+		return s.unsure(r, problem.Candidates)
+	case err != nil && s.Choose == nil:
+		return failure(err)
+	case err != nil:
+		if r.to = s.choose("Which agent?", problem); len(r.to) == 0 {
 			return Result{Text: "Nothing was sent."}
 		}
-	} else if err != nil {
-		return failure(err)
 	}
-	if reading.Draft || reading.Handover {
-		return s.errand(line, reading, to, typed)
+	if forModel {
+		return s.handToModel(r)
 	}
-	letter.To, letter.Body = to, reading.Message
-	return sentResult(s.withConsent(letter, agent.Send), letter.Body)
+	letter.To, letter.Body = r.to, r.Message
+	sent := s.withConsent(letter, agent.Send)
+	sent.Body = letter.Body
+	return sentResult(sent, letter.Body)
 }
 
-// leadingFlags takes flags off the front, and leaves the rest exactly as typed.
+// leadingFlags takes --priority P and --all off the front. The rest is text, exactly as typed, whatever it looks like.
 func leadingFlags(line string) (letter hub.Letter, rest string, err error) {
-	flags := flagSet("talk")
-	flags.SetInterspersed(false)
-	flags.StringVar(&letter.Priority, "priority", "", "")
-	flags.BoolVar(&letter.All, "all", false, "")
-	words := strings.Fields(line)
-	err = flags.Parse(words)
-	for _, word := range words[:len(words)-flags.NArg()] {
-		line = strings.TrimSpace(strings.TrimPrefix(line, word))
+	next := func() string {
+		words := append(strings.Fields(line), "")
+		line = strings.TrimSpace(strings.TrimPrefix(line, words[0]))
+		return words[0]
 	}
-	return letter, line, err
+	for {
+		rest = line
+		switch name, value, joined := strings.Cut(next(), "="); {
+		case name == "--" && !joined:
+			return letter, line, nil
+		case name == "--all" && !joined:
+			letter.All = true
+		case name != "--priority":
+			return letter, rest, nil
+		default:
+			if !joined {
+				value = next()
+			}
+			if !slices.Contains([]string{hub.Interrupt, hub.Steering, hub.Advisory, hub.Info}, value) {
+				return letter, rest, fmt.Errorf("invalid priority %.80q: use interrupt, steering, advisory or info", value)
+			}
+			letter.Priority = value
+		}
+	}
 }
 
-// settle asks which of a tie is meant, or whether a group is, and returns the addresses.
-func (s Session) settle(problem *hub.Error) (to []string) {
+// unsure has the person choose wherever one mention fits several agents, and leaves the rest to the model.
+func (s Session) unsure(r request, mentioned []hub.Agent) Result {
+	for _, agent := range mentioned {
+		if !slices.ContainsFunc(r.Ambiguous, func(m resolve.Mention) bool { return fits(m, agent) }) {
+			r.to = append(r.to, agent.Address)
+		}
+	}
+	for _, mention := range r.Ambiguous {
+		tie := &hub.Error{Kind: hub.Tie, Code: "tie"}
+		tie.Candidates = slices.DeleteFunc(slices.Clone(mentioned), func(agent hub.Agent) bool { return !fits(mention, agent) })
+		tie.Message = fmt.Sprintf("%.200q fits %d agents, so nothing was done: name one of them", mention.Words, len(tie.Candidates))
+		if s.Choose == nil {
+			return failure(tie)
+		}
+		to := s.choose(fmt.Sprintf("Which agent is %.80q?", mention.Words), tie)
+		if len(to) == 0 {
+			return Result{Text: "Nothing was sent."}
+		}
+		r.to, r.chosen = append(r.to, to...), append(r.chosen, fmt.Sprintf("By %q they mean %s.", mention.Words, to[0]))
+	}
+	r.to = slices.Compact(slices.Sorted(slices.Values(r.to)))
+	return s.handToModel(r)
+}
+
+func fits(mention resolve.Mention, agent hub.Agent) bool {
+	return slices.ContainsFunc(mention.Agents, func(a resolve.Agent) bool { return a.Address == agent.Address })
+}
+
+// choose asks which of a tie is meant, or whether a group is, and returns the addresses.
+func (s Session) choose(question string, problem *hub.Error) (to []string) {
 	var options []string
 	for _, agent := range problem.Candidates {
 		options, to = append(options, render.Candidate(agent)), append(to, agent.Address)
@@ -60,42 +123,8 @@ func (s Session) settle(problem *hub.Error) (to []string) {
 		}
 		return to
 	}
-	if choice, ok := s.Choose("Which agent?", options); ok && choice >= 0 && choice < len(to) {
+	if choice, ok := s.Choose(question, options); ok && choice >= 0 && choice < len(to) {
 		return to[choice : choice+1]
 	}
 	return nil
-}
-
-func (s Session) errand(line string, reading resolve.Result, to []string, typed bool) Result {
-	if !typed {
-		return usage("nothing was sent: only a person can order a handover or a draft")
-	}
-	if err := s.Conversation.Errand(line, to, reading.Draft); err != nil {
-		return failure(err)
-	}
-	what := "the message that they describe"
-	if reading.Handover {
-		what = "a handover brief for a reader who has none of your context, under three headings: " +
-			"Done (what is finished, and how it was checked), Your turn (what they are to do next), Where (folder, branch, files, commands)"
-	}
-	whom := strings.Join(to, ", ")
-	then := "Then send it with talk_send to " + whom + ", once each. The recipient is settled: do not choose another."
-	text := "Writing a handover for " + s.described(to)
-	if reading.Draft {
-		then = "Show it in your answer and stop: send nothing now. When they say to send it, use talk_send to " + whom + "."
-		text = "Drafting for " + s.described(to) + "; nothing is sent until you say so."
-	}
-	return Result{Text: text, Prompt: fmt.Sprintf("Your human typed: /talk %s\n\nWrite %s. %s", line, what, then)}
-}
-
-// described words addresses so that a person can see whom the resolver has picked.
-func (s Session) described(addresses []string) string {
-	words := slices.Clone(addresses)
-	agents, _ := s.Caller.Hub().Roster(true)
-	for _, agent := range agents {
-		if i := slices.Index(addresses, agent.Address); i >= 0 {
-			words[i] = render.Candidate(agent)
-		}
-	}
-	return strings.Join(words, ", ")
 }

@@ -27,6 +27,20 @@ type Session struct {
 	Choose func(title string, options []string) (int, bool)
 	// Limit is how many bytes the host passes on to its model; 0 is any number.
 	Limit int
+	// ShowsCalls is set where the host shows its person the whole text of each tool call.
+	ShowsCalls bool
+	// Key is the key of a send whose call names none.
+	Key string
+}
+
+// Outgoing returns, for the person, the text of all that the model has sent since the last call, or "".
+// A plugin calls it after each tool step, and before the agent rests.
+func Outgoing(c *hub.Conversation) string {
+	var text strings.Builder
+	for _, m := range c.Outgoing() {
+		fmt.Fprintf(&text, "panetalk: sent to %s · %s · %s\n%s", m.ToName, m.Priority, m.ID, hub.Quote(m.Body))
+	}
+	return strings.TrimSpace(text.String())
 }
 
 // A Result is what a tool tells the model, or a command the person.
@@ -39,8 +53,8 @@ type Result struct {
 	Sent []hub.Delivery `json:"sent,omitempty"`
 	// Body is the text of what was sent.
 	Body string `json:"body,omitempty"`
-	// Prompt, from a command, is to be given to the model as the start of a
-	// turn. The turn is recorded already: do not attest this text as well.
+	// Prompt, from a command, is to be given to the model as the start of a turn, and Text
+	// shown to the person. The turn is recorded already: do not attest this text as well.
 	Prompt string `json:"prompt,omitempty"`
 }
 
@@ -93,26 +107,28 @@ func (s Session) withConsent(letter hub.Letter, send func(hub.Letter) (hub.Sent,
 			return sent
 		}
 		to := sent.Error.Candidates[0]
-		if asked[to.Address] || !s.askConsent(to) {
+		if asked[to.Address] {
 			return sent
 		}
 		asked[to.Address], letter.Key = true, sent.Key // those of a group who have it do not get it again
+		// The first option is the one that a stray Enter picks, so it grants nothing.
+		choice, answered := s.Choose("First contact: may this agent talk with "+render.Candidate(to)+"?",
+			[]string{"Not now", "Yes, for now", "Yes, and remember", "No, refuse this pair"})
+		switch {
+		case !answered: // the person may never have seen it, so the hub puts the question in their inbox
+			letter.AskHere = false
+		case choice == 0 || s.recordConsent(to, choice) != nil:
+			return sent
+		}
 	}
 }
 
-// askConsent reports whether the person decided. Dismissing the dialog decides nothing.
-func (s Session) askConsent(to hub.Agent) bool {
-	// The first option is the one that a stray Enter picks, so it grants nothing.
-	choice, ok := s.Choose("First contact: may this agent talk with "+render.Candidate(to)+"?",
-		[]string{"Not now", "Yes, for now", "Yes, and remember", "No, refuse this pair"})
-	if !ok || choice == 0 {
-		return false
-	}
+func (s Session) recordConsent(to hub.Agent, choice int) error {
 	control := hub.Control{Verb: "approve", Agents: []string{s.Caller.Address(), to.Address}, Remember: choice == 2}
 	if choice == 3 {
 		control.Verb = "deny"
 	}
 	_, person := s.Conversation.Typed("")
 	_, err := person.Steer(control)
-	return err == nil
+	return err
 }

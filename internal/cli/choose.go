@@ -64,7 +64,7 @@ func pick(answer string, agents []hub.Agent) string {
 	for _, agent := range agents {
 		directory = append(directory, agent.Agent)
 	}
-	if result, err := resolve.Phrase(answer, directory, resolve.Agent{}); err == nil && result.Outcome == resolve.Match {
+	if result, err := resolve.Recipient(answer, directory, resolve.Agent{}); err == nil && result.Outcome == resolve.Match {
 		return result.Candidates[0].Address
 	}
 	return ""

@@ -18,15 +18,12 @@ func Messages(messages []hub.Message, limit int) string {
 	return strings.Join(texts, "\n")
 }
 
-// Sent returns a line for each delivery that was made, or the draft. Notes and the error are left to the caller.
+// Sent returns a line for each delivery that was made and the words of a sentence that went, or the draft.
+// Notes and the error are left to the caller.
 func Sent(sent hub.Sent) string {
 	if draft := sent.Draft; draft != nil {
-		lines := strings.Split(draft.Body, "\n")
-		for i, line := range lines {
-			lines[i] = hub.Inert(line)
-		}
-		return fmt.Sprintf("Draft for %s; nothing was sent:\n> %s\nTo send it: panetalk send %s 'the text'\n",
-			strings.Join(draft.To, ", "), strings.Join(lines, "\n> "), draft.To[0])
+		return fmt.Sprintf("Draft for %s; nothing was sent:\n%sTo send it: panetalk send %s 'the text'\n",
+			strings.Join(draft.To, ", "), hub.Quote(draft.Body), draft.To[0])
 	}
 	var text string
 	for _, d := range sent.Deliveries {
@@ -34,6 +31,9 @@ func Sent(sent hub.Sent) string {
 			word := map[string]string{hub.Queued: "for"}[d.Outcome]
 			text += fmt.Sprintf("%s %s %s · %s · id %s\n", d.Outcome, cmp.Or(word, "to"), named(d.Name, d.To), d.Priority, d.ID)
 		}
+	}
+	if text != "" {
+		text += hub.Quote(sent.Body)
 	}
 	return text
 }

@@ -54,7 +54,15 @@ type Header struct {
 	Digest   string        `json:"digest,omitempty"` // of the content, to tell a repeat from a reused key
 	Named    string        `json:"named,omitempty"`  // digest of the words that named the recipients
 	Group    []string      `json:"group,omitempty"`  // on the first of several: everyone it was bound to
+	Checkout Checkout      `json:"checkout,omitzero"`
 	Size     int           `json:"size"`
+}
+
+// A Checkout is where a sender was working when it sent a message.
+type Checkout struct {
+	Folder string `json:"folder,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // A Receipt is one thing that happened to a message.
