@@ -110,6 +110,30 @@ func (c *Conversation) inState(state mail.State) ([]Message, error) {
 	return found, err
 }
 
+// InFlight returns the mail that is taken and not placed, and the mail that is placed and not read.
+func (c *Conversation) InFlight() (unplaced, unread []Message, err error) {
+	messages, err := c.hub.load(c.current(), true, func(e mail.Entry) bool { return e.State == mail.Handed || e.State == mail.Unread })
+	for _, message := range messages {
+		if message.Entry.State == mail.Handed {
+			unplaced = append(unplaced, messageOf(message))
+		} else {
+			unread = append(unread, messageOf(message))
+		}
+	}
+	return unplaced, unread, err
+}
+
+// Stuck tells a message's sender, once, why it is not getting through. The message stays queued.
+func (c *Conversation) Stuck(id, why string) {
+	if message, err := c.hub.mail.Get(id, false); err == nil && owns(c.current(), message.To.Address) && !message.Has(stuck) {
+		c.hub.flag(flagStuck, id, true)
+		c.hub.trouble(message, stuck, why+". It is kept, so do not send it again")
+	}
+}
+
+// PluginFile returns the path at which a plugin may keep a small file of its own. Its folder may be missing.
+func (h *Hub) PluginFile(name string) string { return h.file("hooks/" + name) }
+
 // Placed records that messages are known to be in the stored conversation.
 func (c *Conversation) Placed(ids ...string) error {
 	return c.each(ids, func(*mail.Message) {})

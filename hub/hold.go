@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"errors"
 	"os"
 
@@ -13,14 +14,14 @@ import (
 
 // Hold is [Hub.Attach] for a plugin's one long-lived process, in a harness that
 // runs its model's commands in sessions of their own. The caller must be that
-// harness's own child, in its session, and the only one to hold it until release
+// harness's own child (or a descendant of host.PID), in its session, and the only one to hold it until release
 // or exit. So neither the model's shell nor a second copy of the plugin can
 // attest a turn or take the mail.
 //
 // Mail that the conversation gets by [Caller.Read] or [Caller.Ask] is taken as by
 // [Conversation.Take], and stays in the queue until it is [Conversation.Placed].
 func (h *Hub) Hold(host Host) (c *Conversation, release func(), err error) {
-	parent, err := place.Find(os.Getppid())
+	parent, err := place.Find(cmp.Or(host.PID, os.Getppid()))
 	if err != nil || harness.Of(parent) != host.Harness || !sameSession(parent.PID) {
 		return nil, nil, h.refuseHold("not-a-plugin", "only the extension that runs inside %s can hold its conversation; any other program uses panetalk send and panetalk inbox", Inert(host.Harness))
 	}

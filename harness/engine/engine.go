@@ -1,0 +1,146 @@
+// Package engine delivers mail into a harness, exactly once, and gives its receipts.
+//
+// A plugin reports each [Event] to [Session.Handle], and carries out the [Action]. It makes no
+// decision about priorities or receipts. The engine keeps all its state in the hub, so a
+// session may last for one hook or for a whole conversation, and may be killed at any moment.
+//
+// A message is taken from the queue and handed to the plugin. It is placed once the [Record]
+// shows it stored, and read once there is evidence that the agent's own model call held it.
+// If the harness drops it, it is put back. Without evidence it stays queued, and shows as stuck.
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"panetalk/hub"
+	"panetalk/internal/render"
+)
+
+// maxQueued is how many deliveries a harness may hold for one step, so that a flood cannot overflow the model's context.
+const maxQueued = 4
+
+// A Session is one conversation, as its plugin sees it.
+type Session struct {
+	*hub.Conversation
+	Record Record
+	// Limit is how many bytes of mail the harness passes on to its model at once.
+	Limit int
+}
+
+// Handle records an event, gives the receipts that are due, and returns what to do.
+// The action holds even with an error: whatever failed is tried again at a later event.
+func (s *Session) Handle(e Event) (action Action, err error) {
+	switch e.Kind {
+	case Prompt:
+		action.Human, err = s.Prompt(e.Text, e.Typed)
+		return action, err
+	case Dialog:
+		return action, s.SetState(hub.Waiting)
+	case Ended:
+		return action, s.End()
+	case Started, TurnStart, Working, Step, Answered, Failed, Compacted, TurnEnding, Rest, Check, MidTurn, CanWake:
+	default:
+		return action, &hub.Error{Kind: hub.BadInput, Code: "usage", Message: "unknown event " + hub.Inert(string(e.Kind))}
+	}
+	// Receipts come first, so that whoever sees the agent at rest sees them too.
+	open, read, confirmErr := s.confirm(e)
+	activityErr := s.recordActivity(e)
+	action, err = s.decide(e, open)
+	action.Read, action.Text = read, s.text(action.Mail)
+	action.InFlight = slices.Compact(slices.Sorted(slices.Values(IDs(append(messages(open), action.Mail...)))))
+	return action, cmp.Or(confirmErr, activityErr, err)
+}
+
+// recordActivity tells the hub what the agent is doing.
+func (s *Session) recordActivity(e Event) error {
+	switch e.Kind {
+	case TurnStart, Working, Step:
+		return s.SetState(hub.Busy)
+	case Rest:
+		return s.SetState(hub.Idle)
+	}
+	return nil
+}
+
+// decide holds the rule for each priority.
+func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
+	switch e.Kind {
+	case TurnStart:
+		action.Mail, err = s.Take(hub.Info, s.Limit)
+	case Step:
+		action.Mail, err = s.Take(hub.Steering, s.Limit)
+	case Compacted:
+		action.Mail = messages(filter(open, func(d delivery) bool { return d.status == Summarized })) // a summary is not the message
+	case TurnEnding:
+		action.Mail = messages(filter(open, func(d delivery) bool { return d.status == Summarized && s.retry(d.ID) }))
+		if len(action.Mail) == 0 {
+			action.Mail, err = s.Take(hub.Advisory, s.Limit)
+		}
+		action.Wake = len(action.Mail) > 0
+	case MidTurn:
+		return s.midTurn(e, open)
+	case CanWake:
+		return s.wake(e, open)
+	}
+	return action, err
+}
+
+// midTurn takes an interrupt at once, so that no tool is cancelled for mail that then fails to come.
+func (s *Session) midTurn(e Event, open []delivery) (action Action, err error) {
+	least := hub.Interrupt
+	var queued []hub.Message
+	if e.Queues {
+		queued = messages(filter(open, func(d delivery) bool { return !d.placed }))
+		if len(render.Messages(queued, s.Limit)) <= (maxQueued-1)*s.Limit {
+			least = hub.Steering
+		}
+	}
+	action.Mail, err = s.Take(least, s.Limit)
+	action.Interrupt = slices.ContainsFunc(append(queued, action.Mail...), func(m hub.Message) bool { return m.Priority == hub.Interrupt })
+	return action, err
+}
+
+// wake starts a turn for mail that wakes, and all other mail comes along. Mail that
+// the conversation has unread, as when it came as a turn ended, gets one wake and no second copy.
+func (s *Session) wake(e Event, open []delivery) (action Action, err error) {
+	unread := filter(open, func(d delivery) bool { return hub.Wakes(d.Priority) && !s.woke(d.ID) })
+	if len(unread) > 0 {
+		if agent, _ := s.Agent(); agent.Paused || agent.State != hub.Idle {
+			unread = nil
+		}
+	}
+	waiting := hub.Wakes(s.Urgency())
+	if e.WakeOnly {
+		return Action{Wake: waiting || len(unread) > 0}, nil
+	}
+	for _, d := range unread {
+		action.Wake = s.noteWake(d.ID) || action.Wake // a wake that cannot be noted would be repeated for ever
+	}
+	if waiting || action.Wake {
+		action.Mail, err = s.Take(hub.Info, s.Limit)
+	}
+	for _, message := range action.Mail {
+		s.noteWake(message.ID)
+		action.Wake = true
+	}
+	return action, err
+}
+
+// text shares the limit among messages that would pass it together, as only summarized mail can.
+func (s *Session) text(mail []hub.Message) string {
+	text := render.Messages(mail, s.Limit)
+	if len(text) > s.Limit && len(mail) > 1 {
+		return render.Messages(mail, s.Limit/len(mail))
+	}
+	return text
+}
+
+// IDs returns the ids of messages.
+func IDs(messages []hub.Message) []string {
+	ids := make([]string, len(messages))
+	for i, message := range messages {
+		ids[i] = message.ID
+	}
+	return ids
+}

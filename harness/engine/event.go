@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"slices"
+
+	"panetalk/hub"
+)
+
+// A Kind is what has happened in the harness. The bridge and Claude Code's mod send these words as JSON.
+type Kind string
+
+// The events in the life of a conversation. Each may be repeated, and a plugin leaves out those that its harness lacks.
+const (
+	// Started: the conversation has been opened or resumed. Unread mail is worth a new wake.
+	Started Kind = "started"
+	// Prompt: the harness has taken a prompt (Text, Typed).
+	Prompt Kind = "prompt"
+	// TurnStart: mail that goes in now is in the first model call of a turn. All mail is due.
+	TurnStart Kind = "turn-start"
+	// Working: the agent is busy, and this is no moment for mail.
+	Working Kind = "working"
+	// Dialog: the agent waits for its person.
+	Dialog Kind = "dialog"
+	// Step: a step's tools have ended, and another model call follows. Steering mail is due.
+	Step Kind = "step"
+	// Answered: the plugin has the model's own output in hand, such as a tool call, from a call
+	// that began after the mail was put in. The call that makes a compaction's summary is not that.
+	Answered Kind = "answered"
+	// Failed: a model call has failed for good (Error).
+	Failed Kind = "failed"
+	// Compacted: the context was replaced by a summary, and mail can go in. What was summarized unread is due again.
+	Compacted Kind = "compacted"
+	// TurnEnding: the model has finished, and the turn can still be made to go on. Advisory mail is due.
+	TurnEnding Kind = "turn-ending"
+	// Rest: the turn is over (Text, Stopped). That ends a human turn.
+	Rest Kind = "rest"
+	// Ended: the process lives on, and has let go of the conversation.
+	Ended Kind = "ended"
+)
+
+// The events by which a plugin asks what is due, when [Session.Watch] or a timer tells it to.
+const (
+	// Check: the record may have changed, so receipts may be due.
+	Check Kind = "check"
+	// MidTurn: a turn is running, and the plugin can interrupt it.
+	MidTurn Kind = "mid-turn"
+	// CanWake: the plugin could start a turn now.
+	CanWake Kind = "can-wake"
+)
+
+// An Event is what a plugin reports. A new fact about the agent, such as its title or
+// a file that it edited, is a field here, which Session.recordActivity passes to the hub.
+type Event struct {
+	Kind Kind `json:"kind"`
+	// Text is the words of a Prompt, or at Rest the model's last answer.
+	Text string `json:"text"`
+	// Typed is the harness's word that a Prompt came from its keyboard.
+	Typed bool `json:"typed"`
+	// Error is the provider's words for a model call that Failed.
+	Error string `json:"error"`
+	// Stopped says that the person ended the turn. Mail that it left unread waits for the next.
+	Stopped bool `json:"stopped"`
+	// Settled says that nothing is still on its way into the conversation, so mail that is [Absent] has been dropped.
+	Settled bool `json:"settled"`
+	// Refused lists mail of an earlier action that the harness is known not to have.
+	Refused []string `json:"refused"`
+	// IDs, unless nil, is the only mail that Answered, Failed, Stopped and Settled speak of.
+	IDs []string `json:"ids"`
+	// Queues is for MidTurn: the harness takes mail at any moment, and keeps it for the next step.
+	Queues bool `json:"queues"`
+	// WakeOnly is for CanWake: the wake cannot carry mail. The turn that it starts reports CanWake again.
+	WakeOnly bool `json:"wake_only"`
+}
+
+func (e Event) names(id string) bool { return e.IDs == nil || slices.Contains(e.IDs, id) }
+
+// An Action is what a plugin is to do, in the order of these fields.
+type Action struct {
+	// Mail is to be put before the model, and never as the person's prompt.
+	Mail []hub.Message `json:"-"`
+	// Text is that mail, as the model is given it.
+	Text string `json:"-"`
+	// Interrupt says to cancel the tools that are running.
+	Interrupt bool `json:"interrupt"`
+	// Wake says to start a turn, or at TurnEnding to go on with it. With no Mail, it is for mail that is there unread.
+	Wake bool `json:"wake"`
+
+	// Human reports whether a Prompt counts as a person's.
+	Human bool `json:"human"`
+	// Read is the mail that this event proved read.
+	Read []hub.Message `json:"-"`
+	// InFlight lists the mail that is handed over and not yet read. It is left out at a Prompt or a Dialog.
+	InFlight []string `json:"in_flight"`
+}
+
+// A Status is what a [Record] shows of one message.
+type Status string
+
+// The statuses. A message that a record leaves out is Pending.
+const (
+	Absent     Status = "absent"     // the stored conversation lacks it
+	Unsaved    Status = "unsaved"    // there is no stored conversation, or not yet
+	Unknown    Status = "unknown"    // the stored conversation cannot be read
+	Pending    Status = "pending"    // the plugin or the harness holds it, and has yet to store it
+	Stored     Status = "stored"     // it would outlive a crash
+	Summarized Status = "summarized" // it is stored, and a compaction took it out of the context unread
+	Read       Status = "read"       // it is stored, and a model call of the agent's own has held it
+)
+
+// A Record is the evidence that receipts rest on: a [Transcript], or what a plugin can see of its conversation.
+type Record interface {
+	// Find returns the status of each message. With wait, it allows for a harness that stores things late.
+	Find(ids []string, wait bool) map[string]Status
+}

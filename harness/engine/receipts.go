@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"panetalk/hub"
+)
+
+// maxTries is how often a message is handed to a harness that keeps dropping it for no known reason.
+const maxTries = 3
+
+// A delivery is a message that has been handed over, and is not known to be read.
+type delivery struct {
+	hub.Message
+	placed bool
+	status Status
+}
+
+func (d delivery) isStored() bool { return d.status == Stored || d.status == Summarized }
+
+// mayBeInContext is true too where nothing is stored that can be read, and the model's answer is all the evidence there is.
+func (d delivery) mayBeInContext() bool {
+	return d.status == Stored || d.status == Unsaved || d.status == Unknown
+}
+
+func filter(all []delivery, keep func(delivery) bool) []delivery {
+	return slices.DeleteFunc(slices.Clone(all), func(d delivery) bool { return !keep(d) })
+}
+
+func messages(all []delivery) (list []hub.Message) {
+	for _, d := range all {
+		list = append(list, d.Message)
+	}
+	return list
+}
+
+// confirm brings the hub into line with the record. It returns what is still in flight, and what is now read.
+func (s *Session) confirm(e Event) (open []delivery, read []hub.Message, err error) {
+	all, err := s.look(e)
+	for _, d := range all {
+		switch {
+		case d.status == Read, e.Kind == Answered && e.names(d.ID) && d.mayBeInContext():
+			failure := s.Seen(d.ID)
+			if err = cmp.Or(err, failure); failure == nil {
+				s.forget(d.ID)
+				read = append(read, d.Message)
+			}
+		case s.isDropped(e, d):
+			d.Repeat = d.status == Unknown
+			_ = os.Remove(s.wakeFile(d.ID)) // there is none unless it woke the agent
+			err = cmp.Or(err, s.Lost(d.Message))
+		default:
+			err = cmp.Or(err, s.keep(e, &d))
+			open = append(open, d)
+		}
+	}
+	return open, read, err
+}
+
+// isDropped reports whether mail is to go back in the queue. After too many tries it is reported instead.
+func (s *Session) isDropped(e Event, d delivery) bool {
+	switch {
+	case d.placed || d.isStored():
+		return false
+	case slices.Contains(e.Refused, d.ID):
+		return true
+	case !e.Settled || !e.names(d.ID) || d.status == Pending:
+		return false
+	case e.Stopped || s.retry(d.ID):
+		return true
+	}
+	s.Stuck(d.ID, "its reader's harness was given it several times, and did not store it; resuming that agent tries again")
+	return false
+}
+
+// keep gives the receipts of mail that stays in flight.
+func (s *Session) keep(e Event, d *delivery) (err error) {
+	if !d.placed && d.isStored() {
+		d.placed, err = true, s.Placed(d.ID)
+	}
+	if e.names(d.ID) && (e.Kind == Failed || e.Stopped) {
+		s.noteWake(d.ID) // it waits for the next turn
+	}
+	if e.names(d.ID) && e.Kind == Failed && (d.placed || d.mayBeInContext()) {
+		err = cmp.Or(err, s.Failed(e.Error, d.ID))
+	}
+	return err
+}
+
+// look returns the mail in flight, with what the record shows of it.
+func (s *Session) look(e Event) (all []delivery, err error) {
+	unplaced, unread, err := s.InFlight()
+	if len(unplaced)+len(unread) == 0 {
+		return nil, err
+	}
+	ids := IDs(slices.Concat(unplaced, unread))
+	if e.Kind == Started {
+		for _, id := range ids {
+			s.forget(id)
+		}
+	}
+	// The wait is for when absence would decide something. What was handed over before a start is stored or gone.
+	decisive := e.Kind == Answered || e.Kind == Failed || (e.Settled && e.Kind != Started)
+	expected := func(id string) bool {
+		tries := s.tries(id)
+		return e.names(id) && tries <= maxTries && (tries > 1 || slices.Contains(ids[:len(unplaced)], id))
+	}
+	found := s.Record.Find(ids, decisive && slices.ContainsFunc(ids, expected))
+	for i, message := range slices.Concat(unplaced, unread) {
+		all = append(all, delivery{message, i >= len(unplaced), cmp.Or(found[message.ID], Pending)})
+	}
+	return all, err
+}
+
+// What the engine remembers of a message is in two files, which hooks that run side by side can share without a lock.
+
+// wakeFile exists once unread mail has had its wake, or is to have none.
+func (s *Session) wakeFile(id string) string { return s.Hub().PluginFile(id + ".woke") }
+
+// triesFile has a byte for each time that the harness has dropped a message.
+func (s *Session) triesFile(id string) string { return s.Hub().PluginFile(id + ".tries") }
+
+func (s *Session) woke(id string) bool {
+	_, err := os.Stat(s.wakeFile(id))
+	return err == nil
+}
+
+func (s *Session) noteWake(id string) (first bool) {
+	file, err := create(s.wakeFile(id), os.O_EXCL)
+	return err == nil && file.Close() == nil
+}
+
+// tries returns the number of the try that is under way.
+func (s *Session) tries(id string) int {
+	if info, err := os.Stat(s.triesFile(id)); err == nil {
+		return int(info.Size()) + 1
+	}
+	return 1
+}
+
+// retry counts a try as failed, and reports whether another is allowed. On a full disk it always is.
+func (s *Session) retry(id string) bool {
+	tries := s.tries(id)
+	if tries > maxTries {
+		return false
+	}
+	if file, err := create(s.triesFile(id), os.O_APPEND); err == nil {
+		_, _ = file.WriteString(".")
+		_ = file.Close()
+	}
+	return tries < maxTries
+}
+
+func (s *Session) forget(id string) {
+	_, _ = os.Remove(s.wakeFile(id)), os.Remove(s.triesFile(id)) // most mail has neither
+}
+
+func create(path string, flag int) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o600)
+}

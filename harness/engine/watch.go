@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"context"
+	"os"
+
+	"panetalk/hub"
+)
+
+// A Hint tells a long-lived plugin how its mailbox stands.
+type Hint struct {
+	// Waiting says that some mail waits, which a plugin may show.
+	Waiting bool `json:"waiting"`
+	// Urgent says to report MidTurn or CanWake, whichever is true, as soon as one is.
+	Urgent bool `json:"urgent"`
+	// Upgraded says that the installed program has been replaced or removed, so this process should make way.
+	Upgraded bool `json:"upgraded"`
+}
+
+// Hint returns how the mailbox stands now.
+func (s *Session) Hint() Hint {
+	urgency := s.Urgency()
+	return Hint{Waiting: urgency != "", Urgent: hub.Wakes(urgency)}
+}
+
+// Watch yields a hint at once, on each delivery, and on a slow timer. It is closed when ctx ends.
+func (s *Session) Watch(ctx context.Context) <-chan Hint {
+	program, _ := os.Executable()
+	started, _ := os.Stat(program) // nil if unknown
+	hints, bell := make(chan Hint), s.Conversation.Watch(ctx)
+	go func() {
+		defer close(hints)
+		for range bell {
+			hint := s.Hint()
+			now, _ := os.Stat(program)
+			hint.Upgraded = started != nil && (now == nil || !os.SameFile(started, now))
+			select {
+			case hints <- hint:
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return hints
+}
