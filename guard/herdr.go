@@ -4,8 +4,8 @@ import (
 	"os"
 
 	"panetalk/guard/typing"
+	"panetalk/mux/herdr"
 	"panetalk/mux/herdr/herdrguard"
-	"panetalk/place"
 )
 
 // Herdr guards one call of herdr; argv begins with the program's name. Unless
@@ -16,11 +16,11 @@ import (
 func Herdr(argv []string, hub Hub) error {
 	call, types := herdrguard.Parse(argv[min(1, len(argv)):])
 	if !types {
-		return become(place.Herdr, argv)
+		return become(herdr.Name, argv)
 	}
 	p := newPolicy(hub)
 	if p == nil {
-		return become(place.Herdr, argv)
+		return become(herdr.Name, argv)
 	}
 	plan := call.Plan(p.ancestry, typing.Pane{})
 	if call.Streams && !plan.Empty() {
@@ -30,5 +30,5 @@ func Herdr(argv []string, hub Hub) error {
 	if err := p.check(plan); err != nil {
 		return err
 	}
-	return become(place.Herdr, argv)
+	return become(herdr.Name, argv)
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"panetalk/guard/typing"
+	"panetalk/mux/herdr"
 	"panetalk/mux/herdr/herdrguard"
-	"panetalk/place"
 )
 
 const (
@@ -63,7 +63,7 @@ func (s *herdrStream) run(argv []string, guarded bool) error {
 			_, _ = io.WriteString(toHerdr, line.text)
 		}
 	}()
-	err := relay(place.Herdr, argv, input, os.Stdout)
+	err := relay(herdr.Name, argv, input, os.Stdout)
 	select {
 	case err = <-refused:
 	default:

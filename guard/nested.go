@@ -3,7 +3,9 @@ package guard
 import (
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
+	"panetalk/mux/herdr"
 	"panetalk/mux/herdr/herdrguard"
+	"panetalk/mux/tmux"
 	"panetalk/mux/tmux/tmuxguard"
 	"panetalk/place"
 )
@@ -21,15 +23,15 @@ func (p *policy) follow(command shell.Command, from typing.Pane, depth int) []ru
 // its multiplexer. The pane is where it would run, if that is known.
 func (p *policy) readNested(command shell.Command, from typing.Pane) typing.Plan {
 	switch command.Program() {
-	case place.Tmux:
-		if from.Mux != place.Tmux {
+	case tmux.Name:
+		if from.Mux != tmux.Name {
 			from.Server = ""
 		}
 		if shellThere, err := place.Find(from.PID); err == nil {
 			command.Dir = shell.Within(shellThere.Cwd(), command.Dir)
 		}
 		return tmuxguard.Nested(command, from.Server)
-	case place.Herdr:
+	case herdr.Name:
 		return p.readHerdr(command, from)
 	}
 	return typing.Plan{}

@@ -3,8 +3,8 @@ package guard
 import (
 	"os"
 
+	"panetalk/mux/tmux"
 	"panetalk/mux/tmux/tmuxguard"
-	"panetalk/place"
 )
 
 // Tmux stands in for tmux, with argv as [os.Args] has it. It returns a
@@ -16,11 +16,11 @@ import (
 func Tmux(argv []string, hub Hub) error {
 	call := tmuxguard.NewCall(argv[min(1, len(argv)):], os.Stdin)
 	if call.Harmless() {
-		return become(place.Tmux, argv)
+		return become(tmux.Name, argv)
 	}
 	p := newPolicy(hub)
 	if p == nil {
-		return become(place.Tmux, argv)
+		return become(tmux.Name, argv)
 	}
 	if err := p.checkTmux(call); err != nil {
 		return err
@@ -33,9 +33,9 @@ func Tmux(argv []string, hub Hub) error {
 	case call.Control():
 		return p.control(call, argv)
 	case input != nil:
-		return relay(place.Tmux, argv, input, os.Stdout)
+		return relay(tmux.Name, argv, input, os.Stdout)
 	}
-	return become(place.Tmux, argv)
+	return become(tmux.Name, argv)
 }
 
 // checkTmux is [policy.check] with a second look before it refuses: a call that

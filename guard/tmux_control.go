@@ -9,8 +9,8 @@ import (
 	"os"
 	"sync/atomic"
 
+	"panetalk/mux/tmux"
 	"panetalk/mux/tmux/tmuxguard"
-	"panetalk/place"
 )
 
 const longestCommand = 1 << 20
@@ -47,7 +47,7 @@ func (p *policy) control(call *tmuxguard.Call, argv []string) error {
 			}
 		}
 	}()
-	err := relay(place.Tmux, argv, allowed, client)
+	err := relay(tmux.Name, argv, allowed, client)
 	_ = client.Flush() // the caller may have stopped reading
 	if count := refused.Load(); count > 0 {
 		return &Refusal{fmt.Sprintf("%d of the control client's lines did not run", count)}

@@ -10,6 +10,7 @@ import (
 	"panetalk/harness"
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/ident"
+	"panetalk/mux/muxes"
 	"panetalk/place"
 )
 
@@ -207,16 +208,18 @@ func (h *Hub) keep(r *record) (*record, error) {
 }
 
 func (h *Hub) locate(ancestry []place.Process) place.Place {
-	where := place.Locate(harness.UpToDaemon(ancestry))
+	where := muxes.All.Locate(ancestry)
 	where.Machine = h.Machine()
 	return where
 }
 
-// guardsFirst reports whether a PATH leads to the guards before any other tmux.
+// guardsFirst reports whether a PATH leads to the guards before any multiplexer.
 func guardsFirst(path string) bool {
 	for dir := range strings.SplitSeq(path, ":") {
-		if _, err := os.Stat(dir + "/tmux"); err == nil {
-			return strings.HasSuffix(strings.TrimRight(dir, "/"), "/panetalk/shims")
+		for _, name := range muxes.All.Names() {
+			if _, err := os.Stat(dir + "/" + name); err == nil {
+				return strings.HasSuffix(strings.TrimRight(dir, "/"), "/panetalk/shims")
+			}
 		}
 	}
 	return false

@@ -51,7 +51,7 @@ func plugged(t failer, h *Hub, name string) *Conversation {
 	r := &record{
 		Address: h.conversationAddress("pi", name), Harness: "pi", Name: name, Conversation: name, Joined: clock.Now(),
 		Process: must(place.Find(os.Getpid()))(t).ID, Can: []string{CanWake, CanSteer, CanInterrupt, CanRead, CanTurns},
-		Place: place.Place{Machine: h.Machine(), Mux: place.Tmux, Pane: "%" + name},
+		Place: place.Place{Machine: h.Machine(), Mux: "tmux", Pane: "%" + name},
 	}
 	check(t, h.agents.Save(r, false))
 	return &Conversation{&Caller{hub: h, self: r}}

@@ -51,7 +51,7 @@ func (h *Hub) card(r *record) card {
 		State: h.state(r), Former: r.Former[max(0, len(r.Former)-maxFormer):], Joined: r.Joined.Wall,
 	}
 	c.Role, c.Vouched = h.role(r)
-	c.Place.Server = ""
+	c.Place = c.Place.Remote(strings.Clone)
 	return c
 }
 
@@ -248,11 +248,8 @@ func remoteAddress(kind, sent, peer string) string {
 
 // remotePlace is on the machine that sent it, and names no socket here.
 func remotePlace(sent place.Place, peer string) place.Place {
-	for _, field := range []*string{&sent.Mux, &sent.Session, &sent.Window, &sent.WindowName, &sent.Pane, &sent.Cwd, &sent.Project, &sent.Branch} {
-		*field = bounded(*field, maxPlaceField)
-	}
-	sent.Machine, sent.Server = peer, ""
-	return sent
+	sent.Machine = peer
+	return sent.Remote(func(text string) string { return bounded(text, maxPlaceField) })
 }
 
 // bounded makes another machine's text short, and safe on one line.

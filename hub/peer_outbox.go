@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"panetalk/hub/internal/clock"
@@ -270,7 +271,8 @@ func (h *Hub) item(message *mail.Message) (next item, worth bool) {
 	}
 	next.Mail, next.Age = &parcel{Header: message.Header, Body: message.Body}, message.Sent.Age()
 	header := &next.Mail.Header
-	header.Sent, header.Group, header.From.Place.Server, header.To = clock.Moment{}, nil, "", mail.Party{Address: header.To.Address}
+	header.Sent, header.Group, header.To = clock.Moment{}, nil, mail.Party{Address: header.To.Address}
+	header.From.Place = header.From.Place.Remote(strings.Clone)
 	if from := h.recordOf(message.From); isAgent(from) {
 		sender := h.card(from)
 		next.Mail.Sender = &sender

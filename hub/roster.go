@@ -6,9 +6,10 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"sync"
 
 	"panetalk/harness"
+	"panetalk/mux"
+	"panetalk/mux/muxes"
 	"panetalk/place"
 )
 
@@ -62,18 +63,16 @@ func (h *Hub) look() ([]*record, error) {
 	if err != nil {
 		return nil, err
 	}
-	servers := place.Servers()
+	var places []place.Place
 	live := map[place.ID][]*record{}
 	for _, r := range records {
 		if r.Life() == place.Alive {
 			live[r.Process] = append(live[r.Process], r)
-			if server := (place.Server{Mux: r.Place.Mux, Socket: r.Place.Server}); server.Socket != "" && !slices.Contains(servers, server) {
-				servers = append(servers, server)
-			}
+			places = append(places, r.Place)
 		}
 	}
 	seen := sightings{}
-	for _, pane := range askAll(servers) {
+	for _, pane := range muxes.All.Survey(context.Background(), places...) {
 		seen.add(pane, live, h.rules().Guard.Agents)
 	}
 	for id, sighting := range seen {
@@ -92,20 +91,9 @@ func (h *Hub) look() ([]*record, error) {
 	return records, nil
 }
 
-// askAll asks the servers side by side, so that several hung ones cost one wait.
-func askAll(servers []place.Server) []place.Pane {
-	answers := make([][]place.Pane, len(servers))
-	var asking sync.WaitGroup
-	for i, server := range servers {
-		asking.Go(func() { answers[i], _ = server.Panes(context.Background()) }) // a server that is gone has no agents
-	}
-	asking.Wait()
-	return slices.Concat(answers...)
-}
-
 type sighting struct {
 	process place.Process
-	pane    place.Pane
+	pane    mux.Pane
 	depth   int // how many processes its pane has; the innermost of nested panes has fewest
 }
 
@@ -113,7 +101,7 @@ type sightings map[place.ID]sighting
 
 // add notes the joined agents in a pane, and its first harness. Any further
 // harness that has not joined is that one's helper, and no colleague.
-func (s sightings) add(pane place.Pane, joined map[place.ID][]*record, more []string) {
+func (s sightings) add(pane mux.Pane, joined map[place.ID][]*record, more []string) {
 	if pane.PID == 0 {
 		return
 	}

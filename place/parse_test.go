@@ -31,11 +31,3 @@ func TestScriptOf(t *testing.T) {
 		}
 	}
 }
-
-func TestTmuxNamed(t *testing.T) {
-	for value, want := range map[string]string{"/tmp/a,12,0": "/tmp/a", "/tmp/a,b/c,12,-1": "/tmp/a,b/c", "/tmp/a": "/tmp/a"} {
-		if got := tmuxNamed([]string{"TMUX=" + value}); len(got) != 1 || got[0].Socket != want {
-			t.Errorf("TMUX=%s names %v, want %s", value, got, want)
-		}
-	}
-}

@@ -1,13 +1,8 @@
 // Package place says where a process is, and who started it.
 //
-// Start with [Ancestry], which reads the process tree from the kernel.
-// [Locate] turns it into a
-// [Place]: machine, multiplexer, window and project. [Servers] and
-// [Server.Panes] look the other way, from the multiplexers down.
-//
-// The package never guesses. A variable such as TMUX only suggests which
-// server to ask; a pane counts when its process is an ancestor. What cannot be
-// known is left empty, and a server that hangs costs a bounded wait.
+// Start with [Ancestry], which reads the process tree. A [Place] holds machine,
+// panes and project; package mux fills in the panes, and [Project] the rest.
+// What cannot be known is left empty.
 package place
 
 import (
@@ -17,55 +12,53 @@ import (
 	"unicode"
 )
 
-// The multiplexers, as [Place.Mux] and [Server.Mux] name them.
-const (
-	Tmux  = "tmux"
-	Herdr = "herdr"
-)
-
 // A Place is where a process runs. Parts that are unknown are empty.
+// Mux, Session, Window, WindowName, Pane and Server describe its innermost pane.
 type Place struct {
 	Machine    string `json:"machine"`
 	Mux        string `json:"mux"`
-	Session    string `json:"session"` // tmux's session, or herdr's workspace
-	Window     string `json:"window"`  // tmux's window index, or herdr's tab number
+	Session    string `json:"session"` // or workspace
+	Window     string `json:"window"`  // the number of the window or tab
 	WindowName string `json:"window_name"`
 	Pane       string `json:"pane"`
 	Cwd        string `json:"cwd"`
 	Project    string `json:"project"`
 	Branch     string `json:"branch"`
 	Server     string `json:"server"` // the multiplexer's socket; pane ids repeat between servers
+
+	// Alias is the multiplexer's own name for the agent in the pane.
+	Alias string `json:"alias,omitempty"`
+	// Linked has the same pane as each further session shows it.
+	Linked Positions `json:"linked,omitzero"`
+	// Outer has the panes in which the pane's multiplexer is shown, innermost first.
+	Outer Positions `json:"outer,omitzero"`
 }
 
 // String gives the place as people read it, with the home folder as "~":
 //
-//	server · tmux lab:1 'billing-review'
-//	desk · herdr review (w2:p1) · ~/src/shop
+//	server · MUX lab:1 'billing-review'
+//	desk · MUX review (w2:p1) · ~/src/shop
 //	desk · ~/src/shop
 //
 // Control characters in a name are shown as escapes, so the result is one line.
-func (p Place) String() string { return inert(p.describe()) }
-
-func (p Place) describe() string {
-	switch p.Mux {
-	case "":
-		return join(" · ", p.Machine, tilde(p.Cwd))
-	case Herdr:
-		return join(" · ", p.Machine, p.herdrTab(), tilde(p.Cwd))
-	default:
-		return join(" · ", p.Machine, join(" ", p.Mux, p.window()))
+func (p Place) String() string {
+	switch {
+	case p.Mux == "":
+		return escape(join(" · ", p.Machine, tilde(p.Cwd)))
+	case !p.ByPaneID():
+		return escape(join(" · ", p.Machine, join(" ", p.Mux, p.window())))
+	case p.WindowName == "":
+		p.Window = ""
 	}
+	return escape(join(" · ", p.Machine, join(" ", p.Mux, p.window(), enclose("(", p.Pane, ")")), tilde(p.Cwd)))
 }
+
+// ByPaneID reports whether the pane's id is a whole address, such as "w2:p1".
+// People then go by that, and not by the number of a window that has no name.
+func (p Place) ByPaneID() bool { return strings.Contains(p.Pane, ":") }
 
 func (p Place) window() string {
 	return join(" ", join(":", p.Session, p.Window), enclose("'", p.WindowName, "'"))
-}
-
-func (p Place) herdrTab() string {
-	if p.WindowName == "" {
-		p.Window = "" // herdr shows an unnamed tab's position, not its number
-	}
-	return join(" ", p.Mux, p.window(), enclose("(", p.Pane, ")"))
 }
 
 // Machine names this machine: PANETALK_MACHINE, else the short host name.
@@ -98,7 +91,7 @@ func enclose(before, text, after string) string {
 	return before + text + after
 }
 
-func inert(text string) string {
+func escape(text string) string {
 	var shown strings.Builder
 	for _, r := range text {
 		if unicode.IsControl(r) {

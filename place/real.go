@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Real finds the real tmux or herdr: the next one on PATH that is no panetalk
+// Real finds the real program of a name: the next one on PATH that is no panetalk
 // guard, wherever that guard was installed, copied or linked. A guard looks
 // behind its own folder first. The answer may be another tool's shim.
 //
@@ -156,7 +156,10 @@ func isGuard(path string, head []byte) bool {
 		return false
 	}
 	whole, _ := os.ReadFile(path)
-	return slices.ContainsFunc([]string{Tmux, Herdr}, func(mux string) bool {
-		return bytes.Contains(whole, []byte("path\tpanetalk/cmd/"+mux+"-guard\n"))
-	})
+	for _, rest := range bytes.Split(whole, []byte("path\tpanetalk/cmd/"))[1:] {
+		if main, _, _ := bytes.Cut(rest, []byte("\n")); bytes.HasSuffix(main, []byte("guard")) {
+			return true
+		}
+	}
+	return false
 }

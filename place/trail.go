@@ -36,7 +36,12 @@ func leaveTrail(shim string) {
 // calledUs reports whether this process was started by the shim. Some shims
 // close descriptors for their children; those still show as a near ancestor.
 func (p *program) calledUs() bool {
-	near, _ := innermost(climb(os.Getpid(), 1+shimDepth))
+	// A pane is a session of its own. The shim that started its server did not call us.
+	own, _ := unix.Getsid(0)
+	near := slices.DeleteFunc(climb(os.Getpid(), 1+shimDepth), func(ancestor Process) bool {
+		session, _ := unix.Getsid(ancestor.PID)
+		return session != own
+	})
 	for fd := firstTrail; fd < firstTrail+maxTrails; fd++ {
 		var stat unix.Stat_t
 		if unix.Fstat(fd, &stat) != nil || idOf(&stat) != p.file {

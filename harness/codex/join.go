@@ -8,7 +8,7 @@ import (
 
 	"panetalk/harness"
 	"panetalk/hub"
-	"panetalk/place"
+	"panetalk/mux/muxes"
 )
 
 const (
@@ -64,7 +64,7 @@ func (t Thread) FindUI(ctx context.Context) int {
 
 // Look is one try of [Thread.FindUI]. It also reports whether any pane holds a Codex.
 func (t Thread) Look(ctx context.Context) (ui int, anyCodex bool) {
-	for _, server := range place.Servers() {
+	for _, server := range muxes.All.Servers() {
 		panes, _ := server.Panes(ctx) // a server that is gone shows nothing
 		for _, pane := range panes {
 			named := names(pane.Title, t.ID)

@@ -9,9 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
-	"panetalk/mux/herdr/herdrplugin"
-	"panetalk/mux/tmux/tmuxplugin"
-	"panetalk/place"
+	"panetalk/mux"
+	"panetalk/mux/muxes"
 )
 
 // arrivedMsg says that the person is now looking at the pane they asked for.
@@ -25,22 +24,24 @@ func jump(h *hub.Hub, address string) tea.Cmd {
 		if err != nil || i < 0 {
 			return remarkOf("", errors.Join(err, errors.New("there is no pane to go to: that is no running agent")))
 		}
-		rest, err := goTo(agents[i], h.Machine())
-		if rest == "" && err == nil {
+		hint, err := goTo(agents[i], h.Machine())
+		if hint == "" && err == nil {
 			return arrivedMsg{}
 		}
-		return remarkOf(rest, err)
+		return remarkOf(hint, err)
 	}
 }
 
-func goTo(a hub.Agent, machine string) (rest string, err error) {
+func goTo(a hub.Agent, machine string) (hint string, err error) {
+	server, known := muxes.All.ServerOf(a.Place)
+	focuser, canFocus := server.Driver.(mux.Focuser)
 	switch {
 	case a.Machine != machine:
 		return "", fmt.Errorf("%s is on another machine: %s", nameOf(a), a.Where)
-	case a.Pane == "" || a.Server == "":
+	case a.Pane == "" || !known:
 		return "", fmt.Errorf("%s is in no pane: %s", nameOf(a), a.Where)
-	case a.Mux == place.Herdr:
-		return herdrplugin.Jump(context.Background(), a.Place)
+	case !canFocus:
+		return fmt.Sprintf("%s cannot be told to show a pane: go to %s", a.Mux, a.Where), nil
 	}
-	return tmuxplugin.Jump(context.Background(), a.Place)
+	return focuser.Focus(context.Background(), server.Socket, a.Pane)
 }

@@ -10,7 +10,6 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"panetalk/hub"
-	"panetalk/place"
 )
 
 // A row is one line of a list, and what the keys act on while it is selected.
@@ -89,7 +88,7 @@ func spot(a hub.Agent) string {
 		return ""
 	}
 	where := a.Session + ":" + a.Window
-	if a.Mux == place.Herdr {
+	if a.ByPaneID() {
 		where = cmp.Or(a.Session, a.Pane)
 	}
 	if a.WindowName != "" && a.WindowName != a.Label() {

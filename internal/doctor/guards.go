@@ -13,6 +13,8 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
+	"panetalk/mux/herdr"
+	"panetalk/mux/tmux"
 	"panetalk/place"
 )
 
@@ -26,8 +28,8 @@ func (e *exam) guards() {
 		e.add(Finding{"guards", Failure, err.Error(), "run install.sh again"})
 		return
 	}
-	_, noTmux := place.Real(place.Tmux)
-	if _, noHerdr := place.Real(place.Herdr); noTmux != nil && noHerdr != nil {
+	_, noTmux := place.Real(tmux.Name)
+	if _, noHerdr := place.Real(herdr.Name); noTmux != nil && noHerdr != nil {
 		e.add(Finding{"guards", Warning, "neither tmux nor herdr is on PATH, so agents have no panes to be found in", "install one of them"})
 	}
 	environ := agentenv.Apply(shims, os.Environ())
@@ -60,7 +62,7 @@ func (e *exam) ownPath(shims string) bool {
 		return false
 	}
 	_, isAgent := h.Caller().Agent()
-	found, _ := exec.LookPath(place.Tmux)
+	found, _ := exec.LookPath(tmux.Name)
 	switch onPath := slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return sameFolder(dir, shims) }); {
 	case isAgent && !sameFolder(filepath.Dir(found), shims):
 		e.add(Finding{"guards", Failure, fmt.Sprintf("in this agent's shell, tmux is %q and not the guard", found),

@@ -17,6 +17,8 @@ import (
 	"panetalk/harness"
 	"panetalk/harness/run"
 	"panetalk/hub"
+	"panetalk/mux"
+	"panetalk/mux/muxes"
 	"panetalk/place"
 )
 
@@ -30,7 +32,8 @@ const (
 // on their command lines, so it holds no secret.
 type Boot struct {
 	Token  string
-	Server place.Server
+	Name   string // the agent's
+	Server struct{ Mux, Socket string }
 	Vars   map[string]string // an empty one is removed
 	Relay  string            // the packet, for a leg of a relay
 
@@ -107,19 +110,19 @@ func searchPath(caller *hub.Caller) string {
 	return strings.Join(path, string(filepath.ListSeparator))
 }
 
-func (b Boot) window() window { return window{b.Server, b.Pane, b.Process} }
+func (b Boot) window() window {
+	return window{mux.Server{Driver: muxes.All.Driver(b.Server.Mux), Socket: b.Server.Socket}, b.Pane, b.Process}
+}
 
 // Launch makes this process, which a new pane has just started, the agent of its
 // spawn. It returns only on failure, or as [run.Program] does.
 func Launch(open func() (*hub.Hub, error), b Boot) (int, error) {
 	self, err := place.Find(os.Getpid())
-	if leader, _ := unix.Getsid(0); err != nil || leader != self.PID {
+	driver := muxes.All.Driver(b.Server.Mux)
+	if leader, _ := unix.Getsid(0); err != nil || leader != self.PID || driver == nil {
 		return 0, notByHand()
 	}
-	b.Process, b.Pane = self.ID, os.Getenv("TMUX_PANE")
-	if b.Server.Mux == place.Herdr {
-		b.Pane = os.Getenv("HERDR_PANE_ID")
-	}
+	b.Process, b.Pane = self.ID, os.Getenv(driver.Spec().PaneVar)
 	if err := b.leaveWatcher(); err != nil {
 		return 0, fmt.Errorf("cannot start the watcher of this window: %w", err)
 	}
@@ -131,7 +134,7 @@ func Launch(open func() (*hub.Hub, error), b Boot) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	b.window().linger()
+	b.window().keep(true)
 	if err := errors.Join(os.Chdir(order.Dir), os.Setenv("PWD", order.Dir), setVars(order.Env)); err != nil {
 		return 0, err
 	}
@@ -156,7 +159,8 @@ func Watch(h *hub.Hub, b Boot) (kept bool) {
 		b.window().close()
 		return false
 	}
-	b.window().release()
+	b.window().keep(false)
+	b.window().nameAgent(b.Name)
 	return true
 }
 

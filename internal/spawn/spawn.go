@@ -1,4 +1,4 @@
-// Package spawn starts an agent in a new tmux window or herdr tab.
+// Package spawn starts an agent in a new window of a multiplexer.
 //
 // Three processes take part. The spawner calls [Start], which opens the window.
 // There a launcher calls [Launch], and becomes the agent. First it leaves a
@@ -20,6 +20,7 @@ import (
 	"panetalk/harness"
 	"panetalk/hub"
 	"panetalk/internal/install/setup"
+	"panetalk/mux"
 	"panetalk/place"
 )
 
@@ -27,9 +28,9 @@ import (
 const DefaultTimeout = time.Minute
 
 const (
-	patrol = 20 * time.Millisecond
+	pollInterval = 20 * time.Millisecond
 	// A program with no plugin counts as started once it has lasted this long.
-	footing = 250 * time.Millisecond
+	settleTime = 250 * time.Millisecond
 	// After this long the spawner says what it waits for, since a dialog may be in the way.
 	slowStart = 10 * time.Second
 )
@@ -37,7 +38,7 @@ const (
 // Options say what to start, and where. A Dir that is not absolute starts at this process's folder.
 type Options struct {
 	hub.SpawnOrder
-	// Mux and Session choose a multiplexer, and its tmux session or herdr workspace. They default to the caller's.
+	// Mux and Session choose a multiplexer, and a session or workspace of it. They default to the caller's.
 	Mux, Session string
 	Timeout      time.Duration
 	Warn         func(string)
@@ -105,23 +106,26 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 	if err != nil {
 		return window{}, fmt.Errorf("cannot find where panetalk is installed: %w", err)
 	}
-	at, err := findSite(caller.Where().Place, o.Mux, o.Session)
+	server, beside, err := findServer(caller.Where().Place, o.Mux, o.Session)
 	if err != nil {
 		return window{}, err
 	}
+	w := mux.Window{Name: o.Name, Session: o.Session, Beside: beside}
 	if o.Nudge {
-		at.hidden = cmp.Or(harness.Named(o.Argv[0]), filepath.Base(o.Argv[0]))
+		w.Agent = cmp.Or(harness.Named(o.Argv[0]), filepath.Base(o.Argv[0]))
 	}
 	if o.Before != nil {
 		if err := o.Before(token); err != nil {
 			return window{}, err
 		}
 	}
-	start := Boot{Token: token, Server: at.server, Vars: vars}
+	start := Boot{Token: token, Name: o.Name, Vars: vars}
+	start.Server.Mux, start.Server.Socket = server.Name(), server.Socket
 	if o.Charter != nil {
 		start.Relay = o.Charter.Relay
 	}
-	return at.open(o.Name, []string{self, Command, start.encode()})
+	w.Argv = []string{self, Command, start.encode()}
+	return openWindow(server, w)
 }
 
 // runnable reports whether a command names a program, for a process in dir with this PATH.
@@ -143,7 +147,7 @@ func (o Options) await(spawn *hub.Spawn, w window) (Result, error) {
 	hasPlugin := !o.Nudge && slices.Contains(plugged(), harness.Named(o.Argv[0]))
 	var arrived time.Time
 	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
-	for start := time.Now(); ; time.Sleep(patrol) {
+	for start := time.Now(); ; time.Sleep(pollInterval) {
 		agent, joined := spawn.Agent()
 		here := agent.Address != ""
 		if here && arrived.IsZero() {
@@ -151,11 +155,11 @@ func (o Options) await(spawn *hub.Spawn, w window) (Result, error) {
 		}
 		switch {
 		case w.process.Life() != place.Alive:
-			return Result{}, problem(hub.NotFound, "exited", "%s ended as it started, so its window was closed: try the command by hand in %s%s", o.Argv[0], o.Dir, w.lastWords())
-		case here && (hasPlugin && joined || !hasPlugin && time.Since(arrived) > footing):
+			return Result{}, problem(hub.NotFound, "exited", "%s ended as it started, so its window was closed: try the command by hand in %s%s", o.Argv[0], o.Dir, w.lastLines())
+		case here && (hasPlugin && joined || !hasPlugin && time.Since(arrived) > settleTime):
 			return Result{Agent: agent}, nil
 		case time.Since(start) > timeout:
-			return Result{}, problem(hub.NotFound, "timeout", "%s did not join within %s, so its window was closed: start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s", o.Argv[0], timeout, o.Dir, w.lastWords())
+			return Result{}, problem(hub.NotFound, "timeout", "%s did not join within %s, so its window was closed: start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s", o.Argv[0], timeout, o.Dir, w.lastLines())
 		case !warned && time.Since(start) > slowStart:
 			o.Warn(fmt.Sprintf("%s has not joined yet: it may be asking a question in the window %q", o.Argv[0], o.Name))
 			warned = true

@@ -245,7 +245,7 @@ func TestInHerdrItIsANewTabOfTheCallersWorkspace(t *testing.T) {
 	var got spawn.Result
 	boss.Run("panetalk", "spawn", "--json", "--name", "helper", "--task", "count the rows", "--", "sh", "-c", reader).OK().JSON(&got)
 	waitForText(t, w, w.Dir+"/mail", "count the rows")
-	if got.Mux != place.Herdr || !strings.HasPrefix(got.Pane, "w2:") || open() != 1 || windows(w) != "shell" {
+	if got.Mux != "herdr" || !strings.HasPrefix(got.Pane, "w2:") || open() != 1 || windows(w) != "shell" {
 		t.Errorf("%+v", got)
 	}
 	if strings.Contains(w.Read(w.Dir+"/env"), "HERDR_AGENT") {

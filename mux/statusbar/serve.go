@@ -15,6 +15,7 @@ import (
 	"panetalk/harness/hook"
 	"panetalk/hub"
 	"panetalk/internal/render"
+	"panetalk/mux"
 	"panetalk/place"
 )
 
@@ -34,7 +35,7 @@ type PaneMark struct{ Name, Role, Mail string }
 
 // A Plugin is one multiplexer's server, and how to show marks on it.
 type Plugin struct {
-	place.Server
+	mux.Server
 	PID  int // the server's; 0 if unknown
 	Show func(context.Context, Marks) error
 }
@@ -50,7 +51,7 @@ func (p Plugin) Start(h *hub.Hub) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(program, p.Mux, "--follow", strconv.Itoa(p.PID))
+	cmd := exec.Command(program, p.Name(), "--follow", strconv.Itoa(p.PID))
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	if cmd.Env = os.Environ(); os.Getenv("PANETALK_HOME") != "" {
 		cmd.Env = append(cmd.Env, "PANETALK_HOME="+h.Dir())
@@ -110,7 +111,7 @@ func unchanged(path string) func() bool {
 }
 
 // MarksOf returns the marks for a server, with no notice, and the agents that they describe.
-func MarksOf(h *hub.Hub, server place.Server) (marks Marks, agents []hub.Agent) {
+func MarksOf(h *hub.Hub, server mux.Server) (marks Marks, agents []hub.Agent) {
 	marks = Marks{Status: render.Status(h.Status()), Panes: map[string]PaneMark{}}
 	all, _ := h.Recorded(false) // a hub that cannot be read has nobody to mark
 	for _, a := range all {

@@ -15,7 +15,7 @@ var layers = map[string][]string{
 	"place":    {},
 	"resolve":  {"place"},
 	"guard":    {"place", "mux"},
-	"hub":      {"place", "resolve"},
+	"hub":      {"place", "mux", "resolve"},
 	"mux":      {"place", "resolve", "guard", "hub", "harness", "internal"},
 	"harness":  {"place", "resolve", "guard", "hub", "mux", "internal"},
 	"internal": {"place", "resolve", "guard", "hub", "mux", "harness"},

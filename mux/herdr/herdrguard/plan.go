@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"panetalk/guard/typing"
+	"panetalk/mux"
+	"panetalk/mux/herdr"
 	"panetalk/place"
 )
 
@@ -23,11 +25,11 @@ var errNoTarget = errors.New("no such target")
 // caller's. For a call that is typed into a pane, from is that pane.
 func (c Call) Plan(ancestry []place.Process, from typing.Pane) typing.Plan {
 	var paneSocket string
-	if from.Mux == place.Herdr {
+	if from.Mux == herdr.Name {
 		paneSocket = from.Server
 	}
 	stroke := typing.Stroke{Keys: c.Keys}
-	stroke.Pane.Mux = place.Herdr
+	stroke.Pane.Mux = herdr.Name
 	if isUnseen(c.session) {
 		stroke.Doubt = "its herdr session is known only when it runs"
 		return typing.Plan{Strokes: []typing.Stroke{stroke}}
@@ -42,7 +44,7 @@ func (c Call) Plan(ancestry []place.Process, from typing.Pane) typing.Plan {
 	case err != nil:
 		stroke.Pane.Server, stroke.Doubt = server.Socket, err.Error()
 	default:
-		stroke.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Status == "blocked"}
+		stroke.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Waiting}
 	}
 	stroke.Pane.Holders = holders(ctx, server, ancestry)
 	return typing.Plan{Strokes: []typing.Stroke{stroke}}
@@ -59,7 +61,7 @@ func (c Call) Pinned(pane typing.Pane) Call {
 
 // findsNothing reports an error that herdr itself would meet, and report.
 func findsNothing(err error) bool {
-	if refusal, ok := errors.AsType[*place.HerdrError](err); ok {
+	if refusal, ok := errors.AsType[*herdr.Error](err); ok {
 		return slices.Contains([]string{"pane_not_found", "agent_not_found", "agent_target_ambiguous"}, refusal.Code)
 	}
 	return errors.Is(err, errNoTarget) || errors.Is(err, fs.ErrNotExist) ||
@@ -67,7 +69,7 @@ func findsNothing(err error) bool {
 }
 
 // find has the server resolve the target.
-func (c Call) find(ctx context.Context, server place.Server) (pane place.Pane, err error) {
+func (c Call) find(ctx context.Context, server mux.Server) (pane mux.Pane, err error) {
 	id := c.target
 	switch {
 	case c.kind == anyPane:
@@ -76,7 +78,7 @@ func (c Call) find(ctx context.Context, server place.Server) (pane place.Pane, e
 		return pane, unlessDown(ctx, server, "its target is known only when it runs")
 	case c.kind == byAgent:
 		var reply struct{ Agent entry }
-		err = server.Herdr(ctx, "agent.get", map[string]string{"target": c.target}, &reply)
+		err = herdr.Request(ctx, server.Socket, "agent.get", map[string]string{"target": c.target}, &reply)
 		id = reply.Agent.Pane
 	case c.kind == byTerminal:
 		id, err = terminalPane(ctx, server, c.target)
@@ -84,15 +86,15 @@ func (c Call) find(ctx context.Context, server place.Server) (pane place.Pane, e
 	if err != nil {
 		return pane, err
 	}
-	if pane, err = server.HerdrPane(ctx, id); c.kind == byIdleShell && pane.Agent != "" {
+	if pane, err = herdr.Pane(ctx, server.Socket, id); c.kind == byIdleShell && pane.Agent != "" {
 		return pane, errNoTarget
 	}
 	return pane, err
 }
 
 // unlessDown gives a doubt as an error, or the error of a server that is not there.
-func unlessDown(ctx context.Context, server place.Server, doubt string) error {
-	return cmp.Or(server.Herdr(ctx, "ping", nil, nil), errors.New(doubt))
+func unlessDown(ctx context.Context, server mux.Server, doubt string) error {
+	return cmp.Or(herdr.Request(ctx, server.Socket, "ping", nil, nil), errors.New(doubt))
 }
 
 // An entry is a pane or an agent in herdr's replies.
@@ -105,11 +107,11 @@ type entry struct {
 
 // terminalPane follows herdr's order for a terminal, which no request resolves:
 // an id, else the one agent of that name or kind.
-func terminalPane(ctx context.Context, server place.Server, target string) (string, error) {
+func terminalPane(ctx context.Context, server mux.Server, target string) (string, error) {
 	var reply struct {
 		Snapshot struct{ Panes, Agents []entry }
 	}
-	if err := server.Herdr(ctx, "session.snapshot", nil, &reply); err != nil {
+	if err := herdr.Request(ctx, server.Socket, "session.snapshot", nil, &reply); err != nil {
 		return "", err
 	}
 	for _, pane := range reply.Snapshot.Panes {

@@ -7,18 +7,19 @@ import (
 	"strings"
 
 	"panetalk/guard/typing"
-	"panetalk/harness"
+	"panetalk/mux"
+	"panetalk/mux/herdr"
 	"panetalk/place"
 )
 
 // server gives the server that the call goes to. A nested call runs in a
 // herdr pane, whose variables name paneSocket; for others that is empty.
-func (c Call) server(paneSocket string) place.Server {
+func (c Call) server(paneSocket string) mux.Server {
 	socket, named := os.LookupEnv("HERDR_SOCKET_PATH")
 	screenSocket, screenNamed := os.LookupEnv("HERDR_CLIENT_SOCKET_PATH")
 	switch session := os.Getenv("HERDR_SESSION"); {
 	case c.session != "":
-		return place.HerdrSession(c.session)
+		return sessionServer(c.session)
 	case paneSocket != "":
 		socket = paneSocket
 	case named && c.screen:
@@ -30,11 +31,15 @@ func (c Call) server(paneSocket string) place.Server {
 		}
 		socket = strings.TrimSuffix(screenSocket, "-client.sock") + ".sock"
 	case validSession(session):
-		return place.HerdrSession(session)
+		return sessionServer(session)
 	default:
-		return place.HerdrSession("default")
+		return sessionServer("default")
 	}
-	return place.Server{Mux: place.Herdr, Socket: socket}
+	return herdr.Server(socket)
+}
+
+func sessionServer(name string) mux.Server {
+	return herdr.Server(herdr.SessionSocket(os.Environ(), name))
 }
 
 // requestSocket allows for herdr finding the screen's socket by the stem of the
@@ -49,15 +54,15 @@ func requestSocket(named string) string {
 // holders gives processes of which one is among the ancestors of every caller
 // on the server. If the caller is one, a single process proves it, and the
 // other panes are not asked for.
-func holders(ctx context.Context, server place.Server, ancestry []place.Process) []int {
+func holders(ctx context.Context, server mux.Server, ancestry []place.Process) []int {
 	// herdr gives its socket to all that it starts, popups included, which no listing has.
 	for i := 1; i < len(ancestry); i++ {
-		if ancestry[i].Name == place.Herdr && typing.SameSocket(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {
+		if ancestry[i].Name == herdr.Name && typing.SameSocket(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {
 			return []int{ancestry[i-1].PID}
 		}
 	}
 	// After a live upgrade the server is nobody's ancestor.
-	if own, err := server.PaneOf(ctx, harness.UpToDaemon(ancestry)); err != nil {
+	if own, err := server.PaneOf(ctx, ancestry); err != nil {
 		return nil
 	} else if own.PID != 0 {
 		return []int{own.PID}

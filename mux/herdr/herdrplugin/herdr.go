@@ -13,31 +13,32 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"panetalk/harness/hook"
 	"panetalk/hub"
+	"panetalk/mux"
+	"panetalk/mux/herdr"
 	"panetalk/mux/statusbar"
 	"panetalk/place"
 )
 
 // A server is a herdr session, and the tokens that it has been given.
 type server struct {
-	place.Server
+	mux.Server
 	hub    *hub.Hub
 	marked map[string]statusbar.PaneMark
 }
 
 // Plugin returns the plugin for the session that started this process.
 func Plugin(h *hub.Hub) (statusbar.Plugin, error) {
-	s := &server{place.Server{Mux: place.Herdr, Socket: os.Getenv("HERDR_SOCKET_PATH")}, h, map[string]statusbar.PaneMark{}}
+	s := &server{herdr.Server(herdr.Driver{}.Named(os.Environ())), h, map[string]statusbar.PaneMark{}}
 	if s.Socket == "" {
 		return statusbar.Plugin{}, &hub.Error{Kind: hub.BadInput, Code: "not-in-herdr",
 			Message: "this is not inside herdr: run it in one of its panes. After panetalk install, herdr runs it at each start"}
 	}
 	plugin := statusbar.Plugin{Server: s.Server, Show: s.show}
 	for _, process := range place.Ancestry(os.Getppid()) {
-		if process.Name == place.Herdr {
+		if process.Name == herdr.Name {
 			plugin.PID = process.PID
 			break
 		}
@@ -47,7 +48,7 @@ func Plugin(h *hub.Hub) (statusbar.Plugin, error) {
 
 func (s *server) show(ctx context.Context, marks statusbar.Marks) error {
 	if _, err := os.Stat(quietFile(s.hub)); marks.Notice != "" && err != nil {
-		go s.announce(ctx, marks.Notice)
+		go func() { _ = herdr.Driver{}.Notify(ctx, s.Socket, marks.Notice) }() // the mark shows in any case
 	}
 	// Clearing comes first, since a pane that was moved still answers to its old id.
 	for _, pane := range slices.Concat(s.stale(marks), slices.Collect(maps.Keys(marks.Panes))) {
@@ -56,8 +57,8 @@ func (s *server) show(ctx context.Context, marks statusbar.Marks) error {
 			continue
 		}
 		tokens := map[string]any{"role": token(mark.Role), "mail": token(mark.Mail)}
-		err := s.Herdr(ctx, "pane.report_metadata", map[string]any{"pane_id": pane, "source": "panetalk", "tokens": tokens}, nil)
-		if refusal := (*place.HerdrError)(nil); err != nil && !errors.As(err, &refusal) { // a refusal: the pane has closed
+		err := herdr.Request(ctx, s.Socket, "pane.report_metadata", map[string]any{"pane_id": pane, "source": "panetalk", "tokens": tokens}, nil)
+		if refusal := (*herdr.Error)(nil); err != nil && !errors.As(err, &refusal) { // a refusal: the pane has closed
 			return err
 		}
 		if s.marked[pane] = mark; mark == (statusbar.PaneMark{}) {
@@ -78,19 +79,6 @@ func token(text string) any {
 		return nil
 	}
 	return text
-}
-
-// announce waits its turn, since herdr drops a notification that comes while another shows.
-func (s *server) announce(ctx context.Context, text string) {
-	const tries = 20
-	for range tries {
-		var result struct{ Reason string }
-		err := s.Herdr(ctx, "notification.show", map[string]string{"title": "panetalk", "body": text, "sound": "request"}, &result)
-		if err != nil || (result.Reason != "busy" && result.Reason != "rate_limited") {
-			return
-		}
-		time.Sleep(time.Second)
-	}
 }
 
 func quietFile(h *hub.Hub) string { return hook.File(h, "herdr-quiet") }

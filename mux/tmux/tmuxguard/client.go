@@ -7,13 +7,12 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"panetalk/mux/tmux"
 	"panetalk/mux/tmux/syntax"
 	"panetalk/mux/tmux/wire"
 	"panetalk/place"
@@ -27,14 +26,14 @@ var errSilent = errors.New("the tmux server did not answer in time")
 // client returns the way to send commands to the server that these flags pick.
 func client(flags []string) func(string, ...[]string) (string, error) {
 	return func(input string, commands ...[]string) (string, error) {
-		program, err := place.Real(place.Tmux)
+		program, err := place.Real(tmux.Name)
 		if err != nil {
 			return "", errors.New("no server running") // the call itself will say what is missing
 		}
 		args := syntax.Argv(commands...)
 		answer, err := wire.Answer{}, wire.ErrUnfit
 		if input == "" {
-			answer, err = wire.Ask(program, socketOf(flags), args, patience)
+			answer, err = wire.Ask(program, tmux.Socket(syntax.ReadLine(flags).Flags, os.Environ()), args, patience)
 		}
 		if errors.Is(err, wire.ErrUnfit) {
 			// Without -u, a caller with no UTF-8 locale gets "_" for other characters.
@@ -51,21 +50,6 @@ func client(flags []string) func(string, ...[]string) (string, error) {
 		}
 		return answer.Stdout, err
 	}
-}
-
-// socketOf is the socket that tmux picks for these flags.
-func socketOf(flags []string) string {
-	given := syntax.ReadLine(flags).Flags
-	inherited, _, _ := strings.Cut(os.Getenv("TMUX"), ",")
-	switch {
-	case given.Has("S"):
-		return given['S']
-	case !given.Has("L") && inherited != "":
-		return inherited
-	case !given.Has("L"):
-		given['L'] = "default"
-	}
-	return filepath.Join(cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp"), "tmux-"+strconv.Itoa(os.Getuid()), given['L'])
 }
 
 // run asks through a real client.

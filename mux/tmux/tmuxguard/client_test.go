@@ -2,26 +2,12 @@ package tmuxguard
 
 import (
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"panetalk/internal/testkit/rig"
 )
-
-func TestTheSocketIsTheOneThatTmuxPicks(t *testing.T) {
-	t.Setenv("TMUX_TMPDIR", "/t")
-	folder := "/t/tmux-" + strconv.Itoa(os.Getuid())
-	for _, c := range []struct{ inherited, flags, want string }{
-		{"", "", folder + "/default"}, {"/s,1,0", "", "/s"}, {"/s,1,0", "-L a", folder + "/a"}, {"/s,1,0", "-S /b -L a", "/b"},
-	} {
-		t.Setenv("TMUX", c.inherited)
-		if got := socketOf(strings.Fields(c.flags)); got != c.want {
-			t.Errorf("%+v: got %s", c, got)
-		}
-	}
-}
 
 // A question with input takes a real client, and one without the short cut.
 func TestAServersAnswersAndFailuresComeBack(t *testing.T) {

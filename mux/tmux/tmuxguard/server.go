@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"panetalk/guard/typing"
+	"panetalk/mux/tmux"
 	"panetalk/mux/tmux/layout"
 	"panetalk/mux/tmux/syntax"
 	"panetalk/place"
@@ -105,7 +106,7 @@ func (s *server) rows(text string) []layout.Row {
 	for f := strings.Split(text, s.separator)[1:]; len(f) >= size; f = f[size:] {
 		rows = append(rows, layout.Row{
 			Pane: typing.Pane{
-				Place:   place.Place{Machine: machine, Mux: place.Tmux, Pane: f[0], Server: f[3], Session: f[4], Window: f[5], WindowName: f[6]},
+				Place:   place.Place{Machine: machine, Mux: tmux.Name, Pane: f[0], Server: f[3], Session: f[4], Window: f[5], WindowName: f[6]},
 				PID:     number(f[1]),
 				Holders: []int{number(f[2])},
 			},
@@ -187,7 +188,7 @@ func (s *server) snapshot() (*layout.Layout, error) {
 
 // itself is a pane that names only the server.
 func (s *server) itself() typing.Pane {
-	pane := typing.Pane{Place: place.Place{Machine: place.Machine(), Mux: place.Tmux}}
+	pane := typing.Pane{Place: place.Place{Machine: place.Machine(), Mux: tmux.Name}}
 	switch row, err := s.find(""); {
 	case row != nil:
 		pane.Server, pane.Holders = row.Server, row.Holders
@@ -205,7 +206,7 @@ const notRunning = "(not running)"
 func (s *server) inView(pane typing.Pane) typing.Pane {
 	if len(pane.Holders) == 0 { // a pane of a server that the call itself would start
 		if pane.Server == "" && pane.Pane != "" {
-			pane.Mux, pane.Server, pane.Holders = place.Tmux, notRunning, []int{0}
+			pane.Mux, pane.Server, pane.Holders = tmux.Name, notRunning, []int{0}
 		}
 		return pane
 	}

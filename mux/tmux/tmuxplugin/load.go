@@ -11,6 +11,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/mux/statusbar"
+	"panetalk/mux/tmux"
 )
 
 // The person's settings.
@@ -82,7 +83,7 @@ func (s server) bind(ctx context.Context, h *hub.Hub, p popup) (report string, e
 	if p.key == "off" {
 		return p.command + ": no key", nil
 	}
-	if bound, err := s.Tmux(ctx, "list-keys", "-T", "prefix", "--", p.key); err == nil && !strings.Contains(bound, statusbar.Popup) {
+	if bound, err := tmux.Run(ctx, s.Socket, "list-keys", "-T", "prefix", "--", p.key); err == nil && !strings.Contains(bound, statusbar.Popup) {
 		return fmt.Sprintf("%s: no key, since prefix %s is taken. Choose another with: set -g %s KEY", p.command, p.key, p.option), nil
 	}
 	program, err := os.Executable()

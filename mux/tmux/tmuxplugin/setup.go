@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"panetalk/internal/install/setup"
+	"panetalk/mux/tmux"
 )
 
 // Host adds the line that loads the plugin to the end of tmux.conf, where it sees all of the person's settings.
@@ -14,7 +15,7 @@ func Host() setup.Host {
 		Name: "tmux", Extra: true,
 		Found: func(env setup.Env) bool { return setup.OnPath("tmux") && !loadsAlready(configFile(env)) },
 		Edits: func(env setup.Env) ([]setup.Edit, error) {
-			quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(literal(env.Hook("tmux")))
+			quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(tmux.Literal(env.Hook("tmux")))
 			return []setup.Edit{setup.Optional(setup.Lines(configFile(env), `run-shell "`+quoted+`"`))}, nil
 		},
 		Lingers: "A tmux that is running keeps panetalk's two keys until it is restarted, or you unbind them.",

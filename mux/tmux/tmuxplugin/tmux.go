@@ -11,28 +11,26 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/mux"
 	"panetalk/mux/statusbar"
-	"panetalk/place"
+	"panetalk/mux/tmux"
 )
 
 // A server is a tmux that the plugin is loaded in.
-type server struct{ place.Server }
+type server struct{ mux.Server }
 
 // Plugin returns the plugin for the server that started this process, its pane or its popup.
 func Plugin() (statusbar.Plugin, error) {
-	// TMUX is socket, pid and session; the socket's path may hold commas too.
-	fields := strings.Split(os.Getenv("TMUX"), ",")
-	if len(fields) < 3 {
+	socket, pid := tmux.ParseVariable(os.Getenv("TMUX"))
+	if pid == 0 {
 		return statusbar.Plugin{}, &hub.Error{Kind: hub.BadInput, Code: "not-in-tmux",
 			Message: "this is not inside tmux: run it in a pane, or put this line in tmux.conf: run-shell 'panetalk tmux'"}
 	}
-	s := server{place.Server{Mux: place.Tmux, Socket: strings.Join(fields[:len(fields)-2], ",")}}
-	pid, _ := strconv.Atoi(fields[len(fields)-2])
+	s := server{mux.Server{Driver: tmux.Driver{}, Socket: socket}}
 	return statusbar.Plugin{Server: s.Server, PID: pid, Show: s.show}, nil
 }
 
@@ -43,7 +41,7 @@ func (s server) options(ctx context.Context, names ...string) (map[string]string
 	for _, name := range names {
 		args = append(args, "show-options", "-gqv", name, ";", "display-message", "-p", end, ";")
 	}
-	out, err := s.Tmux(ctx, args...)
+	out, err := tmux.Run(ctx, s.Socket, args...)
 	values := strings.Split(out, end+"\n")
 	if len(values) <= len(names) {
 		return nil, fmt.Errorf("cannot read the options of the tmux at %s: %w", s.Socket, err)
@@ -55,26 +53,6 @@ func (s server) options(ctx context.Context, names ...string) (map[string]string
 	return options, nil
 }
 
-// run runs commands in few calls, each well below tmux's limit on their length.
 func (s server) run(ctx context.Context, commands ...[]string) error {
-	const perCall = 20
-	for batch := range slices.Chunk(commands, perCall) {
-		var args []string
-		for _, command := range batch {
-			for _, arg := range command {
-				if text, ends := strings.CutSuffix(arg, ";"); ends {
-					arg = text + `\;` // or else it would end the command
-				}
-				args = append(args, arg)
-			}
-			args = append(args, ";")
-		}
-		if _, err := s.Tmux(ctx, args...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return tmux.RunAll(ctx, s.Socket, commands...)
 }
-
-// literal keeps text from being read as a style, or where a format is expanded twice, as a command.
-func literal(text string) string { return strings.ReplaceAll(text, "#", "##") }

@@ -1,4 +1,4 @@
-package place_test
+package mux_test
 
 import (
 	"context"
@@ -14,10 +14,14 @@ import (
 
 	"panetalk/internal/testkit/herdrfake"
 	"panetalk/internal/testkit/rig"
+	"panetalk/mux"
+	"panetalk/mux/herdr"
+	"panetalk/mux/muxes"
+	"panetalk/mux/tmux"
 	"panetalk/place"
 )
 
-func locate(pid int) place.Place { return place.Locate(place.Ancestry(pid)) }
+func locate(pid int) place.Place { return muxes.All.Locate(place.Ancestry(pid)) }
 
 func entered(t *testing.T) *rig.World {
 	w := rig.New(t)
@@ -46,8 +50,11 @@ func TestLocateInTmux(t *testing.T) {
 		equal(t, "place", got, place.Place{
 			Machine: "server", Mux: "tmux", Session: "lab", Window: "1", WindowName: "billing | révision", Pane: agent.Pane,
 			Cwd: w.Dir, Project: "shop", Branch: "main", Server: w.Tmux().Socket,
+			Linked: place.ListOf(place.Position{
+				Mux: "tmux", Session: "mirror", Window: "1", WindowName: "billing | révision", Pane: agent.Pane, Server: w.Tmux().Socket,
+			}),
 		})
-		panes, err := place.Server{Mux: "tmux", Socket: got.Server}.Panes(t.Context())
+		panes, err := mux.Server{Driver: tmux.Driver{}, Socket: got.Server}.Panes(t.Context())
 		if err != nil || len(panes) != 2 {
 			t.Errorf("two panes in two sessions are listed as %+v, %v", panes, err)
 		}
@@ -81,7 +88,7 @@ func TestLocateFindsASocketOutsideTmuxsFolder(t *testing.T) {
 	equal(t, "server", locate(awaitSleep(t, awaitPID(t, w, w.Write("pid", out))).PID).Server, socket)
 }
 
-// Field fault 14: variables are inherited by processes that are in no pane.
+// Variables are inherited by processes that are in no pane.
 func TestLocateBorrowsNoPane(t *testing.T) {
 	w := entered(t)
 	server := w.Tmux()
@@ -94,7 +101,10 @@ func TestLocateBorrowsNoPane(t *testing.T) {
 	server.Run("run-shell", "-b", "echo $$ >"+file+"; exec sleep 600")
 	equal(t, "a job of the server", locate(awaitPID(t, w, file)).Mux, "")
 
-	equal(t, "no process", place.Locate(nil), place.Place{Machine: "server"})
+	codex := copyProgram(t, w, "/bin/sh", "codex")
+	_, tool := sleepIn(t, server, codex, "-c", "sleep 600; :", "app-server", "--managed-daemon")
+	equal(t, "a tool of the shared daemon", locate(tool).Mux, "")
+	equal(t, "no process", muxes.All.Locate(nil), place.Place{Machine: "server"})
 }
 
 // A server in another pid namespace reports pids that mean something else here.
@@ -135,39 +145,39 @@ func TestLocateInHerdr(t *testing.T) {
 
 func TestInnermostMultiplexerWins(t *testing.T) {
 	w := entered(t)
-	herdr := herdrfake.Start(t, w, "default")
+	fake := herdrfake.Start(t, w, "default")
 
 	program := copyProgram(t, w, "/bin/sh", "herdr")
-	pane, inHerdr := sleepIn(t, w.Tmux(), slices.Concat([]string{"env"}, herdr.Env("w1:p1"), []string{program, "-c", "sleep 600; :", "server"})...)
+	pane, inHerdr := sleepIn(t, w.Tmux(), slices.Concat([]string{"env"}, fake.Env("w1:p1"), []string{program, "-c", "sleep 600; :", "server"})...)
 	equal(t, "a herdr job that is in no pane", locate(inHerdr).Mux, "")
-	herdr.Add(herdrfake.Pane{ID: "w1:p1", PID: inHerdr})
+	fake.Add(herdrfake.Pane{ID: "w1:p1", PID: inHerdr})
 	equal(t, "herdr inside tmux", locate(inHerdr).Pane, "w1:p1")
 	equal(t, "that herdr server itself", locate(tmuxPID(w.Tmux(), pane, "#{pane_pid}")).Pane, pane)
 
 	// With -D the server stays below the pane that started it.
-	outer := w.Env(herdr.Env("w1:p2")...).Start("sh", "-c", "tmux -L inner -D; :")
-	herdr.Add(herdrfake.Pane{ID: "w1:p2", PID: outer.PID()})
+	outer := w.Env(fake.Env("w1:p2")...).Start("sh", "-c", "tmux -L inner -D; :")
+	fake.Add(herdrfake.Pane{ID: "w1:p2", PID: outer.PID()})
 	rig.Wait(t, "the inner server", func() bool { return w.Run("tmux", "-NL", "inner", "new", "-d", "sleep", "600").Code == 0 })
-	herdr.Requests()
+	fake.Requests()
 	equal(t, "tmux inside herdr", locate(awaitSleep(t, outer.PID()).PID).Mux, "tmux")
-	equal(t, "questions to the outer server", len(herdr.Requests()), 0)
+	equal(t, "questions to the outer server", len(fake.Requests()), 0)
 }
 
 func TestServersAndPanes(t *testing.T) {
 	w := entered(t)
-	tmux, herdr := w.Tmux(), herdrfake.Start(t, w, "lab")
-	w.Write(filepath.Join(filepath.Dir(tmux.Socket), "default.lock"), "")
+	own, fake := w.Tmux(), herdrfake.Start(t, w, "lab")
+	w.Write(filepath.Join(filepath.Dir(own.Socket), "default.lock"), "")
 	link := filepath.Join(w.Root, "link")
-	w.Run("ln", "-s", herdr.Socket, link).OK()
-	t.Setenv("TMUX", tmux.Socket+",1,0")
+	w.Run("ln", "-s", fake.Socket, link).OK()
+	t.Setenv("TMUX", own.Socket+",1,0")
 	t.Setenv("HERDR_SOCKET_PATH", link)
-	servers := place.Servers()
-	if want := []place.Server{{Mux: "tmux", Socket: tmux.Socket}, {Mux: "herdr", Socket: link}}; !slices.Equal(servers, want) {
+	servers := muxes.All.Servers()
+	if want := []mux.Server{{Driver: tmux.Driver{}, Socket: own.Socket}, herdr.Server(link)}; !slices.Equal(servers, want) {
 		t.Fatalf("servers are %v, want %v", servers, want)
 	}
 
 	for n := 1; n <= 20; n++ {
-		herdr.Add(herdrfake.Pane{ID: "w1:p" + strconv.Itoa(n), PID: 100 + n, Agent: "pi", Status: "blocked"})
+		fake.Add(herdrfake.Pane{ID: "w1:p" + strconv.Itoa(n), PID: 100 + n, Agent: "pi", Status: "blocked"})
 	}
 	panes, err := servers[1].Panes(t.Context())
 	if err != nil || len(panes) != 20 {
@@ -176,50 +186,50 @@ func TestServersAndPanes(t *testing.T) {
 	for i, pane := range panes {
 		id := "w1:p" + strconv.Itoa(i+1)
 		at := place.Place{Machine: "server", Mux: "herdr", Session: "home", Window: "1", Pane: id, Server: link}
-		equal(t, id, pane, place.Pane{Place: at, PID: 101 + i, Agent: "pi", Status: "blocked", Terminal: herdrfake.Terminal(id)})
+		equal(t, id, pane, mux.Pane{Place: at, PID: 101 + i, Agent: "pi", Waiting: true})
 	}
 
-	refusal, _ := errors.AsType[*place.HerdrError](servers[1].Herdr(t.Context(), "pane.get", map[string]string{"pane_id": "w9:p9"}, nil))
+	refusal, _ := errors.AsType[*herdr.Error](herdr.Request(t.Context(), link, "pane.get", map[string]string{"pane_id": "w9:p9"}, nil))
 	equal(t, "herdr's refusal", refusal != nil && refusal.Code == "pane_not_found", true)
-	_, err = servers[0].Tmux(t.Context(), "kill-pane", "-t", "%99")
+	_, err = tmux.Run(t.Context(), own.Socket, "kill-pane", "-t", "%99")
 	equal(t, "tmux's refusal", err.Error(), "tmux: can't find pane: %99")
 }
 
 func TestListingHerdrPanesAsksOnlyAboutThoseThatMoved(t *testing.T) {
 	w := entered(t)
-	herdr := herdrfake.Start(t, w, "default")
+	fake := herdrfake.Start(t, w, "default")
 	var want []int
 	for _, id := range []string{"w1:p1", "w1:p2", "w1:p3"} {
 		// Like a real server, the stand-in's process is the parent of these.
-		pid := w.Terminal(slices.Concat([]string{"env"}, herdr.Env(id), []string{"sleep", "600"})...).PID()
+		pid := w.Terminal(slices.Concat([]string{"env"}, fake.Env(id), []string{"sleep", "600"})...).PID()
 		want = append(want, awaitSleep(t, pid).PID)
-		herdr.Add(herdrfake.Pane{ID: id, PID: pid})
+		fake.Add(herdrfake.Pane{ID: id, PID: pid})
 	}
-	awaitSleep(t, w.Env(herdr.Env("w1:p1")...).Start("sleep", "600").PID()) // a plugin's hook
-	herdr.Move("w1:p2", "w2:p1")
-	panes, err := place.Server{Mux: "herdr", Socket: herdr.Socket}.Panes(t.Context())
-	if !slices.EqualFunc(panes, want, func(pane place.Pane, pid int) bool { return pane.PID == pid }) {
+	awaitSleep(t, w.Env(fake.Env("w1:p1")...).Start("sleep", "600").PID()) // a plugin's hook
+	fake.Move("w1:p2", "w2:p1")
+	panes, err := herdr.Server(fake.Socket).Panes(t.Context())
+	if !slices.EqualFunc(panes, want, func(pane mux.Pane, pid int) bool { return pane.PID == pid }) {
 		t.Errorf("got %+v, %v; want the pids %v", panes, err, want)
 	}
-	equal(t, "requests: one listing, one pane", len(herdr.Requests()), 2)
+	equal(t, "requests: one listing, one pane", len(fake.Requests()), 2)
 }
 
 func TestAHungServerCostsABoundedWait(t *testing.T) {
 	w := entered(t)
-	herdr := herdrfake.Start(t, w, "default")
-	agent := herdr.Agent(herdrfake.Pane{ID: "w1:p1"}, rig.StandIn{})
-	herdr.Hang()
+	fake := herdrfake.Start(t, w, "default")
+	agent := fake.Agent(herdrfake.Pane{ID: "w1:p1"}, rig.StandIn{})
+	fake.Hang()
 	frozen, _ := os.FindProcess(tmuxPID(w.Tmux(), "%0", "#{pid}"))
 	if err := frozen.Signal(syscall.SIGSTOP); err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _ = frozen.Signal(syscall.SIGCONT) }()
 
-	equal(t, "servers", len(place.Servers()), 2)
-	for _, server := range place.Servers() {
+	equal(t, "servers", len(muxes.All.Servers()), 2)
+	for _, server := range muxes.All.Servers() {
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		if _, err := server.Panes(ctx); !errors.Is(err, context.DeadlineExceeded) {
-			t.Errorf("%s: the error is %v", server.Mux, err)
+			t.Errorf("%s: the error is %v", server.Name(), err)
 		}
 		cancel()
 	}

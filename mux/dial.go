@@ -1,0 +1,72 @@
+package mux
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"panetalk/place"
+)
+
+// Dial connects to the server, and returns a descriptor that does not block. It
+// does without package net, which would slow the start of every guarded command.
+func (s Server) Dial(ctx context.Context) (fd int, err error) {
+	for {
+		fd, err = connect(s.Socket)
+		// A full queue of connections gives EAGAIN on Linux. On macOS it gives
+		// ECONNREFUSED, just as a socket does that a dead server has left.
+		busy := errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR) || errors.Is(err, unix.ECONNREFUSED) && s.hasProcess()
+		if !busy {
+			return fd, err
+		}
+		select {
+		case <-ctx.Done():
+			return -1, ctx.Err()
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+func connect(socket string) (int, error) {
+	syscall.ForkLock.RLock() // macOS cannot set close-on-exec in the same call
+	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err == nil {
+		unix.CloseOnExec(fd)
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return -1, err
+	}
+	if err = unix.SetNonblock(fd, true); err == nil {
+		err = unix.Connect(fd, &unix.SockaddrUnix{Name: socket})
+	}
+	if err != nil {
+		_ = unix.Close(fd) // nothing was written
+		return -1, err
+	}
+	return fd, nil
+}
+
+// hasProcess reports whether a process runs as the server of this socket.
+func (s Server) hasProcess() bool {
+	return slices.ContainsFunc(place.Processes(), func(p place.Process) bool {
+		role := s.Driver.Recognize(p)
+		return role.Server && slices.ContainsFunc(role.Sockets, func(socket string) bool { return SameSocket(socket, s.Socket) })
+	})
+}
+
+// PID returns the process that listens at the socket, or 0.
+func (s Server) PID(ctx context.Context) int {
+	ctx, cancel := Bounded(ctx)
+	defer cancel()
+	fd, err := s.Dial(ctx)
+	if err != nil {
+		return 0
+	}
+	defer func() { _ = unix.Close(fd) }() // nothing was written
+	return place.PeerPID(fd)
+}

@@ -1,0 +1,38 @@
+package tmux
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const noticeOption = "@panetalk-notice"
+
+// Notify implements [mux.Notifier], in the status line of each client. The text goes
+// by way of an option, whose value tmux reads neither as a format nor as a time.
+func (Driver) Notify(ctx context.Context, socket, text string) error {
+	out, err := Run(ctx, socket, "show-options", "-gv", "display-time", ";", "list-clients", "-F", "#{?client_control_mode,,#{client_name}}")
+	displayTime, clients, _ := strings.Cut(out, "\n")
+	for _, client := range strings.Fields(clients) {
+		display := func(flags ...string) error {
+			return RunAll(ctx, socket, []string{"set-option", "-g", noticeOption, Literal("✉ " + text)},
+				slices.Concat([]string{"display-message", "-c", client}, flags, []string{"#{" + noticeOption + "}"}),
+				[]string{"set-option", "-gu", noticeOption})
+		}
+		// Before 3.6 there is no -C, and panes stand still under a message. So it is briefer there.
+		if display("-C", "-d", delay(displayTime, 6000)) != nil {
+			err = errors.Join(err, display("-d", delay(displayTime, 3000)))
+		}
+	}
+	return err
+}
+
+// delay returns the person's display-time, if that is long enough to read a notice. 0 is until a key is pressed.
+func delay(displayTime string, least int) string {
+	if milliseconds, err := strconv.Atoi(displayTime); err != nil || (milliseconds > 0 && milliseconds < least) {
+		return strconv.Itoa(least)
+	}
+	return displayTime
+}

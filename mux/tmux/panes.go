@@ -1,0 +1,67 @@
+package tmux
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"panetalk/mux"
+	"panetalk/place"
+)
+
+// Panes implements [mux.Driver]. One call of tmux lists the panes and the clients.
+func (d Driver) Panes(ctx context.Context, socket string) ([]mux.Pane, error) {
+	// Names and titles are chosen by anyone, and may hold tabs and line ends. So
+	// each field follows a separator that the one who chose them could not know.
+	separator := "|" + strconv.FormatUint(rand.Uint64(), 36) + "|"
+	paneFields := []string{
+		"#{pane_id}", "#{?pane_dead,0,#{pane_pid}}", "#{session_name}", "#{window_index}", "#{window_name}",
+		"#{pane_title}", "#{pid}", "#{session_id}", "",
+	}
+	out, err := Run(ctx, socket, "list-panes", "-a", "-F", separator+strings.Join(paneFields, separator), ";",
+		"list-clients", "-F", "#{client_pid} #{session_id} #{pane_id}")
+	if err != nil {
+		return nil, err
+	}
+	fields := strings.Split(out, separator)[1:]
+	if len(fields) == 0 || len(fields)%len(paneFields) != 0 {
+		return nil, nil
+	}
+	clients := strings.Fields(fields[len(fields)-1])
+	var panes []mux.Pane
+	here, index, ourPIDs := mux.Server{Driver: d, Socket: socket}.Place(), map[string]int{}, false
+	for row := range slices.Chunk(fields, len(paneFields)) {
+		pane := mux.Pane{Place: here, Title: row[5]}
+		pane.Pane, pane.Session, pane.Window, pane.WindowName = row[0], row[2], row[3], row[4]
+		pid, _ := strconv.Atoi(row[1])
+		// Across the wall of a sandbox, the server's pids would name other processes.
+		ourPIDs = ourPIDs || isChild(pid, row[6])
+		i, linked := index[pane.Pane] // a linked window is listed in each of its sessions
+		if linked {
+			panes[i].Linked = place.ListOf(append(panes[i].Linked.All(), pane.Position())...)
+		} else {
+			i, index[pane.Pane], panes = len(panes), len(panes), append(panes, pane)
+		}
+		if ourPIDs {
+			panes[i].PID, panes[i].Clients = pid, append(panes[i].Clients, clientsOf(row[7], pane.Pane, clients)...)
+		}
+	}
+	return panes, nil
+}
+
+// clientsOf picks a session's clients from a list of pid, session and active pane for each.
+func clientsOf(session, pane string, list []string) (clients []mux.Client) {
+	for row := range slices.Chunk(list, 3) {
+		if pid, _ := strconv.Atoi(row[0]); len(row) == 3 && row[1] == session {
+			clients = append(clients, mux.Client{PID: pid, Focused: row[2] == pane})
+		}
+	}
+	return clients
+}
+
+func isChild(pid int, parent string) bool {
+	p, err := place.Find(pid)
+	return err == nil && strconv.Itoa(p.Parent) == parent
+}

@@ -1,0 +1,44 @@
+package tmux
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"panetalk/mux"
+)
+
+// Run runs commands on a server, and returns what they printed.
+func Run(ctx context.Context, socket string, args ...string) (string, error) {
+	// Without -u, a caller with no UTF-8 locale gets "_" for every other character.
+	return mux.Server{Driver: Driver{}, Socket: socket}.Run(ctx, nil, append([]string{"-u", "-S", socket}, args...)...)
+}
+
+// RunAll runs commands in few calls, each well below tmux's limit on their length.
+func RunAll(ctx context.Context, socket string, commands ...[]string) error {
+	const perCall = 20
+	for batch := range slices.Chunk(commands, perCall) {
+		var args []string
+		for _, command := range batch {
+			args = append(append(args, arguments(command)...), ";")
+		}
+		if _, err := Run(ctx, socket, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// arguments keeps a word that ends in ";" from ending its command.
+func arguments(words []string) (args []string) {
+	for _, word := range words {
+		if text, ends := strings.CutSuffix(word, ";"); ends {
+			word = text + `\;`
+		}
+		args = append(args, word)
+	}
+	return args
+}
+
+// Literal keeps text from being read as a style, or where a format is expanded twice, as a command.
+func Literal(text string) string { return strings.ReplaceAll(text, "#", "##") }

@@ -1,0 +1,100 @@
+// Package tmux is the driver for tmux. It runs the real tmux for each question.
+package tmux
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"panetalk/mux"
+	"panetalk/place"
+)
+
+// Name is the program's name.
+const Name = "tmux"
+
+// Driver implements [mux.Driver].
+type Driver struct{}
+
+// Spec implements [mux.Driver].
+func (Driver) Spec() mux.Spec {
+	return mux.Spec{
+		Name: Name, PaneVar: "TMUX_PANE", ServerVars: []string{"TMUX", "TMUX_TMPDIR"}, BinaryVars: []string{"NTM_TMUX_BINARY"},
+		VersionFlag: "-V", Oldest: "3.2a", Newest: "3.7c",
+	}
+}
+
+// ParseVariable reads $TMUX: socket, server's pid and session, with commas
+// between. The socket's path may hold commas too.
+func ParseVariable(value string) (socket string, pid int) {
+	fields := strings.Split(value, ",")
+	end := max(1, len(fields)-2)
+	if end < len(fields) {
+		pid, _ = strconv.Atoi(fields[end])
+	}
+	return strings.Join(fields[:end], ","), pid
+}
+
+// Named implements [mux.Driver].
+func (Driver) Named(env []string) string {
+	socket, _ := ParseVariable(place.Getenv(env, "TMUX"))
+	return socket
+}
+
+// Sockets implements [mux.Driver].
+func (Driver) Sockets(env []string) []string { return mux.Entries(socketFolder(env)) }
+
+// IsDefault implements [mux.Defaulter].
+func (Driver) IsDefault(socket string) bool { return filepath.Base(socket) == "default" }
+
+func socketFolder(env []string) string {
+	dir := filepath.Join(cmp.Or(place.Getenv(env, "TMUX_TMPDIR"), "/tmp"), "tmux-"+strconv.Itoa(os.Getuid()))
+	resolved, _ := filepath.EvalSymlinks(dir) // as tmux does, so that a socket has one name
+	return cmp.Or(resolved, dir)
+}
+
+// Socket returns the socket that tmux picks, given its global flags and its environment.
+func Socket(flags map[byte]string, env []string) string {
+	inherited, _, _ := strings.Cut(Driver{}.Named(env), ",") // tmux itself stops at the first comma
+	if path, given := flags['S']; given {
+		return path
+	}
+	if label, given := flags['L']; given || inherited == "" {
+		return filepath.Join(socketFolder(env), cmp.Or(label, "default"))
+	}
+	return inherited
+}
+
+// Recognize implements [mux.Driver]. On Linux tmux renames its server; elsewhere
+// only the lack of a terminal tells.
+func (Driver) Recognize(p place.Process) mux.Role {
+	renamed := strings.HasPrefix(p.Name, Name) && strings.Contains(p.Name, ": ") // also "tmux-3.6: serve"
+	if p.Name != Name && !renamed {
+		return mux.Role{}
+	}
+	server := strings.Contains(p.Name, ": s") || p.Name == Name && !p.Terminal && p.Forked && p.Group == p.PID
+	socket := Socket(globalFlags(p.Args()), p.Environ())
+	if !filepath.IsAbs(socket) {
+		socket = filepath.Join(p.Cwd(), socket)
+	}
+	return mux.Role{Server: server, Client: !server, Sockets: []string{socket}}
+}
+
+// globalFlags returns those of tmux's global flags that take a value.
+func globalFlags(args []string) map[byte]string {
+	flags := map[byte]string{}
+	for i := 1; i < len(args) && strings.HasPrefix(args[i], "-") && args[i] != "--"; i++ {
+		arg := args[i]
+		switch at := strings.IndexAny(arg, "cfLST"); {
+		case at < 0:
+		case at+1 < len(arg):
+			flags[arg[at]] = arg[at+1:]
+		case i+1 < len(args):
+			i++
+			flags[arg[at]] = args[i]
+		}
+	}
+	return flags
+}

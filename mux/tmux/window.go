@@ -1,0 +1,68 @@
+package tmux
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"panetalk/internal/shellword"
+	"panetalk/mux"
+)
+
+// Open implements [mux.Opener].
+func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane string, pid int, err error) {
+	args := []string{"new-window", "-d", "-P", "-F", "#{pane_id} #{pane_pid}", "-n", Literal(w.Name)}
+	if w.Session != "" {
+		args = append(args, "-t", "="+w.Session+":")
+	} else if w.Beside != "" {
+		id, err := Run(ctx, socket, "display-message", "-p", "-t", w.Beside, "#{session_id}")
+		if err != nil {
+			return "", 0, err
+		}
+		args = append(args, "-t", strings.TrimSpace(id)+":")
+	}
+	out, err := Run(ctx, socket, arguments(append(append(args, "--"), w.Argv...))...)
+	if err == nil {
+		_, err = fmt.Sscan(out, &pane, &pid)
+	}
+	return pane, pid, err
+}
+
+// Close implements [mux.Opener].
+func (Driver) Close(ctx context.Context, socket, pane string) error {
+	_, err := Run(ctx, socket, "kill-pane", "-t", pane)
+	return err
+}
+
+// Screen implements [mux.ScreenReader].
+func (Driver) Screen(ctx context.Context, socket, pane string) (string, error) {
+	return Run(ctx, socket, "capture-pane", "-t", pane, "-p", "-J", "-S", "-50")
+}
+
+// Keep implements [mux.Keeper].
+func (Driver) Keep(ctx context.Context, socket, pane string, on bool) error {
+	args := []string{"set-option", "-p", "-t", pane, "remain-on-exit", "on"}
+	if !on {
+		args = []string{
+			"set-option", "-pu", "-t", pane, "remain-on-exit", ";",
+			"if-shell", "-t", pane, "-F", "#{&&:#{pane_dead},#{==:#{remain-on-exit},off}}", "kill-pane -t " + pane,
+		}
+	}
+	_, err := Run(ctx, socket, args...)
+	return err
+}
+
+// Focus implements [mux.Focuser]. A client cannot be moved to another server, so
+// from outside the pane's own it is selected there, and the hint says how to get to it.
+func (d Driver) Focus(ctx context.Context, socket, pane string) (hint string, err error) {
+	if _, err := Run(ctx, socket, "select-window", "-t", pane, ";", "select-pane", "-Z", "-t", pane); err != nil {
+		return "", err
+	}
+	if mux.SameSocket(d.Named(os.Environ()), socket) {
+		if _, err := Run(ctx, socket, "switch-client", "-Z", "-t", pane); err == nil {
+			return "", nil
+		}
+	}
+	return fmt.Sprintf("to see it: tmux -S %s attach -t %s", shellword.Quote(socket), pane), nil
+}
