@@ -5,27 +5,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"panetalk/harness/claude"
-	"panetalk/harness/codex"
+	"panetalk/harness/plugins"
 	"panetalk/internal/cli"
 )
 
-// hookCommand is what the plugins for Claude Code and Codex run. To both hosts,
-// exit code 2 means "block", so no call fails: not even one from a plugin of
-// another version, with words that this one does not know.
+// hookCommand is what a harness's command hooks run. To a harness, exit code 2 means "block", so no
+// call fails: not even one from a plugin of another version, with words that this one does not know.
 func hookCommand() *cobra.Command {
-	return &cobra.Command{Use: "hook HOST", Hidden: true, DisableFlagParsing: true, RunE: func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return nil
-		}
-		switch args[0] {
-		case codex.Harness:
-			codex.Hook(os.Stdin, os.Stdout)
-		case "claude":
-			if code := claude.Hook(args[1:], os.Stdin, os.Stdout, os.Stderr); code != 0 {
-				return cli.Exit(code) // how its waiter wakes the agent
+	run := func(_ *cobra.Command, args []string) error {
+		for _, plugin := range plugins.All() {
+			if len(args) == 0 || args[0] != plugin.Harness || plugin.Hook == nil {
+				continue
+			}
+			if code := plugin.Hook(args[1:], os.Stdin, os.Stdout, os.Stderr); code != 0 {
+				return cli.Exit(code) // as when a hook wakes its agent
 			}
 		}
 		return nil
-	}}
+	}
+	return &cobra.Command{Use: "hook HARNESS", Hidden: true, DisableFlagParsing: true, RunE: run}
 }

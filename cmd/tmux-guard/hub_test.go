@@ -19,14 +19,14 @@ func plugged(t *testing.T) (w *rig.World, me, critic *rig.Agent) {
 
 // plugin makes one call to the hub as a stand-in Pi's extension would.
 func plugin(pi *rig.Agent, call string) {
-	const attach = `{"id":1,"op":"hello","version":1}` + "\n" + `{"id":2,"op":"attach","conversation":"c%d","can":["wake","read","turns"]}` + "\n"
+	const attach = `{"id":1,"op":"hello","version":2,"harness":"pi"}` + "\n" + `{"id":2,"op":"attach","conversation":"c%d","can":["wake","read","turns"]}` + "\n"
 	pi.Stdin(fmt.Sprintf(attach, pi.PID)+`{"id":3,`+call+"}\n").Run("panetalk", "bridge").OK().Says("PANETALK_AGENT")
 }
 
 // prompt has a stand-in take a prompt from its keyboard.
 func prompt(pi *rig.Agent, text string) {
 	quoted, _ := json.Marshal(text)
-	plugin(pi, `"op":"prompt","typed":true,"text":`+string(quoted))
+	plugin(pi, `"op":"report","event":{"kind":"prompt","typed":true,"text":`+string(quoted)+`}`)
 }
 
 func TestOnlyAPersonsCommandLetsWordsThrough(t *testing.T) {
@@ -49,21 +49,21 @@ func TestOnlyAPersonsCommandLetsWordsThrough(t *testing.T) {
 	prompt(critic, "go on") // those were an agent's words
 	critic.Run("panetalk", "send", "me", "done").Exits(4)
 
-	plugin(me, `"op":"state","state":"idle"`)
+	plugin(me, `"op":"report","event":{"kind":"rest"}`)
 	me.Sh(words).Exits(4)
 	wantTyped(t, critic, "")
 }
 
 func TestAnswersAtADialog(t *testing.T) {
 	w, me, critic := plugged(t)
-	plugin(critic, `"op":"state","state":"waiting"`)
+	plugin(critic, `"op":"report","event":{"kind":"dialog"}`)
 	me.Sh("tmux send-keys -t critic y Enter").OK()
 	w.Write(w.Hub+"/rules.toml", "[guard]\nanswers = false\n")
 	for _, keys := range []string{"y", "Enter", "Down C-m"} {
 		me.Sh("tmux send-keys -t critic " + keys).Exits(4).Says("at a dialog")
 	}
 	me.Sh("tmux send-keys -t critic C-c").OK()
-	plugin(critic, `"op":"state","state":"idle"`)
+	plugin(critic, `"op":"report","event":{"kind":"rest"}`)
 	me.Sh("tmux send-keys -t critic n").OK()
 	wantTyped(t, critic, "y\r\x03n")
 	me.Run("panetalk", "log", "--problems").OK().Says("an answer to another agent's dialog")

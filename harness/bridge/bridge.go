@@ -1,9 +1,9 @@
-// Package bridge is the hub for a plugin that is not written in Go: the hidden
-// command `panetalk bridge`, which speaks one JSON object a line.
+// Package bridge is the engine and the talk tools for a plugin that is not written in Go: the hidden
+// command `panetalk bridge`, which speaks one JSON object a line. The client folder has its TypeScript client.
 //
-// The plugin says hello, attaches its conversation, and then makes calls, which
-// are carried out in order. Only tools and commands run beside the others. The
-// bridge keeps nothing that matters: a new one takes over with the call recover.
+// The plugin says hello, attaches its conversation, and then makes calls, which are
+// carried out in order. Only tools and commands run beside the others. The bridge keeps
+// nothing that matters, so it may be killed and started again at any moment.
 package bridge
 
 import (
@@ -15,57 +15,89 @@ import (
 	"io"
 	"sync"
 
+	"panetalk/harness/engine"
 	"panetalk/hub"
 )
 
 const (
-	// harness is the one host whose model's commands are known to run outside its
-	// session, which is what keeps a model from holding the bridge itself.
-	harness = "pi"
-
-	textLimit = 50 << 10        // of mail for one step; Pi cuts its own tools' output there
 	lineLimit = 8 * hub.MaxBody // a body with every byte escaped
+	maxQueued = 1024            // calls that have been read and not begun
 )
+
+// A Plugin describes a harness whose plugin uses the bridge. The harness must run its model's
+// commands in sessions of their own, which is what keeps a model from holding the bridge itself.
+type Plugin struct {
+	// Limit is how many bytes of mail go to the model in one step.
+	Limit int
+	// Depth is how many processes stand between the harness and the bridge: 0 if the plugin runs inside the harness.
+	Depth int
+}
 
 type bridge struct {
 	output  sync.Mutex
 	encoder *json.Encoder
 	work    sync.WaitGroup
 
-	greeted bool
+	plugins map[string]Plugin
+	harness string // empty until hello
+	plugin  Plugin
 	guarded bool
-	program program
 
-	conversation *hub.Conversation // nil until attached
-	release      func()
-	dialogs      bool          // a person is there to answer
-	active       chan struct{} // the agent may just have sent something
-	running      sync.Map      // of *running, by call id
+	engine  *engine.Session // nil until attached
+	release func()
+	dialogs bool          // a person is there to answer
+	active  chan struct{} // the agent may just have sent something
+	running sync.Map      // of *running, by call id
+	current int           // the id of the report that is being handled
+	found   chan request  // the plugin's answers to find; closed when its input ends
 
-	looking sync.Mutex
-	urgency string // as last told
+	hinting sync.Mutex
+	hint    engine.Hint // as last sent
 }
 
-// Serve answers calls until the input ends.
-func Serve(input io.Reader, output io.Writer) error {
-	b := &bridge{encoder: json.NewEncoder(output), program: installed(), release: func() {}, active: make(chan struct{}, 1)}
+// Serve answers calls until the input ends. plugins has the harnesses that may connect, by name.
+func Serve(plugins map[string]Plugin, input io.Reader, output io.Writer) (err error) {
+	b := &bridge{
+		plugins: plugins, encoder: json.NewEncoder(output), release: func() {},
+		active: make(chan struct{}, 1), found: make(chan request, maxQueued),
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer func() {
 		stop()
 		b.work.Wait()
 		b.release()
 	}()
-	lines := bufio.NewScanner(input)
-	lines.Buffer(nil, lineLimit)
-	for lines.Scan() {
-		var r request
-		if err := json.Unmarshal(lines.Bytes(), &r); err != nil {
-			_ = b.respond(r.ID, nil, misuse("usage", "a call is one JSON object on one line: %v", err))
-		} else if (r.Op == "tool" || r.Op == "command") && b.conversation != nil {
+	requests := make(chan request, maxQueued)
+	go func() {
+		defer close(requests)
+		defer close(b.found)
+		err = b.read(input, requests)
+	}()
+	for r := range requests {
+		if (r.Op == "tool" || r.Op == "command") && b.engine != nil {
 			b.start(ctx, r)
 		} else {
 			result, err := b.handle(ctx, r)
 			_ = b.respond(r.ID, result, err)
+		}
+	}
+	return err
+}
+
+// read queues each call, but for an answer to find: the call that is under way waits for that.
+func (b *bridge) read(input io.Reader, requests chan<- request) error {
+	lines := bufio.NewScanner(input)
+	lines.Buffer(nil, lineLimit)
+	for lines.Scan() {
+		var r request
+		switch err := json.Unmarshal(lines.Bytes(), &r); {
+		case err != nil:
+			_ = b.respond(r.ID, nil, misuse("usage", "a call is one JSON object on one line: %v", err))
+		case r.Op == "found":
+			b.found <- r
+			_ = b.respond(r.ID, nil, nil)
+		default:
+			requests <- r
 		}
 	}
 	if err := lines.Err(); err != nil {
@@ -83,8 +115,8 @@ func (b *bridge) respond(id int, result any, err error) error {
 	return b.write(response{ID: id, Error: problem})
 }
 
-// emit ignores a failure: the plugin is gone then, and the input ends too.
-func (b *bridge) emit(e event) { _ = b.write(e) }
+// notify ignores a failure: the plugin is gone then, and the input ends too.
+func (b *bridge) notify(n notice) { _ = b.write(n) }
 
 func (b *bridge) write(line any) error {
 	b.output.Lock()

@@ -10,7 +10,7 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 const (
-	hello  = `{"id":1,"op":"hello","version":1}` + "\n"
+	hello  = `{"id":1,"op":"hello","version":2,"harness":"pi"}` + "\n"
 	attach = hello + `{"id":2,"op":"attach","conversation":"c1","can":["wake","read","turns"]}` + "\n"
 )
 
@@ -21,13 +21,13 @@ func harness(w *rig.World, name, line, input string) rig.Result {
 }
 
 func TestBadCallsAreAnsweredAndEndNothing(t *testing.T) {
-	calls := `{"id":7,"op":"take"}` + "\nnot json\n" + `{"id":8,"op":"hello","version":99}` + "\n" +
-		hello + `{"id":9,"op":"tool"}` + "\n" + attach + `{"id":3,"op":"fly"}` + "\n" + `{"id":4,"op":"state","state":"asleep"}` + "\n" +
+	calls := `{"id":7,"op":"report"}` + "\nnot json\n" + `{"id":8,"op":"hello","version":99}` + "\n" +
+		hello + `{"id":9,"op":"tool"}` + "\n" + attach + `{"id":3,"op":"fly"}` + "\n" + `{"id":4,"op":"report","event":{"kind":"asleep"}}` + "\n" +
 		`{"id":5,"op":"answer","call":77}` + "\n"
 	harness(rig.New(t), "pi", "panetalk bridge", calls).OK().Says(
 		"the first call is hello", "one JSON object on one line",
 		`"code":"version"`, "version 99", "/reload", "attach a conversation before",
-		`"PANETALK_AGENT":"agent://pi/`, `\"fly\" is no call`, "is no state", `{"id":5}`)
+		`"PANETALK_AGENT":"agent://pi/`, `\"fly\" is not a call`, "unknown event asleep", `{"id":5}`)
 }
 
 func TestOverlongLineIsRefused(t *testing.T) {
@@ -67,10 +67,21 @@ func TestMailInResultOutlivesTheBridge(t *testing.T) {
 	w.Write(w.Getenv("PANETALK_HOME")+"/rules.toml", `agent_send = "always"`)
 	w.Write(w.Dir+"/attach", attach)
 	w.Write(w.Dir+"/read", attach+`{"id":3,"op":"tool","name":"talk_inbox","arguments":{}}`+"\n")
-	w.Write(w.Dir+"/recover", attach+`{"id":3,"op":"take","least":"info"}`+"\n"+`{"id":4,"op":"recover"}`+"\n")
+	w.Write(w.Dir+"/recover", attach+`{"id":3,"op":"report","event":{"kind":"turn-start"}}
+{"id":5,"op":"found","call":3}
+{"id":4,"op":"report","event":{"kind":"turn-start","settled":true}}
+`)
+	// The plugin says that its conversation lacks whatever the last report asks about.
 	harness(w, "pi", `panetalk bridge <attach >/dev/null; panetalk join --name me >/dev/null; panetalk send me 'keep this' >/dev/null
-		panetalk bridge <read | grep -c 'keep this'; panetalk bridge <recover | grep '"id":[34]'`, "").
-		OK().Says("1\n"+`{"id":3,"result":[]}`+"\n"+`{"id":4,"result":[{"id":"m_`, "keep this")
+		panetalk bridge <read >first; grep -c 'keep this' first; id=$(grep -Eo 'm_[0-9a-z]{12}' first | head -n 1)
+		{ cat recover; echo '{"id":6,"op":"found","call":4,"statuses":{"'$id'":"absent"}}'; } | panetalk bridge | grep '"id":[34]'`, "").
+		OK().Says("1\n"+`{"id":3,"result":`, `"mail":[]}}`+"\n"+`{"id":4,"result":`, "keep this")
+}
+
+// An agent may run for days on the plugin that it loaded before an upgrade.
+func TestAnOlderPluginIsToldToReload(t *testing.T) {
+	calls := `{"id":1,"op":"hello","version":1}` + "\n" + `{"id":2,"op":"take","least":"info"}` + "\n"
+	harness(rig.New(t), "pi", "panetalk bridge", calls).OK().Says("Mail is kept until you /reload", `{"id":2,"error"`)
 }
 
 func TestGreetingNeedsNoHub(t *testing.T) {

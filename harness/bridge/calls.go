@@ -5,64 +5,59 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"panetalk/harness/agentenv"
+	"panetalk/harness/engine"
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/place"
 )
 
 func (b *bridge) handle(ctx context.Context, r request) (any, error) {
 	switch {
 	case r.Op == "hello":
-		return b.hello(r.Version)
-	case !b.greeted:
-		return nil, misuse("usage", "the first call is hello, with the protocol's version")
-	case r.Op == "attach" && b.conversation == nil:
+		return b.hello(r)
+	case b.harness == "":
+		return nil, misuse("usage", "the first call is hello, with the protocol's version and the harness")
+	case r.Op == "attach" && b.engine == nil:
 		return b.attach(ctx, r)
-	case b.conversation == nil:
+	case b.engine == nil:
 		return nil, misuse("usage", "attach a conversation before %.40q", r.Op)
 	}
-	c := b.conversation
 	switch r.Op {
 	case "ping":
 		return nil, nil
-	case "state":
-		return nil, c.SetState(r.State)
+	case "report":
+		return b.report(r), nil
 	case "typed":
-		_, person := c.Typed(r.Text)
-		return person != c.Caller, nil
-	case "prompt":
-		return c.Prompt(r.Text, r.Typed)
-	case "take":
-		return b.take(r.Least)
-	case "recover":
-		return b.unsettled()
-	case "placed":
-		return nil, c.Placed(r.IDs...)
-	case "seen":
-		return nil, c.Seen(r.IDs...)
-	case "failed":
-		return nil, c.Failed(r.Text, r.IDs...)
+		_, person := b.engine.Typed(r.Text)
+		return person != b.engine.Caller, nil
 	case "complete":
 		return b.session().Complete(r.Text), nil
 	case "cancel", "answer":
 		b.steer(r)
 		return nil, nil
 	}
-	return nil, misuse("usage", "%.40q is no call that an attached bridge takes", r.Op)
+	return nil, misuse("usage", "%.40q is not a call that an attached bridge takes", r.Op)
 }
 
-func (b *bridge) hello(version int) (any, error) {
-	if version != Version {
-		return nil, misuse("version", "the extension speaks version %d of the bridge, and the installed panetalk version %d: run panetalk install, then /reload", version, Version)
+func (b *bridge) hello(r request) (any, error) {
+	if r.Version != Version {
+		return nil, misuse("version", "the plugin speaks version %d of the bridge, and the installed panetalk version %d. "+
+			"Mail is kept until you /reload the plugin or restart this agent; if that does not help, run panetalk install", r.Version, Version)
+	}
+	plugin, known := b.plugins[r.Harness]
+	if !known {
+		return nil, misuse("usage", "no plugin for the harness %.40q uses the bridge", r.Harness)
 	}
 	hello := greeting{Env: map[string]string{}, Tools: talk.Tools(), Guidance: talk.Guidance}
 	if shims, err := agentenv.Shims(); err != nil {
-		b.emit(event{Event: "warning", Text: err.Error()})
+		b.notify(notice{Notice: "warning", Text: err.Error()})
 	} else {
 		hello.Env, b.guarded = agentenv.Vars(shims, os.Getenv), true
 	}
-	b.greeted = true
+	b.harness, b.plugin = r.Harness, plugin
 	return hello, nil
 }
 
@@ -71,41 +66,93 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	var said sync.Map // a broken rules file is met on every call
 	h, err := hub.Open(hub.Options{Warn: func(text string) {
 		if _, before := said.LoadOrStore(text, true); !before {
-			b.emit(event{Event: "warning", Text: text})
+			b.notify(notice{Notice: "warning", Text: text})
 		}
 	}})
 	if err != nil {
 		return nil, err
 	}
-	c, release, err := h.Hold(hub.Host{Harness: harness, Conversation: r.Conversation, Cwd: r.Cwd, Can: r.Can, Guarded: b.guarded})
+	host := hub.Host{Harness: b.harness, Conversation: r.Conversation, Cwd: r.Cwd, Can: r.Can, Guarded: b.guarded}
+	if above := place.Ancestry(os.Getppid()); b.plugin.Depth < len(above) {
+		host.PID = above[b.plugin.Depth].PID
+	}
+	c, release, err := h.Hold(host)
 	if err != nil {
 		return nil, err
 	}
-	b.conversation, b.release, b.dialogs = c, release, slices.Contains(r.Can, hub.CanTurns)
-	hints, sent := c.Watch(ctx), followSent(c.Caller)
+	b.engine = &engine.Session{Conversation: c, Record: b, Limit: b.plugin.Limit}
+	b.release, b.dialogs = release, slices.Contains(r.Can, hub.CanTurns)
+	hints, sent := b.engine.Watch(ctx), followSent(c.Caller)
 	b.work.Go(func() { b.watch(hints, sent) })
 	return map[string]string{hub.Mark: c.Address()}, nil
 }
 
-func (b *bridge) take(least string) (any, error) {
-	b.poke() // a step has ended, and its shell may have sent something
-	messages, err := b.conversation.Take(least, textLimit)
-	if len(messages) > 0 {
-		b.tellUrgency()
+func (b *bridge) report(r request) action {
+	b.current = r.ID
+	due, err := b.engine.Handle(r.Event)
+	result := action{Action: due, Mail: b.messages(due.Mail)}
+	if err != nil {
+		result.Problem = err.Error()
 	}
-	return letters(messages), err
+	if r.Event.Kind == engine.Step || r.Event.Kind == engine.Rest {
+		result.Sent = talk.Outgoing(b.engine.Conversation)
+	}
+	if len(due.Mail) > 0 {
+		b.sendHint(false)
+	}
+	b.poke() // a step's shell may have sent something
+	return result
 }
 
-// unsettled returns the mail that was taken and is not known to be read. None is
-// marked as a repeat, since the plugin looks for each in its conversation first.
-func (b *bridge) unsettled() (any, error) {
-	unread, err := b.conversation.Unread()
-	if err != nil {
-		return nil, err
+// Find implements [engine.Record] by asking the plugin.
+func (b *bridge) Find(ids []string, _ bool) map[string]engine.Status {
+	b.notify(notice{Notice: "find", Call: b.current, IDs: ids})
+	for answer := range b.found {
+		if answer.Call == b.current {
+			return answer.Statuses
+		}
 	}
-	unplaced, err := b.conversation.Unplaced()
-	for i := range unplaced {
-		unplaced[i].Repeat = false
+	return nil
+}
+
+// watch tells the plugin of mail, of receipts and of an upgrade, until hints is closed.
+func (b *bridge) watch(hints <-chan engine.Hint, sent *outbox) {
+	var soon <-chan time.Time
+	for {
+		select {
+		case hint, open := <-hints:
+			if !open {
+				return
+			}
+			b.sendHint(hint.Upgraded)
+		case <-b.active:
+		case <-soon:
+		}
+		for _, news := range sent.news() {
+			b.notify(notice{Notice: "receipt", Receipt: &news})
+		}
+		soon = nil
+		if sent.isRecent() {
+			soon = time.After(receiptPoll)
+		}
 	}
-	return letters(append(unread, unplaced...)), err
+}
+
+// sendHint looks and writes as one, so that an older hint never follows a newer.
+func (b *bridge) sendHint(upgraded bool) {
+	b.hinting.Lock()
+	defer b.hinting.Unlock()
+	hint := b.engine.Hint()
+	if hint.Waiting || b.hint.Waiting || upgraded {
+		hint.Upgraded = upgraded
+		b.notify(notice{Notice: "hint", Hint: hint})
+	}
+	b.hint = hint
+}
+
+func (b *bridge) poke() {
+	select {
+	case b.active <- struct{}{}:
+	default:
+	}
 }

@@ -4,31 +4,32 @@ import (
 	"encoding/json"
 	"strings"
 
+	"panetalk/harness/engine"
 	"panetalk/harness/talk"
 	"panetalk/hub"
 )
 
-// Version numbers the protocol. New fields, calls and events keep it.
-const Version = 1
+// Version numbers the protocol, whose other side is client/protocol.ts. New fields, calls and notices keep it.
+const Version = 2
 
 // A request is one line from the plugin. Each call uses a few of the fields.
 type request struct {
 	ID int    `json:"id"`
 	Op string `json:"op"`
 
-	Version      int             `json:"version"`      // hello
-	Conversation string          `json:"conversation"` // attach
-	Cwd          string          `json:"cwd"`          // attach
-	Can          []string        `json:"can"`          // attach
-	State        string          `json:"state"`        // state
-	Text         string          `json:"text"`         // typed, prompt, command, complete; failed: the reason
-	Typed        bool            `json:"typed"`        // prompt, command
-	Least        string          `json:"least"`        // take
-	IDs          []string        `json:"ids"`          // placed, seen, failed
-	Name         string          `json:"name"`         // tool
-	Arguments    json.RawMessage `json:"arguments"`    // tool
-	Call         int             `json:"call"`         // cancel, answer: the id of a tool or command call
-	Choice       int             `json:"choice"`       // answer; negative if the dialog was dismissed
+	Version      int                      `json:"version"`      // hello
+	Harness      string                   `json:"harness"`      // hello
+	Conversation string                   `json:"conversation"` // attach
+	Cwd          string                   `json:"cwd"`          // attach
+	Can          []string                 `json:"can"`          // attach
+	Event        engine.Event             `json:"event"`        // report
+	Text         string                   `json:"text"`         // typed, command, complete
+	Typed        bool                     `json:"typed"`        // command
+	Name         string                   `json:"name"`         // tool
+	Arguments    json.RawMessage          `json:"arguments"`    // tool
+	Call         int                      `json:"call"`         // cancel, answer, found: the id of the call concerned
+	Choice       int                      `json:"choice"`       // answer; negative if the dialog was dismissed
+	Statuses     map[string]engine.Status `json:"statuses"`     // found
 }
 
 // A response ends the call that has its id.
@@ -38,16 +39,15 @@ type response struct {
 	Error  *hub.Error `json:"error,omitempty"`
 }
 
-// An event is a line that answers no call.
-type event struct {
-	// Event is mail, receipt, choose, warning, or outdated: the installed program
-	// has changed, so the plugin should start it again once no call is open.
-	Event   string   `json:"event"`
-	Urgency string   `json:"urgency,omitempty"` // mail: the most urgent priority that waits
-	Receipt *receipt `json:"receipt,omitempty"`
-	Call    int      `json:"call,omitempty"`    // choose: the call that waits for an answer
-	Text    string   `json:"text,omitempty"`    // choose, warning
-	Options []string `json:"options,omitempty"` // choose
+// A notice is a line that answers no call.
+type notice struct {
+	Notice  string      `json:"notice"`            // hint, receipt, warning, choose or find
+	Hint    engine.Hint `json:"hint"`              // hint
+	Receipt *receipt    `json:"receipt,omitempty"` // receipt
+	Call    int         `json:"call,omitempty"`    // choose, find: the call that waits for the plugin's answer
+	Text    string      `json:"text,omitempty"`    // choose, warning
+	Options []string    `json:"options,omitempty"` // choose
+	IDs     []string    `json:"ids,omitempty"`     // find
 }
 
 // A greeting is what a plugin needs even when the hub is broken.
@@ -57,8 +57,8 @@ type greeting struct {
 	Guidance string            `json:"guidance"`
 }
 
-// A letter is mail as the plugin gets it. All of it is safe to show.
-type letter struct {
+// A message is mail as the plugin gets it. All of it is safe to show.
+type message struct {
 	ID       string `json:"id"`
 	From     string `json:"from"`
 	Place    string `json:"place"`
@@ -66,16 +66,26 @@ type letter struct {
 	Text     string `json:"text"` // for the model
 }
 
-func letters(messages []hub.Message) []letter {
-	all := []letter{}
-	for _, m := range messages {
-		all = append(all, letter{m.ID, strings.TrimPrefix(m.FromName, "human://"), m.FromPlace, m.Priority, m.Text(textLimit)})
+func (b *bridge) messages(mail []hub.Message) []message {
+	all := []message{}
+	for _, m := range mail {
+		all = append(all, message{m.ID, strings.TrimPrefix(m.FromName, "human://"), m.FromPlace, m.Priority, m.Text(b.plugin.Limit)})
 	}
 	return all
+}
+
+// An action is the result of a report.
+type action struct {
+	engine.Action
+	Mail []message `json:"mail"`
+	// Sent is for the person's eyes only: what the model has sent that they have not been shown.
+	Sent string `json:"sent,omitempty"`
+	// Problem is what the hub could not do. The rest holds all the same.
+	Problem string `json:"problem,omitempty"`
 }
 
 // An outcome is the result of a tool or a command, and the mail that its text holds.
 type outcome struct {
 	talk.Result
-	Mail []letter `json:"mail"`
+	Mail []message `json:"mail"`
 }

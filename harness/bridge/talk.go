@@ -14,7 +14,7 @@ type running struct {
 }
 
 func (b *bridge) session() talk.Session {
-	return talk.Session{Caller: b.conversation.Caller, Conversation: b.conversation, Limit: textLimit, ShowsCalls: true}
+	return talk.Session{Caller: b.engine.Caller, Conversation: b.engine.Conversation, Limit: b.plugin.Limit, ShowsCalls: true}
 }
 
 func (b *bridge) start(ctx context.Context, r request) {
@@ -24,7 +24,7 @@ func (b *bridge) start(ctx context.Context, r request) {
 	session := b.session()
 	if b.dialogs {
 		session.Choose = func(title string, options []string) (int, bool) {
-			b.emit(event{Event: "choose", Call: r.ID, Text: title, Options: options})
+			b.notify(notice{Notice: "choose", Call: r.ID, Text: title, Options: options})
 			select {
 			case choice := <-call.choices:
 				return choice, choice >= 0 && choice < len(options)
@@ -33,7 +33,7 @@ func (b *bridge) start(ctx context.Context, r request) {
 			}
 		}
 	}
-	respond := func(result talk.Result) error { return b.respond(r.ID, outcomeOf(result), nil) }
+	respond := func(result talk.Result) error { return b.respond(r.ID, b.outcomeOf(result), nil) }
 	b.work.Go(func() {
 		defer b.poke()
 		defer b.running.Delete(r.ID)
@@ -46,13 +46,13 @@ func (b *bridge) start(ctx context.Context, r request) {
 	})
 }
 
-func outcomeOf(result talk.Result) outcome {
+func (b *bridge) outcomeOf(result talk.Result) outcome {
 	var messages []hub.Message
 	if mail, ok := result.Data.(talk.Mail); ok {
 		messages = mail.Messages
 	}
 	result.Data = nil
-	return outcome{result, letters(messages)}
+	return outcome{result, b.messages(messages)}
 }
 
 // steer cancels a running call or answers its dialog. One that has ended needs neither.

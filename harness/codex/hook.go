@@ -3,6 +3,7 @@ package codex
 import (
 	"context"
 	"io"
+	"os"
 	"time"
 
 	"panetalk/harness/hook"
@@ -47,7 +48,7 @@ func handlers() map[string]func(step) any {
 }
 
 // Hook answers one event from Codex. For any other caller it does nothing.
-func Hook(in io.Reader, out io.Writer) {
+func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 	hook.Run(in, out, func(h *hub.Hub, e event) any {
 		engine, isHook := Parent()
 		handle := handlers()[e.Name]
@@ -67,6 +68,7 @@ func Hook(in io.Reader, out io.Writer) {
 		}
 		return handle(step{e, c, engine})
 	})
+	return 0
 }
 
 func join(h *hub.Hub, thread Thread) (*hub.Conversation, error) {

@@ -194,7 +194,7 @@ func saysWhenVersionsDiffer(p *pi, prefix string) {
 	p.w.Write(file, strings.Replace(current, "version = ", "version = 100 + ", 1))
 	p.Submit("/reload")
 	p.WaitFor("panetalk is off")
-	p.talk("roster", "speaks version 101")
+	p.talk("roster", "speaks version 102")
 	id := p.mail(hub.Steering, "sent while they differed")
 	p.w.Write(file, current)
 	p.Submit("/reload")

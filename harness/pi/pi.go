@@ -6,14 +6,17 @@ package pi
 
 import (
 	"embed"
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"panetalk/harness/bridge"
 	"panetalk/harness/skills"
 	"panetalk/internal/install/setup"
 )
+
+// Limit is how many bytes of mail go in at one step. Pi cuts its own tools' output there.
+const Limit = 50 << 10
 
 //go:embed extension/*.ts
 var files embed.FS
@@ -45,9 +48,5 @@ func extension(env setup.Env) ([]setup.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := json.Marshal(env.Panetalk())
-	if err != nil {
-		return nil, err
-	}
-	return setup.Tree(env.Libexec("pi"), tree, `"@PANETALK@"`, string(program))
+	return bridge.Files(env, env.Libexec("pi"), tree)
 }

@@ -111,9 +111,9 @@ func guardsShell(p *pi, peer *rig.Agent) {
 
 // With exec the shell's bridge is even Pi's direct child.
 func shellCannotHoldBridge(p *pi) {
-	calls := p.w.Write("calls", fmt.Sprintf(`{"id":1,"op":"hello","version":1}
+	calls := p.w.Write("calls", fmt.Sprintf(`{"id":1,"op":"hello","version":2,"harness":"pi"}
 {"id":2,"op":"attach","conversation":%q,"can":["turns"]}
-{"id":3,"op":"prompt","text":"use tmux","typed":true}
+{"id":3,"op":"report","event":{"kind":"prompt","text":"use tmux","typed":true}}
 `, p.ID()))
 	for _, line := range []string{"panetalk bridge <%[1]s | tail -2", "exec panetalk bridge <%[1]s"} {
 		p.has("the shell's bridge", p.resultOnWake(model.Shell(fmt.Sprintf(line, calls))), "not-a-plugin", "attach a conversation before")

@@ -2,9 +2,7 @@ package install
 
 import (
 	"panetalk/harness/agentenv"
-	"panetalk/harness/claude"
-	"panetalk/harness/codex"
-	"panetalk/harness/pi"
+	"panetalk/harness/plugins"
 	"panetalk/internal/install/setup"
 	"panetalk/mux/herdr/herdrplugin"
 	"panetalk/mux/tmux/tmuxplugin"
@@ -12,14 +10,11 @@ import (
 
 // Hosts lists all that panetalk plugs into, in the order in which people are asked.
 func Hosts() []setup.Host {
-	return []setup.Host{
-		{Name: "agents' shells", Files: shellFiles},
-		pi.Host(),
-		claude.Host(),
-		codex.Host(),
-		tmuxplugin.Host(),
-		herdrplugin.Host(),
+	hosts := []setup.Host{{Name: "agents' shells", Files: shellFiles}}
+	for _, plugin := range plugins.All() {
+		hosts = append(hosts, plugin.Setup())
 	}
+	return append(hosts, tmuxplugin.Host(), herdrplugin.Host())
 }
 
 func shellFiles(env setup.Env) ([]setup.Edit, error) {

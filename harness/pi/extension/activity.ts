@@ -1,9 +1,12 @@
-// Tells the hub whether Pi is busy, idle or waiting at a dialog. Idle is also what ends a human turn.
+// Tells the engine whether Pi is busy, idle or waiting at a dialog. Idle is also what ends a human turn.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Link } from "./link.ts";
-import type { State } from "./protocol.ts";
-import type { Entry } from "./transcript.ts";
+import type { Connection } from "../../bridge/client/connection.ts";
+import type { Event } from "../../bridge/client/protocol.ts";
+import { type Entry, textOf } from "./transcript.ts";
+import { showNote } from "./view.ts";
+
+type State = "rest" | "working" | "dialog";
 
 /** A run that starts between a prompt's Enter and that prompt's own run would make Pi drop the prompt. */
 const promptStartsWithin = 2000;
@@ -12,27 +15,34 @@ export class Activity {
   /** What the person's /talk has set the model to do. Their turn must last until it is done. */
   readonly errands: Entry[] = [];
   running = false;
+  private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
-  private readonly link: Link;
+  private readonly connection: Connection;
   private dialogs = 0;
   private promptAt = -Infinity;
   private told: State | undefined;
-  /** Whether Pi has come to rest since the hub last heard so. */
-  private rested = true;
+  /** How Pi has come to rest, until the engine has heard of it. */
+  private rested: Event | undefined = { kind: "rest" };
+  private answer = "";
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext, link: Link) {
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, connection: Connection) {
+    this.pi = pi;
     this.ctx = ctx;
-    this.link = link;
+    this.connection = connection;
     pi.on("input", () => void (this.promptAt = performance.now()));
     pi.on("ui_prompt_start", () => this.after(() => this.dialogs++));
     pi.on("ui_prompt_end", () => this.after(() => this.dialogs--));
     pi.on("session_before_compact", () => void this.report());
     pi.on("agent_start", () => this.after(() => (this.running = true)));
+    pi.on("message_end", ({ message }) => {
+      if (message.role === "assistant") this.answer = textOf(message);
+    });
     pi.on("agent_settled", (event) => {
       if (event.aborted) this.errands.length = 0;
       [this.running, this.promptAt] = [false, -Infinity];
-      this.rested ||= this.errands.length === 0;
-      return link.briefly(this.report());
+      if (this.errands.length === 0) this.rested = { kind: "rest", text: this.answer, stopped: event.aborted };
+      this.answer = "";
+      return connection.briefly(this.report());
     });
   }
 
@@ -46,24 +56,26 @@ export class Activity {
     this.told = undefined;
   }
 
-  /** Tells the hub of any change. What it misses is told at the next report. */
+  /** Tells the engine of any change. What it misses is told at the next report. */
   async report(): Promise<void> {
     const state = this.state();
     const { rested } = this;
     if (state === this.told && !rested) return;
-    [this.told, this.rested] = [state, false];
-    const states = rested && state !== "idle" ? (["idle", state] as const) : [state];
+    [this.told, this.rested] = [state, undefined];
+    const events: Event[] = state === "rest" ? [rested ?? { kind: state }] : [...(rested ? [rested] : []), { kind: state }];
     try {
-      await Promise.all(states.map((one) => this.link.call("state", { state: one })));
+      const actions = await Promise.all(events.map((event) => this.connection.call("report", { event })));
+      for (const { sent } of actions) if (sent) showNote(this.pi, sent);
+      if (actions.some((action) => action.problem)) throw new Error("the hub could not record it");
     } catch {
       this.told = undefined;
-      this.rested ||= rested;
+      this.rested ??= rested;
     }
   }
 
   private state(): State {
-    if (this.dialogs > 0) return "waiting";
-    return this.running || this.errands.length > 0 || !this.ctx.isIdle() ? "busy" : "idle";
+    if (this.dialogs > 0) return "dialog";
+    return this.running || this.errands.length > 0 || !this.ctx.isIdle() ? "working" : "rest";
   }
 
   private after(change: () => unknown): void {

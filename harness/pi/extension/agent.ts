@@ -2,14 +2,14 @@
 
 import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { Activity } from "./activity.ts";
-import type { Bridge, Trouble } from "./bridge.ts";
-import { Courier } from "./courier.ts";
+import type { Bridge, Trouble } from "../../bridge/client/bridge.ts";
+import * as environment from "./environment.ts";
 import { Interrupts } from "./interrupts.ts";
 import { Keyboard } from "./keyboard.ts";
-import { Link, type Listener } from "./link.ts";
-import { Mailroom } from "./mailroom.ts";
+import { Connection, type Plugin } from "../../bridge/client/connection.ts";
+import { Delivery } from "./delivery.ts";
 import { Prompts } from "./prompts.ts";
-import { atLeast, type Calls, type Greeting, type News } from "./protocol.ts";
+import type { Calls, Greeting, Notice, Status, Variables } from "../../bridge/client/protocol.ts";
 import { Talk } from "./talk.ts";
 import { inert } from "./view.ts";
 
@@ -24,48 +24,47 @@ const abilities: Record<ExtensionContext["mode"], string[]> = {
   print: ["steer", "read"],
 };
 
-export class Agent implements Listener {
+export class Agent implements Plugin {
+  readonly harness = "pi";
+  readonly env = environment.forBridge;
   private readonly ctx: ExtensionContext;
-  private readonly link: Link;
-  private readonly mailroom: Mailroom;
+  private readonly connection: Connection;
+  private readonly delivery: Delivery;
   private readonly activity: Activity;
-  private readonly courier: Courier;
   private readonly interrupts: Interrupts;
   private readonly talk: Talk;
   private timer: NodeJS.Timeout | undefined;
-  /** Mail that was left unread by a reload was left so by the person, and calls for no new wake. */
-  private remind: boolean;
+  /** Whether the engine is yet to hear that the conversation was opened. A reload opens none. */
+  private opened: boolean;
   private trouble = "";
   private status: string | undefined;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, reason: SessionStartEvent["reason"]) {
     this.ctx = ctx;
-    this.remind = reason !== "reload";
-    const link = new Link({ conversation: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, can: abilities[ctx.mode] }, this);
+    this.opened = reason !== "reload";
+    const connection = new Connection({ conversation: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, can: abilities[ctx.mode] }, this);
     const keyboard = new Keyboard(ctx);
-    const mailroom = new Mailroom(pi, ctx, link);
-    const activity = new Activity(pi, ctx, link);
-    const interrupts = new Interrupts(pi, mailroom, new Prompts(pi, ctx, link, keyboard));
-    this.link = link;
-    this.mailroom = mailroom;
+    const activity = new Activity(pi, ctx, connection);
+    const delivery = new Delivery(pi, ctx, connection, activity);
+    const interrupts = new Interrupts(pi, delivery, new Prompts(pi, ctx, connection, keyboard));
+    this.connection = connection;
+    this.delivery = delivery;
     this.activity = activity;
     this.interrupts = interrupts;
-    this.courier = new Courier(pi, ctx, link, mailroom, activity);
-    this.talk = new Talk(pi, ctx, { link, activity, keyboard, mailroom, interrupts });
+    this.talk = new Talk(pi, ctx, { connection, activity, keyboard, delivery, interrupts });
   }
 
   /** No wake comes before the timer's first look: one during start-up would make Pi drop a command-line prompt. */
   async start(): Promise<void> {
-    await this.link.briefly(this.link.connect());
+    await this.connection.briefly(this.connection.connect());
     this.timer = setInterval(() => this.look(), lookEvery).unref();
   }
 
   async stop(): Promise<void> {
     clearInterval(this.timer);
     this.timer = undefined;
-    this.mailroom.confirm();
-    await this.link.briefly(this.activity.report());
-    await this.link.close();
+    await this.connection.briefly(Promise.all([this.delivery.confirm(), this.activity.report()]));
+    await this.connection.close();
   }
 
   async command(text: string): Promise<void> {
@@ -74,33 +73,39 @@ export class Agent implements Listener {
   }
 
   complete(text: string): Promise<Calls["complete"][1]> {
-    return this.link.call("complete", { text }).catch(() => []);
+    return this.connection.call("complete", { text }).catch(() => []);
   }
 
   greeted(greeting: Greeting): void {
-    this.courier.urgency = undefined;
+    environment.set(greeting.env);
+    this.delivery.hint = { waiting: false, urgent: false };
     this.activity.retell();
     this.talk.declare(greeting);
   }
 
-  async attached(bridge: Bridge): Promise<void> {
-    const unread = this.mailroom.recover(await bridge.call("recover", {}));
-    if (this.remind && unread.some((mail) => atLeast(mail.priority, "steering"))) this.courier.remind();
-    [this.remind, this.trouble] = [true, ""];
+  async attached(variables: Variables, bridge: Bridge): Promise<void> {
+    environment.set(variables);
+    this.delivery.attached(await bridge.call("report", { event: { kind: this.opened ? "started" : "check", settled: true } }));
+    [this.opened, this.trouble] = [false, ""];
   }
 
-  news(news: News): void {
-    if (news.event === "receipt") this.talk.receipt(news.receipt);
-    if (news.event === "warning") this.warn(news.text);
-    if (news.event === "mail") {
-      this.courier.urgency = news.urgency;
+  find(ids: string[]): Record<string, Status> {
+    return this.delivery.find(ids);
+  }
+
+  notice(notice: Notice): void {
+    if (notice.notice === "receipt") this.talk.receipt(notice.receipt);
+    if (notice.notice === "warning") this.warn(notice.text);
+    if (notice.notice === "hint") {
+      this.delivery.hint = notice.hint;
       this.look();
     }
   }
 
   /** A bridge that merely died is restarted without a word, and an uninstall was the person's own doing. */
   down({ code, message }: Trouble): void {
-    this.courier.urgency = undefined;
+    this.delivery.hint = { waiting: false, urgent: false };
+    if (code === "uninstalled") environment.restore();
     const trouble = code === "uninstalled" ? "" : message;
     if (trouble && trouble !== this.trouble) this.warn(trouble);
     this.trouble = trouble;
@@ -117,16 +122,16 @@ export class Agent implements Listener {
 
   private async attend(): Promise<void> {
     this.activity.report().catch(() => {});
-    this.mailroom.confirm();
+    this.delivery.confirm().catch(() => {});
     this.showStatus();
-    await this.courier.fetchInterrupt();
+    await this.connection.briefly(this.delivery.midTurn());
     this.interrupts.cut();
-    if (abilities[this.ctx.mode].includes("wake")) await this.courier.wake();
+    if (abilities[this.ctx.mode].includes("wake")) await this.delivery.wake();
   }
 
   private showStatus(): void {
-    const { urgency } = this.courier;
-    const waits = urgency !== undefined && !(atLeast(urgency, "steering") && this.activity.atRest());
+    const { waiting, urgent } = this.delivery.hint;
+    const waits = waiting && !(urgent && this.activity.atRest());
     const status = this.trouble ? "panetalk is off: /talk says why" : waits ? "✉ mail waits (/talk inbox lists it)" : undefined;
     if (status !== this.status) this.ctx.ui.setStatus("panetalk", status);
     this.status = status;

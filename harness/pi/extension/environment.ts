@@ -3,7 +3,7 @@
 import { delimiter, join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { shared } from "./process.ts";
-import type { Variables } from "./protocol.ts";
+import type { Variables } from "../../bridge/client/protocol.ts";
 
 /** Pi puts its own bin folder first on a command's PATH unless it is there already, so it must be. */
 export function forBridge(): NodeJS.ProcessEnv {

@@ -4,7 +4,7 @@
 // panetalk's tools are stopped one by one, and the run is ended only for a tool that goes on.
 
 import type { ExtensionAPI, MessageEndEventResult, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
-import type { Mailroom } from "./mailroom.ts";
+import type { Delivery } from "./delivery.ts";
 import type { Prompts } from "./prompts.ts";
 import { Shells } from "./shells.ts";
 import type { Message } from "./transcript.ts";
@@ -16,7 +16,7 @@ const why = "an urgent panetalk message follows. This is not a failure; read the
 
 export class Interrupts {
   private readonly pi: ExtensionAPI;
-  private readonly mailroom: Mailroom;
+  private readonly delivery: Delivery;
   private readonly prompts: Prompts;
   private readonly shells: Shells;
   /** The tool calls under way, and whether each is sure to stop without its run. */
@@ -25,9 +25,9 @@ export class Interrupts {
   private cutAt: number | undefined;
   private abortedRun = false;
 
-  constructor(pi: ExtensionAPI, mailroom: Mailroom, prompts: Prompts) {
+  constructor(pi: ExtensionAPI, delivery: Delivery, prompts: Prompts) {
     this.pi = pi;
-    this.mailroom = mailroom;
+    this.delivery = delivery;
     this.prompts = prompts;
     this.shells = new Shells(pi);
     pi.on("turn_start", () => void ([this.step, this.cutAt] = [new AbortController(), undefined]));
@@ -50,7 +50,7 @@ export class Interrupts {
 
   /** Cancels this step's tools if an interrupt waits, and reports whether one does. */
   cut(): boolean {
-    const [mail] = this.mailroom.held("interrupt");
+    const mail = this.delivery.interrupt;
     if (!mail || this.running.size === 0) return false;
     for (const call of this.shells.kill()) this.running.set(call, true);
     if (this.cutAt === undefined) {

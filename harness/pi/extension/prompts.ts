@@ -3,8 +3,8 @@
 
 import type { ExtensionAPI, ExtensionContext, InputEvent } from "@earendil-works/pi-coding-agent";
 import type { Keyboard } from "./keyboard.ts";
-import type { Link } from "./link.ts";
-import type { Message } from "./transcript.ts";
+import type { Connection } from "../../bridge/client/connection.ts";
+import { textOf } from "./transcript.ts";
 
 interface Prompt {
   text: string;
@@ -16,17 +16,17 @@ interface Prompt {
 export class Prompts {
   private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
-  private readonly link: Link;
+  private readonly connection: Connection;
   private pending: Prompt[] = [];
   /** Queued prompts that an interrupt took out of Pi's queue, until they are back in it. */
   private displaced: Prompt[] = [];
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext, link: Link, keyboard: Keyboard) {
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, connection: Connection, keyboard: Keyboard) {
     this.pi = pi;
     this.ctx = ctx;
-    this.link = link;
+    this.connection = connection;
     pi.on("input", (event) => this.note(event, event.source === "interactive" && keyboard.typedPrompt(event.text)));
-    pi.on("message_start", ({ message }) => (message.role === "user" ? link.briefly(this.attest(textOf(message))) : undefined));
+    pi.on("message_start", ({ message }) => (message.role === "user" ? connection.briefly(this.attest(textOf(message))) : undefined));
     pi.on("agent_start", () => this.requeue());
     pi.on("agent_settled", () => void (this.pending = []));
   }
@@ -58,8 +58,8 @@ export class Prompts {
   private note({ text, streamingBehavior: queue }: InputEvent, keys: boolean): void {
     let typed = remove(this.displaced, text)?.typed ?? Promise.resolve(false);
     if (keys) {
-      void this.link.connect(); // a person is here, so a hub that was broken is worth another try
-      typed = this.link.call("typed", { text }).catch(() => false);
+      void this.connection.connect(); // a person is here, so a hub that was broken is worth another try
+      typed = this.connection.call("typed", { text }).catch(() => false);
     }
     this.pending.push({ text, queue, typed });
   }
@@ -69,7 +69,7 @@ export class Prompts {
     const prompt = remove(this.pending, text);
     const typed = prompt?.typed ?? allTyped(this.pending);
     const asTyped = prompt ?? this.pending.shift();
-    await this.link.call("prompt", { text: asTyped?.text ?? text, typed: await typed });
+    await this.connection.call("report", { event: { kind: "prompt", text: asTyped?.text ?? text, typed: await typed } });
   }
 }
 
@@ -80,8 +80,4 @@ function remove(prompts: Prompt[], text: string): Prompt | undefined {
 
 async function allTyped(prompts: Prompt[]): Promise<boolean> {
   return prompts.length > 0 && (await Promise.all(prompts.map((prompt) => prompt.typed))).every(Boolean);
-}
-
-function textOf({ content }: Extract<Message, { role: "user" }>): string {
-  return typeof content === "string" ? content : content.map((part) => (part.type === "text" ? part.text : "")).join("");
 }

@@ -4,12 +4,12 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Activity } from "./activity.ts";
-import { Trouble } from "./bridge.ts";
+import { Trouble } from "../../bridge/client/bridge.ts";
 import type { Interrupts } from "./interrupts.ts";
 import type { Keyboard } from "./keyboard.ts";
-import type { Link } from "./link.ts";
-import type { Mailroom } from "./mailroom.ts";
-import type { Greeting, Outcome, Receipt } from "./protocol.ts";
+import type { Connection } from "../../bridge/client/connection.ts";
+import type { Delivery } from "./delivery.ts";
+import type { Greeting, Outcome, Receipt } from "../../bridge/client/protocol.ts";
 import { cueEntry } from "./transcript.ts";
 import { showCommand, showReceipt, toolRenderers } from "./view.ts";
 
@@ -17,10 +17,10 @@ import { showCommand, showReceipt, toolRenderers } from "./view.ts";
 const typingPause = 1500;
 
 export interface Parts {
-  link: Link;
+  connection: Connection;
   activity: Activity;
   keyboard: Keyboard;
-  mailroom: Mailroom;
+  delivery: Delivery;
   interrupts: Interrupts;
 }
 
@@ -72,12 +72,12 @@ export class Talk {
   }
 
   private async run(text: string): Promise<void> {
-    const { link, keyboard, activity } = this.parts;
+    const { connection, keyboard, activity } = this.parts;
     const line = `/talk ${text}`.trim();
     const typed = keyboard.typedCommand(line);
-    void link.connect();
+    void connection.connect();
     try {
-      const outcome = await link.call("command", { text, typed }, { choose: (...question) => this.choose(0, ...question) });
+      const outcome = await connection.call("command", { text, typed }, { choose: (...question) => this.choose(0, ...question) });
       showCommand(this.pi, line, outcome);
       if (outcome.prompt) activity.errands.push(cueEntry(outcome.prompt));
     } catch (error) {
@@ -86,15 +86,15 @@ export class Talk {
   }
 
   private async tool(name: string, params: unknown, signal: AbortSignal): Promise<Outcome> {
-    const { link, mailroom } = this.parts;
-    // The key makes it safe for the link to repeat the call when a bridge dies under it.
+    const { connection, delivery } = this.parts;
+    // The key makes it safe for the connection to repeat the call when a bridge dies under it.
     const call = { name, arguments: Object.assign({ key: randomUUID() }, params) };
-    void link.connect();
-    const outcome = await link
+    void connection.connect();
+    const outcome = await connection
       .call("tool", call, { signal, choose: (...question) => this.choose(typingPause, ...question) })
       .catch((error: unknown): Outcome => ({ failed: true, text: explain(error), mail: [] }));
     if (outcome.failed) throw new Error(outcome.text);
-    mailroom.inResult(outcome.mail);
+    delivery.inResult(outcome.mail);
     return outcome;
   }
 
@@ -104,7 +104,11 @@ export class Talk {
     const ask = async () => {
       while (keyboard.quietFor() < pause) await sleep(pause / 10, undefined, { signal });
       const numbered = new Set(options).size < options.length ? options.map((option, i) => `${i + 1}. ${option}`) : options;
-      const choice = await this.ctx.ui.select(title, numbered, { signal });
+      // herdr's own extension listens for this, and shows the pane as blocked.
+      this.pi.events.emit("herdr:blocked", { active: true, label: title });
+      const choice = await this.ctx.ui
+        .select(title, numbered, { signal })
+        .finally(() => this.pi.events.emit("herdr:blocked", { active: false }));
       // The hub must hear that the dialog is over before the answer can begin a turn, or "idle" would end it.
       await sleep(0);
       await activity.report();

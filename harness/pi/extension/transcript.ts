@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import type { ContextEvent, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Mail } from "./protocol.ts";
+import type { Mail } from "../../bridge/client/protocol.ts";
 
 export type Message = ContextEvent["messages"][number];
 type Sessions = ExtensionContext["sessionManager"];
@@ -47,6 +47,11 @@ export function completes(message: Message): boolean {
   return wasCalled && ["stop", "toolUse", "length"].includes(message.stopReason);
 }
 
+/** The words of a message, without its images, thoughts and tool calls. */
+export function textOf({ content }: Extract<Message, { role: "user" | "assistant" }>): string {
+  return typeof content === "string" ? content : content.map((part) => (part.type === "text" ? part.text : "")).join("");
+}
+
 /** All mail in the conversation, on any branch, and whether a model call has completed since. */
 export function mailEntered(sessions: Sessions): Map<string, { read: boolean }> {
   const found = new Map<string, { read: boolean }>();
@@ -54,6 +59,8 @@ export function mailEntered(sessions: Sessions): Map<string, { read: boolean }> 
   for (const entry of sessions.getEntries()) {
     if (entry.type === "custom_message" && entry.customType === mailType) {
       for (const id of idsAt(entry.details, "id")) found.set(id, since);
+    } else if (entry.type === "compaction") {
+      since = { read: false }; // a later answer may have had only the summary
     } else if (entry.type === "message") {
       for (const id of mailIn(entry.message)) found.set(id, since);
       if (completes(entry.message)) [since.read, since] = [true, { read: false }];

@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Text } from "@earendil-works/pi-tui";
-import type { Outcome, Receipt } from "./protocol.ts";
+import type { Outcome, Receipt } from "../../bridge/client/protocol.ts";
 import { cueType, type Envelope, mailType } from "./transcript.ts";
 
 const commandType = "panetalk-command";

@@ -2,7 +2,8 @@
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import type { Calls, Line, News, Op } from "./protocol.ts";
+import { setImmediate as nextTick } from "node:timers/promises";
+import type { Calls, Line, Notice, Op, Status } from "./protocol.ts";
 
 /** The installer writes the installed path here. */
 const program = "@PANETALK@";
@@ -29,6 +30,13 @@ export interface Waiting {
   choose(title: string, options: string[], signal: AbortSignal): Promise<number>;
 }
 
+/** What the bridge tells and asks a plugin, outside any call of the plugin's own. */
+export interface Receiver {
+  notice(notice: Notice): void;
+  /** Gives the evidence that receipts rest on. A message that is left out counts as pending. */
+  find(ids: string[]): Record<string, Status> | Promise<Record<string, Status>>;
+}
+
 interface OpenCall {
   resolve(result: never): void;
   reject(trouble: Trouble): void;
@@ -40,35 +48,35 @@ export class Bridge {
   readonly ended: Promise<void>;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly calls = new Map<number, OpenCall>();
-  private readonly onNews: (news: News) => void;
+  private readonly receiver: Receiver;
   private lastID = 0;
   private outdated = false;
-  private fate: Trouble | undefined;
+  private failure: Trouble | undefined;
 
-  constructor(env: NodeJS.ProcessEnv, onNews: (news: News) => void) {
-    this.onNews = onNews;
+  constructor(env: NodeJS.ProcessEnv, receiver: Receiver) {
+    this.receiver = receiver;
     this.child = spawn(program, ["bridge"], { env, cwd: "/" });
-    let lastWords = "";
+    let stderr = "";
     this.child.on("error", (error: NodeJS.ErrnoException) => {
       const gone = error.code === "ENOENT";
-      this.fate ??= new Trouble(gone ? "uninstalled" : "gone", gone ? `${program} is not installed any more` : error.message);
+      this.failure ??= new Trouble(gone ? "uninstalled" : "gone", gone ? `${program} is not installed any more` : error.message);
     });
     const pings = setInterval(() => this.tell("ping", {}), pingEvery).unref();
     this.ended = new Promise((resolve) => {
       this.child.on("close", () => {
         clearInterval(pings);
-        this.fate ??= new Trouble("gone", lastWords.trim() || "the panetalk bridge ended");
-        for (const call of this.calls.values()) call.reject(this.fate);
+        this.failure ??= new Trouble("gone", stderr.trim() || "the panetalk bridge ended");
+        for (const call of this.calls.values()) call.reject(this.failure);
         resolve();
       });
     });
     this.child.stdin.on("error", () => {}); // "close" follows
-    this.child.stderr.on("data", (chunk: Buffer) => (lastWords = (lastWords + chunk.toString()).slice(0, 500)));
+    this.child.stderr.on("data", (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(0, 500)));
     createInterface({ input: this.child.stdout }).on("line", (line) => this.receive(line));
   }
 
   async call<K extends Op>(op: K, args: Calls[K][0], waiting?: Waiting): Promise<Calls[K][1]> {
-    if (this.fate) throw this.fate;
+    if (this.failure) throw this.failure;
     const id = ++this.lastID;
     const over = new AbortController();
     const watchdog = waiting ? undefined : setTimeout(() => this.child.kill("SIGKILL"), frozenAfter);
@@ -108,23 +116,26 @@ export class Bridge {
     try {
       this.dispatch(JSON.parse(text));
     } catch {
-      // A line torn by a kill, or a conversation that has just closed. A throw from here would end Pi.
+      // A line torn by a kill, or a conversation that has just closed. A throw from here would end the harness.
     }
   }
 
   private dispatch(line: Line): void {
-    if (line.event === undefined) {
+    if (line.notice === undefined) {
       const call = this.calls.get(line.id);
       if (line.error) call?.reject(new Trouble(line.error.code, line.error.message));
       else call?.resolve(line.result);
-    } else if (line.event === "choose") {
+    } else if (line.notice === "choose") {
       const answer = (choice: number) => this.tell("answer", { call: line.call, choice });
       this.calls.get(line.call)?.choose(line.text, line.options)?.then(answer, () => answer(-1));
-    } else if (line.event === "outdated") {
-      this.outdated = true;
-      this.retireIfOutdated();
+    } else if (line.notice === "find") {
+      // The tick lets the plugin take in the answers that came before this line.
+      const answer = (statuses: Record<string, Status>) => this.tell("found", { call: line.call, statuses });
+      nextTick().then(() => this.receiver.find(line.ids)).then(answer, () => answer({}));
     } else {
-      this.onNews(line);
+      this.outdated ||= line.notice === "hint" && line.hint.upgraded;
+      this.retireIfOutdated();
+      this.receiver.notice(line);
     }
   }
 }

@@ -1,26 +1,32 @@
-// Keeps one bridge attached for as long as the conversation is open, and keeps its troubles away from Pi.
+// Keeps one bridge attached for as long as the conversation is open, and keeps its troubles away from the harness.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { Bridge, Trouble, type Waiting } from "./bridge.ts";
-import * as environment from "./environment.ts";
-import { type Calls, type Greeting, type News, type Op, version } from "./protocol.ts";
+import { Bridge, type Receiver, Trouble, type Waiting } from "./bridge.ts";
+import { type Calls, type Greeting, type Op, type Variables, version } from "./protocol.ts";
 
-/** Pi never waits longer than this for the hub. */
-const patience = 3000;
+/** The harness never waits longer than this for the hub. */
+const timeout = 3000;
 const restartAfter = 100;
 const longestRetry = 30_000;
 
-export interface Listener {
+/** What a plugin gives its connection. */
+export interface Plugin extends Receiver {
+  harness: string;
+  /** The bridge's environment. The greeting's PATH is made from it. */
+  env(): NodeJS.ProcessEnv;
+  /** The greeting's variables are for the model's shell. */
   greeted(greeting: Greeting): void;
-  /** A new bridge holds the conversation. It knows nothing of the last one. */
-  attached(bridge: Bridge): Promise<void>;
-  news(news: News): void;
+  /**
+   * A new bridge holds the conversation, and the variables are for the model's shell too. Other calls wait until this ends.
+   * Report through it, with settled: "started" for a conversation that has just been opened, and else "check".
+   */
+  attached(variables: Variables, bridge: Bridge): Promise<void>;
   down(trouble: Trouble): void;
 }
 
-export class Link {
+export class Connection {
   private readonly conversation: Calls["attach"][0];
-  private readonly listener: Listener;
+  private readonly plugin: Plugin;
   private bridge: Bridge | undefined;
   private ready: Promise<Bridge> = Promise.reject(new Trouble("gone", "panetalk has not started"));
   private down = true;
@@ -29,9 +35,9 @@ export class Link {
   private overdue = 0;
   private closed = false;
 
-  constructor(conversation: Calls["attach"][0], listener: Listener) {
+  constructor(conversation: Calls["attach"][0], plugin: Plugin) {
     this.conversation = conversation;
-    this.listener = listener;
+    this.plugin = plugin;
     this.ready.catch(() => {});
   }
 
@@ -61,7 +67,7 @@ export class Link {
   /** Waits for work with the hub, but not for long, and never fails. The work goes on if it is late. */
   async briefly(work: Promise<unknown>): Promise<void> {
     const done = work.then(() => true, () => true);
-    if (this.overdue > 0 || (await Promise.race([done, sleep(patience, false, { ref: false })]))) return;
+    if (this.overdue > 0 || (await Promise.race([done, sleep(timeout, false, { ref: false })]))) return;
     this.overdue++;
     void done.then(() => this.overdue--);
   }
@@ -75,14 +81,14 @@ export class Link {
   private async open(delay: number): Promise<Bridge> {
     if (delay > 0) await sleep(delay);
     if (this.closed) throw new Trouble("gone", "the conversation is closed");
-    const bridge = new Bridge(environment.forBridge(), (news) => this.closed || this.listener.news(news));
+    const bridge = new Bridge(this.plugin.env(), {
+      notice: (notice) => this.closed || this.plugin.notice(notice),
+      find: (ids) => (this.closed ? {} : this.plugin.find(ids)),
+    });
     this.bridge = bridge;
     try {
-      const greeting = await bridge.call("hello", { version });
-      environment.set(greeting.env);
-      this.listener.greeted(greeting);
-      environment.set(await bridge.call("attach", this.conversation));
-      await this.listener.attached(bridge);
+      this.plugin.greeted(await bridge.call("hello", { version, harness: this.plugin.harness }));
+      await this.plugin.attached(await bridge.call("attach", this.conversation), bridge);
       return bridge;
     } catch (error) {
       await bridge.close();
@@ -103,8 +109,6 @@ export class Link {
     if (this.closed) return;
     this.retryAfter = Math.min(2 * this.retryAfter, longestRetry);
     this.retry = setTimeout(() => void this.connect(), this.retryAfter).unref();
-    const trouble = error instanceof Trouble ? error : new Trouble("failed", String(error));
-    if (trouble.code === "uninstalled") environment.restore();
-    this.listener.down(trouble);
+    this.plugin.down(error instanceof Trouble ? error : new Trouble("failed", String(error)));
   }
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	receiptPoll = 250 * time.Millisecond
-	livelyFor   = 15 * time.Second // after that, receipts come with the mailbox's slow timer
+	pollFor     = 15 * time.Second // after that, receipts come with the mailbox's slow timer
 	logLag      = 2 * time.Second  // writers may append to the log out of order
 )
 
@@ -36,7 +36,7 @@ func followSent(caller *hub.Caller) *outbox {
 	return &outbox{caller: caller, since: time.Now(), told: map[hub.Event]bool{}}
 }
 
-func (o *outbox) lively() bool { return time.Since(o.latest) < livelyFor }
+func (o *outbox) isRecent() bool { return time.Since(o.latest) < pollFor }
 
 // isNews leaves out a "placed" or "read" that was written down after the answer that it led to.
 func (o *outbox) isNews(e hub.Event) bool {

@@ -1,0 +1,122 @@
+// What `panetalk bridge` takes and gives. Its side is harness/bridge/protocol.go.
+
+export const version = 2;
+
+export type Priority = "interrupt" | "steering" | "advisory" | "info";
+
+/** What a plugin reports. harness/engine/event.go says what each kind and field means. */
+export interface Event {
+  kind:
+    | "started" | "prompt" | "turn-start" | "working" | "dialog" | "step" | "answered" | "failed"
+    | "compacted" | "turn-ending" | "rest" | "ended" | "check" | "mid-turn" | "can-wake";
+  text?: string;
+  typed?: boolean;
+  error?: string;
+  stopped?: boolean;
+  settled?: boolean;
+  refused?: string[];
+  ids?: string[];
+  queues?: boolean;
+  wake_only?: boolean;
+}
+
+/** What a plugin is to do. */
+export interface Action {
+  mail: Mail[];
+  interrupt: boolean;
+  wake: boolean;
+  human: boolean;
+  in_flight: string[] | null;
+  /** For the person's eyes only: what the model has sent that they have not been shown. */
+  sent?: string;
+  /** What the hub could not do. The rest holds all the same. */
+  problem?: string;
+}
+
+/** What the conversation shows of a message. */
+export type Status = "absent" | "unsaved" | "unknown" | "pending" | "stored" | "summarized" | "read";
+
+/** How the mailbox stands. With urgent, report mid-turn or can-wake as soon as one is true. */
+export interface Hint {
+  waiting: boolean;
+  urgent: boolean;
+}
+
+export type Variables = Record<string, string>;
+
+export interface Mail {
+  id: string;
+  from: string;
+  place: string;
+  priority: Priority;
+  /** The hub's header and the quoted body, as the model gets them. */
+  text: string;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  schema: object;
+  read_only: boolean;
+}
+
+export interface Greeting {
+  env: Variables;
+  tools: Tool[];
+  guidance: string;
+}
+
+export interface Delivery {
+  id: string;
+  name: string;
+  priority: Priority;
+  outcome: string;
+  note: string;
+}
+
+/** The result of a tool or of /talk. */
+export interface Outcome {
+  text: string;
+  failed: boolean;
+  /** The mail that the text holds. */
+  mail: Mail[];
+  sent?: Delivery[];
+  body?: string;
+  /** Work for the model, such as a handover to write. */
+  prompt?: string;
+}
+
+export interface Receipt {
+  id: string;
+  to: string;
+  state: string;
+  detail: string;
+  problem: boolean;
+}
+
+/** Each call's arguments and result. */
+export interface Calls {
+  hello: [{ version: number; harness: string }, Greeting];
+  attach: [{ conversation: string; cwd: string; can: string[] }, Variables];
+  ping: [object, void];
+  report: [{ event: Event }, Action];
+  found: [{ call: number; statuses: Record<string, Status> }, void];
+  typed: [{ text: string }, boolean];
+  tool: [{ name: string; arguments: object }, Outcome];
+  command: [{ text: string; typed: boolean }, Outcome];
+  complete: [{ text: string }, { value: string; label: string; description: string }[]];
+  cancel: [{ call: number }, void];
+  answer: [{ call: number; choice: number }, void];
+}
+export type Op = keyof Calls;
+
+export type Notice =
+  | { notice: "hint"; hint: Hint & { upgraded: boolean } }
+  | { notice: "receipt"; receipt: Receipt }
+  | { notice: "warning"; text: string };
+
+export type Line =
+  | Notice
+  | { notice: "choose"; call: number; text: string; options: string[] }
+  | { notice: "find"; call: number; ids: string[] }
+  | { notice?: undefined; id: number; result: never; error?: { code: string; message: string } };

@@ -1,0 +1,35 @@
+// Package plugins lists the harnesses that have a plugin. The installer,
+// `panetalk hook` and `panetalk bridge` all go by this one list.
+package plugins
+
+import (
+	"io"
+	"os"
+
+	"panetalk/harness/bridge"
+	"panetalk/harness/claude"
+	"panetalk/harness/codex"
+	"panetalk/harness/pi"
+	"panetalk/internal/install/setup"
+)
+
+// A Plugin is how panetalk gets into one harness: by hooks, by the bridge, or both.
+type Plugin struct {
+	// Harness is its name in harness.Known.
+	Harness string
+	// Setup says what installing takes.
+	Setup func() setup.Host
+	// Hook answers `panetalk hook HARNESS WORDS…`, and returns the exit code.
+	Hook func(words []string, in *os.File, out, errs io.Writer) int
+	// Bridge lets a plugin that is not written in Go connect to `panetalk bridge`.
+	Bridge *bridge.Plugin
+}
+
+// All returns the plugins, in the order in which the installer asks about them.
+func All() []Plugin {
+	return []Plugin{
+		{Harness: "pi", Setup: pi.Host, Bridge: &bridge.Plugin{Limit: pi.Limit}},
+		{Harness: "claude", Setup: claude.Host, Hook: claude.Hook},
+		{Harness: "codex", Setup: codex.Host, Hook: codex.Hook},
+	}
+}
