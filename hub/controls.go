@@ -117,7 +117,7 @@ func (h *Hub) apply(control Control, agents []*record) (string, error) {
 		return both + " may not talk", h.setStanding(a, b, pairDenied, true)
 	case control.Verb == "revoke":
 		return "the approval and grants between " + both + " have ended; their history is kept",
-			cmp.Or(h.setStanding(a, b, "", false), h.dropGrants(a, b), h.dropGrants(b, a))
+			cmp.Or(h.setStanding(a, b, "", false), h.dropGrants(a, b), h.dropGrants(b, a), h.dropDeferral(a, b), h.dropDeferral(b, a))
 	case control.Remember, a.Life() == place.Dead && b.Life() == place.Dead: // there is no process for it to end with
 		return both + " may talk from now on", h.setStanding(a, b, pairApproved, true)
 	}

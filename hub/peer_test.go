@@ -434,6 +434,7 @@ func TestAMachineSpeaksOnlyForItself(t *testing.T) {
 	answer, again, long, marked := letter(5, eve.Address(), ann.Address()), letter(6, eve.Address(), ann.Address()), letter(7, eve.Address(), ann.Address()), letter(8, "human://root] [x@desk", ann.Address())
 	answer.Header.ReplyTo, again.Header.ID, long.Body = toBob, fromBob, strings.Repeat("x", MaxBody+1)
 	marked.Body, marked.Header.AskedBy, marked.Header.From.Place.Machine = "marked", "human://me@desk", "desk"
+	marked.Header.Checkout = mail.Checkout{Folder: "\x1b[2J]\n[panetalk", Branch: "[" + strings.Repeat("x", 1<<20), Commit: "\x1b["}
 	marked.Header.From.Place.Cwd = "\x1b[2J\n[panetalk" + strings.Repeat("x", 1<<20)
 	for n, next := range []item{
 		{Mail: letter(1, ann.Address(), ann.Address())}, {Mail: letter(2, bob.Address(), ann.Address())}, {Mail: letter(3, "hub://desk", ann.Address())},

@@ -104,6 +104,12 @@ func (h *Hub) changeDeferrals(from *record, change func([]deferral) []deferral) 
 	return h.fault(disk.Write(h.deferralsFile(from), disk.JSON(after)))
 }
 
+func (h *Hub) dropDeferral(from, to *record) error {
+	return h.changeDeferrals(from, func(all []deferral) []deferral {
+		return slices.DeleteFunc(all, func(d deferral) bool { return owns(to, d.To) })
+	})
+}
+
 // spendDeferral makes a permit use up the deferral for its recipient too. The sender's lock is held.
 func (h *Hub) spendDeferral(permit pass, from, to *record) pass {
 	before := h.deferrals(from)

@@ -117,12 +117,6 @@ func (c *Caller) recipients(words string, all bool) ([]*record, error) {
 	return h.decided(words, result, chosen, all)
 }
 
-// Knows reports whether words name one or more recipients, as the TO of a command would.
-func (c *Caller) Knows(words string) bool {
-	_, err := c.recipients(words, true)
-	return err == nil || asError(err).Kind == Broken
-}
-
 // recipient is recipients for a command that takes exactly one.
 func (c *Caller) recipient(words string) (*record, error) {
 	found, err := c.recipients(words, false)

@@ -2,7 +2,10 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -86,11 +89,14 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	if err != nil {
 		return answer(talk.Result{Text: err.Error(), Failed: true}), nil
 	}
+	form := &dialog{request: request}
 	if s.Attended != nil {
-		if session.Conversation = s.Attended(session.Caller); session.Conversation != nil {
-			session.Choose = dialog(ctx, request.Session)
-		}
+		session.Conversation = s.Attended(session.Caller)
 	}
+	if session.Conversation != nil && form.available() {
+		session.Choose = func(title string, options []string) (int, bool) { return form.choose(ctx, title, options) }
+	}
+	session.Key = request.Params.RequestState // a call that is repeated with an answer must not send twice to a part of a group
 	// The SDK writes the answer after this returns, and only then is mail in it placed.
 	results := make(chan talk.Result)
 	s.calls.Go(func() {
@@ -109,14 +115,23 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 		})
 	})
 	result := <-results
-	if _, isMail := result.Data.(talk.Mail); isMail && s.Limit > 0 {
-		result.Data = nil // whole bodies, which the host would cut
+	if form.pending != nil {
+		sent, _ := result.Data.(hub.Sent)
+		return &sdk.CallToolResult{InputRequests: form.pending, RequestState: cmp.Or(sent.Key, rand.Text())}, nil
 	}
 	return answer(result), nil
 }
 
+// answer gives the text in the structured part too, since some hosts show their model only that.
+// Mail is there as text alone, so that no body comes without its header, or beyond the host's limit.
 func answer(result talk.Result) *sdk.CallToolResult {
+	structured := map[string]any{}
+	if _, isMail := result.Data.(talk.Mail); !isMail && result.Data != nil {
+		data, _ := json.Marshal(result.Data) // each is one of the hub's own objects
+		_ = json.Unmarshal(data, &structured)
+	}
+	structured["text"] = result.Text
 	return &sdk.CallToolResult{
-		Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, StructuredContent: result.Data, IsError: result.Failed,
+		Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, StructuredContent: structured, IsError: result.Failed,
 	}
 }

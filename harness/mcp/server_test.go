@@ -49,7 +49,11 @@ func (c client) call(tool, arguments string, failed bool, says string) (text str
 	if result.IsError != failed || !strings.Contains(text, says) {
 		c.t.Fatalf("%s %s: error %v, want %q in:\n%s", tool, arguments, result.IsError, says, text)
 	}
-	data, _ = json.Marshal(result.StructuredContent)
+	structured, _ := result.StructuredContent.(map[string]any)
+	if structured["text"] != text || structured["messages"] != nil {
+		c.t.Fatalf("%s: a host that shows only the structured part would show %v, for:\n%s", tool, structured, text)
+	}
+	data, _ = json.Marshal(structured)
 	return text, data
 }
 
@@ -73,6 +77,7 @@ func TestARealClientCanUseEveryTool(t *testing.T) {
 	c.call("talk_find", `{}`, false, "editor")
 	c.call("talk_find", `{"phrase":"the billing agent"}`, false, "ask your human")
 	c.call("talk_send", `{"to":"the billing agent","text":"hi"}`, true, "not-delivered")
+	c.call("talk_send", `{"to":"human","file":"/etc/hostname"}`, true, `unknown field "file"`) // no tool reads a file
 	c.call("talk_send", `{"to":"billing-review","body":"hi"}`, true, `unknown field "body"`)
 	_, data := c.call("talk_send", `{"to":"billing-review","text":"ready"}`, false, "queued")
 	var sent hub.Sent

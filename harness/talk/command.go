@@ -32,7 +32,7 @@ func verbs() []verb {
 		{"pending", "", "what is open both ways", 0},
 		{"trace", "ID", "a message's receipts", 0},
 		{"cancel", "ID", "take back a message that is still waiting", 0},
-		{"allow", "[FROM [TO]]", "let an agent write unasked (--count N, --for DUR)", 2},
+		{"allow", "[FROM [TO]]", "let an agent write unasked (--count N, --for DUR); --typing TO lets this one type there", 2},
 		{"approve", "[A] B", "approve a first contact (--remember)", 2},
 		{"deny", "[A] B", "refuse contact", 2},
 		{"revoke", "[A] B", "end an approval", 2},
@@ -115,9 +115,17 @@ func (s Session) IsControl(line string) bool {
 	return len(agents) <= verbs()[i].agents && !slices.ContainsFunc(agents, s.isProse)
 }
 
-// isProse reports whether a word is an ordinary one: neither an agent's, nor spelt like a mistyped name or a quoted phrase.
+// isProse reports whether a word is an ordinary one: not spelt like an address or a quoted phrase, and no word
+// of an agent's name. A looser match would not do, since "resume work" must not find an agent in ~/work.
 func (s Session) isProse(word string) bool {
-	return !strings.ContainsAny(word, " -_/@0123456789") && !s.Caller.Knows(word)
+	if strings.ContainsAny(word, " -_/@0123456789") {
+		return false
+	}
+	agents, err := s.Caller.Hub().Roster(true)
+	return err == nil && !slices.ContainsFunc(agents, func(a hub.Agent) bool {
+		names := strings.NewReplacer("-", " ", "_", " ").Replace(strings.Join([]string{a.Name, a.Role, a.WindowName, a.Harness}, " "))
+		return slices.Contains(strings.Fields(strings.ToLower(names)), strings.ToLower(word))
+	})
 }
 
 func said(text string, err error) Result {
@@ -162,7 +170,7 @@ func (s Session) control(person *hub.Caller, name, line string) Result {
 	}
 	control.Agents = flags.Args()
 	pair := name == "approve" || name == "deny" || name == "revoke"
-	if n := len(control.Agents); (pair && n == 1) || (!pair && n == 0 && !control.All) {
+	if n := len(control.Agents); ((pair || control.Typing) && n == 1) || (!pair && n == 0 && !control.All) {
 		control.Agents = append([]string{s.Caller.Address()}, control.Agents...)
 	}
 	return said(person.Steer(control))
