@@ -45,6 +45,8 @@ type Spec struct {
 	HomeVar string
 	// Resume are the arguments that reopen the conversation whose id follows them.
 	Resume []string
+	// LeadFlag is the flag by which it gives a teammate the conversation id of its lead.
+	LeadFlag string
 	// Plugin is whether panetalk has a plugin that joins its conversations.
 	Plugin bool
 }
@@ -60,7 +62,7 @@ var Known = []Spec{
 	{
 		Name: "claude", Commands: []string{"claude"}, Paths: []string{"/claude/versions/", "/@anthropic-ai/claude-code/cli"},
 		SessionVar: "CLAUDE_CODE_SESSION_ID", MarkerVars: []string{"CLAUDECODE"}, HomeVar: "CLAUDE_CONFIG_DIR",
-		Resume: []string{"--resume"}, Plugin: true,
+		Resume: []string{"--resume"}, LeadFlag: "--parent-session-id", Plugin: true,
 	},
 	{Name: "omp", Commands: []string{"omp"}, Paths: []string{"/@oh-my-pi/pi-coding-agent/"}}, // before pi, whose path it shares
 	{

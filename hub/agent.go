@@ -168,10 +168,16 @@ func (h *Hub) side(r *record) rules.Side {
 		hostRole, _ := h.role(host)
 		side.Roles = append(side.Roles, hostRole, host.GivenRole)
 	}
+	side.Roles = append(side.Roles, r.BoundRoles...)
+	if slices.Contains(r.BoundRoles, directory.AnyRole) {
+		for _, deny := range h.rules().Deny {
+			side.Roles = append(side.Roles, deny.From, deny.To)
+		}
+	}
 	return side
 }
 
-// hostOf returns the agent from whose shell r was started, or else r.
+// hostOf returns the agent that r was started by, and acts for, or else r.
 func (h *Hub) hostOf(r *record) *record {
 	if r.Within != "" {
 		if host := h.agents.ByAddress(r.Within); host != nil {

@@ -26,6 +26,7 @@ type Host struct {
 // Attach joins a conversation, or takes it up again. Its address follows the
 // conversation. It takes over the name and role that its process had, and the
 // mail that was sent before any plugin had joined, but no other conversation's.
+// It takes over that conversation's denies and pause, and none of its approvals.
 func (h *Hub) Attach(host Host) (*Conversation, error) {
 	if host.Conversation == "" || host.Harness == "" {
 		return nil, failure(BadInput, "usage", "a plugin must name its harness and its conversation")
@@ -56,11 +57,22 @@ func (h *Hub) Attach(host Host) (*Conversation, error) {
 		h.logClaim("", address, err.Message)
 		return nil, err
 	}
+	moved := r.Process != process.ID
 	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()
-	r.Can, r.Guarded, r.Within = host.Can, host.Guarded, h.starter(above)
-	if err := h.succeed(r, h.predecessor(r, above), !harness.Shared(process)); err != nil {
+	r.Can, r.Guarded, r.ReplacedBy = host.Can, host.Guarded, ""
+	before := h.predecessor(r, above)
+	if moved && before == nil {
+		r.Within = ""
+		h.startedBy(r, h.agents.ByProcess(r.Process)) // what is left of a lost record
+		h.startedBy(r, h.starter(above))
+	}
+	if err := h.succeed(r, before, !harness.Shared(process)); err != nil {
 		return nil, h.fault(err)
 	}
+	if before != nil && before.ReplacedBy != "" {
+		h.reportStranded(before)
+	}
+	h.agents.ShowAlive()
 	c.self = r
 	h.log(Event{Kind: "joined", From: address, FromName: h.label(r), Detail: where.String()})
 	return &Conversation{c}, h.act(r, func(a *activity) { a.State = cmp.Or(a.State, Idle) })
@@ -83,17 +95,6 @@ func (c *Caller) holder(pid int) ([]place.Process, error) {
 	return above, nil
 }
 
-// starter returns the agent from whose shell a harness was started, or "". The
-// harness is under that agent's rules, or starting one would be a way round them.
-func (h *Hub) starter(above []place.Process) string {
-	if harnesses := harness.Agents(above); len(harnesses) > 1 && !harness.Shared(harnesses[0]) {
-		if outer := h.agents.ByProcess(harnesses[1].ID); outer != nil {
-			return h.hostOf(h.agents.Follow(outer)).Address
-		}
-	}
-	return ""
-}
-
 // predecessor returns the record by which r's process, or the program that `run` started for it, was known.
 func (h *Hub) predecessor(r *record, above []place.Process) *record {
 	if harness.Shared(above[0]) {
@@ -104,7 +105,7 @@ func (h *Hub) predecessor(r *record, above []place.Process) *record {
 		harnesses := harness.Agents(above[1:])
 		before = h.wrapper(above[1:], harnesses)
 	}
-	if before != nil && before.Address == r.Address {
+	if before != nil && (before.Address == r.Address || !stored(before)) {
 		return nil
 	}
 	return before
@@ -118,9 +119,16 @@ func (h *Hub) succeed(r, before *record, claim bool) error {
 		if before.Role != "" {
 			r.Role, r.GivenRole = before.Role, before.GivenRole
 		}
+		if before.Conversation == "" && before.GivenRole != "" { // a person has just said what it is
+			r.BoundRoles = nil
+		}
+		r.BoundRoles, r.Starters = union(r.BoundRoles, before.BoundRoles), union(r.Starters, before.Starters)
 		switch {
 		case before.Conversation != "": // its mail and approvals stay its own
-			before.Name, before.Role, before.Process = "", "", place.ID{}
+			if err := h.inheritRestrictions(r, before); err != nil {
+				return err
+			}
+			before.Name, before.Role, before.Process, before.ReplacedBy = "", "", place.ID{}, r.Address
 		case before.MovedTo == "":
 			before.MovedTo = r.Address
 			r.Former = append(slices.DeleteFunc(r.Former, h.forgotten), before.Address)

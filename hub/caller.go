@@ -19,17 +19,16 @@ import (
 // process tree no longer leads to it. The tree always wins over it.
 const Mark = "PANETALK_AGENT"
 
-// firstNamespace is the number that Linux gives the pid namespace it boots in.
-const firstNamespace = "4026531836"
-
 // A Caller is an agent, a person or a script, using the hub. It may be used
 // from several goroutines, but for [Caller.Join], [Caller.Become] and [Caller.Leave].
 type Caller struct {
-	hub      *Hub
-	self     *record
-	ancestry []place.Process // of the process that calls
-	spoken   bool            // what it sends, its person typed just now
-	confirms bool            // what it reads is placed only once its plugin says so
+	hub         *Hub
+	self        *record
+	ancestry    []place.Process // of the process that calls
+	spoken      bool            // what it sends, its person typed just now
+	confirms    bool            // what it reads is placed only once its plugin says so
+	launched    bool            // its agent is not its ancestor, but had a multiplexer start it
+	reclaimable bool            // a person at its terminal could take it over
 }
 
 // Caller returns who this process speaks for. It asks no multiplexer.
@@ -46,25 +45,61 @@ func (h *Hub) CallerIn(conversation string) *Caller {
 	return h.identify(place.Ancestry(os.Getpid()), conversation)
 }
 
-func (h *Hub) identify(ancestry []place.Process, thread string) *Caller {
+// identify decides who is calling. The first that fits: an agent in the process tree, the agent
+// that had a multiplexer start it, the agent that the environment names, the person, a script.
+func (h *Hub) identify(ancestry []place.Process, conversation string) *Caller {
 	c := &Caller{hub: h, ancestry: ancestry}
-	home := len(ancestry) > 0 && h.atHome(ancestry[0].ID)
+	home := len(ancestry) > 0 && h.agents.AtHome()
 	found, shared := h.nearest(ancestry)
 	switch {
 	case shared.PID != 0:
-		c.self = h.underDaemon(shared, thread)
-	case found != nil && (home || stored(found)):
+		c.self = cmp.Or(h.underDaemon(shared, conversation), h.nonAgent(ident.Script))
+	case found == nil:
+		c.self = c.outsideAgents(home)
+	case home || stored(found):
 		c.self = found
 		h.noteFalseMark(c)
 	default: // a sandbox may well be named after its harness
 		c.self = cmp.Or(h.marked(), found)
 	}
-	if c.self == nil && home && ancestry[0].Terminal && shared.PID == 0 {
-		c.self = h.nonAgent(ident.Human)
-	} else if c.self == nil {
-		c.self = h.nonAgent(ident.Script)
-	}
 	return c
+}
+
+// outsideAgents identifies a caller that has no agent among its ancestors.
+func (c *Caller) outsideAgents(home bool) *record {
+	h := c.hub
+	claim := h.launches().Starter(c.ancestry)
+	atTerminal := attended(c.ancestry)
+	c.reclaimable = atTerminal
+	switch marked := h.marked(); {
+	case claim.Agent != "":
+		c.launched = true
+		return c.warnPerson(h.claimant(claim.Agent))
+	case claim.At != 0 && home && atTerminal: // taken over
+		return h.nonAgent(ident.Human)
+	case marked != nil:
+		return c.warnPerson(marked)
+	case ident.Kind(os.Getenv(Mark)) == ident.Agent, atTerminal && h.outlivedHub(c.ancestry):
+		return c.warnPerson(h.suspect())
+	case home && atTerminal:
+		return h.nonAgent(ident.Human)
+	case len(c.ancestry) > 0 && c.ancestry[0].Terminal:
+		return h.nonAgent(ident.Script)
+	}
+	if agent := h.launches().ByPath(); agent != "" {
+		c.launched = true
+		return h.claimant(agent)
+	}
+	return h.nonAgent(ident.Script)
+}
+
+// warnPerson tells whoever typed this command at a shell that it speaks for an agent, and returns that agent.
+func (c *Caller) warnPerson(r *record) *record {
+	if typedAtShell(c.ancestry) {
+		c.hub.warnf("an agent started this shell or typed into it, so commands here speak for %s. If you are the person, type: panetalk takeover",
+			c.hub.label(r))
+	}
+	return r
 }
 
 // nearest returns the first agent in an ancestry, or else the shared daemon at
@@ -76,7 +111,7 @@ func (h *Hub) nearest(ancestry []place.Process) (agent *record, shared place.Pro
 			return nil, process
 		}
 		if r := h.agents.ByProcess(process.ID); r != nil {
-			return h.agents.Follow(r), shared
+			return h.agents.Follow(doubted(r)), shared
 		}
 		if harness.Of(process, more...) == "" {
 			continue
@@ -85,10 +120,20 @@ func (h *Hub) nearest(ancestry []place.Process) (agent *record, shared place.Pro
 			if wrapper := h.wrapper(ancestry[i+1:], harnesses[1:]); wrapper != nil && wrapper.MovedTo == "" {
 				return wrapper, shared
 			}
-			return h.sighted(process), shared
+			r := h.sighted(process)
+			h.startedBy(r, h.starter(ancestry[i:]))
+			return r, shared
 		}
 	}
 	return nil, shared
+}
+
+// doubted keeps a conversation whose record is lost from sending unasked, as one with no plugin may.
+func doubted(r *record) *record {
+	if !stored(r) && harness.Lookup(r.Harness).Plugin && r.Address != processAddress(r.Harness, r.Process) {
+		r.Can = []string{CanTurns}
+	}
+	return r
 }
 
 // wrapper returns the record of the program that `run` started, if it is the
@@ -177,20 +222,6 @@ func (c *Caller) descendsFrom(id place.ID) bool {
 	return slices.ContainsFunc(c.ancestry, func(p place.Process) bool { return p.ID == id })
 }
 
-// atHome reports whether a process is in the hub's own pid namespace: the
-// machine's first, or else the one in which the hub was first used since boot.
-func (h *Hub) atHome(id place.ID) bool {
-	here := id.Boot + " " + id.Namespace
-	known, _ := os.Readlink(h.file("namespace"))
-	if known == here {
-		return true
-	}
-	if strings.HasPrefix(known, id.Boot+" ") && !strings.Contains(id.Namespace, firstNamespace) {
-		return false
-	}
-	return disk.Point(h.file("namespace"), here) == nil || id.Namespace == "" || strings.Contains(id.Namespace, firstNamespace)
-}
-
 func (h *Hub) nonAgent(kind string) *record {
 	who := userName() + "@"
 	if kind == ident.Hub {
@@ -236,20 +267,4 @@ func (c *Caller) current() *record {
 		return c.self
 	}
 	return cmp.Or(c.hub.agents.ByAddress(c.self.Address), c.self)
-}
-
-// requirePerson refuses, and logs, one of the person's controls used by anyone else.
-func (c *Caller) requirePerson(what string) error {
-	if isPerson(c.self) {
-		return nil
-	}
-	c.hub.logClaim(c.self.Address, "", what+" is a person's control")
-	next := "ask your person to run it in a terminal of their own"
-	if !isAgent(c.self) {
-		next = "run it in a terminal (with ssh, pass -t)"
-		if len(c.ancestry) > 0 && c.ancestry[0].Terminal {
-			next = "run it outside this sandbox; if the container that made this hub is gone, remove " + c.hub.file("namespace")
-		}
-	}
-	return failure(Refused, "not-a-person", "only a person may use %s, and this is %s: %s", what, c.self.Address, next)
 }

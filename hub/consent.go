@@ -53,21 +53,32 @@ func (h *Hub) standing(a, b *record) string {
 	return ""
 }
 
-// binding is [Hub.standing], under which an agent also bears a "no" for the one
-// whose shell started it, until a person approves it by its own name.
+// binding is [Hub.standing], under which an agent also bears a "no" for those
+// that started it, until a person approves it by its own name.
 func (h *Hub) binding(a, b *record) string {
 	own := h.standing(a, b)
 	if own == pairApproved {
 		return own
 	}
-	for _, one := range slices.Compact([]*record{a, h.hostOf(a)}) {
-		for _, other := range slices.Compact([]*record{b, h.hostOf(b)}) {
+	others := h.withStarters(b)
+	for _, one := range h.withStarters(a) {
+		for _, other := range others {
 			if (one != a || other != b) && h.standing(one, other) == pairDenied {
 				return pairDenied
 			}
 		}
 	}
 	return own
+}
+
+func (h *Hub) withStarters(r *record) []*record {
+	all := []*record{r}
+	for _, address := range lineage(r) {
+		if !owns(r, address) {
+			all = append(all, h.present(address))
+		}
+	}
+	return all
 }
 
 // setStanding records a person's word on a pair, or that it was asked for; "" forgets it.

@@ -73,6 +73,9 @@ func Open(options Options) (*Hub, error) {
 		dir: dir, rulesFile: rulesFile, patience: cmp.Or(options.Patience, 5*time.Second), warn: options.Warn,
 		mail: mail.Store{Dir: dir}, agents: directory.Directory{Dir: dir},
 	}
+	if place.Boot() == "" {
+		place.AssumeBoot(h.agents.LastBoot())
+	}
 	if err := h.loadHome(); err != nil {
 		return nil, h.fault(err)
 	}
@@ -170,8 +173,6 @@ func (h *Hub) create() error {
 			return err
 		}
 	}
-	if self, err := place.Find(os.Getpid()); err == nil {
-		h.atHome(self.ID) // which makes this the hub's own pid namespace
-	}
+	h.agents.AtHome() // which makes this the hub's own pid namespace
 	return disk.Write(h.file("format"), []byte(strconv.Itoa(format)+"\n"))
 }

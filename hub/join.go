@@ -20,7 +20,7 @@ const maxName = 64
 // A shell or script that is no agent yet becomes one.
 func (c *Caller) Join(name, role string) (Agent, error) {
 	left := c.self.Harness == scriptHarness && c.self.Process == place.ID{} // and is known by its mark alone
-	if isAgent(c.self) && !left {
+	if isAgent(c.self) && !left && !c.launched {
 		return c.join(c.self, name, role)
 	}
 	// These only pass a command on, and end with it.
@@ -30,9 +30,11 @@ func (c *Caller) Join(name, role string) (Agent, error) {
 			continue
 		}
 		r := newcomer(scriptHarness, process.ID)
-		if left {
+		if left && !c.launched {
 			*r = *c.self
 			r.Process = process.ID
+		} else {
+			c.hub.startedBy(r, c.current())
 		}
 		return c.join(r, name, role)
 	}
@@ -48,9 +50,7 @@ func (c *Caller) Become(name, role, harness string, can ...string) (Agent, error
 	}
 	r := newcomer(cmp.Or(harness, scriptHarness), c.ancestry[0].ID)
 	r.Wraps, r.Can = true, can
-	if isAgent(c.self) && c.self.Process != r.Process {
-		r.Within = c.hub.hostOf(c.current()).Address
-	}
+	c.hub.startedBy(r, c.current())
 	return c.join(r, name, role)
 }
 
@@ -76,18 +76,25 @@ func (c *Caller) join(start *record, name, role string) (Agent, error) {
 			r.Process = start.Process
 		}
 		r.Spawn.Joined = r.Spawn.Token != ""
-	} else if r.Harness == scriptHarness {
-		h.resumeScript(&r, name)
 	}
+	asked := name
 	name = cmp.Or(name, r.Name) // one that was away may have lost its own
 	if holder := h.liveHolder(name, &r); holder != nil {
-		err := failure(Refused, "name-held", "the name %q is held by %s at %s: choose another, or end that agent first", name, holder.Address, Inert(holder.Place.String()))
+		err := nameHeld(name, holder)
 		h.logClaim(c.self.Address, holder.Address, err.Message)
 		return Agent{}, err
 	}
+	if !strings.EqualFold(asked, r.Name) {
+		if err := h.resumeNamesake(&r, asked); err != nil {
+			return Agent{}, h.fault(err)
+		}
+	}
 	r.Name, r.Role, r.Joined = name, cmp.Or(role, r.Role), clock.Now()
-	if role != "" && isPerson(c.self) {
-		r.GivenRole = role
+	switch {
+	case role != "" && isPerson(c.self):
+		r.GivenRole, r.BoundRoles = role, nil
+	case start.Wraps && !stored(start): // its starter chose the role
+		r.BoundRoles = union(r.BoundRoles, []string{role})
 	}
 	holds := c.descendsFrom(r.Process) && !isShared(r.Process)
 	if holds {
@@ -96,21 +103,18 @@ func (c *Caller) join(start *record, name, role string) (Agent, error) {
 	if err := h.agents.Save(&r, holds); err != nil {
 		return Agent{}, h.fault(err)
 	}
-	c.self = &r
+	c.self, c.launched = &r, false
+	h.agents.ShowAlive()
 	h.log(Event{Kind: "joined", From: r.Address, FromName: h.label(&r), Detail: r.Place.String()})
 	return h.agent(&r), nil
 }
 
-// resumeScript gives a script the address that the last script of its name had.
-// It has no conversation, so it is the same agent; a role it must be given again.
-func (h *Hub) resumeScript(r *record, name string) {
-	if name == "" {
-		return
+func nameHeld(name string, holder *record) *Error {
+	next := "choose another, or end that agent first"
+	if holder.Life() == place.Unknown {
+		next = "choose another. It cannot be checked from here; if it has ended, a person can run: panetalk takeover " + holder.Address
 	}
-	scripts := slices.DeleteFunc(h.agents.ByName(name), func(old *record) bool { return old.Harness != scriptHarness || isRemote(old) })
-	if last := lastJoined(scripts); last != nil && last.Life() == place.Dead {
-		r.Address, r.Role = last.Address, last.Role
-	}
+	return failure(Refused, "name-held", "the name %q is held by %s at %s: %s", name, holder.Address, Inert(holder.Place.String()), next)
 }
 
 // liveHolder returns whoever else on this machine has a name and is not known to be gone.
@@ -160,6 +164,10 @@ func checkName(what, name string) *Error {
 // Leave takes the calling agent out of the roster; its mail waits for its
 // return. A harness is an agent while it runs, so it only gives up its name and role.
 func (c *Caller) Leave() (Agent, error) {
+	if c.launched {
+		return Agent{}, failure(NotFound, "not-joined", "this has not joined, but was started by %s. If you are the person, type: panetalk takeover",
+			c.hub.label(c.self))
+	}
 	if !isAgent(c.self) {
 		return Agent{}, failure(NotFound, "not-joined", "this is %s, which has not joined: there is nothing to leave", c.self.Address)
 	}
@@ -218,9 +226,23 @@ func guardsFirst(path string) bool {
 	for dir := range strings.SplitSeq(path, ":") {
 		for _, name := range muxes.All.Names() {
 			if _, err := os.Stat(dir + "/" + name); err == nil {
-				return strings.HasSuffix(strings.TrimRight(dir, "/"), "/panetalk/shims")
+				return isGuardsFolder(dir)
 			}
 		}
 	}
 	return false
+}
+
+func isGuardsFolder(dir string) bool {
+	return strings.HasSuffix(strings.TrimRight(dir, "/"), "/panetalk/shims")
+}
+
+// guardsFolder returns the guards' folder, wherever on a PATH it is, or "".
+func guardsFolder(path string) string {
+	for dir := range strings.SplitSeq(path, ":") {
+		if isGuardsFolder(dir) {
+			return dir
+		}
+	}
+	return ""
 }

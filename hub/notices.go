@@ -74,7 +74,7 @@ func (h *Hub) expire(message *mail.Message) bool {
 
 // isStuck reports whether mail that should have woken an agent is overdue. It is derived, and never final.
 func (h *Hub) isStuck(message *mail.Message) bool {
-	return !message.Entry.State.Final() && rules.Wakes(message.Priority) && ident.Kind(message.To.Address) == ident.Agent &&
+	return h.stranded(message) || !message.Entry.State.Final() && rules.Wakes(message.Priority) && ident.Kind(message.To.Address) == ident.Agent &&
 		message.Sent.Past(h.rules().Limits.StuckAfter.Duration) &&
 		!message.Has(failed) && !message.Has(read) && !message.Has(answered) && !h.paused(h.recordOf(message.To))
 }
@@ -86,5 +86,10 @@ func (h *Hub) noteStuck(message *mail.Message) {
 	to := h.recordOf(message.To)
 	why := cmp.Or(h.whyWaiting(to, false), fmt.Sprintf("%s is %s", h.label(to), h.state(to)))
 	h.flag(flagStuck, message.ID, true)
+	if h.stranded(message) {
+		h.trouble(message, stuck, "its reader has begun a new conversation, which does not get it. It is kept in case the old one is resumed; "+
+			"to reach the new one, cancel it and send it to "+h.present(to.Address).Address)
+		return
+	}
 	h.trouble(message, stuck, fmt.Sprintf("it is unread after %s (%s). It is kept, so do not send it again", h.rules().Limits.StuckAfter.Duration, why))
 }

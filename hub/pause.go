@@ -12,8 +12,11 @@ import (
 const everyone = "all"
 
 func (h *Hub) paused(r *record) bool {
-	return isAgent(r) && (disk.Exists(h.file("paused", everyone)) ||
-		slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.file("paused", ident.Box(address))) }))
+	return isAgent(r) && (disk.Exists(h.file("paused", everyone)) || h.pausedByName(r))
+}
+
+func (h *Hub) pausedByName(r *record) bool {
+	return slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.file("paused", ident.Box(address))) })
 }
 
 func (h *Hub) pause(agents []*record) (string, error) {

@@ -9,6 +9,7 @@ import (
 	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/rules"
+	"panetalk/place"
 )
 
 // A sender's lock keeps its latest sends as fixed-size entries: the time since
@@ -16,7 +17,7 @@ import (
 const sendEntry = 8 + 2*ident.Length
 
 func sendToken(to *record) string {
-	return ident.Derived(clock.Boot()) + ident.Derived(ident.Box(to.Address))
+	return ident.Derived(place.Boot()) + ident.Derived(ident.Box(to.Address))
 }
 
 // sentAt is when this message was sent, which for one from afar may be long
@@ -36,7 +37,7 @@ func (s *sending) sentAt() time.Duration {
 
 // recentSends returns the entries that still count.
 func (s *sending) recentSends() (entries [][]byte, ages []time.Duration) {
-	now, boot := s.sentAt(), ident.Derived(clock.Boot())
+	now, boot := s.sentAt(), ident.Derived(place.Boot())
 	for entry := range slices.Chunk(s.lock.Note(), sendEntry) {
 		if len(entry) == sendEntry && string(entry[8:8+ident.Length]) == boot {
 			if age := now - time.Duration(binary.BigEndian.Uint64(entry)); age >= 0 && age < rules.RateWindow {

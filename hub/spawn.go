@@ -76,6 +76,9 @@ func (c *Caller) BeginSpawn(order SpawnOrder) (*Spawn, error) {
 	t := ticket{Order: order, Vouched: isPerson(from) && order.Charter == nil, Spawn: directory.Spawn{Token: ident.Random(), ByAgent: isAgent(from)}}
 	if order.Charter == nil {
 		t.Spawn.Roles = slices.Compact(slices.Sorted(slices.Values(h.senderSide(from).Roles)))
+		if isAgent(from) {
+			t.Spawn.By = lineage(from)
+		}
 	}
 	for _, arg := range order.Argv[1:] {
 		t.Spawn.Prompts = append(t.Spawn.Prompts, promptDigest(arg))

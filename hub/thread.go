@@ -40,6 +40,8 @@ type thread struct {
 	Tester  bool         `json:"tester,omitempty"`
 	Stopped bool         `json:"stopped,omitempty"`
 	Created time.Time    `json:"created"`
+	// Uninvited holds when each member that nobody had invited or written to first wrote.
+	Uninvited map[string]time.Time `json:"uninvited,omitempty"`
 }
 
 func threadJournal(id string) string { return "thread-" + ident.FileName(strings.ToLower(id)) }
@@ -203,7 +205,10 @@ func (c *Caller) Thread(id string) (Thread, []Trace, error) {
 	traces := []Trace{}
 	for _, message := range h.latest(h.mail.Journal(threadJournal(t.ID), historyLimit), true) {
 		h.expire(message)
-		traces = append(traces, h.trace(message))
+		traces = append(traces, h.traceFor(c.current(), message))
+	}
+	if !t.has(c.current()) && !isPerson(c.self) {
+		t.Subject = "" // which may be a message's
 	}
 	return h.describeThread(t), traces, nil
 }

@@ -94,6 +94,7 @@ func (h *Hub) admitToThread(header *mail.Header) error {
 		t = &thread{ID: header.Thread, Subject: header.Subject, Tester: header.Tester, Created: time.Now().UTC()}
 	}
 	header.Tester = header.Tester || t.Tester
+	h.noteUninvited(t, header)
 	switch err := fence(header); {
 	case err != nil || ident.Kind(header.From.Address) == ident.Hub:
 		return err

@@ -32,6 +32,8 @@ type Trace struct {
 	Detail   string    `json:"detail"`
 	Receipts []Receipt `json:"receipts"`
 	Replies  []string  `json:"replies"`
+	// Withheld says that the body and subject are left out, since the caller may not read them.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // A Receipt is one state that a message has reached, and when.
@@ -49,7 +51,7 @@ func (c *Caller) Trace(id string) (Trace, error) {
 	if !c.hub.expire(message) {
 		c.hub.noteStuck(message)
 	}
-	return c.hub.trace(message), nil
+	return c.hub.traceFor(c.current(), message), nil
 }
 
 func (h *Hub) message(id string, withBody bool) (*mail.Message, error) {

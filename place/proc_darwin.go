@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -43,7 +45,7 @@ func readProcess(pid int) (Process, error) {
 
 func fromKinfo(info *unix.KinfoProc) Process {
 	p := Process{
-		ID:       system(),
+		ID:       Here(),
 		Parent:   int(info.Eproc.Ppid),
 		Name:     unix.ByteSliceToString(info.Proc.P_comm[:]),
 		Terminal: info.Proc.P_flag&flagTerminal != 0,
@@ -154,3 +156,26 @@ func PeerPID(socket int) int {
 	pid, _ := unix.GetsockoptInt(socket, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
 	return pid
 }
+
+const (
+	startUnit  = time.Nanosecond
+	getTermios = unix.TIOCGETA
+)
+
+// Now returns the present time as [ID.Start] counts it, which here is by the wall clock, in whole microseconds.
+func Now() uint64 { return uint64(time.Now().Truncate(time.Microsecond).UnixNano()) }
+
+// Host tells this computer from others that share its files, and is the same after a reboot.
+// The host name would not do, since it follows the network.
+func Host() string {
+	var uuid [16]byte
+	wait := unix.Timespec{Sec: 1}
+	_, _, errno := syscall.Syscall(syscall.SYS_GETHOSTUUID, uintptr(unsafe.Pointer(&uuid)), uintptr(unsafe.Pointer(&wait)), 0)
+	if errno != 0 {
+		return ""
+	}
+	return fmt.Sprintf("%x", uuid)
+}
+
+// terminalPath names a pseudo-terminal by its device number.
+func terminalPath(device uint64) string { return fmt.Sprintf("/dev/ttys%03d", unix.Minor(device)) }

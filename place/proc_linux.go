@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -84,7 +85,7 @@ func parseStat(pid int, stat string) (Process, error) {
 		return n
 	}
 	p := Process{
-		ID:       system(),
+		ID:       Here(),
 		Parent:   number(statParent),
 		Name:     stat[left+1 : right],
 		Terminal: number(statTerminal) != 0,
@@ -179,4 +180,32 @@ func folderNames(dir string) []string {
 		names[i] = entry.Name()
 	}
 	return names
+}
+
+const (
+	startUnit  = 10 * time.Millisecond // USER_HZ is 100 on every architecture that Go supports
+	getTermios = unix.TCGETS
+)
+
+// Now returns the present time as [ID.Start] counts it.
+func Now() uint64 {
+	var up unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) // every kernel since 2.6.39 has this clock
+	return uint64(up.Nano() / int64(startUnit))
+}
+
+// Host tells this computer from others that share its files, and is the same after a reboot.
+func Host() string {
+	id, _ := readProc("/etc/machine-id")
+	name, _ := os.Hostname()
+	return string(bytes.TrimSpace(id)) + " " + name
+}
+
+// terminalPath names a pseudo-terminal by its device number. Any other terminal has no name here.
+func terminalPath(device uint64) string {
+	const ptsMajor = 136
+	if unix.Major(device) != ptsMajor {
+		return ""
+	}
+	return "/dev/pts/" + strconv.Itoa(int(unix.Minor(device)))
 }

@@ -30,12 +30,13 @@ const (
 	Dead
 )
 
-// Life checks on the process. A zombie is dead, and so is everything from an
-// earlier boot. A process in another pid namespace cannot be checked.
+// Life checks on the process. A zombie is dead, and so is everything from
+// another boot, unless the caller knows that to be another computer's. A process
+// in another pid namespace cannot be checked.
 func (id ID) Life() Life {
-	here := system()
+	here := Here()
 	switch {
-	case id.PID <= 0 || id.Boot == "" || here.Boot == "":
+	case id.PID <= 0 || id.Boot == "" || id.Boot != here.Boot && Boot() == "":
 		return Unknown
 	case id.Boot != here.Boot:
 		return Dead

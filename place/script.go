@@ -44,6 +44,29 @@ func languageOf(command string) *language {
 // IsInterpreter reports whether a command, by its name or path, is a shell, node, bun, deno, Python, Perl or Ruby.
 func IsInterpreter(command string) bool { return languageOf(filepath.Base(command)) != nil }
 
+// otherShells are shells whose command lines are not read here.
+var otherShells = []string{"csh", "tcsh", "nu", "xonsh", "elvish", "pwsh", "osh", "ysh", "yash", "murex"}
+
+// Shell reports whether the process is a shell, with or without a script.
+func (p Process) Shell() bool {
+	name := filepath.Base(p.Executable())
+	return slices.ContainsFunc([]string{p.Name, name}, func(name string) bool {
+		return languageOf(name) == &languages[0] || slices.Contains(otherShells, name)
+	})
+}
+
+// InteractiveShell reports a shell that has a terminal, and was given neither a script nor a command.
+func (p Process) InteractiveShell() bool {
+	if !p.Terminal || !p.Shell() {
+		return false
+	}
+	args := p.Args()
+	command := func(arg string) bool {
+		return strings.HasPrefix(arg, "--command") || len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && strings.Contains(arg, "c")
+	}
+	return len(args) > 0 && !slices.ContainsFunc(args[1:], command) && ScriptIn(append([]string{"sh"}, args[1:]...)) == ""
+}
+
 // ScriptIn gives the script or module that an interpreter's command line runs.
 func ScriptIn(args []string) string {
 	if len(args) == 0 {

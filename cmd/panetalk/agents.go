@@ -72,6 +72,24 @@ func leaveCommand() *cobra.Command {
 	})
 }
 
+func takeoverCommand() *cobra.Command {
+	const short = "Make this shell yours after an agent used it; with AGENT, free the name of one that has ended elsewhere"
+	return hubCommand("takeover [AGENT]", short, cobra.MaximumNArgs(1), func(c call) error {
+		if len(c.args) == 1 {
+			agent, err := c.hub.Caller().FreeName(c.args[0])
+			if err != nil {
+				return err
+			}
+			return c.print(agent, func() string { return agent.Label() + " counts as ended, and its name is free" })
+		}
+		if err := c.hub.TakeOver(); err != nil {
+			return err
+		}
+		me := c.hub.Caller().Where()
+		return c.print(me, func() string { return "commands that you start in this shell are yours: " + render.Who(me) })
+	})
+}
+
 func envCommand() *cobra.Command {
 	command := hubCommand("env", "Print the variables that put the guards first for an agent", cobra.NoArgs, func(c call) error {
 		shims, err := agentenv.Shims()

@@ -28,7 +28,7 @@ func sections() []section {
 		)},
 		{"Longer work", []*cobra.Command{threadCommand(), spawnCommand(), relayCommand()}},
 		{"Agents", []*cobra.Command{
-			testable(rosterCommand()), testable(whereCommand()), joinCommand(), leaveCommand(), runCommand(),
+			testable(rosterCommand()), testable(whereCommand()), joinCommand(), leaveCommand(), takeoverCommand(), runCommand(),
 		}},
 		{"Overview", []*cobra.Command{
 			watchCommand(), pickCommand(), statusCommand(), testable(logCommand()),

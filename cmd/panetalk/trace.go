@@ -19,11 +19,11 @@ func traceCommand() *cobra.Command {
 
 func showCommand() *cobra.Command {
 	return hubCommand("show ID", "Print one message whole", cobra.ExactArgs(1), func(c call) error {
-		trace, err := c.me().Trace(c.args[0])
+		message, err := c.me().Show(c.args[0])
 		if err != nil {
 			return err
 		}
-		return c.print(trace.Message, func() string { return trace.Text(0) })
+		return c.print(message, func() string { return message.Text(0) })
 	})
 }
 

@@ -142,15 +142,15 @@ func (s Session) mail(messages []hub.Message) Result {
 
 // reread shows a message from an offset in its body, as much as the host passes on.
 func (s Session) reread(id string, offset int) Result {
-	trace, err := s.Caller.Trace(id)
+	message, err := s.Caller.Show(id)
 	if err != nil {
 		return failure(err)
 	}
-	part, size := trace.Message, len(trace.Body)
-	start := runeStart(trace.Body, min(max(offset, 0), size))
+	part, size := message, len(message.Body)
+	start := runeStart(message.Body, min(max(offset, 0), size))
 	end := size
-	for part.Body = trace.Body[start:]; s.Limit > 0 && len(part.Text(0)) > s.Limit && end-start > utf8.UTFMax; part.Body = trace.Body[start:end] {
-		end = runeStart(trace.Body, start+min((end-start)*3/4, s.Limit))
+	for part.Body = message.Body[start:]; s.Limit > 0 && len(part.Text(0)) > s.Limit && end-start > utf8.UTFMax; part.Body = message.Body[start:end] {
+		end = runeStart(message.Body, start+min((end-start)*3/4, s.Limit))
 	}
 	text := part.Text(0)
 	if end < size {

@@ -39,11 +39,11 @@ func (a *announcer) next() string {
 	if draft := a.file() + ".new"; os.WriteFile(draft, []byte(strings.Join(unread, "\n")), 0o600) == nil {
 		_ = os.Rename(draft, a.file()) // on a full disk, memory has to do
 	}
-	first, err := a.hub.Caller().Trace(fresh[0])
-	if err != nil {
+	first, found := a.hub.ForPerson(fresh[0])
+	if !found {
 		return fmt.Sprintf("%d unread", len(unread))
 	}
-	return notice(first.Message, len(fresh)-1)
+	return notice(first, len(fresh)-1)
 }
 
 func notice(m hub.Message, others int) string {

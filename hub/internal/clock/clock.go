@@ -2,8 +2,6 @@
 package clock
 
 import (
-	"os"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,19 +16,13 @@ type Moment struct {
 	Up   time.Duration `json:"up,omitempty"`
 }
 
-// Boot names this start of the machine.
-var Boot = sync.OnceValue(func() string {
-	self, _ := place.Find(os.Getpid())
-	return self.Boot
-})
-
 // Now returns the present moment.
 func Now() Moment {
 	var up unix.Timespec
 	if err := unix.ClockGettime(sinceBoot, &up); err != nil {
 		return Moment{Wall: time.Now().UTC()}
 	}
-	return Moment{Wall: time.Now().UTC(), Boot: Boot(), Up: time.Duration(up.Nano())}
+	return Moment{Wall: time.Now().UTC(), Boot: place.Boot(), Up: time.Duration(up.Nano())}
 }
 
 // Ago returns the moment that has an age.

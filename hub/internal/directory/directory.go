@@ -4,6 +4,7 @@
 package directory
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,7 +39,19 @@ type Record struct {
 	MovedTo      string       `json:"moved_to,omitempty"` // set on each of those
 	Peer         string       `json:"peer,omitempty"`     // the linked machine that it is on; "" is this one
 	Mirror       Mirror       `json:"mirror,omitzero"`    // in the place of a process, for one with a Peer
+
+	// BoundRoles are roles whose denies it cannot shed: what its starter gave it, and its starters' own.
+	BoundRoles []string `json:"bound_roles,omitempty"`
+	// Starters are the agents that led to it, by any way of starting one. A person's deny of any of them binds it.
+	Starters []string `json:"starters,omitempty"`
+	// ReplacedBy is the conversation that its process went on to, until this one is resumed.
+	ReplacedBy string `json:"replaced_by,omitempty"`
+
+	directory Directory // that it was read from
 }
+
+// AnyRole in [Record.BoundRoles] stands for roles that have been lost, so every deny binds.
+const AnyRole = "*"
 
 // Addresses lists the addresses whose mail is this agent's, oldest first.
 func (r *Record) Addresses() []string { return append(slices.Clone(r.Former), r.Address) }
@@ -51,7 +64,7 @@ func (r *Record) Life() place.Life {
 	if r.Process == (place.ID{}) {
 		return place.Dead
 	}
-	return r.Process.Life()
+	return r.directory.Life(r.Process)
 }
 
 // A Directory is the records in one hub's folder.
@@ -64,8 +77,11 @@ func (d Directory) Lock(patience time.Duration) (*disk.Lock, error) {
 
 func (d Directory) file(box string) string { return filepath.Join(d.Dir, "agents", box+".json") }
 
-func (d Directory) processFile(id place.ID) string {
-	return filepath.Join(d.Dir, "processes", ident.FileName(id.Namespace)+"."+strconv.Itoa(id.PID))
+// processFiles returns a process's index entry, and then its name in hubs of the first release,
+// which a later process or another computer's can share.
+func (d Directory) processFiles(id place.ID) [2]string {
+	short := filepath.Join(d.Dir, "processes", ident.FileName(id.Namespace)+"."+strconv.Itoa(id.PID))
+	return [2]string{short + "." + ident.Derived(id.Boot, strconv.FormatUint(id.Start, 10)), short}
 }
 
 func (d Directory) nameFolder(name string) string {
@@ -94,6 +110,7 @@ func (d Directory) Read(box string) (*Record, error) {
 	if ident.Box(record.Address) != box {
 		return nil, fmt.Errorf("%s is no agent's record", d.file(box))
 	}
+	record.directory = d
 	if record.Peer != "" {
 		record.Mirror.reach = d.Reach(record.Peer)
 	}
@@ -120,15 +137,28 @@ func (d Directory) Follow(record *Record) *Record {
 }
 
 // ByProcess returns the record that a process holds, as it is stored, or nil.
+// One that cannot be read comes with no Joined, and bound by [AnyRole].
 func (d Directory) ByProcess(id place.ID) *Record {
-	box, err := os.Readlink(d.processFile(id))
-	if err != nil {
-		return nil
-	}
-	if record, err := d.Read(box); err == nil && record.Process == id {
-		return record
+	for i, file := range d.processFiles(id) {
+		box, err := os.Readlink(file)
+		if err != nil {
+			continue
+		}
+		switch record, err := d.Read(box); {
+		case err == nil && record.Process == id:
+			return record
+		case err != nil && i == 0:
+			return d.salvage(box, id)
+		}
 	}
 	return nil
+}
+
+// salvage returns what the index knows of an agent whose record is lost.
+func (d Directory) salvage(box string, id place.ID) *Record {
+	address := ident.AgentAddress(box)
+	harness, _, _ := strings.Cut(strings.TrimPrefix(address, "agent://"), "/")
+	return &Record{Address: address, Harness: harness, Process: id, BoundRoles: []string{AnyRole}, directory: d}
 }
 
 // ByName returns every agent of a name, live or not. Case does not count.
@@ -159,7 +189,7 @@ func (d Directory) Save(record *Record, claim bool) error {
 		d.unindex(before, record)
 	}
 	if claim {
-		return disk.Point(d.processFile(record.Process), box)
+		return cmp.Or(d.describeSystem(), disk.Point(d.processFiles(record.Process)[0], box))
 	}
 	return nil
 }
@@ -177,7 +207,9 @@ func (d Directory) unindex(before, now *Record) {
 		disk.Discard(filepath.Join(d.nameFolder(before.Name), box))
 		disk.Discard(d.nameFolder(before.Name))
 	}
-	if holder, _ := os.Readlink(d.processFile(before.Process)); holder == box && before.Process != now.Process {
-		disk.Discard(d.processFile(before.Process))
+	for _, file := range d.processFiles(before.Process) {
+		if holder, _ := os.Readlink(file); holder == box && before.Process != now.Process {
+			disk.Discard(file)
+		}
 	}
 }

@@ -63,7 +63,7 @@ func (d Directory) Presence() Presence {
 		return last.Presence
 	}
 	var presence Presence
-	if disk.ReadJSON(d.presenceFile(), &presence) != nil || presence.Process.Life() == place.Dead {
+	if disk.ReadJSON(d.presenceFile(), &presence) != nil || d.Life(presence.Process) == place.Dead {
 		presence = Presence{Trouble: "it is not running; start it with panetalk link start"}
 	} else if presence.At.Past(presenceLasts) {
 		presence = Presence{Trouble: "it does not respond; see panetalk link status"}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
+	"net/url"
 	"strings"
 )
 
@@ -77,6 +78,13 @@ func Box(address string) string {
 		return kind
 	}
 	return Agent + "-" + FileName(strings.TrimPrefix(address, "agent://"))
+}
+
+// AgentAddress is the inverse of [Box] for an agent.
+func AgentAddress(box string) string {
+	name := strings.ReplaceAll(strings.TrimPrefix(box, Agent+"-"), "_", "/")
+	text, _ := url.PathUnescape(name) // FileName wrote the escapes
+	return "agent://" + text
 }
 
 // FileName turns any text into a short file name that no other text gets,

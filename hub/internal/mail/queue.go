@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"panetalk/hub/internal/clock"
 	"panetalk/hub/internal/disk"
+	"panetalk/place"
 )
 
 // The ways in which [Store.Put] ends, besides the disk's own errors.
@@ -96,7 +96,7 @@ func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
 	var seq int64
 	var atMost int
 	_, unreadable := fmt.Sscan(string(lock.Note()), &seq, &atMost, &boot)
-	if unreadable != nil || boot != clock.Boot() || (slot.Limit > 0 && atMost >= slot.Limit) {
+	if unreadable != nil || boot != place.Boot() || (slot.Limit > 0 && atMost >= slot.Limit) {
 		entries, err := s.scan(slot.Box)
 		if err != nil {
 			return 0, err
@@ -113,7 +113,7 @@ func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
 		}
 	}
 	seq = max(seq+1, slot.Floor)
-	return seq, lock.SetNote(fmt.Appendln(nil, seq, atMost+1, clock.Boot()))
+	return seq, lock.SetNote(fmt.Appendln(nil, seq, atMost+1, place.Boot()))
 }
 
 // List returns a mailbox's entries in reading order. It takes no lock.

@@ -1,0 +1,69 @@
+package hub
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"panetalk/place"
+)
+
+// terminalRelays give a command a terminal of its own, and pass the person's keys on to it.
+var terminalRelays = []string{"sudo", "su", "doas", "run0", "script", "asciinema", "expect"}
+
+// attended reports whether a person is at the terminal of ancestry[0].
+//
+// A terminal alone does not show it, since a harness that is not known shares its
+// own with its commands, or makes them one. What gives that away is that it goes on
+// reading the keyboard itself, and keeps the command's output from the screen.
+func attended(ancestry []place.Process) bool {
+	if len(ancestry) == 0 || !ancestry[0].Terminal {
+		return false
+	}
+	onScreen := place.IsTerminal(1) || place.IsTerminal(2)
+	for i, p := range ancestry[1:] {
+		switch {
+		case !p.Terminal, typedAtShell(ancestry[i:]):
+			return true
+		case p.TTY == ancestry[0].TTY && onScreen, p.Shell(), slices.Contains(terminalRelays, p.Name):
+		case p.RawTerminal():
+			return false
+		}
+	}
+	return true
+}
+
+// typedAtShell reports whether ancestry[0] is a job of an interactive shell.
+func typedAtShell(ancestry []place.Process) bool {
+	return len(ancestry) > 1 && ancestry[0].Terminal && ancestry[0].Group != ancestry[1].Group && ancestry[1].InteractiveShell()
+}
+
+// outlivedHub reports a caller that has an agent's PATH, in a terminal that is older than
+// the hub. The hub that knew whose it is has been removed.
+func (h *Hub) outlivedHub(ancestry []place.Process) bool {
+	if len(ancestry) < 2 || guardsFolder(os.Getenv("PATH")) == "" {
+		return false
+	}
+	const slack = time.Second // the two clocks are coarse
+	made, err := os.Stat(h.file("home.json"))
+	return err == nil && slices.ContainsFunc(ancestry[1:], func(p place.Process) bool {
+		return p.TTY == ancestry[0].TTY && guardsFolder(p.Env("PATH")) != "" &&
+			place.Since(p.Start, place.Now()) > time.Since(made.ModTime())+slack
+	})
+}
+
+// requirePerson refuses, and logs, one of the person's controls used by anyone else.
+func (c *Caller) requirePerson(what string) error {
+	if isPerson(c.self) {
+		return nil
+	}
+	c.hub.logClaim(c.self.Address, "", what+" is a person's control")
+	next := "ask your person to run it in a terminal of their own"
+	switch {
+	case c.reclaimable && typedAtShell(c.ancestry):
+		next = "if you are the person, type: panetalk takeover"
+	case !isAgent(c.self):
+		next = "run it at a shell's prompt in a terminal (with ssh, pass -t)"
+	}
+	return failure(Refused, "not-a-person", "only a person may use %s, and this is %s: %s", what, c.self.Address, next)
+}

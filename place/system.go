@@ -1,0 +1,77 @@
+package place
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// initialNamespace is the number that Linux gives the pid namespace that it boots in.
+const initialNamespace = "4026531836"
+
+// assumedBoot stands in for a boot id that a sandbox hides.
+var assumedBoot atomic.Pointer[string]
+
+// Boot names this start of the kernel. It is empty where a sandbox hides it.
+func Boot() string { return system().Boot }
+
+// AssumeBoot gives the boot id that processes get from here on if [Boot] is hidden, so that
+// they equal the ids that were stored outside the sandbox. It never makes [ID.Life] say Dead of another boot.
+func AssumeBoot(boot string) { assumedBoot.Store(&boot) }
+
+// Here returns the boot and the pid namespace of this process, with no pid.
+func Here() ID {
+	here := system()
+	if assumed := assumedBoot.Load(); here.Boot == "" && assumed != nil {
+		here.Boot = *assumed
+	}
+	return here
+}
+
+// Contained reports a process in a pid namespace other than the kernel's own: a container's or a sandbox's.
+func (id ID) Contained() bool {
+	return id.Namespace != "" && !strings.Contains(id.Namespace, initialNamespace)
+}
+
+// Since returns how long after one [ID.Start] or [Now] another one is.
+func Since(earlier, later uint64) time.Duration {
+	return time.Duration(int64(later-earlier)) * startUnit
+}
+
+// RawTerminal reports whether the process's terminal passes on each key as it
+// is pressed, which is how a full-screen program or a line editor keeps it.
+func (p Process) RawTerminal() bool {
+	fd, err := unix.Open(terminalPath(p.TTY), unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer closeFD(fd)
+	modes, err := unix.IoctlGetTermios(fd, getTermios)
+	return err == nil && modes.Lflag&unix.ICANON == 0
+}
+
+// IsTerminal reports whether one of this process's descriptors is a terminal.
+func IsTerminal(fd int) bool {
+	_, err := unix.IoctlGetTermios(fd, getTermios)
+	return err == nil
+}
+
+// Inner returns the id that a process in a container has in there. For any other it is the process's own.
+func (p Process) Inner() ID {
+	namespace, _ := os.Readlink("/proc/" + strconv.Itoa(p.PID) + "/ns/pid")
+	if namespace == "" || namespace == p.Namespace {
+		return p.ID
+	}
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(p.PID) + "/status")
+	for line := range strings.Lines(string(status)) {
+		if pids := strings.Fields(line); len(pids) > 1 && pids[0] == "NSpid:" {
+			pid, _ := strconv.Atoi(pids[len(pids)-1])
+			return ID{Boot: p.Boot, Namespace: namespace, PID: pid, Start: p.Start}
+		}
+	}
+	return p.ID
+}
