@@ -87,7 +87,10 @@ func (c *Caller) readAnswer(r *record, id string, show func([]Message) error) (b
 	}
 	again := messageOf(answer)
 	again.Repeat = true
-	return outcomeOf(answer.Entry.State) == Delivered && show([]Message{again}) == nil, nil
+	if outcomeOf(answer.Entry.State) != Delivered {
+		return false, nil
+	}
+	return true, show([]Message{again})
 }
 
 // askIsOver returns why no answer should be waited for any longer, or nil.

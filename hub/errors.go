@@ -50,7 +50,8 @@ func (h *Hub) fault(err error) error {
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
 		return failure(Broken, "disk-full", "the disk that holds %s is full (%v): free some space, then try again", h.dir, err)
 	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
-		return failure(Broken, "read-only", "the hub's folder %s is read-only here (%v): make it writable, or in a sandbox use the talk_ tools or run panetalk alone, with no pipe", h.dir, err)
+		return failure(Broken, "read-only", "the hub's folder %s is read-only here (%v): make it writable, or run this command outside "+
+			"the sandbox; to send, answer and read mail from inside one, use the tools talk_send, talk_reply and talk_inbox", h.dir, err)
 	}
 	return failure(Broken, "hub-failed", "the hub's folder %s failed (%v): check it, or set PANETALK_HOME to another", h.dir, err)
 }

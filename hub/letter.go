@@ -132,6 +132,10 @@ func (s Sent) finish(err error) (Sent, error) {
 			return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome)
 		}).Outcome
 	}
+	if i := slices.IndexFunc(s.Deliveries, func(d Delivery) bool { return d.Outcome == NotDelivered }); i >= 0 && err == nil {
+		err = failure(NotFound, "not-delivered", "%s did not reach %s, and will not: see panetalk trace %[1]s; to send it again, use a new key",
+			s.Deliveries[i].ID, s.Deliveries[i].Name)
+	}
 	if s.Error = asError(err); s.Error == nil {
 		return s, nil
 	}

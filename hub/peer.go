@@ -103,21 +103,14 @@ func (h *Hub) forgetPeer(peer string) error {
 		case isNote(message):
 			h.mail.Drop(entry)
 		case entry.State == mail.New:
-			h.refused(message, peer+" is no longer linked")
+			h.giveUp(message, mail.Refused, peer+" is no longer linked")
 		case entry.State.Waiting():
-			h.refused(message, peer+" is no longer linked, and never said whether this reached its reader")
-		default:
+			h.giveUp(message, mail.Refused, peer+" is no longer linked, and never said whether this reached its reader")
+		case !entry.State.Final():
 			_ = h.mail.Move(&entry, mail.Done)
 		}
 	}
 	return cmp.Or(err, unlisted, os.RemoveAll(h.peerFile(peer, "")))
-}
-
-// refused ends a message that another machine will not deliver, and tells its sender.
-func (h *Hub) refused(message *mail.Message, why string) {
-	if h.mail.Move(&message.Entry, mail.Refused) == nil {
-		h.trouble(message, failed, why)
-	}
 }
 
 // Report says which machines can be reached: none if there is trouble, and

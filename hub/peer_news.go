@@ -39,7 +39,16 @@ func (h *Hub) takeNews(peer string, n *news) error {
 	}
 	if reached := receiptFor(n.State); reached != "" && !state.Final() {
 		receipts = append(receipts, mail.Receipt{State: reached}) // its receipts may lag, like ours
-		if err := h.mail.Move(&message.Entry, n.State); errors.Is(err, fs.ErrNotExist) {
+		move := h.mail.Move
+		if n.State == mail.Expired || n.State == mail.Refused {
+			move = h.mail.Mark
+			defer func() {
+				if message.Entry.State.Final() {
+					h.archive(message)
+				}
+			}()
+		}
+		if err := move(&message.Entry, n.State); errors.Is(err, fs.ErrNotExist) {
 			return h.takeNews(peer, n) // it moved meanwhile
 		} else if err != nil {
 			return err

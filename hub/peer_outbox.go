@@ -241,7 +241,7 @@ func (b *batch) send(h *Hub, send func([]byte) error) error {
 		case isNote(message):
 			h.mail.Drop(message.Entry)
 		case never != nil:
-			h.refused(message, never.Message)
+			h.giveUp(message, mail.Refused, never.Message)
 		default:
 			_ = h.mail.Move(&message.Entry, mail.Handed) // unless news of it has come already
 		}

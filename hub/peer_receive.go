@@ -106,7 +106,7 @@ func (h *Hub) takeMail(peer string, p *parcel, age time.Duration) error {
 		return failure(Refused, "not-theirs", "%s is the id of another message", p.Header.ID)
 	}
 	header := p.header(peer, age)
-	header.TTL = cmp.Or(header.TTL, h.rules().Limits.MailTTL.Duration)
+	header.TTL = cmp.Or(header.TTL, h.defaultTTL(header.To.Address))
 	err := h.fault(h.admitParcel(p, &header, age))
 	problem := asError(err)
 	if problem == nil || problem.Kind == Broken {
@@ -143,7 +143,7 @@ func (p *parcel) header(peer string, age time.Duration) mail.Header {
 		Subject: fmt.Sprintf("%.*s", maxField, sent.Subject), Ref: fmt.Sprintf("%.*s", maxField, sent.Ref),
 		Thread: fmt.Sprintf("%.*s", maxField, sent.Thread), Report: bounded(sent.Report, maxName),
 		Request: sent.Request, Hops: min(max(sent.Hops, 0), maxHops), Wait: max(sent.Wait, 0), Asked: sent.Asked, Spoken: sent.Spoken,
-		Tester: sent.Tester,
+		Tester: sent.Tester, OwnTTL: sent.OwnTTL,
 		Checkout: mail.Checkout{
 			Folder: bounded(sent.Checkout.Folder, maxField), Branch: bounded(sent.Checkout.Branch, maxField),
 			Commit: bounded(sent.Checkout.Commit, maxName),

@@ -63,6 +63,9 @@ func (h *Hub) load(r *record, withBody bool, test func(mail.Entry) bool) ([]*mai
 }
 
 func (h *Hub) setAside(entry mail.Entry) {
+	if !h.reportTorn(entry.ID) {
+		return // it stays, so that the next look tries again
+	}
 	if path, err := h.mail.SetAside(entry); err == nil {
 		h.warnf("%s is not a whole message, and was set aside as %s", entry.ID, path)
 		h.log(Event{Kind: "damaged", ID: entry.ID, Detail: "set aside as " + path, Problem: true})

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"errors"
+	"time"
 
 	"panetalk/hub/internal/ident"
 	"panetalk/hub/internal/mail"
@@ -11,6 +12,10 @@ import (
 // post stores a message, and reports whether a reader heard the bell. With
 // once, an id that is known is mail.ErrRepeat.
 func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err error) {
+	return h.postWithin(h.patience, header, body, once)
+}
+
+func (h *Hub) postWithin(timeout time.Duration, header mail.Header, body string, once bool) (heard bool, err error) {
 	leave, err := h.enterThread(&header)
 	if err != nil {
 		return false, err
@@ -21,7 +26,7 @@ func (h *Hub) post(header mail.Header, body string, once bool) (heard bool, err 
 		limit = 0 // a notice has nobody to be refused to
 	}
 	box := ident.Box(header.To.Address)
-	slot, err := h.slot(header.To, mail.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Patience: h.patience})
+	slot, err := h.slot(header.To, mail.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Patience: timeout})
 	if err != nil {
 		return false, err
 	}

@@ -173,7 +173,7 @@ func (s *sending) commit(to *record, group []string, delivery *Delivery) error {
 func (s *sending) header(to *record) (header mail.Header, answer bool) {
 	header = mail.Header{
 		ID: cmp.Or(s.id, mail.Prefix+ident.Random()), From: s.hub.party(s.from), To: s.hub.party(to), Priority: s.Priority,
-		Sent: clock.Now(), TTL: cmp.Or(s.TTL, s.hub.rules().Limits.MailTTL.Duration), AskedBy: s.askedBy(to),
+		Sent: clock.Now(), TTL: cmp.Or(s.TTL, s.hub.defaultTTL(to.Address)), OwnTTL: s.TTL > 0, AskedBy: s.askedBy(to),
 		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
 		Request: true, Hops: s.hub.activity(s.from).chain() + 1, Digest: s.digest(), Checkout: checkoutOf(s.from),
 	}

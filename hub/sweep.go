@@ -57,6 +57,7 @@ func (h *Hub) sweepUpTo(messages int, tidy bool) {
 		boxes, _ := h.agents.Boxes()
 		lastBox = visit(boxes, lastBox, sweepAgents, h.forgetIfStale)
 		h.mail.Prune(h.keepFor(), sweepFiles)
+		h.pruneLeftovers()
 	}
 	_ = lock.SetNote(fmt.Appendln(nil, lastID, lastBox))
 }
@@ -91,8 +92,9 @@ func (h *Hub) tend(id string) {
 		h.setAside(entry)
 	case err != nil: // it has just moved on
 	case entry.State.Final():
-		_ = h.mail.Move(&entry, entry.State) // a full disk kept it from the day's folder
+		h.archive(message)
 	case !h.expire(message):
+		h.retryNotices(message)
 		h.noteStuck(message)
 	}
 }

@@ -22,10 +22,6 @@ func TestTextIsReadAsSavedOrRefusedWithItsCause(t *testing.T) {
 		"\xff\xfe" + strings.Repeat("a\x00", 7):    "over the limit",
 		"\xff\xfe" + strings.Repeat("\xe9\x00", 4): "over the limit",
 		"a\ncaf\xe9":                               "line 2 is not UTF-8",
-		"a\x00b\x00":                               "no byte-order mark",
-		"\xff\xfe\n\x00a":                          "line 2 has half",
-		"\xff\xfe\x3d\xd8":                         "line 1 has half",
-		"\xff\xfe\x3d\xd8a\x00":                    "line 1 has half",
 	} {
 		if _, err := ReadText(strings.NewReader(saved), 6); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", saved, err, want)

@@ -195,7 +195,8 @@ func (h *Hub) threadFor(r *record, id string) (*thread, error) {
 	}
 }
 
-// Thread returns a thread and its latest messages, oldest first. It leaves waiting mail waiting.
+// Thread returns a thread and its latest messages, oldest first, which may be fewer than
+// [Thread.Messages]. It leaves waiting mail waiting.
 func (c *Caller) Thread(id string) (Thread, []Trace, error) {
 	h := c.hub
 	t, err := h.threadFor(c.current(), id)
@@ -203,7 +204,8 @@ func (c *Caller) Thread(id string) (Thread, []Trace, error) {
 		return Thread{}, nil, err
 	}
 	traces := []Trace{}
-	for _, message := range h.latest(h.mail.Journal(threadJournal(t.ID), historyLimit), true) {
+	messages, _ := h.latest(h.mail.Journal(threadJournal(t.ID), historyLimit), true)
+	for _, message := range messages {
 		h.expire(message)
 		traces = append(traces, h.traceFor(c.current(), message))
 	}

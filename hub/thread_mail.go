@@ -144,9 +144,15 @@ func (h *Hub) stopThread(id string) (*thread, error) {
 	}
 	for _, open := range h.mail.Open() {
 		message, missing := h.mail.Get(open, false)
-		if missing == nil && strings.EqualFold(message.Thread, id) && ident.Kind(message.From.Address) != ident.Hub &&
-			message.Entry.State == mail.New && h.mail.Move(&message.Entry, mail.Cancelled) == nil {
-			h.receipt(message, mail.Receipt{State: cancelled, Detail: "its thread was stopped"})
+		if missing != nil || !strings.EqualFold(message.Thread, id) || ident.Kind(message.From.Address) == ident.Hub ||
+			message.Entry.State != mail.New {
+			continue
+		}
+		const why = "its thread was stopped"
+		if !t.ownedBy(h.recordOf(message.From)) {
+			h.giveUp(message, mail.Cancelled, why)
+		} else if h.mail.Move(&message.Entry, mail.Cancelled) == nil {
+			h.receipt(message, mail.Receipt{State: cancelled, Detail: why})
 		}
 	}
 	for _, r := range h.workers(t) {
@@ -184,7 +190,7 @@ func (h *Hub) markStopped(id string) (*thread, error) {
 
 // workers returns this machine's agents, but for the owner, that have had mail in a thread.
 func (h *Hub) workers(t *thread) (workers []*record) {
-	messages := h.latest(h.mail.Journal(threadJournal(t.ID), historyLimit), false)
+	messages, _ := h.latest(h.mail.Journal(threadJournal(t.ID), historyLimit), false)
 	for _, member := range t.Members[1:] {
 		r := h.recordOf(member)
 		had := func(m *mail.Message) bool { return owns(r, m.To.Address) && outcomeOf(m.Entry.State) == Delivered }

@@ -148,6 +148,9 @@ func (c *Caller) Cancel(id string) (Trace, error) {
 	if !owns(c.current(), message.From.Address) && !isPerson(c.self) {
 		return Trace{}, failure(Refused, "not-yours", "%s was sent by %s: only its sender or a person can cancel it", message.ID, partyLabel(message.From))
 	}
+	if message.Entry.State == mail.New && !owns(c.current(), message.From.Address) {
+		h.giveUp(message, mail.Cancelled, "by "+h.label(c.self))
+	}
 	if message.Entry.State == mail.New {
 		if err := h.mail.Move(&message.Entry, mail.Cancelled); errors.Is(err, fs.ErrNotExist) {
 			return c.Cancel(message.ID) // it has moved on: say to what

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os/signal"
 	"slices"
 	"syscall"
@@ -34,7 +35,6 @@ func inboxCommand() *cobra.Command {
 				return cli.Usage("%q is not expected here: inbox takes only flags, and --wait a time such as 30s", c.args[0])
 			}
 		}
-		signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that can be explained
 		in.call, in.caller = c, c.me()
 		return in.run()
 	})
@@ -109,13 +109,38 @@ func (in *inbox) show(messages []hub.Message) error {
 	if !in.follow {
 		if len(messages) == 0 {
 			in.explainEmpty()
+			return in.print(messages, func() string { return "" })
 		}
-		return in.print(messages, func() string { return render.Messages(messages, 0) })
+		return in.printMail(messages, func() string { return in.heading(len(messages)) + render.Messages(messages, 0) })
 	}
 	for _, message := range messages {
-		if err := in.print(message, func() string { return message.Text(0) + "\n" }); err != nil {
+		if err := in.printMail(message, func() string { return message.Text(0) + "\n" }); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// heading comes first, so that whoever sees only the start of the output knows what they miss.
+func (in *inbox) heading(count int) string {
+	what, again := fmt.Sprintf("%d messages. To see them", count), "panetalk inbox --all"
+	if count == 1 {
+		what = "1 message. To see it"
+	}
+	if in.tester != nil {
+		again += " --tester"
+	}
+	return what + " again: " + again + "\n\n"
+}
+
+// printMail prints mail that counts as placed if it returns nil.
+func (c call) printMail(value any, text func() string) error {
+	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that can be explained
+	if err := c.print(value, text); err != nil {
+		return fmt.Errorf("%w; the mail still waits", err)
+	}
+	if err := cli.Received(); err != nil {
+		return fmt.Errorf("the output could not be written: %w; the mail still waits", err)
 	}
 	return nil
 }

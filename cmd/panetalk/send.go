@@ -141,7 +141,7 @@ func askCommand() *cobra.Command {
 		letter.To = c.args[:1]
 		signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that can be explained
 		sent, err := c.me().Ask(c.Context(), letter, timeout, func(_ hub.Sent, answer hub.Message) error {
-			return c.print(answer, func() string { return answer.Text(0) })
+			return c.printMail(answer, func() string { return answer.Text(0) })
 		})
 		warnOfNotes(sent)
 		if err != nil && !printed {

@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/internal/cli"
 	"panetalk/internal/render"
 )
 
@@ -71,6 +74,7 @@ func threadSendCommand() *cobra.Command {
 		return c.dispatch(letter, me.Send)
 	})
 	command.Flags().StringArrayVar(&letter.To, "to", nil, "send only to this agent, and take it in; may be repeated")
+	command.Flags().BoolVar(&letter.All, "all", false, "send to everyone who fits a --to")
 	command.ValidArgsFunction = completeThreads
 	return command
 }
@@ -79,13 +83,7 @@ func threadMessagesCommand() *cobra.Command {
 	var wait time.Duration
 	command := hubCommand("messages THREAD", "Print a thread's messages; those that wait for you count as read", cobra.ExactArgs(1), func(c call) error {
 		me, id := c.me(), c.args[0]
-		printThread := func([]hub.Message) error {
-			thread, messages, err := me.Thread(id)
-			if err != nil {
-				return err
-			}
-			return c.print(messages, func() string { return render.Thread(thread, messages) })
-		}
+		printThread := func(waiting []hub.Message) error { return c.printThread(me, id, waiting) }
 		ctx, cancel := context.WithTimeout(c.Context(), wait)
 		defer cancel()
 		for range me.Watch(ctx) { // which yields at least once
@@ -102,6 +100,35 @@ func threadMessagesCommand() *cobra.Command {
 	spanFlag(command, &wait, "wait", "if none of it is new to you, wait this long for a message to you")
 	command.ValidArgsFunction = completeThreads
 	return command
+}
+
+// printThread prints a thread's latest messages, and those of the reader's waiting ones that are older.
+func (c call) printThread(me *hub.Caller, id string, waiting []hub.Message) error {
+	thread, latest, err := me.Thread(id)
+	if err != nil {
+		return err
+	}
+	shown := []hub.Trace{}
+	for _, message := range waiting {
+		if slices.ContainsFunc(latest, func(t hub.Trace) bool { return t.ID == message.ID }) {
+			continue
+		}
+		trace, err := me.Trace(message.ID)
+		if err != nil {
+			return err
+		}
+		shown = append(shown, trace)
+	}
+	slices.SortStableFunc(shown, func(a, b hub.Trace) int { return a.SentAt.Compare(b.SentAt) })
+	shown = append(shown, latest...)
+	if left := thread.Messages - len(shown); left > 0 {
+		cli.Warn(fmt.Sprintf("%d earlier messages are left out: find their ids with panetalk log --limit 0, and print one with panetalk show ID", left))
+	}
+	write := c.printMail
+	if len(waiting) == 0 {
+		write = c.print
+	}
+	return write(shown, func() string { return render.Thread(thread, shown) })
 }
 
 func threadStopCommand() *cobra.Command {

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/internal/cli"
 	"panetalk/internal/render"
 )
 
@@ -50,9 +51,17 @@ func logCommand() *cobra.Command {
 		if filter.Since > 0 && !c.Flags().Changed("limit") {
 			filter.Limit = 0
 		}
+		limit := filter.Limit
+		if limit > 0 {
+			filter.Limit++ // to learn whether there are more
+		}
 		events, err := c.me().Log(filter)
 		if err != nil {
 			return err
+		}
+		if limit > 0 && len(events) > limit {
+			events = events[1:]
+			cli.Warn("earlier events are left out: --limit 0 prints all")
 		}
 		return c.print(events, func() string { return render.Log(events) })
 	})

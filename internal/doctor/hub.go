@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 
@@ -21,7 +22,7 @@ func (e *exam) folder(h *hub.Hub, err error) bool {
 	probe, err := os.CreateTemp(h.Dir(), ".doctor-")
 	if err != nil {
 		e.add(Finding{"hub", Failure, fmt.Sprintf("%s cannot be written from here (%v): a sandbox hides it, or the disk is full or read-only", h.Dir(), err),
-			"in an agent's sandbox, use the talk_ tools, or run panetalk alone with no pipe; or add the folder to the sandbox's writable ones"})
+			"run panetalk doctor outside any sandbox; if it fails there too, free some space or make the folder writable"})
 		return false
 	}
 	_, _ = probe.Close(), os.Remove(probe.Name())
@@ -29,6 +30,10 @@ func (e *exam) folder(h *hub.Hub, err error) bool {
 		e.add(Finding{"hub", Warning, h.Dir() + " can be listed by other users", "chmod 700 " + h.Dir()})
 	} else {
 		e.ok("hub", "%s; this is %s", h.Dir(), h.Caller().Address())
+	}
+	if summary, at, path := h.LastPanic(); summary != "" {
+		e.add(Finding{"hub", Warning, fmt.Sprintf("panetalk recovered from a crash on %s (%s)", at.Format(time.DateTime), hub.Inert(summary)),
+			"report it as a bug with the file " + path + ", then remove that file"})
 	}
 	return true
 }

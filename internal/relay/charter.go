@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/BurntSushi/toml"
-
-	"panetalk/hub"
 )
 
 // fence is the line above and below a charter's settings.
@@ -116,23 +113,4 @@ func (s Settings) check() error {
 		return errors.New(`intervention_signal and completion_signal must be two different words, such as "NEEDS-HUMAN"`)
 	}
 	return nil
-}
-
-// undecorated drops the Markdown with which a line may start.
-func undecorated(line string) string { return strings.TrimLeft(strings.TrimSpace(line), "#*_`>- \t") }
-
-// signalled returns the first line of a status that starts with a signal, perhaps
-// after "Status:", or "". In the middle of a line, a signal is only being talked about.
-func signalled(status, signal string) string {
-	for line := range strings.FieldsFuncSeq(status, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		start := undecorated(line)
-		if label, value, found := strings.Cut(start, ":"); found && slices.Contains([]string{"status", "state"}, strings.ToLower(strings.Trim(label, "*_"))) {
-			start = undecorated(value)
-		}
-		rest, found := strings.CutPrefix(start, undecorated(signal))
-		if next := []rune(rest + " ")[0]; found && !unicode.IsLetter(next) && !unicode.IsDigit(next) {
-			return hub.Inert(fmt.Sprintf("%.500s", undecorated(line)))
-		}
-	}
-	return ""
 }

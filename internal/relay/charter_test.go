@@ -34,8 +34,23 @@ func TestOnlyALineThatStartsWithASignalGivesIt(t *testing.T) {
 		"DONE": true, "# Status\r\n## DONE\r\n": true, "- **DONE**: all pass": true, "Status: DONE": true, "**State:** `DONE`": true,
 		"write DONE when the tests pass": false, "DONENESS is 50%": false, "Done: the parser": false, "": false, "Status: not DONE": false,
 	} {
-		if got := signalled(status, "DONE"); (got != "") != want {
+		if got := signalled(status, "DONE", true); (got != "") != want {
 			t.Errorf("%q gives %q", status, got)
+		}
+	}
+}
+
+func TestASignalThatItsLineDeniesIsNone(t *testing.T) {
+	for rest, want := range map[string]struct{ complete, needsHuman bool }{
+		": not yet": {}, ": no": {}, "? No.": {}, " = false": {}, ": **NO** (two files left)": {}, " - not yet, tests fail": {},
+		": none": {}, " (not reached)": {}, ": n/a": {}, ": not needed for now": {}, " is not set": {}, ": ❌": {},
+		": not sure which schema": {false, true}, ": I can't log in": {false, true}, " once the tests pass": {false, true},
+		": pending": {false, true}, "?": {false, true}, ": almost there": {false, true},
+		": no failures remain": {true, true}, "? Yes": {true, true}, ": all pass, nothing is left": {true, true}, ".": {true, true},
+	} {
+		complete, needsHuman := signalled("SIGNAL"+rest, "SIGNAL", true) != "", signalled("SIGNAL"+rest, "SIGNAL", false) != ""
+		if complete != want.complete || needsHuman != want.needsHuman {
+			t.Errorf("SIGNAL%s: complete %v, needs a person %v", rest, complete, needsHuman)
 		}
 	}
 }

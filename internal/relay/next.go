@@ -123,9 +123,9 @@ func (r *Relay) due() (*halt, error) {
 		return nil, err
 	}
 	now, last := time.Now().UTC(), r.ledger.current()
-	if line := signalled(status, r.settings.Signal); line != "" {
+	if line := signalled(status, r.settings.Signal, false); line != "" {
 		return &halt{State: Intervention, At: now, Detail: "the status says: " + line}, nil
-	} else if line := signalled(status, r.settings.Done); line != "" {
+	} else if line := signalled(status, r.settings.Done, true); line != "" {
 		return &halt{State: Complete, At: now, Detail: "the status says: " + line}, nil
 	} else if last != nil && last.Finished && last.Leg >= r.settings.MaxLegs {
 		return &halt{State: Limit, At: now, Detail: fmt.Sprintf("the work is not complete after leg %d, the charter's limit", last.Leg)}, nil

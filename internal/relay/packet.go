@@ -157,7 +157,7 @@ func (r *Relay) task(number int, again bool) string {
 	return text + fmt.Sprintf(`1. Read %s and %s. Do not read the log whole, and do not edit the charter.
 2. Do one leg, as the charter sizes it.
 3. Rewrite the status for a runner who knows nothing else. Append a short entry to %s (with >>).
-   If the goal is reached, start a line of the status with %s
+   Only if the goal is reached, put this on a line of its own in the status: %s
    If the charter says that a person must step in, start a line of it with %s and say why.
 4. In every case, run: %s
    If that fails, do as it says and run it again; a repeat is harmless. Once it succeeds, stop. This mail needs no reply.`,

@@ -129,7 +129,7 @@ func unusable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return problem(hub.Broken, "hub-failed", "the relay's record cannot be written (%v): free some space, or in a sandbox run this command alone, with no pipe; a repeat is harmless", err)
+	return problem(hub.Broken, "hub-failed", "the relay's record cannot be written (%v): free some space, or run this command outside the sandbox; a repeat is harmless", err)
 }
 
 func problem(kind hub.Kind, code, message string, args ...any) error {

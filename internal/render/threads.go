@@ -39,6 +39,9 @@ func Thread(t hub.Thread, messages []hub.Trace) string {
 			state += " · report " + hub.Inert(m.Report)
 		}
 		fmt.Fprintf(&text, "\n%s  %s → %s · %s · %s\n", m.SentAt.Local().Format(time.DateTime), m.FromName, m.ToName, m.ID, state)
+		if m.Subject != "" {
+			text.WriteString("> Subject: " + hub.Inert(m.Subject) + "\n")
+		}
 		for line := range strings.Lines(m.Body) {
 			text.WriteString("> " + hub.Inert(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")
 		}

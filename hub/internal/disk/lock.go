@@ -38,46 +38,25 @@ func Acquire(path string, patience time.Duration) (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = flock(file, unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
-		err = await(file, patience)
-	} else if err != nil {
-		_ = file.Close()
+	// A blocking flock cannot be cancelled, so each wait that timed out would keep a thread and a descriptor.
+	start := time.Now()
+	for pause := 50 * time.Microsecond; ; pause = min(2*pause, 2*time.Millisecond) {
+		err = flock(file, unix.LOCK_EX|unix.LOCK_NB)
+		if !errors.Is(err, unix.EWOULDBLOCK) {
+			break
+		} else if time.Since(start) >= patience {
+			err = holder(path)
+			break
+		}
+		time.Sleep(pause)
 	}
 	if err != nil {
+		_ = file.Close()
 		return nil, err
 	}
 	// On a full disk the holder stays nameless; the lock still works.
 	_, _ = file.WriteAt(fmt.Appendf(nil, "%-*d\n", pidWidth-1, os.Getpid()), 0)
 	return &Lock{file}, nil
-}
-
-// await blocks in the kernel, which is fairer than polling. A flock cannot be
-// cancelled, so one that comes too late is dropped by the goroutine that waited.
-// The file is closed unless the lock was won.
-func await(file *os.File, patience time.Duration) error {
-	if patience <= 0 {
-		defer file.Close()
-		return holder(file.Name())
-	}
-	won, late := make(chan error), make(chan struct{})
-	go func() {
-		err := flock(file, unix.LOCK_EX)
-		select {
-		case won <- err:
-			if err == nil {
-				return
-			}
-		case <-late:
-		}
-		_ = file.Close()
-	}()
-	select {
-	case err := <-won:
-		return err
-	case <-time.After(patience):
-		close(late)
-		return holder(file.Name())
-	}
 }
 
 func holder(path string) *Busy {

@@ -143,6 +143,16 @@ func Exists(path string) bool {
 // Discard removes a file whose staying would do no harm.
 func Discard(path string) { _ = os.Remove(path) }
 
+// Remove removes a file for good. One that is not there is no error.
+func Remove(path string) error {
+	if err := os.Remove(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return SyncFolder(filepath.Dir(path))
+}
+
 // SyncFolder makes the names in a folder durable.
 func SyncFolder(dir string) error {
 	folder, err := Open(dir, os.O_RDONLY)

@@ -37,7 +37,8 @@ type Header struct {
 	To       Party         `json:"to"`
 	Priority string        `json:"priority"`
 	Sent     clock.Moment  `json:"sent"`
-	TTL      time.Duration `json:"ttl,omitempty"` // 0: for ever
+	TTL      time.Duration `json:"ttl,omitempty"`     // 0: for ever
+	OwnTTL   bool          `json:"own_ttl,omitempty"` // its sender chose the TTL
 	ReplyTo  string        `json:"reply_to,omitempty"`
 	AskedBy  string        `json:"asked_by,omitempty"`
 	Asked    bool          `json:"asked,omitempty"`  // it counted as sent in a human turn; for the rules of another machine, like the next

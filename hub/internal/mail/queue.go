@@ -158,9 +158,14 @@ func (s Store) Move(entry *Entry, state State) error {
 			return nil
 		}
 	}
+	return s.Mark(entry, state)
+}
+
+// Mark is [Store.Move] that leaves even finished mail in its queue.
+func (s Store) Mark(entry *Entry, state State) error {
 	moved := *entry
 	moved.State = state
-	if err := disk.Rename(from, s.path(moved)); err != nil {
+	if err := disk.Rename(s.path(*entry), s.path(moved)); err != nil {
 		return err
 	}
 	*entry = moved

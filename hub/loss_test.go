@@ -1,0 +1,210 @@
+package hub
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"panetalk/hub/internal/clock"
+	"panetalk/hub/internal/disk"
+	"panetalk/hub/internal/ident"
+	"panetalk/hub/internal/mail"
+	"panetalk/internal/testkit/rig"
+	"panetalk/place"
+)
+
+const sendFreely = "agent_send = 'always'\n[limits]\nmailbox = 0\n"
+
+// plant stores a message as if it had been sent some time ago, with no sync.
+func plant(t *testing.T, h *Hub, from, to *Caller, age time.Duration, change func(*mail.Header)) string {
+	t.Helper()
+	header := mail.Header{
+		ID: mail.Prefix + ident.Random(), From: h.party(from.self), To: h.party(to.self), Priority: Steering, Sent: clock.Ago(age),
+	}
+	change(&header)
+	_, _, err := h.mail.Put(mail.Slot{Box: ident.Box(to.Address()), Hasty: true, Patience: rig.Patience}, header, "body of "+header.ID, nil)
+	check(t, err)
+	h.chronicle(&header)
+	return header.ID
+}
+
+func tendAll(h *Hub) {
+	for _, id := range h.mail.Open() {
+		h.tend(id)
+	}
+}
+
+func subjects(messages []Message) (all []string) {
+	for _, message := range messages {
+		all = append(all, message.Subject+" "+message.Ref)
+	}
+	return all
+}
+
+func TestALongThreadPrintsAllThatItPlaces(t *testing.T) {
+	h, w := openHub(t, sendFreely)
+	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
+	must(ann.CreateThread("long", "", "bob"))(t)
+	inThread := func(header *mail.Header) { header.Thread = "long" }
+	first := plant(t, h, ann.Caller, bob.Caller, 0, inThread)
+	for range historyLimit + 2 {
+		plant(t, h, bob.Caller, ann.Caller, 0, inThread)
+	}
+	var warnings []string
+	h.warn = func(warning string) { warnings = append(warnings, warning) }
+	if in, out := bob.Pending(); len(in) != 1 || in[0].Body != "body of "+first || len(out) != historyLimit+2 {
+		t.Errorf("pending lists %d and %d", len(in), len(out))
+	}
+	if warnings = nil; len(bob.History()) != 0 || len(warnings) != 1 {
+		t.Errorf("a history that is cut warns: %q", warnings)
+	}
+	asBob := w.Env(Mark + "=" + bob.Address())
+	asBob.Run("panetalk", "thread", "messages", "long").OK().Says("> body of "+first, "2 earlier messages are left out")
+	asBob.Run("panetalk", "log").OK().Says("earlier events are left out")
+	if state := must(ann.Trace(first))(t).State; state != placed {
+		t.Errorf("it is %s", state)
+	}
+}
+
+func TestMailThatReachedNobodyStillWaits(t *testing.T) {
+	t.Parallel()
+	readers := []string{"panetalk inbox >&-", "panetalk inbox --json >&-", "panetalk thread messages work >&-"}
+	if runtime.GOOS == "linux" {
+		readers = append(readers, "panetalk inbox >/dev/full", "panetalk inbox | dd bs=1 count=5")
+	}
+	w := rig.New(t)
+	me := w.Join("me")
+	w.Run("panetalk", "send", "--thread", "work", "me", "one").OK()
+	w.Run("panetalk", "send", "--thread", "work", "me", "two").OK()
+	for _, reader := range readers {
+		me.Sh(reader).Says("the mail still waits")
+	}
+	got := me.Run("panetalk", "inbox").OK().Says("> one", "> two")
+	if !strings.HasPrefix(got.Stdout, "2 messages. To see them again: panetalk inbox --all\n") {
+		t.Error(got)
+	}
+	me.Run("panetalk", "inbox", "--all").OK().Says("> one", "> two")
+	w.Run("panetalk", "send", "me", "three").OK()
+	me.Sh("panetalk inbox >/dev/null; panetalk inbox").OK().Says("no mail")
+}
+
+func TestThePersonsMailExpiresOnlyByItsOwnTTL(t *testing.T) {
+	h, _ := openHub(t, "")
+	ann, week := plugged(t, h, "ann"), h.rules().Limits.MailTTL.Duration
+	if sent := must(h.mail.Get(idOf(t, ann.Caller, letterTo("human", "new")), false))(t); sent.TTL != 0 {
+		t.Errorf("it lasts %s", sent.TTL)
+	}
+	old := plant(t, h, ann.Caller, person(h), 2*week, func(header *mail.Header) { header.TTL = week })
+	plant(t, h, ann.Caller, person(h), 2*week, func(header *mail.Header) { header.TTL, header.OwnTTL = week, true })
+	plant(t, h, ann.Caller, person(h), 2*week, func(header *mail.Header) { header.TTL = time.Hour })
+	tendAll(h)
+	if got := readAll(t, person(h)); len(got) != 2 || !slices.ContainsFunc(got, func(m Message) bool { return m.ID == old }) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestANoticeThatCannotBePostedComesLater(t *testing.T) {
+	h, _ := openHub(t, sendFreely)
+	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
+	broken := idOf(t, ann.Caller, letterTo("bob", "fails"))
+	must(bob.Take(Info, 0))(t)
+	withdrawn := idOf(t, ann.Caller, letterTo("bob", "withdrawn"))
+	torn := idOf(t, ann.Caller, letterTo("bob", "torn"))
+	lock := must(disk.Acquire(h.mail.BoxFile(ident.Box(ann.Address()), "queue.lock"), 0))(t)
+	late := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(header *mail.Header) { header.TTL = time.Hour })
+	slow := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(*mail.Header) {})
+	check(t, os.Truncate(must(filepath.Glob(h.Dir() + "/mail/*/queue/*" + torn + "*"))(t)[0], 10))
+	check(t, bob.Failed("overloaded", broken))
+	must(person(h).Cancel(withdrawn))(t)
+	tendAll(h)
+	if waiting := must(ann.Peek())(t); len(waiting) != 0 || must(ann.Trace(late))(t).State != expired {
+		t.Fatalf("with its queue locked, the sender has %q", subjects(waiting))
+	}
+	lock.Release()
+	tendAll(h)
+	tendAll(h)
+	want := []string{"cancelled " + withdrawn, "damaged " + torn, "expired " + late, "failed " + broken, "stuck " + slow}
+	if got := slices.Sorted(slices.Values(subjects(readAll(t, ann.Caller)))); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if open := h.mail.Open(); len(open) != 2 {
+		t.Errorf("still open: %v", open)
+	}
+}
+
+func TestANoticeDueOnAFullDiskComesOnceThereIsRoom(t *testing.T) {
+	t.Parallel()
+	rig.New(t).InNamespace(`
+		mkdir -p "$PANETALK_HOME"; mount -t tmpfs -o size=256k tmpfs "$PANETALK_HOME"
+		panetalk join --name me
+		id=$(panetalk send --ttl 3s human brief | sed 's/.* id //')
+		cat /dev/zero >"$PANETALK_HOME/filler" || true
+		until panetalk trace --json $id | grep -q '"state":"expired"'; do sleep 0.1; done
+		rm "$PANETALK_HOME/filler"
+		until panetalk inbox | grep 'has expired'; do sleep 0.1; done`).OK().Says("has expired")
+}
+
+func TestARepeatOfMailThatWillNotArriveFails(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	me := w.Join("me")
+	w.Run("panetalk", "send", "--key", "brief", "--ttl", "1ms", "me", "gone")
+	rig.Wait(t, "it to expire", func() bool { return strings.Contains(w.Run("panetalk", "log", "--problems").Stdout, "expired") })
+	var sent Sent
+	w.Run("panetalk", "send", "--json", "--key", "withdrawn", "me", "gone").OK().JSON(&sent)
+	w.Run("panetalk", "cancel", sent.Deliveries[0].ID).OK()
+	for _, key := range []string{"brief", "withdrawn"} {
+		w.Run("panetalk", "send", "--json", "--key", key, "me", "gone").Exits(1).Says(`"outcome":"not-delivered"`, "use a new key")
+	}
+	me.Run("panetalk", "inbox").OK().Says("no mail")
+}
+
+func TestALockThatTimesOutLeavesNothingBehind(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	defer must(disk.Acquire(path, 0))(t).Release()
+	before := runtime.NumGoroutine()
+	for range 50 {
+		if _, err := disk.Acquire(path, time.Millisecond); err == nil {
+			t.Fatal("the lock was won twice")
+		}
+	}
+	if after := runtime.NumGoroutine(); after > before+25 {
+		t.Errorf("goroutines went from %d to %d", before, after)
+	}
+}
+
+func TestLeftoversArePrunedAndDeniesAreNot(t *testing.T) {
+	h, w := openHub(t, "")
+	longAgo := time.Now().Add(-2 * keepHistory)
+	dead := must(place.Find(os.Getpid()))(t).ID
+	dead.Start++
+	for name, p := range map[string]pair{
+		"ended": {State: pairApproved, At: time.Now(), While: []place.ID{dead}}, "forgotten": {State: pairAsked, At: longAgo},
+		"denied": {State: pairDenied, At: longAgo}, "recent": {State: pairApproved, At: time.Now()},
+	} {
+		check(t, disk.Write(h.pairFile(name), disk.JSON(p)))
+	}
+	for _, name := range []string{"claude-old", "locks", "herdr-quiet"} {
+		check(t, os.Chtimes(w.Write(h.file("hooks", name), ""), longAgo, longAgo))
+	}
+	w.Write(h.file("hooks", "codex-new"), "")
+	h.sweep()
+	left := slices.Concat(must(disk.Names(h.file("pairs")))(t), must(disk.Names(h.file("hooks")))(t))
+	if slices.Sort(left); fmt.Sprint(left) != "[codex-new denied.json herdr-quiet locks recent.json]" {
+		t.Errorf("left: %v", left)
+	}
+}
+
+func TestDoctorShowsARecoveredPanic(t *testing.T) {
+	_, w := openHub(t, "")
+	func() {
+		defer Recover("a hook")
+		panic("out of range")
+	}()
+	w.Run("panetalk", "doctor").Says("recovered from a crash", "a hook: out of range")
+}
