@@ -86,8 +86,11 @@ func (h *Hub) setStanding(from, to *record, state string, remember bool) error {
 	for _, one := range from.Addresses() {
 		for _, other := range to.Addresses() {
 			h.flag(flagApproval, pairName(one, other), false)
-			if state == "" {
-				disk.Discard(h.pairFile(pairName(one, other)))
+			if state != "" {
+				continue
+			}
+			if err := disk.Remove(h.pairFile(pairName(one, other))); err != nil {
+				return err
 			}
 		}
 	}

@@ -65,7 +65,7 @@ func (c *Caller) agentOrRole(words string) (*record, error) {
 		return r, nil
 	}
 	if !c.hub.hasRole(found[0], words) {
-		_, err := c.recipients(words, false)
+		_, err := c.recipient(words)
 		return nil, err
 	}
 	r.Place.Project = found[0].Place.Project

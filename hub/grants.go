@@ -37,8 +37,7 @@ func (h *Hub) grants(from *record) grants {
 
 func (h *Hub) saveGrants(from *record, all grants) error {
 	if len(all) == 0 {
-		disk.Discard(h.grantsFile(from))
-		return nil
+		return disk.Remove(h.grantsFile(from))
 	}
 	return disk.Write(h.grantsFile(from), disk.JSON(all))
 }

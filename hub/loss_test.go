@@ -208,3 +208,15 @@ func TestDoctorShowsARecoveredPanic(t *testing.T) {
 	}()
 	w.Run("panetalk", "doctor").Says("recovered from a crash", "a hook: out of range")
 }
+
+func TestARevokeThatCannotBeWrittenFails(t *testing.T) {
+	h, _ := openHub(t, "")
+	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
+	for _, path := range []string{h.grantsFile(ann.self), h.pairFile(pairName(ann.Address(), bob.Address()))} {
+		check(t, os.MkdirAll(filepath.Join(path, "in the way"), 0o700))
+		if _, err := person(h).Steer(Control{Verb: "revoke", Agents: []string{"ann", "bob"}}); err == nil {
+			t.Errorf("%s stays, and that is no error", path)
+		}
+		check(t, os.RemoveAll(path))
+	}
+}

@@ -120,6 +120,9 @@ func (c *Caller) recipients(words string, all bool) ([]*record, error) {
 // recipient is recipients for a command that takes exactly one.
 func (c *Caller) recipient(words string) (*record, error) {
 	found, err := c.recipients(words, false)
+	if problem := asError(err); problem != nil && problem.Code == "group" {
+		problem.Message = fmt.Sprintf("%.200q is a group, and this takes one agent, so nothing was done: name one of them", words)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,8 @@ func runCommand() *cobra.Command {
 		},
 	}
 	command.Flags().SetInterspersed(false)
-	command.Flags().BoolVar(&options.Nudge, "nudge", false, "when mail waits and the program is quiet, type one line that says so")
+	command.Flags().BoolVar(&options.Nudge, "nudge", false, "when mail waits and the program rests at its prompt, type one line that says so")
+	command.Flags().StringVar(&options.Prompt, "prompt", "", "for --nudge: the text of the program's prompt, if it is not a sign such as >")
 	command.Flags().BoolVar(&holding, run.HoldFlag, false, "")
 	_ = command.Flags().MarkHidden(run.HoldFlag)
 	nameFlags(command, &options.Name, &options.Role)

@@ -32,7 +32,7 @@ type Event struct {
 // Run reads an event, opens the hub, and prints what handle returns, unless that is nil.
 // If the hub cannot be opened, an event with a method Unserved(error) any answers for itself.
 func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
-	defer func() { _ = recover() }() // a panic exits with 2, by which a hook blocks its host
+	defer hub.Recover("a hook") // a panic exits with 2, by which a hook blocks its host
 	var event E
 	if json.NewDecoder(in).Decode(&event) != nil {
 		return

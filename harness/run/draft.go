@@ -19,7 +19,8 @@ type draft struct {
 	piped   bool // there is no keyboard, and lines end in a line feed
 }
 
-func (d *draft) read(keys []byte) {
+// read follows some keys, and reports whether they submit a line.
+func (d *draft) read(keys []byte) (entered bool) {
 	for len(keys) > 0 {
 		key := keys[:keyLength(keys)]
 		keys = keys[len(key):]
@@ -28,11 +29,12 @@ func (d *draft) read(keys []byte) {
 			d.begun, d.pasting = true, text == "\x1b[200~"
 		case d.pasting:
 		case text == "\r", text == "\x1b[13u", text == "\n" && d.piped:
-			d.begun = false
+			d.begun, entered = false, true
 		case key[0] != ctrlZ && !isReport(text):
 			d.begun = true
 		}
 	}
+	return entered
 }
 
 // keyLength returns how many of the bytes belong to the first key or report.

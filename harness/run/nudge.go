@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -15,24 +16,27 @@ import (
 const Line = "You have new panetalk mail. To read it, run: panetalk inbox"
 
 const (
-	quietFor    = time.Second            // a program that has drawn nothing for this long is taken to be at its prompt
+	quietFor    = time.Second            // a program that has drawn nothing for this long may be at its prompt
+	tellAfter   = 3 * time.Second        // if by then it shows none, the person is told of the mail
 	beforeEnter = 150 * time.Millisecond // or a prompt takes the Enter for part of a paste
 )
 
 // A nudger stands between the keyboard and the program, and picks the moment for [Line].
 type nudger struct {
-	caller  *hub.Caller
-	program io.Writer
-	start   time.Time
-	active  atomic.Int64 // when anything was last typed or drawn, since start
-	writing atomic.Bool  // output is on its way to the screen
-	keys    sync.Mutex   // held while anyone types
-	draft   draft
-	told    map[string]bool // each message gets one nudge
+	caller   *hub.Caller
+	program  io.Writer
+	start    time.Time
+	active   atomic.Int64 // when anything was last typed or drawn, since start
+	writing  atomic.Bool  // output is on its way to the screen
+	keys     sync.Mutex   // held while anyone types
+	draft    draft
+	shown    *screen
+	told     map[string]bool // each message gets one nudge
+	reported map[string]bool // or the person gets one notice
 }
 
-func newNudger(caller *hub.Caller, program io.Writer, keyboard bool) *nudger {
-	return &nudger{caller: caller, program: program, start: time.Now(), draft: draft{piped: !keyboard}}
+func newNudger(caller *hub.Caller, program io.Writer, shown *screen, keyboard bool) *nudger {
+	return &nudger{caller: caller, program: program, shown: shown, start: time.Now(), draft: draft{piped: !keyboard}}
 }
 
 func (n *nudger) touch() { n.active.Store(int64(time.Since(n.start))) }
@@ -48,12 +52,13 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
 
-// screen returns a writer for the program's output that notes when there was some.
-func (n *nudger) screen(out io.Writer) io.Writer {
+// output returns a writer for the program's output that notes what was drawn, and when.
+func (n *nudger) output(out io.Writer) io.Writer {
 	return writerFunc(func(data []byte) (int, error) {
 		n.writing.Store(true)
 		defer n.writing.Store(false)
 		defer n.touch()
+		_, _ = n.shown.Write(data)
 		return out.Write(data)
 	})
 }
@@ -76,7 +81,12 @@ func (n *nudger) forwardKeys(keyboard io.Reader) {
 		n.keys.Lock()
 		defer n.keys.Unlock()
 		n.touch()
-		n.draft.read(keys)
+		if !n.draft.begun && n.shown.fresh() {
+			n.shown.atPrompt() // which notes the first prompt
+		}
+		if n.draft.read(keys) {
+			n.shown.entered()
+		}
 		return n.program.Write(keys)
 	})
 	if _, err := io.Copy(send, keyboard); err == nil && n.draft.piped {
@@ -94,16 +104,19 @@ func (n *nudger) watch() {
 		case <-again:
 		}
 		again = nil
-		if waiting, news := n.waiting(); news && n.nudge() {
+		waiting, unannounced := n.waiting()
+		switch {
+		case !unannounced:
+		case n.nudge(waiting):
 			n.told = waiting
-		} else if news {
-			again = time.After(quietFor / 4)
+		default:
+			again = time.After(quietFor / 2)
 		}
 	}
 }
 
 // waiting returns the ids of the mail that should wake the program, and whether any is yet to be told of.
-func (n *nudger) waiting() (ids map[string]bool, news bool) {
+func (n *nudger) waiting() (ids map[string]bool, unannounced bool) {
 	if !hub.Wakes(n.caller.Urgency()) {
 		return nil, false
 	}
@@ -114,26 +127,52 @@ func (n *nudger) waiting() (ids map[string]bool, news bool) {
 	ids = map[string]bool{}
 	for _, message := range messages {
 		if hub.Wakes(message.Priority) {
-			ids[message.ID], news = true, news || !n.told[message.ID]
+			ids[message.ID], unannounced = true, unannounced || !n.told[message.ID]
 		}
 	}
-	return ids, news
+	return ids, unannounced
 }
 
-// nudge types the line, unless the program is busy or the person has begun one of their own.
-func (n *nudger) nudge() bool {
+// nudge types the line, if the program rests at its prompt and the person has not begun one of their own.
+func (n *nudger) nudge(waiting map[string]bool) bool {
 	n.keys.Lock()
 	defer n.keys.Unlock()
 	if n.draft.begun || n.silence() < quietFor {
 		return false
 	}
 	me, _ := n.caller.Agent()
+	if !n.shown.atPrompt() {
+		if n.silence() > tellAfter {
+			n.tellPerson(me, waiting, "it does not show its ordinary prompt, and keys could answer a dialog. "+
+				"If that is its prompt, start it with: panetalk run --nudge --prompt TEXT -- CMD")
+		}
+		return false
+	}
 	if n.caller.RecordKeys(hub.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"}) != nil {
 		return false // the line would pass for the person's
 	}
+	defer n.touch()
 	_, _ = io.WriteString(n.program, Line) // if it has ended, there is nobody to tell
-	time.Sleep(beforeEnter)
-	_, _ = io.WriteString(n.program, "\r")
-	n.touch()
+	for start := time.Now(); time.Since(start) < tellAfter; {
+		time.Sleep(beforeEnter)
+		if n.shown.echoes(Line) {
+			n.shown.entered()
+			_, _ = io.WriteString(n.program, "\r")
+			return true
+		}
+	}
+	n.draft.begun = true
+	n.tellPerson(me, waiting, "the line that was typed did not appear at its prompt, so no Enter followed")
 	return true
+}
+
+func (n *nudger) tellPerson(me hub.Agent, waiting map[string]bool, why string) {
+	for id := range waiting {
+		if !n.told[id] && !n.reported[id] {
+			text := fmt.Sprintf("Mail waits for %s (%s), which was not nudged: %s", me.Label(), hub.Inert(me.Where), why)
+			n.caller.Hub().TellPerson(id, "not-nudged", text)
+			break // one notice for a batch
+		}
+	}
+	n.reported = waiting
 }

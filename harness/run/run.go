@@ -24,6 +24,8 @@ type Options struct {
 	Name, Role string
 	// Nudge holds the program on a terminal of its own, to type a line into when mail waits.
 	Nudge bool
+	// Prompt is the text of the program's ordinary prompt, where that is more than a sign such as ">".
+	Prompt string
 	// Spawn is the token of the spawn that started this process, whose order then gives name and role.
 	Spawn string
 }
@@ -61,7 +63,7 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 	case err != nil:
 		return 0, err
 	case options.Nudge:
-		return attend(caller, argv)
+		return attend(caller, options.Prompt, argv)
 	}
 	return 0, unrunnable(path, syscall.Exec(path, argv, os.Environ()))
 }

@@ -19,9 +19,11 @@ trap 'echo interrupted' INT
 trap 'echo terminated; exit 9' TERM
 echo ready
 while :; do
+	printf '> '
 	read -r line || continue
 	echo "got <$line>"
-	case $line in *'panetalk inbox') panetalk inbox ;; quit) exit 7 ;; esac
+	case $line in *'panetalk inbox') panetalk inbox ;; quit) exit 7 ;;
+	build) printf 'Run rm -rf build? [Y/n] '; read -r answer; echo "answered <$answer>" ;; esac
 done
 `
 
@@ -149,5 +151,59 @@ func TestWhatCountsAsADraft(t *testing.T) {
 		if d.read([]byte(keys)); d.begun != begun {
 			t.Errorf("%q: begun is %v", keys, d.begun)
 		}
+	}
+}
+
+func TestADialogIsLeftToThePerson(t *testing.T) {
+	w, tmux := held(t)
+	tmux.Type("shell", "build")
+	tmux.WaitFor("shell", "[Y/n]")
+	w.Run("panetalk", "send", "ear", "for later").OK()
+	rig.Wait(t, "the person to be told", func() bool {
+		return strings.Contains(w.Person().Run("panetalk", "inbox").Stdout, "Mail waits for ear")
+	})
+	tmux.Type("shell", "n")
+	if screen := tmux.WaitFor("shell", "> for later"); !strings.Contains(screen, "answered <n>") {
+		t.Errorf("the screen:\n%s", screen)
+	}
+}
+
+func TestWhatCountsAsTheOrdinaryPrompt(t *testing.T) {
+	const enter = "\x00" // the person submits a line here
+	for output, want := range map[string]bool{
+		"ready\r\n> ":                                 true,
+		"\x1b[32m❯\x1b[0m ":                           true,
+		"aider> " + enter + "done\r\naider> ":         true,
+		"Go on? [Y/n] " + enter + "\r\n> ":            true,
+		"\x1b[?25l│ > \x1b[7mT\x1b[27mype here │\r\n": true,
+		"":                                      false,
+		"Run rm -rf build? [Y/n] ":              false,
+		"Löschen (j/n): ":                       false,
+		"Press Enter to deploy\r\n":             false,
+		"Password:":                             false,
+		"> \r\x1b[KOverwrite it ":               false,
+		"Delete everything?\r\n> ":              false,
+		"Proceed (y/n)\r\n\r\n> ":               false,
+		"> Yes\r\n  No\x1b[A\r\x1b[2C":          false,
+		"\x1b[?25l❯ \x1b[7mAllow\x1b[27m":       false,
+		"> \x1b[?1049h\x1b[H\x1b[2JAllow this":  false,
+		"aider> " + enter + "rm x\r\nconfirm> ": false,
+	} {
+		s := &screen{size: func() (int, int) { return 80, 24 }}
+		var got bool
+		for i, part := range strings.Split(output, enter) {
+			if i > 0 {
+				s.entered()
+			}
+			_, _ = s.Write([]byte(part))
+			got = s.atPrompt()
+		}
+		if got != want {
+			t.Errorf("%q: got %v", output, got)
+		}
+	}
+	given := &screen{given: "You: ", output: []byte("hello\r\nYou: "), size: func() (int, int) { return 80, 24 }}
+	if !given.atPrompt() {
+		t.Error("the prompt that the person named is not recognised")
 	}
 }

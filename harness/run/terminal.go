@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"os/exec"
@@ -19,7 +20,7 @@ import (
 const lastOutput = 200 * time.Millisecond
 
 // attend runs a program on a terminal of its own, between it and the person.
-func attend(caller *hub.Caller, argv []string) (int, error) {
+func attend(caller *hub.Caller, prompt string, argv []string) (int, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err
@@ -44,10 +45,14 @@ func attend(caller *hub.Caller, argv []string) (int, error) {
 	own.raw()
 	defer own.restore()
 
-	n := newNudger(caller, outer, own.saved != nil)
+	shown := &screen{given: prompt, size: func() (int, int) {
+		rows, columns, _ := pty.Getsize(outer)
+		return cmp.Or(columns, 80), cmp.Or(rows, 24)
+	}}
+	n := newNudger(caller, outer, shown, own.saved != nil)
 	drained := make(chan struct{})
 	go func() {
-		_, _ = io.Copy(n.screen(os.Stdout), outer) // ends with an error when the terminal closes
+		_, _ = io.Copy(n.output(os.Stdout), outer) // ends with an error when the terminal closes
 		_ = outer.Close()
 		close(drained)
 	}()

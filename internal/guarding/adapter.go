@@ -27,7 +27,7 @@ func ask[T any](a *adapter, question func() T) (answer T) {
 	answers := make(chan T, 1)
 	go func() {
 		defer close(answers)
-		defer func() { _ = recover() }() // no fault in the hub may break a call to tmux
+		defer hub.Recover("the guard") // no fault in the hub may break a call to tmux
 		answers <- question()
 	}()
 	var answered bool
