@@ -56,12 +56,29 @@ git init -q -b main shop; cd shop; git commit -q --allow-empty -m one
 		"submodule":       {"git clone -q . ../parts; git -c protocol.file.allow=always submodule -q add ../parts lib", "shop/lib", "parts", "main"},
 		"detached":        {"git checkout -q --detach", "shop", "shop", ""},
 		"rebasing":        {"git commit -q --allow-empty -m two; git rebase -q --exec false HEAD~ || true", "shop", "shop", "main"},
-		"stray .git":      {"mkdir -p a/.git", "shop/a", "shop", "main"},
+		"escaped remote":  {"git remote add origin https://example.com/team/_git/My%20Repo", "shop", "My Repo", "main"},
+		"escaped scp":     {"git remote add origin git@example.com:v3/team/Caf%C3%A9.git", "shop", "Café", "main"},
+		"percent in path": {"git remote add origin /x/100%25", "shop", "100%25", "main"},
+		"per worktree": {`git config extensions.worktreeConfig true; git config panetalk.project till
+			git worktree add -q ../lane; git -C ../lane config --worktree panetalk.project docs`, "lane", "docs", "lane"},
+		"beside such a one": {`git config extensions.worktreeConfig true; git config --worktree panetalk.project till
+			git worktree add -q ../lane; git -C ../lane config --worktree panetalk.project docs`, "shop", "till", "main"},
+		"stray .git": {"mkdir -p a/.git", "shop/a", "shop", "main"},
 	} {
 		dir := w.Mkdir(name)
 		w.Sh("cd '" + dir + "'\n" + prelude + c.script).OK()
 		project, branch := place.Project(filepath.Join(dir, c.dir))
 		equal(t, name, [2]string{project, branch}, [2]string{c.project, c.branch})
+	}
+}
+
+func TestARepositoryInTheHomeFolderNamesNoFolderBelowIt(t *testing.T) {
+	w := rig.New(t)
+	w.Sh(`cd; git init -q .; git remote add origin /x/dotfiles; mkdir notes; git init -q src/shop; ln -s "$HOME" ../link`).OK()
+	t.Setenv("HOME", w.Root+"/link")
+	for dir, want := range map[string]string{".": "dotfiles", "notes": "", "src": "", "src/shop": "shop"} {
+		project, _ := place.Project(filepath.Join(w.Home, dir))
+		equal(t, dir, project, want)
 	}
 }
 

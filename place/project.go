@@ -3,6 +3,7 @@ package place
 import (
 	"cmp"
 	"io"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,7 +25,8 @@ func Project(dir string) (project, branch string) {
 	if shared := readSmall(filepath.Join(gitDir, "commondir")); shared != "" {
 		common = relativeTo(gitDir, shared)
 	}
-	config := parseGitConfig(readSmall(filepath.Join(common, "config")))
+	// The second file has what `git config --worktree` sets, and the last value wins.
+	config := parseGitConfig(readSmall(filepath.Join(common, "config")) + "\n" + readSmall(filepath.Join(gitDir, "config.worktree")))
 	return cmp.Or(config.project, remoteName(config.remote), folderName(common)), branchOf(gitDir)
 }
 
@@ -33,7 +35,11 @@ func findGitDir(dir string) string {
 		return ""
 	}
 	dir, _ = filepath.Abs(dir)
-	for ; ; dir = filepath.Dir(dir) {
+	home, _ := os.Stat(os.Getenv("HOME"))
+	for start := dir; ; dir = filepath.Dir(dir) {
+		if here, _ := os.Stat(dir); dir != start && os.SameFile(here, home) {
+			return "" // a repository of dotfiles is not the project of every folder below it
+		}
 		gitDir := filepath.Join(dir, ".git")
 		// In a worktree or a submodule, .git is a file that points to the folder.
 		if target, ok := strings.CutPrefix(readSmall(gitDir), "gitdir: "); ok {
@@ -60,12 +66,16 @@ func branchOf(gitDir string) string {
 	return ""
 }
 
-func remoteName(url string) string {
-	url = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(url, "/"), ".git"), "/")
-	if name := url[strings.LastIndexAny(url, "/:")+1:]; name != "." && name != ".." {
-		return name
+func remoteName(address string) string {
+	address = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(address, "/"), ".git"), "/")
+	name := address[strings.LastIndexAny(address, "/:")+1:]
+	if decoded, err := url.PathUnescape(name); err == nil && strings.Contains(address, ":") { // a local path has no escapes
+		name = decoded
 	}
-	return ""
+	if name == "." || name == ".." {
+		return ""
+	}
+	return name
 }
 
 // folderName gives "shop" for shop/.git, shop/.bare and shop.git.
@@ -83,8 +93,8 @@ type gitConfig struct {
 
 func parseGitConfig(text string) gitConfig {
 	var project, section, origin, first string
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		line = strings.TrimSpace(line)
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
 		if header, ok := strings.CutPrefix(line, "["); ok {
 			section, line, _ = strings.Cut(header, "]")
 		}
