@@ -1,7 +1,7 @@
 // Package dashboard holds the two full-screen programs: [Watch] and [Pick].
 //
 // They hold no rules. Each key is one call to the hub, as whoever runs the
-// program, and all that the hub or an agent says is made inert by [plain]
+// program, and all that the hub or an agent says is escaped by [plain]
 // before it is drawn. Nothing runs on a timer: an idle screen costs nothing.
 package dashboard
 
@@ -9,10 +9,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sys/unix"
 
 	"panetalk/hub"
 	"panetalk/internal/cli"
@@ -46,25 +49,45 @@ func open(name, instead string) (terminal, error) {
 	return t, nil
 }
 
-// run shows a model until it quits, while feed sends it news.
+// run shows a model until it quits, while feed sends it updates.
 func (t terminal) run(ctx context.Context, model tea.Model, feed func(ctx context.Context, send func(tea.Msg))) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	program := tea.NewProgram(model, tea.WithContext(ctx))
+	// Bubble Tea reads the size at its start, but listens for changes only later, so it
+	// can miss one. Here the listening comes first, and each size is read when it is used.
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	program := tea.NewProgram(model, tea.WithContext(ctx), tea.WithFilter(withPresentSize))
 	go feed(ctx, program.Send)
 	go func() {
-		last := ""
-		for warning := range t.warnings {
-			if warning != last {
-				program.Send(remark{text: warning, bad: true})
+		for last := ""; ctx.Err() == nil; {
+			select {
+			case <-ctx.Done():
+			case <-resized:
+				program.Send(tea.RequestWindowSize())
+			case warning := <-t.warnings:
+				if warning != last {
+					program.Send(remark{text: warning, bad: true})
+				}
+				last = warning
 			}
-			last = warning
 		}
 	}()
 	if _, err := program.Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
 		return err
 	}
 	return nil
+}
+
+// withPresentSize corrects a report of the terminal's size, since two of them may overtake each other.
+func withPresentSize(_ tea.Model, msg tea.Msg) tea.Msg {
+	if _, isSize := msg.(tea.WindowSizeMsg); isSize {
+		if size, err := unix.IoctlGetWinsize(int(os.Stdout.Fd()), unix.TIOCGWINSZ); err == nil && size.Col > 0 && size.Row > 0 {
+			return tea.WindowSizeMsg{Width: int(size.Col), Height: int(size.Row)}
+		}
+	}
+	return msg
 }
 
 func isHuman(address string) bool { return strings.HasPrefix(address, "human://") }

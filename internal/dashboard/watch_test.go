@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -52,6 +53,23 @@ func TestMailIsReadAnsweredAndFollowed(t *testing.T) {
 			return w.Tmux().Run("display-message", "-p", "-t", "lab:", "#{pane_id}") == billing.Pane
 		})
 	})
+}
+
+// In tmux, the start runs `tmux info` more than once: also between reading the size and listening for changes.
+func TestAResizeDuringTheStartIsNotMissed(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, "panetalk-watch")
+	shrinking := w.Write("shrinking/tmux", `#!/bin/sh
+[ "$1" = info ] || exit 1
+echo asked >>`+w.Root+`/asked
+size=$(stty size </dev/tty)
+`+w.Bin+`/tmux resize-window -t "$TMUX_PANE" -L 30
+while [ "$(stty size </dev/tty)" = "$size" ]; do sleep 0.05; done`)
+	s := screen{t, w.Tmux(), w.Tmux().Window("screen", "PATH="+filepath.Dir(shrinking)+":"+w.Getenv("PATH"), "panetalk", "watch")}
+	s.shows("0 agents", "nothing needs you")
+	if w.Read("asked") == "" {
+		t.Error("nothing resized the window, so this test needs another way to do that")
+	}
 }
 
 func TestOneKeyAnswersAnApproval(t *testing.T) {
