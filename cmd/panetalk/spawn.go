@@ -11,6 +11,7 @@ import (
 	"panetalk/internal/relay"
 	"panetalk/internal/render"
 	"panetalk/internal/spawn"
+	"panetalk/mux/muxes"
 )
 
 func spawnCommand() *cobra.Command {
@@ -56,8 +57,8 @@ func spawnCommand() *cobra.Command {
 }
 
 func siteFlags(command *cobra.Command, options *spawn.Options) {
-	command.Flags().StringVar(&options.Mux, "mux", "", "tmux or herdr (default: the one you are in)")
-	command.Flags().StringVar(&options.Session, "session", "", "the tmux session or herdr workspace (default: yours)")
+	command.Flags().StringVar(&options.Mux, "mux", "", strings.Join(muxes.All.Names(), " or ")+" (default: the one you are in)")
+	command.Flags().StringVar(&options.Session, "session", "", "its session or workspace (default: yours)")
 	spanFlag(command, &options.Timeout, "timeout", "give up if the agent has not joined by then")
 }
 

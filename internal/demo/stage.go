@@ -17,15 +17,15 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/internal/cli"
-	"panetalk/internal/install/setup"
+	"panetalk/internal/shellword"
 	"panetalk/place"
 )
 
 //go:embed standin.sh
 var standIn string
 
-// patience bounds each step, on a machine that may still be busy with the build.
-const patience = time.Minute
+// stepTimeout bounds each step, on a machine that may still be busy with the build.
+const stepTimeout = time.Minute
 
 // A stage is the private tmux server and hub. It inherits nothing that could
 // lead to the person's own: no TMUX, no home folder, no settings.
@@ -85,11 +85,11 @@ func (s *stage) command() string {
 	if found, err := exec.LookPath("panetalk"); err == nil && found == path {
 		return "panetalk"
 	}
-	return setup.Quote(path)
+	return shellword.Quote(path)
 }
 
 func (s *stage) control(ctx context.Context, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, s.tmux, append([]string{"-u", "-f", os.DevNull}, args...)...)
 	cmd.Dir = s.dir
@@ -180,12 +180,12 @@ func (s *stage) read(name string) string {
 }
 
 func (s *stage) until(what string, done func() bool) error {
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(stepTimeout); !done(); time.Sleep(5 * time.Millisecond) {
 		if err := s.ctx.Err(); err != nil {
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("waited %v for %s", patience, what)
+			return fmt.Errorf("waited %v for %s", stepTimeout, what)
 		}
 	}
 	return nil

@@ -1,7 +1,7 @@
 // Package statusbar keeps what a person sees of the hub up to date.
 //
 // [Follow] says when to look again, and costs next to nothing in between.
-// [Serve] uses it to keep a multiplexer's marks fresh, and to announce the
+// [Instance.Serve] uses it to keep a multiplexer's marks fresh, and to announce the
 // human's mail. Senders do no work for either.
 package statusbar
 

@@ -1,7 +1,9 @@
 package statusbar
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -19,70 +21,84 @@ import (
 	"panetalk/place"
 )
 
-// Popup is the variable that a plugin sets for a program that it opens above the panes.
-const Popup = "PANETALK_POPUP"
-
 // Marks are what a multiplexer shows of the hub. Their text is inert on a
 // terminal, but a multiplexer that has a markup of its own must escape it.
 type Marks struct {
 	Status string              // what needs the person; empty if nothing does
 	Panes  map[string]PaneMark // by pane
-	Notice string              // new mail for the person, to be announced this once
 }
 
 // A PaneMark describes the agent in a pane.
 type PaneMark struct{ Name, Role, Mail string }
 
-// A Plugin is one multiplexer's server, and how to show marks on it.
-type Plugin struct {
-	mux.Server
-	PID  int // the server's; 0 if unknown
-	Show func(context.Context, Marks) error
+// An Instance is a plugin in one server.
+type Instance struct {
+	plugin Plugin
+	server mux.Server
+	hub    *hub.Hub
 }
 
-// Start runs `panetalk MUX --follow PID`, which is to call [Plugin.Serve], and
-// leaves it running. It is no job of the server's, so that it can neither keep
-// the server from exiting nor print into a pane.
-func (p Plugin) Start(h *hub.Hub) error {
-	if hook.OpenLocks(h).Held(p.lock()) {
+// Start loads the plugin, and leaves `panetalk MUX --follow PID` running, which
+// calls [Instance.Serve]. That is no job of the server's, so that it can neither
+// keep the server from exiting nor print into a pane.
+func (in Instance) Start(ctx context.Context) (report []string, err error) {
+	if in.plugin.Load != nil {
+		report, err = in.plugin.Load(ctx, in.hub, in.server)
+		if report == nil {
+			return nil, err
+		}
+	}
+	pid := in.server.PID(ctx)
+	if hook.OpenLocks(in.hub).Held(in.lock(pid)) {
+		return report, err
+	}
+	program, failed := os.Executable()
+	cmd := exec.Command(program, in.server.Name(), "--follow", strconv.Itoa(pid))
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", os.Environ(), &syscall.SysProcAttr{Setsid: true}
+	if os.Getenv("PANETALK_HOME") != "" {
+		cmd.Env = append(cmd.Env, "PANETALK_HOME="+in.hub.Dir())
+	}
+	return report, errors.Join(err, cmp.Or(failed, cmd.Start()))
+}
+
+func (in Instance) lock(pid int) string { return fmt.Sprint("statusbar ", in.server.Socket, " ", pid) }
+
+func (in Instance) show(ctx context.Context, marks Marks) error {
+	if in.plugin.Show == nil {
+		return nil
+	}
+	return in.plugin.Show(ctx, in.server, marks)
+}
+
+// Serve keeps the marks fresh and announces the person's mail for as long as the
+// server with this pid runs (0 if unknown), unless another process does so already.
+// After an upgrade it starts again from the installed path, and after an uninstall
+// it takes the marks away.
+func (in Instance) Serve(ctx context.Context, pid int) error {
+	h, socket := in.hub, in.server.Socket
+	if !hook.OpenLocks(h).Hold(in.lock(pid)) {
 		return nil
 	}
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(program, p.Name(), "--follow", strconv.Itoa(p.PID))
-	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	if cmd.Env = os.Environ(); os.Getenv("PANETALK_HOME") != "" {
-		cmd.Env = append(cmd.Env, "PANETALK_HOME="+h.Dir())
-	}
-	return cmd.Start()
-}
-
-func (p Plugin) lock() string { return fmt.Sprint("lookout ", p.Socket, " ", p.PID) }
-
-// Serve keeps the marks fresh for as long as the server runs, unless another
-// process does so already. After an upgrade it starts again from the installed
-// path, and after an uninstall it takes the marks away.
-func (p Plugin) Serve(ctx context.Context, h *hub.Hub) error {
-	if !hook.OpenLocks(h).Hold(p.lock()) {
-		return nil
-	}
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	server, _ := place.Find(p.PID)
-	alive := func() bool { return exists(p.Socket) && (p.PID == 0 || server.Life() == place.Alive) }
+	server, _ := place.Find(pid)
+	alive := func() bool { return exists(socket) && (pid == 0 || server.Life() == place.Alive) }
 	sameProgram, sameHub := unchanged(program), unchanged(filepath.Join(h.Dir(), "home.json"))
-	news, shown, failed := announcer{hub: h, socket: p.Socket}, Marks{}, true
+	mail, shown, failed := announcer{hub: h, socket: socket}, Marks{}, true
 	Follow(ctx, h, Follower{
 		Rest:  250 * time.Millisecond,
 		Going: func() bool { return alive() && sameProgram() && sameHub() },
 		Look: func(bool) []hub.Agent {
-			marks, agents := MarksOf(h, p.Server)
-			if marks.Notice = news.next(); failed || marks.Notice != "" || marks.Status != shown.Status || !maps.Equal(marks.Panes, shown.Panes) {
-				shown, failed = marks, p.Show(ctx, marks) != nil
+			notice := mail.next()
+			quiet := exists(in.plugin.quietFile(h))
+			marks, agents := MarksOf(h, in.server)
+			if failed || notice != "" || marks.Status != shown.Status || !maps.Equal(marks.Panes, shown.Panes) {
+				shown, failed = marks, in.show(ctx, marks) != nil
+			}
+			if notice != "" && !quiet && in.plugin.Notify != nil {
+				go func() { _ = in.plugin.Notify(ctx, socket, notice) }() // it may have to wait its turn; the mail stays unread
 			}
 			return agents
 		},
@@ -90,7 +106,7 @@ func (p Plugin) Serve(ctx context.Context, h *hub.Hub) error {
 	if !alive() {
 		return nil
 	}
-	if err := p.Show(context.WithoutCancel(ctx), Marks{}); ctx.Err() != nil || !exists(program) {
+	if err := in.show(context.WithoutCancel(ctx), Marks{}); ctx.Err() != nil || !exists(program) {
 		return err
 	}
 	return syscall.Exec(program, os.Args, os.Environ())
@@ -110,7 +126,7 @@ func unchanged(path string) func() bool {
 	}
 }
 
-// MarksOf returns the marks for a server, with no notice, and the agents that they describe.
+// MarksOf returns the marks for a server, and the agents that they describe.
 func MarksOf(h *hub.Hub, server mux.Server) (marks Marks, agents []hub.Agent) {
 	marks = Marks{Status: render.Status(h.Status()), Panes: map[string]PaneMark{}}
 	all, _ := h.Recorded(false) // a hub that cannot be read has nobody to mark

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/mux"
 	"panetalk/mux/statusbar"
 	"panetalk/mux/tmux"
 )
@@ -40,9 +41,8 @@ const (
 	borderMark = "#{?" + paneOption + ", #{" + paneOption + "} ,}"
 )
 
-// Load sets the plugin up in its server, and returns a line for each part, saying how it stands.
-func Load(ctx context.Context, h *hub.Hub, plugin statusbar.Plugin) (report []string, err error) {
-	s := server{plugin.Server}
+func load(ctx context.Context, h *hub.Hub, in mux.Server) (report []string, err error) {
+	s := server{in.Socket}
 	options, err := s.options(ctx, pickKeyOption, watchKeyOption, markOption, bordersOption, notifyOption,
 		"status-left", "status-right", "status-right-length", "pane-border-status", "pane-border-format")
 	if err != nil {
@@ -58,8 +58,8 @@ func Load(ctx context.Context, h *hub.Hub, plugin statusbar.Plugin) (report []st
 	}
 	statusLine, statusChanges := markStatus(options)
 	borderLine, borderChanges := markBorders(options)
-	marks, _ := statusbar.MarksOf(h, s.Server)
-	problems = append(problems, s.run(ctx, slices.Concat(statusChanges, borderChanges)...), s.show(ctx, marks), plugin.Start(h))
+	marks, _ := statusbar.MarksOf(h, in)
+	problems = append(problems, s.run(ctx, slices.Concat(statusChanges, borderChanges)...), show(ctx, in, marks))
 	return append(report, statusLine, borderLine, "notices of your mail: "+cmp.Or(options[notifyOption], "on")), errors.Join(problems...)
 }
 

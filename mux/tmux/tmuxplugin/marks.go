@@ -2,10 +2,10 @@ package tmuxplugin
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
+	"panetalk/mux"
 	"panetalk/mux/statusbar"
 	"panetalk/mux/tmux"
 )
@@ -17,8 +17,9 @@ const (
 )
 
 // show sets only the marks that differ, since tmux redraws every client after any option is set.
-func (s server) show(ctx context.Context, marks statusbar.Marks) error {
-	options, err := s.options(ctx, statusOption, bordersOption, notifyOption)
+func show(ctx context.Context, in mux.Server, marks statusbar.Marks) error {
+	s := server{in.Socket}
+	options, err := s.options(ctx, statusOption, bordersOption)
 	if err != nil {
 		return err
 	}
@@ -33,14 +34,19 @@ func (s server) show(ctx context.Context, marks statusbar.Marks) error {
 		parts := slices.DeleteFunc([]string{mark.Name, mark.Role, mark.Mail}, func(part string) bool { return part == "" })
 		changes = append(changes, change(paneOption, was, strings.Join(parts, " · "), "-p", "-t", pane)...)
 	}
-	err = s.run(ctx, changes...)
-	if marks.Notice == "" || options[notifyOption] == "off" {
+	return s.run(ctx, changes...)
+}
+
+// notify announces mail as the person's setting says.
+func notify(ctx context.Context, socket, text string) error {
+	options, err := server{socket}.options(ctx, notifyOption)
+	switch {
+	case err != nil || options[notifyOption] == "off":
 		return err
+	case options[notifyOption] == "desktop":
+		go notifyDesktop(ctx, text)
 	}
-	if options[notifyOption] == "desktop" {
-		go notifyDesktop(ctx, marks.Notice)
-	}
-	return errors.Join(err, tmux.Driver{}.Notify(ctx, s.Socket, marks.Notice))
+	return tmux.Driver{}.Notify(ctx, socket, text)
 }
 
 // change returns the command, if one is needed, that makes an option show a text.

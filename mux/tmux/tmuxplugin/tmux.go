@@ -1,37 +1,32 @@
 // Package tmuxplugin is the tmux plugin: two keys, a mark in the status bar, labels on
 // pane borders, and a notice of the human's mail.
 //
-// [Load] sets it up in a server. It takes only keys that are free, and changes
+// Loading it in a server takes only keys that are free, and changes
 // only options that have tmux's own value, so loading it again changes nothing.
-// The marks are user options, which a process that [lookout] runs keeps fresh.
+// The marks are user options, which package statusbar keeps fresh.
 package tmuxplugin
 
 import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strconv"
 	"strings"
 
-	"panetalk/hub"
-	"panetalk/mux"
 	"panetalk/mux/statusbar"
 	"panetalk/mux/tmux"
 )
 
 // A server is a tmux that the plugin is loaded in.
-type server struct{ mux.Server }
+type server struct{ Socket string }
 
-// Plugin returns the plugin for the server that started this process, its pane or its popup.
-func Plugin() (statusbar.Plugin, error) {
-	socket, pid := tmux.ParseVariable(os.Getenv("TMUX"))
-	if pid == 0 {
-		return statusbar.Plugin{}, &hub.Error{Kind: hub.BadInput, Code: "not-in-tmux",
-			Message: "this is not inside tmux: run it in a pane, or put this line in tmux.conf: run-shell 'panetalk tmux'"}
+// Plugin returns the plugin.
+func Plugin() statusbar.Plugin {
+	return statusbar.Plugin{
+		Driver: tmux.Driver{}, Summary: "Load the plugin into this tmux: keys, a status mark, notices",
+		Outside: ", or put this line in tmux.conf: run-shell 'panetalk tmux'",
+		Host:    Host, Load: load, Show: show, Notify: notify,
 	}
-	s := server{mux.Server{Driver: tmux.Driver{}, Socket: socket}}
-	return statusbar.Plugin{Server: s.Server, PID: pid, Show: s.show}, nil
 }
 
 // options reads global options in one call. One that is not set is "".
