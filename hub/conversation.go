@@ -10,8 +10,8 @@ import (
 	"panetalk/place"
 )
 
-// A Conversation is a plugin's hold on its agent: it attests turns, and moves
-// mail into the host. Mail goes [Conversation.Take], [Conversation.Placed],
+// A Conversation is the hub's side of the delivery engine: it records an agent's turns, and
+// moves its mail. Mail goes [Conversation.Take], [Conversation.Placed],
 // then [Conversation.Seen] or [Conversation.Failed]. Each step may be repeated.
 type Conversation struct{ *Caller }
 
@@ -31,8 +31,8 @@ func (c *Conversation) SetState(state string) error {
 	})
 }
 
-// Prompt records that the host has taken a prompt, so the agent is busy. typed
-// is the host's word that it came from the keyboard. Prompt reports whether it
+// Prompt records that the harness has taken a prompt, so the agent is busy. typed
+// is the harness's word that it came from the keyboard. Prompt reports whether it
 // counts as a person's, which it does not if a program's keys made it.
 func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	human = typed && !c.hub.typedByProgram(c.current(), text)
@@ -44,7 +44,7 @@ func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	})
 }
 
-// Typed is for a command, or the answer to a dialog, that the host saw typed
+// Typed is for a command, or the answer to a dialog, that the harness saw typed
 // and that runs without the model. It returns the agent as it sends on that
 // person's word, and the person, for the controls. If a program's keys made the
 // text, both are the agent as it is. No human turn begins.
@@ -71,43 +71,20 @@ func (c *Conversation) Take(least string, limit int) (taken []Message, err error
 	return taken, err
 }
 
-// Unplaced returns mail that was taken and never confirmed, marked as repeats.
-// A plugin looks for each id in the stored conversation: one that is there is
-// placed, and one that is not is handed over again, with the mark taken off.
-func (c *Conversation) Unplaced() ([]Message, error) {
-	return c.inState(mail.Handed)
-}
-
-// Lost puts back mail from [Conversation.Unplaced] that the host has dropped, so
-// that it waits like any other. It is taken again as a repeat only if it is marked as one.
-func (c *Conversation) Lost(messages ...Message) (err error) {
+// PutBack returns mail that was taken, and that the harness has dropped, to the
+// queue. It is taken again as a repeat only if it is marked as one.
+func (c *Conversation) PutBack(messages ...Message) (err error) {
 	r := c.current()
-	for _, lost := range messages {
+	for _, dropped := range messages {
 		state := mail.New
-		if lost.Repeat {
+		if dropped.Repeat {
 			state = mail.Fetched
 		}
-		if message, missing := c.hub.mail.Get(lost.ID, false); missing == nil && owns(r, message.To.Address) && message.Entry.State == mail.Handed {
+		if message, missing := c.hub.mail.Get(dropped.ID, false); missing == nil && owns(r, message.To.Address) && message.Entry.State == mail.Handed {
 			err = cmp.Or(err, c.hub.fault(c.hub.mail.Move(&message.Entry, state)))
 		}
 	}
 	return err
-}
-
-// Unread returns mail that is placed, and that no model call has completed with.
-func (c *Conversation) Unread() ([]Message, error) {
-	return c.inState(mail.Unread)
-}
-
-func (c *Conversation) inState(state mail.State) ([]Message, error) {
-	messages, err := c.hub.load(c.current(), true, func(e mail.Entry) bool { return e.State == state })
-	var found []Message
-	for _, message := range messages {
-		one := messageOf(message)
-		one.Repeat = state == mail.Handed
-		found = append(found, one)
-	}
-	return found, err
 }
 
 // InFlight returns the mail that is taken and not placed, and the mail that is placed and not read.

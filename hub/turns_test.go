@@ -48,11 +48,11 @@ func TestMailThatAPluginHoldsIsNotShownTwice(t *testing.T) {
 	if got := append(readAll(t, ann.Caller), must(ann.Take(Info, 0))(t)...); len(got) != 0 {
 		t.Errorf("it was given again: %+v", got)
 	}
-	if got := must(ann.Unplaced())(t); len(got) != 1 || !got[0].Repeat {
+	if got, _, _ := ann.InFlight(); len(got) != 1 || got[0].ID != id {
 		t.Errorf("unplaced: %+v", got)
 	}
 	check(t, ann.Placed(id))
-	if got := must(ann.Unread())(t); len(got) != 1 || got[0].ID != id {
+	if _, got, _ := ann.InFlight(); len(got) != 1 || got[0].ID != id {
 		t.Errorf("unread: %+v", got)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"panetalk/harness/hook"
+	"panetalk/harness/engine"
 )
 
 // A claim is a prompt that may be a person's. A command hook is not told where
@@ -20,7 +20,7 @@ type claim struct {
 	Due    bool   `json:"due"`    // false while it is queued behind a running step
 }
 
-func (s *session) claimFile() string { return hook.File(s.hub, "claude-"+filepath.Base(s.Session)) }
+func (s *session) claimFile() string { return s.hub.PluginFile("claude-" + filepath.Base(s.Session)) }
 
 func (s *session) dropClaim() { _ = os.Remove(s.claimFile()) }
 
@@ -30,7 +30,7 @@ func (s *session) claim(resting bool) {
 		return
 	}
 	if agent, _ := s.Typed(s.event.Prompt); agent == s.Caller { // a program's keys made it
-		_, _ = s.Prompt(s.event.Prompt, false)
+		s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt})
 		return
 	}
 	s.saveClaim(claim{Prompt: s.event.Prompt, Offset: s.transcript.Size(), Due: resting})
@@ -45,14 +45,6 @@ func (s *session) saveClaim(c claim) {
 func (s *session) openClaim() (c claim, ok bool) {
 	data, err := os.ReadFile(s.claimFile())
 	return c, err == nil && json.Unmarshal(data, &c) == nil
-}
-
-// forgetClaimsWords keeps a prompt that named tmux from lifting the guard after mail has come.
-func (s *session) forgetClaimsWords() {
-	if c, ok := s.openClaim(); ok {
-		c.Prompt = ""
-		s.saveClaim(c)
-	}
 }
 
 // expectClaim is for the moments at which Claude Code takes up a queued prompt. It reports whether there is one.
@@ -72,12 +64,12 @@ func (s *session) proveClaim() {
 		return
 	}
 	proven := false
-	_, _ = s.transcript.Search(c.Offset, flush, func(line []byte) bool {
+	s.transcript.Search(c.Offset, flushTimeout, func(line []byte) bool {
 		proven = isTyped(line)
 		return proven || bytes.Contains(line, []byte(s.ToolCall)) // which is stored after the prompt
 	})
 	if proven {
-		_, _ = s.Prompt(c.Prompt, true)
+		s.report(engine.Event{Kind: engine.Prompt, Text: c.Prompt, Typed: true})
 	}
 	s.dropClaim()
 }

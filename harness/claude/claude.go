@@ -7,12 +7,14 @@
 package claude
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"slices"
-	"time"
+	"strings"
 
-	table "panetalk/harness"
+	"panetalk/harness"
+	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
 	"panetalk/hub"
@@ -20,10 +22,9 @@ import (
 )
 
 const (
-	harness = "claude"
-	// flush bounds the wait for Claude Code to write its transcript, which it does about ten
-	// times a second, and much later on a loaded machine. Only mail in flight is waited for.
-	flush = 6 * time.Second
+	harnessName = "claude"
+	// nudge starts a turn. The mail itself goes beside it, so that it is never stored as a prompt.
+	nudge = "You have new panetalk mail."
 )
 
 // An event is what a command hook is sent, or what the mod sends.
@@ -38,7 +39,6 @@ type event struct {
 	Command   string `json:"command_name"`
 	Arguments string `json:"command_args"`
 	Error     string `json:"error"`
-	LastWords string `json:"last_assistant_message"`
 	modFields
 }
 
@@ -48,13 +48,13 @@ type session struct {
 	event
 	hub        *hub.Hub
 	locks      hook.Locks
-	transcript hook.Transcript
+	transcript engine.Transcript
 	out        io.Writer
 }
 
 // Hook answers one event, and returns the exit code. The words say who calls: a
 // command hook ("start", "event"), its waiter ("wait"), or the mod ("mod", "watch").
-func Hook(words []string, in *os.File, out, problems io.Writer) (code int) {
+func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 	if len(words) != 1 || !calledByHost(in) {
 		return 0
 	}
@@ -69,7 +69,7 @@ func Hook(words []string, in *os.File, out, problems io.Writer) (code int) {
 		case "event":
 			return s.fromHook()
 		case "wait":
-			code = s.wait(problems)
+			code = s.wait(errs)
 		case "mod":
 			return s.fromMod()
 		case "watch":
@@ -90,7 +90,7 @@ func calledByHost(in *os.File) bool {
 		return false
 	}
 	parent, err := place.Find(os.Getppid())
-	return err == nil && table.Of(parent) == harness
+	return err == nil && harness.Of(parent) == harnessName
 }
 
 // Unserved answers for a hub that will not open. Only /talk and the tools say so; all else goes on in silence.
@@ -109,7 +109,7 @@ func attended() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" }
 
 // reopen takes up the conversation, and attaches it if it is new, or the hub was out of order when it began.
 func (s *session) reopen(byMod bool) error {
-	if s.Conversation = s.hub.Reopen(harness, s.Session); s.Conversation != nil {
+	if s.Conversation = s.hub.Reopen(harnessName, s.Session); s.Conversation != nil {
 		return nil
 	}
 	return s.attach(byMod)
@@ -124,7 +124,7 @@ func (s *session) attach(byMod bool) (err error) {
 		can = append(can, hub.CanInterrupt)
 	}
 	_, guarded := shims()
-	s.Conversation, err = s.hub.Attach(hub.Host{Harness: harness, Conversation: s.Session, Can: can, Guarded: guarded})
+	s.Conversation, err = s.hub.Attach(hub.Host{Harness: harnessName, Conversation: s.Session, Can: can, Guarded: guarded})
 	return err
 }
 
@@ -133,5 +133,22 @@ func (s *session) state() string {
 	return me.State
 }
 
-// set records a state. If the hub cannot, it ends the human turn, which is the safe side.
-func (s *session) set(state string) { _ = s.SetState(state) }
+func (s *session) engine(limit int) *engine.Session {
+	return &engine.Session{Conversation: s.Conversation, Record: s.transcript, Limit: limit}
+}
+
+// report is for the command hooks and the watchers. A hook has nobody to tell of an error, and the next event tries again.
+func (s *session) report(e engine.Event) engine.Action {
+	action, _ := s.engine(hookLimit).Handle(e)
+	return action
+}
+
+// shown is the one line by which the person sees a message.
+func shown(message hub.Message) string {
+	const longest = 400
+	body := []rune(strings.Join(strings.Fields(fmt.Sprintf("%.*s", 4*longest, message.Subject+" "+message.Body)), " "))
+	if len(body) > longest {
+		body = append(body[:longest], '…')
+	}
+	return fmt.Sprintf("from %s · %s · %s: %s", message.FromName, message.Priority, message.ID, hub.Inert(string(body)))
+}

@@ -2,9 +2,9 @@ package claude
 
 import (
 	"cmp"
-	"os"
 	"strings"
 
+	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
 	"panetalk/hub"
@@ -37,40 +37,36 @@ func (s *session) fromHook() any {
 		return s.talk()
 	case "PreToolUse":
 		s.proveClaim()
-		s.set(hub.Busy)
-		s.modelAnswered()
+		s.report(engine.Event{Kind: engine.Working})
+		s.report(engine.Event{Kind: engine.Answered}) // hooks hand mail over only between model calls
 	case "PermissionRequest":
-		s.set(hub.Waiting)
+		s.report(engine.Event{Kind: engine.Dialog})
 	case "PreCompact":
-		s.set(hub.Busy)
+		s.report(engine.Event{Kind: engine.Working})
 	case "PostToolBatch":
-		s.set(hub.Busy)
 		s.expectClaim()
-		s.recall(flush)
-		return s.hand(hub.Steering)
+		return s.context(s.report(engine.Event{Kind: engine.Step, Settled: true})).Show(talk.Outgoing(s.Conversation))
 	case "Stop":
-		return s.stop()
+		return s.stop().Show(talk.Outgoing(s.Conversation))
 	case "StopFailure":
-		s.transcript.Confirm(s.Conversation, flush)
-		_ = s.Failed(s.failure(), hook.IDs(s.unread())...)
-		s.set(hub.Idle)
+		s.report(engine.Event{Kind: engine.Failed, Error: cmp.Or(s.LastAnswer, s.Error)})
+		s.report(engine.Event{Kind: engine.Rest})
 	}
 	return nil
 }
 
-// stop ends the turn, unless there is mail to go on with.
-func (s *session) stop() any {
-	s.modelAnswered()
-	if answer := s.hand(hub.Advisory); answer != nil {
-		return answer
+// stop ends the turn, unless there is mail to go on with. Claude Code shows a Stop hook's context by itself.
+func (s *session) stop() hook.Answer {
+	s.report(engine.Event{Kind: engine.Answered})
+	if action := s.report(engine.Event{Kind: engine.TurnEnding}); action.Wake {
+		return hook.Context(s.Name, action.Text)
 	}
-	if s.set(hub.Idle); s.expectClaim() {
-		s.set(hub.Busy) // a queued prompt begins its turn with no hook
+	s.report(engine.Event{Kind: engine.Rest, Text: s.LastAnswer})
+	if s.expectClaim() {
+		s.report(engine.Event{Kind: engine.Working}) // a queued prompt begins its turn with no hook
 	}
-	return nil
+	return hook.Answer{}
 }
-
-func (e event) failure() string { return cmp.Or(e.LastWords, e.Error) }
 
 // start joins the conversation, unless the mod has, and guards its shell either way.
 func (s *session) start() any {
@@ -78,7 +74,7 @@ func (s *session) start() any {
 		s.forgetMod() // of a Claude Code that crashed
 	}
 	if err := s.reopen(s.modLives()); err != nil {
-		return map[string]string{"systemMessage": "panetalk: this agent gets no mail: " + err.Error()}
+		return hook.Answer{Message: "panetalk: this agent gets no mail: " + err.Error()}
 	}
 	mark(s.Address())
 	return nil
@@ -92,10 +88,8 @@ func (s *session) keepSubagentOut() any {
 	if s.Name != "PreToolUse" || !reads {
 		return nil
 	}
-	return map[string]any{"hookSpecificOutput": map[string]string{
-		"hookEventName": s.Name, "permissionDecision": "deny",
-		"permissionDecisionReason": "panetalk mail is for the main conversation, which gets it by itself. To look without taking it: panetalk inbox --peek",
-	}}
+	const why = "panetalk mail is for the main conversation, which gets it by itself. To look without taking it: panetalk inbox --peek"
+	return hook.Answer{Output: &hook.Output{Event: s.Name, Permission: "deny", Why: why}}
 }
 
 // prompted runs for every prompt: the person's, the waiter's, a schedule's, a finished task's.
@@ -107,16 +101,15 @@ func (s *session) prompted() any {
 	s.claim(resting)
 	switch {
 	case s.isNudge():
-		answer := s.hand(hub.Info)
-		if answer == nil && !wakes(s.unread()) {
+		action := s.report(engine.Event{Kind: engine.CanWake})
+		if !action.Wake {
 			return hook.Block("panetalk: the mail has been read already.")
 		}
-		s.set(hub.Busy)
-		return answer
+		s.report(engine.Event{Kind: engine.Working})
+		return s.context(action)
 	case resting:
-		s.set(hub.Busy)
-		s.recall(flush)
-		return s.hand(hub.Info)
+		s.report(engine.Event{Kind: engine.Working})
+		return s.context(s.report(engine.Event{Kind: engine.TurnStart, Settled: true}))
 	}
 	return nil // it is only queued, and the model call under way will not carry what is added now
 }
@@ -125,34 +118,13 @@ func (e event) isNudge() bool {
 	return strings.HasPrefix(e.Prompt, "<") && strings.Contains(e.Prompt, nudge)
 }
 
-// hand returns the answer that gives mail to the model, or nil for no mail.
-func (s *session) hand(least string) any {
-	messages, _ := s.Take(least, hookLimit) // what cannot be taken stays queued
-	if len(messages) == 0 {
-		return nil
-	}
-	s.forgetClaimsWords()
-	lines := make([]string, len(messages))
-	for i, message := range messages {
-		lines[i] = "panetalk: " + shown(message)
-	}
-	answer, _ := hook.Context(s.Name, hook.Text(messages, hookLimit)).(map[string]any)
-	if s.Name != "Stop" { // whose context is on the screen in any case
-		answer["systemMessage"] = strings.Join(lines, "\n")
+// context returns the answer that gives an action's mail to the model, and shows it to the person.
+func (s *session) context(action engine.Action) hook.Answer {
+	answer := hook.Context(s.Name, action.Text)
+	for _, message := range action.Mail {
+		answer = answer.Show("panetalk: " + shown(message))
 	}
 	return answer
-}
-
-// modelAnswered marks mail as read. It is handed over only between model calls, so this one had all of it.
-func (s *session) modelAnswered() {
-	astray := s.transcript.Confirm(s.Conversation, flush)
-	seen := s.unread()
-	if len(astray) > 0 {
-		if _, err := os.Stat(s.Transcript); err != nil { // the session is not stored at all
-			seen = append(seen, astray...)
-		}
-	}
-	_ = s.Seen(hook.IDs(seen)...) // the next call tries again
 }
 
 // talk carries out /talk in place of its skill. Claude Code expands that skill
@@ -168,7 +140,8 @@ func (s *session) talk() any {
 	}
 	result := session.Command(s.Arguments, attended())
 	if result.Prompt != "" {
-		return hook.Context(s.Name, result.Prompt)
+		s.dropClaim() // the turn is recorded already
+		return hook.Context(s.Name, result.Prompt).Show(result.Text)
 	}
 	return hook.Block(result.Text)
 }

@@ -21,7 +21,7 @@ func Host() setup.Host {
 		Name: "Claude Code",
 		Found: func(env setup.Env) bool {
 			_, err := os.Stat(configDir(env))
-			return err == nil || setup.OnPath(harness)
+			return err == nil || setup.OnPath(harnessName)
 		},
 		Edits: edits,
 		Check: check,

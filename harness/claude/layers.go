@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
-
-	"panetalk/harness/hook"
 )
 
 // modSilence is how long after its last call a mod with no watcher counts as gone.
@@ -26,7 +24,7 @@ func (s *session) modLives() bool {
 }
 
 // modFile has the time of the mod's last call. It is empty, so a full disk has room for it.
-func (s *session) modFile() string { return hook.File(s.hub, "claude-mod-"+filepath.Base(s.Session)) }
+func (s *session) modFile() string { return s.hub.PluginFile("claude-mod-" + filepath.Base(s.Session)) }
 
 func (s *session) noteMod() { _ = os.WriteFile(s.modFile(), nil, 0o600) } // else there is still the lock
 

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,57 +9,53 @@ import (
 	"strings"
 	"time"
 
+	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
-	"panetalk/hub"
 )
 
-// modLimit keeps one delivery to a part of the model's context; the mod itself would pass more.
-const modLimit = 100_000
+const (
+	// modLimit keeps one delivery to a part of the model's context; the mod itself would pass more.
+	modLimit = 100_000
+	// modVersion numbers the mod's calls. A mod of another version keeps /talk and its tools, and the command hooks deliver.
+	modVersion = 2
+)
 
 // modFields are the parts of an event that only the mod sends. Its script, hub.ts, has the same in types.
 type modFields struct {
+	Version int             `json:"version"`
 	Do      string          `json:"do"`
+	Report  engine.Event    `json:"event"`
 	ByHand  bool            `json:"typed"`
-	Least   string          `json:"least"`
-	Again   bool            `json:"again"` // nothing handed over is still on its way
-	State   string          `json:"state"`
-	IDs     []string        `json:"ids"`
 	Text    string          `json:"text"`
 	Request json.RawMessage `json:"input"`
 }
 
-// A letter is a message as the mod handles it.
-type letter struct {
+// A modAction is an action as the mod gets it.
+type modAction struct {
+	engine.Action
+	Mail  []modMessage `json:"mail"`
+	Nudge string       `json:"nudge"`
+	Sent  string       `json:"sent"` // for the person: what the model has sent
+}
+
+type modMessage struct {
 	ID    string `json:"id"`
-	Wakes bool   `json:"wakes"`
-	Text  string `json:"text"` // for the model; none if the conversation has it already
-	Shown string `json:"shown"`
+	Text  string `json:"text"`  // for the model
+	Shown string `json:"shown"` // for the person
 }
 
 // fromMod answers the mod.
 func (s *session) fromMod() any {
-	s.noteMod()
-	if s.reopen(true) != nil {
+	if s.Version == modVersion {
+		s.noteMod()
+	}
+	if s.reopen(s.Version == modVersion) != nil {
 		return nil
 	}
 	switch s.Do {
-	case "prompt":
-		human, _ := s.Prompt(s.Text, s.ByHand)
-		return map[string]bool{"human": human}
-	case "state":
-		s.set(s.State)
-	case "take":
-		return map[string]any{"letters": s.letters(), "nudge": nudge}
-	case "resume":
-		s.recall(0)
-		return map[string]any{"letters": lettersOf(s.unread(), false), "nudge": nudge}
-	case "read":
-		s.transcript.Confirm(s.Conversation, flush)
-		_ = s.Seen(s.IDs...)
-	case "failed":
-		s.transcript.Confirm(s.Conversation, flush)
-		_ = s.Failed(s.failure(), s.IDs...)
+	case "report":
+		return map[string]any{"action": s.reportFromMod()}
 	case "talk":
 		return map[string]any{"result": s.withDialogs().Command(s.Text, s.ByHand)}
 	case "complete":
@@ -73,26 +68,16 @@ func (s *session) fromMod() any {
 	return nil
 }
 
-func (s *session) letters() []letter {
-	if s.Again {
-		s.recall(0)
+func (s *session) reportFromMod() modAction {
+	due, _ := s.engine(modLimit).Handle(s.Report) // the next event tries again
+	action := modAction{Action: due, Mail: []modMessage{}, Nudge: nudge}
+	for _, message := range due.Mail {
+		action.Mail = append(action.Mail, modMessage{message.ID, message.Text(modLimit), shown(message)})
 	}
-	if s.Least == "" && !hub.Wakes(s.Urgency()) { // at rest, all waits for mail that wakes
-		return nil
+	if s.Report.Kind == engine.Step || s.Report.Kind == engine.Rest {
+		action.Sent = talk.Outgoing(s.Conversation)
 	}
-	taken, _ := s.Take(cmp.Or(s.Least, hub.Info), modLimit) // what cannot be taken stays queued
-	return lettersOf(taken, true)
-}
-
-func lettersOf(messages []hub.Message, withText bool) (letters []letter) {
-	for _, message := range messages {
-		one := letter{ID: message.ID, Wakes: hub.Wakes(message.Priority)}
-		if withText {
-			one.Text, one.Shown = message.Text(modLimit), shown(message)
-		}
-		letters = append(letters, one)
-	}
-	return letters
+	return action
 }
 
 func (s *session) withDialogs() talk.Session {
@@ -106,10 +91,10 @@ func (s *session) withDialogs() talk.Session {
 // choose has the mod show a dialog. A mod cannot write to a running child, so
 // it puts the number of the choice in a file; -1 if the dialog was dismissed.
 func (s *session) choose(title string, options []string) (int, bool) {
-	file := hook.File(s.hub, fmt.Sprintf("claude-answer-%d-%d", os.Getpid(), time.Now().UnixNano()))
+	file := s.hub.PluginFile(fmt.Sprintf("claude-answer-%d-%d", os.Getpid(), time.Now().UnixNano()))
 	defer os.Remove(file)
-	defer s.set(s.state())
-	s.set(hub.Waiting)
+	defer s.become(s.state())
+	s.report(engine.Event{Kind: engine.Dialog})
 	hook.Print(s.out, map[string]any{"question": map[string]any{"title": title, "options": options, "file": file}})
 	for parent := os.Getppid(); os.Getppid() == parent; time.Sleep(tick / 5) {
 		answer, _ := os.ReadFile(file)

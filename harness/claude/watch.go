@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/hub"
 )
@@ -22,52 +24,57 @@ const (
 	carriedEvent = "PANETALK_HOOK_EVENT"
 )
 
-// A notice is a line that the watcher prints for the mod.
-type notice struct {
-	Ready   bool   `json:"ready,omitempty"`
-	Urgency string `json:"urgency,omitempty"`
-}
-
 // watch tells the mod of mail, and keeps the command hooks from doing its work.
 func (s *session) watch() {
+	if s.Version != modVersion {
+		if s.reopen(false) == nil && s.can(hub.CanInterrupt) {
+			_ = s.attach(false) // the mod tries again
+		}
+		return
+	}
 	if !s.locks.Share(modLock()) || s.attach(true) != nil {
 		return
 	}
-	hook.Print(s.out, notice{Ready: true})
-	s.follow(true, func(rung bool) bool {
-		if rung {
-			if urgency := s.Urgency(); hub.Wakes(urgency) {
-				hook.Print(s.out, notice{Urgency: urgency})
-			}
+	hook.Print(s.out, map[string]bool{"ready": true})
+	s.follow(true, func(hint engine.Hint) bool {
+		if hint.Urgent {
+			hook.Print(s.out, hint)
 		}
 		return false
 	})
 }
 
+func (s *session) can(ability string) bool {
+	me, _ := s.Agent()
+	return slices.Contains(me.Can, ability)
+}
+
 // wait is the background hook that wakes a resting agent where there is no mod.
 // Several events start one, since each wake ends it; all but the first leave.
-func (s *session) wait(problems io.Writer) (code int) {
-	if !attended() || s.Subagent != "" || s.locks.Held(modLock()) || !s.awaitSibling() || s.modLives() || !s.locks.Hold("claude waiter "+s.Session) {
+func (s *session) wait(errs io.Writer) (code int) {
+	if !attended() || s.Subagent != "" || s.locks.Held(modLock()) || !s.awaitSibling() {
 		return 0
 	}
-	// Mail that was placed before a crash, and never read, gets one new wake.
-	due := false
-	if s.Name == "SessionStart" && s.Source == "resume" {
-		s.recall(0)
-		due = wakes(s.unread())
+	if s.modLives() || !s.locks.Hold("claude waiter "+s.Session) {
+		return 0
 	}
-	waiting := false
-	s.follow(false, func(rung bool) bool {
-		if rung || waiting {
-			waiting = hub.Wakes(s.Urgency())
-		}
+	ask := s.Name == "SessionStart" && s.Source == "resume"
+	if ask {
+		s.report(engine.Event{Kind: engine.Started, Settled: true})
+	}
+	s.follow(false, func(hint engine.Hint) bool {
 		if s.locks.Held(modLock()) {
 			return true
 		}
+		ask = ask || hint.Urgent
 		// Without Claude Code's word on it, "busy" may be a turn that Esc has ended.
-		if (due || waiting) && (s.state() == hub.Idle || status() == "") {
+		if !ask || (s.state() != hub.Idle && status() != "") {
+			return false
+		}
+		ask = false
+		if s.report(engine.Event{Kind: engine.CanWake, WakeOnly: true}).Wake {
 			code = wakeCode
-			fmt.Fprintln(problems, nudge)
+			fmt.Fprintln(errs, nudge)
 		}
 		return code != 0
 	})
@@ -78,7 +85,7 @@ func (s *session) wait(problems io.Writer) (code int) {
 // conversation, or to begin the turn and take its mail.
 func (s *session) awaitSibling() bool {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && os.Getppid() > 1; time.Sleep(tick / 5) {
-		s.Conversation = s.hub.Reopen(harness, s.Session)
+		s.Conversation = s.hub.Reopen(harnessName, s.Session)
 		if s.Conversation != nil && (s.Name != "UserPromptSubmit" || s.state() != hub.Idle) {
 			return true
 		}
@@ -87,25 +94,26 @@ func (s *session) awaitSibling() bool {
 }
 
 // follow keeps the agent's state and receipts true until done says so, or the
-// conversation has left its process. done is told whether the mailbox's bell rang.
-func (s *session) follow(byMod bool, done func(rung bool) bool) {
+// conversation has left its process. done is called with each hint, and with an empty one at each tick.
+func (s *session) follow(byMod bool, done func(engine.Hint) bool) {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	bell, ticker := s.Watch(ctx), time.NewTicker(tick)
+	hints, ticker := s.engine(hookLimit).Watch(ctx), time.NewTicker(tick)
 	defer ticker.Stop()
 	program, _ := os.Executable()
-	started, _ := os.Stat(program)
 	states := mirror{byMod: byMod}
 	for parent := os.Getppid(); os.Getppid() == parent; {
-		rung := false
+		var hint engine.Hint
 		select {
-		case <-bell:
-			rung = true
-			s.restartIfUpgraded(program, started)
+		case hint = <-hints:
 		case <-ticker.C:
 			s.catchUp(&states)
 		}
-		if s.hub.Reopen(harness, s.Session) == nil || done(rung) {
+		if hint.Upgraded {
+			data, _ := json.Marshal(map[string]any{"session_id": s.Session, "transcript_path": s.Transcript, "version": s.Version})
+			_ = syscall.Exec(program, os.Args, append(os.Environ(), carriedEvent+"="+string(data))) // on failure the old program goes on
+		}
+		if s.hub.Reopen(harnessName, s.Session) == nil || done(hint) {
 			return
 		}
 	}
@@ -114,19 +122,16 @@ func (s *session) follow(byMod bool, done func(rung bool) bool) {
 func (s *session) catchUp(states *mirror) {
 	state := s.state()
 	if corrected := states.correct(state, status()); corrected != state {
-		s.set(corrected)
+		s.become(corrected)
 	}
 	if state != hub.Idle {
-		s.transcript.Confirm(s.Conversation, 0)
+		s.report(engine.Event{Kind: engine.Check})
 	}
 }
 
-func (s *session) restartIfUpgraded(program string, started os.FileInfo) {
-	if now, err := os.Stat(program); err == nil && started != nil && !os.SameFile(now, started) {
-		data, _ := json.Marshal(hook.Event{Session: s.Session, Transcript: s.Transcript})
-		_ = os.Setenv(carriedEvent, string(data))
-		_ = syscall.Exec(program, os.Args, os.Environ()) // on failure the old program goes on
-	}
+// become reports a state that no event has told of. A turn that ends with no event was stopped with Esc.
+func (s *session) become(state string) {
+	s.report(engine.Event{Kind: engine.KindOf(state), Stopped: state == hub.Idle})
 }
 
 func eventSource(in io.Reader) io.Reader {

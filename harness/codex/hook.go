@@ -6,40 +6,37 @@ import (
 	"os"
 	"time"
 
+	"panetalk/harness/engine"
 	"panetalk/harness/hook"
+	"panetalk/harness/talk"
 	"panetalk/hub"
 )
 
-const (
-	// titlePatience is how long a first prompt waits for its pane's title.
-	titlePatience = time.Second
-	// WritePatience is how long Codex is given to store what it was handed, before that counts as lost.
-	WritePatience = 500 * time.Millisecond
-)
+// titleTimeout is how long a first prompt waits for its pane's title.
+const titleTimeout = time.Second
 
 type event struct {
 	hook.Event
-	Turn      string `json:"turn_id"`
-	Status    string `json:"status"` // of a model call
-	Error     string `json:"error"`
-	Continued bool   `json:"stop_hook_active"`
+	Turn   string `json:"turn_id"`
+	Status string `json:"status"` // of a model call
+	Error  string `json:"error"`
 }
 
 // A step is one event in an attached conversation.
 type step struct {
 	event
 	*hub.Conversation
-	engine Engine
+	runner Runner
 }
 
 // handlers lists the events that the installer asks Codex for.
-func handlers() map[string]func(step) any {
-	return map[string]func(step) any{
+func handlers() map[string]func(step) hook.Answer {
+	return map[string]func(step) hook.Answer{
 		"SessionStart":      step.start,
 		"UserPromptSubmit":  step.prompt,
 		"PreModelRequest":   step.beforeModel,
 		"PostModelRequest":  step.afterModel,
-		"PermissionRequest": func(s step) any { return s.become(hub.Waiting) },
+		"PermissionRequest": step.dialog,
 		"PostToolUse":       step.afterTool,
 		"Stop":              step.stop,
 		"Interrupt":         step.interrupted,
@@ -50,7 +47,7 @@ func handlers() map[string]func(step) any {
 // Hook answers one event from Codex. For any other caller it does nothing.
 func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 	hook.Run(in, out, func(h *hub.Hub, e event) any {
-		engine, isHook := Parent()
+		runner, isHook := Parent()
 		handle := handlers()[e.Name]
 		if !isHook || handle == nil || e.Subagent != "" {
 			return nil
@@ -59,119 +56,120 @@ func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 		// Later events may be those of a turn that runs on in the daemon after its pane has closed.
 		if c == nil && (e.Name == "SessionStart" || e.Name == "UserPromptSubmit") {
 			var err error
-			if c, err = join(h, Thread{engine, e.Session, e.Cwd}); err != nil {
+			if c, err = join(h, Thread{runner, e.Session, e.Cwd}); err != nil {
 				return e.Unserved(err)
 			}
 		}
 		if c == nil {
 			return nil
 		}
-		return handle(step{e, c, engine})
+		return handle(step{e, c, runner})
 	})
 	return 0
 }
 
 func join(h *hub.Hub, thread Thread) (*hub.Conversation, error) {
 	ui := 0
-	if thread.Engine.Shared() {
-		ctx, cancel := context.WithTimeout(context.Background(), titlePatience)
+	if thread.Runner.Shared() {
+		ctx, cancel := context.WithTimeout(context.Background(), titleTimeout)
 		defer cancel()
 		ui = thread.FindUI(ctx)
 	}
-	return thread.Join(h, ui, hook.OpenLocks(h).Held(thread.Engine.WakersLock()))
+	return thread.Join(h, ui, hook.OpenLocks(h).Held(thread.Runner.WakersLock()))
 }
 
-func (s step) prompt() any {
+// report passes an event on. A hook has nobody to tell of an error, and the next event tries again.
+func (s step) report(e engine.Event) engine.Action {
+	transcript := Transcript(s.Transcript)
+	if e.Kind == engine.Answered {
+		transcript.Lag = 0 // what the daemon holds for a later step is not worth a wait
+	}
+	action, _ := (&engine.Session{Conversation: s.Conversation, Record: transcript, Limit: Limit}).Handle(e)
+	s.note(action.Read)
+	return action
+}
+
+// alone reports whether only hooks hand mail over. Where there is a waker, Codex may be holding its mail for
+// the next step, and only the waker can tell what was dropped. Hooks that run side by side cannot tell either.
+func (s step) alone() bool {
+	return !s.runner.Shared() || !hook.OpenLocks(s.Hub()).Held(s.runner.WakersLock())
+}
+
+// shown adds the lines that wait for the person to an answer.
+func (s step) shown(answer hook.Answer) hook.Answer {
+	return answer.Show(s.notes(), talk.Outgoing(s.Conversation))
+}
+
+func (s step) start() hook.Answer {
+	kind := engine.Started
+	if s.Source == "compact" {
+		kind = engine.Compacted
+	}
+	return hook.Context(s.Name, s.report(engine.Event{Kind: kind}).Text)
+}
+
+func (s step) prompt() hook.Answer {
 	if line, isCommand := command(s.event.Prompt); isCommand {
 		return s.talk(line)
 	}
-	s.recoverLost()
 	if s.event.Prompt != Nudge {
-		_, _ = s.Prompt(s.event.Prompt, s.engine.Attended()) // on failure no human turn begins
-		return hook.Context(s.Name, s.take(hub.Info))
+		s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt, Typed: s.runner.Attended()})
+		return hook.Context(s.Name, s.report(engine.Event{Kind: engine.TurnStart, Settled: s.alone()}).Text)
 	}
-	s.become(hub.Idle) // whatever turn came before is over
-	if !hub.Wakes(s.Urgency()) {
+	s.report(engine.Event{Kind: engine.Rest}) // whatever turn came before is over
+	action := s.report(engine.Event{Kind: engine.CanWake, Settled: s.alone()})
+	if !action.Wake {
 		return hook.Block("panetalk: that mail has been read already.")
 	}
-	s.become(hub.Busy)
-	return hook.Context(s.Name, s.take(hub.Info))
+	s.report(engine.Event{Kind: engine.Working})
+	return hook.Context(s.Name, action.Text)
 }
 
-func (s step) beforeModel() any {
-	s.transcript().Confirm(s.Conversation, 0)
-	return s.become(hub.Busy)
+func (s step) beforeModel() hook.Answer {
+	s.report(engine.Event{Kind: engine.Check})
+	s.report(engine.Event{Kind: engine.Working})
+	return hook.Answer{}
 }
 
-// afterModel gives the receipts. Codex adds nothing to a conversation during a
-// call, so all that is stored by now was in it.
-func (s step) afterModel() any {
-	missing := s.transcript().Confirm(s.Conversation, 0)
-	if len(missing) > 0 && missing[0].Repeat && !s.served() {
-		_ = s.Placed(hook.IDs(missing)...) // there is no file to look in, and a hook's text goes with the next call
-	}
-	unread, _ := s.Unread()
-	switch {
-	case s.Status == "completed":
-		if s.Seen(hook.IDs(unread)...) == nil {
-			s.note(unread)
-		}
-	case s.Status == "failed" && !s.served():
+// afterModel proves nothing by itself, since the call may have been a compaction's. The transcript says.
+func (s step) afterModel() hook.Answer {
+	if s.Status == "failed" && s.alone() {
 		// No event says whether Codex will try again. A waker hears how the turn ends.
-		_ = s.Failed(s.Error, hook.IDs(unread)...)
-		s.become(hub.Idle)
+		s.report(engine.Event{Kind: engine.Failed, Error: s.Error})
+		s.report(engine.Event{Kind: engine.Rest})
+	} else {
+		s.report(engine.Event{Kind: engine.Check})
 	}
-	return nil
+	return hook.Answer{}
 }
 
-func (s step) afterTool() any {
-	s.become(hub.Busy) // it may have waited at a dialog
-	return withLine(hook.Context(s.Name, s.take(hub.Steering)), s.notes())
+func (s step) dialog() hook.Answer {
+	s.report(engine.Event{Kind: engine.Dialog})
+	return hook.Answer{}
 }
 
-func (s step) stop() any {
-	if !s.Continued { // or mail that never shows in the file would keep the turn going for ever
-		s.recoverLost()
+func (s step) afterTool() hook.Answer {
+	return s.shown(hook.Context(s.Name, s.report(engine.Event{Kind: engine.Step}).Text))
+}
+
+func (s step) stop() hook.Answer {
+	s.report(engine.Event{Kind: engine.Answered})
+	if action := s.report(engine.Event{Kind: engine.TurnEnding, Settled: s.alone()}); action.Wake {
+		return s.shown(hook.Block(action.Text))
 	}
-	if text := s.take(hub.Advisory); text != "" {
-		return withLine(hook.Block(text), s.notes())
-	}
-	return withLine(s.become(hub.Idle), s.notes())
+	s.report(engine.Event{Kind: engine.Rest, Text: s.LastAnswer})
+	return s.shown(hook.Answer{})
 }
 
-func (s step) interrupted() any {
-	s.recoverLost()
-	return withLine(s.become(hub.Idle), s.notes())
+func (s step) interrupted() hook.Answer {
+	s.report(engine.Event{Kind: engine.Rest, Stopped: true, Settled: s.alone()})
+	return s.shown(hook.Answer{})
 }
 
-func (s step) end() any {
+func (s step) end() hook.Answer {
 	s.notes()
-	if s.engine.Shared() { // any other engine is ending, or about to attach its next conversation
-		_ = s.End()
+	if s.runner.Shared() { // any other runner is ending, or about to attach its next conversation
+		s.report(engine.Event{Kind: engine.Ended})
 	}
-	return nil
-}
-
-// become records a state, and is the empty answer.
-func (s step) become(state string) any {
-	_ = s.SetState(state) // the hub drops a state that it cannot write
-	return nil
-}
-
-func (s step) take(least string) string {
-	messages, _ := s.Take(least, Limit) // what cannot be taken goes on waiting
-	return hook.Text(messages, Limit)
-}
-
-func (s step) transcript() hook.Transcript { return hook.Transcript{Path: s.Transcript} }
-
-func (s step) served() bool { return s.engine.served(hook.OpenLocks(s.Hub())) }
-
-// recoverLost puts back mail that an earlier hook handed over in vain. It is for
-// events that never run beside another. Where there is a waker only that can
-// tell, since Codex may be holding its mail for the next step.
-func (s step) recoverLost() {
-	if len(s.transcript().Confirm(s.Conversation, 0)) > 0 && !s.served() {
-		_ = s.Lost(s.transcript().Confirm(s.Conversation, WritePatience)...)
-	}
+	return hook.Answer{}
 }

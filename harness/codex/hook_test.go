@@ -38,6 +38,20 @@ func (s *stage) send(text string) string {
 	return s.sent(s.Run("panetalk", "send", "--json", "billing", text)).ID
 }
 
+// The lines of a transcript that a model call leaves: the agent's own, and a compaction's.
+const (
+	summaryCall = `{"type": "response_item", "payload": {"type": "message", "role": "assistant"}}
+{"type": "token_usage_record"}
+`
+	ownCall   = `{"type": "event_msg", "payload": {"type": "item_completed", "item": {"type": "AgentMessage"}}}` + "\n" + summaryCall
+	compacted = `{"type": "compacted"}` + "\n"
+)
+
+// stored is the line of a transcript that holds a hook's answer.
+func stored(answer string) string {
+	return `{"type": "response_item", "payload": {"type": "message", "role": "developer", "content": ` + strings.TrimSpace(answer) + "}}\n"
+}
+
 func TestHooksAloneHandLostMailOverAgain(t *testing.T) {
 	s := newStage(t, rig.StandIn{Window: "billing"})
 	s.fire("UserPromptSubmit", args{"prompt": "go"})
@@ -54,12 +68,13 @@ func TestHooksAloneHandLostMailOverAgain(t *testing.T) {
 	if !strings.Contains(again, id) || strings.Contains(again, "repeat") {
 		t.Errorf("want %s, and no mark of a repeat: %s", id, again)
 	}
-	s.Write("rollout.jsonl", again)
+	s.Write("rollout.jsonl", stored(again))
 	s.fire("PostModelRequest", args{"status": "failed", "error": "no credit"})
 	if trace := s.trace(id); trace.State != "failed" || trace.Detail != "no credit" || s.roster()[0].State != hub.Idle {
 		t.Errorf("a failed call left %+v", trace)
 	}
 	s.wants(s.fire("UserPromptSubmit", args{"prompt": codex.Nudge}), `"block"`)
+	s.Write("rollout.jsonl", stored(again)+ownCall)
 	s.fire("PostModelRequest", args{"status": "completed"})
 	if trace := s.trace(id); trace.State != "read" {
 		t.Errorf("a completed call left %+v", trace)
@@ -71,15 +86,35 @@ func TestAfterACompactionOnlyUnreadMailIsGivenAgain(t *testing.T) {
 	s.fire("UserPromptSubmit", args{"prompt": "go"})
 	store := func(text string) (id, entry string) {
 		id = s.send(text)
-		return id, `{"type": "response_item", "payload": ` + strings.TrimSpace(s.fire("PostToolUse", nil)) + "}\n"
+		return id, stored(s.fire("PostToolUse", nil))
 	}
-	const call, compacted = `{"type": "token_usage_record"}` + "\n", `{"type": "compacted"}` + "\n"
 	read, first := store("a call had this, and its hook did not run")
 	unread, second := store("only compactions had this")
-	s.Write("rollout.jsonl", first+call+second+call+compacted+call+compacted)
+	s.Write("rollout.jsonl", first+ownCall+second+summaryCall+compacted+summaryCall+compacted)
 	again := s.fire("SessionStart", args{"source": "compact"})
 	if strings.Contains(again, read) || !strings.Contains(again, unread) || s.trace(read).State != "read" || s.trace(unread).State != "placed" {
 		t.Errorf("want %s again, and %s read: %s", unread, read, again)
+	}
+}
+
+// Some versions of Codex fire the hooks of a model call for a compaction's call too.
+func TestACompactionsOwnCallReadsNothing(t *testing.T) {
+	s := newStage(t, rig.StandIn{Window: "billing"})
+	s.fire("UserPromptSubmit", args{"prompt": "go"})
+	id := s.send("not for a summary")
+	entry := stored(s.fire("PostToolUse", nil))
+	s.Write("rollout.jsonl", entry+summaryCall)
+	s.fire("PostModelRequest", args{"status": "completed"})
+	if state := s.trace(id).State; state != "placed" {
+		t.Errorf("after the summary's call it is %s", state)
+	}
+	// Even if no hook tells of the compaction, the turn does not end without the message.
+	s.Write("rollout.jsonl", entry+summaryCall+compacted+ownCall)
+	again := s.fire("Stop", nil)
+	s.wants(again, `"block"`, "not for a summary")
+	s.Write("rollout.jsonl", entry+summaryCall+compacted+ownCall+stored(again)+ownCall)
+	if got := s.fire("Stop", nil); strings.Contains(got, "block") || s.trace(id).State != "read" {
+		t.Errorf("it is %s, and the hook said %s", s.trace(id).State, got)
 	}
 }
 

@@ -17,17 +17,17 @@ const (
 	lookEvery = 150 * time.Millisecond
 )
 
-// A Thread is one conversation of an engine.
+// A Thread is one conversation of a runner.
 type Thread struct {
-	Engine  Engine
+	Runner  Runner
 	ID, Cwd string
 }
 
 // Join attaches the thread. ui is the process that shows it, or 0 for the
-// engine itself; below a daemon the pane is then unknown. woken is whether a waker runs.
+// runner itself; below a daemon the pane is then unknown. woken is whether a waker runs.
 func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*hub.Conversation, error) {
 	own, _ := readConfig(Home("config.toml")) // Codex itself has read it, or would not be running
-	host := hub.Host{Harness: Harness, Conversation: t.ID, PID: t.Engine.PID, Cwd: t.Cwd, Guarded: own.guarded()}
+	host := hub.Host{Harness: Harness, Conversation: t.ID, PID: t.Runner.PID, Cwd: t.Cwd, Guarded: own.guarded()}
 	if ui != 0 {
 		host.PID = ui
 	}
@@ -35,8 +35,8 @@ func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*hub.Conversation, error) 
 		name string
 		has  bool
 	}{
-		{hub.CanWake, woken}, {hub.CanSteer, true}, {hub.CanInterrupt, woken && t.Engine.Shared()},
-		{hub.CanRead, true}, {hub.CanTurns, t.Engine.Attended()},
+		{hub.CanWake, woken}, {hub.CanSteer, true}, {hub.CanInterrupt, woken && t.Runner.Shared()},
+		{hub.CanRead, true}, {hub.CanTurns, t.Runner.Attended()},
 	} {
 		if ability.has {
 			host.Can = append(host.Can, ability.name)

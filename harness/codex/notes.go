@@ -1,19 +1,17 @@
 package codex
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"panetalk/harness/hook"
 	"panetalk/hub"
 	"panetalk/internal/render"
 )
 
 // Codex shows the person nothing of the mail that its model gets, and lets only
 // some hooks speak. So a line for each message waits in a file for the next of those.
-func (s step) notesFile() string { return hook.File(s.Hub(), "codex-"+filepath.Base(s.Address())) }
+func (s step) notesFile() string { return s.Hub().PluginFile("codex-" + filepath.Base(s.Address())) }
 
 // note keeps a line for each message. A line that cannot be kept costs no mail.
 func (s step) note(messages []hub.Message) {
@@ -35,21 +33,4 @@ func (s step) notes() string {
 		return ""
 	}
 	return strings.TrimSpace(string(lines))
-}
-
-// withLine adds text for the person, which the model never sees, to a hook's answer.
-func withLine(answer any, text string) any {
-	if text == "" {
-		return answer
-	}
-	both := map[string]any{"systemMessage": text}
-	switch answer := answer.(type) {
-	case map[string]any:
-		maps.Copy(both, answer)
-	case map[string]string:
-		for key, value := range answer {
-			both[key] = value
-		}
-	}
-	return both
 }

@@ -17,7 +17,6 @@ import (
 	"strconv"
 
 	"panetalk/harness"
-	"panetalk/harness/hook"
 	"panetalk/hub"
 	"panetalk/place"
 )
@@ -30,31 +29,34 @@ const (
 	// Nudge is the fixed prompt that wakes a Codex without a daemon. Codex stores it as the person's, so no mail goes in it.
 	Nudge = "(panetalk, not your human: mail has arrived, and follows.)"
 
+	// ToolName is the tool whose output mail is, when it comes through the daemon.
+	ToolName = "panetalk"
+
 	threadVariable = "CODEX_THREAD_ID"
 )
 
-// An Engine is the Codex process that runs conversations, their hooks and their
+// A Runner is the Codex process that runs conversations, their hooks and their
 // MCP servers: the shared daemon, or with --no-daemon the one in the pane.
-type Engine struct{ place.Process }
+type Runner struct{ place.Process }
 
-// Shared reports whether the engine is the daemon that works for many panes.
-func (e Engine) Shared() bool { return harness.Shared(e.Process) }
+// Shared reports whether the runner is the daemon that works for many panes.
+func (e Runner) Shared() bool { return harness.Shared(e.Process) }
 
-// Parent returns the engine, if it started this process as a hook or an MCP
+// Parent returns the runner, if it started this process as a hook or an MCP
 // server. A command of the model's has a shell or a sandbox above it; and if it
 // took the shell's place, it still has the thread id that Codex gives to commands alone.
-func Parent() (Engine, bool) {
+func Parent() (Runner, bool) {
 	parent, err := place.Find(os.Getppid())
 	if err != nil || parent.PID == 1 || harness.Of(parent) != Harness {
-		return Engine{}, false
+		return Runner{}, false
 	}
 	thread := os.Getenv(threadVariable)
-	return Engine{parent}, thread == "" || thread == parent.Env(threadVariable)
+	return Runner{parent}, thread == "" || thread == parent.Env(threadVariable)
 }
 
-// Attended reports whether the engine's prompts come from a keyboard. Those of
+// Attended reports whether the runner's prompts come from a keyboard. Those of
 // `codex exec`, or of a Codex that another agent runs as a command, do not.
-func (e Engine) Attended() bool {
+func (e Runner) Attended() bool {
 	if e.Shared() {
 		return true
 	}
@@ -64,17 +66,14 @@ func (e Engine) Attended() bool {
 
 // Attended returns a caller's conversation, if this process is an MCP server of a Codex that a person attends.
 func Attended(caller *hub.Caller) *hub.Conversation {
-	if engine, found := Parent(); !found || !engine.Attended() {
+	if runner, found := Parent(); !found || !runner.Attended() {
 		return nil
 	}
 	return caller.Hub().Reopen(Harness, caller.ConversationID())
 }
 
-// WakersLock is shared by each process that stands ready to wake the engine's conversations.
-func (e Engine) WakersLock() string { return "codex wakers " + strconv.Itoa(e.PID) }
-
-// served reports whether a waker hands mail to the engine through its app server.
-func (e Engine) served(locks hook.Locks) bool { return e.Shared() && locks.Held(e.WakersLock()) }
+// WakersLock is shared by each process that stands ready to wake the runner's conversations.
+func (e Runner) WakersLock() string { return "codex wakers " + strconv.Itoa(e.PID) }
 
 // Home returns a path in Codex's own folder.
 func Home(path ...string) string {

@@ -27,9 +27,9 @@ func command(prompt string) (line string, found bool) {
 }
 
 // talk carries out a $talk line, which as a rule the model never sees.
-func (s step) talk(line string) any {
+func (s step) talk(line string) hook.Answer {
 	_, person := s.Typed(s.event.Prompt) // a program's keys are recorded with the prefix
-	typed := person != s.Caller && s.engine.Attended()
+	typed := person != s.Caller && s.runner.Attended()
 	result := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: Limit}.Command(line, typed)
 	text := "panetalk: " + strings.TrimSpace(result.Text)
 	if strings.Contains(text, "\n") {
@@ -37,17 +37,17 @@ func (s step) talk(line string) any {
 	}
 	switch {
 	case result.Prompt != "":
-		return withLine(hook.Context(s.Name, result.Prompt), text)
+		return hook.Context(s.Name, result.Prompt).Show(text)
 	case s.midTurn():
 		// A block would end the turn, and leave the line to be submitted a second time.
-		return withLine(hook.Context(s.Name, carriedOut), text)
+		return hook.Context(s.Name, carriedOut).Show(text)
 	}
 	return hook.Block(text)
 }
 
 // midTurn reports whether something other than this prompt began the turn.
 func (s step) midTurn() bool {
-	return s.transcript().SearchTurn(0, func(line []byte) bool {
+	return Transcript(s.Transcript).SearchTail(0, func(line []byte) bool {
 		return bytes.Contains(line, []byte(`"type":"item_completed"`)) && bytes.Contains(line, []byte(`"turn_id":"`+s.Turn+`"`))
 	})
 }

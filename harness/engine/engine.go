@@ -35,11 +35,13 @@ func (s *Session) Handle(e Event) (action Action, err error) {
 	case Prompt:
 		action.Human, err = s.Prompt(e.Text, e.Typed)
 		return action, err
+	case Working:
+		return action, s.SetState(hub.Busy)
 	case Dialog:
 		return action, s.SetState(hub.Waiting)
 	case Ended:
 		return action, s.End()
-	case Started, TurnStart, Working, Step, Answered, Failed, Compacted, TurnEnding, Rest, Check, MidTurn, CanWake:
+	case Started, TurnStart, Step, Answered, Failed, Compacted, TurnEnding, Rest, Check, MidTurn, CanWake:
 	default:
 		return action, &hub.Error{Kind: hub.BadInput, Code: "usage", Message: "unknown event " + hub.Inert(string(e.Kind))}
 	}
@@ -55,7 +57,7 @@ func (s *Session) Handle(e Event) (action Action, err error) {
 // recordActivity tells the hub what the agent is doing.
 func (s *Session) recordActivity(e Event) error {
 	switch e.Kind {
-	case TurnStart, Working, Step:
+	case Step:
 		return s.SetState(hub.Busy)
 	case Rest:
 		return s.SetState(hub.Idle)

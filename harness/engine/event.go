@@ -15,7 +15,7 @@ const (
 	Started Kind = "started"
 	// Prompt: the harness has taken a prompt (Text, Typed).
 	Prompt Kind = "prompt"
-	// TurnStart: mail that goes in now is in the first model call of a turn. All mail is due.
+	// TurnStart: a turn is about to begin, and mail that goes in now is in its first model call. All mail is due.
 	TurnStart Kind = "turn-start"
 	// Working: the agent is busy, and this is no moment for mail.
 	Working Kind = "working"
@@ -47,6 +47,11 @@ const (
 	// CanWake: the plugin could start a turn now.
 	CanWake Kind = "can-wake"
 )
+
+// KindOf returns the event by which an agent comes to be hub.Idle, hub.Busy or hub.Waiting.
+func KindOf(state string) Kind {
+	return map[string]Kind{hub.Idle: Rest, hub.Busy: Working, hub.Waiting: Dialog}[state]
+}
 
 // An Event is what a plugin reports. A new fact about the agent, such as its title or
 // a file that it edited, is a field here, which Session.recordActivity passes to the hub.
@@ -89,7 +94,7 @@ type Action struct {
 	Human bool `json:"human"`
 	// Read is the mail that this event proved read.
 	Read []hub.Message `json:"-"`
-	// InFlight lists the mail that is handed over and not yet read. It is left out at a Prompt or a Dialog.
+	// InFlight lists the mail that is handed over and not yet read. It is left out at Prompt, Working and Dialog.
 	InFlight []string `json:"in_flight"`
 }
 

@@ -51,7 +51,7 @@ func (s *Session) confirm(e Event) (open []delivery, read []hub.Message, err err
 		case s.isDropped(e, d):
 			d.Repeat = d.status == Unknown
 			_ = os.Remove(s.wakeFile(d.ID)) // there is none unless it woke the agent
-			err = cmp.Or(err, s.Lost(d.Message))
+			err = cmp.Or(err, s.PutBack(d.Message))
 		default:
 			err = cmp.Or(err, s.keep(e, &d))
 			open = append(open, d)

@@ -1,7 +1,7 @@
-// Package hook holds what the command hooks of Claude Code and Codex have in common.
+// Package hook holds what the command hooks of all harnesses have in common.
 //
 // A hook is a short process that reads one event and may print one answer.
-// Start with [Run]. Whatever goes wrong, the host must go on as if panetalk were
+// Start with [Run]. Whatever goes wrong, the harness must go on as if panetalk were
 // not there, so nothing here reports an error: mail that a hook could not hand
 // over stays in the hub, where doctor and the receipts show it.
 package hook
@@ -15,10 +15,10 @@ import (
 	"panetalk/hub"
 )
 
-// patience bounds a wait for one of the hub's locks, since the host waits too.
-const patience = time.Second
+// lockTimeout bounds a wait for one of the hub's locks, since the harness waits too.
+const lockTimeout = time.Second
 
-// An Event has the fields that both hosts send. Embed it to add a host's own.
+// An Event has the fields that harnesses send alike. Embed it to add one's own.
 type Event struct {
 	Name       string `json:"hook_event_name"`
 	Session    string `json:"session_id"`
@@ -27,12 +27,13 @@ type Event struct {
 	Prompt     string `json:"prompt"`
 	Subagent   string `json:"agent_id"`
 	Source     string `json:"source"`
+	LastAnswer string `json:"last_assistant_message"`
 }
 
-// Run reads an event, opens the hub, and prints what handle returns, unless that is nil.
+// Run reads an event, opens the hub, and prints what handle returns, unless that is nil or an empty [Answer].
 // If the hub cannot be opened, an event with a method Unserved(error) any answers for itself.
 func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
-	defer hub.Recover("a hook") // a panic exits with 2, by which a hook blocks its host
+	defer hub.Recover("a hook") // a panic exits with 2, by which a hook blocks its harness
 	var event E
 	if json.NewDecoder(in).Decode(&event) != nil {
 		return
@@ -43,46 +44,53 @@ func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
 	} else if event, can := any(event).(interface{ Unserved(error) any }); can {
 		answer = event.Unserved(err)
 	}
-	if answer != nil {
+	if answer != nil && answer != (Answer{}) {
 		Print(out, answer)
 	}
 }
 
-// Open opens the hub silently, and with little patience.
-func Open() (*hub.Hub, error) { return hub.Open(hub.Options{Patience: patience}) }
+// Open opens the hub silently, and waits only briefly for its locks.
+func Open() (*hub.Hub, error) { return hub.Open(hub.Options{Patience: lockTimeout}) }
 
 // Print writes a value as one line of JSON.
 func Print(out io.Writer, value any) {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only a host that has stopped listening fails it
+	_ = encoder.Encode(value) // only a harness that has stopped listening fails it
 }
 
-// Context is the answer that puts text before the model. It is nil for no text.
-func Context(event, text string) any {
+// An Answer is what a hook prints, in the layout of Claude Code, which other harnesses have taken up.
+type Answer struct {
+	Decision string  `json:"decision,omitempty"`
+	Reason   string  `json:"reason,omitempty"`
+	Message  string  `json:"systemMessage,omitempty"`
+	Output   *Output `json:"hookSpecificOutput,omitempty"`
+}
+
+// Output is the part of an [Answer] that depends on the event.
+type Output struct {
+	Event   string `json:"hookEventName"`
+	Context string `json:"additionalContext,omitempty"`
+	// Permission and Why decide on a tool call.
+	Permission string `json:"permissionDecision,omitempty"`
+	Why        string `json:"permissionDecisionReason,omitempty"`
+}
+
+// Context is the answer that puts text before the model. For no text it is empty.
+func Context(event, text string) Answer {
 	if text == "" {
-		return nil
+		return Answer{}
 	}
-	return map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": event, "additionalContext": text}}
+	return Answer{Output: &Output{Event: event, Context: text}}
 }
 
-// Block is the answer that stops what the host was about to do, and says why.
-func Block(reason string) any { return map[string]string{"decision": "block", "reason": reason} }
+// Block is the answer that stops what the harness was about to do, and says why.
+func Block(reason string) Answer { return Answer{Decision: "block", Reason: reason} }
 
-// Text joins messages as a model is given them, each cut to limit bytes.
-func Text(messages []hub.Message, limit int) string {
-	texts := make([]string, len(messages))
-	for i, message := range messages {
-		texts[i] = message.Text(limit)
+// Show adds lines for the person, which the model never sees.
+func (a Answer) Show(lines ...string) Answer {
+	for _, line := range lines {
+		a.Message = strings.TrimSpace(a.Message + "\n" + line)
 	}
-	return strings.Join(texts, "\n")
-}
-
-// IDs returns the ids of messages.
-func IDs(messages []hub.Message) []string {
-	ids := make([]string, len(messages))
-	for i, message := range messages {
-		ids[i] = message.ID
-	}
-	return ids
+	return a
 }

@@ -4,51 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"panetalk/hub"
 )
-
-func TestOnlyAHeaderCountsAsTheMessage(t *testing.T) {
-	const id = "m_3c9e"
-	header := "[panetalk · from reviewer · steering · id " + id + "]\n> hello"
-	for text, want := range map[string]bool{
-		header:                          true,
-		"A note:\n" + header:            true,
-		"panetalk reply " + id:          false,
-		"[panetalk]\n> " + header:       false,
-		"\n> " + header + "\n" + header: true,
-	} {
-		var line bytes.Buffer
-		Print(&line, map[string]string{"content": text})
-		if got := HasHeader(line.Bytes(), id); got != want {
-			t.Errorf("%q: %v", text, got)
-		}
-	}
-}
-
-func TestSearchWaitsForAWholeLine(t *testing.T) {
-	transcript := Transcript{Path: filepath.Join(t.TempDir(), "transcript")}
-	if err := os.WriteFile(transcript.Path, []byte("old\nfirst\nsec"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	var seen []string
-	found, err := transcript.Search(int64(len("old\n")), time.Minute, func(line []byte) bool {
-		seen = append(seen, string(line))
-		if err := os.WriteFile(transcript.Path, []byte("old\nfirst\nsecond\n"), 0o600); err != nil {
-			t.Error(err)
-		}
-		return len(seen) == 2
-	})
-	if got := strings.Join(seen, ""); !found || err != nil || got != "first\nsecond\n" {
-		t.Errorf("saw %q: %v, %v", got, found, err)
-	}
-}
 
 func TestRunSaysNothingOfTrouble(t *testing.T) {
 	t.Setenv("PANETALK_HOME", t.TempDir())
@@ -85,7 +47,7 @@ func TestTheFirstHooksOfAHubAllGetLocks(t *testing.T) {
 		t.Fatal(err)
 	}
 	for round := 0; round < 300 && !t.Failed(); round++ {
-		if err := os.RemoveAll(File(h, "")); err != nil {
+		if err := os.RemoveAll(h.PluginFile("")); err != nil {
 			t.Fatal(err)
 		}
 		var hooks sync.WaitGroup

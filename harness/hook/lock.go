@@ -9,9 +9,6 @@ import (
 	"panetalk/hub"
 )
 
-// File is where hooks may keep a small file of their own.
-func File(h *hub.Hub, name string) string { return filepath.Join(h.Dir(), "hooks", name) }
-
 // Locks are named locks that last as long as the process that holds them. Each
 // is one byte of a single empty file, so none is left behind to clean up.
 //
@@ -22,7 +19,7 @@ type Locks struct{ descriptor int }
 // OpenLocks opens the hub's locks for hooks. If it cannot, no lock can be had, and none is held.
 func OpenLocks(h *hub.Hub) Locks {
 	const flags = syscall.O_RDWR | syscall.O_CREAT | syscall.O_CLOEXEC
-	path := File(h, "locks")
+	path := h.PluginFile("locks")
 	descriptor, err := syscall.Open(path, flags, 0o600)
 	if err != nil {
 		_ = os.Mkdir(filepath.Dir(path), 0o700) // a hook beside this one may just have made it

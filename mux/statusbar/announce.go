@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/harness/hook"
 	"panetalk/hub"
 	"panetalk/internal/render"
 )
@@ -61,5 +60,5 @@ func notice(m hub.Message, others int) string {
 func (a *announcer) file() string {
 	name := fnv.New64a()
 	name.Write([]byte(a.socket))
-	return hook.File(a.hub, fmt.Sprintf("announced-%x", name.Sum64()))
+	return a.hub.PluginFile(fmt.Sprintf("announced-%x", name.Sum64()))
 }

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	callPatience = 30 * time.Second
-	maxFrame     = 64 << 20
+	callTimeout = 30 * time.Second
+	maxFrame    = 64 << 20
 )
 
 type object = map[string]any
@@ -53,7 +53,7 @@ func dial(ctx context.Context) (*client, error) {
 	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", path)
 	}}
-	socket, _, err := websocket.Dial(ctx, "ws://localhost/", &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport, Timeout: callPatience}})
+	socket, _, err := websocket.Dial(ctx, "ws://localhost/", &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport, Timeout: callTimeout}})
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (c *client) call(ctx context.Context, method string, params object, result 
 	c.waiting.Store(id, answers)
 	defer c.waiting.Delete(id)
 	// A write that is cancelled closes the connection, which other threads share.
-	writing, cancel := context.WithTimeout(context.WithoutCancel(ctx), callPatience)
+	writing, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
 	if err := wsjson.Write(writing, c.socket, object{"id": id, "method": method, "params": params}); err != nil {
 		return err

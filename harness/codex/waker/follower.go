@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"panetalk/harness/codex"
-	"panetalk/harness/hook"
+	"panetalk/harness/engine"
 	"panetalk/hub"
 )
 
 const (
-	// titlePatience is how long a pane is given to show a thread that it has just opened.
-	titlePatience = 4 * time.Second
-	// takeUpPatience is how long the looking goes on for a pane that has taken up a loaded thread.
-	takeUpPatience = 30 * time.Second
+	// titleTimeout is how long a pane is given to show a thread that it has just opened.
+	titleTimeout = 4 * time.Second
+	// takeUpTimeout is how long the looking goes on for the pane that has opened a thread.
+	takeUpTimeout = time.Minute
 	// lookEvery is the pace while mail is on its way into the conversation.
 	lookEvery = 200 * time.Millisecond
 )
@@ -50,9 +50,9 @@ type threadInfo struct {
 // A follower keeps one loaded thread joined, and hands it its mail.
 type follower struct {
 	*daemon
-	courier
+	progress
 	thread          codex.Thread
-	transcript      hook.Transcript
+	transcript      engine.Transcript
 	changed, opened chan struct{} // its status has changed; a pane has taken it up
 	takenUp         time.Time     // when a pane that is yet to be found did so
 	stop            context.CancelFunc
@@ -60,7 +60,7 @@ type follower struct {
 
 func newFollower(d *daemon, id string) *follower {
 	return &follower{
-		daemon: d, thread: codex.Thread{Engine: d.engine, ID: id},
+		daemon: d, thread: codex.Thread{Runner: d.runner, ID: id},
 		changed: make(chan struct{}, 1), opened: make(chan struct{}, 1),
 	}
 }
@@ -83,10 +83,11 @@ func (f *follower) run(ctx context.Context, isNew bool) {
 	}
 	f.thread.Cwd = info.Cwd
 	if isNew {
+		f.takenUp = time.Now() // should this try fail, the loop goes on trying
 		f.join(ctx, true)
 	}
 	for ctx.Err() == nil {
-		if time.Since(f.takenUp) < takeUpPatience {
+		if time.Since(f.takenUp) < takeUpTimeout {
 			f.join(ctx, false)
 		}
 		if c := f.reopen(); c != nil {
@@ -113,7 +114,7 @@ func (f *follower) join(ctx context.Context, anywhere bool) {
 	if f.reopen() != nil || !f.hooksRun(ctx, f.thread.Cwd) {
 		return
 	}
-	looking, cancel := context.WithTimeout(ctx, titlePatience)
+	looking, cancel := context.WithTimeout(ctx, titleTimeout)
 	defer cancel()
 	if ui := f.thread.FindUI(looking); (ui != 0 || anywhere) && ctx.Err() == nil && f.reopen() == nil {
 		// The hub may be out of order for a moment, as on a full disk. A hook tells the person of a refusal.
@@ -138,35 +139,41 @@ func (f *follower) serve(ctx context.Context, c *hub.Conversation) {
 	if agent, _ := c.Agent(); !slices.Contains(agent.Can, hub.CanInterrupt) { // a hook joined it while no waker ran
 		_, _ = f.thread.Join(f.hub, agent.PID, true)
 	}
-	f.courier = courier{tries: map[string]int{}, resumed: true}
-	mail, changed := c.Watch(ctx), true
+	f.progress = progress{resumed: true}
+	hints, due, since := (&engine.Session{Conversation: c}).Watch(ctx), true, time.Now()
 	for ; c != nil && ctx.Err() == nil; c = f.reopen() {
 		var soon <-chan time.Time
-		if (changed || f.onItsWay || hub.Wakes(c.Urgency())) && f.step(ctx, c) {
+		if (due || f.onItsWay) && f.step(ctx, c) {
 			soon = time.After(lookEvery)
+		} else if f.state == hub.Idle && time.Since(since) < takeUpTimeout && !f.findPane(ctx, c) {
+			soon = time.After(lookEvery * 5) // on a busy machine a title can come late
 		}
 		select {
 		case <-f.changed:
-			changed = true
+			due = true
 		case <-f.opened:
-			if changed = true; f.reopen() == nil { // the pane that is being served has died unnoticed
+			due = true
+			if f.reopen() == nil { // the pane that is being served has died unnoticed
 				f.takenUp = time.Now()
 			}
-		case <-mail:
-			changed = false
+		case hint := <-hints:
+			due = hint.Urgent
 		case <-soon:
-			changed = false
+			due = false
 		}
 	}
 }
 
 // findPane gives a pane to a conversation that has none, should a title now name it.
 // It is for a thread at rest, since a change of holder ends a human turn.
-func (f *follower) findPane(ctx context.Context, c *hub.Conversation) {
-	if agent, _ := c.Agent(); agent.PID != f.engine.PID {
-		return
+func (f *follower) findPane(ctx context.Context, c *hub.Conversation) (found bool) {
+	if agent, _ := c.Agent(); agent.PID != f.runner.PID {
+		return true
 	}
-	if ui, _ := f.thread.Look(ctx); ui != 0 {
-		_, _ = f.thread.Join(f.hub, ui, true)
+	ui, _ := f.thread.Look(ctx)
+	if ui == 0 {
+		return false
 	}
+	_, err := f.thread.Join(f.hub, ui, true)
+	return err == nil
 }

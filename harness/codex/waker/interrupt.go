@@ -7,26 +7,23 @@ import (
 	"strings"
 	"time"
 
-	"panetalk/harness/hook"
-	"panetalk/hub"
+	"panetalk/harness/engine"
 )
 
-// toolPatience is how long an interrupt waits behind a tool that can be stopped only with its whole turn.
-const toolPatience = 2 * time.Second
+// toolTimeout is how long an interrupt waits behind a tool that can be stopped only with its whole turn.
+const toolTimeout = 2 * time.Second
 
 // interrupt clears the way for mail that Codex holds for the next step. It ends
 // the commands that the model is waiting for, which keeps their output and lets
 // the turn go on. One that the model has left running, such as a server, is spared.
-func (f *follower) interrupt(ctx context.Context, c *hub.Conversation) {
-	// In this order, so that no call is cut short that the model made after reading the mail.
-	calls := openCalls(f.transcript)
-	if !slices.ContainsFunc(f.transcript.Confirm(c, 0), isInterrupt) || len(calls) == 0 || f.endCommands(ctx, calls) {
+func (f *follower) interrupt(ctx context.Context, calls []toolCall) {
+	if f.endCommands(ctx, calls) {
 		f.blocked = time.Time{}
 		return
 	}
 	if f.blocked.IsZero() {
 		f.blocked = time.Now()
-	} else if time.Since(f.blocked) > toolPatience {
+	} else if time.Since(f.blocked) > toolTimeout {
 		// Codex then drops the mail, which is handed over again once the thread is at rest.
 		_ = f.call(ctx, "turn/interrupt", object{"threadId": f.thread.ID, "turnId": f.lastTurn(ctx).ID}, nil)
 		f.blocked = time.Time{}
@@ -52,8 +49,8 @@ func (f *follower) endCommands(ctx context.Context, calls []toolCall) (ended boo
 type toolCall struct{ id, process string }
 
 // openCalls returns the calls of the present turn that have no result yet.
-func openCalls(transcript hook.Transcript) (calls []toolCall) {
-	transcript.SearchTurn(0, func(line []byte) bool {
+func openCalls(transcript engine.Transcript) (calls []toolCall) {
+	transcript.SearchTail(0, func(line []byte) bool {
 		var entry struct {
 			Payload struct {
 				Type, Name, Arguments string

@@ -7,17 +7,18 @@ import (
 	"time"
 
 	"panetalk/harness/codex"
+	"panetalk/harness/engine"
 	"panetalk/hub"
 )
 
-// stateEvery is how often an engine with no daemon is checked for a new conversation, or for having come to rest.
+// stateEvery is how often a runner with no daemon is checked for a new conversation, or for having come to rest.
 const stateEvery = time.Second
 
-// nudge wakes an engine that has no app server, until ctx ends. It can do so
+// nudge wakes a runner that has no app server, until ctx ends. It can do so
 // only once a hook has named the conversation, which is at the first prompt.
-func nudge(ctx context.Context, h *hub.Hub, engine codex.Engine) {
+func nudge(ctx context.Context, h *hub.Hub, runner codex.Runner) {
 	for pause(ctx, standBy) {
-		thread := codex.Thread{Engine: engine, ID: h.Caller().ConversationID()}
+		thread := codex.Thread{Runner: runner, ID: h.Caller().ConversationID()}
 		if c := h.Reopen(codex.Harness, thread.ID); c != nil {
 			nudgeThread(ctx, c, thread)
 		} else {
@@ -35,9 +36,10 @@ func nudgeThread(ctx context.Context, c *hub.Conversation, thread codex.Thread) 
 		_, _ = thread.Join(h, 0, true)
 	}
 	queued := false // one nudge serves all the mail that comes before its turn
+	session := engine.Session{Conversation: c}
 	for mail := c.Watch(ctx); c != nil && ctx.Err() == nil; c = h.Reopen(codex.Harness, thread.ID) {
-		agent, _ := c.Agent()
-		if !hub.Wakes(c.Urgency()) {
+		// Only the hooks know the transcript, so they report CanWake when the nudge comes.
+		if agent, _ := c.Agent(); !session.Hint().Urgent {
 			queued = false
 		} else if agent.State == hub.Idle && !queued {
 			queued = queue(ctx, thread) == nil || !pause(ctx, retry)
@@ -50,7 +52,7 @@ func nudgeThread(ctx context.Context, c *hub.Conversation, thread codex.Thread) 
 }
 
 func queue(ctx context.Context, thread codex.Thread) error {
-	ctx, cancel := context.WithTimeout(ctx, callPatience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return exec.CommandContext(ctx, thread.Engine.Executable(), "queue", "--thread", thread.ID, "--message", codex.Nudge).Run()
+	return exec.CommandContext(ctx, thread.Runner.Executable(), "queue", "--thread", thread.ID, "--message", codex.Nudge).Run()
 }

@@ -1,7 +1,7 @@
 // Package waker brings mail to a Codex conversation in which no hook is about to run.
 //
 // Codex starts an MCP server for each conversation, and tells it nothing of which.
-// So one of an engine's servers does the work for all, and the others stand by.
+// So one of a runner's servers does the work for all, and the others stand by.
 // Through the daemon's app server, mail enters as a tool's output. Without a
 // daemon a fixed prompt is queued, and the prompt hook attaches the mail.
 package waker
@@ -22,8 +22,8 @@ const (
 
 // Run works until ctx ends. It returns at once unless Codex started this process.
 func Run(ctx context.Context) {
-	engine, found := codex.Parent()
-	if !found || !engine.Attended() || (engine.Shared() && !atUsualSocket(engine)) {
+	runner, found := codex.Parent()
+	if !found || !runner.Attended() || (runner.Shared() && !atUsualSocket(runner)) {
 		return
 	}
 	h, err := hook.Open()
@@ -32,19 +32,19 @@ func Run(ctx context.Context) {
 			return
 		}
 	}
-	locks, lead := hook.OpenLocks(h), engine.WakersLock()+" lead"
+	locks, lead := hook.OpenLocks(h), runner.WakersLock()+" lead"
 	for first := true; ; first = false {
-		locks.Share(engine.WakersLock())
+		locks.Share(runner.WakersLock())
 		wait := standBy
 		if locks.Hold(lead) {
-			if engine.Shared() {
-				serveDaemon(ctx, h, engine, first)
+			if runner.Shared() {
+				serveDaemon(ctx, h, runner, first)
 			} else {
-				nudge(ctx, h, engine)
+				nudge(ctx, h, runner)
 			}
 			// Until the next try, the hooks must not count on a waker.
 			locks.Release(lead)
-			locks.Release(engine.WakersLock())
+			locks.Release(runner.WakersLock())
 			wait = retry
 		}
 		if !pause(ctx, wait) {
@@ -54,8 +54,8 @@ func Run(ctx context.Context) {
 }
 
 // atUsualSocket tells the daemon that panes find by themselves from one that listens elsewhere.
-func atUsualSocket(engine codex.Engine) bool {
-	return slices.Contains(engine.Args(), "--managed-daemon") || slices.Contains(engine.Args(), "unix://")
+func atUsualSocket(runner codex.Runner) bool {
+	return slices.Contains(runner.Args(), "--managed-daemon") || slices.Contains(runner.Args(), "unix://")
 }
 
 // pause waits, and reports whether to go on.

@@ -118,7 +118,7 @@ export class Delivery {
     const action = await this.report(event);
     this.held.push(...action.mail);
     if (action.sent) showNote(this.pi, action.sent);
-    if (event.kind === "turn-start" || event.kind === "step") this.activity.retell(); // those say that Pi is busy
+    if (event.kind === "step") this.activity.retell(); // a step says that Pi is busy
     return action;
   }
 

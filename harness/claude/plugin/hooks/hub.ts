@@ -2,28 +2,42 @@
 import type { EngineInterface } from "claude-code";
 
 const program = "@PANETALK@";
+const version = 2;
+
+/** harness/engine/event.go says what each kind and field means. */
+export type Event = {
+  kind: "started" | "prompt" | "turn-start" | "working" | "step" | "answered" | "failed" | "turn-ending" | "rest" | "mid-turn" | "can-wake";
+  text?: string;
+  typed?: boolean;
+  error?: string;
+  stopped?: boolean;
+  settled?: boolean;
+  ids?: string[];
+};
+
+export type Action = {
+  mail: { id: string; text: string; shown: string }[];
+  interrupt: boolean;
+  wake: boolean;
+  human: boolean;
+  in_flight: string[] | null;
+  nudge: string;
+  sent: string;
+};
 
 export type Call =
-  | { do: "prompt" | "talk"; text: string; typed: boolean }
-  | { do: "state"; state: "idle" | "busy" | "waiting" }
-  | { do: "take"; least: "" | "interrupt" | "steering" | "advisory" | "info"; again: boolean }
-  | { do: "resume" }
-  | { do: "read"; ids: string[] }
-  | { do: "failed"; ids: string[]; error: string }
+  | { do: "report"; event: Event }
+  | { do: "talk"; text: string; typed: boolean }
   | { do: "complete"; text: string }
   | { do: "tool"; tool_name: string; input: unknown };
 
-export type Letter = { id: string; wakes: boolean; text: string; shown: string };
 export type Question = { title: string; options: string[]; file: string };
 export type Result = { text: string; failed: boolean; prompt?: string };
 
 /** One line that panetalk prints. */
 export type Answer = {
   ready?: boolean;
-  urgency?: string;
-  human?: boolean;
-  letters?: Letter[] | null;
-  nudge?: string;
+  action?: Action;
   question?: Question;
   result?: Result;
   completions?: { value: string; label: string; description: string }[];
@@ -33,7 +47,7 @@ export type Answer = {
 export async function* lines($: EngineInterface, word: "mod" | "watch", call?: Call): AsyncGenerator<Answer> {
   try {
     const [session_id, info, env] = await Promise.all([$.session.id(), $.session.info(), $.process.hookEnv()]);
-    const input = JSON.stringify({ ...call, session_id, transcript_path: info.transcriptPath });
+    const input = JSON.stringify({ ...call, version, session_id, transcript_path: info.transcriptPath });
     let rest = "";
     for await (const { stream, text } of $.process.spawn({ argv: [program, "hook", "claude", word], env, input })) {
       const whole = (stream === "stdout" ? rest + text : rest).split("\n");

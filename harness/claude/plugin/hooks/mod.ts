@@ -1,10 +1,8 @@
 // Translates between Claude Code and panetalk. Mail always enters as a note from the plugin, never
 // as a prompt; a resting agent is woken with one fixed line.
 import type { EngineInterface, PromptOrigin, Register } from "claude-code";
-import { type Answer, ask, type Call, lines } from "./hub.ts";
+import { type Action, ask, type Event, lines } from "./hub.ts";
 import { converse } from "./talk.ts";
-
-type Least = Extract<Call, { do: "take" }>["least"];
 
 const skill = "panetalk:talk";
 const atOnce = "talk-now"; // a skill waits for the turn's end, and its name cannot be taken
@@ -17,12 +15,14 @@ class Conversation {
   turn: string | undefined;
   /** Prompts on their way to becoming a turn. A note added now might miss that turn's first model call. */
   starting = 0;
-  /** Notes that the next model call will carry, and whether each is worth a turn. */
-  appended = new Map<string, boolean>();
-  /** Notes that are in the conversation, and that no model call has completed with. */
-  carried = new Set<string>();
+  /** Mail that the engine has handed over, and does not know to be read. */
+  inFlight: string[] = [];
+  /** Notes that were added since the latest model call began, and so are not in it. */
+  appended = new Set<string>();
   /** Whether mail may have been taken and not appended. */
-  astray = false;
+  dropped = false;
+  /** The line with which to start a turn that the engine has called for. */
+  nudge: string | undefined;
   /** What the person typed during a turn, until it enters the conversation. */
   queued: string[] = [];
   /** Whether one of those has entered, and its turn is about to start. */
@@ -32,7 +32,6 @@ class Conversation {
   interrupted: string | undefined;
   /** The tasks into which an interrupt turned running commands, by tool call. */
   tasks = new Map<string, string>();
-  nudge = "";
   work: Promise<unknown> = Promise.resolve();
   readonly id: string;
 
@@ -71,9 +70,9 @@ async function watch($: EngineInterface, mine: Conversation, ready: () => void):
     for await (const notice of lines($, "watch")) {
       ready();
       if (now !== mine) return;
-      if (notice.ready && !resumed) void inOrder(async () => keep(await ask($, { do: "resume" })));
+      if (notice.ready && !resumed) void inOrder(() => report($, { kind: "started", settled: true }));
       [resumed, pause] = [true, firstPause];
-      void inOrder(() => deliver($, notice.urgency));
+      void inOrder(() => deliver($, !notice.ready));
     }
     ready();
     await $.clock.sleep(pause);
@@ -81,68 +80,65 @@ async function watch($: EngineInterface, mine: Conversation, ready: () => void):
   }
 }
 
-function keep({ letters, nudge }: Answer): void {
-  now.nudge = nudge ?? now.nudge;
-  for (const { id, wakes } of letters ?? []) now.appended.set(id, wakes);
-}
-
-/** Appends waiting mail of a priority or above; with "", all of it if any wakes. */
-async function append($: EngineInterface, least: Least): Promise<boolean> {
-  const answer = await ask($, { do: "take", least, again: now.astray && now.appended.size === 0 });
-  if (answer.nudge && now.appended.size === 0) now.astray = false;
-  for (const letter of answer.letters ?? []) {
-    const { text } = letter;
-    const { deny } = await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } }).catch(() => ({ deny: "failed" }));
-    if (deny !== undefined) {
-      now.astray = true;
-      continue;
+/** Tells the engine of an event, and appends the mail that it gives. */
+async function report($: EngineInterface, event: Event): Promise<Action | undefined> {
+  const { action } = await ask($, { do: "report", event });
+  now.dropped = action === undefined || (now.dropped && event.settled !== true);
+  if (action === undefined) return undefined;
+  if (event.kind !== "prompt" && event.kind !== "working") now.inFlight = action.in_flight ?? [];
+  if (action.sent) $.ui.log(action.sent);
+  for (const { id, text, shown } of action.mail) {
+    const note = $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+    const { deny } = await note.catch(() => ({ deny: "failed" }));
+    if (deny === undefined) {
+      now.appended.add(id);
+      $.ui.log(shown);
+    } else {
+      now.dropped = true;
     }
-    keep({ ...answer, letters: [letter] });
-    $.ui.log(letter.shown);
   }
-  return (answer.letters ?? []).length > 0;
+  if (action.wake) now.nudge = action.nudge;
+  return action;
 }
 
-function worthATurn(): boolean {
-  return [...now.appended.values()].includes(true);
+/** Reports a point at which to put back what was dropped, unless a note is still on its way: those are stored with the next call. */
+function settle($: EngineInterface, kind: "step" | "can-wake"): Promise<Action | undefined> {
+  return report($, { kind, settled: now.dropped && now.appended.size === 0 });
+}
+
+/** The mail that the latest model call holds. */
+function carried(): string[] {
+  return now.inFlight.filter((id) => !now.appended.has(id));
 }
 
 /** Acts on mail that cannot wait for the next step. */
-async function deliver($: EngineInterface, urgency?: string): Promise<void> {
+async function deliver($: EngineInterface, urgent = false): Promise<void> {
   const { turn } = now;
   if (turn !== undefined) {
-    if (urgency === "interrupt" && now.interrupted !== turn && (await append($, "interrupt"))) {
+    if (urgent && now.interrupted !== turn && (await report($, { kind: "mid-turn" }))?.interrupt) {
       now.interrupted = turn;
       $.ui.log("interrupted by the message above");
       void $.turn.abort({ turnId: turn }).catch(() => undefined); // the turn has ended by itself
     }
   } else if (now.starting === 0 && !now.entering && now.queued.length === 0) {
-    await append($, worthATurn() ? "info" : "");
-    if (worthATurn()) void wake($, now.nudge);
+    await settle($, "can-wake");
+    if (now.nudge !== undefined) void wake($, now.nudge);
   }
 }
 
 async function wake($: EngineInterface, text: string): Promise<void> {
   const mine = now;
   mine.starting++;
-  for (const id of mine.appended.keys()) mine.appended.set(id, false); // a wake that is refused is not tried again
+  mine.nudge = undefined; // a wake that is refused is not tried again
   const { drop } = await $.prompt.submit({ text }).catch((error: unknown) => ({ drop: String(error) }));
   mine.starting--;
   // After Esc, Claude Code lets no plugin begin a turn until the person has.
   if (drop !== undefined) $.ui.log(`this waits for your next prompt: ${drop}`);
 }
 
-/** Notes that were appended before a model call began are in it. */
-function carry(): void {
-  for (const id of now.appended.keys()) now.carried.add(id);
-  now.appended.clear();
-}
-
-async function rest($: EngineInterface, answered: boolean): Promise<void> {
-  if (answered && (await append($, "advisory"))) {
-    for (const id of now.appended.keys()) now.appended.set(id, true);
-  }
-  await ask($, { do: "state", state: "idle" });
+async function rest($: EngineInterface, answer: string | undefined, stopped: boolean): Promise<void> {
+  if (answer !== undefined) await report($, { kind: "turn-ending" });
+  await report($, { kind: "rest", text: answer, stopped, ids: carried() });
   for (const job of now.afterTurn.splice(0)) void job();
   const mine = now;
   if (mine.queued.length > 0 || mine.entering) {
@@ -194,10 +190,10 @@ export const register: Register = (on) => {
     try {
       await inOrder(async () => {
         if (isTyped(e.origin)) {
-          const { human } = await ask($, { do: "prompt", text: e.text, typed: true });
-          if (human && e.turnId !== undefined) mine.queued.push(e.text);
+          const action = await report($, { kind: "prompt", text: e.text, typed: true });
+          if (action?.human && e.turnId !== undefined) mine.queued.push(e.text);
         }
-        if (e.turnId === undefined) await append($, "info");
+        if (e.turnId === undefined) await report($, { kind: "turn-start" });
       });
       return await next(e);
     } finally {
@@ -213,7 +209,7 @@ export const register: Register = (on) => {
     now.queued = now.queued.filter((text) => !entered.includes(text));
     if (entered.length > 0 && now.turn === undefined) {
       now.entering = true;
-      await inOrder(() => ask($, { do: "prompt", text: entered.join("\n"), typed: true }));
+      await inOrder(() => report($, { kind: "prompt", text: entered.join("\n"), typed: true }));
     }
     return next(e);
   });
@@ -221,9 +217,9 @@ export const register: Register = (on) => {
   on("turn.start", async ($, e, next) => {
     if (e.agentId === undefined) {
       now.turn = e.turnId;
-      now.entering = false;
-      carry();
-      await inOrder(() => ask($, { do: "state", state: "busy" }));
+      [now.entering, now.nudge] = [false, undefined];
+      now.appended.clear();
+      await inOrder(() => report($, { kind: "working" }));
     }
     return next(e);
   });
@@ -231,33 +227,31 @@ export const register: Register = (on) => {
   on("turn.step", async function* ($, e, next) {
     if (e.agentId !== undefined) return yield* next(e);
     now.turn = e.turnId; // news only to a mod that was reloaded during the turn
-    const ids = [...now.carried];
+    const ids = carried();
     const result = yield* next(e);
-    if (result.stopReason !== null && ids.length > 0) {
-      for (const id of ids) now.carried.delete(id);
-      void inOrder(() => ask($, { do: "read", ids }));
-    }
+    if (result.stopReason !== null && ids.length > 0) void inOrder(() => report($, { kind: "answered", ids }));
     return result;
   });
 
   on("classic.PostToolBatch", async ($, e, next) => {
     if (e.agent_id === undefined && now.interrupted !== now.turn) {
-      await inOrder(() => append($, "steering"));
-      carry();
+      await inOrder(() => settle($, "step"));
+      now.appended.clear();
     }
     return next(e);
   });
 
   on("classic.StopFailure", ($, e, next) => {
-    const ids = [...now.carried];
-    if (e.agent_id === undefined && ids.length > 0) void inOrder(() => ask($, { do: "failed", ids, error: e.last_assistant_message ?? e.error }));
+    const [ids, error] = [carried(), e.last_assistant_message ?? e.error];
+    if (e.agent_id === undefined && ids.length > 0) void inOrder(() => report($, { kind: "failed", ids, error }));
     return next(e);
   });
 
   on("turn.complete", ($, e, next) => {
     if (e.agentId === undefined) {
+      const stopped = e.reason !== "answer" && now.interrupted !== now.turn;
       now.turn = undefined;
-      void inOrder(() => rest($, e.reason === "answer"));
+      void inOrder(() => rest($, e.reason === "answer" ? e.answer : undefined, stopped));
     }
     return next(e);
   });
@@ -267,11 +261,11 @@ export const register: Register = (on) => {
     const mine = now;
     mine.starting++;
     try {
-      await inOrder(() => ask($, { do: "state", state: "busy" }));
+      await inOrder(() => report($, { kind: "working" }));
       return await next(e);
     } finally {
       mine.starting--;
-      void inOrder(() => rest($, false));
+      void inOrder(() => rest($, undefined, false));
     }
   });
 

@@ -7,11 +7,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"panetalk/harness/hook"
+	"panetalk/harness/engine"
 )
 
 func TestATurnHasEndedOnlyOnceItsEndIsStored(t *testing.T) {
-	transcript := hook.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}
+	transcript := engine.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}
 	const lines = `{"payload":{"type":"task_complete","turn_id":"done"}}
 {"payload":{"type":"turn_aborted","turn_id":"stopped"}}
 {"payload":{"type":"task_complete","turn_id":"other","last_agent_message":"begun"}}
@@ -34,7 +34,7 @@ func TestTheTranscriptSaysHowATurnWentWhileTheListLags(t *testing.T) {
 		`"type":"turn_aborted"`:                                {ID: "one", Status: "interrupted"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			f := follower{transcript: hook.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
+			f := follower{transcript: engine.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
 			time.AfterFunc(time.Second, func() {
 				_ = os.WriteFile(f.transcript.Path, []byte(`{"payload":{"turn_id":"one",`+end+"}}\n"), 0o600)
 			})
@@ -49,10 +49,10 @@ func TestTheTranscriptSaysHowATurnWentWhileTheListLags(t *testing.T) {
 
 func TestATurnWithNoEndIsWaitedForOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := follower{transcript: hook.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
+		f := follower{transcript: engine.Transcript{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}}
 		listed, start := turn{ID: "killed", Status: "interrupted"}, time.Now()
 		for range 2 {
-			if got := f.endedTurn(listed); got != listed || time.Since(start) != endPatience {
+			if got := f.endedTurn(listed); got != listed || time.Since(start) != endTimeout {
 				t.Errorf("it is %+v after %v", got, time.Since(start))
 			}
 		}
