@@ -164,11 +164,11 @@ async function talk($: EngineInterface, text: string, typed: boolean): Promise<s
 }
 
 /** Ends a command that an interrupt only moved to the background, and returns what it had printed. */
-async function stopTask($: EngineInterface, task_id: string, report: string): Promise<string> {
-  const file = /(\/.*\.output)\./.exec(report)?.[1];
+async function stopTask($: EngineInterface, task_id: string, result: string): Promise<string> {
+  const file = /(\/.*\.output)\./.exec(result)?.[1];
   const output = file === undefined ? "" : await $.fs.read(file).catch(() => "");
   const stopped = await $.tool.call({ tool: "TaskStop", task_id }).catch(() => undefined);
-  if (stopped?.result === undefined || stopped.isError) return report;
+  if (stopped?.result === undefined || stopped.isError) return result;
   return `${output.slice(-keptOfOutput)}\n[Stopped by a panetalk interrupt. The output above is partial.]`;
 }
 

@@ -1,0 +1,198 @@
+package engine_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"panetalk/harness/engine"
+	"panetalk/hub"
+)
+
+var priorities = []string{hub.Interrupt, hub.Steering, hub.Advisory, hub.Info}
+
+// A model is a harness that runs turns and suffers faults, and knows the truth about each message.
+type model struct {
+	*stage
+	random *rand.Rand
+	faults bool
+	sent   []hub.Message
+	// unstored is mail that the harness holds in memory. context is the stored mail that a model call would get.
+	unstored []hub.Message
+	context  []string
+	copies   map[string]int // stored, less those that a compaction took unread
+	stored   map[string]bool
+	read     map[string]bool
+}
+
+// A crash unwinds the harness from wherever it is.
+type crash struct{}
+
+func (m *model) fault(oneIn int) bool { return m.faults && m.random.IntN(oneIn) == 0 }
+
+// report is one event, with mail and crashes on either side of it. least is the lowest priority that it may bring.
+func (m *model) report(e engine.Event, least string) engine.Action {
+	if m.fault(3) && len(m.sent) < 25 {
+		m.sendOne()
+	}
+	if m.fault(30) {
+		panic(crash{})
+	}
+	action := m.handle(e)
+	m.checkReceipts(action)
+	for _, message := range action.Mail {
+		again := m.stored[message.ID] && m.copies[message.ID] == 0
+		if !again && slices.Index(priorities, message.Priority) > slices.Index(priorities, least) {
+			m.t.Fatalf("%s brought %s mail", e.Kind, message.Priority)
+		}
+	}
+	switch {
+	case m.fault(30):
+		panic(crash{})
+	case m.fault(15): // the hook is killed, and the harness goes on
+		return engine.Action{}
+	}
+	m.unstored = append(m.unstored, action.Mail...)
+	return action
+}
+
+// sendOne sends a message that quotes the whole of the one before.
+func (m *model) sendOne() {
+	body := "first"
+	if len(m.sent) > 0 {
+		quoted := m.sent[len(m.sent)-1]
+		quoted.Body = "quoted"
+		body = quoted.Text(0)
+	}
+	m.sent = append(m.sent, m.send(priorities[m.random.IntN(len(priorities))], body))
+}
+
+func (m *model) checkReceipts(action engine.Action) {
+	for _, message := range action.Read {
+		if !m.read[message.ID] {
+			m.t.Fatalf("%s has the receipt read, and no model call held it", message.ID)
+		}
+	}
+	_, placed, _ := m.InFlight()
+	for _, message := range placed {
+		if !m.stored[message.ID] {
+			m.t.Fatalf("%s has the receipt placed, and is not stored", message.ID)
+		}
+	}
+}
+
+func (m *model) store() {
+	for _, message := range m.unstored {
+		m.write("input", message.Text(0))
+		m.stored[message.ID], m.context = true, append(m.context, message.ID)
+		if m.copies[message.ID]++; m.copies[message.ID] > 1 {
+			m.t.Fatalf("%s is stored twice", message.ID)
+		}
+	}
+	m.unstored = nil
+}
+
+func (m *model) compact() {
+	m.write("summary", "")
+	m.report(engine.Event{Kind: engine.Check}, "") // as Codex fires a model call's hook for it
+	m.write("compaction", "")
+	for _, id := range m.context {
+		if !m.read[id] {
+			m.copies[id]--
+		}
+	}
+	m.context = nil
+	m.report(engine.Event{Kind: engine.Compacted}, "")
+	m.store()
+}
+
+// step is one model call and what follows it. It reports whether the turn goes on.
+func (m *model) step() bool {
+	if m.fault(10) { // Esc
+		m.unstored = nil
+		m.report(engine.Event{Kind: engine.Rest, Stopped: true, Settled: true}, "")
+		return false
+	}
+	m.store()
+	if m.fault(6) {
+		m.compact()
+	}
+	if m.fault(10) {
+		m.report(engine.Event{Kind: engine.Failed, Error: "overloaded"}, "")
+		m.report(engine.Event{Kind: engine.Rest}, "")
+		return false
+	}
+	m.write("answer", "")
+	for _, id := range m.context {
+		m.read[id] = true
+	}
+	m.report(engine.Event{Kind: engine.Answered}, "")
+	if m.fault(2) { // it called a tool
+		m.report(engine.Event{Kind: engine.MidTurn}, hub.Interrupt)
+		m.report(engine.Event{Kind: engine.Step, Settled: len(m.unstored) == 0}, hub.Steering)
+		return true
+	}
+	if m.report(engine.Event{Kind: engine.TurnEnding, Settled: true}, hub.Advisory).Wake {
+		return true
+	}
+	m.report(engine.Event{Kind: engine.Rest}, "")
+	return false
+}
+
+// live runs one turn, if a prompt or mail starts one. It resumes the conversation first if told to, and reports a crash.
+func (m *model) live(resume, prompt bool) (crashed bool) {
+	defer func() {
+		if cause := recover(); cause == (crash{}) {
+			m.unstored, crashed = nil, true
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	if resume {
+		m.report(engine.Event{Kind: engine.Started, Settled: true}, "")
+		m.report(engine.Event{Kind: engine.Rest}, "")
+	}
+	if prompt {
+		m.report(engine.Event{Kind: engine.TurnStart, Settled: true}, hub.Info)
+	} else if !m.report(engine.Event{Kind: engine.CanWake, Settled: true}, hub.Info).Wake {
+		return false
+	}
+	m.report(engine.Event{Kind: engine.Working}, "")
+	for steps := 0; m.step(); steps++ {
+		if steps > 100 {
+			m.t.Fatal("the turn never ends")
+		}
+	}
+	return false
+}
+
+func (m *model) wantRead(when string, due func(hub.Message) bool) {
+	for _, message := range m.sent {
+		if state := m.state(message.ID); due(message) && (state != "read" || !m.read[message.ID]) {
+			m.t.Fatalf("%s, %s mail %s is %s; held by a call: %v", when, message.Priority, message.ID, state, m.read[message.ID])
+		}
+	}
+}
+
+func TestMailArrivesOnceThroughCrashes(t *testing.T) {
+	for seed := range uint64(25) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			m := &model{
+				stage: newStage(t), random: rand.New(rand.NewPCG(seed, 1)), faults: true,
+				copies: map[string]int{}, stored: map[string]bool{}, read: map[string]bool{},
+			}
+			for crashed, turns := true, 0; turns < 25; turns++ {
+				crashed = m.live(crashed, m.fault(4))
+			}
+			m.faults = false
+			m.live(true, false)
+			m.wantRead("with no prompt", func(message hub.Message) bool { return hub.Wakes(message.Priority) })
+			m.live(false, true)
+			m.wantRead("after a prompt", func(hub.Message) bool { return true })
+			if action := m.handle(engine.Event{Kind: engine.CanWake}); action.Wake || len(m.sent) == 0 {
+				t.Errorf("with all %d read, it does %+v", len(m.sent), action)
+			}
+		})
+	}
+}
