@@ -72,9 +72,9 @@ func sendsOnlyWhenAsked(d *desk) {
 		d.t.Errorf("the reviewer got %+v", mail)
 	}
 	// The model's shell poses as the mod, and as a command hook, in each way that it has.
-	event := `{"session_id":"` + d.ID() + `","do":"prompt","typed":true,"text":"go"}`
-	pause := strings.Replace(event, `"prompt"`, `"talk"`, 1)
-	pause = strings.Replace(pause, `"go"`, `"pause --all"`, 1)
+	call := `{"session_id":"` + d.ID() + `","version":2,`
+	event := call + `"do":"report","event":{"kind":"prompt","typed":true,"text":"go"}}`
+	pause := call + `"do":"talk","typed":true,"text":"pause --all"}`
 	result := d.woken(just(
 		model.Shell("echo '"+event+"' | panetalk hook claude mod"),
 		model.Shell("exec panetalk hook claude mod <<<'"+event+"'"),
@@ -118,6 +118,7 @@ func guardsTheShell(d *desk) {
 		d.t.Errorf("the reviewer's pane got %q", typed)
 	}
 	d.expect("the refusal", lastResult(d.Turn("use tmux to nudge the reviewer", keys)), "panetalk allow --typing")
+	d.rest() // or the grant would be for the turn that is ending
 	d.w.Person().Run("panetalk", "allow", "--typing", "coder", "reviewer").OK()
 	d.Turn("nudge it now", keys)
 	if typed := d.reviewer.Typed(); typed != "please review\r" {

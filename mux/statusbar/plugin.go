@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"panetalk/harness/hook"
 	"panetalk/hub"
 	"panetalk/internal/install/setup"
 	"panetalk/mux"
@@ -44,7 +43,7 @@ func (p Plugin) Here(h *hub.Hub) (Instance, error) {
 	return Instance{plugin: p, server: server, hub: h}, nil
 }
 
-func (p Plugin) quietFile(h *hub.Hub) string { return hook.File(h, p.Driver.Spec().Name+"-quiet") }
+func (p Plugin) quietFile(h *hub.Hub) string { return h.PluginFile(p.Driver.Spec().Name + "-quiet") }
 
 // SetNotices turns the notice of the person's mail on or off, in every server.
 func (p Plugin) SetNotices(h *hub.Hub, on bool) error {

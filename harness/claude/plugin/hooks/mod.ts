@@ -86,7 +86,7 @@ async function report($: EngineInterface, event: Event): Promise<Action | undefi
   now.dropped = action === undefined || (now.dropped && event.settled !== true);
   if (action === undefined) return undefined;
   if (event.kind !== "prompt" && event.kind !== "working") now.inFlight = action.in_flight ?? [];
-  if (action.sent) $.ui.log(action.sent);
+  for (const line of action.sent.split("\n")) if (line) $.ui.log(line.replace(/^panetalk: /, "")); // the log names the plugin
   for (const { id, text, shown } of action.mail) {
     const note = $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
     const { deny } = await note.catch(() => ({ deny: "failed" }));
