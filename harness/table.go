@@ -49,6 +49,8 @@ type Spec struct {
 	LeadFlag string
 	// Plugin is whether panetalk has a plugin that joins its conversations.
 	Plugin bool
+	// Preapproved is whether the installer lets its model run the mail commands unasked, outside its sandbox.
+	Preapproved bool
 }
 
 // Known lists every harness that is recognised without configuration.
@@ -57,12 +59,12 @@ var Known = []Spec{
 		Name: "codex", Commands: []string{"codex"}, Prefixes: []string{"codex-x86_64-", "codex-aarch64-"},
 		Paths:   []string{"/@openai/codex/bin/"},
 		Helpers: []string{"apply_patch", "codex-linux-", "codex-execve"}, Daemon: isAppServer, NoDaemon: "--no-daemon",
-		SessionVar: "CODEX_THREAD_ID", HomeVar: "CODEX_HOME", Resume: []string{"resume"}, Plugin: true,
+		SessionVar: "CODEX_THREAD_ID", HomeVar: "CODEX_HOME", Resume: []string{"resume"}, Plugin: true, Preapproved: true,
 	},
 	{
 		Name: "claude", Commands: []string{"claude"}, Paths: []string{"/claude/versions/", "/@anthropic-ai/claude-code/cli"},
 		SessionVar: "CLAUDE_CODE_SESSION_ID", MarkerVars: []string{"CLAUDECODE"}, HomeVar: "CLAUDE_CONFIG_DIR",
-		Resume: []string{"--resume"}, LeadFlag: "--parent-session-id", Plugin: true,
+		Resume: []string{"--resume"}, LeadFlag: "--parent-session-id", Plugin: true, Preapproved: true,
 	},
 	{Name: "omp", Commands: []string{"omp"}, Paths: []string{"/@oh-my-pi/pi-coding-agent/"}}, // before pi, whose path it shares
 	{

@@ -41,6 +41,8 @@ type Spec struct {
 	ServerVars []string
 	// BinaryVars are the variables from which tools take its program's path instead of searching PATH.
 	BinaryVars []string
+	// ForcedBinaryVars are those of them to set even if the person has not: without one, its tool looks in fixed folders.
+	ForcedBinaryVars []string
 	// Handover is set if a new server can take panes over, so that none is among their ancestors.
 	Handover bool
 	// VersionFlag makes the program print its version as its last word.

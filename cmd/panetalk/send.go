@@ -41,6 +41,9 @@ func threadFlag(command *cobra.Command, letter *hub.Letter) {
 func textCommand(use, short string, letter *hub.Letter, run func(call) error) *cobra.Command {
 	var file string
 	command := hubCommand(use+" [TEXT | - | --file F]", short, cobra.MinimumNArgs(1), func(c call) (err error) {
+		if err := refuseFile(c.args[1:], file); err != nil {
+			return err
+		}
 		if letter.Body, err = body(c.args[1:], file); err != nil {
 			return err
 		}

@@ -1,22 +1,24 @@
 // Package agentenv says how an agent's environment keeps the guards in front
 // of tmux and herdr. Every plugin, and run, sets it through [Vars].
 //
-// PATH alone is not enough. A login shell's profile resets it, and herdr tells
-// each pane where the real herdr is. A person's own shells are never touched:
+// PATH alone is not enough. A login shell's profile resets it, and some tools take
+// a multiplexer's path from a variable. A person's own shells are never touched:
 // all of this lives in the agent's variables.
 package agentenv
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Files are the start-up files for an agent's bash and zsh. They are installed
+// Files are the start-up files for an agent's bash, zsh and fish. They are installed
 // beside the shims folder, under the paths that they have here.
 //
 //go:embed all:shell
@@ -43,20 +45,14 @@ func Shims() (string, error) {
 
 // Vars returns the variables to set in an agent's environment, given the
 // guards' folder and a way to read what is set now. Setting them twice changes
-// nothing, and the person's own BASH_ENV and ZDOTDIR go on working.
+// nothing, and the person's own BASH_ENV and ZDOTDIR go on working. It makes the [ZshFolder].
 func Vars(shims string, getenv func(string) string) map[string]string {
 	vars := map[string]string{"PANETALK_SHIMS": shims}
 	path := filepath.SplitList(getenv("PATH"))
 	if len(path) == 0 {
 		path = []string{"/usr/local/bin", "/usr/bin", "/bin"} // what a shell would search
 	}
-	if herdr, guard := getenv("HERDR_BIN_PATH"), filepath.Join(shims, "herdr"); herdr != "" {
-		vars["HERDR_BIN_PATH"] = guard
-		// The guard finds the real one only on PATH.
-		if dir := filepath.Dir(herdr); filepath.IsAbs(dir) && !slices.Contains(path, dir) {
-			path = append(path, dir)
-		}
-	}
+	path = guardBinaries(shims, getenv, vars, path)
 	path = slices.DeleteFunc(path, func(dir string) bool { return filepath.Clean(dir) == filepath.Clean(shims) })
 	vars["PATH"] = strings.Join(slices.Insert(path, 0, shims), ":")
 
@@ -64,35 +60,23 @@ func Vars(shims string, getenv func(string) string) map[string]string {
 	if _, err := os.Stat(filepath.Join(shims, "../shell/zsh/.zshenv")); err != nil {
 		return vars
 	}
-	maps.Copy(vars, StartUp(shims, getenv))
+	ownBashEnv := getenv("BASH_ENV")
+	if strings.HasSuffix(ownBashEnv, "/shell/bash_env") {
+		ownBashEnv = getenv("PANETALK_BASH_ENV")
+	}
+	vars["PANETALK_BASH_ENV"], vars["BASH_ENV"] = ownBashEnv, EscapeBashEnv(filepath.Join(shims, "../shell/bash_env"))
+	vars["PANETALK_ZDOTDIR"], vars["ZDOTDIR"] = OwnZDOTDIR(getenv), cmp.Or(ZshFolder(getenv), filepath.Join(shims, "../shell/zsh"))
+	if _, err := exec.LookPath("fish"); err == nil {
+		ours, dirs := filepath.Join(shims, "../shell"), cmp.Or(getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")
+		vars["XDG_DATA_DIRS"] = strings.TrimSuffix(dirs, ":"+ours) + ":" + ours
+	}
+	maps.DeleteFunc(vars, func(_, value string) bool { return value == "" })
 	return vars
 }
 
-// StartUp is the part of [Vars] that is the same in every pane, for a host that
-// takes its variables from a settings file. It is enough for bash and zsh.
-func StartUp(shims string, getenv func(string) string) map[string]string {
-	vars := map[string]string{"PANETALK_SHIMS": shims}
-	ours, earlier := startUp(shims), startUp(getenv("PANETALK_SHIMS"))
-	for name, value := range ours {
-		own := getenv(name)
-		if own == value || own == earlier[name] {
-			own = getenv("PANETALK_" + name)
-		}
-		if own != "" {
-			vars["PANETALK_"+name] = own
-		}
-		vars[name] = value
-	}
-	return vars
-}
-
-// startUp gives the variables that lead bash and zsh to the start-up files.
-func startUp(shims string) map[string]string {
-	expanded := strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`") // bash expands BASH_ENV
-	return map[string]string{
-		"BASH_ENV": expanded.Replace(filepath.Join(shims, "../shell/bash_env")),
-		"ZDOTDIR":  filepath.Join(shims, "../shell/zsh"),
-	}
+// EscapeBashEnv spells a path for BASH_ENV, which bash expands.
+func EscapeBashEnv(path string) string {
+	return strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`").Replace(path)
 }
 
 // Apply returns an environment, in the form of [os.Environ], with [Vars] set.

@@ -30,6 +30,7 @@ func install(t *testing.T) string {
 	if err := os.CopyFS(libexec, agentenv.Files); err != nil {
 		t.Fatal(err)
 	}
+	write(t, libexec+"/shell/binaries", agentenv.BinariesScript())
 	write(t, libexec+"/shims/tmux", "#!/bin/sh\necho guard\n")
 	return libexec + "/shims"
 }
@@ -60,14 +61,18 @@ func TestLoginShellsStayGuardedAndReadThePersonsFiles(t *testing.T) {
 		argv  []string
 		want  string
 	}{
-		"bash -lc":          {map[string]string{".bash_profile": reset + "echo profile"}, "", []string{"bash", "-lc", "tmux"}, "profile guard"},
-		"bash -eu":          {nil, "", []string{"bash", "-euc", "tmux"}, "guard"},
-		"own BASH_ENV":      {map[string]string{"own": reset + "echo own"}, "BASH_ENV=$HOME/own", []string{"bash", "-c", "$SELF -lc tmux"}, "own own guard"},
-		"zsh -lc":           {zsh(""), "", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
-		"zsh -eu":           {nil, "", []string{"zsh", "-leuc", "tmux"}, "guard"},
-		"zsh within zsh":    {zsh(""), "", []string{"zsh", "-c", "$SELF -lc tmux"}, "env env profile login guard"},
-		"own ZDOTDIR":       {zsh("z/"), "ZDOTDIR=~/z", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
-		"ZDOTDIR in zshenv": {map[string]string{".zshenv": "ZDOTDIR=~/z; typeset kept=1", "z/.zprofile": reset + "echo ${ZDOTDIR:t} $kept"}, "", []string{"zsh", "-c", "$SELF -lc tmux"}, "z 1 guard"},
+		"bash -lc":                   {map[string]string{".bash_profile": reset + "echo profile"}, "", []string{"bash", "-lc", "tmux"}, "profile guard"},
+		"bash -eu":                   {nil, "", []string{"bash", "-euc", "tmux"}, "guard"},
+		"own BASH_ENV":               {map[string]string{"own": reset + "echo own"}, "BASH_ENV=$HOME/own", []string{"bash", "-c", "$SELF -lc tmux"}, "own own guard"},
+		"zsh -lc":                    {zsh(""), "", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
+		"zsh -eu":                    {nil, "", []string{"zsh", "-leuc", "tmux"}, "guard"},
+		"zsh within zsh":             {zsh(""), "", []string{"zsh", "-c", "$SELF -lc tmux"}, "env env profile login guard"},
+		"own ZDOTDIR":                {zsh("z/"), "ZDOTDIR=~/z", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
+		"fish":                       {map[string]string{".config/fish/config.fish": "set -gx PATH /usr/bin $PATH; fish_add_path -m /bin; echo config"}, "", []string{"fish", "-lc", "tmux"}, "config guard"},
+		"zsh -ic":                    {map[string]string{".zshrc": reset + "echo rc"}, "", []string{"zsh", "+m", "-dic", "tmux"}, "rc guard"},
+		"a variable that names tmux": {nil, "TMUX_BIN=/usr/bin/tmux", []string{"sh", "-c", `"$TMUX_BIN"; "$NTM_TMUX_BINARY"`}, "guard guard"},
+		"one that a profile sets":    {map[string]string{".bash_profile": "export TMUX_BIN=/usr/bin/tmux"}, "", []string{"bash", "-lc", `"$TMUX_BIN"`}, "guard"},
+		"ZDOTDIR in zshenv":          {map[string]string{".zshenv": "ZDOTDIR=~/z; typeset kept=1", "z/.zprofile": reset + "echo ${ZDOTDIR:t} $kept"}, "", []string{"zsh", "-c", "$SELF -lc tmux"}, "z 1 guard"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()
@@ -82,6 +87,31 @@ func TestLoginShellsStayGuardedAndReadThePersonsFiles(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestWhatAnInstallerAddsToZshsFilesReachesThePersonsOwn(t *testing.T) {
+	const installer = `for f in .zshrc .zprofile .zshenv .zimrc; do echo "# added" >>"${ZDOTDIR:-$HOME}/$f"; done`
+	for _, shell := range []string{"sh", "bash", "zsh"} {
+		for _, own := range []string{"", "/z"} {
+			home, shims := t.TempDir(), install(t)
+			write(t, home+own+"/.zshrc", "# mine\n")
+			environ := []string{"HOME=" + home, "PATH=/usr/bin:/bin"}
+			if own != "" {
+				environ = append(environ, "ZDOTDIR="+home+own)
+			}
+			has := func(name, want string) {
+				if got, _ := os.ReadFile(home + own + "/" + name); string(got) != want {
+					t.Errorf("%s: ~%s/%s holds %q, want %q", shell, own, name, got, want)
+				}
+			}
+			run(t, agentenv.Apply(shims, environ), shell, "-c", installer)
+			has(".zshrc", "# mine\n# added\n")
+			has(".zprofile", "# added\n")
+			agentenv.Apply(shims, environ) // as the next agent starts
+			has(".zshenv", "# added\n")
+			has(".zimrc", "# added\n")
+		}
 	}
 }
 
@@ -113,7 +143,7 @@ func TestApplyingAgainChangesNothing(t *testing.T) {
 
 func TestWithoutItsFilesItLeavesTheShellsAlone(t *testing.T) {
 	shims := filepath.Join(t.TempDir(), "shims")
-	want := map[string]string{"PATH": shims + ":/bin", "PANETALK_SHIMS": shims}
+	want := map[string]string{"PATH": shims + ":/bin", "PANETALK_SHIMS": shims, "NTM_TMUX_BINARY": shims + "/tmux"}
 	if diff := cmp.Diff(want, agentenv.Vars(shims, func(name string) string { return map[string]string{"PATH": "/bin"}[name] })); diff != "" {
 		t.Error(diff)
 	}

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 
@@ -15,7 +16,7 @@ func check(env setup.Env) (troubles []setup.Trouble) {
 		EnabledPlugins  map[string]any
 	}
 	file := settingsFile(env)
-	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(data, &settings) != nil {
+	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &settings) != nil {
 		return nil // the installer's own look at its edits reports that
 	}
 	if settings.DisableAllHooks {

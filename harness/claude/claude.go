@@ -30,15 +30,12 @@ const (
 // An event is what a command hook is sent, or what the mod sends.
 type event struct {
 	hook.Event
-	Tool      string `json:"tool_name"`
-	ToolCall  string `json:"tool_use_id"`
-	ToolInput struct {
-		Command any `json:"command"`
-		ID      any `json:"id"`
-	} `json:"tool_input"`
-	Command   string `json:"command_name"`
-	Arguments string `json:"command_args"`
-	Error     string `json:"error"`
+	Tool      string         `json:"tool_name"`
+	ToolCall  string         `json:"tool_use_id"`
+	ToolInput map[string]any `json:"tool_input"`
+	Command   string         `json:"command_name"`
+	Arguments string         `json:"command_args"`
+	Error     string         `json:"error"`
 	modFields
 }
 
@@ -53,9 +50,13 @@ type session struct {
 }
 
 // Hook answers one event, and returns the exit code. The words say who calls: a
-// command hook ("start", "event"), its waiter ("wait"), or the mod ("mod", "watch").
+// command hook ("start", "event"), its waiter ("wait"), or the mod ("mod", "watch", "env").
 func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 	if len(words) != 1 || !calledByHost(in) {
+		return 0
+	}
+	if words[0] == "env" {
+		printVariables(out)
 		return 0
 	}
 	if words[0] == "start" {
@@ -67,6 +68,9 @@ func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 		case "start":
 			return s.start()
 		case "event":
+			if refusal := s.refuseUnguardedTool(); refusal != nil {
+				return refusal
+			}
 			return s.fromHook()
 		case "wait":
 			code = s.wait(errs)

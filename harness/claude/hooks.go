@@ -82,8 +82,8 @@ func (s *session) start() any {
 
 // keepSubagentOut refuses a subagent the mailbox: what it read there, its parent would never get.
 func (s *session) keepSubagentOut() any {
-	command, _ := s.ToolInput.Command.(string)
-	reads := (s.Tool == toolPrefix+"__talk_inbox" && s.ToolInput.ID == nil) ||
+	command, _ := s.ToolInput["command"].(string)
+	reads := (s.Tool == toolPrefix+"__talk_inbox" && s.ToolInput["id"] == nil) ||
 		(s.Tool == "Bash" && strings.HasPrefix(command, "panetalk inbox") && !strings.Contains(command, "--peek"))
 	if s.Name != "PreToolUse" || !reads {
 		return nil

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"panetalk/harness/agentenv"
 	"panetalk/harness/skills"
 	"panetalk/internal/install/setup"
 )
@@ -23,9 +24,10 @@ func Host() setup.Host {
 			_, err := os.Stat(configDir(env))
 			return err == nil || setup.OnPath(harnessName)
 		},
-		Edits: edits,
-		Check: check,
-		Next:  "restart any Claude Code that is running (claude --continue keeps its conversation)",
+		Edits:   edits,
+		Summary: "add a plugin and its hooks, and let the model use panetalk's mail tools and commands without a prompt.",
+		Check:   check,
+		Next:    "restart any Claude Code that is running (claude --continue keeps its conversation)",
 	}
 }
 
@@ -41,18 +43,37 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := setup.Tree(filepath.Join(configDir(env), "skills", "panetalk"), tree, "@PANETALK@", inString(env.Panetalk()))
+	all, err := setup.Tree(filepath.Join(configDir(env), "skills", "panetalk"), tree, pluginTexts(env)...)
+	if _, missing := os.Stat(filepath.Join(configDir(env), "skills/panetalk/hooks/hub.ts")); missing == nil {
+		for i := range all { // the folder is an installer's, if only that of another machine
+			all[i] = all[i].Matching(".")
+		}
+	}
 	all = append(all, skills.Relay(filepath.Join(configDir(env), "skills")))
 	settings := settingsFile(env)
 	all = append(all, commandHooks(env, settings)...)
 	all = append(all, setup.Optional(setup.JSONItem(settings, toolPrefix, "permissions", "allow")))
-	// Not panetalk as a whole: run and spawn would take any command out of the sandbox.
+	// Not panetalk as a whole: run and spawn would take any command out of the sandbox. These read no file for the model.
 	for _, command := range [...]string{"send", "reply", "inbox", "show", "trace", "roster"} {
 		all = append(all,
 			setup.Optional(setup.JSONItem(settings, "Bash("+pattern(command)+")", "permissions", "allow")),
 			setup.Optional(setup.JSONItem(settings, pattern(command), "sandbox", "excludedCommands")))
 	}
 	return all, err
+}
+
+// pluginTexts pairs each placeholder in the plugin's files with its text.
+func pluginTexts(env setup.Env) []string {
+	program := env.Panetalk()
+	if relative, below := env.BelowHome(program); below {
+		program = "${HOME}/" + relative // which Claude Code expands in .mcp.json, and the mod for itself
+	}
+	const setter = `    if (env?.["@NAME@"]) await $.env.set("@NAME@", env["@NAME@"]);` + "\n"
+	var setters strings.Builder
+	for _, name := range agentenv.Names() {
+		setters.WriteString(strings.ReplaceAll(setter, "@NAME@", name))
+	}
+	return []string{"@PANETALK@", inString(program), setter, setters.String()}
 }
 
 type commandHook struct {
@@ -75,8 +96,9 @@ func commandHooks(env setup.Env, settings string) (edits []setup.Edit) {
 	waiter := short("wait")
 	waiter.Seconds, waiter.Wakes = longestTimer, true
 	waiter.Message, waiter.Summary = "From the panetalk plugin, not from the user:", "panetalk: mail has come"
+	ours := setup.HookGroupPattern(`hook claude \w+`)
 	add := func(event string, hooks ...commandHook) {
-		edits = append(edits, setup.JSONItem(settings, map[string]any{"hooks": hooks}, "hooks", event))
+		edits = append(edits, setup.JSONItem(settings, map[string]any{"hooks": hooks}, "hooks", event).Matching(ours))
 	}
 	add("SessionStart", short("start"), waiter)
 	add("UserPromptSubmit", short("event"), waiter)

@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,6 +32,13 @@ func guardShell() {
 	})
 	vars["PATH"] += ":" + filepath.Join(dir, "../../../bin")
 	addToShell(strings.ReplaceAll(agentenv.Exports(vars), theirs, `'"$PATH"'`))
+}
+
+// printVariables tells the mod what to set for all that Claude Code starts.
+func printVariables(out io.Writer) {
+	if dir, found := shims(); found {
+		_ = json.NewEncoder(out).Encode(map[string]any{"env": agentenv.Vars(dir, os.Getenv)}) // a mod that has gone needs none
+	}
 }
 
 // mark names the agent to those of its jobs that leave its process tree.

@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/BurntSushi/toml"
 
+	"panetalk/harness/agentenv"
 	"panetalk/internal/install/setup"
 )
 
@@ -35,7 +38,7 @@ func readConfig(path string) (c config, err error) {
 }
 
 // guarded reports whether the installer could set the variables of Codex's shell.
-func (c config) guarded() bool { return c.Shell.Set["PANETALK_SHIMS"] != "" }
+func (c config) guarded() bool { return strings.HasSuffix(c.Shell.Set["BASH_ENV"], "/shell/bash_env") }
 
 func off(setting *bool) bool { return setting != nil && !*setting }
 
@@ -44,7 +47,7 @@ func check(env setup.Env) (troubles []setup.Trouble) {
 	path := settings(env, "config.toml")
 	c, err := readConfig(path)
 	if err != nil {
-		return []setup.Trouble{{What: err.Error(), Fix: "mend " + path}}
+		return []setup.Trouble{{What: err.Error(), Fix: "fix " + path}}
 	}
 	idle := c.idleHooks(settings(env, "hooks.json"))
 	_, noRules := os.Stat(settings(env, "rules/panetalk.rules"))
@@ -57,8 +60,6 @@ func check(env setup.Env) (troubles []setup.Trouble) {
 		{off(c.Servers["panetalk"].Enabled), "the MCP server is turned off, so Codex has no talk tools and is never woken",
 			"remove enabled = false from [mcp_servers.panetalk] in " + path},
 		{noRules != nil, "the sandbox keeps the panetalk command from the hub", "panetalk install"},
-		{!c.guarded(), "the guards are not on the PATH of Codex's shell",
-			"write your variables as a table [shell_environment_policy.set], with no BASH_ENV, ZDOTDIR or SHLVL, in " + path + "; then panetalk install"},
 		{!slices.Contains(c.TUI.Title, "thread-id") && !slices.Contains(c.TUI.Title, "session-id"),
 			"the terminal title does not show the thread, so an agent's pane is unknown", `add "thread-id" to tui.terminal_title in ` + path},
 	} {
@@ -66,20 +67,60 @@ func check(env setup.Env) (troubles []setup.Trouble) {
 			troubles = append(troubles, setup.Trouble{What: one.what, Fix: one.fix})
 		}
 	}
+	return append(troubles, checkShells(env)...)
+}
+
+// checkShells has Codex itself start login shells, with the variables that a model's commands get, and asks each
+// where its PATH leads. That also proves that Codex accepts its settings.
+func checkShells(env setup.Env) (troubles []setup.Trouble) {
+	if !setup.OnPath(Harness) {
+		return nil
+	}
+	config := settings(env, "config.toml")
+	for _, name := range []string{"bash", "zsh"} {
+		shell, err := exec.LookPath(name)
+		if err != nil || name != "bash" && name != filepath.Base(os.Getenv("SHELL")) {
+			continue
+		}
+		// No sandbox: it changes no variable, and cannot start on every machine.
+		probe := []string{Harness, "sandbox", "-c", `sandbox_mode="danger-full-access"`, "--", shell, "-lc"}
+		switch found, err := agentenv.Probe(os.Environ(), probe...); {
+		case err != nil:
+			return []setup.Trouble{{What: "Codex could not run a command: " + err.Error(), Fix: "fix what it names, or upgrade Codex"}}
+		case setup.RealPath(filepath.Dir(found)) != env.Libexec("shims"):
+			troubles = append(troubles, setup.Trouble{
+				What: fmt.Sprintf("the guards are not on the PATH of Codex's %s, which finds %q", name, found),
+				Fix: "in " + config + ", let [shell_environment_policy] pass BASH_ENV, SHLVL, ZDOTDIR and PANETALK_* " +
+					`(inherit = "all", in include_only if you have it, not in exclude), and set none of them yourself; then panetalk install`,
+			})
+		}
+	}
 	return troubles
+}
+
+// A hookGroup is an item of an event's list in hooks.json.
+type hookGroup struct{ Hooks []struct{ Command string } }
+
+func (g hookGroup) command() string {
+	if len(g.Hooks) == 0 {
+		return ""
+	}
+	return g.Hooks[0].Command
+}
+
+func readHooks(path string) map[string][]hookGroup {
+	var file struct{ Hooks map[string][]hookGroup }
+	text, _ := os.ReadFile(path)
+	_ = json.Unmarshal(text, &file) // the installer reports a file that is missing or broken
+	return file.Hooks
 }
 
 // idleHooks names the events whose hook of ours Codex will not run. It keeps its
 // trust by file, event and position. Whether the hash is still right, only Codex can tell.
 func (c config) idleHooks(path string) (events []string) {
-	var file struct {
-		Hooks map[string][]struct{ Hooks []struct{ Command string } }
-	}
-	text, _ := os.ReadFile(path)
-	_ = json.Unmarshal(text, &file) // the installer reports a file that is missing or broken
-	for event, groups := range file.Hooks {
+	for event, groups := range readHooks(path) {
 		for i, group := range groups {
-			if len(group.Hooks) > 0 && strings.HasSuffix(group.Hooks[0].Command, HookWords) &&
+			if strings.HasSuffix(group.command(), HookWords) &&
 				!c.trusts(fmt.Sprintf("/hooks.json:%s:%d:0", snakeCase(event), i), path) {
 				events = append(events, event)
 			}

@@ -2,11 +2,13 @@ package codex
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"panetalk/harness"
+	"panetalk/harness/agentenv"
 	"panetalk/hub"
 	"panetalk/mux/muxes"
 )
@@ -26,6 +28,7 @@ type Thread struct {
 // Join attaches the thread. ui is the process that shows it, or 0 for the
 // runner itself; below a daemon the pane is then unknown. woken is whether a waker runs.
 func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*hub.Conversation, error) {
+	agentenv.ZshFolder(os.Getenv)             // its shells are sandboxed, and cannot make it
 	own, _ := readConfig(Home("config.toml")) // Codex itself has read it, or would not be running
 	host := hub.Host{Harness: Harness, Conversation: t.ID, PID: t.Runner.PID, Cwd: t.Cwd, Guarded: own.guarded()}
 	if ui != 0 {

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -9,12 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 
 	"panetalk/harness/agentenv"
 	"panetalk/harness/skills"
 	"panetalk/internal/install/setup"
+	"panetalk/mux/muxes"
 )
 
 // HookWords end the command of each of our hooks.
@@ -32,9 +35,10 @@ func Host() setup.Host {
 			_, err := os.Stat(settings(env, "config.toml"))
 			return err == nil || setup.OnPath("codex")
 		},
-		Edits: edits,
-		Check: check,
-		Next:  `start codex anew, and at "Hooks need review" trust panetalk's hooks: until then Codex gets no mail`,
+		Edits:   edits,
+		Summary: "add hooks and an MCP server, guard its shell, and let the mail commands out of its sandbox.",
+		Check:   check,
+		Next:    `start codex anew, and at "Hooks need review" trust panetalk's hooks: until then Codex gets no mail`,
 	}
 }
 
@@ -43,61 +47,93 @@ func settings(env setup.Env, file string) string {
 }
 
 func edits(env setup.Env) ([]setup.Edit, error) {
-	var all []setup.Edit
+	config := settings(env, "config.toml")
+	mcp, err := tomlKeys(config, "mcp_servers.panetalk", server(env))
+	mcp.Defaults = []string{"env_vars", "default_tools_approval_mode", "tool_timeout_sec"}
+	shell, shellErr := tomlKeys(config, "shell_environment_policy.set", shellVariables(env))
+	// Codex's own three items, and the one that tells which pane shows which conversation.
+	title, titleErr := tomlKeys(config, "tui", map[string]any{
+		"terminal_title": []string{"activity", "thread-name", "project-name", "thread-id"},
+	})
+	all := append(hooks(env),
+		mcp.Matching(`^env_vars = .*"PANETALK_MACHINE"`),
+		setup.Optional(shell.Matching(`^PANETALK_(SHIMS|BASH_ENV|ZDOTDIR) = |^(BASH_ENV|ZDOTDIR) = .*/libexec/panetalk/shell/`)),
+		setup.Optional(title),
+		setup.Optional(dotenv(env)),
+	)
+	tree, _ := fs.Sub(files, "files") // the name is a valid one
+	extras, treeErr := setup.Tree(settings(env, ""), tree)
+	for _, edit := range extras {
+		all = append(all, setup.Optional(edit.Matching(`Added by panetalk|panetalk's hook carries out`)))
+	}
+	return append(all, skills.Relay(settings(env, "skills"))), errors.Join(err, shellErr, titleErr, treeErr)
+}
+
+func tomlKeys(path, table string, values map[string]any) (setup.Edit, error) {
+	text, err := toml.Marshal(values)
+	return setup.TOML(path, table, string(text)), err
+}
+
+func hooks(env setup.Env) (all []setup.Edit) {
+	path, command := settings(env, "hooks.json"), env.Hook(HookWords)
+	// Codex's trust is in a hook's text, so one that names this prefix in full stays as it is.
+	inFull := setup.Env{Home: os.DevNull, Prefix: env.Prefix}.Hook(HookWords)
+	for _, groups := range readHooks(path) {
+		if slices.ContainsFunc(groups, func(group hookGroup) bool { return group.command() == inFull }) {
+			command = inFull
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(handlers())) {
 		seconds := 15
 		if name == "SessionEnd" || name == "Interrupt" {
 			seconds = 3 // the most that Codex allows them
 		}
-		handler := map[string]any{"type": "command", "command": env.Hook(HookWords), "timeout": seconds}
-		all = append(all, setup.JSONItem(settings(env, "hooks.json"), map[string]any{"hooks": []any{handler}}, "hooks", name))
+		group := map[string]any{"hooks": []any{map[string]any{"type": "command", "command": command, "timeout": seconds}}}
+		all = append(all, setup.JSONItem(path, group, "hooks", name).Matching(setup.HookGroupPattern(HookWords)))
 	}
-	for _, table := range []struct {
-		name     string
-		values   map[string]any
-		optional bool
-	}{
-		{"mcp_servers.panetalk", server(env), false},
-		{"shell_environment_policy.set", shellVariables(env), true},
-		// Codex's own three items, and the one that tells which pane shows which conversation.
-		{"tui", map[string]any{"terminal_title": []string{"activity", "thread-name", "project-name", "thread-id"}}, true},
-	} {
-		text, err := toml.Marshal(table.values)
-		if err != nil {
-			return nil, fmt.Errorf("spelling [%s]: %w", table.name, err)
-		}
-		edit := setup.TOML(settings(env, "config.toml"), table.name, string(text))
-		edit.Optional = table.optional
-		all = append(all, edit)
-	}
-	tree, _ := fs.Sub(files, "files") // the name is a valid one
-	extras, err := setup.Tree(settings(env, ""), tree)
-	for _, edit := range extras {
-		all = append(all, setup.Optional(edit))
-	}
-	return append(all, skills.Relay(settings(env, "skills"))), err
+	return all
 }
 
 func server(env setup.Env) map[string]any {
+	command, args := env.Panetalk(), []string{"mcp", "--limit", strconv.Itoa(Limit)}
+	if _, below := env.BelowHome(command); below { // Codex expands no variable here
+		command, args = "/bin/sh", []string{"-c", "exec " + env.Program() + " " + strings.Join(args, " ")}
+	}
+	// Codex passes on no others. These lead to the hub, and to the multiplexers.
+	variables := []string{"CODEX_HOME", "PANETALK_HOME", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME"}
+	for _, driver := range muxes.All {
+		variables = append(variables, driver.Spec().ServerVars...)
+	}
 	return map[string]any{
-		"command": env.Panetalk(),
-		"args":    []string{"mcp", "--limit", strconv.Itoa(Limit)},
-		// Codex passes on no others. These lead to the hub, and to the multiplexers.
-		"env_vars": []string{
-			"CODEX_HOME", "PANETALK_HOME", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME",
-			"TMUX", "TMUX_TMPDIR", "HERDR_SOCKET_PATH",
-		},
+		"command": command, "args": args, "env_vars": variables,
 		"default_tools_approval_mode": "approve", // the hub's rules decide what may be sent
 		"tool_timeout_sec":            3600,      // talk_ask has a limit of its own
 	}
 }
 
-// shellVariables are those that hold for every pane. PATH is not one: the start-up files see to it.
+// shellVariables reach bash whatever the person lets it inherit.
 func shellVariables(env setup.Env) map[string]any {
-	// In the sandbox bash cannot inspect its stdin. An outermost one then takes itself for sshd's, and skips BASH_ENV.
-	variables := map[string]any{"SHLVL": "2"}
-	for name, value := range agentenv.StartUp(env.Libexec("shims"), os.Getenv) {
-		variables[name] = value
+	path, below := env.BelowHome(env.Libexec("shell/bash_env"))
+	path = agentenv.EscapeBashEnv(path)
+	if below {
+		path = "$HOME/" + path
 	}
-	return variables
+	// In the sandbox bash cannot inspect its stdin. An outermost one then takes itself for sshd's, and skips BASH_ENV.
+	return map[string]any{"BASH_ENV": path, "SHLVL": "2"}
+}
+
+// dotenv sets Codex's own variables, which it reads from .env as it starts. So its MCP servers and hooks
+// have the guards on their PATH too. This is the one file of Codex's in which a value can name another variable.
+func dotenv(env setup.Env) setup.Edit {
+	libexec, below := env.BelowHome(env.Libexec())
+	libexec = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\"'`'\"").Replace(libexec)
+	if below {
+		libexec = "${HOME}/" + libexec
+	}
+	text := fmt.Sprintf(`PANETALK_SHIMS="%[1]s/shims"
+PATH="%[1]s/shims:${PATH}"
+PANETALK_OUTER_BASH_ENV="${BASH_ENV}"
+PANETALK_OUTER_ZDOTDIR="${PANETALK_OUTER_ZDOTDIR}${ZDOTDIR}:"
+ZDOTDIR="%[1]s/shell/zsh"`, libexec)
+	return setup.Lines(settings(env, ".env"), text).Matching(`^PANETALK_OUTER_\w+=|^(PANETALK_SHIMS|PATH|ZDOTDIR)=".*/libexec/panetalk/sh`)
 }

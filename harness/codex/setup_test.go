@@ -23,8 +23,7 @@ func TestUninstallLeavesTheSettingsAsTheyWere(t *testing.T) {
 	}
 	w.Setenv("CODEX_HOME", filepath.Join(w.Root, "elsewhere"))
 	prefix := filepath.Join(w.Root, "own prefix")
-	// An inline table cannot take more keys, so the person is told what is missing.
-	w.Run("panetalk", "install", "--yes", "--prefix", prefix).OK().Says("shell_environment_policy")
+	w.Run("panetalk", "install", "--yes", "--prefix", prefix).OK().Says("Codex is set up. ")
 	if hooks := w.Read("elsewhere/hooks.json"); !strings.Contains(hooks, "say done") || !strings.Contains(hooks, "hook codex") {
 		t.Errorf("hooks.json should hold both: %s", hooks)
 	}
@@ -42,6 +41,8 @@ func TestUninstallLeavesTheSettingsAsTheyWere(t *testing.T) {
 func TestDoctorNamesTheSettingsThatStandInTheWay(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
+	harnesstest.New(t, w)
+	w.Write("home/.bash_profile", "PATH=/usr/bin:/bin\n")
 	w.Write("home/.codex/config.toml", "[features]\nhooks = false\n[tui]\nterminal_title = []\n[shell_environment_policy.set]\nBASH_ENV = \"/mine\"\n")
 	w.Run("panetalk", "install", "--yes").OK()
 	w.Write("home/.codex/config.toml", strings.Replace(w.Read("home/.codex/config.toml"), "[mcp_servers.panetalk]\n", "[mcp_servers.panetalk]\nenabled = false\n", 1))

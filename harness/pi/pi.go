@@ -33,15 +33,27 @@ func Host() setup.Host {
 		},
 		Edits: func(env setup.Env) ([]setup.Edit, error) {
 			return []setup.Edit{
-				setup.Link(filepath.Join(agentDir(env), "extensions", "panetalk"), env.Libexec("pi")),
+				link(env, filepath.Join(agentDir(env), "extensions")),
 				skills.Relay(filepath.Join(agentDir(env), "skills")),
 			}, nil
 		},
-		Next: "type /reload in any Pi that is running",
+		Summary: "link panetalk's extension into Pi, and add a skill for relays.",
+		Next:    "type /reload in any Pi that is running",
 	}
 }
 
 func agentDir(env setup.Env) string { return env.Dir("PI_CODING_AGENT_DIR", ".pi/agent") }
+
+// link is relative within the home folder, so that it also works where that is synced to.
+func link(env setup.Env, dir string) setup.Edit {
+	target, from := env.Libexec("pi"), setup.RealPath(dir)
+	_, targetBelow := env.BelowHome(target)
+	_, linkBelow := env.BelowHome(from)
+	if relative, err := filepath.Rel(from, target); err == nil && targetBelow && linkBelow {
+		target = relative
+	}
+	return setup.Link(filepath.Join(dir, "panetalk"), target).Matching(`/libexec/panetalk/pi$`)
+}
 
 func extension(env setup.Env) ([]setup.Edit, error) {
 	tree, err := fs.Sub(files, "extension")

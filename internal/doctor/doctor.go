@@ -1,4 +1,4 @@
-// Package doctor checks what really goes wrong with an install, and says how to mend each thing.
+// Package doctor checks what really goes wrong with an install, and says how to fix each thing.
 package doctor
 
 import (

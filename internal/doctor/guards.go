@@ -1,15 +1,12 @@
 package doctor
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
@@ -17,9 +14,6 @@ import (
 	"panetalk/mux/tmux"
 	"panetalk/place"
 )
-
-// shellPatience bounds a shell's start-up files.
-const shellPatience = 20 * time.Second
 
 // guards starts each shell as an agent would, and asks it which tmux it finds.
 func (e *exam) guards() {
@@ -37,16 +31,20 @@ func (e *exam) guards() {
 		environ = os.Environ() // an agent's own is the one that counts
 	}
 	var guarded []string
-	for _, shell := range []string{"bash", "zsh"} {
+	for _, shell := range []string{"bash", "zsh", "fish"} {
 		if _, err := exec.LookPath(shell); err != nil {
 			continue
 		}
 		for _, flag := range []string{"-c", "-lc"} {
-			if found := whichTmux(shell, flag, environ); sameFolder(filepath.Dir(found), shims) {
+			switch found, err := agentenv.Probe(environ, shell, flag); {
+			case err != nil:
+				e.add(Finding{"guards", Failure, err.Error(), "let that shell's start-up files end, and start no other program in its place"})
+			case sameFolder(filepath.Dir(found), shims):
 				guarded = append(guarded, shell+" "+flag)
-			} else {
+			default:
 				e.add(Finding{"guards", Failure, fmt.Sprintf("in an agent's %s %s, tmux is %q and not the guard", shell, flag, found),
-					"let that shell's start-up files keep BASH_ENV and ZDOTDIR and define no tmux, or run install.sh again; never put the guards on your own PATH"})
+					"let that shell's start-up files keep BASH_ENV, ZDOTDIR and XDG_DATA_DIRS and define no tmux, " +
+						"or run install.sh again; never put the guards on your own PATH"})
 			}
 		}
 	}
@@ -72,17 +70,6 @@ func (e *exam) ownPath(shims string) bool {
 		e.add(Finding{"guards", Warning, "the guards are on your own PATH, where they are not needed", "take " + shims + " out of your shell's start-up files"})
 	}
 	return isAgent
-}
-
-func whichTmux(shell, flag string, environ []string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), shellPatience)
-	defer cancel()
-	command := exec.CommandContext(ctx, shell, flag, "echo; command -v tmux")
-	command.Env, command.WaitDelay = environ, time.Second
-	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a profile must not take the terminal
-	out, _ := command.Output()
-	lines := strings.Split(strings.TrimSpace(string(out)), "\n") // a profile may print, too
-	return lines[len(lines)-1]
 }
 
 func sameFolder(a, b string) bool {

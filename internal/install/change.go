@@ -15,11 +15,12 @@ type change struct {
 	part     *part
 	undo     []edit.Record // in the order in which they were made
 	do       []setup.Edit
+	wanted   []setup.Edit
 	settings bool // something in another program's own files changes
 }
 
 func (m *manifest) change(name string, wanted []setup.Edit) *change {
-	c := &change{manifest: m, part: m.part(name)}
+	c := &change{manifest: m, part: m.part(name), wanted: wanted}
 	before := c.part.Records
 	var stale []setup.Edit
 	for _, e := range wanted {
@@ -32,18 +33,17 @@ func (m *manifest) change(name string, wanted []setup.Edit) *change {
 			stale = append(stale, r.Edit)
 		}
 	}
-	// Settings share the containers that the first of them made, so they are
-	// redone together. Commands may copy our files, so any change repeats them.
 	c.settings = slices.ContainsFunc(stale, isSetting)
+	// Commands may copy our files, so any change repeats them.
 	redo := func(e setup.Edit) bool {
-		return isSetting(e) && c.settings || e.Kind == setup.KindCommand && len(stale) > 0
+		return e.Kind == setup.KindCommand && len(stale) > 0 || isSetting(e) && slices.ContainsFunc(stale, edit.Record{Edit: e}.Is)
 	}
 	samePath := func(a setup.Edit) func(setup.Edit) bool {
 		return func(b setup.Edit) bool { return edit.Whole(a) && edit.Whole(b) && a.Path == b.Path }
 	}
 	for _, r := range before {
 		// A file that is still wanted is replaced, and is never missing for a moment.
-		if redo(r.Edit) || edit.Whole(r.Edit) && !slices.ContainsFunc(wanted, samePath(r.Edit)) {
+		if redo(r.Edit) && !slices.ContainsFunc(wanted, r.Renews) || edit.Whole(r.Edit) && !slices.ContainsFunc(wanted, samePath(r.Edit)) {
 			c.undo = append(c.undo, r)
 		}
 	}
@@ -73,7 +73,8 @@ func (c *change) renews() bool {
 func (c *change) check() error {
 	for _, e := range c.do {
 		// Our own earlier setting would look like a clash until it has been undone.
-		if e.Optional && !edit.Whole(e) || isSetting(e) && len(c.undo) > 0 {
+		undone := slices.ContainsFunc(c.undo, func(r edit.Record) bool { return r.Path == e.Path })
+		if e.Optional || isSetting(e) && undone {
 			continue
 		}
 		if err := edit.Check(e, c.part.Records); err != nil {
@@ -101,33 +102,71 @@ func (c *change) apply(warn func(error)) error {
 	if stuck != nil {
 		return errors.Join(stuck, c.manifest.save())
 	}
+	fresh := len(c.part.Records)+len(c.undo) == 0
 	for _, e := range c.do {
 		if err := c.make(e, warn); err != nil {
 			return errors.Join(err, c.manifest.save())
 		}
 	}
+	if fresh {
+		c.adopt()
+	}
 	c.manifest.prune()
 	return c.manifest.save()
 }
 
+// adopt takes over the settings of an install that left no record here, as when they were synced from another
+// machine. Beside an entry that only the installer writes, one that a person could have written is ours too.
+func (c *change) adopt() {
+	records := c.part.Records
+	for i, r := range records {
+		ours := func(other edit.Record) bool {
+			return other.Path == r.Path && other.Found && other.Match != "" && !other.Theirs
+		}
+		if r.Found && slices.ContainsFunc(records, ours) {
+			records[i].Theirs, records[i].Levels = false, len(r.Keys)
+		}
+	}
+}
+
 func (c *change) make(e setup.Edit, warn func(error)) (err error) {
 	record := edit.Record{Edit: e}
-	if e.Path != "" {
+	if e.Optional {
+		err = edit.Check(e, c.part.Records)
+	}
+	if err == nil && e.Path != "" {
 		err = c.manifest.mkdir(filepath.Dir(e.Path))
 	}
 	if err == nil {
 		record, err = edit.Apply(e)
 	}
-	if err != nil {
-		if !e.Optional {
-			return err
-		}
-		warn(err)
-		record.Skipped = true
+	if err != nil && !e.Optional {
+		return err
 	}
-	c.forget(e)
-	c.part.Records = append(c.part.Records, record)
+	if err != nil && e.Kind == setup.KindCommand { // an edit of a file is reported at each install
+		warn(err)
+	}
+	record.Skipped = err != nil
+	if i := slices.IndexFunc(c.part.Records, func(r edit.Record) bool { return r.Renews(e) }); i >= 0 {
+		c.part.Records[i] = record.Renewing(c.part.Records[i])
+	} else {
+		c.forget(e)
+		c.part.Records = append(c.part.Records, record)
+	}
 	return c.manifest.save()
+}
+
+// renewFiles replaces those files of ours that an earlier yes put there, and that are still as they were written.
+func (c *change) renewFiles(warn func(error)) error {
+	for _, e := range c.do {
+		intact := func(r edit.Record) bool { return r.Path == e.Path && !r.Skipped && r.Holds() }
+		if edit.Whole(e) && slices.ContainsFunc(c.part.Records, intact) {
+			if err := c.make(e, warn); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c *change) forget(e setup.Edit) {

@@ -18,5 +18,6 @@ func Hosts() []setup.Host {
 }
 
 func shellFiles(env setup.Env) ([]setup.Edit, error) {
-	return setup.Tree(env.Libexec(), agentenv.Files)
+	files, err := setup.Tree(env.Libexec(), agentenv.Files)
+	return append(files, setup.File(env.Libexec("shell/binaries"), []byte(agentenv.BinariesScript()))), err
 }

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"syscall"
 
+	"panetalk/harness/agentenv"
 	"panetalk/internal/install/edit"
 	"panetalk/internal/install/setup"
 )
@@ -64,16 +65,8 @@ func New(prefix string) (*Installer, error) {
 	if strings.ContainsAny(prefix, ":\n") {
 		return nil, fmt.Errorf("%q cannot be put on PATH, as it holds a colon or a line end: %w", prefix, ErrPrefix)
 	}
-	in.Env = setup.Env{Home: home, Prefix: realPath(prefix)}
+	in.Env = setup.Env{Home: home, Prefix: setup.RealPath(prefix)}
 	return in, nil
-}
-
-// realPath gives a prefix one spelling, however it was reached and whether or not it exists yet.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 // Install brings the prefix, and then each host, up to date. A host that cannot
@@ -87,13 +80,51 @@ func (in *Installer) Install() error {
 	if err != nil {
 		return err
 	}
+	in.repair(user)
 	for _, host := range in.Hosts {
 		if err := in.installHost(user, host); err != nil {
-			in.warn(fmt.Errorf("%s is not set up: %w\nMend that, then run `panetalk install`", host.Name, err))
+			in.warn(fmt.Errorf("%s is not set up: %w\nFix that, then run `panetalk install`", host.Name, err))
 		}
 	}
 	in.advise()
 	return nil
+}
+
+// repair asks nothing: it changes only what an earlier installer wrote, and no setting.
+func (in *Installer) repair(user *manifest) {
+	if in.DryRun {
+		return
+	}
+	for _, p := range user.Parts {
+		for _, r := range p.Records {
+			if err := r.Repair(); err != nil {
+				in.warn(fmt.Errorf("%w\nRemove the comment that starts with \"Added by panetalk\" from it", err))
+			}
+		}
+	}
+}
+
+// returnZshLines moves to the person's own start-up files what other programs have appended to those of agents' zsh.
+func (in *Installer) returnZshLines(prefix *manifest) error {
+	if in.DryRun {
+		return nil
+	}
+	for _, r := range prefix.part(prefixPart).Records {
+		if filepath.Dir(r.Path) != in.Env.Libexec("shell/zsh") {
+			continue
+		}
+		if ours, added := r.Appended(); len(added) > 0 {
+			own := filepath.Join(cmp.Or(agentenv.OwnZDOTDIR(os.Getenv), in.Env.Home), filepath.Base(r.Path))
+			if err := agentenv.AppendTo(own, added); err != nil {
+				return fmt.Errorf("move the lines at the end of %s to your own file: %w", r.Path, err)
+			}
+			in.say("Moved to %s the lines that another program had added to %s.", own, r.Path)
+			if err := edit.Replace(r.Path, ours, r.Mode); err != nil {
+				return err
+			}
+		}
+	}
+	return agentenv.ReturnZshFiles(in.Env.Home)
 }
 
 func (in *Installer) installPrefix() error {
@@ -103,6 +134,9 @@ func (in *Installer) installPrefix() error {
 	m, err := prefixManifest(in.Env)
 	if err != nil || in.packaged(m) {
 		return err
+	}
+	if err := in.returnZshLines(m); err != nil {
+		in.warn(err)
 	}
 	files, err := prefixFiles(in.Env, in.Source, in.Hosts)
 	if err != nil {
@@ -119,7 +153,7 @@ func (in *Installer) installPrefix() error {
 		in.show("Would install panetalk in "+in.Env.Prefix+":", c)
 	default:
 		if err := c.apply(in.warn); err != nil {
-			return fmt.Errorf("the install is not finished: %w\nMend that and run it again, or %w", err, ErrPrefix)
+			return fmt.Errorf("the install is not finished: %w\nFix that and run it again, or %w", err, ErrPrefix)
 		}
 		in.say("Installed panetalk in %s.", in.Env.Prefix)
 	}
@@ -137,14 +171,19 @@ func (in *Installer) installHost(user *manifest, host setup.Host) error {
 		return err
 	}
 	if c.empty() {
-		in.say("%s is up to date.", host.Name)
+		in.reportHost(c, "is up to date", "")
 		return nil
 	}
+	if c.part.Prefix == in.Env.Prefix && !in.DryRun && !c.renews() { // a fix in a plugin must not wait for a yes to a setting
+		if err := c.renewFiles(in.warn); err != nil {
+			return err
+		}
+	}
 	if err := c.check(); err != nil {
-		return err
+		return withPaste(err, c.wanted)
 	}
 	if in.DryRun {
-		in.show("Would set up "+host.Name+", after a yes:", c)
+		in.show("Would set up "+host.Name+", if you agree:", c)
 		return nil
 	}
 	fresh := len(c.part.Records) == 0
@@ -156,9 +195,9 @@ func (in *Installer) installHost(user *manifest, host setup.Host) error {
 		if fresh {
 			err = errors.Join(err, user.change(host.Name, nil).apply(in.warn))
 		}
-		return err
+		return withPaste(err, c.wanted)
 	}
-	in.say("%s", strings.TrimSpace(host.Name+" is set up. "+host.Next))
+	in.reportHost(c, "is set up", host.Next)
 	return nil
 }
 
@@ -183,8 +222,9 @@ func (in *Installer) agreed(host setup.Host, c *change) bool {
 		in.say("Skipped %s, which takes a yes: run `panetalk install` in a terminal, or with --yes.", host.Name)
 		return false
 	}
-	in.show("\nTo set up "+host.Name+":", c)
-	if in.Yes || in.Ask("Go ahead?") {
+	in.say("\n%s", strings.TrimSpace("To set up "+host.Name+": "+host.Summary))
+	in.summarize(c)
+	if in.Yes || in.Ask("Go ahead? (panetalk install --dry-run shows each edit in full)") {
 		return true
 	}
 	in.say("Skipped %s. `panetalk install` asks again.", host.Name)
@@ -197,7 +237,7 @@ func (in *Installer) advise() {
 		return
 	}
 	bin := filepath.Dir(in.Env.Panetalk())
-	onPath := func(dir string) bool { return filepath.IsAbs(dir) && realPath(dir) == realPath(bin) }
+	onPath := func(dir string) bool { return filepath.IsAbs(dir) && setup.RealPath(dir) == setup.RealPath(bin) }
 	if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), onPath) {
 		in.say("\n%s is not on your PATH. Add this line to your shell's start-up file:\n  export PATH=%s:\"$PATH\"", bin, setup.Quote(bin))
 	}
@@ -205,6 +245,9 @@ func (in *Installer) advise() {
 
 // lock keeps one user's installers apart. It locks the home folder itself, so as to leave no file behind.
 func (in *Installer) lock() (unlock func()) {
+	if in.DryRun { // which a person may run while another installer asks them
+		return func() {}
+	}
 	home, err := os.Open(in.Env.Home)
 	if err != nil {
 		return func() {}
@@ -215,22 +258,6 @@ func (in *Installer) lock() (unlock func()) {
 	}
 	return func() { _ = home.Close() }
 }
-
-func (in *Installer) show(heading string, c *change) {
-	in.say("%s", heading)
-	for _, r := range c.undo {
-		if !slices.ContainsFunc(c.do, r.Is) {
-			in.say("  %s", r.DescribeRevert())
-		}
-	}
-	for _, e := range c.do {
-		in.say("  %s", edit.Describe(e))
-	}
-}
-
-func (in *Installer) say(format string, args ...any) { fmt.Fprintf(in.Out, format+"\n", args...) }
-
-func (in *Installer) warn(err error) { fmt.Fprintf(in.Err, "warning: %v\n", err) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -147,7 +147,7 @@ func TestHostsAreEditedOnlyAfterAYes(t *testing.T) {
 	b.says("Skipped Host, which takes a yes")
 	b.Ask = func(string) bool { return false }
 	b.ok(b.Install())
-	b.says("add to " + b.w.Home + "/.host/settings.json")
+	b.says("edit " + b.w.Home + "/.host/settings.json")
 	untouched()
 	b.Ask = func(string) bool { return true }
 	b.ok(b.Install())
@@ -190,7 +190,7 @@ func TestAnUpgradeRenewsFilesButAsksBeforeNewSettings(t *testing.T) {
 		t.Error("want panetalk replaced by rename, and the dropped binary removed")
 	}
 
-	b.more = []setup.Edit{setup.JSONValue(b.w.Home+"/.host/settings.json", 1, "new")}
+	b.more = []setup.Edit{setup.JSONItem(b.w.Home+"/.host/settings.json", 1, "new")}
 	b.ok(b.Install())
 	b.is(install.Outdated)
 	b.Yes = true

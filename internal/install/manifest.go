@@ -2,6 +2,7 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"panetalk/internal/install/edit"
@@ -25,9 +27,12 @@ type manifest struct {
 	Parts   []*part `json:"parts"`
 	// Folders did not exist before, and go when they are empty again.
 	Folders []string `json:"folders"`
+	// Root is the prefix, or the home folder, in which the manifest was written.
+	Root string `json:"root,omitempty"`
 
-	path string
-	mode fs.FileMode
+	origin string // the Root from which it was copied or moved, if it was
+	path   string
+	mode   fs.FileMode
 }
 
 // A part is all that was done for one host, or for the prefix.
@@ -38,11 +43,70 @@ type part struct {
 }
 
 func prefixManifest(env setup.Env) (*manifest, error) {
-	return load(env.Libexec("manifest.json"), 0o644)
+	m, err := load(env.Libexec("manifest.json"), 0o644)
+	if err != nil {
+		return nil, err
+	}
+	m.relocate(env.Prefix)
+	p := m.part(prefixPart)
+	p.Records = slices.DeleteFunc(p.Records, func(r edit.Record) bool {
+		return !strings.HasPrefix(filepath.Clean(r.Path), strings.TrimSuffix(env.Prefix, "/")+"/")
+	})
+	return m, nil
 }
 
 func userManifest(env setup.Env) (*manifest, error) {
-	return load(filepath.Join(env.Dir("XDG_DATA_HOME", ".local/share"), "panetalk", "installed.json"), 0o600)
+	m, err := load(filepath.Join(env.Dir("XDG_DATA_HOME", ".local/share"), "panetalk", "installed.json"), 0o600)
+	if err == nil {
+		m.relocate(filepath.Clean(env.Home))
+	}
+	return m, err
+}
+
+// relocate makes a manifest that was copied, moved or synced describe the files beside it, and not the originals.
+func (m *manifest) relocate(root string) {
+	from := cmp.Or(m.Root, m.inferRoot(root))
+	m.Root = root
+	if from == root {
+		return
+	}
+	m.origin = from
+	move := func(path *string) bool {
+		rest, below := strings.CutPrefix(*path+"/", from+"/")
+		if below {
+			*path = filepath.Join(root, rest)
+		}
+		return below
+	}
+	for _, p := range m.Parts {
+		move(&p.Prefix)
+		p.Records = slices.DeleteFunc(p.Records, func(r edit.Record) bool { return r.Kind == setup.KindCommand }) // it ran elsewhere
+		for i := range p.Records {
+			move(&p.Records[i].Path)
+		}
+	}
+	var folders []string
+	for _, dir := range m.Folders {
+		if move(&dir) {
+			folders = append(folders, dir)
+		}
+	}
+	m.Folders = folders
+}
+
+// inferRoot finds the root of a manifest from release 0.1.0, which names none, by a path that the installer always makes.
+func (m *manifest) inferRoot(root string) string {
+	for _, r := range m.part(prefixPart).Records {
+		if from, found := strings.CutSuffix(r.Path, "/bin/panetalk"); found {
+			return cmp.Or(from, "/")
+		}
+	}
+	for _, dir := range m.Folders {
+		if from, found := strings.CutSuffix(dir, strings.TrimPrefix(filepath.Dir(m.path), root)); found && from != "" {
+			return from
+		}
+	}
+	return root
 }
 
 func load(path string, mode fs.FileMode) (*manifest, error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"panetalk/harness/agentenv"
 	"panetalk/internal/install/setup"
 	"panetalk/place"
 )
@@ -40,12 +41,16 @@ func (in *Installer) Uninstall(joined bool) error {
 	}
 	var changes []*change
 	for _, p := range slices.Backward(user.Parts) {
-		if p.Prefix == in.Env.Prefix {
+		moved := p.Prefix != "" && p.Prefix == prefix.origin && !exists(p.Prefix+"/bin/panetalk")
+		if len(p.Records) > 0 && (p.Prefix == in.Env.Prefix || moved) {
 			changes = append(changes, user.change(p.Name, nil))
 		}
 	}
 	var kept []setup.Edit
 	if exists(prefix.path) {
+		if err := in.returnZshLines(prefix); err != nil {
+			in.warn(err)
+		}
 		if joined || in.guardsInUse() {
 			kept = in.keptForAgents(prefix.part(prefixPart))
 		}
@@ -59,7 +64,13 @@ func (in *Installer) Uninstall(joined bool) error {
 	if len(changes) == 0 || !in.confirmUninstall(changes) {
 		return nil
 	}
-	in.retireLink()
+	isCopy := prefix.origin != "" && exists(prefix.origin+"/bin/panetalk") // the link is then the original's
+	if !isCopy {
+		in.retireLink()
+	}
+	if !isCopy && len(kept) == 0 && !joined {
+		agentenv.RemoveZshFolders(in.Env.Home)
+	}
 	if err := in.undo(changes); err != nil {
 		return err
 	}
@@ -92,7 +103,12 @@ func (in *Installer) confirmUninstall(changes []*change) bool {
 		return true
 	}
 	for _, c := range changes {
-		in.show("To uninstall, for "+c.part.Name+":", c)
+		if heading := "To uninstall, for " + c.part.Name + ":"; in.DryRun {
+			in.show(heading, c)
+		} else {
+			in.say("%s", heading)
+			in.summarize(c)
+		}
 	}
 	if !in.DryRun && in.Ask("Go ahead?") {
 		return true
@@ -109,7 +125,7 @@ func (in *Installer) undo(changes []*change) (failed error) {
 		}
 	}
 	if failed != nil {
-		return fmt.Errorf("the uninstall is not finished: %w\nMend that, and run it again", failed)
+		return fmt.Errorf("the uninstall is not finished: %w\nFix that, and run it again", failed)
 	}
 	return nil
 }
@@ -132,7 +148,7 @@ func (in *Installer) keptForAgents(installed *part) (kept []setup.Edit) {
 // guardsInUse reports whether any process was started with this prefix's guards on its PATH.
 func (in *Installer) guardsInUse() bool {
 	ours := func(dir string) bool {
-		return filepath.Base(dir) == shims && filepath.IsAbs(dir) && realPath(dir) == in.Env.Libexec(shims)
+		return filepath.Base(dir) == shims && filepath.IsAbs(dir) && setup.RealPath(dir) == in.Env.Libexec(shims)
 	}
 	return slices.ContainsFunc(place.Below(1), func(p place.Process) bool {
 		return slices.ContainsFunc(filepath.SplitList(p.Env("PATH")), ours)

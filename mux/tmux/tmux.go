@@ -21,7 +21,8 @@ type Driver struct{}
 // Spec implements [mux.Driver].
 func (Driver) Spec() mux.Spec {
 	return mux.Spec{
-		Name: Name, PaneVar: "TMUX_PANE", ServerVars: []string{"TMUX", "TMUX_TMPDIR"}, BinaryVars: []string{"NTM_TMUX_BINARY"},
+		BinaryVars: []string{"NTM_TMUX_BINARY", "TMUX_BIN", "TMUX_BINARY", "TMUX_PROGRAM"}, ForcedBinaryVars: []string{"NTM_TMUX_BINARY"},
+		Name: Name, PaneVar: "TMUX_PANE", ServerVars: []string{"TMUX", "TMUX_TMPDIR"},
 		VersionFlag: "-V", Oldest: "3.2a", Newest: "3.7c",
 	}
 }

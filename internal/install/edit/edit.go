@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,33 @@ type Record struct {
 	Levels  int    `json:"levels,omitempty"`  // how many JSON containers, or TOML tables, had to be made
 	Gap     string `json:"gap,omitempty"`     // the space in the empty JSON container that was filled
 	Unended bool   `json:"unended,omitempty"` // the line before ours had no line end
+	Space   string `json:"space,omitempty"`   // the white space that the blank JSON file held
+
+	Found  bool `json:"-"` // the setting, or another form of ours, was there already
+	marked bool // it was found below our marker
+}
+
+// matches reports whether a text is panetalk's own, by the edit's pattern.
+func (r Record) matches(text string) bool {
+	if r.Match == "" {
+		return false
+	}
+	found, _ := regexp.MatchString(r.Match, text)
+	return found
+}
+
+// Renews reports whether an edit brings this record's setting up to date where it stands, so that nothing need be undone.
+func (r Record) Renews(e setup.Edit) bool {
+	return !Whole(e) && e.Kind != setup.KindCommand && e.Kind == r.Kind && r.Path == e.Path && slices.Equal(r.Keys, e.Keys) &&
+		(r.Text == e.Text || e.Match != "" && len(e.Keys) > 0)
+}
+
+// Renewing returns the record of a setting that took an older one's place, with all that undoing the older one needed.
+func (r Record) Renewing(old Record) Record {
+	r.Created, r.Blank, r.Unended = r.Created || old.Created, r.Blank || old.Blank, r.Unended || old.Unended
+	r.Levels, r.Gap, r.Space = max(r.Levels, old.Levels), cmp.Or(old.Gap, r.Gap), cmp.Or(old.Space, r.Space)
+	r.Theirs = r.Theirs && (old.Theirs || old.Skipped)
+	return r
 }
 
 // ErrForeign reports a file that panetalk did not write, or that was changed since.
@@ -44,6 +72,9 @@ func Describe(e setup.Edit) string {
 	case setup.KindCommand:
 		return "run " + commandLine(e.Do)
 	case setup.KindLines:
+		if e.Text == "" {
+			return "take any line of panetalk's out of " + e.Path
+		}
 		table := ""
 		if len(e.Keys) > 0 && e.Keys[0] != "" {
 			table = ", under [" + e.Keys[0] + "]"
@@ -78,7 +109,8 @@ func Check(e setup.Edit, before []Record) error {
 	switch {
 	case Whole(e):
 		now, err := sumAt(e.Path)
-		ours := slices.ContainsFunc(before, func(r Record) bool { return r.Path == e.Path && r.Sum == now })
+		i := slices.IndexFunc(before, func(r Record) bool { return r.Path == e.Path && !r.Skipped })
+		ours := i >= 0 && before[i].Sum == now || i < 0 && Record{Edit: e}.matches(contents(e.Path))
 		if err == nil && now != "" && now != sumOf(e) && !ours {
 			return fmt.Errorf("%s is in the way: %w", e.Path, ErrForeign)
 		}
@@ -112,15 +144,18 @@ func Apply(e setup.Edit) (Record, error) {
 
 // Is reports whether this is the record of that very edit.
 func (r Record) Is(e setup.Edit) bool {
-	return r.Kind == e.Kind && r.Path == e.Path && r.Text == e.Text && r.Mode == e.Mode &&
+	return r.Kind == e.Kind && r.Path == e.Path && r.Text == e.Text && r.Mode == e.Mode && (Whole(e) || r.Match == e.Match) &&
 		slices.Equal(r.Keys, e.Keys) && slices.Equal(r.Do, e.Do) && (!Whole(e) || r.Sum == sumOf(e))
 }
 
-// Holds reports whether the edit is still in place. What a command did is taken on trust.
+// Holds reports whether the edit is still in place, or if it was skipped, still cannot be made.
+// What a command did is taken on trust.
 func (r Record) Holds() bool {
 	switch {
-	case r.Skipped || r.Kind == setup.KindCommand:
+	case r.Kind == setup.KindCommand:
 		return true
+	case r.Skipped:
+		return Check(r.Edit, []Record{{Edit: r.Edit}}) != nil
 	case Whole(r.Edit):
 		now, _ := sumAt(r.Path)
 		info, err := os.Lstat(r.Path)
@@ -150,6 +185,26 @@ func (r Record) Revert() error {
 	default:
 		return revertSetting(r)
 	}
+}
+
+// Appended returns what has been added to the end of a file that is otherwise as we wrote it.
+func (r Record) Appended() (ours, added []byte) {
+	data, _ := os.ReadFile(r.Path)
+	var size int
+	_, _ = fmt.Sscan(r.Sum, &size) // a file's sum starts with its size
+	if size >= len(data) || sumOf(setup.File(r.Path, data[:size])) != r.Sum {
+		return data, nil
+	}
+	return data[:size], data[size:]
+}
+
+// contents is a file's text, or a link's target.
+func contents(path string) string {
+	if target, err := os.Readlink(path); err == nil {
+		return target
+	}
+	data, _ := os.ReadFile(path)
+	return string(data)
 }
 
 func sumOf(e setup.Edit) string {

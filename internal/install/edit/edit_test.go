@@ -18,7 +18,7 @@ import (
 
 const (
 	missing = "<no file>"
-	marker  = "# Added by panetalk. `panetalk uninstall` takes it out again.\n"
+	marker  = "# # Added by panetalk, and removed by its uninstaller.\n"
 )
 
 type failer interface {
@@ -49,7 +49,7 @@ func get(path string) string {
 }
 
 func item(path string) setup.Edit  { return setup.JSONItem(path, "ours", "allow", "list") }
-func value(path string) setup.Edit { return setup.JSONValue(path, "a && b", "line") }
+func value(path string) setup.Edit { return setup.JSONItem(path, "a && b", "line") }
 func lines(path string) setup.Edit { return setup.Lines(path, "set -g a 1\nset -g b 2") }
 func table(path string) setup.Edit { return setup.TOML(path, "tui", "title = 1") }
 func top(path string) setup.Edit   { return setup.TOML(path, "", "title = 1") }
@@ -60,11 +60,11 @@ func TestASettingIsMergedAndUndoneToTheByte(t *testing.T) {
 		before, after string
 	}{
 		{item, missing, "{\n  \"allow\": {\n    \"list\": [\n      \"ours\"\n    ]\n  }\n}\n"},
-		{value, "", "{\n  \"line\": \"a && b\"\n}\n"},
+		{value, "", "{\n  \"line\": [\n    \"a && b\"\n  ]\n}\n"},
 		{item, `{"z":1.50,"allow":{"list":["theirs"]}}`, `{"z":1.50,"allow":{"list":["theirs", "ours"]}}`},
 		{item, `{"allow":{"list":["ours"]}}`, `{"allow":{"list":["ours"]}}`},
 		{item, `{"allow":{"list":[ ]}}`, "{\"allow\":{\"list\":[\n  \"ours\"\n]}}"},
-		{value, "\uFEFF{\r\n\t\"é\": 1\r\n}\r\n", "\uFEFF{\r\n\t\"é\": 1,\r\n\t\"line\": \"a && b\"\r\n}\r\n"},
+		{value, "\uFEFF{\r\n\t\"é\": 1\r\n}\r\n", "\uFEFF{\r\n\t\"é\": 1,\r\n\t\"line\": [\r\n\t  \"a && b\"\r\n\t]\r\n}\r\n"},
 		{lines, missing, marker + "set -g a 1\nset -g b 2\n"},
 		{lines, "", marker + "set -g a 1\nset -g b 2\n"},
 		{lines, "set -g b 2", "set -g b 2\n" + marker + "set -g a 1\nset -g b 2\n"},
@@ -74,6 +74,12 @@ func TestASettingIsMergedAndUndoneToTheByte(t *testing.T) {
 		{table, "[tui]", "[tui]\n" + marker + "title = 1\n"},
 		{table, "[tui]\r\n", strings.ReplaceAll("[tui]\n"+marker+"title = 1\n", "\n", "\r\n")},
 		{table, "tui = { title = 1 }\n", "tui = { title = 1 }\n"},
+		{table, "tui.b = 2\n[c]\n", marker + "tui.title = 1\ntui.b = 2\n[c]\n"},
+		{table, "tui = { b = 2 } # mine\n", "tui = { title = 1, b = 2 } # mine\n"},
+		{table, "tui = {}", "tui = {title = 1}"},
+		{table, "[tui.inner]\nb = 2", "[tui.inner]\nb = 2\n[tui]\n" + marker + "title = 1\n"},
+		{table, "a = '''\n[tui]\n'''\n", "a = '''\n[tui]\n'''\n[tui]\n" + marker + "title = 1\n"},
+		{item, " \n", "{\n  \"allow\": {\n    \"list\": [\n      \"ours\"\n    ]\n  }\n}\n"},
 		{top, "\uFEFF[a]\n", "\uFEFF" + marker + "title = 1\n[a]\n"},
 	} {
 		path := filepath.Join(t.TempDir(), "settings")
@@ -98,12 +104,15 @@ func TestUndoingKeepsWhatWasChangedSince(t *testing.T) {
 		{item, `{"allow": {"list": ["ours", "new"]}}`, `{"allow": {"list": ["new"]}}`},
 		{item, `{"allow":{"list":["ours"],"new":1},"b":2}`, `{"allow":{"new":1},"b":2}`},
 		{item, `{"b":2,"allow":{"list":["ours"]}}`, `{"b":2}`},
-		{value, `{"line": "mine now"}`, `{"line": "mine now"}`},
+		{value, `{"line": ["mine now"]}`, `{"line": ["mine now"]}`},
+		{item, `{"allow": {"list": ["a", /* why */ "ours"]}}`, `{"allow": {"list": ["a" /* why */ ]}}`},
+		{table, "tui = { a = 1, title = 1.0 }\n", "tui = { a = 1 }\n"},
+		{table, "[tui]\n" + marker + "new = 2\n'title'=1\n", "[tui]\nnew = 2\n"},
 		{value, missing, missing},
 		{lines, marker + "set -g a 1\nmine\nset -g b 2\nlast\n", "mine\nlast\n"},
 		{lines, "set -g a 1\nmine\n", "set -g a 1\nmine\n"},
 		{lines, marker + "the host's\nset -g a 1\nset -g b 2\n", "the host's\n"},
-		{lines, marker + "another = 1\n[b]\nset -g a 1\nset -g b 2\n", marker + "another = 1\n[b]\n"},
+		{table, marker + "another = 1\n[tui]\ntitle = 1\n", marker + "another = 1\n"},
 		{table, "[tui]\n" + marker + "title = 1\nnew = 2\n", "[tui]\nnew = 2\n"},
 		{table, "[a]\ntitle = 1\n[tui]\ntitle = 1\n[b]\n", "[a]\ntitle = 1\n[b]\n"},
 		{table, "[tui]\n[a]\ntitle = 1\n", "[tui]\n[a]\ntitle = 1\n"},
@@ -128,11 +137,12 @@ func TestAFileThatIsNotUnderstoodIsLeftAlone(t *testing.T) {
 		{item, `{"allow": {`, "not valid JSON"},
 		{item, `[]`, "not an object"},
 		{item, `{"allow": {"list": "x"}}`, "allow.list is not a list"},
-		{value, `{"line": "mine"}`, "set line yourself"},
+		{value, `{"line": "mine"}`, "line is not a list"},
 		{lines, "\xff\xfea\x00", "UTF-16"},
 		{table, "[tui\n", "line"},
 		{table, "[tui]\ntitle = 2\n", "clashes"},
-		{table, "a = '''\n[tui]\n'''\n", "clashes"},
+		{table, "tui.a = 1\n[tui]\n", "line 2"},
+		{table, "[[tui]]\n", "not a table"},
 	} {
 		path := filepath.Join(t.TempDir(), "settings")
 		put(t, path, c.text)
@@ -170,8 +180,8 @@ func TestAnyJSONComesBackAsItWas(t *testing.T) {
 		put(t, path, before)
 		var records []edit.Record
 		for range 3 {
-			e := rapid.SampledFrom([]func(string, any, ...string) setup.Edit{setup.JSONItem, setup.JSONValue}).Draw(t, "kind")
-			if record, err := edit.Apply(e(path, rapid.IntRange(0, 2).Draw(t, "value"), rapid.SliceOfN(key, 1, 3).Draw(t, "keys")...)); err == nil {
+			e := setup.JSONItem(path, rapid.IntRange(0, 2).Draw(t, "value"), rapid.SliceOfN(key, 1, 3).Draw(t, "keys")...)
+			if record, err := edit.Apply(e); err == nil {
 				records = append(records, record)
 			}
 		}

@@ -9,163 +9,218 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/internal/install/setup"
+	"github.com/tailscale/hujson"
 )
 
-// JSON is edited in place, as text: decoding and encoding would reorder the
-// person's keys and respell their numbers.
-
-// A span is a value in the text. Start is where its key begins, if it has one.
-type span struct {
-	key               string
-	start, value, end int
-}
-
-// members lists what the object or list at a span holds. The text is valid JSON.
-func members(text string, in span) (list []span) {
-	decoder := json.NewDecoder(strings.NewReader(text[in.value:in.end]))
-	offset := func() int { return in.value + int(decoder.InputOffset()) }
-	_, _ = decoder.Token()
-	for decoder.More() {
-		m := span{start: len(text) - len(strings.TrimLeft(text[offset():], ", \t\r\n"))}
-		if text[in.value] == '{' {
-			key, _ := decoder.Token()
-			m.key, _ = key.(string)
+// children lists the values in an object or an array.
+func children(container *hujson.Value) (list []*hujson.Value) {
+	switch c := container.Value.(type) {
+	case *hujson.Object:
+		for i := range c.Members {
+			list = append(list, &c.Members[i].Value)
 		}
-		var raw json.RawMessage
-		_ = decoder.Decode(&raw)
-		m.value, m.end = offset()-len(raw), offset()
-		list = append(list, m)
+	case *hujson.Array:
+		for i := range c.Elements {
+			list = append(list, &c.Elements[i])
+		}
 	}
 	return list
 }
 
-// descend returns the whole document, then the value of each key for as far as they exist.
-func descend(text string, keys []string) ([]span, error) {
-	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-		line := 1
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			line += strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
+// spaceBefore is the white space before a container's i-th member, or with i past the last, before its closing bracket.
+func spaceBefore(container *hujson.Value, i int) *hujson.Extra {
+	if object, ok := container.Value.(*hujson.Object); ok {
+		if i < len(object.Members) {
+			return &object.Members[i].Name.BeforeExtra
 		}
-		return nil, fmt.Errorf("line %d is not valid JSON: %w", line, err)
+		return &object.AfterExtra
 	}
-	path := []span{{value: len(text) - len(strings.TrimLeft(text, " \t\r\n")), end: len(strings.TrimRight(text, " \t\r\n"))}}
+	array, _ := container.Value.(*hujson.Array)
+	if i < len(array.Elements) {
+		return &array.Elements[i].BeforeExtra
+	}
+	return &array.AfterExtra
+}
+
+// descend returns the document, then the value of each key for as far as they exist. The last key holds a list.
+func descend(text string, keys []string) ([]*hujson.Value, error) {
+	root, err := hujson.Parse([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("it is not valid JSON: %w", err)
+	}
+	path := []*hujson.Value{&root}
 	for _, key := range keys {
-		in := path[len(path)-1]
-		if text[in.value] != '{' {
+		object, ok := path[len(path)-1].Value.(*hujson.Object)
+		if !ok {
 			return nil, fmt.Errorf("what should hold %q is not an object", key)
 		}
-		list := members(text, in)
-		slices.Reverse(list) // of two equal keys, the later one counts
-		i := slices.IndexFunc(list, func(m span) bool { return m.key == key })
-		if i < 0 {
-			break
+		var value *hujson.Value
+		for i, member := range object.Members { // of two equal keys, the later one counts
+			if name, _ := member.Name.Value.(hujson.Literal); name.String() == key {
+				value = &object.Members[i].Value
+			}
 		}
-		path = append(path, list[i])
+		if value == nil {
+			return path, nil
+		}
+		path = append(path, value)
+	}
+	if path[len(keys)].Value.Kind() != '[' {
+		return nil, fmt.Errorf("%s is not a list", strings.Join(keys, "."))
 	}
 	return path, nil
 }
 
-// findJSON returns the path down to our value, and whether it is there.
-func (r *Record) findJSON(text string) (path []span, found bool, err error) {
-	if path, err = descend(text, r.Keys); err != nil || len(path) <= len(r.Keys) {
-		return path, false, err
-	}
-	last := path[len(path)-1]
-	if r.Kind == setup.KindJSONValue {
-		return path, sameJSON(text[last.value:last.end], r.Text), nil
-	}
-	if text[last.value] != '[' {
-		return nil, false, fmt.Errorf("%s is not a list", strings.Join(r.Keys, "."))
-	}
-	for _, item := range members(text, last) {
-		if sameJSON(text[item.value:item.end], r.Text) {
-			return append(path, item), true, nil
-		}
-	}
-	return path, false, nil
+// compare reports whether an item of the list is the one that the record adds, and whether it is any item of panetalk's.
+func (r *Record) compare(item *hujson.Value) (same, ours bool) {
+	bare := item.Clone()
+	bare.Minimize()
+	var theirs, wanted any
+	same = json.Unmarshal(bare.Pack(), &theirs) == nil && json.Unmarshal([]byte(r.Text), &wanted) == nil && reflect.DeepEqual(theirs, wanted)
+	return same, same || r.matches(compact(theirs))
 }
 
-func sameJSON(a, b string) bool {
-	var x, y any
-	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+// compact spells a value in one way, whatever its spelling in the file.
+func compact(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // what JSON cannot spell, such as TOML's nan, is no value of ours
+	return strings.TrimSpace(text.String())
+}
+
+// standardJSON rejects comments and trailing commas, as the hosts do: they ignore such a file whole.
+func standardJSON(text string) error {
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), err)
+	}
+	return err
 }
 
 func (r *Record) addJSON(text string) (string, error) {
-	if r.Blank = strings.TrimSpace(text) == ""; r.Blank {
-		text = "{}\n"
+	r.Blank = strings.TrimSpace(text) == ""
+	if r.Blank {
+		r.Space, text = text, "{}\n"
 	}
-	path, found, err := r.findJSON(text)
-	if r.Theirs = found; err != nil || found {
-		return text, err
+	if err := standardJSON(text); err != nil {
+		return "", err
 	}
-	missing, value := r.Keys[len(path)-1:], r.Text
-	switch {
-	case r.Kind == setup.KindJSONValue && len(missing) == 0:
-		return "", fmt.Errorf("you have set %s yourself; panetalk wanted %s", strings.Join(r.Keys, "."), r.Text)
-	case r.Kind == setup.KindJSONItem && len(missing) > 0:
-		value, r.Levels = "["+value+"]", 1
+	path, err := descend(text, r.Keys)
+	if err != nil {
+		return "", err
 	}
-	key := ""
-	for _, name := range slices.Backward(missing) {
-		if key != "" {
-			value = "{" + key + value + "}"
-			r.Levels++
+	container, missing := path[len(path)-1], r.Keys[len(path)-1:]
+	if len(missing) == 0 {
+		r.renewItems(container)
+	}
+	if !r.Found {
+		r.appendItem(text, container, missing)
+	}
+	text = path[0].String()
+	return text, standardJSON(text)
+}
+
+// renewItems leaves one item of ours in a list that has any, and brings it up to date. It keeps its position.
+func (r *Record) renewItems(list *hujson.Value) {
+	for i := 0; i < len(children(list)); i++ {
+		item := children(list)[i]
+		same, ours := r.compare(item)
+		switch {
+		case !ours || r.Found && r.Match == "":
+			continue
+		case r.Found:
+			r.deleteMember(list, i)
+			i--
+		case !same:
+			wanted, _ := hujson.Parse([]byte(r.Text))
+			item.Value = wanted.Value
 		}
-		quoted, _ := json.Marshal(name)
-		key = string(quoted) + ": "
+		r.Found = true
 	}
-	return r.insert(text, path[len(path)-1], key, value), nil
 }
 
-// insert adds a last member, laid out like the one before it.
-func (r *Record) insert(text string, in span, key, value string) string {
-	laidOut := func(indent string) string {
-		var out bytes.Buffer
-		_ = json.Indent(&out, []byte(value), indent, "  ")
-		return strings.ReplaceAll("\n"+indent+key+out.String(), "\n", lineEnd(text))
+// appendItem adds a last member, with the containers that the missing keys call for, laid out like the one before it.
+func (r *Record) appendItem(text string, container *hujson.Value, missing []string) {
+	value := r.Text
+	for i, key := range slices.Backward(missing) {
+		if i == len(missing)-1 {
+			value = "[" + value + "]"
+		}
+		if i > 0 {
+			value = "{" + compact(key) + ": " + value + "}"
+		}
 	}
-	list := members(text, in)
-	if len(list) == 0 {
-		r.Gap = text[in.value+1 : in.end-1]
-		indent := indentAt(text, in.value)
-		return text[:in.value+1] + laidOut(indent+"  ") + lineEnd(text) + indent + text[in.end-1:]
+	r.Levels = len(missing)
+	count, before := len(children(container)), " "
+	if count == 0 {
+		line := text[strings.LastIndexByte(text[:container.StartOffset], '\n')+1:]
+		closing := lineEnd(text) + line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		r.Gap, before = string(*spaceBefore(container, 0)), closing+"  "
+		*spaceBefore(container, 0) = hujson.Extra(closing)
+	} else if last := string(*spaceBefore(container, count-1)); strings.Contains(last, "\n") {
+		before = lineEnd(text) + last[strings.LastIndexByte(last, '\n')+1:]
 	}
-	last := list[len(list)-1]
-	member := " " + key + value
-	if strings.Contains(text[in.value:last.start], "\n") {
-		member = laidOut(indentAt(text, last.start))
+	if _, indent, ownLine := strings.Cut(before, "\n"); ownLine {
+		var laidOut bytes.Buffer
+		_ = json.Indent(&laidOut, []byte(value), indent, "  ")
+		value = strings.ReplaceAll(laidOut.String(), "\n", lineEnd(text))
 	}
-	return text[:last.end] + "," + member + text[last.end:]
+	item, _ := hujson.Parse([]byte(value)) // it was made of JSON just above
+	switch c := container.Value.(type) {
+	case *hujson.Object:
+		item.BeforeExtra = hujson.Extra(" ")
+		c.Members = append(c.Members, hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(missing[0])}, Value: item})
+	case *hujson.Array:
+		c.Elements = append(c.Elements, item)
+	}
+	*spaceBefore(container, count) = hujson.Extra(before)
 }
 
-func indentAt(text string, at int) string {
-	line := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+// deleteMember keeps the comments before the member, and the layout of those that stay.
+func (r *Record) deleteMember(container *hujson.Value, i int) {
+	space := *spaceBefore(container, i)
+	switch c := container.Value.(type) {
+	case *hujson.Object:
+		c.Members = slices.Delete(c.Members, i, i+1)
+	case *hujson.Array:
+		c.Elements = slices.Delete(c.Elements, i, i+1)
+	}
+	rest, next := children(container), spaceBefore(container, i)
+	switch {
+	case !space.IsStandard() || !next.IsStandard():
+		*next = slices.Concat(space, *next)
+	case len(rest) == 0:
+		*next = hujson.Extra(r.Gap)
+	case i == 0:
+		*next = space
+	}
+	if i > 0 && i == len(rest) { // space after a last member would be written with a comma
+		*next, rest[i-1].AfterExtra = slices.Concat(rest[i-1].AfterExtra, *next), nil
+	}
 }
 
-// removeJSON takes out our value, with the containers made for it that hold nothing else.
+// removeJSON takes out our item, with the containers made for it that hold nothing else.
 func (r *Record) removeJSON(text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return text, nil
 	}
-	path, found, err := r.findJSON(text)
-	if err != nil || !found {
+	path, err := descend(text, r.Keys)
+	if err != nil || len(path) <= len(r.Keys) {
 		return text, err
 	}
-	for made := r.Levels; made > 0 && len(members(text, path[len(path)-2])) == 1; made-- {
-		path = path[:len(path)-1]
+	level, removed := len(r.Keys), false
+	for i, item := range slices.Backward(children(path[level])) {
+		if _, ours := r.compare(item); ours {
+			r.deleteMember(path[level], i)
+			removed = true
+		}
 	}
-	in, ours := path[len(path)-2], path[len(path)-1]
-	list := members(text, in)
-	switch i := slices.Index(list, ours); {
-	case len(list) == 1 && len(path) == 2 && r.Blank:
-		return "", nil
-	case len(list) == 1:
-		return text[:in.value+1] + r.Gap + text[in.end-1:], nil
-	case i == 0:
-		return text[:ours.start] + text[list[1].start:], nil
-	default:
-		return text[:list[i-1].end] + text[ours.end:], nil
+	for ; removed && level > len(r.Keys)-r.Levels && len(children(path[level])) == 0; level-- {
+		r.deleteMember(path[level-1], slices.Index(children(path[level-1]), path[level]))
 	}
+	if r.Blank && len(children(path[0])) == 0 {
+		return r.Space, nil
+	}
+	return path[0].String(), nil
 }

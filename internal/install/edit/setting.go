@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/sys/unix"
+
 	"panetalk/internal/install/setup"
 )
 
@@ -19,6 +21,7 @@ type settings struct {
 	mark, text string
 	mode       fs.FileMode
 	missing    bool
+	readOnly   bool
 }
 
 const byteOrderMark = "\uFEFF"
@@ -40,6 +43,7 @@ func readSettings(path string) (settings, error) {
 		return settings{}, err
 	}
 	s := settings{path: target, text: string(data), mode: info.Mode().Perm()}
+	s.readOnly = s.mode&0o200 == 0 || unix.Access(filepath.Dir(target), unix.W_OK) != nil
 	if !utf8.ValidString(s.text) || strings.Contains(s.text, "\x00") {
 		return settings{}, errors.New("it is not UTF-8 text (is it UTF-16, or Latin-1?)")
 	}
@@ -49,11 +53,12 @@ func readSettings(path string) (settings, error) {
 	return s, nil
 }
 
-var errReadOnly = errors.New("it is read-only")
+// ErrReadOnly reports a settings file that another tool manages, such as home-manager.
+var ErrReadOnly = errors.New("it is read-only")
 
 func (s settings) write(text string) error {
-	if s.mode&0o200 == 0 {
-		return errReadOnly
+	if s.readOnly {
+		return ErrReadOnly
 	}
 	return Replace(s.path, []byte(s.mark+text), s.mode)
 }
@@ -65,29 +70,105 @@ func lineEnd(text string) string {
 	return "\n"
 }
 
+func isTOML(e setup.Edit) bool {
+	return strings.HasSuffix(e.Path, ".toml") || e.Kind == setup.KindLines && len(e.Keys) > 0
+}
+
+// isEntry reports lines that are one entry of a TOML array of tables.
+func isEntry(e setup.Edit) bool { return e.Kind == setup.KindLines && strings.HasPrefix(e.Text, "[[") }
+
+func (r *Record) add(text string) (string, error) {
+	switch {
+	case r.Kind == setup.KindJSONItem:
+		return r.addJSON(text)
+	case len(r.Keys) > 0:
+		return r.addTOML(text)
+	case isEntry(r.Edit):
+		return r.addEntry(text)
+	}
+	return r.addLines(text), nil
+}
+
+func (r *Record) remove(text string) (string, error) {
+	switch {
+	case r.Kind == setup.KindJSONItem:
+		return r.removeJSON(text)
+	case len(r.Keys) > 0:
+		return r.removeTOML(text)
+	case isEntry(r.Edit):
+		return r.removeEntry(text)
+	}
+	return r.removeLines(text), nil
+}
+
+// repaired undoes the harm that release 0.1.0 did to a settings file.
+func repaired(e setup.Edit, text string) string {
+	if e.Kind != setup.KindLines {
+		return text
+	}
+	text = strings.ReplaceAll(text, unsafeMarker, marker)
+	if isTOML(e) {
+		return repairTOML(text)
+	}
+	return text
+}
+
+// Repair undoes the harm that release 0.1.0 did with this edit, if any, and changes no setting.
+func (r Record) Repair() error {
+	if r.Kind != setup.KindLines {
+		return nil
+	}
+	file, _ := readSettings(r.Path) // the next edit of the file reports that
+	if text := repaired(r.Edit, file.text); text != file.text {
+		return leftAlone(r.Path, file.write(text))
+	}
+	return nil
+}
+
+// A SettingsError says why a settings file was not changed.
+type SettingsError struct {
+	Path string
+	Err  error
+}
+
+func (e *SettingsError) Error() string { return fmt.Sprintf("%s was left alone: %v", e.Path, e.Err) }
+
+func (e *SettingsError) Unwrap() error { return e.Err }
+
+func leftAlone(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &SettingsError{path, err}
+}
+
+// Paste spells the edits of one settings file as they would stand in an empty one, for a person to make by hand.
+func Paste(path string, edits []setup.Edit) (text string) {
+	for _, e := range edits {
+		if e.Path == path {
+			text, _ = (&Record{Edit: e}).add(text) // a host's own edits do not clash
+		}
+	}
+	return indented(text)
+}
+
 // planSetting returns a function that writes the edited file, or nil if the edit is in place.
 func planSetting(e setup.Edit) (record Record, write func() error, err error) {
 	record = Record{Edit: e}
 	file, err := readSettings(e.Path)
-	text := file.text
-	record.Created = file.missing
-	switch {
-	case err != nil:
-	case e.Kind == setup.KindLines:
-		text, err = record.addLines(text)
-	default:
-		text, err = record.addJSON(text)
-	}
-	if err == nil && text != file.text && file.mode&0o200 == 0 {
-		err = errReadOnly
-	}
 	if err != nil {
-		return record, nil, fmt.Errorf("%s was left alone: %w", e.Path, err)
+		return record, nil, leftAlone(e.Path, err)
 	}
-	if text == file.text {
-		return record, nil, nil
+	text, err := record.add(repaired(e, file.text))
+	record.Created = file.missing
+	record.Theirs = record.Found && (file.readOnly || e.Match == "" && !record.marked)
+	switch {
+	case err != nil || text == file.text:
+		return record, nil, leftAlone(e.Path, err)
+	case file.readOnly:
+		return record, nil, leftAlone(e.Path, ErrReadOnly)
 	}
-	return record, func() error { return file.write(text) }, nil
+	return record, func() error { return leftAlone(e.Path, file.write(text)) }, nil
 }
 
 func applySetting(e setup.Edit) (Record, error) {
@@ -100,26 +181,21 @@ func applySetting(e setup.Edit) (Record, error) {
 
 func revertSetting(r Record) error {
 	file, err := readSettings(r.Path)
-	if file.missing {
-		return nil
+	if err != nil || file.missing {
+		return leftAlone(r.Path, err)
 	}
-	text := file.text
-	switch {
-	case err != nil:
-	case r.Kind == setup.KindLines:
-		text = r.removeLines(text)
-	default:
-		text, err = r.removeJSON(text)
-	}
+	text, err := r.remove(repaired(r.Edit, file.text))
 	switch {
 	case err != nil || text == file.text:
-	case r.Created && text == "":
+	case r.Created && text == "" && !isLink(r.Path):
 		err = os.Remove(r.Path)
 	default:
 		err = file.write(text)
 	}
-	if err != nil {
-		return fmt.Errorf("%s was left alone: %w", r.Path, err)
-	}
-	return nil
+	return leftAlone(r.Path, err)
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
 }

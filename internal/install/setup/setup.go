@@ -37,6 +37,8 @@ type Host struct {
 	// not depend on whether they have been made already.
 	Edits func(Env) ([]Edit, error)
 
+	// Summary says in a plain sentence what the edits bring about, for the question before them.
+	Summary string
 	// Next is what is left for the person after the edits, such as a restart.
 	Next string
 	// Lingers is what an uninstall cannot take out of a host that is running.
@@ -47,7 +49,7 @@ type Host struct {
 	Check func(Env) []Trouble
 }
 
-// A Trouble is something wrong with a host, and how the person can mend it.
+// A Trouble is something wrong with a host, and how the person can fix it.
 type Trouble struct{ What, Fix string }
 
 // Env says where things are.
@@ -66,10 +68,43 @@ func (e Env) Dir(variable, belowHome string) string {
 	return cmp.Or(os.Getenv(variable), filepath.Join(e.Home, belowHome))
 }
 
+// RealPath gives a path one spelling, however it was reached and whether or not it exists yet.
+func RealPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+		return cmp.Or(resolved, path)
+	}
+	return filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+// BelowHome returns a path of the prefix relative to the home folder, if it is there. Settings name such
+// a path through $HOME, so that they work on each machine that they are synced to.
+func (e Env) BelowHome(path string) (relative string, below bool) {
+	return strings.CutPrefix(path, RealPath(e.Home)+"/")
+}
+
+// Program is the installed command as one word for a shell.
+func (e Env) Program() string {
+	if relative, below := e.BelowHome(e.Panetalk()); below {
+		return `"$HOME"/` + Quote(relative)
+	}
+	return Quote(e.Panetalk())
+}
+
 // Hook is a line of shell that runs panetalk with these plain words, and quietly succeeds if it is gone.
 func (e Env) Hook(words string) string {
-	program := Quote(e.Panetalk())
-	return "[ ! -x " + program + " ] || exec " + program + " " + words
+	return "[ ! -x " + e.Program() + " ] || exec " + e.Program() + " " + words
+}
+
+// HookPattern is the part of a pattern for [Edit.Matching] that fits a [Env.Hook] of any prefix, as it is or inside
+// double quotes. The words are a pattern too.
+func HookPattern(words string) string {
+	const program = `(?:[^"\\]|\\.)*/bin/panetalk'?`
+	return `\[ ! -x ` + program + ` \] \|\| exec ` + program + ` ` + words
+}
+
+// HookGroupPattern fits an item of a list of hooks, in the form that several harnesses share, that holds only hooks of ours.
+func HookGroupPattern(words string) string {
+	return `^\{"hooks":\[(?:\{[^{}]*"command":"` + HookPattern(words) + `"[^{}]*\},?)+\][^{}]*\}$`
 }
 
 // Quote makes one shell word of a text.
@@ -99,12 +134,11 @@ type Kind string
 
 // The kinds of edit. They are stored in manifests, and so never change.
 const (
-	KindFile      Kind = "file"
-	KindLink      Kind = "link"
-	KindLines     Kind = "lines"
-	KindJSONItem  Kind = "json-item"
-	KindJSONValue Kind = "json-value"
-	KindCommand   Kind = "command"
+	KindFile     Kind = "file"
+	KindLink     Kind = "link"
+	KindLines    Kind = "lines"
+	KindJSONItem Kind = "json-item"
+	KindCommand  Kind = "command"
 )
 
 // An Edit is one change that can be undone. Make one with the functions below.
@@ -118,7 +152,18 @@ type Edit struct {
 	Mode fs.FileMode `json:"mode,omitempty"`
 	Data []byte      `json:"-"`
 
-	Optional bool `json:"optional,omitempty"`
+	Optional bool     `json:"optional,omitempty"`
+	Match    string   `json:"match,omitempty"`    // see [Edit.Matching]
+	Defaults []string `json:"defaults,omitempty"` // keys of a TOML table of ours that keep a value that the person gives them
+}
+
+// Matching gives a regular expression by which panetalk's own entries are known, whichever version wrote them,
+// on whichever machine, and however the host has respelled them. The edit replaces those, and an uninstall
+// removes them. It is tried on a file's text, a link's target, each line of a plain file, each item of a JSON
+// list as compact JSON with sorted keys, and each key of a TOML table as KEY = JSON.
+func (e Edit) Matching(pattern string) Edit {
+	e.Match = pattern
+	return e
 }
 
 // Optional marks an edit that the host can do without. If it cannot be made,
@@ -155,11 +200,12 @@ func Tree(dir string, tree fs.FS, pairs ...string) (edits []Edit, err error) {
 func Link(path, target string) Edit { return Edit{Kind: KindLink, Path: path, Text: target} }
 
 // Lines adds lines at the end of a file whose comments start with #, such as tmux.conf.
+// With no text, it only takes out the lines that [Edit.Matching] finds.
 func Lines(path, text string) Edit {
-	return Edit{Kind: KindLines, Path: path, Text: strings.TrimRight(text, "\n") + "\n"}
+	return Edit{Kind: KindLines, Path: path, Text: strings.TrimLeft(strings.TrimRight(text, "\n")+"\n", "\n")}
 }
 
-// TOML adds lines to a table of a TOML file ("" is the top level), and the
+// TOML adds lines, each KEY = VALUE, to a table of a TOML file ("" is the top level), and the
 // table if need be. It fails, and changes nothing, if the person has set one of
 // those keys. For an array of tables, give Lines the header too.
 func TOML(path, table, text string) Edit {
@@ -178,13 +224,6 @@ func JSONItem(path string, value any, keys ...string) Edit {
 		panic(err) // the value is the plugin's own constant
 	}
 	return Edit{Kind: KindJSONItem, Path: path, Keys: keys, Text: strings.TrimSpace(text.String())}
-}
-
-// JSONValue sets a key of a JSON file. It fails if the person has given that key another value.
-func JSONValue(path string, value any, keys ...string) Edit {
-	edit := JSONItem(path, value, keys...)
-	edit.Kind = KindJSONValue
-	return edit
 }
 
 // Command runs one of the host's own commands, and names the one that undoes it.

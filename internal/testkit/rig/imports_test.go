@@ -28,8 +28,9 @@ var (
 		"github.com/fsnotify/fsnotify", "github.com/BurntSushi/toml", "github.com/mattn/go-shellwords",
 		"golang.org/x/sys", "golang.org/x/text",
 	}
-	everyday = append([]string{"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/creack/pty"}, light...)
-	heavy    = map[string][]string{
+	everyday = append([]string{"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/creack/pty",
+		"github.com/pelletier/go-toml/v2", "github.com/tailscale/hujson"}, light...)
+	heavy = map[string][]string{
 		"panetalk-mcp":   {"github.com/modelcontextprotocol/"},
 		"panetalk-watch": {"charm.land/", "github.com/charmbracelet/"},
 		"panetalk-link":  {"github.com/nats-io/"},

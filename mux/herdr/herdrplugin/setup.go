@@ -27,9 +27,10 @@ func Host() setup.Host {
 			text := strings.ReplaceAll(manifest, `"@PANETALK@"`, quoted(env.Panetalk()))
 			return []setup.Edit{setup.File(env.Libexec("herdr", "herdr-plugin.toml"), []byte(text))}, nil
 		},
-		Found: func(setup.Env) bool { return setup.OnPath("herdr") },
-		Edits: edits,
-		Next:  "in any herdr that is running, run: herdr server reload-config && panetalk herdr",
+		Found:   func(setup.Env) bool { return setup.OnPath("herdr") },
+		Edits:   edits,
+		Summary: "link a plugin, and add a status mark and two keys where you have set none.",
+		Next:    "in any herdr that is running, run: herdr server reload-config && panetalk herdr",
 	}
 }
 
@@ -39,10 +40,12 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
+	status := fmt.Sprintf(`tab_bar_right = [{ type = "command", command = %s, interval_seconds = 5 }]`, quoted(env.Hook("status")))
+	ourStatus := `^tab_bar_right = \[\{"command":"` + setup.HookPattern("status") + `"[^{}]*\}\]$`
 	all := []setup.Edit{
 		// Unlike unlink, uninstall needs no running server. It removes no file of a linked plugin.
 		setup.Command([]string{"herdr", "plugin", "link", env.Libexec("herdr")}, []string{"herdr", "plugin", "uninstall", "panetalk"}, manifest),
-		setup.Optional(setup.TOML(config, "ui", fmt.Sprintf(`tab_bar_right = [{ type = "command", command = %s, interval_seconds = 5 }]`, quoted(env.Hook("status"))))),
+		setup.Optional(setup.TOML(config, "ui", status).Matching(ourStatus)),
 	}
 	var settings struct{ Keys map[string]any }
 	_, _ = toml.DecodeFile(config, &settings) // the installer reports a file that is broken, and leaves it alone

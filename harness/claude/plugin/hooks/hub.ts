@@ -36,6 +36,7 @@ export type Result = { text: string; failed: boolean; prompt?: string };
 
 /** One line that panetalk prints. */
 export type Answer = {
+  env?: Record<string, string>;
   ready?: boolean;
   action?: Action;
   question?: Question;
@@ -44,12 +45,14 @@ export type Answer = {
 };
 
 /** Runs panetalk, and yields its lines. Leaving the loop ends it. If it is gone or broken there are none. */
-export async function* lines($: EngineInterface, word: "mod" | "watch", call?: Call): AsyncGenerator<Answer> {
+export async function* lines($: EngineInterface, word: "mod" | "watch" | "env", call?: Call): AsyncGenerator<Answer> {
   try {
     const [session_id, info, env] = await Promise.all([$.session.id(), $.session.info(), $.process.hookEnv()]);
     const input = JSON.stringify({ ...call, version, session_id, transcript_path: info.transcriptPath });
+    const home = (await $.env.get("HOME")) ?? "";
+    const path = program.replace(/^\$\{HOME\}/, () => home);
     let rest = "";
-    for await (const { stream, text } of $.process.spawn({ argv: [program, "hook", "claude", word], env, input })) {
+    for await (const { stream, text } of $.process.spawn({ argv: [path, "hook", "claude", word], env, input })) {
       const whole = (stream === "stdout" ? rest + text : rest).split("\n");
       rest = whole.pop() ?? "";
       for (const line of whole) {

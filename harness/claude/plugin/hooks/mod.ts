@@ -1,6 +1,7 @@
 // Translates between Claude Code and panetalk. Mail always enters as a note from the plugin, never
 // as a prompt; a resting agent is woken with one fixed line.
 import type { EngineInterface, PromptOrigin, Register } from "claude-code";
+import { guardChildren } from "./environment.ts";
 import { type Action, ask, type Event, lines } from "./hub.ts";
 import { converse } from "./talk.ts";
 
@@ -173,7 +174,14 @@ async function stopTask($: EngineInterface, task_id: string, result: string): Pr
 }
 
 export const register: Register = (on) => {
+  // Servers start before the session does, and each waits for this.
+  on("mcp.connect", async ($, e, next) => {
+    await guardChildren($);
+    return next(e);
+  });
+
   on("session.start", async ($, e, next) => {
+    await guardChildren($);
     await begin($);
     await $.command.register({ name: atOnce, description: "/talk without waiting for the turn to end", argumentHint: "tell WHO that WHAT", immediate: true });
     return next(e);

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"panetalk/harness"
+	"panetalk/internal/cli"
+	"panetalk/place"
+)
+
+// refuseFile keeps a model from reading a file through a mail command. Some harnesses run those commands unasked
+// and outside their sandbox, by rules that see only the first words. So the command itself opens no file for
+// them, whichever flag or redirection names it.
+func refuseFile(args []string, path string) error {
+	fromStdin := path == "-" || slices.Equal(args, []string{"-"})
+	fromFile := path != "" && path != "-" || fromStdin && stdinIsFile()
+	if !fromFile || !mayBePreapproved() {
+		return nil
+	}
+	return cli.Usage("nothing was sent: panetalk reads no file for this agent, since that would go round its permissions\n" +
+		"give the text itself as the argument or to a talk_ tool, or send the file's path")
+}
+
+// stdinIsFile is false for a pipe, whose writer the harness has judged, and for a here-document, which has no name.
+func stdinIsFile() bool {
+	info, err := os.Stdin.Stat()
+	if err != nil {
+		return true
+	}
+	stat, _ := info.Sys().(*syscall.Stat_t)
+	unnamed := info.Mode().IsRegular() && stat != nil && stat.Nlink == 0
+	return !unnamed && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0
+}
+
+// mayBePreapproved reports whether this process could be a whole command line of such a harness's model.
+// One that a script starts is not: the harness has judged the script.
+func mayBePreapproved() bool {
+	for i, p := range place.Ancestry(os.Getppid()) {
+		if harness.Lookup(harness.Of(p)).Preapproved {
+			return true
+		}
+		wrapsUs := func(arg string) bool { return strings.Contains(arg, "panetalk ") || arg == "panetalk" }
+		if i == 0 && runsScript(p.Args()) && !slices.ContainsFunc(p.Args(), wrapsUs) {
+			return false
+		}
+	}
+	return false
+}
+
+func runsScript(args []string) bool {
+	return len(args) > 0 && place.IsInterpreter(args[0]) && place.ScriptIn(args) != ""
+}
