@@ -26,8 +26,12 @@ type config struct {
 		}
 	}
 	Servers map[string]struct{ Enabled *bool } `toml:"mcp_servers"`
-	Shell   struct{ Set map[string]string }    `toml:"shell_environment_policy"`
-	TUI     struct {
+	Shell   struct {
+		Inherit     string
+		IncludeOnly []string `toml:"include_only"`
+		Set         map[string]string
+	} `toml:"shell_environment_policy"`
+	TUI struct {
 		Title []string `toml:"terminal_title"`
 	}
 }
@@ -37,8 +41,14 @@ func readConfig(path string) (c config, err error) {
 	return c, err
 }
 
-// guarded reports whether the installer could set the variables of Codex's shell.
-func (c config) guarded() bool { return strings.HasSuffix(c.Shell.Set["BASH_ENV"], "/shell/bash_env") }
+// guarded reports whether the installer could set the variables of Codex's shell, and Codex lets them through.
+func (c config) guarded() bool {
+	passes := len(c.Shell.IncludeOnly) == 0 || slices.ContainsFunc(c.Shell.IncludeOnly, func(pattern string) bool {
+		fits, _ := filepath.Match(strings.ToUpper(pattern), "BASH_ENV")
+		return fits
+	})
+	return passes && strings.HasSuffix(c.Shell.Set["BASH_ENV"], "/shell/bash_env")
+}
 
 func off(setting *bool) bool { return setting != nil && !*setting }
 

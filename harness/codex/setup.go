@@ -111,7 +111,7 @@ func server(env setup.Env) map[string]any {
 	}
 }
 
-// shellVariables reach bash whatever the person lets it inherit.
+// shellVariables reach a shell whatever the person lets it inherit.
 func shellVariables(env setup.Env) map[string]any {
 	path, below := env.BelowHome(env.Libexec("shell/bash_env"))
 	path = agentenv.EscapeBashEnv(path)
@@ -119,7 +119,15 @@ func shellVariables(env setup.Env) map[string]any {
 		path = "$HOME/" + path
 	}
 	// In the sandbox bash cannot inspect its stdin. An outermost one then takes itself for sshd's, and skips BASH_ENV.
-	return map[string]any{"BASH_ENV": path, "SHLVL": "2"}
+	variables := map[string]any{"BASH_ENV": path, "SHLVL": "2"}
+	own, _ := readConfig(settings(env, "config.toml"))         // the installer reports a file that is broken
+	if own.Shell.Inherit != "" && own.Shell.Inherit != "all" { // .env does not reach zsh then, and zsh expands no $HOME
+		variables["PANETALK_SHIMS"], variables["ZDOTDIR"] = env.Libexec("shims"), env.Libexec("shell/zsh")
+		if dir := agentenv.OwnZDOTDIR(os.Getenv); dir != "" {
+			variables["PANETALK_ZDOTDIR"] = dir
+		}
+	}
+	return variables
 }
 
 // dotenv sets Codex's own variables, which it reads from .env as it starts. So its MCP servers and hooks

@@ -195,6 +195,18 @@ func TestDoctorFindsACodexShellThatInheritsTooLittle(t *testing.T) {
 	}
 }
 
+func TestCodexsZshIsGuardedAndKeepsThePersonsFolder(t *testing.T) {
+	w := withHosts(t)
+	w.Setenv("ZDOTDIR", w.Home+"/z")
+	w.Write("home/z/.zprofile", "PATH=/usr/bin:/bin; echo my profile\n")
+	for _, inherit := range []string{"all", "core", "none"} {
+		w.Write(codexConfig, "shell_environment_policy.inherit = '"+inherit+"'\n")
+		installInHome(w)
+		w.Run("codex", "sandbox", "--", w.Bin+"/zsh", "-lc", `command -v tmux; echo "in $ZDOTDIR."`).OK().
+			Says("my profile", "/shims/tmux", "in "+w.Home+"/z.")
+	}
+}
+
 // A theme in the manner of Oh my tmux: each file is also a shell script, from its third column.
 const (
 	theme = `# : << 'EOF'
