@@ -120,6 +120,9 @@ func (h *Hub) nearest(ancestry []place.Process) (agent *record, shared place.Pro
 			if wrapper := h.wrapper(ancestry[i+1:], harnesses[1:]); wrapper != nil && wrapper.MovedTo == "" {
 				return wrapper, shared
 			}
+			if r := h.recordedAs(process); r != nil { // seen from outside its container
+				return h.agents.Follow(r), shared
+			}
 			r := h.sighted(process)
 			h.startedBy(r, h.starter(ancestry[i:]))
 			return r, shared

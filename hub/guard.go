@@ -20,6 +20,7 @@ type GuardRules struct {
 func (h *Hub) GuardRules() GuardRules { return GuardRules(h.rules().Guard) }
 
 // Occupant returns the agent among a pane's processes, which come parents first.
+// One in a container may have no address.
 func (h *Hub) Occupant(processes []place.Process) (Agent, bool) {
 	if harnesses := harness.Agents(processes, h.rules().Guard.Agents...); len(harnesses) > 0 {
 		if r, _ := h.nearest(place.Ancestry(harnesses[0].PID)); r != nil {
@@ -27,11 +28,11 @@ func (h *Hub) Occupant(processes []place.Process) (Agent, bool) {
 		}
 	}
 	for _, process := range processes {
-		if r := h.agents.ByProcess(process.ID); r != nil {
+		if r := h.recordedAs(process); r != nil {
 			return h.agent(h.agents.Follow(r)), true
 		}
 	}
-	return Agent{}, false
+	return h.behindClient(processes)
 }
 
 // Instead returns what the caller should do in place of typing at an agent: how its person can allow that, and

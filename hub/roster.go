@@ -66,14 +66,14 @@ func (h *Hub) look() ([]*record, error) {
 	var places []place.Place
 	live := map[place.ID][]*record{}
 	for _, r := range records {
-		if r.Life() == place.Alive {
+		if r.Life() == place.Alive || contained(r) {
 			live[r.Process] = append(live[r.Process], r)
 			places = append(places, r.Place)
 		}
 	}
-	seen := sightings{}
+	seen, anyContained := sightings{}, slices.ContainsFunc(records, contained)
 	for _, pane := range muxes.All.Survey(context.Background(), places...) {
-		seen.add(pane, live, h.rules().Guard.Agents)
+		seen.add(pane, live, anyContained, h.rules().Guard.Agents)
 	}
 	for id, sighting := range seen {
 		where := h.placeOf(sighting)
@@ -101,19 +101,22 @@ type sightings map[place.ID]sighting
 
 // add notes the joined agents in a pane, and its first harness. Any further
 // harness that has not joined is that one's helper, and no colleague.
-func (s sightings) add(pane mux.Pane, joined map[place.ID][]*record, more []string) {
+func (s sightings) add(pane mux.Pane, joined map[place.ID][]*record, anyContained bool, more []string) {
 	if pane.PID == 0 {
 		return
 	}
 	processes := harness.Below(pane.PID)
 	harnesses := harness.Agents(processes, more...)
 	for _, process := range processes {
-		first := len(harnesses) > 0 && harnesses[0].ID == process.ID
-		if (!first && joined[process.ID] == nil) || harness.Shared(process) {
+		id, first := process.ID, len(harnesses) > 0 && harnesses[0].ID == process.ID
+		if anyContained && joined[id] == nil && joined[process.Inner()] != nil {
+			id = process.Inner()
+		}
+		if (!first && joined[id] == nil) || harness.Shared(process) {
 			continue
 		}
-		if other, twice := s[process.ID]; !twice || len(processes) < other.depth {
-			s[process.ID] = sighting{process, pane, len(processes)}
+		if other, twice := s[id]; !twice || len(processes) < other.depth {
+			s[id] = sighting{process, pane, len(processes)}
 		}
 	}
 }

@@ -42,6 +42,9 @@ func Thread(t hub.Thread, messages []hub.Trace) string {
 		if m.Subject != "" {
 			text.WriteString("> Subject: " + hub.Inert(m.Subject) + "\n")
 		}
+		if m.Withheld {
+			text.WriteString("(not shown: only the thread's members and the person may read it)\n")
+		}
 		for line := range strings.Lines(m.Body) {
 			text.WriteString("> " + hub.Inert(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")
 		}
