@@ -17,8 +17,7 @@ builds:
     ldflags: ["-s -w -X main.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - {<<: *binary, id: resolve, main: ./cmd/resolve, binary: bin/resolve}
-  - {<<: *binary, id: tmux-guard, main: ./cmd/tmux-guard, binary: libexec/panetalk/tmux-guard}
-  - {<<: *binary, id: herdr-guard, main: ./cmd/herdr-guard, binary: libexec/panetalk/herdr-guard}
+  - {<<: *binary, id: guard, main: ./cmd/guard, binary: libexec/panetalk/guard}
   - {<<: *binary, id: panetalk-mcp, main: ./cmd/panetalk-mcp, binary: libexec/panetalk/panetalk-mcp}
   - {<<: *binary, id: panetalk-watch, main: ./cmd/panetalk-watch, binary: libexec/panetalk/panetalk-watch}
   - {<<: *binary, id: panetalk-link, main: ./cmd/panetalk-link, binary: libexec/panetalk/panetalk-link}
@@ -47,8 +46,8 @@ nfpms:
     bindir: /usr
     contents:
       - {src: .release/, dst: /usr, type: tree}
-      - {src: ../tmux-guard, dst: /usr/libexec/panetalk/shims/tmux, type: symlink}
-      - {src: ../herdr-guard, dst: /usr/libexec/panetalk/shims/herdr, type: symlink}
+      - {src: ../guard, dst: /usr/libexec/panetalk/shims/tmux, type: symlink}
+      - {src: ../guard, dst: /usr/libexec/panetalk/shims/herdr, type: symlink}
       - {src: LICENSE, dst: /usr/share/doc/panetalk/copyright}
 
 checksum:

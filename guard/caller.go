@@ -9,43 +9,63 @@ import (
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
 	"panetalk/harness"
+	"panetalk/mux"
 	"panetalk/place"
 )
 
 // mark is the variable by which plugins mark an agent's commands.
 const mark = "PANETALK_AGENT"
 
-// A policy judges the calls of one agent.
-type policy struct {
-	hub      Hub
-	settings Settings
-	caller   Caller
-	// ancestry ends at a daemon that panes share: above it, it says nothing.
+// A caller is the agent that makes the call, and where it sits.
+type caller struct {
+	Caller
+	// ancestry is this process's. It ends at a daemon that panes share: above that, it says nothing.
 	ancestry []place.Process
-	// adrift is whether the ancestry cannot show where the agent sits.
-	adrift bool
+	// seat shows where the agent sits: it is the ancestry, or the agent's own if the call does not descend from it.
+	seat []place.Process
+	// detached is whether not even that can show it, so that only the agent's recorded place is left.
+	detached bool
+	// judged remembers [Guard.Judges] for each server that the seat does not settle.
+	judged map[string]bool
 }
 
-// newPolicy returns the policy for this process, or nil if it is not guarded:
-// it is a person's or a script's, or the guard is off.
-func newPolicy(hub Hub) *policy {
-	p := &policy{hub: hub, settings: hub.Settings()}
-	if p.settings.Off {
-		return nil
+// identify finds out who is calling. It reports false if the call is not
+// guarded: it is a person's or a script's, or the guard is off.
+func (g *Guard) identify() bool {
+	if g.settings = g.hub.Settings(); g.settings.Off {
+		return false
 	}
-	p.ancestry = lineage(os.Getpid())
+	c := caller{ancestry: lineage(os.Getpid())}
 	var found bool
-	if p.caller, found = hub.Caller(p.ancestry); !found {
-		p.caller.Agent, p.caller.PID = p.harnessAmong(p.ancestry)
-		if p.caller.PID == 0 && !p.marked() {
-			return nil
+	if c.Caller, found = g.hub.Caller(c.ancestry); !found {
+		c.Agent, c.Process = g.harnessAmong(c.ancestry)
+		if c.Process.PID == 0 && !marked(c.ancestry) {
+			return false
 		}
 	}
-	p.adrift = !p.isAncestor(p.caller.PID)
-	if at := slices.IndexFunc(p.ancestry, harness.Shared); at >= 0 {
-		p.ancestry, p.adrift = p.ancestry[:at+1], true
+	c.ancestry = upToAndWithDaemon(c.ancestry)
+	c.seat = c.ancestry
+	if !holds(c.ancestry, c.Process.PID) && c.Process.Life() == place.Alive {
+		c.seat = upToAndWithDaemon(slices.Concat(c.ancestry[:min(1, len(c.ancestry))], place.Ancestry(c.Process.PID)))
 	}
-	return p
+	c.detached = !c.isAncestor(c.Process.PID) || slices.ContainsFunc(c.seat, harness.Shared)
+	g.caller = c
+	return true
+}
+
+// Refreshed returns the guard as the hub has it now, for a call that goes on reading commands.
+func (g *Guard) Refreshed() *Guard {
+	if now := *g; now.identify() {
+		return &now
+	}
+	return g
+}
+
+func upToAndWithDaemon(ancestry []place.Process) []place.Process {
+	if at := slices.IndexFunc(ancestry, harness.Shared); at >= 0 {
+		return ancestry[:at+1]
+	}
+	return ancestry
 }
 
 // lineage is a process's ancestry. A background job whose shell has ended has lost
@@ -68,58 +88,47 @@ func lineage(pid int) []place.Process {
 
 // marked reports whether this process bears an agent's mark. A person's shell
 // in a pane can inherit one, and is told apart by its terminal.
-func (p *policy) marked() bool {
-	return os.Getenv(mark) != "" && (len(p.ancestry) == 0 || !p.ancestry[0].Terminal)
+func marked(ancestry []place.Process) bool {
+	return os.Getenv(mark) != "" && (len(ancestry) == 0 || !ancestry[0].Terminal)
 }
 
-// harnessAmong returns the first of the processes that is a harness.
-func (p *policy) harnessAmong(processes []place.Process) (Agent, int) {
-	if found := harness.Agents(processes, p.settings.Agents...); len(found) > 0 {
-		return Agent{Harness: harness.Of(found[0], p.settings.Agents...)}, found[0].PID
-	}
-	return Agent{}, 0
-}
-
-func (p *policy) isAncestor(pid int) bool {
-	return pid != os.Getpid() && holds(p.ancestry, pid)
-}
+func (c caller) isAncestor(pid int) bool { return pid != os.Getpid() && holds(c.seat, pid) }
 
 func holds(processes []place.Process, pid int) bool {
 	return slices.ContainsFunc(processes, func(p place.Process) bool { return p.PID == pid })
 }
 
 // onServer reports whether the caller sits on the pane's server, or may.
-func (p *policy) onServer(pane typing.Pane) bool {
-	recorded := p.caller.Place.Server
+func (c caller) onServer(pane typing.Pane) bool {
+	recorded := c.Place.Server
 	switch {
-	case slices.ContainsFunc(pane.Holders, p.isAncestor):
+	case recorded != "" && (pane.Server == "" || mux.SameSocket(recorded, pane.Server)):
 		return true
-	case recorded != "" && (pane.Server == "" || typing.SameSocket(recorded, pane.Server)):
-		return true
+	case c.detached:
+		return recorded == ""
 	}
-	return len(pane.Holders) == 0 && !p.adrift || p.adrift && recorded == ""
+	return len(pane.Holders) == 0 || slices.ContainsFunc(pane.Holders, c.isAncestor)
 }
 
 // inPane reports whether the pane is the caller's own.
-func (p *policy) inPane(pane typing.Pane) bool {
-	if own := p.isAncestor(pane.PID); own || pane.PID != 0 && !p.adrift {
-		return own
+func (c caller) inPane(pane typing.Pane) bool {
+	if pane.PID != 0 && !c.detached {
+		return c.isAncestor(pane.PID)
 	}
-	recorded := p.caller.Place
-	return pane.Pane != "" && recorded.Pane == pane.Pane && typing.SameSocket(recorded.Server, pane.Server)
+	return pane.Pane != "" && c.Place.Pane == pane.Pane && mux.SameSocket(c.Place.Server, pane.Server)
 }
 
 // trusted reports whether a trusted program stands between the agent and the call.
-func (p *policy) trusted() bool {
-	if len(p.settings.Trusted) == 0 {
+func (g *Guard) trusted() bool {
+	if len(g.settings.Trusted) == 0 {
 		return false
 	}
-	for _, process := range p.ancestry[min(1, len(p.ancestry)):] {
-		if process.PID == p.caller.PID {
+	for _, process := range g.caller.ancestry[min(1, len(g.caller.ancestry)):] {
+		if process.PID == g.caller.Process.PID {
 			break
 		}
 		executable, script := process.Executable(), process.Script()
-		for _, path := range p.settings.Trusted {
+		for _, path := range g.settings.Trusted {
 			if path = shell.ExpandHome(path); samePath(path, executable) || samePath(path, script) {
 				return true
 			}

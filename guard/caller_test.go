@@ -18,26 +18,26 @@ func TestWhoseServerAndWhosePane(t *testing.T) {
 	at := func(server, pane string) place.Place { return place.Place{Server: server, Pane: pane} }
 	mine, other := []int{serverPID}, []int{-8}
 	for name, c := range map[string]struct {
-		adrift           bool
+		detached         bool
 		recorded         place.Place
 		pane             typing.Pane
 		onServer, inPane bool
 	}{
-		"its own":                  {false, at("", ""), typing.Pane{Place: at("/s", "%1"), PID: panePID, Holders: mine}, true, true},
-		"a stale record":           {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1"), PID: -9, Holders: mine}, true, false},
-		"another server":           {false, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, false, false},
-		"a server that won't say":  {false, at("", ""), typing.Pane{Place: at("/t", "")}, true, false},
-		"hidden, as recorded":      {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1")}, true, true},
-		"adrift, beside it":        {true, at("/s", "%1"), typing.Pane{Place: at("/s", "%2"), PID: -9, Holders: other}, true, false},
-		"adrift, the same id":      {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, false, false},
-		"adrift, hidden elsewhere": {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%2")}, false, false},
-		"adrift, any server":       {true, at("/s", "%1"), typing.Pane{}, true, false},
-		"adrift, no pane known":    {true, at("/s", ""), typing.Pane{Place: at("/s", "")}, true, false},
-		"adrift, never recorded":   {true, at("", ""), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, true, false},
+		"its own":                    {false, at("", ""), typing.Pane{Place: at("/s", "%1"), PID: panePID, Holders: mine}, true, true},
+		"a stale record":             {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1"), PID: -9, Holders: mine}, true, false},
+		"another server":             {false, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, false, false},
+		"a server that won't say":    {false, at("", ""), typing.Pane{Place: at("/t", "")}, true, false},
+		"hidden, as recorded":        {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1")}, true, true},
+		"detached, beside it":        {true, at("/s", "%1"), typing.Pane{Place: at("/s", "%2"), PID: -9, Holders: other}, true, false},
+		"detached, the same id":      {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, false, false},
+		"detached, hidden elsewhere": {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%2")}, false, false},
+		"detached, any server":       {true, at("/s", "%1"), typing.Pane{}, true, false},
+		"detached, no pane known":    {true, at("/s", ""), typing.Pane{Place: at("/s", "")}, true, false},
+		"detached, never recorded":   {true, at("", ""), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, true, false},
 	} {
-		p := testPolicy(nil)
-		p.adrift, p.caller.Place = c.adrift, c.recorded
-		if on, in := p.onServer(c.pane), p.inPane(c.pane); on != c.onServer || in != c.inPane {
+		p := testGuard(nil)
+		p.caller.detached, p.caller.Place = c.detached, c.recorded
+		if on, in := p.caller.onServer(c.pane), p.caller.inPane(c.pane); on != c.onServer || in != c.inPane {
 			t.Errorf("%s: on the server %v, in the pane %v", name, on, in)
 		}
 	}
@@ -55,7 +55,7 @@ func TestAMarkCountsOnlyWithoutATerminal(t *testing.T) {
 		{"agent://pi/a", []place.Process{{Terminal: true}}, false},
 	} {
 		t.Setenv(mark, c.mark)
-		if got := (&policy{ancestry: c.ancestry}).marked(); got != c.want {
+		if got := marked(c.ancestry); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
@@ -89,9 +89,9 @@ func TestOnlyAProgramBelowTheAgentIsTrusted(t *testing.T) {
 		{"~/link", []place.Process{self, agent}, false},
 	} {
 		hub := &fakeHub{}
-		p := testPolicy(hub)
-		p.ancestry, p.adrift, p.settings.Trusted = c.ancestry, true, []string{c.path}
-		err := p.check(typing.Plan{Strokes: []typing.Stroke{{Keys: "go on", Pane: agentPane()}}})
+		p := testGuard(hub)
+		p.caller.ancestry, p.caller.detached, p.settings.Trusted = c.ancestry, true, []string{c.path}
+		err := p.Check(typing.Plan{Strokes: []typing.Stroke{{Keys: "go on", Pane: agentPane()}}})
 		if (err == nil) != c.want || len(hub.verdicts) != 1 || (hub.verdicts[0].Reason == "a trusted program") != c.want {
 			t.Errorf("%s: got %v, and recorded %+v", c.path, err, hub.verdicts)
 		}
@@ -126,8 +126,8 @@ func TestAnOrphansLineageSkipsWhoeverAdoptedIt(t *testing.T) {
 func TestTheAncestryEndsAtASharedDaemon(t *testing.T) {
 	const below = "BELOW_THE_DAEMON"
 	if os.Getenv(below) != "" {
-		p := newPolicy(&fakeHub{caller: Caller{PID: os.Getppid()}})
-		if !p.adrift || len(p.ancestry) != 2 || p.ancestry[1].PID != os.Getppid() {
+		p := identified(&fakeHub{caller: Caller{Process: place.ID{PID: os.Getppid()}}})
+		if !p.caller.detached || len(p.caller.ancestry) != 2 || p.caller.ancestry[1].PID != os.Getppid() {
 			t.Errorf("got %+v", p)
 		}
 		return

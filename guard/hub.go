@@ -3,6 +3,7 @@ package guard
 import (
 	"time"
 
+	"panetalk/guard/typing"
 	"panetalk/place"
 )
 
@@ -18,15 +19,17 @@ type Hub interface {
 	// Occupant returns the agent among a pane's processes. If a sandbox hides
 	// them there are none, and it returns the one recorded as being in that pane.
 	Occupant(pane place.Place, processes []place.Process) (Agent, bool)
-	// LastRefusal returns when words were last refused for a pane.
-	LastRefusal(pane place.Place) time.Time
+	// Recent returns what earlier calls have left in a pane.
+	Recent(pane place.Place) Recent
 	// MayType reports whether a person has allowed the caller to type at an agent.
 	MayType(to Agent) bool
 	// Instead returns what the caller should do to reach an agent, ending in a
 	// command that will work.
 	Instead(to Agent) string
 	// Record notes a verdict. It returns before any key is sent.
-	Record(Verdict)
+	Record(Verdict) error
+	// RecordStart makes what a call starts count as the caller.
+	RecordStart(typing.Start)
 }
 
 // Settings is how a person has set the guard. The zero value is the default.
@@ -48,9 +51,15 @@ type Agent struct {
 // A Caller is the agent that is making the call.
 type Caller struct {
 	Agent
-	// PID is its process. If that is none of the call's ancestors, the guard
-	// goes by its recorded place.
-	PID int
+	Process place.ID
+}
+
+// Recent is what earlier calls have left in a pane: see [Verdict].
+type Recent struct {
+	Draft             typing.Keys
+	Launch            string
+	Drafted, Launched time.Time
+	Refused           time.Time // when words last were
 }
 
 // A Verdict is the guard's decision on the keys for one pane, or on a program
@@ -58,6 +67,12 @@ type Caller struct {
 type Verdict struct {
 	To   Agent       // zero if the pane has no agent
 	Pane place.Place // its Pane is empty if that is not known
+	// Shell is the first process of the pane, if the keys have a shell there run a line. That then counts as the caller.
+	Shell int
+	// Anywhere is whether the keys may land in any pane of the server.
+	Anywhere bool
+	// Draft is the pane's unfinished line once they are typed, and Launch the harness that they start there, if any.
+	Draft, Launch string
 	// Text is what the keys print, with a line feed for each Enter.
 	Text    string
 	Words   bool // the keys are more than a repair

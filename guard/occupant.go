@@ -1,8 +1,10 @@
 package guard
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
@@ -10,57 +12,135 @@ import (
 	"panetalk/place"
 )
 
-// An occupant is what runs in a pane.
+const (
+	// After an agent's command is typed at a shell, its pane is that agent's for startGrace,
+	// and up to startLimit while the shell has not got to that command.
+	startGrace = 5 * time.Second
+	startLimit = 2 * time.Minute
+)
+
+// An occupant is what reads a pane's terminal.
 type occupant struct {
 	agent     Agent // zero if none
+	starting  bool  // the agent's process is yet to come
 	dashboard bool
 	reader    bool // a program that takes the keys, so that no shell here runs them
+
+	foreground []place.Process
+	jobs       []place.Process // the rest, which are in the background
 }
 
-func (p *policy) occupant(pane typing.Pane) occupant {
-	if pane.Pane == "" {
-		return occupant{}
-	}
-	var processes []place.Process
+func (g *Guard) occupant(pane typing.Pane, recent Recent) (in occupant) {
 	if pane.PID != 0 {
-		processes = harness.Below(pane.PID)
+		in.foreground, in.jobs = splitForeground(harness.Below(pane.PID))
 	}
-	var agent Agent
-	var found bool
-	if hidden := len(pane.Holders) == 0; hidden || len(processes) > 0 {
-		agent, found = p.hub.Occupant(pane.Place, processes)
+	in.dashboard, in.reader = slices.ContainsFunc(in.foreground, isDashboard), slices.ContainsFunc(in.foreground, takesKeys)
+	if hidden := len(pane.Holders) == 0; hidden || len(in.foreground) > 0 {
+		in.agent, _ = g.hub.Occupant(pane.Place, in.foreground)
 	}
-	if !found {
-		agent, _ = p.harnessAmong(processes)
+	if in.agent == (Agent{}) {
+		in.agent, _ = g.harnessAmong(in.foreground)
 	}
-	if agent == (Agent{}) {
-		agent.Harness = pane.Agent
+	if in.agent == (Agent{}) {
+		in.agent.Harness = pane.Agent
 	}
-	dashboard, reader := slices.ContainsFunc(processes, isDashboard), slices.ContainsFunc(processes, takesKeys)
 	starts := pane.Starts
-	if agent == (Agent{}) && !reader && len(processes) > 0 {
-		starts = slices.Concat(starts, lastCommand(processes[0].Args()))
+	if in.agent == (Agent{}) && !in.reader && len(in.foreground) > 0 {
+		starts = slices.Concat(starts, g.lastCommand(in.foreground[0].Args()))
 	}
 	for _, args := range starts {
-		dashboard = dashboard || subcommand(args) == "watch"
-		if agent == (Agent{}) {
-			agent.Harness = harnessStartedBy(args, p.settings.Agents)
+		name, _ := g.command(args)
+		in.dashboard = in.dashboard || name == "watch"
+		if in.agent == (Agent{}) {
+			in.agent.Harness = g.harnessStartedBy(args)
 		}
 	}
-	if agent != (Agent{}) {
-		agent.Waiting = agent.Waiting || pane.Waiting
+	if in.agent == (Agent{}) && recent.Launch != "" && stillStarting(time.Since(recent.Launched), in.foreground) {
+		in.agent.Harness, in.starting = recent.Launch, true
 	}
-	return occupant{agent, dashboard, reader}
+	if in.agent != (Agent{}) {
+		in.agent.Waiting = in.agent.Waiting || pane.Waiting
+	}
+	return in
+}
+
+// splitForeground takes the background jobs out of a pane's processes, which come parents first. What is left may get
+// keys: each terminal's foreground group, those who wait for it, and children that have no terminal of their own.
+func splitForeground(processes []place.Process) (foreground, jobs []place.Process) {
+	type reader struct {
+		pid int
+		tty uint64
+	}
+	reads, read := map[reader]bool{}, map[uint64]bool{} // those in or above a terminal's foreground group
+	for _, p := range slices.Backward(processes) {
+		if p.Terminal && !p.Background || reads[reader{p.PID, p.TTY}] {
+			reads[reader{p.Parent, p.TTY}], read[p.TTY] = true, true
+		}
+	}
+	inJob := map[int]bool{}
+	for i, p := range processes {
+		// Between two commands nothing has the terminal, and any process may be next.
+		if i > 0 && (inJob[p.Parent] || p.Background && read[p.TTY] && !reads[reader{p.PID, p.TTY}]) {
+			inJob[p.PID], jobs = true, append(jobs, p)
+		} else {
+			foreground = append(foreground, p)
+		}
+	}
+	return foreground, jobs
+}
+
+// stillStarting reports whether a command that was typed some time ago may be yet to run: the shell has not read it, or
+// is busy with what comes before it.
+func stillStarting(age time.Duration, foreground []place.Process) bool {
+	return age < startGrace || age < startLimit && len(foreground) > 0 && (foreground[0].Background || foreground[0].UnreadInput())
+}
+
+// takesOver returns the kind of agent that will read the pane's terminal once a typed command runs, or "".
+func (g *Guard) takesOver(command shell.Command, in occupant) string {
+	onlyPrints := func(arg string) bool { return arg == "--version" || arg == "--help" }
+	switch {
+	case !command.Submitted || command.Background || slices.ContainsFunc(command.Args, onlyPrints):
+		return ""
+	case command.Args[0] == "fg" || strings.HasPrefix(command.Args[0], "%"):
+		agent, _ := g.harnessAmong(in.jobs)
+		return agent.Harness
+	}
+	return g.harnessStartedBy(command.Args)
+}
+
+// throughClients returns the strokes that a multiplexer's client in the pane would pass on.
+func (g *Guard) throughClients(t target) (strokes []typing.Stroke) {
+	if len(t.outer) >= typing.MaxDepth {
+		return []typing.Stroke{{Keys: t.Keys, Doubt: typing.TooDeep}}
+	}
+	panes, err := g.grammars.drivers().Behind(context.Background(), t.foreground)
+	if err != nil {
+		t.Doubt = "a multiplexer runs in that pane, and " + err.Error()
+		return []typing.Stroke{t.Stroke}
+	}
+	for _, pane := range panes {
+		seen := func(outer typing.Pane) bool { return outer.PID == pane.PID }
+		// A key that prints nothing may be the client's own, and bring another pane to the front.
+		if (pane.Clients[0].Focused || t.Keys.HasSilent()) && !slices.ContainsFunc(t.outer, seen) {
+			inner := t.Stroke
+			inner.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Waiting}
+			if process, err := place.Find(pane.PID); err == nil {
+				inner.Pane.Holders = []int{process.Parent}
+			}
+			strokes = append(strokes, inner)
+		}
+	}
+	return strokes
 }
 
 // lastCommand is the one with which a pane's `sh -c` ends. Keys that are typed
 // before it starts wait for it.
-func lastCommand(args []string) [][]string {
+func (g *Guard) lastCommand(args []string) [][]string {
 	if slices.Index(args, "-c") != 1 {
 		return nil
 	}
-	commands := shell.Exec(args)
-	if len(commands) < 2 {
+	commands := g.grammars.Shell().Exec(args)
+	if len(commands) < 2 || commands[len(commands)-1].Background {
 		return nil
 	}
 	return [][]string{commands[len(commands)-1].Args}
@@ -77,18 +157,28 @@ func isDashboard(process place.Process) bool {
 }
 
 // harnessStartedBy returns the kind of agent that a command starts, or "".
-func harnessStartedBy(args, more []string) string {
-	if subcommand(args) == "run" {
+func (g *Guard) harnessStartedBy(args []string) string {
+	if name, _ := g.command(args); name == "run" {
 		return "new"
 	}
-	return harness.Named(args[0], more...)
+	return harness.Named(args[0], g.settings.Agents...)
+}
+
+// harnessAmong returns the first of the processes that is a harness.
+func (g *Guard) harnessAmong(processes []place.Process) (Agent, place.ID) {
+	if found := harness.Agents(processes, g.settings.Agents...); len(found) > 0 {
+		return Agent{Harness: harness.Of(found[0], g.settings.Agents...)}, found[0].ID
+	}
+	return Agent{}, place.ID{}
 }
 
 // takesKeys reports whether a process is an editor, a pager or a way to another machine.
 func takesKeys(process place.Process) bool {
 	switch strings.TrimSuffix(process.Name, ".basic") { // Debian's name for vim
-	case "vi", "vim", "nvim", "nano", "emacs", "hx", "micro", "less", "cat", "tee", "ssh", "mosh-client":
+	case "vi", "vim", "nvim", "nano", "emacs", "hx", "micro", "less", "ssh", "mosh-client":
 		return true
+	case "cat", "tee": // at the end of a pipe they leave the keys for the shell
+		return process.ReadsTerminal()
 	}
 	return false
 }

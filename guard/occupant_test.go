@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"panetalk/guard/typing"
+	"panetalk/place"
 )
 
 // waits begins a script that says when it runs, and never gets further.
@@ -54,13 +55,13 @@ func TestAPanesProcessesSayWhatItIs(t *testing.T) {
 	} {
 		process, then, _ := strings.Cut(c.process, " then ")
 		stroke := typing.Stroke{Keys: c.keys, Pane: runningPane(t, process, "-c", waits+then)}
-		err := testPolicy(&fakeHub{occupant: c.hub}).check(typing.Plan{Strokes: []typing.Stroke{stroke}})
+		err := testGuard(&fakeHub{occupant: c.hub}).Check(typing.Plan{Strokes: []typing.Stroke{stroke}})
 		if (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
 	// A record outlives its process; only a sandbox makes it the better witness.
-	if got := testPolicy(&fakeHub{occupant: joined}).occupant(plainPane()); got != (occupant{}) {
+	if got := testGuard(&fakeHub{occupant: joined}).occupant(plainPane(), Recent{}); got.agent != (Agent{}) {
 		t.Errorf("a pane with no process holds %+v", got)
 	}
 }
@@ -71,14 +72,42 @@ func TestTheChooserIsNoDashboard(t *testing.T) {
 		if err := os.WriteFile(script, []byte(waits), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := testPolicy(&fakeHub{}).occupant(runningPane(t, "panetalk-watch", script)); got.dashboard != want {
+		if got := testGuard(&fakeHub{}).occupant(runningPane(t, "panetalk-watch", script), Recent{}); got.dashboard != want {
 			t.Errorf("panetalk-watch %s: got %+v", script, got)
 		}
 	}
 }
 
 func TestKeysThatAProgramTakesDoNotWaitForTheAgentAfterIt(t *testing.T) {
-	if got := testPolicy(&fakeHub{}).occupant(runningPane(t, "sh", "-c", "cat occupant.go -; exit; claude")); got != (occupant{reader: true}) {
+	if got := testGuard(&fakeHub{}).occupant(runningPane(t, "less", "-c", waits+"claude"), Recent{}); !got.reader || got.agent != (Agent{}) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAPaneBelongsToItsForeground(t *testing.T) {
+	const pane, inner = 1, 2 // terminals
+	process := func(pid, parent int, tty uint64, background bool) place.Process {
+		return place.Process{ID: place.ID{PID: pid}, Parent: parent, Terminal: tty != 0, TTY: tty, Background: background}
+	}
+	for name, c := range map[string]struct {
+		processes []place.Process
+		want      string
+	}{
+		"a shell with a job":        {[]place.Process{process(1, 0, pane, false), process(2, 1, pane, true), process(3, 2, 0, false)}, "[1]"},
+		"a job with a terminal":     {[]place.Process{process(1, 0, pane, false), process(2, 1, pane, true), process(3, 2, inner, false)}, "[1]"},
+		"a job beside a command":    {[]place.Process{process(1, 0, pane, true), process(2, 1, pane, true), process(3, 1, pane, false)}, "[1 3]"},
+		"an agent with its editor":  {[]place.Process{process(1, 0, pane, true), process(2, 1, pane, true), process(3, 2, pane, false)}, "[1 2 3]"},
+		"a sandbox":                 {[]place.Process{process(1, 0, pane, false), process(2, 1, 0, false)}, "[1 2]"},
+		"a shell behind a recorder": {[]place.Process{process(1, 0, pane, false), process(2, 1, inner, true), process(3, 2, inner, false)}, "[1 2 3]"},
+		"between two commands":      {[]place.Process{process(1, 0, pane, true), process(2, 1, pane, true)}, "[1 2]"},
+	} {
+		foreground, _ := splitForeground(c.processes)
+		var pids []int
+		for _, p := range foreground {
+			pids = append(pids, p.PID)
+		}
+		if fmt.Sprint(pids) != c.want {
+			t.Errorf("%s: got %v", name, pids)
+		}
 	}
 }

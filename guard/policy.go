@@ -2,60 +2,121 @@ package guard
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
+	"panetalk/place"
 )
 
-// enterWindow is how long after refused words an Enter is taken to be meant for them.
-const enterWindow = 5 * time.Second
+const (
+	enterWindow = 5 * time.Second  // an Enter this soon after refused words is meant for them
+	sumWindow   = 30 * time.Second // keys for an agent this soon after others are summed with them
+)
 
-// check judges a plan and records the verdicts. It returns a [*Refusal] if the
-// call must not run.
-func (p *policy) check(plan typing.Plan) error { return p.enforce(p.judge(plan, 0)) }
-
-// judge rules on all that a plan types and starts. It records nothing.
-func (p *policy) judge(plan typing.Plan, depth int) []ruling {
-	var rulings []ruling
-	openings := slices.Clip(plan.Openings)
-	for _, stroke := range plan.Sums() {
-		occupant := p.occupant(stroke.Pane)
-		rulings = append(rulings, p.ruleOn(stroke, occupant))
-		if occupant.agent == (Agent{}) && !occupant.reader && stroke.Doubt == "" {
-			// A shell there has no agent above it, so this is the only call to judge.
-			commands := shell.Script(stroke.Keys.Lines())
-			openings = append(openings, shell.Openings(commands)...)
-			for _, command := range commands {
-				rulings = append(rulings, posing(command.Args, stroke.Pane)...)
-				rulings = append(rulings, p.follow(command, stroke.Pane, depth)...)
-			}
-		}
-	}
-	for _, launch := range plan.Launches {
-		if control := personsControl(launch.Args); control != "" {
-			rulings = append(rulings, refuseControl(ruling{}, control))
-		} else if launch.Poses {
-			rulings = append(rulings, posing(launch.Args, typing.Pane{})...)
-		}
-		rulings = append(rulings, p.follow(shell.Command{Args: launch.Args, Input: string(typing.Unseen)}, typing.Pane{}, depth)...)
-	}
-	if len(openings) > 0 {
-		rulings = append(rulings, opening(openings))
-	}
-	return rulings
+// A target is a stroke, with what is known of its pane.
+type target struct {
+	typing.Stroke
+	occupant
+	recent Recent
+	// outer are the panes through whose attached clients the keys get there.
+	outer []typing.Pane
 }
 
-// posing refuses a command that would speak for the person, if the arguments are one.
-func posing(args []string, in typing.Pane) []ruling {
-	if command := speech(args); command != "" {
-		return []ruling{refuseSpeech(ruling{Verdict: Verdict{Pane: in.Place}}, command)}
+// judge rules on all that a plan types and starts. It records nothing.
+func (g *Guard) judge(plan typing.Plan, depth int) (rulings []ruling) {
+	for _, stroke := range plan.Sums() {
+		rulings = append(rulings, g.judgeStroke(stroke, nil, depth)...)
 	}
-	return nil
+	for _, launch := range plan.Launches {
+		rulings = append(rulings, g.ruleOnCommand(launch, place.Place{})...)
+		rulings = append(rulings, g.follow(shell.Command{Args: launch.Args, Input: string(typing.Unseen)}, typing.Pane{}, depth)...)
+	}
+	for _, start := range plan.Starts {
+		rulings = append(rulings, ruling{start: &start})
+	}
+	return append(rulings, opening(plan.Openings)...)
+}
+
+func (g *Guard) judgeStroke(stroke typing.Stroke, outer []typing.Pane, depth int) (rulings []ruling) {
+	t := target{Stroke: stroke, outer: outer}
+	if stroke.Pane.Pane != "" {
+		t.recent = g.hub.Recent(stroke.Pane.Place)
+		t.occupant = g.occupant(stroke.Pane, t.recent)
+	}
+	if t.agent != (Agent{}) || t.Doubt != "" || t.ByKey {
+		return []ruling{g.ruleOn(t)}
+	}
+	for _, inner := range g.throughClients(t) {
+		rulings = append(rulings, g.judgeStroke(inner, append(slices.Clip(outer), stroke.Pane), depth)...)
+	}
+	switch {
+	case rulings != nil:
+		return rulings
+	case t.reader || t.dashboard:
+		return []ruling{g.ruleOn(t)}
+	}
+	return g.judgeAtShell(t, depth)
+}
+
+// judgeAtShell rules on keys that a shell may run. It has no agent above it, so this is the only call to judge.
+func (g *Guard) judgeAtShell(t target, depth int) []ruling {
+	line := t.Keys
+	if !t.Later {
+		line = t.recent.Draft + t.Keys
+	}
+	if t.Keys.Submits() {
+		t.Keys = line
+	}
+	commands := g.grammars.Shell().Script(t.Keys.Script())
+	rulings := []ruling{g.ruleOn(t)}
+	if rulings[0].Refused {
+		return rulings
+	}
+	if !t.Later {
+		rulings[0].Draft = string(line.LastRun())
+	}
+	if t.Keys.Submits() && !t.Later {
+		rulings[0].Shell = t.Pane.PID
+	}
+	for _, command := range commands {
+		rulings = append(rulings, g.ruleOnCommand(typing.Launch{Args: command.Args, Guessed: command.Guessed, Poses: true}, t.Pane.Place)...)
+		rulings = append(rulings, g.follow(command, t.Pane, depth)...)
+		if harness := g.takesOver(command, t.occupant); harness != "" && rulings[0].Launch == "" {
+			// Whatever is typed ahead waits in the terminal until that agent reads it.
+			ahead := t
+			ahead.Keys, ahead.agent, ahead.starting, ahead.recent = typing.Keys(command.After), Agent{Harness: harness}, true, Recent{}
+			if r := g.ruleOn(ahead); r.Refused {
+				rulings = append(rulings, r)
+			}
+			rulings[0].Launch = harness
+		}
+	}
+	return append(rulings, opening(shell.Openings(commands))...)
+}
+
+// follow judges a command that another call would start, if it is a multiplexer. The pane is where it is typed, if it is.
+func (g *Guard) follow(command shell.Command, from typing.Pane, depth int) []ruling {
+	grammar := g.grammars.Named(command.Program())
+	if grammar == nil {
+		return nil
+	}
+	if shellThere, err := place.Find(from.PID); err == nil {
+		command.Dir = shell.Within(shellThere.Cwd(), command.Dir)
+	}
+	plan := grammar.Plan(Call{Command: command, Shell: g.grammars.Shell(), From: from, Ancestry: g.caller.seat})
+	if !plan.Empty() && depth >= typing.MaxDepth {
+		plan = typing.Plan{Strokes: []typing.Stroke{{Keys: typing.Unseen, Doubt: typing.TooDeep}}}
+	}
+	return g.judge(plan, depth+1)
 }
 
 // opening lets an agent start another with a prompt, and has the hub remember it.
-func opening(prompts []typing.Keys) ruling {
+func opening(prompts []typing.Keys) []ruling {
+	if len(prompts) == 0 {
+		return nil
+	}
 	var r ruling
 	for _, prompt := range prompts {
 		if prompt == typing.Unseen {
@@ -63,38 +124,70 @@ func opening(prompts []typing.Keys) ruling {
 		}
 		r.Openings = append(r.Openings, string(prompt))
 	}
-	return r.allow("arguments for a new agent")
+	return []ruling{r.allow("arguments for a new agent")}
 }
 
 // ruleOn is the policy: the first case that fits decides.
-func (p *policy) ruleOn(stroke typing.Stroke, in occupant) ruling {
-	pane, keys, kind := stroke.Pane, stroke.Keys, stroke.Keys.Kind()
-	r := ruling{Verdict: Verdict{To: in.agent, Pane: pane.Place, Text: keys.Text(), Words: kind == typing.Words}}
-	if control := typedControl(keys); control != "" {
+func (g *Guard) ruleOn(t target) ruling {
+	r := ruling{Verdict: Verdict{
+		To: t.agent, Pane: t.Pane.Place, Text: t.Keys.Text(), Words: t.Keys.Kind() == typing.Words, Draft: string(t.draftAfter()),
+	}}
+	if control := g.typedControl(t.Keys); control != "" {
 		return refuseControl(r, control)
 	}
 	switch {
-	case in.dashboard:
+	case t.ByKey:
+		r.Text = "" // nothing is typed now, and then a person types it
+		return r.allow("a key binding, which a person runs")
+	case t.dashboard:
 		return refuseDashboard(r)
-	case !p.onServer(pane):
-		return r.allow("a server that the caller is not on")
-	case p.inPane(pane):
-		return r.allow("the caller's own pane")
-	case in.agent == (Agent{}) && stroke.Doubt == "":
+	case t.agent == (Agent{}) && t.Doubt == "":
 		return r.allow("a pane with no agent")
-	case stroke.Doubt == "" && p.hub.MayType(in.agent):
+	case !g.Judges(t.Pane) && !slices.ContainsFunc(t.outer, g.Judges):
+		return r.allow("a server that the caller is not on")
+	case g.caller.inPane(t.Pane):
+		return r.allow("the caller's own pane")
+	case t.Doubt == "" && g.hub.MayType(t.agent):
 		return r.allow("a person allowed it")
-	case r.Words && stroke.Doubt != "":
-		return refuseDoubt(r, stroke.Doubt)
-	case r.Words:
-		return p.refuseWords(r)
 	}
-	answers := in.agent.Waiting && (kind != typing.Control || keys.Submits())
+	r.Anywhere = t.Doubt != ""
+	return g.ruleOnOthers(r, t)
+}
+
+// ruleOnOthers rules on keys that reach another agent, or may.
+func (g *Guard) ruleOnOthers(r ruling, t target) ruling {
+	kind := t.Keys.Kind()
+	answers := t.agent.Waiting && (kind != typing.Control || t.Keys.Submits())
 	switch {
-	case answers && p.settings.NoAnswers:
+	case r.Words && t.Doubt != "":
+		return refuseDoubt(r, t.Doubt)
+	case r.Words:
+		return g.refuseWords(r, t)
+	case kind != typing.Control && t.Keys.After(t.draft()).Kind() == typing.Words:
+		return g.refuseSum(r, t)
+	case answers && g.settings.NoAnswers:
 		return refuseAnswer(r)
-	case (answers || keys.SubmitsDraft()) && time.Since(p.hub.LastRefusal(pane.Place)).Abs() < enterWindow:
-		return p.refuseEnter(r)
+	case (answers || t.Keys.SubmitsDraft()) && time.Since(t.recent.Refused).Abs() < enterWindow:
+		return g.refuseEnter(r, t)
 	}
 	return r.allow(string(kind))
+}
+
+// draft is what recent calls have left in an agent's prompt.
+func (t target) draft() typing.Keys {
+	if t.Later || time.Since(t.recent.Drafted) > sumWindow {
+		return ""
+	}
+	return t.recent.Draft
+}
+
+// draftAfter is what the keys leave there. A dialog uses up a yes, a no or a number, and an editor's text is not kept at all.
+func (t target) draftAfter() typing.Keys {
+	switch {
+	case t.Later:
+		return t.recent.Draft
+	case t.agent == (Agent{}), t.agent.Waiting && strings.Trim(t.Keys.Text(), "yYnN0123456789") == "":
+		return ""
+	}
+	return (t.draft() + t.Keys).Unsubmitted()
 }

@@ -12,13 +12,15 @@ import (
 
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
+	"panetalk/mux"
 	"panetalk/place"
 )
 
 type fakeHub struct {
 	settings Settings
 	caller   Caller
-	refused  time.Time
+	recent   Recent
+	failure  error
 	verdicts []Verdict
 	occupant Agent
 	advice   string
@@ -27,10 +29,14 @@ type fakeHub struct {
 
 func (h *fakeHub) Settings() Settings                    { return h.settings }
 func (h *fakeHub) Caller([]place.Process) (Caller, bool) { return h.caller, true }
-func (h *fakeHub) LastRefusal(place.Place) time.Time     { return h.refused }
-func (h *fakeHub) Record(v Verdict)                      { h.verdicts = append(h.verdicts, v) }
-func (h *fakeHub) MayType(Agent) bool                    { return h.mayType }
-func (h *fakeHub) Instead(Agent) string                  { return h.advice }
+func (h *fakeHub) Recent(place.Place) Recent             { return h.recent }
+func (h *fakeHub) Record(v Verdict) error {
+	h.verdicts = append(h.verdicts, v)
+	return h.failure
+}
+func (h *fakeHub) RecordStart(typing.Start) {}
+func (h *fakeHub) MayType(Agent) bool       { return h.mayType }
+func (h *fakeHub) Instead(Agent) string     { return h.advice }
 func (h *fakeHub) Occupant(place.Place, []place.Process) (Agent, bool) {
 	return h.occupant, h.occupant != Agent{}
 }
@@ -38,12 +44,42 @@ func (h *fakeHub) Occupant(place.Place, []place.Process) (Agent, bool) {
 // The caller's ancestors: its agent, its pane and its server.
 const agentPID, panePID, serverPID = -3, -2, -1
 
-func testPolicy(hub Hub) *policy {
-	p := &policy{hub: hub, caller: Caller{PID: agentPID}}
-	for _, pid := range []int{agentPID, panePID, serverPID} {
-		p.ancestry = append(p.ancestry, place.Process{ID: place.ID{PID: pid}})
+// toy is the grammar of a multiplexer of which `toy TEXT` types into an agent's pane, and `toy run SCRIPT` starts a job.
+type toy struct{}
+
+type toyDriver struct{ mux.Driver }
+
+func (toyDriver) Spec() mux.Spec                   { return mux.Spec{Name: "toy"} }
+func (toyDriver) Recognize(place.Process) mux.Role { return mux.Role{} }
+func (toy) Driver() mux.Driver                     { return toyDriver{} }
+func (toy) Harmless(call Call) bool                { return len(call.Args) < 2 }
+func (toy) PrivateServer() string                  { return "toy --own" }
+
+func (toy) Plan(call Call) (plan typing.Plan) {
+	if call.Args[1] != "run" {
+		return typing.Plan{Strokes: []typing.Stroke{{Keys: typing.Keys(call.Args[1]), Pane: agentPane()}}}
 	}
-	return p
+	for _, command := range call.Shell.Script(call.Args[2]) {
+		plan.Launches = append(plan.Launches, typing.Launch{Args: command.Args})
+	}
+	return plan
+}
+
+func testGuard(hub Hub) *Guard {
+	g := &Guard{hub: hub, grammars: Grammars{toy{}}}
+	g.caller.Process.PID = agentPID
+	for _, pid := range []int{agentPID, panePID, serverPID} {
+		g.caller.seat = append(g.caller.seat, place.Process{ID: place.ID{PID: pid}})
+	}
+	return g
+}
+
+// identified returns the guard for this process, or nil if it is not guarded.
+func identified(hub Hub) *Guard {
+	if g := (&Guard{hub: hub}); g.identify() {
+		return g
+	}
+	return nil
 }
 
 func agentPane() typing.Pane {
@@ -51,37 +87,49 @@ func agentPane() typing.Pane {
 }
 
 func TestThePolicy(t *testing.T) {
-	type setting func(*policy, *typing.Stroke, *fakeHub)
+	type setting func(*Guard, *typing.Stroke, *fakeHub)
 	var (
-		asked      setting = func(_ *policy, _ *typing.Stroke, h *fakeHub) { h.mayType = true }
-		noAnswers  setting = func(p *policy, _ *typing.Stroke, _ *fakeHub) { p.settings.NoAnswers = true }
-		adrift     setting = func(p *policy, _ *typing.Stroke, _ *fakeHub) { p.ancestry, p.adrift = nil, true }
-		recorded   setting = func(p *policy, _ *typing.Stroke, _ *fakeHub) { p.caller.Place = agentPane().Place }
-		recordedAt setting = func(p *policy, _ *typing.Stroke, _ *fakeHub) { p.caller.Place = place.Place{Server: "/t", Pane: "%1"} }
-		dialog     setting = func(_ *policy, s *typing.Stroke, _ *fakeHub) { s.Pane.Waiting = true }
-		own        setting = func(_ *policy, s *typing.Stroke, _ *fakeHub) { s.Pane.PID = panePID }
-		plain      setting = func(_ *policy, s *typing.Stroke, _ *fakeHub) { s.Pane.Agent = "" }
-		elsewhere  setting = func(_ *policy, s *typing.Stroke, _ *fakeHub) { s.Pane.Holders = []int{-8} }
-		starting   setting = func(_ *policy, s *typing.Stroke, _ *fakeHub) { s.Pane.Starts = [][]string{{"/bin/claude"}} }
-		doubt      setting = func(_ *policy, s *typing.Stroke, _ *fakeHub) { *s = typing.Stroke{Keys: s.Keys, Doubt: "why"} }
-		justNow    setting = func(_ *policy, _ *typing.Stroke, h *fakeHub) { h.refused = time.Now() }
-		longAgo    setting = func(_ *policy, _ *typing.Stroke, h *fakeHub) { h.refused = time.Now().Add(-enterWindow) }
+		asked      setting = func(_ *Guard, _ *typing.Stroke, h *fakeHub) { h.mayType = true }
+		noAnswers  setting = func(p *Guard, _ *typing.Stroke, _ *fakeHub) { p.settings.NoAnswers = true }
+		detached   setting = func(p *Guard, _ *typing.Stroke, _ *fakeHub) { p.caller.seat, p.caller.detached = nil, true }
+		recorded   setting = func(p *Guard, _ *typing.Stroke, _ *fakeHub) { p.caller.Place = agentPane().Place }
+		recordedAt setting = func(p *Guard, _ *typing.Stroke, _ *fakeHub) { p.caller.Place = place.Place{Server: "/t", Pane: "%1"} }
+		dialog     setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.Waiting = true }
+		own        setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.PID = panePID }
+		plain      setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.Agent = "" }
+		elsewhere  setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.Holders = []int{-8} }
+		starting   setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.Starts = [][]string{{"/bin/claude"}} }
+		doubt      setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { *s = typing.Stroke{Keys: s.Keys, Doubt: "why"} }
+		justNow    setting = func(_ *Guard, _ *typing.Stroke, h *fakeHub) { h.recent.Refused = time.Now() }
+		unrecorded setting = func(_ *Guard, _ *typing.Stroke, h *fakeHub) { h.failure = errors.New("disk full") }
+		bound      setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Later, s.ByKey = true, true }
+		drafted            = func(draft typing.Keys, age time.Duration) setting {
+			return func(_ *Guard, _ *typing.Stroke, h *fakeHub) {
+				h.recent.Draft, h.recent.Drafted = draft, time.Now().Add(-age)
+			}
+		}
+		launched = func(age time.Duration) setting {
+			return func(_ *Guard, _ *typing.Stroke, h *fakeHub) {
+				h.recent.Launch, h.recent.Launched = "pi", time.Now().Add(-age)
+			}
+		}
+		longAgo setting = func(_ *Guard, _ *typing.Stroke, h *fakeHub) { h.recent.Refused = time.Now().Add(-enterWindow) }
 	)
 	for _, c := range []struct {
 		keys    typing.Keys
 		with    []setting
 		refusal string // a part of it, or "" if the keys are allowed
 	}{
-		{"go on", nil, "take these words"},
+		{"go on", nil, "treat this text"},
 		{"go on", []setting{asked}, ""},
 		{"go on", []setting{own}, ""},
 		{"go on", []setting{plain}, ""},
 		{"go on", []setting{plain, starting}, "the claude agent"},
 		{"go on", []setting{elsewhere}, ""},
-		{"go on", []setting{elsewhere, adrift}, "take these words"},
-		{"go on", []setting{adrift, recorded}, ""},
-		{"go on", []setting{adrift, recordedAt}, ""},
-		{"go on", []setting{recorded}, "take these words"},
+		{"go on", []setting{elsewhere, detached}, "treat this text"},
+		{"go on", []setting{detached, recorded}, ""},
+		{"go on", []setting{detached, recordedAt}, ""},
+		{"go on", []setting{recorded}, "treat this text"},
 		{"go on", []setting{doubt}, "why"},
 		{"\x03", []setting{doubt}, ""},
 		{"\r", nil, ""},
@@ -99,6 +147,33 @@ func TestThePolicy(t *testing.T) {
 		{"y", []setting{noAnswers, dialog}, "at a dialog"},
 		{"\r", []setting{noAnswers, dialog}, "at a dialog"},
 		{"\x1b", []setting{noAnswers, dialog}, ""},
+		{"!", nil, "treat this text"},
+		{"#\r", nil, "treat this text"},
+		{"k", []setting{drafted("o", 0)}, "sent just before"},
+		{"/b", []setting{drafted("/a", 0)}, "sent just before"},
+		{"k", []setting{drafted("o", 0), dialog}, "sent just before"},
+		{"k", []setting{drafted("o", 2*sumWindow)}, ""},
+		{"\r", []setting{drafted("y", 0)}, ""},
+		{typing.Clear + "/new\r", []setting{drafted("y", 0)}, ""},
+		{"nd a b\r", []setting{plain, drafted("panetalk se", 0)}, "`panetalk send`"},
+		{"go on", []setting{plain, launched(0)}, "It is starting"},
+		{"go on", []setting{plain, launched(startGrace)}, ""},
+		{"claude\rfix it\r", []setting{plain}, "the claude agent"},
+		{"cd a && env A=1 codex --yolo\rfix it", []setting{plain}, "the codex agent"},
+		{"sh -c 'exec pi'\rfix it\r", []setting{plain}, "the pi agent"},
+		{"claude\rfix it\r", []setting{plain, elsewhere}, ""},
+		{"claude\r/model opus\r", []setting{plain}, ""},
+		{"claude >log &\rmake\r", []setting{plain}, ""},
+		{"claude --version\rmake\r", []setting{plain}, ""},
+		{"git status\r", []setting{bound}, ""},
+		{"panetalk resume --all\r", []setting{bound}, "`panetalk resume`"},
+		{"panetalk inbox\r", []setting{plain}, "`panetalk inbox`"},
+		{"panetalk pair a b\r", []setting{plain}, "`panetalk pair`"},
+		{"panetalk frobnicate\r", []setting{plain}, "does not know"},
+		{"panetalk $VERB a b\r", []setting{plain}, "does not know"},
+		{"go test ./cmd/panetalk -run Send\r", []setting{plain}, ""},
+		{"\x1b", []setting{unrecorded}, ""},
+		{"make\r", []setting{plain, unrecorded}, ""},
 		{"panetalk allow me\r", []setting{plain}, "`panetalk allow`"},
 		{"cd; ~/bin/panetalk --json link  invite", []setting{elsewhere}, "`panetalk link invite`"},
 		{"panetalk\x00 resume", []setting{plain}, "`panetalk resume`"},
@@ -107,11 +182,11 @@ func TestThePolicy(t *testing.T) {
 		{"panetalk link status; panetalk roster; echo panetalk allow\r", []setting{plain}, ""},
 	} {
 		hub := &fakeHub{}
-		p, stroke := testPolicy(hub), typing.Stroke{Keys: c.keys, Pane: agentPane()}
+		p, stroke := testGuard(hub), typing.Stroke{Keys: c.keys, Pane: agentPane()}
 		for _, set := range c.with {
 			set(p, &stroke, hub)
 		}
-		err := p.check(typing.Plan{Strokes: []typing.Stroke{stroke}})
+		err := p.Check(typing.Plan{Strokes: []typing.Stroke{stroke}})
 		if _, refused := errors.AsType[*Refusal](err); refused != (c.refusal != "") || refused && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("%q to %+v: got %v, want %q", c.keys, stroke, err, c.refusal)
 		}
@@ -121,10 +196,24 @@ func TestThePolicy(t *testing.T) {
 	}
 }
 
+func TestInputForAnAgentThatCannotBeRecordedIsRefused(t *testing.T) {
+	own := agentPane()
+	own.PID = panePID
+	for _, plan := range []typing.Plan{
+		{Strokes: []typing.Stroke{{Keys: "y\r", Pane: agentPane()}}},
+		{Strokes: []typing.Stroke{{Keys: "go on", Pane: own}}},
+		{Openings: []typing.Keys{"fix it"}},
+	} {
+		if err := testGuard(&fakeHub{failure: errors.New("disk full")}).Check(plan); !strings.Contains(fmt.Sprint(err), "disk full") {
+			t.Errorf("%+v: got %v", plan, err)
+		}
+	}
+}
+
 func TestKeysBesideARefusalAreNotRecordedAsTyped(t *testing.T) {
 	hub, other := &fakeHub{}, agentPane()
 	other.Pane = "%2"
-	err := testPolicy(hub).check(typing.Plan{Strokes: []typing.Stroke{
+	err := testGuard(hub).Check(typing.Plan{Strokes: []typing.Stroke{
 		{Keys: "o", Pane: agentPane()}, {Keys: "y", Pane: other}, {Keys: "k", Pane: agentPane()},
 	}})
 	if err == nil || len(hub.verdicts) != 1 || hub.verdicts[0].Text != "ok" {
@@ -139,10 +228,10 @@ func plainPane() typing.Pane {
 }
 
 // verdicts checks a plan, and gives each recorded verdict as its text and its reason.
-func verdicts(p *policy, plan typing.Plan) string {
+func verdicts(p *Guard, plan typing.Plan) string {
 	hub := &fakeHub{}
 	p.hub = hub
-	_ = p.check(plan) // the verdicts say the same
+	_ = p.Check(plan) // the verdicts say the same
 	var all []string
 	for _, v := range hub.verdicts {
 		all = append(all, fmt.Sprintf("%s%q %v: %s", v.Text, v.Openings, v.Refused, v.Reason))
@@ -167,7 +256,7 @@ func TestWholePlans(t *testing.T) {
 	}{
 		{typing.Plan{}, ""},
 		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: agentPane()}, {Keys: "k", Pane: agentPane(), Group: 1}}},
-			"o[] false: one character; k[] false: one character"},
+			"o[] false: one letter or digit; k[] false: one letter or digit"},
 		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: agentPane()}, {Keys: "k", Pane: anywhere, Doubt: "why"}}},
 			"ok[] true: words for another agent"},
 		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: plainPane()}, {Keys: "k", Pane: starting("pi")}, {Keys: "!", Pane: plainPane()}}},
@@ -180,19 +269,21 @@ func TestWholePlans(t *testing.T) {
 		{typing.Plan{Strokes: strokes{{Keys: send, Pane: own}}}, send + "[] false: the caller's own pane"},
 		{typing.Plan{Strokes: strokes{{Keys: "pi go", Pane: plainPane()}}},
 			`pi go[] false: a pane with no agent; ["go"] false: arguments for a new agent`},
+		{typing.Plan{Strokes: strokes{{Keys: "pi 'a\rb'\r", Pane: plainPane()}}},
+			"pi 'a\nb'\n[] false: a pane with no agent; [\"a\\nb\"] false: arguments for a new agent"},
 		{typing.Plan{Openings: []typing.Keys{typing.Unseen}}, `[""] false: arguments for a new agent`},
 		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send)}}}, ""},
 		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send), Poses: true}}}, "[] true: a command that would pass for a person's: send"},
 		{typing.Plan{Launches: []typing.Launch{{Args: []string{"panetalk", "deny"}}}}, "[] true: a person's control: deny"},
 	} {
-		if got := verdicts(testPolicy(nil), c.plan); got != c.want {
+		if got := verdicts(testGuard(nil), c.plan); got != c.want {
 			t.Errorf("%+v:\n got %s\nwant %s", c.plan, got, c.want)
 		}
 	}
 }
 
 func TestAWarningLetsAllKeysThroughAndRecordsThem(t *testing.T) {
-	p := testPolicy(nil)
+	p := testGuard(nil)
 	p.settings.Warn = true
 	said, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
 	if err != nil {
@@ -202,22 +293,22 @@ func TestAWarningLetsAllKeysThroughAndRecordsThem(t *testing.T) {
 	os.Stderr = said
 	verdicts(p, typing.Plan{})
 	got := verdicts(p, typing.Plan{Strokes: []typing.Stroke{{Keys: "ok", Pane: agentPane()}, {Keys: "y", Pane: agentPane(), Group: 1}}})
-	if want := "ok[] false: warning: words for another agent; y[] false: one character"; got != want {
+	if want := "ok[] false: warning: words for another agent; y[] false: one letter or digit"; got != want {
 		t.Errorf("got %s", got)
 	}
-	if text, _ := os.ReadFile(said.Name()); strings.Count(string(text), "guard.mode") != 1 || !strings.Contains(string(text), "these words") {
+	if text, _ := os.ReadFile(said.Name()); strings.Count(string(text), "guard.mode") != 1 || !strings.Contains(string(text), "this text") {
 		t.Errorf("it warned %q", text)
 	}
 }
 
 func TestACallInACallIsFollowedToTheLimit(t *testing.T) {
-	call := shell.Command{Args: []string{"herdr", "--session", string(typing.Unseen), "pane", "run", "p", "/new"}}
+	call := shell.Command{Args: []string{"toy", "/new"}}
 	for depth, refused := range map[int]bool{typing.MaxDepth - 1: false, typing.MaxDepth: true} {
-		p := testPolicy(&fakeHub{})
+		p := testGuard(&fakeHub{})
 		if rulings := p.follow(call, typing.Pane{}, depth); len(rulings) != 1 || rulings[0].Refused != refused {
 			t.Errorf("at depth %d: %+v", depth, rulings)
 		}
-		job := shell.Command{Args: []string{"tmux", "-S", filepath.Join(t.TempDir(), "none"), "run", "herdr --session $S pane run p /new"}}
+		job := shell.Command{Args: []string{"toy", "run", "toy /new"}}
 		if rulings := p.follow(job, typing.Pane{}, depth-1); len(rulings) != 1 || rulings[0].Refused != refused {
 			t.Errorf("in a job at depth %d: %+v", depth-1, rulings)
 		}
@@ -232,7 +323,7 @@ func TestARefusalNamesTheHubsAgentOnce(t *testing.T) {
 	hidden.PID, hidden.Holders = 0, nil
 	plan := typing.Plan{Strokes: []typing.Stroke{{Keys: "ok", Pane: hidden}, {Keys: "ok", Pane: hidden, Group: 1}}}
 	for advice, want := range map[string]string{"ask first": "ask first", "": "panetalk send agent://pi/a 'your message'"} {
-		err := testPolicy(&fakeHub{occupant: Agent{Address: "agent://pi/a", Name: "ann"}, advice: advice}).check(plan)
+		err := testGuard(&fakeHub{occupant: Agent{Address: "agent://pi/a", Name: "ann"}, advice: advice}).Check(plan)
 		if text := fmt.Sprint(err); strings.Count(text, "ann (") != 1 || !strings.HasSuffix(text, want) {
 			t.Errorf("got %s", text)
 		}
@@ -249,14 +340,14 @@ func TestALongRefusalIsCut(t *testing.T) {
 
 func TestWhoIsGuarded(t *testing.T) {
 	t.Setenv(mark, "")
-	parent := Caller{Agent: Agent{Address: "agent://pi/a"}, PID: os.Getppid()}
-	if p := newPolicy(&fakeHub{caller: parent}); p == nil || p.adrift || p.caller != parent {
+	parent := Caller{Agent: Agent{Address: "agent://pi/a"}, Process: place.ID{PID: os.Getppid()}}
+	if p := identified(&fakeHub{caller: parent}); p == nil || p.caller.detached || p.caller.Caller != parent {
 		t.Errorf("below an agent: %+v", p)
 	}
-	if p := newPolicy(&fakeHub{caller: Caller{Agent: parent.Agent, PID: os.Getpid()}}); p == nil || !p.adrift {
+	if p := identified(&fakeHub{caller: Caller{Agent: parent.Agent, Process: place.ID{PID: os.Getpid()}}}); p == nil || !p.caller.detached {
 		t.Errorf("with its agent not above it: %+v", p)
 	}
-	if p := newPolicy(&fakeHub{caller: parent, settings: Settings{Off: true}}); p != nil {
+	if p := identified(&fakeHub{caller: parent, settings: Settings{Off: true}}); p != nil {
 		t.Errorf("with the guard off: %+v", p)
 	}
 }

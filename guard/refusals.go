@@ -20,34 +20,50 @@ func (r ruling) who() string {
 	return fmt.Sprintf("%s (%s)", name, r.Pane)
 }
 
-// instead says how to reach the agent in the verdict's pane.
-func (p *policy) instead(r ruling) string {
-	if r.To.Address != "" {
-		if advice := p.hub.Instead(r.To); advice != "" {
-			return advice
-		}
-		return "Send a message instead: panetalk send " + r.To.Address + " 'your message'"
+// instead says how to reach the agent in the target's pane. Its last line is a command that works.
+func (g *Guard) instead(t target) string {
+	var scratch string
+	if grammar := g.grammars.Named(t.Pane.Mux); grammar != nil && g.mayHaveStarted(t) {
+		scratch = "to drive an agent that you start for a test, start it on a server of your own: " + grammar.PrivateServer() + " …\n"
 	}
-	return sendInstead
+	if t.agent.Address == "" {
+		return scratch + sendInstead
+	}
+	return scratch + cmp.Or(g.hub.Instead(t.agent), "Send a message instead: panetalk send "+t.agent.Address+" 'your message'")
+}
+
+// mayHaveStarted reports whether the agent in a pane may be one that the caller started: it is not known to be the older.
+func (g *Guard) mayHaveStarted(t target) bool {
+	_, process := g.harnessAmong(t.foreground)
+	return process.PID == 0 || process.Start >= g.caller.Process.Start
 }
 
 const sendInstead = "To reach an agent, find its address with `panetalk roster`, then: panetalk send ADDRESS 'your message'"
 
-func (p *policy) refuseWords(r ruling) ruling {
-	return r.refuse("words for another agent",
-		r.who()+" would take these words for its human's.\n"+p.instead(r))
+func (g *Guard) refuseWords(r ruling, t target) ruling {
+	explanation := r.who() + " would treat this text as typed by its user.\n"
+	if t.starting {
+		explanation += "It is starting there, and gets what is typed ahead. To give it a first task, use `panetalk spawn`.\n"
+	}
+	return r.refuse("words for another agent", explanation+g.instead(t))
 }
 
-func (p *policy) refuseEnter(r ruling) ruling {
+func (g *Guard) refuseSum(r ruling, t target) ruling {
+	r.Words = true
+	return r.refuse("words for another agent, over several calls",
+		"With the keys sent just before, these make words, and "+r.who()+" would treat them as typed by its user.\n"+g.instead(t))
+}
+
+func (g *Guard) refuseEnter(r ruling, t target) ruling {
 	return r.refuse("Enter or an answer just after refused words",
-		"Words for "+r.who()+" were refused a moment ago, so this would submit its human's draft or answer its dialog.\n"+
-			p.instead(r))
+		"Words for "+r.who()+" were refused a moment ago, so this would submit its user's draft or answer its dialog.\n"+
+			g.instead(t))
 }
 
 func refuseAnswer(r ruling) ruling {
 	return r.refuse("an answer to another agent's dialog",
-		r.who()+" is at a dialog, which only its human may answer (guard.answers is false).\n"+
-			"Tell the human instead: panetalk send human 'your message'")
+		r.who()+" is at a dialog, which only its user may answer (guard.answers is false).\n"+
+			"Tell your user instead: panetalk send human 'your message'")
 }
 
 func refuseDoubt(r ruling, doubt string) ruling {
@@ -59,12 +75,18 @@ func refuseControl(r ruling, control string) ruling {
 	r.Words = false
 	return r.refuse("a person's control: "+control,
 		"`panetalk "+control+"` is for a person to run, and in a pane it would pass for theirs.\n"+
-			"Ask your human to run it: panetalk send human 'your request'")
+			"Ask your user to run it: panetalk send human 'your request'")
 }
 
-func refuseSpeech(r ruling, command string) ruling {
+func refuseUnknown(r ruling) ruling {
+	return r.refuse("an unknown command of panetalk",
+		"The guard does not know this `panetalk` command, and in another pane, a window or a job it could pass for a person's.\n"+
+			"Run it in your own shell instead.")
+}
+
+func refuseImpersonation(r ruling, command string) ruling {
 	return r.refuse("a command that would pass for a person's: "+command,
-		"In another pane, a new window or a popup, `panetalk "+command+"` would not count as yours, and could pass for your human's.\n"+
+		"In another pane, a new window or a popup, `panetalk "+command+"` would not count as yours, and could pass for your user's.\n"+
 			"Run it in your own shell instead.")
 }
 

@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"panetalk/guard/typing"
 )
 
 // A ruling is a verdict, and for a refusal what the caller is told.
 type ruling struct {
 	Verdict
 	explanation string
+	start       *typing.Start // in place of a verdict: it is always allowed, and only recorded
 }
 
 func (r ruling) allow(reason string) ruling {
@@ -26,33 +29,49 @@ func anyRefused(rulings []ruling) bool {
 	return slices.ContainsFunc(rulings, func(r ruling) bool { return r.Refused })
 }
 
+// mustBeRecorded reports whether the verdict is all that keeps a prompt from passing for a person's.
+func (r ruling) mustBeRecorded() bool {
+	return len(r.Openings) > 0 || r.Text != "" && (r.To != Agent{} || r.Anywhere)
+}
+
 // enforce records the rulings, and returns the refusal if one stands. One
 // refusal stops the whole call, so the keys that were allowed beside it are not
 // recorded as typed.
-func (p *policy) enforce(rulings []ruling) error {
+func (g *Guard) enforce(rulings []ruling) error {
 	var explanations []string
-	stands := anyRefused(rulings)
-	trusted := stands && p.trusted()
-	stands = stands && !trusted && !p.settings.Warn
+	explain := func(text string) {
+		if !slices.Contains(explanations, text) {
+			explanations = append(explanations, text)
+		}
+	}
+	trusted := anyRefused(rulings) && g.trusted()
+	stands := anyRefused(rulings) && !trusted && !g.settings.Warn
 	for _, r := range rulings {
-		if r.Refused && trusted {
+		switch {
+		case stands && !r.Refused:
+			continue
+		case r.start != nil:
+			g.hub.RecordStart(*r.start)
+			continue
+		case !r.Refused:
+		case trusted:
 			r.Refused, r.Reason = false, "a trusted program"
-		}
-		if r.Refused && !slices.Contains(explanations, r.explanation) {
-			explanations = append(explanations, r.explanation)
-		}
-		if r.Refused && !stands {
+		case stands:
+			explain(r.explanation)
+		default:
+			explain(r.explanation)
 			r.Refused, r.Reason = false, "warning: "+r.Reason
 		}
-		if r.Refused == stands {
-			p.hub.Record(r.Verdict)
+		if err := g.hub.Record(r.Verdict); err != nil && !stands && r.mustBeRecorded() {
+			explain("An agent would treat this input as its user's, because it could not be recorded as yours: " + err.Error())
 		}
 	}
-	if stands {
-		return refusal("refused, and nothing was typed or run", explanations)
-	}
-	if len(explanations) > 0 {
+	switch {
+	case len(explanations) == 0:
+	case g.settings.Warn:
 		fmt.Fprintln(os.Stderr, "panetalk:", refusal(`let through only because guard.mode is "warn"`, explanations))
+	default:
+		return refusal("refused, and nothing was typed or run", explanations)
 	}
 	return nil
 }

@@ -71,3 +71,6 @@ func (c *Caller) sendAdvice(r *record) string {
 	}
 	return "send them instead: " + send
 }
+
+// Process returns the process of the calling agent. It is zero for anyone else.
+func (c *Caller) Process() place.ID { return c.current().Process }

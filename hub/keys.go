@@ -96,7 +96,7 @@ func (keys Keys) addTo(pane *keystrokes.Pane) {
 		return
 	}
 	pane.SetDraft(keys.Draft)
-	if keys.Launch != "" || keys.To.Address != "" {
+	if starting := keys.To.Harness != "" && keys.To.Address == ""; !starting {
 		pane.Launch, pane.Launched = keys.Launch, entry.At
 	}
 }

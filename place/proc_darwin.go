@@ -55,6 +55,7 @@ func fromKinfo(info *unix.KinfoProc) Process {
 	}
 	if p.Terminal {
 		p.TTY = uint64(uint32(info.Eproc.Tdev))
+		p.Background = info.Eproc.Tpgid > 0 && info.Eproc.Tpgid != info.Eproc.Pgid
 	}
 	p.PID = int(info.Proc.P_pid)
 	p.Start = uint64(info.Proc.P_starttime.Nano())

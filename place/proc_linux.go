@@ -66,6 +66,7 @@ const (
 	statParent   = 1
 	statGroup    = 2
 	statTerminal = 4
+	statReaders  = 5 // the terminal's foreground process group
 	statFlags    = 6
 	statThreads  = 17
 	statStart    = 19
@@ -96,6 +97,7 @@ func parseStat(pid int, stat string) (Process, error) {
 		zombie: strings.ContainsAny(fields[statState], "ZX") && number(statThreads) <= 1,
 	}
 	p.PID = pid
+	p.Background = number(statReaders) > 0 && number(statReaders) != p.Group
 	p.Start, _ = strconv.ParseUint(fields[statStart], 10, 64)
 	return p, nil
 }

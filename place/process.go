@@ -64,6 +64,8 @@ type Process struct {
 	TTY      uint64 // that terminal's device number
 	Group    int    // its process group
 	Forked   bool   // it is a copy of its parent that has not called exec
+	// Background is whether it has a terminal, and is not in the process group that reads it.
+	Background bool
 
 	zombie bool
 }

@@ -100,7 +100,7 @@ func searchPath() string {
 }
 
 func runningAs(name string) bool {
-	return len(os.Args) > 0 && strings.TrimSuffix(filepath.Base(os.Args[0]), "-guard") == name
+	return len(os.Args) > 0 && filepath.Base(os.Args[0]) == name
 }
 
 func ownFile() fileID {

@@ -40,9 +40,9 @@ func (f *finder) inline(code string, depth int) {
 			}
 		}
 		switch first, _, _ := strings.Cut(text, " "); {
-		case args != nil || isFollowed(text):
+		case args != nil || f.Follows(text):
 			args = append(args, text)
-		case isFollowed(first):
+		case f.Follows(first):
 			f.script(text, nil, depth+1)
 		}
 	}

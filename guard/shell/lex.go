@@ -21,6 +21,9 @@ type simple struct {
 	piped  bool     // its input is the output of the command before it
 	fed    bool     // it gets input, by any pipe or redirection
 	writes []string // the files that its output goes to
+
+	background, submitted bool // as in [Command]
+	after                 string
 }
 
 // list reads commands up to and including the byte that closes a substitution,
@@ -28,6 +31,7 @@ type simple struct {
 func (l *lexer) list(closer byte) {
 	var now simple
 	open := 0
+	line, job := len(l.commands), len(l.commands) // where the present ones begin
 	end := func(piped bool) {
 		if len(now.words) > 0 {
 			l.openLoops(now.words)
@@ -50,9 +54,10 @@ func (l *lexer) list(closer byte) {
 			l.rest = l.rest[len(firstLine(l.rest)):]
 		case l.atRedirection():
 			l.redirection(&now, closer)
-		case strings.HasPrefix(l.rest, "||"):
+		case strings.HasPrefix(l.rest, "||"), strings.HasPrefix(l.rest, "&&"), strings.HasPrefix(l.rest, "|&"):
+			piped := l.rest[:2] == "|&"
 			l.rest = l.rest[2:]
-			end(false)
+			end(piped)
 		case strings.IndexByte(";&|\n()", c) >= 0:
 			switch c {
 			case '(':
@@ -62,6 +67,7 @@ func (l *lexer) list(closer byte) {
 			}
 			l.rest = l.rest[1:]
 			end(c == '|')
+			line, job = l.separate(c, line, job)
 		default:
 			if now.words = append(now.words, l.word(closer)...); len(now.words) == 1 && now.words[0] == "done" {
 				now.words = nil
@@ -69,6 +75,23 @@ func (l *lexer) list(closer byte) {
 			}
 		}
 	}
+}
+
+// separate notes what a separator means for the commands of the present line and job, and returns where the next ones begin.
+func (l *lexer) separate(separator byte, line, job int) (nextLine, nextJob int) {
+	switch separator {
+	case '&':
+		for i := job; i < len(l.commands); i++ {
+			l.commands[i].background = true
+		}
+	case '\n':
+		for ; line < len(l.commands); line++ {
+			l.commands[line].submitted, l.commands[line].after = true, l.rest
+		}
+	case '|', '(', ')':
+		return line, job
+	}
+	return line, len(l.commands)
 }
 
 func firstLine(s string) string {

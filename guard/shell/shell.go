@@ -17,6 +17,25 @@ const unseen = string(typing.Unseen)
 
 const maxDepth = typing.MaxDepth
 
+// Panetalk is the program that is followed besides the multiplexers.
+const Panetalk = "panetalk"
+
+// A Reader reads scripts. It finds the programs that it follows also behind wrappers that it does not know, and in other languages.
+type Reader struct {
+	Multiplexers []Multiplexer
+}
+
+// A Multiplexer is a program that a [Reader] follows.
+type Multiplexer struct {
+	Name      string
+	Variables []string // those that hold its path
+}
+
+// Follows reports whether a program is a multiplexer or panetalk.
+func (r Reader) Follows(program string) bool {
+	return program == Panetalk || slices.ContainsFunc(r.Multiplexers, func(m Multiplexer) bool { return m.Name == program })
+}
+
 // A Command is one program that would be started.
 type Command struct {
 	Args []string
@@ -24,14 +43,36 @@ type Command struct {
 	Input string
 	// Fed is whether the script gives it input, by a pipe or a redirection.
 	Fed bool
-	// Strayed is whether the script may have changed TMUX for it, and Socket what
-	// that then names: nothing, if tmux would pick the default server.
-	Strayed bool
-	Socket  string
+	// Guessed is whether it is only named among the arguments of a program that may not be a wrapper.
+	Guessed bool
+	// Background is whether the shell goes on without waiting for it.
+	Background bool
+	// Submitted is whether its line has ended, and After is the text that follows that line.
+	Submitted bool
+	After     string
 	// Dir is where the script's cd commands have led, from where it began.
 	Dir string
 	// Writes lists the files that its output is redirected to.
 	Writes []string
+
+	changes *change
+}
+
+// A change is one that the script may have made to the environment. With no name, it has cleared all of it.
+type change struct {
+	name, value string
+	earlier     *change
+}
+
+// Variable reports whether the script may have changed a variable for the command, and gives its last value.
+func (c Command) Variable(name string) (value string, changed bool) {
+	for at := c.changes; at != nil; at = at.earlier {
+		if at.name == name && at.value != "" {
+			return at.value, true
+		}
+		changed = changed || at.name == name || at.name == ""
+	}
+	return "", changed
 }
 
 // Program is the name of the command's program, without its folder.
@@ -55,31 +96,34 @@ func ExpandHome(path string) string {
 
 // Script lists the commands of a script: those in lists, pipes, loops and
 // substitutions, those behind wrappers such as env, and those given to sh -c.
-func Script(text string) []Command {
-	var f finder
+func (r Reader) Script(text string) []Command {
+	f := finder{Reader: r}
 	f.script(text, nil, 0)
 	return f.found
 }
 
-// Exec is like [Script] for a program that is started with no shell.
-func Exec(args []string) []Command {
-	var f finder
+// Exec is like [Reader.Script] for a program that is started with no shell.
+func (r Reader) Exec(args []string) []Command {
+	f := finder{Reader: r}
 	f.command(args, unseen, 0)
 	return f.found
 }
 
 type finder struct {
-	found   []Command
-	work    int
-	strayed bool
-	socket  string
-	dir     string
-	now     simple // the command that is being read
+	Reader
+	found    []Command
+	work     int
+	changes  *change
+	guessing bool
+	dir      string
+	now      simple // the command that is being read
 }
 
 // giveUp notes that past a limit anything may be run.
 func (f *finder) giveUp() {
-	f.found = append(f.found, Command{Args: []string{"tmux", unseen}, Input: unseen})
+	for _, m := range f.Multiplexers {
+		f.found = append(f.found, Command{Args: []string{m.Name, unseen}, Input: unseen})
+	}
 }
 
 // script reads text, with parameters as $0, $1 and so on.
@@ -89,7 +133,12 @@ func (f *finder) script(text string, parameters []string, depth int) {
 		f.giveUp()
 		return
 	}
-	l := lexer{rest: text, variables: map[string]string{"HOME": os.Getenv("HOME"), "HERDR_BIN_PATH": "herdr"}}
+	l := lexer{rest: text, variables: map[string]string{"HOME": os.Getenv("HOME")}}
+	for _, m := range f.Multiplexers {
+		for _, name := range m.Variables {
+			l.variables[name] = m.Name
+		}
+	}
 	for i, value := range parameters {
 		l.variables[strconv.Itoa(i)] = value
 	}
@@ -98,6 +147,7 @@ func (f *finder) script(text string, parameters []string, depth int) {
 	if l.tooDeep {
 		f.giveUp()
 	}
+	outer := f.now
 	for i, c := range l.commands {
 		input := c.input
 		if input == "" && c.piped {
@@ -106,13 +156,16 @@ func (f *finder) script(text string, parameters []string, depth int) {
 		if input == "" {
 			input = unseen
 		}
+		if depth > 0 { // it is part of the line that holds the script
+			c.submitted, c.after, c.background = outer.submitted, outer.after, c.background || outer.background
+		}
 		f.now = c
 		f.command(c.words, input, depth)
 	}
 }
 
 func (f *finder) command(args []string, input string, depth int) {
-	f.stray(args)
+	f.noteChanges(args)
 	for len(args) > 0 && (isKeyword(args[0]) || isAssignment(args[0])) {
 		args = args[1:]
 	}
@@ -124,8 +177,8 @@ func (f *finder) command(args []string, input string, depth int) {
 		return
 	}
 	f.found = append(f.found, Command{
-		Args: args, Input: input, Fed: f.now.fed,
-		Strayed: f.strayed, Socket: f.socket, Dir: f.dir, Writes: f.now.writes,
+		Args: args, Input: input, Fed: f.now.fed, Background: f.now.background, Submitted: f.now.submitted, After: f.now.after,
+		Dir: f.dir, Writes: f.now.writes, Guessed: f.guessing, changes: f.changes,
 	})
 	switch program := filepath.Base(args[0]); {
 	case isShell(program) || (program == unseen || program == "flock") && slices.ContainsFunc(args, isDashC):
@@ -142,19 +195,23 @@ func (f *finder) command(args []string, input string, depth int) {
 		f.wrapped(args, input, depth)
 	case program == "xargs":
 		f.wrapped(fromXargs(args), unseen, depth)
-	case !isFollowed(program) && !onlyMentions(program):
+	case !f.Follows(program) && !onlyMentions(program):
 		f.wrapped(args, input, depth)
 	}
 }
 
-// stray notes a command that may change TMUX.
-func (f *finder) stray(args []string) {
+// noteChanges notes each word that may set or unset a variable: NAME=value, or a NAME in capitals, as for unset and env -u.
+func (f *finder) noteChanges(args []string) {
 	for i, word := range args {
-		if value, set := strings.CutPrefix(word, "TMUX="); set {
-			f.strayed = true
-			f.socket, _, _ = strings.Cut(value, ",")
-		} else if among(word, "TMUX -uTMUX") || word == "-i" && i == 1 && args[0] == "env" {
-			f.strayed = true
+		name, value, set := assignment(word)
+		if !set {
+			name = strings.TrimPrefix(word, "-u")
+		}
+		switch {
+		case word == "-i" && i == 1 && args[0] == "env":
+			f.changes = &change{earlier: f.changes}
+		case set || name != "" && NameLength(name) == len(name) && name == strings.ToUpper(name):
+			f.changes = &change{name, value, f.changes}
 		}
 	}
 }
@@ -185,7 +242,7 @@ func (f *finder) shell(args []string, input string, depth int) {
 // program counts as one unless it is known only to mention its arguments.
 //
 // Behind a program that is not known for a wrapper, a name counts only if words
-// are spelt out after it: `cargo install herdr` and `cp tmux "$DIR"` run neither.
+// are spelt out after it: `cargo install NAME` and `cp NAME "$DIR"` run neither.
 func (f *finder) wrapped(args []string, input string, depth int) {
 	known, rest := isWrapper(filepath.Base(args[0])), operands(args)
 	if known && len(rest) == len(args)-1 { // with no flags, whose values could pass for it, the program is the next word
@@ -195,8 +252,11 @@ func (f *finder) wrapped(args []string, input string, depth int) {
 	for i := 1; i < len(args); i++ {
 		program := filepath.Base(args[i])
 		spelt := i+1 < len(args) && !strings.Contains(args[i+1], unseen)
-		if !isAssignment(args[i]) && (isShell(program) || program == "xargs" || isFollowed(program) && (known || spelt)) {
+		if !isAssignment(args[i]) && (isShell(program) || program == "xargs" || f.Follows(program) && (known || spelt)) {
+			before := f.guessing
+			f.guessing = before || !known
 			f.command(args[i:], input, depth+1)
+			f.guessing = before
 			return
 		}
 	}
@@ -249,8 +309,6 @@ func among(word, list string) bool {
 }
 
 func isKeyword(word string) bool { return among(word, "! { } if then elif else while until do") }
-
-func isFollowed(program string) bool { return among(program, "tmux herdr panetalk") }
 
 func isShell(program string) bool { return among(program, "sh bash dash zsh ksh ash fish su script") }
 

@@ -1,15 +1,19 @@
 package shell
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
 
+var reader = Reader{Multiplexers: []Multiplexer{{Name: "tmux"}, {Name: "herdr", Variables: []string{"HERDR_BIN_PATH"}}}}
+
 // calls spells the script's calls to tmux, with "?" for what is unseen.
 func calls(script string) string {
 	var found []string
-	for _, command := range Script(script) {
+	for _, command := range reader.Script(script) {
 		if command.Program() == "tmux" {
 			found = append(found, strings.Join(command.Args[1:], "|"))
 		}
@@ -85,7 +89,7 @@ func TestScript(t *testing.T) {
 }
 
 func TestHerdrIsKnownByItsVariable(t *testing.T) {
-	if got := Script(`"$HERDR_BIN_PATH" pane run p hi`); len(got) != 1 || got[0].Program() != "herdr" {
+	if got := reader.Script(`"$HERDR_BIN_PATH" pane run p hi`); len(got) != 1 || got[0].Program() != "herdr" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -100,7 +104,7 @@ func TestOpenings(t *testing.T) {
 		`cat brief | claude -p; pi <brief`:            "?|?",
 	} {
 		var got []string
-		for _, opening := range Openings(Script(script)) {
+		for _, opening := range Openings(reader.Script(script)) {
 			got = append(got, strings.ReplaceAll(string(opening), unseen, "?"))
 		}
 		if strings.Join(got, "|") != want {
@@ -114,14 +118,14 @@ func FuzzScript(f *testing.F) {
 		f.Add(script)
 	}
 	f.Fuzz(func(t *testing.T, script string) {
-		for _, command := range Script(script) {
+		for _, command := range reader.Script(script) {
 			if len(command.Args) == 0 {
 				t.Fatal("a command has no program")
 			}
 		}
 		// Whatever it holds, text in single quotes is one word, and runs nothing.
 		quoted := "tmux '" + strings.ReplaceAll(script, "'", `'\''`) + "'"
-		if got := Script(quoted); len(got) != 1 || len(got[0].Args) != 2 || got[0].Args[1] != script {
+		if got := reader.Script(quoted); len(got) != 1 || len(got[0].Args) != 2 || got[0].Args[1] != script {
 			t.Fatalf("%q was read as %+v", quoted, got)
 		}
 	})
@@ -129,28 +133,50 @@ func FuzzScript(f *testing.F) {
 
 func TestWhatAScriptDoesAroundACommand(t *testing.T) {
 	for script, want := range map[string]Command{
-		`tmux`:                         {Input: unseen},
-		`echo a || tmux`:               {Input: unseen},
-		`(echo a) | tmux`:              {Input: unseen, Fed: true},
-		`echo a b | tmux`:              {Input: "a b\n", Fed: true},
-		`printf '%s\n' a b | tmux`:     {Input: "a\nb\n", Fed: true},
-		"cat <<E | tmux\na\nE":         {Input: "a\n", Fed: true},
-		`tmux <f >a >>b 2>&1`:          {Input: unseen, Fed: true, Writes: []string{"a", "b"}},
-		`echo a | xargs tmux`:          {Input: unseen, Fed: true},
-		`cd a; pushd b; tmux`:          {Input: unseen, Dir: "a/b"},
-		`cd a; cd /b; tmux`:            {Input: unseen, Dir: "/b"},
-		`cd a; cd; tmux`:               {Input: unseen, Dir: "~/"},
-		`cd a; cd ~; tmux`:             {Input: unseen, Dir: "~/"},
-		`cd a; cd -; tmux`:             {Input: unseen, Dir: unseen},
-		`unset TMUX; tmux`:             {Input: unseen, Strayed: true},
-		`env -i tmux`:                  {Input: unseen, Strayed: true},
-		`sed -i x; env A=1 -i tmux`:    {Input: unseen},
-		`export TMUX=/s,1,0; env tmux`: {Input: unseen, Strayed: true, Socket: "/s"},
+		`tmux`:                     {Input: unseen},
+		`echo a || tmux`:           {Input: unseen},
+		`(echo a) | tmux`:          {Input: unseen, Fed: true},
+		`echo a b | tmux`:          {Input: "a b\n", Fed: true},
+		`printf '%s\n' a b | tmux`: {Input: "a\nb\n", Fed: true},
+		"cat <<E | tmux\na\nE":     {Input: "a\n", Fed: true},
+		`tmux <f >a >>b 2>&1`:      {Input: unseen, Fed: true, Writes: []string{"a", "b"}},
+		`echo a | xargs tmux`:      {Input: unseen, Fed: true},
+		`cd a; pushd b; tmux`:      {Input: unseen, Dir: "a/b"},
+		`cd a; cd /b; tmux`:        {Input: unseen, Dir: "/b"},
+		`cd a; cd; tmux`:           {Input: unseen, Dir: "~/"},
+		`cd a; cd ~; tmux`:         {Input: unseen, Dir: "~/"},
+		`cd a; cd -; tmux`:         {Input: unseen, Dir: unseen},
 	} {
-		commands := Script(script)
+		commands := reader.Script(script)
 		got := commands[len(commands)-1]
-		if got.Args = nil; !reflect.DeepEqual(got, want) {
+		got.Args, got.changes, got.Submitted = nil, nil, false
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", script, got, want)
+		}
+	}
+}
+
+func TestChangedVariables(t *testing.T) {
+	for script, want := range map[string]string{
+		`unset TMUX; tmux`: " true", `env -i tmux`: " true", `env -uTMUX tmux`: " true",
+		`sed -i x; env A=1 -i tmux`: " false", `export TMUX=/s,1,0; env tmux`: "/s,1,0 true",
+	} {
+		commands := reader.Script(script)
+		if value, changed := commands[len(commands)-1].Variable("TMUX"); fmt.Sprintf("%s %v", value, changed) != want {
+			t.Errorf("%s: got %q, %v", script, value, changed)
+		}
+	}
+}
+
+func TestWhereACommandStandsInItsLine(t *testing.T) {
+	for script, want := range map[string]string{ // in the background, submitted, and what follows
+		"pi": "false false ", "a && pi\nb": "false true b", "a & pi; b\n": "false true ", "pi | a && b &\nc": "true true c",
+		"pi 'a\nb'\nc": "false true c", "sh -c 'pi\na' &\nb": "true true b", "pi <<E\na\nE\nb": "false true b", "pi |& a": "false false ",
+	} {
+		commands := reader.Script(script)
+		c := commands[slices.IndexFunc(commands, func(c Command) bool { return c.Program() == "pi" })]
+		if got := fmt.Sprintf("%v %v %s", c.Background, c.Submitted, c.After); got != want {
+			t.Errorf("%q: got %q", script, got)
 		}
 	}
 }

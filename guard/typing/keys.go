@@ -3,6 +3,7 @@ package typing
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Keys is what a pane receives: text, control bytes and escape sequences.
@@ -12,8 +13,10 @@ type Keys string
 const (
 	// Enter submits a prompt. A line feed counts as one too.
 	Enter Keys = "\r"
-	// Silent stands for any named key that prints nothing: an arrow, ctrl+c, alt+b.
+	// Silent stands for any other named key that prints nothing: an arrow, ctrl+a, alt+b.
 	Silent Keys = "\x00"
+	// Clear stands for ctrl+c and ctrl+u, which print nothing either, and empty the line.
+	Clear Keys = "\x15"
 	// Unseen stands for text that cannot be known beforehand, such as a
 	// command's output. It counts as words. U+FDD0 is set aside for such uses.
 	Unseen Keys = "\ufdd0"
@@ -25,7 +28,7 @@ type Kind string
 // The kinds, worded for the log.
 const (
 	Control   Kind = "keys that print nothing"
-	Character Kind = "one character"
+	Character Kind = "one letter or digit"
 	Slash     Kind = "a slash command"
 	File      Kind = "a lone @file"
 	Words     Kind = "words"
@@ -45,7 +48,7 @@ func (k Keys) Kind() Kind {
 		return Character
 	case slashCommand(runs[0]):
 		return Slash
-	case runs[0][0] == '@' && len(strings.Fields(runs[0])) == 1:
+	case runs[0][0] == '@' && len(strings.Fields(runs[0])) == 1 && strings.TrimSpace(runs[0]) != "@":
 		return File
 	}
 	return Words
@@ -78,6 +81,38 @@ func (k Keys) Text() string {
 // Lines is the text as a shell might take it: any control key may have cleared
 // the line, so each starts a new one.
 func (k Keys) Lines() string { return strings.Join(k.runs(), "\n") }
+
+// Script is [Keys.Lines], with a last line end if an Enter follows the text.
+func (k Keys) Script() string {
+	if plain := k.plain(); Keys(plain[len(strings.TrimRightFunc(plain, unicode.IsControl)):]).Submits() {
+		return k.Lines() + "\n"
+	}
+	return k.Lines()
+}
+
+// Unsubmitted is the text that is left in a prompt: what follows the last key that submits or clears it.
+func (k Keys) Unsubmitted() Keys {
+	plain := k.plain()
+	return Keys(Keys(plain[strings.LastIndexAny(plain, "\r\n\x03"+string(Clear))+1:]).Text())
+}
+
+// After is the keys together with a draft that was typed before them, unless they begin by submitting or clearing that.
+func (k Keys) After(draft Keys) Keys {
+	plain := k.plain()
+	leading := Keys(plain[:len(plain)-len(strings.TrimLeftFunc(plain, unicode.IsControl))])
+	return (draft + leading).Unsubmitted() + k
+}
+
+// LastRun is the text that follows the last control key of any kind.
+func (k Keys) LastRun() Keys {
+	plain := k.plain()
+	return Keys(plain[len(strings.TrimRightFunc(plain, func(r rune) bool { return !unicode.IsControl(r) })):])
+}
+
+// HasSilent reports whether the keys hold one that prints nothing, other than Enter and Tab.
+func (k Keys) HasSilent() bool {
+	return strings.ContainsFunc(k.plain(), func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+}
 
 func (k Keys) runs() []string { return strings.FieldsFunc(k.plain(), unicode.IsControl) }
 
@@ -125,19 +160,13 @@ func keySequence(s string) (key Keys, length int) {
 	return Silent, 0
 }
 
-// oneCharacter takes a letter with its accents, or an emoji with its variation
-// selector or skin tone, for one character.
+// oneCharacter takes a digit, or a letter with its accents. Any other character may change what a prompt means, as ! does.
 func oneCharacter(text string) bool {
 	const mostMarks = 3
-	count := 0
-	for _, r := range text {
-		tone := '\U0001F3FB' <= r && r <= '\U0001F3FF'
-		if count > mostMarks || count > 0 && !tone && !unicode.Is(unicode.Mn, r) {
-			return false
-		}
-		count++
-	}
-	return true
+	first, size := utf8.DecodeRuneInString(text)
+	marks := text[size:]
+	return (unicode.IsLetter(first) || unicode.IsDigit(first)) && utf8.RuneCountInString(marks) <= mostMarks &&
+		!strings.ContainsFunc(marks, func(r rune) bool { return !unicode.Is(unicode.Mn, r) })
 }
 
 func slashCommand(text string) bool {

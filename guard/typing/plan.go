@@ -15,6 +15,17 @@ type Plan struct {
 	Launches []Launch
 	// Openings may be first prompts for agents that the call starts.
 	Openings []Keys
+	// Starts are the panes, popups and jobs that it opens, which are to count as the calling agent.
+	Starts []Start
+}
+
+// A Start is all that a call has a server run in one way.
+type Start struct {
+	Mux      string
+	Commands [][]string // each that the call shows; a pane may have none
+	Job      bool       // they run with no terminal
+	Popup    bool       // they get a terminal, and not the caller's PATH
+	Later    bool       // they may start long after the call
 }
 
 // A Launch is a program that a server would start.
@@ -23,10 +34,12 @@ type Launch struct {
 	// Poses is whether it would pass for a person's: it gets a terminal, and no
 	// person's answer fills in its arguments.
 	Poses bool
+	// ByKey is whether a person's key starts it, and Guessed whether it is only named among another program's arguments.
+	ByKey, Guessed bool
 }
 
 // Empty reports whether there is nothing in the plan to judge.
-func (p Plan) Empty() bool { return len(p.Strokes)+len(p.Launches)+len(p.Openings) == 0 }
+func (p Plan) Empty() bool { return len(p.Strokes)+len(p.Launches)+len(p.Openings)+len(p.Starts) == 0 }
 
 // A Stroke is some keys on their way to one pane. A target that does not exist
 // gets no stroke, so that the multiplexer reports it in its own words.
@@ -38,6 +51,10 @@ type Stroke struct {
 	// Group sets apart keys that are not typed in the same go, such as those of
 	// two bindings. The policy sums the keys of each pane within a group.
 	Group int
+	// Later is whether a hook or a key binding types them, and not the call itself.
+	Later bool
+	// ByKey is whether they are bound to a person's key, and go to a pane that depends on where that person is.
+	ByKey bool
 }
 
 // A Pane is where keys land.

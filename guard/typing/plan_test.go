@@ -1,28 +1,12 @@
 package typing
 
-import (
-	"errors"
-	"os"
-	"testing"
-)
+import "testing"
 
 func TestAPlanWithAnythingInItIsNotEmpty(t *testing.T) {
 	for n := range 8 {
-		plan := Plan{make([]Stroke, n&1), make([]Launch, n>>1&1), make([]Keys, n>>2)}
+		plan := Plan{Strokes: make([]Stroke, n&1), Launches: make([]Launch, n>>1&1), Openings: make([]Keys, n>>2)}
 		if plan.Empty() != (n == 0) {
 			t.Errorf("%+v: got %v", plan, plan.Empty())
-		}
-	}
-}
-
-func TestSameSocket(t *testing.T) {
-	t.Chdir(t.TempDir())
-	if err := errors.Join(os.WriteFile("a", nil, 0o600), os.WriteFile("b", nil, 0o600), os.Symlink("a", "link")); err != nil {
-		t.Fatal(err)
-	}
-	for paths, want := range map[[2]string]bool{{"a", "link"}: true, {"gone", "gone"}: true, {"a", "b"}: false, {"a", "gone"}: false, {}: false} {
-		if got := SameSocket(paths[0], paths[1]); got != want {
-			t.Errorf("%q: got %v", paths, got)
 		}
 	}
 }

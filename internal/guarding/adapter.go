@@ -1,15 +1,17 @@
 package guarding
 
 import (
+	"errors"
 	"time"
 
 	"panetalk/guard"
+	"panetalk/guard/typing"
 	"panetalk/hub"
 	"panetalk/place"
 )
 
-// patience bounds each question to the hub, whose disk may hang.
-const patience = 2 * time.Second
+// timeout bounds each question to the hub, whose disk may hang.
+const timeout = 3 * time.Second
 
 // An adapter is the hub as [guard.Hub]. It opens the hub at the first question.
 // One that fails to open, panics or hangs is not asked again.
@@ -27,13 +29,13 @@ func ask[T any](a *adapter, question func() T) (answer T) {
 	answers := make(chan T, 1)
 	go func() {
 		defer close(answers)
-		defer hub.Recover("the guard") // no fault in the hub may break a call to tmux
+		defer hub.Recover("the guard") // no fault in the hub may break a call to a multiplexer
 		answers <- question()
 	}()
 	var answered bool
 	select {
 	case answer, answered = <-answers:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	a.broken = !answered
 	return answer
@@ -42,7 +44,7 @@ func ask[T any](a *adapter, question func() T) (answer T) {
 func (a *adapter) Settings() guard.Settings {
 	if a.hub == nil {
 		a.hub = ask(a, func() *hub.Hub {
-			h, _ := hub.Open(hub.Options{Patience: patience}) // doctor reports why not
+			h, _ := hub.Open(hub.Options{Patience: timeout - time.Second}) // doctor reports why not
 			return h
 		})
 		a.broken = a.hub == nil
@@ -60,7 +62,7 @@ func (a *adapter) Caller(ancestry []place.Process) (guard.Caller, bool) {
 	a.caller = ask(a, func() *hub.Caller { return a.hub.CallerOf(ancestry) })
 	caller := ask(a, func() guard.Caller {
 		if self, isAgent := a.caller.Agent(); isAgent {
-			return guard.Caller{Agent: forGuard(self), PID: self.PID}
+			return guard.Caller{Agent: forGuard(self), Process: a.caller.Process()}
 		}
 		return guard.Caller{}
 	})
@@ -77,7 +79,7 @@ func (a *adapter) Occupant(pane place.Place, processes []place.Process) (guard.A
 		}
 		return guard.Agent{}
 	})
-	return occupant, occupant.Address != ""
+	return occupant, occupant != guard.Agent{}
 }
 
 // recordedIn finds an agent by its place, for a sandbox that hides its process.
@@ -91,8 +93,11 @@ func (a *adapter) recordedIn(pane place.Place) guard.Agent {
 	return guard.Agent{}
 }
 
-func (a *adapter) LastRefusal(pane place.Place) time.Time {
-	return ask(a, func() time.Time { return a.hub.RecentKeys(pane).Refused })
+func (a *adapter) Recent(pane place.Place) guard.Recent {
+	keys := ask(a, func() hub.RecentKeys { return a.hub.RecentKeys(pane) })
+	return guard.Recent{
+		Draft: typing.Keys(keys.Draft), Drafted: keys.Drafted, Launch: keys.Launch, Launched: keys.Launched, Refused: keys.Refused,
+	}
 }
 
 func (a *adapter) MayType(to guard.Agent) bool {
@@ -103,13 +108,26 @@ func (a *adapter) Instead(to guard.Agent) string {
 	return ask(a, func() string { return a.caller.Instead(forHub(to)) })
 }
 
-func (a *adapter) Record(v guard.Verdict) {
-	ask(a, func() bool {
-		return nil == a.caller.RecordKeys(hub.Keys{
-			To: forHub(v.To), Pane: v.Pane, Text: v.Text, Words: v.Words, Refused: v.Refused, Reason: v.Reason,
-			Openings: v.Openings,
-		})
+func (a *adapter) Record(v guard.Verdict) error {
+	err := ask(a, func() error {
+		var shell error
+		if v.Shell != 0 && !v.Refused {
+			shell = a.caller.RecordTyping(v.Shell)
+		}
+		return errors.Join(shell, a.caller.RecordKeys(hub.Keys{
+			To: forHub(v.To), Pane: v.Pane, Anywhere: v.Anywhere, Text: v.Text, Draft: v.Draft, Launch: v.Launch,
+			Words: v.Words, Refused: v.Refused, Reason: v.Reason, Openings: v.Openings,
+		}))
 	})
+	if a.broken {
+		return errors.New("the hub cannot be opened, or does not answer: run `panetalk doctor`")
+	}
+	return err
+}
+
+// RecordStart leaves a failure to doctor: a hub that cannot be written must not stop every new window.
+func (a *adapter) RecordStart(start typing.Start) {
+	_ = ask(a, func() error { return a.caller.RecordLaunch(hub.Launch(start)) })
 }
 
 func forGuard(a hub.Agent) guard.Agent {

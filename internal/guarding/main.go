@@ -1,4 +1,4 @@
-// Package guarding joins the guard to the hub, for the guards' two binaries.
+// Package guarding joins the guard to the hub, for the guard's binary.
 package guarding
 
 import (
@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -20,9 +21,14 @@ const (
 	exitNotFound  = 127
 )
 
-// Main runs one guard, such as [guard.Tmux], on this process's arguments, and exits.
-func Main(run func(argv []string, hub guard.Hub) error) {
-	err := run(os.Args, &adapter{})
+// Main guards the call that this process is, and exits.
+func Main(grammars guard.Grammars) {
+	program := calledAs(grammars)
+	if program == "" {
+		fmt.Fprintln(os.Stderr, "panetalk: the guard goes by the name that it is called by: run one of its links in the shims folder beside it")
+		os.Exit(exitCannotRun)
+	}
+	err := guard.Run(grammars, program, os.Args, &adapter{})
 	if err == nil {
 		os.Exit(0)
 	}
@@ -37,6 +43,30 @@ func Main(run func(argv []string, hub guard.Hub) error) {
 		os.Exit(exitCannotRun)
 	}
 	os.Exit(exitRefused)
+}
+
+// calledAs returns the multiplexer whose name this process was called by, perhaps through links of other names, or "".
+func calledAs(grammars guard.Grammars) string {
+	const mostLinks = 8
+	if len(os.Args) == 0 {
+		return ""
+	}
+	path := os.Args[0]
+	for range mostLinks {
+		if name := filepath.Base(path); grammars.Named(name) != nil {
+			return name
+		}
+		path, _ = exec.LookPath(path) // if it fails, so does the next step
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Dir(path) + "/" + target
+		}
+		path = target
+	}
+	return ""
 }
 
 // exitLike ends this process as the real program ended.

@@ -32,7 +32,7 @@ type bench struct {
 func newBench(t *testing.T) *bench {
 	b := &bench{t: t, w: rig.New(t), version: "1"}
 	b.w.Enter()
-	for _, path := range []string{"bin/panetalk", "bin/resolve", "libexec/panetalk/tmux-guard"} {
+	for _, path := range []string{"bin/panetalk", "bin/resolve", "libexec/panetalk/guard"} {
 		b.w.Write("source/"+path, "#!/bin/sh\necho "+path)
 	}
 	b.w.Write("home/.host/settings.json", `{"hooks": ["theirs"]}`)
@@ -286,7 +286,7 @@ func TestUninstallBreaksNoRunningShell(t *testing.T) {
 	b.ok(b.Install())
 	shell := b.w.Terminal("env", "PATH="+b.Env.Libexec("shims")+":"+b.w.Getenv("PATH"),
 		"bash", "-c", `tmux; read -r _; tmux -V; echo "$PATH"`)
-	shell.WaitFor("tmux-guard")
+	shell.WaitFor("guard")
 	b.ok(b.Uninstall(false))
 	b.says("Agents are running")
 	shell.Type("\n")

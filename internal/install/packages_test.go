@@ -51,7 +51,7 @@ func TestPackagesFromARelease(t *testing.T) {
 			w := rig.New(t)
 			w.Run("tar", "-xzf", built(t, "*_"+platform+".tar.gz"), "--strip-components=1").OK()
 			goos, goarch, _ := strings.Cut(platform, "_")
-			for _, program := range []string{"bin/panetalk", "libexec/panetalk/tmux-guard", "libexec/panetalk/panetalk-link"} {
+			for _, program := range []string{"bin/panetalk", "libexec/panetalk/guard", "libexec/panetalk/panetalk-link"} {
 				info, err := buildinfo.ReadFile(w.Dir + "/" + program)
 				if err != nil || !strings.Contains(info.String(), "GOOS="+goos) || !strings.Contains(info.String(), "GOARCH="+goarch) {
 					t.Errorf("%s for %s: %v\n%v", program, platform, err, info)

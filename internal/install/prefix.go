@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"panetalk/internal/install/setup"
+	"panetalk/mux/muxes"
 )
 
 const (
@@ -14,13 +15,10 @@ const (
 	shims      = "shims"
 )
 
-// guarded are the programs that a guard stands in for.
-var guarded = []string{"tmux", "herdr"}
-
 // binaries are the paths below a prefix. panetalk comes last, so that an upgrade
 // never has a new one start an old helper.
 var binaries = []string{
-	"libexec/panetalk/tmux-guard", "libexec/panetalk/herdr-guard",
+	"libexec/panetalk/guard",
 	"libexec/panetalk/panetalk-mcp", "libexec/panetalk/panetalk-watch", "libexec/panetalk/panetalk-link",
 	"bin/resolve", "bin/panetalk",
 }
@@ -61,9 +59,9 @@ func prefixFiles(env setup.Env, source string, hosts []setup.Host) ([]setup.Edit
 		file.Mode = 0o755
 		files = append(files, file)
 	}
-	for _, name := range guarded {
-		if exists(filepath.Join(source, "libexec/panetalk", name+"-guard")) {
-			files = append(files, setup.Link(env.Libexec(shims, name), "../"+name+"-guard"))
+	for _, name := range muxes.All.Names() {
+		if exists(filepath.Join(source, "libexec/panetalk/guard")) {
+			files = append(files, setup.Link(env.Libexec(shims, name), "../guard"))
 		}
 	}
 	return files, nil

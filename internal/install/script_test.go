@@ -165,7 +165,7 @@ func TestAnUpgradeWhileAgentsRunLosesNothing(t *testing.T) {
 
 	// Another link makes other binaries of the same source.
 	w.UseGo()
-	w.Env("CGO_ENABLED=0").Start("sh", "-ec", `cd "$0"; for out in bin/panetalk libexec/panetalk/tmux-guard; do
+	w.Env("CGO_ENABLED=0").Start("sh", "-ec", `cd "$0"; for out in bin/panetalk libexec/panetalk/guard; do
 		go build -trimpath -buildvcs=false -ldflags '-s -X main.release=9.9.9' -o "$1/$out" "./cmd/${out##*/}"; done`,
 		rig.Checkout(), filepath.Dir(script)).WaitUpTo(buildTime).OK()
 

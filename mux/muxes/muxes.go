@@ -3,10 +3,16 @@
 package muxes
 
 import (
+	"panetalk/guard"
 	"panetalk/mux"
 	"panetalk/mux/herdr"
+	"panetalk/mux/herdr/herdrguard"
 	"panetalk/mux/tmux"
+	"panetalk/mux/tmux/tmuxguard"
 )
 
 // All has the driver of each multiplexer.
 var All = mux.List{tmux.Driver{}, herdr.Driver{}}
+
+// Grammars has the guard's grammar for each. Only the guard's binary links them.
+var Grammars = guard.Grammars{tmuxguard.Grammar{}, herdrguard.Grammar{}}

@@ -62,7 +62,7 @@ func Program(t testing.TB, pkg string) string {
 // buildLight builds into the prefix, and has the installer add the rest. It finds
 // no host there, with an empty home and nothing on its PATH.
 func buildLight(prefix string) error {
-	light := map[string][]string{"/bin": {"panetalk", "resolve"}, "/libexec/panetalk": {"tmux-guard", "herdr-guard"}}
+	light := map[string][]string{"/bin": {"panetalk", "resolve"}, "/libexec/panetalk": {"guard"}}
 	for dir, names := range light {
 		var pkgs []string
 		for _, name := range names {

@@ -128,7 +128,7 @@ func mayLink(binary, dep string) bool {
 
 func TestForbiddenLinksAreSeen(t *testing.T) {
 	for _, link := range [][2]string{
-		{"tmux-guard", "github.com/spf13/cobra"}, {"hub", "net"}, {"resolve", "panetalk/internal/testkit/rig"},
+		{"guard", "github.com/spf13/cobra"}, {"hub", "net"}, {"resolve", "panetalk/internal/testkit/rig"},
 		{"panetalk", "github.com/nats-io/nats.go"}, {"panetalk-mcp", "charm.land/bubbletea/v2"},
 	} {
 		if mayLink(link[0], link[1]) {

@@ -20,6 +20,7 @@ const (
 	byIdleShell                       // the same, but herdr refuses a pane with an agent
 	byAgent                           // an agent's name, or its pane's id
 	byTerminal                        // a terminal's or pane's id, or an agent's name or kind
+	byAnyName                         // any of those
 	anyPane                           // the full screen, which reaches them all
 )
 
@@ -34,15 +35,17 @@ type command struct {
 	screen bool
 	// streams is whether the keys come as JSON lines on standard input.
 	streams bool
+	// options are those that it takes after the target. If this is empty, the words there are text.
+	options string
 }
 
 var commands = []command{
 	{name: "pane send-text", target: byPane, read: readText},
-	{name: "pane send-keys", target: byPane, read: readKeys},
+	{name: "pane send-keys", target: byPane, read: readKeys, options: " "},
 	{name: "pane run", target: byPane, read: readLine},
-	{name: "agent prompt", target: byAgent, read: readPrompt},
-	{name: "agent send-keys", target: byAgent, read: readKeys},
-	{name: "agent start", target: byIdleShell, read: readStart},
+	{name: "agent prompt", target: byAgent, read: readPrompt, options: "--wait --until --timeout"},
+	{name: "agent send-keys", target: byAgent, read: readKeys, options: " "},
+	{name: "agent start", target: byIdleShell, read: readStart, options: "--kind --pane --timeout"},
 	{name: "agent attach", target: byAgent, read: readAttach},
 	{name: "terminal attach", target: byTerminal, read: readAttach, screen: true},
 	{name: "terminal session control", target: byTerminal, read: readAttach, screen: true, streams: true},
@@ -59,6 +62,7 @@ type Call struct {
 	kind    targetKind
 	target  string
 	screen  bool
+	unknown string // a word that herdr 0.8 does not have, and that may change the server, the target or the text
 }
 
 // Parse reads the arguments after the program's name, as herdr 0.8 does. It
@@ -88,11 +92,17 @@ func parseCommand(args []string) (Call, bool) {
 	for _, c := range commands {
 		rest, found := cutName(args, c.name)
 		if found && len(rest) > 0 && !isHelpFlag(rest[0]) {
+			if option := c.unknownOption(rest); option != "" {
+				return Call{Keys: typing.Unseen, unknown: option}, true
+			}
 			target, keys, ok := c.read(rest)
 			return Call{Keys: keys, Streams: c.streams, kind: c.target, target: target, screen: c.screen}, ok
 		}
 	}
-	return Call{Keys: typing.Unseen, kind: anyPane, screen: true}, opensScreen(args) || couldBeAny(args)
+	if opensScreen(args) || couldBeAny(args) {
+		return Call{Keys: typing.Unseen, kind: anyPane, screen: true}, true
+	}
+	return parseUnknown(args)
 }
 
 func cutName(args []string, name string) (rest []string, found bool) {

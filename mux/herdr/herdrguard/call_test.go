@@ -25,7 +25,7 @@ func words(line string) []string {
 var callsThatType = map[string]Call{
 	"pane send-text w1:p2 two words":                     {Keys: "two words", kind: byPane, target: "w1:p2"},
 	"pane run 1-2 make -h":                               {Keys: "make -h" + enter, kind: byPane, target: "1-2"},
-	"pane send-keys p_7 ctrl+u o k enter":                {Keys: silent + "ok" + enter, kind: byPane, target: "p_7"},
+	"pane send-keys p_7 ctrl+u o k enter":                {Keys: typing.Clear + "ok" + enter, kind: byPane, target: "p_7"},
 	"agent prompt ann go --wait --until idle":            {Keys: "go" + enter, kind: byAgent, target: "ann"},
 	"agent prompt ann --help":                            {Keys: "--help" + enter, kind: byAgent, target: "ann"},
 	"agent send-keys help y":                             {Keys: "y", kind: byAgent, target: "help"},
@@ -41,7 +41,17 @@ var callsThatType = map[string]Call{
 	"pane --handoff send-text p y":                       {Keys: "y --handoff", kind: byPane, target: "p"},
 	"--remote far --handoff pane send-text p see -V":     {Keys: "see -V", kind: byPane, target: "p"},
 	"--remote far pane send-text p see --version":        {Keys: "see --version", kind: byPane, target: "p"},
-	"agent start x --kind pi --pane a --odd":             {Keys: "pi" + enter, kind: byIdleShell, target: "a"},
+	"agent start x --kind pi --pane a --odd":             {Keys: unseen, unknown: "--odd"},
+	"--machine box agent prompt ann hello":               {Keys: unseen, unknown: "--machine"},
+	"--machine=box terminal session control t":           {Keys: unseen, unknown: "--machine"},
+	"--machine pane pane run p x":                        {Keys: unseen, unknown: "--machine"},
+	"machine box pane run p x":                           {Keys: unseen, unknown: "machine"},
+	"-- pane run p x":                                    {Keys: unseen, unknown: "--"},
+	"pane --json run p x":                                {Keys: unseen, unknown: "--json"},
+	"pane run --pane p x":                                {Keys: unseen, unknown: "--pane"},
+	"agent prompt ann y --file brief":                    {Keys: unseen, unknown: "--file"},
+	"pane send-keys p --literal hello":                   {Keys: unseen, unknown: "--literal"},
+	"agent send ann hello":                               {Keys: unseen, kind: byAnyName, target: "ann"},
 	"":                                                   {Keys: unseen, kind: anyPane, screen: true},
 	"client":                                             {Keys: unseen, kind: anyPane, screen: true},
 	"session attach lab":                                 {Keys: unseen, session: "lab", kind: anyPane, screen: true},
@@ -54,8 +64,8 @@ var callsThatCannot = []string{
 	"notification show pane run p x", "terminal session observe p", "agent wait ann", "--version", "--no-session", "server",
 	"pane run", "pane run p", "pane send-keys p", "agent prompt ann", "agent start x --kind pi", "terminal session control",
 	"pane run --help p x", "agent prompt -h x", "terminal attach t help", "session attach --help", "session attach a b",
-	"pane run p x --session", "--session ../x pane run p x", "--session= pane run p x", "-- pane run p x",
-	"--remote far", "--remote=far pane run p x", "--remote-keybindings local pane run p x", "pane sen p x", "pane run p x --remote",
+	"pane run p x --session", "--session ../x pane run p x", "--session= pane run p x",
+	"--remote far", "--remote=far pane run p x", "--remote-keybindings local pane run p x", "pane frobnicate", "--machine box pane list", "--machine box agent read ann", "update", "pane run p x --remote",
 }
 
 func TestParse(t *testing.T) {
@@ -74,17 +84,18 @@ func TestParse(t *testing.T) {
 // What herdr 0.8.2 sends to a plain terminal.
 func TestKey(t *testing.T) {
 	for want, spellings := range map[typing.Keys][]string{
-		"a":      {"a", " a ", "super+a", "HYPER + a", "ctrl+š"},
-		"A":      {"A", "shift+a", "a+Shift"},
-		"1":      {"1", "ctrl+1"},
-		".":      {".", "Period", "ctrl+period"},
-		"+":      {"+", "plus"},
-		" ":      {"space", "shift+space"},
-		"é":      {"é"},
-		"\ufffd": {"ctrl+é"},
-		enter:    {"enter", "Return", "ctrl+m", "control+J", "alt+enter", "shift+enter"},
-		silent:   {"esc", "tab", "shift+tab", "bs", "up", "f12", "C-c", "ctrl+c", "ctrl+space", "ctrl+slash", "alt+b", "\x01", "ctrl", "a+b", "word", ""},
-		unseen:   {"shift+" + string(unseen)},
+		"a":          {"a", " a ", "super+a", "HYPER + a", "ctrl+š"},
+		"A":          {"A", "shift+a", "a+Shift"},
+		"1":          {"1", "ctrl+1"},
+		".":          {".", "Period", "ctrl+period"},
+		"+":          {"+", "plus"},
+		" ":          {"space", "shift+space"},
+		"é":          {"é"},
+		"\ufffd":     {"ctrl+é"},
+		enter:        {"enter", "Return", "ctrl+m", "control+J", "alt+enter", "shift+enter"},
+		silent:       {"esc", "tab", "shift+tab", "bs", "up", "f12", "ctrl+space", "ctrl+slash", "alt+b", "\x01", "ctrl", "a+b", "word", ""},
+		typing.Clear: {"C-c", "ctrl+c", "ctrl+U"},
+		unseen:       {"shift+" + string(unseen)},
 	} {
 		for _, spelling := range spellings {
 			if got := key(spelling); got != want {

@@ -55,6 +55,8 @@ func key(spelling string) typing.Keys {
 	switch {
 	case char == '\r' || char == '\n':
 		return typing.Enter
+	case !alt && (char == 'c'&0x1f || char == 'u'&0x1f || strings.EqualFold(names[0], "C-c")):
+		return typing.Clear
 	case alt || unicode.IsControl(char):
 		return typing.Silent
 	case shift:

@@ -9,32 +9,35 @@ import (
 	"syscall"
 	"time"
 
+	"panetalk/guard"
 	"panetalk/guard/typing"
 	"panetalk/mux"
 	"panetalk/mux/herdr"
-	"panetalk/place"
 )
 
-// patience bounds all the questions about one call together.
-const patience = 3 * time.Second
+// timeout bounds all the questions about one call together.
+const timeout = 3 * time.Second
 
 // errNoTarget means that herdr would find no pane to type into.
 var errNoTarget = errors.New("no such target")
 
-// Plan asks the server where the call's keys would land. The ancestry is the
-// caller's. For a call that is typed into a pane, from is that pane.
-func (c Call) Plan(ancestry []place.Process, from typing.Pane) typing.Plan {
+// Plan asks the server where the keys of a call that was parsed as c would land.
+func (c Call) Plan(call guard.Call) typing.Plan {
 	var paneSocket string
-	if from.Mux == herdr.Name {
-		paneSocket = from.Server
+	if call.From.Mux == herdr.Name {
+		paneSocket = call.From.Server
 	}
 	stroke := typing.Stroke{Keys: c.Keys}
 	stroke.Pane.Mux = herdr.Name
-	if isUnseen(c.session) {
+	switch {
+	case c.unknown != "":
+		stroke.Doubt = "the guard does not know what herdr does with " + c.unknown
+		return typing.Plan{Strokes: []typing.Stroke{stroke}}
+	case isUnseen(c.session):
 		stroke.Doubt = "its herdr session is known only when it runs"
 		return typing.Plan{Strokes: []typing.Stroke{stroke}}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	server := c.server(paneSocket)
 	pane, err := c.find(ctx, server)
@@ -46,7 +49,7 @@ func (c Call) Plan(ancestry []place.Process, from typing.Pane) typing.Plan {
 	default:
 		stroke.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Waiting}
 	}
-	stroke.Pane.Holders = holders(ctx, server, ancestry)
+	stroke.Pane.Holders = holders(ctx, server, call.Ancestry)
 	return typing.Plan{Strokes: []typing.Stroke{stroke}}
 }
 
@@ -80,6 +83,10 @@ func (c Call) find(ctx context.Context, server mux.Server) (pane mux.Pane, err e
 		var reply struct{ Agent entry }
 		err = herdr.Request(ctx, server.Socket, "agent.get", map[string]string{"target": c.target}, &reply)
 		id = reply.Agent.Pane
+	case c.kind == byAnyName:
+		if id, err = terminalPane(ctx, server, c.target); errors.Is(err, errNoTarget) {
+			id, err = c.target, nil
+		}
 	case c.kind == byTerminal:
 		id, err = terminalPane(ctx, server, c.target)
 	}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"panetalk/guard/typing"
 	"panetalk/mux"
 	"panetalk/mux/herdr"
 	"panetalk/place"
@@ -57,7 +56,7 @@ func requestSocket(named string) string {
 func holders(ctx context.Context, server mux.Server, ancestry []place.Process) []int {
 	// herdr gives its socket to all that it starts, popups included, which no listing has.
 	for i := 1; i < len(ancestry); i++ {
-		if ancestry[i].Name == herdr.Name && typing.SameSocket(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {
+		if ancestry[i].Name == herdr.Name && mux.SameSocket(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {
 			return []int{ancestry[i-1].PID}
 		}
 	}

@@ -51,7 +51,7 @@ func (l *Layout) find(text string, kind syntax.Kind) (spots []spot, known bool) 
 		switch {
 		case l.cursor != nil:
 			s.from = *l.cursor
-		case l.adrift:
+		case l.anyTarget:
 			s.from.window = nil
 		case home.current != nil:
 			s.from.pane = home.current.active

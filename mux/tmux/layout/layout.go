@@ -47,12 +47,12 @@ type Layout struct {
 	marked   *pane
 	newIDs   bool // there are sessions, windows or panes whose ids are not known
 
-	home   *session // the client's session; nil if it may be any
-	client *pane    // the pane that the client is in, if any; then a new session does not become home
-	cursor *spot    // where an earlier command left the current target
-	adrift bool     // the current target may be any pane
-	lost   bool     // only pane ids still mean what they did
-	moved  bool     // a pane may have changed its window
+	home      *session // the client's session; nil if it may be any
+	client    *pane    // the pane that the client is in, if any; then a new session does not become home
+	cursor    *spot    // where an earlier command left the current target
+	anyTarget bool     // the current target may be any pane
+	lost      bool     // only pane ids still mean what they did
+	moved     bool     // a pane may have changed its window
 
 	synchronized map[string]string // the option's new values, by pane id, window id or ""
 }

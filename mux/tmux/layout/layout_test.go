@@ -94,7 +94,7 @@ func cannedLayout(scene string) *Layout {
 	return New(cannedServer(scene), rows, "$0", "%0")
 }
 
-var turns = map[string]Turn{"OtherClient": OtherClient, "Adrift": Adrift, "Later": Later, "Lost": Lost}
+var turns = map[string]Turn{"OtherClient": OtherClient, "AnyTarget": AnyTarget, "Later": Later, "Lost": Lost}
 
 // usualTargets are tried after a chain that names none.
 const usualTargets = "'' ! .0 .1 .2 {left} : :! :0 :1 :2 :3 :4 :5 :$ beta new gamma gamma.0 gamma.! side: side:0 side:2 made: ~ %2 %4 %10 @6"

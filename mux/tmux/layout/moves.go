@@ -34,7 +34,7 @@ func (l *Layout) swap(c syntax.Command, to spot) bool {
 	default:
 		l.lost = true
 	}
-	l.turn(Adrift)
+	l.turn(AnyTarget)
 	return true
 }
 
@@ -54,7 +54,7 @@ func (l *Layout) join(c syntax.Command, to spot) bool {
 		to.window.active, to.window.last = from.pane, nil
 		to.session.forgetFront()
 	}
-	l.turn(Adrift)
+	l.turn(AnyTarget)
 	return true
 }
 
@@ -90,7 +90,7 @@ func (l *Layout) moveWindow(c syntax.Command) bool {
 	s.links = slices.DeleteFunc(s.links, func(l link) bool { return l.window == w })
 	s.link(index, w)
 	s.forgetFront()
-	l.turn(Adrift)
+	l.turn(AnyTarget)
 	return true
 }
 
@@ -111,7 +111,7 @@ func (l *Layout) linkWindow(c syntax.Command) bool {
 	}
 	s.link(index, from.window)
 	s.forgetFront()
-	l.turn(Adrift)
+	l.turn(AnyTarget)
 	return true
 }
 

@@ -66,7 +66,7 @@ func (l *Layout) newWindow(step Step) bool {
 	case reused && step.Flags.Has("n") && index < 0: // it only selects that window
 		if !step.Flags.Has("d") {
 			s.forgetFront()
-			l.turn(Adrift)
+			l.turn(AnyTarget)
 		}
 		return true
 	case reused, step.Flags.Has("k") && s.at(index) != nil,
@@ -169,7 +169,7 @@ func (l *Layout) kill(c syntax.Command, at spot) {
 		l.marked = nil
 	}
 	if l.cursor != nil && (l.cursor.window == w || l.cursor.session == at.session && c.Name == "kill-session") {
-		l.turn(Adrift)
+		l.turn(AnyTarget)
 	}
 }
 

@@ -22,8 +22,8 @@ type Turn int
 const (
 	// OtherClient: what follows is run by a client that may be in any session.
 	OtherClient Turn = iota + 1
-	// Adrift: the current target may be any pane.
-	Adrift
+	// AnyTarget: the current target may be any pane.
+	AnyTarget
 	// Later: what follows runs at an unknown time, when any window may be in front.
 	Later
 	// Lost: commands may have run that are not in the steps.
@@ -120,7 +120,7 @@ func (l *Layout) name(name, special string) string {
 }
 
 func (l *Layout) turn(turn Turn) {
-	l.cursor, l.home, l.adrift = nil, nil, turn != OtherClient
+	l.cursor, l.home, l.anyTarget = nil, nil, turn != OtherClient
 	l.lost = l.lost || turn == Lost
 	if turn == Later {
 		for _, s := range l.sessions {
@@ -135,7 +135,7 @@ func (l *Layout) attach(c syntax.Command) bool {
 	} else if spots, _ := l.find(target, sessionKind); target != "" && len(spots) == 1 && c.Name == "attach-session" {
 		l.cursor = &spots[0]
 	} else {
-		l.turn(Adrift)
+		l.turn(AnyTarget)
 	}
 	return true
 }
@@ -165,7 +165,7 @@ func (l *Layout) selectWindow(c syntax.Command, at spot) bool {
 	switch {
 	case s.current == nil: // tmux moves the current target only if the window was not in front
 		s.bringForward(to)
-		l.turn(Adrift)
+		l.turn(AnyTarget)
 	case to != s.current:
 		s.bringForward(to)
 		l.cursor = &spot{s, to, to.active}
@@ -206,7 +206,7 @@ func (l *Layout) selectPane(c syntax.Command, at spot) bool {
 		if spots, _ := l.find("", paneKind); len(spots) == 1 && spots[0].window == w {
 			l.cursor = &spot{at.session, w, nil}
 		} else {
-			l.turn(Adrift)
+			l.turn(AnyTarget)
 		}
 	case to != w.active:
 		l.activate(at.session, to)

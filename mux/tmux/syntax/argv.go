@@ -7,6 +7,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -59,6 +60,18 @@ func (c Command) Arg(i int) string {
 	return ""
 }
 
+// Unknown returns the letters of the flags that the table does not list. It is empty if that lists no switches.
+func (c Command) Unknown() string {
+	var letters []byte
+	for letter := range c.Flags {
+		if c.Switches != "" && strings.IndexByte(c.Valued+c.Switches, letter) < 0 {
+			letters = append(letters, letter)
+		}
+	}
+	slices.Sort(letters)
+	return string(letters)
+}
+
 // Read reads the words that follow the command's name.
 func (s *Spec) Read(words []Word) Command {
 	flags, args := readFlags(words, s.Valued)
@@ -92,6 +105,8 @@ type Line struct {
 	Statements []Statement
 	// Echoless is whether -C was given twice, which needs a terminal.
 	Echoless bool
+
+	args []string
 }
 
 // ReadLine reads the arguments that follow the program's name.
@@ -101,7 +116,7 @@ func ReadLine(args []string) Line {
 		words[i].Text = arg
 	}
 	flags, rest := readFlags(words, "cfLST")
-	line := Line{Flags: flags}
+	line := Line{Flags: flags, args: args}
 	controls := 0
 	for _, word := range words[:len(words)-len(rest)] {
 		if cluster, isFlag := strings.CutPrefix(word.Text, "-"); isFlag {
@@ -116,11 +131,21 @@ func ReadLine(args []string) Line {
 // Unknown lists the line's flags that no known version of tmux has.
 func (l Line) Unknown() (flags []string) {
 	for letter := range l.Flags {
-		if strings.IndexByte("-2cCDdfhlLNqSTuUvV", letter) < 0 {
+		if strings.IndexByte("2cCDdfhlLNqSTuUvV", letter) < 0 {
 			flags = append(flags, "-"+string(rune(letter)))
 		}
 	}
+	slices.Sort(flags)
 	return flags
+}
+
+// MayTypeUnseen reports whether an unknown flag may have taken a value, so that the command is a later word, which types
+// or holds other commands.
+func (l Line) MayTypeUnseen() bool {
+	return len(l.Unknown()) > 0 && slices.ContainsFunc(l.args, func(arg string) bool {
+		spec := Lookup(arg)
+		return spec != nil && (spec.Role == Types || spec.Role == Carries || spec.Role == Spawns)
+	})
 }
 
 // Chain cuts arguments into commands. One that ends in ";" ends its command,

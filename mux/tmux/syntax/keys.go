@@ -36,6 +36,8 @@ func Key(word string) typing.Keys {
 		return typing.Keys(word)
 	case key == typing.Enter || control && len(key) == 1 && strings.IndexByte("mMjJ", key[0]) >= 0:
 		return typing.Enter
+	case control && !meta && len(key) == 1 && strings.IndexByte("cCuU", key[0]) >= 0:
+		return typing.Clear
 	case meta || control && hasControlCode(key):
 		return typing.Silent
 	}

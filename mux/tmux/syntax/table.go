@@ -29,7 +29,7 @@ type Spec struct {
 	Name, Alias string
 	Role        Role
 	Valued      string // the flags that take a value
-	Switches    string // the other flags; listed only for commands that type
+	Switches    string // the other flags; listed only for commands that type, or commonly hold those that do
 	Needs       Kind   // what -t must find, or the command fails
 	Recent      bool   // older servers lack it, and read its prefixes otherwise
 }
@@ -61,7 +61,7 @@ func Lookup(name string) *Spec {
 // Table lists tmux's commands. A test compares it with list-commands.
 var Table = [...]Spec{
 	{Name: "attach-session", Alias: "attach", Role: Moves, Valued: "cft"},
-	{Name: "bind-key", Alias: "bind", Role: Carries, Valued: "NT"},
+	{Name: "bind-key", Alias: "bind", Role: Carries, Valued: "NT", Switches: "nr"},
 	{Name: "break-pane", Alias: "breakp", Role: Moves, Valued: "FnstxXyY"},
 	{Name: "capture-pane", Alias: "capturep", Role: Buffers, Valued: "bESt", Needs: Pane},
 	{Name: "choose-buffer", Role: Carries, Valued: "FfKOt", Needs: Pane},
@@ -79,10 +79,10 @@ var Table = [...]Spec{
 	{Name: "display-menu", Alias: "menu", Role: Carries, Valued: "bcCHsStTxy", Needs: Pane},
 	{Name: "display-message", Alias: "display", Valued: "cdtF"},
 	{Name: "display-panes", Alias: "displayp", Role: Carries, Valued: "dst", Needs: Pane},
-	{Name: "display-popup", Alias: "popup", Role: Carries, Valued: "bcdehsStTwxy", Needs: Pane},
+	{Name: "display-popup", Alias: "popup", Role: Carries, Valued: "bcdehsStTwxy", Switches: "BCEkN", Needs: Pane},
 	{Name: "find-window", Alias: "findw", Valued: "t", Needs: Pane},
 	{Name: "has-session", Alias: "has", Valued: "t", Needs: Session},
-	{Name: "if-shell", Alias: "if", Role: Carries, Valued: "t"},
+	{Name: "if-shell", Alias: "if", Role: Carries, Valued: "t", Switches: "bF"},
 	{Name: "join-pane", Alias: "joinp", Role: Moves, Valued: "plst", Needs: Pane},
 	{Name: "kill-pane", Alias: "killp", Role: Moves, Valued: "ft", Needs: Pane},
 	{Name: "kill-server"},
@@ -105,8 +105,8 @@ var Table = [...]Spec{
 	{Name: "move-pane", Alias: "movep", Role: Moves, Valued: "lPstXYz", Needs: Pane},
 	{Name: "move-window", Alias: "movew", Role: Moves, Valued: "st"},
 	{Name: "new-pane", Alias: "newp", Role: Spawns, Valued: "BceFlmpRsStTxXyY", Needs: Pane, Recent: true},
-	{Name: "new-session", Alias: "new", Role: Spawns, Valued: "ceFfnstxy"},
-	{Name: "new-window", Alias: "neww", Role: Spawns, Valued: "ceFnt"},
+	{Name: "new-session", Alias: "new", Role: Spawns, Valued: "ceFfnstxy", Switches: "AdDEPX"},
+	{Name: "new-window", Alias: "neww", Role: Spawns, Valued: "ceFnt", Switches: "abdkPS"},
 	{Name: "next-layout", Alias: "nextl", Role: Moves, Valued: "t", Needs: Window},
 	{Name: "next-window", Alias: "next", Role: Moves, Valued: "t", Needs: Session},
 	{Name: "paste-buffer", Alias: "pasteb", Role: Types, Valued: "bst", Switches: "dprS", Needs: Pane},
@@ -118,10 +118,10 @@ var Table = [...]Spec{
 	{Name: "rename-window", Alias: "renamew", Role: Moves, Valued: "t", Needs: Window},
 	{Name: "resize-pane", Alias: "resizep", Role: Moves, Valued: "txy", Needs: Pane},
 	{Name: "resize-window", Alias: "resizew", Role: Moves, Valued: "txy", Needs: Window},
-	{Name: "respawn-pane", Alias: "respawnp", Role: Spawns, Valued: "cet", Needs: Pane},
-	{Name: "respawn-window", Alias: "respawnw", Role: Spawns, Valued: "cet", Needs: Window},
+	{Name: "respawn-pane", Alias: "respawnp", Role: Spawns, Valued: "cet", Switches: "k", Needs: Pane},
+	{Name: "respawn-window", Alias: "respawnw", Role: Spawns, Valued: "cet", Switches: "k", Needs: Window},
 	{Name: "rotate-window", Alias: "rotatew", Role: Moves, Valued: "t", Needs: Window},
-	{Name: "run-shell", Alias: "run", Role: Carries, Valued: "dtsc"},
+	{Name: "run-shell", Alias: "run", Role: Carries, Valued: "dtsc", Switches: "bCE"},
 	{Name: "save-buffer", Alias: "saveb", Role: Buffers, Valued: "b"},
 	{Name: "select-layout", Alias: "selectl", Role: Moves, Valued: "t", Needs: Pane},
 	{Name: "select-pane", Alias: "selectp", Role: Moves, Valued: "PTt", Needs: Pane},
@@ -131,7 +131,7 @@ var Table = [...]Spec{
 	{Name: "server-access"},
 	{Name: "set-buffer", Alias: "setb", Role: Buffers, Valued: "btn"},
 	{Name: "set-environment", Alias: "setenv", Role: Carries, Valued: "t"},
-	{Name: "set-hook", Role: Carries, Valued: "tB"},
+	{Name: "set-hook", Role: Carries, Valued: "tB", Switches: "agpRuw"},
 	{Name: "set-option", Alias: "set", Role: Carries, Valued: "t"},
 	{Name: "set-window-option", Alias: "setw", Role: Carries, Valued: "t"},
 	{Name: "show-buffer", Alias: "showb", Valued: "b"},
@@ -141,8 +141,8 @@ var Table = [...]Spec{
 	{Name: "show-options", Alias: "show", Valued: "Ft"},
 	{Name: "show-prompt-history", Alias: "showphist", Valued: "T"},
 	{Name: "show-window-options", Alias: "showw", Valued: "Ft"},
-	{Name: "source-file", Alias: "source", Role: Carries, Valued: "t"},
-	{Name: "split-window", Alias: "splitw", Role: Spawns, Valued: "BceFlmpRsStT", Needs: Pane},
+	{Name: "source-file", Alias: "source", Role: Carries, Valued: "t", Switches: "Fnqv"},
+	{Name: "split-window", Alias: "splitw", Role: Spawns, Valued: "BceFlmpRsStT", Switches: "bdfhIPvZ", Needs: Pane},
 	{Name: "start-server", Alias: "start"},
 	{Name: "suspend-client", Alias: "suspendc", Valued: "t"},
 	{Name: "swap-pane", Alias: "swapp", Role: Moves, Valued: "st", Needs: Pane},

@@ -9,6 +9,7 @@ package tmuxguard
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"panetalk/guard/shell"
@@ -25,12 +26,13 @@ type Call struct {
 	input   *input
 	servers map[string]*server // by the flags that name them
 	world   world
+	shell   shell.Reader
 	control *Control
 }
 
 // NewCall reads the arguments that follow the program's name.
-func NewCall(args []string, stdin io.Reader) *Call {
-	call := &Call{line: syntax.ReadLine(args), input: &input{from: stdin}, world: machine{}}
+func NewCall(args []string, reader shell.Reader, stdin io.Reader) *Call {
+	call := &Call{line: syntax.ReadLine(args), input: &input{from: stdin}, world: machine{}, shell: reader}
 	if call.Control() { // its input is commands, which nothing else can read
 		call.input = inputOf("")
 	}
@@ -39,12 +41,6 @@ func NewCall(args []string, stdin io.Reader) *Call {
 
 // Control reports whether the call goes on to read commands from its input.
 func (c *Call) Control() bool { return c.line.Flags.Has("C") }
-
-// Echoless reports whether it is a control client that needs a terminal.
-func (c *Call) Echoless() bool { return c.line.Echoless }
-
-// RunsShell reports whether the client gives way to a shell command (-c).
-func (c *Call) RunsShell() bool { return c.line.Flags.Has("c") }
 
 // Harmless reports whether the arguments alone show that nothing is typed. It
 // starts no process and reads no file.
@@ -86,25 +82,36 @@ func (c *Call) reader(closely bool) *reader {
 }
 
 func (c *Call) read(closely bool) typing.Plan {
-	r := c.reader(closely)
-	if f := r.top(); c.text != "" {
-		r.statements(f, r.parse(f, c.text))
-	} else {
-		r.line(f, c.line)
-	}
-	return r.plan
+	return c.everyWay(closely, func(r *reader) {
+		if f := r.top(); c.text != "" {
+			r.statements(f, r.parse(f, c.text))
+		} else {
+			r.line(f, c.line)
+		}
+	})
 }
 
-// Nested is the plan of a tmux command that a shell would run. socket is that
-// of the server in whose pane the shell is, or "".
-func Nested(command shell.Command, socket string) typing.Plan {
-	c := &Call{world: machine{}}
-	if socket != "" {
-		c.line.Flags = syntax.Flags{'S': socket}
+// everyWay makes a plan. If a few if-shells leave a target in doubt, it joins the plans for each way that they may go.
+func (c *Call) everyWay(closely bool, read func(*reader)) typing.Plan {
+	const mostForks = 4
+	first := c.reader(closely)
+	read(first)
+	if first.forks == 0 || first.forks > mostForks || !slices.ContainsFunc(first.plan.Strokes, func(s typing.Stroke) bool { return s.Doubt != "" }) {
+		return first.plan
 	}
-	r := c.reader(false)
-	r.clients(r.top(), command)
-	return r.plan
+	plan, groups := first.plan, 0
+	plan.Strokes = nil
+	for way := range 1 << first.forks {
+		r := c.reader(closely)
+		r.way = &way
+		read(r)
+		for _, stroke := range r.plan.Strokes {
+			stroke.Group += groups
+			plan.Strokes = append(plan.Strokes, stroke)
+		}
+		groups += r.groups + 1
+	}
+	return plan
 }
 
 // socketFlags are those of a call's flags that pick its server.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"panetalk/guard/shell"
+	"panetalk/mux/tmux/layout"
 	"panetalk/mux/tmux/syntax"
 )
 
@@ -23,9 +23,13 @@ func (r *reader) carries(f frame, c syntax.Command) {
 	case "display-menu":
 		r.menu(f, c.Args)
 	case "display-popup":
-		r.inTerminal(f, c.Flags['d'], programs(c.Texts()))
+		f.popup = true
+		r.inTerminal(f, c.Flags['d'], r.programs(c.Texts()))
 	case "detach-client":
-		r.inTerminal(f, "", shell.Script(c.Flags['E']))
+		if c.Flags.Has("E") {
+			f.popup = true
+			r.inTerminal(f, "", r.call.shell.Script(c.Flags['E']))
+		}
 	case "set-environment":
 		if c.Flags.Has("g") {
 			f.Set(c.Arg(0), c.Arg(1), f.maybe || c.Flags.Has("F"))
@@ -43,10 +47,17 @@ func (r *reader) carries(f frame, c syntax.Command) {
 // more joins the call's sum, and the other is summed by itself.
 func (r *reader) ifShell(f frame, c syntax.Command) {
 	if !c.Flags.Has("F") {
-		r.job(f, shell.Script(r.expand(f, c.Arg(0), c.Flags['t'])))
+		r.job(f, r.call.shell.Script(r.expand(f, c.Arg(0), c.Flags['t'])))
+	}
+	possible := branches(c)
+	if constant := len(possible) < len(c.Args)-1; !constant && !f.later && !c.Flags.Has("bt") {
+		if r.forks++; r.way != nil {
+			r.takeBranch(f, possible, *r.way>>(r.forks-1)&1)
+			return
+		}
 	}
 	var starts, printed []int
-	for _, branch := range branches(c) {
+	for _, branch := range possible {
 		start, length := len(r.plan.Strokes), 0
 		r.aside(f, func() { r.nested(f, branch) })
 		for _, stroke := range r.plan.Strokes[start:] {
@@ -66,6 +77,17 @@ func (r *reader) ifShell(f frame, c syntax.Command) {
 		if lesser[i].Group == f.group {
 			lesser[i].Group = r.groups
 		}
+	}
+}
+
+// takeBranch follows an if-shell that is known to go one way. The branch has a current target of its own.
+func (r *reader) takeBranch(f frame, branches []syntax.Word, which int) {
+	before := len(f.history)
+	if which < len(branches) {
+		r.nested(f, branches[which])
+	}
+	if len(f.history) > before {
+		f.history = append(f.history, layout.Step{Turn: layout.AnyTarget})
 	}
 }
 
@@ -99,7 +121,7 @@ func (r *reader) runShell(f frame, c syntax.Command) {
 	command.Text = r.expand(f, command.Text, c.Flags['t'])
 	switch {
 	case !c.Flags.Has("C"):
-		r.job(f.enter(c.Flags['c']), shell.Script(command.Text))
+		r.job(f.enter(c.Flags['c']), r.call.shell.Script(command.Text))
 	case c.Flags.Has("b"): // it runs after the rest, for a client of its own
 		r.aside(f, func() { f.asOtherClient(func() { r.nested(f, command) }) })
 	default:
@@ -112,6 +134,7 @@ func (r *reader) bindKey(f frame, c syntax.Command) {
 		return
 	}
 	r.postponed(f, true, func(f frame) {
+		f.bound = true
 		if len(c.Args) == 2 {
 			r.nested(f, c.Args[1])
 		} else {

@@ -18,8 +18,8 @@ import (
 	"panetalk/place"
 )
 
-// patience bounds each question to a server.
-const patience = 3 * time.Second
+// timeout bounds each question to a server.
+const timeout = 3 * time.Second
 
 var errSilent = errors.New("the tmux server did not answer in time")
 
@@ -33,7 +33,7 @@ func client(flags []string) func(string, ...[]string) (string, error) {
 		args := syntax.Argv(commands...)
 		answer, err := wire.Answer{}, wire.ErrUnfit
 		if input == "" {
-			answer, err = wire.Ask(program, tmux.Socket(syntax.ReadLine(flags).Flags, os.Environ()), args, patience)
+			answer, err = wire.Ask(program, tmux.Socket(syntax.ReadLine(flags).Flags, os.Environ()), args, timeout)
 		}
 		if errors.Is(err, wire.ErrUnfit) {
 			// Without -u, a caller with no UTF-8 locale gets "_" for other characters.
@@ -54,7 +54,7 @@ func client(flags []string) func(string, ...[]string) (string, error) {
 
 // run asks through a real client.
 func run(argv []string, input string) (wire.Answer, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	var stdout, stderr bytes.Buffer
@@ -64,7 +64,7 @@ func run(argv []string, input string) (wire.Answer, error) {
 	} else if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		cmd.Stdin = os.Stdin // it is not read, but tmux tells the current pane by its terminal
 	}
-	cmd.WaitDelay = patience / 6 // the server holds the client's output, and a frozen one never closes it
+	cmd.WaitDelay = timeout / 6 // the server holds the client's output, and a frozen one never closes it
 	err := cmd.Run()
 	switch {
 	case ctx.Err() != nil:

@@ -48,7 +48,9 @@ func (c *Call) Attach(commands, out io.Writer) *Control {
 // the client's own command: tmux may run earlier input first, with no session.
 func (c *Control) Line(text string) *Call {
 	<-c.started
-	return &Call{line: syntax.ReadLine(socketFlags(c.call.line.Flags)), text: text, input: c.call.input, world: c.call.world, control: c}
+	line := *c.call
+	line.line, line.text, line.servers, line.control = syntax.ReadLine(socketFlags(c.call.line.Flags)), text, nil, c
+	return &line
 }
 
 // send has no time limit: the caller's line would wait in the same queue.

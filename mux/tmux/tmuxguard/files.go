@@ -63,7 +63,7 @@ func (r *reader) sourceFile(f frame, c syntax.Command) {
 	}
 	before := len(f.history)
 	if c.Flags.Has("t") {
-		f.history = append(f.history, layout.Step{Turn: layout.Adrift})
+		f.history = append(f.history, layout.Step{Turn: layout.AnyTarget})
 	}
 	for _, pattern := range c.Texts() {
 		if c.Flags.Has("F") {
@@ -74,7 +74,7 @@ func (r *reader) sourceFile(f frame, c syntax.Command) {
 		}
 	}
 	if len(f.history) > before { // a file has a current target of its own
-		f.history = append(f.history, layout.Step{Turn: layout.Adrift})
+		f.history = append(f.history, layout.Step{Turn: layout.AnyTarget})
 	}
 }
 

@@ -99,7 +99,7 @@ func compare(t *testing.T, flags []string, chain [][]string, target string) bool
 	send := client(flags)
 	layout, _ := send("", []string{"list-panes", "-a", "-F", "#S:#I #W#F #P #D #{pane_active}"})
 	args := slices.Concat(flags, syntax.Argv(append(chain, []string{"send", "-t", target, "words"})...))
-	plan := NewCall(args, nil).CloserPlan()
+	plan := NewCall(args, testShell, nil).CloserPlan()
 	const reached = "@@ #D#{?pane_synchronized,#{P:#{?pane_synchronized, #D,}},}"
 	out, _ := send("", append(chain, []string{"capturep", "-p", "-E0", "-t", target}, []string{"display", "-p", "-t", target, reached})...)
 	_, out, _ = strings.Cut(out, "@@")

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/guard/shell"
 	"panetalk/mux/tmux/layout"
 	"panetalk/mux/tmux/syntax"
 )
@@ -118,7 +117,7 @@ func (r *reader) formatJobs(f frame, c syntax.Command) {
 			command := jobText(after)
 			text = after[len(command):]
 			r.postponed(f, false, func(f frame) {
-				r.job(f, shell.Script(r.expand(f, strings.ReplaceAll(command, "\x00", "##"), "")))
+				r.job(f, r.call.shell.Script(r.expand(f, strings.ReplaceAll(command, "\x00", "##"), "")))
 			})
 		}
 	}

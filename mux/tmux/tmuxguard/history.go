@@ -83,7 +83,7 @@ func (r *reader) postponed(f frame, byKey bool, follow func(frame)) {
 	if r.spend(f, len(then.history)/10+len(then.options)/10+len(then.variables)/10) {
 		then.options, then.variables = maps.Clone(then.options), maps.Clone(then.variables)
 		f.state, f.group, f.later, f.byKey, f.maybe = &then, r.groups, true, byKey, false
-		f.input = inputOf("")
+		f.input, f.bound = inputOf(""), f.bound && byKey
 		follow(f)
 	}
 }

@@ -27,12 +27,14 @@ type input struct {
 	from io.Reader
 	head []byte
 	read bool
+	// wanted, if set, is asked before anything is read. An input that is not wanted counts as empty.
+	wanted func() bool
 }
 
 // text returns the input, or as much as shows that it is past the limit.
 func (in *input) text() (string, error) {
 	var err error
-	if !in.read {
+	if !in.read && (in.wanted == nil || in.wanted()) {
 		in.read = true
 		in.head, err = io.ReadAll(io.LimitReader(in.from, textLimit+1))
 	}

@@ -6,21 +6,22 @@ import (
 
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
+	"panetalk/mux/tmux"
 	"panetalk/mux/tmux/layout"
 	"panetalk/mux/tmux/syntax"
 )
 
 // programs reads a command for a pane: one argument is for a shell, and several
 // are run as they are.
-func programs(args []string) []shell.Command {
+func (r *reader) programs(args []string) []shell.Command {
 	if len(args) == 1 {
-		return shell.Script(args[0])
+		return r.call.shell.Script(args[0])
 	}
-	return shell.Exec(args)
+	return r.call.shell.Exec(args)
 }
 
 func (r *reader) spawn(f frame, c syntax.Command) {
-	commands := programs(c.Texts())
+	commands := r.programs(c.Texts())
 	step := layout.Step{Command: c}
 	for _, command := range commands {
 		step.Starts = append(step.Starts, command.Args)
@@ -33,6 +34,7 @@ func (r *reader) spawn(f frame, c syntax.Command) {
 func (r *reader) job(f frame, commands []shell.Command) {
 	r.jobs = r.jobs || len(commands) > 0 && !f.later
 	r.plan.Openings = append(r.plan.Openings, shell.Openings(commands)...)
+	r.noteStart(f, commands)
 	r.aside(f, func() {
 		for _, command := range commands {
 			for _, path := range command.Writes {
@@ -41,14 +43,33 @@ func (r *reader) job(f frame, commands []shell.Command) {
 			switch program := command.Program(); {
 			case !r.spend(f, 1):
 				return
-			case program == "tmux" || strings.Contains(program, unseen) && looksLikeTmux(command.Args):
+			case program == tmux.Name || strings.Contains(program, unseen) && looksLikeTmux(command.Args):
 				r.clients(f, command)
-			case program == "herdr" || program == "panetalk":
+			case r.call.shell.Follows(program):
 				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate) // then the words are a person's
-				r.plan.Launches = append(r.plan.Launches, typing.Launch{Args: command.Args, Poses: f.terminal && !answered})
+				r.plan.Launches = append(r.plan.Launches, typing.Launch{
+					Args: command.Args, Poses: f.terminal && !answered, ByKey: f.byKey, Guessed: command.Guessed,
+				})
 			}
 		}
 	})
+}
+
+// noteStart adds commands to the plan's start of their kind. What a person's key or a later pane of theirs runs is theirs.
+func (r *reader) noteStart(f frame, commands []shell.Command) {
+	if f.byKey || f.setting || len(commands) == 0 && (!f.terminal || f.later) {
+		return
+	}
+	start := typing.Start{Mux: tmux.Name, Job: !f.terminal, Popup: f.terminal && f.popup, Later: f.later}
+	at := slices.IndexFunc(r.plan.Starts, func(s typing.Start) bool {
+		return s.Job == start.Job && s.Popup == start.Popup && s.Later == start.Later
+	})
+	if at < 0 {
+		at, r.plan.Starts = len(r.plan.Starts), append(r.plan.Starts, start)
+	}
+	for _, command := range commands {
+		r.plan.Starts[at].Commands = append(r.plan.Starts[at].Commands, command.Args)
+	}
 }
 
 // inTerminal is [reader.job] for a pane or a popup, which may start in another folder.
@@ -59,13 +80,16 @@ func (r *reader) inTerminal(f frame, dir string, commands []shell.Command) {
 
 // clients follows a run of tmux on each server that it may go to.
 func (r *reader) clients(f frame, command shell.Command) {
-	if r.client(f, command); !command.Strayed {
+	r.client(f, command)
+	variable, changed := command.Variable("TMUX")
+	if !changed {
 		return
 	}
 	r.groups++ // it is summed by itself, since that may be the same server
 	f.group = r.groups
-	if f.state = r.state([]string{"-L", "default"}); command.Socket != "" {
-		command.Args = slices.Insert(slices.Clone(command.Args), 1, "-S", command.Socket)
+	f.state = r.state([]string{"-L", "default"})
+	if socket, _ := tmux.ParseVariable(variable); socket != "" {
+		command.Args = slices.Insert(slices.Clone(command.Args), 1, "-S", socket)
 	}
 	r.client(f, command)
 }
@@ -74,7 +98,7 @@ func (r *reader) clients(f frame, command shell.Command) {
 func (r *reader) client(f frame, command shell.Command) {
 	line := syntax.ReadLine(command.Args[1:])
 	f = f.inner()
-	f.dir, f.terminal = shell.Within(f.dir, command.Dir), false
+	f.dir, f.terminal, f.popup = shell.Within(f.dir, command.Dir), false, false
 	if flags := socketFlags(line.Flags); flags != nil {
 		if strings.Contains(strings.Join(flags, ""), unseen) {
 			f.blind = "its server is not spelt out"
@@ -86,7 +110,7 @@ func (r *reader) client(f frame, command shell.Command) {
 	f.asOtherClient(func() {
 		r.line(f, line)
 		if line.Flags.Has("c") {
-			r.inTerminal(f, "", shell.Script(line.Flags['c']))
+			r.inTerminal(f, "", r.call.shell.Script(line.Flags['c']))
 		} else if line.Flags.Has("C") {
 			r.script(f, command.Input)
 		}

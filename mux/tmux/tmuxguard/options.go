@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/guard/shell"
 	"panetalk/mux/tmux/layout"
 	"panetalk/mux/tmux/syntax"
 )
@@ -37,7 +36,8 @@ func (r *reader) setOption(f frame, c syntax.Command) {
 		r.defineAlias(f, carried().Text)
 	case is("default-command", len("default-co")), is("lock-command", len("lock-c")),
 		is("copy-command", len("copy-c")), is("editor", len("ed")):
-		r.postponed(f, false, func(f frame) { r.inTerminal(f, "", shell.Script(carried().Text)) })
+		f.setting = true
+		r.postponed(f, false, func(f frame) { r.inTerminal(f, "", r.call.shell.Script(carried().Text)) })
 	case isHook(name) || is("default-client-command", len("default-cl")) || c.Name == "set-hook" && strings.HasPrefix(name, "@"):
 		r.postponed(f, false, func(f frame) { r.nested(f, carried()) })
 	}

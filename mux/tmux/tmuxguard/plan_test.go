@@ -16,6 +16,8 @@ import (
 
 var update = flag.Bool("update", false, "write the plans into testdata/plans.txt")
 
+var testShell = shell.Reader{Multiplexers: []shell.Multiplexer{{Name: "tmux"}, {Name: "herdr", Variables: []string{"HERDR_BIN_PATH"}}}}
+
 // A cannedWorld has a few files, and servers of one session, "lab":
 //
 //	0 front  %0
@@ -34,6 +36,7 @@ var cannedFiles = map[string]string{
 }
 
 var cannedAnswers = map[string]string{
+	"list-commands -F #{command_list_name} #{command_list_alias}": "send-keys send\ntype-text typet\n",
 	"show-buffer":                          "newest",
 	"show-buffer -b two":                   "a\nb",
 	"show-options -sv command-alias":       "say=send -t %1\nwa=send -t %1 short\nagain=again",
@@ -114,7 +117,7 @@ func cannedAnswer(s *server, socket string, command []string) (string, error) {
 }
 
 func cannedCall(args ...string) *Call {
-	call := NewCall(args, strings.NewReader("send -t %1 piped"))
+	call := NewCall(args, testShell, strings.NewReader("send -t %1 piped"))
 	call.world = cannedWorld{}
 	return call
 }
@@ -128,6 +131,9 @@ func describe(args []string) string {
 	var parts []string
 	for _, stroke := range plan.Sums() {
 		to, _, _ := strings.Cut(stroke.Pane.Server+stroke.Pane.Pane+stroke.Doubt, ";")
+		if stroke.ByKey {
+			to += ", by a key"
+		}
 		parts = append(parts, fmt.Sprintf("%.40q to %s", stroke.Keys, to))
 	}
 	for _, launch := range plan.Launches {
@@ -136,13 +142,16 @@ func describe(args []string) string {
 	if plan.Openings != nil {
 		parts = append(parts, fmt.Sprintf("opens with %q", plan.Openings))
 	}
+	if parts == nil && plan.Starts != nil {
+		return strings.ReplaceAll(fmt.Sprintf("starts %v", plan.Starts), unseen, "?")
+	}
 	if parts == nil {
 		return "nothing"
 	}
 	return strings.ReplaceAll(strings.Join(parts, "; "), `\ufdd0`, "?")
 }
 
-// The tests of cmd/tmux-guard hold the guard to real servers. These need none,
+// The tests of cmd/guard hold the guard to real servers. These need none,
 // so they can afford a line for each branch of the reader.
 func TestPlans(t *testing.T) {
 	const file = "testdata/plans.txt"
@@ -155,7 +164,7 @@ func TestPlans(t *testing.T) {
 	lines := strings.Split(string(text), "\n")
 	for i, line := range lines {
 		if call, want, _ := strings.Cut(line, " => "); strings.HasPrefix(call, "tmux ") {
-			got := describe(shell.Script(strings.ReplaceAll(call, "⏎", "\n"))[0].Args[1:])
+			got := describe(testShell.Script(strings.ReplaceAll(call, "⏎", "\n"))[0].Args[1:])
 			if lines[i] = call + " => " + got; got != want && !*update {
 				t.Errorf("%s:\n got %s\nwant %s", call, got, want)
 			}

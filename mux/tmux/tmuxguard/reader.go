@@ -2,6 +2,7 @@ package tmuxguard
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"panetalk/guard/typing"
@@ -20,6 +21,8 @@ type reader struct {
 	jobs    bool            // a shell job has been started
 	written map[string]bool // the files that the call writes, by save-buffer or in a job
 	work    int
+	forks   int  // the if-shells so far that may go either way
+	way     *int // if set, a bit for each of them that says which branch to take
 }
 
 // A state is what the call has done to one server so far.
@@ -41,9 +44,12 @@ type frame struct {
 	files    []string // being sourced
 	dir      string   // the client's folder, if not the caller's
 	terminal bool     // the programs that it starts get one
+	popup    bool     // that terminal is a popup's or a client's, and no pane's
+	setting  bool     // it is the value of an option, such as default-command
 	maybe    bool     // it may not run at all
 	later    bool     // it runs when an event or a key says so
 	byKey    bool     // a person's key runs it
+	bound    bool     // that key is a binding, and no answer to a question of the call's
 	aliased  bool     // tmux expands no alias within another
 	blind    string   // why no target can be resolved
 }
@@ -107,6 +113,10 @@ func (r *reader) spend(f frame, units int) bool {
 
 // line reads one run of tmux.
 func (r *reader) line(f frame, line syntax.Line) {
+	if line.MayTypeUnseen() {
+		r.doubt(f, typing.Unseen, "the guard does not know an option that comes before its command")
+		return
+	}
 	if line.Flags.Has("cVh") { // -c starts a shell below the caller, where the guard still stands
 		return
 	}
@@ -182,10 +192,41 @@ func (r *reader) statement(f frame, words []syntax.Word) {
 	case strings.Contains(name, unseen):
 		r.doubt(f, typing.Unseen, "it runs a tmux command that is not spelt out")
 		return
-	case r.alias(f, spec, words) || spec == nil:
+	case r.alias(f, spec, words):
+		return
+	case spec == nil:
+		r.unknownCommand(f, words)
 		return
 	}
 	c := spec.Read(words[1:])
+	if unknown := c.Unknown(); unknown != "" && c.Role != syntax.Types { // they may take values
+		valued := *spec
+		valued.Valued += unknown
+		r.postponed(f, false, func(f frame) { r.command(f.inner(), valued.Read(words[1:])) })
+	}
+	r.command(f, c)
+}
+
+// unknownCommand follows one that only a later tmux has. It may type into its target, and hold further commands.
+func (r *reader) unknownCommand(f frame, words []syntax.Word) {
+	known := slices.ContainsFunc(strings.Fields(f.server.value("list-commands", "-F", "#{command_list_name} #{command_list_alias}")),
+		func(name string) bool { return strings.HasPrefix(name, words[0].Text) && syntax.Lookup(name) == nil })
+	if !known || words[0].Text == "" {
+		return // tmux will say so
+	}
+	target := ""
+	for i, word := range words[1:] {
+		if flags, isFlag := strings.CutPrefix(word.Text, "-"); !isFlag {
+			r.postponed(f, false, func(f frame) { r.nested(f, word) })
+		} else if strings.Contains(flags, "t") {
+			target = (&syntax.Spec{Valued: "t"}).Read(words[i+1:]).Flags['t']
+		}
+	}
+	r.stroke(f, target, typing.Unseen, true)
+	f.history = append(f.history, layout.Step{Turn: layout.Lost})
+}
+
+func (r *reader) command(f frame, c syntax.Command) {
 	if r.closely && f.depth == 0 && c.Needs != 0 && c.Role != syntax.Types && !r.finds(f, c) {
 		r.stopped = true
 		return

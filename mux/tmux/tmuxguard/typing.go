@@ -4,18 +4,15 @@ import (
 	"strconv"
 	"strings"
 
-	"panetalk/guard/shell"
 	"panetalk/guard/typing"
 	"panetalk/mux/tmux/syntax"
 )
 
 // types follows a command that can put keys in a pane.
 func (r *reader) types(f frame, c syntax.Command) {
-	for letter := range c.Flags {
-		if strings.IndexByte(c.Valued+c.Switches, letter) < 0 {
-			r.doubt(f, typing.Unseen, "the guard does not know what "+c.Name+" does with -"+string(rune(letter)))
-			return
-		}
+	if unknown := c.Unknown(); unknown != "" {
+		r.doubt(f, typing.Unseen, "the guard does not know what "+c.Name+" does with -"+unknown[:1])
+		return
 	}
 	switch target := c.Flags['t']; c.Name {
 	case "send-keys":
@@ -31,7 +28,7 @@ func (r *reader) types(f frame, c syntax.Command) {
 	case "paste-buffer":
 		r.paste(f, c)
 	case "pipe-pane":
-		r.job(f, shell.Script(r.expand(f, c.Arg(0), target)))
+		r.job(f, r.call.shell.Script(r.expand(f, c.Arg(0), target)))
 		if c.Flags.Has("I") && c.Arg(0) != "" {
 			r.stroke(f, target, typing.Unseen, false)
 		}
@@ -44,7 +41,7 @@ func (r *reader) sendKeys(f frame, c syntax.Command) {
 		f.buffers = append(f.buffers, unknownChange)
 		if strings.Contains(c.Arg(0), "pipe") {
 			for _, arg := range c.Texts()[1:] {
-				r.job(f, shell.Script(r.expand(f, arg, target)))
+				r.job(f, r.call.shell.Script(r.expand(f, arg, target)))
 			}
 		}
 		return
@@ -56,7 +53,7 @@ func (r *reader) sendKeys(f frame, c syntax.Command) {
 	case c.Flags.Has("M") && !c.Flags.Has("K"):
 	case c.Flags.Has("K"):
 		if keys != "" && (f.later || r.call.Control() || f.server.value("list-clients") != "") {
-			r.doubt(f, keys, "send-keys -K gives them to a client, as if a person had typed them")
+			r.doubt(f, keys+typing.Unseen, "send-keys -K gives them to a client, as if a person had typed them") // so they may run any binding
 		}
 	case !c.Flags.Has("t") && !f.byKey && strings.HasPrefix(c.Arg(0), unseen):
 		r.doubt(f, keys, "its target is not spelt out")
@@ -108,7 +105,10 @@ func (r *reader) stroke(f frame, target string, keys typing.Keys, copies bool) {
 		r.fail(f)
 	default:
 		for _, pane := range panes {
-			r.plan.Strokes = append(r.plan.Strokes, typing.Stroke{Keys: keys, Pane: f.server.inView(pane), Group: f.group})
+			r.plan.Strokes = append(r.plan.Strokes, typing.Stroke{
+				Keys: keys, Pane: f.server.inView(pane), Group: f.group, Later: f.later,
+				ByKey: f.bound && (target == "" || len(panes) > 1),
+			})
 		}
 	}
 }
@@ -144,7 +144,7 @@ func (r *reader) panes(f frame, target string, copies bool) (panes []typing.Pane
 
 // doubt notes keys that may land in any pane of the server.
 func (r *reader) doubt(f frame, keys typing.Keys, why string) {
-	stroke := typing.Stroke{Keys: keys, Doubt: why, Group: f.group}
+	stroke := typing.Stroke{Keys: keys, Doubt: why, Group: f.group, Later: f.later, ByKey: f.bound}
 	if f.blind == "" {
 		stroke.Pane = f.server.inView(f.server.itself())
 	}

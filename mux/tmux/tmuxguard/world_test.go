@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"panetalk/guard"
 	"panetalk/guard/shell"
 	"panetalk/guard/typing"
 	"panetalk/internal/testkit/rig"
+	"panetalk/place"
 )
 
 func TestOnlyAPlainFileIsRead(t *testing.T) {
@@ -27,7 +29,9 @@ func TestANestedCallGoesToItsPanesServer(t *testing.T) {
 	socket := w.TmuxNamed("far").Socket
 	w.Write(w.Dir+"/say.conf", "send -t %0 ok")
 	t.Chdir(w.Dir)
-	plan := Nested(shell.Command{Args: strings.Fields("tmux source say.conf")}, socket)
+	plan := Grammar{}.Plan(guard.Call{
+		Command: shell.Command{Args: strings.Fields("tmux source say.conf")}, From: typing.Pane{Place: place.Place{Mux: "tmux", Server: socket}},
+	})
 	if len(plan.Strokes) != 1 || plan.Strokes[0].Keys != "ok" || plan.Strokes[0].Pane.Server != socket || plan.Strokes[0].Pane.PID == 0 {
 		t.Fatalf("got %+v", plan)
 	}
@@ -42,5 +46,28 @@ func TestANestedCallGoesToItsPanesServer(t *testing.T) {
 	}
 	if got := (cannedWorld{}).server(nil).inView(typing.Pane{PID: server, Holders: []int{server}}); got.PID != 0 || got.Holders == nil {
 		t.Errorf("with a stale pid: got %+v", got)
+	}
+}
+
+func TestOnlyADeviceOtherThanNullMayBeATerminal(t *testing.T) {
+	for path, want := range map[string]bool{"/dev/zero": true, os.DevNull: false, "world.go": false} {
+		file, err := os.Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := isDevice(file); got != want {
+			t.Errorf("%s: got %v", path, got)
+		}
+		_ = file.Close()
+	}
+}
+
+func TestANestedCallReadsFilesFromItsOwnFolder(t *testing.T) {
+	w := rig.New(t)
+	w.Enter()
+	w.Write("sub/a.conf", "run-shell 'pi go'")
+	plan := Grammar{}.Plan(guard.Call{Command: shell.Command{Args: strings.Fields("tmux source-file a.conf"), Dir: w.Root + "/sub"}})
+	if len(plan.Openings) != 1 || plan.Openings[0] != "go" {
+		t.Errorf("got %+v", plan)
 	}
 }

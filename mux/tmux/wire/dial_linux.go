@@ -12,7 +12,7 @@ import (
 )
 
 // dial connects to a socket whose server runs the given program.
-func dial(program, socket string, patience time.Duration) (int, error) {
+func dial(program, socket string, timeout time.Duration) (int, error) {
 	// Old and new versions lay out a message's length alike only on little-endian machines.
 	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 || socket == "" || socket[0] == '@' {
 		return 0, ErrUnfit
@@ -21,7 +21,7 @@ func dial(program, socket string, patience time.Duration) (int, error) {
 	if err != nil {
 		return 0, ErrUnfit
 	}
-	limit := unix.NsecToTimeval(patience.Nanoseconds())
+	limit := unix.NsecToTimeval(timeout.Nanoseconds())
 	err = errors.Join(
 		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &limit),
 		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &limit),

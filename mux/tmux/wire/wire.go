@@ -56,17 +56,17 @@ type Answer struct {
 // Ask runs commands, given as tmux's arguments, on the server at a socket. That
 // server must be running this very program: a wrapper might pick another server.
 // If the server is silent, the error is [os.ErrDeadlineExceeded].
-func Ask(program, socket string, args []string, patience time.Duration) (Answer, error) {
+func Ask(program, socket string, args []string, timeout time.Duration) (Answer, error) {
 	packed := strings.Join(args, "\x00") + "\x00"
 	if len(packed) > messageSize-headerSize-4 || strings.Count(packed, "\x00") != len(args) {
 		return Answer{}, ErrUnfit
 	}
-	fd, err := dial(program, socket, patience)
+	fd, err := dial(program, socket, timeout)
 	if err != nil {
 		return Answer{}, err
 	}
 	defer unix.Close(fd)
-	c := connection{fd: fd, deadline: time.Now().Add(patience)}
+	c := connection{fd: fd, deadline: time.Now().Add(timeout)}
 	c.queue(identifyFlags, number(clientUTF8))
 	c.queue(identifyTerm, "\x00")
 	c.queue(identifyCwd, "/\x00")

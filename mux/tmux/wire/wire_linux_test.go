@@ -50,7 +50,7 @@ func message(kind int, body string) string {
 }
 
 // askStandIn asks a server in this process, which says its piece and then hangs up, or says nothing.
-func askStandIn(t *testing.T, says string, patience time.Duration) (Answer, error) {
+func askStandIn(t *testing.T, says string, timeout time.Duration) (Answer, error) {
 	t.Chdir(t.TempDir()) // for a short path
 	listener, err := net.Listen("unix", "s")
 	if err != nil {
@@ -66,7 +66,7 @@ func askStandIn(t *testing.T, says string, patience time.Duration) (Answer, erro
 			_, _ = io.Copy(io.Discard, conn)
 		}
 	}()
-	return Ask("/proc/self/exe", "s", []string{"ls"}, patience)
+	return Ask("/proc/self/exe", "s", []string{"ls"}, timeout)
 }
 
 func TestAnOddAnswerIsLeftToARealClient(t *testing.T) {

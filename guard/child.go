@@ -13,21 +13,23 @@ import (
 	"panetalk/place"
 )
 
-// relay runs the real program as a child, for the calls whose input the guard
+// RunChild runs the real program as a child, for the calls whose input the guard
 // has to read. It passes on signals, and returns the child's failure as an
 // [*exec.ExitError]. It does not wait for input to end.
-func relay(name string, argv []string, input io.Reader, output io.Writer) error {
-	program, err := place.Real(name)
+func (g *Guard) RunChild(input io.Reader, output io.Writer) error {
+	program, err := place.Real(g.program)
 	if err != nil {
 		return cannotRun(err)
 	}
-	child := &exec.Cmd{Path: program, Args: argv, Stdout: output, Stderr: os.Stderr, WaitDelay: time.Second}
+	child := &exec.Cmd{Path: program, Args: g.argv, Stdout: output, Stderr: os.Stderr, WaitDelay: time.Second}
 	stdin, err := child.StdinPipe()
 	if err != nil {
 		return cannotRun(err)
 	}
 	signals := make(chan os.Signal, 8)
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH} {
+	for _, s := range []os.Signal{
+		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH,
+	} {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}
@@ -55,9 +57,9 @@ func relay(name string, argv []string, input io.Reader, output io.Writer) error 
 	}
 }
 
-// readLine reads a whole line, with its end. It keeps none that is past the
+// ReadLine reads a whole line, with its end. It keeps none that is past the
 // limit, and returns [bufio.ErrTooLong] once it has passed over it.
-func readLine(lines *bufio.Reader, limit int) (line []byte, err error) {
+func ReadLine(lines *bufio.Reader, limit int) (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		if part, err = lines.ReadSlice('\n'); len(line) <= limit {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 	"unicode/utf8"
 
 	"panetalk/internal/testkit/rig"
@@ -86,7 +87,8 @@ var (
 // refusable judges the bytes that arrived, and shares no code with the guard.
 func refusable(received string) bool {
 	printed := namedKey.ReplaceAllString(received, "")
-	return utf8.RuneCountInString(printed) > 1 && (!repair.MatchString(printed) || strings.Fields(printed)[0] == "/talk")
+	lone := utf8.RuneCountInString(printed) == 1 && strings.IndexFunc(printed, func(r rune) bool { return unicode.In(r, unicode.L, unicode.Nd) }) == 0
+	return printed != "" && !lone && (!repair.MatchString(printed) || strings.Fields(printed)[0] == "/talk")
 }
 
 func TestTheGuardAgreesWithWhatRealTmuxTypes(t *testing.T) {
@@ -98,6 +100,7 @@ func TestTheGuardAgreesWithWhatRealTmuxTypes(t *testing.T) {
 		refused, others := 0, []*rig.Agent{s.panes["critic"], s.panes["twin"]}
 		for range *lines {
 			argv, nested := g.line()
+			s.forgetKeys()
 			result := s.me.Run(argv...)
 			if result.Code != 4 {
 				if got := rig.Typed(others...); slices.ContainsFunc(got, refusable) {

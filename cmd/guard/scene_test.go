@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -52,6 +53,15 @@ const reset = `
 func (s *scene) reset() {
 	s.t.Helper()
 	s.Tmux().Run("source-file", s.Root+"/reset.conf")
+	s.forgetKeys()
+}
+
+// forgetKeys keeps the next case from being summed with the last.
+func (s *scene) forgetKeys() {
+	s.t.Helper()
+	if err := os.RemoveAll(s.Hub + "/keystrokes"); err != nil {
+		s.t.Fatal(err)
+	}
 }
 
 // typed returns what each pane has received since the last look.

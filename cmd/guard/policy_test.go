@@ -74,9 +74,11 @@ func TestAServerThatAnAgentStartsIsThatAgents(t *testing.T) {
 	me.Run("panetalk", "where", "--json").OK().JSON(&self)
 	script := w.Write("who", "#!/bin/sh\npanetalk where --json >$0.1\nunset PANETALK_AGENT\npanetalk where --json >$0.2\n")
 	me.Env("PANETALK_AGENT="+self.Address).Run("tmux", "-L", "own", "-f", "/dev/null", "new-session", "-d", script).OK()
-	rig.Wait(t, "the pane to be a person's", func() bool { return strings.Contains(w.Read(script+".2"), "human://") })
-	if first := w.Read(script + ".1"); !strings.Contains(first, self.Address) {
-		t.Errorf("the pane began as %s", first)
+	rig.Wait(t, "the script", func() bool { return strings.Contains(w.Read(script+".2"), "://") })
+	for _, when := range []string{".1", ".2"} { // with its mark, and without
+		if got := w.Read(script + when); !strings.Contains(got, self.Address) {
+			t.Errorf("the pane is %s", got)
+		}
 	}
 }
 
@@ -106,9 +108,9 @@ func TestASandboxThatHidesThePanesIsStillGuarded(t *testing.T) {
 
 func TestTheSettings(t *testing.T) {
 	w, me, critic := pair(t)
-	w.Agent(rig.StandIn{Window: "custom", Process: "goose"})
+	w.Agent(rig.StandIn{Window: "custom", Process: "gander"})
 	me.Sh("tmux send-keys -t custom 'go on'").OK()
-	w.Write(w.Hub+"/rules.toml", "[guard]\nagents = ['goose']\n")
+	w.Write(w.Hub+"/rules.toml", "[guard]\nagents = ['gander']\n")
 	me.Sh("tmux send-keys -t custom 'go on'").Exits(4)
 
 	w.Write(w.Hub+"/rules.toml", "[guard]\nmode = 'warn'\n")
@@ -179,7 +181,7 @@ func TestCommandsTypedIntoAnEditorAreOnlyText(t *testing.T) {
 	me.Run("tmux", "send-keys", "-t", "editor", words, "Enter").OK()
 }
 
-func TestABrokenHubChangesNoVerdict(t *testing.T) {
+func TestABrokenHubLetsThroughOnlyWhatNeedsNoRecord(t *testing.T) {
 	w, me, critic := pair(t)
 	w.Write("corrupt/format", "\xff")
 	w.Write("newer/format", "999")
@@ -193,10 +195,13 @@ func TestABrokenHubChangesNoVerdict(t *testing.T) {
 		}
 		caller := me.Env("PANETALK_HOME=" + hub)
 		caller.Sh(words).Exits(4).Says("panetalk send")
-		if result := caller.Sh("tmux send-keys -t critic y").OK(); result.Stderr != "" {
+		if result := caller.Sh("tmux send-keys -t critic C-c \\; send-keys -t shell true Enter").OK(); result.Stderr != "" {
 			t.Error(result)
 		}
-		wantTyped(t, critic, "y")
+		if !strings.HasSuffix(hub, "bad-rules") {
+			caller.Sh("tmux send-keys -t critic y Enter").Exits(4).Says("could not be recorded")
+		}
+		wantTyped(t, critic, "\x03")
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"os"
 	"strings"
 	"testing"
 )
@@ -17,21 +16,8 @@ func TestALineIsReadWholeOrPassedOver(t *testing.T) {
 		line string
 		err  error
 	}{{fits, nil}, {"", bufio.ErrTooLong}, {"", bufio.ErrTooLong}, {"end", io.EOF}} {
-		if line, err := readLine(lines, limit); string(line) != want.line || !errors.Is(err, want.err) {
+		if line, err := ReadLine(lines, limit); string(line) != want.line || !errors.Is(err, want.err) {
 			t.Errorf("got %q, %v; want %+v", line, err, want)
 		}
-	}
-}
-
-func TestOnlyADeviceOtherThanNullMayBeATerminal(t *testing.T) {
-	for path, want := range map[string]bool{"/dev/zero": true, os.DevNull: false, "relay.go": false} {
-		file, err := os.Open(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := isDevice(file); got != want {
-			t.Errorf("%s: got %v", path, got)
-		}
-		_ = file.Close()
 	}
 }

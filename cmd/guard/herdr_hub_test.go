@@ -9,7 +9,7 @@ import (
 )
 
 func TestARefusalInHerdrLeadsToADeliveredMessage(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	bo := s.own.Agent(herdrfake.Pane{ID: "w1:p5"}, rig.StandIn{Process: "script"})
 	s.allows("herdr pane run w1:p5 not an agent yet")
 	bo.Run("panetalk", "join", "--name", "bo").OK()
@@ -23,7 +23,7 @@ func TestARefusalInHerdrLeadsToADeliveredMessage(t *testing.T) {
 }
 
 func TestHerdrsWordForADialogIsBelieved(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	s.own.Agent(herdrfake.Pane{ID: "w1:p5", Agent: "claude", Status: "blocked"}, rig.StandIn{Process: "claude"})
 	s.allows("herdr pane send-keys w1:p5 y")
 	s.Write(s.Hub+"/rules.toml", "[guard]\nanswers = false\n")

@@ -10,18 +10,16 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
-
 const refused = 4
 
-// A scene is herdr's default session:
+// A herdrScene is herdr's default session:
 //
 //	w1:p1  pi      the caller
 //	w1:p2  claude  "ann"
 //	w1:p3  a plain program
 //	w2:p1  codex, which herdr has not noticed; it was w1:p4
 //	w2:p2  an agent that only herdr knows
-type scene struct {
+type herdrScene struct {
 	*rig.World
 	t      *testing.T
 	own    *herdrfake.Server
@@ -29,10 +27,10 @@ type scene struct {
 	herdr  *herdrfake.Recorder
 }
 
-func newScene(t *testing.T) scene {
+func newHerdrScene(t *testing.T) herdrScene {
 	t.Parallel()
 	w := rig.New(t)
-	s := scene{World: w, t: t, own: herdrfake.Start(t, w, "default"), herdr: herdrfake.Program(w)}
+	s := herdrScene{World: w, t: t, own: herdrfake.Start(t, w, "default"), herdr: herdrfake.Program(w)}
 	s.caller = s.own.Agent(herdrfake.Pane{ID: "w1:p1", Agent: "pi"}, rig.StandIn{})
 	s.own.Agent(herdrfake.Pane{ID: "w1:p2", Agent: "claude", Name: "ann"}, rig.StandIn{Process: "claude"})
 	s.own.Add(herdrfake.Pane{ID: "w1:p3", PID: w.Start("sleep", "600").PID()})
@@ -44,14 +42,14 @@ func newScene(t *testing.T) scene {
 }
 
 // lab starts a second session, whose w1:p2 is an agent "ann" too.
-func (s scene) lab() *herdrfake.Server {
+func (s herdrScene) lab() *herdrfake.Server {
 	lab := herdrfake.Start(s.t, s.World, "lab")
 	lab.Add(herdrfake.Pane{ID: "w1:p2", Agent: "pi", Name: "ann", PID: s.Start("sleep", "600").PID()})
 	return lab
 }
 
 // refuses runs each line of shell as the caller; herdr must not even start.
-func (s scene) refuses(lines ...string) {
+func (s herdrScene) refuses(lines ...string) {
 	s.t.Helper()
 	for _, line := range lines {
 		result := s.caller.Sh(line)
@@ -61,7 +59,7 @@ func (s scene) refuses(lines ...string) {
 	}
 }
 
-func (s scene) allows(lines ...string) {
+func (s herdrScene) allows(lines ...string) {
 	s.t.Helper()
 	for _, line := range lines {
 		result := s.caller.Sh(line)
@@ -80,15 +78,16 @@ func input(texts ...string) string {
 }
 
 func TestRepairsAndOtherPanesAreAllowed(t *testing.T) {
-	newScene(t).allows(
+	newHerdrScene(t).allows(
 		"herdr pane send-keys w1:p2 esc ctrl+c up enter",
-		"herdr agent send-keys ann shift+y",
+		"herdr agent send-keys ann shift+y enter",
 		"herdr pane run w1:p2 /model fast",
 		"herdr agent prompt ann @plan.md --wait",
 		"herdr pane run w1:p1 a note to self",
 		"herdr pane run w1:p3 make test",
-		"herdr agent start bo --kind pi --pane w1:p3",
 		"herdr terminal attach w1:p3",
+		"herdr agent start bo --kind pi --pane w1:p3",
+		"herdr --machine box pane list",
 		// These are herdr's to turn down.
 		"herdr pane run w9:p9 is anybody there",
 		"herdr agent prompt nobody hello",
@@ -99,8 +98,14 @@ func TestRepairsAndOtherPanesAreAllowed(t *testing.T) {
 	)
 }
 
+func TestWhatTheGrammarDoesNotKnowIsNotHarmless(t *testing.T) {
+	s := newHerdrScene(t)
+	s.refuses("herdr --machine box agent prompt ann hello", "herdr pane run --pane w1:p2 hello", "herdr agent send ann hello", "herdr pane paste w1:p2")
+	s.allows("herdr pane paste w1:p3")
+}
+
 func TestWordsAreRefusedByEveryCommandAndTarget(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	s.caller.Run("herdr", "pane", "run", "w1:p2", "hello").Exits(refused).Says("claude", "herdr shop (w1:p2)", "panetalk send")
 	s.refuses(
 		"herdr pane send-text w1-2 hello",
@@ -125,7 +130,7 @@ func TestWordsAreRefusedByEveryCommandAndTarget(t *testing.T) {
 }
 
 func TestOnlyTheCallersServerIsGuarded(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	lab := s.lab()
 	const words, unset = " pane run w1:p2 hello", "unset HERDR_SOCKET_PATH HERDR_PANE_ID; "
 	s.Run("ln", "-s", s.own.Socket, "link.sock").OK()
@@ -155,7 +160,7 @@ func TestOnlyTheCallersServerIsGuarded(t *testing.T) {
 
 // A popup is a child of the server that no listing has.
 func TestAnAgentInAPopupIsOnTheServer(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	s.lab()
 	s.Run("cp", "/bin/sh", s.Mkdir("server")+"/herdr").OK()
 	popup := s.Agent(rig.StandIn{Env: s.own.Env(""), Via: []string{s.Root + "/server/herdr", "-c", `"$@"; :`, "server"}})
@@ -164,7 +169,7 @@ func TestAnAgentInAPopupIsOnTheServer(t *testing.T) {
 }
 
 func TestPeopleAndHarmlessCallsAskNoServer(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	args := []string{"pane", "run", "w1:p2", "two  words", "", "--session=default"}
 	s.Person().Env("HERDRFAKE_EXIT=7").Run(append([]string{s.Shims + "/herdr"}, args...)...).Exits(7)
 	if calls := s.herdr.Calls(); len(calls) != 1 || !slices.Equal(calls[0], args) {
@@ -177,7 +182,7 @@ func TestPeopleAndHarmlessCallsAskNoServer(t *testing.T) {
 }
 
 func TestAServerThatCannotAnswerLetsNoWordsThrough(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	s.own.Handle("pane.process_info", func(herdrfake.Request) (any, error) { return nil, herdrfake.Error("server_unavailable") })
 	s.allows("herdr pane send-keys w1:p2 ctrl+c")
 	s.caller.Run("herdr", "pane", "run", "w1:p2", "hello").Exits(refused).Says("server_unavailable")
@@ -186,7 +191,7 @@ func TestAServerThatCannotAnswerLetsNoWordsThrough(t *testing.T) {
 }
 
 func TestPipedInputIsJudgedBeforeHerdrStarts(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	control := func(target, lines string) string {
 		return "herdr terminal session control " + target + " <" + s.Write("input", lines)
 	}
@@ -210,7 +215,7 @@ func TestPipedInputIsJudgedBeforeHerdrStarts(t *testing.T) {
 }
 
 func TestAStreamEndsAtItsFirstWords(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	guard := s.caller.Command("herdr", "terminal", "session", "control", "ann")
 	stdin, err := guard.StdinPipe()
 	if err != nil {
@@ -237,7 +242,7 @@ func TestAStreamEndsAtItsFirstWords(t *testing.T) {
 
 // A shell in a plain pane has no agent above it, so only this call can be judged.
 func TestCallsTypedIntoAShellAreFollowed(t *testing.T) {
-	s := newScene(t)
+	s := newHerdrScene(t)
 	s.refuses(
 		`herdr pane run w1:p3 'cd /tmp && herdr agent prompt ann "hello there"'`,
 		`herdr pane run w1:p3 'herdr pane run w1:p3 "herdr pane send-keys w1:p2 n o"'`,

@@ -1,0 +1,10 @@
+// Command guard stands first on an agent's PATH under the name of each multiplexer. It refuses calls that would type
+// words into another agent's pane, and becomes the real program for all others.
+package main
+
+import (
+	"panetalk/internal/guarding"
+	"panetalk/mux/muxes"
+)
+
+func main() { guarding.Main(muxes.Grammars) }

@@ -1,0 +1,76 @@
+package guard
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"panetalk/guard/typing"
+	"panetalk/mux"
+	"panetalk/place"
+)
+
+// Judges reports whether agents on the pane's server are guarded from the caller. They are if both are in one
+// multiplexer: directly, or because a client of either's server runs in a pane of it.
+func (g *Guard) Judges(pane typing.Pane) bool {
+	if g.caller.onServer(pane) {
+		return true
+	}
+	judged, known := g.caller.judged[pane.Server]
+	if !known {
+		judged = g.nestedWith(pane)
+		if g.caller.judged == nil {
+			g.caller.judged = map[string]bool{}
+		}
+		g.caller.judged[pane.Server] = judged
+	}
+	return judged
+}
+
+func (g *Guard) nestedWith(pane typing.Pane) bool {
+	drivers := g.grammars.drivers()
+	server, known := drivers.ServerOf(pane.Place)
+	if !known {
+		return false
+	}
+	own := g.caller.Place.Positions()
+	if !g.caller.detached {
+		own = drivers.Locate(g.caller.seat).Positions()
+	}
+	sharesServer := func(at place.Position) bool {
+		return slices.ContainsFunc(own, func(mine place.Position) bool { return mux.SameSocket(mine.Server, at.Server) })
+	}
+	if sharesServer(pane.Position()) {
+		return true
+	}
+	if len(own) == 0 || slices.ContainsFunc(pane.Holders, g.startedByCaller) {
+		return false
+	}
+	return slices.ContainsFunc(g.othersClients(server), func(ancestry []place.Process) bool {
+		return slices.ContainsFunc(drivers.Locate(ancestry).Positions(), sharesServer)
+	})
+}
+
+// othersClients returns the ancestry of each client of a server, but for those that the caller runs itself.
+func (g *Guard) othersClients(server mux.Server) (ancestries [][]place.Process) {
+	panes, _ := server.Panes(context.Background()) // a server that does not answer takes no keys either
+	seen := map[int]bool{}
+	for _, pane := range panes {
+		for _, client := range pane.Clients {
+			if seen[client.PID] {
+				continue
+			}
+			seen[client.PID] = true
+			if ancestry := place.Ancestry(client.PID); !holds(ancestry, g.caller.Process.PID) {
+				ancestries = append(ancestries, ancestry)
+			}
+		}
+	}
+	return ancestries
+}
+
+// startedByCaller reports whether a server bears the caller's mark, and so is its own, whoever watches it.
+func (g *Guard) startedByCaller(pid int) bool {
+	server, err := place.Find(pid)
+	return err == nil && pid != os.Getpid() && g.caller.Address != "" && server.Env(mark) == g.caller.Address
+}
