@@ -47,7 +47,8 @@ func (h *Hub) outlivedHub(ancestry []place.Process) bool {
 	const slack = time.Second // the two clocks are coarse
 	made, err := os.Stat(h.file("home.json"))
 	return err == nil && slices.ContainsFunc(ancestry[1:], func(p place.Process) bool {
-		return p.TTY == ancestry[0].TTY && guardsFolder(p.Env("PATH")) != "" &&
+		environ := p.Environ() // macOS may hide it
+		return p.TTY == ancestry[0].TTY && (len(environ) == 0 || guardsFolder(place.Getenv(environ, "PATH")) != "") &&
 			place.Since(p.Start, place.Now()) > time.Since(made.ModTime())+slack
 	})
 }

@@ -189,19 +189,30 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 		if !strings.HasPrefix(parent.Name, note.Server) || note.At > root.Start {
 			continue
 		}
-		if rank := note.rank(root, commands); rank > 0 && rank >= bestRank {
+		if rank := note.rank(root, commands, pathOf(line)); rank > 0 && rank >= bestRank {
 			best, bestRank = note.Claim, rank
 		}
 	}
 	return best
 }
 
+// pathOf returns the PATH of the last of a line of ancestors. macOS hides the
+// environment of its own shells, and then that of the nearest descendant stands in.
+func pathOf(line []place.Process) []string {
+	for _, p := range slices.Backward(line) {
+		if environ := p.Environ(); len(environ) > 0 {
+			return filepath.SplitList(place.Getenv(environ, "PATH"))
+		}
+	}
+	return nil
+}
+
 // rank says how well a note fits a child of its server. 0 is not at all.
-func (n Note) rank(root place.Process, commands []string) int {
+func (n Note) rank(root place.Process, commands, path []string) int {
 	switch {
 	case slices.ContainsFunc(commands, func(command string) bool { return slices.Contains(n.Commands, command) }):
 		return 3
-	case n.Guards != "" && root.Terminal && slices.Contains(filepath.SplitList(root.Env("PATH")), n.Guards):
+	case n.Guards != "" && root.Terminal && slices.Contains(path, n.Guards):
 		return 2
 	case place.Since(n.At, root.Start) <= guessedWithin && (n.Job && !root.Terminal || n.Popup && root.Terminal):
 		return 1
