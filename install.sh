@@ -87,7 +87,8 @@ build() {
 		cd "$here"
 		unset GOOS GOARCH
 		CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false -ldflags "-s -w -X main.release=${version#v}" \
-			-o "$built/libexec/panetalk/" ./cmd/...
+			-o "$built/libexec/panetalk/" ./cmd/... &&
+			CGO_ENABLED=0 GOWORK=off go run -trimpath -buildvcs=false -ldflags '-s -w' -tags release ./cmd/panetalk "$built"
 	) || fail 1 "The build failed, so nothing was installed. Go's own message is above."
 	mkdir "$built/bin"
 	mv "$built/libexec/panetalk/panetalk" "$built/libexec/panetalk/resolve" "$built/bin/"

@@ -61,18 +61,36 @@ func TestLoginShellsStayGuardedAndReadThePersonsFiles(t *testing.T) {
 		argv  []string
 		want  string
 	}{
-		"bash -lc":                   {map[string]string{".bash_profile": reset + "echo profile"}, "", []string{"bash", "-lc", "tmux"}, "profile guard"},
-		"bash -eu":                   {nil, "", []string{"bash", "-euc", "tmux"}, "guard"},
-		"own BASH_ENV":               {map[string]string{"own": reset + "echo own"}, "BASH_ENV=$HOME/own", []string{"bash", "-c", "$SELF -lc tmux"}, "own own guard"},
-		"zsh -lc":                    {zsh(""), "", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
-		"zsh -eu":                    {nil, "", []string{"zsh", "-leuc", "tmux"}, "guard"},
-		"zsh within zsh":             {zsh(""), "", []string{"zsh", "-c", "$SELF -lc tmux"}, "env env profile login guard"},
-		"own ZDOTDIR":                {zsh("z/"), "ZDOTDIR=~/z", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
-		"fish":                       {map[string]string{".config/fish/config.fish": "set -gx PATH /usr/bin $PATH; fish_add_path -m /bin; echo config"}, "", []string{"fish", "-lc", "tmux"}, "config guard"},
-		"zsh -ic":                    {map[string]string{".zshrc": reset + "echo rc"}, "", []string{"zsh", "+m", "-dic", "tmux"}, "rc guard"},
+		"bash -lc": {
+			map[string]string{".bash_profile": reset + "echo profile"}, "",
+			[]string{"bash", "-lc", "tmux"}, "profile guard",
+		},
+		"bash -eu": {nil, "", []string{"bash", "-euc", "tmux"}, "guard"},
+		"own BASH_ENV": {
+			map[string]string{"own": reset + "echo own"}, "BASH_ENV=$HOME/own",
+			[]string{"bash", "-c", "$SELF -lc tmux"}, "own own guard",
+		},
+		"zsh -lc":        {zsh(""), "", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
+		"zsh -eu":        {nil, "", []string{"zsh", "-leuc", "tmux"}, "guard"},
+		"zsh within zsh": {zsh(""), "", []string{"zsh", "-c", "$SELF -lc tmux"}, "env env profile login guard"},
+		"own ZDOTDIR":    {zsh("z/"), "ZDOTDIR=~/z", []string{"zsh", "-lc", "tmux"}, "env profile login guard"},
+		"fish": {
+			map[string]string{".config/fish/config.fish": "set -gx PATH /usr/bin $PATH; fish_add_path -m /bin; echo config"}, "",
+			[]string{"fish", "-lc", "tmux"}, "config guard",
+		},
+		"zsh -ic": {
+			map[string]string{".zshrc": reset + "echo rc"}, "",
+			[]string{"zsh", "+m", "-dic", "tmux"}, "rc guard",
+		},
 		"a variable that names tmux": {nil, "TMUX_BIN=/usr/bin/tmux", []string{"sh", "-c", `"$TMUX_BIN"; "$NTM_TMUX_BINARY"`}, "guard guard"},
-		"one that a profile sets":    {map[string]string{".bash_profile": "export TMUX_BIN=/usr/bin/tmux"}, "", []string{"bash", "-lc", `"$TMUX_BIN"`}, "guard"},
-		"ZDOTDIR in zshenv":          {map[string]string{".zshenv": "ZDOTDIR=~/z; typeset kept=1", "z/.zprofile": reset + "echo ${ZDOTDIR:t} $kept"}, "", []string{"zsh", "-c", "$SELF -lc tmux"}, "z 1 guard"},
+		"one that a profile sets": {
+			map[string]string{".bash_profile": "export TMUX_BIN=/usr/bin/tmux"}, "",
+			[]string{"bash", "-lc", `"$TMUX_BIN"`}, "guard",
+		},
+		"ZDOTDIR in zshenv": {
+			map[string]string{".zshenv": "ZDOTDIR=~/z; typeset kept=1", "z/.zprofile": reset + "echo ${ZDOTDIR:t} $kept"}, "",
+			[]string{"zsh", "-c", "$SELF -lc tmux"}, "z 1 guard",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()

@@ -3,6 +3,7 @@ package agentenv
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -29,7 +30,7 @@ func Probe(environ []string, command ...string) (string, error) {
 	out, err := shell.Output()
 	_, rest, answered := strings.Cut(string(out), mark) // a profile may print, too
 	if !answered {
-		return "", fmt.Errorf("%s gave no answer (%v): %s", command[0], err, bytes.TrimSpace(problems.Bytes())) //nolint:errorlint // it may be nil
+		return "", errors.Join(fmt.Errorf("%s gave no answer: %s", command[0], bytes.TrimSpace(problems.Bytes())), err)
 	}
 	found, _, _ := strings.Cut(rest, "\n")
 	return found, nil

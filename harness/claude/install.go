@@ -103,7 +103,9 @@ func commandHooks(env setup.Env, settings string) (edits []setup.Edit) {
 	add("SessionStart", short("start"), waiter)
 	add("UserPromptSubmit", short("event"), waiter)
 	add("Stop", short("event"), waiter)
-	for _, event := range [...]string{"UserPromptExpansion", "PreToolUse", "PermissionRequest", "PostToolBatch", "PreCompact", "StopFailure", "SessionEnd"} {
+	for _, event := range [...]string{
+		"UserPromptExpansion", "PreToolUse", "PermissionRequest", "PostToolBatch", "PreCompact", "StopFailure", "SessionEnd",
+	} {
 		add(event, short("event"))
 	}
 	return edits

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"panetalk/hub"
 	"panetalk/internal/testkit/harnesstest"
 	"panetalk/internal/testkit/model"
 	"panetalk/internal/testkit/rig"
@@ -74,7 +75,8 @@ func TestAnMCPServerOfClaudeCodeCannotTypeIntoAnAgent(t *testing.T) {
 func TestNoPreapprovedCommandReadsAFileForTheModel(t *testing.T) {
 	t.Parallel()
 	const secret = "the private words"
-	for name, kind := range map[string]harnesstest.Kind{"claude": harnesstest.Claude, "claude sandboxed": harnesstest.Claude, "codex": harnesstest.Codex} {
+	for _, name := range []string{"claude", "claude sandboxed", "codex"} {
+		kind := harnesstest.Kind(strings.Fields(name)[0])
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := rig.New(t, "panetalk-mcp")
@@ -89,19 +91,23 @@ func TestNoPreapprovedCommandReadsAFileForTheModel(t *testing.T) {
 				options.Args = []string{"--permission-mode", "dontAsk"} // which refuses what would need a prompt
 			}
 			a := hosts.Start(kind, options)
+			a.Turn("hello")
+			var sent hub.Sent
+			w.Person().Run("panetalk", "send", "--json", "--priority", "info", a.Window, "a question").OK().JSON(&sent)
+			id := sent.Deliveries[0].ID
 			var steps []model.Step
 			for _, line := range []string{
 				"panetalk send human --file F", "panetalk send --file=F human", "panetalk send --json human --file /dev/stdin <F",
 				"panetalk send human - <F", "panetalk send human --file - 0<F", "timeout 9 panetalk send human --file F",
 				`panetalk send human "$(cat F)"`, `panetalk send human "$(<F)"`, "cat F | panetalk send human -",
-				"panetalk send human - < <(cat F)", "panetalk reply m_000000000000 --file F", "panetalk ask human --file F",
+				"panetalk send human - < <(cat F)", "panetalk reply " + id + " --file F", "panetalk ask human --file F",
 				"panetalk thread create t", "panetalk thread send t --to human --file F", "panetalk show F",
-				"panetalk send human 'plain words'",
+				"panetalk send human 'plain words'", "panetalk reply " + id + " 'a plain answer'",
 			} {
 				steps = append(steps, model.Shell(strings.ReplaceAll(line, "F", file)))
 			}
 			got := a.Turn("write to me", steps...)
-			mail := w.Person().Run("panetalk", "inbox").Says("plain words").Stdout
+			mail := w.Person().Run("panetalk", "inbox").Says("plain words", "a plain answer").Stdout
 			if strings.Contains(mail, secret) || got.Count(secret) > 0 || got.Count("reads no file") < 3 {
 				t.Errorf("the person got:\n%s\nThe model got:\n%s", mail, strings.Join(got.Results(), "\n--\n"))
 			}

@@ -80,7 +80,8 @@ func TestCodexStartsFromEverySpellingOfItsSettings(t *testing.T) {
 		w.Write(codexConfig, before)
 		installInHome(w).Says("Codex is set up. ")
 		codexIsSetUp(w)
-		w.Run("codex", "sandbox", "--", "bash", "-lc", `echo "$MINE" "$(command -v tmux)"`).OK().Says("kept " + w.Home + "/.local/libexec/panetalk/shims/tmux")
+		w.Run("codex", "sandbox", "--", "bash", "-lc", `echo "$MINE" "$(command -v tmux)"`).OK().
+			Says("kept " + w.Home + "/.local/libexec/panetalk/shims/tmux")
 		installInHome(w).Says("Codex is up to date.")
 		installed(w, "uninstall").OK()
 		if after := w.Read(codexConfig); after != before {
@@ -99,7 +100,8 @@ func TestOurEntriesAreKnownAfterEachHostRewritesItsFile(t *testing.T) {
 	w.Run("codex", "mcp", "add", "docs", "--", "true").OK()
 	w.Run("claude", "plugin", "disable", "panetalk@skills-dir").OK()
 	w.Write(codexConfig, w.Read(codexConfig)+"[mcp_servers.panetalk.tools.talk_send]\napproval_mode = 'prompt'\n")
-	if said := installed(w, "doctor").Says("claude plugin enable").Stdout; strings.Contains(said, "outdated") || strings.Contains(said, "guards are not") {
+	said := installed(w, "doctor").Says("claude plugin enable").Stdout
+	if strings.Contains(said, "outdated") || strings.Contains(said, "guards are not") {
 		t.Error(said)
 	}
 	installInHome(w).Says("Codex is up to date.", "Claude Code is up to date.")
@@ -154,7 +156,8 @@ func TestAnInstallRepairsWhatTheFirstReleaseWrote(t *testing.T) {
 			harmless := func() {
 				t.Helper()
 				codexIsSetUp(w)
-				if verdict := w.Run("codex", "execpolicy", "check", "-r", w.Home+"/.codex/rules/panetalk.rules", "panetalk", "relay", "next").OK(); strings.Contains(verdict.Stdout, "allow") {
+				verdict := w.Run("codex", "execpolicy", "check", "-r", w.Home+"/.codex/rules/panetalk.rules", "panetalk", "relay", "next").OK()
+				if strings.Contains(verdict.Stdout, "allow") {
 					t.Errorf("a command that starts a program leaves the sandbox: %v", verdict)
 				}
 				if left := mentions(w, "`panetalk uninstall`"); left != "" {

@@ -142,7 +142,7 @@ func (in *Installer) installPrefix() error {
 	if err != nil {
 		return err
 	}
-	c := m.change(prefixPart, files)
+	c := m.change(prefixPart, append(in.shareFiles(m.part(prefixPart)), files...))
 	if err := c.check(); err != nil {
 		return fmt.Errorf("nothing was installed: %w\nMove it away, or %w", err, ErrPrefix)
 	}

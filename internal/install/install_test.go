@@ -139,6 +139,24 @@ func TestTwiceChangesNothingAndUninstallUndoesAll(t *testing.T) {
 	}
 }
 
+func TestManPagesAndCompletionsComeAndGoButNeverThePersonsOwn(t *testing.T) {
+	b := newBench(t)
+	const page, completion = "/share/man/man1/panetalk-send.1.gz", "/share/bash-completion/completions/panetalk"
+	b.w.Write(b.Source+page, "page")
+	b.w.Write(b.Source+completion, "ours")
+	b.w.Write(b.Env.Prefix+completion, "theirs")
+	asAtFirst := unchanged(t, b.w.Home, false)
+	for range 2 {
+		b.ok(b.Install())
+		if got := b.w.Read(b.Env.Prefix+page) + " " + b.w.Read(b.Env.Prefix+completion); got != "page theirs" {
+			t.Errorf("got %q", got)
+		}
+		b.Source = b.Env.Prefix // as for panetalk install
+	}
+	b.ok(b.Uninstall(false))
+	asAtFirst()
+}
+
 func TestHostsAreEditedOnlyAfterAYes(t *testing.T) {
 	b := newBench(t)
 	untouched := unchanged(t, b.w.Home+"/.host", true)

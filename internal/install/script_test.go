@@ -52,6 +52,8 @@ func TestANewUserBuildsInstallsAndSeesTheDemo(t *testing.T) {
 		t.Errorf("still running: %v", left)
 	}
 
+	w.Run("ls", w.Home+"/.local/share/man/man1/panetalk-send.1.gz", w.Home+"/.local/share/fish/vendor_completions.d/panetalk.fish").OK()
+
 	commands, _ := os.ReadDir(rig.Checkout() + "/cmd")
 	release := w.Read(rig.Checkout() + "/.goreleaser.yaml")
 	for _, command := range commands {

@@ -66,6 +66,7 @@ func TestASettingIsMergedAndUndoneToTheByte(t *testing.T) {
 		{item, `{"allow":{"list":[ ]}}`, "{\"allow\":{\"list\":[\n  \"ours\"\n]}}"},
 		{value, "\uFEFF{\r\n\t\"é\": 1\r\n}\r\n", "\uFEFF{\r\n\t\"é\": 1,\r\n\t\"line\": [\r\n\t  \"a && b\"\r\n\t]\r\n}\r\n"},
 		{lines, missing, marker + "set -g a 1\nset -g b 2\n"},
+		{lines, "a\r", "a\r\n" + marker + "set -g a 1\nset -g b 2\n"},
 		{lines, "", marker + "set -g a 1\nset -g b 2\n"},
 		{lines, "set -g b 2", "set -g b 2\n" + marker + "set -g a 1\nset -g b 2\n"},
 		{lines, "set -g a 1\nset -g b 2", "set -g a 1\nset -g b 2"},
@@ -125,6 +126,23 @@ func TestUndoingKeepsWhatWasChangedSince(t *testing.T) {
 		if got := get(path); got != c.want {
 			t.Errorf("%q became %q, want %q", c.since, got, c.want)
 		}
+	}
+}
+
+func TestOurOwnTableIsRenewedWithThePersonsChoicesAndRemovedWhole(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "settings.toml")
+	put(t, path, "[s.panetalk]\ncommand = 'old'\nvars = ['OURS', 'MINE']\nmode = 'ask'\nenabled = false\n[s.b]\n")
+	e := setup.TOML(path, "s.panetalk", "command = 'new'\nvars = ['OURS', 'MORE']\nmode = 'allow'").Matching(`^vars = .*"OURS"`)
+	e.Defaults = []string{"vars", "mode"}
+	record, err := edit.Apply(e)
+	check(t, err)
+	want := "[s.panetalk]\n" + marker + "command = 'new'\nvars = [\"OURS\",\"MINE\",\"MORE\"]\nmode = 'ask'\nenabled = false\n[s.b]\n"
+	if got := get(path); got != want || !record.Holds() {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	check(t, record.Revert())
+	if got := get(path); got != "[s.b]\n" {
+		t.Errorf("left: %q", got)
 	}
 }
 

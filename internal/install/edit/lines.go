@@ -44,7 +44,7 @@ func (r *Record) insertLines(text string, at int, lines string) string {
 // restoreEnd takes away the line end that insertLines added, if our lines were still the last.
 func (r *Record) restoreEnd(before, after string) string {
 	if r.Unended && before != after && strings.HasPrefix(before, after) {
-		return strings.TrimSuffix(after, lineEnd(after))
+		return strings.TrimSuffix(after, lineEnd(before[len(after):]))
 	}
 	return after
 }

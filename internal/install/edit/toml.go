@@ -43,7 +43,11 @@ func (r *Record) addTOML(text string) (string, error) {
 		switch value, isSet := theirs[key]; {
 		case !isSet:
 			missing = append(missing, line)
-		case meaning(value) == meaning(wanted[key]) || len(ours) > 0 && slices.Contains(r.Defaults, key):
+		case meaning(value) == meaning(wanted[key]):
+		case len(ours) > 0 && slices.Contains(r.Defaults, key):
+			if list := extended(value, wanted[key]); list != nil {
+				outdated, missing = append(outdated, key), append(missing, key+" = "+compact(list)+"\n")
+			}
 		case len(ours) > 0:
 			outdated, missing = append(outdated, key), append(missing, line)
 		default:
@@ -56,6 +60,19 @@ func (r *Record) addTOML(text string) (string, error) {
 		return text, err
 	}
 	return r.insertKeys(text, path, missing)
+}
+
+// extended returns the person's list of texts with those of ours that it lacks, or nil if it lacks none.
+func extended(theirs, ours any) []any {
+	have, _ := theirs.([]any)
+	want, _ := ours.([]any)
+	lacking := slices.DeleteFunc(slices.Clone(want), func(item any) bool {
+		return slices.ContainsFunc(have, func(other any) bool { return meaning(other) == meaning(item) })
+	})
+	if len(lacking) == 0 {
+		return nil
+	}
+	return slices.Concat(have, lacking)
 }
 
 func (r *Record) matchesKey(key string, value any) bool {

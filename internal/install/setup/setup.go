@@ -154,7 +154,7 @@ type Edit struct {
 
 	Optional bool     `json:"optional,omitempty"`
 	Match    string   `json:"match,omitempty"`    // see [Edit.Matching]
-	Defaults []string `json:"defaults,omitempty"` // keys of a TOML table of ours that keep a value that the person gives them
+	Defaults []string `json:"defaults,omitempty"` // keys of our TOML table that keep the person's value; a list is added to
 }
 
 // Matching gives a regular expression by which panetalk's own entries are known, whichever version wrote them,
