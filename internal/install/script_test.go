@@ -20,7 +20,7 @@ const demoEnd = "That was the demo"
 func archive(w *rig.World) string {
 	w.Mkdir("an archive/bin")
 	w.Mkdir("an archive/libexec/panetalk")
-	w.Run("sh", "-ec", `cd "$1"; cp bin/* "$0/bin"; cp libexec/panetalk/*-guard "$0/libexec/panetalk"; cp "$2/install.sh" "$0"`,
+	w.Run("sh", "-ec", `cd "$1"; cp bin/* "$0/bin"; cp libexec/panetalk/guard "$0/libexec/panetalk"; cp "$2/install.sh" "$0"`,
 		w.Root+"/an archive", w.Prefix, rig.Checkout()).OK()
 	return w.Root + "/an archive/install.sh"
 }
