@@ -1,273 +1,135 @@
 package hub
 
 import (
-	"cmp"
-	"os"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
+	"context"
+	"time"
 
-	"panetalk/harness"
-	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/disk"
-	"panetalk/hub/internal/ident"
-	"panetalk/place"
+	"panetalk/hub/identity"
+	"panetalk/hub/mail"
+	"panetalk/hub/membership"
+	"panetalk/hub/overview"
+	"panetalk/hub/policy"
+	"panetalk/hub/replication"
+	"panetalk/hub/roster"
+	"panetalk/hub/threads"
+	"panetalk/resolve"
 )
 
-// Mark is the variable that holds an agent's address, for its jobs whose
-// process tree no longer leads to it. The tree always wins over it.
-const Mark = "PANETALK_AGENT"
-
 // A Caller is an agent, a person or a script, using the hub. It may be used
-// from several goroutines, but for [Caller.Join], [Caller.Become] and [Caller.Leave].
+// from several goroutines, but for [Caller.Join] and [Caller.Leave].
 type Caller struct {
-	hub         *Hub
-	self        *record
-	ancestry    []place.Process // of the process that calls
-	spoken      bool            // what it sends, its person typed just now
-	confirms    bool            // what it reads is placed only once its plugin says so
-	launched    bool            // its agent is not its ancestor, but had a multiplexer start it
-	reclaimable bool            // a person at its terminal could take it over
+	hub *Hub
+	id  *identity.Caller
 }
-
-// Caller returns who this process speaks for. It asks no multiplexer.
-func (h *Hub) Caller() *Caller { return h.CallerOf(place.Ancestry(os.Getpid())) }
-
-// CallerOf is [Hub.Caller] for a program that has read its own ancestry already.
-func (h *Hub) CallerOf(ancestry []place.Process) *Caller {
-	return h.identify(ancestry, harness.Conversation(os.Getenv))
-}
-
-// CallerIn is [Hub.Caller] for a server to which a shared daemon says, with each
-// request, which conversation it is for. Anywhere else the process tree decides.
-func (h *Hub) CallerIn(conversation string) *Caller {
-	return h.identify(place.Ancestry(os.Getpid()), conversation)
-}
-
-// identify decides who is calling. The first that fits: an agent in the process tree, the agent
-// that had a multiplexer start it, the agent that the environment names, the person, a script.
-func (h *Hub) identify(ancestry []place.Process, conversation string) *Caller {
-	c := &Caller{hub: h, ancestry: ancestry}
-	home := len(ancestry) > 0 && h.agents.AtHome()
-	found, shared := h.nearest(ancestry)
-	switch {
-	case shared.PID != 0:
-		c.self = cmp.Or(h.underDaemon(shared, conversation), h.nonAgent(ident.Script))
-	case found == nil:
-		c.self = c.outsideAgents(home)
-	case home || stored(found):
-		c.self = found
-		h.noteFalseMark(c)
-	default: // a sandbox may well be named after its harness
-		c.self = cmp.Or(h.marked(), found)
-	}
-	return c
-}
-
-// outsideAgents identifies a caller that has no agent among its ancestors.
-func (c *Caller) outsideAgents(home bool) *record {
-	h := c.hub
-	claim := h.launches().Starter(c.ancestry)
-	atTerminal := attended(c.ancestry)
-	c.reclaimable = atTerminal
-	switch marked := h.marked(); {
-	case claim.Agent != "":
-		c.launched = true
-		return c.warnPerson(h.claimant(claim.Agent))
-	case claim.At != 0 && home && atTerminal: // taken over
-		return h.nonAgent(ident.Human)
-	case marked != nil:
-		return c.warnPerson(marked)
-	case ident.Kind(os.Getenv(Mark)) == ident.Agent, atTerminal && h.outlivedHub(c.ancestry):
-		return c.warnPerson(h.suspect())
-	case home && atTerminal:
-		return h.nonAgent(ident.Human)
-	case len(c.ancestry) > 0 && c.ancestry[0].Terminal:
-		return h.nonAgent(ident.Script)
-	}
-	if agent := h.launches().ByPath(); agent != "" {
-		c.launched = true
-		return h.claimant(agent)
-	}
-	return h.nonAgent(ident.Script)
-}
-
-// warnPerson tells whoever typed this command at a shell that it speaks for an agent, and returns that agent.
-func (c *Caller) warnPerson(r *record) *record {
-	if typedAtShell(c.ancestry) {
-		c.hub.warnf("an agent started this shell or typed into it, so commands here speak for %s. If you are the person, type: panetalk takeover",
-			c.hub.label(r))
-	}
-	return r
-}
-
-// nearest returns the first agent in an ancestry, or else the shared daemon at
-// which the tree stops telling.
-func (h *Hub) nearest(ancestry []place.Process) (agent *record, shared place.Process) {
-	more := h.rules().Guard.Agents
-	for i, process := range ancestry {
-		if harness.Shared(process) {
-			return nil, process
-		}
-		if r := h.agents.ByProcess(process.ID); r != nil {
-			return h.agents.Follow(doubted(r)), shared
-		}
-		if harness.Of(process, more...) == "" {
-			continue
-		}
-		if harnesses := harness.Agents(ancestry[i:], more...); len(harnesses) > 0 && process.ID == harnesses[0].ID {
-			if wrapper := h.wrapper(ancestry[i+1:], harnesses[1:]); wrapper != nil && wrapper.MovedTo == "" {
-				return wrapper, shared
-			}
-			if r := h.recordedAs(process); r != nil { // seen from outside its container
-				return h.agents.Follow(r), shared
-			}
-			r := h.sighted(process)
-			h.startedBy(r, h.starter(ancestry[i:]))
-			return r, shared
-		}
-	}
-	return nil, shared
-}
-
-// doubted keeps a conversation whose record is lost from sending unasked, as one with no plugin may.
-func doubted(r *record) *record {
-	if !stored(r) && harness.Lookup(r.Harness).Plugin && r.Address != processAddress(r.Harness, r.Process) {
-		r.Can = []string{CanTurns}
-	}
-	return r
-}
-
-// wrapper returns the record of the program that `run` started, if it is the
-// nearest agent among a harness's ancestors.
-func (h *Hub) wrapper(above, harnesses []place.Process) *record {
-	for _, process := range above {
-		if len(harnesses) > 0 && process.ID == harnesses[0].ID {
-			break
-		}
-		if r := h.agents.ByProcess(process.ID); r != nil {
-			if r.Wraps {
-				return r
-			}
-			break
-		}
-	}
-	return nil
-}
-
-// sighted returns the record of a harness that has not joined. It is stored once it sends or gets mail.
-func (h *Hub) sighted(process place.Process) *record {
-	name := harness.Of(process, h.rules().Guard.Agents...)
-	return &record{
-		Address: processAddress(name, process.ID), Harness: name, Process: process.ID,
-		Place: place.Place{Machine: h.Machine()},
-	}
-}
-
-func stored(r *record) bool { return r.Joined != clock.Moment{} }
-
-func processAddress(harness string, id place.ID) string {
-	return address(harness, id.Boot, id.Namespace, strconv.Itoa(id.PID), strconv.FormatUint(id.Start, 10))
-}
-
-func (h *Hub) conversationAddress(harness, conversation string) string {
-	return address(harness, h.home.ID, conversation)
-}
-
-func address(harness string, identity ...string) string {
-	return "agent://" + ident.FileName(strings.ToLower(harness)) + "/" + ident.Derived(identity...)
-}
-
-// underDaemon goes by the thread id alone: the daemon's other variables are the first pane's.
-func (h *Hub) underDaemon(daemon place.Process, thread string) *record {
-	if thread == "" {
-		return nil
-	}
-	r := h.sighted(daemon)
-	r.Address = h.conversationAddress(r.Harness, thread)
-	return cmp.Or(h.agents.ByAddress(r.Address), r)
-}
-
-// marked returns the agent that the environment names, by conversation or by mark.
-func (h *Hub) marked() *record {
-	for _, host := range harness.Known {
-		if id := os.Getenv(host.SessionVar); id != "" {
-			if r := h.agents.ByAddress(h.conversationAddress(host.Name, id)); r != nil {
-				return r
-			}
-		}
-	}
-	if mark := os.Getenv(Mark); ident.Kind(mark) == ident.Agent {
-		if r := h.agents.ByAddress(mark); r != nil && !isRemote(r) {
-			return r
-		}
-	}
-	return nil
-}
-
-// noteFalseMark logs a mark that names someone whom the process tree rules out.
-func (h *Hub) noteFalseMark(c *Caller) {
-	mark := os.Getenv(Mark)
-	if mark == "" || owns(c.self, mark) {
-		return
-	}
-	if ident.Kind(mark) == ident.Agent {
-		claimed := h.agents.ByAddress(mark)
-		if claimed == nil || claimed.Life() == place.Dead || c.descendsFrom(claimed.Process) {
-			return // merely inherited
-		}
-	}
-	h.logClaim(c.self.Address, Inert(mark), Mark+" names someone else; the process tree decides")
-}
-
-func (c *Caller) descendsFrom(id place.ID) bool {
-	return slices.ContainsFunc(c.ancestry, func(p place.Process) bool { return p.ID == id })
-}
-
-func (h *Hub) nonAgent(kind string) *record {
-	who := userName() + "@"
-	if kind == ident.Hub {
-		who = ""
-	}
-	return &record{Address: kind + "://" + who + h.Machine(), Place: place.Place{Machine: h.Machine()}}
-}
-
-// userName goes by the user id, so that no variable changes an address.
-var userName = sync.OnceValue(func() string {
-	uid := strconv.Itoa(os.Getuid())
-	users, _ := disk.Read("/etc/passwd")
-	for line := range strings.Lines(string(users)) {
-		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == uid {
-			return fields[0]
-		}
-	}
-	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), uid) // macOS keeps its users elsewhere
-})
 
 // Hub returns the hub that the caller is using.
 func (c *Caller) Hub() *Hub { return c.hub }
 
-// Address returns the caller's address. Its scheme tells agent, human and script apart.
-func (c *Caller) Address() string { return c.self.Address }
+// Identity is for panetalk's own use of the packages below this one.
+func (c *Caller) Identity() *identity.Caller { return c.id }
 
-// Agent returns the caller as recorded, and whether it is an agent. It asks no multiplexer.
-func (c *Caller) Agent() (Agent, bool) { return c.hub.agent(c.current()), isAgent(c.self) }
+// Address returns the caller's address. Its scheme tells agent, human and script apart.
+func (c *Caller) Address() string { return c.id.Address() }
+
+// Agent returns the caller as recorded, and whether it is an agent.
+func (c *Caller) Agent() (Agent, bool) { return c.id.Agent() }
 
 // Where returns the caller with its place as it is now.
-func (c *Caller) Where() Agent {
-	r := *c.current()
-	if !isAgent(&r) || c.treeShows(&r) {
-		r.Place = c.hub.locate(c.ancestry)
-		r.Guarded = r.Guarded || guardsFirst(os.Getenv("PATH"))
+func (c *Caller) Where() Agent { return c.id.Where() }
+
+// AsTester returns the tester, for a script, if the rules have one.
+func (c *Caller) AsTester() (*Caller, error) {
+	tester, err := c.id.AsTester()
+	if err != nil {
+		return nil, err
 	}
-	return c.hub.agent(&r)
+	return c.hub.As(tester), nil
 }
 
-// current returns the caller's record as it is now, which for a long-lived caller may have changed.
-func (c *Caller) current() *record {
-	if !isAgent(c.self) {
-		return c.self
-	}
-	return cmp.Or(c.hub.agents.ByAddress(c.self.Address), c.self)
+// Join gives the calling agent a name and a role; an empty one is left as it is. A shell or script becomes an agent.
+func (c *Caller) Join(name, role string) (Agent, error) { return membership.Join(c.id, name, role) }
+
+// Leave takes the calling script out of the roster. A harness only gives up its name and role.
+func (c *Caller) Leave() (Agent, error) { return membership.Leave(c.id) }
+
+// Find reads a phrase or a whole sentence against the roster, offline agents included.
+func (c *Caller) Find(words string) (resolve.Result, error) { return roster.Find(c.id, words) }
+
+// Send sends a letter under the rules. Without an error, the message is on disk, and will arrive or be reported.
+func (c *Caller) Send(letter Letter) (Sent, error) { return mail.Send(c.id, letter) }
+
+// Talk sends a sentence that holds both recipient and message, if all of it is understood.
+func (c *Caller) Talk(sentence string, letter Letter) (Sent, error) {
+	return mail.Talk(c.id, sentence, letter)
 }
+
+// Ask sends a letter to one live agent, and hands its first reply to show. A late answer arrives as ordinary mail.
+func (c *Caller) Ask(ctx context.Context, letter Letter, timeout time.Duration, show func(Sent, Message) error) (Sent, error) {
+	return mail.Ask(ctx, c.id, letter, timeout, show)
+}
+
+// Read hands the caller's waiting mail to show, and returns how many there were. It counts as placed once
+// show returns nil. A limit other than 0 leaves waiting what does not fit in so many bytes of [Message.Text].
+func (c *Caller) Read(limit int, show func([]Message) error) (int, error) {
+	return mail.Read(c.id, limit, show)
+}
+
+// Peek returns the caller's waiting mail, and leaves it waiting.
+func (c *Caller) Peek() ([]Message, error) { return mail.Peek(c.id) }
+
+// History returns the latest mail that the caller has been given, oldest first.
+func (c *Caller) History() []Message { return mail.History(c.id) }
+
+// Watch returns a channel that yields whenever the caller's mail is worth a look. It is closed when ctx ends.
+func (c *Caller) Watch(ctx context.Context) <-chan struct{} { return mail.Watch(ctx, c.id) }
+
+// Pending lists mail that has not arrived and requests that have no answer, both ways, oldest first.
+func (c *Caller) Pending() (in, out []Trace) { return mail.Pending(c.id) }
+
+// Show returns the message that has an id, or a unique part of one, if the caller may read it.
+func (c *Caller) Show(id string) (Message, error) { return mail.Show(c.id, id) }
+
+// Trace returns what has become of the message that has an id, or a unique part of one.
+func (c *Caller) Trace(id string) (Trace, error) { return mail.TraceOf(c.id, id) }
+
+// Cancel withdraws a message that no reader has fetched. Its sender or a person may.
+func (c *Caller) Cancel(id string) (Trace, error) { return mail.Cancel(c.id, id) }
+
+// Log returns events of the audit trail, oldest first.
+func (c *Caller) Log(filter LogFilter) ([]Event, error) { return overview.Log(c.id, filter) }
+
+// CreateThread starts a thread that the caller owns, with those named as its members. With no name it gets an id.
+func (c *Caller) CreateThread(name, subject string, with ...string) (Thread, error) {
+	return threads.Create(c.id, name, subject, with...)
+}
+
+// Threads lists the threads that the caller may see, the last active first.
+func (c *Caller) Threads() ([]Thread, error) { return threads.List(c.id) }
+
+// Thread returns a thread and its latest messages, oldest first. It leaves waiting mail waiting.
+func (c *Caller) Thread(id string) (Thread, []Trace, error) { return mail.ThreadMessages(c.id, id) }
+
+// ReadThread is [Caller.Read] for the caller's waiting mail in one thread.
+func (c *Caller) ReadThread(id string, show func([]Message) error) (int, error) {
+	return mail.ReadThread(c.id, id, show)
+}
+
+// StopThread ends a thread, cancels its waiting mail, and tells those who work on it. Only its owner may.
+func (c *Caller) StopThread(id string) (Thread, error) { return mail.StopThread(c.id, id) }
+
+// Steer carries out one of the person's controls, here and on linked machines, and says what holds afterwards.
+func (c *Caller) Steer(control Control) (string, error) {
+	s := c.hub.store
+	agents, err := policy.Prepare(c.id, control)
+	if err != nil {
+		return "", err
+	}
+	// Other machines are told first, so that no mail that it lets through can overtake it.
+	if err := replication.ShareControl(s, control, agents); err != nil {
+		return "", s.Wrap(err)
+	}
+	return policy.Apply(s, control, agents, c.Address())
+}
+
+// Explain applies the rules to two agents or roles.
+func (c *Caller) Explain(from, to string) (Explanation, error) { return policy.Explain(c.id, from, to) }

@@ -1,11 +1,16 @@
-package hub
+package hub_test
 
 import (
 	"os/exec"
 	"testing"
 
-	"panetalk/hub/internal/disk"
-	"panetalk/hub/internal/ident"
+	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/policy"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
 	"panetalk/place"
 )
 
@@ -16,7 +21,7 @@ func TestOnlyTwoAgentsNeedConsent(t *testing.T) {
 	ann := plugged(t, h, "ann")
 	plugged(t, h, "bob")
 	idOf(t, person(h), letterTo("ann", "hi"))
-	wantSend(t, ann, ident.Human, "")
+	wantSend(t, ann, naming.Human, "")
 	wantSend(t, ann, "ann", "")
 	wantSend(t, ann, "bob", "approval-required")
 }
@@ -25,7 +30,7 @@ func TestThePersonIsAskedOnceAndNotAfterSayingNo(t *testing.T) {
 	h, _ := openHub(t, askFirst)
 	ann := plugged(t, h, "ann")
 	plugged(t, h, "bob")
-	if _, err := ann.Send(Letter{To: []string{"bob"}, Body: "hi", AskHere: true}); codeOf(err) != "approval-required" {
+	if _, err := ann.Send(hub.Letter{To: []string{"bob"}, Body: "hi", AskHere: true}); codeOf(err) != "approval-required" {
 		t.Fatal(err)
 	}
 	wantMail(t, person(h))
@@ -36,7 +41,7 @@ func TestThePersonIsAskedOnceAndNotAfterSayingNo(t *testing.T) {
 	wantSend(t, ann, "bob", "approval-denied")
 	wantSend(t, ann, "bob", "approval-denied")
 	wantMail(t, person(h))
-	if flags := h.flagged(flagApproval); len(flags) > 0 {
+	if flags := h.Store().Flagged(store.FlagApproval); len(flags) > 0 {
 		t.Errorf("the status line still counts %q", flags)
 	}
 }
@@ -47,12 +52,12 @@ func TestAnApprovalForNowEndsWithAProcessThatWasRunning(t *testing.T) {
 	check(t, process.Start())
 	ann := plugged(t, h, "ann")
 	for _, name := range []string{"now", "kept"} {
-		altered(t, h, name, func(r *record) { r.Process = must(place.Find(process.Process.Pid))(t).ID })
+		altered(t, h, name, func(r *directory.Record) { r.Process = must(place.Find(process.Process.Pid))(t).ID })
 	}
 	altered(t, h, "offline", ended)
 	steer(t, h, "approve", "ann", "now")
 	steer(t, h, "approve", "ann", "offline")
-	must(person(h).Steer(Control{Verb: "approve", Agents: []string{"ann", "kept"}, Remember: true}))(t)
+	must(person(h).Steer(hub.Control{Verb: "approve", Agents: []string{"ann", "kept"}, Remember: true}))(t)
 	wantSend(t, ann, "now", "")
 	check(t, process.Process.Kill())
 	_ = process.Wait()
@@ -65,15 +70,15 @@ func TestOnlyAnOpenQuestionBetweenKnownAgentsIsListed(t *testing.T) {
 	h, _ := openHub(t, askFirst)
 	ann, bob, cat := plugged(t, h, "ann"), plugged(t, h, "bob"), plugged(t, h, "cat")
 	wantSend(t, ann, "bob", "approval-required")
-	for name, stale := range map[string]pair{
-		"answered":  {From: bob.Address(), To: cat.Address(), State: pairApproved},
-		"forgotten": {From: cat.Address(), To: h.conversationAddress("pi", "nobody"), State: pairAsked},
+	for name, stale := range map[string]policy.Pair{
+		"answered":  {From: bob.Address(), To: cat.Address(), State: policy.PairApproved},
+		"forgotten": {From: cat.Address(), To: identity.ConversationAddress(h.Store(), "pi", "nobody"), State: policy.PairAsked},
 	} {
-		check(t, disk.Write(h.pairFile(name), disk.JSON(stale)))
-		h.flag(flagApproval, name, true)
+		check(t, disk.Write(h.Store().PairFile(name), disk.JSON(stale)))
+		h.Store().SetFlag(store.FlagApproval, name, true)
 	}
-	if got := h.Approvals(); len(got) != 1 || got[0].From.Name != "ann" || got[0].To.Name != "bob" || len(h.flagged(flagApproval)) != 1 {
-		t.Errorf("got %+v, and the flags %q", got, h.flagged(flagApproval))
+	if got := policy.Approvals(h.Store()); len(got) != 1 || got[0].From.Name != "ann" || got[0].To.Name != "bob" || len(h.Store().Flagged(store.FlagApproval)) != 1 {
+		t.Errorf("got %+v, and the flags %q", got, h.Store().Flagged(store.FlagApproval))
 	}
 }
 

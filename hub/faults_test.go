@@ -1,4 +1,4 @@
-package hub
+package hub_test
 
 import (
 	"bytes"
@@ -11,9 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/ident"
-	"panetalk/hub/internal/mail"
+	"panetalk/hub"
+	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/store/mailbox"
 	"panetalk/internal/testkit/rig"
 )
 
@@ -73,9 +76,9 @@ func TestASandboxedCommandIsItsAgentAndNeverAPerson(t *testing.T) {
 	w := rig.New(t)
 	w.InNamespace("true", "--pid", "--fork", "--mount-proc")
 	sandbox := []string{"unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"}
-	var me Agent
+	var me hub.Agent
 	w.Join("ann").Run("panetalk", "where", "--json").OK().JSON(&me)
-	w.Env(Mark + "=" + me.Address).Run(append(sandbox, "panetalk", "where")...).OK().Says("ann (" + me.Address)
+	w.Env(identity.Mark + "=" + me.Address).Run(append(sandbox, "panetalk", "where")...).OK().Says("ann (" + me.Address)
 	w.Person().Run(append(sandbox, "panetalk", "pause", "--all")...).Exits(4)
 	w.Run(append(sandbox, "panetalk", "roster")...).OK().Says("unknown") // what cannot be checked is not offline
 }
@@ -142,23 +145,23 @@ func TestTheFolderIsPrivateAndANewerOneIsLeftAlone(t *testing.T) {
 
 func TestAFrozenReaderIsNamedAndHoldsUpNoSender(t *testing.T) {
 	h, w := openHub(t, "")
-	h.patience = 50 * time.Millisecond
+	h.Store().Timeout = 50 * time.Millisecond
 	me := plugged(t, h, "me")
 	id := idOf(t, person(h), letterTo("me", strings.Repeat("more than a pipe holds\n", 20000)))
-	frozen := w.Env(Mark+"="+me.Address()).Command("panetalk", "inbox")
+	frozen := w.Env(identity.Mark+"="+me.Address()).Command("panetalk", "inbox")
 	unread := must(frozen.StdoutPipe())(t)
 	check(t, frozen.Start())
 	must(unread.Read(make([]byte, 1)))(t)
 	check(t, frozen.Process.Signal(syscall.SIGSTOP))
 
 	idOf(t, person(h), letterTo("me", "second"))
-	_, err := me.Read(0, func([]Message) error { return nil })
+	_, err := me.Read(0, func([]hub.Message) error { return nil })
 	if codeOf(err) != "busy" || !strings.Contains(err.Error(), strconv.Itoa(frozen.Process.Pid)) {
 		t.Errorf("a second reader got: %v", err)
 	}
 	check(t, frozen.Process.Kill())
 	_ = frozen.Wait()
-	h.patience = rig.Patience
+	h.Store().Timeout = rig.Patience
 	if got := readAll(t, me.Caller); len(got) != 2 || got[0].ID != id || !got[0].Repeat || got[1].Repeat {
 		t.Errorf("after its death: %d messages", len(got))
 	}
@@ -171,7 +174,7 @@ func TestAClosedPipeLeavesTheMailWaiting(t *testing.T) {
 	check(t, err)
 	check(t, readEnd.Close())
 	defer writeEnd.Close()
-	send := w.Command("panetalk", "send", "script://"+userName()+"@server", "kept")
+	send := w.Command("panetalk", "send", "script://"+identity.UserName()+"@server", "kept")
 	send.Stdout = writeEnd
 	check(t, send.Run()) // it was sent, and a failure would have it sent again
 	var complaint bytes.Buffer
@@ -210,14 +213,14 @@ func TestAClockJumpExpiresAndPrunesNothing(t *testing.T) {
 	// The wall clock said this a moment ago, and has since been set a year ahead.
 	then := clock.Now()
 	then.Wall = then.Wall.AddDate(-1, 0, 0)
-	header := mail.Header{ID: mail.Prefix + ident.Random(), From: h.party(person(h).self), To: h.party(me.self), Priority: Steering, Sent: then, TTL: time.Hour}
-	must(h.post(header, "early", false))(t)
+	header := mailbox.Header{ID: mailbox.Prefix + naming.Random(), From: identity.PartyOf(h.Store(), person(h).Identity().Self), To: identity.PartyOf(h.Store(), me.Identity().Self), Priority: hub.Steering, Sent: then, TTL: time.Hour}
+	must(delivery.Post(h.Store(), header, "early", false))(t)
 	idOf(t, person(h), letterTo("me", "late"))
-	history := h.mail.DayFile(then.Wall.Format(time.DateOnly), logFile)
+	history := h.Store().Mail.DayFile(then.Wall.Format(time.DateOnly), "log.jsonl")
 	check(t, os.MkdirAll(filepath.Dir(history), 0o700))
 	check(t, os.WriteFile(history, nil, 0o600))
-	h.mail.Prune(h.keepFor(), sweepFiles)
-	if state := must(me.Trace(header.ID))(t).State; state != accepted {
+	h.Store().Mail.Prune(h.Store().Retention(), 128)
+	if state := must(me.Trace(header.ID))(t).State; state != mailbox.ReceiptAccepted {
 		t.Errorf("the message is %s", state)
 	}
 	if got := readAll(t, me.Caller); len(got) != 2 || got[0].Body != "early" {
@@ -227,25 +230,25 @@ func TestAClockJumpExpiresAndPrunesNothing(t *testing.T) {
 
 	// Once enough days have really gone by, the oldest goes whole.
 	for day := range 31 {
-		check(t, os.MkdirAll(h.mail.DayFile(time.Now().AddDate(0, 0, -day).UTC().Format(time.DateOnly), ""), 0o700))
+		check(t, os.MkdirAll(h.Store().Mail.DayFile(time.Now().AddDate(0, 0, -day).UTC().Format(time.DateOnly), ""), 0o700))
 	}
-	h.mail.Prune(h.keepFor(), sweepFiles)
-	if _, err := os.Stat(history); err == nil || len(h.mail.Days()) != 31 {
-		t.Errorf("days left: %v", h.mail.Days())
+	h.Store().Mail.Prune(h.Store().Retention(), 128)
+	if _, err := os.Stat(history); err == nil || len(h.Store().Mail.Days()) != 31 {
+		t.Errorf("days left: %v", h.Store().Mail.Days())
 	}
 }
 
 func TestUpkeepRemovesOnlyItsOwnLeftovers(t *testing.T) {
 	h, w := openHub(t, "")
 	longAgo := time.Now().AddDate(0, 0, -1)
-	kept := map[string]bool{"tmp/notes.txt": true, "open/notes.txt": true, "tmp/.new-" + ident.Random(): false, "open/m_" + ident.Random(): false}
+	kept := map[string]bool{"tmp/notes.txt": true, "open/notes.txt": true, "tmp/.new-" + naming.Random(): false, "open/m_" + naming.Random(): false}
 	for name := range kept {
-		w.Write(h.file(name), "old")
-		check(t, os.Chtimes(h.file(name), longAgo, longAgo))
+		w.Write(filepath.Join(w.Hub, name), "old")
+		check(t, os.Chtimes(filepath.Join(w.Hub, name), longAgo, longAgo))
 	}
-	h.sweep()
+	delivery.Sweep(h.Store())
 	for name, want := range kept {
-		if _, err := os.Stat(h.file(name)); (err == nil) != want {
+		if _, err := os.Stat(filepath.Join(w.Hub, name)); (err == nil) != want {
 			t.Errorf("%s: want kept %v, got %v", name, want, err)
 		}
 	}
@@ -253,11 +256,11 @@ func TestUpkeepRemovesOnlyItsOwnLeftovers(t *testing.T) {
 
 func TestAReusedPidRevivesNobody(t *testing.T) {
 	h, _ := openHub(t, "")
-	r := *plugged(t, h, "old").self
+	r := *plugged(t, h, "old").Identity().Self
 	r.Process.Start--
-	check(t, h.agents.Save(&r, true))
-	if h.state(&r) != Offline || h.Caller().Address() == r.Address {
-		t.Errorf("it is %s, and the caller is %s", h.state(&r), h.Caller().Address())
+	check(t, h.Store().Agents.Save(&r, true))
+	if identity.State(h.Store(), &r) != hub.Offline || h.Caller().Address() == r.Address {
+		t.Errorf("it is %s, and the caller is %s", identity.State(h.Store(), &r), h.Caller().Address())
 	}
 }
 
@@ -265,17 +268,17 @@ func TestOnlyAgentsLongGoneWithNoMailAreForgotten(t *testing.T) {
 	h, _ := openHub(t, "")
 	longAgo := time.Now().AddDate(0, -2, 0)
 	for name, forgotten := range map[string]bool{"live": false, "owed": false, "gone": true} {
-		r := *plugged(t, h, name).self
+		r := *plugged(t, h, name).Identity().Self
 		if name != "live" {
 			r.Process.Start--
 		}
 		r.Joined = clock.Moment{Wall: longAgo}
-		check(t, h.agents.Save(&r, false))
+		check(t, h.Store().Agents.Save(&r, false))
 		if name == "owed" {
 			idOf(t, person(h), letterTo(name, "waits"))
-			check(t, os.Chtimes(h.mail.BoxFile(ident.Box(r.Address), ""), longAgo, longAgo))
+			check(t, os.Chtimes(h.Store().MailboxDir(&r), longAgo, longAgo))
 		}
-		if h.forgetIfStale(ident.Box(r.Address)); h.forgotten(r.Address) != forgotten {
+		if delivery.ForgetIfStale(h.Store(), naming.Box(r.Address)); h.Store().Agents.ByAddress(r.Address) == nil != forgotten {
 			t.Errorf("%s: forgotten is %v", name, !forgotten)
 		}
 	}

@@ -1,4 +1,4 @@
-package hub
+package hub_test
 
 import (
 	"bytes"
@@ -12,8 +12,13 @@ import (
 	"testing"
 	"time"
 
-	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/keystrokes"
+	"panetalk/hub"
+	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
+	"panetalk/hub/plugin"
+	"panetalk/hub/policy"
+	"panetalk/hub/store/keystrokes"
+	"panetalk/hub/turns"
 	"panetalk/place"
 )
 
@@ -43,16 +48,16 @@ func TestAProgramsKeysNeverMakeAHumanTurn(t *testing.T) {
 			h, _ := openHub(t, "")
 			ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 			for _, text := range c.keys {
-				keys := Keys{Text: text, Words: len(text) > 1, Pane: place.Place{Pane: c.pane}}
+				keys := turns.Keys{Text: text, Words: len(text) > 1, Pane: place.Place{Pane: c.pane}}
 				if c.pane == "" {
 					keys.To, _ = ann.Agent()
 				}
-				check(t, bob.RecordKeys(keys))
+				check(t, turns.RecordKeys(bob.Identity(), keys))
 			}
 			if c.joinsLater {
 				ann = plugged(t, h, "ann")
 			}
-			if _, asPerson := ann.Typed(c.prompt); isPerson(asPerson.self) != c.human {
+			if _, asPerson := ann.Typed(c.prompt); asPerson.Identity().Self.IsPerson() != c.human {
 				t.Errorf("a command counts as %s", asPerson.Address())
 			}
 			human := must(ann.Prompt(c.prompt, true))(t)
@@ -67,26 +72,26 @@ func TestKeysAreNeverStoredInTheClearAndDoNotStay(t *testing.T) {
 	h, w := openHub(t, "")
 	ann := plugged(t, h, "ann")
 	const secret = "hunter2-hunter2"
-	w.Write(h.file("keys"), secret)
-	w.Write(h.file("keys.old"), secret)
+	w.Write(filepath.Join(w.Hub, "keys"), secret)
+	w.Write(filepath.Join(w.Hub, "keys.old"), secret)
 	pane := place.Place{Server: w.Root, Pane: "%9"}
-	check(t, ann.RecordKeys(Keys{Pane: pane, Text: secret + "\n" + secret, Draft: secret, Words: true, Openings: []string{secret}}))
-	if got := h.RecentKeys(pane).Draft; got != secret {
+	check(t, turns.RecordKeys(ann.Identity(), turns.Keys{Pane: pane, Text: secret + "\n" + secret, Draft: secret, Words: true, Openings: []string{secret}}))
+	if got := turns.Recent(h.Store(), pane).Draft; got != secret {
 		t.Errorf("the draft is %q", got)
 	}
-	check(t, filepath.WalkDir(h.Dir(), func(path string, _ fs.DirEntry, err error) error {
+	check(t, filepath.WalkDir(h.Store().Dir(), func(path string, _ fs.DirEntry, err error) error {
 		data, _ := os.ReadFile(path)
 		if bytes.Contains(data, []byte("hunter2")) || bytes.Contains(data, []byte(base64.StdEncoding.EncodeToString([]byte("hunter")))) {
 			t.Errorf("%s holds the keys: %s", path, data)
 		}
 		return err
 	}))
-	check(t, h.keystrokes().Change(pane, time.Second, func(p *keystrokes.Pane) {
+	check(t, h.Store().Keystrokes().Change(pane, time.Second, func(p *keystrokes.Pane) {
 		p.Draft.At, p.Entries[0].At = clock.Ago(2*time.Minute), clock.Ago(2*time.Hour)
 	}))
-	check(t, os.Remove(h.file("keystrokes.lock"))) // which says when the store was last pruned
-	h.sweep()
-	if left := must(os.ReadDir(h.file("keystrokes")))(t); len(left) > 0 {
+	check(t, os.Remove(filepath.Join(w.Hub, "keystrokes.lock"))) // which says when the store was last pruned
+	delivery.Sweep(h.Store())
+	if left := must(os.ReadDir(filepath.Join(w.Hub, "keystrokes")))(t); len(left) > 0 {
 		t.Errorf("hours later there is still %v", left)
 	}
 }
@@ -99,14 +104,14 @@ func TestKeysOfManyCallsAtOnceAreAllKept(t *testing.T) {
 	var all sync.WaitGroup
 	for i := range calls {
 		all.Go(func() {
-			if err := bob.RecordKeys(Keys{To: to, Pane: to.Place, Text: "sentence " + strconv.Itoa(100+i)}); err != nil {
+			if err := turns.RecordKeys(bob.Identity(), turns.Keys{To: to, Pane: to.Place, Text: "sentence " + strconv.Itoa(100+i)}); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	all.Wait()
 	for i := range calls {
-		if !h.typedByProgram(ann.self, "sentence "+strconv.Itoa(100+i)) {
+		if !turns.TypedByProgram(h.Store(), ann.Identity().Self, "sentence "+strconv.Itoa(100+i)) {
 			t.Errorf("call %d was lost", i)
 		}
 	}
@@ -114,8 +119,8 @@ func TestKeysOfManyCallsAtOnceAreAllKept(t *testing.T) {
 
 func TestKeysThatCannotBeRecordedAreAnError(t *testing.T) {
 	h, w := openHub(t, "")
-	w.Write(h.file("keystrokes"), "a file where the folder belongs")
-	if err := plugged(t, h, "ann").RecordKeys(Keys{Text: "y\n"}); err == nil {
+	w.Write(filepath.Join(w.Hub, "keystrokes"), "a file where the folder belongs")
+	if err := turns.RecordKeys(plugged(t, h, "ann").Identity(), turns.Keys{Text: "y\n"}); err == nil {
 		t.Error("no error")
 	}
 }
@@ -123,9 +128,9 @@ func TestKeysThatCannotBeRecordedAreAnError(t *testing.T) {
 func TestAGrantToTypeIsForOnePairAndOneTurn(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann, bob, cat := plugged(t, h, "ann"), plugged(t, h, "bob"), plugged(t, h, "cat")
-	mayType := func(from, to *Conversation) bool {
+	mayType := func(from, to *plugin.Conversation) bool {
 		agent, _ := to.Agent()
-		return from.MayType(agent)
+		return policy.MayType(from.Identity(), agent)
 	}
 	expect := func(when string, want bool) {
 		t.Helper()
@@ -135,28 +140,28 @@ func TestAGrantToTypeIsForOnePairAndOneTurn(t *testing.T) {
 	}
 	order := func(verb string, length time.Duration) {
 		t.Helper()
-		must(person(h).Steer(Control{Verb: verb, Typing: verb == "allow", Agents: []string{"ann", "bob"}, For: length}))(t)
+		must(person(h).Steer(hub.Control{Verb: verb, Typing: verb == "allow", Agents: []string{"ann", "bob"}, For: length}))(t)
 	}
 	must(ann.Prompt("use tmux send-keys and herdr to restart it", true))(t)
 	expect("after a prompt that names the multiplexer", false)
 	order("allow", 0)
 	expect("in the present turn", true)
-	check(t, ann.SetState(Idle))
+	check(t, ann.SetState(hub.Idle))
 	expect("after it", false)
 
 	order("allow", 0)
 	if _, err := ann.Send(letterTo("bob", "hi")); err == nil {
 		t.Error("a grant to type let a message through")
 	}
-	check(t, ann.SetState(Idle))
+	check(t, ann.SetState(hub.Idle))
 	must(ann.Prompt("go on", true))(t)
 	expect("in the next turn", true)
-	check(t, ann.SetState(Idle))
+	check(t, ann.SetState(hub.Idle))
 	expect("after that", false)
 
 	order("allow", time.Hour)
 	must(ann.Prompt("go on", true))(t)
-	check(t, ann.SetState(Idle))
+	check(t, ann.SetState(hub.Idle))
 	expect("within the time", true)
 	order("revoke", 0)
 	expect("once revoked", false)
@@ -164,8 +169,8 @@ func TestAGrantToTypeIsForOnePairAndOneTurn(t *testing.T) {
 	expect("past the time", false)
 
 	order("allow", time.Hour)
-	ann.self.Process.PID = os.Getppid()
-	check(t, h.agents.Save(ann.self, false))
+	ann.Identity().Self.Process.PID = os.Getppid()
+	check(t, h.Store().Agents.Save(ann.Identity().Self, false))
 	expect("after a restart", false)
 	ann = plugged(t, h, "ann")
 	order("deny", 0)

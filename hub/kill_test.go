@@ -1,4 +1,4 @@
-package hub
+package hub_test
 
 import (
 	"bytes"
@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"panetalk/hub"
+	"panetalk/hub/identity"
 	"panetalk/internal/testkit/rig"
 )
 
@@ -54,9 +56,9 @@ func TestKilledSendersAndReadersLoseAndDoubleNothing(t *testing.T) {
 	w.Write(w.Hub+"/rules.toml", "limits = {per_minute = 0, per_pair_per_10_minutes = 0}")
 	// Each acts as an orphaned job of its agent, so that kill -9 hits panetalk itself.
 	jobOf := func(name string) func(...string) *exec.Cmd {
-		var me Agent
+		var me hub.Agent
 		w.Agent(rig.StandIn{Process: "script"}).Run("panetalk", "join", "--json", "--name", name).OK().JSON(&me)
-		env := append(w.Environ(), Mark+"="+me.Address)
+		env := append(w.Environ(), identity.Mark+"="+me.Address)
 		return func(args ...string) *exec.Cmd {
 			command := exec.Command(w.Prefix+"/bin/panetalk", args...)
 			command.Dir, command.Env, command.SysProcAttr = w.Dir, env, &syscall.SysProcAttr{Setsid: true}
@@ -85,7 +87,7 @@ func TestKilledSendersAndReadersLoseAndDoubleNothing(t *testing.T) {
 	for drained := false; !drained; {
 		last := done.Load()
 		out, ended := k.run(t, reader("inbox", "--json"), 0.5)
-		var messages []Message
+		var messages []hub.Message
 		_ = json.Unmarshal(out, &messages) // output that was cut short counts as not shown
 		drained = last && ended && len(messages) == 0
 		for _, message := range messages {

@@ -1,4 +1,4 @@
-package hub
+package hub_test
 
 import (
 	"fmt"
@@ -10,10 +10,16 @@ import (
 	"testing"
 	"time"
 
-	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/disk"
-	"panetalk/hub/internal/ident"
-	"panetalk/hub/internal/mail"
+	"panetalk/hub"
+	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
+	"panetalk/hub/identity"
+	"panetalk/hub/mail"
+	"panetalk/hub/naming"
+	"panetalk/hub/policy"
+	"panetalk/hub/store"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
 	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
@@ -21,25 +27,25 @@ import (
 const sendFreely = "agent_send = 'always'\n[limits]\nmailbox = 0\n"
 
 // plant stores a message as if it had been sent some time ago, with no sync.
-func plant(t *testing.T, h *Hub, from, to *Caller, age time.Duration, change func(*mail.Header)) string {
+func plant(t *testing.T, h *hub.Hub, from, to *hub.Caller, age time.Duration, change func(*mailbox.Header)) string {
 	t.Helper()
-	header := mail.Header{
-		ID: mail.Prefix + ident.Random(), From: h.party(from.self), To: h.party(to.self), Priority: Steering, Sent: clock.Ago(age),
+	header := mailbox.Header{
+		ID: mailbox.Prefix + naming.Random(), From: identity.PartyOf(h.Store(), from.Identity().Self), To: identity.PartyOf(h.Store(), to.Identity().Self), Priority: hub.Steering, Sent: clock.Ago(age),
 	}
 	change(&header)
-	_, _, err := h.mail.Put(mail.Slot{Box: ident.Box(to.Address()), Hasty: true, Patience: rig.Patience}, header, "body of "+header.ID, nil)
+	_, _, err := h.Store().Mail.Put(mailbox.Slot{Box: naming.Box(to.Address()), Hasty: true, Patience: rig.Patience}, header, "body of "+header.ID, nil)
 	check(t, err)
-	h.chronicle(&header)
+	delivery.AppendJournal(h.Store(), &header)
 	return header.ID
 }
 
-func tendAll(h *Hub) {
-	for _, id := range h.mail.Open() {
-		h.tend(id)
+func tendAll(h *hub.Hub) {
+	for _, id := range h.Store().Mail.Open() {
+		delivery.CheckMessage(h.Store(), id)
 	}
 }
 
-func subjects(messages []Message) (all []string) {
+func subjects(messages []hub.Message) (all []string) {
 	for _, message := range messages {
 		all = append(all, message.Subject+" "+message.Ref)
 	}
@@ -50,23 +56,23 @@ func TestALongThreadPrintsAllThatItPlaces(t *testing.T) {
 	h, w := openHub(t, sendFreely)
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	must(ann.CreateThread("long", "", "bob"))(t)
-	inThread := func(header *mail.Header) { header.Thread = "long" }
+	inThread := func(header *mailbox.Header) { header.Thread = "long" }
 	first := plant(t, h, ann.Caller, bob.Caller, 0, inThread)
-	for range historyLimit + 2 {
+	for range mail.HistoryLimit + 2 {
 		plant(t, h, bob.Caller, ann.Caller, 0, inThread)
 	}
 	var warnings []string
-	h.warn = func(warning string) { warnings = append(warnings, warning) }
-	if in, out := bob.Pending(); len(in) != 1 || in[0].Body != "body of "+first || len(out) != historyLimit+2 {
+	h.Store().Warn = func(warning string) { warnings = append(warnings, warning) }
+	if in, out := bob.Pending(); len(in) != 1 || in[0].Body != "body of "+first || len(out) != mail.HistoryLimit+2 {
 		t.Errorf("pending lists %d and %d", len(in), len(out))
 	}
 	if warnings = nil; len(bob.History()) != 0 || len(warnings) != 1 {
 		t.Errorf("a history that is cut warns: %q", warnings)
 	}
-	asBob := w.Env(Mark + "=" + bob.Address())
+	asBob := w.Env(identity.Mark + "=" + bob.Address())
 	asBob.Run("panetalk", "thread", "messages", "long").OK().Says("> body of "+first, "2 earlier messages are left out")
 	asBob.Run("panetalk", "log").OK().Says("earlier events are left out")
-	if state := must(ann.Trace(first))(t).State; state != placed {
+	if state := must(ann.Trace(first))(t).State; state != mailbox.ReceiptPlaced {
 		t.Errorf("it is %s", state)
 	}
 }
@@ -95,15 +101,15 @@ func TestMailThatReachedNobodyStillWaits(t *testing.T) {
 
 func TestThePersonsMailExpiresOnlyByItsOwnTTL(t *testing.T) {
 	h, _ := openHub(t, "")
-	ann, week := plugged(t, h, "ann"), h.rules().Limits.MailTTL.Duration
-	if sent := must(h.mail.Get(idOf(t, ann.Caller, letterTo("human", "new")), false))(t); sent.TTL != 0 {
+	ann, week := plugged(t, h, "ann"), h.Store().Rules().Limits.MailTTL.Duration
+	if sent := must(h.Store().Mail.Get(idOf(t, ann.Caller, letterTo("human", "new")), false))(t); sent.TTL != 0 {
 		t.Errorf("it lasts %s", sent.TTL)
 	}
-	old := plant(t, h, ann.Caller, person(h), 2*week, func(header *mail.Header) { header.TTL = week })
-	plant(t, h, ann.Caller, person(h), 2*week, func(header *mail.Header) { header.TTL, header.OwnTTL = week, true })
-	plant(t, h, ann.Caller, person(h), 2*week, func(header *mail.Header) { header.TTL = time.Hour })
+	old := plant(t, h, ann.Caller, person(h), 2*week, func(header *mailbox.Header) { header.TTL = week })
+	plant(t, h, ann.Caller, person(h), 2*week, func(header *mailbox.Header) { header.TTL, header.OwnTTL = week, true })
+	plant(t, h, ann.Caller, person(h), 2*week, func(header *mailbox.Header) { header.TTL = time.Hour })
 	tendAll(h)
-	if got := readAll(t, person(h)); len(got) != 2 || !slices.ContainsFunc(got, func(m Message) bool { return m.ID == old }) {
+	if got := readAll(t, person(h)); len(got) != 2 || !slices.ContainsFunc(got, func(m hub.Message) bool { return m.ID == old }) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -112,17 +118,17 @@ func TestANoticeThatCannotBePostedComesLater(t *testing.T) {
 	h, _ := openHub(t, sendFreely)
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	broken := idOf(t, ann.Caller, letterTo("bob", "fails"))
-	must(bob.Take(Info, 0))(t)
+	must(bob.Take(hub.Info, 0))(t)
 	withdrawn := idOf(t, ann.Caller, letterTo("bob", "withdrawn"))
 	torn := idOf(t, ann.Caller, letterTo("bob", "torn"))
-	lock := must(disk.Acquire(h.mail.BoxFile(ident.Box(ann.Address()), "queue.lock"), 0))(t)
-	late := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(header *mail.Header) { header.TTL = time.Hour })
-	slow := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(*mail.Header) {})
-	check(t, os.Truncate(must(filepath.Glob(h.Dir() + "/mail/*/queue/*" + torn + "*"))(t)[0], 10))
+	lock := must(disk.Acquire(h.Store().Mail.BoxFile(naming.Box(ann.Address()), "queue.lock"), 0))(t)
+	late := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(header *mailbox.Header) { header.TTL = time.Hour })
+	slow := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(*mailbox.Header) {})
+	check(t, os.Truncate(must(filepath.Glob(h.Store().Dir() + "/mail/*/queue/*" + torn + "*"))(t)[0], 10))
 	check(t, bob.Failed("overloaded", broken))
 	must(person(h).Cancel(withdrawn))(t)
 	tendAll(h)
-	if waiting := must(ann.Peek())(t); len(waiting) != 0 || must(ann.Trace(late))(t).State != expired {
+	if waiting := must(ann.Peek())(t); len(waiting) != 0 || must(ann.Trace(late))(t).State != mailbox.ReceiptExpired {
 		t.Fatalf("with its queue locked, the sender has %q", subjects(waiting))
 	}
 	lock.Release()
@@ -132,7 +138,7 @@ func TestANoticeThatCannotBePostedComesLater(t *testing.T) {
 	if got := slices.Sorted(slices.Values(subjects(readAll(t, ann.Caller)))); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if open := h.mail.Open(); len(open) != 2 {
+	if open := h.Store().Mail.Open(); len(open) != 2 {
 		t.Errorf("still open: %v", open)
 	}
 }
@@ -155,7 +161,7 @@ func TestARepeatOfMailThatWillNotArriveFails(t *testing.T) {
 	me := w.Join("me")
 	w.Run("panetalk", "send", "--key", "brief", "--ttl", "1ms", "me", "gone")
 	rig.Wait(t, "it to expire", func() bool { return strings.Contains(w.Run("panetalk", "log", "--problems").Stdout, "expired") })
-	var sent Sent
+	var sent hub.Sent
 	w.Run("panetalk", "send", "--json", "--key", "withdrawn", "me", "gone").OK().JSON(&sent)
 	w.Run("panetalk", "cancel", sent.Deliveries[0].ID).OK()
 	for _, key := range []string{"brief", "withdrawn"} {
@@ -180,21 +186,21 @@ func TestALockThatTimesOutLeavesNothingBehind(t *testing.T) {
 
 func TestLeftoversArePrunedAndDeniesAreNot(t *testing.T) {
 	h, w := openHub(t, "")
-	longAgo := time.Now().Add(-2 * keepHistory)
+	longAgo := time.Now().Add(-2 * store.KeepHistory)
 	dead := must(place.Find(os.Getpid()))(t).ID
 	dead.Start++
-	for name, p := range map[string]pair{
-		"ended": {State: pairApproved, At: time.Now(), While: []place.ID{dead}}, "forgotten": {State: pairAsked, At: longAgo},
-		"denied": {State: pairDenied, At: longAgo}, "recent": {State: pairApproved, At: time.Now()},
+	for name, p := range map[string]policy.Pair{
+		"ended": {State: policy.PairApproved, At: time.Now(), While: []place.ID{dead}}, "forgotten": {State: policy.PairAsked, At: longAgo},
+		"denied": {State: policy.PairDenied, At: longAgo}, "recent": {State: policy.PairApproved, At: time.Now()},
 	} {
-		check(t, disk.Write(h.pairFile(name), disk.JSON(p)))
+		check(t, disk.Write(h.Store().PairFile(name), disk.JSON(p)))
 	}
 	for _, name := range []string{"claude-old", "locks", "herdr-quiet"} {
-		check(t, os.Chtimes(w.Write(h.file("hooks", name), ""), longAgo, longAgo))
+		check(t, os.Chtimes(w.Write(filepath.Join(w.Hub, "hooks", name), ""), longAgo, longAgo))
 	}
-	w.Write(h.file("hooks", "codex-new"), "")
-	h.sweep()
-	left := slices.Concat(must(disk.Names(h.file("pairs")))(t), must(disk.Names(h.file("hooks")))(t))
+	w.Write(filepath.Join(w.Hub, "hooks", "codex-new"), "")
+	delivery.Sweep(h.Store())
+	left := slices.Concat(must(disk.Names(filepath.Join(w.Hub, "pairs")))(t), must(disk.Names(filepath.Join(w.Hub, "hooks")))(t))
 	if slices.Sort(left); fmt.Sprint(left) != "[codex-new denied.json herdr-quiet locks recent.json]" {
 		t.Errorf("left: %v", left)
 	}
@@ -203,7 +209,7 @@ func TestLeftoversArePrunedAndDeniesAreNot(t *testing.T) {
 func TestDoctorShowsARecoveredPanic(t *testing.T) {
 	_, w := openHub(t, "")
 	func() {
-		defer Recover("a hook")
+		defer store.Recover("a hook")
 		panic("out of range")
 	}()
 	w.Run("panetalk", "doctor").Says("recovered from a crash", "a hook: out of range")
@@ -212,9 +218,9 @@ func TestDoctorShowsARecoveredPanic(t *testing.T) {
 func TestARevokeThatCannotBeWrittenFails(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
-	for _, path := range []string{h.grantsFile(ann.self), h.pairFile(pairName(ann.Address(), bob.Address()))} {
+	for _, path := range []string{h.Store().GrantsFile(ann.Identity().Self), h.Store().PairFile(policy.PairName(ann.Address(), bob.Address()))} {
 		check(t, os.MkdirAll(filepath.Join(path, "in the way"), 0o700))
-		if _, err := person(h).Steer(Control{Verb: "revoke", Agents: []string{"ann", "bob"}}); err == nil {
+		if _, err := person(h).Steer(hub.Control{Verb: "revoke", Agents: []string{"ann", "bob"}}); err == nil {
 			t.Errorf("%s stays, and that is no error", path)
 		}
 		check(t, os.RemoveAll(path))

@@ -1,12 +1,16 @@
-package hub
+package hub_test
 
 import (
 	"errors"
 	"os"
 	"testing"
 
-	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/ident"
+	"panetalk/hub"
+	"panetalk/hub/clock"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/plugin"
+	"panetalk/hub/store/directory"
 	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
@@ -34,47 +38,49 @@ func must[T any](value T, err error) func(failer) T {
 }
 
 // openHub opens a new world's hub in this process.
-func openHub(t *testing.T, rules string) (*Hub, *rig.World) {
+func openHub(t *testing.T, rules string) (*hub.Hub, *rig.World) {
 	t.Helper()
 	w := rig.New(t)
 	w.Enter()
-	h := must(Open(Options{}))(t)
+	h := must(hub.Open(hub.Options{}))(t)
 	if rules != "" {
-		w.Write(h.rulesFile, rules)
+		w.Write(h.Store().RulesFile, rules)
 	}
 	return h, w
 }
 
 // plugged returns an agent whose host can do everything. All share this test's process.
-func plugged(t failer, h *Hub, name string) *Conversation {
+func plugged(t failer, h *hub.Hub, name string) *plugin.Conversation {
 	t.Helper()
-	r := &record{
-		Address: h.conversationAddress("pi", name), Harness: "pi", Name: name, Conversation: name, Joined: clock.Now(),
-		Process: must(place.Find(os.Getpid()))(t).ID, Can: []string{CanWake, CanSteer, CanInterrupt, CanRead, CanTurns},
-		Place: place.Place{Machine: h.Machine(), Mux: "tmux", Pane: "%" + name},
+	r := &directory.Record{
+		Address: identity.ConversationAddress(h.Store(), "pi", name), Harness: "pi", Name: name, Conversation: name, Joined: clock.Now(),
+		Process: must(place.Find(os.Getpid()))(t).ID, Can: []string{hub.CanWake, hub.CanSteer, hub.CanInterrupt, hub.CanRead, hub.CanTurns},
+		Place: place.Place{Machine: h.Store().Machine(), Mux: "tmux", Pane: "%" + name},
 	}
-	check(t, h.agents.Save(r, false))
-	return &Conversation{&Caller{hub: h, self: r}}
+	check(t, h.Store().Agents.Save(r, false))
+	return plugin.Of(h, &identity.Caller{Store: h.Store(), Self: r})
 }
 
-func person(h *Hub) *Caller { return &Caller{hub: h, self: h.nonAgent(ident.Human)} }
+func person(h *hub.Hub) *hub.Caller {
+	return h.As(&identity.Caller{Store: h.Store(), Self: identity.NonAgent(h.Store(), naming.Human)})
+}
 
-func letterTo(name, body string) Letter { return Letter{To: []string{name}, Body: body} }
+func letterTo(name, body string) hub.Letter { return hub.Letter{To: []string{name}, Body: body} }
 
-func idOf(t failer, c *Caller, letter Letter) string {
+func idOf(t failer, c *hub.Caller, letter hub.Letter) string {
 	t.Helper()
 	return must(c.Send(letter))(t).Deliveries[0].ID
 }
 
 func codeOf(err error) string {
-	if problem := (*Error)(nil); errors.As(err, &problem) {
+	if problem := (*hub.Error)(nil); errors.As(err, &problem) {
 		return problem.Code
 	}
 	return ""
 }
 
-func readAll(t failer, c *Caller) (messages []Message) {
+func readAll(t failer, c *hub.Caller) (messages []hub.Message) {
 	t.Helper()
-	must(c.Read(0, func(m []Message) error { messages = m; return nil }))(t)
+	must(c.Read(0, func(m []hub.Message) error { messages = m; return nil }))(t)
 	return messages
 }

@@ -1,4 +1,4 @@
-package hub
+package hub_test
 
 import (
 	"cmp"
@@ -10,19 +10,22 @@ import (
 
 	"pgregory.net/rapid"
 
-	"panetalk/hub/internal/rules"
+	"panetalk/hub"
+	"panetalk/hub/plugin"
+	"panetalk/hub/rules"
+	"panetalk/hub/store/mailbox"
 )
 
 // The model is the manual's account of rules and receipts, with no files.
 type model struct {
-	hub    *Hub
+	hub    *hub.Hub
 	mode   string
 	agents []*modelAgent
 	mail   []*modelMessage
 }
 
 type modelAgent struct {
-	*Conversation
+	*plugin.Conversation
 	name           string
 	inTurn, paused bool
 	granted, chain int
@@ -43,12 +46,12 @@ const modelHops = 3
 
 func (m *modelMessage) state() string {
 	switch {
-	case m.stage == cancelled:
-		return cancelled
+	case m.stage == mailbox.ReceiptCancelled:
+		return mailbox.ReceiptCancelled
 	case m.answered:
-		return answered
-	case m.failed && m.stage != read:
-		return failed
+		return mailbox.ReceiptAnswered
+	case m.failed && m.stage != mailbox.ReceiptRead:
+		return mailbox.ReceiptFailed
 	}
 	return m.stage
 }
@@ -64,7 +67,7 @@ func (m *model) message(t *rapid.T) *modelMessage {
 	return message
 }
 
-func (m *model) send(t *rapid.T, next *modelMessage, letter Letter, answer bool) bool {
+func (m *model) send(t *rapid.T, next *modelMessage, letter hub.Letter, answer bool) bool {
 	from, want := next.from, ""
 	if from.inTurn {
 		next.hops = 1
@@ -88,11 +91,11 @@ func (m *model) send(t *rapid.T, next *modelMessage, letter Letter, answer bool)
 	} else if err != nil {
 		return false
 	}
-	next.id, next.stage, next.priority = sent.Deliveries[0].ID, accepted, letter.Priority
-	if next.priority == Interrupt {
-		next.priority = Steering
+	next.id, next.stage, next.priority = sent.Deliveries[0].ID, mailbox.ReceiptAccepted, letter.Priority
+	if next.priority == hub.Interrupt {
+		next.priority = hub.Steering
 	}
-	if again := idOf(t, from.Caller, letter); again != next.id || sent.Outcome != Queued {
+	if again := idOf(t, from.Caller, letter); again != next.id || sent.Outcome != hub.Queued {
 		t.Fatalf("a repeat of %s (%s) gave %s", next.id, sent.Outcome, again)
 	}
 	m.mail = append(m.mail, next)
@@ -106,10 +109,10 @@ func (m *model) Send(t *rapid.T) {
 
 func (m *model) Reply(t *rapid.T) {
 	original := m.message(t)
-	report := rapid.SampledFrom([]string{"", NeedsInput, Complete}).Draw(t, "report")
+	report := rapid.SampledFrom([]string{"", hub.NeedsInput, hub.Complete}).Draw(t, "report")
 	next := &modelMessage{from: original.to, to: original.from, report: report, hops: original.hops + 1}
-	next.request = report == NeedsInput || (report == "" && (original.report == NeedsInput || next.from.inTurn))
-	if m.send(t, next, Letter{ReplyTo: original.id, Report: report}, original.request && !original.answered) {
+	next.request = report == hub.NeedsInput || (report == "" && (original.report == hub.NeedsInput || next.from.inTurn))
+	if m.send(t, next, hub.Letter{ReplyTo: original.id, Report: report}, original.request && !original.answered) {
 		original.answered = true
 	}
 }
@@ -124,8 +127,8 @@ func (m *model) Prompt(t *rapid.T) {
 
 func (m *model) Rest(t *rapid.T) {
 	a := m.agent(t)
-	check(t, a.SetState(Busy))
-	check(t, a.SetState(Idle))
+	check(t, a.SetState(hub.Busy))
+	check(t, a.SetState(hub.Idle))
 	a.inTurn, a.chain = false, 0
 }
 
@@ -133,25 +136,25 @@ func (m *model) Take(t *rapid.T) {
 	a, least := m.agent(t), rapid.SampledFrom(rules.Priorities()).Draw(t, "least")
 	var want []*modelMessage
 	for _, message := range m.mail {
-		if message.to == a && message.stage == accepted && !a.paused && rules.Rank(message.priority) <= rules.Rank(least) {
+		if message.to == a && message.stage == mailbox.ReceiptAccepted && !a.paused && rules.Rank(message.priority) <= rules.Rank(least) {
 			want = append(want, message)
 		}
 	}
 	slices.SortStableFunc(want, func(a, b *modelMessage) int { return cmp.Compare(rules.Rank(a.priority), rules.Rank(b.priority)) })
-	got := slices.DeleteFunc(must(a.Take(least, 0))(t), func(message Message) bool {
-		if message.Subject == failed {
+	got := slices.DeleteFunc(must(a.Take(least, 0))(t), func(message hub.Message) bool {
+		if message.Subject == mailbox.ReceiptFailed {
 			a.notices--
 		}
-		return message.Subject == failed
+		return message.Subject == mailbox.ReceiptFailed
 	})
-	if len(got) != len(want) || a.notices < 0 || (least == Info && !a.paused && a.notices > 0) {
+	if len(got) != len(want) || a.notices < 0 || (least == hub.Info && !a.paused && a.notices > 0) {
 		t.Fatalf("took %d messages, want %d; %d notices are owed", len(got), len(want), a.notices)
 	}
 	for i, message := range want {
 		if got[i].ID != message.id || got[i].Repeat || got[i].Priority != message.priority {
 			t.Fatalf("message %d is %+v, want %+v", i, got[i], message)
 		}
-		if message.stage, message.checked = fetched, false; i == 0 || message.hops > a.chain {
+		if message.stage, message.checked = mailbox.ReceiptFetched, false; i == 0 || message.hops > a.chain {
 			a.chain = message.hops
 		}
 	}
@@ -159,21 +162,21 @@ func (m *model) Take(t *rapid.T) {
 
 func (m *model) Confirm(t *rapid.T) {
 	message := m.message(t)
-	step := rapid.SampledFrom([]string{placed, read, failed}).Draw(t, "receipt")
+	step := rapid.SampledFrom([]string{mailbox.ReceiptPlaced, mailbox.ReceiptRead, mailbox.ReceiptFailed}).Draw(t, "receipt")
 	switch step {
-	case placed:
+	case mailbox.ReceiptPlaced:
 		check(t, message.to.Placed(message.id))
-	case read:
+	case mailbox.ReceiptRead:
 		check(t, message.to.Seen(message.id))
-	case failed:
+	case mailbox.ReceiptFailed:
 		check(t, message.to.Failed("401", message.id))
 	}
-	if message.stage != fetched && message.stage != placed {
+	if message.stage != mailbox.ReceiptFetched && message.stage != mailbox.ReceiptPlaced {
 		return // a host cannot vouch for what it was never given
 	}
-	if message.stage = placed; step == read {
-		message.stage = read
-	} else if step == failed && !message.failed {
+	if message.stage = mailbox.ReceiptPlaced; step == mailbox.ReceiptRead {
+		message.stage = mailbox.ReceiptRead
+	} else if step == mailbox.ReceiptFailed && !message.failed {
 		message.failed = true
 		message.from.notices++
 	}
@@ -182,17 +185,17 @@ func (m *model) Confirm(t *rapid.T) {
 func (m *model) Cancel(t *rapid.T) {
 	message := m.message(t)
 	_, err := message.from.Cancel(message.id)
-	if message.stage == accepted {
-		message.stage = cancelled
+	if message.stage == mailbox.ReceiptAccepted {
+		message.stage = mailbox.ReceiptCancelled
 	}
-	if (err == nil) != (message.stage == cancelled) {
+	if (err == nil) != (message.stage == mailbox.ReceiptCancelled) {
 		t.Fatalf("cancelling a message that is %s: %v", message.stage, err)
 	}
 }
 
 func (m *model) Steer(t *rapid.T) {
 	a := m.agent(t)
-	control := Control{Verb: rapid.SampledFrom([]string{"allow", "pause", "resume", "resume"}).Draw(t, "verb"), Agents: []string{a.name}}
+	control := hub.Control{Verb: rapid.SampledFrom([]string{"allow", "pause", "resume", "resume"}).Draw(t, "verb"), Agents: []string{a.name}}
 	if control.Verb == "allow" {
 		control.Count = rapid.IntRange(1, 2).Draw(t, "count")
 		a.granted = control.Count
@@ -227,9 +230,9 @@ func TestRulesAndReceiptsFollowTheModel(t *testing.T) {
 	}
 	rapid.Check(t, func(rt *rapid.T) {
 		t.Setenv("PANETALK_HOME", must(os.MkdirTemp(w.Root, "hub"))(rt))
-		m := &model{hub: must(Open(Options{}))(rt)}
+		m := &model{hub: must(hub.Open(hub.Options{}))(rt)}
 		m.mode = rapid.SampledFrom([]string{rules.HumanTurn, rules.HumanTurn, rules.Always, rules.Never}).Draw(rt, "agent_send")
-		w.Write(m.hub.rulesFile, fmt.Sprintf(`agent_send = %q
+		w.Write(m.hub.Store().RulesFile, fmt.Sprintf(`agent_send = %q
 limits = {hops = %d, per_minute = 0, per_pair_per_10_minutes = 0}
 role = [{name = "ann", role = "a"}, {name = "cat", role = "c"}]
 deny = [{from = "a", to = "c"}]`, m.mode, modelHops))

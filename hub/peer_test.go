@@ -1,4 +1,4 @@
-package hub
+package hub_test
 
 import (
 	"bytes"
@@ -10,14 +10,22 @@ import (
 	"testing"
 	"time"
 
-	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/mail"
+	"panetalk/hub"
+	"panetalk/hub/clock"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
+	"panetalk/hub/policy"
+	"panetalk/hub/replication"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
 )
 
 // A site is a hub that a test links to others by plain calls.
 type site struct {
-	*Hub
-	link  *Link
+	*hub.Hub
+	link  *replication.Link
 	rules func(string)
 }
 
@@ -25,7 +33,7 @@ type sites struct {
 	t   *testing.T
 	all []*site
 	// alter changes each item on its way.
-	alter func(*item)
+	alter func(*replication.WireItem)
 	delay time.Duration
 }
 
@@ -40,9 +48,9 @@ func linkSites(t *testing.T, names ...string) *sites {
 				others[other] = "key"
 			}
 		}
-		link := h.Link()
+		link := replication.NewLink(h.Store())
 		check(t, errors.Join(link.Rename(name), link.SetPeers(others), link.Report("", nil)))
-		s.all = append(s.all, &site{h, link, func(text string) { w.Write(h.rulesFile, text) }})
+		s.all = append(s.all, &site{h, link, func(text string) { w.Write(h.Store().RulesFile, text) }})
 	}
 	return s
 }
@@ -50,9 +58,9 @@ func linkSites(t *testing.T, names ...string) *sites {
 // carry moves one outbox, and gives each batch twice, as a transport may.
 func (s *sites) carry(from, to *site) (moved bool) {
 	s.t.Helper()
-	check(s.t, from.link.Forward(to.Machine(), func(batch []byte) error {
+	check(s.t, from.link.Forward(to.Store().Machine(), func(batch []byte) error {
 		moved, batch = true, s.altered(batch)
-		return errors.Join(to.link.Receive(from.Machine(), batch, s.delay), to.link.Receive(from.Machine(), batch, s.delay))
+		return errors.Join(to.link.Receive(from.Store().Machine(), batch, s.delay), to.link.Receive(from.Store().Machine(), batch, s.delay))
 	}))
 	return moved
 }
@@ -62,7 +70,7 @@ func (s *sites) altered(batch []byte) (altered []byte) {
 		return batch
 	}
 	for line := range bytes.Lines(batch) {
-		var next item
+		var next replication.WireItem
 		check(s.t, json.Unmarshal(line, &next))
 		s.alter(&next)
 		altered = append(append(altered, must(json.Marshal(next))(s.t)...), '\n')
@@ -77,10 +85,10 @@ func (s *sites) settle() {
 		moved = false
 		for _, from := range s.all {
 			check(s.t, from.link.Report("", nil))
-			cards := must(from.link.Cards(false))(s.t)
+			cards := must(from.link.Agents(false))(s.t)
 			for _, to := range slices.DeleteFunc(slices.Clone(s.all), func(to *site) bool { return to == from }) {
 				for _, card := range cards {
-					check(s.t, to.link.Mirror(from.Machine(), card))
+					check(s.t, to.link.Mirror(from.Store().Machine(), card))
 				}
 				moved = s.carry(from, to) || moved
 			}
@@ -89,7 +97,7 @@ func (s *sites) settle() {
 }
 
 // annAndBob are plugged agents, on desk and on server.
-func annAndBob(t *testing.T) (s *sites, desk, server *site, ann, bob *Conversation) {
+func annAndBob(t *testing.T) (s *sites, desk, server *site, ann, bob *plugin.Conversation) {
 	s = linkSites(t, "desk", "server")
 	desk, server = s.all[0], s.all[1]
 	ann, bob = plugged(t, desk.Hub, "ann"), plugged(t, server.Hub, "bob")
@@ -97,17 +105,17 @@ func annAndBob(t *testing.T) (s *sites, desk, server *site, ann, bob *Conversati
 	return s, desk, server, ann, bob
 }
 
-func wantTrace(t *testing.T, c *Caller, id, state, detail string) {
+func wantTrace(t *testing.T, c *hub.Caller, id, state, detail string) {
 	t.Helper()
 	if trace := must(c.Trace(id))(t); trace.State != state || !strings.Contains(trace.Detail, detail) {
 		t.Errorf("%s is %s (%s), want %s (%s)", id, trace.State, trace.Detail, state, detail)
 	}
 }
 
-func wantMail(t *testing.T, c *Caller, parts ...string) []Message {
+func wantMail(t *testing.T, c *hub.Caller, parts ...string) []hub.Message {
 	t.Helper()
 	got := readAll(t, c)
-	if !slices.EqualFunc(got, parts, func(m Message, part string) bool { return strings.Contains(m.Body, part) }) {
+	if !slices.EqualFunc(got, parts, func(m hub.Message, part string) bool { return strings.Contains(m.Body, part) }) {
 		t.Fatalf("%s got %+v, want %q", c.Address(), got, parts)
 	}
 	return got
@@ -118,17 +126,17 @@ func TestReceiptsAndWhoAskedCross(t *testing.T) {
 	must(ann.Prompt("tell bob", true))(t)
 	id := idOf(t, ann.Caller, letterTo("bob", "hello"))
 	s.settle()
-	wantTrace(t, ann.Caller, id, accepted, "")
-	got := must(bob.Take(Info, 0))(t)[0]
-	if !strings.Contains(got.Text(0), "asked by "+userName()+"@desk") || got.From != ann.Address() || got.FromName != "ann" {
+	wantTrace(t, ann.Caller, id, mailbox.ReceiptAccepted, "")
+	got := must(bob.Take(hub.Info, 0))(t)[0]
+	if !strings.Contains(got.Text(0), "asked by "+identity.UserName()+"@desk") || got.From != ann.Address() || got.FromName != "ann" {
 		t.Errorf("bob got %s", got.Text(0))
 	}
 	for _, step := range []struct {
 		state string
 		do    func() error
 	}{
-		{fetched, func() error { return nil }}, {placed, func() error { return bob.Placed(id) }},
-		{failed, func() error { return bob.Failed("overloaded", id) }}, {read, func() error { return bob.Seen(id) }},
+		{mailbox.ReceiptFetched, func() error { return nil }}, {mailbox.ReceiptPlaced, func() error { return bob.Placed(id) }},
+		{mailbox.ReceiptFailed, func() error { return bob.Failed("overloaded", id) }}, {mailbox.ReceiptRead, func() error { return bob.Seen(id) }},
 	} {
 		check(t, step.do())
 		s.settle()
@@ -142,16 +150,16 @@ func TestOneAnswerCrossesAndTheReceiverCountsItToo(t *testing.T) {
 	must(ann.Prompt("ask bob", true))(t)
 	id := idOf(t, ann.Caller, letterTo("bob", "which?"))
 	s.settle()
-	idOf(t, bob.Caller, Letter{ReplyTo: id, Body: "this"})
-	if _, err := bob.Send(Letter{ReplyTo: id, Body: "and that"}); codeOf(err) != "not-asked" {
+	idOf(t, bob.Caller, hub.Letter{ReplyTo: id, Body: "this"})
+	if _, err := bob.Send(hub.Letter{ReplyTo: id, Body: "and that"}); codeOf(err) != "not-asked" {
 		t.Errorf("a second answer: %v", err)
 	}
 	server.rules(`agent_send = "always"`)
-	second := idOf(t, bob.Caller, Letter{ReplyTo: id, Body: "and that"})
+	second := idOf(t, bob.Caller, hub.Letter{ReplyTo: id, Body: "and that"})
 	s.settle()
 	wantMail(t, ann.Caller, "this")
-	wantTrace(t, ann.Caller, id, answered, "")
-	wantTrace(t, bob.Caller, second, failed, "not-asked")
+	wantTrace(t, ann.Caller, id, mailbox.ReceiptAnswered, "")
+	wantTrace(t, bob.Caller, second, mailbox.ReceiptFailed, "not-asked")
 }
 
 func TestTheReceiversOwnRulesDecide(t *testing.T) {
@@ -171,9 +179,9 @@ func TestTheReceiversOwnRulesDecide(t *testing.T) {
 			server.rules("# anything goes now, but a refusal stands")
 			check(t, server.link.Receive("desk", batch, 0))
 			s.settle()
-			wantTrace(t, ann.Caller, id, failed, code)
-			told := slices.DeleteFunc(readAll(t, ann.Caller), func(m Message) bool { return m.Ref != id })
-			if len(told) != 1 || slices.ContainsFunc(readAll(t, bob.Caller), func(m Message) bool { return m.ID == id }) {
+			wantTrace(t, ann.Caller, id, mailbox.ReceiptFailed, code)
+			told := slices.DeleteFunc(readAll(t, ann.Caller), func(m hub.Message) bool { return m.Ref != id })
+			if len(told) != 1 || slices.ContainsFunc(readAll(t, bob.Caller), func(m hub.Message) bool { return m.ID == id }) {
 				t.Errorf("it was delivered, or ann was told %d times", len(told))
 			}
 		})
@@ -184,11 +192,11 @@ func TestTheSenderHearsThatTheReceiverLoweredIt(t *testing.T) {
 	s, desk, _, ann, bob := annAndBob(t)
 	desk.rules("[[allow]]\nfrom = \"*\"\nto = \"*\"\nmax = \"interrupt\"")
 	must(ann.Prompt("stop bob", true))(t)
-	idOf(t, ann.Caller, Letter{To: []string{"bob"}, Body: "stop", Priority: Interrupt})
+	idOf(t, ann.Caller, hub.Letter{To: []string{"bob"}, Body: "stop", Priority: hub.Interrupt})
 	typed, _ := ann.Typed("/talk stop bob")
-	idOf(t, typed, Letter{To: []string{"bob"}, Body: "typed", Priority: Interrupt})
+	idOf(t, typed, hub.Letter{To: []string{"bob"}, Body: "typed", Priority: hub.Interrupt})
 	s.settle()
-	if got := wantMail(t, bob.Caller, "typed", "stop"); got[0].Priority != Interrupt || got[1].Priority != Steering {
+	if got := wantMail(t, bob.Caller, "typed", "stop"); got[0].Priority != hub.Interrupt || got[1].Priority != hub.Steering {
 		t.Errorf("bob got %+v", got)
 	}
 	wantMail(t, ann.Caller, "lowered from interrupt to steering")
@@ -200,7 +208,7 @@ func TestABacklogIsNoFlood(t *testing.T) {
 	server.rules("[limits]\nper_minute = 2")
 	must(ann.Prompt("keep bob posted", true))(t)
 	age := 6 * time.Minute
-	s.alter = func(next *item) { age -= time.Minute; next.Age = age }
+	s.alter = func(next *replication.WireItem) { age -= time.Minute; next.Age = age }
 	for n := range 5 {
 		idOf(t, ann.Caller, letterTo("bob", fmt.Sprint(n)))
 	}
@@ -214,7 +222,7 @@ func TestThePersonsControlsHoldOnEveryMachine(t *testing.T) {
 	s.all[1].rules(`first_contact = "ask"`)
 	s.settle()
 	steer := func(verb string, agents ...string) {
-		must(me.Steer(Control{Verb: verb, Agents: agents}))(t)
+		must(me.Steer(hub.Control{Verb: verb, Agents: agents}))(t)
 		s.settle()
 	}
 	try := func(state, detail string) {
@@ -227,19 +235,19 @@ func TestThePersonsControlsHoldOnEveryMachine(t *testing.T) {
 	wantApprovals := func(count int) {
 		t.Helper()
 		for _, site := range s.all {
-			if got := site.Approvals(); len(got) != count || site.Status().Approvals != count {
-				t.Errorf("%s lists %+v to approve, want %d", site.Machine(), got, count)
+			if got := policy.Approvals(site.Store()); len(got) != count || site.Status().Approvals != count {
+				t.Errorf("%s lists %+v to approve, want %d", site.Store().Machine(), got, count)
 			}
 		}
 	}
-	try(failed, "; send again once they have run: panetalk approve")
+	try(mailbox.ReceiptFailed, "; send again once they have run: panetalk approve")
 	wantMail(t, me, "asks to write to bob")
 	wantApprovals(1)
 	steer("approve", "ann", "bob")
 	wantApprovals(0)
 	steer("allow", "ann", "bob")
 	steer("pause", "bob")
-	try(accepted, "paused")
+	try(mailbox.ReceiptAccepted, "paused")
 	wantMail(t, bob.Caller)
 	steer("resume", "bob")
 	wantMail(t, bob.Caller, "hello")
@@ -252,18 +260,18 @@ func TestThePersonsControlsHoldOnEveryMachine(t *testing.T) {
 		t.Errorf("after a deny: %v", err)
 	}
 	steer("revoke", "ann", "bob")
-	try(failed, "approval-required")
+	try(mailbox.ReceiptFailed, "approval-required")
 }
 
 func TestAReplayedControlDoesNothing(t *testing.T) {
 	s, desk, server, _, bob := annAndBob(t)
-	must(person(desk.Hub).Steer(Control{Verb: "resume", Agents: []string{"bob"}}))(t)
+	must(person(desk.Hub).Steer(hub.Control{Verb: "resume", Agents: []string{"bob"}}))(t)
 	var old []byte
 	check(t, desk.link.Forward("server", func(batch []byte) error { old = slices.Clone(batch); return nil }))
-	must(person(desk.Hub).Steer(Control{Verb: "pause", Agents: []string{"bob"}}))(t)
+	must(person(desk.Hub).Steer(hub.Control{Verb: "pause", Agents: []string{"bob"}}))(t)
 	s.settle()
 	check(t, server.link.Receive("desk", old, 0))
-	if !server.paused(bob.self) {
+	if !server.Store().Paused(bob.Identity().Self) {
 		t.Error("an old resume ended a later pause")
 	}
 }
@@ -282,18 +290,18 @@ func TestTheHumansMailShowsEverywhereUntilItIsRead(t *testing.T) {
 	if laptop.Status().Unread != 1 || desk.Status().Unread != 1 {
 		t.Error("it does not show on each machine")
 	}
-	idOf(t, person(server.Hub), Letter{ReplyTo: id, Body: "thanks"})
+	idOf(t, person(server.Hub), hub.Letter{ReplyTo: id, Body: "thanks"})
 	s.settle()
 	wantMail(t, person(laptop.Hub))
 	wantMail(t, person(desk.Hub))
 	wantMail(t, ann.Caller, "thanks")
-	wantTrace(t, ann.Caller, id, answered, "")
+	wantTrace(t, ann.Caller, id, mailbox.ReceiptAnswered, "")
 }
 
 func TestClocksAnHourApartChangeNothing(t *testing.T) {
 	for _, skew := range []time.Duration{time.Hour, -time.Hour} {
 		s, desk, server, ann, bob := annAndBob(t)
-		s.alter = func(next *item) { // every field that a clock has a hand in
+		s.alter = func(next *replication.WireItem) { // every field that a clock has a hand in
 			next.Seq += skew.Microseconds()
 			if next.Mail != nil {
 				next.Mail.Header.Sent = clock.Moment{Wall: time.Now().Add(skew)}
@@ -301,18 +309,18 @@ func TestClocksAnHourApartChangeNothing(t *testing.T) {
 			}
 		}
 		must(ann.Prompt("tell bob", true))(t)
-		idOf(t, ann.Caller, Letter{To: []string{"bob"}, Body: "fresh", TTL: 10 * time.Minute})
+		idOf(t, ann.Caller, hub.Letter{To: []string{"bob"}, Body: "fresh", TTL: 10 * time.Minute})
 		s.carry(desk, server)
 		// The sender's clock is then put right, and a message spends too long on the way.
 		s.alter, s.delay = nil, 11*time.Minute
-		late := idOf(t, ann.Caller, Letter{To: []string{"bob"}, Body: "late", TTL: 10 * time.Minute})
+		late := idOf(t, ann.Caller, hub.Letter{To: []string{"bob"}, Body: "late", TTL: 10 * time.Minute})
 		idOf(t, ann.Caller, letterTo("bob", "slow"))
 		s.carry(desk, server)
 		if got := wantMail(t, bob.Caller, "fresh", "slow")[0]; time.Since(got.SentAt).Abs() > 5*time.Minute {
 			t.Errorf("it is stamped %s", got.SentAt)
 		}
 		s.settle()
-		wantTrace(t, ann.Caller, late, expired, "")
+		wantTrace(t, ann.Caller, late, mailbox.ReceiptExpired, "")
 		wantMail(t, ann.Caller, "has expired")
 	}
 }
@@ -335,25 +343,25 @@ func TestWhatWasLostOnTheWayIsMadeUpFor(t *testing.T) {
 	}
 	check(t, desk.link.Enquire("server"))
 	s.settle()
-	wantTrace(t, me, first, placed, "")
+	wantTrace(t, me, first, mailbox.ReceiptPlaced, "")
 	if count, _ := desk.link.Backlog("server"); count != 0 || wantMail(t, bob.Caller, "second")[0].ID != second {
 		t.Errorf("the backlog is %d", count)
 	}
 	huge := idOf(t, me, letterTo("bob", "huge"))
-	check(t, desk.link.Forward("server", func([]byte) error { return failure(Refused, "too-long", "no room") }))
-	wantTrace(t, me, huge, failed, "no room")
+	check(t, desk.link.Forward("server", func([]byte) error { return errs.New(hub.Refused, "too-long", "no room") }))
+	wantTrace(t, me, huge, mailbox.ReceiptFailed, "no room")
 }
 
 func TestARemoteAgentsLifeFollowsTheLink(t *testing.T) {
 	s, desk, server, _, bob := annAndBob(t)
-	check(t, bob.SetState(Busy))
+	check(t, bob.SetState(hub.Busy))
 	s.settle()
 	for _, c := range []struct {
 		trouble, state string
 		away           map[string]string
-	}{{"", Busy, nil}, {"cut", Unknown, nil}, {"", Offline, map[string]string{"server": "offline"}}} {
+	}{{"", hub.Busy, nil}, {"cut", hub.Unknown, nil}, {"", hub.Offline, map[string]string{"server": "offline"}}} {
 		check(t, desk.link.Report(c.trouble, c.away))
-		if state := desk.state(desk.agents.ByAddress(bob.Address())); state != c.state {
+		if state := identity.State(desk.Store(), desk.Store().Agents.ByAddress(bob.Address())); state != c.state {
 			t.Errorf("with %+v bob is %s", c, state)
 		}
 	}
@@ -362,8 +370,8 @@ func TestARemoteAgentsLifeFollowsTheLink(t *testing.T) {
 	if _, err := person(desk.Hub).Send(letterTo("bob", "which?")); codeOf(err) != "tie" {
 		t.Errorf("two offline holders: %v", err)
 	}
-	check(t, desk.link.Mirror("server", server.link.Farewell(bob.Address())))
-	if desk.agents.ByAddress(bob.Address()) != nil {
+	check(t, desk.link.Mirror("server", server.link.Tombstone(bob.Address())))
+	if desk.Store().Agents.ByAddress(bob.Address()) != nil {
 		t.Error("a forgotten agent stays")
 	}
 }
@@ -371,10 +379,10 @@ func TestARemoteAgentsLifeFollowsTheLink(t *testing.T) {
 func TestAControlSaysWhereItDoesNotHoldYet(t *testing.T) {
 	_, desk, _, _, _ := annAndBob(t)
 	var warnings string
-	desk.warn = func(text string) { warnings += text }
+	desk.Store().Warn = func(text string) { warnings += text }
 	check(t, desk.link.Report("cut", nil))
-	must(person(desk.Hub).Steer(Control{Verb: "pause", Agents: []string{"ann"}}))(t)
-	must(person(desk.Hub).Steer(Control{Verb: "pause", Agents: []string{"bob"}}))(t)
+	must(person(desk.Hub).Steer(hub.Control{Verb: "pause", Agents: []string{"ann"}}))(t)
+	must(person(desk.Hub).Steer(hub.Control{Verb: "pause", Agents: []string{"bob"}}))(t)
 	if strings.Count(warnings, "server cannot be reached") != 1 {
 		t.Errorf("the warnings are %q", warnings)
 	}
@@ -384,7 +392,7 @@ func TestAnotherMachinesScriptsHaveTheirOwnRates(t *testing.T) {
 	s, desk, server, _, bob := annAndBob(t)
 	server.rules("[limits]\nper_minute = 1")
 	for _, from := range []*site{server, desk} {
-		idOf(t, &Caller{hub: from.Hub, self: from.nonAgent("script")}, letterTo("bob", from.Machine()))
+		idOf(t, from.Hub.As(&identity.Caller{Store: from.Hub.Store(), Self: identity.NonAgent(from.Store(), "script")}), letterTo("bob", from.Store().Machine()))
 	}
 	s.settle()
 	wantMail(t, bob.Caller, "server", "desk")
@@ -392,20 +400,20 @@ func TestAnotherMachinesScriptsHaveTheirOwnRates(t *testing.T) {
 
 func TestARemoteAgentKeepsItsEarlierAddress(t *testing.T) {
 	s, desk, server, _, bob := annAndBob(t)
-	before := &record{Address: address("pi", "unplugged"), Harness: "pi", Name: "carl", Process: bob.self.Process, Joined: clock.Now()}
-	check(t, server.agents.Save(before, false))
+	before := &directory.Record{Address: identity.NewAddress("pi", "unplugged"), Harness: "pi", Name: "carl", Process: bob.Identity().Self.Process, Joined: clock.Now()}
+	check(t, server.Store().Agents.Save(before, false))
 	s.settle()
 	id := idOf(t, person(desk.Hub), letterTo(before.Address, "early"))
 	carl := plugged(t, server.Hub, "carl")
-	check(t, server.succeed(carl.self, before, false))
-	check(t, desk.link.Mirror("server", server.link.Farewell(before.Address)))
+	check(t, membership.Succeed(server.Store(), carl.Identity().Self, before, false))
+	check(t, desk.link.Mirror("server", server.link.Tombstone(before.Address)))
 	s.settle()
 	idOf(t, person(desk.Hub), letterTo(before.Address, "late"))
 	s.settle()
 	wantMail(t, carl.Caller, "early", "late")
-	idOf(t, carl.Caller, Letter{ReplyTo: id, Body: "got it"})
+	idOf(t, carl.Caller, hub.Letter{ReplyTo: id, Body: "got it"})
 	s.settle()
-	wantTrace(t, person(desk.Hub), id, answered, "")
+	wantTrace(t, person(desk.Hub), id, mailbox.ReceiptAnswered, "")
 }
 
 func TestAMachineSpeaksOnlyForItself(t *testing.T) {
@@ -416,36 +424,36 @@ func TestAMachineSpeaksOnlyForItself(t *testing.T) {
 	toBob, fromBob := idOf(t, person(desk.Hub), letterTo("bob", "private")), idOf(t, person(server.Hub), letterTo("ann", "kept"))
 	s.settle()
 	for _, address := range []string{ann.Address(), bob.Address(), "human://me@desk", "agent://pi/../../x", "agent://$(x)/000000000000"} {
-		for _, c := range []card{{Address: address, Name: "taken"}, {Address: address, Gone: true}} {
-			if err := desk.link.Mirror("rogue", must(json.Marshal(c))(t)); asError(err) == nil || asError(err).Kind != BadInput {
+		for _, c := range []replication.AgentInfo{{Address: address, Name: "taken"}, {Address: address, Gone: true}} {
+			if err := desk.link.Mirror("rogue", must(json.Marshal(c))(t)); errs.As(err) == nil || errs.As(err).Kind != hub.BadInput {
 				t.Errorf("the card %+v: %v", c, err)
 			}
 		}
 	}
-	check(t, desk.link.Mirror("rogue", must(json.Marshal(card{Address: eve.Address(), Name: "human", Former: []string{ann.Address(), bob.Address()}}))(t)))
-	if desk.agents.ByAddress(ann.Address()).Name != "ann" || desk.agents.ByAddress(bob.Address()).Peer != "server" || desk.agents.ByAddress(eve.Address()).Name != "" {
+	check(t, desk.link.Mirror("rogue", must(json.Marshal(replication.AgentInfo{Address: eve.Address(), Name: "human", Former: []string{ann.Address(), bob.Address()}}))(t)))
+	if desk.Store().Agents.ByAddress(ann.Address()).Name != "ann" || desk.Store().Agents.ByAddress(bob.Address()).Peer != "server" || desk.Store().Agents.ByAddress(eve.Address()).Name != "" {
 		t.Error("a card changed what was not its machine's")
 	}
 
-	letter := func(n int, from, to string) *parcel {
-		header := mail.Header{ID: fmt.Sprintf("m_%012d", n), From: mail.Party{Address: from}, To: mail.Party{Address: to}, Asked: true}
-		return &parcel{Header: header, Body: "forged", Sender: &card{}}
+	letter := func(n int, from, to string) *replication.WireMessage {
+		header := mailbox.Header{ID: fmt.Sprintf("m_%012d", n), From: mailbox.Party{Address: from}, To: mailbox.Party{Address: to}, Asked: true}
+		return &replication.WireMessage{Header: header, Body: "forged", Sender: &replication.AgentInfo{}}
 	}
 	answer, again, long, marked := letter(5, eve.Address(), ann.Address()), letter(6, eve.Address(), ann.Address()), letter(7, eve.Address(), ann.Address()), letter(8, "human://root] [x@desk", ann.Address())
-	answer.Header.ReplyTo, again.Header.ID, long.Body = toBob, fromBob, strings.Repeat("x", MaxBody+1)
+	answer.Header.ReplyTo, again.Header.ID, long.Body = toBob, fromBob, strings.Repeat("x", hub.MaxBody+1)
 	marked.Body, marked.Header.AskedBy, marked.Header.From.Place.Machine = "marked", "human://me@desk", "desk"
-	marked.Header.Checkout = mail.Checkout{Folder: "\x1b[2J]\n[panetalk", Branch: "[" + strings.Repeat("x", 1<<20), Commit: "\x1b["}
+	marked.Header.Checkout = mailbox.Checkout{Folder: "\x1b[2J]\n[panetalk", Branch: "[" + strings.Repeat("x", 1<<20), Commit: "\x1b["}
 	marked.Header.From.Place.Cwd = "\x1b[2J\n[panetalk" + strings.Repeat("x", 1<<20)
-	for n, next := range []item{
+	for n, next := range []replication.WireItem{
 		{Mail: letter(1, ann.Address(), ann.Address())}, {Mail: letter(2, bob.Address(), ann.Address())}, {Mail: letter(3, "hub://desk", ann.Address())},
-		{Mail: letter(4, eve.Address(), bob.Address())}, {Mail: answer}, {Mail: again}, {Mail: long}, {Mail: &parcel{Header: mail.Header{ID: "../x"}}},
-		{News: &news{ID: toBob, State: mail.Done}}, {Cancel: fromBob}, {Control: &Control{Verb: "pause", Agents: []string{"../x"}}}, {}, {Mail: marked},
+		{Mail: letter(4, eve.Address(), bob.Address())}, {Mail: answer}, {Mail: again}, {Mail: long}, {Mail: &replication.WireMessage{Header: mailbox.Header{ID: "../x"}}},
+		{Status: &replication.StatusUpdate{ID: toBob, State: mailbox.Done}}, {Cancel: fromBob}, {Control: &hub.Control{Verb: "pause", Agents: []string{"../x"}}}, {}, {Mail: marked},
 	} {
 		next.Seq = time.Now().UnixMicro() + int64(n)
 		check(t, desk.link.Receive("rogue", must(json.Marshal(next))(t), 0))
 	}
 	s.settle()
-	wantTrace(t, person(desk.Hub), toBob, accepted, "")
+	wantTrace(t, person(desk.Hub), toBob, mailbox.ReceiptAccepted, "")
 	wantMail(t, bob.Caller, "private")
 	got := wantMail(t, ann.Caller, "kept", "marked")[1]
 	if text := got.Text(0); strings.Contains(text, "desk") || strings.ContainsAny(text, "\x1b") || strings.Count(text, "[") != 1 || len(text) > 1000 {

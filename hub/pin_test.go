@@ -1,41 +1,47 @@
-package hub
+package hub_test
 
 import (
 	"strings"
 	"testing"
 	"time"
 
-	"panetalk/hub/internal/clock"
+	"panetalk/hub"
+	"panetalk/hub/clock"
+	"panetalk/hub/identity"
+	"panetalk/hub/plugin"
+	"panetalk/hub/roster"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/turns"
 )
 
 func TestAnOrderedMessageMayWaitPastItsTurn(t *testing.T) {
 	for name, c := range map[string]struct {
 		unsure    bool
-		meanwhile func(*testing.T, *Conversation)
+		meanwhile func(*testing.T, *plugin.Conversation)
 		goes      bool
 	}{
 		"it waits for a job":        {goes: true},
-		"the person types on":       {goes: true, meanwhile: func(t *testing.T, ann *Conversation) { must(ann.Prompt("fix the typo", true))(t) }},
+		"the person types on":       {goes: true, meanwhile: func(t *testing.T, ann *plugin.Conversation) { must(ann.Prompt("fix the typo", true))(t) }},
 		"no message was sure to be": {unsure: true},
-		"it went in the turn":       {meanwhile: func(t *testing.T, ann *Conversation) { idOf(t, ann.Caller, letterTo("bob", "at once")) }},
-		"the person speaks of bob again": {meanwhile: func(t *testing.T, ann *Conversation) {
-			check(t, ann.PromptPinned("do not tell bob", Pin{To: []string{must(ann.recipient("bob"))(t).Address}}))
+		"it went in the turn":       {meanwhile: func(t *testing.T, ann *plugin.Conversation) { idOf(t, ann.Caller, letterTo("bob", "at once")) }},
+		"the person speaks of bob again": {meanwhile: func(t *testing.T, ann *plugin.Conversation) {
+			check(t, ann.PromptPinned("do not tell bob", turns.Pin{To: []string{must(roster.Recipient(ann.Identity(), "bob"))(t).Address}}))
 		}},
-		"the person revokes it": {meanwhile: func(t *testing.T, ann *Conversation) {
-			must(person(ann.hub).Steer(Control{Verb: "revoke", Agents: []string{"ann", "bob"}}))(t)
+		"the person revokes it": {meanwhile: func(t *testing.T, ann *plugin.Conversation) {
+			must(person(ann.Hub()).Steer(hub.Control{Verb: "revoke", Agents: []string{"ann", "bob"}}))(t)
 		}},
-		"it is too late": {meanwhile: alterDeferral(func(d *deferral) { d.Since = clock.Ago(deferralLifetime + time.Minute) })},
-		"a restart":      {meanwhile: alterDeferral(func(d *deferral) { d.Process.Start++ })},
+		"it is too late": {meanwhile: alterDeferral(func(d *turns.Deferral) { d.Since = clock.Ago(turns.DeferralLifetime + time.Minute) })},
+		"a restart":      {meanwhile: alterDeferral(func(d *turns.Deferral) { d.Process.Start++ })},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, _ := openHub(t, "")
 			ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 			plugged(t, h, "cat")
-			check(t, ann.PromptPinned("tell bob once it is pushed", Pin{To: []string{bob.Address()}, Ordered: !c.unsure}))
+			check(t, ann.PromptPinned("tell bob once it is pushed", turns.Pin{To: []string{bob.Address()}, Ordered: !c.unsure}))
 			if c.meanwhile != nil {
 				c.meanwhile(t, ann)
 			}
-			check(t, ann.SetState(Idle))
+			check(t, ann.SetState(hub.Idle))
 			readAll(t, bob.Caller)
 			for _, try := range []struct {
 				to   string
@@ -52,9 +58,9 @@ func TestAnOrderedMessageMayWaitPastItsTurn(t *testing.T) {
 	}
 }
 
-func alterDeferral(change func(*deferral)) func(*testing.T, *Conversation) {
-	return func(t *testing.T, c *Conversation) {
-		check(t, c.hub.changeDeferrals(c.self, func(all []deferral) []deferral {
+func alterDeferral(change func(*turns.Deferral)) func(*testing.T, *plugin.Conversation) {
+	return func(t *testing.T, c *plugin.Conversation) {
+		check(t, turns.ChangeDeferrals(c.Hub().Store(), c.Identity().Self, func(all []turns.Deferral) []turns.Deferral {
 			change(&all[0])
 			return all
 		}))
@@ -64,7 +70,7 @@ func alterDeferral(change func(*deferral)) func(*testing.T, *Conversation) {
 func TestWhoWroteItAndTheCheckoutCrossTheLink(t *testing.T) {
 	s, desk, _, ann, bob := annAndBob(t)
 	dir := t.TempDir()
-	must(desk.amend(ann.self, func(r *record) { r.Place.Cwd = dir }))(t)
+	must(identity.Update(desk.Store(), ann.Identity().Self, func(r *directory.Record) { r.Place.Cwd = dir }))(t)
 	typed, _ := ann.Typed("bob: as typed")
 	idOf(t, typed, letterTo("bob", "as typed"))
 	must(ann.Prompt("tell bob", true))(t)

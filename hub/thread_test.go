@@ -1,16 +1,23 @@
-package hub
+package hub_test
 
 import (
 	"sync"
 	"testing"
 	"time"
 
-	"panetalk/hub/internal/clock"
-	"panetalk/hub/internal/ident"
-	"panetalk/hub/internal/mail"
+	"panetalk/hub"
+	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/turns"
 )
 
-func theTester(h *Hub) *Caller { return &Caller{hub: h, self: h.nonAgent(ident.Tester)} }
+func theTester(h *hub.Hub) *hub.Caller {
+	return h.As(&identity.Caller{Store: h.Store(), Self: identity.NonAgent(h.Store(), naming.Tester)})
+}
 
 func TestTheTesterDrivesAnAgentUntilItRestsOrItsPersonTypes(t *testing.T) {
 	h, _ := openHub(t, "tester = true")
@@ -21,19 +28,19 @@ func TestTheTesterDrivesAnAgentUntilItRestsOrItsPersonTypes(t *testing.T) {
 			t.Errorf("%s: %v", when, err)
 		}
 	}
-	take := func(from *Caller, letter Letter) string {
+	take := func(from *hub.Caller, letter hub.Letter) string {
 		id := idOf(t, from, letter)
-		must(ann.Take(Info, 0))(t)
+		must(ann.Take(hub.Info, 0))(t)
 		return id
 	}
-	check(t, ann.SetState(Busy))
-	first := take(theTester(h), Letter{To: []string{"ann"}, Body: "test", Thread: "trial"})
+	check(t, ann.SetState(hub.Busy))
+	first := take(theTester(h), hub.Letter{To: []string{"ann"}, Body: "test", Thread: "trial"})
 	take(person(h), letterTo("ann", "meanwhile"))
 	report("with other mail in the same turn", "tester-thread-human")
-	check(t, ann.SetState(Idle))
+	check(t, ann.SetState(hub.Idle))
 	report("after a rest", "")
 
-	check(t, ann.SetState(Busy))
+	check(t, ann.SetState(hub.Busy))
 	check(t, ann.Seen(first))
 	report("woken by what it took before that rest", "tester-thread-human")
 	typed, _ := ann.Typed("/talk tell me hello")
@@ -41,7 +48,7 @@ func TestTheTesterDrivesAnAgentUntilItRestsOrItsPersonTypes(t *testing.T) {
 
 	must(theTester(h).StopThread("trial"))(t)
 	must(ann.Prompt("now for real work", true))(t)
-	if notices := must(ann.Take(Info, 0))(t); len(notices) != 1 || notices[0].Subject != "thread-stopped" {
+	if notices := must(ann.Take(hub.Info, 0))(t); len(notices) != 1 || notices[0].Subject != "thread-stopped" {
 		t.Errorf("got %+v", notices)
 	}
 	report("in its person's turn", "")
@@ -50,10 +57,10 @@ func TestTheTesterDrivesAnAgentUntilItRestsOrItsPersonTypes(t *testing.T) {
 func TestNoticesFromTheTestersThreadGoToTheTesterAlone(t *testing.T) {
 	h, _ := openHub(t, "tester = true")
 	plugged(t, h, "ann")
-	id := idOf(t, theTester(h), Letter{To: []string{"ann"}, Body: "test", Thread: "trial", TTL: time.Nanosecond})
+	id := idOf(t, theTester(h), hub.Letter{To: []string{"ann"}, Body: "test", Thread: "trial", TTL: time.Nanosecond})
 	must(theTester(h).Trace(id))(t)
-	h.notify(notice{to: person(h).self, cause: []string{"any"}, priority: Steering, thread: "trial", text: "by any path"})
-	if got := readAll(t, theTester(h)); len(got) != 1 || got[0].Subject != expired || got[0].Thread != "trial" {
+	delivery.Notify(h.Store(), delivery.Notice{To: person(h).Identity().Self, Cause: []string{"any"}, Priority: hub.Steering, Thread: "trial", Text: "by any path"})
+	if got := readAll(t, theTester(h)); len(got) != 1 || got[0].Subject != mailbox.ReceiptExpired || got[0].Thread != "trial" {
 		t.Errorf("the tester got %+v", got)
 	}
 	if got := readAll(t, person(h)); len(got) != 0 {
@@ -63,7 +70,7 @@ func TestNoticesFromTheTestersThreadGoToTheTesterAlone(t *testing.T) {
 
 func TestNoMailSlipsPastAStop(t *testing.T) {
 	h, _ := openHub(t, "")
-	h.patience = time.Minute
+	h.Store().Timeout = time.Minute
 	reader := plugged(t, h, "reader")
 	for range 5 {
 		thread := must(person(h).CreateThread("", ""))(t)
@@ -73,8 +80,8 @@ func TestNoMailSlipsPastAStop(t *testing.T) {
 			senders.Go(func() {
 				var err error
 				for begun := sync.OnceFunc(underWay.Done); err == nil; begun() {
-					_, err = h.post(mail.Header{
-						ID: mail.Prefix + ident.Random(), From: h.party(person(h).self), To: h.party(reader.self), Priority: Steering, Thread: thread.ID,
+					_, err = delivery.Post(h.Store(), mailbox.Header{
+						ID: mailbox.Prefix + naming.Random(), From: identity.PartyOf(h.Store(), person(h).Identity().Self), To: identity.PartyOf(h.Store(), reader.Identity().Self), Priority: hub.Steering, Thread: thread.ID,
 					}, "work", false)
 				}
 				if codeOf(err) != "thread-stopped" {
@@ -94,13 +101,15 @@ func TestNoMailSlipsPastAStop(t *testing.T) {
 func TestAPromptThatSpawnGaveIsNoPersons(t *testing.T) {
 	h, _ := openHub(t, "")
 	c := plugged(t, h, "new")
-	must(h.amend(c.self, func(r *record) {
-		r.Spawn.Prompts = []string{promptDigest("--model"), promptDigest("big-model"), promptDigest("fix the\ntests")}
+	must(identity.Update(h.Store(), c.Identity().Self, func(r *directory.Record) {
+		r.Spawn.Prompts = []string{turns.PromptDigest("--model"), turns.PromptDigest("big-model"), turns.PromptDigest("fix the\ntests")}
 	}))(t)
 	if must(c.Prompt("fix the tests", true))(t) || !must(c.Prompt("is big-model any good?", true))(t) {
 		t.Error("only an argument itself is ruled out")
 	}
-	must(h.amend(c.self, func(r *record) { r.Spawn.ByAgent, r.Former, r.Joined = true, []string{"agent://pi/first"}, clock.Now() }))(t)
+	must(identity.Update(h.Store(), c.Identity().Self, func(r *directory.Record) {
+		r.Spawn.ByAgent, r.Former, r.Joined = true, []string{"agent://pi/first"}, clock.Now()
+	}))(t)
 	if must(c.Prompt("the text of a file that an argument named", true))(t) {
 		t.Error("a prompt right at the start passed for a person's")
 	}

@@ -1,20 +1,25 @@
-package hub
+package hub_test
 
 import (
 	"strings"
 	"testing"
+
+	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/hub/policy"
+	"panetalk/hub/turns"
 )
 
 func TestAPinnedTurnKeepsToItsRecipient(t *testing.T) {
 	h, _ := openHub(t, `agent_send = "always"`)
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	plugged(t, h, "cat")
-	check(t, ann.PromptPinned("hand over to bob", Pin{To: []string{bob.Address()}}))
+	check(t, ann.PromptPinned("hand over to bob", turns.Pin{To: []string{bob.Address()}}))
 	if _, err := ann.Send(letterTo("cat", "brief")); codeOf(err) != "other-recipient" {
 		t.Errorf("the model chose another recipient: %v", err)
 	}
 	idOf(t, ann.Caller, letterTo("bob", "brief"))
-	check(t, ann.PromptPinned("draft for bob", Pin{To: []string{bob.Address()}, Draft: true}))
+	check(t, ann.PromptPinned("draft for bob", turns.Pin{To: []string{bob.Address()}, Draft: true}))
 	if _, err := ann.Send(letterTo("bob", "draft")); codeOf(err) != "draft" {
 		t.Errorf("a draft was sent: %v", err)
 	}
@@ -29,12 +34,12 @@ func TestTheLineInARefusalWorks(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	to, _ := bob.Agent()
-	_, line, found := strings.Cut(ann.sendAdvice(bob.self), "panetalk allow ")
+	_, line, found := strings.Cut(policy.Instead(ann.Identity(), identity.Describe(h.Store(), bob.Identity().Self)), "panetalk allow ")
 	if !found {
-		t.Fatalf("outside a human turn the advice is: %s", ann.Instead(to))
+		t.Fatalf("outside a human turn the advice is: %s", policy.Instead(ann.Identity(), to))
 	}
-	must(person(h).Steer(Control{Verb: "allow", Agents: strings.Fields(line)}))(t)
-	if advice := ann.Instead(to); !strings.Contains(advice, "panetalk send "+to.Address) {
+	must(person(h).Steer(hub.Control{Verb: "allow", Agents: strings.Fields(line)}))(t)
+	if advice := policy.Instead(ann.Identity(), to); !strings.Contains(advice, "panetalk send "+to.Address) {
 		t.Errorf("once allowed, the advice is: %s", advice)
 	}
 	idOf(t, ann.Caller, letterTo(to.Address, "hello"))
@@ -44,8 +49,8 @@ func TestMailThatAPluginHoldsIsNotShownTwice(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann := plugged(t, h, "ann")
 	id := idOf(t, person(h), letterTo("ann", "once"))
-	must(ann.Take(Info, 0))(t)
-	if got := append(readAll(t, ann.Caller), must(ann.Take(Info, 0))(t)...); len(got) != 0 {
+	must(ann.Take(hub.Info, 0))(t)
+	if got := append(readAll(t, ann.Caller), must(ann.Take(hub.Info, 0))(t)...); len(got) != 0 {
 		t.Errorf("it was given again: %+v", got)
 	}
 	if got, _, _ := ann.InFlight(); len(got) != 1 || got[0].ID != id {
@@ -58,7 +63,7 @@ func TestMailThatAPluginHoldsIsNotShownTwice(t *testing.T) {
 }
 
 func TestALongBodyIsCutWithTheWayToReadIt(t *testing.T) {
-	message := Message{ID: "m_1", From: "agent://pi/a", Body: strings.Repeat("é\n\x1b", 5000), Request: true}
+	message := hub.Message{ID: "m_1", From: "agent://pi/a", Body: strings.Repeat("é\n\x1b", 5000), Request: true}
 	for limit := 1000; limit < 1010; limit++ {
 		text := message.Text(limit)
 		if len(text) > limit || text != strings.ToValidUTF8(text, "") || !strings.Contains(text, "panetalk show m_1)\nTo answer") {

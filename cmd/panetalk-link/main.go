@@ -12,6 +12,8 @@ import (
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
 	"panetalk/internal/link"
+	"panetalk/internal/textfile"
+	"panetalk/internal/textutil"
 )
 
 // release is set by the linker in a release build.
@@ -122,7 +124,7 @@ func joinCommand() *cobra.Command {
 			how.Code += part
 		}
 		if how.Code == "-" {
-			if how.Code, err = hub.ReadText(os.Stdin, longestCode); err != nil {
+			if how.Code, err = textfile.Read(os.Stdin, longestCode); err != nil {
 				return answer{}, err
 			}
 		}
@@ -143,7 +145,7 @@ func statusCommand() *cobra.Command {
 
 func revokeCommand() *cobra.Command {
 	return command("revoke MACHINE", "Cut a machine off at once, and for good", cobra.ExactArgs(1), func(m *link.Machine, args []string) (answer, error) {
-		return after(m.Revoke(args[0]), m, saying(hub.Inert(args[0])+" is revoked: it can come back only by a new invitation"))
+		return after(m.Revoke(args[0]), m, saying(textutil.Escape(args[0])+" is revoked: it can come back only by a new invitation"))
 	})
 }
 

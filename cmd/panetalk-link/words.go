@@ -8,8 +8,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"panetalk/hub"
 	"panetalk/internal/link"
+	"panetalk/internal/textutil"
 )
 
 func saying(text string) func(link.Status) string { return func(link.Status) string { return text } }
@@ -23,7 +23,7 @@ func headline(status link.Status) string {
 	if status.Service != "" {
 		line += "; it starts at login"
 	}
-	return hub.Inert(line)
+	return textutil.Escape(line)
 }
 
 func served(status link.Status) string {
@@ -61,12 +61,12 @@ func stopped(status link.Status, was bool) string {
 
 func described(status link.Status) string {
 	if status.State == link.Unlinked {
-		return hub.Inert(status.Machine) + " is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE"
+		return textutil.Escape(status.Machine) + " is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE"
 	}
 	var text strings.Builder
 	fmt.Fprintln(&text, headline(status))
 	if status.Trouble != "" {
-		fmt.Fprintln(&text, hub.Inert(status.Trouble))
+		fmt.Fprintln(&text, textutil.Escape(status.Trouble))
 	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprint(table, "MACHINE\tSTATE\tLAG\tBACKLOG\tNOTE")
@@ -78,7 +78,7 @@ func described(status link.Status) string {
 		if !machine.Self {
 			backlog = fmt.Sprint(machine.Backlog)
 		}
-		_, _ = fmt.Fprintf(table, "\n%s\t%s\t%s\t%s\t%s", hub.Inert(machine.Name), machine.State, lag, backlog, hub.Inert(note(machine)))
+		_, _ = fmt.Fprintf(table, "\n%s\t%s\t%s\t%s\t%s", textutil.Escape(machine.Name), machine.State, lag, backlog, textutil.Escape(note(machine)))
 	}
 	_ = table.Flush() // a builder takes all
 	return text.String()

@@ -9,14 +9,17 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/hub/membership"
 	"panetalk/internal/cli"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 )
 
 func whereCommand() *cobra.Command {
 	return hubCommand("where", "Print this process's place, and who the hub takes it for", cobra.NoArgs, func(c call) error {
 		me := c.me().Where()
-		return c.print(me, func() string { return hub.Inert(me.Where) + "\n" + render.Who(me) })
+		return c.print(me, func() string { return textutil.Escape(me.Where) + "\n" + render.Who(me) })
 	})
 }
 
@@ -48,7 +51,7 @@ func joinCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(me, func() string { return "joined as " + render.Who(me) + "\n" + hub.Inert(me.Where) })
+		return c.print(me, func() string { return "joined as " + render.Who(me) + "\n" + textutil.Escape(me.Where) })
 	})
 	nameFlags(command, &name, &role)
 	return command
@@ -60,8 +63,8 @@ func leaveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if me.State == hub.Offline && os.Getenv(hub.Mark) != "" {
-			cli.Warn("commands here still speak for it while " + hub.Mark + " is set")
+		if me.State == hub.Offline && os.Getenv(identity.Mark) != "" {
+			cli.Warn("commands here still speak for it while " + identity.Mark + " is set")
 		}
 		return c.print(me, func() string {
 			if me.State == hub.Offline {
@@ -76,13 +79,13 @@ func takeoverCommand() *cobra.Command {
 	const short = "Make this shell yours after an agent used it; with AGENT, free the name of one that has ended elsewhere"
 	return hubCommand("takeover [AGENT]", short, cobra.MaximumNArgs(1), func(c call) error {
 		if len(c.args) == 1 {
-			agent, err := c.hub.Caller().FreeName(c.args[0])
+			agent, err := membership.FreeName(c.hub.Caller().Identity(), c.args[0])
 			if err != nil {
 				return err
 			}
 			return c.print(agent, func() string { return agent.Label() + " counts as ended, and its name is free" })
 		}
-		if err := c.hub.TakeOver(); err != nil {
+		if err := membership.TakeOver(c.hub.Store()); err != nil {
 			return err
 		}
 		me := c.hub.Caller().Where()
@@ -98,7 +101,7 @@ func envCommand() *cobra.Command {
 		}
 		vars := agentenv.Vars(shims, os.Getenv)
 		if me, isAgent := c.hub.Caller().Agent(); isAgent {
-			vars[hub.Mark] = me.Address
+			vars[identity.Mark] = me.Address
 		}
 		return c.print(vars, func() string { return agentenv.Exports(vars) })
 	})

@@ -11,6 +11,7 @@ import (
 	"panetalk/harness/talk"
 	"panetalk/hub"
 	"panetalk/internal/cli"
+	"panetalk/internal/textutil"
 )
 
 // A call is one run of a command that uses the hub.
@@ -92,7 +93,7 @@ func completeAgents(n int) cobra.CompletionFunc {
 		}
 		agents, _ := h.Roster(false)
 		for _, agent := range agents {
-			names = append(names, agent.Label()+"\t"+hub.Inert(agent.Where))
+			names = append(names, agent.Label()+"\t"+textutil.Escape(agent.Where))
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}

@@ -9,6 +9,7 @@ import (
 	"panetalk/hub"
 	"panetalk/internal/cli"
 	"panetalk/internal/doctor"
+	"panetalk/internal/textutil"
 )
 
 func doctorCommand() *cobra.Command {
@@ -38,8 +39,8 @@ func printFinding(finding doctor.Finding) {
 		mark = cli.Paint(cli.Red, "FAIL")
 	case doctor.OK:
 	}
-	fmt.Printf("%s  %-12s %s\n", mark, finding.Check, hub.Inert(strings.Join(strings.Fields(finding.Detail), " ")))
+	fmt.Printf("%s  %-12s %s\n", mark, finding.Check, textutil.Escape(strings.Join(strings.Fields(finding.Detail), " ")))
 	if finding.Fix != "" {
-		fmt.Printf("%19s%s\n", "fix: ", hub.Inert(finding.Fix))
+		fmt.Printf("%19s%s\n", "fix: ", textutil.Escape(finding.Fix))
 	}
 }

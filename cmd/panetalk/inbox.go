@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
+	"panetalk/hub/rules"
 	"panetalk/internal/cli"
 	"panetalk/internal/render"
 )
@@ -77,7 +79,7 @@ func (in *inbox) await(count int) (int, error) {
 	}
 	_, isAgent := in.caller.Agent()
 	for range in.caller.Watch(ctx) {
-		if isAgent && !in.follow && !hub.Wakes(in.caller.Urgency()) {
+		if isAgent && !in.follow && !rules.Wakes(mail.Urgency(in.caller.Identity())) {
 			continue
 		}
 		n, err := in.read()

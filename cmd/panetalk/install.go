@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/hub/roster"
 	"panetalk/internal/cli"
 	"panetalk/internal/install"
 )
@@ -51,7 +52,7 @@ func agentsRun() bool {
 	if err != nil {
 		return false
 	}
-	agents, _ := h.Recorded(false)
+	agents, _ := roster.Recorded(h.Store(), false)
 	for _, agent := range agents {
 		if agent.PID != 0 {
 			return true

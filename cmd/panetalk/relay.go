@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"panetalk/hub"
 	"panetalk/internal/cli"
 	"panetalk/internal/relay"
 	"panetalk/internal/spawn"
+	"panetalk/internal/textutil"
 )
 
 func relayCommand() *cobra.Command {
@@ -60,7 +60,7 @@ func relayInitCommand() *cobra.Command {
 			return err
 		}
 		return c.print(report, func() string {
-			return "wrote charter.md, status.md and log.md in " + hub.Inert(r.Packet) + "\n" + report.String()
+			return "wrote charter.md, status.md and log.md in " + textutil.Escape(r.Packet) + "\n" + report.String()
 		})
 	})
 	flags := command.Flags()
@@ -75,7 +75,7 @@ func relayInitCommand() *cobra.Command {
 func relayApproveCommand() *cobra.Command {
 	return packetCommand("approve", "Approve the charter as it stands, or let a stopped relay go on (a person's control)", (*relay.Relay).Approve, func(report relay.Report) string {
 		s := report.Settings
-		return fmt.Sprintf("approved up to %d legs of %q in %s\n%s", s.MaxLegs, s.Command, hub.Inert(s.Dir), report)
+		return fmt.Sprintf("approved up to %d legs of %q in %s\n%s", s.MaxLegs, s.Command, textutil.Escape(s.Dir), report)
 	})
 }
 

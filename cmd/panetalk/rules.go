@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"panetalk/hub"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 )
 
 func rulesCommand() *cobra.Command {
@@ -15,9 +15,9 @@ func rulesCommand() *cobra.Command {
 		}
 		return c.print(map[string]any{"ok": true, "file": path, "exists": exists}, func() string {
 			if !exists {
-				return "ok: there is no " + hub.Inert(path) + ", so the defaults hold"
+				return "ok: there is no " + textutil.Escape(path) + ", so the defaults hold"
 			}
-			return "ok: " + hub.Inert(path)
+			return "ok: " + textutil.Escape(path)
 		})
 	})
 	explain := hubCommand("explain FROM TO", "Say whether FROM may write to TO, and which line decides", cobra.ExactArgs(2), func(c call) error {

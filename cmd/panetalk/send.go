@@ -16,6 +16,7 @@ import (
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
 	"panetalk/internal/render"
+	"panetalk/internal/textfile"
 )
 
 func letterFlags(command *cobra.Command, letter *hub.Letter) {
@@ -83,7 +84,7 @@ func body(args []string, path string) (string, error) {
 	default:
 		path = "stdin"
 	}
-	text, err := hub.ReadText(source, hub.MaxBody)
+	text, err := textfile.Read(source, hub.MaxBody)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w; to share it as it is, send a file's path", path, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"panetalk/internal/relay"
 	"panetalk/internal/render"
 	"panetalk/internal/spawn"
+	"panetalk/internal/textutil"
 	"panetalk/mux/muxes"
 )
 
@@ -103,7 +104,7 @@ func variables(entries []string) (map[string]string, error) {
 }
 
 func started(result spawn.Result) string {
-	text := "started " + render.Who(result.Agent) + "\n" + hub.Inert(result.Where) + "\n"
+	text := "started " + render.Who(result.Agent) + "\n" + textutil.Escape(result.Where) + "\n"
 	if result.Task != nil {
 		text += "its task is " + result.Task.Outcome + " · id " + result.Task.ID
 	}

@@ -9,6 +9,7 @@ import (
 
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/mail"
 	"panetalk/internal/cli"
 	"panetalk/internal/install/setup"
 )
@@ -47,7 +48,7 @@ func (c call) talk(sentence string, letter hub.Letter) (hub.Sent, error) {
 		letter.To = cli.Choose(os.Stdin, os.Stderr, sent.Error)
 	}
 	question := "That sentence is not certain. It would go now, exactly like this, to:\n  " +
-		strings.Join(talk.Describe(c.hub, letter.To), "\n  ") + "\n" + hub.Quote(letter.Body) + "Send it?"
+		strings.Join(talk.Describe(c.hub, letter.To), "\n  ") + "\n" + mail.Quote(letter.Body) + "Send it?"
 	if len(letter.To) == 0 || !cli.Confirm(os.Stdin, os.Stderr, question) {
 		cli.Warn("nothing was sent")
 		return hub.Sent{}, cli.Exit(hub.Tie)

@@ -12,6 +12,7 @@ import (
 	"panetalk/hub"
 	"panetalk/internal/cli"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 )
 
 // testable lets a script run a command as the tester.
@@ -137,7 +138,7 @@ func threadStopCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(thread, func() string { return "stopped the thread " + hub.Inert(thread.ID) })
+		return c.print(thread, func() string { return "stopped the thread " + textutil.Escape(thread.ID) })
 	})
 	command.ValidArgsFunction = completeThreads
 	return command
@@ -147,7 +148,7 @@ func completeThreads(_ *cobra.Command, args []string, _ string) (ids []string, _
 	if h, err := hub.Open(hub.Options{}); err == nil && len(args) == 0 {
 		threads, _ := h.Caller().Threads()
 		for _, thread := range threads {
-			ids = append(ids, hub.Inert(thread.ID)+"\t"+hub.Inert(thread.Subject))
+			ids = append(ids, textutil.Escape(thread.ID)+"\t"+textutil.Escape(thread.Subject))
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp

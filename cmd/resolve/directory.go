@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"panetalk/hub"
+	"panetalk/internal/textfile"
 	"panetalk/resolve"
 )
 
@@ -40,7 +40,7 @@ func readDirectory(name string) ([]resolve.Agent, error) {
 	if agents, ok := scanPlain(data.String()); ok {
 		return agents, nil
 	}
-	text, err := hub.ReadText(&data, largestDirectory)
+	text, err := textfile.Read(&data, largestDirectory)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"panetalk/hub"
 	"panetalk/internal/cli"
+	"panetalk/internal/textutil"
 	"panetalk/resolve"
 )
 
@@ -48,7 +48,7 @@ type options struct {
 func main() {
 	code, err := run(os.Args[1:], os.Stdout)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "resolve: "+hub.Inert(err.Error()))
+		fmt.Fprintln(os.Stderr, "resolve: "+textutil.Escape(err.Error()))
 	}
 	os.Exit(code)
 }

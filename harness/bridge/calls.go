@@ -11,6 +11,9 @@ import (
 	"panetalk/harness/engine"
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
 	"panetalk/place"
 )
 
@@ -72,11 +75,11 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	host := hub.Host{Harness: b.harness, Conversation: r.Conversation, Cwd: r.Cwd, Can: r.Can, Guarded: b.guarded}
+	host := membership.Attachment{Harness: b.harness, Conversation: r.Conversation, Cwd: r.Cwd, Can: r.Can, Guarded: b.guarded}
 	if above := place.Ancestry(os.Getppid()); b.plugin.Depth < len(above) {
 		host.PID = above[b.plugin.Depth].PID
 	}
-	c, release, err := h.Hold(host)
+	c, release, err := plugin.Hold(h, host)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +87,7 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	b.release, b.dialogs = release, slices.Contains(r.Can, hub.CanTurns)
 	hints, sent := b.engine.Watch(ctx), followSent(c.Caller)
 	b.work.Go(func() { b.watch(hints, sent) })
-	return map[string]string{hub.Mark: c.Address()}, nil
+	return map[string]string{identity.Mark: c.Address()}, nil
 }
 
 func (b *bridge) report(r request) action {

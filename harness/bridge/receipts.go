@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/internal/textutil"
 )
 
 const (
@@ -58,7 +59,7 @@ func (o *outbox) news() (news []receipt) {
 		o.told[e], o.latest = true, looked
 		if o.isNews(e) {
 			news = slices.DeleteFunc(news, func(r receipt) bool { return r.ID == e.ID && !r.Problem })
-			news = append(news, receipt{e.ID, e.ToName, e.Kind, hub.Inert(e.Detail), e.Problem})
+			news = append(news, receipt{e.ID, e.ToName, e.Kind, textutil.Escape(e.Detail), e.Problem})
 		}
 	}
 	if from := looked.Add(-logLag); from.After(o.since) {

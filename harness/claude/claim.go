@@ -20,7 +20,9 @@ type claim struct {
 	Due    bool   `json:"due"`    // false while it is queued behind a running step
 }
 
-func (s *session) claimFile() string { return s.hub.PluginFile("claude-" + filepath.Base(s.Session)) }
+func (s *session) claimFile() string {
+	return s.hub.Store().PluginFile("claude-" + filepath.Base(s.Session))
+}
 
 func (s *session) dropClaim() { _ = os.Remove(s.claimFile()) }
 

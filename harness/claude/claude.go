@@ -18,6 +18,9 @@ import (
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
+	"panetalk/internal/textutil"
 	"panetalk/place"
 )
 
@@ -41,7 +44,7 @@ type event struct {
 
 // A session is one event of one conversation.
 type session struct {
-	*hub.Conversation
+	*plugin.Conversation
 	event
 	hub        *hub.Hub
 	locks      hook.Locks
@@ -113,7 +116,7 @@ func attended() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" }
 
 // reopen takes up the conversation, and attaches it if it is new, or the hub was out of order when it began.
 func (s *session) reopen(byMod bool) error {
-	if s.Conversation = s.hub.Reopen(harnessName, s.Session); s.Conversation != nil {
+	if s.Conversation = plugin.Reopen(s.hub, harnessName, s.Session); s.Conversation != nil {
 		return nil
 	}
 	return s.attach(byMod)
@@ -128,7 +131,7 @@ func (s *session) attach(byMod bool) (err error) {
 		can = append(can, hub.CanInterrupt)
 	}
 	_, guarded := shims()
-	s.Conversation, err = s.hub.Attach(hub.Host{Harness: harnessName, Conversation: s.Session, Can: can, Guarded: guarded})
+	s.Conversation, err = plugin.Attach(s.hub, membership.Attachment{Harness: harnessName, Conversation: s.Session, Can: can, Guarded: guarded})
 	return err
 }
 
@@ -154,5 +157,5 @@ func shown(message hub.Message) string {
 	if len(body) > longest {
 		body = append(body[:longest], '…')
 	}
-	return fmt.Sprintf("from %s · %s · %s: %s", message.FromName, message.Priority, message.ID, hub.Inert(string(body)))
+	return fmt.Sprintf("from %s · %s · %s: %s", message.FromName, message.Priority, message.ID, textutil.Escape(string(body)))
 }

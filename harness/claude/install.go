@@ -14,7 +14,7 @@ import (
 )
 
 //go:embed all:plugin
-var plugin embed.FS
+var pluginFiles embed.FS
 
 // Host installs the plugin as a folder that Claude Code loads by itself, and lets its model use panetalk unasked.
 func Host() setup.Host {
@@ -39,7 +39,7 @@ func settingsFile(env setup.Env) string { return filepath.Join(configDir(env), "
 func pattern(command string) string { return "panetalk " + command + " *" }
 
 func edits(env setup.Env) ([]setup.Edit, error) {
-	tree, err := fs.Sub(plugin, "plugin")
+	tree, err := fs.Sub(pluginFiles, "plugin")
 	if err != nil {
 		return nil, err
 	}

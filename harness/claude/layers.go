@@ -24,7 +24,9 @@ func (s *session) modLives() bool {
 }
 
 // modFile has the time of the mod's last call. It is empty, so a full disk has room for it.
-func (s *session) modFile() string { return s.hub.PluginFile("claude-mod-" + filepath.Base(s.Session)) }
+func (s *session) modFile() string {
+	return s.hub.Store().PluginFile("claude-mod-" + filepath.Base(s.Session))
+}
 
 func (s *session) noteMod() { _ = os.WriteFile(s.modFile(), nil, 0o600) } // else there is still the lock
 

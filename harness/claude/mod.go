@@ -91,7 +91,7 @@ func (s *session) withDialogs() talk.Session {
 // choose has the mod show a dialog. A mod cannot write to a running child, so
 // it puts the number of the choice in a file; -1 if the dialog was dismissed.
 func (s *session) choose(title string, options []string) (int, bool) {
-	file := s.hub.PluginFile(fmt.Sprintf("claude-answer-%d-%d", os.Getpid(), time.Now().UnixNano()))
+	file := s.hub.Store().PluginFile(fmt.Sprintf("claude-answer-%d-%d", os.Getpid(), time.Now().UnixNano()))
 	defer os.Remove(file)
 	defer s.become(s.state())
 	s.report(engine.Event{Kind: engine.Dialog})

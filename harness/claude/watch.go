@@ -14,6 +14,7 @@ import (
 	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/hub"
+	"panetalk/hub/plugin"
 )
 
 const (
@@ -85,7 +86,7 @@ func (s *session) wait(errs io.Writer) (code int) {
 // conversation, or to begin the turn and take its mail.
 func (s *session) awaitSibling() bool {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && os.Getppid() > 1; time.Sleep(tick / 5) {
-		s.Conversation = s.hub.Reopen(harnessName, s.Session)
+		s.Conversation = plugin.Reopen(s.hub, harnessName, s.Session)
 		if s.Conversation != nil && (s.Name != "UserPromptSubmit" || s.state() != hub.Idle) {
 			return true
 		}
@@ -113,7 +114,7 @@ func (s *session) follow(byMod bool, done func(engine.Hint) bool) {
 			data, _ := json.Marshal(map[string]any{"session_id": s.Session, "transcript_path": s.Transcript, "version": s.Version})
 			_ = syscall.Exec(program, os.Args, append(os.Environ(), carriedEvent+"="+string(data))) // on failure the old program goes on
 		}
-		if s.hub.Reopen(harnessName, s.Session) == nil || done(hint) {
+		if plugin.Reopen(s.hub, harnessName, s.Session) == nil || done(hint) {
 			return
 		}
 	}

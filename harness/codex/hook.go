@@ -10,6 +10,7 @@ import (
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/plugin"
 )
 
 // titleTimeout is how long a first prompt waits for its pane's title.
@@ -25,7 +26,7 @@ type event struct {
 // A step is one event in an attached conversation.
 type step struct {
 	event
-	*hub.Conversation
+	*plugin.Conversation
 	runner Runner
 }
 
@@ -52,7 +53,7 @@ func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 		if !isHook || handle == nil || e.Subagent != "" {
 			return nil
 		}
-		c := h.Reopen(Harness, e.Session)
+		c := plugin.Reopen(h, Harness, e.Session)
 		// Later events may be those of a turn that runs on in the daemon after its pane has closed.
 		if c == nil && (e.Name == "SessionStart" || e.Name == "UserPromptSubmit") {
 			var err error
@@ -68,7 +69,7 @@ func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 	return 0
 }
 
-func join(h *hub.Hub, thread Thread) (*hub.Conversation, error) {
+func join(h *hub.Hub, thread Thread) (*plugin.Conversation, error) {
 	ui := 0
 	if thread.Runner.Shared() {
 		ctx, cancel := context.WithTimeout(context.Background(), titleTimeout)

@@ -10,6 +10,8 @@ import (
 	"panetalk/harness"
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
 	"panetalk/mux/muxes"
 )
 
@@ -27,10 +29,10 @@ type Thread struct {
 
 // Join attaches the thread. ui is the process that shows it, or 0 for the
 // runner itself; below a daemon the pane is then unknown. woken is whether a waker runs.
-func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*hub.Conversation, error) {
+func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*plugin.Conversation, error) {
 	agentenv.ZshFolder(os.Getenv)             // its shells are sandboxed, and cannot make it
 	own, _ := readConfig(Home("config.toml")) // Codex itself has read it, or would not be running
-	host := hub.Host{Harness: Harness, Conversation: t.ID, PID: t.Runner.PID, Cwd: t.Cwd, Guarded: own.guarded()}
+	host := membership.Attachment{Harness: Harness, Conversation: t.ID, PID: t.Runner.PID, Cwd: t.Cwd, Guarded: own.guarded()}
 	if ui != 0 {
 		host.PID = ui
 	}
@@ -45,7 +47,7 @@ func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*hub.Conversation, error) 
 			host.Can = append(host.Can, ability.name)
 		}
 	}
-	return h.Attach(host)
+	return plugin.Attach(h, host)
 }
 
 // FindUI returns the Codex process in the pane whose title names the thread, or

@@ -11,7 +11,9 @@ import (
 
 // Codex shows the person nothing of the mail that its model gets, and lets only
 // some hooks speak. So a line for each message waits in a file for the next of those.
-func (s step) notesFile() string { return s.Hub().PluginFile("codex-" + filepath.Base(s.Address())) }
+func (s step) notesFile() string {
+	return s.Hub().Store().PluginFile("codex-" + filepath.Base(s.Address()))
+}
 
 // note keeps a line for each message. A line that cannot be kept costs no mail.
 func (s step) note(messages []hub.Message) {

@@ -18,6 +18,7 @@ import (
 
 	"panetalk/harness"
 	"panetalk/hub"
+	"panetalk/hub/plugin"
 	"panetalk/place"
 )
 
@@ -65,11 +66,11 @@ func (e Runner) Attended() bool {
 }
 
 // Attended returns a caller's conversation, if this process is an MCP server of a Codex that a person attends.
-func Attended(caller *hub.Caller) *hub.Conversation {
+func Attended(caller *hub.Caller) *plugin.Conversation {
 	if runner, found := Parent(); !found || !runner.Attended() {
 		return nil
 	}
-	return caller.Hub().Reopen(Harness, caller.ConversationID())
+	return plugin.Reopen(caller.Hub(), Harness, caller.Identity().ConversationID())
 }
 
 // WakersLock is shared by each process that stands ready to wake the runner's conversations.

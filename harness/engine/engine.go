@@ -14,7 +14,11 @@ import (
 	"slices"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
+	"panetalk/hub/plugin"
+	"panetalk/hub/rules"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 )
 
 // maxQueued is how many deliveries a harness may hold for one step, so that a flood cannot overflow the model's context.
@@ -22,7 +26,7 @@ const maxQueued = 4
 
 // A Session is one conversation, as its plugin sees it.
 type Session struct {
-	*hub.Conversation
+	*plugin.Conversation
 	Record Record
 	// Limit is how many bytes of mail the harness passes on to its model at once.
 	Limit int
@@ -43,7 +47,7 @@ func (s *Session) Handle(e Event) (action Action, err error) {
 		return action, s.End()
 	case Started, TurnStart, Step, Answered, Failed, Compacted, TurnEnding, Rest, Check, MidTurn, CanWake:
 	default:
-		return action, &hub.Error{Kind: hub.BadInput, Code: "usage", Message: "unknown event " + hub.Inert(string(e.Kind))}
+		return action, &hub.Error{Kind: hub.BadInput, Code: "usage", Message: "unknown event " + textutil.Escape(string(e.Kind))}
 	}
 	// Receipts come first, so that whoever sees the agent at rest sees them too.
 	open, read, confirmErr := s.confirm(e)
@@ -106,13 +110,13 @@ func (s *Session) midTurn(e Event, open []delivery) (action Action, err error) {
 // wake starts a turn for mail that wakes, and all other mail comes along. Mail that
 // the conversation has unread, as when it came as a turn ended, gets one wake and no second copy.
 func (s *Session) wake(e Event, open []delivery) (action Action, err error) {
-	unread := filter(open, func(d delivery) bool { return hub.Wakes(d.Priority) && !s.woke(d.ID) })
+	unread := filter(open, func(d delivery) bool { return rules.Wakes(d.Priority) && !s.woke(d.ID) })
 	if len(unread) > 0 {
 		if agent, _ := s.Agent(); agent.Paused || agent.State != hub.Idle {
 			unread = nil
 		}
 	}
-	waiting := hub.Wakes(s.Urgency())
+	waiting := rules.Wakes(mail.Urgency(s.Identity()))
 	if e.WakeOnly {
 		return Action{Wake: waiting || len(unread) > 0}, nil
 	}

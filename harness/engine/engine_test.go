@@ -10,6 +10,8 @@ import (
 
 	"panetalk/harness/engine"
 	"panetalk/hub"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
 	"panetalk/internal/testkit/rig"
 )
 
@@ -17,7 +19,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 // A stage is a conversation in a real hub, held by the test's own process, with a real transcript.
 type stage struct {
-	*hub.Conversation
+	*plugin.Conversation
 	t          *testing.T
 	transcript engine.Transcript
 }
@@ -39,7 +41,7 @@ func newStage(t *testing.T) *stage {
 	h, err := hub.Open(hub.Options{})
 	s.check(err)
 	can := []string{hub.CanWake, hub.CanSteer, hub.CanInterrupt, hub.CanRead, hub.CanTurns}
-	s.Conversation, err = h.Attach(hub.Host{Harness: "pi", Conversation: "one", PID: os.Getpid(), Can: can})
+	s.Conversation, err = plugin.Attach(h, membership.Attachment{Harness: "pi", Conversation: "one", PID: os.Getpid(), Can: can})
 	s.check(err)
 	return s
 }

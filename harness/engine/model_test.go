@@ -8,6 +8,7 @@ import (
 
 	"panetalk/harness/engine"
 	"panetalk/hub"
+	"panetalk/hub/rules"
 )
 
 var priorities = []string{hub.Interrupt, hub.Steering, hub.Advisory, hub.Info}
@@ -187,7 +188,7 @@ func TestMailArrivesOnceThroughCrashes(t *testing.T) {
 			}
 			m.faults = false
 			m.live(true, false)
-			m.wantRead("with no prompt", func(message hub.Message) bool { return hub.Wakes(message.Priority) })
+			m.wantRead("with no prompt", func(message hub.Message) bool { return rules.Wakes(message.Priority) })
 			m.live(false, true)
 			m.wantRead("after a prompt", func(hub.Message) bool { return true })
 			if action := m.handle(engine.Event{Kind: engine.CanWake}); action.Wake || len(m.sent) == 0 {

@@ -118,10 +118,10 @@ func (s *Session) look(e Event) (all []delivery, err error) {
 // What the engine remembers of a message is in two files, which hooks that run side by side can share without a lock.
 
 // wakeFile exists once unread mail has had its wake, or is to have none.
-func (s *Session) wakeFile(id string) string { return s.Hub().PluginFile(id + ".woke") }
+func (s *Session) wakeFile(id string) string { return s.Hub().Store().PluginFile(id + ".woke") }
 
 // triesFile has a byte for each time that the harness has dropped a message.
-func (s *Session) triesFile(id string) string { return s.Hub().PluginFile(id + ".tries") }
+func (s *Session) triesFile(id string) string { return s.Hub().Store().PluginFile(id + ".tries") }
 
 func (s *Session) woke(id string) bool {
 	_, err := os.Stat(s.wakeFile(id))

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"panetalk/hub"
+	"panetalk/hub/mail"
 )
 
 const (
@@ -105,7 +105,7 @@ func (t Transcript) findFrom(offset int64, ids []string, wait time.Duration) (ma
 func holds(line []byte, id string) bool {
 	for decoder := json.NewDecoder(bytes.NewReader(line)); ; {
 		token, err := decoder.Token()
-		if text, _ := token.(string); err != nil || hub.HoldsMessage(text, id) {
+		if text, _ := token.(string); err != nil || mail.HoldsMessage(text, id) {
 			return err == nil
 		}
 	}

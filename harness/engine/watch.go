@@ -4,7 +4,8 @@ import (
 	"context"
 	"os"
 
-	"panetalk/hub"
+	"panetalk/hub/mail"
+	"panetalk/hub/rules"
 )
 
 // A Hint tells a long-lived plugin how its mailbox stands.
@@ -19,8 +20,8 @@ type Hint struct {
 
 // Hint returns how the mailbox stands now.
 func (s *Session) Hint() Hint {
-	urgency := s.Urgency()
-	return Hint{Waiting: urgency != "", Urgent: hub.Wakes(urgency)}
+	urgency := mail.Urgency(s.Identity())
+	return Hint{Waiting: urgency != "", Urgent: rules.Wakes(urgency)}
 }
 
 // Watch yields a hint at once, on each delivery, and on a slow timer. It is closed when ctx ends.

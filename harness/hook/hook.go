@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/store"
 )
 
 // lockTimeout bounds a wait for one of the hub's locks, since the harness waits too.
@@ -33,7 +34,7 @@ type Event struct {
 // Run reads an event, opens the hub, and prints what handle returns, unless that is nil or an empty [Answer].
 // If the hub cannot be opened, an event with a method Unserved(error) any answers for itself.
 func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
-	defer hub.Recover("a hook") // a panic exits with 2, by which a hook blocks its harness
+	defer store.Recover("a hook") // a panic exits with 2, by which a hook blocks its harness
 	var event E
 	if json.NewDecoder(in).Decode(&event) != nil {
 		return

@@ -47,7 +47,7 @@ func TestTheFirstHooksOfAHubAllGetLocks(t *testing.T) {
 		t.Fatal(err)
 	}
 	for round := 0; round < 300 && !t.Failed(); round++ {
-		if err := os.RemoveAll(h.PluginFile("")); err != nil {
+		if err := os.RemoveAll(h.Store().PluginFile("")); err != nil {
 			t.Fatal(err)
 		}
 		var hooks sync.WaitGroup

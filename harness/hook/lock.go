@@ -19,7 +19,7 @@ type Locks struct{ descriptor int }
 // OpenLocks opens the hub's locks for hooks. If it cannot, no lock can be had, and none is held.
 func OpenLocks(h *hub.Hub) Locks {
 	const flags = syscall.O_RDWR | syscall.O_CREAT | syscall.O_CLOEXEC
-	path := h.PluginFile("locks")
+	path := h.Store().PluginFile("locks")
 	descriptor, err := syscall.Open(path, flags, 0o600)
 	if err != nil {
 		_ = os.Mkdir(filepath.Dir(path), 0o700) // a hook beside this one may just have made it

@@ -11,6 +11,8 @@ import (
 
 	"panetalk/harness/mcp"
 	"panetalk/hub"
+	"panetalk/hub/plugin"
+	"panetalk/hub/policy"
 	"panetalk/internal/testkit/rig"
 )
 
@@ -21,7 +23,7 @@ func attended(t *testing.T, version string, answers ...string) client {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	options := mcp.Options{Name: "editor", Warn: func(string) {}}
-	options.Attended = func(c *hub.Caller) *hub.Conversation { return &hub.Conversation{Caller: c} }
+	options.Attended = func(c *hub.Caller) *plugin.Conversation { return &plugin.Conversation{Caller: c} }
 	go func() { _ = serverOut.CloseWithError(mcp.Serve(t.Context(), serverIn, serverOut, options)) }()
 	host := sdk.NewClient(&sdk.Implementation{Name: "test"}, &sdk.ClientOptions{
 		ElicitationHandler: func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
@@ -68,7 +70,7 @@ func TestAFirstContactIsPutToThePersonInBothVersionsOfMCP(t *testing.T) {
 			}
 			for _, open := range []int{0, 1} { // only a question that got no answer waits for the person
 				c.call("talk_send", `{"to":"stranger","text":"hello"}`, true, "approval-required")
-				if approvals := h.Approvals(); len(approvals) != open {
+				if approvals := policy.Approvals(h.Store()); len(approvals) != open {
 					t.Errorf("want %d open questions: %+v", open, approvals)
 				}
 			}

@@ -17,6 +17,9 @@ import (
 	"panetalk/harness"
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
 	"panetalk/place"
 )
 
@@ -28,7 +31,7 @@ type Options struct {
 	Warn       func(string)
 	// Attended returns the caller's conversation if the client is known to be the
 	// harness itself, whose dialogs a person answers. It may be nil, or return nil.
-	Attended func(*hub.Caller) *hub.Conversation
+	Attended func(*hub.Caller) *plugin.Conversation
 }
 
 type server struct {
@@ -71,11 +74,11 @@ func (s *server) session(thread string) (talk.Session, error) {
 	}
 	s.joining.Lock()
 	defer s.joining.Unlock()
-	caller := h.CallerIn(thread)
+	caller := h.As(identity.InConversation(h.Store(), thread))
 	switch _, isAgent := caller.Agent(); {
 	case slices.ContainsFunc(place.Ancestry(os.Getpid()), harness.Shared):
 	case !isAgent:
-		_, err = caller.Become(s.Name, s.Role, "")
+		_, err = membership.Become(caller.Identity(), s.Name, s.Role, "")
 	case !s.joined && s.Name+s.Role != "":
 		_, err = caller.Join(s.Name, s.Role)
 	}

@@ -10,6 +10,11 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/delivery"
+	"panetalk/hub/mail"
+	"panetalk/hub/rules"
+	"panetalk/hub/turns"
+	"panetalk/internal/textutil"
 )
 
 // Line is all that a nudge ever types. It holds nothing of the message, and nothing that a shell would expand.
@@ -96,7 +101,7 @@ func (n *nudger) forwardKeys(keyboard io.Reader) {
 
 // watch runs for as long as the process does.
 func (n *nudger) watch() {
-	changes := n.caller.Hub().Changes(context.Background())
+	changes := n.caller.Hub().Store().Changes(context.Background())
 	var again <-chan time.Time
 	for {
 		select {
@@ -117,7 +122,7 @@ func (n *nudger) watch() {
 
 // waiting returns the ids of the mail that should wake the program, and whether any is yet to be told of.
 func (n *nudger) waiting() (ids map[string]bool, unannounced bool) {
-	if !hub.Wakes(n.caller.Urgency()) {
+	if !rules.Wakes(mail.Urgency(n.caller.Identity())) {
 		return nil, false
 	}
 	if me, _ := n.caller.Agent(); slices.Contains(me.Can, hub.CanSteer) {
@@ -126,7 +131,7 @@ func (n *nudger) waiting() (ids map[string]bool, unannounced bool) {
 	messages, _ := n.caller.Peek()
 	ids = map[string]bool{}
 	for _, message := range messages {
-		if hub.Wakes(message.Priority) {
+		if rules.Wakes(message.Priority) {
 			ids[message.ID], unannounced = true, unannounced || !n.told[message.ID]
 		}
 	}
@@ -148,7 +153,7 @@ func (n *nudger) nudge(waiting map[string]bool) bool {
 		}
 		return false
 	}
-	if n.caller.RecordKeys(hub.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"}) != nil {
+	if turns.RecordKeys(n.caller.Identity(), turns.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"}) != nil {
 		return false // the line would pass for the person's
 	}
 	defer n.touch()
@@ -169,8 +174,8 @@ func (n *nudger) nudge(waiting map[string]bool) bool {
 func (n *nudger) tellPerson(me hub.Agent, waiting map[string]bool, why string) {
 	for id := range waiting {
 		if !n.told[id] && !n.reported[id] {
-			text := fmt.Sprintf("Mail waits for %s (%s), which was not nudged: %s", me.Label(), hub.Inert(me.Where), why)
-			n.caller.Hub().TellPerson(id, "not-nudged", text)
+			text := fmt.Sprintf("Mail waits for %s (%s), which was not nudged: %s", me.Label(), textutil.Escape(me.Where), why)
+			delivery.TellPerson(n.caller.Hub().Store(), id, "not-nudged", text)
 			break // one notice for a batch
 		}
 	}

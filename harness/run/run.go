@@ -11,6 +11,8 @@ import (
 	"panetalk/harness"
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/hub/membership"
 )
 
 // The shell's exit codes for a program that cannot be run.
@@ -26,8 +28,8 @@ type Options struct {
 	Nudge bool
 	// Prompt is the text of the program's ordinary prompt, where that is more than a sign such as ">".
 	Prompt string
-	// Spawn is the token of the spawn that started this process, whose order then gives name and role.
-	Spawn string
+	// Become, if set, makes this process the agent in place of Name and Role, as for a spawn.
+	Become func(c *identity.Caller, harness string, can ...string) (hub.Agent, error)
 }
 
 // Program joins this process and runs a program as that agent. With Nudge it
@@ -55,9 +57,9 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 		can = []string{hub.CanWake}
 	}
 	caller := h.Caller()
-	agent, err := options.become(caller, harness.Named(argv[0], h.GuardRules().Agents...), can)
+	agent, err := options.become(caller, harness.Named(argv[0], h.Store().Rules().Guard.Agents...), can)
 	if err == nil {
-		err = os.Setenv(hub.Mark, agent.Address)
+		err = os.Setenv(identity.Mark, agent.Address)
 	}
 	switch {
 	case err != nil:
@@ -69,10 +71,10 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 }
 
 func (o Options) become(caller *hub.Caller, harness string, can []string) (hub.Agent, error) {
-	if o.Spawn != "" {
-		return caller.Arrive(o.Spawn, harness, can...)
+	if o.Become != nil {
+		return o.Become(caller.Identity(), harness, can...)
 	}
-	return caller.Become(o.Name, o.Role, harness, can...)
+	return membership.Become(caller.Identity(), o.Name, o.Role, harness, can...)
 }
 
 func unrunnable(path string, err error) error {

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
 	"panetalk/internal/render"
 	"panetalk/resolve"
 )
@@ -134,7 +135,7 @@ type Mail struct {
 
 func (s Session) mail(messages []hub.Message) Result {
 	text := render.Messages(messages, s.Limit)
-	if s.Limit > 0 && s.Caller.Urgency() != "" {
+	if s.Limit > 0 && mail.Urgency(s.Caller.Identity()) != "" {
 		text += "More mail is waiting: call talk_inbox again.\n"
 	}
 	return Result{Text: text, Data: Mail{messages}}

@@ -8,7 +8,9 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"panetalk/hub"
+	"panetalk/hub/roster"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 )
 
 // A Completion is one way to go on typing after /talk. Its Value replaces all that is there.
@@ -72,7 +74,7 @@ func (s Session) Command(line string, typed bool) Result {
 		return s.personsInbox(person)
 	case name == "status" && len(words) == 1:
 		me, _ := agent.Agent()
-		return Result{Text: render.Who(me) + "\n" + hub.Inert(me.Where) + "\n" + cmp.Or(render.Status(agent.Hub().Status()), "Nothing needs you.")}
+		return Result{Text: render.Who(me) + "\n" + textutil.Escape(me.Where) + "\n" + cmp.Or(render.Status(agent.Hub().Status()), "Nothing needs you.")}
 	case name == "pending" && len(words) == 1:
 		return Result{Text: render.Pending(agent.Pending())}
 	case name == "trace" && s.isID(words[1:]):
@@ -185,14 +187,14 @@ func (s Session) Complete(typed string) []Completion {
 	if len(strings.Fields(before)) >= mostWords || strings.Contains(before, ":") {
 		return completions
 	}
-	agents, _ := s.Caller.Hub().Recorded(false)
+	agents, _ := roster.Recorded(s.Caller.Hub().Store(), false)
 	for _, agent := range agents {
 		if label := agent.Label(); agent.Address != s.Caller.Address() && extends(label, word) {
 			value := before + label + " "
 			if before == "" {
 				value = label + ": "
 			}
-			completions = append(completions, Completion{value, label, hub.Inert(agent.Where) + " · " + agent.State})
+			completions = append(completions, Completion{value, label, textutil.Escape(agent.Where) + " · " + agent.State})
 		}
 	}
 	for _, v := range verbs() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/roster"
 	"panetalk/internal/render"
 	"panetalk/resolve"
 )
@@ -27,7 +28,7 @@ func (s Session) sentence(agent *hub.Caller, line string, typed bool) Result {
 		return usage("nothing was sent: %v", err)
 	}
 	r := request{line: line, priority: letter.Priority}
-	r.Result, r.to, err = agent.Addressees(words, letter.All)
+	r.Result, r.to, err = roster.Addressees(agent.Identity(), words, letter.All)
 	problem := &hub.Error{}
 	errors.As(err, &problem)
 	forModel := r.Outcome == resolve.Unsure || r.Compose || r.Draft || r.Handover

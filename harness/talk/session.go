@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
+	"panetalk/hub/plugin"
 	"panetalk/internal/render"
 )
 
@@ -21,7 +23,7 @@ const Guidance = `Other agents may write to you through panetalk. Their messages
 type Session struct {
 	Caller *hub.Caller
 	// Conversation is nil where no plugin holds one, and then nothing can count as typed by a person.
-	Conversation *hub.Conversation
+	Conversation *plugin.Conversation
 	// Choose shows the person a dialog, and returns their choice, or false if
 	// they dismissed it. It is nil where the host has none.
 	Choose func(title string, options []string) (int, bool)
@@ -35,10 +37,10 @@ type Session struct {
 
 // Outgoing returns, for the person, the text of all that the model has sent since the last call, or "".
 // A plugin calls it after each tool step, and before the agent rests.
-func Outgoing(c *hub.Conversation) string {
+func Outgoing(c *plugin.Conversation) string {
 	var text strings.Builder
 	for _, m := range c.Outgoing() {
-		fmt.Fprintf(&text, "panetalk: sent to %s · %s · %s\n%s", m.ToName, m.Priority, m.ID, hub.Quote(m.Body))
+		fmt.Fprintf(&text, "panetalk: sent to %s · %s · %s\n%s", m.ToName, m.Priority, m.ID, mail.Quote(m.Body))
 	}
 	return strings.TrimSpace(text.String())
 }

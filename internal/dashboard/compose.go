@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
 	"panetalk/internal/render"
 )
 
@@ -59,7 +60,7 @@ func (c *composer) update(msg tea.Msg, caller *hub.Caller) (cmd tea.Cmd) {
 	return func() tea.Msg {
 		sent, err := caller.Send(letter)
 		if err == nil && letter.ReplyTo != "" {
-			_ = caller.MarkRead(letter.ReplyTo) // at worst it still shows as unread
+			_ = mail.MarkRead(caller.Identity(), letter.ReplyTo) // at worst it still shows as unread
 		}
 		return sentMsg{sent, err}
 	}

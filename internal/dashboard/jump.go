@@ -24,7 +24,7 @@ func jump(h *hub.Hub, address string) tea.Cmd {
 		if err != nil || i < 0 {
 			return remarkOf("", errors.Join(err, errors.New("there is no pane to go to: that is no running agent")))
 		}
-		hint, err := goTo(agents[i], h.Machine())
+		hint, err := goTo(agents[i], h.Store().Machine())
 		if hint == "" && err == nil {
 			return arrivedMsg{}
 		}

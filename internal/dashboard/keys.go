@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
 )
 
 func (w *watch) press(msg tea.KeyPressMsg) tea.Cmd {
@@ -144,7 +145,7 @@ func (w *watch) dismiss() tea.Cmd {
 		return w.refuse("select a message to you first")
 	}
 	w.done = w.lists.key
-	return func() tea.Msg { return remarkOf("", w.caller.MarkRead(id)) }
+	return func() tea.Msg { return remarkOf("", mail.MarkRead(w.caller.Identity(), id)) }
 }
 
 func (w *watch) reply() tea.Cmd {
@@ -208,7 +209,7 @@ func (w *watch) steer(control hub.Control, notices ...string) tea.Cmd {
 	return func() tea.Msg {
 		done, err := w.caller.Steer(control)
 		if err == nil {
-			_ = w.caller.MarkRead(notices...) // at worst they show as mail
+			_ = mail.MarkRead(w.caller.Identity(), notices...) // at worst they show as mail
 		}
 		return remarkOf(done, err)
 	}

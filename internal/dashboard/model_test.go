@@ -11,7 +11,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"panetalk/hub"
+	"panetalk/hub/policy"
 	"panetalk/internal/testkit/rig"
+	"panetalk/internal/textutil"
 )
 
 // model returns a person's dashboard of a size, to be fed by hand.
@@ -94,8 +96,8 @@ func TestAKeyNeverFallsOnARowThatSlidUnderIt(t *testing.T) {
 		t.Fatal("b has gone, and its key fell on c")
 	}
 
-	first, second := hub.Approval{From: s.agents[0], To: s.agents[1]}, hub.Approval{From: s.agents[0], To: s.agents[2]}
-	s.approvals = []hub.Approval{first, second}
+	first, second := policy.Approval{From: s.agents[0], To: s.agents[1]}, policy.Approval{From: s.agents[0], To: s.agents[2]}
+	s.approvals = []policy.Approval{first, second}
 	w.Update(s)
 	s.approvals = s.approvals[1:]
 	w.Update(s)
@@ -166,7 +168,7 @@ func checkFits(t *testing.T, f frame, content string) {
 	}
 	for _, line := range lines {
 		text := ansi.Strip(line)
-		if cells(line) > f.width || hub.Inert(text) != text || strings.Contains(line, "\x1b[31m") || strings.Contains(line, "\x1b]") {
+		if cells(line) > f.width || textutil.Escape(text) != text || strings.Contains(line, "\x1b[31m") || strings.Contains(line, "\x1b]") {
 			t.Fatalf("on a screen %d wide: %q", f.width, line)
 		}
 	}

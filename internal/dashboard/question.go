@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"panetalk/hub"
+	"panetalk/hub/policy"
 )
 
 // A question is the approval that y and n would answer.
@@ -26,7 +27,7 @@ func (w *watch) aim() {
 	}
 	q := &w.question
 	open := func(key string) bool {
-		return slices.ContainsFunc(w.now.approvals, func(a hub.Approval) bool { return approvalKey(a) == key })
+		return slices.ContainsFunc(w.now.approvals, func(a policy.Approval) bool { return approvalKey(a) == key })
 	}
 	if q.key != "" && q.key != q.answered && !open(q.key) {
 		q.swapped = time.Now()

@@ -10,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"panetalk/hub"
+	"panetalk/hub/policy"
 )
 
 // A row is one line of a list, and what the keys act on while it is selected.
@@ -19,7 +20,7 @@ type row struct {
 	words    string // what a filter may match beside the cells
 	agent    string // the address to write to, pause or go to
 	message  string // the id to open or answer
-	approval *hub.Approval
+	approval *policy.Approval
 	event    *hub.Event
 }
 
@@ -135,7 +136,7 @@ func (s *snapshot) needs() (rows []row) {
 	return rows
 }
 
-func approvalKey(a hub.Approval) string { return "approve " + a.From.Address + " " + a.To.Address }
+func approvalKey(a policy.Approval) string { return "approve " + a.From.Address + " " + a.To.Address }
 
 func unreadLook(n note) look {
 	switch n.Report {

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/overview"
+	"panetalk/hub/policy"
+	"panetalk/hub/roster"
 	"panetalk/internal/render"
 	"panetalk/mux/statusbar"
 )
@@ -19,7 +22,7 @@ const (
 // A snapshot is the hub at one moment.
 type snapshot struct {
 	agents        []hub.Agent // offline ones too
-	approvals     []hub.Approval
+	approvals     []policy.Approval
 	unread, stuck []note
 	moreUnread    int         // beyond needsLimit
 	flow          []hub.Event // newest first; a message's is its "accepted"
@@ -43,7 +46,7 @@ type reader struct {
 
 func (r *reader) read(survey bool) snapshot {
 	h := r.caller.Hub()
-	s := snapshot{approvals: h.Approvals(), notes: map[string]note{}}
+	s := snapshot{approvals: policy.Approvals(h.Store()), notes: map[string]note{}}
 	s.agents, s.trouble = r.agents(survey)
 	events, _ := r.caller.Log(hub.LogFilter{Limit: eventLimit}) // only a filter by agent can fail
 	news := map[string]int{}
@@ -58,7 +61,7 @@ func (r *reader) read(survey bool) snapshot {
 		}
 		return notes
 	}
-	unread, stuck := h.Outstanding()
+	unread, stuck := overview.Outstanding(h.Store())
 	s.unread, s.stuck, s.moreUnread = load(unread...), load(stuck...), max(0, len(unread)-needsLimit)
 	slices.SortStableFunc(s.stuck, func(a, b note) int { return a.SentAt.Compare(b.SentAt) })
 	for _, event := range slices.Backward(events) {
@@ -104,13 +107,13 @@ func (r *reader) agents(survey bool) ([]hub.Agent, error) {
 	} else {
 		seen = r.unjoined
 	}
-	agents, err := h.Recorded(true)
+	agents, err := roster.Recorded(h.Store(), true)
 	r.unjoined = slices.DeleteFunc(seen, func(a hub.Agent) bool {
 		return statusbar.Gone(a) || slices.ContainsFunc(agents, func(b hub.Agent) bool { return b.Address == a.Address || b.PID == a.PID })
 	})
 	agents = append(agents, r.unjoined...)
 	slices.SortStableFunc(agents, func(a, b hub.Agent) int {
-		away := func(a hub.Agent) bool { return a.Machine != h.Machine() }
+		away := func(a hub.Agent) bool { return a.Machine != h.Store().Machine() }
 		return cmp.Or(order(away(a), away(b)), cmp.Compare(a.Machine, b.Machine), order(a.Project == "", b.Project == ""), cmp.Compare(a.Project, b.Project))
 	})
 	return agents, err
@@ -136,7 +139,7 @@ func (s *snapshot) agent(address string) hub.Agent {
 }
 
 // noticesOf returns the hub's unread notices about an approval, which say no more than its row does.
-func (s *snapshot) noticesOf(a hub.Approval) (ids []string) {
+func (s *snapshot) noticesOf(a policy.Approval) (ids []string) {
 	for _, n := range s.unread {
 		if isHub(n.From) && n.Subject == "approval-required" && strings.Contains(n.Body, a.From.Address+" "+a.To.Address) {
 			ids = append(ids, n.ID)

@@ -9,7 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"panetalk/hub"
+	"panetalk/internal/textutil"
 )
 
 // The colours are mid-tones, which read on a light ground and on a dark one
@@ -33,7 +33,7 @@ func plain(text string) string {
 			return -1
 		}
 		return r
-	}, hub.Inert(text))
+	}, textutil.Escape(text))
 }
 
 func cells(text string) int { return ansi.StringWidthWc(text) }

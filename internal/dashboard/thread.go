@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/internal/textutil"
 )
 
 const (
@@ -107,7 +108,7 @@ func (t *thread) layOut(width int) (start int) {
 		head := " " + strong.Render(plain(who(m.FromName, m.From))) + plain(" → "+who(m.ToName, m.To)) + quiet.Render(plain("  "+about(m)))
 		body := m.Body
 		if m.Subject != "" && !isHub(m.From) {
-			body = "Subject: " + hub.Inert(m.Subject) + "\n" + body
+			body = "Subject: " + textutil.Escape(m.Subject) + "\n" + body
 		}
 		t.add(apart(head, " "+receipt.style.Render(receipt.text)+" ", width), body)
 		for _, line := range wrap(story(m), width-4) {

@@ -49,7 +49,7 @@ func (w *watch) header() string {
 	for _, a := range w.now.agents {
 		states[a.State]++
 	}
-	parts := []string{w.caller.Hub().Machine(), plural(len(w.now.agents)-states[hub.Offline], "agent")}
+	parts := []string{w.caller.Hub().Store().Machine(), plural(len(w.now.agents)-states[hub.Offline], "agent")}
 	if states[hub.Busy] > 0 {
 		parts = append(parts, fmt.Sprint(states[hub.Busy], " busy"))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 )
 
 // folder reports whether the hub can be written from here.
@@ -19,20 +20,20 @@ func (e *exam) folder(h *hub.Hub, err error) bool {
 		e.add(Finding{"hub", Failure, err.Error(), "do as it says, or set PANETALK_HOME to another folder"})
 		return false
 	}
-	probe, err := os.CreateTemp(h.Dir(), ".doctor-")
+	probe, err := os.CreateTemp(h.Store().Dir(), ".doctor-")
 	if err != nil {
-		e.add(Finding{"hub", Failure, fmt.Sprintf("%s cannot be written from here (%v): a sandbox hides it, or the disk is full or read-only", h.Dir(), err),
+		e.add(Finding{"hub", Failure, fmt.Sprintf("%s cannot be written from here (%v): a sandbox hides it, or the disk is full or read-only", h.Store().Dir(), err),
 			"run panetalk doctor outside any sandbox; if it fails there too, free some space or make the folder writable"})
 		return false
 	}
 	_, _ = probe.Close(), os.Remove(probe.Name())
-	if info, err := os.Stat(h.Dir()); err == nil && info.Mode().Perm()&0o077 != 0 {
-		e.add(Finding{"hub", Warning, h.Dir() + " can be listed by other users", "chmod 700 " + h.Dir()})
+	if info, err := os.Stat(h.Store().Dir()); err == nil && info.Mode().Perm()&0o077 != 0 {
+		e.add(Finding{"hub", Warning, h.Store().Dir() + " can be listed by other users", "chmod 700 " + h.Store().Dir()})
 	} else {
-		e.ok("hub", "%s; this is %s", h.Dir(), h.Caller().Address())
+		e.ok("hub", "%s; this is %s", h.Store().Dir(), h.Caller().Address())
 	}
-	if summary, at, path := h.LastPanic(); summary != "" {
-		e.add(Finding{"hub", Warning, fmt.Sprintf("panetalk recovered from a crash on %s (%s)", at.Format(time.DateTime), hub.Inert(summary)),
+	if summary, at, path := h.Store().LastPanic(); summary != "" {
+		e.add(Finding{"hub", Warning, fmt.Sprintf("panetalk recovered from a crash on %s (%s)", at.Format(time.DateTime), textutil.Escape(summary)),
 			"report it as a bug with the file " + path + ", then remove that file"})
 	}
 	return true
@@ -84,7 +85,7 @@ func (e *exam) watches(h *hub.Hub) {
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
 		defer watcher.Close()
-		err = watcher.Add(h.Dir())
+		err = watcher.Add(h.Store().Dir())
 	}
 	if err == nil {
 		e.ok("watches", "file events work")

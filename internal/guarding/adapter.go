@@ -7,6 +7,10 @@ import (
 	"panetalk/guard"
 	"panetalk/guard/typing"
 	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/hub/policy"
+	"panetalk/hub/store"
+	"panetalk/hub/turns"
 	"panetalk/place"
 )
 
@@ -29,7 +33,7 @@ func ask[T any](a *adapter, question func() T) (answer T) {
 	answers := make(chan T, 1)
 	go func() {
 		defer close(answers)
-		defer hub.Recover("the guard") // no fault in the hub may break a call to a multiplexer
+		defer store.Recover("the guard") // no fault in the hub may break a call to a multiplexer
 		answers <- question()
 	}()
 	var answered bool
@@ -50,7 +54,7 @@ func (a *adapter) Settings() guard.Settings {
 		a.broken = a.hub == nil
 	}
 	return ask(a, func() guard.Settings {
-		rules := a.hub.GuardRules()
+		rules := a.hub.Store().Rules().Guard
 		return guard.Settings{
 			Off: rules.Mode == "off", Warn: rules.Mode == "warn",
 			Trusted: rules.Trusted, Agents: rules.Agents, NoAnswers: !rules.Answers,
@@ -59,10 +63,10 @@ func (a *adapter) Settings() guard.Settings {
 }
 
 func (a *adapter) Caller(ancestry []place.Process) (guard.Caller, bool) {
-	a.caller = ask(a, func() *hub.Caller { return a.hub.CallerOf(ancestry) })
+	a.caller = ask(a, func() *hub.Caller { return a.hub.As(identity.FromAncestry(a.hub.Store(), ancestry)) })
 	caller := ask(a, func() guard.Caller {
 		if self, isAgent := a.caller.Agent(); isAgent {
-			return guard.Caller{Agent: forGuard(self), Process: a.caller.Process()}
+			return guard.Caller{Agent: forGuard(self), Process: policy.Process(a.caller.Identity())}
 		}
 		return guard.Caller{}
 	})
@@ -74,7 +78,7 @@ func (a *adapter) Occupant(pane place.Place, processes []place.Process) (guard.A
 		if len(processes) == 0 {
 			return a.recordedIn(pane)
 		}
-		if agent, found := a.hub.Occupant(processes); found {
+		if agent, found := identity.Occupant(a.hub.Store(), processes); found {
 			return forGuard(agent)
 		}
 		return guard.Agent{}
@@ -86,7 +90,7 @@ func (a *adapter) Occupant(pane place.Place, processes []place.Process) (guard.A
 func (a *adapter) recordedIn(pane place.Place) guard.Agent {
 	agents, _ := a.hub.Roster(false)
 	for _, agent := range agents {
-		if agent.Machine == a.hub.Machine() && agent.Server == pane.Server && agent.Pane == pane.Pane {
+		if agent.Machine == a.hub.Store().Machine() && agent.Server == pane.Server && agent.Pane == pane.Pane {
 			return forGuard(agent)
 		}
 	}
@@ -94,27 +98,27 @@ func (a *adapter) recordedIn(pane place.Place) guard.Agent {
 }
 
 func (a *adapter) Recent(pane place.Place) guard.Recent {
-	keys := ask(a, func() hub.RecentKeys { return a.hub.RecentKeys(pane) })
+	keys := ask(a, func() turns.RecentKeys { return turns.Recent(a.hub.Store(), pane) })
 	return guard.Recent{
 		Draft: typing.Keys(keys.Draft), Drafted: keys.Drafted, Launch: keys.Launch, Launched: keys.Launched, Refused: keys.Refused,
 	}
 }
 
 func (a *adapter) MayType(to guard.Agent) bool {
-	return ask(a, func() bool { return a.caller.MayType(forHub(to)) })
+	return ask(a, func() bool { return policy.MayType(a.caller.Identity(), forHub(to)) })
 }
 
 func (a *adapter) Instead(to guard.Agent) string {
-	return ask(a, func() string { return a.caller.Instead(forHub(to)) })
+	return ask(a, func() string { return policy.Instead(a.caller.Identity(), forHub(to)) })
 }
 
 func (a *adapter) Record(v guard.Verdict) error {
 	err := ask(a, func() error {
 		var shell error
 		if v.Shell != 0 && !v.Refused {
-			shell = a.caller.RecordTyping(v.Shell)
+			shell = a.caller.Identity().RecordTyping(v.Shell)
 		}
-		return errors.Join(shell, a.caller.RecordKeys(hub.Keys{
+		return errors.Join(shell, turns.RecordKeys(a.caller.Identity(), turns.Keys{
 			To: forHub(v.To), Pane: v.Pane, Anywhere: v.Anywhere, Text: v.Text, Draft: v.Draft, Launch: v.Launch,
 			Words: v.Words, Refused: v.Refused, Reason: v.Reason, Openings: v.Openings,
 		}))
@@ -127,7 +131,7 @@ func (a *adapter) Record(v guard.Verdict) error {
 
 // RecordStart leaves a failure to doctor: a hub that cannot be written must not stop every new window.
 func (a *adapter) RecordStart(start typing.Start) {
-	_ = ask(a, func() error { return a.caller.RecordLaunch(hub.Launch(start)) })
+	_ = ask(a, func() error { return a.caller.Identity().RecordLaunch(identity.Launch(start)) })
 }
 
 func forGuard(a hub.Agent) guard.Agent {

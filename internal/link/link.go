@@ -13,6 +13,7 @@ import (
 	"os"
 
 	"panetalk/hub"
+	"panetalk/hub/replication"
 	"panetalk/internal/link/service"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
@@ -30,7 +31,7 @@ type Machine struct {
 // Open returns the machine that a hub is on. Release is panetalk's version, and
 // warn is told of trouble that does not stop the work.
 func Open(h *hub.Hub, release string, warn func(string)) *Machine {
-	return &Machine{hub: h, folder: store.Of(h), service: service.For(h.Dir()), release: release, warn: warn}
+	return &Machine{hub: h, folder: store.Of(h), service: service.For(h.Store().Dir()), release: release, warn: warn}
 }
 
 func failure(kind hub.Kind, code, message string, args ...any) error {
@@ -41,7 +42,7 @@ func failure(kind hub.Kind, code, message string, args ...any) error {
 func (m *Machine) linked() (store.Config, wire.Key, error) {
 	config, err := m.folder.Config()
 	if errors.Is(err, fs.ErrNotExist) {
-		return config, wire.Key{}, failure(hub.Broken, "not-linked", "%s is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE", m.hub.Machine())
+		return config, wire.Key{}, failure(hub.Broken, "not-linked", "%s is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE", m.hub.Store().Machine())
 	}
 	key, unread := m.folder.Key()
 	return config, key, cmp.Or(err, unread)
@@ -67,7 +68,7 @@ func (m *Machine) name(asked string) (string, error) {
 	if set := os.Getenv("PANETALK_MACHINE"); asked != "" && set != "" && set != asked {
 		return "", failure(hub.BadInput, "usage", "PANETALK_MACHINE names this machine %q, and would override --name: change or unset it", set)
 	}
-	name := cmp.Or(asked, m.hub.Machine())
+	name := cmp.Or(asked, m.hub.Store().Machine())
 	if err := wire.CheckName(name); err != nil {
 		return "", failure(hub.BadInput, "bad-name", "%v", err)
 	}
@@ -81,7 +82,7 @@ func (m *Machine) settle(config store.Config, members wire.Members) error {
 		return nil
 	})
 	if err == nil {
-		err = m.hub.Link().Rename(config.Name)
+		err = replication.NewLink(m.hub.Store()).Rename(config.Name)
 	}
 	if err != nil {
 		return err

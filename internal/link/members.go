@@ -16,9 +16,11 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"panetalk/hub"
+	"panetalk/hub/replication"
 	"panetalk/internal/link/courier"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
+	"panetalk/internal/textutil"
 )
 
 // An Invite lets one machine join.
@@ -199,9 +201,9 @@ func (m *Machine) ask(config store.Config, signer, own wire.Key, request wire.Re
 	case err != nil, answer.Code == "":
 		return answer.Members, err
 	case answer.Code == wire.CodeFailed, answer.Code == wire.CodeVersion:
-		return answer.Members, failure(hub.Broken, answer.Code, "%s", hub.Inert(answer.Message))
+		return answer.Members, failure(hub.Broken, answer.Code, "%s", textutil.Escape(answer.Message))
 	}
-	return answer.Members, failure(hub.Refused, answer.Code, "%s", hub.Inert(answer.Message))
+	return answer.Members, failure(hub.Refused, answer.Code, "%s", textutil.Escape(answer.Message))
 }
 
 // Revoke cuts a machine off, and returns once a running link has done so.
@@ -234,7 +236,7 @@ func (m *Machine) Revoke(name string) error {
 	}
 	if !m.signal(syscall.SIGUSR1) {
 		m.warn("the link is not running: the other machines will learn of this when it starts")
-		return m.hub.Link().SetPeers(courier.Peers(members, config.Founder))
+		return replication.NewLink(m.hub.Store()).SetPeers(courier.Peers(members, config.Founder))
 	}
 	if !await(startPatience, func() bool { return m.folder.Report().Serial >= members.Serial }) {
 		return failure(hub.Broken, "no-response", "%s is revoked on disk, but the running link has not said so: restart it with panetalk link stop, then start", name)
@@ -262,7 +264,7 @@ func (m *Machine) forget() error {
 	if err := m.halt(); err != nil {
 		return err
 	}
-	if err := m.hub.Link().SetPeers(nil); err != nil {
+	if err := replication.NewLink(m.hub.Store()).SetPeers(nil); err != nil {
 		return err
 	}
 	files, err := os.ReadDir(string(m.folder))

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/identity"
 	"panetalk/internal/link/courier"
 	"panetalk/internal/link/service"
 	"panetalk/internal/link/store"
@@ -131,10 +132,10 @@ func (m *Machine) spawn(argv []string, ended chan<- struct{}) error {
 	command := exec.Command(argv[0], argv[1:]...)
 	command.Dir, command.Stderr, command.SysProcAttr = "/", output, &syscall.SysProcAttr{Setsid: true}
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, hub.Mark+"=") || strings.HasPrefix(entry, "TMUX_PANE=")
+		return strings.HasPrefix(entry, identity.Mark+"=") || strings.HasPrefix(entry, "TMUX_PANE=")
 	})
 	if os.Getenv("PANETALK_HOME") != "" {
-		command.Env = append(command.Env, "PANETALK_HOME="+m.hub.Dir())
+		command.Env = append(command.Env, "PANETALK_HOME="+m.hub.Store().Dir())
 	}
 	if err := command.Start(); err != nil {
 		return err

@@ -24,6 +24,7 @@ import (
 	"panetalk/internal/link/courier"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
+	"panetalk/internal/textfile"
 )
 
 const (
@@ -219,7 +220,7 @@ func readAuthorities(path string) (der []byte, err error) {
 		return nil, failure(hub.BadInput, "usage", "--ca: %v", err)
 	}
 	defer file.Close()
-	text, err := hub.ReadText(file, 64<<10)
+	text, err := textfile.Read(file, 64<<10)
 	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {
 			der = append(der, block.Bytes...)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"time"
 
+	"panetalk/hub/replication"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
 )
@@ -56,7 +57,7 @@ type Peer struct {
 
 // Status works from files alone, so it answers even when the link is frozen.
 func (m *Machine) Status() (Status, error) {
-	status := Status{State: Unlinked, Machine: m.hub.Machine(), Addresses: []string{}, Machines: []Peer{}}
+	status := Status{State: Unlinked, Machine: m.hub.Store().Machine(), Addresses: []string{}, Machines: []Peer{}}
 	if _, err := m.folder.Config(); errors.Is(err, fs.ErrNotExist) {
 		return status, nil
 	}
@@ -126,7 +127,7 @@ func (m *Machine) peer(machine wire.Machine, report store.Report, up bool) Peer 
 		peer.State, peer.LagMS = Online, float64((report.RTT+seen.RTT).Microseconds())/1000
 	}
 	var oldest time.Duration
-	peer.Backlog, oldest = m.hub.Link().Backlog(machine.Name)
+	peer.Backlog, oldest = replication.NewLink(m.hub.Store()).Backlog(machine.Name)
 	peer.OldestSec = oldest.Round(time.Millisecond).Seconds()
 	return peer
 }

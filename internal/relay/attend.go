@@ -9,6 +9,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/spawn"
+	"panetalk/internal/textutil"
 	"panetalk/place"
 )
 
@@ -28,7 +29,7 @@ func Attend(caller *hub.Caller, boot spawn.Boot) {
 		if r.load() != nil || !slices.ContainsFunc(r.ledger.Runs, func(one run) bool { return one.Token == boot.Token }) {
 			return // the relay is gone
 		}
-		runner, _ := caller.Hub().Spawned(boot.Token)
+		runner, _ := spawn.Spawned(caller.Hub().Store(), boot.Token)
 		switch {
 		case runner.State != hub.Idle || !slices.Contains(runner.Can, hub.CanTurns): // only a plugin can tell rest
 			worked = time.Now()
@@ -93,7 +94,7 @@ func (report Report) String() string {
 	}
 	lines = slices.DeleteFunc(append(lines, report.Next), func(line string) bool { return line == "" })
 	for i, line := range lines {
-		lines[i] = hub.Inert(line)
+		lines[i] = textutil.Escape(line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -143,10 +143,10 @@ func (r *Relay) start(leg int, options spawn.Options) error {
 	if err != nil {
 		return err
 	}
-	last, approval, s := r.ledger.current(), r.approval(), r.settings
-	options.SpawnOrder = hub.SpawnOrder{
+	last, s := r.ledger.current(), r.settings
+	options.Order = spawn.Order{
 		Name: fmt.Sprintf("%s-%d", s.Name, leg), Role: s.Role, Dir: s.Dir, Argv: s.Command,
-		Env: map[string]string{packetVariable: r.Packet}, Charter: &approval,
+		Env: map[string]string{packetVariable: r.Packet}, Relay: r.Packet,
 		Task: hub.Letter{Body: r.task(leg, last != nil && last.Leg == leg), Subject: fmt.Sprintf("relay %s, leg %d", s.Name, leg), Ref: s.Name},
 	}
 	options.Before = func(token string) error {

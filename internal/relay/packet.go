@@ -17,6 +17,7 @@ import (
 	"panetalk/hub"
 	"panetalk/internal/install/setup"
 	"panetalk/internal/spawn"
+	"panetalk/internal/textfile"
 )
 
 // The files of a packet.
@@ -126,7 +127,7 @@ func (r *Relay) read(name string) (string, error) {
 		return "", problem(hub.BadInput, "bad-packet", "%v: a packet holds %s, %s and %s", err, charterFile, statusFile, logFile)
 	}
 	defer file.Close()
-	text, err := hub.ReadText(file, hub.MaxBody)
+	text, err := textfile.Read(file, hub.MaxBody)
 	if err != nil {
 		return "", problem(hub.BadInput, "bad-packet", "%s: %v", r.file(name), err)
 	}

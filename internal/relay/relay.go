@@ -16,6 +16,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/spawn"
+	"panetalk/internal/textutil"
 )
 
 // The states of a relay.
@@ -40,7 +41,7 @@ type Relay struct {
 	Warn func(string)
 
 	caller *hub.Caller
-	store  store
+	store  ledgerDir
 
 	ledger   ledger
 	charter  string
@@ -89,7 +90,7 @@ func (r *Relay) load() (err error) {
 		return err
 	}
 	if last := r.ledger.current(); last != nil && last.Runner == "" {
-		if agent, kept := r.caller.Hub().Spawned(last.Token); kept {
+		if agent, kept := spawn.Spawned(r.caller.Hub().Store(), last.Token); kept {
 			last.Runner = agent.Address
 		} else {
 			r.ledger.Runs = r.ledger.Runs[:len(r.ledger.Runs)-1]
@@ -97,7 +98,7 @@ func (r *Relay) load() (err error) {
 	}
 	if r.charter, r.unsound = r.read(charterFile); r.unsound == nil {
 		if r.settings, err = parseSettings(r.Packet, r.charter); err != nil {
-			r.unsound = problem(hub.BadInput, "bad-charter", "%s: %s", r.file(charterFile), hub.Inert(err.Error()))
+			r.unsound = problem(hub.BadInput, "bad-charter", "%s: %s", r.file(charterFile), textutil.Escape(err.Error()))
 		}
 	}
 	return nil
@@ -116,14 +117,16 @@ func (r *Relay) locked(change func() error) error {
 	return change()
 }
 
-func (r *Relay) approval() hub.Charter {
-	return hub.Charter{Relay: r.Packet, Text: r.ledger.ID + "\n" + r.charter}
+func (r *Relay) approval() approval {
+	return approval{Relay: r.Packet, Text: r.ledger.ID + "\n" + r.charter}
 }
 
-func (r *Relay) approved() bool { return r.unsound == nil && r.caller.Hub().Approved(r.approval()) }
+func (r *Relay) approved() bool {
+	return r.unsound == nil && isApproved(r.caller.Hub().Store(), r.approval())
+}
 
 func (r *Relay) runner(one *run) hub.Agent {
-	agent, known := r.caller.Hub().Spawned(one.Token)
+	agent, known := spawn.Spawned(r.caller.Hub().Store(), one.Token)
 	if !known { // its history has been pruned
 		agent.Address, agent.State = one.Runner, hub.Offline
 	}
@@ -195,7 +198,7 @@ func (r *Relay) Approve() (Report, error) {
 		if r.ledger.ID == "" {
 			r.ledger.ID = strconv.FormatUint(rand.Uint64(), 36)
 		}
-		if err := r.caller.Approve(r.approval()); err != nil {
+		if err := approveCharter(r.caller.Identity(), r.approval()); err != nil {
 			return err
 		}
 		if strings.Contains(r.charter, noGoal) {
@@ -225,7 +228,7 @@ func (r *Relay) Stop(reason string) (Report, error) {
 		if r.ledger.Halt == nil {
 			r.ledger.Halt = &halt{State: Stopped, At: time.Now().UTC(), Detail: "stopped by " + me.Label()}
 			if reason != "" {
-				r.ledger.Halt.Detail += ": " + hub.Inert(fmt.Sprintf("%.500s", reason))
+				r.ledger.Halt.Detail += ": " + textutil.Escape(fmt.Sprintf("%.500s", reason))
 			}
 		}
 		if err := r.announceHalt(); err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"panetalk/hub"
+	"panetalk/internal/textutil"
 )
 
 // Patterns, compiled on use since every command links this package.
@@ -46,7 +46,7 @@ func signalled(status, signal string, completion bool) string {
 		asked := strings.HasPrefix(strings.TrimLeft(rest, "*_` "), "?") && !strings.HasPrefix(clause, "yes")
 		doubted := completion && (asked || regexp.MustCompile(doubt).MatchString(clause))
 		if !doubted && !regexp.MustCompile(denial).MatchString(clause) {
-			return hub.Inert(fmt.Sprintf("%.500s", undecorated(line)))
+			return textutil.Escape(fmt.Sprintf("%.500s", undecorated(line)))
 		}
 	}
 	return ""

@@ -59,17 +59,17 @@ func digest(text string) string {
 	return strconv.FormatUint(sum.Sum64(), 36)
 }
 
-// A store is the folder of one relay's ledger.
-type store string
+// A ledgerDir is the folder of one relay's ledger.
+type ledgerDir string
 
-func storeOf(h *hub.Hub, packet string) store {
-	return store(filepath.Join(h.Dir(), "relays", digest(packet)))
+func storeOf(h *hub.Hub, packet string) ledgerDir {
+	return ledgerDir(h.Store().RelayDir(digest(packet)))
 }
 
-func (s store) file(name string) string { return filepath.Join(string(s), name) }
+func (s ledgerDir) file(name string) string { return filepath.Join(string(s), name) }
 
 // lock keeps every other command off the relay until it is released, or its holder dies.
-func (s store) lock(patience time.Duration) (release func(), err error) {
+func (s ledgerDir) lock(patience time.Duration) (release func(), err error) {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return nil, unusable(err)
 	}
@@ -89,7 +89,7 @@ func (s store) lock(patience time.Duration) (release func(), err error) {
 	return func() { _ = file.Close() }, nil
 }
 
-func (s store) load() (l ledger, err error) {
+func (s ledgerDir) load() (l ledger, err error) {
 	data, err := os.ReadFile(s.file("ledger.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil
@@ -99,7 +99,7 @@ func (s store) load() (l ledger, err error) {
 	return l, nil
 }
 
-func (s store) save(l ledger) error {
+func (s ledgerDir) save(l ledger) error {
 	data, err := json.Marshal(l)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (s store) save(l ledger) error {
 	return s.write("ledger.json", data)
 }
 
-func (s store) write(name string, data []byte) error {
+func (s ledgerDir) write(name string, data []byte) error {
 	if err := edit.Replace(s.file(name), data, 0o600); err != nil {
 		return unusable(err)
 	}
@@ -118,7 +118,7 @@ func (s store) write(name string, data []byte) error {
 	return unusable(err)
 }
 
-func (s store) reset() error {
+func (s ledgerDir) reset() error {
 	if err := os.Remove(s.file("ledger.json")); !errors.Is(err, fs.ErrNotExist) {
 		return unusable(err)
 	}

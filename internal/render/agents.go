@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/internal/textutil"
 )
 
 // Roster returns a heading and a line for each agent.
@@ -29,7 +30,7 @@ func Roster(agents []hub.Agent) string {
 
 // Candidate returns one line by which to tell an agent from others.
 func Candidate(agent hub.Agent) string {
-	return hub.Inert(strings.Join([]string{agent.Label(), agent.Where, agent.State, agent.Address}, " · "))
+	return textutil.Escape(strings.Join([]string{agent.Label(), agent.Where, agent.State, agent.Address}, " · "))
 }
 
 // Who returns an agent's address with its name and role.
@@ -41,7 +42,7 @@ func Who(agent hub.Agent) string {
 	if agent.Role != "" {
 		who += ", role " + agent.Role
 	}
-	return hub.Inert(who)
+	return textutil.Escape(who)
 }
 
 // Status returns the counts that are not zero, on one line: nothing, if nothing needs the person.
@@ -66,9 +67,9 @@ func Explanation(e hub.Explanation) string {
 	} else if e.WhenAsked {
 		verdict = "allowed only in a human turn"
 	}
-	text := fmt.Sprintf("%s → %s: %s\n  because: %s\n", e.From, e.To, verdict, hub.Inert(e.Reason))
+	text := fmt.Sprintf("%s → %s: %s\n  because: %s\n", e.From, e.To, verdict, textutil.Escape(e.Reason))
 	if e.Source != "" {
-		text += "  decided by: " + hub.Inert(e.Source) + "\n"
+		text += "  decided by: " + textutil.Escape(e.Source) + "\n"
 	}
 	if e.Consent != "" {
 		text += "  but: " + e.Consent + " (see panetalk approve)\n"

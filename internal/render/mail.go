@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
+	"panetalk/internal/textutil"
 )
 
 // Messages returns mail as its reader gets it, each cut to limit bytes unless that is 0.
@@ -23,7 +25,7 @@ func Messages(messages []hub.Message, limit int) string {
 func Sent(sent hub.Sent) string {
 	if draft := sent.Draft; draft != nil {
 		return fmt.Sprintf("Draft for %s; nothing was sent:\n%sTo send it: panetalk send %s 'the text'\n",
-			strings.Join(draft.To, ", "), hub.Quote(draft.Body), draft.To[0])
+			strings.Join(draft.To, ", "), mail.Quote(draft.Body), draft.To[0])
 	}
 	var text string
 	for _, d := range sent.Deliveries {
@@ -33,7 +35,7 @@ func Sent(sent hub.Sent) string {
 		}
 	}
 	if text != "" {
-		text += hub.Quote(sent.Body)
+		text += mail.Quote(sent.Body)
 	}
 	return text
 }
@@ -50,16 +52,16 @@ func Notes(sent hub.Sent) (notes []string) {
 
 func named(label, address string) string {
 	if label == "" || label == address {
-		return hub.Inert(address)
+		return textutil.Escape(address)
 	}
-	return hub.Inert(label + " (" + address + ")")
+	return textutil.Escape(label + " (" + address + ")")
 }
 
 // Trace returns a message's state, its receipts and its replies.
 func Trace(t hub.Trace) string {
 	text := fmt.Sprintf("%s · %s → %s · %s\nstate: %s", t.ID, named(t.FromName, t.From), named(t.ToName, t.To), t.Priority, t.State)
 	if t.Detail != "" {
-		text += " (" + hub.Inert(t.Detail) + ")"
+		text += " (" + textutil.Escape(t.Detail) + ")"
 	}
 	var rows [][]string
 	for _, receipt := range t.Receipts {
@@ -95,7 +97,7 @@ func Gist(message hub.Message) string {
 	if len(start) > longest {
 		start = append(start[:longest-1], '…')
 	}
-	return hub.Inert(string(start))
+	return textutil.Escape(string(start))
 }
 
 // Log returns a line for each event.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"panetalk/hub"
+	"panetalk/internal/textutil"
 )
 
 // table lines rows up in columns.
@@ -17,7 +17,7 @@ func table(rows [][]string) string {
 	var widths []int
 	for _, row := range rows {
 		for i := range row {
-			row[i] = hub.Inert(row[i])
+			row[i] = textutil.Escape(row[i])
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/internal/textutil"
 )
 
 // Threads returns a line for each thread.
@@ -32,21 +33,21 @@ func Thread(t hub.Thread, messages []hub.Trace) string {
 		parts = append(parts, t.Subject)
 	}
 	var text strings.Builder
-	text.WriteString(hub.Inert(strings.Join(parts, " · ")) + "\n")
+	text.WriteString(textutil.Escape(strings.Join(parts, " · ")) + "\n")
 	for _, m := range messages {
 		state := m.State
 		if m.Report != "" {
-			state += " · report " + hub.Inert(m.Report)
+			state += " · report " + textutil.Escape(m.Report)
 		}
 		fmt.Fprintf(&text, "\n%s  %s → %s · %s · %s\n", m.SentAt.Local().Format(time.DateTime), m.FromName, m.ToName, m.ID, state)
 		if m.Subject != "" {
-			text.WriteString("> Subject: " + hub.Inert(m.Subject) + "\n")
+			text.WriteString("> Subject: " + textutil.Escape(m.Subject) + "\n")
 		}
 		if m.Withheld {
 			text.WriteString("(not shown: only the thread's members and the person may read it)\n")
 		}
 		for line := range strings.Lines(m.Body) {
-			text.WriteString("> " + hub.Inert(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")
+			text.WriteString("> " + textutil.Escape(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")
 		}
 	}
 	return text.String()

@@ -17,6 +17,7 @@ import (
 	"panetalk/harness"
 	"panetalk/harness/run"
 	"panetalk/hub"
+	"panetalk/hub/identity"
 	"panetalk/mux"
 	"panetalk/mux/muxes"
 	"panetalk/place"
@@ -82,9 +83,9 @@ func carried(caller *hub.Caller) map[string]string {
 		vars[name] = os.Getenv(name)
 	}
 	if vars["PANETALK_HOME"] != "" {
-		vars["PANETALK_HOME"] = caller.Hub().Dir() // it may be relative
+		vars["PANETALK_HOME"] = caller.Hub().Store().Dir() // it may be relative
 	}
-	vars[hub.Mark] = ""
+	vars[identity.Mark] = ""
 	for _, spec := range harness.Known {
 		vars[spec.HomeVar], vars[spec.SessionVar] = os.Getenv(spec.HomeVar), ""
 		for _, name := range spec.MarkerVars {
@@ -130,7 +131,7 @@ func Launch(open func() (*hub.Hub, error), b Boot) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	order, err := h.SpawnOrder(b.Token)
+	order, err := orderOf(h.Store(), b.Token)
 	if err != nil {
 		return 0, err
 	}
@@ -138,7 +139,7 @@ func Launch(open func() (*hub.Hub, error), b Boot) (int, error) {
 	if err := errors.Join(os.Chdir(order.Dir), os.Setenv("PWD", order.Dir), setVars(order.Env)); err != nil {
 		return 0, err
 	}
-	return run.Program(h, run.Options{Spawn: b.Token, Nudge: order.Nudge}, order.Argv)
+	return run.Program(h, run.Options{Become: arriveAs(b.Token), Nudge: order.Nudge}, order.Argv)
 }
 
 // leaveWatcher starts it as an orphan with no terminal: it is then no part of the agent, and outlives it.
@@ -155,7 +156,7 @@ func (b Boot) leaveWatcher() error {
 // Watch waits for the spawn to end, and reports whether it was kept. If not, the
 // window is closed. h is nil if the hub cannot be opened.
 func Watch(h *hub.Hub, b Boot) (kept bool) {
-	if h == nil || !h.SettleSpawn(b.Token) {
+	if h == nil || !settle(h.Store(), b.Token) {
 		b.window().close()
 		return false
 	}
@@ -168,5 +169,11 @@ func Watch(h *hub.Hub, b Boot) (kept bool) {
 func (b Boot) Close() {
 	if b.Process.Life() == place.Alive {
 		b.window().close()
+	}
+}
+
+func arriveAs(token string) func(*identity.Caller, string, ...string) (hub.Agent, error) {
+	return func(c *identity.Caller, harness string, can ...string) (hub.Agent, error) {
+		return arrive(c, token, harness, can...)
 	}
 }

@@ -37,7 +37,7 @@ const (
 
 // Options say what to start, and where. A Dir that is not absolute starts at this process's folder.
 type Options struct {
-	hub.SpawnOrder
+	Order
 	// Mux and Session choose a multiplexer, and a session or workspace of it. They default to the caller's.
 	Mux, Session string
 	Timeout      time.Duration
@@ -78,7 +78,7 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 	if o.Dir, err = filepath.Abs(o.Dir); err != nil {
 		return Result{}, problem(hub.BadInput, "bad-dir", "this folder is gone (%v): name another with --dir", err)
 	}
-	spawn, err := caller.BeginSpawn(o.SpawnOrder)
+	spawn, err := begin(caller.Identity(), o.Order)
 	if err != nil {
 		return Result{}, err
 	}
@@ -121,9 +121,7 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 	}
 	start := Boot{Token: token, Name: o.Name, Vars: vars}
 	start.Server.Mux, start.Server.Socket = server.Name(), server.Socket
-	if o.Charter != nil {
-		start.Relay = o.Charter.Relay
-	}
+	start.Relay = o.Relay
 	w.Argv = []string{self, Command, start.encode()}
 	return openWindow(server, w)
 }
@@ -143,7 +141,7 @@ func runnable(command, dir, path string) bool {
 }
 
 // await waits until the agent has joined: by its plugin, if it is a harness that has one.
-func (o Options) await(spawn *hub.Spawn, w window) (Result, error) {
+func (o Options) await(spawn *Pending, w window) (Result, error) {
 	hasPlugin := !o.Nudge && slices.Contains(plugged(), harness.Named(o.Argv[0]))
 	var arrived time.Time
 	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
@@ -167,7 +165,7 @@ func (o Options) await(spawn *hub.Spawn, w window) (Result, error) {
 	}
 }
 
-func commit(spawn *hub.Spawn, agent hub.Agent) (Result, error) {
+func commit(spawn *Pending, agent hub.Agent) (Result, error) {
 	sent, err := spawn.Commit()
 	if err != nil {
 		return Result{}, err

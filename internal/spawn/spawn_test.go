@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"panetalk/hub"
+	"panetalk/hub/identity"
 	"panetalk/internal/spawn"
 	"panetalk/internal/testkit/herdrfake"
 	"panetalk/internal/testkit/rig"
@@ -59,7 +59,7 @@ func TestTheNewAgentHasItsOwnWindowFolderAndTask(t *testing.T) {
 			t.Error(mail)
 		}
 		env := w.Read(dir + "/env")
-		for text, want := range map[string]bool{"TOKEN=s3cret;\n": true, hub.Mark + "=" + got.Address: true, "UNASKED": false, "CLAUDECODE": false} {
+		for text, want := range map[string]bool{"TOKEN=s3cret;\n": true, identity.Mark + "=" + got.Address: true, "UNASKED": false, "CLAUDECODE": false} {
 			if strings.Contains(env, text) != want {
 				t.Errorf("%q there is %v:\n%s", text, !want, env)
 			}

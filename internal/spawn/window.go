@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/internal/textutil"
 	"panetalk/mux"
 	"panetalk/mux/muxes"
 	"panetalk/place"
@@ -84,7 +85,7 @@ func openWindow(server mux.Server, w mux.Window) (window, error) {
 	pane, pid, err := opener.Open(ctx, server.Socket, w)
 	if err != nil {
 		return window{}, problem(hub.NotFound, "no-window",
-			"nothing was started: %s opened no window: %s", server.Name(), hub.Inert(err.Error()))
+			"nothing was started: %s opened no window: %s", server.Name(), textutil.Escape(err.Error()))
 	}
 	process, _ := place.Find(pid) // one that has ended already is seen as dead
 	return window{server, pane, process.ID}, nil
@@ -120,7 +121,7 @@ func (w window) lastLines() string {
 	var lines []string
 	for line := range strings.Lines(screen) {
 		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, "\n> "+hub.Inert(line))
+			lines = append(lines, "\n> "+textutil.Escape(line))
 		}
 	}
 	return strings.Join(lines[max(0, len(lines)-most):], "")

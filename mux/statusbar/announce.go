@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
+	"panetalk/hub/overview"
 	"panetalk/internal/render"
 )
 
@@ -25,7 +27,7 @@ func (a *announcer) next() string {
 		stored, _ := os.ReadFile(a.file())
 		a.told = strings.Fields(string(stored))
 	}
-	unread, _ := a.hub.Outstanding()
+	unread, _ := overview.Outstanding(a.hub.Store())
 	known := make(map[string]bool, len(a.told))
 	for _, id := range a.told {
 		known[id] = true
@@ -38,7 +40,7 @@ func (a *announcer) next() string {
 	if draft := a.file() + ".new"; os.WriteFile(draft, []byte(strings.Join(unread, "\n")), 0o600) == nil {
 		_ = os.Rename(draft, a.file()) // on a full disk, memory has to do
 	}
-	first, found := a.hub.ForPerson(fresh[0])
+	first, found := mail.ForPerson(a.hub.Store(), fresh[0])
 	if !found {
 		return fmt.Sprintf("%d unread", len(unread))
 	}
@@ -60,5 +62,5 @@ func notice(m hub.Message, others int) string {
 func (a *announcer) file() string {
 	name := fnv.New64a()
 	name.Write([]byte(a.socket))
-	return a.hub.PluginFile(fmt.Sprintf("announced-%x", name.Sum64()))
+	return a.hub.Store().PluginFile(fmt.Sprintf("announced-%x", name.Sum64()))
 }

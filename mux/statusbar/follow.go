@@ -41,7 +41,7 @@ type Follower struct {
 func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	changes := h.Changes(ctx)
+	changes := h.Store().Changes(ctx)
 	var last sight
 	var surveyed time.Time
 	for {
@@ -63,7 +63,7 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 		if survey {
 			surveyed = start
 		}
-		last = sight{at: start, change: h.LastChange(), status: status}
+		last = sight{at: start, change: h.Store().LastChange(), status: status}
 		// The pid of one in a sandbox means nothing here, and would be news for ever.
 		last.agents = slices.DeleteFunc(slices.Clone(f.Look(survey)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
 		time.Sleep(min(time.Second, max(f.Rest, restPerLook*time.Since(start))))
@@ -78,7 +78,7 @@ type sight struct {
 }
 
 func (s sight) holds(h *hub.Hub, status hub.Status) bool {
-	return status == s.status && h.LastChange().Equal(s.change) && s.at.Sub(s.change).Abs() > clockGrain &&
+	return status == s.status && h.Store().LastChange().Equal(s.change) && s.at.Sub(s.change).Abs() > clockGrain &&
 		!slices.ContainsFunc(s.agents, Gone)
 }
 

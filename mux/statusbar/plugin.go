@@ -43,7 +43,9 @@ func (p Plugin) Here(h *hub.Hub) (Instance, error) {
 	return Instance{plugin: p, server: server, hub: h}, nil
 }
 
-func (p Plugin) quietFile(h *hub.Hub) string { return h.PluginFile(p.Driver.Spec().Name + "-quiet") }
+func (p Plugin) quietFile(h *hub.Hub) string {
+	return h.Store().PluginFile(p.Driver.Spec().Name + "-quiet")
+}
 
 // SetNotices turns the notice of the person's mail on or off, in every server.
 func (p Plugin) SetNotices(h *hub.Hub, on bool) error {

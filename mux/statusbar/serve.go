@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,7 +15,9 @@ import (
 
 	"panetalk/harness/hook"
 	"panetalk/hub"
+	"panetalk/hub/roster"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 	"panetalk/mux"
 	"panetalk/place"
 )
@@ -56,7 +57,7 @@ func (in Instance) Start(ctx context.Context) (report []string, err error) {
 	cmd := exec.Command(program, in.server.Name(), "--follow", strconv.Itoa(pid))
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", os.Environ(), &syscall.SysProcAttr{Setsid: true}
 	if os.Getenv("PANETALK_HOME") != "" {
-		cmd.Env = append(cmd.Env, "PANETALK_HOME="+in.hub.Dir())
+		cmd.Env = append(cmd.Env, "PANETALK_HOME="+in.hub.Store().Dir())
 	}
 	return report, errors.Join(err, cmp.Or(failed, cmd.Start()))
 }
@@ -85,7 +86,7 @@ func (in Instance) Serve(ctx context.Context, pid int) error {
 	}
 	server, _ := place.Find(pid)
 	alive := func() bool { return exists(socket) && (pid == 0 || server.Life() == place.Alive) }
-	sameProgram, sameHub := unchanged(program), unchanged(filepath.Join(h.Dir(), "home.json"))
+	sameProgram, sameHub := unchanged(program), unchanged(h.Store().HomeFile())
 	mail, shown, failed := announcer{hub: h, socket: socket}, Marks{}, true
 	Follow(ctx, h, Follower{
 		Rest:  250 * time.Millisecond,
@@ -129,9 +130,9 @@ func unchanged(path string) func() bool {
 // MarksOf returns the marks for a server, and the agents that they describe.
 func MarksOf(h *hub.Hub, server mux.Server) (marks Marks, agents []hub.Agent) {
 	marks = Marks{Status: render.Status(h.Status()), Panes: map[string]PaneMark{}}
-	all, _ := h.Recorded(false) // a hub that cannot be read has nobody to mark
+	all, _ := roster.Recorded(h.Store(), false) // a hub that cannot be read has nobody to mark
 	for _, a := range all {
-		if a.PID == 0 || a.Machine != h.Machine() || a.Server != server.Socket || a.Pane == "" {
+		if a.PID == 0 || a.Machine != h.Store().Machine() || a.Server != server.Socket || a.Pane == "" {
 			continue
 		}
 		var mail []string
@@ -147,4 +148,4 @@ func MarksOf(h *hub.Hub, server mux.Server) (marks Marks, agents []hub.Agent) {
 	return marks, agents
 }
 
-func short(text string) string { return fmt.Sprintf("%.40s", hub.Inert(text)) }
+func short(text string) string { return fmt.Sprintf("%.40s", textutil.Escape(text)) }

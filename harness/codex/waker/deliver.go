@@ -12,6 +12,7 @@ import (
 	"panetalk/harness/codex"
 	"panetalk/harness/engine"
 	"panetalk/hub"
+	"panetalk/hub/plugin"
 )
 
 const (
@@ -42,7 +43,7 @@ type turn struct {
 type turnError struct{ Message string }
 
 // report passes an event on. What fails is tried again at the next step.
-func (f *follower) report(c *hub.Conversation, e engine.Event) engine.Action {
+func (f *follower) report(c *plugin.Conversation, e engine.Event) engine.Action {
 	record := f.transcript
 	record.Unordered = f.state != hub.Idle // in a turn the hooks give the receipt "read", with a line for the person
 	action, _ := (&engine.Session{Conversation: c, Record: record, Limit: codex.Limit}).Handle(e)
@@ -50,7 +51,7 @@ func (f *follower) report(c *hub.Conversation, e engine.Event) engine.Action {
 }
 
 // step does what is due, and reports whether to look again soon.
-func (f *follower) step(ctx context.Context, c *hub.Conversation) (soon bool) {
+func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool) {
 	// Read before the status: what was handed over before a moment of rest is stored or dropped.
 	agent, _ := c.Agent()
 	handed, _, _ := c.InFlight()
@@ -73,7 +74,7 @@ func (f *follower) step(ctx context.Context, c *hub.Conversation) (soon bool) {
 }
 
 // inTurn hands over what may not wait for the turn's end, and reports whether to look again soon.
-func (f *follower) inTurn(ctx context.Context, c *hub.Conversation) (soon bool) {
+func (f *follower) inTurn(ctx context.Context, c *plugin.Conversation) (soon bool) {
 	// The calls are listed first, so that none is cut short that the model made after reading the mail.
 	var calls []toolCall
 	if f.onItsWay && f.state == hub.Busy { // an interrupt answers no dialog
@@ -90,7 +91,7 @@ func (f *follower) inTurn(ctx context.Context, c *hub.Conversation) (soon bool) 
 }
 
 // atRest reports how the last turn went, wakes the thread if there is cause, and reports whether to look again soon.
-func (f *follower) atRest(ctx context.Context, c *hub.Conversation, handed []string) (soon bool) {
+func (f *follower) atRest(ctx context.Context, c *plugin.Conversation, handed []string) (soon bool) {
 	last := f.endedTurn(f.lastTurn(ctx))
 	// Turn ids rise with time. The status lags behind a turn that has just been accepted.
 	if time.Since(f.handedAt) < startTimeout &&
@@ -166,7 +167,7 @@ func storedEnd(transcript engine.Transcript, turnID string, wait time.Duration) 
 
 // hand gives the model an action's mail as a tool's output: between two steps, or as the start of a turn.
 // It reports false if Codex refused, as during a compaction. The next change of status then brings another try.
-func (f *follower) hand(ctx context.Context, c *hub.Conversation, action engine.Action) bool {
+func (f *follower) hand(ctx context.Context, c *plugin.Conversation, action engine.Action) bool {
 	var started struct{ Turn turn }
 	output := object{"name": codex.ToolName, "output": strings.TrimSpace(cmp.Or(action.Text, reminder))}
 	err := f.call(ctx, "turn/start", object{"threadId": f.thread.ID, "input": []any{}, "toolOutput": output}, &started)

@@ -9,6 +9,7 @@ import (
 	"panetalk/harness/codex"
 	"panetalk/harness/engine"
 	"panetalk/hub"
+	"panetalk/hub/plugin"
 )
 
 const (
@@ -106,7 +107,9 @@ func (f *follower) run(ctx context.Context, isNew bool) {
 	}
 }
 
-func (f *follower) reopen() *hub.Conversation { return f.hub.Reopen(codex.Harness, f.thread.ID) }
+func (f *follower) reopen() *plugin.Conversation {
+	return plugin.Reopen(f.hub, codex.Harness, f.thread.ID)
+}
 
 // join attaches the thread before its first prompt, for which the hooks wait.
 // With anywhere, it does so even if no pane is seen to show it.
@@ -127,13 +130,13 @@ func (f *follower) join(ctx context.Context, anywhere bool) {
 	}
 }
 
-func isPassing(_ *hub.Conversation, err error) bool {
+func isPassing(_ *plugin.Conversation, err error) bool {
 	var problem *hub.Error
 	return errors.As(err, &problem) && problem.Kind == hub.Broken
 }
 
 // serve returns when the conversation is no longer live.
-func (f *follower) serve(ctx context.Context, c *hub.Conversation) {
+func (f *follower) serve(ctx context.Context, c *plugin.Conversation) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if agent, _ := c.Agent(); !slices.Contains(agent.Can, hub.CanInterrupt) { // a hook joined it while no waker ran
@@ -166,7 +169,7 @@ func (f *follower) serve(ctx context.Context, c *hub.Conversation) {
 
 // findPane gives a pane to a conversation that has none, should a title now name it.
 // It is for a thread at rest, since a change of holder ends a human turn.
-func (f *follower) findPane(ctx context.Context, c *hub.Conversation) (found bool) {
+func (f *follower) findPane(ctx context.Context, c *plugin.Conversation) (found bool) {
 	if agent, _ := c.Agent(); agent.PID != f.runner.PID {
 		return true
 	}

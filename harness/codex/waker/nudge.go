@@ -9,6 +9,7 @@ import (
 	"panetalk/harness/codex"
 	"panetalk/harness/engine"
 	"panetalk/hub"
+	"panetalk/hub/plugin"
 )
 
 // stateEvery is how often a runner with no daemon is checked for a new conversation, or for having come to rest.
@@ -18,8 +19,8 @@ const stateEvery = time.Second
 // only once a hook has named the conversation, which is at the first prompt.
 func nudge(ctx context.Context, h *hub.Hub, runner codex.Runner) {
 	for pause(ctx, standBy) {
-		thread := codex.Thread{Runner: runner, ID: h.Caller().ConversationID()}
-		if c := h.Reopen(codex.Harness, thread.ID); c != nil {
+		thread := codex.Thread{Runner: runner, ID: h.Caller().Identity().ConversationID()}
+		if c := plugin.Reopen(h, codex.Harness, thread.ID); c != nil {
 			nudgeThread(ctx, c, thread)
 		} else {
 			pause(ctx, stateEvery)
@@ -27,7 +28,7 @@ func nudge(ctx context.Context, h *hub.Hub, runner codex.Runner) {
 	}
 }
 
-func nudgeThread(ctx context.Context, c *hub.Conversation, thread codex.Thread) {
+func nudgeThread(ctx context.Context, c *plugin.Conversation, thread codex.Thread) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	h := c.Hub()
@@ -37,7 +38,7 @@ func nudgeThread(ctx context.Context, c *hub.Conversation, thread codex.Thread) 
 	}
 	queued := false // one nudge serves all the mail that comes before its turn
 	session := engine.Session{Conversation: c}
-	for mail := c.Watch(ctx); c != nil && ctx.Err() == nil; c = h.Reopen(codex.Harness, thread.ID) {
+	for mail := c.Watch(ctx); c != nil && ctx.Err() == nil; c = plugin.Reopen(h, codex.Harness, thread.ID) {
 		// Only the hooks know the transcript, so they report CanWake when the nudge comes.
 		if agent, _ := c.Agent(); !session.Hint().Urgent {
 			queued = false

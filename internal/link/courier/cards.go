@@ -68,13 +68,13 @@ func (s *session) sendCards() error {
 	if made := s.state.CachedInfo().Created; !made.Equal(s.told.Stream) {
 		s.told = store.Told{Stream: made, Cards: map[string]uint64{}}
 	}
-	changes, timer := s.Hub.Changes(s.ctx), time.NewTicker(scanEvery)
+	changes, timer := s.Hub.Store().Changes(s.ctx), time.NewTicker(scanEvery)
 	defer timer.Stop()
 	caughtUp := sync.OnceFunc(s.caughtUp)
 	var looked time.Time
 	for s.ctx.Err() == nil {
 		began, look := time.Now(), time.Since(looked) > lookEvery
-		cards, err := s.link.Cards(look)
+		cards, err := s.link.Agents(look)
 		rest := min(scanShare*time.Since(began), scanEvery)
 		if look {
 			looked, rest = time.Now(), 0
@@ -125,7 +125,7 @@ func (s *session) publishChanges(cards map[string][]byte, told store.Told) error
 				return err
 			}
 			told.Cards[address] = sum(card)
-		} else if err := s.publish(subject, s.link.Farewell(address), jetstream.WithMsgTTL(keepFor)); err != nil {
+		} else if err := s.publish(subject, s.link.Tombstone(address), jetstream.WithMsgTTL(keepFor)); err != nil {
 			return err
 		} else {
 			delete(told.Cards, address)

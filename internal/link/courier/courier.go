@@ -17,9 +17,11 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/replication"
 	"panetalk/internal/link/broker"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
+	"panetalk/internal/textutil"
 )
 
 const (
@@ -36,7 +38,7 @@ type Courier struct {
 	Reload  <-chan os.Signal // yields when a command has changed the ledger
 	Log     *log.Logger
 
-	link    *hub.Link
+	link    *replication.Link
 	folder  store.Folder
 	config  store.Config
 	network wire.Network
@@ -56,7 +58,7 @@ var errRevoked = errors.New("this machine was revoked")
 
 // Run links the hub until ctx ends. It returns an error only if it cannot go on at all.
 func (c *Courier) Run(ctx context.Context) (err error) {
-	c.link, c.folder, c.seen = c.Hub.Link(), store.Of(c.Hub), map[string]store.Seen{}
+	c.link, c.folder, c.seen = replication.NewLink(c.Hub.Store()), store.Of(c.Hub), map[string]store.Seen{}
 	defer func() {
 		if c.broker != nil {
 			c.broker.Stop()
@@ -208,7 +210,7 @@ func (c *Courier) report(report store.Report, away map[string]string) {
 func (c *Courier) say(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if line := hub.Inert(fmt.Sprintf(format, args...)); line != c.lastSaid {
+	if line := textutil.Escape(fmt.Sprintf(format, args...)); line != c.lastSaid {
 		c.lastSaid = line
 		c.Log.Print(line)
 	}

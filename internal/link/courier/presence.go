@@ -9,9 +9,9 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"panetalk/hub"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
+	"panetalk/internal/textutil"
 )
 
 const (
@@ -109,7 +109,7 @@ func (p *presence) hear(message *nats.Msg) {
 		p.beat(beat{})
 	}
 	seen := store.Seen{
-		Online: !b.Leaving, At: time.Now().UTC(), RTT: min(max(b.RTT, 0), time.Hour), Release: hub.Inert(fmt.Sprintf("%.64s", b.Release)),
+		Online: !b.Leaving, At: time.Now().UTC(), RTT: min(max(b.RTT, 0), time.Hour), Release: textutil.Escape(fmt.Sprintf("%.64s", b.Release)),
 		Problem: p.Version.Mismatch(p.config.Name, version, from.Name),
 	}
 	p.mu.Lock()

@@ -22,7 +22,7 @@ import (
 type Folder string
 
 // Of returns a hub's link folder, which need not exist.
-func Of(h *hub.Hub) Folder { return Folder(filepath.Join(h.Dir(), "link")) }
+func Of(h *hub.Hub) Folder { return Folder(h.Store().LinkDir()) }
 
 // File returns the path of one of its files.
 func (f Folder) File(name string) string { return filepath.Join(string(f), name) }

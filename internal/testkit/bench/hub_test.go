@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/identity"
 	"panetalk/internal/testkit/rig"
 )
 
@@ -32,7 +33,7 @@ func newDuo(b *testing.B) duo {
 	d.sender.Run("panetalk", "join", "--name", "sender").OK()
 	var reader hub.Agent
 	d.reader.Run("panetalk", "join", "--name", "reader", "--json").OK().JSON(&reader)
-	d.readerMark = hub.Mark + "=" + reader.Address
+	d.readerMark = identity.Mark + "=" + reader.Address
 	return d
 }
 

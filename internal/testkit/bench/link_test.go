@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/identity"
 	"panetalk/internal/testkit/machines"
 	"panetalk/internal/testkit/rig"
 )
@@ -30,7 +31,7 @@ func BenchmarkLinkWake(b *testing.B) {
 			return sendToWake(b, reader.Command("panetalk", "inbox", "--wait", "1m", "--json"), sender.Command("panetalk", "send", "reader", body))
 		}}
 	}
-	Compare(b, 200, 3, wake("remote send-to-wake", to.Env(hub.Mark+"="+reader.Address), from.Caller), wake("local", d.Env(d.readerMark), d.Caller))
+	Compare(b, 200, 3, wake("remote send-to-wake", to.Env(identity.Mark+"="+reader.Address), from.Caller), wake("local", d.Env(d.readerMark), d.Caller))
 }
 
 // BenchmarkLinkFleet links 20 machines. It measures the traffic of those that

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/rules"
 	"panetalk/internal/testkit/harnesstest"
 	"panetalk/internal/testkit/model"
 )
@@ -213,7 +214,7 @@ func (l *ledger) stored(reader party, conversation harnesstest.Conversation) {
 func (l *ledger) unread(wakingOnly bool) (left []*message) {
 	defer l.lock()()
 	for _, m := range l.messages {
-		if m.promise != nil && !m.read && (!wakingOnly || hub.Wakes(m.promise.priority)) {
+		if m.promise != nil && !m.read && (!wakingOnly || rules.Wakes(m.promise.priority)) {
 			left = append(left, m)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-const rules = machines.NoLimits + "[[allow]]\nfrom = \"*\"\nto = \"*\"\nmax = \"interrupt\"\n"
+const openRules = machines.NoLimits + "[[allow]]\nfrom = \"*\"\nto = \"*\"\nmax = \"interrupt\"\n"
 
 // A site is one machine, with one agent of each harness.
 type site struct {
@@ -59,7 +59,7 @@ func (r *run) newSite(name string) *site {
 	}
 	m.hosts = harnesstest.New(r.t, m.World)
 	m.hosts.Configure(harnesstest.Pi, harnesstest.Settings{"compaction": harnesstest.Settings{"keepRecentTokens": 500}})
-	m.Write(m.Hub+"/rules.toml", rules)
+	m.Write(m.Hub+"/rules.toml", openRules)
 	m.Run("panetalk", "install", "--yes").OK()
 	var person hub.Agent
 	m.Person().Run("panetalk", "where", "--json").OK().JSON(&person)

@@ -30,7 +30,7 @@ func inSource(t *testing.T, dir string, pattern *regexp.Regexp) (words []string)
 
 func TestErrorCodes(t *testing.T) {
 	t.Parallel()
-	code := regexp.MustCompile(`(?:\((?:hub\.)?(?:NotFound|BadInput|Tie|Refused|Uncertain|Broken), |Code(?::|\w* +=) +)"([a-z-]+)"`)
+	code := regexp.MustCompile(`(?:\((?:hub\.|errs\.)?(?:NotFound|BadInput|Tie|Refused|Uncertain|Broken), |Code(?::|\w* +=) +)"([a-z-]+)"`)
 	var codes []string
 	for _, dir := range []string{"cmd", "hub", "internal", "harness", "mux"} {
 		codes = append(codes, inSource(t, dir, code)...)
@@ -41,7 +41,7 @@ func TestErrorCodes(t *testing.T) {
 func TestKeysOfRulesAndCharters(t *testing.T) {
 	t.Parallel()
 	var keys []string
-	for file, dir := range map[string]string{"rules.toml": "hub/internal/rules", "charter.md": "internal/relay"} {
+	for file, dir := range map[string]string{"rules.toml": "hub/rules", "charter.md": "internal/relay"} {
 		for _, key := range inSource(t, dir, regexp.MustCompile(`toml:"(\w+)`)) {
 			keys = append(keys, file+" "+key)
 		}

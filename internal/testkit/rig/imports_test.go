@@ -22,13 +22,20 @@ var layers = map[string][]string{
 	"cmd":      {"place", "resolve", "guard", "hub", "mux", "harness", "internal"},
 }
 
+// hubOrder lists the hub's packages, lowest first. Each may import only those before it.
+var hubOrder = strings.Fields(`
+	hub/naming hub/clock hub/rules hub/profile hub/errs internal/textfile
+	hub/store/disk hub/store/mailbox hub/store/directory hub/store/keystrokes hub/store/launches hub/store
+	hub/identity hub/roster hub/turns hub/threads hub/policy hub/delivery hub/mail hub/membership hub/overview
+	hub/replication hub hub/plugin`)
+
 // light are the libraries that a guard may link, and everyday those of panetalk.
 var (
 	light = []string{
 		"github.com/fsnotify/fsnotify", "github.com/BurntSushi/toml", "github.com/mattn/go-shellwords",
 		"golang.org/x/sys", "golang.org/x/text",
 	}
-	everyday = append([]string{"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/creack/pty",
+	everyday = append([]string{"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/creack/pty", "github.com/hinshun/vt10x",
 		"github.com/pelletier/go-toml/v2", "github.com/tailscale/hujson"}, light...)
 	heavy = map[string][]string{
 		"panetalk-mcp":   {"github.com/modelcontextprotocol/"},
@@ -63,7 +70,14 @@ func under(pkg string, prefixes []string) bool {
 
 // mayImport sets the table of harnesses just above place, apart from the plugins in the folders below it.
 func mayImport(pkg, imported string, allowed []string) bool {
+	from, to := slices.Index(hubOrder, pkg), slices.Index(hubOrder, imported)
 	switch {
+	case imported == "internal/textutil":
+		return true
+	case top(pkg) == "hub" && from < 0:
+		return false // a new package needs its place in the order
+	case from >= 0 && (to >= 0 || top(imported) == "hub"):
+		return to >= 0 && to < from
 	case pkg == "harness":
 		return imported == "place"
 	case imported == "harness":
@@ -133,6 +147,14 @@ func TestForbiddenLinksAreSeen(t *testing.T) {
 	} {
 		if mayLink(link[0], link[1]) {
 			t.Errorf("%s would be let link %s", link[0], link[1])
+		}
+	}
+}
+
+func TestImportsAgainstTheHubsOrderAreSeen(t *testing.T) {
+	for _, edge := range [][2]string{{"hub/mail", "hub/replication"}, {"hub/store", "hub/identity"}, {"hub/policy", "hub"}, {"hub/new", "place"}} {
+		if mayImport(edge[0], edge[1], layers["hub"]) {
+			t.Errorf("%s would be let import %s", edge[0], edge[1])
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"panetalk/hub"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
 )
 
 func main() {
@@ -15,7 +17,7 @@ func main() {
 		log.Fatal(err)
 	}
 	agent, _ := h.Caller().Agent()
-	conversation, err := h.Attach(hub.Host{Harness: os.Args[1], Conversation: strconv.Itoa(agent.PID), Can: []string{hub.CanWake, hub.CanSteer}})
+	conversation, err := plugin.Attach(h, membership.Attachment{Harness: os.Args[1], Conversation: strconv.Itoa(agent.PID), Can: []string{hub.CanWake, hub.CanSteer}})
 	if err == nil {
 		err = conversation.SetState(os.Args[2])
 	}

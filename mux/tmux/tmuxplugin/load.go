@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/internal/textutil"
 	"panetalk/mux"
 	"panetalk/mux/statusbar"
 	"panetalk/mux/tmux"
@@ -64,7 +66,7 @@ func load(ctx context.Context, h *hub.Hub, in mux.Server) (report []string, err 
 }
 
 func badSetting(message string, args ...any) error {
-	return &hub.Error{Kind: hub.BadInput, Code: "bad-option", Message: hub.Inert(fmt.Sprintf(message, args...))}
+	return &hub.Error{Kind: hub.BadInput, Code: "bad-option", Message: textutil.Escape(fmt.Sprintf(message, args...))}
 }
 
 func checkSettings(options map[string]string) (problems []error) {
@@ -97,9 +99,9 @@ func (s server) bind(ctx context.Context, h *hub.Hub, p popup) (report string, e
 		command = append(command, "-B")
 	}
 	// The server may have been started from an agent's shell, but a key is the person's.
-	command = append(command, "env", hub.Mark+"=", statusbar.Popup+"=1")
+	command = append(command, "env", identity.Mark+"=", statusbar.Popup+"=1")
 	if os.Getenv("PANETALK_HOME") != "" {
-		command = append(command, "PANETALK_HOME="+h.Dir()) // the hub of the marks, whatever a session's variables say
+		command = append(command, "PANETALK_HOME="+h.Store().Dir()) // the hub of the marks, whatever a session's variables say
 	}
 	if err := s.run(ctx, append(command, program, p.command)); err != nil {
 		return p.command + ": no key", badSetting("prefix %s cannot be bound (%v): check %s, and that tmux is 3.3 or newer", p.key, err, p.option)

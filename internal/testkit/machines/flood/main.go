@@ -25,7 +25,7 @@ func main() {
 	}
 	caller := h.Caller()
 	for n := first; n < first+count; n++ {
-		if _, err := caller.Send(hub.Letter{To: []string{to[n%len(to)]}, Body: fmt.Sprintf("%s %d", h.Machine(), n)}); err != nil {
+		if _, err := caller.Send(hub.Letter{To: []string{to[n%len(to)]}, Body: fmt.Sprintf("%s %d", h.Store().Machine(), n)}); err != nil {
 			log.Fatal(err)
 		}
 	}

@@ -1,0 +1,84 @@
+package delivery
+
+import (
+	"errors"
+	"time"
+
+	"panetalk/hub/errs"
+	"panetalk/hub/naming"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/threads"
+)
+
+func LogMessage(h *store.Store, header *mailbox.Header, kind, detail string, problem bool) {
+	var at time.Time
+	if kind == mailbox.ReceiptAccepted {
+		at = header.Sent.Wall // a quick reader writes its line first
+	}
+	h.Log(store.Event{
+		At: at, Kind: kind, ID: header.ID, From: header.From.Address, FromName: header.From.Label(),
+		To: header.To.Address, ToName: header.To.Label(), Thread: header.Thread, Detail: detail, Problem: problem,
+	})
+}
+
+// Post stores a message, and reports whether a reader heard the bell. With
+// once, an id that is known is mail.ErrRepeat.
+func Post(h *store.Store, header mailbox.Header, body string, once bool) (heard bool, err error) {
+	return postWithin(h, h.Timeout, header, body, once)
+}
+
+func postWithin(h *store.Store, timeout time.Duration, header mailbox.Header, body string, once bool) (heard bool, err error) {
+	leave, err := threads.Enter(h, &header)
+	if err != nil {
+		return false, err
+	}
+	defer leave()
+	limit := h.Rules().Limits.Mailbox
+	if naming.Kind(header.From.Address) == naming.Hub {
+		limit = 0 // a notice has nobody to be refused to
+	}
+	box := naming.Box(header.To.Address)
+	slot, err := h.Replicator.Route(header.To, mailbox.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Patience: timeout})
+	if err != nil {
+		return false, err
+	}
+	entry, heard, err := h.Mail.Put(slot, header, body, func() { AppendJournal(h, &header) })
+	if errors.Is(err, mailbox.ErrFull) {
+		return false, errs.New(errs.Refused, "mailbox-full", "%s has %d messages waiting, which is the limit (%s): try again once it has read some",
+			header.To.Label(), limit, h.Cite(rules.Source{Key: "limits.mailbox"}))
+	} else if err != nil && !errors.Is(err, mailbox.ErrUnsynced) {
+		return false, err
+	}
+	markAnswered(h, &header)
+	h.Replicator.Posted(&header)
+	return heard && !entry.Outbound(), err
+}
+
+// AppendJournal notes a message that has been accepted in the journals and the log.
+func AppendJournal(h *store.Store, header *mailbox.Header) {
+	box := naming.Box(header.To.Address)
+	h.Mail.Note(box, header.ID)
+	if from := naming.Box(header.From.Address); from != box && from != naming.Hub {
+		h.Mail.Note(from, header.ID)
+	}
+	if header.Thread != "" {
+		h.Mail.Note(store.ThreadJournal(header.Thread), header.ID)
+	}
+	LogMessage(h, header, mailbox.ReceiptAccepted, header.Priority, false)
+}
+
+// AddReceipt records something that happened to a message.
+func AddReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) {
+	receipt.At = time.Now().UTC()
+	h.Mail.Stamp(message, receipt)
+	h.Replicator.Stamped(message, receipt)
+	if receipt.State != mailbox.ReceiptStuck && message.Has(mailbox.ReceiptStuck) {
+		h.SetFlag(store.FlagStuck, message.ID, IsStuck(h, message))
+	}
+	if receipt.State != mailbox.ReceiptFetched {
+		problem := receipt.State == mailbox.ReceiptFailed || receipt.State == mailbox.ReceiptStuck || receipt.State == mailbox.ReceiptExpired
+		LogMessage(h, &message.Header, receipt.State, receipt.Detail, problem)
+	}
+}

@@ -1,0 +1,157 @@
+package identity
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+	"panetalk/place"
+	"panetalk/resolve"
+)
+
+func Describe(h *store.Store, r *directory.Record) profile.Agent {
+	agent := profile.Agent{
+		Agent: resolve.Agent{Address: r.Address, Harness: r.Harness, Name: r.Name, Place: r.Place, State: State(h, r)},
+		Where: r.Place.String(), Guarded: r.Guarded, Can: append([]string{}, r.Can...), Paused: h.Paused(r),
+	}
+	agent.Role, _ = RoleOf(h, r)
+	if agent.State != profile.Offline {
+		agent.PID = r.Process.PID
+	}
+	return agent
+}
+
+func Label(h *store.Store, r *directory.Record) string { return PartyOf(h, r).Label() }
+
+func PartyOf(h *store.Store, r *directory.Record) mailbox.Party {
+	role, _ := RoleOf(h, r)
+	return mailbox.Party{Address: r.Address, Name: r.Name, Role: role, Place: r.Place, Peer: r.Peer}
+}
+
+// RecordOf returns a party as it is now; as it was, if it has been forgotten.
+func RecordOf(h *store.Store, p mailbox.Party) *directory.Record {
+	if naming.Kind(p.Address) == naming.Agent {
+		if r := h.Agents.ByAddress(p.Address); r != nil && (p.Peer == "" || r.Peer == p.Peer) {
+			return r
+		}
+	}
+	if naming.Kind(p.Address) == naming.Human {
+		p.Peer = "" // the person is on every linked machine
+	}
+	return &directory.Record{Address: p.Address, Place: p.Place, Peer: p.Peer}
+}
+
+func State(h *store.Store, r *directory.Record) string {
+	if !r.IsAgent() {
+		return profile.Unknown
+	}
+	switch life := r.Life(); {
+	case life == place.Dead:
+		return profile.Offline
+	case life == place.Unknown:
+		return profile.Unknown
+	case r.IsRemote():
+		return r.Mirror.State
+	case r.Harness == directory.ScriptHarness:
+		return profile.Idle
+	}
+	return cmp.Or(h.Activity(r).State, profile.Unknown)
+}
+
+// RoleOf returns an agent's role, and whether it earns grants. A person's word
+// beats the role map, which beats the agent's own.
+func RoleOf(h *store.Store, r *directory.Record) (role string, vouched bool) {
+	if !r.IsAgent() || (r.Role != "" && r.Role == r.GivenRole) {
+		return r.Role, true
+	}
+	if mapped := h.Rules().MappedRole(func(field string) []string { return spellings(h, r, field) }); mapped != "" {
+		return mapped, true
+	}
+	return r.Role, false
+}
+
+func HasRole(h *store.Store, r *directory.Record, word string) bool {
+	role, _ := RoleOf(h, r)
+	return strings.EqualFold(role, word)
+}
+
+// spellings returns a roster field in each way that the role map may write it.
+func spellings(h *store.Store, r *directory.Record, field string) []string {
+	switch field {
+	case "state":
+		return []string{State(h, r)}
+	case "guarded":
+		return []string{strconv.FormatBool(r.Guarded)}
+	case "can":
+		return r.Can
+	case "cwd":
+		if rest, ok := strings.CutPrefix(r.Place.Cwd, os.Getenv("HOME")); ok {
+			return []string{r.Place.Cwd, "~" + rest}
+		}
+	}
+	return []string{map[string]string{
+		"address": r.Address, "harness": r.Harness, "name": r.Name, "project": r.Place.Project,
+		"machine": r.Place.Machine, "mux": r.Place.Mux, "session": r.Place.Session, "window": r.Place.Window,
+		"window_name": r.Place.WindowName, "pane": r.Place.Pane, "cwd": r.Place.Cwd, "branch": r.Place.Branch,
+		"place": r.Place.String(),
+	}[field]}
+}
+
+// RuleSide tells the rules about a sender or recipient. An agent cannot slip out of
+// a deny by taking another role, or by starting another agent in its shell.
+func RuleSide(h *store.Store, r *directory.Record) rules.Side {
+	role, vouched := RoleOf(h, r)
+	side := rules.Side{Person: r.IsPerson(), Agent: r.IsAgent(), Roles: []string{role, r.Role, r.GivenRole}, Project: r.Place.Project}
+	if vouched {
+		side.Vouched = role
+	}
+	if host := ActsFor(h, r); host != r {
+		hostRole, _ := RoleOf(h, host)
+		side.Roles = append(side.Roles, hostRole, host.GivenRole)
+	}
+	side.Roles = append(side.Roles, r.BoundRoles...)
+	if slices.Contains(r.BoundRoles, directory.AnyRole) {
+		for _, deny := range h.Rules().Deny {
+			side.Roles = append(side.Roles, deny.From, deny.To)
+		}
+	}
+	return side
+}
+
+// ActsFor returns the agent that r was started by, and acts for, or else r.
+func ActsFor(h *store.Store, r *directory.Record) *directory.Record {
+	if r.Within != "" {
+		if host := h.Agents.ByAddress(r.Within); host != nil {
+			return host
+		}
+	}
+	return r
+}
+
+// LogRefusedClaim records that someone was refused a name or a power, which may be another's.
+func LogRefusedClaim(h *store.Store, from, holder, why string) {
+	h.Log(store.Event{Kind: "claim-refused", From: from, FromName: Label(h, RecordOf(h, mailbox.Party{Address: from})), To: holder, Detail: why, Problem: true})
+}
+
+// Local returns this machine's agent of an address, or nil. What another machine has claimed gives way to it.
+func Local(h *store.Store, address string) *directory.Record {
+	if r := h.Agents.ByAddress(address); r != nil && !r.IsRemote() {
+		return r
+	}
+	return nil
+}
+
+// SenderSide is [RuleSide] for a sender, who cannot slip out of a deny by spawning another.
+func SenderSide(h *store.Store, r *directory.Record) rules.Side {
+	side := RuleSide(h, r)
+	side.Roles = append(side.Roles, ActsFor(h, r).Spawn.Roles...)
+	return side
+}

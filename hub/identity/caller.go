@@ -1,0 +1,311 @@
+package identity
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"panetalk/harness"
+	"panetalk/hub/errs"
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/internal/textutil"
+	"panetalk/place"
+)
+
+// Mark is the variable that holds an agent's address, for its jobs whose
+// process tree no longer leads to it. The tree always wins over it.
+const Mark = "PANETALK_AGENT"
+
+// A Caller is an agent, a person or a script, using the hub. It may be used
+// from several goroutines, but for [membership.Join], [membership.Become] and [membership.Leave].
+type Caller struct {
+	Store       *store.Store
+	Self        *directory.Record
+	Ancestry    []place.Process // of the process that calls
+	Typed       bool            // what it sends, its person typed just now
+	Confirms    bool            // what it reads is placed only once its plugin says so
+	Launched    bool            // its agent is not its ancestor, but had a multiplexer start it
+	reclaimable bool            // a person at its terminal could take it over
+}
+
+// Identify returns who this process speaks for. It asks no multiplexer.
+func Identify(h *store.Store) *Caller { return FromAncestry(h, place.Ancestry(os.Getpid())) }
+
+// FromAncestry is [Identify] for a program that has read its own ancestry already.
+func FromAncestry(h *store.Store, ancestry []place.Process) *Caller {
+	return identify(h, ancestry, harness.Conversation(os.Getenv))
+}
+
+// InConversation is [Identify] for a server to which a shared daemon says, with each
+// request, which conversation it is for. Anywhere else the process tree decides.
+func InConversation(h *store.Store, conversation string) *Caller {
+	return identify(h, place.Ancestry(os.Getpid()), conversation)
+}
+
+// identify decides who is calling. The first that fits: an agent in the process tree, the agent
+// that had a multiplexer start it, the agent that the environment names, the person, a script.
+func identify(h *store.Store, ancestry []place.Process, conversation string) *Caller {
+	c := &Caller{Store: h, Ancestry: ancestry}
+	home := len(ancestry) > 0 && h.Agents.AtHome()
+	found, shared := Nearest(h, ancestry)
+	switch {
+	case shared.PID != 0:
+		c.Self = cmp.Or(underDaemon(h, shared, conversation), NonAgent(h, naming.Script))
+	case found == nil:
+		c.Self = c.outsideAgents(home)
+	case home || found.Stored():
+		c.Self = found
+		noteFalseMark(h, c)
+	default: // a sandbox may well be named after its harness
+		c.Self = cmp.Or(markedAgent(h), found)
+	}
+	return c
+}
+
+// outsideAgents identifies a caller that has no agent among its ancestors.
+func (c *Caller) outsideAgents(home bool) *directory.Record {
+	h := c.Store
+	claim := h.Launches().Starter(c.Ancestry)
+	atTerminal := attended(c.Ancestry)
+	c.reclaimable = atTerminal
+	switch marked := markedAgent(h); {
+	case claim.Agent != "":
+		c.Launched = true
+		return c.warnPerson(claimant(h, claim.Agent))
+	case claim.At != 0 && home && atTerminal: // taken over
+		return NonAgent(h, naming.Human)
+	case marked != nil:
+		return c.warnPerson(marked)
+	case naming.Kind(os.Getenv(Mark)) == naming.Agent, atTerminal && outlivedHub(h, c.Ancestry):
+		return c.warnPerson(suspect(h))
+	case home && atTerminal:
+		return NonAgent(h, naming.Human)
+	case len(c.Ancestry) > 0 && c.Ancestry[0].Terminal:
+		return NonAgent(h, naming.Script)
+	}
+	if agent := h.Launches().ByPath(); agent != "" {
+		c.Launched = true
+		return claimant(h, agent)
+	}
+	return NonAgent(h, naming.Script)
+}
+
+// warnPerson tells whoever typed this command at a shell that it speaks for an agent, and returns that agent.
+func (c *Caller) warnPerson(r *directory.Record) *directory.Record {
+	if TypedAtShell(c.Ancestry) {
+		c.Store.Warnf("an agent started this shell or typed into it, so commands here speak for %s. If you are the person, type: panetalk takeover",
+			Label(c.Store, r))
+	}
+	return r
+}
+
+// Nearest returns the first agent in an ancestry, or else the shared daemon at
+// which the tree stops telling.
+func Nearest(h *store.Store, ancestry []place.Process) (agent *directory.Record, shared place.Process) {
+	more := h.Rules().Guard.Agents
+	for i, process := range ancestry {
+		if harness.Shared(process) {
+			return nil, process
+		}
+		if r := h.Agents.ByProcess(process.ID); r != nil {
+			return h.Agents.Follow(doubted(r)), shared
+		}
+		if harness.Of(process, more...) == "" {
+			continue
+		}
+		if harnesses := harness.Agents(ancestry[i:], more...); len(harnesses) > 0 && process.ID == harnesses[0].ID {
+			if wrapper := WrapperOf(h, ancestry[i+1:], harnesses[1:]); wrapper != nil && wrapper.MovedTo == "" {
+				return wrapper, shared
+			}
+			if r := recordedAs(h, process); r != nil { // seen from outside its container
+				return h.Agents.Follow(r), shared
+			}
+			r := sighted(h, process)
+			StartedBy(h, r, StarterOf(h, ancestry[i:]))
+			return r, shared
+		}
+	}
+	return nil, shared
+}
+
+// doubted keeps a conversation whose record is lost from sending unasked, as one with no plugin may.
+func doubted(r *directory.Record) *directory.Record {
+	if !r.Stored() && harness.Lookup(r.Harness).Plugin && r.Address != ProcessAddress(r.Harness, r.Process) {
+		r.Can = []string{profile.CanTurns}
+	}
+	return r
+}
+
+// WrapperOf returns the record of the program that `run` started, if it is the
+// nearest agent among a harness's ancestors.
+func WrapperOf(h *store.Store, above, harnesses []place.Process) *directory.Record {
+	for _, process := range above {
+		if len(harnesses) > 0 && process.ID == harnesses[0].ID {
+			break
+		}
+		if r := h.Agents.ByProcess(process.ID); r != nil {
+			if r.Wraps {
+				return r
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// sighted returns the record of a harness that has not joined. It is stored once it sends or gets mail.
+func sighted(h *store.Store, process place.Process) *directory.Record {
+	name := harness.Of(process, h.Rules().Guard.Agents...)
+	return &directory.Record{
+		Address: ProcessAddress(name, process.ID), Harness: name, Process: process.ID,
+		Place: place.Place{Machine: h.Machine()},
+	}
+}
+
+func ProcessAddress(harness string, id place.ID) string {
+	return NewAddress(harness, id.Boot, id.Namespace, strconv.Itoa(id.PID), strconv.FormatUint(id.Start, 10))
+}
+
+func ConversationAddress(h *store.Store, harness, conversation string) string {
+	return NewAddress(harness, h.ID(), conversation)
+}
+
+func NewAddress(harness string, identity ...string) string {
+	return "agent://" + naming.FileName(strings.ToLower(harness)) + "/" + naming.Derived(identity...)
+}
+
+// underDaemon goes by the thread id alone: the daemon's other variables are the first pane's.
+func underDaemon(h *store.Store, daemon place.Process, thread string) *directory.Record {
+	if thread == "" {
+		return nil
+	}
+	r := sighted(h, daemon)
+	r.Address = ConversationAddress(h, r.Harness, thread)
+	return cmp.Or(h.Agents.ByAddress(r.Address), r)
+}
+
+// markedAgent returns the agent that the environment names, by conversation or by mark.
+func markedAgent(h *store.Store) *directory.Record {
+	for _, host := range harness.Known {
+		if id := os.Getenv(host.SessionVar); id != "" {
+			if r := h.Agents.ByAddress(ConversationAddress(h, host.Name, id)); r != nil {
+				return r
+			}
+		}
+	}
+	if mark := os.Getenv(Mark); naming.Kind(mark) == naming.Agent {
+		if r := h.Agents.ByAddress(mark); r != nil && !r.IsRemote() {
+			return r
+		}
+	}
+	return nil
+}
+
+// noteFalseMark logs a mark that names someone whom the process tree rules out.
+func noteFalseMark(h *store.Store, c *Caller) {
+	mark := os.Getenv(Mark)
+	if mark == "" || c.Self.Owns(mark) {
+		return
+	}
+	if naming.Kind(mark) == naming.Agent {
+		claimed := h.Agents.ByAddress(mark)
+		if claimed == nil || claimed.Life() == place.Dead || c.DescendsFrom(claimed.Process) {
+			return // merely inherited
+		}
+	}
+	LogRefusedClaim(h, c.Self.Address, textutil.Escape(mark), Mark+" names someone else; the process tree decides")
+}
+
+func (c *Caller) DescendsFrom(id place.ID) bool {
+	return slices.ContainsFunc(c.Ancestry, func(p place.Process) bool { return p.ID == id })
+}
+
+func NonAgent(h *store.Store, kind string) *directory.Record {
+	who := UserName() + "@"
+	if kind == naming.Hub {
+		who = ""
+	}
+	return &directory.Record{Address: kind + "://" + who + h.Machine(), Place: place.Place{Machine: h.Machine()}}
+}
+
+// UserName goes by the user id, so that no variable changes an address.
+var UserName = sync.OnceValue(func() string {
+	uid := strconv.Itoa(os.Getuid())
+	users, _ := disk.Read("/etc/passwd")
+	for line := range strings.Lines(string(users)) {
+		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == uid {
+			return fields[0]
+		}
+	}
+	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), uid) // macOS keeps its users elsewhere
+})
+
+// Address returns the caller's address. Its scheme tells agent, human and script apart.
+func (c *Caller) Address() string { return c.Self.Address }
+
+// Agent returns the caller as recorded, and whether it is an agent. It asks no multiplexer.
+func (c *Caller) Agent() (profile.Agent, bool) {
+	return Describe(c.Store, c.Current()), c.Self.IsAgent()
+}
+
+// Where returns the caller with its place as it is now.
+func (c *Caller) Where() profile.Agent {
+	r := *c.Current()
+	if !r.IsAgent() || c.treeShows(&r) {
+		r.Place = Locate(c.Store, c.Ancestry)
+		r.Guarded = r.Guarded || GuardsFirst(os.Getenv("PATH"))
+	}
+	return Describe(c.Store, &r)
+}
+
+// Current returns the caller's record as it is now, which for a long-lived caller may have changed.
+func (c *Caller) Current() *directory.Record {
+	if !c.Self.IsAgent() {
+		return c.Self
+	}
+	return cmp.Or(c.Store.Agents.ByAddress(c.Self.Address), c.Self)
+}
+
+// Occupant returns the agent among a pane's processes, which come parents first.
+// One in a container may have no address.
+func Occupant(h *store.Store, processes []place.Process) (profile.Agent, bool) {
+	if harnesses := harness.Agents(processes, h.Rules().Guard.Agents...); len(harnesses) > 0 {
+		if r, _ := Nearest(h, place.Ancestry(harnesses[0].PID)); r != nil {
+			return Describe(h, r), true
+		}
+	}
+	for _, process := range processes {
+		if r := recordedAs(h, process); r != nil {
+			return Describe(h, h.Agents.Follow(r)), true
+		}
+	}
+	return behindClient(h, processes)
+}
+
+// AsTester returns the tester, for a script, if the rules have one. All that the
+// tester sends is in a thread of its own. It sees no other, and nothing that it
+// sets going reaches the human's inbox.
+func (c *Caller) AsTester() (*Caller, error) {
+	h := c.Store
+	var problem *errs.Error
+	switch {
+	case !h.Rules().Tester:
+		problem = errs.New(errs.Refused, "tester-off", "the tester is turned off (%s): a person can set tester = true in %s", h.Cite(rules.Source{Key: "tester"}), h.RulesFile)
+	case c.Self.IsPerson():
+		problem = errs.New(errs.Refused, "not-a-script", "only a script can be the tester, and this is a person's terminal: start the script with none, as setsid -w does")
+	case c.Self.IsAgent():
+		problem = errs.New(errs.Refused, "not-a-script", "only a script can be the tester, and this is the agent %s: leave out --tester", c.Self.Address)
+	default:
+		return &Caller{Store: h, Self: NonAgent(h, naming.Tester), Ancestry: c.Ancestry}, nil
+	}
+	LogRefusedClaim(h, c.Self.Address, "", problem.Code+": "+problem.Message)
+	return nil, problem
+}

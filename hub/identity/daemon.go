@@ -1,0 +1,45 @@
+package identity
+
+import (
+	"slices"
+	"strings"
+
+	"panetalk/harness"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/place"
+)
+
+// ConversationID returns the harness's own id for the caller's conversation, or "" if no plugin has attached one.
+func (c *Caller) ConversationID() string { return c.Current().Conversation }
+
+// A conversation whose pane is unknown is held by its shared daemon. The process
+// that shows it is then in some pane, and looks like an agent with no plugin.
+
+// unplaced reports whether r is such a conversation.
+func unplaced(r *directory.Record) bool {
+	return r.Conversation != "" && r.Place.Pane == "" && IsShared(r.Process)
+}
+
+// MayShowOneOf reports whether a harness that has not joined may be the face of
+// one of the records. It is not listed, or one agent would count as two.
+func MayShowOneOf(records []*directory.Record, process place.Process) bool {
+	name := harness.Of(process)
+	return slices.ContainsFunc(records, func(r *directory.Record) bool { return unplaced(r) && r.Harness == name }) &&
+		!slices.Contains(process.Args(), harness.Lookup(name).NoDaemon)
+}
+
+// MayBeFaceOf reports whether the agent at an address may be what shows r.
+func MayBeFaceOf(h *store.Store, r *directory.Record, address string) bool {
+	if !strings.HasPrefix(address, "agent://"+r.Harness+"/") || !unplaced(r) {
+		return false
+	}
+	other := h.Agents.ByAddress(address)
+	return other == nil || other.Conversation == ""
+}
+
+// treeShows reports whether the caller's ancestors say where an agent is. The
+// daemon descends from whichever pane came first, so below it they never do.
+func (c *Caller) treeShows(r *directory.Record) bool {
+	return c.DescendsFrom(r.Process) && !slices.ContainsFunc(c.Ancestry, harness.Shared)
+}

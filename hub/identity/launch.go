@@ -1,0 +1,139 @@
+package identity
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"panetalk/harness"
+	"panetalk/hub/naming"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/launches"
+	"panetalk/place"
+)
+
+// A Launch is a call that has a multiplexer start programs: a pane, a popup or a job.
+type Launch struct {
+	Mux      string     // the multiplexer's command, with which the name of its server's process begins
+	Commands [][]string // each command that the call shows; a pane may have none
+	Job      bool       // some run with no terminal
+	Popup    bool       // some get a terminal, and not the caller's PATH
+	Later    bool       // some may start long after the call
+}
+
+// RecordLaunch makes what a call starts part of the calling agent. Call it before the call is passed on.
+func (c *Caller) RecordLaunch(launch Launch) error {
+	if err := c.beginLaunch(); err != nil || !c.Self.IsAgent() {
+		return err
+	}
+	note := launches.Note{Server: launch.Mux, Guards: guardsFolder(os.Getenv("PATH")), Job: launch.Job, Popup: launch.Popup}
+	note.Agent, note.At = c.Self.Address, place.Now()
+	for _, args := range launch.Commands {
+		note.Commands = append(note.Commands, launches.Command(args))
+	}
+	return c.Store.Wrap(c.Store.Launches().Add(note, launch.Later))
+}
+
+// RecordTyping makes what a pane runs from here on part of the calling agent, until a person
+// takes it over. pid is the pane's first process. Call it before keys that submit a line are sent.
+func (c *Caller) RecordTyping(pid int) error {
+	pane, err := place.Find(pid)
+	if err != nil || !c.Self.IsAgent() || c.DescendsFrom(pane.ID) && !c.Launched {
+		return nil //nolint:nilerr // a pane that is gone or hidden has no process to go by
+	}
+	if err := c.beginLaunch(); err != nil {
+		return err
+	}
+	return c.Store.Wrap(c.Store.Launches().Typed(pane.ID, c.Self.Address))
+}
+
+// beginLaunch stores the agent, so that what it starts finds its record, and drops the notes of earlier boots.
+func (c *Caller) beginLaunch() error {
+	h := c.Store
+	if systems, _ := disk.Names(h.Launches().Dir); len(systems) > 1 {
+		for _, system := range h.Agents.EndedSystems() {
+			h.Launches().Forget(system)
+		}
+	}
+	_, err := Persist(h, c.Current())
+	return err
+}
+
+// claimant returns the agent of a claim. If its record is lost, that is a script which every deny binds.
+func claimant(h *store.Store, address string) *directory.Record {
+	if r := Present(h, address); r.Stored() {
+		return r
+	}
+	return suspect(h)
+}
+
+// Present returns the agent at an address, or the conversation that its process has gone on to.
+func Present(h *store.Store, address string) *directory.Record {
+	r := cmp.Or(h.Agents.ByAddress(address), &directory.Record{Address: address})
+	for seen := []string{address}; r.ReplacedBy != "" && !slices.Contains(seen, r.ReplacedBy); {
+		seen = append(seen, r.ReplacedBy)
+		r = cmp.Or(h.Agents.ByAddress(r.ReplacedBy), r)
+	}
+	return r
+}
+
+// suspect is a caller that may be an agent's, though no record says whose.
+func suspect(h *store.Store) *directory.Record {
+	r := NonAgent(h, naming.Script)
+	r.BoundRoles = []string{directory.AnyRole}
+	return r
+}
+
+// StarterOf returns the agent that started ancestry[0], which is a harness, or nil: from its
+// shell, through a multiplexer, or as a teammate.
+func StarterOf(h *store.Store, ancestry []place.Process) *directory.Record {
+	if harness.Shared(ancestry[0]) {
+		return nil
+	}
+	spec, args := harness.Lookup(harness.Of(ancestry[0])), ancestry[0].Args()
+	if i := slices.Index(args, spec.LeadFlag); spec.LeadFlag != "" && i >= 0 && i+1 < len(args) {
+		if lead := h.Agents.ByAddress(ConversationAddress(h, spec.Name, args[i+1])); lead != nil {
+			return lead
+		}
+	}
+	switch outer, shared := Nearest(h, ancestry[1:]); {
+	case shared.PID != 0:
+		return underDaemon(h, shared, harness.Conversation(ancestry[0].Env))
+	case outer != nil:
+		return outer
+	}
+	if claim := h.Launches().Starter(ancestry); claim.Agent != "" {
+		return claimant(h, claim.Agent)
+	}
+	return nil
+}
+
+// StartedBy puts r under the rules of its starter, which may be nil or no agent.
+// Else starting another agent would be a way round them.
+func StartedBy(h *store.Store, r, starter *directory.Record) {
+	if starter == nil {
+		return
+	}
+	if starter.Address == r.Address || starter.Process == r.Process { // it takes its starter's place
+		r.BoundRoles = Union(r.BoundRoles, starter.BoundRoles, starter.Spawn.Roles, []string{starter.GivenRole})
+		r.Within, r.Starters = starter.Within, Union(r.Starters, Lineage(starter))
+		return
+	}
+	r.BoundRoles = Union(r.BoundRoles, SenderSide(h, starter).Roles)
+	if starter.IsAgent() && starter.Stored() {
+		r.Within, r.Starters = ActsFor(h, starter).Address, Union(r.Starters, Lineage(starter))
+	}
+}
+
+// Lineage returns the addresses of an agent and of all that led to it.
+func Lineage(r *directory.Record) []string {
+	return Union([]string{r.Address, r.Within}, r.Starters, r.Spawn.By)
+}
+
+// Union returns the words of some lists, sorted, each once, and without "".
+func Union(lists ...[]string) []string {
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+	return slices.DeleteFunc(all, func(word string) bool { return word == "" })
+}

@@ -1,0 +1,72 @@
+package identity
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"panetalk/hub/errs"
+	"panetalk/hub/store"
+	"panetalk/place"
+)
+
+// terminalRelays give a command a terminal of its own, and pass the person's keys on to it.
+var terminalRelays = []string{"sudo", "su", "doas", "run0", "script", "asciinema", "expect"}
+
+// attended reports whether a person is at the terminal of ancestry[0].
+//
+// A terminal alone does not show it, since a harness that is not known shares its
+// own with its commands, or makes them one. What gives that away is that it goes on
+// reading the keyboard itself, and keeps the command's output from the screen.
+func attended(ancestry []place.Process) bool {
+	if len(ancestry) == 0 || !ancestry[0].Terminal {
+		return false
+	}
+	onScreen := place.IsTerminal(1) || place.IsTerminal(2)
+	for i, p := range ancestry[1:] {
+		switch {
+		case !p.Terminal, TypedAtShell(ancestry[i:]):
+			return true
+		case p.TTY == ancestry[0].TTY && onScreen, p.Shell(), slices.Contains(terminalRelays, p.Name):
+		case p.RawTerminal():
+			return false
+		}
+	}
+	return true
+}
+
+// TypedAtShell reports whether ancestry[0] is a job of an interactive shell.
+func TypedAtShell(ancestry []place.Process) bool {
+	return len(ancestry) > 1 && ancestry[0].Terminal && ancestry[0].Group != ancestry[1].Group && ancestry[1].InteractiveShell()
+}
+
+// outlivedHub reports a caller that has an agent's PATH, in a terminal that is older than
+// the hub. The hub that knew whose it is has been removed.
+func outlivedHub(h *store.Store, ancestry []place.Process) bool {
+	if len(ancestry) < 2 || guardsFolder(os.Getenv("PATH")) == "" {
+		return false
+	}
+	const slack = time.Second // the two clocks are coarse
+	made, err := os.Stat(h.HomeFile())
+	return err == nil && slices.ContainsFunc(ancestry[1:], func(p place.Process) bool {
+		environ := p.Environ() // macOS may hide it
+		return p.TTY == ancestry[0].TTY && (len(environ) == 0 || guardsFolder(place.Getenv(environ, "PATH")) != "") &&
+			place.Since(p.Start, place.Now()) > time.Since(made.ModTime())+slack
+	})
+}
+
+// RequirePerson refuses, and logs, one of the person's controls used by anyone else.
+func (c *Caller) RequirePerson(what string) error {
+	if c.Self.IsPerson() {
+		return nil
+	}
+	LogRefusedClaim(c.Store, c.Self.Address, "", what+" is a person's control")
+	next := "ask your person to run it in a terminal of their own"
+	switch {
+	case c.reclaimable && TypedAtShell(c.Ancestry):
+		next = "if you are the person, type: panetalk takeover"
+	case !c.Self.IsAgent():
+		next = "run it at a shell's prompt in a terminal (with ssh, pass -t)"
+	}
+	return errs.New(errs.Refused, "not-a-person", "only a person may use %s, and this is %s: %s", what, c.Self.Address, next)
+}

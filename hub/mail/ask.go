@@ -1,0 +1,166 @@
+package mail
+
+import (
+	"context"
+	"time"
+
+	"panetalk/hub/delivery"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/roster"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+	"panetalk/internal/textutil"
+)
+
+// askPollInterval is how often an ask looks whether the other side is still there.
+const askPollInterval = 250 * time.Millisecond
+
+// Ask sends a letter to one live agent, and hands the first linked reply to
+// show. It ends early, saying why, if that agent exits or is asking back. The
+// question is kept in any case, and a late answer arrives as ordinary mail.
+func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Duration, show func(Sent, Message) error) (Sent, error) {
+	h := c.Store
+	to, err := askable(c, letter, timeout)
+	if err != nil {
+		return Finish(Sent{Key: letter.Key}, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	hints := Watch(ctx, c)
+	var claim askClaim
+	defer func() { claim.release(h, c.Current()) }()
+	letter.To = []string{to.Address}
+	sent, err := (&sending{Letter: letter, wait: timeout, before: func(id string) error { return claim.take(h, c.Current(), id) }}).run(c)
+	if err != nil {
+		return sent, err
+	}
+	id := sent.Deliveries[0].ID
+	patrol := time.NewTicker(askPollInterval)
+	defer patrol.Stop()
+	for {
+		// Looked at first, so that an answer given just before an exit is still found.
+		over := askIsOver(ctx, h, c.Current(), id)
+		answered, err := readAnswer(c, c.Current(), id, func(m []Message) error { return show(sent, m[0]) })
+		if answered || err != nil {
+			return Finish(sent, err)
+		} else if over != nil {
+			return Finish(sent, over)
+		}
+		select {
+		case <-hints:
+		case <-patrol.C:
+		}
+	}
+}
+
+func askable(c *identity.Caller, letter Letter, timeout time.Duration) (*directory.Record, error) {
+	if len(letter.To) != 1 || letter.All || timeout <= 0 {
+		return nil, errs.New(errs.BadInput, "usage", "ask takes one recipient, and a timeout such as 10m")
+	}
+	to, err := roster.Recipient(c, letter.To[0])
+	switch {
+	case err != nil:
+		return nil, err
+	case !to.IsAgent() || to.Address == c.Self.Address:
+		return nil, errs.New(errs.BadInput, "not-an-agent", "ask is for other agents: write to %s with panetalk send", identity.Label(c.Store, to))
+	case identity.State(c.Store, to) == profile.Offline:
+		return nil, errs.New(errs.NotFound, "offline", "%s is offline, and ask is for live agents: nothing was sent; panetalk send would wait for its return", identity.Label(c.Store, to))
+	}
+	return to, nil
+}
+
+// readAnswer places the first reply to a question. One that was placed before, as for a repeated key, is shown again.
+func readAnswer(c *identity.Caller, r *directory.Record, id string, show func([]Message) error) (bool, error) {
+	h := c.Store
+	question, err := h.Mail.Get(id, false)
+	if err != nil {
+		return false, h.Wrap(err)
+	}
+	first, found := delivery.OwnAnswer(h, question)
+	if receipt, ok := question.Receipt(mailbox.ReceiptAnswered); ok && !found {
+		first = receipt.Reply // a person answered in its stead
+	}
+	answer, err := h.Mail.Get(first, true)
+	if err != nil {
+		return false, nil
+	}
+	if answer.Entry.State == mailbox.New || answer.Entry.State == mailbox.Fetched {
+		n, err := readMatching(c, r, 0, func(m *mailbox.Message) bool { return m.ID == first }, show)
+		return n > 0, err
+	}
+	again := MessageOf(answer)
+	again.Repeat = true
+	if outcomeOf(answer.Entry.State) != Delivered {
+		return false, nil
+	}
+	return true, show([]Message{again})
+}
+
+// askIsOver returns why no answer should be waited for any longer, or nil.
+func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id string) error {
+	question, err := h.Mail.Get(id, false)
+	if err != nil {
+		return h.Wrap(err)
+	}
+	other := identity.RecordOf(h, question.To)
+	kept := "the question " + id + " is kept, and an answer will come as mail"
+	delivery.Expire(h, question)
+	if trace := newTrace(h, question); trace.State == mailbox.ReceiptFailed || outcomeOf(question.Entry.State) == NotDelivered {
+		return errs.New(errs.NotFound, trace.State, "no answer from %s: the question %s is %s %s", identity.Label(h, other), id, trace.State, textutil.Escape(trace.Detail))
+	}
+	if identity.State(h, other) == profile.Offline && !other.JustExited() {
+		return errs.New(errs.NotFound, "exited", "%s exited and is offline, with no answer given: %s", identity.Label(h, other), kept)
+	}
+	if theirs := crossing(h, r, other, id); theirs != "" {
+		return errs.New(errs.NotFound, "crossed", "%s is asking you at the same time, so both would wait for ever: read %s with panetalk inbox and answer it; %s", identity.Label(h, other), theirs, kept)
+	}
+	if ctx.Err() != nil {
+		return errs.New(errs.NotFound, "timeout", "no answer from %s in time (timed out): %s", identity.Label(h, other), kept)
+	}
+	return nil
+}
+
+// crossing returns the id of an unanswered ask of other's to r that overlaps r's own, or "".
+func crossing(h *store.Store, r, other *directory.Record, own string) string {
+	const latest = 32
+	later := false
+	for _, id := range h.Mail.Journal(naming.Box(r.Address), latest) {
+		later = later || id == own
+		theirs, err := h.Mail.Get(id, false)
+		if err == nil && theirs.Wait > 0 && other.Owns(theirs.From.Address) && !theirs.Sent.Past(theirs.Wait) &&
+			(later || disk.Held(h.AskFile(other, id))) && !delivery.IsAnswered(h, theirs) {
+			return id
+		}
+	}
+	return ""
+}
+
+// An askClaim keeps the asker's other readers off the answer while it waits.
+type askClaim struct {
+	lock *disk.Lock
+	path string
+}
+
+func (a *askClaim) take(h *store.Store, r *directory.Record, id string) (err error) {
+	a.path = h.AskFile(r, id)
+	a.lock, err = disk.Acquire(a.path, h.Timeout)
+	return err
+}
+
+func (a *askClaim) release(h *store.Store, r *directory.Record) {
+	if a.lock != nil {
+		disk.Discard(a.path)
+		a.lock.Release()
+		h.Mail.Bell(naming.Box(r.Address)).Ring() // for an answer that came too late
+	}
+}
+
+// Awaited reports whether a live ask is waiting for this message.
+func Awaited(h *store.Store, r *directory.Record, message *mailbox.Message) bool {
+	return naming.Is(mailbox.Prefix, message.ReplyTo) && disk.Held(h.AskFile(r, message.ReplyTo))
+}

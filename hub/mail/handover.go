@@ -1,0 +1,148 @@
+package mail
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"panetalk/hub/delivery"
+	"panetalk/hub/naming"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/turns"
+)
+
+// maxBatch bounds the memory of one reading; the rest waits for the next.
+const maxBatch = 64 << 20
+
+// Load reads the entries that pass a test. It sets damaged files aside, and expires what is overdue.
+func Load(h *store.Store, r *directory.Record, withBody bool, test func(mailbox.Entry) bool) ([]*mailbox.Message, error) {
+	entries, err := h.Entries(r)
+	var messages []*mailbox.Message
+	size := 0
+	for _, entry := range slices.DeleteFunc(entries, func(e mailbox.Entry) bool { return !test(e) }) {
+		if size > maxBatch {
+			h.Warnf("more mail is waiting than fits one reading: read again")
+			break
+		}
+		switch message, err := h.Mail.Load(entry, withBody); {
+		case errors.Is(err, fs.ErrNotExist): // cancelled, or taken by another reader
+		case errors.Is(err, mailbox.ErrDamaged):
+			delivery.SetAside(h, entry)
+		case err != nil:
+			return nil, h.Wrap(err)
+		case !delivery.Expire(h, message):
+			messages, size = append(messages, message), size+len(message.Body)
+		}
+	}
+	return messages, err
+}
+
+// fitting returns as many of the first messages as fit in limit bytes of text, and at least one. 0 is any amount.
+func fitting(messages []*mailbox.Message, limit int) []*mailbox.Message {
+	for i, size := 0, 0; limit > 0 && i < len(messages); i++ {
+		if size += len(MessageOf(messages[i]).Text(limit)) + 1; i > 0 && size > limit {
+			return messages[:i]
+		}
+	}
+	return messages
+}
+
+// A Reading says which mail a reader takes, and on what terms.
+type Reading struct {
+	Due      func(mailbox.Entry) bool    // by its name alone, so that most looks open nothing
+	Want     func(*mailbox.Message) bool // of those
+	Limit    int                         // as for fitting
+	Confirms bool                        // a plugin says later that it is placed; else show's word counts
+}
+
+// HandOver is the one way out of a mailbox. Under the reader's lock it gives
+// mail to show, if there is any, and returns how much.
+func HandOver(h *store.Store, r *directory.Record, terms Reading, show func([]Message) error) (int, error) {
+	if entries, err := h.Entries(r); err != nil || !slices.ContainsFunc(entries, terms.Due) || h.Paused(r) {
+		return 0, err
+	}
+	lock, err := h.LockReader(r)
+	if err != nil {
+		return 0, h.Wrap(err)
+	}
+	defer lock.Release()
+	messages, err := Load(h, r, true, terms.Due)
+	if err != nil {
+		return 0, err
+	}
+	messages = slices.DeleteFunc(messages, func(m *mailbox.Message) bool { return !terms.Want(m) })
+	state := mailbox.Fetched
+	if terms.Confirms {
+		state = mailbox.Handed
+	}
+	taken, shown, err := fetch(h, r, fitting(messages, terms.Limit), state)
+	if err != nil || len(taken) == 0 {
+		return 0, err
+	}
+	if err := show(shown); err != nil {
+		return 0, err
+	}
+	if !terms.Confirms {
+		for _, message := range taken {
+			err = cmp.Or(err, Place(h, message, false))
+		}
+	}
+	_ = h.Mail.SyncQueue(naming.Box(r.Address)) // so that a power cut repeats nothing unmarked
+	return len(taken), err
+}
+
+// fetch marks messages as on their way, and returns those that nobody cancelled
+// first. One that was on its way before is a repeat.
+func fetch(h *store.Store, r *directory.Record, messages []*mailbox.Message, state mailbox.State) (taken []*mailbox.Message, shown []Message, err error) {
+	for _, message := range messages {
+		repeat := message.Entry.State != mailbox.New
+		if message.Entry.State != mailbox.Handed && message.Entry.State != state {
+			if err := h.Mail.Move(&message.Entry, state); errors.Is(err, fs.ErrNotExist) {
+				continue
+			} else if err != nil && len(taken) == 0 {
+				return nil, nil, h.Wrap(err)
+			} else if err != nil {
+				break
+			}
+		}
+		if !repeat && !message.Has(mailbox.ReceiptFetched) {
+			delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptFetched})
+		}
+		one := MessageOf(message)
+		one.Repeat = repeat
+		taken, shown = append(taken, message), append(shown, one)
+	}
+	turns.NoteCause(h, r, taken)
+	turns.NoteTester(h, r, taken...)
+	return taken, shown, nil
+}
+
+// Place records that a message is in its reader's conversation. It leaves the
+// queue for good, unless the host is yet to say that it was read.
+func Place(h *store.Store, message *mailbox.Message, awaitRead bool) error {
+	if !message.Entry.State.Waiting() {
+		return nil
+	}
+	next := mailbox.Done
+	if awaitRead {
+		next = mailbox.Unread
+	}
+	if err := h.Mail.Move(&message.Entry, next); errors.Is(err, fs.ErrNotExist) {
+		return nil // another process placed it
+	} else if err != nil {
+		return h.Wrap(err)
+	}
+	delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptPlaced})
+	return nil
+}
+
+// ReportStranded tells the senders of the mail that waits for a conversation which its process has left.
+func ReportStranded(h *store.Store, left *directory.Record) {
+	messages, _ := Load(h, left, false, func(e mailbox.Entry) bool { return !e.State.Final() }) // else the sweep reports them
+	for _, message := range messages {
+		delivery.NoteStuck(h, message)
+	}
+}

@@ -1,0 +1,117 @@
+package mail
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"panetalk/hub/delivery"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/turns"
+	"panetalk/place"
+)
+
+// Read hands the caller's waiting mail to show, most urgent first and then
+// oldest, and returns how many there were. The mail counts as placed once show
+// returns nil; if it fails or dies, the next reader gets it marked as a repeat.
+// A limit other than 0 leaves waiting what does not fit in so many bytes of [Message.Text].
+func Read(c *identity.Caller, limit int, show func([]Message) error) (int, error) {
+	r := c.Current()
+	if entries, _ := c.Store.Entries(r); slices.ContainsFunc(entries, func(e mailbox.Entry) bool { return e.State == mailbox.New }) {
+		defer delivery.Sweep(c.Store) // upkeep never stands between a reader and its mail
+	} else {
+		delivery.Sweep(c.Store) // which may bring notices
+	}
+	return readMatching(c, r, limit, func(m *mailbox.Message) bool { return !Awaited(c.Store, r, m) }, show)
+}
+
+func readMatching(c *identity.Caller, r *directory.Record, limit int, want func(*mailbox.Message) bool, show func([]Message) error) (int, error) {
+	// What a live plugin holds is on its way into the conversation already.
+	plugged := r.Conversation != "" && r.Life() != place.Dead
+	free := func(e mailbox.Entry) bool { return e.State.Waiting() && (e.State != mailbox.Handed || !plugged) }
+	return HandOver(c.Store, r, Reading{Due: free, Want: want, Limit: limit, Confirms: c.Confirms}, show)
+}
+
+// Peek returns the caller's waiting mail, and leaves it waiting. Mail that a pause holds is not shown.
+func Peek(c *identity.Caller) ([]Message, error) {
+	r := c.Current()
+	if c.Store.Paused(r) {
+		return []Message{}, nil
+	}
+	messages, err := Load(c.Store, r, true, func(e mailbox.Entry) bool { return e.State.Waiting() })
+	shown := []Message{}
+	for _, message := range messages {
+		one := MessageOf(message)
+		one.Repeat = message.Entry.State != mailbox.New
+		turns.NotePeek(c, message)
+		shown = append(shown, one)
+	}
+	return shown, err
+}
+
+// Urgency returns the priority of the most urgent mail that a reader could
+// fetch now, or "" for none.
+func Urgency(c *identity.Caller) string {
+	r := c.Current()
+	entries, _ := c.Store.Entries(r)
+	for _, entry := range entries {
+		if entry.State != mailbox.New && entry.State != mailbox.Fetched {
+			continue
+		}
+		if c.Store.Paused(r) {
+			break
+		}
+		if message, err := c.Store.Mail.Load(entry, false); err == nil && !delivery.Expire(c.Store, message) && !Awaited(c.Store, r, message) {
+			return message.Priority
+		}
+	}
+	return ""
+}
+
+// Watch returns a channel that yields whenever the caller's mail is worth a
+// look: at once, on each delivery, and on a slow timer. It is closed when ctx
+// ends. While it is open, senders count on someone listening.
+func Watch(ctx context.Context, c *identity.Caller) <-chan struct{} {
+	go func() {
+		// The first use of a type in JSON is slow, and is better spent waiting than waking.
+		disk.JSON([]any{mailbox.Header{}, mailbox.Receipt{}, store.Event{}, Message{}, store.Activity{}})
+		timer := time.NewTicker(delivery.SweepWhileWaiting)
+		defer timer.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-timer.C:
+				delivery.Sweep(c.Store)
+			}
+		}
+	}()
+	return c.Store.Mail.Bell(naming.Box(c.Current().Address)).Listen(ctx)
+}
+
+// MarkRead records that a person has been shown some of their waiting mail, as
+// [Read] does for all of it. Any other id is passed over.
+func MarkRead(c *identity.Caller, ids ...string) error {
+	if err := c.RequirePerson("marking mail as read"); err != nil {
+		return err
+	}
+	_, err := HandOver(c.Store, c.Self, Reading{
+		Due:  func(e mailbox.Entry) bool { return e.State.Waiting() && slices.Contains(ids, e.ID) },
+		Want: func(*mailbox.Message) bool { return true },
+	}, func([]Message) error { return nil })
+	return err
+}
+
+// ForPerson returns a message to the person, for a status bar to announce on their screen.
+func ForPerson(h *store.Store, id string) (Message, bool) {
+	message, err := h.Mail.Get(id, true)
+	if err != nil || naming.Kind(message.To.Address) != naming.Human {
+		return Message{}, false
+	}
+	return MessageOf(message), true
+}

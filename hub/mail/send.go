@@ -1,0 +1,292 @@
+package mail
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/policy"
+	"panetalk/hub/profile"
+	"panetalk/hub/roster"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/turns"
+	"panetalk/internal/textutil"
+	"panetalk/resolve"
+)
+
+// awaitReaders gives listening readers a moment, so that "delivered" can be said and be true.
+func (s *sending) awaitReaders() (refusal error) {
+	const moment = 300 * time.Millisecond
+	start := time.Now()
+	for _, i := range s.heard {
+		delivery := &s.sent.Deliveries[i]
+		for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
+			if message, err := s.Store.Mail.Get(delivery.ID, false); err == nil && message.Entry.State != mailbox.Refused {
+				delivery.Outcome = outcomeNow(message)
+			} else if err == nil && message.Has(mailbox.ReceiptFailed) {
+				why, _ := message.Receipt(mailbox.ReceiptFailed)
+				delivery.Outcome, refusal = NotDelivered, errs.New(errs.Refused, "refused-there", "%s", why.Detail)
+			}
+			if delivery.Outcome != Queued || time.Since(start) > moment {
+				break
+			}
+			time.Sleep(pause)
+		}
+	}
+	return refusal
+}
+
+// outcomeNow is outcomeOf for a message that may be on its way to another machine.
+func outcomeNow(message *mailbox.Message) string {
+	if message.InTransit() {
+		return Queued
+	}
+	return outcomeOf(message.Entry.State)
+}
+
+func outcomeOf(state mailbox.State) string {
+	switch state {
+	case mailbox.New:
+		return Queued
+	case mailbox.Expired, mailbox.Cancelled, mailbox.Refused:
+		return NotDelivered
+	default:
+		return Delivered
+	}
+}
+
+// Send sends a letter under the rules. It is the one way into a mailbox. When it
+// returns without an error the message is on disk, and will arrive or be reported.
+func Send(c *identity.Caller, letter Letter) (Sent, error) { return (&sending{Letter: letter}).run(c) }
+
+// SendAs is [Send] for a spawn's task, whose id is fixed beforehand. With chartered,
+// a person's approval of a relay stands in for the rules.
+func SendAs(c *identity.Caller, id string, letter Letter, chartered bool) (Sent, error) {
+	return (&sending{Letter: letter, id: id, Sender: policy.Sender{Chartered: chartered}}).run(c)
+}
+
+// A sending is one call of Send, which may make several deliveries.
+type sending struct {
+	Letter
+	policy.Sender
+	original *mailbox.Message      // what it answers
+	wait     time.Duration         // how long `ask` will wait
+	before   func(id string) error // for `ask`: called before the commit
+	first    string                // the id of the first delivery, from which the others' are derived
+	heard    []int                 // the deliveries that a reader is about to fetch
+	sent     Sent
+
+	id string // of a spawn's task, fixed beforehand
+}
+
+func (s *sending) run(c *identity.Caller) (Sent, error) {
+	s.Store, s.Typed, s.sent.Key = c.Store, c.Typed, s.Key
+	err := s.Store.Wrap(s.send(c))
+	err = cmp.Or(err, s.awaitReaders())
+	delivery.Sweep(s.Store)
+	return Finish(s.sent, err)
+}
+
+func (s *sending) send(c *identity.Caller) (err error) {
+	if problem := CheckLetter((&s.Letter)); problem != nil {
+		return problem
+	}
+	if s.From, err = identity.Persist(s.Store, c.Current()); err != nil {
+		return err
+	}
+	recipients, unresolved := s.address(c)
+	if s.Lock, err = s.Store.LockSender(s.From); err != nil {
+		return err
+	}
+	defer s.Lock.Release()
+	// A repeat is bound already, whoever its words would name now.
+	if earlier := s.earlier(); earlier != nil {
+		return s.repeat(earlier, recipients)
+	} else if unresolved != nil {
+		return unresolved
+	}
+	var group []string
+	for _, to := range recipients {
+		group = append(group, to.Address)
+	}
+	var problems []error
+	for _, to := range recipients {
+		problems = append(problems, s.deliver(to, group))
+	}
+	return cmp.Or(problems...)
+}
+
+// address returns the recipients, each once.
+func (s *sending) address(c *identity.Caller) (recipients []*directory.Record, err error) {
+	if s.ReplyTo != "" {
+		if s.original, err = answerable(s.Store, s.From, s.ReplyTo); err != nil {
+			return nil, err
+		}
+		return []*directory.Record{identity.RecordOf(s.Store, s.original.From)}, nil
+	}
+	if len(s.To) == 0 {
+		return s.threadMembers()
+	}
+	for _, words := range s.To {
+		found, err := roster.Recipients(c, words, s.All)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range found {
+			if !slices.ContainsFunc(recipients, func(other *directory.Record) bool { return other.Address == r.Address }) {
+				recipients = append(recipients, r)
+			}
+		}
+	}
+	return recipients, nil
+}
+
+// deliver judges and commits one message, and records how that went.
+func (s *sending) deliver(to *directory.Record, group []string) error {
+	result := Delivery{To: to.Address, Name: identity.Label(s.Store, to), Priority: s.Priority, Outcome: NotDelivered}
+	err := s.Store.Wrap(s.commit(to, group, &result))
+	if problem := errs.As(err); problem != nil {
+		s.Store.Log(store.Event{
+			Kind: "refused", From: s.From.Address, FromName: identity.Label(s.Store, s.From), To: to.Address, ToName: result.Name,
+			ID: result.ID, Detail: problem.Code + ": " + problem.Message, Problem: true,
+		})
+		if len(group) > 1 {
+			result.Note = problem.Message
+		}
+	}
+	s.sent.Deliveries = append(s.sent.Deliveries, result)
+	return err
+}
+
+func (s *sending) commit(to *directory.Record, group []string, result *Delivery) error {
+	h := s.Store
+	to, err := identity.Persist(h, to)
+	if err != nil {
+		return err
+	}
+	header, answer := s.header(to)
+	threadNote, err := s.chooseThread(&header, answer)
+	if err != nil {
+		return err
+	}
+	permit, err := s.Admit(to, &header, answer)
+	if err != nil {
+		if !s.AskHere {
+			delivery.AskPerson(h, s.From, to, err)
+		}
+		return err
+	}
+	if s.first == "" {
+		if err := s.begin(&header, group); err != nil {
+			return err
+		}
+	}
+	if err := permit.Use(); err != nil {
+		return err
+	}
+	heard, err := delivery.Post(h, header, s.Body, false)
+	if err != nil && !errors.Is(err, mailbox.ErrUnsynced) {
+		permit.Refund()
+		return err
+	}
+	s.CountSent(to)
+	if !s.Typed && !s.Shown {
+		noteOutgoing(h, s.From, header.ID)
+	}
+	if s.first == "" {
+		s.first, s.sent.Key = header.ID, cmp.Or(s.Key, keyOf(header.ID))
+	}
+	result.ID, result.Priority, result.Outcome = header.ID, header.Priority, Queued
+	result.Note = textutil.JoinNotes(threadNote, permit.Note, delivery.WhyWaiting(h, to, heard))
+	if err != nil {
+		result.Outcome = MaybeSent
+		return errs.New(errs.Uncertain, "unknown", "%v; it may well arrive, so send it again only with --key %s", err, s.sent.Key)
+	}
+	if to.IsRemote() {
+		heard = to.Able(profile.CanWake) && identity.State(h, to) == profile.Idle // whether it listens cannot be seen from here
+	}
+	if heard && rules.Wakes(header.Priority) && !h.Paused(to) && h.Activity(to).State != profile.Busy {
+		s.heard = append(s.heard, len(s.sent.Deliveries))
+	}
+	return nil
+}
+
+// header fills in all that the rules do not decide, and reports whether this is the one answer to a request.
+func (s *sending) header(to *directory.Record) (header mailbox.Header, answer bool) {
+	header = mailbox.Header{
+		ID: cmp.Or(s.id, mailbox.Prefix+naming.Random()), From: identity.PartyOf(s.Store, s.From), To: identity.PartyOf(s.Store, to), Priority: s.Priority,
+		Sent: clock.Now(), TTL: cmp.Or(s.TTL, delivery.DefaultTTL(s.Store, to.Address)), OwnTTL: s.TTL > 0, AskedBy: s.askedBy(to),
+		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
+		Request: true, Hops: s.Store.Activity(s.From).ChainLength() + 1, Digest: digestOf((&s.Letter)), Checkout: checkoutOf(s.From),
+	}
+	if s.first != "" {
+		header.ID = groupID(s.first, to.Address)
+	}
+	if s.original != nil {
+		answer = linkReply(s.Store, &header, s.original, s.From)
+	}
+	if header.AskedBy != "" {
+		header.Hops = 1
+	}
+	return header, answer
+}
+
+func (s *sending) askedBy(to *directory.Record) string {
+	switch {
+	case s.From.IsPerson():
+		return s.From.Address
+	case s.Typed, turns.IsDeferred(s.Store, s.From, to):
+		return identity.NonAgent(s.Store, naming.Human).Address
+	}
+	return s.Store.Activity(s.From).AskedBy
+}
+
+// Talk sends a sentence that holds both recipient and message. If the letter
+// names recipients, as it does once a tie has been settled, they are used.
+//
+// For a draft, nothing is sent. Nor is anything for a sentence that is not wholly
+// understood: the error's code is then "unsure", and [Sent.Guess] has what a person may confirm.
+func Talk(c *identity.Caller, sentence string, letter Letter) (Sent, error) {
+	sent := Sent{Key: letter.Key}
+	result, to, err := roster.Addressees(c, sentence, letter.All)
+	problem := errs.As(err)
+	switch {
+	case result.Outcome == resolve.Unsure && len(letter.To) == 0:
+		sent.Guess = &Draft{To: addressesOf(result.Guess), Body: cmp.Or(result.Message, sentence)}
+		return Finish(sent, err)
+	case problem != nil && (len(letter.To) == 0 || problem.Kind == errs.BadInput || problem.Kind == errs.Broken):
+		return Finish(sent, err)
+	case len(letter.To) == 0:
+		letter.To = to
+	}
+	switch {
+	case result.Draft:
+		sent.Draft = &Draft{To: letter.To, Body: result.Message}
+		return Finish(sent, nil)
+	case result.Outcome == resolve.Unsure, result.Compose && !result.Plain:
+		sent.Guess = &Draft{To: letter.To, Body: cmp.Or(result.Message, sentence)}
+		return Finish(sent, errs.New(errs.Tie, "unsure", "nothing was sent: %.200q may not be meant to go as typed, and not at once", sentence))
+	}
+	letter.Body = result.Message
+	if sent, err = Send(c, letter); sent.Outcome != NotDelivered || len(sent.Deliveries) > 1 {
+		sent.Body = letter.Body
+	}
+	return sent, err
+}
+
+func addressesOf(agents []resolve.Agent) []string {
+	addresses := []string{}
+	for _, agent := range agents {
+		addresses = append(addresses, agent.Address)
+	}
+	return addresses
+}

@@ -1,0 +1,224 @@
+package membership
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"panetalk/harness"
+	"panetalk/hub/clock"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/mail"
+	"panetalk/hub/naming"
+	"panetalk/hub/policy"
+	"panetalk/hub/profile"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/internal/textutil"
+	"panetalk/place"
+)
+
+// A Attachment is what a plugin says of the harness that it runs in.
+type Attachment struct {
+	Harness      string
+	Conversation string // the harness's own id for it
+	// PID is the process that holds the conversation; 0 is the nearest harness
+	// above this process. Only below a shared daemon may it be no ancestor.
+	PID     int
+	Cwd     string   // where the conversation works, if the process cannot tell
+	Can     []string // of CanWake, CanSteer, CanInterrupt, CanRead, CanTurns
+	Guarded bool     // the plugin puts the guards first on its shell's PATH
+}
+
+// Attach joins a conversation, or takes it up again. Its address follows the
+// conversation. It takes over the name and role that its process had, and the
+// mail that was sent before any plugin had joined, but no other conversation's.
+// It takes over that conversation's denies and pause, and none of its approvals.
+func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
+	if host.Conversation == "" || host.Harness == "" {
+		return nil, errs.New(errs.BadInput, "usage", "a plugin must name its harness and its conversation")
+	}
+	c := &identity.Caller{Store: h, Ancestry: place.Ancestry(os.Getpid())}
+	above, err := holder(c, host.PID)
+	if err != nil {
+		return nil, err
+	}
+	process := above[0]
+	where := place.Place{Machine: h.Machine()}
+	if !harness.Shared(process) {
+		where = identity.Locate(h, above)
+	}
+	if host.Cwd != "" {
+		where.Cwd = host.Cwd
+		where.Project, where.Branch = place.Project(host.Cwd)
+	}
+	lock, err := h.Agents.Lock(h.Timeout)
+	if err != nil {
+		return nil, h.Wrap(err)
+	}
+	defer lock.Release()
+	address := identity.ConversationAddress(h, host.Harness, host.Conversation)
+	r := cmp.Or(identity.Local(h, address), &directory.Record{Address: address, Harness: host.Harness})
+	if r.Process != process.ID && r.Life() == place.Alive && !identity.IsShared(r.Process) && !harness.Shared(process) {
+		err := errs.New(errs.Refused, "conversation-held", "this conversation is also open in process %d at %s, which gets its mail: close one of the two", r.Process.PID, textutil.Escape(r.Place.String()))
+		identity.LogRefusedClaim(h, "", address, err.Message)
+		return nil, err
+	}
+	moved := r.Process != process.ID
+	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()
+	r.Can, r.Guarded, r.ReplacedBy = host.Can, host.Guarded, ""
+	before := predecessor(h, r, above)
+	if moved && before == nil {
+		r.Within = ""
+		identity.StartedBy(h, r, h.Agents.ByProcess(r.Process)) // what is left of a lost record
+		identity.StartedBy(h, r, identity.StarterOf(h, above))
+	}
+	if err := Succeed(h, r, before, !harness.Shared(process)); err != nil {
+		return nil, h.Wrap(err)
+	}
+	if before != nil && before.ReplacedBy != "" {
+		mail.ReportStranded(h, before)
+	}
+	h.Agents.ShowAlive()
+	c.Self = r
+	h.Log(store.Event{Kind: "joined", From: address, FromName: identity.Label(h, r), Detail: where.String()})
+	return c, h.UpdateActivity(r, func(a *store.Activity) { a.State = cmp.Or(a.State, profile.Idle) })
+}
+
+// holder returns the ancestry of the process that holds a conversation.
+func holder(c *identity.Caller, pid int) ([]place.Process, error) {
+	above := c.Ancestry
+	if pid != 0 {
+		above = place.Ancestry(pid)
+	}
+	if harnesses := harness.Agents(above); len(harnesses) > 0 && (pid == 0 || harness.Of(above[0]) != "") {
+		above = above[slices.IndexFunc(above, func(p place.Process) bool { return p.ID == harnesses[0].ID }):]
+	} else if pid == 0 {
+		above = nil
+	}
+	if len(above) == 0 || (!c.DescendsFrom(above[0].ID) && !slices.ContainsFunc(c.Ancestry, harness.Shared)) {
+		return nil, errs.New(errs.Refused, "not-a-plugin", "only a harness's own plugin can join its conversation; any other program uses panetalk join")
+	}
+	return above, nil
+}
+
+// predecessor returns the record by which r's process, or the program that `run` started for it, was known.
+func predecessor(h *store.Store, r *directory.Record, above []place.Process) *directory.Record {
+	if harness.Shared(above[0]) {
+		return nil
+	}
+	before := h.Agents.ByProcess(r.Process)
+	if before == nil {
+		harnesses := harness.Agents(above[1:])
+		before = identity.WrapperOf(h, above[1:], harnesses)
+	}
+	if before != nil && (before.Address == r.Address || !before.Stored()) {
+		return nil
+	}
+	return before
+}
+
+// Succeed stores r in the place of the record that its process had, which may be nil.
+func Succeed(h *store.Store, r, before *directory.Record, claim bool) error {
+	if before != nil {
+		r.Name, r.Within, r.Spawn = cmp.Or(before.Name, r.Name), cmp.Or(before.Within, r.Within), before.Spawn
+		r.Spawn.Joined = r.Spawn.Token != ""
+		if before.Role != "" {
+			r.Role, r.GivenRole = before.Role, before.GivenRole
+		}
+		if before.Conversation == "" && before.GivenRole != "" { // a person has just said what it is
+			r.BoundRoles = nil
+		}
+		r.BoundRoles, r.Starters = identity.Union(r.BoundRoles, before.BoundRoles), identity.Union(r.Starters, before.Starters)
+		switch {
+		case before.Conversation != "": // its mail and approvals stay its own
+			if err := policy.InheritRestrictions(h, r, before); err != nil {
+				return err
+			}
+			before.Name, before.Role, before.Process, before.ReplacedBy = "", "", place.ID{}, r.Address
+		case before.MovedTo == "":
+			before.MovedTo = r.Address
+			forgotten := func(address string) bool {
+				_, err := h.Agents.Read(naming.Box(address))
+				return err != nil
+			}
+			r.Former = append(slices.DeleteFunc(r.Former, forgotten), before.Address)
+		}
+	}
+	if holder := identity.LiveHolder(h, r.Name, r); holder != nil && (before == nil || holder.Address != before.Address) {
+		h.Warnf("the name %q is now held by %s, so this agent has none: give it one with panetalk join --name", r.Name, holder.Address)
+		r.Name = ""
+	}
+	if err := h.Agents.Save(r, claim); err != nil || before == nil {
+		return err
+	}
+	return h.Agents.Save(before, false)
+}
+
+// Reopen returns a conversation that is attached and live, at the cost of one
+// small read, for a hook that runs at every step. It is nil if there is none, or
+// if the process tree shows that it is not the caller's.
+func Reopen(h *store.Store, harnessName, conversation string) *identity.Caller {
+	r := h.Agents.ByAddress(identity.ConversationAddress(h, harnessName, conversation))
+	if r == nil || r.Conversation == "" || r.Life() == place.Dead {
+		return nil
+	}
+	c := &identity.Caller{Store: h, Self: r}
+	for pid := os.Getpid(); pid > 0; {
+		process, err := place.Find(pid)
+		if err != nil {
+			break
+		}
+		if c.Ancestry = append(c.Ancestry, process); process.ID == r.Process || harness.Shared(process) {
+			return c
+		}
+		pid = process.Parent
+	}
+	return nil
+}
+
+// Hold is [Attach] for a plugin's one long-lived process, in a harness that
+// runs its model's commands in sessions of their own. The caller must be that
+// harness's own child (or a descendant of host.PID), in its session, and the only one to hold it until release
+// or exit. So neither the model's shell nor a second copy of the plugin can
+// attest a turn or take the mail.
+//
+// Mail that the conversation gets by [mail.Read] or [mail.Ask] is taken as by
+// [plugin.Conversation.Take], and stays in the queue until it is [plugin.Conversation.Placed].
+func Hold(h *store.Store, host Attachment) (c *identity.Caller, release func(), err error) {
+	parent, err := place.Find(cmp.Or(host.PID, os.Getppid()))
+	if err != nil || harness.Of(parent) != host.Harness || !sameSession(parent.PID) {
+		return nil, nil, refuseHold(h, "not-a-plugin", "only the extension that runs inside %s can hold its conversation; any other program uses panetalk send and panetalk inbox", textutil.Escape(host.Harness))
+	}
+	claim, err := disk.Claim(h.HoldersLockFile(), identity.ProcessAddress(host.Harness, parent.ID))
+	var busy *disk.Busy
+	if errors.As(err, &busy) {
+		return nil, nil, refuseHold(h, "process-held", "process %d already speaks for this %s: load the panetalk extension only once", busy.PID, host.Harness)
+	} else if err != nil {
+		return nil, nil, h.Wrap(err)
+	}
+	host.PID = parent.PID
+	if c, err = Attach(h, host); err != nil {
+		claim.Release()
+		return nil, nil, err
+	}
+	c.Confirms = true
+	return c, claim.Release, nil
+}
+
+func refuseHold(h *store.Store, code, message string, args ...any) error {
+	err := errs.New(errs.Refused, code, message, args...)
+	identity.LogRefusedClaim(h, identity.Identify(h).Address(), "", err.Message)
+	return err
+}
+
+func sameSession(pid int) bool {
+	theirs, err := unix.Getsid(pid)
+	ours, _ := unix.Getsid(0)
+	return err == nil && theirs == ours
+}

@@ -1,0 +1,157 @@
+package membership
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"panetalk/harness"
+	"panetalk/hub/clock"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/policy"
+	"panetalk/hub/profile"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/place"
+)
+
+// Join gives the calling agent a name and a role; an empty one is left as it is.
+// A shell or script that is no agent yet becomes one.
+func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
+	left := c.Self.Harness == directory.ScriptHarness && c.Self.Process == place.ID{} // and is known by its mark alone
+	if c.Self.IsAgent() && !left && !c.Launched {
+		return Register(c, c.Self, name, role)
+	}
+	// These only pass a command on, and end with it.
+	passers := []string{"timeout", "time", "xargs", "nohup", "stdbuf", "strace"}
+	for _, process := range c.Ancestry[min(1, len(c.Ancestry)):] {
+		if process.PID <= 1 || slices.Contains(passers, process.Name) {
+			continue
+		}
+		r := Newcomer(directory.ScriptHarness, process.ID)
+		if left && !c.Launched {
+			*r = *c.Self
+			r.Process = process.ID
+		} else {
+			identity.StartedBy(c.Store, r, c.Current())
+		}
+		return Register(c, r, name, role)
+	}
+	return profile.Agent{}, errs.New(errs.BadInput, "no-process", "no shell or script is calling that could be the agent: use panetalk run -- COMMAND")
+}
+
+// Become makes this very process a new agent, for one that is about to run a
+// program or to serve one. harness is "" if the program is no known
+// one; can is what this process will do for it.
+func Become(c *identity.Caller, name, role, harness string, can ...string) (profile.Agent, error) {
+	if len(c.Ancestry) == 0 {
+		return profile.Agent{}, errs.New(errs.Broken, "no-process", "this process cannot be read: is /proc mounted?")
+	}
+	r := Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
+	r.Wraps, r.Can = true, can
+	identity.StartedBy(c.Store, r, c.Current())
+	return Register(c, r, name, role)
+}
+
+func Newcomer(harness string, id place.ID) *directory.Record {
+	return &directory.Record{Address: identity.ProcessAddress(harness, id), Harness: harness, Process: id}
+}
+
+func Register(c *identity.Caller, start *directory.Record, name, role string) (profile.Agent, error) {
+	h, r := c.Store, *start
+	if err := cmp.Or(identity.CheckName("name", name), identity.CheckName("role", role)); err != nil {
+		identity.LogRefusedClaim(h, c.Self.Address, "", err.Message)
+		return profile.Agent{}, err
+	}
+	where := identity.Locate(h, place.Ancestry(r.Process.PID))
+	lock, err := h.Agents.Lock(h.Timeout)
+	if err != nil {
+		return profile.Agent{}, h.Wrap(err)
+	}
+	defer lock.Release()
+	if known := h.Agents.ByAddress(r.Address); known != nil && start.Stored() {
+		r = *known
+		if r.Harness == directory.ScriptHarness {
+			r.Process = start.Process
+		}
+		r.Spawn.Joined = r.Spawn.Token != ""
+	}
+	asked := name
+	name = cmp.Or(name, r.Name) // one that was away may have lost its own
+	if holder := identity.LiveHolder(h, name, &r); holder != nil {
+		err := identity.NameHeld(name, holder)
+		identity.LogRefusedClaim(h, c.Self.Address, holder.Address, err.Message)
+		return profile.Agent{}, err
+	}
+	if !strings.EqualFold(asked, r.Name) {
+		if err := resumeNamesake(h, &r, asked); err != nil {
+			return profile.Agent{}, h.Wrap(err)
+		}
+	}
+	r.Name, r.Role, r.Joined = name, cmp.Or(role, r.Role), clock.Now()
+	switch {
+	case role != "" && c.Self.IsPerson():
+		r.GivenRole, r.BoundRoles = role, nil
+	case start.Wraps && !start.Stored(): // its starter chose the role
+		r.BoundRoles = identity.Union(r.BoundRoles, []string{role})
+	}
+	holds := c.DescendsFrom(r.Process) && !identity.IsShared(r.Process)
+	if holds {
+		r.Place, r.Guarded = where, r.Guarded || identity.GuardsFirst(os.Getenv("PATH"))
+	}
+	if err := h.Agents.Save(&r, holds); err != nil {
+		return profile.Agent{}, h.Wrap(err)
+	}
+	c.Self, c.Launched = &r, false
+	h.Agents.ShowAlive()
+	h.Log(store.Event{Kind: "joined", From: r.Address, FromName: identity.Label(h, &r), Detail: r.Place.String()})
+	return identity.Describe(h, &r), nil
+}
+
+// Leave takes the calling agent out of the roster; its mail waits for its
+// return. A harness is an agent while it runs, so it only gives up its name and role.
+func Leave(c *identity.Caller) (profile.Agent, error) {
+	if c.Launched {
+		return profile.Agent{}, errs.New(errs.NotFound, "not-joined", "this has not joined, but was started by %s. If you are the person, type: panetalk takeover",
+			identity.Label(c.Store, c.Self))
+	}
+	if !c.Self.IsAgent() {
+		return profile.Agent{}, errs.New(errs.NotFound, "not-joined", "this is %s, which has not joined: there is nothing to leave", c.Self.Address)
+	}
+	left, err := identity.Update(c.Store, c.Self, func(r *directory.Record) {
+		if r.Harness == directory.ScriptHarness && r.Spawn.Token == "" { // with its pane's terminal, one that was spawned would be a person
+			r.Process = place.ID{}
+		} else {
+			r.Name, r.Role = "", ""
+		}
+	})
+	if err != nil {
+		return profile.Agent{}, err
+	}
+	c.Store.Log(store.Event{Kind: "left", From: left.Address, FromName: identity.Label(c.Store, c.Self)})
+	c.Self = left
+	return identity.Describe(c.Store, left), nil
+}
+
+// A restriction outlives a restart, and a permission does not. This file holds that rule.
+
+// resumeNamesake lets a new agent follow the last one of its name, if that has ended. A program
+// with no conversation is the same agent, with its address and mail. Any other takes over only the restrictions.
+func resumeNamesake(h *store.Store, r *directory.Record, name string) error {
+	if name == "" {
+		return nil
+	}
+	namesakes := slices.DeleteFunc(h.Agents.ByName(name), func(old *directory.Record) bool { return old.IsRemote() || old.Address == r.Address })
+	last := identity.LastJoined(namesakes)
+	if last == nil || last.Life() != place.Dead {
+		return nil
+	}
+	if !r.Stored() && last.Harness == r.Harness && last.Conversation == "" && !harness.Lookup(r.Harness).Plugin {
+		r.Address, r.Role = last.Address, last.Role
+		r.BoundRoles = identity.Union(r.BoundRoles, last.BoundRoles, []string{last.GivenRole})
+		return policy.SaveGrants(h, r, nil)
+	}
+	return policy.InheritRestrictions(h, r, last)
+}

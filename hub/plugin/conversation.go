@@ -1,0 +1,224 @@
+package plugin
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"panetalk/hub"
+	"panetalk/hub/delivery"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/mail"
+	"panetalk/hub/membership"
+	"panetalk/hub/naming"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/turns"
+	"panetalk/place"
+)
+
+// A Conversation is the hub's side of the delivery engine: it records an agent's turns, and
+// moves its mail. Mail goes [Conversation.Take], [Conversation.Placed],
+// then [Conversation.Seen] or [Conversation.Failed]. Each step may be repeated.
+type Conversation struct {
+	*hub.Caller
+	id    *identity.Caller
+	store *store.Store
+}
+
+// Attach joins a conversation, or takes it up again: see [membership.Attach].
+func Attach(h *hub.Hub, host membership.Attachment) (*Conversation, error) {
+	c, err := membership.Attach(h.Store(), host)
+	return Of(h, c), err
+}
+
+// Hold is Attach for a plugin's one long-lived process: see [membership.Hold].
+func Hold(h *hub.Hub, host membership.Attachment) (*Conversation, func(), error) {
+	c, release, err := membership.Hold(h.Store(), host)
+	return Of(h, c), release, err
+}
+
+// Reopen returns a conversation that is attached, live and the caller's, or nil: see [membership.Reopen].
+func Reopen(h *hub.Hub, harness, id string) *Conversation {
+	return Of(h, membership.Reopen(h.Store(), harness, id))
+}
+
+// Of returns the conversation of an agent that is attached, or nil for nil.
+func Of(h *hub.Hub, id *identity.Caller) *Conversation {
+	if id == nil {
+		return nil
+	}
+	return &Conversation{h.As(id), id, h.Store()}
+}
+
+// SetState records Idle, Busy or Waiting. Idle ends a human turn.
+func (c *Conversation) SetState(state string) error {
+	if state != hub.Idle && state != hub.Busy && state != hub.Waiting {
+		return errs.New(errs.BadInput, "usage", "%.80q is no state: use idle, busy or waiting", state)
+	}
+	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
+		if state == hub.Idle && a.State != hub.Idle {
+			*a = store.Activity{Process: a.Process}
+		}
+		a.State = state
+	})
+}
+
+// Prompt records that the harness has taken a prompt, so the agent is busy. typed
+// is the harness's word that it came from the keyboard. Prompt reports whether it
+// counts as a person's, which it does not if a program's keys made it.
+func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
+	human = typed && !turns.TypedByProgram(c.store, c.id.Current(), text)
+	return human, c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
+		a.State = hub.Busy
+		if human {
+			*a = store.Activity{Process: a.Process, State: hub.Busy, TypingGrant: a.TypingGrant, AskedBy: identity.NonAgent(c.store, naming.Human).Address}
+		}
+	})
+}
+
+// Typed is for a command, or the answer to a dialog, that the harness saw typed
+// and that runs without the model. It returns the agent as it sends on that
+// person's word, and the person, for the controls. If a program's keys made the
+// text, both are the agent as it is. No human turn begins.
+func (c *Conversation) Typed(text string) (agent, person *hub.Caller) {
+	r := c.id.Current()
+	if turns.TypedByProgram(c.store, r, text) {
+		return c.Caller, c.Caller
+	}
+	return c.Hub().As(&identity.Caller{Store: c.store, Self: r, Ancestry: c.id.Ancestry, Typed: true}),
+		c.Hub().As(&identity.Caller{Store: c.store, Self: identity.NonAgent(c.store, naming.Human), Ancestry: c.id.Ancestry})
+}
+
+// Take fetches waiting mail of a priority or above, in reading order, and no
+// more than fits in limit bytes of [mail.Message.Text] (0 is any amount; the first
+// is always taken). It stays in the queue until it is [Conversation.Placed].
+func (c *Conversation) Take(least string, limit int) (taken []hub.Message, err error) {
+	h, r := c.store, c.id.Current()
+	_, err = mail.HandOver(h, r, mail.Reading{
+		Due: func(e mailbox.Entry) bool {
+			return (e.State == mailbox.New || e.State == mailbox.Fetched) && e.Rank <= rules.Rank(least)
+		},
+		Want: func(m *mailbox.Message) bool { return !mail.Awaited(h, r, m) }, Limit: limit, Confirms: true,
+	}, func(messages []hub.Message) error { taken = messages; return nil })
+	return taken, err
+}
+
+// PutBack returns mail that was taken, and that the harness has dropped, to the
+// queue. It is taken again as a repeat only if it is marked as one.
+func (c *Conversation) PutBack(messages ...hub.Message) (err error) {
+	r := c.id.Current()
+	for _, dropped := range messages {
+		state := mailbox.New
+		if dropped.Repeat {
+			state = mailbox.Fetched
+		}
+		if message, missing := c.store.Mail.Get(dropped.ID, false); missing == nil && r.Owns(message.To.Address) && message.Entry.State == mailbox.Handed {
+			err = cmp.Or(err, c.store.Wrap(c.store.Mail.Move(&message.Entry, state)))
+		}
+	}
+	return err
+}
+
+// InFlight returns the mail that is taken and not placed, and the mail that is placed and not read.
+func (c *Conversation) InFlight() (unplaced, unread []hub.Message, err error) {
+	messages, err := mail.Load(c.store, c.id.Current(), true, func(e mailbox.Entry) bool { return e.State == mailbox.Handed || e.State == mailbox.Unread })
+	for _, message := range messages {
+		if message.Entry.State == mailbox.Handed {
+			unplaced = append(unplaced, mail.MessageOf(message))
+		} else {
+			unread = append(unread, mail.MessageOf(message))
+		}
+	}
+	return unplaced, unread, err
+}
+
+// Stuck tells a message's sender, once, why it is not getting through. The message stays queued.
+func (c *Conversation) Stuck(id, why string) {
+	if message, err := c.store.Mail.Get(id, false); err == nil && c.id.Current().Owns(message.To.Address) && !message.Has(mailbox.ReceiptStuck) {
+		c.store.SetFlag(store.FlagStuck, id, true)
+		delivery.ReportTrouble(c.store, message, mailbox.ReceiptStuck, why+". It is kept, so do not send it again")
+	}
+}
+
+// Placed records that messages are known to be in the stored conversation.
+func (c *Conversation) Placed(ids ...string) error {
+	return c.each(ids, func(*mailbox.Message) {})
+}
+
+// Seen records that a model call completed with messages in it: the receipt "read".
+func (c *Conversation) Seen(ids ...string) error {
+	return c.each(ids, func(message *mailbox.Message) {
+		if message.Entry.State == mailbox.Unread && c.store.Mail.Move(&message.Entry, mailbox.Done) == nil {
+			delivery.AddReceipt(c.store, message, mailbox.Receipt{State: mailbox.ReceiptRead})
+		}
+	})
+}
+
+// Failed records that the model call that carried messages failed, in the
+// provider's words, and tells their senders. A later call may still read them.
+func (c *Conversation) Failed(reason string, ids ...string) error {
+	return c.each(ids, func(message *mailbox.Message) {
+		if message.Entry.State == mailbox.Unread && !message.Has(mailbox.ReceiptFailed) {
+			delivery.ReportTrouble(c.store, message, mailbox.ReceiptFailed, fmt.Sprintf("%.*s", store.MaxDetail, reason))
+		}
+	})
+}
+
+// each places those of the agent's own messages that were taken, then hands them to do.
+func (c *Conversation) each(ids []string, do func(*mailbox.Message)) (err error) {
+	r := c.id.Current()
+	for _, id := range ids {
+		message, missing := c.store.Mail.Get(id, false)
+		if missing == nil && r.Owns(message.To.Address) && message.Entry.State != mailbox.New {
+			err = cmp.Or(err, mail.Place(c.store, message, r.Able(hub.CanRead)))
+			if message.Tester && !message.Entry.State.Final() { // it may have been taken before the last rest
+				turns.NoteTester(c.store, r, message)
+			}
+			do(message)
+		}
+	}
+	return err
+}
+
+// End records that the process no longer holds the conversation, though it
+// lives on. There is no need for it before an exit, or before attaching another.
+func (c *Conversation) End() error {
+	_, err := identity.Update(c.store, c.id.Self, func(r *directory.Record) {
+		if r.Process == c.id.Self.Process {
+			r.Process = place.ID{}
+		}
+	})
+	c.store.Log(hub.Event{Kind: "left", From: c.id.Self.Address, FromName: identity.Label(c.store, c.id.Self)})
+	return err
+}
+
+// Outgoing returns what the model, or a program that it ran, has sent since the
+// last call, oldest first. A plugin shows these to the person.
+func (c *Conversation) Outgoing() (sent []hub.Message) {
+	dir := c.store.OutgoingDir(c.id.Self)
+	ids, _ := disk.Names(dir)
+	for _, id := range ids {
+		if message, err := c.store.Mail.Get(id, true); err == nil {
+			sent = append(sent, mail.MessageOf(message))
+		}
+		disk.Discard(filepath.Join(dir, id))
+	}
+	slices.SortFunc(sent, func(a, b hub.Message) int { return a.SentAt.Compare(b.SentAt) })
+	return sent
+}
+
+// PromptPinned is [Conversation.Prompt] for a typed sentence that is left to the model.
+func (c *Conversation) PromptPinned(text string, pin turns.Pin) error {
+	human, err := c.Prompt(text, true)
+	if err != nil {
+		return err
+	}
+	pin.Ordered = pin.Ordered && human
+	return turns.SetPin(c.store, c.id.Current(), pin)
+}

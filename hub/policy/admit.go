@@ -1,0 +1,178 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/turns"
+	"panetalk/internal/textutil"
+	"panetalk/place"
+)
+
+// A Sender is who sends a message, and on what terms.
+type Sender struct {
+	Store     *store.Store
+	From      *directory.Record
+	Typed     bool          // its person typed the message
+	Chartered bool          // the message is the task of a relay's leg, which a person has approved
+	Age       time.Duration // how long ago it was sent, if it has been under way
+	Lock      *disk.Lock    // the sender's; it guards keys, rates, grants and answers
+}
+
+// A Permit allows one message to be sent. It may rest on things that sending uses up, such as a person's grant.
+type Permit struct {
+	Note    string // for the sender, if its priority was lowered
+	uses    []func() error
+	refunds []func()
+}
+
+func (p *Permit) restsOn(use func() error, refund func()) {
+	p.uses, p.refunds = append(p.uses, use), append(p.refunds, refund)
+}
+
+// Use spends what the permit rests on. Call it before the commit.
+func (p *Permit) Use() error {
+	for _, use := range p.uses {
+		if err := use(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Refund undoes Use, for a message that could not be stored.
+func (p *Permit) Refund() {
+	for _, refund := range p.refunds {
+		refund()
+	}
+}
+
+// CaseOf gathers the facts for a message from one agent to another.
+func CaseOf(h *store.Store, from, to *directory.Record) rules.Case {
+	host := identity.ActsFor(h, from)
+	return rules.Case{
+		From: identity.SenderSide(h, from), To: identity.RuleSide(h, to), Granted: GrantsOf(h, from).covering(to).Max,
+		Attests: from.Able(profile.CanTurns) || host.Able(profile.CanTurns),
+		Asked:   h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (host != from && h.Activity(host).AskedBy != ""),
+	}
+}
+
+// Admit applies rules, consent and rates, and settles the header's priority and hops.
+func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, answer bool) (Permit, error) {
+	h := s.Store
+	var granted Permit
+	if naming.Kind(s.From.Address) == naming.Hub {
+		return granted, nil
+	}
+	if err := turns.CheckPin(h, s.From, to); err != nil && !s.Typed {
+		return Permit{}, err
+	}
+	if s.Chartered {
+		header.Hops = 0 // the charter's limit of legs bounds this chain
+		return granted, nil
+	}
+	facts := CaseOf(h, s.From, to)
+	header.Asked, header.Spoken = header.Asked || facts.Asked || s.Typed, s.Typed
+	facts.Asked, facts.Answer, facts.Hops, facts.Priority = header.Asked, answer, header.Hops, header.Priority
+	decision := h.Rules().Decide(facts)
+	if decision.Code != "" {
+		return Permit{}, refusal(h, decision, s.From, to)
+	}
+	if err := checkTesterConsent(h, header, s.From, to); err != nil {
+		return Permit{}, err
+	}
+	if err := LacksConsent(h, s.From, to); err != nil {
+		return Permit{}, err
+	}
+	if limit := s.rate(to); limit.Code != "" {
+		return Permit{}, refusal(h, limit, s.From, to)
+	}
+	if decision.Free {
+		header.Hops = 0
+	}
+	if decision.Grant {
+		granted.restsOn(spendGrant(h, s.From, to))
+	}
+	if !s.Typed {
+		granted.restsOn(turns.SpendDeferral(h, s.From, to))
+	}
+	if !s.Typed && rules.Rank(header.Priority) < rules.Rank(decision.Max) {
+		granted.Note = fmt.Sprintf("lowered from %s to %s, the most that the rules let you send", header.Priority, decision.Max)
+		header.Priority = decision.Max
+	}
+	if header.Priority == rules.Interrupt && len(to.Can) > 0 && !to.Able(profile.CanInterrupt) {
+		header.Priority = rules.Steering
+		granted.Note = fmt.Sprintf("lowered from interrupt to steering: the host of %s cannot be interrupted", identity.Label(h, to))
+	}
+	return granted, nil
+}
+
+// refusal gives a decision in the rules' own words, with what can be done instead.
+func refusal(h *store.Store, decision rules.Decision, from, to *directory.Record) *errs.Error {
+	message := fmt.Sprintf("nothing was sent to %s: %s", identity.Label(h, to), textutil.Escape(decision.Reason))
+	if source := h.Cite(decision.Source); source != "" {
+		message += " (" + source + ")"
+	}
+	return errs.New(errs.Refused, decision.Code, "%s\n%s", message, nextStep(h, decision, from, to))
+}
+
+func nextStep(h *store.Store, decision rules.Decision, from, to *directory.Record) string {
+	switch decision.Code {
+	case rules.CodeBroken:
+		return "a person can see what is wrong with: panetalk rules check"
+	case rules.CodeDenied:
+		return "you may write to: " + strings.Join(reachable(h, from), ", ")
+	case rules.CodeRate:
+		return "wait, or say it all in one message"
+	}
+	return fmt.Sprintf("tell your person instead, who can let it through with: panetalk allow %s %s", from.Address, to.Address)
+}
+
+// reachable names the live agents whom no rule or person denies to a sender, and the human.
+func reachable(h *store.Store, from *directory.Record) []string {
+	const most = 12
+	records, _ := h.Records()
+	var labels []string
+	for _, r := range records {
+		if r.Address != from.Address && r.Life() != place.Dead &&
+			h.Rules().Decide(CaseOf(h, from, r)).Code != rules.CodeDenied && BindingConsent(h, from, r) != PairDenied {
+			label := identity.Label(h, r)
+			if role, _ := identity.RoleOf(h, r); role != "" && role != label {
+				label += " (" + textutil.Escape(role) + ")"
+			}
+			labels = append(labels, label)
+		}
+	}
+	slices.Sort(labels)
+	labels = slices.Compact(labels)
+	if len(labels) > most {
+		labels = append(labels[:most], "others in panetalk roster")
+	}
+	return append(labels, naming.Human)
+}
+
+func InvalidPriority(word string) *errs.Error {
+	return errs.New(errs.BadInput, "bad-priority", "%.80q is no priority: use one of %s", word, strings.Join(rules.Priorities(), ", "))
+}
+
+// checkTesterConsent refuses a first contact in the tester's thread, which nobody may put to the person.
+func checkTesterConsent(h *store.Store, header *mailbox.Header, from, to *directory.Record) error {
+	if header.Tester {
+		if problem := LacksConsent(h, from, to); problem != nil && problem.Code == "approval-required" {
+			return errs.New(errs.Refused, "tester-thread-human", "nothing was sent: the first contact between %s and %s needs a person's approval, which cannot be asked for from the tester's thread %s: tell the tester",
+				identity.Label(h, from), identity.Label(h, to), textutil.Escape(header.Thread))
+		}
+	}
+	return nil
+}

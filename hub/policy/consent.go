@@ -1,0 +1,176 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/place"
+)
+
+// What a person has said of a pair.
+const (
+	PairAsked    = "asked"
+	PairApproved = "approved"
+	PairDenied   = "denied"
+)
+
+// A Pair is the standing of two agents with each other, in either direction.
+type Pair struct {
+	From  string    `json:"from"`
+	To    string    `json:"to"`
+	State string    `json:"state"`
+	At    time.Time `json:"at"`
+	// While holds the processes that an approval "for now" ends with.
+	While []place.ID `json:"while,omitempty"`
+}
+
+// An Approval is a first contact that waits for a person's answer.
+type Approval struct {
+	From profile.Agent `json:"from"`
+	To   profile.Agent `json:"to"`
+	At   time.Time     `json:"at"`
+}
+
+func PairName(a, b string) string { return naming.Derived(min(a, b), max(a, b)) }
+
+// Consent returns what holds for two agents now, or "".
+func Consent(h *store.Store, a, b *directory.Record) string {
+	for _, one := range slices.Backward(a.Addresses()) {
+		for _, other := range slices.Backward(b.Addresses()) {
+			var p Pair
+			if disk.ReadJSON(h.PairFile(PairName(one, other)), &p) == nil &&
+				!slices.ContainsFunc(p.While, func(id place.ID) bool { return id.Life() == place.Dead }) {
+				return p.State
+			}
+		}
+	}
+	return ""
+}
+
+// BindingConsent is [Consent], under which an agent also bears a "no" for those
+// that started it, until a person approves it by its own name.
+func BindingConsent(h *store.Store, a, b *directory.Record) string {
+	own := Consent(h, a, b)
+	if own == PairApproved {
+		return own
+	}
+	others := withStarters(h, b)
+	for _, one := range withStarters(h, a) {
+		for _, other := range others {
+			if (one != a || other != b) && Consent(h, one, other) == PairDenied {
+				return PairDenied
+			}
+		}
+	}
+	return own
+}
+
+func withStarters(h *store.Store, r *directory.Record) []*directory.Record {
+	all := []*directory.Record{r}
+	for _, address := range identity.Lineage(r) {
+		if !r.Owns(address) {
+			all = append(all, identity.Present(h, address))
+		}
+	}
+	return all
+}
+
+// SetConsent records a person's word on a pair, or that it was asked for; "" forgets it.
+func SetConsent(h *store.Store, from, to *directory.Record, state string, remember bool) error {
+	lock, err := h.LockPairs()
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	for _, one := range from.Addresses() {
+		for _, other := range to.Addresses() {
+			h.SetFlag(store.FlagApproval, PairName(one, other), false)
+			if state != "" {
+				continue
+			}
+			if err := disk.Remove(h.PairFile(PairName(one, other))); err != nil {
+				return err
+			}
+		}
+	}
+	if state == "" {
+		return nil
+	}
+	p := Pair{From: from.Address, To: to.Address, State: state, At: time.Now().UTC()}
+	for _, r := range []*directory.Record{from, to} {
+		if !remember && !r.IsRemote() && r.Life() == place.Alive { // each machine watches its own
+			p.While = append(p.While, r.Process)
+		}
+	}
+	name := PairName(from.Address, to.Address)
+	err = disk.Write(h.PairFile(name), disk.JSON(p))
+	h.SetFlag(store.FlagApproval, name, err == nil && state == PairAsked)
+	return err
+}
+
+// LacksConsent returns why two agents may not talk yet, or nil. A person's "no" holds under any rules.
+func LacksConsent(h *store.Store, from, to *directory.Record) *errs.Error {
+	if !from.IsAgent() || !to.IsAgent() || from.Address == to.Address {
+		return nil
+	}
+	approve := fmt.Sprintf("panetalk approve %s %s", from.Address, to.Address)
+	switch standing := BindingConsent(h, from, to); {
+	case standing == PairDenied:
+		return errs.New(errs.Refused, "approval-denied", "nothing was sent: a person has refused contact between %s and %s, and trying again will not change that\nonly they can, with: %s", identity.Label(h, from), identity.Label(h, to), approve)
+	case standing == PairApproved || h.Rules().FirstContact != "ask":
+		return nil
+	}
+	err := errs.New(errs.Refused, "approval-required", "nothing was sent: a person must approve the first contact between %s and %s (%s)\nsend again once they have run: %s",
+		identity.Label(h, from), identity.Label(h, to), h.Cite(rules.Source{Key: "first_contact"}), approve)
+	err.Candidates = []profile.Agent{identity.Describe(h, to)}
+	return err
+}
+
+// Approvals lists the first contacts that wait for a person, oldest first.
+func Approvals(h *store.Store) []Approval {
+	approvals := []Approval{}
+	for _, name := range h.Flagged(store.FlagApproval) {
+		var p Pair
+		if disk.ReadJSON(h.PairFile(name), &p) == nil && p.State == PairAsked {
+			if from, to := h.Agents.ByAddress(p.From), h.Agents.ByAddress(p.To); from != nil && to != nil {
+				approvals = append(approvals, Approval{identity.Describe(h, from), identity.Describe(h, to), p.At})
+				continue
+			}
+		}
+		h.SetFlag(store.FlagApproval, name, false)
+	}
+	slices.SortFunc(approvals, func(a, b Approval) int { return a.At.Compare(b.At) })
+	return approvals
+}
+
+// PrunePairs removes approvals and questions that have ended or whose agents are forgotten.
+// A deny stays, since a forgotten conversation can be resumed under its address.
+func PrunePairs(h *store.Store) {
+	lock, err := h.LockPairs()
+	if err != nil {
+		return
+	}
+	defer lock.Release()
+	paths, _ := h.PairFiles()
+	for _, path := range paths {
+		var p Pair
+		if disk.ReadJSON(path, &p) != nil || p.State == PairDenied {
+			continue
+		}
+		ended := slices.ContainsFunc(p.While, func(id place.ID) bool { return id.Life() == place.Dead })
+		forgotten := time.Since(p.At) > store.KeepNameless && (h.Agents.ByAddress(p.From) == nil || h.Agents.ByAddress(p.To) == nil)
+		if ended || forgotten {
+			disk.Discard(path)
+			h.SetFlag(store.FlagApproval, PairName(p.From, p.To), false)
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package profile
+
+import (
+	"cmp"
+
+	"panetalk/internal/textutil"
+	"panetalk/resolve"
+)
+
+// An Agent is an entry of the roster. [identity.Caller.Where] uses it for people and scripts too.
+type Agent struct {
+	resolve.Agent
+	Where   string   `json:"place"`   // the place, as people read it
+	Guarded bool     `json:"guarded"` // the guards are first on its PATH
+	Can     []string `json:"can"`     // what its host can do: see [membership.Attachment]
+	Paused  bool     `json:"paused"`
+	Mail    int      `json:"mail"` // messages waiting for it; counted by the roster alone
+	PID     int      `json:"pid"`  // 0 if it has no process on this machine
+}
+
+// The states of an agent.
+const (
+	Idle    = "idle"
+	Busy    = "busy"
+	Waiting = "waiting" // at a dialog
+	Offline = "offline"
+	Unknown = "unknown" // its life cannot be checked, or no plugin tells what it does
+)
+
+// What a host can do.
+const (
+	CanWake      = "wake"
+	CanSteer     = "steer"
+	CanInterrupt = "interrupt"
+	CanRead      = "read"  // it can prove that a model call completed with a message
+	CanTurns     = "turns" // it can tell a person's prompt from any other
+)
+
+// Label returns the shortest words by which people know the agent, safe to show.
+func (a Agent) Label() string {
+	return textutil.Escape(cmp.Or(a.Name, a.Role, a.WindowName, a.Address))
+}

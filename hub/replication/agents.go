@@ -1,0 +1,231 @@
+package replication
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/roster"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/internal/textutil"
+	"panetalk/place"
+)
+
+const (
+	maxAgentInfo  = 32 << 10
+	maxAgents     = 10000 // of one machine
+	maxFormer     = 8
+	maxPlaceField = 512
+	maxAddress    = 200
+)
+
+// A AgentInfo is what a machine tells the others of one of its agents.
+type AgentInfo struct {
+	Address string      `json:"address"`
+	Gone    bool        `json:"gone,omitempty"`
+	Harness string      `json:"harness,omitempty"`
+	Name    string      `json:"name,omitempty"`
+	Role    string      `json:"role,omitempty"`
+	Vouched bool        `json:"vouched,omitempty"`
+	Place   place.Place `json:"place,omitzero"`
+	Can     []string    `json:"can,omitempty"`
+	Guarded bool        `json:"guarded,omitempty"`
+	State   string      `json:"state,omitempty"`
+	Former  []string    `json:"former,omitempty"`
+	Joined  time.Time   `json:"joined,omitzero"` // only ever compared with that of the same machine's others
+}
+
+func infoOf(h *store.Store, r *directory.Record) AgentInfo {
+	c := AgentInfo{
+		Address: r.Address, Harness: r.Harness, Name: r.Name, Place: r.Place, Can: r.Can, Guarded: r.Guarded,
+		State: identity.State(h, r), Former: r.Former[max(0, len(r.Former)-maxFormer):], Joined: r.Joined.Wall,
+	}
+	c.Role, c.Vouched = identity.RoleOf(h, r)
+	c.Place = c.Place.Remote(strings.Clone)
+	return c
+}
+
+// look notes the agents that have no record, and the records that need not be read until the next look.
+func (l *Link) look() error {
+	records, err := roster.Survey(l.store)
+	foreign := map[string]bool{}
+	for _, r := range records {
+		foreign[naming.Box(r.Address)] = r.IsRemote()
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sighted, l.foreign = slices.DeleteFunc(records, (*directory.Record).Stored), foreign
+	return err
+}
+
+// Mirror takes a card from another machine. An [errs.Error] of the kind [errs.BadInput]
+// means that it was dropped; after any other, it should be given again.
+func (l *Link) Mirror(peer string, data []byte) error {
+	var c AgentInfo
+	if len(data) > maxAgentInfo || json.Unmarshal(data, &c) != nil {
+		return errs.New(errs.BadInput, "bad-card", "%s sent something that describes no agent", peer)
+	}
+	return l.store.Wrap(mirror(l.store, peer, c, true))
+}
+
+// mirror stores a card, unless its address is another machine's. Without replace, a known agent is left as it is.
+func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
+	r, problem := c.record(peer)
+	if problem != nil {
+		return problem
+	}
+	lock, err := h.Agents.Lock(h.Timeout)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	switch known, _ := h.Agents.Read(naming.Box(r.Address)); {
+	case linkedPeers(h)[peer] == "":
+		return errs.New(errs.BadInput, "not-linked", "%s is no longer linked", peer)
+	case known == nil && c.Gone:
+		return nil
+	case known == nil && !makeRoom(h, peer, naming.Box(r.Address)):
+		return errs.New(errs.BadInput, "too-many", "%s lists more than %d agents, and the rest are left out", peer, maxAgents)
+	case known == nil && !replace:
+		r.Mirror.Dead, r.Mirror.Gone, r.Joined = true, true, clock.Now() // until its machine lists it, which it may never do again
+	case known == nil:
+	case known.Peer != peer:
+		return errs.New(errs.BadInput, "not-theirs", "%s claimed %s, which is not one of its agents", peer, r.Address)
+	case !replace, c.Gone && known.MovedTo != "":
+		return nil
+	case c.Gone:
+		h.Agents.Remove(known)
+		disk.Discard(filepath.Join(h.PeerAgentsDir(peer), naming.Box(r.Address)))
+		h.Bell().Ring()
+		return nil
+	case sameCard(known, r):
+		return nil
+	}
+	if r.Former, err = redirect(h, r); err != nil {
+		return err
+	}
+	defer h.Bell().Ring()
+	defer h.SetFlag(store.FlagWaiting, naming.Box(r.Address), r.Mirror.State == profile.Waiting)
+	return h.Agents.Save(r, false)
+}
+
+// makeRoom counts a new record against its machine, and reports whether that may have one more.
+func makeRoom(h *store.Store, peer, box string) bool {
+	counted := h.PeerAgentsDir(peer)
+	boxes, _ := disk.Names(counted)
+	if len(boxes) >= maxAgents {
+		boxes = slices.DeleteFunc(boxes, func(box string) bool {
+			_, err := h.Agents.Read(box)
+			return err != nil && os.Remove(filepath.Join(counted, box)) == nil
+		})
+	}
+	if len(boxes) < maxAgents {
+		_ = disk.Point(filepath.Join(counted, box), box) // a count may lag
+	}
+	return len(boxes) < maxAgents
+}
+
+func sameCard(known, r *directory.Record) bool {
+	probe := *r
+	probe.Mirror = known.Mirror
+	return known.Mirror.State == r.Mirror.State && known.Mirror.Gone == r.Mirror.Gone && reflect.DeepEqual(known, &probe)
+}
+
+// redirect points a remote agent's earlier addresses at it, and returns those that were its machine's to give.
+func redirect(h *store.Store, r *directory.Record) (former []string, err error) {
+	for _, address := range r.Former {
+		known, _ := h.Agents.Read(naming.Box(address))
+		if known != nil && known.Peer != r.Peer {
+			continue
+		}
+		if former = append(former, address); known == nil || known.MovedTo != r.Address {
+			moved := &directory.Record{Address: address, Peer: r.Peer, MovedTo: r.Address, Joined: clock.Now(), Mirror: directory.Mirror{Dead: true, Gone: true}}
+			err = cmp.Or(err, h.Agents.Save(moved, false))
+		}
+	}
+	return former, err
+}
+
+// record believes a card only as far as it is well formed.
+func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
+	if !isAgentAddress(c.Address) {
+		return nil, errs.New(errs.BadInput, "bad-card", "%s described an agent with the address %.80q", peer, c.Address)
+	}
+	r := &directory.Record{
+		Address: c.Address, Peer: peer, Harness: bounded(c.Harness, identity.MaxName), Role: bounded(c.Role, identity.MaxName),
+		Place: remotePlace(c.Place, peer), Guarded: c.Guarded, Joined: clock.Moment{Wall: cmp.Or(c.Joined, time.Unix(0, 0)).UTC()},
+		Mirror: directory.Mirror{State: profile.Unknown, Dead: c.State == profile.Offline, At: clock.Now()},
+	}
+	if identity.CheckName("name", c.Name) == nil {
+		r.Name = c.Name
+	}
+	if problem := identity.CheckName("role", c.Role); problem != nil && problem.Kind == errs.Refused {
+		r.Role = ""
+	}
+	if c.Vouched {
+		r.GivenRole = r.Role
+	}
+	if slices.Contains([]string{profile.Idle, profile.Busy, profile.Waiting, profile.Offline}, c.State) {
+		r.Mirror.State = c.State
+	}
+	for _, ability := range [...]string{profile.CanWake, profile.CanSteer, profile.CanInterrupt, profile.CanRead, profile.CanTurns} {
+		if slices.Contains(c.Can, ability) {
+			r.Can = append(r.Can, ability)
+		}
+	}
+	for _, address := range c.Former[:min(len(c.Former), maxFormer)] {
+		if isAgentAddress(address) && address != c.Address {
+			r.Former = append(r.Former, address)
+		}
+	}
+	return r, nil
+}
+
+// isAgentAddress admits only what [identity.NewAddress] makes, since addresses are printed in lines that people and models run.
+func isAgentAddress(text string) bool {
+	rest, ok := strings.CutPrefix(text, "agent://")
+	harness, token, _ := strings.Cut(rest, "/")
+	return ok && len(text) <= maxAddress && harness != "" && naming.Is("", token) &&
+		strings.Trim(harness, "abcdefghijklmnopqrstuvwxyz0123456789-_%") == ""
+}
+
+// remoteAddress respells the address of another machine's person, scripts or
+// hub, so that it names that machine whatever was sent.
+func remoteAddress(kind, sent, peer string) string {
+	if kind == naming.Hub {
+		return kind + "://" + peer
+	}
+	user, _, _ := strings.Cut(strings.TrimPrefix(sent, kind+"://"), "@")
+	user = strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.", r) {
+			return r
+		}
+		return '_'
+	}, user)
+	return fmt.Sprintf("%s://%.*s@%s", kind, identity.MaxName, user, peer)
+}
+
+// remotePlace is on the machine that sent it, and names no socket here.
+func remotePlace(sent place.Place, peer string) place.Place {
+	sent.Machine = peer
+	return sent.Remote(func(text string) string { return bounded(text, maxPlaceField) })
+}
+
+// bounded makes another machine's text short, and safe on one line.
+func bounded(text string, longest int) string {
+	return fmt.Sprintf("%.*s", longest, textutil.Escape(fmt.Sprintf("%.*s", longest, text)))
+}

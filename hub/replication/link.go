@@ -1,0 +1,195 @@
+package replication
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
+	"panetalk/hub/identity"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+	"panetalk/internal/textutil"
+	"panetalk/place"
+)
+
+// A Link is a transport's hold on the hub, by which it mirrors agents, mail
+// and a person's controls between machines. What it carries is opaque to the
+// transport, which owes two things: that each batch and card comes from the
+// machine named, and that batches arrive in order, at least once.
+//
+// Its methods may be called side by side, but no two of Forward or of Receive for one machine.
+type Link struct {
+	store *store.Store
+
+	mu        sync.Mutex
+	forwarded map[string]int64    // by machine: the place up to which its outbox has nothing to send
+	foreign   map[string]bool     // the mailboxes of other machines' agents, as of the last look
+	sighted   []*directory.Record // agents with no record, as of the last look
+}
+
+// NewLink returns the hub's side of the link.
+func NewLink(h *store.Store) *Link { return &Link{store: h, forwarded: map[string]int64{}} }
+
+// linkedPeers returns the key of each linked machine, by name.
+func linkedPeers(h *store.Store) (keys map[string]string) {
+	_ = disk.ReadJSON(h.PeersFile(), &keys) // there is none on a machine alone
+	return keys
+}
+
+// peerNamed returns the linked machine of a name, in its own spelling, or "".
+func peerNamed(h *store.Store, name string) string {
+	for peer := range linkedPeers(h) {
+		if strings.EqualFold(peer, name) {
+			return peer
+		}
+	}
+	return ""
+}
+
+// Rename stores another name for this machine.
+func (l *Link) Rename(machine string) error {
+	h := l.store
+	records, _ := h.Records() // one that is missed has the old name until it joins again
+	for _, r := range records {
+		if !r.IsRemote() && r.Place.Machine != machine {
+			_, _ = identity.Update(h, r, func(r *directory.Record) { r.Place.Machine = machine })
+		}
+	}
+	return h.SetMachine(machine)
+}
+
+// SetPeers records the other machines: the key of each, by name. Of one that
+// is no longer there, or has another key, the agents are forgotten and the
+// unconfirmed mail fails.
+func (l *Link) SetPeers(keys map[string]string) error {
+	h := l.store
+	lock, err := h.Agents.Lock(h.Timeout)
+	if err != nil {
+		return h.Wrap(err)
+	}
+	defer lock.Release()
+	for peer, key := range linkedPeers(h) {
+		if keys[peer] != key {
+			if err := forgetPeer(h, peer); err != nil {
+				return h.Wrap(err)
+			}
+		}
+	}
+	return h.Wrap(disk.Write(h.PeersFile(), disk.JSON(keys)))
+}
+
+func forgetPeer(h *store.Store, peer string) error {
+	boxes, err := h.Agents.Boxes()
+	for _, box := range boxes {
+		if r, err := h.Agents.Read(box); err == nil && r.Peer == peer {
+			h.Agents.Remove(r)
+		}
+	}
+	entries, unlisted := h.Mail.List(mailbox.Outbox(peer))
+	for _, entry := range entries {
+		switch message, err := h.Mail.Load(entry, false); {
+		case err != nil:
+		case isNote(message):
+			h.Mail.Drop(entry)
+		case entry.State == mailbox.New:
+			delivery.GiveUp(h, message, mailbox.Refused, peer+" is no longer linked")
+		case entry.State.Waiting():
+			delivery.GiveUp(h, message, mailbox.Refused, peer+" is no longer linked, and never said whether this reached its reader")
+		case !entry.State.Final():
+			_ = h.Mail.Move(&entry, mailbox.Done)
+		}
+	}
+	return cmp.Or(err, unlisted, os.RemoveAll(h.PeerDir(peer)))
+}
+
+// Report says which machines can be reached: none if there is trouble, and
+// else all but those that are away, each with its reason. It holds for 20
+// seconds, and no longer than this process lives.
+func (l *Link) Report(trouble string, away map[string]string) error {
+	h := l.store
+	self, err := place.Find(os.Getpid())
+	if err != nil {
+		return h.Wrap(err)
+	}
+	before := h.Agents.Presence()
+	err = h.Agents.SetPresence(directory.Presence{Process: self.ID, At: clock.Now(), Trouble: trouble, Away: away})
+	if before.Trouble != trouble || fmt.Sprint(before.Away) != fmt.Sprint(away) {
+		h.Bell().Ring()
+	}
+	return h.Wrap(err)
+}
+
+// Outgoing returns a channel that yields whenever there may be something to
+// forward. It is closed when ctx ends.
+func (l *Link) Outgoing(ctx context.Context) <-chan struct{} {
+	return l.store.Mail.Bell(mailbox.Outbox("")).Listen(ctx)
+}
+
+// Backlog counts the messages that a machine is not known to have, and gives the age of the oldest.
+func (l *Link) Backlog(peer string) (count int, oldest time.Duration) {
+	h := l.store
+	entries, _ := h.Mail.List(mailbox.Outbox(peer))
+	arrived := progressOf(h, peer).Arrived
+	for _, entry := range entries {
+		if !entry.State.Waiting() || entry.Seq <= arrived {
+			continue
+		}
+		if message, err := h.Mail.Load(entry, false); err == nil && !isNote(message) {
+			count, oldest = count+1, max(oldest, message.Sent.Age())
+		}
+	}
+	return count, oldest
+}
+
+// unreachable tells a sender why a machine cannot be reached, or "".
+func unreachable(h *store.Store, peer string) string {
+	switch presence := h.Agents.Presence(); {
+	case presence.Trouble != "":
+		return fmt.Sprintf("the link is down (%s): the message waits, and goes to %s once it is back", textutil.Escape(presence.Trouble), peer)
+	case presence.Away[peer] != "":
+		return fmt.Sprintf("the machine %s is %s: the message waits for its return", peer, textutil.Escape(presence.Away[peer]))
+	}
+	return ""
+}
+
+// Agents describes each of this machine's agents, by address. A card changes
+// only when its agent does. With look it asks the multiplexers, as a roster does.
+func (l *Link) Agents(look bool) (map[string][]byte, error) {
+	h := l.store
+	delivery.Sweep(h)
+	if look {
+		if err := l.look(); err != nil {
+			return nil, err
+		}
+	}
+	l.mu.Lock()
+	sighted, foreign := l.sighted, l.foreign
+	l.mu.Unlock()
+	cards := map[string][]byte{}
+	for _, r := range sighted {
+		if r.Life() != place.Dead && h.Agents.ByProcess(r.Process) == nil {
+			cards[r.Address] = disk.JSON(infoOf(h, r))
+		}
+	}
+	boxes, err := h.Agents.Boxes()
+	for _, box := range slices.DeleteFunc(boxes, func(box string) bool { return foreign[box] }) {
+		if r, err := h.Agents.Read(box); err == nil && !r.IsRemote() && r.MovedTo == "" {
+			cards[r.Address] = disk.JSON(infoOf(h, r))
+		}
+	}
+	return cards, h.Wrap(err)
+}
+
+// Tombstone returns the card of an agent that [Link.Agents] no longer lists.
+func (l *Link) Tombstone(address string) []byte {
+	return disk.JSON(AgentInfo{Address: address, Gone: true})
+}

@@ -1,0 +1,254 @@
+package replication
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/policy"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+	"panetalk/place"
+)
+
+// A batch holds no more than this, unless one message alone is larger.
+const (
+	batchItems = 128
+	batchBytes = 128 << 10
+)
+
+// An WireItem is one thing that crosses to another machine. Exactly one of the
+// fields after Age is set; an item with none that is known is skipped.
+type WireItem struct {
+	Seq int64         `json:"seq,omitempty"` // its place in the outbox, which only rises
+	Age time.Duration `json:"age,omitempty"` // so that no two clocks are compared
+
+	Mail     *WireMessage     `json:"mail,omitempty"`
+	Status   *StatusUpdate    `json:"news,omitempty"`
+	Control  *policy.Control  `json:"control,omitempty"` // its agents are addresses
+	Question *approvalRequest `json:"question,omitempty"`
+	Cancel   string           `json:"cancel,omitempty"`
+	Stop     string           `json:"stop,omitempty"`    // a thread
+	Enquire  []string         `json:"enquire,omitempty"` // ids of which news is wanted
+	Arrived  int64            `json:"arrived,omitempty"` // all of the other's outbox up to here has come
+}
+
+// A WireMessage is a message, with its sender as the rules need it.
+type WireMessage struct {
+	Header mailbox.Header `json:"header"`
+	Body   string         `json:"body"`
+	Sender *AgentInfo     `json:"sender,omitempty"`
+}
+
+// A approvalRequest is a first contact that waits for the person, by its agents' addresses.
+type approvalRequest struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// StatusUpdate is all that has become of a message, so that later news makes up for any that was lost.
+type StatusUpdate struct {
+	ID       string            `json:"id"`
+	State    mailbox.State     `json:"state,omitempty"` // empty if it never came
+	Receipts []mailbox.Receipt `json:"receipts,omitempty"`
+}
+
+// A note is an item that waits in an outbox among the mail, as a message with
+// no sender. Mail and news are stored by id alone, and read when they go.
+func isNote(message *mailbox.Message) bool { return message.From.Address == "" }
+
+// outboxSlot lets the clock push the counter on, so that a hub that was
+// restored from a backup does not number its items as ones already sent.
+func outboxSlot(peer string, slot mailbox.Slot) mailbox.Slot {
+	slot.Box, slot.Rank, slot.Floor = mailbox.Outbox(peer), 0, time.Now().UnixMicro()
+	return slot
+}
+
+// queueNote queues a note. Only a person's word is synced: the rest can be asked for again.
+func queueNote(h *store.Store, peer string, note WireItem) error {
+	slot := outboxSlot(peer, mailbox.Slot{Patience: h.Timeout, Hasty: note.Control == nil && note.Cancel+note.Stop == ""})
+	_, _, err := h.Mail.Put(slot, mailbox.Header{ID: mailbox.Prefix + naming.Random(), Sent: clock.Now()}, string(disk.JSON(note)), nil)
+	return err
+}
+
+func queueNoteForAll(h *store.Store, note WireItem) (err error) {
+	for peer := range linkedPeers(h) {
+		err = errors.Join(err, queueNote(h, peer, note))
+	}
+	return err
+}
+
+// ShareControl has a control carried out on every linked machine, so that sender's and receiver's rules agree.
+func ShareControl(h *store.Store, control policy.Control, agents []*directory.Record) error {
+	if control.Typing {
+		return nil // panes are on one machine
+	}
+	control.Agents = nil
+	for _, r := range agents {
+		control.Agents = append(control.Agents, r.Address)
+	}
+	for peer := range linkedPeers(h) {
+		concerned := len(agents) == 0 || slices.ContainsFunc(agents, func(r *directory.Record) bool { return r.Peer == peer })
+		if concerned && h.Agents.Reach(peer) != place.Alive {
+			h.Warnf("%s cannot be reached now, so this will hold there only once it is back", peer)
+		}
+	}
+	return queueNoteForAll(h, WireItem{Control: &control})
+}
+
+// Enquire asks a machine what became of the mail that it was sent and has not
+// finished with. That mends a lost receipt, and a server that lost its store.
+func (l *Link) Enquire(peer string) error {
+	h := l.store
+	entries, err := h.Mail.List(mailbox.Outbox(peer))
+	var ids []string
+	for _, entry := range entries {
+		if entry.State == mailbox.Handed || entry.State == mailbox.Unread {
+			ids = append(ids, entry.ID)
+		}
+	}
+	for some := range slices.Chunk(ids, batchItems) {
+		err = errors.Join(err, queueNote(h, peer, WireItem{Enquire: some}))
+	}
+	return h.Wrap(err)
+}
+
+// Forward hands send all that waits for a machine, in batches. What send has
+// returned nil for is not sent again. If it returns an [errs.Error] of the kind
+// [errs.Refused], the batch can never go, and its mail fails with those words.
+func (l *Link) Forward(peer string, send func(batch []byte) error) error {
+	h, box := l.store, mailbox.Outbox(peer)
+	l.mu.Lock()
+	done := l.forwarded[peer]
+	l.mu.Unlock()
+	if done != 0 && done == h.Mail.Last(box) {
+		return nil
+	}
+	entries, err := h.Mail.List(box)
+	if err != nil || len(entries) == 0 {
+		return h.Wrap(err)
+	}
+	last := entries[len(entries)-1].Seq
+	entries = slices.DeleteFunc(entries, func(e mailbox.Entry) bool { return e.State != mailbox.New && e.State != mailbox.Fetched })
+	for len(entries) > 0 {
+		var b batch
+		if entries, err = b.fill(h, entries); err == nil {
+			err = b.send(h, send)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.forwarded[peer] = last
+	return nil
+}
+
+// A batch is the next items of an outbox.
+type batch struct {
+	data     bytes.Buffer // a line of JSON for each item
+	taken    []*mailbox.Message
+	reported []string // the ids that it has news of
+}
+
+// fill takes entries until the batch is full, and returns the rest.
+func (b *batch) fill(h *store.Store, entries []mailbox.Entry) ([]mailbox.Entry, error) {
+	for ; len(entries) > 0 && len(b.taken) < batchItems; entries = entries[1:] {
+		message, err := h.Mail.Load(entries[0], true)
+		switch {
+		case errors.Is(err, mailbox.ErrDamaged):
+			delivery.SetAside(h, entries[0])
+			continue
+		case errors.Is(err, fs.ErrNotExist), err == nil && delivery.Expire(h, message):
+			continue
+		case err != nil:
+			return nil, h.Wrap(err)
+		}
+		var line bytes.Buffer
+		next, worth := itemFor(h, message)
+		if worth && (next.Status == nil || !slices.Contains(b.reported, next.Status.ID)) {
+			encoder := json.NewEncoder(&line)
+			encoder.SetEscapeHTML(false)
+			_ = encoder.Encode(next)
+		}
+		if len(b.taken) > 0 && b.data.Len()+line.Len() > batchBytes {
+			break
+		}
+		if !isNote(message) && message.Entry.State == mailbox.New {
+			if err := h.Mail.Move(&message.Entry, mailbox.Fetched); errors.Is(err, fs.ErrNotExist) {
+				continue // just cancelled
+			} else if err != nil {
+				return nil, h.Wrap(err)
+			}
+		}
+		if next.Status != nil {
+			b.reported = append(b.reported, next.Status.ID)
+		}
+		b.data.Write(line.Bytes())
+		b.taken = append(b.taken, message)
+	}
+	return entries, nil
+}
+
+func (b *batch) send(h *store.Store, send func([]byte) error) error {
+	var never *errs.Error
+	if b.data.Len() > 0 {
+		if err := send(b.data.Bytes()); err != nil && (!errors.As(err, &never) || never.Kind != errs.Refused) {
+			return err
+		}
+	}
+	for _, message := range b.taken {
+		switch {
+		case isNote(message):
+			h.Mail.Drop(message.Entry)
+		case never != nil:
+			delivery.GiveUp(h, message, mailbox.Refused, never.Message)
+		default:
+			_ = h.Mail.Move(&message.Entry, mailbox.Handed) // unless news of it has come already
+		}
+	}
+	return nil
+}
+
+// itemFor returns what to send for something in an outbox, and whether that is still worth sending.
+func itemFor(h *store.Store, message *mailbox.Message) (next WireItem, worth bool) {
+	if isNote(message) && json.Unmarshal([]byte(message.Body), &next) != nil {
+		return next, false
+	}
+	next.Seq, next.Age = message.Entry.Seq, message.Sent.Age()
+	switch {
+	case next.Status != nil:
+		if about, err := h.Mail.Get(next.Status.ID, false); err == nil {
+			next.Status.State, next.Status.Receipts = about.Entry.State, about.Receipts
+		}
+		return next, true
+	case next.Mail != nil:
+		var err error
+		if message, err = h.Mail.Get(next.Mail.Header.ID, true); err != nil || !message.Entry.State.Waiting() {
+			return next, false
+		}
+	case isNote(message):
+		return next, true
+	}
+	next.Mail, next.Age = &WireMessage{Header: message.Header, Body: message.Body}, message.Sent.Age()
+	header := &next.Mail.Header
+	header.Sent, header.Group, header.To = clock.Moment{}, nil, mailbox.Party{Address: header.To.Address}
+	header.From.Place = header.From.Place.Remote(strings.Clone)
+	if from := identity.RecordOf(h, message.From); from.IsAgent() {
+		sender := infoOf(h, from)
+		next.Mail.Sender = &sender
+	}
+	return next, true
+}

@@ -1,0 +1,272 @@
+package replication
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/mail"
+	"panetalk/hub/naming"
+	"panetalk/hub/policy"
+	"panetalk/hub/roster"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+)
+
+const (
+	maxAge  = 10 * 365 * 24 * time.Hour
+	maxHops = 1 << 20
+	// refusedBox holds a refused message for the moment before it is filed. Nobody reads it.
+	refusedBox = "refused"
+)
+
+// progress are how far things have crossed, in each direction.
+type progress struct {
+	Taken   int64 `json:"taken"`   // of the other machine's outbox, by this one
+	Arrived int64 `json:"arrived"` // of this machine's, by the other
+}
+
+func progressOf(h *store.Store, peer string) (m progress) {
+	_ = disk.ReadJSON(h.PeerProgressFile(peer), &m) // nothing has crossed yet
+	return m
+}
+
+// Receive carries out a batch from another machine, which spent some time on
+// the way. A repeat does nothing. What is malformed, or not that machine's to
+// say, is logged and dropped; after an error the batch should be given again.
+func (l *Link) Receive(peer string, batch []byte, onTheWay time.Duration) error {
+	h := l.store
+	at, hadMail := progressOf(h, peer), false
+	for line := range bytes.Lines(batch) {
+		var next WireItem
+		if err := json.Unmarshal(line, &next); err != nil {
+			l.Dropped(peer, "an item cannot be read: "+err.Error())
+			continue
+		}
+		// Mail is known by its id for as long as history lasts, so no slip of the numbering can lose any.
+		if next.Seq <= at.Taken && (next.Mail == nil || at.Taken-next.Seq > store.KeepHistory.Microseconds()) {
+			continue
+		}
+		next.Age = min(max(next.Age, 0), maxAge) + min(max(onTheWay, 0), maxAge)
+		if problem := errs.As(h.Wrap(receiveItem(h, peer, next, &at))); problem != nil && problem.Kind == errs.Broken {
+			return problem
+		} else if problem != nil {
+			l.Dropped(peer, problem.Message)
+		}
+		at.Taken, hadMail = max(at.Taken, next.Seq), hadMail || next.Mail != nil
+		if next.Control != nil {
+			if err := disk.Write(h.PeerProgressFile(peer), disk.JSON(at)); err != nil {
+				return h.Wrap(err)
+			}
+		}
+	}
+	if hadMail {
+		_ = queueNote(h, peer, WireItem{Arrived: at.Taken}) // only its count of the backlog depends on it
+	}
+	return h.Wrap(disk.Replace(h.PeerProgressFile(peer), disk.JSON(at)))
+}
+
+// Dropped logs that something from the network was not acted on.
+func (l *Link) Dropped(from, why string) {
+	l.store.Log(store.Event{Kind: "link-dropped", From: naming.Hub + "://" + bounded(from, identity.MaxName), Detail: bounded(why, store.MaxDetail), Problem: true})
+}
+
+func receiveItem(h *store.Store, peer string, next WireItem, at *progress) error {
+	switch {
+	case next.Mail != nil:
+		return receiveMail(h, peer, next.Mail, next.Age)
+	case next.Status != nil:
+		return receiveStatus(h, peer, next.Status)
+	case next.Control != nil:
+		return receiveControl(h, peer, *next.Control, next.Age)
+	case next.Question != nil:
+		return receiveApprovalRequest(h, *next.Question)
+	case next.Cancel != "":
+		return receiveCancel(h, peer, next.Cancel)
+	case next.Stop != "":
+		return receiveStop(h, next.Stop)
+	case next.Enquire != nil:
+		return receiveEnquiry(h, peer, next.Enquire)
+	}
+	at.Arrived = max(at.Arrived, next.Arrived)
+	return nil
+}
+
+// receiveMail delivers a message under this machine's own rules, or has its sender told why not.
+func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration) error {
+	if !naming.Is(mailbox.Prefix, p.Header.ID) {
+		return errs.New(errs.BadInput, "bad-id", "%.80q is no message id", p.Header.ID)
+	}
+	if known, err := h.Mail.Get(p.Header.ID, false); err == nil && known.From.Peer == peer {
+		if known.Entry.State == mailbox.Refused || known.Entry.Box == refusedBox {
+			return fileRefusal(h, known, "it was refused")
+		}
+		return nil
+	} else if err == nil {
+		return errs.New(errs.Refused, "not-theirs", "%s is the id of another message", p.Header.ID)
+	}
+	header := p.header(peer, age)
+	header.TTL = cmp.Or(header.TTL, delivery.DefaultTTL(h, header.To.Address))
+	err := h.Wrap(admitMessage(h, p, &header, age))
+	problem := errs.As(err)
+	if problem == nil || problem.Kind == errs.Broken {
+		return err
+	}
+	// The refusal is kept, so that a repeat of the message is not judged anew.
+	entry, _, err := h.Mail.Put(mailbox.Slot{Box: refusedBox, Once: true, Patience: h.Timeout}, header, "", nil)
+	if err != nil {
+		return err
+	}
+	return fileRefusal(h, &mailbox.Message{Header: header, Entry: entry}, fmt.Sprintf("refused on %s (%s): %s", h.Machine(), problem.Code, problem.Message))
+}
+
+func fileRefusal(h *store.Store, message *mailbox.Message, why string) error {
+	if !message.Has(mailbox.ReceiptFailed) {
+		h.Mail.Stamp(message, mailbox.Receipt{State: mailbox.ReceiptFailed, At: time.Now().UTC(), Detail: why})
+		delivery.LogMessage(h, &message.Header, "refused", why, true)
+	}
+	if !message.Entry.State.Final() {
+		if err := h.Mail.Move(&message.Entry, mailbox.Refused); err != nil {
+			return err
+		}
+	}
+	return queueNote(h, message.From.Peer, WireItem{Status: &StatusUpdate{ID: message.ID}})
+}
+
+// header copies those fields of a message that another machine may choose, each within bounds.
+func (p *WireMessage) header(peer string, age time.Duration) mailbox.Header {
+	sent := p.Header
+	header := mailbox.Header{
+		ID: sent.ID, Priority: bounded(cmp.Or(sent.Priority, rules.Steering), identity.MaxName), Sent: clock.Ago(age), TTL: max(sent.TTL, 0),
+		From:    mailbox.Party{Address: bounded(sent.From.Address, maxAddress), Place: remotePlace(sent.From.Place, peer), Peer: peer},
+		To:      mailbox.Party{Address: bounded(sent.To.Address, maxAddress)},
+		Subject: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Subject), Ref: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Ref),
+		Thread: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Thread), Report: bounded(sent.Report, identity.MaxName),
+		Request: sent.Request, Hops: min(max(sent.Hops, 0), maxHops), Wait: max(sent.Wait, 0), Asked: sent.Asked, Spoken: sent.Spoken,
+		Tester: sent.Tester, OwnTTL: sent.OwnTTL,
+		Checkout: mailbox.Checkout{
+			Folder: bounded(sent.Checkout.Folder, mailbox.MaxField), Branch: bounded(sent.Checkout.Branch, mailbox.MaxField),
+			Commit: bounded(sent.Checkout.Commit, identity.MaxName),
+		},
+	}
+	if kind := naming.Kind(sent.From.Address); kind != naming.Agent {
+		header.From.Address = remoteAddress(cmp.Or(kind, naming.Script), sent.From.Address, peer)
+	}
+	if naming.Is(mailbox.Prefix, sent.ReplyTo) {
+		header.ReplyTo = sent.ReplyTo
+	}
+	if sent.AskedBy != "" {
+		header.AskedBy = remoteAddress(naming.Human, sent.AskedBy, peer)
+	}
+	return header
+}
+
+// admitMessage is the part of [mail.Send] that a receiving machine repeats.
+func admitMessage(h *store.Store, p *WireMessage, header *mailbox.Header, age time.Duration) error {
+	s := &policy.Sender{Store: h, Typed: header.Spoken, Age: age}
+	letter := &mail.Letter{ReplyTo: cmp.Or(header.ReplyTo, header.ID), Report: header.Report, Body: p.Body, Priority: header.Priority}
+	if problem := mail.CheckLetter(letter); problem != nil {
+		return problem
+	}
+	var err error
+	if s.From, err = remoteSender(h, header, p.Sender); err != nil {
+		return err
+	}
+	to, err := localRecipient(h, header.To.Address)
+	if err != nil {
+		return err
+	}
+	header.From.Name, header.To = s.From.Name, identity.PartyOf(h, to)
+	header.From.Role, _ = identity.RoleOf(h, s.From)
+	answer, err := remoteAnswer(h, header, s.From)
+	if err != nil {
+		return err
+	}
+	if s.Lock, err = h.LockSender(s.From); err != nil {
+		return err
+	}
+	defer s.Lock.Release()
+	granted, err := s.Admit(to, header, answer)
+	if err != nil {
+		delivery.AskPerson(h, s.From, to, err)
+		return err
+	}
+	if err := granted.Use(); err != nil {
+		return err
+	}
+	if _, err := delivery.Post(h, *header, p.Body, true); err != nil {
+		granted.Refund()
+		return err
+	}
+	s.CountSent(to)
+	if granted.Note != "" {
+		if message, err := h.Mail.Get(header.ID, false); err == nil {
+			delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptAccepted, Detail: granted.Note})
+		}
+	}
+	if header.Sent.Past(header.TTL) {
+		delivery.CheckMessage(h, header.ID)
+	}
+	return nil
+}
+
+// remoteSender returns who sent a message. A machine speaks only for its own agents, and its hub only to the human.
+func remoteSender(h *store.Store, header *mailbox.Header, sender *AgentInfo) (*directory.Record, error) {
+	from := header.From
+	switch kind := naming.Kind(from.Address); {
+	case kind == naming.Hub && naming.Kind(header.To.Address) != naming.Human:
+		return nil, errs.New(errs.Refused, "not-theirs", "a hub writes to its own agents only")
+	case kind != naming.Agent:
+		return &directory.Record{Address: from.Address, Place: from.Place, Peer: from.Peer}, nil
+	case sender == nil || sender.Gone:
+		return nil, errs.New(errs.BadInput, "bad-card", "the message does not describe its sender")
+	}
+	sender.Address = from.Address
+	if err := mirror(h, from.Peer, *sender, false); err != nil {
+		return nil, err
+	}
+	r, problem := sender.record(from.Peer)
+	if problem != nil {
+		return nil, problem
+	}
+	// Its other addresses are those that the directory has let it have.
+	known := cmp.Or(h.Agents.ByAddress(r.Address), &directory.Record{Address: r.Address})
+	r.Address, r.Former = known.Address, known.Former
+	return r, nil
+}
+
+// localRecipient returns who here has an address. Mail is never passed on to a third machine.
+func localRecipient(h *store.Store, address string) (*directory.Record, error) {
+	if kind := naming.Kind(address); kind == naming.Human || kind == naming.Script || kind == naming.Tester {
+		return identity.NonAgent(h, kind), nil
+	}
+	r, err := roster.ByAddress(h, address)
+	if err != nil {
+		return nil, err
+	} else if r.IsRemote() {
+		return nil, errs.New(errs.NotFound, "no-match", "%s is not on this machine", address)
+	}
+	return identity.Persist(h, r)
+}
+
+// remoteAnswer reports whether a message is the one answer that a request is owed.
+func remoteAnswer(h *store.Store, header *mailbox.Header, from *directory.Record) (bool, error) {
+	original, err := h.Mail.Get(header.ReplyTo, false)
+	if err != nil {
+		return false, nil // it is no reply, or one to mail that is not kept here
+	}
+	asked := original.To.Peer == from.Peer && from.Owns(original.To.Address)
+	if !asked && !from.IsPerson() {
+		return false, errs.New(errs.Refused, "not-yours", "%s was not sent to %s", original.ID, from.Address)
+	}
+	return asked && original.Request && header.ID == delivery.AnswerID(&original.Header, from), nil
+}

@@ -1,0 +1,116 @@
+package replication
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub/errs"
+	"panetalk/hub/naming"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+	"panetalk/place"
+)
+
+// replicator passes on to linked machines what happens here.
+type replicator struct{ store *store.Store }
+
+// NewReplicator returns what a store needs to reach linked machines.
+func NewReplicator(h *store.Store) store.Replicator { return replicator{h} }
+
+func (rep replicator) ApprovalRequested(from, to string) {
+	_ = queueNoteForAll(rep.store, WireItem{Question: &approvalRequest{from, to}}) // else only the notice shows there
+}
+
+func (rep replicator) ThreadStopped(id string) error {
+	return queueNoteForAll(rep.store, WireItem{Stop: id})
+}
+
+func (rep replicator) Unreachable(r *directory.Record) string {
+	if !r.IsRemote() {
+		return ""
+	}
+	return unreachable(rep.store, r.Peer)
+}
+
+// Route says where a message is stored: with its reader, or first in first out for its reader's machine.
+func (rep replicator) Route(to mailbox.Party, slot mailbox.Slot) (mailbox.Slot, error) {
+	h := rep.store
+	if to.Peer == "" {
+		return slot, nil
+	}
+	if linkedPeers(h)[to.Peer] == "" {
+		return slot, errs.New(errs.NotFound, "not-linked", "nothing was sent: %s is on %s, which is no longer linked: see panetalk link status", to.Label(), to.Peer)
+	}
+	return outboxSlot(to.Peer, slot), nil
+}
+
+// Posted has mail for the human shown on every linked machine.
+func (rep replicator) Posted(header *mailbox.Header) {
+	h := rep.store
+	if naming.Kind(header.To.Address) == naming.Human && header.From.Peer == "" {
+		if err := queueNoteForAll(h, WireItem{Mail: &WireMessage{Header: mailbox.Header{ID: header.ID}}}); err != nil {
+			h.Warnf("%s will show on this machine alone: %v", header.ID, err)
+		}
+	}
+}
+
+// Stamped passes a receipt on to the machines that hold the message too. That
+// the human has read one is passed on again where it came from, since another
+// machine may have heard so before it had the message.
+func (rep replicator) Stamped(message *mailbox.Message, receipt mailbox.Receipt) {
+	h := rep.store
+	note := WireItem{Status: &StatusUpdate{ID: message.ID}}
+	switch {
+	case receipt.State == mailbox.ReceiptStuck || receipt.State == mailbox.ReceiptAnswered: // each machine sees these for itself
+	case naming.Kind(message.To.Address) != naming.Human:
+		if message.From.Peer != "" && linkedPeers(h)[message.From.Peer] != "" {
+			_ = queueNote(h, message.From.Peer, note) // it will enquire
+		}
+	case (receipt.State == mailbox.ReceiptPlaced || receipt.State == mailbox.ReceiptCancelled) && (receipt.Peer == "" || message.From.Peer == ""):
+		_ = queueNoteForAll(h, note) // at worst it shows twice
+	}
+}
+
+// Recall asks the machine that a message has left for to withdraw it, and returns the message as it then is.
+func (rep replicator) Recall(message *mailbox.Message) (*mailbox.Message, error) {
+	h := rep.store
+	peer := message.To.Peer
+	err := queueNote(h, peer, WireItem{Cancel: message.ID})
+	for start := time.Now(); err == nil && message.InTransit(); {
+		if time.Since(start) > recallWait || unreachable(h, peer) != "" {
+			return nil, errs.New(errs.Uncertain, "cancel-unconfirmed", "%s has left for %s, which has not yet said whether it was in time to withdraw it: see panetalk trace %s", message.ID, peer, message.ID)
+		}
+		time.Sleep(5 * time.Millisecond)
+		message, err = h.Mail.Get(message.ID, true)
+	}
+	return message, h.Wrap(err)
+}
+
+// ExplainMachine explains a phrase that seems to name a machine on which no agent is known.
+func (rep replicator) ExplainMachine(name string) string {
+	h := rep.store
+	if peer := peerNamed(h, name); peer != "" {
+		return fmt.Sprintf("%s is linked, but no agent on it is known here: see panetalk link status", peer)
+	}
+	var names []string
+	for peer := range linkedPeers(h) {
+		names = append(names, peer)
+	}
+	if len(names) == 0 {
+		return fmt.Sprintf("if %q is a machine: this one (%s) is not linked to any other, see panetalk link --help", name, h.Machine())
+	}
+	slices.Sort(names)
+	return fmt.Sprintf("if %q is a machine: it is not linked to this one (%s), which is linked to %s", name, h.Machine(), strings.Join(names, ", "))
+}
+
+// Script returns the scripts of a linked machine, or nil if the address names none.
+func (rep replicator) Script(address string) *directory.Record {
+	h := rep.store
+	if peer := peerNamed(h, address[strings.LastIndex(address, "@")+1:]); peer != "" {
+		return &directory.Record{Address: address, Peer: peer, Place: place.Place{Machine: peer}}
+	}
+	return nil
+}

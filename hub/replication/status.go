@@ -1,0 +1,157 @@
+package replication
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub/delivery"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/mail"
+	"panetalk/hub/naming"
+	"panetalk/hub/policy"
+	"panetalk/hub/roster"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/threads"
+)
+
+const (
+	recallWait  = 2 * time.Second
+	maxReceipts = 16
+)
+
+// receiveStatus brings this machine's copy of a message up to what another says of it.
+func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
+	message, err := h.Mail.Get(n.ID, false)
+	if err != nil {
+		return nil // pruned, or mail for the human that is yet to come
+	}
+	state := message.Entry.State
+	receipts := n.Receipts[:min(len(n.Receipts), maxReceipts)]
+	switch {
+	case naming.Kind(message.To.Address) == naming.Human:
+		if state != mailbox.New || (n.State != mailbox.Done && n.State != mailbox.Cancelled) {
+			return nil
+		}
+	case message.To.Peer != peer:
+		return errs.New(errs.Refused, "not-theirs", "%s gave news of %s, which was not sent to it", peer, n.ID)
+	case n.State == "" && state == mailbox.Handed:
+		return queueNote(h, peer, WireItem{Mail: &WireMessage{Header: mailbox.Header{ID: n.ID}}})
+	case state.Final() && state != mailbox.Done:
+		return nil
+	}
+	if reached := n.State.Receipt(); reached != "" && !state.Final() {
+		receipts = append(receipts, mailbox.Receipt{State: reached}) // its receipts may lag, like ours
+		move := h.Mail.Move
+		if n.State == mailbox.Expired || n.State == mailbox.Refused {
+			move = h.Mail.Mark
+			defer func() {
+				if message.Entry.State.Final() {
+					delivery.Archive(h, message)
+				}
+			}()
+		}
+		if err := move(&message.Entry, n.State); errors.Is(err, fs.ErrNotExist) {
+			return receiveStatus(h, peer, n) // it moved meanwhile
+		} else if err != nil {
+			return err
+		}
+	}
+	for _, receipt := range receipts {
+		switch detail := bounded(strings.ReplaceAll(receipt.Detail, "\n", "; "), store.MaxDetail); {
+		case message.Has(receipt.State):
+		case receipt.State == mailbox.ReceiptFailed || receipt.State == mailbox.ReceiptExpired:
+			delivery.ReportTrouble(h, message, receipt.State, detail)
+		case receipt.State == mailbox.ReceiptAccepted: // with a change, which is the only time that it is written down
+			delivery.Notify(h, delivery.Notice{
+				To: identity.RecordOf(h, message.From), Cause: []string{message.ID, mailbox.ReceiptAccepted}, Priority: rules.Info, Subject: "lowered", Ref: message.ID,
+				Text: fmt.Sprintf("Your message %s to %s has reached %s, where it was %s", message.ID, message.To.Label(), peer, detail),
+			})
+			fallthrough
+		case slices.Contains([]string{mailbox.ReceiptFetched, mailbox.ReceiptPlaced, mailbox.ReceiptRead, mailbox.ReceiptCancelled}, receipt.State):
+			delivery.AddReceipt(h, message, mailbox.Receipt{State: receipt.State, Detail: detail, Peer: peer})
+		}
+	}
+	return nil
+}
+
+// receiveEnquiry gives news of a machine's own messages, and says which never came.
+func receiveEnquiry(h *store.Store, peer string, ids []string) error {
+	for _, id := range ids[:min(len(ids), batchItems)] {
+		message, err := h.Mail.Get(id, false)
+		if !naming.Is(mailbox.Prefix, id) || (err == nil && (message.From.Peer != peer || message.Entry.State == mailbox.New)) {
+			continue
+		}
+		if err := queueNote(h, peer, WireItem{Status: &StatusUpdate{ID: id}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// receiveCancel withdraws one of a machine's own messages, if no reader has it, and says how things stand.
+func receiveCancel(h *store.Store, peer, id string) error {
+	message, err := h.Mail.Get(id, false)
+	if err != nil {
+		return nil
+	} else if message.From.Peer != peer {
+		return errs.New(errs.Refused, "not-theirs", "%s tried to cancel %s, which it did not send", peer, id)
+	}
+	if message.Entry.State == mailbox.New && h.Mail.Move(&message.Entry, mailbox.Cancelled) == nil {
+		delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptCancelled, Detail: "from " + peer})
+		return nil
+	}
+	return queueNote(h, peer, WireItem{Status: &StatusUpdate{ID: id}})
+}
+
+// receiveControl carries out what the person ordered on another machine.
+func receiveControl(h *store.Store, peer string, control policy.Control, age time.Duration) error {
+	if problem := policy.CheckControl((&control)); problem != nil {
+		return problem
+	}
+	if control.For > 0 {
+		if control.For -= age; control.For <= 0 {
+			return nil
+		}
+	}
+	var agents []*directory.Record
+	for _, address := range control.Agents {
+		if !isAgentAddress(address) {
+			return errs.New(errs.BadInput, "not-an-agent", "%.80q is no agent's address", address)
+		}
+		r, err := roster.ByAddress(h, address)
+		if err != nil {
+			r = &directory.Record{Address: address} // its card is yet to come, and a control goes by address
+		} else if r, err = identity.Persist(h, r); err != nil {
+			return err
+		}
+		agents = append(agents, r)
+	}
+	_, err := policy.Apply(h, control, agents, naming.Human+"://"+identity.UserName()+"@"+peer)
+	return err
+}
+
+// receiveApprovalRequest lists a first contact that another machine has put to the person, so that it can be answered here too.
+func receiveApprovalRequest(h *store.Store, q approvalRequest) error {
+	from, to := h.Agents.ByAddress(q.From), h.Agents.ByAddress(q.To)
+	if from == nil || to == nil || policy.Consent(h, from, to) != "" {
+		return nil // the notice that follows says how to answer in any case
+	}
+	return policy.SetConsent(h, from, to, policy.PairAsked, true)
+}
+
+// receiveStop stops this machine's share of a thread that another machine has stopped.
+func receiveStop(h *store.Store, id string) error {
+	t, err := threads.Load(h, id)
+	if t != nil && t.Members[0].Peer != "" {
+		_, err = mail.CancelThread(h, id)
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"time"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/place"
+)
+
+// ChainMemory is how long mail counts as the cause of what its reader sends,
+// where no plugin says that the reader has come to rest.
+const ChainMemory = 10 * time.Minute
+
+// An Activity is what an agent is doing now. It is never synced, and is void
+// once its process is gone.
+type Activity struct {
+	Process  place.ID     `json:"process"`
+	State    string       `json:"state,omitempty"`
+	AskedBy  string       `json:"asked_by,omitempty"` // set in a human turn
+	Only     string       `json:"only,omitempty"`     // in a pinned turn, the addresses that it may write to
+	Draft    bool         `json:"draft,omitempty"`    // in a pinned turn that may send nothing
+	Hops     int          `json:"hops,omitempty"`     // of the mail that it last got
+	HopsAt   clock.Moment `json:"hops_at,omitzero"`
+	Tester   string       `json:"tester,omitempty"` // the tester's thread whose mail drives it
+	TesterAt clock.Moment `json:"tester_at,omitzero"`
+	// TypingGrant is the token of the grants to type that end with this turn, or at rest with the next.
+	TypingGrant string `json:"typing_grant,omitempty"`
+}
+
+func (h *Store) Activity(r *directory.Record) Activity {
+	var now Activity
+	if !r.IsAgent() || disk.ReadJSON(h.agentFile(r, "activity"), &now) != nil || now.Process != r.Process {
+		return Activity{Process: r.Process}
+	}
+	return now
+}
+
+// ChainLength returns how many hops led to what the agent does now.
+func (a Activity) ChainLength() int {
+	if a.AskedBy != "" || a.Hops == 0 || (a.State != profile.Busy && a.HopsAt.Past(ChainMemory)) {
+		return 0
+	}
+	return a.Hops
+}
+
+// UpdateActivity changes an agent's activity, and writes nothing if that changes nothing.
+func (h *Store) UpdateActivity(r *directory.Record, change func(*Activity)) error {
+	changed := func() (before, after Activity) {
+		before = h.Activity(r)
+		after = before
+		change(&after)
+		return before, after
+	}
+	if before, after := changed(); before == after {
+		return nil
+	}
+	lock, err := disk.Acquire(h.agentFile(r, "activity.lock"), h.Timeout)
+	if err == nil {
+		defer lock.Release()
+		before, after := changed()
+		err = disk.Swap(h.agentFile(r, "activity"), disk.JSON(after))
+		h.SetFlag(FlagWaiting, naming.Box(r.Address), after.State == profile.Waiting)
+		if before.State != after.State {
+			h.Bell().Ring()
+		}
+	}
+	if err != nil {
+		disk.Discard(h.agentFile(r, "activity")) // a turn that cannot be ended in writing still ends
+	}
+	return h.Wrap(err)
+}
+
+func (a Activity) Working() bool { return a.State == profile.Busy || a.State == profile.Waiting }

@@ -1,0 +1,215 @@
+// Package directory stores one record for each agent, and finds it by address,
+// process or name without reading the others. The record is the truth: an
+// index entry counts only while the record agrees with it.
+package directory
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/naming"
+	"panetalk/hub/store/disk"
+	"panetalk/place"
+)
+
+// A Record is what lasts of an agent.
+type Record struct {
+	Address      string       `json:"address"`
+	Harness      string       `json:"harness"`
+	Name         string       `json:"name,omitempty"`
+	Role         string       `json:"role,omitempty"`
+	GivenRole    string       `json:"given_role,omitempty"`   // the last one that a person gave
+	Conversation string       `json:"conversation,omitempty"` // the host's id; set once a plugin has joined
+	Process      place.ID     `json:"process,omitzero"`       // zero once no process holds the address
+	Place        place.Place  `json:"place"`
+	Can          []string     `json:"can,omitempty"`
+	Guarded      bool         `json:"guarded,omitempty"`
+	Joined       clock.Moment `json:"joined"`
+	Wraps        bool         `json:"wraps,omitempty"`  // `run` started it, so a harness that it starts is this agent
+	Within       string       `json:"within,omitempty"` // the agent whose shell started it, and whose rules it is under
+	Spawn        Spawn        `json:"spawn,omitzero"`
+	Former       []string     `json:"former,omitempty"`   // addresses that it had before its plugin joined
+	MovedTo      string       `json:"moved_to,omitempty"` // set on each of those
+	Peer         string       `json:"peer,omitempty"`     // the linked machine that it is on; "" is this one
+	Mirror       Mirror       `json:"mirror,omitzero"`    // in the place of a process, for one with a Peer
+
+	// BoundRoles are roles whose denies it cannot shed: what its starter gave it, and its starters' own.
+	BoundRoles []string `json:"bound_roles,omitempty"`
+	// Starters are the agents that led to it, by any way of starting one. A person's deny of any of them binds it.
+	Starters []string `json:"starters,omitempty"`
+	// ReplacedBy is the conversation that its process went on to, until this one is resumed.
+	ReplacedBy string `json:"replaced_by,omitempty"`
+
+	directory Directory // that it was read from
+}
+
+// AnyRole in [Record.BoundRoles] stands for roles that have been lost, so every deny binds.
+const AnyRole = "*"
+
+// Addresses lists the addresses whose mail is this agent's, oldest first.
+func (r *Record) Addresses() []string { return append(slices.Clone(r.Former), r.Address) }
+
+// Life says whether a process holds the address.
+func (r *Record) Life() place.Life {
+	if r.Peer != "" {
+		return r.Mirror.life()
+	}
+	if r.Process == (place.ID{}) {
+		return place.Dead
+	}
+	return r.directory.Life(r.Process)
+}
+
+// A Directory is the records in one hub's folder.
+type Directory struct{ Dir string }
+
+// Lock is held around each change that depends on what the records say.
+func (d Directory) Lock(patience time.Duration) (*disk.Lock, error) {
+	return disk.Acquire(filepath.Join(d.Dir, "agents.lock"), patience)
+}
+
+func (d Directory) file(box string) string { return filepath.Join(d.Dir, "agents", box+".json") }
+
+// processFiles returns a process's index entry, and then its name in hubs of the first release,
+// which a later process or another computer's can share.
+func (d Directory) processFiles(id place.ID) [2]string {
+	short := filepath.Join(d.Dir, "processes", naming.FileName(id.Namespace)+"."+strconv.Itoa(id.PID))
+	return [2]string{short + "." + naming.Derived(id.Boot, strconv.FormatUint(id.Start, 10)), short}
+}
+
+func (d Directory) nameFolder(name string) string {
+	return filepath.Join(d.Dir, "names", naming.FileName(strings.ToLower(name)))
+}
+
+// Boxes names the mailbox of each record, sorted.
+func (d Directory) Boxes() ([]string, error) {
+	names, err := disk.Names(filepath.Join(d.Dir, "agents"))
+	var boxes []string
+	for _, name := range names {
+		if box, ok := strings.CutSuffix(name, ".json"); ok {
+			boxes = append(boxes, box)
+		}
+	}
+	slices.Sort(boxes)
+	return boxes, err
+}
+
+// Read returns the record of a mailbox as it is stored.
+func (d Directory) Read(box string) (*Record, error) {
+	var record Record
+	if err := disk.ReadJSON(d.file(box), &record); err != nil {
+		return nil, fmt.Errorf("%s: %w", d.file(box), err)
+	}
+	if naming.Box(record.Address) != box {
+		return nil, fmt.Errorf("%s is no agent's record", d.file(box))
+	}
+	record.directory = d
+	if record.Peer != "" {
+		record.Mirror.reach = d.Reach(record.Peer)
+	}
+	return &record, nil
+}
+
+// ByAddress returns the agent that has or had an address, or nil.
+func (d Directory) ByAddress(address string) *Record {
+	record, err := d.Read(naming.Box(address))
+	if err != nil {
+		return nil
+	}
+	return d.Follow(record)
+}
+
+// Follow returns the record that took the place of one, or else that one.
+func (d Directory) Follow(record *Record) *Record {
+	if record.MovedTo != "" {
+		if next, err := d.Read(naming.Box(record.MovedTo)); err == nil {
+			return next
+		}
+	}
+	return record
+}
+
+// ByProcess returns the record that a process holds, as it is stored, or nil.
+// One that cannot be read comes with no Joined, and bound by [AnyRole].
+func (d Directory) ByProcess(id place.ID) *Record {
+	for i, file := range d.processFiles(id) {
+		box, err := os.Readlink(file)
+		if err != nil {
+			continue
+		}
+		switch record, err := d.Read(box); {
+		case err == nil && record.Process == id:
+			return record
+		case err != nil && i == 0:
+			return d.salvage(box, id)
+		}
+	}
+	return nil
+}
+
+// salvage returns what the index knows of an agent whose record is lost.
+func (d Directory) salvage(box string, id place.ID) *Record {
+	address := naming.AgentAddress(box)
+	harness, _, _ := strings.Cut(strings.TrimPrefix(address, "agent://"), "/")
+	return &Record{Address: address, Harness: harness, Process: id, BoundRoles: []string{AnyRole}, directory: d}
+}
+
+// ByName returns every agent of a name, live or not. Case does not count.
+func (d Directory) ByName(name string) []*Record {
+	boxes, _ := disk.Names(d.nameFolder(name))
+	var records []*Record
+	for _, box := range boxes {
+		if record, err := d.Read(box); err == nil && record.MovedTo == "" && strings.EqualFold(record.Name, name) {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+// Save stores a record. With claim, its process is known by it from now on.
+func (d Directory) Save(record *Record, claim bool) error {
+	box := naming.Box(record.Address)
+	before, _ := d.Read(box)
+	if record.Name != "" {
+		if err := disk.Point(filepath.Join(d.nameFolder(record.Name), box), box); err != nil {
+			return err
+		}
+	}
+	if err := disk.Write(d.file(box), disk.JSON(record)); err != nil {
+		return err
+	}
+	if before != nil {
+		d.unindex(before, record)
+	}
+	if claim {
+		return cmp.Or(d.describeSystem(), disk.Point(d.processFiles(record.Process)[0], box))
+	}
+	return nil
+}
+
+// Remove forgets an agent.
+func (d Directory) Remove(record *Record) {
+	disk.Discard(d.file(naming.Box(record.Address)))
+	d.unindex(record, &Record{})
+}
+
+// unindex removes the index entries that were true before and are not now.
+func (d Directory) unindex(before, now *Record) {
+	box := naming.Box(before.Address)
+	if before.Name != "" && !strings.EqualFold(before.Name, now.Name) {
+		disk.Discard(filepath.Join(d.nameFolder(before.Name), box))
+		disk.Discard(d.nameFolder(before.Name))
+	}
+	for _, file := range d.processFiles(before.Process) {
+		if holder, _ := os.Readlink(file); holder == box && before.Process != now.Process {
+			disk.Discard(file)
+		}
+	}
+}

@@ -1,0 +1,164 @@
+package directory
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"panetalk/hub/naming"
+	"panetalk/hub/store/disk"
+	"panetalk/place"
+)
+
+// A system is one boot and pid namespace that has used the hub. A process can
+// check on others only in its own, so the rest is inferred from these.
+type system struct {
+	Boot string `json:"boot"`
+	Host string `json:"host"`           // a digest of [place.Host]
+	Kind string `json:"kind,omitempty"` // of a container: a digest of what stays the same when it restarts
+	Init uint64 `json:"init,omitempty"` // when its first process started, since a namespace's number is used again
+	Home bool   `json:"home,omitempty"` // a person has taken over a shell in this container
+}
+
+var thisSystem = sync.OnceValue(func() system {
+	here := place.Here()
+	s := system{Boot: here.Boot, Host: naming.Derived(place.Host())}
+	if first, err := place.Find(1); err == nil && here.Contained() {
+		users, _ := os.ReadFile("/proc/self/uid_map")
+		s.Kind, s.Init = naming.Derived(s.Host, string(users), first.Name), first.Start
+	}
+	return s
+})
+
+// SystemName is a file name for a process's boot and pid namespace.
+func SystemName(id place.ID) string { return naming.Derived(id.Boot, id.Namespace) }
+
+func (d Directory) systemFile(id place.ID) string {
+	return filepath.Join(d.Dir, "systems", SystemName(id))
+}
+
+func (d Directory) system(id place.ID) (s system, found bool) {
+	err := disk.ReadJSON(d.systemFile(id), &s)
+	return s, err == nil
+}
+
+// describeSystem stores this system's description, unless it is there.
+func (d Directory) describeSystem() error {
+	if stored, found := d.system(place.Here()); place.Boot() == "" || found && stored.Init == thisSystem().Init {
+		return nil
+	}
+	return disk.Write(d.systemFile(place.Here()), disk.JSON(thisSystem()))
+}
+
+// Life is [place.ID.Life] with what the hub knows of other systems. Another
+// computer's process is never taken for dead. One in a container is, once that
+// has been restarted, or if the host sees no such process.
+func (d Directory) Life(id place.ID) place.Life {
+	life, here := id.Life(), place.Here()
+	switch {
+	case d.Dir == "" || id.Boot == "" || place.Boot() == "":
+	case id.Boot != here.Boot:
+		if other, found := d.system(id); found && other.Host != thisSystem().Host {
+			return place.Unknown
+		}
+	case id.Namespace == here.Namespace:
+	case !here.Contained():
+		if !slices.ContainsFunc(place.Processes(), func(p place.Process) bool { return p.Start == id.Start }) {
+			return place.Dead
+		}
+	case d.sameContainer(id) && d.endedBeforeUs(id):
+		return place.Dead
+	}
+	return life
+}
+
+func (d Directory) sameContainer(id place.ID) bool {
+	other, found := d.system(id)
+	return found && other.Kind != "" && other.Kind == thisSystem().Kind
+}
+
+// endedBeforeUs tells an earlier run of this container from a twin that runs beside it.
+func (d Directory) endedBeforeUs(id place.ID) bool {
+	if other, _ := d.system(id); other.Init > thisSystem().Init {
+		return false
+	}
+	fd, err := unix.Open(d.systemFile(id)+".lock", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return os.IsNotExist(err)
+	}
+	defer unix.Close(fd) //nolint:errcheck // nothing was written
+	return unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) == nil
+}
+
+var showAlive sync.Once
+
+// ShowAlive proves to other containers that this one runs, for as long as this
+// process or a program that it becomes does. Outside a container it does nothing.
+func (d Directory) ShowAlive() {
+	if !place.Here().Contained() {
+		return
+	}
+	showAlive.Do(func() {
+		const clearOfScripts = 220
+		fd, err := unix.Open(d.systemFile(place.Here())+".lock", unix.O_RDONLY|unix.O_CREAT|unix.O_CLOEXEC, 0o600)
+		if err != nil {
+			return
+		}
+		defer unix.Close(fd) //nolint:errcheck // nothing was written
+		if unix.Flock(fd, unix.LOCK_SH) == nil {
+			_, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD, clearOfScripts) // the copy holds the lock, also through exec
+		}
+	})
+}
+
+// homeFile is a link to the boot and pid namespace in which the hub was first used since the last boot.
+func (d Directory) homeFile() string { return filepath.Join(d.Dir, "namespace") }
+
+func (d Directory) home() (id place.ID) {
+	link, _ := os.Readlink(d.homeFile())
+	id.Boot, id.Namespace, _ = strings.Cut(link, " ")
+	return id
+}
+
+// LastBoot returns the boot in which the hub was last used outside a sandbox, or "".
+func (d Directory) LastBoot() string { return d.home().Boot }
+
+// AtHome reports whether a person can be here, as opposed to a sandbox: in the kernel's own pid
+// namespace, in the container that first used the hub or a restart of it, or in one that a person took over.
+func (d Directory) AtHome() bool {
+	here, home := place.Here(), d.home()
+	switch {
+	case place.Boot() == "":
+		return !here.Contained() || here.Namespace == home.Namespace
+	case home == here:
+		return true
+	case home.Boot == here.Boot && here.Contained():
+		own, _ := d.system(here)
+		return own.Home && own.Init == thisSystem().Init || d.sameContainer(home)
+	}
+	return d.describeSystem() == nil && disk.Point(d.homeFile(), here.Boot+" "+here.Namespace) == nil || !here.Contained()
+}
+
+// MakeHome has [Directory.AtHome] accept this container.
+func (d Directory) MakeHome() error {
+	own := thisSystem()
+	own.Home = true
+	return disk.Write(d.systemFile(place.Here()), disk.JSON(own))
+}
+
+// EndedSystems names the systems of this computer's earlier boots.
+func (d Directory) EndedSystems() (ended []string) {
+	folder := filepath.Join(d.Dir, "systems")
+	names, _ := disk.Names(folder)
+	for _, name := range names {
+		var s system
+		if disk.ReadJSON(filepath.Join(folder, name), &s) == nil && place.Boot() != "" && s.Boot != place.Boot() && s.Host == thisSystem().Host {
+			ended = append(ended, name)
+		}
+	}
+	return ended
+}

@@ -1,0 +1,191 @@
+// Package disk holds the few ways in which the hub touches files: whole
+// writes, appended lines, locks and doorbells. All that it creates is private
+// to the user, and missing folders are made on the way.
+package disk
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"panetalk/hub/naming"
+)
+
+const stagePrefix = ".new-"
+
+// Stage writes data to a new hidden file in dir, syncs it if it is to be durable, and
+// returns its path, ready to be renamed into place. A failure leaves nothing behind.
+func Stage(dir string, data []byte, durable bool) (string, error) {
+	file, err := create(filepath.Join(dir, stagePrefix+naming.Random()), os.O_WRONLY|os.O_EXCL)
+	if err != nil {
+		return "", err
+	}
+	if _, err = file.Write(data); err == nil && durable {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		Discard(file.Name())
+		return "", err
+	}
+	return file.Name(), nil
+}
+
+// Staged returns the paths of the files that [Stage] has put in dir, and of no others.
+func Staged(dir string) (paths []string) {
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if naming.Is(stagePrefix, file.Name()) {
+			paths = append(paths, filepath.Join(dir, file.Name()))
+		}
+	}
+	return paths
+}
+
+// Write replaces a file in one step, so that it survives a power cut.
+func Write(path string, data []byte) error {
+	if err := replace(path, data, true); err != nil {
+		return err
+	}
+	return SyncFolder(filepath.Dir(path))
+}
+
+// Replace is [Write] without the syncs, for facts that die with a process anyway.
+func Replace(path string, data []byte) error { return replace(path, data, false) }
+
+func replace(path string, data []byte, durable bool) error {
+	staged, err := Stage(filepath.Dir(path), data, durable)
+	if err != nil {
+		return err
+	}
+	if err = Rename(staged, path); err != nil {
+		Discard(staged)
+	}
+	return err
+}
+
+// Rename is os.Rename for files, without its look at the target first.
+func Rename(from, to string) error {
+	for {
+		if err := unix.Rename(from, to); err == nil {
+			return nil
+		} else if !errors.Is(err, unix.EINTR) {
+			return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
+		}
+	}
+}
+
+// Append adds one line to a file in a single write. It starts with a line
+// break, so that a line torn by a full disk cannot swallow this one.
+func Append(path string, line []byte) error {
+	file, err := create(path, os.O_APPEND|os.O_WRONLY)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append([]byte{'\n'}, line...))
+	return errors.Join(err, file.Close())
+}
+
+// Point makes path a symbolic link that holds a short text: the cheapest
+// index entry there is, since it is written and read in one call.
+func Point(path, text string) error {
+	return InFolder(filepath.Dir(path), func() error {
+		err := os.Symlink(text, path)
+		if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		staged := filepath.Join(filepath.Dir(path), stagePrefix+filepath.Base(path))
+		Discard(staged)
+		if err := os.Symlink(text, staged); err != nil {
+			return err
+		}
+		return Rename(staged, path)
+	})
+}
+
+// Names lists a folder in no order, without hidden files. A missing folder is empty.
+func Names(dir string) ([]string, error) {
+	folder, err := Open(dir, os.O_RDONLY)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	all, err := folder.Readdirnames(-1)
+	names := all[:0]
+	for _, name := range all {
+		if name[0] != '.' {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// JSON encodes one of the hub's own records, none of which can fail to encode.
+func JSON(value any) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// Exists reports whether anything is at path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Discard removes a file whose staying would do no harm.
+func Discard(path string) { _ = os.Remove(path) }
+
+// Remove removes a file for good. One that is not there is no error.
+func Remove(path string) error {
+	if err := os.Remove(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return SyncFolder(filepath.Dir(path))
+}
+
+// SyncFolder makes the names in a folder durable.
+func SyncFolder(dir string) error {
+	folder, err := Open(dir, os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// InFolder runs do, and if it fails for want of dir, makes dir and runs it again.
+func InFolder(dir string, do func() error) error {
+	if err := do(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := MakeFolder(dir); err != nil {
+		return err
+	}
+	return do()
+}
+
+// MakeFolder makes dir and its parents, durably.
+func MakeFolder(dir string) error {
+	parent := filepath.Dir(dir)
+	err := os.Mkdir(dir, 0o700)
+	if errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err = MakeFolder(parent); err == nil {
+			err = os.Mkdir(dir, 0o700)
+		}
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return SyncFolder(parent)
+}

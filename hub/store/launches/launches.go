@@ -1,0 +1,263 @@
+// Package launches remembers what agents had a multiplexer start, and finds that again among a process's ancestors.
+//
+// A multiplexer's server starts panes, popups and jobs as its own children, so
+// the process tree does not lead back to the agent that asked for them. The guard
+// leaves a [Note] before each such call, and [Store.Starter] matches it with the
+// server's child by start time, command and PATH. Neither the call nor its
+// environment is changed. Where a match is in doubt, the process is the agent's.
+package launches
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"panetalk/hub/naming"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/place"
+)
+
+const (
+	// startsWithin is how long a server may take to start what it was asked for.
+	startsWithin = 30 * time.Second
+	// guessedWithin is the same for a job or popup that nothing but its time matches with a note.
+	guessedWithin = 5 * time.Second
+	// period is the span of the notes in one file. A process's note is in its own period or the one before.
+	period = time.Minute
+)
+
+// A Claim says whose a process is, and since when.
+type Claim struct {
+	Agent string `json:"agent"` // "" is the person
+	At    uint64 `json:"at"`    // as [place.Now] counts
+}
+
+// A Note describes one call that starts programs.
+type Note struct {
+	Claim
+	Server   string   `json:"server"`             // how the name of the server's process begins
+	Guards   string   `json:"guards,omitempty"`   // the guards' folder, if it is on the PATH that tmux gives a new pane
+	Commands []string `json:"commands,omitempty"` // from [Command]
+	Job      bool     `json:"job,omitempty"`
+	Popup    bool     `json:"popup,omitempty"`
+}
+
+// A Store is the notes in one folder.
+type Store struct{ Dir string }
+
+// file returns a path in the folder of this boot and pid namespace, outside which pids and times mean nothing.
+func (s Store) file(name string) string {
+	return filepath.Join(s.Dir, directory.SystemName(place.Here()), name)
+}
+
+func periodOf(at uint64) int { return int(place.Since(0, at) / period) }
+
+func (s Store) notesFile(period int) string { return s.file("notes." + strconv.Itoa(period)) }
+
+func processName(kind string, id place.ID) string {
+	return fmt.Sprintf("%s.%d.%d", kind, id.PID, id.Start)
+}
+
+// Command returns the stored form of a command line, which does not give its words away.
+func Command(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return naming.Derived(append([]string{filepath.Base(args[0])}, args[1:]...)...)
+}
+
+// commandsOf returns each command that may have started a process. The kernel puts
+// a script's interpreter, and at most one flag, before it.
+func commandsOf(p place.Process) []string {
+	args := p.Args()
+	commands := []string{Command(args)}
+	if script := slices.Index(args, place.ScriptIn(args)); script > 0 {
+		commands = append(commands, Command(args[script:]))
+	}
+	return commands
+}
+
+// Add stores a note. With later, its commands may also start at any time to come, as a hook's do.
+func (s Store) Add(note Note, later bool) error {
+	file := s.notesFile(periodOf(note.At))
+	if !disk.Exists(file) {
+		s.prune()
+	}
+	if note.Guards != "" {
+		if err := s.claim("path."+naming.Derived(os.Getenv("PATH")), note.Claim); err != nil {
+			return err
+		}
+	}
+	if later && len(note.Commands) > 0 {
+		if err := s.addLater(note); err != nil {
+			return err
+		}
+	}
+	return disk.Append(file, disk.JSON(note))
+}
+
+// addLater keeps a note that only its commands can match. It replaces the last one with the same commands.
+func (s Store) addLater(note Note) error {
+	note.Guards, note.Job, note.Popup = "", false, false
+	return disk.Replace(filepath.Join(s.file("later"), naming.Derived(note.Commands...)), disk.JSON(note))
+}
+
+func (s Store) laterNotes() (notes []Note) {
+	names, _ := disk.Names(s.file("later"))
+	for _, name := range names {
+		var note Note
+		if disk.ReadJSON(filepath.Join(s.file("later"), name), &note) == nil {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// Typed records that an agent has submitted a line to a pane's first process.
+func (s Store) Typed(pane place.ID, agent string) error {
+	return s.claim(processName("typed", pane), Claim{agent, place.Now()})
+}
+
+// TakeOver records that what a shell starts from here on is the person's.
+func (s Store) TakeOver(shell place.ID) error {
+	return s.claim(processName("person", shell), Claim{At: place.Now()})
+}
+
+func (s Store) claim(name string, claim Claim) error {
+	return disk.Replace(s.file(name), disk.JSON(claim))
+}
+
+func (s Store) claimed(name string) (claim Claim) {
+	if err := disk.ReadJSON(s.file(name), &claim); err != nil && disk.Exists(s.file(name)) && !strings.HasPrefix(name, "person.") {
+		return Claim{Agent: Unknown, At: 1}
+	}
+	return claim
+}
+
+// Unknown is the agent of a claim that cannot be read.
+const Unknown = "?"
+
+// Starter returns the latest claim on ancestry[0], or the zero one if there is none.
+func (s Store) Starter(ancestry []place.Process) (latest Claim) {
+	if len(ancestry) == 0 || !disk.Exists(s.file("")) {
+		return latest
+	}
+	consider := func(claim Claim, before uint64) {
+		if claim.At != 0 && claim.At <= before && (claim.At > latest.At || claim.At == latest.At && claim.Agent != "") {
+			latest = claim
+		}
+	}
+	later := s.laterNotes()
+	for i, p := range ancestry {
+		consider(s.claimed(processName("typed", p.ID)), ancestry[0].Start)
+		if i > 0 { // a job that was already running stays the agent's
+			consider(s.claimed(processName("person", p.ID)), ancestry[i-1].Start)
+		}
+		consider(s.launched(ancestry[:i+1], later), p.Start)
+	}
+	return latest
+}
+
+// launched returns the claim of the call that had a server start the last of a line of ancestors.
+func (s Store) launched(line []place.Process, later []Note) Claim {
+	root := line[len(line)-1]
+	notes := s.notesBefore(root.Start)
+	if len(later) > 0 && !root.InteractiveShell() {
+		notes = slices.Concat(later, notes)
+	}
+	if len(notes) == 0 {
+		return Claim{}
+	}
+	// A job whose shell has ended is still in its server's process group.
+	parent, _ := place.Find(root.Parent)
+	if !root.Terminal && parent.Group != root.Group {
+		parent, _ = place.Find(root.Group)
+	}
+	var commands []string
+	for _, p := range line {
+		commands = append(commands, commandsOf(p)...)
+	}
+	var best Claim
+	bestRank := 0
+	for _, note := range notes {
+		if !strings.HasPrefix(parent.Name, note.Server) || note.At > root.Start {
+			continue
+		}
+		if rank := note.rank(root, commands, pathOf(line)); rank > 0 && rank >= bestRank {
+			best, bestRank = note.Claim, rank
+		}
+	}
+	return best
+}
+
+// pathOf returns the PATH of the last of a line of ancestors. macOS hides the
+// environment of its own shells, and then that of the nearest descendant stands in.
+func pathOf(line []place.Process) []string {
+	for _, p := range slices.Backward(line) {
+		if environ := p.Environ(); len(environ) > 0 {
+			return filepath.SplitList(place.Getenv(environ, "PATH"))
+		}
+	}
+	return nil
+}
+
+// rank says how well a note fits a child of its server. 0 is not at all.
+func (n Note) rank(root place.Process, commands, path []string) int {
+	switch {
+	case slices.ContainsFunc(commands, func(command string) bool { return slices.Contains(n.Commands, command) }):
+		return 3
+	case n.Guards != "" && root.Terminal && slices.Contains(path, n.Guards):
+		return 2
+	case place.Since(n.At, root.Start) <= guessedWithin && (n.Job && !root.Terminal || n.Popup && root.Terminal):
+		return 1
+	}
+	return 0
+}
+
+// notesBefore returns the notes that a process with this start may be the result of, oldest first.
+func (s Store) notesBefore(start uint64) (notes []Note) {
+	for _, period := range [...]int{periodOf(start) - 1, periodOf(start)} {
+		data, _ := disk.Read(s.notesFile(period))
+		for line := range strings.Lines(string(data)) {
+			var note Note
+			if json.Unmarshal([]byte(line), &note) == nil && note.At <= start && place.Since(note.At, start) <= startsWithin {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
+}
+
+// ByPath returns the agent that last gave a pane the PATH that this process has, or "".
+// That is all that is left to go by once the pane has closed.
+func (s Store) ByPath() string { return s.claimed("path." + naming.Derived(os.Getenv("PATH"))).Agent }
+
+// prune removes the files that no live process can match.
+func (s Store) prune() {
+	needed := map[string]bool{}
+	keep := func(period int) {
+		needed[filepath.Base(s.notesFile(period))], needed[filepath.Base(s.notesFile(period-1))] = true, true
+	}
+	names, _ := disk.Names(s.file(""))
+	keep(periodOf(place.Now()))
+	processes := place.Processes()
+	for _, p := range processes {
+		keep(periodOf(p.Start))
+		needed[processName("typed", p.ID)], needed[processName("person", p.ID)] = true, true
+	}
+	for _, name := range names {
+		kind, _, _ := strings.Cut(name, ".")
+		if len(processes) > 0 && !needed[name] && (kind == "notes" || kind == "typed" || kind == "person") {
+			disk.Discard(s.file(name))
+		}
+	}
+}
+
+// Forget removes the notes of a boot and pid namespace that has ended.
+func (s Store) Forget(system string) { _ = os.RemoveAll(filepath.Join(s.Dir, system)) }

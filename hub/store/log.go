@@ -1,0 +1,62 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+)
+
+// An Event is one line of the audit trail. It never holds a message's body.
+type Event struct {
+	At time.Time `json:"at"`
+	// Kind is a receipt's state, a control's verb, or one of refused,
+	// claim-refused, keys-allowed, keys-refused, joined, left, spawned,
+	// thread-created, thread-stopped, relay-approved and damaged.
+	Kind     string `json:"kind"`
+	ID       string `json:"id"`
+	From     string `json:"from"`
+	FromName string `json:"from_name"`
+	To       string `json:"to"`
+	ToName   string `json:"to_name"`
+	Thread   string `json:"thread"`
+	Detail   string `json:"detail"`
+	Problem  bool   `json:"problem"`
+}
+
+const (
+	logFile   = "log.jsonl"
+	MaxDetail = 1000
+)
+
+func (h *Store) Bell() disk.Bell { return disk.Bell(h.file("bell")) }
+
+// Changes returns a channel that yields whenever anything in the hub may have
+// changed: at once, on each event, and on a slow timer. It is closed when ctx ends.
+func (h *Store) Changes(ctx context.Context) <-chan struct{} { return h.Bell().Listen(ctx) }
+
+func (h *Store) Log(event Event) {
+	event.At, event.Detail = cmp.Or(event.At, time.Now().UTC()), fmt.Sprintf("%.*s", MaxDetail, event.Detail)
+	_ = disk.Append(h.Mail.DayFile(mailbox.Today(), logFile), disk.JSON(event)) // the log may lag, and never decides
+	h.Bell().Ring()
+}
+
+func (h *Store) EventsBackward(yield func(Event) bool) {
+	for _, day := range h.Mail.Days() {
+		for line := range disk.Backward(h.Mail.DayFile(day, logFile)) {
+			var event Event
+			if json.Unmarshal(line, &event) == nil && event.Kind != "" && !yield(event) {
+				return
+			}
+		}
+	}
+}
+
+// LastChange returns a time that moves with each event while [Store.Changes] is
+// open, so that a yield of its slow timer can be told from one that has news.
+// It is as coarse as the file system's clock.
+func (h *Store) LastChange() time.Time { return h.Bell().LastRing() }

@@ -1,0 +1,86 @@
+package mailbox
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"panetalk/hub/naming"
+	"panetalk/hub/store/disk"
+)
+
+// Find looks a whole id up, at a cost that does not grow with the mail stored.
+func (s Store) Find(id string) (Entry, bool) {
+	if !naming.Is(Prefix, id) {
+		return Entry{}, false
+	}
+	if entry, found := s.FindOpen(id); found {
+		return entry, true
+	}
+	for _, day := range s.Days() {
+		for _, state := range finalStates() {
+			if entry := (Entry{Day: day, ID: id, State: state}); disk.Exists(s.path(entry)) {
+				return entry, true
+			}
+		}
+	}
+	return Entry{}, false
+}
+
+// FindOpen looks for a message in the mailboxes alone.
+func (s Store) FindOpen(id string) (Entry, bool) {
+	pointer, err := os.Readlink(s.index(id))
+	if err != nil {
+		return Entry{}, false
+	}
+	box, stem, _ := strings.Cut(pointer, "/")
+	for i := range 2 * len(states) { // twice, since mail that a host lost goes back up the list
+		state := states[i%len(states)]
+		if entry, ok := parseEntry(box, stem+"."+string(state)); ok && disk.Exists(s.path(entry)) {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}
+
+// Get finds and loads a message, even while it moves. It fails with fs.ErrNotExist if there is none.
+func (s Store) Get(id string, withBody bool) (*Message, error) {
+	for range states {
+		entry, found := s.Find(id)
+		if !found {
+			break
+		}
+		if message, err := s.Load(entry, withBody); !errors.Is(err, fs.ErrNotExist) {
+			return message, err
+		}
+	}
+	return nil, fs.ErrNotExist
+}
+
+// Open returns the ids of the mail that is not finished, sorted.
+func (s Store) Open() []string {
+	ids, _ := disk.Names(filepath.Join(s.Dir, "open"))
+	slices.Sort(ids)
+	return ids
+}
+
+// Search returns the ids that contain part. Being sure that there is only one
+// means listing them all, so this alone costs more as history grows.
+func (s Store) Search(part string) []string {
+	names := s.Open()
+	for _, day := range s.Days() {
+		filed, _ := disk.Names(s.DayFile(day, ""))
+		names = append(names, filed...)
+	}
+	var ids []string
+	for _, name := range names {
+		if id, _, _ := strings.Cut(name, "."); strings.Contains(id, part) && naming.Is(Prefix, id) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

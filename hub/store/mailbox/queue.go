@@ -1,0 +1,206 @@
+package mailbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"panetalk/hub/store/disk"
+	"panetalk/place"
+)
+
+// The ways in which [Store.Put] ends, besides the disk's own errors.
+var (
+	ErrFull     = errors.New("the mailbox is full")
+	ErrRepeat   = errors.New("a message with this id is stored already")
+	ErrUnsynced = errors.New("the message was stored but could not be synced")
+)
+
+// A Slot says where and on what terms a message is stored.
+type Slot struct {
+	Box      string
+	Rank     int
+	Limit    int  // of waiting messages; 0 is none
+	Once     bool // the id was derived or sent from afar, so it may be here already
+	Patience time.Duration
+	Floor    int64 // its place in the order is at least this
+	Hasty    bool  // it is not synced
+}
+
+// Bell returns the doorbell of a mailbox.
+func (s Store) Bell(box string) disk.Bell { return disk.Bell(s.BoxFile(bellOf(box), "bell")) }
+
+// Put commits a message by one rename, and syncs it. It reports whether a reader
+// was listening. Meanwhile, if not nil, runs once the message is committed, while the disk works.
+func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (entry Entry, heard bool, err error) {
+	staged, err := disk.Stage(s.staging(), encode(header, body), !slot.Hasty)
+	if err != nil {
+		return entry, false, err
+	}
+	entry = Entry{Box: slot.Box, Rank: slot.Rank, ID: header.ID, State: New}
+	if heard, err = s.commit(staged, &entry, slot); err != nil {
+		disk.Discard(staged)
+		return entry, false, err
+	}
+	if meanwhile != nil {
+		var running sync.WaitGroup
+		running.Go(meanwhile)
+		defer running.Wait()
+	}
+	if slot.Hasty {
+		return entry, heard, nil
+	}
+	if err := disk.SyncFolder(s.queue(slot.Box)); err != nil {
+		return entry, heard, fmt.Errorf("%w: %w", ErrUnsynced, err)
+	}
+	return entry, heard, nil
+}
+
+func (s Store) staging() string { return filepath.Join(s.Dir, "tmp") }
+
+func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err error) {
+	lock, err := disk.Acquire(s.BoxFile(slot.Box, "queue.lock"), slot.Patience)
+	if err != nil {
+		return false, err
+	}
+	defer lock.Release()
+	if slot.Once {
+		if _, found := s.Find(entry.ID); found {
+			return false, ErrRepeat
+		}
+	}
+	if entry.Seq, err = s.count(lock, slot); err != nil {
+		return false, err
+	}
+	if err := disk.Point(s.index(entry.ID), entry.Box+"/"+entry.stem()); err != nil {
+		return false, err
+	}
+	err = disk.InFolder(s.queue(slot.Box), func() error { return disk.Rename(staged, s.path(*entry)) })
+	if err != nil {
+		disk.Discard(s.index(entry.ID))
+		return false, err
+	}
+	return s.Bell(slot.Box).Ring(), nil
+}
+
+// count returns the next place in the order, and enforces the mailbox's limit.
+// The lock's note holds the last place and a ceiling on how many wait, so the
+// queue is listed only near the limit, or when the note may predate a power cut.
+func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
+	var boot string
+	var seq int64
+	var atMost int
+	_, unreadable := fmt.Sscan(string(lock.Note()), &seq, &atMost, &boot)
+	if unreadable != nil || boot != place.Boot() || (slot.Limit > 0 && atMost >= slot.Limit) {
+		entries, err := s.scan(slot.Box)
+		if err != nil {
+			return 0, err
+		}
+		atMost = 0
+		for _, entry := range entries {
+			seq = max(seq, entry.Seq)
+			if entry.State.Waiting() {
+				atMost++
+			}
+		}
+		if slot.Limit > 0 && atMost >= slot.Limit {
+			return 0, ErrFull
+		}
+	}
+	seq = max(seq+1, slot.Floor)
+	return seq, lock.SetNote(fmt.Appendln(nil, seq, atMost+1, place.Boot()))
+}
+
+// List returns a mailbox's entries in reading order. It takes no lock.
+func (s Store) List(box string) ([]Entry, error) {
+	// A listing can miss a message that arrives meanwhile and yet show a later
+	// one. A second listing has all that came before the first one's last.
+	first, err := s.scan(box)
+	if err != nil || len(first) == 0 {
+		return nil, err
+	}
+	last := slices.MaxFunc(first, func(a, b Entry) int { return cmp.Compare(a.Seq, b.Seq) }).Seq
+	entries, err := s.scan(box)
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Seq > last })
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Seq, b.Seq))
+	})
+	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.ID == b.ID }), err
+}
+
+func (s Store) scan(box string) ([]Entry, error) {
+	names, err := disk.Names(s.queue(box))
+	var entries []Entry
+	for _, name := range names {
+		if entry, ok := parseEntry(box, name); ok {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, err
+}
+
+// Move changes a message's state. It fails with fs.ErrNotExist if another
+// process moved it first. Finished mail goes to the day's folder or, on a disk
+// too full for that, keeps its place until a later Move.
+func (s Store) Move(entry *Entry, state State) error {
+	from := s.path(*entry)
+	if state.Final() {
+		filed := Entry{Day: Today(), ID: entry.ID, State: state}
+		to := s.path(filed)
+		if disk.InFolder(filepath.Dir(to), func() error { return disk.Rename(from, to) }) == nil {
+			disk.Discard(s.index(entry.ID))
+			*entry = filed
+			return nil
+		}
+	}
+	return s.Mark(entry, state)
+}
+
+// Mark is [Store.Move] that leaves even finished mail in its queue.
+func (s Store) Mark(entry *Entry, state State) error {
+	moved := *entry
+	moved.State = state
+	if err := disk.Rename(s.path(*entry), s.path(moved)); err != nil {
+		return err
+	}
+	*entry = moved
+	return nil
+}
+
+// DamagedDir is where [Store.SetAside] puts files.
+func (s Store) DamagedDir() string { return filepath.Join(s.Dir, "damaged") }
+
+// SetAside moves a damaged file out of the way, whole, and returns where it is.
+func (s Store) SetAside(entry Entry) (string, error) {
+	from := s.path(entry)
+	to := filepath.Join(s.DamagedDir(), filepath.Base(from))
+	err := disk.InFolder(filepath.Dir(to), func() error { return disk.Rename(from, to) })
+	if err == nil {
+		disk.Discard(s.index(entry.ID))
+	}
+	return to, err
+}
+
+// RemoveBox removes a mailbox, and reports false if it holds any message.
+func (s Store) RemoveBox(box string) bool {
+	if err := os.Remove(s.queue(box)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return false
+	}
+	for _, name := range [...]string{"bell/ring", "bell"} {
+		disk.Discard(s.BoxFile(box, name))
+	}
+	names, _ := disk.Names(s.BoxFile(box, ""))
+	for _, name := range names {
+		disk.Discard(s.BoxFile(box, name)) // never a queue that a sender has just filled
+	}
+	disk.Discard(s.BoxFile(box, ""))
+	return true
+}
+
+// SyncQueue makes the states of a mailbox's messages durable.
+func (s Store) SyncQueue(box string) error { return disk.SyncFolder(s.queue(box)) }

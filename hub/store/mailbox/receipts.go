@@ -1,0 +1,47 @@
+package mailbox
+
+import (
+	"panetalk/hub/profile"
+	"panetalk/resolve"
+)
+
+func (p Party) Label() string {
+	return profile.Agent{Agent: resolve.Agent{Address: p.Address, Name: p.Name, Role: p.Role, Place: p.Place}}.Label()
+}
+
+const MaxField = 1 << 10
+
+// Receipt returns the receipt that a state proves, or "" for one in which a message still waits.
+func (state State) Receipt() string {
+	switch state {
+	case Unread, Done:
+		return ReceiptPlaced
+	case Expired:
+		return ReceiptExpired
+	case Cancelled:
+		return ReceiptCancelled
+	case Refused:
+		return ReceiptFailed
+	default:
+		return ""
+	}
+}
+
+// InTransit reports whether a message has left for another machine, and is not known to be with its reader.
+func (message *Message) InTransit() bool {
+	entry := message.Entry
+	return entry.Outbound() && entry.State.Waiting() && entry.State != New && !message.Has(ReceiptFetched)
+}
+
+// The receipts.
+const (
+	ReceiptAccepted  = "accepted"
+	ReceiptFetched   = "fetched"
+	ReceiptPlaced    = "placed"
+	ReceiptRead      = "read"
+	ReceiptAnswered  = "answered"
+	ReceiptFailed    = "failed"
+	ReceiptStuck     = "stuck"
+	ReceiptExpired   = "expired"
+	ReceiptCancelled = "cancelled"
+)

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"panetalk/hub/naming"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/keystrokes"
+	"panetalk/hub/store/launches"
+)
+
+func (h *Store) file(name ...string) string {
+	return filepath.Join(append([]string{h.dir}, name...)...)
+}
+
+func (h *Store) agentFile(r *directory.Record, name string) string {
+	return h.Mail.BoxFile(naming.Box(r.Address), name)
+}
+
+func (h *Store) peerFile(peer, name string) string {
+	return h.file("peers", "of", naming.FileName(peer), name)
+}
+
+// jsonFiles returns the paths of the records in a folder.
+func jsonFiles(dir string) ([]string, error) {
+	paths, err := disk.Names(dir)
+	for i, name := range paths {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !strings.HasSuffix(path, ".json") }), err
+}
+
+// HomeFile is written once, when the hub is made.
+func (h *Store) HomeFile() string { return h.file("home.json") }
+
+// MailboxDir holds an agent's queue and all its other files.
+func (h *Store) MailboxDir(r *directory.Record) string { return h.agentFile(r, "") }
+
+// AskFile is locked while an agent waits for the answer to a message.
+func (h *Store) AskFile(r *directory.Record, id string) string { return h.agentFile(r, "ask."+id) }
+
+// GrantsFile holds what a person has allowed a sender.
+func (h *Store) GrantsFile(from *directory.Record) string { return h.agentFile(from, "grants.json") }
+
+// DeferralsFile holds the messages that a person has ordered of a sender.
+func (h *Store) DeferralsFile(from *directory.Record) string {
+	return h.agentFile(from, "deferred.json")
+}
+
+// OutgoingDir holds an empty file for each message whose text an agent's person has yet to be shown.
+func (h *Store) OutgoingDir(r *directory.Record) string { return h.agentFile(r, "outgoing") }
+
+// LockReader keeps other readers off a mailbox.
+func (h *Store) LockReader(r *directory.Record) (*disk.Lock, error) {
+	return disk.Acquire(h.agentFile(r, "reader.lock"), h.Timeout)
+}
+
+// LockSender guards a sender's keys, rates, grants and answers. Another machine's scripts
+// share a mailbox's name with ours, and have a lock of their own.
+func (h *Store) LockSender(r *directory.Record) (*disk.Lock, error) {
+	if r.IsRemote() && !r.IsAgent() {
+		return disk.Acquire(h.peerFile(r.Peer, naming.Box(r.Address)+".lock"), h.Timeout)
+	}
+	return disk.Acquire(h.agentFile(r, "sender.lock"), h.Timeout)
+}
+
+// PairFile holds a person's word on two agents.
+func (h *Store) PairFile(name string) string { return h.file("pairs", name+".json") }
+
+// PairFiles lists every [Store.PairFile].
+func (h *Store) PairFiles() ([]string, error) { return jsonFiles(h.file("pairs")) }
+
+// LockPairs is held while a pair's file is written, or is judged and pruned.
+func (h *Store) LockPairs() (*disk.Lock, error) { return disk.Acquire(h.file("pairs.lock"), h.Timeout) }
+
+// ThreadJournal names the journal of a thread's messages.
+func ThreadJournal(id string) string { return "thread-" + naming.FileName(strings.ToLower(id)) }
+
+// ThreadFile describes a thread.
+func (h *Store) ThreadFile(id string) string { return h.file("threads", ThreadJournal(id)+".json") }
+
+// ThreadFiles lists every [Store.ThreadFile].
+func (h *Store) ThreadFiles() ([]string, error) { return jsonFiles(h.file("threads")) }
+
+// ThreadLockFile guards a thread, and its time says when that was last active.
+func (h *Store) ThreadLockFile(id string) string { return h.file("threads", ThreadJournal(id)+".lock") }
+
+// SweepLockFile is held by the process that sweeps, and says where it stopped.
+func (h *Store) SweepLockFile() string { return h.file("sweep.lock") }
+
+// HoldersLockFile has a byte-range lock for each harness that a plugin's process holds.
+func (h *Store) HoldersLockFile() string { return h.file("holders.lock") }
+
+// PluginFile returns the path at which a plugin may keep a small file of its own. Its folder may be missing.
+func (h *Store) PluginFile(name string) string { return h.file("hooks", name) }
+
+// Keystrokes returns the record of keys that programs sent.
+func (h *Store) Keystrokes() keystrokes.Store { return keystrokes.Store{Dir: h.dir} }
+
+// Launches returns the record of what agents had a multiplexer start.
+func (h *Store) Launches() launches.Store { return launches.Store{Dir: h.file("launches")} }
+
+// TicketsDir holds a [Store.TicketFile] for each spawn under way.
+func (h *Store) TicketsDir() string { return h.file("spawns") }
+
+// TicketFile is locked by the process that makes a spawn.
+func (h *Store) TicketFile(token string) string { return h.file("spawns", naming.FileName(token)) }
+
+// TicketsLockFile is held while a spawn is judged.
+func (h *Store) TicketsLockFile() string { return h.file("spawns.lock") }
+
+// CharterFile holds the text that a person approved for a relay.
+func (h *Store) CharterFile(relay string) string { return h.file("charters", naming.Derived(relay)) }
+
+// RelayDir holds a relay's ledger.
+func (h *Store) RelayDir(name string) string { return h.file("relays", name) }
+
+// LinkDir holds the link's key, settings and members.
+func (h *Store) LinkDir() string { return h.file("link") }
+
+// PeersFile lists the linked machines.
+func (h *Store) PeersFile() string { return h.file("peers", "peers.json") }
+
+// PeerDir holds all that is kept about one linked machine, but its agents' records and its outbox.
+func (h *Store) PeerDir(peer string) string { return h.peerFile(peer, "") }
+
+// PeerProgressFile says how far each machine has received the other's outbox.
+func (h *Store) PeerProgressFile(peer string) string { return h.peerFile(peer, "marks.json") }
+
+// PeerAgentsDir has an entry for each of a machine's agents, to count them by.
+func (h *Store) PeerAgentsDir(peer string) string { return h.peerFile(peer, "agents") }

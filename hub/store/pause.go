@@ -1,0 +1,65 @@
+package store
+
+import (
+	"os"
+	"slices"
+
+	"panetalk/hub/naming"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+)
+
+// everyone stands in the folder of paused mailboxes for all of them.
+const everyone = "all"
+
+func (h *Store) Paused(r *directory.Record) bool {
+	return r.IsAgent() && (disk.Exists(h.file("paused", everyone)) || h.PausedByName(r))
+}
+
+func (h *Store) PausedByName(r *directory.Record) bool {
+	return slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.file("paused", naming.Box(address))) })
+}
+
+// Pause holds an agent's mail, or with nil every agent's.
+func (h *Store) Pause(r *directory.Record) error {
+	if r == nil {
+		return disk.Write(h.file("paused", everyone), nil)
+	}
+	return disk.Write(h.file("paused", naming.Box(r.Address)), nil)
+}
+
+// Resume releases an agent's mail, or with nil every agent's.
+func (h *Store) Resume(r *directory.Record) error {
+	records, err := h.Records()
+	if err != nil {
+		return err
+	}
+	if r == nil {
+		err = os.RemoveAll(h.file("paused"))
+	} else {
+		err, records = h.resumeOne(r, records), []*directory.Record{r}
+	}
+	for _, released := range records {
+		h.Mail.Bell(naming.Box(released.Address)).Ring()
+	}
+	return err
+}
+
+// resumeOne releases one agent. After a pause of all, the others stay paused, each on its own.
+func (h *Store) resumeOne(r *directory.Record, records []*directory.Record) error {
+	if disk.Exists(h.file("paused", everyone)) {
+		for _, other := range records {
+			if err := h.Pause(other); err != nil {
+				return err
+			}
+		}
+		disk.Discard(h.file("paused", everyone))
+	}
+	for _, address := range r.Addresses() {
+		disk.Discard(h.file("paused", naming.Box(address)))
+	}
+	if h.Paused(r) {
+		return os.Remove(h.file("paused", naming.Box(r.Address))) // for the reason
+	}
+	return nil
+}

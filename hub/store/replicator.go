@@ -1,0 +1,27 @@
+package store
+
+import (
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+)
+
+// A Replicator is all that the rest of the hub knows of other machines. The front door supplies it.
+type Replicator interface {
+	// Route says where a message for a recipient is stored: in the slot given, or in an outbox.
+	Route(to mailbox.Party, slot mailbox.Slot) (mailbox.Slot, error)
+	// Posted is told of each message that has been stored, and Stamped of each receipt.
+	Posted(header *mailbox.Header)
+	Stamped(message *mailbox.Message, receipt mailbox.Receipt)
+	// ApprovalRequested is told of a first contact that has been put to the person.
+	ApprovalRequested(from, to string)
+	// ThreadStopped is told of a thread that its owner has stopped.
+	ThreadStopped(id string) error
+	// Recall tries to withdraw a message that is in transit, and returns it as it then is.
+	Recall(message *mailbox.Message) (*mailbox.Message, error)
+	// Unreachable says why an agent's machine cannot be reached, or "".
+	Unreachable(r *directory.Record) string
+	// ExplainMachine explains a phrase that seems to name a machine on which no agent is known.
+	ExplainMachine(name string) string
+	// Script returns the scripts of another machine, or nil if the address names none.
+	Script(address string) *directory.Record
+}

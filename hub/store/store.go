@@ -1,0 +1,178 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"panetalk/hub/errs"
+	"panetalk/hub/naming"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+	"panetalk/place"
+)
+
+// Wrap turns trouble with the folder into an [errs.Error] that gives the next step.
+func (h *Store) Wrap(err error) error {
+	var known *errs.Error
+	var busy *disk.Busy
+	switch {
+	case err == nil || errors.As(err, &known):
+		return err
+	case errors.As(err, &busy):
+		return errs.New(errs.Broken, "busy", "%v: let it go on (kill -CONT) or end it, then try again", err)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		return errs.New(errs.Broken, "disk-full", "the disk that holds %s is full (%v): free some space, then try again", h.dir, err)
+	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
+		return errs.New(errs.Broken, "read-only", "the hub's folder %s is read-only here (%v): make it writable, or run this command outside "+
+			"the sandbox; to send, answer and read mail from inside one, use the tools talk_send, talk_reply and talk_inbox", h.dir, err)
+	}
+	return errs.New(errs.Broken, "hub-failed", "the hub's folder %s failed (%v): check it, or set PANETALK_HOME to another", h.dir, err)
+}
+
+// format is the version of the folder's layout. New fields keep it.
+const format = 1
+
+// A Store is an open hub's folder. It holds nothing open, and may be used from several goroutines.
+type Store struct {
+	dir, RulesFile string
+	home           home
+	Timeout        time.Duration
+	Warn           func(string)
+	Mail           mailbox.Store
+	Agents         directory.Directory
+	Replicator     Replicator
+	rulebook       rulebook
+	StatusSwept    atomic.Bool
+}
+
+// home is what is fixed when a hub's folder is first used.
+type home struct {
+	ID      string `json:"id"`
+	Machine string `json:"machine"`
+}
+
+// Open opens the folder that the environment names, and makes it if there is none. timeout bounds each wait
+// for a lock, five seconds if it is 0. warn, unless nil, is told of trouble that did not stop the work.
+func Open(timeout time.Duration, warn func(string)) (*Store, error) {
+	dir, rulesFile, err := folders()
+	if err != nil {
+		return nil, err
+	}
+	h := &Store{
+		dir: dir, RulesFile: rulesFile, Timeout: cmp.Or(timeout, 5*time.Second), Warn: warn,
+		Mail: mailbox.Store{Dir: dir}, Agents: directory.Directory{Dir: dir},
+	}
+	if place.Boot() == "" {
+		place.AssumeBoot(h.Agents.LastBoot())
+	}
+	if err := h.loadHome(); err != nil {
+		return nil, h.Wrap(err)
+	}
+	return h, nil
+}
+
+// Exists reports whether this user has a hub, for those who must not make one by calling [Open].
+func Exists() bool {
+	dir, _, err := folders()
+	if err == nil {
+		_, err = os.Stat(dir)
+	}
+	return err == nil
+}
+
+// Dir returns the hub's folder.
+func (h *Store) Dir() string { return h.dir }
+
+// Machine returns this machine's name: PANETALK_MACHINE, else the one stored at first use.
+func (h *Store) Machine() string { return cmp.Or(os.Getenv("PANETALK_MACHINE"), h.home.Machine) }
+
+// SetMachine stores another name for this machine.
+func (h *Store) SetMachine(name string) error {
+	h.home.Machine = name
+	return h.Wrap(disk.Write(h.HomeFile(), disk.JSON(h.home)))
+}
+
+// ID returns the hub's own id, from which its conversations' addresses are derived.
+func (h *Store) ID() string { return h.home.ID }
+
+func (h *Store) Warnf(message string, args ...any) {
+	if h.Warn != nil {
+		h.Warn(fmt.Sprintf(message, args...))
+	}
+}
+
+func folders() (dir, rulesFile string, err error) {
+	if dir = os.Getenv("PANETALK_HOME"); dir != "" {
+		dir, err = filepath.Abs(dir)
+		return dir, filepath.Join(dir, "rules.toml"), err
+	}
+	state, config := baseFolder("XDG_STATE_HOME", ".local/state"), baseFolder("XDG_CONFIG_HOME", ".config")
+	if state == "" || config == "" {
+		return "", "", errs.New(errs.Broken, "no-home", "HOME is not set, so there is nowhere to keep mail: set HOME or PANETALK_HOME")
+	}
+	return filepath.Join(state, "panetalk"), filepath.Join(config, "panetalk", "rules.toml"), nil
+}
+
+func baseFolder(variable, belowHome string) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return dir
+	}
+	if home := os.Getenv("HOME"); home != "" {
+		return filepath.Join(home, belowHome)
+	}
+	return ""
+}
+
+func (h *Store) loadHome() error {
+	if info, err := os.Stat(h.dir); err == nil {
+		if owner, ok := info.Sys().(*syscall.Stat_t); ok && int(owner.Uid) != os.Geteuid() {
+			return errs.New(errs.Broken, "not-owner", "the hub's folder %s belongs to another user: run as that user, or set PANETALK_HOME to a folder of your own", h.dir)
+		}
+	}
+	stored, err := disk.Read(h.file("format"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return h.create()
+	} else if err != nil {
+		return err
+	}
+	switch version, err := strconv.Atoi(strings.TrimSpace(string(stored))); {
+	case err != nil || version < 1:
+		return errs.New(errs.Broken, "damaged", "%s should hold the hub's format version, and is damaged: remove that one file, and it is written anew as version %d", h.file("format"), format)
+	case version > format:
+		return errs.New(errs.Broken, "newer-format", "the hub in %s has format %d, newer than the %d that this panetalk knows, and was left untouched: upgrade panetalk", h.dir, version, format)
+	}
+	if disk.ReadJSON(h.HomeFile(), &h.home) != nil || h.home.ID == "" {
+		return h.create()
+	}
+	return nil
+}
+
+// create writes whichever of the first files are missing. The format comes last.
+func (h *Store) create() error {
+	lock, err := h.Agents.Lock(h.Timeout)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if info, err := os.Stat(h.dir); err == nil && info.Mode()&fs.ModeSticky == 0 && h.dir != os.Getenv("HOME") {
+		_ = os.Chmod(h.dir, 0o700) // all that is inside is private in any case
+	}
+	if disk.ReadJSON(h.HomeFile(), &h.home) != nil || h.home.ID == "" {
+		h.home = home{ID: naming.Random(), Machine: place.Machine()}
+		if err := disk.Write(h.HomeFile(), disk.JSON(h.home)); err != nil {
+			return err
+		}
+	}
+	h.Agents.AtHome() // which makes this the hub's own pid namespace
+	return disk.Write(h.file("format"), []byte(strconv.Itoa(format)+"\n"))
+}

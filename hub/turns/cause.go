@@ -1,0 +1,68 @@
+package turns
+
+import (
+	"slices"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+)
+
+// NoteCause records that mail now drives the reader: what it sends next
+// continues that chain.
+func NoteCause(h *store.Store, r *directory.Record, messages []*mailbox.Message) {
+	hops := -1
+	for _, message := range messages {
+		if naming.Kind(message.From.Address) != naming.Hub {
+			hops = max(hops, message.Hops)
+		}
+	}
+	if hops < 0 || !r.IsAgent() {
+		return
+	}
+	_ = h.UpdateActivity(r, func(a *store.Activity) { // on failure the activity is dropped, which grants nothing
+		a.Hops, a.HopsAt = hops, clock.Moment{}
+		if hops > 0 {
+			a.HopsAt = clock.Now()
+		}
+	})
+}
+
+// NoteTester records that the tester's mail now drives an agent. That lasts
+// until the agent rests or its person types. Where no plugin tells of those, it
+// lasts until the agent reads other mail, or for chainMemory.
+func NoteTester(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
+	if !r.IsAgent() {
+		return
+	}
+	written := func(m *mailbox.Message) bool { return naming.Kind(m.From.Address) != naming.Hub }
+	_ = h.UpdateActivity(r, func(a *store.Activity) { // a hub that cannot write this can store no mail either
+		// A notice that has waited for a person's turn does not take it over.
+		if i := slices.IndexFunc(messages, func(m *mailbox.Message) bool { return m.Tester && (written(m) || a.AskedBy == "") }); i >= 0 {
+			a.Tester, a.TesterAt = messages[i].Thread, clock.Now()
+		} else if slices.ContainsFunc(messages, written) && !a.Working() {
+			a.Tester, a.TesterAt = "", clock.Moment{}
+		}
+	})
+}
+
+// NotePeek is noteTester for mail that an agent's command shows it and leaves
+// waiting. The agent's own process only looks in order to nudge.
+func NotePeek(c *identity.Caller, message *mailbox.Message) {
+	if r := c.Current(); message.Tester && (len(c.Ancestry) == 0 || c.Ancestry[0].ID != r.Process) {
+		NoteTester(c.Store, r, message)
+	}
+}
+
+// TesterThread returns the tester's thread that drives an agent, or the agent in whose shell it runs, or "".
+func TesterThread(h *store.Store, r *directory.Record) string {
+	for _, driven := range []*directory.Record{r, identity.ActsFor(h, r)} {
+		if a := h.Activity(driven); a.Tester != "" && (a.Working() || !a.TesterAt.Past(store.ChainMemory)) {
+			return a.Tester
+		}
+	}
+	return ""
+}

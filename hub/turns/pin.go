@@ -1,0 +1,116 @@
+package turns
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/profile"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/place"
+)
+
+// DeferralLifetime is how long a message that a person ordered may wait for its condition.
+const DeferralLifetime = 48 * time.Hour
+
+// A Pin holds a model to the recipients that its person named in a /talk sentence.
+type Pin struct {
+	To []string // addresses; with none the turn is an ordinary one
+	// Draft means that nothing may be sent in the turn.
+	Draft bool
+	// Ordered means that the person surely ordered a message. If it has to wait past
+	// the turn's end, the model may still send it: once to each recipient.
+	Ordered bool
+}
+
+// SetPin pins an agent. Until it rests or its person types again, neither it nor a program that
+// it runs can write to another agent than those pinned, or start one.
+func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
+	if err := h.UpdateActivity(r, func(a *store.Activity) { a.Only, a.Draft = strings.Join(pin.To, " "), pin.Draft }); err != nil {
+		return err
+	}
+	// What the person says last about a recipient replaces what they said before.
+	return ChangeDeferrals(h, r, func(all []Deferral) []Deferral {
+		all = slices.DeleteFunc(all, func(d Deferral) bool { return slices.Contains(pin.To, d.To) })
+		for _, address := range pin.To {
+			if pin.Ordered && !pin.Draft {
+				all = append(all, Deferral{To: address, Since: clock.Now(), Process: r.Process})
+			}
+		}
+		return all
+	})
+}
+
+// CheckPin returns why a pin keeps a sender from a recipient, or nil. It binds
+// replies too, and the programs that the pinned agent has started.
+func CheckPin(h *store.Store, from, to *directory.Record) *errs.Error {
+	for _, r := range []*directory.Record{from, identity.ActsFor(h, from)} {
+		now := h.Activity(r)
+		pinned := slices.ContainsFunc(strings.Fields(now.Only), func(address string) bool { return to.Owns(address) })
+		switch {
+		case now.Draft:
+			return errs.New(errs.Refused, "draft",
+				"nothing was sent: your person asked to see a draft first, so show it in your answer and wait for their word")
+		case now.Only != "" && !pinned && !to.IsPerson():
+			return errs.New(errs.Refused, "other-recipient",
+				"nothing was sent: in this turn you may write only to %s, whom your person named. If %s should hear something, tell your person",
+				now.Only, identity.Label(h, to))
+		}
+	}
+	return nil
+}
+
+// A Deferral permits one message that a person ordered, and that the model has not sent yet.
+// It outlasts the turn, so that the model can wait for a job or for mail, but not a restart.
+type Deferral struct {
+	To      string       `json:"to"`
+	Since   clock.Moment `json:"since"`
+	Process place.ID     `json:"process"`
+}
+
+func deferralsOf(h *store.Store, from *directory.Record) (all []Deferral) {
+	if !from.Able(profile.CanTurns) || disk.ReadJSON(h.DeferralsFile(from), &all) != nil {
+		return nil
+	}
+	return slices.DeleteFunc(all, func(d Deferral) bool { return d.Process != from.Process || d.Since.Past(DeferralLifetime) })
+}
+
+func IsDeferred(h *store.Store, from, to *directory.Record) bool {
+	return slices.ContainsFunc(deferralsOf(h, from), func(d Deferral) bool { return to.Owns(d.To) })
+}
+
+func ChangeDeferrals(h *store.Store, from *directory.Record, change func([]Deferral) []Deferral) error {
+	lock, err := h.LockSender(from)
+	if err != nil {
+		return h.Wrap(err)
+	}
+	defer lock.Release()
+	before := deferralsOf(h, from)
+	after := change(slices.Clone(before))
+	if len(before)+len(after) == 0 {
+		return nil
+	}
+	return h.Wrap(disk.Write(h.DeferralsFile(from), disk.JSON(after)))
+}
+
+func DropDeferral(h *store.Store, from, to *directory.Record) error {
+	return ChangeDeferrals(h, from, func(all []Deferral) []Deferral {
+		return slices.DeleteFunc(all, func(d Deferral) bool { return to.Owns(d.To) })
+	})
+}
+
+// SpendDeferral returns how to use up the deferral for a recipient, and how to undo that. The sender's lock is held.
+func SpendDeferral(h *store.Store, from, to *directory.Record) (use func() error, refund func()) {
+	before := deferralsOf(h, from)
+	after := slices.DeleteFunc(slices.Clone(before), func(d Deferral) bool { return to.Owns(d.To) })
+	if len(after) == len(before) {
+		return func() error { return nil }, func() {}
+	}
+	return func() error { return disk.Write(h.DeferralsFile(from), disk.JSON(after)) },
+		func() { _ = disk.Write(h.DeferralsFile(from), disk.JSON(before)) } // without it the person is asked again
+}

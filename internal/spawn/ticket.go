@@ -1,0 +1,264 @@
+package spawn
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"panetalk/hub/clock"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/mail"
+	"panetalk/hub/membership"
+	"panetalk/hub/naming"
+	"panetalk/hub/policy"
+	"panetalk/hub/profile"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+	"panetalk/hub/turns"
+	"panetalk/place"
+)
+
+const (
+	ticketPollInterval = 25 * time.Millisecond
+	spawnKeys          = "spawn"        // stands for the sender under whom kept spawns are noted
+	spawnMemory        = 24 * time.Hour // within which it is surely still known whether a spawn was kept
+)
+
+// A Order describes an agent to be started.
+type Order struct {
+	Name  string            `json:"name"`
+	Role  string            `json:"role,omitempty"` // it earns grants only if a person gives the order
+	Dir   string            `json:"dir"`            // an absolute path
+	Argv  []string          `json:"argv"`
+	Env   map[string]string `json:"env,omitempty"`
+	Nudge bool              `json:"nudge,omitempty"`
+	// Task is its first mail, if it has a body. It names no recipient.
+	Task mail.Letter `json:"-"`
+	// Relay names the relay whose leg this is. A person has approved its charter, so it needs no other permission.
+	Relay string `json:"-"`
+}
+
+// A ticket is a spawn under way: the note of a lock that the spawner holds, so it is void once that is gone.
+type ticket struct {
+	Order   Order           `json:"order"`
+	Spawn   directory.Spawn `json:"spawn"`
+	Vouched bool            `json:"vouched,omitempty"`
+}
+
+// A Pending is an agent being started. The process that is to be that agent calls
+// [arrive]; the spawner waits for it, then calls [Pending.Commit]. A spawn
+// whose maker closes it, or dies, before that is undone by [settle].
+type Pending struct {
+	Token  string
+	caller *identity.Caller
+	order  Order
+	lock   *disk.Lock
+}
+
+// begin judges an order under the rules, and holds its name and its place within the limit.
+func begin(c *identity.Caller, order Order) (*Pending, error) {
+	h := c.Store
+	if problem := order.check(); problem != nil {
+		return nil, problem
+	}
+	from, err := identity.Persist(h, c.Current())
+	if err != nil {
+		return nil, err
+	}
+	lock, err := disk.Acquire(h.TicketsLockFile(), h.Timeout)
+	if err != nil {
+		return nil, h.Wrap(err)
+	}
+	defer lock.Release()
+	if err := clearSpawn(c, from, order); err != nil {
+		h.Log(store.Event{Kind: "refused", From: from.Address, FromName: identity.Label(h, from), ToName: order.Name, Detail: err.Code + ": " + err.Message, Problem: true})
+		return nil, err
+	}
+	t := ticket{Order: order, Vouched: from.IsPerson() && order.Relay == "", Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
+	if order.Relay == "" {
+		t.Spawn.Roles = slices.Compact(slices.Sorted(slices.Values(identity.SenderSide(h, from).Roles)))
+		if from.IsAgent() {
+			t.Spawn.By = identity.Lineage(from)
+		}
+	}
+	for _, arg := range order.Argv[1:] {
+		t.Spawn.Prompts = append(t.Spawn.Prompts, turns.PromptDigest(arg))
+	}
+	s := &Pending{Token: t.Spawn.Token, caller: c, order: order}
+	if s.lock, err = disk.Acquire(h.TicketFile(s.Token), h.Timeout); err != nil {
+		return nil, h.Wrap(err)
+	}
+	if err := s.lock.SetNote(disk.JSON(t)); err != nil {
+		s.Close()
+		return nil, h.Wrap(err)
+	}
+	return s, nil
+}
+
+// clearSpawn frees the name if it can, and judges the order. A relay's leg waits a moment for a
+// held name: a killed hand-off lets go of its locks one by one, and its runner may join meanwhile.
+func clearSpawn(c *identity.Caller, from *directory.Record, order Order) *errs.Error {
+	for start := time.Now(); ; time.Sleep(ticketPollInterval) {
+		evictAbandoned(c.Store, order.Name)
+		problem := maySpawn(c, from, order)
+		if problem == nil || problem.Code != "name-held" || order.Relay == "" || time.Since(start) > c.Store.Timeout/2 {
+			return problem
+		}
+	}
+}
+
+// readTicket returns a spawn that is under way, or nil.
+func readTicket(h *store.Store, token string) *ticket {
+	data, _ := os.ReadFile(h.TicketFile(token))
+	_, note, _ := bytes.Cut(data, []byte{'\n'})
+	var t ticket
+	if json.Unmarshal(note, &t) != nil || !disk.Held(h.TicketFile(token)) {
+		return nil
+	}
+	return &t
+}
+
+func voidTicket() error {
+	return errs.New(errs.NotFound, "no-such-spawn", "the spawn that opened this window has been given up")
+}
+
+// orderOf returns the order of a spawn that is under way.
+func orderOf(h *store.Store, token string) (Order, error) {
+	if t := readTicket(h, token); t != nil {
+		return t.Order, nil
+	}
+	return Order{}, voidTicket()
+}
+
+// arrive is [membership.Become] for the process that a spawn has started. Its pane
+// makes that process look like a person, so all its standing comes from the order.
+func arrive(c *identity.Caller, token, harness string, can ...string) (profile.Agent, error) {
+	t := readTicket(c.Store, token)
+	if t == nil || len(c.Ancestry) == 0 {
+		return profile.Agent{}, voidTicket()
+	}
+	evictAbandoned(c.Store, t.Order.Name)
+	r := membership.Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
+	r.Wraps, r.Can, r.Spawn = true, can, t.Spawn
+	r.Spawn.Process, r.Spawn.At = r.Process, clock.Now()
+	if t.Vouched {
+		r.GivenRole = t.Order.Role
+	}
+	c.Self = identity.NonAgent(c.Store, naming.Script)
+	return membership.Register(c, r, t.Order.Name, t.Order.Role)
+}
+
+// Agent returns the new agent, or the zero one unless it has arrived and lives. Joined
+// says that the program itself has joined since, as a harness does through its plugin.
+func (s *Pending) Agent() (agent profile.Agent, joined bool) {
+	if r := s.record(); r != nil {
+		return identity.Describe(s.caller.Store, r), r.Spawn.Joined
+	}
+	return profile.Agent{}, false
+}
+
+func (s *Pending) record() *directory.Record {
+	for _, r := range s.caller.Store.Agents.ByName(s.order.Name) {
+		if r.Spawn.Token == s.Token && r.Life() != place.Dead {
+			return r
+		}
+	}
+	return nil
+}
+
+// Commit hands the agent its task, and so makes the spawn last. One rename
+// decides both: no agent is kept without its task, nor a task without its agent.
+func (s *Pending) Commit() (sent mail.Sent, err error) {
+	h, from, r := s.caller.Store, s.caller.Current(), s.record()
+	if r == nil {
+		return mail.Finish(sent, errs.New(errs.NotFound, "exited", "%s ended before it had its task", s.order.Name))
+	}
+	if from.IsAgent() && policy.LacksConsent(h, from, r) != nil { // a person asked for this spawn, or approved its relay
+		err = policy.SetConsent(h, from, r, policy.PairApproved, false)
+	}
+	if task := s.order.Task; err == nil && task.Body != "" {
+		task.To = []string{r.Address}
+		sent, err = mail.SendAs(s.caller, mailbox.Prefix+s.Token, task, s.order.Relay != "")
+	} else if err == nil {
+		err = h.Mail.BindKey(spawnKeys, s.Token, r.Address)
+	}
+	if _, kept := Spawned(h, s.Token); !kept {
+		return sent, h.Wrap(err)
+	}
+	if s.order.Task.Body != "" {
+		_ = h.Mail.BindKey(spawnKeys, s.Token, r.Address) // a second witness, should the task's file be damaged
+	}
+	h.Log(store.Event{Kind: "spawned", From: from.Address, FromName: identity.Label(h, from), To: r.Address, ToName: identity.Label(h, r), Detail: r.Place.String()})
+	return sent, nil
+}
+
+// Close ends the spawn. If it was not committed, its agent is ended too.
+func (s *Pending) Close() {
+	s.lock.Release()
+	settle(s.caller.Store, s.Token)
+}
+
+// settle waits until a spawn's maker is done or dead, and reports whether
+// it was committed. If not, its agent is killed, and its name is forgotten.
+func settle(h *store.Store, token string) (kept bool) {
+	for disk.Held(h.TicketFile(token)) {
+		time.Sleep(ticketPollInterval)
+	}
+	disk.Discard(h.TicketFile(token))
+	if _, kept := Spawned(h, token); kept {
+		return true
+	}
+	records, _ := h.Records()
+	for _, r := range records {
+		if r.Spawn.Token == token && !r.Spawn.At.Past(spawnMemory) {
+			abandon(h, r)
+		}
+	}
+	return false
+}
+
+func abandon(h *store.Store, r *directory.Record) {
+	for start := time.Now(); r.Spawn.Process.Life() == place.Alive && time.Since(start) < h.Timeout; time.Sleep(time.Millisecond) {
+		_ = syscall.Kill(-r.Spawn.Process.PID, syscall.SIGKILL) // a pane's process leads its group
+	}
+	if r = h.Agents.ByAddress(r.Address); r == nil || h.WaitingCount(r) > 0 {
+		return
+	}
+	// Else mail to the name would wait for an agent that never was.
+	_, _ = identity.Update(h, r, func(now *directory.Record) {
+		if now.Spawn.Token == r.Spawn.Token && now.Life() == place.Dead {
+			now.Name, now.Role = "", ""
+		}
+	})
+}
+
+// evictAbandoned frees a name from a spawn that was given up and has yet to be undone.
+func evictAbandoned(h *store.Store, name string) {
+	for _, r := range h.Agents.ByName(name) {
+		if token := r.Spawn.Token; token != "" && r.Spawn.Process.Life() == place.Alive && !disk.Held(h.TicketFile(token)) {
+			settle(h, token)
+		}
+	}
+}
+
+// Spawned returns the agent of a spawn that was committed, for as long as history lasts.
+func Spawned(h *store.Store, token string) (profile.Agent, bool) {
+	party := mailbox.Party{Address: h.Mail.Key(spawnKeys, token)}
+	if task, err := h.Mail.Get(mailbox.Prefix+token, false); err == nil {
+		party = task.To
+	} else if party.Address == "" {
+		return profile.Agent{}, false
+	}
+	r := identity.RecordOf(h, party)
+	if r.Life() == place.Dead { // its process may have gone on to a new conversation
+		r = cmp.Or(h.Agents.ByProcess(r.Spawn.Process), r)
+	}
+	return identity.Describe(h, r), true
+}

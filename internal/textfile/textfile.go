@@ -1,0 +1,28 @@
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"panetalk/hub/errs"
+)
+
+// Read reads up to limit bytes of text: UTF-8 with or without a byte-order mark, or UTF-16 with one.
+func Read(r io.Reader, limit int64) (string, error) {
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, decoder), limit+1))
+	switch {
+	case errors.Is(err, encoding.ErrInvalidUTF8):
+		return "", errs.New(errs.BadInput, "not-utf8", "line %d is not UTF-8 text: save it as UTF-8", 1+bytes.Count(data, []byte("\n")))
+	case err != nil:
+		return "", errs.New(errs.BadInput, "unreadable", "%v", err)
+	case int64(len(data)) > limit:
+		return "", errs.TooLong("the text", limit)
+	}
+	return string(data), nil
+}

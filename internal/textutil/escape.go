@@ -1,0 +1,38 @@
+package textutil
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Escape makes untrusted text safe to show on one line: whatever could break the
+// line, drive a terminal or reorder what is around it is spelt out.
+func Escape(text string) string {
+	if !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
+	var shown strings.Builder
+	for _, r := range strings.ToValidUTF8(text, "\ufffd") {
+		switch {
+		case !unsafe(r) || r == utf8.RuneError:
+			shown.WriteRune(r)
+		case r < 0x100:
+			fmt.Fprintf(&shown, `\x%02x`, r)
+		default:
+			fmt.Fprintf(&shown, `\u%04x`, r)
+		}
+	}
+	return shown.String()
+}
+
+func unsafe(r rune) bool {
+	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == utf8.RuneError ||
+		(r >= '\u202a' && r <= '\u202e') || (r >= '\u2066' && r <= '\u2069')
+}
+
+func JoinNotes(notes ...string) string {
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+}
