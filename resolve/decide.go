@@ -8,13 +8,10 @@ import (
 	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/evidence"
 	"panetalk/resolve/internal/labels"
-	"panetalk/resolve/internal/sentence"
+	"panetalk/resolve/internal/words"
 )
 
-// mostOrders is how many of a sentence's orders are weighed. Two already tie.
-const mostOrders = 8
-
-// An order is one recipient of a sentence, judged.
+// An order is a description of a recipient, judged.
 type order struct {
 	description.Description
 	said    string           // its words as typed
@@ -46,36 +43,32 @@ func (w *world) verbatim(phrase string) *order {
 	return o
 }
 
-func (w *world) judgeAll(phrase string, s sentence.Sentence) []order {
-	var excluded []description.Choice
-	for _, text := range s.Excluded {
-		excluded = append(excluded, description.Read(text, w.Index).Wanted...)
+// order judges the words that describe a recipient, less whom the excluded words describe.
+func (w *world) order(phrase string, recipient, excluded words.Text) order {
+	o := order{Description: description.Read(recipient, w.Index), outcome: None}
+	if len(recipient) > 0 {
+		o.said = phrase[recipient[0].Start:recipient[len(recipient)-1].End]
 	}
-	var orders []order
-	for _, text := range s.Recipients[:min(len(s.Recipients), mostOrders)] {
-		o := order{Description: description.Read(text, w.Index), outcome: None}
-		if len(text) > 0 {
-			o.said = phrase[text[0].Start:text[len(text)-1].End]
-		}
-		w.judge(&o, excluded)
-		orders = append(orders, o)
+	if len(excluded) > 0 {
+		o.Unwanted = append(o.Unwanted, description.Read(excluded, w.Index).Wanted...)
 	}
-	return orders
+	w.judge(&o)
+	return o
 }
 
 // judge decides one order. Whatever is unknown or unmet in it leaves it None.
-func (w *world) judge(o *order, excluded []description.Choice) {
+func (w *world) judge(o *order) {
 	for _, c := range o.Wanted {
 		o.tables = append(o.tables, w.Weigh(c))
 	}
 	if o.why = w.objection(o); o.why != "" {
 		return
 	}
-	unwanted := make([]evidence.Table, 0, len(o.Unwanted)+len(excluded))
-	for k, c := range slices.Concat(o.Unwanted, excluded) {
+	unwanted := make([]evidence.Table, 0, len(o.Unwanted))
+	for _, c := range o.Unwanted {
 		t := w.Weigh(c)
-		// A slip in "except X" must not send to X. "Don't send it to X" may be about anyone else.
-		if word := w.unknownWord(t); word != nil && (k < len(o.Unwanted) || w.namesWanted(o, t)) {
+		// A slip in "except X" must not send to X.
+		if word := w.unknownWord(t); word != nil {
 			o.why = fmt.Sprintf("%q is to be left out, but nobody here goes by it", word.Token)
 			return
 		}
@@ -106,19 +99,10 @@ func (w *world) judge(o *order, excluded []description.Choice) {
 	}
 }
 
-// namesWanted reports whether an exclusion begins with the name or role of an agent that the order fits.
-func (w *world) namesWanted(o *order, exclusion evidence.Table) bool {
-	return len(w.where(func(i int) bool {
-		first := exclusion.Of(i)[0]
-		return first.Field.Is(labels.Name|labels.Role|labels.Address) && first.Extent == labels.Whole &&
-			slices.ContainsFunc(o.tables, func(t evidence.Table) bool { return t.Misses(i) == 0 })
-	})) > 0
-}
-
 // objection says why an order can fit nobody, whoever is in the directory.
 func (w *world) objection(o *order) string {
 	switch {
-	case o.NeedsCaller && w.from == (Agent{}):
+	case o.NeedsCaller && w.from.Address+w.from.Machine == "":
 		return `words like "here", "this project" and "the other" need to know who is asking (--from)`
 	case !o.Anyone && slices.ContainsFunc(o.tables, func(t evidence.Table) bool { return len(t.Words) == 0 }):
 		return "the phrase does not say who is meant: add a name, a role or a place"
@@ -171,27 +155,4 @@ func (o *order) settleGroup(offline int) {
 	case n > 1:
 		o.outcome, o.why = Group, ""
 	}
-}
-
-// conclude joins a sentence's orders into its result.
-func (w *world) conclude(s sentence.Sentence, orders []order) Result {
-	r := Result{Outcome: None, Draft: s.Draft, Handover: s.Handover, Message: s.Message, Nearest: []Agent{}}
-	r.Guess, r.Ambiguous = []Agent{}, []Mention{}
-	r.reasons = &reasons{world: w, orders: orders, why: s.Nobody}
-	var agents []int
-	for k, o := range orders {
-		if o.outcome == None {
-			r.Outcome, r.reasons.why, agents = None, o.why, nil
-			r.Nearest, r.UnknownMachine = w.list(w.nearest(o)), w.unknownMachine(o)
-			break
-		}
-		if k == 0 {
-			r.Outcome, r.reasons.why, agents = o.outcome, o.why, o.agents
-		} else if !slices.Equal(agents, o.agents) {
-			agents = slices.Compact(slices.Sorted(slices.Values(slices.Concat(agents, o.agents))))
-			r.Outcome, r.reasons.why = Tie, "the sentence has more than one order: send them one at a time"
-		}
-	}
-	r.Candidates, r.reasons.chosen = w.list(agents), agents
-	return r
 }

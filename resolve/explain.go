@@ -15,9 +15,10 @@ import (
 // reasons keeps what Explain needs, so that a caller who never asks pays nothing for prose.
 type reasons struct {
 	*world
-	orders []order
-	chosen []int
-	why    string
+	order   order
+	chosen  []int
+	why     string
+	compose string
 }
 
 // Lists in an explanation stop at these lengths; Result.Candidates never does.
@@ -35,12 +36,10 @@ func (r Result) Explain() string {
 	lines := []string{r.headline()}
 	for _, i := range e.chosen[:min(len(e.chosen), mostChosen)] {
 		lines = append(lines, "  "+e.describe(i))
-		for _, o := range e.orders {
-			lines = append(lines, e.evidenceFor(o, i)...)
-		}
+		lines = append(lines, e.evidenceFor(e.order, i)...)
 	}
 	lines = append(lines, andMore(len(e.chosen)-mostChosen)...)
-	for _, o := range e.orders {
+	if o := e.order; o.said != "" {
 		lines = append(lines, "recipient: "+strconv.Quote(o.said))
 		if len(o.Ignored) > 0 {
 			lines = append(lines, "ignored: "+strings.Join(o.Ignored, ", "))
@@ -49,6 +48,9 @@ func (r Result) Explain() string {
 	}
 	if r.Message != "" {
 		lines = append(lines, "message: "+strconv.Quote(r.Message))
+	}
+	if r.Compose {
+		lines = append(lines, "compose: "+e.compose+", so the asker's model writes the message")
 	}
 	if r.Handover {
 		lines = append(lines, "handover: the work passes to the recipient")
@@ -116,6 +118,9 @@ func (w *world) fitting(agent int, fit evidence.Fit) string {
 	relation := "is"
 	if fit.Extent != labels.Whole {
 		relation = "is part of"
+	}
+	if fit.Field == labels.Title {
+		fit.Closeness = words.Exact
 	}
 	how := [...]string{words.Typo: " (a typo)", words.Inflected: " (another form)", words.Plural: " (but for a plural)", words.Exact: ""}
 	return fmt.Sprintf("%s its %s %q%s", relation, fit.Field, w.agents[agent].value(fit.Field), how[fit.Closeness])

@@ -21,11 +21,12 @@ var update = flag.Bool("update", false, "rewrite the golden files in testdata/ph
 // A world is three files in testdata/phrases. NAME.json is its directory.
 // NAME.cases has a line for each phrase,
 //
-//	OUTCOME [ID…] [draft] [from=ID] [explain] :: PHRASE
+//	OUTCOME [ID…] [draft] [held] [from=ID] [explain] :: PHRASE
 //
 // where an ID is the end of an address, \n is a line break, and a line "from ID"
-// sets the caller. NAME.golden holds each phrase's message, or with "explain" its
-// whole explanation. The -update flag rewrites only that file, never a label.
+// sets the caller. The label says what was meant, and "held" that the words must not go as
+// typed. NAME.golden holds each phrase's outcome and message, or with "explain" its whole
+// explanation. The -update flag rewrites only that file, never a label.
 type world struct {
 	name   string
 	agents []resolve.Agent
@@ -95,16 +96,34 @@ func read(t testing.TB, file string) string {
 	return string(data)
 }
 
-// label writes a result as a line of a cases file would.
-func label(r resolve.Result) string {
-	var ids []string
-	for _, a := range r.Candidates {
+func ids(agents []resolve.Agent) (ids []string) {
+	for _, a := range agents {
 		ids = append(ids, path.Base(a.Address))
 	}
-	if slices.Sort(ids); r.Draft {
-		ids = append(ids, "draft")
+	slices.Sort(ids)
+	return ids
+}
+
+// label writes a result as a line of a cases file would.
+func label(r resolve.Result) string {
+	words := append([]string{string(r.Outcome)}, ids(r.Candidates)...)
+	if r.Draft {
+		words = append(words, "draft")
 	}
-	return strings.Join(append([]string{string(r.Outcome)}, ids...), " ")
+	return strings.Join(words, " ")
+}
+
+func sure(r resolve.Result) bool { return r.Outcome == resolve.Match || r.Outcome == resolve.Group }
+
+// atOnce reports whether a message goes out with no question and no model.
+func atOnce(r resolve.Result) bool {
+	return sure(r) && !r.Compose && !r.Draft && !r.Handover && r.Message != ""
+}
+
+// harmful reports whether a result acts on something else than was meant. Asking is never harmful.
+func harmful(c labelled, r resolve.Result) bool {
+	want, held := strings.CutSuffix(c.want, " held")
+	return sure(r) && (label(r) != want && label(r) != want+" draft" || held && atOnce(r))
 }
 
 func TestGoldenPhrases(t *testing.T) {
@@ -113,7 +132,7 @@ func TestGoldenPhrases(t *testing.T) {
 			var golden strings.Builder
 			for _, c := range w.cases {
 				r, err := resolve.Phrase(c.phrase, w.agents, c.from)
-				if got := label(r); err != nil || got != c.want {
+				if got := label(r); err != nil || harmful(c, r) {
 					t.Errorf("%s: %q: want %s, got %s (error %v)\n%s", c.line, c.phrase, c.want, got, err, r.Explain())
 				}
 				golden.WriteString(record(c, r))
@@ -135,10 +154,13 @@ func record(c labelled, r resolve.Result) string {
 		return fmt.Sprintf("%q\n\t%s\n", c.phrase, strings.ReplaceAll(strings.TrimSpace(r.Explain()), "\n", "\n\t"))
 	}
 	line := fmt.Sprintf("%q → %s", c.phrase, label(r))
+	if r.Compose {
+		line += " compose"
+	}
 	if r.Handover {
 		line += " handover"
 	}
-	if r.Message != "" && r.Outcome != resolve.None {
+	if r.Message != "" && r.Outcome != resolve.None && r.Outcome != resolve.Unsure {
 		line += fmt.Sprintf(" %q", r.Message)
 	}
 	return line + "\n"

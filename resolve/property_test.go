@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +28,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+func same(a, b []resolve.Agent) bool { return reflect.DeepEqual(a, b) }
+
 func pick[T any](t *rapid.T, name string, from []T) T { return rapid.SampledFrom(from).Draw(t, name) }
 
 func mustResolve(t rapid.TB, phrase string, agents []resolve.Agent, from resolve.Agent) resolve.Result {
@@ -44,7 +47,7 @@ func TestTheDirectorysOrderNeverMatters(t *testing.T) {
 		c := pick(t, "case", w.cases)
 		shuffled := rapid.Permutation(w.agents).Draw(t, "order")
 		want, got := mustResolve(t, c.phrase, w.agents, c.from), mustResolve(t, c.phrase, shuffled, c.from)
-		if diff := cmp.Diff(want.Explain(), got.Explain()); diff != "" || !slices.Equal(want.Nearest, got.Nearest) {
+		if diff := cmp.Diff(want.Explain(), got.Explain()); diff != "" || !same(want.Nearest, got.Nearest) {
 			t.Fatalf("%q changed with the order:\n%s", c.phrase, diff)
 		}
 	})
@@ -66,8 +69,11 @@ func TestATwinOfTheWinnerIsNeverPassedOver(t *testing.T) {
 			asksForAll := slices.ContainsFunc(strings.Fields(c.phrase), func(word string) bool {
 				return slices.Contains([]string{"all", "every", "each", "both", "everyone", "everybody"}, word)
 			})
+			if got.Outcome == resolve.Unsure && len(got.Guess) == 0 {
+				continue // "A and B", of which one fits two
+			}
 			if got.Outcome != resolve.Tie && (got.Outcome != resolve.Group || !asksForAll) ||
-				!slices.Equal(got.Candidates, []resolve.Agent{r.Candidates[0], twin}) {
+				!same(got.Candidates, []resolve.Agent{r.Candidates[0], twin}) {
 				t.Errorf("%s: %q with a twin gives %s", c.line, c.phrase, label(got))
 			}
 		}
@@ -102,11 +108,48 @@ func TestTheMessageNeverChooses(t *testing.T) {
 		} {
 			phrase := fmt.Sprintf(form, recipient, text)
 			got := mustResolve(t, phrase, w.agents, resolve.Agent{})
-			if got.Outcome != want.Outcome || !slices.Equal(got.Candidates, want.Candidates) {
+			if got.Outcome == resolve.Unsure && (!strings.Contains(form, ":") || strings.Contains(text, "\n")) || got.Draft {
+				continue // words like these may be for the asker
+			}
+			if got.Outcome != want.Outcome || !same(got.Candidates, want.Candidates) {
 				t.Fatalf("%q gives %s, but %q gives %s", phrase, label(got), recipient, label(want))
 			}
-			if !got.Draft && got.Message != strings.TrimSpace(text) {
+			if got.Message != strings.TrimSpace(text) {
 				t.Fatalf("%q has the message %q", phrase, got.Message)
+			}
+		}
+	})
+}
+
+// Words before an order may put it off, ask about it, negate it or quote it. Unless they
+// are only a lead-in, which changes nothing, the sentence is no longer sure.
+func TestWordsBeforeASureOrderNeverChangeWhatIsSent(t *testing.T) {
+	prefixes := strings.Fields(`tomorrow later should I we you did do don't never not why when once if after the tests pass please ok so can
+		could maybe he said then and but first , . ? ; no wait sorry to that it is draft frobnicate 明天 nicht "`)
+	type order struct {
+		world
+		labelled
+	}
+	var orders []order
+	for _, w := range worlds(t) {
+		for _, c := range w.cases {
+			if !strings.HasPrefix(c.phrase, "tell ") && !strings.HasPrefix(c.phrase, "ask ") {
+				continue
+			}
+			if r := mustResolve(t, c.phrase, w.agents, c.from); !atOnce(r) {
+				continue
+			}
+			orders = append(orders, order{w, c})
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		o := orders[rapid.IntRange(0, len(orders)-1).Draw(t, "order")]
+		want := mustResolve(t, o.phrase, o.agents, o.from)
+		for range 10 {
+			phrase := strings.Join(rapid.SliceOfN(rapid.SampledFrom(prefixes), 1, 4).Draw(t, "prefix"), " ") + " " + o.phrase
+			got := mustResolve(t, phrase, o.agents, o.from)
+			if atOnce(got) && (!same(got.Candidates, want.Candidates) || got.Message != strings.TrimSuffix(want.Message, "?") && got.Message != want.Message) {
+				t.Fatalf("%q sends %q to %s", phrase, got.Message, label(got))
 			}
 		}
 	})
@@ -133,7 +176,7 @@ func TestEveryAgentIsFoundByItsAddressAndItsPlace(t *testing.T) {
 		}
 		for _, a := range agents {
 			for _, phrase := range []string{a.Address, a.String(), "tell " + a.Address + " that it is done"} {
-				if r := mustResolve(t, phrase, agents, resolve.Agent{}); r.Outcome != resolve.Match || r.Candidates[0] != a {
+				if r := mustResolve(t, phrase, agents, resolve.Agent{}); r.Outcome != resolve.Match || !same(r.Candidates, []resolve.Agent{a}) {
 					t.Fatalf("%q does not find %+v:\n%s", phrase, a, r.Explain())
 				}
 			}
@@ -152,17 +195,13 @@ func holdsTogether(t rapid.TB, phrase string, w world) {
 	}
 	sizes := map[resolve.Outcome]bool{
 		resolve.None: len(r.Candidates) == 0, resolve.Match: len(r.Candidates) == 1,
-		resolve.Tie: len(r.Candidates) > 1, resolve.Group: len(r.Candidates) > 1,
+		resolve.Tie: len(r.Candidates) > 1, resolve.Group: len(r.Candidates) > 1, resolve.Unsure: true,
 	}
-	if !sizes[r.Outcome] || slices.Contains(r.Candidates, from) || len(slices.Compact(slices.Clone(r.Candidates))) != len(r.Candidates) {
+	if !sizes[r.Outcome] || slices.Contains(ids(r.Candidates), path.Base(from.Address)) || len(slices.Compact(ids(r.Candidates))) != len(r.Candidates) {
 		t.Fatalf("%q gives %s", phrase, label(r))
 	}
-	rest := phrase
-	for _, word := range strings.Fields(r.Message) {
-		_, after, found := strings.Cut(rest, strings.TrimRight(word, ",;:"))
-		if rest = after; !found {
-			t.Fatalf("%q has the message %q, which was not typed", phrase, r.Message)
-		}
+	if !strings.Contains(phrase, r.Message) {
+		t.Fatalf("%q has the message %q, which is not one unbroken slice of it", phrase, r.Message)
 	}
 	if strings.ContainsAny(r.Explain(), "\x1b\r\a") {
 		t.Fatalf("%q puts a control character in %q", phrase, r.Explain())

@@ -1,7 +1,7 @@
 // Package resolve works out which agent a loose phrase means.
 //
 // Call [Phrase] with the words and a directory. The answer is a match, a
-// group, a tie or none, with the reasons. It never breaks a tie by guessing,
+// group, a tie, none or unsure, with the reasons. It never guesses,
 // because a message to the wrong agent cannot be taken back.
 //
 // A phrase goes through four stages, each a package under internal: words
@@ -33,6 +33,10 @@ type Agent struct {
 	Name    string `json:"name"`
 	place.Place
 	State string `json:"state"`
+	// Title says what the agent is working on. It is matched more weakly than any other field.
+	Title string `json:"title"`
+	// Aliases are the names that the harness or the multiplexer has for it. They are matched as names.
+	Aliases []string `json:"aliases,omitempty"`
 }
 
 // An Outcome says whether a phrase may be acted on.
@@ -87,12 +91,6 @@ type Mention struct {
 	Agents []Agent `json:"agents"`
 }
 
-// Recipient is [Phrase] for words that only say who is meant, such as a
-// command's argument. The outcome is never Unsure.
-func Recipient(phrase string, directory []Agent, from Agent) (Result, error) {
-	return Phrase(phrase, directory, from)
-}
-
 // Phrase reads a bare phrase or a whole sentence against a directory.
 //
 // The caller, from, is never a candidate, and is what "here" and "this
@@ -102,12 +100,20 @@ func Phrase(phrase string, directory []Agent, from Agent) (Result, error) {
 	if err := check(phrase); err != nil {
 		return Result{}, err
 	}
+	return newWorld(directory, from).read(phrase), nil
+}
+
+// Recipient is [Phrase] for words that only say who is meant, such as a
+// command's argument. The outcome is never Unsure, and there is no message.
+func Recipient(phrase string, directory []Agent, from Agent) (Result, error) {
+	if err := check(phrase); err != nil {
+		return Result{}, err
+	}
 	w := newWorld(directory, from)
 	if exact := w.verbatim(strings.TrimSpace(phrase)); exact != nil {
-		return w.conclude(sentence.Sentence{}, []order{*exact}), nil
+		return w.result(*exact), nil
 	}
-	s := sentence.Read(phrase, w.Index)
-	return w.conclude(s, w.judgeAll(phrase, s)), nil
+	return w.result(w.order(phrase, sentence.New(phrase, w.Index).Text, nil)), nil
 }
 
 func check(phrase string) error {

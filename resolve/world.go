@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"panetalk/place"
 	"panetalk/resolve/internal/evidence"
 	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/words"
 )
 
 // A world is a directory as one caller sees it. Agents go by their position in
@@ -14,6 +16,8 @@ type world struct {
 	evidence.Weigher
 	agents []*Agent
 	from   Agent
+	// harnesses are those in the directory, folded.
+	harnesses map[string]bool
 }
 
 func newWorld(directory []Agent, from Agent) *world {
@@ -31,9 +35,25 @@ func newWorld(directory []Agent, from Agent) *world {
 	})
 	// An agent that is listed twice is one agent, and does not tie with itself.
 	w.agents = slices.CompactFunc(w.agents, func(a, b *Agent) bool { return a.Address == b.Address && a.Address != "" })
-	w.Index = labels.New(len(w.agents), func(i int, field labels.Field) string { return w.agents[i].value(field) })
+	w.harnesses = map[string]bool{words.Fold(from.Harness): true}
+	for _, a := range w.agents {
+		w.harnesses[words.Fold(a.Harness)] = true
+	}
+	w.Index = labels.New(len(w.agents), w.value, w.moreValues)
 	w.Caller = w.from.value
 	return w
+}
+
+func (w *world) value(i int, field labels.Field) string { return w.label(w.agents[i], field) }
+
+// label gives the text of an agent's field. A multiplexer names a window after a program
+// in it, so a window that is called like a harness says nothing of its other panes.
+func (w *world) label(a *Agent, field labels.Field) string {
+	value := a.value(field)
+	if field == labels.WindowName && w.harnesses[words.Fold(value)] {
+		return ""
+	}
+	return value
 }
 
 func (w *world) isCaller(i int) bool {
@@ -61,6 +81,24 @@ func (w *world) where(test func(agent int) bool) (agents []int) {
 
 func (a *Agent) offline() bool { return strings.EqualFold(strings.TrimSpace(a.State), "offline") }
 
+// moreValues gives what a field holds besides its value: other names, and the other places that show the pane.
+func (w *world) moreValues(i int, field labels.Field) (values []string) {
+	a := w.agents[i]
+	if field == labels.Name {
+		return append(slices.Clip(a.Aliases), a.Alias)
+	}
+	if !field.Is(labels.Mux | labels.Session | labels.WindowName | labels.Coordinates) {
+		return nil
+	}
+	for _, p := range a.Positions() {
+		shown := Agent{Place: place.Place{Mux: p.Mux, Session: p.Session, Window: p.Window, WindowName: p.WindowName}}
+		if value := w.label(&shown, field); value != a.value(field) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
 func (a *Agent) value(field labels.Field) string {
 	switch field {
 	case labels.Address:
@@ -87,6 +125,8 @@ func (a *Agent) value(field labels.Field) string {
 		return a.Cwd
 	case labels.State:
 		return a.State
+	case labels.Title:
+		return a.Title
 	case labels.Coordinates:
 		if a.Session == "" || a.Window == "" {
 			return ""

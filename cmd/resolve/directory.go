@@ -37,9 +37,6 @@ func readDirectory(name string) ([]resolve.Agent, error) {
 	} else if data.Len() > largestDirectory {
 		return nil, fmt.Errorf("%s is over the limit of 64 MiB; %s", name, howToMakeOne)
 	}
-	if agents, ok := scanPlain(data.String()); ok {
-		return agents, nil
-	}
 	text, err := textfile.Read(&data, largestDirectory)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

@@ -9,8 +9,6 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/google/go-cmp/cmp"
-
 	"panetalk/hub"
 	"panetalk/internal/testkit/rig"
 	"panetalk/resolve"
@@ -130,26 +128,11 @@ func roster(t testing.TB) (text string, agent resolve.Agent) {
 	return string(data), entry.Agent
 }
 
-func TestARosterTakesTheQuickReader(t *testing.T) {
+func TestEveryFieldOfARosterIsRead(t *testing.T) {
 	text, want := roster(t)
-	if got, ok := scanPlain(text); !ok || got[0] != want {
-		t.Errorf("read %v: %+v, want %+v", ok, got, want)
+	if got, err := decode(text); err != nil || !reflect.DeepEqual(got, []resolve.Agent{want}) {
+		t.Errorf("read %+v (error %v), want %+v", got, err, want)
 	}
-}
-
-func FuzzQuickReaderAgreesWithEncodingJSON(f *testing.F) {
-	text, _ := roster(f)
-	for _, seed := range []string{text, pair, pair + "]", `[{"address":"a","Name":"b"}]`, `[{"address":"a","x":["]"],"y":-}]`, `[{"address":"a",}]`} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if got, ok := scanPlain(text); ok {
-			want, err := decode(text)
-			if diff := cmp.Diff(want, got); err != nil || diff != "" {
-				t.Errorf("%q: %v\n%s", text, err, diff)
-			}
-		}
-	})
 }
 
 func TestTheLiveHubAndItsRoster(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package description reads the words that say who is meant, such as "every
-// idle worker in shop except lane-2". [End] finds where they stop within a
+// idle worker in shop except lane-2". [Find] finds where they stop within a
 // sentence, and [Read] turns them into qualifiers.
 package description
 
@@ -51,6 +51,7 @@ type Word struct {
 	Text   string       // folded
 	Token  string       // the token that it is part of
 	Joined bool         // it goes on from the word before with no space
+	Topic  bool         // it stands where people say what an agent is doing, and so may fit a title
 	Only   labels.Field // a field noun allows no others
 	Named  labels.Field // the field that the noun names
 	Prefer labels.Field // the fields that a preposition points to first

@@ -1,6 +1,7 @@
 package description
 
 import (
+	"slices"
 	"strings"
 
 	"panetalk/resolve/internal/english"
@@ -8,297 +9,337 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// A Manner is what the words before a description say of the words after it.
-type Manner uint8
+// A Boundary says how plainly the text shows that a description is over.
+type Boundary uint8
 
-// The manners, which combine.
+// The boundaries, weakest first.
 const (
-	Speaks  Manner = 1 << iota // a message is sure to follow: "tell X …"
-	Asks                       // "for …" and "who …" may be the message: "ask X for a verdict"
-	Topic                      // "on …" may be the message: "brief X on the release"
-	Mention                    // "@X": one word is enough
+	Unmarked Boundary = iota // any word: "tell the reviewer | tests pass"
+	Clear                    // a word that no label goes on with: "tell the ios session | the API is up"
+	Marked                   // "that", "to", a mark or the end
 )
 
-type finder struct {
-	phrase
-	manner Manner
-	start  int
+// BoundaryAt grades the boundary before token i.
+func BoundaryAt(t words.Text, i int) Boundary {
+	switch i = english.Asides.Skip(t, i); {
+	case !t.IsWord(i) || t[i].NewLine || t[i].Quote != 0 || english.Openers.Starts(t, i):
+		return Marked
+	case english.IsGrammar(t.Key(i)):
+		return Clear
+	}
+	return Unmarked
 }
 
-// End gives the token after the description that begins at token i, or i if none does.
-func End(t words.Text, x *labels.Index, i int, manner Manner) int {
-	f := finder{phrase{t, x}, manner, i}
-	end := f.nounPhrase(i)
-	for end > i && end < i+MostTokens {
-		next := f.more(end)
-		if next <= end {
+// A Span is a description within a sentence.
+type Span struct {
+	End     int
+	Needs   Boundary // below this, its last words may as well begin the message
+	Common  bool     // it opens with "the", "every" or the like, as a name does not
+	Solid   bool     // it has a whole label or a noun for an agent, and not only pieces of labels
+	Vague   bool     // its unknown words may as well say how or what to tell: "in full detail", "that is hard"
+	Unknown bool     // it has a word that no label has
+}
+
+// Find reads the description that begins at token i: a noun phrase, and what is
+// attached to it. With none there, End is i. Titles play no part in it, so that
+// what an agent happens to be working on never moves the boundary.
+func Find(t words.Text, x *labels.Index, i int) Span {
+	p := phrase{t, x}
+	s := p.nounPhrase(i)
+	for s.End > i && s.End < i+MostTokens && !t.At(s.End).NewLine {
+		next := p.attachment(s, i)
+		if next.End <= s.End {
 			break
 		}
-		end = next
+		s.End, s.Needs, s.Unknown = next.End, next.Needs, s.Unknown || next.Unknown
+		s.Vague = s.Vague || next.Vague
 	}
-	return end
+	return s
 }
 
-// Known reports whether the tokens from..to begin with something that could be
-// an agent in this directory, rather than with a thing ("the logs") or a verb.
-func Known(t words.Text, x *labels.Index, from, to int) bool {
-	f := finder{phrase: phrase{t[:min(to, len(t))], x}}
-	i, article := f.openers(from)
-	r := f.nouns(i, article)
-	if len(r.items) == 0 {
-		return f.isHuman(i) && f.knowsHuman() || (english.Indefinites+" "+english.Quantifiers+" others").Within(f.t, from, i+1)
-	}
-	if len(r.items) == 1 && r.items[0].part == fieldNoun {
-		return r.end() < len(f.t) // "the window on desk", but not "the window"
-	}
-	return r.known == len(r.items) || r.known > 0 && r.hasHead() || r.items[len(r.items)-1].part == agentNoun
+// An item is one term in a run of nouns.
+type item struct {
+	labels.Term
+	end              int
+	verb, known      bool
+	agentNoun, field bool // "agent", "one"; "window", "branch"
 }
 
-// Personal reports whether the tokens from..to have a word that can only mean
-// an agent: a role, a name, an address, or a noun like "agent".
-func Personal(t words.Text, x *labels.Index, from, to int) bool {
-	const nouns = english.AgentNouns + " " + english.Indefinites
-	for i := from; i < to; i++ {
-		const fields = labels.Role | labels.Name | labels.Address | labels.Harness | labels.Coordinates | labels.Pane
-		if nouns.Has(t.Key(i)) || x.Term(t, i).Whole.Is(fields) {
-			return true
+func (it item) noun() bool { return it.agentNoun || it.field }
+
+// NameLike holds the fields that people call an agent by.
+const NameLike = labels.Identity | labels.WindowName | labels.Address | labels.Coordinates | labels.Pane
+
+// items reads the terms from token i up to the next word of grammar.
+func (p phrase) items(i int) (run []item) {
+	const longest = 8
+	for j := i; p.t.IsWord(j) && len(run) < longest; j = run[len(run)-1].end {
+		key, label := p.t.Key(j), p.label(j)
+		it := item{Term: p.x.Term(p.t, j), verb: english.IsVerb(key)}
+		if label == 0 && it.Tokens > 1 && (english.IsGrammar(p.t.Key(j+it.Tokens-1)) || p.t.Key(j+it.Tokens-1) == "one") {
+			it.Term = p.x.Term(p.t[:j+1], j)
 		}
+		grammar := english.IsGrammar(key) || j > i && (english.Asides.Starts(p.t, j) || english.Excepts.Starts(p.t, j) || p.participle(j))
+		quotation := p.t[j].Quote != p.t.At(j-1).Quote && (label == 0 || p.t[j].Quote != 0 && p.t.At(j+label).Quote == p.t[j].Quote)
+		if len(run) == 1 && run[0].field && !english.Openers.Has(key) && !english.Articles.Has(p.t.Key(i-1)) && BoundaryAt(p.t, j+1) == Marked {
+			return append(run, item{Term: it.Term, end: j + 1}) // any word can be the value: "branch may"
+		}
+		if grammar && label < 2 && (label == 0 || j > i) || j > i && (p.t[j].NewLine || quotation) {
+			break
+		}
+		_, field := english.NounAt(p.t, j)
+		it.agentNoun = label == 0 && english.AgentNouns.Has(key)
+		it.field = label == 0 && field > 0 && it.Tokens < 2 && (j > i || it.Exact == 0 || p.t.At(j+1).Spelling() == key)
+		it.known = it.Tokens > 0 || it.noun() || labels.IsState(key) || (english.Here + " " + english.Elsewhere).Has(key)
+		it.verb, it.end = it.verb && it.Tokens < 2, j+max(it.Tokens, 1)
+		if it.Whole.Is(labels.Harness) && english.ProductWords.Has(p.t.Key(it.end)) && BoundaryAt(p.t, it.end+1) > Unmarked {
+			it.end++
+		}
+		run = append(run, it)
 	}
-	return false
+	return run
 }
 
-// openers passes the articles and quantifiers that open a noun phrase.
-func (f finder) openers(i int) (next int, article bool) {
-	const list = english.Articles + " " + english.Quantifiers + " other same current different of @ " + noises
-	for start := i; i < start+8 && f.label(i) == 0 && !english.Indefinites.Has(f.t.Key(i)); {
-		n := list.At(f.t, i)
-		if counted := english.Quantifiers.Within(f.t, start, i) && f.t.At(i).IsNumber(); counted {
+func (p phrase) participle(i int) bool {
+	return english.Glue.Starts(p.t, i) && english.IsParticiple(p.t.Key(i))
+}
+
+// nounPhrase reads determiners and nouns: "all three workers", "the ios session", "window 3", "this project".
+func (p phrase) nounPhrase(start int) Span {
+	const determiners = english.Articles + " " + english.Quantifiers + " " + english.Others + " " + english.Indefinites
+	if _, _, n := p.relative(start); n > 1 && p.label(start) == 0 {
+		return Span{End: start + n, Common: true}
+	}
+	i := start
+	for p.label(i) == 0 && i < start+6 {
+		n := determiners.At(p.t, i)
+		if last := p.t.Key(i - 1); i > start && (english.Indefinites.Has(last) && p.t.Key(i) != "else" || last == "else" || p.t.Key(i) == "that") {
+			break
+		} else if i > start && english.Quantifiers.Has(last) && (p.t.Key(i) == "of" || p.t.At(i).IsNumber()) {
 			n = 1
 		}
-		if n == 0 || f.t.Key(i) == "that" && (i > start || !f.isContent(i+1) && f.t.Key(i+1) != "other") || f.t.Key(i) == "of" && i == start {
-			break
-		}
-		article = article || f.t.Key(i) != "@" && f.t.Key(i) != "both" && !noises.Starts(f.t, i)
-		i += n
-	}
-	return i, article
-}
-
-func (f finder) nounPhrase(i int) int {
-	j, article := f.openers(i)
-	quantified := english.Quantifiers.Within(f.t, i, j)
-	key := f.t.Key(j)
-	if f.label(j) == 0 && (english.Indefinites.Has(key) || key == "others" || quantified && (key == "them" || key == "you") || f.isHuman(j) && f.knowsHuman()) {
-		if r := f.nouns(j+1, true); strings.HasSuffix(key, "ever") && r.known > 0 && r.hasHead() && !strings.HasPrefix(key, "who") {
-			return r.subjectEnd() // "whichever reviewer"
-		}
-		return j + 1
-	}
-	if n, _ := f.negation(j); n > 0 && article && labels.IsState(f.t.Key(j+n)) {
-		j += n
-	}
-	r := f.nouns(j, article)
-	switch {
-	case len(r.items) > 0 && f.manner&Speaks != 0 && article && !r.hasHead() && r.items[len(r.items)-1].Whole == 0 && f.verbAt(r.end()):
-		return i // the recipient was left out: "tell the build is green" is not for the builder
-	case len(r.items) > 0 && f.manner&Speaks != 0 && f.t.Key(i) == "that" && f.verbAt(r.subjectEnd()):
-		return i // and here: "tell that lane-2 is done"
-	case len(r.items) > 0:
-		return r.subjectEnd()
-	case quantified:
-		return j
-	}
-	return i
-}
-
-// object gives the end of the noun phrase after a preposition, or i.
-func (f finder) object(i int) int {
-	j, article := f.openers(i)
-	for k := i; k <= j; k++ {
-		if _, _, n := f.relative(k); n > 0 && f.label(k) == 0 {
-			return k + n
-		}
-	}
-	r := f.nouns(j, article)
-	switch {
-	case len(r.items) == 0:
-		return i
-	case r.items[0].part == fieldNoun && !article && f.colonNumber(r.items[0].to):
-		return r.items[0].to + 2
-	}
-	return r.objectEnd()
-}
-
-// more extends a description that ends at token end by one attachment, if one follows.
-func (f finder) more(end int) int {
-	i, paused := end, f.t.At(end).NewLine
-	for range 6 {
-		n := (english.Fillers + " " + english.Asides).At(f.t, i)
-		if paused && f.t.Key(i) == "no" && !f.t.IsWord(i+1) {
-			n = 1 // "(no, not that one)"
-		}
-		if f.t.At(i).Kind == words.Pause {
-			n, paused = 1, true
-		}
-		if n == 0 || f.label(i) > 1 {
+		if n == 0 {
 			break
 		}
 		i += n
 	}
-	if token := f.t.At(i); token.Kind != words.Word || token.Quote != 0 && token.Quote != f.t.At(end-1).Quote && !f.inPrintedPlace(i) {
-		return end
+	if english.Self.Has(p.t.Key(i)) && p.knowsHuman() {
+		return Span{End: i + 1}
 	}
-	for _, attachment := range [...]func(int) int{f.particle, f.exception, f.clause, f.place, f.alternative} {
-		if next := attachment(i); next > i && (!paused || f.closes(next)) {
-			return next
+	s, last := Span{End: start, Common: i > start}, p.t.Key(i-1)
+	run := p.items(i)
+	switch {
+	case s.Common && (english.Indefinites.Has(last) && last != "whichever" || last == "else" || last == "others"),
+		s.Common && len(run) == 0 && english.Quantifiers.Has(last):
+		return Span{End: i, Common: true, Solid: !english.Quantifiers.Has(last) || english.Indefinites.Has(last)}
+	case len(run) == 0:
+		return s
+	}
+	n, needs := p.head(run, s.Common)
+	n, s.Needs = p.extend(run, n, needs)
+	if p.t.At(run[n-1].end - 1).Possessive {
+		return s
+	}
+	s.End = run[n-1].end
+	for k, it := range run[:n] {
+		s.Unknown = s.Unknown || !it.known && (k == 0 || !run[k-1].field)
+		s.Solid = s.Solid || it.Whole.Is(NameLike) || it.agentNoun || it.field && n > 1
+	}
+	return s
+}
+
+// head counts the items up to the one that an English noun phrase ends at.
+func (p phrase) head(run []item, common bool) (n int, needs Boundary) {
+	known := slices.IndexFunc(run, func(it item) bool { return !it.known })
+	if known < 0 {
+		known = len(run)
+	}
+	owner := func(it item) bool { return p.t.At(it.end - 1).Possessive }
+	at := slices.IndexFunc(run, func(it item) bool { return !owner(it) && (it.noun() || it.Whole.Is(labels.Role|labels.Address)) })
+	harness := slices.IndexFunc(run, func(it item) bool { return !owner(it) && it.Whole.Is(labels.Harness) })
+	switch {
+	case run[0].field && len(run) > 1 && (!common || p.t.At(run[0].end).IsNumber()): // "window 3"
+		return 2, Unmarked
+	case !common && run[0].known && !owner(run[0]) && (run[0].Whole != 0 || at < 0 || at >= known):
+		return 1, Unmarked
+	case at >= 0 && (at < known || harness < 0 || at < harness):
+		if run[at].field || at > 0 && (run[at].verb || !run[at].noun() && run[at-1].Whole.Is(labels.Name|labels.Harness)) {
+			needs = Clear // "the ios | session tokens expire"
+		}
+		if run[at].verb && !run[at].noun() && at > 0 {
+			needs = Marked // "the codex | review the diff"
+		}
+		return at + 1, needs
+	case harness >= 0:
+		return harness + 1, Unmarked
+	case known == 1 && run[0].Whole != 0 && (len(run) == 1 || BoundaryAt(p.t, run[len(run)-1].end) < Marked || run[1].verb):
+		return 1, Unmarked
+	case known == len(run) && known > 1 && run[known-1].verb:
+		return known, Marked
+	}
+	return len(run), Clear
+}
+
+// extend takes what renames the head ("the reviewer agent", "worker lane-2", "api v3") if the
+// text then shows a boundary. It takes no verb, however well that fits the agent's role.
+func (p phrase) extend(run []item, n int, needs Boundary) (int, Boundary) {
+	end := run[len(run)-1].end
+	boundary, last := BoundaryAt(p.t, end), run[len(run)-1]
+	_, attached := english.PrepositionAt(p.t, end)
+	for k := n; k < len(run); k++ {
+		it, numbered := run[k], strings.ContainsAny(strings.Join(p.t[run[k].end-1].Parts, ""), "0123456789")
+		switch {
+		case it.noun() && !it.verb && boundary > Unmarked, it.known && k < len(run)-1 && last.noun() && boundary == Marked:
+		case numbered && boundary == Marked && (p.t.IsWord(end) || run[k-1].field || run[k-1].Whole == 0 || p.t.At(end).Kind == words.Colon):
+		case it.Exact != 0 && !it.verb && (boundary == Marked || attached > 0) && (p.t.IsWord(end) && attached == 0 || it.Exact.Is(labels.Role|labels.Harness)):
+		default:
+			return n, needs
 		}
 	}
-	if paused {
-		return max(end, f.apposition(i))
+	return len(run), needs
+}
+
+// attachment reads one more thing that belongs to the description s, which began at start.
+func (p phrase) attachment(s Span, start int) (next Span) {
+	i := s.End
+	comma := p.t.Key(i) == ","
+	if comma {
+		i++
 	}
-	return end
+	negation, _ := p.negation(i)
+	switch or := english.Ors.At(p.t, i); {
+	case p.t.Key(i) == "@":
+		next = p.nounPhrase(i + 1)
+		if next.End == i+1 || p.t[i-1].End < p.t[i].Start && p.t.Key(start-1) != "@" && BoundaryAt(p.t, next.End) < Marked {
+			return Span{}
+		}
+	case negation+or > 0:
+		j := i + max(negation, or)
+		if p.t.Key(j) == "@" {
+			j++
+		}
+		if next = p.nounPhrase(j); next.End == j {
+			next = p.predicate(j, true)
+		}
+		if next.End <= j || next.Unknown && BoundaryAt(p.t, next.End) < Marked {
+			return Span{}
+		}
+		if negation > 0 && !s.Common || !next.Solid {
+			next.Needs = Marked
+		}
+	case comma && p.listGoesOn(i):
+		return p.nounPhrase(i)
+	default:
+		next = p.clause(s, start, i)
+	}
+	if comma {
+		next.Needs = Marked
+	}
+	return next
 }
 
-// inPrintedPlace reports whether token i is the quoted window of "lab:1 'billing-review'".
-func (f finder) inPrintedPlace(i int) bool {
-	return f.x.Term(f.t, i-1).Whole.Is(labels.Coordinates) && f.x.Term(f.t, i).Exact.Is(labels.WindowName)
+// listGoesOn tells the comma of "A, B and C" from that of "A, B is late".
+func (p phrase) listGoesOn(i int) bool {
+	next := p.nounPhrase(i)
+	return next.Solid && !next.Unknown && (p.t.Key(next.End) == "," || english.Ors.Starts(p.t, next.End))
 }
 
-// opensMessage reports whether token i is an explicit start of the message.
-func (f finder) opensMessage(i int) bool {
-	i = (english.Fillers + " " + english.Asides + " not").Skip(f.t, i)
-	return english.Openers.Has(f.t.Key(i)) || f.t.At(i).Kind == words.Colon
+// clause reads a relative clause, whole or reduced: "that is on desk", "working in shop", "on desk".
+func (p phrase) clause(s Span, start, i int) Span {
+	ever, relative := strings.HasSuffix(p.t.Key(start), "ever"), english.Relatives.Has(p.t.Key(i))
+	j := i
+	if relative {
+		j++
+	}
+	if relative || ever {
+		j = english.Copulas.Skip(p.t, j)
+	}
+	verb := j > i+1 || ever || english.Glue.Starts(p.t, j)
+	if relative && (!s.Common || !verb) || !relative && !ever && verb && (!s.Common || !p.participle(j)) {
+		return Span{}
+	}
+	if verb && p.t.Key(j) == "not" {
+		j++
+	}
+	next := p.predicate(j, verb)
+	next.Vague = next.Vague || next.Unknown && relative
+	if next.End > j && (relative && p.t.Key(i) != "who" || !s.Common) {
+		next.Needs = Marked // "tell lane-2 | on main the tests fail"
+	} else if next.End <= j {
+		return Span{}
+	}
+	return next
 }
 
-// closes reports whether a description could end, or go on, at token i.
-func (f finder) closes(i int) bool {
-	const goesOn = english.Ors + " " + english.Nots + " " + english.Excepts + " " + english.Fillers + " " +
-		english.Here + " " + english.NamingWords + " running working sitting over can_you could_you would_you"
-	_, preposition := english.PrepositionAt(f.t, i)
-	return !f.t.IsWord(i) || f.t.At(i).NewLine || f.opensMessage(i) || preposition > 0 || goesOn.Starts(f.t, i)
+// predicate reads a place, or after a verb also a state or a topic: "over on desk", "idle", "handling billing".
+func (p phrase) predicate(i int, verb bool) Span {
+	j := english.Padding.Skip(p.t, i)
+	if verb {
+		j = english.Padding.Skip(p.t, english.Glue.Skip(p.t, j))
+	}
+	if p.t.Key(j) == "here" || verb && labels.IsState(p.t.Key(j)) {
+		return Span{End: j + 1, Needs: Clear}
+	}
+	fields, n := english.PrepositionAt(p.t, j)
+	if n = max(n, english.NamingWords.At(p.t, j)); n == 0 && !verb || english.Asides.Starts(p.t, j) {
+		return Span{}
+	}
+	object := p.nounPhrase(j + n)
+	if object.End == j+n || object.Unknown && english.Times.Within(p.t, j, object.End) || p.t.At(j+n).IsNumber() && object.Unknown {
+		return Span{}
+	}
+	_, typed := english.NounAt(p.t, object.End-1)
+	place := p.x.Term(p.t, english.Articles.Skip(p.t, j+n)).Whole.Is(fields) || typed > 0
+	_, leading := english.NounAt(p.t, j+n)
+	object.Vague = object.Unknown && typed+leading == 0 && object.End > j+n+1
+	switch {
+	case n > 0 && !verb && (english.ForWords+" "+english.WithWords).Starts(p.t, j):
+		// "Ask X for Y" and "thank X for Y" are likelier than a place.
+		if !place || !english.Openers.Starts(p.t, object.End) && p.t.At(object.End).Kind != words.Colon && p.t.Key(j) == "for" {
+			return Span{}
+		}
+	case object.Unknown:
+		object.Needs = max(object.Needs, Clear)
+	}
+	if words.List("checked_out").Starts(p.t, object.End) {
+		object.End, object.Needs = object.End+2, Unmarked
+	}
+	return object
 }
 
-// vague reports whether the description up to token end has said nothing yet: "the one".
-func (f finder) vague(end int) bool {
-	for i := f.start; i < end; i++ {
-		key := f.t.Key(i)
-		if english.Quantifiers.Has(key) || f.isContent(i) && !english.AgentNouns.Has(key) {
+// Alone reports whether the whole text is a description, with nothing to say to anybody.
+func Alone(t words.Text, x *labels.Index) bool {
+	p, s := phrase{t, x}, Find(t, x, 0)
+	if len(t) > 0 && s.End == len(t) && (!s.Unknown || s.Common || len(t) == 1 || x.Term(t, 0).Tokens > 0 && s.Solid) {
+		last := t[len(t)-1] // "the deploy failed" is a sentence
+		return !s.Unknown || !last.Unspaced() && !(english.IsPast(last.Key) && p.isContent(len(t)-2) && !describing.Has(t.Key(len(t)-2)) &&
+			t.Key(len(t)-3) != "on" && t.Key(len(t)-3) != "in")
+	}
+	clause, unknown := t.Key(0) == "who" && len(t) == 3 && labels.IsState(t.Key(2)), false
+	_, attached := english.PrepositionAt(t, 0)
+	opens := s.End > 0 || attached > 0 || clause || words.List("not here @").Starts(t, 0)
+	for i := 0; i < len(t); i += max(p.label(i), 1) {
+		key, known := t.Key(i), x.Term(t, i).Tokens > 0
+		clause = clause || i > 0 && english.Relatives.Has(key) || strings.HasSuffix(key, "ever")
+		_, noun := english.NounAt(t, i)
+		_, typed := english.NounAt(t, i+1)
+		switch {
+		case i >= s.End && english.IsVerb(key) && noun+typed == 0 && (i == s.End && !s.Common || !known && !describing.Has(key)):
 			return false
+		case p.label(i) > 0, t[i].Kind == words.Pause, noun > 0:
+		case !t.IsWord(i), english.Auxiliaries.Has(key) && !clause, english.Pronouns.Has(key) && t.Key(i-1) != "as":
+			return false
+		case (english.Openers.Has(key) || english.Conjunctions.Has(key)) && !clause && !describing.Has(key):
+			return false
+		case !known && !english.IsGrammar(key) && !describing.Has(key) && !labels.IsState(key) && !t[i].IsNumber():
+			unknown = true
+			if english.IsFinite(key) && !clause || english.Politeness.Within(t, 0, i) {
+				return false
+			}
 		}
 	}
-	return true
+	return !unknown && opens || s.Common && s.Solid
 }
 
-// particle reads the small things that may follow a noun: "here", "else", "@desk", "named X".
-func (f finder) particle(i int) int {
-	const trailing words.List = "else checked_out all_of_them both_of_them each_of_them every_one_of_them all_of_you will_do"
-	j := english.Padding.Skip(f.t, i)
-	if n := english.Elsewhere.At(f.t, j) + english.Here.At(f.t, j); n > 0 && f.t.Key(j) != "local" && f.t.Key(j) != "remote" {
-		if next := f.t.Key(j + n); next == "is" || next == "are" {
-			return i
-		}
-		return j + n
-	}
-	switch n := english.NamingWords.At(f.t, i); {
-	case n > 0:
-		return f.orNothing(i, i+n, f.nounPhrase(i+n))
-	case f.t.Key(i) == "@" && (f.t.At(i-1).End == f.t.At(i).Start || f.t.At(i+1).Start > f.t.At(i).End):
-		return i + 1 + max(f.x.Term(f.t, i+1).Tokens, 1)
-	case f.t.Key(i) == "@" && f.t.Key(f.start) == "@":
-		if end := f.nounPhrase(i); !f.verbAt(end) {
-			return end
-		}
-	case words.List("both all each").Has(f.t.Key(i)) && f.t.Key(i+1) == "to": // "tell the reviewers both to …"
-		return i + 1
-	case f.t.At(i).Quote != 0:
-		return i + f.x.Term(f.t, i).Tokens
-	case f.t.Key(i) == "open" && english.Copulas.Within(f.t, f.start, i), f.t.Key(i) == "open" && english.WithWords.Within(f.t, f.start, i):
-		return i + 1
-	case labels.IsState(f.t.Key(j)) && (f.opensMessage(j+1) && f.t.Key(j) != "waiting" && f.t.Key(j) != "free" || !f.t.IsWord(j+1) && f.manner&Speaks == 0 || english.Indefinites.Has(f.t.Key(i-1))):
-		return j + 1
-	}
-	return i + trailing.At(f.t, i)
-}
-
-// orNothing gives end if anything was read after from, else i.
-func (finder) orNothing(i, from, end int) int {
-	if end > from {
-		return end
-	}
-	return i
-}
-
-// exception reads "except lane-2", "but not the one on desk", "not busy".
-func (f finder) exception(i int) int {
-	n, _ := f.negation(i)
-	if n == 0 {
-		return i
-	}
-	j := i + n
-	if end := max(f.place(j), f.clause(j), f.particle(j)); end > j && !f.verbAt(end) {
-		return end
-	}
-	end := f.nounPhrase(j)
-	if end == j || f.verbAt(end) {
-		return i
-	}
-	group := (english.Quantifiers + " " + english.Indefinites).Within(f.t, f.start, i)
-	sure := english.Excepts.Starts(f.t, i) || group && f.t.Key(i) == "but" || f.opensMessage(end) && !english.StartsMessage(f.t.Key(j))
-	if sure || Personal(f.t, f.x, j, end) && !english.Quantifiers.Starts(f.t, j) || labels.IsState(f.t.Key(j)) && f.closes(end) {
-		return end
-	}
-	return i
-}
-
-// alternative reads "or the builder", "and lane-2", but not "and tell it why".
-func (f finder) alternative(i int) int {
-	n := english.Ors.At(f.t, i)
-	if n == 0 {
-		return i
-	}
-	j := i + n
-	if end := max(f.place(j), f.exception(j), f.clause(j)); end > j {
-		return end
-	}
-	if english.StartsMessage(f.t.Key(j)) && !english.IsGerund(f.t.Key(j)) && (!f.x.Term(f.t, j).Exact.Is(labels.Identity) || !f.closes(j+1)) {
-		return i
-	}
-	end := f.nounPhrase(j)
-	if end == j || f.verbAt(end) && !english.Auxiliaries.Has(f.t.Key(end)) {
-		return i
-	}
-	if f.manner&Speaks != 0 || Known(f.t, f.x, j, end) || f.t.At(j).IsNumber() || !f.t.IsWord(end) && (end == j+1 || english.Articles.Has(f.t.Key(j))) {
-		return end
-	}
-	return i
-}
-
-// apposition reads what a comma parts from the noun: "the reviewer, billing, …",
-// "the reviewer, the claude one".
-func (f finder) apposition(i int) int {
-	j, article := f.openers(i)
-	r := f.nouns(j, article)
-	if len(r.items) == 0 || f.t.At(i).NewLine {
-		return 0
-	}
-	end, last := r.end(), r.items[len(r.items)-1]
-	if last.part == agentNoun && !r.hasVerb(r.items) || r.items[0].part == agentNoun && article {
-		return r.subjectEnd()
-	}
-	if last.part == fieldNoun && len(r.items) > 1 && !article && !r.hasVerb(r.items) && !f.t.IsWord(end) && f.t.Key(end) != "?" {
-		return end // ", release branch"
-	}
-	command := r.startsMessage(r.items[0]) && r.items[0].Whole&^labels.State == 0 || f.t.Key(end) == "?"
-	framed := !f.t.IsWord(end) && (f.opensMessage(end+1) || f.t.Key(end) == ")" || f.t.At(end).Kind == words.Colon) || f.opensMessage(end) && f.manner&Speaks != 0
-	longest := 2 // a heading before a colon may be longer: "tell X, three small points: …"
-	if f.t.At(end).Kind == words.Pause {
-		longest = 4
-	}
-	switch {
-	case command && !labels.IsState(f.t.Key(j)) || r.hasVerb(r.items) || !f.closes(end):
-		return 0
-	case r.known == len(r.items) && (!r.startsMessage(r.items[0]) || !f.t.IsWord(end)), framed && len(r.items) <= longest && !(english.Manners+" question update request thing reminder").Within(f.t, j, end):
-		return end
-	}
-	return 0
-}
+const describing = english.AgentNouns + " " + english.Glue + " " + english.Padding + " " + english.Nots + " " + english.Ors +
+	" " + english.Mine + " " + english.Here + " " + english.Elsewhere + " " + english.ProductWords + " " + english.NamingWords + " checked as"

@@ -121,6 +121,7 @@ func (r *reader) atSign(i int) int {
 		r.next, r.prefer = english.Noun{Means: labels.Machine}, labels.Machine
 	case afterWord: // "@lane-1 @lane-2"
 		r.open(Choice{})
+		r.d.Group = r.d.Group || r.negated == positive
 	}
 	return 1
 }
@@ -146,6 +147,9 @@ func (r *reader) fieldNoun(i int) int {
 		for k := r.term; k < len(r.run); k++ {
 			r.run[k].Only, r.run[k].Named = fields, noun.Means
 		}
+		if noun.Allows != 0 {
+			r.markTopic()
+		}
 		return n
 	case isLabel:
 		return 0
@@ -160,10 +164,9 @@ func (r *reader) fieldNoun(i int) int {
 // glue passes over the words that demand nothing.
 func (r *reader) glue(i int) int {
 	const linking = english.Articles + " " + english.Relatives + " " + english.Copulas + " " + english.Glue + " " +
-		english.Padding + " " + english.NearWords +
-		" to us them you myself where what something anything everything will_do"
+		english.Padding + " by around across via to us them you myself where what something anything everything will_do"
 	const polite = english.Fillers + " " + english.Asides + " me no hey hi hello"
-	if r.t.Key(i) == "one" && (r.next.Means != 0 || r.isContent(i-1) && !r.oneIsNoun(i-len(r.run), i) && r.x.Term(r.t, i-1).Whole == 0) {
+	if r.t.Key(i) == "one" && (r.next.Means != 0 || r.isContent(i-1) && (!r.choice().article || r.isContent(i+1)) && r.x.Term(r.t, i-1).Whole == 0) {
 		return 0 // a number: "window one"
 	}
 	if n := polite.At(r.t, i); n > 0 && r.t.Key(i) != "first" && (r.t.Key(i) != "no" || !r.t.IsWord(i+1)) {
@@ -180,10 +183,20 @@ func (r *reader) glue(i int) int {
 	}
 	if english.Relatives.Has(r.t.Key(i)) || english.Glue.Starts(r.t, i) {
 		r.endShortNegation()
-		r.prefer = 0
+		r.prefer, r.topic = 0, english.Glue.Starts(r.t, i)
+	}
+	if english.AgentNouns.Starts(r.t, i) {
+		r.markTopic()
 	}
 	r.flush()
 	return r.ignore(i, n)
+}
+
+// markTopic lets the words before "one", "session" or a harness fit a title: "the csv export one".
+func (r *reader) markTopic() {
+	for k := range r.run {
+		r.run[k].Topic = r.run[k].Topic || r.choice().article && r.prefer == 0 && !words.IsDoer(r.run[k].Text)
+	}
 }
 
 // isCompanion reports whether token i stands for somebody beside an agent: "the

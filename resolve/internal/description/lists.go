@@ -19,6 +19,10 @@ func (r *reader) alternative(i int) int {
 	if negation, _ := r.negation(next); negation > 0 || len(last.Qualifiers) == 0 {
 		return n
 	}
+	if r.negated == positive {
+		or := r.t.Key(i) == "or" || r.t.Key(i) == "and/or"
+		r.and, r.or = r.and || !or, r.or || or
+	}
 	fields, preposition := english.PrepositionAt(r.t, next)
 	ending := last.Qualifiers[len(last.Qualifiers)-1].Words
 	state := labels.IsState(r.t.Key(next)) && !r.hasNounAt(next)

@@ -71,7 +71,8 @@ func (p phrase) leadsToValue(i int) bool {
 	if next, _ := english.NounAt(p.t, i+n); p.t.Key(i-1) == "the" {
 		return n > 0 && (noun.Allows != 0 && next.Allows != 0 || next.Means.Is(labels.Name|labels.Address)) && p.x.Term(p.t, i).Exact == 0
 	}
-	return n > 0 && (p.isContent(i+n) || p.x.Term(p.t, i+n).Exact != 0 || english.NamingWords.Starts(p.t, i+n) || p.colonNumber(i+n))
+	last := p.t.IsWord(i+n) && !english.Openers.Starts(p.t, i+n) && BoundaryAt(p.t, i+n+1) == Marked
+	return n > 0 && (last || p.isContent(i+n) || p.x.Term(p.t, i+n).Exact != 0 || english.NamingWords.Starts(p.t, i+n) || p.colonNumber(i+n))
 }
 
 // colonNumber reports whether token i is the colon of "window: 3".
@@ -88,10 +89,9 @@ func (p phrase) isLabelOf(i int, fields labels.Field) bool {
 func (p phrase) wouldVanish(i int) bool {
 	const empty = english.AgentNouns + " " + english.Glue + " " + english.Nots + " hello well will may later first"
 	key := p.t.Key(i)
-	if key == "one" || p.t.At(i).Possessive || p.x.Term(p.t, i).Tokens > 1 ||
-		(english.Asides+" "+english.Topics).Starts(p.t, i-1) || p.t.Key(i-1) == "for" && english.Purposes.Has(key) {
+	if key == "one" || p.t.At(i).Possessive || p.x.Term(p.t, i).Tokens > 1 || english.Asides.Starts(p.t, i-1) {
 		return false
 	}
 	_, noun := english.NounAt(p.t, i)
-	return noun == 1 || empty.Has(key) && (!english.Glue.Has(key) || !isParticiple(p.t, i))
+	return noun == 1 || empty.Has(key) && (!english.Glue.Has(key) || !english.IsParticiple(key))
 }

@@ -25,6 +25,8 @@ type reader struct {
 	run     []Word       // the qualifier being read
 	term    int          // where its last term begins
 	prefer  labels.Field // from the preposition in force
+	and, or bool         // how the wanted choices were joined
+	topic   bool         // after "working on" or the like
 	next    english.Noun // a field noun that waits for its value
 }
 
@@ -39,6 +41,8 @@ func Read(t words.Text, x *labels.Index) Description {
 	if len(r.d.Wanted) > 1 && slices.ContainsFunc(r.d.Wanted, Choice.blank) {
 		r.d.Anyone = false // "all workers and" was cut short, and is not everybody
 	}
+	// "A and B" means both.
+	r.d.Group = r.d.Group || len(r.d.Wanted) > 1 && r.and && !r.or
 	shareEndings(r.d.Wanted)
 	shareEndings(r.d.Unwanted)
 	r.d.Unwanted = slices.DeleteFunc(r.d.Unwanted, func(c Choice) bool { return len(c.Qualifiers) == 0 })
@@ -144,7 +148,9 @@ func (r *reader) value(i, n int) int {
 		r.d.Unwanted = append(r.d.Unwanted, Choice{Qualifiers: []Qualifier{{Words: r.wordsOf(first)[1:]}}})
 		return 1
 	}
-	r.term = len(r.run)
+	if r.term = len(r.run); term.Whole.Is(labels.Harness) {
+		r.markTopic()
+	}
 	if last := len(first.Parts) - 1; last > 0 && term.Tokens == 0 && basedOn.Has(first.Parts[last]) { // "claude-based"
 		r.run = append(r.run, r.wordsOf(first)[:last]...)
 		return 1
@@ -170,7 +176,7 @@ func (r *reader) value(i, n int) int {
 }
 
 func (r *reader) wordsOf(token words.Token) []Word {
-	word := Word{Token: token.Spelling(), Prefer: r.prefer, Named: r.next.Means, Only: r.next.Means | r.next.Allows}
+	word := Word{Token: token.Spelling(), Topic: r.topic, Prefer: r.prefer, Named: r.next.Means, Only: r.next.Means | r.next.Allows}
 	if token.IsAddress() || r.x.IsID(token.Key) {
 		return []Word{{Text: token.Key, Token: token.Key, Only: labels.Address}}
 	}

@@ -9,7 +9,7 @@ import "panetalk/resolve/internal/words"
 
 // The words that open a noun phrase.
 const (
-	Articles words.List = `the a an my our your that this those these some any either one_of any_of either_of
+	Articles words.List = `the a an my our that this those these some any either one_of any_of either_of
 		any_one_of another`
 	// Others need a caller to be other than.
 	Others words.List = `other others else`
@@ -35,8 +35,6 @@ const (
 	InWords   words.List = `in inside within under inside_of into out_of beneath near beside next_to alongside`
 	ForWords  words.List = `for from of assigned_to attached_to belonging_to belongs_to dedicated_to tied_to linked_to connected_to`
 	WithWords words.List = `with`
-	// NearWords have so many other uses that they attach only what the directory knows.
-	NearWords words.List = `by around across via through atop aboard onto behind off over throughout among amongst`
 	// NamingWords say that a label follows.
 	NamingWords words.List = `named called titled labelled labeled known_as goes_by going_by by_the_name_of aka`
 	Relatives   words.List = `who that which whose`
@@ -74,59 +72,38 @@ const (
 	Excepts words.List = `except except_for excepting other_than apart_from aside_from besides excluding
 		with_the_exception_of save_for barring leaving_out omitting ignoring sans
 		rather_than instead_of as_opposed_to not_including not_counting neither nor outside outside_of`
-	Ors words.List = `or and plus as_well_as along_with together_with and_also or_else or_maybe and/or
-		i_mean no_wait or_rather`
+	Ors words.List = `or and plus as_well_as along_with together_with and_also or_else or_maybe and/or`
 )
 
 // Fillers are politeness and the noises of dictation. They may stand anywhere.
 const Fillers words.List = `please pls plz kindly um umm uh uhh uhm er erm hmm hm ah eh oh okay ok well so like
 	you_know sort_of kind_of kinda sorta let_us_see just actually basically really quickly maybe perhaps yeah thanks thank_you thx cheers`
 
+// Politeness may end a sentence.
+const Politeness words.List = `please pls plz thanks thank_you thx ty cheers`
+
 // Asides may stand between the recipient and the message, and belong to neither.
-const Asides words.List = `for_me for_us from_me from_us on_my_behalf on_our_behalf for_now right_now right_away
-	straight_away at_once asap immediately urgently again once_more once_again one_more_time real_quick
-	straight outright honestly frankly seriously no_rush no_pressure no_hurry no_worries if_you_will
-	low_priority high_priority top_priority just_so_it_knows just_so_you_know just_in_case as_a_heads_up as_a_heads-up as_a_reminder
-	politely nicely gently directly briefly clearly firmly privately personally first also too as_well now
-	by_the_way btw in_the_meantime meanwhile in_short in_brief in_a_word in_plain_words in_plain_english in_passing
-	in_no_uncertain_terms in_any_case in_advance in_private in_person in_general in_particular in_writing in_detail
-	at_some_point at_your_convenience at_your_earliest_convenience at_this_point at_least for_the_record
-	for_what_it_is_worth for_the_last_time for_a_start for_starters for_once of_course on_second_thought
-	on_second_thoughts on_reflection with_thanks with_my_thanks with_apologies if_you_can if_you_would if_you_could
-	if_possible if_you_do_not_mind when_you_can when_you_get_a_chance when_you_have_a_moment
-	when_you_have_a_minute when_you_have_a_second when_you_have_a_sec when_you_get_a_second
-	when_you_get_a_moment when_you_get_a_minute when_you_get_a_sec as_soon_as_possible
-	as_soon_as_you_can will_you would_you`
+const Asides words.List = `please for_me for_us from_me from_us on_my_behalf right_now right_away straight_away at_once asap
+	immediately now real_quick quickly politely nicely directly by_the_way btw if_you_can when_you_can when_you_get_a_chance`
 
-// Topics begin with a preposition of place, but start the message.
-const Topics words.List = `in_case in_order in_future in_the_future in_the_end in_the_morning in_the_afternoon
-	in_the_evening in_fact in_total in_response in_reply in_regard in_regards in_light in_a_minute in_a_moment in_a_bit
-	in_an_hour with_regard with_regards with_respect on_behalf on_no_account on_how on_what on_why on_where
-	on_whether on_when on_monday on_tuesday on_wednesday on_thursday on_friday on_saturday on_sunday on_it on_this_one
-	on_my_way from_now_on from_here_on at_noon at_midnight under_no_circumstances for_your_information`
+// Times say when.
+const Times words.List = `later soon tomorrow tonight today morning afternoon evening noon midnight lunch minute minutes min mins
+	hour hours seconds week monday tuesday wednesday thursday friday saturday sunday`
 
-// Manners end a phrase that says how or when to speak, not to whom: "in the nicest way".
-const Manners words.List = `way ways terms words word manner fashion style tone voice spirit language english sentence sentences
-	time times moment minute minutes second seconds hour hours day days week while meantime interim morning afternoon
-	evening night lunch break opportunity convenience leisure hurry rush urgency priority reason reasons sake record
-	note confidence secret earnest honesty fairness seriousness kindness respect care love regards compliments apologies
-	clarity completeness emphasis example instance nutshell summary full bold capitals caps turn return event
-	reference information info context fun laughs luck sure certain curiosity interest courtesy caution
-	transparency hindsight retrospect theory practice principle essence truth addition contrast conclusion closing
-	circumstances part end side opinion view name pm am o'clock good`
+// Subordinators open a clause of time or condition.
+const Subordinators words.List = `if when whenever once after before until till unless`
 
-// Purposes follow "for" without being a project: "send it to X for review".
-const Purposes words.List = `review reviews reviewing approval permission help advice feedback comment comments input
-	testing checking confirmation clarification details status progress updates news time access instructions
-	guidance directions reference context information info safekeeping later tomorrow today tonight good sign-off
-	signoff sign verification validation triage translation deployment processing analysis inspection
-	results logs ideas suggestions thoughts`
+// Questions open a question.
+const Questions words.List = `if whether what when where why how which who whose`
+
+// Subjects are the pronouns that open a statement.
+const Subjects words.List = `i we you it they he she there this everything nothing something nobody someone`
 
 // Openers begin what is said to the recipient.
-const Openers words.List = `that to if whether about regarding concerning re saying know what when where why how which who`
+const Openers words.List = `that to not_to about regarding saying know knows ` + Questions
 
 // Pronouns never name a recipient.
-const Pronouns words.List = `i we you he she it they me us him her them its his their there nothing something anything
+const Pronouns words.List = `i we you he she it they me us him her them its his your their there nothing something anything
 	everything nobody none yourself myself itself`
 
 // Conjunctions and the like end a run of nouns.

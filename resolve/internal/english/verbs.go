@@ -36,38 +36,26 @@ const verbs words.List = `abandon abort accept acknowledge add adjust agree allo
 	test think throw tidy time touch track translate triage trigger trim try turn tweak unblock undo unlock update upgrade
 	upload use validate verify wait wake want warn watch wipe work wrap write`
 
-// remarks open a message without being verbs.
-const remarks words.List = `hello hi hey goodbye bye goodnight good great nice well thanks thank sorry congrats
-	congratulations welcome yes no yep nope okay ok lgtm pong ack fyi ready done never always today tomorrow
-	tonight yesterday now soon next last first only still almost already more less most many few several lots
-	careful bad big new urgent important heads morning happy`
-
 // IsVerb reports whether a word can be a command.
 func IsVerb(word string) bool { return verbs.Has(word) }
 
 // IsFinite reports whether a word is a verb that needs a subject before it.
 func IsFinite(word string) bool {
-	if Auxiliaries.Has(word) || pasts.Has(word) {
+	if Auxiliaries.Has(word) || IsPast(word) {
 		return true
 	}
 	if stem, ok := strings.CutSuffix(word, "s"); ok {
 		return IsVerb(stem) || IsVerb(strings.TrimSuffix(stem, "e")) || IsVerb(strings.TrimSuffix(stem, "ie")+"y")
 	}
-	return len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed")
+	return false
 }
 
-// IsGerund reports whether a word is the "-ing" form of a common verb.
-func IsGerund(word string) bool {
-	stem, ok := strings.CutSuffix(word, "ing")
-	return ok && len(stem) > 1 && (IsVerb(stem) || IsVerb(stem+"e") || IsVerb(stem[:len(stem)-1]))
+// IsPast reports whether a word is a past tense.
+func IsPast(word string) bool {
+	return pasts.Has(word) || len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed")
 }
 
 // IsParticiple reports whether a word has the ending of "working" or "parked".
 func IsParticiple(word string) bool {
 	return strings.HasSuffix(word, "ing") || strings.HasSuffix(word, "ed")
-}
-
-// StartsMessage reports whether a word is far likelier to begin a message than to go on with a name.
-func StartsMessage(word string) bool {
-	return IsVerb(word) || remarks.Has(word) || IsGerund(word) || len(word) > 5 && strings.HasSuffix(word, "ly")
 }

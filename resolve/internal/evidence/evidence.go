@@ -100,7 +100,9 @@ func (w Weigher) cover(q description.Qualifier, group bool) []step {
 		for _, h := range hits {
 			end := i + int(h.Words)
 			fit := Fit{Field: h.Field, Extent: h.Extent, Closeness: h.Closeness}
-			if !group || h.Field == q.Words[end-1].Named {
+			if h.Field == labels.Title {
+				fit.Closeness = words.Typo // so that any other fit beats it
+			} else if !group || h.Field == q.Words[end-1].Named {
 				fit.Precedence = precedence(q, i, h, nextRole < end)
 			}
 			// The one point for length makes a single label win over two as good.

@@ -23,6 +23,14 @@ func (w Weigher) readings(q description.Qualifier, i int) []labels.Hit {
 		typed = append(typed, word.Text)
 	}
 	hits := slices.DeleteFunc(w.Index.Hits(typed), func(h labels.Hit) bool { return !w.allowed(q, i, h) })
+	if word := q.Words[i]; word.Topic && word.Only.Is(labels.Pane) && !slices.ContainsFunc(hits, func(h labels.Hit) bool { return h.Field != labels.Title }) {
+		// With no session or window of that name, "the ios session" is "the ios agent".
+		q.Words = slices.Clone(q.Words)
+		for k := range q.Words {
+			q.Words[k].Only = 0
+		}
+		hits = slices.DeleteFunc(w.Index.Hits(typed), func(h labels.Hit) bool { return !w.allowed(q, i, h) })
+	}
 	hits = pointedTo(q.Words[i].Prefer, hits)
 	if q.Bare && i == 0 {
 		hits = nameFirst(len(q.Words), hits)
@@ -91,6 +99,11 @@ func (w Weigher) likeCaller(agent int, field labels.Field) bool {
 // allowed applies what the words around a hit say about its field.
 func (w Weigher) allowed(q description.Qualifier, i int, h labels.Hit) bool {
 	end, first := i+int(h.Words), q.Words[i]
+	if h.Field == labels.Title {
+		return !slices.ContainsFunc(q.Words[i:end], func(word description.Word) bool {
+			return !word.Topic || word.Only != 0 && !word.Only.Is(labels.Pane)
+		})
+	}
 	for _, word := range q.Words[i:end] {
 		if word.Only != 0 && !word.Only.Is(h.Field) {
 			return false
@@ -148,6 +161,8 @@ func wholeFirst(x *labels.Index, hits []labels.Hit) []labels.Hit {
 	return slices.DeleteFunc(hits, func(h labels.Hit) bool {
 		taken := sure[h.Words]
 		switch {
+		case h.Field == labels.Title:
+			return taken.Is(labels.Identity)
 		case h.Field == labels.Role && h.Tail:
 			return false // a code-reviewer is a reviewer, and reviews
 		case taken == labels.Role && x.Value(int(h.Agent), labels.Role) == "":

@@ -11,7 +11,8 @@ type Extent uint8
 
 // The extents.
 const (
-	Part    Extent = iota + 1 // "billing" in billing-export
+	Topic   Extent = iota + 1 // any words of a title
+	Part                      // "billing" in billing-export
 	Segment                   // "cart" in feat/cart; "src" in ~/src/shop
 	Whole                     // all of it; for a folder, its last names
 )
@@ -94,6 +95,8 @@ func (x *Index) align(typed, label []string, field Field) (took, covered int, c 
 	switch c = words.Compare(typed[0], label[0]); {
 	case c == words.Plural && field == Role:
 		c = words.Exact // "the workers" means the role as surely as "the worker"
+	case c == words.Typo && field == Title:
+		c = words.Different // prose has too many words that are one letter apart
 	case c == words.Typo && x.occurrencesOf(typed[0]).exact:
 		c = words.Different // it is no slip: somebody has that very word
 	case c == words.Inflected && field.Is(Machine|Harness|Mux):
@@ -119,6 +122,9 @@ func spelling(word string, pieces []string) int {
 }
 
 func (x *Index) extent(l label, from, to int) Extent {
+	if l.field == Title {
+		return Topic
+	}
 	if from == 0 && to == int(l.length) {
 		return Whole
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // A Field is one thing that is known about an agent, or a set of such.
-type Field uint16
+type Field uint32
 
 // The fields.
 const (
@@ -27,6 +27,7 @@ const (
 	Branch
 	Folder
 	State
+	Title       // what the agent is working on
 	Coordinates // session and window number: "lab:1"
 	Pane
 	Window // the window's number
@@ -39,7 +40,7 @@ const (
 func (f Field) String() string {
 	for i, name := range [...]string{
 		"address", "name", "role", "project", "machine", "harness", "multiplexer", "session",
-		"window", "branch", "folder", "state", "coordinates", "pane", "window number",
+		"window", "branch", "folder", "state", "title", "coordinates", "pane", "window number",
 	} {
 		if f&(1<<i) != 0 {
 			return name
@@ -78,7 +79,8 @@ type Index struct {
 }
 
 // New indexes a directory of the given size.
-func New(agents int, value Values) *Index {
+// Besides its value, a field may have more: an agent's aliases are names too.
+func New(agents int, value Values, more func(agent int, field Field) []string) *Index {
 	const fields, usualLabels, usualWords = 13, 3, 8 // for each agent
 	x := &Index{
 		Agents: agents, Value: value, seen: map[string]occurrences{}, terms: map[termKey]Term{},
@@ -90,6 +92,9 @@ func New(agents int, value Values) *Index {
 		clear(known)
 		for agent := range agents {
 			x.add(int32(agent), field, value(agent, field), known)
+			for _, other := range more(agent, field) {
+				x.add(int32(agent), field, other, known)
+			}
 		}
 	}
 	return x
@@ -132,7 +137,7 @@ func (x *Index) occurrencesOf(typed string) occurrences {
 		for j, word := range x.wordsOf(l) {
 			if l.field == State && states.Has(word) || l.field != State && mayBegin(typed, word) {
 				found.starts = append(found.starts, start{int32(i), int32(j)})
-				found.exact = found.exact || typed == word
+				found.exact = found.exact || typed == word && l.field != Title
 			}
 		}
 	}

@@ -1,6 +1,10 @@
 package labels
 
-import "panetalk/resolve/internal/words"
+import (
+	"slices"
+
+	"panetalk/resolve/internal/words"
+)
 
 // A Term is the longest run of tokens that the directory knows as one thing.
 // It lets a grammar ask "is this a role?" without asking whose.
@@ -44,7 +48,7 @@ func (x *Index) term(t words.Text) Term {
 		typed = append(typed, t[j].Parts...)
 		ends = append(ends, len(typed))
 	}
-	hits := x.labelHits(typed)
+	hits := x.namingHits(typed)
 	if first := summarize(hits, ends[0]); ends[0] > 1 && first.Exact.Is(Name) {
 		ends = ends[:1] // who types "pipe-b" has typed the whole name, whatever number follows
 	}
@@ -57,11 +61,16 @@ func (x *Index) term(t words.Text) Term {
 	return x.compound(t[0].Parts)
 }
 
+// namingHits leaves out titles, which are prose: any word of a message may be in one.
+func (x *Index) namingHits(typed []string) []labelHit {
+	return slices.DeleteFunc(x.labelHits(typed), func(h labelHit) bool { return h.Field == Title })
+}
+
 // compound reads a token made of several labels, such as "billing-reviewer".
 // It takes after the last of them.
 func (x *Index) compound(typed []string) (term Term) {
 	for len(typed) > 0 {
-		hits, longest := x.labelHits(typed), 0
+		hits, longest := x.namingHits(typed), 0
 		for _, h := range hits {
 			longest = max(longest, int(h.Words))
 		}

@@ -2,174 +2,183 @@ package sentence
 
 import (
 	"slices"
+	"strings"
 
 	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
 	"panetalk/resolve/internal/words"
 )
 
-// The grammar cannot know every way to narrow or correct a recipient, and what
-// it does not know would pass for message, leaving a phrase that fits too many.
-// This file looks, by shape alone, at the words on either side of the main
-// order. Those that may be about the recipient are counted with it, where an
-// unknown word gives none and a second agent gives a tie.
+// This file asks whether all of a message is for the recipient. People go on talking after an
+// order: they take it back, add a recipient or a condition, or turn to the asker's own model.
+// So a message is one clause, and a further one belongs to it only in the shapes of continues.
+// Speech that is dictated has no marks, and there the words that open a clause show the break.
 
-// longestGap bounds what may stand between a recipient and its message.
-const longestGap = 12 // tokens
-
-// readDoubts takes in the doubtful words around the main order.
-func (p *parser) readDoubts() {
-	if p.main.recipient.empty() || p.main.negated {
-		return
+// doubt says why some of the message may not be for the recipient, or gives "".
+// In a brief, which the asker writes anyway, any clause passes that has no doubtful word.
+func (m *message) doubt(brief bool) string {
+	t, later, joined := m.t, false, false
+	for i := range t {
+		key, before := t.Key(i), t.Key(i-1)
+		later, joined = later || !t.IsWord(i), joined || (joints+" "+english.Ors+" "+english.Excepts+" same not").Starts(t, i)
+		switch {
+		case repairs.Starts(t, i) || m.objects(i):
+			return "it may correct or withdraw itself"
+		case (later || joined && !m.isThing(i)) && m.mentions(i, i+1), i == 0 && m.mood == command && m.secondName():
+			return "it may have a second recipient"
+		case m.hasSecondVerb(i):
+			return "it may be a remark about an order"
+		case !t.IsWord(i) && !brief && !m.continues(i), joints.Has(key) && i > 0 && !m.coordinates(i), turns.Starts(t, i) && i > 0,
+			key == "too" && (!t.IsWord(i+1) || english.IsGrammar(t.Key(i+1))):
+			return "a later clause may be for the asker"
+		case i > 0 && key == "i" && !english.Questions.Has(before) && (m.mood != statement || joints.Has(before) || later || m.t.Key(i+1) != "am"),
+			key == "my" && consents.Has(t.Key(i+1)), key == "draft" && t.Key(i-2) == "as",
+			key == "me" && (before == "let" && i > 1 || before == "by" || words.List("first before").Within(t, i, len(t))):
+			return "the person speaks of themselves, perhaps to the asker"
+		case i > 0 && speech.Starts(t, i) && !governs.Has(before) && !m.sameRecipient(i) && (t.Key(i+1) != "me" || later || m.mood != command),
+			i == 0 && m.direct && speech.Has(key) && t.Key(1) != "me":
+			return "it may hold a second order to the asker"
+		}
 	}
-	p.exceptionBefore()
-	p.takerBefore()
-	if p.quoted || p.main.end != p.main.recipient.to {
-		return
-	}
-	if o, ok := p.secondThought(); ok {
-		p.others, p.main.end = append(p.others, o), o.end
-	} else if end := max(p.strayPlace(), p.strayClause(), p.strayAside(), p.strayCondition()); end > 0 {
-		p.main.recipient.to, p.main.end = end, end
-	}
+	return ""
 }
 
-// beginsMessage reports whether the message visibly begins at token i.
-func (p *parser) beginsMessage(i int) bool {
-	i = p.skipAsides(i)
-	if p.t.Key(i) == "not" {
+// objects reports whether token i is a "no" or a "wait" that is part of no clause.
+func (m *message) objects(i int) bool {
+	key, before, after := m.t.Key(i), m.t.Key(i-1), m.t.Key(i+1)
+	switch {
+	case key == "no":
+		return i > 0 && !english.Auxiliaries.Has(before) && after != "longer" || m.mentions(i+1, min(i+3, len(m.t)))
+	case key == "wait" || key == "hold" || key == "hang":
+		return i > 0 && !governs.Has(before) && before != "so" && (before != "and" || m.mood != command || after != "for")
+	case key == "not" && i > 0:
+		return !english.Auxiliaries.Has(before) && before != "or" && after != "to" || i == len(m.t)-1 && m.mood != question && before != "is" || after == "yet" || after == "now"
+	}
+	return false
+}
+
+// hasSecondVerb reports whether the auxiliary at token i makes a command the subject of a remark: "to stop would be rude".
+func (m *message) hasSecondVerb(i int) bool {
+	const opens = embedding + " " + english.Questions + " " + english.Subordinators + " " + english.Subjects + " " + joints + " because as since , ."
+	return m.mood == command && i > 0 && isTensed(m.t[i]) && !words.List("do be have").Has(m.t[i].Key) && !opens.Within(m.t, 0, i)
+}
+
+// isThing reports whether the label at token i is the object of a verb of work, and so names no recipient: "and update the docs".
+func (m *message) isThing(i int) bool {
+	verb := m.t.Key(i - 2)
+	return m.t.Key(i-1) == "the" && english.IsVerb(verb) && !speech.Has(verb) && !oneOf(send+"|get|have|loop").Has(verb)
+}
+
+// secondName reports whether a command opens with labels in place of a verb: "tell codex review to stop", "get the list to customs".
+func (m *message) secondName() bool {
+	i := 0
+	for !english.IsGrammar(m.t.Key(i)) && m.x.Term(m.t, i).Whole != 0 {
 		i++
 	}
-	return words.List("that whether if about saying").Has(p.t.Key(i)) || p.t.At(i).Kind == words.Colon ||
-		p.t.Key(i) == "to" && !english.Articles.Has(p.t.Key(i+1))
+	return i > 0 && (m.t.Key(i) == "to" && english.IsVerb(m.t.Key(i+1)) || !english.IsVerb(m.t.Key(0)) && !m.t.IsWord(i))
 }
 
-// endsAddressing reports whether the addressing words could stop at token i.
-// They may be the last of the sentence unless its verb needs a message.
-func (p *parser) endsAddressing(i int) bool {
-	return p.beginsMessage(i) || p.main.manner&description.Speaks == 0 && !p.t.IsWord(p.skipAsides(i))
+// sameRecipient reports whether token i begins "ask it …" or "tell them …".
+func (m *message) sameRecipient(i int) bool {
+	return oneOf(tell+"|ask").Has(m.t.Key(i)) && (m.t.Key(i+1) == "it" || m.t.Key(i+1) == "them")
 }
 
-// turns lead from one recipient to another.
-const turns words.List = "no nope sorry oops whoops wait i_mean i_meant rather scratch_that make_that correction then"
-
-// secondThought reads another agent that follows the first with no verb of its
-// own: "tell A, sorry, B that …", "tell A, then B, to …".
-func (p *parser) secondThought() (order, bool) {
-	i := p.main.end
-	for i < p.main.end+longestGap && p.t.At(i).Kind != words.Colon && p.t.At(i).Quote == 0 {
-		if n := turns.At(p.t, i); n > 0 || !p.t.IsWord(i) {
-			i += max(n, 1)
-		} else {
-			break
-		}
-	}
-	if !turns.Within(p.t, p.main.end, i) {
-		return order{}, false
-	}
-	i += p.main.to.At(p.t, i)
-	end := description.End(p.t, p.x, i, p.main.manner)
-	o := order{start: p.main.end, at: i, recipient: span{i, end}, end: end, known: true}
-	return o, description.Known(p.t, p.x, i, end) && description.Personal(p.t, p.x, i, end) && p.endsAddressing(end)
-}
-
-func (p *parser) isGroup() bool {
-	return english.Quantifiers.Within(p.t, p.main.recipient.from, p.main.recipient.to)
-}
-
-// exceptionBefore reads "apart from lane-2, tell all …" and "leave lane-2 out and tell all …".
-func (p *parser) exceptionBefore() {
-	i := p.skipLeadIns()
-	if i >= p.main.start {
-		return
-	}
-	o, ok := p.leftOut(0)
-	if !ok {
-		o, ok = p.leftOut(i)
-	}
-	if n := english.Excepts.At(p.t, i); n > 0 {
-		o, ok = p.excluded(verb{weak: true}, i, i, i+n)
-	}
-	if ok && p.isGroup() && o.end <= p.main.start && p.onlyMarks(o.end, p.main.start) {
-		p.others = append(p.others, o)
-	}
-}
-
-// takerBefore reads the recipient of an earlier order whose verb is in no table,
-// when the main order is only its brief or is put off: "bequeath this to A: tell B …".
-func (p *parser) takerBefore() {
-	const brings words.List = "to onto"
-	later := p.postponed(p.main, len(p.t))
-	for i := range min(p.main.start, edge) {
-		if !brings.Starts(p.t, i) || p.t.At(i).Quote != 0 || p.isInfinitive(i, false) ||
-			slices.ContainsFunc(p.others, func(o order) bool { return o.recipient.has(i + 1) }) {
-			continue
-		}
-		end := description.End(p.t[:p.main.start], p.x, i+1, 0)
-		if (later || p.t.At(end).Kind == words.Colon) && description.Known(p.t, p.x, i+1, end) && description.Personal(p.t, p.x, i+1, end) {
-			p.others = append(p.others, order{start: i, at: i, recipient: span{i + 1, end}, end: end, known: true, guessed: !p.passesText(i)})
-			return
-		}
-	}
-}
-
-// passesText reports whether the words before token i are a command with the
-// text for its object: "bequeath this", but not "I spoke" or "don't leak this".
-func (p *parser) passesText(i int) bool {
-	verb, negated := p.leadIn(0)
-	key := p.t.Key(verb)
-	return !negated && !english.IsGrammar(key) && !english.IsFinite(key) && verb+1 < i && p.isText(span{verb + 1, i})
-}
-
-// placedBefore gives the main recipient together with a place that opens the
-// sentence: "on laptop, tell the builder …". The place may be only the topic,
-// so this reading stands beside the plain one, and the two must agree.
-func (p *parser) placedBefore() words.Text {
-	i := english.Padding.Skip(p.t, p.skipLeadIns())
-	end := p.placeEnd(i, placeWords)
-	if end == 0 || end > p.main.start || !p.onlyMarks(end, p.main.start) || p.main.recipient.empty() || p.main.negated {
-		return nil
-	}
-	return slices.Concat(p.t[i:end], words.Text{{Kind: words.Pause}}, p.t[p.main.recipient.from:p.main.recipient.to])
-}
-
-// narrowedAfter gives the words with which the sentence's end narrows a group,
-// and cuts them from the message: "tell all workers to stop, only the ones on desk".
-func (p *parser) narrowedAfter() words.Text {
-	const only words.List = "only_the_ones only_those just_the_ones just_those but_only_the_ones but_only_those"
-	if p.quoted || !p.isGroup() {
-		return nil
-	}
-	for i := max(p.main.end, len(p.t)-longestGap); i < len(p.t); i++ {
-		from := i + only.At(p.t, i)
-		if from == i || p.t.IsWord(i-1) || p.t.At(i).Quote != 0 {
-			continue
-		}
-		// A message with an object of its own may be what is narrowed: "to close the tickets, only those in shop".
-		if end := p.placeEnd(from, placeWords); end > 0 && p.onlyMarks(p.skipAsides(end), len(p.t)) && p.imperative() && p.verbOnly(p.main.end, i) {
-			p.cuts = append(p.cuts, span{i, len(p.t)})
-			return p.t[from:end]
-		}
-	}
-	return nil
-}
-
-// takenBack reports whether the person's last words cancel the order: "tell X
-// nothing", "tell X to stop. Actually, never mind."
-func (p *parser) takenBack() bool {
-	const retractions words.List = "never_mind nevermind scratch_that cancel_that"
-	body := p.skipAsides(p.main.end)
-	if p.quoted || p.t.At(body).Kind == words.Colon {
+// coordinates reports whether the conjunction at token i joins like with like. After a
+// statement or a question, a command is the asker's: "ask X for the port and update the config".
+func (m *message) coordinates(i int) bool {
+	next := (joints + " just please").Skip(m.t, i)
+	key := m.t.Key(next)
+	verb := english.IsVerb(key) && !english.IsFinite(m.t.Key(next+1)) || prohibitions.Starts(m.t, next) ||
+		!english.IsGrammar(key) && !english.IsPast(key) && (english.Articles+" it").Has(m.t.Key(next+1))
+	switch {
+	case m.sameRecipient(next):
+		return true
+	case english.Subordinators.Has(key) || english.Times.Has(key) || key == "in" || carryingOn.Starts(m.t, next) || key == "you" && !m.direct:
 		return false
+	case m.mood == command:
+		return !verb || english.IsVerb(key) || prohibitions.Starts(m.t, next)
 	}
-	if p.t.Key(body) == "nothing" && p.onlyMarks(body+1, len(p.t)) {
+	return m.t.Key(i) == "so" || !verb && m.t.Key(i) != "then"
+}
+
+// continues reports whether the clause after the mark at token i goes on with the message. It does if
+// it is a statement about things, or after a comma a piece of work, and nothing in it looks back.
+func (m *message) continues(i int) bool {
+	end := i + 1
+	for m.t.IsWord(end) {
+		end++
+	}
+	clause := message{t: m.t[i+1 : end], x: m.x}
+	comma, first := m.t.Key(i) == ",", words.List("and so because please").Skip(clause.t, 0)
+	if clause.sameRecipient(first) || comma && english.Politeness.Skip(clause.t, 0) == len(clause.t) {
 		return true
 	}
-	for i := max(body+1, len(p.t)-longestGap); i < len(p.t); i++ {
-		if j := p.skipAsides(i); p.t.At(i-1).Kind == words.Stop && p.t.At(j).Quote == 0 {
-			if n := retractions.At(p.t, j); n > 0 && p.onlyMarks(j+n, len(p.t)) {
-				return true
-			}
+	clause.t = clause.t[first:]
+	for k, t := range clause.t {
+		dummy := k == 0 && t.Key == "it" && comma
+		if aboutTheTalk.Has(t.Key) && !dummy && (!m.direct || !secondPerson.Has(t.Key)) || english.Times.Has(t.Key) || english.Subordinators.Has(t.Key) {
+			return false
+		}
+	}
+	work := english.IsVerb(clause.t.Key(0)) && !carryingOn.Starts(clause.t, 0)
+	if work && !english.IsFinite(clause.t.Key(1)) {
+		return m.direct || comma && m.mood != question && m.mood != described
+	}
+	return (comma || m.t[i].Kind == words.Stop) && i > 0 && clause.hasSubject()
+}
+
+// wantsDraft reports whether the words from token i on ask to see the text before it goes.
+func wantsDraft(t words.Text, i int) bool {
+	has := func(list words.List) bool { return list.Within(t, i, len(t)) }
+	return has("do_not not never before without until") && has("send sending sent goes_out") && !has("no_need") ||
+		has("me i") && has("see show read review check approve look preview by") && has("first before") && has("it text message wording draft me") ||
+		has("draft preview") && has("only just as first")
+}
+
+// afterthought says why the last line of a text that is otherwise sent whole may not be for the recipient, or gives "".
+// After a verb of telling, that line may also be an order to the asker.
+func (s *Sentence) afterthought(from int, told bool) string {
+	t, last := s.plain, len(s.plain)-1
+	for last > from && !t[last].NewLine {
+		last--
+	}
+	last = max(last, from)
+	line := message{t: t, x: s.x}
+	for i := last; i < len(t); i++ {
+		if len(t)-i < description.MostTokens && s.isProse(i) && i > from && wantsDraft(t, i) && speech.Within(t, i, len(t)) {
+			return "its end may ask for a draft"
+		}
+		n := withdrawals.At(t, i)
+		if n > 0 && t[i].Quote == 0 && (i > from && (english.Politeness+" . ! , )").Skip(t, i+n) == len(t) || line.mentions(i+n, min(i+n+4, len(t)))) {
+			return "it may correct or withdraw itself"
+		}
+	}
+	if text := s.slice(from, len(t)); last == from && containsAny(text, unspacedEarlier) {
+		return "it speaks of the conversation in another language"
+	}
+	// A first word and a colon may only be how something pasted begins, with the real order under it.
+	under := last > from && s.ordersSomebody(last, slices.Max(s.afterLeadIns(last))+1)
+	if under || told && (wantsDraft(t, last) && speech.Within(t, last, len(t)) || s.ordersSomebody(last+1, len(t))) {
+		return "its end may be an order to the asker"
+	}
+	return ""
+}
+
+// ordersSomebody reports whether a verb of telling and an agent begin among the tokens from..to.
+func (s *Sentence) ordersSomebody(from, to int) bool {
+	verbs := oneOf(tell + "|ask|let|cc|same_for|same_to|send|forward|send_this_to|send_that_to|send_it_to")
+	for i := from; i < to; i++ {
+		if n := verbs.At(s.plain, i); n > 0 && s.plain.At(i).Quote == 0 && s.plain.Key(i-1) != "so" && description.Find(s.Text, s.x, i+n).Solid {
+			return true
+		}
+	}
+	return false
+}
+
+func containsAny(text string, list words.List) bool {
+	for entry := range strings.FieldsSeq(string(list)) {
+		if strings.Contains(text, entry) {
+			return true
 		}
 	}
 	return false

@@ -3,149 +3,293 @@ package sentence
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
 	"panetalk/resolve/internal/words"
 )
 
-// message gives the phrase less the person's own words. What is left is copied
-// byte for byte; pieces that a cut has parted are joined by a space.
-func (p *parser) message(phrase string) string {
-	cuts := append(p.addressing(), p.cuts...)
-	if p.skipLeadIns() < p.main.start {
-		return p.without(phrase, cuts)
-	}
-	// Politeness before the order goes too, unless it is all there is: "Thanks! Tell X."
-	if message := p.without(phrase, append(cuts, span{0, p.main.start})); message != "" || p.t.At(p.main.start-1).Kind != words.Stop {
-		return message
-	}
-	return p.without(phrase, cuts)
+// This file says whether the text that a row calls the message is one. It must begin
+// as its kind does. doubts.go then asks whether all of it is for the recipient, and
+// references.go whether the recipient can understand it alone.
+
+// A message is the prose of a message: its words and punctuation, less code and what follows a colon.
+type message struct {
+	t      words.Text
+	x      *labels.Index
+	mood   kind // command, statement, question, described, or unmarked for a greeting
+	direct bool // "you" is the recipient
+	that   bool // it was opened with "that"
+	pasted bool // a colon follows, and then what the prose speaks of
 }
 
-// addressing gives the main order's words, less an object that says something.
-func (p *parser) addressing() []span {
-	const particles words.List = "over off on along out across"
-	o := p.main
-	object := o.object
-	for !object.empty() && particles.Has(p.t.Key(object.to-1)) {
-		object.to--
+// readMessage fills in what the message says about the parse, and reports whether it is of the row's kind.
+func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
+	switch {
+	case r.kind == verbatim || r.kind == dictated:
+		p.Doubt = s.afterthought(m.from, r.kind == dictated && !p.Handover)
+		return true
+	case r.kind == nobody && p.Handover:
+		p.Nobody = "the handover does not say who takes it"
+		return true
+	case m.before:
+		s.readBefore(m, p)
+		return true
 	}
-	object.from = particles.Skip(p.t[:object.to], object.from)
-	if p.isText(object) && (!definite.Within(p.t, object.from, object.to) || p.opensAt(p.skipAsides(o.end))) {
-		return []span{{o.start, p.messageStart()}}
+	from, to := m.from, m.to
+	if r.kind == described && m.thing {
+		from, to = max(m.rest, m.who.End), len(s.plain)
 	}
-	return []span{{o.start, object.from}, {object.to, p.recipientEnd()}}
-}
-
-func (p *parser) without(phrase string, cuts []span) string {
-	cuts = slices.SortedFunc(slices.Values(cuts), func(a, b span) int { return a.from - b.from })
-	message, joint, next := "", "", 0
-	for _, cut := range append(cuts, span{len(p.t) + 1, len(p.t) + 1}) {
-		if piece, mark := p.piece(phrase, span{next, cut.from}); piece != "" {
-			message, joint = message+joint+piece, mark+" "
+	if to == len(s.plain) && !m.named {
+		to = s.cutTail(from, p)
+		if !m.thing && to < len(s.plain) {
+			p.Message = s.slice(from, to)
 		}
-		next = max(next, cut.to)
 	}
-	return message
+	text, colon := s.prose(from, to)
+	msg := message{t: text, x: s.x, direct: m.named, that: r.kind == statement, pasted: colon < to}
+	if !msg.begins(r, s.plain.Key(from-1), m) {
+		return false
+	}
+	if p.Doubt = msg.doubt(p.Handover || p.Draft); p.Doubt == "" && msg.pasted && !p.Handover {
+		p.Doubt = s.afterthought(colon+1, true)
+	}
+	if m.who.Common && msg.mood == statement && msg.hasStrayInfinitive() {
+		p.Doubt = "its first words may describe the recipient"
+	}
+	switch {
+	case r.kind == nobody:
+		p.Nobody = "the sentence says not to send"
+	case msg.mood == described:
+		p.Compose = "the words say what to write about"
+	default:
+		p.Compose = msg.reference()
+		p.Plain = p.Compose != "" && !m.thing
+	}
+	return true
 }
 
-// skipLeadIns passes the politeness and marks that open the text.
-func (p *parser) skipLeadIns() int {
-	i := 0
-	for i < p.main.start {
-		next, _ := p.leadIn(i)
-		if next == i && p.t.IsWord(i) {
+// readBefore reads the text before a last order. It goes as typed only if it was pasted: lines with nobody speaking in them.
+func (s *Sentence) readBefore(m slots, p *Parse) {
+	const speaking = english.Pronouns + " " + secondPerson + " " + pointers + " my this that"
+	t := s.plain[:m.to]
+	p.Message = strings.TrimSuffix(p.Message, ";")
+	points := oneOf(it).Within(s.plain, m.to, len(s.plain))
+	pasted := strings.Contains(p.Message, "\n") && s.plain[m.to].NewLine && points
+	if !pasted || p.Handover || speaking.Within(t, m.from, m.to) {
+		p.Compose = "the order comes after what it is about"
+	}
+	if wantsDraft(t, m.from) || withdrawals.Within(t, m.from, m.to) || !(p.Handover && points) && s.ordersSomebody(m.from, m.to) ||
+		s.ordersSomebody(m.from, m.from+1) || english.Nots.Has(t.Key(m.to-1)) || english.Nots.Has(t.Key(m.to-2)) {
+		p.Doubt = "what comes before the order may be about the order"
+	}
+}
+
+// cutTail reads a last clause that leaves somebody out or asks for a draft, and gives the end of the message.
+func (s *Sentence) cutTail(from int, p *Parse) int {
+	const longest = 20
+	t, end := s.plain, len(s.plain)
+	for i := len(t) - 1; i >= max(from, len(t)-longest) && t[i].Kind != words.Colon && !t.At(i+1).NewLine; i-- {
+		if t[i].Quote != 0 || !s.isProse(i) && t[i].Key != "but" && t[i].Key != "and" {
+			continue
+		}
+		s.match(strings.Fields(exclusion), i+1, slots{}, func(m slots) {
+			if !m.who.Unknown {
+				p.Excluded, end = s.Text[m.whoFrom:m.who.End], i
+			}
+		})
+		tail, _ := s.prose(i+1, len(t))
+		if end == len(t) && wantsDraft(tail, 0) && !(message{t: tail, x: s.x}).mentions(0, len(tail)) {
+			p.Draft, end = true, i
+		}
+	}
+	for end < len(t) && end > from && (t[end-1].Kind == words.Pause || t[end-1].Key == ";") {
+		end--
+	}
+	return end
+}
+
+// isProse reports whether token i is punctuation, unlike the marks of "--force", "f(x)" and "1,000".
+func (s *Sentence) isProse(i int) bool {
+	t := s.plain.At(i)
+	if t.Kind == words.Word || t.Kind == words.End || t.Quote != 0 {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(s.src[:t.Start])
+	after, size := utf8.DecodeRuneInString(s.src[t.End:])
+	switch {
+	case len(t.Key) > 1: // not ASCII
+		return true
+	case t.Key == "(" || t.Key == "[":
+		return unicode.IsSpace(before)
+	case t.Key == ",":
+		return !unicode.IsDigit(after)
+	case t.Key == "-":
+		return unicode.IsSpace(after) || before == '-' && s.plain.IsWord(i-2) && s.plain[i-2].End == t.Start-1
+	}
+	return t.Kind != words.Pause && (size == 0 || unicode.IsSpace(after) || before == '.')
+}
+
+// prose gives the tokens from..to up to a colon or a block of code, and where that is. A line break
+// becomes a full stop, and quoted words and pieces of code become literals, which no word list has.
+func (s *Sentence) prose(from, to int) (text words.Text, colon int) {
+	fence := strings.Index(s.src, "```")
+	for colon = from; colon < to; colon++ {
+		t := s.plain[colon]
+		if t.Kind == words.Colon && s.isProse(colon) || fence >= 0 && t.End > fence && colon > from {
 			break
 		}
-		i = max(next, i+1)
-	}
-	return i
-}
-
-// recipientEnd passes the bracket that closes a description: "the reviewer (on desk)".
-func (p *parser) recipientEnd() int {
-	return p.main.end + words.List(")").At(p.t, p.main.end)
-}
-
-// messageStart passes what stands between the recipient and the message: an
-// aside, a colon, a leading "that" or "to".
-func (p *parser) messageStart() int {
-	i := p.recipientEnd()
-	if !p.t.IsWord(i) && p.t.At(i).Kind != words.Pause || p.main.at == p.main.recipient.from && p.main.end == p.main.recipient.to {
-		return i // nothing after "X:" is ours to drop
-	}
-	j := p.skipAsides(i)
-	if p.main.to != "" && p.main.object.empty() { // "give X a heads-up that …"
-		const stand = english.Articles + " quick short brief little friendly following"
-		if k := stand.Skip(p.t, j); texts.Starts(p.t, k) && (p.opensAt(k+texts.At(p.t, k)) || p.t.Key(k+1) == "about") {
-			i = k + texts.At(p.t, k)
-			j = i
+		if t.NewLine && text.IsWord(len(text)-1) {
+			text = append(text, words.Token{Kind: words.Stop, Key: "."})
+		}
+		before, _ := utf8.DecodeLastRuneInString(s.src[:t.Start])
+		if t.Kind == words.Word && (t.Quote != 0 || strings.ContainsRune("-$=#*<", before) && !s.isProse(colon-1)) {
+			t.MakeLiteral()
+			t.Parts = nil
+		}
+		if t.Kind == words.Word || s.isProse(colon) && (len(text) == 0 || text.IsWord(len(text)-1)) {
+			text = append(text, t)
 		}
 	}
-	if p.t.Key(j) == "and" { // "ping X and ask it to …"
-		const again words.List = "tell ask remind warn let_it_know let_them_know let_him_know let_her_know say"
-		if n := again.At(p.t, j+1); n > 0 && (n > 1 || !speaking.Starts(p.t, j+1) || words.List("it them him her for if whether").Has(p.t.Key(j+2))) {
-			i = words.List("it them him her").Skip(p.t[:min(j+3, len(p.t))], j+1+n)
-			j = i
-		}
+	if last := len(text) - 1; last >= 0 && !text.IsWord(last) {
+		text = text[:last]
 	}
-	if p.main.manner&description.Speaks == 0 && p.onlyMarks(j, len(p.t)) {
-		return len(p.t) // "ping X for me please"
-	}
-	const backward words.List = "about_it about_this about_that all_of_that all_of_this all_that all_this this that"
-	if n := backward.At(p.t, j); n > 0 && p.skipLeadIns() < p.main.start && p.onlyMarks(j+n, len(p.t)) {
-		return len(p.t) // "…; tell X about it"
-	}
-	if !p.opensAt(j) {
-		return i
-	}
-	if p.t.Key(j) == "saying" && p.t.Key(j+1) == "that" {
-		j++
-	}
-	if p.t.Key(j) == "that" && english.Auxiliaries.Has(p.t.Key(j+1)) {
-		return j // "that's fine"
-	}
-	return j + 1
+	return text, colon
 }
 
-func (p *parser) opensAt(i int) bool {
-	return p.t.At(i).Quote == 0 && (words.List("that to saying").Has(p.t.Key(i)) || p.t.At(i).Kind == words.Colon)
+// begins sets the message's mood, and reports whether it begins as its kind must. The word before it is opener.
+func (m *message) begins(r row, opener string, s slots) bool {
+	t, first, k := m.t, m.t.Key(0), r.kind
+	please := (english.Politeness + " just now").Skip(t, 0)
+	orders := english.IsVerb(t.Key(please)) && !english.IsFinite(t.Key(please+1)) || prohibitions.Starts(t, please)
+	asks := english.Questions.Has(first) || english.Auxiliaries.Has(first) && !orders
+	switch m.mood = k; k {
+	case command:
+		return opener == "to" && (orders || !english.IsGrammar(t.Key(please)) || first == "not" || first == "be" || first == "do" || first == "have") ||
+			words.List("not_to").Starts(t, 0)
+	case statement:
+		// After a noun, "that" and a verb may go on describing it: "the tester that broke the build that it is fixed".
+		return !english.Auxiliaries.Has(first) && (!s.who.Common || !english.IsFinite(first) || !english.Openers.Within(t, 1, len(t)))
+	case question:
+		return asks && (t.Key(1) != "a" || english.Questions.Has(first)) && (first != "who" || !s.who.Common || !words.List("to").Within(t, 1, len(t)))
+	case described, nobody:
+		return k == nobody || m.opensTopic(r, s, opener)
+	case called:
+		m.mood = command
+		return s.named && (requests.Starts(t, 0) || please > 0 || answers.Has(first)) && !s.who.Common || m.isCall(s, opener)
+	}
+	_, field := english.NounAt(t, 0)
+	switch {
+	case !orders && (english.AgentNouns.Has(first) || field > 0 && m.x.Term(t, 1).Whole != 0):
+		return false // more of the recipient
+	case orders:
+		m.mood = command
+	case k == spoken && asks:
+		m.mood = question
+	case (answers + " " + greetings).Starts(t, 0):
+		m.mood = unmarked
+	default:
+		m.mood = statement
+		return m.hasSubject() || k == unmarked && !s.thing && isForeign(t, m.x)
+	}
+	return true
 }
 
-// piece gives the text of the tokens between two cuts, less the marks that
-// tied it to them. The mark at its end is wanted again if more text follows.
-func (p *parser) piece(phrase string, s span) (text, mark string) {
-	cutAfter := s.to <= len(p.t)
-	s.to = min(s.to, len(p.t))
-	if s.from > s.to {
-		return "", ""
+// opensTopic reports whether the words after a recipient say what or when to write, and cannot go on describing it.
+func (m *message) opensTopic(r row, s slots, opener string) bool {
+	const topics = english.Articles + " " + english.Subordinators + " " + english.Times + " " + english.Politeness + " " + pointers +
+		" about regarding saying asking what how why where whether everything all it your and"
+	t, first := m.t, m.t.Key(0)
+	switch {
+	case !t.IsWord(0), english.Asides.Starts(t, 0), opener == "on" || opener == "about":
+		return true
+	case first == "to":
+		return (s.thing || r.flags != 0) && english.IsVerb(t.Key(1))
+	case first == "for":
+		return r.flags&asks != 0 || light.Has(t.Key(1)) || t.Key(1) == "a" || shellNoun(t.Key(1))
+	case first == "that":
+		return !english.IsFinite(t.Key(1))
 	}
-	start, end := 0, len(phrase)
-	if s.from > 0 {
-		// Only a mark that follows at once, or stands alone, is the sentence's:
-		// the dashes of "--force" and the dot of ".env" are the message's.
-		if token := p.t.At(s.from); token.Kind > words.Word && token.Quote == 0 && !token.NewLine && isJoint(phrase, token) && !p.opensAt(s.from-1) {
-			s.from++
-		}
-		start = p.t.At(s.from - 1).End
-	}
-	if cutAfter {
-		for s.to > s.from && (p.t.At(s.to-1).Kind == words.Pause && strings.Contains(",-–—(", p.t.At(s.to-1).Key) || p.t.At(s.to-1).Key == ";" || p.t.At(s.to-1).Kind == words.Colon) {
-			if s.to--; strings.Contains(",;:", p.t.At(s.to).Key) {
-				mark = p.t.At(s.to).Key
-			}
-		}
-		if s.empty() {
-			return "", ""
-		}
-		end = p.t.At(s.to - 1).End
-	}
-	return strings.TrimSpace(phrase[start:end]), mark
+	return topics.Starts(t, 0) && (first != "unless" && first != "if" || !s.who.Common)
 }
 
-// isJoint reports whether a mark parts two clauses, rather than beginning a word.
-func isJoint(phrase string, mark words.Token) bool {
-	rest := phrase[mark.End:]
-	return !strings.Contains("([{", mark.Key) && (rest == "" || rest[0] <= ' ' || mark.Kind == words.Colon || strings.Contains(",—、，", mark.Key))
+// hasStrayInfinitive reports whether a "to VERB" follows no word that takes one. What stands before
+// it may then describe the recipient: "tell the composer | we started on farm | to stop".
+func (m *message) hasStrayInfinitive() bool {
+	const takers words.List = `need needs needed want wants going have has had able ready safe free ok okay good fine time seems seem
+		about trying supposed how what where fails failed nothing not you it`
+	for i := 1; m.t.IsWord(i); i++ {
+		if m.t.Key(i) == "to" && english.IsVerb(m.t.Key(i+1)) && !takers.Has(m.t.Key(i-1)) && m.x.Term(m.t, i+1).Exact == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isCall reports whether the text is a command although nothing marks it as one. A name that is an
+// ordinary word may begin any sentence ("docs build broken again"), so there the verb must show its object.
+func (m *message) isCall(s slots, name string) bool {
+	t := m.t
+	if !english.IsVerb(t.Key(0)) || slices.ContainsFunc(t[:m.clauseEnd(0)], isTensed) || english.IsPast(t.Key(m.clauseEnd(0)-1)) {
+		return false
+	}
+	proper := strings.ContainsAny(name, "-0123456789") || m.x.Term(words.Read(name), 0).Exact.Is(labels.Harness)
+	object := (english.Articles + " " + english.Quantifiers + " it").Has(t.Key(1)) || complete.Starts(t, 0) && !isContent(t.At(1))
+	return !s.named || !s.who.Common && !english.IsVerb(name) && (proper || object)
+}
+
+func isTensed(t words.Token) bool { return english.Auxiliaries.Has(t.Key) }
+
+// clauseEnd gives the first mark or conjunction after token i.
+func (m *message) clauseEnd(i int) int {
+	for i++; m.t.IsWord(i) && !joints.Has(m.t.Key(i)) && !english.Subordinators.Has(m.t.Key(i)); {
+		i++
+	}
+	return min(i, len(m.t))
+}
+
+// hasSubject reports whether the text begins with a subject and its verb, as "the API is up" does and "the new port" does not.
+func (m *message) hasSubject() bool {
+	t := m.t
+	if english.Subjects.Has(t.Key(0)) {
+		return len(t) > 1 && t.IsWord(1)
+	}
+	start := (english.Articles + " " + english.Quantifiers + " its your no").Skip(t, 0)
+	if first := t.Key(start); !t.IsWord(start) || english.IsGrammar(first) && !english.Auxiliaries.Has(first) || t.Key(0) == "that" ||
+		start == 0 && (english.Auxiliaries.Has(first) || english.IsPast(first) || t[0].IsNumber() || english.Times.Has(first) || strings.HasSuffix(first, "ly")) {
+		return false
+	}
+	for i := max(start, 1); t.IsWord(i); i++ {
+		key := t.Key(i)
+		_, preposition := english.PrepositionAt(t, i)
+		_, governed := english.PrepositionAt(t, i-1)
+		inflected := strings.HasSuffix(key, "s") && !strings.HasSuffix(key, "ss") && t.IsWord(i+1) && !english.IsGrammar(key)
+		_, attached := english.PrepositionAt(t, i+1)
+		switch {
+		case english.Auxiliaries.Has(key):
+			return !english.Subjects.Has(t.Key(i+1)) || t.Key(i+1) == "there" || t.Key(i+1) == "this"
+		case preposition > 0, governed > 0, key == "and", key == "just", i == start, english.Articles.Has(t.Key(i - 1)):
+		case english.IsGrammar(key):
+			return false
+		case english.IsPast(key), english.IsVerb(key) && strings.HasSuffix(t.Key(i-1), "s"):
+			return true
+		case !shellNoun(key) && attached == 0 && (inflected || english.IsFinite(key) && t.IsWord(i+1)), key == "works", key == "fails":
+			return true
+		}
+	}
+	return false
+}
+
+// mentions reports whether the tokens from..to speak of an agent.
+func (m message) mentions(from, to int) bool {
+	for i := from; i < to; i++ {
+		key := m.t.Key(i)
+		if m.x.Term(m.t, i).Whole.Is(description.NameLike) || agentWords.Has(key) || key == "@" {
+			return true
+		}
+	}
+	return false
 }

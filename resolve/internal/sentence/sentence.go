@@ -1,11 +1,14 @@
-// Package sentence finds the addressing words of a sentence, and leaves the
-// rest as its message. The message never chooses: after the recipient, only
-// the person's own further orders are read (another recipient, one to leave
-// out, a request for a draft).
+// Package sentence parts the addressing words of a sentence from its message.
+//
+// grammar.go is the table of the sentences that are understood, and message.go
+// says when their message may go as typed. Nothing else is understood: a wording
+// that nobody foresaw has no parse, and so is never sent.
 package sentence
 
 import (
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
@@ -13,262 +16,247 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// A Sentence is a phrase taken apart.
+// A Parse is one row's reading of a sentence.
+type Parse struct {
+	Recipient, Excluded words.Text
+	Message             string // one slice of the phrase
+	// Doubt says why the parse must not be acted on; Compose, why the message must not go as typed.
+	Doubt, Compose string
+	// Nobody says why the sentence is for no recipient.
+	Nobody                 string
+	Plain, Draft, Handover bool
+	// Firm is set when the recipient's words end plainly, so that a recipient who is not there is no misreading.
+	Firm bool
+	// Direct is set for a name with no verb or colon, which may as well be the asker's own.
+	Direct bool
+}
+
+// A Sentence is a phrase as tokens.
 type Sentence struct {
-	// Recipients has the describing words of each order. It is empty when the
-	// sentence addresses nobody, and Nobody then says why.
-	Recipients []words.Text
-	Nobody     string
-	// Excluded has the describing words of each "don't send it to X".
-	Excluded        []words.Text
-	Message         string
-	Draft, Handover bool
+	// Text has its labels marked, for reading descriptions.
+	Text  words.Text
+	plain words.Text
+	src   string
+	x     *labels.Index
 }
 
-// The person's orders stand near either end of a text. In the middle of a long
-// one, they are part of what is handed on.
-const edge = 200 // tokens
-
-// mostOrders bounds the work on one phrase: it is how many verbs may be tried.
-const mostOrders = 1000
-
-type parser struct {
-	t      words.Text
-	x      *labels.Index
-	budget int
-	main   order
-	others []order // the person's other orders, before and after main
-	// quoted is set when all that follows main is handed on as it stands: "X: …".
-	quoted bool
-	cuts   []span // the person's own words, which are no part of the message
+// New reads a phrase's tokens.
+func New(phrase string, x *labels.Index) *Sentence {
+	s := &Sentence{src: phrase, x: x, plain: words.Read(phrase)}
+	s.Text = slices.Clone(s.plain)
+	description.MarkLabels(s.Text, x)
+	return s
 }
 
-func (p *parser) inMiddle(i int) bool { return i >= edge && i < len(p.t)-edge }
+// slots are what a pattern has matched so far.
+type slots struct {
+	who      description.Span
+	whoFrom  int
+	from, to int // the message's tokens
+	rest     int // where TEXT or REST begins, or 0
+	// These say which of THING, BEFORE and QUOTE the message is, and whether the recipient is a NAME.
+	thing, before, quote, named bool
+}
 
-// Read takes a phrase apart.
-func Read(phrase string, x *labels.Index) Sentence {
-	p := &parser{t: words.Read(phrase), x: x, budget: mostOrders}
-	description.MarkLabels(p.t, x)
-	if p.isBare() || !p.findMain() {
-		return p.bare()
-	}
-	p.passPointer()
-	p.readDoubts()
-	p.followUps()
-	s := Sentence{Handover: p.main.handover, Draft: p.main.draft}
-	for _, o := range append([]order{p.main}, p.others...) {
-		switch text := p.t[o.recipient.from:o.recipient.to]; {
-		case o.negated && p.holdsBack(o):
-			s.Draft, p.cuts = true, append(p.cuts, span{o.start, p.clauseEnd(o.end - 1)})
-		case o.negated:
-			s.Excluded = append(s.Excluded, text)
-			p.cuts = append(p.cuts, span{o.start, words.List("yet just_yet for_now though").Skip(p.t, o.end)})
-		case len(text) == 0:
-			s.Nobody = "the handover names nobody to take it"
-		default:
-			s.Recipients = append(s.Recipients, text)
-			s.Draft, s.Handover = s.Draft || o.draft, s.Handover || o.handover
+// Parses gives every reading of the sentence from token start on, in the order of the grammar.
+func (s *Sentence) Parses(start int) (parses []Parse) {
+	starts := s.afterLeadIns(start)
+	for _, r := range grammar {
+		for _, i := range starts {
+			s.match(strings.Fields(r.pattern), i, slots{}, func(m slots) {
+				if p, ok := s.parse(r, m, english.Auxiliaries.Within(s.plain, start, i)); ok {
+					parses = append(parses, p)
+				}
+			})
 		}
 	}
-	if place := p.narrowedAfter(); place != nil && !p.main.negated {
-		s.Recipients[0] = slices.Concat(s.Recipients[0], place)
+	return parses
+}
+
+// LaterOrder finds the first verb of telling after the first word, or gives 0.
+func (s *Sentence) LaterOrder() int {
+	return max(0, slices.IndexFunc(s.plain, func(t words.Token) bool {
+		return t.Start > s.plain[0].Start && t.Quote == 0 && oneOf(tell+"|ask|let|"+send).Has(t.Key)
+	}))
+}
+
+func oneOf(element string) words.List { return words.List(strings.ReplaceAll(element, "|", " ")) }
+
+// afterLeadIns gives i, and the position after each lead-in from there on. Any of them may be a name.
+func (s *Sentence) afterLeadIns(i int) []int {
+	const most = 10
+	starts, list := []int{i}, oneOf(leadIn)
+	for n := list.At(s.plain, i); n > 0 && len(starts) < most && s.plain[i].Quote == 0; n = list.At(s.plain, i) {
+		i += n
+		starts = append(starts, i)
 	}
-	if placed := p.placedBefore(); placed != nil {
-		s.Recipients = append(s.Recipients, placed)
+	return starts
+}
+
+// match calls found for each way in which the pattern takes all the tokens from i on.
+func (s *Sentence) match(pattern []string, i int, m slots, found func(slots)) {
+	t := s.plain
+	if len(pattern) == 0 {
+		if ending := (english.Politeness + " , . ! ?").Skip(t, i); ending >= len(t) {
+			found(m)
+		}
+		return
 	}
-	s.Draft = p.findDraft() || s.Draft
-	s.Message = p.message(phrase)
+	next := func(j int) { s.match(pattern[1:], j, m, found) }
+	element, optional := strings.CutSuffix(pattern[0], "?")
+	if optional {
+		defer next(i)
+	}
+	switch element {
+	case "WHO", "NAME":
+		m.who, m.whoFrom, m.named = description.Find(s.Text, s.x, i), i, element == "NAME"
+		if m.who.End > i {
+			next(m.who.End)
+		}
+	case "TEXT", "REST":
+		if !m.thing || t.At(i-1).Kind == words.Colon {
+			m.from, m.to, m.thing = i, len(t), false
+		}
+		m.rest = i
+		if !t.At(i).Contracted && (element == "REST" || s.slice(i, len(t)) != "") {
+			found(m)
+		}
+	case "QUOTE":
+		for m.from, m.to, m.quote = i, i, true; t.At(i).Quote != 0 && t.At(m.to).Quote == t[i].Quote; {
+			m.to++
+		}
+		if m.to > i {
+			next(m.to)
+		}
+	case "THING":
+		const longest = 12
+		for j := i; j < i+longest && s.inThing(i, j); j++ {
+			if !m.before {
+				m.from, m.to, m.thing = i, j+1, true
+			}
+			next(j + 1)
+		}
+	case "BEFORE":
+		for j := max(i+1, len(t)-description.MostTokens); j < len(t); j++ {
+			if t[j].Quote == 0 && (t[j].NewLine || t[j-1].Kind == words.Stop && t[j-1].End < t[j].Start) {
+				m.from, m.to, m.before = i, j, true
+				next(slices.Max(s.afterLeadIns(j)))
+			}
+		}
+	case "ASIDE":
+		next(i)
+		if j := (english.Asides + " ,").Skip(t, i); j > i {
+			next(j)
+		}
+	case "PAUSE":
+		if pauses.Has(t.Key(i)) && s.isProse(i) {
+			next(i + 1)
+		}
+	case ":":
+		if _, noun := english.NounAt(t, i-1); s.Text.At(i).Kind == words.Colon && (noun == 0 || !t.At(i+1).IsNumber()) { // "window: 3"
+			next(i + 1)
+		}
+	default:
+		if n := oneOf(element).At(t, i); n > 0 && t[i].Quote == 0 {
+			next(i + n)
+		}
+	}
+}
+
+// inThing reports whether token i can be among the words, begun at from, that say what to send.
+func (s *Sentence) inThing(from, i int) bool {
+	t, key := s.plain, s.plain.Key(i)
+	if key == "and" && words.List("to").Within(t, from, i) {
+		return false // "the refunds to A and the fees | to B"
+	}
+	return t.IsWord(i) && !t[i].NewLine && key != "me" && !english.Subordinators.Has(key) && !repairs.Starts(t, i) &&
+		(key != "to" || !description.Find(s.Text, s.x, i+1).Solid || description.Find(s.Text, s.x, i+1).Unknown)
+}
+
+const pauses words.List = ", - – — ， 、"
+
+// slice gives the typed text of tokens from..to, with whatever stands between them and the token before.
+func (s *Sentence) slice(from, to int) string {
+	end := len(s.src)
+	if to < len(s.plain) {
+		end = s.plain[to].Start
+	}
+	return strings.TrimSpace(s.src[min(s.plain.At(from-1).End, end):end])
+}
+
+// parse makes a matched row into a Parse, unless its message cannot be of the row's kind.
+// With polite set, the sentence opened as a question does: "could you …".
+func (s *Sentence) parse(r row, m slots, polite bool) (Parse, bool) {
+	p := Parse{
+		Recipient: s.Text[m.whoFrom:m.who.End], Message: s.slice(m.from, m.to),
+		Draft: r.flags&drafts != 0, Handover: r.flags&handsOver != 0, Direct: m.named && r.kind != verbatim,
+		Firm: s.isFirm(r, m),
+	}
 	switch {
-	case p.budget <= 0:
-		s.Nobody = "the text holds too many orders to tell which is yours: put the recipient first, as in \"NAME: text\""
-	case p.takenBack():
-		s.Nobody = "the sentence takes its order back"
-	case len(s.Recipients) == 0 && s.Nobody == "":
-		s.Nobody = "the sentence only says whom not to tell"
+	case m.named && !m.who.Solid && (r.kind != verbatim || !m.who.Unknown), p.Direct && m.who.Unknown, m.before && s.isBrief(m):
+		return p, false
+	case m.quote:
+		p.Message = words.Unquote(p.Message)
+	case !s.readMessage(r, m, &p):
+		return p, false
 	}
-	if s.Nobody != "" {
-		s.Recipients = nil
+	if last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(s.src)); last == '?' && r.kind > dictated && r.flags&asks == 0 && !strings.Contains(p.Message, "\n") {
+		if polite {
+			p.Message = strings.TrimSuffix(p.Message, "?")
+		} else if p.Doubt == "" {
+			p.Doubt = "it may be a question for the asker"
+		}
 	}
-	return s
+	if !s.endsPlainly(r, m) {
+		p.Doubt = "it is not plain where the recipient ends and the message begins"
+	}
+	return p, true
 }
 
-// isBare reports whether the phrase is one description, although a word of it
-// could be a verb: "send", "the writer on the front page".
-func (p *parser) isBare() bool {
-	if term := p.x.Term(p.t, 0); term.Tokens == len(p.t) && term.Exact != 0 {
-		return true
-	}
-	if _, ordered := p.ownOrderAt(0); ordered || !english.Articles.Has(p.t.Key(0)) {
+// endsPlainly reports whether the recipient's last words cannot begin the message, nor the message's first describe the recipient.
+func (s *Sentence) endsPlainly(r row, m slots) bool {
+	t, who := s.plain, m.who
+	switch {
+	case description.BoundaryAt(t, who.End) < who.Needs, s.titleGoesOn(who):
 		return false
-	}
-	for i := 0; i < len(p.t); i++ {
-		if n := p.x.Term(p.t, i).Tokens; n > 1 {
-			i += n - 1
-		} else if speaking.Starts(p.t, i) || i > description.MostTokens {
-			return false
-		}
-	}
-	return p.onlyMarks(description.End(p.t, p.x, 0, 0), len(p.t))
-}
-
-// bare reads a phrase with no order in it as all description.
-func (p *parser) bare() Sentence {
-	var s Sentence
-	t := p.t
-	p.main.end = len(t)
-	if end := description.End(t, p.x, 0, 0); end > 0 {
-		if p.main.recipient, p.main.end = (span{0, end}), end; p.findDraft() && len(p.cuts) > 0 && p.onlyMarks(p.cuts[0].to, len(t)) {
-			s.Draft, t = true, t[:p.cuts[0].from]
-		}
-	}
-	if len(t) > description.MostTokens {
-		s.Nobody = "the text does not say whom it is for"
-	} else {
-		s.Recipients = []words.Text{t}
-	}
-	return s
-}
-
-// findMain finds the order that the message belongs to.
-func (p *parser) findMain() bool {
-	opening, opened := p.opening()
-	first, ordered := p.firstOrder()
-	if opened && (!ordered || !p.overrules(first, opening)) {
-		p.main, p.quoted, p.others = opening, true, nil
-		return true
-	}
-	if !ordered {
-		first, ordered = p.lastResort()
-	}
-	p.main = first
-	return ordered
-}
-
-// passPointer counts the "this" of "tell X this: …" with the addressing words.
-func (p *parser) passPointer() {
-	const pointers words.List = "this the_following as_follows exactly_this this_exactly"
-	if end := p.main.end + pointers.At(p.t, p.main.end); !p.quoted && p.t.At(end).Kind == words.Colon {
-		p.main.end = end
-	}
-}
-
-// firstOrder finds the first order of the person's own. Negated ones before it go to p.others.
-func (p *parser) firstOrder() (first order, found bool) {
-	for i := 0; i < len(p.t); i++ {
-		o, ok := p.ownOrderAt(i)
-		switch {
-		case !ok:
-			continue
-		case o.negated:
-			if o.known {
-				p.others = append(p.others, o)
-			}
-		case o.known && (!found || !first.handover || first.recipient.empty() && p.isText(o.object) && o.to != ""):
-			return o, true
-		case !found:
-			if first, found = o, true; o.to == "" || p.t.At(o.end).Kind == words.Colon {
-				return first, true // "tell the accountant …" and "send this to Bob: …" are orders, to nobody we know
-			}
-		}
-		i = max(i, o.end-1)
-	}
-	if !found && len(p.others) > 0 {
-		first, found, p.others = p.others[0], true, p.others[1:]
-	}
-	return first, found
-}
-
-// ownOrderAt reads an order at token i, unless it is told of somebody else
-// ("lane-1 will ask the reviewer") or its verb is a noun ("the ping").
-func (p *parser) ownOrderAt(i int) (order, bool) {
-	const governs = english.Articles + " " + english.Auxiliaries + " to i we they he she who not never of for about"
-	starts := p.startsClause(i)
-	asksIfDone := p.t.Key(i-2) == "did" && p.startsClause(i-2)
-	if p.inMiddle(i) || asksIfDone || !starts && governs.Has(p.t.Key(i-1)) && p.t.Key(i-1) != "this" && p.t.Key(i-1) != "that" {
-		return order{}, false
-	}
-	o, ok := p.orderAt(i)
-	if !ok && starts {
-		o, ok = p.verbless(i)
-	}
-	if !ok || starts {
-		return o, ok
-	}
-	// In the middle of a clause only an unmistakable order counts, and the word
-	// before it is the message's: "the build is good tell the lead".
-	if o.at > i && !o.negated && leadIns.At(p.t, i) < 2 {
-		return o, false
-	}
-	return o, o.known && (!o.weak || o.handover || o.draft) || !o.weak && o.to == "" && speaking.Starts(p.t, o.at)
-}
-
-func (p *parser) startsClause(i int) bool {
-	const joiners words.List = "and then but so also please now"
-	return !p.t.IsWord(i-1) || p.t.At(i).NewLine || joiners.Has(p.t.Key(i)) || p.t.At(i-1).Quote != p.t.At(i).Quote
-}
-
-// lastResort reads the rarer forms, once it is clear that the text has no plain order.
-func (p *parser) lastResort() (order, bool) {
-	for i := range p.t {
-		if p.inMiddle(i) || p.t.At(i).Quote != 0 {
-			continue
-		}
-		if p.startsClause(i) {
-			if o, ok := p.unlisted(i); ok {
-				return o, true
-			}
-		}
-		if o, ok := p.signedTo(i); ok {
-			return o, true
-		}
-		o, ok := p.verbAt(i)
-		if o.start = i; ok && o.known && !o.weak && p.spokenForSelf(i) {
-			return o, true
-		}
-		if key := p.t.Key(i); key == "a" || key == "an" || key == "the" { // "line up a message for X"
-			lead, negated := p.leadIn(0)
-			commanded := !negated && !undoing.Has(p.t.Key(lead)) && i <= lead+2 && !english.IsGrammar(p.t.Key(lead)) && p.x.Term(p.t, lead).Tokens == 0
-			if o, ok = p.verbless(i); ok && o.known && o.recipient.from > i && (commanded || p.spokenForSelf(i)) {
-				o.draft = o.draft || commanded // whatever the verb was, it was not "send"
-				return o, true
-			}
-		}
-	}
-	return order{}, false
-}
-
-// signedTo reads a recipient that a sign puts at the end: "… @X", "… -> X".
-func (p *parser) signedTo(i int) (order, bool) {
-	mention := p.t.At(i).Key == "@" && i > 0 && p.t.At(i-1).End < p.t.At(i).Start && p.t.At(i+1).Start == p.t.At(i).End
-	if !mention && p.t.At(i).Key != ">" && p.t.At(i).Key != "→" {
-		return order{}, false
-	}
-	p.budget--
-	o, ok := p.direct(verb{manner: description.Mention}, i, i)
-	o.start = i
-	return o, ok && p.onlyMarks(p.skipAsides(o.end), len(p.t))
-}
-
-// spokenForSelf reports whether the clause before token i is the person's wish:
-// "it might be wise for you to tell X", not "I did not tell X" or "lane-1 will tell X".
-func (p *parser) spokenForSelf(i int) bool {
-	const self words.List = "i me we you us it"
-	const against words.List = `not never no nobody did had was were already too_early too_late too_soon too_risky
-		mistake wrong bad unwise pointless needless unnecessary premature forbid forbidden refuse hate`
-	from := i
-	for p.t.IsWord(from-1) && from > i-description.MostTokens {
-		from--
-	}
-	passedOn := words.List("me_to us_to you_to").Starts(p.t, i-2) // "lane-1 asked me to tell X"
-	promised := words.List("i_will we_will").Starts(p.t, i-2)
-	return self.Within(p.t, from, i) && !promised && !against.Within(p.t, from, i) && (passedOn || !description.Personal(p.t, p.x, from, min(i, from+3)))
-}
-
-func (p *parser) onlyMarks(from, to int) bool {
-	for i := from; i < to; i++ {
-		if p.t.IsWord(i) {
-			return false
-		}
+	case r.kind == verbatim && t.IsWord(who.End) && t[who.End].Quote == 0: // "@lane-1 @lane-2 is waiting"
+		return who.Solid && !(words.List("@").Within(t, m.whoFrom, who.End) && english.IsFinite(t.Key(who.End)) && !requests.Starts(t, who.End))
+	case r.kind == described && !m.thing && !m.before && who.End == len(t): // "ask the tester who is on server"
+		return !english.Relatives.Within(t, m.whoFrom+1, who.End)
 	}
 	return true
+}
+
+// isFirm reports whether the words are surely meant as a recipient, even if they fit nobody.
+func (s *Sentence) isFirm(r row, m slots) bool {
+	who := m.who
+	switch {
+	case m.before, who.Vague:
+		return false
+	case !who.Unknown:
+		return true
+	case m.named && !who.Solid: // "TypeError: …", "two things: …"
+		return who.End == m.whoFrom+1 && !strings.Contains(s.src, "\n") && !s.ordersSomebody(who.End, len(s.plain))
+	case m.named:
+		return m.whoFrom+1 == who.End || who.Common || s.x.Term(s.Text, m.whoFrom).Tokens > 0
+	case r.kind == described && !m.thing && who.End < len(s.plain):
+		return r.flags&asks != 0 && s.plain.Key(who.End) == "for"
+	}
+	return description.BoundaryAt(s.plain, who.End) == description.Marked && !english.Ors.Within(s.plain, m.whoFrom, who.End)
+}
+
+// isBrief reports whether the text before a last order is itself addressed, as in "lane-2: rebase. Tell lane-1."
+// That order is then part of the brief, unless it has a line of its own and points at what was pasted above.
+func (s *Sentence) isBrief(m slots) bool {
+	first := description.Find(s.Text, s.x, m.from)
+	addressed := s.plain.Key(m.from) == "@" || first.Solid && s.Text.At(first.End).Kind == words.Colon
+	return addressed && (!s.plain[m.to].NewLine || !oneOf(it).Within(s.plain, m.to, len(s.plain)))
+}
+
+// titleGoesOn reports whether what looks like the message's opening is more of a title: "the one working on export to csv".
+func (s *Sentence) titleGoesOn(who description.Span) bool {
+	typed := slices.Concat(s.plain.At(who.End-1).Parts, s.plain.At(who.End).Parts, s.plain.At(who.End+1).Parts)
+	return who.Unknown && len(typed) > 2 && slices.ContainsFunc(s.x.Hits(typed), func(h labels.Hit) bool {
+		return h.Field == labels.Title && int(h.Words) == len(typed)
+	})
 }

@@ -57,6 +57,13 @@ func nounOf(noun, other string) bool {
 	return false
 }
 
+// SoundsLike reports whether dictation may have written one word for the other: "codecs" and codex.
+func SoundsLike(a, b string) bool {
+	consonants := strings.NewReplacer("x", "ks", "ph", "f", "ck", "k", "c", "k", "q", "k", "z", "s",
+		"a", "", "e", "", "i", "", "o", "", "u", "", "y", "", "w", "", "h", "")
+	return a != "" && b != "" && a[0] == b[0] && consonants.Replace(a) == consonants.Replace(b)
+}
+
 // IsDoer reports whether a word has the ending of one who does something.
 func IsDoer(word string) bool {
 	word = strings.TrimSuffix(word, "s")

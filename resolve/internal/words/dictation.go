@@ -99,7 +99,7 @@ func dropHesitations(t Text) Text {
 		if comma && (unfinished.Has(out.Key(last-1)) || out.Key(last-2) == "the") {
 			out, last = out[:last], last-1
 		}
-		out[last].End = t[i].End
+		out[last].End, out[last].Hesitant = t[i].End, true
 	}
 	return out
 }

@@ -27,6 +27,7 @@ type Token struct {
 	Kind       Kind
 	Possessive bool
 	NewLine    bool // it is the first on its line
+	Hesitant   bool // an "um" follows, and is part of it
 	Contracted bool // it is the second half of "don't" or "that's"
 }
 
@@ -54,12 +55,21 @@ func Read(phrase string) Text {
 	for r.pos < len(phrase) {
 		r.step()
 	}
-	if n := len(r.text); n > 0 && r.text[0].Quote != 0 && r.text[0].Quote == r.text[n-1].Quote {
-		for i := range r.text { // quotes around everything set nothing apart
-			r.text[i].Quote = 0
-		}
-	}
 	return joinDictated(dropHesitations(r.text))
+}
+
+// Unquote takes off the quote marks around a whole text. Backticks stay, as they say that it is code.
+func Unquote(text string) string {
+	trimmed := strings.TrimSpace(text)
+	first, opener := utf8.DecodeRuneInString(trimmed)
+	last, closer := utf8.DecodeLastRuneInString(trimmed)
+	if family := quoteFamily(first); family == 0 || family == '`' || family != quoteFamily(last) {
+		return text
+	}
+	if t := Read(trimmed); len(t) == 0 || t[0].Quote == 0 || t[0].Quote != t[len(t)-1].Quote {
+		return text
+	}
+	return trimmed[opener : len(trimmed)-closer]
 }
 
 // A token of more words than this is no label, and is kept as one.
@@ -241,8 +251,12 @@ func (t *Token) MakeLiteral() { t.Key = literalMark + t.Key }
 // Spelling gives the token's key, whether or not it is a literal.
 func (t Token) Spelling() string { return strings.TrimPrefix(t.Key, literalMark) }
 
-// HasLetter reports whether the token has a letter, unlike a number or an emoji.
-func (t Token) HasLetter() bool { return strings.IndexFunc(t.Key, unicode.IsLetter) >= 0 }
+// Unspaced reports whether the token is in a script that does not set a name apart with spaces.
+func (t Token) Unspaced() bool {
+	return strings.ContainsFunc(t.Key, func(r rune) bool {
+		return r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	})
+}
 
 // IsNumber reports whether the token is one number, written or spoken.
 func (t Token) IsNumber() bool { return len(t.Parts) == 1 && IsNumber(t.Parts[0]) }

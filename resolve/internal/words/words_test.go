@@ -42,7 +42,7 @@ func TestRead(t *testing.T) {
 		"bob, like the rest":                "bob , like the rest",
 		"the um reviewer":                   "the reviewer",
 		"the, um, reviewer":                 "the reviewer",
-		`"tell bob to stop"`:                "tell bob to stop",
+		`"tell bob to stop"`:                "«tell» «bob» «to» «stop»",
 		`"bob" or "ann"`:                    "«bob» or «ann»",
 		`say "the workers' lead" now`:       "say «the» «workers^» «lead» now",
 		`the 12" disk`:                      "the 12 disk",

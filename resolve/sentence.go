@@ -1,0 +1,144 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"panetalk/resolve/internal/description"
+	"panetalk/resolve/internal/labels"
+	"panetalk/resolve/internal/sentence"
+	"panetalk/resolve/internal/words"
+)
+
+// A reading is a parse with its recipient judged.
+type reading struct {
+	sentence.Parse
+	order
+}
+
+// read answers a phrase. It is sure when a parse finds somebody, has no doubt, and no other finds anybody else.
+func (w *world) read(phrase string) Result {
+	if exact := w.verbatim(strings.TrimSpace(phrase)); exact != nil {
+		return w.result(*exact)
+	}
+	phrase = words.Unquote(phrase)
+	s := sentence.New(phrase, w.Index)
+	readings := w.readings(phrase, s.Parses(0))
+	found := len(readings) > 0 && readings[0].outcome != None
+	bare := s.Text
+	if bare.Key(len(bare)-1) == "." {
+		bare = bare[:len(bare)-1]
+	}
+	if len(bare) == 1 && !bare[0].Unspaced() || description.Alone(bare, w.Index) {
+		o := w.order(phrase, bare, nil)
+		term := w.Index.Term(bare, 0)
+		whole := term.Tokens == len(bare) && term.Exact.Is(labels.Name) || found && readings[0].Direct && description.Find(bare, w.Index, 0).End == len(bare)
+		if len(readings) == 0 || o.outcome != None && (!found || whole) {
+			return w.result(o)
+		} else if readings[0].Direct {
+			readings[0].Doubt = "all of it may describe the recipient"
+		}
+	}
+	if len(readings) == 0 {
+		var guess reading
+		if later := w.readings(phrase, s.Parses(s.LaterOrder())); len(later) > 0 {
+			guess = later[0]
+		}
+		return w.unsure(phrase, s.Text, guess, "it is not one of the forms that are understood without a model")
+	}
+	first := readings[0]
+	if doubt := cmp.Or(first.Doubt, w.doubt(readings)); doubt != "" {
+		return w.unsure(phrase, s.Text, first, doubt)
+	}
+	r := w.result(first.order)
+	r.Message, r.Draft, r.Handover = first.Message, first.Draft, first.Handover
+	r.Compose, r.Plain, r.reasons.compose = first.Compose != "", first.Plain, first.Compose
+	if r.Compose && !r.Plain && (r.Outcome == Match || r.Outcome == Group) {
+		r.Guess = r.Candidates
+	}
+	return r
+}
+
+// readings judges the parses. Those that find nobody come last.
+func (w *world) readings(phrase string, parses []sentence.Parse) []reading {
+	var found, rest []reading
+	judged := map[[2]int]order{}
+	for _, p := range parses {
+		if p.Nobody != "" {
+			rest = append(rest, reading{p, order{outcome: None, why: p.Nobody}})
+			continue
+		}
+		key := [2]int{p.Recipient[0].Start, len(p.Excluded)}
+		if _, ok := judged[key]; !ok {
+			judged[key] = w.order(phrase, p.Recipient, p.Excluded)
+		}
+		if r := (reading{p, judged[key]}); r.outcome == None {
+			rest = append(rest, r)
+		} else {
+			found = append(found, r)
+		}
+	}
+	return append(found, rest...)
+}
+
+// doubt says why the first reading may be wrong, given the directory and the others.
+func (w *world) doubt(readings []reading) string {
+	first := readings[0]
+	switch {
+	case slices.ContainsFunc(readings, func(r reading) bool { return r.outcome != None && r.said != first.said }):
+		return "it can be read with different recipients"
+	case first.outcome == None && (!first.Firm || first.Direct || w.mayBeSomebody(first)):
+		return "it is not plain who is meant"
+	case first.outcome == Tie && first.Group && len(first.Wanted) > 1:
+		return "one of its recipients fits several agents"
+	case first.Direct && len(w.where(func(i int) bool { return w.isCaller(i) && first.tables[0].Misses(i) == 0 })) > 0:
+		return "it may be addressed to the asker"
+	}
+	return ""
+}
+
+// mayBeSomebody reports whether a recipient whom no label fits may be one that a model can place: it is
+// described ("the database one", "on my laptop"), misheard, or in another script than the labels.
+func (w *world) mayBeSomebody(r reading) bool {
+	if len(r.tables) == 0 || w.unknownWord(r.tables[0]) == nil || w.unknownMachine(r.order) != "" && !words.List("my").Within(r.Recipient, 0, len(r.Recipient)) {
+		return false
+	}
+	word := w.unknownWord(r.tables[0]).Text
+	return words.List("one my guy").Within(r.Recipient, 0, len(r.Recipient)) || r.Recipient.Key(len(r.Recipient)-1) == "session" || slices.ContainsFunc(w.agents, func(a *Agent) bool {
+		return words.SoundsLike(word, words.Fold(a.Harness)) || words.SoundsLike(word, words.Fold(a.Name)) ||
+			words.Token{Key: word + a.Name + a.WindowName}.Unspaced()
+	})
+}
+
+// result gives the answer for a judged recipient.
+func (w *world) result(o order) Result {
+	r := Result{Outcome: o.outcome, Nearest: []Agent{}, Guess: []Agent{}, Ambiguous: []Mention{}}
+	if o.outcome == None {
+		r.Nearest, r.UnknownMachine, o.agents = w.list(w.nearest(o)), w.unknownMachine(o), nil
+	}
+	r.Candidates, r.reasons = w.list(o.agents), &reasons{world: w, order: o, chosen: o.agents, why: o.why}
+	return r
+}
+
+// unsure gives the answer for a sentence that is not understood: whom it mentions, and a guess for a person to confirm.
+func (w *world) unsure(phrase string, t words.Text, guess reading, why string) Result {
+	var agents []int
+	ambiguous := []Mention{}
+	for _, m := range w.mentions(phrase, t, guess.order) {
+		agents = append(agents, m.agents...)
+		repeated := slices.ContainsFunc(ambiguous, func(other Mention) bool { return strings.EqualFold(other.Words, m.words) })
+		if m.ambiguous && !repeated {
+			ambiguous = append(ambiguous, Mention{m.words, w.list(m.agents)})
+		}
+	}
+	slices.Sort(agents)
+	r := w.result(order{outcome: Unsure, agents: slices.Compact(agents), why: why})
+	r.Ambiguous, r.Message = ambiguous, cmp.Or(guess.Message, strings.TrimSpace(phrase))
+	if guess.outcome == Match || guess.outcome == Group {
+		r.Guess = w.list(guess.agents)
+	} else if len(r.Candidates) == 1 && guess.outcome == "" {
+		r.Guess = r.Candidates
+	}
+	return r
+}
