@@ -1,10 +1,13 @@
 package codex_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"panetalk/hub"
 	"panetalk/internal/testkit/harnesstest"
@@ -171,9 +174,13 @@ func TestTheAddressFollowsTheConversation(t *testing.T) {
 	gate = a.hold("go on", model.Say("done"))
 	a.Kill()
 	a.Resume()
-	a.joined()
+	a.is(hub.Busy)
 	gate.Release()
-	a.rests()
+	// Codex refuses /new until it has shown the turn's end, which is after the Stop hook has told the hub.
+	a.Wait("the turn's end", func() bool {
+		_, after, _ := strings.Cut(a.Screen(), "• done")
+		return strings.Contains(after, "Worked for")
+	})
 
 	a.Submit("/new")
 	entry := a.listed("a new address", func(entry hub.Agent) bool { return entry.Address != a.address })
@@ -211,4 +218,27 @@ func TestWithATitleOfThePersonsOwnPanesAreUnknown(t *testing.T) {
 	agents[0].Model.Queue(model.Tool("talk_send", args{"to": "ops", "text": "forged"}))
 	ops.Run("tmux", "send-keys", "-t", agents[0].Pane, "write to ops now", "Enter").OK()
 	agents[0].WaitRequest("not-delivered")
+}
+
+// On a busy machine Codex can be slower to show a new thread in its title than the waker is to join that thread.
+func TestANewThreadGetsItsPaneFromALateTitle(t *testing.T) {
+	l := newLab(t, settings{"tui": settings{"terminal_title": []string{"project-name"}}}) // so the test says when the id shows
+	a := &agent{Agent: l.hosts.Start(harnesstest.Codex, harnesstest.Options{Window: "billing"}), lab: l}
+	a.Wait("the thread to join with no pane", func() bool {
+		return slices.ContainsFunc(a.roster(), func(entry hub.Agent) bool { return entry.Pane == "" && len(entry.Can) > 0 })
+	})
+	time.Sleep(time.Second) // the title is to come after the look that follows the join, too
+	var thread string
+	records, _ := filepath.Glob(a.Getenv("PANETALK_HOME") + "/agents/*.json") // the pattern is a valid one
+	for _, file := range records {
+		var record struct{ Conversation string }
+		if json.Unmarshal([]byte(a.Read(file)), &record) == nil && record.Conversation != "" {
+			thread = record.Conversation
+		}
+	}
+	a.Tmux().Run("select-pane", "-t", a.Pane, "-T", "work | "+thread)
+	a.joined()
+	if agents := a.roster(); len(agents) != 1 || agents[0].Pane != a.Pane {
+		t.Errorf("the thread should be in %s: %+v", a.Pane, agents)
+	}
 }
