@@ -187,10 +187,11 @@ func TestTheAddressFollowsTheConversation(t *testing.T) {
 	if agents := a.roster(); len(agents) != 1 || entry.Name != "ledger" {
 		t.Errorf("the new conversation should take the name and the pane: %+v", agents)
 	}
+	isFetched := func(r hub.Receipt) bool { return r.State == "fetched" }
 	old := a.mail(hub.Steering, "for the old conversation")
 	a.address = entry.Address
 	a.readOnce(a.mail(hub.Steering, "for the new one"))
-	if trace := a.trace(old); trace.State != "accepted" {
+	if trace := a.trace(old); trace.State != "stuck" || slices.ContainsFunc(trace.Receipts, isFetched) {
 		t.Errorf("mail for a conversation that no pane shows is %s", trace.State)
 	}
 }

@@ -13,7 +13,7 @@ const promptStartsWithin = 2000;
 
 export class Activity {
   /** What the person's /talk has set the model to do. Their turn must last until it is done. */
-  readonly errands: Entry[] = [];
+  readonly talkPrompts: Entry[] = [];
   running = false;
   private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
@@ -38,9 +38,9 @@ export class Activity {
       if (message.role === "assistant") this.answer = textOf(message);
     });
     pi.on("agent_settled", (event) => {
-      if (event.aborted) this.errands.length = 0;
+      if (event.aborted) this.talkPrompts.length = 0;
       [this.running, this.promptAt] = [false, -Infinity];
-      if (this.errands.length === 0) this.rested = { kind: "rest", text: this.answer, stopped: event.aborted };
+      if (this.talkPrompts.length === 0) this.rested = { kind: "rest", text: this.answer, stopped: event.aborted };
       this.answer = "";
       return connection.briefly(this.report());
     });
@@ -75,7 +75,7 @@ export class Activity {
 
   private state(): State {
     if (this.dialogs > 0) return "dialog";
-    return this.running || this.errands.length > 0 || !this.ctx.isIdle() ? "working" : "rest";
+    return this.running || this.talkPrompts.length > 0 || !this.ctx.isIdle() ? "working" : "rest";
   }
 
   private after(change: () => unknown): void {

@@ -94,13 +94,13 @@ export class Delivery {
 
   /** Starts a run if Pi is at rest and something calls for one. */
   async wake(): Promise<void> {
-    const cause = this.hint.urgent || this.cameToRest || this.held.length + this.activity.errands.length > 0;
+    const cause = this.hint.urgent || this.cameToRest || this.held.length + this.activity.talkPrompts.length > 0;
     if (!cause || this.waking || !this.activity.atRest()) return;
     const refused = this.held.splice(0).map((mail) => mail.id);
     [this.hint.urgent, this.cameToRest, this.waking, this.interrupt] = [false, false, true, undefined];
     const action = await this.fetch({ kind: "can-wake", settled: true, refused }).catch(() => undefined);
     this.waking = false;
-    if (!(action?.wake === true || this.activity.errands.length > 0) || !this.activity.atRest()) return;
+    if (!(action?.wake === true || this.activity.talkPrompts.length > 0) || !this.activity.atRest()) return;
     const entries = this.give();
     const last = entries.pop() ?? reminder;
     for (const entry of entries) this.pi.sendMessage(entry, { triggerTurn: false });
@@ -127,7 +127,7 @@ export class Delivery {
     const mail = this.held.splice(0);
     this.interrupt = undefined;
     this.inResult(mail);
-    return [...mail.map(mailEntry), ...this.activity.errands.splice(0)];
+    return [...mail.map(mailEntry), ...this.activity.talkPrompts.splice(0)];
   }
 
   private async beforeRun(): Promise<void> {

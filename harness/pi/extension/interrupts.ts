@@ -66,7 +66,8 @@ export class Interrupts {
 
   private explain(event: ToolResultEvent): ToolResultEventResult | undefined {
     if (this.cutAt === undefined || !event.isError) return undefined;
-    const output = event.content.map((part) => (part.type === "text" ? { ...part, text: part.text.replace(/\s*Command (aborted|exited with code 137)$/, "") } : part));
+    const blame = /\s*Command (aborted|exited with code 137)$/;
+    const output = event.content.map((part) => (part.type === "text" ? { ...part, text: part.text.replace(blame, "") } : part));
     const said = output.filter((part) => part.type !== "text" || part.text !== "");
     return { content: [...said, { type: "text", text: `(Cancelled: ${why})` }], isError: false };
   }

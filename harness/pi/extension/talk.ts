@@ -79,7 +79,7 @@ export class Talk {
     try {
       const outcome = await connection.call("command", { text, typed }, { choose: (...question) => this.choose(0, ...question) });
       showCommand(this.pi, line, outcome);
-      if (outcome.prompt) activity.errands.push(cueEntry(outcome.prompt));
+      if (outcome.prompt) activity.talkPrompts.push(cueEntry(outcome.prompt));
     } catch (error) {
       showCommand(this.pi, line, { failed: true, text: explain(error) });
     }
