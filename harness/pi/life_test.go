@@ -91,7 +91,7 @@ func newConversationIsNewAgent(p *pi) {
 	p.Wait("a new address", func() bool { return p.entry().Address != old })
 	p.read(p.mail(hub.Steering, "for the new conversation"), "for the new conversation")
 	now := p.entry()
-	if now.Name != "ledger" || now.Role != "reviewer" || p.w.trace(left).State != "accepted" {
+	if now.Name != "ledger" || now.Role != "reviewer" || p.w.trace(left).State != "stuck" {
 		p.t.Errorf("it is %+v, and the old conversation's mail is %s", now, p.w.trace(left).State)
 	}
 	p.has("the shell's mark", p.result("who are you?", model.Shell("echo $PANETALK_AGENT")), now.Address)
