@@ -148,9 +148,10 @@ func (g *Guard) ruleOn(t target) ruling {
 	case g.caller.inPane(t.Pane):
 		return r.allow("the caller's own pane")
 	case t.Doubt == "" && g.hub.MayType(t.agent):
+		r.permitted = true
 		return r.allow("a person allowed it")
 	}
-	r.Anywhere = t.Doubt != ""
+	r.otherAgent, r.Anywhere = true, t.Doubt != ""
 	return g.ruleOnOthers(r, t)
 }
 
@@ -159,7 +160,7 @@ func (g *Guard) ruleOnOthers(r ruling, t target) ruling {
 	kind := t.Keys.Kind()
 	answers := t.agent.Waiting && (kind != typing.Control || t.Keys.Submits())
 	switch {
-	case r.Words && t.Doubt != "":
+	case t.Doubt != "" && (r.Words || kind != typing.Control && !t.Later): // with no pane, there is nothing to sum them with
 		return refuseDoubt(r, t.Doubt)
 	case r.Words:
 		return g.refuseWords(r, t)

@@ -60,6 +60,15 @@ func (g *Guard) refuseEnter(r ruling, t target) ruling {
 			g.instead(t))
 }
 
+// unrecorded explains why input that the policy allows is refused after all.
+func (g *Guard) unrecorded(r ruling, cause error) string {
+	explanation := "This input could not be recorded as yours, so an agent would treat it as its user's: " + cause.Error()
+	if r.otherAgent && r.To.Address != "" {
+		return strings.TrimSpace(explanation + "\n" + g.hub.Instead(r.To))
+	}
+	return explanation
+}
+
 func refuseAnswer(r ruling) ruling {
 	return r.refuse("an answer to another agent's dialog",
 		r.who()+" is at a dialog, which only its user may answer (guard.answers is false).\n"+

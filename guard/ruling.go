@@ -12,7 +12,11 @@ import (
 type ruling struct {
 	Verdict
 	explanation string
-	start       *typing.Start // in place of a verdict: it is always allowed, and only recorded
+	// permitted is whether a person has said that these keys may be typed, which holds even if they cannot be recorded.
+	permitted bool
+	// otherAgent is whether they go to another agent, for which a person can say that.
+	otherAgent bool
+	start      *typing.Start // in place of a verdict: it is always allowed, and only recorded
 }
 
 func (r ruling) allow(reason string) ruling {
@@ -31,7 +35,7 @@ func anyRefused(rulings []ruling) bool {
 
 // mustBeRecorded reports whether the verdict is all that keeps a prompt from passing for a person's.
 func (r ruling) mustBeRecorded() bool {
-	return len(r.Openings) > 0 || r.Text != "" && (r.To != Agent{} || r.Anywhere)
+	return len(r.Openings) > 0 || r.Text != "" && !r.permitted && (r.To != Agent{} || r.Anywhere)
 }
 
 // enforce records the rulings, and returns the refusal if one stands. One
@@ -55,7 +59,7 @@ func (g *Guard) enforce(rulings []ruling) error {
 			continue
 		case !r.Refused:
 		case trusted:
-			r.Refused, r.Reason = false, "a trusted program"
+			r.Refused, r.Reason, r.permitted = false, "a trusted program", true
 		case stands:
 			explain(r.explanation)
 		default:
@@ -63,7 +67,7 @@ func (g *Guard) enforce(rulings []ruling) error {
 			r.Refused, r.Reason = false, "warning: "+r.Reason
 		}
 		if err := g.hub.Record(r.Verdict); err != nil && !stands && r.mustBeRecorded() {
-			explain("An agent would treat this input as its user's, because it could not be recorded as yours: " + err.Error())
+			explain(g.unrecorded(r, err))
 		}
 	}
 	switch {

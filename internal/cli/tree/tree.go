@@ -3,12 +3,14 @@ package tree
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"panetalk/guard/commands"
 	"panetalk/internal/cli"
 )
 
@@ -21,6 +23,13 @@ func Execute(root *cobra.Command) (*cobra.Command, error) {
 	started := false
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	help := root.HelpFunc()
+	root.SetHelpFunc(func(command *cobra.Command, args []string) {
+		help(command, args)
+		if _, who := commands.Lookup(strings.Fields(command.CommandPath())[1:]); who == commands.Person {
+			_, _ = fmt.Fprintln(command.OutOrStdout(), "\nOnly a person can run this. An agent cannot, not even through another pane.")
+		}
+	})
 	root.SetArgs(commandFirst(root, os.Args[1:]))
 	command, err := root.ExecuteC()
 	if err != nil && !started {
@@ -65,9 +74,9 @@ func textLast(command *cobra.Command, args []string) []string {
 }
 
 // Main is the whole of main for a binary that panetalk hands commands to.
-func Main(commands ...*cobra.Command) {
+func Main(children ...*cobra.Command) {
 	root := &cobra.Command{Use: "panetalk"}
-	root.AddCommand(commands...)
+	root.AddCommand(children...)
 	_, err := Execute(root)
 	os.Exit(cli.Report(err))
 }

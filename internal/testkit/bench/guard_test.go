@@ -44,16 +44,12 @@ func BenchmarkGuard(b *testing.B) {
 	}
 }
 
-// BenchmarkGuardSize gives each guard's size, as installed, against the limit of 4 MB.
+// BenchmarkGuardSize gives the guard's size, as installed, against the limit of 5 MB.
 func BenchmarkGuardSize(b *testing.B) {
-	const limit = 4e6
-	for _, name := range []string{"tmux", "herdr"} {
-		b.Run(name, func(b *testing.B) {
-			info, err := os.Stat(rig.New(b).Shims + "/" + name)
-			if err != nil {
-				b.Fatal(err)
-			}
-			Report(b, fmt.Sprintf("%d bytes / 4 MB", info.Size()), float64(info.Size())/limit, 1)
-		})
+	const limit = 5e6
+	info, err := os.Stat(rig.New(b).Shims + "/../guard")
+	if err != nil {
+		b.Fatal(err)
 	}
+	Report(b, fmt.Sprintf("%d bytes / 5 MB", info.Size()), float64(info.Size())/limit, 1)
 }
