@@ -188,7 +188,11 @@ func (p phrase) extend(run []item, n int, needs Boundary) (int, Boundary) {
 	_, attached := english.PrepositionAt(p.t, end)
 	for k := n; k < len(run); k++ {
 		it, numbered := run[k], strings.ContainsAny(strings.Join(p.t[run[k].end-1].Parts, ""), "0123456789")
+		noun, _ := english.NounAt(p.t, run[k].end-1)
 		switch {
+		case run[0].Exact.Is(labels.Name|labels.Harness) && it.field && noun.Allows == 0 && !p.t.IsWord(end),
+			run[k-1].Exact.Is(labels.Name) && it.Exact.Is(labels.Name):
+			return n, needs // "@maya status", "lane-1 lane-2"
 		case it.noun() && !it.verb && boundary > Unmarked, it.known && k < len(run)-1 && last.noun() && boundary == Marked:
 		case numbered && boundary == Marked && (p.t.IsWord(end) || run[k-1].field || run[k-1].Whole == 0 || p.t.At(end).Kind == words.Colon):
 		case it.Exact != 0 && !it.verb && (boundary == Marked || attached > 0) && (p.t.IsWord(end) && attached == 0 || it.Exact.Is(labels.Role|labels.Harness)):

@@ -13,6 +13,8 @@ const (
 	complete words.List = `stop pause wait halt abort quit exit resume continue proceed go go_ahead carry_on keep_going hold_off hold_on
 		stand_by stand_down start restart retry rerun rebase merge commit push pull deploy roll_back rollback hurry wrap_up shut_down
 		slow_down sync rebuild reboot compact`
+	// outcomes are past tenses that need no object.
+	outcomes words.List = `failed passed broke crashed finished changed moved landed merged stopped started died expired succeeded worked`
 	// states are what "it" can be with no antecedent, as the recipient or the hour.
 	states words.List = `late early time done finished ready free busy idle stuck blocked alive`
 )
@@ -49,7 +51,7 @@ const (
 const (
 	secondPerson words.List = `you your yours yourself u ur`
 	pointers     words.List = `these those them they he she him her his us our ours here same such similar likewise accordingly
-		above below earlier previous previously aforementioned former latter etc option the_other the_rest
+		above below earlier previous previously aforementioned former latter etc option shown dis the_other the_rest
 		discussed mentioned described suggested proposed agreed planned decided`
 	// shellNouns name a thing only by its part in a conversation.
 	shellNouns words.List = `answer approach bug change code command conclusion context crash decision design detail error exception
@@ -58,7 +60,7 @@ const (
 		test trace traceback stacktrace update warning work
 		alternative analysis argument assumption case cause claim comment concern diagnosis discussion example explanation feature
 		follow-up helper hypothesis implementation instruction item job logic mistake note point reasoning recommendation refactor
-		repro request requirement response spec strategy theory topic workaround`
+		repro request requirement response spec strategy theory topic tradeoff workaround`
 	// emptyNouns name nothing even with a word before them.
 	emptyNouns words.List = `thing things stuff output details findings results steps idea approach suggestion suggestions`
 	// listed are numbered in a list that only the conversation has.
@@ -68,8 +70,8 @@ const (
 	// light words add nothing to a verb: "take a look", "weigh in".
 	light words.List = `look second another opinion thoughts think thinks agree agrees help hand try go shot crack stab pass check
 		review quick fresh eyes sense makes make looks good right wrong correct now again asap up out over into carefully
-		seen knows know any better best possible works happened went part half`
-	manners words.List = `politely nicely gently kindly briefly firmly for_me for_us from_me will_you would_you ok okay verbatim
+		seen knows know any better best possible works happened went part half started missing`
+	manners words.List = `politely nicely gently kindly briefly firmly for_me for_us from_me will_you would_you ok okay verbatim priority urgently
 		in_english in_spanish in_french in_german in_chinese in_japanese`
 )
 

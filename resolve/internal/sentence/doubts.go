@@ -6,6 +6,7 @@ import (
 
 	"panetalk/resolve/internal/description"
 	"panetalk/resolve/internal/english"
+	"panetalk/resolve/internal/labels"
 	"panetalk/resolve/internal/words"
 )
 
@@ -24,7 +25,8 @@ func (m *message) doubt(brief bool) string {
 		switch {
 		case repairs.Starts(t, i) || m.objects(i):
 			return "it may correct or withdraw itself"
-		case (later || joined && !m.isThing(i)) && m.mentions(i, i+1), i == 0 && m.mood == command && m.secondName():
+		case (later || joined && !m.isThing(i)) && m.mentions(i, i+1), m.isStrayName(i),
+			i == 0 && m.mood == command && m.secondName():
 			return "it may have a second recipient"
 		case m.hasSecondVerb(i):
 			return "it may be a remark about an order"
@@ -33,7 +35,7 @@ func (m *message) doubt(brief bool) string {
 			return "a later clause may be for the asker"
 		case i > 0 && key == "i" && !english.Questions.Has(before) && (m.mood != statement || joints.Has(before) || later || m.t.Key(i+1) != "am"),
 			key == "my" && consents.Has(t.Key(i+1)), key == "draft" && t.Key(i-2) == "as",
-			key == "me" && (before == "let" && i > 1 || before == "by" || words.List("first before").Within(t, i, len(t))):
+			key == "me" && (m.mood == described || before == "let" && i > 1 || before == "by" || words.List("first before").Within(t, i, len(t))):
 			return "the person speaks of themselves, perhaps to the asker"
 		case i > 0 && speech.Starts(t, i) && !governs.Has(before) && !m.sameRecipient(i) && (t.Key(i+1) != "me" || later || m.mood != command),
 			i == 0 && m.direct && speech.Has(key) && t.Key(1) != "me":
@@ -51,6 +53,8 @@ func (m *message) objects(i int) bool {
 		return i > 0 && !english.Auxiliaries.Has(before) && after != "longer" || m.mentions(i+1, min(i+3, len(m.t)))
 	case key == "wait" || key == "hold" || key == "hang":
 		return i > 0 && !governs.Has(before) && before != "so" && (before != "and" || m.mood != command || after != "for")
+	case key == "cancel" || key == "undo" || key == "abort":
+		return i > 1 && !m.t.IsWord(i+1) && !governs.Has(before) && !joints.Has(before)
 	case key == "not" && i > 0:
 		return !english.Auxiliaries.Has(before) && before != "or" && after != "to" || i == len(m.t)-1 && m.mood != question && before != "is" || after == "yet" || after == "now"
 	}
@@ -61,6 +65,17 @@ func (m *message) objects(i int) bool {
 func (m *message) hasSecondVerb(i int) bool {
 	const opens = embedding + " " + english.Questions + " " + english.Subordinators + " " + english.Subjects + " " + joints + " because as since , ."
 	return m.mood == command && i > 0 && isTensed(m.t[i]) && !words.List("do be have").Has(m.t[i].Key) && !opens.Within(m.t, 0, i)
+}
+
+// isStrayName reports whether token i names an agent that has no place in the clause: "stop + lane-2", "push minus lane-2".
+func (m *message) isStrayName(i int) bool {
+	const places = english.Articles + " " + english.Questions + " " + english.Subordinators + " " + english.Auxiliaries + " to about against like"
+	term, before := m.x.Term(m.t, i), m.t.Key(i-1)
+	if i == 0 || !term.Exact.Is(labels.Name|labels.Harness) || english.IsVerb(m.t.Key(i)) || m.t[i].Possessive || m.t.IsWord(i+term.Tokens) {
+		return false
+	}
+	_, preposition := english.PrepositionAt(m.t, i-1)
+	return preposition == 0 && !places.Has(before) && (!english.IsVerb(before) || complete.Has(before))
 }
 
 // isThing reports whether the label at token i is the object of a verb of work, and so names no recipient: "and update the docs".
@@ -93,7 +108,7 @@ func (m *message) coordinates(i int) bool {
 	switch {
 	case m.sameRecipient(next):
 		return true
-	case english.Subordinators.Has(key) || english.Times.Has(key) || key == "in" || carryingOn.Starts(m.t, next) || key == "you" && !m.direct:
+	case english.Subordinators.Has(key) || english.Times.Has(key) || key == "in" || isTensed(m.t.At(next)) && key != "do" || carryingOn.Starts(m.t, next) || key == "you" && !m.direct:
 		return false
 	case m.mood == command:
 		return !verb || english.IsVerb(key) || prohibitions.Starts(m.t, next)
@@ -122,7 +137,8 @@ func (m *message) continues(i int) bool {
 	}
 	work := english.IsVerb(clause.t.Key(0)) && !carryingOn.Starts(clause.t, 0)
 	if work && !english.IsFinite(clause.t.Key(1)) {
-		return m.direct || comma && m.mood != question && m.mood != described
+		// After a statement, "add the hostname" may say what to write; "rebase" cannot.
+		return m.direct || comma && (complete.Starts(clause.t, 0) && m.mood == statement || m.mood == command && len(clause.t) > 1)
 	}
 	return (comma || m.t[i].Kind == words.Stop) && i > 0 && clause.hasSubject()
 }

@@ -57,7 +57,7 @@ func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
 	if p.Doubt = msg.doubt(p.Handover || p.Draft); p.Doubt == "" && msg.pasted && !p.Handover {
 		p.Doubt = s.afterthought(colon+1, true)
 	}
-	if m.who.Common && msg.mood == statement && msg.hasStrayInfinitive() {
+	if (m.who.Common && msg.mood == statement || msg.mood == unmarked) && msg.hasStrayInfinitive() {
 		p.Doubt = "its first words may describe the recipient"
 	}
 	switch {
@@ -146,7 +146,7 @@ func (s *Sentence) prose(from, to int) (text words.Text, colon int) {
 			text = append(text, words.Token{Kind: words.Stop, Key: "."})
 		}
 		before, _ := utf8.DecodeLastRuneInString(s.src[:t.Start])
-		if t.Kind == words.Word && (t.Quote != 0 || strings.ContainsRune("-$=#*<", before) && !s.isProse(colon-1)) {
+		if t.Kind == words.Word && (t.Quote != 0 || strings.ContainsRune("-$=#<", before) && !s.isProse(colon-1)) {
 			t.MakeLiteral()
 			t.Parts = nil
 		}
@@ -236,6 +236,9 @@ func (m *message) isCall(s slots, name string) bool {
 	if !english.IsVerb(t.Key(0)) || slices.ContainsFunc(t[:m.clauseEnd(0)], isTensed) || english.IsPast(t.Key(m.clauseEnd(0)-1)) {
 		return false
 	}
+	if english.IsFinite(t.Key(1)) && t.IsWord(2) && (english.IsPast(t.Key(1)) || !english.IsGrammar(t.Key(2))) {
+		return false // "lane-1 fix looks wrong"
+	}
 	proper := strings.ContainsAny(name, "-0123456789") || m.x.Term(words.Read(name), 0).Exact.Is(labels.Harness)
 	object := (english.Articles + " " + english.Quantifiers + " it").Has(t.Key(1)) || complete.Starts(t, 0) && !isContent(t.At(1))
 	return !s.named || !s.who.Common && !english.IsVerb(name) && (proper || object)
@@ -274,6 +277,8 @@ func (m *message) hasSubject() bool {
 		case preposition > 0, governed > 0, key == "and", key == "just", i == start, english.Articles.Has(t.Key(i - 1)):
 		case english.IsGrammar(key):
 			return false
+		case english.IsPast(key) && !t.IsWord(i+1): // "the files affected" is no statement
+			return outcomes.Has(key)
 		case english.IsPast(key), english.IsVerb(key) && strings.HasSuffix(t.Key(i-1), "s"):
 			return true
 		case !shellNoun(key) && attached == 0 && (inflected || english.IsFinite(key) && t.IsWord(i+1)), key == "works", key == "fails":

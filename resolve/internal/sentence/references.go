@@ -60,10 +60,13 @@ func (m *message) points(i int) bool {
 		return !t.IsWord(i + 1)
 	case "one", "ones":
 		return !t.IsWord(i+1) || english.IsGrammar(after)
-	case "what", "whatever": // "do what I said", "what went wrong"
+	case "what", "whatever", "where": // "do what I said", "what went wrong"
 		return m.mood != question || i > 0
 	}
-	return pointers.Starts(t, i) || m.bare(i) || listed.Has(key) && t.At(i+1).IsNumber()
+	if m.mood == command && i == len(t)-1 && t.Key(i-2) == "the" && english.IsPast(key) {
+		return true // "use the names listed"
+	}
+	return pointers.Starts(t, i) || m.bare(i) || listed.Has(key) && (t.At(i+1).IsNumber() || len(after) == 1 && t.IsWord(i+1))
 }
 
 // itStandsAlone reports whether the "it" at token i is the recipient, the time of day, or something that the message named.
