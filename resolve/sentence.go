@@ -25,20 +25,8 @@ func (w *world) read(phrase string) Result {
 	phrase = words.Unquote(phrase)
 	s := sentence.New(phrase, w.Index)
 	readings := w.readings(phrase, s.Parses(0))
-	found := len(readings) > 0 && readings[0].outcome != None
-	bare := s.Text
-	if bare.Key(len(bare)-1) == "." {
-		bare = bare[:len(bare)-1]
-	}
-	if len(bare) == 1 && !bare[0].Unspaced() || description.Alone(bare, w.Index) {
-		o := w.order(phrase, bare, nil)
-		term := w.Index.Term(bare, 0)
-		whole := term.Tokens == len(bare) && term.Exact.Is(labels.Name) || found && readings[0].Direct && description.Find(bare, w.Index, 0).End == len(bare)
-		if len(readings) == 0 || o.outcome != None && (!found || whole) {
-			return w.result(o)
-		} else if readings[0].Direct {
-			readings[0].Doubt = "all of it may describe the recipient"
-		}
+	if o, ok := w.alone(phrase, s.Text, readings); ok {
+		return w.result(o)
 	}
 	if len(readings) == 0 {
 		var guess reading
@@ -58,6 +46,26 @@ func (w *world) read(phrase string) Result {
 		r.Guess = r.Candidates
 	}
 	return r
+}
+
+// alone judges a phrase that only says who is meant. If a name and a message fit it as well, it marks that reading as doubtful.
+func (w *world) alone(phrase string, t words.Text, readings []reading) (order, bool) {
+	if t.Key(len(t)-1) == "." {
+		t = t[:len(t)-1]
+	}
+	if (len(t) != 1 || t[0].Unspaced()) && !description.Alone(t, w.Index) {
+		return order{}, false
+	}
+	o := w.order(phrase, t, nil)
+	if len(readings) == 0 {
+		return o, true
+	}
+	first, term := &readings[0], w.Index.Term(t, 0)
+	whole := term.Tokens == len(t) && term.Exact.Is(labels.Name) || first.Direct && description.Find(t, w.Index, 0).End == len(t)
+	if first.Direct {
+		first.Doubt = "all of it may describe the recipient"
+	}
+	return o, o.outcome != None && (first.outcome == None || whole)
 }
 
 // readings judges the parses. Those that find nobody come last.
@@ -101,14 +109,18 @@ func (w *world) doubt(readings []reading) string {
 // mayBeSomebody reports whether a recipient whom no label fits may be one that a model can place: it is
 // described ("the database one", "on my laptop"), misheard, or in another script than the labels.
 func (w *world) mayBeSomebody(r reading) bool {
-	if len(r.tables) == 0 || w.unknownWord(r.tables[0]) == nil || w.unknownMachine(r.order) != "" && !words.List("my").Within(r.Recipient, 0, len(r.Recipient)) {
+	if len(r.tables) == 0 || w.unknownWord(r.tables[0]) == nil {
 		return false
 	}
-	word := w.unknownWord(r.tables[0]).Text
-	return words.List("one my guy").Within(r.Recipient, 0, len(r.Recipient)) || r.Recipient.Key(len(r.Recipient)-1) == "session" || slices.ContainsFunc(w.agents, func(a *Agent) bool {
-		return words.SoundsLike(word, words.Fold(a.Harness)) || words.SoundsLike(word, words.Fold(a.Name)) ||
-			words.Token{Key: word + a.Name + a.WindowName}.Unspaced()
-	})
+	t, word := r.Recipient, w.unknownWord(r.tables[0]).Text
+	if mine := words.List("my").Within(t, 0, len(t)); mine || w.unknownMachine(r.order) != "" {
+		return mine
+	}
+	return words.List("one guy").Within(t, 0, len(t)) || t.Key(len(t)-1) == "session" ||
+		slices.ContainsFunc(w.agents, func(a *Agent) bool {
+			return words.SoundsLike(word, words.Fold(a.Harness)) || words.SoundsLike(word, words.Fold(a.Name)) ||
+				words.Token{Key: word + a.Name + a.WindowName}.Unspaced()
+		})
 }
 
 // result gives the answer for a judged recipient.

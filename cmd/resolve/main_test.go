@@ -106,13 +106,13 @@ func TestABrokenDirectoryGetsItsLineAndCause(t *testing.T) {
 	}
 }
 
-// fill gives each text field its own value, so that a field which the quick
+// fill gives each text field its own value, so that a field which the
 // reader does not know, or puts in the wrong place, shows.
 func fill(v reflect.Value) {
 	for field, value := range v.Fields() {
 		if value.Kind() == reflect.Struct {
 			fill(value)
-		} else if value.Kind() == reflect.String {
+		} else if value.Kind() == reflect.String && value.CanSet() {
 			value.SetString(field.Name + " · é")
 		}
 	}

@@ -81,7 +81,8 @@ func (p phrase) items(i int) (run []item) {
 		}
 		grammar := english.IsGrammar(key) || j > i && (english.Asides.Starts(p.t, j) || english.Excepts.Starts(p.t, j) || p.participle(j))
 		quotation := p.t[j].Quote != p.t.At(j-1).Quote && (label == 0 || p.t[j].Quote != 0 && p.t.At(j+label).Quote == p.t[j].Quote)
-		if len(run) == 1 && run[0].field && !english.Openers.Has(key) && !english.Articles.Has(p.t.Key(i-1)) && BoundaryAt(p.t, j+1) == Marked {
+		if len(run) == 1 && run[0].field && !english.Openers.Has(key) && !english.Articles.Has(p.t.Key(i-1)) &&
+			BoundaryAt(p.t, j+1) == Marked {
 			return append(run, item{Term: it.Term, end: j + 1}) // any word can be the value: "branch may"
 		}
 		if grammar && label < 2 && (label == 0 || j > i) || j > i && (p.t[j].NewLine || quotation) {
@@ -113,7 +114,8 @@ func (p phrase) nounPhrase(start int) Span {
 	i := start
 	for p.label(i) == 0 && i < start+6 {
 		n := determiners.At(p.t, i)
-		if last := p.t.Key(i - 1); i > start && (english.Indefinites.Has(last) && p.t.Key(i) != "else" || last == "else" || p.t.Key(i) == "that") {
+		if last := p.t.Key(i - 1); i > start && (english.Indefinites.Has(last) && p.t.Key(i) != "else" || last == "else" ||
+			p.t.Key(i) == "that") {
 			break
 		} else if i > start && english.Quantifiers.Has(last) && (p.t.Key(i) == "of" || p.t.At(i).IsNumber()) {
 			n = 1
@@ -194,8 +196,10 @@ func (p phrase) extend(run []item, n int, needs Boundary) (int, Boundary) {
 			run[k-1].Exact.Is(labels.Name) && it.Exact.Is(labels.Name):
 			return n, needs // "@maya status", "lane-1 lane-2"
 		case it.noun() && !it.verb && boundary > Unmarked, it.known && k < len(run)-1 && last.noun() && boundary == Marked:
-		case numbered && boundary == Marked && (p.t.IsWord(end) || run[k-1].field || run[k-1].Whole == 0 || p.t.At(end).Kind == words.Colon):
-		case it.Exact != 0 && !it.verb && (boundary == Marked || attached > 0) && (p.t.IsWord(end) && attached == 0 || it.Exact.Is(labels.Role|labels.Harness)):
+		case numbered && boundary == Marked && (p.t.IsWord(end) || run[k-1].field || run[k-1].Whole == 0 ||
+			p.t.At(end).Kind == words.Colon):
+		case it.Exact != 0 && !it.verb && (boundary == Marked || attached > 0) &&
+			(p.t.IsWord(end) && attached == 0 || it.Exact.Is(labels.Role|labels.Harness)):
 		default:
 			return n, needs
 		}
@@ -346,4 +350,5 @@ func Alone(t words.Text, x *labels.Index) bool {
 }
 
 const describing = english.AgentNouns + " " + english.Glue + " " + english.Padding + " " + english.Nots + " " + english.Ors +
-	" " + english.Mine + " " + english.Here + " " + english.Elsewhere + " " + english.ProductWords + " " + english.NamingWords + " checked as"
+	" " + english.Mine + " " + english.Here + " " + english.Elsewhere + " " + english.ProductWords + " " + english.NamingWords +
+	" checked as"

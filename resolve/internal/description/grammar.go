@@ -166,7 +166,8 @@ func (r *reader) glue(i int) int {
 	const linking = english.Articles + " " + english.Relatives + " " + english.Copulas + " " + english.Glue + " " +
 		english.Padding + " by around across via to us them you myself where what something anything everything will_do"
 	const polite = english.Fillers + " " + english.Asides + " me no hey hi hello"
-	if r.t.Key(i) == "one" && (r.next.Means != 0 || r.isContent(i-1) && (!r.choice().article || r.isContent(i+1)) && r.x.Term(r.t, i-1).Whole == 0) {
+	if r.t.Key(i) == "one" && (r.next.Means != 0 ||
+		r.isContent(i-1) && (!r.choice().article || r.isContent(i+1)) && r.x.Term(r.t, i-1).Whole == 0) {
 		return 0 // a number: "window one"
 	}
 	if n := polite.At(r.t, i); n > 0 && r.t.Key(i) != "first" && (r.t.Key(i) != "no" || !r.t.IsWord(i+1)) {

@@ -72,7 +72,8 @@ func (p phrase) leadsToValue(i int) bool {
 		return n > 0 && (noun.Allows != 0 && next.Allows != 0 || next.Means.Is(labels.Name|labels.Address)) && p.x.Term(p.t, i).Exact == 0
 	}
 	last := p.t.IsWord(i+n) && !english.Openers.Starts(p.t, i+n) && BoundaryAt(p.t, i+n+1) == Marked
-	return n > 0 && (last || p.isContent(i+n) || p.x.Term(p.t, i+n).Exact != 0 || english.NamingWords.Starts(p.t, i+n) || p.colonNumber(i+n))
+	return n > 0 && (last || p.isContent(i+n) || p.x.Term(p.t, i+n).Exact != 0 || english.NamingWords.Starts(p.t, i+n) ||
+		p.colonNumber(i+n))
 }
 
 // colonNumber reports whether token i is the colon of "window: 3".

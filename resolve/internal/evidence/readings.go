@@ -23,7 +23,8 @@ func (w Weigher) readings(q description.Qualifier, i int) []labels.Hit {
 		typed = append(typed, word.Text)
 	}
 	hits := slices.DeleteFunc(w.Index.Hits(typed), func(h labels.Hit) bool { return !w.allowed(q, i, h) })
-	if word := q.Words[i]; word.Topic && word.Only.Is(labels.Pane) && !slices.ContainsFunc(hits, func(h labels.Hit) bool { return h.Field != labels.Title }) {
+	if word := q.Words[i]; word.Topic && word.Only.Is(labels.Pane) &&
+		!slices.ContainsFunc(hits, func(h labels.Hit) bool { return h.Field != labels.Title }) {
 		// With no session or window of that name, "the ios session" is "the ios agent".
 		q.Words = slices.Clone(q.Words)
 		for k := range q.Words {

@@ -7,7 +7,7 @@ const (
 	prohibitions words.List = `do_not not_to never`
 	requests     words.List = `can_you could_you would_you will_you`
 	answers      words.List = `yes yep yeah ok okay lgtm approved`
-	greetings    words.List = `hello hi hey bye goodbye goodnight thanks thank_you congrats no good_job good_work good_morning
+	greetings    words.List = `hello hi hey bye goodbye goodnight thanks thank_you congrats no good_catch good_job good_work good_morning
 		great_job great_work nice_job nice_work well_done pong`
 	// complete verbs need no object.
 	complete words.List = `stop pause wait halt abort quit exit resume continue proceed go go_ahead carry_on keep_going hold_off hold_on

@@ -18,31 +18,67 @@ import (
 // doubt says why some of the message may not be for the recipient, or gives "".
 // In a brief, which the asker writes anyway, any clause passes that has no doubtful word.
 func (m *message) doubt(brief bool) string {
-	t, later, joined := m.t, false, false
-	for i := range t {
-		key, before := t.Key(i), t.Key(i-1)
-		later, joined = later || !t.IsWord(i), joined || (joints+" "+english.Ors+" "+english.Excepts+" same not").Starts(t, i)
+	const adding = joints + " " + english.Ors + " " + english.Excepts + " same not"
+	later, joined := false, false
+	for i, token := range m.t {
+		later, joined = later || token.Kind != words.Word, joined || adding.Starts(m.t, i)
 		switch {
-		case repairs.Starts(t, i) || m.objects(i):
+		case repairs.Starts(m.t, i) || m.objects(i):
 			return "it may correct or withdraw itself"
-		case (later || joined && !m.isThing(i)) && m.mentions(i, i+1), m.isStrayName(i),
-			i == 0 && m.mood == command && m.secondName():
+		case (later || joined && !m.isThing(i)) && m.mentions(i, i+1), m.isStrayName(i), i == 0 && m.secondName():
 			return "it may have a second recipient"
 		case m.hasSecondVerb(i):
 			return "it may be a remark about an order"
-		case !t.IsWord(i) && !brief && !m.continues(i), joints.Has(key) && i > 0 && !m.coordinates(i), turns.Starts(t, i) && i > 0,
-			key == "too" && (!t.IsWord(i+1) || english.IsGrammar(t.Key(i+1))):
+		case m.turnsAway(i, brief):
 			return "a later clause may be for the asker"
-		case i > 0 && key == "i" && !english.Questions.Has(before) && (m.mood != statement || joints.Has(before) || later || m.t.Key(i+1) != "am"),
-			key == "my" && consents.Has(t.Key(i+1)), key == "draft" && t.Key(i-2) == "as",
-			key == "me" && (m.mood == described || before == "let" && i > 1 || before == "by" || words.List("first before").Within(t, i, len(t))):
+		case m.speaksOfSelf(i):
 			return "the person speaks of themselves, perhaps to the asker"
-		case i > 0 && speech.Starts(t, i) && !governs.Has(before) && !m.sameRecipient(i) && (t.Key(i+1) != "me" || later || m.mood != command),
-			i == 0 && m.direct && speech.Has(key) && t.Key(1) != "me":
+		case m.ordersAsker(i, later):
 			return "it may hold a second order to the asker"
 		}
 	}
 	return ""
+}
+
+// turnsAway reports whether token i opens a clause that does not plainly go on with the message.
+func (m *message) turnsAway(i int, brief bool) bool {
+	switch key := m.t.Key(i); {
+	case !m.t.IsWord(i):
+		return !brief && !m.continues(i)
+	case key == "too":
+		return !m.t.IsWord(i+1) || english.IsGrammar(m.t.Key(i+1))
+	case joints.Has(key):
+		return i > 0 && !m.coordinates(i)
+	}
+	return i > 0 && turns.Starts(m.t, i)
+}
+
+// speaksOfSelf reports whether token i brings in the person where the message has no need of them.
+func (m *message) speaksOfSelf(i int) bool {
+	t, before := m.t, m.t.Key(i-1)
+	switch t.Key(i) {
+	case "i":
+		return i > 0 && !english.Questions.Has(before)
+	case "my":
+		return consents.Has(t.Key(i + 1))
+	case "me":
+		return m.mood == described || before == "let" && i > 1 || before == "by" || words.List("first before").Within(t, i, len(t))
+	}
+	return false
+}
+
+// ordersAsker reports whether token i is a verb of speech that the message itself does not call for.
+func (m *message) ordersAsker(i int, later bool) bool {
+	toPerson := m.t.Key(i+1) == "me" // "finish and ping me" is the recipient's to do
+	switch {
+	case !speech.Starts(m.t, i):
+		return false
+	case i == 0:
+		return m.direct && !toPerson
+	case m.t.Key(i-2) == "as": // "as a draft"
+		return true
+	}
+	return !governs.Has(m.t.Key(i-1)) && !m.sameRecipient(i) && (!toPerson || later || m.mood != command)
 }
 
 // objects reports whether token i is a "no" or a "wait" that is part of no clause.
@@ -56,22 +92,26 @@ func (m *message) objects(i int) bool {
 	case key == "cancel" || key == "undo" || key == "abort":
 		return i > 1 && !m.t.IsWord(i+1) && !governs.Has(before) && !joints.Has(before)
 	case key == "not" && i > 0:
-		return !english.Auxiliaries.Has(before) && before != "or" && after != "to" || i == len(m.t)-1 && m.mood != question && before != "is" || after == "yet" || after == "now"
+		return !english.Auxiliaries.Has(before) && before != "or" && after != "to" ||
+			i == len(m.t)-1 && m.mood != question && before != "is" || after == "yet" || after == "now"
 	}
 	return false
 }
 
 // hasSecondVerb reports whether the auxiliary at token i makes a command the subject of a remark: "to stop would be rude".
 func (m *message) hasSecondVerb(i int) bool {
-	const opens = embedding + " " + english.Questions + " " + english.Subordinators + " " + english.Subjects + " " + joints + " because as since , ."
+	const opens = embedding + " " + english.Questions + " " + english.Subordinators + " " + english.Subjects + " " + joints +
+		" because as since , ."
 	return m.mood == command && i > 0 && isTensed(m.t[i]) && !words.List("do be have").Has(m.t[i].Key) && !opens.Within(m.t, 0, i)
 }
 
 // isStrayName reports whether token i names an agent that has no place in the clause: "stop + lane-2", "push minus lane-2".
 func (m *message) isStrayName(i int) bool {
-	const places = english.Articles + " " + english.Questions + " " + english.Subordinators + " " + english.Auxiliaries + " to about against like"
+	const places = english.Articles + " " + english.Questions + " " + english.Subordinators + " " + english.Auxiliaries +
+		" to about against like"
 	term, before := m.x.Term(m.t, i), m.t.Key(i-1)
-	if i == 0 || !term.Exact.Is(labels.Name|labels.Harness) || english.IsVerb(m.t.Key(i)) || m.t[i].Possessive || m.t.IsWord(i+term.Tokens) {
+	if i == 0 || !term.Exact.Is(labels.Name|labels.Harness) || english.IsVerb(m.t.Key(i)) || m.t[i].Possessive ||
+		m.t.IsWord(i+term.Tokens) {
 		return false
 	}
 	_, preposition := english.PrepositionAt(m.t, i-1)
@@ -90,7 +130,8 @@ func (m *message) secondName() bool {
 	for !english.IsGrammar(m.t.Key(i)) && m.x.Term(m.t, i).Whole != 0 {
 		i++
 	}
-	return i > 0 && (m.t.Key(i) == "to" && english.IsVerb(m.t.Key(i+1)) || !english.IsVerb(m.t.Key(0)) && !m.t.IsWord(i))
+	return m.mood == command && i > 0 && (m.t.Key(i) == "to" && english.IsVerb(m.t.Key(i+1)) ||
+		!english.IsVerb(m.t.Key(0)) && !m.t.IsWord(i))
 }
 
 // sameRecipient reports whether token i begins "ask it …" or "tell them …".
@@ -103,12 +144,13 @@ func (m *message) sameRecipient(i int) bool {
 func (m *message) coordinates(i int) bool {
 	next := (joints + " just please").Skip(m.t, i)
 	key := m.t.Key(next)
-	verb := english.IsVerb(key) && !english.IsFinite(m.t.Key(next+1)) || prohibitions.Starts(m.t, next) ||
+	verb := english.IsVerb(key) && !isTensed(m.t.At(next+1)) || prohibitions.Starts(m.t, next) ||
 		!english.IsGrammar(key) && !english.IsPast(key) && (english.Articles+" it").Has(m.t.Key(next+1))
 	switch {
 	case m.sameRecipient(next):
 		return true
-	case english.Subordinators.Has(key) || english.Times.Has(key) || key == "in" || isTensed(m.t.At(next)) && key != "do" || carryingOn.Starts(m.t, next) || key == "you" && !m.direct:
+	case english.Subordinators.Has(key) || english.Times.Has(key) || key == "in" || isTensed(m.t.At(next)) && key != "do" ||
+		carryingOn.Starts(m.t, next) || key == "you" && !m.direct:
 		return false
 	case m.mood == command:
 		return !verb || english.IsVerb(key) || prohibitions.Starts(m.t, next)
@@ -131,12 +173,13 @@ func (m *message) continues(i int) bool {
 	clause.t = clause.t[first:]
 	for k, t := range clause.t {
 		dummy := k == 0 && t.Key == "it" && comma
-		if aboutTheTalk.Has(t.Key) && !dummy && (!m.direct || !secondPerson.Has(t.Key)) || english.Times.Has(t.Key) || english.Subordinators.Has(t.Key) {
+		if aboutTheTalk.Has(t.Key) && !dummy && (!m.direct || !secondPerson.Has(t.Key)) || english.Times.Has(t.Key) ||
+			english.Subordinators.Has(t.Key) {
 			return false
 		}
 	}
 	work := english.IsVerb(clause.t.Key(0)) && !carryingOn.Starts(clause.t, 0)
-	if work && !english.IsFinite(clause.t.Key(1)) {
+	if work && !isTensed(clause.t.At(1)) {
 		// After a statement, "add the hostname" may say what to write; "rebase" cannot.
 		return m.direct || comma && (complete.Starts(clause.t, 0) && m.mood == statement || m.mood == command && len(clause.t) > 1)
 	}
@@ -147,7 +190,8 @@ func (m *message) continues(i int) bool {
 func wantsDraft(t words.Text, i int) bool {
 	has := func(list words.List) bool { return list.Within(t, i, len(t)) }
 	return has("do_not not never before without until") && has("send sending sent goes_out") && !has("no_need") ||
-		has("me i") && has("see show read review check approve look preview by") && has("first before") && has("it text message wording draft me") ||
+		has("me i") && has("see show read review check approve look preview by") && has("first before") &&
+			has("it text message wording draft me") ||
 		has("draft preview") && has("only just as first")
 }
 
@@ -165,7 +209,8 @@ func (s *Sentence) afterthought(from int, told bool) string {
 			return "its end may ask for a draft"
 		}
 		n := withdrawals.At(t, i)
-		if n > 0 && t[i].Quote == 0 && (i > from && (english.Politeness+" . ! , )").Skip(t, i+n) == len(t) || line.mentions(i+n, min(i+n+4, len(t)))) {
+		if n > 0 && t[i].Quote == 0 && (i > from && (english.Politeness+" . ! , )").Skip(t, i+n) == len(t) ||
+			line.mentions(i+n, min(i+n+4, len(t)))) {
 			return "it may correct or withdraw itself"
 		}
 	}
@@ -184,7 +229,8 @@ func (s *Sentence) afterthought(from int, told bool) string {
 func (s *Sentence) ordersSomebody(from, to int) bool {
 	verbs := oneOf(tell + "|ask|let|cc|same_for|same_to|send|forward|send_this_to|send_that_to|send_it_to")
 	for i := from; i < to; i++ {
-		if n := verbs.At(s.plain, i); n > 0 && s.plain.At(i).Quote == 0 && s.plain.Key(i-1) != "so" && description.Find(s.Text, s.x, i+n).Solid {
+		if n := verbs.At(s.plain, i); n > 0 && s.plain.At(i).Quote == 0 && s.plain.Key(i-1) != "so" &&
+			description.Find(s.Text, s.x, i+n).Solid {
 			return true
 		}
 	}

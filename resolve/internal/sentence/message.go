@@ -168,13 +168,15 @@ func (m *message) begins(r row, opener string, s slots) bool {
 	asks := english.Questions.Has(first) || english.Auxiliaries.Has(first) && !orders
 	switch m.mood = k; k {
 	case command:
-		return opener == "to" && (orders || !english.IsGrammar(t.Key(please)) || first == "not" || first == "be" || first == "do" || first == "have") ||
+		return opener == "to" && (orders || !english.IsGrammar(t.Key(please)) || first == "not" || first == "be" || first == "do" ||
+			first == "have") ||
 			words.List("not_to").Starts(t, 0)
 	case statement:
 		// After a noun, "that" and a verb may go on describing it: "the tester that broke the build that it is fixed".
 		return !english.Auxiliaries.Has(first) && (!s.who.Common || !english.IsFinite(first) || !english.Openers.Within(t, 1, len(t)))
 	case question:
-		return asks && (t.Key(1) != "a" || english.Questions.Has(first)) && (first != "who" || !s.who.Common || !words.List("to").Within(t, 1, len(t)))
+		return asks && (t.Key(1) != "a" || english.Questions.Has(first)) &&
+			(first != "who" || !s.who.Common || !words.List("to").Within(t, 1, len(t)))
 	case described, nobody:
 		return k == nobody || m.opensTopic(r, s, opener)
 	case called:
@@ -258,11 +260,13 @@ func (m *message) clauseEnd(i int) int {
 func (m *message) hasSubject() bool {
 	t := m.t
 	if english.Subjects.Has(t.Key(0)) {
-		return len(t) > 1 && t.IsWord(1)
+		indefinite := strings.HasSuffix(t.Key(0), "thing") // "something nice" is no statement
+		return t.IsWord(1) && (!indefinite || english.IsFinite(t.Key(1)))
 	}
 	start := (english.Articles + " " + english.Quantifiers + " its your no").Skip(t, 0)
 	if first := t.Key(start); !t.IsWord(start) || english.IsGrammar(first) && !english.Auxiliaries.Has(first) || t.Key(0) == "that" ||
-		start == 0 && (english.Auxiliaries.Has(first) || english.IsPast(first) || t[0].IsNumber() || english.Times.Has(first) || strings.HasSuffix(first, "ly")) {
+		start == 0 && (english.Auxiliaries.Has(first) || english.IsPast(first) || t[0].IsNumber() || english.Times.Has(first) ||
+			strings.HasSuffix(first, "ly")) {
 		return false
 	}
 	for i := max(start, 1); t.IsWord(i); i++ {

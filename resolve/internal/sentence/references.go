@@ -77,7 +77,8 @@ func (m *message) itStandsAlone(i int) bool {
 	if t.Key(verb) == "still" || t.Key(verb) == "not" {
 		verb++
 	}
-	subject := i == 0 || english.Questions.Has(before) && i == 1 || before == "and" || before == "," || i == 1 && english.Auxiliaries.Has(before)
+	subject := i == 0 || english.Questions.Has(before) && i == 1 || before == "and" || before == "," ||
+		i == 1 && english.Auxiliaries.Has(before)
 	switch {
 	case slices.ContainsFunc(t[:i], func(w words.Token) bool { return strings.ContainsAny(w.Key, "./_") && w.Kind == words.Word }):
 		return true // it follows the name of a file or a symbol
@@ -154,7 +155,8 @@ func (m *message) saysWhat() bool {
 		verb := (english.Politeness + " " + prohibitions + " " + requests + " " + answers + " just now not").Skip(t, 0)
 		return verb >= len(t) || complete.Starts(t, verb) || slices.ContainsFunc(t[verb+1:], isContent)
 	case statement:
-		return len(t) > 1 && (!english.IsFinite(t.Key(0)) || m.hasSubject()) || len(t) == 1 && !english.IsGrammar(t[0].Key) && isContent(t[0]) && !english.IsFinite(t[0].Key)
+		return len(t) > 1 && (!english.IsFinite(t.Key(0)) || m.hasSubject()) ||
+			len(t) == 1 && !english.IsGrammar(t[0].Key) && isContent(t[0]) && !english.IsFinite(t[0].Key)
 	case question:
 		return slices.ContainsFunc(t, isContent)
 	}

@@ -200,7 +200,8 @@ func (s *Sentence) parse(r row, m slots, polite bool) (Parse, bool) {
 	case !s.readMessage(r, m, &p):
 		return p, false
 	}
-	if last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(s.src)); last == '?' && r.kind > dictated && r.flags&asks == 0 && !strings.Contains(p.Message, "\n") {
+	if last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(s.src)); last == '?' && r.kind > dictated && r.flags&asks == 0 &&
+		!strings.Contains(p.Message, "\n") {
 		if polite {
 			p.Message = strings.TrimSuffix(p.Message, "?")
 		} else if p.Doubt == "" {
@@ -220,7 +221,8 @@ func (s *Sentence) endsPlainly(r row, m slots) bool {
 	case description.BoundaryAt(t, who.End) < who.Needs, s.titleGoesOn(who):
 		return false
 	case r.kind == verbatim && t.IsWord(who.End) && t[who.End].Quote == 0: // "@lane-1 @lane-2 is waiting"
-		return who.Solid && !(words.List("@").Within(t, m.whoFrom, who.End) && english.IsFinite(t.Key(who.End)) && !requests.Starts(t, who.End))
+		return who.Solid && !(words.List("@").Within(t, m.whoFrom, who.End) && english.IsFinite(t.Key(who.End)) &&
+			!requests.Starts(t, who.End))
 	case r.kind == described && !m.thing && !m.before && who.End == len(t): // "ask the tester who is on server"
 		return !english.Relatives.Within(t, m.whoFrom+1, who.End)
 	}

@@ -121,7 +121,8 @@ func joinDictated(t Text) Text {
 		case numeric && out.Key(last) == "percent":
 			out[last].Parts = []string{"%"}
 			out[last].absorb(token)
-		case token.Kind == Word && out.IsWord(last-1) && len(out[last-1].Parts) < mostParts && (symbols.Has(out.Key(last)) || numeric && beforeNumbers.Has(out.Key(last))):
+		case token.Kind == Word && out.IsWord(last-1) && len(out[last-1].Parts) < mostParts &&
+			(symbols.Has(out.Key(last)) || numeric && beforeNumbers.Has(out.Key(last))):
 			out = out[:last]
 			out[last-1].absorb(token)
 		default:
