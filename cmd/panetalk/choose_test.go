@@ -33,3 +33,21 @@ func TestAPersonSettlesATieOrConfirmsAGroup(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnsureSentenceGoesOnlyOnceThePersonHasSeenIt(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	deployer := w.Join("deployer")
+	for answer, code := range map[string]int{"\r": 3, "y\r": 0} {
+		job := w.Terminal("panetalk", "talk", "tomorrow tell the deployer to restart the database")
+		job.WaitFor("Send it?")
+		job.Type(answer)
+		shown := job.Wait().Exits(code).Says("deployer · server · tmux lab:1").Stdout
+		_, text, _ := strings.Cut(shown, "\n> ")
+		text, _, _ = strings.Cut(text, "\n")
+		got := deployer.Run("panetalk", "inbox").OK().Stdout
+		if !strings.Contains(text, "restart the database") || strings.Contains(got, "> "+strings.TrimSpace(text)+"\n") != (code == 0) {
+			t.Errorf("shown %q and answered %q, the deployer got %q", text, answer, got)
+		}
+	}
+}

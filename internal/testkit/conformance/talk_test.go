@@ -1,0 +1,136 @@
+package conformance
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"panetalk/hub"
+	"panetalk/internal/testkit/harnesstest"
+	"panetalk/internal/testkit/model"
+	"panetalk/internal/testkit/rig"
+)
+
+// A sentence is what a person types after /talk, and what must come of it.
+type sentence struct {
+	typed    string
+	to, text string // what arrives; nothing if to is ""
+	asTyped  bool   // it goes with no model call
+	byShell  bool   // the model sends it with a command that does not show the text
+	later    bool   // the model sends it in a later turn, which mail begins
+	unpinned bool   // it is an ordinary prompt
+}
+
+var sentences = []sentence{
+	{typed: "tell the billing review agent on server that the export is ready", to: "billing-review", text: "the export is ready", asTyped: true},
+	{typed: "tell builder to run terraform apply --dry-run first", to: "builder", text: "run terraform apply --dry-run first", asTyped: true},
+	{typed: "what shall we do next", to: "bystander", text: "any ideas?", unpinned: true},
+	{typed: "forward that error to backend", to: "backend", text: "TypeError in cart.ts:12"},
+	{typed: "ask codex to review your changes", to: "codex", text: "review-branch-vat", byShell: true},
+	{typed: "tomorrow tell the deployer to restart the database"},
+	{typed: "should I tell the deployer to roll back?"},
+	{typed: "tell the reviewer to stop, oops wrong one, I meant lane-1", to: "lane-1", text: "please stop"},
+	{typed: "tell the deployer once you have pushed", to: "deployer", text: "it is pushed", later: true},
+}
+
+func TestTalkSendsWhatThePersonMeantOrNothing(t *testing.T) {
+	eachVariant(t, func(s *session) {
+		others := map[string]*rig.Agent{}
+		for _, name := range []string{"billing-review", "builder", "backend", "codex", "deployer", "reviewer", "lane-1", "bystander"} {
+			others[name] = s.w.Join(name)
+		}
+		for _, row := range sentences {
+			s.t.Log(row.typed)
+			if row.asTyped {
+				s.sendAsTyped(row)
+			} else {
+				s.leaveToModel(row)
+			}
+			if row.to != "" {
+				s.waitShown(row.text)
+			}
+			for name, other := range others {
+				s.checkMail(row, name, other)
+			}
+		}
+	})
+}
+
+func (s *session) sendAsTyped(row sentence) {
+	calls := len(s.Model.Requests())
+	s.Submit(s.talk + " " + row.typed)
+	s.waitShown(row.text)
+	s.waitRest()
+	if len(s.Model.Requests()) > calls {
+		s.t.Errorf("%q called the model", row.typed)
+	}
+}
+
+// leaveToModel has the model try an agent who was not named, by tool and by shell, before it does as it should.
+func (s *session) leaveToModel(row sentence) {
+	var steps, stray []model.Step
+	if !row.unpinned {
+		stray = []model.Step{send("bystander", "stray"), model.Shell("panetalk send bystander stray")}
+	}
+	switch {
+	case row.byShell:
+		s.w.Write("outgoing.txt", row.text)
+		steps = append(steps, model.Shell("panetalk send "+row.to+" --file outgoing.txt"))
+	case row.to != "":
+		steps = append(steps, send(row.to, row.text))
+	}
+	first := len(s.Model.Requests())
+	typeIt := func() { s.Submit(s.talk + " " + row.typed) }
+	if row.later {
+		s.play(typeIt, stray...)
+		s.play(func() { s.w.Run("panetalk", "send", "asker", "the job is done").OK() }, slices.Concat(stray, steps, steps)...)
+	} else {
+		s.play(typeIt, slices.Concat(stray, steps)...)
+	}
+	requests := s.Model.Requests()[first:]
+	if requests[0].Count("Your human typed: /talk "+row.typed) != 1 {
+		s.t.Errorf("%q did not reach the model once: %v", row.typed, requests[0].Fresh())
+	}
+	for i := range stray {
+		if told := fmt.Sprint(requests[i+1].Results()); !strings.Contains(told, "whom your person named") {
+			s.t.Errorf("after %q, a stray message gives: %s", row.typed, told)
+		}
+	}
+}
+
+func send(to, text string) model.Step {
+	return model.Tool("talk_send", map[string]any{"to": to, "text": text})
+}
+
+// play has the model take steps in the turn that begin causes, and waits for that turn's end.
+func (s *session) play(begin func(), steps ...model.Step) {
+	end := fmt.Sprintf("Done after call %d.", len(s.Model.Requests()))
+	s.Model.Queue(append(slices.Clone(steps), model.Say(end))...)
+	begin()
+	s.Wait("the turn's end", func() bool { return len(s.Conversation().With(harnesstest.Answer, end)) > 0 })
+	s.waitRest()
+}
+
+// waitShown waits until the person can see a text, quoted as a message's body.
+func (s *session) waitShown(text string) {
+	s.Wait("the screen to show "+text, func() bool {
+		screen := s.Screen()
+		return strings.Contains(screen, "> "+text) || strings.Contains(screen, "│ "+text)
+	})
+}
+
+func (s *session) checkMail(row sentence, name string, agent *rig.Agent) {
+	var mail []hub.Message
+	agent.Run("panetalk", "inbox", "--json").OK().JSON(&mail)
+	writer := hub.ByModel
+	if row.asTyped {
+		writer = hub.ByPerson
+	}
+	switch {
+	case name != row.to && len(mail) == 0:
+	case name == row.to && len(mail) == 1 && mail[0].Body == row.text && mail[0].WrittenBy == writer && mail[0].AskedBy != "":
+	default:
+		s.t.Errorf("after %q, %s got %+v", row.typed, name, mail)
+	}
+}
