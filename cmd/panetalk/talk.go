@@ -11,7 +11,7 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/mail"
 	"panetalk/internal/cli"
-	"panetalk/internal/install/setup"
+	"panetalk/internal/shellword"
 )
 
 func talkCommand() *cobra.Command {
@@ -61,10 +61,10 @@ func (c call) sendAdvice(sent hub.Sent) string {
 	command := "  panetalk send"
 	c.Flags().Visit(func(flag *pflag.Flag) {
 		if flag.Name != "json" && flag.Name != "all" && flag.Name != "key" { // a key is for one call
-			command += " --" + flag.Name + "=" + setup.Quote(flag.Value.String())
+			command += " --" + flag.Name + "=" + shellword.Quote(flag.Value.String())
 		}
 	})
-	text, to := setup.Quote(sent.Guess.Body), sent.Guess.To
+	text, to := shellword.Quote(sent.Guess.Body), sent.Guess.To
 	if len(to) == 0 {
 		for _, agent := range sent.Candidates {
 			to = append(to, agent.Address)
@@ -75,7 +75,7 @@ func (c call) sendAdvice(sent hub.Sent) string {
 	}
 	var advice []string
 	for i, agent := range talk.Describe(c.hub, to) {
-		advice = append(advice, "to send exactly this to "+agent+":", command+" -- "+setup.Quote(to[i])+" "+text)
+		advice = append(advice, "to send exactly this to "+agent+":", command+" -- "+shellword.Quote(to[i])+" "+text)
 	}
 	return strings.Join(advice, "\n")
 }
