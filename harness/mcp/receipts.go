@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// writePatience bounds the wait for an answer that the SDK has dropped.
-const writePatience = 30 * time.Second
+// writeTimeout bounds the wait for an answer that the SDK has dropped.
+const writeTimeout = 30 * time.Second
 
 var errUnwritten = errors.New("the answer was not written")
 
@@ -33,7 +33,7 @@ func (r *receipts) expect(id string) (written func() error) {
 		select {
 		case err := <-done:
 			return err
-		case <-time.After(writePatience):
+		case <-time.After(writeTimeout):
 			return errUnwritten
 		}
 	}

@@ -74,7 +74,8 @@ func (s Session) Command(line string, typed bool) Result {
 		return s.personsInbox(person)
 	case name == "status" && len(words) == 1:
 		me, _ := agent.Agent()
-		return Result{Text: render.Who(me) + "\n" + textutil.Escape(me.Where) + "\n" + cmp.Or(render.Status(agent.Hub().Status()), "Nothing needs you.")}
+		status := cmp.Or(render.Status(agent.Hub().Status()), "Nothing needs you.")
+		return Result{Text: render.Who(me) + "\n" + textutil.Escape(me.Where) + "\n" + status}
 	case name == "pending" && len(words) == 1:
 		return Result{Text: render.Pending(agent.Pending())}
 	case name == "trace" && s.isID(words[1:]):

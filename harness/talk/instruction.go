@@ -16,7 +16,8 @@ const (
 	ordinaryPrompt = "It names no agent, and nothing has been sent. Treat it as an ordinary prompt from them."
 
 	decideFirst = `Nothing has been sent. Work out what they want:
-- If it is a question or a remark for you, or a doubt about whether to write, answer it yourself and send nothing. talk_find shows each agent's state.
+- If it is a question or a remark for you, or a doubt about whether to write, answer it yourself and send nothing.
+  talk_find shows each agent's state.
 - If they correct themselves, follow the correction alone. If they take it back or say not to, send nothing.
 - If it has work for you as well, do that work.
 - If they want an agent told or asked something, write that message.

@@ -19,7 +19,8 @@ const (
 	textField     = `"text":{"type":"string","description":"The message, complete in itself: the reader has none of your context"}`
 	idField       = `"id":{"type":"string","description":"The message's id, such as m_3c9e…"}`
 	priorityField = `"priority":{"type":"string","enum":["interrupt","steering","advisory","info"],` +
-		`"description":"steering (default) arrives between two steps and wakes; advisory waits for the turn's end; info for the next turn"}`
+		`"description":"steering (default) arrives between two steps and wakes; ` +
+		`advisory waits for the turn's end; info for the next turn"}`
 	refField = `"ref":{"type":"string","description":"The piece of work it belongs to; replies inherit it"}`
 	keyField = `"key":{"type":"string","description":"Makes a repeat of this call harmless"}`
 )
@@ -32,8 +33,9 @@ func object(properties, required string) json.RawMessage {
 func Tools() []Tool {
 	return []Tool{{
 		Name: "talk_find", ReadOnly: true,
-		Description: "Find other coding agents. With a phrase, says whom it means and why; without one, lists all live agents. Sends nothing. On a tie, ask your human which one.",
-		Schema:      object(`"phrase":{"type":"string","description":"Such as: the billing review agent on server"}`, ""),
+		Description: "Find other coding agents. With a phrase, says whom it means and why; without one, lists all live agents. " +
+			"Sends nothing. On a tie, ask your human which one.",
+		Schema: object(`"phrase":{"type":"string","description":"Such as: the billing review agent on server"}`, ""),
 	}, {
 		Name:        "talk_send",
 		Description: "Send a message to another agent, attributed to you. " + whenPermitted + "To answer a message use talk_reply. " + outcomes,
@@ -44,15 +46,18 @@ func Tools() []Tool {
 		Description: "Answer a panetalk message; the reply goes to its sender. Permitted once for each request, even when your human did not ask, " +
 			"so send it when you have the answer, and never only to thank or acknowledge. " + outcomes,
 		Schema: object(idField+","+textField+","+priorityField+","+keyField+
-			`,"report":{"type":"string","enum":["needs-input","complete"],"description":"needs-input asks for an answer, after which you may reply again; complete ends the work"}`, `"id","text"`),
+			`,"report":{"type":"string","enum":["needs-input","complete"],`+
+			`"description":"needs-input asks for an answer, after which you may reply again; complete ends the work"}`, `"id","text"`),
 	}, {
-		Name:        "talk_ask",
-		Description: "Send a question to one live agent, and wait for its answer. " + whenPermitted + "If the wait ends first, the question is kept and the answer comes as mail: do not ask again.",
-		Schema:      object(toField+","+textField+","+refField+`,"timeout_seconds":{"type":"number","description":"How long to wait"}`, `"to","text"`),
+		Name: "talk_ask",
+		Description: "Send a question to one live agent, and wait for its answer. " + whenPermitted +
+			"If the wait ends first, the question is kept and the answer comes as mail: do not ask again.",
+		Schema: object(toField+","+textField+","+refField+`,"timeout_seconds":{"type":"number","description":"How long to wait"}`, `"to","text"`),
 	}, {
 		Name: "talk_trace", ReadOnly: true,
-		Description: "Show what has become of a message: accepted, fetched, placed, read, answered; or failed, stuck, expired, cancelled. Do not poll: answers arrive by themselves.",
-		Schema:      object(idField, `"id"`),
+		Description: "Show what has become of a message: accepted, fetched, placed, read, answered; or failed, stuck, expired, cancelled. " +
+			"Do not poll: answers arrive by themselves.",
+		Schema: object(idField, `"id"`),
 	}, {
 		Name:        "talk_inbox",
 		Description: "Read your waiting panetalk mail. With an id, read that message again, or go on where it was cut.",
