@@ -17,13 +17,14 @@ type sentence struct {
 	typed    string
 	to, text string // what arrives; nothing if to is ""
 	asTyped  bool   // it goes with no model call
-	byShell  bool   // the model sends it with a command that does not show the text
+	byShell  bool   // the model sends it with a shell command, and not with the tool
 	later    bool   // the model sends it in a later turn, which mail begins
 	unpinned bool   // it is an ordinary prompt
 }
 
 var sentences = []sentence{
-	{typed: "tell the billing review agent on server that the export is ready", to: "billing-review", text: "the export is ready", asTyped: true},
+	{typed: "tell the billing review agent on server that the export is ready",
+		to: "billing-review", text: "the export is ready", asTyped: true},
 	{typed: "tell builder to run terraform apply --dry-run first", to: "builder", text: "run terraform apply --dry-run first", asTyped: true},
 	{typed: "what shall we do next", to: "bystander", text: "any ideas?", unpinned: true},
 	{typed: "forward that error to backend", to: "backend", text: "TypeError in cart.ts:12"},
@@ -75,8 +76,7 @@ func (s *session) leaveToModel(row sentence) {
 	}
 	switch {
 	case row.byShell:
-		s.w.Write("outgoing.txt", row.text)
-		steps = append(steps, model.Shell("panetalk send "+row.to+" --file outgoing.txt"))
+		steps = append(steps, model.Shell("panetalk send "+row.to+" "+row.text))
 	case row.to != "":
 		steps = append(steps, send(row.to, row.text))
 	}
