@@ -26,6 +26,7 @@ var sentences = []sentence{
 	{typed: "tell the billing review agent on server that the export is ready",
 		to: "billing-review", text: "the export is ready", asTyped: true},
 	{typed: "tell builder to run terraform apply --dry-run first", to: "builder", text: "run terraform apply --dry-run first", asTyped: true},
+	{typed: "builder: fix __init__.py and *every* `import`", to: "builder", text: "fix __init__.py and *every* `import`", asTyped: true},
 	{typed: "what shall we do next", to: "bystander", text: "any ideas?", unpinned: true},
 	{typed: "forward that error to backend", to: "backend", text: "TypeError in cart.ts:12"},
 	{typed: "ask codex to review your changes", to: "codex", text: "review-branch-vat", byShell: true},

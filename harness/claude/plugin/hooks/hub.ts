@@ -32,7 +32,7 @@ export type Call =
   | { do: "tool"; tool_name: string; input: unknown };
 
 export type Question = { title: string; options: string[]; file: string };
-export type Result = { text: string; failed: boolean; prompt?: string };
+export type Result = { text: string; failed: boolean; prompt?: string; body?: string };
 
 /** One line that panetalk prints. */
 export type Answer = {

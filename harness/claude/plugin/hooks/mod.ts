@@ -3,7 +3,7 @@
 import type { EngineInterface, PromptOrigin, Register } from "claude-code";
 import { guardChildren } from "./environment.ts";
 import { type Action, ask, type Event, lines } from "./hub.ts";
-import { converse } from "./talk.ts";
+import { converse, verbatim } from "./talk.ts";
 
 const skill = "panetalk:talk";
 const atOnce = "talk-now"; // a skill waits for the turn's end, and its name cannot be taken
@@ -155,7 +155,7 @@ async function rest($: EngineInterface, answer: string | undefined, stopped: boo
 async function talk($: EngineInterface, text: string, typed: boolean): Promise<string> {
   const result = await converse($, { do: "talk", text, typed });
   const { prompt } = result;
-  if (prompt === undefined) return result.text;
+  if (prompt === undefined) return verbatim(result);
   if (now.turn !== undefined) {
     now.afterTurn.push(async () => $.ui.log(await talk($, text, typed)));
     return "That needs the model, so it follows when this turn ends.";

@@ -15,6 +15,14 @@ export async function converse($: EngineInterface, call: Call): Promise<Result> 
   return last;
 }
 
+/** Claude Code draws a command's answer as Markdown, which would restyle the words that were sent. So they go in a code block. */
+export function verbatim({ text, body }: Result): string {
+  if (body === undefined) return text;
+  let fence = "```";
+  while (text.includes(fence)) fence += "`";
+  return text.replace(/(?:^>.*\n?)+/m, (quoted) => `${fence}\n${quoted.trimEnd()}\n${fence}\n`);
+}
+
 /** Returns the number of the option that the person chose, or -1. */
 async function choose($: EngineInterface, { title, options }: Question): Promise<number> {
   // The answer is a label, so two that read alike would both mean the first.
