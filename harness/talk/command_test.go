@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"panetalk/hub"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
 	"panetalk/internal/testkit/rig"
 )
 
@@ -22,10 +24,10 @@ func asker(t *testing.T, w *rig.World) Session {
 		t.Fatal(err)
 	}
 	caller := h.Caller()
-	if _, err := caller.Become("asker", "", "", hub.CanTurns); err != nil {
+	if _, err := membership.Become(caller.Identity(), "asker", "", "", hub.CanTurns); err != nil {
 		t.Fatal(err)
 	}
-	return Session{Caller: caller, Conversation: &hub.Conversation{Caller: caller}}
+	return Session{Caller: caller, Conversation: &plugin.Conversation{Caller: caller}}
 }
 
 func (s Session) tool(t *testing.T, name string, args map[string]any) (result Result) {

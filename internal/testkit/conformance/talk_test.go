@@ -124,9 +124,9 @@ func (s *session) waitShown(text string) {
 func (s *session) checkMail(row sentence, name string, agent *rig.Agent) {
 	var mail []hub.Message
 	agent.Run("panetalk", "inbox", "--json").OK().JSON(&mail)
-	writer := hub.ByModel
+	writer := "model"
 	if row.asTyped {
-		writer = hub.ByPerson
+		writer = "person"
 	}
 	switch {
 	case name != row.to && len(mail) == 0:
