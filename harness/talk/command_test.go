@@ -27,7 +27,7 @@ func asker(t *testing.T, w *rig.World) Session {
 	if _, err := membership.Become(caller.Identity(), "asker", "", "", hub.CanTurns); err != nil {
 		t.Fatal(err)
 	}
-	return Session{Caller: caller, Conversation: &plugin.Conversation{Caller: caller}}
+	return Session{Caller: caller, Conversation: plugin.Of(h, caller.Identity())}
 }
 
 func (s Session) tool(t *testing.T, name string, args map[string]any) (result Result) {
