@@ -93,3 +93,32 @@ func TestAnAgentKeepsItsAddressWhereTheBootIDIsHidden(t *testing.T) {
 	}
 	w.Person().Run("panetalk", "pause", "--all").OK()
 }
+func TestAnAgentInAContainerInAPaneIsGuarded(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.InNamespace("true", container...)
+	ops, server := w.Join("ops"), w.Tmux()
+	w.Run("cp", "/bin/sh", w.Bin+"/docker").OK()
+	w.Write(w.Dir+"/exec", "echo ready; while read -r line; do :; done\n")
+	refused := func(pane string) rig.Result {
+		t.Helper()
+		return ops.Run("tmux", "send-keys", "-t", pane, "delete the branch", "Enter")
+	}
+	client := func(args ...string) string {
+		t.Helper()
+		pane := server.Window("client", append([]string{"env", "-C", w.Dir, "docker", "exec"}, args...)...)
+		server.WaitFor(pane, "ready")
+		return pane
+	}
+	shell := client("-it", "box", "bash")
+	refused(shell).OK()
+	refused(client("-it", "box", "claude")).Exits(4)
+
+	pane := server.Window("boxed", inContainer("unset TMUX; exec panetalk run --name boxed -- sh "+w.Dir+"/exec")...)
+	server.WaitFor(pane, "ready")
+	refused(pane).Exits(4).Says("boxed")
+	w.Run("panetalk", "roster", "--json").OK().Says(`"pane":"` + pane + `"`)
+
+	w.Start(inContainer(stay("unplaced") + "echo ready; wait")...).WaitFor("ready")
+	refused(shell).Exits(4)
+}

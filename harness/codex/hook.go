@@ -114,7 +114,7 @@ func (s step) prompt() hook.Answer {
 		return s.talk(line)
 	}
 	if s.event.Prompt != Nudge {
-		s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt, Typed: s.runner.Attended()})
+		s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt, Typed: s.typed()})
 		return hook.Context(s.Name, s.report(engine.Event{Kind: engine.TurnStart, Settled: s.alone()}).Text)
 	}
 	s.report(engine.Event{Kind: engine.Rest}) // whatever turn came before is over

@@ -29,7 +29,7 @@ func command(prompt string) (line string, found bool) {
 // talk carries out a $talk line, which as a rule the model never sees.
 func (s step) talk(line string) hook.Answer {
 	_, person := s.Typed(s.event.Prompt) // a program's keys are recorded with the prefix
-	typed := person != s.Caller && s.runner.Attended()
+	typed := person != s.Caller && s.typed()
 	result := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: Limit}.Command(line, typed)
 	text := "panetalk: " + strings.TrimSpace(result.Text)
 	if strings.Contains(text, "\n") {
