@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -19,8 +21,13 @@ var (
 	systemID   ID
 )
 
-// system gives the boot that our pids belong to. macOS has no pid namespaces.
-func system() ID {
+// sysctl is the [source] on macOS.
+type sysctl struct{}
+
+var kernel source = sysctl{}
+
+// system gives no pid namespace, since macOS has none, and in a sandbox no boot either.
+func (sysctl) system() ID {
 	systemOnce.Do(func() { systemID.Boot, _ = unix.Sysctl("kern.bootsessionuuid") })
 	return systemID
 }
@@ -30,9 +37,10 @@ const (
 	stateZombie  = 5
 	flagTerminal = 0x2
 	flagExec     = 0x4000
+	noDevice     = -1 // the flag of a terminal stays set once the terminal has closed
 )
 
-func readProcess(pid int) (Process, error) {
+func (sysctl) process(pid int) (Process, error) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if errors.Is(err, unix.EIO) { // the kernel gave no entry
 		err = unix.ESRCH
@@ -48,7 +56,7 @@ func fromKinfo(info *unix.KinfoProc) Process {
 		ID:       Here(),
 		Parent:   int(info.Eproc.Ppid),
 		Name:     unix.ByteSliceToString(info.Proc.P_comm[:]),
-		Terminal: info.Proc.P_flag&flagTerminal != 0,
+		Terminal: info.Proc.P_flag&flagTerminal != 0 && info.Eproc.Tdev != noDevice,
 		Group:    int(info.Eproc.Pgid),
 		Forked:   info.Proc.P_flag&flagExec == 0,
 		zombie:   info.Proc.P_stat == stateZombie,
@@ -62,36 +70,33 @@ func fromKinfo(info *unix.KinfoProc) Process {
 	return p
 }
 
-func (p Process) procArgs() procArgs {
-	raw, _ := unix.SysctlRaw("kern.procargs2", p.PID)
+func readProcArgs(pid int) procArgs {
+	raw, _ := unix.SysctlRaw("kern.procargs2", pid)
 	return parseProcArgs(raw)
 }
 
-// Args gives the command line, which the process may have overwritten.
-func (p Process) Args() []string { return p.procArgs().args }
+func (sysctl) args(pid int) []string { return readProcArgs(pid).args }
 
-// Environ gives the environment that the process started its program with.
-func (p Process) Environ() []string { return p.procArgs().environ }
+func (sysctl) environ(pid int) []string { return readProcArgs(pid).environ }
 
-// Executable gives the real path of the running program, even if an upgrade
-// has since replaced the file.
-func (p Process) Executable() string {
+func (sysctl) executable(pid int) string {
 	var path [4 * unix.PathMax]byte
-	if p.info(infoPath, path[:]) {
+	if pidInfo(pid, infoPath, path[:]) {
 		return unix.ByteSliceToString(path[:])
 	}
-	if started := p.procArgs().program; filepath.IsAbs(started) {
+	if started := readProcArgs(pid).program; filepath.IsAbs(started) {
 		return started
 	}
 	return ""
 }
 
-// Cwd gives the working folder.
-func (p Process) Cwd() string {
+func (sysctl) input(int) string { return "" }
+
+func (sysctl) cwd(pid int) string {
 	// A proc_vnodepathinfo: working folder, then root, each a vnode_info and a path.
 	const vnodeInfo = 152
 	var folders [2 * (vnodeInfo + unix.PathMax)]byte
-	if !p.info(infoFolders, folders[:]) {
+	if !pidInfo(pid, infoFolders, folders[:]) {
 		return ""
 	}
 	return unix.ByteSliceToString(folders[vnodeInfo : vnodeInfo+unix.PathMax])
@@ -104,18 +109,17 @@ const (
 	infoPath    = 11
 )
 
-// info is libproc's proc_pidinfo, which has no wrapper outside cgo.
-func (p Process) info(flavour uintptr, into []byte) bool {
-	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDInfo, uintptr(p.PID), flavour, 0,
+// pidInfo is libproc's proc_pidinfo, which has no wrapper outside cgo.
+func pidInfo(pid int, flavour uintptr, into []byte) bool {
+	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDInfo, uintptr(pid), flavour, 0,
 		uintptr(unsafe.Pointer(&into[0])), uintptr(len(into)))
 	return errno == 0
 }
 
-// childFinder reads the whole table, which here is one system call.
-func childFinder() func(pid int) []Process { return byParent(Processes()) }
+// children reads the whole table, which here is one system call.
+func (sysctl) children() func(pid int) []Process { return byParent(Processes()) }
 
-// Processes lists every living process.
-func Processes() []Process {
+func (sysctl) all() []Process {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	var all []Process
 	for i := range table {
@@ -143,7 +147,9 @@ func parseProcArgs(raw []byte) procArgs {
 	program, rest, _ := bytes.Cut(raw[countSize:], []byte{0})
 	list := splitNul(bytes.TrimLeft(rest, "\x00"))
 	count = min(count, len(list))
-	return procArgs{program: string(program), args: list[:count], environ: list[count:]}
+	// Padding, and what is left of a hidden environment, is empty strings.
+	environ := slices.DeleteFunc(slices.Clone(list[count:]), func(entry string) bool { return !strings.Contains(entry, "=") })
+	return procArgs{program: string(program), args: list[:count], environ: environ}
 }
 
 // How a Go program's file begins: with its build id, ahead of the code.

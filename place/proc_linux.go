@@ -18,8 +18,10 @@ var (
 	systemID   ID
 )
 
-// system gives the boot and pid namespace that our pids belong to.
-func system() ID {
+// procfs is the [source] on Linux.
+type procfs struct{}
+
+func (procfs) system() ID {
 	systemOnce.Do(func() {
 		boot, _ := readProc("/proc/sys/kernel/random/boot_id")
 		systemID.Boot = string(bytes.TrimSpace(boot))
@@ -52,7 +54,7 @@ func readProc(path string) ([]byte, error) {
 	}
 }
 
-func readProcess(pid int) (Process, error) {
+func (procfs) process(pid int) (Process, error) {
 	stat, err := readProc(procPath(pid, "stat"))
 	if err != nil {
 		return Process{}, err
@@ -102,41 +104,36 @@ func parseStat(pid int, stat string) (Process, error) {
 	return p, nil
 }
 
-// Args gives the command line, which the process may have overwritten.
-func (p Process) Args() []string {
-	list, _ := readProc(procPath(p.PID, "cmdline"))
+func (procfs) args(pid int) []string { return readList(procPath(pid, "cmdline")) }
+
+func (procfs) environ(pid int) []string { return readList(procPath(pid, "environ")) }
+
+func (procfs) executable(pid int) string { return readLink(procPath(pid, "exe")) }
+
+func (procfs) cwd(pid int) string { return readLink(procPath(pid, "cwd")) }
+
+func (procfs) input(pid int) string { return procPath(pid, "fd/0") }
+
+func readList(path string) []string {
+	list, _ := readProc(path)
 	return splitNul(list)
 }
 
-// Executable gives the real path of the running program, even if an upgrade
-// has since replaced the file.
-func (p Process) Executable() string { return p.link("exe") }
-
-// Cwd gives the working folder.
-func (p Process) Cwd() string { return p.link("cwd") }
-
-func (p Process) link(name string) string {
-	path, _ := os.Readlink(procPath(p.PID, name))
+func readLink(link string) string {
+	path, _ := os.Readlink(link)
 	return strings.TrimSuffix(path, " (deleted)")
 }
 
-// Environ gives the environment that the process started its program with.
-func (p Process) Environ() []string {
-	list, _ := readProc(procPath(p.PID, "environ"))
-	return splitNul(list)
-}
-
-// childFinder uses the kernel's lists of children. Some kernels are built
+// children uses the kernel's lists of children. Some kernels are built
 // without them, and there every process must be read.
-func childFinder() func(pid int) []Process {
+func (procfs) children() func(pid int) []Process {
 	if unix.Access("/proc/thread-self/children", unix.R_OK) == nil {
 		return listedChildren
 	}
 	return byParent(Processes())
 }
 
-// Processes lists every living process.
-func Processes() []Process { return findAll(folderNames("/proc")) }
+func (procfs) all() []Process { return findAll(folderNames("/proc")) }
 
 func listedChildren(pid int) []Process {
 	var pids []string

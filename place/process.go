@@ -43,7 +43,7 @@ func (id ID) Life() Life {
 	case id.Namespace != here.Namespace:
 		return Unknown
 	}
-	now, err := readProcess(id.PID)
+	now, err := kernel.process(id.PID)
 	switch {
 	case err == nil && now.Start == id.Start && !now.zombie:
 		return Alive
@@ -73,7 +73,7 @@ type Process struct {
 // Find reads one process. If there is none, or only a zombie, the error is
 // [fs.ErrNotExist].
 func Find(pid int) (Process, error) {
-	p, err := readProcess(pid)
+	p, err := kernel.process(pid)
 	if p.zombie || errors.Is(err, unix.ESRCH) {
 		err = fs.ErrNotExist
 	}
@@ -107,7 +107,7 @@ func Below(pid int, skip ...func(Process) bool) []Process {
 	if err != nil {
 		return nil
 	}
-	tree, seen, childrenOf := []Process{root}, map[int]bool{pid: true}, childFinder()
+	tree, seen, childrenOf := []Process{root}, map[int]bool{pid: true}, kernel.children()
 	for i := 0; i < len(tree); i++ {
 		for _, child := range childrenOf(tree[i].PID) {
 			skipped := slices.ContainsFunc(skip, func(skip func(Process) bool) bool { return skip(child) })
@@ -121,7 +121,7 @@ func Below(pid int, skip ...func(Process) bool) []Process {
 }
 
 // Children lists the living children of pid.
-func Children(pid int) []Process { return childFinder()(pid) }
+func Children(pid int) []Process { return kernel.children()(pid) }
 
 // Env gives a variable as it was when the process started its program.
 func (p Process) Env(name string) string { return Getenv(p.Environ(), name) }

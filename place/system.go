@@ -17,7 +17,7 @@ const initialNamespace = "4026531836"
 var assumedBoot atomic.Pointer[string]
 
 // Boot names this start of the kernel. It is empty where a sandbox hides it.
-func Boot() string { return system().Boot }
+func Boot() string { return kernel.system().Boot }
 
 // AssumeBoot gives the boot id that processes get from here on if [Boot] is hidden, so that
 // they equal the ids that were stored outside the sandbox. It never makes [ID.Life] say Dead of another boot.
@@ -25,7 +25,7 @@ func AssumeBoot(boot string) { assumedBoot.Store(&boot) }
 
 // Here returns the boot and the pid namespace of this process, with no pid.
 func Here() ID {
-	here := system()
+	here := kernel.system()
 	if assumed := assumedBoot.Load(); here.Boot == "" && assumed != nil {
 		here.Boot = *assumed
 	}
@@ -62,6 +62,9 @@ func IsTerminal(fd int) bool {
 
 // Inner returns the id that a process in a container has in there. For any other it is the process's own.
 func (p Process) Inner() ID {
+	if p.Namespace == "" {
+		return p.ID
+	}
 	namespace, _ := os.Readlink("/proc/" + strconv.Itoa(p.PID) + "/ns/pid")
 	if namespace == "" || namespace == p.Namespace {
 		return p.ID

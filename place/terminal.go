@@ -2,18 +2,14 @@ package place
 
 import (
 	"os"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// input is the path of the process's standard input, on systems that have /proc.
-func (p Process) input() string { return "/proc/" + strconv.Itoa(p.PID) + "/fd/0" }
-
 // ReadsTerminal reports whether the process's standard input is known to be a terminal.
 func (p Process) ReadsTerminal() bool {
-	path, _ := os.Readlink(p.input())
+	path, _ := os.Readlink(kernel.input(p.PID))
 	return strings.HasPrefix(path, "/dev/pts/") || strings.HasPrefix(path, "/dev/tty")
 }
 
@@ -22,7 +18,7 @@ func (p Process) UnreadInput() bool {
 	if !p.ReadsTerminal() {
 		return false
 	}
-	fd, err := unix.Open(p.input(), unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	fd, err := unix.Open(kernel.input(p.PID), unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return false
 	}

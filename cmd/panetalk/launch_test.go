@@ -76,7 +76,7 @@ func TestWhatAnAgentLaunchesIsThatAgent(t *testing.T) {
 			"server":    `tmux -L own new-session -d 'try server'`,
 			"respawned": `tmux respawn-pane -k -t victim 'try respawned'`,
 			"newpath":   `tmux new-window -d "env PATH=$OWN try newpath"`,
-			"chained":   `tmux new-window -d -n fresh \; send-keys -t fresh 'try chained' Enter`,
+			"chained":   `tmux new-window -d -n fresh \; send-keys -t fresh "$(command -v try) chained" Enter`,
 			"popup":     `tmux display-popup -E 'try popup'`,
 			"job":       `tmux run-shell -b 'try job'`,
 			"condition": `tmux if-shell 'try condition' ''`,
@@ -135,10 +135,11 @@ func TestAnAgentThatAnotherLaunchesIsUnderItsRules(t *testing.T) {
 	t.Parallel()
 	l := newLaunchWorld(t, rig.New(t))
 	l.Write(filepath.Join(l.Bin, "droid"), "#!/bin/sh\ntry $1; :\n")
+	l.Write(filepath.Join(l.Bin, "joiner"), "#!/bin/sh\npanetalk join --name third --role tests; try joined; :\n")
 	for name, command := range map[string]string{
 		"harness": "droid harness",
 		"run":     "panetalk run --name second --role tests -- try run",
-		"joined":  "panetalk join --name third --role tests; try joined; :",
+		"joined":  "joiner",
 	} {
 		l.worker.Run("tmux", "new-window", "-d", command).OK()
 		if output := l.tried(name); strings.Contains(output, `"address":"`+l.address) || !strings.Contains(output, "keep out") {

@@ -235,8 +235,12 @@ func survivesACrash(d *desk) {
 func startsAfresh(d *desk) {
 	old := d.entry().Address
 	stale := d.send("For the old conversation.", "--priority", "info")
+	outsider := d.w.Join("outsider")
+	d.w.Person().Run("panetalk", "deny", old, "outsider").OK()
 	d.Submit("/clear")
 	d.Wait("a new address", func() bool { now := d.entry().Address; return now != old && now != "" })
+	outsider.Run("panetalk", "send", d.entry().Address, "hello").Exits(4).Says("a person has refused")
+	d.w.Run("panetalk", "trace", stale).OK().Says("state: stuck", "new conversation")
 	id := d.send("For the new one.")
 	d.arrivedOnce(id)
 	if request := d.WaitRequest(id); request.Count(stale) > 0 {

@@ -1,0 +1,5 @@
+//go:build !xnu
+
+package place
+
+var kernel source = procfs{}
