@@ -91,7 +91,7 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 	case len(c.Ancestry) > 0 && c.Ancestry[0].Terminal:
 		return NonAgent(h, naming.Script)
 	}
-	if agent := h.Launches().ByPath(); agent != "" {
+	if agent := h.Launches().ByPath(c.Ancestry); agent != "" {
 		c.Launched = true
 		return claimant(h, agent)
 	}

@@ -234,9 +234,19 @@ func (s Store) notesBefore(start uint64) (notes []Note) {
 	return notes
 }
 
-// ByPath returns the agent that last gave a pane the PATH that this process has, or "".
-// That is all that is left to go by once the pane has closed.
-func (s Store) ByPath() string { return s.claimed("path." + naming.Derived(os.Getenv("PATH"))).Agent }
+// ByPath returns the agent that last gave a pane the PATH that a process or one of its
+// ancestors has, or "". That is all that is left to go by once the pane has closed.
+func (s Store) ByPath(ancestry []place.Process) string {
+	if !disk.Exists(s.file("")) {
+		return ""
+	}
+	for _, p := range ancestry {
+		if claim := s.claimed("path." + naming.Derived(p.Env("PATH"))); claim.Agent != "" {
+			return claim.Agent
+		}
+	}
+	return ""
+}
 
 // prune removes the files that no live process can match.
 func (s Store) prune() {
