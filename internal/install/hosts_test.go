@@ -138,21 +138,27 @@ func TestSettingsSyncedFromAnotherHomeWorkAsTheyAre(t *testing.T) {
 	}
 }
 
+// unpackFirstRelease fills the home folder as release 0.1.0 did: here, or on a machine that syncs its settings but not its manifest.
+func unpackFirstRelease(t *testing.T, w *rig.World, here bool) {
+	t.Helper()
+	fixture, err := txtar.ParseFile("testdata/release-0.1.0.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range fixture.Files {
+		if here {
+			w.Write("home/"+file.Name, strings.ReplaceAll(string(file.Data), "@HOME@", w.Home))
+		} else if !strings.HasSuffix(file.Name, "installed.json") {
+			w.Write("home/"+file.Name, strings.ReplaceAll(string(file.Data), "@HOME@", "/Users/else"))
+		}
+	}
+}
+
 func TestAnInstallRepairsWhatTheFirstReleaseWrote(t *testing.T) {
 	for _, from := range []string{"this home", "another home"} {
 		t.Run(from, func(t *testing.T) {
 			w := withHosts(t)
-			fixture, err := txtar.ParseFile("testdata/release-0.1.0.txtar")
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, file := range fixture.Files {
-				if from == "this home" {
-					w.Write("home/"+file.Name, strings.ReplaceAll(string(file.Data), "@HOME@", w.Home))
-				} else if !strings.HasSuffix(file.Name, "installed.json") {
-					w.Write("home/"+file.Name, strings.ReplaceAll(string(file.Data), "@HOME@", "/Users/else"))
-				}
-			}
+			unpackFirstRelease(t, w, from == "this home")
 			harmless := func() {
 				t.Helper()
 				codexIsSetUp(w)
