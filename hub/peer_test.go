@@ -85,9 +85,9 @@ func (s *sites) settle() {
 		moved = false
 		for _, from := range s.all {
 			check(s.t, from.link.Report("", nil))
-			cards := must(from.link.Agents(false))(s.t)
+			infos := must(from.link.Agents(false))(s.t)
 			for _, to := range slices.DeleteFunc(slices.Clone(s.all), func(to *site) bool { return to == from }) {
-				for _, card := range cards {
+				for _, card := range infos {
 					check(s.t, to.link.Mirror(from.Store().Machine(), card))
 				}
 				moved = s.carry(from, to) || moved
@@ -341,14 +341,14 @@ func TestWhatWasLostOnTheWayIsMadeUpFor(t *testing.T) {
 	if count, _ := desk.link.Backlog("server"); count != 2 {
 		t.Errorf("the backlog is %d", count)
 	}
-	check(t, desk.link.Enquire("server"))
+	check(t, desk.link.RequestStatus("server"))
 	s.settle()
 	wantTrace(t, me, first, mailbox.ReceiptPlaced, "")
 	if count, _ := desk.link.Backlog("server"); count != 0 || wantMail(t, bob.Caller, "second")[0].ID != second {
 		t.Errorf("the backlog is %d", count)
 	}
 	huge := idOf(t, me, letterTo("bob", "huge"))
-	check(t, desk.link.Forward("server", func([]byte) error { return errs.New(hub.Refused, "too-long", "no room") }))
+	check(t, desk.link.Forward("server", func([]byte) error { return errs.TooLong.With(errs.Refused).New("no room") }))
 	wantTrace(t, me, huge, mailbox.ReceiptFailed, "no room")
 }
 
@@ -426,13 +426,13 @@ func TestAMachineSpeaksOnlyForItself(t *testing.T) {
 	for _, address := range []string{ann.Address(), bob.Address(), "human://me@desk", "agent://pi/../../x", "agent://$(x)/000000000000"} {
 		for _, c := range []replication.AgentInfo{{Address: address, Name: "taken"}, {Address: address, Gone: true}} {
 			if err := desk.link.Mirror("rogue", must(json.Marshal(c))(t)); errs.As(err) == nil || errs.As(err).Kind != hub.BadInput {
-				t.Errorf("the card %+v: %v", c, err)
+				t.Errorf("the description %+v: %v", c, err)
 			}
 		}
 	}
 	check(t, desk.link.Mirror("rogue", must(json.Marshal(replication.AgentInfo{Address: eve.Address(), Name: "human", Former: []string{ann.Address(), bob.Address()}}))(t)))
 	if desk.Store().Agents.ByAddress(ann.Address()).Name != "ann" || desk.Store().Agents.ByAddress(bob.Address()).Peer != "server" || desk.Store().Agents.ByAddress(eve.Address()).Name != "" {
-		t.Error("a card changed what was not its machine's")
+		t.Error("a description changed what was not its machine's")
 	}
 
 	letter := func(n int, from, to string) *replication.WireMessage {

@@ -34,12 +34,12 @@ func TestTheLineInARefusalWorks(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	to, _ := bob.Agent()
-	_, line, found := strings.Cut(policy.Instead(ann.Identity(), identity.Describe(h.Store(), bob.Identity().Self)), "panetalk allow ")
+	_, line, found := strings.Cut(policy.TypingAdvice(ann.Identity(), identity.Describe(h.Store(), bob.Identity().Self)), "panetalk allow ")
 	if !found {
-		t.Fatalf("outside a human turn the advice is: %s", policy.Instead(ann.Identity(), to))
+		t.Fatalf("outside a human turn the advice is: %s", policy.TypingAdvice(ann.Identity(), to))
 	}
 	must(person(h).Steer(hub.Control{Verb: "allow", Agents: strings.Fields(line)}))(t)
-	if advice := policy.Instead(ann.Identity(), to); !strings.Contains(advice, "panetalk send "+to.Address) {
+	if advice := policy.TypingAdvice(ann.Identity(), to); !strings.Contains(advice, "panetalk send "+to.Address) {
 		t.Errorf("once allowed, the advice is: %s", advice)
 	}
 	idOf(t, ann.Caller, letterTo(to.Address, "hello"))

@@ -7,9 +7,9 @@ package place
 
 import (
 	"os"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"panetalk/internal/textutil"
 )
 
 // A Place is where a process runs. Parts that are unknown are empty.
@@ -44,13 +44,13 @@ type Place struct {
 func (p Place) String() string {
 	switch {
 	case p.Mux == "":
-		return escape(join(" · ", p.Machine, tilde(p.Cwd)))
+		return textutil.Escape(join(" · ", p.Machine, tilde(p.Cwd)))
 	case !p.ByPaneID():
-		return escape(join(" · ", p.Machine, join(" ", p.Mux, p.window())))
+		return textutil.Escape(join(" · ", p.Machine, join(" ", p.Mux, p.window())))
 	case p.WindowName == "":
 		p.Window = ""
 	}
-	return escape(join(" · ", p.Machine, join(" ", p.Mux, p.window(), enclose("(", p.Pane, ")")), tilde(p.Cwd)))
+	return textutil.Escape(join(" · ", p.Machine, join(" ", p.Mux, p.window(), enclose("(", p.Pane, ")")), tilde(p.Cwd)))
 }
 
 // ByPaneID reports whether the pane's id is a whole address, such as "w2:p1".
@@ -89,18 +89,6 @@ func enclose(before, text, after string) string {
 		return ""
 	}
 	return before + text + after
-}
-
-func escape(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
 }
 
 func tilde(dir string) string {

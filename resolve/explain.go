@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"panetalk/internal/textutil"
 	"panetalk/resolve/internal/evidence"
 	"panetalk/resolve/internal/labels"
 	"panetalk/resolve/internal/words"
@@ -60,7 +61,7 @@ func (r Result) Explain() string {
 	}
 	var b strings.Builder
 	for _, line := range lines {
-		b.WriteString(inert(line) + "\n")
+		b.WriteString(textutil.Escape(line) + "\n")
 	}
 	return b.String()
 }
@@ -182,17 +183,4 @@ func andMore(n int) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("  and %d more", n)}
-}
-
-// inert escapes whatever could drive a terminal or start a line of its own.
-func inert(line string) string {
-	var b strings.Builder
-	for _, r := range line {
-		if strconv.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
 	"panetalk/internal/link"
@@ -103,7 +104,7 @@ func inviteCommand() *cobra.Command {
 	var addresses []string
 	c := command("invite", "Print a code with which one other machine can join", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
 		if lasts <= 0 {
-			return answer{}, cli.Usage("an invitation cannot last %s: give a time such as --ttl 1h", lasts)
+			return answer{}, errs.Usage.New("an invitation cannot last %s: give a time such as --ttl 1h", lasts)
 		}
 		invite, err := m.Invite(lasts, addresses)
 		if err == nil && cli.IsTerminal(os.Stderr) {

@@ -5,7 +5,7 @@ import (
 
 	"panetalk/harness/talk"
 	"panetalk/hub"
-	"panetalk/internal/cli"
+	"panetalk/hub/errs"
 )
 
 func controlCommands() []*cobra.Command {
@@ -24,7 +24,7 @@ func controlCommand(use, short string) *cobra.Command {
 	var check func() error
 	command := hubCommand(use, short, cobra.ArbitraryArgs, func(c call) error {
 		if err := check(); err != nil {
-			return cli.Usage("%v", err)
+			return errs.Usage.New("%v", err)
 		}
 		control.Agents = c.args
 		done, err := c.hub.Caller().Steer(control)

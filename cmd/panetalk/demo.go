@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 	"panetalk/internal/demo"
 )
@@ -23,7 +24,7 @@ func demoCommand() *cobra.Command {
 		case ctx.Err() != nil:
 			return cli.Exit(130)
 		case errors.Is(err, demo.ErrNoTmux):
-			return cli.Usage("%v", err)
+			return errs.Usage.New("%v", err)
 		}
 		return err
 	}

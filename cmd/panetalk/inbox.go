@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/mail"
 	"panetalk/hub/rules"
 	"panetalk/internal/cli"
@@ -34,7 +35,7 @@ func inboxCommand() *cobra.Command {
 	command := hubCommand("inbox", "Print your waiting mail", cobra.MaximumNArgs(1), func(c call) error {
 		if len(c.args) == 1 { // "--wait 10s", which a flag with an optional value leaves as an argument
 			if !c.Flags().Changed("wait") || c.Flags().Set("wait", c.args[0]) != nil {
-				return cli.Usage("%q is not expected here: inbox takes only flags, and --wait a time such as 30s", c.args[0])
+				return errs.Usage.New("%q is not expected here: inbox takes only flags, and --wait a time such as 30s", c.args[0])
 			}
 		}
 		in.call, in.caller = c, c.me()
@@ -63,7 +64,7 @@ func (in *inbox) run() error {
 	if err := in.show(nil); err != nil || in.wait == 0 {
 		return err
 	}
-	return &hub.Error{Kind: hub.NotFound, Code: "timeout", Message: "no mail came within " + in.wait.String()}
+	return errs.Timeout.New("no mail came within %s", in.wait)
 }
 
 func (in *inbox) await(count int) (int, error) {

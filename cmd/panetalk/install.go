@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/roster"
 	"panetalk/internal/cli"
 	"panetalk/internal/install"
@@ -36,7 +37,7 @@ func installerCommand(use, short string, run func(*install.Installer) error) *co
 			err = run(in)
 		}
 		if errors.Is(err, install.ErrPrefix) {
-			return cli.Usage("%v", err)
+			return errs.Usage.New("%v", err)
 		}
 		return err
 	}

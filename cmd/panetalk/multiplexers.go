@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 	"panetalk/mux/plugins"
 	"panetalk/mux/statusbar"
@@ -29,7 +30,7 @@ func (c call) runPlugin(plugin statusbar.Plugin) error {
 	if c.Flags().Changed("notify") {
 		notify, _ := c.Flags().GetString("notify")
 		if notify != "on" && notify != "off" {
-			return cli.Usage("--notify is %q: write on or off", notify)
+			return errs.Usage.New("--notify is %q: write on or off", notify)
 		}
 		return plugin.SetNotices(c.hub, notify == "on")
 	}

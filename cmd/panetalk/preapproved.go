@@ -7,7 +7,7 @@ import (
 	"syscall"
 
 	"panetalk/harness"
-	"panetalk/internal/cli"
+	"panetalk/hub/errs"
 	"panetalk/place"
 )
 
@@ -20,7 +20,7 @@ func refuseFile(args []string, path string) error {
 	if !fromFile || !mayBePreapproved() {
 		return nil
 	}
-	return cli.Usage("nothing was sent: panetalk reads no file for this agent, since that would go round its permissions\n" +
+	return errs.Usage.New("nothing was sent: panetalk reads no file for this agent, since that would go round its permissions\n" +
 		"give the text itself as the argument or to a talk_ tool, or send the file's path")
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 	"panetalk/internal/relay"
 	"panetalk/internal/spawn"
@@ -49,7 +50,7 @@ func relayInitCommand() *cobra.Command {
 			paths, settings.Command = c.args[:dash], c.args[dash:]
 		}
 		if len(paths) > 1 || settings.MaxLegs < 1 {
-			return cli.Usage("init takes one folder, --legs of 1 or more, and the runners' command after --")
+			return errs.Usage.New("init takes one folder, --legs of 1 or more, and the runners' command after --")
 		}
 		r, err := relay.Init(c.hub.Caller(), strings.Join(paths, ""), goal, settings)
 		if err != nil {

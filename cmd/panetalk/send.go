@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
 	"panetalk/internal/render"
@@ -66,17 +67,18 @@ func body(args []string, path string) (string, error) {
 	var source io.Reader = os.Stdin
 	switch {
 	case len(args) > 1:
-		return "", cli.Usage("there are %d words too many: put the recipient and the text each in quotes, or use panetalk talk", len(args)-1)
+		return "", errs.Usage.New("there are %d words too many: put the recipient and the text each in quotes, "+
+			"or use panetalk talk", len(args)-1)
 	case (len(args) == 1) == (path != ""):
-		return "", cli.Usage("give the text in one way: as an argument, as - for stdin, or with --file")
+		return "", errs.Usage.New("give the text in one way: as an argument, as - for stdin, or with --file")
 	case path != "" && path != "-":
 		file, err := os.Open(path)
 		if err != nil {
-			return "", cli.Usage("%v: check the path given to --file", err)
+			return "", errs.Usage.New("%v: check the path given to --file", err)
 		}
 		defer file.Close()
 		if info, err := file.Stat(); err == nil && info.IsDir() {
-			return "", cli.Usage("%s is a folder: give --file a file in it, or put the folder's path in the text", path)
+			return "", errs.Usage.New("%s is a folder: give --file a file in it, or put the folder's path in the text", path)
 		}
 		source = file
 	case path == "" && args[0] != "-":

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 	"panetalk/internal/relay"
 	"panetalk/internal/render"
@@ -24,10 +25,10 @@ func spawnCommand() *cobra.Command {
 		if options.Name == "" && c.ArgsLenAtDash() == 1 {
 			options.Name, c.args = c.args[0], c.args[1:]
 		} else if c.ArgsLenAtDash() > 0 {
-			return cli.Usage("only the name may come before --, and only once: give the task with --task")
+			return errs.Usage.New("only the name may come before --, and only once: give the task with --task")
 		}
 		if options.Name == "" {
-			return cli.Usage("the new agent needs a name: panetalk spawn --name NAME --task TEXT -- COMMAND")
+			return errs.Usage.New("the new agent needs a name: panetalk spawn --name NAME --task TEXT -- COMMAND")
 		}
 		if options.Argv, err = c.program(caller); err != nil {
 			return err
@@ -71,7 +72,7 @@ func (c call) program(caller *hub.Caller) ([]string, error) {
 	if harness := spawn.DefaultHarness(caller); harness != "" {
 		return []string{harness}, nil
 	}
-	return nil, cli.Usage("say what to start, after --: pi, claude, codex or any command")
+	return nil, errs.Usage.New("say what to start, after --: pi, claude, codex or any command")
 }
 
 func (c call) task(text, file string) (string, error) {
@@ -83,7 +84,7 @@ func (c call) task(text, file string) (string, error) {
 	}
 	text, err := body(args, file)
 	if err == nil && text == "" {
-		err = cli.Usage("the task is empty: say what to do, or give none")
+		err = errs.Usage.New("the task is empty: say what to do, or give none")
 	}
 	return text, err
 }
@@ -96,7 +97,7 @@ func variables(entries []string) (map[string]string, error) {
 			value, given = os.LookupEnv(name)
 		}
 		if name == "" || !given {
-			return nil, cli.Usage("--env %q names no variable that is set here: write NAME=VALUE", name)
+			return nil, errs.Usage.New("--env %q names no variable that is set here: write NAME=VALUE", name)
 		}
 		vars[name] = value
 	}

@@ -9,6 +9,7 @@ import (
 
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/mail"
 	"panetalk/internal/cli"
 	"panetalk/internal/shellword"
@@ -88,7 +89,7 @@ func (c call) sentence() (string, error) {
 	case last == 0 || c.ArgsLenAtDash() == 0:
 	case strings.Contains(words[0], " ") && strings.HasPrefix(words[1], "--"):
 		if err := c.Flags().Parse(words[1:]); err != nil {
-			return "", cli.Usage("%v; put the whole sentence in one pair of quotes", err)
+			return "", errs.Usage.New("%v; put the whole sentence in one pair of quotes", err)
 		}
 		words = append(words[:1:1], c.Flags().Args()...)
 	case words[last] == "--json":

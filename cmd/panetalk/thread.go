@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 	"panetalk/internal/render"
 	"panetalk/internal/textutil"
@@ -41,13 +42,14 @@ func threadCommand() *cobra.Command {
 func threadCreateCommand() *cobra.Command {
 	var subject string
 	var with []string
-	command := hubCommand("create [NAME]", "Start a thread that you own, and print its id", cobra.MaximumNArgs(1), func(c call) error {
-		thread, err := c.me().CreateThread(strings.Join(c.args, ""), subject, with...)
-		if err != nil {
-			return err
-		}
-		return c.print(thread, func() string { return thread.ID })
-	})
+	command := hubCommand("create [NAME]", "Start a thread that you own, and print its id", cobra.MaximumNArgs(1),
+		func(c call) error {
+			thread, err := c.me().CreateThread(strings.Join(c.args, ""), subject, with...)
+			if err != nil {
+				return err
+			}
+			return c.print(thread, func() string { return thread.ID })
+		})
 	command.Flags().StringVar(&subject, "subject", "", "one line on what it is about")
 	command.Flags().StringArrayVar(&with, "to", nil, "an agent to take in; may be repeated")
 	return command
@@ -82,21 +84,22 @@ func threadSendCommand() *cobra.Command {
 
 func threadMessagesCommand() *cobra.Command {
 	var wait time.Duration
-	command := hubCommand("messages THREAD", "Print a thread's messages; those that wait for you count as read", cobra.ExactArgs(1), func(c call) error {
-		me, id := c.me(), c.args[0]
-		printThread := func(waiting []hub.Message) error { return c.printThread(me, id, waiting) }
-		ctx, cancel := context.WithTimeout(c.Context(), wait)
-		defer cancel()
-		for range me.Watch(ctx) { // which yields at least once
-			if count, err := me.ReadThread(id, printThread); count > 0 || err != nil {
+	command := hubCommand("messages THREAD", "Print a thread's messages; those that wait for you count as read", cobra.ExactArgs(1),
+		func(c call) error {
+			me, id := c.me(), c.args[0]
+			printThread := func(waiting []hub.Message) error { return c.printThread(me, id, waiting) }
+			ctx, cancel := context.WithTimeout(c.Context(), wait)
+			defer cancel()
+			for range me.Watch(ctx) { // which yields at least once
+				if count, err := me.ReadThread(id, printThread); count > 0 || err != nil {
+					return err
+				}
+			}
+			if err := printThread(nil); err != nil || wait == 0 {
 				return err
 			}
-		}
-		if err := printThread(nil); err != nil || wait == 0 {
-			return err
-		}
-		return &hub.Error{Kind: hub.NotFound, Code: "timeout", Message: "no mail came for you in this thread within " + wait.String()}
-	})
+			return errs.Timeout.New("no mail came for you in this thread within %s", wait)
+		})
 	command.Aliases = []string{"open", "show"}
 	spanFlag(command, &wait, "wait", "if none of it is new to you, wait this long for a message to you")
 	command.ValidArgsFunction = completeThreads
@@ -123,7 +126,8 @@ func (c call) printThread(me *hub.Caller, id string, waiting []hub.Message) erro
 	slices.SortStableFunc(shown, func(a, b hub.Trace) int { return a.SentAt.Compare(b.SentAt) })
 	shown = append(shown, latest...)
 	if left := thread.Messages - len(shown); left > 0 {
-		cli.Warn(fmt.Sprintf("%d earlier messages are left out: find their ids with panetalk log --limit 0, and print one with panetalk show ID", left))
+		cli.Warn(fmt.Sprintf("%d earlier messages are left out: find their ids with panetalk log --limit 0, "+
+			"and print one with panetalk show ID", left))
 	}
 	write := c.printMail
 	if len(waiting) == 0 {
@@ -133,13 +137,14 @@ func (c call) printThread(me *hub.Caller, id string, waiting []hub.Message) erro
 }
 
 func threadStopCommand() *cobra.Command {
-	command := hubCommand("stop THREAD", "Cancel a thread's waiting mail, and tell those who work on it", cobra.ExactArgs(1), func(c call) error {
-		thread, err := c.me().StopThread(c.args[0])
-		if err != nil {
-			return err
-		}
-		return c.print(thread, func() string { return "stopped the thread " + textutil.Escape(thread.ID) })
-	})
+	command := hubCommand("stop THREAD", "Cancel a thread's waiting mail, and tell those who work on it", cobra.ExactArgs(1),
+		func(c call) error {
+			thread, err := c.me().StopThread(c.args[0])
+			if err != nil {
+				return err
+			}
+			return c.print(thread, func() string { return "stopped the thread " + textutil.Escape(thread.ID) })
+		})
 	command.ValidArgsFunction = completeThreads
 	return command
 }

@@ -11,12 +11,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
 	"panetalk/harness/engine"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 )
 
 const (
@@ -92,7 +92,7 @@ func (b *bridge) read(input io.Reader, requests chan<- request) error {
 		var r request
 		switch err := json.Unmarshal(lines.Bytes(), &r); {
 		case err != nil:
-			_ = b.respond(r.ID, nil, misuse("usage", "a call is one JSON object on one line: %v", err))
+			_ = b.respond(r.ID, nil, errs.Usage.New("a call is one JSON object on one line: %v", err))
 		case r.Op == "found":
 			b.found <- r
 			_ = b.respond(r.ID, nil, nil)
@@ -101,7 +101,7 @@ func (b *bridge) read(input io.Reader, requests chan<- request) error {
 		}
 	}
 	if err := lines.Err(); err != nil {
-		return misuse("usage", "a call could not be read (the limit is %d MiB): %v", lineLimit>>20, err)
+		return errs.Usage.New("a call could not be read (the limit is %d MiB): %v", lineLimit>>20, err)
 	}
 	return nil
 }
@@ -122,8 +122,4 @@ func (b *bridge) write(line any) error {
 	b.output.Lock()
 	defer b.output.Unlock()
 	return b.encoder.Encode(line)
-}
-
-func misuse(code, message string, args ...any) error {
-	return &hub.Error{Kind: hub.BadInput, Code: code, Message: fmt.Sprintf(message, args...)}
 }

@@ -11,6 +11,7 @@ import (
 	"panetalk/harness/engine"
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
@@ -22,11 +23,11 @@ func (b *bridge) handle(ctx context.Context, r request) (any, error) {
 	case r.Op == "hello":
 		return b.hello(r)
 	case b.harness == "":
-		return nil, misuse("usage", "the first call is hello, with the protocol's version and the harness")
+		return nil, errs.Usage.New("the first call is hello, with the protocol's version and the harness")
 	case r.Op == "attach" && b.engine == nil:
 		return b.attach(ctx, r)
 	case b.engine == nil:
-		return nil, misuse("usage", "attach a conversation before %.40q", r.Op)
+		return nil, errs.Usage.New("attach a conversation before %.40q", r.Op)
 	}
 	switch r.Op {
 	case "ping":
@@ -42,17 +43,17 @@ func (b *bridge) handle(ctx context.Context, r request) (any, error) {
 		b.steer(r)
 		return nil, nil
 	}
-	return nil, misuse("usage", "%.40q is not a call that an attached bridge takes", r.Op)
+	return nil, errs.Usage.New("%.40q is not a call that an attached bridge takes", r.Op)
 }
 
 func (b *bridge) hello(r request) (any, error) {
 	if r.Version != Version {
-		return nil, misuse("version", "the plugin speaks version %d of the bridge, and the installed panetalk version %d. "+
+		return nil, errs.BridgeVersion.New("the plugin speaks version %d of the bridge, and the installed panetalk version %d. "+
 			"Mail is kept until you /reload the plugin or restart this agent; if that does not help, run panetalk install", r.Version, Version)
 	}
 	plugin, known := b.plugins[r.Harness]
 	if !known {
-		return nil, misuse("usage", "no plugin for the harness %.40q uses the bridge", r.Harness)
+		return nil, errs.Usage.New("no plugin for the harness %.40q uses the bridge", r.Harness)
 	}
 	hello := greeting{Env: map[string]string{}, Tools: talk.Tools(), Guidance: talk.Guidance}
 	if shims, err := agentenv.Shims(); err != nil {

@@ -20,6 +20,7 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
+	"panetalk/hub/store/disk"
 	"panetalk/internal/textutil"
 	"panetalk/place"
 )
@@ -47,7 +48,7 @@ type session struct {
 	*plugin.Conversation
 	event
 	hub        *hub.Hub
-	locks      hook.Locks
+	locks      disk.NamedLocks
 	transcript engine.Transcript
 	out        io.Writer
 }
@@ -66,7 +67,7 @@ func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 		guardShell() // even if the hub is out of order
 	}
 	hook.Run(eventSource(in), out, func(h *hub.Hub, e event) any {
-		s := &session{event: e, hub: h, locks: hook.OpenLocks(h), transcript: transcript(e.Transcript), out: out}
+		s := &session{event: e, hub: h, locks: h.Store().PluginLocks(), transcript: transcript(e.Transcript), out: out}
 		switch words[0] {
 		case "start":
 			return s.start()

@@ -76,7 +76,7 @@ func join(h *hub.Hub, thread Thread) (*plugin.Conversation, error) {
 		defer cancel()
 		ui = thread.FindUI(ctx)
 	}
-	return thread.Join(h, ui, hook.OpenLocks(h).Held(thread.Runner.WakersLock()))
+	return thread.Join(h, ui, h.Store().PluginLocks().Held(thread.Runner.WakersLock()))
 }
 
 // report passes an event on. A hook has nobody to tell of an error, and the next event tries again.
@@ -93,7 +93,7 @@ func (s step) report(e engine.Event) engine.Action {
 // alone reports whether only hooks hand mail over. Where there is a waker, Codex may be holding its mail for
 // the next step, and only the waker can tell what was dropped. Hooks that run side by side cannot tell either.
 func (s step) alone() bool {
-	return !s.runner.Shared() || !hook.OpenLocks(s.Hub()).Held(s.runner.WakersLock())
+	return !s.runner.Shared() || !s.Hub().Store().PluginLocks().Held(s.runner.WakersLock())
 }
 
 // shown adds the lines that wait for the person to an answer.

@@ -14,11 +14,11 @@ import (
 	"slices"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/mail"
 	"panetalk/hub/plugin"
 	"panetalk/hub/rules"
 	"panetalk/internal/render"
-	"panetalk/internal/textutil"
 )
 
 // maxQueued is how many deliveries a harness may hold for one step, so that a flood cannot overflow the model's context.
@@ -47,7 +47,7 @@ func (s *Session) Handle(e Event) (action Action, err error) {
 		return action, s.End()
 	case Started, TurnStart, Step, Answered, Failed, Compacted, TurnEnding, Rest, Check, MidTurn, CanWake:
 	default:
-		return action, &hub.Error{Kind: hub.BadInput, Code: "usage", Message: "unknown event " + textutil.Escape(string(e.Kind))}
+		return action, errs.Usage.New("unknown event %q", e.Kind)
 	}
 	// Receipts come first, so that whoever sees the agent at rest sees them too.
 	open, read, confirmErr := s.confirm(e)

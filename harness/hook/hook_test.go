@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	"panetalk/hub"
@@ -53,8 +52,8 @@ func TestTheFirstHooksOfAHubAllGetLocks(t *testing.T) {
 		var hooks sync.WaitGroup
 		for range 4 {
 			hooks.Go(func() {
-				locks := OpenLocks(h)
-				defer syscall.Close(locks.descriptor)
+				locks := h.Store().PluginLocks()
+				defer locks.Close()
 				if !locks.Share("waker") {
 					t.Errorf("no lock in round %d", round)
 				}

@@ -153,7 +153,8 @@ func (n *nudger) nudge(waiting map[string]bool) bool {
 		}
 		return false
 	}
-	if turns.RecordKeys(n.caller.Identity(), turns.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"}) != nil {
+	if turns.RecordKeys(n.caller.Identity(),
+		turns.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"}) != nil {
 		return false // the line would pass for the person's
 	}
 	defer n.touch()

@@ -3,7 +3,6 @@ package run
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
@@ -11,6 +10,7 @@ import (
 	"panetalk/harness"
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/membership"
 )
@@ -50,7 +50,7 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
 			kind = notFound
 		}
-		return 0, &hub.Error{Kind: kind, Code: "no-program", Message: fmt.Sprintf("%v: check the command after --", err)}
+		return 0, errs.NoProgram.With(kind).New("%v: check the command after --", err)
 	}
 	var can []string
 	if options.Nudge {
@@ -78,5 +78,5 @@ func (o Options) become(caller *hub.Caller, harness string, can []string) (hub.A
 }
 
 func unrunnable(path string, err error) error {
-	return &hub.Error{Kind: notRunnable, Code: "no-program", Message: fmt.Sprintf("cannot run %s: %v: is it a script with no #! line?", path, err)}
+	return errs.NoProgram.With(notRunnable).New("cannot run %s: %v: is it a script with no #! line?", path, err)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/roster"
 	"panetalk/internal/render"
 	"panetalk/resolve"
@@ -117,7 +118,7 @@ func (s Session) choose(question string, problem *hub.Error) (to []string) {
 	for _, agent := range problem.Candidates {
 		options, to = append(options, render.Candidate(agent)), append(to, agent.Address)
 	}
-	if problem.Code == "group" {
+	if errs.Group.Matches(problem) {
 		title := fmt.Sprintf("Send to these %d?\n%s", len(to), strings.Join(options, "\n"))
 		if choice, ok := s.Choose(title, []string{"No", "Yes, send to all"}); !ok || choice != 1 {
 			return nil

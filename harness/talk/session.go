@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/mail"
 	"panetalk/hub/plugin"
 	"panetalk/internal/render"
@@ -67,7 +68,7 @@ func failure(err error) Result {
 }
 
 func usage(message string, args ...any) Result {
-	return failure(&hub.Error{Kind: hub.BadInput, Code: "usage", Message: fmt.Sprintf(message, args...)})
+	return failure(errs.Usage.New(message, args...))
 }
 
 func candidates(problem *hub.Error) (list string) {
@@ -105,7 +106,7 @@ func (s Session) withConsent(letter hub.Letter, send func(hub.Letter) (hub.Sent,
 	letter.AskHere = s.Choose != nil && s.Conversation != nil
 	for asked := map[string]bool{}; ; {
 		sent, err := send(letter)
-		if err == nil || sent.Error.Code != "approval-required" || !letter.AskHere {
+		if !errs.ApprovalRequired.Matches(err) || !letter.AskHere {
 			return sent
 		}
 		to := sent.Error.Candidates[0]

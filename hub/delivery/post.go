@@ -1,3 +1,6 @@
+// Package delivery stores a message that has been admitted, and follows it until it arrives or its sender is told why not.
+//
+// [Post] is the one way into a mailbox. [Sweep] expires mail, posts the notices that are due, and prunes.
 package delivery
 
 import (
@@ -12,19 +15,8 @@ import (
 	"panetalk/hub/threads"
 )
 
-func LogMessage(h *store.Store, header *mailbox.Header, kind, detail string, problem bool) {
-	var at time.Time
-	if kind == mailbox.ReceiptAccepted {
-		at = header.Sent.Wall // a quick reader writes its line first
-	}
-	h.Log(store.Event{
-		At: at, Kind: kind, ID: header.ID, From: header.From.Address, FromName: header.From.Label(),
-		To: header.To.Address, ToName: header.To.Label(), Thread: header.Thread, Detail: detail, Problem: problem,
-	})
-}
-
 // Post stores a message, and reports whether a reader heard the bell. With
-// once, an id that is known is mail.ErrRepeat.
+// once, an id that is known is [mailbox.ErrRepeat].
 func Post(h *store.Store, header mailbox.Header, body string, once bool) (heard bool, err error) {
 	return postWithin(h, h.Timeout, header, body, once)
 }
@@ -40,13 +32,14 @@ func postWithin(h *store.Store, timeout time.Duration, header mailbox.Header, bo
 		limit = 0 // a notice has nobody to be refused to
 	}
 	box := naming.Box(header.To.Address)
-	slot, err := h.Replicator.Route(header.To, mailbox.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Patience: timeout})
+	slot, err := h.Replicator.Route(header.To,
+		mailbox.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Timeout: timeout})
 	if err != nil {
 		return false, err
 	}
 	entry, heard, err := h.Mail.Put(slot, header, body, func() { AppendJournal(h, &header) })
 	if errors.Is(err, mailbox.ErrFull) {
-		return false, errs.New(errs.Refused, "mailbox-full", "%s has %d messages waiting, which is the limit (%s): try again once it has read some",
+		return false, errs.MailboxFull.New("%s has %d messages waiting, which is the limit (%s): try again once it has read some",
 			header.To.Label(), limit, h.Cite(rules.Source{Key: "limits.mailbox"}))
 	} else if err != nil && !errors.Is(err, mailbox.ErrUnsynced) {
 		return false, err
@@ -78,7 +71,20 @@ func AddReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receip
 		h.SetFlag(store.FlagStuck, message.ID, IsStuck(h, message))
 	}
 	if receipt.State != mailbox.ReceiptFetched {
-		problem := receipt.State == mailbox.ReceiptFailed || receipt.State == mailbox.ReceiptStuck || receipt.State == mailbox.ReceiptExpired
+		problem := receipt.State == mailbox.ReceiptFailed || receipt.State == mailbox.ReceiptStuck ||
+			receipt.State == mailbox.ReceiptExpired
 		LogMessage(h, &message.Header, receipt.State, receipt.Detail, problem)
 	}
+}
+
+// LogMessage logs something that happened to a message.
+func LogMessage(h *store.Store, header *mailbox.Header, kind, detail string, problem bool) {
+	var at time.Time
+	if kind == mailbox.ReceiptAccepted {
+		at = header.Sent.Wall // a quick reader writes its line first
+	}
+	h.Log(store.Event{
+		At: at, Kind: kind, ID: header.ID, From: header.From.Address, FromName: header.From.Label(),
+		To: header.To.Address, ToName: header.To.Label(), Thread: header.Thread, Detail: detail, Problem: problem,
+	})
 }

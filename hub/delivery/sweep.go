@@ -29,7 +29,7 @@ const (
 func Sweep(h *store.Store) { sweepUpTo(h, sweepMessages, true) }
 
 // QuickSweep is the sweep for a status. A bar starts a process for each, so a
-// first one tends only a few messages; a process that stays does its full share.
+// first one checks only a few messages; a process that stays does its full share.
 func QuickSweep(h *store.Store) {
 	if h.StatusSwept.Swap(true) {
 		Sweep(h)

@@ -1,3 +1,4 @@
+// Package errs has the one error type of the hub and the commands, and its codes. Make one with [Code.New].
 package errs
 
 import (
@@ -32,8 +33,27 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-func New(kind Kind, code, message string, args ...any) *Error {
-	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(message, args...)}
+// A Code is the word by which programs tell one [Error] from another, with its kind. They are listed in codes.go.
+type Code struct {
+	Kind Kind
+	Name string
+}
+
+// Named returns a code that the rules, a receipt or another machine supply.
+func Named(kind Kind, name string) Code { return Code{kind, name} }
+
+// With returns the code with another kind than its usual one.
+func (c Code) With(kind Kind) Code { return Code{kind, c.Name} }
+
+// New returns an error of this code.
+func (c Code) New(format string, args ...any) *Error {
+	return &Error{Kind: c.Kind, Code: c.Name, Message: fmt.Sprintf(format, args...)}
+}
+
+// Matches reports whether err is an [Error] of this code.
+func (c Code) Matches(err error) bool {
+	var known *Error
+	return errors.As(err, &known) && known != nil && known.Code == c.Name
 }
 
 // As returns err as the [Error] that it is, or nil for nil.
@@ -42,15 +62,16 @@ func As(err error) *Error {
 	if err == nil || errors.As(err, &known) {
 		return known
 	}
-	return New(Broken, "hub-failed", "%v", err)
+	return HubFailed.New("%v", err)
 }
 
-func TooLong(what string, limit int64) *Error {
+// OverLimit returns the error for an input that has more than limit bytes.
+func OverLimit(what string, limit int64) *Error {
 	size := fmt.Sprintf("%d bytes", limit)
 	if limit%(1<<20) == 0 {
 		size = fmt.Sprintf("%d MiB", limit>>20)
 	} else if limit%(1<<10) == 0 {
 		size = fmt.Sprintf("%d KiB", limit>>10)
 	}
-	return New(BadInput, "too-long", "%s is over the limit of %s: shorten it", what, size)
+	return TooLong.New("%s is over the limit of %s: shorten it", what, size)
 }

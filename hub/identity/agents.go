@@ -17,6 +17,7 @@ import (
 	"panetalk/resolve"
 )
 
+// Describe returns an agent as the roster shows it.
 func Describe(h *store.Store, r *directory.Record) profile.Agent {
 	agent := profile.Agent{
 		Agent: resolve.Agent{Address: r.Address, Harness: r.Harness, Name: r.Name, Place: r.Place, State: State(h, r)},
@@ -29,8 +30,10 @@ func Describe(h *store.Store, r *directory.Record) profile.Agent {
 	return agent
 }
 
+// Label returns the shortest words by which people know someone, safe to show.
 func Label(h *store.Store, r *directory.Record) string { return PartyOf(h, r).Label() }
 
+// PartyOf returns someone as a message records them.
 func PartyOf(h *store.Store, r *directory.Record) mailbox.Party {
 	role, _ := RoleOf(h, r)
 	return mailbox.Party{Address: r.Address, Name: r.Name, Role: role, Place: r.Place, Peer: r.Peer}
@@ -49,6 +52,7 @@ func RecordOf(h *store.Store, p mailbox.Party) *directory.Record {
 	return &directory.Record{Address: p.Address, Place: p.Place, Peer: p.Peer}
 }
 
+// State returns what an agent is doing, or that it is offline.
 func State(h *store.Store, r *directory.Record) string {
 	if !r.IsAgent() {
 		return profile.Unknown
@@ -78,6 +82,7 @@ func RoleOf(h *store.Store, r *directory.Record) (role string, vouched bool) {
 	return r.Role, false
 }
 
+// HasRole reports whether a word is an agent's role.
 func HasRole(h *store.Store, r *directory.Record, word string) bool {
 	role, _ := RoleOf(h, r)
 	return strings.EqualFold(role, word)
@@ -138,7 +143,8 @@ func ActsFor(h *store.Store, r *directory.Record) *directory.Record {
 
 // LogRefusedClaim records that someone was refused a name or a power, which may be another's.
 func LogRefusedClaim(h *store.Store, from, holder, why string) {
-	h.Log(store.Event{Kind: "claim-refused", From: from, FromName: Label(h, RecordOf(h, mailbox.Party{Address: from})), To: holder, Detail: why, Problem: true})
+	h.Log(store.Event{Kind: "claim-refused", From: from, FromName: Label(h, RecordOf(h, mailbox.Party{Address: from})), To: holder,
+		Detail: why, Problem: true})
 }
 
 // Local returns this machine's agent of an address, or nil. What another machine has claimed gives way to it.

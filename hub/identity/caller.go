@@ -1,12 +1,12 @@
+// Package identity says who is calling, and what an agent's record means: its role, its state and who started it.
+//
+// Start with [Identify]. The process tree decides, and doubt never raises trust.
 package identity
 
 import (
 	"cmp"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 
 	"panetalk/harness"
 	"panetalk/hub/errs"
@@ -15,7 +15,6 @@ import (
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
-	"panetalk/hub/store/disk"
 	"panetalk/internal/textutil"
 	"panetalk/place"
 )
@@ -101,95 +100,11 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 // warnPerson tells whoever typed this command at a shell that it speaks for an agent, and returns that agent.
 func (c *Caller) warnPerson(r *directory.Record) *directory.Record {
 	if TypedAtShell(c.Ancestry) {
-		c.Store.Warnf("an agent started this shell or typed into it, so commands here speak for %s. If you are the person, type: panetalk takeover",
+		c.Store.Warnf("an agent started this shell or typed into it, so commands here speak for %s. If you are the person, type: "+
+			"panetalk takeover",
 			Label(c.Store, r))
 	}
 	return r
-}
-
-// Nearest returns the first agent in an ancestry, or else the shared daemon at
-// which the tree stops telling.
-func Nearest(h *store.Store, ancestry []place.Process) (agent *directory.Record, shared place.Process) {
-	more := h.Rules().Guard.Agents
-	for i, process := range ancestry {
-		if harness.Shared(process) {
-			return nil, process
-		}
-		if r := h.Agents.ByProcess(process.ID); r != nil {
-			return h.Agents.Follow(doubted(r)), shared
-		}
-		if harness.Of(process, more...) == "" {
-			continue
-		}
-		if harnesses := harness.Agents(ancestry[i:], more...); len(harnesses) > 0 && process.ID == harnesses[0].ID {
-			if wrapper := WrapperOf(h, ancestry[i+1:], harnesses[1:]); wrapper != nil && wrapper.MovedTo == "" {
-				return wrapper, shared
-			}
-			if r := recordedAs(h, process); r != nil { // seen from outside its container
-				return h.Agents.Follow(r), shared
-			}
-			r := sighted(h, process)
-			StartedBy(h, r, StarterOf(h, ancestry[i:]))
-			return r, shared
-		}
-	}
-	return nil, shared
-}
-
-// doubted keeps a conversation whose record is lost from sending unasked, as one with no plugin may.
-func doubted(r *directory.Record) *directory.Record {
-	if !r.Stored() && harness.Lookup(r.Harness).Plugin && r.Address != ProcessAddress(r.Harness, r.Process) {
-		r.Can = []string{profile.CanTurns}
-	}
-	return r
-}
-
-// WrapperOf returns the record of the program that `run` started, if it is the
-// nearest agent among a harness's ancestors.
-func WrapperOf(h *store.Store, above, harnesses []place.Process) *directory.Record {
-	for _, process := range above {
-		if len(harnesses) > 0 && process.ID == harnesses[0].ID {
-			break
-		}
-		if r := h.Agents.ByProcess(process.ID); r != nil {
-			if r.Wraps {
-				return r
-			}
-			break
-		}
-	}
-	return nil
-}
-
-// sighted returns the record of a harness that has not joined. It is stored once it sends or gets mail.
-func sighted(h *store.Store, process place.Process) *directory.Record {
-	name := harness.Of(process, h.Rules().Guard.Agents...)
-	return &directory.Record{
-		Address: ProcessAddress(name, process.ID), Harness: name, Process: process.ID,
-		Place: place.Place{Machine: h.Machine()},
-	}
-}
-
-func ProcessAddress(harness string, id place.ID) string {
-	return NewAddress(harness, id.Boot, id.Namespace, strconv.Itoa(id.PID), strconv.FormatUint(id.Start, 10))
-}
-
-func ConversationAddress(h *store.Store, harness, conversation string) string {
-	return NewAddress(harness, h.ID(), conversation)
-}
-
-func NewAddress(harness string, identity ...string) string {
-	return "agent://" + naming.FileName(strings.ToLower(harness)) + "/" + naming.Derived(identity...)
-}
-
-// underDaemon goes by the thread id alone: the daemon's other variables are the first pane's.
-func underDaemon(h *store.Store, daemon place.Process, thread string) *directory.Record {
-	if thread == "" {
-		return nil
-	}
-	r := sighted(h, daemon)
-	r.Address = ConversationAddress(h, r.Harness, thread)
-	return cmp.Or(h.Agents.ByAddress(r.Address), r)
 }
 
 // markedAgent returns the agent that the environment names, by conversation or by mark.
@@ -224,29 +139,10 @@ func noteFalseMark(h *store.Store, c *Caller) {
 	LogRefusedClaim(h, c.Self.Address, textutil.Escape(mark), Mark+" names someone else; the process tree decides")
 }
 
+// DescendsFrom reports whether a process is among the caller's ancestors.
 func (c *Caller) DescendsFrom(id place.ID) bool {
 	return slices.ContainsFunc(c.Ancestry, func(p place.Process) bool { return p.ID == id })
 }
-
-func NonAgent(h *store.Store, kind string) *directory.Record {
-	who := UserName() + "@"
-	if kind == naming.Hub {
-		who = ""
-	}
-	return &directory.Record{Address: kind + "://" + who + h.Machine(), Place: place.Place{Machine: h.Machine()}}
-}
-
-// UserName goes by the user id, so that no variable changes an address.
-var UserName = sync.OnceValue(func() string {
-	uid := strconv.Itoa(os.Getuid())
-	users, _ := disk.Read("/etc/passwd")
-	for line := range strings.Lines(string(users)) {
-		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == uid {
-			return fields[0]
-		}
-	}
-	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), uid) // macOS keeps its users elsewhere
-})
 
 // Address returns the caller's address. Its scheme tells agent, human and script apart.
 func (c *Caller) Address() string { return c.Self.Address }
@@ -274,22 +170,6 @@ func (c *Caller) Current() *directory.Record {
 	return cmp.Or(c.Store.Agents.ByAddress(c.Self.Address), c.Self)
 }
 
-// Occupant returns the agent among a pane's processes, which come parents first.
-// One in a container may have no address.
-func Occupant(h *store.Store, processes []place.Process) (profile.Agent, bool) {
-	if harnesses := harness.Agents(processes, h.Rules().Guard.Agents...); len(harnesses) > 0 {
-		if r, _ := Nearest(h, place.Ancestry(harnesses[0].PID)); r != nil {
-			return Describe(h, r), true
-		}
-	}
-	for _, process := range processes {
-		if r := recordedAs(h, process); r != nil {
-			return Describe(h, h.Agents.Follow(r)), true
-		}
-	}
-	return behindClient(h, processes)
-}
-
 // AsTester returns the tester, for a script, if the rules have one. All that the
 // tester sends is in a thread of its own. It sees no other, and nothing that it
 // sets going reaches the human's inbox.
@@ -298,11 +178,13 @@ func (c *Caller) AsTester() (*Caller, error) {
 	var problem *errs.Error
 	switch {
 	case !h.Rules().Tester:
-		problem = errs.New(errs.Refused, "tester-off", "the tester is turned off (%s): a person can set tester = true in %s", h.Cite(rules.Source{Key: "tester"}), h.RulesFile)
+		problem = errs.TesterOff.New("the tester is turned off (%s): a person can set tester = true in %s",
+			h.Cite(rules.Source{Key: "tester"}), h.RulesFile)
 	case c.Self.IsPerson():
-		problem = errs.New(errs.Refused, "not-a-script", "only a script can be the tester, and this is a person's terminal: start the script with none, as setsid -w does")
+		problem = errs.NotAScript.New("only a script can be the tester, and this is a person's terminal: " +
+			"start the script with none, as setsid -w does")
 	case c.Self.IsAgent():
-		problem = errs.New(errs.Refused, "not-a-script", "only a script can be the tester, and this is the agent %s: leave out --tester", c.Self.Address)
+		problem = errs.NotAScript.New("only a script can be the tester, and this is the agent %s: leave out --tester", c.Self.Address)
 	default:
 		return &Caller{Store: h, Self: NonAgent(h, naming.Tester), Ancestry: c.Ancestry}, nil
 	}

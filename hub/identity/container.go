@@ -40,7 +40,8 @@ func behindClient(h *store.Store, processes []place.Process) (agent profile.Agen
 		}
 		records, _ := h.Records()
 		records = slices.DeleteFunc(records, func(r *directory.Record) bool {
-			elsewhere := Contained(r) || !r.IsRemote() && r.Process.Boot != place.Boot() && r.Life() == place.Unknown // as under Docker Desktop
+			// as under Docker Desktop
+			elsewhere := Contained(r) || !r.IsRemote() && r.Process.Boot != place.Boot() && r.Life() == place.Unknown
 			return !elsewhere || r.Place.Pane != "" || name != "" && r.Harness != name
 		})
 		if len(records) == 1 && name != "" {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"panetalk/harness"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
@@ -42,4 +44,14 @@ func MayBeFaceOf(h *store.Store, r *directory.Record, address string) bool {
 // daemon descends from whichever pane came first, so below it they never do.
 func (c *Caller) treeShows(r *directory.Record) bool {
 	return c.DescendsFrom(r.Process) && !slices.ContainsFunc(c.Ancestry, harness.Shared)
+}
+
+// underDaemon goes by the thread id alone: the daemon's other variables are the first pane's.
+func underDaemon(h *store.Store, daemon place.Process, thread string) *directory.Record {
+	if thread == "" {
+		return nil
+	}
+	r := unjoined(h, daemon)
+	r.Address = ConversationAddress(h, r.Harness, thread)
+	return cmp.Or(h.Agents.ByAddress(r.Address), r)
 }

@@ -68,5 +68,5 @@ func (c *Caller) RequirePerson(what string) error {
 	case !c.Self.IsAgent():
 		next = "run it at a shell's prompt in a terminal (with ssh, pass -t)"
 	}
-	return errs.New(errs.Refused, "not-a-person", "only a person may use %s, and this is %s: %s", what, c.Self.Address, next)
+	return errs.NotAPerson.New("only a person may use %s, and this is %s: %s", what, c.Self.Address, next)
 }

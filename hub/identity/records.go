@@ -18,14 +18,17 @@ import (
 	"panetalk/place"
 )
 
+// MaxName is the length of the longest name or role.
 const MaxName = 64
 
+// NameHeld returns the error for a name that another agent has.
 func NameHeld(name string, holder *directory.Record) *errs.Error {
 	next := "choose another, or end that agent first"
 	if holder.Life() == place.Unknown {
 		next = "choose another. It cannot be checked from here; if it has ended, a person can run: panetalk takeover " + holder.Address
 	}
-	return errs.New(errs.Refused, "name-held", "the name %q is held by %s at %s: %s", name, holder.Address, textutil.Escape(holder.Place.String()), next)
+	return errs.NameHeld.New("the name %q is held by %s at %s: %s",
+		name, holder.Address, textutil.Escape(holder.Place.String()), next)
 }
 
 // LiveHolder returns whoever else on this machine has a name and is not known to be gone.
@@ -41,6 +44,7 @@ func LiveHolder(h *store.Store, name string, claimant *directory.Record) *direct
 	return nil
 }
 
+// LastJoined returns the record that joined last, or nil.
 func LastJoined(records []*directory.Record) *directory.Record {
 	if len(records) == 0 {
 		return nil
@@ -53,6 +57,7 @@ func LastJoined(records []*directory.Record) *directory.Record {
 	})
 }
 
+// IsShared reports whether a process is a daemon that holds many conversations.
 func IsShared(id place.ID) bool {
 	process, err := place.Find(id.PID)
 	return err == nil && process.ID == id && harness.Shared(process)
@@ -65,14 +70,15 @@ func CheckName(what, name string) *errs.Error {
 	}
 	switch {
 	case naming.Reserved(name):
-		return errs.New(errs.Refused, "reserved", "the %s %q is reserved: choose another", what, name)
+		return errs.Reserved.New("the %s %q is reserved: choose another", what, name)
 	case len([]rune(name)) > MaxName, strings.ContainsFunc(name, odd), strings.HasPrefix(name, "-"), name != strings.TrimSpace(name):
-		return errs.New(errs.BadInput, "bad-name", "%.80q cannot be a %s: use up to %d letters, digits and - _ . + /, and start with a letter or digit", name, what, MaxName)
+		return errs.BadName.New("%.80q cannot be a %s: use up to %d letters, digits and - _ . + /, "+
+			"and start with a letter or digit", name, what, MaxName)
 	}
 	return nil
 }
 
-// Update changes an agent's record under the directory's lock, and stores it if it was only sighted.
+// Update changes an agent's record under the directory's lock, and stores it if it was only seen in a pane.
 func Update(h *store.Store, r *directory.Record, change func(*directory.Record)) (*directory.Record, error) {
 	lock, err := h.Agents.Lock(h.Timeout)
 	if err != nil {
@@ -89,7 +95,7 @@ func Update(h *store.Store, r *directory.Record, change func(*directory.Record))
 	return &amended, h.Wrap(h.Agents.Save(&amended, claim))
 }
 
-// Persist stores a sighted agent, so that mail and rules have a record to go by.
+// Persist stores an agent that was only seen in a pane, so that mail and rules have a record to go by.
 func Persist(h *store.Store, r *directory.Record) (*directory.Record, error) {
 	if !r.IsAgent() || r.Stored() || r.IsRemote() {
 		return r, nil
@@ -101,6 +107,7 @@ func Persist(h *store.Store, r *directory.Record) (*directory.Record, error) {
 	return Update(h, r, func(r *directory.Record) { r.Place = where })
 }
 
+// Locate returns the place of the first process of an ancestry.
 func Locate(h *store.Store, ancestry []place.Process) place.Place {
 	where := muxes.All.Locate(ancestry)
 	where.Machine = h.Machine()

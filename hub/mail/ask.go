@@ -35,13 +35,14 @@ func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Du
 	var claim askClaim
 	defer func() { claim.release(h, c.Current()) }()
 	letter.To = []string{to.Address}
-	sent, err := (&sending{Letter: letter, wait: timeout, before: func(id string) error { return claim.take(h, c.Current(), id) }}).run(c)
+	sent, err := (&sending{Letter: letter, wait: timeout,
+		before: func(id string) error { return claim.take(h, c.Current(), id) }}).run(c)
 	if err != nil {
 		return sent, err
 	}
 	id := sent.Deliveries[0].ID
-	patrol := time.NewTicker(askPollInterval)
-	defer patrol.Stop()
+	poll := time.NewTicker(askPollInterval)
+	defer poll.Stop()
 	for {
 		// Looked at first, so that an answer given just before an exit is still found.
 		over := askIsOver(ctx, h, c.Current(), id)
@@ -53,23 +54,24 @@ func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Du
 		}
 		select {
 		case <-hints:
-		case <-patrol.C:
+		case <-poll.C:
 		}
 	}
 }
 
 func askable(c *identity.Caller, letter Letter, timeout time.Duration) (*directory.Record, error) {
 	if len(letter.To) != 1 || letter.All || timeout <= 0 {
-		return nil, errs.New(errs.BadInput, "usage", "ask takes one recipient, and a timeout such as 10m")
+		return nil, errs.Usage.New("ask takes one recipient, and a timeout such as 10m")
 	}
 	to, err := roster.Recipient(c, letter.To[0])
 	switch {
 	case err != nil:
 		return nil, err
 	case !to.IsAgent() || to.Address == c.Self.Address:
-		return nil, errs.New(errs.BadInput, "not-an-agent", "ask is for other agents: write to %s with panetalk send", identity.Label(c.Store, to))
+		return nil, errs.NotAnAgent.New("ask is for other agents: write to %s with panetalk send", identity.Label(c.Store, to))
 	case identity.State(c.Store, to) == profile.Offline:
-		return nil, errs.New(errs.NotFound, "offline", "%s is offline, and ask is for live agents: nothing was sent; panetalk send would wait for its return", identity.Label(c.Store, to))
+		return nil, errs.Offline.New("%s is offline, and ask is for live agents: nothing was sent; "+
+			"panetalk send would wait for its return", identity.Label(c.Store, to))
 	}
 	return to, nil
 }
@@ -111,16 +113,18 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 	kept := "the question " + id + " is kept, and an answer will come as mail"
 	delivery.Expire(h, question)
 	if trace := newTrace(h, question); trace.State == mailbox.ReceiptFailed || outcomeOf(question.Entry.State) == NotDelivered {
-		return errs.New(errs.NotFound, trace.State, "no answer from %s: the question %s is %s %s", identity.Label(h, other), id, trace.State, textutil.Escape(trace.Detail))
+		return errs.Named(errs.NotFound, trace.State).New("no answer from %s: the question %s is %s %s",
+			identity.Label(h, other), id, trace.State, textutil.Escape(trace.Detail))
 	}
 	if identity.State(h, other) == profile.Offline && !other.JustExited() {
-		return errs.New(errs.NotFound, "exited", "%s exited and is offline, with no answer given: %s", identity.Label(h, other), kept)
+		return errs.Exited.New("%s exited and is offline, with no answer given: %s", identity.Label(h, other), kept)
 	}
 	if theirs := crossing(h, r, other, id); theirs != "" {
-		return errs.New(errs.NotFound, "crossed", "%s is asking you at the same time, so both would wait for ever: read %s with panetalk inbox and answer it; %s", identity.Label(h, other), theirs, kept)
+		return errs.Crossed.New("%s is asking you at the same time, so both would wait for ever: "+
+			"read %s with panetalk inbox and answer it; %s", identity.Label(h, other), theirs, kept)
 	}
 	if ctx.Err() != nil {
-		return errs.New(errs.NotFound, "timeout", "no answer from %s in time (timed out): %s", identity.Label(h, other), kept)
+		return errs.Timeout.New("no answer from %s in time (timed out): %s", identity.Label(h, other), kept)
 	}
 	return nil
 }

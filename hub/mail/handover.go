@@ -96,7 +96,9 @@ func HandOver(h *store.Store, r *directory.Record, terms Reading, show func([]Me
 
 // fetch marks messages as on their way, and returns those that nobody cancelled
 // first. One that was on its way before is a repeat.
-func fetch(h *store.Store, r *directory.Record, messages []*mailbox.Message, state mailbox.State) (taken []*mailbox.Message, shown []Message, err error) {
+func fetch(
+	h *store.Store, r *directory.Record, messages []*mailbox.Message, state mailbox.State,
+) (taken []*mailbox.Message, shown []Message, err error) {
 	for _, message := range messages {
 		repeat := message.Entry.State != mailbox.New
 		if message.Entry.State != mailbox.Handed && message.Entry.State != state {

@@ -30,7 +30,9 @@ func Read(c *identity.Caller, limit int, show func([]Message) error) (int, error
 	return readMatching(c, r, limit, func(m *mailbox.Message) bool { return !Awaited(c.Store, r, m) }, show)
 }
 
-func readMatching(c *identity.Caller, r *directory.Record, limit int, want func(*mailbox.Message) bool, show func([]Message) error) (int, error) {
+func readMatching(
+	c *identity.Caller, r *directory.Record, limit int, want func(*mailbox.Message) bool, show func([]Message) error,
+) (int, error) {
 	// What a live plugin holds is on its way into the conversation already.
 	plugged := r.Conversation != "" && r.Life() != place.Dead
 	free := func(e mailbox.Entry) bool { return e.State.Waiting() && (e.State != mailbox.Handed || !plugged) }
@@ -66,7 +68,8 @@ func Urgency(c *identity.Caller) string {
 		if c.Store.Paused(r) {
 			break
 		}
-		if message, err := c.Store.Mail.Load(entry, false); err == nil && !delivery.Expire(c.Store, message) && !Awaited(c.Store, r, message) {
+		if message, err := c.Store.Mail.Load(entry, false); err == nil && !delivery.Expire(c.Store, message) &&
+			!Awaited(c.Store, r, message) {
 			return message.Priority
 		}
 	}

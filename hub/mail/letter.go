@@ -84,25 +84,27 @@ type Draft struct {
 	Body string   `json:"body"`
 }
 
+// CheckLetter returns what is wrong with a letter, or nil. It fills in the default priority.
 func CheckLetter(l *Letter) *errs.Error {
 	l.Priority = cmp.Or(l.Priority, rules.Steering)
 	switch {
 	case len(l.Body) > MaxBody:
-		return errs.New(errs.BadInput, "too-long", "%v, or put it in a file and send the path", errs.TooLong("the message", MaxBody))
+		return errs.TooLong.New("%v, or put it in a file and send the path", errs.OverLimit("the message", MaxBody))
 	case strings.TrimSpace(l.Body) == "":
-		return errs.New(errs.BadInput, "empty", "the message is empty: say what to send")
+		return errs.EmptyMessage.New("the message is empty: say what to send")
 	case !utf8.ValidString(l.Body), !utf8.ValidString(l.Subject), !utf8.ValidString(l.Ref):
-		return errs.New(errs.BadInput, "not-utf8", "the message, subject or ref is not UTF-8 text (Latin-1 or binary?): convert it, or send a file's path")
+		return errs.NotUTF8.New("the message, subject or ref is not UTF-8 text (Latin-1 or binary?): convert it, " +
+			"or send a file's path")
 	case rules.Rank(l.Priority) < 0:
 		return policy.InvalidPriority(l.Priority)
 	case l.Report != "" && (l.ReplyTo == "" || (l.Report != NeedsInput && l.Report != Complete)):
-		return errs.New(errs.BadInput, "bad-report", "a reply can report %s or %s, not %.80q", NeedsInput, Complete, l.Report)
+		return errs.BadReport.New("a reply can report %s or %s, not %.80q", NeedsInput, Complete, l.Report)
 	case l.TTL < 0:
-		return errs.New(errs.BadInput, "bad-ttl", "a message cannot last %s: give a time such as 10m", l.TTL)
+		return errs.BadTTL.New("a message cannot last %s: give a time such as 10m", l.TTL)
 	case l.ReplyTo != "" && len(l.To) > 0, l.ReplyTo+l.Thread == "" && len(l.To) == 0:
-		return errs.New(errs.BadInput, "no-recipient", "name either a recipient or the message to answer")
+		return errs.NoRecipient.New("name either a recipient or the message to answer")
 	case max(len(l.Key), len(l.Subject), len(l.Ref), len(l.Thread)) > mailbox.MaxField:
-		return errs.TooLong("a key, subject, ref or thread", mailbox.MaxField)
+		return errs.OverLimit("a key, subject, ref or thread", mailbox.MaxField)
 	}
 	return nil
 }
@@ -123,7 +125,7 @@ func Finish(s Sent, err error) (Sent, error) {
 		}).Outcome
 	}
 	if i := slices.IndexFunc(s.Deliveries, func(d Delivery) bool { return d.Outcome == NotDelivered }); i >= 0 && err == nil {
-		err = errs.New(errs.NotFound, "not-delivered", "%s did not reach %s, and will not: see panetalk trace %[1]s; to send it again, use a new key",
+		err = errs.NotDelivered.New("%s did not reach %s, and will not: see panetalk trace %[1]s; to send it again, use a new key",
 			s.Deliveries[i].ID, s.Deliveries[i].Name)
 	}
 	if s.Error = errs.As(err); s.Error == nil {

@@ -21,21 +21,6 @@ const (
 	idMarker    = " · id "
 )
 
-// HoldsMessage reports whether a text holds the message with an id, as [Message.Text] gives it.
-// Nothing that a sender writes can pass for that: each line of a body is quoted, and no
-// field of a header can hold the marker. A harness may have put tags before the header.
-func HoldsMessage(text, id string) bool {
-	for line := range strings.Lines(text) {
-		for strings.HasPrefix(line, "<") {
-			_, line, _ = strings.Cut(line, ">")
-		}
-		if _, rest, _ := strings.Cut(line, idMarker); strings.HasPrefix(line, headerStart) && strings.HasPrefix(rest, id) {
-			return true
-		}
-	}
-	return false
-}
-
 // A Message is mail as its reader gets it.
 type Message struct {
 	ID        string    `json:"id"`
@@ -90,16 +75,19 @@ func checkoutOf(sender *directory.Record) (checkout mailbox.Checkout) {
 	return checkout
 }
 
+// MessageOf returns a stored message as its reader gets it.
 func MessageOf(m *mailbox.Message) Message {
 	where := m.From.Place
-	for _, field := range []*string{&where.Machine, &where.Session, &where.Window, &where.WindowName, &where.Pane, &where.Cwd, &where.Mux} {
+	for _, field := range []*string{&where.Machine, &where.Session, &where.Window, &where.WindowName, &where.Pane, &where.Cwd,
+		&where.Mux} {
 		*field = headerField(*field)
 	}
 	return Message{
 		ID: m.ID, From: m.From.Address, To: m.To.Address, Priority: m.Priority, Body: m.Body, SentAt: m.Sent.Wall,
 		ReplyTo: m.ReplyTo, AskedBy: m.AskedBy, Subject: m.Subject, Ref: m.Ref, Thread: m.Thread, Report: m.Report,
 		Request: m.Request, FromName: m.From.Label(), FromPlace: where.String(), ToName: m.To.Label(),
-		WrittenBy: writerOf(m), FromFolder: textutil.Escape(m.Checkout.Folder), FromBranch: textutil.Escape(m.Checkout.Branch), FromCommit: textutil.Escape(m.Checkout.Commit),
+		WrittenBy: writerOf(m), FromFolder: textutil.Escape(m.Checkout.Folder),
+		FromBranch: textutil.Escape(m.Checkout.Branch), FromCommit: textutil.Escape(m.Checkout.Commit),
 	}
 }
 
@@ -222,4 +210,19 @@ func Quote(body string) string {
 		quoted.WriteString("> " + strings.Join(cells, "\t") + "\n")
 	}
 	return quoted.String()
+}
+
+// HoldsMessage reports whether a text holds the message with an id, as [Message.Text] gives it.
+// Nothing that a sender writes can pass for that: each line of a body is quoted, and no
+// field of a header can hold the marker. A harness may have put tags before the header.
+func HoldsMessage(text, id string) bool {
+	for line := range strings.Lines(text) {
+		for strings.HasPrefix(line, "<") {
+			_, line, _ = strings.Cut(line, ">")
+		}
+		if _, rest, _ := strings.Cut(line, idMarker); strings.HasPrefix(line, headerStart) && strings.HasPrefix(rest, id) {
+			return true
+		}
+	}
+	return false
 }

@@ -66,8 +66,9 @@ func (s *sending) repeat(earlier *mailbox.Message, recipients []*directory.Recor
 		return !slices.ContainsFunc(group, func(address string) bool { return r.Owns(address) })
 	})
 	sameOriginal := (s.original == nil && earlier.ReplyTo == "") || (s.original != nil && s.original.ID == earlier.ReplyTo)
-	if earlier.Digest != digestOf((&s.Letter)) || (earlier.Named != s.named() && (!sameRecipients || !sameOriginal)) {
-		return errs.New(errs.BadInput, "key-reused", "the key %.80q was used for %s, which had other content or another recipient: use a new key", s.Key, earlier.ID)
+	if earlier.Digest != digestOf(&s.Letter) || (earlier.Named != s.named() && (!sameRecipients || !sameOriginal)) {
+		return errs.KeyReused.New("the key %.80q was used for %s, which had other content or another recipient: use a new key",
+			s.Key, earlier.ID)
 	}
 	s.first = earlier.ID
 	var problems []error

@@ -18,9 +18,10 @@ func answerable(h *store.Store, from *directory.Record, id string) (*mailbox.Mes
 	case err != nil:
 		return nil, err
 	case naming.Kind(original.From.Address) == naming.Hub:
-		return nil, errs.New(errs.BadInput, "not-answerable", "%s is a notice from the hub, and needs no answer", original.ID)
+		return nil, errs.NotAnswerable.New("%s is a notice from the hub, and needs no answer", original.ID)
 	case !from.Owns(original.To.Address) && (!from.IsPerson() || from.Owns(original.From.Address)):
-		return nil, errs.New(errs.Refused, "not-yours", "%s was sent to %s, who alone can answer it: write a new message with panetalk send", original.ID, original.To.Label())
+		return nil, errs.NotYours.New("%s was sent to %s, who alone can answer it: write a new message with panetalk send",
+			original.ID, original.To.Label())
 	}
 	return original, nil
 }

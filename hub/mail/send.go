@@ -1,3 +1,6 @@
+// Package mail is what a caller does with messages: [Send], [Ask], [Read], [TraceOf] and [Cancel].
+//
+// [HandOver] is the one way out of a mailbox.
 package mail
 
 import (
@@ -20,49 +23,7 @@ import (
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/turns"
 	"panetalk/internal/textutil"
-	"panetalk/resolve"
 )
-
-// awaitReaders gives listening readers a moment, so that "delivered" can be said and be true.
-func (s *sending) awaitReaders() (refusal error) {
-	const moment = 300 * time.Millisecond
-	start := time.Now()
-	for _, i := range s.heard {
-		delivery := &s.sent.Deliveries[i]
-		for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
-			if message, err := s.Store.Mail.Get(delivery.ID, false); err == nil && message.Entry.State != mailbox.Refused {
-				delivery.Outcome = outcomeNow(message)
-			} else if err == nil && message.Has(mailbox.ReceiptFailed) {
-				why, _ := message.Receipt(mailbox.ReceiptFailed)
-				delivery.Outcome, refusal = NotDelivered, errs.New(errs.Refused, "refused-there", "%s", why.Detail)
-			}
-			if delivery.Outcome != Queued || time.Since(start) > moment {
-				break
-			}
-			time.Sleep(pause)
-		}
-	}
-	return refusal
-}
-
-// outcomeNow is outcomeOf for a message that may be on its way to another machine.
-func outcomeNow(message *mailbox.Message) string {
-	if message.InTransit() {
-		return Queued
-	}
-	return outcomeOf(message.Entry.State)
-}
-
-func outcomeOf(state mailbox.State) string {
-	switch state {
-	case mailbox.New:
-		return Queued
-	case mailbox.Expired, mailbox.Cancelled, mailbox.Refused:
-		return NotDelivered
-	default:
-		return Delivered
-	}
-}
 
 // Send sends a letter under the rules. It is the one way into a mailbox. When it
 // returns without an error the message is on disk, and will arrive or be reported.
@@ -97,7 +58,7 @@ func (s *sending) run(c *identity.Caller) (Sent, error) {
 }
 
 func (s *sending) send(c *identity.Caller) (err error) {
-	if problem := CheckLetter((&s.Letter)); problem != nil {
+	if problem := CheckLetter(&s.Letter); problem != nil {
 		return problem
 	}
 	if s.From, err = identity.Persist(s.Store, c.Current()); err != nil {
@@ -209,10 +170,10 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 	result.Note = textutil.JoinNotes(threadNote, permit.Note, delivery.WhyWaiting(h, to, heard))
 	if err != nil {
 		result.Outcome = MaybeSent
-		return errs.New(errs.Uncertain, "unknown", "%v; it may well arrive, so send it again only with --key %s", err, s.sent.Key)
+		return errs.MaybeSent.New("%v; it may well arrive, so send it again only with --key %s", err, s.sent.Key)
 	}
 	if to.IsRemote() {
-		heard = to.Able(profile.CanWake) && identity.State(h, to) == profile.Idle // whether it listens cannot be seen from here
+		heard = to.HasAbility(profile.CanWake) && identity.State(h, to) == profile.Idle // whether it listens cannot be seen from here
 	}
 	if heard && rules.Wakes(header.Priority) && !h.Paused(to) && h.Activity(to).State != profile.Busy {
 		s.heard = append(s.heard, len(s.sent.Deliveries))
@@ -223,10 +184,11 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 // header fills in all that the rules do not decide, and reports whether this is the one answer to a request.
 func (s *sending) header(to *directory.Record) (header mailbox.Header, answer bool) {
 	header = mailbox.Header{
-		ID: cmp.Or(s.id, mailbox.Prefix+naming.Random()), From: identity.PartyOf(s.Store, s.From), To: identity.PartyOf(s.Store, to), Priority: s.Priority,
+		ID: cmp.Or(s.id, mailbox.Prefix+naming.Random()), From: identity.PartyOf(s.Store, s.From), To: identity.PartyOf(s.Store,
+			to), Priority: s.Priority,
 		Sent: clock.Now(), TTL: cmp.Or(s.TTL, delivery.DefaultTTL(s.Store, to.Address)), OwnTTL: s.TTL > 0, AskedBy: s.askedBy(to),
 		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
-		Request: true, Hops: s.Store.Activity(s.From).ChainLength() + 1, Digest: digestOf((&s.Letter)), Checkout: checkoutOf(s.From),
+		Request: true, Hops: s.Store.Activity(s.From).ChainLength() + 1, Digest: digestOf(&s.Letter), Checkout: checkoutOf(s.From),
 	}
 	if s.first != "" {
 		header.ID = groupID(s.first, to.Address)
@@ -248,45 +210,4 @@ func (s *sending) askedBy(to *directory.Record) string {
 		return identity.NonAgent(s.Store, naming.Human).Address
 	}
 	return s.Store.Activity(s.From).AskedBy
-}
-
-// Talk sends a sentence that holds both recipient and message. If the letter
-// names recipients, as it does once a tie has been settled, they are used.
-//
-// For a draft, nothing is sent. Nor is anything for a sentence that is not wholly
-// understood: the error's code is then "unsure", and [Sent.Guess] has what a person may confirm.
-func Talk(c *identity.Caller, sentence string, letter Letter) (Sent, error) {
-	sent := Sent{Key: letter.Key}
-	result, to, err := roster.Addressees(c, sentence, letter.All)
-	problem := errs.As(err)
-	switch {
-	case result.Outcome == resolve.Unsure && len(letter.To) == 0:
-		sent.Guess = &Draft{To: addressesOf(result.Guess), Body: cmp.Or(result.Message, sentence)}
-		return Finish(sent, err)
-	case problem != nil && (len(letter.To) == 0 || problem.Kind == errs.BadInput || problem.Kind == errs.Broken):
-		return Finish(sent, err)
-	case len(letter.To) == 0:
-		letter.To = to
-	}
-	switch {
-	case result.Draft:
-		sent.Draft = &Draft{To: letter.To, Body: result.Message}
-		return Finish(sent, nil)
-	case result.Outcome == resolve.Unsure, result.Compose && !result.Plain:
-		sent.Guess = &Draft{To: letter.To, Body: cmp.Or(result.Message, sentence)}
-		return Finish(sent, errs.New(errs.Tie, "unsure", "nothing was sent: %.200q may not be meant to go as typed, and not at once", sentence))
-	}
-	letter.Body = result.Message
-	if sent, err = Send(c, letter); sent.Outcome != NotDelivered || len(sent.Deliveries) > 1 {
-		sent.Body = letter.Body
-	}
-	return sent, err
-}
-
-func addressesOf(agents []resolve.Agent) []string {
-	addresses := []string{}
-	for _, agent := range agents {
-		addresses = append(addresses, agent.Address)
-	}
-	return addresses
 }

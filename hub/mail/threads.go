@@ -47,7 +47,10 @@ func ReadThread(c *identity.Caller, id string, show func([]Message) error) (int,
 	if err != nil {
 		return 0, err
 	}
-	return readMatching(c, r, 0, func(m *mailbox.Message) bool { return strings.EqualFold(m.Thread, t.ID) && !Awaited(c.Store, r, m) }, show)
+	return readMatching(c, r, 0, func(m *mailbox.Message) bool {
+		return strings.EqualFold(m.Thread, t.ID) &&
+			!Awaited(c.Store, r, m)
+	}, show)
 }
 
 // threadMembers returns who gets a letter that names only its thread.
@@ -64,7 +67,7 @@ func (s *sending) threadMembers() (recipients []*directory.Record, err error) {
 		}
 	}
 	if len(recipients) == 0 {
-		return nil, errs.New(errs.BadInput, "no-recipient", "nobody else is in the thread %s yet: name a recipient with --to", t.ID)
+		return nil, errs.NoRecipient.New("nobody else is in the thread %s yet: name a recipient with --to", t.ID)
 	}
 	return recipients, nil
 }
@@ -118,7 +121,8 @@ func StopThread(c *identity.Caller, id string) (threads.Thread, error) {
 	}
 	if !t.OwnedBy(me) {
 		identity.LogRefusedClaim(h, me.Address, "", "only its owner can stop "+t.ID)
-		return threads.Thread{}, errs.New(errs.Refused, "thread-not-owned", "only its owner, %s, can stop the thread %s: ask for that, or cancel your own mail with panetalk cancel", t.Members[0].Label(), textutil.Escape(t.ID))
+		return threads.Thread{}, errs.ThreadNotOwned.New("only its owner, %s, can stop the thread %s: ask for that, "+
+			"or cancel your own mail with panetalk cancel", t.Members[0].Label(), textutil.Escape(t.ID))
 	}
 	if t, err = CancelThread(h, t.ID); err == nil {
 		err = h.Replicator.ThreadStopped(t.ID)
@@ -129,6 +133,7 @@ func StopThread(c *identity.Caller, id string) (threads.Thread, error) {
 	return threads.Describe(h, t), nil
 }
 
+// CancelThread stops this machine's share of a thread: it cancels its waiting mail, and tells those at work on it.
 func CancelThread(h *store.Store, id string) (*threads.Stored, error) {
 	t, err := threads.MarkStopped(h, id)
 	if err != nil {
@@ -154,7 +159,8 @@ func CancelThread(h *store.Store, id string) (*threads.Stored, error) {
 		}
 		delivery.Notify(h, delivery.Notice{
 			To: r, Cause: []string{t.ID, t.Created.String(), r.Address}, Priority: priority, Subject: "thread-stopped", Thread: t.ID,
-			Text: fmt.Sprintf("%s has stopped the thread %s. Stop the work that it asked for; no answer can be sent.", t.Members[0].Label(), t.ID),
+			Text: fmt.Sprintf("%s has stopped the thread %s. Stop the work that it asked for; no answer can be sent.",
+				t.Members[0].Label(), t.ID),
 		})
 	}
 	return t, nil

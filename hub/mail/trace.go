@@ -17,35 +17,6 @@ import (
 	"panetalk/hub/threads"
 )
 
-// traceFor is [newTrace] without the words that r may not read.
-func traceFor(h *store.Store, r *directory.Record, message *mailbox.Message) Trace {
-	trace := newTrace(h, message)
-	if !threads.MayRead(h, r, message) {
-		trace.Body, trace.Subject, trace.Withheld = "", "", true
-	}
-	return trace
-}
-
-// Show returns the message that has an id, or a unique part of one, if the caller may read it.
-func Show(c *identity.Caller, id string) (Message, error) {
-	trace, err := TraceOf(c, id)
-	if err == nil && trace.Withheld {
-		return Message{}, errs.New(errs.Refused, "not-yours",
-			"%s is mail from %s to %s, and only they, its thread's members and the person may read it: panetalk trace %[1]s shows its receipts",
-			trace.ID, trace.FromName, trace.ToName)
-	}
-	return trace.Message, err
-}
-
-// messageFor is [findMessage] for one who may not see everything.
-func messageFor(h *store.Store, r *directory.Record, id string, withBody bool) (*mailbox.Message, error) {
-	message, err := findMessage(h, id, withBody)
-	if err == nil && !threads.Visible(h, r, message.Thread) {
-		return nil, threads.NotTestersOwn("the thread of that message")
-	}
-	return message, err
-}
-
 // A Trace is a message and what has become of it.
 type Trace struct {
 	Message
@@ -79,25 +50,27 @@ func TraceOf(c *identity.Caller, id string) (Trace, error) {
 func findMessage(h *store.Store, id string, withBody bool) (*mailbox.Message, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
 	if id == "" {
-		return nil, errs.New(errs.BadInput, "usage", "no message id was given: ids look like m_3c9e…, and panetalk log lists them")
+		return nil, errs.Usage.New("no message id was given: ids look like m_3c9e…, and panetalk log lists them")
 	}
 	if !naming.Is(mailbox.Prefix, id) {
 		switch ids := h.Mail.Search(id); {
 		case len(ids) == 1:
 			id = ids[0]
 		case len(ids) > 1:
-			return nil, errs.New(errs.Tie, "ambiguous-id", "%.80q is part of %d ids, such as %s and %s: give more of it", id, len(ids), ids[0], ids[1])
+			return nil, errs.AmbiguousID.New("%.80q is part of %d ids, such as %s and %s: give more of it",
+				id, len(ids), ids[0], ids[1])
 		}
 	}
 	message, err := h.Mail.Get(id, withBody)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errs.New(errs.NotFound, "no-such-id", "no message has the id %.80q: panetalk log lists the latest", id)
+		return nil, errs.NoSuchID.New("no message has the id %.80q: panetalk log lists the latest", id)
 	}
 	return message, h.Wrap(err)
 }
 
 func newTrace(h *store.Store, message *mailbox.Message) Trace {
-	trace := Trace{Message: MessageOf(message), Receipts: []Receipt{{mailbox.ReceiptAccepted, message.Sent.Wall}}, Replies: []string{}}
+	trace := Trace{Message: MessageOf(message), Receipts: []Receipt{{mailbox.ReceiptAccepted, message.Sent.Wall}},
+		Replies: []string{}}
 	for _, receipt := range message.Receipts {
 		if receipt.Reply != "" && !slices.Contains(trace.Replies, receipt.Reply) {
 			trace.Replies = append(trace.Replies, receipt.Reply)
@@ -146,35 +119,32 @@ func stateOf(h *store.Store, message *mailbox.Message) string {
 	return mailbox.ReceiptPlaced
 }
 
-// Cancel withdraws a message that no reader has fetched. Its sender or a person may.
-func Cancel(c *identity.Caller, id string) (Trace, error) {
-	h := c.Store
-	message, err := messageFor(h, c.Self, id, true)
-	if err != nil {
-		return Trace{}, err
+// Show returns the message that has an id, or a unique part of one, if the caller may read it.
+func Show(c *identity.Caller, id string) (Message, error) {
+	trace, err := TraceOf(c, id)
+	if err == nil && trace.Withheld {
+		return Message{}, errs.NotYours.New(
+			"%s is mail from %s to %s, and only they, its thread's members and the person may read it: "+
+				"panetalk trace %[1]s shows its receipts",
+			trace.ID, trace.FromName, trace.ToName)
 	}
-	if !c.Current().Owns(message.From.Address) && !c.Self.IsPerson() {
-		return Trace{}, errs.New(errs.Refused, "not-yours", "%s was sent by %s: only its sender or a person can cancel it", message.ID, message.From.Label())
-	}
-	if message.Entry.State == mailbox.New && !c.Current().Owns(message.From.Address) {
-		delivery.GiveUp(h, message, mailbox.Cancelled, "by "+identity.Label(h, c.Self))
-	}
-	if message.Entry.State == mailbox.New {
-		if err := h.Mail.Move(&message.Entry, mailbox.Cancelled); errors.Is(err, fs.ErrNotExist) {
-			return Cancel(c, message.ID) // it has moved on: say to what
-		} else if err != nil {
-			return Trace{}, h.Wrap(err)
-		}
-		delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptCancelled, Detail: "by " + identity.Label(h, c.Self)})
-	}
-	if message.InTransit() {
-		if message, err = h.Replicator.Recall(message); err != nil {
-			return Trace{}, err
-		}
-	}
+	return trace.Message, err
+}
+
+// traceFor is [newTrace] without the words that r may not read.
+func traceFor(h *store.Store, r *directory.Record, message *mailbox.Message) Trace {
 	trace := newTrace(h, message)
-	if trace.State != mailbox.ReceiptCancelled {
-		return trace, errs.New(errs.Refused, "too-late", "%s is already %s and cannot be taken back: send a correction instead", message.ID, trace.State)
+	if !threads.MayRead(h, r, message) {
+		trace.Body, trace.Subject, trace.Withheld = "", "", true
 	}
-	return trace, nil
+	return trace
+}
+
+// messageFor is [findMessage] for one who may not see everything.
+func messageFor(h *store.Store, r *directory.Record, id string, withBody bool) (*mailbox.Message, error) {
+	message, err := findMessage(h, id, withBody)
+	if err == nil && !threads.Visible(h, r, message.Thread) {
+		return nil, threads.NotTestersOwn("the thread of that message")
+	}
+	return message, err
 }

@@ -2,11 +2,8 @@ package membership
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"slices"
-
-	"golang.org/x/sys/unix"
 
 	"panetalk/harness"
 	"panetalk/hub/clock"
@@ -18,7 +15,6 @@ import (
 	"panetalk/hub/profile"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
-	"panetalk/hub/store/disk"
 	"panetalk/internal/textutil"
 	"panetalk/place"
 )
@@ -41,7 +37,7 @@ type Attachment struct {
 // It takes over that conversation's denies and pause, and none of its approvals.
 func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
 	if host.Conversation == "" || host.Harness == "" {
-		return nil, errs.New(errs.BadInput, "usage", "a plugin must name its harness and its conversation")
+		return nil, errs.Usage.New("a plugin must name its harness and its conversation")
 	}
 	c := &identity.Caller{Store: h, Ancestry: place.Ancestry(os.Getpid())}
 	above, err := holder(c, host.PID)
@@ -65,7 +61,8 @@ func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
 	address := identity.ConversationAddress(h, host.Harness, host.Conversation)
 	r := cmp.Or(identity.Local(h, address), &directory.Record{Address: address, Harness: host.Harness})
 	if r.Process != process.ID && r.Life() == place.Alive && !identity.IsShared(r.Process) && !harness.Shared(process) {
-		err := errs.New(errs.Refused, "conversation-held", "this conversation is also open in process %d at %s, which gets its mail: close one of the two", r.Process.PID, textutil.Escape(r.Place.String()))
+		err := errs.ConversationHeld.New("this conversation is also open in process %d at %s, which gets its mail: "+
+			"close one of the two", r.Process.PID, textutil.Escape(r.Place.String()))
 		identity.LogRefusedClaim(h, "", address, err.Message)
 		return nil, err
 	}
@@ -102,7 +99,7 @@ func holder(c *identity.Caller, pid int) ([]place.Process, error) {
 		above = nil
 	}
 	if len(above) == 0 || (!c.DescendsFrom(above[0].ID) && !slices.ContainsFunc(c.Ancestry, harness.Shared)) {
-		return nil, errs.New(errs.Refused, "not-a-plugin", "only a harness's own plugin can join its conversation; any other program uses panetalk join")
+		return nil, errs.NotAPlugin.New("only a harness's own plugin can join its conversation; any other program uses panetalk join")
 	}
 	return above, nil
 }
@@ -151,7 +148,8 @@ func Succeed(h *store.Store, r, before *directory.Record, claim bool) error {
 		}
 	}
 	if holder := identity.LiveHolder(h, r.Name, r); holder != nil && (before == nil || holder.Address != before.Address) {
-		h.Warnf("the name %q is now held by %s, so this agent has none: give it one with panetalk join --name", r.Name, holder.Address)
+		h.Warnf("the name %q is now held by %s, so this agent has none: give it one with panetalk join --name",
+			r.Name, holder.Address)
 		r.Name = ""
 	}
 	if err := h.Agents.Save(r, claim); err != nil || before == nil {
@@ -180,45 +178,4 @@ func Reopen(h *store.Store, harnessName, conversation string) *identity.Caller {
 		pid = process.Parent
 	}
 	return nil
-}
-
-// Hold is [Attach] for a plugin's one long-lived process, in a harness that
-// runs its model's commands in sessions of their own. The caller must be that
-// harness's own child (or a descendant of host.PID), in its session, and the only one to hold it until release
-// or exit. So neither the model's shell nor a second copy of the plugin can
-// attest a turn or take the mail.
-//
-// Mail that the conversation gets by [mail.Read] or [mail.Ask] is taken as by
-// [plugin.Conversation.Take], and stays in the queue until it is [plugin.Conversation.Placed].
-func Hold(h *store.Store, host Attachment) (c *identity.Caller, release func(), err error) {
-	parent, err := place.Find(cmp.Or(host.PID, os.Getppid()))
-	if err != nil || harness.Of(parent) != host.Harness || !sameSession(parent.PID) {
-		return nil, nil, refuseHold(h, "not-a-plugin", "only the extension that runs inside %s can hold its conversation; any other program uses panetalk send and panetalk inbox", textutil.Escape(host.Harness))
-	}
-	claim, err := disk.Claim(h.HoldersLockFile(), identity.ProcessAddress(host.Harness, parent.ID))
-	var busy *disk.Busy
-	if errors.As(err, &busy) {
-		return nil, nil, refuseHold(h, "process-held", "process %d already speaks for this %s: load the panetalk extension only once", busy.PID, host.Harness)
-	} else if err != nil {
-		return nil, nil, h.Wrap(err)
-	}
-	host.PID = parent.PID
-	if c, err = Attach(h, host); err != nil {
-		claim.Release()
-		return nil, nil, err
-	}
-	c.Confirms = true
-	return c, claim.Release, nil
-}
-
-func refuseHold(h *store.Store, code, message string, args ...any) error {
-	err := errs.New(errs.Refused, code, message, args...)
-	identity.LogRefusedClaim(h, identity.Identify(h).Address(), "", err.Message)
-	return err
-}
-
-func sameSession(pid int) bool {
-	theirs, err := unix.Getsid(pid)
-	ours, _ := unix.Getsid(0)
-	return err == nil && theirs == ours
 }

@@ -1,3 +1,4 @@
+// Package membership is how a process becomes an agent and stops being one: [Join], [Attach] and [Leave].
 package membership
 
 import (
@@ -39,7 +40,7 @@ func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
 		}
 		return Register(c, r, name, role)
 	}
-	return profile.Agent{}, errs.New(errs.BadInput, "no-process", "no shell or script is calling that could be the agent: use panetalk run -- COMMAND")
+	return profile.Agent{}, errs.NoProcess.New("no shell or script is calling that could be the agent: use panetalk run -- COMMAND")
 }
 
 // Become makes this very process a new agent, for one that is about to run a
@@ -47,7 +48,7 @@ func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
 // one; can is what this process will do for it.
 func Become(c *identity.Caller, name, role, harness string, can ...string) (profile.Agent, error) {
 	if len(c.Ancestry) == 0 {
-		return profile.Agent{}, errs.New(errs.Broken, "no-process", "this process cannot be read: is /proc mounted?")
+		return profile.Agent{}, errs.NoProcess.With(errs.Broken).New("this process cannot be read: is /proc mounted?")
 	}
 	r := Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
 	r.Wraps, r.Can = true, can
@@ -55,10 +56,12 @@ func Become(c *identity.Caller, name, role, harness string, can ...string) (prof
 	return Register(c, r, name, role)
 }
 
+// Newcomer returns the record of a process that is about to become an agent.
 func Newcomer(harness string, id place.ID) *directory.Record {
 	return &directory.Record{Address: identity.ProcessAddress(harness, id), Harness: harness, Process: id}
 }
 
+// Register stores the caller as an agent with a name and a role, starting from a record.
 func Register(c *identity.Caller, start *directory.Record, name, role string) (profile.Agent, error) {
 	h, r := c.Store, *start
 	if err := cmp.Or(identity.CheckName("name", name), identity.CheckName("role", role)); err != nil {
@@ -114,14 +117,16 @@ func Register(c *identity.Caller, start *directory.Record, name, role string) (p
 // return. A harness is an agent while it runs, so it only gives up its name and role.
 func Leave(c *identity.Caller) (profile.Agent, error) {
 	if c.Launched {
-		return profile.Agent{}, errs.New(errs.NotFound, "not-joined", "this has not joined, but was started by %s. If you are the person, type: panetalk takeover",
+		return profile.Agent{}, errs.NotJoined.New("this has not joined, but was started by %s. If you are the person, type: "+
+			"panetalk takeover",
 			identity.Label(c.Store, c.Self))
 	}
 	if !c.Self.IsAgent() {
-		return profile.Agent{}, errs.New(errs.NotFound, "not-joined", "this is %s, which has not joined: there is nothing to leave", c.Self.Address)
+		return profile.Agent{}, errs.NotJoined.New("this is %s, which has not joined: there is nothing to leave", c.Self.Address)
 	}
 	left, err := identity.Update(c.Store, c.Self, func(r *directory.Record) {
-		if r.Harness == directory.ScriptHarness && r.Spawn.Token == "" { // with its pane's terminal, one that was spawned would be a person
+		// with its pane's terminal, one that was spawned would be a person
+		if r.Harness == directory.ScriptHarness && r.Spawn.Token == "" {
 			r.Process = place.ID{}
 		} else {
 			r.Name, r.Role = "", ""
@@ -143,7 +148,8 @@ func resumeNamesake(h *store.Store, r *directory.Record, name string) error {
 	if name == "" {
 		return nil
 	}
-	namesakes := slices.DeleteFunc(h.Agents.ByName(name), func(old *directory.Record) bool { return old.IsRemote() || old.Address == r.Address })
+	namesakes := slices.DeleteFunc(h.Agents.ByName(name),
+		func(old *directory.Record) bool { return old.IsRemote() || old.Address == r.Address })
 	last := identity.LastJoined(namesakes)
 	if last == nil || last.Life() != place.Dead {
 		return nil

@@ -29,7 +29,7 @@ func TakeOver(h *store.Store) error {
 	}
 	if problem != "" {
 		identity.LogRefusedClaim(h, identity.Identify(h).Address(), "", "takeover is a person's control")
-		return errs.New(errs.Refused, "not-a-person", "only a person may take over a shell, and %s", problem)
+		return errs.NotAPerson.New("only a person may take over a shell, and %s", problem)
 	}
 	err := h.Launches().TakeOver(ancestry[1].ID)
 	if err == nil && !h.Agents.AtHome() {
@@ -52,7 +52,8 @@ func FreeName(c *identity.Caller, words string) (profile.Agent, error) {
 		return profile.Agent{}, err
 	}
 	if !r.IsAgent() || r.IsRemote() || r.Life() == place.Alive {
-		return profile.Agent{}, errs.New(errs.Refused, "name-held", "%s is running, or is not this hub's agent: end it where it runs", identity.Label(c.Store, r))
+		return profile.Agent{}, errs.NameHeld.New("%s is running, or is not this hub's agent: end it where it runs",
+			identity.Label(c.Store, r))
 	}
 	if r, err = identity.Update(c.Store, r, func(r *directory.Record) { r.Process = place.ID{} }); err != nil {
 		return profile.Agent{}, err

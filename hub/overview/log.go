@@ -36,7 +36,7 @@ func Log(c *identity.Caller, filter LogFilter) ([]store.Event, error) {
 			break
 		}
 		visible := event.From == c.Self.Address || threads.Visible(h, c.Self, event.Thread)
-		if visible && (event.Problem || !filter.Problems) && (filter.Agent == "" || concerns((&event), filter.Agent, about)) {
+		if visible && (event.Problem || !filter.Problems) && (filter.Agent == "" || concerns(&event, filter.Agent, about)) {
 			events = append(events, event)
 		}
 	}

@@ -1,3 +1,4 @@
+// Package overview tells the person what needs them ([Count]) and what has happened ([Log]).
 package overview
 
 import (
@@ -43,7 +44,8 @@ func Count(h *store.Store) Status {
 		Stuck:  len(h.Flagged(store.FlagStuck)), Approvals: len(h.Flagged(store.FlagApproval)),
 	}
 	for _, box := range h.Flagged(store.FlagWaiting) {
-		if r, err := h.Agents.Read(box); err == nil && r.Life() != place.Dead && (h.Activity(r).State == profile.Waiting || identity.State(h, r) == profile.Waiting) {
+		if r, err := h.Agents.Read(box); err == nil && r.Life() != place.Dead &&
+			(h.Activity(r).State == profile.Waiting || identity.State(h, r) == profile.Waiting) {
 			status.Waiting++
 		} else if err != nil || r.Life() == place.Dead {
 			h.SetFlag(store.FlagWaiting, box, false)

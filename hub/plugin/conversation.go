@@ -1,3 +1,4 @@
+// Package plugin is the hub as the delivery engine uses it. [Attach] returns a [Conversation].
 package plugin
 
 import (
@@ -59,7 +60,7 @@ func Of(h *hub.Hub, id *identity.Caller) *Conversation {
 // SetState records Idle, Busy or Waiting. Idle ends a human turn.
 func (c *Conversation) SetState(state string) error {
 	if state != hub.Idle && state != hub.Busy && state != hub.Waiting {
-		return errs.New(errs.BadInput, "usage", "%.80q is no state: use idle, busy or waiting", state)
+		return errs.Usage.New("invalid state %.80q: use idle, busy or waiting", state)
 	}
 	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
 		if state == hub.Idle && a.State != hub.Idle {
@@ -77,7 +78,8 @@ func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	return human, c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
 		a.State = hub.Busy
 		if human {
-			*a = store.Activity{Process: a.Process, State: hub.Busy, TypingGrant: a.TypingGrant, AskedBy: identity.NonAgent(c.store, naming.Human).Address}
+			*a = store.Activity{Process: a.Process, State: hub.Busy, TypingGrant: a.TypingGrant,
+				AskedBy: identity.NonAgent(c.store, naming.Human).Address}
 		}
 	})
 }
@@ -118,7 +120,8 @@ func (c *Conversation) PutBack(messages ...hub.Message) (err error) {
 		if dropped.Repeat {
 			state = mailbox.Fetched
 		}
-		if message, missing := c.store.Mail.Get(dropped.ID, false); missing == nil && r.Owns(message.To.Address) && message.Entry.State == mailbox.Handed {
+		if message, missing := c.store.Mail.Get(dropped.ID, false); missing == nil && r.Owns(message.To.Address) &&
+			message.Entry.State == mailbox.Handed {
 			err = cmp.Or(err, c.store.Wrap(c.store.Mail.Move(&message.Entry, state)))
 		}
 	}
@@ -127,7 +130,8 @@ func (c *Conversation) PutBack(messages ...hub.Message) (err error) {
 
 // InFlight returns the mail that is taken and not placed, and the mail that is placed and not read.
 func (c *Conversation) InFlight() (unplaced, unread []hub.Message, err error) {
-	messages, err := mail.Load(c.store, c.id.Current(), true, func(e mailbox.Entry) bool { return e.State == mailbox.Handed || e.State == mailbox.Unread })
+	messages, err := mail.Load(c.store, c.id.Current(), true,
+		func(e mailbox.Entry) bool { return e.State == mailbox.Handed || e.State == mailbox.Unread })
 	for _, message := range messages {
 		if message.Entry.State == mailbox.Handed {
 			unplaced = append(unplaced, mail.MessageOf(message))
@@ -140,7 +144,8 @@ func (c *Conversation) InFlight() (unplaced, unread []hub.Message, err error) {
 
 // Stuck tells a message's sender, once, why it is not getting through. The message stays queued.
 func (c *Conversation) Stuck(id, why string) {
-	if message, err := c.store.Mail.Get(id, false); err == nil && c.id.Current().Owns(message.To.Address) && !message.Has(mailbox.ReceiptStuck) {
+	if message, err := c.store.Mail.Get(id, false); err == nil && c.id.Current().Owns(message.To.Address) &&
+		!message.Has(mailbox.ReceiptStuck) {
 		c.store.SetFlag(store.FlagStuck, id, true)
 		delivery.ReportTrouble(c.store, message, mailbox.ReceiptStuck, why+". It is kept, so do not send it again")
 	}
@@ -176,7 +181,7 @@ func (c *Conversation) each(ids []string, do func(*mailbox.Message)) (err error)
 	for _, id := range ids {
 		message, missing := c.store.Mail.Get(id, false)
 		if missing == nil && r.Owns(message.To.Address) && message.Entry.State != mailbox.New {
-			err = cmp.Or(err, mail.Place(c.store, message, r.Able(hub.CanRead)))
+			err = cmp.Or(err, mail.Place(c.store, message, r.HasAbility(hub.CanRead)))
 			if message.Tester && !message.Entry.State.Final() { // it may have been taken before the last rest
 				turns.NoteTester(c.store, r, message)
 			}

@@ -1,3 +1,6 @@
+// Package policy decides whether one may write to another, by the rules, consent, grants and rates.
+//
+// [Sender.Admit] judges a message. The person's controls, which change the answer, go through [Prepare] and [Apply].
 package policy
 
 import (
@@ -63,7 +66,7 @@ func CaseOf(h *store.Store, from, to *directory.Record) rules.Case {
 	host := identity.ActsFor(h, from)
 	return rules.Case{
 		From: identity.SenderSide(h, from), To: identity.RuleSide(h, to), Granted: GrantsOf(h, from).covering(to).Max,
-		Attests: from.Able(profile.CanTurns) || host.Able(profile.CanTurns),
+		Attests: from.HasAbility(profile.CanTurns) || host.HasAbility(profile.CanTurns),
 		Asked:   h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (host != from && h.Activity(host).AskedBy != ""),
 	}
 }
@@ -111,7 +114,7 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, answer bool
 		granted.Note = fmt.Sprintf("lowered from %s to %s, the most that the rules let you send", header.Priority, decision.Max)
 		header.Priority = decision.Max
 	}
-	if header.Priority == rules.Interrupt && len(to.Can) > 0 && !to.Able(profile.CanInterrupt) {
+	if header.Priority == rules.Interrupt && len(to.Can) > 0 && !to.HasAbility(profile.CanInterrupt) {
 		header.Priority = rules.Steering
 		granted.Note = fmt.Sprintf("lowered from interrupt to steering: the host of %s cannot be interrupted", identity.Label(h, to))
 	}
@@ -124,7 +127,7 @@ func refusal(h *store.Store, decision rules.Decision, from, to *directory.Record
 	if source := h.Cite(decision.Source); source != "" {
 		message += " (" + source + ")"
 	}
-	return errs.New(errs.Refused, decision.Code, "%s\n%s", message, nextStep(h, decision, from, to))
+	return errs.Named(errs.Refused, decision.Code).New("%s\n%s", message, nextStep(h, decision, from, to))
 }
 
 func nextStep(h *store.Store, decision rules.Decision, from, to *directory.Record) string {
@@ -162,15 +165,17 @@ func reachable(h *store.Store, from *directory.Record) []string {
 	return append(labels, naming.Human)
 }
 
+// InvalidPriority returns the error for a word that is not a priority.
 func InvalidPriority(word string) *errs.Error {
-	return errs.New(errs.BadInput, "bad-priority", "%.80q is no priority: use one of %s", word, strings.Join(rules.Priorities(), ", "))
+	return errs.BadPriority.New("invalid priority %.80q: use one of %s", word, strings.Join(rules.Priorities(), ", "))
 }
 
 // checkTesterConsent refuses a first contact in the tester's thread, which nobody may put to the person.
 func checkTesterConsent(h *store.Store, header *mailbox.Header, from, to *directory.Record) error {
 	if header.Tester {
-		if problem := LacksConsent(h, from, to); problem != nil && problem.Code == "approval-required" {
-			return errs.New(errs.Refused, "tester-thread-human", "nothing was sent: the first contact between %s and %s needs a person's approval, which cannot be asked for from the tester's thread %s: tell the tester",
+		if errs.ApprovalRequired.Matches(LacksConsent(h, from, to)) {
+			return errs.TesterThreadHuman.New("nothing was sent: the first contact between %s and %s needs a person's approval, "+
+				"which cannot be asked for from the tester's thread %s: tell the tester",
 				identity.Label(h, from), identity.Label(h, to), textutil.Escape(header.Thread))
 		}
 	}

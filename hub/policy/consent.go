@@ -40,6 +40,7 @@ type Approval struct {
 	At   time.Time     `json:"at"`
 }
 
+// PairName is the same for two addresses in either order.
 func PairName(a, b string) string { return naming.Derived(min(a, b), max(a, b)) }
 
 // Consent returns what holds for two agents now, or "".
@@ -125,11 +126,13 @@ func LacksConsent(h *store.Store, from, to *directory.Record) *errs.Error {
 	approve := fmt.Sprintf("panetalk approve %s %s", from.Address, to.Address)
 	switch standing := BindingConsent(h, from, to); {
 	case standing == PairDenied:
-		return errs.New(errs.Refused, "approval-denied", "nothing was sent: a person has refused contact between %s and %s, and trying again will not change that\nonly they can, with: %s", identity.Label(h, from), identity.Label(h, to), approve)
+		return errs.ApprovalDenied.New("nothing was sent: a person has refused contact between %s and %s, "+
+			"and trying again will not change that\nonly they can, with: %s", identity.Label(h, from), identity.Label(h, to), approve)
 	case standing == PairApproved || h.Rules().FirstContact != "ask":
 		return nil
 	}
-	err := errs.New(errs.Refused, "approval-required", "nothing was sent: a person must approve the first contact between %s and %s (%s)\nsend again once they have run: %s",
+	err := errs.ApprovalRequired.New("nothing was sent: a person must approve the first contact between %s and %s (%s)\n"+
+		"send again once they have run: %s",
 		identity.Label(h, from), identity.Label(h, to), h.Cite(rules.Source{Key: "first_contact"}), approve)
 	err.Candidates = []profile.Agent{identity.Describe(h, to)}
 	return err

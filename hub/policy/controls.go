@@ -39,7 +39,7 @@ func Prepare(c *identity.Caller, control Control) ([]*directory.Record, error) {
 	if err := c.RequirePerson(control.Verb); err != nil {
 		return nil, err
 	}
-	if err := CheckControl((&control)); err != nil {
+	if err := CheckControl(&control); err != nil {
 		return nil, err
 	}
 	var agents []*directory.Record
@@ -48,12 +48,13 @@ func Prepare(c *identity.Caller, control Control) ([]*directory.Record, error) {
 		if err != nil {
 			return nil, err
 		} else if !r.IsAgent() {
-			return nil, errs.New(errs.BadInput, "not-an-agent", "%s is for agents, and %s is none: see panetalk roster", control.Verb, r.Address)
+			return nil, errs.NotAnAgent.New("%s is for agents, and %s is not one: see panetalk roster", control.Verb, r.Address)
 		}
 		agents = append(agents, r)
 	}
 	if len(agents) == 2 && agents[0].Address == agents[1].Address {
-		return nil, errs.New(errs.BadInput, "usage", "%s takes two agents, and both names are %s: see panetalk roster", control.Verb, identity.Label(c.Store, agents[0]))
+		return nil, errs.Usage.New("%s takes two agents, and both names are %s: see panetalk roster",
+			control.Verb, identity.Label(c.Store, agents[0]))
 	}
 	return agents, nil
 }
@@ -72,6 +73,7 @@ func Apply(h *store.Store, control Control, agents []*directory.Record, by strin
 	return done, nil
 }
 
+// CheckControl returns what is wrong with a control, or nil.
 func CheckControl(c *Control) *errs.Error {
 	var fits bool
 	var usage string
@@ -86,13 +88,13 @@ func CheckControl(c *Control) *errs.Error {
 	case "pause", "resume":
 		fits, usage = (n == 1 && !c.All) || (n == 0 && c.All), "AGENT, or --all"
 	default:
-		return errs.New(errs.BadInput, "usage", "%.80q is no control: use allow, approve, deny, revoke, pause or resume", c.Verb)
+		return errs.Usage.New("invalid control %.80q: use allow, approve, deny, revoke, pause or resume", c.Verb)
 	}
 	switch {
 	case !fits:
-		return errs.New(errs.BadInput, "usage", "%s takes %s; put a phrase of several words in quotes", c.Verb, usage)
+		return errs.Usage.New("%s takes %s; put a phrase of several words in quotes", c.Verb, usage)
 	case c.Count < 0 || c.For < 0:
-		return errs.New(errs.BadInput, "usage", "a count or a time cannot be negative: write, say, --count 3 or --for 10m")
+		return errs.Usage.New("a count or a time cannot be negative: write, say, --count 3 or --for 10m")
 	case c.Max != "" && rules.Rank(c.Max) < 0:
 		return InvalidPriority(c.Max)
 	}
@@ -118,7 +120,8 @@ func applyVerb(h *store.Store, control Control, agents []*directory.Record) (str
 		return both + " may not talk", SetConsent(h, a, b, PairDenied, true)
 	case control.Verb == "revoke":
 		return "the approval and grants between " + both + " have ended; their history is kept",
-			cmp.Or(SetConsent(h, a, b, "", false), dropGrants(h, a, b), dropGrants(h, b, a), turns.DropDeferral(h, a, b), turns.DropDeferral(h, b, a))
+			cmp.Or(SetConsent(h, a, b, "", false), dropGrants(h, a, b), dropGrants(h, b, a), turns.DropDeferral(h, a, b),
+				turns.DropDeferral(h, b, a))
 	case control.Remember, a.Life() == place.Dead && b.Life() == place.Dead: // there is no process for it to end with
 		return both + " may talk from now on", SetConsent(h, a, b, PairApproved, true)
 	}

@@ -47,7 +47,8 @@ func Explain(c *identity.Caller, from, to string) (Explanation, error) {
 	decision := h.Rules().Decide(facts)
 	facts.Asked = true
 	explanation := Explanation{
-		From: identity.Label(h, sender), To: identity.Label(h, recipient), Allowed: decision.Code == "", WhenAsked: h.Rules().Decide(facts).Code == "",
+		From: identity.Label(h, sender), To: identity.Label(h,
+			recipient), Allowed: decision.Code == "", WhenAsked: h.Rules().Decide(facts).Code == "",
 		Reason: decision.Reason, Max: decision.Max, Source: h.Cite(decision.Source),
 	}
 	if decision.Source != (rules.Source{}) {
@@ -67,7 +68,8 @@ func agentOrRole(c *identity.Caller, words string) (*directory.Record, error) {
 	if problem := errs.As(err); problem != nil && (problem.Kind != errs.NotFound || identity.CheckName("role", words) != nil) {
 		return nil, err
 	}
-	r := &directory.Record{Address: identity.NewAddress("role", words), Role: words, GivenRole: words, Can: []string{profile.CanTurns}}
+	r := &directory.Record{Address: identity.NewAddress("role", words), Role: words, GivenRole: words,
+		Can: []string{profile.CanTurns}}
 	if len(found) == 0 {
 		c.Store.Warnf("no agent is called %q, so it is taken as a role", words)
 		dir, _ := os.Getwd()
@@ -89,9 +91,10 @@ func CheckRules(h *store.Store) (path string, exists bool, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return h.RulesFile, false, nil
 	} else if err != nil {
-		return h.RulesFile, true, errs.New(errs.BadInput, rules.CodeBroken, "%v", err)
+		return h.RulesFile, true, errs.Named(errs.BadInput, rules.CodeBroken).New("%v", err)
 	}
-	if doubt := h.Rules().Doubt(func(word string) bool { return isNameAlone(h, word) }); doubt != nil { // rules also keeps it as the last good one
+	// rules also keeps it as the last good one
+	if doubt := h.Rules().Doubt(func(word string) bool { return isNameAlone(h, word) }); doubt != nil {
 		h.Warnf("%s: %s", h.RulesFile, textutil.Escape(doubt.Error()))
 	}
 	return h.RulesFile, true, nil

@@ -24,6 +24,7 @@ type Grant struct {
 // Grants are one sender's, oldest first. They change under that sender's lock.
 type Grants []Grant
 
+// GrantsOf returns a sender's grants that have not run out.
 func GrantsOf(h *store.Store, from *directory.Record) Grants {
 	var all Grants
 	if disk.ReadJSON(h.GrantsFile(from), &all) != nil {
@@ -32,6 +33,7 @@ func GrantsOf(h *store.Store, from *directory.Record) Grants {
 	return slices.DeleteFunc(all, func(g Grant) bool { return g.Since.Past(g.For) })
 }
 
+// SaveGrants replaces a sender's grants.
 func SaveGrants(h *store.Store, from *directory.Record, all Grants) error {
 	if len(all) == 0 {
 		return disk.Remove(h.GrantsFile(from))

@@ -71,6 +71,7 @@ func (s *Sender) rate(to *directory.Record) rules.Decision {
 	return s.Store.Rules().Rate(earlier)
 }
 
+// CountSent counts a message against the sender's rates.
 func (s *Sender) CountSent(to *directory.Record) {
 	if s.limited() {
 		entries, _ := s.recentSends()

@@ -14,49 +14,8 @@ import (
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
-	"panetalk/internal/textutil"
 	"panetalk/place"
 )
-
-// Instead returns what the caller should do in place of typing at an agent: how its person can allow that, and
-// last a command that will work, which is its own or, where the rules forbid that, its person's.
-func Instead(c *identity.Caller, to profile.Agent) string {
-	r := paneRecord(c.Store, to)
-	if !c.Self.IsAgent() || denies(c.Store, c.Self, r) {
-		return sendAdvice(c, r)
-	}
-	return fmt.Sprintf("if your user wants it typed, they can run: panetalk allow --typing %s %s\n%s",
-		c.Self.Address, r.Address, sendAdvice(c, r))
-}
-
-// paneRecord returns the record of an agent that was seen in a pane, and may not have joined.
-func paneRecord(h *store.Store, agent profile.Agent) *directory.Record {
-	if r := h.Agents.ByAddress(agent.Address); r != nil {
-		return r
-	}
-	return &directory.Record{Address: agent.Address, Harness: agent.Harness, Place: agent.Place}
-}
-
-func sendAdvice(c *identity.Caller, r *directory.Record) string {
-	h := c.Store
-	send := fmt.Sprintf("panetalk send %s 'your message'", r.Address)
-	facts := CaseOf(h, c.Self, r)
-	facts.Hops = h.Activity(c.Self).ChainLength() + 1
-	switch decision := h.Rules().Decide(facts); {
-	case decision.Code == rules.CodeDenied, decision.Code == rules.CodeBroken:
-		return fmt.Sprintf("the rules forbid a message too: %s; %s\nto tell your person: panetalk send human 'your message'",
-			textutil.Escape(decision.Reason), nextStep(h, decision, c.Self, r))
-	case decision.Code != "":
-		return fmt.Sprintf("answer its mail with panetalk reply; a new message is not allowed now (%s)\n%s",
-			decision.Reason, nextStep(h, decision, c.Self, r))
-	case LacksConsent(h, c.Self, r) != nil:
-		return fmt.Sprintf("a person must first run: panetalk approve %s %s\nthen send the words: %s", c.Self.Address, r.Address, send)
-	}
-	return "send them instead: " + send
-}
-
-// Process returns the process of the calling agent. It is zero for anyone else.
-func Process(c *identity.Caller) place.ID { return c.Current().Process }
 
 // typingWithoutTurns is how long a grant to type lasts for an agent whose turns nobody reports.
 const typingWithoutTurns = 10 * time.Minute
@@ -72,21 +31,21 @@ type typingTerms struct {
 func allowTyping(h *store.Store, from, to *directory.Record, length time.Duration) (string, error) {
 	for _, r := range []*directory.Record{from, to} {
 		if r.IsRemote() {
-			return "", errs.New(errs.BadInput, "usage", "%s is on %s, and keys stay on one machine: run this there, for two of its agents",
+			return "", errs.Usage.New("%s is on %s, and keys stay on one machine: run this there, for two of its agents",
 				identity.Label(h, r), r.Peer)
 		}
 		if r.Life() == place.Dead {
-			return "", errs.New(errs.BadInput, "usage", "%s is offline: start it, then allow typing", identity.Label(h, r))
+			return "", errs.Usage.New("%s is offline: start it, then allow typing", identity.Label(h, r))
 		}
 	}
 	if denies(h, from, to) {
-		return "", errs.New(errs.Refused, "denied", "a deny beats an allow, and one stands between %s and %s: "+
+		return "", errs.Denied.New("a deny beats an allow, and one stands between %s and %s: "+
 			"remove it from the rules, or if you gave it by command run: panetalk approve %s %s",
 			identity.Label(h, from), identity.Label(h, to), from.Address, to.Address)
 	}
 	terms := &typingTerms{From: from.Process, To: to.Process}
 	when := "in its present or next turn"
-	if length > 0 || !from.Able(profile.CanTurns) {
+	if length > 0 || !from.HasAbility(profile.CanTurns) {
 		length = cmp.Or(length, typingWithoutTurns)
 		when = "in the next " + length.String()
 	} else {

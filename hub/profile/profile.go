@@ -1,3 +1,4 @@
+// Package profile describes an agent as users see it: its entry in the roster, its states and its abilities.
 package profile
 
 import (

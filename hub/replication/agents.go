@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
@@ -33,22 +34,6 @@ const (
 	maxAddress    = 200
 )
 
-// A AgentInfo is what a machine tells the others of one of its agents.
-type AgentInfo struct {
-	Address string      `json:"address"`
-	Gone    bool        `json:"gone,omitempty"`
-	Harness string      `json:"harness,omitempty"`
-	Name    string      `json:"name,omitempty"`
-	Role    string      `json:"role,omitempty"`
-	Vouched bool        `json:"vouched,omitempty"`
-	Place   place.Place `json:"place,omitzero"`
-	Can     []string    `json:"can,omitempty"`
-	Guarded bool        `json:"guarded,omitempty"`
-	State   string      `json:"state,omitempty"`
-	Former  []string    `json:"former,omitempty"`
-	Joined  time.Time   `json:"joined,omitzero"` // only ever compared with that of the same machine's others
-}
-
 func infoOf(h *store.Store, r *directory.Record) AgentInfo {
 	c := AgentInfo{
 		Address: r.Address, Harness: r.Harness, Name: r.Name, Place: r.Place, Can: r.Can, Guarded: r.Guarded,
@@ -68,21 +53,21 @@ func (l *Link) look() error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.sighted, l.foreign = slices.DeleteFunc(records, (*directory.Record).Stored), foreign
+	l.unjoined, l.foreign = slices.DeleteFunc(records, (*directory.Record).Stored), foreign
 	return err
 }
 
-// Mirror takes a card from another machine. An [errs.Error] of the kind [errs.BadInput]
+// Mirror takes a description from another machine. An [errs.Error] of the kind [errs.BadInput]
 // means that it was dropped; after any other, it should be given again.
 func (l *Link) Mirror(peer string, data []byte) error {
 	var c AgentInfo
 	if len(data) > maxAgentInfo || json.Unmarshal(data, &c) != nil {
-		return errs.New(errs.BadInput, "bad-card", "%s sent something that describes no agent", peer)
+		return errs.BadAgentInfo.New("%s sent something that describes no agent", peer)
 	}
 	return l.store.Wrap(mirror(l.store, peer, c, true))
 }
 
-// mirror stores a card, unless its address is another machine's. Without replace, a known agent is left as it is.
+// mirror stores a description, unless its address is another machine's. Without replace, a known agent is left as it is.
 func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 	r, problem := c.record(peer)
 	if problem != nil {
@@ -95,16 +80,16 @@ func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 	defer lock.Release()
 	switch known, _ := h.Agents.Read(naming.Box(r.Address)); {
 	case linkedPeers(h)[peer] == "":
-		return errs.New(errs.BadInput, "not-linked", "%s is no longer linked", peer)
+		return errs.NotLinked.With(errs.BadInput).New("%s is no longer linked", peer)
 	case known == nil && c.Gone:
 		return nil
 	case known == nil && !makeRoom(h, peer, naming.Box(r.Address)):
-		return errs.New(errs.BadInput, "too-many", "%s lists more than %d agents, and the rest are left out", peer, maxAgents)
+		return errs.TooManyAgents.New("%s lists more than %d agents, and the rest are left out", peer, maxAgents)
 	case known == nil && !replace:
 		r.Mirror.Dead, r.Mirror.Gone, r.Joined = true, true, clock.Now() // until its machine lists it, which it may never do again
 	case known == nil:
 	case known.Peer != peer:
-		return errs.New(errs.BadInput, "not-theirs", "%s claimed %s, which is not one of its agents", peer, r.Address)
+		return errs.NotTheirs.With(errs.BadInput).New("%s claimed %s, which is not one of its agents", peer, r.Address)
 	case !replace, c.Gone && known.MovedTo != "":
 		return nil
 	case c.Gone:
@@ -153,17 +138,18 @@ func redirect(h *store.Store, r *directory.Record) (former []string, err error) 
 			continue
 		}
 		if former = append(former, address); known == nil || known.MovedTo != r.Address {
-			moved := &directory.Record{Address: address, Peer: r.Peer, MovedTo: r.Address, Joined: clock.Now(), Mirror: directory.Mirror{Dead: true, Gone: true}}
+			moved := &directory.Record{Address: address, Peer: r.Peer, MovedTo: r.Address, Joined: clock.Now(),
+				Mirror: directory.Mirror{Dead: true, Gone: true}}
 			err = cmp.Or(err, h.Agents.Save(moved, false))
 		}
 	}
 	return former, err
 }
 
-// record believes a card only as far as it is well formed.
+// record believes a description only as far as it is well formed.
 func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
 	if !isAgentAddress(c.Address) {
-		return nil, errs.New(errs.BadInput, "bad-card", "%s described an agent with the address %.80q", peer, c.Address)
+		return nil, errs.BadAgentInfo.New("%s described an agent with the address %.80q", peer, c.Address)
 	}
 	r := &directory.Record{
 		Address: c.Address, Peer: peer, Harness: bounded(c.Harness, identity.MaxName), Role: bounded(c.Role, identity.MaxName),
@@ -228,4 +214,37 @@ func remotePlace(sent place.Place, peer string) place.Place {
 // bounded makes another machine's text short, and safe on one line.
 func bounded(text string, longest int) string {
 	return fmt.Sprintf("%.*s", longest, textutil.Escape(fmt.Sprintf("%.*s", longest, text)))
+}
+
+// Agents describes each of this machine's agents, by address. A description changes
+// only when its agent does. With look it asks the multiplexers, as a roster does.
+func (l *Link) Agents(look bool) (map[string][]byte, error) {
+	h := l.store
+	delivery.Sweep(h)
+	if look {
+		if err := l.look(); err != nil {
+			return nil, err
+		}
+	}
+	l.mu.Lock()
+	unjoined, foreign := l.unjoined, l.foreign
+	l.mu.Unlock()
+	infos := map[string][]byte{}
+	for _, r := range unjoined {
+		if r.Life() != place.Dead && h.Agents.ByProcess(r.Process) == nil {
+			infos[r.Address] = disk.JSON(infoOf(h, r))
+		}
+	}
+	boxes, err := h.Agents.Boxes()
+	for _, box := range slices.DeleteFunc(boxes, func(box string) bool { return foreign[box] }) {
+		if r, err := h.Agents.Read(box); err == nil && !r.IsRemote() && r.MovedTo == "" {
+			infos[r.Address] = disk.JSON(infoOf(h, r))
+		}
+	}
+	return infos, h.Wrap(err)
+}
+
+// Tombstone returns the description of an agent that [Link.Agents] no longer lists.
+func (l *Link) Tombstone(address string) []byte {
+	return disk.JSON(AgentInfo{Address: address, Gone: true})
 }

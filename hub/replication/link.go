@@ -1,3 +1,6 @@
+// Package replication mirrors agents, mail and the person's controls between linked machines.
+//
+// A transport drives a [Link]. The rest of the hub knows this package only as a [store.Replicator].
 package replication
 
 import (
@@ -5,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,7 +25,7 @@ import (
 
 // A Link is a transport's hold on the hub, by which it mirrors agents, mail
 // and a person's controls between machines. What it carries is opaque to the
-// transport, which owes two things: that each batch and card comes from the
+// transport, which owes two things: that each batch and description comes from the
 // machine named, and that batches arrive in order, at least once.
 //
 // Its methods may be called side by side, but no two of Forward or of Receive for one machine.
@@ -33,7 +35,7 @@ type Link struct {
 	mu        sync.Mutex
 	forwarded map[string]int64    // by machine: the place up to which its outbox has nothing to send
 	foreign   map[string]bool     // the mailboxes of other machines' agents, as of the last look
-	sighted   []*directory.Record // agents with no record, as of the last look
+	unjoined  []*directory.Record // agents with no record, as of the last look
 }
 
 // NewLink returns the hub's side of the link.
@@ -154,42 +156,10 @@ func (l *Link) Backlog(peer string) (count int, oldest time.Duration) {
 func unreachable(h *store.Store, peer string) string {
 	switch presence := h.Agents.Presence(); {
 	case presence.Trouble != "":
-		return fmt.Sprintf("the link is down (%s): the message waits, and goes to %s once it is back", textutil.Escape(presence.Trouble), peer)
+		return fmt.Sprintf("the link is down (%s): the message waits, and goes to %s once it is back",
+			textutil.Escape(presence.Trouble), peer)
 	case presence.Away[peer] != "":
 		return fmt.Sprintf("the machine %s is %s: the message waits for its return", peer, textutil.Escape(presence.Away[peer]))
 	}
 	return ""
-}
-
-// Agents describes each of this machine's agents, by address. A card changes
-// only when its agent does. With look it asks the multiplexers, as a roster does.
-func (l *Link) Agents(look bool) (map[string][]byte, error) {
-	h := l.store
-	delivery.Sweep(h)
-	if look {
-		if err := l.look(); err != nil {
-			return nil, err
-		}
-	}
-	l.mu.Lock()
-	sighted, foreign := l.sighted, l.foreign
-	l.mu.Unlock()
-	cards := map[string][]byte{}
-	for _, r := range sighted {
-		if r.Life() != place.Dead && h.Agents.ByProcess(r.Process) == nil {
-			cards[r.Address] = disk.JSON(infoOf(h, r))
-		}
-	}
-	boxes, err := h.Agents.Boxes()
-	for _, box := range slices.DeleteFunc(boxes, func(box string) bool { return foreign[box] }) {
-		if r, err := h.Agents.Read(box); err == nil && !r.IsRemote() && r.MovedTo == "" {
-			cards[r.Address] = disk.JSON(infoOf(h, r))
-		}
-	}
-	return cards, h.Wrap(err)
-}
-
-// Tombstone returns the card of an agent that [Link.Agents] no longer lists.
-func (l *Link) Tombstone(address string) []byte {
-	return disk.JSON(AgentInfo{Address: address, Gone: true})
 }

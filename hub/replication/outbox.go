@@ -14,12 +14,9 @@ import (
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
-	"panetalk/hub/policy"
 	"panetalk/hub/store"
-	"panetalk/hub/store/directory"
 	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
-	"panetalk/place"
 )
 
 // A batch holds no more than this, unless one message alone is larger.
@@ -28,44 +25,8 @@ const (
 	batchBytes = 128 << 10
 )
 
-// An WireItem is one thing that crosses to another machine. Exactly one of the
-// fields after Age is set; an item with none that is known is skipped.
-type WireItem struct {
-	Seq int64         `json:"seq,omitempty"` // its place in the outbox, which only rises
-	Age time.Duration `json:"age,omitempty"` // so that no two clocks are compared
-
-	Mail     *WireMessage     `json:"mail,omitempty"`
-	Status   *StatusUpdate    `json:"news,omitempty"`
-	Control  *policy.Control  `json:"control,omitempty"` // its agents are addresses
-	Question *approvalRequest `json:"question,omitempty"`
-	Cancel   string           `json:"cancel,omitempty"`
-	Stop     string           `json:"stop,omitempty"`    // a thread
-	Enquire  []string         `json:"enquire,omitempty"` // ids of which news is wanted
-	Arrived  int64            `json:"arrived,omitempty"` // all of the other's outbox up to here has come
-}
-
-// A WireMessage is a message, with its sender as the rules need it.
-type WireMessage struct {
-	Header mailbox.Header `json:"header"`
-	Body   string         `json:"body"`
-	Sender *AgentInfo     `json:"sender,omitempty"`
-}
-
-// A approvalRequest is a first contact that waits for the person, by its agents' addresses.
-type approvalRequest struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-}
-
-// StatusUpdate is all that has become of a message, so that later news makes up for any that was lost.
-type StatusUpdate struct {
-	ID       string            `json:"id"`
-	State    mailbox.State     `json:"state,omitempty"` // empty if it never came
-	Receipts []mailbox.Receipt `json:"receipts,omitempty"`
-}
-
 // A note is an item that waits in an outbox among the mail, as a message with
-// no sender. Mail and news are stored by id alone, and read when they go.
+// no sender. Mail and status updates are stored by id alone, and read when they go.
 func isNote(message *mailbox.Message) bool { return message.From.Address == "" }
 
 // outboxSlot lets the clock push the counter on, so that a hub that was
@@ -77,8 +38,9 @@ func outboxSlot(peer string, slot mailbox.Slot) mailbox.Slot {
 
 // queueNote queues a note. Only a person's word is synced: the rest can be asked for again.
 func queueNote(h *store.Store, peer string, note WireItem) error {
-	slot := outboxSlot(peer, mailbox.Slot{Patience: h.Timeout, Hasty: note.Control == nil && note.Cancel+note.Stop == ""})
-	_, _, err := h.Mail.Put(slot, mailbox.Header{ID: mailbox.Prefix + naming.Random(), Sent: clock.Now()}, string(disk.JSON(note)), nil)
+	slot := outboxSlot(peer, mailbox.Slot{Timeout: h.Timeout, NoSync: note.Control == nil && note.Cancel+note.Stop == ""})
+	_, _, err := h.Mail.Put(slot, mailbox.Header{ID: mailbox.Prefix + naming.Random(), Sent: clock.Now()}, string(disk.JSON(note)),
+		nil)
 	return err
 }
 
@@ -89,27 +51,9 @@ func queueNoteForAll(h *store.Store, note WireItem) (err error) {
 	return err
 }
 
-// ShareControl has a control carried out on every linked machine, so that sender's and receiver's rules agree.
-func ShareControl(h *store.Store, control policy.Control, agents []*directory.Record) error {
-	if control.Typing {
-		return nil // panes are on one machine
-	}
-	control.Agents = nil
-	for _, r := range agents {
-		control.Agents = append(control.Agents, r.Address)
-	}
-	for peer := range linkedPeers(h) {
-		concerned := len(agents) == 0 || slices.ContainsFunc(agents, func(r *directory.Record) bool { return r.Peer == peer })
-		if concerned && h.Agents.Reach(peer) != place.Alive {
-			h.Warnf("%s cannot be reached now, so this will hold there only once it is back", peer)
-		}
-	}
-	return queueNoteForAll(h, WireItem{Control: &control})
-}
-
-// Enquire asks a machine what became of the mail that it was sent and has not
+// RequestStatus asks a machine what became of the mail that it was sent and has not
 // finished with. That mends a lost receipt, and a server that lost its store.
-func (l *Link) Enquire(peer string) error {
+func (l *Link) RequestStatus(peer string) error {
 	h := l.store
 	entries, err := h.Mail.List(mailbox.Outbox(peer))
 	var ids []string
@@ -119,7 +63,7 @@ func (l *Link) Enquire(peer string) error {
 		}
 	}
 	for some := range slices.Chunk(ids, batchItems) {
-		err = errors.Join(err, queueNote(h, peer, WireItem{Enquire: some}))
+		err = errors.Join(err, queueNote(h, peer, WireItem{StatusOf: some}))
 	}
 	return h.Wrap(err)
 }
@@ -160,7 +104,7 @@ func (l *Link) Forward(peer string, send func(batch []byte) error) error {
 type batch struct {
 	data     bytes.Buffer // a line of JSON for each item
 	taken    []*mailbox.Message
-	reported []string // the ids that it has news of
+	reported []string // the ids whose status it holds
 }
 
 // fill takes entries until the batch is full, and returns the rest.
@@ -216,7 +160,7 @@ func (b *batch) send(h *store.Store, send func([]byte) error) error {
 		case never != nil:
 			delivery.GiveUp(h, message, mailbox.Refused, never.Message)
 		default:
-			_ = h.Mail.Move(&message.Entry, mailbox.Handed) // unless news of it has come already
+			_ = h.Mail.Move(&message.Entry, mailbox.Handed) // unless its status has come already
 		}
 	}
 	return nil

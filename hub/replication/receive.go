@@ -77,7 +77,8 @@ func (l *Link) Receive(peer string, batch []byte, onTheWay time.Duration) error 
 
 // Dropped logs that something from the network was not acted on.
 func (l *Link) Dropped(from, why string) {
-	l.store.Log(store.Event{Kind: "link-dropped", From: naming.Hub + "://" + bounded(from, identity.MaxName), Detail: bounded(why, store.MaxDetail), Problem: true})
+	l.store.Log(store.Event{Kind: "link-dropped", From: naming.Hub + "://" + bounded(from, identity.MaxName),
+		Detail: bounded(why, store.MaxDetail), Problem: true})
 }
 
 func receiveItem(h *store.Store, peer string, next WireItem, at *progress) error {
@@ -94,8 +95,8 @@ func receiveItem(h *store.Store, peer string, next WireItem, at *progress) error
 		return receiveCancel(h, peer, next.Cancel)
 	case next.Stop != "":
 		return receiveStop(h, next.Stop)
-	case next.Enquire != nil:
-		return receiveEnquiry(h, peer, next.Enquire)
+	case next.StatusOf != nil:
+		return receiveStatusRequest(h, peer, next.StatusOf)
 	}
 	at.Arrived = max(at.Arrived, next.Arrived)
 	return nil
@@ -104,7 +105,7 @@ func receiveItem(h *store.Store, peer string, next WireItem, at *progress) error
 // receiveMail delivers a message under this machine's own rules, or has its sender told why not.
 func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration) error {
 	if !naming.Is(mailbox.Prefix, p.Header.ID) {
-		return errs.New(errs.BadInput, "bad-id", "%.80q is no message id", p.Header.ID)
+		return errs.BadID.New("invalid message id %.80q", p.Header.ID)
 	}
 	if known, err := h.Mail.Get(p.Header.ID, false); err == nil && known.From.Peer == peer {
 		if known.Entry.State == mailbox.Refused || known.Entry.Box == refusedBox {
@@ -112,7 +113,7 @@ func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration)
 		}
 		return nil
 	} else if err == nil {
-		return errs.New(errs.Refused, "not-theirs", "%s is the id of another message", p.Header.ID)
+		return errs.NotTheirs.New("%s is the id of another message", p.Header.ID)
 	}
 	header := p.header(peer, age)
 	header.TTL = cmp.Or(header.TTL, delivery.DefaultTTL(h, header.To.Address))
@@ -122,11 +123,12 @@ func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration)
 		return err
 	}
 	// The refusal is kept, so that a repeat of the message is not judged anew.
-	entry, _, err := h.Mail.Put(mailbox.Slot{Box: refusedBox, Once: true, Patience: h.Timeout}, header, "", nil)
+	entry, _, err := h.Mail.Put(mailbox.Slot{Box: refusedBox, Once: true, Timeout: h.Timeout}, header, "", nil)
 	if err != nil {
 		return err
 	}
-	return fileRefusal(h, &mailbox.Message{Header: header, Entry: entry}, fmt.Sprintf("refused on %s (%s): %s", h.Machine(), problem.Code, problem.Message))
+	return fileRefusal(h, &mailbox.Message{Header: header, Entry: entry}, fmt.Sprintf("refused on %s (%s): %s",
+		h.Machine(), problem.Code, problem.Message))
 }
 
 func fileRefusal(h *store.Store, message *mailbox.Message, why string) error {
@@ -146,8 +148,10 @@ func fileRefusal(h *store.Store, message *mailbox.Message, why string) error {
 func (p *WireMessage) header(peer string, age time.Duration) mailbox.Header {
 	sent := p.Header
 	header := mailbox.Header{
-		ID: sent.ID, Priority: bounded(cmp.Or(sent.Priority, rules.Steering), identity.MaxName), Sent: clock.Ago(age), TTL: max(sent.TTL, 0),
-		From:    mailbox.Party{Address: bounded(sent.From.Address, maxAddress), Place: remotePlace(sent.From.Place, peer), Peer: peer},
+		ID: sent.ID, Priority: bounded(cmp.Or(sent.Priority, rules.Steering),
+			identity.MaxName), Sent: clock.Ago(age), TTL: max(sent.TTL, 0),
+		From: mailbox.Party{Address: bounded(sent.From.Address, maxAddress), Place: remotePlace(sent.From.Place, peer),
+			Peer: peer},
 		To:      mailbox.Party{Address: bounded(sent.To.Address, maxAddress)},
 		Subject: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Subject), Ref: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Ref),
 		Thread: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Thread), Report: bounded(sent.Report, identity.MaxName),
@@ -224,11 +228,11 @@ func remoteSender(h *store.Store, header *mailbox.Header, sender *AgentInfo) (*d
 	from := header.From
 	switch kind := naming.Kind(from.Address); {
 	case kind == naming.Hub && naming.Kind(header.To.Address) != naming.Human:
-		return nil, errs.New(errs.Refused, "not-theirs", "a hub writes to its own agents only")
+		return nil, errs.NotTheirs.New("a hub writes to its own agents only")
 	case kind != naming.Agent:
 		return &directory.Record{Address: from.Address, Place: from.Place, Peer: from.Peer}, nil
 	case sender == nil || sender.Gone:
-		return nil, errs.New(errs.BadInput, "bad-card", "the message does not describe its sender")
+		return nil, errs.BadAgentInfo.New("the message does not describe its sender")
 	}
 	sender.Address = from.Address
 	if err := mirror(h, from.Peer, *sender, false); err != nil {
@@ -253,7 +257,7 @@ func localRecipient(h *store.Store, address string) (*directory.Record, error) {
 	if err != nil {
 		return nil, err
 	} else if r.IsRemote() {
-		return nil, errs.New(errs.NotFound, "no-match", "%s is not on this machine", address)
+		return nil, errs.NoMatch.New("%s is not on this machine", address)
 	}
 	return identity.Persist(h, r)
 }
@@ -266,7 +270,7 @@ func remoteAnswer(h *store.Store, header *mailbox.Header, from *directory.Record
 	}
 	asked := original.To.Peer == from.Peer && from.Owns(original.To.Address)
 	if !asked && !from.IsPerson() {
-		return false, errs.New(errs.Refused, "not-yours", "%s was not sent to %s", original.ID, from.Address)
+		return false, errs.NotYours.New("%s was not sent to %s", original.ID, from.Address)
 	}
 	return asked && original.Request && header.ID == delivery.AnswerID(&original.Header, from), nil
 }

@@ -42,7 +42,8 @@ func (rep replicator) Route(to mailbox.Party, slot mailbox.Slot) (mailbox.Slot, 
 		return slot, nil
 	}
 	if linkedPeers(h)[to.Peer] == "" {
-		return slot, errs.New(errs.NotFound, "not-linked", "nothing was sent: %s is on %s, which is no longer linked: see panetalk link status", to.Label(), to.Peer)
+		return slot, errs.NotLinked.With(errs.NotFound).New("nothing was sent: %s is on %s, which is no longer linked: "+
+			"see panetalk link status", to.Label(), to.Peer)
 	}
 	return outboxSlot(to.Peer, slot), nil
 }
@@ -67,9 +68,10 @@ func (rep replicator) Stamped(message *mailbox.Message, receipt mailbox.Receipt)
 	case receipt.State == mailbox.ReceiptStuck || receipt.State == mailbox.ReceiptAnswered: // each machine sees these for itself
 	case naming.Kind(message.To.Address) != naming.Human:
 		if message.From.Peer != "" && linkedPeers(h)[message.From.Peer] != "" {
-			_ = queueNote(h, message.From.Peer, note) // it will enquire
+			_ = queueNote(h, message.From.Peer, note) // it will ask
 		}
-	case (receipt.State == mailbox.ReceiptPlaced || receipt.State == mailbox.ReceiptCancelled) && (receipt.Peer == "" || message.From.Peer == ""):
+	case (receipt.State == mailbox.ReceiptPlaced || receipt.State == mailbox.ReceiptCancelled) &&
+		(receipt.Peer == "" || message.From.Peer == ""):
 		_ = queueNoteForAll(h, note) // at worst it shows twice
 	}
 }
@@ -81,7 +83,8 @@ func (rep replicator) Recall(message *mailbox.Message) (*mailbox.Message, error)
 	err := queueNote(h, peer, WireItem{Cancel: message.ID})
 	for start := time.Now(); err == nil && message.InTransit(); {
 		if time.Since(start) > recallWait || unreachable(h, peer) != "" {
-			return nil, errs.New(errs.Uncertain, "cancel-unconfirmed", "%s has left for %s, which has not yet said whether it was in time to withdraw it: see panetalk trace %s", message.ID, peer, message.ID)
+			return nil, errs.CancelUnconfirmed.New("%s has left for %s, which has not yet said whether it was in time to withdraw "+
+				"it: see panetalk trace %s", message.ID, peer, message.ID)
 		}
 		time.Sleep(5 * time.Millisecond)
 		message, err = h.Mail.Get(message.ID, true)
@@ -100,10 +103,12 @@ func (rep replicator) ExplainMachine(name string) string {
 		names = append(names, peer)
 	}
 	if len(names) == 0 {
-		return fmt.Sprintf("if %q is a machine: this one (%s) is not linked to any other, see panetalk link --help", name, h.Machine())
+		return fmt.Sprintf("if %q is a machine: this one (%s) is not linked to any other, see panetalk link --help",
+			name, h.Machine())
 	}
 	slices.Sort(names)
-	return fmt.Sprintf("if %q is a machine: it is not linked to this one (%s), which is linked to %s", name, h.Machine(), strings.Join(names, ", "))
+	return fmt.Sprintf("if %q is a machine: it is not linked to this one (%s), which is linked to %s",
+		name, h.Machine(), strings.Join(names, ", "))
 }
 
 // Script returns the scripts of a linked machine, or nil if the address names none.

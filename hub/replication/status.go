@@ -11,15 +11,10 @@ import (
 	"panetalk/hub/delivery"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
-	"panetalk/hub/mail"
 	"panetalk/hub/naming"
-	"panetalk/hub/policy"
-	"panetalk/hub/roster"
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
-	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
-	"panetalk/hub/threads"
 )
 
 const (
@@ -41,7 +36,7 @@ func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 			return nil
 		}
 	case message.To.Peer != peer:
-		return errs.New(errs.Refused, "not-theirs", "%s gave news of %s, which was not sent to it", peer, n.ID)
+		return errs.NotTheirs.New("%s gave the status of %s, which was not sent to it", peer, n.ID)
 	case n.State == "" && state == mailbox.Handed:
 		return queueNote(h, peer, WireItem{Mail: &WireMessage{Header: mailbox.Header{ID: n.ID}}})
 	case state.Final() && state != mailbox.Done:
@@ -71,19 +66,22 @@ func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 			delivery.ReportTrouble(h, message, receipt.State, detail)
 		case receipt.State == mailbox.ReceiptAccepted: // with a change, which is the only time that it is written down
 			delivery.Notify(h, delivery.Notice{
-				To: identity.RecordOf(h, message.From), Cause: []string{message.ID, mailbox.ReceiptAccepted}, Priority: rules.Info, Subject: "lowered", Ref: message.ID,
-				Text: fmt.Sprintf("Your message %s to %s has reached %s, where it was %s", message.ID, message.To.Label(), peer, detail),
+				To: identity.RecordOf(h, message.From), Cause: []string{message.ID,
+					mailbox.ReceiptAccepted}, Priority: rules.Info, Subject: "lowered", Ref: message.ID,
+				Text: fmt.Sprintf("Your message %s to %s has reached %s, where it was %s",
+					message.ID, message.To.Label(), peer, detail),
 			})
 			fallthrough
-		case slices.Contains([]string{mailbox.ReceiptFetched, mailbox.ReceiptPlaced, mailbox.ReceiptRead, mailbox.ReceiptCancelled}, receipt.State):
+		case slices.Contains([]string{mailbox.ReceiptFetched, mailbox.ReceiptPlaced, mailbox.ReceiptRead, mailbox.ReceiptCancelled},
+			receipt.State):
 			delivery.AddReceipt(h, message, mailbox.Receipt{State: receipt.State, Detail: detail, Peer: peer})
 		}
 	}
 	return nil
 }
 
-// receiveEnquiry gives news of a machine's own messages, and says which never came.
-func receiveEnquiry(h *store.Store, peer string, ids []string) error {
+// receiveStatusRequest gives the status of a machine's own messages, and says which never came.
+func receiveStatusRequest(h *store.Store, peer string, ids []string) error {
 	for _, id := range ids[:min(len(ids), batchItems)] {
 		message, err := h.Mail.Get(id, false)
 		if !naming.Is(mailbox.Prefix, id) || (err == nil && (message.From.Peer != peer || message.Entry.State == mailbox.New)) {
@@ -102,56 +100,11 @@ func receiveCancel(h *store.Store, peer, id string) error {
 	if err != nil {
 		return nil
 	} else if message.From.Peer != peer {
-		return errs.New(errs.Refused, "not-theirs", "%s tried to cancel %s, which it did not send", peer, id)
+		return errs.NotTheirs.New("%s tried to cancel %s, which it did not send", peer, id)
 	}
 	if message.Entry.State == mailbox.New && h.Mail.Move(&message.Entry, mailbox.Cancelled) == nil {
 		delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptCancelled, Detail: "from " + peer})
 		return nil
 	}
 	return queueNote(h, peer, WireItem{Status: &StatusUpdate{ID: id}})
-}
-
-// receiveControl carries out what the person ordered on another machine.
-func receiveControl(h *store.Store, peer string, control policy.Control, age time.Duration) error {
-	if problem := policy.CheckControl((&control)); problem != nil {
-		return problem
-	}
-	if control.For > 0 {
-		if control.For -= age; control.For <= 0 {
-			return nil
-		}
-	}
-	var agents []*directory.Record
-	for _, address := range control.Agents {
-		if !isAgentAddress(address) {
-			return errs.New(errs.BadInput, "not-an-agent", "%.80q is no agent's address", address)
-		}
-		r, err := roster.ByAddress(h, address)
-		if err != nil {
-			r = &directory.Record{Address: address} // its card is yet to come, and a control goes by address
-		} else if r, err = identity.Persist(h, r); err != nil {
-			return err
-		}
-		agents = append(agents, r)
-	}
-	_, err := policy.Apply(h, control, agents, naming.Human+"://"+identity.UserName()+"@"+peer)
-	return err
-}
-
-// receiveApprovalRequest lists a first contact that another machine has put to the person, so that it can be answered here too.
-func receiveApprovalRequest(h *store.Store, q approvalRequest) error {
-	from, to := h.Agents.ByAddress(q.From), h.Agents.ByAddress(q.To)
-	if from == nil || to == nil || policy.Consent(h, from, to) != "" {
-		return nil // the notice that follows says how to answer in any case
-	}
-	return policy.SetConsent(h, from, to, policy.PairAsked, true)
-}
-
-// receiveStop stops this machine's share of a thread that another machine has stopped.
-func receiveStop(h *store.Store, id string) error {
-	t, err := threads.Load(h, id)
-	if t != nil && t.Members[0].Peer != "" {
-		_, err = mail.CancelThread(h, id)
-	}
-	return err
 }

@@ -39,7 +39,7 @@ func Addressees(c *identity.Caller, sentence string, all bool) (result resolve.R
 
 func find(c *identity.Caller, words string) (resolve.Result, []*directory.Record, error) {
 	if len(words) > resolve.MaxPhrase {
-		return resolve.Result{}, nil, errs.TooLong("the phrase", resolve.MaxPhrase)
+		return resolve.Result{}, nil, errs.OverLimit("the phrase", resolve.MaxPhrase)
 	}
 	records, err := Survey(c.Store)
 	if err != nil {
@@ -51,7 +51,9 @@ func find(c *identity.Caller, words string) (resolve.Result, []*directory.Record
 // A phraseReader is [resolve.Phrase] or [resolve.Recipient].
 type phraseReader func(string, []resolve.Agent, resolve.Agent) (resolve.Result, error)
 
-func findAmong(c *identity.Caller, read phraseReader, words string, records []*directory.Record) (resolve.Result, []*directory.Record, error) {
+func findAmong(
+	c *identity.Caller, read phraseReader, words string, records []*directory.Record,
+) (resolve.Result, []*directory.Record, error) {
 	h := c.Store
 	var entries []resolve.Agent
 	var from resolve.Agent
@@ -70,7 +72,7 @@ func findAmong(c *identity.Caller, read phraseReader, words string, records []*d
 	}
 	result, err := read(words, entries, from)
 	if err != nil {
-		return result, nil, errs.New(errs.BadInput, "bad-phrase", "%v", err)
+		return result, nil, errs.BadPhrase.New("%v", err)
 	}
 	if len(result.Candidates) == 0 && !c.Self.IsPerson() {
 		// The human is tried last and alone, so that no group or tie takes them in.
@@ -83,7 +85,8 @@ func findAmong(c *identity.Caller, read phraseReader, words string, records []*d
 	}
 	var chosen []*directory.Record
 	for _, candidate := range result.Candidates {
-		chosen = append(chosen, records[slices.IndexFunc(records, func(r *directory.Record) bool { return r.Address == candidate.Address })])
+		chosen = append(chosen, records[slices.IndexFunc(records,
+			func(r *directory.Record) bool { return r.Address == candidate.Address })])
 	}
 	return result, chosen, nil
 }
@@ -94,9 +97,9 @@ func Recipients(c *identity.Caller, words string, all bool) ([]*directory.Record
 	h := c.Store
 	switch words = strings.TrimSpace(words); {
 	case words == "":
-		return nil, errs.New(errs.BadInput, "no-recipient", "no recipient was named: give a name, a role, an address, a phrase, or human")
+		return nil, errs.NoRecipient.New("no recipient was named: give a name, a role, an address, a phrase, or human")
 	case len(words) > resolve.MaxPhrase:
-		return nil, errs.TooLong("the phrase", resolve.MaxPhrase)
+		return nil, errs.OverLimit("the phrase", resolve.MaxPhrase)
 	case strings.EqualFold(words, naming.Human):
 		return []*directory.Record{identity.NonAgent(h, naming.Human)}, nil
 	case naming.Kind(words) != "":
@@ -126,7 +129,7 @@ func Recipients(c *identity.Caller, words string, all bool) ([]*directory.Record
 // Recipient is recipients for a command that takes exactly one.
 func Recipient(c *identity.Caller, words string) (*directory.Record, error) {
 	found, err := Recipients(c, words, false)
-	if problem := errs.As(err); problem != nil && problem.Code == "group" {
+	if problem := errs.As(err); errs.Group.Matches(err) {
 		problem.Message = fmt.Sprintf("%.200q is a group, and this takes one agent, so nothing was done: name one of them", words)
 	}
 	if err != nil {
@@ -135,6 +138,7 @@ func Recipient(c *identity.Caller, words string) (*directory.Record, error) {
 	return identity.Persist(c.Store, found[0])
 }
 
+// ByAddress returns who takes mail at an address.
 func ByAddress(h *store.Store, address string) (*directory.Record, error) {
 	switch kind := naming.Kind(address); kind {
 	case naming.Human:
@@ -156,7 +160,7 @@ func ByAddress(h *store.Store, address string) (*directory.Record, error) {
 			return nil, err
 		}
 	}
-	return nil, errs.New(errs.NotFound, "no-match", "nobody who takes mail has the address %.200q: see panetalk roster --all", address)
+	return nil, errs.NoMatch.New("nobody who takes mail has the address %.200q: see panetalk roster --all", address)
 }
 
 // holders returns those who are live, or else the last one who was on each machine.
@@ -178,7 +182,7 @@ func holders(h *store.Store, records []*directory.Record) []*directory.Record {
 // decided turns the reading of a phrase into recipients, or the reason that there are none.
 func decided(h *store.Store, words string, result resolve.Result, chosen []*directory.Record, all bool) ([]*directory.Record, error) {
 	if result.Outcome == resolve.Unsure {
-		err := errs.New(errs.Tie, "unsure", "nothing was sent: it is not certain what in %.200q is to go to whom", words)
+		err := errs.Unsure.New("nothing was sent: it is not certain what in %.200q is to go to whom", words)
 		err.Candidates = Describe(h, chosen, true)
 		return nil, err
 	}
@@ -192,16 +196,16 @@ func decided(h *store.Store, words string, result resolve.Result, chosen []*dire
 	for _, near := range result.Nearest {
 		message += fmt.Sprintf("\n  nearest: %s · %s", profile.Agent{Agent: near}.Label(), textutil.Escape(near.String()))
 	}
-	return nil, errs.New(errs.NotFound, "no-match", "%s\nsee who is there with: panetalk roster", message)
+	return nil, errs.NoMatch.New("%s\nsee who is there with: panetalk roster", message)
 }
 
 func several(h *store.Store, words string, found []*directory.Record, all bool, outcome resolve.Outcome) ([]*directory.Record, error) {
 	if all || (len(found) == 1 && outcome != resolve.Group) {
 		return found, nil
 	}
-	err := errs.New(errs.Tie, "tie", "%.200q fits %d agents, so nothing was done: name one of them", words, len(found))
+	err := errs.Ambiguous.New("%.200q fits %d agents, so nothing was done: name one of them", words, len(found))
 	if outcome == resolve.Group {
-		err = errs.New(errs.Tie, "group", "%.200q is a group of %d, and nothing was sent yet: confirm it with --all", words, len(found))
+		err = errs.Group.New("%.200q is a group of %d, and nothing was sent yet: confirm it with --all", words, len(found))
 	}
 	err.Candidates = Describe(h, found, true)
 	return nil, err

@@ -1,3 +1,4 @@
+// Package roster lists the agents, and finds those that some words name. Start with [List] and [Recipients].
 package roster
 
 import (
@@ -28,6 +29,7 @@ func Recorded(h *store.Store, all bool) ([]profile.Agent, error) {
 	return Describe(h, records, all), err
 }
 
+// Describe returns the live agents among some records, or all of them, in the order of the roster.
 func Describe(h *store.Store, records []*directory.Record, all bool) []profile.Agent {
 	agents := []profile.Agent{}
 	for _, r := range records {

@@ -28,7 +28,8 @@ func (r *Rules) Rate(earlier []Earlier) Decision {
 			toPair = append(toPair, RateWindow-sent.Age)
 		}
 	}
-	if refusal := overRate(toPair, r.Limits.PerPair, "per_pair_per_10_minutes", "to one recipient in 10 minutes"); refusal.Code != "" {
+	if refusal := overRate(toPair, r.Limits.PerPair, "per_pair_per_10_minutes",
+		"to one recipient in 10 minutes"); refusal.Code != "" {
 		return refusal
 	}
 	return overRate(lastMinute, r.Limits.PerMinute, "per_minute", "a minute")

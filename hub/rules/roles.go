@@ -25,7 +25,8 @@ func (r *Rules) checkMapping(nth int, entry map[string]string) error {
 	}
 	for _, field := range mapFields() {
 		if _, err := path.Match(entry[field], ""); err != nil {
-			return r.problem(r.within("role", nth, field), fmt.Sprintf("%q is no glob: close each [ or write it as \\\\[", entry[field]))
+			return r.problem(r.within("role", nth, field), fmt.Sprintf("invalid glob %q: close each [ or write it as \\\\[",
+				entry[field]))
 		}
 	}
 	return nil

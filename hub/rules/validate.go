@@ -70,9 +70,10 @@ func (r *Rules) Doubt(isName func(string) bool) error {
 		for _, role := range [...]string{pair.From, pair.To} {
 			switch {
 			case naming.Reserved(role):
-				return r.problem(at, fmt.Sprintf("%q is reserved, and no role: no rule stands between anyone and the human", role))
+				return r.problem(at, fmt.Sprintf("%q is reserved, and cannot be a role: "+
+					"no rule stands between anyone and the human", role))
 			case role != "*" && strings.ContainsAny(role, "*?["):
-				return r.problem(at, fmt.Sprintf(`%q is no role: write a whole one or "*", and use globs in a [[role]]`, role))
+				return r.problem(at, fmt.Sprintf(`invalid role %q: write a whole one or "*", and use globs in a [[role]]`, role))
 			case isName(role):
 				return r.problem(at, fmt.Sprintf("%q is an agent's name, and rules name roles: give it one with a [[role]]", role))
 			}

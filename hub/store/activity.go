@@ -31,6 +31,7 @@ type Activity struct {
 	TypingGrant string `json:"typing_grant,omitempty"`
 }
 
+// Activity returns what an agent is doing now.
 func (h *Store) Activity(r *directory.Record) Activity {
 	var now Activity
 	if !r.IsAgent() || disk.ReadJSON(h.agentFile(r, "activity"), &now) != nil || now.Process != r.Process {
@@ -74,4 +75,5 @@ func (h *Store) UpdateActivity(r *directory.Record, change func(*Activity)) erro
 	return h.Wrap(err)
 }
 
+// Working reports whether the agent is in a turn.
 func (a Activity) Working() bool { return a.State == profile.Busy || a.State == profile.Waiting }

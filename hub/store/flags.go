@@ -20,6 +20,7 @@ func (h *Store) SetFlag(kind, name string, up bool) {
 	}
 }
 
+// Flagged returns the names that have a flag of a kind.
 func (h *Store) Flagged(kind string) []string {
 	names, _ := disk.Names(h.file("flags", kind))
 	return names

@@ -91,8 +91,16 @@ func (h *Store) ThreadLockFile(id string) string { return h.file("threads", Thre
 // SweepLockFile is held by the process that sweeps, and says where it stopped.
 func (h *Store) SweepLockFile() string { return h.file("sweep.lock") }
 
-// HoldersLockFile has a byte-range lock for each harness that a plugin's process holds.
-func (h *Store) HoldersLockFile() string { return h.file("holders.lock") }
+// HolderLocks opens the locks by which one plugin process holds each harness.
+func (h *Store) HolderLocks() (disk.NamedLocks, error) {
+	return disk.OpenNamedLocks(h.file("holders.lock"))
+}
+
+// PluginLocks opens the locks that plugins share. If it cannot, no lock can be had, and none is held.
+func (h *Store) PluginLocks() disk.NamedLocks {
+	locks, _ := disk.OpenNamedLocks(h.PluginFile("locks"))
+	return locks
+}
 
 // PluginFile returns the path at which a plugin may keep a small file of its own. Its folder may be missing.
 func (h *Store) PluginFile(name string) string { return h.file("hooks", name) }

@@ -12,10 +12,12 @@ import (
 // everyone stands in the folder of paused mailboxes for all of them.
 const everyone = "all"
 
+// Paused reports whether a person is holding an agent's mail.
 func (h *Store) Paused(r *directory.Record) bool {
 	return r.IsAgent() && (disk.Exists(h.file("paused", everyone)) || h.PausedByName(r))
 }
 
+// PausedByName is [Store.Paused] without a pause of all.
 func (h *Store) PausedByName(r *directory.Record) bool {
 	return slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.file("paused", naming.Box(address))) })
 }

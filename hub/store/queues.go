@@ -26,6 +26,7 @@ func (h *Store) Entries(r *directory.Record) ([]mailbox.Entry, error) {
 	return all, nil
 }
 
+// WaitingCount counts the messages that wait for a reader.
 func (h *Store) WaitingCount(r *directory.Record) (count int) {
 	entries, _ := h.Entries(r)
 	for _, entry := range entries {
@@ -36,6 +37,7 @@ func (h *Store) WaitingCount(r *directory.Record) (count int) {
 	return count
 }
 
+// Records returns every agent's record. It warns of any that cannot be read.
 func (h *Store) Records() ([]*directory.Record, error) {
 	boxes, err := h.Agents.Boxes()
 	var records []*directory.Record

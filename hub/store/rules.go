@@ -44,7 +44,7 @@ func (h *Store) loadRules() *rules.Rules {
 		disk.Discard(lastGood)
 		return rules.Default()
 	} else if err == nil {
-		if kept, missing := disk.Read(lastGood); missing != nil || string(kept) != text {
+		if kept, missing := os.ReadFile(lastGood); missing != nil || string(kept) != text {
 			_ = disk.Write(lastGood, []byte(text)) // without the copy, a later slip locks agents out
 		}
 		return current
@@ -59,8 +59,9 @@ func (h *Store) loadRules() *rules.Rules {
 	return locked
 }
 
+// ReadRules returns the rules in a file, and its text.
 func ReadRules(path string) (*rules.Rules, string, error) {
-	file, err := disk.Open(path, os.O_RDONLY|syscall.O_NONBLOCK) // else a pipe would hold every command up
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0o600) // else a pipe would hold every command up
 	if errors.Is(err, fs.ErrNotExist) && disk.Exists(path) {
 		return nil, "", fmt.Errorf("%s is a link to nothing: mend it, or remove it to have the defaults", path)
 	} else if err != nil {

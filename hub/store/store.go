@@ -1,3 +1,7 @@
+// Package store is the hub's folder. It and the packages below it are the only code that knows a path there.
+//
+// Call [Open]. A [Store] gives the mailboxes, the agents' records, the rules in force, the log, and
+// the files that other packages keep. It decides nothing.
 package store
 
 import (
@@ -20,24 +24,6 @@ import (
 	"panetalk/hub/store/mailbox"
 	"panetalk/place"
 )
-
-// Wrap turns trouble with the folder into an [errs.Error] that gives the next step.
-func (h *Store) Wrap(err error) error {
-	var known *errs.Error
-	var busy *disk.Busy
-	switch {
-	case err == nil || errors.As(err, &known):
-		return err
-	case errors.As(err, &busy):
-		return errs.New(errs.Broken, "busy", "%v: let it go on (kill -CONT) or end it, then try again", err)
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
-		return errs.New(errs.Broken, "disk-full", "the disk that holds %s is full (%v): free some space, then try again", h.dir, err)
-	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
-		return errs.New(errs.Broken, "read-only", "the hub's folder %s is read-only here (%v): make it writable, or run this command outside "+
-			"the sandbox; to send, answer and read mail from inside one, use the tools talk_send, talk_reply and talk_inbox", h.dir, err)
-	}
-	return errs.New(errs.Broken, "hub-failed", "the hub's folder %s failed (%v): check it, or set PANETALK_HOME to another", h.dir, err)
-}
 
 // format is the version of the folder's layout. New fields keep it.
 const format = 1
@@ -105,6 +91,7 @@ func (h *Store) SetMachine(name string) error {
 // ID returns the hub's own id, from which its conversations' addresses are derived.
 func (h *Store) ID() string { return h.home.ID }
 
+// Warnf tells of trouble that did not stop the work.
 func (h *Store) Warnf(message string, args ...any) {
 	if h.Warn != nil {
 		h.Warn(fmt.Sprintf(message, args...))
@@ -118,7 +105,7 @@ func folders() (dir, rulesFile string, err error) {
 	}
 	state, config := baseFolder("XDG_STATE_HOME", ".local/state"), baseFolder("XDG_CONFIG_HOME", ".config")
 	if state == "" || config == "" {
-		return "", "", errs.New(errs.Broken, "no-home", "HOME is not set, so there is nowhere to keep mail: set HOME or PANETALK_HOME")
+		return "", "", errs.NoHome.New("HOME is not set, so there is nowhere to keep mail: set HOME or PANETALK_HOME")
 	}
 	return filepath.Join(state, "panetalk"), filepath.Join(config, "panetalk", "rules.toml"), nil
 }
@@ -136,10 +123,11 @@ func baseFolder(variable, belowHome string) string {
 func (h *Store) loadHome() error {
 	if info, err := os.Stat(h.dir); err == nil {
 		if owner, ok := info.Sys().(*syscall.Stat_t); ok && int(owner.Uid) != os.Geteuid() {
-			return errs.New(errs.Broken, "not-owner", "the hub's folder %s belongs to another user: run as that user, or set PANETALK_HOME to a folder of your own", h.dir)
+			return errs.NotOwner.New("the hub's folder %s belongs to another user: run as that user, "+
+				"or set PANETALK_HOME to a folder of your own", h.dir)
 		}
 	}
-	stored, err := disk.Read(h.file("format"))
+	stored, err := os.ReadFile(h.file("format"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return h.create()
 	} else if err != nil {
@@ -147,9 +135,11 @@ func (h *Store) loadHome() error {
 	}
 	switch version, err := strconv.Atoi(strings.TrimSpace(string(stored))); {
 	case err != nil || version < 1:
-		return errs.New(errs.Broken, "damaged", "%s should hold the hub's format version, and is damaged: remove that one file, and it is written anew as version %d", h.file("format"), format)
+		return errs.Damaged.New("%s should hold the hub's format version, and is damaged: remove that one file, "+
+			"and it is written anew as version %d", h.file("format"), format)
 	case version > format:
-		return errs.New(errs.Broken, "newer-format", "the hub in %s has format %d, newer than the %d that this panetalk knows, and was left untouched: upgrade panetalk", h.dir, version, format)
+		return errs.NewerFormat.New("the hub in %s has format %d, newer than the %d that this panetalk knows, "+
+			"and was left untouched: upgrade panetalk", h.dir, version, format)
 	}
 	if disk.ReadJSON(h.HomeFile(), &h.home) != nil || h.home.ID == "" {
 		return h.create()

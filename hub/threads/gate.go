@@ -86,7 +86,8 @@ func admit(h *store.Store, header *mailbox.Header) error {
 	case err != nil || naming.Kind(header.From.Address) == naming.Hub:
 		return err
 	case t.Stopped:
-		return errs.New(errs.Refused, "thread-stopped", "nothing was sent: %s has stopped the thread %s, so end the work on it", t.Members[0].Label(), textutil.Escape(t.ID))
+		return errs.ThreadStopped.New("nothing was sent: %s has stopped the thread %s, so end the work on it",
+			t.Members[0].Label(), textutil.Escape(t.ID))
 	case addMembers(h, t, header.From, header.To):
 		return save(h, t)
 	}
@@ -101,21 +102,27 @@ func checkTester(header *mailbox.Header) error {
 	case header.Tester && to == naming.Human:
 		return keptFromHuman(header.Thread)
 	case header.Tester && from == naming.Human:
-		return errs.New(errs.Refused, "tester-thread-human", "nothing was sent: %s is the tester's thread, where no answer could reach you: write outside it", textutil.Escape(header.Thread))
+		return errs.TesterThreadHuman.New("nothing was sent: %s is the tester's thread, where no answer could reach you: "+
+			"write outside it", textutil.Escape(header.Thread))
 	case !header.Tester && to == naming.Tester:
-		return errs.New(errs.Refused, "thread-not-owned", "nothing was sent: the tester takes mail only in its own threads, so answer its message with panetalk reply")
+		return errs.ThreadNotOwned.New("nothing was sent: the tester takes mail only in its own threads, " +
+			"so answer its message with panetalk reply")
 	}
 	return nil
 }
 
 func keptFromHuman(thread string) *errs.Error {
-	return errs.New(errs.Refused, "tester-thread-human", "nothing was sent: this belongs to the tester's thread %s, and nothing from there may reach the human's inbox: say it to the tester, with panetalk reply", textutil.Escape(thread))
+	return errs.TesterThreadHuman.New("nothing was sent: this belongs to the tester's thread %s, "+
+		"and nothing from there may reach the human's inbox: say it to the tester, with panetalk reply", textutil.Escape(thread))
 }
 
+// NotTestersOwn returns the error for something that the tester may not see.
 func NotTestersOwn(what string) *errs.Error {
-	return errs.New(errs.Refused, "thread-not-owned", "%s is not the tester's, and it sees only its own threads: see panetalk thread list --tester", what)
+	return errs.ThreadNotOwned.New("%s is not the tester's, and it sees only its own threads: see panetalk thread list --tester",
+		what)
 }
 
+// Visible reports whether r may know of what is in a thread. The tester knows only its own.
 func Visible(h *store.Store, r *directory.Record, thread string) bool {
 	if !r.IsTester() {
 		return true

@@ -1,3 +1,6 @@
+// Package threads keeps each thread's owner and members, and decides who may write in it and who may read a message.
+//
+// All mail passes [Enter] as it is stored. Package mail reads and cancels a thread's messages.
 package threads
 
 import (
@@ -67,15 +70,18 @@ func readThread(path string) (*Stored, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
 	case err != nil || len(t.Members) == 0:
-		return nil, errs.New(errs.Broken, "damaged", "%s should describe a thread, and cannot be read: remove that one file, or use another thread", path)
+		return nil, errs.Damaged.New("%s should describe a thread, and cannot be read: remove that one file, or use another thread",
+			path)
 	}
 	return &t, nil
 }
 
+// OwnedBy reports whether r owns the thread.
 func (t *Stored) OwnedBy(r *directory.Record) bool {
 	return t.Members[0].Peer == r.Peer && r.Owns(t.Members[0].Address)
 }
 
+// Has reports whether r is a member.
 func (t *Stored) Has(r *directory.Record) bool {
 	return slices.ContainsFunc(t.Members, func(p mailbox.Party) bool { return p.Peer == r.Peer && r.Owns(p.Address) })
 }
@@ -91,6 +97,7 @@ func addMembers(h *store.Store, t *Stored, parties ...mailbox.Party) bool {
 	return len(t.Members) > before
 }
 
+// Describe returns a thread as commands show it.
 func Describe(h *store.Store, t *Stored) Thread {
 	shown := Thread{
 		ID: t.ID, Subject: t.Subject, Owner: t.Members[0].Address, OwnerName: t.Members[0].Label(), Tester: t.Tester, Stopped: t.Stopped,
@@ -112,7 +119,7 @@ func Create(c *identity.Caller, name, subject string, with ...string) (Thread, e
 	if problem := CheckName(name); problem != nil {
 		return Thread{}, problem
 	} else if len(subject) > mailbox.MaxField {
-		return Thread{}, errs.TooLong("the subject", mailbox.MaxField)
+		return Thread{}, errs.OverLimit("the subject", mailbox.MaxField)
 	}
 	owner, err := identity.Persist(h, c.Current())
 	if err != nil {
@@ -135,7 +142,7 @@ func Create(c *identity.Caller, name, subject string, with ...string) (Thread, e
 	}
 	defer lock.Release()
 	if disk.Exists(h.ThreadFile(t.ID)) {
-		return Thread{}, errs.New(errs.Refused, "name-held", "there is a thread called %q already: choose another name, or give none", name)
+		return Thread{}, errs.NameHeld.New("there is a thread called %q already: choose another name, or give none", name)
 	}
 	if err := save(h, t); err != nil {
 		return Thread{}, h.Wrap(err)
@@ -144,9 +151,10 @@ func Create(c *identity.Caller, name, subject string, with ...string) (Thread, e
 	return Describe(h, t), nil
 }
 
+// CheckName returns what is wrong with a name for a thread, or nil.
 func CheckName(name string) *errs.Error {
 	if strings.HasPrefix(name, IDPrefix) {
-		return errs.New(errs.BadInput, "bad-name", "%.80q looks like a thread's id: choose a name that does not start with %s", name, IDPrefix)
+		return errs.BadName.New("%.80q looks like a thread's id: choose a name that does not start with %s", name, IDPrefix)
 	}
 	return identity.CheckName("thread's name", name)
 }
@@ -172,7 +180,8 @@ func List(c *identity.Caller) ([]Thread, error) {
 // forgetThreadIfStale removes a thread whose history has all been pruned.
 func forgetThreadIfStale(h *store.Store, t *Stored) bool {
 	lock, err := os.Stat(h.ThreadLockFile(t.ID))
-	if err != nil || h.Retention() == 0 || time.Since(lock.ModTime()) < h.Retention() || len(h.Mail.Journal(store.ThreadJournal(t.ID), 1)) > 0 {
+	if err != nil || h.Retention() == 0 || time.Since(lock.ModTime()) < h.Retention() ||
+		len(h.Mail.Journal(store.ThreadJournal(t.ID), 1)) > 0 {
 		return false
 	}
 	disk.Discard(h.ThreadFile(t.ID))
@@ -186,7 +195,7 @@ func Find(h *store.Store, r *directory.Record, id string) (*Stored, error) {
 	case err != nil:
 		return nil, err
 	case t == nil:
-		return nil, errs.New(errs.NotFound, "no-such-thread", "there is no thread %.80q: see panetalk thread list", id)
+		return nil, errs.NoSuchThread.New("there is no thread %.80q: see panetalk thread list", id)
 	case r.IsTester() && !t.OwnedBy(r):
 		return nil, NotTestersOwn("the thread " + textutil.Escape(id))
 	default:
@@ -194,6 +203,7 @@ func Find(h *store.Store, r *directory.Record, id string) (*Stored, error) {
 	}
 }
 
+// MarkStopped records that a thread takes no more mail.
 func MarkStopped(h *store.Store, id string) (*Stored, error) {
 	lock, err := lock(h, id)
 	if err != nil {
@@ -202,7 +212,7 @@ func MarkStopped(h *store.Store, id string) (*Stored, error) {
 	defer lock.Release()
 	t, err := Load(h, id)
 	if t == nil {
-		return nil, cmp.Or[error](err, errs.New(errs.NotFound, "no-such-thread", "the thread %.80q is gone", id))
+		return nil, cmp.Or[error](err, errs.NoSuchThread.New("the thread %.80q is gone", id))
 	} else if t.Stopped {
 		return t, nil
 	}

@@ -1,3 +1,6 @@
+// Package turns tracks what drives an agent's turn: its person, a program's keys, or mail.
+//
+// [TypedByProgram] tells a person's prompt from any other, and [SetPin] holds a turn to the recipients that the person named.
 package turns
 
 import (
@@ -41,7 +44,8 @@ func NoteTester(h *store.Store, r *directory.Record, messages ...*mailbox.Messag
 	written := func(m *mailbox.Message) bool { return naming.Kind(m.From.Address) != naming.Hub }
 	_ = h.UpdateActivity(r, func(a *store.Activity) { // a hub that cannot write this can store no mail either
 		// A notice that has waited for a person's turn does not take it over.
-		if i := slices.IndexFunc(messages, func(m *mailbox.Message) bool { return m.Tester && (written(m) || a.AskedBy == "") }); i >= 0 {
+		if i := slices.IndexFunc(messages,
+			func(m *mailbox.Message) bool { return m.Tester && (written(m) || a.AskedBy == "") }); i >= 0 {
 			a.Tester, a.TesterAt = messages[i].Thread, clock.Now()
 		} else if slices.ContainsFunc(messages, written) && !a.Working() {
 			a.Tester, a.TesterAt = "", clock.Moment{}

@@ -127,7 +127,8 @@ func typedIn(h *store.Store, pane keystrokes.Pane, r *directory.Record, prompt s
 		if !reached && !inNewPane {
 			continue
 		}
-		if slices.ContainsFunc(entry.Texts, func(text keystrokes.Fingerprint) bool { return text.In(prompt) || text.IsLineOf(prompt) }) {
+		if slices.ContainsFunc(entry.Texts,
+			func(text keystrokes.Fingerprint) bool { return text.In(prompt) || text.IsLineOf(prompt) }) {
 			return true
 		}
 		if !reached {

@@ -66,6 +66,7 @@ func openedByProgram(h *store.Store, panes []keystrokes.Pane, r *directory.Recor
 	return true
 }
 
+// PromptDigest is the same for prompts that differ only in white space.
 func PromptDigest(text string) string { return naming.Derived(strings.Join(strings.Fields(text), "")) }
 
 // givenAtLaunch reports whether a prompt may have come from the command line of

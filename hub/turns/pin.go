@@ -54,11 +54,12 @@ func CheckPin(h *store.Store, from, to *directory.Record) *errs.Error {
 		pinned := slices.ContainsFunc(strings.Fields(now.Only), func(address string) bool { return to.Owns(address) })
 		switch {
 		case now.Draft:
-			return errs.New(errs.Refused, "draft",
+			return errs.DraftOnly.New(
 				"nothing was sent: your person asked to see a draft first, so show it in your answer and wait for their word")
 		case now.Only != "" && !pinned && !to.IsPerson():
-			return errs.New(errs.Refused, "other-recipient",
-				"nothing was sent: in this turn you may write only to %s, whom your person named. If %s should hear something, tell your person",
+			return errs.OtherRecipient.New(
+				"nothing was sent: in this turn you may write only to %s, whom your person named. If %s should hear something, "+
+					"tell your person",
 				now.Only, identity.Label(h, to))
 		}
 	}
@@ -74,16 +75,18 @@ type Deferral struct {
 }
 
 func deferralsOf(h *store.Store, from *directory.Record) (all []Deferral) {
-	if !from.Able(profile.CanTurns) || disk.ReadJSON(h.DeferralsFile(from), &all) != nil {
+	if !from.HasAbility(profile.CanTurns) || disk.ReadJSON(h.DeferralsFile(from), &all) != nil {
 		return nil
 	}
 	return slices.DeleteFunc(all, func(d Deferral) bool { return d.Process != from.Process || d.Since.Past(DeferralLifetime) })
 }
 
+// IsDeferred reports whether a person's order to write to a recipient is still open.
 func IsDeferred(h *store.Store, from, to *directory.Record) bool {
 	return slices.ContainsFunc(deferralsOf(h, from), func(d Deferral) bool { return to.Owns(d.To) })
 }
 
+// ChangeDeferrals changes a sender's deferrals under its lock.
 func ChangeDeferrals(h *store.Store, from *directory.Record, change func([]Deferral) []Deferral) error {
 	lock, err := h.LockSender(from)
 	if err != nil {
@@ -98,6 +101,7 @@ func ChangeDeferrals(h *store.Store, from *directory.Record, change func([]Defer
 	return h.Wrap(disk.Write(h.DeferralsFile(from), disk.JSON(after)))
 }
 
+// DropDeferral withdraws a person's order to write to a recipient.
 func DropDeferral(h *store.Store, from, to *directory.Record) error {
 	return ChangeDeferrals(h, from, func(all []Deferral) []Deferral {
 		return slices.DeleteFunc(all, func(d Deferral) bool { return to.Owns(d.To) })

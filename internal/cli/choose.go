@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/render"
 	"panetalk/resolve"
 )
@@ -22,7 +23,7 @@ func list(out io.Writer, agents []hub.Agent) {
 // addresses to send to, and none if the person backs out.
 func Choose(in io.Reader, out io.Writer, problem *hub.Error) []string {
 	agents, answers := problem.Candidates, bufio.NewScanner(in)
-	if problem.Code == "group" {
+	if errs.Group.Matches(problem) {
 		list(out, agents)
 		fmt.Fprintf(out, "Send to these %d? [y/N] ", len(agents))
 		if !answers.Scan() || !yes(answers.Text()) {

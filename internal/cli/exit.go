@@ -18,11 +18,6 @@ func Open() (*hub.Hub, error) { return hub.Open(hub.Options{Warn: Warn}) }
 // Warn tells of something that leaves the exit code alone.
 func Warn(message string) { fmt.Fprintln(os.Stderr, "panetalk: "+message) }
 
-// Usage returns the error for a command that was called wrongly.
-func Usage(message string, args ...any) error {
-	return &hub.Error{Kind: hub.BadInput, Code: "usage", Message: fmt.Sprintf(message, args...)}
-}
-
 // An Exit is an exit code for which all has been said already.
 type Exit int
 

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 )
 
@@ -33,7 +34,7 @@ type terminal struct {
 // open fails where there is no screen, naming the commands to use instead.
 func open(name, instead string) (terminal, error) {
 	if !cli.IsTerminal(os.Stdin) || !cli.IsTerminal(os.Stdout) {
-		return terminal{}, cli.Usage("%s needs a terminal (with ssh, pass -t). Without one, use %s", name, instead)
+		return terminal{}, errs.Usage.New("%s needs a terminal (with ssh, pass -t). Without one, use %s", name, instead)
 	}
 	t := terminal{warnings: make(chan string, 1)}
 	h, err := hub.Open(hub.Options{Warn: func(warning string) {

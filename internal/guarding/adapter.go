@@ -66,7 +66,7 @@ func (a *adapter) Caller(ancestry []place.Process) (guard.Caller, bool) {
 	a.caller = ask(a, func() *hub.Caller { return a.hub.As(identity.FromAncestry(a.hub.Store(), ancestry)) })
 	caller := ask(a, func() guard.Caller {
 		if self, isAgent := a.caller.Agent(); isAgent {
-			return guard.Caller{Agent: forGuard(self), Process: policy.Process(a.caller.Identity())}
+			return guard.Caller{Agent: forGuard(self), Process: a.caller.Identity().Current().Process}
 		}
 		return guard.Caller{}
 	})
@@ -109,7 +109,7 @@ func (a *adapter) MayType(to guard.Agent) bool {
 }
 
 func (a *adapter) Instead(to guard.Agent) string {
-	return ask(a, func() string { return policy.Instead(a.caller.Identity(), forHub(to)) })
+	return ask(a, func() string { return policy.TypingAdvice(a.caller.Identity(), forHub(to)) })
 }
 
 func (a *adapter) Record(v guard.Verdict) error {

@@ -8,11 +8,11 @@ package link
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/replication"
 	"panetalk/internal/link/service"
 	"panetalk/internal/link/store"
@@ -34,15 +34,11 @@ func Open(h *hub.Hub, release string, warn func(string)) *Machine {
 	return &Machine{hub: h, folder: store.Of(h), service: service.For(h.Store().Dir()), release: release, warn: warn}
 }
 
-func failure(kind hub.Kind, code, message string, args ...any) error {
-	return &hub.Error{Kind: kind, Code: code, Message: fmt.Sprintf(message, args...)}
-}
-
 // linked returns the settings and key of a machine that must have been linked.
 func (m *Machine) linked() (store.Config, wire.Key, error) {
 	config, err := m.folder.Config()
 	if errors.Is(err, fs.ErrNotExist) {
-		return config, wire.Key{}, failure(hub.Broken, "not-linked", "%s is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE", m.hub.Store().Machine())
+		return config, wire.Key{}, errs.NotLinked.New("%s is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE", m.hub.Store().Machine())
 	}
 	key, unread := m.folder.Key()
 	return config, key, cmp.Or(err, unread)
@@ -52,7 +48,7 @@ func (m *Machine) linked() (store.Config, wire.Key, error) {
 func (m *Machine) founder(command string) (store.Config, error) {
 	config, key, err := m.linked()
 	if err == nil && key.Public != config.Founder {
-		err = failure(hub.Refused, "not-the-server", "only the machine that serves can %s: run it on %s", command, m.founderName(config))
+		err = errs.NotTheServer.New("only the machine that serves can %s: run it on %s", command, m.founderName(config))
 	}
 	return config, err
 }
@@ -66,11 +62,11 @@ func (m *Machine) founderName(config store.Config) string {
 // name returns what this machine will be called, which is the hub's name unless another is asked for.
 func (m *Machine) name(asked string) (string, error) {
 	if set := os.Getenv("PANETALK_MACHINE"); asked != "" && set != "" && set != asked {
-		return "", failure(hub.BadInput, "usage", "PANETALK_MACHINE names this machine %q, and would override --name: change or unset it", set)
+		return "", errs.Usage.New("PANETALK_MACHINE names this machine %q, and would override --name: change or unset it", set)
 	}
 	name := cmp.Or(asked, m.hub.Store().Machine())
 	if err := wire.CheckName(name); err != nil {
-		return "", failure(hub.BadInput, "bad-name", "%v", err)
+		return "", errs.BadName.New("%v", err)
 	}
 	return name, nil
 }

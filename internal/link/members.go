@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/replication"
 	"panetalk/internal/link/courier"
 	"panetalk/internal/link/store"
@@ -38,7 +39,7 @@ func (m *Machine) Invite(lasts time.Duration, addresses []string) (Invite, error
 		return Invite{}, err
 	}
 	if _, running := m.folder.Running(); !running {
-		return Invite{}, failure(hub.Broken, "not-running", "the link is not running, so nobody could join: start it with panetalk link start")
+		return Invite{}, errs.NotRunning.New("the link is not running, so nobody could join: start it with panetalk link start")
 	}
 	invitation := wire.Invitation{Server: config.Server, Founder: config.Founder}
 	if invitation.Addresses, err = otherAddresses(addresses, reachableAt(config)); err != nil {
@@ -103,7 +104,7 @@ func (m *Machine) Join(how Joining) error {
 	invitation, err := wire.ParseCode(how.Code)
 	guest, badSeed := wire.KeyOf([]byte(invitation.Seed))
 	if err := cmp.Or(err, badSeed); err != nil {
-		return failure(hub.BadInput, "bad-code", "%v", err)
+		return errs.BadCode.New("%v", err)
 	}
 	config := store.Config{Founder: invitation.Founder, Server: invitation.Server}
 	if config.Server.Addresses, err = otherAddresses(how.Via, invitation.Addresses); err != nil {
@@ -135,9 +136,9 @@ func (m *Machine) join(config store.Config, guest wire.Key) error {
 	case unread != nil:
 		return unread
 	case key.Public == config.Founder:
-		return failure(hub.BadInput, "own-code", "this machine made that invitation: run panetalk link join on the other one")
+		return errs.OwnCode.New("this machine made that invitation: run panetalk link join on the other one")
 	case member && before.Founder != config.Founder:
-		return failure(hub.Refused, "already-linked", "%s is linked through %s already: first run panetalk link leave", before.Name, m.founderName(before))
+		return errs.AlreadyLinked.New("%s is linked through %s already: first run panetalk link leave", before.Name, m.founderName(before))
 	case member && m.accepted(config, key):
 		config.Name, config.Creds = before.Name, cmp.Or(config.Creds, before.Creds)
 		return cmp.Or(m.halt(), m.folder.SetConfig(config))
@@ -187,13 +188,13 @@ func (m *Machine) ask(config store.Config, signer, own wire.Key, request wire.Re
 		payload, _ := json.Marshal(request) // it holds nothing that can fail
 		reply, err := conn.RequestMsgWithContext(ctx, signer.Seal(wire.Current, config.Network().Ask(signer.Public.ID()), payload))
 		if errors.Is(err, nats.ErrNoResponders) {
-			return failure(hub.Broken, "unreachable", "the link of the machine that serves is not running: start it there with panetalk link start")
+			return errs.Unreachable.New("the link of the machine that serves is not running: start it there with panetalk link start")
 		} else if err != nil {
 			return err
 		}
 		payload, _, err = config.Founder.Open(reply.Subject, reply.Header, reply.Data)
 		if err := cmp.Or(err, json.Unmarshal(payload, &answer)); err != nil {
-			return failure(hub.Broken, "bad-answer", "the answer cannot be believed: %v", err)
+			return errs.BadAnswer.New("the answer cannot be believed: %v", err)
 		}
 		return nil
 	})
@@ -201,9 +202,9 @@ func (m *Machine) ask(config store.Config, signer, own wire.Key, request wire.Re
 	case err != nil, answer.Code == "":
 		return answer.Members, err
 	case answer.Code == wire.CodeFailed, answer.Code == wire.CodeVersion:
-		return answer.Members, failure(hub.Broken, answer.Code, "%s", textutil.Escape(answer.Message))
+		return answer.Members, errs.Named(errs.Broken, answer.Code).New("%s", textutil.Escape(answer.Message))
 	}
-	return answer.Members, failure(hub.Refused, answer.Code, "%s", textutil.Escape(answer.Message))
+	return answer.Members, errs.Named(errs.Refused, answer.Code).New("%s", textutil.Escape(answer.Message))
 }
 
 // Revoke cuts a machine off, and returns once a running link has done so.
@@ -216,13 +217,13 @@ func (m *Machine) Revoke(name string) error {
 	err = m.folder.Amend(func(ledger *store.Ledger) error {
 		machine, found := ledger.ByName(name)
 		if machine.Key == config.Founder {
-			return failure(hub.BadInput, "usage", "%s is this machine, which serves: to unlink them all, run panetalk link leave", machine.Name)
+			return errs.Usage.New("%s is this machine, which serves: to unlink them all, run panetalk link leave", machine.Name)
 		} else if !found {
 			var names []string
 			for _, other := range ledger.Others(config.Founder) {
 				names = append(names, other.Name)
 			}
-			return failure(hub.NotFound, "no-match", "no linked machine is named %.80q; there is: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+			return errs.NoMatch.New("no linked machine is named %.80q; there is: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
 		}
 		ledger.Revoke(machine.Key)
 		members = ledger.Members
@@ -239,7 +240,7 @@ func (m *Machine) Revoke(name string) error {
 		return replication.NewLink(m.hub.Store()).SetPeers(courier.Peers(members, config.Founder))
 	}
 	if !await(startPatience, func() bool { return m.folder.Report().Serial >= members.Serial }) {
-		return failure(hub.Broken, "no-response", "%s is revoked on disk, but the running link has not said so: restart it with panetalk link stop, then start", name)
+		return errs.NoResponse.New("%s is revoked on disk, but the running link has not said so: restart it with panetalk link stop, then start", name)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/internal/link/courier"
 	"panetalk/internal/link/service"
@@ -119,7 +120,7 @@ func (m *Machine) start(service bool) error {
 	if err := m.awaitUp(began, ended); err != nil || unserviced == nil {
 		return err
 	}
-	return failure(hub.Broken, "no-service", "the link is up, but will not start at login (%v): have something else run panetalk link start, such as cron's @reboot", unserviced)
+	return errs.NoService.New("the link is up, but will not start at login (%v): have something else run panetalk link start, such as cron's @reboot", unserviced)
 }
 
 // spawn starts the link in a session of its own, as nobody's agent and in no pane.
@@ -167,11 +168,11 @@ func (m *Machine) awaitUp(began time.Time, ended <-chan struct{}) error {
 	case report.Up:
 		return nil
 	case report.Refused:
-		return failure(hub.Refused, "refused", "the link is down: %s", why)
+		return errs.LinkRefused.New("the link is down: %s", why)
 	case running:
-		return failure(hub.Broken, "link-down", "the link is down: %s\nIt is running, and keeps trying: see panetalk link status", why)
+		return errs.LinkDown.New("the link is down: %s\nIt is running, and keeps trying: see panetalk link status", why)
 	}
-	return failure(hub.Broken, "link-failed", "the link could not start: %s", why)
+	return errs.LinkFailed.New("the link could not start: %s", why)
 }
 
 // Stop ends the link, and reports whether it was running. With service, it no longer starts at login either.

@@ -20,6 +20,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/link/broker"
 	"panetalk/internal/link/courier"
 	"panetalk/internal/link/store"
@@ -62,9 +63,9 @@ func (m *Machine) Serve(how Serving) error {
 		case first:
 			before.Founder = key.Public
 		case before.Founder != key.Public:
-			return failure(hub.Refused, "already-linked", "%s has joined %s, and cannot serve as well: start its link with panetalk link start, or first run panetalk link leave", before.Name, m.founderName(before))
+			return errs.AlreadyLinked.New("%s has joined %s, and cannot serve as well: start its link with panetalk link start, or first run panetalk link leave", before.Name, m.founderName(before))
 		case how.Name != "" && how.Name != before.Name, before.Server.Embedded() && len(how.NATS) > 0, !before.Server.Embedded() && how.Listen != "":
-			return failure(hub.Refused, "already-linked", "the other machines know %s by its name and its kind of server: to change either, run panetalk link leave, and link them anew", before.Name)
+			return errs.AlreadyLinked.New("the other machines know %s by its name and its kind of server: to change either, run panetalk link leave, and link them anew", before.Name)
 		}
 		config, err := m.configure(before, how, key)
 		if err != nil {
@@ -86,7 +87,7 @@ func (m *Machine) configure(config store.Config, how Serving, key wire.Key) (_ s
 	outside := len(how.NATS) > 0 || (len(config.Server.Addresses) > 0 && !config.Server.Embedded())
 	switch {
 	case outside && how.Listen != "", !outside && (how.CA != "" || how.Creds != "" || how.Copies != 0):
-		return config, failure(hub.BadInput, "usage", "--listen is for the embedded server; --ca, --creds and --replicas go with --nats")
+		return config, errs.Usage.New("--listen is for the embedded server; --ca, --creds and --replicas go with --nats")
 	case outside:
 		return m.useCluster(config, how, key)
 	case config.Listen == "" || (how.Listen != "" && how.Listen != config.Listen):
@@ -121,7 +122,7 @@ func (m *Machine) listenOn(asked, before string) (string, error) {
 		listener, err = net.Listen("tcp", net.JoinHostPort(host, "0"))
 	}
 	if err != nil {
-		return "", failure(hub.Broken, "cannot-listen", "%v: give --listen an address of this machine and a free port", err)
+		return "", errs.CannotListen.New("%v: give --listen an address of this machine and a free port", err)
 	}
 	_, port, _ = net.SplitHostPort(listener.Addr().String())
 	return net.JoinHostPort(host, port), listener.Close()
@@ -130,7 +131,7 @@ func (m *Machine) listenOn(asked, before string) (string, error) {
 // hostAndPort reads HOST:PORT, a host alone, or a NATS URL.
 func hostAndPort(text, port string) (string, error) {
 	if strings.Contains(text, "@") {
-		return "", failure(hub.BadInput, "usage", "a password in an address shows in the process list: use this machine's key (see panetalk link permissions), or --creds FILE")
+		return "", errs.Usage.New("a password in an address shows in the process list: use this machine's key (see panetalk link permissions), or --creds FILE")
 	}
 	address := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(text), "tls://"), "nats://"), "/")
 	host, given, err := net.SplitHostPort(address)
@@ -139,7 +140,7 @@ func hostAndPort(text, port string) (string, error) {
 	}
 	_, err = strconv.ParseUint(given, 10, 16)
 	if err != nil || address == "" || strings.ContainsAny(host, "/ ,") || (net.ParseIP(host) == nil && (strings.Contains(host, ":") || (host != "" && strings.Trim(host, "0123456789") == ""))) {
-		return "", failure(hub.BadInput, "usage", "%.80q is no address: write HOST:PORT, such as %s:%s", text, loopback, port)
+		return "", errs.Usage.New("%.80q is no address: write HOST:PORT, such as %s:%s", text, loopback, port)
 	}
 	return net.JoinHostPort(host, given), nil
 }
@@ -197,15 +198,15 @@ func (m *Machine) exchange(config store.Config, login, own wire.Key, do func(con
 	case err == nil, errors.As(err, &worded):
 		return err
 	case courier.IsRefusal(err) && config.Server.Embedded():
-		return failure(hub.Refused, wire.CodeInvitation, "this invitation has been used or has expired: get another with panetalk link invite")
+		return errs.Named(errs.Refused, wire.CodeInvitation).New("this invitation has been used or has expired: get another with panetalk link invite")
 	case courier.IsRefusal(err):
 		why = courier.Explain(err, config.Server)
-		return failure(hub.Refused, "permissions", "%s\nAdd this to the users of the cluster's account, reload it, and run the command again:\n%s", why, config.Network().User(own.Public))
+		return errs.Permissions.New("%s\nAdd this to the users of the cluster's account, reload it, and run the command again:\n%s", why, config.Network().User(own.Public))
 	case config.Server.Embedded() && !slices.ContainsFunc(config.Server.Addresses, beyondLoopback):
 		why = "\nIt listens on its own loopback only: open a tunnel to it (with --via if the port differs here), or have it serve with --listen"
 		fallthrough
 	default:
-		return failure(hub.Broken, "unreachable", "%s%s", courier.Explain(err, config.Server), why)
+		return errs.Unreachable.New("%s%s", courier.Explain(err, config.Server), why)
 	}
 }
 
@@ -217,7 +218,7 @@ func beyondLoopback(address string) bool {
 func readAuthorities(path string) (der []byte, err error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, failure(hub.BadInput, "usage", "--ca: %v", err)
+		return nil, errs.Usage.New("--ca: %v", err)
 	}
 	defer file.Close()
 	text, err := textfile.Read(file, 64<<10)
@@ -227,14 +228,14 @@ func readAuthorities(path string) (der []byte, err error) {
 		}
 	}
 	if _, bad := (wire.Server{CA: der}).TLS(); err != nil || bad != nil || der == nil {
-		return nil, failure(hub.BadInput, "usage", "%s holds no certificate that can be read: --ca takes a PEM file of up to 64 KiB", path)
+		return nil, errs.Usage.New("%s holds no certificate that can be read: --ca takes a PEM file of up to 64 KiB", path)
 	}
 	return der, nil
 }
 
 func credentials(path string) (string, error) {
 	if _, err := os.Stat(path); err != nil {
-		return "", failure(hub.BadInput, "usage", "--creds: %v", err)
+		return "", errs.Usage.New("--creds: %v", err)
 	}
 	return filepath.Abs(path)
 }

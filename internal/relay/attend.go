@@ -1,20 +1,20 @@
 package relay
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/spawn"
 	"panetalk/internal/textutil"
 	"panetalk/place"
 )
 
 const (
-	patrol = 500 * time.Millisecond
+	pollInterval = 500 * time.Millisecond
 	// A runner that has rested this long with its leg open has forgotten it, or its model has failed.
 	longRest = 2 * time.Minute
 )
@@ -25,7 +25,7 @@ const (
 func Attend(caller *hub.Caller, boot spawn.Boot) {
 	r := open(caller, boot.Relay)
 	current := func() bool { last := r.ledger.current(); return last != nil && last.Token == boot.Token }
-	for worked, told := time.Now(), false; boot.Process.Life() == place.Alive; time.Sleep(patrol) {
+	for worked, told := time.Now(), false; boot.Process.Life() == place.Alive; time.Sleep(pollInterval) {
 		if r.load() != nil || !slices.ContainsFunc(r.ledger.Runs, func(one run) bool { return one.Token == boot.Token }) {
 			return // the relay is gone
 		}
@@ -39,7 +39,8 @@ func Attend(caller *hub.Caller, boot spawn.Boot) {
 			}
 			return
 		case r.ledger.Halt == nil && !told && time.Since(worked) > longRest:
-			told = r.tell("human", "stalled"+boot.Token, fmt.Sprintf("The relay %s has stalled: %s has come to rest without handing off. Look at it in %s\nSee: %s",
+			told = r.tell("human", "stalled"+boot.Token, fmt.Sprintf("The relay %s has stalled: %s has come to rest without "+
+				"handing off. Look at it in %s\nSee: %s",
 				r.settings.Name, runner.Label(), runner.Where, r.command("status")))
 		}
 	}
@@ -73,7 +74,7 @@ func (r *Relay) tell(to, cause, text string) bool {
 	_, err := r.caller.Send(hub.Letter{
 		To: []string{to}, Key: "relay-" + digest(r.ledger.ID+to+cause), Body: text, Ref: r.settings.Name,
 	})
-	if refusal := (*hub.Error)(nil); errors.As(err, &refusal) && refusal.Code != "key-reused" {
+	if err != nil && !errs.KeyReused.Matches(err) {
 		r.Warn(fmt.Sprintf("%s could not be told: %v", to, err))
 		return false
 	}

@@ -66,7 +66,8 @@ func parseSettings(packet, text string) (Settings, error) {
 	if err != nil {
 		return s, errors.New(strings.ReplaceAll(strings.TrimPrefix(err.Error(), "toml: "), "\n", "; "))
 	} else if unknown := meta.Undecoded(); len(unknown) > 0 {
-		return s, fmt.Errorf("%q is no setting: there are name, dir, command, role, max_legs, intervention_signal, completion_signal and keep_windows", unknown[0].String())
+		return s, fmt.Errorf("unknown setting %q: there are name, dir, command, role, max_legs, intervention_signal, "+
+			"completion_signal and keep_windows", unknown[0].String())
 	}
 	if err := s.check(); err != nil {
 		return s, err
@@ -93,7 +94,8 @@ func frontMatter(text string) (string, error) {
 			inside = bare == fence
 			head.WriteString("\n")
 		default:
-			return "", fmt.Errorf("it must start with a line %s, then the settings, then another such line: see what panetalk relay init writes", fence)
+			return "", fmt.Errorf("it must start with a line %s, then the settings, then another such line: "+
+				"see what panetalk relay init writes", fence)
 		}
 	}
 	return "", fmt.Errorf("its settings must stand between two lines %s: see what panetalk relay init writes", fence)
@@ -109,7 +111,8 @@ func (s Settings) check() error {
 		return errors.New(`it does not say what runs a leg: add, say, command = ["pi"]`)
 	case s.MaxLegs < 1:
 		return errors.New("max_legs must be 1 or more")
-	case undecorated(s.Signal) == "" || undecorated(s.Done) == "" || strings.ContainsAny(s.Signal+s.Done, "\r\n") || undecorated(s.Signal) == undecorated(s.Done):
+	case undecorated(s.Signal) == "" || undecorated(s.Done) == "" || strings.ContainsAny(s.Signal+s.Done, "\r\n") ||
+		undecorated(s.Signal) == undecorated(s.Done):
 		return errors.New(`intervention_signal and completion_signal must be two different words, such as "NEEDS-HUMAN"`)
 	}
 	return nil

@@ -14,7 +14,7 @@ func TestABadCharterNamesItsFault(t *testing.T) {
 		"\n+++\n" + sound + "max_legs = \n+++":            "line 5",
 		"+++\n" + sound + "max_legs = '3'\n+++":           "max_legs",
 		"+++\n" + sound + "max_legs = 0\n+++":             "1 or more",
-		"+++\n" + sound + "maxlegs = 3\n+++":              `"maxlegs" is no setting`,
+		"+++\n" + sound + "maxlegs = 3\n+++":              `unknown setting "maxlegs"`,
 		"+++\n" + sound + "name = 'a b'\n+++":             "letters",
 		"+++\ndir = '.'\n+++":                             "command =",
 		"+++\n" + sound + "completion_signal = '**'\n+++": "two different words",

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/install/setup"
 	"panetalk/internal/spawn"
 )
@@ -48,13 +49,13 @@ func (r *Relay) nextLeg() (int, error) {
 		}
 	}
 	if r.ledger.Halt != nil {
-		return 0, cmp.Or(r.announceHalt(), r.refuseUnless(mine, "relay-stopped"))
+		return 0, cmp.Or(r.announceHalt(), r.refuseUnless(mine, errs.RelayStopped))
 	}
 	if !r.approved() {
 		if mine {
 			r.tellHuman(r.charter)
 		}
-		return 0, cmp.Or(r.unsound, r.refuseUnless(false, "not-approved"))
+		return 0, cmp.Or(r.unsound, r.refuseUnless(false, errs.NotApproved))
 	}
 	if last != nil && !last.Finished && r.runner(last).State != hub.Offline {
 		return 0, nil // its runner is at work
@@ -78,17 +79,18 @@ func (r *Relay) openLeg() (int, error) {
 	}
 	tries := len(r.ledger.Runs) - slices.IndexFunc(r.ledger.Runs, func(one run) bool { return one.Leg == last.Leg })
 	if tries >= maxRunners && !r.byPerson() {
-		return 0, problem(hub.Refused, "keeps-failing", "nothing was started: leg %d has lost %d runners, so only a person can try it again, with: %s", last.Leg, tries, r.command("next"))
+		return 0, errs.KeepsFailing.New("nothing was started: leg %d has lost %d runners, so only a person can try it again, "+
+			"with: %s", last.Leg, tries, r.command("next"))
 	}
 	return last.Leg, nil
 }
 
-func (r *Relay) refuseUnless(expected bool, code string) error {
+func (r *Relay) refuseUnless(expected bool, code errs.Code) error {
 	if expected {
 		return nil
 	}
 	report := r.report()
-	return problem(hub.Refused, code, "nothing was started: %s\n%s", cmp.Or(report.Detail, "no person has approved the charter"), report.Next)
+	return code.New("nothing was started: %s\n%s", cmp.Or(report.Detail, "no person has approved the charter"), report.Next)
 }
 
 // finish accepts a runner's leg, once it has updated both files.
@@ -105,12 +107,15 @@ func (r *Relay) finish(last *run) error {
 	const again = "then run this again"
 	switch {
 	case digest(status) == last.Status:
-		return problem(hub.Refused, "status-unchanged", "nothing was handed off: %s is as you found it: rewrite it for the next runner, %s", r.file(statusFile), again)
+		return errs.StatusUnchanged.New("nothing was handed off: %s is as you found it: rewrite it for the next runner, %s",
+			r.file(statusFile), again)
 	case !bytes.HasPrefix(log, bytes.TrimRight(before, "\r\n")):
-		return problem(hub.Refused, "log-rewritten", "nothing was handed off: the log is append-only, and earlier entries have changed. Restore it with: cp %s %s\nappend your entry with >>, %s",
+		return errs.LogRewritten.New("nothing was handed off: the log is append-only, "+
+			"and earlier entries have changed. Restore it with: cp %s %s\nappend your entry with >>, %s",
 			setup.Quote(r.store.file(logFile)), setup.Quote(r.file(logFile)), again)
 	case len(bytes.TrimSpace(log[min(len(log), last.LogSize):])) == 0:
-		return problem(hub.Refused, "log-unchanged", "nothing was handed off: %s has no entry for leg %d: append one with >>, %s", r.file(logFile), last.Leg, again)
+		return errs.LogUnchanged.New("nothing was handed off: %s has no entry for leg %d: append one with >>, %s",
+			r.file(logFile), last.Leg, again)
 	}
 	last.Finished = true
 	return r.store.save(r.ledger)
@@ -128,7 +133,8 @@ func (r *Relay) due() (*halt, error) {
 	} else if line := signalled(status, r.settings.Done, true); line != "" {
 		return &halt{State: Complete, At: now, Detail: "the status says: " + line}, nil
 	} else if last != nil && last.Finished && last.Leg >= r.settings.MaxLegs {
-		return &halt{State: Limit, At: now, Detail: fmt.Sprintf("the work is not complete after leg %d, the charter's limit", last.Leg)}, nil
+		return &halt{State: Limit, At: now, Detail: fmt.Sprintf("the work is not complete after leg %d, the charter's limit",
+			last.Leg)}, nil
 	}
 	return nil, nil
 }
@@ -147,11 +153,13 @@ func (r *Relay) start(leg int, options spawn.Options) error {
 	options.Order = spawn.Order{
 		Name: fmt.Sprintf("%s-%d", s.Name, leg), Role: s.Role, Dir: s.Dir, Argv: s.Command,
 		Env: map[string]string{packetVariable: r.Packet}, Relay: r.Packet,
-		Task: hub.Letter{Body: r.task(leg, last != nil && last.Leg == leg), Subject: fmt.Sprintf("relay %s, leg %d", s.Name, leg), Ref: s.Name},
+		Task: hub.Letter{Body: r.task(leg, last != nil && last.Leg == leg), Subject: fmt.Sprintf("relay %s, leg %d",
+			s.Name, leg), Ref: s.Name},
 	}
 	options.Before = func(token string) error {
 		r.ledger.Starter = cmp.Or(r.ledger.Starter, r.caller.Address())
-		r.ledger.Runs = append(r.ledger.Runs, run{Leg: leg, Token: token, At: time.Now().UTC(), Status: digest(status), LogSize: len(log)})
+		r.ledger.Runs = append(r.ledger.Runs,
+			run{Leg: leg, Token: token, At: time.Now().UTC(), Status: digest(status), LogSize: len(log)})
 		if err := r.store.write(logFile, log); err != nil {
 			return err
 		}
@@ -160,7 +168,9 @@ func (r *Relay) start(leg int, options spawn.Options) error {
 	result, err := spawn.Start(r.caller, options)
 	if err != nil {
 		if r.load() == nil && r.isCaller(r.ledger.current()) {
-			r.tell("human", "failed"+r.ledger.current().Token, fmt.Sprintf("Leg %d of the relay %s could not be started: %v\nTry again with: %s", leg, s.Name, err, r.command("next")))
+			r.tell("human", "failed"+r.ledger.current().Token,
+				fmt.Sprintf("Leg %d of the relay %s could not be started: %v\nTry again with: %s",
+					leg, s.Name, err, r.command("next")))
 		}
 		return err
 	}

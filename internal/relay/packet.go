@@ -15,6 +15,7 @@ import (
 
 	"panetalk/harness"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/install/setup"
 	"panetalk/internal/spawn"
 	"panetalk/internal/textfile"
@@ -54,7 +55,8 @@ func locate(path string) (string, error) {
 		_, err = os.Stat(filepath.Join(path, charterFile))
 	}
 	if err != nil {
-		return "", problem(hub.NotFound, "no-relay", "there is no relay in %s (%v): name its folder, or make one with panetalk relay init", path, errors.Unwrap(err))
+		return "", errs.NoRelay.New("there is no relay in %s (%v): name its folder, or make one with panetalk relay init",
+			path, errors.Unwrap(err))
 	}
 	return filepath.EvalSymlinks(path)
 }
@@ -68,7 +70,8 @@ func Init(caller *hub.Caller, path, goal string, given Settings) (*Relay, error)
 	}
 	for _, name := range []string{charterFile, statusFile, logFile} {
 		if _, err := os.Lstat(filepath.Join(path, name)); err == nil {
-			return nil, problem(hub.BadInput, "exists", "%s exists, and was left as it is: edit it, or name another folder", filepath.Join(path, name))
+			return nil, errs.AlreadyExists.New("%s exists, and was left as it is: edit it, or name another folder",
+				filepath.Join(path, name))
 		}
 	}
 	s := defaults(path)
@@ -77,10 +80,10 @@ func Init(caller *hub.Caller, path, goal string, given Settings) (*Relay, error)
 		s.Command = []string{cmp.Or(spawn.DefaultHarness(caller), "pi")}
 	}
 	if s.Dir, err = filepath.Abs(given.Dir); cmp.Or(err, s.check(), isFolder(s.Dir)) != nil {
-		return nil, problem(hub.BadInput, "usage", "nothing was written: %v", cmp.Or(err, s.check(), isFolder(s.Dir)))
+		return nil, errs.Usage.New("nothing was written: %v", cmp.Or(err, s.check(), isFolder(s.Dir)))
 	}
 	if err := writePacket(path, s, cmp.Or(strings.TrimSpace(goal), noGoal)); err != nil {
-		return nil, problem(hub.BadInput, "unwritable", "the packet cannot be written (%v): name another folder", err)
+		return nil, errs.Unwritable.New("the packet cannot be written (%v): name another folder", err)
 	}
 	r, err := Open(caller, path)
 	if err != nil {
@@ -124,12 +127,12 @@ func (r *Relay) file(name string) string { return filepath.Join(r.Packet, name) 
 func (r *Relay) read(name string) (string, error) {
 	file, err := os.Open(r.file(name))
 	if err != nil {
-		return "", problem(hub.BadInput, "bad-packet", "%v: a packet holds %s, %s and %s", err, charterFile, statusFile, logFile)
+		return "", errs.BadPacket.New("%v: a packet holds %s, %s and %s", err, charterFile, statusFile, logFile)
 	}
 	defer file.Close()
 	text, err := textfile.Read(file, hub.MaxBody)
 	if err != nil {
-		return "", problem(hub.BadInput, "bad-packet", "%s: %v", r.file(name), err)
+		return "", errs.BadPacket.New("%s: %v", r.file(name), err)
 	}
 	return text, nil
 }
@@ -138,7 +141,7 @@ func (r *Relay) read(name string) (string, error) {
 func (r *Relay) readLog() ([]byte, error) {
 	log, err := os.ReadFile(r.file(logFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, problem(hub.BadInput, "bad-packet", "%v: make it readable", err)
+		return nil, errs.BadPacket.New("%v: make it readable", err)
 	}
 	return log, nil
 }
@@ -151,7 +154,8 @@ func (r *Relay) command(verb string) string {
 // task is a runner's first mail. It holds all that a runner must know, so that one with no skill can run too.
 func (r *Relay) task(number int, again bool) string {
 	s := r.settings
-	text := fmt.Sprintf("You run leg %d (of at most %d) of the relay %q. A person has approved its charter.\n", number, s.MaxLegs, s.Name)
+	text := fmt.Sprintf("You run leg %d (of at most %d) of the relay %q. A person has approved its charter.\n",
+		number, s.MaxLegs, s.Name)
 	if again {
 		text += "An earlier runner of this leg ended without handing off: look for work that it left half done.\n"
 	}

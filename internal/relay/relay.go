@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/spawn"
 	"panetalk/internal/textutil"
 )
@@ -31,8 +32,8 @@ const (
 	Stopped      = "stopped"
 )
 
-// lockPatience outlasts a spawn, so that a repeat waits for the first call's outcome.
-const lockPatience = spawn.DefaultTimeout + 30*time.Second
+// lockTimeout outlasts a spawn, so that a repeat waits for the first call's outcome.
+const lockTimeout = spawn.DefaultTimeout + 30*time.Second
 
 // A Relay is one packet, as one caller uses it.
 type Relay struct {
@@ -98,7 +99,7 @@ func (r *Relay) load() (err error) {
 	}
 	if r.charter, r.unsound = r.read(charterFile); r.unsound == nil {
 		if r.settings, err = parseSettings(r.Packet, r.charter); err != nil {
-			r.unsound = problem(hub.BadInput, "bad-charter", "%s: %s", r.file(charterFile), textutil.Escape(err.Error()))
+			r.unsound = errs.BadCharter.New("%s: %s", r.file(charterFile), textutil.Escape(err.Error()))
 		}
 	}
 	return nil
@@ -106,7 +107,7 @@ func (r *Relay) load() (err error) {
 
 // locked runs a change with the relay loaded, and to itself.
 func (r *Relay) locked(change func() error) error {
-	release, err := r.store.lock(lockPatience)
+	release, err := r.store.lock(lockTimeout)
 	if err != nil {
 		return err
 	}
@@ -159,7 +160,8 @@ func (r *Relay) report() Report {
 	case halt != nil:
 		report.State, report.Detail, report.Next = halt.State, halt.Detail, r.toGoOn(halt.State)
 	case !r.approved():
-		report.State, report.Next = Unapproved, fmt.Sprintf("a person reads %s, then runs: %s", r.file(charterFile), r.command("approve"))
+		report.State, report.Next = Unapproved, fmt.Sprintf("a person reads %s, then runs: %s",
+			r.file(charterFile), r.command("approve"))
 		if r.ledger.ID != "" {
 			report.Detail = "the charter has changed since it was approved"
 		}
@@ -180,20 +182,21 @@ func (r *Relay) toGoOn(state string) string {
 	case Complete:
 		return "that is the runner's word, so check the work: see " + r.file(statusFile)
 	case Intervention:
-		return fmt.Sprintf("to go on, a person puts the answer in place of that line in %s, then runs: %s", r.file(statusFile), resume)
+		return fmt.Sprintf("to go on, a person puts the answer in place of that line in %s, then runs: %s",
+			r.file(statusFile), resume)
 	case Limit:
 		return fmt.Sprintf("to go on, a person raises max_legs in %s, then runs: %s", r.file(charterFile), resume)
 	}
 	return "to go on, a person runs: " + resume
 }
 
-// Approve is a person's leave to run the charter as it stands. It also lets a stopped relay go on.
+// Approve is a person's permission to run the charter as it stands. It also lets a stopped relay go on.
 func (r *Relay) Approve() (Report, error) {
 	err := r.locked(func() error {
 		if r.unsound != nil {
 			return r.unsound
 		} else if err := isFolder(r.settings.Dir); err != nil {
-			return problem(hub.BadInput, "bad-charter", "%s: %v: correct dir", r.file(charterFile), err)
+			return errs.BadCharter.New("%s: %v: correct dir", r.file(charterFile), err)
 		}
 		if r.ledger.ID == "" {
 			r.ledger.ID = strconv.FormatUint(rand.Uint64(), 36)
@@ -223,7 +226,8 @@ func (r *Relay) Stop(reason string) (Report, error) {
 		me, isAgent := r.caller.Agent()
 		last := r.ledger.current()
 		if isAgent && !r.isCaller(last) && me.Address != r.ledger.Starter {
-			return problem(hub.Refused, "not-yours", "only a person, a script, its runner or the agent that started it can stop this relay: tell your person")
+			return errs.NotYours.New("only a person, a script, its runner or the agent that started it can stop this relay: " +
+				"tell your person")
 		}
 		if r.ledger.Halt == nil {
 			r.ledger.Halt = &halt{State: Stopped, At: time.Now().UTC(), Detail: "stopped by " + me.Label()}
@@ -234,8 +238,10 @@ func (r *Relay) Stop(reason string) (Report, error) {
 		if err := r.announceHalt(); err != nil {
 			return err
 		}
-		if r.ledger.Halt.State == Stopped && last != nil && !last.Finished && !r.isCaller(last) && r.runner(last).State != hub.Offline {
-			r.tell(r.runner(last).Address, r.ledger.Halt.At.String(), fmt.Sprintf("This relay was %s\nEnd your leg at a safe point, and update the status and the log. No further leg will start.", r.ledger.Halt.Detail))
+		if r.ledger.Halt.State == Stopped && last != nil && !last.Finished && !r.isCaller(last) &&
+			r.runner(last).State != hub.Offline {
+			r.tell(r.runner(last).Address, r.ledger.Halt.At.String(), fmt.Sprintf("This relay was %s\nEnd your leg at a safe "+
+				"point, and update the status and the log. No further leg will start.", r.ledger.Halt.Detail))
 		}
 		return nil
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"hash/fnv"
 	"io/fs"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/install/edit"
 )
 
@@ -69,7 +69,7 @@ func storeOf(h *hub.Hub, packet string) ledgerDir {
 func (s ledgerDir) file(name string) string { return filepath.Join(string(s), name) }
 
 // lock keeps every other command off the relay until it is released, or its holder dies.
-func (s ledgerDir) lock(patience time.Duration) (release func(), err error) {
+func (s ledgerDir) lock(timeout time.Duration) (release func(), err error) {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return nil, unusable(err)
 	}
@@ -78,10 +78,11 @@ func (s ledgerDir) lock(patience time.Duration) (release func(), err error) {
 		return nil, unusable(err)
 	}
 	for start := time.Now(); unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil; time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > timeout {
 			holder, _ := os.ReadFile(file.Name())
 			_ = file.Close()
-			return nil, problem(hub.Broken, "busy", "process %s is working on this relay, and may be frozen: let it go on or end it, then try again", holder)
+			return nil, errs.Locked.New("process %s is working on this relay, and may be frozen: let it go on or end it, "+
+				"then try again", holder)
 		}
 	}
 	_ = os.WriteFile(file.Name(), []byte(strconv.Itoa(os.Getpid())), 0o600) // on a full disk the holder stays nameless
@@ -94,7 +95,8 @@ func (s ledgerDir) load() (l ledger, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil
 	} else if cmp.Or(err, json.Unmarshal(data, &l)) != nil {
-		return l, problem(hub.Broken, "damaged", "%s cannot be read: remove that one file, and approve the relay anew once no runner is at work", s.file("ledger.json"))
+		return l, errs.Damaged.New("%s cannot be read: remove that one file, and approve the relay anew once no runner is at work",
+			s.file("ledger.json"))
 	}
 	return l, nil
 }
@@ -129,9 +131,6 @@ func unusable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return problem(hub.Broken, "hub-failed", "the relay's record cannot be written (%v): free some space, or run this command outside the sandbox; a repeat is harmless", err)
-}
-
-func problem(kind hub.Kind, code, message string, args ...any) error {
-	return &hub.Error{Kind: kind, Code: code, Message: fmt.Sprintf(message, args...)}
+	return errs.HubFailed.New("the relay's record cannot be written (%v): free some space, "+
+		"or run this command outside the sandbox; a repeat is harmless", err)
 }

@@ -17,6 +17,7 @@ import (
 	"panetalk/harness"
 	"panetalk/harness/run"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/mux"
 	"panetalk/mux/muxes"
@@ -58,7 +59,7 @@ func Enter(arg string) (b Boot, err error) {
 }
 
 func notByHand() error {
-	return problem(hub.BadInput, "usage", "this command is run by panetalk spawn, and not by hand")
+	return errs.Usage.New("this command is run by panetalk spawn, and not by hand")
 }
 
 func setVars(vars map[string]string) (err error) {

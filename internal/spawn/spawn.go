@@ -19,6 +19,7 @@ import (
 
 	"panetalk/harness"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/install/setup"
 	"panetalk/mux"
 	"panetalk/place"
@@ -76,7 +77,7 @@ func DefaultHarness(caller *hub.Caller) string {
 // Start opens the window, waits until the agent has joined, and hands it its task.
 func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 	if o.Dir, err = filepath.Abs(o.Dir); err != nil {
-		return Result{}, problem(hub.BadInput, "bad-dir", "this folder is gone (%v): name another with --dir", err)
+		return Result{}, errs.BadDir.New("this folder is gone (%v): name another with --dir", err)
 	}
 	spawn, err := begin(caller.Identity(), o.Order)
 	if err != nil {
@@ -100,7 +101,7 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 func (o Options) open(caller *hub.Caller, token string) (window, error) {
 	vars := carried(caller)
 	if !runnable(o.Argv[0], o.Dir, vars["PATH"]) {
-		return window{}, problem(hub.BadInput, "no-program", "nothing was started: %.200q is no program that can be run here: check the command, or give its whole path", o.Argv[0])
+		return window{}, errs.NoProgram.New("nothing was started: %.200q is no program that can be run here: check the command, or give its whole path", o.Argv[0])
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -153,11 +154,11 @@ func (o Options) await(spawn *Pending, w window) (Result, error) {
 		}
 		switch {
 		case w.process.Life() != place.Alive:
-			return Result{}, problem(hub.NotFound, "exited", "%s ended as it started, so its window was closed: try the command by hand in %s%s", o.Argv[0], o.Dir, w.lastLines())
+			return Result{}, errs.Exited.New("%s ended as it started, so its window was closed: try the command by hand in %s%s", o.Argv[0], o.Dir, w.lastLines())
 		case here && (hasPlugin && joined || !hasPlugin && time.Since(arrived) > settleTime):
 			return Result{Agent: agent}, nil
 		case time.Since(start) > timeout:
-			return Result{}, problem(hub.NotFound, "timeout", "%s did not join within %s, so its window was closed: start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s", o.Argv[0], timeout, o.Dir, w.lastLines())
+			return Result{}, errs.Timeout.New("%s did not join within %s, so its window was closed: start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s", o.Argv[0], timeout, o.Dir, w.lastLines())
 		case !warned && time.Since(start) > slowStart:
 			o.Warn(fmt.Sprintf("%s has not joined yet: it may be asking a question in the window %q", o.Argv[0], o.Name))
 			warned = true
@@ -175,8 +176,4 @@ func commit(spawn *Pending, agent hub.Agent) (Result, error) {
 		result.Task = &sent.Deliveries[0]
 	}
 	return result, nil
-}
-
-func problem(kind hub.Kind, code, message string, args ...any) error {
-	return &hub.Error{Kind: kind, Code: code, Message: fmt.Sprintf(message, args...)}
 }

@@ -78,10 +78,12 @@ func begin(c *identity.Caller, order Order) (*Pending, error) {
 	}
 	defer lock.Release()
 	if err := clearSpawn(c, from, order); err != nil {
-		h.Log(store.Event{Kind: "refused", From: from.Address, FromName: identity.Label(h, from), ToName: order.Name, Detail: err.Code + ": " + err.Message, Problem: true})
+		h.Log(store.Event{Kind: "refused", From: from.Address, FromName: identity.Label(h, from), ToName: order.Name,
+			Detail: err.Code + ": " + err.Message, Problem: true})
 		return nil, err
 	}
-	t := ticket{Order: order, Vouched: from.IsPerson() && order.Relay == "", Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
+	t := ticket{Order: order, Vouched: from.IsPerson() &&
+		order.Relay == "", Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
 	if order.Relay == "" {
 		t.Spawn.Roles = slices.Compact(slices.Sorted(slices.Values(identity.SenderSide(h, from).Roles)))
 		if from.IsAgent() {
@@ -108,7 +110,7 @@ func clearSpawn(c *identity.Caller, from *directory.Record, order Order) *errs.E
 	for start := time.Now(); ; time.Sleep(ticketPollInterval) {
 		evictAbandoned(c.Store, order.Name)
 		problem := maySpawn(c, from, order)
-		if problem == nil || problem.Code != "name-held" || order.Relay == "" || time.Since(start) > c.Store.Timeout/2 {
+		if !errs.NameHeld.Matches(problem) || order.Relay == "" || time.Since(start) > c.Store.Timeout/2 {
 			return problem
 		}
 	}
@@ -126,7 +128,7 @@ func readTicket(h *store.Store, token string) *ticket {
 }
 
 func voidTicket() error {
-	return errs.New(errs.NotFound, "no-such-spawn", "the spawn that opened this window has been given up")
+	return errs.NoSuchSpawn.New("the spawn that opened this window has been given up")
 }
 
 // orderOf returns the order of a spawn that is under way.
@@ -178,7 +180,7 @@ func (s *Pending) record() *directory.Record {
 func (s *Pending) Commit() (sent mail.Sent, err error) {
 	h, from, r := s.caller.Store, s.caller.Current(), s.record()
 	if r == nil {
-		return mail.Finish(sent, errs.New(errs.NotFound, "exited", "%s ended before it had its task", s.order.Name))
+		return mail.Finish(sent, errs.Exited.New("%s ended before it had its task", s.order.Name))
 	}
 	if from.IsAgent() && policy.LacksConsent(h, from, r) != nil { // a person asked for this spawn, or approved its relay
 		err = policy.SetConsent(h, from, r, policy.PairApproved, false)
@@ -195,7 +197,8 @@ func (s *Pending) Commit() (sent mail.Sent, err error) {
 	if s.order.Task.Body != "" {
 		_ = h.Mail.BindKey(spawnKeys, s.Token, r.Address) // a second witness, should the task's file be damaged
 	}
-	h.Log(store.Event{Kind: "spawned", From: from.Address, FromName: identity.Label(h, from), To: r.Address, ToName: identity.Label(h, r), Detail: r.Place.String()})
+	h.Log(store.Event{Kind: "spawned", From: from.Address, FromName: identity.Label(h, from), To: r.Address,
+		ToName: identity.Label(h, r), Detail: r.Place.String()})
 	return sent, nil
 }
 

@@ -22,22 +22,24 @@ import (
 func (o *Order) check() *errs.Error {
 	switch info, err := os.Stat(o.Dir); {
 	case o.Name == "" || len(o.Argv) == 0:
-		return errs.New(errs.BadInput, "usage", "a new agent needs a name and a command")
+		return errs.Usage.New("a new agent needs a name and a command")
 	case err != nil || !info.IsDir() || !filepath.IsAbs(o.Dir):
-		return errs.New(errs.BadInput, "bad-dir", "%s is not a folder: name a project's folder or a worktree that exists", textutil.Escape(o.Dir))
+		return errs.BadDir.New("%s is not a folder: name a project's folder or a worktree that exists", textutil.Escape(o.Dir))
 	}
-	if problem := cmp.Or(identity.CheckName("name", o.Name), identity.CheckName("role", o.Role)); problem != nil || o.Task.Body == "" {
+	if problem := cmp.Or(identity.CheckName("name", o.Name), identity.CheckName("role", o.Role)); problem != nil ||
+		o.Task.Body == "" {
 		return problem
 	}
 	task := o.Task
 	task.To = []string{o.Name}
-	return mail.CheckLetter((&task))
+	return mail.CheckLetter(&task)
 }
 
 // maySpawn returns why a caller may not start this agent now, or nil.
 func maySpawn(c *identity.Caller, from *directory.Record, order Order) *errs.Error {
 	h := c.Store
-	if problem := turns.CheckPin(h, from, &directory.Record{Address: identity.NewAddress("new", order.Name), Name: order.Name}); problem != nil {
+	if problem := turns.CheckPin(h, from,
+		&directory.Record{Address: identity.NewAddress("new", order.Name), Name: order.Name}); problem != nil {
 		return problem
 	}
 	if order.Relay == "" {
@@ -46,7 +48,8 @@ func maySpawn(c *identity.Caller, from *directory.Record, order Order) *errs.Err
 		}
 	}
 	if holder := identity.LiveHolder(h, order.Name, &directory.Record{}); holder != nil {
-		return errs.New(errs.Refused, "name-held", "nothing was started: the name %q is held by %s at %s: choose another, or write to that agent", order.Name, holder.Address, textutil.Escape(holder.Place.String()))
+		return errs.NameHeld.New("nothing was started: the name %q is held by %s at %s: choose another, or write to that agent",
+			order.Name, holder.Address, textutil.Escape(holder.Place.String()))
 	}
 	spawned := map[string]bool{}
 	tokens, _ := disk.Names(h.TicketsDir())
@@ -55,7 +58,7 @@ func maySpawn(c *identity.Caller, from *directory.Record, order Order) *errs.Err
 		case t == nil:
 			disk.Discard(h.TicketFile(token))
 		case strings.EqualFold(t.Order.Name, order.Name):
-			return errs.New(errs.Refused, "name-held", "nothing was started: an agent named %q is being started already", order.Name)
+			return errs.NameHeld.New("nothing was started: an agent named %q is being started already", order.Name)
 		case t.Spawn.ByAgent:
 			spawned[token] = true
 		}
@@ -75,14 +78,15 @@ func withinSpawnLimit(h *store.Store, from *directory.Record, spawned map[string
 		}
 	}
 	if len(spawned) >= limit {
-		return errs.New(errs.Refused, "spawn-limit", "nothing was started: %d agents that agents started are live, which is the limit (%s): wait until one has ended, or tell your person",
+		return errs.SpawnLimit.New("nothing was started: %d agents that agents started are live, which is the limit (%s): "+
+			"wait until one has ended, or tell your person",
 			len(spawned), h.Cite(rules.Source{Key: "limits.spawned"}))
 	}
 	return errs.As(err)
 }
 
 // mayOrder judges a spawn as a message to the new agent, by agent_send and the
-// denies alone: leave to write to someone is no leave to start them.
+// denies alone: permission to write to someone is not permission to start them.
 func mayOrder(c *identity.Caller, from *directory.Record, order Order) *errs.Error {
 	h := c.Store
 	to := &directory.Record{Address: identity.NewAddress("new", order.Name), Name: order.Name, Role: order.Role}
@@ -93,13 +97,16 @@ func mayOrder(c *identity.Caller, from *directory.Record, order Order) *errs.Err
 	const instead = "tell your person, who can run panetalk spawn or ask you to"
 	switch decision := strict.Decide(facts); {
 	case decision.Code != "":
-		return errs.New(errs.Refused, decision.Code, "nothing was started, since spawning follows the rules for sending: %s\n%s", textutil.JoinNotes(textutil.Escape(decision.Reason), h.Cite(decision.Source)), instead)
+		return errs.Named(errs.Refused, decision.Code).New("nothing was started, since spawning follows the rules for sending: "+
+			"%s\n%s", textutil.JoinNotes(textutil.Escape(decision.Reason), h.Cite(decision.Source)), instead)
 	case !from.IsAgent():
 		return nil
 	case strict.FirstContact == "ask" && !facts.Asked:
-		return errs.New(errs.Refused, "approval-required", "nothing was started: a person must approve each new contact (%s)\n%s", h.Cite(rules.Source{Key: "first_contact"}), instead)
+		return errs.ApprovalRequired.New("nothing was started: a person must approve each new contact (%s)\n%s",
+			h.Cite(rules.Source{Key: "first_contact"}), instead)
 	case to.Place.Project == "" && !within(order.Dir, from.Place.Cwd):
-		return errs.New(errs.Refused, "not-a-project", "nothing was started: %s is in no git repository, nor below your own folder: name a project's folder or a worktree", textutil.Escape(order.Dir))
+		return errs.NotAProject.New("nothing was started: %s is in no git repository, nor below your own folder: "+
+			"name a project's folder or a worktree", textutil.Escape(order.Dir))
 	}
 	return nil
 }

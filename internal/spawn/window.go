@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/textutil"
 	"panetalk/mux"
 	"panetalk/mux/muxes"
@@ -22,7 +22,7 @@ const openTimeout = 15 * time.Second
 func findServer(here place.Place, name, session string) (server mux.Server, beside string, err error) {
 	known := strings.Join(muxes.All.Names(), " or ")
 	if name != "" && muxes.All.Driver(name) == nil {
-		return server, "", problem(hub.BadInput, "usage", "%.80q is no multiplexer: use %s", name, known)
+		return server, "", errs.Usage.New("%.80q is no multiplexer: use %s", name, known)
 	}
 	for _, at := range here.Positions() {
 		if driver := muxes.All.Driver(at.Mux); driver != nil && at.Server != "" && (name == "" || name == at.Mux) {
@@ -36,13 +36,13 @@ func findServer(here place.Place, name, session string) (server mux.Server, besi
 	case len(running) == 1:
 		return running[0], "", nil
 	case len(running) > 1:
-		return server, "", problem(hub.Tie, "several-multiplexers", "nothing was started: %d multiplexers are running: "+
+		return server, "", errs.SeveralMultiplexers.New("nothing was started: %d multiplexers are running: "+
 			"run this inside the one that you mean, or choose with --mux or --session", len(running))
 	case session != "":
-		return server, "", problem(hub.NotFound, "no-session",
+		return server, "", errs.NoSession.New(
 			"nothing was started: no %s has a session or workspace %q: give its whole name", cmp.Or(name, known), session)
 	}
-	return server, "", problem(hub.NotFound, "no-multiplexer",
+	return server, "", errs.NoMultiplexer.New(
 		"nothing was started: no %s is running: start one, and run this inside it", cmp.Or(name, known))
 }
 
@@ -77,14 +77,14 @@ type window struct {
 func openWindow(server mux.Server, w mux.Window) (window, error) {
 	opener, ok := server.Driver.(mux.Opener)
 	if !ok {
-		return window{}, problem(hub.BadInput, "no-window",
+		return window{}, errs.NoWindow.New(
 			"nothing was started: panetalk cannot open a window in %s: choose another multiplexer with --mux", server.Name())
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), openTimeout)
 	defer cancel()
 	pane, pid, err := opener.Open(ctx, server.Socket, w)
 	if err != nil {
-		return window{}, problem(hub.NotFound, "no-window",
+		return window{}, errs.NoWindow.With(errs.NotFound).New(
 			"nothing was started: %s opened no window: %s", server.Name(), textutil.Escape(err.Error()))
 	}
 	process, _ := place.Find(pid) // one that has ended already is seen as dead

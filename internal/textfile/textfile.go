@@ -1,3 +1,4 @@
+// Package textfile reads text as people save it.
 package textfile
 
 import (
@@ -18,11 +19,11 @@ func Read(r io.Reader, limit int64) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, decoder), limit+1))
 	switch {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
-		return "", errs.New(errs.BadInput, "not-utf8", "line %d is not UTF-8 text: save it as UTF-8", 1+bytes.Count(data, []byte("\n")))
+		return "", errs.NotUTF8.New("line %d is not UTF-8 text: save it as UTF-8", 1+bytes.Count(data, []byte("\n")))
 	case err != nil:
-		return "", errs.New(errs.BadInput, "unreadable", "%v", err)
+		return "", errs.Unreadable.New("%v", err)
 	case int64(len(data)) > limit:
-		return "", errs.TooLong("the text", limit)
+		return "", errs.OverLimit("the text", limit)
 	}
 	return string(data), nil
 }

@@ -1,3 +1,4 @@
+// Package textutil makes text fit to show. It imports nothing of ours, so any package may use it.
 package textutil
 
 import (
@@ -19,6 +20,8 @@ func Escape(text string) string {
 		switch {
 		case !unsafe(r) || r == utf8.RuneError:
 			shown.WriteRune(r)
+		case r == '\n':
+			shown.WriteString(`\n`)
 		case r < 0x100:
 			fmt.Fprintf(&shown, `\x%02x`, r)
 		default:
@@ -33,6 +36,7 @@ func unsafe(r rune) bool {
 		(r >= '\u202a' && r <= '\u202e') || (r >= '\u2066' && r <= '\u2069')
 }
 
+// JoinNotes joins the notes that are not empty with semicolons.
 func JoinNotes(notes ...string) string {
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/install/setup"
 	"panetalk/mux"
 )
@@ -34,8 +35,8 @@ type Plugin struct {
 func (p Plugin) Here(h *hub.Hub) (Instance, error) {
 	server := mux.Server{Driver: p.Driver, Socket: p.Driver.Named(os.Environ())}
 	if server.Socket == "" {
-		return Instance{}, &hub.Error{Kind: hub.BadInput, Code: "not-in-" + server.Name(),
-			Message: "this is not inside " + server.Name() + ": run it in one of its panes" + p.Outside}
+		return Instance{}, errs.Named(errs.BadInput, "not-in-"+server.Name()).New("%s",
+			"this is not inside "+server.Name()+": run it in one of its panes"+p.Outside)
 	}
 	if notifier, ok := p.Driver.(mux.Notifier); ok && p.Notify == nil {
 		p.Notify = notifier.Notify

@@ -13,7 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"panetalk/harness/hook"
 	"panetalk/hub"
 	"panetalk/hub/roster"
 	"panetalk/internal/render"
@@ -50,7 +49,7 @@ func (in Instance) Start(ctx context.Context) (report []string, err error) {
 		}
 	}
 	pid := in.server.PID(ctx)
-	if hook.OpenLocks(in.hub).Held(in.lock(pid)) {
+	if in.hub.Store().PluginLocks().Held(in.lock(pid)) {
 		return report, err
 	}
 	program, failed := os.Executable()
@@ -77,7 +76,7 @@ func (in Instance) show(ctx context.Context, marks Marks) error {
 // it takes the marks away.
 func (in Instance) Serve(ctx context.Context, pid int) error {
 	h, socket := in.hub, in.server.Socket
-	if !hook.OpenLocks(h).Hold(in.lock(pid)) {
+	if !h.Store().PluginLocks().Hold(in.lock(pid)) {
 		return nil
 	}
 	program, err := os.Executable()

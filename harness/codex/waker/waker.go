@@ -32,7 +32,7 @@ func Run(ctx context.Context) {
 			return
 		}
 	}
-	locks, lead := hook.OpenLocks(h), runner.WakersLock()+" lead"
+	locks, lead := h.Store().PluginLocks(), runner.WakersLock()+" lead"
 	for first := true; ; first = false {
 		locks.Share(runner.WakersLock())
 		wait := standBy

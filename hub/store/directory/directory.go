@@ -71,8 +71,8 @@ func (r *Record) Life() place.Life {
 type Directory struct{ Dir string }
 
 // Lock is held around each change that depends on what the records say.
-func (d Directory) Lock(patience time.Duration) (*disk.Lock, error) {
-	return disk.Acquire(filepath.Join(d.Dir, "agents.lock"), patience)
+func (d Directory) Lock(timeout time.Duration) (*disk.Lock, error) {
+	return disk.Acquire(filepath.Join(d.Dir, "agents.lock"), timeout)
 }
 
 func (d Directory) file(box string) string { return filepath.Join(d.Dir, "agents", box+".json") }
@@ -108,7 +108,7 @@ func (d Directory) Read(box string) (*Record, error) {
 		return nil, fmt.Errorf("%s: %w", d.file(box), err)
 	}
 	if naming.Box(record.Address) != box {
-		return nil, fmt.Errorf("%s is no agent's record", d.file(box))
+		return nil, fmt.Errorf("%s is not an agent's record", d.file(box))
 	}
 	record.directory = d
 	if record.Peer != "" {

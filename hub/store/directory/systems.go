@@ -156,7 +156,8 @@ func (d Directory) EndedSystems() (ended []string) {
 	names, _ := disk.Names(folder)
 	for _, name := range names {
 		var s system
-		if disk.ReadJSON(filepath.Join(folder, name), &s) == nil && place.Boot() != "" && s.Boot != place.Boot() && s.Host == thisSystem().Host {
+		if disk.ReadJSON(filepath.Join(folder, name), &s) == nil && place.Boot() != "" && s.Boot != place.Boot() &&
+			s.Host == thisSystem().Host {
 			ended = append(ended, name)
 		}
 	}

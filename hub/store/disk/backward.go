@@ -12,7 +12,7 @@ import (
 func Backward(path string) iter.Seq[[]byte] {
 	const chunk = 32 << 10
 	return func(yield func([]byte) bool) {
-		file, err := Open(path, os.O_RDONLY)
+		file, err := os.Open(path)
 		if err != nil {
 			return
 		}

@@ -32,8 +32,8 @@ func (b *Busy) Error() string {
 	return fmt.Sprintf("process %d holds the lock %s and may be frozen", b.PID, b.Path)
 }
 
-// Acquire waits for a lock for at most patience, then returns a [*Busy].
-func Acquire(path string, patience time.Duration) (*Lock, error) {
+// Acquire waits for a lock for at most timeout, then returns a [*Busy].
+func Acquire(path string, timeout time.Duration) (*Lock, error) {
 	file, err := create(path, os.O_RDWR)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func Acquire(path string, patience time.Duration) (*Lock, error) {
 		err = flock(file, unix.LOCK_EX|unix.LOCK_NB)
 		if !errors.Is(err, unix.EWOULDBLOCK) {
 			break
-		} else if time.Since(start) >= patience {
+		} else if time.Since(start) >= timeout {
 			err = holder(path)
 			break
 		}
@@ -85,7 +85,7 @@ func (l *Lock) SetNote(note []byte) error {
 
 // Held reports whether a live process holds the lock at path.
 func Held(path string) bool {
-	file, err := Open(path, os.O_RDONLY)
+	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}

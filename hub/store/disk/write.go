@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sys/unix"
-
 	"panetalk/hub/naming"
 )
 
@@ -61,21 +59,10 @@ func replace(path string, data []byte, durable bool) error {
 	if err != nil {
 		return err
 	}
-	if err = Rename(staged, path); err != nil {
+	if err = os.Rename(staged, path); err != nil {
 		Discard(staged)
 	}
 	return err
-}
-
-// Rename is os.Rename for files, without its look at the target first.
-func Rename(from, to string) error {
-	for {
-		if err := unix.Rename(from, to); err == nil {
-			return nil
-		} else if !errors.Is(err, unix.EINTR) {
-			return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
-		}
-	}
 }
 
 // Append adds one line to a file in a single write. It starts with a line
@@ -102,13 +89,13 @@ func Point(path, text string) error {
 		if err := os.Symlink(text, staged); err != nil {
 			return err
 		}
-		return Rename(staged, path)
+		return os.Rename(staged, path)
 	})
 }
 
 // Names lists a folder in no order, without hidden files. A missing folder is empty.
 func Names(dir string) ([]string, error) {
-	folder, err := Open(dir, os.O_RDONLY)
+	folder, err := os.Open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -155,7 +142,7 @@ func Remove(path string) error {
 
 // SyncFolder makes the names in a folder durable.
 func SyncFolder(dir string) error {
-	folder, err := Open(dir, os.O_RDONLY)
+	folder, err := os.Open(dir)
 	if err != nil {
 		return err
 	}

@@ -223,7 +223,7 @@ func (n Note) rank(root place.Process, commands, path []string) int {
 // notesBefore returns the notes that a process with this start may be the result of, oldest first.
 func (s Store) notesBefore(start uint64) (notes []Note) {
 	for _, period := range [...]int{periodOf(start) - 1, periodOf(start)} {
-		data, _ := disk.Read(s.notesFile(period))
+		data, _ := os.ReadFile(s.notesFile(period))
 		for line := range strings.Lines(string(data)) {
 			var note Note
 			if json.Unmarshal([]byte(line), &note) == nil && note.At <= start && place.Since(note.At, start) <= startsWithin {

@@ -109,7 +109,7 @@ func encode(header Header, body string) []byte {
 
 // Load reads a message; its body only if asked to.
 func (s Store) Load(entry Entry, withBody bool) (*Message, error) {
-	file, err := disk.Open(s.path(entry), os.O_RDONLY)
+	file, err := os.Open(s.path(entry))
 	if err != nil {
 		return nil, err
 	}
@@ -146,13 +146,13 @@ func (s Store) Load(entry Entry, withBody bool) (*Message, error) {
 // message's state is in its name.
 func (s Store) Stamp(message *Message, receipt Receipt) {
 	message.Receipts = append(message.Receipts, receipt)
-	file, err := disk.Open(s.path(message.Entry), os.O_APPEND|os.O_WRONLY)
+	file, err := os.OpenFile(s.path(message.Entry), os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		entry, found := s.Find(message.ID) // it has moved on since it was loaded
 		if !found {
 			return
 		}
-		if file, err = disk.Open(s.path(entry), os.O_APPEND|os.O_WRONLY); err != nil {
+		if file, err = os.OpenFile(s.path(entry), os.O_APPEND|os.O_WRONLY, 0o600); err != nil {
 			return
 		}
 	}

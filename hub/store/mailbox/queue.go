@@ -23,13 +23,13 @@ var (
 
 // A Slot says where and on what terms a message is stored.
 type Slot struct {
-	Box      string
-	Rank     int
-	Limit    int  // of waiting messages; 0 is none
-	Once     bool // the id was derived or sent from afar, so it may be here already
-	Patience time.Duration
-	Floor    int64 // its place in the order is at least this
-	Hasty    bool  // it is not synced
+	Box     string
+	Rank    int
+	Limit   int  // of waiting messages; 0 is none
+	Once    bool // the id was derived or sent from afar, so it may be here already
+	Timeout time.Duration
+	Floor   int64 // its place in the order is at least this
+	NoSync  bool  // it is not synced
 }
 
 // Bell returns the doorbell of a mailbox.
@@ -38,7 +38,7 @@ func (s Store) Bell(box string) disk.Bell { return disk.Bell(s.BoxFile(bellOf(bo
 // Put commits a message by one rename, and syncs it. It reports whether a reader
 // was listening. Meanwhile, if not nil, runs once the message is committed, while the disk works.
 func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (entry Entry, heard bool, err error) {
-	staged, err := disk.Stage(s.staging(), encode(header, body), !slot.Hasty)
+	staged, err := disk.Stage(s.staging(), encode(header, body), !slot.NoSync)
 	if err != nil {
 		return entry, false, err
 	}
@@ -52,7 +52,7 @@ func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (ent
 		running.Go(meanwhile)
 		defer running.Wait()
 	}
-	if slot.Hasty {
+	if slot.NoSync {
 		return entry, heard, nil
 	}
 	if err := disk.SyncFolder(s.queue(slot.Box)); err != nil {
@@ -64,7 +64,7 @@ func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (ent
 func (s Store) staging() string { return filepath.Join(s.Dir, "tmp") }
 
 func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err error) {
-	lock, err := disk.Acquire(s.BoxFile(slot.Box, "queue.lock"), slot.Patience)
+	lock, err := disk.Acquire(s.BoxFile(slot.Box, "queue.lock"), slot.Timeout)
 	if err != nil {
 		return false, err
 	}
@@ -80,7 +80,7 @@ func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err e
 	if err := disk.Point(s.index(entry.ID), entry.Box+"/"+entry.stem()); err != nil {
 		return false, err
 	}
-	err = disk.InFolder(s.queue(slot.Box), func() error { return disk.Rename(staged, s.path(*entry)) })
+	err = disk.InFolder(s.queue(slot.Box), func() error { return os.Rename(staged, s.path(*entry)) })
 	if err != nil {
 		disk.Discard(s.index(entry.ID))
 		return false, err
@@ -152,7 +152,7 @@ func (s Store) Move(entry *Entry, state State) error {
 	if state.Final() {
 		filed := Entry{Day: Today(), ID: entry.ID, State: state}
 		to := s.path(filed)
-		if disk.InFolder(filepath.Dir(to), func() error { return disk.Rename(from, to) }) == nil {
+		if disk.InFolder(filepath.Dir(to), func() error { return os.Rename(from, to) }) == nil {
 			disk.Discard(s.index(entry.ID))
 			*entry = filed
 			return nil
@@ -165,7 +165,7 @@ func (s Store) Move(entry *Entry, state State) error {
 func (s Store) Mark(entry *Entry, state State) error {
 	moved := *entry
 	moved.State = state
-	if err := disk.Rename(s.path(*entry), s.path(moved)); err != nil {
+	if err := os.Rename(s.path(*entry), s.path(moved)); err != nil {
 		return err
 	}
 	*entry = moved
@@ -179,7 +179,7 @@ func (s Store) DamagedDir() string { return filepath.Join(s.Dir, "damaged") }
 func (s Store) SetAside(entry Entry) (string, error) {
 	from := s.path(entry)
 	to := filepath.Join(s.DamagedDir(), filepath.Base(from))
-	err := disk.InFolder(filepath.Dir(to), func() error { return disk.Rename(from, to) })
+	err := disk.InFolder(filepath.Dir(to), func() error { return os.Rename(from, to) })
 	if err == nil {
 		disk.Discard(s.index(entry.ID))
 	}

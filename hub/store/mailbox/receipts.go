@@ -5,10 +5,12 @@ import (
 	"panetalk/resolve"
 )
 
+// Label returns the shortest words by which people know the party, safe to show.
 func (p Party) Label() string {
 	return profile.Agent{Agent: resolve.Agent{Address: p.Address, Name: p.Name, Role: p.Role, Place: p.Place}}.Label()
 }
 
+// MaxField is the length in bytes of the longest key, subject, ref or thread.
 const MaxField = 1 << 10
 
 // Receipt returns the receipt that a state proves, or "" for one in which a message still waits.

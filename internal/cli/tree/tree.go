@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panetalk/hub/errs"
+
 	"panetalk/guard/commands"
 	"panetalk/internal/cli"
 )
@@ -33,7 +35,7 @@ func Execute(root *cobra.Command) (*cobra.Command, error) {
 	root.SetArgs(commandFirst(root, os.Args[1:]))
 	command, err := root.ExecuteC()
 	if err != nil && !started {
-		err = cli.Usage("%v\nusage: %s (see --help)", err, command.UseLine())
+		err = errs.Usage.New("%v\nusage: %s (see --help)", err, command.UseLine())
 	}
 	return command, err
 }

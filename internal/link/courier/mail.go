@@ -2,13 +2,13 @@ package courier
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/link/wire"
 )
 
@@ -67,8 +67,8 @@ func (s *session) forward(to wire.Machine) error {
 	return s.link.Forward(to.Name, func(batch []byte) error {
 		err := s.publish(s.network.Mail(id, s.id), batch)
 		if errors.Is(err, nats.ErrMaxPayload) {
-			return &hub.Error{Kind: hub.Refused, Code: "too-long", Message: fmt.Sprintf(
-				"it is larger than the %d bytes that the NATS server takes: raise its max_payload to 2MB", s.conn.MaxPayload())}
+			return errs.TooLong.With(errs.Refused).New(
+				"it is larger than the %d bytes that the NATS server takes: raise its max_payload to 2MB", s.conn.MaxPayload())
 		}
 		return err
 	})

@@ -120,7 +120,7 @@ func (p *presence) hear(message *nats.Msg) {
 	p.heard[id] = time.Now()
 	if seen.Online && seen.Problem == "" && (changed || b.Hello || time.Since(p.enquired[id]) > enquireEvery) {
 		p.enquired[id] = time.Now()
-		if err := p.link.Enquire(from.Name); err != nil {
+		if err := p.link.RequestStatus(from.Name); err != nil {
 			p.say("%v", err)
 		}
 	}

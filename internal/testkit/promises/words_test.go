@@ -30,7 +30,7 @@ func inSource(t *testing.T, dir string, pattern *regexp.Regexp) (words []string)
 
 func TestErrorCodes(t *testing.T) {
 	t.Parallel()
-	code := regexp.MustCompile(`(?:\((?:hub\.|errs\.)?(?:NotFound|BadInput|Tie|Refused|Uncertain|Broken), |Code(?::|\w* +=) +)"([a-z-]+)"`)
+	code := regexp.MustCompile(`(?:Code\{\w+, |Code(?::|\w* +=) +)"([a-z0-9-]+)"`)
 	var codes []string
 	for _, dir := range []string{"cmd", "hub", "internal", "harness", "mux"} {
 		codes = append(codes, inSource(t, dir, code)...)

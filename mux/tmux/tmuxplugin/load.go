@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/internal/textutil"
 	"panetalk/mux"
@@ -66,7 +67,7 @@ func load(ctx context.Context, h *hub.Hub, in mux.Server) (report []string, err 
 }
 
 func badSetting(message string, args ...any) error {
-	return &hub.Error{Kind: hub.BadInput, Code: "bad-option", Message: textutil.Escape(fmt.Sprintf(message, args...))}
+	return errs.BadOption.New("%s", textutil.Escape(fmt.Sprintf(message, args...)))
 }
 
 func checkSettings(options map[string]string) (problems []error) {

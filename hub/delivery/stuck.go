@@ -1,0 +1,65 @@
+package delivery
+
+import (
+	"cmp"
+	"fmt"
+
+	"panetalk/hub/identity"
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
+)
+
+// IsStuck reports whether mail that should have woken an agent is overdue. It is derived, and never final.
+func IsStuck(h *store.Store, message *mailbox.Message) bool {
+	return stranded(h, message) || !message.Entry.State.Final() && rules.Wakes(message.Priority) &&
+		naming.Kind(message.To.Address) == naming.Agent &&
+		message.Sent.Past(h.Rules().Limits.StuckAfter.Duration) &&
+		!message.Has(mailbox.ReceiptFailed) && !message.Has(mailbox.ReceiptRead) && !message.Has(mailbox.ReceiptAnswered) &&
+		!h.Paused(identity.RecordOf(h, message.To))
+}
+
+// stranded reports mail that waits for a conversation which its process has left.
+func stranded(h *store.Store, message *mailbox.Message) bool {
+	return message.Entry.State.Waiting() && naming.Kind(message.To.Address) == naming.Agent &&
+		naming.Kind(message.From.Address) != naming.Hub && identity.RecordOf(h, message.To).ReplacedBy != ""
+}
+
+// NoteStuck flags a message that is overdue, and tells its sender once.
+func NoteStuck(h *store.Store, message *mailbox.Message) {
+	if message.Has(mailbox.ReceiptStuck) || !IsStuck(h, message) {
+		return
+	}
+	to := identity.RecordOf(h, message.To)
+	why := cmp.Or(WhyWaiting(h, to, false), fmt.Sprintf("%s is %s", identity.Label(h, to), identity.State(h, to)))
+	h.SetFlag(store.FlagStuck, message.ID, true)
+	if stranded(h, message) {
+		ReportTrouble(h, message, mailbox.ReceiptStuck, "its reader has begun a new conversation, "+
+			"which does not get it. It is kept in case the old one is resumed; "+
+			"to reach the new one, cancel it and send it to "+identity.Present(h, to.Address).Address)
+		return
+	}
+	ReportTrouble(h, message, mailbox.ReceiptStuck, fmt.Sprintf("it is unread after %s (%s). It is kept, so do not send it again",
+		h.Rules().Limits.StuckAfter.Duration, why))
+}
+
+// WhyWaiting tells the sender what stands between the message and its reader, if anything does.
+func WhyWaiting(h *store.Store, to *directory.Record, heard bool) string {
+	if why := h.Replicator.Unreachable(to); why != "" {
+		return why
+	}
+	switch {
+	case !to.IsAgent():
+		return ""
+	case h.Paused(to):
+		return identity.Label(h, to) + " is paused: the message waits until a person resumes it"
+	case identity.State(h, to) == profile.Offline:
+		return identity.Label(h, to) + " is offline: the message waits for its return"
+	case !heard && len(to.Can) == 0 && to.Harness != directory.ScriptHarness:
+		return identity.Label(h, to) + " has no panetalk plugin running: the message waits until one joins, or it runs panetalk inbox"
+	}
+	return ""
+}

@@ -1,0 +1,61 @@
+package replication
+
+import (
+	"time"
+
+	"panetalk/hub/policy"
+	"panetalk/hub/store/mailbox"
+	"panetalk/place"
+)
+
+// An WireItem is one thing that crosses to another machine. Exactly one of the
+// fields after Age is set; an item with none that is known is skipped.
+type WireItem struct {
+	Seq int64         `json:"seq,omitempty"` // its place in the outbox, which only rises
+	Age time.Duration `json:"age,omitempty"` // so that no two clocks are compared
+
+	Mail     *WireMessage     `json:"mail,omitempty"`
+	Status   *StatusUpdate    `json:"news,omitempty"`
+	Control  *policy.Control  `json:"control,omitempty"` // its agents are addresses
+	Question *approvalRequest `json:"question,omitempty"`
+	Cancel   string           `json:"cancel,omitempty"`
+	Stop     string           `json:"stop,omitempty"`    // a thread
+	StatusOf []string         `json:"enquire,omitempty"` // ids whose status is wanted
+	Arrived  int64            `json:"arrived,omitempty"` // all of the other's outbox up to here has come
+}
+
+// A WireMessage is a message, with its sender as the rules need it.
+type WireMessage struct {
+	Header mailbox.Header `json:"header"`
+	Body   string         `json:"body"`
+	Sender *AgentInfo     `json:"sender,omitempty"`
+}
+
+// A approvalRequest is a first contact that waits for the person, by its agents' addresses.
+type approvalRequest struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// StatusUpdate is all that has become of a message, so that a later one makes up for any that was lost.
+type StatusUpdate struct {
+	ID       string            `json:"id"`
+	State    mailbox.State     `json:"state,omitempty"` // empty if it never came
+	Receipts []mailbox.Receipt `json:"receipts,omitempty"`
+}
+
+// A AgentInfo is what a machine tells the others of one of its agents.
+type AgentInfo struct {
+	Address string      `json:"address"`
+	Gone    bool        `json:"gone,omitempty"`
+	Harness string      `json:"harness,omitempty"`
+	Name    string      `json:"name,omitempty"`
+	Role    string      `json:"role,omitempty"`
+	Vouched bool        `json:"vouched,omitempty"`
+	Place   place.Place `json:"place,omitzero"`
+	Can     []string    `json:"can,omitempty"`
+	Guarded bool        `json:"guarded,omitempty"`
+	State   string      `json:"state,omitempty"`
+	Former  []string    `json:"former,omitempty"`
+	Joined  time.Time   `json:"joined,omitzero"` // only ever compared with that of the same machine's others
+}
