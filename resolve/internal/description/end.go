@@ -319,9 +319,7 @@ func (p phrase) predicate(i int, verb bool) Span {
 func Alone(t words.Text, x *labels.Index) bool {
 	p, s := phrase{t, x}, Find(t, x, 0)
 	if len(t) > 0 && s.End == len(t) && (!s.Unknown || s.Common || len(t) == 1 || x.Term(t, 0).Tokens > 0 && s.Solid) {
-		last := t[len(t)-1] // "the deploy failed" is a sentence
-		return !s.Unknown || !last.Unspaced() && !(english.IsPast(last.Key) && p.isContent(len(t)-2) && !describing.Has(t.Key(len(t)-2)) &&
-			t.Key(len(t)-3) != "on" && t.Key(len(t)-3) != "in")
+		return !s.Unknown || !t[len(t)-1].Unspaced() && !p.endsInVerb()
 	}
 	clause, unknown := t.Key(0) == "who" && len(t) == 3 && labels.IsState(t.Key(2)), false
 	_, attached := english.PrepositionAt(t, 0)
@@ -349,6 +347,14 @@ func Alone(t words.Text, x *labels.Index) bool {
 	return !unknown && opens || s.Common && s.Solid
 }
 
+// endsInVerb tells the sentence "the deploy failed" from "the tester on branch done".
+func (p phrase) endsInVerb() bool {
+	last := len(p.t) - 1
+	_, attached := english.PrepositionAt(p.t, last-2)
+	return english.IsPast(p.t.Key(last)) && p.isContent(last-1) && !describing.Has(p.t.Key(last-1)) && attached == 0
+}
+
+// describing are the words of a description that are neither grammar nor labels.
 const describing = english.AgentNouns + " " + english.Glue + " " + english.Padding + " " + english.Nots + " " + english.Ors +
 	" " + english.Mine + " " + english.Here + " " + english.Elsewhere + " " + english.ProductWords + " " + english.NamingWords +
 	" checked as"

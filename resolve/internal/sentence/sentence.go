@@ -105,7 +105,7 @@ func (s *Sentence) match(pattern []string, i int, m slots, found func(slots)) {
 	next := func(j int) { s.match(pattern[1:], j, m, found) }
 	element, optional := strings.CutSuffix(pattern[0], "?")
 	if optional {
-		defer next(i)
+		defer s.match(pattern[1:], i, m, found) // last, so that taking the element comes first
 	}
 	switch element {
 	case "WHO", "NAME":
@@ -121,6 +121,32 @@ func (s *Sentence) match(pattern []string, i int, m slots, found func(slots)) {
 		if !t.At(i).Contracted && (element == "REST" || s.slice(i, len(t)) != "") {
 			found(m)
 		}
+	case "QUOTE", "THING", "BEFORE":
+		s.matchMessage(element, i, &m, next)
+	case "ASIDE":
+		next(i)
+		if j := (english.Asides + " ,").Skip(t, i); j > i {
+			next(j)
+		}
+	case "PAUSE":
+		if pauses.Has(t.Key(i)) && s.isProse(i) {
+			next(i + 1)
+		}
+	case ":":
+		if _, noun := english.NounAt(t, i-1); s.Text.At(i).Kind == words.Colon && (noun == 0 || !t.At(i+1).IsNumber()) { // "window: 3"
+			next(i + 1)
+		}
+	default:
+		if n := oneOf(element).At(t, i); n > 0 && t[i].Quote == 0 {
+			next(i + n)
+		}
+	}
+}
+
+// matchMessage records in m each way in which the slot can begin at token i, and calls next with what follows.
+func (s *Sentence) matchMessage(element string, i int, m *slots, next func(int)) {
+	t := s.plain
+	switch element {
 	case "QUOTE":
 		for m.from, m.to, m.quote = i, i, true; t.At(i).Quote != 0 && t.At(m.to).Quote == t[i].Quote; {
 			m.to++
@@ -142,23 +168,6 @@ func (s *Sentence) match(pattern []string, i int, m slots, found func(slots)) {
 				m.from, m.to, m.before = i, j, true
 				next(slices.Max(s.afterLeadIns(j)))
 			}
-		}
-	case "ASIDE":
-		next(i)
-		if j := (english.Asides + " ,").Skip(t, i); j > i {
-			next(j)
-		}
-	case "PAUSE":
-		if pauses.Has(t.Key(i)) && s.isProse(i) {
-			next(i + 1)
-		}
-	case ":":
-		if _, noun := english.NounAt(t, i-1); s.Text.At(i).Kind == words.Colon && (noun == 0 || !t.At(i+1).IsNumber()) { // "window: 3"
-			next(i + 1)
-		}
-	default:
-		if n := oneOf(element).At(t, i); n > 0 && t[i].Quote == 0 {
-			next(i + n)
 		}
 	}
 }
