@@ -1,8 +1,8 @@
 #!/bin/sh
-# Installs the tests' own copies of Pi, Claude Code and Codex, and the TypeScript
+# Installs the tests' own copies of the harnesses, and the TypeScript
 # tools, outside the checkout. Prints the folder. Does nothing when it is current.
 #
-#   FOLDER/bin           pi, claude, codex, node; on Linux bwrap and socat, for the sandboxes
+#   FOLDER/bin           each harness, and node; on Linux bwrap and socat, for the sandboxes
 #   FOLDER/node_modules  what npm/package-lock.json pins
 #   FOLDER/conda         programs from conda-forge, where the machine has none that will do
 set -eu
@@ -55,15 +55,16 @@ install_harnesses() {
 	PATH=$folder/bin:$PATH:$folder/conda/bin
 	command -v npm >/dev/null || fail "npm is not on PATH. Install it and run this again."
 	npm ci --ignore-scripts --no-audit --no-fund --prefer-offline --loglevel=error
-	# The one install script that is needed: it puts Claude Code's native program in place.
+	# The only install scripts that are needed: each puts a native program in place.
 	node node_modules/@anthropic-ai/claude-code/install.cjs
-	for harness in pi claude codex; do
+	node node_modules/opencode-ai/postinstall.mjs
+	for harness in pi claude codex opencode copilot qwen gemini; do
 		ln -s "../node_modules/.bin/$harness" "bin/$harness"
 	done
 }
 
 if ! current; then
-	echo "Installing the test harnesses (1.2 GB) in $folder" >&2
+	echo "Installing the test harnesses (2 GB) in $folder" >&2
 	rm -rf "$folder"
 	mkdir -p "$folder/bin"
 	install_programs >&2
