@@ -111,14 +111,18 @@ func (l *language) runsNoScript(arg string) bool {
 //
 // The process may have changed folder since, so a relative path is tried both
 // from its first folder and from its present one. If those give two different
-// files, the script is not known.
+// files, or the first folder is hidden, the script is not known.
 func (p Process) Script() string {
 	script := ScriptIn(p.Args())
 	if script == "" || filepath.IsAbs(script) {
 		return realPath(script)
 	}
+	environ := p.Environ()
+	if len(environ) == 0 {
+		return ""
+	}
 	var found string
-	for _, dir := range []string{p.Env("PWD"), p.Cwd()} {
+	for _, dir := range []string{Getenv(environ, "PWD"), p.Cwd()} {
 		path := realPath(join("/", dir, script))
 		if path != "" && found != "" && path != found {
 			return ""
