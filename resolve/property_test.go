@@ -108,7 +108,10 @@ func TestTheMessageNeverChooses(t *testing.T) {
 		} {
 			phrase := fmt.Sprintf(form, recipient, text)
 			got := mustResolve(t, phrase, w.agents, resolve.Agent{})
-			if got.Outcome == resolve.Unsure && (!strings.Contains(form, ":") || strings.Contains(text, "\n")) || got.Draft {
+			// After a colon, only a last line of its own or a wish for a draft can be for the asker.
+			literal := strings.Contains(form, ":") && !strings.Contains(text, "\n") && !strings.Contains(text, "send") &&
+				!strings.Contains(text, "draft")
+			if !literal && (got.Outcome == resolve.Unsure || got.Draft) {
 				continue // words like these may be for the asker
 			}
 			if got.Outcome != want.Outcome || !same(got.Candidates, want.Candidates) {
