@@ -24,7 +24,7 @@ func replyToMail(text string) func(model.Request) model.Step {
 
 func TestTwoPisTalk(t *testing.T) {
 	w := newWorld(t)
-	desk, billing := w.launch("desk"), w.launch("billing-review")
+	desk, billing := w.launch("desk", extension("herdr")...), w.launch("billing-review")
 	desk.joined()
 	billing.joined().Model.Answer(replyToMail("starting with batch 7"))
 	desk.steps(func(p *pi) { roundTrip(p, billing) }, asksAndWaits, readsInboxByTool, completes, choosesOnTie, runsCommands, handsOver, onlyDrafts)
@@ -101,8 +101,10 @@ func choosesOnTie(p *pi) {
 	p.Submit("/talk tell the builder to run it all")
 	p.WaitFor("Which agent?")
 	p.waitState(hub.Waiting)
+	p.WaitFor("herdr sees a dialog")
 	p.Esc()
 	p.WaitFor("Nothing was sent.")
+	p.WaitFor("herdr sees none")
 	p.Submit("/talk tell the builder to run the suite")
 	p.has("the chooser", p.WaitFor("Which agent?"), "builder-a", "builder-b")
 	p.Press("Down", "Enter")
