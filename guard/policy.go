@@ -81,7 +81,8 @@ func (g *Guard) judgeAtShell(t target, depth int) []ruling {
 		rulings[0].Shell = t.Pane.PID
 	}
 	for _, command := range commands {
-		rulings = append(rulings, g.ruleOnCommand(typing.Launch{Args: command.Args, Guessed: command.Guessed, Poses: true}, t.Pane.Place)...)
+		launch := typing.Launch{Args: command.Args, Guessed: command.Guessed, Poses: true}
+		rulings = append(rulings, g.ruleOnCommand(launch, t.Pane.Place)...)
 		rulings = append(rulings, g.follow(command, t.Pane, depth)...)
 		if harness := g.takesOver(command, t.occupant); harness != "" && rulings[0].Launch == "" {
 			// Whatever is typed ahead waits in the terminal until that agent reads it.

@@ -96,7 +96,8 @@ func (c *Call) everyWay(closely bool, read func(*reader)) typing.Plan {
 	const mostForks = 4
 	first := c.reader(closely)
 	read(first)
-	if first.forks == 0 || first.forks > mostForks || !slices.ContainsFunc(first.plan.Strokes, func(s typing.Stroke) bool { return s.Doubt != "" }) {
+	inDoubt := slices.ContainsFunc(first.plan.Strokes, func(s typing.Stroke) bool { return s.Doubt != "" })
+	if !inDoubt || first.forks == 0 || first.forks > mostForks {
 		return first.plan
 	}
 	plan, groups := first.plan, 0

@@ -106,7 +106,9 @@ func (s *server) rows(text string) []layout.Row {
 	for f := strings.Split(text, s.separator)[1:]; len(f) >= size; f = f[size:] {
 		rows = append(rows, layout.Row{
 			Pane: typing.Pane{
-				Place:   place.Place{Machine: machine, Mux: tmux.Name, Pane: f[0], Server: f[3], Session: f[4], Window: f[5], WindowName: f[6]},
+				Place: place.Place{
+					Machine: machine, Mux: tmux.Name, Pane: f[0], Server: f[3], Session: f[4], Window: f[5], WindowName: f[6],
+				},
 				PID:     number(f[1]),
 				Holders: []int{number(f[2])},
 			},

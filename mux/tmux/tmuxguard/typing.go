@@ -51,9 +51,9 @@ func (r *reader) sendKeys(f frame, c syntax.Command) {
 	case !ok:
 		r.fail(f)
 	case c.Flags.Has("M") && !c.Flags.Has("K"):
-	case c.Flags.Has("K"):
+	case c.Flags.Has("K"): // they may run any binding, so they count as words
 		if keys != "" && (f.later || r.call.Control() || f.server.value("list-clients") != "") {
-			r.doubt(f, keys+typing.Unseen, "send-keys -K gives them to a client, as if a person had typed them") // so they may run any binding
+			r.doubt(f, keys+typing.Unseen, "send-keys -K gives them to a client, as if a person had typed them")
 		}
 	case !c.Flags.Has("t") && !f.byKey && strings.HasPrefix(c.Arg(0), unseen):
 		r.doubt(f, keys, "its target is not spelt out")
