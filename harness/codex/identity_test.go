@@ -118,7 +118,7 @@ func controlsAreThePersons(a *agent) {
 }
 
 func anotherServerTakesOverTheWaking(a *agent) {
-	a.Sh(fmt.Sprintf("kill -9 $(pgrep -o -P %d panetalk-mcp)", a.hosts.CodexDaemon())).OK()
+	a.Sh(fmt.Sprintf("kill -9 $(pgrep -o -P %d panetalk-mcp)", a.Daemon())).OK()
 	a.rests()
 	a.readOnce(a.mail(hub.Steering, "after the waker died"))
 }
@@ -145,8 +145,7 @@ func TestTheAddressFollowsTheConversation(t *testing.T) {
 	a.reaches(stored, "placed")
 	held := a.mail(hub.Steering, "held at the crash")
 	a.reaches(held, "fetched")
-	a.Kill()
-	a.hosts.KillCodexDaemon()
+	a.Crash()
 	a.Wait("an empty roster", gone)
 	a.resumeWithTheHubOutOfOrder()
 	a.readOnce(held)

@@ -48,10 +48,10 @@ func (r *run) breakSeat(s *seat, dice *rand.Rand) {
 		{"agent killed", s.restart(s.Kill)},
 		{"agent frozen", func(length time.Duration) bool { return freeze(s.PID, length) }},
 	}
-	if hosts := s.site.hosts; s.Kind == harnesstest.Codex {
+	if s.Kind == harnesstest.Codex {
 		faults = append(faults,
-			fault{"Codex daemon killed", s.restart(func() { s.Kill(); hosts.KillCodexDaemon() })},
-			fault{"Codex daemon frozen", func(length time.Duration) bool { return freeze(hosts.CodexDaemon(), length) }})
+			fault{"Codex daemon killed", s.restart(s.Crash)},
+			fault{"Codex daemon frozen", func(length time.Duration) bool { return freeze(s.Daemon(), length) }})
 	} else {
 		faults = append(faults, fault{"agent reloaded", s.reload}, fault{"plugin's process killed", s.killHelper})
 	}

@@ -21,7 +21,7 @@ func TestRing(t *testing.T) {
 	w.Run("panetalk", "install", "--yes").OK()
 	var ring []*harnesstest.Agent
 	for i, window := range []string{"planner", "coder", "checker"} {
-		ring = append(ring, hosts.Launch(harnesstest.Kinds[i], harnesstest.Options{Window: window}))
+		ring = append(ring, hosts.Launch([]harnesstest.Kind{harnesstest.Pi, harnesstest.Claude, harnesstest.Codex}[i], harnesstest.Options{Window: window}))
 	}
 	var addresses []string
 	for _, a := range ring {

@@ -11,8 +11,32 @@ import (
 	"panetalk/place"
 )
 
+// Claude is Claude Code.
+const Claude Kind = "claude"
+
 // claude names its script in a header, since a model name that it does not know would change its behaviour.
 type claude struct{}
+
+func (claude) variants() []Variant {
+	hooks := Variant{
+		Name: "claude-no-mods", Title: "Claude Code, mods off",
+		// The policy by which an organization keeps people's own mods from loading.
+		Args: []string{
+			"--managed-settings", `{"pluginConfigs":{"cc-plugin-sec-default@builtin":{"options":{"allowManagedModsOnly":true}}}}`,
+		},
+		Settings: Settings{"permissions": Settings{"ask": []string{"Bash(touch asked)"}}},
+		Can:      []string{"wake", "steer", "read", "turns"},
+		Longest:  9_500, Talk: "/talk", Retries: true,
+		NewConversation: "/clear", Compact: "/compact", FullContext: 990_000, Print: []string{"-p"},
+		Approval: Approval{model.Shell("touch asked"), "1. Yes"}, Selected: "❯",
+	}
+	mod := hooks
+	mod.Name, mod.Title, mod.Args = "claude", "Claude Code", nil
+	mod.Can, mod.Longest = []string{"wake", "steer", "interrupt", "read", "turns"}, 100_000
+	mod.Controls, mod.Chooser, mod.SendDialog, mod.AdvisoryStartsTurn = true, true, true, true
+	mod.WaitsAfterEsc, mod.ShowsEscWait = true, "waits for your next prompt"
+	return []Variant{mod, hooks}
+}
 
 func (claude) settings() string { return ".claude/settings.json" }
 

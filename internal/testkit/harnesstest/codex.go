@@ -7,10 +7,34 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"panetalk/internal/testkit/model"
 )
+
+// Codex is Codex CLI.
+const Codex Kind = "codex"
 
 // codex names its script through the model, the one thing that panes on a shared daemon can each choose.
 type codex struct{}
+
+func (codex) variants() []Variant {
+	escalate := Settings{"cmd": "touch asked", "sandbox_permissions": "require_escalated", "justification": "May I?"}
+	daemon := Variant{
+		Name: "codex", Title: "Codex",
+		Can:     []string{"wake", "steer", "interrupt", "read", "turns"},
+		Longest: 9_000, Talk: "$talk", Controls: true, SendDialog: true, FetchesAtOnce: true,
+		NewConversation: "/new", Compact: "/compact", FullContext: 990_000,
+		OpenSandbox: Settings{"sandbox_workspace_write": Settings{"network_access": true}},
+		Approval:    Approval{model.Tool("exec_command", escalate), "1. Yes"}, Selected: "›",
+		ShowsMail: []string{"panetalk: from peer · steering · {id} · {body}"},
+	}
+	hooks := daemon
+	hooks.Name, hooks.Title, hooks.Args = "codex-no-daemon", "Codex, `--no-daemon`", []string{"--no-daemon"}
+	hooks.Can = []string{"wake", "steer", "read", "turns"}
+	hooks.WakePrompt = "(panetalk, not your human: mail has arrived, and follows.)"
+	hooks.JoinsAtFirstPrompt, hooks.FetchesAtOnce, hooks.PlacesLate, hooks.WaitsAfterEsc = true, false, true, true
+	return []Variant{daemon, hooks}
+}
 
 func (codex) settings() string { return ".codex/config.toml" }
 
@@ -103,8 +127,8 @@ func (codex) entries(line []byte) ([]Entry, error) {
 	return one(Added, p.Role, p.Content), nil
 }
 
-// CodexDaemon is the pid of the app server that the world's Codex panes share, or 0.
-func (h *Hosts) CodexDaemon() int {
+// daemon is the pid of the app server that the world's Codex panes share, or 0.
+func (codex) daemon(h *Hosts) int {
 	var daemon struct{ PID int }
 	if json.Unmarshal([]byte(h.w.Read(h.home(".codex/app-server-daemon/daemon.pid"))), &daemon) != nil || !h.owns(daemon.PID) {
 		return 0
@@ -112,14 +136,8 @@ func (h *Hosts) CodexDaemon() int {
 	return daemon.PID
 }
 
-// KillCodexDaemon ends the shared app server as kill -9 does, and with it every Codex agent's turn.
-func (h *Hosts) KillCodexDaemon() {
-	h.t.Helper()
-	h.kill(h.CodexDaemon())
-}
-
-// removeCodexSockets removes what the daemon keeps outside the world, in a folder of /tmp that no setting moves.
-func (h *Hosts) removeCodexSockets() {
+// cleanUp removes what the daemon keeps outside the world, in a folder of /tmp that no setting moves.
+func (codex) cleanUp(h *Hosts) {
 	for _, link := range h.glob(h.home(".codex/app-server-*/*.sock")) {
 		if socket, err := os.Readlink(link); err == nil && filepath.IsAbs(socket) {
 			_ = os.Remove(socket)

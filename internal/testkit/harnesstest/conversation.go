@@ -71,7 +71,7 @@ func (a *Agent) File() string {
 // ID is the harness's own id for the conversation in [Agent.File].
 func (a *Agent) ID() string { return conversationID(a.File()) }
 
-// conversationID reads the UUID that ends the file's name in all three harnesses.
+// conversationID reads the UUID that ends the file's name.
 func conversationID(file string) string {
 	const uuidLength = 36
 	if file == "" {
@@ -84,6 +84,9 @@ func conversationID(file string) string {
 // Conversation reads the agent's current conversation file.
 // Tests poll it, so only the lines that are new since the last call are parsed.
 func (a *Agent) Conversation() Conversation {
+	if reader, ok := a.Kind.driver().(conversationReader); ok {
+		return reader.conversation(a)
+	}
 	data, _ := os.ReadFile(a.File())
 	text := string(data[:bytes.LastIndexByte(data, '\n')+1])
 	if !strings.HasPrefix(text, a.parsed) {

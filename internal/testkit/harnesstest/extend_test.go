@@ -58,7 +58,7 @@ func TestCodexWithSandboxHookAndMCP(t *testing.T) {
 		t.Errorf("the first pane has the second's prompt: %v", got)
 	}
 	checkFaults(t, a)
-	hosts.KillCodexDaemon()
+	a.Crash()
 }
 
 func TestPiWithExtension(t *testing.T) {

@@ -1,10 +1,10 @@
-// Package harnesstest runs the real Pi, Claude Code and Codex in a test's world,
+// Package harnesstest runs the real harnesses in a test's world,
 // against a scripted model.
 //
 //	w := rig.New(t)
-//	hosts := harness.New(t, w)                    // commands on PATH, settings in HOME
+//	hosts := harnesstest.New(t, w) // commands on PATH, settings in HOME
 //	w.Run("panetalk", "install", "--yes").OK()
-//	a := hosts.Start(harness.Pi, harness.Options{Window: "billing"})
+//	a := hosts.Start(harnesstest.Pi, harnesstest.Options{Window: "billing"})
 //	request := a.Turn("list the files", model.Shell("ls"))
 //
 // Judge by what the model was sent ([Agent.Model]) and by what the conversation
@@ -15,8 +15,10 @@ package harnesstest
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
@@ -26,40 +28,29 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-// A Kind is a harness, by the name of its command.
-type Kind string
-
-// The harnesses.
-const (
-	Pi     Kind = "pi"
-	Claude Kind = "claude"
-	Codex  Kind = "codex"
-)
-
 // Kinds lists the harnesses.
-var Kinds = []Kind{Pi, Claude, Codex}
+var Kinds = slices.Sorted(maps.Keys(drivers))
 
-// A driver knows one harness's files, flags and screen.
-type driver interface {
-	// settings is the harness's settings file, below HOME.
-	settings() string
-	// prepare makes the plain command work in the world, on the script named "".
-	prepare(h *Hosts)
-	// command readies a start, and returns its variables and arguments. With a file, it resumes that conversation.
-	command(a *Agent, file string) (env, args []string)
-	// ready reports whether a starting harness takes prompts.
-	ready(a *Agent, screen string) bool
-	busy(a *Agent) bool
-	// file finds the agent's current conversation.
-	file(a *Agent) string
-	entries(line []byte) ([]Entry, error)
+func (k Kind) driver() driver { return drivers[k] }
+
+// Variants lists the ways to run the harness. The first is its default.
+func (k Kind) Variants() []Variant {
+	variants := k.driver().variants()
+	for i := range variants {
+		variants[i].Kind = k
+	}
+	return variants
 }
 
-func (k Kind) driver() driver {
-	return map[Kind]driver{Pi: pi{}, Claude: claude{}, Codex: codex{}}[k]
+// Variants lists the variants of all harnesses.
+func Variants() (all []Variant) {
+	for _, kind := range Kinds {
+		all = append(all, kind.Variants()...)
+	}
+	return all
 }
 
-// Hosts are the three harnesses, set up in one world.
+// Hosts are the harnesses, set up in one world.
 type Hosts struct {
 	// Model serves them all. An agent that the test did not start itself, as from
 	// panetalk spawn, uses Model.Script("").
@@ -75,6 +66,7 @@ type Hosts struct {
 // It starts the world's tmux server. All that they start is ended with the test.
 func New(t testing.TB, w *rig.World) *Hosts {
 	t.Helper()
+	SkipIfShort(t)
 	if _, err := os.Stat(installed("version")); err != nil {
 		t.Fatal("the test harnesses are not installed: run internal/testkit/harnesstest/install.sh")
 	}
@@ -91,6 +83,14 @@ func New(t testing.TB, w *rig.World) *Hosts {
 		kind.driver().prepare(h)
 	}
 	return h
+}
+
+// SkipIfShort leaves a test out of go test -short, which installs no harness.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs no real harness")
+	}
 }
 
 // Settings is part of a harness's settings file, JSON or TOML alike.

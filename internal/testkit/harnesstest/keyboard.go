@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // burst is how many characters are typed before the harness must catch up. Claude Code takes many more for a paste.
@@ -55,6 +56,46 @@ func (a *Agent) Esc() {
 	a.Press("Escape")
 }
 
+// Pick takes the line of an open dialog that holds some words, and waits for a sign that it was taken.
+// The selected line is the last that begins with the sign.
+func (a *Agent) Pick(sign, words string, taken func() bool) {
+	a.h.t.Helper()
+	selected := func() (found string) {
+		for line := range strings.Lines(a.Screen()) {
+			if strings.HasPrefix(strings.TrimLeft(line, " │┃"), sign) {
+				found = line
+			}
+		}
+		return found
+	}
+	a.WaitFor(words)
+	a.Wait("the dialog to select "+words, func() bool {
+		line := selected()
+		if line != "" && !strings.Contains(line, words) {
+			a.insist("Down", func() bool { return selected() != line })
+		}
+		return strings.Contains(line, words)
+	})
+	a.insist("Enter", taken)
+}
+
+// insist presses a key until it has had its effect, since a dialog ignores keys in its first moments.
+// The pause is long, or a slow harness would get the key twice.
+func (a *Agent) insist(key string, effect func() bool) {
+	a.h.t.Helper()
+	var pressed time.Time
+	a.Wait(key+" to be taken", func() bool {
+		if effect() {
+			return true
+		}
+		if time.Since(pressed) > 4*time.Second {
+			a.Press(key)
+			pressed = time.Now()
+		}
+		return false
+	})
+}
+
 // Screen is the text that the agent's pane shows.
 func (a *Agent) Screen() string {
 	a.h.t.Helper()
@@ -75,6 +116,9 @@ func (a *Agent) Draft() string {
 	_, err := fmt.Sscan(out, &x, &y)
 	a.h.must(err)
 	lines := strings.Split(out, "\n")[1:]
+	if reader, ok := a.Kind.driver().(draftReader); ok {
+		return reader.draft(lines, x, y)
+	}
 	var draft []string
 	for row := min(y, len(lines)-1); row >= 0 && !strings.HasPrefix(lines[row], "──"); row-- {
 		line := strings.TrimLeft(lines[row], "❯›")

@@ -6,8 +6,22 @@ import (
 	"time"
 )
 
+// Pi is the Pi coding agent.
+const Pi Kind = "pi"
+
 // pi names its script through the provider, and keeps each agent's conversations in a folder of their own.
 type pi struct{}
+
+func (pi) variants() []Variant {
+	return []Variant{{
+		Name: "pi", Title: "Pi",
+		Settings: Settings{"compaction": Settings{"keepRecentTokens": 20}, "retry": Settings{"baseDelayMs": 10}},
+		Can:      []string{"wake", "steer", "interrupt", "read", "turns"},
+		Longest:  50 << 10, Talk: "/talk", Controls: true, Chooser: true, SendDialog: true, ShowReceipts: true, Retries: true,
+		NewConversation: "/new", Compact: "/compact", FullContext: 125_000, Print: []string{"-p"},
+		Selected: "→", ShowsMail: []string{"← peer · server · tmux lab:", "│ {body}"},
+	}}
+}
 
 func (pi) settings() string { return ".pi/agent/settings.json" }
 

@@ -12,11 +12,28 @@ import (
 )
 
 // Kill ends the agent as kill -9 does, and waits until it is gone. Its pane stays,
-// with a shell. Codex's turn goes on in its daemon: see [Hosts.KillCodexDaemon].
+// with a shell. A turn that runs in a daemon goes on: see [Agent.Crash].
 func (a *Agent) Kill() {
 	a.h.t.Helper()
 	a.File() // Claude Code's conversation is found through its live process
 	a.h.kill(a.PID)
+}
+
+// Crash is [Agent.Kill], and also kills the harness's daemon if it has one, with every turn that runs there.
+func (a *Agent) Crash() {
+	a.h.t.Helper()
+	a.Kill()
+	if pid := a.Daemon(); pid != 0 {
+		a.h.kill(pid)
+	}
+}
+
+// Daemon is the pid of the process outside the pane that runs the agent's turns, or 0.
+func (a *Agent) Daemon() int {
+	if owner, ok := a.Kind.driver().(daemonOwner); ok {
+		return owner.daemon(a.h)
+	}
+	return 0
 }
 
 // Signal sends the agent a signal. SIGSTOP freezes it, and SIGCONT lets it go on.
@@ -57,5 +74,9 @@ func (h *Hosts) stop() {
 	for pids := h.w.Processes(); len(pids) > 0; pids = append(pids[1:], children[pids[0]]...) {
 		_ = syscall.Kill(pids[0], syscall.SIGKILL)
 	}
-	h.removeCodexSockets()
+	for _, d := range drivers {
+		if c, ok := d.(cleaner); ok {
+			c.cleanUp(h)
+		}
+	}
 }

@@ -1,0 +1,82 @@
+package conformance
+
+import (
+	"slices"
+	"strings"
+
+	"panetalk/hub"
+	"panetalk/internal/testkit/model"
+)
+
+func escLosesNoWaitingMail(s *Session) {
+	s.Hold("think for long", model.Say("never said"))
+	id := s.Steer("sent before Esc")
+	s.Esc()
+	if s.V.WaitsAfterEsc || !s.Can(hub.CanWake) {
+		s.WaitFor(s.V.ShowsEscWait)
+		s.Rest()
+		s.Turn("go on")
+	}
+	s.ReadOnce(id)
+	s.Lacks("mail that never arrived before", Fresh(s.WaitRequest(id)), "repeat: you may")
+}
+
+// Esc on the call that carries mail stops the agent, as the person wants.
+func escLeavesMailUnread(s *Session) {
+	id, _ := s.HoldWake("cut off by Esc", model.Say("never said"))
+	waitPlaced(s, id)
+	s.Esc()
+	s.Rest()
+	s.WaitReceipt(id, "placed")
+	waitPlaced(s, id)
+	s.Turn("go on")
+	s.ReadOnce(id)
+}
+
+func failedCallIsReported(s *Session) {
+	s.Model.Answer(model.Always(model.Fail(400)))
+	id := s.SendFrom(s.Peer.Caller, s.Address, "meets a bad request").ID
+	s.WaitReceipt(id, "failed")
+	s.Has("the trace", s.Trace(id).Detail, "scripted failure 400")
+	s.Peer.Run("panetalk", "inbox", "--wait", "50s").Says(id, "400")
+	s.Rest()
+	s.Model.Answer(nil)
+	s.Turn("try again")
+	s.ReadOnce(id)
+}
+
+func retriedCallIsNoFailure(s *Session) {
+	s.Model.Queue(model.Fail(503), model.Cut("half an ans"))
+	id := s.Mail(hub.Steering, "sent into an outage")
+	s.ReadOnce(id)
+	if slices.Contains(s.Receipts(id), "failed") {
+		s.T.Error("a call that was retried counts as failed")
+	}
+}
+
+func waitsOutACompaction(s *Session) {
+	s.Turn("something to summarize", model.Shell("seq 200"))
+	gate := s.HoldCompaction()
+	s.WaitState(hub.Busy)
+	before := s.Calls()
+	id := s.Steer("sent during compaction")
+	if s.Calls() != before {
+		s.T.Error("a turn started beside the compaction")
+	}
+	gate.Release()
+	s.ReadOnce(id)
+}
+
+// Mail that is summarized before any model call has read it must still reach the model word for word.
+func outlivesASummary(s *Session) {
+	before := len(s.Model.SideRequests())
+	gate := s.Hold("fill the context", model.Shell("echo full").Using(s.V.FullContext))
+	early := s.Mail(hub.Steering, "before the summary")
+	late := s.Mail(hub.Steering, "after the summary, "+strings.Repeat("and at length, ", 20))
+	gate.Release()
+	s.WaitRead(early)
+	s.WaitRead(late)
+	if !slices.ContainsFunc(s.Model.SideRequests()[before:], func(r model.Request) bool { return r.Side == model.Compaction }) {
+		s.T.Error("there was no compaction, so this shows nothing")
+	}
+}

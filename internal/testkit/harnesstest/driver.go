@@ -1,0 +1,90 @@
+package harnesstest
+
+import "panetalk/internal/testkit/model"
+
+// A Kind is a harness, by the name of its command.
+type Kind string
+
+// drivers is the one list of the harnesses that tests can run.
+var drivers = map[Kind]driver{
+	Claude: claude{},
+	Codex:  codex{},
+	Pi:     pi{},
+}
+
+// A driver knows one harness's files, flags and screen.
+type driver interface {
+	// variants declares the ways to run the harness, and what each can do.
+	variants() []Variant
+	// settings is the harness's settings file, below HOME.
+	settings() string
+	// prepare makes the plain command work in the world, on the script named "".
+	prepare(h *Hosts)
+	// command readies a start, and returns its variables and arguments. With a file, it resumes that conversation.
+	command(a *Agent, file string) (env, args []string)
+	// ready reports whether a starting harness takes prompts.
+	ready(a *Agent, screen string) bool
+	busy(a *Agent) bool
+	// file finds the agent's current conversation.
+	file(a *Agent) string
+	// entries reads one line of that file.
+	entries(line []byte) ([]Entry, error)
+}
+
+// A driver has these where the usual way does not fit its harness.
+type (
+	// A conversationReader stores a conversation other than as appended JSON lines. Its file may be any key to one.
+	conversationReader interface {
+		conversation(a *Agent) Conversation
+	}
+	// A draftReader draws its prompt other than after ❯ or ›, or below a rule.
+	draftReader interface {
+		draft(lines []string, cursorX, cursorY int) string
+	}
+	// A daemonOwner runs its turns in a process outside the pane. daemon returns its pid, or 0.
+	daemonOwner interface{ daemon(h *Hosts) int }
+	// A cleaner leaves something outside the world.
+	cleaner interface{ cleanUp(h *Hosts) }
+)
+
+// A Variant is one way to run a harness, and what panetalk can do in it. The conformance suite runs
+// each, and holds both the live agent and the table in docs/hosts.md to what is declared here.
+type Variant struct {
+	Name     string   // in the names of tests
+	Title    string   // its row in docs/hosts.md, without the link
+	Kind     Kind     // filled in by [Kind.Variants]
+	Args     []string // that start it so
+	Settings Settings // that the scenarios need, such as quick retries
+
+	Can          []string // as the roster has it
+	Longest      int      // the bytes of the longest message that is shown whole
+	Talk         string   // what the person types for /talk
+	Controls     bool     // /talk takes the person's controls, such as pause
+	Chooser      bool     // /talk completes words, and opens a dialog on a tie or a first contact
+	SendDialog   bool     // a first contact by the model opens a dialog
+	ShowReceipts bool     // receipts appear unasked
+
+	JoinsAtFirstPrompt bool   // and not when it starts or resumes
+	WakePrompt         string // the fixed line that a wake stores as a prompt, if there is one
+	FetchesAtOnce      bool   // steering mail is fetched while a model call is still open
+	PlacesLate         bool   // mail is called placed only after the call that carries it
+	AdvisoryStartsTurn bool   // and does not prolong the turn that ends, so info mail comes with it
+	WaitsAfterEsc      bool   // no mail wakes it until the next prompt
+	Retries            bool   // a model call after a 503 or a cut stream
+
+	NewConversation string   // the command that begins one
+	Compact         string   // the command that compacts, if there is one
+	FullContext     int      // the tokens that make it compact in the middle of a turn; 0 if none do
+	Print           []string // the arguments before a prompt, to run it with no UI
+	OpenSandbox     Settings // let its shell reach tmux, if by default it cannot
+	Approval        Approval // zero if it never asks
+	Selected        string   // the sign before the selected line of a dialog
+	ShowsMail       []string // on the screen for mail from "peer", with {id} and {body}
+	ShowsEscWait    string   // on the screen while mail waits after Esc
+}
+
+// An Approval is a step that makes a harness ask its person. Once approved, it makes the file "asked".
+type Approval struct {
+	Step model.Step
+	Yes  string // words of the dialog's line that approves
+}
