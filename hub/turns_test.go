@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"panetalk/hub"
-	"panetalk/hub/identity"
 	"panetalk/hub/policy"
 	"panetalk/hub/turns"
 )
@@ -34,7 +33,8 @@ func TestTheLineInARefusalWorks(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	to, _ := bob.Agent()
-	_, line, found := strings.Cut(policy.TypingAdvice(ann.Identity(), identity.Describe(h.Store(), bob.Identity().Self)), "panetalk allow ")
+	lines := strings.Split(policy.TypingAdvice(ann.Identity(), to), "\n")
+	_, line, found := strings.Cut(lines[len(lines)-1], "panetalk allow ")
 	if !found {
 		t.Fatalf("outside a human turn the advice is: %s", policy.TypingAdvice(ann.Identity(), to))
 	}

@@ -57,7 +57,7 @@ func TestNoHintIsGivenThatDoesNotFit(t *testing.T) {
 }
 
 func TestTheDefaultsAreThoseOfTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/rules.md")
+	manual, err := os.ReadFile("../../docs/rules.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +80,7 @@ func TestARuleThatCoversNobodyIsDoubted(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "<nil>",
 		"[[deny]]\nfrom = 'a'\nto = 'human'\n" + sound:   `line 7: "human" is reserved`,
-		"[[allow]]\nfrom = 'lane-*'\nto = 'b'\n" + sound: `line 7: "lane-*" is no role`,
+		"[[allow]]\nfrom = 'lane-*'\nto = 'b'\n" + sound: `line 7: invalid role "lane-*"`,
 		"[[allow]]\nfrom = 'a'\nto = 'ann'":              `line 7: "ann" is an agent's name`,
 	} {
 		r, err := Parse(sound + text)
