@@ -11,9 +11,10 @@ import (
 func controlCommands() []*cobra.Command {
 	return []*cobra.Command{
 		controlCommand("allow FROM [TO]", "Let an agent write unasked: once, so many times, or for a while"),
+		controlCommand("pair A B", "Let two agents write to each other unasked, until either ends"),
 		controlCommand("approve A B", "Approve the first contact between two agents"),
 		controlCommand("deny A B", "Refuse contact between two agents"),
-		controlCommand("revoke A B", "End an approval, and the grants between two agents"),
+		controlCommand("revoke A B", "End an approval, a pair and the grants between two agents"),
 		controlCommand("pause A|--all", "Hold an agent's mail"),
 		controlCommand("resume A|--all", "Release held mail, in order"),
 	}

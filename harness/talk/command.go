@@ -35,9 +35,10 @@ func verbs() []verb {
 		{"trace", "ID", "a message's receipts", 0},
 		{"cancel", "ID", "take back a message that is still waiting", 0},
 		{"allow", "[FROM [TO]]", "let an agent write unasked (--count N, --for DUR); --typing TO lets this one type there", 2},
+		{"pair", "[A] B", "let two agents write to each other unasked (--for DUR)", 2},
 		{"approve", "[A] B", "approve a first contact (--remember)", 2},
 		{"deny", "[A] B", "refuse contact", 2},
-		{"revoke", "[A] B", "end an approval", 2},
+		{"revoke", "[A] B", "end an approval, a pair and their grants", 2},
 		{"pause", "[A]", "hold an agent's mail (--all)", 1},
 		{"resume", "[A]", "release held mail (--all)", 1},
 	}
@@ -172,7 +173,7 @@ func (s Session) control(person *hub.Caller, name, line string) Result {
 		return usage("%s: %v; see help", name, err)
 	}
 	control.Agents = flags.Args()
-	pair := name == "approve" || name == "deny" || name == "revoke"
+	pair := name == "pair" || name == "approve" || name == "deny" || name == "revoke"
 	if n := len(control.Agents); ((pair || control.Typing) && n == 1) || (!pair && n == 0 && !control.All) {
 		control.Agents = append([]string{s.Caller.Address()}, control.Agents...)
 	}

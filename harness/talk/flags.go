@@ -19,6 +19,8 @@ func ControlFlags(flags *pflag.FlagSet, control *hub.Control) (check func() erro
 		flags.Var((*Span)(&control.For), "for", "for this long")
 		flags.StringVar(&control.Max, "max", hub.Steering, "up to this priority")
 		flags.BoolVar(&control.Typing, "typing", false, "let FROM type into TO's pane instead, in its present or next turn")
+	case "pair":
+		flags.Var((*Span)(&control.For), "for", "for this long (default: until either ends)")
 	case "approve":
 		flags.BoolVar(&control.Remember, "remember", false, "also after either is restarted")
 	case "pause", "resume":

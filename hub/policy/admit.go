@@ -63,9 +63,10 @@ func (p *Permit) Refund() {
 
 // CaseOf gathers the facts for a message from one agent to another.
 func CaseOf(h *store.Store, from, to *directory.Record) rules.Case {
-	host := identity.ActsFor(h, from)
+	host, grants := identity.ActsFor(h, from), GrantsOf(h, from)
 	return rules.Case{
-		From: identity.SenderSide(h, from), To: identity.RuleSide(h, to), Granted: GrantsOf(h, from).covering(to).Max,
+		From: identity.SenderSide(h, from), To: identity.RuleSide(h, to),
+		Granted: grants.covering(to).Max, Paired: grants.pairs(to), Team: SameTeam(from, to),
 		Attests: from.HasAbility(profile.CanTurns) || host.HasAbility(profile.CanTurns),
 		Asked:   h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (host != from && h.Activity(host).AskedBy != ""),
 	}

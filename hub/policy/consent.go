@@ -48,8 +48,7 @@ func Consent(h *store.Store, a, b *directory.Record) string {
 	for _, one := range slices.Backward(a.Addresses()) {
 		for _, other := range slices.Backward(b.Addresses()) {
 			var p Pair
-			if disk.ReadJSON(h.PairFile(PairName(one, other)), &p) == nil &&
-				!slices.ContainsFunc(p.While, func(id place.ID) bool { return id.Life() == place.Dead }) {
+			if disk.ReadJSON(h.PairFile(PairName(one, other)), &p) == nil && !anyEnded(p.While) {
 				return p.State
 			}
 		}
@@ -169,9 +168,8 @@ func PrunePairs(h *store.Store) {
 		if disk.ReadJSON(path, &p) != nil || p.State == PairDenied {
 			continue
 		}
-		ended := slices.ContainsFunc(p.While, func(id place.ID) bool { return id.Life() == place.Dead })
 		forgotten := time.Since(p.At) > store.KeepNameless && (h.Agents.ByAddress(p.From) == nil || h.Agents.ByAddress(p.To) == nil)
-		if ended || forgotten {
+		if anyEnded(p.While) || forgotten {
 			disk.Discard(path)
 			h.SetFlag(store.FlagApproval, PairName(p.From, p.To), false)
 		}

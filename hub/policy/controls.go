@@ -14,20 +14,19 @@ import (
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
 	"panetalk/hub/turns"
-	"panetalk/internal/textutil"
 	"panetalk/place"
 )
 
 // A Control is one of the person's orders to the hub.
 type Control struct {
-	// Verb is allow, approve, deny, revoke, pause or resume.
+	// Verb is allow, pair, approve, deny, revoke, pause or resume.
 	Verb string `json:"verb"`
 	// Agents are named as for [mail.Letter.To]: FROM and perhaps TO for allow, one
 	// for pause and resume (none with All), and else two.
 	Agents   []string      `json:"agents"`
 	All      bool          `json:"all,omitempty"`
 	Count    int           `json:"count,omitempty"`    // allow: this many messages; 1 if For is not given either
-	For      time.Duration `json:"for,omitempty"`      // allow: this long
+	For      time.Duration `json:"for,omitempty"`      // allow, pair: this long
 	Max      string        `json:"max,omitempty"`      // allow: up to this priority; Steering if empty
 	Remember bool          `json:"remember,omitempty"` // approve: beyond the life of the two processes
 	// Typing makes allow lift the guard instead: for FROM's present or next turn, or with For that long.
@@ -83,12 +82,12 @@ func CheckControl(c *Control) *errs.Error {
 		if c.Typing {
 			fits, usage = n == 2, "FROM TO with --typing"
 		}
-	case "approve", "deny", "revoke":
+	case "pair", "approve", "deny", "revoke":
 		fits, usage = n == 2, "A B"
 	case "pause", "resume":
 		fits, usage = (n == 1 && !c.All) || (n == 0 && c.All), "AGENT, or --all"
 	default:
-		return errs.Usage.New("invalid control %.80q: use allow, approve, deny, revoke, pause or resume", c.Verb)
+		return errs.Usage.New("invalid control %.80q: use allow, pair, approve, deny, revoke, pause or resume", c.Verb)
 	}
 	switch {
 	case !fits:
@@ -108,6 +107,8 @@ func applyVerb(h *store.Store, control Control, agents []*directory.Record) (str
 			return allowTyping(h, agents[0], agents[1], control.For)
 		}
 		return allow(h, control, agents)
+	case "pair":
+		return pair(h, agents[0], agents[1], control.For)
 	case "pause":
 		return pause(h, agents)
 	case "resume":
@@ -136,9 +137,7 @@ func allow(h *store.Store, control Control, agents []*directory.Record) (string,
 	}
 	if len(agents) == 2 {
 		g.To, whom = agents[1].Address, identity.Label(h, agents[1])
-		if decision := h.Rules().Decide(CaseOf(h, from, agents[1])); decision.Code == rules.CodeDenied {
-			h.Warnf("a deny beats an allow, and one forbids this: %s (%s)", textutil.Escape(decision.Reason), h.Cite(decision.Source))
-		}
+		warnOfDeny(h, from, agents[1])
 	}
 	done := fmt.Sprintf("%s may write to %s", identity.Label(h, from), whom)
 	if g.Left == 1 {
@@ -150,7 +149,7 @@ func allow(h *store.Store, control Control, agents []*directory.Record) (string,
 		done += " in the next " + g.For.String()
 	}
 	return done, changeGrants(h, from, func(all Grants) Grants {
-		return append(slices.DeleteFunc(all, func(old Grant) bool { return old.To == g.To && old.Typing == nil }), g)
+		return append(slices.DeleteFunc(all, func(old Grant) bool { return old.To == g.To && old.isAllow() }), g)
 	})
 }
 

@@ -19,7 +19,12 @@ type Grant struct {
 	Max   string        `json:"max"`
 	// Typing is set on a grant to type, which allows no message.
 	Typing *typingTerms `json:"typing,omitempty"`
+	// Pair is set on each of the two grants that `pair` makes.
+	Pair *pairTerms `json:"pair,omitempty"`
 }
+
+// isAllow reports whether the grant is a plain `allow`.
+func (g Grant) isAllow() bool { return g.Typing == nil && g.Pair == nil }
 
 // Grants are one sender's, oldest first. They change under that sender's lock.
 type Grants []Grant
@@ -30,7 +35,7 @@ func GrantsOf(h *store.Store, from *directory.Record) Grants {
 	if disk.ReadJSON(h.GrantsFile(from), &all) != nil {
 		return nil
 	}
-	return slices.DeleteFunc(all, func(g Grant) bool { return g.Since.Past(g.For) })
+	return slices.DeleteFunc(all, func(g Grant) bool { return g.Since.Past(g.For) || (g.Pair != nil && anyEnded(g.Pair.While)) })
 }
 
 // SaveGrants replaces a sender's grants.
@@ -53,7 +58,7 @@ func changeGrants(h *store.Store, from *directory.Record, change func(Grants) Gr
 // index returns the position of the newest grant that covers a message to a recipient, or -1.
 func (all Grants) index(to *directory.Record) int {
 	for i, g := range slices.Backward(all) {
-		if g.Typing == nil && (g.To == "" || to.Owns(g.To)) {
+		if g.isAllow() && (g.To == "" || to.Owns(g.To)) {
 			return i
 		}
 	}

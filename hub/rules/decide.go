@@ -23,6 +23,8 @@ type Case struct {
 	Attests  bool   // the sender's host can tell a human turn
 	Asked    bool   // this is one
 	Answer   bool   // it is the first answer to a request
+	Team     bool   // one of the two spawned the other
+	Paired   bool   // a person's `pair` covers it
 	Granted  string // a person's `allow` covers it, up to this priority
 	Hops     int    // its place in a chain with no person in it
 }
@@ -92,8 +94,12 @@ func (r *Rules) byDefault(c Case) Decision {
 	switch {
 	case !c.From.Agent:
 		decision.Reason, decision.Source = "a script sends within the limits", Source{}
+	case c.Paired:
+		decision.Reason, decision.Source, decision.Free = "a person paired them", Source{}, true
 	case r.AgentSend == Never:
 		decision.Code, decision.Reason = CodeUnasked, "agents may write only to the human"
+	case c.Team:
+		decision.Reason, decision.Free = "a lead and an agent that it spawned are a team", true
 	case c.Asked:
 		decision.Reason = "its person asked in this turn"
 	case r.AgentSend == Always:

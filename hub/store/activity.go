@@ -27,6 +27,8 @@ type Activity struct {
 	HopsAt   clock.Moment `json:"hops_at,omitzero"`
 	Tester   string       `json:"tester,omitempty"` // the tester's thread whose mail drives it
 	TesterAt clock.Moment `json:"tester_at,omitzero"`
+	// FromWorker says that this turn has had mail from an agent that this one spawned.
+	FromWorker bool `json:"from_worker,omitempty"`
 	// TypingGrant is the token of the grants to type that end with this turn, or at rest with the next.
 	TypingGrant string `json:"typing_grant,omitempty"`
 }

@@ -9,29 +9,44 @@ import (
 	"panetalk/hub/clock"
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
+	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
+	"panetalk/place"
 )
 
 // NoteCause records that mail now drives the reader: what it sends next
 // continues that chain.
 func NoteCause(h *store.Store, r *directory.Record, messages []*mailbox.Message) {
-	hops := -1
+	hops, fromWorker := -1, false
 	for _, message := range messages {
 		if naming.Kind(message.From.Address) != naming.Hub {
 			hops = max(hops, message.Hops)
 		}
+		fromWorker = fromWorker || wakesLead(h, r, message)
 	}
-	if hops < 0 || !r.IsAgent() {
+	if (hops < 0 && !fromWorker) || !r.IsAgent() {
 		return
 	}
 	_ = h.UpdateActivity(r, func(a *store.Activity) { // on failure the activity is dropped, which grants nothing
-		a.Hops, a.HopsAt = hops, clock.Moment{}
+		a.FromWorker = a.FromWorker || fromWorker
+		if hops >= 0 {
+			a.Hops, a.HopsAt = hops, clock.Moment{}
+		}
 		if hops > 0 {
 			a.HopsAt = clock.Now()
 		}
 	})
+}
+
+// wakesLead reports whether a message wakes, and is from an agent that its reader spawned. That one may have ended since.
+func wakesLead(h *store.Store, r *directory.Record, message *mailbox.Message) bool {
+	if !rules.Wakes(message.Priority) || naming.Kind(message.From.Address) != naming.Agent {
+		return false
+	}
+	spawn := identity.RecordOf(h, message.From).Spawn
+	return spawn.Lead != "" && r.Owns(spawn.Lead) && spawn.LeadProcess.Life() != place.Dead
 }
 
 // NoteTester records that the tester's mail now drives an agent. That lasts

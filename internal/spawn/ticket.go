@@ -87,7 +87,7 @@ func begin(c *identity.Caller, order Order) (*Pending, error) {
 	if order.Relay == "" {
 		t.Spawn.Roles = slices.Compact(slices.Sorted(slices.Values(identity.SenderSide(h, from).Roles)))
 		if from.IsAgent() {
-			t.Spawn.By = identity.Lineage(from)
+			t.Spawn.By, t.Spawn.Lead, t.Spawn.LeadProcess = identity.Lineage(from), from.Address, from.Process
 		}
 	}
 	for _, arg := range order.Argv[1:] {

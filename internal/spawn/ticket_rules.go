@@ -94,6 +94,7 @@ func mayOrder(c *identity.Caller, from *directory.Record, order Order) *errs.Err
 	to.Place.Project, to.Place.Branch = place.Project(order.Dir)
 	facts, strict := policy.CaseOf(h, from, to), *h.Rules()
 	facts.Granted, facts.Hops, strict.Allow = "", h.Activity(from).ChainLength()+1, nil
+	facts.Team = policy.WokenByWorker(h, from)
 	const instead = "tell your person, who can run panetalk spawn or ask you to"
 	switch decision := strict.Decide(facts); {
 	case decision.Code != "":

@@ -15,4 +15,8 @@ type Spawn struct {
 	By      []string     `json:"by,omitempty"`       // the agents that led to it
 	Roles   []string     `json:"roles,omitempty"`    // of the agents that led to it, whose denies bind it too
 	Prompts []string     `json:"prompts,omitempty"`  // a digest of each argument, since any may be a prompt
+
+	// Lead is the agent that spawned it. They are a team while LeadProcess and Process live.
+	Lead        string   `json:"lead,omitempty"`
+	LeadProcess place.ID `json:"lead_process,omitzero"`
 }
