@@ -94,7 +94,7 @@ func TestAliasesAndOtherPlacesAreMatched(t *testing.T) {
 		Mux: "herdr", Session: "inner", Linked: place.ListOf(place.Position{Mux: "herdr", Session: "mirror", Window: "4"}),
 		Outer: place.ListOf(place.Position{Mux: "tmux", Session: "outside", WindowName: "nest"}),
 	})}
-	agents[1].Aliases = []string{"parser-work"}
+	agents[1].HarnessName = "parser-work"
 	expect(t, agents, resolve.Agent{}, map[string]string{
 		"match a": `helper | tell helper to stop | the agent named helper`,
 		"match b": `bob | parser-work: stop | the agent in session mirror | mirror:4 | the pi in tmux | the nest window`,

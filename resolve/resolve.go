@@ -35,8 +35,8 @@ type Agent struct {
 	State string `json:"state"`
 	// Title says what the agent is working on. It is matched more weakly than any other field.
 	Title string `json:"title"`
-	// Aliases are the names that the harness or the multiplexer has for it. They are matched as names.
-	Aliases []string `json:"aliases,omitempty"`
+	// HarnessName is the name that its person gave it in the harness. Like the multiplexer's Alias, it is matched as a name.
+	HarnessName string `json:"harness_name,omitempty"`
 }
 
 // An Outcome says whether a phrase may be acted on.

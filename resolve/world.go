@@ -85,7 +85,7 @@ func (a *Agent) offline() bool { return strings.EqualFold(strings.TrimSpace(a.St
 func (w *world) moreValues(i int, field labels.Field) (values []string) {
 	a := w.agents[i]
 	if field == labels.Name {
-		return append(slices.Clip(a.Aliases), a.Alias)
+		return []string{a.HarnessName, a.Alias}
 	}
 	if !field.Is(labels.Mux | labels.Session | labels.WindowName | labels.Coordinates) {
 		return nil

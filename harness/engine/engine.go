@@ -34,7 +34,18 @@ type Session struct {
 
 // Handle records an event, gives the receipts that are due, and returns what to do.
 // The action holds even with an error: whatever failed is tried again at a later event.
-func (s *Session) Handle(e Event) (action Action, err error) {
+func (s *Session) Handle(e Event) (Action, error) {
+	// What the agent is working on is only shown, so a failure to record it holds up nothing.
+	_ = s.recordWork(e)
+	action, err := s.handle(e)
+	if action.Human {
+		_ = s.recordWork(Event{Topic: e.Text})
+	}
+	action.Title = s.resumeTitle(action.Mail)
+	return action, err
+}
+
+func (s *Session) handle(e Event) (action Action, err error) {
 	switch e.Kind {
 	case Prompt:
 		action.Human, err = s.Prompt(e.Text, e.Typed)
@@ -42,7 +53,7 @@ func (s *Session) Handle(e Event) (action Action, err error) {
 	case Working:
 		return action, s.SetState(hub.Busy)
 	case Dialog:
-		return action, s.SetState(hub.Waiting)
+		return action, s.ShowDialog(e.Asks)
 	case Ended:
 		return action, s.End()
 	case Started, TurnStart, Step, Answered, Failed, Compacted, TurnEnding, Rest, Check, MidTurn, CanWake:
@@ -75,7 +86,7 @@ func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
 	case TurnStart:
 		action.Mail, err = s.Take(hub.Info, s.Limit)
 	case Step:
-		action.Mail, err = s.Take(hub.Steering, s.Limit)
+		action.Mail, err = s.TakeBetweenSteps(s.Limit)
 	case Compacted:
 		action.Mail = messages(filter(open, func(d delivery) bool { return d.status == Summarized })) // a summary is not the message
 	case TurnEnding:

@@ -19,7 +19,7 @@ const (
 	TurnStart Kind = "turn-start"
 	// Working: the agent is busy, and this is no moment for mail.
 	Working Kind = "working"
-	// Dialog: the agent waits for its person.
+	// Dialog: the agent waits for its person (Asks).
 	Dialog Kind = "dialog"
 	// Step: a step's tools have ended, and another model call follows. Steering mail is due.
 	Step Kind = "step"
@@ -53,8 +53,7 @@ func KindOf(state string) Kind {
 	return map[string]Kind{hub.Idle: Rest, hub.Busy: Working, hub.Waiting: Dialog}[state]
 }
 
-// An Event is what a plugin reports. A new fact about the agent, such as its title or
-// a file that it edited, is a field here, which Session.recordActivity passes to the hub.
+// An Event is what a plugin reports.
 type Event struct {
 	Kind Kind `json:"kind"`
 	// Text is the words of a Prompt, or at Rest the model's last answer.
@@ -75,6 +74,21 @@ type Event struct {
 	Queues bool `json:"queues"`
 	// WakeOnly is for CanWake: the wake cannot carry mail. The turn that it starts reports CanWake again.
 	WakeOnly bool `json:"wake_only"`
+	// Asks is for Dialog: what the person is asked, such as a tool's name and its command.
+	Asks string `json:"asks"`
+
+	// Any event may carry the facts below, and an empty one is no news. With nothing else to report, use Check.
+
+	// Name is the name that the person gave the conversation in the harness.
+	Name string `json:"name"`
+	// Title is a title that the harness made by itself.
+	Title string `json:"title"`
+	// Topic is a person's prompt that cannot be proved typed, for the title alone. A typed Prompt needs none.
+	Topic string `json:"topic"`
+	// Files are those that tools have just edited, as the model wrote them. Report them with the Step that follows.
+	Files []string `json:"files"`
+	// Cwd is where relative Files start from, if that is not the folder that the agent joined in.
+	Cwd string `json:"cwd"`
 }
 
 func (e Event) names(id string) bool { return e.IDs == nil || slices.Contains(e.IDs, id) }
@@ -89,6 +103,8 @@ type Action struct {
 	Interrupt bool `json:"interrupt"`
 	// Wake says to start a turn, or at TurnEnding to go on with it. With no Mail, it is for mail that is there unread.
 	Wake bool `json:"wake"`
+	// Title is for the harness's own list of conversations, unless the person has named this one. It comes once.
+	Title string `json:"title"`
 
 	// Human reports whether a Prompt counts as a person's.
 	Human bool `json:"human"`

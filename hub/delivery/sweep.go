@@ -59,6 +59,7 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 		if h.PruneDue() {
 			policy.PrunePairs(h)
 			h.PrunePluginFiles()
+			h.PruneEdits()
 		}
 	}
 	_ = lock.SetNote(fmt.Appendln(nil, lastID, lastBox))

@@ -1,11 +1,11 @@
 package identity
 
 import (
-	"cmp"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"panetalk/hub/naming"
 	"panetalk/hub/profile"
@@ -20,9 +20,10 @@ import (
 // Describe returns an agent as the roster shows it.
 func Describe(h *store.Store, r *directory.Record) profile.Agent {
 	agent := profile.Agent{
-		Agent: resolve.Agent{Address: r.Address, Harness: r.Harness, Name: r.Name, Place: r.Place, State: State(h, r)},
-		Where: r.Place.String(), Guarded: r.Guarded, Can: append([]string{}, r.Can...), Paused: h.Paused(r),
+		Agent: resolve.Agent{Address: r.Address, Harness: r.Harness, Name: r.Name, Place: r.Place},
+		Where: r.Place.String(), Guarded: r.Guarded, Can: append([]string{}, r.Can...), Paused: h.Paused(r), Files: []string{},
 	}
+	agent.State, agent.Since = StateSince(h, r)
 	agent.Role, _ = RoleOf(h, r)
 	if agent.State != profile.Offline {
 		agent.PID = r.Process.PID
@@ -54,20 +55,32 @@ func RecordOf(h *store.Store, p mailbox.Party) *directory.Record {
 
 // State returns what an agent is doing, or that it is offline.
 func State(h *store.Store, r *directory.Record) string {
+	state, _ := StateSince(h, r)
+	return state
+}
+
+// StateSince is [State] with the time at which it began, or the zero time if that is not known.
+func StateSince(h *store.Store, r *directory.Record) (state string, since time.Time) {
 	if !r.IsAgent() {
-		return profile.Unknown
+		return profile.Unknown, since
 	}
 	switch life := r.Life(); {
 	case life == place.Dead:
-		return profile.Offline
+		return profile.Offline, since
 	case life == place.Unknown:
-		return profile.Unknown
+		return profile.Unknown, since
+	case r.IsRemote() && r.Mirror.Since.After(r.Mirror.At.Wall): // that machine's clock is ahead
+		return r.Mirror.State, r.Mirror.At.Wall
 	case r.IsRemote():
-		return r.Mirror.State
+		return r.Mirror.State, r.Mirror.Since
 	case r.Harness == directory.ScriptHarness:
-		return profile.Idle
+		return profile.Idle, r.Joined.Wall
 	}
-	return cmp.Or(h.Activity(r).State, profile.Unknown)
+	now := h.Activity(r)
+	if now.State == "" {
+		return profile.Unknown, r.Joined.Wall
+	}
+	return now.State, now.Since
 }
 
 // RoleOf returns an agent's role, and whether it earns grants. A person's word

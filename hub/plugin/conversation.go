@@ -100,13 +100,17 @@ func (c *Conversation) Typed(text string) (agent, person *hub.Caller) {
 // Take fetches waiting mail of a priority or above, in reading order, and no
 // more than fits in limit bytes of [mail.Message.Text] (0 is any amount; the first
 // is always taken). It stays in the queue until it is [Conversation.Placed].
-func (c *Conversation) Take(least string, limit int) (taken []hub.Message, err error) {
+func (c *Conversation) Take(least string, limit int) ([]hub.Message, error) {
+	return c.take(least, limit, func(*mailbox.Message) bool { return true })
+}
+
+func (c *Conversation) take(least string, limit int, want func(*mailbox.Message) bool) (taken []hub.Message, err error) {
 	h, r := c.store, c.id.Current()
 	_, err = mail.HandOver(h, r, mail.Reading{
 		Due: func(e mailbox.Entry) bool {
 			return (e.State == mailbox.New || e.State == mailbox.Fetched) && e.Rank <= rules.Rank(least)
 		},
-		Want: func(m *mailbox.Message) bool { return !mail.Awaited(h, r, m) }, Limit: limit, Confirms: true,
+		Want: func(m *mailbox.Message) bool { return want(m) && !mail.Awaited(h, r, m) }, Limit: limit, Confirms: true,
 	}, func(messages []hub.Message) error { taken = messages; return nil })
 	return taken, err
 }

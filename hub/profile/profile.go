@@ -3,6 +3,7 @@ package profile
 
 import (
 	"cmp"
+	"time"
 
 	"panetalk/internal/textutil"
 	"panetalk/resolve"
@@ -17,6 +18,10 @@ type Agent struct {
 	Paused  bool     `json:"paused"`
 	Mail    int      `json:"mail"` // messages waiting for it; counted by the roster alone
 	PID     int      `json:"pid"`  // 0 if it has no process on this machine
+	// Since is when it came to be in its state. It is zero for one that is offline, or where that is not known.
+	Since time.Time `json:"since,omitzero"`
+	// Files are the real paths of the files that it last edited, the latest first. The roster alone lists them.
+	Files []string `json:"files"`
 }
 
 // The states of an agent.

@@ -31,14 +31,17 @@ const (
 	maxAgents     = 10000 // of one machine
 	maxFormer     = 8
 	maxPlaceField = 512
+	maxTitle      = 100
 	maxAddress    = 200
 )
 
 func infoOf(h *store.Store, r *directory.Record) AgentInfo {
 	c := AgentInfo{
 		Address: r.Address, Harness: r.Harness, Name: r.Name, Place: r.Place, Can: r.Can, Guarded: r.Guarded,
-		State: identity.State(h, r), Former: r.Former[max(0, len(r.Former)-maxFormer):], Joined: r.Joined.Wall,
+		Former: r.Former[max(0, len(r.Former)-maxFormer):], Joined: r.Joined.Wall,
 	}
+	c.State, c.Since = identity.StateSince(h, r)
+	c.Title, c.HarnessName = roster.Title(h, r, h.Work(r))
 	c.Role, c.Vouched = identity.RoleOf(h, r)
 	c.Place = c.Place.Remote(strings.Clone)
 	return c
@@ -125,9 +128,10 @@ func makeRoom(h *store.Store, peer, box string) bool {
 }
 
 func sameCard(known, r *directory.Record) bool {
-	probe := *r
-	probe.Mirror = known.Mirror
-	return known.Mirror.State == r.Mirror.State && known.Mirror.Gone == r.Mirror.Gone && reflect.DeepEqual(known, &probe)
+	probe, was, now := *r, known.Mirror, r.Mirror
+	probe.Mirror = was
+	return was.State == now.State && was.Gone == now.Gone && was.Since.Equal(now.Since) &&
+		was.Title == now.Title && was.HarnessName == now.HarnessName && reflect.DeepEqual(known, &probe)
 }
 
 // redirect points a remote agent's earlier addresses at it, and returns those that were its machine's to give.
@@ -154,7 +158,8 @@ func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
 	r := &directory.Record{
 		Address: c.Address, Peer: peer, Harness: bounded(c.Harness, identity.MaxName), Role: bounded(c.Role, identity.MaxName),
 		Place: remotePlace(c.Place, peer), Guarded: c.Guarded, Joined: clock.Moment{Wall: cmp.Or(c.Joined, time.Unix(0, 0)).UTC()},
-		Mirror: directory.Mirror{State: profile.Unknown, Dead: c.State == profile.Offline, At: clock.Now()},
+		Mirror: directory.Mirror{State: profile.Unknown, Dead: c.State == profile.Offline, At: clock.Now(),
+			Since: c.Since.UTC(), Title: bounded(c.Title, maxTitle), HarnessName: bounded(c.HarnessName, maxTitle)},
 	}
 	if identity.CheckName("name", c.Name) == nil {
 		r.Name = c.Name

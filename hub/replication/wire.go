@@ -58,4 +58,8 @@ type AgentInfo struct {
 	State   string      `json:"state,omitempty"`
 	Former  []string    `json:"former,omitempty"`
 	Joined  time.Time   `json:"joined,omitzero"` // only ever compared with that of the same machine's others
+
+	Since       time.Time `json:"since,omitzero"` // moves only with State, so it costs no message of its own
+	Title       string    `json:"title,omitempty"`
+	HarnessName string    `json:"harness_name,omitempty"`
 }

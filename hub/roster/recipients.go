@@ -62,6 +62,7 @@ func findAmong(
 		if agent.State == profile.Offline && r.Conversation+r.Name+agent.Role == "" && !r.IsRemote() {
 			continue // nothing could bring it back
 		}
+		addWork(h, r, &agent)
 		entries = append(entries, agent.Agent)
 		if r.Address == c.Self.Address {
 			from = entries[len(entries)-1]

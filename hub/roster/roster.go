@@ -34,6 +34,7 @@ func Describe(h *store.Store, records []*directory.Record, all bool) []profile.A
 	agents := []profile.Agent{}
 	for _, r := range records {
 		if agent := identity.Describe(h, r); all || agent.State != profile.Offline {
+			addWork(h, r, &agent)
 			agent.Mail = h.WaitingCount(r)
 			agents = append(agents, agent)
 		}
@@ -44,6 +45,26 @@ func Describe(h *store.Store, records []*directory.Record, all bool) []profile.A
 			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Address, b.Address))
 	})
 	return agents
+}
+
+// Entry returns one agent as the roster lists it.
+func Entry(h *store.Store, r *directory.Record) profile.Agent {
+	return Describe(h, []*directory.Record{r}, true)[0]
+}
+
+func addWork(h *store.Store, r *directory.Record, agent *profile.Agent) {
+	work := h.Work(r)
+	agent.Title, agent.HarnessName = Title(h, r, work)
+	agent.Files = append(agent.Files, work.Files...)
+}
+
+// Title returns the title that all may see of an agent's work, and the name that its person gave it in the harness.
+func Title(h *store.Store, r *directory.Record, work store.Work) (title, name string) {
+	title, name = cmp.Or(work.Name, work.Title, work.Prompt, r.Mirror.Title), cmp.Or(work.Name, r.Mirror.HarnessName)
+	if title == "" || !h.Rules().Titles {
+		return "", ""
+	}
+	return title, name
 }
 
 // Survey returns every record with its present place, and the harnesses that have none.

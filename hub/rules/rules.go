@@ -37,6 +37,7 @@ type Rules struct {
 	AgentSend    string              `toml:"agent_send"`
 	FirstContact string              `toml:"first_contact"`
 	Tester       bool                `toml:"tester"`
+	Titles       bool                `toml:"titles"`
 	Limits       Limits              `toml:"limits"`
 	Guard        Guard               `toml:"guard"`
 	Allow        []Allow             `toml:"allow"`
@@ -102,6 +103,7 @@ func Default() *Rules {
 	return &Rules{
 		AgentSend:    HumanTurn,
 		FirstContact: "allow",
+		Titles:       true,
 		Limits: Limits{
 			PerMinute: 30, PerPair: 20, Hops: 8, Mailbox: 10000, Spawned: 8,
 			MailTTL: Span{168 * time.Hour}, StuckAfter: Span{120 * time.Second},

@@ -19,6 +19,8 @@ const ChainMemory = 10 * time.Minute
 // once its process is gone.
 type Activity struct {
 	Process  place.ID     `json:"process"`
+	Since    time.Time    `json:"since,omitzero"` // when State last changed; kept by UpdateActivity
+	Asks     string       `json:"asks,omitempty"` // what its dialog asks, while it waits. It is private
 	State    string       `json:"state,omitempty"`
 	AskedBy  string       `json:"asked_by,omitempty"` // set in a human turn
 	Only     string       `json:"only,omitempty"`     // in a pinned turn, the addresses that it may write to
@@ -56,6 +58,13 @@ func (h *Store) UpdateActivity(r *directory.Record, change func(*Activity)) erro
 		before = h.Activity(r)
 		after = before
 		change(&after)
+		after.Since = before.Since
+		if after.State != before.State {
+			after.Since = time.Now().UTC()
+		}
+		if after.State != profile.Waiting {
+			after.Asks = ""
+		}
 		return before, after
 	}
 	if before, after := changed(); before == after {
@@ -67,7 +76,7 @@ func (h *Store) UpdateActivity(r *directory.Record, change func(*Activity)) erro
 		before, after := changed()
 		err = disk.Swap(h.agentFile(r, "activity"), disk.JSON(after))
 		h.SetFlag(FlagWaiting, naming.Box(r.Address), after.State == profile.Waiting)
-		if before.State != after.State {
+		if before.State != after.State || before.Asks != after.Asks {
 			h.Bell().Ring()
 		}
 	}

@@ -18,6 +18,12 @@ export interface Event {
   ids?: string[];
   queues?: boolean;
   wake_only?: boolean;
+  asks?: string;
+  name?: string;
+  title?: string;
+  topic?: string;
+  files?: string[];
+  cwd?: string;
 }
 
 /** What a plugin is to do. */
@@ -25,6 +31,8 @@ export interface Action {
   mail: Mail[];
   interrupt: boolean;
   wake: boolean;
+  /** For the harness's own list of conversations, unless the person has named this one. Mostly empty. */
+  title: string;
   human: boolean;
   in_flight: string[] | null;
   /** For the person's eyes only: what the model has sent that they have not been shown. */

@@ -22,6 +22,10 @@ type Mirror struct {
 	Gone  bool         `json:"gone,omitempty"` // that machine does not list it, so it may be forgotten
 	At    clock.Moment `json:"at"`
 
+	Since       time.Time `json:"since,omitzero"` // by that machine's clock
+	Title       string    `json:"title,omitempty"`
+	HarnessName string    `json:"harness_name,omitempty"`
+
 	reach place.Life // whether its machine is there to keep this true; set on reading
 }
 

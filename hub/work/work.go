@@ -1,0 +1,102 @@
+// Package work records who is doing what: each agent's title, edited files and last answer.
+//
+// The delivery engine calls [Record]. Titles and files are in the roster, for all to see. Answers,
+// and titles that are made from mail, are private. Nothing here grows with a conversation's length.
+package work
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/turns"
+)
+
+const (
+	maxFiles  = 20
+	maxAnswer = 64 << 10
+	// taskMark begins a title that was made from mail, so that it stays out of the roster when the harness reports it back.
+	taskMark = "✉ "
+)
+
+// Facts are what a plugin has just learnt of an agent. An empty field is no news.
+type Facts struct {
+	Name, Title, Prompt string
+	Files               []string // as the model wrote them
+	Cwd                 string   // that relative paths start from, if it is not the agent's folder
+}
+
+// Record stores facts, and tells the agents that have edited one file.
+func Record(h *store.Store, r *directory.Record, facts Facts) error {
+	var name, title, prompt string
+	if facts.Name+facts.Title+facts.Prompt != "" && h.Rules().Titles {
+		name, title, prompt = OneLine(unlessTask(facts.Name), maxTitle), Opening(unlessTask(facts.Title)), promptTitle(facts.Prompt)
+	}
+	files := realPaths(cmp.Or(facts.Cwd, r.Place.Cwd), facts.Files)
+	if name+title+prompt == "" && len(files) == 0 {
+		return nil
+	}
+	err := h.UpdateWork(r, func(w *store.Work) {
+		w.Name = cmp.Or(name, w.Name)
+		if !w.MailFirst {
+			w.Title = cmp.Or(title, w.Title)
+		}
+		if w.Prompt == "" || saysEnough(prompt) {
+			w.Prompt = prompt
+		}
+		older := slices.DeleteFunc(w.Files, func(path string) bool { return slices.Contains(files, path) })
+		w.Files = slices.Concat(files, older)
+		w.Files = w.Files[:min(len(w.Files), maxFiles)]
+	})
+	return cmp.Or(err, reportConflicts(h, r, files))
+}
+
+func unlessTask(title string) string {
+	if strings.HasPrefix(title, taskMark) {
+		return ""
+	}
+	return title
+}
+
+// NoteTask records the first mail that drives an agent, and returns a title for the harness's
+// own list of conversations. It returns "" if the person's words already tell the conversation apart.
+func NoteTask(h *store.Store, r *directory.Record, from, text string) (title string) {
+	if w := h.Work(r); w.Name+w.Prompt+w.Task != "" {
+		return ""
+	}
+	if opening := Opening(text); opening != "" && h.Rules().Titles && turns.TesterThread(h, r) == "" {
+		title = taskMark + OneLine(from, maxTitle) + ": " + opening
+	}
+	if h.UpdateWork(r, func(w *store.Work) { w.Task, w.MailFirst = title, true }) != nil {
+		return "" // or it would come again with each message
+	}
+	return title
+}
+
+// RecordAnswer stores what the model said as it came to rest. A turn that the tester drove leaves no trace.
+func RecordAnswer(h *store.Store, r *directory.Record, text string) error {
+	if strings.TrimSpace(text) == "" || turns.TesterThread(h, r) != "" {
+		return nil
+	}
+	if len(text) > maxAnswer {
+		text = strings.ToValidUTF8(text[:maxAnswer], "") + "\n[cut at 64 KiB]"
+	}
+	return h.SetAnswer(r, store.Answer{Text: text, At: time.Now().UTC()})
+}
+
+// MarkSeen records that the person has seen an agent's answer.
+func MarkSeen(h *store.Store, r *directory.Record, answer store.Answer) error {
+	defer h.Bell().Ring()
+	return h.Wrap(disk.Point(h.SeenFile(r), answer.At.Format(time.RFC3339Nano)))
+}
+
+// Unseen reports whether the person has yet to see an agent's answer.
+func Unseen(h *store.Store, r *directory.Record, answer store.Answer) bool {
+	seen, _ := os.Readlink(h.SeenFile(r))
+	return answer.Text != "" && seen != answer.At.Format(time.RFC3339Nano)
+}
