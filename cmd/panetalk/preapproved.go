@@ -21,7 +21,7 @@ func refuseFile(args []string, path string) error {
 		return nil
 	}
 	return errs.Usage.New("nothing was sent: panetalk reads no file for this agent, since that would go round its permissions\n" +
-		"give the text itself as the argument or to a talk_ tool, or send the file's path")
+		"give the text itself as the argument or to the tool talk_send, or send the file's path")
 }
 
 // stdinIsFile is false for a pipe, whose writer the harness has judged, and for a here-document, which has no name.

@@ -11,11 +11,9 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"panetalk/hub"
 	"panetalk/hub/errs"
-	"panetalk/internal/install/edit"
+	"panetalk/hub/store/disk"
 )
 
 // A ledger is what has happened in a relay. It is kept beside the hub, not in the packet, which runners edit.
@@ -70,24 +68,16 @@ func (s ledgerDir) file(name string) string { return filepath.Join(string(s), na
 
 // lock keeps every other command off the relay until it is released, or its holder dies.
 func (s ledgerDir) lock(timeout time.Duration) (release func(), err error) {
-	if err := os.MkdirAll(string(s), 0o700); err != nil {
+	lock, err := disk.Acquire(s.file("lock"), timeout)
+	if busy := (*disk.Busy)(nil); errors.As(err, &busy) {
+		return nil, errs.Locked.New("process %d is working on this relay, and may be frozen: let it go on or end it, then try again", busy.PID)
+	} else if err != nil {
 		return nil, unusable(err)
 	}
-	file, err := os.OpenFile(s.file("lock"), os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return nil, unusable(err)
+	for _, abandoned := range disk.Staged(string(s)) {
+		disk.Discard(abandoned)
 	}
-	for start := time.Now(); unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil; time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > timeout {
-			holder, _ := os.ReadFile(file.Name())
-			_ = file.Close()
-			return nil, errs.Locked.New("process %s is working on this relay, and may be frozen: let it go on or end it, "+
-				"then try again", holder)
-		}
-	}
-	_ = os.WriteFile(file.Name(), []byte(strconv.Itoa(os.Getpid())), 0o600) // on a full disk the holder stays nameless
-	edit.Sweep(string(s))
-	return func() { _ = file.Close() }, nil
+	return lock.Release, nil
 }
 
 func (s ledgerDir) load() (l ledger, err error) {
@@ -101,31 +91,13 @@ func (s ledgerDir) load() (l ledger, err error) {
 	return l, nil
 }
 
-func (s ledgerDir) save(l ledger) error {
-	data, err := json.Marshal(l)
-	if err != nil {
-		return err
-	}
-	return s.write("ledger.json", data)
-}
+func (s ledgerDir) save(l ledger) error { return s.write("ledger.json", disk.JSON(l)) }
 
 func (s ledgerDir) write(name string, data []byte) error {
-	if err := edit.Replace(s.file(name), data, 0o600); err != nil {
-		return unusable(err)
-	}
-	folder, err := os.Open(string(s))
-	if err == nil {
-		err = errors.Join(folder.Sync(), folder.Close())
-	}
-	return unusable(err)
+	return unusable(disk.Write(s.file(name), data))
 }
 
-func (s ledgerDir) reset() error {
-	if err := os.Remove(s.file("ledger.json")); !errors.Is(err, fs.ErrNotExist) {
-		return unusable(err)
-	}
-	return nil
-}
+func (s ledgerDir) reset() error { return unusable(disk.Remove(s.file("ledger.json"))) }
 
 func unusable(err error) error {
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"panetalk/internal/testkit/rig"
+	"panetalk/mux/muxes"
 )
 
 // inSource returns the first group of each match in the product's Go files below a folder.
@@ -34,6 +35,11 @@ func TestErrorCodes(t *testing.T) {
 	var codes []string
 	for _, dir := range []string{"cmd", "hub", "internal", "harness", "mux"} {
 		codes = append(codes, inSource(t, dir, code)...)
+	}
+	for _, prefix := range inSource(t, "mux", regexp.MustCompile(`"(not-in-)" ?\+`)) {
+		for _, name := range muxes.All.Names() {
+			codes = append(codes, prefix+name)
+		}
 	}
 	holdTo(t, "codes.txt", codes)
 }
