@@ -135,7 +135,7 @@ type Mail struct {
 
 func (s Session) mail(messages []hub.Message) Result {
 	text := render.Messages(messages, s.Limit)
-	if s.Limit > 0 && mail.Urgency(s.Caller.Identity()) != "" {
+	if s.Limit > 0 && mail.Urgency(s.Caller.Identity(), messages...) != "" {
 		text += "More mail is waiting: call talk_inbox again.\n"
 	}
 	return Result{Text: text, Data: Mail{messages}}

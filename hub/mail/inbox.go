@@ -57,12 +57,13 @@ func Peek(c *identity.Caller) ([]Message, error) {
 }
 
 // Urgency returns the priority of the most urgent mail that a reader could
-// fetch now, or "" for none.
-func Urgency(c *identity.Caller) string {
+// fetch now, or "" for none. It leaves out the messages that are being shown.
+func Urgency(c *identity.Caller, shown ...Message) string {
 	r := c.Current()
 	entries, _ := c.Store.Entries(r)
 	for _, entry := range entries {
-		if entry.State != mailbox.New && entry.State != mailbox.Fetched {
+		isShown := slices.ContainsFunc(shown, func(m Message) bool { return m.ID == entry.ID })
+		if isShown || entry.State != mailbox.New && entry.State != mailbox.Fetched {
 			continue
 		}
 		if c.Store.Paused(r) {
