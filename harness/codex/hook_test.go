@@ -15,7 +15,8 @@ const thread = "0190aaaa-bbbb-7ccc-8ddd-eeeeffff0000"
 
 // A stage plays Codex's side of the hooks, for what the real one cannot be made to do on cue.
 type stage struct {
-	*lab
+	*rig.World
+	t      *testing.T
 	engine *rig.Agent
 }
 
@@ -23,7 +24,7 @@ func newStage(t *testing.T, engine rig.StandIn) *stage {
 	t.Parallel()
 	w := rig.New(t)
 	engine.Process = "codex"
-	return &stage{&lab{World: w, t: t}, w.Agent(engine)}
+	return &stage{w, t, w.Agent(engine)}
 }
 
 func (s *stage) fire(name string, fields args) string {
@@ -35,7 +36,28 @@ func (s *stage) fire(name string, fields args) string {
 }
 
 func (s *stage) send(text string) string {
-	return s.sent(s.Run("panetalk", "send", "--json", "billing", text)).ID
+	var sent hub.Sent
+	s.Run("panetalk", "send", "--json", "billing", text).OK().JSON(&sent)
+	return sent.Deliveries[0].ID
+}
+
+func (s *stage) trace(id string) (trace hub.Trace) {
+	s.Person().Run("panetalk", "trace", "--json", id).OK().JSON(&trace)
+	return trace
+}
+
+func (s *stage) roster() (agents []hub.Agent) {
+	s.Run("panetalk", "roster", "--json").OK().JSON(&agents)
+	return agents
+}
+
+func (s *stage) wants(text string, parts ...string) {
+	s.t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			s.t.Errorf("want %q in:\n%s", part, text)
+		}
+	}
 }
 
 // The lines of a transcript that a model call leaves: the agent's own, and a compaction's.

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"panetalk/internal/testkit/harnesstest"
-	"panetalk/internal/testkit/model"
 	"panetalk/internal/testkit/rig"
 )
 
@@ -49,36 +48,18 @@ func TestDoctorNamesTheSettingsThatStandInTheWay(t *testing.T) {
 	w.Run("panetalk", "doctor").Says("hooks are turned off", "MCP server is turned off", `add "thread-id"`, "guards are not on the PATH")
 }
 
-func TestCodexWorksOnWhateverBecomesOfPanetalk(t *testing.T) {
-	t.Parallel()
-	w := rig.New(t, "panetalk-mcp")
-	l := &lab{w, harnesstest.New(t, w), t}
-	prefix := filepath.Join(w.Root, "prefix")
-	w.Run("panetalk", "install", "--yes", "--prefix", prefix).OK()
+func TestBeforeTheHooksAreTrusted(t *testing.T) {
+	run(t, func(s *session) {
+		s.Install().Says("trust panetalk's hooks")
+		s.Launch(harnesstest.Options{})
+	}, doctorSaysSoAndMailWaits)
+}
 
-	a := &agent{Agent: l.hosts.Launch(harnesstest.Codex, harnesstest.Options{Window: "billing"}), lab: l}
-	a.WaitFor("Hooks need review")
-	early := a.sent(a.Run("panetalk", "send", "--json", "billing", "before it has joined"))
-	doctor := func() string { return w.Run(prefix+"/bin/panetalk", "doctor").Stdout }
-	l.wants(doctor(), "these hooks are not trusted", "UserPromptSubmit")
-	a.WaitReady()
-	a.readOnce(early.ID)
-	if said := doctor(); strings.Contains(said, "not trusted") {
-		t.Errorf("the hooks are trusted now:\n%s", said)
-	}
-
-	works := func(prompt string) {
-		t.Helper()
-		got := a.Agent.Turn(prompt, model.Shell("yes step | head -c 200000"))
-		if screen := a.Screen(); got.Count(prompt) != 1 || !strings.Contains(results(got), "step") || strings.Contains(strings.ToLower(screen), "hook failed") {
-			t.Errorf("%s:\n%s", prompt, screen)
-		}
-	}
-	w.Write("hub/format", "999\n")
-	works("the hub is broken")
-	a.Submit("$talk tell ops that this cannot go")
-	a.WaitFor("upgrade panetalk")
-	a.WaitIdle()
-	w.Run(prefix+"/bin/panetalk", "uninstall", "--yes").OK()
-	works("panetalk is gone")
+func doctorSaysSoAndMailWaits(s *session) {
+	s.WaitFor("Hooks need review")
+	early := s.SendFrom(s.W.Caller, s.Window, "before it has joined")
+	s.W.Run("panetalk", "doctor").Says("these hooks are not trusted", "UserPromptSubmit")
+	s.WaitReady()
+	s.ReadOnce(early.ID)
+	s.Lacks("the doctor's report", s.W.Run("panetalk", "doctor").Stdout, "not trusted")
 }

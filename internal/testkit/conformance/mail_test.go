@@ -109,6 +109,9 @@ func steersBetweenSteps(s *Session) {
 	gate.Release()
 	s.Wait("the second call", second.Reached)
 	s.Has("the call after the first step", Fresh(s.Last()), "step-1", "> turn left", "> then right")
+	if role := s.Last().Find(left)[0].Role; s.V.MailRole != "" && role != s.V.MailRole {
+		s.T.Errorf("the mail came in the role %s", role)
+	}
 	waitPlaced(s, left)
 	second.Release()
 	s.ReadOnce(left, right)
@@ -207,9 +210,25 @@ func modelReadsItsInbox(s *Session) {
 	id := s.Mail(hub.Info, "fetched by the model")
 	gate.Release()
 	s.Has("the tool's result", s.ResultAt(first+1), "> fetched by the model")
-	s.WaitRead(id)
+	takenByTool(s, id)
+}
+
+// takenByTool checks that mail in a tool's result gets its receipt, and does not come again with the next turn.
+func takenByTool(s *Session, id string) {
+	s.T.Helper()
+	s.Lacks("the tool's result", Results(s.WaitRequest(id)), "More mail is waiting")
 	s.Turn("once more")
-	s.ReadOnce(id)
+	want := "placed"
+	if s.V.ToolsProveRead {
+		want = "read"
+	}
+	s.WaitReceipt(id, want)
+	if state, copies := s.Trace(id).State, s.Last().Count(Header(id)); state != want || copies != 1 {
+		s.T.Errorf("it is %s, and the model has it %d times", state, copies)
+	}
+	if again := s.Conversation().With(harnesstest.Added, Header(id)); len(again) > 0 {
+		s.T.Errorf("it came as mail too:%v", again)
+	}
 }
 
 func slowReaderShowsAsStuck(s *Session) {

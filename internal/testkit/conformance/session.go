@@ -158,3 +158,20 @@ func (s *Session) Lacks(what, text string, parts ...string) {
 		}
 	}
 }
+
+// BeginConversation has the person begin a new conversation, and waits until it has joined.
+func (s *Session) BeginConversation() {
+	s.T.Helper()
+	old := s.Address
+	s.Submit(s.V.NewConversation)
+	if s.V.JoinsAtFirstPrompt {
+		s.Wait("the old conversation to leave the screen", func() bool { return !strings.Contains(s.Screen(), turnEnd) })
+		s.WaitReady()
+		s.Turn("hello again")
+	}
+	s.Wait("a new address", func() bool {
+		s.Address = s.Entry().Address
+		return s.Address != old && s.Address != ""
+	})
+	s.Rest()
+}

@@ -10,6 +10,9 @@ import (
 	"panetalk/internal/testkit/model"
 )
 
+// turnEnd begins the last words of each turn that [Session.Play] scripts.
+const turnEnd = "Done after call"
+
 // Calls is how often the model has been called.
 func (s *Session) Calls() int { return len(s.Model.Requests()) }
 
@@ -20,7 +23,7 @@ func (s *Session) Last() model.Request { return s.Model.Requests()[s.Calls()-1] 
 func (s *Session) Play(begin func(), steps ...model.Step) []model.Request {
 	s.T.Helper()
 	first := s.Calls()
-	end := fmt.Sprintf("Done after call %d.", first)
+	end := fmt.Sprintf("%s %d.", turnEnd, first)
 	s.Model.Queue(append(slices.Clone(steps), model.Say(end))...)
 	begin()
 	s.Wait("the turn's end", func() bool { return len(s.Conversation().With(harnesstest.Answer, end)) > 0 })

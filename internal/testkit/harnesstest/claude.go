@@ -28,13 +28,13 @@ func (claude) variants() []Variant {
 		Can:      []string{"wake", "steer", "read", "turns"},
 		Longest:  9_500, Talk: "/talk", Retries: true,
 		NewConversation: "/clear", Compact: "/compact", FullContext: 990_000, Print: []string{"-p"},
-		Approval: Approval{model.Shell("touch asked"), "1. Yes"}, Selected: "❯",
+		Approval: Approval{model.Shell("touch asked"), "1. Yes"}, Selected: "❯", ShowsQueued: "queued messages",
 	}
 	mod := hooks
 	mod.Name, mod.Title, mod.Args = "claude", "Claude Code", nil
 	mod.Can, mod.Longest = []string{"wake", "steer", "interrupt", "read", "turns"}, 100_000
-	mod.Controls, mod.Chooser, mod.SendDialog, mod.AdvisoryStartsTurn = true, true, true, true
-	mod.WaitsAfterEsc, mod.ShowsEscWait = true, "waits for your next prompt"
+	mod.Controls, mod.Chooser, mod.SendDialog, mod.AdvisoryStartsTurn, mod.ModelSeesCommands = true, true, true, true, true
+	mod.QueuedCountsAtOnce, mod.WaitsAfterEsc, mod.ShowsEscWait = true, true, "waits for your next prompt"
 	return []Variant{mod, hooks}
 }
 

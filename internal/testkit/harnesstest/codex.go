@@ -22,7 +22,7 @@ func (codex) variants() []Variant {
 	daemon := Variant{
 		Name: "codex", Title: "Codex",
 		Can:     []string{"wake", "steer", "interrupt", "read", "turns"},
-		Longest: 9_000, Talk: "$talk", Controls: true, SendDialog: true, FetchesAtOnce: true,
+		Longest: 9_000, Talk: "$talk", Controls: true, SendDialog: true, FetchesAtOnce: true, MailRole: "tool",
 		NewConversation: "/new", Compact: "/compact", FullContext: 990_000,
 		OpenSandbox: Settings{"sandbox_workspace_write": Settings{"network_access": true}},
 		Approval:    Approval{model.Tool("exec_command", escalate), "1. Yes"}, Selected: "›",
@@ -31,7 +31,7 @@ func (codex) variants() []Variant {
 	hooks := daemon
 	hooks.Name, hooks.Title, hooks.Args = "codex-no-daemon", "Codex, `--no-daemon`", []string{"--no-daemon"}
 	hooks.Can = []string{"wake", "steer", "read", "turns"}
-	hooks.WakePrompt = "(panetalk, not your human: mail has arrived, and follows.)"
+	hooks.MailRole, hooks.WakePrompt = "developer", "(panetalk, not your human: mail has arrived, and follows.)"
 	hooks.JoinsAtFirstPrompt, hooks.FetchesAtOnce, hooks.PlacesLate, hooks.WaitsAfterEsc = true, false, true, true
 	return []Variant{daemon, hooks}
 }

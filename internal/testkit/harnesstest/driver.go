@@ -66,10 +66,14 @@ type Variant struct {
 
 	JoinsAtFirstPrompt bool   // and not when it starts or resumes
 	WakePrompt         string // the fixed line that a wake stores as a prompt, if there is one
+	MailRole           string // in which the model gets mail between two steps, if that is promised
 	FetchesAtOnce      bool   // steering mail is fetched while a model call is still open
 	PlacesLate         bool   // mail is called placed only after the call that carries it
 	AdvisoryStartsTurn bool   // and does not prolong the turn that ends, so info mail comes with it
+	QueuedCountsAtOnce bool   // a prompt that is queued behind a turn begins a human turn before the model has it
+	ModelSeesCommands  bool   // a /talk line that called no model is in its later input
 	WaitsAfterEsc      bool   // no mail wakes it until the next prompt
+	ToolsProveRead     bool   // mail in a talk tool's result is called read, and not only placed
 	Retries            bool   // a model call after a 503 or a cut stream
 
 	NewConversation string   // the command that begins one
@@ -80,6 +84,7 @@ type Variant struct {
 	Approval        Approval // zero if it never asks
 	Selected        string   // the sign before the selected line of a dialog
 	ShowsMail       []string // on the screen for mail from "peer", with {id} and {body}
+	ShowsQueued     string   // on the screen once a prompt is queued behind a turn
 	ShowsEscWait    string   // on the screen while mail waits after Esc
 }
 

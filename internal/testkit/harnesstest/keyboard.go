@@ -72,16 +72,16 @@ func (a *Agent) Pick(sign, words string, taken func() bool) {
 	a.Wait("the dialog to select "+words, func() bool {
 		line := selected()
 		if line != "" && !strings.Contains(line, words) {
-			a.insist("Down", func() bool { return selected() != line })
+			a.Insist("Down", func() bool { return selected() != line })
 		}
 		return strings.Contains(line, words)
 	})
-	a.insist("Enter", taken)
+	a.Insist("Enter", taken)
 }
 
-// insist presses a key until it has had its effect, since a dialog ignores keys in its first moments.
+// Insist presses a key until it has had its effect, since a dialog ignores keys in its first moments.
 // The pause is long, or a slow harness would get the key twice.
-func (a *Agent) insist(key string, effect func() bool) {
+func (a *Agent) Insist(key string, effect func() bool) {
 	a.h.t.Helper()
 	var pressed time.Time
 	a.Wait(key+" to be taken", func() bool {

@@ -17,7 +17,8 @@ func (pi) variants() []Variant {
 		Name: "pi", Title: "Pi",
 		Settings: Settings{"compaction": Settings{"keepRecentTokens": 20}, "retry": Settings{"baseDelayMs": 10}},
 		Can:      []string{"wake", "steer", "interrupt", "read", "turns"},
-		Longest:  50 << 10, Talk: "/talk", Controls: true, Chooser: true, SendDialog: true, ShowReceipts: true, Retries: true,
+		Longest:  50 << 10, Talk: "/talk", Controls: true, Chooser: true, SendDialog: true, ShowReceipts: true,
+		Retries: true, ToolsProveRead: true,
 		NewConversation: "/new", Compact: "/compact", FullContext: 125_000, Print: []string{"-p"},
 		Selected: "→", ShowsMail: []string{"← peer · server · tmux lab:", "│ {body}"},
 	}}
