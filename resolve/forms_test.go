@@ -62,7 +62,7 @@ func TestAVerbThatFitsTheRoleStaysInTheMessage(t *testing.T) {
 	agents := []resolve.Agent{member("x", "codex", "review", "", place.Place{WindowName: "test"}), member("y", "pi", "tester", "lane-2", place.Place{})}
 	for phrase, want := range map[string]string{
 		"tell codex review the diff": "review the diff", "codex review main.go": "review main.go", "tell codex test to see if main builds": "",
-		"tell lane-2 test the cart": "test the cart", "@lane-2 test checkout": "test checkout", "tell the codex review the diff": "",
+		"tell lane-2 test the cart page": "test the cart page", "@lane-2 test checkout": "test checkout", "tell the codex review the diff": "",
 	} {
 		if r := mustResolve(t, phrase, agents, resolve.Agent{}); atOnce(r) != (want != "") || atOnce(r) && r.Message != want {
 			t.Errorf("%q gives %s", phrase, r.Explain())

@@ -61,6 +61,10 @@ const (
 		alternative analysis argument assumption case cause claim comment concern diagnosis discussion example explanation feature
 		follow-up helper hypothesis implementation instruction item job logic mistake note point reasoning recommendation refactor
 		repro request requirement response spec strategy theory topic tradeoff workaround`
+	// fixtures are what a project has one of, so that "the" alone says which. Any other noun is taken to point.
+	fixtures words.List = `api app backend benchmarks branch build cache changelog ci cluster containers database db dependencies deploy deps
+		diff docs formatter frontend linter lockfile logs migrations network pipeline project queue readme release repo repository
+		schema server site tests typechecker website worktree`
 	// emptyNouns name nothing even with a word before them.
 	emptyNouns words.List = `thing things stuff output details findings results steps idea approach suggestion suggestions`
 	// listed are numbered in a list that only the conversation has.

@@ -125,8 +125,20 @@ func (m *message) bare(i int) bool {
 	if emptyNouns.Has(key) && t.Key(first) != "a" && !english.IsFinite(after) {
 		return true // whatever stands before it: "the null pointer thing"
 	}
-	unspecific := shellNoun(key) || first < i-1 && t.Key(first) == "the" && !vague.Has(key) && key != "commit" && key != "tests"
+	unspecific := shellNoun(key) || t.Key(first) == "the" && !vague.Has(key) && !m.namesItself(i, first < i-1)
 	return unspecific && words.List("the my both all").Has(t.Key(first)) && (m.mood != statement || first > 0)
+}
+
+// namesItself reports whether the noun at token i needs no conversation to say which is meant: a file, a symbol,
+// a label, or a fixture of any project. After a vague word such as "new" or "last", few still do. Only a command
+// is held to this, since its reader would act on a guess.
+func (m *message) namesItself(i int, afterVague bool) bool {
+	key := m.t.Key(i)
+	if afterVague {
+		return key == "commit" || key == "tests"
+	}
+	adjective := english.IsPast(key) && m.t.IsWord(i+1)
+	return m.mood != command || adjective || fixtures.Has(key) || strings.ContainsAny(key, "./_") || m.x.Term(m.t, i).Exact != 0
 }
 
 // waits reports whether token i may say when to send rather than when to act.
