@@ -24,11 +24,14 @@ func sections() []section {
 	return []section{
 		{"Messages", withTester(
 			talkCommand(), sendCommand(), inboxCommand(), replyCommand(), askCommand(),
-			pendingCommand(), cancelCommand(), showCommand(), traceCommand(),
+			pendingCommand(), cancelCommand(), showCommand(), traceCommand(), searchCommand(),
 		)},
-		{"Longer work", []*cobra.Command{threadCommand(), spawnCommand(), relayCommand()}},
+		{"Longer work", []*cobra.Command{
+			spawnCommand(), testable(waitCommand()), peekCommand(), stopCommand(), threadCommand(), relayCommand(),
+		}},
 		{"Agents", []*cobra.Command{
 			testable(rosterCommand()), testable(whereCommand()), joinCommand(), leaveCommand(), takeoverCommand(), runCommand(),
+			renameCommand(),
 		}},
 		{"Overview", []*cobra.Command{
 			watchCommand(), pickCommand(), statusCommand(), testable(logCommand()),

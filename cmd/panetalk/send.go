@@ -14,6 +14,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/errs"
+	"panetalk/hub/mail"
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
 	"panetalk/internal/render"
@@ -143,20 +144,31 @@ func warnOfNotes(sent hub.Sent) {
 func askCommand() *cobra.Command {
 	var letter hub.Letter
 	timeout := 10 * time.Minute
-	command := textCommand("ask TO", "Send a question to a live agent, and wait for its answer", &letter, func(c call) error {
+	command := textCommand("ask TO", "Send a question to a live agent or a group, and wait for the answer", &letter, func(c call) error {
 		letter.To = c.args[:1]
 		signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that can be explained
-		sent, err := c.me().Ask(c.Context(), letter, timeout, func(_ hub.Sent, answer hub.Message) error {
-			return c.printMail(answer, func() string { return answer.Text(0) })
-		})
-		warnOfNotes(sent)
+		sent, err := c.ask(letter, timeout)
 		if err != nil && !printed {
 			return errors.Join(err, c.print(sent, func() string { return "" }))
 		}
 		return err
 	})
 	command.ValidArgsFunction = completeAgents(1)
-	threadFlag(command, &letter)
+	groupFlags(command, &letter)
 	spanFlag(command, &timeout, "timeout", "give up waiting after this long")
 	return command
+}
+
+// ask prints the answer, or with --all the answers and who gave none.
+func (c call) ask(letter hub.Letter, timeout time.Duration) (hub.Sent, error) {
+	if letter.All {
+		return mail.AskAll(c.Context(), c.me().Identity(), letter, timeout, func(all mail.Answers) error {
+			return c.printMail(all, func() string { return render.Answers(all, 0) })
+		})
+	}
+	sent, err := c.me().Ask(c.Context(), letter, timeout, func(_ hub.Sent, answer hub.Message) error {
+		return c.printMail(answer, func() string { return answer.Text(0) })
+	})
+	warnOfNotes(sent)
+	return sent, err
 }

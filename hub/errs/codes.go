@@ -3,6 +3,7 @@ package errs
 // The codes for when nothing matches, or a wait ends with no answer.
 var (
 	Crossed       = Code{NotFound, "crossed"}
+	Dialog        = Code{NotFound, "dialog"}
 	Exited        = Code{NotFound, "exited"}
 	NoMatch       = Code{NotFound, "no-match"}
 	NoMultiplexer = Code{NotFound, "no-multiplexer"}
@@ -14,7 +15,11 @@ var (
 	NotDelivered  = Code{NotFound, "not-delivered"}
 	NotJoined     = Code{NotFound, "not-joined"}
 	Offline       = Code{NotFound, "offline"}
+	NotRestored   = Code{NotFound, "not-restored"}
+	OlderRelease  = Code{NotFound, "older-release"}
+	Stalled       = Code{NotFound, "stalled"}
 	Timeout       = Code{NotFound, "timeout"}
+	Unanswered    = Code{NotFound, "unanswered"}
 )
 
 // The codes for bad usage or input.
@@ -64,6 +69,7 @@ var (
 	AlreadyLinked     = Code{Refused, "already-linked"}
 	ApprovalDenied    = Code{Refused, "approval-denied"}
 	ApprovalRequired  = Code{Refused, "approval-required"}
+	CannotStop        = Code{Refused, "cannot-stop"}
 	ConversationHeld  = Code{Refused, "conversation-held"}
 	Denied            = Code{Refused, "denied"}
 	DraftOnly         = Code{Refused, "draft"}

@@ -2,6 +2,8 @@ package mail
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"panetalk/hub/delivery"
@@ -32,11 +34,10 @@ func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Du
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	hints := Watch(ctx, c)
-	var claim askClaim
-	defer func() { claim.release(h, c.Current()) }()
+	claims := askClaims{c, map[string]*disk.Lock{}}
+	defer claims.release()
 	letter.To = []string{to.Address}
-	sent, err := (&sending{Letter: letter, wait: timeout,
-		before: func(id string) error { return claim.take(h, c.Current(), id) }}).run(c)
+	sent, err := (&sending{Letter: letter, wait: timeout, before: claims.take}).run(c)
 	if err != nil {
 		return sent, err
 	}
@@ -61,19 +62,47 @@ func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Du
 
 func askable(c *identity.Caller, letter Letter, timeout time.Duration) (*directory.Record, error) {
 	if len(letter.To) != 1 || letter.All || timeout <= 0 {
-		return nil, errs.Usage.New("ask takes one recipient, and a timeout such as 10m")
+		return nil, errs.Usage.New("ask takes one recipient, or a group with --all, and a timeout such as 10m")
 	}
 	to, err := roster.Recipient(c, letter.To[0])
-	switch {
-	case err != nil:
+	if errs.Group.Matches(err) {
+		errs.As(err).Message += ", or ask them all with --all"
+	}
+	if err != nil {
 		return nil, err
-	case !to.IsAgent() || to.Address == c.Self.Address:
-		return nil, errs.NotAnAgent.New("ask is for other agents: write to %s with panetalk send", identity.Label(c.Store, to))
-	case identity.State(c.Store, to) == profile.Offline:
-		return nil, errs.Offline.New("%s is offline, and ask is for live agents: nothing was sent; "+
-			"panetalk send would wait for its return", identity.Label(c.Store, to))
+	}
+	if problem := checkAskable(c, to); problem != nil {
+		return nil, problem
 	}
 	return to, nil
+}
+
+func checkAskable(c *identity.Caller, to *directory.Record) *errs.Error {
+	switch {
+	case !to.IsAgent() || to.Address == c.Self.Address:
+		return errs.NotAnAgent.New("ask is for other agents: write to %s with panetalk send", identity.Label(c.Store, to))
+	case identity.State(c.Store, to) == profile.Offline:
+		return errs.Offline.New("%s is offline, and ask is for live agents: nothing was sent; "+
+			"panetalk send would wait for its return", identity.Label(c.Store, to))
+	}
+	return nil
+}
+
+// FirstAnswer returns the id of the first reply to a message, or "".
+func FirstAnswer(h *store.Store, question *mailbox.Message) string {
+	if first, found := delivery.OwnAnswer(h, question); found {
+		return first
+	}
+	receipt, _ := question.Receipt(mailbox.ReceiptAnswered) // a person may have answered in its reader's stead
+	return receipt.Reply
+}
+
+// WhyUnanswered says, safe to show, why a message will get no answer. It is "" while one may yet come.
+func WhyUnanswered(h *store.Store, question *mailbox.Message) string {
+	if trace := newTrace(h, question); trace.State == mailbox.ReceiptFailed || outcomeOf(question.Entry.State) == NotDelivered {
+		return strings.TrimSpace(fmt.Sprintf("the question %s is %s %s", question.ID, trace.State, textutil.Escape(trace.Detail)))
+	}
+	return ""
 }
 
 // readAnswer places the first reply to a question. One that was placed before, as for a repeated key, is shown again.
@@ -83,10 +112,7 @@ func readAnswer(c *identity.Caller, r *directory.Record, id string, show func([]
 	if err != nil {
 		return false, h.Wrap(err)
 	}
-	first, found := delivery.OwnAnswer(h, question)
-	if receipt, ok := question.Receipt(mailbox.ReceiptAnswered); ok && !found {
-		first = receipt.Reply // a person answered in its stead
-	}
+	first := FirstAnswer(h, question)
 	answer, err := h.Mail.Get(first, true)
 	if err != nil {
 		return false, nil
@@ -112,9 +138,8 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 	other := identity.RecordOf(h, question.To)
 	kept := "the question " + id + " is kept, and an answer will come as mail"
 	delivery.Expire(h, question)
-	if trace := newTrace(h, question); trace.State == mailbox.ReceiptFailed || outcomeOf(question.Entry.State) == NotDelivered {
-		return errs.Named(errs.NotFound, trace.State).New("no answer from %s: the question %s is %s %s",
-			identity.Label(h, other), id, trace.State, textutil.Escape(trace.Detail))
+	if why := WhyUnanswered(h, question); why != "" {
+		return errs.Named(errs.NotFound, stateOf(h, question)).New("no answer from %s: %s", identity.Label(h, other), why)
 	}
 	if identity.State(h, other) == profile.Offline && !other.JustExited() {
 		return errs.Exited.New("%s exited and is offline, with no answer given: %s", identity.Label(h, other), kept)
@@ -144,23 +169,29 @@ func crossing(h *store.Store, r, other *directory.Record, own string) string {
 	return ""
 }
 
-// An askClaim keeps the asker's other readers off the answer while it waits.
-type askClaim struct {
-	lock *disk.Lock
-	path string
+// askClaims keep the asker's other readers off the answers while it waits.
+type askClaims struct {
+	caller *identity.Caller
+	locks  map[string]*disk.Lock // by path
 }
 
-func (a *askClaim) take(h *store.Store, r *directory.Record, id string) (err error) {
-	a.path = h.AskFile(r, id)
-	a.lock, err = disk.Acquire(a.path, h.Timeout)
+func (a *askClaims) take(id string) error {
+	h := a.caller.Store
+	path := h.AskFile(a.caller.Current(), id)
+	lock, err := disk.Acquire(path, h.Timeout)
+	if err == nil {
+		a.locks[path] = lock
+	}
 	return err
 }
 
-func (a *askClaim) release(h *store.Store, r *directory.Record) {
-	if a.lock != nil {
-		disk.Discard(a.path)
-		a.lock.Release()
-		h.Mail.Bell(naming.Box(r.Address)).Ring() // for an answer that came too late
+func (a *askClaims) release() {
+	for path, lock := range a.locks {
+		disk.Discard(path)
+		lock.Release()
+	}
+	if len(a.locks) > 0 {
+		a.caller.Store.Mail.Bell(naming.Box(a.caller.Current().Address)).Ring() // for an answer that came too late
 	}
 }
 

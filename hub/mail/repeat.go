@@ -22,17 +22,20 @@ func groupID(first, address string) string { return mailbox.Prefix + naming.Deri
 // named sums up the words by which the letter names its recipients.
 func (s *sending) named() string { return naming.Derived(append([]string{s.ReplyTo}, s.To...)...) }
 
-// begin readies the first delivery. It carries what a repeat needs to finish
+// begin readies a delivery. The first carries what a repeat needs to finish
 // the others, and the key is bound to its id before it is committed.
 func (s *sending) begin(header *mailbox.Header, group []string) error {
-	header.Named = s.named()
-	if len(group) > 1 {
-		header.Group = group
-	}
 	if s.before != nil {
 		if err := s.before(header.ID); err != nil {
 			return err
 		}
+	}
+	if s.first != "" {
+		return nil
+	}
+	header.Named = s.named()
+	if len(group) > 1 {
+		header.Group = group
 	}
 	if s.Key == "" {
 		return nil

@@ -41,7 +41,7 @@ type sending struct {
 	policy.Sender
 	original *mailbox.Message      // what it answers
 	wait     time.Duration         // how long `ask` will wait
-	before   func(id string) error // for `ask`: called before the commit
+	before   func(id string) error // for `ask`: called before each commit
 	first    string                // the id of the first delivery, from which the others' are derived
 	heard    []int                 // the deliveries that a reader is about to fetch
 	sent     Sent
@@ -146,10 +146,8 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 		}
 		return err
 	}
-	if s.first == "" {
-		if err := s.begin(&header, group); err != nil {
-			return err
-		}
+	if err := s.begin(&header, group); err != nil {
+		return err
 	}
 	if err := permit.Use(); err != nil {
 		return err

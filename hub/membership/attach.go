@@ -68,7 +68,7 @@ func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
 	}
 	moved := r.Process != process.ID
 	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()
-	r.Can, r.Guarded, r.ReplacedBy = host.Can, host.Guarded, ""
+	r.Can, r.Guarded, r.ReplacedBy, r.Stopped = host.Can, host.Guarded, "", false
 	before := predecessor(h, r, above)
 	if moved && before == nil {
 		r.Within = ""

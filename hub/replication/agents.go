@@ -43,7 +43,7 @@ func infoOf(h *store.Store, r *directory.Record) AgentInfo {
 	c.State, c.Since = identity.StateSince(h, r)
 	c.Title, c.HarnessName = roster.Title(h, r, h.Work(r))
 	c.Role, c.Vouched = identity.RoleOf(h, r)
-	c.Place = c.Place.Remote(strings.Clone)
+	c.Place, c.Queries = c.Place.Remote(strings.Clone), true
 	return c
 }
 
@@ -167,6 +167,7 @@ func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
 	if problem := identity.CheckName("role", c.Role); problem != nil && problem.Kind == errs.Refused {
 		r.Role = ""
 	}
+	r.Queries = c.Queries
 	if c.Vouched {
 		r.GivenRole = r.Role
 	}

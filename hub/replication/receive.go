@@ -91,6 +91,10 @@ func receiveItem(h *store.Store, peer string, next WireItem, at *progress) error
 		return receiveControl(h, peer, *next.Control, next.Age)
 	case next.Question != nil:
 		return receiveApprovalRequest(h, *next.Question)
+	case next.Query != nil:
+		return receiveQuery(h, peer, next.Query, next.Age)
+	case next.Result != nil:
+		receiveResult(h, peer, next.Result)
 	case next.Cancel != "":
 		return receiveCancel(h, peer, next.Cancel)
 	case next.Stop != "":

@@ -18,6 +18,8 @@ type WireItem struct {
 	Status   *StatusUpdate    `json:"news,omitempty"`
 	Control  *policy.Control  `json:"control,omitempty"` // its agents are addresses
 	Question *approvalRequest `json:"question,omitempty"`
+	Query    *wireQuery       `json:"query,omitempty"`
+	Result   *wireResult      `json:"result,omitempty"`
 	Cancel   string           `json:"cancel,omitempty"`
 	Stop     string           `json:"stop,omitempty"`    // a thread
 	StatusOf []string         `json:"enquire,omitempty"` // ids whose status is wanted
@@ -55,6 +57,7 @@ type AgentInfo struct {
 	Place   place.Place `json:"place,omitzero"`
 	Can     []string    `json:"can,omitempty"`
 	Guarded bool        `json:"guarded,omitempty"`
+	Queries bool        `json:"queries,omitempty"` // its machine answers them, as the first release does not
 	State   string      `json:"state,omitempty"`
 	Former  []string    `json:"former,omitempty"`
 	Joined  time.Time   `json:"joined,omitzero"` // only ever compared with that of the same machine's others

@@ -140,3 +140,6 @@ func (h *Store) PeerProgressFile(peer string) string { return h.peerFile(peer, "
 
 // PeerAgentsDir has an entry for each of a machine's agents, to count them by.
 func (h *Store) PeerAgentsDir(peer string) string { return h.peerFile(peer, "agents") }
+
+// PeerQueriesDir holds a lock for each query that waits for a machine's answer, and then that answer.
+func (h *Store) PeerQueriesDir(peer string) string { return h.peerFile(peer, "queries") }

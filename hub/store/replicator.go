@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
 )
@@ -24,4 +26,13 @@ type Replicator interface {
 	ExplainMachine(name string) string
 	// Script returns the scripts of another machine, or nil if the address names none.
 	Script(address string) *directory.Record
+	// Query asks the machine that holds an agent, and decodes its answer into value.
+	Query(ctx context.Context, q Query, value any) error
+}
+
+// A Query is a question about an agent, which the machine that holds it judges and answers.
+type Query struct {
+	Kind        string
+	From, About *directory.Record
+	Asked       bool // it is put in a human turn
 }

@@ -46,6 +46,10 @@ type Record struct {
 	Starters []string `json:"starters,omitempty"`
 	// ReplacedBy is the conversation that its process went on to, until this one is resumed.
 	ReplacedBy string `json:"replaced_by,omitempty"`
+	// Stopped says that `stop` ended it, until it is resumed.
+	Stopped bool `json:"stopped,omitempty"`
+	// Queries says, of one with a Peer, that its machine answers queries about it.
+	Queries bool `json:"queries,omitempty"`
 
 	directory Directory // that it was read from
 }

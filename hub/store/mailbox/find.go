@@ -84,3 +84,32 @@ func (s Store) Search(part string) []string {
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }
+
+// All returns every message that is kept, once each. The open ones come first, so that one which finishes meanwhile is not missed.
+func (s Store) All() (entries []Entry) {
+	seen := map[string]bool{}
+	for _, id := range s.Open() {
+		if entry, found := s.FindOpen(id); found {
+			entries, seen[id] = append(entries, entry), true
+		}
+	}
+	for _, day := range s.Days() {
+		names, _ := disk.Names(s.DayFile(day, ""))
+		for _, name := range names {
+			id, state, _ := strings.Cut(name, ".")
+			if naming.Is(Prefix, id) && State(state).Final() && !seen[id] {
+				entries, seen[id] = append(entries, Entry{Day: day, ID: id, State: State(state)}), true
+			}
+		}
+	}
+	return entries
+}
+
+// Reload is [Store.Load] for an entry that may have moved on.
+func (s Store) Reload(entry Entry, withBody bool) (*Message, error) {
+	message, err := s.Load(entry, withBody)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.Get(entry.ID, withBody)
+	}
+	return message, err
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"panetalk/hub/errs"
+	"panetalk/hub/mail"
+	"panetalk/hub/team"
+	"panetalk/internal/render"
+)
+
+func peekCommand() *cobra.Command {
+	const short = "Show an agent's title, state, edited files, last answer and screen"
+	command := hubCommand("peek AGENT", short, cobra.ExactArgs(1), func(c call) error {
+		view, err := team.Peek(c.Context(), c.me().Identity(), c.args[0])
+		if err != nil {
+			return err
+		}
+		return c.print(view, func() string { return render.View(view, 0) })
+	})
+	command.Long = fmt.Sprintf("%s (its last %d lines).\n"+
+		"A person may look at any agent. An agent may look at its team and its pair, or in a turn that its person started.",
+		short, team.ScreenLines)
+	command.ValidArgsFunction = completeAgents(1)
+	return command
+}
+
+func waitCommand() *cobra.Command {
+	var anyOne bool
+	timeout := 10 * time.Minute
+	command := hubCommand("wait WHAT…", "Wait until agents are at rest, or messages are answered", cobra.MinimumNArgs(1), func(c call) error {
+		waited, err := team.Wait(c.Context(), c.me().Identity(), c.args, anyOne, timeout)
+		if len(waited.Targets) == 0 {
+			return err
+		}
+		return cmp.Or(c.print(waited, func() string { return render.Waited(waited) }), err)
+	})
+	command.Long = "Wait until each agent is at rest with no mail about to wake it, and each message id is answered.\n" +
+		"A role or a group stands for all who are in it. The exit code is 1 when the time is up,\n" +
+		"and when the wait ends early because an agent has exited, shows a dialog or cannot go on."
+	command.Example = "  panetalk wait parser lexer docs\n  panetalk wait --any --timeout 1h m_3c9e m_77b0"
+	command.ValidArgsFunction = completeAgents(math.MaxInt)
+	command.Flags().BoolVar(&anyOne, "any", false, "return once the first is done")
+	spanFlag(command, &timeout, "timeout", "give up waiting after this long")
+	return command
+}
+
+func stopCommand() *cobra.Command {
+	command := hubCommand("stop AGENT…", "End agents, and close the windows that spawn opened", cobra.MinimumNArgs(1), func(c call) error {
+		endings, err := team.Stop(c.me().Identity(), c.args)
+		if len(endings) == 0 {
+			return err
+		}
+		return cmp.Or(c.print(endings, func() string { return render.Endings(endings) }), err)
+	})
+	command.Long = "Ask each agent to exit, and kill it if it has not within five seconds. Its conversation and its mail are kept.\n" +
+		"A person may stop any agent on this machine, and an agent those that it spawned."
+	command.ValidArgsFunction = completeAgents(math.MaxInt)
+	return command
+}
+
+func renameCommand() *cobra.Command {
+	command := hubCommand("rename AGENT NAME", "Give an agent another name; it keeps its address", cobra.ExactArgs(2), func(c call) error {
+		agent, err := team.Rename(c.me().Identity(), c.args[0], c.args[1])
+		if err != nil {
+			return err
+		}
+		return c.print(agent, func() string { return "renamed to " + render.Who(agent) })
+	})
+	command.Example = "  panetalk rename 'the one working on the csv export' csv"
+	command.ValidArgsFunction = completeAgents(1)
+	return command
+}
+
+func searchCommand() *cobra.Command {
+	var limit int
+	command := hubCommand("search WORDS…", "Find words in the mail that you may read, newest first", cobra.MinimumNArgs(1), func(c call) error {
+		matches, err := mail.Search(c.me().Identity(), c.args, limit)
+		if err != nil {
+			return err
+		}
+		if err := c.print(matches, func() string { return render.Matches(matches) }); err != nil || len(matches) > 0 {
+			return err
+		}
+		return errs.NoMatch.New("no mail that you may read holds %.200q", strings.Join(c.args, " "))
+	})
+	command.Long = "Find the messages that hold every word, in any case. Put a phrase in quotes. The exit code is 1 if there is none."
+	command.Example = "  panetalk search export 'batch 4'"
+	command.Flags().IntVar(&limit, "limit", 20, "show at most this many messages; 0 is all")
+	return command
+}

@@ -1,0 +1,220 @@
+package team
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"panetalk/harness"
+	"panetalk/hub/errs"
+	"panetalk/hub/identity"
+	"panetalk/hub/membership"
+	"panetalk/hub/policy"
+	"panetalk/hub/profile"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/mux"
+	"panetalk/place"
+)
+
+const (
+	// exitTimeout is how long a process is given to end after each signal.
+	exitTimeout      = 5 * time.Second
+	exitPollInterval = 10 * time.Millisecond
+)
+
+// The outcomes of a stop.
+const (
+	Stopped        = "stopped"
+	Killed         = "killed" // it did not end when it was asked to
+	AlreadyOffline = "offline"
+	StillRunning   = "running"
+)
+
+// An Ending is what became of an agent that was to be stopped.
+type Ending struct {
+	Address      string `json:"address"`
+	Name         string `json:"name"`
+	Outcome      string `json:"outcome"`
+	WindowClosed bool   `json:"window_closed"`
+}
+
+// Stop ends agents, and closes the windows that spawn opened for them. If the caller may not stop one, none is stopped.
+// Their conversations and mail are kept.
+func Stop(c *identity.Caller, names []string) ([]Ending, error) {
+	h := c.Store
+	var agents []*directory.Record
+	for _, words := range names {
+		r, err := directed(c, words, "stop")
+		if err == nil {
+			err = checkStoppable(h, r)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(agents, func(other *directory.Record) bool { return other.Address == r.Address }) {
+			agents = append(agents, r)
+		}
+	}
+	if len(agents) == 0 {
+		return nil, errs.Usage.New("name the agents to stop")
+	}
+	endings, problems := make([]Ending, len(agents)), make([]error, len(agents))
+	var stopping sync.WaitGroup
+	for i, r := range agents {
+		stopping.Go(func() { endings[i], problems[i] = stopOne(h, c.Current(), r) })
+	}
+	stopping.Wait()
+	return endings, errors.Join(problems...)
+}
+
+// Rename gives an agent another name. Its address, and so its mail and its approvals, stay as they are.
+func Rename(c *identity.Caller, words, name string) (profile.Agent, error) {
+	h := c.Store
+	r, err := directed(c, words, "rename")
+	if err != nil {
+		return profile.Agent{}, err
+	}
+	before := identity.Label(h, r)
+	if r, err = membership.Rename(h, r, name); err != nil {
+		return profile.Agent{}, err
+	}
+	logAction(h, "renamed", c.Current(), r, "from "+before)
+	if server, pane, found := paneOf(r); found && ownsScreen(r.Process) {
+		if namer, ok := server.Driver.(mux.Namer); ok {
+			_ = namer.NameAgent(context.Background(), server.Socket, pane, name) // it may not take such a name
+		}
+	}
+	return identity.Describe(h, r), nil
+}
+
+// directed returns the agent that some words name, if it is on this machine and the caller is a person or its lead.
+func directed(c *identity.Caller, words, verb string) (*directory.Record, error) {
+	h, me := c.Store, c.Current()
+	r, err := agentNamed(c, words)
+	if err != nil {
+		return nil, err
+	}
+	ledToTheEnd := r.Life() == place.Dead && me.IsAgent() && r.Spawn.LeadProcess == me.Process && me.Owns(r.Spawn.Lead)
+	switch label := identity.Label(h, r); {
+	case !me.IsPerson() && !policy.Leads(me, r) && !ledToTheEnd:
+		identity.LogRefusedClaim(h, me.Address, r.Address, verb+" is for a person, or the agent's lead")
+		return nil, errs.NotYours.New("nothing was done: only a person, or the agent that spawned %s, may %s it: "+
+			"ask your person to run panetalk %[2]s in a terminal of their own", label, verb)
+	case r.IsRemote():
+		return nil, errs.Usage.New("nothing was done: %s is on %s: run panetalk %s there", label, r.Peer, verb)
+	}
+	return r, nil
+}
+
+func checkStoppable(h *store.Store, r *directory.Record) error {
+	switch {
+	case r.Life() == place.Unknown:
+		return errs.CannotStop.New("nothing was stopped: the process of %s cannot be seen from here: end it where it runs",
+			identity.Label(h, r))
+	case identity.IsShared(r.Process):
+		return errs.CannotStop.New("nothing was stopped: the pane of %s is not known, and its process serves other agents too: "+
+			"quit it in its own terminal", identity.Label(h, r))
+	}
+	return nil
+}
+
+func stopOne(h *store.Store, by, r *directory.Record) (Ending, error) {
+	ending := Ending{Address: r.Address, Name: identity.Label(h, r), Outcome: AlreadyOffline}
+	if r.Life() == place.Dead {
+		return ending, nil
+	}
+	mark := func(stopped bool) error {
+		_, err := identity.Update(h, r, func(r *directory.Record) { r.Stopped = stopped })
+		return err
+	}
+	if err := mark(true); err != nil {
+		ending.Outcome = StillRunning
+		return ending, err
+	}
+	closeWindow := spawnedWindow(r)
+	if ending.Outcome = end(r.Process); ending.Outcome == StillRunning {
+		return ending, errors.Join(errs.CannotStop.New("%s did not end, even when killed: see process %d", ending.Name, r.Process.PID), mark(false))
+	}
+	ending.WindowClosed = closeWindow()
+	logAction(h, "stopped", by, r, ending.Outcome)
+	return ending, nil
+}
+
+// end asks a process to exit, and failing that kills it with all that it runs, but for a shared daemon.
+func end(id place.ID) (outcome string) {
+	polite := syscall.SIGTERM
+	if process, err := place.Find(id.PID); err == nil && process.InteractiveShell() {
+		polite = syscall.SIGHUP // it ignores the other
+	}
+	signal(id, polite)
+	signal(id, syscall.SIGCONT) // it may be suspended
+	if awaitExit(id) {
+		return Stopped
+	}
+	if tree := harness.Below(id.PID); len(tree) > 0 && tree[0].ID == id {
+		for _, process := range tree {
+			if process.PID != os.Getpid() {
+				signal(process.ID, syscall.SIGKILL)
+			}
+		}
+	}
+	if awaitExit(id) {
+		return Killed
+	}
+	return StillRunning
+}
+
+// signal never reaches a later process with the same pid: on Linux the handle is tied to the process before its start time is checked.
+func signal(id place.ID, sig syscall.Signal) {
+	process, err := os.FindProcess(id.PID)
+	if err != nil {
+		return
+	}
+	if id.Life() == place.Alive {
+		_ = process.Signal(sig) // the caller sees whether it ends
+	}
+	_ = process.Release()
+}
+
+func awaitExit(id place.ID) bool {
+	for start := time.Now(); id.Life() != place.Dead; time.Sleep(exitPollInterval) {
+		if time.Since(start) > exitTimeout {
+			return false
+		}
+	}
+	return true
+}
+
+// spawnedWindow returns what closes the pane that spawn opened for a live agent, and reports whether there was one.
+// A conversation that was spawned once, and resumed elsewhere, has none.
+func spawnedWindow(r *directory.Record) (closeIt func() bool) {
+	none := func() bool { return false }
+	first := r.Spawn.Process
+	server, pane, found := paneOf(r)
+	opener, canClose := server.Driver.(mux.Opener)
+	if !found || !canClose || !slices.ContainsFunc(place.Ancestry(r.Process.PID), func(p place.Process) bool { return p.ID == first }) {
+		return none
+	}
+	holds := func(pids ...int) bool {
+		panes, _ := server.Panes(context.Background()) // a server that is gone has none
+		return slices.ContainsFunc(panes, func(p mux.Pane) bool { return p.Pane == pane && slices.Contains(pids, p.PID) })
+	}
+	if !holds(first.PID) {
+		return none
+	}
+	return func() bool {
+		// Most panes close with their program. One that does not is still ours only if nothing else has started in it.
+		return !holds(first.PID, 0) || opener.Close(context.Background(), server.Socket, pane) == nil || !holds(first.PID, 0)
+	}
+}
+
+func logAction(h *store.Store, kind string, by, r *directory.Record, detail string) {
+	h.Log(store.Event{
+		Kind: kind, From: by.Address, FromName: identity.Label(h, by), To: r.Address, ToName: identity.Label(h, r), Detail: detail,
+	})
+}
