@@ -37,8 +37,9 @@ const (
 // A View is an agent's entry in the roster, with what the roster keeps private. Its texts are not safe to show.
 type View struct {
 	profile.Agent
-	Answer string `json:"answer"` // what its model said as it last came to rest
-	Screen string `json:"screen"` // the end of its pane
+	Answer string `json:"answer"`         // what its model said as it last came to rest
+	Asks   string `json:"asks,omitempty"` // what its dialog asks, if it shows one
+	Screen string `json:"screen"`         // the end of its pane
 	// NoScreen says why Screen is empty.
 	NoScreen string `json:"no_screen,omitempty"`
 }
@@ -119,6 +120,9 @@ func mayPeek(h *store.Store, from, at *directory.Record, asked bool) error {
 
 func viewOf(ctx context.Context, h *store.Store, r *directory.Record) View {
 	view := View{Agent: roster.Entry(h, r), Answer: h.Answer(r).Text}
+	if view.State == profile.Waiting {
+		view.Asks = h.Activity(r).Asks
+	}
 	view.Screen, view.NoScreen = screenOf(ctx, r)
 	return view
 }

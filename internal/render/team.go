@@ -21,6 +21,9 @@ func View(view team.View, limit int) string {
 	if view.Title != "" {
 		rows = append(rows, []string{"title:", view.Title})
 	}
+	if view.Asks != "" {
+		rows = append(rows, []string{"asks:", view.Asks})
+	}
 	for _, file := range view.Files {
 		rows = append(rows, []string{"edited:", file})
 	}
