@@ -18,7 +18,7 @@ type Scenario func(*Session)
 // but those after a failure get a new one. The start function is [Session.Start], or one that prepares for it.
 func Run(t *testing.T, v harnesstest.Variant, start Scenario, scenarios ...Scenario) {
 	t.Helper()
-	harnesstest.SkipIfShort(t)
+	rig.SkipIfShort(t, "it runs a real harness")
 	var s *Session
 	for _, scenario := range scenarios {
 		started := true

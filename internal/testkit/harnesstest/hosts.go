@@ -66,7 +66,7 @@ type Hosts struct {
 // It starts the world's tmux server. All that they start is ended with the test.
 func New(t testing.TB, w *rig.World) *Hosts {
 	t.Helper()
-	SkipIfShort(t)
+	rig.SkipIfShort(t, "it runs a real harness")
 	if _, err := os.Stat(installed("version")); err != nil {
 		t.Fatal("the test harnesses are not installed: run internal/testkit/harnesstest/install.sh")
 	}
@@ -83,14 +83,6 @@ func New(t testing.TB, w *rig.World) *Hosts {
 		kind.driver().prepare(h)
 	}
 	return h
-}
-
-// SkipIfShort leaves a test out of go test -short, which installs no harness.
-func SkipIfShort(t testing.TB) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("-short runs no real harness")
-	}
 }
 
 // Settings is part of a harness's settings file, JSON or TOML alike.

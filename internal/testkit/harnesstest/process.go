@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"panetalk/internal/testkit/rig"
+	"panetalk/place"
 )
 
 // Kill ends the agent as kill -9 does, and waits until it is gone. Its pane stays,
@@ -53,8 +54,11 @@ func (h *Hosts) kill(pid int) {
 	if !h.owns(pid) {
 		h.t.Fatalf("harness: process %d is not running", pid)
 	}
+	process, err := place.Find(pid)
+	h.must(err)
 	h.must(syscall.Kill(pid, syscall.SIGKILL))
-	rig.Wait(h.t, "process "+strconv.Itoa(pid)+" to end", func() bool { return !h.owns(pid) })
+	// A process loses its environment, by which the world knows it, a while before it is dead.
+	rig.Wait(h.t, "process "+strconv.Itoa(pid)+" to end", func() bool { return process.Life() == place.Dead })
 }
 
 // stop ends the world's processes with their descendants. The world could not find

@@ -22,6 +22,7 @@ type Machine struct {
 // New makes a machine that is not linked yet.
 func New(t testing.TB, name string) *Machine {
 	t.Helper()
+	rig.SkipIfShort(t, "it links machines")
 	m := &Machine{World: rig.New(t, "panetalk-link"), Name: name, t: t}
 	m.Setenv("PANETALK_MACHINE", name)
 	return m
