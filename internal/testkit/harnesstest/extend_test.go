@@ -123,7 +123,7 @@ func checkFaults(t *testing.T, a *harnesstest.Agent) {
 	a.Model.Queue(model.Cut("half an ans"))
 	a.Submit("be cut")
 	a.Wait("the cut", func() bool { return a.WaitRequest("be cut").Outcome == model.Failed })
-	if a.Kind == harnesstest.Codex { // its retries are off
+	if !a.Kind.Variants()[0].Retries {
 		a.WaitFor("stream disconnected")
 	} else {
 		a.Wait("the retry", func() bool { return len(a.Conversation().With(harnesstest.Answer, "ok")) > 0 })
