@@ -97,7 +97,15 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 		session.Conversation = s.Attended(session.Caller)
 	}
 	if session.Conversation != nil && form.available() {
-		session.Choose = func(title string, options []string) (int, bool) { return form.choose(ctx, title, options) }
+		session.Choose = func(title string, options []string) (int, bool) {
+			// No hook tells of this dialog. Should the state not be recorded, the question is still worth asking.
+			_ = session.Conversation.SetState(hub.Waiting)
+			choice, answered := form.choose(ctx, title, options)
+			if form.pending == nil && ctx.Err() == nil {
+				_ = session.Conversation.SetState(hub.Busy)
+			}
+			return choice, answered
+		}
 	}
 	session.Key = request.Params.RequestState // a call that is repeated with an answer must not send twice to a part of a group
 	// The SDK writes the answer after this returns, and only then is mail in it placed.

@@ -57,7 +57,9 @@ func retriedCallIsNoFailure(s *Session) {
 func waitsOutACompaction(s *Session) {
 	s.Turn("something to summarize", model.Shell("seq 200"))
 	gate := s.HoldCompaction()
-	s.WaitState(hub.Busy)
+	if !s.V.CompactsUnseen {
+		s.WaitState(hub.Busy)
+	}
 	before := s.Calls()
 	id := s.Steer("sent during compaction")
 	if s.Calls() != before {

@@ -33,6 +33,7 @@ func (codex) variants() []Variant {
 	hooks.Can = []string{"wake", "steer", "read", "turns"}
 	hooks.MailRole, hooks.WakePrompt = "developer", "(panetalk, not your human: mail has arrived, and follows.)"
 	hooks.JoinsAtFirstPrompt, hooks.FetchesAtOnce, hooks.PlacesLate, hooks.WaitsAfterEsc = true, false, true, true
+	hooks.CompactsUnseen = true
 	return []Variant{daemon, hooks}
 }
 

@@ -72,6 +72,7 @@ type Variant struct {
 	AdvisoryStartsTurn bool   // and does not prolong the turn that ends, so info mail comes with it
 	QueuedCountsAtOnce bool   // a prompt that is queued behind a turn begins a human turn before the model has it
 	ModelSeesCommands  bool   // a /talk line that called no model is in its later input
+	CompactsUnseen     bool   // it shows as idle during a compaction that the person began
 	WaitsAfterEsc      bool   // no mail wakes it until the next prompt
 	ToolsProveRead     bool   // mail in a talk tool's result is called read, and not only placed
 	Retries            bool   // a model call after a 503 or a cut stream
