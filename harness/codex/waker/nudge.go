@@ -36,14 +36,16 @@ func nudgeThread(ctx context.Context, c *plugin.Conversation, thread codex.Threa
 		thread.Cwd = agent.Cwd
 		_, _ = thread.Join(h, 0, true)
 	}
-	queued := false // one nudge serves all the mail that comes before its turn
+	// One nudge serves all the mail that comes in one rest. A whole turn can pass between two looks, so a rest is known by its start.
+	queued, rest := false, time.Time{}
 	session := engine.Session{Conversation: c}
 	for mail := c.Watch(ctx); c != nil && ctx.Err() == nil; c = plugin.Reopen(h, codex.Harness, thread.ID) {
 		// Only the hooks know the transcript, so they report CanWake when the nudge comes.
-		if agent, _ := c.Agent(); !session.Hint().Urgent {
+		agent, _ := c.Agent()
+		if !session.Hint().Urgent {
 			queued = false
-		} else if agent.State == hub.Idle && !queued {
-			queued = queue(ctx, thread) == nil || !pause(ctx, retry)
+		} else if agent.State == hub.Idle && (!queued || !agent.Since.Equal(rest)) {
+			queued, rest = queue(ctx, thread) == nil || !pause(ctx, retry), agent.Since
 		}
 		select {
 		case <-mail:

@@ -18,6 +18,7 @@ func TestMail(t *testing.T) {
 			{joinsAsDeclared, true},
 			{wakesAndKeepsTheDraft, wakes},
 			{leavesThePromptHistory, wakes},
+			{wakesAgainRightAfterATurn, wakes},
 			{steersBetweenSteps, can(v, hub.CanSteer)},
 			{quietMailWaitsItsTurn, true},
 			{interruptEndsTheCommandOrIsLowered, can(v, hub.CanSteer)},
@@ -88,6 +89,13 @@ func leavesThePromptHistory(s *Session) {
 	s.Press("Up")
 	s.WaitDraft("my last prompt")
 	s.ClearDraft()
+}
+
+func wakesAgainRightAfterATurn(s *Session) {
+	first, gate := s.HoldWake("one", model.Say("ok"))
+	gate.Release()
+	s.WaitState(hub.Idle)
+	s.ReadOnce(s.Mail(hub.Steering, "and another"), first)
 }
 
 // waitPlaced checks mail that an open model call carries.
