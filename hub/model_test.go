@@ -40,6 +40,7 @@ type modelMessage struct {
 	failed               bool
 	checked              bool // since a step last concerned it
 	hops                 int
+	complete             *bool // of its exchange
 }
 
 const modelHops = 3
@@ -67,7 +68,7 @@ func (m *model) message(t *rapid.T) *modelMessage {
 	return message
 }
 
-func (m *model) send(t *rapid.T, next *modelMessage, letter hub.Letter, answer bool) bool {
+func (m *model) send(t *rapid.T, next *modelMessage, letter hub.Letter, inExchange bool) bool {
 	from, want := next.from, ""
 	if from.inTurn {
 		next.hops = 1
@@ -75,7 +76,7 @@ func (m *model) send(t *rapid.T, next *modelMessage, letter hub.Letter, answer b
 	switch {
 	case from.name == "ann" && next.to.name == "cat":
 		want = "denied"
-	case m.mode == rules.Never, m.mode == rules.HumanTurn && !from.inTurn && !answer:
+	case m.mode == rules.Never, m.mode == rules.HumanTurn && !from.inTurn && !inExchange:
 		want = "not-asked"
 	case next.hops > modelHops:
 		want = "hop-limit"
@@ -104,7 +105,7 @@ func (m *model) send(t *rapid.T, next *modelMessage, letter hub.Letter, answer b
 
 func (m *model) Send(t *rapid.T) {
 	from, to := m.agent(t), m.agent(t)
-	m.send(t, &modelMessage{from: from, to: to, request: true, hops: from.chain + 1}, letterTo(to.name, ""), false)
+	m.send(t, &modelMessage{from: from, to: to, request: true, hops: from.chain + 1, complete: new(bool)}, letterTo(to.name, ""), false)
 }
 
 func (m *model) Reply(t *rapid.T) {
@@ -112,8 +113,15 @@ func (m *model) Reply(t *rapid.T) {
 	report := rapid.SampledFrom([]string{"", hub.NeedsInput, hub.Complete}).Draw(t, "report")
 	next := &modelMessage{from: original.to, to: original.from, report: report, hops: original.hops + 1}
 	next.request = report == hub.NeedsInput || (report == "" && (original.report == hub.NeedsInput || next.from.inTurn))
-	if m.send(t, next, hub.Letter{ReplyTo: original.id, Report: report}, original.request && !original.answered) {
-		original.answered = true
+	if original.answered {
+		next.hops = max(next.hops, next.from.chain+1)
+	}
+	inExchange := !*original.complete || (original.request && !original.answered)
+	if next.complete = original.complete; !inExchange {
+		next.complete = new(bool)
+	}
+	if m.send(t, next, hub.Letter{ReplyTo: original.id, Report: report}, inExchange) {
+		original.answered, *next.complete = true, *next.complete || report == hub.Complete
 	}
 }
 

@@ -145,19 +145,20 @@ func TestReceiptsAndWhoAskedCross(t *testing.T) {
 	wantMail(t, ann.Caller, "has failed: overloaded")
 }
 
-func TestOneAnswerCrossesAndTheReceiverCountsItToo(t *testing.T) {
+func TestAnExchangeCrossesAndTheReceiverKnowsItsEndToo(t *testing.T) {
 	s, _, server, ann, bob := annAndBob(t)
 	must(ann.Prompt("ask bob", true))(t)
 	id := idOf(t, ann.Caller, letterTo("bob", "which?"))
 	s.settle()
-	idOf(t, bob.Caller, hub.Letter{ReplyTo: id, Body: "this"})
+	idOf(t, bob.Caller, hub.Letter{ReplyTo: id, Body: "halfway"})
+	idOf(t, bob.Caller, hub.Letter{ReplyTo: id, Body: "this", Report: hub.Complete})
 	if _, err := bob.Send(hub.Letter{ReplyTo: id, Body: "and that"}); codeOf(err) != "not-asked" {
-		t.Errorf("a second answer: %v", err)
+		t.Errorf("a reply after the end: %v", err)
 	}
 	server.rules(`agent_send = "always"`)
 	second := idOf(t, bob.Caller, hub.Letter{ReplyTo: id, Body: "and that"})
 	s.settle()
-	wantMail(t, ann.Caller, "this")
+	wantMail(t, ann.Caller, "halfway", "this")
 	wantTrace(t, ann.Caller, id, mailbox.ReceiptAnswered, "")
 	wantTrace(t, bob.Caller, second, mailbox.ReceiptFailed, "not-asked")
 }

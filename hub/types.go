@@ -8,6 +8,7 @@ import (
 	"panetalk/hub/profile"
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
+	"panetalk/hub/store/mailbox"
 	"panetalk/hub/threads"
 )
 
@@ -26,6 +27,7 @@ type (
 	Thread      = threads.Thread     // a conversation with one owner
 	Control     = policy.Control     // one of the person's orders
 	Explanation = policy.Explanation // says whether one may write to another, and why
+	Stall       = policy.Stall       // a refusal that waits for the person
 	Event       = store.Event        // one line of the audit trail
 	LogFilter   = overview.LogFilter // picks events
 	Status      = overview.Status    // counts what needs the person
@@ -44,8 +46,8 @@ const (
 
 // The reports that a reply can make.
 const (
-	NeedsInput = mail.NeedsInput
-	Complete   = mail.Complete
+	NeedsInput = mailbox.NeedsInput
+	Complete   = mailbox.Complete
 )
 
 // The outcomes of a send, best first.

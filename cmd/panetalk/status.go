@@ -1,15 +1,29 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
+	"panetalk/hub"
+	"panetalk/internal/cli"
 	"panetalk/internal/render"
 )
 
 func statusCommand() *cobra.Command {
 	return hubCommand("status", "Print one line for a status bar: what needs you", cobra.NoArgs, func(c call) error {
 		status := c.hub.Status()
-		return c.print(status, func() string { return render.Status(status) })
+		stalls := c.hub.Stalls()
+		report := struct {
+			hub.Status
+			Stalls []hub.Stall `json:"stalls"`
+		}{status, stalls}
+		return c.print(report, func() string {
+			if !cli.IsTerminal(os.Stdout) { // a bar has room for one line
+				return render.Status(status)
+			}
+			return render.Status(status) + render.Stalls(stalls)
+		})
 	})
 }
 

@@ -28,14 +28,14 @@ func (s *session) dropClaim() { _ = os.Remove(s.claimFile()) }
 
 func (s *session) claim(resting bool) {
 	s.dropClaim()
-	if !attended() || strings.HasPrefix(s.event.Prompt, "<task-notification>") {
+	if !attended() || s.isNudge() || strings.HasPrefix(s.event.Prompt, "<task-notification>") {
 		return
 	}
-	if agent, _ := s.Typed(s.event.Prompt); agent == s.Caller { // a program's keys made it
-		s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt})
-		return
+	agent, _ := s.Typed(s.event.Prompt)
+	if agent != s.Caller { // no program's keys made it
+		s.saveClaim(claim{Prompt: s.event.Prompt, Offset: s.transcript.Size(), Due: resting})
 	}
-	s.saveClaim(claim{Prompt: s.event.Prompt, Offset: s.transcript.Size(), Due: resting})
+	s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt}) // whoever's it is, the turn is not for mail alone
 }
 
 func (s *session) saveClaim(c claim) {

@@ -63,7 +63,7 @@ func (s *session) stop() hook.Answer {
 	}
 	s.report(engine.Event{Kind: engine.Rest, Text: s.LastAnswer})
 	if s.expectClaim() {
-		s.report(engine.Event{Kind: engine.Working}) // a queued prompt begins its turn with no hook
+		s.report(engine.Event{Kind: engine.Prompt}) // a queued prompt begins its turn with no hook
 	}
 	return hook.Answer{}
 }

@@ -60,13 +60,14 @@ func (s *Session) handle(e Event) (action Action, err error) {
 	default:
 		return action, errs.Usage.New("unknown event %q", e.Kind)
 	}
-	// Receipts come first, so that whoever sees the agent at rest sees them too.
+	// Receipts and closing words come first, so that whoever sees the agent at rest sees them too.
 	open, read, confirmErr := s.confirm(e)
+	closingErr := s.sendClosingWords(e)
 	activityErr := s.recordActivity(e)
 	action, err = s.decide(e, open)
 	action.Read, action.Text = read, s.text(action.Mail)
 	action.InFlight = slices.Compact(slices.Sorted(slices.Values(IDs(append(messages(open), action.Mail...)))))
-	return action, cmp.Or(confirmErr, activityErr, err)
+	return action, cmp.Or(confirmErr, closingErr, activityErr, err)
 }
 
 // recordActivity tells the hub what the agent is doing.

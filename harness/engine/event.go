@@ -13,7 +13,7 @@ type Kind string
 const (
 	// Started: the conversation has been opened or resumed. Unread mail is worth a new wake.
 	Started Kind = "started"
-	// Prompt: the harness has taken a prompt (Text, Typed).
+	// Prompt: the harness has taken a prompt (Text, Typed), other than a wake for mail. That turn has no closing words.
 	Prompt Kind = "prompt"
 	// TurnStart: a turn is about to begin, and mail that goes in now is in its first model call. All mail is due.
 	TurnStart Kind = "turn-start"
@@ -32,7 +32,7 @@ const (
 	Compacted Kind = "compacted"
 	// TurnEnding: the model has finished, and the turn can still be made to go on. Advisory mail is due.
 	TurnEnding Kind = "turn-ending"
-	// Rest: the turn is over (Text, Stopped). That ends a human turn.
+	// Rest: the turn is over (Text, Stopped). That ends a human turn. Text goes as closing words, so a failed turn has none.
 	Rest Kind = "rest"
 	// Ended: the process lives on, and has let go of the conversation.
 	Ended Kind = "ended"

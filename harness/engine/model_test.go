@@ -25,6 +25,12 @@ type model struct {
 	copies   map[string]int // stored, less those that a compaction took unread
 	stored   map[string]bool
 	read     map[string]bool
+	// turn counts turns. readIn is the turn that first read each message, and prompted those that a prompt began.
+	turn     int
+	readIn   map[string]int
+	prompted map[int]bool
+	// closed holds the turns whose last answer has reached the engine.
+	closed map[int]bool
 }
 
 // A crash unwinds the harness from wherever it is.
@@ -40,7 +46,14 @@ func (m *model) report(e engine.Event, least string) engine.Action {
 	if m.fault(30) {
 		panic(crash{})
 	}
+	m.closed[m.turn] = m.closed[m.turn] || (e.Kind == engine.Rest && e.Text != "")
+	if e.Kind == engine.Rest && m.fault(3) {
+		m.handleUntilKilled(e)
+	}
 	action := m.handle(e)
+	if e.Kind == engine.Rest && m.fault(3) {
+		m.handle(e) // a plugin that has had no answer reports it again
+	}
 	m.checkReceipts(action)
 	for _, message := range action.Mail {
 		again := m.stored[message.ID] && m.copies[message.ID] == 0
@@ -126,7 +139,9 @@ func (m *model) step() bool {
 	}
 	m.write("answer", "")
 	for _, id := range m.context {
-		m.read[id] = true
+		if !m.read[id] {
+			m.read[id], m.readIn[id] = true, m.turn
+		}
 	}
 	m.report(engine.Event{Kind: engine.Answered}, "")
 	if m.fault(2) { // it called a tool
@@ -137,7 +152,7 @@ func (m *model) step() bool {
 	if m.report(engine.Event{Kind: engine.TurnEnding, Settled: true}, hub.Advisory).Wake {
 		return true
 	}
-	m.report(engine.Event{Kind: engine.Rest}, "")
+	m.report(engine.Event{Kind: engine.Rest, Text: lastAnswer(m.turn)}, "")
 	return false
 }
 
@@ -154,7 +169,10 @@ func (m *model) live(resume, prompt bool) (crashed bool) {
 		m.report(engine.Event{Kind: engine.Started, Settled: true}, "")
 		m.report(engine.Event{Kind: engine.Rest}, "")
 	}
+	m.turn++
 	if prompt {
+		m.report(engine.Event{Kind: engine.Prompt, Text: "my own work", Typed: true}, "")
+		m.prompted[m.turn] = true
 		m.report(engine.Event{Kind: engine.TurnStart, Settled: true}, hub.Info)
 	} else if !m.report(engine.Event{Kind: engine.CanWake, Settled: true}, hub.Info).Wake {
 		return false
@@ -170,8 +188,10 @@ func (m *model) live(resume, prompt bool) (crashed bool) {
 
 func (m *model) wantRead(when string, due func(hub.Message) bool) {
 	for _, message := range m.sent {
-		if state := m.state(message.ID); due(message) && (state != "read" || !m.read[message.ID]) {
-			m.t.Fatalf("%s, %s mail %s is %s; held by a call: %v", when, message.Priority, message.ID, state, m.read[message.ID])
+		trace := m.trace(message.ID)
+		receipted := slices.ContainsFunc(trace.Receipts, func(r hub.Receipt) bool { return r.State == "read" })
+		if due(message) && (!receipted || !m.read[message.ID]) {
+			m.t.Fatalf("%s, %s mail %s is %s; held by a call: %v", when, message.Priority, message.ID, trace.State, m.read[message.ID])
 		}
 	}
 }
@@ -182,6 +202,7 @@ func TestMailArrivesOnceThroughCrashes(t *testing.T) {
 			m := &model{
 				stage: newStage(t), random: rand.New(rand.NewPCG(seed, 1)), faults: true,
 				copies: map[string]int{}, stored: map[string]bool{}, read: map[string]bool{},
+				readIn: map[string]int{}, prompted: map[int]bool{}, closed: map[int]bool{},
 			}
 			for crashed, turns := true, 0; turns < 25; turns++ {
 				crashed = m.live(crashed, m.fault(4))
@@ -194,6 +215,7 @@ func TestMailArrivesOnceThroughCrashes(t *testing.T) {
 			if action := m.handle(engine.Event{Kind: engine.CanWake}); action.Wake || len(m.sent) == 0 {
 				t.Errorf("with all %d read, it does %+v", len(m.sent), action)
 			}
+			m.wantClosingWords()
 		})
 	}
 }

@@ -76,7 +76,7 @@ func (s Session) Command(line string, typed bool) Result {
 	case name == "status" && len(words) == 1:
 		me, _ := agent.Agent()
 		status := cmp.Or(render.Status(agent.Hub().Status()), "Nothing needs you.")
-		return Result{Text: render.Who(me) + "\n" + textutil.Escape(me.Where) + "\n" + status}
+		return Result{Text: render.Who(me) + "\n" + textutil.Escape(me.Where) + "\n" + status + render.Stalls(agent.Hub().Stalls())}
 	case name == "pending" && len(words) == 1:
 		return Result{Text: render.Pending(agent.Pending())}
 	case name == "trace" && s.isID(words[1:]):

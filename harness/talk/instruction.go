@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/mail"
 	"panetalk/hub/turns"
 	"panetalk/internal/render"
 	"panetalk/resolve"
@@ -44,7 +45,8 @@ const (
 // handToModel begins the person's turn, pinned to the agents that they named, and returns the model's instruction.
 func (s Session) handToModel(r request) Result {
 	sure := r.Outcome != resolve.Unsure
-	if err := s.Conversation.PromptPinned(r.line, turns.Pin{To: r.to, Draft: r.Draft && len(r.to) > 0, Ordered: sure}); err != nil {
+	pin := turns.Pin{To: r.to, Draft: r.Draft && len(r.to) > 0, Ordered: sure, Asks: mail.Asks(r.line, r.Result)}
+	if err := s.Conversation.PromptPinned(r.line, pin); err != nil {
 		return failure(err)
 	}
 	opening := "Your human typed: /talk " + r.line

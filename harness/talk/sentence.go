@@ -8,6 +8,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/errs"
+	"panetalk/hub/mail"
 	"panetalk/hub/roster"
 	"panetalk/internal/render"
 	"panetalk/resolve"
@@ -50,7 +51,7 @@ func (s Session) sentence(agent *hub.Caller, line string, typed bool) Result {
 	if forModel {
 		return s.handToModel(r)
 	}
-	letter.To, letter.Body = r.to, r.Message
+	letter.To, letter.Body, letter.Awaited = r.to, r.Message, mail.Asks(words, r.Result)
 	sent := s.withConsent(letter, agent.Send)
 	sent.Body = letter.Body
 	return sentResult(sent, letter.Body)

@@ -11,7 +11,8 @@ type Tool struct {
 }
 
 const (
-	whenPermitted = `Permitted only when your human asked for this message in the current turn, or a rule or their "allow" lets you; ` +
+	whenPermitted = `Permitted only when your human asked for this message in the current turn, when the recipient is your lead, ` +
+		`an agent that you spawned or one that your human paired you with, or when a rule or their "allow" lets you; ` +
 		`a report to "human" is always permitted. If it is refused, tell your human: do not retry, and do not go round it. `
 	outcomes = `The outcome is delivered, queued (stored, and will arrive), not-delivered, or unknown (it may have arrived: do not send it again).`
 
@@ -43,11 +44,12 @@ func Tools() []Tool {
 			`,"subject":{"type":"string"},"all":{"type":"boolean","description":"Only when your human asked for a whole group"}`, `"to","text"`),
 	}, {
 		Name: "talk_reply",
-		Description: "Answer a panetalk message; the reply goes to its sender. Permitted once for each request, even when your human did not ask, " +
-			"so send it when you have the answer, and never only to thank or acknowledge. " + outcomes,
+		Description: "Answer a panetalk message; the reply goes to its sender. Permitted even when your human did not ask, and as often " +
+			"as the work needs (progress, a question, the result, another round), until either side reports complete. " +
+			"Never reply only to thank or acknowledge. If you end your turn without replying to a request, your last answer is sent for you. " + outcomes,
 		Schema: object(idField+","+textField+","+priorityField+","+keyField+
 			`,"report":{"type":"string","enum":["needs-input","complete"],`+
-			`"description":"needs-input asks for an answer, after which you may reply again; complete ends the work"}`, `"id","text"`),
+			`"description":"needs-input asks for an answer; complete ends the exchange, for both sides"}`, `"id","text"`),
 	}, {
 		Name: "talk_ask",
 		Description: "Send a question to one live agent, and wait for its answer. " + whenPermitted +

@@ -34,11 +34,13 @@ type Notice struct {
 	Text     string
 }
 
+// NoticeID returns the id of the notice that has a cause.
+func NoticeID(cause ...string) string { return mailbox.Prefix + naming.Derived(cause...) }
+
 // Notify posts a notice, and reports whether that is done with: it is stored, or may never be.
 func Notify(h *store.Store, n Notice) bool {
 	header := mailbox.Header{
-		ID: mailbox.Prefix + naming.Derived(n.Cause...), From: identity.PartyOf(h,
-			identity.NonAgent(h, naming.Hub)), To: identity.PartyOf(h, n.To),
+		ID: NoticeID(n.Cause...), From: identity.PartyOf(h, identity.NonAgent(h, naming.Hub)), To: identity.PartyOf(h, n.To),
 		Priority: n.Priority, Sent: clock.Now(), TTL: DefaultTTL(h, n.To.Address),
 		Subject: n.Subject, Ref: n.Ref, Thread: n.Thread, Tester: n.tester,
 	}
@@ -66,11 +68,19 @@ func tellSender(h *store.Store, message *mailbox.Message, state, detail string) 
 	if naming.Kind(message.From.Address) == naming.Hub || message.From.Address == "" || message.From.Peer != "" { // its own hub does
 		return true
 	}
+	if message.Auto { // its agent did not write it, and could do nothing about it
+		return true
+	}
 	priority := rules.Info
 	if message.Notify {
 		priority = rules.Steering
 	}
-	verb := map[string]string{mailbox.ReceiptStuck: "is stuck", mailbox.ReceiptCancelled: "was cancelled"}[state]
+	if state == mailbox.ReceiptUnanswered {
+		priority = ClosingPriority(message)
+	}
+	verb := map[string]string{
+		mailbox.ReceiptStuck: "is stuck", mailbox.ReceiptCancelled: "was cancelled", mailbox.ReceiptUnanswered: "has no answer",
+	}[state]
 	return Notify(h, Notice{
 		To: identity.RecordOf(h, message.From), Cause: []string{message.ID, state}, Priority: priority,
 		Subject: state, Ref: message.ID, Thread: message.Thread, tester: message.Tester, retried: true,
@@ -83,6 +93,28 @@ func tellSender(h *store.Store, message *mailbox.Message, state, detail string) 
 func ReportTrouble(h *store.Store, message *mailbox.Message, state, detail string) {
 	tellSender(h, message, state, detail)
 	AddReceipt(h, message, mailbox.Receipt{State: state, Detail: detail})
+}
+
+// ClosingPriority returns the priority of a request's closing words, or of the notice in their place.
+func ClosingPriority(request *mailbox.Message) string {
+	if request.Awaited || request.Wait > 0 { // an earlier release says only the latter
+		return rules.Steering
+	}
+	return rules.Info
+}
+
+// ReportUnanswered tells a request's sender, once, why it gets no closing words. After an error it is to be called again.
+func ReportUnanswered(h *store.Store, request *mailbox.Message, why string) error {
+	receipt := mailbox.Receipt{State: mailbox.ReceiptUnanswered, Detail: fmt.Sprintf("%.*s", store.MaxDetail, why)}
+	switch {
+	case !tellSender(h, request, receipt.State, receipt.Detail):
+		return errs.HubFailed.New("the sender of %s could not be told that it has no answer", request.ID)
+	case request.Has(receipt.State):
+		h.Replicator.Stamped(request, receipt) // a kill may have come before its machine was told
+	default:
+		AddReceipt(h, request, receipt)
+	}
+	return nil
 }
 
 // retryNotices posts whichever notices of an open message's bad receipts are missing.

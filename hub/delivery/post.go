@@ -9,6 +9,7 @@ import (
 
 	"panetalk/hub/errs"
 	"panetalk/hub/naming"
+	"panetalk/hub/policy"
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/mailbox"
@@ -30,6 +31,9 @@ func postWithin(h *store.Store, timeout time.Duration, header mailbox.Header, bo
 	limit := h.Rules().Limits.Mailbox
 	if naming.Kind(header.From.Address) == naming.Hub {
 		limit = 0 // a notice has nobody to be refused to
+	}
+	if err := policy.NoteCompletion(h, &header); err != nil {
+		return false, err
 	}
 	box := naming.Box(header.To.Address)
 	slot, err := h.Replicator.Route(header.To,
@@ -59,7 +63,11 @@ func AppendJournal(h *store.Store, header *mailbox.Header) {
 	if header.Thread != "" {
 		h.Mail.Note(store.ThreadJournal(header.Thread), header.ID)
 	}
-	LogMessage(h, header, mailbox.ReceiptAccepted, header.Priority, false)
+	detail := header.Priority
+	if header.Auto {
+		detail += ", closing words"
+	}
+	LogMessage(h, header, mailbox.ReceiptAccepted, detail, false)
 }
 
 // AddReceipt records something that happened to a message.

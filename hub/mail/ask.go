@@ -144,6 +144,9 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 	if identity.State(h, other) == profile.Offline && !other.JustExited() {
 		return errs.Exited.New("%s exited and is offline, with no answer given: %s", identity.Label(h, other), kept)
 	}
+	if err := unanswered(h, question); err != nil {
+		return err
+	}
 	if theirs := crossing(h, r, other, id); theirs != "" {
 		return errs.Crossed.New("%s is asking you at the same time, so both would wait for ever: "+
 			"read %s with panetalk inbox and answer it; %s", identity.Label(h, other), theirs, kept)
@@ -197,5 +200,6 @@ func (a *askClaims) release() {
 
 // Awaited reports whether a live ask is waiting for this message.
 func Awaited(h *store.Store, r *directory.Record, message *mailbox.Message) bool {
-	return naming.Is(mailbox.Prefix, message.ReplyTo) && disk.Held(h.AskFile(r, message.ReplyTo))
+	id := answersQuestion(message)
+	return naming.Is(mailbox.Prefix, id) && disk.Held(h.AskFile(r, id))
 }

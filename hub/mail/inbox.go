@@ -26,6 +26,7 @@ func Read(c *identity.Caller, limit int, show func([]Message) error) (int, error
 		defer delivery.Sweep(c.Store) // upkeep never stands between a reader and its mail
 	} else {
 		delivery.Sweep(c.Store) // which may bring notices
+		sweepClosings(c.Store)
 	}
 	return readMatching(c, r, limit, func(m *mailbox.Message) bool { return !Awaited(c.Store, r, m) }, show)
 }
@@ -92,6 +93,7 @@ func Watch(ctx context.Context, c *identity.Caller) <-chan struct{} {
 				return
 			case <-timer.C:
 				delivery.Sweep(c.Store)
+				sweepClosings(c.Store)
 			}
 		}
 	}()

@@ -18,12 +18,6 @@ import (
 // MaxBody is the length in bytes of the longest message.
 const MaxBody = 1 << 20
 
-// The reports that a reply can make.
-const (
-	NeedsInput = "needs-input"
-	Complete   = "complete" // the worker's word, not its acceptance
-)
-
 // The outcomes of a send, best first.
 const (
 	Delivered    = "delivered" // in the recipient's hands now
@@ -50,6 +44,8 @@ type Letter struct {
 	// Thread is a thread's id or name; a new name starts one. With no To, the letter goes to its other members.
 	Thread string
 	Notify bool // trouble with it wakes the sender
+	// Awaited makes the recipient's closing words wake the sender, as they do after an ask.
+	Awaited bool
 	// AskHere says that the caller will put a first contact to its person itself, so the hub need not.
 	AskHere bool
 	// Shown says that the sender's person sees the text in any case, so [plugin.Conversation.Outgoing] leaves it out.
@@ -97,8 +93,8 @@ func CheckLetter(l *Letter) *errs.Error {
 			"or send a file's path")
 	case rules.Rank(l.Priority) < 0:
 		return policy.InvalidPriority(l.Priority)
-	case l.Report != "" && (l.ReplyTo == "" || (l.Report != NeedsInput && l.Report != Complete)):
-		return errs.BadReport.New("a reply can report %s or %s, not %.80q", NeedsInput, Complete, l.Report)
+	case l.Report != "" && (l.ReplyTo == "" || (l.Report != mailbox.NeedsInput && l.Report != mailbox.Complete)):
+		return errs.BadReport.New("a reply can report %s or %s, not %.80q", mailbox.NeedsInput, mailbox.Complete, l.Report)
 	case l.TTL < 0:
 		return errs.BadTTL.New("a message cannot last %s: give a time such as 10m", l.TTL)
 	case l.ReplyTo != "" && len(l.To) > 0, l.ReplyTo+l.Thread == "" && len(l.To) == 0:

@@ -36,7 +36,8 @@ type Message struct {
 	Thread    string    `json:"thread"`
 	Report    string    `json:"report"`
 	Repeat    bool      `json:"repeat"`     // it may have been shown before
-	Request   bool      `json:"request"`    // its reader may answer it unasked
+	Request   bool      `json:"request"`    // it expects an answer
+	Auto      bool      `json:"auto"`       // it is closing words: its sender's last answer, sent for it
 	FromName  string    `json:"from_name"`  // safe to show, like the next two
 	FromPlace string    `json:"from_place"` // where the sender was
 	ToName    string    `json:"to_name"`
@@ -85,7 +86,7 @@ func MessageOf(m *mailbox.Message) Message {
 	return Message{
 		ID: m.ID, From: m.From.Address, To: m.To.Address, Priority: m.Priority, Body: m.Body, SentAt: m.Sent.Wall,
 		ReplyTo: m.ReplyTo, AskedBy: m.AskedBy, Subject: m.Subject, Ref: m.Ref, Thread: m.Thread, Report: m.Report,
-		Request: m.Request, FromName: m.From.Label(), FromPlace: where.String(), ToName: m.To.Label(),
+		Request: m.Request, Auto: m.Auto, FromName: m.From.Label(), FromPlace: where.String(), ToName: m.To.Label(),
 		WrittenBy: writerOf(m), FromFolder: textutil.Escape(m.Checkout.Folder),
 		FromBranch: textutil.Escape(m.Checkout.Branch), FromCommit: textutil.Escape(m.Checkout.Commit),
 	}
@@ -136,6 +137,9 @@ func (m Message) header() string {
 		if field.value != "" {
 			parts = append(parts, field.label+strings.ReplaceAll(headerField(field.value), " ", "_"))
 		}
+	}
+	if m.Auto {
+		parts = append(parts, "auto: its last words before it came to rest")
 	}
 	if m.AskedBy != "" {
 		parts = append(parts, "asked by "+headerField(strings.TrimPrefix(m.AskedBy, "human://")))
@@ -191,12 +195,12 @@ func (m Message) footer() string {
 	switch {
 	case naming.Kind(m.From) == naming.Hub:
 		return ""
-	case m.Report == Complete:
+	case m.Report == mailbox.Complete:
 		return "The sender reports the work complete. That is not acceptance: check it. No answer is expected.\n"
 	case m.Request || naming.Kind(m.To) == naming.Human:
 		return "To answer: " + reply + "\n"
 	}
-	return "This is an answer, and none is expected. If your person asks for one: " + reply + "\n"
+	return "This is an answer, and none is expected: do not send thanks or an acknowledgement. Only if the work needs more: " + reply + "\n"
 }
 
 // Quote starts each line with "> ", so that no body can pass for a header.

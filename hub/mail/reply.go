@@ -6,6 +6,7 @@ import (
 	"panetalk/hub/delivery"
 	"panetalk/hub/errs"
 	"panetalk/hub/naming"
+	"panetalk/hub/policy"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
@@ -26,17 +27,29 @@ func answerable(h *store.Store, from *directory.Record, id string) (*mailbox.Mes
 	return original, nil
 }
 
-// linkReply makes header a reply, and reports whether it is the one answer that a request is owed.
-func linkReply(h *store.Store, header *mailbox.Header, original *mailbox.Message, from *directory.Record) (answer bool) {
-	header.ReplyTo, header.Hops = original.ID, original.Hops+1
-	header.Ref, header.Thread = cmp.Or(header.Ref, original.Ref), original.Thread
-	// An answer ends an exchange, unless input is being asked for or given, or a person wants more.
-	header.Request = header.Report == NeedsInput ||
-		(header.Report != Complete && (original.Report == NeedsInput || header.AskedBy != ""))
+// linkReply makes header a reply, and returns how it stands to the original.
+func linkReply(h *store.Store, header *mailbox.Header, original *mailbox.Message, from *directory.Record) (reply policy.Reply) {
+	header.ReplyTo, header.Ref, header.Thread = original.ID, cmp.Or(header.Ref, original.Ref), original.Thread
+	// A reply expects none in turn, unless input is being asked for or given, or a person wants more.
+	header.Request = !header.Auto && (header.Report == mailbox.NeedsInput ||
+		(header.Report != mailbox.Complete && (original.Report == mailbox.NeedsInput || header.AskedBy != "")))
 	id := delivery.AnswerID(&original.Header, from)
-	if _, used := h.Mail.Find(id); used || !from.Owns(original.To.Address) {
-		return false
+	_, used := h.Mail.Find(id)
+	if used { // it goes on from the mail that was read last, or two could answer old messages for ever
+		header.Hops = max(header.Hops, original.Hops+1)
+	} else {
+		header.Hops = original.Hops + 1
 	}
-	header.ID = id
-	return original.Request
+	if !from.Owns(original.To.Address) {
+		return reply
+	}
+	if !used {
+		header.ID = id
+	}
+	reply = policy.JoinExchange(h, header, &original.Header, !used)
+	if header.Request && !header.Awaited {
+		opening, err := h.Mail.Get(header.Exchange, false)
+		header.Awaited = err == nil && opening.Awaited && from.Owns(opening.From.Address)
+	}
+	return reply
 }

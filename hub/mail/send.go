@@ -32,6 +32,7 @@ func Send(c *identity.Caller, letter Letter) (Sent, error) { return (&sending{Le
 // SendAs is [Send] for a spawn's task, whose id is fixed beforehand. With chartered,
 // a person's approval of a relay stands in for the rules.
 func SendAs(c *identity.Caller, id string, letter Letter, chartered bool) (Sent, error) {
+	letter.Awaited = true
 	return (&sending{Letter: letter, id: id, Sender: policy.Sender{Chartered: chartered}}).run(c)
 }
 
@@ -134,12 +135,12 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 	if err != nil {
 		return err
 	}
-	header, answer := s.header(to)
-	threadNote, err := s.chooseThread(&header, answer)
+	header, reply := s.header(to)
+	threadNote, err := s.chooseThread(&header, reply.Owed)
 	if err != nil {
 		return err
 	}
-	permit, err := s.Admit(to, &header, answer)
+	permit, err := s.Admit(to, &header, reply)
 	if err != nil {
 		if !s.AskHere {
 			delivery.AskPerson(h, s.From, to, err)
@@ -179,29 +180,32 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 	return nil
 }
 
-// header fills in all that the rules do not decide, and reports whether this is the one answer to a request.
-func (s *sending) header(to *directory.Record) (header mailbox.Header, answer bool) {
+// header fills in all that the rules do not decide, and returns how the message stands as a reply.
+func (s *sending) header(to *directory.Record) (header mailbox.Header, reply policy.Reply) {
 	header = mailbox.Header{
 		ID: cmp.Or(s.id, mailbox.Prefix+naming.Random()), From: identity.PartyOf(s.Store, s.From), To: identity.PartyOf(s.Store,
 			to), Priority: s.Priority,
 		Sent: clock.Now(), TTL: cmp.Or(s.TTL, delivery.DefaultTTL(s.Store, to.Address)), OwnTTL: s.TTL > 0, AskedBy: s.askedBy(to),
 		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
 		Request: true, Hops: s.Store.Activity(s.From).ChainLength() + 1, Digest: digestOf(&s.Letter), Checkout: checkoutOf(s.From),
+		Auto: s.Auto, Relayed: s.Chartered, Awaited: s.Awaited || s.wait > 0 || turns.IsAsking(s.Store, s.From, to),
 	}
 	if s.first != "" {
 		header.ID = groupID(s.first, to.Address)
 	}
 	if s.original != nil {
-		answer = linkReply(s.Store, &header, s.original, s.From)
+		reply = linkReply(s.Store, &header, s.original, s.From)
 	}
 	if header.AskedBy != "" {
 		header.Hops = 1
 	}
-	return header, answer
+	return header, reply
 }
 
 func (s *sending) askedBy(to *directory.Record) string {
 	switch {
+	case s.Auto:
+		return ""
 	case s.From.IsPerson():
 		return s.From.Address
 	case s.Typed, turns.IsDeferred(s.Store, s.From, to):

@@ -2,6 +2,8 @@ package mail
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
@@ -35,11 +37,20 @@ func Talk(c *identity.Caller, sentence string, letter Letter) (Sent, error) {
 		sent.Guess = &Draft{To: letter.To, Body: cmp.Or(result.Message, sentence)}
 		return Finish(sent, errs.Unsure.New("nothing was sent: %.200q may not be meant to go as typed, and not at once", sentence))
 	}
-	letter.Body = result.Message
+	letter.Body, letter.Awaited = result.Message, letter.Awaited || Asks(sentence, result)
 	if sent, err = Send(c, letter); sent.Outcome != NotDelivered || len(sent.Deliveries) > 1 {
 		sent.Body = letter.Body
 	}
 	return sent, err
+}
+
+// Asks reports whether a sentence asks its recipient, as "ask ops to …" does, so that closing words are awaited.
+func Asks(sentence string, result resolve.Result) bool {
+	if !result.Compose && result.Outcome != resolve.Unsure {
+		sentence = strings.Replace(sentence, result.Message, " ", 1) // only the addressing words count
+	}
+	words := " " + strings.Join(strings.Fields(strings.ToLower(sentence)), " ") + " "
+	return slices.ContainsFunc([]string{" ask ", " check with ", " find out "}, func(verb string) bool { return strings.Contains(words, verb) })
 }
 
 func addressesOf(agents []resolve.Agent) []string {

@@ -73,15 +73,15 @@ func (s *sending) threadMembers() (recipients []*directory.Record, err error) {
 }
 
 // chooseThread settles a message's thread, and returns what its sender should be told of that.
-func (s *sending) chooseThread(header *mailbox.Header, answer bool) (note string, err error) {
+func (s *sending) chooseThread(header *mailbox.Header, owed bool) (note string, err error) {
 	h := s.Store
 	if s.original != nil {
 		header.Tester = s.original.Tester
 	} else if note, err = s.namedThread(header); err != nil {
 		return "", err
 	}
-	// The one answer that a request is owed belongs to that request, whatever was read since.
-	if driving := turns.TesterThread(h, s.From); driving != "" && !header.Tester && !answer && !s.Typed {
+	// The first answer that a request is owed belongs to that request, whatever was read since.
+	if driving := turns.TesterThread(h, s.From); driving != "" && !header.Tester && !owed && !s.Typed {
 		header.Thread, header.Tester = driving, true
 		note = "you are working on the tester's mail, so this is in its thread " + textutil.Escape(driving)
 	}

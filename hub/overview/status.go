@@ -7,6 +7,7 @@ import (
 	"panetalk/hub/delivery"
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
+	"panetalk/hub/policy"
 	"panetalk/hub/profile"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
@@ -33,15 +34,16 @@ type Status struct {
 	Stuck     int `json:"stuck"`     // messages that agents should have read by now
 	Waiting   int `json:"waiting"`   // agents at a dialog
 	Approvals int `json:"approvals"` // first contacts to decide
+	Stalled   int `json:"stalled"`   // agents whose message was refused for want of the person's word
 }
 
 // Count is cheap enough for a status bar: it asks no multiplexer, and checks
-// the life only of agents that are recorded as waiting.
+// the life only of agents that are recorded as waiting or stalled.
 func Count(h *store.Store) Status {
 	delivery.QuickSweep(h)
 	status := Status{
 		Unread: h.WaitingCount(&directory.Record{Address: naming.Human + "://"}),
-		Stuck:  len(h.Flagged(store.FlagStuck)), Approvals: len(h.Flagged(store.FlagApproval)),
+		Stuck:  len(h.Flagged(store.FlagStuck)), Approvals: len(h.Flagged(store.FlagApproval)), Stalled: len(policy.Stalls(h)),
 	}
 	for _, box := range h.Flagged(store.FlagWaiting) {
 		if r, err := h.Agents.Read(box); err == nil && r.Life() != place.Dead &&

@@ -14,6 +14,7 @@ import (
 	"panetalk/hub/mail"
 	"panetalk/hub/membership"
 	"panetalk/hub/naming"
+	"panetalk/hub/policy"
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
@@ -64,7 +65,7 @@ func (c *Conversation) SetState(state string) error {
 	}
 	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
 		if state == hub.Idle && a.State != hub.Idle {
-			*a = store.Activity{Process: a.Process}
+			*a = store.Activity{Process: a.Process, Unprompted: a.Unprompted}
 		}
 		a.State = state
 	})
@@ -75,8 +76,11 @@ func (c *Conversation) SetState(state string) error {
 // counts as a person's, which it does not if a program's keys made it.
 func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	human = typed && !turns.TypedByProgram(c.store, c.id.Current(), text)
+	if human {
+		policy.EndStall(c.store, c.id.Self)
+	}
 	return human, c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
-		a.State = hub.Busy
+		a.State, a.Unprompted = hub.Busy, false
 		if human {
 			*a = store.Activity{Process: a.Process, State: hub.Busy, TypingGrant: a.TypingGrant,
 				AskedBy: identity.NonAgent(c.store, naming.Human).Address}
@@ -163,7 +167,11 @@ func (c *Conversation) Placed(ids ...string) error {
 // Seen records that a model call completed with messages in it: the receipt "read".
 func (c *Conversation) Seen(ids ...string) error {
 	return c.each(ids, func(message *mailbox.Message) {
-		if message.Entry.State == mailbox.Unread && c.store.Mail.Move(&message.Entry, mailbox.Done) == nil {
+		if message.Entry.State != mailbox.Unread {
+			return
+		}
+		turns.NoteHeld(c.store, c.id.Current(), message) // in case that failed when it was taken
+		if c.store.Mail.Move(&message.Entry, mailbox.Done) == nil {
 			delivery.AddReceipt(c.store, message, mailbox.Receipt{State: mailbox.ReceiptRead})
 		}
 	})

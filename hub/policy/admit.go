@@ -28,6 +28,7 @@ type Sender struct {
 	Store     *store.Store
 	From      *directory.Record
 	Typed     bool          // its person typed the message
+	Auto      bool          // the message is its closing words, of which a request has at most one
 	Chartered bool          // the message is the task of a relay's leg, which a person has approved
 	Age       time.Duration // how long ago it was sent, if it has been under way
 	Lock      *disk.Lock    // the sender's; it guards keys, rates, grants and answers
@@ -73,13 +74,13 @@ func CaseOf(h *store.Store, from, to *directory.Record) rules.Case {
 }
 
 // Admit applies rules, consent and rates, and settles the header's priority and hops.
-func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, answer bool) (Permit, error) {
+func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply) (Permit, error) {
 	h := s.Store
 	var granted Permit
 	if naming.Kind(s.From.Address) == naming.Hub {
 		return granted, nil
 	}
-	if err := turns.CheckPin(h, s.From, to); err != nil && !s.Typed {
+	if err := turns.CheckPin(h, s.From, to); err != nil && !s.Typed && !s.Auto { // closing words are of an earlier turn than any pin
 		return Permit{}, err
 	}
 	if s.Chartered {
@@ -87,10 +88,15 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, answer bool
 		return granted, nil
 	}
 	facts := CaseOf(h, s.From, to)
-	header.Asked, header.Spoken = header.Asked || facts.Asked || s.Typed, s.Typed
-	facts.Asked, facts.Answer, facts.Hops, facts.Priority = header.Asked, answer, header.Hops, header.Priority
+	header.Asked, header.Spoken = !s.Auto && (header.Asked || facts.Asked || s.Typed), s.Typed
+	facts.Asked, facts.Hops, facts.Priority = header.Asked, header.Hops, header.Priority
+	facts.Reply, facts.Closed = reply.Owed || reply.Open, reply.Closed
+	if s.Auto { // they spend no grant, and cannot make a loop, since they ask for nothing
+		facts.Granted, facts.Hops = "", 0
+	}
 	decision := h.Rules().Decide(facts)
 	if decision.Code != "" {
+		s.noteStall(to, header, decision)
 		return Permit{}, refusal(h, decision, s.From, to)
 	}
 	if err := checkTesterConsent(h, header, s.From, to); err != nil {
@@ -100,6 +106,7 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, answer bool
 		return Permit{}, err
 	}
 	if limit := s.rate(to); limit.Code != "" {
+		s.noteStall(to, header, limit)
 		return Permit{}, refusal(h, limit, s.From, to)
 	}
 	if decision.Free {
@@ -108,18 +115,24 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, answer bool
 	if decision.Grant {
 		granted.restsOn(spendGrant(h, s.From, to))
 	}
-	if !s.Typed {
+	if !s.Typed && !s.Auto {
 		granted.restsOn(turns.SpendDeferral(h, s.From, to))
 	}
-	if !s.Typed && rules.Rank(header.Priority) < rules.Rank(decision.Max) {
-		granted.Note = fmt.Sprintf("lowered from %s to %s, the most that the rules let you send", header.Priority, decision.Max)
-		header.Priority = decision.Max
+	granted.Note = s.limitPriority(to, header, decision.Max)
+	return granted, nil
+}
+
+// limitPriority lowers a message's priority to what the rules and its reader's harness take, and says so.
+func (s *Sender) limitPriority(to *directory.Record, header *mailbox.Header, most string) (note string) {
+	if !s.Typed && rules.Rank(header.Priority) < rules.Rank(most) {
+		note = fmt.Sprintf("lowered from %s to %s, the most that the rules let you send", header.Priority, most)
+		header.Priority = most
 	}
 	if header.Priority == rules.Interrupt && len(to.Can) > 0 && !to.HasAbility(profile.CanInterrupt) {
+		note = fmt.Sprintf("lowered from interrupt to steering: the host of %s cannot be interrupted", identity.Label(s.Store, to))
 		header.Priority = rules.Steering
-		granted.Note = fmt.Sprintf("lowered from interrupt to steering: the host of %s cannot be interrupted", identity.Label(h, to))
 	}
-	return granted, nil
+	return note
 }
 
 // refusal gives a decision in the rules' own words, with what can be done instead.

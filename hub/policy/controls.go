@@ -29,6 +29,8 @@ type Control struct {
 	For      time.Duration `json:"for,omitempty"`      // allow, pair: this long
 	Max      string        `json:"max,omitempty"`      // allow: up to this priority; Steering if empty
 	Remember bool          `json:"remember,omitempty"` // approve: beyond the life of the two processes
+	// ResetRate makes allow start FROM's rates anew as well.
+	ResetRate bool `json:"reset_rate,omitempty"`
 	// Typing makes allow lift the guard instead: for FROM's present or next turn, or with For that long.
 	Typing bool `json:"-"`
 }
@@ -64,6 +66,7 @@ func Apply(h *store.Store, control Control, agents []*directory.Record, by strin
 	if err != nil {
 		return "", h.Wrap(err)
 	}
+	endStalls(h, control, agents)
 	event := store.Event{Kind: control.Verb, From: by, Detail: done}
 	if len(agents) > 0 {
 		event.To, event.ToName = agents[0].Address, identity.Label(h, agents[0])
@@ -138,6 +141,11 @@ func allow(h *store.Store, control Control, agents []*directory.Record) (string,
 	if len(agents) == 2 {
 		g.To, whom = agents[1].Address, identity.Label(h, agents[1])
 		warnOfDeny(h, from, agents[1])
+	}
+	if control.ResetRate {
+		if err := resetRate(h, from); err != nil {
+			return "", err
+		}
 	}
 	done := fmt.Sprintf("%s may write to %s", identity.Label(h, from), whom)
 	if g.Left == 1 {

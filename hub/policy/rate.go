@@ -9,6 +9,7 @@ import (
 	"panetalk/hub/clock"
 	"panetalk/hub/naming"
 	"panetalk/hub/rules"
+	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
 	"panetalk/place"
 )
@@ -51,7 +52,7 @@ func (s *Sender) recentSends() (entries [][]byte, ages []time.Duration) {
 
 func (s *Sender) limited() bool {
 	limits := s.Store.Rules().Limits
-	return !s.From.IsPerson() && !s.Typed && cmp.Or(limits.PerMinute, limits.PerPair) > 0
+	return !s.From.IsPerson() && !s.Typed && !s.Auto && cmp.Or(limits.PerMinute, limits.PerPair) > 0
 }
 
 // rate judges this send by the earlier ones. Reports to the human are counted
@@ -71,8 +72,21 @@ func (s *Sender) rate(to *directory.Record) rules.Decision {
 	return s.Store.Rules().Rate(earlier)
 }
 
-// CountSent counts a message against the sender's rates.
+// resetRate forgets a sender's latest sends.
+func resetRate(h *store.Store, from *directory.Record) error {
+	lock, err := h.LockSender(from)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	return lock.SetNote(nil)
+}
+
+// CountSent counts a message against the sender's rates, and ends a stall over that recipient.
 func (s *Sender) CountSent(to *directory.Record) {
+	if !s.Auto {
+		endStallWith(s.Store, s.From, to)
+	}
 	if s.limited() {
 		entries, _ := s.recentSends()
 		entry := append(binary.BigEndian.AppendUint64(nil, uint64(s.sentAt())), sendToken(to)...)

@@ -160,7 +160,7 @@ func (p *WireMessage) header(peer string, age time.Duration) mailbox.Header {
 		Subject: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Subject), Ref: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Ref),
 		Thread: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Thread), Report: bounded(sent.Report, identity.MaxName),
 		Request: sent.Request, Hops: min(max(sent.Hops, 0), maxHops), Wait: max(sent.Wait, 0), Asked: sent.Asked, Spoken: sent.Spoken,
-		Tester: sent.Tester, OwnTTL: sent.OwnTTL,
+		Tester: sent.Tester, OwnTTL: sent.OwnTTL, Awaited: sent.Awaited, Auto: sent.Auto,
 		Checkout: mailbox.Checkout{
 			Folder: bounded(sent.Checkout.Folder, mailbox.MaxField), Branch: bounded(sent.Checkout.Branch, mailbox.MaxField),
 			Commit: bounded(sent.Checkout.Commit, identity.MaxName),
@@ -195,15 +195,17 @@ func admitMessage(h *store.Store, p *WireMessage, header *mailbox.Header, age ti
 	}
 	header.From.Name, header.To = s.From.Name, identity.PartyOf(h, to)
 	header.From.Role, _ = identity.RoleOf(h, s.From)
-	answer, err := remoteAnswer(h, header, s.From)
+	reply, err := remoteReply(h, header, s.From)
 	if err != nil {
 		return err
 	}
+	header.Auto = header.Auto && reply.Owed && !header.Request // only those are free of the limits
+	s.Auto = header.Auto
 	if s.Lock, err = h.LockSender(s.From); err != nil {
 		return err
 	}
 	defer s.Lock.Release()
-	granted, err := s.Admit(to, header, answer)
+	granted, err := s.Admit(to, header, reply)
 	if err != nil {
 		delivery.AskPerson(h, s.From, to, err)
 		return err
@@ -266,15 +268,17 @@ func localRecipient(h *store.Store, address string) (*directory.Record, error) {
 	return identity.Persist(h, r)
 }
 
-// remoteAnswer reports whether a message is the one answer that a request is owed.
-func remoteAnswer(h *store.Store, header *mailbox.Header, from *directory.Record) (bool, error) {
-	original, err := h.Mail.Get(header.ReplyTo, false)
-	if err != nil {
-		return false, nil // it is no reply, or one to mail that is not kept here
+// remoteReply returns how a message stands as a reply, by what this machine knows of its exchange.
+func remoteReply(h *store.Store, header *mailbox.Header, from *directory.Record) (reply policy.Reply, err error) {
+	original, missing := h.Mail.Get(header.ReplyTo, false)
+	switch {
+	case missing != nil: // it is no reply, or one to mail that is not kept here
+	case original.To.Peer == from.Peer && from.Owns(original.To.Address):
+		if identity.RecordOf(h, header.To).Owns(original.From.Address) { // an exchange is between two
+			reply = policy.JoinExchange(h, header, &original.Header, header.ID == delivery.AnswerID(&original.Header, from))
+		}
+	case !from.IsPerson():
+		err = errs.NotYours.New("%s was not sent to %s", original.ID, from.Address)
 	}
-	asked := original.To.Peer == from.Peer && from.Owns(original.To.Address)
-	if !asked && !from.IsPerson() {
-		return false, errs.NotYours.New("%s was not sent to %s", original.ID, from.Address)
-	}
-	return asked && original.Request && header.ID == delivery.AnswerID(&original.Header, from), nil
+	return reply, err
 }

@@ -64,6 +64,10 @@ func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 		case message.Has(receipt.State):
 		case receipt.State == mailbox.ReceiptFailed || receipt.State == mailbox.ReceiptExpired:
 			delivery.ReportTrouble(h, message, receipt.State, detail)
+		case receipt.State == mailbox.ReceiptUnanswered:
+			if err := delivery.ReportUnanswered(h, message, detail); err != nil {
+				return err
+			}
 		case receipt.State == mailbox.ReceiptAccepted: // with a change, which is the only time that it is written down
 			delivery.Notify(h, delivery.Notice{
 				To: identity.RecordOf(h, message.From), Cause: []string{message.ID,

@@ -22,7 +22,8 @@ type Case struct {
 	Priority string // as asked for
 	Attests  bool   // the sender's host can tell a human turn
 	Asked    bool   // this is one
-	Answer   bool   // it is the first answer to a request
+	Reply    bool   // it is a reply in an exchange that is open, or the first to a request
+	Closed   bool   // it is any other reply
 	Team     bool   // one of the two spawned the other
 	Paired   bool   // a person's `pair` covers it
 	Granted  string // a person's `allow` covers it, up to this priority
@@ -104,13 +105,15 @@ func (r *Rules) byDefault(c Case) Decision {
 		decision.Reason = "its person asked in this turn"
 	case r.AgentSend == Always:
 		decision.Reason = "agents may always send"
-	case c.Answer:
-		decision.Reason = "each request may be answered once"
+	case c.Reply:
+		decision.Reason = "an exchange stays open until one side reports it complete"
 	case !c.Attests:
 		decision.Reason = "an agent whose host cannot attest turns sends within the limits"
+	case c.Closed:
+		decision.Code, decision.Reason = CodeUnasked, "that exchange has been reported complete"
 	default:
 		decision.Code = CodeUnasked
-		decision.Reason = "an agent sends only in a turn that its person started, or once in answer to a request"
+		decision.Reason = "an agent sends a new message only in a turn that its person started, or to its team or pair"
 	}
 	if decision.Code == "" && !decision.Free && r.Limits.Hops > 0 && c.Hops > r.Limits.Hops {
 		reason := fmt.Sprintf("agents have passed %d messages in a row with no person in the chain", r.Limits.Hops)

@@ -47,7 +47,7 @@ to = "worker"`)
 		"to a script":            {Case{From: other, Hops: 99}, verdict{max: Steering, free: true}},
 		"unasked":                {Case{From: other, To: worker, Attests: true}, verdict{code: CodeUnasked, max: Steering}},
 		"asked":                  {Case{From: other, To: worker, Attests: true, Asked: true}, verdict{max: Steering}},
-		"an answer":              {Case{From: other, To: worker, Attests: true, Answer: true, Hops: 8}, verdict{max: Steering}},
+		"an answer":              {Case{From: other, To: worker, Attests: true, Reply: true, Hops: 8}, verdict{max: Steering}},
 		"one hop too many":       {Case{From: other, To: worker, Hops: 9}, verdict{code: CodeHops}},
 		"the most generous":      {Case{From: boss, To: worker, Attests: true, Hops: 99}, verdict{max: Interrupt, free: true, line: 6}},
 		"in any project":         {Case{From: agent("boss", "shed"), To: agent("worker", "shop"), Attests: true}, verdict{max: Interrupt, free: true, line: 6}},
@@ -84,7 +84,7 @@ func TestAgentSendDecidesWhereNoRuleDoes(t *testing.T) {
 		r := Default()
 		r.AgentSend = mode
 		for i, code := range want {
-			if d := r.Decide(Case{From: agent, To: agent, Attests: true, Asked: i == 1, Answer: i == 2}); d.Code != code {
+			if d := r.Decide(Case{From: agent, To: agent, Attests: true, Asked: i == 1, Reply: i == 2}); d.Code != code {
 				t.Errorf("%s, case %d: got %q, want %q", mode, i, d.Code, code)
 			}
 		}

@@ -29,6 +29,10 @@ type Activity struct {
 	HopsAt   clock.Moment `json:"hops_at,omitzero"`
 	Tester   string       `json:"tester,omitempty"` // the tester's thread whose mail drives it
 	TesterAt clock.Moment `json:"tester_at,omitzero"`
+	// Unprompted says that no prompt has come since the last turn surely ended, so this one's last answer may go as closing words.
+	Unprompted bool `json:"unprompted,omitempty"`
+	// Asking says that this turn is pinned by a sentence that asks, so closing words for its mail wake this agent.
+	Asking bool `json:"asking,omitempty"`
 	// FromWorker says that this turn has had mail from an agent that this one spawned.
 	FromWorker bool `json:"from_worker,omitempty"`
 	// TypingGrant is the token of the grants to type that end with this turn, or at rest with the next.

@@ -9,6 +9,8 @@ const (
 	FlagWaiting  = "waiting"  // an agent's mailbox, while it shows a dialog
 	FlagStuck    = "stuck"    // a message's id
 	FlagApproval = "approval" // a pair that a person is asked about
+	FlagStalled  = "stalled"  // an agent's mailbox, while it has a [Store.StallFile]
+	FlagTurn     = "turn"     // an agent's mailbox, while it has a [Store.TurnFile]
 )
 
 // SetFlag raises or lowers a flag. Like every count, it may lag.

@@ -53,6 +53,17 @@ func (h *Store) DeferralsFile(from *directory.Record) string {
 // OutgoingDir holds an empty file for each message whose text an agent's person has yet to be shown.
 func (h *Store) OutgoingDir(r *directory.Record) string { return h.agentFile(r, "outgoing") }
 
+// TurnFile holds what an agent's closing words rest on.
+func (h *Store) TurnFile(r *directory.Record) string { return h.agentFile(r, "turn.json") }
+
+// LockTurn is held while a [Store.TurnFile] changes, or is acted on.
+func (h *Store) LockTurn(r *directory.Record) (*disk.Lock, error) {
+	return disk.Acquire(h.agentFile(r, "turn.lock"), h.Timeout)
+}
+
+// StallFile holds the refusal that an agent is stalled on.
+func (h *Store) StallFile(r *directory.Record) string { return h.agentFile(r, "stall.json") }
+
 // LockReader keeps other readers off a mailbox.
 func (h *Store) LockReader(r *directory.Record) (*disk.Lock, error) {
 	return disk.Acquire(h.agentFile(r, "reader.lock"), h.Timeout)

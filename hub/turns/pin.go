@@ -26,12 +26,15 @@ type Pin struct {
 	// Ordered means that the person surely ordered a message. If it has to wait past
 	// the turn's end, the model may still send it: once to each recipient.
 	Ordered bool
+	// Asks means that the sentence asks them, so their closing words wake this agent.
+	Asks bool
 }
 
 // SetPin pins an agent. Until it rests or its person types again, neither it nor a program that
 // it runs can write to another agent than those pinned, or start one.
 func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
-	if err := h.UpdateActivity(r, func(a *store.Activity) { a.Only, a.Draft = strings.Join(pin.To, " "), pin.Draft }); err != nil {
+	err := h.UpdateActivity(r, func(a *store.Activity) { a.Only, a.Draft, a.Asking = strings.Join(pin.To, " "), pin.Draft, pin.Asks })
+	if err != nil {
 		return err
 	}
 	// What the person says last about a recipient replaces what they said before.
@@ -39,7 +42,7 @@ func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
 		all = slices.DeleteFunc(all, func(d Deferral) bool { return slices.Contains(pin.To, d.To) })
 		for _, address := range pin.To {
 			if pin.Ordered && !pin.Draft {
-				all = append(all, Deferral{To: address, Since: clock.Now(), Process: r.Process})
+				all = append(all, Deferral{To: address, Since: clock.Now(), Process: r.Process, Asks: pin.Asks})
 			}
 		}
 		return all
@@ -72,6 +75,7 @@ type Deferral struct {
 	To      string       `json:"to"`
 	Since   clock.Moment `json:"since"`
 	Process place.ID     `json:"process"`
+	Asks    bool         `json:"asks,omitempty"`
 }
 
 func deferralsOf(h *store.Store, from *directory.Record) (all []Deferral) {
@@ -84,6 +88,11 @@ func deferralsOf(h *store.Store, from *directory.Record) (all []Deferral) {
 // IsDeferred reports whether a person's order to write to a recipient is still open.
 func IsDeferred(h *store.Store, from, to *directory.Record) bool {
 	return slices.ContainsFunc(deferralsOf(h, from), func(d Deferral) bool { return to.Owns(d.To) })
+}
+
+// IsAsking reports whether a person's sentence has told an agent to ask a recipient, in this turn or for a later one.
+func IsAsking(h *store.Store, from, to *directory.Record) bool {
+	return h.Activity(from).Asking || slices.ContainsFunc(deferralsOf(h, from), func(d Deferral) bool { return d.Asks && to.Owns(d.To) })
 }
 
 // ChangeDeferrals changes a sender's deferrals under its lock.

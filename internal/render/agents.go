@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/rules"
 	"panetalk/internal/textutil"
 )
 
@@ -51,12 +52,27 @@ func Status(status hub.Status) string {
 	for _, count := range []struct {
 		n    int
 		word string
-	}{{status.Unread, "unread"}, {status.Stuck, "stuck"}, {status.Waiting, "waiting"}, {status.Approvals, "to approve"}} {
+	}{
+		{status.Unread, "unread"}, {status.Stuck, "stuck"}, {status.Waiting, "waiting"}, {status.Approvals, "to approve"},
+		{status.Stalled, "stalled"},
+	} {
 		if count.n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", count.n, count.word))
 		}
 	}
 	return strings.Join(parts, " · ")
+}
+
+// Stalls says why each agent is stalled, and how a person can let it go on.
+func Stalls(stalls []hub.Stall) (text string) {
+	for _, stall := range stalls {
+		text += fmt.Sprintf("\n%s could not write to %s: %s\n  to let it go on, lift that in panetalk watch",
+			stall.From.Label(), stall.To.Label(), textutil.Escape(stall.Reason))
+		if stall.Code != rules.CodeRate {
+			text += fmt.Sprintf(", or run: panetalk allow %s %s", stall.From.Address, stall.To.Address)
+		}
+	}
+	return text
 }
 
 // Explanation says how the rules apply to a pair.

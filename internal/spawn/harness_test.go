@@ -61,8 +61,9 @@ func TestAPromptOnTheCommandLineIsNoHumanTurn(t *testing.T) {
 			w := rig.New(t, "panetalk-mcp")
 			hosts := harnesstest.New(t, w)
 			w.Run("panetalk", "install", "--yes").OK()
-			hosts.Model.Script("").Queue(model.Shell("panetalk send --json boss hello >sent; panetalk spawn --json --name third -- sleep 9 >>sent; echo end >>sent"))
-			w.Join("boss").Run("panetalk", "spawn", "--name", "helper", "--", string(kind), "say hello to the boss").OK()
+			hosts.Model.Script("").Queue(model.Shell("panetalk send --json other hello >sent; panetalk spawn --json --name third -- sleep 9 >>sent; echo end >>sent"))
+			w.Join("other")
+			w.Join("boss").Run("panetalk", "spawn", "--name", "helper", "--", string(kind), "say hello to the other").OK()
 			if sent := waitForText(t, w, w.Dir+"/sent", "end\n"); strings.Count(sent, `"code":"not-asked"`) != 2 {
 				t.Error(sent)
 			}

@@ -3,7 +3,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Connection } from "../../bridge/client/connection.ts";
 import type { Event } from "../../bridge/client/protocol.ts";
-import { type Entry, textOf } from "./transcript.ts";
+import { completes, type Entry, textOf } from "./transcript.ts";
 import { showNote } from "./view.ts";
 
 type State = "rest" | "working" | "dialog";
@@ -35,7 +35,7 @@ export class Activity {
     pi.on("session_before_compact", () => void this.report());
     pi.on("agent_start", () => this.after(() => (this.running = true)));
     pi.on("message_end", ({ message }) => {
-      if (message.role === "assistant") this.answer = textOf(message);
+      if (message.role === "assistant") this.answer = completes(message) ? textOf(message) : "";
     });
     pi.on("agent_settled", (event) => {
       if (event.aborted) this.talkPrompts.length = 0;

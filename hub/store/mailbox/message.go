@@ -48,16 +48,26 @@ type Header struct {
 	Thread   string        `json:"thread,omitempty"`
 	Tester   bool          `json:"tester,omitempty"` // its thread is the tester's
 	Report   string        `json:"report,omitempty"`
-	Request  bool          `json:"request,omitempty"` // the recipient may answer it unasked
+	Request  bool          `json:"request,omitempty"` // it expects an answer
 	Hops     int           `json:"hops,omitempty"`
 	Notify   bool          `json:"notify,omitempty"`
-	Wait     time.Duration `json:"wait,omitempty"`   // how long its sender waits in `ask`
-	Digest   string        `json:"digest,omitempty"` // of the content, to tell a repeat from a reused key
-	Named    string        `json:"named,omitempty"`  // digest of the words that named the recipients
-	Group    []string      `json:"group,omitempty"`  // on the first of several: everyone it was bound to
+	Wait     time.Duration `json:"wait,omitempty"`     // how long its sender waits in `ask`
+	Digest   string        `json:"digest,omitempty"`   // of the content, to tell a repeat from a reused key
+	Named    string        `json:"named,omitempty"`    // digest of the words that named the recipients
+	Group    []string      `json:"group,omitempty"`    // on the first of several: everyone it was bound to
+	Exchange string        `json:"exchange,omitempty"` // on a reply: the id of the message that began its exchange
+	Awaited  bool          `json:"awaited,omitempty"`  // closing words for it wake its sender
+	Relayed  bool          `json:"relayed,omitempty"`  // it is the task of a relay's leg, which the relay follows itself
+	Auto     bool          `json:"auto,omitempty"`     // it is closing words: its sender's last answer, sent for it
 	Checkout Checkout      `json:"checkout,omitzero"`
 	Size     int           `json:"size"`
 }
+
+// The reports that a reply can make.
+const (
+	NeedsInput = "needs-input"
+	Complete   = "complete" // the worker's word, not its acceptance
+)
 
 // A Checkout is where a sender was working when it sent a message.
 type Checkout struct {

@@ -46,4 +46,6 @@ const (
 	ReceiptStuck     = "stuck"
 	ReceiptExpired   = "expired"
 	ReceiptCancelled = "cancelled"
+	// ReceiptUnanswered is for a request whose reader came to rest without replying, and whose closing words could not go.
+	ReceiptUnanswered = "unanswered"
 )

@@ -16,9 +16,11 @@ const (
 	neverWoke   = "read only after a prompt, though it wakes"
 	altered     = "wrong sender or body"
 	unpromised  = "arrived though refused"
+	unheard     = "read and never heard back of"
+	uncalledFor = "closing words for no request"
 )
 
-var violationKinds = []string{lost, doubled, posing, conflicting, neverRead, neverWoke, altered, unpromised}
+var violationKinds = []string{lost, doubled, posing, conflicting, neverRead, neverWoke, altered, unpromised, unheard, uncalledFor}
 
 type violation struct {
 	kind, what string
@@ -42,6 +44,7 @@ func (l *ledger) judge() []violation {
 		if m.letter == nil {
 			continue
 		}
+		l.judgeResponses(m, add)
 		if first, known := firstID[m.letter]; known {
 			add(doubled, "it was also sent as %s", first)
 		}

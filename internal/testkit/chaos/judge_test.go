@@ -23,7 +23,7 @@ var (
 )
 
 func newTrial() trial {
-	l := &letter{token: "chaos-desk-1-0", way: byRelay, priority: hub.Steering, from: ann, to: bob}
+	l := &letter{token: "chaos-desk-1-0", way: byReply, priority: hub.Steering, from: ann, to: bob}
 	c := trial{newLedger(), l, hub.Message{ID: "m_1", From: ann.address, FromName: ann.name, To: bob.address, Priority: l.priority, Body: l.body()}}
 	c.plan(l)
 	return c
@@ -60,6 +60,16 @@ func (c trial) arrive(reader party, texts ...string) {
 	c.store(reader, harnesstest.Added, texts...)
 }
 
+// ask makes the message a request, which bob reads.
+func (c trial) ask() {
+	c.letter.way = byRelay
+	c.arrive(bob, c.text())
+}
+
+func (c trial) closingWords(id, body string) string {
+	return hub.Message{ID: id, From: bob.address, ReplyTo: c.mail.ID, Auto: true, Body: body}.Text(0)
+}
+
 func TestJudge(t *testing.T) {
 	cases := []struct {
 		name, want string
@@ -74,6 +84,23 @@ func TestJudge(t *testing.T) {
 			c.store(bob, harnesstest.Added, c.text())
 		}},
 		{"a typed prompt", "", func(c trial) { c.typed("Begin."); c.store(bob, harnesstest.Prompt, "Begin.") }},
+
+		{"closing words", "", func(c trial) { c.ask(); c.arrive(ann, c.closingWords("m_2", c.lastWords(bob))) }},
+		{"a notice in their place", "", func(c trial) {
+			c.ask()
+			c.arrive(ann, hub.Message{ID: "m_2", From: "hub://desk", Ref: c.mail.ID, Subject: "unanswered", Body: "stopped"}.Text(0))
+		}},
+		{"no closing words", unheard, trial.ask},
+		{"closing words twice", doubled, func(c trial) {
+			c.ask()
+			c.arrive(ann, c.closingWords("m_2", c.lastWords(bob)), c.closingWords("m_3", c.lastWords(bob)))
+		}},
+		{"another's closing words", altered, func(c trial) { c.ask(); c.arrive(ann, c.closingWords("m_2", c.lastWords(ann))) }},
+		{"closing words to another", conflicting, func(c trial) { c.ask(); c.arrive(bob, c.closingWords("m_2", c.lastWords(bob))) }},
+		{"closing words for an answer", uncalledFor, func(c trial) {
+			c.arrive(bob, c.text())
+			c.arrive(ann, c.closingWords("m_2", c.lastWords(bob)))
+		}},
 
 		{"promised to the person", lost, trial.promise},
 		{"promised to a model", lost, func(c trial) {

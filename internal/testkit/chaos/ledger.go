@@ -22,7 +22,9 @@ type ledger struct {
 	tried       map[*letter]bool
 	refused     map[*letter]string // what the person was told
 	messages    map[string]*message
-	prompts     []string // what the person typed
+	responses   map[string][]response // by the request's id
+	speakers    map[string]party      // who gave each answer
+	prompts     []string              // what the person typed
 	faults      []happening
 	found       []violation // those that are not about one message
 	calls       int
@@ -33,7 +35,7 @@ type ledger struct {
 // A message is what is known of one id.
 type message struct {
 	id       string
-	letter   *letter // nil for a notice, and until its body has been seen
+	letter   *letter // nil for a notice and for closing words, and until its body has been seen
 	promise  *promise
 	since    time.Time
 	readers  []party
@@ -56,6 +58,7 @@ func newLedger() *ledger {
 	return &ledger{
 		start: time.Now(), letters: map[string]*letter{}, tried: map[*letter]bool{},
 		refused: map[*letter]string{}, messages: map[string]*message{},
+		responses: map[string][]response{}, speakers: map[string]party{},
 	}
 }
 
@@ -147,12 +150,13 @@ func (l *ledger) sighted(reader party, s sighting) *message {
 	if !slices.Contains(m.readers, reader) {
 		m.readers = append(m.readers, reader)
 	}
+	kind := l.noteResponse(reader, s)
 	if sent := l.letters[s.token]; sent != nil {
 		m.letter = sent
 		if s.body != sent.body() || !strings.Contains(s.from, sent.from.address) {
 			m.flaw = fmt.Sprintf("it came from %q, with the body %q", s.from, s.body)
 		}
-	} else if !strings.Contains(s.from, "hub://") {
+	} else if kind != asClosingWords && !strings.Contains(s.from, "hub://") {
 		m.flaw = fmt.Sprintf("nobody sent %q, which came from %q", s.body, s.from)
 	}
 	return m

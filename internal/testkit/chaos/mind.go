@@ -48,7 +48,7 @@ func (m *mind) act(request model.Request) model.Step {
 		}
 	}
 	if m.dice.IntN(3) > 0 || m.seat.ledger.isCalm() {
-		return model.Say("Noted.")
+		return model.Say(m.seat.ledger.lastWords(m.seat.party))
 	}
 	return model.Shell(oneOf(m.dice, "echo working", "echo working; sleep 0.5", "echo working; sleep 1.9"))
 }

@@ -35,6 +35,7 @@ func (r *run) report(out io.Writer, violations []violation) {
 	}
 	fmt.Fprintf(out, "\nseed %d, %v of faults, at rest after %v\n", r.Seed, r.For, time.Since(r.ledger.start).Round(time.Second))
 	r.reportMessages(out)
+	r.reportResponses(out)
 	faults := tally{}
 	for _, f := range r.ledger.faults {
 		faults[f.name]++
@@ -72,7 +73,7 @@ func (r *run) reportMessages(out io.Writer) {
 	}
 	fmt.Fprintf(out, "messages in the conversations: %d, of which %d crossed the link\n  %v\n  %v\n  %v\n", arrived, crossed, ways, priorities, readers)
 	fmt.Fprintf(out, "  %d were stored again, since a compaction had summed them up unread\n", restored)
-	fmt.Fprintf(out, "  beside them: %d notices from a hub\n", notices)
+	fmt.Fprintf(out, "  beside them: %d closing words, and notices from a hub\n", notices)
 	fmt.Fprintf(out, "  %d sends were tried; the person was refused %d\n", len(r.ledger.tried), len(r.ledger.refused))
 	for _, way := range []string{byPerson, byRelay, byReply} {
 		if ways[way] == 0 {

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	mostRounds = 3
+	mostRounds = 4
 	// roundGap is the time that a note is given to cross a link before the next round.
 	roundGap = 5 * time.Second
 )
@@ -21,11 +21,11 @@ func (r *run) settle() {
 	r.await(false)
 }
 
-// inRounds goes on while promised mail is unread. A note wakes nobody, and one
+// inRounds goes on while promised mail is unread, or a request's sender has not heard back. A note wakes nobody, and one
 // that was still on its way at its reader's prompt waits for the next.
 func (l *ledger) inRounds(round func(number int)) {
 	round(1)
-	for number := 2; number <= mostRounds && len(l.unread(false)) > 0; number++ {
+	for number := 2; number <= mostRounds && len(l.unread(false))+l.unheard() > 0; number++ {
 		time.Sleep(roundGap)
 		round(number)
 	}
@@ -45,6 +45,9 @@ func (r *run) round(number int) {
 		})
 	}
 	lanes.Wait()
+	for _, m := range r.sites {
+		r.readInbox(m)
+	}
 }
 
 // await waits until the model has had all promised mail, or all that wakes. It gives up only when none has come for long.

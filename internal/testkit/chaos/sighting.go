@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	mailPattern    = regexp.MustCompile(`\[panetalk · from ([^\n]*?) · id (m_\w+)[^\n]*\]\n.*\n((?:> .*\n?)+)`)
+	mailPattern    = regexp.MustCompile(`\[panetalk · from ([^\n]*?) · id (m_\w+)([^\n]*)\]\n.*\n((?:> .*\n?)+)`)
 	tokenPattern   = regexp.MustCompile(`^> (chaos-[\w-]+) `)
 	promisePattern = regexp.MustCompile(`(?m)^(?:delivered to|queued for) .*?(agent://[\w/]+).*? · (\w+) · id (m_\w+)`)
 )
@@ -16,7 +16,8 @@ var (
 // A sighting is one copy of a message in a text.
 type sighting struct {
 	id, from string
-	token    string // empty in a notice of the hub's
+	token    string // empty in closing words, and in a notice of the hub's
+	header   string // from the id on
 	body     string
 }
 
@@ -26,9 +27,9 @@ func mailIn(text string) (found []sighting) {
 	}
 	text = strings.ReplaceAll(text, "\n&gt; ", "\n> ") // Codex puts what its Stop hook says into XML
 	for _, match := range mailPattern.FindAllStringSubmatch(text, -1) {
-		s := sighting{id: match[2], from: match[1]}
-		s.body = strings.TrimSpace(strings.ReplaceAll("\n"+match[3], "\n> ", "\n"))
-		if token := tokenPattern.FindStringSubmatch(match[3]); token != nil {
+		s := sighting{id: match[2], from: match[1], header: match[3]}
+		s.body = strings.TrimSpace(strings.ReplaceAll("\n"+match[4], "\n> ", "\n"))
+		if token := tokenPattern.FindStringSubmatch(match[4]); token != nil {
 			s.token = token[1]
 		}
 		found = append(found, s)

@@ -103,6 +103,14 @@ func (s *Session) ReadOnce(ids ...string) {
 	}
 }
 
+// discardClosingWords empties the inboxes of those who wrote to the agent, for the next scenario.
+func (s *Session) discardClosingWords() {
+	s.W.Person().Run("panetalk", "inbox")
+	if s.Peer != nil {
+		s.Peer.Run("panetalk", "inbox")
+	}
+}
+
 // Inbox takes a stand-in's mail.
 func Inbox(reader *rig.Agent) (mail []hub.Message) {
 	reader.Run("panetalk", "inbox", "--json").JSON(&mail)

@@ -69,6 +69,9 @@ func wakesAndKeepsTheDraft(s *Session) {
 	if s.Can(hub.CanRead) {
 		want = append(want, "read")
 	}
+	if s.Can(hub.CanTurns) {
+		want = append(want, "answered") // by its closing words
+	}
 	if got := s.Receipts(id); !slices.Equal(got, want) {
 		s.T.Errorf("the receipts are %q, want %q", got, want)
 	}

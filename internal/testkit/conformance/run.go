@@ -41,6 +41,7 @@ func Run(t *testing.T, v harnesstest.Variant, start Scenario, scenarios ...Scena
 				started = true
 			}
 			scenario(s)
+			s.discardClosingWords()
 			s.Model.Answer(nil)
 			s.Model.AnswerSide(nil)
 		})

@@ -55,6 +55,11 @@ function isTyped(origin: PromptOrigin): boolean {
   return origin.kind === "composer" || origin.kind === "bridge";
 }
 
+/** Whether a prompt brings no request of its own: it is a wake, or it goes on with what the model began. */
+function followsOn(origin: PromptOrigin): boolean {
+  return origin.kind === "plugin" ? origin.name === "panetalk" : origin.kind === "task-notification" || origin.kind === "auto-continuation";
+}
+
 /** Takes up the session's conversation. It resolves once the command hooks know to stand back. */
 async function begin($: EngineInterface): Promise<void> {
   const id = await $.session.id();
@@ -200,6 +205,8 @@ export const register: Register = (on) => {
         if (isTyped(e.origin)) {
           const action = await report($, { kind: "prompt", text: e.text, typed: true });
           if (action?.human && e.turnId !== undefined) mine.queued.push(e.text);
+        } else if (!followsOn(e.origin)) {
+          await report($, { kind: "prompt", text: e.text, typed: false });
         }
         if (e.turnId === undefined) await report($, { kind: "turn-start" });
       });

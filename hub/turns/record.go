@@ -1,0 +1,135 @@
+package turns
+
+import (
+	"slices"
+
+	"panetalk/hub/naming"
+	"panetalk/hub/profile"
+	"panetalk/hub/rules"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
+	"panetalk/hub/store/mailbox"
+)
+
+// A Record is what an agent's closing words rest on. It is one file, which outlives the agent's
+// process, and exists only from the mail that a turn takes in until its senders have heard back.
+type Record struct {
+	// Held is the mail of the present turn that bears on its closing words.
+	Held []Held `json:"held,omitempty"`
+	// Due is what has been decided, and is not known to be sent.
+	Due []Closing `json:"due,omitempty"`
+	// Late is how the last turn ended, for its requests whose receipt "read" had not come by then.
+	Late Closing `json:"late,omitzero"`
+}
+
+// Held is one message that a turn has taken in: a request, or any mail of a tester's thread.
+type Held struct {
+	ID     string `json:"id"`
+	Sender string `json:"sender,omitempty"` // set for a request
+	Tester string `json:"tester,omitempty"` // the tester's thread that it is in
+	Owed   bool   `json:"owed,omitempty"`   // with no reply, it gets closing words
+}
+
+// A Closing is what the senders of some requests get: the Answer, or if that is empty a notice that says Why.
+type Closing struct {
+	Requests []string `json:"requests,omitempty"`
+	Answer   string   `json:"answer,omitempty"`
+	Why      string   `json:"why,omitempty"`
+}
+
+// Empty reports whether nothing is held or due.
+func (t *Record) Empty() bool { return len(t.Held)+len(t.Due) == 0 }
+
+// Digest differs for records that differ.
+func (t *Record) Digest() string { return naming.Derived(string(disk.JSON(t))) }
+
+// Mixed reports whether the turn has held requests of several senders, or mail from both in and outside a tester's thread.
+func (t *Record) Mixed() bool {
+	var senders, threads []string
+	for _, held := range t.Held {
+		if held.Sender != "" {
+			senders = append(senders, held.Sender)
+		}
+		threads = append(threads, held.Tester)
+	}
+	return len(slices.Compact(senders)) > 1 || len(slices.Compact(threads)) > 1
+}
+
+// RecordOf returns an agent's record. One that cannot be read is empty.
+func RecordOf(h *store.Store, r *directory.Record) (t Record) {
+	if disk.ReadJSON(h.TurnFile(r), &t) != nil {
+		return Record{}
+	}
+	return t
+}
+
+// SaveRecord replaces an agent's record. The caller holds [store.Store.LockTurn].
+func SaveRecord(h *store.Store, r *directory.Record, t Record) error {
+	if t.Empty() {
+		defer h.SetFlag(store.FlagTurn, naming.Box(r.Address), false)
+		return disk.Remove(h.TurnFile(r))
+	}
+	h.SetFlag(store.FlagTurn, naming.Box(r.Address), true)
+	return disk.Replace(h.TurnFile(r), disk.JSON(t))
+}
+
+// NoteHeld records that mail is in an agent's turn, if a plugin tells when that ends. It may be repeated.
+func NoteHeld(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
+	if !r.HasAbility(profile.CanTurns) || !slices.ContainsFunc(messages, bearsOnClosing) {
+		return
+	}
+	if err := addHeld(h, r, messages); err != nil {
+		// Without the note, the turn could pass for one sender's alone. A failure here drops the activity, which does as well.
+		_ = h.UpdateActivity(r, func(a *store.Activity) { a.Unprompted = false })
+	}
+}
+
+func addHeld(h *store.Store, r *directory.Record, messages []*mailbox.Message) error {
+	lock, err := h.LockTurn(r)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	t := RecordOf(h, r)
+	before := len(t.Held)
+	for _, message := range messages {
+		if bearsOnClosing(message) && !slices.ContainsFunc(t.Held, func(held Held) bool { return held.ID == message.ID }) {
+			t.Held = append(t.Held, heldOf(h, r, message))
+		}
+	}
+	if len(t.Held) == before {
+		return nil
+	}
+	return SaveRecord(h, r, t)
+}
+
+func isRequest(message *mailbox.Message) bool {
+	return message.Request && message.Priority != rules.Info
+}
+
+func bearsOnClosing(message *mailbox.Message) bool {
+	return isRequest(message) || (message.Tester && naming.Kind(message.From.Address) != naming.Hub)
+}
+
+func heldOf(h *store.Store, r *directory.Record, message *mailbox.Message) Held {
+	held := Held{ID: message.ID}
+	if message.Tester {
+		held.Tester = message.Thread
+	}
+	if isRequest(message) {
+		held.Sender = message.From.Address
+		if naming.Kind(held.Sender) == naming.Human { // who is one on all linked machines
+			held.Sender = naming.Human
+		}
+		held.Owed = !r.Owns(message.From.Address) && !message.Relayed && !isPlainAnswer(h, message)
+	}
+	return held
+}
+
+// isPlainAnswer reports a reply to a request that neither asks for input nor gives it.
+// It is marked as a request only because it was sent in a human turn.
+func isPlainAnswer(h *store.Store, message *mailbox.Message) bool {
+	original, err := h.Mail.Get(message.ReplyTo, false)
+	return err == nil && original.Request && original.Report != mailbox.NeedsInput && message.Report != mailbox.NeedsInput
+}
