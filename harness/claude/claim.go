@@ -31,11 +31,13 @@ func (s *session) claim(resting bool) {
 	if !attended() || s.isNudge() || strings.HasPrefix(s.event.Prompt, "<task-notification>") {
 		return
 	}
+	prompt := engine.Event{Kind: engine.Prompt, Text: s.event.Prompt}
 	agent, _ := s.Typed(s.event.Prompt)
 	if agent != s.Caller { // no program's keys made it
 		s.saveClaim(claim{Prompt: s.event.Prompt, Offset: s.transcript.Size(), Due: resting})
+		prompt.Topic = s.event.Prompt
 	}
-	s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt}) // whoever's it is, the turn is not for mail alone
+	s.report(prompt) // whoever's it is, the turn is not for mail alone
 }
 
 func (s *session) saveClaim(c claim) {

@@ -40,6 +40,8 @@ type event struct {
 	Command   string         `json:"command_name"`
 	Arguments string         `json:"command_args"`
 	Error     string         `json:"error"`
+	ToolCalls []toolCall     `json:"tool_calls"`
+	Title     string         `json:"session_title"`
 	modFields
 }
 

@@ -22,10 +22,16 @@ const (
 func (s *session) fromHook() any {
 	switch {
 	case s.Subagent != "":
+		if files := s.editedFiles(); len(files) > 0 && !s.modLives() && s.reopen(false) == nil {
+			s.report(engine.Event{Kind: engine.Check, Files: files, Cwd: s.Cwd})
+		}
 		return s.keepSubagentOut()
 	case s.Name == "SessionEnd":
 		s.dropClaim()
 		s.forgetMod()
+		return nil
+	case s.Name == "PermissionRequest" && s.reopen(s.modLives()) == nil:
+		s.report(engine.Event{Kind: engine.Dialog, Asks: hook.Question(s.Tool, s.ToolInput)})
 		return nil
 	case s.modLives() || s.reopen(false) != nil:
 		return nil
@@ -39,13 +45,12 @@ func (s *session) fromHook() any {
 		s.proveClaim()
 		s.report(engine.Event{Kind: engine.Working})
 		s.report(engine.Event{Kind: engine.Answered}) // hooks hand mail over only between model calls
-	case "PermissionRequest":
-		s.report(engine.Event{Kind: engine.Dialog})
 	case "PreCompact":
 		s.report(engine.Event{Kind: engine.Working})
 	case "PostToolBatch":
 		s.expectClaim()
-		return s.context(s.report(engine.Event{Kind: engine.Step, Settled: true})).Show(talk.Outgoing(s.Conversation))
+		step := engine.Event{Kind: engine.Step, Settled: true, Files: s.editedFiles(), Cwd: s.Cwd}
+		return s.context(s.report(step)).Show(talk.Outgoing(s.Conversation))
 	case "Stop":
 		return s.stop().Show(talk.Outgoing(s.Conversation))
 	case "StopFailure":
@@ -106,7 +111,7 @@ func (s *session) prompted() any {
 			return hook.Block("panetalk: the mail has been read already.")
 		}
 		s.report(engine.Event{Kind: engine.Working})
-		return s.context(action)
+		return s.titled(s.context(action), action)
 	case resting:
 		s.report(engine.Event{Kind: engine.Working})
 		return s.context(s.report(engine.Event{Kind: engine.TurnStart, Settled: true}))

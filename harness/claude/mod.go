@@ -94,7 +94,7 @@ func (s *session) choose(title string, options []string) (int, bool) {
 	file := s.hub.Store().PluginFile(fmt.Sprintf("claude-answer-%d-%d", os.Getpid(), time.Now().UnixNano()))
 	defer os.Remove(file)
 	defer s.become(s.state())
-	s.report(engine.Event{Kind: engine.Dialog})
+	s.report(engine.Event{Kind: engine.Dialog, Asks: title})
 	hook.Print(s.out, map[string]any{"question": map[string]any{"title": title, "options": options, "file": file}})
 	for parent := os.Getppid(); os.Getppid() == parent; time.Sleep(tick / 5) {
 		answer, _ := os.ReadFile(file)

@@ -14,6 +14,8 @@ import (
 // to a dialog and, for command hooks, Esc. It is shown the status at each tick.
 type mirror struct {
 	byMod  bool
+	state  string // the hub's, at the last tick
+	name   string // of the session, as last reported
 	status string
 	ticks  int  // for which the status has stood
 	began  bool // the status has shown the turn that the hub knows of
@@ -24,9 +26,10 @@ type mirror struct {
 // says "idle" of a turn that it never showed, as of a prompt that a hook blocked.
 func (m *mirror) correct(state, status string) string {
 	const settled, neverBegan = 2, 20
-	if status != m.status || state == hub.Idle {
+	if status != m.status || state == hub.Idle || (state == hub.Waiting && m.state != hub.Waiting) {
 		m.status, m.ticks = status, 0
 	}
+	m.state = state
 	m.ticks++
 	m.began = state != hub.Idle && (m.began || status == hub.Busy || status == hub.Waiting)
 	switch {
@@ -39,18 +42,25 @@ func (m *mirror) correct(state, status string) string {
 	return status
 }
 
-// status is the state that `claude agents` would show, read from its file; "" if that cannot be told.
-func status() string {
-	var session struct{ Status string }
+// A registration is what `claude agents` would show of a session.
+type registration struct{ SessionID, Status, Name, NameSource string }
+
+// registered reads that from its file. It is empty if it cannot be told.
+func registered() (session registration) {
 	data, err := os.ReadFile(filepath.Join(configDir(setup.Env{Home: os.Getenv("HOME")}), "sessions", strconv.Itoa(os.Getppid())+".json"))
 	if err != nil || json.Unmarshal(data, &session) != nil {
-		return ""
+		return registration{}
 	}
-	switch session.Status {
+	return session
+}
+
+// state returns the hub's word for the status, or "".
+func (r registration) state() string {
+	switch r.Status {
 	case hub.Idle, "shell": // a command is running in the background
 		return hub.Idle
 	case hub.Busy, hub.Waiting:
-		return session.Status
+		return r.Status
 	}
 	return ""
 }

@@ -69,7 +69,7 @@ func (s *session) wait(errs io.Writer) (code int) {
 		}
 		ask = ask || hint.Urgent
 		// Without Claude Code's word on it, "busy" may be a turn that Esc has ended.
-		if !ask || (s.state() != hub.Idle && status() != "") {
+		if !ask || (s.state() != hub.Idle && registered().state() != "") {
 			return false
 		}
 		ask = false
@@ -121,8 +121,12 @@ func (s *session) follow(byMod bool, done func(engine.Hint) bool) {
 }
 
 func (s *session) catchUp(states *mirror) {
-	state := s.state()
-	if corrected := states.correct(state, status()); corrected != state {
+	state, now := s.state(), registered()
+	if now.SessionID == s.Session && now.Name != states.name {
+		states.name = now.Name
+		s.report(now.names())
+	}
+	if corrected := states.correct(state, now.state()); corrected != state {
 		s.become(corrected)
 	}
 	if state != hub.Idle {

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"os"
 	"time"
@@ -21,6 +22,10 @@ type event struct {
 	Turn   string `json:"turn_id"`
 	Status string `json:"status"` // of a model call
 	Error  string `json:"error"`
+
+	Tool         string          `json:"tool_name"`
+	ToolInput    toolInput       `json:"tool_input"`
+	ToolResponse json.RawMessage `json:"tool_response"`
 }
 
 // A step is one event in an attached conversation.
@@ -127,7 +132,7 @@ func (s step) prompt() hook.Answer {
 }
 
 func (s step) beforeModel() hook.Answer {
-	s.report(engine.Event{Kind: engine.Check})
+	s.report(engine.Event{Kind: engine.Check, Files: changedInLastStep(s.Transcript)})
 	s.report(engine.Event{Kind: engine.Working})
 	return hook.Answer{}
 }
@@ -145,12 +150,13 @@ func (s step) afterModel() hook.Answer {
 }
 
 func (s step) dialog() hook.Answer {
-	s.report(engine.Event{Kind: engine.Dialog})
+	s.report(engine.Event{Kind: engine.Dialog, Asks: hook.Question(s.Tool, s.ToolInput)})
 	return hook.Answer{}
 }
 
 func (s step) afterTool() hook.Answer {
-	return s.shown(hook.Context(s.Name, s.report(engine.Event{Kind: engine.Step}).Text))
+	action := s.report(engine.Event{Kind: engine.Step, Files: s.patchedFiles(), Cwd: s.Cwd})
+	return s.shown(hook.Context(s.Name, action.Text))
 }
 
 func (s step) stop() hook.Answer {
@@ -158,7 +164,11 @@ func (s step) stop() hook.Answer {
 	if action := s.report(engine.Event{Kind: engine.TurnEnding, Settled: s.alone()}); action.Wake {
 		return s.shown(hook.Block(action.Text))
 	}
-	s.report(engine.Event{Kind: engine.Rest, Text: s.LastAnswer})
+	rest := engine.Event{Kind: engine.Rest, Text: s.LastAnswer}
+	if s.alone() { // a waker hears of a new name at once
+		rest = Named(rest, s.Session)
+	}
+	s.report(rest)
 	return s.shown(hook.Answer{})
 }
 

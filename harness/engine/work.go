@@ -14,6 +14,9 @@ func (s *Session) recordWork(e Event) error {
 		if err := work.RecordAnswer(h, self, e.Text); err != nil {
 			return err
 		}
+		if e.Stopped { // the person is there, and it has not finished
+			_ = work.MarkSeen(h, self.Address, h.Answer(self))
+		}
 	}
 	return work.Record(h, self, work.Facts{Name: e.Name, Title: e.Title, Prompt: e.Topic, Files: e.Files, Cwd: e.Cwd})
 }

@@ -72,6 +72,7 @@ type Answer struct {
 type Output struct {
 	Event   string `json:"hookEventName"`
 	Context string `json:"additionalContext,omitempty"`
+	Title   string `json:"sessionTitle,omitempty"`
 	// Permission and Why decide on a tool call.
 	Permission string `json:"permissionDecision,omitempty"`
 	Why        string `json:"permissionDecisionReason,omitempty"`

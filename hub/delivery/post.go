@@ -23,6 +23,11 @@ func Post(h *store.Store, header mailbox.Header, body string, once bool) (heard 
 }
 
 func postWithin(h *store.Store, timeout time.Duration, header mailbox.Header, body string, once bool) (heard bool, err error) {
+	defer func() { // once the thread's lock is released
+		if err == nil {
+			announce(h, &header, body)
+		}
+	}()
 	leave, err := threads.Enter(h, &header)
 	if err != nil {
 		return false, err

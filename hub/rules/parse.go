@@ -14,7 +14,7 @@ import (
 func keysOf(table string) []string {
 	switch table {
 	case "":
-		return []string{"agent_send", "first_contact", "tester", "titles", "limits", "guard", "allow", "deny", "role"}
+		return []string{"agent_send", "first_contact", "tester", "titles", "notices", "limits", "guard", "allow", "deny", "role"}
 	case "limits":
 		return []string{"per_minute", "per_pair_per_10_minutes", "hops", "mailbox", "mail_ttl", "stuck_after", "spawned"}
 	case "guard":
@@ -88,7 +88,7 @@ func formOf(key string) string {
 		return "a table that starts with [" + key + "]"
 	case "allow", "deny", "role":
 		return "a table that starts with [[" + key + "]], in two brackets"
-	case "tester", "titles", "guard.answers":
+	case "tester", "titles", "notices", "guard.answers":
 		return "true or false, with no quotes"
 	case "guard.trusted", "guard.agents":
 		return `a list, such as ["one", "two"]`

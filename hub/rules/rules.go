@@ -38,6 +38,7 @@ type Rules struct {
 	FirstContact string              `toml:"first_contact"`
 	Tester       bool                `toml:"tester"`
 	Titles       bool                `toml:"titles"`
+	Notices      bool                `toml:"notices"`
 	Limits       Limits              `toml:"limits"`
 	Guard        Guard               `toml:"guard"`
 	Allow        []Allow             `toml:"allow"`
@@ -104,6 +105,7 @@ func Default() *Rules {
 		AgentSend:    HumanTurn,
 		FirstContact: "allow",
 		Titles:       true,
+		Notices:      true,
 		Limits: Limits{
 			PerMinute: 30, PerPair: 20, Hops: 8, Mailbox: 10000, Spawned: 8,
 			MailTTL: Span{168 * time.Hour}, StuckAfter: Span{120 * time.Second},

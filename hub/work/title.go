@@ -109,11 +109,15 @@ func namesKey(word string) bool {
 // isPlain reports whether a word looks like language, a short name or a path. Only its ASCII is judged, which secrets are made of.
 func isPlain(word string) bool {
 	const longestWord, longestPart, longestNumber, mostHyphens = 48, 16, 4, 2
+	const longestShout, mostCapitals = 14, 3 // a longer word with more capitals is taken for random
 	core := strings.TrimLeft(strings.TrimRight(word, ".,:;!?)]\"'`*"), "([\"'`*@#~")
 	ascii := strings.FieldsFunc(core, func(r rune) bool { return r > unicode.MaxASCII })
 	parts := strings.FieldsFunc(strings.Join(ascii, " "), notAlphanumeric)
 	if strings.ContainsAny(core, "=:@$%^&*+!?#\\|<>{}") || (strings.HasPrefix(core, "-") && core != "-") ||
 		len(strings.Join(ascii, "")) > longestWord || strings.Count(core, "-") > mostHyphens {
+		return false
+	}
+	if letters := strings.Join(parts, ""); len(letters) > longestShout && countCapitals(letters) > mostCapitals {
 		return false
 	}
 	if hasDigit(core) {
@@ -147,6 +151,15 @@ func isPronounceable(letters string) bool {
 // isBareWord reports whether a word has nothing attached to it, as "password=x" has.
 func isBareWord(word string) bool {
 	return !strings.ContainsFunc(strings.TrimFunc(word, notAlphanumeric), func(r rune) bool { return r > 0x2e7f || !unicode.IsLetter(r) })
+}
+
+func countCapitals(word string) (n int) {
+	for _, r := range word {
+		if unicode.IsUpper(r) {
+			n++
+		}
+	}
+	return n
 }
 
 func notAlphanumeric(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }

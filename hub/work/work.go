@@ -90,13 +90,12 @@ func RecordAnswer(h *store.Store, r *directory.Record, text string) error {
 }
 
 // MarkSeen records that the person has seen an agent's answer.
-func MarkSeen(h *store.Store, r *directory.Record, answer store.Answer) error {
+func MarkSeen(h *store.Store, address string, answer store.Answer) error {
 	defer h.Bell().Ring()
-	return h.Wrap(disk.Point(h.SeenFile(r), answer.At.Format(time.RFC3339Nano)))
+	return h.Wrap(disk.Point(h.SeenFile(&directory.Record{Address: address}), answer.At.Format(time.RFC3339Nano)))
 }
 
-// Unseen reports whether the person has yet to see an agent's answer.
-func Unseen(h *store.Store, r *directory.Record, answer store.Answer) bool {
+func unseen(h *store.Store, r *directory.Record, answer store.Answer) bool {
 	seen, _ := os.Readlink(h.SeenFile(r))
 	return answer.Text != "" && seen != answer.At.Format(time.RFC3339Nano)
 }

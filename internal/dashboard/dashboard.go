@@ -2,7 +2,7 @@
 //
 // They hold no rules. Each key is one call to the hub, as whoever runs the
 // program, and all that the hub or an agent says is escaped by [plain]
-// before it is drawn. Nothing runs on a timer: an idle screen costs nothing.
+// before it is drawn. An idle screen is read anew once a minute, which keeps its ages true.
 package dashboard
 
 import (

@@ -136,13 +136,19 @@ func (w *watch) open() tea.Cmd {
 	if w.person && isHuman(w.now.notes[r.message].To) {
 		return tea.Sequence(w.loadThread(), w.dismiss())
 	}
+	if r.message == "" && r.event == nil {
+		return tea.Batch(w.loadThread(), w.markSeen(r.agent))
+	}
 	return w.loadThread()
 }
 
 func (w *watch) dismiss() tea.Cmd {
 	id := w.subject().message
+	if seen := w.markSeen(w.subject().agent); id == "" && seen != nil {
+		return seen
+	}
 	if !isHuman(w.now.notes[id].To) {
-		return w.refuse("select a message to you first")
+		return w.refuse("select a message to you, or an agent that is done, first")
 	}
 	w.done = w.lists.key
 	return func() tea.Msg { return remarkOf("", mail.MarkRead(w.caller.Identity(), id)) }
@@ -180,7 +186,9 @@ func (w *watch) write() tea.Cmd {
 }
 
 func (w *watch) jump() tea.Cmd {
-	return w.onAgent(func(a hub.Agent) tea.Cmd { return jump(w.caller.Hub(), a.Address) })
+	return w.onAgent(func(a hub.Agent) tea.Cmd {
+		return tea.Sequence(w.markSeen(a.Address), jump(w.caller.Hub(), a.Address))
+	})
 }
 
 func (w *watch) pause() tea.Cmd {

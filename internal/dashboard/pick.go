@@ -164,12 +164,12 @@ func (p *pick) read() {
 		p.remark = remarkOf("", err)
 	}
 	among := func(listed []resolve.Agent) []row {
-		return slices.DeleteFunc(agentRows(agents, true), func(r row) bool {
+		return slices.DeleteFunc(agentRows(agents, nil, true), func(r row) bool {
 			return !slices.ContainsFunc(listed, func(a resolve.Agent) bool { return a.Address == r.agent })
 		})
 	}
 	if p.rows = among(p.result.Candidates); len(p.rows) == 0 {
-		p.rows = matching(agentRows(agents, false), words) // a word may be half typed
+		p.rows = matching(agentRows(agents, nil, false), words) // a word may be half typed
 	}
 	if len(p.rows) == 0 {
 		p.rows = among(p.result.Nearest)

@@ -11,6 +11,8 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/policy"
+	"panetalk/hub/work"
+	"panetalk/internal/render"
 )
 
 // A row is one line of a list, and what the keys act on while it is selected.
@@ -112,9 +114,10 @@ func (s *snapshot) needs() (rows []row) {
 	}
 	for _, a := range s.agents {
 		if a.State == hub.Waiting {
+			asks := cmp.Or(s.details[a.Address].Asks, "shows a dialog · "+strings.TrimSpace(a.Machine+" "+spot(a)))
 			rows = append(rows, row{key: "waiting " + a.Address, agent: a.Address, words: a.Where, cells: []cell{
 				stateLooks[hub.Waiting].cell(), styled(&strong, nameOf(a)),
-				styled(&normal, "shows a dialog · "+strings.TrimSpace(a.Machine+" "+spot(a))), styled(&quiet, ""),
+				styled(&normal, asks), styled(&quiet, render.Age(a.Since)),
 			}})
 		}
 	}
@@ -148,11 +151,15 @@ func unreadLook(n note) look {
 	return look{"◆ unread", &urgent}
 }
 
-var agentColumns = []column{{least: 18}, {least: 20}, {}, {}, {least: 10, goes: 2}, {goes: 1}, {least: 8, goes: 3}}
+var agentColumns = []column{
+	{least: 18}, {least: 20}, {}, {}, {}, // project, name, state, time in it, mail
+	{least: 10, goes: 2}, {goes: 1}, {least: 8, goes: 3}, // role, harness, place
+	{least: 12, goes: 4}, {least: 24}, // branch, title
+}
 
 // agentRows lists agents under their machine and project. One that is offline
 // is left out, unless mail waits for it or all are asked for.
-func agentRows(agents []hub.Agent, all bool) (rows []row) {
+func agentRows(agents []hub.Agent, details map[string]work.Details, all bool) (rows []row) {
 	several := slices.ContainsFunc(agents, func(a hub.Agent) bool { return a.Machine != agents[0].Machine })
 	for _, a := range agents {
 		if a.State == hub.Offline && a.Mail == 0 && !all {
@@ -165,9 +172,14 @@ func agentRows(agents []hub.Agent, all bool) (rows []row) {
 		case hub.Offline:
 			name = &quiet
 		}
-		rows = append(rows, row{key: a.Address, agent: a.Address, words: a.Where + " " + a.Address + " " + a.Branch, cells: []cell{
-			home, styled(name, nameOf(a)), lookOf(stateLooks, a.State).cell(), mailOf(a),
+		state := lookOf(stateLooks, a.State)
+		if details[a.Address].Finished {
+			state, name = look{"✓ done", &good}, &strong
+		}
+		rows = append(rows, row{key: a.Address, agent: a.Address, words: a.Where + " " + a.Address, cells: []cell{
+			home, styled(name, nameOf(a)), state.cell(), styled(&quiet, render.Age(a.Since)), mailOf(a),
 			styled(&quiet, a.Role), styled(&quiet, a.Harness), styled(&quiet, spot(a)),
+			styled(&quiet, render.Checkout(a)), styled(&normal, titleOf(a, details[a.Address])),
 		}})
 	}
 	return rows

@@ -9,6 +9,7 @@ import (
 	"panetalk/hub/overview"
 	"panetalk/hub/policy"
 	"panetalk/hub/roster"
+	"panetalk/hub/work"
 	"panetalk/internal/render"
 	"panetalk/mux/statusbar"
 )
@@ -21,7 +22,8 @@ const (
 
 // A snapshot is the hub at one moment.
 type snapshot struct {
-	agents        []hub.Agent // offline ones too
+	agents        []hub.Agent             // offline ones too
+	details       map[string]work.Details // by address; empty for anyone but the person
 	approvals     []policy.Approval
 	unread, stuck []note
 	moreUnread    int         // beyond needsLimit
@@ -48,6 +50,7 @@ func (r *reader) read(survey bool) snapshot {
 	h := r.caller.Hub()
 	s := snapshot{approvals: policy.Approvals(h.Store()), notes: map[string]note{}}
 	s.agents, s.trouble = r.agents(survey)
+	s.details = r.details(s.agents)
 	events, _ := r.caller.Log(hub.LogFilter{Limit: eventLimit}) // only a filter by agent can fail
 	news := map[string]int{}
 	for _, event := range events {
@@ -114,9 +117,18 @@ func (r *reader) agents(survey bool) ([]hub.Agent, error) {
 	agents = append(agents, r.unjoined...)
 	slices.SortStableFunc(agents, func(a, b hub.Agent) int {
 		away := func(a hub.Agent) bool { return a.Machine != h.Store().Machine() }
-		return cmp.Or(order(away(a), away(b)), cmp.Compare(a.Machine, b.Machine), order(a.Project == "", b.Project == ""), cmp.Compare(a.Project, b.Project))
+		return cmp.Or(order(away(a), away(b)), cmp.Compare(a.Machine, b.Machine),
+			order(a.Project == "", b.Project == ""), cmp.Compare(a.Project, b.Project))
 	})
 	return agents, err
+}
+
+func (r *reader) details(agents []hub.Agent) map[string]work.Details {
+	details := make(map[string]work.Details, len(agents))
+	for _, a := range agents {
+		details[a.Address] = work.DetailsFor(r.caller.Identity(), a)
+	}
+	return details
 }
 
 // order puts false before true.

@@ -79,7 +79,7 @@ func hints(width int, pairs ...string) string {
 	return " " + strings.Join(all, "  ")
 }
 
-// clock gives a time of day, or for an earlier day its date. An age would need a timer.
+// clock gives a time of day, or for an earlier day its date.
 func clock(at time.Time) string {
 	if at = at.Local(); at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
 		return at.Format("Jan 2")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"panetalk/hub"
+	"panetalk/hub/work"
 	"panetalk/internal/textutil"
 )
 
@@ -22,6 +23,9 @@ type thread struct {
 	agent    string
 	event    *hub.Event // in the place of messages
 	messages []hub.Trace
+	profile  hub.Agent // if it was opened at an agent
+	details  work.Details
+	loaded   bool
 
 	text   []string // as last drawn
 	width  int
@@ -71,7 +75,8 @@ func gather(caller *hub.Caller, t *thread, ids []string) threadMsg {
 			}
 		}
 		if len(trace.Body) > bodyLimit {
-			trace.Body = strings.ToValidUTF8(trace.Body[:bodyLimit], "") + fmt.Sprintf("…\n(Cut here. To read it whole: panetalk show %s)", trace.ID)
+			trace.Body = strings.ToValidUTF8(trace.Body[:bodyLimit], "") +
+				fmt.Sprintf("…\n(Cut here. To read it whole: panetalk show %s)", trace.ID)
 		}
 		messages, ids = append(messages, trace), append(append(ids, trace.ReplyTo), trace.Replies...)
 	}
@@ -92,12 +97,12 @@ func (t *thread) answerable() (found hub.Trace) {
 	return found
 }
 
-// layOut wraps the text anew, and returns the line on which the opened message starts.
+// layOut wraps the text anew, and returns the line on which the opened message, or the agent's details, start.
 func (t *thread) layOut(width int) (start int) {
 	t.text, t.width = nil, width
 	if e := t.event; e != nil {
 		t.add(" "+strong.Render(plain(e.Kind))+quiet.Render(" · "+e.At.Local().Format("Jan 2 15:04:05")), e.Detail)
-	} else if len(t.messages) == 0 {
+	} else if len(t.messages) == 0 && t.profile.Address == "" {
 		t.text = []string{quiet.Render("  No recent messages.")}
 	}
 	for _, m := range t.messages {
@@ -115,6 +120,10 @@ func (t *thread) layOut(width int) (start int) {
 			t.text = append(t.text, "   "+quiet.Render(line))
 		}
 		t.text = append(t.text, "")
+	}
+	if t.profile.Address != "" {
+		start = len(t.text)
+		t.describe()
 	}
 	return start
 }
@@ -156,16 +165,17 @@ func (t *thread) lines(width, height int) []string {
 		t.top = len(t.text)
 	}
 	t.top = scroll(t.top, -1, len(t.text), height)
-	t.follow = t.top+height >= len(t.text) && t.messages != nil
+	t.follow = t.top+height >= len(t.text) && t.loaded
 	title := rule(strong.Render(plain(cmp.Or(t.title, "Thread"))), extent(t.top, height, len(t.text)), width)
 	return append([]string{title}, t.text[t.top:min(len(t.text), t.top+height)]...)
 }
 
 func (t *thread) show(loaded threadMsg, width int) {
-	first := t.messages == nil
+	first := !t.loaded
+	t.loaded = true
 	t.messages, t.title = loaded.messages, cmp.Or(loaded.title, t.title)
 	if start := t.layOut(width); first {
-		t.top, t.follow = start, t.opened == ""
+		t.top, t.follow = start, false
 	}
 }
 

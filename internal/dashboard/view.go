@@ -45,15 +45,21 @@ func (w *watch) header() string {
 	if !w.loaded {
 		return title
 	}
-	states := map[string]int{}
+	states, finished := map[string]int{}, 0
 	for _, a := range w.now.agents {
 		states[a.State]++
+		if w.now.details[a.Address].Finished {
+			finished++
+		}
 	}
 	parts := []string{w.caller.Hub().Store().Machine(), plural(len(w.now.agents)-states[hub.Offline], "agent")}
 	if states[hub.Busy] > 0 {
 		parts = append(parts, fmt.Sprint(states[hub.Busy], " busy"))
 	}
 	title += quiet.Render(plain("  " + strings.Join(parts, " · ")))
+	if finished > 0 {
+		title += quiet.Render(" · ") + good.Render(fmt.Sprint(finished, " done"))
+	}
 	if w.allPaused() {
 		title += urgent.Render("  all paused")
 	}
@@ -73,8 +79,9 @@ func (w *watch) foot() (lines []string) {
 	if w.composer != nil {
 		return slices.Concat(w.composer.lines(w.width), w.remark.lines(w.width), []string{w.composer.hints(w.width)})
 	}
+	lines = w.preview()
 	if w.now.trouble != nil {
-		lines = remarkOf("", w.now.trouble).lines(w.width)
+		lines = append(lines, remarkOf("", w.now.trouble).lines(w.width)...)
 	}
 	switch filter := w.filter.Value(); {
 	case w.filter.Focused():
@@ -110,6 +117,7 @@ func (w *watch) keys() (pairs []string) {
 	offer(w.person && answerable, "r", "reply")
 	offer(w.person && !answerable && a.Address != "" && r.approval == nil, "m", "message")
 	offer(w.person && listed && isHuman(n.To) && n.State == "accepted", "x", "seen")
+	offer(listed && r.message == "" && w.now.details[r.agent].Finished, "x", "seen")
 	offer(w.person && a.Pane != "", "g", "go to pane")
 	offer(w.person && a.Address != "", "p", pauseVerb(a.Paused))
 	offer(listed, "/", "filter", "q", "quit")
@@ -122,14 +130,14 @@ func helpLines(width int) []string {
 	for _, entry := range [][2]string{
 		{"↑ ↓  j k", "move; also page up, page down, home and end"},
 		{"tab", "go to the next section"},
-		{"enter", "open the thread, an agent's messages, or a refusal"},
+		{"enter", "open the thread, an agent's last answer and messages, or a refusal"},
 		{"/", "filter by any words; esc clears"},
 		{"o", "list offline agents too"},
 		{},
 		{"y  Y  n", "approve a first contact until either ends, or always; deny it"},
 		{"r", "reply to the message"},
 		{"m", "write to the agent"},
-		{"x", "mark a message to you as seen; opening it does too"},
+		{"x", "mark a message or a finished agent as seen; opening it does too"},
 		{"g", "go to the agent's pane"},
 		{"p  P", "hold or release the agent's mail; everyone's"},
 		{},

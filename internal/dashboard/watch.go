@@ -118,7 +118,8 @@ func (w *watch) relist() {
 	filter := w.filter.Value()
 	needs := w.now.needs()
 	w.needs = len(needs) + w.now.moreUnread
-	w.lists.set(matching(needs, filter), matching(agentRows(w.now.agents, w.offline), filter), matching(w.now.flowRows(), filter))
+	agents := agentRows(w.now.agents, w.now.details, w.offline)
+	w.lists.set(matching(needs, filter), matching(agents, filter), matching(w.now.flowRows(), filter))
 	if _, held := w.lists.selected(); !held && w.lists.key == w.done {
 		w.lists.move(0)
 	}
@@ -142,6 +143,9 @@ func (w *watch) loadThread() tea.Cmd {
 	t := w.thread
 	if t == nil || t.event != nil {
 		return nil
+	}
+	if t.opened == "" {
+		t.profile, t.details = w.now.agent(t.agent), w.now.details[t.agent]
 	}
 	seeds := t.seeds(&w.now)
 	return func() tea.Msg { return gather(w.caller, t, seeds) }

@@ -122,6 +122,7 @@ func TestAnAgentOnlyLooks(t *testing.T) {
 	w.Join("docs")
 	w.Join("scout").Run("panetalk", "send", "docs", "hello").Exits(4)
 	w.Run("panetalk", "send", "human", "for the person alone").OK()
+	w.Run("panetalk", "send", "docs", "for docs alone").OK()
 	before := status(w)
 	s := openScreen(t, w, "panetalk", "run", "--name", "spy", "--", "panetalk", "watch")
 	s.shows("view only")
@@ -131,8 +132,12 @@ func TestAnAgentOnlyLooks(t *testing.T) {
 		s.press("Home")
 		s.lacks("only a person")
 	}
-	s.press("Down", "Enter")
-	s.shows("│ for the person alone")
+	listed := s.shows("unread", "script")
+	s.press("Down", "Down", "Enter")
+	opened := s.shows("script → you", "unread") + s.shows("esc back")
+	if strings.Contains(listed+opened, "alone") {
+		t.Errorf("an agent is shown the mail of others:\n%s%s", listed, opened)
+	}
 	if after := status(w); after != before || strings.Contains(w.Run("panetalk", "roster").Stdout, "paused") {
 		t.Errorf("the status went from %+v to %+v, or someone is paused", before, after)
 	}

@@ -3,19 +3,24 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"panetalk/hub"
 	"panetalk/hub/rules"
+	"panetalk/hub/work"
 	"panetalk/internal/textutil"
 )
+
+// shownOfTitle is how many characters of a title a list shows. JSON has it whole.
+const shownOfTitle = 40
 
 // Roster returns a heading and a line for each agent.
 func Roster(agents []hub.Agent) string {
 	if len(agents) == 0 {
 		return "No agents yet. Start pi, claude or codex in a pane, or any program with: panetalk run -- CMD\n"
 	}
-	rows := [][]string{{"NAME", "ROLE", "STATE", "PLACE", "ADDRESS"}}
+	rows := [][]string{{"NAME", "ROLE", "STATE", "FOR", "TITLE", "BRANCH", "PLACE", "ADDRESS"}}
 	for _, agent := range agents {
 		state := agent.State
 		if agent.Paused {
@@ -24,14 +29,20 @@ func Roster(agents []hub.Agent) string {
 		if agent.Mail > 0 {
 			state += fmt.Sprintf(", %d mail", agent.Mail)
 		}
-		rows = append(rows, []string{cmp.Or(agent.Name, "-"), cmp.Or(agent.Role, "-"), state, agent.Where, agent.Address})
+		rows = append(rows, []string{cmp.Or(agent.Name, "-"), cmp.Or(agent.Role, "-"), state, cmp.Or(Age(agent.Since), "-"),
+			cmp.Or(work.OneLine(agent.Title, shownOfTitle), "-"), cmp.Or(Checkout(agent), "-"), agent.Where, agent.Address})
 	}
 	return table(rows)
 }
 
 // Candidate returns one line by which to tell an agent from others.
 func Candidate(agent hub.Agent) string {
-	return textutil.Escape(strings.Join([]string{agent.Label(), agent.Where, agent.State, agent.Address}, " · "))
+	state := strings.TrimSpace(agent.State + " " + Age(agent.Since))
+	parts := []string{agent.Label(), "", Checkout(agent), agent.Where, state, agent.Address}
+	if agent.Title != "" {
+		parts[1] = "“" + work.OneLine(agent.Title, shownOfTitle) + "”"
+	}
+	return textutil.Escape(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
 }
 
 // Who returns an agent's address with its name and role.

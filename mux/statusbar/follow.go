@@ -2,7 +2,7 @@
 //
 // [Follow] says when to look again, and costs next to nothing in between.
 // [Instance.Serve] uses it to keep a multiplexer's marks fresh, and to announce the
-// human's mail. Senders do no work for either.
+// person's mail. While it runs, senders do no work for either.
 package statusbar
 
 import (

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/notify"
 	"panetalk/hub/roster"
 	"panetalk/internal/render"
 	"panetalk/internal/textutil"
@@ -83,6 +84,9 @@ func (in Instance) Serve(ctx context.Context, pid int) error {
 	if err != nil {
 		return err
 	}
+	if announcing, err := h.Store().LockAnnouncer(socket); err == nil { // else senders announce mail too
+		defer announcing.Release()
+	}
 	server, _ := place.Find(pid)
 	alive := func() bool { return exists(socket) && (pid == 0 || server.Life() == place.Alive) }
 	sameProgram, sameHub := unchanged(program), unchanged(h.Store().HomeFile())
@@ -97,8 +101,8 @@ func (in Instance) Serve(ctx context.Context, pid int) error {
 			if failed || notice != "" || marks.Status != shown.Status || !maps.Equal(marks.Panes, shown.Panes) {
 				shown, failed = marks, in.show(ctx, marks) != nil
 			}
-			if notice != "" && !quiet && in.plugin.Notify != nil {
-				go func() { _ = in.plugin.Notify(ctx, socket, notice) }() // it may have to wait its turn; the mail stays unread
+			if notice != "" && !quiet {
+				go in.announce(ctx, notice) // it may have to wait its turn
 			}
 			return agents
 		},
@@ -110,6 +114,14 @@ func (in Instance) Serve(ctx context.Context, pid int) error {
 		return err
 	}
 	return syscall.Exec(program, os.Args, os.Environ())
+}
+
+// announce shows a notice in the multiplexer, or outside it if that cannot, as when no client is attached.
+func (in Instance) announce(ctx context.Context, text string) {
+	if in.plugin.Notify != nil && in.plugin.Notify(ctx, in.server.Socket, text) == nil {
+		return
+	}
+	notify.Person(in.hub.Store(), text)
 }
 
 func exists(path string) bool {

@@ -15,6 +15,9 @@ const noticeOption = "@panetalk-notice"
 func (Driver) Notify(ctx context.Context, socket, text string) error {
 	out, err := Run(ctx, socket, "show-options", "-gv", "display-time", ";", "list-clients", "-F", "#{?client_control_mode,,#{client_name}}")
 	displayTime, clients, _ := strings.Cut(out, "\n")
+	if err == nil && strings.TrimSpace(clients) == "" {
+		return errors.New("no client is attached")
+	}
 	for _, client := range strings.Fields(clients) {
 		display := func(flags ...string) error {
 			return RunAll(ctx, socket, []string{"set-option", "-g", noticeOption, Literal("✉ " + text)},

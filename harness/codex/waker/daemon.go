@@ -59,7 +59,7 @@ func (d *daemon) notified(ctx context.Context, method string, params json.RawMes
 	case id == "":
 	case method == "thread/closed", about.Status.Type == notLoaded:
 		d.forget(id)
-	case method == "thread/started", method == "thread/status/changed":
+	case method == "thread/started", method == "thread/status/changed", method == "thread/name/updated":
 		signal(d.follow(ctx, id, true).changed)
 	case strings.HasPrefix(method, "thread/goal/"): // the only sign that a pane has taken up a loaded thread
 		signal(d.follow(ctx, id, true).opened)

@@ -27,6 +27,7 @@ const reminder = "panetalk, not your human: the mail above arrived as your last 
 // progress is what a follower remembers between steps.
 type progress struct {
 	state    string // as the app server last gave it
+	name     string // of the thread, likewise
 	onItsWay bool   // mail was handed over, and is not known to be stored
 	resumed  bool   // the conversation has not been at rest since it was taken up
 	handedTo string // the turn that last took mail
@@ -58,6 +59,10 @@ func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool)
 	info, err := f.read(ctx)
 	if err != nil || info.Status.Type == notLoaded {
 		return false
+	}
+	if info.Name != f.name {
+		f.name = info.Name
+		f.report(c, codex.Named(engine.Event{Kind: engine.Check}, f.thread.ID))
 	}
 	before := f.state
 	f.transcript, f.state = codex.Transcript(info.Path), info.Status.state()
@@ -176,6 +181,9 @@ func (f *follower) hand(ctx context.Context, c *plugin.Conversation, action engi
 		f.report(c, engine.Event{Kind: engine.Check, Refused: engine.IDs(action.Mail)})
 	} else if err == nil {
 		f.handedTo, f.handedAt = started.Turn.ID, time.Now()
+	}
+	if action.Title != "" && f.name == "" {
+		_ = f.call(ctx, "thread/name/set", object{"threadId": f.thread.ID, "name": action.Title}, nil) // it only goes without
 	}
 	return refused == nil
 }

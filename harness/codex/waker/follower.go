@@ -43,9 +43,9 @@ func (s status) state() string {
 }
 
 type threadInfo struct {
-	Cwd, Path, ParentThreadID string
-	Ephemeral                 bool
-	Status                    status
+	Cwd, Path, ParentThreadID, Name string
+	Ephemeral                       bool
+	Status                          status
 }
 
 // A follower keeps one loaded thread joined, and hands it its mail.

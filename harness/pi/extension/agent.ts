@@ -12,6 +12,7 @@ import { Prompts } from "./prompts.ts";
 import type { Calls, Greeting, Notice, Status, Variables } from "../../bridge/client/protocol.ts";
 import { Talk } from "./talk.ts";
 import { inert } from "./view.ts";
+import { reportWork } from "./work.ts";
 
 /** Pi has no event for some of what matters, such as the end of a compaction. */
 const lookEvery = 250;
@@ -47,6 +48,7 @@ export class Agent implements Plugin {
     const activity = new Activity(pi, ctx, connection);
     const delivery = new Delivery(pi, ctx, connection, activity);
     const interrupts = new Interrupts(pi, delivery, new Prompts(pi, ctx, connection, keyboard));
+    reportWork(pi, ctx, connection);
     this.connection = connection;
     this.delivery = delivery;
     this.activity = activity;
@@ -85,7 +87,8 @@ export class Agent implements Plugin {
 
   async attached(variables: Variables, bridge: Bridge): Promise<void> {
     environment.set(variables);
-    this.delivery.attached(await bridge.call("report", { event: { kind: this.opened ? "started" : "check", settled: true } }));
+    const name = this.ctx.sessionManager.getSessionName() ?? "";
+    this.delivery.attached(await bridge.call("report", { event: { kind: this.opened ? "started" : "check", settled: true, name } }));
     [this.opened, this.trouble] = [false, ""];
   }
 

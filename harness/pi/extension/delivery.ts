@@ -117,6 +117,7 @@ export class Delivery {
   private async fetch(event: Event): Promise<Action> {
     const action = await this.report(event);
     this.held.push(...action.mail);
+    if (action.title && !this.pi.getSessionName()) this.pi.setSessionName(action.title);
     if (action.sent) showNote(this.pi, action.sent);
     if (event.kind === "step") this.activity.retell(); // a step says that Pi is busy
     return action;

@@ -29,6 +29,10 @@ func (claude) variants() []Variant {
 		Longest:  9_500, Talk: "/talk", Retries: true,
 		NewConversation: "/clear", Compact: "/compact", FullContext: 990_000, Print: []string{"-p"},
 		Approval: Approval{model.Shell("touch asked"), "1. Yes"}, Selected: "❯", ShowsQueued: "queued messages",
+		Rename: "/rename", MailTitles: true,
+		Write: func(path string) model.Step {
+			return model.Tool("Write", Settings{"file_path": path, "content": "new\n"})
+		},
 	}
 	mod := hooks
 	mod.Name, mod.Title, mod.Args = "claude", "Claude Code", nil

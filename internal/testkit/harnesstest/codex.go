@@ -27,8 +27,13 @@ func (codex) variants() []Variant {
 		OpenSandbox: Settings{"sandbox_workspace_write": Settings{"network_access": true}},
 		Approval:    Approval{model.Tool("exec_command", escalate), "1. Yes"}, Selected: "›",
 		ShowsMail: []string{"panetalk: from peer · steering · {id} · {body}"},
+		Rename:    "/rename", MailTitles: true,
+		Write: func(path string) model.Step {
+			return model.Shell("apply_patch <<'END'\n*** Begin Patch\n*** Add File: " + path + "\n+new\n*** End Patch\nEND")
+		},
 	}
 	hooks := daemon
+	hooks.MailTitles = false
 	hooks.Name, hooks.Title, hooks.Args = "codex-no-daemon", "Codex, `--no-daemon`", []string{"--no-daemon"}
 	hooks.Can = []string{"wake", "steer", "read", "turns"}
 	hooks.MailRole, hooks.WakePrompt = "developer", "(panetalk, not your human: mail has arrived, and follows.)"

@@ -87,6 +87,10 @@ type Variant struct {
 	ShowsMail       []string // on the screen for mail from "peer", with {id} and {body}
 	ShowsQueued     string   // on the screen once a prompt is queued behind a turn
 	ShowsEscWait    string   // on the screen while mail waits after Esc
+
+	Write      func(path string) model.Step // makes a new file with the harness's own tool; nil if edits are not reported
+	Rename     string                       // the command that names the conversation, if that is reported
+	MailTitles bool                         // a conversation that mail begins gets a title in the harness
 }
 
 // An Approval is a step that makes a harness ask its person. Once approved, it makes the file "asked".

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"panetalk/internal/testkit/model"
 )
 
 // Pi is the Pi coding agent.
@@ -21,6 +23,8 @@ func (pi) variants() []Variant {
 		Retries: true, ToolsProveRead: true,
 		NewConversation: "/new", Compact: "/compact", FullContext: 125_000, Print: []string{"-p"},
 		Selected: "→", ShowsMail: []string{"← peer · server · tmux lab:", "│ {body}"},
+		Rename: "/name", MailTitles: true,
+		Write: func(path string) model.Step { return model.Tool("write", Settings{"path": path, "content": "new\n"}) },
 	}}
 }
 

@@ -26,7 +26,8 @@ var layers = map[string][]string{
 var hubOrder = strings.Fields(`
 	hub/naming hub/clock hub/rules hub/profile hub/errs internal/textfile
 	hub/store/disk hub/store/mailbox hub/store/directory hub/store/keystrokes hub/store/launches hub/store
-	hub/identity hub/roster hub/turns hub/threads hub/policy hub/delivery hub/work hub/mail hub/membership hub/overview hub/team
+	hub/identity hub/roster hub/turns hub/threads hub/policy hub/notify hub/delivery hub/work
+	hub/mail hub/membership hub/overview hub/team
 	hub/replication hub hub/plugin`)
 
 // light are the libraries that a guard may link, and everyday those of panetalk.

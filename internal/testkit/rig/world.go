@@ -74,6 +74,9 @@ func New(t testing.TB, heavy ...string) *World {
 		"USER": "me", "LOGNAME": "me", "SHELL": "/bin/sh", "LANG": "C.UTF-8", "TERM": "xterm-256color",
 		"GORACE": "atexit_sleep_ms=0", worldMark: root, detachedMark: "done",
 	}
+	for _, notifier := range []string{"notify-send", "osascript"} { // no test may raise a notice on the real desktop
+		must(t, os.WriteFile(filepath.Join(w.Bin, notifier), []byte("#!/bin/sh\nexit 1\n"), 0o700))
+	}
 	for _, tool := range []string{"tmux", "bash", "zsh", "git"} {
 		if path, err := exec.LookPath(tool); err == nil {
 			w.Link(tool, path)

@@ -1,11 +1,16 @@
-// Command state does what a harness's plugin does, for a stand-in: state HARNESS STATE.
+// Command state does what a harness's plugin does, for a stand-in: state HARNESS STATE|EVENT…
+//
+// An EVENT is an engine.Event in JSON. Its action's title and mail are printed, and the mail counts as read.
 package main
 
 import (
+	"encoding/json"
+	"fmt"
 	"log"
 	"os"
 	"strconv"
 
+	"panetalk/harness/engine"
 	"panetalk/hub"
 	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
@@ -13,14 +18,29 @@ import (
 
 func main() {
 	h, err := hub.Open(hub.Options{})
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(err)
 	agent, _ := h.Caller().Agent()
-	conversation, err := plugin.Attach(h, membership.Attachment{Harness: os.Args[1], Conversation: strconv.Itoa(agent.PID), Can: []string{hub.CanWake, hub.CanSteer}})
-	if err == nil {
-		err = conversation.SetState(os.Args[2])
+	conversation, err := plugin.Attach(h, membership.Attachment{
+		Harness: os.Args[1], Conversation: strconv.Itoa(agent.PID), Can: []string{hub.CanWake, hub.CanSteer},
+	})
+	check(err)
+	for _, word := range os.Args[2:] {
+		var event engine.Event
+		if json.Unmarshal([]byte(word), &event) != nil {
+			check(conversation.SetState(word))
+			continue
+		}
+		action, err := (&engine.Session{Conversation: conversation}).Handle(event)
+		check(err)
+		check(conversation.Placed(engine.IDs(action.Mail)...))
+		fmt.Print(action.Title, action.Text)
+		if action.Wake {
+			fmt.Println("woken")
+		}
 	}
+}
+
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	desktop "panetalk/hub/notify"
 	"panetalk/mux"
 	"panetalk/mux/statusbar"
 	"panetalk/mux/tmux"
@@ -44,7 +45,9 @@ func notify(ctx context.Context, socket, text string) error {
 	case err != nil || options[notifyOption] == "off":
 		return err
 	case options[notifyOption] == "desktop":
-		go notifyDesktop(ctx, text)
+		go desktop.Desktop(ctx, text)
+		_ = tmux.Driver{}.Notify(ctx, socket, text) // with no client, the desktop has it already
+		return nil
 	}
 	return tmux.Driver{}.Notify(ctx, socket, text)
 }

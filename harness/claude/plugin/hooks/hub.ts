@@ -6,13 +6,16 @@ const version = 2;
 
 /** harness/engine/event.go says what each kind and field means. */
 export type Event = {
-  kind: "started" | "prompt" | "turn-start" | "working" | "step" | "answered" | "failed" | "turn-ending" | "rest" | "mid-turn" | "can-wake";
+  kind:
+    | "started" | "prompt" | "turn-start" | "working" | "step" | "answered" | "failed" | "turn-ending" | "rest"
+    | "mid-turn" | "can-wake";
   text?: string;
   typed?: boolean;
   error?: string;
   stopped?: boolean;
   settled?: boolean;
   ids?: string[];
+  files?: string[];
 };
 
 export type Action = {
@@ -20,6 +23,7 @@ export type Action = {
   interrupt: boolean;
   wake: boolean;
   human: boolean;
+  title: string;
   in_flight: string[] | null;
   nudge: string;
   sent: string;

@@ -8,6 +8,7 @@ import { converse, verbatim } from "./talk.ts";
 const skill = "panetalk:talk";
 const atOnce = "talk-now"; // a skill waits for the turn's end, and its name cannot be taken
 const sendingTools = /^mcp__plugin_panetalk_panetalk__talk_(send|reply|ask)$/;
+const editingTools = /^(Write|Edit|MultiEdit|NotebookEdit)$/;
 const keptOfOutput = 30_000;
 const firstPause = 500; // before a watcher that has ended is started again
 
@@ -33,6 +34,10 @@ class Conversation {
   interrupted: string | undefined;
   /** The tasks into which an interrupt turned running commands, by tool call. */
   tasks = new Map<string, string>();
+  /** The files that tools have edited since the last report. */
+  edited: string[] = [];
+  /** The title for the resume list, until a prompt's hook can set it. */
+  title = "";
   work: Promise<unknown> = Promise.resolve();
   readonly id: string;
 
@@ -58,6 +63,12 @@ function isTyped(origin: PromptOrigin): boolean {
 /** Whether a prompt brings no request of its own: it is a wake, or it goes on with what the model began. */
 function followsOn(origin: PromptOrigin): boolean {
   return origin.kind === "plugin" ? origin.name === "panetalk" : origin.kind === "task-notification" || origin.kind === "auto-continuation";
+}
+
+function fileOf(input: unknown): string | undefined {
+  if (typeof input !== "object" || input === null) return undefined;
+  if ("file_path" in input) return String(input.file_path);
+  return "notebook_path" in input ? String(input.notebook_path) : undefined;
 }
 
 /** Takes up the session's conversation. It resolves once the command hooks know to stand back. */
@@ -88,7 +99,7 @@ async function watch($: EngineInterface, mine: Conversation, ready: () => void):
 
 /** Tells the engine of an event, and appends the mail that it gives. */
 async function report($: EngineInterface, event: Event): Promise<Action | undefined> {
-  const { action } = await ask($, { do: "report", event });
+  const { action } = await ask($, { do: "report", event: { ...event, files: now.edited.splice(0) } });
   now.dropped = action === undefined || (now.dropped && event.settled !== true);
   if (action === undefined) return undefined;
   if (event.kind !== "prompt" && event.kind !== "working") now.inFlight = action.in_flight ?? [];
@@ -103,6 +114,7 @@ async function report($: EngineInterface, event: Event): Promise<Action | undefi
       now.dropped = true;
     }
   }
+  now.title ||= action.title;
   if (action.wake) now.nudge = action.nudge;
   return action;
 }
@@ -217,6 +229,12 @@ export const register: Register = (on) => {
     }
   });
 
+  on("classic.UserPromptSubmit", async (_, e, next) => {
+    const [result, { title }] = [await next(e), now];
+    now.title = "";
+    return title && !e.session_title && !result.sessionTitle ? { ...result, sessionTitle: title } : result;
+  });
+
   // A prompt that was typed during one turn may begin the next, after the agent has come to rest.
   on("session.append", { origin: { kind: "composer" } }, async ($, e, next) => {
     const row = e.message.content.map((block) => (block.type === "text" ? String(block["text"]) : "")).join("\n");
@@ -285,6 +303,8 @@ export const register: Register = (on) => {
   });
 
   on("classic.PostToolUse", (_, e, next) => {
+    const file = editingTools.test(e.tool_name) ? fileOf(e.tool_input) : undefined;
+    if (file !== undefined) now.edited.push(file);
     const response = e.tool_response;
     if (now.turn !== undefined && now.interrupted === now.turn && typeof response === "object" && response !== null) {
       if ("backgroundedByTurnAbort" in response && "backgroundTaskId" in response) now.tasks.set(e.tool_use_id, String(response.backgroundTaskId));

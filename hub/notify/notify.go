@@ -1,0 +1,85 @@
+// Package notify tells the person of their mail where no multiplexer shows it: on the desktop, or else in a terminal.
+//
+// Call [Person]. A notice is only a hint, so nothing here fails: the mail stays unread until the person reads it.
+package notify
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"panetalk/hub/store"
+	"panetalk/internal/textutil"
+	"panetalk/place"
+)
+
+// timeout bounds the wait for the desktop, since a sender waits too.
+const timeout = 2 * time.Second
+
+// Person shows one line, unless the rules turn notices off.
+func Person(h *store.Store, text string) {
+	if text = textutil.Escape(text); h.Rules().Notices && !Desktop(context.Background(), text) {
+		terminal(h, text)
+	}
+}
+
+// Desktop raises the system's own notification, and reports whether it could. The text is an argument, never part of a script.
+func Desktop(ctx context.Context, text string) bool {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	// notify-send reads its body as markup, with C's escapes.
+	argv := []string{"notify-send", "--", "panetalk", strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`).Replace(text)}
+	if runtime.GOOS == "darwin" {
+		argv = []string{"osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)",
+			"-e", "end run", "panetalk", text}
+	}
+	return exec.CommandContext(ctx, argv[0], argv[1:]...).Run() == nil
+}
+
+// Sequence returns what has a terminal raise a notice (OSC 9) and ring its bell. It draws nothing, and types nothing.
+func Sequence(text string) string { return "\x1b]9;panetalk: " + textutil.Escape(text) + "\a\a" }
+
+// terminal writes to the terminal of one live agent that is in no multiplexer: the one whose state changed last.
+func terminal(h *store.Store, text string) {
+	var device uint64
+	var latest time.Time
+	records, _ := h.Records()
+	for _, r := range records {
+		if r.IsRemote() || r.Place.Mux != "" || r.Life() != place.Alive {
+			continue
+		}
+		process, err := place.Find(r.Process.PID)
+		if since := h.Activity(r).Since; err == nil && process.ID == r.Process && process.TTY != 0 && !since.Before(latest) {
+			device, latest = process.TTY, since
+		}
+	}
+	// Without O_NONBLOCK, a terminal that is stopped would stop the sender.
+	if fd, err := syscall.Open(devicePath(device), syscall.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0); err == nil {
+		_, _ = syscall.Write(fd, []byte(Sequence(text)))
+		_ = syscall.Close(fd)
+	}
+}
+
+// devicePath returns the path of the pseudo-terminal that has a device number, or "".
+func devicePath(device uint64) string {
+	if device == 0 {
+		return ""
+	}
+	linux, _ := filepath.Glob("/dev/pts/[0-9]*")
+	darwin, _ := filepath.Glob("/dev/ttys[0-9][0-9][0-9]")
+	for _, path := range append(linux, darwin...) {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		if stat, ok := info.Sys().(*syscall.Stat_t); ok && uint64(stat.Rdev) == device { //nolint:unconvert // its type differs on macOS
+			return path
+		}
+	}
+	return ""
+}
