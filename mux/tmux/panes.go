@@ -20,7 +20,7 @@ func (d Driver) Panes(ctx context.Context, socket string) ([]mux.Pane, error) {
 		"#{pane_id}", "#{?pane_dead,0,#{pane_pid}}", "#{session_name}", "#{window_index}", "#{window_name}",
 		"#{pane_title}", "#{pid}", "#{session_id}", "",
 	}
-	out, err := Run(ctx, socket, "list-panes", "-a", "-F", separator+strings.Join(paneFields, separator), ";",
+	out, err := query(ctx, socket, "list-panes", "-a", "-F", separator+strings.Join(paneFields, separator), ";",
 		"list-clients", "-F", "#{client_pid} #{session_id} #{pane_id}")
 	if err != nil {
 		return nil, err

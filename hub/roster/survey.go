@@ -1,0 +1,151 @@
+package roster
+
+import (
+	"context"
+	"slices"
+
+	"panetalk/harness"
+	"panetalk/hub/identity"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
+	"panetalk/mux"
+	"panetalk/mux/muxes"
+	"panetalk/place"
+)
+
+// Survey returns every record with its present place, and the harnesses that have none.
+func Survey(h *store.Store) ([]*directory.Record, error) {
+	records, err := h.Records()
+	if err != nil {
+		return nil, err
+	}
+	var places []place.Place
+	live := map[place.ID][]*directory.Record{}
+	for _, r := range records {
+		if r.Life() == place.Alive || identity.Contained(r) {
+			live[r.Process] = append(live[r.Process], r)
+			places = append(places, r.Place)
+		}
+	}
+	s := survey{
+		joined: live, leaves: leavesOf(live), anyContained: slices.ContainsFunc(records, identity.Contained),
+		moreHarnesses: h.Rules().Guard.Agents, seen: map[place.ID]sighting{}, projects: map[string][2]string{},
+	}
+	for _, pane := range muxes.All.Survey(context.Background(), places...) {
+		s.add(pane)
+	}
+	for id, sighting := range s.seen {
+		where := s.placeOf(h, sighting)
+		for _, r := range live[id] {
+			refresh(h, r, where)
+		}
+		if len(live[id]) > 0 || identity.MayShowOneOf(records, sighting.process) {
+			continue
+		}
+		if r, _ := identity.Nearest(h, place.Ancestry(id.PID)); r != nil && r.Process == id && !r.Stored() {
+			r.Place, r.Guarded = where, identity.GuardsFirst(sighting.process.Env("PATH"))
+			records = append(records, r)
+		}
+	}
+	return records, nil
+}
+
+type sighting struct {
+	process place.Process
+	pane    mux.Pane
+	depth   int // how many processes its pane has; the innermost of nested panes has fewest
+}
+
+// A survey is one look through all panes.
+type survey struct {
+	joined        map[place.ID][]*directory.Record
+	leaves        map[place.ID]bool
+	anyContained  bool
+	moreHarnesses []string
+	seen          map[place.ID]sighting
+	projects      map[string][2]string // the project and branch of each folder, which agents often share
+}
+
+// leavesOf returns the joined harnesses in whose shells no other agent has joined.
+// Nothing below them matters, and listing the children of their many threads would cost more than all the rest.
+func leavesOf(joined map[place.ID][]*directory.Record) map[place.ID]bool {
+	hosts, leaves := map[string]bool{}, map[place.ID]bool{}
+	for _, records := range joined {
+		for _, r := range records {
+			hosts[r.Within] = true
+		}
+	}
+	for id, records := range joined {
+		r := records[0]
+		leaves[id] = r.Conversation != "" && !r.Wraps && !slices.ContainsFunc(r.Addresses(), func(a string) bool { return hosts[a] })
+	}
+	return leaves
+}
+
+// processesIn lists a pane's processes as [harness.Below] does, down to the leaves.
+func (s *survey) processesIn(pane mux.Pane) []place.Process {
+	root, err := place.Find(pane.PID)
+	if err != nil {
+		return nil
+	}
+	processes := []place.Process{root}
+	if !s.leaves[root.ID] {
+		place.Below(pane.PID, harness.Shared, func(p place.Process) bool {
+			processes = append(processes, p)
+			return s.leaves[p.ID]
+		})
+	}
+	return processes
+}
+
+// add notes the joined agents in a pane, and its first harness. Any further
+// harness that has not joined is that one's helper, and no colleague.
+func (s *survey) add(pane mux.Pane) {
+	if pane.PID == 0 {
+		return
+	}
+	processes, joined := s.processesIn(pane), s.joined
+	harnesses := harness.Agents(processes, s.moreHarnesses...)
+	for _, process := range processes {
+		id, first := process.ID, len(harnesses) > 0 && harnesses[0].ID == process.ID
+		if s.anyContained && joined[id] == nil && joined[process.Inner()] != nil {
+			id = process.Inner()
+		}
+		if (!first && joined[id] == nil) || harness.Shared(process) {
+			continue
+		}
+		if other, twice := s.seen[id]; !twice || len(processes) < other.depth {
+			s.seen[id] = sighting{process, pane, len(processes)}
+		}
+	}
+}
+
+func (s *survey) placeOf(h *store.Store, seen sighting) place.Place {
+	where := seen.pane.Place
+	where.Machine, where.Cwd = h.Machine(), seen.process.Cwd()
+	project, known := s.projects[where.Cwd]
+	if !known {
+		project[0], project[1] = place.Project(where.Cwd)
+		s.projects[where.Cwd] = project
+	}
+	where.Project, where.Branch = project[0], project[1]
+	return where
+}
+
+// refresh records a place that has changed, for the commands that ask no multiplexer.
+func refresh(h *store.Store, r *directory.Record, where place.Place) {
+	where.Machine = r.Place.Machine
+	if r.Place == where {
+		return
+	}
+	r.Place = where
+	lock, err := h.Agents.Lock(0)
+	if err != nil {
+		return // the next look will do it
+	}
+	defer lock.Release()
+	if now := h.Agents.ByAddress(r.Address); now != nil && now.Process == r.Process {
+		now.Place = where
+		_ = h.Agents.Save(now, false)
+	}
+}
