@@ -25,7 +25,7 @@ func (w *watch) preview() []string {
 		details := w.now.details[a.Address]
 		return a.State != hub.Offline && details.Asks+details.Answer.Text != ""
 	}
-	if w.thread != nil || w.help || w.height < leastHeight || !slices.ContainsFunc(w.now.agents, hasText) {
+	if w.thread != nil || w.help || w.height < leastHeight || (len(w.now.stalls) == 0 && !slices.ContainsFunc(w.now.agents, hasText)) {
 		return nil
 	}
 	lines, selected := make([]string, previewHeight), w.subject()
@@ -33,6 +33,9 @@ func (w *watch) preview() []string {
 	label, text := "answered "+clock(details.Answer.At), details.Answer.Text
 	if details.Asks != "" {
 		label, text = "asks", details.Asks
+	}
+	if selected.stall != nil {
+		label, text = "refused", selected.stall.Reason
 	}
 	if text == "" || selected.message != "" || selected.event != nil {
 		return lines

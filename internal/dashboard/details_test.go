@@ -61,3 +61,25 @@ func TestAnAgentSeesNoAnswerAndNoDialog(t *testing.T) {
 		t.Errorf("an agent is shown:\n%s", text)
 	}
 }
+
+func TestOneKeyLiftsARefusalThatStallsAnAgent(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, "panetalk-watch")
+	w.Write(w.Hub+"/rules.toml", "[limits]\nper_pair_per_10_minutes = 1\n")
+	scout, lane := w.Join("scout"), w.Join("lane")
+	w.Join("docs")
+	for _, a := range []*rig.Agent{scout, lane} {
+		a.Run("panetalk", "send", "docs", "first").OK()
+		a.Run("panetalk", "send", "docs", "second").Exits(4)
+	}
+	s := openScreen(t, w, "panetalk", "watch")
+	s.shows("2 need you")
+	s.shows("stalled", "scout", "may not write to docs", "y/n")
+	s.press("y")
+	s.shows("stalled", "lane", "y/n")
+	s.press("n")
+	s.shows("nothing needs you")
+	scout.Run("panetalk", "inbox").OK().Says("lifted")
+	scout.Run("panetalk", "send", "docs", "second").OK()
+	lane.Run("panetalk", "send", "docs", "second").Exits(4)
+}

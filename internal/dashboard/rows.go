@@ -23,8 +23,12 @@ type row struct {
 	agent    string // the address to write to, pause or go to
 	message  string // the id to open or answer
 	approval *policy.Approval
+	stall    *hub.Stall
 	event    *hub.Event
 }
+
+// isQuestion reports whether y and n answer the row.
+func (r row) isQuestion() bool { return r.approval != nil || r.stall != nil }
 
 // A look is a sign and a word, which carry the meaning without their colour.
 type look struct {
@@ -112,6 +116,12 @@ func (s *snapshot) needs() (rows []row) {
 			styled(&normal, "asks to write to "+nameOf(a.To)), styled(&quiet, clock(a.At)),
 		}})
 	}
+	for _, stall := range s.stalls {
+		rows = append(rows, row{key: stallKey(stall), agent: stall.From.Address, stall: &stall, words: stall.From.Where, cells: []cell{
+			styled(&urgent, "? stalled"), styled(&strong, nameOf(stall.From)),
+			styled(&normal, "may not write to "+nameOf(stall.To)+": "+stall.Reason), styled(&quiet, clock(stall.At)),
+		}})
+	}
 	for _, a := range s.agents {
 		if a.State == hub.Waiting {
 			asks := cmp.Or(s.details[a.Address].Asks, "shows a dialog · "+strings.TrimSpace(a.Machine+" "+spot(a)))
@@ -140,6 +150,8 @@ func (s *snapshot) needs() (rows []row) {
 }
 
 func approvalKey(a policy.Approval) string { return "approve " + a.From.Address + " " + a.To.Address }
+
+func stallKey(stall hub.Stall) string { return "stalled " + stall.ID }
 
 func unreadLook(n note) look {
 	switch n.Report {

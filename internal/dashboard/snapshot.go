@@ -25,6 +25,7 @@ type snapshot struct {
 	agents        []hub.Agent             // offline ones too
 	details       map[string]work.Details // by address; empty for anyone but the person
 	approvals     []policy.Approval
+	stalls        []hub.Stall
 	unread, stuck []note
 	moreUnread    int         // beyond needsLimit
 	flow          []hub.Event // newest first; a message's is its "accepted"
@@ -48,7 +49,7 @@ type reader struct {
 
 func (r *reader) read(survey bool) snapshot {
 	h := r.caller.Hub()
-	s := snapshot{approvals: policy.Approvals(h.Store()), notes: map[string]note{}}
+	s := snapshot{approvals: policy.Approvals(h.Store()), stalls: h.Stalls(), notes: map[string]note{}}
 	s.agents, s.trouble = r.agents(survey)
 	s.details = r.details(s.agents)
 	events, _ := r.caller.Log(hub.LogFilter{Limit: eventLimit}) // only a filter by agent can fail

@@ -28,13 +28,17 @@ func (w *watch) View() tea.View {
 	return view
 }
 
-// showQuestion puts the keys beside the approval that they answer.
+// showQuestion puts the keys beside the question that they answer.
 func (w *watch) showQuestion() {
 	for _, r := range w.lists.all[needsList].rows {
-		if last := len(r.cells) - 1; r.approval != nil && r.key == w.question.key && w.person {
+		last := len(r.cells) - 1
+		switch {
+		case r.isQuestion() && r.key == w.question.key && w.person:
 			r.cells[last] = styled(&urgent, "y/n")
-		} else if r.approval != nil {
+		case r.approval != nil:
 			r.cells[last] = styled(&quiet, clock(r.approval.At))
+		case r.stall != nil:
+			r.cells[last] = styled(&quiet, clock(r.stall.At))
 		}
 	}
 }
@@ -112,6 +116,7 @@ func (w *watch) keys() (pairs []string) {
 		answerable = w.thread.answerable().ID != "" && !isHub(r.agent)
 	}
 	offer(w.person && listed && w.question.approval != nil, "y", "approve", "n", "deny")
+	offer(w.person && listed && w.question.stall != nil, "y", "let it write", "n", "dismiss")
 	offer(w.person && r.approval != nil, "Y", "always")
 	offer(listed && r.key != "" && r.approval == nil, "enter", "open")
 	offer(w.person && answerable, "r", "reply")
@@ -135,6 +140,7 @@ func helpLines(width int) []string {
 		{"o", "list offline agents too"},
 		{},
 		{"y  Y  n", "approve a first contact until either ends, or always; deny it"},
+		{"y  n", "let a stalled agent write; dismiss its row"},
 		{"r", "reply to the message"},
 		{"m", "write to the agent"},
 		{"x", "mark a message or a finished agent as seen; opening it does too"},
