@@ -10,9 +10,11 @@ need_go
 have tmux || system_package tmux || need tmux 3.6a
 need zsh 5.9
 need git 2
-# Without these three, the tests that use them are listed as NOT RUN.
+# Without these, the tests that use them are listed as NOT RUN.
 have fish || pinned fish 4 || echo "No fish: install it, or micromamba." >&2
-conda_tool tmux 3.6a || echo "No tmux 3.6a: installing it takes micromamba or conda." >&2
+for tool in "tmux 3.2a" "tmux 3.6a"; do
+	conda_tool "${tool% *}" "${tool#* }" || echo "No $tool: installing it takes micromamba or conda." >&2
+done
 internal/testkit/harnesstest/install.sh || echo "The coding agents could not be installed." >&2
 
 if [ "$(uname)" = Darwin ] || have gcc || have cc; then

@@ -42,6 +42,9 @@ const sendInstead = "To reach an agent, find its address with `panetalk roster`,
 
 func (g *Guard) refuseWords(r ruling, t target) ruling {
 	explanation := r.who() + " would treat this text as typed by its user.\n"
+	if t.Perhaps != "" {
+		explanation += "It may land there: " + t.Perhaps + ".\n"
+	}
 	if t.starting {
 		explanation += "It is starting there, and gets what is typed ahead. To give it a first task, use `panetalk spawn`.\n"
 	}

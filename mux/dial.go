@@ -31,6 +31,13 @@ func (s Server) Dial(ctx context.Context) (fd int, err error) {
 	}
 }
 
+// IsGone reports whether an error means that no server listens at a socket.
+func IsGone(err error) bool {
+	return slices.ContainsFunc([]error{unix.ENOENT, unix.ECONNREFUSED, unix.ENOTDIR, unix.ENOTSOCK}, func(gone error) bool {
+		return errors.Is(err, gone)
+	})
+}
+
 func connect(socket string) (int, error) {
 	syscall.ForkLock.RLock() // macOS cannot set close-on-exec in the same call
 	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
@@ -55,18 +62,18 @@ func connect(socket string) (int, error) {
 func (s Server) hasProcess() bool {
 	return slices.ContainsFunc(place.Processes(), func(p place.Process) bool {
 		role := s.Driver.Recognize(p)
-		return role.Server && slices.ContainsFunc(role.Sockets, func(socket string) bool { return SameSocket(socket, s.Socket) })
+		return role.Server && len(role.Sockets) > 0 && SameSocket(role.Sockets[0], s.Socket)
 	})
 }
 
-// PID returns the process that listens at the socket, or 0.
-func (s Server) PID(ctx context.Context) int {
+// PID returns the process that listens at the socket, or 0 if that cannot be seen.
+func (s Server) PID(ctx context.Context) (int, error) {
 	ctx, cancel := Bounded(ctx)
 	defer cancel()
 	fd, err := s.Dial(ctx)
 	if err != nil {
-		return 0
+		return 0, s.Unanswered(err)
 	}
 	defer func() { _ = unix.Close(fd) }() // nothing was written
-	return place.PeerPID(fd)
+	return place.PeerPID(fd), nil
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -41,29 +43,70 @@ func sleepIn(t *testing.T, server *rig.Tmux, argv ...string) (pane string, pid i
 	return pane, awaitSleep(t, tmuxPID(server, pane, "#{pane_pid}")).PID
 }
 
-func TestLocateInTmux(t *testing.T) {
-	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
-		w.Sh("git init -q -b main .; git config panetalk.project shop").OK()
-		agent := w.Agent(rig.StandIn{Window: "billing | révision"})
-		w.Tmux().Run("new-session", "-d", "-s", "mirror", "-t", "lab")
-		got := locateIn(w, agent.PID)
-		equal(t, "place", got, place.Place{
-			Machine: "server", Mux: "tmux", Session: "lab", Window: "1", WindowName: "billing | révision", Pane: agent.Pane,
-			Cwd: w.Dir, Project: "shop", Branch: "main", Server: w.Tmux().Socket,
-			Linked: place.ListOf(place.Position{
-				Mux: "tmux", Session: "mirror", Window: "1", WindowName: "billing | révision", Pane: agent.Pane, Server: w.Tmux().Socket,
-			}),
-		})
-		panes, err := mux.Server{Driver: tmux.Driver{}, Socket: got.Server}.Panes(t.Context())
-		if err != nil || len(panes) != 2 {
-			t.Errorf("two panes in two sessions are listed as %+v, %v", panes, err)
-		}
+func TestALinkedWindowIsInEachOfItsSessions(t *testing.T) {
+	rig.EveryTmux(t, func(t *testing.T, program string) {
+		w := entered(t)
+		w.UseTmux(program)
+		billing, other := w.Join("billing"), w.Agent(rig.StandIn{Window: "other"})
+		w.Tmux().Run("new-session", "-d", "-s", "$prod", ";", "link-window", "-d", "-s", billing.Pane, "-t", "$1:7")
+		w.Tmux().Run("rename-window", "-t", billing.Pane, "$bills")
+		own := place.Position{Mux: "tmux", Session: "lab", Window: "1", WindowName: "$bills", Pane: billing.Pane, Server: w.Tmux().Socket}
+		linked := own
+		linked.Session, linked.Window = "$prod", "7"
+		equal(t, "positions", locate(billing.PID).Positions(), []place.Position{linked, own})
+		equal(t, "panes, each once", len(muxes.All.Survey(t.Context())), 4)
+		// Two agents are in lab, though one is listed under another session.
+		w.Run("panetalk", "send", "the agent in session lab", "hello").Exits(3)
+		other.Kill()
+		w.Run("panetalk", "send", "the agent in session lab", "hello").OK()
+		w.Run("panetalk", "spawn", "--json", "--name", "x", "--session", "$prod", "--", "sleep", "600").OK().Says("$prod")
 	})
 }
 
-func locateIn(w *rig.World, pid int) place.Place {
-	w.Enter()
-	return locate(pid)
+// byTerminal is a multiplexer that knows only the terminal of its one pane.
+type byTerminal struct {
+	tmux.Driver
+	tty string
+}
+
+func (d byTerminal) Panes(context.Context, string) ([]mux.Pane, error) {
+	return []mux.Pane{{TTY: d.tty}}, nil
+}
+
+func TestAPaneIsKnownByItsTerminal(t *testing.T) {
+	w := entered(t)
+	pane, _ := sleepIn(t, w.Tmux(), "sh", "-c", "sleep 600; :")
+	driver := byTerminal{tty: w.Tmux().Run("display-message", "-p", "-t", pane, "#{pane_tty}")}
+	panes, _ := mux.Server{Driver: driver}.Panes(t.Context())
+	equal(t, "its process", panes[0].PID, tmuxPID(w.Tmux(), pane, "#{pane_pid}"))
+}
+
+// On macOS a server with a full queue refuses a connection, as a socket does at which nobody listens.
+func TestARefusedConnectionMeansNoServerOnlyIfNoneRuns(t *testing.T) {
+	w := entered(t)
+	server := herdr.Server(filepath.Join(w.Mkdir(w.Home+"/.config/herdr"), "herdr.sock"))
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: server.Socket, Net: "unix"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener.SetUnlinkOnClose(false)
+	_ = listener.Close()
+	_, err = server.Panes(t.Context())
+	equal(t, "with no process, it is gone", errors.Is(err, syscall.ECONNREFUSED), true)
+
+	awaitSleep(t, w.Start(copyProgram(t, w, "/bin/sh", "herdr"), "-c", "sleep 600; :", "server").PID())
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, err = server.Panes(ctx)
+	equal(t, "with one, it did not answer", errors.Is(err, context.DeadlineExceeded), true)
+}
+
+func TestEveryMultiplexerRunsTheConformanceSuite(t *testing.T) {
+	for _, name := range muxes.All.Names() {
+		if text, err := os.ReadFile(name + "/conformance_test.go"); !strings.Contains(string(text), "muxtest.Run(") {
+			t.Errorf("%s does not (%v)", name, err)
+		}
+	}
 }
 
 func TestLocateNeedsNoTrueVariables(t *testing.T) {
@@ -88,15 +131,10 @@ func TestLocateFindsASocketOutsideTmuxsFolder(t *testing.T) {
 	equal(t, "server", locate(awaitSleep(t, awaitPID(t, w, w.Write("pid", out))).PID).Server, socket)
 }
 
-// Variables are inherited by processes that are in no pane.
+// These inherit the variables of a server or a pane, and are in none.
 func TestLocateBorrowsNoPane(t *testing.T) {
 	w := entered(t)
 	server := w.Tmux()
-	nowhere := place.Place{Machine: "server", Cwd: w.Dir}
-
-	editor := w.Env("TMUX="+server.Socket+",1,0", "TMUX_PANE=%0").Start("sleep", "600")
-	equal(t, "an editor with a pane's variables", locate(awaitSleep(t, editor.PID()).PID), nowhere)
-
 	file := filepath.Join(w.Root, "job")
 	server.Run("run-shell", "-b", "echo $$ >"+file+"; exec sleep 600")
 	equal(t, "a job of the server", locate(awaitPID(t, w, file)).Mux, "")

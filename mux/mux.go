@@ -55,20 +55,19 @@ type Spec struct {
 type Role struct {
 	Server bool // it holds panes
 	Client bool // it may show a server's panes, and pass keys on to them
-	// Sockets has that server's socket, or the candidates if the process does not show which.
+	// Sockets has that server's socket, or else the candidates, likeliest first.
 	Sockets []string
 }
 
 // A Pane is one terminal in a multiplexer. Its Place has no folder or project:
 // those belong to a process.
 //
-// A driver ties a pane to its process in one of three ways: it sets PID, or TTY,
-// or Parent. [Server.Panes] works out the PID from either of the others.
+// A driver knows a pane by its pid, its terminal or its variable. It sets PID; or
+// TTY, from which [Server.Panes] works out the PID; or it asks [Server.PaneProcesses].
 type Pane struct {
 	place.Place
-	PID    int    // the process that was started in it; 0 if that has ended or cannot be seen
-	TTY    string // the path of its terminal
-	Parent int    // the server, whose child in this pane has the pane's id in [Spec.PaneVar]
+	PID int    // the process that was started in it; 0 if that has ended or cannot be seen
+	TTY string // the path of its terminal
 
 	Title   string
 	Agent   string   // the kind of agent that the multiplexer sees there, if it looks

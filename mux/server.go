@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -51,17 +52,9 @@ func (s Server) Panes(ctx context.Context) ([]Pane, error) {
 	defer cancel()
 	panes, err := s.Driver.Panes(ctx, s.Socket)
 	processes := sync.OnceValue(place.Processes)
-	var byVariable map[string]int
 	for i, pane := range panes {
-		switch {
-		case pane.PID != 0:
-		case pane.TTY != "":
+		if pane.PID == 0 && pane.TTY != "" {
 			panes[i].PID = leaderOf(pane.TTY, processes())
-		case pane.Parent != 0:
-			if byVariable == nil {
-				byVariable = s.PaneProcesses(pane.Parent)
-			}
-			panes[i].PID = byVariable[pane.Pane]
 		}
 	}
 	return panes, err
@@ -69,12 +62,9 @@ func (s Server) Panes(ctx context.Context) ([]Pane, error) {
 
 // leaderOf returns the pid of the session leader that has a terminal, or 0.
 func leaderOf(tty string, processes []place.Process) int {
-	var stat unix.Stat_t
-	if unix.Stat(tty, &stat) != nil {
-		return 0
-	}
+	device := Device(tty)
 	for _, p := range processes {
-		if p.Terminal && p.TTY == uint64(stat.Rdev) { //nolint:unconvert // Rdev is narrower on macOS
+		if p.Terminal && p.TTY == device {
 			if leader, _ := unix.Getsid(p.PID); leader == p.PID {
 				return p.PID
 			}
@@ -83,24 +73,40 @@ func leaderOf(tty string, processes []place.Process) int {
 	return 0
 }
 
-// PaneProcesses returns the pids of the server's children that have a terminal,
-// by the pane id that it gave them. An id that two of them have gets 0.
+// Device returns the device number of a terminal, or 0.
+func Device(path string) uint64 {
+	var stat unix.Stat_t
+	_ = unix.Stat(path, &stat)
+	return uint64(stat.Rdev) //nolint:unconvert // Rdev is narrower on macOS
+}
+
+// Unnamed begins the id of a pane whose process has lost its id, or shares it. Its pid follows.
+const Unnamed = "pid-"
+
+// PaneProcesses returns the pids of the server's children that have a terminal, by
+// the pane id in their variables.
 func (s Server) PaneProcesses(serverPID int) map[string]int {
 	if serverPID == 0 {
 		return nil
 	}
-	pids := map[string]int{}
+	byID := map[string][]int{}
 	for _, child := range place.Children(serverPID) {
-		if !child.Terminal || child.Group != child.PID {
-			continue
-		}
-		env := child.Environ()
-		if named := s.Driver.Named(env); SameSocket(named, s.Socket) || !isSocket(named) {
-			id := place.Getenv(env, s.Driver.Spec().PaneVar)
-			if _, twice := pids[id]; twice {
-				child.PID = 0
+		if child.Terminal && child.Group == child.PID {
+			env, id := child.Environ(), ""
+			if named := s.Driver.Named(env); SameSocket(named, s.Socket) || !isSocket(named) {
+				id = place.Getenv(env, s.Driver.Spec().PaneVar)
 			}
-			pids[id] = child.PID
+			byID[id] = append(byID[id], child.PID)
+		}
+	}
+	pids := map[string]int{}
+	for id, all := range byID {
+		for _, pid := range all {
+			if id == "" || len(all) > 1 {
+				pids[Unnamed+strconv.Itoa(pid)] = pid
+			} else {
+				pids[id] = pid
+			}
 		}
 	}
 	return pids

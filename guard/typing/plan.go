@@ -48,6 +48,8 @@ type Stroke struct {
 	Pane Pane
 	// Doubt says why the pane is not known. Pane then names only the server.
 	Doubt string
+	// Perhaps says why the keys may land in this pane, if the call does not name it.
+	Perhaps string
 	// Group sets apart keys that are not typed in the same go, such as those of
 	// two bindings. The policy sums the keys of each pane within a group.
 	Group int

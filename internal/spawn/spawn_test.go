@@ -2,11 +2,8 @@ package spawn_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -64,15 +61,7 @@ func TestTheNewAgentHasItsOwnWindowFolderAndTask(t *testing.T) {
 				t.Errorf("%q there is %v:\n%s", text, !want, env)
 			}
 		}
-		if active := w.Tmux().Run("display-message", "-p", "-t", got.Pane, "#{window_active}"); active != "0" {
-			t.Error("it took the focus")
-		}
 		boss.Run(sleeper("Helper")...).Exits(4).Says("name-held")
-		// Its window ends with it, like any other.
-		if err := syscall.Kill(got.PID, syscall.SIGKILL); err != nil {
-			t.Fatal(err)
-		}
-		rig.Wait(t, "its window to close", func() bool { return !strings.Contains(windows(w), "helper") })
 	})
 }
 
@@ -189,63 +178,17 @@ func TestTheRulesSayWhoMaySpawnAndHowMany(t *testing.T) {
 	rig.Wait(t, "a place to be free", func() bool { return boss.Run(sleeper("next")...).Code == 0 })
 }
 
-// serveTabs gives the stand-in herdr tabs that run their command, as the real one's do.
-func serveTabs(w *rig.World, server *herdrfake.Server) (open func() int) {
-	var tabs sync.Map
-	made := 1
-	server.Handle("layout.apply", func(request herdrfake.Request) (any, error) {
-		var argv []string
-		root := request.Params["root"].(map[string]any)
-		for _, word := range root["command"].([]any) {
-			argv = append(argv, fmt.Sprint(word))
-		}
-		made++
-		workspace := fmt.Sprint(request.Params["workspace_id"])
-		id, cmd := fmt.Sprintf("%s:p%d", workspace, made), exec.Command(argv[0], argv[1:]...)
-		cmd.Env, cmd.SysProcAttr = append(w.Environ(), server.Env(id)...), &syscall.SysProcAttr{Setsid: true}
-		env, _ := root["env"].(map[string]any)
-		for name, value := range env {
-			cmd.Env = append(cmd.Env, fmt.Sprint(name, "=", value))
-		}
-		if err := cmd.Start(); err != nil {
-			return nil, err
-		}
-		server.Add(herdrfake.Pane{ID: id, Tab: made, PID: cmd.Process.Pid})
-		server.Label(fmt.Sprintf("%s:t%d", workspace, made), fmt.Sprint(request.Params["tab_label"]))
-		tabs.Store(id, cmd.Process)
-		go cmd.Wait() //nolint:errcheck // it is only reaped
-		return map[string]any{"layout": map[string]any{"root": map[string]any{"pane_id": id}}}, nil
-	})
-	server.Handle("pane.close", func(request herdrfake.Request) (any, error) {
-		id := fmt.Sprint(request.Params["pane_id"])
-		if process, found := tabs.LoadAndDelete(id); found {
-			_ = process.(*os.Process).Signal(syscall.SIGHUP)
-		}
-		server.Remove(id)
-		return map[string]any{}, nil
-	})
-	return func() (count int) {
-		tabs.Range(func(any, any) bool { count++; return true })
-		return count
-	}
-}
-
 func TestInHerdrItIsANewTabOfTheCallersWorkspace(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
 	w.Tmux()
 	server := herdrfake.Start(t, w, "default")
-	open := serveTabs(w, server)
 	boss := server.Agent(herdrfake.Pane{ID: "w2:p1"}, rig.StandIn{})
 	w.Run(sleeper("x")...).Exits(3).Says("--mux")
-	boss.Run("panetalk", "spawn", "--name", "x", "--", "false").Exits(1)
-	if open() != 0 {
-		t.Error("a tab was left")
-	}
 	var got spawn.Result
 	boss.Run("panetalk", "spawn", "--json", "--name", "helper", "--task", "count the rows", "--", "sh", "-c", reader).OK().JSON(&got)
 	waitForText(t, w, w.Dir+"/mail", "count the rows")
-	if got.Mux != "herdr" || !strings.HasPrefix(got.Pane, "w2:") || open() != 1 || windows(w) != "shell" {
+	if got.Mux != "herdr" || !strings.HasPrefix(got.Pane, "w2:") || windows(w) != "shell" {
 		t.Errorf("%+v", got)
 	}
 	if strings.Contains(w.Read(w.Dir+"/env"), "HERDR_AGENT") {

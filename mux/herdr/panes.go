@@ -94,7 +94,8 @@ func (Driver) Panes(ctx context.Context, socket string) ([]mux.Pane, error) {
 	// No listing has pids. The server's own children save a request for each pane
 	// but those that were moved, or taken over from an older server.
 	server := Server(socket)
-	panes, started := reply.Snapshot.panes(server, server.Clients()), server.PaneProcesses(server.PID(ctx))
+	pid, _ := server.PID(ctx) // without it, each pane is asked about
+	panes, started := reply.Snapshot.panes(server, server.Clients()), server.PaneProcesses(pid)
 	var asks []func() error
 	for i, pane := range panes {
 		panes[i].PID = started[pane.Pane]

@@ -77,12 +77,12 @@ func (Driver) Notify(ctx context.Context, socket, text string) error {
 }
 
 // NameAgent implements [mux.Namer]. herdr looks for agents about twice a second,
-// and takes a name only for one that it has seen.
+// and takes a name only for one that it has seen, and only in lower case.
 func (Driver) NameAgent(ctx context.Context, socket, pane, name string) error {
 	ctx, cancel := mux.Bounded(ctx)
 	defer cancel()
 	for {
-		err := Request(ctx, socket, "agent.rename", map[string]string{"target": pane, "name": name}, nil)
+		err := Request(ctx, socket, "agent.rename", map[string]string{"target": pane, "name": strings.ToLower(name)}, nil)
 		if !IsError(err, "agent_not_found") {
 			return err
 		}

@@ -49,7 +49,7 @@ func (in Instance) Start(ctx context.Context) (report []string, err error) {
 			return nil, err
 		}
 	}
-	pid := in.server.PID(ctx)
+	pid, _ := in.server.PID(ctx) // without it, only the socket shows that the server runs
 	if in.hub.Store().PluginLocks().Held(in.lock(pid)) {
 		return report, err
 	}

@@ -18,15 +18,16 @@ func (Driver) Notify(ctx context.Context, socket, text string) error {
 	if err == nil && strings.TrimSpace(clients) == "" {
 		return errors.New("no client is attached")
 	}
+	display := func(flags ...string) error {
+		return RunAll(ctx, socket, []string{"set-option", "-g", noticeOption, Literal("✉ " + text)},
+			slices.Concat([]string{"display-message"}, flags, []string{"#{" + noticeOption + "}"}),
+			[]string{"set-option", "-gu", noticeOption})
+	}
+	// Before 3.6 there is no -C, and panes stand still under a message. So it is briefer there.
+	long, brief := delay(displayTime, 6000), delay(displayTime, 3000)
 	for _, client := range strings.Fields(clients) {
-		display := func(flags ...string) error {
-			return RunAll(ctx, socket, []string{"set-option", "-g", noticeOption, Literal("✉ " + text)},
-				slices.Concat([]string{"display-message", "-c", client}, flags, []string{"#{" + noticeOption + "}"}),
-				[]string{"set-option", "-gu", noticeOption})
-		}
-		// Before 3.6 there is no -C, and panes stand still under a message. So it is briefer there.
-		if display("-C", "-d", delay(displayTime, 6000)) != nil {
-			err = errors.Join(err, display("-d", delay(displayTime, 3000)))
+		if display("-c", client, "-C", "-d", long) != nil && display("-c", client, "-d", brief) != nil {
+			return display("-d", brief) // 3.2a cannot be given a client, and picks the one that was last used
 		}
 	}
 	return err

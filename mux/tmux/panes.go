@@ -33,8 +33,8 @@ func (d Driver) Panes(ctx context.Context, socket string) ([]mux.Pane, error) {
 	var panes []mux.Pane
 	here, index, ourPIDs := mux.Server{Driver: d, Socket: socket}.Place(), map[string]int{}, false
 	for row := range slices.Chunk(fields, len(paneFields)) {
-		pane := mux.Pane{Place: here, Title: row[5]}
-		pane.Pane, pane.Session, pane.Window, pane.WindowName = row[0], row[2], row[3], row[4]
+		pane := mux.Pane{Place: here, Title: Unescape(row[5])}
+		pane.Pane, pane.Session, pane.Window, pane.WindowName = row[0], Unescape(row[2]), row[3], Unescape(row[4])
 		pid, _ := strconv.Atoi(row[1])
 		// Across the wall of a sandbox, the server's pids would name other processes.
 		ourPIDs = ourPIDs || isChild(pid, row[6])
@@ -49,6 +49,15 @@ func (d Driver) Panes(ctx context.Context, socket string) ([]mux.Pane, error) {
 		}
 	}
 	return panes, nil
+}
+
+// Unescape returns a name as it was given. Up to 3.4, tmux puts a backslash before
+// a "$" when it stores some names, and 3.4 adds another when it prints any.
+func Unescape(name string) string {
+	for strings.Contains(name, `\$`) {
+		name = strings.ReplaceAll(name, `\$`, "$")
+	}
+	return name
 }
 
 // clientsOf picks a session's clients from a list of pid, session and active pane for each.

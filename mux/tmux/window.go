@@ -1,6 +1,7 @@
 package tmux
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,20 +14,34 @@ import (
 // Open implements [mux.Opener].
 func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane string, pid int, err error) {
 	args := []string{"new-window", "-d", "-P", "-F", "#{pane_id} #{pane_pid}", "-n", Literal(w.Name)}
-	if w.Session != "" {
-		args = append(args, "-t", "="+w.Session+":")
-	} else if w.Beside != "" {
-		id, err := Run(ctx, socket, "display-message", "-p", "-t", w.Beside, "#{session_id}")
+	if w.Session != "" || w.Beside != "" {
+		id, err := sessionID(ctx, socket, w)
 		if err != nil {
 			return "", 0, err
 		}
-		args = append(args, "-t", strings.TrimSpace(id)+":")
+		args = append(args, "-t", id+":")
 	}
 	out, err := Run(ctx, socket, arguments(append(append(args, "--"), w.Argv...))...)
 	if err == nil {
 		_, err = fmt.Sscan(out, &pane, &pid)
 	}
 	return pane, pid, err
+}
+
+// sessionID finds the session that a window is to open in. A name cannot be the
+// target itself, since tmux may have stored it with escapes.
+func sessionID(ctx context.Context, socket string, w mux.Window) (string, error) {
+	if w.Session == "" {
+		id, err := Run(ctx, socket, "display-message", "-p", "-t", w.Beside, "#{session_id}")
+		return strings.TrimSpace(id), err
+	}
+	sessions, err := Run(ctx, socket, "list-sessions", "-F", "#{session_id} #{session_name}")
+	for line := range strings.Lines(sessions) {
+		if id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); Unescape(name) == w.Session {
+			return id, nil
+		}
+	}
+	return "", cmp.Or(err, fmt.Errorf("there is no session %q", w.Session))
 }
 
 // Close implements [mux.Opener].

@@ -1,7 +1,7 @@
 // Package herdrfake stands in for herdr 0.8 in tests, since no package
 // registry has the real one.
 //
-// [Start] serves herdr's socket protocol for panes that the test describes, and
+// [Start] serves herdr's socket protocol for panes that the test describes or opens, and
 // [Program] puts a herdr on the world's PATH that only records its calls.
 // Neither draws a screen nor types: tests look at what was asked for.
 package herdrfake
@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"panetalk/internal/testkit/rig"
@@ -57,6 +58,8 @@ type Server struct {
 	handlers map[string]Handler
 	requests []Request
 	hung     bool
+	focused  string
+	opened   atomic.Int32
 }
 
 // Start serves a session, "default" or another, where herdr would put its socket.
@@ -73,7 +76,10 @@ func Start(t testing.TB, w *rig.World, session string) *Server {
 		Socket: filepath.Join(w.Mkdir(dir), "herdr.sock"), world: w,
 		labels: map[string]string{}, handlers: map[string]Handler{},
 	}
-	s.handlers["pane.report_metadata"] = s.report
+	s.handlers["pane.report_metadata"], s.handlers["layout.apply"] = s.report, s.openTab
+	for _, method := range []string{"pane.read", "pane.focus", "pane.close", "agent.rename"} {
+		s.handlers[method] = s.act
+	}
 	listener, err := net.Listen("unix", s.Socket)
 	if err != nil {
 		t.Fatal(err)
@@ -105,6 +111,10 @@ func (s *Server) Agent(pane Pane, standIn rig.StandIn) *rig.Agent {
 func (s *Server) Add(pane Pane) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.add(pane)
+}
+
+func (s *Server) add(pane Pane) {
 	pane.terminal, pane.tokens = Terminal(pane.ID), map[string]any{}
 	pane.Tab = max(pane.Tab, 1)
 	if pane.Status == "" {

@@ -15,6 +15,7 @@ const Output = "the stand-in herdr ran\n"
 // The script reads its input only where herdr does. Like herdr, it can link and
 // uninstall a plugin with no server, but not unlink one.
 const script = `#!/bin/sh
+[ "$*" != --version ] || [ -z "$HERDRFAKE_VERSION" ] || exec echo "herdr $HERDRFAKE_VERSION"
 record=$(dirname "$0")/herdr-record
 printf '%s\0' "$#" "$@" >>"$record.calls"
 case " $* " in *" session control "*) cat >>"$record.input" ;; esac
@@ -27,7 +28,7 @@ exit "${HERDRFAKE_EXIT:-0}"
 `
 
 // A Recorder is a herdr program that does nothing but record its calls. It
-// exits with HERDRFAKE_EXIT, or 0.
+// exits with HERDRFAKE_EXIT, or 0, and gives HERDRFAKE_VERSION as its version.
 type Recorder struct {
 	Path string
 

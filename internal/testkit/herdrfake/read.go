@@ -24,6 +24,8 @@ func (s *Server) read(request Request) (any, error) {
 	switch request.Method {
 	case "ping":
 		return object{"type": "pong", "version": "0.8.2", "protocol": 20}, nil
+	case "notification.show":
+		return object{"reason": "shown"}, nil
 	case "session.snapshot":
 		return object{"type": "session_snapshot", "snapshot": s.snapshot()}, nil
 	case "pane.get":
@@ -103,6 +105,7 @@ func (s *Server) snapshot() map[string][]object {
 			tabs = append(tabs, object{"tab_id": p.tab(), "workspace_id": workspace, "number": p.Tab, "label": label})
 		}
 		panes = append(panes, p.info())
+		panes[len(panes)-1]["focused"] = p.ID == s.front()
 		if p.Agent != "" {
 			agents = append(agents, p.agentInfo())
 		}

@@ -16,16 +16,17 @@ import (
 // A StandIn describes a long-lived process that runs commands for a test.
 // The zero value is a Pi outside any multiplexer, with the guards first on its PATH.
 type StandIn struct {
-	Process   string   // its process name: "pi" unless given. One that is no harness, such as "script", is an agent only once it joins
-	Args      []string // further arguments for others to see, such as "app-server"
-	Window    string   // it runs below a shell, in a new window of this name…
-	Split     string   // …or in a new pane beside this one
-	Server    *Tmux    // the world's default server unless given
-	Dir       string   // its working folder
-	Env       []string // KEY=VALUE
-	Via       []string // a command that starts it, such as panetalk run --
-	Unguarded bool     // leaves the guards off its PATH
-	Terminal  bool     // its commands share its pane's terminal, as a person's do
+	Process   string                            // its process name: "pi" unless given. One that is no harness, such as "script", is an agent only once it joins
+	Args      []string                          // further arguments for others to see, such as "app-server"
+	Window    string                            // it runs below a shell, in a new window of this name…
+	Split     string                            // …or in a new pane beside this one
+	Open      func(argv []string) (pane string) // …or in a pane of another multiplexer, which this opens
+	Server    *Tmux                             // the world's default server unless given
+	Dir       string                            // its working folder
+	Env       []string                          // KEY=VALUE
+	Via       []string                          // a command that starts it, such as panetalk run --
+	Unguarded bool                              // leaves the guards off its PATH
+	Terminal  bool                              // its commands share its pane's terminal, as a person's do
 	label     string
 }
 
@@ -34,7 +35,7 @@ type StandIn struct {
 type Agent struct {
 	Caller
 	PID  int
-	Pane string // empty outside tmux
+	Pane string // empty outside a multiplexer
 
 	dir    string
 	server *Tmux
@@ -87,6 +88,10 @@ func (a *Agent) start(s StandIn, argv []string) {
 	w := a.w
 	w.t.Helper()
 	dir := cmp.Or(s.Dir, w.Dir)
+	if s.Open != nil {
+		a.Pane = s.Open(slices.Concat([]string{"/bin/sh", "-c", `cd "$0" && "$@"; stty sane; exec sh`, dir}, argv))
+		return
+	}
 	if s.Window == "" && s.Split == "" {
 		w.Start(slices.Concat([]string{"/bin/sh", "-c", `cd "$0" && exec "$@"`, dir}, argv)...)
 		return
@@ -107,6 +112,9 @@ func (a *Agent) Kill() {
 	must(a.w.t, syscall.Kill(a.PID, syscall.SIGKILL))
 	Wait(a.w.t, "the stand-in to end", func() bool { return syscall.Kill(a.PID, 0) != nil })
 }
+
+// Received returns all bytes that have reached the stand-in so far, in any multiplexer.
+func (a *Agent) Received() string { return a.w.Read(a.dir + "/typed") }
 
 // Typed returns the bytes that reached the stand-in's pane since the last call.
 // It sends a marker after them and waits for that, so "nothing" is proved, not

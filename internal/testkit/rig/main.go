@@ -91,7 +91,9 @@ func followStarter() {
 
 // withoutMarks drops what an agent, a multiplexer or an installed panetalk put in the environment.
 func withoutMarks(env []string) (kept []string) {
-	marks := []string{"PANETALK_", "TMUX", "HERDR_", "CLAUDE", "CODEX_", "PI_", "AI_AGENT=", "BASH_ENV=", "ENV=", "ZDOTDIR="}
+	marks := []string{
+		"PANETALK_", "TMUX", "HERDR_", "ZELLIJ", "XDG_RUNTIME_DIR=", "CLAUDE", "CODEX_", "PI_", "AI_AGENT=", "BASH_ENV=", "ENV=", "ZDOTDIR=",
+	}
 next:
 	for _, entry := range env {
 		for _, mark := range marks {

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,23 +43,45 @@ func (w *World) UseTmux(program string) {
 }
 
 // EachTmux runs a test in a new world for each tmux: the machine's own, and the
-// newest, which test.sh installs.
+// newest that test.sh installs.
 func EachTmux(t *testing.T, test func(*testing.T, *World)) {
 	t.Helper()
-	for _, tmux := range []struct{ name, program string }{{"system", lookPath("tmux")}, {"newest", NewestTmux()}} {
-		t.Run(tmux.name, func(t *testing.T) {
-			if _, err := os.Stat(tmux.program); err != nil {
-				t.Skipf("no %s tmux: ./test.sh installs it", tmux.name)
+	runTmux(t, nil, func(t *testing.T, program string) {
+		w := New(t)
+		w.UseTmux(program)
+		test(t, w)
+	})
+}
+
+// EveryTmux is for tests of what differs between versions: it also has the oldest.
+func EveryTmux(t *testing.T, test func(t *testing.T, program string)) {
+	t.Helper()
+	runTmux(t, map[string]string{"oldest": Tool("tmux", "3.2a")}, test)
+}
+
+// runTmux runs only the tmux that RIG_TMUX names, if it is set.
+func runTmux(t *testing.T, more map[string]string, test func(*testing.T, string)) {
+	t.Helper()
+	programs := map[string]string{"system": lookPath("tmux"), "newest": NewestTmux()}
+	maps.Copy(programs, more)
+	if given := os.Getenv("RIG_TMUX"); given != "" {
+		programs = map[string]string{"given": given}
+	}
+	for _, name := range slices.Sorted(maps.Keys(programs)) {
+		t.Run(name, func(t *testing.T) {
+			if _, err := os.Stat(programs[name]); err != nil {
+				t.Skipf("no %s tmux: ./test.sh installs it", name)
 			}
-			w := New(t)
-			w.UseTmux(tmux.program)
-			test(t, w)
+			test(t, programs[name])
 		})
 	}
 }
 
 // NewestTmux is where test.sh puts the newest tmux that is tested.
-func NewestTmux() string { return filepath.Join(cache, "tmux-3.6a/bin/tmux") }
+func NewestTmux() string { return Tool("tmux", "3.6a") }
+
+// Tool is where test.sh puts a version of a program.
+func Tool(name, version string) string { return filepath.Join(cache, name+"-"+version, "bin", name) }
 
 // Run runs a command of the real tmux, which must succeed, and returns its trimmed output.
 func (s *Tmux) Run(args ...string) string {

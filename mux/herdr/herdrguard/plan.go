@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"slices"
-	"syscall"
 	"time"
 
 	"panetalk/guard"
@@ -67,8 +65,7 @@ func findsNothing(err error) bool {
 	if refusal, ok := errors.AsType[*herdr.Error](err); ok {
 		return slices.Contains([]string{"pane_not_found", "agent_not_found", "agent_target_ambiguous"}, refusal.Code)
 	}
-	return errors.Is(err, errNoTarget) || errors.Is(err, fs.ErrNotExist) ||
-		errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENOTSOCK)
+	return errors.Is(err, errNoTarget) || mux.IsGone(err)
 }
 
 // find has the server resolve the target.

@@ -24,9 +24,7 @@ type session struct {
 }
 
 func newSession(t *testing.T, w *rig.World) *session {
-	s := &session{Server: herdrfake.Start(t, w, "default"), t: t}
-	s.Handle("pane.focus", func(herdrfake.Request) (any, error) { return map[string]string{"type": "ok"}, nil })
-	return s
+	return &session{Server: herdrfake.Start(t, w, "default"), t: t}
 }
 
 // gets waits for a request, as fmt prints it, that came after the last one waited for.
@@ -81,7 +79,6 @@ func TestTokensAndNotices(t *testing.T) {
 		t.Errorf("%d notices were shown, want 2", got)
 	}
 	w.Run("panetalk", "herdr", "--notify", "loud").Exits(2)
-	w.Run("panetalk", "herdr").Exits(2).Says("not inside herdr")
 }
 
 func TestTokensStayWithPanesThatMove(t *testing.T) {

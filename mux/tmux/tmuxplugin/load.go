@@ -37,6 +37,8 @@ const (
 	defaultStatus = `#{?window_bigger,[#{window_offset_x}#,#{window_offset_y}] ,}"#{=21:pane_title}" %H:%M %d-%b-%y`
 	defaultLength = "40"
 	defaultBorder = `#{?pane_active,#[reverse],}#{pane_index}#[default] "#{pane_title}"`
+	// From 3.7 the border goes on with buttons.
+	borderButtons = `#{?#{mouse},#[align=right]#[range=control|8][#{?#{window_zoomed_flag},u,z}]#[norange]#[range=control|9][x]#[norange],}`
 )
 
 const (
@@ -86,7 +88,7 @@ func (s server) bind(ctx context.Context, h *hub.Hub, p popup) (report string, e
 	if p.key == "off" {
 		return p.command + ": no key", nil
 	}
-	if bound, err := tmux.Run(ctx, s.Socket, "list-keys", "-T", "prefix", "--", p.key); err == nil && !strings.Contains(bound, statusbar.Popup) {
+	if bound := s.binding(ctx, p.key); bound != "" && !strings.Contains(bound, statusbar.Popup) {
 		return fmt.Sprintf("%s: no key, since prefix %s is taken. Choose another with: set -g %s KEY", p.command, p.key, p.option), nil
 	}
 	program, err := os.Executable()
@@ -96,18 +98,43 @@ func (s server) bind(ctx context.Context, h *hub.Hub, p popup) (report string, e
 	// With -EE a popup stays open after an error, so that it can be read.
 	command := []string{"bind-key", "-N", "panetalk: " + p.note, "-T", "prefix", "--", p.key,
 		"display-popup", "-EE", "-w", p.width, "-h", p.height, "-d", "#{pane_current_path}"}
-	if p.width == "100%" {
-		command = append(command, "-B")
-	}
 	// The server may have been started from an agent's shell, but a key is the person's.
-	command = append(command, "env", identity.Mark+"=", statusbar.Popup+"=1")
+	run := []string{"env", identity.Mark + "=", statusbar.Popup + "=1"}
 	if os.Getenv("PANETALK_HOME") != "" {
-		command = append(command, "PANETALK_HOME="+h.Store().Dir()) // the hub of the marks, whatever a session's variables say
+		run = append(run, "PANETALK_HOME="+h.Store().Dir()) // the hub of the marks, whatever a session's variables say
 	}
-	if err := s.run(ctx, append(command, program, p.command)); err != nil {
-		return p.command + ": no key", badSetting("prefix %s cannot be bound (%v): check %s, and that tmux is 3.3 or newer", p.key, err, p.option)
+	run = append(run, program, p.command)
+	// A popup that fills the screen has no border, where tmux knows -B: from 3.3.
+	if p.width != "100%" || s.run(ctx, slices.Concat(command, []string{"-B"}, run)) != nil {
+		err = s.run(ctx, slices.Concat(command, run))
+	}
+	if err != nil {
+		return p.command + ": no key", badSetting("prefix %s cannot be bound (%v): check %s, and that tmux is 3.2 or newer", p.key, err, p.option)
 	}
 	return fmt.Sprintf("%s: prefix %s", p.command, p.key), nil
+}
+
+// binding returns what a key does after the prefix, or "". Asked for one key, tmux 3.7
+// prints nothing. So the key is bound for a moment in a table of its own, to learn how
+// tmux spells it, and then looked for in the whole list.
+func (s server) binding(ctx context.Context, key string) string {
+	const table = "panetalk-probe"
+	if s.run(ctx, []string{"bind-key", "-T", table, "--", key, "list-keys"}) != nil {
+		return ""
+	}
+	list, _ := tmux.Run(ctx, s.Socket, "list-keys", ";", "unbind-key", "-a", "-T", table)
+	bound := map[string]string{}
+	for line := range strings.Lines(list) {
+		_, rest, _ := strings.Cut(line, " -T ")
+		switch fields := strings.Fields(rest); {
+		case len(fields) < 2:
+		case fields[0] == table:
+			key = fields[1]
+		case fields[0] == "prefix":
+			bound[fields[1]] = line
+		}
+	}
+	return bound[key]
 }
 
 func set(name, value string) []string { return []string{"set-option", "-g", name, value} }
@@ -119,7 +146,8 @@ func markStatus(options map[string]string) (report string, changes [][]string) {
 	case options[markOption] == "off":
 		return "status mark: off", nil
 	case right == defaultStatus:
-		if changes = append(changes, set("status-right", statusMark+right)); options["status-right-length"] == defaultLength {
+		changes = append(changes, set("status-right", statusMark+right))
+		if options["status-right-length"] == defaultLength {
 			changes = append(changes, set("status-right-length", "100"))
 		}
 	case !strings.Contains(options["status-left"]+right, "panetalk"):
@@ -133,8 +161,9 @@ func markBorders(options map[string]string) (report string, changes [][]string) 
 		return "pane borders: off", nil
 	}
 	switch format := options["pane-border-format"]; {
-	case format == defaultBorder:
-		if changes = append(changes, set("pane-border-format", format+borderMark)); options["pane-border-status"] == "off" {
+	case format == defaultBorder, format == defaultBorder+borderButtons:
+		changes = append(changes, set("pane-border-format", defaultBorder+borderMark+format[len(defaultBorder):]))
+		if options["pane-border-status"] == "off" {
 			changes = append(changes, set("pane-border-status", "top"))
 		}
 	case !strings.Contains(format, "@panetalk-"):

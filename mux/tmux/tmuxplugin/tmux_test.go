@@ -27,8 +27,10 @@ type desk struct {
 
 func eachDesk(t *testing.T, test func(*testing.T, desk)) {
 	t.Parallel()
-	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
+	rig.EveryTmux(t, func(t *testing.T, program string) {
 		t.Parallel()
+		w := rig.New(t)
+		w.UseTmux(program)
 		test(t, newDesk(t, w))
 	})
 }
@@ -247,7 +249,9 @@ func TestTheInstalledLineLoadsItAndItEndsWithTheServer(t *testing.T) {
 		rig.Wait(t, "the mark", func() bool {
 			return w.Run("tmux", "display-message", "-p", "#{E:status-right}").Stdout[:20] == "#[reverse] 1 unread "
 		})
-		w.Run("tmux", "list-keys", "-T", "prefix", "a").OK().Says("display-popup", "pick")
+		if lineOf(w.Run("tmux", "list-keys").Stdout, "display-popup", " pick") == "" {
+			t.Error("no key opens the chooser")
+		}
 		rig.Wait(t, "the follower", func() bool { return len(followers(w)) == 1 })
 		w.Run("tmux", "kill-session").OK()
 		rig.Wait(t, "the server's end", func() bool { return w.Run("tmux", "list-sessions").Code != 0 })
@@ -279,6 +283,15 @@ func TestItFollowsAnUpgradeAndLeavesOnUninstall(t *testing.T) {
 	d.Run("panetalk", "send", "human", "three").OK()
 	rig.Wait(t, "the follower's end", func() bool { return len(followers(d.World)) == 0 })
 	d.markIs("")
+}
+
+func TestAKeyIsTakenInAnySpelling(t *testing.T) {
+	eachDesk(t, func(_ *testing.T, d desk) {
+		d.tmux.Run("set-option", "-g", "@panetalk-pick-key", "^O", ";", "set-option", "-g", "@panetalk-watch-key", "#")
+		d.press("panetalk tmux", "Enter")
+		d.shows("pick: no key, since prefix ^O is taken")
+		d.shows("watch: no key, since prefix # is taken")
+	})
 }
 
 func TestOutsideTmuxItSaysWhatToDo(t *testing.T) {
