@@ -12,7 +12,7 @@ need zsh 5.9
 need git 2
 # Without these, the tests that use them are listed as NOT RUN.
 have fish || pinned fish 4 || echo "No fish: install it, or micromamba." >&2
-for tool in "tmux 3.2a" "tmux 3.6a"; do
+for tool in "tmux 3.2a" "tmux 3.6a" "zellij 0.43.1"; do
 	conda_tool "${tool% *}" "${tool#* }" || echo "No $tool: installing it takes micromamba or conda." >&2
 done
 internal/testkit/harnesstest/install.sh || echo "The coding agents could not be installed." >&2

@@ -1,0 +1,70 @@
+package zellij_test
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"panetalk/internal/testkit/muxtest"
+	"panetalk/internal/testkit/rig"
+	"panetalk/mux/zellij"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func TestConformance(t *testing.T) {
+	muxtest.Run(t, muxtest.Fixture{
+		Driver: zellij.Driver{},
+		Can:    muxtest.Abilities{Spawn: true, Screen: true, Jump: true, Notice: true},
+		Start:  start,
+	})
+}
+
+// act returns the command line of an action. Zellij takes a session for gone if another call ends just as it looks.
+func act(words ...string) []string {
+	const untilFound = `while out=$(zellij action "$@" 2>&1); code=$?; [ "$out" = 'There is no active session!' ]; do :; done
+		echo "$out"; exit $code`
+	return append([]string{"sh", "-c", untilFound, "sh"}, words...)
+}
+
+// start starts a session with no plugin, since each takes seconds to compile.
+func start(t *testing.T, w *rig.World) muxtest.Server {
+	program := cmp.Or(os.Getenv("RIG_ZELLIJ"), rig.Tool("zellij", zellij.Driver{}.Spec().Newest))
+	if _, err := os.Stat(program); err != nil {
+		t.Skip("no zellij: ./test.sh installs it")
+	}
+	w.Link("zellij", program)
+	w.Setenv("ZELLIJ_SOCKET_DIR", w.Mkdir("zellij"))
+	w.Write(w.Home+"/.config/zellij/config.kdl", "show_startup_tips false\nshow_release_notes false\nsession_serialization false\nload_plugins\n")
+	w.Write(w.Home+"/.config/zellij/layouts/default.kdl", "layout {\npane\n}\n")
+	w.Run("zellij", "attach", "--create-background", "lab").OK()
+	var files []string
+	rig.Wait(t, "the session", func() bool {
+		files, _ = filepath.Glob(w.Home + "/.cache/zellij/*/session_info/lab/session-metadata.kdl")
+		return len(files) == 1 && strings.Contains(w.Read(files[0]), "is_plugin false")
+	})
+	sockets, _ := filepath.Glob(w.Root + "/zellij/*/lab")
+	front := func() (pane string) {
+		var out string
+		rig.Wait(t, "a list of clients", func() bool {
+			out = w.Run("zellij", "action", "list-clients").Stdout
+			return strings.Contains(out, "CLIENT_ID")
+		})
+		_, pane, _ = strings.Cut(out, "terminal_")
+		pane, _, _ = strings.Cut(pane, " ")
+		return pane
+	}
+	write := func(pane string, words ...string) []string {
+		rig.Wait(t, "pane "+pane+" to be in front", func() bool {
+			return front() == pane || w.Run(act("go-to-next-tab")...).Code != 0
+		})
+		return act(words...)
+	}
+	return muxtest.Server{
+		Socket: sockets[0], Attach: []string{"zellij", "attach", "lab"}, Front: front,
+		Type:      func(pane, text string) []string { return write(pane, "write-chars", text) },
+		Interrupt: func(pane string) []string { return write(pane, "write", "3") },
+	}
+}

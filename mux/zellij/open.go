@@ -1,0 +1,121 @@
+package zellij
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"panetalk/mux"
+	"panetalk/mux/zellij/kdl"
+	"panetalk/place"
+)
+
+// Open implements [mux.Opener]. The new pane writes its id and pid to a file, since Zellij tells neither.
+func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane string, pid int, err error) {
+	if w.Session != "" && w.Session != filepath.Base(socket) {
+		return "", 0, fmt.Errorf("this is the session %q: run it outside Zellij, or in %q", filepath.Base(socket), w.Session)
+	}
+	dir, err := os.MkdirTemp("", "panetalk")
+	if err != nil {
+		return "", 0, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // a pane that comes too late cannot report, and starts nothing
+	report := filepath.Join(dir, "pane")
+	argv := append([]string{"-c", `echo "$ZELLIJ_PANE_ID $$" >"$0" && exec "$@"`, report}, w.Argv...)
+	if err := newTab(ctx, socket, filepath.Join(dir, "layout.kdl"), w.Name, argv); err != nil {
+		return "", 0, err
+	}
+	for ; ctx.Err() == nil; time.Sleep(pollInterval) {
+		if text, _ := os.ReadFile(report); strings.HasSuffix(string(text), "\n") {
+			_, err = fmt.Sscan(string(text), &pane, &pid)
+			return pane, pid, err
+		}
+	}
+	return "", 0, errors.New("the new tab did not start in time")
+}
+
+// newTab opens a tab like the person's own new tabs, in which a shell has these arguments.
+func newTab(ctx context.Context, socket, file, name string, args []string) error {
+	layout, err := query(ctx, socket, "dump-layout")
+	if err != nil {
+		return err
+	}
+	apply := func(tabs string, flags ...string) error {
+		if err := os.WriteFile(file, []byte("layout {\n"+tabs+"}\n"), 0o600); err != nil {
+			return err
+		}
+		_, err := action(ctx, socket, append([]string{"new-tab", "--layout", file}, flags...)...)
+		return err
+	}
+	tab := "tab name=" + kdl.Quote(name) + " {\n" + inTemplate(layout, shellPane(args...)) + "}\n"
+	if help, _ := action(ctx, socket, "new-tab", "--help"); strings.Contains(help, "--no-focus") {
+		return apply(tab, "--no-focus")
+	}
+	// Before 0.45 a layout's first tab takes the focus. That one ends at once, and Zellij goes back to where it was.
+	return apply("tab {\n" + shellPane("-c", ":") + "}\n" + tab)
+}
+
+func shellPane(args ...string) string {
+	for i, arg := range args {
+		args[i] = kdl.Quote(arg)
+	}
+	return `pane command="/bin/sh" close_on_exit=true { args ` + strings.Join(args, " ") + "; }\n"
+}
+
+// inTemplate puts a pane between the bars of a session's template for new tabs, if that has one plain pane.
+func inTemplate(layout, pane string) string {
+	_, template, _ := strings.Cut(layout, "\n    new_tab_template {\n")
+	template, _, _ = strings.Cut(template, "\n    }\n")
+	above, below, found := strings.Cut("\n"+template+"\n", "\n        pane\n")
+	if !found || strings.Count(above+below, " pane ") != strings.Count(above+below, " plugin ") {
+		return pane
+	}
+	return above + "\n" + pane + below
+}
+
+// query runs an action that prints. A call can end early, with nothing, when another one finishes beside it.
+func query(ctx context.Context, socket, name string) (out string, err error) {
+	ctx, cancel := mux.Bounded(ctx)
+	defer cancel()
+	for out == "" && err == nil {
+		out, err = action(ctx, socket, name)
+	}
+	return out, err
+}
+
+// findPane returns the pane with this id.
+func findPane(ctx context.Context, socket, id string) (mux.Pane, error) {
+	panes, err := Driver{}.Panes(ctx, socket)
+	for _, pane := range panes {
+		if pane.Pane == id {
+			return pane, nil
+		}
+	}
+	return mux.Pane{}, cmp.Or(err, fmt.Errorf("the Zellij session %q has no pane %s", filepath.Base(socket), id))
+}
+
+// Close implements [mux.Opener]. Before 0.44 only the pane in front can be closed, so
+// this ends the pane's program, and Zellij closes the pane with it.
+func (Driver) Close(ctx context.Context, socket, id string) error {
+	pane, err := findPane(ctx, socket, id)
+	if err != nil {
+		return err
+	}
+	leader, err := place.Find(pane.PID)
+	if err != nil {
+		return err
+	}
+	err = syscall.Kill(-leader.PID, syscall.SIGHUP)
+	for start := time.Now(); leader.Life() == place.Alive; time.Sleep(pollInterval) {
+		if time.Since(start) > 2*time.Second {
+			return syscall.Kill(-leader.PID, syscall.SIGKILL)
+		}
+	}
+	return err
+}
