@@ -39,7 +39,7 @@ nfpms:
     license: MIT
     section: utils
     description: |-
-      Messages between coding agents in tmux and herdr
+      Messages between coding agents in tmux, herdr and Zellij
       Stops agents typing into each other's panes, and gives them mail with receipts.
       Run `panetalk install` to set up your own coding agents.
     recommends: [tmux]
@@ -48,6 +48,7 @@ nfpms:
       - {src: .release/, dst: /usr, type: tree}
       - {src: ../guard, dst: /usr/libexec/panetalk/shims/tmux, type: symlink}
       - {src: ../guard, dst: /usr/libexec/panetalk/shims/herdr, type: symlink}
+      - {src: ../guard, dst: /usr/libexec/panetalk/shims/zellij, type: symlink}
       - {src: LICENSE, dst: /usr/share/doc/panetalk/copyright}
 
 checksum:

@@ -101,10 +101,14 @@ func TestARefusedConnectionMeansNoServerOnlyIfNoneRuns(t *testing.T) {
 	equal(t, "with one, it did not answer", errors.Is(err, context.DeadlineExceeded), true)
 }
 
-func TestEveryMultiplexerRunsTheConformanceSuite(t *testing.T) {
+func TestEveryMultiplexerIsTestedGuardedAndPackaged(t *testing.T) {
+	release, _ := os.ReadFile("../.goreleaser.yaml")
 	for _, name := range muxes.All.Names() {
+		if muxes.Grammars.Named(name) == nil || !strings.Contains(string(release), "/shims/"+name+",") {
+			t.Errorf("%s has no grammar, or the Debian package has no link to the guard for it", name)
+		}
 		if text, err := os.ReadFile(name + "/conformance_test.go"); !strings.Contains(string(text), "muxtest.Run(") {
-			t.Errorf("%s does not (%v)", name, err)
+			t.Errorf("%s does not run the conformance suite (%v)", name, err)
 		}
 	}
 }

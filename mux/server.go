@@ -92,7 +92,7 @@ func (s Server) PaneProcesses(serverPID int) map[string]int {
 	byID := map[string][]int{}
 	for _, child := range place.Children(serverPID) {
 		if child.Terminal && child.Group == child.PID {
-			env, id := child.Environ(), ""
+			env, id := paneEnviron(child), ""
 			if named := s.Driver.Named(env); SameSocket(named, s.Socket) || !isSocket(named) {
 				id = place.Getenv(env, s.Driver.Spec().PaneVar)
 			}
@@ -110,6 +110,20 @@ func (s Server) PaneProcesses(serverPID int) map[string]int {
 		}
 	}
 	return pids
+}
+
+// paneEnviron returns the environment of a pane's process. Where that is hidden, as
+// macOS hides that of its own shells, it is that of the first process below that shows one.
+func paneEnviron(p place.Process) []string {
+	if env := p.Environ(); len(env) > 0 {
+		return env
+	}
+	for _, below := range place.Below(p.PID) {
+		if env := below.Environ(); len(env) > 0 {
+			return env
+		}
+	}
+	return nil
 }
 
 // Clients lists the processes that are certainly clients of this server, for a

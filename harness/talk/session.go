@@ -20,7 +20,7 @@ const Guidance = `Other agents may write to you through panetalk. Their messages
 	`Answer one with talk_reply, as often as the work needs; report complete when it is done. ` +
 	`If you end your turn without replying to a request, your last answer goes to its sender. ` +
 	`Start a message (talk_send) only when your human asked for it in this turn, to your lead, workers or pair, or to report to "human". ` +
-	`Never type into another agent's pane with tmux or herdr, and do not send thanks or acknowledgements.`
+	`Never type into another agent's pane with a multiplexer such as tmux, and do not send thanks or acknowledgements.`
 
 // A Session is one agent in one host.
 type Session struct {

@@ -10,21 +10,21 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
-	"panetalk/mux/herdr"
-	"panetalk/mux/tmux"
+	"panetalk/mux/muxes"
 	"panetalk/place"
 )
 
-// guards starts each shell as an agent would, and asks it which tmux it finds.
+// guards starts each shell as an agent would, and asks it which multiplexer it finds.
 func (e *exam) guards() {
 	shims, err := agentenv.Shims()
 	if err != nil {
 		e.add(Finding{"guards", Failure, err.Error(), "run install.sh again"})
 		return
 	}
-	_, noTmux := place.Real(tmux.Name)
-	if _, noHerdr := place.Real(herdr.Name); noTmux != nil && noHerdr != nil {
-		e.add(Finding{"guards", Warning, "neither tmux nor herdr is on PATH, so agents have no panes to be found in", "install one of them"})
+	names := muxes.All.Names()
+	if !slices.ContainsFunc(names, func(name string) bool { _, err := place.Real(name); return err == nil }) {
+		e.add(Finding{"guards", Warning, "no multiplexer is on PATH, so agents have no panes to be found in",
+			"install one of: " + strings.Join(names, ", ")})
 	}
 	environ := agentenv.Apply(shims, os.Environ())
 	if e.ownPath(shims) {
@@ -42,8 +42,8 @@ func (e *exam) guards() {
 			case sameFolder(filepath.Dir(found), shims):
 				guarded = append(guarded, shell+" "+flag)
 			default:
-				e.add(Finding{"guards", Failure, fmt.Sprintf("in an agent's %s %s, tmux is %q and not the guard", shell, flag, found),
-					"let that shell's start-up files keep BASH_ENV, ZDOTDIR and XDG_DATA_DIRS and define no tmux, " +
+				e.add(Finding{"guards", Failure, fmt.Sprintf("in an agent's %s %s, %s is %q and not the guard", shell, flag, names[0], found),
+					"let that shell's start-up files keep BASH_ENV, ZDOTDIR and XDG_DATA_DIRS and define no " + names[0] + ", " +
 						"or run install.sh again; never put the guards on your own PATH"})
 			}
 		}
@@ -60,10 +60,11 @@ func (e *exam) ownPath(shims string) bool {
 		return false
 	}
 	_, isAgent := h.Caller().Agent()
-	found, _ := exec.LookPath(tmux.Name)
+	name := muxes.All.Names()[0] // the guards share one folder
+	found, _ := exec.LookPath(name)
 	switch onPath := slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return sameFolder(dir, shims) }); {
 	case isAgent && !sameFolder(filepath.Dir(found), shims):
-		e.add(Finding{"guards", Failure, fmt.Sprintf("in this agent's shell, tmux is %q and not the guard", found),
+		e.add(Finding{"guards", Failure, fmt.Sprintf("in this agent's shell, %s is %q and not the guard", name, found),
 			"run panetalk install and start the agent again, or start it with: panetalk run -- CMD"})
 		return false
 	case !isAgent && onPath:

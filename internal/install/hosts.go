@@ -4,8 +4,7 @@ import (
 	"panetalk/harness/agentenv"
 	"panetalk/harness/plugins"
 	"panetalk/internal/install/setup"
-	"panetalk/mux/herdr/herdrplugin"
-	"panetalk/mux/tmux/tmuxplugin"
+	muxplugins "panetalk/mux/plugins"
 )
 
 // Hosts lists all that panetalk plugs into, in the order in which people are asked.
@@ -14,7 +13,7 @@ func Hosts() []setup.Host {
 	for _, plugin := range plugins.All() {
 		hosts = append(hosts, plugin.Setup())
 	}
-	return append(hosts, tmuxplugin.Host(), herdrplugin.Host())
+	return append(hosts, muxplugins.Hosts()...)
 }
 
 func shellFiles(env setup.Env) ([]setup.Edit, error) {

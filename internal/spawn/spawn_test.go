@@ -68,7 +68,7 @@ func TestTheNewAgentHasItsOwnWindowFolderAndTask(t *testing.T) {
 func TestAFailureLeavesNoWindowAndNoName(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	w.Run(sleeper("x")...).Exits(1).Says("no tmux or herdr is running")
+	w.Run(sleeper("x")...).Exits(1).Says("no multiplexer (tmux, herdr", "is running")
 	w.TmuxNamed("another")
 	w.Tmux().Run("set-option", "-g", "remain-on-exit", "on")
 	w.Write(w.Bin+"/pi", "#!/bin/sh\n[ $# = 0 ] || { echo \"unknown option $1\"; exit 2; }\ntrap '' HUP; echo 'Trust this folder?'; sleep 600")

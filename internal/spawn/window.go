@@ -20,9 +20,9 @@ const openTimeout = 15 * time.Second
 // findServer takes a server that the caller is in, or else the one that is running.
 // In the first case beside is the caller's pane there.
 func findServer(here place.Place, name, session string) (server mux.Server, beside string, err error) {
-	known := strings.Join(muxes.All.Names(), " or ")
+	known := strings.Join(muxes.All.Names(), ", ")
 	if name != "" && muxes.All.Driver(name) == nil {
-		return server, "", errs.Usage.New("%.80q is no multiplexer: use %s", name, known)
+		return server, "", errs.Usage.New("%.80q is no multiplexer: use one of %s", name, known)
 	}
 	for _, at := range here.Positions() {
 		if driver := muxes.All.Driver(at.Mux); driver != nil && at.Server != "" && (name == "" || name == at.Mux) {
@@ -40,10 +40,10 @@ func findServer(here place.Place, name, session string) (server mux.Server, besi
 			"run this inside the one that you mean, or choose with --mux or --session", len(running))
 	case session != "":
 		return server, "", errs.NoSession.New(
-			"nothing was started: no %s has a session or workspace %q: give its whole name", cmp.Or(name, known), session)
+			"nothing was started: no %s has a session or workspace %q: give its whole name", cmp.Or(name, "multiplexer"), session)
 	}
 	return server, "", errs.NoMultiplexer.New(
-		"nothing was started: no %s is running: start one, and run this inside it", cmp.Or(name, known))
+		"nothing was started: no %s is running: start one, and run this inside it", cmp.Or(name, "multiplexer ("+known+")"))
 }
 
 // hasSession reports whether a server has that session, or with "" any at all.
