@@ -46,7 +46,13 @@ func start(t *testing.T, w *rig.World) muxtest.Server {
 		return len(files) == 1 && strings.Contains(w.Read(files[0]), "is_plugin false")
 	})
 	sockets, _ := filepath.Glob(w.Root + "/zellij/*/lab")
+	attached := false
 	front := func() (pane string) {
+		// With no client the question hangs, and beside one that is attaching, either may get the other's answer.
+		attached = attached || strings.Contains(w.Read(files[0]), "connected_clients 1")
+		if !attached {
+			return ""
+		}
 		var out string
 		rig.Wait(t, "a list of clients", func() bool {
 			out = w.Run("zellij", "action", "list-clients").Stdout

@@ -97,6 +97,9 @@ func (Driver) Screen(ctx context.Context, socket, id string) (string, error) {
 // take the focus. So each client's terminal is asked for a notification of its own, by OSC 9.
 func (Driver) Notify(ctx context.Context, socket, text string) error {
 	s, err := findSession(ctx, socket)
+	if err == nil && len(s.clients) == 0 {
+		return errors.New("no client is attached")
+	}
 	text = strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 	for _, client := range s.clients {
 		err = errors.Join(err, writeTerminal(client.TTY, "\x1b]9;panetalk: "+text+"\a"))
