@@ -1,10 +1,19 @@
 #!/bin/sh
 # Runs every test, with the race detector, after installing what the tests need.
 # Arguments go to go test: ./test.sh ./hub/... -run Send -v
+# With -short it installs no harness, and leaves out the race detector and the slow tests.
 set -eu
 cd "$(dirname "$0")"
 # shellcheck source=internal/testkit/tools.sh
 . internal/testkit/tools.sh
+
+packages=./... short=
+for arg; do
+	case $arg in
+	. | ./* | panetalk/*) packages= ;;
+	-short | -short=true) short=yes ;;
+	esac
+done
 
 need_go
 have tmux || system_package tmux || need tmux 3.6a
@@ -15,9 +24,13 @@ have fish || pinned fish 4 || echo "No fish: install it, or micromamba." >&2
 for tool in "tmux 3.2a" "tmux 3.6a" "zellij 0.43.1"; do
 	conda_tool "${tool% *}" "${tool#* }" || echo "No $tool: installing it takes micromamba or conda." >&2
 done
-internal/testkit/harnesstest/install.sh || echo "The coding agents could not be installed." >&2
+[ "$short" ] || internal/testkit/harnesstest/install.sh || echo "The coding agents could not be installed." >&2
 
-if [ "$(uname)" = Darwin ] || have gcc || have cc; then
+if [ "$short" ]; then
+	echo "NOT RUN: the race detector, which -short leaves out." >&2
+	export CGO_ENABLED=0 GOFLAGS="${GOFLAGS:-} -trimpath -vet=off" # as the tests build panetalk, so that both share compiled packages
+	race=-race=false
+elif [ "$(uname)" = Darwin ] || have gcc || have cc; then
 	export CGO_ENABLED=1
 	race=-race
 else
@@ -25,9 +38,5 @@ else
 	race=-race=false
 fi
 
-packages=./...
-for arg; do
-	case $arg in . | ./* | panetalk/*) packages= ;; esac
-done
 # Most tests wait for other processes, so more of them run at once than there are cores.
 exec go run ./internal/testkit/tally "$race" -count=1 -timeout=20m -p=4 ${packages:+"$packages"} "$@"
