@@ -50,7 +50,8 @@ func TestOnlyTheTranscriptProvesAPrompt(t *testing.T) {
 func TestDoctorFindsWhatIsTurnedOff(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, "panetalk-mcp")
-	w.Write("home/.claude/settings.json", `{"disableAllHooks": true, "enabledPlugins": {"panetalk@skills-dir": false}, "sandbox": {"enabled": true}}`)
+	w.Write("home/.claude/settings.json", `{"disableAllHooks": true, "enabledPlugins": {"panetalk@skills-dir": false},
+		"sandbox": {"enabled": true}}`)
 	w.Run("panetalk", "install", "--yes").OK()
 	w.Run("panetalk", "doctor").Says("remove disableAllHooks", "claude plugin enable")
 	w.Write("home/.claude/settings.json", strings.ReplaceAll(w.Read("home/.claude/settings.json"), `"panetalk reply *"`, `"other *"`))

@@ -42,9 +42,10 @@ func TestDoctorNamesTheSettingsThatStandInTheWay(t *testing.T) {
 	w := rig.New(t)
 	harnesstest.New(t, w)
 	w.Write("home/.bash_profile", "PATH=/usr/bin:/bin\n")
-	w.Write("home/.codex/config.toml", "[features]\nhooks = false\n[tui]\nterminal_title = []\n[shell_environment_policy.set]\nBASH_ENV = \"/mine\"\n")
+	const config, server = "home/.codex/config.toml", "[mcp_servers.panetalk]\n"
+	w.Write(config, "[features]\nhooks = false\n[tui]\nterminal_title = []\n[shell_environment_policy.set]\nBASH_ENV = \"/mine\"\n")
 	w.Run("panetalk", "install", "--yes").OK()
-	w.Write("home/.codex/config.toml", strings.Replace(w.Read("home/.codex/config.toml"), "[mcp_servers.panetalk]\n", "[mcp_servers.panetalk]\nenabled = false\n", 1))
+	w.Write(config, strings.Replace(w.Read(config), server, server+"enabled = false\n", 1))
 	w.Run("panetalk", "doctor").Says("hooks are turned off", "MCP server is turned off", `add "thread-id"`, "guards are not on the PATH")
 }
 

@@ -45,7 +45,8 @@ func survivesReload(s *session) {
 		s.T.Errorf("%s is %+v", s.Address, now)
 	}
 	s.Lacks("a typed turn after the reload", s.Turn("tell peer", conformance.Send("peer", "hello")), conformance.Refused)
-	if path := s.Turn("show the path", model.Shell("echo $PATH")); !strings.HasPrefix(path, s.W.Shims+":") || strings.Count(path, s.W.Shims) != 1 {
+	path := s.Turn("show the path", model.Shell("echo $PATH"))
+	if !strings.HasPrefix(path, s.W.Shims+":") || strings.Count(path, s.W.Shims) != 1 {
 		s.T.Errorf("PATH is %s", path)
 	}
 }

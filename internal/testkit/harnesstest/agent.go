@@ -152,7 +152,8 @@ func (a *Agent) Wait(what string, done func() bool) {
 	arrived := false
 	defer func() {
 		if requests := a.Model.Requests(); !arrived {
-			a.h.t.Logf("%s shows:\n%s\nIts last of %d requests: %v", a.Window, strings.TrimSpace(a.Screen()), len(requests), requests[max(0, len(requests)-1):])
+			a.h.t.Logf("%s shows:\n%s\nIts last of %d requests: %v",
+				a.Window, strings.TrimSpace(a.Screen()), len(requests), requests[max(0, len(requests)-1):])
 		}
 	}()
 	rig.Wait(a.h.t, what+" ("+a.Window+")", done)
