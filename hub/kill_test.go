@@ -50,6 +50,7 @@ func (k *killer) run(t *testing.T, command *exec.Cmd, chance float64) ([]byte, b
 }
 
 func TestKilledSendersAndReadersLoseAndDoubleNothing(t *testing.T) {
+	rig.SkipIfShort(t, "it sends a great deal of mail")
 	t.Parallel()
 	const senders, each = 8, 250
 	w := rig.New(t)

@@ -13,6 +13,7 @@ import (
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/turns"
+	"panetalk/internal/testkit/rig"
 )
 
 func theTester(h *hub.Hub) *hub.Caller {
@@ -69,6 +70,7 @@ func TestNoticesFromTheTestersThreadGoToTheTesterAlone(t *testing.T) {
 }
 
 func TestNoMailSlipsPastAStop(t *testing.T) {
+	rig.SkipIfShort(t, "it sends a great deal of mail")
 	h, _ := openHub(t, "")
 	h.Store().Timeout = time.Minute
 	reader := plugged(t, h, "reader")

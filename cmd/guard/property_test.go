@@ -92,6 +92,7 @@ func refusable(received string) bool {
 }
 
 func TestTheGuardAgreesWithWhatRealTmuxTypes(t *testing.T) {
+	rig.SkipIfShort(t, "it makes hundreds of calls to real tmux")
 	t.Parallel()
 	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
 		t.Parallel()

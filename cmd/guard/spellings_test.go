@@ -33,6 +33,7 @@ func eachCase(t *testing.T, file string, check func(t *testing.T, s *scene, want
 }
 
 func TestEverySpellingOfWordsIsRefused(t *testing.T) {
+	rig.SkipIfShort(t, "it makes hundreds of calls to real tmux")
 	t.Parallel()
 	eachCase(t, "testdata/refused.txt", func(t *testing.T, s *scene, victim, line string) {
 		before := s.state()
@@ -53,6 +54,7 @@ func TestEverySpellingOfWordsIsRefused(t *testing.T) {
 }
 
 func TestHarmlessCallsAndRepairsGoThrough(t *testing.T) {
+	rig.SkipIfShort(t, "it makes hundreds of calls to real tmux")
 	t.Parallel()
 	eachCase(t, "testdata/allowed.txt", func(t *testing.T, s *scene, want, line string) {
 		if result := s.me.Sh(line); result.Code != 0 || strings.Contains(result.Stderr, "panetalk") {

@@ -17,6 +17,7 @@ func leftovers(w *rig.World) string {
 }
 
 func TestTheStory(t *testing.T) {
+	rig.SkipIfShort(t, "it plays the whole demo")
 	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
 		// It is run by an agent in the person's own tmux, and must notice neither.
 		agent := w.Agent(rig.StandIn{Window: "billing-review"})
@@ -66,6 +67,7 @@ func TestAStepThatGoesWrongStopsTheStory(t *testing.T) {
 }
 
 func TestItFitsANarrowTerminal(t *testing.T) {
+	rig.SkipIfShort(t, "it plays the whole demo")
 	t.Parallel()
 	w := rig.New(t)
 	shown := w.Terminal("sh", "-c", "stty cols 80; NO_COLOR=1 panetalk demo --fast").Wait().OK().Says("That was the demo")

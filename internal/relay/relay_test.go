@@ -164,6 +164,7 @@ func TestALegEndsOnlyWithBothFilesUpdatedAndTheLogKept(t *testing.T) {
 }
 
 func TestHandOffHappensOnceHoweverItIsRepeatedOrKilled(t *testing.T) {
+	rig.SkipIfShort(t, "it kills and repeats many hand-offs")
 	t.Parallel()
 	r := newRace(t, rig.New(t), 99, "puppet")
 	r.Write(r.Hub+"/rules.toml", "[limits]\nspawned = 0")
@@ -189,6 +190,7 @@ func TestHandOffHappensOnceHoweverItIsRepeatedOrKilled(t *testing.T) {
 }
 
 func TestARunnerThatKeepsDyingTakesAPerson(t *testing.T) {
+	rig.SkipIfShort(t, "it kills and repeats many hand-offs")
 	t.Parallel()
 	r := newRace(t, rig.New(t), 1, "puppet").begin()
 	for try := 1; try <= 3; try++ {

@@ -36,6 +36,7 @@ var promisedNames = strings.Fields(`
 `)
 
 func TestGoAPI(t *testing.T) {
+	rig.SkipIfShort(t, "it type-checks the module")
 	t.Parallel()
 	rig.Prefix(t) // ties a cached result to the sources
 	packages := loadPackages(t, "hub", "place", "resolve")

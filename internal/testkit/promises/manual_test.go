@@ -33,6 +33,7 @@ func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
 // agents: after "$" as a person, after "ops-desk$" as that agent. The lines below
 // a command must be in its output; "…" stands for any text.
 func TestTheManualsSessionsRun(t *testing.T) {
+	rig.SkipIfShort(t, "it runs every example of the manual")
 	t.Parallel()
 	eachPage(t, func(t *testing.T, _, text string) {
 		callers := map[string]rig.Caller{}

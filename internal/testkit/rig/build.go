@@ -154,6 +154,7 @@ func findCache() string {
 
 // UseGo lends the world the machine's Go, with its caches and settings, for a test that builds.
 func (w *World) UseGo() {
+	SkipIfShort(w.t, "it builds panetalk afresh")
 	w.t.Helper()
 	cmd := exec.Command(goTool, "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY")
 	cmd.Dir, cmd.Env = checkout, hostEnv

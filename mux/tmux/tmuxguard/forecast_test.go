@@ -34,6 +34,7 @@ const (
 // Wherever a chain's last target really leads, the plan has that pane, or
 // admits that it cannot tell. It must mostly be exact.
 func TestTheForecastAgreesWithRealTmux(t *testing.T) {
+	rig.SkipIfShort(t, "it makes hundreds of calls to real tmux")
 	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
 		w.Enter()
 		random := rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE([]byte(t.Name())))))
