@@ -15,6 +15,7 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestConformance(t *testing.T) {
+	rig.SkipIfShort(t, "Zellij is slow to start")
 	muxtest.Run(t, muxtest.Fixture{
 		Driver: zellij.Driver{},
 		Can:    muxtest.Abilities{Spawn: true, Screen: true, Jump: true, Notice: true},
