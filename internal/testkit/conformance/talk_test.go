@@ -126,19 +126,19 @@ func tieOpensAChooserOrSendsNothing(s *Session) {
 	north, south := s.W.Join("north-mason", "--role", "mason"), s.W.Join("south-mason", "--role", "mason")
 	before := s.Calls()
 	if !s.V.Chooser {
-		talk(s, "tell the mason to lay it all", "north-mason", "south-mason")
+		talk(s, "tell the mason that the build is red", "north-mason", "south-mason")
 		gotOnly(s, south)
 	} else {
-		s.Submit(s.V.Talk + " tell the mason to lay it all")
+		s.Submit(s.V.Talk + " tell the mason that the build is red")
 		s.WaitFor("Which agent?")
 		s.WaitState(hub.Waiting)
 		s.Insist("Escape", func() bool { return strings.Contains(s.Screen(), "Nothing was sent.") })
 		s.Rest()
-		s.Submit(s.V.Talk + " tell the mason to lay the floor")
+		s.Submit(s.V.Talk + " tell the mason that main is green")
 		s.WaitFor("north-mason")
 		s.Pick(s.V.Selected, "south-mason", hasMail(south))
 		s.Rest()
-		gotOnly(s, south, "lay the floor (asked)")
+		gotOnly(s, south, "main is green (asked)")
 	}
 	if gotOnly(s, north); s.Calls() != before {
 		s.T.Error("a tie called the model")
