@@ -8,7 +8,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it drives a terminal") }
 
 // eachTmux runs a test side by side on each tmux.
 func eachTmux(t *testing.T, test func(*testing.T, *rig.World)) {

@@ -9,7 +9,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it plays the demo") }
 
 // leftovers lists the files that the demo left, and the processes that still work among them.
 func leftovers(w *rig.World) string {
@@ -17,7 +17,6 @@ func leftovers(w *rig.World) string {
 }
 
 func TestTheStory(t *testing.T) {
-	rig.SkipIfShort(t, "it plays the whole demo")
 	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
 		// It is run by an agent in the person's own tmux, and must notice neither.
 		agent := w.Agent(rig.StandIn{Window: "billing-review"})
@@ -67,7 +66,6 @@ func TestAStepThatGoesWrongStopsTheStory(t *testing.T) {
 }
 
 func TestItFitsANarrowTerminal(t *testing.T) {
-	rig.SkipIfShort(t, "it plays the whole demo")
 	t.Parallel()
 	w := rig.New(t)
 	shown := w.Terminal("sh", "-c", "stty cols 80; NO_COLOR=1 panetalk demo --fast").Wait().OK().Says("That was the demo")

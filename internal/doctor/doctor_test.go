@@ -9,7 +9,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it installs a copy of panetalk") }
 
 func world(t *testing.T) *rig.World {
 	t.Helper()

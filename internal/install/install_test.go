@@ -17,7 +17,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it installs a copy of panetalk") }
 
 // A bench is an installer with small stand-ins for the binaries, and one host that uses each kind of edit.
 type bench struct {

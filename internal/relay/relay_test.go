@@ -15,7 +15,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it opens agents in windows") }
 
 // A race is a relay whose packet is outside the project.
 type race struct {
@@ -164,7 +164,6 @@ func TestALegEndsOnlyWithBothFilesUpdatedAndTheLogKept(t *testing.T) {
 }
 
 func TestHandOffHappensOnceHoweverItIsRepeatedOrKilled(t *testing.T) {
-	rig.SkipIfShort(t, "it kills and repeats many hand-offs")
 	t.Parallel()
 	r := newRace(t, rig.New(t), 99, "puppet")
 	r.Write(r.Hub+"/rules.toml", "[limits]\nspawned = 0")
@@ -190,7 +189,6 @@ func TestHandOffHappensOnceHoweverItIsRepeatedOrKilled(t *testing.T) {
 }
 
 func TestARunnerThatKeepsDyingTakesAPerson(t *testing.T) {
-	rig.SkipIfShort(t, "it kills and repeats many hand-offs")
 	t.Parallel()
 	r := newRace(t, rig.New(t), 1, "puppet").begin()
 	for try := 1; try <= 3; try++ {

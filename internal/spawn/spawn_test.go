@@ -14,7 +14,7 @@ import (
 	"panetalk/place"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it opens agents in windows") }
 
 // reader notes its environment and its mail in its folder, and stays.
 const reader = `env >env; exec panetalk inbox --follow --json >mail`

@@ -12,10 +12,9 @@ import (
 	"panetalk/mux/zellij"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "Zellij is slow to start") }
 
 func TestConformance(t *testing.T) {
-	rig.SkipIfShort(t, "Zellij is slow to start")
 	muxtest.Run(t, muxtest.Fixture{
 		Driver: zellij.Driver{},
 		Can:    muxtest.Abilities{Spawn: true, Screen: true, Jump: true, Notice: true},

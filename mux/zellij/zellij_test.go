@@ -45,7 +45,6 @@ func (d desk) join(name string) *rig.Agent {
 }
 
 func TestWordsAreRefusedByEveryWayIntoTheSession(t *testing.T) {
-	rig.SkipIfShort(t, "Zellij is slow to start")
 	d := newDesk(t)
 	ops := d.join("ops")
 	d.join("billing")
@@ -81,7 +80,6 @@ func TestWordsAreRefusedByEveryWayIntoTheSession(t *testing.T) {
 }
 
 func TestItJumpsToOnePaneOfSeveralInATab(t *testing.T) {
-	rig.SkipIfShort(t, "Zellij is slow to start")
 	d := newDesk(t)
 	d.Run(act("new-tab", "--layout", d.Write("three.kdl", "layout {\npane\npane\npane\n}\n"))...).OK()
 	rig.Wait(t, "the new tab", func() bool { return d.front() != "0" })
@@ -93,7 +91,6 @@ func TestItJumpsToOnePaneOfSeveralInATab(t *testing.T) {
 }
 
 func TestSpawnNeedsNoClientAndSaysHowToAttach(t *testing.T) {
-	rig.SkipIfShort(t, "Zellij is slow to start")
 	w := rig.New(t)
 	server := start(t, w)
 	var got hub.Agent

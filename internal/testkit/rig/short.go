@@ -9,3 +9,12 @@ func SkipIfShort(t testing.TB, reason string) {
 		t.Skip("left out by -short: " + reason)
 	}
 }
+
+// slowReason is set by [SlowMain].
+var slowReason string
+
+// SlowMain is [Main] for a package whose tests are slow wherever they need a world. -short runs only its others.
+func SlowMain(m *testing.M, reason string) {
+	slowReason = reason
+	Main(m)
+}

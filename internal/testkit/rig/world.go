@@ -56,6 +56,9 @@ func New(t testing.TB, heavy ...string) *World {
 	if os.Getenv(detachedMark) == "" {
 		t.Fatal("rig: this package needs: func TestMain(m *testing.M) { rig.Main(m) }")
 	}
+	if slowReason != "" {
+		SkipIfShort(t, slowReason)
+	}
 	prefix := Prefix(t, heavy...)
 	root, err := os.MkdirTemp("/tmp", "pt")
 	must(t, err)

@@ -6,4 +6,4 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it opens agents in windows") }

@@ -14,7 +14,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it drives a terminal") }
 
 // A session is a stand-in herdr, and all that the plugin has asked of it.
 type session struct {

@@ -15,7 +15,7 @@ import (
 	"panetalk/place"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.SlowMain(m, "it drives a terminal") }
 
 // A desk is a tmux with a person attached, seen through a pane of a second tmux.
 type desk struct {
