@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -200,6 +201,6 @@ func (a *askClaims) release() {
 
 // Awaited reports whether a live ask is waiting for this message.
 func Awaited(h *store.Store, r *directory.Record, message *mailbox.Message) bool {
-	id := answersQuestion(message)
+	id := cmp.Or(message.ReplyTo, message.InPlaceOfReplyTo())
 	return naming.Is(mailbox.Prefix, id) && disk.Held(h.AskFile(r, id))
 }

@@ -10,7 +10,6 @@ import (
 	"panetalk/hub/delivery"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
-	"panetalk/hub/naming"
 	"panetalk/hub/policy"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
@@ -27,7 +26,7 @@ import (
 // Why a request has a notice in place of closing words. Each follows "has no answer: ".
 const (
 	whyPrompted = "its reader came to rest without replying. That turn also held a prompt, so its last words were not sent"
-	whyMixed    = "its reader came to rest without replying. That turn also held another's mail, so its last words were not sent"
+	whyMixed    = "its reader came to rest without replying. That turn also held work for someone else, so its last words were not sent"
 	whyStopped  = "its reader's turn was stopped, or failed, before it had replied"
 	whyNoWords  = "its reader's turn ended with no last words to send; a model call may have failed"
 	whyFailed   = "its reader's model call failed before it had replied: "
@@ -245,12 +244,4 @@ func unanswered(h *store.Store, question *mailbox.Message) error {
 	}
 	return errs.Unanswered.New("no answer from %s to %s: %s. If it replies later, that comes as mail",
 		question.To.Label(), question.ID, textutil.Escape(receipt.Detail))
-}
-
-// answersQuestion returns the id of the message that this one replies to, or is the notice in place of a reply to.
-func answersQuestion(message *mailbox.Message) string {
-	if naming.Kind(message.From.Address) == naming.Hub && message.Subject == mailbox.ReceiptUnanswered {
-		return message.Ref
-	}
-	return message.ReplyTo
 }

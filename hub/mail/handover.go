@@ -119,6 +119,7 @@ func fetch(
 	}
 	turns.NoteCause(h, r, taken)
 	turns.NoteTester(h, r, taken...)
+	turns.NoteWorker(h, r, taken...)
 	turns.NoteHeld(h, r, taken...)
 	return taken, shown, nil
 }

@@ -170,7 +170,10 @@ func (c *Conversation) Seen(ids ...string) error {
 		if message.Entry.State != mailbox.Unread {
 			return
 		}
-		turns.NoteHeld(c.store, c.id.Current(), message) // in case that failed when it was taken
+		// Both were noted when it was taken, but that may have failed, or been before the last rest.
+		r := c.id.Current()
+		turns.NoteHeld(c.store, r, message)
+		turns.NoteWorker(c.store, r, message)
 		if c.store.Mail.Move(&message.Entry, mailbox.Done) == nil {
 			delivery.AddReceipt(c.store, message, mailbox.Receipt{State: mailbox.ReceiptRead})
 		}

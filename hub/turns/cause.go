@@ -19,34 +19,39 @@ import (
 // NoteCause records that mail now drives the reader: what it sends next
 // continues that chain.
 func NoteCause(h *store.Store, r *directory.Record, messages []*mailbox.Message) {
-	hops, fromWorker := -1, false
+	hops := -1
 	for _, message := range messages {
 		if naming.Kind(message.From.Address) != naming.Hub {
 			hops = max(hops, message.Hops)
 		}
-		fromWorker = fromWorker || wakesLead(h, r, message)
 	}
-	if (hops < 0 && !fromWorker) || !r.IsAgent() {
+	if hops < 0 || !r.IsAgent() {
 		return
 	}
 	_ = h.UpdateActivity(r, func(a *store.Activity) { // on failure the activity is dropped, which grants nothing
-		a.FromWorker = a.FromWorker || fromWorker
-		if hops >= 0 {
-			a.Hops, a.HopsAt = hops, clock.Moment{}
-		}
+		a.Hops, a.HopsAt = hops, clock.Moment{}
 		if hops > 0 {
 			a.HopsAt = clock.Now()
 		}
 	})
 }
 
-// wakesLead reports whether a message wakes, and is from an agent that its reader spawned. That one may have ended since.
-func wakesLead(h *store.Store, r *directory.Record, message *mailbox.Message) bool {
-	if !rules.Wakes(message.Priority) || naming.Kind(message.From.Address) != naming.Agent {
-		return false
+// NoteWorker records that a lead's turn has had waking mail from an agent that it spawned, or the
+// notice in place of that one's closing words. The worker may have ended since.
+func NoteWorker(h *store.Store, lead *directory.Record, messages ...*mailbox.Message) {
+	fromWorker := func(message *mailbox.Message) bool {
+		worker := message.From
+		if id := message.InPlaceOfReplyTo(); id != "" {
+			if request, err := h.Mail.Get(id, false); err == nil {
+				worker = request.To
+			}
+		}
+		spawn := identity.RecordOf(h, worker).Spawn
+		return rules.Wakes(message.Priority) && spawn.Lead != "" && lead.Owns(spawn.Lead) && spawn.LeadProcess.Life() != place.Dead
 	}
-	spawn := identity.RecordOf(h, message.From).Spawn
-	return spawn.Lead != "" && r.Owns(spawn.Lead) && spawn.LeadProcess.Life() != place.Dead
+	if lead.IsAgent() && slices.ContainsFunc(messages, fromWorker) {
+		_ = h.UpdateActivity(lead, func(a *store.Activity) { a.FromWorker = true }) // else it may not spawn, and is told so
+	}
 }
 
 // NoteTester records that the tester's mail now drives an agent. That lasts

@@ -29,6 +29,9 @@ type Held struct {
 	Sender string `json:"sender,omitempty"` // set for a request
 	Tester string `json:"tester,omitempty"` // the tester's thread that it is in
 	Owed   bool   `json:"owed,omitempty"`   // with no reply, it gets closing words
+	// CutIn marks an interrupt that came during work for someone else. Some harnesses
+	// give it a turn of its own, in which the model may take that work up again.
+	CutIn bool `json:"cut_in,omitempty"`
 }
 
 // A Closing is what the senders of some requests get: the Answer, or if that is empty a notice that says Why.
@@ -44,10 +47,14 @@ func (t *Record) Empty() bool { return len(t.Held)+len(t.Due) == 0 }
 // Digest differs for records that differ.
 func (t *Record) Digest() string { return naming.Derived(string(disk.JSON(t))) }
 
-// Mixed reports whether the turn has held requests of several senders, or mail from both in and outside a tester's thread.
+// Mixed reports whether the turn has held requests of several senders, mail from both
+// in and outside a tester's thread, or an interrupt of other work.
 func (t *Record) Mixed() bool {
 	var senders, threads []string
 	for _, held := range t.Held {
+		if held.CutIn {
+			return true
+		}
 		if held.Sender != "" {
 			senders = append(senders, held.Sender)
 		}
@@ -96,6 +103,10 @@ func addHeld(h *store.Store, r *directory.Record, messages []*mailbox.Message) e
 	for _, message := range messages {
 		if bearsOnClosing(message) && !slices.ContainsFunc(t.Held, func(held Held) bool { return held.ID == message.ID }) {
 			t.Held = append(t.Held, heldOf(h, r, message))
+			if message.Priority == rules.Interrupt {
+				now := h.Activity(r)
+				t.Held[len(t.Held)-1].CutIn = now.Working() && (!now.Unprompted || t.Mixed())
+			}
 		}
 	}
 	if len(t.Held) == before {

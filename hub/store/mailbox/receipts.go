@@ -1,6 +1,7 @@
 package mailbox
 
 import (
+	"panetalk/hub/naming"
 	"panetalk/hub/profile"
 	"panetalk/resolve"
 )
@@ -33,6 +34,14 @@ func (state State) Receipt() string {
 func (message *Message) InTransit() bool {
 	entry := message.Entry
 	return entry.Outbound() && entry.State.Waiting() && entry.State != New && !message.Has(ReceiptFetched)
+}
+
+// InPlaceOfReplyTo returns, for the hub's notice that a request has no answer, that request's id; else "".
+func (header *Header) InPlaceOfReplyTo() string {
+	if naming.Kind(header.From.Address) == naming.Hub && header.Subject == ReceiptUnanswered {
+		return header.Ref
+	}
+	return ""
 }
 
 // The receipts.

@@ -18,6 +18,7 @@ func TestClosingWords(t *testing.T) {
 			{personsTurnStaysPrivate, can(v, hub.CanSteer, hub.CanTurns)},
 			{promptInAWokenTurnStaysPrivate, wakes},
 			{anothersRequestStaysPrivate, wakes && can(v, hub.CanSteer)},
+			{interruptedWorkStaysPrivate, wakes && can(v, hub.CanInterrupt)},
 			{failedTurnTellsTheSender, wakes && can(v, hub.CanRead)},
 			{escTellsTheSender, wakes && can(v, hub.CanRead)}, // last, since some harnesses then wait for a prompt
 		}
@@ -136,6 +137,15 @@ func anothersRequestStaysPrivate(s *Session) {
 	gate.Release()
 	wantNoticeAlone(s, id)
 	s.WaitReceipt(other, "unanswered")
+}
+
+func interruptedWorkStaysPrivate(s *Session) {
+	s.Model.Queue(model.Shell("touch searching; sleep 600"), model.Say(secret))
+	s.Submit("find the secret")
+	s.Wait("the command to run", func() bool { return s.W.Sh("test -e searching").Code == 0 })
+	s.WaitReceipt(s.Mail(hub.Interrupt, "one moment"), "unanswered")
+	s.Rest()
+	s.Lacks("the sender's mail", s.W.Person().Run("panetalk", "inbox").OK().Stdout, secret)
 }
 
 func failedTurnTellsTheSender(s *Session) {
