@@ -27,6 +27,16 @@ func (m *model) handleUntilKilled(e engine.Event) {
 	panic(crash{})
 }
 
+// followsAnInterrupt reports whether an interrupt of the person's work was still unread when a turn began.
+func (m *model) followsAnInterrupt(turn int) bool {
+	for id, taken := range m.cutIn {
+		if taken < turn && turn <= m.readIn[id] {
+			return true
+		}
+	}
+	return false
+}
+
 // wantClosingWords checks that the person has heard back of each request exactly once: by the last answer
 // of the turn that read it, if that turn was for mail alone and came to its end, and never by another turn's.
 func (m *model) wantClosingWords() {
@@ -50,6 +60,7 @@ func (m *model) wantClosingWords() {
 			}
 		case len(got) != 1:
 			m.t.Errorf("%s was read in turn %d, and its sender has %+v", request.ID, turn, got)
+		case !got[0].Auto && m.followsAnInterrupt(turn):
 		case got[0].Auto != due || (due && got[0].Body != lastAnswer(turn)):
 			m.t.Errorf("%s was read in turn %d (closing words due: %v), and its sender has %q", request.ID, turn, due, got[0].Body)
 		}

@@ -31,6 +31,8 @@ type model struct {
 	prompted map[int]bool
 	// closed holds the turns whose last answer has reached the engine.
 	closed map[int]bool
+	// cutIn has, for each interrupt that was taken in a prompted turn, that turn.
+	cutIn map[string]int
 }
 
 // A crash unwinds the harness from wherever it is.
@@ -56,6 +58,9 @@ func (m *model) report(e engine.Event, least string) engine.Action {
 	}
 	m.checkReceipts(action)
 	for _, message := range action.Mail {
+		if message.Priority == hub.Interrupt && m.prompted[m.turn] && m.cutIn[message.ID] == 0 {
+			m.cutIn[message.ID] = m.turn
+		}
 		again := m.stored[message.ID] && m.copies[message.ID] == 0
 		if !again && slices.Index(priorities, message.Priority) > slices.Index(priorities, least) {
 			m.t.Fatalf("%s brought %s mail", e.Kind, message.Priority)
@@ -202,7 +207,7 @@ func TestMailArrivesOnceThroughCrashes(t *testing.T) {
 			m := &model{
 				stage: newStage(t), random: rand.New(rand.NewPCG(seed, 1)), faults: true,
 				copies: map[string]int{}, stored: map[string]bool{}, read: map[string]bool{},
-				readIn: map[string]int{}, prompted: map[int]bool{}, closed: map[int]bool{},
+				readIn: map[string]int{}, prompted: map[int]bool{}, closed: map[int]bool{}, cutIn: map[string]int{},
 			}
 			for crashed, turns := true, 0; turns < 25; turns++ {
 				crashed = m.live(crashed, m.fault(4))
