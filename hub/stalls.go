@@ -18,13 +18,15 @@ func (c *Caller) Lift(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	done, err := c.Steer(Control{Verb: "allow", Agents: []string{stall.From.Address, stall.To.Address}, ResetRate: stall.Code == rules.CodeRate})
+	agents := []string{stall.From.Address, stall.To.Address}
+	done, err := c.Steer(Control{Verb: "allow", Agents: agents, ResetRate: stall.Code == rules.CodeRate})
 	if err != nil {
 		return "", err
 	}
 	told := delivery.Notify(c.hub.store, delivery.Notice{
 		To: from, Cause: []string{stall.ID, stall.At.String()}, Priority: Steering, Subject: "lifted",
-		Text: fmt.Sprintf("Your person has lifted the refusal of your message to %s. If it is still needed, send it again.", stall.To.Label()),
+		Text: fmt.Sprintf("Your person has lifted the refusal of your message to %s. If it is still needed, send it again.",
+			stall.To.Label()),
 	})
 	if !told {
 		return done + ", but it could not be told so: prompt it yourself", nil

@@ -46,7 +46,8 @@ func Tools() []Tool {
 		Name: "talk_reply",
 		Description: "Answer a panetalk message; the reply goes to its sender. Permitted even when your human did not ask, and as often " +
 			"as the work needs (progress, a question, the result, another round), until either side reports complete. " +
-			"Never reply only to thank or acknowledge. If you end your turn without replying to a request, your last answer is sent for you. " + outcomes,
+			"Never reply only to thank or acknowledge. " +
+			"If you end your turn without replying to a request, your last answer is sent for you. " + outcomes,
 		Schema: object(idField+","+textField+","+priorityField+","+keyField+
 			`,"report":{"type":"string","enum":["needs-input","complete"],`+
 			`"description":"needs-input asks for an answer; complete ends the exchange, for both sides"}`, `"id","text"`),

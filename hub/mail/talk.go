@@ -50,7 +50,8 @@ func Asks(sentence string, result resolve.Result) bool {
 		sentence = strings.Replace(sentence, result.Message, " ", 1) // only the addressing words count
 	}
 	words := " " + strings.Join(strings.Fields(strings.ToLower(sentence)), " ") + " "
-	return slices.ContainsFunc([]string{" ask ", " check with ", " find out "}, func(verb string) bool { return strings.Contains(words, verb) })
+	verbs := []string{" ask ", " check with ", " find out "}
+	return slices.ContainsFunc(verbs, func(verb string) bool { return strings.Contains(words, verb) })
 }
 
 func addressesOf(agents []resolve.Agent) []string {
