@@ -28,7 +28,7 @@ const (
 	whyPrompted = "its reader came to rest without replying. That turn also held a prompt, so its last words were not sent"
 	whyMixed    = "its reader came to rest without replying. That turn also held work for someone else, so its last words were not sent"
 	whyStopped  = "its reader's turn was stopped, or failed, before it had replied"
-	whyNoWords  = "its reader's turn ended with no last words to send; a model call may have failed"
+	whyNoWords  = "its reader's turn ended with no last words on record, as after an interrupt or a failed model call"
 	whyFailed   = "its reader's model call failed before it had replied: "
 	whyExited   = "its reader exited before it had replied"
 )

@@ -66,7 +66,7 @@ func (r *run) readInbox(m *site) {
 	defer r.ledger.lock()()
 	for _, message := range mail {
 		for _, s := range mailIn(message.Text(0)) {
-			r.ledger.noteResponse(party{m.person.name, message.To}, s)
+			r.ledger.noteResponse(m.person, s)
 		}
 	}
 }
@@ -101,7 +101,7 @@ func (l *ledger) judgeResponses(m *message, add func(kind, format string, args .
 			add(doubled, "its sender got %s again, as %s", r.kind, r.id)
 		case !m.isRequest():
 			add(uncalledFor, "it asked for nothing, and got %s: %s", r.kind, r.id)
-		case r.reader != m.letter.from:
+		case r.reader.name != m.letter.from.name: // the person is one on both machines
 			add(conflicting, "%s for it reached %s", r.kind, r.reader.name)
 		case r.kind == asClosingWords && l.speakers[r.body] != m.letter.to:
 			add(altered, "its reader never gave the closing words %q", r.body)
