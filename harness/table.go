@@ -73,7 +73,7 @@ var Known = []Spec{
 	},
 	{
 		Name: "opencode", Commands: []string{"opencode"}, Paths: []string{"/opencode-ai/bin/"},
-		MarkerVars: []string{"OPENCODE", "OPENCODE_PID"}, Resume: []string{"--session"},
+		MarkerVars: []string{"OPENCODE", "OPENCODE_PID"}, Resume: []string{"--session"}, Plugin: true,
 	},
 	{
 		Name: "copilot", Commands: []string{"copilot"},

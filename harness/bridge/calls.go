@@ -76,7 +76,9 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	host := membership.Attachment{Harness: b.harness, Conversation: r.Conversation, Cwd: r.Cwd, Can: r.Can, Guarded: b.guarded}
+	host := membership.Attachment{
+		Harness: b.harness, Conversation: r.Conversation, Provisional: r.Provisional, Cwd: r.Cwd, Can: r.Can, Guarded: b.guarded,
+	}
 	if above := place.Ancestry(os.Getppid()); b.plugin.Depth < len(above) {
 		host.PID = above[b.plugin.Depth].PID
 	}

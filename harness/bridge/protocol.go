@@ -22,6 +22,7 @@ type request struct {
 	Conversation string                   `json:"conversation"` // attach
 	Cwd          string                   `json:"cwd"`          // attach
 	Can          []string                 `json:"can"`          // attach
+	Provisional  bool                     `json:"provisional"`  // attach
 	Event        engine.Event             `json:"event"`        // report
 	Text         string                   `json:"text"`         // typed, command, complete
 	Typed        bool                     `json:"typed"`        // command

@@ -70,7 +70,7 @@ func survivesUpgrade(s *session) {
 }
 
 func saysWhenVersionsDiffer(s *session) {
-	file := s.Prefix + "/libexec/panetalk/pi/protocol.ts"
+	file := s.Prefix + "/libexec/panetalk/pi/client/protocol.ts"
 	current := s.W.Read(file)
 	s.W.Write(file, strings.Replace(current, "version = ", "version = 100 + ", 1))
 	s.Submit("/reload")

@@ -33,7 +33,7 @@ func Host() setup.Host {
 		},
 		Edits: func(env setup.Env) ([]setup.Edit, error) {
 			return []setup.Edit{
-				link(env, filepath.Join(agentDir(env), "extensions")),
+				env.Link(filepath.Join(agentDir(env), "extensions", "panetalk"), "pi"),
 				skills.Relay(filepath.Join(agentDir(env), "skills")),
 			}, nil
 		},
@@ -43,17 +43,6 @@ func Host() setup.Host {
 }
 
 func agentDir(env setup.Env) string { return env.Dir("PI_CODING_AGENT_DIR", ".pi/agent") }
-
-// link is relative within the home folder, so that it also works where that is synced to.
-func link(env setup.Env, dir string) setup.Edit {
-	target, from := env.Libexec("pi"), setup.RealPath(dir)
-	_, targetBelow := env.BelowHome(target)
-	_, linkBelow := env.BelowHome(from)
-	if relative, err := filepath.Rel(from, target); err == nil && targetBelow && linkBelow {
-		target = relative
-	}
-	return setup.Link(filepath.Join(dir, "panetalk"), target).Matching(`/libexec/panetalk/pi$`)
-}
 
 func extension(env setup.Env) ([]setup.Edit, error) {
 	tree, err := fs.Sub(files, "extension")

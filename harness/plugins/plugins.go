@@ -9,6 +9,7 @@ import (
 	"panetalk/harness/bridge"
 	"panetalk/harness/claude"
 	"panetalk/harness/codex"
+	"panetalk/harness/opencode"
 	"panetalk/harness/pi"
 	"panetalk/internal/install/setup"
 )
@@ -31,5 +32,6 @@ func All() []Plugin {
 		{Harness: "pi", Setup: pi.Host, Bridge: &bridge.Plugin{Limit: pi.Limit}},
 		{Harness: "claude", Setup: claude.Host, Hook: claude.Hook},
 		{Harness: "codex", Setup: codex.Host, Hook: codex.Hook},
+		{Harness: "opencode", Setup: opencode.Host, Bridge: &bridge.Plugin{Limit: opencode.Limit}},
 	}
 }

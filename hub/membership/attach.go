@@ -23,6 +23,9 @@ import (
 type Attachment struct {
 	Harness      string
 	Conversation string // the harness's own id for it
+	// Provisional says that the harness has no conversation yet, and that the id is the plugin's own.
+	// The conversation that its process attaches next takes over the mail.
+	Provisional bool
 	// PID is the process that holds the conversation; 0 is the nearest harness
 	// above this process. Only below a shared daemon may it be no ancestor.
 	PID     int
@@ -74,6 +77,9 @@ func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
 		r.Within = ""
 		identity.StartedBy(h, r, h.Agents.ByProcess(r.Process)) // what is left of a lost record
 		identity.StartedBy(h, r, identity.StarterOf(h, above))
+	}
+	if host.Provisional {
+		r.Conversation = ""
 	}
 	if err := Succeed(h, r, before, !harness.Shared(process)); err != nil {
 		return nil, h.Wrap(err)

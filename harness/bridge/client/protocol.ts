@@ -66,6 +66,8 @@ export interface Tool {
   description: string;
   schema: object;
   read_only: boolean;
+  /** It starts a program, and is never to be pre-approved. */
+  confirm: boolean;
 }
 
 export interface Greeting {
@@ -105,7 +107,7 @@ export interface Receipt {
 /** Each call's arguments and result. */
 export interface Calls {
   hello: [{ version: number; harness: string }, Greeting];
-  attach: [{ conversation: string; cwd: string; can: string[] }, Variables];
+  attach: [{ conversation: string; cwd: string; can: string[]; provisional?: boolean }, Variables];
   ping: [object, void];
   report: [{ event: Event }, Action];
   found: [{ call: number; statuses: Record<string, Status> }, void];

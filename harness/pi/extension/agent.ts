@@ -3,7 +3,8 @@
 import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { Activity } from "./activity.ts";
 import type { Bridge, Trouble } from "../../bridge/client/bridge.ts";
-import * as environment from "./environment.ts";
+import * as environment from "../../bridge/client/environment.ts";
+import { forBridge } from "./environment.ts";
 import { Interrupts } from "./interrupts.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Connection, type Plugin } from "../../bridge/client/connection.ts";
@@ -11,7 +12,7 @@ import { Delivery } from "./delivery.ts";
 import { Prompts } from "./prompts.ts";
 import type { Calls, Greeting, Notice, Status, Variables } from "../../bridge/client/protocol.ts";
 import { Talk } from "./talk.ts";
-import { inert } from "./view.ts";
+import { inert } from "../../bridge/client/text.ts";
 import { reportWork } from "./work.ts";
 
 /** Pi has no event for some of what matters, such as the end of a compaction. */
@@ -27,7 +28,7 @@ const abilities: Record<ExtensionContext["mode"], string[]> = {
 
 export class Agent implements Plugin {
   readonly harness = "pi";
-  readonly env = environment.forBridge;
+  readonly env = forBridge;
   private readonly ctx: ExtensionContext;
   private readonly connection: Connection;
   private readonly delivery: Delivery;

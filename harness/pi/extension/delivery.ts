@@ -4,15 +4,12 @@
 import type { BoundaryResult, BoundaryState, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Connection } from "../../bridge/client/connection.ts";
 import type { Action, Event, Hint, Mail, Status } from "../../bridge/client/protocol.ts";
+import { unreadLabel, unreadNotice } from "../../bridge/client/text.ts";
 import type { Activity } from "./activity.ts";
 import { completes, cueEntry, type Entry, isStored, mailEntered, mailEntry, mailIn, type Message } from "./transcript.ts";
 import { showNote } from "./view.ts";
 
-const reminder = cueEntry(
-  "[panetalk · notice]\nThis conversation stopped before you had read the latest panetalk mail above. " +
-    "Read it now. This notice is not from your human.",
-  "panetalk: resuming with unread mail",
-);
+const reminder = cueEntry(unreadNotice, unreadLabel);
 
 export class Delivery {
   hint: Hint = { waiting: false, urgent: false };

@@ -2,6 +2,7 @@
 // It only translates. Every rule is the hub's, behind `panetalk bridge`.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { talkSummary } from "../../bridge/client/text.ts";
 import { Agent } from "./agent.ts";
 import { shared } from "./process.ts";
 import { registerRenderers } from "./view.ts";
@@ -12,7 +13,7 @@ export default function panetalk(pi: ExtensionAPI): void {
   registerRenderers(pi);
 
   pi.registerCommand("talk", {
-    description: "Message another agent in plain words; or roster, inbox, trace, allow …",
+    description: talkSummary,
     getArgumentCompletions: (text) => agent?.complete(text) ?? null,
     handler: async (text, ctx) => {
       if (agent) await agent.command(text);

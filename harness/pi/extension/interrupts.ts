@@ -4,6 +4,7 @@
 // panetalk's tools are stopped one by one, and the run is ended only for a tool that goes on.
 
 import type { ExtensionAPI, MessageEndEventResult, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import { whyCancelled } from "../../bridge/client/text.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Prompts } from "./prompts.ts";
 import { Shells } from "./shells.ts";
@@ -12,7 +13,6 @@ import { showNote } from "./view.ts";
 
 /** How long other tools have to end before their run is ended. */
 const grace = 1000;
-const why = "an urgent panetalk message follows. This is not a failure; read the message before you go on.";
 
 export class Interrupts {
   private readonly pi: ExtensionAPI;
@@ -33,7 +33,7 @@ export class Interrupts {
     pi.on("turn_start", () => void ([this.step, this.cutAt] = [new AbortController(), undefined]));
     pi.on("tool_execution_start", (event) => void this.running.set(event.toolCallId, false));
     pi.on("tool_execution_end", (event) => void this.running.delete(event.toolCallId));
-    pi.on("tool_call", () => (this.cut() ? { block: true, reason: `Not run: ${why}` } : undefined));
+    pi.on("tool_call", () => (this.cut() ? { block: true, reason: `Not run: ${whyCancelled}` } : undefined));
     pi.on("tool_result", (event) => this.explain(event));
     pi.on("message_end", (event) => this.quieten(event.message));
     pi.on("agent_settled", () => {
@@ -69,7 +69,7 @@ export class Interrupts {
     const blame = /\s*Command (aborted|exited with code 137)$/;
     const output = event.content.map((part) => (part.type === "text" ? { ...part, text: part.text.replace(blame, "") } : part));
     const said = output.filter((part) => part.type !== "text" || part.text !== "");
-    return { content: [...said, { type: "text", text: `(Cancelled: ${why})` }], isError: false };
+    return { content: [...said, { type: "text", text: `(Cancelled: ${whyCancelled})` }], isError: false };
   }
 
   /** The call that an ended run never made is no failure of the model's. */

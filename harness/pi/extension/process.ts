@@ -3,10 +3,8 @@
 interface Shared {
   /** Whether a copy of this extension speaks for the process. */
   taken: boolean;
-  /** The variables that were changed, as the person had them. */
-  original: Map<string, string | undefined>;
 }
 
 const scope: typeof globalThis & { panetalkShared?: Shared } = globalThis;
 
-export const shared: Shared = (scope.panetalkShared ??= { taken: false, original: new Map() });
+export const shared: Shared = (scope.panetalkShared ??= { taken: false });

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Activity } from "./activity.ts";
-import { Trouble } from "../../bridge/client/bridge.ts";
+import { distinct, failure } from "../../bridge/client/text.ts";
 import type { Interrupts } from "./interrupts.ts";
 import type { Keyboard } from "./keyboard.ts";
 import type { Connection } from "../../bridge/client/connection.ts";
@@ -81,7 +81,7 @@ export class Talk {
       showCommand(this.pi, line, outcome);
       if (outcome.prompt) activity.talkPrompts.push(cueEntry(outcome.prompt));
     } catch (error) {
-      showCommand(this.pi, line, { failed: true, text: explain(error) });
+      showCommand(this.pi, line, failure(error));
     }
   }
 
@@ -92,7 +92,7 @@ export class Talk {
     void connection.connect();
     const outcome = await connection
       .call("tool", call, { signal, choose: (...question) => this.choose(typingPause, ...question) })
-      .catch((error: unknown): Outcome => ({ failed: true, text: explain(error), mail: [] }));
+      .catch(failure);
     if (outcome.failed) throw new Error(outcome.text);
     delivery.inResult(outcome.mail);
     return outcome;
@@ -103,7 +103,7 @@ export class Talk {
     const { keyboard, activity } = this.parts;
     const ask = async () => {
       while (keyboard.quietFor() < pause) await sleep(pause / 10, undefined, { signal });
-      const numbered = new Set(options).size < options.length ? options.map((option, i) => `${i + 1}. ${option}`) : options;
+      const numbered = distinct(options);
       // herdr's own extension listens for this, and shows the pane as blocked.
       this.pi.events.emit("herdr:blocked", { active: true, label: title });
       const choice = await this.ctx.ui
@@ -118,11 +118,4 @@ export class Talk {
     this.dialogs = answer;
     return answer;
   }
-}
-
-function explain(error: unknown): string {
-  if (error instanceof Trouble && error.code === "gone") {
-    return `unknown: ${error.message}. A message may have been sent, so do not send it again: panetalk log tells.`;
-  }
-  return `Nothing was done: ${error instanceof Error ? error.message : String(error)}`;
 }

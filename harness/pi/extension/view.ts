@@ -3,15 +3,12 @@
 import type { ExtensionAPI, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Text } from "@earendil-works/pi-tui";
 import type { Outcome, Receipt } from "../../bridge/client/protocol.ts";
+import { bodyOf, fold, inert, receiptLine } from "../../bridge/client/text.ts";
 import { cueType, type Envelope, mailType } from "./transcript.ts";
 
 const commandType = "panetalk-command";
 const receiptType = "panetalk-receipt";
 const noteType = "panetalk-note";
-
-/** How much of a body shows until the person expands it. */
-const foldLines = 12;
-const foldCharacters = 1500;
 
 type Answer = Pick<Outcome, "text" | "failed" | "sent" | "body"> & { line: string };
 
@@ -31,10 +28,9 @@ export function registerRenderers(pi: ExtensionAPI): void {
   pi.registerMessageRenderer<Envelope>(mailType, ({ content, details }, options, theme) => {
     const text = typeof content === "string" ? content : "";
     if (options.expanded || !details) return card(theme, [theme.fg("customMessageText", inert(text))]);
-    const body = text.split("\n").flatMap((line) => (line.startsWith("> ") ? [line.slice(2)] : []));
     return card(theme, [
       heading(theme, `← ${details.from}`, [details.place, details.priority, details.id]),
-      ...quoted(theme, body.join("\n"), options.keyText("app.tools.expand")),
+      ...quoted(theme, bodyOf(text), options.keyText("app.tools.expand")),
     ]);
   });
   pi.registerMessageRenderer<{ label: string }>(cueType, ({ content, details }, { expanded }, theme) =>
@@ -43,7 +39,9 @@ export function registerRenderers(pi: ExtensionAPI): void {
   pi.registerEntryRenderer<Answer>(commandType, ({ data }, options, theme) =>
     data && answer(theme, data, options.expanded ? undefined : options.keyText("app.tools.expand")),
   );
-  pi.registerEntryRenderer<Receipt>(receiptType, ({ data }, _options, theme) => data && plain([receiptLine(theme, data)]));
+  pi.registerEntryRenderer<Receipt>(receiptType, ({ data }, _options, theme) =>
+    data && plain([theme.fg(data.problem ? "warning" : "dim", inert(receiptLine(data)))]),
+  );
   pi.registerEntryRenderer<string>(noteType, ({ data }, _options, theme) => plain([theme.fg("dim", inert(data ?? ""))]));
 }
 
@@ -71,11 +69,6 @@ function answer(theme: Theme, { line, text, failed, sent, body }: Answer, expand
   ]);
 }
 
-function receiptLine(theme: Theme, { id, to, state, detail, problem }: Receipt): string {
-  if (problem) return theme.fg("warning", inert(`✗ ${state} · ${to} · ${id} · ${detail}`));
-  return theme.fg("dim", inert([`✓ ${state}`, to, id, detail].filter(Boolean).join(" · ")));
-}
-
 function heading(theme: Theme, who: string, facts: string[]): string {
   const rest = facts.filter(Boolean).map((fact) => ` · ${fact}`);
   return theme.fg("customMessageLabel", theme.bold(inert(who))) + theme.fg("dim", inert(rest.join("")));
@@ -83,7 +76,7 @@ function heading(theme: Theme, who: string, facts: string[]): string {
 
 /** A body's lines, set off so that none passes for a heading. With a key to expand it, a long one is folded. */
 function quoted(theme: Theme, body: string, expandKey: string | undefined): string[] {
-  const shown = expandKey === undefined ? body : body.slice(0, foldCharacters).split("\n", foldLines).join("\n");
+  const shown = expandKey === undefined ? body : fold(body);
   const lines = inert(shown).split("\n").map((line) => theme.fg("dim", "│ ") + theme.fg("customMessageText", line));
   return shown.length < body.trimEnd().length ? [...lines, theme.fg("dim", `… ${expandKey} shows the rest`)] : lines;
 }
@@ -96,9 +89,4 @@ function card(theme: Theme, lines: string[]): Component {
 
 function plain(lines: string[]): Component {
   return new Text(lines.join("\n"), 1, 0);
-}
-
-/** Pi passes escape sequences on to the terminal. The hub has disarmed mail already, but not a model's own words. */
-export function inert(text: string): string {
-  return text.replaceAll(/[^\P{Cc}\n\t]/gu, "\u{FFFD}");
 }

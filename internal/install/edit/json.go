@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"panetalk/internal/install/setup"
 )
 
 // children lists the values in an object or an array.
@@ -42,8 +44,9 @@ func spaceBefore(container *hujson.Value, i int) *hujson.Extra {
 	return &array.AfterExtra
 }
 
-// descend returns the document, then the value of each key for as far as they exist. The last key holds a list.
-func descend(text string, keys []string) ([]*hujson.Value, error) {
+// descend returns the document, then the value of each key for as far as they exist. An item's last key holds a list.
+func (r *Record) descend(text string) ([]*hujson.Value, error) {
+	keys := r.Keys
 	root, err := hujson.Parse([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("it is not valid JSON: %w", err)
@@ -65,7 +68,7 @@ func descend(text string, keys []string) ([]*hujson.Value, error) {
 		}
 		path = append(path, value)
 	}
-	if path[len(keys)].Value.Kind() != '[' {
+	if r.Kind == setup.KindJSONItem && path[len(keys)].Value.Kind() != '[' {
 		return nil, fmt.Errorf("%s is not a list", strings.Join(keys, "."))
 	}
 	return path, nil
@@ -89,8 +92,11 @@ func compact(value any) string {
 	return strings.TrimSpace(text.String())
 }
 
-// standardJSON rejects comments and trailing commas, as the hosts do: they ignore such a file whole.
-func standardJSON(text string) error {
+// checkJSON rejects comments and trailing commas where the host does: it ignores such a file whole.
+func (r *Record) checkJSON(text string) error {
+	if r.Comments {
+		return nil
+	}
 	err := json.Unmarshal([]byte(text), new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), err)
@@ -103,22 +109,29 @@ func (r *Record) addJSON(text string) (string, error) {
 	if r.Blank {
 		r.Space, text = text, "{}\n"
 	}
-	if err := standardJSON(text); err != nil {
+	if err := r.checkJSON(text); err != nil {
 		return "", err
 	}
-	path, err := descend(text, r.Keys)
+	path, err := r.descend(text)
 	if err != nil {
 		return "", err
 	}
 	container, missing := path[len(path)-1], r.Keys[len(path)-1:]
-	if len(missing) == 0 {
+	switch {
+	case len(missing) > 0:
+	case r.Kind == setup.KindJSONItem:
 		r.renewItems(container)
+	default:
+		r.Found, _ = r.compare(container)
+		if !r.Found {
+			return "", fmt.Errorf("it sets %s to another value than %s", strings.Join(r.Keys, "."), r.Text)
+		}
 	}
 	if !r.Found {
 		r.appendItem(text, container, missing)
 	}
 	text = path[0].String()
-	return text, standardJSON(text)
+	return text, r.checkJSON(text)
 }
 
 // renewItems leaves one item of ours in a list that has any, and brings it up to date. It keeps its position.
@@ -144,7 +157,7 @@ func (r *Record) renewItems(list *hujson.Value) {
 func (r *Record) appendItem(text string, container *hujson.Value, missing []string) {
 	value := r.Text
 	for i, key := range slices.Backward(missing) {
-		if i == len(missing)-1 {
+		if i == len(missing)-1 && r.Kind == setup.KindJSONItem {
 			value = "[" + value + "]"
 		}
 		if i > 0 {
@@ -205,11 +218,14 @@ func (r *Record) removeJSON(text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return text, nil
 	}
-	path, err := descend(text, r.Keys)
+	path, err := r.descend(text)
 	if err != nil || len(path) <= len(r.Keys) {
 		return text, err
 	}
 	level, removed := len(r.Keys), false
+	if r.Kind == setup.KindJSONValue {
+		removed, _ = r.compare(path[level]) // a plain value has no members, so the loop below takes it for an empty container
+	}
 	for i, item := range slices.Backward(children(path[level])) {
 		if _, ours := r.compare(item); ours {
 			r.deleteMember(path[level], i)

@@ -79,7 +79,7 @@ func isEntry(e setup.Edit) bool { return e.Kind == setup.KindLines && strings.Ha
 
 func (r *Record) add(text string) (string, error) {
 	switch {
-	case r.Kind == setup.KindJSONItem:
+	case r.Kind == setup.KindJSONItem, r.Kind == setup.KindJSONValue:
 		return r.addJSON(text)
 	case len(r.Keys) > 0:
 		return r.addTOML(text)
@@ -91,7 +91,7 @@ func (r *Record) add(text string) (string, error) {
 
 func (r *Record) remove(text string) (string, error) {
 	switch {
-	case r.Kind == setup.KindJSONItem:
+	case r.Kind == setup.KindJSONItem, r.Kind == setup.KindJSONValue:
 		return r.removeJSON(text)
 	case len(r.Keys) > 0:
 		return r.removeTOML(text)

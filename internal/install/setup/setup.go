@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -134,11 +135,12 @@ type Kind string
 
 // The kinds of edit. They are stored in manifests, and so never change.
 const (
-	KindFile     Kind = "file"
-	KindLink     Kind = "link"
-	KindLines    Kind = "lines"
-	KindJSONItem Kind = "json-item"
-	KindCommand  Kind = "command"
+	KindFile      Kind = "file"
+	KindLink      Kind = "link"
+	KindLines     Kind = "lines"
+	KindJSONItem  Kind = "json-item"
+	KindJSONValue Kind = "json-value"
+	KindCommand   Kind = "command"
 )
 
 // An Edit is one change that can be undone. Make one with the functions below.
@@ -153,6 +155,7 @@ type Edit struct {
 	Data []byte      `json:"-"`
 
 	Optional bool     `json:"optional,omitempty"`
+	Comments bool     `json:"comments,omitempty"` // see [Edit.WithComments]
 	Match    string   `json:"match,omitempty"`    // see [Edit.Matching]
 	Defaults []string `json:"defaults,omitempty"` // keys of our TOML table that keep the person's value; a list is added to
 }
@@ -163,6 +166,12 @@ type Edit struct {
 // list as compact JSON with sorted keys, and each key of a TOML table as KEY = JSON.
 func (e Edit) Matching(pattern string) Edit {
 	e.Match = pattern
+	return e
+}
+
+// WithComments says that the host allows comments and trailing commas in this JSON file.
+func (e Edit) WithComments() Edit {
+	e.Comments = true
 	return e
 }
 
@@ -199,6 +208,17 @@ func Tree(dir string, tree fs.FS, pairs ...string) (edits []Edit, err error) {
 // Link makes a symbolic link.
 func Link(path, target string) Edit { return Edit{Kind: KindLink, Path: path, Text: target} }
 
+// Link makes a link to a path below [Env.Libexec]. It is relative within the home folder, so that it also works where that is synced to.
+func (e Env) Link(path, belowLibexec string) Edit {
+	target, from := e.Libexec(belowLibexec), RealPath(filepath.Dir(path))
+	_, targetBelow := e.BelowHome(target)
+	_, linkBelow := e.BelowHome(from)
+	if relative, err := filepath.Rel(from, target); err == nil && targetBelow && linkBelow {
+		target = relative
+	}
+	return Link(path, target).Matching("/libexec/panetalk/" + regexp.QuoteMeta(belowLibexec) + "$")
+}
+
 // Lines adds lines at the end of a file whose comments start with #, such as tmux.conf.
 // With no text, it only takes out the lines that [Edit.Matching] finds.
 func Lines(path, text string) Edit {
@@ -224,6 +244,14 @@ func JSONItem(path string, value any, keys ...string) Edit {
 		panic(err) // the value is the plugin's own constant
 	}
 	return Edit{Kind: KindJSONItem, Path: path, Keys: keys, Text: strings.TrimSpace(text.String())}
+}
+
+// JSONValue sets the last of the keys in a JSON file, making what is missing on the way.
+// It fails, and changes nothing, if the person has given that key another value.
+func JSONValue(path string, value any, keys ...string) Edit {
+	edit := JSONItem(path, value, keys...)
+	edit.Kind = KindJSONValue
+	return edit
 }
 
 // Command runs one of the host's own commands, and names the one that undoes it.

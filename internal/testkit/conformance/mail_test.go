@@ -166,7 +166,15 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	s.Model.Queue(model.Shell("sh job"))
 	s.Submit("a long job")
 	s.Wait("the job", func() bool { return s.W.Read("work/begun") != "" && running() })
-	s.Submit("typed ahead")
+	calls := 2
+	if s.V.QueueKey == "" {
+		s.Submit("typed ahead")
+	} else {
+		calls++
+		s.Type("typed ahead")
+		s.Press(s.V.QueueKey)
+		s.WaitDraft("")
+	}
 	s.Type("a draft")
 	sent := s.SendFrom(s.W.Person(), s.Address, "stop that", "--priority", hub.Interrupt)
 	if !s.Can(hub.CanInterrupt) {
@@ -180,7 +188,7 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	if finished := next.Count("second half") > 0; finished == s.Can(hub.CanInterrupt) {
 		s.T.Errorf("the job finished: %v", finished)
 	}
-	if prompts := s.Conversation().With(harnesstest.Prompt, "typed ahead"); len(prompts) != 1 || s.Calls() != first+2 {
+	if prompts := s.Conversation().With(harnesstest.Prompt, "typed ahead"); len(prompts) != 1 || s.Calls() != first+calls {
 		s.T.Errorf("%d model calls followed the job, and the queued prompt is stored as %v", s.Calls()-first-1, prompts)
 	}
 	s.WaitDraft("a draft")

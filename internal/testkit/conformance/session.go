@@ -81,7 +81,17 @@ func (s *Session) WaitStarted() {
 		s.ReadOnce(early.ID)
 	}
 	s.WaitJoined()
+	s.wakeIntoAConversation()
 	s.Rest()
+}
+
+// wakeIntoAConversation has mail begin the first turn of an agent that has joined with no conversation.
+func (s *Session) wakeIntoAConversation() {
+	s.T.Helper()
+	if s.V.MovesAtFirstTurn {
+		s.ReadOnce(s.Mail(hub.Steering, "before any conversation"))
+		s.WaitJoined()
+	}
 }
 
 // WaitJoined waits until the plugin has joined, and notes the address.
@@ -173,5 +183,6 @@ func (s *Session) BeginConversation() {
 		s.Address = s.Entry().Address
 		return s.Address != old && s.Address != ""
 	})
+	s.wakeIntoAConversation()
 	s.Rest()
 }

@@ -20,7 +20,7 @@ func TestTalk(t *testing.T) {
 			{sendsWhatThePersonMeantOrNothing, talks},
 			{commandsCallNoModel, talks},
 			{controlsWorkOrAreRefused, talks},
-			{completesNames, v.Chooser},
+			{completesNames, v.Chooser && !v.NoCompletion},
 			{tieOpensAChooserOrSendsNothing, talks},
 			{handsOver, talks},
 			{draftIsNotSent, talks},

@@ -39,6 +39,7 @@ type Agent struct {
 
 	parsed  string // the text of the conversation, as last read
 	entries Conversation
+	stamp   string // the state of a database when it was last read
 }
 
 // Start starts a harness in a new window, and waits until it takes prompts.

@@ -7,9 +7,10 @@ type Kind string
 
 // drivers is the one list of the harnesses that tests can run.
 var drivers = map[Kind]driver{
-	Claude: claude{},
-	Codex:  codex{},
-	Pi:     pi{},
+	Claude:   claude{},
+	Codex:    codex{},
+	OpenCode: opencode{},
+	Pi:       pi{},
 }
 
 // A driver knows one harness's files, flags and screen.
@@ -41,6 +42,10 @@ type (
 	draftReader interface {
 		draft(lines []string, cursorX, cursorY int) string
 	}
+	// An escaper needs more than one press of Escape to stop a turn.
+	escaper interface{ esc(a *Agent) }
+	// A picker marks the selected line of a dialog with no sign. pick selects the line that holds some words.
+	picker interface{ pick(a *Agent, words string) }
 	// A daemonOwner runs its turns in a process outside the pane. daemon returns its pid, or 0.
 	daemonOwner interface{ daemon(h *Hosts) int }
 	// A cleaner leaves something outside the world.
@@ -61,10 +66,12 @@ type Variant struct {
 	Talk         string   // what the person types for /talk
 	Controls     bool     // /talk takes the person's controls, such as pause
 	Chooser      bool     // /talk completes words, and opens a dialog on a tie or a first contact
+	NoCompletion bool     // but the harness completes no command's words
 	SendDialog   bool     // a first contact by the model opens a dialog
 	ShowReceipts bool     // receipts appear unasked
 
 	JoinsAtFirstPrompt bool   // and not when it starts or resumes
+	MovesAtFirstTurn   bool   // it joins with no conversation, and gets another address with one
 	WakePrompt         string // the fixed line that a wake stores as a prompt, if there is one
 	MailRole           string // in which the model gets mail between two steps, if that is promised
 	FetchesAtOnce      bool   // steering mail is fetched while a model call is still open
@@ -86,6 +93,7 @@ type Variant struct {
 	Selected        string   // the sign before the selected line of a dialog
 	ShowsMail       []string // on the screen for mail from "peer", with {id} and {body}
 	ShowsQueued     string   // on the screen once a prompt is queued behind a turn
+	QueueKey        string   // queues a prompt for a turn of its own, where Enter would move a command to the background
 	ShowsEscWait    string   // on the screen while mail waits after Esc
 
 	Write      func(path string) model.Step // makes a new file with the harness's own tool; nil if edits are not reported

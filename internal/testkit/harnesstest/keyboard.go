@@ -53,6 +53,10 @@ func (a *Agent) Press(keys ...string) {
 // a key that follows at once would be read as one with Alt held.
 func (a *Agent) Esc() {
 	a.h.t.Helper()
+	if e, ok := a.Kind.driver().(escaper); ok {
+		e.esc(a)
+		return
+	}
 	a.Press("Escape")
 }
 
@@ -69,6 +73,11 @@ func (a *Agent) Pick(sign, words string, taken func() bool) {
 		return found
 	}
 	a.WaitFor(words)
+	if p, ok := a.Kind.driver().(picker); ok {
+		p.pick(a, words)
+		a.Insist("Enter", taken)
+		return
+	}
 	a.Wait("the dialog to select "+words, func() bool {
 		line := selected()
 		if line != "" && !strings.Contains(line, words) {

@@ -6,7 +6,7 @@ import "encoding/json"
 type chat struct{}
 
 func (chat) shell(command string) call {
-	return call{tool: tool{name: "bash"}, args: object{"command": command}}
+	return call{tool: tool{name: "bash"}, args: object{"command": command, "description": "A scripted command"}}
 }
 
 func (chat) parse(body []byte) (Request, error) {
@@ -37,7 +37,10 @@ func (chat) parse(body []byte) (Request, error) {
 			r.addCall(c.Function.Name, c.Function.Arguments)
 		}
 	}
-	if len(r.Tools) == 0 {
+	switch {
+	case len(r.Tools) == 0 && r.freshly("You are a title generator"):
+		r.Side = Chore
+	case len(r.Tools) == 0:
 		r.Side = Compaction
 	}
 	return r, err

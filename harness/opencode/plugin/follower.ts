@@ -1,0 +1,122 @@
+// Keeps one agent for the process: that of the session on the screen, or of `opencode run`'s one session.
+// A subagent's session, and one that goes on behind the screen, is not the agent.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { isMainThread } from "node:worker_threads";
+import { SessionAgent } from "./agent.ts";
+import type { Client, Event, SessionInfo } from "./api.ts";
+import { Remote } from "./channel.ts";
+import { HomeAgent } from "./home.ts";
+import { Session } from "./session.ts";
+
+const lookEvery = 200;
+/** The screen shows a new session within this time of its first prompt. */
+const shownWithin = 3000;
+
+/** The terminal runs its server in a worker. A wake would spoil a run that is meant to print one answer. */
+const abilities = isMainThread ? ["steer", "read"] : ["wake", "steer", "interrupt", "read", "turns"];
+
+/** A server of its own, as for the web or an editor, has many sessions and no pane for any. */
+export const hasAgent = !isMainThread || process.argv.slice(2).includes("run");
+
+export class Follower {
+  readonly screen = new Remote();
+  private readonly client: Client;
+  private readonly directory: string;
+  private readonly timer = setInterval(() => void (this.looking ?? this.look()), lookEvery).unref();
+  private agent: SessionAgent | HomeAgent | undefined;
+  /** The id of the agent's session, or "" for the home screen. */
+  private followed: string | undefined;
+  private looking: Promise<void> | undefined;
+  private readonly roots = new Map<string, string>();
+  private readonly busy = new Set<string>();
+  private promptAt = -Infinity;
+  private stopped = false;
+
+  constructor(client: Client, directory: string) {
+    this.client = client;
+    this.directory = directory;
+  }
+
+  /** The agent, if this is its session. */
+  agentOf(id: string | undefined): SessionAgent | undefined {
+    return this.agent instanceof SessionAgent && id === this.followed ? this.agent : undefined;
+  }
+
+  /** Is agentOf for a session that gets a prompt or a command, and that may be about to be shown. */
+  async agentFor(id: string): Promise<SessionAgent | undefined> {
+    if (!hasAgent || (await this.rootOf(id)) !== id) return undefined;
+    if (isMainThread) await this.inTurn(() => this.follow(this.followed ?? id));
+    this.promptAt = performance.now();
+    const deadline = this.promptAt + (isMainThread ? 0 : shownWithin);
+    while (!this.agentOf(id) && performance.now() < deadline) {
+      await this.look();
+      if (!this.agentOf(id)) await sleep(lookEvery / 10);
+    }
+    return this.agentOf(id);
+  }
+
+  async event(event: Event): Promise<void> {
+    const id = event.properties.sessionID;
+    if (event.type === "session.status") {
+      if (event.properties.status.type === "idle") this.busy.delete(id);
+      else this.busy.add(id);
+    }
+    const isDialog = /^(permission|question)\./.test(event.type);
+    this.agentOf(isDialog ? await this.rootOf(id) : id)?.event(event);
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    this.stopped = true;
+    await this.agent?.stop();
+  }
+
+  private look(): Promise<void> {
+    return this.inTurn(async () => {
+      const shown = (await this.screen.call("view"))?.session;
+      if (shown !== undefined) await this.follow(shown && (await this.rootOf(shown)));
+    });
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = Promise.resolve(this.looking).then(work).catch(() => {}).finally(() => {
+      if (this.looking === done) this.looking = undefined;
+    });
+    this.looking = done;
+    return done;
+  }
+
+  private async follow(id: string): Promise<void> {
+    if (id === this.followed) return;
+    const session = id ? new Session(this.client, await this.get(id)) : undefined;
+    await this.agent?.stop();
+    if (this.stopped) return;
+    this.followed = id;
+    this.agent = session
+      ? new SessionAgent(session, abilities, this.screen, this.busy.has(id))
+      : new HomeAgent(this.directory, abilities, this.screen, () => void this.inTurn(() => this.leaveHome()));
+    await this.agent.start();
+  }
+
+  /** Makes a session and shows it, unless a prompt is doing so. OpenCode carries the draft over. */
+  private async leaveHome(): Promise<void> {
+    const stays = async () => performance.now() - this.promptAt > shownWithin && (await this.screen.call("view"))?.session === "";
+    if (!(await stays())) return;
+    const { data } = await this.client.session.create({ body: {}, throwOnError: true });
+    if (await stays()) await this.screen.call("open", data.id);
+  }
+
+  private async rootOf(id: string): Promise<string> {
+    const known = this.roots.get(id);
+    if (known) return known;
+    const { parentID } = await this.get(id);
+    const root = parentID ? await this.rootOf(parentID) : id;
+    this.roots.set(id, root);
+    return root;
+  }
+
+  private async get(id: string): Promise<SessionInfo> {
+    return (await this.client.session.get({ path: { id }, throwOnError: true })).data;
+  }
+}
