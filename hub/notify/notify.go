@@ -5,6 +5,7 @@ package notify
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,19 +14,45 @@ import (
 	"syscall"
 	"time"
 
+	"panetalk/hub/clock"
 	"panetalk/hub/store"
+	"panetalk/hub/store/disk"
 	"panetalk/internal/textutil"
 	"panetalk/place"
 )
 
-// timeout bounds the wait for the desktop, since a sender waits too.
-const timeout = 2 * time.Second
+const (
+	// timeout bounds the wait for the desktop, since a sender waits too.
+	timeout = 2 * time.Second
+	// A flood of mail, as when a link comes back, raises only its first few notices.
+	burstLength = 30 * time.Second
+	maxInBurst  = 5
+)
 
 // Person shows one line, unless the rules turn notices off.
 func Person(h *store.Store, text string) {
-	if text = textutil.Escape(text); h.Rules().Notices && !Desktop(context.Background(), text) {
+	if text = textutil.Escape(text); h.Rules().Notices && withinBurst(h) && !Desktop(context.Background(), text) {
 		terminal(h, text)
 	}
+}
+
+// withinBurst counts a notice, and reports whether it may be raised.
+func withinBurst(h *store.Store) bool {
+	lock, err := h.LockNotices()
+	if err != nil {
+		return true
+	}
+	defer lock.Release()
+	var burst struct {
+		Began clock.Moment
+		Count int
+	}
+	if json.Unmarshal(lock.Note(), &burst) != nil || burst.Began.Past(burstLength) {
+		burst.Began, burst.Count = clock.Now(), 0
+	}
+	burst.Count++
+	_ = lock.SetNote(disk.JSON(burst)) // else there are more notices
+	return burst.Count <= maxInBurst
 }
 
 // Desktop raises the system's own notification, and reports whether it could. The text is an argument, never part of a script.
@@ -41,8 +68,8 @@ func Desktop(ctx context.Context, text string) bool {
 	return exec.CommandContext(ctx, argv[0], argv[1:]...).Run() == nil
 }
 
-// Sequence returns what has a terminal raise a notice (OSC 9) and ring its bell. It draws nothing, and types nothing.
-func Sequence(text string) string { return "\x1b]9;panetalk: " + textutil.Escape(text) + "\a\a" }
+// sequence returns what has a terminal raise a notice (OSC 9) and ring its bell. It draws nothing, and types nothing.
+func sequence(text string) string { return "\x1b]9;panetalk: " + textutil.Escape(text) + "\a\a" }
 
 // terminal writes to the terminal of one live agent that is in no multiplexer: the one whose state changed last.
 func terminal(h *store.Store, text string) {
@@ -60,7 +87,7 @@ func terminal(h *store.Store, text string) {
 	}
 	// Without O_NONBLOCK, a terminal that is stopped would stop the sender.
 	if fd, err := syscall.Open(devicePath(device), syscall.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0); err == nil {
-		_, _ = syscall.Write(fd, []byte(Sequence(text)))
+		_, _ = syscall.Write(fd, []byte(sequence(text)))
 		_ = syscall.Close(fd)
 	}
 }

@@ -48,3 +48,13 @@ func TestAMultiplexerWithNoClientLeavesItToTheDesktop(t *testing.T) {
 		t.Errorf("the desktop showed %q", got)
 	}
 }
+
+func TestAFloodRaisesOnlyAFewNotices(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	desktop(w)
+	w.Sh("for n in $(seq 12); do panetalk send human \"number $n\" & done; wait").OK()
+	if got := w.Read("desktop"); strings.Count(got, "number") != 5 {
+		t.Errorf("the desktop showed %q", got)
+	}
+}

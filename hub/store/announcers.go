@@ -17,3 +17,8 @@ func (h *Store) HasAnnouncer() bool {
 	names, _ := disk.Names(h.file("announcers"))
 	return slices.ContainsFunc(names, func(name string) bool { return disk.Held(h.file("announcers", name)) })
 }
+
+// LockNotices guards the count of recent notices outside a multiplexer. That count is the lock's note.
+func (h *Store) LockNotices() (*disk.Lock, error) {
+	return disk.Acquire(h.file("notices.lock"), h.Timeout)
+}

@@ -87,8 +87,8 @@ func Opening(text string) string {
 // announcesSecret reports whether what follows a word may be a secret that looks like any other word.
 func announcesSecret(word, next string) bool {
 	if namesPassword(word) {
-		return !isBareWord(word) || strings.HasSuffix(word, ":") ||
-			!hasWord("reset field form page hashing manager rotation validation policy check flow rules", strings.TrimFunc(next, notAlphanumeric))
+		const topics = "reset field form page hashing manager rotation validation policy check flow rules"
+		return !isBareWord(word) || strings.HasSuffix(word, ":") || !hasWord(topics, strings.TrimFunc(next, notAlphanumeric))
 	}
 	return namesKey(word) && (strings.ContainsAny(word, ":=") || hasWord("is was to = : := =>", next) || word == strings.ToUpper(word) ||
 		strings.IndexAny(next, "\"'`“‘") == 0)

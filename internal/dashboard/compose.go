@@ -76,7 +76,7 @@ func unixPaste(msg tea.Msg) tea.Msg {
 }
 
 // finish words the result. After a failure the text stays, with the key that makes sending it again harmless.
-func (c *composer) finish(result sentMsg) remark {
+func (c *composer) finish(result sentMsg) feedback {
 	c.sending, c.letter.Key = false, result.Key
 	var outcomes []string
 	for _, d := range result.Deliveries {
@@ -87,7 +87,7 @@ func (c *composer) finish(result sentMsg) remark {
 			outcomes = append(outcomes, d.Outcome+word+who(d.Name, d.To))
 		}
 	}
-	return remarkOf(strings.Join(append([]string{strings.Join(outcomes, ", ")}, render.Notes(result.Sent)...), "\n"), result.err)
+	return feedbackOf(strings.Join(append([]string{strings.Join(outcomes, ", ")}, render.Notes(result.Sent)...), "\n"), result.err)
 }
 
 func (c *composer) lines(width int) []string {

@@ -69,7 +69,7 @@ func (t terminal) run(ctx context.Context, model tea.Model, feed func(ctx contex
 				program.Send(tea.RequestWindowSize())
 			case warning := <-t.warnings:
 				if warning != last {
-					program.Send(remark{text: warning, bad: true})
+					program.Send(feedback{text: warning, bad: true})
 				}
 				last = warning
 			}
@@ -95,20 +95,20 @@ func isHuman(address string) bool { return strings.HasPrefix(address, "human://"
 
 func isHub(address string) bool { return strings.HasPrefix(address, "hub://") }
 
-// A remark is the result of a key. It stays until the next one.
-type remark struct {
+// Feedback is the result of a key. It stays until the next one.
+type feedback struct {
 	text string
 	bad  bool
 }
 
-func remarkOf(text string, err error) remark {
+func feedbackOf(text string, err error) feedback {
 	if err != nil {
-		return remark{text: err.Error(), bad: true}
+		return feedback{text: err.Error(), bad: true}
 	}
-	return remark{text: text}
+	return feedback{text: text}
 }
 
-func (r remark) lines(width int) (lines []string) {
+func (r feedback) lines(width int) (lines []string) {
 	const most = 3
 	if r.text == "" {
 		return nil

@@ -89,7 +89,7 @@ func (w *watch) markSeen(address string) tea.Cmd {
 	}
 	return func() tea.Msg {
 		if err := work.MarkSeen(w.caller.Hub().Store(), address, details.Answer); err != nil {
-			return remarkOf("", err)
+			return feedbackOf("", err)
 		}
 		return nil
 	}

@@ -22,13 +22,13 @@ func jump(h *hub.Hub, address string) tea.Cmd {
 		agents, err := h.Roster(false)
 		i := slices.IndexFunc(agents, func(a hub.Agent) bool { return a.Address == address })
 		if err != nil || i < 0 {
-			return remarkOf("", errors.Join(err, errors.New("there is no pane to go to: that is no running agent")))
+			return feedbackOf("", errors.Join(err, errors.New("there is no pane to go to: that is no running agent")))
 		}
 		hint, err := goTo(agents[i], h.Store().Machine())
 		if hint == "" && err == nil {
 			return arrivedMsg{}
 		}
-		return remarkOf(hint, err)
+		return feedbackOf(hint, err)
 	}
 }
 

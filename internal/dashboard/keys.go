@@ -30,7 +30,7 @@ func (w *watch) press(msg tea.KeyPressMsg) tea.Cmd {
 		w.thread.scroll(w.steps(key))
 	case w.steps(key) != 0:
 		w.lists.move(w.steps(key))
-		w.aim()
+		w.pickQuestion()
 	default:
 		return w.command(key)
 	}
@@ -63,8 +63,8 @@ func (w *watch) command(key string) tea.Cmd {
 		return w.filter.Focus()
 	case "tab", "shift+tab":
 		w.thread = nil
-		w.lists.turn(map[string]int{"tab": 1, "shift+tab": -1}[key])
-		w.aim()
+		w.lists.nextSection(map[string]int{"tab": 1, "shift+tab": -1}[key])
+		w.pickQuestion()
 	case "o":
 		w.offline = !w.offline
 		w.relist()
@@ -108,7 +108,7 @@ func (w *watch) control(key string) tea.Cmd {
 }
 
 func (w *watch) refuse(why string) tea.Cmd {
-	w.remark = remark{text: why, bad: true}
+	w.feedback = feedback{text: why, bad: true}
 	return nil
 }
 
@@ -151,7 +151,7 @@ func (w *watch) dismiss() tea.Cmd {
 		return w.refuse("select a message to you, or an agent that is done, first")
 	}
 	w.done = w.lists.key
-	return func() tea.Msg { return remarkOf("", mail.MarkRead(w.caller.Identity(), id)) }
+	return func() tea.Msg { return feedbackOf("", mail.MarkRead(w.caller.Identity(), id)) }
 }
 
 func (w *watch) reply() tea.Cmd {
@@ -219,6 +219,6 @@ func (w *watch) steer(control hub.Control, notices ...string) tea.Cmd {
 		if err == nil {
 			_ = mail.MarkRead(w.caller.Identity(), notices...) // at worst they show as mail
 		}
-		return remarkOf(done, err)
+		return feedbackOf(done, err)
 	}
 }

@@ -37,7 +37,8 @@ type lists struct {
 func newLists() lists {
 	return lists{all: [3]list{
 		{title: "Needs you", style: &urgent, columns: needColumns},
-		{title: "Agents", style: &strong, columns: agentColumns, empty: "None yet. Start pi, claude or codex in a pane, or: panetalk run -- CMD"},
+		{title: "Agents", style: &strong, columns: agentColumns,
+			empty: "None yet. Start pi, claude or codex in a pane, or: panetalk run -- CMD"},
 		{title: "Messages", style: &strong, columns: flowColumns, empty: "None yet. Select an agent and press m to write to it."},
 	}}
 }
@@ -86,8 +87,8 @@ func (l *lists) move(by int) {
 	l.place(max(0, l.position()+by))
 }
 
-// turn goes to the first row of the next section that has any, forwards or backwards.
-func (l *lists) turn(by int) {
+// nextSection goes to the first row of the next section that has any, forwards or backwards.
+func (l *lists) nextSection(by int) {
 	for step := 1; step <= len(l.all); step++ {
 		if in := (l.in + len(l.all) + step*by) % len(l.all); len(l.all[in].rows) > 0 {
 			l.in, l.at, l.key, l.touched = in, 0, l.all[in].rows[0].key, true
@@ -134,7 +135,8 @@ func (l *lists) lines(width, height int, filtered bool) (lines []string) {
 	}
 	const roomy = 28 // lines; with fewer, none is spent on a gap between sections
 	gaps := 0
-	if rows := len(l.all[needsList].rows) + max(1, len(l.all[agentList].rows)) + max(1, len(l.all[flowList].rows)); height >= min(roomy, rows+2*sections) {
+	rows := len(l.all[needsList].rows) + max(1, len(l.all[agentList].rows)) + max(1, len(l.all[flowList].rows))
+	if height >= min(roomy, rows+2*sections) {
 		gaps = sections
 	}
 	for in, room := range l.heights(height - sections - gaps) {

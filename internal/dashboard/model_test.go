@@ -69,7 +69,7 @@ func TestTwelveAgentsAndFiveNeedsFitTheSmallScreen(t *testing.T) {
 	w.Update(s)
 	text := drawn(w)
 	for i, name := range names {
-		if lineWith(text, " "+name+" ", stateLooks[s.agents[i].State].text, fmt.Sprint("lab:", i)) == "" {
+		if lineWith(text, " "+name+" ", stateBadges[s.agents[i].State].text, fmt.Sprint("lab:", i)) == "" {
 			t.Errorf("%s is not listed whole", name)
 		}
 	}
@@ -92,7 +92,7 @@ func TestAKeyNeverFallsOnARowThatSlidUnderIt(t *testing.T) {
 		t.Fatalf("as rows came and went, the cursor left b for %+v", r)
 	}
 	w.Update(snapshot{agents: s.agents[2:]})
-	if _, cmd := w.Update(key("p")); cmd != nil || !w.remark.bad {
+	if _, cmd := w.Update(key("p")); cmd != nil || !w.feedback.bad {
 		t.Fatal("b has gone, and its key fell on c")
 	}
 

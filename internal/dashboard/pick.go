@@ -29,7 +29,7 @@ func Pick(ctx context.Context, phrase string) error {
 		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{Rest: frameTime, Look: func(survey bool) []hub.Agent {
 			agents, err := r.agents(survey)
 			if send(directory{agents, from}); err != nil {
-				send(remarkOf("", err))
+				send(feedbackOf("", err))
 			}
 			return agents
 		}})
@@ -62,7 +62,7 @@ type pick struct {
 	top      int
 	composer *composer
 	sent     hub.Sent
-	remark   remark
+	feedback feedback
 }
 
 func newPick(caller *hub.Caller, phrase string) *pick {
@@ -85,8 +85,8 @@ func (p *pick) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		p.directory = &msg
 		p.read()
 		return p, p.replay()
-	case remark:
-		p.remark = msg
+	case feedback:
+		p.feedback = msg
 	case arrivedMsg:
 		return p, tea.Quit
 	case sentMsg:
@@ -111,7 +111,7 @@ func (p *pick) replay() tea.Cmd {
 }
 
 func (p *pick) press(msg tea.KeyPressMsg) tea.Cmd {
-	p.remark = remark{}
+	p.feedback = feedback{}
 	switch key := msg.String(); {
 	case key == "ctrl+c", key == "esc" && p.composer == nil, p.sent.Outcome != "":
 		return tea.Quit
@@ -129,7 +129,7 @@ func (p *pick) press(msg tea.KeyPressMsg) tea.Cmd {
 		if to := p.recipients(); len(to) == 1 {
 			return jump(p.caller.Hub(), to[0].Address)
 		}
-		p.remark = remark{text: "choose one agent first, with ↓", bad: true}
+		p.feedback = feedback{text: "choose one agent first, with ↓", bad: true}
 	default:
 		return p.edit(msg)
 	}
@@ -161,7 +161,7 @@ func (p *pick) read() {
 	}
 	var err error
 	if p.result, err = resolve.Phrase(words, entries, p.directory.from); err != nil && words != "" {
-		p.remark = remarkOf("", err)
+		p.feedback = feedbackOf("", err)
 	}
 	among := func(listed []resolve.Agent) []row {
 		return slices.DeleteFunc(agentRows(agents, nil, true), func(r row) bool {
@@ -211,7 +211,7 @@ func (p *pick) recipients() (to []hub.Agent) {
 func (p *pick) write() {
 	to := p.recipients()
 	if len(to) == 0 {
-		p.remark = remark{text: "choose an agent first, with ↓", bad: true}
+		p.feedback = feedback{text: "choose an agent first, with ↓", bad: true}
 		return
 	}
 	var letter hub.Letter
@@ -232,7 +232,7 @@ func (p *pick) write() {
 // finish ends after a moment, unless there is more to read than that it went.
 func (p *pick) finish(result sentMsg) tea.Cmd {
 	const moment = 700 * time.Millisecond
-	if p.remark = p.composer.finish(result); result.err != nil {
+	if p.feedback = p.composer.finish(result); result.err != nil {
 		return nil
 	}
 	if p.sent = result.Sent; len(render.Notes(p.sent)) > 0 {

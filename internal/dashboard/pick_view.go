@@ -11,7 +11,7 @@ import (
 )
 
 func (p *pick) View() tea.View {
-	foot := append(p.remark.lines(p.width), p.hints())
+	foot := append(p.feedback.lines(p.width), p.hints())
 	if p.composer != nil {
 		return p.view(p.composer.lines(p.width), foot)
 	}

@@ -17,8 +17,8 @@ type question struct {
 	answered string    // the one whose answer is on its way
 }
 
-// aim picks the question: the selected one, or else the first that is listed.
-func (w *watch) aim() {
+// pickQuestion picks the question: the selected one, or else the first that is listed.
+func (w *watch) pickQuestion() {
 	next, held := w.lists.selected()
 	if needs := w.lists.all[needsList].rows; !held || !next.isQuestion() {
 		next = row{}
@@ -55,9 +55,9 @@ func (w *watch) answer(verb string, remember bool) tea.Cmd {
 	if stall := q.stall; stall != nil {
 		return func() tea.Msg {
 			if verb == "deny" {
-				return remarkOf("dismissed: nothing was allowed", w.caller.Dismiss(stall.ID))
+				return feedbackOf("dismissed: nothing was allowed", w.caller.Dismiss(stall.ID))
 			}
-			return remarkOf(w.caller.Lift(stall.ID))
+			return feedbackOf(w.caller.Lift(stall.ID))
 		}
 	}
 	control := hub.Control{Verb: verb, Agents: []string{q.approval.From.Address, q.approval.To.Address}, Remember: remember}

@@ -30,45 +30,45 @@ type row struct {
 // isQuestion reports whether y and n answer the row.
 func (r row) isQuestion() bool { return r.approval != nil || r.stall != nil }
 
-// A look is a sign and a word, which carry the meaning without their colour.
-type look struct {
+// A badge is a sign and a word, which carry the meaning without their colour.
+type badge struct {
 	text  string
 	style *lipgloss.Style
 }
 
-func (l look) cell() cell { return styled(l.style, l.text) }
+func (l badge) cell() cell { return styled(l.style, l.text) }
 
 var (
-	stateLooks = map[string]look{
+	stateBadges = map[string]badge{
 		hub.Busy: {"● busy", &accent}, hub.Idle: {"○ idle", &normal}, hub.Waiting: {"▲ waiting", &urgent},
 		hub.Offline: {"× offline", &quiet}, hub.Unknown: {"· unknown", &quiet},
 	}
-	receiptLooks = map[string]look{
+	receiptBadges = map[string]badge{
 		"accepted": {"· queued", &normal}, "fetched": {"· fetched", &normal}, "placed": {"✓ placed", &good},
 		"read": {"✓ read", &good}, "answered": {"✓ answered", &good}, "stuck": {"! stuck", &bad},
 		"failed": {"✗ failed", &bad}, "expired": {"✗ expired", &bad}, "cancelled": {"× cancelled", &quiet},
 	}
 	// The events that are shown beside messages.
-	eventLooks = map[string]look{
+	eventBadges = map[string]badge{
 		"refused": {"✗ refused", &bad}, "keys-refused": {"✗ blocked", &bad}, "claim-refused": {"✗ refused", &bad},
 		"damaged": {"✗ damaged", &bad}, "allow": {"· allow", &quiet}, "approve": {"· approve", &quiet}, "deny": {"· deny", &quiet},
 		"revoke": {"· revoke", &quiet}, "pause": {"· pause", &quiet}, "resume": {"· resume", &quiet},
 	}
 )
 
-// lookOf has a look for a state that is newer than this table, too.
-func lookOf(looks map[string]look, state string) look {
-	return cmp.Or(looks[state], look{"· " + state, &normal})
+// badgeOf has a badge for a state that is newer than this table, too.
+func badgeOf(looks map[string]badge, state string) badge {
+	return cmp.Or(looks[state], badge{"· " + state, &normal})
 }
 
-func receiptLook(t hub.Trace) look {
+func receiptBadge(t hub.Trace) badge {
 	switch {
 	case isHuman(t.To) && t.State == "accepted":
-		return look{"◆ unread", &urgent}
+		return badge{"◆ unread", &urgent}
 	case isHuman(t.To) && t.State == "placed":
-		return look{"✓ seen", &good}
+		return badge{"✓ seen", &good}
 	}
-	return lookOf(receiptLooks, t.State)
+	return badgeOf(receiptBadges, t.State)
 }
 
 // who shortens a party to what a person calls it.
@@ -89,8 +89,8 @@ func who(label, address string) string {
 
 func nameOf(a hub.Agent) string { return who(a.Label(), a.Address) }
 
-// spot is the part of a place that machine and project do not give.
-func spot(a hub.Agent) string {
+// shortPlace is the part of a place that machine and project do not give.
+func shortPlace(a hub.Agent) string {
 	if a.Mux == "" {
 		return ""
 	}
@@ -104,7 +104,7 @@ func spot(a hub.Agent) string {
 	return where
 }
 
-var needColumns = []column{{}, {least: 16}, {least: 30}, {}}
+var needColumns = []column{{}, {minWidth: 16}, {minWidth: 30}, {}}
 
 // needs lists what waits for the person, with what blocks an agent first.
 func (s *snapshot) needs() (rows []row) {
@@ -124,14 +124,14 @@ func (s *snapshot) needs() (rows []row) {
 	}
 	for _, a := range s.agents {
 		if a.State == hub.Waiting {
-			asks := cmp.Or(s.details[a.Address].Asks, "shows a dialog · "+strings.TrimSpace(a.Machine+" "+spot(a)))
+			asks := cmp.Or(s.details[a.Address].Asks, "shows a dialog · "+strings.TrimSpace(a.Machine+" "+shortPlace(a)))
 			rows = append(rows, row{key: "waiting " + a.Address, agent: a.Address, words: a.Where, cells: []cell{
-				stateLooks[hub.Waiting].cell(), styled(&strong, nameOf(a)),
+				stateBadges[hub.Waiting].cell(), styled(&strong, nameOf(a)),
 				styled(&normal, asks), styled(&quiet, render.Age(a.Since)),
 			}})
 		}
 	}
-	mail := func(n note, l look, label, address, text string) row {
+	mail := func(n note, l badge, label, address, text string) row {
 		return row{key: "need " + n.ID, agent: address, message: n.ID, words: n.FromPlace, cells: []cell{
 			l.cell(), styled(&strong, who(label, address)), styled(&normal, text), styled(&quiet, clock(n.SentAt)),
 		}}
@@ -139,12 +139,12 @@ func (s *snapshot) needs() (rows []row) {
 	for _, asking := range []bool{true, false} {
 		for _, n := range s.unread {
 			if (n.Report == hub.NeedsInput) == asking && !slices.Contains(said, n.ID) {
-				rows = append(rows, mail(n, unreadLook(n), n.FromName, n.From, n.gist))
+				rows = append(rows, mail(n, unreadBadge(n), n.FromName, n.From, n.gist))
 			}
 		}
 	}
 	for _, n := range s.stuck {
-		rows = append(rows, mail(n, receiptLooks["stuck"], n.ToName, n.To, "has not read: "+n.gist))
+		rows = append(rows, mail(n, receiptBadges["stuck"], n.ToName, n.To, "has not read: "+n.gist))
 	}
 	return rows
 }
@@ -153,20 +153,20 @@ func approvalKey(a policy.Approval) string { return "approve " + a.From.Address 
 
 func stallKey(stall hub.Stall) string { return "stalled " + stall.ID }
 
-func unreadLook(n note) look {
+func unreadBadge(n note) badge {
 	switch n.Report {
 	case hub.NeedsInput:
-		return look{"◆ asks you", &urgent}
+		return badge{"◆ asks you", &urgent}
 	case hub.Complete:
-		return look{"◆ complete", &urgent}
+		return badge{"◆ complete", &urgent}
 	}
-	return look{"◆ unread", &urgent}
+	return badge{"◆ unread", &urgent}
 }
 
 var agentColumns = []column{
-	{least: 18}, {least: 20}, {}, {}, {}, // project, name, state, time in it, mail
-	{least: 10, goes: 2}, {goes: 1}, {least: 8, goes: 3}, // role, harness, place
-	{least: 12, goes: 4}, {least: 24}, // branch, title
+	{minWidth: 18}, {minWidth: 20}, {}, {}, {}, // project, name, state, time in it, mail
+	{minWidth: 10, dropOrder: 2}, {dropOrder: 1}, {minWidth: 8, dropOrder: 3}, // role, harness, place
+	{minWidth: 12, dropOrder: 4}, {minWidth: 24}, // branch, title
 }
 
 // agentRows lists agents under their machine and project. One that is offline
@@ -184,13 +184,13 @@ func agentRows(agents []hub.Agent, details map[string]work.Details, all bool) (r
 		case hub.Offline:
 			name = &quiet
 		}
-		state := lookOf(stateLooks, a.State)
+		state := badgeOf(stateBadges, a.State)
 		if details[a.Address].Finished {
-			state, name = look{"✓ done", &good}, &strong
+			state, name = badge{"✓ done", &good}, &strong
 		}
 		rows = append(rows, row{key: a.Address, agent: a.Address, words: a.Where + " " + a.Address, cells: []cell{
 			home, styled(name, nameOf(a)), state.cell(), styled(&quiet, render.Age(a.Since)), mailOf(a),
-			styled(&quiet, a.Role), styled(&quiet, a.Harness), styled(&quiet, spot(a)),
+			styled(&quiet, a.Role), styled(&quiet, a.Harness), styled(&quiet, shortPlace(a)),
 			styled(&quiet, render.Checkout(a)), styled(&normal, titleOf(a, details[a.Address])),
 		}})
 	}
@@ -206,7 +206,7 @@ func homeOf(a hub.Agent, withMachine bool) cell {
 		home = strings.TrimSuffix(a.Machine+" · "+home, " · ")
 	}
 	c := styled(&accent, cmp.Or(home, "-"))
-	c.ditto = true
+	c.hideRepeat = true
 	return c
 }
 
@@ -222,7 +222,7 @@ func mailOf(a hub.Agent) cell {
 	return styled(&normal, "")
 }
 
-var flowColumns = []column{{goes: 1}, {least: 22}, {}, {least: 24}}
+var flowColumns = []column{{dropOrder: 1}, {minWidth: 22}, {}, {minWidth: 24}}
 
 func (s *snapshot) flowRows() (rows []row) {
 	for _, e := range s.flow {
@@ -231,9 +231,9 @@ func (s *snapshot) flowRows() (rows []row) {
 			parties += " → " + who(e.ToName, e.To)
 		}
 		r := row{key: fmt.Sprint(e.At.UnixNano(), e.Kind, e.ID, e.To), agent: other(e.From, e.To), words: e.ID}
-		l, text := eventLooks[e.Kind], reason(e)
+		l, text := eventBadges[e.Kind], reason(e)
 		if n := s.notes[e.ID]; e.Kind == "accepted" {
-			l, text, r.message = receiptLook(n.Trace), n.gist, n.ID
+			l, text, r.message = receiptBadge(n.Trace), n.gist, n.ID
 			r.words = strings.Join([]string{n.ID, n.Ref, n.Thread, n.Report, n.FromPlace}, " ")
 		} else {
 			r.event = &e

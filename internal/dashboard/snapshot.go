@@ -30,7 +30,7 @@ type snapshot struct {
 	moreUnread    int         // beyond needsLimit
 	flow          []hub.Event // newest first; a message's is its "accepted"
 	notes         map[string]note
-	trouble       error
+	err           error
 }
 
 // A note is what a list needs of a message. Bodies may be large, and are not kept.
@@ -50,7 +50,7 @@ type reader struct {
 func (r *reader) read(survey bool) snapshot {
 	h := r.caller.Hub()
 	s := snapshot{approvals: policy.Approvals(h.Store()), stalls: h.Stalls(), notes: map[string]note{}}
-	s.agents, s.trouble = r.agents(survey)
+	s.agents, s.err = r.agents(survey)
 	s.details = r.details(s.agents)
 	events, _ := r.caller.Log(hub.LogFilter{Limit: eventLimit}) // only a filter by agent can fail
 	news := map[string]int{}
@@ -72,7 +72,7 @@ func (r *reader) read(survey bool) snapshot {
 		if len(s.flow) == flowLimit {
 			break
 		}
-		if _, worded := eventLooks[event.Kind]; worded || (event.Kind == "accepted" && !isHub(event.From) && load(event.ID) != nil) {
+		if _, worded := eventBadges[event.Kind]; worded || (event.Kind == "accepted" && !isHub(event.From) && load(event.ID) != nil) {
 			s.flow = append(s.flow, event)
 		}
 	}

@@ -9,10 +9,10 @@ import (
 
 // A cell is text from anywhere, and how to draw it.
 type cell struct {
-	text  string
-	style *lipgloss.Style
-	width int
-	ditto bool // left blank under the same text
+	text       string
+	style      *lipgloss.Style
+	width      int
+	hideRepeat bool // left blank under the same text
 }
 
 func styled(style *lipgloss.Style, text string) cell {
@@ -22,8 +22,8 @@ func styled(style *lipgloss.Style, text string) cell {
 
 // A column says how a table gives way when it is too wide.
 type column struct {
-	least int // it is narrowed to this while others can still go; 0 is never narrowed
-	goes  int // 1 is the first to be left out; 0 stays
+	minWidth  int // it is narrowed to this while others can still go; 0 is never narrowed
+	dropOrder int // 1 is the first to be left out; 0 stays
 }
 
 const (
@@ -49,7 +49,7 @@ func newTable(columns []column, rows []row, width int) table {
 	}
 	t := table{slices.Clone(wanted), width}
 	for rank := 1; !t.narrow(columns, 1); rank++ {
-		i := slices.IndexFunc(columns, func(c column) bool { return c.goes == rank })
+		i := slices.IndexFunc(columns, func(c column) bool { return c.dropOrder == rank })
 		if i < 0 {
 			t.narrow(columns, 0.3)
 			break
@@ -74,13 +74,13 @@ func (t table) total() int {
 }
 
 // narrow takes from the columns that have most to spare, down to a share of
-// their least, and reports whether the table then fits.
+// their minimum, and reports whether the table then fits.
 func (t table) narrow(columns []column, share float64) bool {
 	for t.total() > t.width {
 		widest, spare := -1, share
 		for i, c := range columns {
-			if c.least > 0 && float64(t.widths[i])/float64(c.least) > spare {
-				widest, spare = i, float64(t.widths[i])/float64(c.least)
+			if c.minWidth > 0 && float64(t.widths[i])/float64(c.minWidth) > spare {
+				widest, spare = i, float64(t.widths[i])/float64(c.minWidth)
 			}
 		}
 		if widest < 0 {
@@ -99,7 +99,7 @@ func (t table) lines(rows []row, selected string) (lines []string) {
 			if t.widths[i] == 0 {
 				continue
 			}
-			if c.ditto && n > 0 && rows[n-1].cells[i].text == c.text && r.key != selected {
+			if c.hideRepeat && n > 0 && rows[n-1].cells[i].text == c.text && r.key != selected {
 				c.text = ""
 			}
 			part := fit(c.text, t.widths[i])

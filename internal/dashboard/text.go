@@ -55,8 +55,8 @@ func wrap(text string, width int) (lines []string) {
 	return lines
 }
 
-// apart puts two styled texts at the two ends of a line. In too little room the right one stays.
-func apart(left, right string, width int) string { return fit(left, width-cells(right)) + right }
+// justify puts two styled texts at the two ends of a line. In too little room the right one stays.
+func justify(left, right string, width int) string { return fit(left, width-cells(right)) + right }
 
 // rule is a section's title, on a line across the screen.
 func rule(title, note string, width int) string {

@@ -109,14 +109,14 @@ func (t *thread) layOut(width int) (start int) {
 		if m.ID == t.opened {
 			start = len(t.text)
 		}
-		receipt := receiptLook(m)
+		receipt := receiptBadge(m)
 		head := " " + strong.Render(plain(who(m.FromName, m.From))) + plain(" → "+who(m.ToName, m.To)) + quiet.Render(plain("  "+about(m)))
 		body := m.Body
 		if m.Subject != "" && !isHub(m.From) {
 			body = "Subject: " + textutil.Escape(m.Subject) + "\n" + body
 		}
-		t.add(apart(head, " "+receipt.style.Render(receipt.text)+" ", width), body)
-		for _, line := range wrap(story(m), width-4) {
+		t.add(justify(head, " "+receipt.style.Render(receipt.text)+" ", width), body)
+		for _, line := range wrap(receiptsLine(m), width-4) {
 			t.text = append(t.text, "   "+quiet.Render(line))
 		}
 		t.text = append(t.text, "")
@@ -144,8 +144,8 @@ func about(m hub.Trace) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
-// story gives a message's id, its receipts, and why it is where it is.
-func story(m hub.Trace) string {
+// receiptsLine gives a message's id, its receipts, and why it is where it is.
+func receiptsLine(m hub.Trace) string {
 	parts := []string{m.ID}
 	for _, receipt := range m.Receipts[min(1, len(m.Receipts)):] {
 		parts = append(parts, receipt.State+" "+clock(receipt.At))

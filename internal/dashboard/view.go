@@ -76,25 +76,25 @@ func (w *watch) header() string {
 	} else if w.needs > 1 {
 		verdict = urgent.Reverse(true).Render(fmt.Sprintf(" %d need you ", w.needs))
 	}
-	return apart(title, " "+verdict, w.width)
+	return justify(title, " "+verdict, w.width)
 }
 
 func (w *watch) foot() (lines []string) {
 	if w.composer != nil {
-		return slices.Concat(w.composer.lines(w.width), w.remark.lines(w.width), []string{w.composer.hints(w.width)})
+		return slices.Concat(w.composer.lines(w.width), w.feedback.lines(w.width), []string{w.composer.hints(w.width)})
 	}
 	lines = w.preview()
-	if w.now.trouble != nil {
-		lines = append(lines, remarkOf("", w.now.trouble).lines(w.width)...)
+	if w.now.err != nil {
+		lines = append(lines, feedbackOf("", w.now.err).lines(w.width)...)
 	}
 	switch filter := w.filter.Value(); {
 	case w.filter.Focused():
 		return append(lines, w.filter.View(), hints(w.width, "enter", "keep", "esc", "clear"))
 	case filter != "" && w.thread == nil:
-		lines = append(lines, apart(accent.Render(" / ")+plain(filter), hints(w.width, "esc", "clear")+" ", w.width))
+		lines = append(lines, justify(accent.Render(" / ")+plain(filter), hints(w.width, "esc", "clear")+" ", w.width))
 	}
-	if w.remark.text != "" {
-		return append(lines, w.remark.lines(w.width)...)
+	if w.feedback.text != "" {
+		return append(lines, w.feedback.lines(w.width)...)
 	}
 	return append(lines, hints(w.width, w.keys()...))
 }

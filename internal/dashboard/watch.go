@@ -52,7 +52,7 @@ type watch struct {
 	thread   *thread
 	composer *composer
 	help     bool
-	remark   remark
+	feedback feedback
 }
 
 func newWatch(caller *hub.Caller, filter string) *watch {
@@ -78,12 +78,12 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return w, w.loadThread()
 	case threadMsg:
 		msg.of.show(msg, w.width)
-	case remark:
-		if w.remark = msg; msg.bad {
+	case feedback:
+		if w.feedback = msg; msg.bad {
 			w.question.answered = ""
 		}
 	case sentMsg:
-		if w.remark = w.composer.finish(msg); msg.err == nil {
+		if w.feedback = w.composer.finish(msg); msg.err == nil {
 			w.composer = nil
 		}
 	case arrivedMsg:
@@ -91,10 +91,10 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			return w, tea.Quit
 		}
 	case tea.FocusMsg:
-		w.freshen()
+		w.requestSurvey()
 	case tea.KeyPressMsg:
-		w.remark = remark{}
-		w.freshen()
+		w.feedback = feedback{}
+		w.requestSurvey()
 		return w, w.press(msg)
 	default:
 		return w, w.edit(msg)
@@ -102,8 +102,8 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return w, nil
 }
 
-// freshen has the multiplexers asked when a person shows up, since they ring no bell.
-func (w *watch) freshen() {
+// requestSurvey has the multiplexers asked when a person shows up, since they ring no bell.
+func (w *watch) requestSurvey() {
 	const often = 5 * time.Second
 	if time.Since(w.surveyed) > often {
 		w.surveyed = time.Now()
@@ -123,7 +123,7 @@ func (w *watch) relist() {
 	if _, held := w.lists.selected(); !held && w.lists.key == w.done {
 		w.lists.move(0)
 	}
-	w.aim()
+	w.pickQuestion()
 }
 
 // edit gives a key or a paste to the field that is being typed in.

@@ -31,8 +31,8 @@ type Follower struct {
 	Look func(survey bool) []hub.Agent
 	// Rest is the least time between two looks.
 	Rest time.Duration
-	// Going, if set, is asked every few seconds whether to go on.
-	Going func() bool
+	// KeepGoing, if set, is asked every few seconds whether to go on.
+	KeepGoing func() bool
 	// Survey, if set, asks for a survey now.
 	Survey <-chan struct{}
 }
@@ -42,7 +42,7 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	changes := h.Store().Changes(ctx)
-	var last sight
+	var last lastLook
 	var surveyed time.Time
 	for {
 		select {
@@ -52,7 +52,7 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 		case <-f.Survey:
 			surveyed = time.Time{}
 		}
-		if f.Going != nil && !f.Going() {
+		if f.KeepGoing != nil && !f.KeepGoing() {
 			return
 		}
 		status := h.Status() // which also does the upkeep that finds stuck mail
@@ -63,21 +63,21 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 		if survey {
 			surveyed = start
 		}
-		last = sight{at: start, change: h.Store().LastChange(), status: status}
+		last = lastLook{at: start, change: h.Store().LastChange(), status: status}
 		// The pid of one in a sandbox means nothing here, and would be news for ever.
 		last.agents = slices.DeleteFunc(slices.Clone(f.Look(survey)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
 		time.Sleep(min(time.Second, max(f.Rest, restPerLook*time.Since(start))))
 	}
 }
 
-// A sight is what is needed to tell whether a look is out of date.
-type sight struct {
+// A lastLook is what is needed to tell whether a look is out of date.
+type lastLook struct {
 	at, change time.Time
 	status     hub.Status
 	agents     []hub.Agent
 }
 
-func (s sight) holds(h *hub.Hub, status hub.Status) bool {
+func (s lastLook) holds(h *hub.Hub, status hub.Status) bool {
 	return status == s.status && h.Store().LastChange().Equal(s.change) && s.at.Sub(s.change).Abs() > clockGrain &&
 		!slices.ContainsFunc(s.agents, Gone)
 }

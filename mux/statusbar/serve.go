@@ -92,8 +92,8 @@ func (in Instance) Serve(ctx context.Context, pid int) error {
 	sameProgram, sameHub := unchanged(program), unchanged(h.Store().HomeFile())
 	mail, shown, failed := announcer{hub: h, socket: socket}, Marks{}, true
 	Follow(ctx, h, Follower{
-		Rest:  250 * time.Millisecond,
-		Going: func() bool { return alive() && sameProgram() && sameHub() },
+		Rest:      250 * time.Millisecond,
+		KeepGoing: func() bool { return alive() && sameProgram() && sameHub() },
 		Look: func(bool) []hub.Agent {
 			notice := mail.next()
 			quiet := exists(in.plugin.quietFile(h))
