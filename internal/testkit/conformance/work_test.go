@@ -11,6 +11,7 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/naming"
 	"panetalk/hub/store/mailbox"
+	"panetalk/internal/testkit/harnesstest"
 	"panetalk/internal/testkit/model"
 )
 
@@ -29,8 +30,11 @@ func TestWork(t *testing.T) {
 
 // startUntitled starts a harness whose own calls for a title fail.
 func startUntitled(s *Session) {
-	s.Start()
+	s.Install()
+	s.Launch(harnesstest.Options{})
 	noTitles(s)
+	s.Peer = s.W.Join("peer")
+	s.WaitStarted()
 }
 
 func noTitles(s *Session) {
