@@ -152,7 +152,7 @@ func TestLoopsComeToAStop(t *testing.T) {
 	for _, a := range all {
 		a.Model.Answer(model.Always(model.Say(a.Window + " rests.")))
 	}
-	o.wantBodies(o.mailOf(o.ann, "/talk ask cat to count the rows", 2), "count the rows", "cat rests. (auto)")
+	o.wantBodies(o.mailOf(o.ann, "/talk ask cat which batch is first", 2), "which batch is first", "cat rests. (auto)")
 	o.ann.WaitRequest("> cat rests.")
 	o.cat.WaitFor("sent to ann")
 	o.Person().Run("panetalk", "log").OK().Says("closing words")
