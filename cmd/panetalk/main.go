@@ -31,7 +31,7 @@ func sections() []section {
 		}},
 		{"Agents", []*cobra.Command{
 			testable(rosterCommand()), testable(whereCommand()), joinCommand(), leaveCommand(), takeoverCommand(), runCommand(),
-			renameCommand(),
+			renameCommand(), restoreCommand(),
 		}},
 		{"Overview", []*cobra.Command{
 			watchCommand(), pickCommand(), statusCommand(), testable(logCommand()),

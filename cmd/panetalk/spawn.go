@@ -10,9 +10,7 @@ import (
 	"panetalk/hub/errs"
 	"panetalk/internal/cli"
 	"panetalk/internal/relay"
-	"panetalk/internal/render"
 	"panetalk/internal/spawn"
-	"panetalk/internal/textutil"
 	"panetalk/mux/muxes"
 )
 
@@ -43,7 +41,7 @@ func spawnCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(result, func() string { return started(result) })
+		return c.print(result, result.String)
 	})
 	command.Example = "  panetalk spawn --name export-tests --dir ../shop-export --task 'make the export tests pass' -- claude"
 	flags := command.Flags()
@@ -102,14 +100,6 @@ func variables(entries []string) (map[string]string, error) {
 		vars[name] = value
 	}
 	return vars, nil
-}
-
-func started(result spawn.Result) string {
-	text := "started " + render.Who(result.Agent) + "\n" + textutil.Escape(result.Where) + "\n"
-	if result.Task != nil {
-		text += "its task is " + result.Task.Outcome + " · id " + result.Task.ID
-	}
-	return text
 }
 
 // launchCommand is what runs in a spawn's new window.

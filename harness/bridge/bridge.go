@@ -31,6 +31,8 @@ type Plugin struct {
 	Limit int
 	// Depth is how many processes stand between the harness and the bridge: 0 if the plugin runs inside the harness.
 	Depth int
+	// Confirms says that the harness itself asks its person before each [talk.Tool.Confirm] tool. Otherwise the bridge asks.
+	Confirms bool
 }
 
 type bridge struct {

@@ -14,7 +14,9 @@ type running struct {
 }
 
 func (b *bridge) session() talk.Session {
-	return talk.Session{Caller: b.engine.Caller, Conversation: b.engine.Conversation, Limit: b.plugin.Limit, ShowsCalls: true}
+	return talk.Session{
+		Caller: b.engine.Caller, Conversation: b.engine.Conversation, Limit: b.plugin.Limit, ShowsCalls: true, RunsUnasked: !b.plugin.Confirms,
+	}
 }
 
 func (b *bridge) start(ctx context.Context, r request) {

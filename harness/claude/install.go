@@ -10,6 +10,7 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/harness/skills"
+	"panetalk/harness/talk"
 	"panetalk/internal/install/setup"
 )
 
@@ -52,9 +53,12 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 	all = append(all, skills.Relay(filepath.Join(configDir(env), "skills")))
 	settings := settingsFile(env)
 	all = append(all, commandHooks(env, settings)...)
-	all = append(all, setup.Optional(setup.JSONItem(settings, toolPrefix, "permissions", "allow")))
+	for _, tool := range talk.Unconfirmed() { // each takes the place of an entry for the whole server
+		allow := setup.JSONItem(settings, toolPrefix+"__"+tool, "permissions", "allow")
+		all = append(all, setup.Optional(allow.Matching(`^"`+toolPrefix+`(__`+tool+`)?"$`)))
+	}
 	// Not panetalk as a whole: run and spawn would take any command out of the sandbox. These read no file for the model.
-	for _, command := range [...]string{"send", "reply", "inbox", "show", "trace", "roster"} {
+	for _, command := range [...]string{"send", "reply", "inbox", "show", "trace", "roster", "wait", "peek", "search"} {
 		all = append(all,
 			setup.Optional(setup.JSONItem(settings, "Bash("+pattern(command)+")", "permissions", "allow")),
 			setup.Optional(setup.JSONItem(settings, pattern(command), "sandbox", "excludedCommands")))

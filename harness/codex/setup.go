@@ -16,6 +16,7 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/harness/skills"
+	"panetalk/harness/talk"
 	"panetalk/internal/install/setup"
 	"panetalk/mux/muxes"
 )
@@ -61,12 +62,25 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 		setup.Optional(title),
 		setup.Optional(dotenv(env)),
 	)
+	all = append(all, confirmedTools(config)...)
 	tree, _ := fs.Sub(files, "files") // the name is a valid one
 	extras, treeErr := setup.Tree(settings(env, ""), tree)
 	for _, edit := range extras {
 		all = append(all, setup.Optional(edit.Matching(`Added by panetalk|panetalk's hook carries out`)))
 	}
 	return append(all, skills.Relay(settings(env, "skills"))), errors.Join(err, shellErr, titleErr, treeErr)
+}
+
+// confirmedTools takes the tools that start programs out of the approval that the server has as a whole.
+func confirmedTools(config string) (all []setup.Edit) {
+	for _, tool := range talk.Tools() {
+		if tool.Confirm {
+			edit := setup.TOML(config, "mcp_servers.panetalk.tools."+tool.Name, `approval_mode = "prompt"`)
+			edit.Defaults = []string{"approval_mode"}
+			all = append(all, edit.Matching(`^approval_mode = `))
+		}
+	}
+	return all
 }
 
 func tomlKeys(path, table string, values map[string]any) (setup.Edit, error) {
@@ -95,7 +109,7 @@ func hooks(env setup.Env) (all []setup.Edit) {
 }
 
 func server(env setup.Env) map[string]any {
-	command, args := env.Panetalk(), []string{"mcp", "--limit", strconv.Itoa(Limit)}
+	command, args := env.Panetalk(), []string{"mcp", "--limit", strconv.Itoa(Limit), "--confirms"}
 	if _, below := env.BelowHome(command); below { // Codex expands no variable here
 		command, args = "/bin/sh", []string{"-c", "exec " + env.Program() + " " + strings.Join(args, " ")}
 	}

@@ -26,7 +26,8 @@ import (
 // Options say how the server's agent is known, and how much its host takes.
 type Options struct {
 	Name, Role string
-	Limit      int // bytes of one result that the host passes on to its model; 0 is any number
+	Limit      int  // bytes of one result that the host passes on to its model; 0 is any number
+	Confirms   bool // the host is set up to ask its person before each [talk.Tool.Confirm] tool
 	Version    string
 	Warn       func(string)
 	// Attended returns the caller's conversation if the client is known to be the
@@ -52,11 +53,10 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options
 		options.Warn(err.Error())
 	}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "panetalk", Version: options.Version}, &sdk.ServerOptions{Instructions: talk.Guidance})
-	no := false
 	for _, tool := range talk.Tools() {
 		protocol.AddTool(&sdk.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
-			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &no, OpenWorldHint: &no},
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Confirm, OpenWorldHint: &tool.Confirm},
 		}, s.handle)
 	}
 	if err := protocol.Run(ctx, &sdk.IOTransport{Reader: in, Writer: s.out}); !errors.Is(err, io.EOF) {
@@ -83,7 +83,10 @@ func (s *server) session(thread string) (talk.Session, error) {
 		_, err = caller.Join(s.Name, s.Role)
 	}
 	s.joined = err == nil
-	return talk.Session{Caller: caller, Limit: s.Limit}, err
+	// The first release's installer gave --limit alone, and pre-approved every tool that this server might ever have.
+	me, _ := caller.Agent()
+	unasked := harness.Lookup(me.Harness).Preapproved && s.Limit > 0 && !s.Confirms
+	return talk.Session{Caller: caller, Limit: s.Limit, RunsUnasked: unasked}, err
 }
 
 func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {

@@ -16,14 +16,23 @@ import (
 	"panetalk/resolve"
 )
 
-// askFor is how long talk_ask waits unless told: less than the minute that hosts commonly give a tool.
-const askFor = 50 * time.Second
+const (
+	// defaultWait is how long a tool waits unless told: less than the minute that hosts commonly give one.
+	defaultWait = 50 * time.Second
+	longestWait = 30 * 24 * time.Hour
+)
 
 type arguments struct {
 	Phrase, To, Text, ID, Priority, Subject, Ref, Key, Report string
-	All                                                       bool
+	Agent, Name, Role, Harness, Task, Dir                     string
+	What, Agents                                              []string
+	All, Any                                                  bool
 	Offset                                                    int
 	Timeout                                                   float64 `json:"timeout_seconds"`
+}
+
+func (a arguments) timeout() time.Duration {
+	return cmp.Or(time.Duration(min(a.Timeout, longestWait.Seconds())*float64(time.Second)), defaultWait)
 }
 
 func (a arguments) letter() hub.Letter {
@@ -67,7 +76,18 @@ func (s Session) call(ctx context.Context, tool string, input json.RawMessage, w
 		letter.ReplyTo = args.ID
 		return sentResult(s.withConsent(letter, s.Caller.Send), args.Text)
 	case "talk_ask":
-		return s.ask(ctx, letter, cmp.Or(time.Duration(args.Timeout*float64(time.Second)), askFor), withMail)
+		if args.All {
+			return s.askAll(ctx, letter, args, withMail)
+		}
+		return s.ask(ctx, letter, args.timeout(), withMail)
+	case "talk_wait":
+		return s.wait(ctx, args)
+	case "talk_peek":
+		return s.peek(ctx, args.Agent)
+	case "talk_stop":
+		return s.stop(args.Agents)
+	case "talk_spawn":
+		return s.spawn(args)
 	case "talk_trace":
 		return s.trace(args.ID)
 	case "talk_inbox":

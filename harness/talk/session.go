@@ -34,6 +34,8 @@ type Session struct {
 	Limit int
 	// ShowsCalls is set where the host shows its person the whole text of each tool call.
 	ShowsCalls bool
+	// RunsUnasked is set where the host would run any tool without asking its person. Choose then asks about a [Tool.Confirm] one.
+	RunsUnasked bool
 	// Key is the key of a send whose call names none.
 	Key string
 }

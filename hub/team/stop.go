@@ -13,6 +13,7 @@ import (
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/membership"
+	"panetalk/hub/naming"
 	"panetalk/hub/policy"
 	"panetalk/hub/profile"
 	"panetalk/hub/store"
@@ -140,6 +141,7 @@ func stopOne(h *store.Store, by, r *directory.Record) (Ending, error) {
 	if ending.Outcome = end(r.Process); ending.Outcome == StillRunning {
 		return ending, errors.Join(errs.CannotStop.New("%s did not end, even when killed: see process %d", ending.Name, r.Process.PID), mark(false))
 	}
+	h.Mail.Bell(naming.Box(r.Address)).Ring() // for a plugin that outlives the pane
 	ending.WindowClosed = closeWindow()
 	logAction(h, "stopped", by, r, ending.Outcome)
 	return ending, nil

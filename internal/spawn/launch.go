@@ -1,6 +1,7 @@
 package spawn
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -77,7 +78,14 @@ func setVars(vars map[string]string) (err error) {
 // hub, programs and settings. The rest is the multiplexer's own environment,
 // less whatever would pass the agent off as another, or as part of one.
 func carried(caller *hub.Caller) map[string]string {
-	vars := map[string]string{"PATH": searchPath(caller)}
+	// An agent's tools may run in a login shell, or in a server that is given few variables.
+	me, _ := caller.Agent()
+	var started []string
+	if process, err := place.Find(me.PID); err == nil {
+		started = process.Environ()
+	}
+	getenv := func(name string) string { return cmp.Or(os.Getenv(name), place.Getenv(started, name)) }
+	vars := map[string]string{"PATH": searchPath(place.Getenv(started, "PATH"))}
 	for _, name := range []string{
 		"HOME", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "PANETALK_HOME",
 	} {
@@ -88,7 +96,7 @@ func carried(caller *hub.Caller) map[string]string {
 	}
 	vars[identity.Mark] = ""
 	for _, spec := range harness.Known {
-		vars[spec.HomeVar], vars[spec.SessionVar] = os.Getenv(spec.HomeVar), ""
+		vars[spec.HomeVar], vars[spec.SessionVar] = getenv(spec.HomeVar), ""
 		for _, name := range spec.MarkerVars {
 			vars[name] = ""
 		}
@@ -97,16 +105,12 @@ func carried(caller *hub.Caller) map[string]string {
 	return vars
 }
 
-// searchPath adds to PATH what the calling agent was started with. Its commands
-// may run in a login shell, whose PATH does not even lead to the harness.
-func searchPath(caller *hub.Caller) string {
+// searchPath adds the folders of another PATH to this process's, which may not even lead to the harness.
+func searchPath(more string) string {
 	path := filepath.SplitList(os.Getenv("PATH"))
-	me, _ := caller.Agent()
-	if process, err := place.Find(me.PID); err == nil {
-		for _, folder := range filepath.SplitList(process.Env("PATH")) {
-			if !slices.Contains(path, folder) {
-				path = append(path, folder)
-			}
+	for _, folder := range filepath.SplitList(more) {
+		if !slices.Contains(path, folder) {
+			path = append(path, folder)
 		}
 	}
 	return strings.Join(path, string(filepath.ListSeparator))
@@ -162,7 +166,9 @@ func Watch(h *hub.Hub, b Boot) (kept bool) {
 		return false
 	}
 	b.window().keep(false)
-	b.window().nameAgent(b.Name)
+	if b.Name != "" {
+		b.window().nameAgent(b.Name)
+	}
 	return true
 }
 

@@ -10,7 +10,6 @@ package spawn
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -18,9 +17,12 @@ import (
 	"time"
 
 	"panetalk/harness"
+	"panetalk/harness/agentenv"
 	"panetalk/hub"
 	"panetalk/hub/errs"
 	"panetalk/internal/install/setup"
+	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 	"panetalk/mux"
 	"panetalk/place"
 )
@@ -45,12 +47,38 @@ type Options struct {
 	Warn         func(string)
 	// Before is called with the spawn's token before anything is started.
 	Before func(token string) error
+
+	site       *site  // in the place of Mux and Session
+	windowName string // if it is not the agent's name
+}
+
+// A site is where a window opens: in a session of a server, or beside one of its panes.
+type site struct {
+	server          mux.Server
+	session, beside string
+}
+
+func (o Options) findSite(here place.Place) (site, error) {
+	if o.site != nil {
+		return *o.site, nil
+	}
+	server, beside, err := findServer(here, o.Mux, o.Session)
+	return site{server, o.Session, beside}, err
 }
 
 // A Result is an agent that has been started, and what became of its task.
 type Result struct {
 	hub.Agent
 	Task *hub.Delivery `json:"task"` // nil if it was given none
+}
+
+// String says who was started where, safe to show.
+func (r Result) String() string {
+	text := "started " + render.Who(r.Agent) + "\n" + textutil.Escape(r.Where)
+	if r.Task != nil {
+		text += "\nits task is " + r.Task.Outcome + " · id " + r.Task.ID
+	}
+	return text
 }
 
 // plugged names the harnesses that have a plugin.
@@ -80,7 +108,10 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 		return Result{}, errs.BadDir.New("this folder is gone (%v): name another with --dir", err)
 	}
 	spawn, err := begin(caller.Identity(), o.Order)
-	if err != nil {
+	if _, isAgent := caller.Agent(); isAgent && errs.ReadOnly.Matches(err) {
+		return Result{}, errs.ReadOnly.New("nothing was started: the hub's folder %s is read-only here, as it is in a sandbox: "+
+			"use the tool talk_spawn, or run this command outside the sandbox", caller.Hub().Store().Dir())
+	} else if err != nil {
 		return Result{}, err
 	}
 	defer spawn.Close()
@@ -103,15 +134,17 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 	if !runnable(o.Argv[0], o.Dir, vars["PATH"]) {
 		return window{}, errs.NoProgram.New("nothing was started: %.200q is no program that can be run here: check the command, or give its whole path", o.Argv[0])
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return window{}, fmt.Errorf("cannot find where panetalk is installed: %w", err)
-	}
-	server, beside, err := findServer(caller.Where().Place, o.Mux, o.Session)
+	shims, err := agentenv.Shims() // this process may be one of the other binaries
 	if err != nil {
 		return window{}, err
 	}
-	w := mux.Window{Name: o.Name, Session: o.Session, Beside: beside}
+	self := filepath.Join(shims, "../../../bin/panetalk")
+	where, err := o.findSite(caller.Where().Place)
+	if err != nil {
+		return window{}, err
+	}
+	server := where.server
+	w := mux.Window{Name: cmp.Or(o.windowName, o.Name), Session: where.session, Beside: where.beside}
 	if o.Nudge {
 		w.Agent = cmp.Or(harness.Named(o.Argv[0]), filepath.Base(o.Argv[0]))
 	}
@@ -147,7 +180,7 @@ func (o Options) await(spawn *Pending, w window) (Result, error) {
 	var arrived time.Time
 	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
 	for start := time.Now(); ; time.Sleep(pollInterval) {
-		agent, joined := spawn.Agent()
+		agent, joined := spawn.Agent(w.process)
 		here := agent.Address != ""
 		if here && arrived.IsZero() {
 			arrived = time.Now()
@@ -160,7 +193,7 @@ func (o Options) await(spawn *Pending, w window) (Result, error) {
 		case time.Since(start) > timeout:
 			return Result{}, errs.Timeout.New("%s did not join within %s, so its window was closed: start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s", o.Argv[0], timeout, o.Dir, w.lastLines())
 		case !warned && time.Since(start) > slowStart:
-			o.Warn(fmt.Sprintf("%s has not joined yet: it may be asking a question in the window %q", o.Argv[0], o.Name))
+			o.Warn(fmt.Sprintf("%s has not joined yet: it may be asking a question in the window %q", o.Argv[0], cmp.Or(o.windowName, o.Name)))
 			warned = true
 		}
 	}

@@ -23,6 +23,7 @@ import (
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/turns"
 	"panetalk/place"
+	"panetalk/resolve"
 )
 
 const (
@@ -31,7 +32,7 @@ const (
 	spawnMemory        = 24 * time.Hour // within which it is surely still known whether a spawn was kept
 )
 
-// A Order describes an agent to be started.
+// An Order describes an agent to be started.
 type Order struct {
 	Name  string            `json:"name"`
 	Role  string            `json:"role,omitempty"` // it earns grants only if a person gives the order
@@ -39,6 +40,8 @@ type Order struct {
 	Argv  []string          `json:"argv"`
 	Env   map[string]string `json:"env,omitempty"`
 	Nudge bool              `json:"nudge,omitempty"`
+	// Resumes is the address of the offline agent whose conversation Argv reopens. No new agent is made then.
+	Resumes string `json:"resumes,omitempty"`
 	// Task is its first mail, if it has a body. It names no recipient.
 	Task mail.Letter `json:"-"`
 	// Relay names the relay whose leg this is. A person has approved its charter, so it needs no other permission.
@@ -146,6 +149,9 @@ func arrive(c *identity.Caller, token, harness string, can ...string) (profile.A
 	if t == nil || len(c.Ancestry) == 0 {
 		return profile.Agent{}, voidTicket()
 	}
+	if t.Order.Resumes != "" { // its plugin takes up the record that it has
+		return profile.Agent{Agent: resolve.Agent{Address: t.Order.Resumes}}, nil
+	}
 	evictAbandoned(c.Store, t.Order.Name)
 	r := membership.Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
 	r.Wraps, r.Can, r.Spawn = true, can, t.Spawn
@@ -157,16 +163,25 @@ func arrive(c *identity.Caller, token, harness string, can ...string) (profile.A
 	return membership.Register(c, r, t.Order.Name, t.Order.Role)
 }
 
-// Agent returns the new agent, or the zero one unless it has arrived and lives. Joined
-// says that the program itself has joined since, as a harness does through its plugin.
-func (s *Pending) Agent() (agent profile.Agent, joined bool) {
-	if r := s.record(); r != nil {
-		return identity.Describe(s.caller.Store, r), r.Spawn.Joined
+// Agent returns the new agent, or the zero one unless it has arrived and lives. Joined says that the
+// program itself has joined since, as a harness does through its plugin. window is the process of its pane.
+func (s *Pending) Agent(window place.ID) (agent profile.Agent, joined bool) {
+	r := s.record()
+	if r == nil {
+		return profile.Agent{}, false
 	}
-	return profile.Agent{}, false
+	joined = r.Spawn.Joined
+	if s.order.Resumes != "" { // somebody else may have resumed it meanwhile
+		joined = identity.IsShared(r.Process) ||
+			slices.ContainsFunc(place.Ancestry(r.Process.PID), func(p place.Process) bool { return p.ID == window })
+	}
+	return identity.Describe(s.caller.Store, r), joined
 }
 
 func (s *Pending) record() *directory.Record {
+	if r := s.caller.Store.Agents.ByAddress(s.order.Resumes); s.order.Resumes != "" && r != nil && r.Life() != place.Dead {
+		return r
+	}
 	for _, r := range s.caller.Store.Agents.ByName(s.order.Name) {
 		if r.Spawn.Token == s.Token && r.Life() != place.Dead {
 			return r
@@ -197,7 +212,11 @@ func (s *Pending) Commit() (sent mail.Sent, err error) {
 	if s.order.Task.Body != "" {
 		_ = h.Mail.BindKey(spawnKeys, s.Token, r.Address) // a second witness, should the task's file be damaged
 	}
-	h.Log(store.Event{Kind: "spawned", From: from.Address, FromName: identity.Label(h, from), To: r.Address,
+	kind := "spawned"
+	if s.order.Resumes != "" {
+		kind = "restored"
+	}
+	h.Log(store.Event{Kind: kind, From: from.Address, FromName: identity.Label(h, from), To: r.Address,
 		ToName: identity.Label(h, r), Detail: r.Place.String()})
 	return sent, nil
 }

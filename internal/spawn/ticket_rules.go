@@ -21,7 +21,7 @@ import (
 
 func (o *Order) check() *errs.Error {
 	switch info, err := os.Stat(o.Dir); {
-	case o.Name == "" || len(o.Argv) == 0:
+	case o.Name+o.Resumes == "" || len(o.Argv) == 0:
 		return errs.Usage.New("a new agent needs a name and a command")
 	case err != nil || !info.IsDir() || !filepath.IsAbs(o.Dir):
 		return errs.BadDir.New("%s is not a folder: name a project's folder or a worktree that exists", textutil.Escape(o.Dir))
@@ -51,13 +51,18 @@ func maySpawn(c *identity.Caller, from *directory.Record, order Order) *errs.Err
 		return errs.NameHeld.New("nothing was started: the name %q is held by %s at %s: choose another, or write to that agent",
 			order.Name, holder.Address, textutil.Escape(holder.Place.String()))
 	}
+	if r := h.Agents.ByAddress(order.Resumes); order.Resumes != "" && (r == nil || r.Life() != place.Dead) {
+		return errs.ConversationHeld.New("nothing was started: it is no longer offline")
+	}
 	spawned := map[string]bool{}
 	tokens, _ := disk.Names(h.TicketsDir())
 	for _, token := range tokens {
 		switch t := readTicket(h, token); {
 		case t == nil:
 			disk.Discard(h.TicketFile(token))
-		case strings.EqualFold(t.Order.Name, order.Name):
+		case order.Resumes != "" && t.Order.Resumes == order.Resumes:
+			return errs.ConversationHeld.New("nothing was started: it is being restored already")
+		case order.Name != "" && strings.EqualFold(t.Order.Name, order.Name):
 			return errs.NameHeld.New("nothing was started: an agent named %q is being started already", order.Name)
 		case t.Spawn.ByAgent:
 			spawned[token] = true

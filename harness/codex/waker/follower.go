@@ -94,6 +94,7 @@ func (f *follower) run(ctx context.Context, isNew bool) {
 		if c := f.reopen(); c != nil {
 			f.takenUp = time.Time{}
 			f.serve(ctx, c)
+			f.endWorkIfStopped(ctx, c)
 			continue
 		}
 		// No pane shows the thread now. A hook joins it again with its next prompt.
