@@ -71,7 +71,8 @@ func TestARealClientCanUseEveryTool(t *testing.T) {
 		}
 		names = append(names, tool.Name)
 	}
-	if slices.Sort(names); fmt.Sprint(names) != "[talk_ask talk_find talk_inbox talk_reply talk_send talk_trace]" {
+	if slices.Sort(names); fmt.Sprint(names) !=
+		"[talk_ask talk_find talk_inbox talk_peek talk_reply talk_send talk_spawn talk_stop talk_trace talk_wait]" {
 		t.Errorf("tools: %v", names)
 	}
 	c.call("talk_find", `{}`, false, "editor")

@@ -9,6 +9,8 @@ import (
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/roster"
+	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
 	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
 )
@@ -92,6 +94,7 @@ func askableGroup(c *identity.Caller, letter Letter, timeout time.Duration) (to 
 		problem := checkAskable(c, r)
 		if first = cmp.Or(first, problem); problem == nil {
 			to = append(to, r.Address)
+			WarnOfOlderRelease(c.Store, r)
 		} else if r.Address != c.Address() {
 			left = append(left, noAnswer(Delivery{To: r.Address, Name: identity.Label(c.Store, r)}, problem))
 		}
@@ -100,6 +103,14 @@ func askableGroup(c *identity.Caller, letter Letter, timeout time.Duration) (to 
 		return nil, nil, cmp.Or(first, errs.NoMatch.New("nobody fits %.200q: see panetalk roster", letter.To[0]))
 	}
 	return to, left, nil
+}
+
+// WarnOfOlderRelease tells one who will wait for an agent's answer if its closing words cannot come.
+func WarnOfOlderRelease(h *store.Store, r *directory.Record) {
+	if r.IsRemote() && !r.Queries {
+		h.Warnf("%s is on %s, which runs an earlier panetalk: if it comes to rest without a reply, that will not be noticed",
+			identity.Label(h, r), r.Peer)
+	}
 }
 
 // awaitAnswers returns the ids of the answers in the order in which they came, and who gave none.

@@ -124,7 +124,9 @@ func targetsOf(c *identity.Caller, what []string) (targets []Target, err error) 
 			if err != nil {
 				return nil, err
 			}
-			add(trace.ID, identity.RecordOf(h, mailbox.Party{Address: trace.To}))
+			reader := identity.RecordOf(h, mailbox.Party{Address: trace.To})
+			mail.WarnOfOlderRelease(h, reader)
+			add(trace.ID, reader)
 			continue
 		}
 		agents, err := agentsNamed(c, words)
