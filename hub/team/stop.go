@@ -147,28 +147,42 @@ func stopOne(h *store.Store, by, r *directory.Record) (Ending, error) {
 	return ending, nil
 }
 
-// end asks a process to exit, and failing that kills it with all that it runs, but for a shared daemon.
+// end asks a process to exit, and failing that kills it with all that it runs. A shared daemon is no part of that.
 func end(id place.ID) (outcome string) {
+	tree := treeOf(id)
+	if len(tree) == 0 {
+		return Stopped
+	}
 	polite := syscall.SIGTERM
-	if process, err := place.Find(id.PID); err == nil && process.InteractiveShell() {
+	if tree[0].InteractiveShell() {
 		polite = syscall.SIGHUP // it ignores the other
 	}
 	signal(id, polite)
 	signal(id, syscall.SIGCONT) // it may be suspended
 	if awaitExit(id) {
-		return Stopped
-	}
-	if tree := harness.Below(id.PID); len(tree) > 0 && tree[0].ID == id {
 		for _, process := range tree {
-			if process.PID != os.Getpid() {
-				signal(process.ID, syscall.SIGKILL)
+			if process.Group == tree[0].Group { // a script does not pass the signal on to its command
+				signal(process.ID, polite)
 			}
 		}
+		return Stopped
+	}
+	for _, process := range treeOf(id) {
+		signal(process.ID, syscall.SIGKILL)
 	}
 	if awaitExit(id) {
 		return Killed
 	}
 	return StillRunning
+}
+
+// treeOf lists a process and its descendants, but for this one. It is empty if the process has ended.
+func treeOf(id place.ID) []place.Process {
+	tree := harness.Below(id.PID)
+	if len(tree) == 0 || tree[0].ID != id {
+		return nil
+	}
+	return slices.DeleteFunc(tree, func(p place.Process) bool { return p.PID == os.Getpid() })
 }
 
 // signal never reaches a later process with the same pid: on Linux the handle is tied to the process before its start time is checked.

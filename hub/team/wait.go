@@ -21,8 +21,12 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// lifeCheckInterval is how often a wait looks unprompted, since a process that is killed writes no file.
-const lifeCheckInterval = time.Second
+const (
+	// lifeCheckInterval is how often a wait looks unprompted, since a process that is killed writes no file.
+	lifeCheckInterval = time.Second
+	// minQueryTimeout gives another machine time to answer once, however short the wait.
+	minQueryTimeout = 5 * time.Second
+)
 
 // The outcomes of waiting for one agent or message. They are on the wire.
 const (
@@ -80,7 +84,7 @@ func Wait(ctx context.Context, c *identity.Caller, what []string, anyOne bool, t
 	}
 	deadline := time.NewTimer(timeout)
 	defer deadline.Stop()
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithTimeout(ctx, max(timeout, minQueryTimeout))
 	defer cancel()
 	changes, lifeCheck := c.Store.Changes(ctx), time.NewTicker(lifeCheckInterval)
 	defer lifeCheck.Stop()
@@ -191,7 +195,7 @@ func (t *Target) updateRemote(ctx context.Context, h *store.Store, r *directory.
 		t.Progress = progress
 		return nil
 	}
-	if time.Since(t.queried) < minQueryInterval {
+	if time.Since(t.queried) < minQueryInterval || ctx.Err() != nil && t.Why != "" {
 		return nil
 	}
 	var there Progress

@@ -15,14 +15,14 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-// A crowd is a hub with some live agents, as many offline conversations, and a hundred messages for each live one.
-type crowd struct {
+// A busyHub is a hub with some live agents, as many offline conversations, and a hundred messages for each live one.
+type busyHub struct {
 	duo
 	names []string
 }
 
-func newCrowd(b *testing.B, agents int) crowd {
-	c := crowd{duo: newDuo(b)}
+func newBusyHub(b *testing.B, agents int) busyHub {
+	c := busyHub{duo: newDuo(b)}
 	for i := range agents {
 		c.names = append(c.names, fmt.Sprint("agent", i))
 		c.Tmux().Window(c.names[i], "panetalk", "run", "--name", c.names[i], "--", "sleep", "1h")
@@ -54,17 +54,17 @@ func newCrowd(b *testing.B, agents int) crowd {
 // BenchmarkTeamCommands holds each command to linear growth. For restore it times the plan, and not the harnesses' starts.
 func BenchmarkTeamCommands(b *testing.B) {
 	const usual = 10
-	large, small := newCrowd(b, 10*usual), newCrowd(b, usual)
+	large, small := newBusyHub(b, 10*usual), newBusyHub(b, usual)
 	for _, command := range []struct {
 		name string
-		args func(crowd) []string
+		args func(busyHub) []string
 	}{
-		{"search", func(crowd) []string { return []string{"--limit", "0", "batch"} }},
-		{"wait", func(c crowd) []string { return c.names }},
-		{"peek", func(c crowd) []string { return c.names[:1] }},
-		{"restore", func(crowd) []string { return nil }},
+		{"search", func(busyHub) []string { return []string{"--limit", "0", "batch"} }},
+		{"wait", func(c busyHub) []string { return c.names }},
+		{"peek", func(c busyHub) []string { return c.names[:1] }},
+		{"restore", func(busyHub) []string { return nil }},
 	} {
-		run := func(c crowd) func() time.Duration {
+		run := func(c busyHub) func() time.Duration {
 			argv := append([]string{"panetalk", command.name}, command.args(c)...)
 			return Timed("", func() { c.Person().Run(argv...).OK() }).Run
 		}
