@@ -109,7 +109,8 @@ func answerOf(h *store.Store, message *mailbox.Message) Progress {
 	if reply := mail.FirstAnswer(h, message); reply != "" {
 		return Progress{Outcome: Answered, Why: "has answered: " + reply, Reply: reply}
 	}
-	if why := mail.WhyUnanswered(h, message); why != "" {
+	rested, _ := message.Receipt(mailbox.ReceiptUnanswered)
+	if why := cmp.Or(mail.WhyUnanswered(h, message), textutil.Escape(rested.Detail)); why != "" {
 		return Progress{Outcome: Unanswered, Why: "gives no answer: " + why}
 	}
 	if decided {
