@@ -90,6 +90,7 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 			lead.Model.Queue(
 				model.Tool("talk_wait", map[string]any{"what": names, "timeout_seconds": 300}),
 				model.Tool("talk_send", map[string]any{"to": "tables", "text": "and the views?"}),
+				model.Tool("talk_wait", map[string]any{"what": names[:1], "timeout_seconds": 300}),
 				model.Shell("panetalk wait tables"),
 				model.Tool("talk_peek", map[string]any{"agent": "tables"}),
 				model.Tool("talk_stop", map[string]any{"agents": names}),
@@ -123,11 +124,11 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 				text    string
 				count   int
 			}{
-				{afterWait, " is at rest", 3}, {afterFollowUp, " is at rest", 4}, {last, "has stopped, and its window is closed", 3},
+				{afterWait, " is at rest", 3}, {afterFollowUp, " is at rest", 5}, {last, "has stopped, and its window is closed", 3},
 				{last, "> seven tables", 1}, {last, "> nine rows", 1}, {last, "> four files", 1},
 			} {
 				if got := want.request.Count(want.text); got < want.count {
-					t.Errorf("the lead got %q %d times, not %d:\n%s", want.text, got, want.count, want.request)
+					t.Errorf("the lead got %q %d times, and should have at least %d:\n%s", want.text, got, want.count, want.request)
 				}
 			}
 			if peeked := afterFollowUp.Find("Its last answer:")[0].Text; !strings.Contains(peeked, "> two views") {
