@@ -18,7 +18,8 @@ func spawnCommand() *cobra.Command {
 	options := spawn.Options{Timeout: spawn.DefaultTimeout, Warn: cli.Warn}
 	var task, file string
 	var env []string
-	command := hubCommand("spawn --name N [--task TEXT] [flags] [-- CMD…]", "Start an agent in a new window, and hand it a task", cobra.ArbitraryArgs, func(c call) (err error) {
+	const short = "Start an agent in a new window, and hand it a task"
+	command := hubCommand("spawn --name N [--task TEXT] [flags] [-- CMD…]", short, cobra.ArbitraryArgs, func(c call) (err error) {
 		caller := c.hub.Caller()
 		if options.Name == "" && c.ArgsLenAtDash() == 1 {
 			options.Name, c.args = c.args[0], c.args[1:]

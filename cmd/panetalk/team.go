@@ -34,7 +34,8 @@ func peekCommand() *cobra.Command {
 func waitCommand() *cobra.Command {
 	var anyOne bool
 	timeout := 10 * time.Minute
-	command := hubCommand("wait WHAT…", "Wait until agents are at rest, or messages are answered", cobra.MinimumNArgs(1), func(c call) error {
+	const short = "Wait until agents are at rest, or messages are answered"
+	command := hubCommand("wait WHAT…", short, cobra.MinimumNArgs(1), func(c call) error {
 		waited, err := team.Wait(c.Context(), c.me().Identity(), c.args, anyOne, timeout)
 		if len(waited.Targets) == 0 {
 			return err
@@ -52,7 +53,8 @@ func waitCommand() *cobra.Command {
 }
 
 func stopCommand() *cobra.Command {
-	command := hubCommand("stop AGENT…", "End agents, and close the windows that spawn opened", cobra.MinimumNArgs(1), func(c call) error {
+	const short = "End agents, and close the windows that spawn opened"
+	command := hubCommand("stop AGENT…", short, cobra.MinimumNArgs(1), func(c call) error {
 		endings, err := team.Stop(c.me().Identity(), c.args)
 		if len(endings) == 0 {
 			return err
@@ -66,7 +68,8 @@ func stopCommand() *cobra.Command {
 }
 
 func renameCommand() *cobra.Command {
-	command := hubCommand("rename AGENT NAME", "Give an agent another name; it keeps its address", cobra.ExactArgs(2), func(c call) error {
+	const short = "Give an agent another name; it keeps its address"
+	command := hubCommand("rename AGENT NAME", short, cobra.ExactArgs(2), func(c call) error {
 		agent, err := team.Rename(c.me().Identity(), c.args[0], c.args[1])
 		if err != nil {
 			return err
@@ -80,7 +83,8 @@ func renameCommand() *cobra.Command {
 
 func searchCommand() *cobra.Command {
 	var limit int
-	command := hubCommand("search WORDS…", "Find words in the mail that you may read, newest first", cobra.MinimumNArgs(1), func(c call) error {
+	const short = "Find words in the mail that you may read, newest first"
+	command := hubCommand("search WORDS…", short, cobra.MinimumNArgs(1), func(c call) error {
 		matches, err := mail.Search(c.me().Identity(), c.args, limit)
 		if err != nil {
 			return err

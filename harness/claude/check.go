@@ -4,28 +4,41 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"slices"
 
 	"panetalk/internal/install/setup"
 )
 
+// userSettings is the part of settings.json on which the plugin depends.
+type userSettings struct {
+	DisableAllHooks bool
+	EnabledPlugins  map[string]any
+	Permissions     struct{ Allow, Ask []string }
+}
+
+// readSettings returns none if the file is missing or broken. Claude Code ignores it then, and doctor reports it with the edits.
+func readSettings(env setup.Env) (s userSettings) {
+	data, _ := os.ReadFile(settingsFile(env))
+	_ = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &s)
+	return s
+}
+
+func approvesWithServer(env setup.Env, tool string) bool {
+	rules := readSettings(env).Permissions
+	return slices.Contains(rules.Allow, toolPrefix) && !slices.Contains(append(rules.Allow, rules.Ask...), toolPrefix+"__"+tool)
+}
+
 // check finds what in the person's own settings keeps the plugin from working. The
 // sandbox needs no look: the way through it is one of the edits, which doctor checks.
 func check(env setup.Env) (troubles []setup.Trouble) {
-	var settings struct {
-		DisableAllHooks bool
-		EnabledPlugins  map[string]any
-	}
-	file := settingsFile(env)
-	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &settings) != nil {
-		return nil // the installer's own look at its edits reports that
-	}
-	if settings.DisableAllHooks {
+	own, file := readSettings(env), settingsFile(env)
+	if own.DisableAllHooks {
 		troubles = append(troubles, setup.Trouble{
 			What: "Claude Code's hooks are turned off, so it gets no mail and its shell is not guarded",
 			Fix:  "remove disableAllHooks from " + file,
 		})
 	}
-	if settings.EnabledPlugins["panetalk@skills-dir"] == false {
+	if own.EnabledPlugins["panetalk@skills-dir"] == false {
 		troubles = append(troubles, setup.Trouble{
 			What: "the panetalk plugin is disabled in Claude Code, so it has no /talk and no talk tools",
 			Fix:  "claude plugin enable panetalk@skills-dir",

@@ -29,6 +29,8 @@ func Host() setup.Host {
 		Summary: "add a plugin and its hooks, and let the model use panetalk's mail tools and commands without a prompt.",
 		Check:   check,
 		Next:    "restart any Claude Code that is running (claude --continue keeps its conversation)",
+
+		ApprovesWithServer: approvesWithServer,
 	}
 }
 

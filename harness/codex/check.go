@@ -25,8 +25,14 @@ type config struct {
 			TrustedHash string `toml:"trusted_hash"`
 		}
 	}
-	Servers map[string]struct{ Enabled *bool } `toml:"mcp_servers"`
-	Shell   struct {
+	Servers map[string]struct {
+		Enabled  *bool
+		Approval string `toml:"default_tools_approval_mode"`
+		Tools    map[string]struct {
+			Approval string `toml:"approval_mode"`
+		}
+	} `toml:"mcp_servers"`
+	Shell struct {
 		Inherit     string
 		IncludeOnly []string `toml:"include_only"`
 		Set         map[string]string
@@ -48,6 +54,12 @@ func (c config) guarded() bool {
 		return fits
 	})
 	return passes && strings.HasSuffix(c.Shell.Set["BASH_ENV"], "/shell/bash_env")
+}
+
+func approvesWithServer(env setup.Env, tool string) bool {
+	c, err := readConfig(settings(env, "config.toml"))
+	ours := c.Servers["panetalk"]
+	return err != nil || ours.Approval == "approve" && ours.Tools[tool].Approval == ""
 }
 
 func off(setting *bool) bool { return setting != nil && !*setting }

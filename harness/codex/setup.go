@@ -40,6 +40,8 @@ func Host() setup.Host {
 		Summary: "add hooks and an MCP server, guard its shell, and let the mail commands out of its sandbox.",
 		Check:   check,
 		Next:    `start codex anew, and at "Hooks need review" trust panetalk's hooks: until then Codex gets no mail`,
+
+		ApprovesWithServer: approvesWithServer,
 	}
 }
 
@@ -109,7 +111,7 @@ func hooks(env setup.Env) (all []setup.Edit) {
 }
 
 func server(env setup.Env) map[string]any {
-	command, args := env.Panetalk(), []string{"mcp", "--limit", strconv.Itoa(Limit), "--confirms"}
+	command, args := env.Panetalk(), []string{"mcp", "--limit", strconv.Itoa(Limit)}
 	if _, below := env.BelowHome(command); below { // Codex expands no variable here
 		command, args = "/bin/sh", []string{"-c", "exec " + env.Program() + " " + strings.Join(args, " ")}
 	}

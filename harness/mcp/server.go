@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"panetalk/harness"
+	"panetalk/harness/plugins"
 	"panetalk/harness/talk"
 	"panetalk/hub"
 	"panetalk/hub/identity"
@@ -26,8 +27,7 @@ import (
 // Options say how the server's agent is known, and how much its host takes.
 type Options struct {
 	Name, Role string
-	Limit      int  // bytes of one result that the host passes on to its model; 0 is any number
-	Confirms   bool // the host is set up to ask its person before each [talk.Tool.Confirm] tool
+	Limit      int // bytes of one result that the host passes on to its model; 0 is any number
 	Version    string
 	Warn       func(string)
 	// Attended returns the caller's conversation if the client is known to be the
@@ -83,10 +83,7 @@ func (s *server) session(thread string) (talk.Session, error) {
 		_, err = caller.Join(s.Name, s.Role)
 	}
 	s.joined = err == nil
-	// The first release's installer gave --limit alone, and pre-approved every tool that this server might ever have.
-	me, _ := caller.Agent()
-	unasked := harness.Lookup(me.Harness).Preapproved && s.Limit > 0 && !s.Confirms
-	return talk.Session{Caller: caller, Limit: s.Limit, RunsUnasked: unasked}, err
+	return talk.Session{Caller: caller, Limit: s.Limit}, err
 }
 
 func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
@@ -94,6 +91,10 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	session, err := s.session(thread)
 	if err != nil {
 		return answer(talk.Result{Text: err.Error(), Failed: true}), nil
+	}
+	if !slices.Contains(talk.Unconfirmed(), request.Params.Name) {
+		me, _ := session.Caller.Agent()
+		session.RunsUnasked = plugins.RunsUnasked(me.Harness, request.Params.Name)
 	}
 	form := &dialog{request: request}
 	if s.Attended != nil {

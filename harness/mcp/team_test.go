@@ -47,9 +47,22 @@ func TestTheTeamsToolsStartOnlyAKnownHarnessAndStopOnlyWorkers(t *testing.T) {
 
 func TestSettingsThatApproveTheWholeServerDoNotApproveASpawn(t *testing.T) {
 	t.Parallel()
-	w := withAider(t)
-	host := w.Agent(rig.StandIn{Process: "claude", Window: "lead"})
-	const spawn = `{"name":"w","task":"t","harness":"aider"}`
-	connect(t, host.Caller, "--limit", "40000").call("talk_spawn", spawn, true, "panetalk install")
-	connect(t, host.Caller, "--limit", "40000", "--confirms").call("talk_spawn", spawn, false, "started w")
+	for _, host := range []struct{ harness, file, before, after string }{
+		{
+			"claude", "home/.claude/settings.json", `{"permissions":{"allow":["mcp__plugin_panetalk_panetalk"]}}`,
+			`{"permissions":{"allow":["mcp__plugin_panetalk_panetalk__talk_send"]}}`,
+		},
+		{
+			"codex", "home/.codex/config.toml", "[mcp_servers.panetalk]\ndefault_tools_approval_mode = 'approve'\n",
+			"[mcp_servers.panetalk]\ndefault_tools_approval_mode = 'approve'\ntools.talk_spawn.approval_mode = 'prompt'\n",
+		},
+	} {
+		w := withAider(t)
+		c := connect(t, w.Agent(rig.StandIn{Process: host.harness, Window: "lead"}).Caller)
+		const spawn = `{"name":"w","task":"t","harness":"aider"}`
+		w.Write(host.file, host.before)
+		c.call("talk_spawn", spawn, true, "panetalk install")
+		w.Write(host.file, host.after)
+		c.call("talk_spawn", spawn, false, "started w")
+	}
 }

@@ -20,7 +20,8 @@ func TestAMachineOnTheFirstReleaseIsNotWaitedFor(t *testing.T) {
 	}
 	link := replication.NewLink(h.Store())
 	const described = `{"address":"agent://pi/3c9e77b0aa12","harness":"pi","name":"far","state":"busy","can":["wake","turns"]}`
-	if err := errors.Join(link.SetPeers(map[string]string{"old": "key"}), link.Report("", nil), link.Mirror("old", []byte(described))); err != nil {
+	err = errors.Join(link.SetPeers(map[string]string{"old": "key"}), link.Report("", nil), link.Mirror("old", []byte(described)))
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, command := range []string{"wait", "peek"} {

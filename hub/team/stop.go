@@ -139,7 +139,8 @@ func stopOne(h *store.Store, by, r *directory.Record) (Ending, error) {
 	}
 	closeWindow := spawnedWindow(r)
 	if ending.Outcome = end(r.Process); ending.Outcome == StillRunning {
-		return ending, errors.Join(errs.CannotStop.New("%s did not end, even when killed: see process %d", ending.Name, r.Process.PID), mark(false))
+		problem := errs.CannotStop.New("%s did not end, even when killed: see process %d", ending.Name, r.Process.PID)
+		return ending, errors.Join(problem, mark(false))
 	}
 	h.Mail.Bell(naming.Box(r.Address)).Ring() // for a plugin that outlives the pane
 	ending.WindowClosed = closeWindow()

@@ -21,21 +21,21 @@ func TestTheToolThatStartsAgentsIsNeverPreapproved(t *testing.T) {
 		t.Fatal(err)
 	}
 	covers := func(entry string) bool { return entry == server || strings.Contains(entry, "spawn") }
-	if allow := claude.Permissions.Allow; slices.ContainsFunc(allow, covers) || !slices.Contains(allow, server+"__talk_wait") || allow[0] != "Read" {
+	allow := claude.Permissions.Allow
+	if slices.ContainsFunc(allow, covers) || !slices.Contains(allow, server+"__talk_wait") || allow[0] != "Read" {
 		t.Errorf("Claude Code allows %q", allow)
 	}
 
 	var codex struct {
 		Servers map[string]struct {
-			Args  []string
 			Tools map[string]map[string]string
 		} `toml:"mcp_servers"`
 	}
 	if _, err := toml.Decode(w.Read(codexConfig), &codex); err != nil {
 		t.Fatal(err)
 	}
-	if ours := codex.Servers["panetalk"]; ours.Tools["talk_spawn"]["approval_mode"] != "prompt" ||
-		!strings.Contains(strings.Join(ours.Args, " "), "--confirms") {
+	if ours := codex.Servers["panetalk"]; ours.Tools["talk_spawn"]["approval_mode"] != "prompt" {
 		t.Errorf("Codex has %+v", ours)
 	}
+	installInHome(w).Says("Codex is up to date.", "Claude Code is up to date.")
 }

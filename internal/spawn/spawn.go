@@ -132,7 +132,8 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 func (o Options) open(caller *hub.Caller, token string) (window, error) {
 	vars := carried(caller)
 	if !runnable(o.Argv[0], o.Dir, vars["PATH"]) {
-		return window{}, errs.NoProgram.New("nothing was started: %.200q is no program that can be run here: check the command, or give its whole path", o.Argv[0])
+		return window{}, errs.NoProgram.New("nothing was started: %.200q is no program that can be run here: "+
+			"check the command, or give its whole path", o.Argv[0])
 	}
 	shims, err := agentenv.Shims() // this process may be one of the other binaries
 	if err != nil {
@@ -187,11 +188,14 @@ func (o Options) await(spawn *Pending, w window) (Result, error) {
 		}
 		switch {
 		case w.process.Life() != place.Alive:
-			return Result{}, errs.Exited.New("%s ended as it started, so its window was closed: try the command by hand in %s%s", o.Argv[0], o.Dir, w.lastLines())
+			return Result{}, errs.Exited.New("%s ended as it started, so its window was closed: try the command by hand in %s%s",
+				o.Argv[0], o.Dir, w.lastLines())
 		case here && (hasPlugin && joined || !hasPlugin && time.Since(arrived) > settleTime):
 			return Result{Agent: agent}, nil
 		case time.Since(start) > timeout:
-			return Result{}, errs.Timeout.New("%s did not join within %s, so its window was closed: start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s", o.Argv[0], timeout, o.Dir, w.lastLines())
+			return Result{}, errs.Timeout.New("%s did not join within %s, so its window was closed: "+
+				"start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s",
+				o.Argv[0], timeout, o.Dir, w.lastLines())
 		case !warned && time.Since(start) > slowStart:
 			o.Warn(fmt.Sprintf("%s has not joined yet: it may be asking a question in the window %q", o.Argv[0], cmp.Or(o.windowName, o.Name)))
 			warned = true

@@ -46,8 +46,10 @@ func (r Record) matches(text string) bool {
 
 // Renews reports whether an edit brings this record's setting up to date where it stands, so that nothing need be undone.
 func (r Record) Renews(e setup.Edit) bool {
+	// A list of strings may hold several of ours, so there the pattern says which.
+	sibling := r.Kind == setup.KindJSONItem && strings.HasPrefix(r.Text, `"`) && !Record{Edit: e}.matches(r.Text)
 	return !Whole(e) && e.Kind != setup.KindCommand && e.Kind == r.Kind && r.Path == e.Path && slices.Equal(r.Keys, e.Keys) &&
-		(r.Text == e.Text || e.Match != "" && len(e.Keys) > 0)
+		(r.Text == e.Text || e.Match != "" && len(e.Keys) > 0 && !sibling)
 }
 
 // Renewing returns the record of a setting that took an older one's place, with all that undoing the older one needed.

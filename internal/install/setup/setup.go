@@ -48,6 +48,9 @@ type Host struct {
 	// Check is doctor's look at a host that is set up. It returns what else keeps
 	// the plugin from working, such as hooks that are not trusted, or a sandbox.
 	Check func(Env) []Trouble
+
+	// ApprovesWithServer reports whether the host's settings approve panetalk's MCP server as a whole, and say nothing of this tool.
+	ApprovesWithServer func(env Env, tool string) bool
 }
 
 // A Trouble is something wrong with a host, and how the person can fix it.
