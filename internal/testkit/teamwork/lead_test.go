@@ -131,8 +131,9 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 					t.Errorf("the lead got %q %d times, and should have at least %d:\n%s", want.text, got, want.count, want.request)
 				}
 			}
-			if peeked := afterFollowUp.Find("Its last answer:")[0].Text; !strings.Contains(peeked, "> two views") {
-				t.Errorf("the look does not show the answer to the follow-up:\n%s", peeked)
+			answer, screen, _ := strings.Cut(afterFollowUp.Find("Its last answer:")[0].Text, "The end of its screen")
+			if !strings.Contains(answer, "> two views") || !strings.Contains(screen, "seven tables") {
+				t.Errorf("the look should show the last answer, and an earlier one on the screen:\n%s%s", answer, screen)
 			}
 			for _, name := range names {
 				if _, err := place.Find(started[name].PID); err == nil || slices.Contains(windowNames(w), name) {
