@@ -56,7 +56,7 @@ func TestRestoreSaysWhyAConversationCannotComeBack(t *testing.T) {
 		agent, _ := plugged(t, w, name)
 		agent.Kill()
 	}
-	if err := os.Remove(w.Dir + "/moved"); err != nil {
+	if err := os.Remove(w.Mkdir("moved")); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Chmod(w.Write(w.Bin+"/pi", "#!/bin/sh\nsleep 1; echo no such session; exit 1\n"), 0o755); err != nil {
