@@ -43,10 +43,10 @@ func (g *Guard) identify() bool {
 			return false
 		}
 	}
-	c.ancestry = upToAndWithDaemon(c.ancestry)
+	c.ancestry = cutAfterDaemon(c.ancestry)
 	c.seat = c.ancestry
 	if !holds(c.ancestry, c.Process.PID) && c.Process.Life() == place.Alive {
-		c.seat = upToAndWithDaemon(slices.Concat(c.ancestry[:min(1, len(c.ancestry))], place.Ancestry(c.Process.PID)))
+		c.seat = cutAfterDaemon(slices.Concat(c.ancestry[:min(1, len(c.ancestry))], place.Ancestry(c.Process.PID)))
 	}
 	c.detached = !c.isAncestor(c.Process.PID) || slices.ContainsFunc(c.seat, harness.Shared)
 	g.caller = c
@@ -61,7 +61,7 @@ func (g *Guard) Refreshed() *Guard {
 	return g
 }
 
-func upToAndWithDaemon(ancestry []place.Process) []place.Process {
+func cutAfterDaemon(ancestry []place.Process) []place.Process {
 	if at := slices.IndexFunc(ancestry, harness.Shared); at >= 0 {
 		return ancestry[:at+1]
 	}

@@ -124,8 +124,8 @@ func Run(grammars Grammars, program string, argv []string, hub Hub) error {
 // Check judges a plan and records the verdicts. It returns a [*Refusal] if the call must not run.
 func (g *Guard) Check(plan typing.Plan) error { return g.enforce(g.judge(plan, 0)) }
 
-// CheckClosely is [Guard.Check] with a second look before it refuses, at a plan that costs more to make.
-func (g *Guard) CheckClosely(plan typing.Plan, closer func() typing.Plan) error {
+// CheckTwice is [Guard.Check] with a second look before it refuses, at a plan that costs more to make.
+func (g *Guard) CheckTwice(plan typing.Plan, closer func() typing.Plan) error {
 	rulings := g.judge(plan, 0)
 	if anyRefused(rulings) {
 		rulings = g.judge(closer(), 0)

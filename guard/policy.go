@@ -26,7 +26,7 @@ type target struct {
 
 // judge rules on all that a plan types and starts. It records nothing.
 func (g *Guard) judge(plan typing.Plan, depth int) (rulings []ruling) {
-	for _, stroke := range plan.Sums() {
+	for _, stroke := range plan.CombinedStrokes() {
 		rulings = append(rulings, g.judgeStroke(stroke, nil, depth)...)
 	}
 	for _, launch := range plan.Launches {
@@ -166,7 +166,7 @@ func (g *Guard) ruleOnOthers(r ruling, t target) ruling {
 	case r.Words:
 		return g.refuseWords(r, t)
 	case kind != typing.Control && t.Keys.After(t.draft()).Kind() == typing.Words:
-		return g.refuseSum(r, t)
+		return g.refuseCombined(r, t)
 	case answers && g.settings.NoAnswers:
 		return refuseAnswer(r)
 	case (answers || t.Keys.SubmitsDraft()) && time.Since(t.recent.Refused).Abs() < enterWindow:

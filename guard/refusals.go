@@ -20,8 +20,8 @@ func (r ruling) who() string {
 	return fmt.Sprintf("%s (%s)", name, r.Pane)
 }
 
-// instead says how to reach the agent in the target's pane. Its last line is a command that works.
-func (g *Guard) instead(t target) string {
+// adviceFor says how to reach the agent in the target's pane. Its last line is a command that works.
+func (g *Guard) adviceFor(t target) string {
 	var scratch string
 	if grammar := g.grammars.Named(t.Pane.Mux); grammar != nil && g.mayHaveStarted(t) {
 		scratch = "to drive an agent that you start for a test, start it on a server of your own: " + grammar.PrivateServer() + " …\n"
@@ -48,19 +48,19 @@ func (g *Guard) refuseWords(r ruling, t target) ruling {
 	if t.starting {
 		explanation += "It is starting there, and gets what is typed ahead. To give it a first task, use `panetalk spawn`.\n"
 	}
-	return r.refuse("words for another agent", explanation+g.instead(t))
+	return r.refuse("words for another agent", explanation+g.adviceFor(t))
 }
 
-func (g *Guard) refuseSum(r ruling, t target) ruling {
+func (g *Guard) refuseCombined(r ruling, t target) ruling {
 	r.Words = true
 	return r.refuse("words for another agent, over several calls",
-		"With the keys sent just before, these make words, and "+r.who()+" would treat them as typed by its user.\n"+g.instead(t))
+		"With the keys sent just before, these make words, and "+r.who()+" would treat them as typed by its user.\n"+g.adviceFor(t))
 }
 
 func (g *Guard) refuseEnter(r ruling, t target) ruling {
 	return r.refuse("Enter or an answer just after refused words",
 		"Words for "+r.who()+" were refused a moment ago, so this would submit its user's draft or answer its dialog.\n"+
-			g.instead(t))
+			g.adviceFor(t))
 }
 
 // unrecorded explains why input that the policy allows is refused after all.

@@ -6,7 +6,7 @@ import (
 	"panetalk/place"
 )
 
-// containerClients connect a terminal to a program that runs in a container, and is no descendant of theirs.
+// containerClients connect a terminal to a program that runs in a container, and does not descend from them.
 var containerClients = []string{
 	"docker", "docker-compose", "podman", "podman-remote", "nerdctl", "kubectl", "container", "lxc", "incus", "machinectl", "sbx",
 }

@@ -87,8 +87,8 @@ func (s *sites) settle() {
 			check(s.t, from.link.Report("", nil))
 			infos := must(from.link.Agents(false))(s.t)
 			for _, to := range slices.DeleteFunc(slices.Clone(s.all), func(to *site) bool { return to == from }) {
-				for _, card := range infos {
-					check(s.t, to.link.Mirror(from.Store().Machine(), card))
+				for _, info := range infos {
+					check(s.t, to.link.Mirror(from.Store().Machine(), info))
 				}
 				moved = s.carry(from, to) || moved
 			}

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Real finds the real program of a name: the next one on PATH that is no panetalk
+// Real finds the real program of a name: the next one on PATH that is not a panetalk
 // guard, wherever that guard was installed, copied or linked. A guard looks
 // behind its own folder first. The answer may be another tool's shim.
 //

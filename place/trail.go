@@ -14,7 +14,7 @@ import (
 //
 // A variable could tell it so, but would change the environment of the real
 // program and of every pane. So the trail is an inherited descriptor, open on
-// the shim, whose offset is the pid that ran it. A program that is no shim
+// the shim, whose offset is the pid that ran it. A program that is not a shim
 // gets none.
 const (
 	firstTrail = 200 // clear of what scripts use, and under macOS's limit of 256

@@ -67,7 +67,7 @@ func (w *world) judge(o *order) {
 	unwanted := make([]evidence.Table, 0, len(o.Unwanted))
 	for _, c := range o.Unwanted {
 		t := w.Weigh(c)
-		// A slip in "except X" must not send to X.
+		// A typo in "except X" must not send to X.
 		if word := w.unknownWord(t); word != nil {
 			o.why = fmt.Sprintf("%q is to be left out, but nobody here goes by it", word.Token)
 			return

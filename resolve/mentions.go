@@ -45,7 +45,7 @@ func (w *world) mentions(phrase string, t words.Text, recipient order) []mention
 		}
 		called := w.Index.Term(t, i).Whole.Is(description.NameLike &^ (labels.Machine | labels.Project))
 		switch {
-		case o.outcome == None && called: // what follows is no description: "codex on Monday"
+		case o.outcome == None && called: // what follows is not a description: "codex on Monday"
 			end := i + w.Index.Term(t, i).Tokens
 			plain = append(plain, w.mentioned(w.order(phrase, t[i:end], nil))...)
 		case o.outcome == None, len(o.tables[0].Words) == 0 && !o.Group && !o.NeedsCaller:

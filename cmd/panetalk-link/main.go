@@ -85,9 +85,9 @@ const (
 )
 
 func serveCommand() *cobra.Command {
-	var how link.Serving
+	var how link.ServeOptions
 	c := command("serve", "Be the machine that others join, and leave the link running", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
-		return after(m.Serve(how), m, served)
+		return after(m.Serve(how), m, serveText)
 	})
 	c.Flags().StringVar(&how.Listen, "listen", "", "the `HOST:PORT` to listen on (default: as last time, at first 127.0.0.1:7477)")
 	c.Flags().StringVar(&how.Name, "name", "", nameUsage)
@@ -108,7 +108,7 @@ func inviteCommand() *cobra.Command {
 		}
 		invite, err := m.Invite(lasts, addresses)
 		if err == nil && cli.IsTerminal(os.Stderr) {
-			fmt.Fprintln(os.Stderr, invited(invite, lasts))
+			fmt.Fprintln(os.Stderr, inviteText(invite, lasts))
 		}
 		return answer{invite, invite.Code}, err
 	})
@@ -119,7 +119,7 @@ func inviteCommand() *cobra.Command {
 
 func joinCommand() *cobra.Command {
 	const longestCode = 128 << 10
-	var how link.Joining
+	var how link.JoinOptions
 	c := command("join CODE", "Join by an invitation (- reads it from stdin), and leave the link running", cobra.MinimumNArgs(1), func(m *link.Machine, args []string) (_ answer, err error) {
 		for _, part := range args { // a terminal may have wrapped it
 			how.Code += part
@@ -129,7 +129,7 @@ func joinCommand() *cobra.Command {
 				return answer{}, err
 			}
 		}
-		return after(m.Join(how), m, joined)
+		return after(m.Join(how), m, joinText)
 	})
 	c.Flags().StringVar(&how.Name, "name", "", nameUsage)
 	c.Flags().BoolVar(&how.Service, "service", false, serviceUsage)
@@ -140,13 +140,13 @@ func joinCommand() *cobra.Command {
 
 func statusCommand() *cobra.Command {
 	return command("status", "Show each machine, its lag and its backlog", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
-		return after(nil, m, described)
+		return after(nil, m, statusText)
 	})
 }
 
 func revokeCommand() *cobra.Command {
 	return command("revoke MACHINE", "Cut a machine off at once, and for good", cobra.ExactArgs(1), func(m *link.Machine, args []string) (answer, error) {
-		return after(m.Revoke(args[0]), m, saying(textutil.Escape(args[0])+" is revoked: it can come back only by a new invitation"))
+		return after(m.Revoke(args[0]), m, fixedText(textutil.Escape(args[0])+" is revoked: it can come back only by a new invitation"))
 	})
 }
 
@@ -154,7 +154,7 @@ func stopCommand() *cobra.Command {
 	var service bool
 	c := command("stop", "Stop the link; mail for other machines waits", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
 		was, err := m.Stop(service)
-		return after(err, m, func(status link.Status) string { return stopped(status, was) })
+		return after(err, m, func(status link.Status) string { return stopText(status, was) })
 	})
 	c.Flags().BoolVar(&service, "service", false, "also stop starting it at login")
 	return c
@@ -163,7 +163,7 @@ func stopCommand() *cobra.Command {
 func startCommand() *cobra.Command {
 	var service bool
 	c := command("start", "Start the link again, on a machine that serves or has joined", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
-		return after(m.Start(service), m, joined)
+		return after(m.Start(service), m, joinText)
 	})
 	c.Flags().BoolVar(&service, "service", false, serviceUsage)
 	return c
@@ -171,7 +171,7 @@ func startCommand() *cobra.Command {
 
 func leaveCommand() *cobra.Command {
 	return command("leave", "Unlink this machine for good; if it serves, that ends the link for all", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
-		return after(m.Leave(), m, saying("this machine is not linked to any other; its own mail and rules are kept"))
+		return after(m.Leave(), m, fixedText("this machine is not linked to any other; its own mail and rules are kept"))
 	})
 }
 
@@ -194,5 +194,5 @@ func runCommand() *cobra.Command {
 
 // retireCommand is for the uninstaller, which must not make a hub.
 func retireCommand() *cobra.Command {
-	return &cobra.Command{Use: "retire", Hidden: true, Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error { return link.Retire() }}
+	return &cobra.Command{Use: "retire", Hidden: true, Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error { return link.Uninstall() }}
 }

@@ -12,7 +12,7 @@ import (
 	"panetalk/internal/textutil"
 )
 
-func saying(text string) func(link.Status) string { return func(link.Status) string { return text } }
+func fixedText(text string) func(link.Status) string { return func(link.Status) string { return text } }
 
 func headline(status link.Status) string {
 	how := "through " + strings.Join(status.Addresses, ", ")
@@ -26,11 +26,11 @@ func headline(status link.Status) string {
 	return textutil.Escape(line)
 }
 
-func served(status link.Status) string {
+func serveText(status link.Status) string {
 	return headline(status) + "\nto add a machine: panetalk link invite"
 }
 
-func joined(status link.Status) string {
+func joinText(status link.Status) string {
 	var others []string
 	for _, machine := range status.Machines {
 		if !machine.Self {
@@ -40,7 +40,7 @@ func joined(status link.Status) string {
 	return headline(status) + "\nlinked to " + cmp.Or(strings.Join(others, ", "), "no other machine yet") + "; see the agents with: panetalk roster"
 }
 
-func invited(invite link.Invite, lasts time.Duration) string {
+func inviteText(invite link.Invite, lasts time.Duration) string {
 	text := fmt.Sprintf("This code works once, for %s. On the other machine: panetalk link join CODE", lasts)
 	if _, port, _ := net.SplitHostPort(invite.Addresses[0]); invite.Loopback {
 		text += fmt.Sprintf("\nThe server listens on loopback only. First open a tunnel there (ssh -NL %s:%s THIS-HOST),\nor serve again with --listen 0.0.0.0", port, invite.Addresses[0])
@@ -48,7 +48,7 @@ func invited(invite link.Invite, lasts time.Duration) string {
 	return text
 }
 
-func stopped(status link.Status, was bool) string {
+func stopText(status link.Status, was bool) string {
 	text := "the link was not running"
 	if was {
 		text = "the link is stopped; mail for other machines waits until: panetalk link start"
@@ -59,7 +59,7 @@ func stopped(status link.Status, was bool) string {
 	return text
 }
 
-func described(status link.Status) string {
+func statusText(status link.Status) string {
 	if status.State == link.Unlinked {
 		return textutil.Escape(status.Machine) + " is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE"
 	}

@@ -14,7 +14,7 @@ import (
 
 func doctorCommand() *cobra.Command {
 	command := &cobra.Command{Use: "doctor", Short: "Check the install, and print the fix for each fault", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
-		findings := doctor.Examine(func(finding doctor.Finding) {
+		findings := doctor.Run(func(finding doctor.Finding) {
 			if !wantsJSON(command) {
 				printFinding(finding)
 			}

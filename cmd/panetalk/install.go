@@ -44,7 +44,7 @@ func installerCommand(use, short string, run func(*install.Installer) error) *co
 	return command
 }
 
-// agentsRun reports whether an agent that has joined is alive. A hub that cannot tell is no reason to stop an uninstall.
+// agentsRun reports whether an agent that has joined is alive. A hub that cannot tell does not stop an uninstall.
 func agentsRun() bool {
 	if !hub.Exists() {
 		return false

@@ -141,7 +141,7 @@ func caller(address string, agents []resolve.Agent) (resolve.Agent, error) {
 	}
 	from := resolve.Agent{Address: address}
 	if !strings.HasPrefix(address, "human://") && !strings.HasPrefix(address, "script://") {
-		return from, fmt.Errorf("--from %.200q is no address in the directory: give one of those, or human://USER@MACHINE", address)
+		return from, fmt.Errorf("--from %.200q is not an address in the directory: give one of those, or human://USER@MACHINE", address)
 	}
 	_, from.Machine, _ = strings.Cut(address, "@")
 	return from, nil

@@ -56,7 +56,7 @@ func TestArgumentsAndExitCodes(t *testing.T) {
 		{nil, 2, "no phrase"},
 		{[]string{" "}, 2, "empty"},
 		{[]string{"zoe:", "--force"}, 2, `put "--" before`},
-		{[]string{"--from", "zoe", "reviewer"}, 2, "no address in the directory"},
+		{[]string{"--from", "zoe", "reviewer"}, 2, "not an address in the directory"},
 		{[]string{"caf\xe9"}, 2, "not UTF-8"},
 		{[]string{strings.Repeat("a", resolve.MaxPhrase+1)}, 2, "64 KiB"},
 		{[]string{"--directory", "missing.json", "zoe"}, 2, "missing.json"},

@@ -51,7 +51,7 @@ type Stroke struct {
 	// Perhaps says why the keys may land in this pane, if the call does not name it.
 	Perhaps string
 	// Group sets apart keys that are not typed in the same go, such as those of
-	// two bindings. The policy sums the keys of each pane within a group.
+	// two bindings. The policy joins the keys of each pane within a group.
 	Group int
 	// Later is whether a hook or a key binding types them, and not the call itself.
 	Later bool
@@ -70,9 +70,9 @@ type Pane struct {
 	// server's panes: the server itself, or each pane's first process. It is
 	// empty if they are not known.
 	Holders []int
-	// Agent is the multiplexer's own word for an agent that it sees there.
+	// Agent is the multiplexer's own name for an agent that it sees there.
 	Agent string
-	// Waiting is the multiplexer's word that the agent shows a dialog.
+	// Waiting is whether the multiplexer reports that the agent shows a dialog.
 	Waiting bool
 	// Starts lists, as argv, the programs that run there by the time the keys
 	// arrive, where the process tree cannot show them.
@@ -82,33 +82,33 @@ type Pane struct {
 // TooDeep is the doubt of a call that goes past [MaxDepth].
 const TooDeep = "its commands are nested deeper than the limit of 16 levels"
 
-// Sums joins the keys that go to one pane in one go.
-func (p Plan) Sums() []Stroke {
+// CombinedStrokes joins the keys that go to one pane in one go.
+func (p Plan) CombinedStrokes() []Stroke {
 	type destination struct {
 		server, pane string
 		group        int
 	}
-	var sums []Stroke
+	var combined []Stroke
 	var keys [][]byte
 	seen := map[destination]int{}
 	for _, stroke := range p.Strokes {
 		to := destination{stroke.Pane.Server, stroke.Pane.Pane, stroke.Group}
 		at, found := seen[to]
 		if !found {
-			at, seen[to] = len(sums), len(sums)
-			sums, keys = append(sums, stroke), append(keys, nil)
+			at, seen[to] = len(combined), len(combined)
+			combined, keys = append(combined, stroke), append(keys, nil)
 		}
 		keys[at] = append(keys[at], stroke.Keys...)
 		if len(stroke.Pane.Starts) > 0 {
-			sums[at].Pane = stroke.Pane
+			combined[at].Pane = stroke.Pane
 		}
 	}
-	for i := range sums {
-		sums[i].Keys = Keys(keys[i])
+	for i := range combined {
+		combined[i].Keys = Keys(keys[i])
 		// Keys that may land anywhere may land after those for any known pane.
-		if at, found := seen[destination{sums[i].Pane.Server, "", sums[i].Group}]; found && at != i {
-			sums[i].Keys += Keys(keys[at])
+		if at, found := seen[destination{combined[i].Pane.Server, "", combined[i].Group}]; found && at != i {
+			combined[i].Keys += Keys(keys[at])
 		}
 	}
-	return sums
+	return combined
 }

@@ -1,5 +1,5 @@
 // Package agentenv says how an agent's environment keeps the guards in front
-// of tmux and herdr. Every plugin, and run, sets it through [Vars].
+// of the multiplexers. Every plugin, and run, sets it through [Vars].
 //
 // PATH alone is not enough. A login shell's profile resets it, and some tools take
 // a multiplexer's path from a variable. A person's own shells are never touched:

@@ -134,8 +134,8 @@ func (b *bridge) watch(hints <-chan engine.Hint, sent *outbox) {
 		case <-b.active:
 		case <-soon:
 		}
-		for _, news := range sent.news() {
-			b.notify(notice{Notice: "receipt", Receipt: &news})
+		for _, latest := range sent.newReceipts() {
+			b.notify(notice{Notice: "receipt", Receipt: &latest})
 		}
 		soon = nil
 		if sent.isRecent() {

@@ -15,7 +15,7 @@ const (
 	logLag      = 2 * time.Second  // writers may append to the log out of order
 )
 
-// A receipt is news of a message that the agent sent. All of it is safe to show.
+// A receipt is a status update for a message that the agent sent. All of it is safe to show.
 type receipt struct {
 	ID      string `json:"id"`
 	To      string `json:"to"`
@@ -39,8 +39,8 @@ func followSent(caller *hub.Caller) *outbox {
 
 func (o *outbox) isRecent() bool { return time.Since(o.latest) < pollFor }
 
-// isNews leaves out a "placed" or "read" that was written down after the answer that it led to.
-func (o *outbox) isNews(e hub.Event) bool {
+// isNew leaves out a "placed" or "read" that was written down after the answer that it led to.
+func (o *outbox) isNew(e hub.Event) bool {
 	if e.Kind == "placed" || e.Kind == "read" {
 		trace, _ := o.caller.Trace(e.ID)
 		return trace.State != "answered"
@@ -48,8 +48,8 @@ func (o *outbox) isNews(e hub.Event) bool {
 	return slices.Contains([]string{"answered", "failed", "stuck", "expired", "cancelled"}, e.Kind)
 }
 
-// news returns the latest receipt of each message that has got one since the last look.
-func (o *outbox) news() (news []receipt) {
+// newReceipts returns the latest receipt of each message that has got one since the last look.
+func (o *outbox) newReceipts() (changed []receipt) {
 	looked := time.Now()
 	events, _ := o.caller.Log(hub.LogFilter{Since: looked.Sub(o.since)})
 	for _, e := range events {
@@ -57,14 +57,14 @@ func (o *outbox) news() (news []receipt) {
 			continue
 		}
 		o.told[e], o.latest = true, looked
-		if o.isNews(e) {
-			news = slices.DeleteFunc(news, func(r receipt) bool { return r.ID == e.ID && !r.Problem })
-			news = append(news, receipt{e.ID, e.ToName, e.Kind, textutil.Escape(e.Detail), e.Problem})
+		if o.isNew(e) {
+			changed = slices.DeleteFunc(changed, func(r receipt) bool { return r.ID == e.ID && !r.Problem })
+			changed = append(changed, receipt{e.ID, e.ToName, e.Kind, textutil.Escape(e.Detail), e.Problem})
 		}
 	}
 	if from := looked.Add(-logLag); from.After(o.since) {
 		o.since = from
 	}
 	maps.DeleteFunc(o.told, func(e hub.Event, _ bool) bool { return e.At.Before(o.since) })
-	return news
+	return changed
 }

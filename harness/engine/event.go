@@ -17,7 +17,7 @@ const (
 	Prompt Kind = "prompt"
 	// TurnStart: a turn is about to begin, and mail that goes in now is in its first model call. All mail is due.
 	TurnStart Kind = "turn-start"
-	// Working: the agent is busy, and this is no moment for mail.
+	// Working: the agent is busy, and cannot take mail at this point.
 	Working Kind = "working"
 	// Dialog: the agent waits for its person (Asks).
 	Dialog Kind = "dialog"
@@ -77,7 +77,7 @@ type Event struct {
 	// Asks is for Dialog: what the person is asked, such as a tool's name and its command.
 	Asks string `json:"asks"`
 
-	// Any event may carry the facts below, and an empty one is no news. With nothing else to report, use Check.
+	// Any event may carry the facts below, and an empty one changes nothing. With nothing else to report, use Check.
 
 	// Name is the name that the person gave the conversation in the harness.
 	Name string `json:"name"`

@@ -41,7 +41,7 @@ func (d *dialog) choose(ctx context.Context, title string, options []string) (in
 	answer, _ := params.InputResponses[id].(*sdk.ElicitResult)
 	switch {
 	case d.request.ProtocolVersion() < inputRequiredSince:
-		answer, _ = d.request.Session.Elicit(ctx, form) // an error is no answer
+		answer, _ = d.request.Session.Elicit(ctx, form) // an error counts as unanswered
 	case answer == nil && (params.RequestState == "" || len(params.InputResponses) > 0):
 		d.pending = sdk.InputRequestMap{id: form}
 		return 0, true

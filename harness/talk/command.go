@@ -20,7 +20,7 @@ type Completion struct {
 	Description string `json:"description"`
 }
 
-// A verb is a word after /talk that is no sentence.
+// A verb is a word after /talk that begins a command, not a sentence.
 type verb struct {
 	name, arguments, help string
 	agents                int // for one of the person's controls, the most agents that it takes

@@ -18,7 +18,7 @@ const alphabet = "0123456789abcdefghjkmnpqrstvwxyz" // no look-alike letters
 func Random() string { return token(rand.Uint64()) }
 
 // Derived returns the same token for the same parts. An id that is derived
-// from its cause can be made twice but delivered only once. It is no secret.
+// from its cause can be made twice but delivered only once. It is not secret.
 func Derived(parts ...string) string {
 	hash := fnv.New64a()
 	for _, part := range parts {
@@ -60,7 +60,7 @@ func Reserved(word string) bool {
 	return word == Human || word == Hub || word == Tester
 }
 
-// Kind returns an address's scheme, or "" if text is no address.
+// Kind returns an address's scheme, or "" if text is not an address.
 func Kind(text string) string {
 	switch kind, _, found := strings.Cut(text, "://"); kind {
 	case Agent, Human, Script, Tester, Hub:

@@ -23,7 +23,7 @@ func sendToken(to *directory.Record) string {
 }
 
 // sentAt is when this message was sent, which for one from afar may be long
-// ago: a backlog that arrives all at once is no flood. It is never before the last one.
+// ago: a backlog that arrives all at once is not a flood. It is never before the last one.
 func (s *Sender) sentAt() time.Duration {
 	now := clock.Now().Up
 	if s.Age == 0 {

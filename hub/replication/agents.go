@@ -100,7 +100,7 @@ func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 		disk.Discard(filepath.Join(h.PeerAgentsDir(peer), naming.Box(r.Address)))
 		h.Bell().Ring()
 		return nil
-	case sameCard(known, r):
+	case sameAgentInfo(known, r):
 		return nil
 	}
 	if r.Former, err = redirect(h, r); err != nil {
@@ -127,7 +127,7 @@ func makeRoom(h *store.Store, peer, box string) bool {
 	return len(boxes) < maxAgents
 }
 
-func sameCard(known, r *directory.Record) bool {
+func sameAgentInfo(known, r *directory.Record) bool {
 	probe, was, now := *r, known.Mirror, r.Mirror
 	probe.Mirror = was
 	return was.State == now.State && was.Gone == now.Gone && was.Since.Equal(now.Since) &&

@@ -272,7 +272,7 @@ func localRecipient(h *store.Store, address string) (*directory.Record, error) {
 func remoteReply(h *store.Store, header *mailbox.Header, from *directory.Record) (reply policy.Reply, err error) {
 	original, missing := h.Mail.Get(header.ReplyTo, false)
 	switch {
-	case missing != nil: // it is no reply, or one to mail that is not kept here
+	case missing != nil: // it is not a reply, or it replies to mail that is not kept here
 	case original.To.Peer == from.Peer && from.Owns(original.To.Address):
 		if identity.RecordOf(h, header.To).Owns(original.From.Address) { // an exchange is between two
 			reply = policy.JoinExchange(h, header, &original.Header, header.ID == delivery.AnswerID(&original.Header, from))

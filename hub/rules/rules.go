@@ -94,7 +94,7 @@ type Span struct{ time.Duration }
 // UnmarshalTOML takes a duration in quotes, or 0.
 func (s *Span) UnmarshalTOML(value any) (err error) {
 	if s.Duration, err = time.ParseDuration(fmt.Sprint(value)); err != nil || s.Duration < 0 {
-		return fmt.Errorf(`%#v is no length of time: write it like "90s", "10m" or "168h", or 0 for no limit`, value)
+		return fmt.Errorf(`%#v is not a length of time: write it like "90s", "10m" or "168h", or 0 for no limit`, value)
 	}
 	return nil
 }

@@ -78,7 +78,12 @@ func (h *Store) LockSender(r *directory.Record) (*disk.Lock, error) {
 	return disk.Acquire(h.agentFile(r, "sender.lock"), h.Timeout)
 }
 
-// PairFile holds a person's word on two agents.
+// pausedDir holds an empty file for each paused mailbox.
+func (h *Store) pausedDir() string { return h.file("paused") }
+
+func (h *Store) pauseFile(box string) string { return filepath.Join(h.pausedDir(), box) }
+
+// PairFile holds whether a person has approved, paired or denied two agents.
 func (h *Store) PairFile(name string) string { return h.file("pairs", name+".json") }
 
 // PairFiles lists every [Store.PairFile].

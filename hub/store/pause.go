@@ -14,20 +14,20 @@ const everyone = "all"
 
 // Paused reports whether a person is holding an agent's mail.
 func (h *Store) Paused(r *directory.Record) bool {
-	return r.IsAgent() && (disk.Exists(h.file("paused", everyone)) || h.PausedByName(r))
+	return r.IsAgent() && (disk.Exists(h.pauseFile(everyone)) || h.PausedByName(r))
 }
 
 // PausedByName is [Store.Paused] without a pause of all.
 func (h *Store) PausedByName(r *directory.Record) bool {
-	return slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.file("paused", naming.Box(address))) })
+	return slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.pauseFile(naming.Box(address))) })
 }
 
 // Pause holds an agent's mail, or with nil every agent's.
 func (h *Store) Pause(r *directory.Record) error {
 	if r == nil {
-		return disk.Write(h.file("paused", everyone), nil)
+		return disk.Write(h.pauseFile(everyone), nil)
 	}
-	return disk.Write(h.file("paused", naming.Box(r.Address)), nil)
+	return disk.Write(h.pauseFile(naming.Box(r.Address)), nil)
 }
 
 // Resume releases an agent's mail, or with nil every agent's.
@@ -37,7 +37,7 @@ func (h *Store) Resume(r *directory.Record) error {
 		return err
 	}
 	if r == nil {
-		err = os.RemoveAll(h.file("paused"))
+		err = os.RemoveAll(h.pausedDir())
 	} else {
 		err, records = h.resumeOne(r, records), []*directory.Record{r}
 	}
@@ -49,19 +49,19 @@ func (h *Store) Resume(r *directory.Record) error {
 
 // resumeOne releases one agent. After a pause of all, the others stay paused, each on its own.
 func (h *Store) resumeOne(r *directory.Record, records []*directory.Record) error {
-	if disk.Exists(h.file("paused", everyone)) {
+	if disk.Exists(h.pauseFile(everyone)) {
 		for _, other := range records {
 			if err := h.Pause(other); err != nil {
 				return err
 			}
 		}
-		disk.Discard(h.file("paused", everyone))
+		disk.Discard(h.pauseFile(everyone))
 	}
 	for _, address := range r.Addresses() {
-		disk.Discard(h.file("paused", naming.Box(address)))
+		disk.Discard(h.pauseFile(naming.Box(address)))
 	}
 	if h.Paused(r) {
-		return os.Remove(h.file("paused", naming.Box(r.Address))) // for the reason
+		return os.Remove(h.pauseFile(naming.Box(r.Address))) // for the reason
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ const (
 	taskMark = "✉ "
 )
 
-// Facts are what a plugin has just learnt of an agent. An empty field is no news.
+// Facts are what a plugin has just learnt of an agent. An empty field changes nothing.
 type Facts struct {
 	Name, Title, Prompt string
 	Files               []string // as the model wrote them

@@ -59,7 +59,7 @@ func (t terminal) run(ctx context.Context, model tea.Model, feed func(ctx contex
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
-	program := tea.NewProgram(model, tea.WithContext(ctx), tea.WithFilter(withPresentSize))
+	program := tea.NewProgram(model, tea.WithContext(ctx), tea.WithFilter(withCurrentSize))
 	go feed(ctx, program.Send)
 	go func() {
 		for last := ""; ctx.Err() == nil; {
@@ -81,8 +81,8 @@ func (t terminal) run(ctx context.Context, model tea.Model, feed func(ctx contex
 	return nil
 }
 
-// withPresentSize corrects a report of the terminal's size, since two of them may overtake each other.
-func withPresentSize(_ tea.Model, msg tea.Msg) tea.Msg {
+// withCurrentSize corrects a report of the terminal's size, since two of them may overtake each other.
+func withCurrentSize(_ tea.Model, msg tea.Msg) tea.Msg {
 	if _, isSize := msg.(tea.WindowSizeMsg); isSize {
 		if size, err := unix.IoctlGetWinsize(int(os.Stdout.Fd()), unix.TIOCGWINSZ); err == nil && size.Col > 0 && size.Row > 0 {
 			return tea.WindowSizeMsg{Width: int(size.Col), Height: int(size.Row)}
@@ -95,7 +95,7 @@ func isHuman(address string) bool { return strings.HasPrefix(address, "human://"
 
 func isHub(address string) bool { return strings.HasPrefix(address, "hub://") }
 
-// Feedback is the result of a key. It stays until the next one.
+// A feedback is the result of a key. It stays until the next one.
 type feedback struct {
 	text string
 	bad  bool

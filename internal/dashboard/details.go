@@ -28,7 +28,7 @@ func (w *watch) preview() []string {
 	if w.thread != nil || w.help || w.height < leastHeight || (len(w.now.stalls) == 0 && !slices.ContainsFunc(w.now.agents, hasText)) {
 		return nil
 	}
-	lines, selected := make([]string, previewHeight), w.subject()
+	lines, selected := make([]string, previewHeight), w.targetRow()
 	details := w.now.details[selected.agent]
 	label, text := "answered "+clock(details.Answer.At), details.Answer.Text
 	if details.Asks != "" {

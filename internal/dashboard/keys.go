@@ -67,7 +67,7 @@ func (w *watch) command(key string) tea.Cmd {
 		w.pickQuestion()
 	case "o":
 		w.offline = !w.offline
-		w.relist()
+		w.rebuildLists()
 	case "enter":
 		return w.open()
 	default:
@@ -82,7 +82,7 @@ func (w *watch) back() tea.Cmd {
 		w.thread = nil
 	case w.filter.Value() != "":
 		w.filter.Reset()
-		w.relist()
+		w.rebuildLists()
 	case w.popup:
 		return tea.Quit
 	}
@@ -112,8 +112,8 @@ func (w *watch) refuse(why string) tea.Cmd {
 	return nil
 }
 
-// subject returns the row that a key is about: the open thread, or else the cursor's.
-func (w *watch) subject() row {
+// targetRow returns the row that a key is about: the open thread, or else the cursor's.
+func (w *watch) targetRow() row {
 	if t := w.thread; t != nil {
 		return row{agent: t.agent, message: t.opened}
 	}
@@ -143,8 +143,8 @@ func (w *watch) open() tea.Cmd {
 }
 
 func (w *watch) dismiss() tea.Cmd {
-	id := w.subject().message
-	if seen := w.markSeen(w.subject().agent); id == "" && seen != nil {
+	id := w.targetRow().message
+	if seen := w.markSeen(w.targetRow().agent); id == "" && seen != nil {
 		return seen
 	}
 	if !isHuman(w.now.notes[id].To) {
@@ -155,10 +155,10 @@ func (w *watch) dismiss() tea.Cmd {
 }
 
 func (w *watch) reply() tea.Cmd {
-	subject := w.subject()
+	subject := w.targetRow()
 	m := w.now.notes[subject.message].Trace
 	if w.thread != nil {
-		m = w.thread.answerable()
+		m = w.thread.replyTarget()
 	}
 	if m.ID == "" || m.From != subject.agent || isHub(m.From) {
 		return w.write()
@@ -171,7 +171,7 @@ func (w *watch) reply() tea.Cmd {
 
 // onAgent runs a key on the agent that the subject is about.
 func (w *watch) onAgent(do func(hub.Agent) tea.Cmd) tea.Cmd {
-	a := w.now.agent(w.subject().agent)
+	a := w.now.agent(w.targetRow().agent)
 	if a.Address == "" {
 		return w.refuse("select an agent, or one of its messages, first")
 	}
@@ -193,12 +193,12 @@ func (w *watch) jump() tea.Cmd {
 
 func (w *watch) pause() tea.Cmd {
 	return w.onAgent(func(a hub.Agent) tea.Cmd {
-		return w.steer(hub.Control{Verb: pauseVerb(a.Paused), Agents: []string{a.Address}})
+		return w.applyControl(hub.Control{Verb: pauseVerb(a.Paused), Agents: []string{a.Address}})
 	})
 }
 
 func (w *watch) pauseAll() tea.Cmd {
-	return w.steer(hub.Control{Verb: pauseVerb(w.allPaused()), All: true})
+	return w.applyControl(hub.Control{Verb: pauseVerb(w.allPaused()), All: true})
 }
 
 func (w *watch) allPaused() bool {
@@ -212,8 +212,8 @@ func pauseVerb(paused bool) string {
 	return "pause"
 }
 
-// steer carries out a control, and marks as read the notices that it settles.
-func (w *watch) steer(control hub.Control, notices ...string) tea.Cmd {
+// applyControl carries out a control, and marks as read the notices that it settles.
+func (w *watch) applyControl(control hub.Control, notices ...string) tea.Cmd {
 	return func() tea.Msg {
 		done, err := w.caller.Steer(control)
 		if err == nil {

@@ -39,7 +39,7 @@ func newLists() lists {
 		{title: "Needs you", style: &urgent, columns: needColumns},
 		{title: "Agents", style: &strong, columns: agentColumns,
 			empty: "None yet. Start pi, claude or codex in a pane, or: panetalk run -- CMD"},
-		{title: "Messages", style: &strong, columns: flowColumns, empty: "None yet. Select an agent and press m to write to it."},
+		{title: "Messages", style: &strong, columns: messageColumns, empty: "None yet. Select an agent and press m to write to it."},
 	}}
 }
 
@@ -48,7 +48,7 @@ func (l *lists) set(needs, agents, flow []row) {
 	if at := slices.IndexFunc(l.all[l.in].rows, func(r row) bool { return r.key == l.key }); at >= 0 && l.touched {
 		l.at = at
 	} else if !l.touched {
-		l.place(0)
+		l.moveTo(0)
 	}
 }
 
@@ -68,8 +68,8 @@ func (l *lists) position() int {
 	return position
 }
 
-// place puts the cursor at a position, or as near as there are rows.
-func (l *lists) place(position int) {
+// moveTo puts the cursor at a position, or as near as there are rows.
+func (l *lists) moveTo(position int) {
 	for in, section := range l.all {
 		if len(section.rows) > 0 && (position >= 0 || l.key == "") {
 			l.in, l.at = in, max(0, min(position, len(section.rows)-1))
@@ -84,7 +84,7 @@ func (l *lists) move(by int) {
 		by = 0 // the row below has moved up already
 	}
 	l.touched = true
-	l.place(max(0, l.position()+by))
+	l.moveTo(max(0, l.position()+by))
 }
 
 // nextSection goes to the first row of the next section that has any, forwards or backwards.

@@ -61,5 +61,5 @@ func (w *watch) answer(verb string, remember bool) tea.Cmd {
 		}
 	}
 	control := hub.Control{Verb: verb, Agents: []string{q.approval.From.Address, q.approval.To.Address}, Remember: remember}
-	return w.steer(control, w.now.noticesOf(*q.approval)...)
+	return w.applyControl(control, w.now.noticesOf(*q.approval)...)
 }

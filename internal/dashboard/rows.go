@@ -222,9 +222,9 @@ func mailOf(a hub.Agent) cell {
 	return styled(&normal, "")
 }
 
-var flowColumns = []column{{dropOrder: 1}, {minWidth: 22}, {}, {minWidth: 24}}
+var messageColumns = []column{{dropOrder: 1}, {minWidth: 22}, {}, {minWidth: 24}}
 
-func (s *snapshot) flowRows() (rows []row) {
+func (s *snapshot) messageRows() (rows []row) {
 	for _, e := range s.flow {
 		parties := who(e.FromName, e.From)
 		if e.To != "" {

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	eventLimit = 800 // of the log, read at each look
-	flowLimit  = 200 // of those, shown
-	needsLimit = 200 // unread messages shown, and stuck ones
+	eventLimit   = 800 // of the log, read at each look
+	messageLimit = 200 // of those, shown
+	needsLimit   = 200 // unread messages shown, and stuck ones
 )
 
 // A snapshot is the hub at one moment.
@@ -40,7 +40,7 @@ type note struct {
 	events int // how many the log had of it
 }
 
-// A reader makes snapshots, and reads no message again that has no news.
+// A reader makes snapshots, and reads a message again only if the log has new events for it.
 type reader struct {
 	caller   *hub.Caller
 	notes    map[string]note
@@ -53,13 +53,13 @@ func (r *reader) read(survey bool) snapshot {
 	s.agents, s.err = r.agents(survey)
 	s.details = r.details(s.agents)
 	events, _ := r.caller.Log(hub.LogFilter{Limit: eventLimit}) // only a filter by agent can fail
-	news := map[string]int{}
+	eventCounts := map[string]int{}
 	for _, event := range events {
-		news[event.ID]++
+		eventCounts[event.ID]++
 	}
 	load := func(ids ...string) (notes []note) {
 		for _, id := range ids[:min(len(ids), needsLimit)] {
-			if n, found := r.note(id, news[id], survey); found {
+			if n, found := r.note(id, eventCounts[id], survey); found {
 				s.notes[id], notes = n, append(notes, n)
 			}
 		}
@@ -69,7 +69,7 @@ func (r *reader) read(survey bool) snapshot {
 	s.unread, s.stuck, s.moreUnread = load(unread...), load(stuck...), max(0, len(unread)-needsLimit)
 	slices.SortStableFunc(s.stuck, func(a, b note) int { return a.SentAt.Compare(b.SentAt) })
 	for _, event := range slices.Backward(events) {
-		if len(s.flow) == flowLimit {
+		if len(s.flow) == messageLimit {
 			break
 		}
 		if _, worded := eventBadges[event.Kind]; worded || (event.Kind == "accepted" && !isHub(event.From) && load(event.ID) != nil) {
@@ -102,7 +102,7 @@ func gist(m hub.Message) string {
 	return strings.Clone(strings.Join(strings.Fields(strings.ToValidUTF8(m.Body[:min(len(m.Body), longest)], "")), " "))
 }
 
-// agents asks the multiplexers only on a survey. In between, those whom it alone found are carried over.
+// agents asks the multiplexers for their panes only if survey is set. In between, agents found only there are carried over.
 func (r *reader) agents(survey bool) ([]hub.Agent, error) {
 	h := r.caller.Hub()
 	var seen []hub.Agent

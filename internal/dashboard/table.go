@@ -119,7 +119,7 @@ func (t table) lines(rows []row, selected string) (lines []string) {
 }
 
 // scroll returns the first of count rows to show in a height, moving no further
-// than it must to keep row at in view. A negative at is no row.
+// than it must to keep row at in view. A negative at means that no row is selected.
 func scroll(top, at, count, height int) int {
 	if at >= 0 {
 		top = max(min(top, at), at-height+1)

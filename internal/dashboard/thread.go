@@ -40,8 +40,8 @@ type threadMsg struct {
 	messages []hub.Trace
 }
 
-// seeds returns the ids from which to gather the thread, the most wanted first.
-func (t *thread) seeds(s *snapshot) (ids []string) {
+// startIDs returns the ids from which to gather the thread, the most wanted first.
+func (t *thread) startIDs(s *snapshot) (ids []string) {
 	if t.opened != "" {
 		return []string{t.opened}
 	}
@@ -84,9 +84,9 @@ func gather(caller *hub.Caller, t *thread, ids []string) threadMsg {
 	return threadMsg{t, title, messages}
 }
 
-// answerable returns the message that a reply is to: the one opened while it is
+// replyTarget returns the message that a reply is to: the one opened while it is
 // unanswered, and else the latest that the thread's agent wrote.
-func (t *thread) answerable() (found hub.Trace) {
+func (t *thread) replyTarget() (found hub.Trace) {
 	for _, m := range t.messages {
 		if m.From == t.agent {
 			if found = m; m.ID == t.opened && m.State != "answered" {

@@ -11,7 +11,7 @@ import (
 )
 
 func (w *watch) View() tea.View {
-	foot := w.foot()
+	foot := w.footer()
 	body, room := []string{w.header()}, w.height-1-len(foot)
 	switch {
 	case !w.loaded:
@@ -79,7 +79,7 @@ func (w *watch) header() string {
 	return justify(title, " "+verdict, w.width)
 }
 
-func (w *watch) foot() (lines []string) {
+func (w *watch) footer() (lines []string) {
 	if w.composer != nil {
 		return slices.Concat(w.composer.lines(w.width), w.feedback.lines(w.width), []string{w.composer.hints(w.width)})
 	}
@@ -104,7 +104,7 @@ func (w *watch) keys() (pairs []string) {
 	if w.help {
 		return []string{"any key", "back"}
 	}
-	r := w.subject()
+	r := w.targetRow()
 	a, n := w.now.agent(r.agent), w.now.notes[r.message]
 	offer := func(when bool, more ...string) {
 		if when {
@@ -113,7 +113,7 @@ func (w *watch) keys() (pairs []string) {
 	}
 	listed, answerable := w.thread == nil, r.message != "" && n.From == r.agent && !isHub(n.From)
 	if !listed {
-		answerable = w.thread.answerable().ID != "" && !isHub(r.agent)
+		answerable = w.thread.replyTarget().ID != "" && !isHub(r.agent)
 	}
 	offer(w.person && listed && w.question.approval != nil, "y", "approve", "n", "deny")
 	offer(w.person && listed && w.question.stall != nil, "y", "let it write", "n", "dismiss")

@@ -74,7 +74,7 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case snapshot:
 		w.now, w.loaded = msg, true
-		w.relist()
+		w.rebuildLists()
 		return w, w.loadThread()
 	case threadMsg:
 		msg.of.show(msg, w.width)
@@ -102,7 +102,7 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return w, nil
 }
 
-// requestSurvey has the multiplexers asked when a person shows up, since they ring no bell.
+// requestSurvey has the multiplexers asked when a person shows up, since they send no notice of a change.
 func (w *watch) requestSurvey() {
 	const often = 5 * time.Second
 	if time.Since(w.surveyed) > often {
@@ -114,12 +114,12 @@ func (w *watch) requestSurvey() {
 	}
 }
 
-func (w *watch) relist() {
+func (w *watch) rebuildLists() {
 	filter := w.filter.Value()
 	needs := w.now.needs()
 	w.needs = len(needs) + w.now.moreUnread
 	agents := agentRows(w.now.agents, w.now.details, w.offline)
-	w.lists.set(matching(needs, filter), matching(agents, filter), matching(w.now.flowRows(), filter))
+	w.lists.set(matching(needs, filter), matching(agents, filter), matching(w.now.messageRows(), filter))
 	if _, held := w.lists.selected(); !held && w.lists.key == w.done {
 		w.lists.move(0)
 	}
@@ -134,7 +134,7 @@ func (w *watch) edit(msg tea.Msg) (cmd tea.Cmd) {
 	case w.filter.Focused():
 		w.filter, cmd = w.filter.Update(msg)
 		w.lists.touched = false
-		w.relist()
+		w.rebuildLists()
 	}
 	return cmd
 }
@@ -147,6 +147,6 @@ func (w *watch) loadThread() tea.Cmd {
 	if t.opened == "" {
 		t.profile, t.details = w.now.agent(t.agent), w.now.details[t.agent]
 	}
-	seeds := t.seeds(&w.now)
-	return func() tea.Msg { return gather(w.caller, t, seeds) }
+	startIDs := t.startIDs(&w.now)
+	return func() tea.Msg { return gather(w.caller, t, startIDs) }
 }

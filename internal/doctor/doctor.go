@@ -42,8 +42,8 @@ func (e *exam) ok(check, detail string, args ...any) {
 	e.add(Finding{Check: check, Level: OK, Detail: fmt.Sprintf(detail, args...)})
 }
 
-// Examine runs every check, and hands each finding to report as it is made. The last is a real round trip.
-func Examine(report func(Finding)) []Finding {
+// Run runs every check, and hands each finding to report as it is made. The last is a real round trip.
+func Run(report func(Finding)) []Finding {
 	e := &exam{report: report}
 	h, err := hub.Open(hub.Options{})
 	usable := e.folder(h, err)

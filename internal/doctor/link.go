@@ -42,7 +42,7 @@ func (s linkStatus) fix() string {
 
 func (e *exam) link() {
 	self, _ := os.Executable()
-	ctx, cancel := context.WithTimeout(context.Background(), tripPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), roundTripTimeout)
 	defer cancel()
 	out, err := exec.CommandContext(ctx, self, "link", "status", "--json").Output()
 	var status linkStatus

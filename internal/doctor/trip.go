@@ -14,7 +14,7 @@ import (
 	"panetalk/hub"
 )
 
-const tripPatience = 20 * time.Second
+const roundTripTimeout = 20 * time.Second
 
 // echo is an agent that says its address, then answers one message. $0 is panetalk.
 const echo = `echo "$PANETALK_AGENT"
@@ -43,9 +43,9 @@ func trip(h *hub.Hub) (time.Duration, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	var complaint strings.Builder
-	agent := exec.CommandContext(ctx, self, "run", "--", "sh", "-c", echo, self, tripPatience.String())
+	agent := exec.CommandContext(ctx, self, "run", "--", "sh", "-c", echo, self, roundTripTimeout.String())
 	agent.Stderr = &complaint
-	inGroupOfItsOwn(agent)
+	setProcessGroup(agent)
 	out, err := agent.StdoutPipe()
 	if err == nil {
 		err = agent.Start()
@@ -55,14 +55,14 @@ func trip(h *hub.Hub) (time.Duration, error) {
 	}
 	address, _ := bufio.NewReader(out).ReadString('\n')
 	start := time.Now()
-	question := hub.Letter{To: []string{address}, Body: "ping from panetalk doctor", TTL: tripPatience, AskHere: true}
-	sent, err := h.Caller().Ask(ctx, question, tripPatience, func(hub.Sent, hub.Message) error { return nil })
+	question := hub.Letter{To: []string{address}, Body: "ping from panetalk doctor", TTL: roundTripTimeout, AskHere: true}
+	sent, err := h.Caller().Ask(ctx, question, roundTripTimeout, func(hub.Sent, hub.Message) error { return nil })
 	took := time.Since(start)
 	if err != nil {
 		cancel()
 	}
 	// An agent that has answered is still writing its receipts, and then ends by itself.
-	defer time.AfterFunc(tripPatience, cancel).Stop()
+	defer time.AfterFunc(roundTripTimeout, cancel).Stop()
 	_ = agent.Wait()
 	if err != nil && len(sent.Deliveries) > 0 {
 		_, _ = h.Caller().Cancel(sent.Deliveries[0].ID)
@@ -73,8 +73,8 @@ func trip(h *hub.Hub) (time.Duration, error) {
 	return took, err
 }
 
-// inGroupOfItsOwn has the command's children end with it.
-func inGroupOfItsOwn(command *exec.Cmd) {
+// setProcessGroup has the command's children end with it.
+func setProcessGroup(command *exec.Cmd) {
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 }

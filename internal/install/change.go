@@ -156,7 +156,7 @@ func (c *change) make(e setup.Edit, warn func(error)) (err error) {
 	return c.manifest.save()
 }
 
-// renewFiles replaces those files of ours that an earlier yes put there, and that are still as they were written.
+// renewFiles replaces those files of ours that the person agreed to earlier, and that are still as they were written.
 func (c *change) renewFiles(warn func(error)) error {
 	for _, e := range c.do {
 		intact := func(r edit.Record) bool { return r.Path == e.Path && !r.Skipped && r.Holds() }

@@ -1,5 +1,6 @@
 // Package link carries out the `panetalk link` commands, which join machines
-// so that their agents reach each other like local ones.
+// so that their agents reach each other like local ones. The machine that ran `link serve` is
+// the founder: it alone invites and revokes.
 //
 // The commands work on files, and leave one process running: see package
 // courier for what it does, and package wire for what machines agree on.
@@ -34,8 +35,8 @@ func Open(h *hub.Hub, release string, warn func(string)) *Machine {
 	return &Machine{hub: h, folder: store.Of(h), service: service.For(h.Store().Dir()), release: release, warn: warn}
 }
 
-// linked returns the settings and key of a machine that must have been linked.
-func (m *Machine) linked() (store.Config, wire.Key, error) {
+// loadSettings returns the settings and key of a machine that must have been linked.
+func (m *Machine) loadSettings() (store.Config, wire.Key, error) {
 	config, err := m.folder.Config()
 	if errors.Is(err, fs.ErrNotExist) {
 		return config, wire.Key{}, errs.NotLinked.New("%s is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE", m.hub.Store().Machine())
@@ -44,9 +45,9 @@ func (m *Machine) linked() (store.Config, wire.Key, error) {
 	return config, key, cmp.Or(err, unread)
 }
 
-// founder is linked, for a command that only the machine that serves may use.
-func (m *Machine) founder(command string) (store.Config, error) {
-	config, key, err := m.linked()
+// founderSettings is loadSettings, for a command that only the machine that serves may use.
+func (m *Machine) founderSettings(command string) (store.Config, error) {
+	config, key, err := m.loadSettings()
 	if err == nil && key.Public != config.Founder {
 		err = errs.NotTheServer.New("only the machine that serves can %s: run it on %s", command, m.founderName(config))
 	}
@@ -71,8 +72,8 @@ func (m *Machine) name(asked string) (string, error) {
 	return name, nil
 }
 
-// settle makes this machine a linked one. The settings come last, since they say that it is.
-func (m *Machine) settle(config store.Config, members wire.Members) error {
+// saveLinked makes this machine a linked one. The settings come last, since they say that it is.
+func (m *Machine) saveLinked(config store.Config, members wire.Members) error {
 	err := m.folder.Amend(func(ledger *store.Ledger) error {
 		*ledger = store.Ledger{Members: members}
 		return nil
@@ -86,8 +87,8 @@ func (m *Machine) settle(config store.Config, members wire.Members) error {
 	return m.folder.SetConfig(config)
 }
 
-// alone runs a command that no other may run beside.
-func (m *Machine) alone(command func() error) error {
+// withCommandLock runs a command that no other may run beside.
+func (m *Machine) withCommandLock(command func() error) error {
 	unlock, err := m.folder.Lock("command")
 	if err != nil {
 		return err

@@ -34,7 +34,7 @@ type Invite struct {
 
 // Invite makes a code that lasts for a time. It leads to the given addresses, or else to where the server listens.
 func (m *Machine) Invite(lasts time.Duration, addresses []string) (Invite, error) {
-	config, err := m.founder("invite")
+	config, err := m.founderSettings("invite")
 	if err != nil {
 		return Invite{}, err
 	}
@@ -54,7 +54,7 @@ func (m *Machine) Invite(lasts time.Duration, addresses []string) (Invite, error
 		return Invite{}, err
 	}
 	invitation.Seed = string(seed)
-	invite := Invite{invitation.Code(), time.Now().Add(lasts).UTC(), invitation.Addresses, !slices.ContainsFunc(invitation.Addresses, beyondLoopback)}
+	invite := Invite{invitation.Code(), time.Now().Add(lasts).UTC(), invitation.Addresses, !slices.ContainsFunc(invitation.Addresses, notLoopback)}
 	return invite, m.folder.Amend(func(ledger *store.Ledger) error {
 		ledger.Invited[key.Public.ID()] = store.Invited{Key: key.Public, Expires: invite.Expires}
 		return nil
@@ -89,8 +89,8 @@ func reachableAt(config store.Config) (addresses []string) {
 	return append(addresses, net.JoinHostPort(loopback, port))
 }
 
-// Joining says how to join. Only Code is needed.
-type Joining struct {
+// JoinOptions says how to join. Only Code is needed.
+type JoinOptions struct {
 	Code    string
 	Name    string
 	Via     []string // where the server is from here, if not where the code says
@@ -100,7 +100,7 @@ type Joining struct {
 
 // Join links this machine by an invitation, and returns once its link is up.
 // On a member it only takes the code's addresses, and starts the link.
-func (m *Machine) Join(how Joining) error {
+func (m *Machine) Join(how JoinOptions) error {
 	invitation, err := wire.ParseCode(how.Code)
 	guest, badSeed := wire.KeyOf([]byte(invitation.Seed))
 	if err := cmp.Or(err, badSeed); err != nil {
@@ -118,7 +118,7 @@ func (m *Machine) Join(how Joining) error {
 			return err
 		}
 	}
-	return m.alone(func() error {
+	return m.withCommandLock(func() error {
 		if err := m.join(config, guest); err != nil {
 			return err
 		}
@@ -139,24 +139,24 @@ func (m *Machine) join(config store.Config, guest wire.Key) error {
 		return errs.OwnCode.New("this machine made that invitation: run panetalk link join on the other one")
 	case member && before.Founder != config.Founder:
 		return errs.AlreadyLinked.New("%s is linked through %s already: first run panetalk link leave", before.Name, m.founderName(before))
-	case member && m.accepted(config, key):
+	case member && m.isStillMember(config, key):
 		config.Name, config.Creds = before.Name, cmp.Or(config.Creds, before.Creds)
-		return cmp.Or(m.halt(), m.folder.SetConfig(config))
+		return cmp.Or(m.stopProcess(), m.folder.SetConfig(config))
 	}
 	members, err := m.askToJoin(config, guest, key)
 	if problem := (*hub.Error)(nil); errors.As(err, &problem) && problem.Code == wire.CodeRevoked {
-		if err = m.forget(); err == nil { // a revoked key never comes back: this is a new machine
+		if err = m.removeLinkState(); err == nil { // a revoked key never comes back: this is a new machine
 			return m.join(config, guest)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return cmp.Or(m.halt(), m.settle(config, members))
+	return cmp.Or(m.stopProcess(), m.saveLinked(config, members))
 }
 
-// accepted reports whether this machine is still a member.
-func (m *Machine) accepted(config store.Config, key wire.Key) bool {
+// isStillMember asks the embedded server. With an outside cluster it goes by the stored list.
+func (m *Machine) isStillMember(config store.Config, key wire.Key) bool {
 	if !config.Server.Embedded() {
 		ledger, _ := m.folder.Ledger()
 		self, known := ledger.ByID(key.Public.ID())
@@ -174,17 +174,18 @@ func (m *Machine) askToJoin(config store.Config, guest, key wire.Key) (wire.Memb
 	if err != nil {
 		return wire.Members{}, err
 	}
-	return m.ask(config, guest, key, wire.Request{Name: config.Name, Key: key.Public, Proof: proof})
+	return m.askFounder(config, guest, key, wire.Request{Name: config.Name, Key: key.Public, Proof: proof})
 }
 
-// ask puts a signed request to the founder. An outside cluster knows nothing of invitations, so there the machine logs in as itself.
-func (m *Machine) ask(config store.Config, signer, own wire.Key, request wire.Request) (wire.Members, error) {
+// askFounder puts a signed request to the founder. An outside cluster knows nothing of invitations,
+// so there the machine logs in as itself.
+func (m *Machine) askFounder(config store.Config, signer, own wire.Key, request wire.Request) (wire.Members, error) {
 	login := own
 	if config.Server.Embedded() {
 		login = signer
 	}
 	var answer wire.Answer
-	err := m.exchange(config, login, own, func(ctx context.Context, conn *nats.Conn) error {
+	err := m.withConnection(config, login, own, func(ctx context.Context, conn *nats.Conn) error {
 		payload, _ := json.Marshal(request) // it holds nothing that can fail
 		reply, err := conn.RequestMsgWithContext(ctx, signer.Seal(wire.Current, config.Network().Ask(signer.Public.ID()), payload))
 		if errors.Is(err, nats.ErrNoResponders) {
@@ -209,7 +210,7 @@ func (m *Machine) ask(config store.Config, signer, own wire.Key, request wire.Re
 
 // Revoke cuts a machine off, and returns once a running link has done so.
 func (m *Machine) Revoke(name string) error {
-	config, err := m.founder("revoke")
+	config, err := m.founderSettings("revoke")
 	if err != nil {
 		return err
 	}
@@ -239,7 +240,7 @@ func (m *Machine) Revoke(name string) error {
 		m.warn("the link is not running: the other machines will learn of this when it starts")
 		return replication.NewLink(m.hub.Store()).SetPeers(courier.Peers(members, config.Founder))
 	}
-	if !await(startPatience, func() bool { return m.folder.Report().Serial >= members.Serial }) {
+	if !await(startTimeout, func() bool { return m.folder.Report().Serial >= members.Serial }) {
 		return errs.NoResponse.New("%s is revoked on disk, but the running link has not said so: restart it with panetalk link stop, then start", name)
 	}
 	return nil
@@ -247,22 +248,22 @@ func (m *Machine) Revoke(name string) error {
 
 // Leave unlinks this machine for good. Its local mail and rules are kept.
 func (m *Machine) Leave() error {
-	return m.alone(func() error {
-		if err := m.halt(); err != nil {
+	return m.withCommandLock(func() error {
+		if err := m.stopProcess(); err != nil {
 			return err
 		}
-		if config, key, err := m.linked(); err == nil && key.Public != config.Founder && !m.folder.Report().Refused {
-			if _, err := m.ask(config, key, key, wire.Request{Leave: true}); err != nil {
+		if config, key, err := m.loadSettings(); err == nil && key.Public != config.Founder && !m.folder.Report().Refused {
+			if _, err := m.askFounder(config, key, key, wire.Request{Leave: true}); err != nil {
 				m.warn(m.founderName(config) + " could not be told, so unless that is done already, run there: panetalk link revoke " + config.Name)
 			}
 		}
-		return cmp.Or(m.service.Remove(), m.forget())
+		return cmp.Or(m.service.Remove(), m.removeLinkState())
 	})
 }
 
-// forget removes the link's files, its key among them, and the hub's memory of other machines.
-func (m *Machine) forget() error {
-	if err := m.halt(); err != nil {
+// removeLinkState removes the link's files, its key among them, and the hub's memory of other machines.
+func (m *Machine) removeLinkState() error {
+	if err := m.stopProcess(); err != nil {
 		return err
 	}
 	if err := replication.NewLink(m.hub.Store()).SetPeers(nil); err != nil {

@@ -24,12 +24,12 @@ import (
 )
 
 const (
-	startPatience = 45 * time.Second
-	troubleFor    = 4 * time.Second // before a command gives up waiting on a link that has tried and failed
-	stopPatience  = 5 * time.Second
-	upgradeCheck  = time.Second
-	logFile       = "log"
-	maxLog        = 1 << 20
+	startTimeout = 45 * time.Second
+	giveUpAfter  = 4 * time.Second // before a command gives up waiting on a link that has tried and failed
+	stopTimeout  = 5 * time.Second
+	upgradeCheck = time.Second
+	logFile      = "log"
+	maxLog       = 1 << 20
 )
 
 var errUpgraded = errors.New("panetalk was upgraded")
@@ -37,7 +37,7 @@ var errUpgraded = errors.New("panetalk was upgraded")
 // Run is the link itself. It returns when it is told to end, and after an
 // upgrade it becomes the new program.
 func (m *Machine) Run() error {
-	if _, _, err := m.linked(); err != nil {
+	if _, _, err := m.loadSettings(); err != nil {
 		return err
 	}
 	program, err := os.Executable()
@@ -58,7 +58,7 @@ func (m *Machine) Run() error {
 	defer release()
 	ctx, end := context.WithCancelCause(running)
 	defer end(nil)
-	go m.keepHouse(ctx, end, program)
+	go m.housekeeping(ctx, end, program)
 	c := courier.Courier{Hub: m.hub, Version: wire.Current, Release: m.release, Reload: reload, Log: log.New(os.Stderr, "", log.LstdFlags)}
 	if err := c.Run(ctx); err != nil || running.Err() != nil || !errors.Is(context.Cause(ctx), errUpgraded) {
 		return err
@@ -66,8 +66,8 @@ func (m *Machine) Run() error {
 	return syscall.Exec(program, os.Args, os.Environ())
 }
 
-// keepHouse keeps the log small, and ends the link when its program is replaced or removed, or its hub is.
-func (m *Machine) keepHouse(ctx context.Context, end context.CancelCauseFunc, program string) {
+// housekeeping keeps the log small, and ends the link when its program is replaced or removed, or its hub is.
+func (m *Machine) housekeeping(ctx context.Context, end context.CancelCauseFunc, program string) {
 	started, _ := os.Stat(program)
 	present := time.Now()
 	for timer := time.Tick(upgradeCheck); ctx.Err() == nil; <-timer {
@@ -76,14 +76,14 @@ func (m *Machine) keepHouse(ctx context.Context, end context.CancelCauseFunc, pr
 			end(errUpgraded)
 		case !errors.Is(err, os.ErrNotExist):
 			present = time.Now()
-		case time.Since(present) > stopPatience: // longer than an upgrade takes
+		case time.Since(present) > stopTimeout: // longer than an upgrade takes
 			end(err)
 		}
 		if _, err := os.Stat(m.folder.File("config.json")); errors.Is(err, os.ErrNotExist) {
 			end(err)
 		}
 		if info, err := os.Stat(m.folder.File(logFile)); err == nil && info.Size() > maxLog {
-			_ = os.Truncate(m.folder.File(logFile), 0) // `link status` has the present
+			_ = os.Truncate(m.folder.File(logFile), 0) // `link status` shows the current state
 		}
 	}
 }
@@ -91,10 +91,10 @@ func (m *Machine) keepHouse(ctx context.Context, end context.CancelCauseFunc, pr
 // Start starts the link of a machine that is linked, and returns once it is up.
 // With service, it also starts at each login.
 func (m *Machine) Start(service bool) error {
-	if _, _, err := m.linked(); err != nil {
+	if _, _, err := m.loadSettings(); err != nil {
 		return err
 	}
-	return m.alone(func() error { return m.start(service) })
+	return m.withCommandLock(func() error { return m.start(service) })
 }
 
 func (m *Machine) start(service bool) error {
@@ -103,12 +103,12 @@ func (m *Machine) start(service bool) error {
 		return err
 	}
 	argv := []string{program, "link", "run"}
-	var unserviced error
+	var serviceErr error
 	if service {
-		if err := m.halt(); err != nil {
+		if err := m.stopProcess(); err != nil {
 			return err
 		}
-		unserviced = m.service.Install(argv, m.folder.File(logFile))
+		serviceErr = m.service.Install(argv, m.folder.File(logFile))
 	}
 	began := time.Now()
 	ended := make(chan struct{})
@@ -117,10 +117,10 @@ func (m *Machine) start(service bool) error {
 			return err
 		}
 	}
-	if err := m.awaitUp(began, ended); err != nil || unserviced == nil {
+	if err := m.awaitUp(began, ended); err != nil || serviceErr == nil {
 		return err
 	}
-	return errs.NoService.New("the link is up, but will not start at login (%v): have something else run panetalk link start, such as cron's @reboot", unserviced)
+	return errs.NoService.New("the link is up, but will not start at login (%v): have something else run panetalk link start, such as cron's @reboot", serviceErr)
 }
 
 // spawn starts the link in a session of its own, as nobody's agent and in no pane.
@@ -151,7 +151,7 @@ func (m *Machine) spawn(argv []string, ended chan<- struct{}) error {
 func (m *Machine) awaitUp(began time.Time, ended <-chan struct{}) error {
 	var report store.Report
 	var running, failed bool
-	await(startPatience, func() bool {
+	await(startTimeout, func() bool {
 		select {
 		case <-ended:
 			failed = true
@@ -161,7 +161,7 @@ func (m *Machine) awaitUp(began time.Time, ended <-chan struct{}) error {
 		if report = m.folder.Report(); report.At.Before(began) {
 			report = store.Report{}
 		}
-		return report.Up || report.Refused || (failed && !running) || (report.Trouble != "" && time.Since(began) > troubleFor)
+		return report.Up || report.Refused || (failed && !running) || (report.Trouble != "" && time.Since(began) > giveUpAfter)
 	})
 	why := cmp.Or(report.Trouble, "see "+m.folder.File(logFile))
 	switch {
@@ -178,23 +178,23 @@ func (m *Machine) awaitUp(began time.Time, ended <-chan struct{}) error {
 // Stop ends the link, and reports whether it was running. With service, it no longer starts at login either.
 func (m *Machine) Stop(service bool) (was bool, err error) {
 	_, was = m.folder.Running()
-	if err := m.halt(); err != nil || !service {
+	if err := m.stopProcess(); err != nil || !service {
 		return was, err
 	}
 	return was, m.service.Remove()
 }
 
-// Retire is for an uninstall. It removes every service that runs this program,
+// Uninstall removes every service that runs this program,
 // and stops this hub's link if it is this program. Another hub's ends by itself
 // once the program is gone.
-func Retire() error {
+func Uninstall() error {
 	program, err := os.Executable()
 	if err == nil && hub.Exists() {
 		if h, unusable := hub.Open(hub.Options{}); unusable == nil {
 			m := Open(h, "", nil)
 			pid, _ := m.folder.Running()
 			if process, _ := place.Find(pid); process.Executable() == program {
-				err = m.halt()
+				err = m.stopProcess()
 			}
 		}
 	}
@@ -204,13 +204,13 @@ func Retire() error {
 	return err
 }
 
-// halt ends the link's process, even a frozen one.
-func (m *Machine) halt() error {
+// stopProcess ends the link's process, even a frozen one.
+func (m *Machine) stopProcess() error {
 	gone := func() bool { _, running := m.folder.Running(); return !running }
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		m.signal(signal)
 		m.signal(syscall.SIGCONT)
-		if await(stopPatience, gone) {
+		if await(stopTimeout, gone) {
 			return nil
 		}
 	}
@@ -226,9 +226,9 @@ func (m *Machine) signal(signal syscall.Signal) bool {
 	return running
 }
 
-func await(patience time.Duration, done func() bool) bool {
+func await(timeout time.Duration, done func() bool) bool {
 	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > timeout {
 			return false
 		}
 	}

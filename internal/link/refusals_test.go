@@ -200,7 +200,7 @@ func TestAnInvitationWorksOnceInTimeAndAtItsOwnServer(t *testing.T) {
 	desk, twin := machines.New(t, "desk"), machines.New(t, "Desk")
 	code := server.Invite()
 	desk.Do("invite").Exits(6).Says("not linked", "link serve")
-	desk.Do("join", "hello").Exits(2).Says("no invitation")
+	desk.Do("join", "hello").Exits(2).Says("not an invitation")
 	desk.Do("join", code[:len(code)-9]).Exits(2).Says("cut short")
 	desk.Do("join", server.Invite("--ttl", "1ns")).Exits(4).Says("expired")
 	desk.Do("join", code, "--via", impostor.Status().Addresses[0]).Exits(6).Says("not the one that the invitation named")

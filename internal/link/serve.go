@@ -34,8 +34,8 @@ const (
 	natsPort    = "4222"
 )
 
-// Serving says how to serve. What is left empty stays as it was.
-type Serving struct {
+// ServeOptions says how to serve. What is left empty stays as it was.
+type ServeOptions struct {
 	Name    string
 	Listen  string   // HOST:PORT for the embedded server; at first, loopback
 	NATS    []string // an outside cluster's servers, in its place
@@ -46,8 +46,8 @@ type Serving struct {
 }
 
 // Serve makes this machine the one that others join, and returns once its link is up.
-func (m *Machine) Serve(how Serving) error {
-	return m.alone(func() error {
+func (m *Machine) Serve(how ServeOptions) error {
+	return m.withCommandLock(func() error {
 		before, err := m.folder.Config()
 		first := errors.Is(err, fs.ErrNotExist)
 		if first {
@@ -72,9 +72,9 @@ func (m *Machine) Serve(how Serving) error {
 			return err
 		}
 		if first {
-			err = m.settle(config, wire.Members{Serial: 1, Machines: []wire.Machine{{Name: config.Name, Key: key.Public}}})
+			err = m.saveLinked(config, wire.Members{Serial: 1, Machines: []wire.Machine{{Name: config.Name, Key: key.Public}}})
 		} else if !reflect.DeepEqual(config, before) {
-			err = cmp.Or(m.halt(), m.folder.SetConfig(config))
+			err = cmp.Or(m.stopProcess(), m.folder.SetConfig(config))
 		}
 		if err != nil {
 			return err
@@ -83,7 +83,7 @@ func (m *Machine) Serve(how Serving) error {
 	})
 }
 
-func (m *Machine) configure(config store.Config, how Serving, key wire.Key) (_ store.Config, err error) {
+func (m *Machine) configure(config store.Config, how ServeOptions, key wire.Key) (_ store.Config, err error) {
 	outside := len(how.NATS) > 0 || (len(config.Server.Addresses) > 0 && !config.Server.Embedded())
 	switch {
 	case outside && how.Listen != "", !outside && (how.CA != "" || how.Creds != "" || how.Copies != 0):
@@ -140,7 +140,7 @@ func hostAndPort(text, port string) (string, error) {
 	}
 	_, err = strconv.ParseUint(given, 10, 16)
 	if err != nil || address == "" || strings.ContainsAny(host, "/ ,") || (net.ParseIP(host) == nil && (strings.Contains(host, ":") || (host != "" && strings.Trim(host, "0123456789") == ""))) {
-		return "", errs.Usage.New("%.80q is no address: write HOST:PORT, such as %s:%s", text, loopback, port)
+		return "", errs.Usage.New("%.80q is not an address: write HOST:PORT, such as %s:%s", text, loopback, port)
 	}
 	return net.JoinHostPort(host, given), nil
 }
@@ -154,7 +154,7 @@ func hostsAndPorts(texts []string, port string) (addresses []string, err error) 
 }
 
 // useCluster tries an outside cluster, so that no settings are stored that do not work.
-func (m *Machine) useCluster(config store.Config, how Serving, key wire.Key) (_ store.Config, err error) {
+func (m *Machine) useCluster(config store.Config, how ServeOptions, key wire.Key) (_ store.Config, err error) {
 	if len(how.NATS) > 0 {
 		config.Server.Addresses, err = hostsAndPorts(how.NATS, natsPort)
 	}
@@ -168,7 +168,7 @@ func (m *Machine) useCluster(config store.Config, how Serving, key wire.Key) (_ 
 		return config, err
 	}
 	config.Copies = cmp.Or(how.Copies, config.Copies)
-	return config, m.exchange(config, key, key, func(ctx context.Context, conn *nats.Conn) error {
+	return config, m.withConnection(config, key, key, func(ctx context.Context, conn *nats.Conn) error {
 		js, err := jetstream.New(conn)
 		if err != nil {
 			return err
@@ -177,10 +177,10 @@ func (m *Machine) useCluster(config store.Config, how Serving, key wire.Key) (_ 
 	})
 }
 
-// exchange logs in with a key, does one thing, and words what went wrong.
-func (m *Machine) exchange(config store.Config, login, own wire.Key, do func(context.Context, *nats.Conn) error) error {
-	const patience = 20 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+// withConnection logs in with a key, does one thing, and explains a failure.
+func (m *Machine) withConnection(config store.Config, login, own wire.Key, do func(context.Context, *nats.Conn) error) error {
+	const timeout = 20 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	conn, err := courier.Connect(config, login, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 		if courier.IsRefusal(err) {
@@ -202,7 +202,7 @@ func (m *Machine) exchange(config store.Config, login, own wire.Key, do func(con
 	case courier.IsRefusal(err):
 		why = courier.Explain(err, config.Server)
 		return errs.Permissions.New("%s\nAdd this to the users of the cluster's account, reload it, and run the command again:\n%s", why, config.Network().User(own.Public))
-	case config.Server.Embedded() && !slices.ContainsFunc(config.Server.Addresses, beyondLoopback):
+	case config.Server.Embedded() && !slices.ContainsFunc(config.Server.Addresses, notLoopback):
 		why = "\nIt listens on its own loopback only: open a tunnel to it (with --via if the port differs here), or have it serve with --listen"
 		fallthrough
 	default:
@@ -210,7 +210,7 @@ func (m *Machine) exchange(config store.Config, login, own wire.Key, do func(con
 	}
 }
 
-func beyondLoopback(address string) bool {
+func notLoopback(address string) bool {
 	host, _, _ := net.SplitHostPort(address)
 	return host != "localhost" && !net.ParseIP(host).IsLoopback()
 }
@@ -242,7 +242,7 @@ func credentials(path string) (string, error) {
 
 // Permissions returns this machine's entry for an outside cluster's users.
 func (m *Machine) Permissions() (string, error) {
-	config, key, err := m.linked()
+	config, key, err := m.loadSettings()
 	if err != nil {
 		return "", err
 	}

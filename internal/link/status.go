@@ -61,7 +61,7 @@ func (m *Machine) Status() (Status, error) {
 	if _, err := m.folder.Config(); errors.Is(err, fs.ErrNotExist) {
 		return status, nil
 	}
-	config, key, err := m.linked()
+	config, key, err := m.loadSettings()
 	if err != nil {
 		return status, err
 	}
@@ -75,7 +75,7 @@ func (m *Machine) Status() (Status, error) {
 		status.Service = m.service.Path
 	}
 	report := m.folder.Report()
-	m.judge(&status, report)
+	m.setState(&status, report)
 	self := Peer{Name: config.Name, Key: key.Public, Self: true, Serves: status.Serves, State: Offline, Release: m.release}
 	if status.State == Up {
 		self.State = Online
@@ -89,7 +89,7 @@ func (m *Machine) Status() (Status, error) {
 	return status, nil
 }
 
-func (m *Machine) judge(status *Status, report store.Report) {
+func (m *Machine) setState(status *Status, report store.Report) {
 	const stale = 30 * time.Second
 	var running bool
 	switch status.PID, running = m.folder.Running(); {

@@ -8,7 +8,7 @@ import (
 	"panetalk/hub/store/disk"
 )
 
-// A approval is what a person approves before a relay may start agents.
+// An approval is what a person approves before a relay may start agents.
 type approval struct {
 	Relay string // names the relay; it has one approved text at a time
 	Text  string

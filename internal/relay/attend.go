@@ -15,8 +15,8 @@ import (
 
 const (
 	pollInterval = 500 * time.Millisecond
-	// A runner that has rested this long with its leg open has forgotten it, or its model has failed.
-	longRest = 2 * time.Minute
+	// A runner that has been idle this long with its leg open has forgotten it, or its model has failed.
+	idleLimit = 2 * time.Minute
 )
 
 // Attend stays with a runner for as long as that lives, since no daemon does.
@@ -38,7 +38,7 @@ func Attend(caller *hub.Caller, boot spawn.Boot) {
 				boot.Close()
 			}
 			return
-		case r.ledger.Halt == nil && !told && time.Since(worked) > longRest:
+		case r.ledger.Halt == nil && !told && time.Since(worked) > idleLimit:
 			told = r.tell("human", "stalled"+boot.Token, fmt.Sprintf("The relay %s has stalled: %s has come to rest without "+
 				"handing off. Look at it in %s\nSee: %s",
 				r.settings.Name, runner.Label(), runner.Where, r.command("status")))

@@ -63,7 +63,7 @@ type Report struct {
 	Started  bool       `json:"started"` // this very call started the runner
 }
 
-// A Run is one runner's go at a leg.
+// A Run is one runner's attempt at a leg.
 type Run struct {
 	Leg       int       `json:"leg"`
 	Runner    string    `json:"runner"`
@@ -158,7 +158,7 @@ func (r *Relay) report() Report {
 	}
 	switch halt := r.ledger.Halt; {
 	case halt != nil:
-		report.State, report.Detail, report.Next = halt.State, halt.Detail, r.toGoOn(halt.State)
+		report.State, report.Detail, report.Next = halt.State, halt.Detail, r.nextStep(halt.State)
 	case !r.approved():
 		report.State, report.Next = Unapproved, fmt.Sprintf("a person reads %s, then runs: %s",
 			r.file(charterFile), r.command("approve"))
@@ -176,7 +176,7 @@ func (r *Relay) report() Report {
 	return report
 }
 
-func (r *Relay) toGoOn(state string) string {
+func (r *Relay) nextStep(state string) string {
 	resume := fmt.Sprintf("%s && %s", r.command("approve"), r.command("next"))
 	switch state {
 	case Complete:

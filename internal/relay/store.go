@@ -24,7 +24,7 @@ type ledger struct {
 	Halt    *halt  `json:"halt,omitempty"`
 }
 
-// A run is one runner's go at a leg. It is written down before its spawn begins,
+// A run is one runner's attempt at a leg. It is written down before its spawn begins,
 // and has happened exactly if that spawn was committed.
 type run struct {
 	Leg      int       `json:"leg"`

@@ -22,7 +22,7 @@ const openTimeout = 15 * time.Second
 func findServer(here place.Place, name, session string) (server mux.Server, beside string, err error) {
 	known := strings.Join(muxes.All.Names(), ", ")
 	if name != "" && muxes.All.Driver(name) == nil {
-		return server, "", errs.Usage.New("%.80q is no multiplexer: use one of %s", name, known)
+		return server, "", errs.Usage.New("%.80q is not a known multiplexer: use one of %s", name, known)
 	}
 	for _, at := range here.Positions() {
 		if driver := muxes.All.Driver(at.Mux); driver != nil && at.Server != "" && (name == "" || name == at.Mux) {

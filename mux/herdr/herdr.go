@@ -77,7 +77,7 @@ func (d Driver) Recognize(p place.Process) mux.Role {
 	}
 }
 
-// command returns the words of a command line that are no options, and the session that it names.
+// command returns the words of a command line that are not options, and the session that it names.
 func command(argv []string) (words []string, session string) {
 	for i := 1; i < len(argv); i++ {
 		name, joined := strings.CutPrefix(argv[i], "--session=")

@@ -26,7 +26,7 @@ const (
 
 // A Follower is what [Follow] calls.
 type Follower struct {
-	// Look reads the hub, and returns the agents whose death would be news.
+	// Look reads the hub, and returns the agents whose exit would change what is shown.
 	// With survey it should also ask the multiplexers, if it cares for places.
 	Look func(survey bool) []hub.Agent
 	// Rest is the least time between two looks.
@@ -37,7 +37,7 @@ type Follower struct {
 	Survey <-chan struct{}
 }
 
-// Follow has the follower look at once, and again whenever there is news, until ctx ends.
+// Follow has the follower look at once, and again whenever something changes, until ctx ends.
 func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -64,7 +64,7 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 			surveyed = start
 		}
 		last = lastLook{at: start, change: h.Store().LastChange(), status: status}
-		// The pid of one in a sandbox means nothing here, and would be news for ever.
+		// The pid of one in a sandbox means nothing here, and would always look like an exit.
 		last.agents = slices.DeleteFunc(slices.Clone(f.Look(survey)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
 		time.Sleep(min(time.Second, max(f.Rest, restPerLook*time.Since(start))))
 	}

@@ -40,7 +40,7 @@ type Instance struct {
 }
 
 // Start loads the plugin, and leaves `panetalk MUX --follow PID` running, which
-// calls [Instance.Serve]. That is no job of the server's, so that it can neither
+// calls [Instance.Serve]. That is not a job of the server's, so that it can neither
 // keep the server from exiting nor print into a pane.
 func (in Instance) Start(ctx context.Context) (report []string, err error) {
 	if in.plugin.Load != nil {

@@ -66,7 +66,7 @@ func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool)
 	}
 	before := f.state
 	f.transcript, f.state = codex.Transcript(info.Path), info.Status.state()
-	// The hooks know first that a turn has ended, so Busy is said only when it is news.
+	// The hooks know first that a turn has ended, so Busy is said only when it has changed.
 	if f.state != agent.State && (f.state != before || f.state == hub.Idle) {
 		f.report(c, engine.Event{Kind: engine.KindOf(f.state)})
 	}

@@ -72,7 +72,7 @@ export class Interrupts {
     return { content: [...said, { type: "text", text: `(Cancelled: ${whyCancelled})` }], isError: false };
   }
 
-  /** The call that an ended run never made is no failure of the model's. */
+  /** The call that an ended run never made is not the model's failure. */
   private quieten(message: Message): MessageEndEventResult | undefined {
     if (!this.abortedRun || message.role !== "assistant" || message.content.length > 0) return undefined;
     return { message: { ...message, stopReason: "stop", errorMessage: undefined } };

@@ -69,4 +69,4 @@ func (f Folder) Report() (report Report) {
 }
 
 // SetReport stores what the link says of itself.
-func (f Folder) SetReport(report Report) error { return f.jot("report.json", report) }
+func (f Folder) SetReport(report Report) error { return f.saveNoSync("report.json", report) }

@@ -50,8 +50,8 @@ func (f Folder) save(name string, value any) error {
 	return f.Write(name, append(data, '\n'))
 }
 
-// jot replaces a file that is cheap to make again, without waiting for the disk.
-func (f Folder) jot(name string, value any) error {
+// saveNoSync replaces a file that is cheap to make again, without waiting for the disk.
+func (f Folder) saveNoSync(name string, value any) error {
 	data, err := json.Marshal(value)
 	if err == nil {
 		err = os.WriteFile(f.File(name+".new"), data, 0o600)
@@ -167,13 +167,13 @@ func (f Folder) Amend(change func(*Ledger) error) error {
 
 // Lock waits a while for a lock of a name.
 func (f Folder) Lock(name string) (unlock func(), err error) {
-	const patience = 30 * time.Second
+	const timeout = 30 * time.Second
 	file, err := f.open(name + ".lock")
 	if err != nil {
 		return nil, err
 	}
 	for start := time.Now(); unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil; time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > timeout {
 			_ = file.Close()
 			return nil, fmt.Errorf("another panetalk link holds %s and may be frozen: end it, then try again", file.Name())
 		}
@@ -203,4 +203,4 @@ func (f Folder) Told() (told Told) {
 }
 
 // SetTold notes what the server has been told.
-func (f Folder) SetTold(told Told) error { return f.jot("told.json", told) }
+func (f Folder) SetTold(told Told) error { return f.saveNoSync("told.json", told) }

@@ -76,7 +76,7 @@ func ParseCode(code string) (invitation Invitation, err error) {
 	if version, _, found := strings.Cut(code, "_"); !ok && found && len(version) > 2 && strings.TrimRight(version, "0123456789") == "pt" {
 		return invitation, errors.New("this invitation is from a newer panetalk: upgrade panetalk on this machine")
 	} else if !ok {
-		return invitation, errors.New("that is no invitation: a code starts with " + codePrefix + ", and panetalk link invite prints one on the machine that serves")
+		return invitation, errors.New("that is not an invitation: a code starts with " + codePrefix + ", and panetalk link invite prints one on the machine that serves")
 	}
 	data, err := base64.RawURLEncoding.DecodeString(text)
 	end := len(data) - crc32.Size

@@ -9,7 +9,7 @@ import (
 // founded it. Its subjects and streams carry its id, so several can share a cluster.
 //
 //	panetalk.NET.mail.TO.FROM      a batch from an outbox; kept until TO has taken it
-//	panetalk.NET.state.FROM.WHAT   one agent's card, or the members; the latest is kept
+//	panetalk.NET.state.FROM.WHAT   one agent's description, or the members; the latest is kept
 //	panetalk.NET.beat.FROM         that a machine is there; not kept
 //	panetalk.NET.ask.FROM          a request to the founder, to join or to leave
 //	panetalk.NET.inbox.ID.…        answers to one client

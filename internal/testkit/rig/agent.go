@@ -16,7 +16,7 @@ import (
 // A StandIn describes a long-lived process that runs commands for a test.
 // The zero value is a Pi outside any multiplexer, with the guards first on its PATH.
 type StandIn struct {
-	Process   string                            // its process name: "pi" unless given. One that is no harness, such as "script", is an agent only once it joins
+	Process   string                            // its process name: "pi" unless given. Any but a harness's is an agent only once it joins
 	Args      []string                          // further arguments for others to see, such as "app-server"
 	Window    string                            // it runs below a shell, in a new window of this name…
 	Split     string                            // …or in a new pane beside this one
@@ -46,7 +46,7 @@ type Agent struct {
 func (w *World) Agent(s StandIn) *Agent {
 	w.t.Helper()
 	a := &Agent{dir: w.agentDir(s.label)}
-	a.Caller = Caller{w: w, via: []string{w.part("as"), filepath.Base(a.dir)}}
+	a.Caller = Caller{w: w, via: []string{w.standInAs("as"), filepath.Base(a.dir)}}
 	var env []string
 	if !s.Unguarded {
 		env = append(env, "PATH="+w.Shims+":"+w.Getenv("PATH"))
@@ -54,7 +54,7 @@ func (w *World) Agent(s StandIn) *Agent {
 	if s.Terminal {
 		env = append(env, "RIG_SHARE_TERMINAL=1")
 	}
-	argv := slices.Concat(env, s.Env, s.Via, []string{w.part(cmp.Or(s.Process, "pi")), a.dir}, s.Args)
+	argv := slices.Concat(env, s.Env, s.Via, []string{w.standInAs(cmp.Or(s.Process, "pi")), a.dir}, s.Args)
 	a.start(s, append([]string{"/usr/bin/env"}, argv...))
 	Wait(w.t, "the stand-in to start", func() bool {
 		text, whole := strings.CutSuffix(w.Read(a.dir+"/pid"), "\n")

@@ -22,7 +22,7 @@ type Caller struct {
 
 // Person runs commands with a controlling terminal. Their standard streams are
 // still the test's, so that output can be checked; see [World.Terminal] for the rest.
-func (w *World) Person() Caller { return Caller{w: w, via: []string{w.part("person")}} }
+func (w *World) Person() Caller { return Caller{w: w, via: []string{w.standInAs("person")}} }
 
 // Env returns a caller whose commands also get these KEY=VALUE entries.
 func (c Caller) Env(entries ...string) Caller {
@@ -76,8 +76,8 @@ func (w *World) find(name string) string {
 	return filepath.Join(w.Bin, name)
 }
 
-// part returns the stand-in program under a name, which becomes its process's name.
-func (w *World) part(name string) string {
+// standInAs returns the stand-in program under a name, which becomes its process's name.
+func (w *World) standInAs(name string) string {
 	w.t.Helper()
 	program := Program(w.t, "./internal/testkit/standin")
 	path := filepath.Join(w.Mkdir("parts"), name)

@@ -47,8 +47,8 @@ func Scripts(t *testing.T, pattern string, heavy ...string) {
 		Setup: func(env *testscript.Env) error {
 			w := New(env.T().(testing.TB), heavy...)
 			w.Dir = env.WorkDir
-			w.Link("as", w.part("as"))
-			w.Link("person", w.part("person"))
+			w.Link("as", w.standInAs("as"))
+			w.Link("person", w.standInAs("person"))
 			env.Vars = append(env.Vars, w.Environ()...)
 			env.Vars = append(env.Vars, "PREFIX="+w.Prefix, "SHIMS="+w.Shims)
 			env.Values[sessionKey{}] = &session{w, map[string]*Agent{}}

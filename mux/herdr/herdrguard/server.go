@@ -66,5 +66,5 @@ func holders(ctx context.Context, server mux.Server, ancestry []place.Process) [
 	} else if own.PID != 0 {
 		return []int{own.PID}
 	}
-	return []int{os.Getpid()} // any process that is no ancestor says "not on it"
+	return []int{os.Getpid()} // any process that is not an ancestor says "not on it"
 }

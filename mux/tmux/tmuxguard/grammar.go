@@ -54,7 +54,7 @@ func (Grammar) Run(g *guard.Guard, from guard.Call) error {
 	})
 	call.input.wanted = judged
 	// A call that tmux would give up on before it types gets tmux's own error.
-	if err := g.CheckClosely(call.Plan(), call.CloserPlan); err != nil {
+	if err := g.CheckTwice(call.Plan(), call.CloserPlan); err != nil {
 		return err
 	}
 	switch input, why := call.Replay(), unreadable(call); {

@@ -129,7 +129,7 @@ func describe(args []string) string {
 	}
 	plan := cannedCall(args...).CloserPlan()
 	var parts []string
-	for _, stroke := range plan.Sums() {
+	for _, stroke := range plan.CombinedStrokes() {
 		to, _, _ := strings.Cut(stroke.Pane.Server+stroke.Pane.Pane+stroke.Doubt, ";")
 		if stroke.ByKey {
 			to += ", by a key"

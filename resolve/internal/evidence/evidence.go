@@ -17,7 +17,7 @@ type Weigher struct {
 	Caller func(labels.Field) string
 }
 
-// A Fit is how one word fits one agent. The zero Fit is no fit.
+// A Fit is how one word fits one agent. The zero Fit means that it does not.
 type Fit struct {
 	Field     labels.Field
 	Extent    labels.Extent

@@ -98,7 +98,7 @@ func (x *Index) align(typed, label []string, field Field) (took, covered int, c 
 	case c == words.Typo && field == Title:
 		c = words.Different // prose has too many words that are one letter apart
 	case c == words.Typo && x.occurrencesOf(typed[0]).exact:
-		c = words.Different // it is no slip: somebody has that very word
+		c = words.Different // not a typo: somebody has that very word
 	case c == words.Inflected && field.Is(Machine|Harness|Mux):
 		c = words.Different // a proper name has no verb
 	case c == words.Inflected && field.Is(Project|Folder|Branch) && words.IsDoer(typed[0]):

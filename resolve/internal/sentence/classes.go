@@ -35,7 +35,7 @@ const (
 		include attach paste quote cc let hand phrase word`
 	carryingOn words.List = `continue carry_on keep go_on go_back get_back move_on resume proceed finish start be make leave summarize summarise
 		give come_back work`
-	// governs are the words after which a verb is no new order.
+	// governs are the words after which a verb does not begin a new order.
 	governs words.List = `to a an the my its their no i we it should can could will must may please`
 	// aboutTheTalk are the words by which a later clause may speak of the order itself.
 	aboutTheTalk words.List = `i me my we us you your it them they that this these those not no never only one first

@@ -260,7 +260,7 @@ func (m *message) clauseEnd(i int) int {
 func (m *message) hasSubject() bool {
 	t := m.t
 	if english.Subjects.Has(t.Key(0)) {
-		indefinite := strings.HasSuffix(t.Key(0), "thing") // "something nice" is no statement
+		indefinite := strings.HasSuffix(t.Key(0), "thing") // "something nice" is not a statement
 		return t.IsWord(1) && (!indefinite || english.IsFinite(t.Key(1)))
 	}
 	start := (english.Articles + " " + english.Quantifiers + " its your no").Skip(t, 0)
@@ -281,7 +281,7 @@ func (m *message) hasSubject() bool {
 		case preposition > 0, governed > 0, key == "and", key == "just", i == start, english.Articles.Has(t.Key(i - 1)):
 		case english.IsGrammar(key):
 			return false
-		case english.IsPast(key) && !t.IsWord(i+1): // "the files affected" is no statement
+		case english.IsPast(key) && !t.IsWord(i+1): // "the files affected" is not a statement
 			return outcomes.Has(key)
 		case english.IsPast(key), english.IsVerb(key) && strings.HasSuffix(t.Key(i-1), "s"):
 			return true

@@ -38,7 +38,7 @@ func Compare(typed, label string) Closeness {
 			return Inflected
 		}
 	}
-	if len(label) >= shortestForgiven && (oneSlip(typed, label) || oneSlip(strings.TrimSuffix(typed, "s"), label)) {
+	if len(label) >= shortestForgiven && (oneTypo(typed, label) || oneTypo(strings.TrimSuffix(typed, "s"), label)) {
 		return Typo
 	}
 	return Different
@@ -129,13 +129,13 @@ func ending(word string, n int) (string, bool) {
 	return strings.TrimSuffix(rest, "s"), rest == "" || endings.Has(rest)
 }
 
-// oneSlip reports whether one wrong, missing, extra or swapped letter turns typed into label.
-func oneSlip(typed, label string) bool {
+// oneTypo reports whether one wrong, missing, extra or swapped letter turns typed into label.
+func oneTypo(typed, label string) bool {
 	if gap := len(typed) - len(label); gap > utf8.UTFMax || gap < -utf8.UTFMax {
 		return false
 	}
 	if typed[0] != label[0] && typed[len(typed)-1] != label[len(label)-1] {
-		return false // a slip leaves one end alone
+		return false // a typo leaves one end alone
 	}
 	a, b := []rune(typed), []rune(label)
 	if len(b) < shortestForgiven {

@@ -72,7 +72,7 @@ func Unquote(text string) string {
 	return trimmed[opener : len(trimmed)-closer]
 }
 
-// A token of more words than this is no label, and is kept as one.
+// A token of more words than this cannot be a label, and is kept as one.
 const mostParts = 24
 
 type reader struct {

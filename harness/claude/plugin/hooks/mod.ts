@@ -259,7 +259,7 @@ export const register: Register = (on) => {
 
   on("turn.step", async function* ($, e, next) {
     if (e.agentId !== undefined) return yield* next(e);
-    now.turn = e.turnId; // news only to a mod that was reloaded during the turn
+    now.turn = e.turnId; // new only to a mod that was reloaded during the turn
     const ids = carried();
     const result = yield* next(e);
     if (result.stopReason !== null && ids.length > 0) void inOrder(() => report($, { kind: "answered", ids }));
