@@ -115,7 +115,7 @@ func launchCommand() *cobra.Command {
 		}
 		h, err := cli.Open()
 		if spawn.Watch(h, boot) && boot.Relay != "" {
-			relay.Attend(h.Caller(), boot)
+			relay.Supervise(h.Caller(), boot)
 		}
 		return err
 	}}

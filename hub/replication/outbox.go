@@ -25,7 +25,7 @@ const (
 	batchBytes = 128 << 10
 )
 
-// A note is an item that waits in an outbox among the mail, as a message with
+// isNote reports an item that waits in an outbox among the mail, as a message with
 // no sender. Mail and status updates are stored by id alone, and read when they go.
 func isNote(message *mailbox.Message) bool { return message.From.Address == "" }
 

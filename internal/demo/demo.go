@@ -32,7 +32,7 @@ func Run(ctx context.Context, paced bool) error {
 	}
 	fmt.Println()
 	s.text(cli.Bold, "That was the demo. Its server and its hub are gone.")
-	fmt.Printf("To set up your own coding agents, each after a yes:\n  %s install\n", stage.command())
+	fmt.Printf("To set up your own coding agents, asking first for each:\n  %s install\n", stage.command())
 	fmt.Println("Then start two of them, and type in one:\n  /talk tell NAME-OR-WINDOW that the export is ready")
 	return nil
 }

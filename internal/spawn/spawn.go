@@ -132,7 +132,7 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 func (o Options) open(caller *hub.Caller, token string) (window, error) {
 	vars := carried(caller)
 	if !runnable(o.Argv[0], o.Dir, vars["PATH"]) {
-		return window{}, errs.NoProgram.New("nothing was started: %.200q is no program that can be run here: "+
+		return window{}, errs.NoProgram.New("nothing was started: %.200q is not a program that can be run here: "+
 			"check the command, or give its whole path", o.Argv[0])
 	}
 	shims, err := agentenv.Shims() // this process may be one of the other binaries

@@ -77,7 +77,7 @@ func TestAFailureLeavesNoWindowAndNoName(t *testing.T) {
 	w.Run(sleeper("x", "--session", "la")...).Exits(1)
 	w.Run(sleeper("human")...).Exits(4)
 	w.Run(sleeper("x", "--task", "t", "--thread", "t_000000000000")...).Exits(1).Says("no-such-thread")
-	w.Run("panetalk", "spawn", "x", "--", "no-such-program").Exits(2).Says("no program")
+	w.Run("panetalk", "spawn", "x", "--", "no-such-program").Exits(2).Says("not a program")
 	w.Run("panetalk", "spawn", "x", "the task", "--", "pi").Exits(2).Says("--task")
 	w.Run("panetalk", "spawn", "--name", "x", "--task", "t", "--", "pi", "--bogus").Exits(1).Says("> unknown option --bogus")
 	w.Run("panetalk", "spawn", "--name", "x", "--task", "t", "--timeout", "1s", "--", "pi").Exits(1).Says("did not join")

@@ -22,7 +22,7 @@ import (
 	"panetalk/place"
 )
 
-// Marks are what a multiplexer shows of the hub. Their text is inert on a
+// Marks are what a multiplexer shows of the hub. Their text is escaped for a
 // terminal, but a multiplexer that has a markup of its own must escape it.
 type Marks struct {
 	Status string              // what needs the person; empty if nothing does

@@ -16,8 +16,8 @@ const (
 	pollEvery   = 200 * time.Millisecond // where watching is refused
 )
 
-// A Bell is a folder that holds one file. It stays that small because macOS
-// spends a descriptor on each file in a watched folder.
+// A Bell wakes processes that wait for a change: they watch its folder, and a writer touches the one file there.
+// The folder stays that small because macOS spends a descriptor on each file in a watched folder.
 type Bell string
 
 func (b Bell) file() string { return filepath.Join(string(b), "ring") }

@@ -1,5 +1,5 @@
 // Package disk holds the few ways in which the hub touches files: whole
-// writes, appended lines, locks and doorbells. All that it creates is private
+// writes, appended lines, locks and wake-up files. All that it creates is private
 // to the user, and missing folders are made on the way.
 package disk
 

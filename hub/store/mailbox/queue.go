@@ -32,7 +32,7 @@ type Slot struct {
 	NoSync  bool  // it is not synced
 }
 
-// Bell returns the doorbell of a mailbox.
+// Bell returns what wakes a mailbox's readers.
 func (s Store) Bell(box string) disk.Bell { return disk.Bell(s.BoxFile(bellOf(box), "bell")) }
 
 // Put commits a message by one rename, and syncs it. It reports whether a reader

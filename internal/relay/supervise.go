@@ -19,10 +19,10 @@ const (
 	idleLimit = 2 * time.Minute
 )
 
-// Attend stays with a runner for as long as that lives, since no daemon does.
+// Supervise stays with a runner for as long as that lives, since no daemon does.
 // It tells the person if the runner dies or stalls, and closes its window once
 // it has handed off and come to rest.
-func Attend(caller *hub.Caller, boot spawn.Boot) {
+func Supervise(caller *hub.Caller, boot spawn.Boot) {
 	r := open(caller, boot.Relay)
 	current := func() bool { last := r.ledger.current(); return last != nil && last.Token == boot.Token }
 	for worked, told := time.Now(), false; boot.Process.Life() == place.Alive; time.Sleep(pollInterval) {
