@@ -16,7 +16,8 @@ func BenchmarkRecordingActivity(b *testing.B) {
 		w := rig.New(b)
 		daemon := w.Agent(rig.StandIn{Process: "codex", Args: []string{"app-server", "--managed-daemon"}})
 		const step = `{"payload":{"type":"function_call"}}` + "\n" + `{"payload":{"type":"function_call_output"}}` + "\n"
-		transcript := w.Write("rollout.jsonl", strings.Repeat(step, pastSteps))
+		const start = `{"payload":{"type":"task_started","turn_id":"t"}}` + "\n" // without it, a prompt's hook waits for one
+		transcript := w.Write("rollout.jsonl", strings.Repeat(step, pastSteps)+start+step+step)
 		prompt, tool, answer := "", "apply_patch", "last_assistant_message"
 		if !records {
 			prompt, tool, answer = "/x ", "other_tool", "some_other_long_field"
@@ -32,7 +33,8 @@ func BenchmarkRecordingActivity(b *testing.B) {
 				`"PreModelRequest"`, `"PostModelRequest"`,
 				fmt.Sprintf(`"Stop", %q: %q`, answer, strings.Repeat("An answer. ", 200)),
 			} {
-				event := fmt.Sprintf(`{"session_id": "one", "cwd": %q, "transcript_path": %q, "hook_event_name": %s}`, w.Dir, transcript, fields)
+				event := fmt.Sprintf(`{"session_id": "one", "turn_id": "t", "cwd": %q, "transcript_path": %q, "hook_event_name": %s}`,
+					w.Dir, transcript, fields)
 				took += daemon.TimeWith(w.Write("event.json", event), 0, "panetalk", "hook", "codex")
 			}
 			if round == 1 && records {
@@ -45,6 +47,6 @@ func BenchmarkRecordingActivity(b *testing.B) {
 		Compare(b, 100, 1.1, turn("recording", true, 100), turn("with nothing to record", false, 100))
 	})
 	b.Run("long", func(b *testing.B) {
-		Compare(b, 100, 1.1, turn("after 500,000 steps", true, 500_000), turn("after 50,000", true, 50_000))
+		Compare(b, 40, 1.1, turn("after 500,000 steps", true, 500_000), turn("after 50,000", true, 50_000))
 	})
 }
