@@ -32,7 +32,8 @@ type caller struct {
 // identify finds out who is calling. It reports false if the call is not
 // guarded: it is a person's or a script's, or the guard is off.
 func (g *Guard) identify() bool {
-	if g.settings = g.hub.Settings(); g.settings.Off {
+	g.settings = g.hub.Settings()
+	if g.settings.Off {
 		return false
 	}
 	c := caller{ancestry: lineage(os.Getpid())}
@@ -129,7 +130,8 @@ func (g *Guard) trusted() bool {
 		}
 		executable, script := process.Executable(), process.Script()
 		for _, path := range g.settings.Trusted {
-			if path = shell.ExpandHome(path); samePath(path, executable) || samePath(path, script) {
+			path = shell.ExpandHome(path)
+			if samePath(path, executable) || samePath(path, script) {
 				return true
 			}
 		}

@@ -56,7 +56,8 @@ func (l List) find(ctx context.Context, ancestry []place.Process) Pane {
 	var asked []Server
 	for driver, socket := range l.candidates(ancestry, len(inside), holder, role) {
 		before := len(asked)
-		if asked = appendServers(asked, driver, socket); len(asked) == before {
+		asked = appendServers(asked, driver, socket)
+		if len(asked) == before {
 			continue
 		}
 		ask, cancel := context.WithTimeout(ctx, Timeout)
@@ -106,7 +107,8 @@ func (l List) innermost(ancestry []place.Process) (inside []place.Process, holde
 		if i == 0 {
 			continue // it may be a client, or a guard that bears the name
 		}
-		if holder, role = l.recognize(p); role.Server {
+		holder, role = l.recognize(p)
+		if role.Server {
 			return ancestry[:i], holder, role
 		}
 	}

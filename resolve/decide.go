@@ -61,7 +61,8 @@ func (w *world) judge(o *order) {
 	for _, c := range o.Wanted {
 		o.tables = append(o.tables, w.Weigh(c))
 	}
-	if o.why = w.objection(o); o.why != "" {
+	o.why = w.objection(o)
+	if o.why != "" {
 		return
 	}
 	unwanted := make([]evidence.Table, 0, len(o.Unwanted))
@@ -91,7 +92,8 @@ func (w *world) judge(o *order) {
 		o.agents, offline = append(o.agents, live...), offline+len(fits)-len(live)
 	}
 	slices.Sort(o.agents)
-	if o.agents = slices.Compact(o.agents); !o.Group && len(w.liveFirst(o.agents)) > 1 {
+	o.agents = slices.Compact(o.agents)
+	if !o.Group && len(w.liveFirst(o.agents)) > 1 {
 		o.agents = w.liveFirst(o.agents)
 	}
 	if o.settle(); o.Group && !unclear {
@@ -149,7 +151,8 @@ func (o *order) settle() {
 func (o *order) settleGroup(offline int) {
 	switch n := len(o.agents); {
 	case o.Count > 0 && n != o.Count && n+offline != o.Count:
-		if o.why = fmt.Sprintf("the phrase says %d, and %d fit", o.Count, n); n < 2 {
+		o.why = fmt.Sprintf("the phrase says %d, and %d fit", o.Count, n)
+		if n < 2 {
 			o.outcome, o.agents = None, nil
 		}
 	case n > 1:

@@ -58,7 +58,8 @@ func (w *world) mentions(phrase string, t words.Text, recipient order) []mention
 			}
 		}
 	}
-	if plain = append(plain, w.embedded(t)...); len(plain) == 0 {
+	plain = append(plain, w.embedded(t)...)
+	if len(plain) == 0 {
 		return nil
 	}
 	return append(plain, weak...)

@@ -84,7 +84,8 @@ func (in *inbox) await(count int) (int, error) {
 			continue
 		}
 		n, err := in.read()
-		if count += n; err != nil || (count > 0 && !in.follow) {
+		count += n
+		if err != nil || (count > 0 && !in.follow) {
 			return count, err
 		}
 	}

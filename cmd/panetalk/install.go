@@ -31,7 +31,8 @@ func installerCommand(use, short string, run func(*install.Installer) error) *co
 	command.RunE = func(*cobra.Command, []string) error {
 		in, err := install.New(*prefix)
 		if err == nil {
-			if in.Yes, in.DryRun = *yes, *dryRun; cli.CanAsk() {
+			in.Yes, in.DryRun = *yes, *dryRun
+			if cli.CanAsk() {
 				in.Ask = func(question string) bool { return cli.Confirm(os.Stdin, os.Stderr, question) }
 			}
 			err = run(in)

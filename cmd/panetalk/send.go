@@ -122,7 +122,8 @@ func (c call) dispatch(letter hub.Letter, send func(hub.Letter) (hub.Sent, error
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not pass for a failed send
 	sent, err := send(letter)
 	if len(sent.Candidates) > 0 && !wantsJSON(c.Command) && cli.CanAsk() {
-		if letter.To = cli.Choose(os.Stdin, os.Stderr, sent.Error); len(letter.To) == 0 {
+		letter.To = cli.Choose(os.Stdin, os.Stderr, sent.Error)
+		if len(letter.To) == 0 {
 			cli.Warn("nothing was sent")
 			return cli.Exit(hub.Tie)
 		}

@@ -95,7 +95,8 @@ func parse(args []string) (o options, err error) {
 	flags := flag.NewFlagSet("resolve", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.Func("directory", "", func(name string) error {
-		if o.directory = name; name == "" {
+		o.directory = name
+		if name == "" {
 			return errors.New("name a file")
 		}
 		return nil
@@ -110,11 +111,13 @@ func parse(args []string) (o options, err error) {
 		if err := flags.Parse(args); err != nil {
 			return o, fmt.Errorf(`%w (put "--" before a phrase that has dashes)`, err)
 		}
-		if args = flags.Args(); len(args) > 0 {
+		args = flags.Args()
+		if len(args) > 0 {
 			words, args = append(words, args[0]), args[1:]
 		}
 	}
-	if words = append(words, literal...); len(words) == 0 {
+	words = append(words, literal...)
+	if len(words) == 0 {
 		return o, errors.New(`no phrase was given: try resolve "the reviewer"`)
 	}
 	o.phrase = strings.Join(words, " ")

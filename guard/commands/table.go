@@ -50,7 +50,8 @@ func Lookup(args []string) (name string, who Access) {
 		return "", Anyone
 	}
 	name = words[0]
-	switch who = access(name); {
+	who = access(name)
+	switch {
 	case who != parent:
 		return name, who
 	case len(words) == 1:

@@ -31,7 +31,8 @@ func (f *finder) inline(code string, depth int) {
 		}
 		list, _, closed := strings.Cut(code[:at], ")")
 		var text string
-		if text, code, _ = strings.Cut(code[at+1:], code[at:at+1]); args != nil {
+		text, code, _ = strings.Cut(code[at+1:], code[at:at+1])
+		if args != nil {
 			if strings.Trim(list, ",[] \t\n") != "" { // a variable
 				args = append(args, unseen)
 			}

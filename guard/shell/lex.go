@@ -164,7 +164,8 @@ func hereDocument(text, end string, indented bool) (body, rest string) {
 	var lines strings.Builder
 	for rest = text; rest != ""; {
 		var line string
-		if line, rest, _ = strings.Cut(rest, "\n"); indented {
+		line, rest, _ = strings.Cut(rest, "\n")
+		if indented {
 			line = strings.TrimLeft(line, "\t")
 		}
 		if line == end {

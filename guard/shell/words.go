@@ -25,7 +25,8 @@ func (l *lexer) word(closer byte) []string {
 			word.WriteString(l.upToQuote(`"`))
 		case '\\':
 			if l.rest != "" {
-				if c = l.next(); c != '\n' {
+				c = l.next()
+				if c != '\n' {
 					word.WriteByte(c)
 				}
 			}
@@ -75,7 +76,8 @@ func (l *lexer) upToQuote(quote string) string {
 		case c == '$' || c == '`':
 			text.WriteString(l.expansion(c, true))
 		case c == '\\' && l.rest != "" && strings.IndexByte("$`\\\n"+quote, l.rest[0]) >= 0:
-			if c = l.next(); c != '\n' {
+			c = l.next()
+			if c != '\n' {
 				text.WriteByte(c)
 			}
 		default:

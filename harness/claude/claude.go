@@ -119,7 +119,8 @@ func attended() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" }
 
 // reopen takes up the conversation, and attaches it if it is new, or the hub was out of order when it began.
 func (s *session) reopen(byMod bool) error {
-	if s.Conversation = plugin.Reopen(s.hub, harnessName, s.Session); s.Conversation != nil {
+	s.Conversation = plugin.Reopen(s.hub, harnessName, s.Session)
+	if s.Conversation != nil {
 		return nil
 	}
 	return s.attach(byMod)

@@ -81,7 +81,8 @@ func (t Thread) Look(ctx context.Context) (ui int, anyCodex bool) {
 			if len(agents) == 0 || harness.Of(agents[0]) != Harness {
 				continue
 			}
-			if anyCodex = true; named {
+			anyCodex = true
+			if named {
 				return agents[0].PID, true
 			}
 		}

@@ -88,7 +88,8 @@ func Named(e engine.Event, thread string) engine.Event {
 			break
 		}
 	}
-	switch names = slices.Compact(names); {
+	names = slices.Compact(names)
+	switch {
 	case len(names) == 0:
 	case len(names) > 1, !strings.Contains(names[0], " ") && strings.ContainsAny(names[0][:1], "abcdefghijklmnopqrstuvwxyz0123456789"):
 		e.Name = names[0]

@@ -153,7 +153,8 @@ func (t Transcript) scan(offset *int64, done func(line []byte) bool) (bool, erro
 		} else if err != nil {
 			return false, err
 		}
-		if *offset += int64(len(line)); done(line) {
+		*offset += int64(len(line))
+		if done(line) {
 			return true, nil
 		}
 	}

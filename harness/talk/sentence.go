@@ -44,7 +44,8 @@ func (s Session) sentence(agent *hub.Caller, line string, typed bool) Result {
 	case err != nil && s.Choose == nil:
 		return failure(err)
 	case err != nil:
-		if r.to = s.choose("Which agent?", problem); len(r.to) == 0 {
+		r.to = s.choose("Which agent?", problem)
+		if len(r.to) == 0 {
 			return Result{Text: "Nothing was sent."}
 		}
 	}

@@ -63,7 +63,8 @@ func AskAll(ctx context.Context, c *identity.Caller, letter Letter, timeout time
 	}
 	all.Sent = sent.Deliveries
 	replies, silent := awaitAnswers(ctx, c, questions, hints)
-	if all.Unanswered = append(all.Unanswered, silent...); len(all.Unanswered) > 0 {
+	all.Unanswered = append(all.Unanswered, silent...)
+	if len(all.Unanswered) > 0 {
 		code := errs.Unanswered
 		if ctx.Err() != nil {
 			code = errs.Timeout
@@ -92,7 +93,8 @@ func askableGroup(c *identity.Caller, letter Letter, timeout time.Duration) (to 
 	var first *errs.Error
 	for _, r := range group {
 		problem := checkAskable(c, r)
-		if first = cmp.Or(first, problem); problem == nil {
+		first = cmp.Or(first, problem)
+		if problem == nil {
 			to = append(to, r.Address)
 			WarnOfOlderRelease(c.Store, r)
 		} else if r.Address != c.Address() {

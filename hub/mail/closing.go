@@ -182,7 +182,8 @@ func settleLate(h *store.Store, r *directory.Record, t *turns.Record) {
 	due := turns.Closing{Requests: among(read), Answer: t.Late.Answer, Why: t.Late.Why}
 	t.Due = append(t.Due, due)
 	t.Held = slices.DeleteFunc(t.Held, func(held turns.Held) bool { return slices.Contains(due.Requests, held.ID) })
-	if t.Late.Requests = among(unread); len(t.Late.Requests) == 0 {
+	t.Late.Requests = among(unread)
+	if len(t.Late.Requests) == 0 {
 		t.Late = turns.Closing{}
 	}
 }

@@ -43,7 +43,8 @@ func Load(h *store.Store, r *directory.Record, withBody bool, test func(mailbox.
 // fitting returns as many of the first messages as fit in limit bytes of text, and at least one. 0 is any amount.
 func fitting(messages []*mailbox.Message, limit int) []*mailbox.Message {
 	for i, size := 0, 0; limit > 0 && i < len(messages); i++ {
-		if size += len(MessageOf(messages[i]).Text(limit)) + 1; i > 0 && size > limit {
+		size += len(MessageOf(messages[i]).Text(limit)) + 1
+		if i > 0 && size > limit {
 			return messages[:i]
 		}
 	}

@@ -71,7 +71,8 @@ func Pending(c *identity.Caller) (in, out []Trace) {
 		if incoming && message.Entry.State == mailbox.New && h.Paused(r) {
 			continue
 		}
-		if size += message.Size; size <= maxBatch {
+		size += message.Size
+		if size <= maxBatch {
 			if whole, err := h.Mail.Get(message.ID, true); err == nil {
 				message = whole
 			}

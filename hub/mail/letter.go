@@ -124,7 +124,8 @@ func Finish(s Sent, err error) (Sent, error) {
 		err = errs.NotDelivered.New("%s did not reach %s, and will not: see panetalk trace %[1]s; to send it again, use a new key",
 			s.Deliveries[i].ID, s.Deliveries[i].Name)
 	}
-	if s.Error = errs.As(err); s.Error == nil {
+	s.Error = errs.As(err)
+	if s.Error == nil {
 		return s, nil
 	}
 	if s.Error.Kind == errs.Tie {

@@ -42,7 +42,8 @@ func Search(c *identity.Caller, words []string, limit int) ([]Match, error) {
 	h, me := c.Store, c.Current()
 	var wanted []string
 	for _, word := range words {
-		if word = strings.TrimSpace(word); word != "" {
+		word = strings.TrimSpace(word)
+		if word != "" {
 			wanted = append(wanted, foldCase(word))
 		}
 	}

@@ -178,7 +178,8 @@ func Reopen(h *store.Store, harnessName, conversation string) *identity.Caller {
 		if err != nil {
 			break
 		}
-		if c.Ancestry = append(c.Ancestry, process); process.ID == r.Process || harness.Shared(process) {
+		c.Ancestry = append(c.Ancestry, process)
+		if process.ID == r.Process || harness.Shared(process) {
 			return c
 		}
 		pid = process.Parent

@@ -31,7 +31,8 @@ const (
 
 // Person shows one line, unless the rules turn notices off.
 func Person(h *store.Store, text string) {
-	if text = textutil.Escape(text); h.Rules().Notices && withinBurst(h) && !Desktop(context.Background(), text) {
+	text = textutil.Escape(text)
+	if h.Rules().Notices && withinBurst(h) && !Desktop(context.Background(), text) {
 		terminal(h, text)
 	}
 }

@@ -141,7 +141,8 @@ func redirect(h *store.Store, r *directory.Record) (former []string, err error) 
 		if known != nil && known.Peer != r.Peer {
 			continue
 		}
-		if former = append(former, address); known == nil || known.MovedTo != r.Address {
+		former = append(former, address)
+		if known == nil || known.MovedTo != r.Address {
 			moved := &directory.Record{Address: address, Peer: r.Peer, MovedTo: r.Address, Joined: clock.Now(),
 				Mirror: directory.Mirror{Dead: true, Gone: true}}
 			err = cmp.Or(err, h.Agents.Save(moved, false))

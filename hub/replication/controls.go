@@ -22,7 +22,8 @@ func receiveControl(h *store.Store, peer string, control policy.Control, age tim
 		return problem
 	}
 	if control.For > 0 {
-		if control.For -= age; control.For <= 0 {
+		control.For -= age
+		if control.For <= 0 {
 			return nil
 		}
 	}

@@ -96,7 +96,8 @@ func findAmong(
 // loose phrase. Several are returned only with all. It never makes one up.
 func Recipients(c *identity.Caller, words string, all bool) ([]*directory.Record, error) {
 	h := c.Store
-	switch words = strings.TrimSpace(words); {
+	words = strings.TrimSpace(words)
+	switch {
 	case words == "":
 		return nil, errs.NoRecipient.New("no recipient was named: give a name, a role, an address, a phrase, or human")
 	case len(words) > resolve.MaxPhrase:

@@ -99,7 +99,8 @@ func (h *Store) Warnf(message string, args ...any) {
 }
 
 func folders() (dir, rulesFile string, err error) {
-	if dir = os.Getenv("PANETALK_HOME"); dir != "" {
+	dir = os.Getenv("PANETALK_HOME")
+	if dir != "" {
 		dir, err = filepath.Abs(dir)
 		return dir, filepath.Join(dir, "rules.toml"), err
 	}

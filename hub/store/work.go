@@ -46,7 +46,8 @@ func (h *Store) UpdateWork(r *directory.Record, change func(*Work)) error {
 		return nil
 	}
 	err = disk.Swap(h.agentFile(r, "work"), disk.JSON(after))
-	if before.Files, after.Files = nil, nil; !reflect.DeepEqual(before, after) { // a step must not stir the link
+	before.Files, after.Files = nil, nil
+	if !reflect.DeepEqual(before, after) { // a step must not stir the link
 		h.Bell().Ring()
 	}
 	return h.Wrap(err)

@@ -138,7 +138,8 @@ func stopOne(h *store.Store, by, r *directory.Record) (Ending, error) {
 		return ending, err
 	}
 	closeWindow := spawnedWindow(r)
-	if ending.Outcome = end(r.Process); ending.Outcome == StillRunning {
+	ending.Outcome = end(r.Process)
+	if ending.Outcome == StillRunning {
 		problem := errs.CannotStop.New("%s did not end, even when killed: see process %d", ending.Name, r.Process.PID)
 		return ending, errors.Join(problem, mark(false))
 	}

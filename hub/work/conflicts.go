@@ -42,7 +42,8 @@ func realPaths(cwd string, paths []string) (real []string) {
 		if !filepath.IsAbs(path) {
 			path = cwd + "/" + path // not Join, which would drop "link/.." before the link is followed
 		}
-		if path = resolved(path); !slices.Contains(real, path) {
+		path = resolved(path)
+		if !slices.Contains(real, path) {
 			real = append(real, path)
 		}
 	}

@@ -145,7 +145,8 @@ func (p *pick) edit(msg tea.Msg) (cmd tea.Cmd) {
 		return p.composer.update(msg, p.caller)
 	}
 	before := p.phrase.Value()
-	if p.phrase, cmd = p.phrase.Update(msg); p.phrase.Value() != before {
+	p.phrase, cmd = p.phrase.Update(msg)
+	if p.phrase.Value() != before {
 		p.moved = false
 		p.read()
 	}
@@ -168,7 +169,8 @@ func (p *pick) read() {
 			return !slices.ContainsFunc(listed, func(a resolve.Agent) bool { return a.Address == r.agent })
 		})
 	}
-	if p.rows = among(p.result.Candidates); len(p.rows) == 0 {
+	p.rows = among(p.result.Candidates)
+	if len(p.rows) == 0 {
 		p.rows = matching(agentRows(agents, nil, false), words) // a word may be half typed
 	}
 	if len(p.rows) == 0 {
@@ -232,10 +234,12 @@ func (p *pick) write() {
 // finish ends after a moment, unless there is more to read than that it went.
 func (p *pick) finish(result sentMsg) tea.Cmd {
 	const moment = 700 * time.Millisecond
-	if p.feedback = p.composer.finish(result); result.err != nil {
+	p.feedback = p.composer.finish(result)
+	if result.err != nil {
 		return nil
 	}
-	if p.sent = result.Sent; len(render.Notes(p.sent)) > 0 {
+	p.sent = result.Sent
+	if len(render.Notes(p.sent)) > 0 {
 		return nil
 	}
 	return tea.Tick(moment, func(time.Time) tea.Msg { return tea.QuitMsg{} })

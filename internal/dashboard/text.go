@@ -81,7 +81,8 @@ func hints(width int, pairs ...string) string {
 
 // clock gives a time of day, or for an earlier day its date.
 func clock(at time.Time) string {
-	if at = at.Local(); at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
+	at = at.Local()
+	if at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
 		return at.Format("Jan 2")
 	}
 	return at.Format("15:04")

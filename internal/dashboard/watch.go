@@ -79,11 +79,13 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case threadMsg:
 		msg.of.show(msg, w.width)
 	case feedback:
-		if w.feedback = msg; msg.bad {
+		w.feedback = msg
+		if msg.bad {
 			w.question.answered = ""
 		}
 	case sentMsg:
-		if w.feedback = w.composer.finish(msg); msg.err == nil {
+		w.feedback = w.composer.finish(msg)
+		if msg.err == nil {
 			w.composer = nil
 		}
 	case arrivedMsg:

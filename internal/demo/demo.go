@@ -133,7 +133,8 @@ func (s *story) finish(a *actor, j job, want int) string {
 	}
 	output, code, err := s.wait(j)
 	s.output(a, output, code)
-	if s.err = err; err == nil && code != want {
+	s.err = err
+	if err == nil && code != want {
 		s.err = fmt.Errorf("`%s` exited %d, and should have exited %d", j.line, code, want)
 	}
 	return output
@@ -144,7 +145,8 @@ func (s *story) arrived(a *actor, want, verdict string) {
 		return
 	}
 	got, err := s.typed(a)
-	if s.err = err; err == nil && got != want {
+	s.err = err
+	if err == nil && got != want {
 		s.err = fmt.Errorf("%s's pane got %q, and should have got %q", a.name, got, want)
 	}
 	s.good(verdict)

@@ -126,7 +126,8 @@ func (s *stage) open(name string, colour cli.Style, agent bool) (*actor, error) 
 	}
 	a := &actor{name: name, colour: colour, lines: lines}
 	how, path, first := []string{"new-window"}, s.path, "true"
-	if s.actors = append(s.actors, a); len(s.actors) == 1 {
+	s.actors = append(s.actors, a)
+	if len(s.actors) == 1 {
 		how = []string{"new-session", "-s", "lab"}
 	}
 	if agent {

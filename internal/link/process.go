@@ -158,7 +158,8 @@ func (m *Machine) awaitUp(began time.Time, ended <-chan struct{}) error {
 		default:
 		}
 		_, running = m.folder.Running()
-		if report = m.folder.Report(); report.At.Before(began) {
+		report = m.folder.Report()
+		if report.At.Before(began) {
 			report = store.Report{}
 		}
 		return report.Up || report.Refused || (failed && !running) || (report.Trouble != "" && time.Since(began) > giveUpAfter)

@@ -92,7 +92,8 @@ func (m *Machine) Status() (Status, error) {
 func (m *Machine) setState(status *Status, report store.Report) {
 	const stale = 30 * time.Second
 	var running bool
-	switch status.PID, running = m.folder.Running(); {
+	status.PID, running = m.folder.Running()
+	switch {
 	case !running:
 		status.State, status.Trouble = Stopped, "it is not running; start it with panetalk link start"
 		return

@@ -97,7 +97,8 @@ func (r *Relay) load() (err error) {
 			r.ledger.Runs = r.ledger.Runs[:len(r.ledger.Runs)-1]
 		}
 	}
-	if r.charter, r.unsound = r.read(charterFile); r.unsound == nil {
+	r.charter, r.unsound = r.read(charterFile)
+	if r.unsound == nil {
 		if r.settings, err = parseSettings(r.Packet, r.charter); err != nil {
 			r.unsound = errs.BadCharter.New("%s: %s", r.file(charterFile), textutil.Escape(err.Error()))
 		}
@@ -209,7 +210,8 @@ func (r *Relay) Approve() (Report, error) {
 		}
 		if r.ledger.Halt != nil {
 			due, err := r.due()
-			if r.ledger.Halt = due; err != nil {
+			r.ledger.Halt = due
+			if err != nil {
 				return err
 			} else if due != nil {
 				due.Told = true // by this command's report

@@ -250,7 +250,8 @@ func abandon(h *store.Store, r *directory.Record) {
 	for start := time.Now(); r.Spawn.Process.Life() == place.Alive && time.Since(start) < h.Timeout; time.Sleep(time.Millisecond) {
 		_ = syscall.Kill(-r.Spawn.Process.PID, syscall.SIGKILL) // a pane's process leads its group
 	}
-	if r = h.Agents.ByAddress(r.Address); r == nil || h.WaitingCount(r) > 0 {
+	r = h.Agents.ByAddress(r.Address)
+	if r == nil || h.WaitingCount(r) > 0 {
 		return
 	}
 	// Else mail to the name would wait for an agent that never was.

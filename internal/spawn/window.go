@@ -120,7 +120,8 @@ func (w window) lastLines() string {
 	}
 	var lines []string
 	for line := range strings.Lines(screen) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, "\n> "+textutil.Escape(line))
 		}
 	}

@@ -91,7 +91,8 @@ func Spell(texts []Fingerprint, prompt string) bool {
 		if cut < 0 || !texts[i].Is(rest[cut:]) {
 			return false
 		}
-		if rest = rest[:cut]; rest == "" {
+		rest = rest[:cut]
+		if rest == "" {
 			return true
 		}
 	}

@@ -130,7 +130,8 @@ func Apply(e setup.Edit) (Record, error) {
 	record := Record{Edit: e}
 	switch {
 	case Whole(e):
-		if record.Sum = sumOf(e); record.Holds() {
+		record.Sum = sumOf(e)
+		if record.Holds() {
 			return record, nil
 		}
 		if e.Kind == setup.KindLink {

@@ -155,7 +155,8 @@ func cutRemote(args []string) (rest []string, remote, ok bool) {
 	end := slices.Index(append(args, "--"), "--")
 	rest = slices.DeleteFunc(slices.Clone(args[:end]), func(arg string) bool { return arg == "--handoff" })
 	handoff := len(rest) < end
-	if rest = append(rest, args[end:]...); handoff && len(hosts) == 0 {
+	rest = append(rest, args[end:]...)
+	if handoff && len(hosts) == 0 {
 		rest = append(rest, "--handoff")
 	}
 	return rest, len(hosts) > 0, okHosts && okBindings && len(bindings) <= len(hosts)

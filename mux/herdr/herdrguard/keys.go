@@ -33,7 +33,8 @@ func key(spelling string) typing.Keys {
 	var names []string
 	var ctrl, shift, alt bool
 	for part := range strings.SplitSeq(spelling, "+") {
-		switch part = strings.TrimSpace(part); strings.ToLower(part) {
+		part = strings.TrimSpace(part)
+		switch strings.ToLower(part) {
 		case "ctrl", "control":
 			ctrl = true
 		case "shift":

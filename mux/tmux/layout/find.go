@@ -92,7 +92,8 @@ func (s *search) target(text string, kind syntax.Kind) spot {
 	t := split(text, kind)
 	in := s.from.session
 	if strings.TrimPrefix(t.session, "=") != "" {
-		if in = s.session(t.session); in == nil {
+		in = s.session(t.session)
+		if in == nil {
 			return spot{}
 		}
 	} else if t.window == "" || t.window == "=" {
@@ -240,7 +241,8 @@ func (s *search) pane(at spot, name string) spot {
 	at.pane = nil
 	switch {
 	case isID(name, '%'):
-		if at.pane = s.paneByID(name); at.pane == nil || at.pane.window != w {
+		at.pane = s.paneByID(name)
+		if at.pane == nil || at.pane.window != w {
 			return spot{}
 		}
 	case !namesPane(name):
@@ -252,7 +254,8 @@ func (s *search) pane(at spot, name string) spot {
 			at.pane = around(w.panes, slices.Index(w.panes, w.active)+step)
 		}
 	case err == nil:
-		if index -= w.base; index < 0 || index >= len(w.panes) {
+		index -= w.base
+		if index < 0 || index >= len(w.panes) {
 			return spot{}
 		} else if !w.shuffled {
 			at.pane = w.panes[index]
@@ -262,7 +265,8 @@ func (s *search) pane(at spot, name string) spot {
 	case name == "!" && len(w.panes) == 1:
 		return spot{}
 	case name != "!" && !strings.HasSuffix(name, "-of}") && !w.reshaped:
-		if at.pane = s.panes[s.server.PaneID(w.id+"."+name)]; at.pane == nil {
+		at.pane = s.panes[s.server.PaneID(w.id+"."+name)]
+		if at.pane == nil {
 			return spot{}
 		}
 	}

@@ -109,7 +109,8 @@ func New(server Server, rows []Row, home, from string) *Layout {
 	for _, row := range rows {
 		if s == nil || s.id != row.SessionID {
 			s = &session{id: row.SessionID, name: row.Session, noLast: true, base: row.BaseIndex, renumbers: row.Renumbers}
-			if s.windows = groups[row.Group]; s.windows == nil || row.Group == "" {
+			s.windows = groups[row.Group]
+			if s.windows == nil || row.Group == "" {
 				s.windows = &windows{}
 				groups[row.Group] = s.windows
 			}

@@ -45,12 +45,14 @@ func (l *Layout) join(c syntax.Command, to spot) bool {
 	if !ok {
 		return l.lost
 	}
-	if l.lost = from.pane == nil || from.window == to.window; l.lost {
+	l.lost = from.pane == nil || from.window == to.window
+	if l.lost {
 		return true
 	}
 	l.takeOut(from.pane)
 	l.putIn(from.pane, to.window)
-	if to.window.shuffled = true; !c.Flags.Has("d") {
+	to.window.shuffled = true
+	if !c.Flags.Has("d") {
 		to.window.active, to.window.last = from.pane, nil
 		to.session.forgetFront()
 	}
@@ -103,7 +105,8 @@ func (l *Layout) linkWindow(c syntax.Command) bool {
 		return l.lost
 	}
 	s := to.session
-	if l.lost = l.lost || s.shuffled || s.position(from.window) >= 0 || s.at(index) != nil; l.lost {
+	l.lost = l.lost || s.shuffled || s.position(from.window) >= 0 || s.at(index) != nil
+	if l.lost {
 		return true
 	}
 	if index < 0 {
@@ -130,7 +133,8 @@ func (l *Layout) takeOut(p *pane) {
 	if w.active == p {
 		w.active = w.last
 	}
-	if w.last, w.reshaped = nil, true; len(w.panes) == 0 {
+	w.last, w.reshaped = nil, true
+	if len(w.panes) == 0 {
 		for _, s := range slices.Clone(l.sessions) {
 			l.dropWindow(s, w)
 		}

@@ -39,13 +39,15 @@ func (l *Layout) newSession(step Step) bool {
 	s.link(s.base, s.current)
 	if step.Flags.Has("t") { // it shares another session's windows, and is named after that one unless -s is given
 		shared, found := l.one(step.Flags['t'], sessionKind)
-		if l.lost = !found || name == "" || !step.Flags.Has("d"); l.lost {
+		l.lost = !found || name == "" || !step.Flags.Has("d")
+		if l.lost {
 			return true
 		}
 		s.windows, s.renumbers = shared.session.windows, shared.session.renumbers
 		s.forgetFront()
 	}
-	if l.sessions = append(l.sessions, s); l.client == nil {
+	l.sessions = append(l.sessions, s)
+	if l.client == nil {
 		l.home = nil
 	}
 	if !step.Flags.Has("d") {
@@ -73,7 +75,8 @@ func (l *Layout) newWindow(step Step) bool {
 		s.shuffled && index >= 0:
 		l.lost = true
 	case step.Flags.Has("ab") && (index < 0 || s.at(index) != nil):
-		if index = s.links[s.position(at.window)].index; !step.Flags.Has("b") {
+		index = s.links[s.position(at.window)].index
+		if !step.Flags.Has("b") {
 			index++
 		}
 		for i, free := 0, s.firstFree(index); i < len(s.links); i++ {
@@ -138,7 +141,8 @@ func (l *Layout) respawn(step Step, at spot) {
 		}
 	}
 	if step.Name == "respawn-window" {
-		if l.lost = len(at.window.panes) > 1; at.window != at.session.current {
+		l.lost = len(at.window.panes) > 1
+		if at.window != at.session.current {
 			at.session.forgetFront() // it comes to the front, unless the command fails
 		}
 	}

@@ -158,7 +158,8 @@ func (l *Layout) selectWindow(c syntax.Command, at spot) bool {
 	if relative != "" {
 		search := search{Layout: l}
 		to = search.windowIn(s, relative)
-		if l.lost = l.lost || search.unsure; to == nil || to == s.current {
+		l.lost = l.lost || search.unsure
+		if to == nil || to == s.current {
 			return l.lost
 		}
 	}
@@ -191,7 +192,8 @@ func (l *Layout) selectPane(c syntax.Command, at spot) bool {
 	case c.Flags.Has("de") || !last && c.Flags.Has("gT"):
 		return true
 	case last:
-		if to = w.last; to == nil && len(w.panes) == 2 && w.active != nil {
+		to = w.last
+		if to == nil && len(w.panes) == 2 && w.active != nil {
 			to = around(w.panes, slices.Index(w.panes, w.active)+1)
 		}
 	case c.Flags.Has("LRUD"):

@@ -83,13 +83,16 @@ func readFlags(words []Word, valued string) (Flags, []Word) {
 	flags := Flags{}
 	for len(words) > 0 && len(words[0].Text) > 1 && words[0].Text[0] == '-' {
 		cluster := words[0].Text[1:]
-		if words = words[1:]; cluster == "-" {
+		words = words[1:]
+		if cluster == "-" {
 			break
 		}
 		for cluster != "" {
 			letter, value := cluster[0], ""
-			if cluster = cluster[1:]; strings.IndexByte(valued, letter) >= 0 {
-				if value, cluster = cluster, ""; value == "" && len(words) > 0 {
+			cluster = cluster[1:]
+			if strings.IndexByte(valued, letter) >= 0 {
+				value, cluster = cluster, ""
+				if value == "" && len(words) > 0 {
 					value, words = words[0].Text, words[1:]
 				}
 			}

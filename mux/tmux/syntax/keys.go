@@ -52,7 +52,8 @@ func named(name string) typing.Keys {
 	if strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return ""
 	}
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case name == "enter" || name == "kpenter":
 		return typing.Enter
 	case name == "space":

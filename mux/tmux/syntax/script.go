@@ -130,7 +130,8 @@ func (p *parser) directive(word string) {
 	if word != "%if" && word != "%elif" {
 		return
 	}
-	if p.rest = strings.TrimLeft(p.rest, " \t"); strings.HasPrefix(p.rest, "#{") {
+	p.rest = strings.TrimLeft(p.rest, " \t")
+	if strings.HasPrefix(p.rest, "#{") {
 		p.rest = p.rest[FormatLength(p.rest):]
 	} else {
 		p.token()
@@ -241,7 +242,8 @@ func (p *parser) variable() string {
 		return "$"
 	}
 	value := p.env.Get(name)
-	if p.expanded += len(value); p.expanded > mostExpanded {
+	p.expanded += len(value)
+	if p.expanded > mostExpanded {
 		p.fail("its variables expand past the limit of 1 MiB")
 	}
 	return value

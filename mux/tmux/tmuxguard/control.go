@@ -104,14 +104,16 @@ func (c *Control) sort(line []byte) []byte {
 	case c.block == "" && word != "%begin": // a notification
 		return line
 	case c.block == "":
-		if c.block = rest; q == nil {
+		c.block = rest
+		if q == nil {
 			return line
 		} else if !ours {
 			c.held = bytes.Clone(line)
 		}
 		return nil
 	case rest == c.block && (word == "%end" || word == "%error"):
-		if c.block, c.blocks = "", c.blocks+1; c.blocks == 1 {
+		c.block, c.blocks = "", c.blocks+1
+		if c.blocks == 1 {
 			close(c.started)
 		}
 		if ours {
@@ -136,7 +138,8 @@ func (c *Control) endBlock(failed bool) {
 	} else {
 		q.text += strings.Join(q.lines, "")
 	}
-	if q.lines = nil; q.markers == 2 {
+	q.lines = nil
+	if q.markers == 2 {
 		c.asking = nil
 		close(q.done)
 	}

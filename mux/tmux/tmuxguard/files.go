@@ -18,7 +18,8 @@ func (r *reader) readFile(f frame, path string) (string, error) {
 	if isInput(path) {
 		return f.input.text()
 	}
-	switch path = r.absolute(f, path); {
+	path = r.absolute(f, path)
+	switch {
 	case strings.Contains(path, unseen):
 		return "", errors.New("its path is not spelt out")
 	case r.written[filepath.Clean(path)]:
@@ -47,7 +48,8 @@ func (f frame) enter(dir string) frame {
 // absolute finds a path from where tmux does: the client's folder, or once it
 // is attached, its session's.
 func (r *reader) absolute(f frame, path string) string {
-	if path = shell.ExpandHome(shell.Within(f.dir, path)); filepath.IsAbs(path) {
+	path = shell.ExpandHome(shell.Within(f.dir, path))
+	if filepath.IsAbs(path) {
 		return path
 	}
 	dir, _ := os.Getwd()

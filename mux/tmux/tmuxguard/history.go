@@ -31,7 +31,8 @@ func (r *reader) step(f frame, step layout.Step) {
 	if f.maybe && step.Role != syntax.Carries || strings.Contains(step.Flags['t']+step.Flags['s'], unseen) {
 		f.history = append(f.history, layout.Step{Turn: layout.Lost})
 	}
-	if f.history = append(f.history, step); r.closely && f.depth == 0 {
+	f.history = append(f.history, step)
+	if r.closely && f.depth == 0 {
 		if _, lastRuns, err := r.forecast(f); err == nil && !lastRuns {
 			r.fail(f)
 		}

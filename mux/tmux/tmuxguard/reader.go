@@ -96,7 +96,8 @@ func (s *state) Set(name, value string, maybe bool) {
 // spend counts work, so that no call keeps the guard busy for long.
 func (r *reader) spend(f frame, units int) bool {
 	const most = 500_000
-	switch r.work += units; {
+	r.work += units
+	switch {
 	case r.stopped:
 		return false
 	case f.depth > typing.MaxDepth:
@@ -168,7 +169,8 @@ func (r *reader) script(f frame, text string) { r.nested(f, syntax.Word{Text: te
 
 // nested follows an argument that is commands, as text or in braces.
 func (r *reader) nested(f frame, word syntax.Word) {
-	if f = f.inner(); word.Block == nil && word.Text != "" {
+	f = f.inner()
+	if word.Block == nil && word.Text != "" {
 		word.Block = r.parse(f, word.Text)
 	}
 	r.statements(f, word.Block)

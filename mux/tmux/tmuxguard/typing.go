@@ -79,7 +79,8 @@ func keysOf(c syntax.Command) (keys typing.Keys, ok bool) {
 	if count, given := c.Flags['N']; strings.ContainsAny(count, "#"+unseen) {
 		times = 2
 	} else if given {
-		if times, _ = strconv.ParseInt(strings.TrimLeft(count, " \t\n\v\f\r"), 10, 64); times < 1 {
+		times, _ = strconv.ParseInt(strings.TrimLeft(count, " \t\n\v\f\r"), 10, 64)
+		if times < 1 {
 			return "", false
 		}
 	}

@@ -118,14 +118,17 @@ func (p phrase) knowsHuman() bool {
 // relative reads "this project", "the same machine as me" or "another branch"
 // at token i. It gives the field, whether it must differ, and the tokens taken.
 func (p phrase) relative(i int) (field labels.Field, differs bool, n int) {
-	if n = english.Here.At(p.t, i); n > 0 {
+	n = english.Here.At(p.t, i)
+	if n > 0 {
 		return labels.Machine, false, n
 	}
-	if n = english.Elsewhere.At(p.t, i); n > 0 {
+	n = english.Elsewhere.At(p.t, i)
+	if n > 0 {
 		return labels.Machine, true, n
 	}
 	n = english.Mine.At(p.t, i)
-	if differs = n == 0; differs {
+	differs = n == 0
+	if differs {
 		n = english.NotMine.At(p.t, i)
 	}
 	if n > 0 && p.x.Term(p.t, i+n).Exact.Is(labels.Mux) {
@@ -140,7 +143,8 @@ func (p phrase) relative(i int) (field labels.Field, differs bool, n int) {
 
 // negation gives the length of the negating words at token i, and whether a list may follow.
 func (p phrase) negation(i int) (n int, list bool) {
-	if n = english.Excepts.At(p.t, i); n > 0 {
+	n = english.Excepts.At(p.t, i)
+	if n > 0 {
 		return n, true
 	}
 	n = english.Nots.At(p.t, i)

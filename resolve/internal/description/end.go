@@ -21,7 +21,8 @@ const (
 
 // BoundaryAt grades the boundary before token i.
 func BoundaryAt(t words.Text, i int) Boundary {
-	switch i = english.Asides.Skip(t, i); {
+	i = english.Asides.Skip(t, i)
+	switch {
 	case !t.IsWord(i) || t[i].NewLine || t[i].Quote != 0 || english.Openers.Starts(t, i):
 		return Marked
 	case english.IsGrammar(t.Key(i)):
@@ -226,7 +227,8 @@ func (p phrase) attachment(s Span, start int) (next Span) {
 		if p.t.Key(j) == "@" {
 			j++
 		}
-		if next = p.nounPhrase(j); next.End == j {
+		next = p.nounPhrase(j)
+		if next.End == j {
 			next = p.predicate(j, true)
 		}
 		if next.End <= j || next.Unknown && BoundaryAt(p.t, next.End) < Marked {
@@ -289,7 +291,8 @@ func (p phrase) predicate(i int, verb bool) Span {
 		return Span{End: j + 1, Needs: Clear}
 	}
 	fields, n := english.PrepositionAt(p.t, j)
-	if n = max(n, english.NamingWords.At(p.t, j)); n == 0 && !verb || english.Asides.Starts(p.t, j) {
+	n = max(n, english.NamingWords.At(p.t, j))
+	if n == 0 && !verb || english.Asides.Starts(p.t, j) {
 		return Span{}
 	}
 	object := p.nounPhrase(j + n)

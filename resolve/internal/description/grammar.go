@@ -98,7 +98,8 @@ func (r *reader) preposition(i int) int {
 	}
 	if n := english.NamingWords.At(r.t, i); n > 0 {
 		r.flush()
-		if r.prefer = 0; r.next.Means == 0 {
+		r.prefer = 0
+		if r.next.Means == 0 {
 			r.next = english.Noun{Means: labels.Name, Allows: labels.WindowName}
 		}
 		return n

@@ -40,7 +40,8 @@ func (r *reader) alternative(i int) int {
 		r.open(last.withoutLast())
 	default:
 		r.open(Choice{})
-		if r.prefer = 0; r.negated == oneQualifier {
+		r.prefer = 0
+		if r.negated == oneQualifier {
 			r.negated = onePhrase
 		}
 	}

@@ -148,7 +148,8 @@ func (r *reader) value(i, n int) int {
 		r.d.Unwanted = append(r.d.Unwanted, Choice{Qualifiers: []Qualifier{{Words: r.wordsOf(first)[1:]}}})
 		return 1
 	}
-	if r.term = len(r.run); term.Whole.Is(labels.Harness) {
+	r.term = len(r.run)
+	if term.Whole.Is(labels.Harness) {
 		r.markTopic()
 	}
 	if last := len(first.Parts) - 1; last > 0 && term.Tokens == 0 && basedOn.Has(first.Parts[last]) { // "claude-based"

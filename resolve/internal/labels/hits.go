@@ -92,7 +92,8 @@ func (x *Index) align(typed, label []string, field Field) (took, covered int, c 
 	if n := spelling(label[0], typed); n > 0 {
 		return n, 1, words.Exact
 	}
-	switch c = words.Compare(typed[0], label[0]); {
+	c = words.Compare(typed[0], label[0])
+	switch {
 	case c == words.Plural && field == Role:
 		c = words.Exact // "the workers" means the role as surely as "the worker"
 	case c == words.Typo && field == Title:
@@ -114,7 +115,8 @@ func spelling(word string, pieces []string) int {
 		if !ok || i > 0 && words.IsNumber(piece) {
 			return 0
 		}
-		if word = rest; word == "" {
+		word = rest
+		if word == "" {
 			return i + 1
 		}
 	}

@@ -54,7 +54,8 @@ func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
 	if !msg.begins(r, s.plain.Key(from-1), m) {
 		return false
 	}
-	if p.Doubt = msg.doubt(p.Handover || p.Draft); p.Doubt == "" && msg.pasted && !p.Handover {
+	p.Doubt = msg.doubt(p.Handover || p.Draft)
+	if p.Doubt == "" && msg.pasted && !p.Handover {
 		p.Doubt = s.afterthought(colon+1, true)
 	}
 	if (m.who.Common && msg.mood == statement || msg.mood == unmarked) && msg.hasStrayInfinitive() {
@@ -166,7 +167,8 @@ func (m *message) begins(r row, opener string, s slots) bool {
 	please := (english.Politeness + " just now").Skip(t, 0)
 	orders := english.IsVerb(t.Key(please)) && !english.IsFinite(t.Key(please+1)) || prohibitions.Starts(t, please)
 	asks := english.Questions.Has(first) || english.Auxiliaries.Has(first) && !orders
-	switch m.mood = k; k {
+	m.mood = k
+	switch k {
 	case command:
 		return opener == "to" && (orders || !english.IsGrammar(t.Key(please)) || first == "not" || first == "be" || first == "do" ||
 			first == "have") ||

@@ -59,7 +59,8 @@ func readNumber(t Text) (number string, n int) {
 		default:
 			value = v
 		}
-		if room = 0; v >= 20 {
+		room = 0
+		if v >= 20 {
 			room = 10
 		}
 	}
@@ -93,7 +94,8 @@ func dropHesitations(t Text) Text {
 			out = append(out, t[i])
 			continue
 		}
-		if i += n - 1; t.Key(i+1) == "," {
+		i += n - 1
+		if t.Key(i+1) == "," {
 			i++
 		}
 		if comma && (unfinished.Has(out.Key(last-1)) || out.Key(last-2) == "the") {

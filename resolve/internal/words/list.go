@@ -69,7 +69,8 @@ func (l List) find(prefix string, from int) int {
 		if i < 0 {
 			return -1
 		}
-		if from += i; from == 0 || l[from-1] <= ' ' {
+		from += i
+		if from == 0 || l[from-1] <= ' ' {
 			return from + len(prefix)
 		}
 		from += len(prefix) // no entry begins inside a word

@@ -206,7 +206,8 @@ func (r *reader) word(end int) {
 		return
 	}
 	t.Key, t.Possessive = strings.CutSuffix(t.Key, "'s")
-	if t.Parts = Split(nil, raw); len(t.Parts) > mostParts {
+	t.Parts = Split(nil, raw)
+	if len(t.Parts) > mostParts {
 		t.Parts = []string{t.Key}
 	}
 	r.add(t)
