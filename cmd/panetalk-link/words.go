@@ -43,7 +43,8 @@ func joinText(status link.Status) string {
 func inviteText(invite link.Invite, lasts time.Duration) string {
 	text := fmt.Sprintf("This code works once, for %s. On the other machine: panetalk link join CODE", lasts)
 	if _, port, _ := net.SplitHostPort(invite.Addresses[0]); invite.Loopback {
-		text += fmt.Sprintf("\nThe server listens on loopback only. First open a tunnel there (ssh -NL %s:%s THIS-HOST),\nor serve again with --listen 0.0.0.0", port, invite.Addresses[0])
+		text += fmt.Sprintf("\nThe server listens on loopback only. First open a tunnel there (ssh -NL %s:%s THIS-HOST),\n"+
+			"or serve again with --listen 0.0.0.0", port, invite.Addresses[0])
 	}
 	return text
 }

@@ -39,7 +39,8 @@ func sections() []section {
 		{"A person's controls", append(controlCommands(), rulesCommand())},
 		{"Other machines", []*cobra.Command{heavyCommand("panetalk-link", "link", "Reach agents on other machines")}},
 		{"Set-up", append([]*cobra.Command{
-			demoCommand(), installCommand(), uninstallCommand(), doctorCommand(), envCommand(), heavyCommand("panetalk-mcp", "mcp", "Serve the talk tools to an MCP host, on stdin and stdout"),
+			demoCommand(), installCommand(), uninstallCommand(), doctorCommand(), envCommand(),
+			heavyCommand("panetalk-mcp", "mcp", "Serve the talk tools to an MCP host, on stdin and stdout"),
 			versionCommand(),
 		}, multiplexerCommands()...)},
 	}

@@ -39,7 +39,8 @@ func Open(h *hub.Hub, release string, warn func(string)) *Machine {
 func (m *Machine) loadSettings() (store.Config, wire.Key, error) {
 	config, err := m.folder.Config()
 	if errors.Is(err, fs.ErrNotExist) {
-		return config, wire.Key{}, errs.NotLinked.New("%s is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE", m.hub.Store().Machine())
+		return config, wire.Key{}, errs.NotLinked.New("%s is not linked to any other machine: "+
+			"start with panetalk link serve, or panetalk link join CODE", m.hub.Store().Machine())
 	}
 	key, unread := m.folder.Key()
 	return config, key, cmp.Or(err, unread)

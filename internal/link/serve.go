@@ -63,9 +63,11 @@ func (m *Machine) Serve(how ServeOptions) error {
 		case first:
 			before.Founder = key.Public
 		case before.Founder != key.Public:
-			return errs.AlreadyLinked.New("%s has joined %s, and cannot serve as well: start its link with panetalk link start, or first run panetalk link leave", before.Name, m.founderName(before))
+			return errs.AlreadyLinked.New("%s has joined %s, and cannot serve as well: "+
+				"start its link with panetalk link start, or first run panetalk link leave", before.Name, m.founderName(before))
 		case how.Name != "" && how.Name != before.Name, before.Server.Embedded() && len(how.NATS) > 0, !before.Server.Embedded() && how.Listen != "":
-			return errs.AlreadyLinked.New("the other machines know %s by its name and its kind of server: to change either, run panetalk link leave, and link them anew", before.Name)
+			return errs.AlreadyLinked.New("the other machines know %s by its name and its kind of server: "+
+				"to change either, run panetalk link leave, and link them anew", before.Name)
 		}
 		config, err := m.configure(before, how, key)
 		if err != nil {
@@ -139,7 +141,8 @@ func hostAndPort(text, port string) (string, error) {
 		host, given = strings.Trim(address, "[]"), port
 	}
 	_, err = strconv.ParseUint(given, 10, 16)
-	if err != nil || address == "" || strings.ContainsAny(host, "/ ,") || (net.ParseIP(host) == nil && (strings.Contains(host, ":") || (host != "" && strings.Trim(host, "0123456789") == ""))) {
+	brokenIP := net.ParseIP(host) == nil && (strings.Contains(host, ":") || (host != "" && strings.Trim(host, "0123456789") == ""))
+	if err != nil || address == "" || strings.ContainsAny(host, "/ ,") || brokenIP {
 		return "", errs.Usage.New("%.80q is not an address: write HOST:PORT, such as %s:%s", text, loopback, port)
 	}
 	return net.JoinHostPort(host, given), nil
@@ -201,7 +204,8 @@ func (m *Machine) withConnection(config store.Config, login, own wire.Key, do fu
 		return errs.Named(errs.Refused, wire.CodeInvitation).New("this invitation has been used or has expired: get another with panetalk link invite")
 	case courier.IsRefusal(err):
 		why = courier.Explain(err, config.Server)
-		return errs.Permissions.New("%s\nAdd this to the users of the cluster's account, reload it, and run the command again:\n%s", why, config.Network().User(own.Public))
+		return errs.Permissions.New("%s\nAdd this to the users of the cluster's account, reload it, and run the command again:\n%s",
+			why, config.Network().User(own.Public))
 	case config.Server.Embedded() && !slices.ContainsFunc(config.Server.Addresses, notLoopback):
 		why = "\nIt listens on its own loopback only: open a tunnel to it (with --via if the port differs here), or have it serve with --listen"
 		fallthrough

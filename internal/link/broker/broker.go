@@ -40,7 +40,8 @@ type Broker struct {
 func Start(folder store.Folder, config store.Config) (*Broker, error) {
 	certificate, err := tls.LoadX509KeyPair(folder.File(identityFile), folder.File(identityFile))
 	if err != nil {
-		return nil, fmt.Errorf("the server's identity in %s cannot be read (%w): restore it, or run panetalk link leave and link the machines anew", folder.File(identityFile), err)
+		return nil, fmt.Errorf("the server's identity in %s cannot be read (%w): "+
+			"restore it, or run panetalk link leave and link the machines anew", folder.File(identityFile), err)
 	}
 	host, portText, err := net.SplitHostPort(config.Listen)
 	if err != nil {
