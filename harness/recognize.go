@@ -29,9 +29,23 @@ func Of(p place.Process, more ...string) string {
 	return name
 }
 
-// Named is [Of] for a command that is about to be started at a terminal, given by its name or its path.
+// Named is [Of] for a command that is about to be started at a terminal, given by its name, its path, or its package as for npx.
 func Named(command string, more ...string) string {
-	return matcher{more: more, terminal: true}.path(command)
+	m := matcher{more: more, terminal: true}
+	return cmp.Or(m.path(command), m.npmPackage(command))
+}
+
+// npmPackage recognises a word such as @scope/name@latest. A package begins the path of its entry point.
+func (m matcher) npmPackage(word string) string {
+	if at := strings.LastIndexByte(word, '@'); at > 0 && !strings.Contains(word[at:], "/") {
+		word = word[:at]
+	}
+	for i := range Known {
+		if slices.ContainsFunc(Known[i].Paths, func(path string) bool { return strings.HasPrefix(path, "/"+word+"/") }) {
+			return Known[i].Name
+		}
+	}
+	return m.command(word)
 }
 
 type matcher struct {

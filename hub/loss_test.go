@@ -79,7 +79,8 @@ func TestALongThreadPrintsAllThatItPlaces(t *testing.T) {
 
 func TestMailThatReachedNobodyStillWaits(t *testing.T) {
 	t.Parallel()
-	readers := []string{"panetalk inbox >&-", "panetalk inbox --json >&-", "panetalk thread messages work >&-"}
+	unwritable := " 1</dev/null"
+	readers := []string{"panetalk inbox" + unwritable, "panetalk inbox --json" + unwritable, "panetalk thread messages work" + unwritable}
 	if runtime.GOOS == "linux" {
 		readers = append(readers, "panetalk inbox >/dev/full", "panetalk inbox | dd bs=1 count=5")
 	}
@@ -95,8 +96,10 @@ func TestMailThatReachedNobodyStillWaits(t *testing.T) {
 		t.Error(got)
 	}
 	me.Run("panetalk", "inbox", "--all").OK().Says("> one", "> two")
-	w.Run("panetalk", "send", "me", "three").OK()
-	me.Sh("panetalk inbox >/dev/null; panetalk inbox").OK().Says("no mail")
+	for _, discard := range []string{">/dev/null", "1<>/dev/null"} { // the second as Python's DEVNULL and Node's "ignore" open it
+		w.Run("panetalk", "send", "me", "three").OK()
+		me.Sh("panetalk inbox " + discard + " && panetalk inbox").OK().Says("no mail")
+	}
 }
 
 func TestThePersonsMailExpiresOnlyByItsOwnTTL(t *testing.T) {

@@ -76,3 +76,16 @@ func TestBelowListsParentsFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestAProcessIsNotAContainersForStartingInTheSameTick(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	container := []string{"--pid", "--fork", "--kill-child"}
+	w.InNamespace("true", container...)
+	outside := awaitSleep(t, w.Start("sleep", "600").PID())
+	inside := awaitSleep(t, w.Start(slices.Concat([]string{"unshare", "-Ur"}, container, []string{"sleep", "600"})...).PID())
+	id := inside.Inner()
+	equal(t, "the container's own", inside.MayBe(id), true)
+	id.Start = outside.Start
+	equal(t, "the host's", outside.MayBe(id), false)
+}

@@ -2,6 +2,7 @@ package place
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -69,12 +70,30 @@ func (p Process) Inner() ID {
 	if namespace == "" || namespace == p.Namespace {
 		return p.ID
 	}
-	status, _ := os.ReadFile("/proc/" + strconv.Itoa(p.PID) + "/status")
-	for line := range strings.Lines(string(status)) {
-		if pids := strings.Fields(line); len(pids) > 1 && pids[0] == "NSpid:" {
-			pid, _ := strconv.Atoi(pids[len(pids)-1])
-			return ID{Boot: p.Boot, Namespace: namespace, PID: pid, Start: p.Start}
-		}
+	if pids := p.pids(); len(pids) > 0 {
+		pid, _ := strconv.Atoi(pids[len(pids)-1])
+		return ID{Boot: p.Boot, Namespace: namespace, PID: pid, Start: p.Start}
 	}
 	return p.ID
+}
+
+// MayBe reports whether a process may be the one that has an id in a container. Its start alone
+// does not tell, since many start in one tick, and its namespace is hidden if it is another user's.
+func (p Process) MayBe(id ID) bool {
+	if p.Start != id.Start || p.zombie {
+		return false
+	}
+	pids := p.pids()
+	return len(pids) == 0 || slices.Contains(pids[1:], strconv.Itoa(id.PID))
+}
+
+// pids returns a process's number in each pid namespace from ours down to its own, or nil if the kernel does not say.
+func (p Process) pids() []string {
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(p.PID) + "/status")
+	for line := range strings.Lines(string(status)) {
+		if pids, found := strings.CutPrefix(line, "NSpid:"); found {
+			return strings.Fields(pids)
+		}
+	}
+	return nil
 }

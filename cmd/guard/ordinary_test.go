@@ -46,6 +46,30 @@ func TestWordsTypedAheadOfAnAgentAreRefused(t *testing.T) {
 	}
 }
 
+func TestWordsTypedAheadOfAnAgentsPackageAreRefused(t *testing.T) {
+	w, me, _ := pair(t)
+	for _, start := range []string{"npx @anthropic-ai/claude-code", "npx -y @google/gemini-cli@latest", "bunx opencode-ai@1.2"} {
+		pane := w.Tmux().Window("slow", "sh", "-c", "sleep 600; exec sh")
+		me.Run("tmux", "send-keys", "-t", pane, start, "Enter", "fix the tests", "Enter").Exits(4).Says("It is starting")
+	}
+}
+
+func TestAScriptBehindAJobIsJudged(t *testing.T) {
+	w, me, critic := pair(t)
+	w.Write(w.Dir+"/nudge.sh", "#!/usr/bin/env bash\nset -e\ntmux send-keys -t \"$1\" \"$(cat brief)\" Enter\n")
+	w.Write(w.Dir+"/outer.sh", "[ -e never ] && sh outer.sh\n./nudge.sh critic\n")
+	for _, line := range []string{
+		`tmux run-shell "sh $PWD/nudge.sh critic"`, `tmux run-shell -b "cd $PWD && ./nudge.sh lab:critic"`,
+		`tmux if-shell "bash -e outer.sh" ''`, `tmux display-popup -E "$PWD/nudge.sh critic"`,
+	} {
+		me.Sh(line).Exits(4).Says("typed by its user")
+	}
+	plugin := w.Write("plugin.tmux", "#!/bin/sh\nrestore() {\n tmux send-keys -t \"$pane\" \"$line\" Enter\n}\n"+
+		"tmux bind-key r send-keys -t critic 'some words'\ntmux set -g @loaded yes\n")
+	me.Sh("tmux run-shell " + plugin + " && tmux show -g @loaded").OK().Says("yes")
+	wantTyped(t, critic, "")
+}
+
 func TestAPaneBelongsToWhatReadsItsTerminal(t *testing.T) {
 	w, me, _ := pair(t)
 	w.Link("claude", "/bin/sleep")

@@ -65,6 +65,7 @@ func TestWhatAnAgentLaunchesIsThatAgent(t *testing.T) {
 		w.Write(filepath.Join(w.Bin, "orphan"), "#!/bin/sh\ntrap '' HUP\nparent=$$\n"+
 			"(while kill -0 $parent 2>/dev/null; do sleep 0.02; done; sleep 0.3; try $1) >/dev/null 2>&1 &\n")
 		w.Write(filepath.Join(w.Dir, "job.conf"), "run-shell 'try sourced'\n")
+		w.Write(filepath.Join(w.Dir, "opener.sh"), "tmux new-window -d 'try nested'\n")
 		w.Tmux().Window("victim")
 		w.Terminal("tmux", "attach", "-t", "lab").WaitFor("lab") // a popup needs a client
 		for name, line := range map[string]string{
@@ -83,6 +84,7 @@ func TestWhatAnAgentLaunchesIsThatAgent(t *testing.T) {
 			"piped":     `tmux pipe-pane -t lab:shell 'try piped'`,
 			"sourced":   `tmux source-file job.conf`,
 			"hook":      `tmux set-hook -g after-rename-window 'run-shell "try hook"' \; rename-window -t lab:db db`,
+			"nested":    `tmux run-shell "sh $PWD/opener.sh"`,
 			"closed":    `tmux new-window -d 'orphan closed'`,
 			"left":      `tmux run-shell 'orphan left'`,
 		} {
@@ -163,4 +165,56 @@ func TestAProgramThatRunsCommandsBehindItsOwnScreenIsNoPerson(t *testing.T) {
 		w.Tmux().Type(pane, "cd "+w.Dir+"; "+line)
 		w.Tmux().WaitFor(pane, "human://")
 	}
+}
+
+func TestAShellThatThePersonOpensBesideAnAgentsLaunchStaysTheirs(t *testing.T) {
+	t.Parallel()
+	l := newLaunchWorld(t, rig.New(t))
+	server := l.Tmux()
+	l.Terminal("tmux", "attach", "-t", "lab").WaitFor("lab") // a popup needs a client
+	for name, line := range map[string]string{
+		"command": `tmux new-window -d 'true || try command'`,
+		"shell":   `tmux new-window -d bash --norc`,
+		"popup":   `tmux display-popup -E true`,
+	} {
+		l.worker.Sh(line).OK()
+		server.Type(server.Window("mine", "bash", "--norc"), "try "+name)
+		l.isPersons(name)
+	}
+}
+
+// isSuspects checks that a script spoke neither for the person nor for a wrong agent, and that it was denied and guarded.
+func (l launchWorld) isSuspects(name string) {
+	l.t.Helper()
+	output := l.tried(name)
+	if !strings.Contains(output, `"address":"script://`) || !strings.Contains(output, "keep out") {
+		l.t.Errorf("%s should be a script's, and be denied:\n%s", name, output)
+	}
+	if typed := l.Read(filepath.Join(l.Dir, name+".keys")); !strings.Contains(typed, "nothing was typed") {
+		l.t.Errorf("%s should be guarded: %q", name, typed)
+	}
+}
+
+func TestAJobThatMayBeEitherOfTwoAgentsIsBoundByEveryDeny(t *testing.T) {
+	t.Parallel()
+	l := newLaunchWorld(t, rig.New(t))
+	lead := l.Join("lead")
+	l.Write(filepath.Join(l.Bin, "orphan"), "#!/bin/sh\ntrap '' HUP\ncd "+l.Dir+"\n"+
+		"(until [ -e go ]; do sleep 0.02; done; tmux send-keys -t lab:db 'some words' 2>left.keys; try left) >/dev/null 2>&1 &\n")
+	l.worker.Run("tmux", "new-window", "-d", "-n", "closing", "orphan").OK()
+	rig.Wait(t, "the pane to close", func() bool { return !strings.Contains(l.Tmux().Run("list-windows", "-a"), "closing") })
+	lead.Run("tmux", "new-window", "-d", "sleep 600").OK()
+	l.Write(filepath.Join(l.Dir, "go"), "")
+	l.isSuspects("left")
+}
+
+func TestALaunchThatCannotBeRecordedIsNotThePersons(t *testing.T) {
+	t.Parallel()
+	l := newLaunchWorld(t, rig.New(t))
+	l.Write(filepath.Join(l.Hub, "launches"), "a file in the folder's place")
+	l.Write(filepath.Join(l.Bin, "build"), "#!/bin/sh\ntmux send-keys -t lab:db 'some words' 2>"+l.Dir+"/window.keys; try window\n")
+	l.worker.Run("tmux", "new-window", "-d", "build").OK()
+	l.isSuspects("window")
+	l.Tmux().Window("mine", "try", "beside")
+	l.isPersons("beside")
 }

@@ -1,5 +1,5 @@
 // Package shell finds the programs that a shell script would start. It runs
-// nothing and reads no file, so it sees only what the script spells out.
+// nothing and opens no file, so it sees only what the script spells out.
 package shell
 
 import (

@@ -18,8 +18,11 @@ const (
 	// promptSign is an input prompt: a sign such as ">", perhaps after the program's or a mode's name.
 	promptSign = `^([\pL][\pL\d_.-]* ?)?(>|>>>|❯|›|»)$`
 	// openQuestion is a line that makes a prompt below it a place for its answer.
-	openQuestion = `(?i)\?\W*$|\by(es)? ?(/|\||or) ?no?\b|\bno? ?/ ?y(es)?\b|\(y\)es|^\W*1[.)] +(yes|allow|approve)`
-	borders      = " │┃║|▌"
+	openQuestion = `(?i)\by(es)? ?(/|\||or) ?no?\b|\bno? ?/ ?y(es)?\b|\(y\)es|^\W*1[.)] +(yes|allow|approve)`
+	// anyQuestion is one too, unless a line is drawn across the screen below it: a model's answer often ends so.
+	anyQuestion = `\?\W*$`
+	rule        = "────────────────────"
+	borders     = " │┃║|▌"
 )
 
 // A screen keeps a program's output, to tell whether it shows its ordinary prompt.
@@ -73,14 +76,22 @@ func (s *screen) atPrompt() bool {
 	if s.first == "" && !s.used {
 		s.first = now.before
 	}
-	return sign[1] == "" || now.before == s.first // a later "confirm>" is not the ordinary one
+	return now.before == s.first || s.first == "" && sign[1] == "" // any other, such as a later "confirm>", may be a dialog's
 }
 
 // asks reports whether a question was drawn since the last Enter, just above the cursor.
 func (s *screen) asks() bool {
 	const reach = 8
 	above := slices.DeleteFunc(s.render(s.output[s.answered:]).above, func(line string) bool { return line == "" })
-	return slices.ContainsFunc(above[max(0, len(above)-reach):], regexp.MustCompile(openQuestion).MatchString)
+	above = above[max(0, len(above)-reach):]
+	belowRule := above
+	for i, line := range above {
+		if strings.HasPrefix(line, rule) {
+			belowRule = above[i+1:]
+		}
+	}
+	return slices.ContainsFunc(above, regexp.MustCompile(openQuestion).MatchString) ||
+		slices.ContainsFunc(belowRule, regexp.MustCompile(anyQuestion).MatchString)
 }
 
 // echoes reports whether the text just before the cursor is line, however it was wrapped.

@@ -83,7 +83,7 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 		return NonAgent(h, naming.Human)
 	case marked != nil:
 		return c.warnPerson(marked)
-	case naming.Kind(os.Getenv(Mark)) == naming.Agent, atTerminal && outlivedHub(h, c.Ancestry):
+	case naming.Kind(os.Getenv(Mark)) == naming.Agent, launchedUnrecorded(c.Ancestry), atTerminal && outlivedHub(h, c.Ancestry):
 		return c.warnPerson(suspect(h))
 	case home && atTerminal:
 		return NonAgent(h, naming.Human)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 
 	"panetalk/harness"
 	"panetalk/hub/naming"
@@ -25,28 +26,52 @@ type Launch struct {
 
 // RecordLaunch makes what a call starts part of the calling agent. Call it before the call is passed on.
 func (c *Caller) RecordLaunch(launch Launch) error {
-	if err := c.beginLaunch(); err != nil || !c.Self.IsAgent() {
+	if err := c.beginLaunch(); err != nil {
 		return err
 	}
 	note := launches.Note{Server: launch.Mux, Guards: guardsFolder(os.Getenv("PATH")), Job: launch.Job, Popup: launch.Popup}
-	note.Agent, note.At = c.Self.Address, place.Now()
+	note.Agent, note.At = c.claimName(), place.Now()
 	for _, args := range launch.Commands {
 		note.Commands = append(note.Commands, launches.Command(args))
 	}
 	return c.Store.Wrap(c.Store.Launches().Add(note, launch.Later))
 }
 
+// unrecorded is an entry of PATH that names no folder. It marks a pane whose launch the hub could not store.
+const unrecorded = "/dev/null/started-by-an-agent"
+
+// MarkUnrecorded stands in for a [Caller.RecordLaunch] that failed. It adds to this process's
+// PATH, which a multiplexer gives to a new pane, so that the pane passes for no person's.
+func MarkUnrecorded() { _ = os.Setenv("PATH", os.Getenv("PATH")+":"+unrecorded) } // it fails only for a bad name
+
+func launchedUnrecorded(ancestry []place.Process) bool {
+	return slices.ContainsFunc(ancestry, func(p place.Process) bool { return strings.Contains(p.Env("PATH"), unrecorded) })
+}
+
+// Suspect reports a program that may be an agent's, though no record says whose.
+func (c *Caller) Suspect() bool {
+	return !c.Self.IsAgent() && slices.Contains(c.Self.BoundRoles, directory.AnyRole) && !TypedAtShell(c.Ancestry)
+}
+
 // RecordTyping makes what a pane runs from here on part of the calling agent, until a person
 // takes it over. pid is the pane's first process. Call it before keys that submit a line are sent.
 func (c *Caller) RecordTyping(pid int) error {
 	pane, err := place.Find(pid)
-	if err != nil || !c.Self.IsAgent() || c.DescendsFrom(pane.ID) && !c.Launched {
+	if err != nil || c.DescendsFrom(pane.ID) && !c.Launched {
 		return nil //nolint:nilerr // a pane that is gone or hidden has no process to go by
 	}
 	if err := c.beginLaunch(); err != nil {
 		return err
 	}
-	return c.Store.Wrap(c.Store.Launches().Typed(pane.ID, c.Self.Address))
+	return c.Store.Wrap(c.Store.Launches().Typed(pane.ID, c.claimName()))
+}
+
+// claimName is whose the caller's launches are. The guard also judges programs that may be any agent's.
+func (c *Caller) claimName() string {
+	if c.Self.IsAgent() {
+		return c.Self.Address
+	}
+	return launches.Unknown
 }
 
 // beginLaunch stores the agent, so that what it starts finds its record, and drops the notes of earlier boots.

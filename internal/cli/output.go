@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"os"
 	"runtime"
 	"syscall"
@@ -14,7 +13,7 @@ import (
 const drainTimeout = 250 * time.Millisecond
 
 // Received returns an error if what was written to stdout is known to have reached nobody,
-// although the write succeeded: stdout is closed, or its pipe's reader left some of it unread.
+// although the write succeeded: its pipe's reader left some of it unread.
 func Received() error {
 	info, err := os.Stdout.Stat()
 	if err != nil {
@@ -22,12 +21,6 @@ func Received() error {
 	}
 	if info.Mode()&os.ModeNamedPipe != 0 && runtime.GOOS == "linux" {
 		return drained()
-	}
-	// Go's runtime opens /dev/null for reading and writing in place of a closed descriptor; >/dev/null only writes.
-	null, err := os.Stat(os.DevNull)
-	flags, _ := unix.FcntlInt(uintptr(syscall.Stdout), unix.F_GETFL, 0)
-	if err == nil && os.SameFile(info, null) && flags&unix.O_ACCMODE == unix.O_RDWR {
-		return errors.New("stdout is closed (to discard mail, use >/dev/null)")
 	}
 	return nil
 }

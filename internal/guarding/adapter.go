@@ -70,7 +70,7 @@ func (a *adapter) Caller(ancestry []place.Process) (guard.Caller, bool) {
 		}
 		return guard.Caller{}
 	})
-	return caller, caller.Address != ""
+	return caller, caller.Address != "" || a.caller != nil && a.caller.Identity().Suspect()
 }
 
 func (a *adapter) Occupant(pane place.Place, processes []place.Process) (guard.Agent, bool) {
@@ -129,9 +129,12 @@ func (a *adapter) Record(v guard.Verdict) error {
 	return err
 }
 
-// RecordStart leaves a failure to doctor: a hub that cannot be written must not stop every new window.
+// RecordStart returns no error: a hub that cannot be written must not stop every new window.
 func (a *adapter) RecordStart(start typing.Start) {
-	_ = ask(a, func() error { return a.caller.Identity().RecordLaunch(identity.Launch(start)) })
+	recorded := ask(a, func() bool { return a.caller.Identity().RecordLaunch(identity.Launch(start)) == nil })
+	if !recorded {
+		identity.MarkUnrecorded()
+	}
 }
 
 func forGuard(a hub.Agent) guard.Agent {

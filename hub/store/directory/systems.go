@@ -67,7 +67,7 @@ func (d Directory) Life(id place.ID) place.Life {
 		}
 	case id.Namespace == here.Namespace:
 	case !here.Contained():
-		if !slices.ContainsFunc(place.Processes(), func(p place.Process) bool { return p.Start == id.Start }) {
+		if !slices.ContainsFunc(place.Processes(), func(p place.Process) bool { return p.MayBe(id) }) {
 			return place.Dead
 		}
 	case d.sameContainer(id) && d.endedBeforeUs(id):

@@ -90,7 +90,7 @@ func (s Store) Add(note Note, later bool) error {
 		s.prune()
 	}
 	if note.Guards != "" {
-		if err := s.claim("path."+naming.Derived(os.Getenv("PATH")), note.Claim); err != nil {
+		if err := s.claimPath(note.Claim); err != nil {
 			return err
 		}
 	}
@@ -100,6 +100,15 @@ func (s Store) Add(note Note, later bool) error {
 		}
 	}
 	return disk.Append(file, disk.JSON(note))
+}
+
+// claimPath records whose the caller's PATH is. One that two agents share tells neither from the other.
+func (s Store) claimPath(claim Claim) error {
+	name := "path." + naming.Derived(os.Getenv("PATH"))
+	if earlier := s.claimed(name).Agent; earlier != "" && earlier != claim.Agent {
+		claim.Agent = Unknown
+	}
+	return s.claim(name, claim)
 }
 
 // addLater keeps a note that only its commands can match. It replaces the last one with the same commands.
@@ -140,7 +149,7 @@ func (s Store) claimed(name string) (claim Claim) {
 	return claim
 }
 
-// Unknown is the agent of a claim that cannot be read.
+// Unknown is the agent of a claim that cannot be read, or that may be one of several.
 const Unknown = "?"
 
 // Starter returns the latest claim on ancestry[0], or the zero one if there is none.
@@ -168,11 +177,13 @@ func (s Store) Starter(ancestry []place.Process) (latest Claim) {
 func (s Store) launched(line []place.Process, later []Note) Claim {
 	root := line[len(line)-1]
 	notes := s.notesBefore(root.Start)
-	if len(later) > 0 && !root.InteractiveShell() {
-		notes = slices.Concat(later, notes)
-	}
-	if len(notes) == 0 {
+	if len(notes)+len(later) == 0 {
 		return Claim{}
+	}
+	// A person may open a shell at any moment, and type the same commands in it. So only its PATH makes it an agent's.
+	atPrompt := root.InteractiveShell()
+	if !atPrompt {
+		notes = slices.Concat(later, notes)
 	}
 	// A job whose shell has ended is still in its server's process group.
 	parent, _ := place.Find(root.Parent)
@@ -181,7 +192,9 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 	}
 	var commands []string
 	for _, p := range line {
-		commands = append(commands, commandsOf(p)...)
+		if !atPrompt || p.ID != root.ID && p.Group == root.Group { // not a job that was typed there
+			commands = append(commands, commandsOf(p)...)
+		}
 	}
 	var best Claim
 	bestRank := 0
@@ -189,7 +202,9 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 		if !strings.HasPrefix(parent.Name, note.Server) || note.At > root.Start {
 			continue
 		}
-		if rank := note.rank(root, commands, pathOf(line)); rank > 0 && rank >= bestRank {
+		note.Popup = note.Popup && !atPrompt
+		rank := note.rank(root, commands, pathOf(line))
+		if rank > 0 && rank >= bestRank {
 			best, bestRank = note.Claim, rank
 		}
 	}
@@ -234,7 +249,7 @@ func (s Store) notesBefore(start uint64) (notes []Note) {
 	return notes
 }
 
-// ByPath returns the agent that last gave a pane the PATH that a process or one of its
+// ByPath returns the agent that gave a pane the PATH that a process or one of its
 // ancestors has, or "". That is all that is left to go by once the pane has closed.
 func (s Store) ByPath(ancestry []place.Process) string {
 	if !disk.Exists(s.file("")) {

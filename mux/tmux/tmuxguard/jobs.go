@@ -50,9 +50,38 @@ func (r *reader) job(f frame, commands []shell.Command) {
 				r.plan.Launches = append(r.plan.Launches, typing.Launch{
 					Args: command.Args, Poses: f.terminal && !answered, ByKey: f.byKey, Guessed: command.Guessed,
 				})
+			case !f.later && (!f.terminal || f.popup): // a pane gets the caller's PATH, and so the guard
+				r.scriptFile(f, command)
 			}
 		}
 	})
+}
+
+// scriptFile follows the calls to tmux in a script that runs where the guard is not on the PATH. Any plugin is
+// such a script, and much of one never runs. So only the keys whose pane it names count, and what it starts.
+func (r *reader) scriptFile(f frame, command shell.Command) {
+	commands := r.call.shell.InFile(command, func(path string) string {
+		if isInput(path) || slices.Contains(f.files, path) {
+			return ""
+		}
+		f.files = append(slices.Clip(f.files), path)
+		text, _ := r.readFile(f, path) // then there is nothing to go by
+		return text
+	})
+	if len(commands) == 0 {
+		return
+	}
+	inner := r.call.reader(false)
+	inner.work, inner.groups = r.work, r.groups
+	f.state = &state{server: f.server, options: map[string]string{}, variables: map[string]string{}}
+	inner.job(f.inner(), commands)
+	r.work, r.groups = inner.work, inner.groups
+	for _, stroke := range inner.plan.Strokes {
+		if stroke.Doubt == "" && !stroke.Later {
+			r.plan.Strokes = append(r.plan.Strokes, stroke)
+		}
+	}
+	r.plan.Starts = append(r.plan.Starts, inner.plan.Starts...)
 }
 
 // noteStart adds commands to the plan's start of their kind. What a person's key or a later pane of theirs runs is theirs.

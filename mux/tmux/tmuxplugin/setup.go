@@ -24,7 +24,7 @@ func Host() setup.Host {
 }
 
 // pipesToShell finds the sign of a set-up that also runs its files as scripts, as Oh my tmux does with cut -c3- | sh.
-var pipesToShell = regexp.MustCompile(`\|\s*\S*sh\b`)
+var pipesToShell = regexp.MustCompile(`\|\s*\S*sh\b|\bcut\s+-[bc]`)
 
 // inert starts our line in such a set-up. To tmux it sets the variable _, which every shell overwrites.
 // To a shell that is given the line from its third column, it starts a comment.

@@ -1,0 +1,30 @@
+package shell
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// InFile lists the commands of the shell script that a command runs, as `sh FILE` or by its path.
+// read gives the text of a file, or "". For any other command it returns nil.
+func (r Reader) InFile(c Command, read func(path string) string) []Command {
+	args, byShell := c.Args, isShell(c.Program()) || among(c.Args[0], ". source")
+	if byShell {
+		args = operands(args)
+	}
+	if len(args) == 0 || byShell && slices.ContainsFunc(c.Args[:len(c.Args)-len(args)], isDashC) ||
+		!byShell && !strings.Contains(args[0], "/") {
+		return nil
+	}
+	text := read(Within(c.Dir, args[0]))
+	first, _, _ := strings.Cut(text, "\n")
+	interpreter, hasOne := strings.CutPrefix(first, "#!")
+	namesShell := slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool { return isShell(filepath.Base(word)) })
+	if !byShell && hasOne && !namesShell || strings.Contains(text, "\x00") {
+		return nil
+	}
+	f := finder{Reader: r, dir: c.Dir, changes: c.changes}
+	f.script(text, args, 0)
+	return f.found
+}
