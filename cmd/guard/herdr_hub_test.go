@@ -30,3 +30,12 @@ func TestHerdrsWordForADialogIsBelieved(t *testing.T) {
 	s.refuses("herdr pane send-keys w1:p5 y", "herdr pane send-keys w1:p5 enter")
 	s.allows("herdr pane send-keys w1:p5 esc", "herdr pane send-keys w1:p2 y")
 }
+
+func TestWhatAnAgentRunsInAPaneOfHerdrIsThatAgent(t *testing.T) {
+	s := newHerdrScene(t)
+	s.caller.Run("panetalk", "join", "--name", "builder").OK()
+	shell := s.own.Agent(herdrfake.Pane{ID: "w1:p5"}, rig.StandIn{Process: "script", Unguarded: true})
+	shell.Run("panetalk", "where", "--json").OK().Says(`"address":"script://`)
+	s.allows("herdr pane run w1:p5 sh build.sh")
+	shell.Run("panetalk", "where", "--json").OK().Says(`"name":"builder"`)
+}

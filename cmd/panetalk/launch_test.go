@@ -218,3 +218,25 @@ func TestALaunchThatCannotBeRecordedIsNotThePersons(t *testing.T) {
 	l.Tmux().Window("mine", "try", "beside")
 	l.isPersons("beside")
 }
+
+func TestAnAgentThatThePersonStartsBesideAnothersLaunchIsNotThatOnes(t *testing.T) {
+	t.Parallel()
+	l := newLaunchWorld(t, rig.New(t))
+	l.Join("lead").Run("tmux", "new-window", "-d", "sleep 600").OK()
+	l.Tmux().Window("mine", "panetalk", "run", "--name", "second", "--role", "worker", "--", "sh", "-c", "panetalk leave; try left; :")
+	if output := l.tried("left"); !strings.Contains(output, `"name":"second"`) || !strings.Contains(output, "keep out") {
+		t.Errorf("it should still be the second worker, and be denied:\n%s", output)
+	}
+}
+
+// Claude Code has a multiplexer start a teammate, with no guard on the way, and gives it the lead's conversation.
+func TestATeammateIsUnderItsLeadsRules(t *testing.T) {
+	t.Parallel()
+	l := newLaunchWorld(t, rig.New(t))
+	lead := l.Agent(rig.StandIn{Process: "claude", Window: "lead", Via: []string{"panetalk", "run", "--role", "worker", "--"}})
+	lead.Stdin(`{"id":1,"op":"hello","version":2,"harness":"claude"}`+"\n"+`{"id":2,"op":"attach","conversation":"c1"}`+"\n").
+		Run("panetalk", "bridge").OK().Says("PANETALK_AGENT")
+	args := []string{"--agent-name", "helper", "--team-name", "shop", "--parent-session-id", "c1"}
+	l.Agent(rig.StandIn{Process: "claude", Window: "mate", Args: args}).Run("panetalk", "send", "db", "hi").Exits(4).Says("keep out")
+	l.Agent(rig.StandIn{Process: "claude", Window: "other"}).Run("panetalk", "send", "db", "hi").OK()
+}

@@ -15,13 +15,14 @@ import (
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
+	"panetalk/hub/store/launches"
 	"panetalk/internal/textutil"
 	"panetalk/place"
 )
 
 // Mark is the variable that holds an agent's address, for its jobs whose
 // process tree no longer leads to it. The tree always wins over it.
-const Mark = "PANETALK_AGENT"
+const Mark = launches.Mark
 
 // A Caller is an agent, a person or a script, using the hub. It may be used
 // from several goroutines, but for [membership.Join], [membership.Become] and [membership.Leave].

@@ -135,7 +135,7 @@ func Show(c *identity.Caller, id string) (Message, error) {
 func traceFor(h *store.Store, r *directory.Record, message *mailbox.Message) Trace {
 	trace := newTrace(h, message)
 	if !threads.MayRead(h, r, message) {
-		trace.Body, trace.Subject, trace.Withheld = "", "", true
+		trace.Body, trace.Subject, trace.Ref, trace.Withheld = "", "", "", true
 	}
 	return trace
 }

@@ -154,7 +154,9 @@ func resumeNamesake(h *store.Store, r *directory.Record, name string) error {
 	if last == nil || last.Life() != place.Dead {
 		return nil
 	}
-	if !r.Stored() && last.Harness == r.Harness && last.Conversation == "" && !harness.Lookup(r.Harness).Plugin {
+	// The command may differ, as when aider is started through a script.
+	hasPlugin := harness.Lookup(r.Harness).Plugin || harness.Lookup(last.Harness).Plugin
+	if !r.Stored() && last.Conversation == "" && !hasPlugin {
 		r.Address, r.Role = last.Address, last.Role
 		r.BoundRoles = identity.Union(r.BoundRoles, last.BoundRoles, []string{last.GivenRole})
 		return policy.SaveGrants(h, r, nil)

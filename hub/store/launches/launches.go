@@ -32,6 +32,9 @@ const (
 	period = time.Minute
 )
 
+// Mark is the variable that holds an agent's address.
+const Mark = "PANETALK_AGENT"
+
 // A Claim says whose a process is, and since when.
 type Claim struct {
 	Agent string `json:"agent"` // "" is the person
@@ -196,6 +199,10 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 			commands = append(commands, commandsOf(p)...)
 		}
 	}
+	path := pathOf(line)
+	if mark := root.Env(Mark); mark != "" && mark != parent.Env(Mark) {
+		path = nil // it became an agent with `run`, which gave it the guards whoever opened its pane
+	}
 	var best Claim
 	bestRank := 0
 	for _, note := range notes {
@@ -203,7 +210,7 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 			continue
 		}
 		note.Popup = note.Popup && !atPrompt
-		rank := note.rank(root, commands, pathOf(line))
+		rank := note.rank(root, commands, path)
 		if rank > 0 && rank >= bestRank {
 			best, bestRank = note.Claim, rank
 		}

@@ -18,7 +18,13 @@ func GuardsTheShell(s *Session) {
 	gate.Release()
 	s.Has("typing after mail in a turn that named tmux", s.ResultAt(first+2), "nothing was typed")
 
-	s.W.Person().Run("panetalk", "allow", "--typing", s.Address, "peer").OK()
+	if s.V.Controls {
+		s.Submit(s.V.Talk + " allow --typing peer")
+		s.WaitFor("may type into")
+		s.Rest()
+	} else {
+		s.W.Person().Run("panetalk", "allow", "--typing", s.Address, "peer").OK()
+	}
 	allowed := s.Turn("nudge it now", keys("as allowed"))
 	s.Has("typing in a later turn", s.Turn("once more", keys("too late")), "nothing was typed")
 	if typed := s.Peer.Typed(); typed != "as allowed\r" {
