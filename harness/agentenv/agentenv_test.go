@@ -1,6 +1,7 @@
 package agentenv_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -130,6 +131,30 @@ func TestWhatAnInstallerAddsToZshsFilesReachesThePersonsOwn(t *testing.T) {
 			has(".zshenv", "# added\n")
 			has(".zimrc", "# added\n")
 		}
+	}
+}
+
+func TestACopyInPlaceOfZshsFileIsMergedOrReported(t *testing.T) {
+	home := t.TempDir()
+	write(t, home+"/.zshrc", "# mine\n")
+	environ := agentenv.Apply(install(t), []string{"HOME=" + home, "PATH=/usr/bin:/bin"})
+	step := func(script, want string) error {
+		t.Helper()
+		run(t, environ, "sh", "-ec", `cd "$ZDOTDIR"; `+script)
+		err := agentenv.ReturnZshFiles(home)
+		if got, _ := os.ReadFile(home + "/.zshrc"); string(got) != want {
+			t.Errorf("after %s, .zshrc holds %q", script, got)
+		}
+		return err
+	}
+	if err := step(`{ cat .zshrc; echo "# one"; } >new; mv new .zshrc`, "# mine\n# one\n"); err != nil {
+		t.Error(err)
+	}
+	if step(`echo "# other" >new; mv new .zshrc`, "# mine\n# one\n") == nil {
+		t.Error("a copy that differs is not reported")
+	}
+	if err := errors.Join(step("rm .zshrc", "# mine\n# one\n"), step(`echo "# two" >>.zshrc`, "# mine\n# one\n# two\n")); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -91,12 +91,31 @@ func returnZshFiles(dir string) (err error) {
 				err = errors.Join(err, moveAppended(path, own, added))
 			}
 		case absent == nil:
-			err = errors.Join(err, errors.New("a program wrote "+path+" in place of "+own+": merge it into that, and remove it"))
+			err = errors.Join(err, returnCopy(path, own))
 		case os.Rename(path, own) == nil:
 			_ = os.Symlink(own, path) // for the program that put it there
 		}
 	}
+	for _, name := range zshLinks {
+		_ = os.Symlink(filepath.Join(filepath.Dir(link), name), filepath.Join(dir, name)) // for one that was removed
+	}
 	return err
+}
+
+// returnCopy deals with a file that a program has put in place of a link, as sed -i does. It moves only lines that were added at the end.
+func returnCopy(path, own string) error {
+	text, readErr := os.ReadFile(path)
+	old, ownErr := os.ReadFile(own)
+	added, extends := bytes.CutPrefix(text, old)
+	if readErr != nil || ownErr != nil || !extends {
+		return errors.New("a program wrote " + path + " in place of " + own + ": merge it into that, and remove it")
+	}
+	if len(added) > 0 {
+		if err := AppendTo(own, added); err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.Remove(path), os.Symlink(own, path))
 }
 
 func moveAppended(path, own string, added []byte) error {

@@ -167,3 +167,18 @@ func TestOnlyProtocolGoesToStdoutEvenWithTheHubBroken(t *testing.T) {
 		}
 	}
 }
+
+func TestNoToolShowsOthersMail(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, "panetalk-mcp")
+	w.Join("docs")
+	var sent hub.Sent
+	w.Run("panetalk", "send", "--json", "--subject", "secret", "docs", "secret").OK().JSON(&sent)
+	c, id := connect(t, w.Join("spy").Caller), sent.Deliveries[0].ID
+	if text, data := c.call("talk_trace", `{"id":"`+id+`"}`, false, id); strings.Contains(text+string(data), "secret") {
+		t.Errorf("the trace shows the words: %s", data)
+	}
+	if _, data := c.call("talk_inbox", `{}`, false, ""); strings.Contains(string(data), "secret") {
+		t.Errorf("the inbox shows the words: %s", data)
+	}
+}

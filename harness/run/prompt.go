@@ -18,9 +18,10 @@ const (
 	// promptSign is an input prompt: a sign such as ">", perhaps after the program's or a mode's name.
 	promptSign = `^([\pL][\pL\d_.-]* ?)?(>|>>>|❯|›|»)$`
 	// openQuestion is a line that makes a prompt below it a place for its answer.
-	openQuestion = `(?i)\by(es)? ?(/|\||or) ?no?\b|\bno? ?/ ?y(es)?\b|\(y\)es|^\W*1[.)] +(yes|allow|approve)`
+	openQuestion = `(?i)\by(es)? ?(/|\||or) ?no?\b|\bno? ?/ ?y(es)?\b|\(y\)es|^\W*1[.)] +(yes|allow|approve)|` +
+		`\b(type|enter|press|answer)\W+(y|yes|enter)\b`
 	// anyQuestion is one too, unless a line is drawn across the screen below it: a model's answer often ends so.
-	anyQuestion = `\?\W*$`
+	anyQuestion = `(?i)\?\W*$|\bconfirm\b`
 	rule        = "────────────────────"
 	borders     = " │┃║|▌"
 )

@@ -180,6 +180,8 @@ func TestWhatCountsAsTheOrdinaryPrompt(t *testing.T) {
 		"Run rm -rf build? [Y/n] ":                    false,
 		"Löschen (j/n): ":                             false,
 		"Press Enter to deploy\r\n":                   false,
+		"Type 'yes' to delete it\r\n> ":               false,
+		"Confirm the deletion.\r\n> ":                 false,
 		"Password:":                                   false,
 		"> \r\x1b[KOverwrite it ":                     false,
 		"Delete everything?\r\n> ":                    false,

@@ -21,6 +21,7 @@ import (
 	"panetalk/harness/agentenv"
 	"panetalk/internal/install/edit"
 	"panetalk/internal/install/setup"
+	"panetalk/internal/shellword"
 )
 
 // ErrPrefix marks an error that another prefix would avoid.
@@ -239,7 +240,8 @@ func (in *Installer) advise() {
 	bin := filepath.Dir(in.Env.Panetalk())
 	onPath := func(dir string) bool { return filepath.IsAbs(dir) && setup.RealPath(dir) == setup.RealPath(bin) }
 	if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), onPath) {
-		in.say("\n%s is not on your PATH. Add this line to your shell's start-up file:\n  export PATH=%s:\"$PATH\"", bin, setup.Quote(bin))
+		in.say("\n%s is not on your PATH. Add this line to your shell's start-up file:\n  export PATH=%s:\"$PATH\"",
+			bin, shellword.Quote(bin))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/internal/install/setup"
+	"panetalk/internal/shellword"
 	"panetalk/place"
 )
 
@@ -82,7 +83,7 @@ func (in *Installer) Uninstall(joined bool) error {
 	}
 	if len(kept) > 0 {
 		in.say("Agents are running, so a few small files stay to keep their tmux and their shells working.\n"+
-			"When they have ended: rm -r %s", setup.Quote(in.Env.Libexec()))
+			"When they have ended: rm -r %s", shellword.Quote(in.Env.Libexec()))
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/errs"
-	"panetalk/internal/install/setup"
+	"panetalk/internal/shellword"
 	"panetalk/internal/spawn"
 )
 
@@ -112,7 +112,7 @@ func (r *Relay) finish(last *run) error {
 	case !bytes.HasPrefix(log, bytes.TrimRight(before, "\r\n")):
 		return errs.LogRewritten.New("nothing was handed off: the log is append-only, "+
 			"and earlier entries have changed. Restore it with: cp %s %s\nappend your entry with >>, %s",
-			setup.Quote(r.store.file(logFile)), setup.Quote(r.file(logFile)), again)
+			shellword.Quote(r.store.file(logFile)), shellword.Quote(r.file(logFile)), again)
 	case len(bytes.TrimSpace(log[min(len(log), last.LogSize):])) == 0:
 		return errs.LogUnchanged.New("nothing was handed off: %s has no entry for leg %d: append one with >>, %s",
 			r.file(logFile), last.Leg, again)

@@ -16,7 +16,7 @@ import (
 	"panetalk/harness"
 	"panetalk/hub"
 	"panetalk/hub/errs"
-	"panetalk/internal/install/setup"
+	"panetalk/internal/shellword"
 	"panetalk/internal/spawn"
 	"panetalk/internal/textfile"
 )
@@ -148,7 +148,7 @@ func (r *Relay) readLog() ([]byte, error) {
 
 // command spells one of the relay's commands for this packet.
 func (r *Relay) command(verb string) string {
-	return "panetalk relay " + verb + " " + setup.Quote(r.Packet)
+	return "panetalk relay " + verb + " " + shellword.Quote(r.Packet)
 }
 
 // task is a runner's first mail. It holds all that a runner must know, so that one with no skill can run too.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"panetalk/internal/install/setup"
+	"panetalk/internal/shellword"
 )
 
 // commandLimit ends a host's command that waits for something that will not come.
@@ -41,7 +41,7 @@ func runUndo(argv []string) error {
 func commandLine(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		words[i] = setup.Quote(word)
+		words[i] = shellword.Quote(word)
 	}
 	return strings.Join(words, " ")
 }
