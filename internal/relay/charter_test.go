@@ -46,6 +46,7 @@ func TestASignalThatItsLineDeniesIsNone(t *testing.T) {
 		": none": {}, " (not reached)": {}, ": n/a": {}, ": not needed for now": {}, " is not set": {}, ": ❌": {},
 		": not sure which schema": {false, true}, ": I can't log in": {false, true}, " once the tests pass": {false, true},
 		": pending": {false, true}, "?": {false, true}, ": almost there": {false, true},
+		": no: two tests fail": {}, ": no because two tests fail": {false, true}, ": negative": {false, true},
 		": no failures remain": {true, true}, "? Yes": {true, true}, ": all pass, nothing is left": {true, true}, ".": {true, true},
 	} {
 		complete, needsHuman := signalled("SIGNAL"+rest, "SIGNAL", true) != "", signalled("SIGNAL"+rest, "SIGNAL", false) != ""

@@ -19,7 +19,8 @@ const (
 		`( (yet|needed|required|necessary|reached|set|so|far|for|right|now|at|this|the|all|time|point|moment|leg|currently|anymore|longer))*$`
 	// doubt anywhere in the clause keeps work from counting as complete.
 	doubt = `\b(not|cannot|\w+n t|never|yet|false|pending|todo|tbd|incomplete|unfinished|blocked|in progress|almost|` +
-		`nearly|partly|partial(ly)?|maybe|soon|later|will|would|should|when|once|if|until|unless)\b|^(after|only|still|withheld)\b|❌|✗|✘`
+		`nearly|partly|partial(ly)?|maybe|soon|later|will|would|should|when|once|if|until|unless)\b|` +
+		`^(after|only|still|withheld|nope|negative|no (because|as|since|but|still|due))\b|❌|✗|✘`
 )
 
 // undecorated drops the Markdown with which a line may start.
@@ -54,7 +55,8 @@ func signalled(status, signal string, completion bool) string {
 
 // firstClause returns the first words that follow a signal, in lower case and without punctuation.
 func firstClause(rest string) string {
-	for _, clause := range regexp.MustCompile(clauseEnd).Split(strings.ToLower(rest), -1) {
+	rest = strings.ReplaceAll(strings.ToLower(rest), " no:", " no,") // any other colon may only end a label
+	for _, clause := range regexp.MustCompile(clauseEnd).Split(rest, -1) {
 		words := strings.FieldsFunc(clause, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.So) })
 		if len(words) > 0 {
 			return strings.Join(words, " ")
