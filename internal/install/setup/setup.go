@@ -19,6 +19,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"panetalk/internal/shellword"
 )
 
 // A Host is a program that panetalk plugs into. Only Name is required.
@@ -89,9 +91,9 @@ func (e Env) BelowHome(path string) (relative string, below bool) {
 // Program is the installed command as one word for a shell.
 func (e Env) Program() string {
 	if relative, below := e.BelowHome(e.Panetalk()); below {
-		return `"$HOME"/` + Quote(relative)
+		return `"$HOME"/` + shellword.Quote(relative)
 	}
-	return Quote(e.Panetalk())
+	return shellword.Quote(e.Panetalk())
 }
 
 // Hook is a line of shell that runs panetalk with these plain words, and quietly succeeds if it is gone.
@@ -109,17 +111,6 @@ func HookPattern(words string) string {
 // HookGroupPattern fits an item of a list of hooks, in the form that several harnesses share, that holds only hooks of ours.
 func HookGroupPattern(words string) string {
 	return `^\{"hooks":\[(?:\{[^{}]*"command":"` + HookPattern(words) + `"[^{}]*\},?)+\][^{}]*\}$`
-}
-
-// Quote makes one shell word of a text.
-func Quote(text string) string {
-	plain := func(r rune) bool {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("/._-", r)
-	}
-	if text != "" && strings.TrimFunc(text, plain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // OnPath reports whether a program can be run by name. A guard of that name does not count.
