@@ -234,8 +234,7 @@ func TestATeammateIsUnderItsLeadsRules(t *testing.T) {
 	t.Parallel()
 	l := newLaunchWorld(t, rig.New(t))
 	lead := l.Agent(rig.StandIn{Process: "claude", Window: "lead", Via: []string{"panetalk", "run", "--role", "worker", "--"}})
-	lead.Stdin(`{"id":1,"op":"hello","version":2,"harness":"claude"}`+"\n"+`{"id":2,"op":"attach","conversation":"c1"}`+"\n").
-		Run("panetalk", "bridge").OK().Says("PANETALK_AGENT")
+	lead.Hook(`{"session_id":"c1"}`, "panetalk", "hook", "claude", "start")
 	args := []string{"--agent-name", "helper", "--team-name", "shop", "--parent-session-id", "c1"}
 	l.Agent(rig.StandIn{Process: "claude", Window: "mate", Args: args}).Run("panetalk", "send", "db", "hi").Exits(4).Says("keep out")
 	l.Agent(rig.StandIn{Process: "claude", Window: "other"}).Run("panetalk", "send", "db", "hi").OK()

@@ -155,6 +155,7 @@ func (s step) dialog() hook.Answer {
 }
 
 func (s step) afterTool() hook.Answer {
+	s.SetCommandOnly(false)
 	action := s.report(engine.Event{Kind: engine.Step, Files: s.patchedFiles(), Cwd: s.Cwd})
 	return s.shown(hook.Context(s.Name, action.Text))
 }

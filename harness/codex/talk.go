@@ -37,11 +37,13 @@ func (s step) talk(line string) hook.Answer {
 	}
 	switch {
 	case result.Prompt != "":
+		s.SetCommandOnly(false)
 		return hook.Context(s.Name, result.Prompt).Show(text)
 	case s.midTurn():
 		// A block would end the turn, and leave the line to be submitted a second time.
 		return hook.Context(s.Name, carriedOut).Show(text)
 	}
+	s.SetCommandOnly(true)
 	return hook.Block(text)
 }
 

@@ -65,9 +65,21 @@ func (c *Conversation) SetState(state string) error {
 	}
 	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
 		if state == hub.Idle && a.State != hub.Idle {
+			before := *a
 			*a = store.Activity{Process: a.Process, Unprompted: a.Unprompted}
+			if before.CommandOnly {
+				a.TypingGrant, a.CommandOnly = before.TypingGrant, true
+			}
 		}
 		a.State = state
+	})
+}
+
+// SetCommandOnly is for a harness that begins a turn even for a command that the model never sees. Set it at such a
+// command, and clear it once the model acts. Until then a grant to type waits for a real turn.
+func (c *Conversation) SetCommandOnly(only bool) {
+	_ = c.store.UpdateActivity(c.id.Self, func(a *store.Activity) { // on failure the grant ends
+		a.CommandOnly = only && a.TypingGrant != ""
 	})
 }
 
@@ -80,7 +92,7 @@ func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 		policy.EndStall(c.store, c.id.Self)
 	}
 	return human, c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
-		a.State, a.Unprompted = hub.Busy, false
+		a.State, a.Unprompted, a.CommandOnly = hub.Busy, false, false
 		if human {
 			*a = store.Activity{Process: a.Process, State: hub.Busy, TypingGrant: a.TypingGrant,
 				AskedBy: identity.NonAgent(c.store, naming.Human).Address}

@@ -37,6 +37,8 @@ type Activity struct {
 	FromWorker bool `json:"from_worker,omitempty"`
 	// TypingGrant is the token of the grants to type that end with this turn, or at rest with the next.
 	TypingGrant string `json:"typing_grant,omitempty"`
+	// CommandOnly says that the last prompt was a command that the model never saw. Its turn does not use up TypingGrant.
+	CommandOnly bool `json:"command_only,omitempty"`
 }
 
 // Activity returns what an agent is doing now.
