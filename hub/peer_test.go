@@ -393,7 +393,7 @@ func TestAnotherMachinesScriptsHaveTheirOwnRates(t *testing.T) {
 	s, desk, server, _, bob := annAndBob(t)
 	server.rules("[limits]\nper_minute = 1")
 	for _, from := range []*site{server, desk} {
-		idOf(t, from.Hub.As(&identity.Caller{Store: from.Hub.Store(), Self: identity.NonAgent(from.Store(), "script")}), letterTo("bob", from.Store().Machine()))
+		idOf(t, from.As(&identity.Caller{Store: from.Store(), Self: identity.NonAgent(from.Store(), "script")}), letterTo("bob", from.Store().Machine()))
 	}
 	s.settle()
 	wantMail(t, bob.Caller, "server", "desk")

@@ -12,25 +12,43 @@ import (
 	"panetalk/hub/threads"
 )
 
-// The types of the API. Each is declared by the package that makes it.
+// The types of the API are declared by the packages that make them.
+
 type (
-	Agent       = profile.Agent      // an entry of the roster
-	Error       = errs.Error         // says what happened and what to do next
-	Kind        = errs.Kind          // a class of [Error]; its value is the exit code
-	Letter      = mail.Letter        // a message to be sent
-	Sent        = mail.Sent          // the result of a send
-	Delivery    = mail.Delivery      // the result for one recipient
-	Draft       = mail.Draft         // a message that was not sent
-	Message     = mail.Message       // mail as its reader gets it
-	Trace       = mail.Trace         // a message and what has become of it
-	Receipt     = mail.Receipt       // one state that a message has reached
-	Thread      = threads.Thread     // a conversation with one owner
-	Control     = policy.Control     // one of the person's orders
-	Explanation = policy.Explanation // says whether one may write to another, and why
-	Stall       = policy.Stall       // a refusal that waits for the person
-	Event       = store.Event        // one line of the audit trail
-	LogFilter   = overview.LogFilter // picks events
-	Status      = overview.Status    // counts what needs the person
+	// Agent is an entry of the roster.
+	Agent = profile.Agent
+	// Error says what happened and what to do next.
+	Error = errs.Error
+	// Kind is a class of [Error]; its value is the exit code.
+	Kind = errs.Kind
+	// Letter is a message to be sent.
+	Letter = mail.Letter
+	// Sent is the result of a send.
+	Sent = mail.Sent
+	// Delivery is the result for one recipient.
+	Delivery = mail.Delivery
+	// Draft is a message that was not sent.
+	Draft = mail.Draft
+	// Message is mail as its reader gets it.
+	Message = mail.Message
+	// Trace is a message and what has become of it.
+	Trace = mail.Trace
+	// Receipt is one state that a message has reached.
+	Receipt = mail.Receipt
+	// Thread is a conversation with one owner.
+	Thread = threads.Thread
+	// Control is one of the person's orders.
+	Control = policy.Control
+	// Explanation says whether one may write to another, and why.
+	Explanation = policy.Explanation
+	// Stall is a refusal that waits for the person.
+	Stall = policy.Stall
+	// Event is one line of the audit trail.
+	Event = store.Event
+	// LogFilter picks events.
+	LogFilter = overview.LogFilter
+	// Status counts what needs the person.
+	Status = overview.Status
 )
 
 // MaxBody is the length in bytes of the longest message.

@@ -3,7 +3,6 @@ package place_test
 import (
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
 	"panetalk/internal/testkit/rig"
@@ -18,17 +17,6 @@ func copyProgram(t *testing.T, w *rig.World, from, to string) string {
 	to = filepath.Join(w.Mkdir(filepath.Dir(to)), filepath.Base(to))
 	w.Run("cp", from, to).OK() // a file that we wrote ourselves could be "busy" in a parallel fork
 	return to
-}
-
-// awaitPID waits for a script to write a pid to a file.
-func awaitPID(t *testing.T, w *rig.World, file string) (pid int) {
-	t.Helper()
-	rig.Wait(t, "a pid in "+file, func() bool {
-		text, whole := strings.CutSuffix(w.Read(file), "\n")
-		pid, _ = strconv.Atoi(text)
-		return whole
-	})
-	return pid
 }
 
 // awaitSleep waits until a sleep runs at or below pid, and returns it.

@@ -85,8 +85,6 @@ func (s *stage) trace(id string) hub.Trace {
 	return trace
 }
 
-func (s *stage) state(id string) string { return s.trace(id).State }
-
 func TestOnlyTheMessageItselfIsEvidence(t *testing.T) {
 	s := newStage(t)
 	m := s.send(hub.Steering, "the real one")

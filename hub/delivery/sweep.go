@@ -15,13 +15,15 @@ import (
 	"panetalk/place"
 )
 
+// SweepWhileWaiting is how often a reader that waits for mail sweeps.
+const SweepWhileWaiting = 5 * time.Second
+
 const (
-	sweepEvery        = 250 * time.Millisecond // at most, by all processes together
-	SweepWhileWaiting = 5 * time.Second
-	sweepMessages     = 64
-	quickMessages     = 4
-	sweepAgents       = 8
-	sweepFiles        = 128
+	sweepEvery    = 250 * time.Millisecond // at most, by all processes together
+	sweepMessages = 64
+	quickMessages = 4
+	sweepAgents   = 8
+	sweepFiles    = 128
 )
 
 // Sweep does a bounded share of the upkeep, since nothing runs on a timer of

@@ -108,7 +108,7 @@ func Recipients(c *identity.Caller, words string, all bool) ([]*directory.Record
 		r, err := ByAddress(h, words)
 		return []*directory.Record{r}, err
 	}
-	if named := holders(h, h.Agents.ByName(words)); len(named) > 0 {
+	if named := holders(h.Agents.ByName(words)); len(named) > 0 {
 		return several(h, words, named, all, resolve.Tie)
 	}
 	records, err := Survey(h)
@@ -119,7 +119,7 @@ func Recipients(c *identity.Caller, words string, all bool) ([]*directory.Record
 		return !identity.HasRole(h, r, words) || r.Address == c.Self.Address
 	})
 	if len(inRole) > 0 {
-		return several(h, words, holders(h, inRole), all, resolve.Tie)
+		return several(h, words, holders(inRole), all, resolve.Tie)
 	}
 	result, chosen, err := findAmong(c, resolve.Recipient, words, records)
 	if err != nil {
@@ -166,7 +166,7 @@ func ByAddress(h *store.Store, address string) (*directory.Record, error) {
 }
 
 // holders returns those who are live, or else the last one who was on each machine.
-func holders(h *store.Store, records []*directory.Record) []*directory.Record {
+func holders(records []*directory.Record) []*directory.Record {
 	live := slices.DeleteFunc(slices.Clone(records), func(r *directory.Record) bool { return r.Life() == place.Dead })
 	if len(live) > 0 || len(records) == 0 {
 		return live

@@ -28,10 +28,10 @@ type Event struct {
 	Problem  bool   `json:"problem"`
 }
 
-const (
-	logFile   = "log.jsonl"
-	MaxDetail = 1000
-)
+const logFile = "log.jsonl"
+
+// MaxDetail is the most that is kept of the detail of an event or a receipt.
+const MaxDetail = 1000
 
 // Bell rings at each event in the hub.
 func (h *Store) Bell() disk.Bell { return disk.Bell(h.file("bell")) }

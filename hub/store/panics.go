@@ -13,7 +13,7 @@ import (
 
 const panicFile = "last-panic"
 
-// Recover, when deferred, stops a panic and records it for doctor. It is for hooks and guards, which must not break their host.
+// Recover stops a panic and records it for doctor. Hooks and guards defer it, since they must not break their host.
 func Recover(where string) {
 	value := recover()
 	if value == nil {

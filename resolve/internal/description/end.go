@@ -324,6 +324,12 @@ func Alone(t words.Text, x *labels.Index) bool {
 	if len(t) > 0 && s.End == len(t) && (!s.Unknown || s.Common || len(t) == 1 || x.Term(t, 0).Tokens > 0 && s.Solid) {
 		return !s.Unknown || !t[len(t)-1].Unspaced() && !p.endsInVerb()
 	}
+	return p.onlyDescribes(s)
+}
+
+// onlyDescribes reports whether every word could belong to a description, though the one found at s ends sooner.
+func (p phrase) onlyDescribes(s Span) bool {
+	t, x := p.t, p.x
 	clause, unknown := t.Key(0) == "who" && len(t) == 3 && labels.IsState(t.Key(2)), false
 	_, attached := english.PrepositionAt(t, 0)
 	opens := s.End > 0 || attached > 0 || clause || words.List("not here @").Starts(t, 0)

@@ -83,7 +83,8 @@ func (s *Sentence) readBefore(m slots, p *Parse) {
 	if !pasted || p.Handover || speaking.Within(t, m.from, m.to) {
 		p.Compose = "the order comes after what it is about"
 	}
-	if wantsDraft(t, m.from) || withdrawals.Within(t, m.from, m.to) || !(p.Handover && points) && s.ordersSomebody(m.from, m.to) ||
+	briefed := p.Handover && points
+	if wantsDraft(t, m.from) || withdrawals.Within(t, m.from, m.to) || !briefed && s.ordersSomebody(m.from, m.to) ||
 		s.ordersSomebody(m.from, m.from+1) || english.Nots.Has(t.Key(m.to-1)) || english.Nots.Has(t.Key(m.to-2)) {
 		p.Doubt = "what comes before the order may be about the order"
 	}

@@ -230,8 +230,8 @@ func (s *Sentence) endsPlainly(r row, m slots) bool {
 	case description.BoundaryAt(t, who.End) < who.Needs, s.titleGoesOn(who):
 		return false
 	case r.kind == verbatim && t.IsWord(who.End) && t[who.End].Quote == 0: // "@lane-1 @lane-2 is waiting"
-		return who.Solid && !(words.List("@").Within(t, m.whoFrom, who.End) && english.IsFinite(t.Key(who.End)) &&
-			!requests.Starts(t, who.End))
+		spokenOf := words.List("@").Within(t, m.whoFrom, who.End) && english.IsFinite(t.Key(who.End)) && !requests.Starts(t, who.End)
+		return who.Solid && !spokenOf
 	case r.kind == described && !m.thing && !m.before && who.End == len(t): // "ask the tester who is on server"
 		return !english.Relatives.Within(t, m.whoFrom+1, who.End)
 	}
