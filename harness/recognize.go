@@ -180,14 +180,6 @@ func Shared(p place.Process) bool {
 // which work for other panes as much as for this one.
 func Below(pid int) []place.Process { return place.Below(pid, Shared) }
 
-// UpToDaemon cuts an ancestry before a [Shared] daemon, which leaves the part that can say where a process is.
-func UpToDaemon(ancestry []place.Process) []place.Process {
-	if i := slices.IndexFunc(ancestry, Shared); i >= 0 {
-		return ancestry[:i]
-	}
-	return ancestry
-}
-
 // Conversation returns the id that a shared daemon gave the command whose variables these are, or "".
 func Conversation(getenv func(string) string) (id string) {
 	for i := range Known {

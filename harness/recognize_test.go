@@ -147,9 +147,6 @@ func TestASharedDaemonIsNoPartOfTheAgentThatStartedIt(t *testing.T) {
 	if len(agents) != 2 || agents[0].PID != daemon || !harness.Shared(agents[0]) || harness.Shared(agents[1]) {
 		t.Errorf("above its tool are %+v", agents)
 	}
-	if inside := harness.UpToDaemon(place.Ancestry(awaitSleep(t, daemon).PID)); len(inside) != 1 {
-		t.Errorf("the place of its tool would be taken from %+v", inside)
-	}
 	if own := harness.Below(ui); len(own) != 1 {
 		t.Errorf("the first pane has the processes %+v", own)
 	}

@@ -172,9 +172,9 @@ const (
 // Now returns the present time as [ID.Start] counts it, which here is by the wall clock, in whole microseconds.
 func Now() uint64 { return uint64(time.Now().Truncate(time.Microsecond).UnixNano()) }
 
-// Host tells this computer from others that share its files, and is the same after a reboot.
+// ComputerID tells this computer from others that share its files, and is the same after a reboot.
 // The host name would not do, since it follows the network.
-func Host() string {
+func ComputerID() string {
 	var uuid [16]byte
 	wait := unix.Timespec{Sec: 1}
 	_, _, errno := syscall.Syscall(syscall.SYS_GETHOSTUUID, uintptr(unsafe.Pointer(&uuid)), uintptr(unsafe.Pointer(&wait)), 0)

@@ -193,8 +193,8 @@ func Now() uint64 {
 	return uint64(up.Nano() / int64(startUnit))
 }
 
-// Host tells this computer from others that share its files, and is the same after a reboot.
-func Host() string {
+// ComputerID tells this computer from others that share its files, and is the same after a reboot.
+func ComputerID() string {
 	id, _ := readProc("/etc/machine-id")
 	name, _ := os.Hostname()
 	return string(bytes.TrimSpace(id)) + " " + name

@@ -19,7 +19,7 @@ import (
 )
 
 // Join gives the calling agent a name and a role; an empty one is left as it is.
-// A shell or script that is no agent yet becomes one.
+// A shell or script that is not yet an agent becomes one.
 func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
 	left := c.Self.Harness == directory.ScriptHarness && c.Self.Process == place.ID{} // and is known by its mark alone
 	if c.Self.IsAgent() && !left && !c.Launched {
@@ -44,7 +44,7 @@ func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
 }
 
 // Become makes this very process a new agent, for one that is about to run a
-// program or to serve one. harness is "" if the program is no known
+// program or to serve one. harness is "" if the program is not a known
 // one; can is what this process will do for it.
 func Become(c *identity.Caller, name, role, harness string, can ...string) (profile.Agent, error) {
 	if len(c.Ancestry) == 0 {

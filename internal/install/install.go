@@ -57,7 +57,8 @@ func New(prefix string) (*Installer, error) {
 	if prefix == "" && exists(setup.Env{Prefix: in.Source}.Libexec(shims)) {
 		prefix = in.Source
 	}
-	if prefix = cmp.Or(prefix, "~/.local"); prefix == "~" || strings.HasPrefix(prefix, "~/") {
+	prefix = cmp.Or(prefix, "~/.local")
+	if prefix == "~" || strings.HasPrefix(prefix, "~/") {
 		prefix = home + prefix[1:]
 	}
 	if prefix, err = filepath.Abs(prefix); err != nil {
@@ -87,7 +88,7 @@ func (in *Installer) Install() error {
 			in.warn(fmt.Errorf("%s is not set up: %w\nFix that, then run `panetalk install`", host.Name, err))
 		}
 	}
-	in.advise()
+	in.printAdvice()
 	return nil
 }
 
@@ -188,7 +189,7 @@ func (in *Installer) installHost(user *manifest, host setup.Host) error {
 		return nil
 	}
 	fresh := len(c.part.Records) == 0
-	if !in.agreed(host, c) {
+	if !in.confirmEdits(host, c) {
 		return nil
 	}
 	c.part.Prefix = in.Env.Prefix
@@ -214,8 +215,8 @@ func (in *Installer) planHost(user *manifest, host setup.Host) (*change, error) 
 	return user.change(host.Name, edits), nil
 }
 
-// agreed asks, unless the change only renews what an earlier yes put there.
-func (in *Installer) agreed(host setup.Host, c *change) bool {
+// confirmEdits asks, unless the change only renews what the person agreed to earlier.
+func (in *Installer) confirmEdits(host setup.Host, c *change) bool {
 	if c.renews() && c.part.Prefix == in.Env.Prefix {
 		return true
 	}
@@ -232,7 +233,7 @@ func (in *Installer) agreed(host setup.Host, c *change) bool {
 	return false
 }
 
-func (in *Installer) advise() {
+func (in *Installer) printAdvice() {
 	if in.DryRun {
 		in.say("Nothing was changed.")
 		return

@@ -67,7 +67,7 @@ func (in *Installer) Uninstall(joined bool) error {
 	}
 	isCopy := prefix.origin != "" && exists(prefix.origin+"/bin/panetalk") // the link is then the original's
 	if !isCopy {
-		in.retireLink()
+		in.stopLink()
 	}
 	if !isCopy && len(kept) == 0 && !joined {
 		agentenv.RemoveZshFolders(in.Env.Home)
@@ -88,8 +88,8 @@ func (in *Installer) Uninstall(joined bool) error {
 	return nil
 }
 
-// retireLink has the link stop, and no longer start at login, while its program is still there to do it.
-func (in *Installer) retireLink() {
+// stopLink has the link stop, and no longer start at login, while its program is still there to do it.
+func (in *Installer) stopLink() {
 	if program := in.Env.Libexec("panetalk-link"); exists(program) {
 		if out, err := exec.Command(program, "link", "retire").CombinedOutput(); err != nil {
 			in.warn(fmt.Errorf("the link to other machines may still be set to start at login: %w: %s", err, out))

@@ -111,8 +111,8 @@ func (s Settings) check() error {
 		return errors.New(`it does not say what runs a leg: add, say, command = ["pi"]`)
 	case s.MaxLegs < 1:
 		return errors.New("max_legs must be 1 or more")
-	case undecorated(s.Signal) == "" || undecorated(s.Done) == "" || strings.ContainsAny(s.Signal+s.Done, "\r\n") ||
-		undecorated(s.Signal) == undecorated(s.Done):
+	case stripMarkdown(s.Signal) == "" || stripMarkdown(s.Done) == "" || strings.ContainsAny(s.Signal+s.Done, "\r\n") ||
+		stripMarkdown(s.Signal) == stripMarkdown(s.Done):
 		return errors.New(`intervention_signal and completion_signal must be two different words, such as "NEEDS-HUMAN"`)
 	}
 	return nil

@@ -55,13 +55,14 @@ func (r *Relay) nextLeg() (int, error) {
 		if mine {
 			r.tellHuman(r.charter)
 		}
-		return 0, cmp.Or(r.unsound, r.refuseUnless(false, errs.NotApproved))
+		return 0, cmp.Or(r.charterErr, r.refuseUnless(false, errs.NotApproved))
 	}
 	if last != nil && !last.Finished && r.runner(last).State != hub.Offline {
 		return 0, nil // its runner is at work
 	}
 	due, err := r.due()
-	if r.ledger.Halt = due; err != nil {
+	r.ledger.Halt = due
+	if err != nil {
 		return 0, err
 	} else if due != nil {
 		return 0, r.announceHalt()

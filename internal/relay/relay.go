@@ -44,10 +44,10 @@ type Relay struct {
 	caller *hub.Caller
 	store  ledgerDir
 
-	ledger   ledger
-	charter  string
-	settings Settings
-	unsound  error // what is wrong with the charter, which then counts as not approved
+	ledger     ledger
+	charter    string
+	settings   Settings
+	charterErr error // what is wrong with the charter, which then counts as not approved
 }
 
 // A Report says where a relay stands.
@@ -97,10 +97,10 @@ func (r *Relay) load() (err error) {
 			r.ledger.Runs = r.ledger.Runs[:len(r.ledger.Runs)-1]
 		}
 	}
-	r.charter, r.unsound = r.read(charterFile)
-	if r.unsound == nil {
+	r.charter, r.charterErr = r.read(charterFile)
+	if r.charterErr == nil {
 		if r.settings, err = parseSettings(r.Packet, r.charter); err != nil {
-			r.unsound = errs.BadCharter.New("%s: %s", r.file(charterFile), textutil.Escape(err.Error()))
+			r.charterErr = errs.BadCharter.New("%s: %s", r.file(charterFile), textutil.Escape(err.Error()))
 		}
 	}
 	return nil
@@ -124,7 +124,7 @@ func (r *Relay) approval() approval {
 }
 
 func (r *Relay) approved() bool {
-	return r.unsound == nil && isApproved(r.caller.Hub().Store(), r.approval())
+	return r.charterErr == nil && isApproved(r.caller.Hub().Store(), r.approval())
 }
 
 func (r *Relay) runner(one *run) hub.Agent {
@@ -144,7 +144,7 @@ func (r *Relay) Status() (Report, error) {
 	if err := r.load(); err != nil {
 		return Report{}, err
 	}
-	return r.report(), r.unsound
+	return r.report(), r.charterErr
 }
 
 func (r *Relay) report() Report {
@@ -194,8 +194,8 @@ func (r *Relay) nextStep(state string) string {
 // Approve is a person's permission to run the charter as it stands. It also lets a stopped relay go on.
 func (r *Relay) Approve() (Report, error) {
 	err := r.locked(func() error {
-		if r.unsound != nil {
-			return r.unsound
+		if r.charterErr != nil {
+			return r.charterErr
 		} else if err := isFolder(r.settings.Dir); err != nil {
 			return errs.BadCharter.New("%s: %v: correct dir", r.file(charterFile), err)
 		}

@@ -23,8 +23,8 @@ const (
 		`^(after|only|still|withheld|nope|negative|no (because|as|since|but|still|due))\b|❌|✗|✘`
 )
 
-// undecorated drops the Markdown with which a line may start.
-func undecorated(line string) string { return strings.TrimLeft(strings.TrimSpace(line), "#*_`>- \t") }
+// stripMarkdown drops the Markdown with which a line may start.
+func stripMarkdown(line string) string { return strings.TrimLeft(strings.TrimSpace(line), "#*_`>- \t") }
 
 // signalled returns the first line of a status that starts with a signal, perhaps after "Status:",
 // and does not deny it; or "". In the middle of a line, a signal is only being talked about.
@@ -33,12 +33,12 @@ func undecorated(line string) string { return strings.TrimLeft(strings.TrimSpace
 // Completion is denied by any doubt: at worst one more leg runs.
 func signalled(status, signal string, completion bool) string {
 	for line := range strings.FieldsFuncSeq(status, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		start := undecorated(line)
+		start := stripMarkdown(line)
 		label, value, labelled := strings.Cut(start, ":")
 		if labelled && slices.Contains([]string{"status", "state"}, strings.ToLower(strings.Trim(label, "*_"))) {
-			start = undecorated(value)
+			start = stripMarkdown(value)
 		}
-		rest, found := strings.CutPrefix(start, undecorated(signal))
+		rest, found := strings.CutPrefix(start, stripMarkdown(signal))
 		next := []rune(rest + " ")[0]
 		if !found || unicode.IsLetter(next) || unicode.IsDigit(next) {
 			continue
@@ -47,7 +47,7 @@ func signalled(status, signal string, completion bool) string {
 		asked := strings.HasPrefix(strings.TrimLeft(rest, "*_` "), "?") && !strings.HasPrefix(clause, "yes")
 		doubted := completion && (asked || regexp.MustCompile(doubt).MatchString(clause))
 		if !doubted && !regexp.MustCompile(denial).MatchString(clause) {
-			return textutil.Escape(fmt.Sprintf("%.500s", undecorated(line)))
+			return textutil.Escape(fmt.Sprintf("%.500s", stripMarkdown(line)))
 		}
 	}
 	return ""

@@ -18,7 +18,7 @@ import (
 // check on others only in its own, so the rest is inferred from these.
 type system struct {
 	Boot string `json:"boot"`
-	Host string `json:"host"`           // a digest of [place.Host]
+	Host string `json:"host"`           // a digest of [place.ComputerID]
 	Kind string `json:"kind,omitempty"` // of a container: a digest of what stays the same when it restarts
 	Init uint64 `json:"init,omitempty"` // when its first process started, since a namespace's number is used again
 	Home bool   `json:"home,omitempty"` // a person has taken over a shell in this container
@@ -26,7 +26,7 @@ type system struct {
 
 var thisSystem = sync.OnceValue(func() system {
 	here := place.Here()
-	s := system{Boot: here.Boot, Host: naming.Derived(place.Host())}
+	s := system{Boot: here.Boot, Host: naming.Derived(place.ComputerID())}
 	if first, err := place.Find(1); err == nil && here.Contained() {
 		users, _ := os.ReadFile("/proc/self/uid_map")
 		s.Kind, s.Init = naming.Derived(s.Host, string(users), first.Name), first.Start

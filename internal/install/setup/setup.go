@@ -30,13 +30,13 @@ type Host struct {
 	// Files go below Env.Libexec, with no question, whether or not the host is found.
 	Files func(Env) ([]Edit, error)
 
-	// Extra marks a plugin that no mail depends on, so that it is no fault to go without.
+	// Extra marks a plugin that no mail depends on, so going without it is not a fault.
 	Extra bool
 
 	// Found reports whether the person uses the host.
 	Found func(Env) bool
 
-	// Edits change the host's own folders, in this order, after a yes. They must
+	// Edits change the host's own folders, in this order, once the person agrees. They must
 	// not depend on whether they have been made already.
 	Edits func(Env) ([]Edit, error)
 

@@ -26,17 +26,17 @@ func Host() setup.Host {
 // pipesToShell finds the sign of a set-up that also runs its files as scripts, as Oh my tmux does with cut -c3- | sh.
 var pipesToShell = regexp.MustCompile(`\|\s*\S*sh\b|\bcut\s+-[bc]`)
 
-// inert starts our line in such a set-up. To tmux it sets the variable _, which every shell overwrites.
+// noOpPrefix starts our line in such a set-up. To tmux it sets the variable _, which every shell overwrites.
 // To a shell that is given the line from its third column, it starts a comment.
-const inert = "_=# "
+const noOpPrefix = "_=# "
 
 func edits(env setup.Env) (all []setup.Edit, err error) {
-	ours := `^(` + inert + `)?run-shell "\[ ! -x .*/bin/panetalk'? \] \|\| exec .*/bin/panetalk'? tmux"$`
+	ours := `^(` + noOpPrefix + `)?run-shell "\[ ! -x .*/bin/panetalk'? \] \|\| exec .*/bin/panetalk'? tmux"$`
 	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(tmux.Literal(env.Hook("tmux")))
 	line, target := `run-shell "`+quoted+`"`, configFile(env)
 	for _, path := range configFiles(env) {
 		if pipesToShell.MatchString(read(path)) {
-			line = inert + strings.TrimPrefix(line, inert)
+			line = noOpPrefix + strings.TrimPrefix(line, noOpPrefix)
 		}
 		if path != target { // another machine's installer, or an older one, may have chosen it
 			all = append(all, setup.Optional(setup.Lines(path, "").Matching(ours)))
