@@ -12,6 +12,7 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/errs"
 	"panetalk/hub/mail"
+	"panetalk/hub/rules"
 	"panetalk/hub/team"
 	"panetalk/internal/render"
 	"panetalk/internal/spawn"
@@ -20,7 +21,11 @@ import (
 
 func (s Session) wait(ctx context.Context, args arguments) Result {
 	waited, err := team.Wait(ctx, s.Caller.Identity(), args.What, args.Any, args.timeout())
-	return withText(Result{Text: render.Waited(waited), Data: waited}, err)
+	text := render.Waited(waited)
+	if urgency := mail.Urgency(s.Caller.Identity()); text != "" && urgency != "" && !rules.Wakes(urgency) {
+		text += "Mail is waiting that will not come by itself in this step: call talk_inbox.\n" // such as closing words after a send
+	}
+	return withText(Result{Text: text, Data: waited}, err)
 }
 
 func (s Session) peek(ctx context.Context, agent string) Result {

@@ -5,6 +5,7 @@ package team
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"panetalk/harness"
@@ -160,6 +161,8 @@ func screenOf(ctx context.Context, r *directory.Record) (screen, whyNot string) 
 	for line := range strings.Lines(strings.TrimRight(text, " \n")) {
 		lines = append(lines, strings.TrimRight(line, " \n"))
 	}
+	// A harness may pin its prompt to the bottom of a tall pane, far below its last words.
+	lines = slices.CompactFunc(lines, func(a, b string) bool { return a == "" && b == "" })
 	text = strings.Join(lines[max(0, len(lines)-ScreenLines):], "\n")
 	return strings.ToValidUTF8(text[max(0, len(text)-screenBytes):], ""), ""
 }

@@ -91,6 +91,7 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 				model.Tool("talk_wait", map[string]any{"what": names, "timeout_seconds": 300}),
 				model.Tool("talk_send", map[string]any{"to": "tables", "text": "and the views?"}),
 				model.Tool("talk_wait", map[string]any{"what": names[:1], "timeout_seconds": 300}),
+				model.Tool("talk_inbox", nil),
 				model.Shell("panetalk wait tables"),
 				model.Tool("talk_peek", map[string]any{"agent": "tables"}),
 				model.Tool("talk_stop", map[string]any{"agents": names}),
@@ -117,6 +118,7 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 			working.Release()
 
 			afterWait := lead.WaitRequest("files is at rest")
+			advised := lead.WaitRequest("in this step: call talk_inbox")
 			afterFollowUp := lead.WaitRequest("Its last answer:")
 			last := lead.WaitRequest("has stopped, and its window is closed")
 			for _, want := range []struct {
@@ -125,7 +127,7 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 				count   int
 			}{
 				{afterWait, " is at rest", 3}, {afterFollowUp, " is at rest", 5}, {last, "has stopped, and its window is closed", 3},
-				{last, "> seven tables", 1}, {last, "> nine rows", 1}, {last, "> four files", 1},
+				{advised, "> seven tables", 1}, {last, "> two views", 2}, {last, "> nine rows", 1}, {last, "> four files", 1},
 			} {
 				if got := want.request.Count(want.text); got < want.count {
 					t.Errorf("the lead got %q %d times, and should have at least %d:\n%s", want.text, got, want.count, want.request)
