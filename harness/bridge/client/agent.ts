@@ -8,7 +8,7 @@ import * as environment from "./environment.ts";
 import {
   type Action, type Calls, type Event, type Greeting, type Hint, type Notice, type Outcome, type Status, type Variables, version,
 } from "./protocol.ts";
-import { commandCard, failure, inert, receiptLine } from "./text.ts";
+import { commandCard, failure, inert, receiptLine, toolCard } from "./text.ts";
 
 const lookEvery = 250;
 
@@ -78,6 +78,7 @@ export abstract class Agent implements Plugin {
       .call("tool", call, { signal, choose: (...question) => this.choose(...question, false) })
       .catch(failure);
     this.inFlight.push(...outcome.mail.map((mail) => mail.id));
+    if (!outcome.failed && "text" in call.arguments) this.show(toolCard(name, String(call.arguments.text), outcome));
     return outcome;
   }
 

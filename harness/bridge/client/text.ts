@@ -45,6 +45,12 @@ export function commandCard(line: string, { text, failed, sent, body }: Outcome)
   ].join("\n");
 }
 
+/** What the model has sent by a tool. A question's outcome is its answer, and does not list the question. */
+export function toolCard(tool: string, text: string, outcome: Outcome): string {
+  if (outcome.sent?.[0]) return commandCard(tool, { ...outcome, body: text });
+  return [`→ ${tool}`, ...text.split("\n").map((line) => `│ ${line}`)].join("\n");
+}
+
 export function receiptLine({ id, to, state, detail, problem }: Receipt): string {
   return facts(`${problem ? "✗" : "✓"} ${state}`, to, id, detail);
 }

@@ -166,13 +166,21 @@ func (r *Record) appendItem(text string, container *hujson.Value, missing []stri
 	}
 	r.Levels = len(missing)
 	count, before := len(children(container)), " "
-	if count == 0 {
+	// A trailing comma is kept as space after the last member.
+	var comma hujson.Extra
+	if count > 0 && children(container)[count-1].AfterExtra != nil {
+		comma = hujson.Extra{}
+	}
+	switch last := string(*spaceBefore(container, max(count-1, 0))); {
+	case count == 0 && !spaceBefore(container, 0).IsStandard(): // the comments stay, after it
+	case count == 0:
 		line := text[strings.LastIndexByte(text[:container.StartOffset], '\n')+1:]
 		closing := lineEnd(text) + line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 		r.Gap, before = string(*spaceBefore(container, 0)), closing+"  "
 		*spaceBefore(container, 0) = hujson.Extra(closing)
-	} else if last := string(*spaceBefore(container, count-1)); strings.Contains(last, "\n") {
-		before = lineEnd(text) + last[strings.LastIndexByte(last, '\n')+1:]
+	case strings.Contains(last, "\n"):
+		indent := last[strings.LastIndexByte(last, '\n')+1:]
+		before = lineEnd(text) + indent[:len(indent)-len(strings.TrimLeft(indent, " \t"))]
 	}
 	if _, indent, ownLine := strings.Cut(before, "\n"); ownLine {
 		var laidOut bytes.Buffer
@@ -180,6 +188,7 @@ func (r *Record) appendItem(text string, container *hujson.Value, missing []stri
 		value = strings.ReplaceAll(laidOut.String(), "\n", lineEnd(text))
 	}
 	item, _ := hujson.Parse([]byte(value)) // it was made of JSON just above
+	item.AfterExtra = comma
 	switch c := container.Value.(type) {
 	case *hujson.Object:
 		item.BeforeExtra = hujson.Extra(" ")
@@ -192,7 +201,8 @@ func (r *Record) appendItem(text string, container *hujson.Value, missing []stri
 
 // deleteMember keeps the comments before the member, and the layout of those that stay.
 func (r *Record) deleteMember(container *hujson.Value, i int) {
-	space := *spaceBefore(container, i)
+	space, members := *spaceBefore(container, i), children(container)
+	keepsComma := r.Comments && members[len(members)-1].AfterExtra != nil
 	switch c := container.Value.(type) {
 	case *hujson.Object:
 		c.Members = slices.Delete(c.Members, i, i+1)
@@ -201,6 +211,7 @@ func (r *Record) deleteMember(container *hujson.Value, i int) {
 	}
 	rest, next := children(container), spaceBefore(container, i)
 	switch {
+	case space.IsStandard() && !next.IsStandard() && i == len(rest):
 	case !space.IsStandard() || !next.IsStandard():
 		*next = slices.Concat(space, *next)
 	case len(rest) == 0:
@@ -208,7 +219,11 @@ func (r *Record) deleteMember(container *hujson.Value, i int) {
 	case i == 0:
 		*next = space
 	}
-	if i > 0 && i == len(rest) { // space after a last member would be written with a comma
+	switch {
+	case i == 0 || i < len(rest):
+	case keepsComma:
+		rest[i-1].AfterExtra = append(hujson.Extra{}, rest[i-1].AfterExtra...)
+	default: // space after a last member would be written with a comma
 		*next, rest[i-1].AfterExtra = slices.Concat(rest[i-1].AfterExtra, *next), nil
 	}
 }
