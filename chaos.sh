@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs six real agents on two linked machines while things break, and judges what became of their mail.
+# Runs a real agent of each harness on two linked machines while things break, and judges what became of their mail.
 set -eu
 cd "$(dirname "$0")"
 

@@ -84,12 +84,14 @@ var Known = []Spec{
 	},
 	{
 		Name: "qwen", Commands: []string{"qwen"}, Paths: []string{"/@qwen-code/qwen-code/cli"},
-		SessionVar: "QWEN_CODE_SESSION_ID", Resume: []string{"--resume"},
+		SessionVar: "QWEN_CODE_SESSION_ID", MarkerVars: []string{"QWEN_CODE"}, HomeVar: "QWEN_HOME",
+		Resume: []string{"--resume"}, Plugin: true,
 	},
 	{
 		Name: "gemini", Commands: []string{"gemini"},
 		Paths:      []string{"/@google/gemini-cli/dist/index", "/@google/gemini-cli/bundle/gemini"},
-		SessionVar: "GEMINI_SESSION_ID", Resume: []string{"--resume"},
+		SessionVar: "GEMINI_SESSION_ID", MarkerVars: []string{"GEMINI_CLI"}, HomeVar: "GEMINI_CLI_HOME",
+		Resume: []string{"--resume"}, Plugin: true,
 	},
 	{Name: "aider", Commands: []string{"aider"}, Prefixes: []string{"aider.main"}, Paths: []string{"/aider/main.py", "/aider/__main__.py"}},
 	{Name: "droid", Commands: []string{"droid"}},

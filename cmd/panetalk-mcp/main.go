@@ -30,5 +30,6 @@ func mcpCommand() *cobra.Command {
 	command.Flags().StringVar(&options.Name, "name", "", "a name for this agent")
 	command.Flags().StringVar(&options.Role, "role", "", "a role for this agent")
 	command.Flags().IntVar(&options.Limit, "limit", 0, "cut results to the bytes that the host passes on to its model")
+	command.Flags().BoolVar(&options.TextOnly, "text-only", false, "leave out the structured copy of each result")
 	return command
 }

@@ -27,7 +27,8 @@ import (
 // Options say how the server's agent is known, and how much its host takes.
 type Options struct {
 	Name, Role string
-	Limit      int // bytes of one result that the host passes on to its model; 0 is any number
+	Limit      int  // bytes of one result that the host passes on to its model; 0 is any number
+	TextOnly   bool // leaves out the structured part, for a host that would show its model both
 	Version    string
 	Warn       func(string)
 	// Attended returns the caller's conversation if the client is known to be the
@@ -90,7 +91,7 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	thread, _ := request.Params.Meta["threadId"].(string)
 	session, err := s.session(thread)
 	if err != nil {
-		return answer(talk.Result{Text: err.Error(), Failed: true}), nil
+		return s.answer(talk.Result{Text: err.Error(), Failed: true}), nil
 	}
 	if !slices.Contains(talk.Unconfirmed(), request.Params.Name) {
 		me, _ := session.Caller.Agent()
@@ -103,7 +104,7 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	if session.Conversation != nil && form.available() {
 		session.Choose = func(title string, options []string) (int, bool) {
 			// No hook tells of this dialog. Should the state not be recorded, the question is still worth asking.
-			_ = session.Conversation.SetState(hub.Waiting)
+			_ = session.Conversation.ShowDialog(title)
 			choice, answered := form.choose(ctx, title, options)
 			if form.pending == nil && ctx.Err() == nil {
 				_ = session.Conversation.SetState(hub.Busy)
@@ -134,19 +135,22 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 		sent, _ := result.Data.(hub.Sent)
 		return &sdk.CallToolResult{InputRequests: form.pending, RequestState: cmp.Or(sent.Key, rand.Text())}, nil
 	}
-	return answer(result), nil
+	return s.answer(result), nil
 }
 
 // answer gives the text in the structured part too, since some hosts show their model only that.
 // Mail is there as text alone, so that no body comes without its header, or beyond the host's limit.
-func answer(result talk.Result) *sdk.CallToolResult {
+func (s *server) answer(result talk.Result) *sdk.CallToolResult {
+	answer := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, IsError: result.Failed}
+	if s.TextOnly {
+		return answer
+	}
 	structured := map[string]any{}
 	if _, isMail := result.Data.(talk.Mail); !isMail && result.Data != nil {
 		data, _ := json.Marshal(result.Data) // each is one of the hub's own objects
 		_ = json.Unmarshal(data, &structured)
 	}
 	structured["text"] = result.Text
-	return &sdk.CallToolResult{
-		Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, StructuredContent: structured, IsError: result.Failed,
-	}
+	answer.StructuredContent = structured
+	return answer
 }

@@ -9,8 +9,10 @@ import (
 	"panetalk/harness/bridge"
 	"panetalk/harness/claude"
 	"panetalk/harness/codex"
+	"panetalk/harness/gemini"
 	"panetalk/harness/opencode"
 	"panetalk/harness/pi"
+	"panetalk/harness/qwen"
 	"panetalk/internal/install/setup"
 )
 
@@ -33,5 +35,7 @@ func All() []Plugin {
 		{Harness: "claude", Setup: claude.Host, Hook: claude.Hook},
 		{Harness: "codex", Setup: codex.Host, Hook: codex.Hook},
 		{Harness: "opencode", Setup: opencode.Host, Bridge: &bridge.Plugin{Limit: opencode.Limit}},
+		{Harness: "qwen", Setup: qwen.Row().Host, Hook: qwen.Row().Hook},
+		{Harness: "gemini", Setup: gemini.Row().Host, Hook: gemini.Row().Hook},
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 
+	"panetalk/harness"
 	"panetalk/hub"
 	"panetalk/internal/render"
 	"panetalk/internal/textutil"
@@ -62,8 +62,8 @@ func (e *exam) agents(h *hub.Hub) {
 			continue // another machine's
 		}
 		who, plugin := render.Candidate(agent), len(agent.Can) > 0
-		switch hasOne := strings.Contains(" pi claude codex ", " "+agent.Harness+" "); {
-		case hasOne && !plugin:
+		switch {
+		case harness.Lookup(agent.Harness).Plugin && !plugin:
 			e.add(Finding{"agents", Warning, who + " runs without the plugin, so mail does not wake it",
 				"run panetalk install, then start it again; Codex joins with its first prompt"})
 		case !agent.Guarded:

@@ -33,6 +33,9 @@ done
 func TestEachHarnessGivesItsMCPServersTheGuard(t *testing.T) {
 	t.Parallel()
 	for _, kind := range harnesstest.Kinds {
+		if kind.Variants()[0].UnderRun {
+			continue // its hooks stop such a call instead
+		}
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			w := rig.New(t, "panetalk-mcp")

@@ -3,6 +3,7 @@ package spawn_test
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,6 +43,12 @@ func TestARealHarnessJoinsAndAnswersItsTask(t *testing.T) {
 			boss.Run("panetalk", "spawn", "--json", "--name", "helper", "--task", "count the rows", "--", string(kind)).OK().JSON(&got)
 			if got.Harness != string(kind) || got.WindowName != "helper" || !strings.Contains(strings.Join(got.Can, " "), hub.CanTurns) {
 				t.Errorf("%#v", got)
+			}
+			if !slices.Contains(got.Can, hub.CanWake) {
+				w.Tmux().WaitFor(got.Pane, "Type your message")
+				w.Tmux().Run("send-keys", "-t", got.Pane, "begin")
+				w.Tmux().WaitFor(got.Pane, "begin")
+				w.Tmux().Run("send-keys", "-t", got.Pane, "Enter")
 			}
 			boss.Run("panetalk", "inbox", "--wait", "1m").OK().Says("from helper", "> nine rows", got.Task.ID)
 			// Claude Code lists its skills only after a typed prompt or a tool's result.

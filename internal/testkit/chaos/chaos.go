@@ -1,4 +1,4 @@
-// Package chaos runs six real agents on two linked machines while things break, and judges what became of their mail.
+// Package chaos runs a real agent of each harness on two linked machines while things break, and judges what became of their mail.
 //
 // chaos.sh calls [Run]. The verdict rests on the conversation files and on what
 // the model was sent. The hub's own word is printed only in a violation's story.

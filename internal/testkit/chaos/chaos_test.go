@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"panetalk/internal/testkit/chaos"
+	"panetalk/internal/testkit/rig"
 )
 
 var (
@@ -15,6 +16,8 @@ var (
 	seed        = flag.Uint64("seed", 1, "fixes the messages and the faults")
 	outerMounts = flag.String("outer-mounts", "", "the mount namespace in which no disk may be filled")
 )
+
+func TestMain(m *testing.M) { rig.Main(m) }
 
 // chaos.sh runs this.
 func TestChaos(t *testing.T) {

@@ -2,8 +2,8 @@ package chaos
 
 import (
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -46,33 +46,44 @@ func (r *run) breakSite(m *site, dice *rand.Rand) {
 func (r *run) breakSeat(s *seat, dice *rand.Rand) {
 	faults := []fault{
 		{"agent killed", s.restart(s.Kill)},
-		{"agent frozen", func(length time.Duration) bool { return freeze(s.PID, length) }},
+		{"agent frozen", func(length time.Duration) bool { return freeze(length, s.Parts()...) }},
 	}
 	if s.Kind == harnesstest.Codex {
 		faults = append(faults,
 			fault{"Codex daemon killed", s.restart(s.Crash)},
-			fault{"Codex daemon frozen", func(length time.Duration) bool { return freeze(s.Daemon(), length) }})
+			fault{"Codex daemon frozen", func(length time.Duration) bool { return freeze(length, s.Daemon()) }})
 	} else {
-		faults = append(faults, fault{"agent reloaded", s.reload}, fault{"plugin's process killed", s.killHelper})
+		faults = append(faults, fault{"plugin's process killed", s.killHelper})
+	}
+	if reloads[s.Kind] != "" {
+		faults = append(faults, fault{"agent reloaded", s.reload})
 	}
 	r.inflict(s.name, faults, dice, func() bool {
 		// Calls are drained only between faults: a Pi that is starting is watched through them.
 		for until := time.Now().Add(between(dice, 5*time.Second, 35*time.Second)); time.Now().Before(until) && r.pause(time.Second); {
 			s.drain()
+			if !s.wakes() && !s.Busy() {
+				s.submit("Carry on.")
+			}
 		}
 		return r.pause(0)
 	})
 }
 
-func freeze(pid int, length time.Duration) bool {
-	if pid <= 0 || syscall.Kill(pid, syscall.SIGSTOP) != nil {
-		return false
+func freeze(length time.Duration, pids ...int) (frozen bool) {
+	for _, pid := range pids {
+		if pid > 0 && syscall.Kill(pid, syscall.SIGSTOP) == nil {
+			frozen = true
+			defer func() { _ = syscall.Kill(pid, syscall.SIGCONT) }() // it may have been killed since
+		}
 	}
-	time.Sleep(length)
-	return syscall.Kill(pid, syscall.SIGCONT) == nil
+	if frozen {
+		time.Sleep(length)
+	}
+	return frozen
 }
 
-func (m *site) freezeLink(length time.Duration) bool { return freeze(m.Status().PID, 3*length) }
+func (m *site) freezeLink(length time.Duration) bool { return freeze(3*length, m.Status().PID) }
 
 func (m *site) killLink(length time.Duration) bool {
 	m.Signal(syscall.SIGKILL)
@@ -114,11 +125,14 @@ func (s *seat) comesBack() {
 	s.noteFile()
 }
 
+// reloads are the commands that load a plugin anew.
+var reloads = map[harnesstest.Kind]string{harnesstest.Pi: "/reload", harnesstest.Claude: "/reload-plugins"}
+
 // reload has taken effect once the plugin has a new process. Pi refuses it during a turn.
 func (s *seat) reload(time.Duration) bool {
 	before := s.helper()
 	within(10*time.Second, func() bool { return !s.Busy() })
-	s.submit(map[harnesstest.Kind]string{harnesstest.Pi: "/reload", harnesstest.Claude: "/reload-plugins"}[s.Kind])
+	s.submit(reloads[s.Kind])
 	done := within(15*time.Second, func() bool { now := s.helper(); return now != 0 && now != before })
 	s.comesBack()
 	return done
@@ -133,7 +147,7 @@ func (s *seat) killHelper(time.Duration) bool {
 func (s *seat) helper() int {
 	for _, process := range place.Below(s.PID) {
 		args := process.Args()
-		if process.Parent == s.PID && len(args) > 1 && slices.Contains([]string{"bridge", "hook claude watch"}, strings.Join(args[1:], " ")) {
+		if len(args) > 1 && filepath.Base(args[0]) == "panetalk" && slices.Contains([]string{"bridge", "watch", "follow"}, args[len(args)-1]) {
 			return process.PID
 		}
 	}

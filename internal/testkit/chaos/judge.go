@@ -65,7 +65,7 @@ func (m *message) judge(add func(kind, format string, args ...any)) {
 	case m.unwoken:
 		add(neverWoke, "its reader was left at rest")
 	}
-	// All three plugins can look in the conversation, so a mark that says "repeat" is no excuse.
+	// All plugins can look in the conversation, so a mark that says "repeat" is no excuse.
 	// But a file keeps the copy that a compaction has taken from the model, unread.
 	if m.stored > 1+m.summed || m.shown > 1 {
 		add(doubled, "it is stored %d times, and was %d times in one model call", m.stored, m.shown)

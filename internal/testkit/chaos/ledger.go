@@ -25,6 +25,7 @@ type ledger struct {
 	responses   map[string][]response // by the request's id
 	speakers    map[string]party      // who gave each answer
 	prompts     []string              // what the person typed
+	unwakeable  []string              // the addresses of agents that only a prompt moves
 	faults      []happening
 	found       []violation // those that are not about one message
 	calls       int
@@ -86,6 +87,11 @@ func (l *ledger) plan(planned *letter) {
 func (l *ledger) typed(text string) {
 	defer l.lock()()
 	l.prompts = append(l.prompts, text)
+}
+
+func (l *ledger) neverWakes(address string) {
+	defer l.lock()()
+	l.unwakeable = append(l.unwakeable, address)
 }
 
 func (l *ledger) fault(name, target string, began time.Time) {
@@ -218,7 +224,7 @@ func (l *ledger) stored(reader party, conversation harnesstest.Conversation) {
 func (l *ledger) unread(wakingOnly bool) (left []*message) {
 	defer l.lock()()
 	for _, m := range l.messages {
-		if m.promise != nil && !m.read && (!wakingOnly || rules.Wakes(m.promise.priority)) {
+		if m.promise != nil && !m.read && (!wakingOnly || rules.Wakes(m.promise.priority) && !slices.Contains(l.unwakeable, m.promise.to)) {
 			left = append(left, m)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"panetalk/internal/testkit/harnesstest"
 	"panetalk/internal/testkit/model"
 )
 
@@ -29,7 +28,7 @@ func (m *mind) answer(request model.Request) model.Step {
 	step := m.act(request)
 	if m.calls++; len(request.Messages) > longest && m.calls > 10 {
 		m.calls = 0
-		step = step.Using(map[harnesstest.Kind]int{harnesstest.Pi: 125_000, harnesstest.Claude: 990_000, harnesstest.Codex: 260_000}[m.seat.Kind])
+		step = step.Using(m.seat.variant.FullContext)
 	}
 	gate := model.NewGate()
 	time.AfterFunc(between(m.dice, 0, 600*time.Millisecond), gate.Release)

@@ -12,7 +12,7 @@ import (
 
 const openRules = machines.NoLimits + "[[allow]]\nfrom = \"*\"\nto = \"*\"\nmax = \"interrupt\"\n"
 
-// A site is one machine, with one agent of each harness.
+// A site is one machine, with half of the harnesses.
 type site struct {
 	*machines.Machine
 	hosts  *harnesstest.Hosts
@@ -23,9 +23,10 @@ type site struct {
 type seat struct {
 	*harnesstest.Agent
 	party
-	site   *site
-	ledger *ledger
-	files  []string
+	variant harnesstest.Variant
+	site    *site
+	ledger  *ledger
+	files   []string
 }
 
 func (r *run) setUp() {
@@ -37,17 +38,17 @@ func (r *run) setUp() {
 	desk.Do("join", server.Invite()).OK()
 	machines.AllOnline(server.Machine, desk.Machine)
 
-	// One at a time, since six starts at once can outlast the rig's patience on a busy machine.
-	for _, m := range r.sites {
-		for _, kind := range harnesstest.Kinds {
-			name := fmt.Sprintf("%s-%s", kind, m.Name)
-			s := &seat{Agent: m.hosts.Start(kind, harnesstest.Options{Window: name}), party: party{name: name}, site: m, ledger: r.ledger}
-			r.seats = append(r.seats, s)
-			s.begin()
-		}
+	// One at a time, since all starts at once can outlast the rig's patience on a busy machine.
+	for i, kind := range harnesstest.Kinds {
+		m := r.sites[i%len(r.sites)]
+		name := fmt.Sprintf("%s-%s", kind, m.Name)
+		s := &seat{variant: kind.Variants()[0], party: party{name: name}, site: m, ledger: r.ledger}
+		s.Agent = m.hosts.Start(kind, harnesstest.Options{Window: name})
+		r.seats = append(r.seats, s)
+		s.begin()
 	}
 	for _, m := range r.sites {
-		rig.Wait(r.t, m.Name+" to list all six agents", func() bool { return slices.Equal(m.live(), r.addresses()) })
+		rig.Wait(r.t, m.Name+" to list all agents", func() bool { return slices.Equal(m.live(), r.addresses()) })
 	}
 }
 
@@ -69,13 +70,17 @@ func (r *run) newSite(name string) *site {
 
 // begin waits for the agent to join, and gives it a first turn, so that there is a conversation to resume.
 func (s *seat) begin() {
-	s.Wait("it to join", func() bool {
-		s.address = s.listed()
-		return s.address != ""
-	})
+	s.Wait("it to join", func() bool { return s.listed() != "" })
 	s.turn("Begin.")
+	s.address = s.listed() // some harnesses have no conversation before that
 	s.noteFile()
+	s.ledger.typed(s.variant.WakePrompt)
+	if !s.wakes() {
+		s.ledger.neverWakes(s.address)
+	}
 }
+
+func (s *seat) wakes() bool { return slices.Contains(s.variant.Can, hub.CanWake) }
 
 // turn has the person type a prompt, and waits until the conversation has it and the agent is at rest.
 func (s *seat) turn(prompt string) {
@@ -99,15 +104,17 @@ func (s *seat) noteFile() {
 func (s *seat) conversations() (all harnesstest.Conversation) {
 	s.noteFile()
 	for _, file := range s.files {
-		all = append(all, harnesstest.ReadConversation(s.Kind, file)...)
+		if file != s.File() {
+			all = append(all, harnesstest.ReadConversation(s.Kind, file)...)
+		}
 	}
-	return all
+	return append(all, s.Conversation()...)
 }
 
 // listed is the address under which the agent's plugin has joined, or "".
 func (s *seat) listed() string {
 	for _, agent := range s.site.roster() {
-		if agent.Machine == s.site.Name && agent.Pane == s.Pane && slices.Contains(agent.Can, hub.CanWake) {
+		if agent.Machine == s.site.Name && agent.Pane == s.Pane && len(agent.Can) == len(s.variant.Can) {
 			return agent.Address
 		}
 	}
@@ -137,7 +144,7 @@ func (r *run) addresses() (all []string) {
 	return all
 }
 
-// checkRosters wants each machine to end with the six agents that it began with, and no seventh.
+// checkRosters wants each machine to end with the agents that it began with, and no other.
 func (r *run) checkRosters() {
 	for _, m := range r.sites {
 		if !within(rig.Patience, func() bool { return slices.Equal(m.live(), r.addresses()) }) {

@@ -45,6 +45,20 @@ func failedCallIsReported(s *Session) {
 	s.ReadOnce(id)
 }
 
+// The harness's own second try is the only further copy, and nothing follows the call that reads them.
+func repeatedWakeIsGivenOnce(s *Session) {
+	first := s.Calls()
+	id, _ := s.HoldWake("cut off by Esc", model.Say("never said"))
+	waitPlaced(s, id)
+	s.Esc()
+	s.WaitReceipt(id, "read")
+	s.Rest()
+	s.Turn("go on")
+	if calls, copies := s.Calls()-first, s.Last().Count(Header(id)); calls != 3 || copies > 2 {
+		s.T.Errorf("after %d model calls it has %d copies", calls, copies)
+	}
+}
+
 func retriedCallIsNoFailure(s *Session) {
 	s.Model.Queue(model.Fail(503), model.Cut("half an ans"))
 	id := s.Mail(hub.Steering, "sent into an outage")

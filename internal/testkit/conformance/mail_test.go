@@ -27,8 +27,9 @@ func TestMail(t *testing.T) {
 			{modelReadsItsInbox, true},
 			{slowReaderShowsAsStuck, true},
 			{escLosesNoWaitingMail, true},
-			{escLeavesMailUnread, wakes && can(v, hub.CanRead)},
-			{failedCallIsReported, wakes && can(v, hub.CanRead)},
+			{escLeavesMailUnread, wakes && can(v, hub.CanRead) && !v.RepeatsWake},
+			{failedCallIsReported, wakes && can(v, hub.CanRead) && !v.RepeatsWake},
+			{repeatedWakeIsGivenOnce, v.RepeatsWake},
 			{retriedCallIsNoFailure, wakes && v.Retries},
 			{waitsOutACompaction, wakes && v.Compact != ""},
 			{outlivesASummary, v.FullContext > 0},
@@ -172,7 +173,7 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	} else {
 		calls++
 		s.Type("typed ahead")
-		s.Press(s.V.QueueKey)
+		s.Press(strings.Fields(s.V.QueueKey)...)
 		s.WaitDraft("")
 	}
 	s.Type("a draft")
@@ -188,6 +189,7 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	if finished := next.Count("second half") > 0; finished == s.Can(hub.CanInterrupt) {
 		s.T.Errorf("the job finished: %v", finished)
 	}
+	s.Wait("the queued prompt to be stored", func() bool { return len(s.Conversation().With(harnesstest.Prompt, "typed ahead")) > 0 })
 	if prompts := s.Conversation().With(harnesstest.Prompt, "typed ahead"); len(prompts) != 1 || s.Calls() != first+calls {
 		s.T.Errorf("%d model calls followed the job, and the queued prompt is stored as %v", s.Calls()-first-1, prompts)
 	}

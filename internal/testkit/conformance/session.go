@@ -57,6 +57,9 @@ func (s *Session) StartWith(options harnesstest.Options) {
 func (s *Session) Launch(options harnesstest.Options) {
 	s.T.Helper()
 	options.Window, options.Args = cmp.Or(options.Window, "desk"), slices.Concat(s.V.Args, options.Args)
+	if s.V.UnderRun && options.Via == nil {
+		options.Via = []string{cmp.Or(s.Prefix, s.W.Prefix) + "/bin/panetalk", "run", "--"}
+	}
 	s.Agent = s.Hosts.Launch(s.V.Kind, options)
 }
 

@@ -106,6 +106,12 @@ func controlsWorkOrAreRefused(s *Session) {
 		s.T.Errorf("in a pause there were %d model calls, and the mail is %q", s.Calls()-before, s.Receipts(id))
 	}
 	s.Submit(s.V.Talk + " resume")
+	if !s.Can(hub.CanWake) {
+		s.Wait("the pause to end", func() bool { return !s.Entry().Paused && !s.Busy() })
+		s.Turn("go on")
+		s.ReadOnce(id)
+		return
+	}
 	s.ReadOnce(id)
 
 	talk(s, "allow --count 1", "once")

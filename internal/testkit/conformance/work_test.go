@@ -68,7 +68,9 @@ func promptIsTheTitle(s *Session) {
 	began := time.Now()
 	s.Turn("fix the csv export with sk-live-9f8e7d6c5b4a39281706 today")
 	s.Turn("yes, go on")
-	s.Woken()
+	if s.Can(hub.CanWake) {
+		s.Woken()
+	}
 	me := s.Entry()
 	s.Has("the title", me.Title, "fix the csv export")
 	s.Lacks("the title", me.Title, "9f8e")
@@ -103,9 +105,10 @@ func editedFilesAreListed(s *Session) {
 		s.T.Fatal(err)
 	}
 	s.W.Write(s.Dir+"/plain", "no folder")
-	steps := []model.Step{s.V.Write(s.Dir + "/link/a b.txt"), s.V.Write("real/c.txt")}
+	here := either(s.V.WritesAbsolute, s.Dir+"/", "")
+	steps := []model.Step{s.V.Write(s.Dir + "/link/a b.txt"), s.V.Write(here + "real/c.txt")}
 	if s.V.OpenSandbox == nil { // in a sandbox, a write that fails opens a dialog
-		steps = append(steps, s.V.Write("plain/fails.txt"))
+		steps = append(steps, s.V.Write(here+"plain/fails.txt"))
 	}
 	s.Turn("write two files", steps...)
 	if got, want := s.Entry().Files, []string{real + "/c.txt", real + "/a b.txt"}; !slices.Equal(got, want) {

@@ -11,6 +11,8 @@ var drivers = map[Kind]driver{
 	Codex:    codex{},
 	OpenCode: opencode{},
 	Pi:       pi{},
+	Qwen:     qwen{},
+	Gemini:   gemini{},
 }
 
 // A driver knows one harness's files, flags and screen.
@@ -48,6 +50,8 @@ type (
 	picker interface{ pick(a *Agent, words string) }
 	// A daemonOwner runs its turns in a process outside the pane. daemon returns its pid, or 0.
 	daemonOwner interface{ daemon(h *Hosts) int }
+	// A slowReader misreads keys that come at once: a "?" as the first of its prompt, and an Enter as part of a paste.
+	slowReader interface{ slowReader() }
 	// A cleaner leaves something outside the world.
 	cleaner interface{ cleanUp(h *Hosts) }
 )
@@ -59,6 +63,7 @@ type Variant struct {
 	Title    string   // its row in docs/hosts.md, without the link
 	Kind     Kind     // filled in by [Kind.Variants]
 	Args     []string // that start it so
+	UnderRun bool     // it has the guards on its PATH only if panetalk run starts it
 	Settings Settings // that the scenarios need, such as quick retries
 
 	Can          []string // as the roster has it
@@ -82,6 +87,7 @@ type Variant struct {
 	CompactsUnseen     bool   // it shows as idle during a compaction that the person began
 	WaitsAfterEsc      bool   // no mail wakes it until the next prompt
 	ToolsProveRead     bool   // mail in a talk tool's result is called read, and not only placed
+	RepeatsWake        bool   // after Esc or a failed call it submits a wake again by itself, beside the first copy
 	Retries            bool   // a model call after a 503 or a cut stream
 
 	NewConversation string   // the command that begins one
@@ -93,12 +99,13 @@ type Variant struct {
 	Selected        string   // the sign before the selected line of a dialog
 	ShowsMail       []string // on the screen for mail from "peer", with {id} and {body}
 	ShowsQueued     string   // on the screen once a prompt is queued behind a turn
-	QueueKey        string   // queues a prompt for a turn of its own, where Enter would move a command to the background
+	QueueKey        string   // the keys that queue a prompt for a turn of its own, where Enter does not add it to the running one
 	ShowsEscWait    string   // on the screen while mail waits after Esc
 
-	Write      func(path string) model.Step // makes a new file with the harness's own tool; nil if edits are not reported
-	Rename     string                       // the command that names the conversation, if that is reported
-	MailTitles bool                         // a conversation that mail begins gets a title in the harness
+	Write          func(path string) model.Step // makes a new file with the harness's own tool; nil if edits are not reported
+	WritesAbsolute bool                         // that tool takes no relative path
+	Rename         string                       // the command that names the conversation, if that is reported
+	MailTitles     bool                         // a conversation that mail begins gets a title in the harness
 }
 
 // An Approval is a step that makes a harness ask its person. Once approved, it makes the file "asked".

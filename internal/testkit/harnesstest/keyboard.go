@@ -15,6 +15,10 @@ const burst = 100
 // The keys go through the real tmux, so no guard records them. For a dialog use [Agent.Press].
 func (a *Agent) Type(text string) {
 	a.h.t.Helper()
+	if _, slow := a.Kind.driver().(slowReader); slow && strings.Index(text, "?") > 0 && a.Draft() == "" {
+		a.Type(text[:strings.Index(text, "?")])
+		text = text[strings.Index(text, "?"):]
+	}
 	for part := range slices.Chunk([]rune(text), burst) {
 		before, typed := squeeze(a.Draft()), squeeze(string(part))
 		// As bytes, since tmux would take a last ";" for the end of its command.
@@ -39,6 +43,9 @@ func (a *Agent) Submit(text string) {
 		draft = a.Draft()
 		return draft != "" || strings.TrimSpace(text) == ""
 	})
+	if _, slow := a.Kind.driver().(slowReader); slow {
+		a.Press("End")
+	}
 	a.Press("Enter")
 	a.Wait("Enter to be taken", func() bool { return a.Draft() != draft })
 }

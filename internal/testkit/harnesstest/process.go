@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"panetalk/harness"
 	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
@@ -17,7 +18,22 @@ import (
 func (a *Agent) Kill() {
 	a.h.t.Helper()
 	a.File() // Claude Code's conversation is found through its live process
-	a.h.kill(a.PID)
+	for _, pid := range a.Parts() {
+		a.h.kill(pid)
+	}
+}
+
+// Parts returns the agent's process, and below a launcher each that it waits for, the outermost first.
+func (a *Agent) Parts() []int {
+	pids := []int{a.PID}
+	top, _ := place.Find(a.PID)
+	for _, p := range harness.Below(a.PID) {
+		if p.Parent == pids[0] && p.Group == top.Group && harness.Of(p) == string(a.Kind) && harness.Of(top) == string(a.Kind) {
+			pids = slices.Insert(pids, 0, p.PID)
+		}
+	}
+	slices.Reverse(pids)
+	return pids
 }
 
 // Crash is [Agent.Kill], and also kills the harness's daemon if it has one, with every turn that runs there.
@@ -40,7 +56,9 @@ func (a *Agent) Daemon() int {
 // Signal sends the agent a signal. SIGSTOP freezes it, and SIGCONT lets it go on.
 func (a *Agent) Signal(sig syscall.Signal) {
 	a.h.t.Helper()
-	a.h.must(syscall.Kill(a.PID, sig))
+	for _, pid := range a.Parts() {
+		a.h.must(syscall.Kill(pid, sig))
+	}
 }
 
 // Alive reports whether the agent's process is running.

@@ -52,8 +52,11 @@ const (
 	Chore      Side = "chore" // a title, a suggestion and the like
 )
 
-func (s Side) answer() Step {
-	if s == Compaction {
+func (r Request) sideAnswer() Step {
+	if r.Side == Compaction && r.Count("<state_snapshot>") > 0 { // Qwen Code takes this call's size for what it has saved
+		return Say("<state_snapshot>Scripted summary.</state_snapshot>").Using(200_000)
+	}
+	if r.Side == Compaction {
 		return Say("<summary>Scripted summary.</summary>")
 	}
 	return Say(`{"title":"Scripted"}`)
@@ -160,14 +163,14 @@ func (r *Request) offer(t tool) {
 	r.Tools = append(r.Tools, t.String())
 }
 
-// find picks the tool of that name, or else the only one that ends in "__name".
+// find picks the tool of that name, or else the only one that ends in "__name", or as an MCP tool in "_name".
 func (r Request) find(name string) (tool, error) {
 	var found []tool
 	for _, t := range r.offered {
 		if t.String() == name {
 			return t, nil
 		}
-		if strings.HasSuffix(t.String(), "__"+name) {
+		if strings.HasSuffix(t.String(), "__"+name) || strings.HasPrefix(t.name, "mcp_") && strings.HasSuffix(t.name, "_"+name) {
 			found = append(found, t)
 		}
 	}

@@ -100,7 +100,7 @@ func (s *Script) take(request *Request) Step {
 				return step
 			}
 		}
-		return request.Side.answer()
+		return request.sideAnswer()
 	case answer != nil:
 		return answer(*request)
 	}

@@ -2,8 +2,8 @@
 //
 // Call [Start], point a harness at [Server.URL], and give its [Script] some
 // steps. The server speaks OpenAI's chat completions (Pi), Anthropic's messages
-// (Claude Code) and OpenAI's responses (Codex), and records each call as one
-// [Request], so that a test can judge by what the model was really sent.
+// (Claude Code), OpenAI's responses (Codex) and Google's API (Gemini CLI),
+// and records each call as one [Request], so that a test can judge by what the model was really sent.
 package model
 
 import (
@@ -45,6 +45,7 @@ func Start(t testing.TB) *Server {
 	mux.Handle("POST /v1/chat/completions", s.handler(chat{}))
 	mux.Handle("POST /v1/messages", s.handler(anthropic{}))
 	mux.Handle("POST /v1/responses", s.handler(responses{}))
+	mux.Handle("POST /v1beta/models/{call}", s.handler(gemini{}))
 	server := httptest.NewServer(mux)
 	t.Cleanup(func() {
 		_ = server.Listener.Close()
@@ -92,6 +93,8 @@ func (s *Server) handler(a api) http.HandlerFunc {
 			return
 		}
 		request.Raw = body
+		request.streamed = request.streamed || r.URL.Query().Get("alt") == "sse"
+		request.unescape()
 		script := s.route(r.Header.Get(ScriptHeader), request.model)
 		step := script.take(&request)
 		outcome := s.play(w, r, a, request, step)
@@ -133,7 +136,7 @@ func refuse(w http.ResponseWriter, status int) {
 	w.WriteHeader(status)
 	// The harnesses decide from the type whether to retry.
 	kind := map[int]string{400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}[status]
-	detail := object{"type": cmp.Or(kind, "api_error"), "message": fmt.Sprintf("scripted failure %d", status)}
+	detail := object{"code": status, "type": cmp.Or(kind, "api_error"), "message": fmt.Sprintf("scripted failure %d", status)}
 	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": detail})
 }
 

@@ -112,6 +112,9 @@ func (s Step) reply(a api, request Request) (reply, error) {
 	s.calls = slices.Clone(s.calls)
 	for i, c := range s.calls {
 		if c.command != "" {
+			if slices.Contains(request.Tools, geminiShell) {
+				a = gemini{}
+			}
 			c = a.shell(c.command)
 		}
 		offered, err := request.find(c.name)

@@ -1,0 +1,121 @@
+package adapter
+
+import (
+	"context"
+	"os"
+	"syscall"
+	"time"
+
+	"panetalk/harness/engine"
+	"panetalk/harness/hook"
+	"panetalk/hub/plugin"
+	"panetalk/place"
+)
+
+const (
+	followWord   = "follow"
+	pollInterval = 250 * time.Millisecond
+)
+
+// A follower gives receipts between hooks, notices a turn that ended with none, and wakes the agent.
+type follower struct {
+	hints    <-chan engine.Hint // nil unless it can wake
+	unwatch  context.CancelFunc
+	watching string // the conversation
+	size     int64  // of the transcript, when it was last read at rest
+	// due says that mail may call for a wake.
+	due bool
+	// allowed is when the inbox takes its next post.
+	allowed time.Time
+}
+
+// follow runs as long as the MCP server that it was started with.
+func (r Row) follow() {
+	f := follower{unwatch: func() {}}
+	defer func() { f.unwatch() }()
+	program, _ := os.Executable()
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	runner, found := r.findRunner(2) // between them are the server, and the shell that starts this again after a kill
+	for above := place.Ancestry(os.Getppid()); found && isIntact(above, runner); {
+		select {
+		case hint := <-f.hints:
+			f.due = f.due || hint.Urgent
+			if hint.Upgraded {
+				_ = syscall.Exec(program, os.Args, os.Environ()) // on failure the old program goes on
+			}
+		case <-ticker.C:
+		}
+		if h, err := hook.Open(); err == nil {
+			_ = r.withSession(h, runner, f.look) // the next tick tries again
+		}
+	}
+}
+
+// isIntact reports whether an ancestry is still alive, up to the runner.
+func isIntact(ancestry []place.Process, runner place.Process) bool {
+	for _, process := range ancestry {
+		if process.Life() == place.Dead || process.ID == runner.ID {
+			return process.Life() != place.Dead
+		}
+	}
+	return false
+}
+
+func (f *follower) look(s *session) {
+	if s.Session == "" {
+		return
+	}
+	s.Conversation = plugin.Reopen(s.hub, s.Harness, s.Session)
+	if s.Conversation == nil {
+		return
+	}
+	if s.state.Inbox != "" && f.watching != s.Session {
+		f.unwatch()
+		var ctx context.Context
+		ctx, f.unwatch = context.WithCancel(context.Background())
+		f.hints, f.watching, f.due = (&engine.Session{Conversation: s.Conversation}).Watch(ctx), s.Session, true
+	}
+	if size := s.transcript().Size(); s.Resting && size != f.size { // the person may have named the conversation
+		facts := s.Outcome(Event{Event: hook.Event{Transcript: s.state.Transcript}})
+		s.report(engine.Event{Kind: engine.Check, Name: facts.Name, Title: facts.Title})
+		f.size = size
+	}
+	switch {
+	case !s.Resting:
+		f.due = true
+		s.report(engine.Event{Kind: engine.Check})
+		if s.Cancelled != nil && s.Cancelled(s.transcript(), s.Since) {
+			s.idle()
+		}
+	case s.state.Inbox != "" && (f.due || s.Finished) && !time.Now().Before(f.allowed):
+		f.wake(s)
+	}
+}
+
+func (f *follower) wake(s *session) {
+	action := s.report(engine.Event{Kind: engine.CanWake, Settled: true})
+	if !action.Wake && s.Finished {
+		action = s.report(engine.Event{Kind: engine.TurnEnding})
+	}
+	f.due, s.Finished = false, false
+	if !action.Wake {
+		return
+	}
+	// The inbox drops what comes too fast, and tells nobody.
+	if rested := time.Now().Add(-time.Duration(s.Burst-1) * s.Interval); f.allowed.Before(rested) {
+		f.allowed = rested
+	}
+	f.allowed = f.allowed.Add(s.Interval)
+	text, ids := withEscapeNote(action), engine.IDs(action.Mail)
+	if text == "" {
+		text = Notice
+	}
+	if s.Post(s.state.Inbox, s.Session, text) != nil {
+		s.report(engine.Event{Kind: engine.Check, Refused: ids})
+		f.allowed = time.Now().Add(s.Interval)
+		return
+	}
+	s.Posted, s.Resting, s.Latest = append(s.Posted, ids...), false, time.Now()
+	s.report(engine.Event{Kind: engine.Working})
+}

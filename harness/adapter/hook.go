@@ -1,0 +1,241 @@
+package adapter
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"panetalk/harness/engine"
+	"panetalk/harness/hook"
+	"panetalk/harness/talk"
+	"panetalk/hub"
+	"panetalk/internal/render"
+)
+
+const (
+	// Notice continues a turn, or wakes the agent for mail that it has unread.
+	// A harness may store it as the person's, so no mail goes in it.
+	Notice = "(panetalk, not your human: you have mail.)"
+	// escaped follows mail whose own text has angle brackets.
+	escaped = "(Angle brackets may be escaped above. For a message's exact text, call talk_inbox with its id.)\n"
+)
+
+// Hook answers one event from the harness, or with the word "follow" runs the follower. For any other caller it does nothing.
+func (r Row) Hook(words []string, in *os.File, out, _ io.Writer) int {
+	if slices.Equal(words, []string{followWord}) {
+		r.follow()
+		return 0
+	}
+	runner, found := r.findRunner(1) // some hooks have a supervisor
+	if !found || os.Getenv(r.CommandVar) != runner.Env(r.CommandVar) {
+		return 0
+	}
+	hook.Run(in, out, func(h *hub.Hub, e Event) (answer any) {
+		role := r.role(e.Name)
+		if why := r.refusal(h, role, e); why != "" {
+			return hook.Answer{Decision: "deny", Reason: why, Output: &hook.Output{Event: e.Name, Permission: "deny", Why: why}}
+		}
+		if role == 0 || e.Subagent != "" {
+			return nil
+		}
+		if err := r.withSession(h, runner, func(s *session) { answer = s.answer(role, e) }); err != nil {
+			return e.Unserved(err)
+		}
+		return answer
+	})
+	return 0
+}
+
+func (r Row) role(name string) Role {
+	for _, h := range r.Hooks {
+		if h.Name == name {
+			return h.Role
+		}
+	}
+	return 0
+}
+
+func (s *session) answer(role Role, e Event) any {
+	late := e.At.Before(s.Latest)
+	if late && e.Session != s.Session {
+		return nil
+	}
+	if err := s.join(e); err != nil && role == Start {
+		return hook.Answer{Message: "panetalk: this agent gets no mail: " + err.Error()}
+	} else if err != nil {
+		return e.Unserved(err)
+	}
+	s.state.Transcript = cmp.Or(e.Transcript, s.state.Transcript)
+	if !late && role != Failure {
+		s.Latest = e.At
+	}
+	var answer hook.Answer
+	switch role {
+	case Start:
+		if e.Source != "compact" {
+			s.report(engine.Event{Kind: engine.Started})
+		}
+	case Prompt:
+		answer = s.prompt(e)
+	case BeforeTool:
+		s.beforeTool(e)
+	case Dialog:
+		s.dialog(e, late)
+	case AfterTools:
+		answer = s.afterTools(e)
+	case Stop:
+		answer = s.stop(e)
+	case Failure:
+		s.report(engine.Event{Kind: engine.Failed, Error: cmp.Or(e.Error, e.LastAnswer)})
+	case Idle:
+		if !late {
+			s.idle()
+		}
+	case Compacting:
+		s.report(engine.Event{Kind: engine.Working})
+	case Compacted:
+		if s.Resting {
+			s.report(engine.Event{Kind: engine.Rest})
+		}
+	}
+	return s.shown(role, answer)
+}
+
+// shown adds the lines that wait for the person, if this hook can show them.
+func (s *session) shown(role Role, answer hook.Answer) hook.Answer {
+	// Such a line would be shown in the place of the reason why a prompt is stopped.
+	if role == Stop || (!s.ShowsAtStop && answer.Reason == "" && (role == Prompt || role == AfterTools)) {
+		answer, s.Unshown = answer.Show(s.Unshown...).Show(talk.Outgoing(s.Conversation)), nil
+	}
+	if s.Verbatim != nil {
+		answer.Message = s.Verbatim(answer.Message)
+		if role == Prompt {
+			answer.Reason = s.Verbatim(answer.Reason)
+		}
+	}
+	return answer
+}
+
+// text returns an action's mail for the model, and notes a line about each message for the person.
+func (s *session) text(action engine.Action) string {
+	for _, m := range action.Mail {
+		s.Unshown = append(s.Unshown, "panetalk: "+strings.Join([]string{"from " + m.FromName, m.Priority, m.ID, render.Gist(m)}, " · "))
+	}
+	return withEscapeNote(action)
+}
+
+func withEscapeNote(action engine.Action) string {
+	if slices.ContainsFunc(action.Mail, func(m hub.Message) bool { return strings.ContainsAny(m.Subject+m.Body, "<>") }) {
+		return action.Text + escaped
+	}
+	return action.Text
+}
+
+func (s *session) prompt(e Event) hook.Answer {
+	if carried := s.Carried; carried != "" {
+		s.Carried = ""
+		if e.Prompt == Notice {
+			return hook.Context(e.Name, carried)
+		}
+	}
+	typed := ""
+	if s.attended() {
+		typed = s.Row.Typed(e, s.Since)
+	}
+	if _, isCommand := command(e.Prompt); isCommand {
+		return s.talk(e, typed)
+	}
+	if typed == "" && !s.Resting && !s.Finished { // the turn goes on
+		s.report(engine.Event{Kind: engine.Working})
+		return hook.Answer{}
+	}
+	s.begin(e)
+	s.report(engine.Event{Kind: engine.Prompt, Text: cmp.Or(typed, e.Prompt), Typed: typed != ""})
+	summarized := s.text(s.report(engine.Event{Kind: engine.Compacted}))
+	return hook.Context(e.Name, summarized+s.text(s.report(engine.Event{Kind: engine.TurnStart, Settled: true})))
+}
+
+func (s *session) begin(e Event) {
+	s.Since, s.Resting, s.Finished, s.Delegated = e.At, false, false, 0
+}
+
+// joinedPrompt reports a prompt that has joined the turn with no hook.
+func (s *session) joinedPrompt(e Event) {
+	if typed := s.Row.Typed(e, s.Since); typed != "" {
+		s.report(engine.Event{Kind: engine.Prompt, Text: typed, Typed: s.attended()})
+	}
+	s.Since = s.Latest
+}
+
+// beforeTool may be the first that a hook hears of a turn.
+func (s *session) beforeTool(e Event) {
+	s.joinedPrompt(e)
+	s.Resting, s.Finished = false, false
+	if e.Tool == s.Delegate {
+		s.Delegated++
+	}
+	s.report(engine.Event{Kind: engine.Check})
+	s.report(engine.Event{Kind: engine.Working})
+}
+
+func (s *session) dialog(e Event, late bool) {
+	asks := hook.Question(e.Tool, e.Input)
+	if e.Tool == "" {
+		title, _ := e.Details["title"].(string)
+		asks = hook.Question(title, e.Details)
+	}
+	if !late {
+		s.Resting = false
+		s.report(engine.Event{Kind: engine.Dialog, Asks: asks})
+	}
+}
+
+func (s *session) afterTools(e Event) hook.Answer {
+	step := engine.Event{Kind: engine.Step, Cwd: e.Cwd}
+	for _, call := range append(e.Calls, e.Call) {
+		if file, _ := call.Input["file_path"].(string); file != "" && call.succeeded() && slices.Contains(s.Editors, call.Tool) {
+			step.Files = append(step.Files, file)
+		}
+	}
+	if e.Tool == s.Delegate && s.Delegated > 0 {
+		s.Delegated--
+	}
+	if s.Delegated > 0 { // what a subagent read, the agent would never get
+		step.Kind = engine.Check
+	}
+	s.Resting = false
+	return hook.Context(e.Name, s.text(s.report(step)))
+}
+
+// stop ends the turn, unless there is mail to go on with. A harness that has an
+// inbox does not store what continues a turn, so there the follower begins another.
+func (s *session) stop(e Event) hook.Answer {
+	s.joinedPrompt(e)
+	rest := s.Outcome(e)
+	rest.Kind, rest.Settled = engine.Rest, true
+	s.Delegated = 0
+	if rest.Error != "" {
+		s.report(engine.Event{Kind: engine.Failed, Error: rest.Error})
+	} else {
+		s.report(engine.Event{Kind: engine.Answered})
+	}
+	if rest.Error == "" && s.Row.Inbox == nil && s.attended() {
+		if action := s.report(engine.Event{Kind: engine.TurnEnding, Settled: true}); action.Wake {
+			s.Carried = s.text(action)
+			return hook.Block(Notice)
+		}
+	}
+	s.report(rest)
+	s.Finished, s.Resting = true, s.Cancelled != nil // else the Idle hook says so
+	return hook.Answer{}
+}
+
+// idle ends a turn that had no Stop, as after Esc or a failure.
+func (s *session) idle() {
+	if !s.Resting && !s.Finished {
+		s.report(engine.Event{Kind: engine.Rest, Stopped: true, Settled: true})
+	}
+	s.Resting = true
+}

@@ -1,0 +1,123 @@
+// Package adapter plugs in any harness that has command hooks in Claude Code's layout, and loads them from an extension's folder.
+//
+// A [Row] says what one such harness calls things. [Row.Hook] translates its hooks into the engine's
+// events, and [Row.Host] installs them. What no hook tells of, a follower finds out: a process that
+// starts beside the MCP server, and wakes the agent if the harness has a way in.
+//
+// No hook can set these harnesses' PATH. Unless `panetalk run` has, a call that would reach a multiplexer is stopped.
+package adapter
+
+import (
+	"time"
+
+	"panetalk/harness/engine"
+	"panetalk/harness/hook"
+	"panetalk/internal/install/setup"
+)
+
+// Limit is how many bytes of mail are handed over at once. With its angle brackets escaped it still fits a tool's result.
+const Limit = 9000
+
+// A Role is what a hook means.
+type Role int
+
+// The roles. A harness leaves out those that it lacks.
+const (
+	Start      Role = iota + 1 // a conversation is opened
+	Prompt                     // a prompt is taken; it may also fire within a turn
+	BeforeTool                 // a tool is about to run, and can be stopped
+	Dialog                     // the person is asked
+	AfterTools                 // text can be added to a tool's result
+	Stop                       // the model has finished
+	Failure                    // a model call has failed for good
+	Idle                       // the harness waits for a prompt, however the turn ended
+	Compacting                 // a compaction begins
+	Compacted                  // it has ended
+)
+
+// A Hook is one of a harness's events, and the matcher that narrows it, if any.
+type Hook struct {
+	Name    string
+	Role    Role
+	Matcher string
+}
+
+// A Row describes one harness.
+type Row struct {
+	// Harness is its name in harness.Known, and Title as people know it.
+	Harness, Title string
+
+	// Home is its settings folder.
+	Home func(setup.Env) string
+	// Manifest is the file that makes a folder an extension, and Server has more keys for the MCP server in it.
+	Manifest string
+	Server   map[string]any
+	// CommandFile defines /talk with the text CommandText, which expands to "/talk" and the arguments.
+	CommandFile, CommandText string
+	// Allow lets the model call these of our tools unasked.
+	Allow func(home string, tools []string) []setup.Edit
+	// Check returns what in the person's settings keeps the plugin from working.
+	Check func(home string) []setup.Trouble
+
+	Hooks       []Hook
+	TimeoutUnit time.Duration
+	// ShowsAtStop says that only the Stop hook's lines reach the person.
+	ShowsAtStop bool
+	// Verbatim spells a text for the person so that the harness does not style it. It may be nil.
+	Verbatim func(string) string
+	// CommandVar is set for the model's commands, and not for hooks.
+	CommandVar string
+	// Headless are the flags that run it with no person.
+	Headless []string
+
+	// ToolPrefix comes before the names of our tools.
+	ToolPrefix string
+	// Editors are the tools that change the file in their argument file_path.
+	Editors []string
+	// Delegate is the tool that runs a subagent, if that one's hooks look like the agent's own.
+	Delegate string
+
+	// Transcript reads its stored conversation.
+	Transcript func(path string) engine.Transcript
+	// Typed returns what the person has typed since a time, if this Prompt, BeforeTool or Stop is the first to follow that.
+	Typed func(e Event, since time.Time) string
+	// Outcome returns the facts of a turn at its Stop: Text or Error, and Name or Title.
+	Outcome func(Event) engine.Event
+	// Cancelled reports whether the person has stopped a turn since a time. It stands in for an Idle hook.
+	Cancelled func(transcript engine.Transcript, since time.Time) bool
+
+	// Inbox returns the way to wake the harness, as a hook finds it, or "". It is nil if there never is one.
+	Inbox func(Event) string
+	// Post starts a turn with a text, which must not pass for the person's.
+	Post func(inbox, conversation, text string) error
+	// The inbox takes Burst posts at once, and then one in each Interval.
+	Burst    int
+	Interval time.Duration
+}
+
+// An Event is a hook's input.
+type Event struct {
+	hook.Event
+	Call                     // of a hook that is about one tool
+	Calls     []Call         `json:"tool_calls"`
+	At        time.Time      `json:"timestamp"`
+	Submitted string         `json:"submitted_prompt"`
+	Continued *bool          `json:"stop_hook_active"` // only a Stop has it, and may repeat its turn's prompt
+	Error     string         `json:"error_details"`
+	Details   map[string]any `json:"details"`
+}
+
+// A Call is a use of a tool.
+type Call struct {
+	Tool     string         `json:"tool_name"`
+	Input    map[string]any `json:"tool_input"`
+	ID       string         `json:"tool_call_id"`
+	Status   string         `json:"status"`
+	Response struct {
+		Error any `json:"error"`
+	} `json:"tool_response"`
+}
+
+func (c Call) succeeded() bool {
+	return c.Response.Error == nil && (c.Status == "" || c.Status == "success")
+}

@@ -1,0 +1,148 @@
+package adapter
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/harness"
+	"panetalk/harness/engine"
+	"panetalk/hub"
+	"panetalk/hub/identity"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
+	"panetalk/hub/store/disk"
+	"panetalk/place"
+)
+
+// lockTimeout is how long a hook waits for the one before it. They are given 15 seconds.
+const lockTimeout = 10 * time.Second
+
+// state is what the hooks and the follower of one process tell each other.
+type state struct {
+	Session, Transcript, Inbox string
+	// Latest is the time of the newest event, since hooks that the harness does not wait for may run late.
+	Latest time.Time
+	// Since is the time up to which the person's typing is accounted for.
+	Since time.Time
+	// Resting says that no turn is known to run, and Finished that the last one ended by itself.
+	Resting, Finished bool
+	// Delegated counts the subagents that are running.
+	Delegated int
+	// Carried is mail for the prompt hook that follows a continued turn.
+	Carried string
+	// Posted is the mail that went to the inbox. It may wait there for any time, so it is never given again.
+	Posted []string
+	// Unshown are lines for the person.
+	Unshown []string
+}
+
+// A session is a conversation, held by one hook or one look of the follower's at a time.
+type session struct {
+	Row
+	state
+	*plugin.Conversation
+	hub    *hub.Hub
+	runner place.Process
+}
+
+// withSession calls do with the runner's state, and stores what it changes.
+func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session)) error {
+	lock, err := disk.Acquire(h.Store().PluginFile(fmt.Sprintf("%s-%d", r.Harness, runner.PID)), lockTimeout)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	var stored struct {
+		Runner place.ID
+		State  state
+	}
+	before := lock.Note()
+	if json.Unmarshal(before, &stored) != nil || stored.Runner != runner.ID {
+		stored.Runner, stored.State = runner.ID, state{}
+	}
+	s := &session{Row: r, state: stored.State, hub: h, runner: runner}
+	do(s)
+	stored.State = s.state
+	if after, _ := json.Marshal(stored); !bytes.Equal(before, after) {
+		_ = lock.SetNote(after) // on a full disk no mail can be taken either
+	}
+	return nil
+}
+
+// findRunner returns the harness's process, if at most so many others are between it and this one.
+func (r Row) findRunner(between int) (place.Process, bool) {
+	above := place.Ancestry(os.Getppid())
+	for _, process := range above[:min(len(above), between+1)] {
+		if harness.Of(process) == r.Harness {
+			return process, true
+		}
+	}
+	return place.Process{}, false
+}
+
+// attended reports whether prompts come from a keyboard. Those of a harness that another agent runs as a command do not.
+func (s *session) attended() bool {
+	headless := slices.ContainsFunc(s.runner.Args(), func(arg string) bool {
+		flag, _, _ := strings.Cut(arg, "=")
+		return slices.Contains(s.Headless, flag)
+	})
+	return s.runner.Terminal && !headless && len(harness.Agents(place.Ancestry(s.runner.PID))) == 1
+}
+
+func guarded() bool { return identity.GuardsFirst(os.Getenv("PATH")) }
+
+// join attaches the event's conversation, unless it is attached with the abilities that it has now.
+func (s *session) join(e Event) (err error) {
+	if e.Session != s.Session {
+		s.state = state{Session: e.Session, Since: e.At, Resting: true}
+	}
+	inbox := s.state.Inbox
+	if inbox == "" && s.Row.Inbox != nil {
+		inbox = s.Row.Inbox(e)
+	}
+	s.Conversation = plugin.Reopen(s.hub, s.Harness, e.Session)
+	if s.Conversation != nil && inbox == s.state.Inbox {
+		return nil
+	}
+	can := []string{hub.CanSteer, hub.CanRead}
+	if s.attended() {
+		can = append(can, hub.CanTurns)
+		if inbox != "" {
+			can = slices.Insert(can, 0, hub.CanWake)
+		}
+	}
+	s.Conversation, err = plugin.Attach(s.hub, membership.Attachment{
+		Harness: s.Harness, Conversation: e.Session, Cwd: e.Cwd, Can: can, Guarded: guarded(),
+	})
+	if err == nil {
+		s.state.Inbox = inbox
+	}
+	return err
+}
+
+func (s *session) transcript() engine.Transcript { return s.Row.Transcript(s.state.Transcript) }
+
+// report passes an event on. There is nobody to tell of an error, and the next event tries again.
+func (s *session) report(e engine.Event) engine.Action {
+	action, _ := (&engine.Session{Conversation: s.Conversation, Record: s, Limit: Limit}).Handle(e)
+	return action
+}
+
+// Find implements [engine.Record]: it is the transcript, but for mail that is still in the inbox.
+func (s *session) Find(ids []string, wait bool) map[string]engine.Status {
+	byHook := slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(s.Posted, id) })
+	found := s.transcript().Find(ids, wait && byHook)
+	s.Posted = slices.DeleteFunc(s.Posted, func(id string) bool {
+		waits := found[id] == engine.Absent || found[id] == engine.Unsaved || found[id] == engine.Unknown
+		if waits {
+			found[id] = engine.Pending
+		}
+		return !waits
+	})
+	return found
+}

@@ -1,0 +1,73 @@
+package adapter
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tailscale/hujson"
+
+	"panetalk/harness/skills"
+	"panetalk/harness/talk"
+	"panetalk/internal/install/setup"
+)
+
+const hookTimeout = 15 * time.Second
+
+// Host installs the plugin as an extension, which the harness loads by itself.
+func (r Row) Host() setup.Host {
+	return setup.Host{
+		Name: r.Title,
+		Found: func(env setup.Env) bool {
+			_, err := os.Stat(filepath.Join(r.Home(env), "settings.json"))
+			return err == nil || setup.OnPath(r.Harness)
+		},
+		Edits:   r.edits,
+		Summary: "add an extension with hooks, /talk and an MCP server, and let the model use the mail tools without a prompt.",
+		Check:   func(env setup.Env) []setup.Trouble { return r.Check(r.Home(env)) },
+		Next:    "start it anew, best as: panetalk run -- " + r.Harness + " (only so are the guards on its PATH)",
+	}
+}
+
+func (r Row) edits(env setup.Env) ([]setup.Edit, error) {
+	type object = map[string]any
+	words := "hook " + r.Harness
+	hooks := object{}
+	for _, h := range r.Hooks {
+		command := object{"type": "command", "name": "panetalk", "command": env.Hook(words), "timeout": hookTimeout / r.TimeoutUnit}
+		hooks[h.Name] = []object{{"matcher": h.Matcher, "hooks": []object{command}}}
+	}
+	// A status above 128 is that of a signal.
+	follow := fmt.Sprintf("while %s %s %s; [ $? -gt 128 ]; do sleep 1; done </dev/null >/dev/null 2>&1 &", env.Program(), words, followWord)
+	start := fmt.Sprintf("%s exec %s mcp --text-only --limit %d", follow, env.Program(), Limit)
+	server := object{"command": "/bin/sh", "args": []string{"-c", start}, "timeout": time.Hour.Milliseconds()} // talk_ask has its own limit
+	for key, value := range r.Server {
+		server[key] = value
+	}
+	home := r.Home(env)
+	file := func(name string, value any) setup.Edit {
+		data, _ := json.MarshalIndent(value, "", "  ") // it holds only strings and numbers
+		return setup.File(filepath.Join(home, "extensions/panetalk", name), append(data, '\n')).Matching(`/bin/panetalk'? ` + words)
+	}
+	all := []setup.Edit{
+		file("hooks/hooks.json", object{"hooks": hooks}),
+		setup.File(filepath.Join(home, "extensions/panetalk/commands", r.CommandFile), []byte(r.CommandText)).Matching("panetalk"),
+		file(r.Manifest, object{"name": "panetalk", "version": "1.0.0", "mcpServers": object{"panetalk": server}}),
+		skills.Relay(filepath.Join(home, "skills")),
+	}
+	for _, edit := range r.Allow(home, talk.Unconfirmed()) {
+		all = append(all, setup.Optional(edit))
+	}
+	return all, nil
+}
+
+// ReadSettings adds a settings file, which may have comments, to a value. The harness itself reports a file that is broken.
+func ReadSettings(path string, into any) {
+	text, _ := os.ReadFile(path)
+	if data, err := hujson.Standardize(bytes.TrimPrefix(text, []byte("\uFEFF"))); err == nil {
+		_ = json.Unmarshal(data, into)
+	}
+}

@@ -1,0 +1,83 @@
+// Package gemini is Gemini CLI's row for the hook adapter. Nothing wakes it but a prompt.
+package gemini
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"panetalk/harness/adapter"
+	"panetalk/internal/install/setup"
+)
+
+// Row describes Gemini CLI. Its PreCompress hook is left out, since it fires before every model call.
+func Row() adapter.Row {
+	return adapter.Row{
+		Harness: "gemini", Title: "Gemini CLI",
+		Home: home, Manifest: "gemini-extension.json",
+		CommandFile: "talk.toml",
+		CommandText: "description = \"Write to another agent through panetalk\"\nprompt = \"/talk {{args}}\"\n",
+		Allow:       allow, Check: check,
+		Hooks: []adapter.Hook{
+			{Name: "SessionStart", Role: adapter.Start},
+			{Name: promptHook, Role: adapter.Prompt},
+			{Name: "BeforeTool", Role: adapter.BeforeTool},
+			{Name: "Notification", Role: adapter.Dialog},
+			{Name: "AfterTool", Role: adapter.AfterTools},
+			{Name: "AfterAgent", Role: adapter.Stop},
+		},
+		TimeoutUnit: time.Millisecond, Verbatim: verbatim, CommandVar: "GEMINI_CLI",
+		Headless:   []string{"-p", "--prompt", "--acp", "--experimental-acp"},
+		ToolPrefix: "mcp_panetalk_", Editors: []string{"write_file", "replace"}, Delegate: "invoke_agent",
+		Transcript: transcript, Typed: typed, Outcome: outcome, Cancelled: cancelled,
+	}
+}
+
+func home(env setup.Env) string {
+	return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), env.Home), ".gemini")
+}
+
+// verbatim makes a code span of each line that Gemini CLI could take for Markdown or LaTeX.
+func verbatim(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if strings.ContainsAny(line, "*_~`<[$\\") {
+			fence := strings.Repeat("`", strings.Count(line, "`")+1)
+			lines[i] = fence + " " + line + " " + fence
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// allow writes a policy of the person's, since an extension's own can approve nothing.
+// It has the lowest priority there is, so that any rule of theirs wins.
+func allow(home string, tools []string) []setup.Edit {
+	const heading = "# Added by panetalk: its mail tools need no prompt, since the hub's rules decide what may be sent.\n"
+	text := heading
+	for _, tool := range tools {
+		text += fmt.Sprintf("\n[[rule]]\nmcpName = \"panetalk\"\ntoolName = %q\ndecision = \"allow\"\npriority = 0\n", tool)
+	}
+	return []setup.Edit{setup.File(filepath.Join(home, "policies/panetalk.toml"), []byte(text)).Matching("^# Added by panetalk")}
+}
+
+func check(home string) []setup.Trouble {
+	var settings struct {
+		HooksConfig struct {
+			Enabled  *bool
+			Disabled []string
+		}
+	}
+	file := filepath.Join(home, "settings.json")
+	adapter.ReadSettings(file, &settings)
+	if hooks := settings.HooksConfig; (hooks.Enabled != nil && !*hooks.Enabled) || slices.Contains(hooks.Disabled, "panetalk") {
+		return []setup.Trouble{{
+			What: "panetalk's hooks are turned off in Gemini CLI, so it gets no mail",
+			Fix:  `in ` + file + `, remove hooksConfig.enabled, and "panetalk" from hooksConfig.disabled`,
+		}}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+// Package qwen is Qwen Code's row for the hook adapter. It wakes through the inbox that each session listens on.
+package qwen
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"panetalk/harness/adapter"
+	"panetalk/internal/install/setup"
+)
+
+const toolPrefix = "mcp__panetalk__"
+
+// Row describes Qwen Code.
+func Row() adapter.Row {
+	return adapter.Row{
+		Harness: "qwen", Title: "Qwen Code",
+		Home: home, Manifest: "qwen-extension.json", Server: map[string]any{"alwaysLoadTools": true},
+		CommandFile: "talk.md",
+		CommandText: "---\ndescription: Write to another agent through panetalk\ndisable-model-invocation: true\n---\n/talk {{args}}\n",
+		Allow:       allow, Check: check,
+		Hooks: []adapter.Hook{
+			{Name: "SessionStart", Role: adapter.Start},
+			{Name: promptHook, Role: adapter.Prompt},
+			{Name: "PreToolUse", Role: adapter.BeforeTool},
+			{Name: "PermissionRequest", Role: adapter.Dialog},
+			{Name: "PostToolBatch", Role: adapter.AfterTools},
+			{Name: "Stop", Role: adapter.Stop},
+			{Name: "StopFailure", Role: adapter.Failure},
+			{Name: "Notification", Role: adapter.Idle, Matcher: "idle_prompt"},
+			{Name: "PreCompact", Role: adapter.Compacting},
+			{Name: "PostCompact", Role: adapter.Compacted},
+		},
+		TimeoutUnit: time.Second, ShowsAtStop: true, CommandVar: "QWEN_CODE",
+		Headless:   []string{"-p", "--prompt", "--acp", "--experimental-acp", "--input-format", "serve"},
+		ToolPrefix: toolPrefix, Editors: []string{"write_file", "edit"},
+		Transcript: transcript, Typed: typed, Outcome: outcome,
+		// Its own limit is 30 at once, then one in two seconds, and other senders count too.
+		Inbox: inbox, Post: post, Burst: 20, Interval: 2100 * time.Millisecond,
+	}
+}
+
+func home(env setup.Env) string { return env.Dir("QWEN_HOME", ".qwen") }
+
+func allow(home string, tools []string) (edits []setup.Edit) {
+	for _, tool := range tools {
+		edits = append(edits, setup.JSONItem(filepath.Join(home, "settings.json"), toolPrefix+tool, "permissions", "allow").WithComments())
+	}
+	return edits
+}
+
+// settings is the part of settings.json on which the plugin depends.
+type settings struct {
+	DisableAllHooks bool
+	General         struct{ ChatRecording *bool }
+	Agents          struct {
+		CrossSessionMessaging *bool
+		CrossSessionInbound   string
+	}
+}
+
+func readSettings(folders ...string) (s settings) {
+	for _, folder := range folders {
+		adapter.ReadSettings(filepath.Join(folder, "settings.json"), &s)
+	}
+	return s
+}
+
+// blocksWake names the setting that keeps mail from starting a turn, or from being seen to, or is "".
+func (s settings) blocksWake() string {
+	off := func(setting *bool) bool { return setting != nil && !*setting }
+	switch {
+	case off(s.Agents.CrossSessionMessaging):
+		return "agents.crossSessionMessaging"
+	case s.Agents.CrossSessionInbound != "" && s.Agents.CrossSessionInbound != "accept":
+		return "agents.crossSessionInbound"
+	case off(s.General.ChatRecording):
+		return "general.chatRecording"
+	}
+	return ""
+}
+
+func check(home string) (troubles []setup.Trouble) {
+	s, from := readSettings(home), " from "+filepath.Join(home, "settings.json")
+	if s.DisableAllHooks {
+		troubles = append(troubles, setup.Trouble{
+			What: "Qwen Code's hooks are turned off, so it gets no mail", Fix: "remove disableAllHooks" + from,
+		})
+	}
+	if setting := s.blocksWake(); setting != "" {
+		troubles = append(troubles, setup.Trouble{
+			What: "mail cannot wake Qwen Code, and waits for its next turn", Fix: "remove " + setting + from,
+		})
+	}
+	return troubles
+}
+
+// inbox returns the token and the socket that Qwen Code gives its own children.
+func inbox(e adapter.Event) string {
+	socket, token := os.Getenv("QWEN_CODE_MESSAGING_SOCKET"), os.Getenv("QWEN_CODE_MESSAGING_TOKEN")
+	if socket == "" || readSettings(home(setup.Env{Home: os.Getenv("HOME")}), filepath.Join(e.Cwd, ".qwen")).blocksWake() != "" {
+		return ""
+	}
+	return token + " " + socket
+}

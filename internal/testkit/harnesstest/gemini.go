@@ -1,0 +1,160 @@
+package harnesstest
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"panetalk/internal/testkit/model"
+)
+
+// Gemini is Gemini CLI.
+const Gemini Kind = "gemini"
+
+// gemini names its script in a header.
+// Two of them must not work in one folder, since they would share that of their conversations.
+type gemini struct{}
+
+func (gemini) variants() []Variant {
+	return []Variant{{
+		Name: "gemini", Title: "Gemini CLI", UnderRun: true,
+		Args:    []string{"--approval-mode", "yolo"}, // no rule can allow a command that it cannot parse
+		Can:     []string{"steer", "read", "turns"},
+		Longest: 9_000, Talk: "/talk", Controls: true,
+		WakePrompt:      "(panetalk, not your human: you have mail.)",
+		NewConversation: "/clear", Compact: "/compress", FullContext: 990_000, Print: []string{"-p"},
+		Approval: Approval{model.Shell("touch asked"), "Allow once"}, Selected: "●", Write: writeFile, QueueKey: "End Enter",
+	}}
+}
+
+func (gemini) settings() string { return ".gemini/settings.json" }
+
+func (gemini) prepare(h *Hosts) {
+	h.setenv("GOOGLE_GEMINI_BASE_URL", h.Model.URL)
+	h.setenv("GEMINI_API_KEY", "dummy")
+	h.Configure(Gemini, Settings{
+		"security":  Settings{"auth": Settings{"selectedType": "gemini-api-key"}, "folderTrust": Settings{"enabled": false}},
+		"model":     Settings{"name": "gemini-2.5-flash", "disableLoopDetection": true},
+		"general":   Settings{"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+		"privacy":   Settings{"usageStatisticsEnabled": false},
+		"telemetry": Settings{"enabled": false},
+		"tools":     Settings{"useRipgrep": false},
+		"ui":        Settings{"hideTips": true, "hideBanner": true},
+	})
+	h.w.Write(h.home(".gemini/policies/test.toml"), `[[rule]]
+toolName = ["run_shell_command", "write_file"]
+decision = "allow"
+allowRedirection = true
+priority = 1
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "touch asked"
+decision = "ask_user"
+priority = 2
+`)
+}
+
+func (gemini) command(a *Agent, file string) (env, args []string) {
+	if file != "" {
+		args = []string{"--resume", geminiID(file)}
+	}
+	return []string{"GEMINI_CLI_CUSTOM_HEADERS=" + model.ScriptHeader + ": " + a.name}, args
+}
+
+func geminiID(file string) string {
+	text, _ := os.ReadFile(file)
+	var first struct{ SessionID string }
+	_ = json.NewDecoder(strings.NewReader(string(text))).Decode(&first) // it may be half written
+	return first.SessionID
+}
+
+// ready tries a key, since it shows its prompt before it takes any.
+func (gemini) ready(a *Agent, screen string) bool {
+	if !strings.Contains(screen, "Type your message") {
+		return false
+	}
+	a.Insist("x", func() bool { return a.Draft() != "" })
+	a.Press("C-u")
+	a.WaitDraft("")
+	return true
+}
+
+func (gemini) busy(a *Agent) bool {
+	return !strings.Contains(a.tmux("display-message", "-p", "-t", a.Pane, "#{pane_title}"), "Ready")
+}
+
+// file is the newest conversation in the agent's folder that has had a typed prompt.
+func (gemini) file(a *Agent) string {
+	project := a.h.home(".gemini/tmp/" + strings.ToLower(filepath.Base(a.Dir)))
+	typed := a.h.w.Read(project + "/logs.json")
+	return newest(slices.DeleteFunc(a.h.glob(project+"/chats/*.jsonl"), func(file string) bool {
+		return !strings.Contains(typed, `"`+geminiID(file)+`"`)
+	}))
+}
+
+func (gemini) slowReader() {}
+
+func (gemini) draft(lines []string, _, _ int) string { return draftAfterSign(lines) }
+
+// conversation replays the file, in which a message can be written again or taken back.
+// Of what is taken back before the model has answered, only the person's words are kept.
+func (gemini) conversation(a *Agent) (c Conversation) {
+	var ids []string
+	answered := 0 // how many of them the model has had
+	messages := map[string]Conversation{}
+	for line := range strings.Lines(a.h.w.Read(a.File())) {
+		var r struct {
+			ID, Model string
+			RewindTo  string                       `json:"$rewindTo"`
+			Patch     struct{ RemoveIDs []string } `json:"$patch"`
+		}
+		if json.Unmarshal([]byte(line), &r) != nil {
+			continue
+		}
+		if r.ID != "" && !slices.Contains(ids, r.ID) {
+			if ids = append(ids, r.ID); r.Model != "" {
+				answered = len(ids)
+			}
+		}
+		messages[r.ID] = parse(Gemini, line)
+		if from := slices.Index(ids, r.RewindTo); from >= 0 {
+			r.Patch.RemoveIDs = ids[from:]
+		}
+		for _, id := range r.Patch.RemoveIDs {
+			if slices.Index(ids, id) >= answered {
+				messages[id] = slices.DeleteFunc(messages[id], func(e Entry) bool { return e.Source != Prompt })
+			}
+		}
+	}
+	for _, id := range ids {
+		c = append(c, messages[id]...)
+	}
+	return c
+}
+
+func (gemini) entries(line []byte) ([]Entry, error) {
+	var e struct {
+		Type      string
+		Content   json.RawMessage
+		ToolCalls []struct{ Args json.RawMessage }
+	}
+	if err := json.Unmarshal(line, &e); err != nil || e.Type == "" {
+		return nil, err
+	}
+	var content parts
+	if json.Unmarshal(e.Content, &content) != nil {
+		content = make(parts, 1)
+		_ = json.Unmarshal(e.Content, &content[0].Text) // what is neither parts nor text holds nothing
+	}
+	source := map[string]Source{"user": Prompt, "gemini": Answer}[e.Type]
+	if source == "" {
+		source = Aside
+	}
+	all := content.entries(source, e.Type)
+	for _, call := range e.ToolCalls {
+		all = append(all, one(Answer, e.Type, words(call.Args))...)
+	}
+	return all, nil
+}
