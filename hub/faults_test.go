@@ -161,7 +161,7 @@ func TestAFrozenReaderIsNamedAndHoldsUpNoSender(t *testing.T) {
 	}
 	check(t, frozen.Process.Kill())
 	_ = frozen.Wait()
-	h.Store().Timeout = rig.Patience
+	h.Store().Timeout = rig.Timeout
 	if got := readAll(t, me.Caller); len(got) != 2 || got[0].ID != id || !got[0].Repeat || got[1].Repeat {
 		t.Errorf("after its death: %d messages", len(got))
 	}

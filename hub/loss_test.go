@@ -33,7 +33,7 @@ func plant(t *testing.T, h *hub.Hub, from, to *hub.Caller, age time.Duration, ch
 		ID: mailbox.Prefix + naming.Random(), From: identity.PartyOf(h.Store(), from.Identity().Self), To: identity.PartyOf(h.Store(), to.Identity().Self), Priority: hub.Steering, Sent: clock.Ago(age),
 	}
 	change(&header)
-	_, _, err := h.Store().Mail.Put(mailbox.Slot{Box: naming.Box(to.Address()), NoSync: true, Timeout: rig.Patience}, header, "body of "+header.ID, nil)
+	_, _, err := h.Store().Mail.Put(mailbox.Slot{Box: naming.Box(to.Address()), NoSync: true, Timeout: rig.Timeout}, header, "body of "+header.ID, nil)
 	check(t, err)
 	delivery.AppendJournal(h.Store(), &header)
 	return header.ID

@@ -129,7 +129,8 @@ func (f *finder) giveUp() {
 // script reads text, with parameters as $0, $1 and so on.
 func (f *finder) script(text string, parameters []string, depth int) {
 	const mostWork = 8 << 20 // bytes; variables can make a script grow at each level
-	if f.work += len(text); depth > maxDepth || f.work > mostWork {
+	f.work += len(text)
+	if depth > maxDepth || f.work > mostWork {
 		f.giveUp()
 		return
 	}
@@ -222,7 +223,8 @@ func (f *finder) enter(dir string, home bool) {
 	if home {
 		dir = "~/"
 	}
-	if f.dir = Within(f.dir, dir); dir == "-" || len(f.dir) > longestPath {
+	f.dir = Within(f.dir, dir)
+	if dir == "-" || len(f.dir) > longestPath {
 		f.dir = unseen
 	}
 }

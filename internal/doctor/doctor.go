@@ -27,24 +27,24 @@ type Finding struct {
 	Fix    string `json:"fix"`
 }
 
-// An exam collects findings.
-type exam struct {
+// A checker collects findings.
+type checker struct {
 	findings []Finding
 	report   func(Finding)
 }
 
-func (e *exam) add(finding Finding) {
+func (e *checker) add(finding Finding) {
 	e.findings = append(e.findings, finding)
 	e.report(finding)
 }
 
-func (e *exam) ok(check, detail string, args ...any) {
+func (e *checker) ok(check, detail string, args ...any) {
 	e.add(Finding{Check: check, Level: OK, Detail: fmt.Sprintf(detail, args...)})
 }
 
 // Run runs every check, and hands each finding to report as it is made. The last is a real round trip.
 func Run(report func(Finding)) []Finding {
-	e := &exam{report: report}
+	e := &checker{report: report}
 	h, err := hub.Open(hub.Options{})
 	usable := e.folder(h, err)
 	e.guards()
@@ -66,7 +66,7 @@ func Failed(findings []Finding) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Failure })
 }
 
-func (e *exam) hosts() {
+func (e *checker) hosts() {
 	installer, err := install.New("")
 	var states []install.HostState
 	if err == nil {
@@ -89,7 +89,7 @@ func (e *exam) hosts() {
 }
 
 // host asks a plugin that is in place what else could keep it from working.
-func (e *exam) host(installer *install.Installer, name string) {
+func (e *checker) host(installer *install.Installer, name string) {
 	before := len(e.findings)
 	for _, host := range installer.Hosts {
 		if host.Name == name && host.Check != nil {

@@ -15,7 +15,7 @@ import (
 )
 
 // guards starts each shell as an agent would, and asks it which multiplexer it finds.
-func (e *exam) guards() {
+func (e *checker) guards() {
 	shims, err := agentenv.Shims()
 	if err != nil {
 		e.add(Finding{"guards", Failure, err.Error(), "run install.sh again"})
@@ -54,7 +54,7 @@ func (e *exam) guards() {
 }
 
 // ownPath checks that the guards are on the caller's PATH just if it is an agent, and reports whether both hold.
-func (e *exam) ownPath(shims string) bool {
+func (e *checker) ownPath(shims string) bool {
 	h, err := hub.Open(hub.Options{})
 	if err != nil {
 		return false

@@ -15,7 +15,7 @@ import (
 )
 
 // folder reports whether the hub can be written from here.
-func (e *exam) folder(h *hub.Hub, err error) bool {
+func (e *checker) folder(h *hub.Hub, err error) bool {
 	if err != nil {
 		e.add(Finding{"hub", Failure, err.Error(), "do as it says, or set PANETALK_HOME to another folder"})
 		return false
@@ -39,7 +39,7 @@ func (e *exam) folder(h *hub.Hub, err error) bool {
 	return true
 }
 
-func (e *exam) rules(h *hub.Hub) {
+func (e *checker) rules(h *hub.Hub) {
 	switch path, exists, err := h.CheckRules(); {
 	case err != nil:
 		e.add(Finding{"rules", Failure, err.Error(), "mend that line, then run: panetalk rules check"})
@@ -50,7 +50,7 @@ func (e *exam) rules(h *hub.Hub) {
 	}
 }
 
-func (e *exam) agents(h *hub.Hub) {
+func (e *checker) agents(h *hub.Hub) {
 	agents, err := h.Roster(false)
 	if err != nil {
 		e.add(Finding{"agents", Failure, err.Error(), "do as it says"})
@@ -81,7 +81,7 @@ func (e *exam) agents(h *hub.Hub) {
 	}
 }
 
-func (e *exam) watches(h *hub.Hub) {
+func (e *checker) watches(h *hub.Hub) {
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
 		defer watcher.Close()

@@ -40,7 +40,7 @@ func (s linkStatus) fix() string {
 	return "check the server and the network, then: panetalk link stop; panetalk link start"
 }
 
-func (e *exam) link() {
+func (e *checker) link() {
 	self, _ := os.Executable()
 	ctx, cancel := context.WithTimeout(context.Background(), roundTripTimeout)
 	defer cancel()

@@ -22,7 +22,7 @@ id=$("$0" inbox --wait "$1" | sed -n 's/^\[panetalk.* id \(m_[0-9a-z]*\).*/\1/p'
 exec "$0" reply "$id" pong`
 
 // roundTrip asks a second process a question through the hub, as any two agents would.
-func (e *exam) roundTrip(h *hub.Hub) {
+func (e *checker) roundTrip(h *hub.Hub) {
 	took, err := trip(h)
 	var problem *hub.Error
 	switch {

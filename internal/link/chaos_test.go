@@ -74,7 +74,7 @@ func (s *storm) round(fault func()) {
 	rig.Wait(s.t, "mail to flow", func() bool { return s.arrived() > before+perRound/5 })
 	fault()
 	for _, sender := range senders {
-		sender.WaitUpTo(5 * rig.Patience).OK()
+		sender.WaitUpTo(5 * rig.Timeout).OK()
 	}
 }
 

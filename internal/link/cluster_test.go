@@ -168,12 +168,12 @@ func TestAnOutsideServerIsUsedButNotTrusted(t *testing.T) {
 		{stranger.key, thief.Mail(reader.id, stranger.key.Public.ID()), batch("m_000000000002", "by no member")},
 		{stranger.key, thief.Mail(reader.id, founder.id), batch("m_000000000003", "as the founder")},
 	} {
-		_, err := conn.RequestMsg(try.key.Seal(wire.Current, try.subject, try.payload), rig.Patience)
+		_, err := conn.RequestMsg(try.key.Seal(wire.Current, try.subject, try.payload), rig.Timeout)
 		check(t, err)
 	}
 	desk.Do("start").OK()
 	server.Do("stop").OK() // or it would put its own list back at once
-	_, err := conn.RequestMsg(stranger.key.Seal(wire.Current, thief.Members(), forged), rig.Patience)
+	_, err := conn.RequestMsg(stranger.key.Seal(wire.Current, thief.Members(), forged), rig.Timeout)
 	check(t, err)
 	awaitOutput(t, desk, "a list of members was dropped", "panetalk", "log", "--problems")
 	server.Do("start").OK()

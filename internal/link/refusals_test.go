@@ -164,7 +164,7 @@ func TestAMachinePublishesOnlyAsItselfAndReadsOnlyItsOwn(t *testing.T) {
 	check(t, err)
 	check(t, conn.PublishRequest(desk.Ask(desk.id), desk.Beat(server.id), nil))
 	check(t, conn.PublishRequest("$JS.API.STREAM.INFO."+desk.StateStream(), desk.Members(), nil))
-	_, err = conn.Request(desk.Ask(desk.id), nil, rig.Patience)
+	_, err = conn.Request(desk.Ask(desk.id), nil, rig.Timeout)
 	check(t, err)
 	for beat, err := beats.NextMsg(0); err == nil; beat, err = beats.NextMsg(0) {
 		if strings.Contains(string(beat.Data), "invitation") {
@@ -184,7 +184,7 @@ func TestAMachinePublishesOnlyAsItselfAndReadsOnlyItsOwn(t *testing.T) {
 		desk.key.Seal(wire.Current, subject, []byte("not a batch")),
 		desk.key.Seal(wire.Current, subject, batch("m_000000000005", "sound")),
 	} {
-		_, err := conn.RequestMsg(message, rig.Patience)
+		_, err := conn.RequestMsg(message, rig.Timeout)
 		check(t, err)
 	}
 	got := next(t, all[2].Person())

@@ -88,7 +88,7 @@ func compact(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // what JSON cannot spell, such as TOML's nan, is no value of ours
+	_ = encoder.Encode(value) // what JSON cannot spell, such as TOML's nan, is never one of our values
 	return strings.TrimSpace(text.String())
 }
 

@@ -119,7 +119,7 @@ func (s *seat) restart(end func()) func(time.Duration) bool {
 // comesBack checks that the agent joins again unaided, as who it was.
 func (s *seat) comesBack() {
 	var address string
-	if within(rig.Patience, func() bool { address = s.listed(); return address != "" }); address != s.address {
+	if within(rig.Timeout, func() bool { address = s.listed(); return address != "" }); address != s.address {
 		s.ledger.conflict("%s was %s, and came back as %q", s.name, s.address, address)
 	}
 	s.noteFile()

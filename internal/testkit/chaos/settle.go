@@ -54,7 +54,7 @@ func (r *run) round(number int) {
 func (r *run) await(wakingOnly bool) {
 	for left := -1; left != 0; {
 		before := left
-		if !within(rig.Patience, func() bool {
+		if !within(rig.Timeout, func() bool {
 			for _, s := range r.seats {
 				s.drain()
 			}

@@ -38,7 +38,7 @@ func (r *run) setUp() {
 	desk.Do("join", server.Invite()).OK()
 	machines.AllOnline(server.Machine, desk.Machine)
 
-	// One at a time, since all starts at once can outlast the rig's patience on a busy machine.
+	// One at a time, since all starts at once can outlast the rig's timeout on a busy machine.
 	for i, kind := range harnesstest.Kinds {
 		m := r.sites[i%len(r.sites)]
 		name := fmt.Sprintf("%s-%s", kind, m.Name)
@@ -147,7 +147,7 @@ func (r *run) addresses() (all []string) {
 // checkRosters wants each machine to end with the agents that it began with, and no other.
 func (r *run) checkRosters() {
 	for _, m := range r.sites {
-		if !within(rig.Patience, func() bool { return slices.Equal(m.live(), r.addresses()) }) {
+		if !within(rig.Timeout, func() bool { return slices.Equal(m.live(), r.addresses()) }) {
 			r.ledger.conflict("%s lists %v, and should list %v", m.Name, m.live(), r.addresses())
 		}
 	}

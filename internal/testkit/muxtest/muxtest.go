@@ -121,7 +121,7 @@ func (f Fixture) newScene(t *testing.T) *scene {
 
 // ctx bounds a call of the driver by as much as any other wait.
 func (s *scene) ctx() context.Context {
-	ctx, cancel := context.WithTimeout(s.t.Context(), rig.Patience)
+	ctx, cancel := context.WithTimeout(s.t.Context(), rig.Timeout)
 	s.t.Cleanup(cancel)
 	return ctx
 }

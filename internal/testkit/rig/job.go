@@ -107,10 +107,10 @@ func (j *Job) WaitFor(text string) {
 // Wait waits for the job to end.
 func (j *Job) Wait() Result {
 	j.w.t.Helper()
-	return j.WaitUpTo(Patience)
+	return j.WaitUpTo(Timeout)
 }
 
-// WaitUpTo is Wait for a job that may rightly take longer than [Patience], such as a build.
+// WaitUpTo is Wait for a job that may take longer than [Timeout], such as a build.
 func (j *Job) WaitUpTo(limit time.Duration) Result {
 	j.w.t.Helper()
 	select {

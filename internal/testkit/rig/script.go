@@ -154,7 +154,7 @@ func cmdUntil(ts *testscript.TestScript, neg bool, args []string) {
 	usage(ts, len(args) < 2, "until PATTERN CMD…")
 	re := compile(ts, args[0])
 	if !eventually(func() bool { exitCode(ts, args[1:]); return re.MatchString(ts.ReadFile("stdout")) != neg }) {
-		ts.Fatalf("waited %v in vain", Patience)
+		ts.Fatalf("waited %v in vain", Timeout)
 	}
 }
 

@@ -26,8 +26,8 @@ import (
 	"time"
 )
 
-// Patience bounds every wait. It is long because only a failing test spends it.
-const Patience = 60 * time.Second
+// Timeout bounds every wait. It is long because only a failing test spends it.
+const Timeout = 60 * time.Second
 
 // worlds holds the live worlds, for the clean-up after an interrupt.
 var worlds sync.Map
@@ -166,12 +166,12 @@ func (w *World) abs(path string) string {
 func Wait(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	if !eventually(done) {
-		t.Fatalf("waited %v for %s", Patience, what)
+		t.Fatalf("waited %v for %s", Timeout, what)
 	}
 }
 
 func eventually(done func() bool) bool {
-	deadline := time.Now().Add(Patience)
+	deadline := time.Now().Add(Timeout)
 	for pause := time.Millisecond; !done(); pause = min(2*pause, 100*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return done()

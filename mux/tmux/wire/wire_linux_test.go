@@ -28,7 +28,7 @@ func TestRealTmuxAnswers(t *testing.T) {
 			"show -gv @long":                {Stdout: long + "\n"},
 			"has":                           {},
 		} {
-			if got, err := Ask(program, server.Socket, strings.Fields(line), rig.Patience); err != nil || got != want {
+			if got, err := Ask(program, server.Socket, strings.Fields(line), rig.Timeout); err != nil || got != want {
 				t.Errorf("%s: got %.60q and %q, failed %v, %v", line, got.Stdout, got.Stderr, got.Failed, err)
 			}
 		}
@@ -36,7 +36,7 @@ func TestRealTmuxAnswers(t *testing.T) {
 			{"/bin/sh", server.Socket, "ls"}, {program, server.Socket + "-gone", "ls"}, {program, "", "ls"},
 			{program, server.Socket, "ls\x00-F"}, {program, server.Socket, long},
 		} {
-			if _, err := Ask(c[0], c[1], c[2:], rig.Patience); !errors.Is(err, ErrUnfit) {
+			if _, err := Ask(c[0], c[1], c[2:], rig.Timeout); !errors.Is(err, ErrUnfit) {
 				t.Errorf("%.60q: got %v", c, err)
 			}
 		}
@@ -71,7 +71,7 @@ func askStandIn(t *testing.T, says string, timeout time.Duration) (Answer, error
 
 func TestAnOddAnswerIsLeftToARealClient(t *testing.T) {
 	end := message(exit, number(0))
-	if got, err := askStandIn(t, message(flags, number(0))+message(write, number(1)+"a")+end, rig.Patience); err != nil || got != (Answer{Stdout: "a"}) {
+	if got, err := askStandIn(t, message(flags, number(0))+message(write, number(1)+"a")+end, rig.Timeout); err != nil || got != (Answer{Stdout: "a"}) {
 		t.Errorf("a plain answer: got %+v, %v", got, err)
 	}
 	for name, says := range map[string]string{
@@ -83,7 +83,7 @@ func TestAnOddAnswerIsLeftToARealClient(t *testing.T) {
 		"too small a size": number(exit) + number(4) + end,
 		"too large a size": message(write, number(1)+strings.Repeat("a", messageSize)) + end,
 	} {
-		if got, err := askStandIn(t, says, rig.Patience); !errors.Is(err, ErrUnfit) {
+		if got, err := askStandIn(t, says, rig.Timeout); !errors.Is(err, ErrUnfit) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
