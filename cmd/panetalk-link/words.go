@@ -69,6 +69,9 @@ func statusText(status link.Status) string {
 	if status.Trouble != "" {
 		fmt.Fprintln(&text, textutil.Escape(status.Trouble))
 	}
+	if status.Transfer != "" {
+		fmt.Fprintln(&text, textutil.Escape(status.Transfer))
+	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprint(table, "MACHINE\tSTATE\tLAG\tBACKLOG\tNOTE")
 	for _, machine := range status.Machines {

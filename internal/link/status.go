@@ -35,8 +35,9 @@ type Status struct {
 	PID       int      `json:"pid"`
 	Service   string   `json:"service"` // the file that starts it at login
 	Log       string   `json:"log"`
-	BytesIn   uint64   `json:"bytes_in"` // on this link's own connection to a server elsewhere
+	BytesIn   uint64   `json:"bytes_in"` // on this link's own connections to a server elsewhere
 	BytesOut  uint64   `json:"bytes_out"`
+	Transfer  string   `json:"transfer"` // the large mail that is on its way, in words
 	Machines  []Peer   `json:"machines"` // this one first
 }
 
@@ -108,7 +109,7 @@ func (m *Machine) setState(status *Status, report store.Report) {
 	default:
 		status.State = Up
 	}
-	status.BytesIn, status.BytesOut = report.BytesIn, report.BytesOut
+	status.BytesIn, status.BytesOut, status.Transfer = report.BytesIn, report.BytesOut, report.Transfer
 }
 
 func (m *Machine) peer(machine wire.Machine, report store.Report, up bool) Peer {

@@ -23,6 +23,8 @@ const (
 	// unlimited leaves the bound to the disk. By itself the server keeps to the room that
 	// was free at its start, so one that started on a full disk would never store mail.
 	unlimited = 1 << 60
+	// longestTransfer allows the largest message about 1 kB/s. The server times a write as a whole, and its pings wait behind one.
+	longestTransfer = 30 * time.Minute
 )
 
 // A Broker is a running server.
@@ -56,7 +58,8 @@ func Start(folder store.Folder, config store.Config) (*Broker, error) {
 		ServerName: "panetalk", Host: host, Port: port, NoSigs: true, MaxConn: 4096,
 		TLSConfig:  &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS13},
 		TLSTimeout: 10, AuthTimeout: 10, CustomClientAuthentication: b, AlwaysEnableNonce: true,
-		MaxPayload: wire.MaxPayload, WriteDeadline: 2 * time.Minute, PingInterval: time.Minute,
+		MaxPayload: wire.MaxPayload, WriteDeadline: longestTransfer,
+		PingInterval: time.Minute, MaxPingsOut: int(longestTransfer / time.Minute),
 		JetStream: true, StoreDir: folder.File(storeFolder), SyncAlways: true, DisableJetStreamBanner: true,
 		JetStreamMaxStore: unlimited,
 	})

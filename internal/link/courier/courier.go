@@ -1,7 +1,7 @@
-// Package courier is the running link. It carries the hub's batches and cards
+// Package courier is the running link. It carries the hub's batches and agents
 // over NATS JetStream, signed, and tells the hub which machines are there.
 //
-// It works in sessions, one for each connection. Any trouble with the network
+// It works in sessions, each with its own connections. Any trouble with the network
 // ends the session, and the next begins from what is on disk and on the server:
 // there is one way to recover, and a crash takes it too.
 package courier
@@ -44,14 +44,14 @@ type Courier struct {
 	network wire.Network
 	key     wire.Key
 	broker  *broker.Broker // nil unless the server runs here
-	traffic Traffic
+	traffic traffic
 	told    store.Told // outlasts a session, since a full disk leaves the file behind
 
-	mu       sync.Mutex
-	members  wire.Members
-	byID     map[string]wire.Machine
-	seen     map[string]store.Seen
-	lastSaid string
+	mu         sync.Mutex
+	members    wire.Members
+	byID       map[string]wire.Machine
+	seen       map[string]store.Seen
+	lastLogged string
 }
 
 var errRevoked = errors.New("this machine was revoked")
@@ -186,7 +186,7 @@ func (c *Courier) down(err error) (refused bool) {
 	case report.Refused:
 		report.Trouble += "; set what panetalk link permissions prints"
 	}
-	c.say("down: %s", report.Trouble)
+	c.logf("down: %s", report.Trouble)
 	c.report(report, nil)
 	return report.Refused
 }
@@ -197,6 +197,7 @@ func (c *Courier) report(report store.Report, away map[string]string) {
 	defer c.mu.Unlock()
 	report.PID, report.At, report.Serial, report.Machines = os.Getpid(), time.Now().UTC(), c.members.Serial, c.seen
 	report.BytesIn, report.BytesOut = c.traffic.in.Load(), c.traffic.out.Load()
+	report.Transfer = c.traffic.describe()
 	trouble := report.Trouble
 	if !report.Up && trouble == "" {
 		trouble = "it is connecting"
@@ -206,12 +207,12 @@ func (c *Courier) report(report store.Report, away map[string]string) {
 	_ = c.folder.SetReport(report)
 }
 
-// say logs a line, unless it is the same as the last.
-func (c *Courier) say(format string, args ...any) {
+// logf logs a line, unless it is the same as the last.
+func (c *Courier) logf(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if line := textutil.Escape(fmt.Sprintf(format, args...)); line != c.lastSaid {
-		c.lastSaid = line
+	if line := textutil.Escape(fmt.Sprintf(format, args...)); line != c.lastLogged {
+		c.lastLogged = line
 		c.Log.Print(line)
 	}
 }

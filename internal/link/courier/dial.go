@@ -7,8 +7,6 @@ import (
 	"net"
 	"os"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -17,48 +15,11 @@ import (
 	"panetalk/internal/link/wire"
 )
 
-const (
-	dialTimeout = 3 * time.Second
-	// silence is how long a connection may bring nothing. Counting bytes, not
-	// pings, tells a dead network from a slow one that is busy with a long message.
-	silence = 7 * time.Second
-)
-
 // JetStream's errors for which its client has no name.
 const (
 	codeNoRoom      jetstream.ErrorCode = 10023
 	codeStoreFailed jetstream.ErrorCode = 10077
 )
-
-// Traffic counts bytes on the network.
-type Traffic struct{ in, out atomic.Uint64 }
-
-// Dial makes a connection that is counted, and ends if it falls silent.
-func (t *Traffic) Dial(network, address string) (net.Conn, error) {
-	conn, err := net.DialTimeout(network, address, dialTimeout)
-	if err != nil {
-		return nil, err
-	}
-	return &watchedConn{conn, t}, nil
-}
-
-type watchedConn struct {
-	net.Conn
-	traffic *Traffic
-}
-
-func (c *watchedConn) Read(data []byte) (int, error) {
-	_ = c.SetReadDeadline(time.Now().Add(silence)) // if it is closed, the read says so
-	n, err := c.Conn.Read(data)
-	c.traffic.in.Add(uint64(n))
-	return n, err
-}
-
-func (c *watchedConn) Write(data []byte) (int, error) {
-	n, err := c.Conn.Write(data)
-	c.traffic.out.Add(uint64(n))
-	return n, err
-}
 
 // Connect makes one connection, over TLS, to any of a network's servers. It is not made again if it is lost.
 func Connect(config store.Config, key wire.Key, more ...nats.Option) (*nats.Conn, error) {
@@ -67,8 +28,9 @@ func Connect(config store.Config, key wire.Key, more ...nats.Option) (*nats.Conn
 		return nil, err
 	}
 	options := append([]nats.Option{
-		nats.Name("panetalk " + config.Name), nats.Secure(secure), nats.NoReconnect(), nats.Timeout(silence),
-		nats.SetCustomDialer(&Traffic{}), nats.SkipHostLookup(), nats.CustomInboxPrefix(config.Network().Inbox(key.Public.ID())),
+		nats.Name("panetalk " + config.Name), nats.Secure(secure), nats.NoReconnect(), nats.Timeout(stallTimeout),
+		nats.SetCustomDialer(dialer{context.Background(), &traffic{}, forControl}),
+		nats.SkipHostLookup(), nats.CustomInboxPrefix(config.Network().Inbox(key.Public.ID())),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // callers read LastError
 	}, more...)
 	credentials := nats.Nkey(string(key.Public), key.Sign)
@@ -108,7 +70,8 @@ func Explain(err error, server wire.Server) string {
 		return fmt.Sprintf("the server at %s offers no TLS, which the link always needs", where)
 	case IsRefusal(err):
 		return fmt.Sprintf("the server at %s refuses this machine (%v)", where, err)
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, nats.ErrTimeout):
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled),
+		errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, nats.ErrTimeout):
 		return fmt.Sprintf("the server at %s does not answer", where)
 	case errors.Is(err, nats.ErrNoServers), errors.Is(err, nats.ErrConnectionClosed):
 		return fmt.Sprintf("the server at %s cannot be reached", where)

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	keepFor       = 90 * 24 * time.Hour // what waits for a machine that does not come back
-	cardsInFlight = 256
+	keepFor        = 90 * 24 * time.Hour // what waits for a machine that does not come back
+	agentsInFlight = 256
 	// redeliverAfter is what a crash in the middle of a batch costs. A repeat is harmless, so it is short.
 	redeliverAfter = 2 * time.Second
 )
@@ -48,7 +48,7 @@ func Provision(ctx context.Context, js jetstream.JetStream, config store.Config)
 // announce puts the stored members in force. On the founder it also tells the
 // others, and gives each member, and no one else, its two consumers.
 func (s *session) announce() error {
-	defer s.reportDue.give()
+	defer s.reportDue.signal()
 	s.announcing.Lock()
 	defer s.announcing.Unlock()
 	if err := s.reload(); err != nil || !s.founder() {
@@ -82,9 +82,9 @@ func (s *session) announce() error {
 }
 
 // guardMembers publishes the list again if something else has taken its place on the server.
-func (s *session) guardMembers(message jetstream.Msg) error {
+func (s *session) guardMembers(message *nats.Msg) error {
 	var members wire.Members
-	payload, _, _ := s.key.Public.Open(message.Subject(), message.Headers(), message.Data())
+	payload, _, _ := s.key.Public.Open(message.Subject, message.Header, message.Data)
 	if json.Unmarshal(payload, &members) == nil && members.Serial >= s.current().Serial {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (s *session) guardMembers(message jetstream.Msg) error {
 func (s *session) provide(ctx context.Context, id string) error {
 	for stream, consumer := range map[string]jetstream.ConsumerConfig{
 		s.network.MailStream():  {Durable: id, FilterSubject: s.network.Mail(id, wire.Any), MaxAckPending: 1, AckWait: redeliverAfter},
-		s.network.StateStream(): {Durable: id, MaxAckPending: cardsInFlight, AckWait: requestTimeout},
+		s.network.StateStream(): {Durable: id, MaxAckPending: agentsInFlight, AckWait: requestTimeout},
 	} {
 		_, err := s.js.Consumer(ctx, stream, id)
 		if errors.Is(err, jetstream.ErrConsumerNotFound) {
@@ -150,7 +150,7 @@ func (s *session) answer(message *nats.Msg) {
 	var answer wire.Answer
 	var leaving bool
 	err := s.folder.Amend(func(ledger *store.Ledger) (err error) {
-		leaving, err = s.judge(message, ledger)
+		leaving, err = s.decide(message, ledger)
 		answer.Members = ledger.Members
 		return err
 	})
@@ -166,11 +166,11 @@ func (s *session) answer(message *nats.Msg) {
 	payload, _ := json.Marshal(answer)                                   // it holds nothing that can fail
 	_ = s.conn.PublishMsg(s.key.Seal(s.Version, message.Reply, payload)) // the other side can ask again
 	if leaving {
-		time.AfterFunc(helloWait/4, func() { _ = s.announce() }) // else the next beat does it
+		time.AfterFunc(helloWait/4, func() { _ = s.announce() }) // else the next heartbeat does it
 	}
 }
 
-func (s *session) judge(message *nats.Msg, ledger *store.Ledger) (leaving bool, err error) {
+func (s *session) decide(message *nats.Msg, ledger *store.Ledger) (leaving bool, err error) {
 	id := wire.Sender(message.Subject)
 	member, _ := ledger.ByID(id)
 	invited := ledger.Invited[id]

@@ -5,23 +5,24 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"panetalk/hub"
 	"panetalk/hub/errs"
 	"panetalk/internal/link/wire"
 )
 
-// takeMail gives the hub each batch for this machine. The server hands over
+// receiveMail gives the hub each batch for this machine. The server hands over
 // the next only when one is acknowledged, which is what keeps their order.
-func (s *session) takeMail() error {
-	consumer, err := s.consumer(s.network.MailStream())
+func (s *session) receiveMail() error {
+	info, err := s.consumerInfo(s.network.MailStream())
 	if err != nil {
 		return err
 	}
 	// A batch's wait on the server is measured by the server's clock alone.
-	serverTime, asked := consumer.CachedInfo().TimeStamp, time.Now()
-	return s.consume(consumer, func(message jetstream.Msg) error {
+	serverTime, asked := info.TimeStamp, time.Now()
+	request := pull{Batch: 1, Expires: pullExpiry, Heartbeat: heartbeatInterval}
+	return s.consume(s.network.MailStream(), forMail, request, func(message *nats.Msg) error {
+		s.traffic.interrupted.Store(0)
 		from, batch, err := s.open(message)
 		if batch == nil {
 			return err
@@ -31,7 +32,7 @@ func (s *session) takeMail() error {
 			waited = serverTime.Add(time.Since(asked)).Sub(stored.Timestamp)
 		}
 		return s.link.Receive(from.Name, batch, waited)
-	}, jetstream.PullMaxMessages(1), jetstream.PullHeartbeat(beatEvery))
+	})
 }
 
 // sendMail empties the outboxes whenever they fill.
@@ -45,7 +46,7 @@ func (s *session) sendMail() error {
 		for _, machine := range s.current().Others(s.key.Public) {
 			var problem *hub.Error
 			if err := s.forward(machine); errors.As(err, &problem) {
-				s.say("%v", problem)
+				s.logf("%v", problem)
 			} else if err != nil {
 				return err
 			}

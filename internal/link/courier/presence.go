@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -15,21 +16,21 @@ import (
 )
 
 const (
-	beatEvery    = 3 * time.Second
-	awayAfter    = 10 * time.Second // longer than silence, so that our own cut is never taken for theirs
-	helloWait    = time.Second      // for answers to a hello, before the silent count as away
-	enquireEvery = 10 * time.Minute
+	heartbeatInterval = 3 * time.Second
+	awayAfter         = 10 * time.Second // longer than idleTimeout, so that our own cut is never taken for theirs
+	helloWait         = time.Second      // for answers to a hello, before the silent count as away
+	statusInterval    = 10 * time.Minute
 )
 
-// A beat says that a machine is there.
-type beat struct {
-	Hello   bool          `json:"hello,omitempty"` // it has just come, and wants a beat back
+// A heartbeat says that a machine is there.
+type heartbeat struct {
+	Hello   bool          `json:"hello,omitempty"` // it has just come, and wants a heartbeat back
 	Leaving bool          `json:"leaving,omitempty"`
 	RTT     time.Duration `json:"rtt,omitempty"`
 	Release string        `json:"release,omitempty"`
 }
 
-func (s *session) beat(b beat) {
+func (s *session) sendHeartbeat(b heartbeat) {
 	b.RTT, b.Release = time.Duration(s.rtt.Load()), s.Release
 	payload, _ := json.Marshal(b)                                               // it holds nothing that can fail
 	_ = s.conn.PublishMsg(s.key.Seal(s.Version, s.network.Beat(s.id), payload)) // a lost connection ends the session
@@ -38,39 +39,43 @@ func (s *session) beat(b beat) {
 // presence is who has been heard in a session. One goroutine owns it.
 type presence struct {
 	*session
-	began, beaten time.Time
-	heard         map[string]time.Time
-	enquired      map[string]time.Time
+	began, lastSent time.Time
+	echoed          time.Time // when the server last sent one of our own heartbeats back
+	heard           map[string]time.Time
+	statusAsked     map[string]time.Time
 }
 
-// keepPresence beats, listens for the others' beats, and reports.
+// keepPresence sends heartbeats, listens for the others' heartbeats, and reports.
 func (s *session) keepPresence() error {
-	beats := make(chan *nats.Msg, 1024)
-	if _, err := s.conn.ChanSubscribe(s.network.Beat(wire.Any), beats); err != nil {
+	heartbeats := make(chan *nats.Msg, 1024)
+	if _, err := s.conn.ChanSubscribe(s.network.Beat(wire.Any), heartbeats); err != nil {
 		return err
 	}
-	p := presence{session: s, began: time.Now(), beaten: time.Now(), heard: map[string]time.Time{}, enquired: map[string]time.Time{}}
-	s.beat(beat{Hello: true})
-	timer := time.NewTicker(beatEvery)
+	p := presence{
+		session: s, began: time.Now(), lastSent: time.Now(), echoed: time.Now(),
+		heard: map[string]time.Time{}, statusAsked: map[string]time.Time{},
+	}
+	s.sendHeartbeat(heartbeat{Hello: true})
+	timer := time.NewTicker(heartbeatInterval)
 	defer timer.Stop()
-	defer time.AfterFunc(helloWait, s.reportDue.give).Stop()
+	defer time.AfterFunc(helloWait, s.reportDue.signal).Stop()
 	for {
 		var err error
 		select {
 		case <-s.ctx.Done():
 			return nil
-		case message := <-beats:
+		case message := <-heartbeats:
 			p.hear(message)
 		case <-s.reportDue:
 			if err = p.awake(); err == nil {
-				p.tell()
+				p.reportPresence()
 			}
 		case <-s.Reload:
 			err = s.announce()
 		case <-timer.C:
-			if err = cmp.Or(p.awake(), s.serverTrouble()); err == nil {
-				p.beaten = time.Now()
-				s.beat(beat{})
+			if err = cmp.Or(p.awake(), s.serverTrouble(), p.stalled(s.traffic.timeout())); err == nil {
+				p.lastSent = time.Now()
+				s.sendHeartbeat(heartbeat{})
 				err = s.announce()
 			}
 		}
@@ -83,8 +88,16 @@ func (s *session) keepPresence() error {
 // awake fails after a gap in which nothing could be heard, so that the others are not taken to have been silent.
 func (p *presence) awake() error {
 	// The wall clock goes on in a sleep, and the other one does not.
-	if max(time.Since(p.beaten), time.Since(p.beaten.Round(0))) > silence {
+	if max(time.Since(p.lastSent), time.Since(p.lastSent.Round(0))) > idleTimeout {
 		return errors.New("this machine was asleep or frozen; it is connecting again")
+	}
+	return nil
+}
+
+// stalled fails if the link has made no progress for longer than limit. The echo of a heartbeat proves both directions.
+func (p *presence) stalled(limit time.Duration) error {
+	if stall := max(time.Since(p.echoed), p.traffic.downloadStall()); stall > limit {
+		return fmt.Errorf("the connection to the server at %s makes no progress", strings.Join(p.config.Server.Addresses, ", "))
 	}
 	return nil
 }
@@ -92,9 +105,10 @@ func (p *presence) awake() error {
 func (p *presence) hear(message *nats.Msg) {
 	id := wire.Sender(message.Subject)
 	if id == p.id {
-		if p.heard[id].Before(p.beaten) { // the echo of the latest regular beat
+		p.echoed = time.Now()
+		if p.heard[id].Before(p.lastSent) { // the echo of the latest regular heartbeat
 			p.heard[id] = time.Now()
-			p.rtt.Store(int64(time.Since(p.beaten)))
+			p.rtt.Store(int64(time.Since(p.lastSent)))
 		}
 		return
 	}
@@ -103,10 +117,10 @@ func (p *presence) hear(message *nats.Msg) {
 	if err != nil || from.Revoked {
 		return
 	}
-	var b beat
+	var b heartbeat
 	_ = json.Unmarshal(payload, &b) // of a much later version, only that matters
 	if b.Hello {
-		p.beat(beat{})
+		p.sendHeartbeat(heartbeat{})
 	}
 	seen := store.Seen{
 		Online: !b.Leaving, At: time.Now().UTC(), RTT: min(max(b.RTT, 0), time.Hour), Release: textutil.Escape(fmt.Sprintf("%.64s", b.Release)),
@@ -118,20 +132,24 @@ func (p *presence) hear(message *nats.Msg) {
 	p.mu.Unlock()
 	changed := p.heard[id].IsZero() || before.Online != seen.Online || before.Problem != seen.Problem
 	p.heard[id] = time.Now()
-	if seen.Online && seen.Problem == "" && (changed || b.Hello || time.Since(p.enquired[id]) > enquireEvery) {
-		p.enquired[id] = time.Now()
+	if seen.Online && seen.Problem == "" && (changed || b.Hello || time.Since(p.statusAsked[id]) > statusInterval) {
+		p.statusAsked[id] = time.Now()
 		if err := p.link.RequestStatus(from.Name); err != nil {
-			p.say("%v", err)
+			p.logf("%v", err)
 		}
 	}
 	if changed {
-		p.mailDue.give()
-		p.reportDue.give()
+		p.mailDue.signal()
+		p.reportDue.signal()
 	}
 }
 
-// tell reports who is there. The link is up once it has caught up, and all have answered or had their chance.
-func (p *presence) tell() {
+// reportPresence reports who is there. The link is up once it has caught up, and all have answered or had their chance.
+func (p *presence) reportPresence() {
+	if err := p.stalled(idleTimeout); err != nil {
+		p.down(err)
+		return
+	}
 	away, up := map[string]string{}, p.behind.Load() == 0
 	others := p.current().Others(p.key.Public)
 	p.mu.Lock()
@@ -149,7 +167,7 @@ func (p *presence) tell() {
 	p.mu.Unlock()
 	if up {
 		p.began = time.Time{} // one who joins later does not bring it down
-		p.say("up")
+		p.logf("up")
 	}
 	p.report(store.Report{Up: up, RTT: time.Duration(p.rtt.Load())}, away)
 }

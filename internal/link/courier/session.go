@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,17 +16,16 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"panetalk/hub"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
 )
 
 const (
 	requestTimeout = 5 * time.Second
-	slowestUpload  = 8 << 10 // bytes a second
+	slowestUpload  = 1 << 10 // bytes a second
 )
 
-// A session is the work done on one connection.
+// A session is the work done from connecting until the first trouble.
 type session struct {
 	*Courier
 	ctx   context.Context
@@ -33,7 +35,7 @@ type session struct {
 	state jetstream.Stream
 	id    string
 
-	mailDue, reportDue nudge
+	mailDue, reportDue wakeup
 	behind             atomic.Int32 // first tasks that are not done: the link is up once there are none
 	rtt                atomic.Int64
 	announcing         sync.Mutex
@@ -41,10 +43,10 @@ type session struct {
 	provided           map[wire.PublicKey]wire.Machine
 }
 
-// A nudge tells a loop to look again, however often it is given.
-type nudge chan struct{}
+// A wakeup tells a loop to look again, however often it is signalled.
+type wakeup chan struct{}
 
-func (n nudge) give() {
+func (n wakeup) signal() {
 	select {
 	case n <- struct{}{}:
 	default:
@@ -52,36 +54,44 @@ func (n nudge) give() {
 }
 
 // session connects, and works until that fails or ctx ends.
-func (c *Courier) session(ctx context.Context) error {
+func (c *Courier) session(ctx context.Context) (err error) {
 	if err := c.reload(); err != nil {
 		return err
 	}
-	s := &session{Courier: c, id: c.key.Public.ID(), mailDue: make(nudge, 1), reportDue: make(nudge, 1), provided: map[wire.PublicKey]wire.Machine{}}
+	s := &session{Courier: c, id: c.key.Public.ID(), mailDue: make(wakeup, 1), reportDue: make(wakeup, 1), provided: map[wire.PublicKey]wire.Machine{}}
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	defer s.end(nil)
-	if err := s.connect(); err != nil {
+	// This connection outlasts ctx, to say that the machine is leaving.
+	if s.conn, err = s.connect(context.Background(), forControl); err != nil {
 		return err
 	}
 	defer s.conn.Close()
+	if s.js, err = jetstream.New(s.conn, jetstream.WithDefaultTimeout(requestTimeout)); err != nil {
+		return err
+	}
 	if err := s.prepare(); err != nil {
 		return cmp.Or(context.Cause(s.ctx), err)
 	}
-	s.behind.Store(2) // the others' cards, and ours
+	s.behind.Store(2) // the others' agents, and ours
 	var loops sync.WaitGroup
-	for _, loop := range []func() error{s.keepPresence, s.takeCards, s.takeMail, s.sendCards, s.sendMail} {
+	for _, loop := range []func() error{s.keepPresence, s.receiveAgents, s.receiveMail, s.sendAgents, s.sendMail} {
 		loops.Go(func() { s.end(loop()) })
 	}
 	loops.Wait()
+	if c.traffic.downloaded.Swap(0) > largeMessage {
+		c.traffic.interrupted.Add(1)
+	}
 	if ctx.Err() != nil {
-		s.beat(beat{Leaving: true})
+		s.sendHeartbeat(heartbeat{Leaving: true})
 		_ = s.conn.FlushTimeout(time.Second) // else they notice the silence
 	}
 	return context.Cause(s.ctx)
 }
 
-func (s *session) connect() (err error) {
+// connect makes one of the session's connections. Its loss ends the session.
+func (s *session) connect(ctx context.Context, use purpose) (*nats.Conn, error) {
 	options := []nats.Option{
-		nats.SetCustomDialer(&s.traffic),
+		nats.SetCustomDialer(dialer{ctx, &s.traffic, use}), nats.NoCallbacksAfterClientClose(),
 		nats.ClosedHandler(func(conn *nats.Conn) { s.end(errors.Join(nats.ErrConnectionClosed, conn.LastError())) }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			if IsRefusal(err) {
@@ -92,16 +102,20 @@ func (s *session) connect() (err error) {
 	if s.broker != nil {
 		options = append(options, nats.InProcessServer(s.broker))
 	}
-	if s.conn, err = Connect(s.config, s.key, options...); err != nil {
-		return err
+	config := s.config
+	if use != forControl {
+		// Pings only keep both ends hearing something. Answers and writes may wait behind a long message for any time.
+		options = append(options, nats.PingInterval(heartbeatInterval), nats.MaxPingsOutstanding(math.MaxInt32), nats.FlusherTimeout(0))
+		if address := strings.TrimPrefix(s.conn.ConnectedUrl(), "tls://"); slices.Contains(config.Server.Addresses, address) {
+			config.Server.Addresses = []string{address}
+		}
 	}
-	s.js, err = jetstream.New(s.conn, jetstream.WithDefaultTimeout(requestTimeout))
-	return err
+	return Connect(config, s.key, options...)
 }
 
 // prepare learns who belongs before anything is taken from anyone.
 func (s *session) prepare() (err error) {
-	ctx, cancel := context.WithTimeout(s.ctx, 3*requestTimeout)
+	ctx, cancel := context.WithTimeout(s.ctx, stallTimeout)
 	defer cancel()
 	if s.founder() {
 		if err := Provision(ctx, s.js, s.config); err != nil {
@@ -121,17 +135,36 @@ func (s *session) prepare() (err error) {
 	return err
 }
 
-// request returns the context for one exchange with the server.
+// request returns the context for one exchange with the server. It allows longer while a large transfer fills the network.
 func (s *session) request(size int) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(s.ctx, requestTimeout+time.Duration(size/slowestUpload)*time.Second)
+	timeout := requestTimeout + time.Duration(size/slowestUpload)*time.Second
+	ctx, cancel := context.WithTimeout(s.ctx, timeout+stallTimeout)
+	timer := time.AfterFunc(timeout, func() {
+		if !s.traffic.transferring() {
+			cancel()
+		}
+	})
+	return ctx, func() { timer.Stop(); cancel() }
 }
 
 // publish returns once the server has stored a message.
 func (s *session) publish(subject string, payload []byte, options ...jetstream.PublishOpt) error {
-	message := s.key.Seal(s.Version, subject, payload)
+	message, js := s.key.Seal(s.Version, subject, payload), s.js
 	ctx, cancel := s.request(len(message.Data))
 	defer cancel()
-	_, err := s.js.PublishMsg(ctx, message, options...)
+	if len(message.Data) > largeMessage && s.broker == nil {
+		s.traffic.upload.Store(&upload{len(message.Data), time.Now()})
+		defer s.traffic.upload.Store(nil)
+		conn, err := s.connect(ctx, forUpload)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		if js, err = jetstream.New(conn); err != nil {
+			return err
+		}
+	}
+	_, err := js.PublishMsg(ctx, message, options...)
 	return err
 }
 
@@ -142,11 +175,11 @@ func (s *session) fetchMembers() error {
 	if err != nil {
 		return err
 	}
-	return s.takeMembers(message.Header, message.Data)
+	return s.receiveMembers(message.Header, message.Data)
 }
 
-// takeMembers puts a list in force, if the founder signed it and it is newer.
-func (s *session) takeMembers(header nats.Header, data []byte) error {
+// receiveMembers puts a list in force, if the founder signed it and it is newer.
+func (s *session) receiveMembers(header nats.Header, data []byte) error {
 	var members wire.Members
 	payload, _, err := s.config.Founder.Open(s.network.Members(), header, data)
 	if err := cmp.Or(err, json.Unmarshal(payload, &members)); err != nil {
@@ -161,8 +194,8 @@ func (s *session) takeMembers(header nats.Header, data []byte) error {
 		if err := cmp.Or(err, s.reload()); err != nil {
 			return err
 		}
-		s.beat(beat{Hello: true})
-		s.reportDue.give()
+		s.sendHeartbeat(heartbeat{Hello: true})
+		s.reportDue.signal()
 	}
 	if self, _ := s.machine(s.id); self.Revoked {
 		return errRevoked
@@ -172,8 +205,8 @@ func (s *session) takeMembers(header nats.Header, data []byte) error {
 
 // open returns who sent a stored message and what it holds. If it is not to be
 // believed the reason is logged, and the payload is nil.
-func (s *session) open(message jetstream.Msg) (from wire.Machine, payload []byte, err error) {
-	id := wire.Sender(message.Subject())
+func (s *session) open(message *nats.Msg) (from wire.Machine, payload []byte, err error) {
+	id := wire.Sender(message.Subject)
 	from, known := s.machine(id)
 	if !known && !s.founder() { // it may have joined a moment ago
 		if err := s.fetchMembers(); err != nil {
@@ -181,7 +214,7 @@ func (s *session) open(message jetstream.Msg) (from wire.Machine, payload []byte
 		}
 		from, known = s.machine(id)
 	}
-	payload, version, err := from.Key.Open(message.Subject(), message.Headers(), message.Data())
+	payload, version, err := from.Key.Open(message.Subject, message.Header, message.Data)
 	switch mismatch := s.Version.Mismatch(s.config.Name, version, from.Name); {
 	case !known:
 		from.Name, err = id, errors.New("it is from no linked machine")
@@ -197,39 +230,8 @@ func (s *session) open(message jetstream.Msg) (from wire.Machine, payload []byte
 	return from, payload, nil
 }
 
-// consume hands each of a consumer's messages to take, in order, until the
-// session ends. One that the hub cannot store now is left to come again.
-func (s *session) consume(consumer jetstream.Consumer, take func(jetstream.Msg) error, options ...jetstream.PullMessagesOpt) error {
-	messages, err := consumer.Messages(options...)
-	if err != nil {
-		return err
-	}
-	defer messages.Stop()
-	for {
-		message, err := messages.Next(jetstream.NextContext(s.ctx))
-		if err != nil {
-			return err
-		}
-		var problem *hub.Error
-		switch err := take(message); {
-		case errors.As(err, &problem):
-			s.say("%v", problem)
-		case err != nil:
-			return err
-		default:
-			_ = message.Ack() // else it comes again, which does no harm
-		}
-	}
-}
-
-func (s *session) consumer(stream string) (jetstream.Consumer, error) {
-	ctx, cancel := s.request(0)
-	defer cancel()
-	return s.js.Consumer(ctx, stream, s.id)
-}
-
 // caughtUp notes that one of the first tasks is done.
 func (s *session) caughtUp() {
 	s.behind.Add(-1)
-	s.reportDue.give()
+	s.reportDue.signal()
 }

@@ -51,6 +51,7 @@ type Report struct {
 	Machines map[string]Seen `json:"machines"`          // by id
 	BytesIn  uint64          `json:"bytes_in"`          // on the network, since it started
 	BytesOut uint64          `json:"bytes_out"`
+	Transfer string          `json:"transfer,omitempty"` // the large mail that is on its way
 }
 
 // Seen is the latest that was heard of another machine.

@@ -66,12 +66,12 @@ func (m *Machine) Invite(flags ...string) string {
 
 // A Status is what `link status --json` prints.
 type Status struct {
-	State, Trouble, Service string
-	Addresses               []string
-	PID                     int
-	BytesIn                 int `json:"bytes_in"`
-	BytesOut                int `json:"bytes_out"`
-	Machines                []Peer
+	State, Trouble, Service, Transfer string
+	Addresses                         []string
+	PID                               int
+	BytesIn                           int `json:"bytes_in"`
+	BytesOut                          int `json:"bytes_out"`
+	Machines                          []Peer
 }
 
 // A Peer is one machine in a [Status].
@@ -112,6 +112,12 @@ func (m *Machine) wait(what string, done func() bool) {
 func (m *Machine) Await(name, state string) {
 	m.t.Helper()
 	m.wait(m.Name+" to see "+name+" "+state, func() bool { return m.Status().Peer(name).State == state })
+}
+
+// AwaitStatus waits until the link's status meets a condition.
+func (m *Machine) AwaitStatus(what string, met func(Status) bool) {
+	m.t.Helper()
+	m.wait(m.Name+" "+what, func() bool { return met(m.Status()) })
 }
 
 // AwaitAgent waits until the roster, offline agents included, has an agent of a name on a machine in a state.

@@ -116,23 +116,28 @@ func (n *Network) Cut(m *Machine) (heal func()) {
 // Relay passes connections on to a server, like a tunnel, and returns its own
 // address. While the gate is locked, nothing passes.
 func Relay(t testing.TB, server string, gate *sync.RWMutex) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = listener.Close() })
 	pass := func(to, from net.Conn) {
 		_, _ = io.Copy(gated{to, gate}, from)
 		_, _ = gated{to, gate}.Write(nil) // not even the end is told
 		_, _ = to.Close(), from.Close()
 	}
+	return proxy(t, server, pass, pass)
+}
+
+// proxy listens on loopback, and has up and down copy each connection to and from a server.
+func proxy(t testing.TB, server string, up, down func(to, from net.Conn)) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
 			if far, err := net.Dial("tcp", server); err != nil {
 				_ = near.Close()
 			} else {
-				go pass(far, near)
-				go pass(near, far)
+				go up(far, near)
+				go down(near, far)
 			}
 		}
 	}()

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"panetalk/hub"
@@ -20,51 +21,54 @@ const (
 	scanPause = 15 * time.Millisecond
 	// scanShare keeps scanning to one part in so many of the time, however busy the hub.
 	scanShare = 20
+	// agentsPerPull is few enough to cross a slow network before the server sends them again.
+	agentsPerPull = 32
 )
 
-// takeCards mirrors the other machines' agents, and follows the list of members.
-func (s *session) takeCards() error {
-	consumer, err := s.consumer(s.network.StateStream())
+// receiveAgents mirrors the other machines' agents, and follows the list of members.
+func (s *session) receiveAgents() error {
+	info, err := s.consumerInfo(s.network.StateStream())
 	if err != nil {
 		return err
 	}
 	caughtUp := sync.OnceFunc(s.caughtUp)
-	if consumer.CachedInfo().NumPending == 0 {
+	if info.NumPending == 0 {
 		caughtUp()
 	}
 	defer time.AfterFunc(requestTimeout, caughtUp).Stop() // what was pending may have been purged
-	return s.consume(consumer, func(message jetstream.Msg) error {
+	request := pull{Batch: agentsPerPull, Expires: pullExpiry, Heartbeat: pullExpiry / 3}
+	return s.consume(s.network.StateStream(), forAgents, request, func(message *nats.Msg) error {
 		if place, err := message.Metadata(); err != nil || place.NumPending == 0 {
 			defer caughtUp()
 		}
-		return s.takeCard(message)
-	}, jetstream.PullMaxMessages(cardsInFlight))
+		return s.receiveAgent(message)
+	})
 }
 
-func (s *session) takeCard(message jetstream.Msg) error {
-	id := wire.Sender(message.Subject())
+func (s *session) receiveAgent(message *nats.Msg) error {
+	id := wire.Sender(message.Subject)
 	switch machine, _ := s.machine(id); {
-	case message.Subject() == s.network.Members() && s.founder():
+	case message.Subject == s.network.Members() && s.founder():
 		return s.guardMembers(message)
-	case message.Subject() == s.network.Members():
-		return s.takeMembers(message.Headers(), message.Data())
+	case message.Subject == s.network.Members():
+		return s.receiveMembers(message.Header, message.Data)
 	case id == s.id, machine.Revoked:
 		return nil
 	}
-	from, card, err := s.open(message)
-	if card == nil {
+	from, info, err := s.open(message)
+	if info == nil {
 		return err
 	}
 	var problem *hub.Error
-	if err = s.link.Mirror(from.Name, card); errors.As(err, &problem) && problem.Kind == hub.BadInput {
+	if err = s.link.Mirror(from.Name, info); errors.As(err, &problem) && problem.Kind == hub.BadInput {
 		s.link.Dropped(from.Name, problem.Message)
 		return nil
 	}
 	return err
 }
 
-// sendCards tells the server of each change to this machine's agents, and of nothing else.
-func (s *session) sendCards() error {
+// sendAgents tells the server of each change to this machine's agents, and of nothing else.
+func (s *session) sendAgents() error {
 	if made := s.state.CachedInfo().Created; !made.Equal(s.told.Stream) {
 		s.told = store.Told{Stream: made, Cards: map[string]uint64{}}
 	}
@@ -74,14 +78,14 @@ func (s *session) sendCards() error {
 	var looked time.Time
 	for s.ctx.Err() == nil {
 		began, look := time.Now(), time.Since(looked) > lookEvery
-		cards, err := s.link.Agents(look)
+		agents, err := s.link.Agents(look)
 		rest := min(scanShare*time.Since(began), scanEvery)
 		if look {
 			looked, rest = time.Now(), 0
 		}
 		if err != nil {
-			s.say("%v", err)
-		} else if err := s.publishChanges(cards, s.told); err != nil {
+			s.logf("%v", err)
+		} else if err := s.publishChanges(agents, s.told); err != nil {
 			return err
 		}
 		caughtUp()
@@ -97,15 +101,15 @@ func (s *session) sendCards() error {
 	return nil
 }
 
-func (s *session) publishChanges(cards map[string][]byte, told store.Told) error {
+func (s *session) publishChanges(agents map[string][]byte, told store.Told) error {
 	var changed []string
-	for address, card := range cards {
-		if told.Cards[address] != sum(card) {
+	for address, info := range agents {
+		if told.Cards[address] != sum(info) {
 			changed = append(changed, address)
 		}
 	}
 	for address := range told.Cards {
-		if cards[address] == nil {
+		if agents[address] == nil {
 			changed = append(changed, address)
 		}
 	}
@@ -120,11 +124,11 @@ func (s *session) publishChanges(cards map[string][]byte, told store.Told) error
 	defer func() { _ = s.folder.SetTold(told) }()
 	for _, address := range changed {
 		subject := s.network.State(s.id, wire.PublicKey(address).ID())
-		if card := cards[address]; card != nil {
-			if err := s.publish(subject, card); err != nil {
+		if info := agents[address]; info != nil {
+			if err := s.publish(subject, info); err != nil {
 				return err
 			}
-			told.Cards[address] = sum(card)
+			told.Cards[address] = sum(info)
 		} else if err := s.publish(subject, s.link.Tombstone(address), jetstream.WithMsgTTL(keepFor)); err != nil {
 			return err
 		} else {
@@ -134,8 +138,8 @@ func (s *session) publishChanges(cards map[string][]byte, told store.Told) error
 	return nil
 }
 
-func sum(card []byte) uint64 {
+func sum(info []byte) uint64 {
 	hash := fnv.New64a()
-	_, _ = hash.Write(card)
+	_, _ = hash.Write(info)
 	return hash.Sum64()
 }
