@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -75,6 +77,9 @@ func Explain(err error, server wire.Server) string {
 		return fmt.Sprintf("the server at %s does not answer", where)
 	case errors.Is(err, nats.ErrNoServers), errors.Is(err, nats.ErrConnectionClosed):
 		return fmt.Sprintf("the server at %s cannot be reached", where)
+	case runtime.GOOS == "darwin" && errors.Is(err, syscall.EHOSTUNREACH): // also how it denies a launchd agent the local network
+		return fmt.Sprintf("the server at %s cannot be reached: no route to host; if it is on, allow panetalk-link in System Settings, "+
+			"Privacy & Security, Local Network, or run panetalk link stop --service and panetalk link start in a terminal", where)
 	case errors.As(err, &network):
 		return fmt.Sprintf("the server at %s cannot be reached: %v", where, network.Err)
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
