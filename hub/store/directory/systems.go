@@ -90,7 +90,7 @@ func (d Directory) endedBeforeUs(id place.ID) bool {
 	if err != nil {
 		return os.IsNotExist(err)
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing was written
+	defer unix.Close(fd)
 	return unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) == nil
 }
 
@@ -108,7 +108,7 @@ func (d Directory) ShowAlive() {
 		if err != nil {
 			return
 		}
-		defer unix.Close(fd) //nolint:errcheck // nothing was written
+		defer unix.Close(fd)
 		if unix.Flock(fd, unix.LOCK_SH) == nil {
 			_, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD, clearOfScripts) // the copy holds the lock, also through exec
 		}
