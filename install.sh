@@ -128,6 +128,11 @@ elif [ -f "$here/go.mod" ]; then
 else
 	panetalk=$here/bin/panetalk
 	[ -x "$panetalk" ] || fail 2 "$here holds neither panetalk's source nor its binaries. Unpack the whole archive, or clone it."
+	# macOS kills a program that a browser downloaded, and gives the terminal no reason.
+	if [ "$(uname -s)" = Darwin ] && xattr -p com.apple.quarantine "$panetalk" >/dev/null 2>&1; then
+		fail 1 "macOS has quarantined this download, and will not run it. If you trust it, run this in $here:" \
+			"  xattr -dr com.apple.quarantine ." "and run this again."
+	fi
 fi
 
 set -- "$panetalk" "$action" --prefix "$prefix" ${yes:+"$yes"} ${dry_run:+"$dry_run"}

@@ -14,6 +14,7 @@ import (
 	"panetalk/internal/cli"
 	"panetalk/internal/render"
 	"panetalk/internal/textutil"
+	"panetalk/internal/versions"
 )
 
 func whereCommand() *cobra.Command {
@@ -31,6 +32,9 @@ func rosterCommand() *cobra.Command {
 			return err
 		}
 		return c.print(agents, func() string {
+			for _, line := range versions.Warnings(versions.InUse(agents)) {
+				cli.Warn(line)
+			}
 			head, rows, _ := strings.Cut(render.Roster(agents), "\n")
 			return cli.Paint(cli.Dim, head) + "\n" + rows
 		})

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -11,10 +12,23 @@ import (
 	"panetalk/hub/roster"
 	"panetalk/internal/cli"
 	"panetalk/internal/install"
+	"panetalk/internal/versions"
 )
 
 func installCommand() *cobra.Command {
-	return installerCommand("install", "Set up each coding agent and multiplexer that you use", (*install.Installer).Install)
+	return installerCommand("install", "Set up each coding agent and multiplexer that you use", func(in *install.Installer) error {
+		if err := in.Install(); err != nil {
+			return err
+		}
+		for _, installed := range versions.OnPath(versions.Table(), !in.DryRun) {
+			if what, fix := installed.Verdict(); fix != "" {
+				fmt.Printf("Note: %s; %s.\n", what, fix)
+			} else if installed.Version == "" && !in.DryRun {
+				fmt.Printf("Note: %s.\n", what)
+			}
+		}
+		return nil
+	})
 }
 
 func uninstallCommand() *cobra.Command {

@@ -14,6 +14,7 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/internal/install/setup"
+	"panetalk/internal/versions"
 )
 
 // config is the part of config.toml on which the plugin depends.
@@ -78,7 +79,7 @@ func check(env setup.Env) (troubles []setup.Trouble) {
 		what, fix string
 	}{
 		{off(c.Features.Hooks), "hooks are turned off, so Codex gets no mail", "remove hooks = false from [features] in " + path},
-		{len(idle) > 0, "these hooks are not trusted, or are turned off: " + strings.Join(idle, ", "), "start codex, and trust them in /hooks"},
+		{len(idle) > 0, "these hooks are not trusted, or are turned off: " + strings.Join(idle, ", "), trustAdvice(idle)},
 		{off(c.Servers["panetalk"].Enabled), "the MCP server is turned off, so Codex has no talk tools and is never woken",
 			"remove enabled = false from [mcp_servers.panetalk] in " + path},
 		{noRules != nil, "the sandbox keeps the panetalk command from the hub", "panetalk install"},
@@ -90,6 +91,19 @@ func check(env setup.Env) (troubles []setup.Trouble) {
 		}
 	}
 	return append(troubles, checkShells(env)...)
+}
+
+// trustAdvice says how to get hooks trusted. A Codex that lacks an event does not offer its hook.
+func trustAdvice(idle []string) string {
+	const trust = "start codex, and trust them in /hooks"
+	if len(idle) == 0 {
+		return ""
+	}
+	program, _ := versions.Lookup(Harness)
+	if found := versions.OnPath([]versions.Program{program}, true); len(found) > 0 && found[0].Older() {
+		return fmt.Sprintf("upgrade Codex first, since %s may lack some of them; then %s", found[0].Version, trust)
+	}
+	return trust + "; if one is not listed there, upgrade Codex"
 }
 
 // checkShells has Codex itself start login shells, with the variables that a model's commands get, and asks each

@@ -7,6 +7,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/install"
+	"panetalk/internal/versions"
 )
 
 // A Level says how bad a finding is.
@@ -45,10 +46,13 @@ func (e *checker) ok(check, detail string, args ...any) {
 // Run runs every check, and hands each finding to report as it is made. The last is a real round trip.
 func Run(report func(Finding)) []Finding {
 	e := &checker{report: report}
+	installed := make(chan []versions.Installed, 1)
+	go func() { installed <- versions.OnPath(versions.Table(), true) }()
 	h, err := hub.Open(hub.Options{})
 	usable := e.folder(h, err)
 	e.guards()
 	e.hosts()
+	e.versions(h, <-installed)
 	if h != nil {
 		e.rules(h)
 		e.agents(h)

@@ -1,0 +1,130 @@
+// Package versions knows which versions of each harness and multiplexer are tested,
+// finds out which one is installed, and says what a difference means.
+package versions
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"panetalk/mux"
+	"panetalk/mux/muxes"
+)
+
+// A Program is a harness or a multiplexer, with the range of its versions that is tested.
+type Program struct {
+	Name           string // its command, and its name in the roster
+	Title          string // as people know it
+	Oldest, Newest string
+	Lost           string // what is known not to work in an older one
+	Package        string // its npm package
+	Banner         string // what its --version must say, where another program has its name
+
+	driver mux.Driver // nil for a harness
+}
+
+// harnesses has a row for each harness with a plugin. Newest is the version that the tests install.
+var harnesses = []Program{
+	{Name: "pi", Title: "Pi", Oldest: "1.10.0", Newest: "1.10.0", Package: "@earendil-works/pi-coding-agent"},
+	{Name: "claude", Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.328", Package: "@anthropic-ai/claude-code"},
+	{
+		Name: "codex", Title: "Codex", Oldest: "0.169.0", Newest: "0.169.0", Package: "@openai/codex",
+		Lost: "without the hooks around model calls, which 0.159.3 lacks, read receipts come late and a failed call can go unnoticed",
+	},
+	{Name: "opencode", Title: "OpenCode", Oldest: "1.19.5", Newest: "1.19.5", Package: "opencode-ai"},
+	{Name: "copilot", Title: "Copilot CLI", Oldest: "1.0.102", Newest: "1.0.102", Package: "@github/copilot", Banner: "GitHub"},
+	{Name: "qwen", Title: "Qwen Code", Oldest: "0.24.4", Newest: "0.24.4", Package: "@qwen-code/qwen-code"},
+	{Name: "gemini", Title: "Gemini CLI", Oldest: "0.72.0", Newest: "0.72.0", Package: "@google/gemini-cli"},
+}
+
+// Table returns every program with a tested range. A multiplexer's is in its [mux.Spec].
+func Table() []Program {
+	table := slices.Clone(harnesses)
+	for _, driver := range muxes.All {
+		spec := driver.Spec()
+		table = append(table, Program{
+			Name: spec.Name, Title: spec.Name, Oldest: spec.Oldest, Newest: spec.Newest, driver: driver,
+			Lost: "places, the guard, spawn and notices may not work",
+		})
+	}
+	return table
+}
+
+// Lookup returns the row of a program, if it has one.
+func Lookup(name string) (Program, bool) {
+	for _, program := range Table() {
+		if program.Name == name {
+			return program, true
+		}
+	}
+	return Program{}, false
+}
+
+// Range returns the tested versions in words.
+func (p Program) Range() string {
+	return strings.Join(slices.Compact([]string{p.Oldest, p.Newest}), " to ")
+}
+
+// An Installed is one copy of a program.
+type Installed struct {
+	Program
+	Version string // empty if it is unknown
+}
+
+// Older reports whether it is known to be older than any that is tested.
+func (i Installed) Older() bool { return i.Version != "" && compare(i.Version, i.Oldest) < 0 }
+
+// Newer reports whether it is known to be newer than any that is tested.
+func (i Installed) Newer() bool { return i.Version != "" && compare(i.Version, i.Newest) > 0 }
+
+// Verdict says how the version stands to the tested ones, and what to do if it is outside them.
+func (i Installed) Verdict() (what, fix string) {
+	switch {
+	case i.Version == "":
+		return fmt.Sprintf("the version of %s is unknown (tested: %s)", i.Title, i.Range()), ""
+	case i.Older():
+		lost := cmp.Or(i.Lost, "mail may not wake it or reach it during a turn")
+		return fmt.Sprintf("%s %s is older than tested (%s): %s", i.Title, i.Version, i.Range(), lost), "upgrade it to " + i.Oldest + " or newer"
+	case i.Newer():
+		return fmt.Sprintf("%s %s is newer than tested (%s)", i.Title, i.Version, i.Range()), "if something fails, look for a newer panetalk"
+	}
+	return fmt.Sprintf("%s %s is in the tested range", i.Title, i.Version), ""
+}
+
+// Warnings returns one line for each different version that is outside its tested range.
+func Warnings(all []Installed) (lines []string) {
+	for _, installed := range all {
+		what, fix := installed.Verdict()
+		if line := what + "; " + fix; fix != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// parse returns the first word of a text that is a version of the program's own form, without any suffix such as -beta.1.
+func (p Program) parse(text string) string {
+	form := fmt.Sprintf(`(?:^|\s)v?(\d+(?:\.\d+){%d}[a-z]?)\b`, strings.Count(p.Newest, "."))
+	if match := regexp.MustCompile(form).FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// compare orders versions by their numbers, and then by a final letter, as in 3.2a.
+func compare(a, b string) int {
+	split := func(version string) (numbers []int, letter string) {
+		digits := strings.TrimRight(version, "abcdefghijklmnopqrstuvwxyz")
+		for part := range strings.SplitSeq(digits, ".") {
+			number, _ := strconv.Atoi(part) // only digits get here
+			numbers = append(numbers, number)
+		}
+		return numbers, version[len(digits):]
+	}
+	aNumbers, aLetter := split(a)
+	bNumbers, bLetter := split(b)
+	return cmp.Or(slices.Compare(aNumbers, bNumbers), cmp.Compare(aLetter, bLetter))
+}
