@@ -111,6 +111,10 @@ func TestTheRosterSaysWhatALiveAgentRunsOn(t *testing.T) {
 	}
 	w.Write("npm/package.json", `{"name": "@openai/codex", "version": "99.0.0"}`)
 	script := w.Write("npm/bin/codex", "#!/bin/sh\npanetalk join --name fresh && panetalk roster\nexit\n")
-	w.Write(w.Bin+"/tmux", "#!/bin/sh\n[ \"$1\" = -V ] && echo tmux 3.1c && exit\nPATH=${PATH#*:} exec tmux \"$@\"\n")
+	tmux, err := filepath.EvalSymlinks(w.Bin + "/tmux")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Link("tmux", w.Write("old/tmux", "#!/bin/sh\n[ \"$1\" = -V ] && echo tmux 3.1c && exit\nexec '"+tmux+"' \"$@\"\n"))
 	w.Run(script).OK().Says("Codex 99.0.0 is newer than tested", "tmux 3.1c is older than tested")
 }

@@ -137,6 +137,9 @@ func (w *World) Write(path, text string) string {
 	w.t.Helper()
 	path = w.abs(path)
 	w.Mkdir(filepath.Dir(path))
+	if filepath.Dir(path) == w.Bin {
+		_ = os.Remove(path) // it may be a link to one of the machine's own programs
+	}
 	must(w.t, writeFile(path, text))
 	return path
 }
