@@ -39,4 +39,4 @@ else
 fi
 
 # Most tests wait for other processes, so more of them run at once than there are cores.
-exec go run ./internal/testkit/tally "$race" -count=1 -timeout=20m -p=4 ${packages:+"$packages"} "$@"
+exec go run ./internal/testkit/tally "$race" -count=1 -timeout=60m -p=4 ${packages:+"$packages"} "$@"

@@ -27,7 +27,7 @@ func TestBadCallsAreAnsweredAndEndNothing(t *testing.T) {
 	harness(rig.New(t), "pi", "panetalk bridge", calls).OK().Says(
 		"the first call is hello", "one JSON object on one line",
 		`"code":"version"`, "version 99", "/reload", "attach a conversation before",
-		`"PANETALK_AGENT":"agent://pi/`, `\"fly\" is not a call`, "unknown event asleep", `{"id":5}`)
+		`"PANETALK_AGENT":"agent://pi/`, `\"fly\" is not a call`, `unknown event \"asleep\"`, `{"id":5}`)
 }
 
 func TestOverlongLineIsRefused(t *testing.T) {
