@@ -16,15 +16,16 @@ import (
 )
 
 const (
-	promptHook = "UserPromptSubmit"
+	joinedPrompt = "mid_turn_user_message"
+	promptHook   = "UserPromptSubmit"
 	// writeTimeout is how long Qwen Code is given to store what it was handed.
 	writeTimeout = 4 * time.Second
 	noAnswer     = "[no response text]"
 )
 
 type record struct {
-	Type, Subtype, Cwd, SessionID string
-	Message                       struct {
+	UUID, Type, Subtype, Cwd, SessionID string
+	Message                             struct {
 		Parts []struct {
 			Text    string
 			Thought bool
@@ -55,16 +56,25 @@ func parse(line []byte) (r record) {
 // transcript allows for two things that Qwen Code does not store plainly. An automatic compaction comes after the input that it makes
 // room for, and leaves that input out of the summary. And Esc can take a prompt back, with all input before it that had no answer.
 func transcript(path string) engine.Transcript {
-	var unanswered record // the last input, if it is a prompt
+	var (
+		opener  record   // the prompt or wake that began the input which has had no answer
+		pending []string // that input
+	)
 	return engine.Transcript{Path: path, Lag: writeTimeout, Parse: func(line []byte) engine.Entry {
 		r := parse(line)
-		entry := engine.Entry{
-			Input: r.Type == "user" || r.Type == "tool_result", Answer: r.Type == "assistant",
-			Compaction: r.Subtype == "chat_compression" && r.SystemPayload.Info.TriggerReason == "manual",
-		}
-		if entry.Input || entry.Answer {
-			entry.Compaction = entry.Input && unanswered.Type == "user" && unanswered.Subtype == "" && withdrawn(path, unanswered)
-			unanswered = r
+		entry := engine.Entry{ID: r.UUID, Input: r.Type == "user" || r.Type == "tool_result", Answer: r.Type == "assistant"}
+		switch {
+		case r.Subtype == "chat_compression" && r.SystemPayload.Info.TriggerReason == "manual":
+			entry.Compaction = true
+		case r.Subtype == "chat_compression":
+			entry.Compaction, entry.Keeps = true, pending
+		case entry.Answer:
+			opener, pending = record{}, nil
+		case r.Type == "user" && r.Subtype != joinedPrompt:
+			entry.Compaction = opener.Type == "user" && opener.Subtype == "" && withdrawn(path, opener)
+			opener, pending = r, []string{r.UUID}
+		case entry.Input:
+			pending = append(pending, r.UUID)
 		}
 		return entry
 	}}
@@ -102,7 +112,7 @@ func last(path, subtype string) (found record) {
 func typed(e adapter.Event, since time.Time) string {
 	if e.Name != promptHook {
 		awaitAnswer(e, since)
-		if r := last(e.Transcript, "mid_turn_user_message"); r.Timestamp.After(since) {
+		if r := last(e.Transcript, joinedPrompt); r.Timestamp.After(since) {
 			return r.SystemPayload.DisplayText
 		}
 		return ""

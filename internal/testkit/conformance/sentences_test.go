@@ -40,6 +40,9 @@ func sendsWhatThePersonMeantOrNothing(s *Session) {
 		others[name] = s.W.Join(name)
 	}
 	for _, row := range sentences {
+		if row.later && !s.Can(hub.CanWake) {
+			continue
+		}
 		s.T.Log(row.typed)
 		if row.asTyped {
 			s.sendAsTyped(row)

@@ -50,8 +50,8 @@ type (
 	picker interface{ pick(a *Agent, words string) }
 	// A daemonOwner runs its turns in a process outside the pane. daemon returns its pid, or 0.
 	daemonOwner interface{ daemon(h *Hosts) int }
-	// A slowReader misreads keys that come at once: a "?" as the first of its prompt, and an Enter as part of a paste.
-	slowReader interface{ slowReader() }
+	// A slowReader misreads keys that come at once: a "?" as the first of its prompt, and an Enter right after text.
+	slowReader interface{ beforeEnter(a *Agent) }
 	// A cleaner leaves something outside the world.
 	cleaner interface{ cleanUp(h *Hosts) }
 )

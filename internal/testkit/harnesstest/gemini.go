@@ -94,7 +94,8 @@ func (gemini) file(a *Agent) string {
 	}))
 }
 
-func (gemini) slowReader() {}
+// beforeEnter keeps the Enter from being taken for part of a paste.
+func (gemini) beforeEnter(a *Agent) { a.Press("End") }
 
 func (gemini) draft(lines []string, _, _ int) string { return draftAfterSign(lines) }
 

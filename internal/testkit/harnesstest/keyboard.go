@@ -43,8 +43,8 @@ func (a *Agent) Submit(text string) {
 		draft = a.Draft()
 		return draft != "" || strings.TrimSpace(text) == ""
 	})
-	if _, slow := a.Kind.driver().(slowReader); slow {
-		a.Press("End")
+	if reader, slow := a.Kind.driver().(slowReader); slow {
+		reader.beforeEnter(a)
 	}
 	a.Press("Enter")
 	a.Wait("Enter to be taken", func() bool { return a.Draft() != draft })

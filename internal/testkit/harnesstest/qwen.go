@@ -76,6 +76,13 @@ func (qwen) esc(a *Agent) {
 	a.WaitDraft("")
 }
 
+// beforeEnter waits for the footer. Completions for the start of a command stand in its place for a moment, and would take the Enter.
+func (qwen) beforeEnter(a *Agent) {
+	if draft := a.Draft(); strings.HasPrefix(draft, "/") && strings.Contains(draft, " ") {
+		a.WaitFor("➜ ")
+	}
+}
+
 func (qwen) draft(lines []string, _, _ int) string { return draftAfterSign(lines) }
 
 // draftAfterSign reads the prompt of Qwen Code and Gemini CLI: the last line that starts with ">" or "*", down to a rule.
