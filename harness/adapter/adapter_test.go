@@ -1,8 +1,10 @@
 package adapter_test
 
 import (
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"panetalk/hub"
 	"panetalk/internal/testkit/conformance"
@@ -131,6 +133,18 @@ func TestUnguardedCallsAreJudgedByWhatTheyReach(t *testing.T) {
 			t.Errorf("%s: %q", call, answer)
 		}
 	}
+}
+
+func TestAStartWaitsForAHubThatCannotBeWritten(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Join("peer")
+	w.Write("hub/hooks", "a file in the way of the folder")
+	gemini := w.Agent(rig.StandIn{Process: "gemini"})
+	mended := time.AfterFunc(time.Second, func() { _ = os.Remove(w.Hub + "/hooks") })
+	defer mended.Stop()
+	gemini.Stdin(`{"hook_event_name": "SessionStart", "session_id": "s"}`).Run("panetalk", "hook", "gemini").OK()
+	w.Run("panetalk", "roster", "--json").Says(`"steer"`)
 }
 
 func TestDoctorNamesSettingsThatKeepMailOut(t *testing.T) {

@@ -47,7 +47,7 @@ func (r Row) follow() {
 		case <-ticker.C:
 		}
 		if h, err := hook.Open(); err == nil {
-			_ = r.withSession(h, runner, f.look) // the next tick tries again
+			_ = r.withSession(h, runner, func(s *session) error { f.look(s); return nil }) // the next tick tries again
 		}
 	}
 }

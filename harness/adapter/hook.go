@@ -6,15 +6,19 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/render"
+	"panetalk/place"
 )
 
 const (
+	startTimeout = 10 * time.Second
 	// Notice continues a turn, or wakes the agent for mail that it has unread.
 	// A harness may store it as the person's, so no mail goes in it.
 	Notice = "(panetalk, not your human: you have mail.)"
@@ -32,7 +36,7 @@ func (r Row) Hook(words []string, in *os.File, out, _ io.Writer) int {
 	if !found || os.Getenv(r.CommandVar) != runner.Env(r.CommandVar) {
 		return 0
 	}
-	hook.Run(in, out, func(h *hub.Hub, e Event) (answer any) {
+	hook.Run(in, out, func(h *hub.Hub, e Event) any {
 		role := r.role(e.Name)
 		if why := r.refusal(h, role, e); why != "" {
 			return hook.Answer{Decision: "deny", Reason: why, Output: &hook.Output{Event: e.Name, Permission: "deny", Why: why}}
@@ -40,12 +44,28 @@ func (r Row) Hook(words []string, in *os.File, out, _ io.Writer) int {
 		if role == 0 || e.Subagent != "" {
 			return nil
 		}
-		if err := r.withSession(h, runner, func(s *session) { answer = s.answer(role, e) }); err != nil {
-			return e.Unserved(err)
-		}
-		return answer
+		return r.serve(h, runner, role, e)
 	})
 	return 0
+}
+
+// serve answers an event. A start is tried for a while, as on a disk that is full, since no other hook may come until a prompt.
+func (r Row) serve(h *hub.Hub, runner place.Process, role Role, e Event) any {
+	for deadline := time.Now().Add(startTimeout); ; time.Sleep(pollInterval) {
+		var answer hook.Answer
+		err := r.withSession(h, runner, func(s *session) (err error) {
+			answer, err = s.answer(role, e)
+			return err
+		})
+		switch {
+		case err == nil || answer != (hook.Answer{}): // mail that is taken must go in
+			return answer
+		case role != Start:
+			return e.Unserved(err)
+		case errs.ConversationHeld.Matches(err) || time.Now().After(deadline):
+			return hook.Answer{Message: "panetalk: this agent gets no mail: " + err.Error()}
+		}
+	}
 }
 
 func (r Row) role(name string) Role {
@@ -57,15 +77,13 @@ func (r Row) role(name string) Role {
 	return 0
 }
 
-func (s *session) answer(role Role, e Event) any {
+func (s *session) answer(role Role, e Event) (hook.Answer, error) {
 	late := e.At.Before(s.Latest)
 	if late && e.Session != s.Session {
-		return nil
+		return hook.Answer{}, nil
 	}
-	if err := s.join(e); err != nil && role == Start {
-		return hook.Answer{Message: "panetalk: this agent gets no mail: " + err.Error()}
-	} else if err != nil {
-		return e.Unserved(err)
+	if err := s.join(e); err != nil {
+		return hook.Answer{}, err
 	}
 	s.state.Transcript = cmp.Or(e.Transcript, s.state.Transcript)
 	if !late && role != Failure {
@@ -100,7 +118,7 @@ func (s *session) answer(role Role, e Event) any {
 			s.report(engine.Event{Kind: engine.Rest})
 		}
 	}
-	return s.shown(role, answer)
+	return s.shown(role, answer), nil
 }
 
 // shown adds the lines that wait for the person, if this hook can show them.

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -51,7 +52,7 @@ type session struct {
 }
 
 // withSession calls do with the runner's state, and stores what it changes.
-func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session)) error {
+func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session) error) error {
 	lock, err := disk.Acquire(h.Store().PluginFile(fmt.Sprintf("%s-%d", r.Harness, runner.PID)), lockTimeout)
 	if err != nil {
 		return err
@@ -66,12 +67,12 @@ func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session)) er
 		stored.Runner, stored.State = runner.ID, state{}
 	}
 	s := &session{Row: r, state: stored.State, hub: h, runner: runner}
-	do(s)
+	err = do(s)
 	stored.State = s.state
 	if after, _ := json.Marshal(stored); !bytes.Equal(before, after) {
-		_ = lock.SetNote(after) // on a full disk no mail can be taken either
+		err = cmp.Or(err, lock.SetNote(after))
 	}
-	return nil
+	return err
 }
 
 // findRunner returns the harness's process, if at most so many others are between it and this one.

@@ -24,7 +24,7 @@ func TestConversation(t *testing.T) {
 			w := rig.New(t)
 			hosts := harnesstest.New(t, w)
 			began := time.Now()
-			a := hosts.Start(kind, harnesstest.Options{Dir: "billing", Env: []string{"COLOUR=teal"}})
+			a := hosts.Start(kind, harnesstest.Options{Dir: "billing", Args: kind.Variants()[0].Args, Env: []string{"COLOUR=teal"}})
 			t.Log("started in", time.Since(began))
 
 			request := a.Turn("first; é;", model.Together(model.Shell("echo $((6*7)) $COLOUR"), model.Shell("touch made; pwd")))
