@@ -26,20 +26,20 @@ const (
 	rosterTimeout = time.Second
 )
 
-// OnPath returns those of the programs that are on PATH. It runs a harness only
-// if mayRun is set and its files do not tell, since one may write to its settings folder.
+// OnPath returns those of the programs that are on PATH. It runs one only
+// if mayRun is set and its files do not tell, since even --version may write to the home folder.
 func OnPath(programs []Program, mayRun bool) []Installed {
 	ctx, cancel := context.WithTimeout(context.Background(), askTimeout)
 	defer cancel()
-	return onPath(ctx, programs, mayRun)
+	return onPath(ctx, programs, func(Program) bool { return mayRun })
 }
 
-func onPath(ctx context.Context, programs []Program, mayRun bool) []Installed {
+func onPath(ctx context.Context, programs []Program, mayRun func(Program) bool) []Installed {
 	found := make([]Installed, len(programs))
 	var asking sync.WaitGroup
 	for i, program := range programs {
 		if path, err := place.Real(program.Name); err == nil {
-			asking.Go(func() { found[i] = Installed{program, program.version(ctx, path, mayRun)} })
+			asking.Go(func() { found[i] = Installed{program, program.version(ctx, path, mayRun(program))} })
 		}
 	}
 	asking.Wait()
@@ -66,7 +66,7 @@ func InUse(agents []hub.Agent) (found []Installed) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), rosterTimeout)
 	defer cancel()
-	return append(found, onPath(ctx, byPath, false)...)
+	return append(found, onPath(ctx, byPath, func(p Program) bool { return p.driver != nil })...)
 }
 
 func programFile(pid int) string {
@@ -78,7 +78,7 @@ func programFile(pid int) string {
 }
 
 func (p Program) version(ctx context.Context, path string, mayRun bool) string {
-	if p.driver != nil {
+	if p.driver != nil && mayRun {
 		if version, err := mux.Version(ctx, p.driver); err == nil {
 			return p.parse(version)
 		}
@@ -106,8 +106,8 @@ func (p Program) fromFiles(path string) string {
 	}
 	for dir := filepath.Dir(path); dir != "/"; dir = filepath.Dir(dir) {
 		var manifest struct{ Name, Version string }
-		text, _ := os.ReadFile(filepath.Join(dir, "package.json"))                                         // most folders have none
-		if json.Unmarshal(text, &manifest) == nil && strings.HasPrefix(manifest.Name+"-", p.Package+"-") { // or one platform's part
+		text, _ := os.ReadFile(filepath.Join(dir, "package.json"))                                                            // most folders have none
+		if json.Unmarshal(text, &manifest) == nil && p.Package != "" && strings.HasPrefix(manifest.Name+"-", p.Package+"-") { // or one platform's part
 			return p.parse(manifest.Version)
 		}
 	}

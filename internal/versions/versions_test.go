@@ -102,6 +102,18 @@ func TestInstallAndDoctorSayWhatIsOutsideTheTestedRange(t *testing.T) {
 	w.Person().Run(w.Root+"/prefix/bin/panetalk", "doctor").Says("upgrade Codex first")
 }
 
+func TestADryRunStartsNoProgramToLearnItsVersion(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	for _, name := range []string{"zellij", "opencode"} {
+		w.Write(w.Bin+"/"+name, "#!/bin/sh\necho $0 >>"+w.Root+"/ran\n")
+	}
+	w.Person().Run("panetalk", "install", "--dry-run").OK()
+	if ran := w.Read("ran"); ran != "" {
+		t.Errorf("it started %s", ran)
+	}
+}
+
 func TestTheRosterSaysWhatALiveAgentRunsOn(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
