@@ -51,7 +51,7 @@ func certify(t *testing.T, w *rig.World, host string) (certificateFile, keyFile 
 		w.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
 }
 
-func startCluster(t *testing.T, network *machines.Network, size int) *cluster {
+func startCluster(t *testing.T, network *machines.Network, size int, settings ...string) *cluster {
 	c := &cluster{t: t, network: network, files: rig.New(t)}
 	ca, key := certify(t, c.files, network.Host)
 	c.ca = ca
@@ -64,6 +64,7 @@ func startCluster(t *testing.T, network *machines.Network, size int) *cluster {
 	for i, address := range c.addresses {
 		config := fmt.Sprintf("logtime: true\nserver_name: node%d\nlisten: %q\njetstream {store_dir: %q}\ntls {cert_file: %q, key_file: %q, timeout: 10}\ninclude users.conf\n",
 			i, address, c.files.Mkdir(fmt.Sprint("node", i)), ca, key)
+		config += strings.Join(settings, "\n") + "\n"
 		if size > 1 {
 			config += fmt.Sprintf("cluster {name: three, listen: %q, routes: [\"nats://%s\"]}\n", routes[i], strings.Join(routes, `", "nats://`))
 		}

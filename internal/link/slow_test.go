@@ -128,3 +128,27 @@ func TestMailCrossesASlowNetwork(t *testing.T) {
 	}
 	running.Wait()
 }
+
+// Loopback buffers too much for a server's write deadline to pass, so a limit on size stands for the one on time.
+func TestLargeMailCrossesAnOutsideServerInPartsThroughAKill(t *testing.T) {
+	t.Parallel()
+	network := machines.OnLoopback(t)
+	cluster := startCluster(t, network, 1, "max_payload: 32KB")
+	l := &slowLink{t: t, server: network.Add("server"), desk: network.Add("desk"), Throttle: machines.NewThrottle(t, cluster.addresses[0])}
+	cluster.link(l.server)
+	cluster.admit(l.desk, "join", l.server.Invite(), "--via", l.Address)
+	l.from, l.reader = l.server, l.desk.Script("reader")
+	l.server.AwaitAgent("reader", "desk", "idle")
+	l.desk.Do("stop").OK()
+	restart(l.server) // which has not heard the desk since
+	l.send(900_000)
+	l.limit(8000, 0)
+	l.desk.Do("start")
+	l.awaitTransfer("receiving")
+	l.limit(64_000, 0)
+	restart(l.desk)
+	l.verify()
+	if problems := l.desk.Run("panetalk", "log", "--problems").OK().Stdout; strings.Contains(problems, "dropped") {
+		t.Error(problems)
+	}
+}

@@ -107,6 +107,9 @@ func (c *Courier) load() (err error) {
 		return err
 	}
 	c.network, c.told = c.config.Network(), c.folder.Told()
+	for id, before := range c.folder.Report().Machines { // mail goes to machines that have not been heard since
+		c.seen[id] = store.Seen{Parts: before.Parts}
+	}
 	return c.reload()
 }
 

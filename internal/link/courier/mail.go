@@ -23,6 +23,7 @@ func (s *session) receiveMail() error {
 	request := pull{Batch: 1, Expires: pullExpiry, Heartbeat: heartbeatInterval}
 	return s.consume(s.network.MailStream(), forMail, request, func(message *nats.Msg) error {
 		s.traffic.interrupted.Store(0)
+		s.traffic.partsIn.Store(0)
 		from, batch, err := s.open(message)
 		if batch == nil {
 			return err
@@ -30,6 +31,9 @@ func (s *session) receiveMail() error {
 		var waited time.Duration
 		if stored, err := message.Metadata(); err == nil && !serverTime.IsZero() {
 			waited = serverTime.Add(time.Since(asked)).Sub(stored.Timestamp)
+		}
+		if part, isPart := wire.ParsePart(batch); isPart {
+			return s.receivePart(from, part, waited)
 		}
 		return s.link.Receive(from.Name, batch, waited)
 	})
@@ -66,6 +70,9 @@ func (s *session) forward(to wire.Machine) error {
 		return nil
 	}
 	return s.link.Forward(to.Name, func(batch []byte) error {
+		if len(batch) > wire.PartSize && seen.Parts && !s.config.Server.Embedded() {
+			return s.sendParts(s.network.Mail(id, s.id), batch)
+		}
 		err := s.publish(s.network.Mail(id, s.id), batch)
 		if errors.Is(err, nats.ErrMaxPayload) {
 			return errs.TooLong.With(errs.Refused).New(

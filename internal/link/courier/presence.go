@@ -28,10 +28,11 @@ type heartbeat struct {
 	Leaving bool          `json:"leaving,omitempty"`
 	RTT     time.Duration `json:"rtt,omitempty"`
 	Release string        `json:"release,omitempty"`
+	Parts   bool          `json:"parts,omitempty"` // it takes a batch in parts
 }
 
 func (s *session) sendHeartbeat(b heartbeat) {
-	b.RTT, b.Release = time.Duration(s.rtt.Load()), s.Release
+	b.RTT, b.Release, b.Parts = time.Duration(s.rtt.Load()), s.Release, true
 	payload, _ := json.Marshal(b)                                               // it holds nothing that can fail
 	_ = s.conn.PublishMsg(s.key.Seal(s.Version, s.network.Beat(s.id), payload)) // a lost connection ends the session
 }
@@ -124,7 +125,7 @@ func (p *presence) hear(message *nats.Msg) {
 	}
 	seen := store.Seen{
 		Online: !b.Leaving, At: time.Now().UTC(), RTT: min(max(b.RTT, 0), time.Hour), Release: textutil.Escape(fmt.Sprintf("%.64s", b.Release)),
-		Problem: p.Version.Mismatch(p.config.Name, version, from.Name),
+		Problem: p.Version.Mismatch(p.config.Name, version, from.Name), Parts: b.Parts,
 	}
 	p.mu.Lock()
 	before := p.seen[id]

@@ -29,6 +29,8 @@ type traffic struct {
 	downloadAt  atomic.Pointer[time.Time] // when the last of them came
 	interrupted atomic.Int32              // large downloads that were cut off since mail last arrived
 	upload      atomic.Pointer[upload]
+	partsIn     atomic.Int64 // bytes that have come of a batch in parts
+	partsOut    atomic.Int64 // bytes that are still to go of one
 }
 
 // An upload is a large message that the server has not confirmed. Buffers on the way hide how far it has got.
@@ -60,8 +62,11 @@ func (t *traffic) downloadStall() time.Duration {
 // describe says what large mail is on its way, for `link status`.
 func (t *traffic) describe() string {
 	var parts []string
-	if t.downloading() {
-		parts = append(parts, fmt.Sprintf("receiving a large message: %d kB so far", t.downloaded.Load()/1000))
+	if whole := t.partsIn.Load(); whole > 0 || t.downloading() {
+		parts = append(parts, fmt.Sprintf("receiving a large message: %d kB so far", (whole+t.downloaded.Load())/1000))
+	}
+	if left := t.partsOut.Load(); left > 0 {
+		parts = append(parts, fmt.Sprintf("sending a large message: %d kB to go", left/1000))
 	}
 	if times := t.interrupted.Load(); times > 0 {
 		parts = append(parts, fmt.Sprintf("downloads cut off since mail last arrived: %d", times))

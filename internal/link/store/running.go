@@ -61,6 +61,7 @@ type Seen struct {
 	RTT     time.Duration `json:"rtt"`
 	Release string        `json:"release,omitempty"`
 	Problem string        `json:"problem,omitempty"` // why the two cannot work together
+	Parts   bool          `json:"parts,omitempty"`   // it takes a batch in parts
 }
 
 // Report returns what a link last said, which may since have ended.

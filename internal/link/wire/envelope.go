@@ -54,11 +54,7 @@ func (k Key) Seal(version Version, subject string, payload []byte) *nats.Msg {
 	message := nats.NewMsg(subject)
 	message.Data = payload
 	if len(payload) > packAbove {
-		var packed bytes.Buffer
-		packer := gzip.NewWriter(&packed)
-		_, _ = packer.Write(payload) // a buffer takes all
-		_ = packer.Close()
-		message.Data = packed.Bytes()
+		message.Data = compress(payload)
 		message.Header.Set(headerEncoding, "gzip")
 	}
 	message.Header.Set(headerSpeaks, strconv.Itoa(version.Speaks))
@@ -80,14 +76,27 @@ func (k PublicKey) Open(subject string, header nats.Header, data []byte) ([]byte
 	if header.Get(headerEncoding) == "" {
 		return data, version, nil
 	}
+	data, err = decompress(data)
+	return data, version, err
+}
+
+func compress(data []byte) []byte {
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, _ = packer.Write(data) // a buffer takes all
+	_ = packer.Close()
+	return packed.Bytes()
+}
+
+func decompress(data []byte) ([]byte, error) {
 	unpacker, err := gzip.NewReader(bytes.NewReader(data))
 	if err == nil {
 		data, err = io.ReadAll(io.LimitReader(unpacker, MaxPayload+1))
 	}
 	if err != nil || len(data) > MaxPayload {
-		return nil, version, errors.New("it cannot be unpacked, or is too large")
+		return nil, errors.New("it cannot be unpacked, or is too large")
 	}
-	return data, version, nil
+	return data, nil
 }
 
 func signedPart(subject string, header nats.Header, data []byte) []byte {
