@@ -80,7 +80,8 @@ var Known = []Spec{
 		Paths:      []string{"/@github/copilot/", "/@github/copilot-linux", "/@github/copilot-darwin"},
 		NotWith:    []string{"app", "env", "svc", "job", "task", "pipeline", "deploy"}, // AWS Copilot
 		HelperArgs: []string{"/extension_bootstrap.mjs"},
-		SessionVar: "COPILOT_AGENT_SESSION_ID", MarkerVars: []string{"COPILOT_CLI"}, Resume: []string{"--resume"},
+		SessionVar: "COPILOT_AGENT_SESSION_ID", MarkerVars: []string{"COPILOT_CLI"}, HomeVar: "COPILOT_HOME",
+		Resume: []string{"--resume"}, Plugin: true,
 	},
 	{
 		Name: "qwen", Commands: []string{"qwen"}, Paths: []string{"/@qwen-code/qwen-code/cli"},

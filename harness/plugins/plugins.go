@@ -9,6 +9,7 @@ import (
 	"panetalk/harness/bridge"
 	"panetalk/harness/claude"
 	"panetalk/harness/codex"
+	"panetalk/harness/copilot"
 	"panetalk/harness/gemini"
 	"panetalk/harness/opencode"
 	"panetalk/harness/pi"
@@ -37,5 +38,6 @@ func All() []Plugin {
 		{Harness: "opencode", Setup: opencode.Host, Bridge: &bridge.Plugin{Limit: opencode.Limit}},
 		{Harness: "qwen", Setup: qwen.Row().Host, Hook: qwen.Row().Hook},
 		{Harness: "gemini", Setup: gemini.Row().Host, Hook: gemini.Row().Hook},
+		{Harness: "copilot", Setup: copilot.Host, Hook: copilot.Hook, Bridge: &bridge.Plugin{Limit: copilot.Limit, Depth: 1, Confirms: true}},
 	}
 }

@@ -43,10 +43,9 @@ func TestEachHarnessGivesItsMCPServersTheGuard(t *testing.T) {
 			w.Run(string(kind), "mcp", "add", "typist", "--", w.Write("typist", typist), "%99", w.Root+"/found").OK()
 			installInHome(w)
 			a := hosts.Start(kind, harnesstest.Options{})
-			a.Wait("the server", func() bool { return w.Read("found") != "" })
-			if got, want := w.Read("found"), w.Home+"/.local/libexec/panetalk/shims/tmux\n"; !strings.HasPrefix(got, want) {
-				t.Errorf("the server's tmux is %q, want %q", got, want)
-			}
+			// In Copilot CLI that is the server's second start.
+			guard := w.Home + "/.local/libexec/panetalk/shims/tmux\n"
+			a.Wait("the server to have the guard", func() bool { return strings.HasPrefix(w.Read("found"), guard) })
 			// The settings name panetalk through $HOME.
 			a.Turn("write to me", model.Tool("talk_send", map[string]any{"to": "human", "text": "by the tool"}))
 			w.Person().Run("panetalk", "inbox").Says("by the tool")

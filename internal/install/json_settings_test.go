@@ -57,3 +57,25 @@ func TestOpenCodesSettingsInEverySpelling(t *testing.T) {
 		t.Errorf("the uninstall left %s", left)
 	}
 }
+
+func TestCopilotsSettingsInEverySpelling(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	const file = "my copilot/settings.json"
+	w.Setenv("COPILOT_HOME", w.Mkdir("my copilot"))
+	roundTrip(w, t, "Copilot CLI", file, []string{"enabledFeatureFlags", "EXTENSIONS"}, true,
+		"", "{}\n", "// mine\n{\"theme\": \"dark\",}", `{"enabledFeatureFlags": {}}`, `{"enabledFeatureFlags":{"EXTENSIONS":true}}`,
+		"\uFEFF{\r\n\t\"enabledFeatureFlags\": {\r\n\t\t\"OTHER\": false, // mine\r\n\t}\r\n}")
+
+	const off = `{"enabledFeatureFlags": {"EXTENSIONS": false}}`
+	w.Write(file, off)
+	w.Run("panetalk", "install", "--yes", "--prefix", w.Home+"/.local").Says("enabledFeatureFlags.EXTENSIONS to another value")
+	if w.Read(file) != off || w.Read("my copilot/extensions/panetalk/extension.mjs") != "" {
+		t.Errorf("it was set up against the person's setting: %s", w.Read(file))
+	}
+
+	w.Write(file, "{}")
+	installInHome(w)
+	w.Write(file, "{}")
+	installed(w, "doctor").Says("its plugin is outdated or was changed")
+}

@@ -75,7 +75,10 @@ func waitsOutACompaction(s *Session) {
 		s.WaitState(hub.Busy)
 	}
 	before := s.Calls()
-	id := s.Steer("sent during compaction")
+	id := s.Mail(hub.Steering, "sent during compaction")
+	if s.V.FetchesAtOnce && !s.V.CompactsOutOfTurn {
+		s.WaitReceipt(id, "fetched")
+	}
 	if s.Calls() != before {
 		s.T.Error("a turn started beside the compaction")
 	}

@@ -28,7 +28,10 @@ func (a *Agent) Parts() []int {
 	pids := []int{a.PID}
 	top, _ := place.Find(a.PID)
 	for _, p := range harness.Below(a.PID) {
-		if p.Parent == pids[0] && p.Group == top.Group && harness.Of(p) == string(a.Kind) && harness.Of(top) == string(a.Kind) {
+		isHelper := slices.ContainsFunc(harness.Lookup(string(a.Kind)).HelperArgs, func(end string) bool {
+			return strings.HasSuffix(strings.Join(p.Args(), " "), end)
+		})
+		if !isHelper && p.Parent == pids[0] && p.Group == top.Group && harness.Of(p) == string(a.Kind) && harness.Of(top) == string(a.Kind) {
 			pids = slices.Insert(pids, 0, p.PID)
 		}
 	}

@@ -40,7 +40,7 @@ func (chat) parse(body []byte) (Request, error) {
 	switch {
 	case len(r.Tools) == 0 && r.freshly("You are a title generator"):
 		r.Side = Chore
-	case len(r.Tools) == 0:
+	case len(r.Tools) == 0, r.freshly("The history is being compacted"):
 		r.Side = Compaction
 	}
 	return r, err

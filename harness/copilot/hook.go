@@ -1,0 +1,55 @@
+package copilot
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"panetalk/harness/hook"
+	"panetalk/hub"
+	"panetalk/hub/mail"
+	"panetalk/hub/plugin"
+	"panetalk/internal/install/setup"
+)
+
+const (
+	// takenWithin is how long a prompt waits for the extension to take the mail, and passedOnWithin for it to reach Copilot.
+	takenWithin    = 2 * time.Second
+	passedOnWithin = 400 * time.Millisecond
+)
+
+func hookFile(env setup.Env) []byte {
+	type object = map[string]any
+	command := object{"type": "command", "command": env.Hook("hook copilot")}
+	var file bytes.Buffer
+	hook.Print(&file, object{"version": 1, "hooks": object{"UserPromptSubmit": []object{{"hooks": []object{command}}}}})
+	return file.Bytes()
+}
+
+// Hook holds back the prompt that begins a turn, if mail waits, while the extension puts that mail in. Copilot waits for
+// no event of an extension's, so the mail would otherwise miss the first model call, and cost another. It prints nothing.
+func Hook(_ []string, in *os.File, out, _ io.Writer) int {
+	hook.Run(in, out, func(h *hub.Hub, e hook.Event) any {
+		c := plugin.Reopen(h, "copilot", e.Session)
+		if c == nil || strings.HasPrefix(e.Prompt, "[panetalk") {
+			return nil
+		}
+		// In this order, since the extension may take the mail and turn busy at any moment.
+		agent, _ := c.Agent()
+		waits := func() bool { return mail.Urgency(c.Identity()) != "" }
+		due := agent.State == hub.Idle && waits()
+		taken, _, _ := c.InFlight()
+		if !due && len(taken) == 0 {
+			return nil
+		}
+		for until := time.Now().Add(takenWithin); len(taken) == 0 && waits() && time.Now().Before(until); {
+			time.Sleep(10 * time.Millisecond)
+			taken, _, _ = c.InFlight()
+		}
+		time.Sleep(passedOnWithin)
+		return nil
+	})
+	return 0
+}
