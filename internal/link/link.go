@@ -3,7 +3,7 @@
 // the founder: it alone invites and revokes.
 //
 // The commands work on files, and leave one process running: see package
-// courier for what it does, and package wire for what machines agree on.
+// transport for what it does, and package wire for what machines agree on.
 package link
 
 import (
@@ -56,8 +56,8 @@ func (m *Machine) founderSettings(command string) (store.Config, error) {
 }
 
 func (m *Machine) founderName(config store.Config) string {
-	ledger, _ := m.folder.Ledger() // then it has no name
-	founder, _ := ledger.ByID(config.Founder.ID())
+	membership, _ := m.folder.Membership() // then it has no name
+	founder, _ := membership.ByID(config.Founder.ID())
 	return cmp.Or(founder.Name, "the machine that serves")
 }
 
@@ -75,8 +75,8 @@ func (m *Machine) name(asked string) (string, error) {
 
 // saveLinked makes this machine a linked one. The settings come last, since they say that it is.
 func (m *Machine) saveLinked(config store.Config, members wire.Members) error {
-	err := m.folder.Amend(func(ledger *store.Ledger) error {
-		*ledger = store.Ledger{Members: members}
+	err := m.folder.UpdateMembership(func(membership *store.Membership) error {
+		*membership = store.Membership{Members: members}
 		return nil
 	})
 	if err == nil {

@@ -18,8 +18,8 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/errs"
 	"panetalk/hub/replication"
-	"panetalk/internal/link/courier"
 	"panetalk/internal/link/store"
+	"panetalk/internal/link/transport"
 	"panetalk/internal/link/wire"
 	"panetalk/internal/textutil"
 )
@@ -55,8 +55,8 @@ func (m *Machine) Invite(lasts time.Duration, addresses []string) (Invite, error
 	}
 	invitation.Seed = string(seed)
 	invite := Invite{invitation.Code(), time.Now().Add(lasts).UTC(), invitation.Addresses, !slices.ContainsFunc(invitation.Addresses, notLoopback)}
-	return invite, m.folder.Amend(func(ledger *store.Ledger) error {
-		ledger.Invited[key.Public.ID()] = store.Invited{Key: key.Public, Expires: invite.Expires}
+	return invite, m.folder.UpdateMembership(func(membership *store.Membership) error {
+		membership.Invited[key.Public.ID()] = store.Invited{Key: key.Public, Expires: invite.Expires}
 		return nil
 	})
 }
@@ -158,11 +158,11 @@ func (m *Machine) join(config store.Config, guest wire.Key) error {
 // isStillMember asks the embedded server. With an outside cluster it goes by the stored list.
 func (m *Machine) isStillMember(config store.Config, key wire.Key) bool {
 	if !config.Server.Embedded() {
-		ledger, _ := m.folder.Ledger()
-		self, known := ledger.ByID(key.Public.ID())
+		membership, _ := m.folder.Membership()
+		self, known := membership.ByID(key.Public.ID())
 		return known && !self.Revoked && !m.folder.Report().Refused
 	}
-	conn, err := courier.Connect(config, key)
+	conn, err := transport.Connect(config, key)
 	if err == nil {
 		conn.Close()
 	}
@@ -215,19 +215,19 @@ func (m *Machine) Revoke(name string) error {
 		return err
 	}
 	var members wire.Members
-	err = m.folder.Amend(func(ledger *store.Ledger) error {
-		machine, found := ledger.ByName(name)
+	err = m.folder.UpdateMembership(func(membership *store.Membership) error {
+		machine, found := membership.ByName(name)
 		if machine.Key == config.Founder {
 			return errs.Usage.New("%s is this machine, which serves: to unlink them all, run panetalk link leave", machine.Name)
 		} else if !found {
 			var names []string
-			for _, other := range ledger.Others(config.Founder) {
+			for _, other := range membership.Others(config.Founder) {
 				names = append(names, other.Name)
 			}
 			return errs.NoMatch.New("no linked machine is named %.80q; there is: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
 		}
-		ledger.Revoke(machine.Key)
-		members = ledger.Members
+		membership.Revoke(machine.Key)
+		members = membership.Members
 		return nil
 	})
 	if err != nil {
@@ -238,7 +238,7 @@ func (m *Machine) Revoke(name string) error {
 	}
 	if !m.signal(syscall.SIGUSR1) {
 		m.warn("the link is not running: the other machines will learn of this when it starts")
-		return replication.NewLink(m.hub.Store()).SetPeers(courier.Peers(members, config.Founder))
+		return replication.NewLink(m.hub.Store()).SetPeers(transport.Peers(members, config.Founder))
 	}
 	if !await(startTimeout, func() bool { return m.folder.Report().Serial >= members.Serial }) {
 		return errs.NoResponse.New("%s is revoked on disk, but the running link has not said so: restart it with panetalk link stop, then start", name)

@@ -16,9 +16,9 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
-	"panetalk/internal/link/courier"
 	"panetalk/internal/link/service"
 	"panetalk/internal/link/store"
+	"panetalk/internal/link/transport"
 	"panetalk/internal/link/wire"
 	"panetalk/place"
 )
@@ -59,7 +59,7 @@ func (m *Machine) Run() error {
 	ctx, end := context.WithCancelCause(running)
 	defer end(nil)
 	go m.housekeeping(ctx, end, program)
-	c := courier.Courier{Hub: m.hub, Version: wire.Current, Release: m.release, Reload: reload, Log: log.New(os.Stderr, "", log.LstdFlags)}
+	c := transport.Transport{Hub: m.hub, Version: wire.Current, Release: m.release, Reload: reload, Log: log.New(os.Stderr, "", log.LstdFlags)}
 	if err := c.Run(ctx); err != nil || running.Err() != nil || !errors.Is(context.Cause(ctx), errUpgraded) {
 		return err
 	}

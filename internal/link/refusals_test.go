@@ -17,8 +17,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"panetalk/hub"
-	"panetalk/internal/link/courier"
 	"panetalk/internal/link/store"
+	"panetalk/internal/link/transport"
 	"panetalk/internal/link/wire"
 	"panetalk/internal/testkit/machines"
 	"panetalk/internal/testkit/rig"
@@ -44,7 +44,7 @@ func clientOf(t *testing.T, m *machines.Machine) client {
 
 func (c client) connect(t *testing.T) *nats.Conn {
 	t.Helper()
-	conn, err := courier.Connect(c.Config, c.key, nats.SetCustomDialer(&net.Dialer{}))
+	conn, err := transport.Connect(c.Config, c.key, nats.SetCustomDialer(&net.Dialer{}))
 	check(t, err)
 	t.Cleanup(conn.Close)
 	return conn
@@ -244,7 +244,7 @@ func TestARevokedMachineGetsNothingAtOnce(t *testing.T) {
 	if err := held.Flush(); err == nil {
 		t.Error("its connection still works")
 	}
-	if _, err := courier.Connect(old.Config, old.key); !errors.Is(err, nats.ErrAuthorization) {
+	if _, err := transport.Connect(old.Config, old.key); !errors.Is(err, nats.ErrAuthorization) {
 		t.Errorf("a new connection: %v", err)
 	}
 	expect(t, "the trace", awaitState(t, desk, unread.ID, "failed").Detail, "no longer linked")
@@ -299,7 +299,7 @@ func runAs(t *testing.T, m *machines.Machine, version wire.Version) (stop func()
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {
-		ended <- (&courier.Courier{Hub: h, Version: version, Log: log.New(os.Stderr, "", 0)}).Run(ctx)
+		ended <- (&transport.Transport{Hub: h, Version: version, Log: log.New(os.Stderr, "", 0)}).Run(ctx)
 	}()
 	return func() { cancel(); check(t, <-ended) }
 }

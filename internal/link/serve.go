@@ -22,8 +22,8 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/errs"
 	"panetalk/internal/link/broker"
-	"panetalk/internal/link/courier"
 	"panetalk/internal/link/store"
+	"panetalk/internal/link/transport"
 	"panetalk/internal/link/wire"
 	"panetalk/internal/textfile"
 )
@@ -176,7 +176,7 @@ func (m *Machine) useCluster(config store.Config, how ServeOptions, key wire.Key
 		if err != nil {
 			return err
 		}
-		return courier.Provision(ctx, js, config)
+		return transport.Provision(ctx, js, config)
 	})
 }
 
@@ -185,14 +185,14 @@ func (m *Machine) withConnection(config store.Config, login, own wire.Key, do fu
 	const timeout = 20 * time.Second
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	conn, err := courier.Connect(config, login, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-		if courier.IsRefusal(err) {
+	conn, err := transport.Connect(config, login, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+		if transport.IsRefusal(err) {
 			cancel()
 		}
 	}))
 	if err == nil {
 		defer conn.Close()
-		if err = do(ctx, conn); err != nil && courier.IsRefusal(conn.LastError()) {
+		if err = do(ctx, conn); err != nil && transport.IsRefusal(conn.LastError()) {
 			err = conn.LastError()
 		}
 	}
@@ -200,17 +200,17 @@ func (m *Machine) withConnection(config store.Config, login, own wire.Key, do fu
 	switch why := ""; {
 	case err == nil, errors.As(err, &worded):
 		return err
-	case courier.IsRefusal(err) && config.Server.Embedded():
+	case transport.IsRefusal(err) && config.Server.Embedded():
 		return errs.Named(errs.Refused, wire.CodeInvitation).New("this invitation has been used or has expired: get another with panetalk link invite")
-	case courier.IsRefusal(err):
-		why = courier.Explain(err, config.Server)
+	case transport.IsRefusal(err):
+		why = transport.Explain(err, config.Server)
 		return errs.Permissions.New("%s\nAdd this to the users of the cluster's account, reload it, and run the command again:\n%s",
 			why, config.Network().User(own.Public))
 	case config.Server.Embedded() && !slices.ContainsFunc(config.Server.Addresses, notLoopback):
 		why = "\nIt listens on its own loopback only: open a tunnel to it (with --via if the port differs here), or have it serve with --listen"
 		fallthrough
 	default:
-		return errs.Unreachable.New("%s%s", courier.Explain(err, config.Server), why)
+		return errs.Unreachable.New("%s%s", transport.Explain(err, config.Server), why)
 	}
 }
 

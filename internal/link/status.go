@@ -66,7 +66,7 @@ func (m *Machine) Status() (Status, error) {
 	if err != nil {
 		return status, err
 	}
-	ledger, err := m.folder.Ledger()
+	membership, err := m.folder.Membership()
 	if err != nil {
 		return status, err
 	}
@@ -82,7 +82,7 @@ func (m *Machine) Status() (Status, error) {
 		self.State = Online
 	}
 	status.Machines = append(status.Machines, self)
-	for _, machine := range ledger.Others(key.Public) {
+	for _, machine := range membership.Others(key.Public) {
 		peer := m.peer(machine, report, status.State == Up)
 		peer.Serves = machine.Key == config.Founder
 		status.Machines = append(status.Machines, peer)

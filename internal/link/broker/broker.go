@@ -1,5 +1,5 @@
 // Package broker runs the embedded NATS server: TLS always, and for each
-// client no more than the ledger allows.
+// client no more than the membership allows.
 package broker
 
 import (
@@ -33,7 +33,7 @@ type Broker struct {
 	folder  store.Folder
 	network wire.Network
 
-	mu      sync.Mutex                // held from a look at the ledger until its outcome is noted, so no revocation is missed
+	mu      sync.Mutex                // held from a look at the membership until its outcome is noted, so no revocation is missed
 	clients map[uint64]wire.PublicKey // the members' connections
 	fatal   chan string
 }
@@ -113,11 +113,11 @@ func (b *Broker) Check(client server.ClientAuthentication) bool {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	ledger, err := b.folder.Ledger()
+	membership, err := b.folder.Membership()
 	if err != nil {
 		return false
 	}
-	if machine, _ := ledger.ByID(key.ID()); machine.Key == key && !machine.Revoked {
+	if machine, _ := membership.ByID(key.ID()); machine.Key == key && !machine.Revoked {
 		for id := range b.clients {
 			if b.server.GetClient(id) == nil {
 				delete(b.clients, id)
@@ -127,7 +127,7 @@ func (b *Broker) Check(client server.ClientAuthentication) bool {
 		client.RegisterUser(user(b.network.Member(key.ID()), time.Time{}))
 		return true
 	}
-	if invited := ledger.Invited[key.ID()]; invited.Key == key {
+	if invited := membership.Invited[key.ID()]; invited.Key == key {
 		client.RegisterUser(user(b.network.Guest(key.ID()), invited.Expires))
 		return true
 	}

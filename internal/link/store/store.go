@@ -134,35 +134,35 @@ type Invited struct {
 	UsedBy  wire.PublicKey `json:"used_by,omitempty"`
 }
 
-// A Ledger is who belongs. On the founder it is the truth, and holds the invitations too, by id.
-type Ledger struct {
+// A Membership lists the linked machines. The founder's is authoritative, and holds the invitations too, by id.
+type Membership struct {
 	wire.Members
 	Invited map[string]Invited `json:"invited,omitempty"`
 }
 
-// Ledger returns who belongs now, without the invitations that have expired.
-func (f Folder) Ledger() (Ledger, error) {
-	ledger := Ledger{Invited: map[string]Invited{}}
-	err := f.load("members.json", &ledger)
-	maps.DeleteFunc(ledger.Invited, func(_ string, i Invited) bool { return time.Now().After(i.Expires) })
-	return ledger, err
+// Membership returns the stored list, without the invitations that have expired.
+func (f Folder) Membership() (Membership, error) {
+	membership := Membership{Invited: map[string]Invited{}}
+	err := f.load("members.json", &membership)
+	maps.DeleteFunc(membership.Invited, func(_ string, i Invited) bool { return time.Now().After(i.Expires) })
+	return membership, err
 }
 
-// Amend changes the ledger under a lock. If change fails, nothing is stored.
-func (f Folder) Amend(change func(*Ledger) error) error {
+// UpdateMembership changes the membership under a lock. If change fails, nothing is stored.
+func (f Folder) UpdateMembership(change func(*Membership) error) error {
 	unlock, err := f.Lock("members")
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	ledger, err := f.Ledger()
+	membership, err := f.Membership()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := change(&ledger); err != nil {
+	if err := change(&membership); err != nil {
 		return err
 	}
-	return f.save("members.json", ledger)
+	return f.save("members.json", membership)
 }
 
 // Lock waits a while for a lock of a name.
@@ -188,19 +188,19 @@ func (f Folder) open(name string) (*os.File, error) {
 	return os.OpenFile(f.File(name), os.O_RDWR|os.O_CREATE, 0o600)
 }
 
-// Told is what the server has been told of this machine's agents: a sum of each card, by address.
-type Told struct {
-	Stream time.Time         `json:"stream"` // when the stream that holds them was made
-	Cards  map[string]uint64 `json:"cards"`
+// Published is what the server has been told of this machine's agents: a checksum of each one's description, by address.
+type Published struct {
+	Stream    time.Time         `json:"stream"` // when the stream that holds them was made
+	Checksums map[string]uint64 `json:"cards"`
 }
 
-// Told returns what was last noted, which may be behind.
-func (f Folder) Told() (told Told) {
-	if f.load("told.json", &told) != nil || told.Cards == nil {
-		return Told{Cards: map[string]uint64{}}
+// Published returns what was last noted, which may be behind.
+func (f Folder) Published() (published Published) {
+	if f.load("told.json", &published) != nil || published.Checksums == nil {
+		return Published{Checksums: map[string]uint64{}}
 	}
-	return told
+	return published
 }
 
-// SetTold notes what the server has been told.
-func (f Folder) SetTold(told Told) error { return f.saveNoSync("told.json", told) }
+// SetPublished notes what the server has been told.
+func (f Folder) SetPublished(published Published) error { return f.saveNoSync("told.json", published) }

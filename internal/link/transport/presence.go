@@ -1,4 +1,4 @@
-package courier
+package transport
 
 import (
 	"cmp"
@@ -159,7 +159,8 @@ func (p *presence) reportPresence() {
 		seen := p.seen[id]
 		up = up && (!p.heard[id].IsZero() || time.Since(p.began) >= helloWait)
 		seen.Online = seen.Online && time.Since(p.heard[id]) < awayAfter
-		if p.seen[id] = seen; !seen.Online {
+		p.seen[id] = seen
+		if !seen.Online {
 			away[machine.Name] = "offline"
 		} else if seen.Problem != "" {
 			away[machine.Name] = "out of reach (" + seen.Problem + ")"

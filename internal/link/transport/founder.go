@@ -1,4 +1,4 @@
-package courier
+package transport
 
 import (
 	"cmp"
@@ -63,26 +63,26 @@ func (s *session) announce() error {
 		return err
 	}
 	for _, machine := range members.Machines {
-		if done, known := s.provided[machine.Key]; known && done == machine {
+		if done, known := s.configured[machine.Key]; known && done == machine {
 			continue
 		}
-		provide := s.provide
+		apply := s.createConsumers
 		if machine.Revoked {
-			provide = s.withdraw
+			apply = s.purgeMachine
 		}
 		ctx, cancel := context.WithTimeout(s.ctx, 3*requestTimeout)
-		err := provide(ctx, machine.Key.ID())
+		err := apply(ctx, machine.Key.ID())
 		if cancel(); err != nil {
 			return err
 		}
-		s.provided[machine.Key] = machine
+		s.configured[machine.Key] = machine
 	}
 	s.announced = members.Serial
 	return nil
 }
 
-// guardMembers publishes the list again if something else has taken its place on the server.
-func (s *session) guardMembers(message *nats.Msg) error {
+// restoreMembers publishes the list again if something else has taken its place on the server.
+func (s *session) restoreMembers(message *nats.Msg) error {
 	var members wire.Members
 	payload, _, _ := s.key.Public.Open(message.Subject, message.Header, message.Data)
 	if json.Unmarshal(payload, &members) == nil && members.Serial >= s.current().Serial {
@@ -94,7 +94,7 @@ func (s *session) guardMembers(message *nats.Msg) error {
 	return s.announce()
 }
 
-func (s *session) provide(ctx context.Context, id string) error {
+func (s *session) createConsumers(ctx context.Context, id string) error {
 	for stream, consumer := range map[string]jetstream.ConsumerConfig{
 		s.network.MailStream():  {Durable: id, FilterSubject: s.network.Mail(id, wire.Any), MaxAckPending: 1, AckWait: redeliverAfter},
 		s.network.StateStream(): {Durable: id, MaxAckPending: agentsInFlight, AckWait: requestTimeout},
@@ -110,8 +110,8 @@ func (s *session) provide(ctx context.Context, id string) error {
 	return nil
 }
 
-// withdraw removes all that the server holds for and from a machine.
-func (s *session) withdraw(ctx context.Context, id string) error {
+// purgeMachine removes all that the server holds for and from a machine.
+func (s *session) purgeMachine(ctx context.Context, id string) error {
 	for name, subjects := range map[string][]string{
 		s.network.MailStream():  {s.network.Mail(id, wire.Any), s.network.Mail(wire.Any, id)},
 		s.network.StateStream(): {s.network.State(id, wire.Any)},
@@ -149,9 +149,9 @@ func (s *session) answer(message *nats.Msg) {
 	}
 	var answer wire.Answer
 	var leaving bool
-	err := s.folder.Amend(func(ledger *store.Ledger) (err error) {
-		leaving, err = s.decide(message, ledger)
-		answer.Members = ledger.Members
+	err := s.folder.UpdateMembership(func(membership *store.Membership) (err error) {
+		leaving, err = s.decide(message, membership)
+		answer.Members = membership.Members
 		return err
 	})
 	if err == nil && !leaving { // one who leaves must hear the answer before it is cut off
@@ -170,18 +170,18 @@ func (s *session) answer(message *nats.Msg) {
 	}
 }
 
-func (s *session) decide(message *nats.Msg, ledger *store.Ledger) (leaving bool, err error) {
+func (s *session) decide(message *nats.Msg, membership *store.Membership) (leaving bool, err error) {
 	id := wire.Sender(message.Subject)
-	member, _ := ledger.ByID(id)
-	invited := ledger.Invited[id]
+	member, _ := membership.ByID(id)
+	invited := membership.Invited[id]
 	var request wire.Request
 	payload, version, err := cmp.Or(member.Key, invited.Key).Open(message.Subject, message.Header, message.Data)
 	unread := json.Unmarshal(payload, &request)
-	holder, taken := ledger.ByName(request.Name)
-	known, _ := ledger.ByID(request.Key.ID())
+	holder, taken := membership.ByName(request.Name)
+	known, _ := membership.ByID(request.Key.ID())
 	switch mismatch := s.Version.Mismatch(s.config.Name, version, cmp.Or(request.Name, "the other machine")); {
 	case err == nil && request.Leave && member.Key != "" && member.Key != s.key.Public:
-		ledger.Revoke(member.Key)
+		membership.Revoke(member.Key)
 		return true, nil
 	case err != nil, invited.Key == "", invited.UsedBy != "" && invited.UsedBy != request.Key:
 		return false, refuse(wire.CodeInvitation, "this invitation has been used or has expired: get another with panetalk link invite on %s", s.config.Name)
@@ -195,9 +195,9 @@ func (s *session) decide(message *nats.Msg, ledger *store.Ledger) (leaving bool,
 		return false, refuse(wire.CodeNameTaken, "a machine named %s is linked already: join with --name and another name, or if that one is gone run panetalk link revoke %[1]s on %s; the invitation is still good",
 			cmp.Or(holder.Name, known.Name), s.config.Name)
 	case !taken:
-		ledger.Add(wire.Machine{Name: request.Name, Key: request.Key})
+		membership.Add(wire.Machine{Name: request.Name, Key: request.Key})
 	}
 	invited.UsedBy = request.Key
-	ledger.Invited[id] = invited
+	membership.Invited[id] = invited
 	return false, nil
 }

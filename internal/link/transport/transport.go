@@ -1,10 +1,10 @@
-// Package courier is the running link. It carries the hub's batches and agents
+// Package transport is the running link. It carries the hub's batches and agents
 // over NATS JetStream, signed, and tells the hub which machines are there.
 //
 // It works in sessions, each with its own connections. Any trouble with the network
 // ends the session, and the next begins from what is on disk and on the server:
 // there is one way to recover, and a crash takes it too.
-package courier
+package transport
 
 import (
 	"context"
@@ -30,22 +30,22 @@ const (
 	refusedRetry = 15 * time.Second
 )
 
-// A Courier links one hub. Set its exported fields, then call [Courier.Run].
-type Courier struct {
+// A Transport links one hub. Set its exported fields, then call [Transport.Run].
+type Transport struct {
 	Hub     *hub.Hub
 	Version wire.Version
 	Release string           // of panetalk, for other machines' status
-	Reload  <-chan os.Signal // yields when a command has changed the ledger
+	Reload  <-chan os.Signal // yields when a command has changed the membership
 	Log     *log.Logger
 
-	link    *replication.Link
-	folder  store.Folder
-	config  store.Config
-	network wire.Network
-	key     wire.Key
-	broker  *broker.Broker // nil unless the server runs here
-	traffic traffic
-	told    store.Told // outlasts a session, since a full disk leaves the file behind
+	link      *replication.Link
+	folder    store.Folder
+	config    store.Config
+	network   wire.Network
+	key       wire.Key
+	broker    *broker.Broker // nil unless the server runs here
+	traffic   traffic
+	published store.Published // outlasts a session, since a full disk leaves the file behind
 
 	mu         sync.Mutex
 	members    wire.Members
@@ -57,7 +57,7 @@ type Courier struct {
 var errRevoked = errors.New("this machine was revoked")
 
 // Run links the hub until ctx ends. It returns an error only if it cannot go on at all.
-func (c *Courier) Run(ctx context.Context) (err error) {
+func (c *Transport) Run(ctx context.Context) (err error) {
 	c.link, c.folder, c.seen = replication.NewLink(c.Hub.Store()), store.Of(c.Hub), map[string]store.Seen{}
 	defer func() {
 		if c.broker != nil {
@@ -99,24 +99,24 @@ func (c *Courier) Run(ctx context.Context) (err error) {
 	return nil
 }
 
-func (c *Courier) load() (err error) {
+func (c *Transport) load() (err error) {
 	if c.config, err = c.folder.Config(); err != nil {
 		return err
 	}
 	if c.key, err = c.folder.Key(); err != nil {
 		return err
 	}
-	c.network, c.told = c.config.Network(), c.folder.Told()
+	c.network, c.published = c.config.Network(), c.folder.Published()
 	for id, before := range c.folder.Report().Machines { // mail goes to machines that have not been heard since
 		c.seen[id] = store.Seen{Parts: before.Parts}
 	}
 	return c.reload()
 }
 
-func (c *Courier) founder() bool { return c.key.Public == c.config.Founder }
+func (c *Transport) founder() bool { return c.key.Public == c.config.Founder }
 
 // serve starts the embedded server if it belongs here, and again if it has given up.
-func (c *Courier) serve() (err error) {
+func (c *Transport) serve() (err error) {
 	if c.config.Listen == "" || (c.broker != nil && c.broker.Trouble() == nil) {
 		return nil
 	}
@@ -128,7 +128,7 @@ func (c *Courier) serve() (err error) {
 }
 
 // serverTrouble is what keeps the embedded server from storing mail. Only a publisher would notice it otherwise.
-func (c *Courier) serverTrouble() error {
+func (c *Transport) serverTrouble() error {
 	if c.broker == nil {
 		return nil
 	}
@@ -136,21 +136,21 @@ func (c *Courier) serverTrouble() error {
 }
 
 // reload puts the stored members in force.
-func (c *Courier) reload() error {
+func (c *Transport) reload() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	ledger, err := c.folder.Ledger()
-	if err != nil || (c.byID != nil && ledger.Serial == c.members.Serial) {
+	membership, err := c.folder.Membership()
+	if err != nil || (c.byID != nil && membership.Serial == c.members.Serial) {
 		return err
 	}
 	if c.broker != nil {
-		c.broker.Expel(ledger.Members)
+		c.broker.Expel(membership.Members)
 	}
-	if err := c.link.SetPeers(Peers(ledger.Members, c.key.Public)); err != nil {
+	if err := c.link.SetPeers(Peers(membership.Members, c.key.Public)); err != nil {
 		return err
 	}
-	c.members, c.byID = ledger.Members, map[string]wire.Machine{}
-	for _, machine := range ledger.Machines {
+	c.members, c.byID = membership.Members, map[string]wire.Machine{}
+	for _, machine := range membership.Machines {
 		c.byID[machine.Key.ID()] = machine
 	}
 	return nil
@@ -167,21 +167,21 @@ func Peers(members wire.Members, self wire.PublicKey) map[string]string {
 	return peers
 }
 
-func (c *Courier) machine(id string) (wire.Machine, bool) {
+func (c *Transport) machine(id string) (wire.Machine, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	machine, known := c.byID[id]
 	return machine, known
 }
 
-func (c *Courier) current() wire.Members {
+func (c *Transport) current() wire.Members {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.members
 }
 
 // down reports why there is no session, and whether that is the server's refusal of this machine.
-func (c *Courier) down(err error) (refused bool) {
+func (c *Transport) down(err error) (refused bool) {
 	report := store.Report{Trouble: Explain(err, c.config.Server), Refused: errors.Is(err, errRevoked) || IsRefusal(err)}
 	switch {
 	case report.Refused && (c.config.Server.Embedded() || errors.Is(err, errRevoked)):
@@ -195,7 +195,7 @@ func (c *Courier) down(err error) (refused bool) {
 }
 
 // report tells the hub and `link status` how things stand.
-func (c *Courier) report(report store.Report, away map[string]string) {
+func (c *Transport) report(report store.Report, away map[string]string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	report.PID, report.At, report.Serial, report.Machines = os.Getpid(), time.Now().UTC(), c.members.Serial, c.seen
@@ -211,7 +211,7 @@ func (c *Courier) report(report store.Report, away map[string]string) {
 }
 
 // logf logs a line, unless it is the same as the last.
-func (c *Courier) logf(format string, args ...any) {
+func (c *Transport) logf(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if line := textutil.Escape(fmt.Sprintf(format, args...)); line != c.lastLogged {

@@ -1,4 +1,4 @@
-package courier
+package transport
 
 import (
 	"errors"
@@ -49,7 +49,7 @@ func (s *session) receiveAgent(message *nats.Msg) error {
 	id := wire.Sender(message.Subject)
 	switch machine, _ := s.machine(id); {
 	case message.Subject == s.network.Members() && s.founder():
-		return s.guardMembers(message)
+		return s.restoreMembers(message)
 	case message.Subject == s.network.Members():
 		return s.receiveMembers(message.Header, message.Data)
 	case id == s.id, machine.Revoked:
@@ -69,8 +69,8 @@ func (s *session) receiveAgent(message *nats.Msg) error {
 
 // sendAgents tells the server of each change to this machine's agents, and of nothing else.
 func (s *session) sendAgents() error {
-	if made := s.state.CachedInfo().Created; !made.Equal(s.told.Stream) {
-		s.told = store.Told{Stream: made, Cards: map[string]uint64{}}
+	if made := s.state.CachedInfo().Created; !made.Equal(s.published.Stream) {
+		s.published = store.Published{Stream: made, Checksums: map[string]uint64{}}
 	}
 	changes, timer := s.Hub.Store().Changes(s.ctx), time.NewTicker(scanEvery)
 	defer timer.Stop()
@@ -85,7 +85,7 @@ func (s *session) sendAgents() error {
 		}
 		if err != nil {
 			s.logf("%v", err)
-		} else if err := s.publishChanges(agents, s.told); err != nil {
+		} else if err := s.publishChanges(agents, s.published); err != nil {
 			return err
 		}
 		caughtUp()
@@ -101,14 +101,14 @@ func (s *session) sendAgents() error {
 	return nil
 }
 
-func (s *session) publishChanges(agents map[string][]byte, told store.Told) error {
+func (s *session) publishChanges(agents map[string][]byte, published store.Published) error {
 	var changed []string
 	for address, info := range agents {
-		if told.Cards[address] != sum(info) {
+		if published.Checksums[address] != checksum(info) {
 			changed = append(changed, address)
 		}
 	}
-	for address := range told.Cards {
+	for address := range published.Checksums {
 		if agents[address] == nil {
 			changed = append(changed, address)
 		}
@@ -118,27 +118,27 @@ func (s *session) publishChanges(agents map[string][]byte, told store.Told) erro
 	}
 	// Noted as unsure first, so that after a crash each is sent again, or withdrawn.
 	for _, address := range changed {
-		told.Cards[address] = 0
+		published.Checksums[address] = 0
 	}
-	_ = s.folder.SetTold(told) // on a full disk it is right for as long as this process lives
-	defer func() { _ = s.folder.SetTold(told) }()
+	_ = s.folder.SetPublished(published) // on a full disk it is right for as long as this process lives
+	defer func() { _ = s.folder.SetPublished(published) }()
 	for _, address := range changed {
 		subject := s.network.State(s.id, wire.PublicKey(address).ID())
 		if info := agents[address]; info != nil {
 			if err := s.publish(subject, info); err != nil {
 				return err
 			}
-			told.Cards[address] = sum(info)
+			published.Checksums[address] = checksum(info)
 		} else if err := s.publish(subject, s.link.Tombstone(address), jetstream.WithMsgTTL(keepFor)); err != nil {
 			return err
 		} else {
-			delete(told.Cards, address)
+			delete(published.Checksums, address)
 		}
 	}
 	return nil
 }
 
-func sum(info []byte) uint64 {
+func checksum(info []byte) uint64 {
 	hash := fnv.New64a()
 	_, _ = hash.Write(info)
 	return hash.Sum64()

@@ -1,4 +1,4 @@
-package courier
+package transport
 
 import (
 	"cmp"
@@ -27,7 +27,7 @@ const (
 
 // A session is the work done from connecting until the first trouble.
 type session struct {
-	*Courier
+	*Transport
 	ctx   context.Context
 	end   context.CancelCauseFunc
 	conn  *nats.Conn
@@ -40,7 +40,7 @@ type session struct {
 	rtt                atomic.Int64
 	announcing         sync.Mutex
 	announced          int // the serial of the members that the server has been set up for
-	provided           map[wire.PublicKey]wire.Machine
+	configured         map[wire.PublicKey]wire.Machine
 }
 
 // A wakeup tells a loop to look again, however often it is signalled.
@@ -54,11 +54,11 @@ func (n wakeup) signal() {
 }
 
 // session connects, and works until that fails or ctx ends.
-func (c *Courier) session(ctx context.Context) (err error) {
+func (c *Transport) session(ctx context.Context) (err error) {
 	if err := c.reload(); err != nil {
 		return err
 	}
-	s := &session{Courier: c, id: c.key.Public.ID(), mailDue: make(wakeup, 1), reportDue: make(wakeup, 1), provided: map[wire.PublicKey]wire.Machine{}}
+	s := &session{Transport: c, id: c.key.Public.ID(), mailDue: make(wakeup, 1), reportDue: make(wakeup, 1), configured: map[wire.PublicKey]wire.Machine{}}
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	defer s.end(nil)
 	// This connection outlasts ctx, to say that the machine is leaving.
@@ -185,9 +185,9 @@ func (s *session) receiveMembers(header nats.Header, data []byte) error {
 	if err := cmp.Or(err, json.Unmarshal(payload, &members)); err != nil {
 		s.link.Dropped("the server", "a list of members was dropped: "+err.Error())
 	} else if members.Serial > s.current().Serial {
-		err := s.folder.Amend(func(ledger *store.Ledger) error {
-			if members.Serial > ledger.Serial {
-				ledger.Members = members
+		err := s.folder.UpdateMembership(func(membership *store.Membership) error {
+			if members.Serial > membership.Serial {
+				membership.Members = members
 			}
 			return nil
 		})
