@@ -8,7 +8,7 @@ import * as environment from "./environment.ts";
 import {
   type Action, type Calls, type Event, type Greeting, type Hint, type Notice, type Outcome, type Status, type Variables, version,
 } from "./protocol.ts";
-import { commandCard, failure, inert, receiptLine, toolCard } from "./text.ts";
+import { commandCard, failure, sanitize, receiptLine, toolCard } from "./text.ts";
 
 const lookEvery = 250;
 
@@ -134,7 +134,7 @@ export abstract class Agent implements Plugin {
   }
 
   protected show(text: string): void {
-    this.display(inert(text));
+    this.display(sanitize(text));
   }
 
   /** Has attend run soon. It never throws, since a throw from a timer could end the harness. */
@@ -176,7 +176,7 @@ export abstract class Agent implements Plugin {
     const ask = async () => {
       this.dialogs.set("panetalk", title);
       await this.tellState();
-      const choice = await this.select(inert(title), options.map(inert), signal, expected).catch(() => -1);
+      const choice = await this.select(sanitize(title), options.map(sanitize), signal, expected).catch(() => -1);
       this.dialogs.delete("panetalk");
       await this.tellState(); // before the answer can begin a turn
       return choice;

@@ -18,8 +18,8 @@ export const unreadLabel = "panetalk: resuming with unread mail";
 /** For the model, in the place of a harness's own words for a tool that was stopped. */
 export const whyCancelled = "an urgent panetalk message follows. This is not a failure; read the message before you go on.";
 
-/** Disarms escape sequences. The hub has done so in mail already, but not in a model's own words. */
-export function inert(text: string): string {
+/** Replaces control characters, and so escape sequences. The hub has done so in mail already, but not in a model's own words. */
+export function sanitize(text: string): string {
   return text.replaceAll(/[^\P{Cc}\n\t]/gu, "\u{FFFD}");
 }
 

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Session } from "@github/copilot-sdk/extension";
 import type { Variables } from "../../bridge/client/protocol.ts";
-import { inert } from "../../bridge/client/text.ts";
+import { sanitize } from "../../bridge/client/text.ts";
 
 export const home = process.env.COPILOT_HOME || join(homedir(), ".copilot");
 
@@ -50,7 +50,7 @@ export async function guardServers(session: Session, variables: Variables): Prom
       const env = { ...variables, ...server.env, PATH: server.env?.PATH ? `${shims}:${server.env.PATH}` : variables.PATH };
       await session.rpc.mcp.restartServer({ serverName: name, config: { ...server, env } });
     } catch {
-      await session.log(`panetalk: the MCP server ${inert(name)} runs without the guard. To guard it: panetalk run -- copilot`);
+      await session.log(`panetalk: the MCP server ${sanitize(name)} runs without the guard. To guard it: panetalk run -- copilot`);
     }
   }
 }

@@ -1,7 +1,7 @@
 // One of OpenCode's stored sessions: how mail is put into it, and how it is found there again.
 
 import type { Mail, Status } from "../../bridge/client/protocol.ts";
-import { inert, mailCard } from "../../bridge/client/text.ts";
+import { sanitize, mailCard } from "../../bridge/client/text.ts";
 import type { Client, Message, MessageInfo, Mode, Part, SessionInfo } from "./api.ts";
 
 /** Unread mail is nearly always among this many of the last messages. */
@@ -13,7 +13,7 @@ export function forModel(text: string, mail: string[] = []): Part {
 }
 
 export function forPerson(text: string): Part {
-  return { type: "text", text: inert(text), ignored: true, metadata: { panetalk: [] } };
+  return { type: "text", text: sanitize(text), ignored: true, metadata: { panetalk: [] } };
 }
 
 export function mailParts(mail: Mail): Part[] {

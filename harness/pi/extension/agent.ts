@@ -12,7 +12,7 @@ import { Delivery } from "./delivery.ts";
 import { Prompts } from "./prompts.ts";
 import type { Calls, Greeting, Notice, Status, Variables } from "../../bridge/client/protocol.ts";
 import { Talk } from "./talk.ts";
-import { inert } from "../../bridge/client/text.ts";
+import { sanitize } from "../../bridge/client/text.ts";
 import { reportWork } from "./work.ts";
 
 /** Pi has no event for some of what matters, such as the end of a compaction. */
@@ -116,7 +116,7 @@ export class Agent implements Plugin {
   }
 
   private warn(text: string): void {
-    this.ctx.ui.notify(`panetalk: ${inert(text)}`, "warning");
+    this.ctx.ui.notify(`panetalk: ${sanitize(text)}`, "warning");
   }
 
   /** Does whatever is due. It never throws, since a throw from a timer ends Pi. */

@@ -3,7 +3,7 @@
 import type { ExtensionAPI, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Text } from "@earendil-works/pi-tui";
 import type { Outcome, Receipt } from "../../bridge/client/protocol.ts";
-import { bodyOf, fold, inert, receiptLine } from "../../bridge/client/text.ts";
+import { bodyOf, fold, sanitize, receiptLine } from "../../bridge/client/text.ts";
 import { cueType, type Envelope, mailType } from "./transcript.ts";
 
 const commandType = "panetalk-command";
@@ -27,22 +27,22 @@ export function showNote(pi: ExtensionAPI, text: string): void {
 export function registerRenderers(pi: ExtensionAPI): void {
   pi.registerMessageRenderer<Envelope>(mailType, ({ content, details }, options, theme) => {
     const text = typeof content === "string" ? content : "";
-    if (options.expanded || !details) return card(theme, [theme.fg("customMessageText", inert(text))]);
+    if (options.expanded || !details) return card(theme, [theme.fg("customMessageText", sanitize(text))]);
     return card(theme, [
       heading(theme, `← ${details.from}`, [details.place, details.priority, details.id]),
       ...quoted(theme, bodyOf(text), options.keyText("app.tools.expand")),
     ]);
   });
   pi.registerMessageRenderer<{ label: string }>(cueType, ({ content, details }, { expanded }, theme) =>
-    plain([theme.fg("dim", inert(expanded && typeof content === "string" ? content : (details?.label ?? "")))]),
+    plain([theme.fg("dim", sanitize(expanded && typeof content === "string" ? content : (details?.label ?? "")))]),
   );
   pi.registerEntryRenderer<Answer>(commandType, ({ data }, options, theme) =>
     data && answer(theme, data, options.expanded ? undefined : options.keyText("app.tools.expand")),
   );
   pi.registerEntryRenderer<Receipt>(receiptType, ({ data }, _options, theme) =>
-    data && plain([theme.fg(data.problem ? "warning" : "dim", inert(receiptLine(data)))]),
+    data && plain([theme.fg(data.problem ? "warning" : "dim", sanitize(receiptLine(data)))]),
   );
-  pi.registerEntryRenderer<string>(noteType, ({ data }, _options, theme) => plain([theme.fg("dim", inert(data ?? ""))]));
+  pi.registerEntryRenderer<string>(noteType, ({ data }, _options, theme) => plain([theme.fg("dim", sanitize(data ?? ""))]));
 }
 
 /** Draws a call of one of the model's tools as its name, whom it is for, and what it says. */
@@ -51,7 +51,7 @@ export function toolRenderers(name: string): Pick<ToolDefinition, "renderCall"> 
     renderCall(args, theme, context) {
       const { to, id, phrase, text }: Partial<Record<string, unknown>> = Object.assign({}, args);
       const target = [to, id, phrase].find((value) => typeof value === "string") ?? "";
-      const head = `${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("accent", inert(to ? `→ ${target}` : target))}`;
+      const head = `${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("accent", sanitize(to ? `→ ${target}` : target))}`;
       const body = typeof text === "string" ? quoted(theme, text, context.expanded ? undefined : context.keyText("app.tools.expand")) : [];
       return new Text([head, ...body].join("\n"), 0, 0);
     },
@@ -60,24 +60,24 @@ export function toolRenderers(name: string): Pick<ToolDefinition, "renderCall"> 
 
 function answer(theme: Theme, { line, text, failed, sent, body }: Answer, expandKey: string | undefined): Component {
   if (failed || !sent || body === undefined) {
-    return plain([theme.fg("accent", inert(line)), theme.fg(failed ? "warning" : "text", inert(text.trimEnd()))]);
+    return plain([theme.fg("accent", sanitize(line)), theme.fg(failed ? "warning" : "text", sanitize(text.trimEnd()))]);
   }
   return card(theme, [
     ...sent.map((one) => heading(theme, `→ ${one.name}`, [one.outcome, one.priority, one.id])),
     ...quoted(theme, body, expandKey),
-    ...sent.filter((one) => one.note).map((one) => theme.fg("dim", inert(one.note))),
+    ...sent.filter((one) => one.note).map((one) => theme.fg("dim", sanitize(one.note))),
   ]);
 }
 
 function heading(theme: Theme, who: string, facts: string[]): string {
   const rest = facts.filter(Boolean).map((fact) => ` · ${fact}`);
-  return theme.fg("customMessageLabel", theme.bold(inert(who))) + theme.fg("dim", inert(rest.join("")));
+  return theme.fg("customMessageLabel", theme.bold(sanitize(who))) + theme.fg("dim", sanitize(rest.join("")));
 }
 
 /** A body's lines, set off so that none passes for a heading. With a key to expand it, a long one is folded. */
 function quoted(theme: Theme, body: string, expandKey: string | undefined): string[] {
   const shown = expandKey === undefined ? body : fold(body);
-  const lines = inert(shown).split("\n").map((line) => theme.fg("dim", "│ ") + theme.fg("customMessageText", line));
+  const lines = sanitize(shown).split("\n").map((line) => theme.fg("dim", "│ ") + theme.fg("customMessageText", line));
   return shown.length < body.trimEnd().length ? [...lines, theme.fg("dim", `… ${expandKey} shows the rest`)] : lines;
 }
 
