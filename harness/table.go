@@ -51,6 +51,17 @@ type Spec struct {
 	Plugin bool
 	// Preapproved is whether the installer lets its model run the mail commands unasked, outside its sandbox.
 	Preapproved bool
+	// Tested is set for each harness with a plugin.
+	Tested Tested
+}
+
+// Tested is the range of a program's versions that is tested, and how to learn which is installed.
+type Tested struct {
+	Title          string // the program's name as people know it
+	Oldest, Newest string // the tests install the newest
+	Lost           string // what is known not to work in an older one
+	Package        string // its npm package
+	Banner         string // what its --version must say, where another program has its name
 }
 
 // Known lists every harness that is recognised without configuration.
@@ -60,20 +71,27 @@ var Known = []Spec{
 		Paths:   []string{"/@openai/codex/bin/"},
 		Helpers: []string{"apply_patch", "codex-linux-", "codex-execve"}, Daemon: isAppServer, NoDaemon: "--no-daemon",
 		SessionVar: "CODEX_THREAD_ID", HomeVar: "CODEX_HOME", Resume: []string{"resume"}, Plugin: true, Preapproved: true,
+		Tested: Tested{
+			Title: "Codex", Oldest: "0.169.0", Newest: "0.169.0", Package: "@openai/codex",
+			Lost: "without the hooks around model calls, which 0.159.3 lacks, read receipts come late and a failed call can go unnoticed",
+		},
 	},
 	{
 		Name: "claude", Commands: []string{"claude"}, Paths: []string{"/claude/versions/", "/@anthropic-ai/claude-code/cli"},
 		SessionVar: "CLAUDE_CODE_SESSION_ID", MarkerVars: []string{"CLAUDECODE"}, HomeVar: "CLAUDE_CONFIG_DIR",
 		Resume: []string{"--resume"}, LeadFlag: "--parent-session-id", Plugin: true, Preapproved: true,
+		Tested: Tested{Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.328", Package: "@anthropic-ai/claude-code"},
 	},
 	{Name: "omp", Commands: []string{"omp"}, Paths: []string{"/@oh-my-pi/pi-coding-agent/"}}, // before pi, whose path it shares
 	{
 		Name: "pi", Commands: []string{"pi"}, Prefixes: []string{"pi-rpc"}, Paths: []string{"/pi-coding-agent/dist/"},
 		SessionVar: "PI_SESSION_ID", HomeVar: "PI_CODING_AGENT_DIR", Resume: []string{"--session"}, Plugin: true,
+		Tested: Tested{Title: "Pi", Oldest: "1.10.0", Newest: "1.10.0", Package: "@earendil-works/pi-coding-agent"},
 	},
 	{
 		Name: "opencode", Commands: []string{"opencode"}, Paths: []string{"/opencode-ai/bin/"},
 		MarkerVars: []string{"OPENCODE", "OPENCODE_PID"}, Resume: []string{"--session"}, Plugin: true,
+		Tested: Tested{Title: "OpenCode", Oldest: "1.19.5", Newest: "1.19.5", Package: "opencode-ai"},
 	},
 	{
 		Name: "copilot", Commands: []string{"copilot"},
@@ -82,17 +100,20 @@ var Known = []Spec{
 		HelperArgs: []string{"/extension_bootstrap.mjs"},
 		SessionVar: "COPILOT_AGENT_SESSION_ID", MarkerVars: []string{"COPILOT_CLI"}, HomeVar: "COPILOT_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
+		Tested: Tested{Title: "Copilot CLI", Oldest: "1.0.102", Newest: "1.0.102", Package: "@github/copilot", Banner: "GitHub"},
 	},
 	{
 		Name: "qwen", Commands: []string{"qwen"}, Paths: []string{"/@qwen-code/qwen-code/cli"},
 		SessionVar: "QWEN_CODE_SESSION_ID", MarkerVars: []string{"QWEN_CODE"}, HomeVar: "QWEN_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
+		Tested: Tested{Title: "Qwen Code", Oldest: "0.24.4", Newest: "0.24.4", Package: "@qwen-code/qwen-code"},
 	},
 	{
 		Name: "gemini", Commands: []string{"gemini"},
 		Paths:      []string{"/@google/gemini-cli/dist/index", "/@google/gemini-cli/bundle/gemini"},
 		SessionVar: "GEMINI_SESSION_ID", MarkerVars: []string{"GEMINI_CLI"}, HomeVar: "GEMINI_CLI_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
+		Tested: Tested{Title: "Gemini CLI", Oldest: "0.72.0", Newest: "0.72.0", Package: "@google/gemini-cli"},
 	},
 	{Name: "aider", Commands: []string{"aider"}, Prefixes: []string{"aider.main"}, Paths: []string{"/aider/main.py", "/aider/__main__.py"}},
 	{Name: "droid", Commands: []string{"droid"}},

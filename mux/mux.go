@@ -39,6 +39,8 @@ type Spec struct {
 	PaneVar string
 	// ServerVars are the variables that lead to its servers.
 	ServerVars []string
+	// FolderVar is the one of them that moves the folder of its sockets, if any does.
+	FolderVar string
 	// BinaryVars are the variables from which tools take its program's path instead of searching PATH.
 	BinaryVars []string
 	// ForcedBinaryVars are those of them to set even if the person has not: without one, its tool looks in fixed folders.

@@ -71,7 +71,7 @@ func (c call) program(caller *hub.Caller) ([]string, error) {
 	if harness := spawn.DefaultHarness(caller); harness != "" {
 		return []string{harness}, nil
 	}
-	return nil, errs.Usage.New("say what to start, after --: pi, claude, codex or any command")
+	return nil, errs.Usage.New("say what to start, after --: a coding agent, or any command")
 }
 
 func (c call) task(text, file string) (string, error) {

@@ -77,7 +77,7 @@ func approvalAndMailStayWithAConversation(s *session) {
 
 	s.Submit("/resume")
 	s.WaitFor("Resume Session")
-	s.WaitFor("who are you?")
+	s.Wait("the list, below the conversation", func() bool { return strings.Count(s.Screen(), "who are you?") > 1 })
 	s.Press("Down", "Enter")
 	s.Wait("the old address", func() bool { return s.Entry().Address == old })
 	s.Address = old

@@ -38,7 +38,7 @@ func newLists() lists {
 	return lists{all: [3]list{
 		{title: "Needs you", style: &urgent, columns: needColumns},
 		{title: "Agents", style: &strong, columns: agentColumns,
-			empty: "None yet. Start pi, claude or codex in a pane, or: panetalk run -- CMD"},
+			empty: "None yet. Start a coding agent in a pane, or: panetalk run -- CMD"},
 		{title: "Messages", style: &strong, columns: messageColumns, empty: "None yet. Select an agent and press m to write to it."},
 	}}
 }

@@ -40,7 +40,7 @@ func (p *pick) View() tea.View {
 func (p *pick) verdict() string {
 	switch count := len(p.rows); {
 	case len(p.directory.agents) == 0:
-		return quiet.Render("No agents yet. Start pi, claude or codex in a pane.")
+		return quiet.Render("No agents yet. Start a coding agent in a pane.")
 	case strings.TrimSpace(p.phrase.Value()) == "":
 		return strong.Render(plural(count, "agent"))
 	case p.result.Outcome == resolve.Match:

@@ -65,7 +65,7 @@ func (e *checker) agents(h *hub.Hub) {
 		switch {
 		case harness.Lookup(agent.Harness).Plugin && !plugin:
 			e.add(Finding{"agents", Warning, who + " runs without the plugin, so mail does not wake it",
-				"run panetalk install, then start it again; Codex joins with its first prompt"})
+				"run panetalk install, then start it again; some harnesses join only with their first prompt"})
 		case !agent.Guarded:
 			e.add(Finding{"agents", Warning, who + " does not have the guards first on its PATH",
 				`start it with panetalk run -- CMD, or in a script run eval "$(panetalk env)" before panetalk join`})

@@ -20,6 +20,8 @@ import (
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/transport"
 	"panetalk/internal/link/wire"
+	"panetalk/mux"
+	"panetalk/mux/muxes"
 	"panetalk/place"
 )
 
@@ -133,7 +135,8 @@ func (m *Machine) spawn(argv []string, ended chan<- struct{}) error {
 	command := exec.Command(argv[0], argv[1:]...)
 	command.Dir, command.Stderr, command.SysProcAttr = "/", output, &syscall.SysProcAttr{Setsid: true}
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, identity.Mark+"=") || strings.HasPrefix(entry, "TMUX_PANE=")
+		name, _, _ := strings.Cut(entry, "=")
+		return name == identity.Mark || slices.ContainsFunc(muxes.All, func(d mux.Driver) bool { return name == d.Spec().PaneVar })
 	})
 	if os.Getenv("PANETALK_HOME") != "" {
 		command.Env = append(command.Env, "PANETALK_HOME="+m.hub.Store().Dir())

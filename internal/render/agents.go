@@ -18,7 +18,7 @@ const shownOfTitle = 40
 // Roster returns a heading and a line for each agent.
 func Roster(agents []hub.Agent) string {
 	if len(agents) == 0 {
-		return "No agents yet. Start pi, claude or codex in a pane, or any program with: panetalk run -- CMD\n"
+		return "No agents yet. Start a coding agent in a pane, or any program with: panetalk run -- CMD\n"
 	}
 	rows := [][]string{{"NAME", "ROLE", "STATE", "FOR", "TITLE", "BRANCH", "PLACE", "ADDRESS"}}
 	for _, agent := range agents {

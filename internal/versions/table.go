@@ -10,45 +10,37 @@ import (
 	"strconv"
 	"strings"
 
+	"panetalk/harness"
 	"panetalk/mux"
 	"panetalk/mux/muxes"
 )
 
 // A Program is a harness or a multiplexer, with the range of its versions that is tested.
 type Program struct {
-	Name           string // its command, and its name in the roster
-	Title          string // as people know it
-	Oldest, Newest string
-	Lost           string // what is known not to work in an older one
-	Package        string // its npm package
-	Banner         string // what its --version must say, where another program has its name
+	Name string // its command, and its name in the roster
+	harness.Tested
 
 	driver mux.Driver // nil for a harness
 }
 
-// harnesses has a row for each harness with a plugin. Newest is the version that the tests install.
-var harnesses = []Program{
-	{Name: "pi", Title: "Pi", Oldest: "1.10.0", Newest: "1.10.0", Package: "@earendil-works/pi-coding-agent"},
-	{Name: "claude", Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.328", Package: "@anthropic-ai/claude-code"},
-	{
-		Name: "codex", Title: "Codex", Oldest: "0.169.0", Newest: "0.169.0", Package: "@openai/codex",
-		Lost: "without the hooks around model calls, which 0.159.3 lacks, read receipts come late and a failed call can go unnoticed",
-	},
-	{Name: "opencode", Title: "OpenCode", Oldest: "1.19.5", Newest: "1.19.5", Package: "opencode-ai"},
-	{Name: "copilot", Title: "Copilot CLI", Oldest: "1.0.102", Newest: "1.0.102", Package: "@github/copilot", Banner: "GitHub"},
-	{Name: "qwen", Title: "Qwen Code", Oldest: "0.24.4", Newest: "0.24.4", Package: "@qwen-code/qwen-code"},
-	{Name: "gemini", Title: "Gemini CLI", Oldest: "0.72.0", Newest: "0.72.0", Package: "@google/gemini-cli"},
+// harnesses returns a row for each harness with a tested range.
+func harnesses() (rows []Program) {
+	for _, spec := range harness.Known {
+		if spec.Tested.Newest != "" {
+			rows = append(rows, Program{Name: spec.Name, Tested: spec.Tested})
+		}
+	}
+	return rows
 }
 
-// Table returns every program with a tested range. A multiplexer's is in its [mux.Spec].
+// Table returns every program with a tested range. It comes from each [harness.Spec] and [mux.Spec].
 func Table() []Program {
-	table := slices.Clone(harnesses)
+	table := harnesses()
 	for _, driver := range muxes.All {
 		spec := driver.Spec()
-		table = append(table, Program{
-			Name: spec.Name, Title: spec.Name, Oldest: spec.Oldest, Newest: spec.Newest, driver: driver,
-			Lost: "places, the guard, spawn and notices may not work",
-		})
+		table = append(table, Program{Name: spec.Name, driver: driver, Tested: harness.Tested{
+			Title: spec.Name, Oldest: spec.Oldest, Newest: spec.Newest, Lost: "places, the guard, spawn and notices may not work",
+		}})
 	}
 	return table
 }

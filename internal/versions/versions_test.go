@@ -40,7 +40,7 @@ func TestEachPluginClaimsTheVersionThatTheTestsInstall(t *testing.T) {
 	if err := json.Unmarshal(read(t, "internal/testkit/harnesstest/npm/package.json"), &pins); err != nil {
 		t.Fatal(err)
 	}
-	for _, program := range harnesses {
+	for _, program := range harnesses() {
 		if pin := pins.Dependencies[program.Package]; program.Range() != pin || harness.Lookup(program.Name).Name == "" {
 			t.Errorf("%s claims %s, and the tests install %q", program.Name, program.Range(), pin)
 		}
@@ -53,7 +53,7 @@ func TestEachPluginClaimsTheVersionThatTheTestsInstall(t *testing.T) {
 }
 
 func TestVersionsAreReadAndOrdered(t *testing.T) {
-	lettered, dotted := Program{Oldest: "3.2a", Newest: "3.7c"}, Program{Oldest: "0.9.0", Newest: "0.169.0"}
+	lettered, dotted := Program{Tested: harness.Tested{Oldest: "3.2a", Newest: "3.7c"}}, Program{Tested: harness.Tested{Oldest: "0.9.0", Newest: "0.169.0"}}
 	for _, c := range []struct {
 		program    Program
 		says, want string
@@ -73,7 +73,7 @@ func TestAHarnessThatHangsHasAnUnknownVersion(t *testing.T) {
 	path := rig.New(t).Write("pi", "#!/bin/sh\necho 1.2.3; sleep 3600\n")
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	if version := harnesses[0].version(ctx, path, true); version != "" {
+	if version := harnesses()[0].version(ctx, path, true); version != "" {
 		t.Errorf("its version is %q", version)
 	}
 }

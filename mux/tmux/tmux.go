@@ -22,7 +22,7 @@ type Driver struct{}
 func (Driver) Spec() mux.Spec {
 	return mux.Spec{
 		BinaryVars: []string{"NTM_TMUX_BINARY", "TMUX_BIN", "TMUX_BINARY", "TMUX_PROGRAM"}, ForcedBinaryVars: []string{"NTM_TMUX_BINARY"},
-		Name: Name, PaneVar: "TMUX_PANE", ServerVars: []string{"TMUX", "TMUX_TMPDIR"},
+		Name: Name, PaneVar: "TMUX_PANE", ServerVars: []string{"TMUX", "TMUX_TMPDIR"}, FolderVar: "TMUX_TMPDIR",
 		VersionFlag: "-V", Oldest: "3.2a", Newest: "3.7c",
 	}
 }

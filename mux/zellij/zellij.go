@@ -36,7 +36,7 @@ type Driver struct{}
 // Spec implements [mux.Driver].
 func (Driver) Spec() mux.Spec {
 	return mux.Spec{
-		Name: Name, PaneVar: "ZELLIJ_PANE_ID", ServerVars: []string{SessionVar, FolderVar, "XDG_RUNTIME_DIR"},
+		Name: Name, PaneVar: "ZELLIJ_PANE_ID", ServerVars: []string{SessionVar, FolderVar, "XDG_RUNTIME_DIR"}, FolderVar: FolderVar,
 		VersionFlag: "--version", Oldest: "0.43.1", Newest: "0.43.1",
 	}
 }

@@ -16,12 +16,21 @@ import (
 	"strings"
 
 	"panetalk/internal/install/edit"
+	"panetalk/mux/muxes"
 )
 
 const baseName = "panetalk-link"
 
-// passed are the variables by which the link finds the hub and the multiplexers.
-var passed = []string{"PANETALK_HOME", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMUX_TMPDIR", "PATH"}
+// passed returns the variables by which the link finds the hub and the multiplexers.
+func passed() []string {
+	names := []string{"PANETALK_HOME", "PANETALK_MACHINE", "XDG_STATE_HOME", "XDG_CONFIG_HOME"}
+	for _, driver := range muxes.All {
+		if name := driver.Spec().FolderVar; name != "" {
+			names = append(names, name)
+		}
+	}
+	return append(names, "PATH")
+}
 
 // A Service is one hub's link, as the system's service manager knows it.
 type Service struct {
@@ -119,7 +128,7 @@ func run(argv []string) error {
 }
 
 func environment(yield func(name, value string) bool) {
-	for _, name := range passed {
+	for _, name := range passed() {
 		value := os.Getenv(name)
 		if name == "PANETALK_HOME" && value != "" {
 			value, _ = filepath.Abs(value) // the hub was just opened by this path
