@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"panetalk/internal/install"
 	"panetalk/internal/testkit/harnesstest"
 	"panetalk/internal/testkit/rig"
 )
@@ -315,7 +316,7 @@ func TestTheQuestionIsShortAndADryRunShowsAll(t *testing.T) {
 	w.Run("panetalk", "install", "--dry-run", "--prefix", w.Home+"/.local").OK().Says("hook claude", "tool_timeout_sec")
 	asks := w.Terminal("panetalk", "install", "--prefix", w.Home+"/.local")
 	asks.WaitFor("--dry-run shows each edit")
-	asks.Type("n\nn\nn\nn\n")
+	asks.Type(strings.Repeat("n\n", len(install.Hosts())))
 	for _, question := range strings.Split(asks.Wait().OK().Says("To set up Claude Code").Stdout, "To set up")[1:] {
 		question, _, _ = strings.Cut(question, "Go ahead?")
 		if strings.Count(question, "\n") > 5 || strings.Contains(question, "{") {

@@ -29,6 +29,15 @@ func act(words ...string) []string {
 	return append([]string{"sh", "-c", untilFound, "sh"}, words...)
 }
 
+// metadata returns what the session has written about itself, if anything.
+func metadata(w *rig.World) string {
+	files, _ := filepath.Glob(w.Home + "/.cache/zellij/*/session_info/lab/session-metadata.kdl")
+	if len(files) == 0 {
+		return ""
+	}
+	return w.Read(files[0])
+}
+
 // start starts a session with no plugin, since each takes seconds to compile.
 func start(t *testing.T, w *rig.World) muxtest.Server {
 	program := cmp.Or(os.Getenv("RIG_ZELLIJ"), rig.Tool("zellij", zellij.Driver{}.Spec().Newest))
@@ -40,16 +49,12 @@ func start(t *testing.T, w *rig.World) muxtest.Server {
 	w.Write(w.Home+"/.config/zellij/config.kdl", "show_startup_tips false\nshow_release_notes false\nsession_serialization false\nload_plugins\n")
 	w.Write(w.Home+"/.config/zellij/layouts/default.kdl", "layout {\npane\n}\n")
 	w.Run("zellij", "attach", "--create-background", "lab").OK()
-	var files []string
-	rig.Wait(t, "the session", func() bool {
-		files, _ = filepath.Glob(w.Home + "/.cache/zellij/*/session_info/lab/session-metadata.kdl")
-		return len(files) == 1 && strings.Contains(w.Read(files[0]), "is_plugin false")
-	})
+	rig.Wait(t, "the session", func() bool { return strings.Contains(metadata(w), "is_plugin false") })
 	sockets, _ := filepath.Glob(w.Root + "/zellij/*/lab")
 	attached := false
 	front := func() (pane string) {
 		// With no client the question hangs, and beside one that is attaching, either may get the other's answer.
-		attached = attached || strings.Contains(w.Read(files[0]), "connected_clients 1")
+		attached = attached || strings.Contains(metadata(w), "connected_clients 1")
 		if !attached {
 			return ""
 		}

@@ -81,8 +81,12 @@ func TestWordsAreRefusedByEveryWayIntoTheSession(t *testing.T) {
 
 func TestItJumpsToOnePaneOfSeveralInATab(t *testing.T) {
 	d := newDesk(t)
-	d.Run(act("new-tab", "--layout", d.Write("three.kdl", "layout {\npane\npane\npane\n}\n"))...).OK()
-	rig.Wait(t, "the new tab", func() bool { return d.front() != "0" })
+	// Zellij is asked nothing while the tab opens: it would take the asker for the client that opened it.
+	pane := `pane command="sh" { args "-c" "printf x >>` + d.Root + `/opened; exec sleep 600"; }` + "\n"
+	d.Run(act("new-tab", "--layout", d.Write("three.kdl", "layout {\n"+strings.Repeat(pane, 3)+"}\n"))...).OK()
+	rig.Wait(t, "the new tab", func() bool {
+		return d.Read("opened") == "xxx" && strings.Count(metadata(d.World), "is_plugin false") == 4
+	})
 	for _, pane := range []string{"3", "0", "2", "1"} {
 		if _, err := (zellij.Driver{}).Focus(t.Context(), d.socket, pane); err != nil || d.front() != pane {
 			t.Errorf("asked for %s, got %s (%v)", pane, d.front(), err)

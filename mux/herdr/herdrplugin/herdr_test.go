@@ -178,7 +178,8 @@ func TestInstallTakesOnlyWhatIsFree(t *testing.T) {
 			if now := w.Read(config); now != c.theirs {
 				t.Errorf("after uninstall the config is:\n%s", now)
 			}
-			if calls, want := fmt.Sprint(program.Calls()), fmt.Sprintf("[[plugin link %s] [plugin uninstall panetalk]]", folder); calls != want {
+			calls := fmt.Sprint(slices.DeleteFunc(program.Calls(), func(call []string) bool { return call[0] == "--version" }))
+			if want := fmt.Sprintf("[[plugin link %s] [plugin uninstall panetalk]]", folder); calls != want {
 				t.Errorf("herdr was called with %s, want %s", calls, want)
 			}
 		})
