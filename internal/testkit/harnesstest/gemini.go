@@ -72,13 +72,18 @@ func geminiID(file string) string {
 
 // ready tries a key, since it shows its prompt before it takes any.
 func (gemini) ready(a *Agent, screen string) bool {
-	if !strings.Contains(screen, "Type your message") {
+	if !strings.Contains(screen, "Type your message") || (a.file != "" && !showsHistory(screen)) {
 		return false
 	}
 	a.Insist("x", func() bool { return a.Draft() != "" })
 	a.Press("C-u")
 	a.WaitDraft("")
 	return true
+}
+
+// showsHistory reports an answer, or a prompt above the one that is being typed. Until then a resume is not complete.
+func showsHistory(screen string) bool {
+	return !strings.Contains(screen, "Resuming") && (strings.Contains(screen, "✦") || strings.Count(screen, "▄\n") > 1)
 }
 
 func (gemini) busy(a *Agent) bool {
