@@ -109,7 +109,7 @@ func mailOutlivesACrashAndStaysWithItsConversation(s *session) {
 	stale := s.Mail(hub.Info, "for the old conversation")
 	s.BeginConversation()
 	fresh := s.Mail(hub.Info, "for the new one")
-	s.Turn("a fresh start")
+	s.Has("a send in a human turn", s.Turn("a fresh start", conformance.Send("peer", "as asked")), "queued for peer")
 	s.ReadOnce(fresh)
 	s.Lacks("the new conversation", string(s.Last().Raw), stale)
 }

@@ -85,6 +85,7 @@ func (s *session) answer(role Role, e Event) (hook.Answer, error) {
 	if err := s.join(e); err != nil {
 		return hook.Answer{}, err
 	}
+	e.First = s.First
 	s.state.Transcript = cmp.Or(e.Transcript, s.state.Transcript)
 	if !late && role != Failure {
 		s.Latest = e.At

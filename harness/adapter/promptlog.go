@@ -21,10 +21,10 @@ type LoggedPrompt struct {
 }
 
 // ReadPromptLog reads a logs.json. One that cannot be read is empty, and so proves nothing.
-func ReadPromptLog(path, conversation string) (log PromptLog) {
+func ReadPromptLog(path string, conversations ...string) (log PromptLog) {
 	data, _ := os.ReadFile(path)
 	_ = json.Unmarshal(data, &log)
-	return slices.DeleteFunc(log, func(p LoggedPrompt) bool { return p.SessionID != conversation })
+	return slices.DeleteFunc(log, func(p LoggedPrompt) bool { return !slices.Contains(conversations, p.SessionID) })
 }
 
 // Typed returns what the person typed since a time to make an event's prompt, or "".

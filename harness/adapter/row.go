@@ -101,6 +101,7 @@ type Event struct {
 	Call                     // of a hook that is about one tool
 	Calls     []Call         `json:"tool_calls"`
 	At        time.Time      `json:"timestamp"`
+	First     string         `json:"-"` // the conversation that the process began with
 	Submitted string         `json:"submitted_prompt"`
 	Continued *bool          `json:"stop_hook_active"` // only a Stop has it, and may repeat its turn's prompt
 	Error     string         `json:"error_details"`

@@ -26,6 +26,8 @@ const lockTimeout = 10 * time.Second
 // state is what the hooks and the follower of one process tell each other.
 type state struct {
 	Session, Transcript, Inbox string
+	// First is the conversation that the process began with.
+	First string
 	// Latest is the time of the newest event, since hooks that the harness does not wait for may run late.
 	Latest time.Time
 	// Since is the time up to which the person's typing is accounted for.
@@ -100,7 +102,7 @@ func guarded() bool { return identity.GuardsFirst(os.Getenv("PATH")) }
 // join attaches the event's conversation, unless it is attached with the abilities that it has now.
 func (s *session) join(e Event) (err error) {
 	if e.Session != s.Session {
-		s.state = state{Session: e.Session, Since: e.At, Resting: true}
+		s.state = state{Session: e.Session, First: cmp.Or(s.First, e.Session), Since: e.At, Resting: true}
 	}
 	inbox := s.state.Inbox
 	if inbox == "" && s.Row.Inbox != nil {

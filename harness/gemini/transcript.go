@@ -55,11 +55,12 @@ func transcript(path string) engine.Transcript {
 }
 
 // typed rests on the log of prompts, since the hook's event is the same for a prompt that a hook or a background job made.
+// After /clear it goes on logging under the first conversation's id.
 func typed(e adapter.Event, since time.Time) string {
 	if e.Name != promptHook {
 		return ""
 	}
-	return adapter.ReadPromptLog(filepath.Join(e.Transcript, "../../logs.json"), e.Session).Typed(e, since)
+	return adapter.ReadPromptLog(filepath.Join(e.Transcript, "../../logs.json"), e.Session, e.First).Typed(e, since)
 }
 
 // outcome reads the transcript. The hook fires alike after a failed call, and gives all of a turn's answers in one.

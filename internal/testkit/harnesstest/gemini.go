@@ -1,6 +1,7 @@
 package harnesstest
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -90,13 +91,18 @@ func (gemini) busy(a *Agent) bool {
 	return !strings.Contains(a.tmux("display-message", "-p", "-t", a.Pane, "#{pane_title}"), "Ready")
 }
 
-// file is the newest conversation in the agent's folder that has had a typed prompt.
+// file is the newest conversation in the agent's folder that holds a typed prompt, as one of a run with no screen does not.
 func (gemini) file(a *Agent) string {
 	project := a.h.home(".gemini/tmp/" + strings.ToLower(filepath.Base(a.Dir)))
-	typed := a.h.w.Read(project + "/logs.json")
-	return newest(slices.DeleteFunc(a.h.glob(project+"/chats/*.jsonl"), func(file string) bool {
-		return !strings.Contains(typed, `"`+geminiID(file)+`"`)
-	}))
+	var typed []struct{ Message json.RawMessage }
+	_ = json.Unmarshal([]byte(a.h.w.Read(project+"/logs.json")), &typed) // it may be half written
+	files := slices.DeleteFunc(a.h.glob(project+"/chats/*.jsonl"), func(file string) bool {
+		text := a.h.w.Read(file)
+		return !slices.ContainsFunc(typed, func(p struct{ Message json.RawMessage }) bool {
+			return strings.Contains(text, `{"text":`+string(p.Message))
+		})
+	})
+	return cmp.Or(newest(files), a.file)
 }
 
 // beforeEnter keeps the Enter from being taken for part of a paste.

@@ -87,7 +87,10 @@ async function watch($: EngineInterface, mine: Conversation, ready: () => void):
     for await (const notice of lines($, "watch")) {
       ready();
       if (now !== mine) return;
-      if (notice.ready && !resumed) void inOrder(() => report($, { kind: "started", settled: true }));
+      if (notice.ready && !resumed) {
+        now.dropped = true; // as may be what an earlier process was handed
+        void inOrder(() => settle($, "started"));
+      }
       [resumed, pause] = [true, firstPause];
       void inOrder(() => deliver($, !notice.ready));
     }
@@ -120,7 +123,7 @@ async function report($: EngineInterface, event: Event): Promise<Action | undefi
 }
 
 /** Reports a point at which to put back what was dropped, unless a note is still on its way: those are stored with the next call. */
-function settle($: EngineInterface, kind: "step" | "can-wake"): Promise<Action | undefined> {
+function settle($: EngineInterface, kind: "started" | "step" | "can-wake"): Promise<Action | undefined> {
   return report($, { kind, settled: now.dropped && now.appended.size === 0 });
 }
 
