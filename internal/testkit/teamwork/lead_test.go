@@ -102,13 +102,7 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 				lead.WaitRequest("use the tool talk_spawn")
 			}
 			for _, name := range names {
-				lead.WaitFor("count the " + name)
-				lead.WaitFor(as.words)
-				if slices.Contains(windowNames(w), name) {
-					t.Fatalf("%s was started before the person approved it", name)
-				}
-				lead.Pick(as.sign, as.words, func() bool { return slices.Contains(windowNames(w), name) })
-				lead.WaitRequest("started " + name)
+				approveSpawn(t, w, lead, name, as.sign, as.words)
 			}
 			lead.Wait("all three to be at work", func() bool { return len(hosts.Model.Script("").Requests()) == len(names) })
 			started := liveAgents(w)
@@ -117,26 +111,7 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 			}
 			working.Release()
 
-			afterWait := lead.WaitRequest("files is at rest")
-			advised := lead.WaitRequest("in this step: call talk_inbox")
-			afterFollowUp := lead.WaitRequest("Its last answer:")
-			last := lead.WaitRequest("has stopped, and its window is closed")
-			for _, want := range []struct {
-				request model.Request
-				text    string
-				count   int
-			}{
-				{afterWait, " is at rest", 3}, {afterFollowUp, " is at rest", 5}, {last, "has stopped, and its window is closed", 3},
-				{advised, "> seven tables", 1}, {last, "> two views", 2}, {last, "> nine rows", 1}, {last, "> four files", 1},
-			} {
-				if got := want.request.Count(want.text); got < want.count {
-					t.Errorf("the lead got %q %d times, and should have at least %d:\n%s", want.text, got, want.count, want.request)
-				}
-			}
-			answer, screen, _ := strings.Cut(afterFollowUp.Find("Its last answer:")[0].Text, "The end of its screen")
-			if !strings.Contains(answer, "> two views") || !strings.Contains(screen, "seven tables") {
-				t.Errorf("the look should show the last answer, and an earlier one on the screen:\n%s%s", answer, screen)
-			}
+			checkWhatTheLeadWasTold(t, lead)
 			for _, name := range names {
 				if _, err := place.Find(started[name].PID); err == nil || slices.Contains(windowNames(w), name) {
 					t.Errorf("%s still runs, or has its window: %v", name, windowNames(w))
@@ -146,6 +121,42 @@ func TestALeadRunsThreeWorkersFromOnePrompt(t *testing.T) {
 				t.Error("Codex's shared daemon has ended")
 			}
 		})
+	}
+}
+
+// approveSpawn picks an option in the harness's own dialog, as its person would.
+func approveSpawn(t *testing.T, w *rig.World, lead *harnesstest.Agent, name, sign, option string) {
+	t.Helper()
+	lead.WaitFor("count the " + name)
+	lead.WaitFor(option)
+	if slices.Contains(windowNames(w), name) {
+		t.Fatalf("%s was started before the person approved it", name)
+	}
+	lead.Pick(sign, option, func() bool { return slices.Contains(windowNames(w), name) })
+	lead.WaitRequest("started " + name)
+}
+
+func checkWhatTheLeadWasTold(t *testing.T, lead *harnesstest.Agent) {
+	t.Helper()
+	afterWait := lead.WaitRequest("files is at rest")
+	advised := lead.WaitRequest("in this step: call talk_inbox")
+	afterFollowUp := lead.WaitRequest("Its last answer:")
+	last := lead.WaitRequest("has stopped, and its window is closed")
+	for _, want := range []struct {
+		request model.Request
+		text    string
+		count   int
+	}{
+		{afterWait, " is at rest", 3}, {afterFollowUp, " is at rest", 5}, {last, "has stopped, and its window is closed", 3},
+		{advised, "> seven tables", 1}, {last, "> two views", 2}, {last, "> nine rows", 1}, {last, "> four files", 1},
+	} {
+		if got := want.request.Count(want.text); got < want.count {
+			t.Errorf("the lead got %q %d times, and should have at least %d:\n%s", want.text, got, want.count, want.request)
+		}
+	}
+	answer, screen, _ := strings.Cut(afterFollowUp.Find("Its last answer:")[0].Text, "The end of its screen")
+	if !strings.Contains(answer, "> two views") || !strings.Contains(screen, "seven tables") {
+		t.Errorf("the look should show the last answer, and an earlier one on the screen:\n%s%s", answer, screen)
 	}
 }
 
