@@ -117,5 +117,6 @@ func (f *follower) wake(s *session) {
 		return
 	}
 	s.Posted, s.Resting, s.Latest = append(s.Posted, ids...), false, time.Now()
+	_ = s.save() // at once, since a successor would give this mail again. It is tried again as this look ends
 	s.report(engine.Event{Kind: engine.Working})
 }

@@ -20,8 +20,12 @@ import (
 	"panetalk/place"
 )
 
-// lockTimeout is how long a hook waits for the one before it. They are given 15 seconds.
-const lockTimeout = 10 * time.Second
+const (
+	// lockTimeout is how long a hook waits for the one before it. They are given 15 seconds.
+	lockTimeout = 10 * time.Second
+	// stateSize is what the stored state is padded to. It is then rewritten in place, which takes no room on a full disk.
+	stateSize = 16 << 10
+)
 
 // state is what the hooks and the follower of one process tell each other.
 type state struct {
@@ -51,6 +55,8 @@ type session struct {
 	*plugin.Conversation
 	hub    *hub.Hub
 	runner place.Process
+	// save stores the state, if it has changed.
+	save func() error
 }
 
 // withSession calls do with the runner's state, and stores what it changes.
@@ -69,12 +75,22 @@ func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session) err
 		stored.Runner, stored.State = runner.ID, state{}
 	}
 	s := &session{Row: r, state: stored.State, hub: h, runner: runner}
-	err = do(s)
-	stored.State = s.state
-	if after, _ := json.Marshal(stored); !bytes.Equal(before, after) {
-		err = cmp.Or(err, lock.SetNote(after))
+	s.save = func() error {
+		stored.State = s.state
+		after, _ := json.Marshal(stored)
+		if bytes.Equal(bytes.TrimSpace(before), after) {
+			return nil
+		}
+		// It never shrinks, since a kill before the file was cut would leave it unreadable.
+		after = append(after, bytes.Repeat([]byte(" "), max(stateSize, len(before), len(after))-len(after))...)
+		err := lock.SetNote(after)
+		if err == nil {
+			before = after
+		}
+		return err
 	}
-	return err
+	err = do(s)
+	return cmp.Or(err, s.save())
 }
 
 // findRunner returns the harness's process, if at most so many others are between it and this one.

@@ -169,3 +169,15 @@ func TestSearchWaitsForAWholeLine(t *testing.T) {
 		t.Errorf("saw %q: %v", got, found)
 	}
 }
+
+func TestMailThatTheHarnessHoldsIsNotGivenAgain(t *testing.T) {
+	s := newStage(t)
+	held, dropped := s.send(hub.Steering, "accepted, and stored late"), s.send(hub.Steering, "dropped")
+	if given := s.handle(engine.Event{Kind: engine.TurnStart}).Mail; len(given) != 2 {
+		t.Fatalf("the turn began with %v", engine.IDs(given))
+	}
+	again := engine.IDs(s.handle(engine.Event{Kind: engine.Step, Settled: true, Held: []string{held.ID}}).Mail)
+	if !slices.Equal(again, []string{dropped.ID}) {
+		t.Errorf("given again: %v, want only %s", again, dropped.ID)
+	}
+}

@@ -66,6 +66,8 @@ type Event struct {
 	Stopped bool `json:"stopped"`
 	// Settled says that nothing is still on its way into the conversation, so mail that is [Absent] has been dropped.
 	Settled bool `json:"settled"`
+	// Held lists mail that the harness is known to have, however late it stores it. Settled does not speak of it.
+	Held []string `json:"held"`
 	// Refused lists mail of an earlier action that the harness is known not to have.
 	Refused []string `json:"refused"`
 	// IDs, unless nil, is the only mail that Answered, Failed, Stopped and Settled speak of.

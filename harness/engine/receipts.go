@@ -67,7 +67,7 @@ func (s *Session) isDropped(e Event, d delivery) bool {
 		return false
 	case slices.Contains(e.Refused, d.ID):
 		return true
-	case !e.Settled || !e.names(d.ID) || d.status == Pending:
+	case !e.Settled || !e.names(d.ID) || d.status == Pending || slices.Contains(e.Held, d.ID):
 		return false
 	case e.Stopped || s.retry(d.ID):
 		return true
@@ -106,7 +106,8 @@ func (s *Session) look(e Event) (all []delivery, err error) {
 	decisive := e.Kind == Answered || e.Kind == Failed || (e.Settled && e.Kind != Started)
 	expected := func(id string) bool {
 		tries := s.tries(id)
-		return e.names(id) && tries <= maxTries && (tries > 1 || slices.Contains(ids[:len(unplaced)], id))
+		awaited := e.names(id) && (e.Kind == Answered || e.Kind == Failed || !slices.Contains(e.Held, id))
+		return awaited && tries <= maxTries && (tries > 1 || slices.Contains(ids[:len(unplaced)], id))
 	}
 	found := s.Record.Find(ids, decisive && slices.ContainsFunc(ids, expected))
 	for i, message := range slices.Concat(unplaced, unread) {

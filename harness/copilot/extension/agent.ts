@@ -259,27 +259,27 @@ export class SessionAgent extends Agent {
   private async deliver(event: Event): Promise<Action> {
     const action = await this.report(event);
     const { mail } = action;
+    for (const { id } of mail) this.given.set(id, undefined); // before any wait, in which it could be taken for dropped
     if (action.title) await this.session.rpc.name.setAuto({ summary: action.title }).catch(() => {});
     for (const one of mail) this.show(mailCard(one));
     if (mail.length > 0) {
       const label = `✉ mail from ${[...new Set(mail.map(({ from }) => from))].join(", ")}`;
-      await this.send(mail.map(({ text }) => text).join("\n"), label, mail.map(({ id }) => id));
+      await this.send(mail.map(({ text }) => text).join("\n"), label);
     } else if (action.wake) {
       this.show(unreadLabel);
-      await this.send(unreadNotice, unreadLabel, []);
+      await this.send(unreadNotice, unreadLabel);
     }
     return action;
   }
 
   /** Only what the person asked for counts as a premium request. */
-  private async send(prompt: string, displayPrompt: string, ids: string[], billable = false): Promise<void> {
-    for (const id of ids) this.given.set(id, undefined);
+  private async send(prompt: string, displayPrompt: string, billable = false): Promise<void> {
     if (!this.turn || this.turn.over) [this.startingAt, this.turn, this.cameToRest] = [performance.now(), undefined, true];
     await this.session.rpc.send({ prompt, displayPrompt, source, mode: "immediate", billable });
   }
 
   private async sendTalkPrompts(): Promise<void> {
-    if (this.talkPrompts.length > 0) await this.send(this.talkPrompts.splice(0).join("\n\n"), "panetalk: /talk", [], true);
+    if (this.talkPrompts.length > 0) await this.send(this.talkPrompts.splice(0).join("\n\n"), "panetalk: /talk", true);
   }
 
   private async midTurn(turn: Turn): Promise<void> {

@@ -326,7 +326,9 @@ export class SessionAgent extends Agent {
   private async wake(): Promise<void> {
     // After /undo, any message would throw away what /redo brings back.
     const atRest = () => !this.isWorking() && this.dialogs.size === 0 && (!this.session.info.revert || this.talkPrompts.length > 0);
-    if (!atRest() || !this.wakes) return;
+    const { storing } = this;
+    await storing; // mail that is being stored is still held, and must not be refused
+    if (!atRest() || !this.wakes || storing !== this.storing) return;
     if (this.hint.urgent || this.cameToRest || this.held.size + this.talkPrompts.length > 0) {
       const refused = [...this.held.keys()];
       this.held.clear();

@@ -76,6 +76,19 @@ func (m *message) isRequest() bool {
 	return m.letter != nil && m.letter.way != byReply && m.letter.priority != hub.Info
 }
 
+// mayFollowUp reports a reply to a reply by an agent that works only when prompted. In a human turn, that is a new request.
+func (l *ledger) mayFollowUp(m *message) bool {
+	if m.letter.priority == hub.Info || !slices.Contains(l.unwakeable, m.letter.from.address) {
+		return false
+	}
+	for _, cause := range l.letters {
+		if cause.next == m.letter {
+			return cause.way == byReply
+		}
+	}
+	return false
+}
+
 // unheard counts the requests that have been read, and of which their senders have heard nothing.
 func (l *ledger) unheard() (count int) {
 	defer l.lock()()
@@ -99,7 +112,7 @@ func (l *ledger) judgeResponses(m *message, add func(kind, format string, args .
 		switch kinds[r.kind]++; {
 		case kinds[r.kind] > 1:
 			add(doubled, "its sender got %s again, as %s", r.kind, r.id)
-		case !m.isRequest():
+		case !m.isRequest() && !l.mayFollowUp(m):
 			add(uncalledFor, "it asked for nothing, and got %s: %s", r.kind, r.id)
 		case r.reader.name != m.letter.from.name: // the person is one on both machines
 			add(conflicting, "%s for it reached %s", r.kind, r.reader.name)

@@ -66,6 +66,13 @@ func (c trial) ask() {
 	c.arrive(bob, c.text())
 }
 
+// replyTo makes the message a reply to a letter that came about in some way. Bob reads it, and ann gets closing words.
+func (c trial) replyTo(way string) {
+	c.plan(&letter{token: "chaos-desk-0-0", way: way, from: bob, to: ann, next: c.letter})
+	c.arrive(bob, c.text())
+	c.arrive(ann, c.closingWords("m_2", c.lastWords(bob)))
+}
+
 func (c trial) closingWords(id, body string) string {
 	return hub.Message{ID: id, From: bob.address, ReplyTo: c.mail.ID, Auto: true, Body: body}.Text(0)
 }
@@ -101,6 +108,9 @@ func TestJudge(t *testing.T) {
 			c.arrive(bob, c.text())
 			c.arrive(ann, c.closingWords("m_2", c.lastWords(bob)))
 		}},
+		{"closing words for a follow-up in a human turn", "", func(c trial) { c.neverWakes(ann.address); c.replyTo(byReply) }},
+		{"closing words for an answer in a human turn", uncalledFor, func(c trial) { c.neverWakes(ann.address); c.replyTo(byRelay) }},
+		{"closing words for a follow-up in mail's turn", uncalledFor, func(c trial) { c.replyTo(byReply) }},
 
 		{"promised to the person", lost, trial.promise},
 		{"promised to a model", lost, func(c trial) {

@@ -14,6 +14,7 @@ export type Event = {
   error?: string;
   stopped?: boolean;
   settled?: boolean;
+  held?: string[];
   ids?: string[];
   files?: string[];
 };

@@ -10,6 +10,7 @@ const atOnce = "talk-now"; // a skill waits for the turn's end, and its name can
 const sendingTools = /^mcp__plugin_panetalk_panetalk__talk_(send|reply|ask)$/;
 const editingTools = /^(Write|Edit|MultiEdit|NotebookEdit)$/;
 const keptOfOutput = 30_000;
+const keptOfHeld = 1000;
 const firstPause = 500; // before a watcher that has ended is started again
 
 /** What the mod knows of one conversation. /clear and /resume begin another. */
@@ -21,8 +22,8 @@ class Conversation {
   inFlight: string[] = [];
   /** Notes that were added since the latest model call began, and so are not in it. */
   appended = new Set<string>();
-  /** Whether mail may have been taken and not appended. */
-  dropped = false;
+  /** The latest mail that Claude Code has accepted. Its transcript may show that many seconds later. */
+  held: string[] = [];
   /** The line with which to start a turn that the engine has called for. */
   nudge: string | undefined;
   /** What the person typed during a turn, until it enters the conversation. */
@@ -87,10 +88,8 @@ async function watch($: EngineInterface, mine: Conversation, ready: () => void):
     for await (const notice of lines($, "watch")) {
       ready();
       if (now !== mine) return;
-      if (notice.ready && !resumed) {
-        now.dropped = true; // as may be what an earlier process was handed
-        void inOrder(() => settle($, "started"));
-      }
+      // A start is not settled: after a reload, Claude Code may have yet to store what the mod before this one appended.
+      if (notice.ready && !resumed) void inOrder(() => report($, { kind: "started" }));
       [resumed, pause] = [true, firstPause];
       void inOrder(() => deliver($, !notice.ready));
     }
@@ -103,7 +102,6 @@ async function watch($: EngineInterface, mine: Conversation, ready: () => void):
 /** Tells the engine of an event, and appends the mail that it gives. */
 async function report($: EngineInterface, event: Event): Promise<Action | undefined> {
   const { action } = await ask($, { do: "report", event: { ...event, files: now.edited.splice(0) } });
-  now.dropped = action === undefined || (now.dropped && event.settled !== true);
   if (action === undefined) return undefined;
   if (event.kind !== "prompt" && event.kind !== "working") now.inFlight = action.in_flight ?? [];
   for (const line of action.sent.split("\n")) if (line) $.ui.log(line.replace(/^panetalk: /, "")); // the log names the plugin
@@ -112,9 +110,8 @@ async function report($: EngineInterface, event: Event): Promise<Action | undefi
     const { deny } = await note.catch(() => ({ deny: "failed" }));
     if (deny === undefined) {
       now.appended.add(id);
+      now.held = [...now.held.slice(-keptOfHeld), id];
       $.ui.log(shown);
-    } else {
-      now.dropped = true;
     }
   }
   now.title ||= action.title;
@@ -122,9 +119,9 @@ async function report($: EngineInterface, event: Event): Promise<Action | undefi
   return action;
 }
 
-/** Reports a point at which to put back what was dropped, unless a note is still on its way: those are stored with the next call. */
-function settle($: EngineInterface, kind: "started" | "step" | "can-wake"): Promise<Action | undefined> {
-  return report($, { kind, settled: now.dropped && now.appended.size === 0 });
+/** Reports a point at which to put back what was taken and not appended, as by a process that was killed. */
+function settle($: EngineInterface, kind: "step" | "can-wake"): Promise<Action | undefined> {
+  return report($, { kind, settled: true, held: now.held });
 }
 
 /** The mail that the latest model call holds. */
@@ -142,7 +139,8 @@ async function deliver($: EngineInterface, urgent = false): Promise<void> {
       void $.turn.abort({ turnId: turn }).catch(() => undefined); // the turn has ended by itself
     }
   } else if (now.starting === 0 && !now.entering && now.queued.length === 0) {
-    await settle($, "can-wake");
+    // A call that is killed may have taken the mail, and then no hint follows.
+    if ((await settle($, "can-wake")) === undefined) await settle($, "can-wake");
     if (now.nudge !== undefined) void wake($, now.nudge);
   }
 }
