@@ -304,6 +304,38 @@ func TestClosingWordsAndTheirNoticeCross(t *testing.T) {
 	}
 }
 
+func TestANoticeCrossesOnceTheOutboxTakesIt(t *testing.T) {
+	s, _, _, ann, bob := annAndBob(t)
+	id := asked(t, ann, letterTo("bob", "well?"))
+	s.settle()
+	wake(t, bob)
+	s.settle()
+	store := bob.Hub().Store()
+	queueLock := store.Mail.BoxFile(mailbox.Outbox(must(store.Mail.Get(id, false))(t).From.Peer), "queue.lock")
+	check(t, errors.Join(os.Remove(queueLock), os.Mkdir(queueLock, 0o700)))
+	if bob.EndTurn(mail.Ending{Stopped: true}) == nil {
+		t.Error("a notice that could not be queued counts as sent")
+	}
+	check(t, errors.Join(os.Remove(queueLock), bob.ResumeClosing(false)))
+	s.settle()
+	wantMail(t, ann.Caller, id+" to bob has no answer")
+}
+
+func TestARequestReadWhileNothingCanBeNotedIsHeardBackOf(t *testing.T) {
+	h, _ := openHub(t, "")
+	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
+	id := asked(t, ann, letterTo("bob", "well?"))
+	inTheWay := h.Store().TurnFile(bob.Identity().Self)
+	check(t, os.MkdirAll(inTheWay+"/full", 0o700))
+	wake(t, bob)
+	check(t, os.RemoveAll(inTheWay))
+	rest(t, bob, "All pass.")
+	wantMail(t, ann.Caller, id+" to bob has no answer")
+	if left := turns.RecordOf(h.Store(), bob.Identity().Self); !left.Empty() {
+		t.Errorf("still owed: %+v", left)
+	}
+}
+
 func TestAMachineThatKnowsNoClosingWordsGetsAPlainAnswer(t *testing.T) {
 	s, _, _, ann, bob := annAndBob(t)
 	s.alter = func(item *replication.WireItem) {

@@ -110,11 +110,9 @@ func ReportUnanswered(h *store.Store, request *mailbox.Message, why string) erro
 	case !tellSender(h, request, receipt.State, receipt.Detail):
 		return errs.HubFailed.New("the sender of %s could not be told that it has no answer", request.ID)
 	case request.Has(receipt.State):
-		h.Replicator.Stamped(request, receipt) // a kill may have come before its machine was told
-	default:
-		AddReceipt(h, request, receipt)
+		return h.Replicator.Stamped(request, receipt) // a kill or a full disk may have kept it from its machine
 	}
-	return nil
+	return addReceipt(h, request, receipt) // no machine asks again about mail that has been read
 }
 
 // retryNotices posts whichever notices of an open message's bad receipts are missing.

@@ -77,9 +77,12 @@ func AppendJournal(h *store.Store, header *mailbox.Header) {
 
 // AddReceipt records something that happened to a message.
 func AddReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) {
+	_ = addReceipt(h, message, receipt) // the message's state says as much, and another machine asks for that
+}
+
+func addReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) error {
 	receipt.At = time.Now().UTC()
-	h.Mail.Stamp(message, receipt)
-	h.Replicator.Stamped(message, receipt)
+	err := errors.Join(h.Mail.Stamp(message, receipt), h.Replicator.Stamped(message, receipt))
 	if receipt.State != mailbox.ReceiptStuck && message.Has(mailbox.ReceiptStuck) {
 		h.SetFlag(store.FlagStuck, message.ID, IsStuck(h, message))
 	}
@@ -88,6 +91,7 @@ func AddReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receip
 			receipt.State == mailbox.ReceiptExpired
 		LogMessage(h, &message.Header, receipt.State, receipt.Detail, problem)
 	}
+	return err
 }
 
 // LogMessage logs something that happened to a message.

@@ -61,19 +61,20 @@ func (rep replicator) Posted(header *mailbox.Header) {
 // Stamped passes a receipt on to the machines that hold the message too. That
 // the human has read one is passed on again where it came from, since another
 // machine may have heard so before it had the message.
-func (rep replicator) Stamped(message *mailbox.Message, receipt mailbox.Receipt) {
+func (rep replicator) Stamped(message *mailbox.Message, receipt mailbox.Receipt) error {
 	h := rep.store
 	note := WireItem{Status: &StatusUpdate{ID: message.ID}}
 	switch {
 	case receipt.State == mailbox.ReceiptStuck || receipt.State == mailbox.ReceiptAnswered: // each machine sees these for itself
 	case naming.Kind(message.To.Address) != naming.Human:
 		if message.From.Peer != "" && linkedPeers(h)[message.From.Peer] != "" {
-			_ = queueNote(h, message.From.Peer, note) // it will ask
+			return queueNote(h, message.From.Peer, note)
 		}
 	case (receipt.State == mailbox.ReceiptPlaced || receipt.State == mailbox.ReceiptCancelled) &&
 		(receipt.Peer == "" || message.From.Peer == ""):
-		_ = queueNoteForAll(h, note) // at worst it shows twice
+		return queueNoteForAll(h, note)
 	}
+	return nil
 }
 
 // Recall asks the machine that a message has left for to withdraw it, and returns the message as it then is.

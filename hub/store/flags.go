@@ -11,6 +11,7 @@ const (
 	FlagApproval = "approval" // a pair that a person is asked about
 	FlagStalled  = "stalled"  // an agent's mailbox, while it has a [Store.StallFile]
 	FlagTurn     = "turn"     // an agent's mailbox, while it has a [Store.TurnFile]
+	FlagUnnoted  = "unnoted"  // a message for which that file had no room
 )
 
 // SetFlag raises or lowers a flag. Like every count, it may lag.

@@ -13,7 +13,7 @@ type Replicator interface {
 	Route(to mailbox.Party, slot mailbox.Slot) (mailbox.Slot, error)
 	// Posted is told of each message that has been stored, and Stamped of each receipt.
 	Posted(header *mailbox.Header)
-	Stamped(message *mailbox.Message, receipt mailbox.Receipt)
+	Stamped(message *mailbox.Message, receipt mailbox.Receipt) error
 	// ApprovalRequested is told of a first contact that has been put to the person.
 	ApprovalRequested(from, to string)
 	// ThreadStopped is told of a thread that its owner has stopped.

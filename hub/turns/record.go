@@ -21,6 +21,8 @@ type Record struct {
 	Due []Closing `json:"due,omitempty"`
 	// Late is how the last turn ended, for its requests whose receipt "read" had not come by then.
 	Late Closing `json:"late,omitzero"`
+
+	unnoted []string // what Held has from flags, and the file lacks
 }
 
 // Held is one message that a turn has taken in: a request, or any mail of a tester's thread.
@@ -44,6 +46,10 @@ type Closing struct {
 // Empty reports whether nothing is held or due.
 func (t *Record) Empty() bool { return len(t.Held)+len(t.Due) == 0 }
 
+func (t *Record) holds(id string) bool {
+	return slices.ContainsFunc(t.Held, func(held Held) bool { return held.ID == id })
+}
+
 // Digest differs for records that differ.
 func (t *Record) Digest() string { return naming.Derived(string(disk.JSON(t))) }
 
@@ -66,13 +72,31 @@ func (t *Record) Mixed() bool {
 // RecordOf returns an agent's record. One that cannot be read is empty.
 func RecordOf(h *store.Store, r *directory.Record) (t Record) {
 	if disk.ReadJSON(h.TurnFile(r), &t) != nil {
-		return Record{}
+		t = Record{}
+	}
+	for _, id := range h.Flagged(store.FlagUnnoted) {
+		if message, err := h.Mail.Get(id, false); err == nil && r.Owns(message.To.Address) {
+			t.unnoted = append(t.unnoted, id)
+			if !t.holds(id) {
+				t.Held = append(t.Held, heldOf(h, r, message))
+			}
+		}
 	}
 	return t
 }
 
 // SaveRecord replaces an agent's record. The caller holds [store.Store.LockTurn].
 func SaveRecord(h *store.Store, r *directory.Record, t Record) error {
+	if err := writeRecord(h, r, t); err != nil {
+		return err
+	}
+	for _, id := range t.unnoted {
+		h.SetFlag(store.FlagUnnoted, id, false)
+	}
+	return nil
+}
+
+func writeRecord(h *store.Store, r *directory.Record, t Record) error {
 	if t.Empty() {
 		defer h.SetFlag(store.FlagTurn, naming.Box(r.Address), false)
 		return disk.Remove(h.TurnFile(r))
@@ -89,6 +113,13 @@ func NoteHeld(h *store.Store, r *directory.Record, messages ...*mailbox.Message)
 	if err := addHeld(h, r, messages); err != nil {
 		// Without the note, the turn could pass for one sender's alone. A failure here drops the activity, which does as well.
 		_ = h.UpdateActivity(r, func(a *store.Activity) { a.Unprompted = false })
+		// A flag takes no room, and sees to it that the senders hear back.
+		h.SetFlag(store.FlagTurn, naming.Box(r.Address), true)
+		for _, message := range messages {
+			if bearsOnClosing(message) {
+				h.SetFlag(store.FlagUnnoted, message.ID, true)
+			}
+		}
 	}
 }
 
@@ -101,7 +132,7 @@ func addHeld(h *store.Store, r *directory.Record, messages []*mailbox.Message) e
 	t := RecordOf(h, r)
 	before := len(t.Held)
 	for _, message := range messages {
-		if bearsOnClosing(message) && !slices.ContainsFunc(t.Held, func(held Held) bool { return held.ID == message.ID }) {
+		if bearsOnClosing(message) && !t.holds(message.ID) {
 			t.Held = append(t.Held, heldOf(h, r, message))
 			if message.Priority == rules.Interrupt {
 				now := h.Activity(r)

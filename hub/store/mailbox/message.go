@@ -154,18 +154,18 @@ func (s Store) Load(entry Entry, withBody bool) (*Message, error) {
 
 // Stamp appends a receipt. One that cannot be written is only missing: the
 // message's state is in its name.
-func (s Store) Stamp(message *Message, receipt Receipt) {
+func (s Store) Stamp(message *Message, receipt Receipt) error {
 	message.Receipts = append(message.Receipts, receipt)
 	file, err := os.OpenFile(s.path(message.Entry), os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		entry, found := s.Find(message.ID) // it has moved on since it was loaded
 		if !found {
-			return
+			return nil
 		}
 		if file, err = os.OpenFile(s.path(entry), os.O_APPEND|os.O_WRONLY, 0o600); err != nil {
-			return
+			return err
 		}
 	}
-	_, _ = file.Write(append([]byte{'\n'}, disk.JSON(receipt)...))
-	_ = file.Close()
+	_, err = file.Write(append([]byte{'\n'}, disk.JSON(receipt)...))
+	return errors.Join(err, file.Close())
 }
