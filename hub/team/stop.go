@@ -1,10 +1,12 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"panetalk/hub/naming"
 	"panetalk/hub/policy"
 	"panetalk/hub/profile"
+	"panetalk/hub/roster"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
 	"panetalk/mux"
@@ -52,7 +55,7 @@ func Stop(c *identity.Caller, names []string) ([]Ending, error) {
 	for _, words := range names {
 		r, err := directed(c, words, "stop")
 		if err == nil {
-			err = checkStoppable(h, r)
+			err = cmp.Or(checkNamedExactly(h, r, words), checkStoppable(h, r))
 		}
 		if err != nil {
 			return nil, err
@@ -110,6 +113,19 @@ func directed(c *identity.Caller, words, verb string) (*directory.Record, error)
 		return nil, errs.Usage.New("nothing was done: %s is on %s: run panetalk %s there", label, r.Peer, verb)
 	}
 	return r, nil
+}
+
+// checkNamedExactly refuses a loose match. The name of a worker that never started may well be in its lead's title.
+func checkNamedExactly(h *store.Store, r *directory.Record, words string) error {
+	agent, words := roster.Entry(h, r), strings.TrimSpace(words)
+	names := []string{agent.Name, agent.HarnessName, agent.Role, agent.WindowName, agent.Harness}
+	if naming.Kind(words) != "" || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, words) }) {
+		return nil
+	}
+	problem := errs.Unsure.New("nothing was stopped: %.200q is no agent's name, and only resembles %s: "+
+		"if you mean that one, run panetalk stop %s", words, identity.Label(h, r), r.Address)
+	problem.Candidates = []profile.Agent{agent}
+	return problem
 }
 
 func checkStoppable(h *store.Store, r *directory.Record) error {
