@@ -39,7 +39,8 @@ const (
 	mayNotWait = "If that cannot be in this turn, send nothing, and say that they will have to remind you."
 
 	showDraft  = "They want a draft: show it in your answer and stop. Send nothing until they say so, and then only to:"
-	sendOnlyTo = "Send with talk_send, by address, at most once to each. You can write to no other agent in this turn than:"
+	sendOnlyTo = "Send with talk_send, by address, once to each. Only if they want you to work with the answer, or to go on for " +
+		"more rounds, use talk_ask as often as that takes. You can write to no other agent in this turn than:"
 )
 
 // handToModel begins the person's turn, pinned to the agents that they named, and returns the model's instruction.
