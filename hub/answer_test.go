@@ -1,0 +1,34 @@
+package hub_test
+
+import (
+	"errors"
+	"testing"
+
+	"panetalk/hub"
+	"panetalk/hub/mail"
+	"panetalk/hub/turns"
+	"panetalk/hub/work"
+)
+
+func TestTheTestersAnswerIsNotKeptAfterAFailedCallIsTriedAgain(t *testing.T) {
+	h, _ := openHub(t, "tester = true")
+	bob := plugged(t, h, "bob")
+	s, r := h.Store(), bob.Identity().Current()
+	finish := func(answer string) string {
+		check(t, errors.Join(bob.SetState(hub.Busy), work.RecordAnswer(s, r, answer)))
+		rest(t, bob, answer)
+		return s.Answer(r).Text
+	}
+	idOf(t, theTester(h), hub.Letter{To: []string{"bob"}, Body: "run the checks", Thread: "trial"})
+	wake(t, bob)
+	check(t, errors.Join(bob.EndTurn(mail.Ending{Error: "overloaded"}), bob.SetState(hub.Idle)))
+	if turns.TesterThread(s, r) != "" {
+		t.Fatal("the false ending left the agent's activity as it was, so this shows nothing")
+	}
+	if kept := finish("Checks pass."); kept != "" {
+		t.Errorf("of the tester's turn, %q is kept", kept)
+	}
+	if kept := finish("Other work."); kept != "Other work." {
+		t.Errorf("of the next turn, %q is kept", kept)
+	}
+}
