@@ -12,7 +12,7 @@ import (
 )
 
 // buildTime allows for a first build of every library on a loaded machine.
-const buildTime = 15 * time.Minute
+const buildTime = 25 * time.Minute
 
 const demoEnd = "That was the demo"
 
