@@ -83,6 +83,9 @@ func (s *Session) recordActivity(e Event) error {
 
 // decide holds the rule for each priority.
 func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
+	if slices.Contains([]Kind{TurnStart, Step, TurnEnding}, e.Kind) && e.Queues && s.isFull(open) {
+		return action, nil
+	}
 	switch e.Kind {
 	case TurnStart:
 		action.Mail, err = s.Take(hub.Info, s.Limit)
@@ -104,13 +107,19 @@ func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
 	return action, err
 }
 
+// isFull reports whether another delivery could pass maxQueued. Stored mail counts too: it may still wait for its model call.
+func (s *Session) isFull(open []delivery) bool {
+	unread := filter(open, func(d delivery) bool { return d.status != Summarized })
+	return len(render.Messages(messages(unread), s.Limit)) > (maxQueued-1)*s.Limit
+}
+
 // midTurn takes an interrupt at once, so that no tool is cancelled for mail that then fails to come.
 func (s *Session) midTurn(e Event, open []delivery) (action Action, err error) {
 	least := hub.Interrupt
 	var queued []hub.Message
 	if e.Queues {
 		queued = messages(filter(open, func(d delivery) bool { return !d.placed }))
-		if len(render.Messages(queued, s.Limit)) <= (maxQueued-1)*s.Limit {
+		if !s.isFull(open) {
 			least = hub.Steering
 		}
 	}

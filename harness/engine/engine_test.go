@@ -107,6 +107,32 @@ func TestOnlyTheMessageItselfIsEvidence(t *testing.T) {
 	}
 }
 
+func TestFloodWaitsUntilQueuedMailIsRead(t *testing.T) {
+	s := newStage(t)
+	session := engine.Session{Conversation: s.Conversation, Record: s.transcript, Limit: 4000}
+	take := func(kind engine.Kind) engine.Action {
+		action, err := session.Handle(engine.Event{Kind: kind, Queues: true})
+		s.check(err)
+		return action
+	}
+	for range 5 {
+		s.send(hub.Steering, strings.Repeat("flood ", 550))
+	}
+	for range 4 {
+		s.write("input", take(engine.MidTurn).Text)
+	}
+	for _, kind := range []engine.Kind{engine.MidTurn, engine.TurnStart, engine.Step, engine.TurnEnding} {
+		if got := take(kind); len(got.Mail) > 0 || len(got.InFlight) != 4 {
+			t.Errorf("with four deliveries stored and unread, %s gives %d, and %d are in flight", kind, len(got.Mail), len(got.InFlight))
+		}
+	}
+	s.write("answer", "ok")
+	take(engine.Answered)
+	if got := take(engine.Step).Mail; len(got) != 1 {
+		t.Errorf("once they are read, a step gives %d messages", len(got))
+	}
+}
+
 func TestMailThatIsNeverStoredIsReportedAndKept(t *testing.T) {
 	s := newStage(t)
 	m, handed := s.send(hub.Steering, "into the void"), 0

@@ -72,7 +72,8 @@ type Event struct {
 	Refused []string `json:"refused"`
 	// IDs, unless nil, is the only mail that Answered, Failed, Stopped and Settled speak of.
 	IDs []string `json:"ids"`
-	// Queues is for MidTurn: the harness takes mail at any moment, and keeps it for the next step.
+	// Queues says that the harness takes mail at any moment, and keeps it for the next step. MidTurn then gives steering mail.
+	// While a step's worth is unread, MidTurn gives only an interrupt, and TurnStart, Step and TurnEnding give nothing.
 	Queues bool `json:"queues"`
 	// WakeOnly is for CanWake: the wake cannot carry mail. The turn that it starts reports CanWake again.
 	WakeOnly bool `json:"wake_only"`

@@ -46,6 +46,8 @@ export class SessionAgent extends Agent {
   private promptAt = -Infinity;
   /** Mail that Copilot has and its file lacks: with the time at which it entered the conversation, once it has. */
   private readonly given = new Map<string, number | undefined>();
+  /** How many deliveries have begun, and how many of those have ended with Copilot's answer to their send. */
+  private readonly deliveries = { begun: 0, ended: 0 };
   /** Until then the file may have news. */
   private confirmUntil = 0;
   /** The tools that are running, each with what it does. */
@@ -235,7 +237,6 @@ export class SessionAgent extends Agent {
 
   private async afterStep(): Promise<void> {
     const files = this.files.splice(0);
-    // A step takes mail whatever is queued already.
     if (this.turn && !this.turn.over && this.given.size === 0 && !this.hint.urgent) await this.deliver({ kind: "step", files });
     else await this.report({ kind: "check", files });
   }
@@ -257,7 +258,17 @@ export class SessionAgent extends Agent {
 
   /** Reports an event, and gives Copilot the mail that it brings. That starts a turn if none is running. */
   private async deliver(event: Event): Promise<Action> {
-    const action = await this.report(event);
+    this.deliveries.begun++;
+    try {
+      const action = await this.report({ ...event, queues: true });
+      await this.putIn(action);
+      return action;
+    } finally {
+      this.deliveries.ended++;
+    }
+  }
+
+  private async putIn(action: Action): Promise<void> {
     const { mail } = action;
     for (const { id } of mail) this.given.set(id, undefined); // before any wait, in which it could be taken for dropped
     if (action.title) await this.session.rpc.name.setAuto({ summary: action.title }).catch(() => {});
@@ -269,7 +280,6 @@ export class SessionAgent extends Agent {
       this.show(unreadLabel);
       await this.send(unreadNotice, unreadLabel);
     }
-    return action;
   }
 
   /** Only what the person asked for counts as a premium request. */
@@ -286,7 +296,7 @@ export class SessionAgent extends Agent {
     await this.sendTalkPrompts();
     if (this.hint.urgent) {
       this.hint.urgent = false; // the bridge tells again
-      const action = await this.deliver({ kind: "mid-turn", queues: true });
+      const action = await this.deliver({ kind: "mid-turn" });
       const ids = action.mail.flatMap(({ id, priority }) => (priority === "interrupt" && !turn.entered.includes(id) ? [id] : []));
       if (action.interrupt && this.wakes && ids.length > 0) this.interrupt ??= { ids };
     }
@@ -322,13 +332,38 @@ export class SessionAgent extends Agent {
 
   private async wake(): Promise<void> {
     await this.sendTalkPrompts();
-    if (!(this.hint.urgent || this.cameToRest) || this.isWorking() || performance.now() - this.promptAt < startsWithin) return;
-    const { items, steeringMessages, withdrawableTurnMessageId } = await this.session.rpc.queue.pendingItems();
-    if (items.length + steeringMessages.length > 0 || withdrawableTurnMessageId || this.isWorking()) return;
-    // What has not entered the conversation by now, Copilot has dropped.
-    for (const [id, at] of this.given) if (at === undefined || performance.now() - at > storedWithin) this.given.delete(id);
+    const { begun } = this.deliveries;
+    const isQuiet = () =>
+      this.deliveries.begun === begun && this.deliveries.ended === begun &&
+      !this.isWorking() && performance.now() - this.promptAt >= startsWithin;
+    if (!(this.hint.urgent || this.cameToRest) || !isQuiet() || !(await this.isIdle())) return;
+    const dropped = await this.missing();
+    if (!isQuiet()) return;
+    for (const id of dropped) this.given.delete(id);
     [this.hint.urgent, this.cameToRest] = [false, this.given.size > 0];
     await this.deliver({ kind: "can-wake", settled: true });
+  }
+
+  /** Mail leaves the queue before any event tells of its turn. Only isProcessing shows that, so it is asked before and after. */
+  private async isIdle(): Promise<boolean> {
+    const { metadata, queue } = this.session.rpc;
+    // Background work may count as processing too, and must not hold up a wake while no mail is on its way.
+    const mayHoldMail = async () => [...this.given.values()].includes(undefined) && (await metadata.isProcessing()).processing;
+    if (await mayHoldMail()) return false;
+    const { items, steeringMessages, withdrawableTurnMessageId } = await queue.pendingItems();
+    if (items.length + steeringMessages.length > 0 || withdrawableTurnMessageId) return false;
+    return !(await mayHoldMail());
+  }
+
+  /** The given mail that an idle Copilot's conversation lacks. Its file may be late, so Copilot itself is asked. */
+  private async missing(): Promise<string[]> {
+    const overdue = [...this.given].flatMap(([id, at]) => (at === undefined || performance.now() - at > storedWithin ? [id] : []));
+    if (overdue.length === 0) return [];
+    const held = new Set((await this.session.getEvents()).flatMap(mailIn));
+    const stored = await this.events.read();
+    const late = overdue.filter((id) => held.has(id) && !stored.has(id));
+    for (const id of late) this.given.set(id, performance.now());
+    return overdue.filter((id) => !late.includes(id));
   }
 }
 

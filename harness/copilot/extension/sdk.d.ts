@@ -24,6 +24,7 @@ declare module "@github/copilot-sdk/extension" {
     workspacePath: string;
     capabilities: { ui?: { canvases?: boolean } };
     on(handler: (event: SessionEvent) => void): () => void;
+    getEvents(): Promise<SessionEvent[]>;
     log(message: string): Promise<void>;
     ui: { select(message: string, options: string[]): Promise<string | null> };
     /** The SDK has this call only on the client, which it keeps from an extension. */
@@ -33,6 +34,7 @@ declare module "@github/copilot-sdk/extension" {
       commands: { execute(params: { commandName: string; args: string }): Promise<object> };
       interruptMainTurn(params: { flushQueued: true }): Promise<object>;
       queue: { pendingItems(): Promise<{ items: { kind: string }[]; steeringMessages: string[]; withdrawableTurnMessageId?: string }> };
+      metadata: { isProcessing(): Promise<{ processing: boolean }> };
       tasks: { list(): Promise<{ tasks: { type: string; status: string; executionMode?: string; pid?: number }[] }> };
       permissions: {
         pendingRequests(): Promise<{ items: { requestId: string; request: { kind: string; toolCallId?: string } }[] }>;
