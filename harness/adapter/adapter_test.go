@@ -157,13 +157,14 @@ func TestDoctorNamesSettingsThatKeepMailOut(t *testing.T) {
 	for path, text := range files {
 		w.Write(path, text)
 	}
-	w.Run("panetalk", "install", "--yes").OK()
-	w.Run("panetalk", "doctor").Says("remove agents.crossSessionInbound", "hooks are turned off in Gemini CLI")
+	prefix := w.Mkdir("own prefix") // an uninstall must not remove the one that all tests share
+	w.Run("panetalk", "install", "--yes", "--prefix", prefix).OK()
+	w.Run(prefix+"/bin/panetalk", "doctor").Says("remove agents.crossSessionInbound", "hooks are turned off in Gemini CLI")
 	allowed := w.Read("home/.qwen/settings.json") + w.Read("home/.gemini/policies/panetalk.toml")
 	if strings.Count(allowed, "talk_send") != 2 || strings.Contains(allowed, "talk_spawn") {
 		t.Errorf("the tools that need no prompt:\n%s", allowed)
 	}
-	w.Run("panetalk", "uninstall", "--yes").OK()
+	w.Run(prefix+"/bin/panetalk", "uninstall", "--yes").OK()
 	for path, text := range files {
 		if now := w.Read(path); now != text {
 			t.Errorf("%s was %q, and is %q", path, text, now)
