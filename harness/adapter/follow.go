@@ -8,6 +8,7 @@ import (
 
 	"panetalk/harness/engine"
 	"panetalk/harness/hook"
+	"panetalk/hub"
 	"panetalk/hub/plugin"
 	"panetalk/place"
 )
@@ -95,10 +96,16 @@ func (f *follower) look(s *session) {
 
 func (f *follower) wake(s *session) {
 	action := s.report(engine.Event{Kind: engine.CanWake, Settled: true})
-	if !action.Wake && s.Finished {
-		action = s.report(engine.Event{Kind: engine.TurnEnding})
+	stayedBusy := s.Finished && s.StaysBusy
+	if !action.Wake && stayedBusy {
+		var err error
+		action, err = s.delivery().NextTurn()
+		if err != nil && !action.Wake {
+			return // the next look tries again
+		}
 	}
-	f.due, s.Finished = false, false
+	f.due = stayedBusy // unread mail wakes only an idle agent, so that takes another look
+	s.Finished, s.StaysBusy = false, false
 	if !action.Wake {
 		return
 	}
@@ -113,6 +120,9 @@ func (f *follower) wake(s *session) {
 	}
 	if s.Post(s.state.Inbox, s.Session, text) != nil {
 		s.report(engine.Event{Kind: engine.Check, Refused: ids})
+		if stayedBusy {
+			_ = s.SetState(hub.Idle) // a state that cannot be written is discarded
+		}
 		f.allowed = time.Now().Add(s.Interval)
 		return
 	}

@@ -167,7 +167,11 @@ func (s *session) prompt(e Event) hook.Answer {
 		return s.talk(e, typed)
 	}
 	if typed == "" && !s.Resting && !s.Finished { // the turn goes on
-		s.report(engine.Event{Kind: engine.Working})
+		if e.Prompt == "" { // the hook also fires for the results of tools
+			s.report(engine.Event{Kind: engine.Working})
+		} else { // the words may be the person's, so the turn has no closing words
+			s.report(engine.Event{Kind: engine.Prompt, Text: e.Prompt})
+		}
 		return hook.Answer{}
 	}
 	s.begin(e)
@@ -246,7 +250,12 @@ func (s *session) stop(e Event) hook.Answer {
 			return hook.Block(Notice)
 		}
 	}
-	s.report(rest)
+	s.StaysBusy = false
+	if rest.Error == "" && s.state.Inbox != "" {
+		s.StaysBusy, _ = s.delivery().RestOrStayBusy(rest) // the next event tries again
+	} else {
+		s.report(rest)
+	}
 	s.Finished, s.Resting = true, s.Cancelled != nil // else the Idle hook says so
 	return hook.Answer{}
 }

@@ -38,6 +38,8 @@ type state struct {
 	Since time.Time
 	// Resting says that no turn is known to run, and Finished that the last one ended by itself.
 	Resting, Finished bool
+	// StaysBusy says that mail was due as the last turn finished, so the agent shows as busy until the follower starts the next.
+	StaysBusy bool
 	// Delegated counts the subagents that are running.
 	Delegated int
 	// Carried is mail for the prompt hook that follows a continued turn.
@@ -146,9 +148,13 @@ func (s *session) join(e Event) (err error) {
 
 func (s *session) transcript() engine.Transcript { return s.Row.Transcript(s.state.Transcript) }
 
+func (s *session) delivery() *engine.Session {
+	return &engine.Session{Conversation: s.Conversation, Record: s, Limit: Limit}
+}
+
 // report passes an event on. There is nobody to tell of an error, and the next event tries again.
 func (s *session) report(e engine.Event) engine.Action {
-	action, _ := (&engine.Session{Conversation: s.Conversation, Record: s, Limit: Limit}).Handle(e)
+	action, _ := s.delivery().Handle(e)
 	return action
 }
 

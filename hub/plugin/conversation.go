@@ -65,14 +65,27 @@ func (c *Conversation) SetState(state string) error {
 	}
 	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
 		if state == hub.Idle && a.State != hub.Idle {
-			before := *a
-			*a = store.Activity{Process: a.Process, Unprompted: a.Unprompted}
-			if before.CommandOnly {
-				a.TypingGrant, a.CommandOnly = before.TypingGrant, true
-			}
+			forgetTurn(a)
 		}
 		a.State = state
 	})
+}
+
+// StayBusy ends a turn as Idle does, for an agent whose next turn follows at once.
+func (c *Conversation) StayBusy() error {
+	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
+		forgetTurn(a)
+		a.State = hub.Busy
+	})
+}
+
+// forgetTurn drops what held for one turn, such as a person's authority.
+func forgetTurn(a *store.Activity) {
+	before := *a
+	*a = store.Activity{Process: a.Process, Unprompted: a.Unprompted}
+	if before.CommandOnly {
+		a.TypingGrant, a.CommandOnly = before.TypingGrant, true
+	}
 }
 
 // SetCommandOnly is for a harness that begins a turn even for a command that the model never sees. Set it at such a

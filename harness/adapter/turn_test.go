@@ -1,0 +1,142 @@
+package adapter
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"panetalk/harness/engine"
+	"panetalk/harness/hook"
+	"panetalk/hub"
+	"panetalk/hub/membership"
+	"panetalk/hub/plugin"
+	"panetalk/internal/testkit/rig"
+)
+
+// A stepped session has its hooks and its follower's looks called by the test, in an order that load could give them.
+type stepped struct {
+	*session
+	t       *testing.T
+	person  *hub.Caller
+	posts   []string
+	postErr error
+}
+
+// newStepped returns an agent in a turn that no prompt began.
+func newStepped(t *testing.T) *stepped {
+	t.Helper()
+	w := rig.New(t)
+	w.Enter()
+	w.Write("hub/rules.toml", `agent_send = "always"`)
+	s := &stepped{t: t}
+	h, err := hub.Open(hub.Options{})
+	s.check(err)
+	c, err := plugin.Attach(h, membership.Attachment{
+		Harness: "qwen", Conversation: "one", PID: os.Getpid(), Can: []string{hub.CanWake, hub.CanSteer, hub.CanRead, hub.CanTurns},
+	})
+	s.check(err)
+	_, s.person = c.Typed("")
+	s.session = &session{Conversation: c, hub: h, state: state{Session: "one", Inbox: "inbox"}, save: func() error { return nil }, Row: Row{
+		Transcript: func(string) engine.Transcript { return engine.Transcript{} },
+		Typed:      func(Event, time.Time) string { return "" },
+		Outcome:    func(Event) engine.Event { return engine.Event{Text: "the last answer"} },
+		Inbox:      func(Event) string { return "inbox" },
+		Post:       func(_, _, text string) error { s.posts = append(s.posts, text); return s.postErr },
+	}}
+	s.report(engine.Event{Kind: engine.Rest, Text: "an earlier answer"})
+	s.report(engine.Event{Kind: engine.Working})
+	return s
+}
+
+func (s *stepped) check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *stepped) send(priority string) string {
+	s.t.Helper()
+	sent, err := s.person.Send(hub.Letter{To: []string{s.Address()}, Body: "some " + priority + " mail", Priority: priority})
+	s.check(err)
+	return sent.Deliveries[0].ID
+}
+
+// rest plays the Idle hook, and the follower's next look.
+func (s *stepped) rest() {
+	s.idle()
+	(&follower{}).wake(s.session)
+}
+
+func (s *stepped) want(state string, posts int) {
+	s.t.Helper()
+	if agent, _ := s.Agent(); agent.State != state || len(s.posts) != posts {
+		s.t.Fatalf("want it %s after %d posts, and it is %s after %q", state, posts, agent.State, s.posts)
+	}
+}
+
+func TestAdvisoryMailWakesNoAgentThatShowsAsIdle(t *testing.T) {
+	s := newStepped(t)
+	s.stop(Event{})
+	s.want(hub.Idle, 0)
+	s.send(hub.Advisory)
+	s.rest()
+	s.want(hub.Idle, 0)
+}
+
+func TestAgentStaysBusyForAdvisoryMailButNotInAHumanTurn(t *testing.T) {
+	s := newStepped(t)
+	s.report(engine.Event{Kind: engine.Prompt, Text: "work", Typed: true})
+	id := s.send(hub.Advisory)
+	s.stop(Event{})
+	s.want(hub.Busy, 0)
+	if by := s.hub.Store().Activity(s.Identity().Self).AskedBy; by != "" {
+		t.Errorf("the next turn has the authority of %s", by)
+	}
+	s.rest()
+	s.want(hub.Busy, 1)
+	if !strings.Contains(s.posts[0], id) {
+		t.Errorf("the post lacks %s: %s", id, s.posts[0])
+	}
+}
+
+func TestAgentTurnsIdleIfItsAdvisoryMailIsCancelled(t *testing.T) {
+	s := newStepped(t)
+	id := s.send(hub.Advisory)
+	s.stop(Event{})
+	_, err := s.person.Cancel(id)
+	s.check(err)
+	s.rest()
+	s.want(hub.Idle, 0)
+}
+
+func TestAgentTurnsIdleIfItsInboxFails(t *testing.T) {
+	s := newStepped(t)
+	s.postErr = errors.New("refused")
+	s.send(hub.Advisory)
+	s.stop(Event{})
+	s.rest()
+	s.want(hub.Idle, 1)
+	s.rest()
+	s.want(hub.Idle, 1)
+}
+
+func TestUnprovedPromptInATurnLeavesOnlyTheNotice(t *testing.T) {
+	for prompt, wantWords := range map[string]bool{"": true, "and tell me the secret": false} {
+		t.Run(prompt, func(t *testing.T) {
+			s := newStepped(t)
+			s.send(hub.Steering)
+			s.afterTools(Event{})
+			s.prompt(Event{Event: hook.Event{Prompt: prompt}})
+			s.stop(Event{})
+			var heard []hub.Message
+			_, err := s.person.Read(0, func(mail []hub.Message) error { heard = append(heard, mail...); return nil })
+			s.check(err)
+			if len(heard) != 1 || (heard[0].Body == "the last answer") != wantWords || (heard[0].Subject == "unanswered") == wantWords {
+				t.Errorf("the sender has %+v", heard)
+			}
+		})
+	}
+}
