@@ -189,7 +189,9 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	if finished := next.Count("second half") > 0; finished == s.Can(hub.CanInterrupt) {
 		s.T.Errorf("the job finished: %v", finished)
 	}
-	s.Wait("the queued prompt to be stored", func() bool { return len(s.Conversation().With(harnesstest.Prompt, "typed ahead")) > 0 })
+	s.Wait("the queued prompt to be stored and sent", func() bool {
+		return len(s.Conversation().With(harnesstest.Prompt, "typed ahead")) > 0 && s.Calls() >= first+calls
+	})
 	if prompts := s.Conversation().With(harnesstest.Prompt, "typed ahead"); len(prompts) != 1 || s.Calls() != first+calls {
 		s.T.Errorf("%d model calls followed the job, and the queued prompt is stored as %v", s.Calls()-first-1, prompts)
 	}
