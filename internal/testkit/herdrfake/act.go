@@ -70,7 +70,7 @@ func (s *Server) act(request Request) (any, error) {
 	case "pane.focus":
 		s.focused = pane.ID
 	case "pane.close":
-		_ = syscall.Kill(-pane.PID, syscall.SIGHUP) // it may have ended
+		_ = syscall.Kill(-pane.PID, syscall.SIGKILL) // it may have ended; under nohup it would ignore a hang-up
 	case "agent.rename":
 		agents, name := harness.Agents(place.Below(pane.PID)), fmt.Sprint(request.Params["name"])
 		if len(agents) == 0 {
