@@ -38,5 +38,5 @@ else
 	race=-race=false
 fi
 
-# Most tests wait for other processes, so more of them run at once than there are cores.
-exec go run ./internal/testkit/tally "$race" -count=1 -timeout=60m -p=4 ${packages:+"$packages"} "$@"
+# Each package runs several harnesses at once, so two packages keep a small machine busy.
+exec go run ./internal/testkit/tally "$race" -count=1 -timeout=60m -p=2 ${packages:+"$packages"} "$@"
