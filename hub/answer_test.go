@@ -10,7 +10,7 @@ import (
 	"panetalk/hub/work"
 )
 
-func TestTheTestersAnswerIsNotKeptAfterAFailedCallIsTriedAgain(t *testing.T) {
+func TestTheTestersWordsStayFromThePersonAfterAFailedCallIsTriedAgain(t *testing.T) {
 	h, _ := openHub(t, "tester = true")
 	bob := plugged(t, h, "bob")
 	s, r := h.Store(), bob.Identity().Current()
@@ -24,6 +24,10 @@ func TestTheTestersAnswerIsNotKeptAfterAFailedCallIsTriedAgain(t *testing.T) {
 	check(t, errors.Join(bob.EndTurn(mail.Ending{Error: "overloaded"}), bob.SetState(hub.Idle)))
 	if turns.TesterThread(s, r) != "" {
 		t.Fatal("the false ending left the agent's activity as it was, so this shows nothing")
+	}
+	check(t, bob.SetState(hub.Busy))
+	if _, err := bob.Send(letterTo("human", "Checks pass.")); codeOf(err) != "tester-thread-human" {
+		t.Errorf("a report to the person gave %v", err)
 	}
 	if kept := finish("Checks pass."); kept != "" {
 		t.Errorf("of the tester's turn, %q is kept", kept)

@@ -84,8 +84,25 @@ func NotePeek(c *identity.Caller, message *mailbox.Message) {
 // TesterThread returns the tester's thread that drives an agent, or the agent in whose shell it runs, or "".
 func TesterThread(h *store.Store, r *directory.Record) string {
 	for _, driven := range []*directory.Record{r, identity.ActsFor(h, r)} {
-		if a := h.Activity(driven); a.Tester != "" && (a.Working() || !a.TesterAt.Past(store.ChainMemory)) {
+		a := h.Activity(driven)
+		if a.Tester != "" && (a.Working() || !a.TesterAt.Past(store.ChainMemory)) {
 			return a.Tester
+		}
+		if a.Working() && a.AskedBy == "" {
+			if thread := HeldTesterThread(h, driven); thread != "" {
+				return thread
+			}
+		}
+	}
+	return ""
+}
+
+// HeldTesterThread returns the tester's thread whose mail is in the record of an agent's turn, or "".
+// That record outlasts a false ending, as when a failed call is tried again, and the agent's activity does not.
+func HeldTesterThread(h *store.Store, r *directory.Record) string {
+	for _, held := range RecordOf(h, r).Held {
+		if held.Tester != "" {
+			return held.Tester
 		}
 	}
 	return ""

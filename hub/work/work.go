@@ -80,9 +80,7 @@ func NoteTask(h *store.Store, r *directory.Record, from, text string) (title str
 
 // RecordAnswer stores what the model said as it came to rest. A turn that the tester drove leaves no trace.
 func RecordAnswer(h *store.Store, r *directory.Record, text string) error {
-	// A turn's record outlasts a false ending, as when a failed call is tried again, and the agent's activity does not.
-	ofTester := func(held turns.Held) bool { return held.Tester != "" }
-	if strings.TrimSpace(text) == "" || turns.TesterThread(h, r) != "" || slices.ContainsFunc(turns.RecordOf(h, r).Held, ofTester) {
+	if strings.TrimSpace(text) == "" || turns.TesterThread(h, r) != "" || turns.HeldTesterThread(h, r) != "" {
 		return nil
 	}
 	if len(text) > maxAnswer {
