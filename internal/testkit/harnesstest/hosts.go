@@ -17,6 +17,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -67,8 +68,8 @@ type Hosts struct {
 func New(t testing.TB, w *rig.World) *Hosts {
 	t.Helper()
 	rig.SkipIfShort(t, "it runs a real harness")
-	if _, err := os.Stat(installed("version")); err != nil {
-		t.Fatal("the test harnesses are not installed: run internal/testkit/harnesstest/install.sh")
+	if _, err := installFolder(); err != nil {
+		t.Fatalf("the test harnesses are not installed: run %s (%v)", installer, err)
 	}
 	h := &Hosts{Model: model.Start(t), t: t, w: w}
 	t.Cleanup(h.stop)
@@ -138,7 +139,25 @@ func (h *Hosts) setenv(key, value string) {
 
 func (h *Hosts) home(path string) string { return filepath.Join(h.w.Home, path) }
 
-func installed(path string) string { return filepath.Join(rig.Cache(), "harnesses", path) }
+const installer = "internal/testkit/harnesstest/install.sh"
+
+// installFolder asks the installer for the folder of the versions to test. It fails unless they are installed.
+var installFolder = sync.OnceValues(func() (string, error) {
+	ask := exec.Command(filepath.Join(rig.Checkout(), installer), "--folder")
+	ask.Env = append(os.Environ(), "XDG_CACHE_HOME="+filepath.Dir(rig.Cache()))
+	out, err := ask.Output()
+	if err != nil {
+		return "", err
+	}
+	folder := string(bytes.TrimSpace(out))
+	_, err = os.Stat(filepath.Join(folder, "complete"))
+	return folder, err
+})
+
+func installed(path string) string {
+	folder, _ := installFolder() // New has reported its error
+	return filepath.Join(folder, path)
+}
 
 func (h *Hosts) glob(pattern string) []string {
 	paths, err := filepath.Glob(pattern)

@@ -1,23 +1,26 @@
 #!/bin/sh
-# Installs the tests' own copies of the harnesses, and the TypeScript
-# tools, outside the checkout. Prints the folder. Does nothing when it is current.
+# Installs the tests' own copies of the harnesses, and the TypeScript tools, outside the checkout,
+# and prints their folder. With --folder it only prints. Each set of versions has a folder of its own.
+# RIG_VERSIONS names packages to take in place of the pinned ones: "@openai/codex@0.169.0 opencode-ai@1.19.0".
 #
 #   FOLDER/bin           each harness, and node; on Linux bwrap and socat, for the sandboxes
 #   FOLDER/node_modules  what npm/package-lock.json pins
 #   FOLDER/conda         programs from conda-forge, where the machine has none that will do
+#   FOLDER/complete      made last
 set -eu
 
 here=$(cd "$(dirname "$0")" && pwd)
-folder=${XDG_CACHE_HOME:-$HOME/.cache}/panetalk-test/harnesses
-version=$(cat "$0" "$here/npm/package.json" "$here/npm/package-lock.json" | cksum)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/panetalk-test
+others=${RIG_VERSIONS:-}
+folder=$cache/harnesses-$(echo "$others" | cat - "$here/npm/package-lock.json" | cksum | cut -d ' ' -f 1)
 
 fail() {
-	echo "harness/install.sh: $*" >&2
+	echo "harnesstest/install.sh: $*" >&2
 	exit 1
 }
 
 current() {
-	[ "$(cat "$folder/version" 2>/dev/null)" = "$version" ] || return 1
+	[ -e "$folder/complete" ] || return 1
 	for program in "$folder"/bin/*; do
 		[ -x "$program" ] || return 1
 	done
@@ -54,7 +57,10 @@ install_harnesses() {
 	cd "$folder"
 	PATH=$folder/bin:$PATH:$folder/conda/bin
 	command -v npm >/dev/null || fail "npm is not on PATH. Install it and run this again."
-	npm ci --ignore-scripts --no-audit --no-fund --prefer-offline --loglevel=error
+	export npm_config_ignore_scripts=true npm_config_audit=false npm_config_fund=false npm_config_loglevel=error
+	# shellcheck disable=SC2086 # one word per package
+	[ -z "$others" ] || npm install --package-lock-only --save-exact $others
+	npm ci --prefer-offline
 	# The only install scripts that are needed: each puts a native program in place.
 	node node_modules/@anthropic-ai/claude-code/install.cjs
 	node node_modules/opencode-ai/postinstall.mjs
@@ -63,12 +69,22 @@ install_harnesses() {
 	done
 }
 
-if ! current; then
+# The two sets that were used last stay, and so does any that was used today: a test may be running on it.
+remove_old_sets() {
+	# shellcheck disable=SC2012 # find cannot sort by time
+	ls -dt "$cache"/harnesses* 2>/dev/null | tail -n +3 | while read -r old; do
+		find "$old" -prune -mmin +1440 -exec rm -rf {} +
+	done
+}
+
+if [ "${1:-}" != --folder ] && ! current; then
 	echo "Installing the test harnesses (2 GB) in $folder" >&2
 	rm -rf "$folder"
+	remove_old_sets
 	mkdir -p "$folder/bin"
 	install_programs >&2
 	install_harnesses >&2
-	echo "$version" >"$folder/version"
+	touch "$folder/complete"
 fi
+touch -c "$folder"
 echo "$folder"
