@@ -79,6 +79,7 @@ func (gemini) ready(a *Agent, screen string) bool {
 	a.Insist("x", func() bool { return a.Draft() != "" })
 	a.Press("C-u")
 	a.WaitDraft("")
+	awaitTalkCommand(a, ".gemini")
 	return true
 }
 

@@ -57,8 +57,24 @@ func (q qwen) command(a *Agent, file string) (env, args []string) {
 
 func (qwen) runtime(a *Agent) string { return a.h.home(".qwen/" + a.name) }
 
-func (qwen) ready(_ *Agent, screen string) bool {
-	return strings.Contains(screen, "Type your message") && !strings.Contains(screen, "Initializing")
+func (qwen) ready(a *Agent, screen string) bool {
+	starting := strings.Contains(screen, "Initializing") || strings.Contains(screen, "Connecting to MCP")
+	if starting || !strings.Contains(screen, "Type your message") {
+		return false
+	}
+	awaitTalkCommand(a, ".qwen")
+	return true
+}
+
+// awaitTalkCommand waits for /talk among the completions, if it is installed in that folder of HOME. Qwen Code and
+// Gemini CLI read their extensions' commands only after they show the prompt, and until then call them unknown.
+func awaitTalkCommand(a *Agent, folder string) {
+	if len(a.h.glob(a.h.home(folder+"/extensions/panetalk/commands/talk.*"))) > 0 {
+		a.Type("/talk")
+		a.WaitFor("Write to another")
+		a.Press("C-u")
+		a.WaitDraft("")
+	}
 }
 
 func (qwen) busy(a *Agent) bool { return strings.Contains(a.Screen(), "esc to cancel") }
