@@ -188,7 +188,7 @@ func TestClosingWordsPassNoDenyAndSpendNoLimit(t *testing.T) {
 	w.Write(h.Store().RulesFile, "[[deny]]\nfrom = \"*\"\nto = \"*\"")
 	wake(t, bob)
 	rest(t, bob, "Forbidden words.")
-	wantMail(t, ann.Caller, "unasked", "its last words were refused (denied)")
+	wantMail(t, ann.Caller, "unasked", "its last answer was refused (denied)")
 }
 
 func TestAnAskEndsWhenOnlyANoticeComes(t *testing.T) {
@@ -228,7 +228,7 @@ func TestTheTestersTurnPutsNothingToThePerson(t *testing.T) {
 	idOf(t, person(h), letterTo("bob", "how goes it?"))
 	wake(t, bob)
 	rest(t, bob, "Checks pass.")
-	wantMail(t, person(h), "last words were not sent")
+	wantMail(t, person(h), "last answer was not sent")
 }
 
 // Each fault leaves the hub as a kill would between two of the steps.

@@ -25,7 +25,7 @@ func (c *Caller) Lift(id string) (string, error) {
 	}
 	told := delivery.Notify(c.hub.store, delivery.Notice{
 		To: from, Cause: []string{stall.ID, stall.At.String()}, Priority: Steering, Subject: "lifted",
-		Text: fmt.Sprintf("Your person has lifted the refusal of your message to %s. If it is still needed, send it again.",
+		Text: fmt.Sprintf("Your user has lifted the refusal of your message to %s. If it is still needed, send it again.",
 			stall.To.Label()),
 	})
 	if !told {

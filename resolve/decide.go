@@ -70,7 +70,7 @@ func (w *world) judge(o *order) {
 		t := w.Weigh(c)
 		// A typo in "except X" must not send to X.
 		if word := w.unknownWord(t); word != nil {
-			o.why = fmt.Sprintf("%q is to be left out, but nobody here goes by it", word.Token)
+			o.why = fmt.Sprintf("%q is excluded, but matches no agent", word.Token)
 			return
 		}
 		if len(t.Words) > 0 {

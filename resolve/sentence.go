@@ -97,7 +97,7 @@ func (w *world) doubt(readings []reading) string {
 	case slices.ContainsFunc(readings, func(r reading) bool { return r.outcome != None && r.said != first.said }):
 		return "it can be read with different recipients"
 	case first.outcome == None && (!first.Firm || first.Direct || w.mayBeSomebody(first)):
-		return "it is not plain who is meant"
+		return "it is not clear who is meant"
 	case first.outcome == Tie && first.Group && len(first.Wanted) > 1:
 		return "one of its recipients fits several agents"
 	case first.Direct && len(w.where(func(i int) bool { return w.isCaller(i) && first.tables[0].Misses(i) == 0 })) > 0:

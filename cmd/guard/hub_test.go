@@ -38,7 +38,7 @@ func TestOnlyAPersonsCommandLetsWordsThrough(t *testing.T) {
 	}
 	allow := strings.Fields(regexp.MustCompile(`panetalk allow --typing .*`).FindString(refusal))
 	me.Run(allow...).Exits(4)
-	w.Person().Run(allow...).OK().Says("present or next turn")
+	w.Person().Run(allow...).OK().Says("current or next turn")
 	me.Sh(words + " Enter").OK()
 	wantTyped(t, critic, "go on\r")
 	me.Run("panetalk", "log").OK().Says("a person allowed it")

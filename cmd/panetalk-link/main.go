@@ -80,20 +80,20 @@ func after(err error, m *link.Machine, words func(link.Status) string) (answer, 
 
 const (
 	nameUsage    = "the `NAME` by which other machines know this one (default: its own)"
-	credsUsage   = "a NATS credentials `FILE` for an outside cluster, in the place of this machine's key"
+	credsUsage   = "a NATS credentials `FILE` for an outside cluster, instead of this machine's key"
 	serviceUsage = "also start the link at each login, as a systemd or launchd user service"
 )
 
 func serveCommand() *cobra.Command {
 	var how link.ServeOptions
-	c := command("serve", "Be the machine that others join, and leave the link running", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
+	c := command("serve", "Start a server that other machines can join, in the background", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
 		return after(m.Serve(how), m, serveText)
 	})
-	c.Flags().StringVar(&how.Listen, "listen", "", "the `HOST:PORT` to listen on (default: as last time, at first 127.0.0.1:7477)")
+	c.Flags().StringVar(&how.Listen, "listen", "", "the `HOST:PORT` to listen on (default: the last one used, or 127.0.0.1:7477)")
 	c.Flags().StringVar(&how.Name, "name", "", nameUsage)
 	c.Flags().BoolVar(&how.Service, "service", false, serviceUsage)
 	c.Flags().StringSliceVar(&how.NATS, "nats", nil, "use an existing NATS cluster at `HOST:PORT,…`, and start no server")
-	c.Flags().StringVar(&how.CA, "ca", "", "a PEM `FILE` that vouches for that cluster (default: the system's authorities)")
+	c.Flags().StringVar(&how.CA, "ca", "", "a PEM `FILE` with that cluster's certificate authority (default: the system's)")
 	c.Flags().StringVar(&how.Creds, "creds", "", credsUsage)
 	c.Flags().IntVar(&how.Copies, "replicas", 0, "how many of its servers hold each stream (default: 3, or 1 for a lone server)")
 	return c
@@ -102,9 +102,9 @@ func serveCommand() *cobra.Command {
 func inviteCommand() *cobra.Command {
 	var lasts time.Duration
 	var addresses []string
-	c := command("invite", "Print a code with which one other machine can join", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
+	c := command("invite", "Print a one-time code that lets another machine join", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
 		if lasts <= 0 {
-			return answer{}, errs.Usage.New("an invitation cannot last %s: give a time such as --ttl 1h", lasts)
+			return answer{}, errs.Usage.New("invalid --ttl %s: give a time such as --ttl 1h", lasts)
 		}
 		invite, err := m.Invite(lasts, addresses)
 		if err == nil && cli.IsTerminal(os.Stderr) {
@@ -120,7 +120,7 @@ func inviteCommand() *cobra.Command {
 func joinCommand() *cobra.Command {
 	const longestCode = 128 << 10
 	var how link.JoinOptions
-	c := command("join CODE", "Join by an invitation (- reads it from stdin), and leave the link running", cobra.MinimumNArgs(1), func(m *link.Machine, args []string) (_ answer, err error) {
+	c := command("join CODE", "Join with an invitation's code (- reads it from stdin)", cobra.MinimumNArgs(1), func(m *link.Machine, args []string) (_ answer, err error) {
 		for _, part := range args { // a terminal may have wrapped it
 			how.Code += part
 		}
@@ -133,7 +133,7 @@ func joinCommand() *cobra.Command {
 	})
 	c.Flags().StringVar(&how.Name, "name", "", nameUsage)
 	c.Flags().BoolVar(&how.Service, "service", false, serviceUsage)
-	c.Flags().StringSliceVar(&how.Via, "via", nil, "reach the server at `HOST:PORT`, such as a tunnel's end, and not where the code says")
+	c.Flags().StringSliceVar(&how.Via, "via", nil, "reach the server at `HOST:PORT`, such as a tunnel, instead of the address in the code")
 	c.Flags().StringVar(&how.Creds, "creds", "", credsUsage)
 	return c
 }
@@ -145,7 +145,7 @@ func statusCommand() *cobra.Command {
 }
 
 func revokeCommand() *cobra.Command {
-	return command("revoke MACHINE", "Cut a machine off at once, and for good", cobra.ExactArgs(1), func(m *link.Machine, args []string) (answer, error) {
+	return command("revoke MACHINE", "Disconnect a machine until it is invited again", cobra.ExactArgs(1), func(m *link.Machine, args []string) (answer, error) {
 		return after(m.Revoke(args[0]), m, fixedText(textutil.Escape(args[0])+" is revoked: it can come back only by a new invitation"))
 	})
 }
@@ -170,7 +170,7 @@ func startCommand() *cobra.Command {
 }
 
 func leaveCommand() *cobra.Command {
-	return command("leave", "Unlink this machine for good; if it serves, that ends the link for all", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
+	return command("leave", "Unlink this machine and delete its key; if it serves, that ends the link for all", cobra.NoArgs, func(m *link.Machine, _ []string) (answer, error) {
 		return after(m.Leave(), m, fixedText("this machine is not linked to any other; its own mail and rules are kept"))
 	})
 }

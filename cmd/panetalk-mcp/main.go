@@ -29,7 +29,7 @@ func mcpCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&options.Name, "name", "", "a name for this agent")
 	command.Flags().StringVar(&options.Role, "role", "", "a role for this agent")
-	command.Flags().IntVar(&options.Limit, "limit", 0, "cut results to the bytes that the host passes on to its model")
+	command.Flags().IntVar(&options.Limit, "limit", 0, "cut each result to this many bytes, for a host that truncates long ones")
 	command.Flags().BoolVar(&options.TextOnly, "text-only", false, "leave out the structured copy of each result")
 	return command
 }

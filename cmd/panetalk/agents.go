@@ -18,7 +18,7 @@ import (
 )
 
 func whereCommand() *cobra.Command {
-	return hubCommand("where", "Print this process's place, and who the hub takes it for", cobra.NoArgs, func(c call) error {
+	return hubCommand("where", "Show where this shell runs, and who panetalk thinks is calling", cobra.NoArgs, func(c call) error {
 		me := c.me().Where()
 		return c.print(me, func() string { return textutil.Escape(me.Where) + "\n" + render.Who(me) })
 	})
@@ -50,25 +50,26 @@ func nameFlags(command *cobra.Command, name, role *string) {
 
 func joinCommand() *cobra.Command {
 	var name, role string
-	command := hubCommand("join", "Name the agent that calls, or make this shell or script one", cobra.NoArgs, func(c call) error {
+	command := hubCommand("join", "Set this agent's name and role, or make this shell an agent", cobra.NoArgs, func(c call) error {
 		me, err := c.hub.Caller().Join(name, role)
 		if err != nil {
 			return err
 		}
 		return c.print(me, func() string { return "joined as " + render.Who(me) + "\n" + textutil.Escape(me.Where) })
 	})
+	command.Example = "  panetalk join --name builder --role worker"
 	nameFlags(command, &name, &role)
 	return command
 }
 
 func leaveCommand() *cobra.Command {
-	return hubCommand("leave", "Leave the roster; mail waits for your return", cobra.NoArgs, func(c call) error {
+	return hubCommand("leave", "Leave the roster; mail is kept until you join again", cobra.NoArgs, func(c call) error {
 		me, err := c.hub.Caller().Leave()
 		if err != nil {
 			return err
 		}
 		if me.State == hub.Offline && os.Getenv(identity.Mark) != "" {
-			cli.Warn("commands here still speak for it while " + identity.Mark + " is set")
+			cli.Warn("commands here still run as that agent while " + identity.Mark + " is set")
 		}
 		return c.print(me, func() string {
 			if me.State == hub.Offline {
@@ -80,8 +81,8 @@ func leaveCommand() *cobra.Command {
 }
 
 func takeoverCommand() *cobra.Command {
-	const short = "Make this shell yours after an agent used it; with AGENT, free the name of one that has ended elsewhere"
-	return hubCommand("takeover [AGENT]", short, cobra.MaximumNArgs(1), func(c call) error {
+	const short = "Take back a shell that an agent started or typed into"
+	command := hubCommand("takeover [AGENT]", short, cobra.MaximumNArgs(1), func(c call) error {
 		if len(c.args) == 1 {
 			agent, err := membership.FreeName(c.hub.Caller().Identity(), c.args[0])
 			if err != nil {
@@ -95,10 +96,13 @@ func takeoverCommand() *cobra.Command {
 		me := c.hub.Caller().Where()
 		return c.print(me, func() string { return "commands that you start in this shell are yours: " + render.Who(me) })
 	})
+	command.Long = short + ", so that commands in it run as you.\n" +
+		"With AGENT, free the name of an agent that has ended where panetalk cannot check, as in another container."
+	return command
 }
 
 func envCommand() *cobra.Command {
-	command := hubCommand("env", "Print the variables that put the guards first for an agent", cobra.NoArgs, func(c call) error {
+	command := hubCommand("env", "Print the variables that put the guard on an agent's PATH", cobra.NoArgs, func(c call) error {
 		shims, err := agentenv.Shims()
 		if err != nil {
 			return err

@@ -9,12 +9,15 @@ import (
 )
 
 func controlCommands() []*cobra.Command {
+	allow := controlCommand("allow FROM [TO]", "Let an agent send without being asked to")
+	allow.Long = allow.Short + ": one message, unless you give --count or --for.\nWithout TO, it may send to any agent."
+	allow.Example = "  panetalk allow author reviewer --for 1h\n  panetalk allow --typing author reviewer"
 	return []*cobra.Command{
-		controlCommand("allow FROM [TO]", "Let an agent write unasked: once, so many times, or for a while"),
-		controlCommand("pair A B", "Let two agents write to each other unasked, until either ends"),
+		allow,
+		controlCommand("pair A B", "Let two agents write to each other freely, until either exits"),
 		controlCommand("approve A B", "Approve the first contact between two agents"),
-		controlCommand("deny A B", "Refuse contact between two agents"),
-		controlCommand("revoke A B", "End an approval, a pair and the grants between two agents"),
+		controlCommand("deny A B", "Forbid contact between two agents"),
+		controlCommand("revoke A B", "Undo allow, pair, approve and deny for two agents"),
 		controlCommand("pause A|--all", "Hold an agent's mail"),
 		controlCommand("resume A|--all", "Release held mail, in order"),
 	}

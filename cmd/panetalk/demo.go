@@ -15,7 +15,7 @@ import (
 
 func demoCommand() *cobra.Command {
 	command := &cobra.Command{Use: "demo", Short: "Show what panetalk does, on a private tmux server", Args: cobra.NoArgs}
-	fast := command.Flags().Bool("fast", false, "leave out the pauses")
+	fast := command.Flags().Bool("fast", false, "skip the pauses")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 		defer stop()

@@ -13,7 +13,8 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	command := &cobra.Command{Use: "doctor", Short: "Check the install, and print the fix for each fault", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
+	command := &cobra.Command{Use: "doctor", Short: "Check the install, and print the fix for each problem", Args: cobra.NoArgs}
+	command.RunE = func(command *cobra.Command, _ []string) error {
 		findings := doctor.Run(func(finding doctor.Finding) {
 			if !wantsJSON(command) {
 				printFinding(finding)
@@ -25,7 +26,7 @@ func doctorCommand() *cobra.Command {
 			return cli.Exit(hub.Broken)
 		}
 		return err
-	}}
+	}
 	command.Flags().Bool("json", false, "print JSON")
 	return command
 }

@@ -15,7 +15,9 @@ import (
 // that their libraries cost every other command nothing. That binary gets the
 // whole command line, the command's name first.
 func heavyCommand(binary, use, short string) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, DisableFlagParsing: true, RunE: func(command *cobra.Command, args []string) error {
+	command := &cobra.Command{Use: use, Short: short, DisableFlagParsing: true}
+	command.Long = short + ".\n\nFor its arguments and flags, run: panetalk " + use + " --help" // only the man page shows this
+	command.RunE = func(command *cobra.Command, args []string) error {
 		shims, err := agentenv.Shims()
 		if err != nil {
 			return err
@@ -23,5 +25,6 @@ func heavyCommand(binary, use, short string) *cobra.Command {
 		path := filepath.Join(filepath.Dir(shims), binary)
 		err = syscall.Exec(path, append([]string{path, command.Name()}, args...), os.Environ())
 		return fmt.Errorf("cannot start %s: %w: install panetalk again", path, err)
-	}}
+	}
+	return command
 }

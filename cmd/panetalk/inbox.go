@@ -42,10 +42,10 @@ func inboxCommand() *cobra.Command {
 		return in.run()
 	})
 	flags := command.Flags()
-	spanFlag(command, &in.wait, "wait", "if there is none, wait for mail that wakes; for ever if no time is given")
+	spanFlag(command, &in.wait, "wait", "if there is no mail, wait for some: this long, or without limit")
 	flags.Lookup("wait").NoOptDefVal = forever
-	flags.BoolVar(&in.follow, "follow", false, "go on printing mail as it comes")
-	flags.BoolVar(&in.peek, "peek", false, "leave it waiting")
+	flags.BoolVar(&in.follow, "follow", false, "keep printing mail as it arrives")
+	flags.BoolVar(&in.peek, "peek", false, "print mail without marking it as read")
 	flags.BoolVar(&in.all, "all", false, "show earlier mail too")
 	return command
 }

@@ -1,4 +1,4 @@
-// Command panetalk lets coding agents in tmux and herdr panes message each other.
+// Command panetalk lets coding agents in tmux, herdr and Zellij panes message each other.
 package main
 
 import (
@@ -26,7 +26,7 @@ func sections() []section {
 			talkCommand(), sendCommand(), inboxCommand(), replyCommand(), askCommand(),
 			pendingCommand(), cancelCommand(), showCommand(), traceCommand(), searchCommand(),
 		)},
-		{"Longer work", []*cobra.Command{
+		{"Teams and long tasks", []*cobra.Command{
 			spawnCommand(), testable(waitCommand()), peekCommand(), stopCommand(), threadCommand(), relayCommand(),
 		}},
 		{"Agents", []*cobra.Command{
@@ -36,9 +36,9 @@ func sections() []section {
 		{"Overview", []*cobra.Command{
 			watchCommand(), pickCommand(), statusCommand(), testable(logCommand()),
 		}},
-		{"A person's controls", append(controlCommands(), rulesCommand())},
+		{"Permissions", append(controlCommands(), rulesCommand())},
 		{"Other machines", []*cobra.Command{heavyCommand("panetalk-link", "link", "Reach agents on other machines")}},
-		{"Set-up", append([]*cobra.Command{
+		{"Setup", append([]*cobra.Command{
 			demoCommand(), installCommand(), uninstallCommand(), doctorCommand(), envCommand(),
 			heavyCommand("panetalk-mcp", "mcp", "Serve the talk tools to an MCP host, on stdin and stdout"),
 			versionCommand(),
@@ -59,7 +59,11 @@ func bareRoot() *cobra.Command {
 	return &cobra.Command{
 		Use:   "panetalk",
 		Short: "Messages between coding agents, with nothing typed into their panes",
-		Example: "  panetalk roster\n" +
+		Long: "Messages between coding agents, with nothing typed into their panes.\n\n" +
+			"To begin, run panetalk install and start your agents. Then type /talk in one ($talk in Codex).\n\n" +
+			"Exit codes: 0 done, 1 no match or no answer, 2 bad input, 3 ambiguous, 4 refused,\n" +
+			"5 outcome unknown, 6 the mail folder or the link failed.",
+		Example: "  panetalk demo\n  panetalk roster\n" +
 			"  panetalk talk tell the billing review agent on server that the export is ready",
 		Version: version(),
 	}
@@ -86,8 +90,8 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	root.AddCommand(hookCommand(), launchCommand(), bridgeCommand())
-	root.SetHelpCommandGroupID("Set-up")
-	root.SetCompletionCommandGroupID("Set-up")
+	root.SetHelpCommandGroupID("Setup")
+	root.SetCompletionCommandGroupID("Setup")
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, topic []string) error { // else an unknown topic would count as success

@@ -20,7 +20,7 @@ func refuseFile(args []string, path string) error {
 	if !fromFile || !mayBePreapproved() {
 		return nil
 	}
-	return errs.Usage.New("nothing was sent: panetalk reads no file for this agent, since that would go round its permissions\n" +
+	return errs.Usage.New("nothing was sent: panetalk reads no file for this agent, since that would bypass its permissions\n" +
 		"give the text itself as the argument or to the tool talk_send, or send the file's path")
 }
 

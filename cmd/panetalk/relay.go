@@ -14,12 +14,13 @@ import (
 )
 
 func relayCommand() *cobra.Command {
-	command := parentCommand("relay", "Carry long work through a chain of fresh agents",
+	command := parentCommand("relay", "Pass a long task along a chain of fresh agents",
 		relayInitCommand(), relayApproveCommand(),
-		packetCommand("status", "Say where the relay stands", (*relay.Relay).Status, relay.Report.String),
+		packetCommand("status", "Show the relay's state, and what to do next", (*relay.Relay).Status, relay.Report.String),
 		relayNextCommand(), relayStopCommand())
-	command.Long = "Carry long work through a chain of fresh agents.\n\n" +
-		"PACKET is the folder with charter.md, status.md and log.md. If it is left out,\nit is the runner's own, else this folder, else ./relay."
+	command.Long = "Pass a long task along a chain of fresh agents.\n\n" +
+		"Each agent (a runner) does one part (a leg), within the goal and limits that you approve (the charter).\n" +
+		"PACKET is the folder with charter.md, status.md and log.md. It defaults to\nthe runner's own, then this folder, then ./relay."
 	command.Example = "  panetalk relay init --goal 'port the reports to the new schema' -- claude\n" +
 		"  $EDITOR relay/charter.md\n  panetalk relay approve\n  panetalk relay next"
 	return command
@@ -44,7 +45,7 @@ func packetCommand(verb, short string, act func(*relay.Relay) (relay.Report, err
 func relayInitCommand() *cobra.Command {
 	var settings relay.Settings
 	var goal string
-	command := hubCommand("init [PACKET] [flags] [-- CMD…]", "Write a charter, a status and a log", cobra.ArbitraryArgs, func(c call) error {
+	command := hubCommand("init [PACKET] [flags] [-- CMD…]", "Create charter.md, status.md and log.md", cobra.ArbitraryArgs, func(c call) error {
 		paths := c.args
 		if dash := c.ArgsLenAtDash(); dash >= 0 {
 			paths, settings.Command = c.args[:dash], c.args[dash:]
@@ -65,7 +66,7 @@ func relayInitCommand() *cobra.Command {
 		})
 	})
 	flags := command.Flags()
-	flags.StringVar(&goal, "goal", "", "what is to be achieved")
+	flags.StringVar(&goal, "goal", "", "the goal of the whole task")
 	flags.StringVar(&settings.Dir, "dir", ".", "the project folder or worktree to work in")
 	flags.IntVar(&settings.MaxLegs, "legs", relay.DefaultLegs, "stop after this many legs")
 	flags.StringVar(&settings.Name, "name", "", "runners are called NAME-1, NAME-2, … (default: from the packet's folder)")
@@ -74,7 +75,8 @@ func relayInitCommand() *cobra.Command {
 }
 
 func relayApproveCommand() *cobra.Command {
-	return packetCommand("approve", "Approve the charter as it stands, or let a stopped relay go on (a person's control)", (*relay.Relay).Approve, func(report relay.Report) string {
+	const short = "Approve the charter, or let a stopped relay continue"
+	return packetCommand("approve", short, (*relay.Relay).Approve, func(report relay.Report) string {
 		s := report.Settings
 		return fmt.Sprintf("approved up to %d legs of %q in %s\n%s", s.MaxLegs, s.Command, textutil.Escape(s.Dir), report)
 	})
@@ -82,7 +84,7 @@ func relayApproveCommand() *cobra.Command {
 
 func relayNextCommand() *cobra.Command {
 	where := spawn.Options{Timeout: spawn.DefaultTimeout, Warn: cli.Warn}
-	command := packetCommand("next", "Start the next leg; from its runner, end this one. A repeat is harmless",
+	command := packetCommand("next", "Start the next leg; from a runner, end its own first. Safe to repeat",
 		func(r *relay.Relay) (relay.Report, error) { return r.Next(where) },
 		func(report relay.Report) string {
 			if report.Started {
@@ -98,6 +100,6 @@ func relayStopCommand() *cobra.Command {
 	var reason string
 	command := packetCommand("stop", "Start no further leg, and tell the runner",
 		func(r *relay.Relay) (relay.Report, error) { return r.Stop(reason) }, relay.Report.String)
-	command.Flags().StringVar(&reason, "reason", "", "why, for the runner and the person")
+	command.Flags().StringVar(&reason, "reason", "", "the reason, shown to the runner and the user")
 	return command
 }

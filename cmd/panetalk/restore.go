@@ -16,7 +16,7 @@ import (
 func restoreCommand() *cobra.Command {
 	options := spawn.Options{Timeout: spawn.DefaultTimeout, Warn: cli.Warn}
 	var all bool
-	const short = "Resume offline agents' conversations, each in its folder and a window of its name"
+	const short = "Resume offline agents' conversations, each in a new window"
 	command := hubCommand("restore [AGENT…] [--all]", short, cobra.ArbitraryArgs, func(c call) error {
 		results, err := spawn.Restore(c.hub.Caller(), c.args, all, options)
 		if results == nil {
@@ -25,7 +25,7 @@ func restoreCommand() *cobra.Command {
 		return cmp.Or(c.print(results, func() string { return restorations(results) }), err)
 	})
 	command.Long = short + ".\nWith no agent and no --all, it lists what --all would do. The exit code is 1 if one could not be restored."
-	command.Flags().BoolVar(&all, "all", false, "every offline agent, but those that were stopped or replaced")
+	command.Flags().BoolVar(&all, "all", false, "every offline agent, except those that were stopped or replaced")
 	siteFlags(command, &options)
 	command.Flags().Lookup("session").Usage = "its session or workspace (default: the one that the agent was in, else yours)"
 	return command

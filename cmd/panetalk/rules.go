@@ -8,19 +8,19 @@ import (
 )
 
 func rulesCommand() *cobra.Command {
-	check := hubCommand("check", "Say whether the rules file is sound", cobra.NoArgs, func(c call) error {
+	check := hubCommand("check", "Check that the rules file is valid", cobra.NoArgs, func(c call) error {
 		path, exists, err := c.hub.CheckRules()
 		if err != nil {
 			return err
 		}
 		return c.print(map[string]any{"ok": true, "file": path, "exists": exists}, func() string {
 			if !exists {
-				return "ok: there is no " + textutil.Escape(path) + ", so the defaults hold"
+				return "ok: there is no " + textutil.Escape(path) + ", so the defaults apply"
 			}
 			return "ok: " + textutil.Escape(path)
 		})
 	})
-	explain := hubCommand("explain FROM TO", "Say whether FROM may write to TO, and which line decides", cobra.ExactArgs(2), func(c call) error {
+	explain := hubCommand("explain FROM TO", "Show whether FROM may write to TO, and which rule decides", cobra.ExactArgs(2), func(c call) error {
 		explanation, err := c.hub.Caller().Explain(c.args[0], c.args[1])
 		if err != nil {
 			return err

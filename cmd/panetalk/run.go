@@ -11,7 +11,7 @@ func runCommand() *cobra.Command {
 	var options run.Options
 	var holding bool
 	command := &cobra.Command{
-		Use: "run [flags] -- CMD…", Short: "Run any program as an agent, with the guards first on its PATH", Args: cobra.MinimumNArgs(1),
+		Use: "run [flags] -- CMD…", Short: "Run any program as an agent, with the guard on its PATH", Args: cobra.MinimumNArgs(1),
 		Example: "  panetalk run --name billing-review --role reviewer -- claude",
 		RunE: func(_ *cobra.Command, argv []string) error {
 			if holding {
@@ -25,7 +25,7 @@ func runCommand() *cobra.Command {
 		},
 	}
 	command.Flags().SetInterspersed(false)
-	command.Flags().BoolVar(&options.Nudge, "nudge", false, "when mail waits and the program rests at its prompt, type one line that says so")
+	command.Flags().BoolVar(&options.Nudge, "nudge", false, "when mail arrives and the program is at its prompt, type one line that says so")
 	command.Flags().StringVar(&options.Prompt, "prompt", "", "for --nudge: the text of the program's prompt, if it is not a sign such as >")
 	command.Flags().BoolVar(&holding, run.HoldFlag, false, "")
 	_ = command.Flags().MarkHidden(run.HoldFlag)

@@ -24,15 +24,15 @@ import (
 func letterFlags(command *cobra.Command, letter *hub.Letter) {
 	flags := command.Flags()
 	flags.StringVar(&letter.Priority, "priority", hub.Steering, "interrupt, steering, advisory or info")
-	flags.StringVar(&letter.Key, "key", "", "makes a repeat of this send harmless")
-	spanFlag(command, &letter.TTL, "ttl", "let it expire if it has not arrived by then")
-	flags.StringVar(&letter.Subject, "subject", "", "one line on what it is about")
-	flags.StringVar(&letter.Ref, "ref", "", "the piece of work it belongs to; replies inherit it")
-	flags.BoolVar(&letter.Notify, "notify", false, "be woken if it fails, sticks or expires")
+	flags.StringVar(&letter.Key, "key", "", "an idempotency key: a repeat with the same key sends nothing")
+	spanFlag(command, &letter.TTL, "ttl", "expire the message if it has not arrived after this long")
+	flags.StringVar(&letter.Subject, "subject", "", "a one-line subject")
+	flags.StringVar(&letter.Ref, "ref", "", "a label for the work, such as a ticket; replies inherit it")
+	flags.BoolVar(&letter.Notify, "notify", false, "wake this agent if the message fails, is stuck or expires")
 }
 
 func groupFlags(command *cobra.Command, letter *hub.Letter) {
-	command.Flags().BoolVar(&letter.All, "all", false, "send to everyone who fits")
+	command.Flags().BoolVar(&letter.All, "all", false, "send to every agent that matches")
 	threadFlag(command, letter)
 }
 
@@ -52,7 +52,7 @@ func textCommand(use, short string, letter *hub.Letter, run func(call) error) *c
 		}
 		return run(c)
 	})
-	command.Flags().StringVar(&file, "file", "", "take the text from a file")
+	command.Flags().StringVar(&file, "file", "", "read the text from a file")
 	command.Annotations = map[string]string{tree.TakesText: "yes"}
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "invalid argument") {
@@ -71,7 +71,7 @@ func body(args []string, path string) (string, error) {
 		return "", errs.Usage.New("there are %d words too many: put the recipient and the text each in quotes, "+
 			"or use panetalk talk", len(args)-1)
 	case (len(args) == 1) == (path != ""):
-		return "", errs.Usage.New("give the text in one way: as an argument, as - for stdin, or with --file")
+		return "", errs.Usage.New("give the text exactly once: as an argument, as - for stdin, or with --file")
 	case path != "" && path != "-":
 		file, err := os.Open(path)
 		if err != nil {
@@ -96,11 +96,12 @@ func body(args []string, path string) (string, error) {
 
 func sendCommand() *cobra.Command {
 	var letter hub.Letter
-	command := textCommand("send TO", "Send a message to an agent, or to the human", &letter, func(c call) error {
+	command := textCommand("send TO", "Send a message to an agent, or to the user", &letter, func(c call) error {
 		letter.To = c.args[:1]
 		return c.dispatch(letter, c.me().Send)
 	})
-	command.Long = "Send a message. TO is tried as human, an address, a name, a role, then a loose phrase."
+	command.Long = "Send a message. TO is human (the user), an address, a name, a role or a description, tried in that order.\n" +
+		"If several agents match, nothing is sent. The text - reads stdin."
 	command.Example = "  panetalk send billing-review 'the export is ready'\n  git diff | panetalk send 'the reviewer on server' -"
 	command.ValidArgsFunction = completeAgents(1)
 	groupFlags(command, &letter)
@@ -113,7 +114,8 @@ func replyCommand() *cobra.Command {
 		letter.ReplyTo = c.args[0]
 		return c.dispatch(letter, c.me().Send)
 	})
-	command.Flags().StringVar(&letter.Report, "report", "", "needs-input (which asks for an answer) or complete")
+	command.Example = "  panetalk reply m_3c9e 'the tests pass' --report complete"
+	command.Flags().StringVar(&letter.Report, "report", "", "needs-input asks for an answer; complete ends the exchange")
 	return command
 }
 
@@ -154,6 +156,7 @@ func askCommand() *cobra.Command {
 		}
 		return err
 	})
+	command.Example = "  panetalk ask reviewer 'is the branch ready?'\n  panetalk ask --all 'all workers' 'what is left?'"
 	command.ValidArgsFunction = completeAgents(1)
 	groupFlags(command, &letter)
 	spanFlag(command, &timeout, "timeout", "give up waiting after this long")

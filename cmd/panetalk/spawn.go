@@ -18,7 +18,7 @@ func spawnCommand() *cobra.Command {
 	options := spawn.Options{Timeout: spawn.DefaultTimeout, Warn: cli.Warn}
 	var task, file string
 	var env []string
-	const short = "Start an agent in a new window, and hand it a task"
+	const short = "Start an agent in a new window, and give it a task"
 	command := hubCommand("spawn --name N [--task TEXT] [flags] [-- CMD…]", short, cobra.ArbitraryArgs, func(c call) (err error) {
 		caller := c.hub.Caller()
 		if options.Name == "" && c.ArgsLenAtDash() == 1 {
@@ -44,11 +44,12 @@ func spawnCommand() *cobra.Command {
 		}
 		return c.print(result, result.String)
 	})
+	command.Long = short + ".\nCMD defaults to the calling agent's own harness, or the only one that is installed."
 	command.Example = "  panetalk spawn --name export-tests --dir ../shop-export --task 'make the export tests pass' -- claude"
 	flags := command.Flags()
 	nameFlags(command, &options.Name, &options.Role)
-	flags.StringVar(&task, "task", "", "its first mail; - reads stdin")
-	flags.StringVar(&file, "file", "", "take the task from a file")
+	flags.StringVar(&task, "task", "", "the task, sent as its first message; - reads stdin")
+	flags.StringVar(&file, "file", "", "read the task from a file")
 	flags.StringVar(&options.Dir, "dir", ".", "the project folder or worktree to work in")
 	flags.StringArrayVar(&env, "env", nil, "NAME=VALUE, or NAME to pass on your own; may be repeated")
 	flags.BoolVar(&options.Nudge, "nudge", false, "for a program with no plugin: type one line when mail waits")

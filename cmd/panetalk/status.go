@@ -11,7 +11,7 @@ import (
 )
 
 func statusCommand() *cobra.Command {
-	return hubCommand("status", "Print one line for a status bar: what needs you", cobra.NoArgs, func(c call) error {
+	return hubCommand("status", "Print what needs your attention, as one line for a status bar", cobra.NoArgs, func(c call) error {
 		status := c.hub.Status()
 		stalls := c.hub.Stalls()
 		report := struct {

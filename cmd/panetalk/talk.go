@@ -17,13 +17,15 @@ import (
 
 func talkCommand() *cobra.Command {
 	var letter hub.Letter
-	command := hubCommand("talk [flags] WORDS…", "Say who and what in one sentence", cobra.MinimumNArgs(1), func(c call) error {
+	command := hubCommand("talk [flags] WORDS…", "Send a message by saying who and what in one sentence", cobra.MinimumNArgs(1), func(c call) error {
 		sentence, err := c.sentence()
 		if err != nil {
 			return err
 		}
 		return c.dispatch(letter, func(letter hub.Letter) (hub.Sent, error) { return c.talk(sentence, letter) })
 	})
+	command.Long = command.Short + ". Flags go before the words.\n" +
+		"If the sentence is not fully understood, talk asks first. Without a terminal it exits 3, and prints the send command to run."
 	command.Example = "  panetalk talk tell the billing review agent on server that the export is ready"
 	command.Flags().SetInterspersed(false)
 	letterFlags(command, &letter)
@@ -48,7 +50,7 @@ func (c call) talk(sentence string, letter hub.Letter) (hub.Sent, error) {
 	} else if len(letter.To) == 0 {
 		letter.To = cli.Choose(os.Stdin, os.Stderr, sent.Error)
 	}
-	question := "That sentence is not certain. It would go now, exactly like this, to:\n  " +
+	question := "That sentence was not fully understood. This exact text would go now to:\n  " +
 		strings.Join(talk.Describe(c.hub, letter.To), "\n  ") + "\n" + mail.Quote(letter.Body) + "Send it?"
 	if len(letter.To) == 0 || !cli.Confirm(os.Stdin, os.Stderr, question) {
 		cli.Warn("nothing was sent")

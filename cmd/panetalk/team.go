@@ -25,7 +25,7 @@ func peekCommand() *cobra.Command {
 		return c.print(view, func() string { return render.View(view, 0) })
 	})
 	command.Long = fmt.Sprintf("%s (its last %d lines).\n"+
-		"A person may look at any agent. An agent may look at its team and its pair, or in a turn that its person started.",
+		"A person may look at any agent. An agent may look at its team and its pair, or in a turn that its user started.",
 		short, team.ScreenLines)
 	command.ValidArgsFunction = completeAgents(1)
 	return command
@@ -34,7 +34,7 @@ func peekCommand() *cobra.Command {
 func waitCommand() *cobra.Command {
 	var anyOne bool
 	timeout := 10 * time.Minute
-	const short = "Wait until agents are at rest, or messages are answered"
+	const short = "Wait until agents are idle, or messages are answered"
 	command := hubCommand("wait WHAT…", short, cobra.MinimumNArgs(1), func(c call) error {
 		waited, err := team.Wait(c.Context(), c.me().Identity(), c.args, anyOne, timeout)
 		if len(waited.Targets) == 0 {
@@ -42,9 +42,9 @@ func waitCommand() *cobra.Command {
 		}
 		return cmp.Or(c.print(waited, func() string { return render.Waited(waited) }), err)
 	})
-	command.Long = "Wait until each agent is at rest with no mail about to wake it, and each message id is answered.\n" +
-		"A role or a group stands for all who are in it. The exit code is 1 when the time is up,\n" +
-		"and when the wait ends early because an agent has exited, shows a dialog or cannot go on."
+	command.Long = "Wait until each agent is idle with no mail about to wake it, and each message id is answered.\n" +
+		"A role or a group means all of its agents. The exit code is 1 when the time is up,\n" +
+		"and when the wait ends early because an agent has exited, shows a dialog or cannot continue."
 	command.Example = "  panetalk wait parser lexer docs\n  panetalk wait --any --timeout 1h m_3c9e m_77b0"
 	command.ValidArgsFunction = completeAgents(math.MaxInt)
 	command.Flags().BoolVar(&anyOne, "any", false, "return once the first is done")
@@ -92,9 +92,9 @@ func searchCommand() *cobra.Command {
 		if err := c.print(matches, func() string { return render.Matches(matches) }); err != nil || len(matches) > 0 {
 			return err
 		}
-		return errs.NoMatch.New("no mail that you may read holds %.200q", strings.Join(c.args, " "))
+		return errs.NoMatch.New("no mail that you may read contains %.200q", strings.Join(c.args, " "))
 	})
-	command.Long = "Find the messages that hold every word, in any case. Put a phrase in quotes. The exit code is 1 if there is none."
+	command.Long = "Find the messages that contain every word, ignoring case. Put a phrase in quotes. The exit code is 1 if there is none."
 	command.Example = "  panetalk search export 'batch 4'"
 	command.Flags().IntVar(&limit, "limit", 20, "show at most this many messages; 0 is all")
 	return command

@@ -30,7 +30,7 @@ func withTester(commands ...*cobra.Command) []*cobra.Command {
 }
 
 func threadCommand() *cobra.Command {
-	command := parentCommand("thread", "Hold a conversation that has one owner", withTester(
+	command := parentCommand("thread", "Group messages in a thread that its owner can stop", withTester(
 		threadCreateCommand(), threadListCommand(), threadSendCommand(), threadMessagesCommand(), threadStopCommand())...)
 	command.Example = "  panetalk thread create export --to billing-review\n" +
 		"  panetalk thread send export 'which batch do you start with?'\n" +
@@ -50,8 +50,8 @@ func threadCreateCommand() *cobra.Command {
 			}
 			return c.print(thread, func() string { return thread.ID })
 		})
-	command.Flags().StringVar(&subject, "subject", "", "one line on what it is about")
-	command.Flags().StringArrayVar(&with, "to", nil, "an agent to take in; may be repeated")
+	command.Flags().StringVar(&subject, "subject", "", "a one-line subject")
+	command.Flags().StringArrayVar(&with, "to", nil, "an agent to add; may be repeated")
 	return command
 }
 
@@ -76,15 +76,15 @@ func threadSendCommand() *cobra.Command {
 		letter.Thread = thread.ID
 		return c.dispatch(letter, me.Send)
 	})
-	command.Flags().StringArrayVar(&letter.To, "to", nil, "send only to this agent, and take it in; may be repeated")
-	command.Flags().BoolVar(&letter.All, "all", false, "send to everyone who fits a --to")
+	command.Flags().StringArrayVar(&letter.To, "to", nil, "send only to this agent, and add it to the thread; may be repeated")
+	command.Flags().BoolVar(&letter.All, "all", false, "send to every agent that matches a --to")
 	command.ValidArgsFunction = completeThreads
 	return command
 }
 
 func threadMessagesCommand() *cobra.Command {
 	var wait time.Duration
-	command := hubCommand("messages THREAD", "Print a thread's messages; those that wait for you count as read", cobra.ExactArgs(1),
+	command := hubCommand("messages THREAD", "Print a thread's messages, and mark yours as read", cobra.ExactArgs(1),
 		func(c call) error {
 			me, id := c.me(), c.args[0]
 			printThread := func(waiting []hub.Message) error { return c.printThread(me, id, waiting) }
@@ -101,7 +101,7 @@ func threadMessagesCommand() *cobra.Command {
 			return errs.Timeout.New("no mail came for you in this thread within %s", wait)
 		})
 	command.Aliases = []string{"open", "show"}
-	spanFlag(command, &wait, "wait", "if none of it is new to you, wait this long for a message to you")
+	spanFlag(command, &wait, "wait", "if you have no new message in it, wait this long for one")
 	command.ValidArgsFunction = completeThreads
 	return command
 }
@@ -137,7 +137,7 @@ func (c call) printThread(me *hub.Caller, id string, waiting []hub.Message) erro
 }
 
 func threadStopCommand() *cobra.Command {
-	command := hubCommand("stop THREAD", "Cancel a thread's waiting mail, and tell those who work on it", cobra.ExactArgs(1),
+	command := hubCommand("stop THREAD", "Cancel a thread's undelivered mail, and tell its agents to stop", cobra.ExactArgs(1),
 		func(c call) error {
 			thread, err := c.me().StopThread(c.args[0])
 			if err != nil {

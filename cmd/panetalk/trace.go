@@ -19,7 +19,7 @@ func traceCommand() *cobra.Command {
 }
 
 func showCommand() *cobra.Command {
-	return hubCommand("show ID", "Print one message whole", cobra.ExactArgs(1), func(c call) error {
+	return hubCommand("show ID", "Print one message in full", cobra.ExactArgs(1), func(c call) error {
 		message, err := c.me().Show(c.args[0])
 		if err != nil {
 			return err
@@ -29,7 +29,7 @@ func showCommand() *cobra.Command {
 }
 
 func cancelCommand() *cobra.Command {
-	return hubCommand("cancel ID", "Take back a message that has not been fetched", cobra.ExactArgs(1), func(c call) error {
+	return hubCommand("cancel ID", "Cancel a message that its reader has not fetched yet", cobra.ExactArgs(1), func(c call) error {
 		trace, err := c.me().Cancel(c.args[0])
 		if err != nil {
 			return err
@@ -39,7 +39,7 @@ func cancelCommand() *cobra.Command {
 }
 
 func pendingCommand() *cobra.Command {
-	return hubCommand("pending", "List what is open: mail on its way, and requests with no answer", cobra.NoArgs, func(c call) error {
+	return hubCommand("pending", "List undelivered mail and unanswered requests", cobra.NoArgs, func(c call) error {
 		in, out := c.me().Pending()
 		return c.print(map[string][]hub.Trace{"incoming": in, "outgoing": out}, func() string { return render.Pending(in, out) })
 	})
@@ -47,7 +47,7 @@ func pendingCommand() *cobra.Command {
 
 func logCommand() *cobra.Command {
 	var filter hub.LogFilter
-	command := hubCommand("log", "Print the audit trail", cobra.NoArgs, func(c call) error {
+	command := hubCommand("log", "Print the log of sends, receipts and refusals", cobra.NoArgs, func(c call) error {
 		if filter.Since > 0 && !c.Flags().Changed("limit") {
 			filter.Limit = 0
 		}
@@ -65,9 +65,9 @@ func logCommand() *cobra.Command {
 		}
 		return c.print(events, func() string { return render.Log(events) })
 	})
-	spanFlag(command, &filter.Since, "since", "all events this recent")
+	spanFlag(command, &filter.Since, "since", "only events from this long ago until now")
 	command.Flags().StringVar(&filter.Agent, "agent", "", "only events from or to this agent")
-	command.Flags().BoolVar(&filter.Problems, "problems", false, "only refusals and trouble")
-	command.Flags().IntVar(&filter.Limit, "limit", 1000, "only so many of the latest; 0 is all")
+	command.Flags().BoolVar(&filter.Problems, "problems", false, "only refusals and failures")
+	command.Flags().IntVar(&filter.Limit, "limit", 1000, "show at most this many of the latest events; 0 is all")
 	return command
 }

@@ -28,7 +28,7 @@ func (r Row) Host() setup.Host {
 		Edits:   r.edits,
 		Summary: "add an extension with hooks, /talk and an MCP server, and let the model use the mail tools without a prompt.",
 		Check:   func(env setup.Env) []setup.Trouble { return r.Check(r.Home(env)) },
-		Next:    "start it anew, best as: panetalk run -- " + r.Harness + " (only so are the guards on its PATH)",
+		Next:    "restart it with: panetalk run -- " + r.Harness + " (otherwise its shell has no guard)",
 	}
 }
 

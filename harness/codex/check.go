@@ -82,7 +82,7 @@ func check(env setup.Env) (troubles []setup.Trouble) {
 		{len(idle) > 0, "these hooks are not trusted, or are turned off: " + strings.Join(idle, ", "), trustAdvice(idle)},
 		{off(c.Servers["panetalk"].Enabled), "the MCP server is turned off, so Codex has no talk tools and is never woken",
 			"remove enabled = false from [mcp_servers.panetalk] in " + path},
-		{noRules != nil, "the sandbox keeps the panetalk command from the hub", "panetalk install"},
+		{noRules != nil, "the sandbox stops the panetalk command from writing to the hub", "panetalk install"},
 		{!slices.Contains(c.TUI.Title, "thread-id") && !slices.Contains(c.TUI.Title, "session-id"),
 			"the terminal title does not show the thread, so an agent's pane is unknown", `add "thread-id" to tui.terminal_title in ` + path},
 	} {

@@ -142,7 +142,7 @@ func TestAPinnedModelReachesNobodyElse(t *testing.T) {
 		var request hub.Sent
 		agents[other].Run("panetalk", "send", "--json", "asker", "answer me").OK().JSON(&request)
 		for name, try := range ways {
-			if told := try(other, request.Deliveries[0].ID); !strings.Contains(told, "whom your person named") {
+			if told := try(other, request.Deliveries[0].ID); !strings.Contains(told, "whom your user named") {
 				t.Errorf("seed %d, after %q, to %s by %s: %s", seed, line, other, name, told)
 			}
 		}

@@ -15,14 +15,14 @@ import (
 func ControlFlags(flags *pflag.FlagSet, control *hub.Control) (check func() error) {
 	switch control.Verb {
 	case "allow":
-		flags.IntVar(&control.Count, "count", 0, "this many messages (default 1, unless --for is given)")
-		flags.Var((*Span)(&control.For), "for", "for this long")
-		flags.StringVar(&control.Max, "max", hub.Steering, "up to this priority")
-		flags.BoolVar(&control.Typing, "typing", false, "let FROM type into TO's pane instead, in its present or next turn")
+		flags.IntVar(&control.Count, "count", 0, "allow this many messages (default 1, unless --for is given)")
+		flags.Var((*Span)(&control.For), "for", "allow it for this long")
+		flags.StringVar(&control.Max, "max", hub.Steering, "the highest priority allowed")
+		flags.BoolVar(&control.Typing, "typing", false, "let FROM type into TO's pane instead, in its current or next turn")
 	case "pair":
-		flags.Var((*Span)(&control.For), "for", "for this long (default: until either ends)")
+		flags.Var((*Span)(&control.For), "for", "for this long (default: until either exits)")
 	case "approve":
-		flags.BoolVar(&control.Remember, "remember", false, "also after either is restarted")
+		flags.BoolVar(&control.Remember, "remember", false, "keep the approval when either agent restarts")
 	case "pause", "resume":
 		flags.BoolVar(&control.All, "all", false, "every agent")
 	}
@@ -32,7 +32,7 @@ func ControlFlags(flags *pflag.FlagSet, control *hub.Control) (check func() erro
 		}
 		// The hub would read a 0 as not given, and so as one message.
 		if (flags.Changed("count") && control.Count == 0) || (flags.Changed("for") && control.For == 0) {
-			return errors.New("a count or a time of 0 allows nothing: give more, or end a grant with revoke")
+			return errors.New("a count or a time of 0 allows nothing: give more, or use revoke")
 		}
 		return nil
 	}

@@ -98,12 +98,12 @@ func (s Session) confirm(question string) error {
 	}
 	if s.Choose == nil || s.Conversation == nil {
 		return errs.NotApproved.New("nothing was started: a person must approve talk_spawn, and cannot be asked here. " +
-			"Use panetalk spawn in your shell; after an upgrade, your person can run panetalk install and restart this agent")
+			"Use panetalk spawn in your shell; after an upgrade, your user can run panetalk install and restart this agent")
 	}
 	// The first option is the one that a stray Enter picks.
 	choice, answered := s.Choose(question, []string{"No", "Yes, start it"})
 	if _, person := s.Conversation.Typed(""); !answered || choice != 1 || person == s.Conversation.Caller {
-		return errs.NotApproved.New("nothing was started: your person did not approve it")
+		return errs.NotApproved.New("nothing was started: your user did not approve it")
 	}
 	return nil
 }

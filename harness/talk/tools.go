@@ -84,7 +84,7 @@ func Tools() []Tool {
 			`"role":{"type":"string"}`, `"name","task"`),
 	}, {
 		Name: "talk_wait", ReadOnly: true,
-		Description: "Wait until agents have come to rest, or messages are answered. It ends early, saying why, if one exits or " +
+		Description: "Wait until agents are idle, or messages are answered. It ends early, saying why, if one exits or " +
 			"shows a dialog. The answers themselves come as mail. If the time runs out, call it again.",
 		Schema: object(`"what":{"type":"array","items":{"type":"string"},"description":"Agents, roles or message ids"},`+
 			`"any":{"type":"boolean","description":"Return once the first is done"},`+timeoutField, `"what"`),

@@ -61,7 +61,7 @@ func WhyWaiting(h *store.Store, to *directory.Record, heard bool) string {
 	case !heard && len(to.Can) == 0 && to.Harness != directory.ScriptHarness:
 		return identity.Label(h, to) + " has no panetalk plugin running: the message waits until one joins, or it runs panetalk inbox"
 	case to.HasAbility(profile.CanSteer) && !to.HasAbility(profile.CanWake) && identity.State(h, to) == profile.Idle:
-		return identity.Label(h, to) + " is at rest, and its host cannot be woken: the message waits for its next prompt"
+		return identity.Label(h, to) + " is idle, and its harness cannot be woken: the message waits for its next prompt"
 	}
 	return ""
 }

@@ -101,7 +101,7 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 // warnPerson tells whoever typed this command at a shell that it speaks for an agent, and returns that agent.
 func (c *Caller) warnPerson(r *directory.Record) *directory.Record {
 	if TypedAtShell(c.Ancestry) {
-		c.Store.Warnf("an agent started this shell or typed into it, so commands here speak for %s. If you are the person, type: "+
+		c.Store.Warnf("an agent started this shell or typed into it, so commands here run as %s. If you are the user, type: "+
 			"panetalk takeover",
 			Label(c.Store, r))
 	}

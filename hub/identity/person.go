@@ -61,10 +61,10 @@ func (c *Caller) RequirePerson(what string) error {
 		return nil
 	}
 	LogRefusedClaim(c.Store, c.Self.Address, "", what+" is a person's control")
-	next := "ask your person to run it in a terminal of their own"
+	next := "ask your user to run it in a terminal of their own"
 	switch {
 	case c.reclaimable && TypedAtShell(c.Ancestry):
-		next = "if you are the person, type: panetalk takeover"
+		next = "if you are the user, type: panetalk takeover"
 	case !c.Self.IsAgent():
 		next = "run it at a shell's prompt in a terminal (with ssh, pass -t)"
 	}

@@ -72,7 +72,7 @@ func CheckName(what, name string) *errs.Error {
 	case naming.Reserved(name):
 		return errs.Reserved.New("the %s %q is reserved: choose another", what, name)
 	case len([]rune(name)) > MaxName, strings.ContainsFunc(name, odd), strings.HasPrefix(name, "-"), name != strings.TrimSpace(name):
-		return errs.BadName.New("%.80q cannot be a %s: use up to %d letters, digits and - _ . + /, "+
+		return errs.BadName.New("%.80q is not a valid %s: use up to %d letters, digits and - _ . + /, "+
 			"and start with a letter or digit", name, what, MaxName)
 	}
 	return nil

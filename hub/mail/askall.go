@@ -110,7 +110,7 @@ func askableGroup(c *identity.Caller, letter Letter, timeout time.Duration) (to 
 // WarnOfOlderRelease tells one who will wait for an agent's answer if its closing words cannot come.
 func WarnOfOlderRelease(h *store.Store, r *directory.Record) {
 	if r.IsRemote() && !r.Queries {
-		h.Warnf("%s is on %s, which runs an earlier panetalk: if it comes to rest without a reply, that will not be noticed",
+		h.Warnf("%s is on %s, which runs an earlier panetalk: only an explicit reply will end the wait",
 			identity.Label(h, r), r.Peer)
 	}
 }

@@ -25,10 +25,10 @@ import (
 
 // Why a request has a notice in place of closing words. Each follows "has no answer: ".
 const (
-	whyPrompted = "its reader came to rest without replying. That turn also held a prompt, so its last words were not sent"
-	whyMixed    = "its reader came to rest without replying. That turn also held work for someone else, so its last words were not sent"
+	whyPrompted = "its reader ended its turn without replying. That turn also held a prompt, so its last answer was not sent"
+	whyMixed    = "its reader ended its turn without replying. That turn also held work for someone else, so its last answer was not sent"
 	whyStopped  = "its reader's turn was stopped, or failed, before it had replied"
-	whyNoWords  = "its reader's turn ended with no last words on record, as after an interrupt or a failed model call"
+	whyNoWords  = "its reader's turn ended with no answer on record, as after an interrupt or a failed model call"
 	whyFailed   = "its reader's model call failed before it had replied: "
 	whyExited   = "its reader exited before it had replied"
 )
@@ -201,7 +201,7 @@ func sendClosing(h *store.Store, r *directory.Record, id string, closing turns.C
 		case problem.Kind == errs.Broken:
 			return problem
 		default:
-			closing.Why = "its reader came to rest without replying, and its last words were refused (" + problem.Code + ")"
+			closing.Why = "its reader ended its turn without replying, and its last answer was refused (" + problem.Code + ")"
 		}
 	}
 	return delivery.ReportUnanswered(h, request, closing.Why)

@@ -24,7 +24,7 @@ func Load(h *store.Store, r *directory.Record, withBody bool, test func(mailbox.
 	size := 0
 	for _, entry := range slices.DeleteFunc(entries, func(e mailbox.Entry) bool { return !test(e) }) {
 		if size > maxBatch {
-			h.Warnf("more mail is waiting than fits one reading: read again")
+			h.Warnf("more mail is waiting: read the inbox again")
 			break
 		}
 		switch message, err := h.Mail.Load(entry, withBody); {

@@ -96,7 +96,7 @@ func CheckLetter(l *Letter) *errs.Error {
 	case l.Report != "" && (l.ReplyTo == "" || (l.Report != mailbox.NeedsInput && l.Report != mailbox.Complete)):
 		return errs.BadReport.New("a reply can report %s or %s, not %.80q", mailbox.NeedsInput, mailbox.Complete, l.Report)
 	case l.TTL < 0:
-		return errs.BadTTL.New("a message cannot last %s: give a time such as 10m", l.TTL)
+		return errs.BadTTL.New("invalid --ttl %s: give a time such as 10m", l.TTL)
 	case l.ReplyTo != "" && len(l.To) > 0, l.ReplyTo+l.Thread == "" && len(l.To) == 0:
 		return errs.NoRecipient.New("name either a recipient or the message to answer")
 	case max(len(l.Key), len(l.Subject), len(l.Ref), len(l.Thread)) > mailbox.MaxField:

@@ -139,7 +139,7 @@ func (m Message) header() string {
 		}
 	}
 	if m.Auto {
-		parts = append(parts, "auto: its last words before it came to rest")
+		parts = append(parts, "auto: the last answer of its turn")
 	}
 	if m.AskedBy != "" {
 		parts = append(parts, "asked by "+headerField(strings.TrimPrefix(m.AskedBy, "human://")))

@@ -21,7 +21,7 @@ func answerable(h *store.Store, from *directory.Record, id string) (*mailbox.Mes
 	case naming.Kind(original.From.Address) == naming.Hub:
 		return nil, errs.NotAnswerable.New("%s is a notice from the hub, and needs no answer", original.ID)
 	case !from.Owns(original.To.Address) && (!from.IsPerson() || from.Owns(original.From.Address)):
-		return nil, errs.NotYours.New("%s was sent to %s, who alone can answer it: write a new message with panetalk send",
+		return nil, errs.NotYours.New("%s was sent to %s, and only they can answer it: write a new message with panetalk send",
 			original.ID, original.To.Label())
 	}
 	return original, nil

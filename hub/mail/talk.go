@@ -35,7 +35,7 @@ func Talk(c *identity.Caller, sentence string, letter Letter) (Sent, error) {
 		return Finish(sent, nil)
 	case result.Outcome == resolve.Unsure, result.Compose && !result.Plain:
 		sent.Guess = &Draft{To: letter.To, Body: cmp.Or(result.Message, sentence)}
-		return Finish(sent, errs.Unsure.New("nothing was sent: %.200q may not be meant to go as typed, and not at once", sentence))
+		return Finish(sent, errs.Unsure.New("nothing was sent: %.200q may depend on a conversation, or be meant for later", sentence))
 	}
 	letter.Body, letter.Awaited = result.Message, letter.Awaited || Asks(sentence, result)
 	if sent, err = Send(c, letter); sent.Outcome != NotDelivered || len(sent.Deliveries) > 1 {

@@ -124,7 +124,7 @@ func Show(c *identity.Caller, id string) (Message, error) {
 	trace, err := TraceOf(c, id)
 	if err == nil && trace.Withheld {
 		return Message{}, errs.NotYours.New(
-			"%s is mail from %s to %s, and only they, its thread's members and the person may read it: "+
+			"%s is mail from %s to %s, and only they, its thread's members and the user may read it: "+
 				"panetalk trace %[1]s shows its receipts",
 			trace.ID, trace.FromName, trace.ToName)
 	}

@@ -36,7 +36,7 @@ func Hold(h *store.Store, host Attachment) (c *identity.Caller, release func(), 
 	if !locks.Hold(name) {
 		defer locks.Close()
 		pid, _ := locks.Holder(name)
-		return nil, nil, refuseHold(h, errs.ProcessHeld.New("process %d already speaks for this %s: "+
+		return nil, nil, refuseHold(h, errs.ProcessHeld.New("process %d is already the bridge of this %s: "+
 			"load the panetalk extension only once", pid, host.Harness))
 	}
 	host.PID = parent.PID

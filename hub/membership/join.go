@@ -40,7 +40,7 @@ func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
 		}
 		return Register(c, r, name, role)
 	}
-	return profile.Agent{}, errs.NoProcess.New("no shell or script is calling that could be the agent: use panetalk run -- COMMAND")
+	return profile.Agent{}, errs.NoProcess.New("found no calling shell or script to make an agent: use panetalk run -- COMMAND")
 }
 
 // Become makes this very process a new agent, for one that is about to run a
@@ -117,7 +117,7 @@ func Register(c *identity.Caller, start *directory.Record, name, role string) (p
 // return. A harness is an agent while it runs, so it only gives up its name and role.
 func Leave(c *identity.Caller) (profile.Agent, error) {
 	if c.Launched {
-		return profile.Agent{}, errs.NotJoined.New("this has not joined, but was started by %s. If you are the person, type: "+
+		return profile.Agent{}, errs.NotJoined.New("this shell has not joined, but was started by %s. If you are the user, type: "+
 			"panetalk takeover",
 			identity.Label(c.Store, c.Self))
 	}

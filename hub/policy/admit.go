@@ -129,7 +129,7 @@ func (s *Sender) limitPriority(to *directory.Record, header *mailbox.Header, mos
 		header.Priority = most
 	}
 	if header.Priority == rules.Interrupt && len(to.Can) > 0 && !to.HasAbility(profile.CanInterrupt) {
-		note = fmt.Sprintf("lowered from interrupt to steering: the host of %s cannot be interrupted", identity.Label(s.Store, to))
+		note = fmt.Sprintf("lowered from interrupt to steering: the harness of %s cannot be interrupted", identity.Label(s.Store, to))
 		header.Priority = rules.Steering
 	}
 	return note
@@ -153,7 +153,7 @@ func nextStep(h *store.Store, decision rules.Decision, from, to *directory.Recor
 	case rules.CodeRate:
 		return "wait, or say it all in one message"
 	}
-	return fmt.Sprintf("tell your person instead, who can let it through with: panetalk allow %s %s", from.Address, to.Address)
+	return fmt.Sprintf("tell your user instead, who can let it through with: panetalk allow %s %s", from.Address, to.Address)
 }
 
 // reachable names the live agents whom no rule or person denies to a sender, and the human.

@@ -37,7 +37,7 @@ func sendAdvice(c *identity.Caller, r *directory.Record) string {
 	facts.Hops = h.Activity(c.Self).ChainLength() + 1
 	switch decision := h.Rules().Decide(facts); {
 	case decision.Code == rules.CodeDenied, decision.Code == rules.CodeBroken:
-		return fmt.Sprintf("the rules forbid a message too: %s; %s\nto tell your person: panetalk send human 'your message'",
+		return fmt.Sprintf("the rules forbid a message too: %s; %s\nto tell your user: panetalk send human 'your message'",
 			textutil.Escape(decision.Reason), nextStep(h, decision, c.Self, r))
 	case decision.Code != "":
 		return fmt.Sprintf("answer its mail with panetalk reply; a new message is not allowed now (%s)\n%s",

@@ -82,7 +82,7 @@ func pair(h *store.Store, a, b *directory.Record, length time.Duration) (string,
 
 func warnOfDeny(h *store.Store, from, to *directory.Record) {
 	if decision := h.Rules().Decide(CaseOf(h, from, to)); decision.Code == rules.CodeDenied {
-		h.Warnf("a deny beats an allow, and one forbids this: %s (%s)", textutil.Escape(decision.Reason), h.Cite(decision.Source))
+		h.Warnf("a deny overrides an allow, and one forbids this: %s (%s)", textutil.Escape(decision.Reason), h.Cite(decision.Source))
 	}
 }
 

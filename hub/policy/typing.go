@@ -39,12 +39,12 @@ func allowTyping(h *store.Store, from, to *directory.Record, length time.Duratio
 		}
 	}
 	if denies(h, from, to) {
-		return "", errs.Denied.New("a deny beats an allow, and one stands between %s and %s: "+
+		return "", errs.Denied.New("a deny overrides an allow, and one applies to %s and %s: "+
 			"remove it from the rules, or if you gave it by command run: panetalk approve %s %s",
 			identity.Label(h, from), identity.Label(h, to), from.Address, to.Address)
 	}
 	terms := &typingTerms{From: from.Process, To: to.Process}
-	when := "in its present or next turn"
+	when := "in its current or next turn"
 	if length > 0 || !from.HasAbility(profile.CanTurns) {
 		length = cmp.Or(length, typingWithoutTurns)
 		when = "in the next " + length.String()

@@ -74,7 +74,7 @@ func ShareControl(h *store.Store, control policy.Control, agents []*directory.Re
 	for peer := range linkedPeers(h) {
 		concerned := len(agents) == 0 || slices.ContainsFunc(agents, func(r *directory.Record) bool { return r.Peer == peer })
 		if concerned && h.Agents.Reach(peer) != place.Alive {
-			h.Warnf("%s cannot be reached now, so this will hold there only once it is back", peer)
+			h.Warnf("%s cannot be reached, so this applies there once it is back", peer)
 		}
 	}
 	return queueNoteForAll(h, WireItem{Control: &control})

@@ -53,7 +53,7 @@ func (rep replicator) Posted(header *mailbox.Header) {
 	h := rep.store
 	if naming.Kind(header.To.Address) == naming.Human && header.From.Peer == "" {
 		if err := queueNoteForAll(h, WireItem{Mail: &WireMessage{Header: mailbox.Header{ID: header.ID}}}); err != nil {
-			h.Warnf("%s will show on this machine alone: %v", header.ID, err)
+			h.Warnf("%s will show only on this machine: %v", header.ID, err)
 		}
 	}
 }
@@ -84,7 +84,7 @@ func (rep replicator) Recall(message *mailbox.Message) (*mailbox.Message, error)
 	err := queueNote(h, peer, WireItem{Cancel: message.ID})
 	for start := time.Now(); err == nil && message.InTransit(); {
 		if time.Since(start) > recallWait || unreachable(h, peer) != "" {
-			return nil, errs.CancelUnconfirmed.New("%s has left for %s, which has not yet said whether it was in time to withdraw "+
+			return nil, errs.CancelUnconfirmed.New("%s was already sent to %s, which has not yet confirmed that it cancelled "+
 				"it: see panetalk trace %s", message.ID, peer, message.ID)
 		}
 		time.Sleep(5 * time.Millisecond)

@@ -162,7 +162,7 @@ func ByAddress(h *store.Store, address string) (*directory.Record, error) {
 			return nil, err
 		}
 	}
-	return nil, errs.NoMatch.New("nobody who takes mail has the address %.200q: see panetalk roster --all", address)
+	return nil, errs.NoMatch.New("no recipient has the address %.200q: see panetalk roster --all", address)
 }
 
 // holders returns those who are live, or else the last one who was on each machine.
@@ -184,7 +184,7 @@ func holders(records []*directory.Record) []*directory.Record {
 // decided turns the reading of a phrase into recipients, or the reason that there are none.
 func decided(h *store.Store, words string, result resolve.Result, chosen []*directory.Record, all bool) ([]*directory.Record, error) {
 	if result.Outcome == resolve.Unsure {
-		err := errs.Unsure.New("nothing was sent: it is not certain what in %.200q is to go to whom", words)
+		err := errs.Unsure.New("nothing was sent: cannot tell the recipient from the message in %.200q", words)
 		err.Candidates = Describe(h, chosen, true)
 		return nil, err
 	}
@@ -198,7 +198,7 @@ func decided(h *store.Store, words string, result resolve.Result, chosen []*dire
 	for _, near := range result.Nearest {
 		message += fmt.Sprintf("\n  nearest: %s · %s", profile.Agent{Agent: near}.Label(), textutil.Escape(near.String()))
 	}
-	return nil, errs.NoMatch.New("%s\nsee who is there with: panetalk roster", message)
+	return nil, errs.NoMatch.New("%s\nlist the agents with: panetalk roster", message)
 }
 
 func several(h *store.Store, words string, found []*directory.Record, all bool, outcome resolve.Outcome) ([]*directory.Record, error) {

@@ -54,7 +54,7 @@ func (r *Rules) Decide(c Case) Decision {
 	case c.From.Person:
 		return Decision{Reason: "a person may send anything anywhere", Max: Interrupt, Free: true}
 	case r.Locked:
-		return Decision{Code: CodeBroken, Reason: "the rules file is broken and no good one is known, so only people may send"}
+		return Decision{Code: CodeBroken, Reason: "the rules file is invalid and no earlier valid one is stored, so only people may send"}
 	case c.To.Person:
 		return Decision{Reason: "anyone may report to the human", Max: Steering, Free: true}
 	}
@@ -94,7 +94,7 @@ func (r *Rules) byDefault(c Case) Decision {
 	decision := Decision{Source: Source{Key: "agent_send"}, Max: Steering, Free: !c.From.Agent || !c.To.Agent}
 	switch {
 	case !c.From.Agent:
-		decision.Reason, decision.Source = "a script sends within the limits", Source{}
+		decision.Reason, decision.Source = "a script may send, within the limits", Source{}
 	case c.Paired:
 		decision.Reason, decision.Source, decision.Free = "a person paired them", Source{}, true
 	case r.AgentSend == Never:
@@ -102,18 +102,18 @@ func (r *Rules) byDefault(c Case) Decision {
 	case c.Team:
 		decision.Reason, decision.Free = "a lead and an agent that it spawned are a team", true
 	case c.Asked:
-		decision.Reason = "its person asked in this turn"
+		decision.Reason = "its user asked in this turn"
 	case r.AgentSend == Always:
 		decision.Reason = "agents may always send"
 	case c.Reply:
 		decision.Reason = "an exchange stays open until one side reports it complete"
 	case !c.Attests:
-		decision.Reason = "an agent whose host cannot attest turns sends within the limits"
+		decision.Reason = "its harness cannot tell who started a turn, so only the limits apply"
 	case c.Closed:
 		decision.Code, decision.Reason = CodeUnasked, "that exchange has been reported complete"
 	default:
 		decision.Code = CodeUnasked
-		decision.Reason = "an agent sends a new message only in a turn that its person started, or to its team or pair"
+		decision.Reason = "an agent sends a new message only in a turn that its user started, or to its team or pair"
 	}
 	if decision.Code == "" && !decision.Free && r.Limits.Hops > 0 && c.Hops > r.Limits.Hops {
 		reason := fmt.Sprintf("agents have passed %d messages in a row with no person in the chain", r.Limits.Hops)

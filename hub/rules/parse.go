@@ -96,7 +96,7 @@ func formOf(key string) string {
 	if strings.HasPrefix(key, "limits.") {
 		return "a whole number, with no quotes"
 	}
-	return "one text in quotes"
+	return "a string in quotes"
 }
 
 // hint guesses what a person did to get a syntax error.

@@ -24,7 +24,7 @@ func TestAFaultIsNamedWithItsLine(t *testing.T) {
 		"limits = 1":                                               "line 1: limits must be a table that starts with [limits]",
 		"tester = 'yes'":                                           "line 1: tester must be true or false",
 		"[guard]\n\ntrusted = 'x'\nanswers = 1":                    "line 3: guard.trusted must be a list",
-		"[[allow]]\nfrom = ['a']\nto = 'b'\n[[allow]]\nfrom = 'a'": "line 2: allow.from must be one text",
+		"[[allow]]\nfrom = ['a']\nto = 'b'\n[[allow]]\nfrom = 'a'": "line 2: allow.from must be a string",
 		"#\nagent_send = never":                                    "goes in quotes",
 		"#\na = " + strings.Repeat("{a = ", 1001):                  "line 2: over 1000 brackets",
 		"[[role]]\nrole = 'a'\npane = '*'\n[[role]]\npane = '*'\nrole = 'Human'":                                             `line 6: the role "Human" is reserved`,

@@ -71,7 +71,7 @@ func (r *Rules) Doubt(isName func(string) bool) error {
 			switch {
 			case naming.Reserved(role):
 				return r.problem(at, fmt.Sprintf("%q is reserved, and cannot be a role: "+
-					"no rule stands between anyone and the human", role))
+					"messages to and from the human are always allowed", role))
 			case role != "*" && strings.ContainsAny(role, "*?["):
 				return r.problem(at, fmt.Sprintf(`invalid role %q: write a whole one or "*", and use globs in a [[role]]`, role))
 			case isName(role):

@@ -63,13 +63,13 @@ func (h *Store) loadRules() *rules.Rules {
 func ReadRules(path string) (*rules.Rules, string, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0o600) // else a pipe would hold every command up
 	if errors.Is(err, fs.ErrNotExist) && disk.Exists(path) {
-		return nil, "", fmt.Errorf("%s is a link to nothing: mend it, or remove it to have the defaults", path)
+		return nil, "", fmt.Errorf("%s is a broken symbolic link: fix it, or remove it to use the defaults", path)
 	} else if err != nil {
 		return nil, "", err
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.Mode()&(fs.ModeDir|fs.ModeNamedPipe) != 0 {
-		return nil, "", fmt.Errorf("%s is a folder or a pipe: put a file there, or remove it to have the defaults", path)
+		return nil, "", fmt.Errorf("%s is a folder or a pipe: put a file there, or remove it to use the defaults", path)
 	}
 	text, err := textfile.Read(file, maxRules)
 	if err != nil {

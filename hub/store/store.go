@@ -137,7 +137,7 @@ func (h *Store) loadHome() error {
 	switch version, err := strconv.Atoi(strings.TrimSpace(string(stored))); {
 	case err != nil || version < 1:
 		return errs.Damaged.New("%s should hold the hub's format version, and is damaged: remove that one file, "+
-			"and it is written anew as version %d", h.file("format"), format)
+			"and it is rewritten as version %d", h.file("format"), format)
 	case version > format:
 		return errs.NewerFormat.New("the hub in %s has format %d, newer than the %d that this panetalk knows, "+
 			"and was left untouched: upgrade panetalk", h.dir, version, format)

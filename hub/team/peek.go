@@ -109,7 +109,7 @@ func mayPeek(h *store.Store, from, at *directory.Record, asked bool) error {
 	case denied(from, at), denied(at, from):
 		why = "the rules or a person forbid contact between the two of you"
 	case !asked && !policy.WorksWith(h, from, at):
-		why = "an agent may look only at its team or its pair, or in a turn that its person started"
+		why = "an agent may look only at its team or its pair, or in a turn that its user started"
 	case policy.LacksConsent(h, from, at) != nil:
 		why = "a person must first run: panetalk approve " + from.Address + " " + at.Address
 	default:
@@ -147,7 +147,7 @@ func screenOf(ctx context.Context, r *directory.Record) (screen, whyNot string) 
 	reader, canRead := server.Driver.(mux.ScreenReader)
 	switch {
 	case !found:
-		return "", "it is in no pane that is known"
+		return "", "its pane is not known"
 	case !canRead:
 		return "", server.Name() + " cannot show a pane's text"
 	case !ownsScreen(r.Process):

@@ -32,7 +32,7 @@ func stateProgress(h *store.Store, r *directory.Record) (progress Progress, deci
 		}
 		return Progress{Outcome: Exited, Why: "has exited"}, true
 	case profile.Waiting:
-		return Progress{Outcome: Dialog, Why: "shows a dialog, which its person must answer"}, true
+		return Progress{Outcome: Dialog, Why: "shows a dialog, which its user must answer"}, true
 	case profile.Busy:
 		return Progress{Outcome: Pending, Why: "is busy"}, true
 	}
@@ -57,7 +57,7 @@ func restOf(h *store.Store, r *directory.Record) Progress {
 	case isStarting(h, r, since):
 		return Progress{Outcome: Pending, Why: "is starting"}
 	case state == profile.Unknown:
-		return Progress{Outcome: Stalled, Why: "has no plugin that tells when it rests: wait for the id of a message to it instead"}
+		return Progress{Outcome: Stalled, Why: "has no plugin to report when it is idle: wait for the id of a message to it instead"}
 	}
 	return Progress{Outcome: Rested, Why: "is at rest"}
 }

@@ -108,7 +108,7 @@ func directed(c *identity.Caller, words, verb string) (*directory.Record, error)
 	case !me.IsPerson() && !policy.Leads(me, r) && !ledToTheEnd:
 		identity.LogRefusedClaim(h, me.Address, r.Address, verb+" is for a person, or the agent's lead")
 		return nil, errs.NotYours.New("nothing was done: only a person, or the agent that spawned %s, may %s it: "+
-			"ask your person to run panetalk %[2]s in a terminal of their own", label, verb)
+			"ask your user to run panetalk %[2]s in a terminal of their own", label, verb)
 	case r.IsRemote():
 		return nil, errs.Usage.New("nothing was done: %s is on %s: run panetalk %s there", label, r.Peer, verb)
 	}

@@ -139,7 +139,7 @@ func targetsOf(c *identity.Caller, what []string) (targets []Target, err error) 
 		}
 		for _, r := range agents {
 			if r.Address == c.Address() {
-				return nil, errs.Usage.New("%.200q is you, and you cannot come to rest while you wait: name the others", words)
+				return nil, errs.Usage.New("%.200q is you, and an agent cannot wait for itself: name the others", words)
 			}
 			add("", r)
 		}

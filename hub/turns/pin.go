@@ -58,11 +58,11 @@ func CheckPin(h *store.Store, from, to *directory.Record) *errs.Error {
 		switch {
 		case now.Draft:
 			return errs.DraftOnly.New(
-				"nothing was sent: your person asked to see a draft first, so show it in your answer and wait for their word")
+				"nothing was sent: your user asked to see a draft first, so show it in your answer and wait for their approval")
 		case now.Only != "" && !pinned && !to.IsPerson():
 			return errs.OtherRecipient.New(
-				"nothing was sent: in this turn you may write only to %s, whom your person named. If %s should hear something, "+
-					"tell your person",
+				"nothing was sent: in this turn you may write only to %s, whom your user named. If %s should hear something, "+
+					"tell your user",
 				now.Only, identity.Label(h, to))
 		}
 	}

@@ -132,7 +132,7 @@ func tell(h *store.Store, to, other *directory.Record, paths []string) {
 	if len(paths) > maxListed {
 		fmt.Fprintf(&text, "  and %d more\n", len(paths)-maxListed)
 	}
-	text.WriteString("Read what is there again before you change it, and keep the other agent's work. Tell your person if the two clash.")
+	text.WriteString("Read what is there again before you change it, and keep the other agent's work. Tell your user if the two clash.")
 	delivery.Notify(h, delivery.Notice{
 		To: to, Cause: []string{naming.Random()}, Priority: rules.Info, Subject: conflictSubject, Text: text.String(),
 	})

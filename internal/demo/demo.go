@@ -63,9 +63,9 @@ func (s *story) refuse() {
 	s.run(s.ops, "tmux send-keys -t billing-review 'hello' Enter", 4)
 	s.arrived(s.review, "", "Refused: not one byte reached billing-review.")
 	s.run(s.ops, "tmux send-keys -t billing-review C-c", 0)
-	s.arrived(s.review, "\x03", "Ctrl-C is a repair, not words, so it arrived.")
+	s.arrived(s.review, "\x03", "Ctrl-C types no text, so it went through.")
 	s.run(s.ops, "tmux list-panes", 0)
-	s.good("The rest of tmux works as ever.")
+	s.good("The rest of tmux works as usual.")
 }
 
 func (s *story) find() {

@@ -66,7 +66,7 @@ func TestAFailedRoundTripQuotesOnlyTheOtherSidesLastWords(t *testing.T) {
 	w := world(t)
 	w.Write(w.Hub+"/rules.toml", "agent_sned = 1\n")
 	report := w.Person().Run("panetalk", "doctor").Exits(6)
-	if _, trip, _ := strings.Cut(report.Stdout, "round trip"); strings.Count(trip, "panetalk: ") != 1 || !strings.Contains(trip, "rules file is broken") {
+	if _, trip, _ := strings.Cut(report.Stdout, "round trip"); strings.Count(trip, "panetalk: ") != 1 || !strings.Contains(trip, "rules file is invalid") {
 		t.Error(report)
 	}
 }

@@ -17,7 +17,7 @@ import (
 // folder reports whether the hub can be written from here.
 func (e *checker) folder(h *hub.Hub, err error) bool {
 	if err != nil {
-		e.add(Finding{"hub", Failure, err.Error(), "do as it says, or set PANETALK_HOME to another folder"})
+		e.add(Finding{"hub", Failure, err.Error(), "follow that advice, or set PANETALK_HOME to another folder"})
 		return false
 	}
 	probe, err := os.CreateTemp(h.Store().Dir(), ".doctor-")
@@ -42,18 +42,18 @@ func (e *checker) folder(h *hub.Hub, err error) bool {
 func (e *checker) rules(h *hub.Hub) {
 	switch path, exists, err := h.CheckRules(); {
 	case err != nil:
-		e.add(Finding{"rules", Failure, err.Error(), "mend that line, then run: panetalk rules check"})
+		e.add(Finding{"rules", Failure, err.Error(), "fix that line, then run: panetalk rules check"})
 	case exists:
 		e.ok("rules", "%s is sound", path)
 	default:
-		e.ok("rules", "there is no %s, so the defaults hold", path)
+		e.ok("rules", "there is no %s, so the defaults apply", path)
 	}
 }
 
 func (e *checker) agents(h *hub.Hub) {
 	agents, err := h.Roster(false)
 	if err != nil {
-		e.add(Finding{"agents", Failure, err.Error(), "do as it says"})
+		e.add(Finding{"agents", Failure, err.Error(), "follow that advice"})
 		return
 	}
 	before := len(e.findings)
@@ -74,7 +74,7 @@ func (e *checker) agents(h *hub.Hub) {
 		}
 	}
 	if stuck := h.Status().Stuck; stuck > 0 {
-		e.add(Finding{"agents", Warning, fmt.Sprintf("%d messages are stuck", stuck), "see whose with: panetalk log --problems"})
+		e.add(Finding{"agents", Warning, fmt.Sprintf("%d messages are stuck", stuck), "list them with: panetalk log --problems"})
 	}
 	if len(e.findings) == before {
 		e.ok("agents", "%d live", len(agents))

@@ -31,7 +31,7 @@ func (e *checker) roundTrip(h *hub.Hub) {
 	case errors.As(err, &problem) && problem.Kind == hub.Refused:
 		e.add(Finding{"round trip", Warning, "not tried, since the rules do not let this caller send: " + problem.Code, "run panetalk doctor in a terminal of your own"})
 	default:
-		e.add(Finding{"round trip", Failure, err.Error(), "mend what is listed above, and see: panetalk log --problems"})
+		e.add(Finding{"round trip", Failure, err.Error(), "fix what is listed above, and see: panetalk log --problems"})
 	}
 }
 

@@ -25,7 +25,7 @@ const (
 func Main(grammars guard.Grammars) {
 	program := calledAs(grammars)
 	if program == "" {
-		fmt.Fprintln(os.Stderr, "panetalk: the guard goes by the name that it is called by: run a link in the shims folder")
+		fmt.Fprintln(os.Stderr, "panetalk: do not run the guard directly: run one of its links in the shims folder")
 		os.Exit(exitCannotRun)
 	}
 	err := guard.Run(grammars, program, os.Args, &adapter{})

@@ -221,7 +221,7 @@ func (in *Installer) confirmEdits(host setup.Host, c *change) bool {
 		return true
 	}
 	if !in.Yes && in.Ask == nil {
-		in.say("Skipped %s, which takes a yes: run `panetalk install` in a terminal, or with --yes.", host.Name)
+		in.say("Skipped %s, which needs your approval: run `panetalk install` in a terminal, or with --yes.", host.Name)
 		return false
 	}
 	in.say("\n%s", strings.TrimSpace("To set up "+host.Name+": "+host.Summary))

@@ -162,7 +162,7 @@ func TestHostsAreEditedOnlyAfterAYes(t *testing.T) {
 	untouched := unchanged(t, b.w.Home+"/.host", true)
 	b.Yes = false
 	b.ok(b.Install())
-	b.says("Skipped Host, which takes a yes")
+	b.says("Skipped Host, which needs your approval")
 	b.Ask = func(string) bool { return false }
 	b.ok(b.Install())
 	b.says("edit " + b.w.Home + "/.host/settings.json")

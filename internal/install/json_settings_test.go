@@ -69,7 +69,7 @@ func TestCopilotsSettingsInEverySpelling(t *testing.T) {
 
 	const off = `{"enabledFeatureFlags": {"EXTENSIONS": false}}`
 	w.Write(file, off)
-	w.Run("panetalk", "install", "--yes", "--prefix", w.Home+"/.local").Says("enabledFeatureFlags.EXTENSIONS to another value")
+	w.Run("panetalk", "install", "--yes", "--prefix", w.Home+"/.local").Says("enabledFeatureFlags.EXTENSIONS to a value other")
 	if w.Read(file) != off || w.Read("my copilot/extensions/panetalk/extension.mjs") != "" {
 		t.Errorf("it was set up against the person's setting: %s", w.Read(file))
 	}

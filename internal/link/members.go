@@ -195,7 +195,7 @@ func (m *Machine) askFounder(config store.Config, signer, own wire.Key, request 
 		}
 		payload, _, err = config.Founder.Open(reply.Subject, reply.Header, reply.Data)
 		if err := cmp.Or(err, json.Unmarshal(payload, &answer)); err != nil {
-			return errs.BadAnswer.New("the answer cannot be believed: %v", err)
+			return errs.BadAnswer.New("the answer failed verification: %v", err)
 		}
 		return nil
 	})
@@ -224,7 +224,7 @@ func (m *Machine) Revoke(name string) error {
 			for _, other := range membership.Others(config.Founder) {
 				names = append(names, other.Name)
 			}
-			return errs.NoMatch.New("no linked machine is named %.80q; there is: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+			return errs.NoMatch.New("no linked machine is named %.80q; use one of: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
 		}
 		membership.Revoke(machine.Key)
 		members = membership.Members

@@ -218,7 +218,7 @@ func (m *Machine) stopProcess() error {
 			return nil
 		}
 	}
-	return errors.New("the link will not end: it may run outside this sandbox or container, so stop it there")
+	return errors.New("the link does not stop: it may run outside this sandbox or container, so stop it there")
 }
 
 // signal signals the link, and reports whether there is one.

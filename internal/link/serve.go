@@ -67,7 +67,7 @@ func (m *Machine) Serve(how ServeOptions) error {
 				"start its link with panetalk link start, or first run panetalk link leave", before.Name, m.founderName(before))
 		case how.Name != "" && how.Name != before.Name, before.Server.Embedded() && len(how.NATS) > 0, !before.Server.Embedded() && how.Listen != "":
 			return errs.AlreadyLinked.New("the other machines know %s by its name and its kind of server: "+
-				"to change either, run panetalk link leave, and link them anew", before.Name)
+				"to change either, run panetalk link leave, and link them again", before.Name)
 		}
 		config, err := m.configure(before, how, key)
 		if err != nil {
@@ -143,7 +143,7 @@ func hostAndPort(text, port string) (string, error) {
 	_, err = strconv.ParseUint(given, 10, 16)
 	brokenIP := net.ParseIP(host) == nil && (strings.Contains(host, ":") || (host != "" && strings.Trim(host, "0123456789") == ""))
 	if err != nil || address == "" || strings.ContainsAny(host, "/ ,") || brokenIP {
-		return "", errs.Usage.New("%.80q is not an address: write HOST:PORT, such as %s:%s", text, loopback, port)
+		return "", errs.Usage.New("invalid address %.80q: write HOST:PORT, such as %s:%s", text, loopback, port)
 	}
 	return net.JoinHostPort(host, given), nil
 }

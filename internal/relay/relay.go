@@ -181,7 +181,7 @@ func (r *Relay) nextStep(state string) string {
 	resume := fmt.Sprintf("%s && %s", r.command("approve"), r.command("next"))
 	switch state {
 	case Complete:
-		return "that is the runner's word, so check the work: see " + r.file(statusFile)
+		return "the runner reported this, so check the work: see " + r.file(statusFile)
 	case Intervention:
 		return fmt.Sprintf("to go on, a person puts the answer in place of that line in %s, then runs: %s",
 			r.file(statusFile), resume)
@@ -229,7 +229,7 @@ func (r *Relay) Stop(reason string) (Report, error) {
 		last := r.ledger.current()
 		if isAgent && !r.isCaller(last) && me.Address != r.ledger.Starter {
 			return errs.NotYours.New("only a person, a script, its runner or the agent that started it can stop this relay: " +
-				"tell your person")
+				"tell your user")
 		}
 		if r.ledger.Halt == nil {
 			r.ledger.Halt = &halt{State: Stopped, At: time.Now().UTC(), Detail: "stopped by " + me.Label()}

@@ -85,7 +85,7 @@ func (s ledgerDir) load() (l ledger, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil
 	} else if cmp.Or(err, json.Unmarshal(data, &l)) != nil {
-		return l, errs.Damaged.New("%s cannot be read: remove that one file, and approve the relay anew once no runner is at work",
+		return l, errs.Damaged.New("%s cannot be read: remove that one file, and approve the relay again once no runner is running",
 			s.file("ledger.json"))
 	}
 	return l, nil

@@ -39,7 +39,7 @@ func Supervise(caller *hub.Caller, boot spawn.Boot) {
 			}
 			return
 		case r.ledger.Halt == nil && !told && time.Since(worked) > idleLimit:
-			told = r.tell("human", "stalled"+boot.Token, fmt.Sprintf("The relay %s has stalled: %s has come to rest without "+
+			told = r.tell("human", "stalled"+boot.Token, fmt.Sprintf("The relay %s has stalled: %s has ended its turn without "+
 				"handing off. Look at it in %s\nSee: %s",
 				r.settings.Name, runner.Label(), runner.Where, r.command("status")))
 		}

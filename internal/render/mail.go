@@ -86,7 +86,7 @@ func Pending(in, out []hub.Trace) string {
 	for _, t := range out {
 		add(t, "to "+t.ToName)
 	}
-	return cmp.Or(table(rows), "Nothing is open.\n")
+	return cmp.Or(table(rows), "Nothing is pending.\n")
 }
 
 // Gist returns a message's subject, or else how it starts.

@@ -44,7 +44,7 @@ func Thread(t hub.Thread, messages []hub.Trace) string {
 			text.WriteString("> Subject: " + textutil.Escape(m.Subject) + "\n")
 		}
 		if m.Withheld {
-			text.WriteString("(not shown: only the thread's members and the person may read it)\n")
+			text.WriteString("(not shown: only the thread's members and the user may read it)\n")
 		}
 		for line := range strings.Lines(m.Body) {
 			text.WriteString("> " + textutil.Escape(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")

@@ -192,7 +192,7 @@ func whyNotUnasked(r, latest *directory.Record) string {
 	case r.Name != "" && latest != r:
 		return "a later agent took its name"
 	case !r.HasAbility(hub.CanTurns):
-		return "no person was typing to it"
+		return "it ran unattended"
 	}
 	return ""
 }

@@ -131,7 +131,7 @@ func readTicket(h *store.Store, token string) *ticket {
 }
 
 func voidTicket() error {
-	return errs.NoSuchSpawn.New("the spawn that opened this window has been given up")
+	return errs.NoSuchSpawn.New("the spawn that opened this window was cancelled")
 }
 
 // orderOf returns the order of a spawn that is under way.

@@ -84,7 +84,7 @@ func withinSpawnLimit(h *store.Store, from *directory.Record, spawned map[string
 	}
 	if len(spawned) >= limit {
 		return errs.SpawnLimit.New("nothing was started: %d agents that agents started are live, which is the limit (%s): "+
-			"wait until one has ended, or tell your person",
+			"wait until one has ended, or tell your user",
 			len(spawned), h.Cite(rules.Source{Key: "limits.spawned"}))
 	}
 	return errs.As(err)
@@ -100,7 +100,7 @@ func mayOrder(c *identity.Caller, from *directory.Record, order Order) *errs.Err
 	facts, strict := policy.CaseOf(h, from, to), *h.Rules()
 	facts.Granted, facts.Hops, strict.Allow = "", h.Activity(from).ChainLength()+1, nil
 	facts.Team = policy.WokenByWorker(h, from)
-	const instead = "tell your person, who can run panetalk spawn or ask you to"
+	const instead = "tell your user, who can run panetalk spawn or ask you to"
 	switch decision := strict.Decide(facts); {
 	case decision.Code != "":
 		return errs.Named(errs.Refused, decision.Code).New("nothing was started, since spawning follows the rules for sending: "+

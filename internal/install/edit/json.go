@@ -124,7 +124,7 @@ func (r *Record) addJSON(text string) (string, error) {
 	default:
 		r.Found, _ = r.compare(container)
 		if !r.Found {
-			return "", fmt.Errorf("it sets %s to another value than %s", strings.Join(r.Keys, "."), r.Text)
+			return "", fmt.Errorf("it sets %s to a value other than %s", strings.Join(r.Keys, "."), r.Text)
 		}
 	}
 	if !r.Found {

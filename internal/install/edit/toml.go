@@ -13,7 +13,7 @@ import (
 // TOML is edited as text, which keeps the person's comments and layout. No edit is trusted:
 // the result is decoded, and must mean what the file meant before but for our own keys.
 
-var errMeaning = errors.New("the way in which it is written leaves no safe place for the edit")
+var errMeaning = errors.New("its layout leaves no safe place for the edit")
 
 // ownTable ends the name of a table that is panetalk's whole, with whatever was added to it.
 const ownTable = "panetalk"

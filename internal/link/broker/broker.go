@@ -43,7 +43,7 @@ func Start(folder store.Folder, config store.Config) (*Broker, error) {
 	certificate, err := tls.LoadX509KeyPair(folder.File(identityFile), folder.File(identityFile))
 	if err != nil {
 		return nil, fmt.Errorf("the server's identity in %s cannot be read (%w): "+
-			"restore it, or run panetalk link leave and link the machines anew", folder.File(identityFile), err)
+			"restore it, or run panetalk link leave and link the machines again", folder.File(identityFile), err)
 	}
 	host, portText, err := net.SplitHostPort(config.Listen)
 	if err != nil {

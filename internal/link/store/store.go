@@ -71,7 +71,7 @@ func (f Folder) load(name string, value any) error {
 }
 
 func (f Folder) damaged(name string) error {
-	return fmt.Errorf("%s is damaged: restore it, or run panetalk link leave and link this machine anew", f.File(name))
+	return fmt.Errorf("%s is damaged: restore it, or run panetalk link leave and link this machine again", f.File(name))
 }
 
 // Key returns this machine's key.

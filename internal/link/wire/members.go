@@ -64,7 +64,7 @@ func CheckName(name string) error {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("-_.", r)
 	}
 	if name == "" || len(name) > longest || name[0] == '-' || strings.ContainsFunc(name, odd) {
-		return fmt.Errorf("%.80q cannot name a linked machine: use up to %d letters, digits and - _ . with --name", name, longest)
+		return fmt.Errorf("invalid machine name %.80q: use up to %d letters, digits and - _ . with --name", name, longest)
 	}
 	return nil
 }

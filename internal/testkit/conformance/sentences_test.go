@@ -93,7 +93,7 @@ func (s *Session) leaveToModel(row sentence) {
 		s.T.Errorf("%q did not reach the model once: %v", row.typed, requests[0].Fresh())
 	}
 	for i := range stray {
-		if told := fmt.Sprint(requests[i+1].Results()); !strings.Contains(told, "whom your person named") {
+		if told := fmt.Sprint(requests[i+1].Results()); !strings.Contains(told, "whom your user named") {
 			s.T.Errorf("after %q, a stray message gives: %s", row.typed, told)
 		}
 	}

@@ -46,7 +46,7 @@ func client(flags []string) func(string, ...[]string) (string, error) {
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return "", errSilent
 		case err == nil && answer.Failed:
-			err = errors.New(cmp.Or(strings.TrimSpace(answer.Stderr), "tmux failed without a word"))
+			err = errors.New(cmp.Or(strings.TrimSpace(answer.Stderr), "tmux failed with no error message"))
 		}
 		return answer.Stdout, err
 	}

@@ -21,7 +21,7 @@ func (r *reader) readFile(f frame, path string) (string, error) {
 	path = r.absolute(f, path)
 	switch {
 	case strings.Contains(path, unseen):
-		return "", errors.New("its path is not spelt out")
+		return "", errors.New("its path is known only when it runs")
 	case r.written[filepath.Clean(path)]:
 		return "", errors.New("this same call writes it")
 	}

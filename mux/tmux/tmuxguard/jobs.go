@@ -130,7 +130,7 @@ func (r *reader) client(f frame, command shell.Command) {
 	f.dir, f.terminal, f.popup = shell.Within(f.dir, command.Dir), false, false
 	if flags := socketFlags(line.Flags); flags != nil {
 		if strings.Contains(strings.Join(flags, ""), unseen) {
-			f.blind = "its server is not spelt out"
+			f.blind = "its server is known only when it runs"
 		} else {
 			f.state = r.state(flags)
 		}

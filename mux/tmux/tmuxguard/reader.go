@@ -192,7 +192,7 @@ func (r *reader) statement(f frame, words []syntax.Word) {
 	spec := syntax.Lookup(name)
 	switch {
 	case strings.Contains(name, unseen):
-		r.doubt(f, typing.Unseen, "it runs a tmux command that is not spelt out")
+		r.doubt(f, typing.Unseen, "it runs a tmux command that is known only when it runs")
 		return
 	case r.alias(f, spec, words):
 		return

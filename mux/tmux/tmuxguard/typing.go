@@ -56,7 +56,7 @@ func (r *reader) sendKeys(f frame, c syntax.Command) {
 			r.doubt(f, keys+typing.Unseen, "send-keys -K gives them to a client, as if a person had typed them")
 		}
 	case !c.Flags.Has("t") && !f.byKey && strings.HasPrefix(c.Arg(0), unseen):
-		r.doubt(f, keys, "its target is not spelt out")
+		r.doubt(f, keys, "its target is known only when it runs")
 	case keys != "" || r.closely:
 		r.stroke(f, target, keys, true)
 	}
@@ -121,7 +121,7 @@ func (r *reader) panes(f frame, target string, copies bool) (panes []typing.Pane
 	case f.blind != "":
 		return nil, f.blind
 	case strings.Contains(target, unseen):
-		return nil, "its target is not spelt out" + byID
+		return nil, "its target is known only when it runs" + byID
 	case len(f.history) == 0:
 		panes, err := f.server.panes(target, copies, f.depth == 0 && len(r.call.line.Statements) == 1)
 		if err != nil {

@@ -218,7 +218,7 @@ func (s *Sentence) parse(r row, m slots, polite bool) (Parse, bool) {
 		}
 	}
 	if !s.endsPlainly(r, m) {
-		p.Doubt = "it is not plain where the recipient ends and the message begins"
+		p.Doubt = "it is not clear where the recipient ends and the message begins"
 	}
 	return p, true
 }
