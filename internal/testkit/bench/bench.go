@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -57,32 +58,28 @@ func Interleave(rounds int, sides ...Side) []Samples {
 	return samples
 }
 
-// Compare interleaves ours with a peer, and reports both sides' times and the
-// ratio of the medians, which should be at most target (0 for no target).
-func Compare(b *testing.B, rounds int, target float64, ours, peer Side) (ratio float64) {
+// Compare interleaves ours with a peer, and reports the ratio of the medians.
+func Compare(b *testing.B, rounds int, target float64, ours, peer Side) {
 	b.Helper()
 	samples := Interleave(rounds, ours, peer)
-	for i, side := range []string{"ours", "peer"} {
-		b.ReportMetric(samples[i].Median().Seconds()*1e3, side+"-ms")
-		b.ReportMetric(samples[i].P99().Seconds()*1e3, side+"-p99-ms")
-	}
-	ratio = float64(samples[0].Median()) / float64(samples[1].Median())
-	Report(b, fmt.Sprintf("%s / %s", ours.Name, peer.Name), ratio, target)
-	return ratio
+	ReportTimes(b, target, ours.Name, samples[0].Median(), peer.Name, samples[1].Median())
 }
 
-// Report gives a ratio that was worked out in some other way, with the most that it should be.
+// ReportTimes is [Report] for two times.
+func ReportTimes(b *testing.B, target float64, name string, ours time.Duration, peerName string, peer time.Duration) {
+	b.Helper()
+	Report(b, fmt.Sprintf("%s %.2f ms / %s %.2f ms", name, ours.Seconds()*1e3, peerName, peer.Seconds()*1e3), float64(ours)/float64(peer), target)
+}
+
+// Report logs a row for bench.sh: a ratio, and the most that it should be (0 for no target).
 // A miss is shown, and fails nothing: only a quiet machine can judge it.
 func Report(b *testing.B, what string, ratio, target float64) {
 	b.Helper()
-	b.ReportMetric(0, "ns/op") // hides the time of the whole benchmark, which means nothing
-	b.ReportMetric(ratio, "ratio")
-	verdict := ""
-	if target > 0 {
-		b.ReportMetric(target, "target")
-		if verdict = fmt.Sprintf(", target %g: met", target); ratio > target {
-			verdict = fmt.Sprintf(", target %g: MISSED", target)
-		}
+	limit, verdict := fmt.Sprint(target), "met"
+	if target == 0 {
+		limit, verdict = "-", ""
+	} else if ratio > target {
+		verdict = "MISSED"
 	}
-	b.Logf("%s = %.2f%s", what, ratio, verdict)
+	b.Logf("ROW %5.2f %6s %-6s %s: %s", ratio, limit, verdict, strings.TrimPrefix(b.Name(), "Benchmark"), what)
 }

@@ -22,7 +22,7 @@ func BenchmarkClaudeHook(b *testing.B) {
 			event := `{"session_id":"one","transcript_path":"` + w.Write("transcript.jsonl", "") + `",` + call.fields + `}`
 			claude.Hook(event, "panetalk", "hook", "claude", "start")
 			claude.Run("panetalk", "where", "--json").OK().Says(`"steer"`)
-			Compare(b, 300, 1.5,
+			Compare(b, 200, 1.5,
 				Side{Name: "hook", Run: func() time.Duration { return claude.Hook(event, "panetalk", "hook", "claude", call.word) }},
 				Side{Name: "version", Run: func() time.Duration { return claude.Hook(event, "panetalk", "version") }})
 		})

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"testing"
-	"time"
 
 	"panetalk/internal/testkit/rig"
 )
@@ -25,20 +24,36 @@ func BenchmarkGuard(b *testing.B) {
 		for range panes - 4 {
 			w.Tmux().Run("new-window", "-d", "cat")
 		}
-		side := func(name string, argv ...string) Side {
-			return Side{name, func() time.Duration { return me.Time(0, argv...) }}
-		}
 		guard, forwarder := w.Shims+"/tmux", rig.Program(b, "./internal/testkit/bench/forwarder")
 		b.Run(fmt.Sprintf("harmless/%d-panes", panes), func(b *testing.B) {
-			Compare(b, 500, 1.15, side("the guard", guard, "list-sessions"), side("a Go program that only execs", forwarder, tmux, "list-sessions"))
+			Compare(b, 300, 1.15, timedBy(me, "the guard", guard, "list-sessions"),
+				timedBy(me, "a Go program that only execs", forwarder, tmux, "list-sessions"))
 		})
 		b.Run(fmt.Sprintf("harmless-against-tmux/%d-panes", panes), func(b *testing.B) {
-			Compare(b, 300, 0, side("the guard", guard, "list-sessions"), side("real tmux", tmux, "list-sessions"))
+			Compare(b, 100, 0, timedBy(me, "the guard", guard, "list-sessions"), timedBy(me, "real tmux", tmux, "list-sessions"))
 		})
 		for _, keys := range [][]string{{"other", "C-c"}, {"plain", "make test"}} {
 			b.Run(fmt.Sprintf("send-keys-to-%s/%d-panes", keys[0], panes), func(b *testing.B) {
 				args := append([]string{"send-keys", "-t"}, keys...)
-				Compare(b, 300, 3.5, side("the guard", append([]string{guard}, args...)...), side("real tmux", append([]string{tmux}, args...)...))
+				Compare(b, 150, 3.5, timedBy(me, "the guard", append([]string{guard}, args...)...),
+					timedBy(me, "real tmux", append([]string{tmux}, args...)...))
+			})
+		}
+	}
+}
+
+// The multiplexer itself is `true`, which leaves the guard's cost nothing to hide behind. A link
+// to a program of another name may be a version manager's shim, which takes more checks.
+func BenchmarkGuardAlone(b *testing.B) {
+	for _, call := range [][]string{{"herdr", "pane", "list"}, {"zellij", "action", "query-tab-names"}} {
+		for _, how := range [][]string{{"plain", "cp"}, {"shim", "ln", "-s"}} {
+			b.Run(call[0]+"/"+how[0], func(b *testing.B) {
+				w := rig.New(b)
+				program, forwarder := w.Bin+"/"+call[0], rig.Program(b, "./internal/testkit/bench/forwarder")
+				w.Run(append(how[1:], "/usr/bin/true", program)...).OK()
+				me := w.Agent(rig.StandIn{})
+				Compare(b, 500, 1.15, timedBy(me, "the guard", append([]string{w.Shims + "/" + call[0]}, call[1:]...)...),
+					timedBy(me, "a Go program that only execs", append([]string{forwarder, program}, call[1:]...)...))
 			})
 		}
 	}

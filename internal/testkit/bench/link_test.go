@@ -26,12 +26,8 @@ func BenchmarkLinkWake(b *testing.B) {
 		m.Write(m.Hub+"/rules.toml", machines.NoLimits)
 	}
 	d := newDuo(b)
-	wake := func(name string, reader, sender rig.Caller) Side {
-		return Side{name, func() time.Duration {
-			return sendToWake(b, reader.Command("panetalk", "inbox", "--wait", "1m", "--json"), sender.Command("panetalk", "send", "reader", body))
-		}}
-	}
-	Compare(b, 200, 3, wake("remote send-to-wake", to.Env(identity.Mark+"="+reader.Address), from.Caller), wake("local", d.Env(d.readerMark), d.Caller))
+	Compare(b, 100, 3, wake(b, "remote send to wake", to.Env(identity.Mark+"="+reader.Address), from.Caller),
+		wake(b, "local", d.Env(d.readerMark), d.Caller))
 }
 
 // BenchmarkLinkFleet links 20 machines. It measures the traffic of those that
@@ -58,9 +54,8 @@ func BenchmarkLinkFleet(b *testing.B) {
 			kibibytes, _ := strconv.ParseFloat(strings.TrimSpace(m.Run("ps", "-o", "rss=", "-p", strconv.Itoa(m.Status().PID)).OK().Stdout), 64)
 			sizes = append(sizes, kibibytes/1024)
 		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(sizes[0], "server-MiB")
-		b.ReportMetric(slices.Max(sizes[1:]), "largest-link-MiB")
+		largest := slices.Max(sizes[1:])
+		Report(b, fmt.Sprintf("the link that serves %.0f MiB / the largest other %.0f MiB", sizes[0], largest), sizes[0]/largest, 0)
 	})
 }
 

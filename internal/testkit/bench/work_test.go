@@ -16,8 +16,7 @@ func BenchmarkRecordingActivity(b *testing.B) {
 		w := rig.New(b)
 		daemon := w.Agent(rig.StandIn{Process: "codex", Args: []string{"app-server", "--managed-daemon"}})
 		const step = `{"payload":{"type":"function_call"}}` + "\n" + `{"payload":{"type":"function_call_output"}}` + "\n"
-		const start = `{"payload":{"type":"task_started","turn_id":"t"}}` + "\n" // without it, a prompt's hook waits for one
-		transcript := w.Write("rollout.jsonl", strings.Repeat(step, pastSteps)+start+step+step)
+		transcript := w.Write("rollout.jsonl", strings.Repeat(step, pastSteps)+turnStart+step+step)
 		prompt, tool, answer := "", "apply_patch", "last_assistant_message"
 		if !records {
 			prompt, tool, answer = "/x ", "other_tool", "some_other_long_field"
@@ -44,7 +43,7 @@ func BenchmarkRecordingActivity(b *testing.B) {
 		}}
 	}
 	b.Run("turn", func(b *testing.B) {
-		Compare(b, 100, 1.1, turn("recording", true, 100), turn("with nothing to record", false, 100))
+		Compare(b, 80, 1.1, turn("recording", true, 100), turn("with nothing to record", false, 100))
 	})
 	b.Run("long", func(b *testing.B) {
 		Compare(b, 40, 1.1, turn("after 500,000 steps", true, 500_000), turn("after 50,000", true, 50_000))
