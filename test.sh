@@ -38,5 +38,8 @@ else
 	race=-race=false
 fi
 
+RIG_RUN=$$-$(date +%s)
+export RIG_RUN
+
 # Each package runs several harnesses at once, so two packages keep a small machine busy.
 exec go run ./internal/testkit/tally "$race" -count=1 -timeout=60m -p=2 ${packages:+"$packages"} "$@"

@@ -9,6 +9,7 @@ import (
 	"panetalk/harness/engine"
 	"panetalk/hub"
 	"panetalk/hub/rules"
+	"panetalk/internal/testkit/rig"
 )
 
 var priorities = []string{hub.Interrupt, hub.Steering, hub.Advisory, hub.Info}
@@ -204,6 +205,9 @@ func (m *model) wantRead(when string, due func(hub.Message) bool) {
 func TestMailArrivesOnceThroughCrashes(t *testing.T) {
 	for seed := range uint64(25) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			if seed >= 3 {
+				rig.SkipIfShort(t, "three seeds will do")
+			}
 			m := &model{
 				stage: newStage(t), random: rand.New(rand.NewPCG(seed, 1)), faults: true,
 				copies: map[string]int{}, stored: map[string]bool{}, read: map[string]bool{},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,7 @@ const shimsDir = "/libexec/panetalk/shims"
 // These are read before a test can change HOME or the working folder.
 var (
 	hostEnv  = os.Environ()
+	thisRun  = os.Getenv("RIG_RUN")
 	goTool   = lookPath("go")
 	checkout = findCheckout()
 	cache    = findCache()
@@ -83,6 +85,7 @@ func buildLight(prefix string) error {
 }
 
 // once runs a build once in this process, and never beside another process's.
+// All packages of one run of test.sh have the same RIG_RUN, and build once between them.
 func once(t testing.TB, key string, build func() error) {
 	t.Helper()
 	built.Lock()
@@ -99,7 +102,11 @@ func once(t testing.TB, key string, build func() error) {
 	must(t, err)
 	defer lock.Close()
 	must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
-	must(t, build())
+	stamp := filepath.Join(buildDir(), "built-"+url.PathEscape(key))
+	if builtIn, _ := os.ReadFile(stamp); thisRun == "" || string(builtIn) != thisRun {
+		must(t, build())
+		must(t, os.WriteFile(stamp, []byte(thisRun), 0o600))
+	}
 	built.done[key] = true
 }
 

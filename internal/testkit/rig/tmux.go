@@ -69,6 +69,9 @@ func runTmux(t *testing.T, more map[string]string, test func(*testing.T, string)
 	}
 	for _, name := range slices.Sorted(maps.Keys(programs)) {
 		t.Run(name, func(t *testing.T) {
+			if name != "system" && name != "given" {
+				SkipIfShort(t, "one version of tmux will do")
+			}
 			if _, err := os.Stat(programs[name]); err != nil {
 				t.Skipf("no %s tmux: ./test.sh installs it", name)
 			}
