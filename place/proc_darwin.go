@@ -34,6 +34,7 @@ func (sysctl) system() ID {
 
 // From <sys/proc.h>.
 const (
+	stateStopped = 4
 	stateZombie  = 5
 	flagTerminal = 0x2
 	flagExec     = 0x4000
@@ -59,6 +60,7 @@ func fromKinfo(info *unix.KinfoProc) Process {
 		Terminal: info.Proc.P_flag&flagTerminal != 0 && info.Eproc.Tdev != noDevice,
 		Group:    int(info.Eproc.Pgid),
 		Forked:   info.Proc.P_flag&flagExec == 0,
+		Stopped:  info.Proc.P_stat == stateStopped,
 		zombie:   info.Proc.P_stat == stateZombie,
 	}
 	if p.Terminal {

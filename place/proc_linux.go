@@ -95,6 +95,7 @@ func parseStat(pid int, stat string) (Process, error) {
 		TTY:      uint64(uint32(number(statTerminal))),
 		Group:    number(statGroup),
 		Forked:   number(statFlags)&flagForkNoExec != 0,
+		Stopped:  fields[statState] == "T",
 		// A program whose first thread has ended shows as a zombie, and runs on.
 		zombie: strings.ContainsAny(fields[statState], "ZX") && number(statThreads) <= 1,
 	}

@@ -66,6 +66,7 @@ type Process struct {
 	Forked   bool   // it is a copy of its parent that has not called exec
 	// Background is whether it has a terminal, and is not in the process group that reads it.
 	Background bool
+	Stopped    bool // by a signal, such as Ctrl-Z's
 
 	zombie bool
 }

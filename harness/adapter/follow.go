@@ -71,6 +71,7 @@ func (f *follower) look(s *session) {
 	if s.Conversation == nil {
 		return
 	}
+	s.AnswerPing(plugin.FromHelper)
 	if s.state.Inbox != "" && f.watching != s.Session {
 		f.unwatch()
 		var ctx context.Context

@@ -31,6 +31,7 @@ func (b *bridge) handle(ctx context.Context, r request) (any, error) {
 	}
 	switch r.Op {
 	case "ping":
+		b.engine.AnswerPing(plugin.FromHarness)
 		return nil, nil
 	case "report":
 		return b.report(r), nil
@@ -131,6 +132,9 @@ func (b *bridge) watch(hints <-chan engine.Hint, sent *outbox) {
 				return
 			}
 			b.sendHint(hint.Upgraded)
+			if hint.Pinged {
+				b.notify(notice{Notice: "ping"})
+			}
 		case <-b.active:
 		case <-soon:
 		}

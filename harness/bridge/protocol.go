@@ -42,7 +42,7 @@ type response struct {
 
 // A notice is a line that answers no call.
 type notice struct {
-	Notice  string      `json:"notice"`            // hint, receipt, warning, choose or find
+	Notice  string      `json:"notice"`            // hint, receipt, warning, choose, find or ping
 	Hint    engine.Hint `json:"hint"`              // hint
 	Receipt *receipt    `json:"receipt,omitempty"` // receipt
 	Call    int         `json:"call,omitempty"`    // choose, find: the call that waits for the plugin's answer

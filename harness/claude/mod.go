@@ -12,6 +12,7 @@ import (
 	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
+	"panetalk/hub/plugin"
 )
 
 const (
@@ -56,6 +57,8 @@ func (s *session) fromMod() any {
 	switch s.Do {
 	case "report":
 		return map[string]any{"action": s.reportFromMod()}
+	case "ping":
+		s.AnswerPing(plugin.FromHarness)
 	case "talk":
 		return map[string]any{"result": s.withDialogs().Command(s.Text, s.ByHand)}
 	case "complete":

@@ -38,7 +38,7 @@ func (s *session) watch() {
 	}
 	hook.Print(s.out, map[string]bool{"ready": true})
 	s.follow(true, func(hint engine.Hint) bool {
-		if hint.Urgent {
+		if hint.Urgent || hint.Pinged {
 			hook.Print(s.out, hint)
 		}
 		return false
@@ -66,6 +66,9 @@ func (s *session) wait(errs io.Writer) (code int) {
 	s.follow(false, func(hint engine.Hint) bool {
 		if s.locks.Held(modLock()) {
 			return true
+		}
+		if hint.Pinged {
+			s.AnswerPing(plugin.FromHelper)
 		}
 		ask = ask || hint.Urgent
 		// Without Claude Code's word on it, "busy" may be a turn that Esc has ended.

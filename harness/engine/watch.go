@@ -16,6 +16,8 @@ type Hint struct {
 	Urgent bool `json:"urgent"`
 	// Upgraded says that the installed program has been replaced or removed, so this process should make way.
 	Upgraded bool `json:"upgraded"`
+	// Pinged says that doctor waits for a sign of life: call AnswerPing, by way of the harness if that is possible.
+	Pinged bool `json:"pinged"`
 }
 
 // Hint returns how the mailbox stands now.
@@ -35,6 +37,7 @@ func (s *Session) Watch(ctx context.Context) <-chan Hint {
 			hint := s.Hint()
 			now, _ := os.Stat(program)
 			hint.Upgraded = started != nil && (now == nil || !os.SameFile(started, now))
+			hint.Pinged = s.Pinged()
 			select {
 			case hints <- hint:
 			case <-ctx.Done():

@@ -61,6 +61,9 @@ func (h *Store) LockTurn(r *directory.Record) (*disk.Lock, error) {
 	return disk.Acquire(h.agentFile(r, "turn.lock"), h.Timeout)
 }
 
+// PingFile is there while doctor waits for an agent's plugin to answer.
+func (h *Store) PingFile(r *directory.Record) string { return h.agentFile(r, "ping") }
+
 // StallFile holds the refusal that an agent is stalled on.
 func (h *Store) StallFile(r *directory.Record) string { return h.agentFile(r, "stall.json") }
 

@@ -56,6 +56,7 @@ func Run(report func(Finding)) []Finding {
 	if h != nil {
 		e.rules(h)
 		e.agents(h)
+		e.delivery(h)
 		e.watches(h)
 		e.link()
 	}

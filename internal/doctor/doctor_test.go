@@ -30,17 +30,23 @@ func expect(t *testing.T, report rig.Result, check string, level Level, says str
 	t.Errorf("no %s of %s that says %q: %v", level, check, says, report)
 }
 
-func TestASoundInstallEndsWithARoundTripAndLeavesNobodyBehind(t *testing.T) {
+func TestASoundInstallEndsWithARoundTripAndLeavesNothingBehind(t *testing.T) {
 	w := world(t)
+	agent := w.Agent(rig.StandIn{Process: "script"})
+	agent.Run("panetalk", "join", "--name", "docs").OK()
+	w.Person().Run("panetalk", "roster").OK()
+	const list = `cd "$PANETALK_HOME" && find . -name '*.lock' -o -type f -exec cksum {} + -o -print | sort`
+	before := w.Sh(list).OK().Stdout
 	report := w.Person().Run("panetalk", "doctor").OK()
 	lines := strings.Split(strings.TrimSpace(report.Stdout), "\n")
 	if strings.Contains(report.Stdout, "fix:") || !strings.HasPrefix(lines[len(lines)-1], "ok    round trip") {
 		t.Error(report)
 	}
 	report.Says("bash -lc")
-	w.Run("panetalk", "log").OK().Says("answered")
-	w.Person().Run("panetalk", "inbox").OK().Says("no mail")
-	w.Run("panetalk", "send", "the script agent", "hello").Exits(1)
+	expect(t, agent.Run("panetalk", "doctor", "--json"), "round trip", OK, "took")
+	if after := w.Sh(list).OK().Stdout; after != before {
+		t.Errorf("the hub held:\n%s\nand holds:\n%s", before, after)
+	}
 }
 
 func TestFaultsAreFoundWithTheirFixes(t *testing.T) {

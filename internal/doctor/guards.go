@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
+	"panetalk/hub/store/directory"
 	"panetalk/mux/muxes"
 	"panetalk/place"
 )
@@ -30,27 +32,66 @@ func (e *checker) guards() {
 	if e.ownPath(shims) {
 		environ = os.Environ() // an agent's own is the one that counts
 	}
-	var guarded []string
-	for _, shell := range []string{"bash", "zsh", "fish"} {
-		if _, err := exec.LookPath(shell); err != nil {
-			continue
-		}
-		for _, flag := range []string{"-c", "-lc"} {
-			switch found, err := agentenv.Probe(environ, shell, flag); {
-			case err != nil:
-				e.add(Finding{"guards", Failure, err.Error(), "let that shell's start-up files end, and start no other program in its place"})
-			case sameFolder(filepath.Dir(found), shims):
-				guarded = append(guarded, shell+" "+flag)
-			default:
-				e.add(Finding{"guards", Failure, fmt.Sprintf("in an agent's %s %s, %s is %q and not the guard", shell, flag, names[0], found),
-					"let that shell's start-up files keep BASH_ENV, ZDOTDIR and XDG_DATA_DIRS and define no " + names[0] + ", " +
-						"or run install.sh again; never put the guards on your own PATH"})
-			}
-		}
+	guarded, troubles := probeShells("in an agent's", shims, environ, "bash", "zsh", "fish")
+	for _, trouble := range troubles {
+		e.add(trouble)
 	}
 	if len(guarded) > 0 {
 		e.ok("guards", "first on an agent's PATH in %s", strings.Join(guarded, ", "))
 	}
+}
+
+// agentShells starts a live agent's shells with its own variables, which may name other start-up files than the caller's.
+func agentShells(agent hub.Agent, record *directory.Record) []Finding {
+	shims, err := agentenv.Shims()
+	if err != nil || !agent.Guarded || record.Process.Life() != place.Alive {
+		return nil // other checks report the first two
+	}
+	environ, who := place.Process{ID: record.Process}.Environ(), describe(agent)
+	if len(environ) == 0 {
+		return []Finding{{"guards", Warning, "the system hides the variables of " + who + ", so its shell was not tried",
+			"have that agent run: panetalk doctor"}}
+	}
+	// A plugin, or a script's eval, sets the variables after the process has started.
+	shims = cmp.Or(place.Getenv(environ, "PANETALK_SHIMS"), shims)
+	if place.Getenv(environ, "PANETALK_SHIMS") == "" || record.HasAbility(hub.CanRead) {
+		environ = agentenv.Apply(shims, environ)
+	}
+	shells := []string{"bash"}
+	if own := place.Getenv(environ, "SHELL"); filepath.Base(own) == "zsh" || filepath.Base(own) == "fish" {
+		shells = append(shells, own)
+	}
+	guarded, troubles := probeShells("for "+who+", in", shims, environ, shells...)
+	if len(troubles) > 0 || len(guarded) == 0 {
+		return troubles
+	}
+	return []Finding{{"guards", OK, "first on the PATH of " + who + " in " + strings.Join(guarded, ", "), ""}}
+}
+
+// probeShells starts each shell that is installed, as a login shell too, and returns those that find the guard.
+func probeShells(whose, shims string, environ []string, shells ...string) (guarded []string, troubles []Finding) {
+	name := muxes.All.Names()[0] // the guards share one folder
+	for _, shell := range shells {
+		if _, err := exec.LookPath(shell); err != nil {
+			continue
+		}
+		for _, flag := range []string{"-c", "-lc"} {
+			line := filepath.Base(shell) + " " + flag
+			switch found, err := agentenv.Probe(environ, shell, flag); {
+			case err != nil:
+				troubles = append(troubles, Finding{"guards", Failure, whose + " " + line + ": " + err.Error(),
+					"let that shell's start-up files end, and start no other program in its place"})
+			case sameFolder(filepath.Dir(found), shims):
+				guarded = append(guarded, line)
+			default:
+				troubles = append(troubles, Finding{"guards", Failure,
+					fmt.Sprintf("%s %s, %s is %q and not the guard", whose, line, name, found),
+					"let that shell's start-up files keep BASH_ENV, ZDOTDIR and XDG_DATA_DIRS and define no " + name + ", " +
+						"or run install.sh again; never put the guards on your own PATH"})
+			}
+		}
+	}
+	return guarded, troubles
 }
 
 // ownPath checks that the guards are on the caller's PATH just if it is an agent, and reports whether both hold.

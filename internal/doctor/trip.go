@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/store/disk"
 )
 
 const roundTripTimeout = 20 * time.Second
@@ -21,9 +23,9 @@ const echo = `echo "$PANETALK_AGENT"
 id=$("$0" inbox --wait "$1" | sed -n 's/^\[panetalk.* id \(m_[0-9a-z]*\).*/\1/p')
 exec "$0" reply "$id" pong`
 
-// roundTrip asks a second process a question through the hub, as any two agents would.
+// roundTrip asks a second process a question, as any two agents would.
 func (e *checker) roundTrip(h *hub.Hub) {
-	took, err := trip(h)
+	took, err := tripInScratchHub(h)
 	var problem *hub.Error
 	switch {
 	case err == nil:
@@ -35,12 +37,41 @@ func (e *checker) roundTrip(h *hub.Hub) {
 	}
 }
 
-func trip(h *hub.Hub) (time.Duration, error) {
+// tripInScratchHub uses a hub inside the real one, with the same disk and rules, so that no trace stays in
+// the roster or the log, or reaches a linked machine. This process uses that hub from here on.
+func tripInScratchHub(h *hub.Hub) (time.Duration, error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	lock, err := h.Store().Agents.Lock(h.Store().Timeout) // which no agent could join without
+	if err != nil {
+		return 0, h.Store().Wrap(err)
+	}
+	lock.Release()
+	dir, err := os.MkdirTemp(h.Store().Dir(), ".doctor-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(dir)
+	err = os.Setenv("PANETALK_HOME", dir)
+	if err != nil {
+		return 0, err
+	}
+	scratch, err := hub.Open(hub.Options{})
+	if err == nil && disk.Exists(h.Store().RulesFile) {
+		err = os.Symlink(h.Store().RulesFile, scratch.Store().RulesFile)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return trip(ctx, scratch)
+}
+
+func trip(ctx context.Context, h *hub.Hub) (time.Duration, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var complaint strings.Builder
 	agent := exec.CommandContext(ctx, self, "run", "--", "sh", "-c", echo, self, roundTripTimeout.String())
@@ -56,7 +87,7 @@ func trip(h *hub.Hub) (time.Duration, error) {
 	address, _ := bufio.NewReader(out).ReadString('\n')
 	start := time.Now()
 	question := hub.Letter{To: []string{address}, Body: "ping from panetalk doctor", TTL: roundTripTimeout, AskHere: true}
-	sent, err := h.Caller().Ask(ctx, question, roundTripTimeout, func(hub.Sent, hub.Message) error { return nil })
+	_, err = h.Caller().Ask(ctx, question, roundTripTimeout, func(hub.Sent, hub.Message) error { return nil })
 	took := time.Since(start)
 	if err != nil {
 		cancel()
@@ -64,9 +95,6 @@ func trip(h *hub.Hub) (time.Duration, error) {
 	// An agent that has answered is still writing its receipts, and then ends by itself.
 	defer time.AfterFunc(roundTripTimeout, cancel).Stop()
 	_ = agent.Wait()
-	if err != nil && len(sent.Deliveries) > 0 {
-		_, _ = h.Caller().Cancel(sent.Deliveries[0].ID)
-	}
 	if said := strings.TrimSpace(complaint.String()); err != nil && said != "" { // its last message, without the warnings before it
 		err = fmt.Errorf("%w; the other side said: %s", err, said[strings.LastIndex(said, "\npanetalk: ")+1:])
 	}

@@ -128,6 +128,8 @@ export class Bridge {
     } else if (line.notice === "choose") {
       const answer = (choice: number) => this.tell("answer", { call: line.call, choice });
       this.calls.get(line.call)?.choose(line.text, line.options)?.then(answer, () => answer(-1));
+    } else if (line.notice === "ping") {
+      this.tell("ping", {});
     } else if (line.notice === "find") {
       // The tick lets the plugin take in the answers that came before this line.
       const answer = (statuses: Record<string, Status>) => this.tell("found", { call: line.call, statuses });

@@ -127,6 +127,7 @@ export type Notice =
 
 export type Line =
   | Notice
+  | { notice: "ping" }
   | { notice: "choose"; call: number; text: string; options: string[] }
   | { notice: "find"; call: number; ids: string[] }
   | { notice?: undefined; id: number; result: never; error?: { code: string; message: string } };

@@ -162,9 +162,19 @@ func (f *follower) serve(ctx context.Context, c *plugin.Conversation) {
 			}
 		case hint := <-hints:
 			due = hint.Urgent
+			if hint.Pinged {
+				f.answerPing(ctx, c)
+			}
 		case <-soon:
 			due = false
 		}
+	}
+}
+
+// answerPing answers if the daemon does.
+func (f *follower) answerPing(ctx context.Context, c *plugin.Conversation) {
+	if _, err := f.read(ctx); err == nil {
+		c.AnswerPing(plugin.FromHarness)
 	}
 }
 

@@ -40,6 +40,7 @@ func nudgeThread(ctx context.Context, c *plugin.Conversation, thread codex.Threa
 	queued, rest := false, time.Time{}
 	session := engine.Session{Conversation: c}
 	for mail := c.Watch(ctx); c != nil && ctx.Err() == nil; c = plugin.Reopen(h, codex.Harness, thread.ID) {
+		c.AnswerPing(plugin.FromHelper)
 		// Only the hooks know the transcript, so they report CanWake when the nudge comes.
 		agent, _ := c.Agent()
 		if !session.Hint().Urgent {

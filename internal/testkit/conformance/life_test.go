@@ -21,6 +21,7 @@ func TestLife(t *testing.T) {
 		wakes := can(v, hub.CanWake)
 		return []row{
 			{guardsComeFirstOnThePath, true},
+			{doctorReachesThePlugin, true},
 			{GuardsTheShell, wakes},
 			{crashLosesNothing, wakes},
 			{newConversationIsANewAgent, wakes},
@@ -35,6 +36,21 @@ func guardsComeFirstOnThePath(s *Session) {
 	guard := s.Prefix + strings.TrimPrefix(s.W.Shims, s.W.Prefix) + "/tmux"
 	for _, line := range []string{"command -v tmux", "bash -lc 'command -v tmux'"} {
 		s.Has(line, s.Turn("which tmux", model.Shell(line)), guard)
+	}
+}
+
+func doctorReachesThePlugin(s *Session) {
+	s.Rest()
+	calls := len(s.Model.Requests())
+	report := s.W.Person().Run(s.Prefix+"/bin/panetalk", "doctor").Stdout
+	answer := "has a helper process that answers"
+	if s.Can(hub.CanInterrupt) {
+		answer = "has a plugin that answers"
+	}
+	who := s.Entry().Label() + " (" + s.Entry().Where + ")"
+	s.Has("doctor's report", report, who+" "+answer, "first on the PATH of "+who)
+	if len(s.Model.Requests()) != calls {
+		s.T.Error("doctor caused a model call")
 	}
 }
 

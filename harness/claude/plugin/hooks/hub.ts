@@ -32,6 +32,7 @@ export type Action = {
 
 export type Call =
   | { do: "report"; event: Event }
+  | { do: "ping" }
   | { do: "talk"; text: string; typed: boolean }
   | { do: "complete"; text: string }
   | { do: "tool"; tool_name: string; input: unknown };
@@ -43,6 +44,8 @@ export type Result = { text: string; failed: boolean; prompt?: string; body?: st
 export type Answer = {
   env?: Record<string, string>;
   ready?: boolean;
+  urgent?: boolean;
+  pinged?: boolean;
   action?: Action;
   question?: Question;
   result?: Result;

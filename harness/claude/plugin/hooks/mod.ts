@@ -91,7 +91,8 @@ async function watch($: EngineInterface, mine: Conversation, ready: () => void):
       // A start is not settled: after a reload, Claude Code may have yet to store what the mod before this one appended.
       if (notice.ready && !resumed) void inOrder(() => report($, { kind: "started" }));
       [resumed, pause] = [true, firstPause];
-      void inOrder(() => deliver($, !notice.ready));
+      if (notice.ready || notice.urgent) void inOrder(() => deliver($, notice.urgent));
+      if (notice.pinged) void inOrder(() => ask($, { do: "ping" }));
     }
     ready();
     await $.clock.sleep(pause);
