@@ -213,8 +213,7 @@ func TestAClockJumpExpiresAndPrunesNothing(t *testing.T) {
 	// The wall clock said this a moment ago, and has since been set a year ahead.
 	then := clock.Now()
 	then.Wall = then.Wall.AddDate(-1, 0, 0)
-	header := mailbox.Header{ID: mailbox.Prefix + naming.Random(), From: identity.PartyOf(h.Store(), person(h).Identity().Self), To: identity.PartyOf(h.Store(), me.Identity().Self), Priority: hub.Steering, Sent: then, TTL: time.Hour}
-	must(delivery.Post(h.Store(), header, "early", false))(t)
+	check(t, post(h, me, mailbox.Header{Sent: then, TTL: time.Hour}, "early"))
 	idOf(t, person(h), letterTo("me", "late"))
 	history := h.Store().Mail.DayFile(then.Wall.Format(time.DateOnly), "log.jsonl")
 	check(t, os.MkdirAll(filepath.Dir(history), 0o700))

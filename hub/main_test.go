@@ -7,10 +7,13 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/clock"
+	"panetalk/hub/delivery"
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
 	"panetalk/hub/plugin"
+	"panetalk/hub/policy"
 	"panetalk/hub/store/directory"
+	"panetalk/hub/store/mailbox"
 	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 )
@@ -63,6 +66,15 @@ func plugged(t failer, h *hub.Hub, name string) *plugin.Conversation {
 
 func person(h *hub.Hub) *hub.Caller {
 	return h.As(&identity.Caller{Store: h.Store(), Self: identity.NonAgent(h.Store(), naming.Human)})
+}
+
+// post stores a message from the person with a header of the test's own making.
+func post(h *hub.Hub, to *plugin.Conversation, header mailbox.Header, body string) error {
+	from, permit := &policy.Sender{Store: h.Store(), From: person(h).Identity().Self}, policy.Permit{To: to.Identity().Self}
+	header.ID, header.Priority = mailbox.Prefix+naming.Random(), hub.Steering
+	header.From, header.To = identity.PartyOf(h.Store(), from.From), identity.PartyOf(h.Store(), permit.To)
+	_, err := delivery.Post(from, permit, header, body, false)
+	return err
 }
 
 func letterTo(name, body string) hub.Letter { return hub.Letter{To: []string{name}, Body: body} }

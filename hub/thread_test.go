@@ -82,9 +82,7 @@ func TestNoMailSlipsPastAStop(t *testing.T) {
 			senders.Go(func() {
 				var err error
 				for begun := sync.OnceFunc(underWay.Done); err == nil; begun() {
-					_, err = delivery.Post(h.Store(), mailbox.Header{
-						ID: mailbox.Prefix + naming.Random(), From: identity.PartyOf(h.Store(), person(h).Identity().Self), To: identity.PartyOf(h.Store(), reader.Identity().Self), Priority: hub.Steering, Thread: thread.ID,
-					}, "work", false)
+					err = post(h, reader, mailbox.Header{Thread: thread.ID}, "work")
 				}
 				if codeOf(err) != "thread-stopped" {
 					t.Error(err)

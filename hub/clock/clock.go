@@ -42,3 +42,13 @@ func (m Moment) Age() time.Duration {
 
 // Past reports whether more than limit has gone by since m. A limit of 0 never passes.
 func (m Moment) Past(limit time.Duration) bool { return limit > 0 && m.Age() > limit }
+
+// Await calls done every few milliseconds, and reports whether it gave true before the timeout.
+func Await(timeout time.Duration, done func() bool) bool {
+	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > timeout {
+			return false
+		}
+	}
+	return true
+}

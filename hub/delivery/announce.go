@@ -9,6 +9,7 @@ import (
 	"panetalk/hub/notify"
 	"panetalk/hub/store"
 	"panetalk/hub/store/mailbox"
+	"panetalk/internal/textutil"
 )
 
 // announce tells the person of a message to them, unless a multiplexer's plugin is there to do it.
@@ -21,5 +22,5 @@ func announce(h *store.Store, header *mailbox.Header, body string) {
 		from = "panetalk"
 		text, _, _ = strings.Cut(body, "\n")
 	}
-	notify.Person(h, fmt.Sprintf("%.40s: %.80s", from, strings.Join(strings.Fields(fmt.Sprintf("%.320s", text)), " ")))
+	notify.Person(h, fmt.Sprintf("%.40s: %.80s", from, strings.Join(textutil.OpeningWords(text), " ")))
 }

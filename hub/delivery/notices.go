@@ -51,7 +51,7 @@ func Notify(h *store.Store, n Notice) bool {
 	if n.retried {
 		timeout = retriedTimeout
 	}
-	_, err := postWithin(h, timeout, header, n.Text, true)
+	_, err := put(h, timeout, header, n.Text, true)
 	return err == nil || errors.Is(err, mailbox.ErrRepeat) || errs.As(err).Kind != errs.Broken
 }
 

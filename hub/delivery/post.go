@@ -16,13 +16,23 @@ import (
 	"panetalk/hub/threads"
 )
 
-// Post stores a message, and reports whether a reader heard the bell. With
-// once, an id that is known is [mailbox.ErrRepeat].
-func Post(h *store.Store, header mailbox.Header, body string, once bool) (heard bool, err error) {
-	return postWithin(h, h.Timeout, header, body, once)
+// Post stores a message, spends what its permit rests on, and counts it against its sender's rates. It reports
+// whether a reader heard the bell. With once, an id that is known is [mailbox.ErrRepeat].
+// After [mailbox.ErrUnsynced] the message is stored all the same.
+func Post(s *policy.Sender, permit policy.Permit, header mailbox.Header, body string, once bool) (heard bool, err error) {
+	if err := permit.Use(); err != nil {
+		return false, err
+	}
+	heard, err = put(s.Store, s.Store.Timeout, header, body, once)
+	if err != nil && !errors.Is(err, mailbox.ErrUnsynced) {
+		permit.Refund()
+		return false, err
+	}
+	s.CountSent(permit.To)
+	return heard, err
 }
 
-func postWithin(h *store.Store, timeout time.Duration, header mailbox.Header, body string, once bool) (heard bool, err error) {
+func put(h *store.Store, timeout time.Duration, header mailbox.Header, body string, once bool) (heard bool, err error) {
 	defer func() { // once the thread's lock is released
 		if err == nil {
 			announce(h, &header, body)

@@ -3,7 +3,6 @@ package delivery
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -42,7 +41,7 @@ func QuickSweep(h *store.Store) {
 
 func sweepUpTo(h *store.Store, messages int, tidy bool) {
 	path := h.SweepLockFile()
-	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()).Abs() < sweepEvery {
+	if time.Since(disk.ModTime(path)).Abs() < sweepEvery {
 		return
 	}
 	lock, err := disk.Acquire(path, 0)
@@ -60,8 +59,7 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 		h.Mail.Prune(h.Retention(), sweepFiles)
 		if h.PruneDue() {
 			policy.PrunePairs(h)
-			h.PrunePluginFiles()
-			h.PruneEdits()
+			h.PruneFiles()
 		}
 	}
 	_ = lock.SetNote(fmt.Appendln(nil, lastID, lastBox))
@@ -119,9 +117,5 @@ func stale(h *store.Store, r *directory.Record) bool {
 	if r.MovedTo != "" || (r.Name == "" && r.Role == "") {
 		keep = store.KeepNameless
 	}
-	if !r.Joined.Past(keep) || r.Life() != place.Dead {
-		return false
-	}
-	used, err := os.Stat(h.MailboxDir(r))
-	return err != nil || time.Since(used.ModTime()) > keep
+	return r.Joined.Past(keep) && r.Life() == place.Dead && time.Since(disk.ModTime(h.MailboxDir(r))) > keep
 }

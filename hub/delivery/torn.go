@@ -24,8 +24,8 @@ func SetAside(h *store.Store, entry mailbox.Entry) {
 // reportTorn tells the sender of a message whose file is not whole, or else the person.
 func reportTorn(h *store.Store, id string) bool {
 	n := Notice{
-		To: identity.NonAgent(h, naming.Human), Cause: []string{id,
-			"damaged"}, Priority: rules.Steering, Subject: "damaged", Ref: id, retried: true,
+		To: identity.NonAgent(h, naming.Human), Cause: []string{id, "damaged"},
+		Priority: rules.Steering, Subject: "damaged", Ref: id, retried: true,
 		Text: fmt.Sprintf("The stored message %s is damaged, and may not have arrived. What is left of it is in %s",
 			id, h.Mail.DamagedDir()),
 	}
@@ -34,7 +34,7 @@ func reportTorn(h *store.Store, id string) bool {
 			continue
 		}
 		n.Thread = event.Thread
-		if sender := identity.RecordOf(h, mailbox.Party{Address: event.From}); sender.IsRemote() {
+		if sender := identity.RecordAt(h, event.From); sender.IsRemote() {
 			return true // its machine asks after it, and sends it again
 		} else if naming.Kind(event.From) != naming.Hub {
 			n.To, n.Text = sender, fmt.Sprintf("Your message %s to %s was damaged on disk, and may not have arrived: "+

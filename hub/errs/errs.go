@@ -52,14 +52,13 @@ func (c Code) New(format string, args ...any) *Error {
 
 // Matches reports whether err is an [Error] of this code.
 func (c Code) Matches(err error) bool {
-	var known *Error
-	return errors.As(err, &known) && known != nil && known.Code == c.Name
+	known, _ := errors.AsType[*Error](err)
+	return known != nil && known.Code == c.Name
 }
 
 // As returns err as the [Error] that it is, or nil for nil.
 func As(err error) *Error {
-	var known *Error
-	if err == nil || errors.As(err, &known) {
+	if known, ok := errors.AsType[*Error](err); ok || err == nil {
 		return known
 	}
 	return HubFailed.New("%v", err)

@@ -53,6 +53,11 @@ func RecordOf(h *store.Store, p mailbox.Party) *directory.Record {
 	return &directory.Record{Address: p.Address, Place: p.Place, Peer: p.Peer}
 }
 
+// RecordAt is [RecordOf] for someone of whom only the address is known.
+func RecordAt(h *store.Store, address string) *directory.Record {
+	return RecordOf(h, mailbox.Party{Address: address})
+}
+
 // State returns what an agent is doing, or that it is offline.
 func State(h *store.Store, r *directory.Record) string {
 	state, _ := StateSince(h, r)
@@ -154,10 +159,28 @@ func ActsFor(h *store.Store, r *directory.Record) *directory.Record {
 	return r
 }
 
+// WithTurns returns r, or else the agent that it acts for, if a plugin reports its turns. Otherwise it is nil.
+func WithTurns(h *store.Store, r *directory.Record) *directory.Record {
+	if r.HasAbility(profile.CanTurns) {
+		return r
+	} else if host := ActsFor(h, r); host.HasAbility(profile.CanTurns) {
+		return host
+	}
+	return nil
+}
+
 // LogRefusedClaim records that someone was refused a name or a power, which may be another's.
 func LogRefusedClaim(h *store.Store, from, holder, why string) {
-	h.Log(store.Event{Kind: "claim-refused", From: from, FromName: Label(h, RecordOf(h, mailbox.Party{Address: from})), To: holder,
-		Detail: why, Problem: true})
+	h.Log(store.Event{Kind: "claim-refused", From: from, FromName: Label(h, RecordAt(h, from)), To: holder, Detail: why, Problem: true})
+}
+
+// LogAction records what someone did, and to whom. That may be nil.
+func LogAction(h *store.Store, kind string, by, to *directory.Record, detail string) {
+	event := store.Event{Kind: kind, From: by.Address, FromName: Label(h, by), Detail: detail}
+	if to != nil {
+		event.To, event.ToName = to.Address, Label(h, to)
+	}
+	h.Log(event)
 }
 
 // Local returns this machine's agent of an address, or nil. What another machine has claimed gives way to it.

@@ -10,7 +10,6 @@ import (
 	"panetalk/hub/naming"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
-	"panetalk/hub/store/disk"
 	"panetalk/hub/store/launches"
 	"panetalk/place"
 )
@@ -76,13 +75,8 @@ func (c *Caller) claimName() string {
 
 // beginLaunch stores the agent, so that what it starts finds its record, and drops the notes of earlier boots.
 func (c *Caller) beginLaunch() error {
-	h := c.Store
-	if systems, _ := disk.Names(h.Launches().Dir); len(systems) > 1 {
-		for _, system := range h.Agents.EndedSystems() {
-			h.Launches().Forget(system)
-		}
-	}
-	_, err := Persist(h, c.Current())
+	c.Store.Launches().ForgetEnded(c.Store.Agents)
+	_, err := Persist(c.Store, c.Current())
 	return err
 }
 

@@ -34,18 +34,15 @@ func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Du
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	hints := Watch(ctx, c)
-	claims := askClaims{c, map[string]*disk.Lock{}}
-	defer claims.release()
+	a := asking{caller: c}
+	defer a.release()
 	letter.To = []string{to.Address}
-	sent, err := (&sending{Letter: letter, wait: timeout, before: claims.take}).run(c)
+	sent, err := a.send(ctx, letter, timeout)
 	if err != nil {
 		return sent, err
 	}
 	id := sent.Deliveries[0].ID
-	poll := time.NewTicker(askPollInterval)
-	defer poll.Stop()
-	for {
+	for ; ; a.pause() {
 		// Looked at first, so that an answer given just before an exit is still found.
 		over := askIsOver(ctx, h, c.Current(), id)
 		answered, err := readAnswer(c, c.Current(), id, func(m []Message) error { return show(sent, m[0]) })
@@ -53,10 +50,6 @@ func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Du
 			return Finish(sent, err)
 		} else if over != nil {
 			return Finish(sent, over)
-		}
-		select {
-		case <-hints:
-		case <-poll.C:
 		}
 	}
 }
@@ -118,16 +111,16 @@ func readAnswer(c *identity.Caller, r *directory.Record, id string, show func([]
 	if err != nil {
 		return false, nil
 	}
-	if answer.Entry.State == mailbox.New || answer.Entry.State == mailbox.Fetched {
-		n, err := readMatching(c, r, 0, func(m *mailbox.Message) bool { return m.ID == first }, show)
-		return n > 0, err
+	if wasGiven(answer) {
+		return true, show([]Message{shownAs(answer, true)})
 	}
-	again := MessageOf(answer)
-	again.Repeat = true
-	if outcomeOf(answer.Entry.State) != Delivered {
-		return false, nil
-	}
-	return true, show([]Message{again})
+	n, err := readMatching(c, r, 0, func(m *mailbox.Message) bool { return m.ID == first }, show)
+	return n > 0, err
+}
+
+// wasGiven reports whether a message is with its reader already, or with that one's plugin.
+func wasGiven(message *mailbox.Message) bool {
+	return message.Entry.State != mailbox.Fetched && outcomeOf(message.Entry.State) == Delivered
 }
 
 // askIsOver returns why no answer should be waited for any longer, or nil.
@@ -173,28 +166,43 @@ func crossing(h *store.Store, r, other *directory.Record, own string) string {
 	return ""
 }
 
-// askClaims keep the asker's other readers off the answers while it waits.
-type askClaims struct {
+// An asking is one call of [Ask] or [AskAll].
+type asking struct {
 	caller *identity.Caller
-	locks  map[string]*disk.Lock // by path
+	hints  <-chan struct{}
+	claims map[string]*disk.Lock // by path; they keep the asker's other readers off the answers
 }
 
-func (a *askClaims) take(id string) error {
+// send sends the question. It listens first, so that no answer is missed, and until ctx ends. Call release afterwards.
+func (a *asking) send(ctx context.Context, letter Letter, timeout time.Duration) (Sent, error) {
+	a.hints, a.claims = Watch(ctx, a.caller), map[string]*disk.Lock{}
+	return (&sending{Letter: letter, wait: timeout, before: a.claim}).run(a.caller)
+}
+
+// pause returns when it is worth looking for an answer again.
+func (a *asking) pause() {
+	select {
+	case <-a.hints:
+	case <-time.After(askPollInterval):
+	}
+}
+
+func (a *asking) claim(id string) error {
 	h := a.caller.Store
 	path := h.AskFile(a.caller.Current(), id)
 	lock, err := disk.Acquire(path, h.Timeout)
 	if err == nil {
-		a.locks[path] = lock
+		a.claims[path] = lock
 	}
 	return err
 }
 
-func (a *askClaims) release() {
-	for path, lock := range a.locks {
+func (a *asking) release() {
+	for path, lock := range a.claims {
 		disk.Discard(path)
 		lock.Release()
 	}
-	if len(a.locks) > 0 {
+	if len(a.claims) > 0 {
 		a.caller.Store.Mail.Bell(naming.Box(a.caller.Current().Address)).Ring() // for an answer that came too late
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"panetalk/hub/roster"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
-	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
 )
 
@@ -46,10 +45,9 @@ func AskAll(ctx context.Context, c *identity.Caller, letter Letter, timeout time
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	hints := Watch(ctx, c)
-	claims := askClaims{c, map[string]*disk.Lock{}}
-	defer claims.release()
-	sent, err := (&sending{Letter: letter, wait: timeout, before: claims.take}).run(c)
+	a := asking{caller: c}
+	defer a.release()
+	sent, err := a.send(ctx, letter, timeout)
 	var questions []Delivery
 	for _, d := range sent.Deliveries {
 		if d.ID == "" {
@@ -62,7 +60,7 @@ func AskAll(ctx context.Context, c *identity.Caller, letter Letter, timeout time
 		return sent, err
 	}
 	all.Sent = sent.Deliveries
-	replies, silent := awaitAnswers(ctx, c, questions, hints)
+	replies, silent := a.awaitAnswers(ctx, questions)
 	all.Unanswered = append(all.Unanswered, silent...)
 	if len(all.Unanswered) > 0 {
 		code := errs.Unanswered
@@ -71,13 +69,10 @@ func AskAll(ctx context.Context, c *identity.Caller, letter Letter, timeout time
 		}
 		all.Error = code.New("%d of %d gave no answer", len(all.Unanswered), len(all.Unanswered)+len(replies))
 	}
-	if err := showAnswers(c, all, replies, show); err != nil {
+	if err := showAnswers(c, all, replies, show); err != nil || all.Error == nil {
 		return Finish(sent, err)
 	}
-	if all.Error != nil {
-		return Finish(sent, all.Error)
-	}
-	return Finish(sent, nil)
+	return Finish(sent, all.Error)
 }
 
 // askableGroup returns the addresses of those who can be asked, and why the others cannot.
@@ -116,11 +111,9 @@ func WarnOfOlderRelease(h *store.Store, r *directory.Record) {
 }
 
 // awaitAnswers returns the ids of the answers in the order in which they came, and who gave none.
-func awaitAnswers(ctx context.Context, c *identity.Caller, open []Delivery, hints <-chan struct{}) (replies []string, silent []NoAnswer) {
-	h := c.Store
-	poll := time.NewTicker(askPollInterval)
-	defer poll.Stop()
-	for {
+func (a *asking) awaitAnswers(ctx context.Context, open []Delivery) (replies []string, silent []NoAnswer) {
+	c, h := a.caller, a.caller.Store
+	for ; ; a.pause() {
 		open = slices.DeleteFunc(open, func(d Delivery) bool {
 			over := askIsOver(ctx, h, c.Current(), d.ID) // first, as in Ask
 			if question, err := h.Mail.Get(d.ID, false); err == nil && FirstAnswer(h, question) != "" {
@@ -135,22 +128,14 @@ func awaitAnswers(ctx context.Context, c *identity.Caller, open []Delivery, hint
 		if len(open) == 0 {
 			return replies, silent
 		}
-		select {
-		case <-hints:
-		case <-poll.C:
-		}
 	}
 }
 
 // showAnswers calls show once. An answer that was placed before, as for a repeated key, is shown again.
 func showAnswers(c *identity.Caller, all Answers, replies []string, show func(Answers) error) error {
 	for _, id := range replies {
-		answer, err := c.Store.Mail.Get(id, true)
-		if err == nil && answer.Entry.State != mailbox.New && answer.Entry.State != mailbox.Fetched &&
-			outcomeOf(answer.Entry.State) == Delivered {
-			again := MessageOf(answer)
-			again.Repeat = true
-			all.Answers = append(all.Answers, again)
+		if answer, err := c.Store.Mail.Get(id, true); err == nil && wasGiven(answer) {
+			all.Answers = append(all.Answers, shownAs(answer, true))
 		}
 	}
 	isNew := func(m *mailbox.Message) bool {

@@ -114,9 +114,7 @@ func fetch(
 		if !repeat && !message.Has(mailbox.ReceiptFetched) {
 			delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptFetched})
 		}
-		one := MessageOf(message)
-		one.Repeat = repeat
-		taken, shown = append(taken, message), append(shown, one)
+		taken, shown = append(taken, message), append(shown, shownAs(message, repeat))
 	}
 	turns.NoteCause(h, r, taken)
 	turns.NoteTester(h, r, taken...)

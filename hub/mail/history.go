@@ -24,9 +24,7 @@ func History(c *identity.Caller) []Message {
 	history := []Message{}
 	for _, message := range messages {
 		if state := message.Entry.State; r.Owns(message.To.Address) && (state == mailbox.Done || state == mailbox.Unread) {
-			one := MessageOf(message)
-			one.Repeat = true
-			history = append(history, one)
+			history = append(history, shownAs(message, true))
 		}
 	}
 	if cut || tooLarge {

@@ -49,10 +49,8 @@ func Peek(c *identity.Caller) ([]Message, error) {
 	messages, err := Load(c.Store, r, true, func(e mailbox.Entry) bool { return e.State.Waiting() })
 	shown := []Message{}
 	for _, message := range messages {
-		one := MessageOf(message)
-		one.Repeat = message.Entry.State != mailbox.New
 		turns.NotePeek(c, message)
-		shown = append(shown, one)
+		shown = append(shown, shownAs(message, message.Entry.State != mailbox.New))
 	}
 	return shown, err
 }

@@ -92,6 +92,13 @@ func MessageOf(m *mailbox.Message) Message {
 	}
 }
 
+// shownAs is [MessageOf] for a message that may be a repeat.
+func shownAs(m *mailbox.Message, repeat bool) Message {
+	shown := MessageOf(m)
+	shown.Repeat = repeat
+	return shown
+}
+
 // headerField keeps text that a sender chose from passing for another part of the header.
 func headerField(text string) string {
 	const longest = 120

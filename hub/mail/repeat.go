@@ -81,7 +81,7 @@ func (s *sending) repeat(earlier *mailbox.Message, recipients []*directory.Recor
 			message, err = s.Store.Mail.Get(groupID(earlier.ID, address), false)
 		}
 		if err != nil {
-			problems = append(problems, s.deliver(identity.RecordOf(s.Store, mailbox.Party{Address: address}), group))
+			problems = append(problems, s.deliver(identity.RecordAt(s.Store, address), group))
 			continue
 		}
 		s.sent.Deliveries = append(s.sent.Deliveries, Delivery{

@@ -6,7 +6,6 @@ package mail
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"time"
 
 	"panetalk/hub/clock"
@@ -103,13 +102,9 @@ func (s *sending) address(c *identity.Caller) (recipients []*directory.Record, e
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range found {
-			if !slices.ContainsFunc(recipients, func(other *directory.Record) bool { return other.Address == r.Address }) {
-				recipients = append(recipients, r)
-			}
-		}
+		recipients = append(recipients, found...)
 	}
-	return recipients, nil
+	return directory.Distinct(recipients), nil
 }
 
 // deliver judges and commits one message, and records how that went.
@@ -150,17 +145,12 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 	if err := s.begin(&header, group); err != nil {
 		return err
 	}
-	if err := permit.Use(); err != nil {
-		return err
-	}
-	heard, err := delivery.Post(h, header, s.Body, false)
+	heard, err := delivery.Post(&s.Sender, permit, header, s.Body, false)
 	if err != nil && !errors.Is(err, mailbox.ErrUnsynced) {
-		permit.Refund()
 		return err
 	}
-	s.CountSent(to)
-	if !s.Typed && !s.Shown {
-		noteOutgoing(h, s.From, header.ID)
+	if attended := identity.WithTurns(h, s.From); attended != nil && !s.Typed && !s.Shown {
+		h.NoteOutgoing(attended, header.ID)
 	}
 	if s.first == "" {
 		s.first, s.sent.Key = header.ID, cmp.Or(s.Key, keyOf(header.ID))
@@ -183,8 +173,8 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 // header fills in all that the rules do not decide, and returns how the message stands as a reply.
 func (s *sending) header(to *directory.Record) (header mailbox.Header, reply policy.Reply) {
 	header = mailbox.Header{
-		ID: cmp.Or(s.id, mailbox.Prefix+naming.Random()), From: identity.PartyOf(s.Store, s.From), To: identity.PartyOf(s.Store,
-			to), Priority: s.Priority,
+		ID: cmp.Or(s.id, mailbox.Prefix+naming.Random()), Priority: s.Priority,
+		From: identity.PartyOf(s.Store, s.From), To: identity.PartyOf(s.Store, to),
 		Sent: clock.Now(), TTL: cmp.Or(s.TTL, delivery.DefaultTTL(s.Store, to.Address)), OwnTTL: s.TTL > 0, AskedBy: s.askedBy(to),
 		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
 		Request: true, Hops: s.Store.Activity(s.From).ChainLength() + 1, Digest: digestOf(&s.Letter), Checkout: checkoutOf(s.From),

@@ -48,8 +48,7 @@ func ReadThread(c *identity.Caller, id string, show func([]Message) error) (int,
 		return 0, err
 	}
 	return readMatching(c, r, 0, func(m *mailbox.Message) bool {
-		return strings.EqualFold(m.Thread, t.ID) &&
-			!Awaited(c.Store, r, m)
+		return strings.EqualFold(m.Thread, t.ID) && !Awaited(c.Store, r, m)
 	}, show)
 }
 

@@ -47,7 +47,8 @@ func TraceOf(c *identity.Caller, id string) (Trace, error) {
 	return traceFor(c.Store, c.Current(), message), nil
 }
 
-func findMessage(h *store.Store, id string, withBody bool) (*mailbox.Message, error) {
+// messageFor returns the message that has an id, or a unique part of one, unless r may not know of it.
+func messageFor(h *store.Store, r *directory.Record, id string, withBody bool) (*mailbox.Message, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
 	if id == "" {
 		return nil, errs.Usage.New("no message id was given: ids look like m_3c9e…, and panetalk log lists them")
@@ -64,6 +65,8 @@ func findMessage(h *store.Store, id string, withBody bool) (*mailbox.Message, er
 	message, err := h.Mail.Get(id, withBody)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errs.NoSuchID.New("no message has the id %.80q: panetalk log lists the latest", id)
+	} else if err == nil && !threads.Visible(h, r, message.Thread) {
+		return nil, threads.NotTestersOwn("the thread of that message")
 	}
 	return message, h.Wrap(err)
 }
@@ -97,12 +100,8 @@ func newTrace(h *store.Store, message *mailbox.Message) Trace {
 // stateOf goes by the file's name, and by receipts only for what a name cannot say.
 func stateOf(h *store.Store, message *mailbox.Message) string {
 	switch state := message.Entry.State; {
-	case state == mailbox.Expired:
-		return mailbox.ReceiptExpired
-	case state == mailbox.Cancelled:
-		return mailbox.ReceiptCancelled
-	case state == mailbox.Refused:
-		return mailbox.ReceiptFailed
+	case outcomeOf(state) == NotDelivered:
+		return state.Receipt()
 	case delivery.IsAnswered(h, message):
 		return mailbox.ReceiptAnswered
 	case message.Has(mailbox.ReceiptRead):
@@ -138,13 +137,4 @@ func traceFor(h *store.Store, r *directory.Record, message *mailbox.Message) Tra
 		trace.Body, trace.Subject, trace.Ref, trace.Withheld = "", "", "", true
 	}
 	return trace
-}
-
-// messageFor is [findMessage] for one who may not see everything.
-func messageFor(h *store.Store, r *directory.Record, id string, withBody bool) (*mailbox.Message, error) {
-	message, err := findMessage(h, id, withBody)
-	if err == nil && !threads.Visible(h, r, message.Thread) {
-		return nil, threads.NotTestersOwn("the thread of that message")
-	}
-	return message, err
 }

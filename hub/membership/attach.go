@@ -89,7 +89,7 @@ func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
 	}
 	h.Agents.ShowAlive()
 	c.Self = r
-	h.Log(store.Event{Kind: "joined", From: address, FromName: identity.Label(h, r), Detail: where.String()})
+	identity.LogAction(h, "joined", r, nil, where.String())
 	return c, h.UpdateActivity(r, func(a *store.Activity) { a.State = cmp.Or(a.State, profile.Idle) })
 }
 

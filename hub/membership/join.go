@@ -109,7 +109,7 @@ func Register(c *identity.Caller, start *directory.Record, name, role string) (p
 	}
 	c.Self, c.Launched = &r, false
 	h.Agents.ShowAlive()
-	h.Log(store.Event{Kind: "joined", From: r.Address, FromName: identity.Label(h, &r), Detail: r.Place.String()})
+	identity.LogAction(h, "joined", &r, nil, r.Place.String())
 	return identity.Describe(h, &r), nil
 }
 
@@ -135,15 +135,14 @@ func Leave(c *identity.Caller) (profile.Agent, error) {
 	if err != nil {
 		return profile.Agent{}, err
 	}
-	c.Store.Log(store.Event{Kind: "left", From: left.Address, FromName: identity.Label(c.Store, c.Self)})
+	identity.LogAction(c.Store, "left", c.Self, nil, "")
 	c.Self = left
 	return identity.Describe(c.Store, left), nil
 }
 
-// A restriction outlives a restart, and a permission does not. This file holds that rule.
-
 // resumeNamesake lets a new agent follow the last one of its name, if that has ended. A program
-// with no conversation is the same agent, with its address and mail. Any other takes over only the restrictions.
+// with no conversation is the same agent, with its address and mail. Any other takes over only the restrictions:
+// a restriction outlives a restart, and a permission does not.
 func resumeNamesake(h *store.Store, r *directory.Record, name string) error {
 	if name == "" {
 		return nil

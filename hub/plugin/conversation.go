@@ -4,7 +4,6 @@ package plugin
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"panetalk/hub"
@@ -18,7 +17,6 @@ import (
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
-	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/turns"
 	"panetalk/place"
@@ -239,20 +237,17 @@ func (c *Conversation) End() error {
 			r.Process = place.ID{}
 		}
 	})
-	c.store.Log(hub.Event{Kind: "left", From: c.id.Self.Address, FromName: identity.Label(c.store, c.id.Self)})
+	identity.LogAction(c.store, "left", c.id.Self, nil, "")
 	return err
 }
 
 // Outgoing returns what the model, or a program that it ran, has sent since the
 // last call, oldest first. A plugin shows these to the person.
 func (c *Conversation) Outgoing() (sent []hub.Message) {
-	dir := c.store.OutgoingDir(c.id.Self)
-	ids, _ := disk.Names(dir)
-	for _, id := range ids {
+	for _, id := range c.store.TakeOutgoing(c.id.Self) {
 		if message, err := c.store.Mail.Get(id, true); err == nil {
 			sent = append(sent, mail.MessageOf(message))
 		}
-		disk.Discard(filepath.Join(dir, id))
 	}
 	slices.SortFunc(sent, func(a, b hub.Message) int { return a.SentAt.Compare(b.SentAt) })
 	return sent

@@ -6,6 +6,7 @@ import (
 	"panetalk/hub/store"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/work"
+	"panetalk/internal/textutil"
 )
 
 // maxQuestion is how many characters of a dialog's question are kept.
@@ -16,7 +17,7 @@ func (c *Conversation) ShowDialog(asks string) error {
 	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
 		a.State = hub.Waiting
 		if asks != "" {
-			a.Asks = work.OneLine(asks, maxQuestion)
+			a.Asks = textutil.OneLine(asks, maxQuestion)
 		}
 	})
 }

@@ -36,6 +36,7 @@ type Sender struct {
 
 // A Permit allows one message to be sent. It may rest on things that sending uses up, such as a person's grant.
 type Permit struct {
+	To      *directory.Record
 	Note    string // for the sender, if its priority was lowered
 	uses    []func() error
 	refunds []func()
@@ -67,8 +68,8 @@ func CaseOf(h *store.Store, from, to *directory.Record) rules.Case {
 	host, grants := identity.ActsFor(h, from), GrantsOf(h, from)
 	return rules.Case{
 		From: identity.SenderSide(h, from), To: identity.RuleSide(h, to),
-		Granted: grants.covering(to).Max, Paired: grants.pairs(to), Team: SameTeam(from, to),
-		Attests: from.HasAbility(profile.CanTurns) || host.HasAbility(profile.CanTurns),
+		Granted: grants.covering(to).Max, Paired: grants.pairs(to), Team: sameTeam(from, to),
+		Attests: identity.WithTurns(h, from) != nil,
 		Asked:   h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (host != from && h.Activity(host).AskedBy != ""),
 	}
 }
@@ -76,7 +77,7 @@ func CaseOf(h *store.Store, from, to *directory.Record) rules.Case {
 // Admit applies rules, consent and rates, and settles the header's priority and hops.
 func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply) (Permit, error) {
 	h := s.Store
-	var granted Permit
+	granted := Permit{To: to}
 	if naming.Kind(s.From.Address) == naming.Hub {
 		return granted, nil
 	}
@@ -99,10 +100,7 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 		s.noteStall(to, header, decision)
 		return Permit{}, refusal(h, decision, s.From, to)
 	}
-	if err := checkTesterConsent(h, header, s.From, to); err != nil {
-		return Permit{}, err
-	}
-	if err := LacksConsent(h, s.From, to); err != nil {
+	if err := checkConsent(h, header, s.From, to); err != nil {
 		return Permit{}, err
 	}
 	if limit := s.rate(to); limit.Code != "" {
@@ -184,14 +182,13 @@ func InvalidPriority(word string) *errs.Error {
 	return errs.BadPriority.New("invalid priority %.80q: use one of %s", word, strings.Join(rules.Priorities(), ", "))
 }
 
-// checkTesterConsent refuses a first contact in the tester's thread, which nobody may put to the person.
-func checkTesterConsent(h *store.Store, header *mailbox.Header, from, to *directory.Record) error {
-	if header.Tester {
-		if errs.ApprovalRequired.Matches(LacksConsent(h, from, to)) {
-			return errs.TesterThreadHuman.New("nothing was sent: the first contact between %s and %s needs a person's approval, "+
-				"which cannot be asked for from the tester's thread %s: tell the tester",
-				identity.Label(h, from), identity.Label(h, to), textutil.Escape(header.Thread))
-		}
+// checkConsent is [LacksConsent] that refuses a first contact in the tester's thread, which nobody may put to the person.
+func checkConsent(h *store.Store, header *mailbox.Header, from, to *directory.Record) *errs.Error {
+	problem := LacksConsent(h, from, to)
+	if header.Tester && errs.ApprovalRequired.Matches(problem) {
+		return errs.TesterThreadHuman.New("nothing was sent: the first contact between %s and %s needs a person's approval, "+
+			"which cannot be asked for from the tester's thread %s: tell the tester",
+			identity.Label(h, from), identity.Label(h, to), textutil.Escape(header.Thread))
 	}
-	return nil
+	return problem
 }

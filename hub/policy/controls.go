@@ -104,18 +104,21 @@ func CheckControl(c *Control) *errs.Error {
 }
 
 func applyVerb(h *store.Store, control Control, agents []*directory.Record) (string, error) {
-	switch control.Verb {
-	case "allow":
-		if control.Typing {
-			return allowTyping(h, agents[0], agents[1], control.For)
-		}
+	switch verb := control.Verb; {
+	case verb == "allow" && control.Typing:
+		return allowTyping(h, agents[0], agents[1], control.For)
+	case verb == "allow":
 		return allow(h, control, agents)
-	case "pair":
+	case verb == "pair":
 		return pair(h, agents[0], agents[1], control.For)
-	case "pause":
-		return pause(h, agents)
-	case "resume":
-		return resume(h, agents)
+	case verb == "pause" && control.All:
+		return "every agent's mail is held until: panetalk resume --all", h.Pause(nil)
+	case verb == "pause":
+		return "the mail of " + identity.Label(h, agents[0]) + " is held until you resume it", h.Pause(agents[0])
+	case verb == "resume" && control.All:
+		return "every agent's mail is released", h.Resume(nil)
+	case verb == "resume":
+		return "the mail of " + identity.Label(h, agents[0]) + " is released", h.Resume(agents[0])
 	}
 	a, b := agents[0], agents[1]
 	both := identity.Label(h, a) + " and " + identity.Label(h, b)
@@ -166,18 +169,4 @@ func dropGrants(h *store.Store, from, to *directory.Record) error {
 	return changeGrants(h, from, func(all Grants) Grants {
 		return slices.DeleteFunc(all, func(g Grant) bool { return g.To == "" || to.Owns(g.To) })
 	})
-}
-
-func pause(h *store.Store, agents []*directory.Record) (string, error) {
-	if len(agents) == 0 {
-		return "every agent's mail is held until: panetalk resume --all", h.Pause(nil)
-	}
-	return "the mail of " + identity.Label(h, agents[0]) + " is held until you resume it", h.Pause(agents[0])
-}
-
-func resume(h *store.Store, agents []*directory.Record) (string, error) {
-	if len(agents) == 0 {
-		return "every agent's mail is released", h.Resume(nil)
-	}
-	return "the mail of " + identity.Label(h, agents[0]) + " is released", h.Resume(agents[0])
 }

@@ -47,12 +47,9 @@ func Explain(c *identity.Caller, from, to string) (Explanation, error) {
 	decision := h.Rules().Decide(facts)
 	facts.Asked = true
 	explanation := Explanation{
-		From: identity.Label(h, sender), To: identity.Label(h,
-			recipient), Allowed: decision.Code == "", WhenAsked: h.Rules().Decide(facts).Code == "",
-		Reason: decision.Reason, Max: decision.Max, Source: h.Cite(decision.Source),
-	}
-	if decision.Source != (rules.Source{}) {
-		explanation.Line = h.Rules().Line(decision.Source)
+		From: identity.Label(h, sender), To: identity.Label(h, recipient),
+		Allowed: decision.Code == "", WhenAsked: h.Rules().Decide(facts).Code == "",
+		Reason: decision.Reason, Max: decision.Max, Source: h.Cite(decision.Source), Line: h.Rules().Line(decision.Source),
 	}
 	if problem := LacksConsent(h, sender, recipient); problem != nil {
 		explanation.Consent = problem.Code
@@ -93,7 +90,7 @@ func CheckRules(h *store.Store) (path string, exists bool, err error) {
 	} else if err != nil {
 		return h.RulesFile, true, errs.Named(errs.BadInput, rules.CodeBroken).New("%v", err)
 	}
-	// rules also keeps it as the last good one
+	// Rules also keeps it as the last good one
 	if doubt := h.Rules().Doubt(func(word string) bool { return isNameAlone(h, word) }); doubt != nil {
 		h.Warnf("%s: %s", h.RulesFile, textutil.Escape(doubt.Error()))
 	}

@@ -5,7 +5,6 @@ import (
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/disk"
-	"panetalk/hub/store/mailbox"
 )
 
 // InheritRestrictions extends to r the person's denies and pause of the agent that it follows.
@@ -24,7 +23,7 @@ func InheritRestrictions(h *store.Store, r, before *directory.Record) error {
 		if before.Owns(p.To) {
 			p.From, p.To = p.To, p.From
 		}
-		other := identity.RecordOf(h, mailbox.Party{Address: p.To})
+		other := identity.RecordAt(h, p.To)
 		if !before.Owns(p.From) || r.Owns(p.To) || Consent(h, before, other) != PairDenied {
 			continue
 		}

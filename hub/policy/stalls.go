@@ -96,7 +96,7 @@ func Stalls(h *store.Store) []Stall {
 	for _, box := range h.Flagged(store.FlagStalled) {
 		if from, err := h.Agents.Read(box); err == nil {
 			if stall, found := stallOf(h, from); found {
-				to := identity.RecordOf(h, mailbox.Party{Address: stall.To})
+				to := identity.RecordAt(h, stall.To)
 				stalls = append(stalls,
 					Stall{stall.ID, identity.Describe(h, from), identity.Describe(h, to), stall.Code, stall.Reason, stall.At})
 				continue
@@ -115,7 +115,7 @@ func FindStall(c *identity.Caller, id string) (Stall, *directory.Record, error) 
 	}
 	for _, stall := range Stalls(c.Store) {
 		if stall.ID == id {
-			return stall, identity.RecordOf(c.Store, mailbox.Party{Address: stall.From.Address}), nil
+			return stall, identity.RecordAt(c.Store, stall.From.Address), nil
 		}
 	}
 	return Stall{}, nil, errs.NoSuchID.New("that agent is not stalled any more: see panetalk status")

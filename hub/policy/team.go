@@ -22,15 +22,12 @@ func Leads(lead, worker *directory.Record) bool {
 		!anyEnded([]place.ID{spawn.LeadProcess, spawn.Process})
 }
 
-// SameTeam reports whether either of two agents [Leads] the other. Two workers of one lead are not a team.
-func SameTeam(a, b *directory.Record) bool { return Leads(a, b) || Leads(b, a) }
-
-// Paired reports whether a person's `pair` holds for two agents.
-func Paired(h *store.Store, a, b *directory.Record) bool { return GrantsOf(h, a).pairs(b) }
+// sameTeam reports whether either of two agents [Leads] the other. Two workers of one lead are not a team.
+func sameTeam(a, b *directory.Record) bool { return Leads(a, b) || Leads(b, a) }
 
 // WorksWith reports whether b is in a's team or pair, and no rule or person denies a contact with it.
 func WorksWith(h *store.Store, a, b *directory.Record) bool {
-	return (SameTeam(a, b) || Paired(h, a, b)) && !denies(h, a, b)
+	return (sameTeam(a, b) || GrantsOf(h, a).pairs(b)) && !denies(h, a, b)
 }
 
 func anyEnded(processes []place.ID) bool {

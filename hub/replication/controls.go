@@ -18,7 +18,7 @@ import (
 
 // receiveControl carries out what the person ordered on another machine.
 func receiveControl(h *store.Store, peer string, control policy.Control, age time.Duration) error {
-	if problem := policy.CheckControl((&control)); problem != nil {
+	if problem := policy.CheckControl(&control); problem != nil {
 		return problem
 	}
 	if control.For > 0 {

@@ -3,7 +3,6 @@ package replication
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -69,14 +68,13 @@ func (rep replicator) Query(ctx context.Context, q store.Query, value any) error
 // exchange holds a lock while it waits. A result is stored only while that lock is held, and is removed with it.
 func exchange(ctx context.Context, h *store.Store, peer string, query wireQuery) (result wireResult, err error) {
 	dir := h.PeerQueriesDir(peer)
-	pruneQueries(dir)
+	disk.DiscardOld(2*queryTimeout, disk.Paths(dir)...) // what killed askers left
 	claim := filepath.Join(dir, query.ID)
 	lock, err := disk.Acquire(claim, h.Timeout)
 	if err != nil {
 		return result, err
 	}
-	defer disk.Discard(claim + resultSuffix)
-	defer disk.Discard(claim)
+	defer disk.Discard(claim, claim+resultSuffix)
 	defer lock.Release()
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
@@ -93,16 +91,6 @@ func exchange(ctx context.Context, h *store.Store, peer string, query wireQuery)
 }
 
 const resultSuffix = ".json"
-
-// pruneQueries removes what killed askers left.
-func pruneQueries(dir string) {
-	names, _ := disk.Names(dir)
-	for _, name := range names {
-		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && time.Since(info.ModTime()) > 2*queryTimeout {
-			disk.Discard(filepath.Join(dir, name))
-		}
-	}
-}
 
 func receiveQuery(h *store.Store, peer string, query *wireQuery, age time.Duration) error {
 	if age > queryTimeout || !naming.Is("", query.ID) {

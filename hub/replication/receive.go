@@ -152,8 +152,8 @@ func fileRefusal(h *store.Store, message *mailbox.Message, why string) error {
 func (p *WireMessage) header(peer string, age time.Duration) mailbox.Header {
 	sent := p.Header
 	header := mailbox.Header{
-		ID: sent.ID, Priority: bounded(cmp.Or(sent.Priority, rules.Steering),
-			identity.MaxName), Sent: clock.Ago(age), TTL: max(sent.TTL, 0),
+		ID: sent.ID, Priority: bounded(cmp.Or(sent.Priority, rules.Steering), identity.MaxName),
+		Sent: clock.Ago(age), TTL: max(sent.TTL, 0),
 		From: mailbox.Party{Address: bounded(sent.From.Address, maxAddress), Place: remotePlace(sent.From.Place, peer),
 			Peer: peer},
 		To:      mailbox.Party{Address: bounded(sent.To.Address, maxAddress)},
@@ -210,14 +210,9 @@ func admitMessage(h *store.Store, p *WireMessage, header *mailbox.Header, age ti
 		delivery.AskPerson(h, s.From, to, err)
 		return err
 	}
-	if err := granted.Use(); err != nil {
+	if _, err := delivery.Post(s, granted, *header, p.Body, true); err != nil {
 		return err
 	}
-	if _, err := delivery.Post(h, *header, p.Body, true); err != nil {
-		granted.Refund()
-		return err
-	}
-	s.CountSent(to)
 	if granted.Note != "" {
 		if message, err := h.Mail.Get(header.ID, false); err == nil {
 			delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptAccepted, Detail: granted.Note})

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -99,15 +100,11 @@ func (rep replicator) ExplainMachine(name string) string {
 	if peer := peerNamed(h, name); peer != "" {
 		return fmt.Sprintf("%s is linked, but no agent on it is known here: see panetalk link status", peer)
 	}
-	var names []string
-	for peer := range linkedPeers(h) {
-		names = append(names, peer)
-	}
+	names := slices.Sorted(maps.Keys(linkedPeers(h)))
 	if len(names) == 0 {
 		return fmt.Sprintf("if %q is a machine: this one (%s) is not linked to any other, see panetalk link --help",
 			name, h.Machine())
 	}
-	slices.Sort(names)
 	return fmt.Sprintf("if %q is a machine: it is not linked to this one (%s), which is linked to %s",
 		name, h.Machine(), strings.Join(names, ", "))
 }

@@ -70,8 +70,8 @@ func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 			}
 		case receipt.State == mailbox.ReceiptAccepted: // with a change, which is the only time that it is written down
 			delivery.Notify(h, delivery.Notice{
-				To: identity.RecordOf(h, message.From), Cause: []string{message.ID,
-					mailbox.ReceiptAccepted}, Priority: rules.Info, Subject: "lowered", Ref: message.ID,
+				To: identity.RecordOf(h, message.From), Cause: []string{message.ID, mailbox.ReceiptAccepted},
+				Priority: rules.Info, Subject: "lowered", Ref: message.ID,
 				Text: fmt.Sprintf("Your message %s to %s has reached %s, where it was %s",
 					message.ID, message.To.Label(), peer, detail),
 			})

@@ -8,7 +8,7 @@ import (
 	"panetalk/place"
 )
 
-// An WireItem is one thing that crosses to another machine. Exactly one of the
+// A WireItem is one thing that crosses to another machine. Exactly one of the
 // fields after Age is set; an item with none that is known is skipped.
 type WireItem struct {
 	Seq int64         `json:"seq,omitempty"` // its place in the outbox, which only rises
@@ -33,7 +33,7 @@ type WireMessage struct {
 	Sender *AgentInfo     `json:"sender,omitempty"`
 }
 
-// A approvalRequest is a first contact that waits for the person, by its agents' addresses.
+// An approvalRequest is a first contact that waits for the person, by its agents' addresses.
 type approvalRequest struct {
 	From string `json:"from"`
 	To   string `json:"to"`
@@ -46,7 +46,7 @@ type StatusUpdate struct {
 	Receipts []mailbox.Receipt `json:"receipts,omitempty"`
 }
 
-// A AgentInfo is what a machine tells the others of one of its agents.
+// An AgentInfo is what a machine tells the others of one of its agents.
 type AgentInfo struct {
 	Address string      `json:"address"`
 	Gone    bool        `json:"gone,omitempty"`

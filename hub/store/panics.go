@@ -28,9 +28,6 @@ func Recover(where string) {
 func (h *Store) LastPanic() (summary string, at time.Time, path string) {
 	path = h.file(panicFile)
 	data, _ := os.ReadFile(path)
-	if info, err := os.Stat(path); err == nil {
-		at = info.ModTime()
-	}
 	summary, _, _ = strings.Cut(string(data), "\n")
-	return summary, at, path
+	return summary, disk.ModTime(path), path
 }

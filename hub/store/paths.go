@@ -50,8 +50,19 @@ func (h *Store) DeferralsFile(from *directory.Record) string {
 	return h.agentFile(from, "deferred.json")
 }
 
-// OutgoingDir holds an empty file for each message whose text an agent's person has yet to be shown.
-func (h *Store) OutgoingDir(r *directory.Record) string { return h.agentFile(r, "outgoing") }
+// NoteOutgoing lists a message whose text an agent's person has yet to be shown.
+func (h *Store) NoteOutgoing(r *directory.Record, id string) {
+	_ = disk.Replace(filepath.Join(h.agentFile(r, "outgoing"), id), nil) // the message has gone; the log has it in any case
+}
+
+// TakeOutgoing returns the ids that [Store.NoteOutgoing] has listed, and forgets them.
+func (h *Store) TakeOutgoing(r *directory.Record) (ids []string) {
+	for _, path := range disk.Paths(h.agentFile(r, "outgoing")) {
+		ids = append(ids, filepath.Base(path))
+		disk.Discard(path)
+	}
+	return ids
+}
 
 // TurnFile holds what an agent's closing words rest on.
 func (h *Store) TurnFile(r *directory.Record) string { return h.agentFile(r, "turn.json") }

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,17 +13,13 @@ const pruneEvery = time.Hour
 // PruneDue reports, once an hour, that it is time for the pruning that lists whole folders.
 func (h *Store) PruneDue() bool {
 	stamp := h.file("prune.stamp")
-	info, err := os.Stat(stamp)
-	return (err != nil || time.Since(info.ModTime()).Abs() >= pruneEvery) && disk.Replace(stamp, nil) == nil
+	return time.Since(disk.ModTime(stamp)).Abs() >= pruneEvery && disk.Replace(stamp, nil) == nil
 }
 
-// PrunePluginFiles removes the files that plugins have not written to for as long as history lasts.
-func (h *Store) PrunePluginFiles() {
-	names, _ := disk.Names(h.file("hooks"))
-	for _, name := range names {
-		lasting := name == "locks" || strings.HasSuffix(name, "-quiet") // a person's setting
-		if info, err := os.Lstat(h.file("hooks", name)); err == nil && !lasting && time.Since(info.ModTime()) > KeepHistory {
-			disk.Discard(h.file("hooks", name))
-		}
-	}
+// PruneFiles removes the files that plugins have not written to for as long as history lasts,
+// and forgets who edited a file once nobody has for an hour.
+func (h *Store) PruneFiles() {
+	lasting := func(path string) bool { return path == h.PluginFile("locks") || strings.HasSuffix(path, "-quiet") } // a person's setting
+	disk.DiscardOld(KeepHistory, slices.DeleteFunc(disk.Paths(h.file("hooks")), lasting)...)
+	disk.DiscardOld(time.Hour, disk.Paths(h.file("edits"))...)
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"os"
 	"reflect"
 	"slices"
 	"time"
@@ -81,14 +80,4 @@ func (h *Store) ConflictFile(r *directory.Record) string { return h.agentFile(r,
 // LockEdits guards the list of who has lately edited a file. That list is the lock's note.
 func (h *Store) LockEdits(path string) (*disk.Lock, error) {
 	return disk.Acquire(h.file("edits", naming.Derived(path)), h.Timeout)
-}
-
-// PruneEdits forgets the files that nobody has edited for an hour.
-func (h *Store) PruneEdits() {
-	names, _ := disk.Names(h.file("edits"))
-	for _, name := range names {
-		if info, err := os.Lstat(h.file("edits", name)); err == nil && time.Since(info.ModTime()) > time.Hour {
-			disk.Discard(h.file("edits", name))
-		}
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"panetalk/harness"
+	"panetalk/hub/clock"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/membership"
@@ -25,11 +26,8 @@ import (
 	"panetalk/place"
 )
 
-const (
-	// exitTimeout is how long a process is given to end after each signal.
-	exitTimeout      = 5 * time.Second
-	exitPollInterval = 10 * time.Millisecond
-)
+// exitTimeout is how long a process is given to end after each signal.
+const exitTimeout = 5 * time.Second
 
 // The outcomes of a stop.
 const (
@@ -60,9 +58,7 @@ func Stop(c *identity.Caller, names []string) ([]Ending, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(agents, func(other *directory.Record) bool { return other.Address == r.Address }) {
-			agents = append(agents, r)
-		}
+		agents = directory.Distinct(append(agents, r))
 	}
 	if len(agents) == 0 {
 		return nil, errs.Usage.New("name the agents to stop")
@@ -87,7 +83,7 @@ func Rename(c *identity.Caller, words, name string) (profile.Agent, error) {
 	if r, err = membership.Rename(h, r, name); err != nil {
 		return profile.Agent{}, err
 	}
-	logAction(h, "renamed", c.Current(), r, "from "+before)
+	identity.LogAction(h, "renamed", c.Current(), r, "from "+before)
 	if server, pane, found := paneOf(r); found && ownsScreen(r.Process) {
 		if namer, ok := server.Driver.(mux.Namer); ok {
 			_ = namer.NameAgent(context.Background(), server.Socket, pane, name) // it may not take such a name
@@ -161,7 +157,7 @@ func stopOne(h *store.Store, by, r *directory.Record) (Ending, error) {
 	}
 	h.Mail.Bell(naming.Box(r.Address)).Ring() // for a plugin that outlives the pane
 	ending.WindowClosed = closeWindow()
-	logAction(h, "stopped", by, r, ending.Outcome)
+	identity.LogAction(h, "stopped", by, r, ending.Outcome)
 	return ending, nil
 }
 
@@ -171,13 +167,14 @@ func end(id place.ID) (outcome string) {
 	if len(tree) == 0 {
 		return Stopped
 	}
+	ended := func() bool { return id.Life() == place.Dead }
 	polite := syscall.SIGTERM
 	if tree[0].InteractiveShell() {
 		polite = syscall.SIGHUP // it ignores the other
 	}
 	signal(id, polite)
 	signal(id, syscall.SIGCONT) // it may be suspended
-	if awaitExit(id) {
+	if clock.Await(exitTimeout, ended) {
 		for _, process := range tree {
 			if process.Group == tree[0].Group { // a script does not pass the signal on to its command
 				signal(process.ID, polite)
@@ -188,7 +185,7 @@ func end(id place.ID) (outcome string) {
 	for _, process := range treeOf(id) {
 		signal(process.ID, syscall.SIGKILL)
 	}
-	if awaitExit(id) {
+	if clock.Await(exitTimeout, ended) {
 		return Killed
 	}
 	return StillRunning
@@ -215,15 +212,6 @@ func signal(id place.ID, sig syscall.Signal) {
 	_ = process.Release()
 }
 
-func awaitExit(id place.ID) bool {
-	for start := time.Now(); id.Life() != place.Dead; time.Sleep(exitPollInterval) {
-		if time.Since(start) > exitTimeout {
-			return false
-		}
-	}
-	return true
-}
-
 // spawnedWindow returns what closes the pane that spawn opened for a live agent, and reports whether there was one.
 // A conversation that was spawned once, and resumed elsewhere, has none.
 func spawnedWindow(r *directory.Record) (closeIt func() bool) {
@@ -245,10 +233,4 @@ func spawnedWindow(r *directory.Record) (closeIt func() bool) {
 		// Most panes close with their program. One that does not is still ours only if nothing else has started in it.
 		return !holds(first.PID, 0) || opener.Close(context.Background(), server.Socket, pane) == nil || !holds(first.PID, 0)
 	}
-}
-
-func logAction(h *store.Store, kind string, by, r *directory.Record, detail string) {
-	h.Log(store.Event{
-		Kind: kind, From: by.Address, FromName: identity.Label(h, by), To: r.Address, ToName: identity.Label(h, r), Detail: detail,
-	})
 }

@@ -128,7 +128,7 @@ func targetsOf(c *identity.Caller, what []string) (targets []Target, err error) 
 			if err != nil {
 				return nil, err
 			}
-			reader := identity.RecordOf(h, mailbox.Party{Address: trace.To})
+			reader := identity.RecordAt(h, trace.To)
 			mail.WarnOfOlderRelease(h, reader)
 			add(trace.ID, reader)
 			continue

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -101,13 +100,11 @@ func addMembers(h *store.Store, t *Stored, parties ...mailbox.Party) bool {
 func Describe(h *store.Store, t *Stored) Thread {
 	shown := Thread{
 		ID: t.ID, Subject: t.Subject, Owner: t.Members[0].Address, OwnerName: t.Members[0].Label(), Tester: t.Tester, Stopped: t.Stopped,
-		Messages: len(h.Mail.Journal(store.ThreadJournal(t.ID), 0)), CreatedAt: t.Created, ActiveAt: t.Created,
+		Messages: len(h.Mail.Journal(store.ThreadJournal(t.ID), 0)), CreatedAt: t.Created,
+		ActiveAt: cmp.Or(disk.ModTime(h.ThreadLockFile(t.ID)).UTC(), t.Created), // each holder writes to it
 	}
 	for _, p := range t.Members {
 		shown.Members, shown.Names = append(shown.Members, p.Address), append(shown.Names, p.Label())
-	}
-	if lock, err := os.Stat(h.ThreadLockFile(t.ID)); err == nil {
-		shown.ActiveAt = lock.ModTime().UTC() // each holder writes to it
 	}
 	return shown
 }
@@ -179,13 +176,12 @@ func List(c *identity.Caller) ([]Thread, error) {
 
 // forgetThreadIfStale removes a thread whose history has all been pruned.
 func forgetThreadIfStale(h *store.Store, t *Stored) bool {
-	lock, err := os.Stat(h.ThreadLockFile(t.ID))
-	if err != nil || h.Retention() == 0 || time.Since(lock.ModTime()) < h.Retention() ||
+	active := disk.ModTime(h.ThreadLockFile(t.ID))
+	if active.IsZero() || h.Retention() == 0 || time.Since(active) < h.Retention() ||
 		len(h.Mail.Journal(store.ThreadJournal(t.ID), 1)) > 0 {
 		return false
 	}
-	disk.Discard(h.ThreadFile(t.ID))
-	disk.Discard(h.ThreadLockFile(t.ID))
+	disk.Discard(h.ThreadFile(t.ID), h.ThreadLockFile(t.ID))
 	return true
 }
 

@@ -10,27 +10,13 @@ import (
 )
 
 const (
-	maxTitle = 72   // characters
-	maxRead  = 2048 // bytes of a text that a title is made from
-	gap      = "…"  // stands for what was left out
+	maxTitle = 72  // characters
+	gap      = "…" // stands for what was left out
 )
-
-// OneLine returns the start of a text on one line, safe to show.
-func OneLine(text string, longest int) string {
-	line := []rune(textutil.Escape(strings.Join(openingWords(text), " ")))
-	if len(line) > longest {
-		return string(line[:longest-1]) + gap
-	}
-	return string(line)
-}
-
-func openingWords(text string) []string {
-	return strings.Fields(strings.ToValidUTF8(text[:min(len(text), maxRead)], ""))
-}
 
 // promptTitle is [Opening] for a prompt. A command of the harness, or a shell line, says nothing of the work.
 func promptTitle(text string) string {
-	words := openingWords(text)
+	words := textutil.OpeningWords(text)
 	if len(words) == 0 || strings.ContainsAny(words[0][:1], "!$<") || strings.LastIndex(words[0], "/") == 0 {
 		return ""
 	}
@@ -53,7 +39,7 @@ func saysEnough(title string) bool {
 // Secrets are not recognised by their formats. A word is kept only if it looks like
 // language or a short name, and the title ends where a word announces a secret.
 func Opening(text string) string {
-	words := openingWords(text)
+	words := textutil.OpeningWords(text)
 	wary := slices.ContainsFunc(words, func(word string) bool { return namesPassword(word) || namesKey(word) })
 	at := func(i int) string {
 		if i < 0 || i >= len(words) {
@@ -81,7 +67,7 @@ func Opening(text string) string {
 	if !strings.ContainsFunc(title, unicode.IsLetter) {
 		return ""
 	}
-	return OneLine(title, maxTitle)
+	return textutil.OneLine(title, maxTitle)
 }
 
 // announcesSecret reports whether what follows a word may be a secret that looks like any other word.

@@ -15,6 +15,7 @@ import (
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/disk"
 	"panetalk/hub/turns"
+	"panetalk/internal/textutil"
 )
 
 const (
@@ -35,7 +36,7 @@ type Facts struct {
 func Record(h *store.Store, r *directory.Record, facts Facts) error {
 	var name, title, prompt string
 	if facts.Name+facts.Title+facts.Prompt != "" && h.Rules().Titles {
-		name, title, prompt = OneLine(unlessTask(facts.Name), maxTitle), Opening(unlessTask(facts.Title)), promptTitle(facts.Prompt)
+		name, title, prompt = textutil.OneLine(unlessTask(facts.Name), maxTitle), Opening(unlessTask(facts.Title)), promptTitle(facts.Prompt)
 	}
 	files := realPaths(cmp.Or(facts.Cwd, r.Place.Cwd), facts.Files)
 	if name+title+prompt == "" && len(files) == 0 {
@@ -70,7 +71,7 @@ func NoteTask(h *store.Store, r *directory.Record, from, text string) (title str
 		return ""
 	}
 	if opening := Opening(text); opening != "" && h.Rules().Titles && turns.TesterThread(h, r) == "" {
-		title = taskMark + OneLine(from, maxTitle) + ": " + opening
+		title = taskMark + textutil.OneLine(from, maxTitle) + ": " + opening
 	}
 	if h.UpdateWork(r, func(w *store.Work) { w.Task, w.MailFirst = title, true }) != nil {
 		return "" // or it would come again with each message

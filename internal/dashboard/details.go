@@ -10,6 +10,7 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/work"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 )
 
 // previewHeight is how many lines show the selected agent's question or last answer.
@@ -41,7 +42,7 @@ func (w *watch) preview() []string {
 		return lines
 	}
 	label = " " + label + " │ "
-	wrapped := wrap(work.OneLine(text, previewHeight*w.width), w.width-cells(label)-2)
+	wrapped := wrap(textutil.OneLine(text, previewHeight*w.width), w.width-cells(label)-2)
 	for i, line := range wrapped[:min(len(wrapped), previewHeight)] {
 		if i == previewHeight-1 && len(wrapped) > previewHeight {
 			line += "…"

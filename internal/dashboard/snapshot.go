@@ -11,6 +11,7 @@ import (
 	"panetalk/hub/roster"
 	"panetalk/hub/work"
 	"panetalk/internal/render"
+	"panetalk/internal/textutil"
 	"panetalk/mux/statusbar"
 )
 
@@ -99,7 +100,7 @@ func gist(m hub.Message) string {
 	if m.Subject != "" && !isHub(m.From) {
 		return render.Gist(m)
 	}
-	return strings.Clone(strings.Join(strings.Fields(strings.ToValidUTF8(m.Body[:min(len(m.Body), longest)], "")), " "))
+	return textutil.OneLine(m.Body, longest)
 }
 
 // agents asks the multiplexers for their panes only if survey is set. In between, agents found only there are carried over.

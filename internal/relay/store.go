@@ -74,9 +74,7 @@ func (s ledgerDir) lock(timeout time.Duration) (release func(), err error) {
 	} else if err != nil {
 		return nil, unusable(err)
 	}
-	for _, abandoned := range disk.Staged(string(s)) {
-		disk.Discard(abandoned)
-	}
+	disk.Discard(disk.Staged(string(s))...) // left by a process that was killed
 	return lock.Release, nil
 }
 

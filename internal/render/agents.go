@@ -8,7 +8,6 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/rules"
-	"panetalk/hub/work"
 	"panetalk/internal/textutil"
 )
 
@@ -30,7 +29,7 @@ func Roster(agents []hub.Agent) string {
 			state += fmt.Sprintf(", %d mail", agent.Mail)
 		}
 		rows = append(rows, []string{cmp.Or(agent.Name, "-"), cmp.Or(agent.Role, "-"), state, cmp.Or(Age(agent.Since), "-"),
-			cmp.Or(work.OneLine(agent.Title, shownOfTitle), "-"), cmp.Or(Checkout(agent), "-"), agent.Where, agent.Address})
+			cmp.Or(textutil.OneLine(agent.Title, shownOfTitle), "-"), cmp.Or(Checkout(agent), "-"), agent.Where, agent.Address})
 	}
 	return table(rows)
 }
@@ -40,7 +39,7 @@ func Candidate(agent hub.Agent) string {
 	state := strings.TrimSpace(agent.State + " " + Age(agent.Since))
 	parts := []string{agent.Label(), "", Checkout(agent), agent.Where, state, agent.Address}
 	if agent.Title != "" {
-		parts[1] = "“" + work.OneLine(agent.Title, shownOfTitle) + "”"
+		parts[1] = "“" + textutil.OneLine(agent.Title, shownOfTitle) + "”"
 	}
 	return textutil.Escape(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
 }

@@ -92,12 +92,7 @@ func Pending(in, out []hub.Trace) string {
 // Gist returns a message's subject, or else how it starts.
 func Gist(message hub.Message) string {
 	const longest = 60
-	words := cmp.Or(message.Subject, message.Body)
-	start := []rune(strings.Join(strings.Fields(fmt.Sprintf("%.*s", 4*longest, words)), " "))
-	if len(start) > longest {
-		start = append(start[:longest-1], '…')
-	}
-	return textutil.Escape(string(start))
+	return textutil.OneLine(cmp.Or(message.Subject, message.Body), longest)
 }
 
 // Log returns a line for each event.

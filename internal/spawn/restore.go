@@ -96,17 +96,14 @@ func toRestore(c *identity.Caller, names []string) (records []*directory.Record,
 		slices.SortStableFunc(records, func(a, b *directory.Record) int { return a.Joined.Wall.Compare(b.Joined.Wall) })
 		return records, err
 	}
-	seen := map[string]bool{}
 	for _, words := range names {
 		r, err := roster.Recipient(c, words)
 		if err != nil {
 			return nil, err
 		}
-		if !seen[r.Address] {
-			records, seen[r.Address] = append(records, r), true
-		}
+		records = append(records, r)
 	}
-	return records, nil
+	return directory.Distinct(records), nil
 }
 
 // plan gives the outcome Offline to each agent that is to be resumed, and to each other the reason why not.

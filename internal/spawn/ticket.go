@@ -216,8 +216,7 @@ func (s *Pending) Commit() (sent mail.Sent, err error) {
 	if s.order.Resumes != "" {
 		kind = "restored"
 	}
-	h.Log(store.Event{Kind: kind, From: from.Address, FromName: identity.Label(h, from), To: r.Address,
-		ToName: identity.Label(h, r), Detail: r.Place.String()})
+	identity.LogAction(h, kind, from, r, r.Place.String())
 	return sent, nil
 }
 

@@ -40,3 +40,18 @@ func unsafe(r rune) bool {
 func JoinNotes(notes ...string) string {
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }
+
+// OpeningWords returns the words at the start of a text, at a cost that does not grow with its length.
+func OpeningWords(text string) []string {
+	const maxRead = 2048 // bytes
+	return strings.Fields(strings.ToValidUTF8(text[:min(len(text), maxRead)], ""))
+}
+
+// OneLine returns the start of a text on one line of at most so many characters, safe to show.
+func OneLine(text string, longest int) string {
+	line := []rune(Escape(strings.Join(OpeningWords(text), " ")))
+	if len(line) > longest {
+		return string(line[:longest-1]) + "…"
+	}
+	return string(line)
+}

@@ -208,8 +208,7 @@ func (d Directory) Remove(record *Record) {
 func (d Directory) unindex(before, now *Record) {
 	box := naming.Box(before.Address)
 	if before.Name != "" && !strings.EqualFold(before.Name, now.Name) {
-		disk.Discard(filepath.Join(d.nameFolder(before.Name), box))
-		disk.Discard(d.nameFolder(before.Name))
+		disk.Discard(filepath.Join(d.nameFolder(before.Name), box), d.nameFolder(before.Name))
 	}
 	for _, file := range d.processFiles(before.Process) {
 		if holder, _ := os.Readlink(file); holder == box && before.Process != now.Process {

@@ -32,3 +32,13 @@ func (r *Record) IsRemote() bool { return r.Peer != "" }
 
 // IsTester reports whether r is the tester.
 func (r *Record) IsTester() bool { return naming.Kind(r.Address) == naming.Tester }
+
+// Distinct returns the first record of each address, in order.
+func Distinct(records []*Record) []*Record {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(records, func(r *Record) bool {
+		repeat := seen[r.Address]
+		seen[r.Address] = true
+		return repeat
+	})
+}

@@ -150,16 +150,9 @@ func (d Directory) MakeHome() error {
 	return disk.Write(d.systemFile(place.Here()), disk.JSON(own))
 }
 
-// EndedSystems names the systems of this computer's earlier boots.
-func (d Directory) EndedSystems() (ended []string) {
-	folder := filepath.Join(d.Dir, "systems")
-	names, _ := disk.Names(folder)
-	for _, name := range names {
-		var s system
-		if disk.ReadJSON(filepath.Join(folder, name), &s) == nil && place.Boot() != "" && s.Boot != place.Boot() &&
-			s.Host == thisSystem().Host {
-			ended = append(ended, name)
-		}
-	}
-	return ended
+// HasEnded reports whether a [SystemName] is that of one of this computer's earlier boots.
+func (d Directory) HasEnded(name string) bool {
+	var s system
+	return disk.ReadJSON(filepath.Join(d.Dir, "systems", name), &s) == nil &&
+		place.Boot() != "" && s.Boot != place.Boot() && s.Host == thisSystem().Host
 }

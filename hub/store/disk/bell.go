@@ -40,13 +40,7 @@ func (b Bell) Ring() (heard bool) {
 }
 
 // LastRing returns when the bell was last rung and heard, or the zero time.
-func (b Bell) LastRing() time.Time {
-	info, err := os.Stat(b.file())
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
+func (b Bell) LastRing() time.Time { return ModTime(b.file()) }
 
 // Listen returns a channel that yields whenever it is worth looking: at once,
 // after each ring, and on a slow timer. It is closed when ctx ends.

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"panetalk/hub/naming"
 )
@@ -102,14 +104,17 @@ func Names(dir string) ([]string, error) {
 		return nil, err
 	}
 	defer folder.Close()
-	all, err := folder.Readdirnames(-1)
-	names := all[:0]
-	for _, name := range all {
-		if name[0] != '.' {
-			names = append(names, name)
-		}
+	names, err := folder.Readdirnames(-1)
+	return slices.DeleteFunc(names, func(name string) bool { return name[0] == '.' }), err
+}
+
+// Paths is [Names] with the folder before each name. One that cannot be listed is empty.
+func Paths(dir string) []string {
+	paths, _ := Names(dir)
+	for i, name := range paths {
+		paths[i] = filepath.Join(dir, name)
 	}
-	return names, err
+	return paths
 }
 
 // JSON encodes one of the hub's own records, none of which can fail to encode.
@@ -127,8 +132,30 @@ func Exists(path string) bool {
 	return err == nil
 }
 
-// Discard removes a file whose staying would do no harm.
-func Discard(path string) { _ = os.Remove(path) }
+// ModTime returns when a file was last written, or the zero time if there is none.
+func ModTime(path string) time.Time {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// Discard removes files whose staying would do no harm.
+func Discard(paths ...string) {
+	for _, path := range paths {
+		_ = os.Remove(path)
+	}
+}
+
+// DiscardOld is [Discard] for those of the files that have not been written for some time.
+func DiscardOld(age time.Duration, paths ...string) {
+	for _, path := range paths {
+		if at := ModTime(path); !at.IsZero() && time.Since(at) > age {
+			Discard(path)
+		}
+	}
+}
 
 // Remove removes a file for good. One that is not there is no error.
 func Remove(path string) error {
@@ -154,18 +181,18 @@ func InFolder(dir string, do func() error) error {
 	if err := do(); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := MakeFolder(dir); err != nil {
+	if err := makeFolder(dir); err != nil {
 		return err
 	}
 	return do()
 }
 
-// MakeFolder makes dir and its parents, durably.
-func MakeFolder(dir string) error {
+// makeFolder makes dir and its parents, durably.
+func makeFolder(dir string) error {
 	parent := filepath.Dir(dir)
 	err := os.Mkdir(dir, 0o700)
 	if errors.Is(err, fs.ErrNotExist) && parent != dir {
-		if err = MakeFolder(parent); err == nil {
+		if err = makeFolder(parent); err == nil {
 			err = os.Mkdir(dir, 0o700)
 		}
 	}

@@ -98,9 +98,8 @@ func (s Store) Get(where place.Place) Pane {
 
 // All returns every record.
 func (s Store) All() (panes []Pane) {
-	names, _ := disk.Names(s.folder())
-	for _, name := range names {
-		if pane, _, err := read(filepath.Join(s.folder(), name)); err == nil {
+	for _, path := range disk.Paths(s.folder()) {
+		if pane, _, err := read(path); err == nil {
 			panes = append(panes, pane)
 		}
 	}
@@ -134,22 +133,16 @@ func (s Store) Prune() {
 
 // prune does its work at most once in a draft's lifetime. The lock's note says when it last did.
 func (s Store) prune(lock *disk.Lock) {
-	for _, name := range [...]string{"keys", "keys.old"} { // where version 0.1 kept keys in the clear
-		disk.Discard(filepath.Join(s.Dir, name))
-	}
+	disk.Discard(filepath.Join(s.Dir, "keys"), filepath.Join(s.Dir, "keys.old")) // where version 0.1 kept keys in the clear
 	last, err := time.Parse(time.RFC3339, string(lock.Note()))
 	if err == nil && time.Since(last).Abs() < keepDraft {
 		return
 	}
-	names, _ := disk.Names(s.folder())
-	for _, name := range names {
-		path := filepath.Join(s.folder(), name)
+	for _, path := range disk.Paths(s.folder()) {
 		if pane, stale, _ := read(path); stale {
 			_ = write(path, pane) // the next pruning tries again
 		}
 	}
-	for _, path := range disk.Staged(s.folder()) { // left by a process that was killed
-		disk.Discard(path)
-	}
+	disk.Discard(disk.Staged(s.folder())...) // left by a process that was killed
 	_ = lock.SetNote([]byte(time.Now().Format(time.RFC3339)))
 }

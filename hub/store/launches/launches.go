@@ -121,10 +121,9 @@ func (s Store) addLater(note Note) error {
 }
 
 func (s Store) laterNotes() (notes []Note) {
-	names, _ := disk.Names(s.file("later"))
-	for _, name := range names {
+	for _, path := range disk.Paths(s.file("later")) {
 		var note Note
-		if disk.ReadJSON(filepath.Join(s.file("later"), name), &note) == nil {
+		if disk.ReadJSON(path, &note) == nil {
 			notes = append(notes, note)
 		}
 	}
@@ -291,5 +290,12 @@ func (s Store) prune() {
 	}
 }
 
-// Forget removes the notes of a boot and pid namespace that has ended.
-func (s Store) Forget(system string) { _ = os.RemoveAll(filepath.Join(s.Dir, system)) }
+// ForgetEnded removes the notes of this computer's earlier boots.
+func (s Store) ForgetEnded(agents directory.Directory) {
+	systems, _ := disk.Names(s.Dir)
+	for _, system := range systems {
+		if system != directory.SystemName(place.Here()) && agents.HasEnded(system) {
+			_ = os.RemoveAll(filepath.Join(s.Dir, system))
+		}
+	}
+}

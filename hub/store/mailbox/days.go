@@ -80,9 +80,7 @@ func (s Store) keyFile(day, sender, key string) string {
 // date, so a clock that jumps ahead removes nothing.
 func (s Store) Prune(keep time.Duration, budget int) {
 	staged := disk.Staged(s.staging())
-	for _, path := range staged[:min(len(staged), budget)] {
-		discardAbandoned(path)
-	}
+	disk.DiscardOld(abandoned, staged[:min(len(staged), budget)]...)
 	days := s.Days()
 	if keep > 0 && len(days) > int(keep/day)+1 {
 		oldest := days[len(days)-1]
@@ -108,12 +106,6 @@ func (s Store) trash() string { return filepath.Join(s.Dir, "pruned") }
 // DropIndex removes the index entry of a message that was never committed.
 func (s Store) DropIndex(id string) {
 	if naming.Is(Prefix, id) { // else it is somebody else's file
-		discardAbandoned(s.index(id))
-	}
-}
-
-func discardAbandoned(path string) {
-	if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > abandoned {
-		disk.Discard(path)
+		disk.DiscardOld(abandoned, s.index(id))
 	}
 }

@@ -36,7 +36,4 @@ func (s Store) Last(box string) (seq int64) {
 }
 
 // Drop removes a message that needs no history.
-func (s Store) Drop(entry Entry) {
-	disk.Discard(s.path(entry))
-	disk.Discard(s.index(entry.ID))
-}
+func (s Store) Drop(entry Entry) { disk.Discard(s.path(entry), s.index(entry.ID)) }

@@ -191,13 +191,8 @@ func (s Store) RemoveBox(box string) bool {
 	if err := os.Remove(s.queue(box)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return false
 	}
-	for _, name := range [...]string{"bell/ring", "bell"} {
-		disk.Discard(s.BoxFile(box, name))
-	}
-	names, _ := disk.Names(s.BoxFile(box, ""))
-	for _, name := range names {
-		disk.Discard(s.BoxFile(box, name)) // never a queue that a sender has just filled
-	}
+	disk.Discard(s.BoxFile(box, "bell/ring"))
+	disk.Discard(disk.Paths(s.BoxFile(box, ""))...) // never a queue that a sender has just filled
 	disk.Discard(s.BoxFile(box, ""))
 	return true
 }
