@@ -14,7 +14,6 @@ import (
 	"panetalk/harness/engine"
 	"panetalk/hub"
 	"panetalk/hub/identity"
-	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
 	"panetalk/hub/store/disk"
 	"panetalk/place"
@@ -137,7 +136,7 @@ func (s *session) join(e Event) (err error) {
 			can = slices.Insert(can, 0, hub.CanWake)
 		}
 	}
-	s.Conversation, err = plugin.Attach(s.hub, membership.Attachment{
+	s.Conversation, err = plugin.Attach(s.hub, plugin.Attachment{
 		Harness: s.Harness, Conversation: e.Session, Cwd: e.Cwd, Can: can, Guarded: guarded(),
 	})
 	if err == nil {

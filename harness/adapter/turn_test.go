@@ -10,7 +10,6 @@ import (
 	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/hub"
-	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
 	"panetalk/internal/testkit/rig"
 )
@@ -33,7 +32,7 @@ func newStepped(t *testing.T) *stepped {
 	s := &stepped{t: t}
 	h, err := hub.Open(hub.Options{})
 	s.check(err)
-	c, err := plugin.Attach(h, membership.Attachment{
+	c, err := plugin.Attach(h, plugin.Attachment{
 		Harness: "qwen", Conversation: "one", PID: os.Getpid(), Can: []string{hub.CanWake, hub.CanSteer, hub.CanRead, hub.CanTurns},
 	})
 	s.check(err)

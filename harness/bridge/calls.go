@@ -13,7 +13,6 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
-	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
 	"panetalk/place"
 )
@@ -77,7 +76,7 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	host := membership.Attachment{
+	host := plugin.Attachment{
 		Harness: b.harness, Conversation: r.Conversation, Provisional: r.Provisional, Cwd: r.Cwd, Can: r.Can, Guarded: b.guarded,
 	}
 	if above := place.Ancestry(os.Getppid()); b.plugin.Depth < len(above) {

@@ -18,7 +18,6 @@ import (
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
 	"panetalk/hub"
-	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
 	"panetalk/hub/store/disk"
 	"panetalk/internal/textutil"
@@ -135,7 +134,7 @@ func (s *session) attach(byMod bool) (err error) {
 		can = append(can, hub.CanInterrupt)
 	}
 	_, guarded := shims()
-	s.Conversation, err = plugin.Attach(s.hub, membership.Attachment{Harness: harnessName, Conversation: s.Session, Can: can, Guarded: guarded})
+	s.Conversation, err = plugin.Attach(s.hub, plugin.Attachment{Harness: harnessName, Conversation: s.Session, Can: can, Guarded: guarded})
 	return err
 }
 

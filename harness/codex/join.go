@@ -10,7 +10,6 @@ import (
 	"panetalk/harness"
 	"panetalk/harness/agentenv"
 	"panetalk/hub"
-	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
 	"panetalk/mux/muxes"
 )
@@ -32,7 +31,7 @@ type Thread struct {
 func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*plugin.Conversation, error) {
 	agentenv.ZshFolder(os.Getenv)             // its shells are sandboxed, and cannot make it
 	own, _ := readConfig(Home("config.toml")) // Codex itself has read it, or would not be running
-	host := membership.Attachment{Harness: Harness, Conversation: t.ID, PID: t.Runner.PID, Cwd: t.Cwd, Guarded: own.guarded()}
+	host := plugin.Attachment{Harness: Harness, Conversation: t.ID, PID: t.Runner.PID, Cwd: t.Cwd, Guarded: own.guarded()}
 	if ui != 0 {
 		host.PID = ui
 	}

@@ -10,7 +10,6 @@ import (
 
 	"panetalk/harness/engine"
 	"panetalk/hub"
-	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
 	"panetalk/internal/testkit/rig"
 )
@@ -41,7 +40,7 @@ func newStage(t *testing.T) *stage {
 	h, err := hub.Open(hub.Options{})
 	s.check(err)
 	can := []string{hub.CanWake, hub.CanSteer, hub.CanInterrupt, hub.CanRead, hub.CanTurns}
-	s.Conversation, err = plugin.Attach(h, membership.Attachment{Harness: "pi", Conversation: "one", PID: os.Getpid(), Can: can})
+	s.Conversation, err = plugin.Attach(h, plugin.Attachment{Harness: "pi", Conversation: "one", PID: os.Getpid(), Can: can})
 	s.check(err)
 	return s
 }

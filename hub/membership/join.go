@@ -1,4 +1,4 @@
-// Package membership is how a process becomes an agent and stops being one: [Join], [Attach] and [Leave].
+// Package membership is how a process becomes an agent and stops being one: [Join], [Become] and [Leave].
 package membership
 
 import (
@@ -11,6 +11,7 @@ import (
 	"panetalk/hub/clock"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
+	"panetalk/hub/naming"
 	"panetalk/hub/policy"
 	"panetalk/hub/profile"
 	"panetalk/hub/store"
@@ -161,4 +162,42 @@ func resumeNamesake(h *store.Store, r *directory.Record, name string) error {
 		return policy.SaveGrants(h, r, nil)
 	}
 	return policy.InheritRestrictions(h, r, last)
+}
+
+// Succeed stores r in the place of the record that its process had, which may be nil.
+func Succeed(h *store.Store, r, before *directory.Record, claim bool) error {
+	if before != nil {
+		r.Name, r.Within, r.Spawn = cmp.Or(before.Name, r.Name), cmp.Or(before.Within, r.Within), before.Spawn
+		r.Spawn.Joined = r.Spawn.Token != ""
+		if before.Role != "" {
+			r.Role, r.GivenRole = before.Role, before.GivenRole
+		}
+		if before.Conversation == "" && before.GivenRole != "" { // a person has just said what it is
+			r.BoundRoles = nil
+		}
+		r.BoundRoles, r.Starters = identity.Union(r.BoundRoles, before.BoundRoles), identity.Union(r.Starters, before.Starters)
+		switch {
+		case before.Conversation != "": // its mail and approvals stay its own
+			if err := policy.InheritRestrictions(h, r, before); err != nil {
+				return err
+			}
+			before.Name, before.Role, before.Process, before.ReplacedBy = "", "", place.ID{}, r.Address
+		case before.MovedTo == "":
+			before.MovedTo = r.Address
+			forgotten := func(address string) bool {
+				_, err := h.Agents.Read(naming.Box(address))
+				return err != nil
+			}
+			r.Former = append(slices.DeleteFunc(r.Former, forgotten), before.Address)
+		}
+	}
+	if holder := identity.LiveHolder(h, r.Name, r); holder != nil && (before == nil || holder.Address != before.Address) {
+		h.Warnf("the name %q is now held by %s, so this agent has none: give it one with panetalk join --name",
+			r.Name, holder.Address)
+		r.Name = ""
+	}
+	if err := h.Agents.Save(r, claim); err != nil || before == nil {
+		return err
+	}
+	return h.Agents.Save(before, false)
 }

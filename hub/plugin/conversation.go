@@ -11,7 +11,6 @@ import (
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/mail"
-	"panetalk/hub/membership"
 	"panetalk/hub/naming"
 	"panetalk/hub/policy"
 	"panetalk/hub/rules"
@@ -31,30 +30,8 @@ type Conversation struct {
 	store *store.Store
 }
 
-// Attach joins a conversation, or takes it up again: see [membership.Attach].
-func Attach(h *hub.Hub, host membership.Attachment) (*Conversation, error) {
-	c, err := membership.Attach(h.Store(), host)
-	return Of(h, c), err
-}
-
-// Hold is Attach for a plugin's one long-lived process: see [membership.Hold].
-func Hold(h *hub.Hub, host membership.Attachment) (*Conversation, func(), error) {
-	c, release, err := membership.Hold(h.Store(), host)
-	return Of(h, c), release, err
-}
-
-// Reopen returns a conversation that is attached, live and the caller's, or nil: see [membership.Reopen].
-func Reopen(h *hub.Hub, harness, id string) *Conversation {
-	return Of(h, membership.Reopen(h.Store(), harness, id))
-}
-
-// Of returns the conversation of an agent that is attached, or nil for nil.
-func Of(h *hub.Hub, id *identity.Caller) *Conversation {
-	if id == nil {
-		return nil
-	}
-	return &Conversation{h.As(id), id, h.Store()}
-}
+// Of returns the conversation of an agent that is attached.
+func Of(h *hub.Hub, id *identity.Caller) *Conversation { return &Conversation{h.As(id), id, h.Store()} }
 
 // SetState records Idle, Busy or Waiting. Idle ends a human turn.
 func (c *Conversation) SetState(state string) error {

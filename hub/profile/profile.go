@@ -14,7 +14,7 @@ type Agent struct {
 	resolve.Agent
 	Where   string   `json:"place"`   // the place, as people read it
 	Guarded bool     `json:"guarded"` // the guards are first on its PATH
-	Can     []string `json:"can"`     // what its host can do: see [membership.Attachment]
+	Can     []string `json:"can"`     // what its host can do: see [plugin.Attachment]
 	Paused  bool     `json:"paused"`
 	Mail    int      `json:"mail"` // messages waiting for it; counted by the roster alone
 	PID     int      `json:"pid"`  // 0 if it has no process on this machine

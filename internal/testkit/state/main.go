@@ -12,7 +12,6 @@ import (
 
 	"panetalk/harness/engine"
 	"panetalk/hub"
-	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
 )
 
@@ -20,7 +19,7 @@ func main() {
 	h, err := hub.Open(hub.Options{})
 	check(err)
 	agent, _ := h.Caller().Agent()
-	conversation, err := plugin.Attach(h, membership.Attachment{
+	conversation, err := plugin.Attach(h, plugin.Attachment{
 		Harness: os.Args[1], Conversation: strconv.Itoa(agent.PID), Can: []string{hub.CanWake, hub.CanSteer},
 	})
 	check(err)

@@ -1,17 +1,19 @@
-package membership
+package plugin
 
 import (
 	"cmp"
 	"os"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"panetalk/harness"
+	"panetalk/hub"
 	"panetalk/hub/clock"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/mail"
-	"panetalk/hub/naming"
-	"panetalk/hub/policy"
+	"panetalk/hub/membership"
 	"panetalk/hub/profile"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
@@ -19,7 +21,7 @@ import (
 	"panetalk/place"
 )
 
-// A Attachment is what a plugin says of the harness that it runs in.
+// An Attachment is what a plugin says of the harness that it runs in.
 type Attachment struct {
 	Harness      string
 	Conversation string // the harness's own id for it
@@ -38,7 +40,8 @@ type Attachment struct {
 // conversation. It takes over the name and role that its process had, and the
 // mail that was sent before any plugin had joined, but no other conversation's.
 // It takes over that conversation's denies and pause, and none of its approvals.
-func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
+func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
+	h := opened.Store()
 	if host.Conversation == "" || host.Harness == "" {
 		return nil, errs.Usage.New("a plugin must name its harness and its conversation")
 	}
@@ -81,7 +84,7 @@ func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
 	if host.Provisional {
 		r.Conversation = ""
 	}
-	if err := Succeed(h, r, before, !harness.Shared(process)); err != nil {
+	if err := membership.Succeed(h, r, before, !harness.Shared(process)); err != nil {
 		return nil, h.Wrap(err)
 	}
 	if before != nil && before.ReplacedBy != "" {
@@ -90,7 +93,53 @@ func Attach(h *store.Store, host Attachment) (*identity.Caller, error) {
 	h.Agents.ShowAlive()
 	c.Self = r
 	identity.LogAction(h, "joined", r, nil, where.String())
-	return c, h.UpdateActivity(r, func(a *store.Activity) { a.State = cmp.Or(a.State, profile.Idle) })
+	return Of(opened, c), h.UpdateActivity(r, func(a *store.Activity) { a.State = cmp.Or(a.State, profile.Idle) })
+}
+
+// Hold is [Attach] for a plugin's one long-lived process, in a harness that
+// runs its model's commands in sessions of their own. The caller must be that
+// harness's own child (or a descendant of host.PID), in its session, and the only one to hold it until release
+// or exit. So neither the model's shell nor a second copy of the plugin can
+// attest a turn or take the mail.
+//
+// Mail that the conversation gets by [mail.Read] or [mail.Ask] is taken as by
+// [Conversation.Take], and stays in the queue until it is [Conversation.Placed].
+func Hold(opened *hub.Hub, host Attachment) (c *Conversation, release func(), err error) {
+	h := opened.Store()
+	parent, err := place.Find(cmp.Or(host.PID, os.Getppid()))
+	if err != nil || harness.Of(parent) != host.Harness || !sameSession(parent.PID) {
+		return nil, nil, refuseHold(h, errs.NotAPlugin.New("only the extension that runs inside %s can hold its conversation; "+
+			"any other program uses panetalk send and panetalk inbox", textutil.Escape(host.Harness)))
+	}
+	locks, err := h.HolderLocks()
+	if err != nil {
+		return nil, nil, h.Wrap(err)
+	}
+	name := identity.ProcessAddress(host.Harness, parent.ID)
+	if !locks.Hold(name) {
+		defer locks.Close()
+		pid, _ := locks.Holder(name)
+		return nil, nil, refuseHold(h, errs.ProcessHeld.New("process %d is already the bridge of this %s: "+
+			"load the panetalk extension only once", pid, host.Harness))
+	}
+	host.PID = parent.PID
+	if c, err = Attach(opened, host); err != nil {
+		locks.Close()
+		return nil, nil, err
+	}
+	c.id.Confirms = true
+	return c, locks.Close, nil
+}
+
+func refuseHold(h *store.Store, err *errs.Error) error {
+	identity.LogRefusedClaim(h, identity.Identify(h).Address(), "", err.Message)
+	return err
+}
+
+func sameSession(pid int) bool {
+	theirs, err := unix.Getsid(pid)
+	ours, _ := unix.Getsid(0)
+	return err == nil && theirs == ours
 }
 
 // holder returns the ancestry of the process that holds a conversation.
@@ -126,48 +175,11 @@ func predecessor(h *store.Store, r *directory.Record, above []place.Process) *di
 	return before
 }
 
-// Succeed stores r in the place of the record that its process had, which may be nil.
-func Succeed(h *store.Store, r, before *directory.Record, claim bool) error {
-	if before != nil {
-		r.Name, r.Within, r.Spawn = cmp.Or(before.Name, r.Name), cmp.Or(before.Within, r.Within), before.Spawn
-		r.Spawn.Joined = r.Spawn.Token != ""
-		if before.Role != "" {
-			r.Role, r.GivenRole = before.Role, before.GivenRole
-		}
-		if before.Conversation == "" && before.GivenRole != "" { // a person has just said what it is
-			r.BoundRoles = nil
-		}
-		r.BoundRoles, r.Starters = identity.Union(r.BoundRoles, before.BoundRoles), identity.Union(r.Starters, before.Starters)
-		switch {
-		case before.Conversation != "": // its mail and approvals stay its own
-			if err := policy.InheritRestrictions(h, r, before); err != nil {
-				return err
-			}
-			before.Name, before.Role, before.Process, before.ReplacedBy = "", "", place.ID{}, r.Address
-		case before.MovedTo == "":
-			before.MovedTo = r.Address
-			forgotten := func(address string) bool {
-				_, err := h.Agents.Read(naming.Box(address))
-				return err != nil
-			}
-			r.Former = append(slices.DeleteFunc(r.Former, forgotten), before.Address)
-		}
-	}
-	if holder := identity.LiveHolder(h, r.Name, r); holder != nil && (before == nil || holder.Address != before.Address) {
-		h.Warnf("the name %q is now held by %s, so this agent has none: give it one with panetalk join --name",
-			r.Name, holder.Address)
-		r.Name = ""
-	}
-	if err := h.Agents.Save(r, claim); err != nil || before == nil {
-		return err
-	}
-	return h.Agents.Save(before, false)
-}
-
 // Reopen returns a conversation that is attached and live, at the cost of one
 // small read, for a hook that runs at every step. It is nil if there is none, or
 // if the process tree shows that it is not the caller's.
-func Reopen(h *store.Store, harnessName, conversation string) *identity.Caller {
+func Reopen(opened *hub.Hub, harnessName, conversation string) *Conversation {
+	h := opened.Store()
 	r := h.Agents.ByAddress(identity.ConversationAddress(h, harnessName, conversation))
 	if r == nil || r.Conversation == "" || r.Life() == place.Dead {
 		return nil
@@ -180,7 +192,7 @@ func Reopen(h *store.Store, harnessName, conversation string) *identity.Caller {
 		}
 		c.Ancestry = append(c.Ancestry, process)
 		if process.ID == r.Process || harness.Shared(process) {
-			return c
+			return Of(opened, c)
 		}
 		pid = process.Parent
 	}
