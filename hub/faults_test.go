@@ -213,7 +213,8 @@ func TestAClockJumpExpiresAndPrunesNothing(t *testing.T) {
 	// The wall clock said this a moment ago, and has since been set a year ahead.
 	then := clock.Now()
 	then.Wall = then.Wall.AddDate(-1, 0, 0)
-	check(t, post(h, me, mailbox.Header{Sent: then, TTL: time.Hour}, "early"))
+	header := mailbox.Header{ID: mailbox.Prefix + naming.Random(), Sent: then, TTL: time.Hour}
+	check(t, post(h, me, header, "early"))
 	idOf(t, person(h), letterTo("me", "late"))
 	history := h.Store().Mail.DayFile(then.Wall.Format(time.DateOnly), "log.jsonl")
 	check(t, os.MkdirAll(filepath.Dir(history), 0o700))

@@ -1,6 +1,7 @@
 package hub_test
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"testing"
@@ -71,7 +72,7 @@ func person(h *hub.Hub) *hub.Caller {
 // post stores a message from the person with a header of the test's own making.
 func post(h *hub.Hub, to *plugin.Conversation, header mailbox.Header, body string) error {
 	from, permit := &policy.Sender{Store: h.Store(), From: person(h).Identity().Self}, policy.Permit{To: to.Identity().Self}
-	header.ID, header.Priority = mailbox.Prefix+naming.Random(), hub.Steering
+	header.ID, header.Priority = cmp.Or(header.ID, mailbox.Prefix+naming.Random()), hub.Steering
 	header.From, header.To = identity.PartyOf(h.Store(), from.From), identity.PartyOf(h.Store(), permit.To)
 	_, err := delivery.Post(from, permit, header, body, false)
 	return err
