@@ -55,6 +55,9 @@ func (h *Hub) Roster(all bool) ([]Agent, error) { return roster.List(h.store, al
 // Status counts what needs the person. It is cheap enough for a status bar.
 func (h *Hub) Status() Status { return overview.Count(h.store) }
 
+// Stalls lists the agents whose last message was refused for want of a person's word, oldest first.
+func (h *Hub) Stalls() []Stall { return policy.Stalls(h.store) }
+
 // CheckRules returns the path of the rules file, whether there is one, and what is wrong with it.
 func (h *Hub) CheckRules() (path string, exists bool, err error) { return policy.CheckRules(h.store) }
 

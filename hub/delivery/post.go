@@ -4,16 +4,22 @@
 package delivery
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"panetalk/hub/errs"
 	"panetalk/hub/naming"
+	"panetalk/hub/notify"
 	"panetalk/hub/policy"
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
+	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/threads"
+	"panetalk/internal/textutil"
 )
 
 // Post stores a message, spends what its permit rests on, and counts it against its sender's rates. It reports
@@ -68,6 +74,19 @@ func put(h *store.Store, timeout time.Duration, header mailbox.Header, body stri
 	return heard && !entry.Outbound(), err
 }
 
+// announce tells the person of a message to them, unless a multiplexer's plugin is there to do it.
+func announce(h *store.Store, header *mailbox.Header, body string) {
+	if naming.Kind(header.To.Address) != naming.Human || naming.Kind(header.From.Address) == naming.Human || h.HasAnnouncer() {
+		return
+	}
+	from, text := header.From.Label(), cmp.Or(header.Subject, body)
+	if naming.Kind(header.From.Address) == naming.Hub { // its subject is only a code
+		from = "panetalk"
+		text, _, _ = strings.Cut(body, "\n")
+	}
+	notify.Person(h, fmt.Sprintf("%.40s: %.80s", from, strings.Join(textutil.OpeningWords(text), " ")))
+}
+
 // AppendJournal notes a message that has been accepted in the journals and the log.
 func AppendJournal(h *store.Store, header *mailbox.Header) {
 	box := naming.Box(header.To.Address)
@@ -114,4 +133,37 @@ func LogMessage(h *store.Store, header *mailbox.Header, kind, detail string, pro
 		At: at, Kind: kind, ID: header.ID, From: header.From.Address, FromName: header.From.Label(),
 		To: header.To.Address, ToName: header.To.Label(), Thread: header.Thread, Detail: detail, Problem: problem,
 	})
+}
+
+// AnswerID is the id of the first reply to a message. Since it is fixed
+// beforehand, the one rename that delivers it also uses the answer up.
+func AnswerID(original *mailbox.Header, from *directory.Record) string {
+	who := original.To.Address
+	if from.IsPerson() {
+		who = from.Address // who may answer from any linked machine
+	}
+	return mailbox.Prefix + naming.Derived(original.ID, "answer", who)
+}
+
+// markAnswered gives the message that a reply is to its receipt.
+func markAnswered(h *store.Store, reply *mailbox.Header) {
+	if original, err := h.Mail.Get(reply.ReplyTo, false); err == nil {
+		AddReceipt(h, original, mailbox.Receipt{State: mailbox.ReceiptAnswered, Reply: reply.ID, Detail: reply.Report})
+	}
+}
+
+// IsAnswered does not go by the receipt alone, which may lag.
+func IsAnswered(h *store.Store, message *mailbox.Message) bool {
+	if message.Has(mailbox.ReceiptAnswered) {
+		return true
+	}
+	_, found := OwnAnswer(h, message)
+	return found
+}
+
+// OwnAnswer returns the id of the first reply by a message's recipient, and whether there is one yet.
+func OwnAnswer(h *store.Store, message *mailbox.Message) (id string, found bool) {
+	id = AnswerID(&message.Header, &directory.Record{Address: message.To.Address})
+	_, found = h.Mail.Find(id)
+	return id, found
 }

@@ -133,3 +133,22 @@ func Finish(s Sent, err error) (Sent, error) {
 	}
 	return s, s.Error
 }
+
+// outcomeNow is outcomeOf for a message that may be on its way to another machine.
+func outcomeNow(message *mailbox.Message) string {
+	if message.InTransit() {
+		return Queued
+	}
+	return outcomeOf(message.Entry.State)
+}
+
+func outcomeOf(state mailbox.State) string {
+	switch state {
+	case mailbox.New:
+		return Queued
+	case mailbox.Expired, mailbox.Cancelled, mailbox.Refused:
+		return NotDelivered
+	default:
+		return Delivered
+	}
+}

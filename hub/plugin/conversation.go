@@ -18,6 +18,8 @@ import (
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/turns"
+	"panetalk/hub/work"
+	"panetalk/internal/textutil"
 	"panetalk/place"
 )
 
@@ -43,6 +45,38 @@ func (c *Conversation) SetState(state string) error {
 			forgetTurn(a)
 		}
 		a.State = state
+	})
+}
+
+// EndTurn sends the closing words of the turn that has ended: see [mail.EndTurn]. Call it before the
+// state turns idle, so that whoever sees the agent at rest finds them.
+func (c *Conversation) EndTurn(end mail.Ending) error {
+	r := c.id.Current()
+	if err := mail.EndTurn(c.store, r, end); err != nil || end.Answer == "" || end.Stopped {
+		return err
+	}
+	return c.store.UpdateActivity(r, func(a *store.Activity) { a.Unprompted = true })
+}
+
+// ResumeClosing finishes closing words that were held up: see [mail.ResumeClosing].
+func (c *Conversation) ResumeClosing(betweenTurns bool) error {
+	err := mail.ResumeClosing(c.store, c.id.Current(), betweenTurns)
+	if err != nil || !betweenTurns {
+		return err
+	}
+	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) { a.Unprompted = a.Unprompted || a.State == hub.Idle })
+}
+
+// maxQuestion is how many characters of a dialog's question are kept.
+const maxQuestion = 300
+
+// ShowDialog records that the agent waits for its person, and what it asks them, if that is known.
+func (c *Conversation) ShowDialog(asks string) error {
+	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
+		a.State = hub.Waiting
+		if asks != "" {
+			a.Asks = textutil.OneLine(asks, maxQuestion)
+		}
 	})
 }
 
@@ -106,6 +140,14 @@ func (c *Conversation) Typed(text string) (agent, person *hub.Caller) {
 // is always taken). It stays in the queue until it is [Conversation.Placed].
 func (c *Conversation) Take(least string, limit int) ([]hub.Message, error) {
 	return c.take(least, limit, func(*mailbox.Message) bool { return true })
+}
+
+// TakeBetweenSteps is [Conversation.Take] for steering mail, and for the notices of edit conflicts, which wake nobody.
+func (c *Conversation) TakeBetweenSteps(limit int) ([]hub.Message, error) {
+	if !work.ConflictDue(c.store, c.id.Self) {
+		return c.Take(hub.Steering, limit)
+	}
+	return c.take(hub.Info, limit, func(m *mailbox.Message) bool { return rules.Wakes(m.Priority) || work.IsConflict(m) })
 }
 
 func (c *Conversation) take(least string, limit int, want func(*mailbox.Message) bool) (taken []hub.Message, err error) {

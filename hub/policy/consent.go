@@ -117,6 +117,33 @@ func SetConsent(h *store.Store, from, to *directory.Record, state string, rememb
 	return err
 }
 
+// InheritRestrictions extends to r the person's denies and pause of the agent that it follows.
+func InheritRestrictions(h *store.Store, r, before *directory.Record) error {
+	if h.PausedByName(before) {
+		if err := h.Pause(r); err != nil {
+			return err
+		}
+	}
+	paths, err := h.PairFiles()
+	for _, path := range paths {
+		var p Pair
+		if disk.ReadJSON(path, &p) != nil || p.State != PairDenied {
+			continue
+		}
+		if before.Owns(p.To) {
+			p.From, p.To = p.To, p.From
+		}
+		other := identity.RecordAt(h, p.To)
+		if !before.Owns(p.From) || r.Owns(p.To) || Consent(h, before, other) != PairDenied {
+			continue
+		}
+		if err := SetConsent(h, r, other, PairDenied, true); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
 // LacksConsent returns why two agents may not talk yet, or nil. A person's "no" holds under any rules.
 func LacksConsent(h *store.Store, from, to *directory.Record) *errs.Error {
 	if !from.IsAgent() || !to.IsAgent() || from.Address == to.Address {

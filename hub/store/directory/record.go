@@ -5,10 +5,63 @@ import (
 
 	"panetalk/hub/clock"
 	"panetalk/hub/naming"
+	"panetalk/place"
 )
 
 // ScriptHarness is the harness of any program that is not a known one.
 const ScriptHarness = "script"
+
+// A Record is what lasts of an agent.
+type Record struct {
+	Address      string       `json:"address"`
+	Harness      string       `json:"harness"`
+	Name         string       `json:"name,omitempty"`
+	Role         string       `json:"role,omitempty"`
+	GivenRole    string       `json:"given_role,omitempty"`   // the last one that a person gave
+	Conversation string       `json:"conversation,omitempty"` // the host's id; set once a plugin has joined
+	Process      place.ID     `json:"process,omitzero"`       // zero once no process holds the address
+	Place        place.Place  `json:"place"`
+	Can          []string     `json:"can,omitempty"`
+	Guarded      bool         `json:"guarded,omitempty"`
+	Joined       clock.Moment `json:"joined"`
+	Wraps        bool         `json:"wraps,omitempty"`  // `run` started it, so a harness that it starts is this agent
+	Within       string       `json:"within,omitempty"` // the agent whose shell started it, and whose rules it is under
+	Spawn        Spawn        `json:"spawn,omitzero"`
+	Former       []string     `json:"former,omitempty"`   // addresses that it had before its plugin joined
+	MovedTo      string       `json:"moved_to,omitempty"` // set on each of those
+	Peer         string       `json:"peer,omitempty"`     // the linked machine that it is on; "" is this one
+	Mirror       Mirror       `json:"mirror,omitzero"`    // in the place of a process, for one with a Peer
+
+	// BoundRoles are roles whose denies it cannot shed: what its starter gave it, and its starters' own.
+	BoundRoles []string `json:"bound_roles,omitempty"`
+	// Starters are the agents that led to it, by any way of starting one. A person's deny of any of them binds it.
+	Starters []string `json:"starters,omitempty"`
+	// ReplacedBy is the conversation that its process went on to, until this one is resumed.
+	ReplacedBy string `json:"replaced_by,omitempty"`
+	// Stopped says that `stop` ended it, until it is resumed.
+	Stopped bool `json:"stopped,omitempty"`
+	// Queries says, of one with a Peer, that its machine answers queries about it.
+	Queries bool `json:"queries,omitempty"`
+
+	directory Directory // that it was read from
+}
+
+// AnyRole in [Record.BoundRoles] stands for roles that have been lost, so every deny binds.
+const AnyRole = "*"
+
+// Addresses lists the addresses whose mail is this agent's, oldest first.
+func (r *Record) Addresses() []string { return append(slices.Clone(r.Former), r.Address) }
+
+// Life says whether a process holds the address.
+func (r *Record) Life() place.Life {
+	if r.Peer != "" {
+		return r.Mirror.life()
+	}
+	if r.Process == (place.ID{}) {
+		return place.Dead
+	}
+	return r.directory.Life(r.Process)
+}
 
 // IsAgent reports whether r is an agent.
 func (r *Record) IsAgent() bool { return naming.Kind(r.Address) == naming.Agent }
@@ -41,4 +94,20 @@ func Distinct(records []*Record) []*Record {
 		seen[r.Address] = true
 		return repeat
 	})
+}
+
+// A Spawn says how an agent came to be started. It holds while that process lives.
+type Spawn struct {
+	Token   string       `json:"token"`
+	Process place.ID     `json:"process,omitzero"`
+	At      clock.Moment `json:"at,omitzero"`        // when it took its name
+	Joined  bool         `json:"joined,omitempty"`   // the program has joined by itself
+	ByAgent bool         `json:"by_agent,omitempty"` // it counts against the limit
+	By      []string     `json:"by,omitempty"`       // the agents that led to it
+	Roles   []string     `json:"roles,omitempty"`    // of the agents that led to it, whose denies bind it too
+	Prompts []string     `json:"prompts,omitempty"`  // a digest of each argument, since any may be a prompt
+
+	// Lead is the agent that spawned it. They are a team while LeadProcess and Process live.
+	Lead        string   `json:"lead,omitempty"`
+	LeadProcess place.ID `json:"lead_process,omitzero"`
 }

@@ -4,9 +4,11 @@
 package disk
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,6 +69,23 @@ func replace(path string, data []byte, durable bool) error {
 	return err
 }
 
+// Swap is [Replace] for a file that means nothing after a reboot, when it may be
+// empty. ext4 starts to write a file out as it is renamed over another, which
+// costs more than all the rest of a hook; exchanging the two names does not.
+func Swap(path string, data []byte) error {
+	staged, err := Stage(filepath.Dir(path), data, false)
+	if err != nil {
+		return err
+	}
+	if exchange(staged, path) != nil { // there is no such file yet, or no such call
+		if err = os.Rename(staged, path); err == nil {
+			return nil
+		}
+	}
+	Discard(staged)
+	return err
+}
+
 // Append adds one line to a file in a single write. It starts with a line
 // break, so that a line torn by a full disk cannot swallow this one.
 func Append(path string, line []byte) error {
@@ -124,6 +143,57 @@ func JSON(value any) []byte {
 		panic(err)
 	}
 	return data
+}
+
+// Backward yields a file's lines from last to first, and reads no further than
+// the caller goes. A file that cannot be read has none.
+func Backward(path string) iter.Seq[[]byte] {
+	const chunk = 32 << 10
+	return func(yield func([]byte) bool) {
+		file, err := os.Open(path)
+		if err != nil {
+			return
+		}
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil {
+			return
+		}
+		var partial []byte
+		for end := info.Size(); end > 0; end -= chunk {
+			data := make([]byte, min(end, chunk))
+			if _, err := file.ReadAt(data, end-int64(len(data))); err != nil {
+				return
+			}
+			lines := bytes.Split(append(data, partial...), []byte{'\n'})
+			if end > chunk {
+				partial, lines = lines[0], lines[1:]
+			}
+			for _, line := range slices.Backward(lines) {
+				if len(line) > 0 && !yield(line) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// create opens a file, and makes it and its folder if need be.
+func create(path string, flags int) (file *os.File, err error) {
+	err = InFolder(filepath.Dir(path), func() (err error) {
+		file, err = os.OpenFile(path, flags|os.O_CREATE, 0o600)
+		return err
+	})
+	return file, err
+}
+
+// ReadJSON fills value from a file.
+func ReadJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, value)
 }
 
 // Exists reports whether anything is at path.
