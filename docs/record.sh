@@ -9,8 +9,11 @@ need_go
 need asciinema 2.4.0
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-XDG_DATA_HOME=$work/data ./install.sh --prefix "$work" </dev/null >/dev/null
+# In a home of its own, since the installer repairs an earlier release's settings without asking.
+env -i HOME="$work" PATH="$PATH" GOENV="$(go env GOENV)" GOPATH="$(go env GOPATH)" GOMODCACHE="$(go env GOMODCACHE)" \
+	GOCACHE="$(go env GOCACHE)" ./install.sh --prefix "$work" </dev/null >/dev/null
 env -i HOME="$work" PATH="$work/bin:$PATH" LANG=C.UTF-8 TERM=xterm-256color \
-	asciinema rec --quiet --cols 104 --rows 30 --command 'panetalk demo; sleep 4; echo' "$work/demo.cast" </dev/null >/dev/null
+	asciinema rec --quiet --cols 120 --rows 30 \
+	--command 'panetalk demo; sleep 4; echo' "$work/demo.cast" </dev/null >/dev/null
 grep -q 'That was the demo' "$work/demo.cast"
 npx --yes svg-term-cli@2.1.1 --in "$work/demo.cast" --out docs/demo.svg --window --no-cursor
