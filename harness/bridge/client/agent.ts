@@ -1,16 +1,24 @@
-// One open conversation as an agent of the hub, for a harness that is driven by calls and shows plain text.
-// A plugin extends it with what is due in its harness, and with how to show and to ask.
+// One open conversation as an agent of the hub. A plugin extends it with what is due in its harness, and with how to show and to ask.
 
 import { randomUUID } from "node:crypto";
 import { Bridge, type Trouble } from "./bridge.ts";
 import { Connection, type Plugin } from "./connection.ts";
 import * as environment from "./environment.ts";
 import {
-  type Action, type Calls, type Event, type Greeting, type Hint, type Notice, type Outcome, type Status, type Variables, version,
+  type Action, type Calls, type Event, type Greeting, type Hint, type Notice, type Outcome, type Receipt, type Status, type Variables,
+  version,
 } from "./protocol.ts";
 import { commandCard, failure, sanitize, receiptLine, toolCard } from "./text.ts";
 
+/** A harness has no event for some of what matters, such as the end of a compaction. */
 const lookEvery = 250;
+
+/** Only a terminal can prove a person, and a wake would spoil a run that is meant to print one answer. */
+export const abilities = {
+  terminal: ["wake", "steer", "interrupt", "read", "turns"],
+  service: ["wake", "steer", "interrupt", "read"],
+  oneAnswer: ["steer", "read"],
+};
 
 /** Asks for the greeting alone, for a harness that wants its tools before there is a conversation. It never fails. */
 export async function greet(harness: string): Promise<Greeting | undefined> {
@@ -23,6 +31,7 @@ export async function greet(harness: string): Promise<Greeting | undefined> {
 export abstract class Agent implements Plugin {
   abstract readonly harness: string;
   protected readonly connection: Connection;
+  protected readonly wakes: boolean;
   protected hint: Hint = { waiting: false, urgent: false };
   /** The mail that is handed over, and that the engine does not know to be read. */
   protected inFlight: string[] = [];
@@ -34,20 +43,23 @@ export abstract class Agent implements Plugin {
   protected readonly dialogs = new Map<string, string>();
   /** How many /talk commands are running. Each may begin a turn, which a report of rest would end. */
   protected commands = 0;
+  /** Whether the engine has yet to hear that the conversation was opened. */
+  protected opened = true;
+  /** Why there is no bridge, as the person was last told. */
+  protected trouble = "";
   private timer: NodeJS.Timeout | undefined;
   private looking: Promise<void> | undefined;
   private lookAgain = false;
   private asking: Promise<unknown> = Promise.resolve();
   private commandsShown: Promise<unknown> = Promise.resolve();
   private told: string | undefined;
-  private opened = true;
-  private trouble = "";
 
   constructor(conversation: Calls["attach"][0]) {
     this.connection = new Connection(conversation, this);
+    this.wakes = conversation.can.includes("wake");
   }
 
-  abstract find(ids: string[]): Promise<Record<string, Status>>;
+  abstract find(ids: string[]): Record<string, Status> | Promise<Record<string, Status>>;
   /** Does whatever is due. No two calls overlap. */
   protected abstract attend(): Promise<void>;
   /** Whether a turn is under way, as far as the hub is to know. */
@@ -78,7 +90,7 @@ export abstract class Agent implements Plugin {
       .call("tool", call, { signal, choose: (...question) => this.choose(...question, false) })
       .catch(failure);
     this.inFlight.push(...outcome.mail.map((mail) => mail.id));
-    if (!outcome.failed && "text" in call.arguments) this.show(toolCard(name, String(call.arguments.text), outcome));
+    if (!outcome.failed && "text" in call.arguments) this.showSent(name, String(call.arguments.text), outcome);
     return outcome;
   }
 
@@ -89,7 +101,7 @@ export abstract class Agent implements Plugin {
       void this.connection.connect();
       const choose = (title: string, options: string[], signal: AbortSignal) => this.choose(title, options, signal, true);
       const outcome = await this.connection.call("command", { text, typed }, { choose }).catch(failure);
-      this.show(commandCard(`/talk ${text}`.trim(), outcome));
+      this.showCommand(`/talk ${text}`.trim(), outcome);
       if (outcome.prompt) this.talkPrompts.push(outcome.prompt);
     };
     this.commands++;
@@ -116,8 +128,8 @@ export abstract class Agent implements Plugin {
 
   notice(notice: Notice): void {
     // A quick reader's receipt can overtake the answer to /talk, and must not be shown above its message.
-    if (notice.notice === "receipt") void this.commandsShown.then(() => this.show(receiptLine(notice.receipt)));
-    if (notice.notice === "warning") this.show(`panetalk: ${notice.text}`);
+    if (notice.notice === "receipt") void this.commandsShown.then(() => this.showReceipt(notice.receipt)).catch(() => {});
+    if (notice.notice === "warning") this.warn(`panetalk: ${notice.text}`);
     if (notice.notice === "hint") {
       this.hint = notice.hint;
       this.look();
@@ -129,12 +141,30 @@ export abstract class Agent implements Plugin {
     this.hint = { waiting: false, urgent: false };
     if (code === "uninstalled") environment.restore();
     const trouble = code === "uninstalled" ? "" : message;
-    if (trouble && trouble !== this.trouble) this.show(`panetalk: ${trouble}`);
+    if (trouble && trouble !== this.trouble) this.warn(`panetalk: ${trouble}`);
     this.trouble = trouble;
   }
 
   protected show(text: string): void {
     this.display(sanitize(text));
+  }
+
+  // A plugin that can draw more than plain text overrides these four.
+
+  protected warn(text: string): void {
+    this.show(text);
+  }
+
+  protected showCommand(line: string, outcome: Outcome): void {
+    this.show(commandCard(line, outcome));
+  }
+
+  protected showSent(tool: string, text: string, outcome: Outcome): void {
+    this.show(toolCard(tool, text, outcome));
+  }
+
+  protected showReceipt(receipt: Receipt): void {
+    this.show(receiptLine(receipt));
   }
 
   /** Has attend run soon. It never throws, since a throw from a timer could end the harness. */
@@ -160,15 +190,17 @@ export abstract class Agent implements Plugin {
     if (this.inFlight.length > 0) await this.report({ kind: "check" });
   }
 
-  /** Tells the engine of a change between working, a dialog and rest. With an event, it tells how a turn has ended. */
-  protected async tellState(rested?: Event): Promise<void> {
+  /** Tells the engine of a change between working, a dialog and rest, or how a turn has ended. Gives whether it was heard. */
+  protected async tellState(rested?: Event): Promise<boolean> {
     const [asks] = this.dialogs.values();
     const working = this.isWorking() || this.talkPrompts.length > 0;
     const event: Event = rested ?? (asks === undefined ? { kind: working ? "working" : "rest" } : { kind: "dialog", asks });
-    if (!rested && event.kind === this.told) return;
+    if (!rested && event.kind === this.told) return true;
     this.told = event.kind;
     const action = await this.report(event).catch(() => undefined);
-    if (!action || action.problem) this.told = undefined; // the next look tells it again
+    const heard = action !== undefined && !action.problem;
+    if (!heard) this.told = undefined; // the next look tells it again
+    return heard;
   }
 
   /** Shows one dialog at a time. */
@@ -184,5 +216,14 @@ export abstract class Agent implements Plugin {
     const answer = this.asking.then(ask);
     this.asking = answer;
     return answer;
+  }
+}
+
+/** Kills a command with its background jobs, and gives whether it was still running. */
+export function killGroup(leader: number): boolean {
+  try {
+    return process.kill(-leader, "SIGKILL");
+  } catch {
+    return false;
   }
 }

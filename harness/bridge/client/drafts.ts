@@ -1,8 +1,11 @@
 // Proves that a text came from the keyboard, by what the prompt's editor held before and after a key.
 
+import { setTimeout as sleep } from "node:timers/promises";
+
 /** For this long after its key, a text counts though completion or another plugin has changed it. */
 const freshFor = 1000;
 const remembered = 16;
+const typingPause = 1500;
 
 interface Draft {
   text: string;
@@ -28,9 +31,9 @@ export class Drafts {
     this.last = { text: this.editorText().trim(), at: this.lastKeyAt };
   }
 
-  /** Milliseconds since the last key. */
-  quietFor(): number {
-    return performance.now() - this.lastKeyAt;
+  /** A dialog takes the keyboard, so one that the model causes waits for a pause in the person's typing, and while they are busy. */
+  async awaitPause(signal: AbortSignal, isBusy = () => false): Promise<void> {
+    while (isBusy() || performance.now() - this.lastKeyAt < typingPause) await sleep(typingPause / 10, undefined, { signal });
   }
 
   typedCommand(line: string): boolean {
@@ -54,6 +57,6 @@ export class Drafts {
   }
 }
 
-function squeeze(text: string): string {
+export function squeeze(text: string): string {
   return text.replaceAll(/\s+/g, " ").trim();
 }

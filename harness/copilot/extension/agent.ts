@@ -5,7 +5,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import type { Session, SessionEvent } from "@github/copilot-sdk/extension";
-import { Agent } from "../../bridge/client/agent.ts";
+import { abilities, Agent, killGroup } from "../../bridge/client/agent.ts";
 import type { Bridge } from "../../bridge/client/bridge.ts";
 import type { Action, Event, Outcome, Status, Variables } from "../../bridge/client/protocol.ts";
 import { distinct, mailCard, unreadLabel, unreadNotice } from "../../bridge/client/text.ts";
@@ -36,7 +36,6 @@ interface Turn {
 export class SessionAgent extends Agent {
   readonly harness = "copilot";
   private readonly session: Session;
-  private readonly wakes: boolean;
   private readonly events: Events;
   private readonly history = new History((text) => this.connection.call("typed", { text }).catch(() => false));
   private readonly unsubscribe: () => void;
@@ -60,11 +59,8 @@ export class SessionAgent extends Agent {
   private reporting: Promise<unknown> = Promise.resolve();
 
   constructor(session: Session, cwd: string) {
-    // A wake would spoil a run that is meant to print one answer.
-    const can = isHeadless(session) ? ["steer", "read"] : ["wake", "steer", "interrupt", "read", "turns"];
-    super({ conversation: session.sessionId, cwd, can });
+    super({ conversation: session.sessionId, cwd, can: isHeadless(session) ? abilities.oneAnswer : abilities.terminal });
     this.session = session;
-    this.wakes = can.includes("wake");
     this.events = new Events(join(session.workspacePath, "events.jsonl"));
     this.unsubscribe = session.on((event) => this.see(event));
   }
@@ -372,12 +368,4 @@ function isHeadless({ capabilities }: Session): boolean {
   if (capabilities.ui?.canvases) return false;
   const { stdout } = spawnSync("ps", ["-ww", "-o", "args=", "-p", String(process.ppid)], { encoding: "utf8" });
   return /\s(-[a-z]?p|--prompt|--acp|--headless)[\s=]/.test(stdout);
-}
-
-function killGroup(leader: number): void {
-  try {
-    process.kill(-leader, "SIGKILL");
-  } catch {
-    // it has just ended
-  }
 }

@@ -3,6 +3,7 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { squeeze } from "../../bridge/client/drafts.ts";
 import { home } from "./guards.ts";
 
 const file = join(home, "command-history-state.json");
@@ -56,8 +57,4 @@ export class History {
       return []; // nothing has been entered yet
     }
   }
-}
-
-function squeeze(text: string): string {
-  return text.replaceAll(/\s+/g, " ").trim();
 }

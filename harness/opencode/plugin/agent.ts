@@ -45,7 +45,6 @@ export class SessionAgent extends Agent {
   readonly harness = "opencode";
   readonly session: Session;
   private readonly screen: Remote;
-  private readonly wakes: boolean;
   private turn: Turn | undefined;
   private busy: boolean;
   /** The turns that we have asked for, and that have not ended. */
@@ -69,7 +68,6 @@ export class SessionAgent extends Agent {
     super({ conversation: session.info.id, cwd: session.info.directory, can });
     this.session = session;
     this.screen = screen;
-    this.wakes = can.includes("wake");
     this.busy = busy;
     if (busy) this.turn = newTurn();
   }

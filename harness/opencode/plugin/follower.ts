@@ -3,6 +3,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { isMainThread } from "node:worker_threads";
+import { abilities } from "../../bridge/client/agent.ts";
 import { SessionAgent } from "./agent.ts";
 import type { Client, Event, SessionInfo } from "./api.ts";
 import { Remote } from "./channel.ts";
@@ -13,8 +14,8 @@ const lookEvery = 200;
 /** The screen shows a new session within this time of its first prompt. */
 const shownWithin = 3000;
 
-/** The terminal runs its server in a worker. A wake would spoil a run that is meant to print one answer. */
-const abilities = isMainThread ? ["steer", "read"] : ["wake", "steer", "interrupt", "read", "turns"];
+/** The terminal runs its server in a worker. */
+const can = isMainThread ? abilities.oneAnswer : abilities.terminal;
 
 /** A server of its own, as for the web or an editor, has many sessions and no pane for any. */
 export const hasAgent = !isMainThread || process.argv.slice(2).includes("run");
@@ -94,8 +95,8 @@ export class Follower {
     if (this.stopped) return;
     this.followed = id;
     this.agent = session
-      ? new SessionAgent(session, abilities, this.screen, this.busy.has(id))
-      : new HomeAgent(this.directory, abilities, this.screen, () => void this.inTurn(() => this.leaveHome()));
+      ? new SessionAgent(session, can, this.screen, this.busy.has(id))
+      : new HomeAgent(this.directory, can, this.screen, () => void this.inTurn(() => this.leaveHome()));
     await this.agent.start();
   }
 

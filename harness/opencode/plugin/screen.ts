@@ -1,13 +1,10 @@
 // The screen's half of panetalk for OpenCode. It alone knows which session is shown, what was typed,
 // and which agent and model the person has picked since their last prompt. It also draws the chooser.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { Drafts } from "../../bridge/client/drafts.ts";
 import type { Model, Renderable, ScreenAPI } from "./api.ts";
 import { type Screen, serve, type View } from "./channel.ts";
 
-/** A dialog takes the keyboard, so one that the model causes waits for a pause in the person's typing. */
-const typingPause = 1500;
 /** With one of these flags, OpenCode passes through its home screen on the way to a session, for this long at most. */
 const leadsToSession = /^(-c|-s|--continue|--session|--prompt)(=|$)/;
 const passesWithin = 15_000;
@@ -67,8 +64,7 @@ class Terminal implements Screen {
     const { ui } = this.api;
     const wanted = new AbortController();
     this.close = () => wanted.abort();
-    const mustWait = () => !expected && (ui.dialog.open || this.drafts.quietFor() < typingPause);
-    while (mustWait()) await sleep(typingPause / 10, undefined, { signal: wanted.signal });
+    if (!expected) await this.drafts.awaitPause(wanted.signal, () => ui.dialog.open);
     return await new Promise<number>((resolve) => {
       const onSelect = ({ value }: { value: number }) => {
         resolve(value);

@@ -1,143 +1,116 @@
-// One open conversation as an agent of the hub: makes the parts, and wires them together.
+// One open conversation as the person and the model meet it: the tools, /talk, dialogs and the status line.
 
-import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
-import { Activity } from "./activity.ts";
-import type { Bridge, Trouble } from "../../bridge/client/bridge.ts";
-import * as environment from "../../bridge/client/environment.ts";
-import { forBridge } from "./environment.ts";
-import { Interrupts } from "./interrupts.ts";
-import { Keyboard } from "./keyboard.ts";
-import { Connection, type Plugin } from "../../bridge/client/connection.ts";
-import { Delivery } from "./delivery.ts";
-import { Prompts } from "./prompts.ts";
-import type { Calls, Greeting, Notice, Status, Variables } from "../../bridge/client/protocol.ts";
-import { Talk } from "./talk.ts";
-import { sanitize } from "../../bridge/client/text.ts";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ExtensionAPI, type ExtensionContext, getAgentDir, type SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import type { Bridge } from "../../bridge/client/bridge.ts";
+import { Drafts } from "../../bridge/client/drafts.ts";
+import type { Calls, Greeting, Outcome, Receipt, Tool, Variables } from "../../bridge/client/protocol.ts";
+import { distinct, sanitize } from "../../bridge/client/text.ts";
+import { DeliveringAgent } from "./delivery.ts";
+import { type Answer, commandType, receiptType, showNote, toolRenderers } from "./view.ts";
 import { reportWork } from "./work.ts";
 
-/** Pi has no event for some of what matters, such as the end of a compaction. */
-const lookEvery = 250;
-
-/** Only the terminal can prove a person, and a wake would spoil a run that is meant to print one answer. */
-const abilities: Record<ExtensionContext["mode"], string[]> = {
-  tui: ["wake", "steer", "interrupt", "read", "turns"],
-  rpc: ["wake", "steer", "interrupt", "read"],
-  json: ["steer", "read"],
-  print: ["steer", "read"],
-};
-
-export class Agent implements Plugin {
-  readonly harness = "pi";
-  readonly env = forBridge;
-  private readonly ctx: ExtensionContext;
-  private readonly connection: Connection;
-  private readonly delivery: Delivery;
-  private readonly activity: Activity;
-  private readonly interrupts: Interrupts;
-  private readonly talk: Talk;
-  private timer: NodeJS.Timeout | undefined;
-  /** Whether the engine is yet to hear that the conversation was opened. A reload opens none. */
-  private opened: boolean;
-  private trouble = "";
+export class SessionAgent extends DeliveringAgent {
+  private readonly drafts: Drafts;
+  private declared = "";
   private status: string | undefined;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, reason: SessionStartEvent["reason"]) {
-    this.ctx = ctx;
+    const drafts = new Drafts(() => ctx.ui.getEditorText());
+    super(pi, ctx, drafts);
+    this.drafts = drafts;
     this.opened = reason !== "reload";
-    const connection = new Connection({ conversation: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, can: abilities[ctx.mode] }, this);
-    const keyboard = new Keyboard(ctx);
-    const activity = new Activity(pi, ctx, connection);
-    const delivery = new Delivery(pi, ctx, connection, activity);
-    const interrupts = new Interrupts(pi, delivery, new Prompts(pi, ctx, connection, keyboard));
-    reportWork(pi, ctx, connection);
-    this.connection = connection;
-    this.delivery = delivery;
-    this.activity = activity;
-    this.interrupts = interrupts;
-    this.talk = new Talk(pi, ctx, { connection, activity, keyboard, delivery, interrupts });
+    reportWork(pi, ctx, this.connection);
+    if (ctx.mode !== "tui") return;
+    ctx.ui.onTerminalInput(() => {
+      drafts.key();
+      return undefined;
+    });
   }
 
-  /** No wake comes before the timer's first look: one during start-up would make Pi drop a command-line prompt. */
-  async start(): Promise<void> {
-    await this.connection.briefly(this.connection.connect());
-    this.timer = setInterval(() => this.look(), lookEvery).unref();
-  }
-
-  async stop(): Promise<void> {
-    clearInterval(this.timer);
-    this.timer = undefined;
-    await this.connection.briefly(Promise.all([this.delivery.confirm(), this.activity.report()]));
-    await this.connection.close();
-  }
-
-  async command(text: string): Promise<void> {
-    await this.talk.command(text);
-    this.look();
+  /** Pi does not tell a command where it came from. */
+  talk(text: string): Promise<void> {
+    return this.command(text, this.drafts.typedCommand(`/talk ${text}`.trim()));
   }
 
   complete(text: string): Promise<Calls["complete"][1]> {
     return this.connection.call("complete", { text }).catch(() => []);
   }
 
-  greeted(greeting: Greeting): void {
-    environment.set(greeting.env);
-    this.delivery.hint = { waiting: false, urgent: false };
-    this.activity.retell();
-    this.talk.declare(greeting);
+  /** Pi puts its own bin folder first on a command's PATH unless it is there already, so it must be. */
+  override env(): NodeJS.ProcessEnv {
+    const bin = join(getAgentDir(), "bin");
+    const path = process.env.PATH?.split(delimiter) ?? [];
+    return { ...process.env, PATH: (path.includes(bin) ? path : [bin, ...path]).join(delimiter) };
   }
 
-  async attached(variables: Variables, bridge: Bridge): Promise<void> {
-    environment.set(variables);
-    const name = this.ctx.sessionManager.getSessionName() ?? "";
-    this.delivery.attached(await bridge.call("report", { event: { kind: this.opened ? "started" : "check", settled: true, name } }));
-    [this.opened, this.trouble] = [false, ""];
+  /** Declares the tools, and again only if an upgrade has changed them. */
+  override greeted(greeting: Greeting): void {
+    super.greeted(greeting);
+    const declaration = JSON.stringify([greeting.tools, greeting.guidance]);
+    if (declaration !== this.declared) for (const tool of greeting.tools) this.declareTool(tool, greeting.guidance);
+    this.declared = declaration;
   }
 
-  find(ids: string[]): Record<string, Status> {
-    return this.delivery.find(ids);
+  override async attached(variables: Variables, bridge: Bridge): Promise<void> {
+    const name = this.ctx.sessionManager.getSessionName();
+    await super.attached(variables, bridge);
+    if (name) await bridge.call("report", { event: { kind: "check", name } });
   }
 
-  notice(notice: Notice): void {
-    if (notice.notice === "receipt") this.talk.receipt(notice.receipt);
-    if (notice.notice === "warning") this.warn(notice.text);
-    if (notice.notice === "hint") {
-      this.delivery.hint = notice.hint;
-      this.look();
-    }
-  }
-
-  /** A bridge that merely died is restarted without a word, and an uninstall was the person's own doing. */
-  down({ code, message }: Trouble): void {
-    this.delivery.hint = { waiting: false, urgent: false };
-    if (code === "uninstalled") environment.restore();
-    const trouble = code === "uninstalled" ? "" : message;
-    if (trouble && trouble !== this.trouble) this.warn(trouble);
-    this.trouble = trouble;
-  }
-
-  private warn(text: string): void {
-    this.ctx.ui.notify(`panetalk: ${sanitize(text)}`, "warning");
-  }
-
-  /** Does whatever is due. It never throws, since a throw from a timer ends Pi. */
-  private look(): void {
-    if (this.timer) this.attend().catch(() => {});
-  }
-
-  private async attend(): Promise<void> {
-    this.activity.report().catch(() => {});
-    this.delivery.confirm().catch(() => {});
-    this.showStatus();
-    await this.connection.briefly(this.delivery.midTurn());
-    this.interrupts.cut();
-    if (abilities[this.ctx.mode].includes("wake")) await this.delivery.wake();
-  }
-
-  private showStatus(): void {
-    const { waiting, urgent } = this.delivery.hint;
-    const waits = waiting && !(urgent && this.activity.atRest());
+  protected override async attend(): Promise<void> {
+    const waits = this.hint.waiting && !(this.hint.urgent && this.atRest());
     const status = this.trouble ? "panetalk is off: /talk says why" : waits ? "✉ mail waits (/talk inbox lists it)" : undefined;
     if (status !== this.status) this.ctx.ui.setStatus("panetalk", status);
     this.status = status;
+    await super.attend();
+  }
+
+  protected async select(title: string, options: string[], signal: AbortSignal, expected: boolean): Promise<number> {
+    if (!expected) await this.drafts.awaitPause(signal);
+    const lines = distinct(options);
+    // herdr's own extension listens for this, and shows the pane as blocked.
+    this.pi.events.emit("herdr:blocked", { active: true, label: title });
+    const choice = await this.ctx.ui.select(title, lines, { signal }).finally(() => this.pi.events.emit("herdr:blocked", { active: false }));
+    await sleep(0); // for Pi's event that the dialog is over
+    this.cameToRest = true;
+    return choice === undefined ? -1 : lines.indexOf(choice);
+  }
+
+  protected display(text: string): void {
+    showNote(this.pi, text);
+  }
+
+  protected override warn(text: string): void {
+    this.ctx.ui.notify(sanitize(text), "warning");
+  }
+
+  protected override showCommand(line: string, { text, failed, sent, body }: Outcome): void {
+    this.pi.appendEntry<Answer>(commandType, { line, text, failed, sent, body });
+  }
+
+  protected override showSent(): void {} // the tool's own renderer has drawn it
+
+  protected override showReceipt(receipt: Receipt): void {
+    this.pi.appendEntry(receiptType, receipt);
+  }
+
+  private declareTool({ name, description, schema, read_only: readOnlyHint }: Tool, guidance: string): void {
+    this.pi.registerTool({
+      name,
+      label: name,
+      description,
+      parameters: schema,
+      annotations: { readOnlyHint },
+      promptGuidelines: [guidance],
+      execute: async (call, params, signal) => {
+        const { failed, text, mail } = await this.tool(name, params, this.interrupts.signal(call, signal));
+        if (failed) throw new Error(text);
+        this.noteGiven(mail);
+        return { content: [{ type: "text", text }], details: { panetalkMail: mail.map(({ id }) => id) } };
+      },
+      ...toolRenderers(name),
+    });
   }
 }

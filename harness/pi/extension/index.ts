@@ -3,20 +3,24 @@
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { talkSummary } from "../../bridge/client/text.ts";
-import { Agent } from "./agent.ts";
-import { shared } from "./process.ts";
+import { SessionAgent } from "./agent.ts";
 import { registerRenderers } from "./view.ts";
+
+const scope: typeof globalThis & { panetalkShared?: { taken: boolean } } = globalThis;
+
+/** Whether a copy of this extension speaks for the process. It outlives /reload and every conversation. */
+const shared = (scope.panetalkShared ??= { taken: false });
 
 /** Pi runs this anew for each conversation, and on /reload. */
 export default function panetalk(pi: ExtensionAPI): void {
-  let agent: Agent | undefined;
+  let agent: SessionAgent | undefined;
   registerRenderers(pi);
 
   pi.registerCommand("talk", {
     description: talkSummary,
     getArgumentCompletions: (text) => agent?.complete(text) ?? null,
     handler: async (text, ctx) => {
-      if (agent) await agent.command(text);
+      if (agent) await agent.talk(text);
       else ctx.ui.notify("panetalk: another conversation in this process, or another copy of the extension, is the agent", "warning");
     },
   });
@@ -24,7 +28,7 @@ export default function panetalk(pi: ExtensionAPI): void {
   pi.on("session_start", async (event, ctx) => {
     // A subagent in the same process loads extensions too, and must not take its parent's place.
     if (shared.taken) return;
-    agent = new Agent(pi, ctx, event.reason);
+    agent = new SessionAgent(pi, ctx, event.reason);
     shared.taken = true;
     await agent.start();
   });

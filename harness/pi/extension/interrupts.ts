@@ -4,8 +4,8 @@
 // panetalk's tools are stopped one by one, and the run is ended only for a tool that goes on.
 
 import type { ExtensionAPI, MessageEndEventResult, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import type { Mail } from "../../bridge/client/protocol.ts";
 import { whyCancelled } from "../../bridge/client/text.ts";
-import type { Delivery } from "./delivery.ts";
 import type { Prompts } from "./prompts.ts";
 import { Shells } from "./shells.ts";
 import type { Message } from "./transcript.ts";
@@ -15,8 +15,9 @@ import { showNote } from "./view.ts";
 const grace = 1000;
 
 export class Interrupts {
+  /** The mail for which tools are to be cancelled, until it goes in. */
+  mail: Mail | undefined;
   private readonly pi: ExtensionAPI;
-  private readonly delivery: Delivery;
   private readonly prompts: Prompts;
   private readonly shells: Shells;
   /** The tool calls under way, and whether each is sure to stop without its run. */
@@ -25,9 +26,8 @@ export class Interrupts {
   private cutAt: number | undefined;
   private abortedRun = false;
 
-  constructor(pi: ExtensionAPI, delivery: Delivery, prompts: Prompts) {
+  constructor(pi: ExtensionAPI, prompts: Prompts) {
     this.pi = pi;
-    this.delivery = delivery;
     this.prompts = prompts;
     this.shells = new Shells(pi);
     pi.on("turn_start", () => void ([this.step, this.cutAt] = [new AbortController(), undefined]));
@@ -50,13 +50,12 @@ export class Interrupts {
 
   /** Cancels this step's tools if an interrupt waits, and reports whether one does. */
   cut(): boolean {
-    const mail = this.delivery.interrupt;
-    if (!mail || this.running.size === 0) return false;
+    if (!this.mail || this.running.size === 0) return false;
     for (const call of this.shells.kill()) this.running.set(call, true);
     if (this.cutAt === undefined) {
       this.cutAt = performance.now();
       this.step.abort();
-      showNote(this.pi, `interrupted by ${mail.from}`);
+      showNote(this.pi, `interrupted by ${this.mail.from}`);
     } else if (!this.abortedRun && performance.now() - this.cutAt > grace && [...this.running.values()].includes(false)) {
       this.abortedRun = true;
       this.prompts.abortRun();

@@ -2,8 +2,8 @@
 // model gets it: until then Esc can take a queued one back.
 
 import type { ExtensionAPI, ExtensionContext, InputEvent } from "@earendil-works/pi-coding-agent";
-import type { Keyboard } from "./keyboard.ts";
 import type { Connection } from "../../bridge/client/connection.ts";
+import type { Drafts } from "../../bridge/client/drafts.ts";
 import { textOf } from "./transcript.ts";
 
 interface Prompt {
@@ -21,11 +21,12 @@ export class Prompts {
   /** Queued prompts that an interrupt took out of Pi's queue, until they are back in it. */
   private displaced: Prompt[] = [];
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext, connection: Connection, keyboard: Keyboard) {
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, connection: Connection, drafts: Drafts) {
     this.pi = pi;
     this.ctx = ctx;
     this.connection = connection;
-    pi.on("input", (event) => this.note(event, event.source === "interactive" && keyboard.typedPrompt(event.text)));
+    // Pi's own word "interactive" also covers `pi "text"`.
+    pi.on("input", (event) => this.note(event, event.source === "interactive" && drafts.typed(event.text, () => true)));
     pi.on("message_start", ({ message }) => (message.role === "user" ? connection.briefly(this.attest(textOf(message))) : undefined));
     pi.on("agent_start", () => this.requeue());
     pi.on("agent_settled", () => void (this.pending = []));

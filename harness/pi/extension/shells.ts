@@ -6,6 +6,7 @@
 import { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { killGroup } from "../../bridge/client/agent.ts";
 
 const spawned = "child_process";
 
@@ -42,13 +43,5 @@ export class Shells {
       }
     }
     return killed;
-  }
-}
-
-function killGroup(leader: number): boolean {
-  try {
-    return process.kill(-leader, "SIGKILL");
-  } catch {
-    return false; // it has just ended
   }
 }

@@ -6,19 +6,11 @@ import type { Outcome, Receipt } from "../../bridge/client/protocol.ts";
 import { bodyOf, fold, sanitize, receiptLine } from "../../bridge/client/text.ts";
 import { cueType, type Envelope, mailType } from "./transcript.ts";
 
-const commandType = "panetalk-command";
-const receiptType = "panetalk-receipt";
+export const commandType = "panetalk-command";
+export const receiptType = "panetalk-receipt";
 const noteType = "panetalk-note";
 
-type Answer = Pick<Outcome, "text" | "failed" | "sent" | "body"> & { line: string };
-
-export function showCommand(pi: ExtensionAPI, line: string, { text, failed, sent, body }: Omit<Answer, "line">): void {
-  pi.appendEntry<Answer>(commandType, { line, text, failed, sent, body });
-}
-
-export function showReceipt(pi: ExtensionAPI, receipt: Receipt): void {
-  pi.appendEntry(receiptType, receipt);
-}
+export type Answer = Pick<Outcome, "text" | "failed" | "sent" | "body"> & { line: string };
 
 export function showNote(pi: ExtensionAPI, text: string): void {
   pi.appendEntry(noteType, text);

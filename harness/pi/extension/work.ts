@@ -1,4 +1,4 @@
-// Tells the engine what Pi is working on: the conversation's name, the files that it edits, and what a dialog asks.
+// Tells the engine what Pi is working on: the conversation's name, and the files that it edits.
 
 import { homedir } from "node:os";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
@@ -8,7 +8,6 @@ import type { Event } from "../../bridge/client/protocol.ts";
 export function reportWork(pi: ExtensionAPI, ctx: ExtensionContext, connection: Connection): void {
   const report = (event: Event) => connection.briefly(connection.call("report", { event }));
   pi.on("session_info_changed", ({ name }) => void report({ kind: "check", name: name ?? "" }));
-  pi.on("ui_prompt_start", ({ title }) => void report({ kind: "dialog", asks: title ?? "" }));
   pi.on("tool_result", async ({ toolName, input: { path }, isError }) => {
     if (isError || (toolName !== "write" && toolName !== "edit") || typeof path !== "string") return;
     // Pi's tools drop a leading @, and expand ~.
