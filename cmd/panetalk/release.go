@@ -23,8 +23,8 @@ import (
 // here because only here is the tree of commands known.
 func init() { os.Exit(cli.Report(writeReleaseFiles(os.Args[1]))) }
 
-func writeReleaseFiles(dir string) error {
-	files, err := install.PluginFiles(setup.Env{Prefix: "/usr"}, install.Hosts())
+func writeReleaseFiles(dir string) (err error) {
+	files := install.PluginFiles(setup.Env{Prefix: "/usr"}, install.Hosts())
 	add := func(path string, generate func(io.Writer) error) {
 		var text bytes.Buffer
 		err = errors.Join(err, generate(&text))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -22,8 +23,7 @@ func (r Row) Host() setup.Host {
 	return setup.Host{
 		Name: r.Title,
 		Found: func(env setup.Env) bool {
-			_, err := os.Stat(filepath.Join(r.Home(env), "settings.json"))
-			return err == nil || setup.OnPath(r.Harness)
+			return setup.Exists(filepath.Join(r.Home(env), "settings.json")) || setup.OnPath(r.Harness)
 		},
 		Edits:   r.edits,
 		Summary: "add an extension with hooks, /talk and an MCP server, and let the model use the mail tools without a prompt.",
@@ -32,7 +32,7 @@ func (r Row) Host() setup.Host {
 	}
 }
 
-func (r Row) edits(env setup.Env) ([]setup.Edit, error) {
+func (r Row) edits(env setup.Env) []setup.Edit {
 	type object = map[string]any
 	words := "hook " + r.Harness
 	hooks := object{}
@@ -44,9 +44,7 @@ func (r Row) edits(env setup.Env) ([]setup.Edit, error) {
 	follow := fmt.Sprintf("while %s %s %s; [ $? -gt 128 ]; do sleep 1; done </dev/null >/dev/null 2>&1 &", env.Program(), words, followWord)
 	start := fmt.Sprintf("%s exec %s mcp --text-only --limit %d", follow, env.Program(), Limit)
 	server := object{"command": "/bin/sh", "args": []string{"-c", start}, "timeout": time.Hour.Milliseconds()} // talk_ask has its own limit
-	for key, value := range r.Server {
-		server[key] = value
-	}
+	maps.Copy(server, r.Server)
 	home := r.Home(env)
 	file := func(name string, value any) setup.Edit {
 		data, _ := json.MarshalIndent(value, "", "  ") // it holds only strings and numbers
@@ -61,7 +59,7 @@ func (r Row) edits(env setup.Env) ([]setup.Edit, error) {
 	for _, edit := range r.Allow(home, talk.Unconfirmed()) {
 		all = append(all, setup.Optional(edit))
 	}
-	return all, nil
+	return all
 }
 
 // ReadSettings adds a settings file, which may have comments, to a value. The harness itself reports a file that is broken.

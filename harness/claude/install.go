@@ -2,9 +2,6 @@ package claude
 
 import (
 	"embed"
-	"encoding/json"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -20,11 +17,8 @@ var pluginFiles embed.FS
 // Host installs the plugin as a folder that Claude Code loads by itself, and lets its model use panetalk unasked.
 func Host() setup.Host {
 	return setup.Host{
-		Name: "Claude Code",
-		Found: func(env setup.Env) bool {
-			_, err := os.Stat(configDir(env))
-			return err == nil || setup.OnPath(harnessName)
-		},
+		Name:    "Claude Code",
+		Found:   func(env setup.Env) bool { return setup.Exists(configDir(env)) || setup.OnPath(harnessName) },
 		Edits:   edits,
 		Summary: "add a plugin and its hooks, and let the model use panetalk's mail tools and commands without a prompt.",
 		Check:   check,
@@ -41,13 +35,10 @@ func settingsFile(env setup.Env) string { return filepath.Join(configDir(env), "
 // pattern is how Claude Code's settings name one of panetalk's commands.
 func pattern(command string) string { return "panetalk " + command + " *" }
 
-func edits(env setup.Env) ([]setup.Edit, error) {
-	tree, err := fs.Sub(pluginFiles, "plugin")
-	if err != nil {
-		return nil, err
-	}
-	all, err := setup.Tree(filepath.Join(configDir(env), "skills", "panetalk"), tree, pluginTexts(env)...)
-	if _, missing := os.Stat(filepath.Join(configDir(env), "skills/panetalk/hooks/hub.ts")); missing == nil {
+func edits(env setup.Env) []setup.Edit {
+	dir := filepath.Join(configDir(env), "skills", "panetalk")
+	all := setup.Tree(dir, pluginFiles, "plugin", pluginTexts(env)...)
+	if setup.Exists(filepath.Join(dir, "hooks/hub.ts")) {
 		for i := range all { // the folder is an installer's, if only that of another machine
 			all[i] = all[i].Matching(".")
 		}
@@ -65,7 +56,7 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 			setup.Optional(setup.JSONItem(settings, "Bash("+pattern(command)+")", "permissions", "allow")),
 			setup.Optional(setup.JSONItem(settings, pattern(command), "sandbox", "excludedCommands")))
 	}
-	return all, err
+	return all
 }
 
 // pluginTexts pairs each placeholder in the plugin's files with its text.
@@ -79,7 +70,7 @@ func pluginTexts(env setup.Env) []string {
 	for _, name := range agentenv.Names() {
 		setters.WriteString(strings.ReplaceAll(setter, "@NAME@", name))
 	}
-	return []string{"@PANETALK@", inString(program), setter, setters.String()}
+	return []string{`"@PANETALK@"`, setup.JSON(program), setter, setters.String()}
 }
 
 type commandHook struct {
@@ -115,10 +106,4 @@ func commandHooks(env setup.Env, settings string) (edits []setup.Edit) {
 		add(event, short("event"))
 	}
 	return edits
-}
-
-// inString spells text for the inside of a string of JSON or TypeScript.
-func inString(text string) string {
-	quoted, _ := json.Marshal(text)
-	return strings.TrimSuffix(string(quoted[1:]), `"`)
 }

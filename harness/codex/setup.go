@@ -2,9 +2,7 @@ package codex
 
 import (
 	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -31,11 +29,8 @@ var files embed.FS
 // marketplace plugin, whose hooks would have to be trusted anew after each upgrade.
 func Host() setup.Host {
 	return setup.Host{
-		Name: "Codex",
-		Found: func(env setup.Env) bool {
-			_, err := os.Stat(settings(env, "config.toml"))
-			return err == nil || setup.OnPath("codex")
-		},
+		Name:    "Codex",
+		Found:   func(env setup.Env) bool { return setup.Exists(settings(env, "config.toml")) || setup.OnPath(Harness) },
 		Edits:   edits,
 		Summary: "add hooks and an MCP server, guard its shell, and let the mail commands out of its sandbox.",
 		Check:   check,
@@ -49,13 +44,13 @@ func settings(env setup.Env, file string) string {
 	return filepath.Join(env.Dir("CODEX_HOME", ".codex"), file)
 }
 
-func edits(env setup.Env) ([]setup.Edit, error) {
+func edits(env setup.Env) []setup.Edit {
 	config := settings(env, "config.toml")
-	mcp, err := tomlKeys(config, "mcp_servers.panetalk", server(env))
+	mcp := tomlKeys(config, "mcp_servers.panetalk", server(env))
 	mcp.Defaults = []string{"env_vars", "default_tools_approval_mode", "tool_timeout_sec"}
-	shell, shellErr := tomlKeys(config, "shell_environment_policy.set", shellVariables(env))
+	shell := tomlKeys(config, "shell_environment_policy.set", shellVariables(env))
 	// Codex's own three items, and the one that tells which pane shows which conversation.
-	title, titleErr := tomlKeys(config, "tui", map[string]any{
+	title := tomlKeys(config, "tui", map[string]any{
 		"terminal_title": []string{"activity", "thread-name", "project-name", "thread-id"},
 	})
 	all := append(hooks(env),
@@ -65,12 +60,10 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 		setup.Optional(dotenv(env)),
 	)
 	all = append(all, confirmedTools(config)...)
-	tree, _ := fs.Sub(files, "files") // the name is a valid one
-	extras, treeErr := setup.Tree(settings(env, ""), tree)
-	for _, edit := range extras {
+	for _, edit := range setup.Tree(settings(env, ""), files, "files") {
 		all = append(all, setup.Optional(edit.Matching(`Added by panetalk|panetalk's hook carries out`)))
 	}
-	return append(all, skills.Relay(settings(env, "skills"))), errors.Join(err, shellErr, titleErr, treeErr)
+	return append(all, skills.Relay(settings(env, "skills")))
 }
 
 // confirmedTools takes the tools that start programs out of the approval that the server has as a whole.
@@ -85,9 +78,9 @@ func confirmedTools(config string) (all []setup.Edit) {
 	return all
 }
 
-func tomlKeys(path, table string, values map[string]any) (setup.Edit, error) {
-	text, err := toml.Marshal(values)
-	return setup.TOML(path, table, string(text)), err
+func tomlKeys(path, table string, values map[string]any) setup.Edit {
+	text, _ := toml.Marshal(values) // they are only strings and numbers
+	return setup.TOML(path, table, string(text))
 }
 
 func hooks(env setup.Env) (all []setup.Edit) {

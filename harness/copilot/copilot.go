@@ -6,8 +6,6 @@ package copilot
 
 import (
 	"embed"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"panetalk/harness/bridge"
@@ -27,17 +25,11 @@ const loader = "// panetalk's extension for Copilot CLI. panetalk uninstall remo
 // Host installs the extension beside the binaries, links it into Copilot's own folder, and turns extensions on.
 func Host() setup.Host {
 	return setup.Host{
-		Name: "Copilot CLI",
-		Files: func(env setup.Env) ([]setup.Edit, error) {
-			scripts, _ := fs.Sub(files, "extension") // the name is a valid one
-			return bridge.Files(env, env.Libexec("copilot"), scripts)
-		},
+		Name:  "Copilot CLI",
+		Files: bridge.Files("copilot", files, "extension"),
 		// The command's name is not enough, since AWS has a copilot too.
-		Found: func(env setup.Env) bool {
-			_, err := os.Stat(home(env))
-			return err == nil
-		},
-		Edits: func(env setup.Env) ([]setup.Edit, error) {
+		Found: func(env setup.Env) bool { return setup.Exists(home(env)) },
+		Edits: func(env setup.Env) []setup.Edit {
 			dir := filepath.Join(home(env), "extensions", "panetalk")
 			return []setup.Edit{
 				setup.File(filepath.Join(dir, "extension.mjs"), []byte(loader)).Matching("panetalk's extension"),
@@ -45,7 +37,7 @@ func Host() setup.Host {
 				setup.File(filepath.Join(home(env), "hooks", "panetalk.json"), hookFile(env)).Matching(`/bin/panetalk.* hook copilot"`),
 				setup.JSONValue(filepath.Join(home(env), "settings.json"), true, "enabledFeatureFlags", "EXTENSIONS").WithComments(),
 				skills.Relay(filepath.Join(home(env), "skills")),
-			}, nil
+			}
 		},
 		Summary: "turn on Copilot's extensions and add panetalk's, which lets its model use the mail tools unasked; " +
 			"add one hook, and a skill for relays.",

@@ -1,7 +1,6 @@
 package copilot
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"strings"
@@ -23,9 +22,7 @@ const (
 func hookFile(env setup.Env) []byte {
 	type object = map[string]any
 	command := object{"type": "command", "command": env.Hook("hook copilot")}
-	var file bytes.Buffer
-	hook.Print(&file, object{"version": 1, "hooks": object{"UserPromptSubmit": []object{{"hooks": []object{command}}}}})
-	return file.Bytes()
+	return []byte(setup.JSON(object{"version": 1, "hooks": object{"UserPromptSubmit": []object{{"hooks": []object{command}}}}}) + "\n")
 }
 
 // Hook holds back the prompt that begins a turn, if mail waits, while the extension puts that mail in. Copilot waits for

@@ -6,7 +6,6 @@ package opencode
 
 import (
 	"embed"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -25,16 +24,10 @@ var files embed.FS
 // plugins there by itself, and a screen's only in tui.json, whose list it joins with that of any tui.jsonc.
 func Host() setup.Host {
 	return setup.Host{
-		Name: "OpenCode",
-		Files: func(env setup.Env) ([]setup.Edit, error) {
-			scripts, _ := fs.Sub(files, "plugin") // the name is a valid one
-			return bridge.Files(env, env.Libexec("opencode"), scripts)
-		},
-		Found: func(env setup.Env) bool {
-			_, err := os.Stat(configDir(env))
-			return err == nil || setup.OnPath("opencode")
-		},
-		Edits: func(env setup.Env) ([]setup.Edit, error) {
+		Name:  "OpenCode",
+		Files: bridge.Files("opencode", files, "plugin"),
+		Found: func(env setup.Env) bool { return setup.Exists(configDir(env)) || setup.OnPath("opencode") },
+		Edits: func(env setup.Env) []setup.Edit {
 			dir := configDir(env)
 			screen := setup.JSONItem(filepath.Join(dir, "tui.json"), "./panetalk/screen.ts", "plugin")
 			return []setup.Edit{
@@ -42,7 +35,7 @@ func Host() setup.Host {
 				env.Link(filepath.Join(dir, "plugins", "panetalk.ts"), "opencode/server.ts"),
 				screen.WithComments().Matching(`^"(.*/)?panetalk/screen\.ts"$`),
 				skills.Relay(filepath.Join(dir, "skills")),
-			}, nil
+			}
 		},
 		Summary: "link panetalk's plugin into OpenCode, list it in tui.json, and add a skill for relays.",
 		Next:    "restart any OpenCode that is running",

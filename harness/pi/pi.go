@@ -6,8 +6,6 @@ package pi
 
 import (
 	"embed"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"panetalk/harness/bridge"
@@ -26,16 +24,13 @@ var files embed.FS
 func Host() setup.Host {
 	return setup.Host{
 		Name:  "Pi",
-		Files: extension,
-		Found: func(env setup.Env) bool {
-			_, err := os.Stat(agentDir(env))
-			return err == nil || setup.OnPath("pi")
-		},
-		Edits: func(env setup.Env) ([]setup.Edit, error) {
+		Files: bridge.Files("pi", files, "extension"),
+		Found: func(env setup.Env) bool { return setup.Exists(agentDir(env)) || setup.OnPath("pi") },
+		Edits: func(env setup.Env) []setup.Edit {
 			return []setup.Edit{
 				env.Link(filepath.Join(agentDir(env), "extensions", "panetalk"), "pi"),
 				skills.Relay(filepath.Join(agentDir(env), "skills")),
-			}, nil
+			}
 		},
 		Summary: "link panetalk's extension into Pi, and add a skill for relays.",
 		Next:    "type /reload in any Pi that is running",
@@ -43,11 +38,3 @@ func Host() setup.Host {
 }
 
 func agentDir(env setup.Env) string { return env.Dir("PI_CODING_AGENT_DIR", ".pi/agent") }
-
-func extension(env setup.Env) ([]setup.Edit, error) {
-	tree, err := fs.Sub(files, "extension")
-	if err != nil {
-		return nil, err
-	}
-	return bridge.Files(env, env.Libexec("pi"), tree)
-}

@@ -168,9 +168,9 @@ func (in *Installer) packaged(m *manifest) bool {
 }
 
 func (in *Installer) installHost(user *manifest, host setup.Host) error {
-	c, err := in.planHost(user, host)
+	c := in.planHost(user, host)
 	if c == nil {
-		return err
+		return nil
 	}
 	if c.empty() {
 		in.reportHost(c, "is up to date", "")
@@ -204,15 +204,11 @@ func (in *Installer) installHost(user *manifest, host setup.Host) error {
 }
 
 // planHost returns no change for a host that the person does not use.
-func (in *Installer) planHost(user *manifest, host setup.Host) (*change, error) {
+func (in *Installer) planHost(user *manifest, host setup.Host) *change {
 	if host.Edits == nil || host.Found != nil && !host.Found(in.Env) {
-		return nil, nil
+		return nil
 	}
-	edits, err := host.Edits(in.Env)
-	if err != nil {
-		return nil, err
-	}
-	return user.change(host.Name, edits), nil
+	return user.change(host.Name, host.Edits(in.Env))
 }
 
 // confirmEdits asks, unless the change only renews what the person agreed to earlier.

@@ -39,16 +39,16 @@ func newBench(t *testing.T) *bench {
 	log := func(word string) []string { return []string{"sh", "-c", `echo $0 >>"$1"`, word, b.w.Root + "/log"} }
 	host := setup.Host{
 		Name: "Host", Next: "Restart it.", Lingers: "It keeps its keys.",
-		Files: func(env setup.Env) ([]setup.Edit, error) {
-			return []setup.Edit{setup.File(env.Libexec("shell/env"), []byte(b.version))}, nil
+		Files: func(env setup.Env) []setup.Edit {
+			return []setup.Edit{setup.File(env.Libexec("shell/env"), []byte(b.version))}
 		},
-		Edits: func(env setup.Env) ([]setup.Edit, error) {
+		Edits: func(env setup.Env) []setup.Edit {
 			return append([]setup.Edit{
 				setup.File(env.Home+"/.host/plugins/panetalk/plugin", []byte(b.version)),
 				setup.JSONItem(env.Home+"/.host/settings.json", env.Hook("hook"), "hooks"),
 				setup.Lines(env.Home+"/.config/host/conf", "run panetalk"),
 				setup.Command(log("add"), log("remove"), ""),
-			}, b.more...), nil
+			}, b.more...)
 		},
 	}
 	b.Installer = &install.Installer{

@@ -3,11 +3,17 @@ package install
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"panetalk/harness/agentenv"
+	"panetalk/harness/plugins"
+	"panetalk/internal/install/edit"
 	"panetalk/internal/install/setup"
 	"panetalk/mux/muxes"
+	muxplugins "panetalk/mux/plugins"
 )
 
 const (
@@ -23,27 +29,33 @@ var binaries = []string{
 	"bin/resolve", "bin/panetalk",
 }
 
-// PluginFiles lists what the hosts' plugins keep in a prefix.
-func PluginFiles(env setup.Env, hosts []setup.Host) (files []setup.Edit, err error) {
-	for _, host := range hosts {
-		if host.Files == nil {
-			continue
-		}
-		more, err := host.Files(env)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", host.Name, err)
-		}
-		files = append(files, more...)
+// Hosts lists all that panetalk plugs into, in the order in which people are asked.
+func Hosts() []setup.Host {
+	hosts := []setup.Host{{Name: "agents' shells", Files: shellFiles}}
+	for _, plugin := range plugins.All() {
+		hosts = append(hosts, plugin.Setup())
 	}
-	return files, nil
+	return append(hosts, muxplugins.Hosts()...)
+}
+
+func shellFiles(env setup.Env) []setup.Edit {
+	binaries := setup.File(env.Libexec("shell/binaries"), []byte(agentenv.BinariesScript()))
+	return append(setup.Tree(env.Libexec("shell"), agentenv.Files, "shell"), binaries)
+}
+
+// PluginFiles lists what the hosts' plugins keep in a prefix.
+func PluginFiles(env setup.Env, hosts []setup.Host) (files []setup.Edit) {
+	for _, host := range hosts {
+		if host.Files != nil {
+			files = append(files, host.Files(env)...)
+		}
+	}
+	return files
 }
 
 // prefixFiles lists all that belongs in a prefix, with the binaries that the source holds.
 func prefixFiles(env setup.Env, source string, hosts []setup.Host) ([]setup.Edit, error) {
-	files, err := PluginFiles(env, hosts)
-	if err != nil {
-		return nil, err
-	}
+	files := PluginFiles(env, hosts)
 	if !exists(filepath.Join(source, "bin/panetalk")) {
 		return nil, fmt.Errorf("%s holds no bin/panetalk: run install.sh, from a clone or a whole release archive", source)
 	}
@@ -65,4 +77,28 @@ func prefixFiles(env setup.Env, source string, hosts []setup.Host) ([]setup.Edit
 		}
 	}
 	return files, nil
+}
+
+// sharePatterns find the man pages and the completions, below a prefix.
+var sharePatterns = []string{
+	"share/man/man1/panetalk*.1.gz",
+	"share/bash-completion/completions/panetalk",
+	"share/zsh/vendor-completions/_panetalk",
+	"share/fish/vendor_completions.d/panetalk.fish",
+}
+
+// shareFiles lists those that the source holds. Each gives way to a file that the person has put in its place.
+func (in *Installer) shareFiles(installed *part) (files []setup.Edit) {
+	source := os.DirFS(in.Source)
+	for _, pattern := range sharePatterns {
+		names, _ := fs.Glob(source, pattern) // the patterns are valid
+		for _, name := range names {
+			path := filepath.Join(in.Env.Prefix, name)
+			ours := slices.ContainsFunc(installed.Records, func(r edit.Record) bool { return r.Path == path && !r.Skipped && r.Holds() })
+			if data, err := fs.ReadFile(source, name); err == nil && (ours || !exists(path)) {
+				files = append(files, setup.Optional(setup.File(path, data)))
+			}
+		}
+	}
+	return files
 }

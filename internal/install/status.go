@@ -38,21 +38,19 @@ func (in *Installer) Status() ([]HostState, error) {
 
 func (in *Installer) status(user *manifest, host setup.Host) HostState {
 	s := HostState{Host: host.Name, State: Outdated, Next: host.Next}
-	c, err := in.planHost(user, host)
+	c := in.planHost(user, host)
 	switch {
-	case c == nil && err == nil:
+	case c == nil:
 		s.State = Absent
-	case c != nil && c.empty():
+		return s
+	case c.empty():
 		s.State = OK
-	case len(user.part(host.Name).Records) == 0 && host.Extra:
+	case len(c.part.Records) == 0 && host.Extra:
 		s.State = Absent
-	case len(user.part(host.Name).Records) == 0:
+	case len(c.part.Records) == 0:
 		s.State = Missing
 	}
-	if c != nil {
-		err = c.check()
-	}
-	if err != nil {
+	if err := c.check(); err != nil {
 		s.Detail = err.Error()
 	}
 	return s

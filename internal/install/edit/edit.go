@@ -141,7 +141,11 @@ func Apply(e setup.Edit) (Record, error) {
 	case e.Kind == setup.KindCommand:
 		return record, run(e.Do)
 	default:
-		return applySetting(e)
+		record, write, err := planSetting(e)
+		if write != nil {
+			err = write()
+		}
+		return record, err
 	}
 }
 

@@ -80,16 +80,7 @@ func (r *Record) compare(item *hujson.Value) (same, ours bool) {
 	bare.Minimize()
 	var theirs, wanted any
 	same = json.Unmarshal(bare.Pack(), &theirs) == nil && json.Unmarshal([]byte(r.Text), &wanted) == nil && reflect.DeepEqual(theirs, wanted)
-	return same, same || r.matches(compact(theirs))
-}
-
-// compact spells a value in one way, whatever its spelling in the file.
-func compact(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // what JSON cannot spell, such as TOML's nan, is never one of our values
-	return strings.TrimSpace(text.String())
+	return same, same || r.matches(setup.JSON(theirs))
 }
 
 // checkJSON rejects comments and trailing commas where the host does: it ignores such a file whole.
@@ -161,7 +152,7 @@ func (r *Record) appendItem(text string, container *hujson.Value, missing []stri
 			value = "[" + value + "]"
 		}
 		if i > 0 {
-			value = "{" + compact(key) + ": " + value + "}"
+			value = "{" + setup.JSON(key) + ": " + value + "}"
 		}
 	}
 	r.Levels = len(missing)

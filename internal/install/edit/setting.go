@@ -171,14 +171,6 @@ func planSetting(e setup.Edit) (record Record, write func() error, err error) {
 	return record, func() error { return leftAlone(e.Path, file.write(text)) }, nil
 }
 
-func applySetting(e setup.Edit) (Record, error) {
-	record, write, err := planSetting(e)
-	if write != nil {
-		err = write()
-	}
-	return record, err
-}
-
 func revertSetting(r Record) error {
 	file, err := readSettings(r.Path)
 	if err != nil || file.missing {

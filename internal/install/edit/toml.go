@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"panetalk/internal/install/setup"
 )
 
 // TOML is edited as text, which keeps the person's comments and layout. No edit is trusted:
@@ -46,7 +48,7 @@ func (r *Record) addTOML(text string) (string, error) {
 		case meaning(value) == meaning(wanted[key]):
 		case len(ours) > 0 && slices.Contains(r.Defaults, key):
 			if list := extended(value, wanted[key]); list != nil {
-				outdated, missing = append(outdated, key), append(missing, key+" = "+compact(list)+"\n")
+				outdated, missing = append(outdated, key), append(missing, key+" = "+setup.JSON(list)+"\n")
 			}
 		case len(ours) > 0:
 			outdated, missing = append(outdated, key), append(missing, line)
@@ -76,7 +78,7 @@ func extended(theirs, ours any) []any {
 }
 
 func (r *Record) matchesKey(key string, value any) bool {
-	return r.matches(key + " = " + compact(value))
+	return r.matches(key + " = " + setup.JSON(value))
 }
 
 // insertKeys tries each place where TOML allows a table's keys, and takes the first that gives the right meaning.

@@ -12,6 +12,7 @@ package setup
 
 import (
 	"cmp"
+	"embed"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -28,7 +29,7 @@ type Host struct {
 	Name string // as people know it: "Claude Code"
 
 	// Files go below Env.Libexec, with no question, whether or not the host is found.
-	Files func(Env) ([]Edit, error)
+	Files func(Env) []Edit
 
 	// Extra marks a plugin that no mail depends on, so going without it is not a fault.
 	Extra bool
@@ -38,7 +39,7 @@ type Host struct {
 
 	// Edits change the host's own folders, in this order, once the person agrees. They must
 	// not depend on whether they have been made already.
-	Edits func(Env) ([]Edit, error)
+	Edits func(Env) []Edit
 
 	// Summary says in a plain sentence what the edits bring about, for the question before them.
 	Summary string
@@ -113,6 +114,12 @@ func HookGroupPattern(words string) string {
 	return `^\{"hooks":\[(?:\{[^{}]*"command":"` + HookPattern(words) + `"[^{}]*\},?)+\][^{}]*\}$`
 }
 
+// Exists reports whether a path leads to a file or a folder.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // OnPath reports whether a program can be run by name. A guard of that name does not count.
 func OnPath(name string) bool {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
@@ -184,19 +191,22 @@ func File(path string, data []byte) Edit {
 	return Edit{Kind: KindFile, Path: path, Data: data, Mode: 0o644}
 }
 
-// Tree writes every file of a tree, such as an embed.FS, below a folder.
-// The pairs are old and new texts to replace in each file.
-func Tree(dir string, tree fs.FS, pairs ...string) (edits []Edit, err error) {
-	replacer := strings.NewReplacer(pairs...)
-	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+// Tree writes every file in a folder of an embedded tree below dir. The pairs are old and new texts to replace in each file.
+func Tree(dir string, tree embed.FS, folder string, pairs ...string) (edits []Edit) {
+	entries, err := tree.ReadDir(folder)
+	if err != nil {
+		panic(err) // the folder is the plugin's own constant
+	}
+	for _, entry := range entries {
+		from, to := folder+"/"+entry.Name(), filepath.Join(dir, entry.Name())
+		if entry.IsDir() {
+			edits = append(edits, Tree(to, tree, from, pairs...)...)
+		} else {
+			data, _ := tree.ReadFile(from) // an embedded file can always be read
+			edits = append(edits, File(to, []byte(strings.NewReplacer(pairs...).Replace(string(data)))))
 		}
-		data, err := fs.ReadFile(tree, name)
-		edits = append(edits, File(filepath.Join(dir, name), []byte(replacer.Replace(string(data)))))
-		return err
-	})
-	return edits, err
+	}
+	return edits
 }
 
 // Link makes a symbolic link.
@@ -231,13 +241,17 @@ func TOML(path, table, text string) Edit {
 // JSONItem adds a value to the list that the keys lead to in a JSON file,
 // making what is missing on the way. The rest of the file keeps its bytes.
 func JSONItem(path string, value any, keys ...string) Edit {
+	return Edit{Kind: KindJSONItem, Path: path, Keys: keys, Text: JSON(value)}
+}
+
+// JSON spells a value in one way: on one line, with a map's keys sorted. A string is then also one of TOML and TypeScript.
+// It is "" for what JSON cannot spell, such as TOML's nan.
+func JSON(value any) string {
 	var text strings.Builder
-	out := json.NewEncoder(&text)
-	out.SetEscapeHTML(false)
-	if err := out.Encode(value); err != nil {
-		panic(err) // the value is the plugin's own constant
-	}
-	return Edit{Kind: KindJSONItem, Path: path, Keys: keys, Text: strings.TrimSpace(text.String())}
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSpace(text.String())
 }
 
 // JSONValue sets the last of the keys in a JSON file, making what is missing on the way.

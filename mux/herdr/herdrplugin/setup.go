@@ -3,7 +3,6 @@ package herdrplugin
 import (
 	"cmp"
 	_ "embed" // for the manifest
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,9 +22,9 @@ var manifest string
 func Host() setup.Host {
 	return setup.Host{
 		Name: "herdr", Extra: true,
-		Files: func(env setup.Env) ([]setup.Edit, error) {
-			text := strings.ReplaceAll(manifest, `"@PANETALK@"`, quoted(env.Panetalk()))
-			return []setup.Edit{setup.File(env.Libexec("herdr", "herdr-plugin.toml"), []byte(text))}, nil
+		Files: func(env setup.Env) []setup.Edit {
+			text := strings.ReplaceAll(manifest, `"@PANETALK@"`, setup.JSON(env.Panetalk()))
+			return []setup.Edit{setup.File(env.Libexec("herdr", "herdr-plugin.toml"), []byte(text))}
 		},
 		Found:   func(setup.Env) bool { return setup.OnPath("herdr") },
 		Edits:   edits,
@@ -34,13 +33,12 @@ func Host() setup.Host {
 	}
 }
 
-func edits(env setup.Env) ([]setup.Edit, error) {
+func edits(env setup.Env) []setup.Edit {
 	config := cmp.Or(os.Getenv("HERDR_CONFIG_PATH"), filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "herdr", "config.toml"))
-	config, err := filepath.Abs(config)
-	if err != nil {
-		return nil, err
+	if absolute, err := filepath.Abs(config); err == nil { // else the working folder is gone, and the edit says so
+		config = absolute
 	}
-	status := fmt.Sprintf(`tab_bar_right = [{ type = "command", command = %s, interval_seconds = 5 }]`, quoted(env.Hook("status")))
+	status := fmt.Sprintf(`tab_bar_right = [{ type = "command", command = %s, interval_seconds = 5 }]`, setup.JSON(env.Hook("status")))
 	ourStatus := `^tab_bar_right = \[\{"command":"` + setup.HookPattern("status") + `"[^{}]*\}\]$`
 	all := []setup.Edit{
 		// Unlike unlink, uninstall needs no running server. It removes no file of a linked plugin.
@@ -55,7 +53,7 @@ func edits(env setup.Env) ([]setup.Edit, error) {
 			all = append(all, setup.Optional(setup.Lines(config, entry)))
 		}
 	}
-	return all, nil
+	return all
 }
 
 // binds reports whether a part of the [keys] table gives a key to anything but our own actions.
@@ -79,13 +77,4 @@ func binds(value any, key string) bool {
 		}
 	}
 	return false
-}
-
-// quoted makes a TOML string, which JSON's are.
-func quoted(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always can be
-	return strings.TrimSpace(out.String())
 }

@@ -30,7 +30,7 @@ var pipesToShell = regexp.MustCompile(`\|\s*\S*sh\b|\bcut\s+-[bc]`)
 // To a shell that is given the line from its third column, it starts a comment.
 const noOpPrefix = "_=# "
 
-func edits(env setup.Env) (all []setup.Edit, err error) {
+func edits(env setup.Env) (all []setup.Edit) {
 	ours := `^(` + noOpPrefix + `)?run-shell "\[ ! -x .*/bin/panetalk'? \] \|\| exec .*/bin/panetalk'? tmux"$`
 	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(tmux.Literal(env.Hook("tmux")))
 	line, target := `run-shell "`+quoted+`"`, configFile(env)
@@ -42,7 +42,7 @@ func edits(env setup.Env) (all []setup.Edit, err error) {
 			all = append(all, setup.Optional(setup.Lines(path, "").Matching(ours)))
 		}
 	}
-	return append(all, setup.Lines(target, line).Matching(ours)), nil
+	return append(all, setup.Lines(target, line).Matching(ours))
 }
 
 // configFiles lists those of the files that tmux reads that exist, in its order.
