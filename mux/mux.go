@@ -100,6 +100,12 @@ type Window struct {
 	Agent   string   // the kind of agent, if it will run on a terminal of its own where the multiplexer cannot see it
 }
 
+// A SessionStarter starts a session with nobody attached, and its server too if that is not running.
+type SessionStarter interface {
+	// StartSession returns the command by which a person attaches to the new session.
+	StartSession(ctx context.Context, socket, session string) (attach string, err error)
+}
+
 // A ScreenReader reads what a pane shows.
 type ScreenReader interface {
 	// Screen returns the pane's text without styles. It may begin with lines that have scrolled off.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"panetalk/mux"
+	"panetalk/mux/tmux/syntax"
 	"panetalk/mux/tmux/wire"
 	"panetalk/place"
 )
@@ -39,26 +40,11 @@ func query(ctx context.Context, socket string, args ...string) (string, error) {
 func RunAll(ctx context.Context, socket string, commands ...[]string) error {
 	const perCall = 20
 	for batch := range slices.Chunk(commands, perCall) {
-		var args []string
-		for _, command := range batch {
-			args = append(append(args, arguments(command)...), ";")
-		}
-		if _, err := Run(ctx, socket, args...); err != nil {
+		if _, err := Run(ctx, socket, syntax.Argv(batch...)...); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// arguments keeps a word that ends in ";" from ending its command.
-func arguments(words []string) (args []string) {
-	for _, word := range words {
-		if text, ends := strings.CutSuffix(word, ";"); ends {
-			word = text + `\;`
-		}
-		args = append(args, word)
-	}
-	return args
 }
 
 // Literal keeps text from being read as a style, or where a format is expanded twice, as a command.

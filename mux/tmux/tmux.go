@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"panetalk/mux"
+	"panetalk/mux/tmux/syntax"
 	"panetalk/place"
 )
 
@@ -57,7 +58,7 @@ func socketFolder(env []string) string {
 }
 
 // Socket returns the socket that tmux picks, given its global flags and its environment.
-func Socket(flags map[byte]string, env []string) string {
+func Socket(flags syntax.Flags, env []string) string {
 	inherited, _, _ := strings.Cut(Driver{}.Named(env), ",") // tmux itself stops at the first comma
 	if path, given := flags['S']; given {
 		return path
@@ -76,26 +77,10 @@ func (Driver) Recognize(p place.Process) mux.Role {
 		return mux.Role{}
 	}
 	server := strings.Contains(p.Name, ": s") || p.Name == Name && !p.Terminal && p.Forked && p.Group == p.PID
-	socket := Socket(globalFlags(p.Args()), p.Environ())
+	args := p.Args()
+	socket := Socket(syntax.ReadLine(args[min(1, len(args)):]).Flags, p.Environ())
 	if !filepath.IsAbs(socket) {
 		socket = filepath.Join(p.Cwd(), socket)
 	}
 	return mux.Role{Server: server, Client: !server, Sockets: []string{socket}}
-}
-
-// globalFlags returns those of tmux's global flags that take a value.
-func globalFlags(args []string) map[byte]string {
-	flags := map[byte]string{}
-	for i := 1; i < len(args) && strings.HasPrefix(args[i], "-") && args[i] != "--"; i++ {
-		arg := args[i]
-		switch at := strings.IndexAny(arg, "cfLST"); {
-		case at < 0:
-		case at+1 < len(arg):
-			flags[arg[at]] = arg[at+1:]
-		case i+1 < len(args):
-			i++
-			flags[arg[at]] = args[i]
-		}
-	}
-	return flags
 }

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"panetalk/mux/tmux/syntax"
 )
 
 func TestParseVariable(t *testing.T) {
@@ -27,7 +29,7 @@ func TestTheSocketIsTheOneThatTmuxPicks(t *testing.T) {
 		{"", "", folder + "/default"}, {"/s,1,0", "", "/s"}, {"/s,t,1,0", "", "/s"},
 		{"/s,1,0", "-L a", folder + "/a"}, {"/s,1,0", "-uS/b -L a", "/b"},
 	} {
-		flags := globalFlags(strings.Fields("tmux " + c.flags))
+		flags := syntax.ReadLine(strings.Fields(c.flags)).Flags
 		if got := Socket(flags, []string{"TMUX_TMPDIR=/t", "TMUX=" + c.inherited}); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}

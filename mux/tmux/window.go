@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"panetalk/internal/shellword"
 	"panetalk/mux"
+	"panetalk/mux/tmux/syntax"
 )
 
 // Open implements [mux.Opener].
@@ -21,7 +23,7 @@ func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane strin
 		}
 		args = append(args, "-t", id+":")
 	}
-	out, err := Run(ctx, socket, arguments(append(append(args, "--"), w.Argv...))...)
+	out, err := Run(ctx, socket, syntax.Argv(append(append(args, "--"), w.Argv...))...)
 	if err == nil {
 		_, err = fmt.Sscan(out, &pane, &pid)
 	}
@@ -42,6 +44,16 @@ func sessionID(ctx context.Context, socket string, w mux.Window) (string, error)
 		}
 	}
 	return "", cmp.Or(err, fmt.Errorf("there is no session %q", w.Session))
+}
+
+// StartSession implements [mux.SessionStarter].
+func (Driver) StartSession(ctx context.Context, socket, session string) (attach string, err error) {
+	// A reboot empties /tmp, and tmux makes this folder only for a socket that it names itself.
+	if err := os.MkdirAll(filepath.Dir(socket), 0o700); err != nil {
+		return "", err
+	}
+	id, err := Run(ctx, socket, syntax.Argv([]string{"new-session", "-d", "-P", "-F", "#{session_id}", "-s", Literal(session)})...)
+	return fmt.Sprintf("tmux -S %s attach -t %s", shellword.Quote(socket), shellword.Quote(strings.TrimSpace(id))), err
 }
 
 // Close implements [mux.Opener].

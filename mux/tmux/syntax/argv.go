@@ -171,7 +171,7 @@ func Chain(words []Word) []Statement {
 	return statements
 }
 
-// Argv spells a chain of commands as tmux's arguments.
+// Argv spells a chain of commands as tmux's arguments. A word that ends in ";" does not end its command.
 func Argv(commands ...[]string) []string {
 	var args []string
 	for i, command := range commands {

@@ -47,8 +47,7 @@ const (
 )
 
 func load(ctx context.Context, h *hub.Hub, in mux.Server) (report []string, err error) {
-	s := server{in.Socket}
-	options, err := s.options(ctx, pickKeyOption, watchKeyOption, markOption, bordersOption, notifyOption,
+	options, err := readOptions(ctx, in.Socket, pickKeyOption, watchKeyOption, markOption, bordersOption, notifyOption,
 		"status-left", "status-right", "status-right-length", "pane-border-status", "pane-border-format")
 	if err != nil {
 		return nil, err
@@ -58,13 +57,13 @@ func load(ctx context.Context, h *hub.Hub, in mux.Server) (report []string, err 
 		{"pick", pickKeyOption, cmp.Or(options[pickKeyOption], "a"), "80", "18", "Find an agent, and write or go to it"},
 		{"watch", watchKeyOption, cmp.Or(options[watchKeyOption], "A"), "100%", "100%", "Show the agents, and what needs you"},
 	} {
-		line, err := s.bind(ctx, h, p)
+		line, err := bind(ctx, h, in.Socket, p)
 		report, problems = append(report, line), append(problems, err)
 	}
 	statusLine, statusChanges := markStatus(options)
 	borderLine, borderChanges := markBorders(options)
 	marks, _ := statusbar.MarksOf(h, in)
-	problems = append(problems, s.run(ctx, slices.Concat(statusChanges, borderChanges)...), show(ctx, in, marks))
+	problems = append(problems, tmux.RunAll(ctx, in.Socket, slices.Concat(statusChanges, borderChanges)...), show(ctx, in, marks))
 	return append(report, statusLine, borderLine, "notices of your mail: "+cmp.Or(options[notifyOption], "on")), errors.Join(problems...)
 }
 
@@ -84,11 +83,11 @@ func checkSettings(options map[string]string) (problems []error) {
 // A popup is a command of panetalk's that a key opens.
 type popup struct{ command, option, key, width, height, note string }
 
-func (s server) bind(ctx context.Context, h *hub.Hub, p popup) (report string, err error) {
+func bind(ctx context.Context, h *hub.Hub, socket string, p popup) (report string, err error) {
 	if p.key == "off" {
 		return p.command + ": no key", nil
 	}
-	if bound := s.binding(ctx, p.key); bound != "" && !strings.Contains(bound, statusbar.Popup) {
+	if bound := binding(ctx, socket, p.key); bound != "" && !strings.Contains(bound, statusbar.Popup) {
 		return fmt.Sprintf("%s: no key, since prefix %s is taken. Choose another with: set -g %s KEY", p.command, p.key, p.option), nil
 	}
 	program, err := os.Executable()
@@ -105,8 +104,8 @@ func (s server) bind(ctx context.Context, h *hub.Hub, p popup) (report string, e
 	}
 	run = append(run, program, p.command)
 	// A popup that fills the screen has no border, where tmux knows -B: from 3.3.
-	if p.width != "100%" || s.run(ctx, slices.Concat(command, []string{"-B"}, run)) != nil {
-		err = s.run(ctx, slices.Concat(command, run))
+	if p.width != "100%" || tmux.RunAll(ctx, socket, slices.Concat(command, []string{"-B"}, run)) != nil {
+		err = tmux.RunAll(ctx, socket, slices.Concat(command, run))
 	}
 	if err != nil {
 		return p.command + ": no key", badSetting("prefix %s cannot be bound (%v): check %s, and that tmux is 3.2 or newer", p.key, err, p.option)
@@ -117,12 +116,12 @@ func (s server) bind(ctx context.Context, h *hub.Hub, p popup) (report string, e
 // binding returns what a key does after the prefix, or "". Asked for one key, tmux 3.7
 // prints nothing. So the key is bound for a moment in a table of its own, to learn how
 // tmux spells it, and then looked for in the whole list.
-func (s server) binding(ctx context.Context, key string) string {
+func binding(ctx context.Context, socket, key string) string {
 	const table = "panetalk-probe"
-	if s.run(ctx, []string{"bind-key", "-T", table, "--", key, "list-keys"}) != nil {
+	if tmux.RunAll(ctx, socket, []string{"bind-key", "-T", table, "--", key, "list-keys"}) != nil {
 		return ""
 	}
-	list, _ := tmux.Run(ctx, s.Socket, "list-keys", ";", "unbind-key", "-a", "-T", table)
+	list, _ := tmux.Run(ctx, socket, "list-keys", ";", "unbind-key", "-a", "-T", table)
 	bound := map[string]string{}
 	for line := range strings.Lines(list) {
 		_, rest, _ := strings.Cut(line, " -T ")

@@ -19,8 +19,7 @@ const (
 
 // show sets only the marks that differ, since tmux redraws every client after any option is set.
 func show(ctx context.Context, in mux.Server, marks statusbar.Marks) error {
-	s := server{in.Socket}
-	options, err := s.options(ctx, statusOption, bordersOption)
+	options, err := readOptions(ctx, in.Socket, statusOption, bordersOption)
 	if err != nil {
 		return err
 	}
@@ -28,19 +27,19 @@ func show(ctx context.Context, in mux.Server, marks statusbar.Marks) error {
 	if options[bordersOption] != "on" {
 		marks.Panes = nil
 	}
-	panes, _ := tmux.Run(ctx, s.Socket, "list-panes", "-a", "-F", "#{pane_id} #{"+paneOption+"}") // while tmux.conf loads there are none
+	panes, _ := tmux.Run(ctx, in.Socket, "list-panes", "-a", "-F", "#{pane_id} #{"+paneOption+"}") // while tmux.conf loads there are none
 	for line := range strings.Lines(panes) {
 		pane, was, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		mark := marks.Panes[pane]
 		parts := slices.DeleteFunc([]string{mark.Name, mark.Role, mark.Mail}, func(part string) bool { return part == "" })
 		changes = append(changes, change(paneOption, was, strings.Join(parts, " · "), "-p", "-t", pane)...)
 	}
-	return s.run(ctx, changes...)
+	return tmux.RunAll(ctx, in.Socket, changes...)
 }
 
 // notify announces mail as the person's setting says.
 func notify(ctx context.Context, socket, text string) error {
-	options, err := server{socket}.options(ctx, notifyOption)
+	options, err := readOptions(ctx, socket, notifyOption)
 	switch {
 	case err != nil || options[notifyOption] == "off":
 		return err

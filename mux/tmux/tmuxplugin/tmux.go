@@ -17,9 +17,6 @@ import (
 	"panetalk/mux/tmux"
 )
 
-// A server is a tmux that the plugin is loaded in.
-type server struct{ Socket string }
-
 // Plugin returns the plugin.
 func Plugin() statusbar.Plugin {
 	return statusbar.Plugin{
@@ -29,25 +26,21 @@ func Plugin() statusbar.Plugin {
 	}
 }
 
-// options reads global options in one call. One that is not set is "".
-func (s server) options(ctx context.Context, names ...string) (map[string]string, error) {
+// readOptions reads global options in one call. One that is not set is "".
+func readOptions(ctx context.Context, socket string, names ...string) (map[string]string, error) {
 	end := strconv.FormatUint(rand.Uint64(), 36) // a value may hold line breaks
 	var args []string
 	for _, name := range names {
 		args = append(args, "show-options", "-gqv", name, ";", "display-message", "-p", end, ";")
 	}
-	out, err := tmux.Run(ctx, s.Socket, args...)
+	out, err := tmux.Run(ctx, socket, args...)
 	values := strings.Split(out, end+"\n")
 	if len(values) <= len(names) {
-		return nil, fmt.Errorf("cannot read the options of the tmux at %s: %w", s.Socket, err)
+		return nil, fmt.Errorf("cannot read the options of the tmux at %s: %w", socket, err)
 	}
 	options := map[string]string{}
 	for i, name := range names {
 		options[name] = strings.TrimSuffix(values[i], "\n")
 	}
 	return options, nil
-}
-
-func (s server) run(ctx context.Context, commands ...[]string) error {
-	return tmux.RunAll(ctx, s.Socket, commands...)
 }
