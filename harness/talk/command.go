@@ -2,10 +2,12 @@ package talk
 
 import (
 	"cmp"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+	"github.com/spf13/pflag"
 
 	"panetalk/hub"
 	"panetalk/hub/roster"
@@ -84,8 +86,12 @@ func (s Session) Command(line string, typed bool) Result {
 	case name == "cancel" && s.isID(words[1:]):
 		trace, err := person.Cancel(strings.Join(words[1:], ""))
 		return said("cancelled "+trace.ID, err)
-	case s.IsControl(line):
-		return s.control(person, name, line)
+	}
+	switch control, isControl, err := s.parseControl(line); {
+	case isControl && err != nil:
+		return usage("%s: %v; see help", control.Verb, err)
+	case isControl:
+		return said(person.Steer(s.withSelf(control)))
 	}
 	return s.sentence(agent, line, agent != s.Caller)
 }
@@ -102,21 +108,28 @@ func (s Session) isID(words []string) bool {
 // IsControl reports whether what follows /talk is one of the person's controls: its verb, then
 // nothing but flags and as many agents as it takes. "pause the deploy and tell ops" is a sentence.
 func (s Session) IsControl(line string) bool {
+	_, isControl, _ := s.parseControl(line)
+	return isControl
+}
+
+// parseControl also returns any mistake in the flags. That ends the parse, so only the words before it must be agents.
+func (s Session) parseControl(line string) (control hub.Control, isControl bool, mistake error) {
 	parser := shellwords.NewParser()
 	words, err := parser.Parse(line)
 	if err != nil || parser.Position >= 0 || len(words) == 0 { // Position is where a ; or the like ended the parse
-		return false
+		return control, false, nil
 	}
-	name := strings.ToLower(words[0])
-	i := slices.IndexFunc(verbs(), func(v verb) bool { return v.name == name && v.agents > 0 })
+	control.Verb = strings.ToLower(words[0])
+	i := slices.IndexFunc(verbs(), func(v verb) bool { return v.name == control.Verb && v.agents > 0 })
 	if i < 0 {
-		return false
+		return control, false, nil
 	}
-	flags := flagSet(name)
-	ControlFlags(flags, &hub.Control{Verb: name})
-	_ = flags.Parse(words[1:]) // a mistaken flag ends the parse, and is reported if the words before it are a command
-	agents := flags.Args()
-	return len(agents) <= verbs()[i].agents && !slices.ContainsFunc(agents, s.isProse)
+	flags := pflag.NewFlagSet(control.Verb, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	check := ControlFlags(flags, &control)
+	mistake = cmp.Or(flags.Parse(words[1:]), check())
+	control.Agents = flags.Args()
+	return control, len(control.Agents) <= verbs()[i].agents && !slices.ContainsFunc(control.Agents, s.isProse), mistake
 }
 
 // isProse reports whether a word is an ordinary one: not spelt like an address or a quoted phrase, and no word
@@ -161,23 +174,13 @@ func (s Session) personsInbox(person *hub.Caller) Result {
 	return said("No mail.", err)
 }
 
-func (s Session) control(person *hub.Caller, name, line string) Result {
-	control := hub.Control{Verb: name}
-	flags := flagSet(name)
-	check := ControlFlags(flags, &control)
-	words, err := shellwords.Parse(line)
-	if err == nil {
-		err = flags.Parse(words[1:])
-	}
-	if err = cmp.Or(err, check()); err != nil {
-		return usage("%s: %v; see help", name, err)
-	}
-	control.Agents = flags.Args()
-	pair := name == "pair" || name == "approve" || name == "deny" || name == "revoke"
+// withSelf puts this agent in the place of one that a control leaves out.
+func (s Session) withSelf(control hub.Control) hub.Control {
+	pair := slices.Contains([]string{"pair", "approve", "deny", "revoke"}, control.Verb)
 	if n := len(control.Agents); ((pair || control.Typing) && n == 1) || (!pair && n == 0 && !control.All) {
 		control.Agents = append([]string{s.Caller.Address()}, control.Agents...)
 	}
-	return said(person.Steer(control))
+	return control
 }
 
 // Complete offers the verbs and the live agents that fit what is typed after /talk.

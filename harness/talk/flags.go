@@ -2,7 +2,6 @@ package talk
 
 import (
 	"errors"
-	"io"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -36,12 +35,6 @@ func ControlFlags(flags *pflag.FlagSet, control *hub.Control) (check func() erro
 		}
 		return nil
 	}
-}
-
-func flagSet(name string) *pflag.FlagSet {
-	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	return flags
 }
 
 // A Span is a flag's length of time.

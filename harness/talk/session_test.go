@@ -20,8 +20,8 @@ func TestUnknownSaysNotToSendAgain(t *testing.T) {
 }
 
 func TestAGrantOfNothingIsRefused(t *testing.T) {
-	for _, line := range []string{"allow a b --count 0", "allow a b --for 0s"} {
-		if result := (Session{}).control(nil, "allow", line); !strings.Contains(result.Text, "allows nothing") {
+	for _, line := range []string{"allow a1 b1 --count 0", "allow a1 b1 --for 0s"} {
+		if result := (Session{}).Command(line, false); !strings.Contains(result.Text, "allows nothing") {
 			t.Errorf("%s: %+v", line, result)
 		}
 	}
