@@ -69,7 +69,7 @@ func operands(args []string) (words []string) {
 			return append(words, args[i+1:]...)
 		case len(words) > 0 && words[0] == "run": // the rest is another program's
 			return words
-		case arg == "--help" || arg == "-h":
+		case (arg == "--help" || arg == "-h") && (i == 0 || !strings.HasPrefix(args[i-1], "-")): // after a flag it may be a value
 			return nil
 		case !strings.HasPrefix(arg, "-"):
 			words = append(words, arg)

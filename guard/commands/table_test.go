@@ -19,6 +19,7 @@ func TestLookup(t *testing.T) {
 		"thread":           {"thread", Anyone},
 		"send a --help":    {"", Anyone},
 		"allow -h":         {"", Anyone},
+		"send --ref -h a":  {"send", Acts},
 		"run allow -h":     {"run", Anyone},
 		"":                 {"", Anyone},
 		"frobnicate":       {"frobnicate", Unknown},
