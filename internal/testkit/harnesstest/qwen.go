@@ -102,12 +102,14 @@ func (qwen) beforeEnter(a *Agent) {
 func (qwen) draft(lines []string, _, _ int) string { return draftAfterSign(lines) }
 
 // draftAfterSign reads the prompt of Qwen Code and Gemini CLI: the last line that starts with ">" or "*", down to a rule.
+// A line that is indented further is no prompt: Qwen Code marks the selected completion with the same sign.
 func draftAfterSign(lines []string) string {
 	var draft []string
 	open := false
 	for _, line := range lines {
+		indented := strings.HasPrefix(line, "  ")
 		line = strings.TrimSpace(strings.ReplaceAll(line, "\u200b", ""))
-		if sign, rest, _ := strings.Cut(line, " "); sign == ">" || sign == "*" {
+		if sign, rest, _ := strings.Cut(line, " "); !indented && (sign == ">" || sign == "*") {
 			draft, open, line = nil, true, rest
 		}
 		open = open && !strings.HasPrefix(line, "──") && !strings.HasPrefix(line, "▀▀")
