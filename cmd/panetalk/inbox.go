@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/signal"
 	"slices"
 	"syscall"
@@ -15,7 +17,6 @@ import (
 	"panetalk/hub/mail"
 	"panetalk/hub/rules"
 	"panetalk/internal/cli"
-	"panetalk/internal/render"
 )
 
 // forever is what a bare --wait means.
@@ -39,6 +40,7 @@ func inboxCommand() *cobra.Command {
 			}
 		}
 		in.call, in.caller = c, c.me()
+		in.caller.Identity().Streams = true
 		return in.run()
 	})
 	flags := command.Flags()
@@ -110,16 +112,41 @@ func (in *inbox) read() (int, error) {
 
 func (in *inbox) show(messages []hub.Message) error {
 	messages, in.earlier = append(append([]hub.Message{}, in.earlier...), messages...), nil
-	if !in.follow {
-		if len(messages) == 0 {
-			in.explainEmpty()
-			return in.print(messages, func() string { return "" })
-		}
-		return in.printMail(messages, func() string { return in.heading(len(messages)) + render.Messages(messages, 0) })
+	if len(messages) == 0 && !in.follow {
+		in.explainEmpty()
+		return in.print(messages, func() string { return "" })
 	}
-	for _, message := range messages {
-		if err := in.printMail(message, func() string { return message.Text(0) + "\n" }); err != nil {
+	return printingMail(func() error { return in.stream(messages) })
+}
+
+// stream prints mail with one body in memory at a time: as a list, or with --follow one after another.
+func (in *inbox) stream(messages []hub.Message) error {
+	asJSON := wantsJSON(in.Command)
+	before, between, after := in.heading(len(messages)), "\n", ""
+	if in.follow {
+		before, after = "", "\n"
+	} else if asJSON {
+		before, between, after = "[", ",", "]\n"
+	}
+	var out bytes.Buffer
+	for i, message := range messages {
+		message, err := mail.WithBody(in.caller.Identity(), message)
+		if err != nil {
 			return err
+		}
+		out.WriteString(before)
+		if asJSON {
+			_ = cli.JSON(&out, message) // a message always encodes
+			out.Truncate(out.Len() - len("\n"))
+		} else {
+			out.WriteString(message.Text(0))
+		}
+		printed, before = true, between
+		if i == len(messages)-1 {
+			out.WriteString(after)
+		}
+		if _, err := out.WriteTo(os.Stdout); err != nil {
+			return fmt.Errorf("the output could not be written: %w", err)
 		}
 	}
 	return nil
@@ -139,8 +166,12 @@ func (in *inbox) heading(count int) string {
 
 // printMail prints mail that counts as placed if it returns nil.
 func (c call) printMail(value any, text func() string) error {
+	return printingMail(func() error { return c.print(value, text) })
+}
+
+func printingMail(write func() error) error {
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that can be explained
-	if err := c.print(value, text); err != nil {
+	if err := write(); err != nil {
 		return fmt.Errorf("%w; the mail still waits", err)
 	}
 	if err := cli.Received(); err != nil {

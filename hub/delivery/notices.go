@@ -116,12 +116,14 @@ func ReportUnanswered(h *store.Store, request *mailbox.Message, why string) erro
 }
 
 // retryNotices posts whichever notices of an open message's bad receipts are missing.
-func retryNotices(h *store.Store, message *mailbox.Message) {
+func retryNotices(h *store.Store, message *mailbox.Message) (allStored bool) {
+	allStored = true
 	for _, receipt := range message.Receipts {
 		if receipt.State == mailbox.ReceiptStuck || receipt.State == mailbox.ReceiptFailed {
-			tellSender(h, message, receipt.State, receipt.Detail)
+			allStored = tellSender(h, message, receipt.State, receipt.Detail) && allStored
 		}
 	}
+	return allStored
 }
 
 // AskPerson puts the first contact of two agents to the person, once, if err says that it needs approval.

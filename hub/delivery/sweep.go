@@ -17,10 +17,14 @@ import (
 // SweepWhileWaiting is how often a reader that waits for mail sweeps.
 const SweepWhileWaiting = 5 * time.Second
 
+// BriefSweep is the time limit of a [FullSweep] that holds up other work.
+const BriefSweep = 200 * time.Millisecond
+
 const (
 	sweepEvery    = 250 * time.Millisecond // at most, by all processes together
+	dueEvery      = 2 * time.Second        // likewise, for the part of a full sweep that lists all open mail
 	sweepMessages = 64
-	quickMessages = 4
+	quickMessages = 7
 	sweepAgents   = 8
 	sweepFiles    = 128
 )
@@ -29,29 +33,57 @@ const (
 // its own. Each sweep goes on where the last one stopped.
 func Sweep(h *store.Store) { sweepUpTo(h, sweepMessages, true) }
 
+// FullSweep is [Sweep] for those who look or wait for mail. It also finds each message
+// that has expired or got stuck, however many are open, and stops at a time limit.
+func FullSweep(h *store.Store, limit time.Duration) {
+	Sweep(h)
+	lock := lockAtMostEvery(dueEvery, h.DueLockFile())
+	if lock == nil {
+		return
+	}
+	defer lock.Release()
+	due, start := h.Mail.Due(), time.Now()
+	for _, id := range due {
+		if next := CheckMessage(h, id); next > 0 {
+			h.Mail.Postpone(id, next)
+		}
+		if time.Since(start) > limit {
+			return
+		}
+	}
+}
+
 // QuickSweep is the sweep for a status. A bar starts a process for each, so a
-// first one checks only a few messages; a process that stays does its full share.
+// first one checks only a few messages; a process that stays does a full sweep.
 func QuickSweep(h *store.Store) {
 	if h.StatusSwept.Swap(true) {
-		Sweep(h)
+		FullSweep(h, BriefSweep)
 	} else {
 		sweepUpTo(h, quickMessages, false)
 	}
 }
 
-func sweepUpTo(h *store.Store, messages int, tidy bool) {
-	path := h.SweepLockFile()
-	if time.Since(disk.ModTime(path)).Abs() < sweepEvery {
-		return
+// lockAtMostEvery returns nil if a lock is held, or was taken within an interval.
+func lockAtMostEvery(interval time.Duration, path string) *disk.Lock {
+	if time.Since(disk.ModTime(path)).Abs() < interval {
+		return nil
 	}
-	lock, err := disk.Acquire(path, 0)
-	if err != nil {
+	lock, _ := disk.Acquire(path, 0)
+	return lock
+}
+
+func sweepUpTo(h *store.Store, messages int, tidy bool) {
+	lock := lockAtMostEvery(sweepEvery, h.SweepLockFile())
+	if lock == nil {
 		return
 	}
 	defer lock.Release()
-	lastID, lastBox := "-", "-"
-	_, _ = fmt.Sscan(string(lock.Note()), &lastID, &lastBox)
-	lastID = visit(h.Mail.Open(), lastID, messages, func(id string) { CheckMessage(h, id) })
+	releaseCursor, lastBox, position := "-", "-", int64(0) // the first is where a process of the last release stopped
+	_, _ = fmt.Sscan(string(lock.Note()), &releaseCursor, &lastBox, &position)
+	ids, position := h.Mail.OpenPage(position, messages)
+	for _, id := range ids {
+		CheckMessage(h, id)
+	}
 	h.Keystrokes().Prune()
 	if tidy {
 		boxes, _ := h.Agents.Boxes()
@@ -62,7 +94,7 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 			h.PruneFiles()
 		}
 	}
-	_ = lock.SetNote(fmt.Appendln(nil, lastID, lastBox))
+	_ = lock.SetNote(fmt.Appendln(nil, releaseCursor, lastBox, position))
 }
 
 // visit calls do on at most n of the sorted names, starting after last and wrapping round.
@@ -75,23 +107,37 @@ func visit(names []string, last string, n int, do func(string)) string {
 	return last
 }
 
-// CheckMessage gives one open message whatever is due.
-func CheckMessage(h *store.Store, id string) {
+// CheckMessage gives one open message whatever is due. It returns how long it is until
+// time alone can make more due, or 0 if the message is finished or needs another try.
+func CheckMessage(h *store.Store, id string) (next time.Duration) {
 	entry, found := h.Mail.FindOpen(id)
 	if !found {
 		h.Mail.DropIndex(id)
-		return
+		return 0
 	}
-	switch message, err := h.Mail.Load(entry, false); {
-	case errors.Is(err, mailbox.ErrDamaged):
+	message, err := h.Mail.Load(entry, false)
+	if errors.Is(err, mailbox.ErrDamaged) {
 		SetAside(h, entry)
-	case err != nil: // it has just moved on
-	case entry.State.Final():
-		Archive(h, message)
-	case !Expire(h, message):
-		retryNotices(h, message)
-		NoteStuck(h, message)
 	}
+	if err != nil { // or it has just moved on
+		return 0
+	}
+	next, age, receipts := mailbox.MaxPostponed, message.Sent.Age(), len(message.Receipts)
+	for _, limit := range []time.Duration{message.TTL, h.Rules().Limits.StuckAfter.Duration} {
+		if limit > age {
+			next = min(next, limit-age)
+		}
+	}
+	if entry.State.Final() {
+		Archive(h, message)
+	} else if !Expire(h, message) {
+		told := retryNotices(h, message)
+		NoteStuck(h, message)
+		if told && len(message.Receipts) == receipts { // the notice of a new receipt may have failed
+			return next
+		}
+	}
+	return 0
 }
 
 // ForgetIfStale removes the record of an agent that is long gone and has no mail.

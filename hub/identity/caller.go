@@ -32,6 +32,7 @@ type Caller struct {
 	Ancestry    []place.Process // of the process that calls
 	Typed       bool            // what it sends, its person typed just now
 	Confirms    bool            // what it reads is placed only once its plugin says so
+	Streams     bool            // it reads mail without bodies, and gets each from [mail.WithBody]
 	Launched    bool            // its agent is not its ancestor, but had a multiplexer start it
 	reclaimable bool            // a person at its terminal could take it over
 }

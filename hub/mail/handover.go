@@ -57,6 +57,7 @@ type Reading struct {
 	Want     func(*mailbox.Message) bool // of those
 	Limit    int                         // as for fitting
 	Confirms bool                        // a plugin says later that it is placed; else show's word counts
+	Streams  bool                        // show gets no bodies
 }
 
 // HandOver is the one way out of a mailbox. Under the reader's lock it gives
@@ -70,7 +71,7 @@ func HandOver(h *store.Store, r *directory.Record, terms Reading, show func([]Me
 		return 0, h.Wrap(err)
 	}
 	defer lock.Release()
-	messages, err := Load(h, r, true, terms.Due)
+	messages, err := Load(h, r, !terms.Streams, terms.Due)
 	if err != nil {
 		return 0, err
 	}

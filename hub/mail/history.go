@@ -20,7 +20,7 @@ const HistoryLimit = 1000
 func History(c *identity.Caller) []Message {
 	r := c.Current()
 	ids, cut := journalOf(c.Store, r)
-	messages, tooLarge := loadLatest(c.Store, ids, true)
+	messages, tooLarge := loadLatest(c.Store, ids, !c.Streams)
 	history := []Message{}
 	for _, message := range messages {
 		if state := message.Entry.State; r.Owns(message.To.Address) && (state == mailbox.Done || state == mailbox.Unread) {

@@ -23,9 +23,9 @@ import (
 func Read(c *identity.Caller, limit int, show func([]Message) error) (int, error) {
 	r := c.Current()
 	if entries, _ := c.Store.Entries(r); slices.ContainsFunc(entries, func(e mailbox.Entry) bool { return e.State == mailbox.New }) {
-		defer delivery.Sweep(c.Store) // upkeep never stands between a reader and its mail
+		defer delivery.FullSweep(c.Store, delivery.BriefSweep) // upkeep never stands between a reader and its mail
 	} else {
-		delivery.Sweep(c.Store) // which may bring notices
+		delivery.FullSweep(c.Store, delivery.BriefSweep) // which may bring notices
 		sweepClosings(c.Store)
 	}
 	return readMatching(c, r, limit, func(m *mailbox.Message) bool { return !Awaited(c.Store, r, m) }, show)
@@ -37,7 +37,7 @@ func readMatching(
 	// What a live plugin holds is on its way into the conversation already.
 	plugged := r.Conversation != "" && r.Life() != place.Dead
 	free := func(e mailbox.Entry) bool { return e.State.Waiting() && (e.State != mailbox.Handed || !plugged) }
-	return HandOver(c.Store, r, Reading{Due: free, Want: want, Limit: limit, Confirms: c.Confirms}, show)
+	return HandOver(c.Store, r, Reading{Due: free, Want: want, Limit: limit, Confirms: c.Confirms, Streams: c.Streams}, show)
 }
 
 // Peek returns the caller's waiting mail, and leaves it waiting. Mail that a pause holds is not shown.
@@ -46,13 +46,22 @@ func Peek(c *identity.Caller) ([]Message, error) {
 	if c.Store.Paused(r) {
 		return []Message{}, nil
 	}
-	messages, err := Load(c.Store, r, true, func(e mailbox.Entry) bool { return e.State.Waiting() })
+	messages, err := Load(c.Store, r, !c.Streams, func(e mailbox.Entry) bool { return e.State.Waiting() })
 	shown := []Message{}
 	for _, message := range messages {
 		turns.NotePeek(c, message)
 		shown = append(shown, shownAs(message, message.Entry.State != mailbox.New))
 	}
 	return shown, err
+}
+
+// WithBody completes a message that was given to a caller that streams, which so holds one body at a time.
+func WithBody(c *identity.Caller, message Message) (Message, error) {
+	whole, err := c.Store.Mail.Get(message.ID, true)
+	if err == nil {
+		message.Body = whole.Body
+	}
+	return message, c.Store.Wrap(err)
 }
 
 // Urgency returns the priority of the most urgent mail that a reader could
@@ -90,7 +99,7 @@ func Watch(ctx context.Context, c *identity.Caller) <-chan struct{} {
 			case <-ctx.Done():
 				return
 			case <-timer.C:
-				delivery.Sweep(c.Store)
+				delivery.FullSweep(c.Store, delivery.SweepWhileWaiting)
 				sweepClosings(c.Store)
 			}
 		}
@@ -106,7 +115,7 @@ func MarkRead(c *identity.Caller, ids ...string) error {
 	}
 	_, err := HandOver(c.Store, c.Self, Reading{
 		Due:  func(e mailbox.Entry) bool { return e.State.Waiting() && slices.Contains(ids, e.ID) },
-		Want: func(*mailbox.Message) bool { return true },
+		Want: func(*mailbox.Message) bool { return true }, Streams: true,
 	}, func([]Message) error { return nil })
 	return err
 }

@@ -47,7 +47,7 @@ func Count(h *store.Store) Status {
 	delivery.QuickSweep(h)
 	status := Status{
 		Unread: h.WaitingCount(&directory.Record{Address: naming.Human + "://"}),
-		Stuck:  len(h.Flagged(store.FlagStuck)), Approvals: len(h.Flagged(store.FlagApproval)), Stalled: len(policy.Stalls(h)),
+		Stuck:  h.FlagCount(store.FlagStuck), Approvals: h.FlagCount(store.FlagApproval), Stalled: len(policy.Stalls(h)),
 	}
 	for _, box := range h.Flagged(store.FlagWaiting) {
 		if r, err := h.Agents.Read(box); err == nil && r.Life() != place.Dead &&

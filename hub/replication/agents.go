@@ -227,7 +227,7 @@ func bounded(text string, longest int) string {
 // only when its agent does. With look it asks the multiplexers, as a roster does.
 func (l *Link) Agents(look bool) (map[string][]byte, error) {
 	h := l.store
-	delivery.Sweep(h)
+	delivery.FullSweep(h, delivery.BriefSweep)
 	if look {
 		if err := l.look(); err != nil {
 			return nil, err

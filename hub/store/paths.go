@@ -137,6 +137,9 @@ func (h *Store) ThreadLockFile(id string) string { return h.file("threads", Thre
 // SweepLockFile is held by the process that sweeps, and says where it stopped.
 func (h *Store) SweepLockFile() string { return h.file("sweep.lock") }
 
+// DueLockFile is held by the process that checks all the mail that is due.
+func (h *Store) DueLockFile() string { return h.file("due.lock") }
+
 // HolderLocks opens the locks by which one plugin process holds each harness.
 func (h *Store) HolderLocks() (disk.NamedLocks, error) {
 	return disk.OpenNamedLocks(h.file("holders.lock"))

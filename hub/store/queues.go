@@ -3,7 +3,9 @@ package store
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -30,13 +32,40 @@ func (h *Store) Entries(r *directory.Record) ([]mailbox.Entry, error) {
 
 // WaitingCount counts the messages that wait for a reader.
 func (h *Store) WaitingCount(r *directory.Record) (count int) {
-	entries, _ := h.Entries(r)
-	for _, entry := range entries {
-		if entry.State.Waiting() {
-			count++
-		}
+	for _, address := range r.Addresses() {
+		box := naming.Box(address)
+		count += h.countIn(h.Mail.Queue(box), func() int {
+			entries, _ := h.Mail.List(box)
+			return len(slices.DeleteFunc(entries, func(e mailbox.Entry) bool { return !e.State.Waiting() }))
+		})
 	}
 	return count
+}
+
+// FlagCount counts the names that [Store.Flagged] returns.
+func (h *Store) FlagCount(kind string) int {
+	return h.countIn(h.file("flags", kind), func() int { return len(h.Flagged(kind)) })
+}
+
+// countIn returns what count makes of a folder's names. For a large folder that is stored with the folder's
+// modification time, which any process that adds, removes or renames a file changes, and it holds as long as that does.
+func (h *Store) countIn(dir string, count func() int) int {
+	const largeFolder, clockTick = 4096, 100 * time.Millisecond // a change within a tick of the last may keep the time
+	info, err := os.Stat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0
+	} else if err != nil || info.Size() <= largeFolder || info.ModTime().Nanosecond() == 0 || time.Since(info.ModTime()) < clockTick {
+		return count()
+	}
+	path := h.file("counts", naming.Derived(dir))
+	var changed int64
+	var n int
+	stored, _ := os.Readlink(path)
+	if _, err := fmt.Sscan(stored, &changed, &n); err != nil || changed != info.ModTime().UnixNano() {
+		n = count()
+		_ = disk.Point(path, fmt.Sprint(info.ModTime().UnixNano(), n)) // or else it is counted again
+	}
+	return n
 }
 
 // Records returns every agent's record. It warns of any that cannot be read.
@@ -78,9 +107,9 @@ func (h *Store) PruneDue() bool {
 }
 
 // PruneFiles removes the files that plugins have not written to for as long as history lasts,
-// and forgets who edited a file once nobody has for an hour.
+// and those notes of edits and of counts that are an hour old.
 func (h *Store) PruneFiles() {
 	lasting := func(path string) bool { return path == h.PluginFile("locks") || strings.HasSuffix(path, "-quiet") } // a person's setting
 	disk.DiscardOld(KeepHistory, slices.DeleteFunc(disk.Paths(h.file("hooks")), lasting)...)
-	disk.DiscardOld(time.Hour, disk.Paths(h.file("edits"))...)
+	disk.DiscardOld(time.Hour, append(disk.Paths(h.file("edits")), disk.Paths(h.file("counts"))...)...)
 }

@@ -55,7 +55,8 @@ type Store struct{ Dir string }
 // BoxFile returns the path of a file that belongs to a mailbox.
 func (s Store) BoxFile(box, name string) string { return filepath.Join(s.Dir, "mail", box, name) }
 
-func (s Store) queue(box string) string { return s.BoxFile(box, "queue") }
+// Queue is the folder of a mailbox's open messages.
+func (s Store) Queue(box string) string { return s.BoxFile(box, "queue") }
 
 func (s Store) index(id string) string { return filepath.Join(s.Dir, "open", id) }
 
@@ -63,7 +64,7 @@ func (s Store) path(e Entry) string {
 	if e.Day != "" {
 		return s.DayFile(e.Day, e.ID+"."+string(e.State))
 	}
-	return filepath.Join(s.queue(e.Box), e.stem()+"."+string(e.State))
+	return filepath.Join(s.Queue(e.Box), e.stem()+"."+string(e.State))
 }
 
 func (e Entry) stem() string { return fmt.Sprintf("%d.%012d.%s", e.Rank, e.Seq, e.ID) }

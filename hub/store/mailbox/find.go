@@ -1,12 +1,14 @@
 package mailbox
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"panetalk/hub/naming"
 	"panetalk/hub/store/disk"
@@ -64,6 +66,31 @@ func (s Store) Get(id string, withBody bool) (*Message, error) {
 func (s Store) Open() []string {
 	ids, _ := disk.Names(filepath.Join(s.Dir, "open"))
 	slices.Sort(ids)
+	return ids
+}
+
+// OpenPage returns some of what [Store.Open] does, as [disk.Page] would.
+func (s Store) OpenPage(from int64, count int) (ids []string, next int64) {
+	return disk.Page(s.index(""), from, count)
+}
+
+// MaxPostponed is the longest that an open message is left out of [Store.Due].
+const MaxPostponed = 2 * time.Minute
+
+// Postpone leaves an open message out of [Store.Due] for a while. The time of its index entry says until when.
+func (s Store) Postpone(id string, delay time.Duration) {
+	disk.SetModTime(s.index(id), time.Now().Add(min(delay, MaxPostponed)))
+}
+
+// Due returns the ids of the open messages that are not postponed, and opens none.
+// The last to fall due come first, so that a backlog does not hold them up.
+func (s Store) Due() []string {
+	delays := map[string]time.Duration{}
+	ids := slices.DeleteFunc(s.Open(), func(id string) bool {
+		delays[id] = time.Until(disk.ModTime(s.index(id)))
+		return delays[id] > 0 && delays[id] <= MaxPostponed // more means that the clock was set back
+	})
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(delays[b], delays[a]) })
 	return ids
 }
 

@@ -57,7 +57,7 @@ func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (ent
 	if slot.NoSync {
 		return entry, heard, nil
 	}
-	if err := disk.SyncFolder(s.queue(slot.Box)); err != nil {
+	if err := disk.SyncFolder(s.Queue(slot.Box)); err != nil {
 		return entry, heard, fmt.Errorf("%w: %w", ErrUnsynced, err)
 	}
 	return entry, heard, nil
@@ -82,7 +82,7 @@ func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err e
 	if err := disk.Point(s.index(entry.ID), entry.Box+"/"+entry.stem()); err != nil {
 		return false, err
 	}
-	err = disk.InFolder(s.queue(slot.Box), func() error { return os.Rename(staged, s.path(*entry)) })
+	err = disk.InFolder(s.Queue(slot.Box), func() error { return os.Rename(staged, s.path(*entry)) })
 	if err != nil {
 		disk.Discard(s.index(entry.ID))
 		return false, err
@@ -136,7 +136,7 @@ func (s Store) List(box string) ([]Entry, error) {
 }
 
 func (s Store) scan(box string) ([]Entry, error) {
-	names, err := disk.Names(s.queue(box))
+	names, err := disk.Names(s.Queue(box))
 	var entries []Entry
 	for _, name := range names {
 		if entry, ok := parseEntry(box, name); ok {
@@ -190,7 +190,7 @@ func (s Store) SetAside(entry Entry) (string, error) {
 
 // RemoveBox removes a mailbox, and reports false if it holds any message.
 func (s Store) RemoveBox(box string) bool {
-	if err := os.Remove(s.queue(box)); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if err := os.Remove(s.Queue(box)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return false
 	}
 	disk.Discard(s.BoxFile(box, "bell/ring"))
@@ -200,7 +200,7 @@ func (s Store) RemoveBox(box string) bool {
 }
 
 // SyncQueue makes the states of a mailbox's messages durable.
-func (s Store) SyncQueue(box string) error { return disk.SyncFolder(s.queue(box)) }
+func (s Store) SyncQueue(box string) error { return disk.SyncFolder(s.Queue(box)) }
 
 const outboxPrefix = "peer-"
 
