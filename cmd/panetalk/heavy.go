@@ -16,7 +16,7 @@ import (
 // whole command line, the command's name first.
 func heavyCommand(binary, use, short string) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, DisableFlagParsing: true}
-	command.Long = short + ".\n\nFor its arguments and flags, run: panetalk " + use + " --help" // only the man page shows this
+	command.Long = short + ".\n\nFor its arguments and flags, run: panetalk " + use + " --help" // for the man page and `panetalk help`
 	command.RunE = func(command *cobra.Command, args []string) error {
 		shims, err := agentenv.Shims()
 		if err != nil {

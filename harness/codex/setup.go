@@ -34,7 +34,7 @@ func Host() setup.Host {
 		Edits:   edits,
 		Summary: "add hooks and an MCP server, guard its shell, and let the mail commands out of its sandbox.",
 		Check:   check,
-		Next:    `start codex anew, and at "Hooks need review" trust panetalk's hooks: until then Codex gets no mail`,
+		Next:    `restart Codex, and at "Hooks need review" trust panetalk's hooks: until then Codex gets no mail`,
 
 		ApprovesWithServer: approvesWithServer,
 	}

@@ -18,7 +18,7 @@ type Tool struct {
 const (
 	whenPermitted = `Permitted only when your human asked for this message in the current turn, when the recipient is your lead, ` +
 		`an agent that you spawned or one that your human paired you with, or when a rule or their "allow" lets you; ` +
-		`a report to "human" is always permitted. If it is refused, tell your human: do not retry, and do not go round it. `
+		`a report to "human" is always permitted. If it is refused, tell your human: do not retry, and do not work around it. `
 	outcomes = `The outcome is delivered, queued (stored, and will arrive), not-delivered, or unknown (it may have arrived: do not send it again).`
 
 	toField       = `"to":{"type":"string","description":"An address, name or role, your human's own words for the agent, or \"human\""}`

@@ -143,7 +143,7 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 		return err
 	}
 	if theirs := crossing(h, r, other, id); theirs != "" {
-		return errs.Crossed.New("%s is asking you at the same time, so both would wait for ever: "+
+		return errs.Crossed.New("%s is asking you at the same time, so both would wait forever: "+
 			"read %s with panetalk inbox and answer it; %s", identity.Label(h, other), theirs, kept)
 	}
 	if ctx.Err() != nil {

@@ -86,7 +86,10 @@ func (in *Installer) reportHost(c *change, state, next string) {
 			in.warn(withPaste(err, []setup.Edit{e}))
 		}
 	}
-	in.say("%s", strings.TrimSpace(c.part.Name+" "+state+partly+". "+next))
+	if next != "" {
+		next = " Next: " + next
+	}
+	in.say("%s %s%s.%s", c.part.Name, state, partly, next)
 }
 
 // withPaste adds to an error about a settings file what the person would have to put in it.
