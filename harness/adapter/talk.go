@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"strings"
-	"unicode"
 
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
@@ -17,10 +16,7 @@ func (e Event) Unserved(err error) any {
 }
 
 // command returns what follows a leading /talk.
-func command(prompt string) (line string, found bool) {
-	line, found = strings.CutPrefix(strings.TrimSpace(prompt), "/talk")
-	return line, found && (line == "" || strings.IndexFunc(line, unicode.IsSpace) == 0)
-}
+func command(prompt string) (line string, found bool) { return hook.TalkLine(prompt, "/talk") }
 
 // talk carries out a /talk line, which as a rule the model never sees. typed is that line as it came from the keyboard, if it did.
 func (s *session) talk(e Event, typed string) hook.Answer {

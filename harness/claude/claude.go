@@ -73,8 +73,8 @@ func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 		case "start":
 			return s.start()
 		case "event":
-			if refusal := s.refuseUnguardedTool(); refusal != nil {
-				return refusal
+			if why := s.refusal(); why != "" {
+				return hook.Deny(s.Name, why)
 			}
 			return s.fromHook()
 		case "wait":

@@ -25,7 +25,7 @@ func (s *session) fromHook() any {
 		if files := s.editedFiles(); len(files) > 0 && !s.modLives() && s.reopen(false) == nil {
 			s.report(engine.Event{Kind: engine.Check, Files: files, Cwd: s.Cwd})
 		}
-		return s.keepSubagentOut()
+		return nil
 	case s.Name == "SessionEnd":
 		s.dropClaim()
 		s.forgetMod()
@@ -83,18 +83,6 @@ func (s *session) start() any {
 	}
 	mark(s.Address())
 	return nil
-}
-
-// keepSubagentOut refuses a subagent the mailbox: what it read there, its parent would never get.
-func (s *session) keepSubagentOut() any {
-	command, _ := s.ToolInput["command"].(string)
-	reads := (s.Tool == toolPrefix+"__talk_inbox" && s.ToolInput["id"] == nil) ||
-		(s.Tool == "Bash" && strings.HasPrefix(command, "panetalk inbox") && !strings.Contains(command, "--peek"))
-	if s.Name != "PreToolUse" || !reads {
-		return nil
-	}
-	const why = "panetalk mail is for the main conversation, which gets it by itself. To look without taking it: panetalk inbox --peek"
-	return hook.Answer{Output: &hook.Output{Event: s.Name, Permission: "deny", Why: why}}
 }
 
 // prompted runs for every prompt: the person's, the waiter's, a schedule's, a finished task's.

@@ -3,7 +3,6 @@ package codex
 import (
 	"bytes"
 	"strings"
-	"unicode"
 
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
@@ -21,10 +20,7 @@ func (e event) Unserved(err error) any {
 }
 
 // command returns what follows a leading $talk.
-func command(prompt string) (line string, found bool) {
-	line, found = strings.CutPrefix(strings.TrimSpace(prompt), "$talk")
-	return line, found && (line == "" || strings.IndexFunc(line, unicode.IsSpace) == 0)
-}
+func command(prompt string) (line string, found bool) { return hook.TalkLine(prompt, "$talk") }
 
 // talk carries out a $talk line, which as a rule the model never sees.
 func (s step) talk(line string) hook.Answer {

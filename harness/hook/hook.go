@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 	"time"
+	"unicode"
 
 	"panetalk/hub"
 	"panetalk/hub/store"
@@ -29,6 +30,12 @@ type Event struct {
 	Subagent   string `json:"agent_id"`
 	Source     string `json:"source"`
 	LastAnswer string `json:"last_assistant_message"`
+}
+
+// TalkLine returns what follows the harness's word for talk, such as /talk, if a prompt begins with that.
+func TalkLine(prompt, word string) (line string, found bool) {
+	line, found = strings.CutPrefix(strings.TrimSpace(prompt), word)
+	return line, found && (line == "" || strings.IndexFunc(line, unicode.IsSpace) == 0)
 }
 
 // Run reads an event, opens the hub, and prints what handle returns, unless that is nil or an empty [Answer].
@@ -88,6 +95,11 @@ func Context(event, text string) Answer {
 
 // Block is the answer that stops what the harness was about to do, and says why.
 func Block(reason string) Answer { return Answer{Decision: "block", Reason: reason} }
+
+// Deny is the answer that stops a tool call, and says why.
+func Deny(event, why string) Answer {
+	return Answer{Output: &Output{Event: event, Permission: "deny", Why: why}}
+}
 
 // Show adds lines for the person, which the model never sees.
 func (a Answer) Show(lines ...string) Answer {

@@ -1,0 +1,33 @@
+package claude
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"panetalk/harness/hook"
+)
+
+// refusal says why a tool call is to be stopped, or is "".
+func (s *session) refusal() string {
+	switch {
+	case s.Name != "PreToolUse":
+	case s.Subagent != "" && hook.TakesMail(s.Tool, s.ToolInput):
+		return hook.NotForSubagents
+	case isUnguardedServer(s.Tool) && hook.MayReachPane(s.hub, s.Tool, s.ToolInput):
+		return "panetalk: this MCP server runs without the guard, so it could type into another agent's pane. " +
+			"Use the multiplexer's own command in Bash, or talk_send. Your human can guard the server with: panetalk run -- claude"
+	}
+	return ""
+}
+
+// isUnguardedServer reports a tool of an MCP server that has no guard on its PATH, which a hook shares.
+// Only the mod can guard those servers, so this is for where a policy turns mods off.
+func isUnguardedServer(tool string) bool {
+	if !strings.HasPrefix(tool, "mcp__") || strings.HasPrefix(tool, toolPrefix) {
+		return false
+	}
+	dir, found := shims()
+	return found && !slices.Contains(filepath.SplitList(os.Getenv("PATH")), dir)
+}
