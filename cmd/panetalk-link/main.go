@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -121,9 +122,7 @@ func joinCommand() *cobra.Command {
 	const longestCode = 128 << 10
 	var how link.JoinOptions
 	c := command("join CODE", "Join with an invitation's code (- reads it from stdin)", cobra.MinimumNArgs(1), func(m *link.Machine, args []string) (_ answer, err error) {
-		for _, part := range args { // a terminal may have wrapped it
-			how.Code += part
-		}
+		how.Code = strings.Join(args, "") // a terminal may have wrapped it
 		if how.Code == "-" {
 			if how.Code, err = textfile.Read(os.Stdin, longestCode); err != nil {
 				return answer{}, err

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"net"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"panetalk/internal/link"
+	"panetalk/internal/render"
 	"panetalk/internal/textutil"
 )
 
@@ -64,16 +64,13 @@ func statusText(status link.Status) string {
 	if status.State == link.Unlinked {
 		return textutil.Escape(status.Machine) + " is not linked to any other machine: start with panetalk link serve, or panetalk link join CODE"
 	}
-	var text strings.Builder
-	fmt.Fprintln(&text, headline(status))
-	if status.Trouble != "" {
-		fmt.Fprintln(&text, textutil.Escape(status.Trouble))
+	text := headline(status) + "\n"
+	for _, line := range []string{status.Trouble, status.Transfer} {
+		if line != "" {
+			text += textutil.Escape(line) + "\n"
+		}
 	}
-	if status.Transfer != "" {
-		fmt.Fprintln(&text, textutil.Escape(status.Transfer))
-	}
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprint(table, "MACHINE\tSTATE\tLAG\tBACKLOG\tNOTE")
+	rows := [][]string{{"MACHINE", "STATE", "LAG", "BACKLOG", "NOTE"}}
 	for _, machine := range status.Machines {
 		lag, backlog := "-", "-"
 		if !machine.Self && machine.State == link.Online {
@@ -82,10 +79,9 @@ func statusText(status link.Status) string {
 		if !machine.Self {
 			backlog = fmt.Sprint(machine.Backlog)
 		}
-		_, _ = fmt.Fprintf(table, "\n%s\t%s\t%s\t%s\t%s", textutil.Escape(machine.Name), machine.State, lag, backlog, textutil.Escape(note(machine)))
+		rows = append(rows, []string{machine.Name, machine.State, lag, backlog, note(machine)})
 	}
-	_ = table.Flush() // a builder takes all
-	return text.String()
+	return text + strings.TrimSuffix(render.Table(rows), "\n")
 }
 
 func note(machine link.Peer) string {

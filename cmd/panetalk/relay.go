@@ -33,7 +33,6 @@ func packetCommand(verb, short string, act func(*relay.Relay) (relay.Report, err
 		if err != nil {
 			return err
 		}
-		r.Warn = cli.Warn
 		report, err := act(r)
 		if err != nil {
 			return err

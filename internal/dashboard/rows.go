@@ -108,33 +108,29 @@ var needColumns = []column{{}, {minWidth: 16}, {minWidth: 30}, {}}
 
 // needs lists what waits for the person, with what blocks an agent first.
 func (s *snapshot) needs() (rows []row) {
+	need := func(l badge, name, text, when string) []cell {
+		return []cell{l.cell(), styled(&strong, name), styled(&normal, text), styled(&quiet, when)}
+	}
 	var said []string
 	for _, a := range s.approvals {
 		said = append(said, s.noticesOf(a)...)
-		rows = append(rows, row{key: approvalKey(a), agent: a.From.Address, approval: &a, words: a.From.Where, cells: []cell{
-			styled(&urgent, "? approve"), styled(&strong, nameOf(a.From)),
-			styled(&normal, "asks to write to "+nameOf(a.To)), styled(&quiet, clock(a.At)),
-		}})
+		cells := need(badge{"? approve", &urgent}, nameOf(a.From), "asks to write to "+nameOf(a.To), clock(a.At))
+		rows = append(rows, row{key: approvalKey(a), agent: a.From.Address, approval: &a, words: a.From.Where, cells: cells})
 	}
 	for _, stall := range s.stalls {
-		rows = append(rows, row{key: stallKey(stall), agent: stall.From.Address, stall: &stall, words: stall.From.Where, cells: []cell{
-			styled(&urgent, "? stalled"), styled(&strong, nameOf(stall.From)),
-			styled(&normal, "may not write to "+nameOf(stall.To)+": "+stall.Reason), styled(&quiet, clock(stall.At)),
-		}})
+		cells := need(badge{"? stalled", &urgent}, nameOf(stall.From), "may not write to "+nameOf(stall.To)+": "+stall.Reason, clock(stall.At))
+		rows = append(rows, row{key: stallKey(stall), agent: stall.From.Address, stall: &stall, words: stall.From.Where, cells: cells})
 	}
 	for _, a := range s.agents {
 		if a.State == hub.Waiting {
 			asks := cmp.Or(s.details[a.Address].Asks, "shows a dialog · "+strings.TrimSpace(a.Machine+" "+shortPlace(a)))
-			rows = append(rows, row{key: "waiting " + a.Address, agent: a.Address, words: a.Where, cells: []cell{
-				stateBadges[hub.Waiting].cell(), styled(&strong, nameOf(a)),
-				styled(&normal, asks), styled(&quiet, render.Age(a.Since)),
-			}})
+			cells := need(stateBadges[hub.Waiting], nameOf(a), asks, render.Age(a.Since))
+			rows = append(rows, row{key: "waiting " + a.Address, agent: a.Address, words: a.Where, cells: cells})
 		}
 	}
 	mail := func(n note, l badge, label, address, text string) row {
-		return row{key: "need " + n.ID, agent: address, message: n.ID, words: n.FromPlace, cells: []cell{
-			l.cell(), styled(&strong, who(label, address)), styled(&normal, text), styled(&quiet, clock(n.SentAt)),
-		}}
+		cells := need(l, who(label, address), text, clock(n.SentAt))
+		return row{key: "need " + n.ID, agent: address, message: n.ID, words: n.FromPlace, cells: cells}
 	}
 	for _, asking := range []bool{true, false} {
 		for _, n := range s.unread {

@@ -106,11 +106,9 @@ func gist(m hub.Message) string {
 // agents asks the multiplexers for their panes only if survey is set. In between, agents found only there are carried over.
 func (r *reader) agents(survey bool) ([]hub.Agent, error) {
 	h := r.caller.Hub()
-	var seen []hub.Agent
+	seen := r.unjoined
 	if survey {
 		seen, _ = h.Roster(false) // if that fails, so does the next call
-	} else {
-		seen = r.unjoined
 	}
 	agents, err := roster.Recorded(h.Store(), true)
 	r.unjoined = slices.DeleteFunc(seen, func(a hub.Agent) bool {

@@ -90,10 +90,5 @@ func (m *Machine) saveLinked(config store.Config, members wire.Members) error {
 
 // withCommandLock runs a command that no other may run beside.
 func (m *Machine) withCommandLock(command func() error) error {
-	unlock, err := m.folder.Lock("command")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return command()
+	return m.folder.WithLock("command", command)
 }

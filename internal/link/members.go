@@ -15,9 +15,10 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"panetalk/hub"
+	"panetalk/hub/clock"
 	"panetalk/hub/errs"
 	"panetalk/hub/replication"
+	"panetalk/hub/store/disk"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/transport"
 	"panetalk/internal/link/wire"
@@ -144,7 +145,7 @@ func (m *Machine) join(config store.Config, guest wire.Key) error {
 		return cmp.Or(m.stopProcess(), m.folder.SetConfig(config))
 	}
 	members, err := m.askToJoin(config, guest, key)
-	if problem := (*hub.Error)(nil); errors.As(err, &problem) && problem.Code == wire.CodeRevoked {
+	if errs.Named(errs.Refused, wire.CodeRevoked).Matches(err) {
 		if err = m.removeLinkState(); err == nil { // a revoked key never comes back: this is a new machine
 			return m.join(config, guest)
 		}
@@ -186,14 +187,13 @@ func (m *Machine) askFounder(config store.Config, signer, own wire.Key, request 
 	}
 	var answer wire.Answer
 	err := m.withConnection(config, login, own, func(ctx context.Context, conn *nats.Conn) error {
-		payload, _ := json.Marshal(request) // it holds nothing that can fail
-		reply, err := conn.RequestMsgWithContext(ctx, signer.Seal(wire.Current, config.Network().Ask(signer.Public.ID()), payload))
+		reply, err := conn.RequestMsgWithContext(ctx, signer.Seal(wire.Current, config.Network().Ask(signer.Public.ID()), disk.JSON(request)))
 		if errors.Is(err, nats.ErrNoResponders) {
 			return errs.Unreachable.New("the link of the machine that serves is not running: start it there with panetalk link start")
 		} else if err != nil {
 			return err
 		}
-		payload, _, err = config.Founder.Open(reply.Subject, reply.Header, reply.Data)
+		payload, _, err := config.Founder.Open(reply.Subject, reply.Header, reply.Data)
 		if err := cmp.Or(err, json.Unmarshal(payload, &answer)); err != nil {
 			return errs.BadAnswer.New("the answer failed verification: %v", err)
 		}
@@ -240,7 +240,7 @@ func (m *Machine) Revoke(name string) error {
 		m.warn("the link is not running: the other machines will learn of this when it starts")
 		return replication.NewLink(m.hub.Store()).SetPeers(transport.Peers(members, config.Founder))
 	}
-	if !await(startTimeout, func() bool { return m.folder.Report().Serial >= members.Serial }) {
+	if !clock.Await(startTimeout, func() bool { return m.folder.Report().Serial >= members.Serial }) {
 		return errs.NoResponse.New("%s is revoked on disk, but the running link has not said so: restart it with panetalk link stop, then start", name)
 	}
 	return nil

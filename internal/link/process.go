@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/clock"
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/internal/link/service"
@@ -81,7 +82,7 @@ func (m *Machine) housekeeping(ctx context.Context, end context.CancelCauseFunc,
 		case time.Since(present) > stopTimeout: // longer than an upgrade takes
 			end(err)
 		}
-		if _, err := os.Stat(m.folder.File("config.json")); errors.Is(err, os.ErrNotExist) {
+		if _, err := m.folder.Config(); errors.Is(err, os.ErrNotExist) {
 			end(err)
 		}
 		if info, err := os.Stat(m.folder.File(logFile)); err == nil && info.Size() > maxLog {
@@ -154,7 +155,7 @@ func (m *Machine) spawn(argv []string, ended chan<- struct{}) error {
 func (m *Machine) awaitUp(began time.Time, ended <-chan struct{}) error {
 	var report store.Report
 	var running, failed bool
-	await(startTimeout, func() bool {
+	clock.Await(startTimeout, func() bool {
 		select {
 		case <-ended:
 			failed = true
@@ -214,7 +215,7 @@ func (m *Machine) stopProcess() error {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		m.signal(signal)
 		m.signal(syscall.SIGCONT)
-		if await(stopTimeout, gone) {
+		if clock.Await(stopTimeout, gone) {
 			return nil
 		}
 	}
@@ -228,13 +229,4 @@ func (m *Machine) signal(signal syscall.Signal) bool {
 		_ = syscall.Kill(pid, signal) // it has just ended
 	}
 	return running
-}
-
-func await(timeout time.Duration, done func() bool) bool {
-	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(start) > timeout {
-			return false
-		}
-	}
-	return true
 }

@@ -197,21 +197,19 @@ func (m *Machine) withConnection(config store.Config, login, own wire.Key, do fu
 		}
 	}
 	var worded *hub.Error
-	switch why := ""; {
+	switch {
 	case err == nil, errors.As(err, &worded):
 		return err
 	case transport.IsRefusal(err) && config.Server.Embedded():
 		return errs.Named(errs.Refused, wire.CodeInvitation).New("this invitation has been used or has expired: get another with panetalk link invite")
 	case transport.IsRefusal(err):
-		why = transport.Explain(err, config.Server)
 		return errs.Permissions.New("%s\nAdd this to the users of the cluster's account, reload it, and run the command again:\n%s",
-			why, config.Network().User(own.Public))
+			transport.Explain(err, config.Server), config.Network().User(own.Public))
 	case config.Server.Embedded() && !slices.ContainsFunc(config.Server.Addresses, notLoopback):
-		why = "\nIt listens on its own loopback only: open a tunnel to it (with --via if the port differs here), or have it serve with --listen"
-		fallthrough
-	default:
-		return errs.Unreachable.New("%s%s", transport.Explain(err, config.Server), why)
+		return errs.Unreachable.New("%s\nIt listens on its own loopback only: open a tunnel to it "+
+			"(with --via if the port differs here), or have it serve with --listen", transport.Explain(err, config.Server))
 	}
+	return errs.Unreachable.New("%s", transport.Explain(err, config.Server))
 }
 
 func notLoopback(address string) bool {

@@ -1,10 +1,9 @@
 package link
 
 import (
-	"errors"
-	"io/fs"
 	"time"
 
+	"panetalk/hub/errs"
 	"panetalk/hub/replication"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
@@ -59,11 +58,10 @@ type Peer struct {
 // Status works from files alone, so it answers even when the link is frozen.
 func (m *Machine) Status() (Status, error) {
 	status := Status{State: Unlinked, Machine: m.hub.Store().Machine(), Addresses: []string{}, Machines: []Peer{}}
-	if _, err := m.folder.Config(); errors.Is(err, fs.ErrNotExist) {
-		return status, nil
-	}
 	config, key, err := m.loadSettings()
-	if err != nil {
+	if errs.NotLinked.Matches(err) {
+		return status, nil
+	} else if err != nil {
 		return status, err
 	}
 	membership, err := m.folder.Membership()

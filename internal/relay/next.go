@@ -154,8 +154,7 @@ func (r *Relay) start(leg int, options spawn.Options) error {
 	options.Order = spawn.Order{
 		Name: fmt.Sprintf("%s-%d", s.Name, leg), Role: s.Role, Dir: s.Dir, Argv: s.Command,
 		Env: map[string]string{packetVariable: r.Packet}, Relay: r.Packet,
-		Task: hub.Letter{Body: r.task(leg, last != nil && last.Leg == leg), Subject: fmt.Sprintf("relay %s, leg %d",
-			s.Name, leg), Ref: s.Name},
+		Task: hub.Letter{Body: r.task(leg, last != nil && last.Leg == leg), Subject: fmt.Sprintf("relay %s, leg %d", s.Name, leg), Ref: s.Name},
 	}
 	options.Before = func(token string) error {
 		r.ledger.Starter = cmp.Or(r.ledger.Starter, r.caller.Address())

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,7 +78,7 @@ func Init(caller *hub.Caller, path, goal string, given Settings) (*Relay, error)
 	s := defaults(path)
 	s.Name, s.Role, s.MaxLegs, s.Command = cmp.Or(given.Name, s.Name), given.Role, cmp.Or(given.MaxLegs, s.MaxLegs), given.Command
 	if len(s.Command) == 0 {
-		s.Command = []string{cmp.Or(spawn.DefaultHarness(caller), "pi")}
+		s.Command = []string{likelyHarness(caller)}
 	}
 	if s.Dir, err = filepath.Abs(given.Dir); cmp.Or(err, s.check(), isFolder(s.Dir)) != nil {
 		return nil, errs.Usage.New("nothing was written: %v", cmp.Or(err, s.check(), isFolder(s.Dir)))
@@ -90,6 +91,12 @@ func Init(caller *hub.Caller, path, goal string, given Settings) (*Relay, error)
 		return nil, err
 	}
 	return r, r.store.reset() // an earlier relay in this folder lends it no approval
+}
+
+// likelyHarness always has an answer, since a person reads the charter before anything runs.
+func likelyHarness(caller *hub.Caller) string {
+	first := slices.IndexFunc(harness.Known, func(spec harness.Spec) bool { return spec.Plugin })
+	return cmp.Or(spawn.DefaultHarness(caller), cmp.Or(spawn.Installed()...), harness.Known[first].Name)
 }
 
 func isFolder(dir string) error {

@@ -10,12 +10,14 @@ package relay
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"panetalk/hub"
 	"panetalk/hub/errs"
+	"panetalk/hub/store/disk"
 	"panetalk/internal/spawn"
 	"panetalk/internal/textutil"
 )
@@ -38,8 +40,6 @@ const lockTimeout = spawn.DefaultTimeout + 30*time.Second
 // A Relay is one packet, as one caller uses it.
 type Relay struct {
 	Packet string
-	// Warn is told of what does not stop the work.
-	Warn func(string)
 
 	caller *hub.Caller
 	store  ledgerDir
@@ -81,7 +81,7 @@ func Open(caller *hub.Caller, path string) (*Relay, error) {
 }
 
 func open(caller *hub.Caller, packet string) *Relay {
-	return &Relay{Packet: packet, Warn: func(string) {}, caller: caller, store: storeOf(caller.Hub(), packet)}
+	return &Relay{Packet: packet, caller: caller, store: ledgerDir(caller.Hub().Store().RelayDir(digest(packet)))}
 }
 
 // load reads ledger and charter. A run whose spawn is not committed is left
@@ -119,12 +119,13 @@ func (r *Relay) locked(change func() error) error {
 	return change()
 }
 
-func (r *Relay) approval() approval {
-	return approval{Relay: r.Packet, Text: r.ledger.ID + "\n" + r.charter}
-}
+// approvedText is what a person approves before the relay may start agents.
+func (r *Relay) approvedText() string { return r.ledger.ID + "\n" + r.charter }
 
+// approved reports whether a person has approved the charter as it stands.
 func (r *Relay) approved() bool {
-	return r.charterErr == nil && isApproved(r.caller.Hub().Store(), r.approval())
+	text, err := os.ReadFile(r.caller.Hub().Store().CharterFile(r.Packet))
+	return r.charterErr == nil && err == nil && string(text) == r.approvedText()
 }
 
 func (r *Relay) runner(one *run) hub.Agent {
@@ -202,11 +203,16 @@ func (r *Relay) Approve() (Report, error) {
 		if r.ledger.ID == "" {
 			r.ledger.ID = strconv.FormatUint(rand.Uint64(), 36)
 		}
-		if err := approveCharter(r.caller.Identity(), r.approval()); err != nil {
+		if err := r.caller.Identity().RequirePerson("relay approve"); err != nil {
 			return err
 		}
+		h := r.caller.Hub().Store()
+		if err := disk.Write(h.CharterFile(r.Packet), []byte(r.approvedText())); err != nil {
+			return h.Wrap(err)
+		}
+		h.Log(hub.Event{Kind: "relay-approved", From: r.caller.Address(), Detail: r.Packet})
 		if strings.Contains(r.charter, noGoal) {
-			r.Warn("this approves a charter that states no goal; if you write one in, approve it again")
+			h.Warnf("this approves a charter that states no goal; if you write one in, approve it again")
 		}
 		if r.ledger.Halt != nil {
 			due, err := r.due()

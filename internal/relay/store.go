@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"time"
 
-	"panetalk/hub"
 	"panetalk/hub/errs"
 	"panetalk/hub/store/disk"
 )
@@ -59,10 +58,6 @@ func digest(text string) string {
 
 // A ledgerDir is the folder of one relay's ledger.
 type ledgerDir string
-
-func storeOf(h *hub.Hub, packet string) ledgerDir {
-	return ledgerDir(h.Store().RelayDir(digest(packet)))
-}
 
 func (s ledgerDir) file(name string) string { return filepath.Join(string(s), name) }
 

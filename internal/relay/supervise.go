@@ -54,7 +54,7 @@ func Supervise(caller *hub.Caller, boot spawn.Boot) {
 	})
 }
 
-func (r *Relay) byPerson() bool { return strings.HasPrefix(r.caller.Address(), "human://") }
+func (r *Relay) byPerson() bool { return r.caller.Identity().Self.IsPerson() }
 
 // announceHalt records the halt, and then tells the person, once.
 func (r *Relay) announceHalt() error {
@@ -75,7 +75,7 @@ func (r *Relay) tell(to, cause, text string) bool {
 		To: []string{to}, Key: "relay-" + digest(r.ledger.ID+to+cause), Body: text, Ref: r.settings.Name,
 	})
 	if err != nil && !errs.KeyReused.Matches(err) {
-		r.Warn(fmt.Sprintf("%s could not be told: %v", to, err))
+		r.caller.Hub().Store().Warnf("%s could not be told: %v", to, err)
 		return false
 	}
 	return true

@@ -3,8 +3,10 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"panetalk/hub"
 	"panetalk/hub/rules"
@@ -31,7 +33,7 @@ func Roster(agents []hub.Agent) string {
 		rows = append(rows, []string{cmp.Or(agent.Name, "-"), cmp.Or(agent.Role, "-"), state, cmp.Or(Age(agent.Since), "-"),
 			cmp.Or(textutil.OneLine(agent.Title, shownOfTitle), "-"), cmp.Or(Checkout(agent), "-"), agent.Where, agent.Address})
 	}
-	return table(rows)
+	return Table(rows)
 }
 
 // Candidate returns one line by which to tell an agent from others.
@@ -42,6 +44,31 @@ func Candidate(agent hub.Agent) string {
 		parts[1] = "“" + textutil.OneLine(agent.Title, shownOfTitle) + "”"
 	}
 	return textutil.Escape(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
+}
+
+// Age returns the time since a moment in its largest unit, such as "12m", or "" for the zero time.
+func Age(since time.Time) string {
+	const day = 24 * time.Hour
+	switch age := time.Since(since); {
+	case since.IsZero():
+		return ""
+	case age < time.Minute:
+		return "<1m"
+	case age < time.Hour:
+		return fmt.Sprintf("%dm", age/time.Minute)
+	case age < 2*day:
+		return fmt.Sprintf("%dh", age/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", age/day)
+	}
+}
+
+// Checkout tells one checkout of a project from another: by its branch, or with none by its folder.
+func Checkout(agent hub.Agent) string {
+	if agent.Branch == "" && agent.Project != "" && agent.Cwd != "" {
+		return filepath.Base(agent.Cwd) + "/"
+	}
+	return agent.Branch
 }
 
 // Who returns an agent's address with its name and role.

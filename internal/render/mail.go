@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -70,7 +71,7 @@ func Trace(t hub.Trace) string {
 	for _, reply := range t.Replies {
 		rows = append(rows, []string{"  reply", reply})
 	}
-	return text + "\n" + table(rows)
+	return text + "\n" + Table(rows)
 }
 
 // Pending returns a line for each open message.
@@ -86,7 +87,7 @@ func Pending(in, out []hub.Trace) string {
 	for _, t := range out {
 		add(t, "to "+t.ToName)
 	}
-	return cmp.Or(table(rows), "Nothing is pending.\n")
+	return cmp.Or(Table(rows), "Nothing is pending.\n")
 }
 
 // Gist returns a message's subject, or else how it starts.
@@ -106,5 +107,52 @@ func Log(events []hub.Event) string {
 		detail, _, _ := strings.Cut(e.Detail, "\n")
 		rows = append(rows, []string{e.At.Local().Format(time.DateTime), e.Kind, who, strings.TrimSpace(e.ID + " " + detail)})
 	}
-	return table(rows)
+	return Table(rows)
+}
+
+// Threads returns a line for each thread.
+func Threads(threads []hub.Thread) string {
+	if len(threads) == 0 {
+		return "There are no threads: start one with panetalk thread create\n"
+	}
+	rows := [][]string{{"THREAD", "STATE", "OWNER", "WITH", "MESSAGES", "LAST", "SUBJECT"}}
+	for _, t := range threads {
+		rows = append(rows, []string{
+			t.ID, threadState(t), t.OwnerName, cmp.Or(strings.Join(t.Names[1:], ", "), "-"), strconv.Itoa(t.Messages),
+			time.Since(t.ActiveAt).Round(time.Second).String() + " ago", Gist(hub.Message{Subject: t.Subject}),
+		})
+	}
+	return Table(rows)
+}
+
+// Thread returns a thread's heading, and its messages with their bodies quoted.
+func Thread(t hub.Thread, messages []hub.Trace) string {
+	parts := []string{"thread " + t.ID, threadState(t), "owned by " + t.OwnerName}
+	if t.Subject != "" {
+		parts = append(parts, t.Subject)
+	}
+	var text strings.Builder
+	text.WriteString(textutil.Escape(strings.Join(parts, " · ")) + "\n")
+	for _, m := range messages {
+		state := m.State
+		if m.Report != "" {
+			state += " · report " + textutil.Escape(m.Report)
+		}
+		fmt.Fprintf(&text, "\n%s  %s → %s · %s · %s\n", m.SentAt.Local().Format(time.DateTime), m.FromName, m.ToName, m.ID, state)
+		if m.Subject != "" {
+			text.WriteString("> Subject: " + textutil.Escape(m.Subject) + "\n")
+		}
+		if m.Withheld {
+			text.WriteString("(not shown: only the thread's members and the user may read it)\n")
+		}
+		text.WriteString(mail.Quote(m.Body))
+	}
+	return text.String()
+}
+
+func threadState(t hub.Thread) string {
+	if t.Stopped {
+		return "stopped"
+	}
+	return "open"
 }

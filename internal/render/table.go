@@ -12,8 +12,8 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// table lines rows up in columns.
-func table(rows [][]string) string {
+// Table lines rows up in columns.
+func Table(rows [][]string) string {
 	var widths []int
 	for _, row := range rows {
 		for i := range row {

@@ -27,7 +27,7 @@ func View(view team.View, limit int) string {
 	for _, file := range view.Files {
 		rows = append(rows, []string{"edited:", file})
 	}
-	text := Who(view.Agent) + "\n" + table(rows)
+	text := Who(view.Agent) + "\n" + Table(rows)
 	answer, screen := mail.Quote(view.Answer), mail.Quote(view.Screen)
 	if room := max(limit-len(text), limit/4) / 2; limit > 0 {
 		if len(answer) > room {

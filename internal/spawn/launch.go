@@ -136,15 +136,16 @@ func Launch(open func() (*hub.Hub, error), b Boot) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	order, err := orderOf(h.Store(), b.Token)
-	if err != nil {
-		return 0, err
+	t := readTicket(h.Store(), b.Token)
+	if t == nil {
+		return 0, voidTicket()
 	}
+	order := t.Order
 	b.window().keep(true)
 	if err := errors.Join(os.Chdir(order.Dir), os.Setenv("PWD", order.Dir), setVars(order.Env)); err != nil {
 		return 0, err
 	}
-	return run.Program(h, run.Options{Become: arriveAs(b.Token), Nudge: order.Nudge}, order.Argv)
+	return run.Program(h, run.Options{Become: b.arrive, Nudge: order.Nudge}, order.Argv)
 }
 
 // leaveWatcher starts it as an orphan with no terminal: it is then no part of the agent, and outlives it.
@@ -176,11 +177,5 @@ func Watch(h *hub.Hub, b Boot) (kept bool) {
 func (b Boot) Close() {
 	if b.Process.Life() == place.Alive {
 		b.window().close()
-	}
-}
-
-func arriveAs(token string) func(*identity.Caller, string, ...string) (hub.Agent, error) {
-	return func(c *identity.Caller, harness string, can ...string) (hub.Agent, error) {
-		return arrive(c, token, harness, can...)
 	}
 }

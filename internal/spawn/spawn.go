@@ -81,10 +81,10 @@ func (r Result) String() string {
 	return text
 }
 
-// plugged names the harnesses that have a plugin.
-func plugged() (names []string) {
+// Installed names the harnesses that have a plugin and are on the PATH.
+func Installed() (names []string) {
 	for _, spec := range harness.Known {
-		if spec.Plugin {
+		if spec.Plugin && setup.OnPath(spec.Name) {
 			names = append(names, spec.Name)
 		}
 	}
@@ -93,10 +93,10 @@ func plugged() (names []string) {
 
 // DefaultHarness returns the caller's own harness, or else the only one that is installed, or "".
 func DefaultHarness(caller *hub.Caller) string {
-	if me, _ := caller.Agent(); slices.Contains(plugged(), me.Harness) {
+	if me, _ := caller.Agent(); harness.Lookup(me.Harness).Plugin {
 		return me.Harness
 	}
-	if found := slices.DeleteFunc(plugged(), func(name string) bool { return !setup.OnPath(name) }); len(found) == 1 {
+	if found := Installed(); len(found) == 1 {
 		return found[0]
 	}
 	return ""
@@ -119,14 +119,15 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := o.await(spawn, w)
-	if err == nil {
-		result, err = commit(spawn, result.Agent)
+	var result Result
+	if result.Agent, err = o.await(spawn, w); err == nil {
+		result.Task, err = spawn.Commit()
 	}
 	if err != nil {
 		w.close()
+		return Result{}, err
 	}
-	return result, err
+	return result, nil
 }
 
 func (o Options) open(caller *hub.Caller, token string) (window, error) {
@@ -154,9 +155,8 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 			return window{}, err
 		}
 	}
-	start := Boot{Token: token, Name: o.Name, Vars: vars}
+	start := Boot{Token: token, Name: o.Name, Vars: vars, Relay: o.Relay}
 	start.Server.Mux, start.Server.Socket = server.Name(), server.Socket
-	start.Relay = o.Relay
 	w.Argv = []string{self, Command, start.encode()}
 	return openWindow(server, w)
 }
@@ -176,8 +176,8 @@ func runnable(command, dir, path string) bool {
 }
 
 // await waits until the agent has joined: by its plugin, if it is a harness that has one.
-func (o Options) await(spawn *Pending, w window) (Result, error) {
-	hasPlugin := !o.Nudge && slices.Contains(plugged(), harness.Named(o.Argv[0]))
+func (o Options) await(spawn *Pending, w window) (hub.Agent, error) {
+	hasPlugin := !o.Nudge && harness.Lookup(harness.Named(o.Argv[0])).Plugin
 	var arrived time.Time
 	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
 	for start := time.Now(); ; time.Sleep(pollInterval) {
@@ -188,12 +188,12 @@ func (o Options) await(spawn *Pending, w window) (Result, error) {
 		}
 		switch {
 		case w.process.Life() != place.Alive:
-			return Result{}, errs.Exited.New("%s ended as it started, so its window was closed: try the command by hand in %s%s",
+			return hub.Agent{}, errs.Exited.New("%s ended as it started, so its window was closed: try the command by hand in %s%s",
 				o.Argv[0], o.Dir, w.lastLines())
 		case here && (hasPlugin && joined || !hasPlugin && time.Since(arrived) > settleTime):
-			return Result{Agent: agent}, nil
+			return agent, nil
 		case time.Since(start) > timeout:
-			return Result{}, errs.Timeout.New("%s did not join within %s, so its window was closed: "+
+			return hub.Agent{}, errs.Timeout.New("%s did not join within %s, so its window was closed: "+
 				"start it once by hand in %s to answer its questions, and check its plugin with panetalk doctor%s",
 				o.Argv[0], timeout, o.Dir, w.lastLines())
 		case !warned && time.Since(start) > slowStart:
@@ -201,16 +201,4 @@ func (o Options) await(spawn *Pending, w window) (Result, error) {
 			warned = true
 		}
 	}
-}
-
-func commit(spawn *Pending, agent hub.Agent) (Result, error) {
-	sent, err := spawn.Commit()
-	if err != nil {
-		return Result{}, err
-	}
-	result := Result{Agent: agent}
-	if len(sent.Deliveries) > 0 {
-		result.Task = &sent.Deliveries[0]
-	}
-	return result, nil
 }

@@ -56,7 +56,7 @@ type ticket struct {
 }
 
 // A Pending is an agent being started. The process that is to be that agent calls
-// [arrive]; the spawner waits for it, then calls [Pending.Commit]. A spawn
+// [Boot.arrive]; the spawner waits for it, then calls [Pending.Commit]. A spawn
 // whose maker closes it, or dies, before that is undone by [settle].
 type Pending struct {
 	Token  string
@@ -80,15 +80,14 @@ func begin(c *identity.Caller, order Order) (*Pending, error) {
 		return nil, h.Wrap(err)
 	}
 	defer lock.Release()
-	if err := clearSpawn(c, from, order); err != nil {
+	if err := clearSpawn(h, from, order); err != nil {
 		h.Log(store.Event{Kind: "refused", From: from.Address, FromName: identity.Label(h, from), ToName: order.Name,
 			Detail: err.Code + ": " + err.Message, Problem: true})
 		return nil, err
 	}
-	t := ticket{Order: order, Vouched: from.IsPerson() &&
-		order.Relay == "", Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
+	t := ticket{Order: order, Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
 	if order.Relay == "" {
-		t.Spawn.Roles = slices.Compact(slices.Sorted(slices.Values(identity.SenderSide(h, from).Roles)))
+		t.Vouched, t.Spawn.Roles = from.IsPerson(), identity.Union(identity.SenderSide(h, from).Roles)
 		if from.IsAgent() {
 			t.Spawn.By, t.Spawn.Lead, t.Spawn.LeadProcess = identity.Lineage(from), from.Address, from.Process
 		}
@@ -109,11 +108,11 @@ func begin(c *identity.Caller, order Order) (*Pending, error) {
 
 // clearSpawn frees the name if it can, and judges the order. A relay's leg waits a moment for a
 // held name: a killed hand-off lets go of its locks one by one, and its runner may join meanwhile.
-func clearSpawn(c *identity.Caller, from *directory.Record, order Order) *errs.Error {
+func clearSpawn(h *store.Store, from *directory.Record, order Order) *errs.Error {
 	for start := time.Now(); ; time.Sleep(ticketPollInterval) {
-		evictAbandoned(c.Store, order.Name)
-		problem := maySpawn(c, from, order)
-		if !errs.NameHeld.Matches(problem) || order.Relay == "" || time.Since(start) > c.Store.Timeout/2 {
+		evictAbandoned(h, order.Name)
+		problem := maySpawn(h, from, order)
+		if !errs.NameHeld.Matches(problem) || order.Relay == "" || time.Since(start) > h.Timeout/2 {
 			return problem
 		}
 	}
@@ -134,18 +133,10 @@ func voidTicket() error {
 	return errs.NoSuchSpawn.New("the spawn that opened this window was cancelled")
 }
 
-// orderOf returns the order of a spawn that is under way.
-func orderOf(h *store.Store, token string) (Order, error) {
-	if t := readTicket(h, token); t != nil {
-		return t.Order, nil
-	}
-	return Order{}, voidTicket()
-}
-
 // arrive is [membership.Become] for the process that a spawn has started. Its pane
 // makes that process look like a person, so all its standing comes from the order.
-func arrive(c *identity.Caller, token, harness string, can ...string) (profile.Agent, error) {
-	t := readTicket(c.Store, token)
+func (b Boot) arrive(c *identity.Caller, harness string, can ...string) (profile.Agent, error) {
+	t := readTicket(c.Store, b.Token)
 	if t == nil || len(c.Ancestry) == 0 {
 		return profile.Agent{}, voidTicket()
 	}
@@ -192,24 +183,26 @@ func (s *Pending) record() *directory.Record {
 
 // Commit hands the agent its task, and so makes the spawn last. One rename
 // decides both: no agent is kept without its task, nor a task without its agent.
-func (s *Pending) Commit() (sent mail.Sent, err error) {
+func (s *Pending) Commit() (task *mail.Delivery, err error) {
 	h, from, r := s.caller.Store, s.caller.Current(), s.record()
 	if r == nil {
-		return mail.Finish(sent, errs.Exited.New("%s ended before it had its task", s.order.Name))
+		return nil, errs.Exited.New("%s ended before it had its task", s.order.Name)
 	}
 	if from.IsAgent() && policy.LacksConsent(h, from, r) != nil { // a person asked for this spawn, or approved its relay
 		err = policy.SetConsent(h, from, r, policy.PairApproved, false)
 	}
-	if task := s.order.Task; err == nil && task.Body != "" {
-		task.To = []string{r.Address}
-		sent, err = mail.SendAs(s.caller, mailbox.Prefix+s.Token, task, s.order.Relay != "")
+	var sent mail.Sent
+	if letter := s.order.Task; err == nil && letter.Body != "" {
+		letter.To = []string{r.Address}
+		sent, err = mail.SendAs(s.caller, mailbox.Prefix+s.Token, letter, s.order.Relay != "")
 	} else if err == nil {
 		err = h.Mail.BindKey(spawnKeys, s.Token, r.Address)
 	}
 	if _, kept := Spawned(h, s.Token); !kept {
-		return sent, h.Wrap(err)
+		return nil, h.Wrap(err)
 	}
-	if s.order.Task.Body != "" {
+	if len(sent.Deliveries) > 0 {
+		task = &sent.Deliveries[0]
 		_ = h.Mail.BindKey(spawnKeys, s.Token, r.Address) // a second witness, should the task's file be damaged
 	}
 	kind := "spawned"
@@ -217,7 +210,7 @@ func (s *Pending) Commit() (sent mail.Sent, err error) {
 		kind = "restored"
 	}
 	identity.LogAction(h, kind, from, r, r.Place.String())
-	return sent, nil
+	return task, nil
 }
 
 // Close ends the spawn. If it was not committed, its agent is ended too.

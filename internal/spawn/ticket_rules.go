@@ -36,14 +36,13 @@ func (o *Order) check() *errs.Error {
 }
 
 // maySpawn returns why a caller may not start this agent now, or nil.
-func maySpawn(c *identity.Caller, from *directory.Record, order Order) *errs.Error {
-	h := c.Store
-	if problem := turns.CheckPin(h, from,
-		&directory.Record{Address: identity.NewAddress("new", order.Name), Name: order.Name}); problem != nil {
+func maySpawn(h *store.Store, from *directory.Record, order Order) *errs.Error {
+	to := &directory.Record{Address: identity.NewAddress("new", order.Name), Name: order.Name, Role: order.Role}
+	if problem := turns.CheckPin(h, from, to); problem != nil {
 		return problem
 	}
 	if order.Relay == "" {
-		if problem := mayOrder(c, from, order); problem != nil {
+		if problem := mayOrder(h, from, to, order); problem != nil {
 			return problem
 		}
 	}
@@ -92,9 +91,7 @@ func withinSpawnLimit(h *store.Store, from *directory.Record, spawned map[string
 
 // mayOrder judges a spawn as a message to the new agent, by agent_send and the
 // denies alone: permission to write to someone is not permission to start them.
-func mayOrder(c *identity.Caller, from *directory.Record, order Order) *errs.Error {
-	h := c.Store
-	to := &directory.Record{Address: identity.NewAddress("new", order.Name), Name: order.Name, Role: order.Role}
+func mayOrder(h *store.Store, from, to *directory.Record, order Order) *errs.Error {
 	to.Place = place.Place{Machine: h.Machine(), WindowName: order.Name, Cwd: order.Dir}
 	to.Place.Project, to.Place.Branch = place.Project(order.Dir)
 	facts, strict := policy.CaseOf(h, from, to), *h.Rules()

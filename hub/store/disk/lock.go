@@ -136,11 +136,21 @@ func (l NamedLocks) Held(name string) bool {
 	return held
 }
 
-// Holder is [NamedLocks.Held] with that process's pid.
+// Holder is [NamedLocks.Held] with that process's pid: 0 if it is in another pid namespace.
 func (l NamedLocks) Holder(name string) (pid int, held bool) {
 	lock := span(name, unix.F_WRLCK)
 	held = unix.FcntlFlock(uintptr(l.descriptor), unix.F_GETLK, lock) == nil && lock.Type != unix.F_UNLCK
-	return int(lock.Pid), held
+	return max(int(lock.Pid), 0), held
+}
+
+// NamedHolder is [NamedLocks.Holder] for a process that has no lock in the file. It needs only to read it.
+func NamedHolder(path, name string) (pid int, held bool) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, false
+	}
+	defer file.Close()
+	return NamedLocks{int(file.Fd())}.Holder(name)
 }
 
 func (l NamedLocks) set(name string, kind int16) bool {

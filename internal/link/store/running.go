@@ -2,41 +2,27 @@ package store
 
 import (
 	"errors"
-	"os"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"panetalk/hub/store/disk"
 )
 
 // ErrRunning reports that another link process serves this hub.
 var ErrRunning = errors.New("the link is running already")
 
-// Claim makes this process the hub's one link, until it ends. It is a POSIX
-// lock, since the kernel then names its holder; so this process must not call [Folder.Running].
+// Claim makes this process the hub's one link, until it ends. It must not call [Folder.Running]: see [disk.NamedLocks].
 func (f Folder) Claim() (release func(), err error) {
-	file, err := f.open("run.lock")
-	if err != nil {
-		return nil, err
+	locks, err := disk.OpenNamedLocks(f.File("run.lock"))
+	if err == nil && !locks.Hold("link") {
+		locks.Close()
+		err = ErrRunning
 	}
-	if unix.FcntlFlock(file.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}) != nil {
-		_ = file.Close()
-		return nil, ErrRunning
-	}
-	return func() { _ = file.Close() }, nil
+	return locks.Close, err
 }
 
 // Running reports whether a link runs, and its pid: 0 if it is in another pid namespace.
 func (f Folder) Running() (pid int, running bool) {
-	file, err := os.Open(f.File("run.lock"))
-	if err != nil {
-		return 0, false
-	}
-	defer file.Close()
-	lock := unix.Flock_t{Type: unix.F_RDLCK}
-	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &lock) != nil || lock.Type == unix.F_UNLCK {
-		return 0, false
-	}
-	return max(int(lock.Pid), 0), true
+	return disk.NamedHolder(f.File("run.lock"), "link")
 }
 
 // A Report is what the running link says of itself, every few seconds.
@@ -71,4 +57,6 @@ func (f Folder) Report() (report Report) {
 }
 
 // SetReport stores what the link says of itself.
-func (f Folder) SetReport(report Report) error { return f.saveNoSync("report.json", report) }
+func (f Folder) SetReport(report Report) error {
+	return disk.Replace(f.File("report.json"), disk.JSON(report))
+}

@@ -11,10 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"panetalk/hub"
-	"panetalk/internal/install/edit"
+	"panetalk/hub/store/disk"
 	"panetalk/internal/link/wire"
 )
 
@@ -28,19 +26,7 @@ func Of(h *hub.Hub) Folder { return Folder(h.Store().LinkDir()) }
 func (f Folder) File(name string) string { return filepath.Join(string(f), name) }
 
 // Write replaces a private file, so that it survives a power cut.
-func (f Folder) Write(name string, data []byte) error {
-	if err := os.MkdirAll(string(f), 0o700); err != nil {
-		return err
-	}
-	if err := edit.Replace(f.File(name), data, 0o600); err != nil {
-		return err
-	}
-	folder, err := os.Open(string(f))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
+func (f Folder) Write(name string, data []byte) error { return disk.Write(f.File(name), data) }
 
 func (f Folder) save(name string, value any) error {
 	data, err := json.MarshalIndent(value, "", "  ")
@@ -48,18 +34,6 @@ func (f Folder) save(name string, value any) error {
 		return err
 	}
 	return f.Write(name, append(data, '\n'))
-}
-
-// saveNoSync replaces a file that is cheap to make again, without waiting for the disk.
-func (f Folder) saveNoSync(name string, value any) error {
-	data, err := json.Marshal(value)
-	if err == nil {
-		err = os.WriteFile(f.File(name+".new"), data, 0o600)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(f.File(name+".new"), f.File(name))
 }
 
 func (f Folder) load(name string, value any) error {
@@ -150,42 +124,29 @@ func (f Folder) Membership() (Membership, error) {
 
 // UpdateMembership changes the membership under a lock. If change fails, nothing is stored.
 func (f Folder) UpdateMembership(change func(*Membership) error) error {
-	unlock, err := f.Lock("members")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	membership, err := f.Membership()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := change(&membership); err != nil {
-		return err
-	}
-	return f.save("members.json", membership)
-}
-
-// Lock waits a while for a lock of a name.
-func (f Folder) Lock(name string) (unlock func(), err error) {
-	const timeout = 30 * time.Second
-	file, err := f.open(name + ".lock")
-	if err != nil {
-		return nil, err
-	}
-	for start := time.Now(); unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil; time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > timeout {
-			_ = file.Close()
-			return nil, fmt.Errorf("another panetalk link holds %s and may be frozen: end it, then try again", file.Name())
+	return f.WithLock("members", func() error {
+		membership, err := f.Membership()
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
-	}
-	return func() { _ = file.Close() }, nil
+		if err := change(&membership); err != nil {
+			return err
+		}
+		return f.save("members.json", membership)
+	})
 }
 
-func (f Folder) open(name string) (*os.File, error) {
-	if err := os.MkdirAll(string(f), 0o700); err != nil {
-		return nil, err
+// WithLock runs do under the lock of a name, for which it waits a while.
+func (f Folder) WithLock(name string, do func() error) error {
+	const timeout = 30 * time.Second
+	lock, err := disk.Acquire(f.File(name+".lock"), timeout)
+	if _, busy := errors.AsType[*disk.Busy](err); busy {
+		return fmt.Errorf("%w: end it, then try again", err)
+	} else if err != nil {
+		return err
 	}
-	return os.OpenFile(f.File(name), os.O_RDWR|os.O_CREATE, 0o600)
+	defer lock.Release()
+	return do()
 }
 
 // Published is what the server has been told of this machine's agents: a checksum of each one's description, by address.
@@ -202,5 +163,7 @@ func (f Folder) Published() (published Published) {
 	return published
 }
 
-// SetPublished notes what the server has been told.
-func (f Folder) SetPublished(published Published) error { return f.saveNoSync("told.json", published) }
+// SetPublished notes what the server has been told. That is cheap to make again, so it is not synced.
+func (f Folder) SetPublished(published Published) error {
+	return disk.Replace(f.File("told.json"), disk.JSON(published))
+}

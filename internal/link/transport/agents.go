@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"errors"
 	"hash/fnv"
 	"sync"
 	"time"
@@ -9,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
 )
@@ -59,8 +58,8 @@ func (s *session) receiveAgent(message *nats.Msg) error {
 	if info == nil {
 		return err
 	}
-	var problem *hub.Error
-	if err = s.link.Mirror(from.Name, info); errors.As(err, &problem) && problem.Kind == hub.BadInput {
+	err = s.link.Mirror(from.Name, info)
+	if problem := errs.As(err); problem != nil && problem.Kind == errs.BadInput {
 		s.link.Dropped(from.Name, problem.Message)
 		return nil
 	}
@@ -85,7 +84,7 @@ func (s *session) sendAgents() error {
 		}
 		if err != nil {
 			s.logf("%v", err)
-		} else if err := s.publishChanges(agents, s.published); err != nil {
+		} else if err := s.publishChanges(agents); err != nil {
 			return err
 		}
 		caughtUp()
@@ -101,7 +100,8 @@ func (s *session) sendAgents() error {
 	return nil
 }
 
-func (s *session) publishChanges(agents map[string][]byte, published store.Published) error {
+func (s *session) publishChanges(agents map[string][]byte) error {
+	published := s.published
 	var changed []string
 	for address, info := range agents {
 		if published.Checksums[address] != checksum(info) {

@@ -2,7 +2,6 @@ package transport
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"panetalk/hub"
+	"panetalk/hub/store/disk"
 )
 
 const pullExpiry = 30 * time.Second
@@ -36,7 +36,7 @@ func (s *session) consume(stream string, use purpose, request pull, take func(*n
 	if _, err := conn.ChanSubscribe(inbox, replies); err != nil {
 		return err
 	}
-	payload, _ := json.Marshal(request) // it holds nothing that can fail
+	payload := disk.JSON(request)
 	for left := 0; ; {
 		if left == 0 {
 			if err := conn.PublishRequest("$JS.API.CONSUMER.MSG.NEXT."+stream+"."+s.id, inbox, payload); err != nil {

@@ -12,6 +12,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"panetalk/hub/errs"
+	"panetalk/hub/store/disk"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
 )
@@ -58,8 +60,7 @@ func (s *session) announce() error {
 	if members.Serial == s.announced {
 		return nil
 	}
-	list, _ := json.Marshal(members) // it holds nothing that can fail
-	if err := s.publish(s.network.Members(), list); err != nil {
+	if err := s.publish(s.network.Members(), disk.JSON(members)); err != nil {
 		return err
 	}
 	for _, machine := range members.Machines {
@@ -132,13 +133,9 @@ func (s *session) purgeMachine(ctx context.Context, id string) error {
 	return nil
 }
 
-// A refusal is an answer that changes nothing.
-type refusal wire.Answer
-
-func (r *refusal) Error() string { return r.Message }
-
+// refuse returns an answer that changes nothing.
 func refuse(code, message string, args ...any) error {
-	return &refusal{Code: code, Message: fmt.Sprintf(message, args...)}
+	return errs.Named(errs.Refused, code).New(message, args...)
 }
 
 // answer lets a machine join or leave.
@@ -157,14 +154,12 @@ func (s *session) answer(message *nats.Msg) {
 	if err == nil && !leaving { // one who leaves must hear the answer before it is cut off
 		err = s.announce()
 	}
-	var refused *refusal
-	if errors.As(err, &refused) {
-		answer = wire.Answer(*refused)
+	if problem := errs.As(err); problem != nil && problem.Kind == errs.Refused {
+		answer = wire.Answer{Code: problem.Code, Message: problem.Message}
 	} else if err != nil {
 		answer = wire.Answer{Code: wire.CodeFailed, Message: fmt.Sprintf("%s could not finish this: %v", s.config.Name, err)}
 	}
-	payload, _ := json.Marshal(answer)                                   // it holds nothing that can fail
-	_ = s.conn.PublishMsg(s.key.Seal(s.Version, message.Reply, payload)) // the other side can ask again
+	_ = s.conn.PublishMsg(s.key.Seal(s.Version, message.Reply, disk.JSON(answer))) // the other side can ask again
 	if leaving {
 		time.AfterFunc(helloWait/4, func() { _ = s.announce() }) // else the next heartbeat does it
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"panetalk/hub/store/disk"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
 	"panetalk/internal/textutil"
@@ -33,8 +34,7 @@ type heartbeat struct {
 
 func (s *session) sendHeartbeat(b heartbeat) {
 	b.RTT, b.Release, b.Parts = time.Duration(s.rtt.Load()), s.Release, true
-	payload, _ := json.Marshal(b)                                               // it holds nothing that can fail
-	_ = s.conn.PublishMsg(s.key.Seal(s.Version, s.network.Beat(s.id), payload)) // a lost connection ends the session
+	_ = s.conn.PublishMsg(s.key.Seal(s.Version, s.network.Beat(s.id), disk.JSON(b))) // a lost connection ends the session
 }
 
 // presence is who has been heard in a session. One goroutine owns it.

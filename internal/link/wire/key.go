@@ -30,7 +30,7 @@ func (k PublicKey) Signed(data, signature []byte) bool {
 // A Key is a private key. Printing it shows only the public part.
 type Key struct {
 	Public PublicKey
-	sign   func([]byte) ([]byte, error)
+	Sign   func(data []byte) ([]byte, error) // in the form that a NATS client wants
 }
 
 // NewSeed returns the secret from which [KeyOf] makes a new key.
@@ -60,6 +60,3 @@ func KeyOf(seed []byte) (Key, error) {
 	raw, err := nkeys.Decode(nkeys.PrefixBytePrivate, private)
 	return Key{PublicKey(public), func(data []byte) ([]byte, error) { return ed25519.Sign(raw, data), nil }}, err
 }
-
-// Sign signs data. Its form is the one that a NATS client wants.
-func (k Key) Sign(data []byte) ([]byte, error) { return k.sign(data) }

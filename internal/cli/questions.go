@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,8 +26,7 @@ func Choose(in io.Reader, out io.Writer, problem *hub.Error) []string {
 	agents, answers := problem.Candidates, bufio.NewScanner(in)
 	if errs.Group.Matches(problem) {
 		list(out, agents)
-		fmt.Fprintf(out, "Send to these %d? [y/N] ", len(agents))
-		if !answers.Scan() || !yes(answers.Text()) {
+		if !Confirm(in, out, fmt.Sprintf("Send to these %d?", len(agents))) {
 			return nil
 		}
 		var all []string
@@ -49,11 +49,6 @@ func Choose(in io.Reader, out io.Writer, problem *hub.Error) []string {
 	}
 }
 
-func yes(answer string) bool {
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
-}
-
 func pick(answer string, agents []hub.Agent) string {
 	if n, err := strconv.Atoi(answer); err == nil {
 		if n < 1 || n > len(agents) {
@@ -69,4 +64,16 @@ func pick(answer string, agents []hub.Agent) string {
 		return result.Candidates[0].Address
 	}
 	return ""
+}
+
+// Confirm asks a question to which anything but a yes is a no. It reads no
+// further than the line's end, which leaves the next answer for the next question.
+func Confirm(in io.Reader, out io.Writer, question string) bool {
+	fmt.Fprintf(out, "%s [y/N] ", question)
+	var answer []byte
+	for key := []byte{0}; ; answer = append(answer, key[0]) {
+		if _, err := io.ReadFull(in, key); err != nil || key[0] == '\n' {
+			return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(string(answer))))
+		}
+	}
 }
