@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/harness/agentenv"
+	"panetalk/harness/run"
 	"panetalk/hub"
 	"panetalk/hub/identity"
 	"panetalk/hub/membership"
@@ -28,10 +29,7 @@ func rosterCommand() *cobra.Command {
 	var all bool
 	command := hubCommand("roster", "List the live agents", cobra.NoArgs, func(c call) error {
 		agents, err := c.hub.Roster(all)
-		if err != nil {
-			return err
-		}
-		return c.print(agents, func() string {
+		return c.report(agents, err, func() string {
 			for _, line := range versions.Warnings(versions.InUse(agents)) {
 				cli.Warn(line)
 			}
@@ -52,10 +50,7 @@ func joinCommand() *cobra.Command {
 	var name, role string
 	command := hubCommand("join", "Set this agent's name and role, or make this shell an agent", cobra.NoArgs, func(c call) error {
 		me, err := c.hub.Caller().Join(name, role)
-		if err != nil {
-			return err
-		}
-		return c.print(me, func() string { return "joined as " + render.Who(me) + "\n" + textutil.Escape(me.Where) })
+		return c.report(me, err, func() string { return "joined as " + render.Who(me) + "\n" + textutil.Escape(me.Where) })
 	})
 	command.Example = "  panetalk join --name builder --role worker"
 	nameFlags(command, &name, &role)
@@ -85,10 +80,7 @@ func takeoverCommand() *cobra.Command {
 	command := hubCommand("takeover [AGENT]", short, cobra.MaximumNArgs(1), func(c call) error {
 		if len(c.args) == 1 {
 			agent, err := membership.FreeName(c.hub.Caller().Identity(), c.args[0])
-			if err != nil {
-				return err
-			}
-			return c.print(agent, func() string { return agent.Label() + " counts as ended, and its name is free" })
+			return c.report(agent, err, func() string { return agent.Label() + " counts as ended, and its name is free" })
 		}
 		if err := membership.TakeOver(c.hub.Store()); err != nil {
 			return err
@@ -115,4 +107,37 @@ func envCommand() *cobra.Command {
 	})
 	command.Example = `  panetalk join --name builder && eval "$(panetalk env)"`
 	return command
+}
+
+func runCommand() *cobra.Command {
+	var options run.Options
+	var holding bool
+	command := &cobra.Command{
+		Use: "run [flags] -- CMD…", Short: "Run any program as an agent, with the guard on its PATH", Args: cobra.MinimumNArgs(1),
+		Example: "  panetalk run --name billing-review --role reviewer -- claude",
+		RunE: func(_ *cobra.Command, argv []string) error {
+			if holding {
+				return exited(run.Hold(argv))
+			}
+			h, err := cli.Open()
+			if err != nil {
+				return err
+			}
+			return exited(run.Program(h, options, argv))
+		},
+	}
+	command.Flags().SetInterspersed(false)
+	command.Flags().BoolVar(&options.Nudge, "nudge", false, "when mail arrives and the program is at its prompt, type one line that says so")
+	command.Flags().StringVar(&options.Prompt, "prompt", "", "for --nudge: the text of the program's prompt, if it is not a sign such as >")
+	command.Flags().BoolVar(&holding, run.HoldFlag, false, "")
+	_ = command.Flags().MarkHidden(run.HoldFlag)
+	nameFlags(command, &options.Name, &options.Role)
+	return command
+}
+
+func exited(code int, err error) error {
+	if err != nil {
+		return err
+	}
+	return cli.Exit(code)
 }

@@ -3,18 +3,21 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"panetalk/harness/agentenv"
 	"panetalk/harness/talk"
 	"panetalk/hub"
 	"panetalk/internal/cli"
 	"panetalk/internal/textutil"
 )
 
-// A call is one run of a command that uses the hub.
+// A call is one run of a command.
 type call struct {
 	*cobra.Command
 	hub    *hub.Hub
@@ -30,23 +33,40 @@ func (c call) me() *hub.Caller {
 	return c.hub.Caller()
 }
 
-// hubCommand makes a command that takes --json, and runs with the hub open.
+// jsonCommand makes a command that takes --json.
+func jsonCommand(use, short string, args cobra.PositionalArgs, run func(call) error) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: args}
+	command.RunE = func(_ *cobra.Command, args []string) error { return run(call{Command: command, args: args}) }
+	command.Flags().Bool("json", false, "print JSON")
+	return command
+}
+
+// hubCommand makes one that runs with the hub open.
 func hubCommand(use, short string, args cobra.PositionalArgs, run func(call) error) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(command *cobra.Command, args []string) error {
-		h, err := cli.Open()
-		if err != nil {
+	return jsonCommand(use, short, args, func(c call) (err error) {
+		if c.hub, err = cli.Open(); err != nil {
 			return err
 		}
-		c := call{Command: command, hub: h, args: args}
-		if tester, _ := command.Flags().GetBool("tester"); tester {
-			if c.tester, err = h.Caller().AsTester(); err != nil {
+		if tester, _ := c.Flags().GetBool("tester"); tester {
+			if c.tester, err = c.hub.Caller().AsTester(); err != nil {
 				return err
 			}
 		}
 		return run(c)
-	}}
-	command.Flags().Bool("json", false, "print JSON")
+	})
+}
+
+// testable lets a script run a command as the tester.
+func testable(command *cobra.Command) *cobra.Command {
+	command.Flags().Bool("tester", false, "act as the tester, which sees only its own threads (for scripts)")
 	return command
+}
+
+func withTester(commands ...*cobra.Command) []*cobra.Command {
+	for _, command := range commands {
+		testable(command)
+	}
+	return commands
 }
 
 // parentCommand makes a command that only holds others. A word that names none of them is an error.
@@ -57,6 +77,24 @@ func parentCommand(use, short string, children ...*cobra.Command) *cobra.Command
 }
 
 func helpOnly(command *cobra.Command, _ []string) error { return command.Help() }
+
+// heavyCommand makes a command that one of the large binaries carries out, so
+// that their libraries cost every other command nothing. That binary gets the
+// whole command line, the command's name first.
+func heavyCommand(binary, use, short string) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, DisableFlagParsing: true}
+	command.Long = short + ".\n\nFor its arguments and flags, run: panetalk " + use + " --help" // for the man page and `panetalk help`
+	command.RunE = func(command *cobra.Command, args []string) error {
+		shims, err := agentenv.Shims()
+		if err != nil {
+			return err
+		}
+		path := filepath.Join(filepath.Dir(shims), binary)
+		err = syscall.Exec(path, append([]string{path, command.Name()}, args...), os.Environ())
+		return fmt.Errorf("cannot start %s: %w: install panetalk again", path, err)
+	}
+	return command
+}
 
 // printed is set once stdout has had the one value that --json promises.
 var printed bool
@@ -78,6 +116,14 @@ func (c call) print(value any, text func() string) (err error) {
 		return fmt.Errorf("the output could not be written: %w", err)
 	}
 	return nil
+}
+
+// report is print for a value that came with an error. If there is one, nothing is printed.
+func (c call) report(value any, err error, text func() string) error {
+	if err != nil {
+		return err
+	}
+	return c.print(value, text)
 }
 
 func spanFlag(command *cobra.Command, value *time.Duration, name, usage string) {

@@ -4,6 +4,7 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,9 @@ func sections() []section {
 			renameCommand(), restoreCommand(),
 		}},
 		{"Overview", []*cobra.Command{
-			watchCommand(), pickCommand(), statusCommand(), testable(logCommand()),
+			heavyCommand("panetalk-watch", "watch", "Show agents, messages and what needs you, live"),
+			heavyCommand("panetalk-watch", "pick", "Find an agent as you type, then write to it or go to its pane"),
+			statusCommand(), testable(logCommand()),
 		}},
 		{"Permissions", append(controlCommands(), rulesCommand())},
 		{"Other machines", []*cobra.Command{heavyCommand("panetalk-link", "link", "Reach agents on other machines")}},
@@ -129,4 +132,16 @@ func failureJSON(command *cobra.Command, problem *hub.Error) any {
 		Error      *hub.Error  `json:"error"`
 		Candidates []hub.Agent `json:"candidates,omitempty"`
 	}{problem, problem.Candidates}
+}
+
+// release is set by the linker in a release build.
+var release string
+
+func version() string { return tree.Version(release) }
+
+func versionCommand() *cobra.Command {
+	return jsonCommand("version", "Print the version", cobra.NoArgs, func(c call) error {
+		value := map[string]string{"version": version(), "os": runtime.GOOS, "arch": runtime.GOARCH}
+		return c.print(value, func() string { return "panetalk " + version() })
+	})
 }

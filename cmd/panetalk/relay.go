@@ -34,10 +34,7 @@ func packetCommand(verb, short string, act func(*relay.Relay) (relay.Report, err
 			return err
 		}
 		report, err := act(r)
-		if err != nil {
-			return err
-		}
-		return c.print(report, func() string { return text(report) })
+		return c.report(report, err, func() string { return text(report) })
 	})
 }
 
@@ -57,10 +54,7 @@ func relayInitCommand() *cobra.Command {
 			return err
 		}
 		report, err := r.Status()
-		if err != nil {
-			return err
-		}
-		return c.print(report, func() string {
+		return c.report(report, err, func() string {
 			return "wrote charter.md, status.md and log.md in " + textutil.Escape(r.Packet) + "\n" + report.String()
 		})
 	})

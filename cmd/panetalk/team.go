@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"panetalk/hub/errs"
-	"panetalk/hub/mail"
 	"panetalk/hub/team"
 	"panetalk/internal/render"
 )
@@ -19,10 +16,7 @@ func peekCommand() *cobra.Command {
 	const short = "Show an agent's title, state, edited files, last answer and screen"
 	command := hubCommand("peek AGENT", short, cobra.ExactArgs(1), func(c call) error {
 		view, err := team.Peek(c.Context(), c.me().Identity(), c.args[0])
-		if err != nil {
-			return err
-		}
-		return c.print(view, func() string { return render.View(view, 0) })
+		return c.report(view, err, func() string { return render.View(view, 0) })
 	})
 	command.Long = fmt.Sprintf("%s (its last %d lines).\n"+
 		"A person may look at any agent. An agent may look at its team and its pair, or in a turn that its user started.",
@@ -71,31 +65,9 @@ func renameCommand() *cobra.Command {
 	const short = "Give an agent another name; it keeps its address"
 	command := hubCommand("rename AGENT NAME", short, cobra.ExactArgs(2), func(c call) error {
 		agent, err := team.Rename(c.me().Identity(), c.args[0], c.args[1])
-		if err != nil {
-			return err
-		}
-		return c.print(agent, func() string { return "renamed to " + render.Who(agent) })
+		return c.report(agent, err, func() string { return "renamed to " + render.Who(agent) })
 	})
 	command.Example = "  panetalk rename 'the one working on the csv export' csv"
 	command.ValidArgsFunction = completeAgents(1)
-	return command
-}
-
-func searchCommand() *cobra.Command {
-	var limit int
-	const short = "Find words in the mail that you may read, newest first"
-	command := hubCommand("search WORDS…", short, cobra.MinimumNArgs(1), func(c call) error {
-		matches, err := mail.Search(c.me().Identity(), c.args, limit)
-		if err != nil {
-			return err
-		}
-		if err := c.print(matches, func() string { return render.Matches(matches) }); err != nil || len(matches) > 0 {
-			return err
-		}
-		return errs.NoMatch.New("no mail that you may read contains %.200q", strings.Join(c.args, " "))
-	})
-	command.Long = "Find the messages that contain every word, ignoring case. Put a phrase in quotes. The exit code is 1 if there is none."
-	command.Example = "  panetalk search export 'batch 4'"
-	command.Flags().IntVar(&limit, "limit", 20, "show at most this many messages; 0 is all")
 	return command
 }

@@ -16,19 +16,6 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// testable lets a script run a command as the tester.
-func testable(command *cobra.Command) *cobra.Command {
-	command.Flags().Bool("tester", false, "act as the tester, which sees only its own threads (for scripts)")
-	return command
-}
-
-func withTester(commands ...*cobra.Command) []*cobra.Command {
-	for _, command := range commands {
-		testable(command)
-	}
-	return commands
-}
-
 func threadCommand() *cobra.Command {
 	command := parentCommand("thread", "Group messages in a thread that its owner can stop", withTester(
 		threadCreateCommand(), threadListCommand(), threadSendCommand(), threadMessagesCommand(), threadStopCommand())...)
@@ -45,10 +32,7 @@ func threadCreateCommand() *cobra.Command {
 	command := hubCommand("create [NAME]", "Start a thread that you own, and print its id", cobra.MaximumNArgs(1),
 		func(c call) error {
 			thread, err := c.me().CreateThread(strings.Join(c.args, ""), subject, with...)
-			if err != nil {
-				return err
-			}
-			return c.print(thread, func() string { return thread.ID })
+			return c.report(thread, err, func() string { return thread.ID })
 		})
 	command.Flags().StringVar(&subject, "subject", "", "a one-line subject")
 	command.Flags().StringArrayVar(&with, "to", nil, "an agent to add; may be repeated")
@@ -58,10 +42,7 @@ func threadCreateCommand() *cobra.Command {
 func threadListCommand() *cobra.Command {
 	return hubCommand("list", "List your threads; a person sees all", cobra.NoArgs, func(c call) error {
 		threads, err := c.me().Threads()
-		if err != nil {
-			return err
-		}
-		return c.print(threads, func() string { return render.Threads(threads) })
+		return c.report(threads, err, func() string { return render.Threads(threads) })
 	})
 }
 
@@ -140,10 +121,7 @@ func threadStopCommand() *cobra.Command {
 	command := hubCommand("stop THREAD", "Cancel a thread's undelivered mail, and tell its agents to stop", cobra.ExactArgs(1),
 		func(c call) error {
 			thread, err := c.me().StopThread(c.args[0])
-			if err != nil {
-				return err
-			}
-			return c.print(thread, func() string { return "stopped the thread " + textutil.Escape(thread.ID) })
+			return c.report(thread, err, func() string { return "stopped the thread " + textutil.Escape(thread.ID) })
 		})
 	command.ValidArgsFunction = completeThreads
 	return command

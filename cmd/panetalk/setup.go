@@ -4,6 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +15,10 @@ import (
 	"panetalk/hub/errs"
 	"panetalk/hub/roster"
 	"panetalk/internal/cli"
+	"panetalk/internal/demo"
+	"panetalk/internal/doctor"
 	"panetalk/internal/install"
+	"panetalk/internal/textutil"
 	"panetalk/internal/versions"
 )
 
@@ -69,10 +76,49 @@ func agentsRun() bool {
 		return false
 	}
 	agents, _ := roster.Recorded(h.Store(), false)
-	for _, agent := range agents {
-		if agent.PID != 0 {
-			return true
+	return slices.ContainsFunc(agents, func(agent hub.Agent) bool { return agent.PID != 0 })
+}
+
+func doctorCommand() *cobra.Command {
+	return jsonCommand("doctor", "Check the install, and print the fix for each problem", cobra.NoArgs, func(c call) error {
+		findings := doctor.Run(func(finding doctor.Finding) {
+			if !wantsJSON(c.Command) {
+				printFinding(finding)
+			}
+		})
+		failed := doctor.Failed(findings)
+		err := c.print(map[string]any{"ok": !failed, "findings": findings}, func() string { return "" })
+		if err == nil && failed {
+			return cli.Exit(hub.Broken)
 		}
+		return err
+	})
+}
+
+func printFinding(finding doctor.Finding) {
+	mark := map[doctor.Level]string{
+		doctor.OK: cli.Paint(cli.Green, "ok  "), doctor.Warning: cli.Paint(cli.Yellow, "warn"), doctor.Failure: cli.Paint(cli.Red, "FAIL"),
+	}[finding.Level]
+	fmt.Printf("%s  %-12s %s\n", mark, finding.Check, textutil.Escape(strings.Join(strings.Fields(finding.Detail), " ")))
+	if finding.Fix != "" {
+		fmt.Printf("%19s%s\n", "fix: ", textutil.Escape(finding.Fix))
 	}
-	return false
+}
+
+func demoCommand() *cobra.Command {
+	command := &cobra.Command{Use: "demo", Short: "Show what panetalk does, on a private tmux server", Args: cobra.NoArgs}
+	fast := command.Flags().Bool("fast", false, "skip the pauses")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+		defer stop()
+		err := demo.Run(ctx, !*fast && cli.IsTerminal(os.Stdout))
+		switch {
+		case ctx.Err() != nil:
+			return cli.Exit(130)
+		case errors.Is(err, demo.ErrNoTmux):
+			return errs.Usage.New("%v", err)
+		}
+		return err
+	}
+	return command
 }
