@@ -6,7 +6,6 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/mail"
-	"panetalk/hub/turns"
 	"panetalk/hub/work"
 )
 
@@ -22,12 +21,14 @@ func TestTheTestersWordsStayFromThePersonAfterAFailedCallIsTriedAgain(t *testing
 	idOf(t, theTester(h), hub.Letter{To: []string{"bob"}, Body: "run the checks", Thread: "trial"})
 	wake(t, bob)
 	check(t, errors.Join(bob.EndTurn(mail.Ending{Error: "overloaded"}), bob.SetState(hub.Idle)))
-	if turns.TesterThread(s, r) != "" {
+	if s.Activity(r).Tester != "" {
 		t.Fatal("the false ending left the agent's activity as it was, so this shows nothing")
 	}
-	check(t, bob.SetState(hub.Busy))
-	if _, err := bob.Send(letterTo("human", "Checks pass.")); codeOf(err) != "tester-thread-human" {
-		t.Errorf("a report to the person gave %v", err)
+	for _, state := range []string{hub.Idle, hub.Busy} { // the model may act before its harness reports a step
+		check(t, bob.SetState(state))
+		if _, err := bob.Send(letterTo("human", "Checks pass.")); codeOf(err) != "tester-thread-human" {
+			t.Errorf("%s: a report to the person gave %v", state, err)
+		}
 	}
 	if kept := finish("Checks pass."); kept != "" {
 		t.Errorf("of the tester's turn, %q is kept", kept)

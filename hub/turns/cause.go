@@ -9,6 +9,7 @@ import (
 	"panetalk/hub/clock"
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
+	"panetalk/hub/profile"
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
@@ -56,7 +57,7 @@ func NoteWorker(h *store.Store, lead *directory.Record, messages ...*mailbox.Mes
 
 // NoteTester records that the tester's mail now drives an agent. That lasts
 // until the agent rests or its person types. Where no plugin tells of those, it
-// lasts until the agent reads other mail, or for chainMemory.
+// lasts until the agent reads other mail, or for [store.ChainMemory].
 func NoteTester(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
 	if !r.IsAgent() {
 		return
@@ -73,7 +74,7 @@ func NoteTester(h *store.Store, r *directory.Record, messages ...*mailbox.Messag
 	})
 }
 
-// NotePeek is noteTester for mail that an agent's command shows it and leaves
+// NotePeek is [NoteTester] for mail that an agent's command shows it and leaves
 // waiting. The agent's own process only looks in order to nudge.
 func NotePeek(c *identity.Caller, message *mailbox.Message) {
 	if r := c.Current(); message.Tester && (len(c.Ancestry) == 0 || c.Ancestry[0].ID != r.Process) {
@@ -88,8 +89,8 @@ func TesterThread(h *store.Store, r *directory.Record) string {
 		if a.Tester != "" && (a.Working() || !a.TesterAt.Past(store.ChainMemory)) {
 			return a.Tester
 		}
-		if a.Working() && a.AskedBy == "" {
-			if thread := HeldTesterThread(h, driven); thread != "" {
+		if a.AskedBy == "" && driven.HasAbility(profile.CanTurns) {
+			if thread := heldTesterThread(h, driven, a.Working()); thread != "" {
 				return thread
 			}
 		}
@@ -97,11 +98,22 @@ func TesterThread(h *store.Store, r *directory.Record) string {
 	return ""
 }
 
-// HeldTesterThread returns the tester's thread whose mail is in the record of an agent's turn, or "".
+// TesterTookPart reports whether the tester drives an agent's turn, or did until its person typed into it.
+func TesterTookPart(h *store.Store, r *directory.Record) bool {
+	return TesterThread(h, r) != "" || heldTesterThread(h, r, true) != ""
+}
+
+// heldTesterThread returns the tester's thread whose mail is in the record of an agent's turn, or "".
 // That record outlasts a false ending, as when a failed call is tried again, and the agent's activity does not.
-func HeldTesterThread(h *store.Store, r *directory.Record) string {
+// The harness may not report that it is busy again before its model acts.
+// Unless the agent is working, mail that has yet to reach its conversation does not count.
+func heldTesterThread(h *store.Store, r *directory.Record, working bool) string {
+	waits := func(id string) bool {
+		entry, open := h.Mail.FindOpen(id)
+		return open && entry.State.Waiting()
+	}
 	for _, held := range RecordOf(h, r).Held {
-		if held.Tester != "" {
+		if held.Tester != "" && (working || !waits(held.ID)) {
 			return held.Tester
 		}
 	}

@@ -83,7 +83,7 @@ func NoteTask(h *store.Store, r *directory.Record, from, text string) (title str
 
 // RecordAnswer stores what the model said as it came to rest. A turn that the tester drove leaves no trace.
 func RecordAnswer(h *store.Store, r *directory.Record, text string) error {
-	if strings.TrimSpace(text) == "" || turns.TesterThread(h, r) != "" || turns.HeldTesterThread(h, r) != "" {
+	if strings.TrimSpace(text) == "" || turns.TesterTookPart(h, r) {
 		return nil
 	}
 	if len(text) > maxAnswer {
