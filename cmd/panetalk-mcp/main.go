@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"panetalk/harness/codex"
-	"panetalk/harness/codex/waker"
 	"panetalk/harness/mcp"
+	"panetalk/harness/plugins/companions"
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
 )
@@ -19,11 +18,11 @@ var release string
 func main() { tree.Main(mcpCommand()) }
 
 func mcpCommand() *cobra.Command {
-	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn, Attended: codex.Attended}
+	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn, Attended: companions.Attended}
 	command := &cobra.Command{
 		Use: "mcp", Short: "Serve the talk tools to an MCP host, on stdin and stdout", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			go waker.Run(command.Context())
+			companions.Start(command.Context())
 			return mcp.Serve(command.Context(), os.Stdin, os.Stdout, options)
 		},
 	}
