@@ -55,6 +55,24 @@ func TestTheTesterDrivesAnAgentUntilItRestsOrItsPersonTypes(t *testing.T) {
 	report("in its person's turn", "")
 }
 
+func TestEveryLookAtTheTestersWaitingMailCountsAsReadingIt(t *testing.T) {
+	h, _ := openHub(t, "tester = true")
+	for name, look := range map[string]func(c *hub.Caller, id string){
+		"show":    func(c *hub.Caller, id string) { must(c.Show(id))(t) },
+		"trace":   func(c *hub.Caller, id string) { must(c.Trace(id))(t) },
+		"pending": func(c *hub.Caller, _ string) { c.Pending() },
+		"peek":    func(c *hub.Caller, _ string) { must(c.Peek())(t) },
+	} {
+		agent, other := plugged(t, h, name), plugged(t, h, "beside-"+name)
+		id := idOf(t, theTester(h), letterTo(name, "run the checks"))
+		must(other.Trace(id))(t)
+		wantSend(t, other, "human", "")
+		wantSend(t, agent, "human", "")
+		look(agent.Caller, id)
+		wantSend(t, agent, "human", "tester-thread-human")
+	}
+}
+
 func TestNoticesFromTheTestersThreadGoToTheTesterAlone(t *testing.T) {
 	h, _ := openHub(t, "tester = true")
 	plugged(t, h, "ann")

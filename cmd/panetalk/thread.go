@@ -11,6 +11,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/errs"
+	"panetalk/hub/threads"
 	"panetalk/internal/cli"
 	"panetalk/internal/render"
 	"panetalk/internal/textutil"
@@ -50,7 +51,7 @@ func threadSendCommand() *cobra.Command {
 	var letter hub.Letter
 	command := textCommand("send THREAD", "Send a message to everyone else in a thread", &letter, func(c call) error {
 		me := c.me()
-		thread, _, err := me.Thread(c.args[0])
+		thread, err := threads.Find(c.hub.Store(), me.Identity().Current(), c.args[0])
 		if err != nil {
 			return err
 		}

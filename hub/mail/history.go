@@ -10,6 +10,7 @@ import (
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
+	"panetalk/hub/turns"
 )
 
 // HistoryLimit bounds the look back of [History], [Pending] and [ThreadMessages].
@@ -76,6 +77,7 @@ func Pending(c *identity.Caller) (in, out []Trace) {
 			}
 		}
 		if incoming {
+			turns.NotePeek(c, message)
 			in = append(in, newTrace(h, message))
 		} else {
 			out = append(out, newTrace(h, message))

@@ -70,8 +70,6 @@ func Search(c *identity.Caller, words []string, limit int) ([]Match, error) {
 		}
 		if found {
 			matches = append(matches, match)
-		}
-		if found && message.Entry.State.Waiting() && me.Owns(message.To.Address) {
 			turns.NotePeek(c, message)
 		}
 	}

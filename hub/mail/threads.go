@@ -32,7 +32,7 @@ func ThreadMessages(c *identity.Caller, id string) (threads.Thread, []Trace, err
 	messages, _ := loadLatest(h, h.Mail.Journal(store.ThreadJournal(t.ID), HistoryLimit), true)
 	for _, message := range messages {
 		delivery.Expire(h, message)
-		traces = append(traces, traceFor(h, c.Current(), message))
+		traces = append(traces, traceFor(c, message))
 	}
 	if !t.Has(c.Current()) && !c.Self.IsPerson() {
 		t.Subject = "" // which may be a message's

@@ -15,6 +15,7 @@ import (
 	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/threads"
+	"panetalk/hub/turns"
 )
 
 // A Trace is a message and what has become of it.
@@ -44,7 +45,7 @@ func TraceOf(c *identity.Caller, id string) (Trace, error) {
 	if !delivery.Expire(c.Store, message) {
 		delivery.NoteStuck(c.Store, message)
 	}
-	return traceFor(c.Store, c.Current(), message), nil
+	return traceFor(c, message), nil
 }
 
 // messageFor returns the message that has an id, or a unique part of one, unless r may not know of it.
@@ -130,10 +131,11 @@ func Show(c *identity.Caller, id string) (Message, error) {
 	return trace.Message, err
 }
 
-// traceFor is [newTrace] without the words that r may not read.
-func traceFor(h *store.Store, r *directory.Record, message *mailbox.Message) Trace {
-	trace := newTrace(h, message)
-	if !threads.MayRead(h, r, message) {
+// traceFor is [newTrace] without the words that the caller may not read.
+func traceFor(c *identity.Caller, message *mailbox.Message) Trace {
+	turns.NotePeek(c, message)
+	trace := newTrace(c.Store, message)
+	if !threads.MayRead(c.Store, c.Current(), message) {
 		trace.Body, trace.Subject, trace.Ref, trace.Withheld = "", "", "", true
 	}
 	return trace

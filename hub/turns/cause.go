@@ -77,7 +77,10 @@ func NoteTester(h *store.Store, r *directory.Record, messages ...*mailbox.Messag
 // NotePeek is [NoteTester] for mail that an agent's command shows it and leaves
 // waiting. The agent's own process only looks in order to nudge.
 func NotePeek(c *identity.Caller, message *mailbox.Message) {
-	if r := c.Current(); message.Tester && (len(c.Ancestry) == 0 || c.Ancestry[0].ID != r.Process) {
+	if !message.Tester || !message.Entry.State.Waiting() {
+		return
+	}
+	if r := c.Current(); r.Owns(message.To.Address) && (len(c.Ancestry) == 0 || c.Ancestry[0].ID != r.Process) {
 		NoteTester(c.Store, r, message)
 	}
 }
