@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"panetalk/hub"
+	"panetalk/hub/delivery"
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
 	"panetalk/hub/policy"
@@ -44,6 +45,18 @@ func TestThePersonIsAskedOnceAndNotAfterSayingNo(t *testing.T) {
 	if flags := h.Store().Flagged(store.FlagApproval); len(flags) > 0 {
 		t.Errorf("the status line still counts %q", flags)
 	}
+}
+
+func TestAQuestionThatCrossesADenyLeavesItInForce(t *testing.T) {
+	h, _ := openHub(t, askFirst)
+	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
+	from, to := ann.Identity().Self, bob.Identity().Self
+	refusal := policy.LacksConsent(h.Store(), from, to)
+	steer(t, h, "deny", "ann", "bob") // while the sender waits for the lock
+	_ = policy.SetConsent(h.Store(), from, to, policy.PairAsked, true)
+	delivery.AskPerson(h.Store(), from, to, refusal)
+	wantSend(t, ann, "bob", "approval-denied")
+	wantMail(t, person(h))
 }
 
 func TestAnApprovalForNowEndsWithAProcessThatWasRunning(t *testing.T) {

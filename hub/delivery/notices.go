@@ -128,8 +128,7 @@ func retryNotices(h *store.Store, message *mailbox.Message) (allStored bool) {
 
 // AskPerson puts the first contact of two agents to the person, once, if err says that it needs approval.
 func AskPerson(h *store.Store, from, to *directory.Record, err error) {
-	if !errs.ApprovalRequired.Matches(err) || policy.BindingConsent(h, from, to) != "" ||
-		policy.SetConsent(h, from, to, policy.PairAsked, true) != nil {
+	if !errs.ApprovalRequired.Matches(err) || policy.SetConsent(h, from, to, policy.PairAsked, true) != nil {
 		return
 	}
 	h.Replicator.ApprovalRequested(from.Address, to.Address)

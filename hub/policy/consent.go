@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -84,13 +85,20 @@ func withStarters(h *store.Store, r *directory.Record) []*directory.Record {
 	return all
 }
 
+// ErrAsked reports a pair that the person has been asked about already, or has decided.
+var ErrAsked = errors.New("the person has been asked already")
+
 // SetConsent records a person's word on a pair, or that it was asked for; "" forgets it.
+// A question replaces nothing: it fails with [ErrAsked].
 func SetConsent(h *store.Store, from, to *directory.Record, state string, remember bool) error {
 	lock, err := h.LockPairs()
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
+	if state == PairAsked && Consent(h, from, to) != "" {
+		return ErrAsked
+	}
 	for _, one := range from.Addresses() {
 		for _, other := range to.Addresses() {
 			h.SetFlag(store.FlagApproval, PairName(one, other), false)

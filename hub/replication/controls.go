@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -47,10 +48,13 @@ func receiveControl(h *store.Store, peer string, control policy.Control, age tim
 // receiveApprovalRequest lists a first contact that another machine has put to the person, so that it can be answered here too.
 func receiveApprovalRequest(h *store.Store, q approvalRequest) error {
 	from, to := h.Agents.ByAddress(q.From), h.Agents.ByAddress(q.To)
-	if from == nil || to == nil || policy.Consent(h, from, to) != "" {
+	if from == nil || to == nil {
 		return nil // the notice that follows says how to answer in any case
 	}
-	return policy.SetConsent(h, from, to, policy.PairAsked, true)
+	if err := policy.SetConsent(h, from, to, policy.PairAsked, true); !errors.Is(err, policy.ErrAsked) {
+		return err
+	}
+	return nil
 }
 
 // receiveStop stops this machine's share of a thread that another machine has stopped.
