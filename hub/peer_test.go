@@ -461,3 +461,18 @@ func TestAMachineSpeaksOnlyForItself(t *testing.T) {
 		t.Errorf("ann was shown %.2000q", text)
 	}
 }
+
+func TestADescriptionThatComesAgainWritesNothing(t *testing.T) {
+	s, desk, _, _, bob := annAndBob(t)
+	mirror := func() directory.Mirror { return desk.Store().Agents.ByAddress(bob.Address()).Mirror }
+	before := mirror()
+	s.settle()
+	if again := mirror(); again.At != before.At {
+		t.Errorf("it was stored at %v, and again at %v", before.At, again.At)
+	}
+	check(t, bob.SetState(hub.Busy))
+	s.settle()
+	if state := mirror().State; state != hub.Busy {
+		t.Errorf("after a change it is %s", state)
+	}
+}

@@ -1,12 +1,12 @@
 package replication
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -127,11 +127,11 @@ func makeRoom(h *store.Store, peer, box string) bool {
 	return len(boxes) < maxAgents
 }
 
+// sameAgentInfo reports whether two records would be stored alike, but for when they came.
 func sameAgentInfo(known, r *directory.Record) bool {
-	probe, was, now := *r, known.Mirror, r.Mirror
-	probe.Mirror = was
-	return was.State == now.State && was.Gone == now.Gone && was.Since.Equal(now.Since) &&
-		was.Title == now.Title && was.HarnessName == now.HarnessName && reflect.DeepEqual(known, &probe)
+	probe := *r
+	probe.Mirror.At = known.Mirror.At
+	return bytes.Equal(disk.JSON(known), disk.JSON(probe))
 }
 
 // redirect points a remote agent's earlier addresses at it, and returns those that were its machine's to give.
