@@ -78,7 +78,7 @@ func TestASandboxedCommandIsItsAgentAndNeverAPerson(t *testing.T) {
 	sandbox := []string{"unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"}
 	var me hub.Agent
 	w.Join("ann").Run("panetalk", "where", "--json").OK().JSON(&me)
-	w.Env(identity.Mark + "=" + me.Address).Run(append(sandbox, "panetalk", "where")...).OK().Says("ann (" + me.Address)
+	w.Env(naming.Mark + "=" + me.Address).Run(append(sandbox, "panetalk", "where")...).OK().Says("ann (" + me.Address)
 	w.Person().Run(append(sandbox, "panetalk", "pause", "--all")...).Exits(4)
 	w.Run(append(sandbox, "panetalk", "roster")...).OK().Says("unknown") // what cannot be checked is not offline
 }
@@ -148,7 +148,7 @@ func TestAFrozenReaderIsNamedAndHoldsUpNoSender(t *testing.T) {
 	h.Store().Timeout = 50 * time.Millisecond
 	me := plugged(t, h, "me")
 	id := idOf(t, person(h), letterTo("me", strings.Repeat("more than a pipe holds\n", 20000)))
-	frozen := w.Env(identity.Mark+"="+me.Address()).Command("panetalk", "inbox")
+	frozen := w.Env(naming.Mark+"="+me.Address()).Command("panetalk", "inbox")
 	unread := must(frozen.StdoutPipe())(t)
 	check(t, frozen.Start())
 	must(unread.Read(make([]byte, 1)))(t)

@@ -43,8 +43,13 @@ func Open(options Options) (*Hub, error) {
 	return &Hub{s}, nil
 }
 
-// Exists reports whether this user has a hub, for those who must not make one by calling [Open].
-func Exists() bool { return store.Exists() }
+// OpenExisting is [Open] for an uninstaller, which must not make a hub. It is nil if there is none that can be used.
+func OpenExisting() (h *Hub) {
+	if store.Exists() {
+		h, _ = Open(Options{})
+	}
+	return h
+}
 
 // Caller returns who this process speaks for. It asks no multiplexer.
 func (h *Hub) Caller() *Caller { return h.As(identity.Identify(h.store)) }

@@ -69,7 +69,7 @@ func TestALongThreadPrintsAllThatItPlaces(t *testing.T) {
 	if warnings = nil; len(bob.History()) != 0 || len(warnings) != 1 {
 		t.Errorf("a history that is cut warns: %q", warnings)
 	}
-	asBob := w.Env(identity.Mark + "=" + bob.Address())
+	asBob := w.Env(naming.Mark + "=" + bob.Address())
 	asBob.Run("panetalk", "thread", "messages", "long").OK().Says("> body of "+first, "2 earlier messages are left out")
 	asBob.Run("panetalk", "log").OK().Says("earlier events are left out")
 	if state := must(ann.Trace(first))(t).State; state != mailbox.ReceiptPlaced {

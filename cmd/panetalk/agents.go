@@ -10,8 +10,8 @@ import (
 	"panetalk/harness/agentenv"
 	"panetalk/harness/run"
 	"panetalk/hub"
-	"panetalk/hub/identity"
 	"panetalk/hub/membership"
+	"panetalk/hub/naming"
 	"panetalk/internal/cli"
 	"panetalk/internal/render"
 	"panetalk/internal/textutil"
@@ -63,8 +63,8 @@ func leaveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if me.State == hub.Offline && os.Getenv(identity.Mark) != "" {
-			cli.Warn("commands here still run as that agent while " + identity.Mark + " is set")
+		if me.State == hub.Offline && os.Getenv(naming.Mark) != "" {
+			cli.Warn("commands here still run as that agent while " + naming.Mark + " is set")
 		}
 		return c.print(me, func() string {
 			if me.State == hub.Offline {
@@ -101,7 +101,7 @@ func envCommand() *cobra.Command {
 		}
 		vars := agentenv.Vars(shims, os.Getenv)
 		if me, isAgent := c.hub.Caller().Agent(); isAgent {
-			vars[identity.Mark] = me.Address
+			vars[naming.Mark] = me.Address
 		}
 		return c.print(vars, func() string { return agentenv.Exports(vars) })
 	})

@@ -68,11 +68,8 @@ func installerCommand(use, short string, run func(*install.Installer) error) *co
 
 // agentsRun reports whether an agent that has joined is alive. A hub that cannot tell does not stop an uninstall.
 func agentsRun() bool {
-	if !hub.Exists() {
-		return false
-	}
-	h, err := hub.Open(hub.Options{})
-	if err != nil {
+	h := hub.OpenExisting()
+	if h == nil {
 		return false
 	}
 	agents, _ := roster.Recorded(h.Store(), false)

@@ -12,7 +12,7 @@ import (
 	"panetalk/harness/talk"
 	"panetalk/hub"
 	"panetalk/hub/errs"
-	"panetalk/hub/identity"
+	"panetalk/hub/naming"
 	"panetalk/hub/plugin"
 	"panetalk/place"
 )
@@ -90,7 +90,7 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	b.release, b.dialogs = release, slices.Contains(r.Can, hub.CanTurns)
 	hints, sent := b.engine.Watch(ctx), followSent(c.Caller)
 	b.work.Go(func() { b.watch(hints, sent) })
-	return map[string]string{identity.Mark: c.Address()}, nil
+	return map[string]string{naming.Mark: c.Address()}, nil
 }
 
 func (b *bridge) report(r request) action {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"panetalk/harness/agentenv"
-	"panetalk/hub/identity"
+	"panetalk/hub/naming"
 )
 
 func shims() (dir string, found bool) {
@@ -42,7 +42,7 @@ func printVariables(out io.Writer) {
 }
 
 // mark names the agent to those of its jobs that leave its process tree.
-func mark(address string) { addToShell(agentenv.Exports(map[string]string{identity.Mark: address})) }
+func mark(address string) { addToShell(agentenv.Exports(map[string]string{naming.Mark: address})) }
 
 // addToShell appends to the file that Claude Code's shell reads before each
 // command. Only a SessionStart hook is told of one.

@@ -13,6 +13,7 @@ import (
 	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/membership"
+	"panetalk/hub/naming"
 )
 
 // The shell's exit codes for a program that cannot be run.
@@ -59,7 +60,7 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 	caller := h.Caller()
 	agent, err := options.become(caller, harness.Named(argv[0], h.Store().Rules().Guard.Agents...), can)
 	if err == nil {
-		err = os.Setenv(identity.Mark, agent.Address)
+		err = os.Setenv(naming.Mark, agent.Address)
 	}
 	switch {
 	case err != nil:

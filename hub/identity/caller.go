@@ -15,14 +15,9 @@ import (
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
-	"panetalk/hub/store/launches"
 	"panetalk/internal/textutil"
 	"panetalk/place"
 )
-
-// Mark is the variable that holds an agent's address, for its jobs whose
-// process tree no longer leads to it. The tree always wins over it.
-const Mark = launches.Mark
 
 // A Caller is an agent, a person or a script, using the hub. It may be used
 // from several goroutines, but for [membership.Join], [membership.Become] and [membership.Leave].
@@ -85,7 +80,7 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 		return NonAgent(h, naming.Human)
 	case marked != nil:
 		return c.warnPerson(marked)
-	case naming.Kind(os.Getenv(Mark)) == naming.Agent, launchedUnrecorded(c.Ancestry), atTerminal && outlivedHub(h, c.Ancestry):
+	case naming.Kind(os.Getenv(naming.Mark)) == naming.Agent, launchedUnrecorded(c.Ancestry), atTerminal && outlivedHub(h, c.Ancestry):
 		return c.warnPerson(suspect(h))
 	case home && atTerminal:
 		return NonAgent(h, naming.Human)
@@ -118,7 +113,7 @@ func markedAgent(h *store.Store) *directory.Record {
 			}
 		}
 	}
-	if mark := os.Getenv(Mark); naming.Kind(mark) == naming.Agent {
+	if mark := os.Getenv(naming.Mark); naming.Kind(mark) == naming.Agent {
 		if r := h.Agents.ByAddress(mark); r != nil && !r.IsRemote() {
 			return r
 		}
@@ -128,7 +123,7 @@ func markedAgent(h *store.Store) *directory.Record {
 
 // noteFalseMark logs a mark that names someone whom the process tree rules out.
 func noteFalseMark(h *store.Store, c *Caller) {
-	mark := os.Getenv(Mark)
+	mark := os.Getenv(naming.Mark)
 	if mark == "" || c.Self.Owns(mark) {
 		return
 	}
@@ -138,7 +133,7 @@ func noteFalseMark(h *store.Store, c *Caller) {
 			return // merely inherited
 		}
 	}
-	LogRefusedClaim(h, c.Self.Address, textutil.Escape(mark), Mark+" names someone else; the process tree decides")
+	LogRefusedClaim(h, c.Self.Address, textutil.Escape(mark), naming.Mark+" names someone else; the process tree decides")
 }
 
 // DescendsFrom reports whether a process is among the caller's ancestors.

@@ -60,6 +60,10 @@ func Reserved(word string) bool {
 	return word == Human || word == Hub || word == Tester
 }
 
+// Mark is the variable that holds an agent's address, for its jobs whose
+// process tree no longer leads to it. The tree always wins over it.
+const Mark = "PANETALK_AGENT"
+
 // Kind returns an address's scheme, or "" if text is not an address.
 func Kind(text string) string {
 	switch kind, _, found := strings.Cut(text, "://"); kind {

@@ -29,6 +29,9 @@ type Machine struct {
 	warn    func(string)
 }
 
+// commandLock is held by a command that no other may run beside.
+const commandLock = "command"
+
 // Open returns the machine that a hub is on. Release is panetalk's version, and
 // warn is told of trouble that does not stop the work.
 func Open(h *hub.Hub, release string, warn func(string)) *Machine {
@@ -86,9 +89,4 @@ func (m *Machine) saveLinked(config store.Config, members wire.Members) error {
 		return err
 	}
 	return m.folder.SetConfig(config)
-}
-
-// withCommandLock runs a command that no other may run beside.
-func (m *Machine) withCommandLock(command func() error) error {
-	return m.folder.WithLock("command", command)
 }

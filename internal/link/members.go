@@ -119,7 +119,7 @@ func (m *Machine) Join(how JoinOptions) error {
 			return err
 		}
 	}
-	return m.withCommandLock(func() error {
+	return m.folder.WithLock(commandLock, func() error {
 		if err := m.join(config, guest); err != nil {
 			return err
 		}
@@ -248,7 +248,7 @@ func (m *Machine) Revoke(name string) error {
 
 // Leave unlinks this machine for good. Its local mail and rules are kept.
 func (m *Machine) Leave() error {
-	return m.withCommandLock(func() error {
+	return m.folder.WithLock(commandLock, func() error {
 		if err := m.stopProcess(); err != nil {
 			return err
 		}

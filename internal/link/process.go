@@ -16,7 +16,7 @@ import (
 	"panetalk/hub"
 	"panetalk/hub/clock"
 	"panetalk/hub/errs"
-	"panetalk/hub/identity"
+	"panetalk/hub/naming"
 	"panetalk/internal/link/service"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/transport"
@@ -97,7 +97,7 @@ func (m *Machine) Start(service bool) error {
 	if _, _, err := m.loadSettings(); err != nil {
 		return err
 	}
-	return m.withCommandLock(func() error { return m.start(service) })
+	return m.folder.WithLock(commandLock, func() error { return m.start(service) })
 }
 
 func (m *Machine) start(service bool) error {
@@ -137,7 +137,7 @@ func (m *Machine) spawn(argv []string, ended chan<- struct{}) error {
 	command.Dir, command.Stderr, command.SysProcAttr = "/", output, &syscall.SysProcAttr{Setsid: true}
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == identity.Mark || slices.ContainsFunc(muxes.All, func(d mux.Driver) bool { return name == d.Spec().PaneVar })
+		return name == naming.Mark || slices.ContainsFunc(muxes.All, func(d mux.Driver) bool { return name == d.Spec().PaneVar })
 	})
 	if os.Getenv("PANETALK_HOME") != "" {
 		command.Env = append(command.Env, "PANETALK_HOME="+m.hub.Store().Dir())
@@ -194,13 +194,11 @@ func (m *Machine) Stop(service bool) (was bool, err error) {
 // once the program is gone.
 func Uninstall() error {
 	program, err := os.Executable()
-	if err == nil && hub.Exists() {
-		if h, unusable := hub.Open(hub.Options{}); unusable == nil {
-			m := Open(h, "", nil)
-			pid, _ := m.folder.Running()
-			if process, _ := place.Find(pid); process.Executable() == program {
-				err = m.stopProcess()
-			}
+	if h := hub.OpenExisting(); err == nil && h != nil {
+		m := Open(h, "", nil)
+		pid, _ := m.folder.Running()
+		if process, _ := place.Find(pid); process.Executable() == program {
+			err = m.stopProcess()
 		}
 	}
 	for _, installed := range service.Running(program) {

@@ -19,7 +19,7 @@ import (
 	"panetalk/harness/run"
 	"panetalk/hub"
 	"panetalk/hub/errs"
-	"panetalk/hub/identity"
+	"panetalk/hub/naming"
 	"panetalk/mux"
 	"panetalk/mux/muxes"
 	"panetalk/place"
@@ -94,7 +94,7 @@ func carried(caller *hub.Caller) map[string]string {
 	if vars["PANETALK_HOME"] != "" {
 		vars["PANETALK_HOME"] = caller.Hub().Store().Dir() // it may be relative
 	}
-	vars[identity.Mark] = ""
+	vars[naming.Mark] = ""
 	for _, spec := range harness.Known {
 		vars[spec.HomeVar], vars[spec.SessionVar] = getenv(spec.HomeVar), ""
 		for _, name := range spec.MarkerVars {

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"panetalk/hub/identity"
+	"panetalk/hub/naming"
 	"panetalk/internal/spawn"
 	"panetalk/internal/testkit/herdrfake"
 	"panetalk/internal/testkit/rig"
@@ -56,7 +56,7 @@ func TestTheNewAgentHasItsOwnWindowFolderAndTask(t *testing.T) {
 			t.Error(mail)
 		}
 		env := w.Read(dir + "/env")
-		for text, want := range map[string]bool{"TOKEN=s3cret;\n": true, identity.Mark + "=" + got.Address: true, "UNASKED": false, "CLAUDECODE": false} {
+		for text, want := range map[string]bool{"TOKEN=s3cret;\n": true, naming.Mark + "=" + got.Address: true, "UNASKED": false, "CLAUDECODE": false} {
 			if strings.Contains(env, text) != want {
 				t.Errorf("%q there is %v:\n%s", text, !want, env)
 			}

@@ -32,9 +32,6 @@ const (
 	period = time.Minute
 )
 
-// Mark is the variable that holds an agent's address.
-const Mark = "PANETALK_AGENT"
-
 // A Claim says whose a process is, and since when.
 type Claim struct {
 	Agent string `json:"agent"` // "" is the person
@@ -199,7 +196,7 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 		}
 	}
 	path := pathOf(line)
-	if mark := root.Env(Mark); mark != "" && mark != parent.Env(Mark) {
+	if mark := root.Env(naming.Mark); mark != "" && mark != parent.Env(naming.Mark) {
 		path = nil // it became an agent with `run`, which gave it the guards whoever opened its pane
 	}
 	var best Claim

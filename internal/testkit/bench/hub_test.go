@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"panetalk/hub"
-	"panetalk/hub/identity"
+	"panetalk/hub/naming"
 	"panetalk/internal/testkit/rig"
 )
 
@@ -31,7 +31,7 @@ func newDuo(b *testing.B) duo {
 	d.sender.Run("panetalk", "join", "--name", "sender").OK()
 	var reader hub.Agent
 	d.reader.Run("panetalk", "join", "--name", "reader", "--json").OK().JSON(&reader)
-	d.readerMark = identity.Mark + "=" + reader.Address
+	d.readerMark = naming.Mark + "=" + reader.Address
 	return d
 }
 

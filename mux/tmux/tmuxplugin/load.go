@@ -11,7 +11,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/errs"
-	"panetalk/hub/identity"
+	"panetalk/hub/naming"
 	"panetalk/internal/textutil"
 	"panetalk/mux"
 	"panetalk/mux/statusbar"
@@ -98,7 +98,7 @@ func bind(ctx context.Context, h *hub.Hub, socket string, p popup) (report strin
 	command := []string{"bind-key", "-N", "panetalk: " + p.note, "-T", "prefix", "--", p.key,
 		"display-popup", "-EE", "-w", p.width, "-h", p.height, "-d", "#{pane_current_path}"}
 	// The server may have been started from an agent's shell, but a key is the person's.
-	run := []string{"env", identity.Mark + "=", statusbar.Popup + "=1"}
+	run := []string{"env", naming.Mark + "=", statusbar.Popup + "=1"}
 	if os.Getenv("PANETALK_HOME") != "" {
 		run = append(run, "PANETALK_HOME="+h.Store().Dir()) // the hub of the marks, whatever a session's variables say
 	}
