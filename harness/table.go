@@ -45,6 +45,9 @@ type Spec struct {
 	HomeVar string
 	// Resume are the arguments that reopen the conversation whose id follows them.
 	Resume []string
+	// Limits are the flags that can narrow what it may do, which a restore repeats.
+	// Each entry is "NAME|NAME", and then VALUE or VALUES if those take any.
+	Limits []string
 	// LeadFlag is the flag by which it gives a teammate the conversation id of its lead.
 	LeadFlag string
 	// Plugin is whether panetalk has a plugin that joins its conversations.
@@ -71,6 +74,7 @@ var Known = []Spec{
 		Paths:   []string{"/@openai/codex/bin/"},
 		Helpers: []string{"apply_patch", "codex-linux-", "codex-execve"}, Daemon: isAppServer, NoDaemon: "--no-daemon",
 		SessionVar: "CODEX_THREAD_ID", HomeVar: "CODEX_HOME", Resume: []string{"resume"}, Plugin: true, Preapproved: true,
+		Limits: []string{"--sandbox|-s|--ask-for-approval|-a|--profile|-p|--disable VALUE"},
 		Tested: Tested{
 			Title: "Codex", Oldest: "0.169.0", Newest: "0.169.0", Package: "@openai/codex",
 			Lost: "without the hooks around model calls, which 0.159.3 lacks, read receipts come late and a failed call can go unnoticed",
@@ -80,6 +84,7 @@ var Known = []Spec{
 		Name: "claude", Commands: []string{"claude"}, Paths: []string{"/claude/versions/", "/@anthropic-ai/claude-code/cli"},
 		SessionVar: "CLAUDE_CODE_SESSION_ID", MarkerVars: []string{"CLAUDECODE"}, HomeVar: "CLAUDE_CONFIG_DIR",
 		Resume: []string{"--resume"}, LeadFlag: "--parent-session-id", Plugin: true, Preapproved: true,
+		Limits: []string{"--permission-mode|--agent VALUE", "--disallowedTools|--disallowed-tools|--tools VALUES", "--restricted"},
 		Tested: Tested{Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.328", Package: "@anthropic-ai/claude-code"},
 	},
 	{Name: "omp", Commands: []string{"omp"}, Paths: []string{"/@oh-my-pi/pi-coding-agent/"}}, // before pi, whose path it shares
@@ -91,6 +96,7 @@ var Known = []Spec{
 	{
 		Name: "opencode", Commands: []string{"opencode"}, Paths: []string{"/opencode-ai/bin/"},
 		MarkerVars: []string{"OPENCODE", "OPENCODE_PID"}, Resume: []string{"--session"}, Plugin: true,
+		Limits: []string{"--agent VALUE"},
 		Tested: Tested{Title: "OpenCode", Oldest: "1.19.5", Newest: "1.19.5", Package: "opencode-ai"},
 	},
 	{
@@ -100,12 +106,14 @@ var Known = []Spec{
 		HelperArgs: []string{"/extension_bootstrap.mjs"},
 		SessionVar: "COPILOT_AGENT_SESSION_ID", MarkerVars: []string{"COPILOT_CLI"}, HomeVar: "COPILOT_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
+		Limits: []string{"--deny-tool|--deny-url|--available-tools|--excluded-tools VALUES", "--mode|--agent VALUE", "--plan"},
 		Tested: Tested{Title: "Copilot CLI", Oldest: "1.0.102", Newest: "1.0.102", Package: "@github/copilot", Banner: "GitHub"},
 	},
 	{
 		Name: "qwen", Commands: []string{"qwen"}, Paths: []string{"/@qwen-code/qwen-code/cli"},
 		SessionVar: "QWEN_CODE_SESSION_ID", MarkerVars: []string{"QWEN_CODE"}, HomeVar: "QWEN_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
+		Limits: []string{"--approval-mode VALUE", "--core-tools|--exclude-tools|--allowed-mcp-server-names VALUES", "--sandbox|-s"},
 		Tested: Tested{Title: "Qwen Code", Oldest: "0.24.4", Newest: "0.24.4", Package: "@qwen-code/qwen-code"},
 	},
 	{
@@ -113,6 +121,7 @@ var Known = []Spec{
 		Paths:      []string{"/@google/gemini-cli/dist/index", "/@google/gemini-cli/bundle/gemini"},
 		SessionVar: "GEMINI_SESSION_ID", MarkerVars: []string{"GEMINI_CLI"}, HomeVar: "GEMINI_CLI_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
+		Limits: []string{"--approval-mode VALUE", "--policy|--admin-policy|--allowed-mcp-server-names VALUES", "--sandbox|-s"},
 		Tested: Tested{Title: "Gemini CLI", Oldest: "0.72.0", Newest: "0.72.0", Package: "@google/gemini-cli"},
 	},
 	{Name: "aider", Commands: []string{"aider"}, Prefixes: []string{"aider.main"}, Paths: []string{"/aider/main.py", "/aider/__main__.py"}},

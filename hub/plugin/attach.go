@@ -75,6 +75,10 @@ func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
 	moved := r.Process != process.ID
 	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()
 	r.Can, r.Guarded, r.ReplacedBy, r.Stopped = host.Can, host.Guarded, "", false
+	if !harness.Shared(process) {
+		limits, others := harness.Lookup(r.Harness).Flags(process.Args())
+		r.Flags = append(limits, others...)
+	}
 	before := predecessor(h, r, above)
 	if moved && before == nil {
 		r.Within = ""

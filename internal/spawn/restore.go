@@ -38,7 +38,7 @@ const (
 type Restoration struct {
 	hub.Agent
 	Outcome string `json:"outcome"`
-	Why     string `json:"why"` // safe to show; empty if it was restored
+	Why     string `json:"why"` // safe to show; for one that was restored, what it lacks
 }
 
 // Restore resumes the conversations of the agents that are named, or with all of every offline one, each in a new window.
@@ -196,11 +196,14 @@ func whyNotUnasked(r, latest *directory.Record) string {
 
 func resume(caller *hub.Caller, r *directory.Record, where site, o Options) Restoration {
 	h, spec := caller.Hub().Store(), harness.Lookup(r.Harness)
-	o.site, o.Order = &where, Order{
-		Name: r.Name, Dir: r.Place.Cwd, Resumes: r.Address, Argv: slices.Concat(spec.Commands[:1], spec.Resume, []string{r.Conversation}),
-	}
+	limits, others := spec.Flags(r.Flags)
+	argv := slices.Concat(spec.Commands[:1], spec.Resume, []string{r.Conversation}, limits)
+	o.site, o.Order = &where, Order{Name: r.Name, Dir: r.Place.Cwd, Resumes: r.Address, Argv: argv}
 	o.windowName = cmp.Or(r.Name, r.Place.WindowName, r.Harness)
 	result := Restoration{Outcome: Restored}
+	if others != nil {
+		result.Why = "it runs without " + strings.Join(others, ", ") + ", which it was started with"
+	}
 	if _, err := Start(caller, o); err != nil {
 		result.Outcome, result.Why = Failed, err.Error()
 	}

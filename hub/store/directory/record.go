@@ -36,6 +36,8 @@ type Record struct {
 	BoundRoles []string `json:"bound_roles,omitempty"`
 	// Starters are the agents that led to it, by any way of starting one. A person's deny of any of them binds it.
 	Starters []string `json:"starters,omitempty"`
+	// Flags are those that its harness was started with, as [harness.Spec.Flags] keeps them.
+	Flags []string `json:"flags,omitempty"`
 	// ReplacedBy is the conversation that its process went on to, until this one is resumed.
 	ReplacedBy string `json:"replaced_by,omitempty"`
 	// Stopped says that `stop` ended it, until it is resumed.

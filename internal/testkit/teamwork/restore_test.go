@@ -10,6 +10,7 @@ import (
 	"panetalk/internal/testkit/harnesstest"
 	"panetalk/internal/testkit/model"
 	"panetalk/internal/testkit/rig"
+	"panetalk/place"
 )
 
 func TestRestoreBringsAllBackAfterTheServerIsKilled(t *testing.T) {
@@ -20,10 +21,11 @@ func TestRestoreBringsAllBackAfterTheServerIsKilled(t *testing.T) {
 	person, shared := w.Person(), hosts.Model.Script("")
 
 	// One with a name and a role, one with none in a folder of its own, and one that was spawned.
-	codex := hosts.Start(harnesstest.Codex, harnesstest.Options{Window: "review"})
+	codex := hosts.Start(harnesstest.Codex, harnesstest.Options{Window: "review", Args: []string{"-s", "read-only"}})
 	codex.Turn("remember review", model.Shell("panetalk join --name reviewer --role qa"))
-	hosts.Start(harnesstest.Claude, harnesstest.Options{Window: "csv", Dir: "shop export"}).Turn("remember csv")
-	person.Run("panetalk", "spawn", "--name", "docs", "--role", "writer", "--task", "remember docs", "--", "pi").OK()
+	limited := []string{"--verbose", "--disallowedTools", "Write", "Bash(rm *)"}
+	hosts.Start(harnesstest.Claude, harnesstest.Options{Window: "csv", Dir: "shop export", Args: limited}).Turn("remember csv")
+	person.Run("panetalk", "spawn", "--name", "docs", "--role", "writer", "--task", "remember docs", "--", "pi", "-xt", "write").OK()
 	person.Run("panetalk", "wait", "docs").OK()
 	before := liveAgents(w)
 
@@ -42,7 +44,13 @@ func TestRestoreBringsAllBackAfterTheServerIsKilled(t *testing.T) {
 	if len(restored) != 3 {
 		t.Fatalf("%d were restored:\n%s\n%s", len(restored), first, other.Stdout())
 	}
+	if !slices.ContainsFunc(restored, func(r spawn.Restoration) bool { return strings.Contains(r.Why, "without --verbose") }) {
+		t.Errorf("nothing says which flags were left out: %+v", restored)
+	}
 	after := liveAgents(w)
+	if claude, _ := place.Find(after[""].PID); !strings.HasSuffix(strings.Join(claude.Args(), " "), strings.Join(limited[1:], " ")) {
+		t.Errorf("Claude Code has come back without its limits: %q", claude.Args())
+	}
 	for name, was := range before {
 		now, window := after[name], was.WindowName
 		if name != "" {
@@ -51,11 +59,16 @@ func TestRestoreBringsAllBackAfterTheServerIsKilled(t *testing.T) {
 		if now.Address != was.Address || now.Role != was.Role || now.Cwd != was.Cwd || now.Session != "lab" || now.WindowName != window {
 			t.Errorf("it was %+v\nand is %+v", was, now)
 		}
+		var request model.Request
 		rig.Wait(t, "the mail for "+was.WindowName+" in its old conversation", func() bool {
 			return slices.ContainsFunc(append(shared.Requests(), codex.Model.Requests()...), func(r model.Request) bool {
+				request = r
 				return r.Count("> mail for "+was.WindowName) == 1 && r.Count("remember "+was.WindowName) > 0
 			})
 		})
+		if slices.Contains(request.Tools, "write") || slices.Contains(request.Tools, "Write") || request.Count("`sandbox_mode` is `workspace-write`") > 0 {
+			t.Errorf("%s has come back with more rights: %v", was.Harness, request)
+		}
 	}
 
 	person.Run("panetalk", "restore", "docs").OK().Says("running: docs")
