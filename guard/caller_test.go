@@ -132,10 +132,7 @@ func TestTheAncestryEndsAtASharedDaemon(t *testing.T) {
 		}
 		return
 	}
-	daemon := filepath.Join(t.TempDir(), "codex")
-	if err := os.Symlink("/bin/sh", daemon); err != nil {
-		t.Fatal(err)
-	}
+	daemon := shellNamed(t, "codex")
 	t.Setenv(below, "1")
 	out, err := exec.Command(daemon, "-c", `"$0" -test.v -test.run "^$1\$"; exit`, os.Args[0], t.Name(), "app-server", "daemon").CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "--- PASS") {

@@ -175,7 +175,7 @@ func (g *Guard) harnessAmong(processes []place.Process) (Agent, place.ID) {
 // takesKeys reports whether a process is an editor, a pager or a way to another machine.
 func takesKeys(process place.Process) bool {
 	switch strings.TrimSuffix(process.Name, ".basic") { // Debian's name for vim
-	case "vi", "vim", "nvim", "nano", "emacs", "hx", "micro", "less", "ssh", "mosh-client":
+	case "vi", "vim", "nvim", "nano", "pico", "emacs", "hx", "micro", "less", "ssh", "mosh-client":
 		return true
 	case "cat", "tee": // at the end of a pipe they leave the keys for the shell
 		return process.ReadsTerminal()

@@ -16,14 +16,20 @@ import (
 // waits begins a script that says when it runs, and never gets further.
 const waits = "echo; read -r line || exit; "
 
+// shellNamed returns a copy of sh. A link would not do, since macOS names a process after the file that it leads to.
+func shellNamed(t *testing.T, name string) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), name)
+	if err := exec.Command("cp", "/bin/sh", program).Run(); err != nil {
+		t.Fatal(err)
+	}
+	return program
+}
+
 // runningPane is a pane whose process has this name. It is a shell that runs waits.
 func runningPane(t *testing.T, name string, args ...string) typing.Pane {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), name)
-	if err := os.Symlink("/bin/sh", program); err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.Command(program, args...)
+	cmd := exec.Command(shellNamed(t, name), args...)
 	input, errIn := cmd.StdinPipe()
 	output, errOut := cmd.StdoutPipe()
 	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {

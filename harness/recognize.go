@@ -59,7 +59,7 @@ func (m matcher) process(p place.Process) string {
 	}
 	program := p.Executable()
 	if !place.IsInterpreter(p.Name) && !place.IsInterpreter(program) {
-		return m.path(program)
+		return cmp.Or(m.path(program), m.command(p.LinkName()))
 	}
 	args := p.Args()
 	if len(args) == 0 {

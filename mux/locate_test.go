@@ -152,7 +152,7 @@ func TestLocateBorrowsNoPane(t *testing.T) {
 // A server in another pid namespace reports pids that mean something else here.
 func TestLocateIsNotFooledByForeignPIDs(t *testing.T) {
 	w := entered(t)
-	pid := awaitSleep(t, w.Env("TMUX="+w.Tmux().Socket+",1,0").Start("sleep", "600").PID()).PID
+	pid := awaitSleep(t, w.Env("TMUX="+w.Tmux().Socket+",1,0").Start(ownSleep(t, w), "600").PID()).PID
 	for server, want := range map[int]string{os.Getpid(): "%7", pid: ""} {
 		w.Run("rm", "-f", filepath.Join(w.Bin, "tmux")).OK()
 		script := w.Write("foreign", fmt.Sprintf(`#!/bin/sh
@@ -241,9 +241,10 @@ func TestListingHerdrPanesAsksOnlyAboutThoseThatMoved(t *testing.T) {
 	w := entered(t)
 	fake := herdrfake.Start(t, w, "default")
 	var want []int
+	sleep := ownSleep(t, w)
 	for _, id := range []string{"w1:p1", "w1:p2", "w1:p3"} {
 		// Like a real server, the stand-in's process is the parent of these.
-		pid := w.Terminal(slices.Concat([]string{"env"}, fake.Env(id), []string{"sleep", "600"})...).PID()
+		pid := w.Terminal(slices.Concat([]string{"env"}, fake.Env(id), []string{sleep, "600"})...).PID()
 		want = append(want, awaitSleep(t, pid).PID)
 		fake.Add(herdrfake.Pane{ID: id, PID: pid})
 	}

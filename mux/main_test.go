@@ -21,6 +21,9 @@ func copyProgram(t *testing.T, w *rig.World, from, to string) string {
 	return to
 }
 
+// ownSleep returns a sleep whose variables can be read. macOS hides those of its own programs.
+func ownSleep(t *testing.T, w *rig.World) string { return copyProgram(t, w, "/bin/sleep", "own/sleep") }
+
 // awaitPID waits for a script to write a pid to a file.
 func awaitPID(t *testing.T, w *rig.World, file string) (pid int) {
 	t.Helper()

@@ -83,7 +83,7 @@ func (sysctl) environ(pid int) []string { return readProcArgs(pid).environ }
 
 func (sysctl) executable(pid int) string {
 	var path [4 * unix.PathMax]byte
-	if pidInfo(pid, infoPath, path[:]) {
+	if procInfo(callPIDInfo, pid, infoPath, 0, path[:]) {
 		return unix.ByteSliceToString(path[:])
 	}
 	if started := readProcArgs(pid).program; filepath.IsAbs(started) {
@@ -92,13 +92,27 @@ func (sysctl) executable(pid int) string {
 	return ""
 }
 
-func (sysctl) input(int) string { return "" }
+func (sysctl) openFile(pid, fd int) string {
+	// A vnode_fdinfowithpath: a proc_fileinfo, a vnode_info and a path.
+	const fileInfo = 24
+	var file [fileInfo + vnodeInfo + unix.PathMax]byte
+	if !procInfo(callFDInfo, pid, infoFilePath, uintptr(fd), file[:]) {
+		return ""
+	}
+	return unix.ByteSliceToString(file[fileInfo+vnodeInfo:])
+}
+
+func (s sysctl) input(pid int) string { return s.openFile(pid, 0) }
+
+func (sysctl) linkName(pid int) string {
+	_, name := filepath.Split(readProcArgs(pid).program)
+	return name
+}
 
 func (sysctl) cwd(pid int) string {
 	// A proc_vnodepathinfo: working folder, then root, each a vnode_info and a path.
-	const vnodeInfo = 152
 	var folders [2 * (vnodeInfo + unix.PathMax)]byte
-	if !pidInfo(pid, infoFolders, folders[:]) {
+	if !procInfo(callPIDInfo, pid, infoFolders, 0, folders[:]) {
 		return ""
 	}
 	return unix.ByteSliceToString(folders[vnodeInfo : vnodeInfo+unix.PathMax])
@@ -109,11 +123,16 @@ const (
 	callPIDInfo = 2
 	infoFolders = 9
 	infoPath    = 11
+
+	callFDInfo   = 3
+	infoFilePath = 2
+
+	vnodeInfo = 152 // the size of that structure
 )
 
-// pidInfo is libproc's proc_pidinfo, which has no wrapper outside cgo.
-func pidInfo(pid int, flavour uintptr, into []byte) bool {
-	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDInfo, uintptr(pid), flavour, 0,
+// procInfo is the call behind libproc, which has no wrapper outside cgo.
+func procInfo(call uintptr, pid int, flavour, argument uintptr, into []byte) bool {
+	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, call, uintptr(pid), flavour, argument,
 		uintptr(unsafe.Pointer(&into[0])), uintptr(len(into)))
 	return errno == 0
 }
@@ -169,6 +188,7 @@ func PeerPID(socket int) int {
 const (
 	startUnit  = time.Nanosecond
 	getTermios = unix.TIOCGETA
+	countInput = 0x4004667f // FIONREAD
 )
 
 // Now returns the present time as [ID.Start] counts it, which here is by the wall clock, in whole microseconds.

@@ -111,8 +111,13 @@ func (procfs) environ(pid int) []string { return readList(procPath(pid, "environ
 
 func (procfs) executable(pid int) string { return readLink(procPath(pid, "exe")) }
 
+func (procfs) linkName(int) string { return "" }
+
 func (procfs) cwd(pid int) string { return readLink(procPath(pid, "cwd")) }
 
+func (procfs) openFile(pid, fd int) string { return readLink(procPath(pid, "fd/"+strconv.Itoa(fd))) }
+
+// input also opens a container's terminal, whose path means another one here.
 func (procfs) input(pid int) string { return procPath(pid, "fd/0") }
 
 func readList(path string) []string {
@@ -185,6 +190,7 @@ func folderNames(dir string) []string {
 const (
 	startUnit  = 10 * time.Millisecond // USER_HZ is 100 on every architecture that Go supports
 	getTermios = unix.TCGETS
+	countInput = unix.TIOCINQ
 )
 
 // Now returns the present time as [ID.Start] counts it.

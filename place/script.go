@@ -111,7 +111,7 @@ func (l *language) runsNoScript(arg string) bool {
 //
 // The process may have changed folder since, so a relative path is tried both
 // from its first folder and from its present one. If those give two different
-// files, or the first folder is hidden, the script is not known.
+// files, the script is not known. Where the first folder is hidden, the file that a shell has open tells.
 func (p Process) Script() string {
 	script := ScriptIn(p.Args())
 	if script == "" || filepath.IsAbs(script) {
@@ -119,7 +119,7 @@ func (p Process) Script() string {
 	}
 	environ := p.Environ()
 	if len(environ) == 0 {
-		return ""
+		return p.openScript(script)
 	}
 	var found string
 	for _, dir := range []string{Getenv(environ, "PWD"), p.Cwd()} {
@@ -128,6 +128,25 @@ func (p Process) Script() string {
 			return ""
 		}
 		found = cmp.Or(found, path)
+	}
+	return found
+}
+
+// scriptDescriptors are where dash, ksh, zsh and bash keep their script open.
+var scriptDescriptors = []int{10, 11, 12, 254, 255}
+
+// openScript returns the one file that a shell has open and that a relative path may have led to, or "".
+func (p Process) openScript(script string) (found string) {
+	here := realPath(join("/", p.Cwd(), script))
+	for _, fd := range scriptDescriptors {
+		path := kernel.openFile(p.PID, fd)
+		if path == "" || path == found || path != here && filepath.Base(path) != filepath.Base(script) {
+			continue
+		}
+		if found != "" {
+			return ""
+		}
+		found = path
 	}
 	return found
 }

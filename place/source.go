@@ -13,7 +13,11 @@ type source interface {
 	args(pid int) []string
 	environ(pid int) []string
 	executable(pid int) string
+	// linkName is for a kernel whose name for a process is that of the file that a link led to.
+	linkName(pid int) string
 	cwd(pid int) string
+	// openFile returns the real path of the file that a descriptor is open on.
+	openFile(pid, fd int) string
 	// input returns a path that opens the standard input.
 	input(pid int) string
 }
@@ -27,6 +31,9 @@ func (p Process) Environ() []string { return kernel.environ(p.PID) }
 
 // Executable gives the real path of the running program, even if an upgrade has since replaced the file.
 func (p Process) Executable() string { return kernel.executable(p.PID) }
+
+// LinkName gives the name by which the program was started, where [Process.Name] does not: on macOS.
+func (p Process) LinkName() string { return kernel.linkName(p.PID) }
 
 // Cwd gives the working folder.
 func (p Process) Cwd() string { return kernel.cwd(p.PID) }

@@ -28,6 +28,13 @@ func (x likeXNU) process(pid int) (Process, error) {
 	return p, err
 }
 
+func (x likeXNU) linkName(pid int) (name string) {
+	if args := x.args(pid); len(args) > 0 {
+		_, name = filepath.Split(args[0])
+	}
+	return name
+}
+
 func (x likeXNU) children() func(pid int) []Process { return byParent(x.all()) }
 
 // environ hides the environment of the programs that macOS would have shipped.
@@ -40,4 +47,4 @@ func (x likeXNU) environ(pid int) []string {
 	return x.procfs.environ(pid)
 }
 
-func (likeXNU) input(int) string { return "" }
+func (x likeXNU) input(pid int) string { return x.openFile(pid, 0) }

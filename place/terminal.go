@@ -1,7 +1,6 @@
 package place
 
 import (
-	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -9,7 +8,7 @@ import (
 
 // ReadsTerminal reports whether the process's standard input is known to be a terminal.
 func (p Process) ReadsTerminal() bool {
-	path, _ := os.Readlink(kernel.input(p.PID))
+	path := kernel.openFile(p.PID, 0)
 	return strings.HasPrefix(path, "/dev/pts/") || strings.HasPrefix(path, "/dev/tty")
 }
 
@@ -23,7 +22,6 @@ func (p Process) UnreadInput() bool {
 		return false
 	}
 	defer closeFD(fd)
-	polled := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
-	_, err = unix.Poll(polled, 0)
-	return err == nil && polled[0].Revents&unix.POLLIN != 0
+	waiting, err := unix.IoctlGetInt(fd, countInput) // macOS cannot poll a terminal
+	return err == nil && waiting > 0
 }

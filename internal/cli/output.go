@@ -19,24 +19,41 @@ func Received() error {
 	if err != nil {
 		return err
 	}
-	if info.Mode()&os.ModeNamedPipe != 0 && runtime.GOOS == "linux" {
+	if info.Mode()&os.ModeNamedPipe != 0 {
 		return drained()
 	}
 	return nil
 }
 
 func drained() error {
-	const fionread = 0x541B // Linux's, where it works at a pipe's writing end
 	start := time.Now()
 	for pause := 20 * time.Microsecond; time.Since(start) < drainTimeout; pause = min(2*pause, 5*time.Millisecond) {
-		poll := []unix.PollFd{{Fd: int32(syscall.Stdout)}}
-		_, _ = unix.Poll(poll, 0) // before the count, so that a reader that takes all and leaves is not blamed
-		if unread, err := unix.IoctlGetInt(syscall.Stdout, fionread); err != nil || unread == 0 {
-			return nil
-		} else if poll[0].Revents&unix.POLLERR != 0 {
+		switch waiting, lost := pipeState(); {
+		case lost:
 			return syscall.EPIPE
+		case !waiting:
+			return nil
 		}
 		time.Sleep(pause)
 	}
 	return nil
+}
+
+// pipeState reports whether output waits in stdout's pipe, and whether its reader may have left without it.
+func pipeState() (waiting, lost bool) {
+	readerLeft := func() bool {
+		poll := []unix.PollFd{{Fd: int32(syscall.Stdout), Events: unix.POLLOUT}}
+		_, _ = unix.Poll(poll, 0)
+		return poll[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
+	}
+	// macOS gives the count as the size, and forgets it when the reader leaves. One that reads to the end never leaves first.
+	if runtime.GOOS == "darwin" {
+		info, err := os.Stdout.Stat()
+		return err == nil && info.Size() > 0, readerLeft()
+	}
+	const fionread = 0x541B
+	left := readerLeft() // before the count, so that a reader that takes all and leaves is not blamed
+	unread, err := unix.IoctlGetInt(syscall.Stdout, fionread)
+	waiting = err == nil && unread > 0
+	return waiting, waiting && left
 }

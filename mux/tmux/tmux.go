@@ -70,15 +70,16 @@ func Socket(flags syntax.Flags, env []string) string {
 }
 
 // Recognize implements [mux.Driver]. On Linux tmux renames its server; elsewhere
-// only the lack of a terminal tells.
+// only the lack of a terminal tells, or the flag that keeps a server in the foreground.
 func (Driver) Recognize(p place.Process) mux.Role {
 	renamed := strings.HasPrefix(p.Name, Name) && strings.Contains(p.Name, ": ") // also "tmux-3.6: serve"
 	if p.Name != Name && !renamed {
 		return mux.Role{}
 	}
-	server := strings.Contains(p.Name, ": s") || p.Name == Name && !p.Terminal && p.Forked && p.Group == p.PID
 	args := p.Args()
-	socket := Socket(syntax.ReadLine(args[min(1, len(args)):]).Flags, p.Environ())
+	flags := syntax.ReadLine(args[min(1, len(args)):]).Flags
+	server := strings.Contains(p.Name, ": s") || p.Name == Name && (flags.Has("D") || !p.Terminal && p.Forked && p.Group == p.PID)
+	socket := Socket(flags, p.Environ())
 	if !filepath.IsAbs(socket) {
 		socket = filepath.Join(p.Cwd(), socket)
 	}

@@ -19,6 +19,9 @@ import (
 
 var agentName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,31}$`)
 
+// unknownKinds are the harnesses that panetalk knows and herdr does not.
+var unknownKinds = []string{"aider", "crush", "goose"}
+
 // openTab runs a command on a terminal of its own, as a new tab that closes when the command ends.
 func (s *Server) openTab(request Request) (any, error) {
 	var argv []string
@@ -73,7 +76,7 @@ func (s *Server) act(request Request) (any, error) {
 		_ = syscall.Kill(-pane.PID, syscall.SIGKILL) // it may have ended; under nohup it would ignore a hang-up
 	case "agent.rename":
 		agents, name := harness.Agents(place.Below(pane.PID)), fmt.Sprint(request.Params["name"])
-		if len(agents) == 0 {
+		if len(agents) == 0 || slices.Contains(unknownKinds, harness.Of(agents[0])) {
 			return nil, Error("agent_not_found")
 		} else if !agentName.MatchString(name) {
 			return nil, Error("invalid_agent_name")

@@ -125,7 +125,7 @@ func (s *scene) notice() {
 
 func (s *scene) names() {
 	var got hub.Agent
-	program := s.Write(s.Bin+"/aider", "#!/bin/sh\nsleep 600")
+	program := s.Write(s.Bin+"/amp", "#!/bin/sh\nsleep 600")
 	s.Run("panetalk", "spawn", "--json", "--name", "Helper", "--", program).OK().JSON(&got)
 	s.wait("the multiplexer to have its name", func() bool { return s.list()[got.Pane].Alias == "helper" })
 
