@@ -137,9 +137,8 @@ func (state State) Receipt() string {
 }
 
 // InTransit reports whether a message has left for another machine, and is not known to be with its reader.
-func (message *Message) InTransit() bool {
-	entry := message.Entry
-	return entry.Outbound() && entry.State.Waiting() && entry.State != New && !message.Has(ReceiptFetched)
+func (m *Message) InTransit() bool {
+	return m.Entry.Outbound() && m.Entry.State.Waiting() && m.Entry.State != New && !m.Has(ReceiptFetched)
 }
 
 // InPlaceOfReplyTo returns, for the hub's notice that a request has no answer, that request's id; else "".
