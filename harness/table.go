@@ -76,7 +76,7 @@ var Known = []Spec{
 		SessionVar: "CODEX_THREAD_ID", HomeVar: "CODEX_HOME", Resume: []string{"resume"}, Plugin: true, Preapproved: true,
 		Limits: []string{"--sandbox|-s|--ask-for-approval|-a|--profile|-p|--disable VALUE"},
 		Tested: Tested{
-			Title: "Codex", Oldest: "0.169.0", Newest: "0.169.0", Package: "@openai/codex",
+			Title: "Codex", Oldest: "0.169.0", Newest: "0.177.4", Package: "@openai/codex",
 			Lost: "without the hooks around model calls, which 0.159.3 lacks, read receipts come late and a failed call can go unnoticed",
 		},
 	},
@@ -85,13 +85,13 @@ var Known = []Spec{
 		SessionVar: "CLAUDE_CODE_SESSION_ID", MarkerVars: []string{"CLAUDECODE"}, HomeVar: "CLAUDE_CONFIG_DIR",
 		Resume: []string{"--resume"}, LeadFlag: "--parent-session-id", Plugin: true, Preapproved: true,
 		Limits: []string{"--permission-mode|--agent VALUE", "--disallowedTools|--disallowed-tools|--tools VALUES", "--restricted"},
-		Tested: Tested{Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.328", Package: "@anthropic-ai/claude-code"},
+		Tested: Tested{Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.358", Package: "@anthropic-ai/claude-code"},
 	},
 	{Name: "omp", Commands: []string{"omp"}, Paths: []string{"/@oh-my-pi/pi-coding-agent/"}}, // before pi, whose path it shares
 	{
 		Name: "pi", Commands: []string{"pi"}, Prefixes: []string{"pi-rpc"}, Paths: []string{"/pi-coding-agent/dist/"},
 		SessionVar: "PI_SESSION_ID", HomeVar: "PI_CODING_AGENT_DIR", Resume: []string{"--session"}, Plugin: true,
-		Tested: Tested{Title: "Pi", Oldest: "1.10.0", Newest: "1.10.0", Package: "@earendil-works/pi-coding-agent"},
+		Tested: Tested{Title: "Pi", Oldest: "1.10.0", Newest: "1.11.0", Package: "@earendil-works/pi-coding-agent"},
 	},
 	{
 		Name: "opencode", Commands: []string{"opencode"}, Paths: []string{"/opencode-ai/bin/"},

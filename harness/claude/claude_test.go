@@ -1,8 +1,8 @@
 package claude_test
 
 import (
+	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -43,10 +43,10 @@ func TestInTheSandboxAndManualMode(t *testing.T) {
 }
 
 func isSandboxed(s *session) {
-	s.W.Write("work/probe", "cat /proc/1/comm; touch "+s.W.Hub+"/outside; panetalk where --json")
+	s.W.Write("work/probe", fmt.Sprintf("test -d /proc/%d || echo hidden; touch %s/outside; panetalk where --json", s.PID, s.W.Hub))
 	result := s.Turn("look around", model.Shell("sh probe"))
 	s.Has("where", result, s.Address)
-	if _, err := os.Stat(s.W.Hub + "/outside"); err == nil || (runtime.GOOS == "linux" && !strings.Contains(result, "bwrap")) {
+	if _, err := os.Stat(s.W.Hub + "/outside"); err == nil || !strings.HasPrefix(result, "hidden") {
 		s.T.Errorf("the sandbox is off: %s", result)
 	}
 }
@@ -56,6 +56,32 @@ func sendsFromTheSandbox(s *session) {
 	id := s.SendFrom(s.Peer.Caller, s.Address, "answer me", "--priority", hub.Info).ID
 	s.Woken(model.Shell("panetalk reply " + id + " 'by the shell'")) // the line that each message ends with
 	s.Peer.Run("panetalk", "inbox").Says("> by the tool", "> by the shell", s.Address)
+}
+
+// The mod can see the model's input. Command hooks then have no evidence at all.
+func TestWithNoTranscript(t *testing.T) {
+	t.Parallel()
+	start := func(s *session) { s.StartWith(harnesstest.Options{Env: []string{"CLAUDE_CODE_SKIP_PROMPT_HISTORY=1"}}) }
+	for _, v := range harnesstest.Claude.Variants() {
+		t.Run(v.Name, func(t *testing.T) {
+			t.Parallel()
+			conformance.Run(t, v, start, receiptNeedsEvidence)
+		})
+	}
+}
+
+func receiptNeedsEvidence(s *session) {
+	id := s.SendFrom(s.Peer.Caller, s.Address, "stored nowhere").ID
+	if s.Can(hub.CanInterrupt) {
+		s.WaitRead(id)
+	} else {
+		s.Peer.Run("panetalk", "inbox", "--wait", "50s").Says(id, "stores no conversation")
+		s.Rest()
+		s.Lacks("the receipts", strings.Join(s.Receipts(id), " "), "placed", "read")
+	}
+	if copies := s.Last().Count(conformance.Header(id)); copies != 1 || s.File() != "" {
+		s.T.Errorf("the model has %d copies, and the transcript is %q", copies, s.File())
+	}
 }
 
 func TestWithDefaultSettings(t *testing.T) {
@@ -136,7 +162,12 @@ func shellCannotPoseAsThePlugin(s *session) {
 func keepsMailFromSubagents(s *session) {
 	const task = "a subagent's task"
 	gate := model.NewGate()
-	inSubagent := func(r model.Request) bool { return r.Count(task) > 0 && r.Count("delegate this") == 0 }
+	// A subagent may be shown its parent's prompts, but not the call that began it.
+	inSubagent := func(r model.Request) bool {
+		return r.Count(task) > 0 && !slices.ContainsFunc(r.Messages, func(m model.Message) bool {
+			return m.Role == "assistant" && strings.Contains(m.Text, task)
+		})
+	}
 	s.Model.Queue(model.Tool("Agent", map[string]any{"description": "look", "prompt": task}))
 	s.Model.Answer(func(r model.Request) model.Step {
 		if inSubagent(r) && len(r.Results()) == 0 {

@@ -22,6 +22,7 @@ type event struct {
 	Turn   string `json:"turn_id"`
 	Status string `json:"status"` // of a model call
 	Error  string `json:"error"`
+	Kind   string `json:"kind"` // of a model call: what it is for
 
 	Tool         string          `json:"tool_name"`
 	ToolInput    toolInput       `json:"tool_input"`
@@ -133,13 +134,18 @@ func (s step) prompt() hook.Answer {
 
 func (s step) beforeModel() hook.Answer {
 	s.report(engine.Event{Kind: engine.Check, Files: changedInLastStep(s.Transcript)})
-	s.report(engine.Event{Kind: engine.Working})
+	if s.isOwnCall() { // no hook tells when any other work has ended, such as the person's /compact
+		s.report(engine.Event{Kind: engine.Working})
+	}
 	return hook.Answer{}
 }
 
+// isOwnCall reports whether a model call is a step of the agent's turn. A Codex that names no kind has hooks for no other.
+func (e event) isOwnCall() bool { return e.Kind == "" || e.Kind == "sampling" }
+
 // afterModel proves nothing by itself, since the call may have been a compaction's. The transcript says.
 func (s step) afterModel() hook.Answer {
-	if s.Status == "failed" && s.alone() {
+	if s.Status == "failed" && s.alone() && (s.isOwnCall() || s.Kind == "foreground_compaction") {
 		// No event says whether Codex will try again. A waker hears how the turn ends.
 		s.report(engine.Event{Kind: engine.Failed, Error: s.Error})
 		s.report(engine.Event{Kind: engine.Rest})
@@ -161,13 +167,15 @@ func (s step) afterTool() hook.Answer {
 }
 
 func (s step) stop() hook.Answer {
-	s.report(engine.Event{Kind: engine.Answered})
+	if s.LastAnswer != "" { // the event alone does not show that a model call has completed
+		s.report(engine.Event{Kind: engine.Answered})
+	}
 	if action := s.report(engine.Event{Kind: engine.TurnEnding, Settled: s.alone()}); action.Wake {
 		return s.shown(hook.Block(action.Text))
 	}
 	rest := engine.Event{Kind: engine.Rest, Text: s.LastAnswer}
 	if s.alone() { // a waker hears of a new name at once
-		rest = Named(rest, s.Session)
+		rest = Named(rest, s.Session, s.Transcript)
 	}
 	s.report(rest)
 	return s.shown(hook.Answer{})

@@ -3,6 +3,7 @@ package codex_test
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -140,14 +141,62 @@ func TestACompactionsOwnCallReadsNothing(t *testing.T) {
 	}
 }
 
-func TestMailIsNotRepeatedForEverWhereThereIsNoTranscript(t *testing.T) {
+func TestWithNoEvidenceMailStaysQueuedAndIsReported(t *testing.T) {
+	for name, c := range map[string]struct {
+		transcript func(s *stage) any
+		copies     int
+	}{
+		"no transcript":         {func(*stage) any { return nil }, 1},
+		"one that is elsewhere": {func(s *stage) any { return s.Root + "/moved.jsonl" }, 1},
+		"one of another format": {func(s *stage) any { return s.Write("other.jsonl", `{"kind": "new"}`+"\n"+ownCall) }, 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, rig.StandIn{Window: "billing"})
+			turn := args{"prompt": "go", "status": "completed", "last_assistant_message": "done", "transcript_path": c.transcript(s)}
+			s.fire("UserPromptSubmit", turn)
+			id, given := s.send("once"), ""
+			for range 2 {
+				for _, event := range []string{"PostToolUse", "PostModelRequest", "Stop", "UserPromptSubmit", "Stop", "UserPromptSubmit"} {
+					given += s.fire(event, turn)
+				}
+			}
+			given += s.fire("Interrupt", turn) + s.fire("UserPromptSubmit", turn)
+			trace := s.trace(id)
+			claimed := slices.ContainsFunc(trace.Receipts, func(r hub.Receipt) bool { return r.State == "placed" || r.State == "read" })
+			if copies := strings.Count(given, "· id "+id); copies != c.copies || claimed {
+				t.Errorf("it was given %d times, and has %+v", copies, trace.Receipts)
+			}
+			s.Run("panetalk", "inbox").Says(id, "its reader's harness was given it", "It is kept")
+		})
+	}
+}
+
+// No hook follows the call of the person's /compact, and one in the background ends no turn.
+func TestOnlyItsOwnModelCallsChangeTheAgentsState(t *testing.T) {
 	s := newStage(t, rig.StandIn{Window: "billing"})
-	s.fire("UserPromptSubmit", args{"prompt": "go", "transcript_path": nil})
-	id := s.send("once")
-	s.wants(s.fire("PostToolUse", args{"transcript_path": nil}), id)
-	s.fire("PostModelRequest", args{"status": "completed", "transcript_path": nil})
-	if got := s.fire("Stop", args{"transcript_path": nil}); strings.Contains(got, "block") || s.trace(id).State != "read" {
-		t.Errorf("the turn should end: %s", got)
+	s.fire("SessionStart", nil)
+	s.fire("Stop", nil)
+	for _, step := range [][3]string{
+		{"PreModelRequest", "foreground_compaction", hub.Idle}, {"PreModelRequest", "a new kind", hub.Idle},
+		{"PreModelRequest", "sampling", hub.Busy}, {"PostModelRequest", "background_compaction", hub.Busy},
+		{"PostModelRequest", "foreground_compaction", hub.Idle},
+	} {
+		s.fire(step[0], args{"kind": step[1], "status": "failed"})
+		if state := s.roster()[0].State; state != step[2] {
+			t.Errorf("%q left it %s", step, state)
+		}
+	}
+}
+
+func TestTheEndOfATurnWithNoAnswerReadsNothing(t *testing.T) {
+	s := newStage(t, rig.StandIn{Window: "billing"})
+	s.fire("UserPromptSubmit", args{"prompt": "go"})
+	id := s.send("stored, and in no call")
+	s.Write("rollout.jsonl", stored(s.fire("PostToolUse", nil)))
+	s.fire("PostModelRequest", args{"status": "completed"})
+	s.fire("Stop", nil)
+	if state := s.trace(id).State; state != "placed" {
+		t.Errorf("it is %s", state)
 	}
 }
 

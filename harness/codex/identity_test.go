@@ -13,7 +13,7 @@ import (
 )
 
 func anotherServerTakesOverTheWaking(s *session) {
-	other := s.Another(harnesstest.Options{Window: "export"})
+	other := s.Another(harnesstest.Options{Window: "export", Dir: "export"}) // threads in one folder share a server
 	other.WaitStarted()
 	s.W.Sh(fmt.Sprintf("kill -9 $(pgrep -o -P %d panetalk-mcp)", s.Daemon())).OK()
 	s.ReadOnce(s.Mail(hub.Steering, "after the waker died"))

@@ -73,7 +73,8 @@ func changedInLastStep(transcript string) (files []string) {
 
 // Named adds a thread's name to an event. Codex stores the title that it makes from a first prompt as it stores a /rename.
 // So a thread's first name counts as the person's only if it is one word that is not capitalized, which no such title is.
-func Named(e engine.Event, thread string) engine.Event {
+// Where it could make no title it stores the start of the prompt, which is neither.
+func Named(e engine.Event, thread, transcript string) engine.Event {
 	var names []string // the latest first
 	lines := 0
 	for line := range disk.Backward(Home("session_index.jsonl")) {
@@ -90,11 +91,31 @@ func Named(e engine.Event, thread string) engine.Event {
 	}
 	names = slices.Compact(names)
 	switch {
-	case len(names) == 0:
+	case len(names) == 0, len(names) == 1 && beginsFirstPrompt(transcript, names[0]):
 	case len(names) > 1, !strings.Contains(names[0], " ") && strings.ContainsAny(names[0][:1], "abcdefghijklmnopqrstuvwxyz0123456789"):
 		e.Name = names[0]
 	default:
 		e.Title = names[0]
 	}
 	return e
+}
+
+func beginsFirstPrompt(transcript, name string) (begins bool) {
+	lines := 0
+	Transcript(transcript).Search(0, 0, func(line []byte) bool {
+		var entry struct {
+			Payload struct {
+				Item struct{ Content []struct{ Text string } }
+			}
+		}
+		lines++
+		if !bytes.Contains(line, []byte(`"type":"UserMessage"`)) || json.Unmarshal(line, &entry) != nil {
+			return lines == maxLines
+		}
+		for _, part := range entry.Payload.Item.Content {
+			begins = begins || strings.HasPrefix(strings.Join(strings.Fields(part.Text), " "), strings.TrimSuffix(name, "…"))
+		}
+		return true
+	})
+	return begins
 }

@@ -31,10 +31,18 @@ func TestAPatchNamesItsFiles(t *testing.T) {
 
 func TestCodexsOwnTitleIsNoName(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
+	transcript := Home("rollout.jsonl")
+	prompt := `{"payload":{"item":{"type":"UserMessage","content":[{"text":"deploy\nthe  parser today"}]}}}` + "\n"
+	if err := os.WriteFile(transcript, []byte(prompt), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for names, want := range map[string][2]string{
-		"Fix CSV export":         {"", "Fix CSV export"},
-		"exporter":               {"exporter", ""},
-		"Fix CSV export|My Work": {"My Work", ""},
+		"Fix CSV export":          {"", "Fix CSV export"},
+		"deploy":                  {"", ""},
+		"deploy the pars…":        {"", ""},
+		"deploy the pars…|deploy": {"deploy", ""},
+		"exporter":                {"exporter", ""},
+		"Fix CSV export|My Work":  {"My Work", ""},
 	} {
 		index := ""
 		for name := range strings.SplitSeq(names, "|") {
@@ -43,7 +51,7 @@ func TestCodexsOwnTitleIsNoName(t *testing.T) {
 		if err := os.WriteFile(Home("session_index.jsonl"), []byte(index), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if e := Named(engine.Event{}, "one"); [2]string{e.Name, e.Title} != want {
+		if e := Named(engine.Event{}, "one", transcript); [2]string{e.Name, e.Title} != want {
 			t.Errorf("%q gives the name %q and the title %q", names, e.Name, e.Title)
 		}
 	}

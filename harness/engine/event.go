@@ -68,6 +68,8 @@ type Event struct {
 	Settled bool `json:"settled"`
 	// Held lists mail that the harness is known to have, however late it stores it. Settled does not speak of it.
 	Held []string `json:"held"`
+	// InContext is for Answered: the mail that the plugin has seen in the model's input. It counts where nothing is stored.
+	InContext []string `json:"in_context"`
 	// Refused lists mail of an earlier action that the harness is known not to have.
 	Refused []string `json:"refused"`
 	// IDs, unless nil, is the only mail that Answered, Failed, Stopped and Settled speak of.

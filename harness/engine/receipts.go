@@ -21,9 +21,13 @@ type delivery struct {
 
 func (d delivery) isStored() bool { return d.status == Stored || d.status == Summarized }
 
-// mayBeInContext is true too where nothing is stored that can be read, and the model's answer is all the evidence there is.
-func (d delivery) mayBeInContext() bool {
-	return d.status == Stored || d.status == Unsaved || d.status == Unknown
+// hasNoRecord reports that there is no stored conversation to look for it in.
+func (d delivery) hasNoRecord() bool { return d.status == Unsaved || d.status == Unknown }
+
+// isRead needs evidence of the message itself. That the model has answered is not enough.
+func (d delivery) isRead(e Event) bool {
+	inContext := d.status == Stored || (d.hasNoRecord() && slices.Contains(e.InContext, d.ID))
+	return d.status == Read || (e.Kind == Answered && e.names(d.ID) && inContext)
 }
 
 func filter(all []delivery, keep func(delivery) bool) []delivery {
@@ -42,7 +46,7 @@ func (s *Session) confirm(e Event) (open []delivery, read []hub.Message, err err
 	all, err := s.look(e)
 	for _, d := range all {
 		switch {
-		case d.status == Read, e.Kind == Answered && e.names(d.ID) && d.mayBeInContext():
+		case d.isRead(e):
 			failure := s.Seen(d.ID)
 			if err = cmp.Or(err, failure); failure == nil {
 				s.forget(d.ID)
@@ -69,7 +73,7 @@ func (s *Session) isDropped(e Event, d delivery) bool {
 		return true
 	case !e.Settled || !e.names(d.ID) || d.status == Pending || slices.Contains(e.Held, d.ID):
 		return false
-	case e.Stopped || s.retry(d.ID):
+	case (e.Stopped && s.tries(d.ID) <= maxTries) || s.retry(d.ID):
 		return true
 	}
 	s.Stuck(d.ID, "its reader's harness was given it several times, and did not store it; resuming that agent tries again")
@@ -84,8 +88,12 @@ func (s *Session) keep(e Event, d *delivery) (err error) {
 	if e.names(d.ID) && (e.Kind == Failed || e.Stopped) {
 		s.noteWake(d.ID) // it waits for the next turn
 	}
-	if e.names(d.ID) && e.Kind == Failed && (d.placed || d.mayBeInContext()) {
+	if e.names(d.ID) && e.Kind == Failed && (d.placed || d.status == Stored || d.hasNoRecord()) {
 		err = cmp.Or(err, s.Failed(e.Error, d.ID))
+	}
+	if e.names(d.ID) && e.Kind == Answered && d.hasNoRecord() {
+		s.giveUp(d.ID) // the model has most likely read it, and another copy would prove no more
+		s.Stuck(d.ID, "its reader's harness was given it, and stores no conversation that could show whether it arrived")
 	}
 	return err
 }
@@ -153,6 +161,12 @@ func (s *Session) retry(id string) bool {
 		_ = file.Close()
 	}
 	return tries < maxTries
+}
+
+// giveUp allows a message no further wake or try, until the conversation is resumed.
+func (s *Session) giveUp(id string) {
+	s.noteWake(id)
+	_ = os.WriteFile(s.triesFile(id), make([]byte, maxTries), 0o600) // on a full disk it is tried again
 }
 
 func (s *Session) forget(id string) {

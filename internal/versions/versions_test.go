@@ -41,7 +41,7 @@ func TestEachPluginClaimsTheVersionThatTheTestsInstall(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, program := range harnesses() {
-		if pin := pins.Dependencies[program.Package]; program.Range() != pin || harness.Lookup(program.Name).Name == "" {
+		if pin := pins.Dependencies[program.Package]; program.Newest != pin || compare(program.Oldest, pin) > 0 || harness.Lookup(program.Name).Name == "" {
 			t.Errorf("%s claims %s, and the tests install %q", program.Name, program.Range(), pin)
 		}
 	}

@@ -18,6 +18,9 @@ import (
 func (a *Agent) Kill() {
 	a.h.t.Helper()
 	a.File() // Claude Code's conversation is found through its live process
+	if !a.Alive() {
+		a.h.t.Fatalf("harness: process %d is not running", a.PID)
+	}
 	for _, pid := range a.Parts() {
 		a.h.kill(pid)
 	}
@@ -70,14 +73,13 @@ func (a *Agent) Alive() bool { return a.h.owns(a.PID) }
 // owns reports whether a pid is a live process of this world, and so not one that has been reused.
 func (h *Hosts) owns(pid int) bool { return slices.Contains(h.w.Processes(), pid) }
 
+// kill allows for a process that has just ended: until it runs its own program, a harness's child passes for a part of it.
 func (h *Hosts) kill(pid int) {
 	h.t.Helper()
-	if !h.owns(pid) {
-		h.t.Fatalf("harness: process %d is not running", pid)
-	}
 	process, err := place.Find(pid)
-	h.must(err)
-	h.must(syscall.Kill(pid, syscall.SIGKILL))
+	if err != nil || !h.owns(pid) || syscall.Kill(pid, syscall.SIGKILL) != nil {
+		return
+	}
 	// A process loses its environment, by which the world knows it, a while before it is dead.
 	rig.Wait(h.t, "process "+strconv.Itoa(pid)+" to end", func() bool { return process.Life() == place.Dead })
 }

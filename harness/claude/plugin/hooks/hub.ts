@@ -16,6 +16,7 @@ export type Event = {
   settled?: boolean;
   held?: string[];
   ids?: string[];
+  in_context?: string[];
   files?: string[];
 };
 

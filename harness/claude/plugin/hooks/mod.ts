@@ -130,6 +130,12 @@ function carried(): string[] {
   return now.inFlight.filter((id) => !now.appended.has(id));
 }
 
+/** Reports a completed model call. Where no transcript is kept, the model's input is all the evidence there is. */
+async function answered($: EngineInterface, ids: string[]): Promise<void> {
+  const input = JSON.stringify(await $.session.messages({ as: "api" }).catch(() => []));
+  await report($, { kind: "answered", ids, in_context: ids.filter((id) => input.includes(` · id ${id}`)) });
+}
+
 /** Acts on mail that cannot wait for the next step. */
 async function deliver($: EngineInterface, urgent = false): Promise<void> {
   const { turn } = now;
@@ -264,7 +270,7 @@ export const register: Register = (on) => {
     now.turn = e.turnId; // new only to a mod that was reloaded during the turn
     const ids = carried();
     const result = yield* next(e);
-    if (result.stopReason !== null && ids.length > 0) void inOrder(() => report($, { kind: "answered", ids }));
+    if (result.stopReason !== null && ids.length > 0) void inOrder(() => answered($, ids));
     return result;
   });
 
