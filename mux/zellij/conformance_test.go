@@ -40,7 +40,7 @@ func metadata(w *rig.World) string {
 
 // start starts a session with no plugin, since each takes seconds to compile.
 func start(t *testing.T, w *rig.World) muxtest.Server {
-	program := cmp.Or(os.Getenv("RIG_ZELLIJ"), rig.Tool("zellij", zellij.Driver{}.Spec().Newest))
+	program := cmp.Or(os.Getenv("RIG_ZELLIJ"), rig.Tool("zellij", zellij.Driver{}.Spec().Oldest))
 	if _, err := os.Stat(program); err != nil {
 		t.Skip("no zellij: ./test.sh installs it")
 	}
@@ -67,14 +67,18 @@ func start(t *testing.T, w *rig.World) muxtest.Server {
 		pane, _, _ = strings.Cut(pane, " ")
 		return pane
 	}
+	byID := strings.Contains(sockets[0], "/contract_version_") // from 0.44
 	write := func(pane string, words ...string) []string {
+		if byID {
+			return act(append(words, "--pane-id", pane)...)
+		}
 		rig.Wait(t, "pane "+pane+" to be in front", func() bool {
 			return front() == pane || w.Run(act("go-to-next-tab")...).Code != 0
 		})
 		return act(words...)
 	}
 	return muxtest.Server{
-		Socket: sockets[0], Attach: []string{"zellij", "attach", "lab"}, Front: front,
+		Socket: sockets[0], Attach: []string{"zellij", "attach", "lab"}, Front: front, GainsAnyPane: byID,
 		Type:      func(pane, text string) []string { return write(pane, "write-chars", text) },
 		Interrupt: func(pane string) []string { return write(pane, "write", "3") },
 	}

@@ -79,12 +79,13 @@ func inTemplate(layout, pane string) string {
 	return above + "\n" + pane + below
 }
 
-// query runs an action that prints. A call can end early, with nothing, when another one finishes beside it.
-func query(ctx context.Context, socket, name string) (out string, err error) {
+// query runs an action that prints. A call can end early, with nothing, when another one finishes beside it,
+// or from 0.44 when the server takes over a second.
+func query(ctx context.Context, socket string, args ...string) (out string, err error) {
 	ctx, cancel := mux.Bounded(ctx)
 	defer cancel()
 	for out == "" && err == nil {
-		out, err = action(ctx, socket, name)
+		out, err = action(ctx, socket, args...)
 	}
 	return out, err
 }

@@ -62,7 +62,7 @@ func (d Driver) Focus(ctx context.Context, socket, id string) (hint string, err 
 // Screen implements [mux.ScreenReader].
 func (Driver) Screen(ctx context.Context, socket, id string) (string, error) {
 	if takesPaneIDs(socket) {
-		return action(ctx, socket, "dump-screen", "--pane-id", id)
+		return query(ctx, socket, "dump-screen", "--pane-id", id)
 	}
 	ctx, cancel := mux.Bounded(ctx)
 	defer cancel()

@@ -37,7 +37,7 @@ type Driver struct{}
 func (Driver) Spec() mux.Spec {
 	return mux.Spec{
 		Name: Name, PaneVar: "ZELLIJ_PANE_ID", ServerVars: []string{SessionVar, FolderVar, "XDG_RUNTIME_DIR"}, FolderVar: FolderVar,
-		VersionFlag: "--version", Oldest: "0.43.1", Newest: "0.43.1",
+		VersionFlag: "--version", Oldest: "0.43.1", Newest: "0.45.1",
 	}
 }
 

@@ -3,6 +3,7 @@ package zellij_test
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,15 +109,18 @@ func TestSpawnNeedsNoClientAndSaysHowToAttach(t *testing.T) {
 // An action that the grammar does not know counts as words, so each of this version must be known.
 func TestOnlyTheActionsThatTypeOrOpenAreJudged(t *testing.T) {
 	w := rig.New(t)
-	start(t, w)
+	want := "new-pane new-tab write write-chars"
+	if start(t, w).GainsAnyPane {
+		want = "new-pane new-tab override-layout paste send-keys switch-session write write-chars"
+	}
 	var judged []string
-	for _, action := range regexp.MustCompile(`(?m)^    ([a-z][a-z-]+)`).FindAllStringSubmatch(w.Run("zellij", "action", "--help").Stdout, -1) {
+	for _, action := range regexp.MustCompile(`(?m)^ {2,4}([a-z][a-z-]+)`).FindAllStringSubmatch(w.Run("zellij", "action", "--help").Stdout, -1) {
 		call := guard.Call{Command: shell.Command{Args: []string{"zellij", "action", action[1], "1"}}}
 		if action[1] != "zellij" && !(zellijguard.Grammar{}).Harmless(call) {
 			judged = append(judged, action[1])
 		}
 	}
-	if got := strings.Join(judged, " "); got != "new-pane new-tab write write-chars" {
+	if got := strings.Join(slices.Sorted(slices.Values(judged)), " "); got != want {
 		t.Errorf("the guard judges: %s", got)
 	}
 }

@@ -44,6 +44,8 @@ type Server struct {
 	// Where they can only reach the pane in front, they bring it there.
 	Type      func(pane, text string) []string
 	Interrupt func(pane string) []string
+	// GainsAnyPane says that this version has that ability, which the oldest lacks.
+	GainsAnyPane bool
 
 	// A stand-in for the real program also has these: all that it was asked to type, and to show.
 	Typed, Shown func() string
@@ -114,6 +116,7 @@ type scene struct {
 func (f Fixture) newScene(t *testing.T) *scene {
 	s := &scene{World: rig.New(t), Fixture: f, t: t}
 	s.Server = f.Start(t, s.World)
+	s.Can.AnyPane = s.Can.AnyPane || s.GainsAnyPane
 	s.server = mux.Server{Driver: f.Driver, Socket: s.Socket}
 	s.Enter()
 	return s
