@@ -125,7 +125,7 @@ func (p *pick) press(msg tea.KeyPressMsg) tea.Cmd {
 		p.move(1)
 	case key == "enter":
 		p.write()
-	case key == "ctrl+g":
+	case key == "ctrl+g", key == "ctrl+l": // Zellij keeps Ctrl+G for itself
 		if to := p.recipients(); len(to) == 1 {
 			return jump(p.caller.Hub(), to[0].Address)
 		}

@@ -126,6 +126,12 @@ func TestThePopupWritesAsThePersonAndJumps(t *testing.T) {
 		d.press("g")
 		d.shows("billing*")
 		d.lacks("you → billing")
+
+		d.press("C-b", "a")
+		d.shows("2 agents")
+		d.press("ops-desk", "C-l")
+		d.shows("ops-desk*")
+		d.lacks(popupCorner)
 		if typed := billing.Typed() + ops.Typed(); typed != "" {
 			t.Errorf("the agents' panes got %q", typed)
 		}
