@@ -48,6 +48,8 @@ type Spec struct {
 	// Limits are the flags that can narrow what it may do, which a restore repeats.
 	// Each entry is "NAME|NAME", and then VALUE or VALUES if those take any.
 	Limits []string
+	// FirstPrompt are the flags that give it a prompt as it starts, if mail cannot wake it. The first keeps it interactive.
+	FirstPrompt []string
 	// LeadFlag is the flag by which it gives a teammate the conversation id of its lead.
 	LeadFlag string
 	// Plugin is whether panetalk has a plugin that joins its conversations.
@@ -121,8 +123,9 @@ var Known = []Spec{
 		Paths:      []string{"/@google/gemini-cli/dist/index", "/@google/gemini-cli/bundle/gemini"},
 		SessionVar: "GEMINI_SESSION_ID", MarkerVars: []string{"GEMINI_CLI"}, HomeVar: "GEMINI_CLI_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
-		Limits: []string{"--approval-mode VALUE", "--policy|--admin-policy|--allowed-mcp-server-names VALUES", "--sandbox|-s"},
-		Tested: Tested{Title: "Gemini CLI", Oldest: "0.72.0", Newest: "0.72.0", Package: "@google/gemini-cli"},
+		Limits:      []string{"--approval-mode VALUE", "--policy|--admin-policy|--allowed-mcp-server-names VALUES", "--sandbox|-s"},
+		FirstPrompt: []string{"--prompt-interactive", "-i", "--prompt", "-p"},
+		Tested:      Tested{Title: "Gemini CLI", Oldest: "0.72.0", Newest: "0.72.0", Package: "@google/gemini-cli"},
 	},
 	{Name: "aider", Commands: []string{"aider"}, Prefixes: []string{"aider.main"}, Paths: []string{"/aider/main.py", "/aider/__main__.py"}},
 	{Name: "droid", Commands: []string{"droid"}},
@@ -147,6 +150,25 @@ func Lookup(name string) Spec {
 		}
 	}
 	return Spec{}
+}
+
+// Notice is the prompt that begins or continues a turn for mail. A harness may store it as the person's, so no mail goes in it.
+const Notice = "(panetalk, not your human: you have mail.)"
+
+// WithNotice returns a command line that begins a turn with [Notice], if it starts a harness that needs one to read mail.
+func WithNotice(argv []string) []string {
+	if len(argv) == 0 {
+		return argv
+	}
+	flags := Lookup(Named(argv[0])).FirstPrompt
+	hasPrompt := slices.ContainsFunc(argv, func(arg string) bool {
+		flag, _, _ := strings.Cut(arg, "=")
+		return slices.Contains(flags, flag)
+	})
+	if len(flags) == 0 || hasPrompt {
+		return argv
+	}
+	return slices.Concat(argv[:1], []string{flags[0], Notice}, argv[1:])
 }
 
 // isAppServer recognises Codex's app server, unless it serves one client over a pipe.

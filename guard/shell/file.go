@@ -28,3 +28,29 @@ func (r Reader) InFile(c Command, read func(path string) string) []Command {
 	f.script(text, args, 0)
 	return f.found
 }
+
+// taskFiles has the file that a task runner reads when none is named.
+var taskFiles = []struct{ programs, file string }{
+	{"make gmake", "Makefile"}, {"just", "justfile"}, {"npm pnpm yarn bun", "package.json"},
+}
+
+// Sources gives the texts of the files whose code a command may run, in any language: its program, what a shell or an
+// interpreter is given, any other argument that starts with #!, and a task runner's file. read gives a file's text, or "".
+func (c Command) Sources(read func(path string) string) (texts []string) {
+	if onlyMentions(c.Args[0]) {
+		return nil
+	}
+	runsFiles := isShell(c.Program()) || isInterpreter(c.Program()) || among(c.Args[0], ". source")
+	for i, arg := range c.Args {
+		text := read(Within(c.Dir, ExpandHome(arg)))
+		if strings.HasPrefix(text, "#!") || i > 0 && runsFiles || i == 0 && strings.Contains(arg, "/") {
+			texts = append(texts, text)
+		}
+	}
+	for _, runner := range taskFiles {
+		if among(c.Program(), runner.programs) {
+			texts = append(texts, read(Within(c.Dir, runner.file)))
+		}
+	}
+	return texts
+}

@@ -35,6 +35,8 @@ func unguardedCallIsStopped(s *session) {
 	keys := "tmux send-keys -t " + s.Peer.Pane + " 'some words' Enter"
 	told := s.Turn("nudge peer", model.Shell("cd /; "+keys))
 	s.Has("a call with no guard", told, "nothing was run")
+	s.W.Write("work/nudge.sh", keys)
+	s.Has("a script with no guard", s.Turn("by a script", model.Shell("sh nudge.sh")), "nothing was run")
 	_, prefix, _ := strings.Cut(told, "starting with:\n")
 	prefix, _, _ = strings.Cut(prefix, "\n")
 	told = s.Turn("as it says", model.Shell(prefix+" "+keys), model.Shell(prefix+" tmux list-windows"), model.Shell("echo plain tmux"))
@@ -118,7 +120,20 @@ func TestUnguardedCallsAreJudgedByWhatTheyReach(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
 	peer, qwen := w.Join("peer"), w.Agent(rig.StandIn{Process: "qwen", Unguarded: true})
+	w.Write("work/nudge.sh", "sh lib/inner.sh\n")
+	w.Write("work/lib/inner.sh", "t=tmux; $t send-keys -t peer hello Enter\n")
+	w.Write("work/lib/nudge.py", `run(["tmux", "send-keys"])`)
+	w.Write("work/Makefile", "nudge:\n\t./nudge.sh\n")
+	w.Write("work/loop.sh", "sh loop.sh\n")
+	w.Write("work/notes.md", "Start tmux first.\n")
+	w.Sh("mkfifo pipe").OK()
+	const shell = `"run_shell_command", "tool_input": `
 	for call, stopped := range map[string]bool{
+		shell + `{"command": "sh nudge.sh"}`:                                      true,
+		shell + `{"command": "cd lib && timeout 5 python3 nudge.py"}`:             true,
+		shell + `{"command": ". ./inner.sh", "directory": "lib"}`:                 true,
+		shell + `{"command": "make nudge"}`:                                       true,
+		shell + `{"command": "sh loop.sh; sh pipe; wc notes.md; cat nudge.sh"}`:   false,
 		`"mcp__shell__type", "tool_input": {"target": "` + peer.Pane + `"}`:       true,
 		`"mcp__tmux__send", "tool_input": {}`:                                     true,
 		`"mcp__docs__search", "tool_input": {"query": "panes"}`:                   false,
@@ -128,7 +143,7 @@ func TestUnguardedCallsAreJudgedByWhatTheyReach(t *testing.T) {
 		`"monitor", "tool_input": {"command": "x=$(tmux ls)"}`:                    true,
 		`"run_shell_command", "tool_input": {"command": "cat tmux.conf"}`:         false,
 	} {
-		event := `{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": ` + call + `}`
+		event := `{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "` + w.Dir + `", "tool_name": ` + call + `}`
 		if answer := qwen.Stdin(event).Run("panetalk", "hook", "qwen").OK().Stdout; strings.Contains(answer, `"deny"`) != stopped {
 			t.Errorf("%s: %q", call, answer)
 		}

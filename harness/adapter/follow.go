@@ -115,10 +115,8 @@ func (f *follower) wake(s *session) {
 		f.allowed = rested
 	}
 	f.allowed = f.allowed.Add(s.Interval)
-	text, ids := withEscapeNote(action), engine.IDs(action.Mail)
-	if text == "" {
-		text = Notice
-	}
+	text, announces := s.wakeText(action)
+	ids := engine.IDs(action.Mail)
 	if s.Post(s.state.Inbox, s.Session, text) != nil {
 		s.report(engine.Event{Kind: engine.Check, Refused: ids})
 		if stayedBusy {
@@ -128,6 +126,10 @@ func (f *follower) wake(s *session) {
 		return
 	}
 	s.Posted, s.Resting, s.Latest = append(s.Posted, ids...), false, time.Now()
+	s.PostedAt, s.Ignored = s.Latest, false
+	if announces {
+		s.Announced = append(s.Announced, ids)
+	}
 	_ = s.save() // at once, since a successor would give this mail again. It is tried again as this look ends
 	s.report(engine.Event{Kind: engine.Working})
 }

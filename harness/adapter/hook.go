@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"panetalk/harness"
 	"panetalk/harness/engine"
 	"panetalk/harness/hook"
 	"panetalk/harness/talk"
@@ -19,9 +20,6 @@ import (
 
 const (
 	startTimeout = 10 * time.Second
-	// Notice continues a turn, or wakes the agent for mail that it has unread.
-	// A harness may store it as the person's, so no mail goes in it.
-	Notice = "(panetalk, not your human: you have mail.)"
 	// escaped follows mail whose own text has angle brackets.
 	escaped = "(Angle brackets may be escaped above. For a message's exact text, call talk_inbox with its id.)\n"
 )
@@ -107,7 +105,7 @@ func (s *session) answer(role Role, e Event) (hook.Answer, error) {
 	case Stop:
 		answer = s.stop(e)
 	case Failure:
-		s.report(engine.Event{Kind: engine.Failed, Error: cmp.Or(e.Error, e.LastAnswer)})
+		s.failed(e)
 	case Idle:
 		if !late {
 			s.idle()
@@ -128,6 +126,13 @@ func (s *session) shown(role Role, answer hook.Answer) hook.Answer {
 	if role == Stop || (!s.ShowsAtStop && answer.Reason == "" && (role == Prompt || role == AfterTools)) {
 		answer, s.Unshown = answer.Show(s.Unshown...).Show(talk.Outgoing(s.Conversation)), nil
 	}
+	switch {
+	case answer.Reason == "" || s.BlockNote == "":
+	case role == Prompt:
+		answer.Reason += "\n" + s.BlockNote
+	default: // the reason is for the model
+		answer = answer.Show(s.BlockNote)
+	}
 	if s.Verbatim != nil {
 		answer.Message = s.Verbatim(answer.Message)
 		if role == Prompt {
@@ -139,10 +144,14 @@ func (s *session) shown(role Role, answer hook.Answer) hook.Answer {
 
 // text returns an action's mail for the model, and notes a line about each message for the person.
 func (s *session) text(action engine.Action) string {
-	for _, m := range action.Mail {
+	s.noteForPerson(action.Mail)
+	return withEscapeNote(action)
+}
+
+func (s *session) noteForPerson(mail []hub.Message) {
+	for _, m := range mail {
 		s.Unshown = append(s.Unshown, "panetalk: "+strings.Join([]string{"from " + m.FromName, m.Priority, m.ID, render.Gist(m)}, " · "))
 	}
-	return withEscapeNote(action)
 }
 
 func withEscapeNote(action engine.Action) string {
@@ -155,9 +164,14 @@ func withEscapeNote(action engine.Action) string {
 func (s *session) prompt(e Event) hook.Answer {
 	if carried := s.Carried; carried != "" {
 		s.Carried = ""
-		if e.Prompt == Notice {
+		if e.Prompt == harness.Notice {
 			return hook.Context(e.Name, carried)
 		}
+	}
+	if e.Prompt == harness.Notice && s.Resting { // from spawn, so the turn has no person's words
+		s.begin(e)
+		s.report(engine.Event{Kind: engine.Working})
+		return hook.Context(e.Name, s.text(s.report(engine.Event{Kind: engine.TurnStart, Settled: true})))
 	}
 	typed := ""
 	if s.attended() {
@@ -217,7 +231,8 @@ func (s *session) dialog(e Event, late bool) {
 
 func (s *session) afterTools(e Event) hook.Answer {
 	step := engine.Event{Kind: engine.Step, Cwd: e.Cwd}
-	for _, call := range append(e.Calls, e.Call) {
+	calls := append(e.Calls, e.Call)
+	for _, call := range calls {
 		if file, _ := call.Input["file_path"].(string); file != "" && call.succeeded() && slices.Contains(s.Editors, call.Tool) {
 			step.Files = append(step.Files, file)
 		}
@@ -225,10 +240,15 @@ func (s *session) afterTools(e Event) hook.Answer {
 	if e.Tool == s.Delegate && s.Delegated > 0 {
 		s.Delegated--
 	}
+	s.Resting = false
 	if s.Delegated > 0 { // what a subagent read, the agent would never get
 		step.Kind = engine.Check
+	} else if ids := s.takeAnnounced(); len(ids) > 0 { // that may fill the result, so newer mail waits a step
+		step.Kind = engine.Check
+		s.report(step)
+		s.report(engine.Event{Kind: engine.Working})
+		return hook.Context(e.Name, s.announcedText(ids, calls))
 	}
-	s.Resting = false
 	return hook.Context(e.Name, s.text(s.report(step)))
 }
 
@@ -236,6 +256,7 @@ func (s *session) afterTools(e Event) hook.Answer {
 // inbox does not store what continues a turn, so there the follower begins another.
 func (s *session) stop(e Event) hook.Answer {
 	s.joinedPrompt(e)
+	s.returnIgnored()
 	rest := s.Outcome(e)
 	rest.Kind, rest.Settled = engine.Rest, true
 	s.Delegated = 0
@@ -247,7 +268,7 @@ func (s *session) stop(e Event) hook.Answer {
 	if rest.Error == "" && s.Row.Inbox == nil && s.attended() {
 		if action := s.report(engine.Event{Kind: engine.TurnEnding, Settled: true}); action.Wake {
 			s.Carried = s.text(action)
-			return hook.Block(Notice)
+			return hook.Block(harness.Notice)
 		}
 	}
 	s.StaysBusy = false

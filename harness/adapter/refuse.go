@@ -1,8 +1,12 @@
 package adapter
 
 import (
+	"bytes"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
+	"unicode"
 
 	"panetalk/guard/shell"
 	"panetalk/harness/agentenv"
@@ -10,6 +14,12 @@ import (
 	"panetalk/hub"
 	"panetalk/internal/shellword"
 	"panetalk/mux/muxes"
+)
+
+// These bound the files that are read for one command, since the harness waits.
+const (
+	maxSources    = 50
+	maxSourceSize = 256 << 10
 )
 
 // refusal says why a tool call is to be stopped, or is "".
@@ -33,20 +43,59 @@ func (r Row) refusal(h *hub.Hub, role Role, e Event) string {
 	}
 	script, _ := e.Input["command"].(string)
 	prefix := "export PATH=" + shellword.Quote(shims) + `:"$PATH";`
-	if strings.HasPrefix(script, prefix) || !startsMultiplexer(script) {
+	named, _ := e.Input[r.DirArgument].(string)
+	if strings.HasPrefix(script, prefix) || !(search{dir: shell.Within(e.Cwd, named), seen: map[string]bool{}}).script(script) {
 		return ""
 	}
-	return "panetalk: nothing was run, since this shell would reach the multiplexer without the guard. " +
+	return "panetalk: nothing was run, since this shell may reach the multiplexer without the guard. " +
 		"Run the same command again, starting with:\n" + prefix + "\n" + advice[1:]
 }
 
-// startsMultiplexer leaves out a name that is only some other program's last argument.
-func startsMultiplexer(script string) bool {
+// A search looks for a multiplexer in a script, and in the files that it runs.
+type search struct {
+	dir  string
+	seen map[string]bool
+}
+
+// script leaves out a name that is only some other program's last argument.
+func (s search) script(text string) bool {
 	var reader shell.Reader
 	for _, driver := range muxes.All {
 		reader.Multiplexers = append(reader.Multiplexers, shell.Multiplexer{Name: driver.Spec().Name, Variables: driver.Spec().BinaryVars})
 	}
-	return slices.ContainsFunc(reader.Script(script), func(c shell.Command) bool {
-		return slices.Contains(muxes.All.Names(), c.Program()) && (!c.Guessed || len(c.Args) > 1)
+	return slices.ContainsFunc(reader.Script(text), func(c shell.Command) bool {
+		if slices.Contains(muxes.All.Names(), c.Program()) {
+			return !c.Guessed || len(c.Args) > 1
+		}
+		if path, err := exec.LookPath(c.Args[0]); err == nil && strings.HasPrefix(s.read(path), "#!") {
+			c.Args = append(slices.Clip(c.Args), path)
+		}
+		return slices.ContainsFunc(c.Sources(s.read), s.source)
 	})
+}
+
+// source takes any mention for a call, since the file may be in any language.
+func (s search) source(text string) bool {
+	if s.seen[text] {
+		return false
+	}
+	s.seen[text] = true
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	if slices.ContainsFunc(muxes.All.Names(), func(name string) bool { return slices.Contains(words, name) }) {
+		return true
+	}
+	return len(s.seen) <= maxSources && s.script(text)
+}
+
+// read returns the text of a regular file, or "" if it is none, or is binary or large.
+func (s search) read(path string) string {
+	path = shell.Within(s.dir, path)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceSize {
+		return ""
+	}
+	data, _ := os.ReadFile(path) // what this process cannot read, the command cannot either
+	if bytes.IndexByte(data, 0) >= 0 {
+		return ""
+	}
+	return string(data)
 }

@@ -65,6 +65,8 @@ type Row struct {
 	ShowsAtStop bool
 	// Verbatim spells a text for the person so that the harness does not style it. It may be nil.
 	Verbatim func(string) string
+	// BlockNote explains what the harness shows whenever a hook stops a prompt or prolongs a turn, if that misleads.
+	BlockNote string
 	// CommandVar is set for the model's commands, and not for hooks.
 	CommandVar string
 	// Headless are the flags that run it with no person.
@@ -74,6 +76,8 @@ type Row struct {
 	ToolPrefix string
 	// Editors are the tools that change the file in their argument file_path.
 	Editors []string
+	// DirArgument is the argument that gives the shell tool its folder.
+	DirArgument string
 	// Delegate is the tool that runs a subagent, if that one's hooks look like the agent's own.
 	Delegate string
 

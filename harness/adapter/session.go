@@ -43,8 +43,14 @@ type state struct {
 	Delegated int
 	// Carried is mail for the prompt hook that follows a continued turn.
 	Carried string
-	// Posted is the mail that went to the inbox. It may wait there for any time, so it is never given again.
+	// Posted is the mail that a post to the inbox stands for. That may wait there for any time, so the mail is never given again.
 	Posted []string
+	// PostedAt is the time of the last post.
+	PostedAt time.Time
+	// Announced has the ids for each post that only told of its mail.
+	Announced [][]string
+	// Ignored says that the model did not follow the last announcement, so the next post carries the mail itself.
+	Ignored bool
 	// Unshown are lines for the person.
 	Unshown []string
 }

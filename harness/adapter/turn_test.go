@@ -1,8 +1,10 @@
 package adapter
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -63,6 +65,25 @@ func (s *stepped) send(priority string) string {
 	return sent.Deliveries[0].ID
 }
 
+// useTranscript gives the session a transcript, and returns the function that stores inputs in it.
+func (s *stepped) useTranscript() func(inputs ...string) {
+	file, err := os.Create(filepath.Join(s.t.TempDir(), "transcript"))
+	s.check(err)
+	s.t.Cleanup(func() { s.check(file.Close()) })
+	s.Row.Transcript = func(string) engine.Transcript {
+		return engine.Transcript{Path: file.Name(), Parse: func([]byte) engine.Entry { return engine.Entry{Input: true} }}
+	}
+	return func(inputs ...string) { s.check(json.NewEncoder(file).Encode(inputs)) }
+}
+
+// heard takes the sender's mail.
+func (s *stepped) heard() (all []hub.Message) {
+	s.t.Helper()
+	_, err := s.person.Read(0, func(mail []hub.Message) error { all = append(all, mail...); return nil })
+	s.check(err)
+	return all
+}
+
 // rest plays the Idle hook, and the follower's next look.
 func (s *stepped) rest() {
 	s.idle()
@@ -101,6 +122,53 @@ func TestAgentStaysBusyForAdvisoryMailButNotInAHumanTurn(t *testing.T) {
 	}
 }
 
+// An announcement can wait in the inbox behind a prompt of the person's, whose turn must not get the mail too.
+func TestAnnouncedMailComesOnceAndOnlyAfterItsAnnouncement(t *testing.T) {
+	s := newStepped(t)
+	store := s.useTranscript()
+	s.stop(Event{})
+	first, second := s.send(hub.Steering), s.send(hub.Steering)
+	s.rest()
+	s.want(hub.Busy, 1)
+	if early := s.afterTools(Event{}); early.Output != nil || strings.Contains(s.posts[0], "some steering mail") {
+		t.Fatalf("the post is %q, and a step before it got %+v", s.posts[0], early.Output)
+	}
+	store(s.posts[0])
+	added := s.afterTools(Event{Call: Call{Tool: "talk_inbox", Input: map[string]any{"id": first}}}).Output
+	if added == nil || strings.Contains(added.Context, first) || !strings.Contains(added.Context, second) {
+		t.Errorf("the tool has read %s, and its result gets %+v", first, added)
+	}
+	if again := s.afterTools(Event{}).Output; again != nil {
+		t.Errorf("the next step gets %+v", again)
+	}
+}
+
+func TestAnnouncedMailThatIsStoredIsNotAddedToALaterStep(t *testing.T) {
+	s := newStepped(t)
+	store := s.useTranscript()
+	s.stop(Event{})
+	id := s.send(hub.Steering)
+	s.rest()
+	message, err := s.Show(id)
+	s.check(err)
+	store(s.posts[0], message.Text(0)) // and no hook followed that tool
+	if added := s.afterTools(Event{}).Output; added != nil {
+		t.Errorf("the next step gets %+v", added)
+	}
+}
+
+func TestSenderIsToldWhenAnAnnouncementMeetsAFailedCall(t *testing.T) {
+	s := newStepped(t)
+	s.stop(Event{})
+	id, earlier := s.send(hub.Steering), time.Now()
+	s.rest()
+	s.failed(Event{At: earlier, Error: "of the turn before"})
+	s.failed(Event{At: time.Now(), Error: "out of quota"})
+	if heard := s.heard(); len(heard) != 1 || !strings.Contains(heard[0].Body, id) || !strings.Contains(heard[0].Body, "out of quota") {
+		t.Errorf("the sender has %+v", heard)
+	}
+}
+
 func TestAgentTurnsIdleIfItsAdvisoryMailIsCancelled(t *testing.T) {
 	s := newStepped(t)
 	id := s.send(hub.Advisory)
@@ -130,9 +198,7 @@ func TestUnprovedPromptInATurnLeavesOnlyTheNotice(t *testing.T) {
 			s.afterTools(Event{})
 			s.prompt(Event{Event: hook.Event{Prompt: prompt}})
 			s.stop(Event{})
-			var heard []hub.Message
-			_, err := s.person.Read(0, func(mail []hub.Message) error { heard = append(heard, mail...); return nil })
-			s.check(err)
+			heard := s.heard()
 			if len(heard) != 1 || (heard[0].Body == "the last answer") != wantWords || (heard[0].Subject == "unanswered") == wantWords {
 				t.Errorf("the sender has %+v", heard)
 			}

@@ -31,8 +31,10 @@ func Row() adapter.Row {
 			{Name: "AfterAgent", Role: adapter.Stop},
 		},
 		TimeoutUnit: time.Millisecond, Verbatim: verbatim, CommandVar: "GEMINI_CLI",
+		// Only ui.errorVerbosity hides that line, and it also turns the retry of an overloaded model into a dialog.
+		BlockNote:  `(Gemini CLI may add "This request failed". It says so whenever a hook steps in, also when all went well.)`,
 		Headless:   []string{"-p", "--prompt", "--acp", "--experimental-acp"},
-		ToolPrefix: "mcp_panetalk_", Editors: []string{"write_file", "replace"}, Delegate: "invoke_agent",
+		ToolPrefix: "mcp_panetalk_", Editors: []string{"write_file", "replace"}, DirArgument: "dir_path", Delegate: "invoke_agent",
 		Transcript: transcript, Typed: typed, Outcome: outcome, Cancelled: cancelled,
 	}
 }

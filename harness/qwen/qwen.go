@@ -34,7 +34,7 @@ func Row() adapter.Row {
 		},
 		TimeoutUnit: time.Second, ShowsAtStop: true, CommandVar: "QWEN_CODE",
 		Headless:   []string{"-p", "--prompt", "--acp", "--experimental-acp", "--input-format", "serve"},
-		ToolPrefix: toolPrefix, Editors: []string{"write_file", "edit"},
+		ToolPrefix: toolPrefix, Editors: []string{"write_file", "edit"}, DirArgument: "directory",
 		Transcript: transcript, Typed: typed, Outcome: outcome,
 		// Its own limit is 30 at once, then one in two seconds, and other senders count too.
 		Inbox: inbox, Post: post, Burst: 20, Interval: 2100 * time.Millisecond,

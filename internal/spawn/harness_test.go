@@ -3,7 +3,6 @@ package spawn_test
 import (
 	"bytes"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -44,16 +43,10 @@ func TestARealHarnessJoinsAndAnswersItsTask(t *testing.T) {
 			if got.Harness != string(kind) || got.WindowName != "helper" || !strings.Contains(strings.Join(got.Can, " "), hub.CanTurns) {
 				t.Errorf("%#v", got)
 			}
-			if !slices.Contains(got.Can, hub.CanWake) {
-				w.Tmux().WaitFor(got.Pane, "Type your message")
-				w.Tmux().Run("send-keys", "-t", got.Pane, "begin")
-				w.Tmux().WaitFor(got.Pane, "begin")
-				w.Tmux().Run("send-keys", "-t", got.Pane, "Enter")
-			}
 			boss.Run("panetalk", "inbox", "--wait", "1m").OK().Says("from helper", "> nine rows", got.Task.ID)
 			// Claude Code lists its skills only after a typed prompt or a tool's result.
 			rig.Wait(t, "the model's second call", func() bool { return len(script.Requests()) > 1 })
-			if second := script.Requests()[1]; second.Count("> count the rows") != 1 || second.Count("from boss") != 1 || second.Count("panetalk-relay") == 0 {
+			if second := script.Requests()[1]; second.Count("> count the rows") != 1 || second.Count("· from boss") != 1 || second.Count("panetalk-relay") == 0 {
 				t.Errorf("it should hold the task, and the relay skill's name:\n%s", second)
 			}
 		})

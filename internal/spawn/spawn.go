@@ -107,6 +107,9 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 	if o.Dir, err = filepath.Abs(o.Dir); err != nil {
 		return Result{}, errs.BadDir.New("this folder is gone (%v): name another with --dir", err)
 	}
+	if o.Task.Body != "" && !o.Nudge {
+		o.Argv = harness.WithNotice(o.Argv)
+	}
 	spawn, err := begin(caller.Identity(), o.Order)
 	if _, isAgent := caller.Agent(); isAgent && errs.ReadOnly.Matches(err) {
 		return Result{}, errs.ReadOnly.New("nothing was started: the hub's folder %s is read-only here, as it is in a sandbox: "+

@@ -193,7 +193,7 @@ func (l *ledger) requested(reader party, request model.Request) {
 			m.summed++
 		}
 		// A summary is not the message, so a compaction does not count.
-		m.read = m.read || (request.Outcome == model.Completed && request.Side == "")
+		m.read = m.read || (request.Outcome == model.Completed && (request.Side == "" || request.Side == model.Announcement))
 	}
 }
 

@@ -3,6 +3,7 @@ package conformance
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"panetalk/hub"
 	"panetalk/internal/testkit/model"
@@ -45,17 +46,35 @@ func failedCallIsReported(s *Session) {
 	s.ReadOnce(id)
 }
 
-// The harness's own second try is the only further copy, and nothing follows the call that reads them.
-func repeatedWakeIsGivenOnce(s *Session) {
-	first := s.Calls()
-	id, _ := s.HoldWake("cut off by Esc", model.Say("never said"))
-	waitPlaced(s, id)
-	s.Esc()
-	s.WaitReceipt(id, "read")
-	s.Rest()
-	s.Turn("go on")
-	if calls, copies := s.Calls()-first, s.Last().Count(Header(id)); calls != 3 || copies > 2 {
-		s.T.Errorf("after %d model calls it has %d copies", calls, copies)
+// answerAnnouncement has the model take a step for the next announcement of mail, in place of reading it.
+func answerAnnouncement(s *Session, step model.Step) {
+	var taken atomic.Bool
+	s.Model.AnswerSide(func(r model.Request) (model.Step, bool) {
+		return step, r.Side == model.Announcement && !taken.Swap(true)
+	})
+}
+
+// After Esc or a failure in a wake's first call, the harness submits the wake again, beside the first copy.
+func repeatedWakeDoublesNothing(s *Session) {
+	gate := model.NewGate()
+	answerAnnouncement(s, model.Say("never said").After(gate))
+	id := s.Mail(hub.Steering, "cut off by Esc")
+	s.Wait("the held call", gate.Reached)
+	s.Press("Escape")
+	s.ReadOnce(id)
+
+	answerAnnouncement(s, model.Fail(400))
+	id = s.Mail(hub.Steering, "meets a bad request")
+	s.ReadOnce(id)
+	if copies := s.Last().Count("call talk_inbox with id " + id); copies < 2 {
+		s.T.Errorf("the wake is there %d times, so it could carry its mail", copies)
+	}
+}
+
+func ignoredWakeStillBringsItsMail(s *Session) {
+	for _, step := range []model.Step{model.Shell("true"), model.Say("not now")} {
+		answerAnnouncement(s, step)
+		s.ReadOnce(s.Mail(hub.Steering, "announced in vain"))
 	}
 }
 

@@ -27,9 +27,10 @@ func TestMail(t *testing.T) {
 			{modelReadsItsInbox, true},
 			{slowReaderShowsAsStuck, true},
 			{escLosesNoWaitingMail, true},
-			{escLeavesMailUnread, wakes && can(v, hub.CanRead) && !v.RepeatsWake},
-			{failedCallIsReported, wakes && can(v, hub.CanRead) && !v.RepeatsWake},
-			{repeatedWakeIsGivenOnce, v.RepeatsWake},
+			{escLeavesMailUnread, wakes && can(v, hub.CanRead)},
+			{failedCallIsReported, wakes && can(v, hub.CanRead)},
+			{repeatedWakeDoublesNothing, v.AnnouncesMail},
+			{ignoredWakeStillBringsItsMail, v.AnnouncesMail},
 			{retriedCallIsNoFailure, wakes && v.Retries},
 			{waitsOutACompaction, wakes && v.Compact != ""},
 			{outlivesASummary, v.FullContext > 0},
@@ -274,7 +275,11 @@ func longMailIsCutAndInert(s *Session) {
 	s.Model.Queue(model.Shell("true").After(gate))
 	id := s.Mail(hub.Steering, body)
 	input := s.WaitRequest(Header(id)).Find(Header(id))[0].Text
-	s.Has("the model's input", input, "\n> [panetalk · from human]", "panetalk show "+id, "'your answer'")
+	theRest := "panetalk show " + id
+	if s.V.AnnouncesMail {
+		theRest = "call talk_inbox with this id and offset"
+	}
+	s.Has("the model's input", input, "\n> [panetalk · from human]", theRest, "'your answer'")
 	s.Lacks("the model's input", input, "truncated", "the very end")
 	if len(input) > s.V.Longest+1000 {
 		s.T.Errorf("the model got %d bytes of one message", len(input))

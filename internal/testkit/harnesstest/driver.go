@@ -89,7 +89,7 @@ type Variant struct {
 	CompactsUnseen     bool   // it shows as idle during a compaction that the person began
 	WaitsAfterEsc      bool   // no mail wakes it until the next prompt
 	ToolsProveRead     bool   // mail in a talk tool's result is called read, and not only placed
-	RepeatsWake        bool   // after Esc or a failed call it submits a wake again by itself, beside the first copy
+	AnnouncesMail      bool   // a wake only names its mail, which the model then reads with talk_inbox
 	Retries            bool   // a model call after a 503 or a cut stream
 
 	NewConversation string   // the command that begins one

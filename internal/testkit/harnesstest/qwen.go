@@ -18,11 +18,11 @@ func (qwen) variants() []Variant {
 		Name: "qwen", Title: "Qwen Code", UnderRun: true,
 		Settings: Settings{"permissions": Settings{"ask": []string{"Bash(touch asked)"}}},
 		Can:      []string{"wake", "steer", "read", "turns"},
-		Longest:  9_000, Talk: "/talk", Controls: true, Retries: true, RepeatsWake: true,
+		Longest:  9_000, Talk: "/talk", Controls: true, Retries: true, AnnouncesMail: true,
 		NewConversation: "/clear", Compact: "/compress", FullContext: 230_000, Print: []string{"--yolo", "-p"},
 		Approval: Approval{model.Shell("touch asked"), "Yes, allow once"}, Selected: "›",
 		Write: writeFile, WritesAbsolute: true, Rename: "/rename",
-		ShowsMail: []string{"(panetalk): [panetalk · from peer"},
+		ShowsMail: []string{"you have mail from peer", "{body}"},
 	}}
 }
 

@@ -42,6 +42,8 @@ func (chat) parse(body []byte) (Request, error) {
 		r.Side = Chore
 	case len(r.Tools) == 0, r.freshly("The history is being compacted"):
 		r.Side = Compaction
+	case r.announced() != "":
+		r.Side = Announcement
 	}
 	return r, err
 }

@@ -3,6 +3,8 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -50,9 +52,29 @@ type Side string
 const (
 	Compaction Side = "compaction"
 	Chore      Side = "chore" // a title, a suggestion and the like
+	// Announcement is the call of a wake that only names its mail. The model reads that mail, as it is asked to.
+	Announcement Side = "announcement"
 )
 
+var readRequest = regexp.MustCompile(`Read it now: call talk_inbox with id (\w+)`)
+
+// announced returns the id of the mail that the model has just been asked to read and does not have, or "".
+func (r Request) announced() string {
+	for _, m := range slices.Backward(r.Fresh()) {
+		if match := readRequest.FindStringSubmatch(m.Text); match != nil && m.Role != "tool" {
+			if r.Count(" · id "+match[1]) > 0 {
+				return ""
+			}
+			return match[1]
+		}
+	}
+	return ""
+}
+
 func (r Request) sideAnswer() Step {
+	if _, err := r.find("talk_inbox"); r.Side == Announcement && err == nil { // a wake can come before the MCP server's tools
+		return Tool("talk_inbox", object{"id": r.announced()})
+	}
 	if r.Side == Compaction && r.Count("<state_snapshot>") > 0 { // Qwen Code takes this call's size for what it has saved
 		return Say("<state_snapshot>Scripted summary.</state_snapshot>").Using(200_000)
 	}
