@@ -303,5 +303,5 @@ func (p *pick) hints() string {
 	case p.at() < 0:
 		return hints(p.width, "↑↓", "choose", "esc", "close")
 	}
-	return hints(p.width, "enter", "write", "ctrl+g", "go to pane", "↑↓", "choose", "esc", "close")
+	return hints(p.width, "enter", "write", "ctrl+l", "go to pane", "↑↓", "choose", "esc", "close")
 }
