@@ -134,7 +134,7 @@ func (p *program) usable(name string) bool {
 	}
 	target, _ := os.Readlink(p.path)
 	p.shim = isText(head) || target != "" && !strings.HasPrefix(filepath.Base(target), name)
-	return !p.shim || !p.calledUs()
+	return !p.shim || !p.calledUs(isText(head) || bytes.HasPrefix(head, []byte("#!")))
 }
 
 func readHead(path string, buffer []byte) []byte {

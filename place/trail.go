@@ -34,25 +34,28 @@ func leaveTrail(shim string) {
 }
 
 // calledUs reports whether this process was started by the shim. Some shims
-// close descriptors for their children; those still show as a near ancestor.
-func (p *program) calledUs() bool {
-	// A pane is a session of its own. The shim that started its server did not call us.
-	own, _ := unix.Getsid(0)
-	near := slices.DeleteFunc(climb(os.Getpid(), 1+shimDepth), func(ancestor Process) bool {
-		session, _ := unix.Getsid(ancestor.PID)
-		return session != own
-	})
+// close descriptors for their children; a script still shows as a near ancestor.
+func (p *program) calledUs(script bool) bool {
 	for fd := firstTrail; fd < firstTrail+maxTrails; fd++ {
 		var stat unix.Stat_t
 		if unix.Fstat(fd, &stat) != nil || idOf(&stat) != p.file {
 			continue
 		}
-		if pid, err := unix.Seek(fd, 0, io.SeekCurrent); err == nil && indexOf(near, int(pid)) >= 0 {
+		if pid, err := unix.Seek(fd, 0, io.SeekCurrent); err == nil && indexOf(nearAncestors(), int(pid)) >= 0 {
 			return true
 		}
 	}
-	return slices.ContainsFunc(near, func(ancestor Process) bool {
-		script, ok := programAt(ancestor.Script())
-		return ok && script.file == p.file
+	return script && slices.ContainsFunc(nearAncestors(), func(ancestor Process) bool {
+		running, ok := programAt(ancestor.Script())
+		return ok && running.file == p.file
+	})
+}
+
+// nearAncestors leaves out other sessions. A pane is one of its own, and the shim that started its server did not call us.
+func nearAncestors() []Process {
+	own, _ := unix.Getsid(0)
+	return slices.DeleteFunc(climb(os.Getpid(), 1+shimDepth), func(ancestor Process) bool {
+		session, _ := unix.Getsid(ancestor.PID)
+		return session != own
 	})
 }

@@ -30,7 +30,7 @@ func rosterCommand() *cobra.Command {
 	command := hubCommand("roster", "List the live agents", cobra.NoArgs, func(c call) error {
 		agents, err := c.hub.Roster(all)
 		return c.report(agents, err, func() string {
-			for _, line := range versions.Warnings(versions.InUse(agents)) {
+			for _, line := range versions.Warnings(versions.InUse(c.hub, agents)) {
 				cli.Warn(line)
 			}
 			head, rows, _ := strings.Cut(render.Roster(agents), "\n")

@@ -54,6 +54,7 @@ var frequent = map[string]func() *cobra.Command{
 	"send":    func() *cobra.Command { return testable(sendCommand()) },
 	"reply":   func() *cobra.Command { return testable(replyCommand()) },
 	"inbox":   func() *cobra.Command { return testable(inboxCommand()) },
+	"roster":  func() *cobra.Command { return testable(rosterCommand()) },
 	"status":  statusCommand,
 	"version": versionCommand,
 }

@@ -91,7 +91,7 @@ func Urgency(c *identity.Caller, shown ...Message) string {
 func Watch(ctx context.Context, c *identity.Caller) <-chan struct{} {
 	go func() {
 		// The first use of a type in JSON is slow, and is better spent waiting than waking.
-		disk.JSON([]any{mailbox.Header{}, mailbox.Receipt{}, store.Event{}, Message{}, store.Activity{}})
+		disk.JSON([]any{mailbox.Receipt{}, Message{}, store.Activity{}})
 		timer := time.NewTicker(delivery.SweepWhileWaiting)
 		defer timer.Stop()
 		for {

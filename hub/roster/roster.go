@@ -26,14 +26,15 @@ func Recorded(h *store.Store, all bool) ([]profile.Agent, error) {
 
 // Describe returns the live agents among some records, or all of them, in the order of the roster.
 func Describe(h *store.Store, records []*directory.Record, all bool) []profile.Agent {
-	agents := []profile.Agent{}
-	for _, r := range records {
-		if agent := identity.Describe(h, r); all || agent.State != profile.Offline {
+	leftOut := func(agent profile.Agent) bool { return !all && agent.State == profile.Offline }
+	agents := slices.DeleteFunc(inParallel(records, func(r *directory.Record) profile.Agent {
+		agent := identity.Describe(h, r)
+		if !leftOut(agent) {
 			addWork(h, r, &agent)
 			agent.Mail = h.WaitingCount(r)
-			agents = append(agents, agent)
 		}
-	}
+		return agent
+	}), leftOut)
 	slices.SortFunc(agents, func(a, b profile.Agent) int {
 		return cmp.Or(cmp.Compare(a.Machine, b.Machine), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Session, b.Session),
 			cmp.Compare(len(a.Window), len(b.Window)), cmp.Compare(a.Window, b.Window),

@@ -2,7 +2,9 @@ package roster
 
 import (
 	"context"
+	"runtime"
 	"slices"
+	"sync"
 
 	"panetalk/harness"
 	"panetalk/hub/identity"
@@ -21,8 +23,8 @@ func Survey(h *store.Store) ([]*directory.Record, error) {
 	}
 	var places []place.Place
 	live := map[place.ID][]*directory.Record{}
-	for _, r := range records {
-		if r.Life() == place.Alive || identity.Contained(r) {
+	for i, alive := range inParallel(records, func(r *directory.Record) bool { return r.Life() == place.Alive }) {
+		if r := records[i]; alive || identity.Contained(r) {
 			live[r.Process] = append(live[r.Process], r)
 			places = append(places, r.Place)
 		}
@@ -31,8 +33,12 @@ func Survey(h *store.Store) ([]*directory.Record, error) {
 		joined: live, leaves: leavesOf(live), anyContained: slices.ContainsFunc(records, identity.Contained),
 		moreHarnesses: h.Rules().Guard.Agents, seen: map[place.ID]sighting{}, projects: map[string][2]string{},
 	}
-	for _, pane := range muxes.All.Survey(context.Background(), places...) {
-		s.add(pane)
+	for _, sightings := range inParallel(muxes.All.Survey(context.Background(), places...), s.lookIn) {
+		for _, seen := range sightings {
+			if other, twice := s.seen[seen.id]; !twice || seen.depth < other.depth {
+				s.seen[seen.id] = seen
+			}
+		}
 	}
 	for id, sighting := range s.seen {
 		where := s.placeOf(h, sighting)
@@ -50,7 +56,27 @@ func Survey(h *store.Store) ([]*directory.Record, error) {
 	return records, nil
 }
 
+// inParallel maps a list on all cores, since a roster makes some dozens of system calls for each agent.
+func inParallel[T, R any](items []T, do func(T) R) []R {
+	const worthACore = 8 // items
+	results, workers := make([]R, len(items)), min(runtime.GOMAXPROCS(0), 1+len(items)/worthACore)
+	share := func(first int) {
+		for i := first; i < len(items); i += workers {
+			results[i] = do(items[i])
+		}
+	}
+	var others sync.WaitGroup
+	for first := 1; first < workers; first++ {
+		others.Go(func() { share(first) })
+	}
+	share(0)
+	others.Wait()
+	return results
+}
+
 type sighting struct {
+	id      place.ID // as the process knows itself, if it is in a container
+	cwd     string
 	process place.Process
 	pane    mux.Pane
 	depth   int // how many processes its pane has; the innermost of nested panes has fewest
@@ -59,7 +85,7 @@ type sighting struct {
 // A survey is one look through all panes.
 type survey struct {
 	joined        map[place.ID][]*directory.Record
-	leaves        map[place.ID]bool
+	leaves        map[int]place.ID
 	anyContained  bool
 	moreHarnesses []string
 	seen          map[place.ID]sighting
@@ -68,8 +94,8 @@ type survey struct {
 
 // leavesOf returns the joined harnesses in whose shells no other agent has joined.
 // Nothing below them matters, and listing the children of their many threads would cost more than all the rest.
-func leavesOf(joined map[place.ID][]*directory.Record) map[place.ID]bool {
-	hosts, leaves := map[string]bool{}, map[place.ID]bool{}
+func leavesOf(joined map[place.ID][]*directory.Record) map[int]place.ID {
+	hosts, leaves := map[string]bool{}, map[int]place.ID{}
 	for _, records := range joined {
 		for _, r := range records {
 			hosts[r.Within] = true
@@ -77,32 +103,33 @@ func leavesOf(joined map[place.ID][]*directory.Record) map[place.ID]bool {
 	}
 	for id, records := range joined {
 		r := records[0]
-		leaves[id] = r.Conversation != "" && !r.Wraps && !slices.ContainsFunc(r.Addresses(), func(a string) bool { return hosts[a] })
+		if r.Conversation != "" && !r.Wraps && !slices.ContainsFunc(r.Addresses(), func(a string) bool { return hosts[a] }) {
+			leaves[id.PID] = id
+		}
 	}
 	return leaves
 }
 
 // processesIn lists a pane's processes as [harness.Below] does, down to the leaves.
 func (s *survey) processesIn(pane mux.Pane) []place.Process {
-	root, err := place.Find(pane.PID)
-	if err != nil {
-		return nil
+	if s.leaves[pane.PID] != (place.ID{}) {
+		if root, err := place.Find(pane.PID); err == nil && root.ID == s.leaves[root.PID] {
+			return []place.Process{root}
+		}
 	}
-	processes := []place.Process{root}
-	if !s.leaves[root.ID] {
-		place.Below(pane.PID, harness.Shared, func(p place.Process) bool {
-			processes = append(processes, p)
-			return s.leaves[p.ID]
-		})
-	}
-	return processes
+	var below []place.Process
+	tree := place.Below(pane.PID, harness.Shared, func(p place.Process) bool {
+		below = append(below, p)
+		return s.leaves[p.PID] == p.ID
+	})
+	return slices.Concat(tree[:min(1, len(tree))], below)
 }
 
-// add notes the joined agents in a pane, and its first harness. Any further
+// lookIn returns the joined agents in a pane, and its first harness. Any further
 // harness that has not joined is that one's helper, and no colleague.
-func (s *survey) add(pane mux.Pane) {
+func (s *survey) lookIn(pane mux.Pane) (sightings []sighting) {
 	if pane.PID == 0 {
-		return
+		return nil
 	}
 	processes, joined := s.processesIn(pane), s.joined
 	harnesses := harness.Agents(processes, s.moreHarnesses...)
@@ -111,18 +138,16 @@ func (s *survey) add(pane mux.Pane) {
 		if s.anyContained && joined[id] == nil && joined[process.Inner()] != nil {
 			id = process.Inner()
 		}
-		if (!first && joined[id] == nil) || harness.Shared(process) {
-			continue
-		}
-		if other, twice := s.seen[id]; !twice || len(processes) < other.depth {
-			s.seen[id] = sighting{process, pane, len(processes)}
+		if (first || joined[id] != nil) && !harness.Shared(process) {
+			sightings = append(sightings, sighting{id, process.Cwd(), process, pane, len(processes)})
 		}
 	}
+	return sightings
 }
 
 func (s *survey) placeOf(h *store.Store, seen sighting) place.Place {
 	where := seen.pane.Place
-	where.Machine, where.Cwd = h.Machine(), seen.process.Cwd()
+	where.Machine, where.Cwd = h.Machine(), seen.cwd
 	project, known := s.projects[where.Cwd]
 	if !known {
 		project[0], project[1] = place.Project(where.Cwd)

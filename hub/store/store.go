@@ -50,6 +50,8 @@ type home struct {
 // Open opens the folder that the environment names, and makes it if there is none. timeout bounds each wait
 // for a lock, five seconds if it is 0. warn, unless nil, is told of trouble that did not stop the work.
 func Open(timeout time.Duration, warn func(string)) (*Store, error) {
+	// The first use of a type in JSON is slow, so another core does that while this one finds out who is calling.
+	go disk.JSON([]any{directory.Record{}, mailbox.Header{}, Event{}})
 	dir, rulesFile, err := folders()
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 func (e *checker) versions(h *hub.Hub, found []versions.Installed) {
 	if h != nil {
 		agents, _ := h.Roster(false) // the check of agents reports a failure
-		for _, used := range versions.InUse(agents) {
+		for _, used := range versions.InUse(h, agents) {
 			same := func(i versions.Installed) bool {
 				return i.Name == used.Name && (i.Version == used.Version || used.Version == "")
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/store/disk"
 	"panetalk/mux"
 	"panetalk/place"
 )
@@ -31,15 +33,11 @@ const (
 func OnPath(programs []Program, mayRun bool) []Installed {
 	ctx, cancel := context.WithTimeout(context.Background(), askTimeout)
 	defer cancel()
-	return onPath(ctx, programs, func(Program) bool { return mayRun })
-}
-
-func onPath(ctx context.Context, programs []Program, mayRun func(Program) bool) []Installed {
 	found := make([]Installed, len(programs))
 	var asking sync.WaitGroup
 	for i, program := range programs {
 		if path, err := place.Real(program.Name); err == nil {
-			asking.Go(func() { found[i] = Installed{program, program.version(ctx, path, mayRun(program))} })
+			asking.Go(func() { found[i] = Installed{program, program.version(ctx, path, mayRun)} })
 		}
 	}
 	asking.Wait()
@@ -47,33 +45,55 @@ func onPath(ctx context.Context, programs []Program, mayRun func(Program) bool) 
 }
 
 // InUse returns the harnesses of this machine's live agents, and the multiplexers that they are in. It runs no harness.
-func InUse(agents []hub.Agent) (found []Installed) {
+func InUse(h *hub.Hub, agents []hub.Agent) (found []Installed) {
 	agents = slices.DeleteFunc(slices.Clone(agents), func(a hub.Agent) bool { return a.PID == 0 || a.State == hub.Offline })
-	var byPath []Program
+	ctx, cancel := context.WithTimeout(context.Background(), rosterTimeout)
+	defer cancel()
 	for _, program := range Table() {
+		var files []string
 		lookOnPath := false
 		for _, agent := range agents {
 			if agent.Harness == program.Name {
-				path := programFile(agent.PID)
-				found = append(found, Installed{program, program.fromFiles(path)})
-				lookOnPath = lookOnPath || place.IsInterpreter(path) // it has overwritten its arguments with a title
+				files = append(files, programFile(agent.PID))
 			}
 			lookOnPath = lookOnPath || agent.Mux == program.Name
 		}
-		if lookOnPath {
-			byPath = append(byPath, program)
+		slices.Sort(files)
+		for _, path := range slices.Compact(files) {
+			found = append(found, Installed{program, program.fromFiles(path)})
+			lookOnPath = lookOnPath || place.IsInterpreter(path) // it has overwritten its arguments with a title
+		}
+		if !lookOnPath {
+			continue
+		}
+		if path, err := place.Real(program.Name); err == nil {
+			found = append(found, program.remembered(ctx, h.Store().PluginFile("version-"+program.Name), path))
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), rosterTimeout)
-	defer cancel()
-	return append(found, onPath(ctx, byPath, func(p Program) bool { return p.driver != nil })...)
+	return found
+}
+
+// remembered returns the version at a path. Asking a multiplexer would cost more than the rest of a roster, so a
+// tested version is kept in a note until the file changes, and for an hour at most, since a shim may pick another.
+func (p Program) remembered(ctx context.Context, note, path string) Installed {
+	info, err := os.Stat(path)
+	if err != nil || p.driver == nil {
+		return Installed{p, p.fromFiles(path)}
+	}
+	file := fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano(), time.Now().Truncate(time.Hour).Unix())
+	kept, _ := os.Readlink(note)
+	if version, same := strings.CutPrefix(kept, file); same {
+		return Installed{p, version}
+	}
+	installed := Installed{p, p.version(ctx, path, true)}
+	if installed.Version != "" && !installed.Older() && !installed.Newer() {
+		_ = disk.Point(note, file+installed.Version) // or else it is asked again
+	}
+	return installed
 }
 
 func programFile(pid int) string {
-	process, err := place.Find(pid)
-	if err != nil {
-		return ""
-	}
+	process := place.Process{ID: place.ID{PID: pid}}
 	return cmp.Or(process.Script(), process.Executable())
 }
 

@@ -127,7 +127,7 @@ func wake(b *testing.B, name string, reader, sender rig.Caller) Side {
 
 // BenchmarkRoster lists as many agents as hcom does. Ours are stand-ins for Claude Code in tmux panes, whose hooks have joined them.
 func BenchmarkRoster(b *testing.B) {
-	for _, count := range []int{5, 20, 100} {
+	for _, count := range []int{2, 20, 100} {
 		b.Run(fmt.Sprint(count, "-agents"), func(b *testing.B) {
 			w := rig.New(b)
 			var names []string

@@ -24,7 +24,9 @@ func Host() setup.Host {
 }
 
 // pipesToShell finds the sign of a set-up that also runs its files as scripts, as Oh my tmux does with cut -c3- | sh.
-var pipesToShell = regexp.MustCompile(`\|\s*\S*sh\b|\bcut\s+-[bc]`)
+func pipesToShell(text string) bool {
+	return regexp.MustCompile(`\|\s*\S*sh\b|\bcut\s+-[bc]`).MatchString(text)
+}
 
 // noOpPrefix starts our line in such a set-up. To tmux it sets the variable _, which every shell overwrites.
 // To a shell that is given the line from its third column, it starts a comment.
@@ -35,7 +37,7 @@ func edits(env setup.Env) (all []setup.Edit) {
 	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(tmux.Literal(env.Hook("tmux")))
 	line, target := `run-shell "`+quoted+`"`, configFile(env)
 	for _, path := range configFiles(env) {
-		if pipesToShell.MatchString(read(path)) {
+		if pipesToShell(read(path)) {
 			line = noOpPrefix + strings.TrimPrefix(line, noOpPrefix)
 		}
 		if path != target { // another machine's installer, or an older one, may have chosen it
@@ -64,7 +66,7 @@ func configFiles(env setup.Env) (paths []string) {
 func configFile(env setup.Env) string {
 	last := filepath.Join(env.Home, ".tmux.conf")
 	for _, last = range configFiles(env) {
-		if text := read(last); pipesToShell.MatchString(text) && keepsLocal(last, text) {
+		if text := read(last); pipesToShell(text) && keepsLocal(last, text) {
 			return last + ".local"
 		}
 	}
