@@ -14,7 +14,8 @@ import (
 
 func TestBesideOtherExtensions(t *testing.T) {
 	start := func(s *session) {
-		s.W.Write("home/.pi/agent/extensions/sandbox.ts", s.W.Read(testdata("sandbox"))) // it loads after panetalk
+		s.W.Write("home/.pi/agent/extensions/sandbox.ts", s.W.Read(testdata("sandbox"))) // these load after panetalk
+		s.W.Write("home/.pi/agent/extensions/pruner.ts", s.W.Read(testdata("pruner")))
 		s.W.Write("home/.pi/agent/prompts/brief.md", "Brief the peer about $1.")
 		s.Install()
 		s.Peer = s.W.Join("peer")
@@ -27,7 +28,7 @@ func TestBesideOtherExtensions(t *testing.T) {
 	}
 	run(t, start,
 		onlyTypingCounts, delayedPromptsCount, shellCannotHoldBridge, subagentLeavesParentAlone,
-		showsMailAndReceipts, tellsHerdrOfADialog, summarizedMailIsStoredOnce,
+		showsMailAndReceipts, tellsHerdrOfADialog, summarizedMailIsStoredOnce, prunedMailIsNotRead,
 		interruptEndsBackgroundJobs, interruptKeepsTheHumanTurn, interruptStopsToolsNotYetRun, interruptEndsForeignTools)
 }
 
@@ -86,6 +87,22 @@ func summarizedMailIsStoredOnce(s *session) {
 	if !slices.ContainsFunc(s.Model.SideRequests(), func(r model.Request) bool { return r.Count("before the summary") > 0 }) {
 		s.T.Error("no compaction took the mail, so this shows nothing")
 	}
+}
+
+func prunedMailIsNotRead(s *session) {
+	defer s.Rules("[limits]\nstuck_after = \"200ms\"\n")()
+	s.Submit("/prune")
+	s.WaitFor("pruning is on")
+	id := s.Mail(hub.Steering, "kept from the model")
+	s.WaitReceipt(id, "placed")
+	s.Turn("anything new?")
+	s.Lacks("the model's input", string(s.Last().Raw), id)
+	s.Lacks("the receipts", strings.Join(s.Receipts(id), " "), "read")
+	s.Wait("the mail to be stuck", func() bool { return s.Trace(id).State == "stuck" })
+	s.Submit("/prune")
+	s.WaitFor("pruning is off")
+	s.Turn("and now?")
+	s.ReadOnce(id)
 }
 
 func interruptEndsBackgroundJobs(s *session) {

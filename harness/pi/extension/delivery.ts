@@ -61,6 +61,7 @@ export abstract class DeliveringAgent extends Agent {
       void this.tell();
     });
     pi.on("context", (event) => this.beforeCall(event.messages));
+    pi.on("before_provider_request", (event) => this.beforeRequest(event.payload));
     pi.on("message_end", (event) => this.afterCall(event.message));
     pi.on("turn_end", (event) => this.atBoundary(event, "step"));
     pi.on("agent_before_settle", (event) => this.atBoundary(event, "turn-ending"));
@@ -194,6 +195,13 @@ export abstract class DeliveringAgent extends Agent {
     if (this.restored.length === 0) return undefined;
     const back = this.restored.map((mail): Message => ({ role: "custom", timestamp: 0, ...mailEntry(mail) }));
     return { messages: messages.toSpliced(messages.findIndex((m) => m.role === "compactionSummary") + 1, 0, ...back) };
+  }
+
+  /** An extension that is loaded later may have taken mail out of the call. */
+  private beforeRequest(payload: unknown): void {
+    if (this.carried.length === 0) return;
+    const sent = JSON.stringify(payload);
+    this.carried = this.carried.filter((id) => sent.includes(id));
   }
 
   private afterCall(message: Message): void {
