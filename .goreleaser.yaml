@@ -29,6 +29,8 @@ archives:
       - install.sh
       - LICENSE
       - README.md
+      - CHANGELOG.md
+      - CONTRIBUTING.md
       - docs
       - {src: .release/share, dst: share}
 

@@ -30,7 +30,7 @@ func manualRow(v variant) map[string]string {
 		"`interrupt`":     either(can(v, hub.CanInterrupt), "yes", "lowered"),
 		"Last receipt":    either(can(v, hub.CanRead), "`read`", "`placed`") + either(v.ShowReceipts, ", shown", ""),
 		"Human turns":     either(can(v, hub.CanTurns), "yes", "no"),
-		"Plain words":     either(v.Talk != "", "`"+v.Talk+"`", "no"),
+		"Sentences":       either(v.Talk != "", "`"+v.Talk+"`", "no"),
 		"Controls":        either(v.Controls, "yes", "no"),
 		"Dialogs":         either(v.Chooser, "all", either(v.SendDialog, "the model's", "none")),
 		"Longest message": message.NewPrinter(language.English).Sprint(v.Longest),

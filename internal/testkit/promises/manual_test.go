@@ -1,6 +1,7 @@
 package promises
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,13 +17,16 @@ var (
 	prompt   = regexp.MustCompile(`(?m)^([a-z-]*)\$ `)
 	mention  = regexp.MustCompile("(?m)(?:^|[`|$] ?)(panetalk(?: [a-z]+)+)([^`\n|#]*)")
 	flagWord = regexp.MustCompile(`[ \[](--[a-z][\w-]*)`)
-	link     = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+	link     = regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
+	heading  = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notSlug  = regexp.MustCompile(`[^\w -]`)
 )
 
 func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
 	t.Helper()
 	pages, _ := filepath.Glob(filepath.Join(rig.Checkout(), "docs/*.md"))
-	for _, path := range append(pages, filepath.Join(rig.Checkout(), "README.md")) {
+	top, _ := filepath.Glob(filepath.Join(rig.Checkout(), "*.md"))
+	for _, path := range append(pages, top...) {
 		text, err := os.ReadFile(path)
 		check(t, err)
 		t.Run(filepath.Base(path), func(t *testing.T) { t.Parallel(); test(t, path, string(text)) })
@@ -76,16 +80,32 @@ func play(t *testing.T, caller rig.Caller, step string) {
 	}
 }
 
+// anchors returns the anchors that GitHub gives a page's headings.
+func anchors(page string) (slugs []string) {
+	for _, found := range heading.FindAllStringSubmatch(page, -1) {
+		slugs = append(slugs, strings.ReplaceAll(notSlug.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
+	}
+	return slugs
+}
+
+func TestTheManualsLinksLeadToAPageAndAHeading(t *testing.T) {
+	t.Parallel()
+	eachPage(t, func(t *testing.T, path, text string) {
+		for _, found := range link.FindAllStringSubmatch(text, -1) {
+			file, anchor := cmp.Or(found[1], filepath.Base(path)), found[2]
+			page, err := os.ReadFile(filepath.Join(filepath.Dir(path), file))
+			if err != nil || anchor != "" && !slices.Contains(anchors(string(page)), anchor) {
+				t.Errorf("a link leads nowhere: %s#%s", file, anchor)
+			}
+		}
+	})
+}
+
 // TestTheManualNamesOnlyWhatExists covers the commands that cannot be played, such as those for another machine.
 func TestTheManualNamesOnlyWhatExists(t *testing.T) {
 	t.Parallel()
 	known := commands(fullWorld(t), "panetalk")
-	eachPage(t, func(t *testing.T, path, text string) {
-		for _, target := range link.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target[1])); err != nil {
-				t.Errorf("a link leads nowhere: %s", target[1])
-			}
-		}
+	eachPage(t, func(t *testing.T, _, text string) {
 		code := strings.Join(regexp.MustCompile("(?ms)^```(?:sh|console)\n.*?^```|`[^`\n]+`").FindAllString(text, -1), "\n")
 		for _, found := range mention.FindAllStringSubmatch(code, -1) {
 			words := strings.Fields(found[1])
