@@ -93,7 +93,7 @@ func TestHarness(t *testing.T) {
 		"share/other/versions/2.1.7 t/idle": "",
 	} {
 		pid := w.Start("sh", "-c", "exec "+line).PID()
-		awaitSleep(t, pid)
+		rig.AwaitSleep(t, pid)
 		if got := harness.Of(place.Ancestry(pid)[0], "mine", "a-rather-long-agent-name"); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
@@ -123,7 +123,7 @@ func TestHarnessesPicksOneProcessForEachAgent(t *testing.T) {
 		"x/vim claude":                       {},
 	} {
 		root := w.Start("sh", "-c", "exec "+line).PID()
-		sleep := awaitSleep(t, root)
+		sleep := rig.AwaitSleep(t, root)
 		tree := place.Below(root)
 		var expected []place.Process
 		for _, generation := range want {
@@ -142,8 +142,8 @@ func TestHarnessesPicksOneProcessForEachAgent(t *testing.T) {
 func TestASharedDaemonIsNoPartOfTheAgentThatStartedIt(t *testing.T) {
 	w := harnessWorld(t)
 	ui := w.Start("x/codex", "-c", "x/codex t/idle app-server --managed-daemon & wait").PID()
-	daemon := awaitSleep(t, ui).Parent
-	agents := harness.Agents(place.Ancestry(awaitSleep(t, daemon).PID))
+	daemon := rig.AwaitSleep(t, ui).Parent
+	agents := harness.Agents(place.Ancestry(rig.AwaitSleep(t, daemon).PID))
 	if len(agents) != 2 || agents[0].PID != daemon || !harness.Shared(agents[0]) || harness.Shared(agents[1]) {
 		t.Errorf("above its tool are %+v", agents)
 	}
@@ -153,17 +153,6 @@ func TestASharedDaemonIsNoPartOfTheAgentThatStartedIt(t *testing.T) {
 }
 
 func TestMain(m *testing.M) { rig.Main(m) }
-
-// awaitSleep waits until a sleep runs at or below pid, and returns it.
-func awaitSleep(t *testing.T, pid int) place.Process {
-	t.Helper()
-	var tree []place.Process
-	rig.Wait(t, "a sleep", func() bool {
-		tree = place.Below(pid)
-		return len(tree) > 0 && tree[len(tree)-1].Name == "sleep"
-	})
-	return tree[len(tree)-1]
-}
 
 func TestANameThatTheKernelCutIsEnough(t *testing.T) {
 	for name, want := range map[string]string{

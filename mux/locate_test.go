@@ -40,7 +40,7 @@ func tmuxPID(server *rig.Tmux, pane, format string) int {
 func sleepIn(t *testing.T, server *rig.Tmux, argv ...string) (pane string, pid int) {
 	t.Helper()
 	pane = server.Window("work", argv...)
-	return pane, awaitSleep(t, tmuxPID(server, pane, "#{pane_pid}")).PID
+	return pane, rig.AwaitSleep(t, tmuxPID(server, pane, "#{pane_pid}")).PID
 }
 
 func TestALinkedWindowIsInEachOfItsSessions(t *testing.T) {
@@ -94,7 +94,7 @@ func TestARefusedConnectionMeansNoServerOnlyIfNoneRuns(t *testing.T) {
 	_, err = server.Panes(t.Context())
 	equal(t, "with no process, it is gone", errors.Is(err, syscall.ECONNREFUSED), true)
 
-	awaitSleep(t, w.Start(copyProgram(t, w, "/bin/sh", "herdr"), "-c", "sleep 600; :", "server").PID())
+	rig.AwaitSleep(t, w.Start(w.CopyProgram("/bin/sh", "herdr"), "-c", "sleep 600; :", "server").PID())
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	_, err = server.Panes(ctx)
@@ -132,7 +132,7 @@ func TestLocateFindsASocketOutsideTmuxsFolder(t *testing.T) {
 	w := entered(t)
 	socket := filepath.Join(w.Root, "my, socket")
 	out := w.Run("tmux", "-uS"+socket, "new-session", "-dPF", "#{pane_pid}", "env", "-i", "sleep", "600").OK().Stdout
-	equal(t, "server", locate(awaitSleep(t, awaitPID(t, w, w.Write("pid", out))).PID).Server, socket)
+	equal(t, "server", locate(rig.AwaitSleep(t, awaitPID(t, w, w.Write("pid", out))).PID).Server, socket)
 }
 
 // These inherit the variables of a server or a pane, and are in none.
@@ -143,7 +143,7 @@ func TestLocateBorrowsNoPane(t *testing.T) {
 	server.Run("run-shell", "-b", "echo $$ >"+file+"; exec sleep 600")
 	equal(t, "a job of the server", locate(awaitPID(t, w, file)).Mux, "")
 
-	codex := copyProgram(t, w, "/bin/sh", "codex")
+	codex := w.CopyProgram("/bin/sh", "codex")
 	_, tool := sleepIn(t, server, codex, "-c", "sleep 600; :", "app-server", "--managed-daemon")
 	equal(t, "a tool of the shared daemon", locate(tool).Mux, "")
 	equal(t, "no process", muxes.All.Locate(nil), place.Place{Machine: "server"})
@@ -152,7 +152,7 @@ func TestLocateBorrowsNoPane(t *testing.T) {
 // A server in another pid namespace reports pids that mean something else here.
 func TestLocateIsNotFooledByForeignPIDs(t *testing.T) {
 	w := entered(t)
-	pid := awaitSleep(t, w.Env("TMUX="+w.Tmux().Socket+",1,0").Start(ownSleep(t, w), "600").PID()).PID
+	pid := rig.AwaitSleep(t, w.Env("TMUX="+w.Tmux().Socket+",1,0").Start(ownSleep(w), "600").PID()).PID
 	for server, want := range map[int]string{os.Getpid(): "%7", pid: ""} {
 		w.Run("rm", "-f", filepath.Join(w.Bin, "tmux")).OK()
 		script := w.Write("foreign", fmt.Sprintf(`#!/bin/sh
@@ -178,7 +178,7 @@ func TestLocateInHerdr(t *testing.T) {
 	equal(t, "after a move", locate(agent.PID), want)
 
 	for id, env := range map[string][]string{"w3:p1": nil, "w3:p2": server.Env("w2:p4"), "w3:p3": server.Env("w9:p9")} {
-		pid := awaitSleep(t, w.Env(env...).Start("sleep", "600").PID()).PID
+		pid := rig.AwaitSleep(t, w.Env(env...).Start("sleep", "600").PID()).PID
 		equal(t, "before it has a pane", locate(pid).Mux, "")
 		server.Add(herdrfake.Pane{ID: id, PID: pid})
 		equal(t, "with absent or wrong variables", locate(pid).Pane, id)
@@ -189,7 +189,7 @@ func TestInnermostMultiplexerWins(t *testing.T) {
 	w := entered(t)
 	fake := herdrfake.Start(t, w, "default")
 
-	program := copyProgram(t, w, "/bin/sh", "herdr")
+	program := w.CopyProgram("/bin/sh", "herdr")
 	pane, inHerdr := sleepIn(t, w.Tmux(), slices.Concat([]string{"env"}, fake.Env("w1:p1"), []string{program, "-c", "sleep 600; :", "server"})...)
 	equal(t, "a herdr job that is in no pane", locate(inHerdr).Mux, "")
 	fake.Add(herdrfake.Pane{ID: "w1:p1", PID: inHerdr})
@@ -201,7 +201,7 @@ func TestInnermostMultiplexerWins(t *testing.T) {
 	fake.Add(herdrfake.Pane{ID: "w1:p2", PID: outer.PID()})
 	rig.Wait(t, "the inner server", func() bool { return w.Run("tmux", "-NL", "inner", "new", "-d", "sleep", "600").Code == 0 })
 	fake.Requests()
-	equal(t, "tmux inside herdr", locate(awaitSleep(t, outer.PID()).PID).Mux, "tmux")
+	equal(t, "tmux inside herdr", locate(rig.AwaitSleep(t, outer.PID()).PID).Mux, "tmux")
 	equal(t, "questions to the outer server", len(fake.Requests()), 0)
 }
 
@@ -241,14 +241,14 @@ func TestListingHerdrPanesAsksOnlyAboutThoseThatMoved(t *testing.T) {
 	w := entered(t)
 	fake := herdrfake.Start(t, w, "default")
 	var want []int
-	sleep := ownSleep(t, w)
+	sleep := ownSleep(w)
 	for _, id := range []string{"w1:p1", "w1:p2", "w1:p3"} {
 		// Like a real server, the stand-in's process is the parent of these.
 		pid := w.Terminal(slices.Concat([]string{"env"}, fake.Env(id), []string{sleep, "600"})...).PID()
-		want = append(want, awaitSleep(t, pid).PID)
+		want = append(want, rig.AwaitSleep(t, pid).PID)
 		fake.Add(herdrfake.Pane{ID: id, PID: pid})
 	}
-	awaitSleep(t, w.Env(fake.Env("w1:p1")...).Start("sleep", "600").PID()) // a plugin's hook
+	rig.AwaitSleep(t, w.Env(fake.Env("w1:p1")...).Start("sleep", "600").PID()) // a plugin's hook
 	fake.Move("w1:p2", "w2:p1")
 	panes, err := herdr.Server(fake.Socket).Panes(t.Context())
 	if !slices.EqualFunc(panes, want, func(pane mux.Pane, pid int) bool { return pane.PID == pid }) {

@@ -1,37 +1,12 @@
 package place_test
 
 import (
-	"path/filepath"
-	"strconv"
 	"testing"
 
 	"panetalk/internal/testkit/rig"
-	"panetalk/place"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
-
-// copyProgram puts a copy of a program at a path below the world's root.
-func copyProgram(t *testing.T, w *rig.World, from, to string) string {
-	t.Helper()
-	to = filepath.Join(w.Mkdir(filepath.Dir(to)), filepath.Base(to))
-	w.Run("cp", from, to).OK() // a file that we wrote ourselves could be "busy" in a parallel fork
-	return to
-}
-
-// awaitSleep waits until a sleep runs at or below pid, and returns it.
-func awaitSleep(t *testing.T, pid int) (sleep place.Process) {
-	t.Helper()
-	rig.Wait(t, "a sleep below "+strconv.Itoa(pid), func() bool {
-		for _, sleep = range place.Below(pid) {
-			if sleep.Name == "sleep" && len(sleep.Args()) > 0 {
-				return true
-			}
-		}
-		return false
-	})
-	return sleep
-}
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()

@@ -14,9 +14,9 @@ import (
 func TestProcessIsReadFromTheKernel(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	shell := copyProgram(t, w, "/bin/sh", "a) R 1 (b")
+	shell := w.CopyProgram("/bin/sh", "a) R 1 (b")
 	job := w.Env("COLOUR=a=b").Start(shell, "-c", "sleep 600; :", "", "two words")
-	line := place.Ancestry(awaitSleep(t, job.PID()).PID)
+	line := place.Ancestry(rig.AwaitSleep(t, job.PID()).PID)
 
 	p := line[1]
 	equal(t, "pid", p.PID, job.PID())
@@ -32,7 +32,7 @@ func TestProcessIsReadFromTheKernel(t *testing.T) {
 	}
 	w.Run("rm", shell).OK()
 	equal(t, "executable after an upgrade", p.Executable(), shell)
-	equal(t, "terminal of a person", awaitSleep(t, w.Terminal("sleep", "600").PID()).Terminal, true)
+	equal(t, "terminal of a person", rig.AwaitSleep(t, w.Terminal("sleep", "600").PID()).Terminal, true)
 }
 
 func TestLife(t *testing.T) {
@@ -41,7 +41,7 @@ func TestLife(t *testing.T) {
 	if err := child.Start(); err != nil {
 		t.Fatal(err)
 	}
-	id := awaitSleep(t, child.Process.Pid).ID
+	id := rig.AwaitSleep(t, child.Process.Pid).ID
 	recycled, earlier, contained := id, id, id
 	recycled.Start++
 	earlier.Boot = "another boot"
@@ -82,8 +82,8 @@ func TestAProcessIsNotAContainersForStartingInTheSameTick(t *testing.T) {
 	w := rig.New(t)
 	container := []string{"--pid", "--fork", "--kill-child"}
 	w.InNamespace("true", container...)
-	outside := awaitSleep(t, w.Start("sleep", "600").PID())
-	inside := awaitSleep(t, w.Start(slices.Concat([]string{"unshare", "-Ur"}, container, []string{"sleep", "600"})...).PID())
+	outside := rig.AwaitSleep(t, w.Start("sleep", "600").PID())
+	inside := rig.AwaitSleep(t, w.Start(slices.Concat([]string{"unshare", "-Ur"}, container, []string{"sleep", "600"})...).PID())
 	id := inside.Inner()
 	equal(t, "the container's own", inside.MayBe(id), true)
 	id.Start = outside.Start

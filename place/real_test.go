@@ -24,7 +24,7 @@ func shimWorld(t *testing.T) (w *rig.World, path func(folders string) string) {
 	w.Run("ln", "-s", w.Shims, filepath.Join(w.Root, "shims")).OK()
 	w.Run("ln", "-s", guard, w.Mkdir("link")).OK()
 	w.Run("ln", "-s", "nowhere", filepath.Join(w.Mkdir("dangling"), "herdr")).OK()
-	copyProgram(t, w, guard, "copy/herdr")
+	w.CopyProgram(guard, "copy/herdr")
 
 	// Other tools' shims. Each runs the first herdr on PATH but itself.
 	const search = `#!/bin/bash
@@ -74,7 +74,7 @@ func TestAGuardNeverCallsItself(t *testing.T) {
 func TestExecChangesNothing(t *testing.T) {
 	t.Parallel()
 	w, path := shimWorld(t)
-	copyProgram(t, w, "/bin/sh", "native/herdr")
+	w.CopyProgram("/bin/sh", "native/herdr")
 	const show = `echo "$0"; env | grep -v ^PATH= | sort; ls /dev/fd/`
 	direct := w.Run("env", "PATH="+path("native"), "herdr", "-c", show).OK().Stdout
 	equal(t, "through the guard", w.Run("env", "PATH="+path("shims native"), "herdr", "-c", show).OK().Stdout, direct)

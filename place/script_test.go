@@ -20,7 +20,7 @@ func TestScriptIsARealPath(t *testing.T) {
 		"./nudge": "", "sh -c 'sleep 600; :' link": "", "sleep 600": "",
 	} {
 		pid := w.Start("sh", "-c", "exec "+line).PID()
-		awaitSleep(t, pid)
+		rig.AwaitSleep(t, pid)
 		process := place.Ancestry(pid)[0]
 		if line == "./nudge" && len(process.Environ()) == 0 { // as on macOS, where the open file settles it
 			want = namesake
