@@ -150,6 +150,23 @@ func TestUnguardedCallsAreJudgedByWhatTheyReach(t *testing.T) {
 	}
 }
 
+func TestASubagentsShellCannotTakeItsParentsMail(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.Join("peer")
+	qwen := w.Agent(rig.StandIn{Process: "qwen"})
+	for call, stopped := range map[string]bool{
+		`"agent_id": "sub", "tool_input": {"command": "panetalk inbox"}`:        true,
+		`"agent_id": "sub", "tool_input": {"command": "panetalk inbox --peek"}`: false,
+		`"tool_input": {"command": "panetalk inbox"}`:                           false,
+	} {
+		event := `{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "run_shell_command", ` + call + `}`
+		if answer := qwen.Stdin(event).Run("panetalk", "hook", "qwen").OK().Stdout; strings.Contains(answer, `"deny"`) != stopped {
+			t.Errorf("%s: %q", call, answer)
+		}
+	}
+}
+
 func TestAStartWaitsForAHubThatCannotBeWritten(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)

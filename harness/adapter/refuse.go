@@ -27,8 +27,8 @@ func (r Row) refusal(h *hub.Hub, role Role, e Event) string {
 	if role != BeforeTool {
 		return ""
 	}
-	if e.Subagent != "" && e.Tool == r.ToolPrefix+"talk_inbox" && e.Input["id"] == nil {
-		return "panetalk mail is for the main conversation, which gets it by itself. To look without taking it: panetalk inbox --peek"
+	if e.Subagent != "" && hook.TakesMail(e.Tool, e.Input) {
+		return hook.NotForSubagents
 	}
 	shims, err := agentenv.Shims()
 	if err != nil || guarded() || strings.HasPrefix(e.Tool, r.ToolPrefix) {
