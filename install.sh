@@ -73,7 +73,8 @@ need_tmux() {
 		offer "$line" "The demo needs tmux, which was not found." && return
 		fail 1 "The demo needs tmux, which was not found. Install it with:" "  ${line:-your package manager}" "and run this again."
 	fi
-	have herdr || echo "Neither tmux nor herdr was found. Mail works without them; for tmux: ${line:-use your package manager}" >&2
+	have herdr || have zellij ||
+		echo "Found none of tmux, herdr and Zellij. Mail works without them; for tmux: ${line:-use your package manager}" >&2
 }
 
 build() {
