@@ -55,7 +55,8 @@ export class Bridge {
 
   constructor(env: NodeJS.ProcessEnv, receiver: Receiver) {
     this.receiver = receiver;
-    this.child = spawn(program, ["bridge"], { env, cwd: "/" });
+    // It stays in the harness's folder: herdr reports that of any process in a pane's foreground as the pane's own.
+    this.child = spawn(program, ["bridge"], { env });
     let stderr = "";
     this.child.on("error", (error: NodeJS.ErrnoException) => {
       const gone = error.code === "ENOENT";

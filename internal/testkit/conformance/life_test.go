@@ -8,6 +8,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/testkit/model"
+	"panetalk/place"
 )
 
 // TestLife has its own copy of panetalk, to uninstall, and lets a sandboxed shell reach tmux.
@@ -22,6 +23,7 @@ func TestLife(t *testing.T) {
 		return []row{
 			{guardsComeFirstOnThePath, true},
 			{doctorReachesThePlugin, true},
+			{keepsThePanesFolder, true},
 			{GuardsTheShell, wakes},
 			{crashLosesNothing, wakes},
 			{newConversationIsANewAgent, wakes},
@@ -51,6 +53,16 @@ func doctorReachesThePlugin(s *Session) {
 	s.Has("doctor's report", report, who+" "+answer, "first on the PATH of "+who)
 	if len(s.Model.Requests()) != calls {
 		s.T.Error("doctor caused a model call")
+	}
+}
+
+// herdr takes a pane's folder from any process in its foreground.
+func keepsThePanesFolder(s *Session) {
+	for _, p := range place.Below(s.PID) {
+		ours := strings.HasPrefix(p.Name, "panetalk") && p.Terminal && !p.Background
+		if dir := p.Cwd(); ours && dir != "" && dir != s.Dir {
+			s.T.Errorf("%q works in %s, and the harness in %s", p.Args(), dir, s.Dir)
+		}
 	}
 }
 
