@@ -3,10 +3,12 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"panetalk/internal/testkit/rig"
+	"panetalk/place"
 )
 
 const workersKeepOut = "[[deny]]\nfrom = \"worker\"\nto = \"database\"\nreason = \"keep out\"\n"
@@ -178,7 +180,14 @@ func TestAShellThatThePersonOpensBesideAnAgentsLaunchStaysTheirs(t *testing.T) {
 		"popup":   `tmux display-popup -E true`,
 	} {
 		l.worker.Sh(line).OK()
-		server.Type(server.Window("mine", "bash", "--norc"), "try "+name)
+		pane := server.Window("mine", "bash", "--norc")
+		server.Type(pane, "echo \"$((6 * 7)) ready\"")
+		server.WaitFor(pane, "42 ready")
+		pid, _ := strconv.Atoi(server.Run("display-message", "-p", "-t", pane, "#{pane_pid}"))
+		if shell := (place.Process{ID: place.ID{PID: pid}}); len(shell.Environ()) == 0 { // as on macOS, where it may be the agent's
+			server.Type(pane, "panetalk takeover")
+		}
+		server.Type(pane, "try "+name)
 		l.isPersons(name)
 	}
 }

@@ -87,7 +87,7 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 	case len(c.Ancestry) > 0 && c.Ancestry[0].Terminal:
 		return NonAgent(h, naming.Script)
 	}
-	if agent := h.Launches().ByPath(c.Ancestry); agent != "" {
+	if agent := h.Launches().ByPath(c.Ancestry, guardsFolder); agent != "" {
 		c.Launched = true
 		return claimant(h, agent)
 	}

@@ -90,7 +90,7 @@ func (s Store) Add(note Note, later bool) error {
 		s.prune()
 	}
 	if note.Guards != "" {
-		if err := s.claimPath(note.Claim); err != nil {
+		if err := s.claimPath(note.Claim, note.Guards); err != nil {
 			return err
 		}
 	}
@@ -102,9 +102,18 @@ func (s Store) Add(note Note, later bool) error {
 	return disk.Append(file, disk.JSON(note))
 }
 
+// fromGuards returns the folders of a PATH from the guards' on, or none.
+func fromGuards(path, guards string) []string {
+	dirs := filepath.SplitList(path)
+	if at := slices.Index(dirs, guards); at >= 0 && guards != "" {
+		return dirs[at:]
+	}
+	return nil
+}
+
 // claimPath records whose the caller's PATH is. One that two agents share tells neither from the other.
-func (s Store) claimPath(claim Claim) error {
-	name := "path." + naming.Derived(os.Getenv("PATH"))
+func (s Store) claimPath(claim Claim, guards string) error {
+	name := "path." + naming.Derived(fromGuards(os.Getenv("PATH"), guards)...)
 	if earlier := s.claimed(name).Agent; earlier != "" && earlier != claim.Agent {
 		claim.Agent = Unknown
 	}
@@ -195,9 +204,10 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 			commands = append(commands, commandsOf(p)...)
 		}
 	}
-	path := pathOf(line)
-	if mark := root.Env(naming.Mark); mark != "" && mark != parent.Env(naming.Mark) {
-		path = nil // it became an agent with `run`, which gave it the guards whoever opened its pane
+	environ, hidden := environOf(line)
+	path := filepath.SplitList(place.Getenv(environ, "PATH"))
+	if mark := place.Getenv(environ, naming.Mark); mark != "" && mark != parent.Env(naming.Mark) {
+		path, hidden = nil, false // it became an agent with `run`, which gave it the guards whoever opened its pane
 	}
 	var best Claim
 	bestRank := 0
@@ -205,7 +215,8 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 		if !strings.HasPrefix(parent.Name, note.Server) || note.At > root.Start {
 			continue
 		}
-		note.Popup = note.Popup && !atPrompt
+		// Where a shell's own PATH is hidden, its profile may have dropped the guards, and only its start is left to go by.
+		note.Popup = note.Popup && !atPrompt || atPrompt && hidden
 		rank := note.rank(root, commands, path)
 		if rank > 0 && rank >= bestRank {
 			best, bestRank = note.Claim, rank
@@ -214,15 +225,16 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 	return best
 }
 
-// pathOf returns the PATH of the last of a line of ancestors. macOS hides the
-// environment of its own shells, and then that of the nearest descendant stands in.
-func pathOf(line []place.Process) []string {
-	for _, p := range slices.Backward(line) {
-		if environ := p.Environ(); len(environ) > 0 {
-			return filepath.SplitList(place.Getenv(environ, "PATH"))
+// environOf returns the environment of the last of a line of ancestors. macOS hides that
+// of its own shells, and then that of the nearest descendant stands in.
+func environOf(line []place.Process) (environ []string, hidden bool) {
+	for i, p := range slices.Backward(line) {
+		environ = p.Environ()
+		if len(environ) > 0 {
+			return environ, i < len(line)-1
 		}
 	}
-	return nil
+	return nil, true
 }
 
 // rank says how well a note fits a child of its server. 0 is not at all.
@@ -254,13 +266,17 @@ func (s Store) notesBefore(start uint64) (notes []Note) {
 
 // ByPath returns the agent that gave a pane the PATH that a process or one of its
 // ancestors has, or "". That is all that is left to go by once the pane has closed.
-func (s Store) ByPath(ancestry []place.Process) string {
+// Folders may have been added at either end, by a shell whose own PATH is hidden.
+func (s Store) ByPath(ancestry []place.Process, guardsIn func(path string) string) string {
 	if !disk.Exists(s.file("")) {
 		return ""
 	}
 	for _, p := range ancestry {
-		if claim := s.claimed("path." + naming.Derived(p.Env("PATH"))); claim.Agent != "" {
-			return claim.Agent
+		path := p.Env("PATH")
+		for dirs := fromGuards(path, guardsIn(path)); len(dirs) > 0; dirs = dirs[:len(dirs)-1] {
+			if claim := s.claimed("path." + naming.Derived(dirs...)); claim.Agent != "" {
+				return claim.Agent
+			}
 		}
 	}
 	return ""
