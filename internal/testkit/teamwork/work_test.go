@@ -41,6 +41,10 @@ func TestATitleFindsOneOfThreeUnnamedClaudes(t *testing.T) {
 	t.Parallel()
 	w, claudes := startUnnamed(t, harnesstest.Claude, harnesstest.Claude, harnesstest.Claude)
 	for i, prompt := range []string{"speed up the login page", "fix the quoting in the csv export", "write the release notes"} {
+		// Its title is the prompt, until its model has made one.
+		claudes[i].Model.AnswerSide(func(r model.Request) (model.Step, bool) {
+			return model.Say(`{"title": "` + prompt + `"}`), r.Side == model.Chore
+		})
 		claudes[i].Turn(prompt)
 	}
 	claudes[0].Submit("/talk tell the one working on the csv export that main is red")
