@@ -78,8 +78,8 @@ var Known = []Spec{
 		SessionVar: "CODEX_THREAD_ID", HomeVar: "CODEX_HOME", Resume: []string{"resume"}, Plugin: true, Preapproved: true,
 		Limits: []string{"--sandbox|-s|--ask-for-approval|-a|--profile|-p|--disable VALUE"},
 		Tested: Tested{
-			Title: "Codex", Oldest: "0.169.0", Newest: "0.177.4", Package: "@openai/codex",
-			Lost: "without the hooks around model calls, which 0.159.3 lacks, read receipts come late and a failed call can go unnoticed",
+			Title: "Codex", Oldest: "0.164.0", Newest: "0.177.4", Package: "@openai/codex",
+			Lost: "without the hooks around model calls, which came in 0.164.0, read receipts come late and a failed call can go unnoticed",
 		},
 	},
 	{
@@ -93,7 +93,7 @@ var Known = []Spec{
 	{
 		Name: "pi", Commands: []string{"pi"}, Prefixes: []string{"pi-rpc"}, Paths: []string{"/pi-coding-agent/dist/"},
 		SessionVar: "PI_SESSION_ID", HomeVar: "PI_CODING_AGENT_DIR", Resume: []string{"--session"}, Plugin: true,
-		Tested: Tested{Title: "Pi", Oldest: "1.10.0", Newest: "1.11.0", Package: "@earendil-works/pi-coding-agent"},
+		Tested: Tested{Title: "Pi", Oldest: "1.3.0", Newest: "1.11.0", Package: "@earendil-works/pi-coding-agent"},
 	},
 	{
 		Name: "opencode", Commands: []string{"opencode"}, Paths: []string{"/opencode-ai/bin/"},

@@ -16,20 +16,25 @@ export function showNote(pi: ExtensionAPI, text: string): void {
   pi.appendEntry(noteType, text);
 }
 
+/** Before 1.5, Pi does not tell a renderer its keys. */
+function keyToExpand(host: { keyText?: (action: "app.tools.expand") => string }): string {
+  return host.keyText?.("app.tools.expand") ?? "ctrl+o";
+}
+
 export function registerRenderers(pi: ExtensionAPI): void {
   pi.registerMessageRenderer<Envelope>(mailType, ({ content, details }, options, theme) => {
     const text = typeof content === "string" ? content : "";
     if (options.expanded || !details) return card(theme, [theme.fg("customMessageText", sanitize(text))]);
     return card(theme, [
       heading(theme, `← ${details.from}`, [details.place, details.priority, details.id]),
-      ...quoted(theme, bodyOf(text), options.keyText("app.tools.expand")),
+      ...quoted(theme, bodyOf(text), keyToExpand(options)),
     ]);
   });
   pi.registerMessageRenderer<{ label: string }>(cueType, ({ content, details }, { expanded }, theme) =>
     plain([theme.fg("dim", sanitize(expanded && typeof content === "string" ? content : (details?.label ?? "")))]),
   );
   pi.registerEntryRenderer<Answer>(commandType, ({ data }, options, theme) =>
-    data && answer(theme, data, options.expanded ? undefined : options.keyText("app.tools.expand")),
+    data && answer(theme, data, options.expanded ? undefined : keyToExpand(options)),
   );
   pi.registerEntryRenderer<Receipt>(receiptType, ({ data }, _options, theme) =>
     data && plain([theme.fg(data.problem ? "warning" : "dim", sanitize(receiptLine(data)))]),
@@ -44,7 +49,7 @@ export function toolRenderers(name: string): Pick<ToolDefinition, "renderCall"> 
       const { to, id, phrase, text }: Partial<Record<string, unknown>> = Object.assign({}, args);
       const target = [to, id, phrase].find((value) => typeof value === "string") ?? "";
       const head = `${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("accent", sanitize(to ? `→ ${target}` : target))}`;
-      const body = typeof text === "string" ? quoted(theme, text, context.expanded ? undefined : context.keyText("app.tools.expand")) : [];
+      const body = typeof text === "string" ? quoted(theme, text, context.expanded ? undefined : keyToExpand(context)) : [];
       return new Text([head, ...body].join("\n"), 0, 0);
     },
   };
