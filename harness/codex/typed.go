@@ -26,7 +26,7 @@ func (s step) typed() bool {
 }
 
 func (s step) inHistory() bool {
-	return engine.Transcript{Path: Home("history.jsonl")}.SearchTail(0, func(line []byte) bool {
+	return engine.Transcript{Path: Home("history.jsonl")}.SearchNewest(0, func(line []byte) bool {
 		var entry struct {
 			Session string `json:"session_id"`
 			At      int64  `json:"ts"`
@@ -47,7 +47,7 @@ func (s step) turnTrigger() string {
 			} `json:"turn_attribution"`
 		} `json:"payload"`
 	}
-	found := Transcript(s.Transcript).SearchTail(writeTimeout, func(line []byte) bool {
+	found := Transcript(s.Transcript).SearchNewest(writeTimeout, func(line []byte) bool {
 		return bytes.Contains(line, []byte(`"type":"task_started"`)) && bytes.Contains(line, []byte(s.Turn)) &&
 			json.Unmarshal(line, &entry) == nil && entry.Payload.Turn == s.Turn
 	})

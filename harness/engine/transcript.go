@@ -131,6 +131,12 @@ func (t Transcript) SearchTail(wait time.Duration, done func(line []byte) bool) 
 	return t.Search(max(0, t.Size()-tailSize), wait, done)
 }
 
+// SearchNewest is [Transcript.SearchTail] for one line that is most likely among the last. It may show done a line twice.
+func (t Transcript) SearchNewest(wait time.Duration, done func(line []byte) bool) bool {
+	const lastLines = 8 << 10 // bytes
+	return t.Search(max(0, t.Size()-lastLines), 0, done) || t.SearchTail(wait, done)
+}
+
 func (t Transcript) poll(wait time.Duration, try func() (bool, error)) (bool, error) {
 	for deadline := time.Now().Add(wait); ; time.Sleep(pollInterval) {
 		if done, err := try(); done || t.Path == "" || !time.Now().Before(deadline) {
