@@ -2,14 +2,24 @@ package harness
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"panetalk/place"
 )
 
-var flagName = regexp.MustCompile(`^(--\w[\w-]*|-[a-zA-Z])`)
+// flagName returns the start of a word that names a flag, such as --name or -n, or "". A regexp here would slow every guard's start.
+func flagName(word string) string {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	name := strings.TrimSuffix(word, strings.TrimLeft(word, letters+"0123456789_-"))
+	switch {
+	case len(name) > 2 && name[:2] == "--" && name[2] != '-':
+		return name
+	case len(name) > 1 && name[0] == '-' && strings.Contains(letters, name[1:2]):
+		return name[:2]
+	}
+	return ""
+}
 
 // Flags sorts a harness's command line. limits are the flags of [Spec.Limits], with their values. others are the
 // names of its other flags, but not their values, which may be secrets or prompts.
@@ -20,7 +30,7 @@ func (s Spec) Flags(args []string) (limits, others []string) {
 	for len(args) > 0 && args[0] != "--" {
 		word := args[0]
 		args = args[1:]
-		name := flagName.FindString(word)
+		name := flagName(word)
 		values := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") })
 		if values < 0 {
 			values = len(args)

@@ -137,7 +137,7 @@ func mayLink(binary, dep string) bool {
 		return !isLibrary || under(dep, everyday)
 	}
 	// The guards start on every tmux call, and these would slow each start.
-	slow := slices.Contains([]string{"net", "net/http", "text/template", "crypto/tls"}, dep)
+	slow := slices.Contains([]string{"net", "net/http", "text/template", "crypto/tls"}, dep) || binary == "guard" && dep == "regexp"
 	return !slow && (!isLibrary || under(dep, light))
 }
 
