@@ -26,18 +26,20 @@ var peers = []struct {
 	{"amq", startAMQ, 0.6, 0.5},
 }
 
-// commandOf returns the command lines of a program on the machine's PATH.
-func commandOf(b *testing.B, name string) func(args ...string) []string {
+// commandOf returns the command lines of a program on the machine's PATH. Like that one, panetalk then runs from
+// a copy, as it does once installed: on Linux the file that the linker wrote takes a tenth longer to start.
+func commandOf(b *testing.B, w *rig.World, name string) func(args ...string) []string {
 	program, err := exec.LookPath(name)
 	if err != nil {
 		b.Skipf("NOT RUN: %s, since %s is not on PATH", b.Name(), name)
 	}
+	w.Run("cp", w.Prefix+"/bin/panetalk", w.Bin).OK()
 	return func(args ...string) []string { return append([]string{program}, args...) }
 }
 
 // withHcom has some agents join hcom, in the world's home.
 func withHcom(b *testing.B, w *rig.World, agents ...string) func(args ...string) []string {
-	hcom := commandOf(b, "hcom")
+	hcom := commandOf(b, w, "hcom")
 	w.Write(w.Home+"/.hcom/.tmp/flags/update_check", "") // hcom asks GitHub for a newer version unless this is under a day old
 	for _, name := range agents {
 		w.Run(hcom("start", "--as", name)...).OK()
@@ -55,7 +57,7 @@ func startHcom(b *testing.B, w *rig.World) peer {
 
 // AMQ's quickest reader only says that there is mail.
 func startAMQ(b *testing.B, w *rig.World) peer {
-	program := commandOf(b, "amq")
+	program := commandOf(b, w, "amq")
 	amq := func(args ...string) []string { return append(program(args...), "--root", w.Root+"/amq") }
 	w.Setenv("AMQ_NO_UPDATE_CHECK", "1")
 	w.Run(amq("init", "--agents", "sender,reader")...).OK()
