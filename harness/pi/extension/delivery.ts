@@ -218,9 +218,10 @@ export abstract class DeliveringAgent extends Agent {
     if (aborted) this.talkPrompts.length = 0;
     if (this.talkPrompts.length === 0) this.rested = { kind: "rest", text: this.answer, stopped: aborted };
     [this.running, this.promptAt, this.answer] = [false, -Infinity, ""];
-    await this.connection.briefly(this.tell());
+    const told = this.tell();
     if (this.failure !== undefined && !aborted) this.report({ kind: "failed", ids: this.carried, error: this.failure }).catch(() => {});
     [this.carried, this.restored, this.failure, this.cameToRest] = [[], [], undefined, true];
-    this.given.clear();
+    this.given.clear(); // before any wait, in which a wake could give Pi more
+    await this.connection.briefly(told);
   }
 }
