@@ -110,3 +110,22 @@ func TestInboxPrintsMoreThanOneReadingHolds(t *testing.T) {
 		t.Errorf("it printed %d bytes, and %d messages wait: %.100s%s", len(out.Stdout), h.Status().Unread, out.Stdout, out.Stderr)
 	}
 }
+
+// Only a message and its queue are synced, so a power cut may take its entry in the index.
+func TestInboxPrintsMailThatTheIndexLacks(t *testing.T) {
+	h, w := openHub(t, "")
+	ann := plugged(t, h, "ann")
+	var bodies []string
+	for i := range 3 {
+		id := plant(t, h, ann.Caller, person(h), 0, func(*mailbox.Header) {})
+		bodies = append(bodies, "body of "+id)
+		if i == 1 {
+			check(t, os.Remove(filepath.Join(w.Hub, "open", id)))
+		}
+	}
+	w.Person().Run("panetalk", "inbox", "--peek").OK().Says(bodies...)
+	w.Person().Run("panetalk", "inbox").OK().Says(bodies...)
+	if unread := h.Status().Unread; unread > 0 {
+		t.Errorf("%d messages still wait", unread)
+	}
+}

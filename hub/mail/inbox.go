@@ -2,6 +2,8 @@ package mail
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -58,6 +60,12 @@ func Peek(c *identity.Caller) ([]Message, error) {
 // WithBody completes a message that was given to a caller that streams, which so holds one body at a time.
 func WithBody(c *identity.Caller, message Message) (Message, error) {
 	whole, err := c.Store.Mail.Get(message.ID, true)
+	if errors.Is(err, fs.ErrNotExist) { // the index is not synced, so only the queue is sure to have it
+		entries, _ := c.Store.Entries(c.Current())
+		if i := slices.IndexFunc(entries, func(e mailbox.Entry) bool { return e.ID == message.ID }); i >= 0 {
+			whole, err = c.Store.Mail.Reload(entries[i], true)
+		}
+	}
 	if err == nil {
 		message.Body = whole.Body
 	}
