@@ -87,7 +87,10 @@ var Known = []Spec{
 		SessionVar: "CLAUDE_CODE_SESSION_ID", MarkerVars: []string{"CLAUDECODE"}, HomeVar: "CLAUDE_CONFIG_DIR",
 		Resume: []string{"--resume"}, LeadFlag: "--parent-session-id", Plugin: true, Preapproved: true,
 		Limits: []string{"--permission-mode|--agent VALUE", "--disallowedTools|--disallowed-tools|--tools VALUES", "--restricted"},
-		Tested: Tested{Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.358", Package: "@anthropic-ai/claude-code"},
+		Tested: Tested{
+			Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.358", Package: "@anthropic-ai/claude-code",
+			Lost: "it may work only as with mods off, with no interrupts and no dialogs for /talk",
+		},
 	},
 	{Name: "omp", Commands: []string{"omp"}, Paths: []string{"/@oh-my-pi/pi-coding-agent/"}}, // before pi, whose path it shares
 	{
