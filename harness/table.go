@@ -96,7 +96,7 @@ var Known = []Spec{
 	{
 		Name: "pi", Commands: []string{"pi"}, Prefixes: []string{"pi-rpc"}, Paths: []string{"/pi-coding-agent/dist/"},
 		SessionVar: "PI_SESSION_ID", HomeVar: "PI_CODING_AGENT_DIR", Resume: []string{"--session"}, Plugin: true,
-		Tested: Tested{Title: "Pi", Oldest: "1.3.0", Newest: "1.11.0", Package: "@earendil-works/pi-coding-agent"},
+		Tested: Tested{Title: "Pi", Oldest: "1.0.3", Newest: "1.11.0", Package: "@earendil-works/pi-coding-agent"},
 	},
 	{
 		Name: "opencode", Commands: []string{"opencode"}, Paths: []string{"/opencode-ai/bin/"},
