@@ -12,6 +12,7 @@ import (
 
 // The last release sets up its three harnesses and carries mail. It is upgraded while they run, and they are restarted later.
 func TestAnUpgradeUnderRunningAgentsLosesNothing(t *testing.T) {
+	t.Parallel()
 	w := rig.New(t, "panetalk-mcp")
 	hosts := harnesstest.New(t, w)
 	hosts.Configure(harnesstest.Codex, harnesstest.Codex.Variants()[0].OpenSandbox) // so that only the guard keeps it from tmux
@@ -30,7 +31,8 @@ func TestAnUpgradeUnderRunningAgentsLosesNothing(t *testing.T) {
 		a.Model.Answer(model.Always(model.Say("Noted.")))
 		a.Turn("Say hello to me.", model.Shell("panetalk send human 'hello from "+a.Window+"'"))
 		send(a.Window, "read before the upgrade")
-		a.WaitRequest("> read before the upgrade")
+		a.WaitRequest("read before the upgrade")
+		a.Wait("its answer", func() bool { return len(a.Conversation().With(harnesstest.Answer, "Noted.")) > 0 })
 		a.WaitIdle()
 		person("pause", a.Window)
 		send(a.Window, "held over the upgrade")
@@ -47,7 +49,7 @@ func TestAnUpgradeUnderRunningAgentsLosesNothing(t *testing.T) {
 		if !slices.ContainsFunc(results.Results(), func(text string) bool { return strings.Contains(text, "nothing was typed") }) {
 			t.Errorf("%s is not guarded until its restart: %v", a.Kind, results)
 		}
-		if results.Count("> held over the upgrade") > 0 {
+		if results.Count("held over the upgrade") > 0 {
 			t.Errorf("the upgrade ended the pause of %s", a.Kind)
 		}
 		person("resume", a.Window)
@@ -55,19 +57,21 @@ func TestAnUpgradeUnderRunningAgentsLosesNothing(t *testing.T) {
 	}
 
 	for _, a := range agents {
-		a.Turn("Is there mail?")
+		a.Wait("the mail, or the advice to reload", func() bool {
+			return strings.Contains(a.Screen(), "panetalk is off") || len(a.Conversation().With("", "sent before the restart")) > 0
+		})
+		a.WaitIdle()
 		a.Crash()
 		a.Resume()
-		a.Turn("Are you back?")
 		send(a.Window, "sent after the restart")
 		bodies := []string{"read before the upgrade", "held over the upgrade", "sent before the restart", "sent after the restart"}
 		for _, body := range bodies {
-			a.WaitRequest("> " + body)
+			a.WaitRequest(body)
 		}
-		a.WaitIdle()
+		person("wait", a.Window)
 		last := a.Turn("Is there anything else?")
 		for _, body := range bodies {
-			if n := last.Count("> " + body); n != 1 {
+			if n := last.Count(body); n != 1 {
 				t.Errorf("%s has %q %d times: %v", a.Kind, body, n, last)
 			}
 		}
