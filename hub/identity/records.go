@@ -87,7 +87,7 @@ func Update(h *store.Store, r *directory.Record, change func(*directory.Record))
 		return nil, h.Wrap(err)
 	}
 	defer lock.Release()
-	amended := *cmp.Or(Local(h, r.Address), r)
+	amended := *cmp.Or(Local(h, r.Address), joinedSince(h, r), r)
 	first := !amended.Stored()
 	if first {
 		amended.Joined = clock.Now()
@@ -95,6 +95,17 @@ func Update(h *store.Store, r *directory.Record, change func(*directory.Record))
 	change(&amended)
 	claim := first && amended.Life() == place.Alive && !IsShared(amended.Process) && h.Agents.ByProcess(amended.Process) == nil
 	return &amended, h.Wrap(h.Agents.Save(&amended, claim))
+}
+
+// joinedSince returns the record of an agent that has joined since it was seen in a pane as r. Nothing would read r's own mailbox.
+func joinedSince(h *store.Store, r *directory.Record) *directory.Record {
+	if r.Address != ProcessAddress(r.Harness, r.Process) {
+		return nil
+	}
+	if joined := h.Agents.ByProcess(r.Process); joined != nil && joined.Stored() {
+		return joined
+	}
+	return nil
 }
 
 // Persist stores an agent that was only seen in a pane, so that mail and rules have a record to go by.
@@ -106,7 +117,11 @@ func Persist(h *store.Store, r *directory.Record) (*directory.Record, error) {
 	if where.Cwd == "" && r.Life() == place.Alive && !IsShared(r.Process) {
 		where = Locate(h, place.Ancestry(r.Process.PID))
 	}
-	return Update(h, r, func(r *directory.Record) { r.Place = where })
+	return Update(h, r, func(r *directory.Record) {
+		if !r.Stored() {
+			r.Place = where
+		}
+	})
 }
 
 // Locate returns the place of the first process of an ancestry.
