@@ -58,7 +58,7 @@ func agentShells(agent hub.Agent, record *directory.Record) []Finding {
 		environ = agentenv.Apply(shims, environ)
 	}
 	shells := []string{"bash"}
-	if own := place.Getenv(environ, "SHELL"); filepath.Base(own) == "zsh" || filepath.Base(own) == "fish" {
+	if own := filepath.Base(place.Getenv(environ, "SHELL")); own == "zsh" || own == "fish" { // from our PATH: an agent may have set it
 		shells = append(shells, own)
 	}
 	guarded, troubles := probeShells("for "+who+", in", shims, environ, shells...)
