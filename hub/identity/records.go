@@ -117,9 +117,9 @@ func Persist(h *store.Store, r *directory.Record) (*directory.Record, error) {
 	if where.Cwd == "" && r.Life() == place.Alive && !IsShared(r.Process) {
 		where = Locate(h, place.Ancestry(r.Process.PID))
 	}
-	return Update(h, r, func(r *directory.Record) {
-		if !r.Stored() {
-			r.Place = where
+	return Update(h, r, func(current *directory.Record) {
+		if current.Address == r.Address {
+			current.Place = where
 		}
 	})
 }
