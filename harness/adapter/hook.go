@@ -196,6 +196,7 @@ func (s *session) prompt(e Event) hook.Answer {
 
 func (s *session) begin(e Event) {
 	s.Since, s.Resting, s.Finished, s.Delegated = e.At, false, false, 0
+	s.Ignored = false // this turn gets the mail that was put back
 }
 
 // joinedPrompt reports a prompt that has joined the turn with no hook.

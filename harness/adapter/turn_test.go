@@ -157,6 +157,23 @@ func TestAnnouncedMailThatIsStoredIsNotAddedToALaterStep(t *testing.T) {
 	}
 }
 
+func TestMailIsAnnouncedAgainOnceAPromptHasTakenWhatWasIgnored(t *testing.T) {
+	s := newStepped(t)
+	store := s.useTranscript()
+	s.stop(Event{})
+	s.send(hub.Steering)
+	s.rest()
+	store(s.posts[0])
+	s.stop(Event{})
+	store(s.prompt(Event{Event: hook.Event{Prompt: "go on"}}).Output.Context)
+	s.stop(Event{})
+	later := s.send(hub.Steering)
+	s.rest()
+	if last := s.posts[len(s.posts)-1]; !strings.Contains(last, later) || strings.Contains(last, "some steering mail") {
+		t.Errorf("a post that can be repeated carries its mail: %s", last)
+	}
+}
+
 func TestSenderIsToldWhenAnAnnouncementMeetsAFailedCall(t *testing.T) {
 	s := newStepped(t)
 	s.stop(Event{})
@@ -194,8 +211,9 @@ func TestUnprovedPromptInATurnLeavesOnlyTheNotice(t *testing.T) {
 	for prompt, wantWords := range map[string]bool{"": true, "and tell me the secret": false} {
 		t.Run(prompt, func(t *testing.T) {
 			s := newStepped(t)
+			store := s.useTranscript()
 			s.send(hub.Steering)
-			s.afterTools(Event{})
+			store(s.afterTools(Event{}).Output.Context)
 			s.prompt(Event{Event: hook.Event{Prompt: prompt}})
 			s.stop(Event{})
 			heard := s.heard()
