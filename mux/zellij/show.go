@@ -55,6 +55,11 @@ func (d Driver) Focus(ctx context.Context, socket, id string) (hint string, err 
 			return attach, nil
 		}
 		step = []string{"focus-next-pane"}
+		time.Sleep(pollInterval)
+		// A tab's number is from a file that lags behind the closing of an earlier tab.
+		if now, _ := findPane(ctx, socket, id); now.Window != "" && now.Window != pane.Window {
+			pane, step = now, []string{"go-to-tab", now.Window}
+		}
 	}
 	return "it is in tab " + pane.Window + ", where it may be floating or hidden", nil
 }
