@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,10 +53,12 @@ func start(t *testing.T, w *rig.World) muxtest.Server {
 	w.Run("zellij", "attach", "--create-background", "lab").OK()
 	rig.Wait(t, "the session", func() bool { return strings.Contains(metadata(w), "is_plugin false") })
 	sockets, _ := filepath.Glob(w.Root + "/zellij/*/lab")
-	attached := false
+	// The session counts the call that made it as a client, so a real one shows by the size that it gives the panes.
+	width := func() string { return regexp.MustCompile(`pane_columns \d+`).FindString(metadata(w)) }
+	unattached, attached := width(), false
 	front := func() (pane string) {
 		// With no client the question hangs, and beside one that is attaching, either may get the other's answer.
-		attached = attached || strings.Contains(metadata(w), "connected_clients 1")
+		attached = attached || !slices.Contains([]string{"", unattached}, width())
 		if !attached {
 			return ""
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -28,12 +29,14 @@ func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane strin
 	defer func() { _ = os.RemoveAll(dir) }() // a pane that comes too late cannot report, and starts nothing
 	report := filepath.Join(dir, "pane")
 	argv := append([]string{"-c", `echo "$ZELLIJ_PANE_ID $$" >"$0" && exec "$@"`, report}, w.Argv...)
-	if err := newTab(ctx, socket, filepath.Join(dir, "layout.kdl"), w.Name, argv); err != nil {
+	left, err := newTab(ctx, socket, filepath.Join(dir, "layout.kdl"), w.Name, argv)
+	if err != nil {
 		return "", 0, err
 	}
 	for ; ctx.Err() == nil; time.Sleep(pollInterval) {
 		if text, _ := os.ReadFile(report); strings.HasSuffix(string(text), "\n") {
 			_, err = fmt.Sscan(string(text), &pane, &pid)
+			returnFocus(ctx, socket, pane, left)
 			return pane, pid, err
 		}
 	}
@@ -41,10 +44,11 @@ func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane strin
 }
 
 // newTab opens a tab like the person's own new tabs, in which a shell has these arguments.
-func newTab(ctx context.Context, socket, file, name string, args []string) error {
+// It returns the number of the tab from which that takes the focus, or 0.
+func newTab(ctx context.Context, socket, file, name string, args []string) (left int, err error) {
 	layout, err := query(ctx, socket, "dump-layout")
 	if err != nil {
-		return err
+		return 0, err
 	}
 	apply := func(tabs string, flags ...string) error {
 		if err := os.WriteFile(file, []byte("layout {\n"+tabs+"}\n"), 0o600); err != nil {
@@ -55,10 +59,40 @@ func newTab(ctx context.Context, socket, file, name string, args []string) error
 	}
 	tab := "tab name=" + kdl.Quote(name) + " {\n" + inTemplate(layout, shellPane(args...)) + "}\n"
 	if help, _ := action(ctx, socket, "new-tab", "--help"); strings.Contains(help, "--no-focus") {
-		return apply(tab, "--no-focus")
+		return 0, apply(tab, "--no-focus")
 	}
 	// Before 0.45 a layout's first tab takes the focus. That one ends at once, and Zellij goes back to where it was.
-	return apply("tab {\n" + shellPane("-c", ":") + "}\n" + tab)
+	left, _ = focusedTab(layout)
+	return left, apply("tab {\n" + shellPane("-c", ":") + "}\n" + tab)
+}
+
+// focusedTab returns the number of the tab in front, or 0, and how many tabs a session's layout has.
+func focusedTab(layout string) (number, count int) {
+	for line := range strings.Lines(layout) {
+		if strings.HasPrefix(line, "    tab name=") {
+			count++
+			if number == 0 && strings.Contains(line[strings.LastIndexByte(line, '"')+1:], " focus=true") {
+				number = count
+			}
+		}
+	}
+	return number, count
+}
+
+// returnFocus goes back to a tab if the new pane's has got the focus. Zellij gives the focus to a position,
+// which is the new tab's if the tab before it has ended early, or an earlier one was closed. A failure leaves the focus there.
+func returnFocus(ctx context.Context, socket, pane string, left int) {
+	if left == 0 {
+		return
+	}
+	// This waits until the tab is whole, and asks nothing. Until then Zellij would take an asker for the client, and drop that.
+	if _, err := findPane(ctx, socket, pane); err != nil {
+		return
+	}
+	layout, _ := query(ctx, socket, "dump-layout")
+	if now, last := focusedTab(layout); now == last && now > left {
+		_, _ = action(ctx, socket, "go-to-tab", strconv.Itoa(left))
+	}
 }
 
 func shellPane(args ...string) string {

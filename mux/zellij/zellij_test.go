@@ -95,6 +95,15 @@ func TestItJumpsToOnePaneOfSeveralInATab(t *testing.T) {
 	}
 }
 
+func TestANewTabLeavesTheFocusAfterAnEarlierOneWasClosed(t *testing.T) {
+	d := newDesk(t)
+	front := d.front()
+	for _, name := range []string{"one", "two"} { // each leaves a gap in Zellij's numbers, where its first tab was
+		d.join(name)
+		rig.Wait(t, "the focus to be where it was", func() bool { return d.front() == front })
+	}
+}
+
 func TestSpawnNeedsNoClientAndSaysHowToAttach(t *testing.T) {
 	w := rig.New(t)
 	server := start(t, w)
