@@ -125,6 +125,7 @@ func TestUnguardedCallsAreJudgedByWhatTheyReach(t *testing.T) {
 	w.Write("work/lib/nudge.py", `run(["tmux", "send-keys"])`)
 	w.Write("work/Makefile", "nudge:\n\t./nudge.sh\n")
 	w.Write("work/loop.sh", "sh loop.sh\n")
+	w.Write("work/long.sh", strings.Repeat("# a line of a long script\n", 20_000)+"tmux send-keys -t peer hello\n")
 	w.Write("work/notes.md", "Start tmux first.\n")
 	w.Sh("mkfifo pipe").OK()
 	const shell = `"run_shell_command", "tool_input": `
@@ -132,6 +133,7 @@ func TestUnguardedCallsAreJudgedByWhatTheyReach(t *testing.T) {
 		shell + `{"command": "sh nudge.sh"}`:                                      true,
 		shell + `{"command": "cd lib && timeout 5 python3 nudge.py"}`:             true,
 		shell + `{"command": ". ./inner.sh", "directory": "lib"}`:                 true,
+		shell + `{"command": "sh long.sh"}`:                                       true,
 		shell + `{"command": "make nudge"}`:                                       true,
 		shell + `{"command": "sh loop.sh; sh pipe; wc notes.md; cat nudge.sh"}`:   false,
 		`"mcp__shell__type", "tool_input": {"target": "` + peer.Pane + `"}`:       true,

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -16,7 +17,7 @@ import (
 	"panetalk/mux/muxes"
 )
 
-// These bound the files that are read for one command, since the harness waits.
+// These bound the files that are read for one command, since the harness waits. What lies beyond them counts as a call.
 const (
 	maxSources    = 50
 	maxSourceSize = 256 << 10
@@ -84,16 +85,21 @@ func (s search) source(text string) bool {
 	if slices.ContainsFunc(muxes.All.Names(), func(name string) bool { return slices.Contains(words, name) }) {
 		return true
 	}
-	return len(s.seen) <= maxSources && s.script(text)
+	return len(s.seen) > maxSources || len(text) >= maxSourceSize || s.script(text)
 }
 
-// read returns the text of a regular file, or "" if it is none, or is binary or large.
+// read returns the start of a regular file's text, or "" if it is none, or is binary.
 func (s search) read(path string) string {
 	path = shell.Within(s.dir, path)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceSize {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _ := os.ReadFile(path) // what this process cannot read, the command cannot either
+	file, err := os.Open(path)
+	if err != nil {
+		return "" // what this process cannot read, the command cannot either
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, maxSourceSize))
 	if bytes.IndexByte(data, 0) >= 0 {
 		return ""
 	}
