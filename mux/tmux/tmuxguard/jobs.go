@@ -151,7 +151,7 @@ func isTemplate(word string) bool {
 	return strings.Contains(word, "%%") || strings.Contains(word, "%1")
 }
 
-// looksLikeTmux reports whether a program that is not spelt out, such as
+// looksLikeTmux reports whether a program that is known only when it runs, such as
 // "$TMUX_BIN", is given a tmux command that types.
 func looksLikeTmux(args []string) bool {
 	return slices.ContainsFunc(syntax.ReadLine(args[1:]).Statements, func(s syntax.Statement) bool {
