@@ -113,11 +113,15 @@ func (gemini) draft(lines []string, _, _ int) string { return draftAfterSign(lin
 
 // conversation replays the file, in which a message can be written again or taken back.
 // Of what is taken back before the model has answered, only the person's words are kept.
-func (gemini) conversation(a *Agent) (c Conversation) {
+// Between its summary and its patch, a compaction writes the turns that it keeps a second time. Those are left out.
+func (gemini) conversation(a *Agent) Conversation { return replayGemini(a.h.w.Read(a.File())) }
+
+func replayGemini(file string) (c Conversation) {
+	compacting := false
 	var ids []string
 	answered := 0 // how many of them the model has had
 	messages := map[string]Conversation{}
-	for line := range strings.Lines(a.h.w.Read(a.File())) {
+	for line := range strings.Lines(file) {
 		var r struct {
 			ID, Model string
 			RewindTo  string                       `json:"$rewindTo"`
@@ -126,6 +130,10 @@ func (gemini) conversation(a *Agent) (c Conversation) {
 		if json.Unmarshal([]byte(line), &r) != nil {
 			continue
 		}
+		if compacting && r.ID != "" {
+			continue
+		}
+		compacting = r.ID != "" && strings.Contains(line, `"content":[{"text":"<state_snapshot>`)
 		if r.ID != "" && !slices.Contains(ids, r.ID) {
 			if ids = append(ids, r.ID); r.Model != "" {
 				answered = len(ids)
