@@ -67,5 +67,5 @@ func BenchmarkResolveProcessOn200Agents(b *testing.B) {
 			}
 		})
 	}
-	Compare(b, 200, 2, side("resolve", "--directory", directory, resolvePhrase), side("help", "--help"))
+	Compare(b, 200, 0, side("resolve", "--directory", directory, resolvePhrase), side("help", "--help"))
 }
