@@ -68,10 +68,10 @@ func newTab(ctx context.Context, socket, file, name string, args []string) (left
 
 // focusedTab returns the number of the tab in front, or 0, and how many tabs a session's layout has.
 func focusedTab(layout string) (number, count int) {
-	for line := range strings.Lines(layout) {
-		if strings.HasPrefix(line, "    tab name=") {
+	for _, node := range kdl.Parse(layout).Child("layout").Children {
+		if node.Name == "tab" {
 			count++
-			if number == 0 && strings.Contains(line[strings.LastIndexByte(line, '"')+1:], " focus=true") {
+			if number == 0 && node.Value("focus") == "true" {
 				number = count
 			}
 		}
