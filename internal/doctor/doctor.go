@@ -4,6 +4,7 @@ package doctor
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"panetalk/hub"
 	"panetalk/internal/install"
@@ -32,6 +33,7 @@ type Finding struct {
 type checker struct {
 	findings []Finding
 	report   func(Finding)
+	roster   func() ([]hub.Agent, error) // surveys the panes once for all checks
 }
 
 func (e *checker) add(finding Finding) {
@@ -49,6 +51,7 @@ func Run(report func(Finding)) []Finding {
 	installed := make(chan []versions.Installed, 1)
 	go func() { installed <- versions.OnPath(versions.Table(), true) }()
 	h, err := hub.Open(hub.Options{})
+	e.roster = sync.OnceValues(func() ([]hub.Agent, error) { return h.Roster(false) })
 	usable := e.folder(h, err)
 	e.guards()
 	e.hosts()

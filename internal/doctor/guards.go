@@ -76,7 +76,7 @@ func probeShells(whose, shims string, environ []string, shells ...string) (guard
 			continue
 		}
 		for _, flag := range []string{"-c", "-lc"} {
-			line := filepath.Base(shell) + " " + flag
+			line := shell + " " + flag
 			switch found, err := agentenv.Probe(environ, shell, flag); {
 			case err != nil:
 				troubles = append(troubles, Finding{"guards", Failure, whose + " " + line + ": " + err.Error(),

@@ -51,7 +51,7 @@ func (e *checker) rules(h *hub.Hub) {
 }
 
 func (e *checker) agents(h *hub.Hub) {
-	agents, err := h.Roster(false)
+	agents, err := e.roster()
 	if err != nil {
 		e.add(Finding{"agents", Failure, err.Error(), "follow that advice"})
 		return

@@ -23,7 +23,7 @@ const (
 
 // delivery tries the plugin and the shell of each live agent of this machine, side by side, with no model call.
 func (e *checker) delivery(h *hub.Hub) {
-	agents, _ := h.Roster(false) // the check of agents reports a failure
+	agents, _ := e.roster() // the check of agents reports a failure
 	var results []chan []Finding
 	shells := make(chan struct{}, maxShells)
 	for _, agent := range agents {

@@ -10,7 +10,7 @@ import (
 // versions judges each program on PATH, and any other version of one that a live agent runs.
 func (e *checker) versions(h *hub.Hub, found []versions.Installed) {
 	if h != nil {
-		agents, _ := h.Roster(false) // the check of agents reports a failure
+		agents, _ := e.roster() // the check of agents reports a failure
 		for _, used := range versions.InUse(h, agents) {
 			same := func(i versions.Installed) bool {
 				return i.Name == used.Name && (i.Version == used.Version || used.Version == "")
