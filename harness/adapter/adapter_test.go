@@ -116,6 +116,14 @@ func mailOutlivesACrashAndStaysWithItsConversation(s *session) {
 	s.Lacks("the new conversation", string(s.Last().Raw), stale)
 }
 
+// wantStopped checks whether Qwen Code's hook denies a tool call.
+func wantStopped(t *testing.T, qwen *rig.Agent, event string, stopped bool) {
+	t.Helper()
+	if answer := qwen.Stdin(event).Run("panetalk", "hook", "qwen").OK().Stdout; strings.Contains(answer, `"deny"`) != stopped {
+		t.Errorf("%s: %q", event, answer)
+	}
+}
+
 func TestUnguardedCallsAreJudgedByWhatTheyReach(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
@@ -146,9 +154,7 @@ func TestUnguardedCallsAreJudgedByWhatTheyReach(t *testing.T) {
 		`"run_shell_command", "tool_input": {"command": "cat tmux.conf"}`:         false,
 	} {
 		event := `{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "` + w.Dir + `", "tool_name": ` + call + `}`
-		if answer := qwen.Stdin(event).Run("panetalk", "hook", "qwen").OK().Stdout; strings.Contains(answer, `"deny"`) != stopped {
-			t.Errorf("%s: %q", call, answer)
-		}
+		wantStopped(t, qwen, event, stopped)
 	}
 }
 
@@ -163,9 +169,7 @@ func TestASubagentsShellCannotTakeItsParentsMail(t *testing.T) {
 		`"tool_input": {"command": "panetalk inbox"}`:                           false,
 	} {
 		event := `{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "run_shell_command", ` + call + `}`
-		if answer := qwen.Stdin(event).Run("panetalk", "hook", "qwen").OK().Stdout; strings.Contains(answer, `"deny"`) != stopped {
-			t.Errorf("%s: %q", call, answer)
-		}
+		wantStopped(t, qwen, event, stopped)
 	}
 }
 

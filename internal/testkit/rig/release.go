@@ -32,17 +32,17 @@ func (w *World) UseLastRelease() (upgrade func()) {
 
 // InstallLastRelease has the last release install itself in the world's home and set up its hosts.
 // The function that it returns installs this checkout over that, as a user would upgrade.
-func (w *World) InstallLastRelease() (upgrade func() Result) {
+func (w *World) InstallLastRelease() (upgrade func()) {
 	w.t.Helper()
 	prefix := w.Home + "/.local"
-	installFrom := func(source string) Result {
-		return w.Run(source+"/bin/panetalk", "install", "--yes", "--prefix", prefix).OK()
+	installFrom := func(source string) {
+		w.Run(source+"/bin/panetalk", "install", "--yes", "--prefix", prefix).OK()
 	}
 	w.Setenv("PATH", strings.Replace(w.Getenv("PATH"), w.Prefix, prefix, 1))
 	w.Tmux().Run("set-environment", "-g", "PATH", w.Getenv("PATH"))
 	w.Shims = prefix + shimsDir
 	installFrom(lastReleasePrefix(w.t))
-	return func() Result { return installFrom(w.Prefix) }
+	return func() { installFrom(w.Prefix) }
 }
 
 func lastReleasePrefix(t testing.TB) string {
