@@ -4,7 +4,6 @@ package main
 import (
 	"errors"
 	"os"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -137,12 +136,3 @@ func failureJSON(command *cobra.Command, problem *hub.Error) any {
 
 // release is set by the linker in a release build.
 var release string
-
-func version() string { return tree.Version(release) }
-
-func versionCommand() *cobra.Command {
-	return jsonCommand("version", "Print the version", cobra.NoArgs, func(c call) error {
-		value := map[string]string{"version": version(), "os": runtime.GOOS, "arch": runtime.GOARCH}
-		return c.print(value, func() string { return "panetalk " + version() })
-	})
-}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -85,21 +84,4 @@ func logCommand() *cobra.Command {
 	command.Flags().BoolVar(&filter.Problems, "problems", false, "only refusals and failures")
 	command.Flags().IntVar(&filter.Limit, "limit", 1000, "show at most this many of the latest events; 0 is all")
 	return command
-}
-
-func statusCommand() *cobra.Command {
-	return hubCommand("status", "Print what needs your attention, as one line for a status bar", cobra.NoArgs, func(c call) error {
-		status := c.hub.Status()
-		stalls := c.hub.Stalls()
-		report := struct {
-			hub.Status
-			Stalls []hub.Stall `json:"stalls"`
-		}{status, stalls}
-		return c.print(report, func() string {
-			if !cli.IsTerminal(os.Stdout) { // a bar has room for one line
-				return render.Status(status)
-			}
-			return render.Status(status) + render.Stalls(stalls)
-		})
-	})
 }

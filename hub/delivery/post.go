@@ -16,7 +16,6 @@ import (
 	"panetalk/hub/policy"
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
-	"panetalk/hub/store/directory"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/threads"
 	"panetalk/internal/textutil"
@@ -102,68 +101,4 @@ func AppendJournal(h *store.Store, header *mailbox.Header) {
 		detail += ", closing words"
 	}
 	LogMessage(h, header, mailbox.ReceiptAccepted, detail, false)
-}
-
-// AddReceipt records something that happened to a message.
-func AddReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) {
-	_ = addReceipt(h, message, receipt) // the message's state says as much, and another machine asks for that
-}
-
-func addReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) error {
-	receipt.At = time.Now().UTC()
-	err := errors.Join(h.Mail.Stamp(message, receipt), h.Replicator.Stamped(message, receipt))
-	if receipt.State != mailbox.ReceiptStuck && message.Has(mailbox.ReceiptStuck) {
-		h.SetFlag(store.FlagStuck, message.ID, IsStuck(h, message))
-	}
-	if receipt.State != mailbox.ReceiptFetched {
-		problem := receipt.State == mailbox.ReceiptFailed || receipt.State == mailbox.ReceiptStuck ||
-			receipt.State == mailbox.ReceiptExpired
-		LogMessage(h, &message.Header, receipt.State, receipt.Detail, problem)
-	}
-	return err
-}
-
-// LogMessage logs something that happened to a message.
-func LogMessage(h *store.Store, header *mailbox.Header, kind, detail string, problem bool) {
-	var at time.Time
-	if kind == mailbox.ReceiptAccepted {
-		at = header.Sent.Wall // a quick reader writes its line first
-	}
-	h.Log(store.Event{
-		At: at, Kind: kind, ID: header.ID, From: header.From.Address, FromName: header.From.Label(),
-		To: header.To.Address, ToName: header.To.Label(), Thread: header.Thread, Detail: detail, Problem: problem,
-	})
-}
-
-// AnswerID is the id of the first reply to a message. Since it is fixed
-// beforehand, the one rename that delivers it also uses the answer up.
-func AnswerID(original *mailbox.Header, from *directory.Record) string {
-	who := original.To.Address
-	if from.IsPerson() {
-		who = from.Address // who may answer from any linked machine
-	}
-	return mailbox.Prefix + naming.Derived(original.ID, "answer", who)
-}
-
-// markAnswered gives the message that a reply is to its receipt.
-func markAnswered(h *store.Store, reply *mailbox.Header) {
-	if original, err := h.Mail.Get(reply.ReplyTo, false); err == nil {
-		AddReceipt(h, original, mailbox.Receipt{State: mailbox.ReceiptAnswered, Reply: reply.ID, Detail: reply.Report})
-	}
-}
-
-// IsAnswered does not go by the receipt alone, which may lag.
-func IsAnswered(h *store.Store, message *mailbox.Message) bool {
-	if message.Has(mailbox.ReceiptAnswered) {
-		return true
-	}
-	_, found := OwnAnswer(h, message)
-	return found
-}
-
-// OwnAnswer returns the id of the first reply by a message's recipient, and whether there is one yet.
-func OwnAnswer(h *store.Store, message *mailbox.Message) (id string, found bool) {
-	id = AnswerID(&message.Header, &directory.Record{Address: message.To.Address})
-	_, found = h.Mail.Find(id)
-	return id, found
 }

@@ -1,10 +1,9 @@
 package identity
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-
-	"cmp"
 
 	"panetalk/harness"
 	"panetalk/hub/store"
@@ -54,4 +53,10 @@ func underDaemon(h *store.Store, daemon place.Process, thread string) *directory
 	r := unjoined(h, daemon)
 	r.Address = ConversationAddress(h, r.Harness, thread)
 	return cmp.Or(h.Agents.ByAddress(r.Address), r)
+}
+
+// IsShared reports whether a process is a daemon that holds many conversations.
+func IsShared(id place.ID) bool {
+	process, err := place.Find(id.PID)
+	return err == nil && process.ID == id && harness.Shared(process)
 }

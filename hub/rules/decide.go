@@ -3,10 +3,8 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"time"
 )
 
 // A Side is what the rules know of a sender or a recipient.
@@ -132,74 +130,4 @@ func (p Pair) covers(c Case, fromRoles []string) bool {
 
 func holds(roles []string, role string) bool {
 	return role == "*" || slices.ContainsFunc(roles, func(held string) bool { return strings.EqualFold(held, role) })
-}
-
-// MappedRole returns the role of the first mapping that an agent's fields fit,
-// or "". spellings gives each way in which a field may be written.
-func (r *Rules) MappedRole(spellings func(field string) []string) string {
-	for _, entry := range r.RoleMap {
-		fits := true
-		for field, glob := range entry {
-			fits = fits && (field == "role" || matchesAny(glob, spellings(field)))
-		}
-		if fits {
-			return entry["role"]
-		}
-	}
-	return ""
-}
-
-// matchesAny lets * cross a slash, as people expect of "feat/*" and "~/src/*".
-func matchesAny(glob string, values []string) bool {
-	const notSlash = "\x00"
-	for _, value := range values {
-		fits, _ := path.Match(strings.ReplaceAll(glob, "/", notSlash), strings.ReplaceAll(value, "/", notSlash))
-		if fits {
-			return true
-		}
-	}
-	return false
-}
-
-// RateWindow is the longest time that any rate looks back.
-const RateWindow = 10 * time.Minute
-
-// CodeRate is the code of a refusal by a rate.
-const CodeRate = "rate-limit"
-
-// An Earlier is a message that the same sender sent before.
-type Earlier struct {
-	Age           time.Duration
-	SameRecipient bool
-}
-
-// Rate judges one more message after earlier ones, which come oldest first.
-func (r *Rules) Rate(earlier []Earlier) Decision {
-	var lastMinute, toPair []time.Duration
-	for _, sent := range earlier {
-		if sent.Age < time.Minute {
-			lastMinute = append(lastMinute, time.Minute-sent.Age)
-		}
-		if sent.SameRecipient && sent.Age < RateWindow {
-			toPair = append(toPair, RateWindow-sent.Age)
-		}
-	}
-	if refusal := overRate(toPair, r.Limits.PerPair, "per_pair_per_10_minutes",
-		"to one recipient in 10 minutes"); refusal.Code != "" {
-		return refusal
-	}
-	return overRate(lastMinute, r.Limits.PerMinute, "per_minute", "a minute")
-}
-
-// overRate takes how much longer each earlier message counts.
-func overRate(counts []time.Duration, limit int, key, per string) Decision {
-	if limit == 0 || len(counts) < limit {
-		return Decision{}
-	}
-	wait := counts[len(counts)-limit].Truncate(time.Second) + time.Second
-	return Decision{
-		Code:   CodeRate,
-		Reason: fmt.Sprintf("the limit is %d messages %s; the next may go in %s", limit, per, wait),
-		Source: Source{Key: "limits." + key},
-	}
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -62,30 +61,6 @@ func (r *Rules) named(at Source, pair Pair) error {
 		return nil
 	}
 	return r.problem(at, fmt.Sprintf(`this [[%s]] needs both from and to: each a role, or "*"`, at.Key))
-}
-
-// mapFields lists the roster fields that the role map can match.
-func mapFields() []string {
-	return []string{
-		"address", "harness", "name", "project", "machine", "mux", "session",
-		"window", "window_name", "pane", "cwd", "branch", "place", "state", "guarded", "can",
-	}
-}
-
-func (r *Rules) checkMapping(nth int, entry map[string]string) error {
-	if entry["role"] == "" || len(entry) < 2 {
-		return r.problem(Source{"role", nth}, `this [[role]] needs a role and a field to match, such as window_name = "lane-*"`)
-	}
-	if naming.Reserved(entry["role"]) {
-		return r.problem(r.within("role", nth, "role"), fmt.Sprintf("the role %q is reserved: choose another", entry["role"]))
-	}
-	for _, field := range mapFields() {
-		if _, err := path.Match(entry[field], ""); err != nil {
-			return r.problem(r.within("role", nth, field), fmt.Sprintf("invalid glob %q: close each [ or write it as \\\\[",
-				entry[field]))
-		}
-	}
-	return nil
 }
 
 // Doubt returns the first rule that is sound and yet seems to cover nobody, or

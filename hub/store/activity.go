@@ -94,28 +94,3 @@ func (h *Store) UpdateActivity(r *directory.Record, change func(*Activity)) erro
 
 // Working reports whether the agent is in a turn.
 func (a Activity) Working() bool { return a.State == profile.Busy || a.State == profile.Waiting }
-
-// Flags are entries in folders of their own, so that counting them reads nothing else.
-const (
-	FlagWaiting  = "waiting"  // an agent's mailbox, while it shows a dialog
-	FlagStuck    = "stuck"    // a message's id
-	FlagApproval = "approval" // a pair that a person is asked about
-	FlagStalled  = "stalled"  // an agent's mailbox, while it has a [Store.StallFile]
-	FlagTurn     = "turn"     // an agent's mailbox, while it has a [Store.TurnFile]
-	FlagUnnoted  = "unnoted"  // a message for which that file had no room
-)
-
-// SetFlag raises or lowers a flag. Like every count, it may lag.
-func (h *Store) SetFlag(kind, name string, up bool) {
-	if up {
-		_ = disk.Point(h.file("flags", kind, name), name)
-	} else {
-		disk.Discard(h.file("flags", kind, name))
-	}
-}
-
-// Flagged returns the names that have a flag of a kind.
-func (h *Store) Flagged(kind string) []string {
-	names, _ := disk.Names(h.file("flags", kind))
-	return names
-}

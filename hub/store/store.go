@@ -7,7 +7,6 @@ package store
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -93,31 +92,6 @@ func (h *Store) SetMachine(name string) error {
 // ID returns the hub's own id, from which its conversations' addresses are derived.
 func (h *Store) ID() string { return h.home.ID }
 
-// Warnf tells of trouble that did not stop the work.
-func (h *Store) Warnf(message string, args ...any) {
-	if h.Warn != nil {
-		h.Warn(fmt.Sprintf(message, args...))
-	}
-}
-
-// Wrap turns trouble with the folder into an [errs.Error] that gives the next step.
-func (h *Store) Wrap(err error) error {
-	var known *errs.Error
-	var busy *disk.Busy
-	switch {
-	case err == nil || errors.As(err, &known):
-		return err
-	case errors.As(err, &busy):
-		return errs.Locked.New("%v: let it go on (kill -CONT) or end it, then try again", err)
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
-		return errs.DiskFull.New("the disk that holds %s is full (%v): free some space, then try again", h.dir, err)
-	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
-		return errs.ReadOnly.New("the hub's folder %s is read-only here (%v): make it writable, or run this command outside "+
-			"the sandbox; to send, answer and read mail from inside one, use the tools talk_send, talk_reply and talk_inbox", h.dir, err)
-	}
-	return errs.HubFailed.New("the hub's folder %s failed (%v): check it, or set PANETALK_HOME to another", h.dir, err)
-}
-
 func folders() (dir, rulesFile string, err error) {
 	dir = os.Getenv("PANETALK_HOME")
 	if dir != "" {
@@ -186,4 +160,20 @@ func (h *Store) create() error {
 	}
 	h.Agents.AtHome() // which makes this the hub's own pid namespace
 	return disk.Write(h.file("format"), []byte(strconv.Itoa(format)+"\n"))
+}
+
+// Records returns every agent's record. It warns of any that cannot be read.
+func (h *Store) Records() ([]*directory.Record, error) {
+	boxes, err := h.Agents.Boxes()
+	var records []*directory.Record
+	for _, box := range boxes {
+		switch r, err := h.Agents.Read(box); {
+		case errors.Is(err, fs.ErrNotExist): // just pruned
+		case err != nil:
+			h.Warnf("%v: it is left out; if it was an agent's, that agent can join again", err)
+		case r.MovedTo == "":
+			records = append(records, r)
+		}
+	}
+	return records, h.Wrap(err)
 }

@@ -7,7 +7,6 @@ import (
 
 	"panetalk/hub/clock"
 	"panetalk/hub/identity"
-	"panetalk/hub/naming"
 	"panetalk/hub/profile"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
@@ -141,68 +140,4 @@ func typedIn(h *store.Store, pane keystrokes.Pane, r *directory.Record, prompt s
 		}
 	}
 	return false
-}
-
-// openingMemory is how long after the call that starts it a harness may take to join.
-const openingMemory = 2 * time.Minute
-
-// addOpenings notes the arguments of harnesses that a call starts, each of which may become a first prompt.
-func addOpenings(entry *keystrokes.Entry, arguments []string) {
-	for _, argument := range arguments {
-		fingerprint := keystrokes.Strong(argument)
-		entry.Arguments = append(entry.Arguments, fingerprint)
-		if len(strings.Fields(argument)) > 1 {
-			entry.Sentences = append(entry.Sentences, fingerprint)
-		}
-	}
-}
-
-func joinedSoonAfter(r *directory.Record, entry keystrokes.Entry) bool {
-	wait := entry.At.Age() - r.Joined.Age()
-	return wait >= 0 && wait < openingMemory
-}
-
-// openedByProgram reports whether a prompt came from a command line with which
-// an agent had a harness started. Only an agent that joined after that call can
-// be that harness.
-//
-// Where the call did not show the text, the first prompt of each agent that
-// joined just after it counts. That prompt is noted, so that the next does not.
-func openedByProgram(h *store.Store, panes []keystrokes.Pane, r *directory.Record, prompt string) bool {
-	var unseen, noted bool
-	for _, pane := range panes {
-		for _, entry := range pane.Entries {
-			own := entry.To != "" && r.Owns(entry.To)
-			if len(entry.Arguments) == 0 || !own && (entry.To != "" || entry.At.Age() < r.Joined.Age()) {
-				continue
-			}
-			if slices.ContainsFunc(entry.Arguments, func(f keystrokes.Fingerprint) bool { return f.Is(prompt) }) ||
-				slices.ContainsFunc(entry.Sentences, func(f keystrokes.Fingerprint) bool { return f.In(prompt) }) {
-				return true
-			}
-			noted = noted || own
-			unseen = unseen || joinedSoonAfter(r, entry) &&
-				slices.ContainsFunc(entry.Arguments, func(f keystrokes.Fingerprint) bool { return f.Length == 0 })
-		}
-	}
-	if !unseen || noted {
-		return false
-	}
-	// If this fails, the next prompt is not taken for a person's either.
-	_ = h.Keystrokes().Change(place.Place{}, h.Timeout, func(pane *keystrokes.Pane) {
-		first := []keystrokes.Fingerprint{keystrokes.Strong(prompt)}
-		pane.Entries = append(pane.Entries, keystrokes.Entry{At: clock.Now(), To: r.Address, Arguments: first})
-	})
-	return true
-}
-
-// PromptDigest is the same for prompts that differ only in white space.
-func PromptDigest(text string) string { return naming.Derived(strings.Join(strings.Fields(text), "")) }
-
-// givenAtLaunch reports whether a prompt may have come from the command line of
-// a spawn. A host may build its first prompt out of arguments and files, so
-// where an agent chose those, any prompt that follows the start at once counts.
-func givenAtLaunch(r *directory.Record, prompt string) bool {
-	return len(r.Spawn.Prompts) > 0 && (slices.Contains(r.Spawn.Prompts, PromptDigest(prompt)) ||
-		(r.Spawn.ByAgent && len(r.Former) > 0 && !r.Joined.Past(enterMemory)))
 }

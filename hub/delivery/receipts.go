@@ -1,0 +1,40 @@
+package delivery
+
+import (
+	"errors"
+	"time"
+
+	"panetalk/hub/store"
+	"panetalk/hub/store/mailbox"
+)
+
+// AddReceipt records something that happened to a message.
+func AddReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) {
+	_ = addReceipt(h, message, receipt) // the message's state says as much, and another machine asks for that
+}
+
+func addReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) error {
+	receipt.At = time.Now().UTC()
+	err := errors.Join(h.Mail.Stamp(message, receipt), h.Replicator.Stamped(message, receipt))
+	if receipt.State != mailbox.ReceiptStuck && message.Has(mailbox.ReceiptStuck) {
+		h.SetFlag(store.FlagStuck, message.ID, IsStuck(h, message))
+	}
+	if receipt.State != mailbox.ReceiptFetched {
+		problem := receipt.State == mailbox.ReceiptFailed || receipt.State == mailbox.ReceiptStuck ||
+			receipt.State == mailbox.ReceiptExpired
+		LogMessage(h, &message.Header, receipt.State, receipt.Detail, problem)
+	}
+	return err
+}
+
+// LogMessage logs something that happened to a message.
+func LogMessage(h *store.Store, header *mailbox.Header, kind, detail string, problem bool) {
+	var at time.Time
+	if kind == mailbox.ReceiptAccepted {
+		at = header.Sent.Wall // a quick reader writes its line first
+	}
+	h.Log(store.Event{
+		At: at, Kind: kind, ID: header.ID, From: header.From.Address, FromName: header.From.Label(),
+		To: header.To.Address, ToName: header.To.Label(), Thread: header.Thread, Detail: detail, Problem: problem,
+	})
+}
