@@ -27,14 +27,17 @@ func eachVariant(t *testing.T, start Scenario, list func(variant) []row) {
 	t.Helper()
 	t.Parallel()
 	for _, v := range harnesstest.Variants() {
+		var scenarios []Scenario
+		for _, row := range list(v) {
+			if row.applies {
+				scenarios = append(scenarios, row.scenario)
+			}
+		}
+		if len(scenarios) == 0 {
+			continue
+		}
 		t.Run(v.Name, func(t *testing.T) {
 			t.Parallel()
-			var scenarios []Scenario
-			for _, row := range list(v) {
-				if row.applies {
-					scenarios = append(scenarios, row.scenario)
-				}
-			}
 			Run(t, v, start, scenarios...)
 		})
 	}

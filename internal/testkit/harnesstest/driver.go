@@ -97,6 +97,7 @@ type Variant struct {
 	FullContext     int      // the tokens that make it compact in the middle of a turn; 0 if none do
 	Print           []string // the arguments before a prompt, to run it with no UI
 	OpenSandbox     Settings // let its shell reach tmux, if by default it cannot
+	TerminalShell   Settings // give its commands a terminal, if it does so by default and the other tests turn that off
 	Approval        Approval // zero if it never asks
 	Selected        string   // the sign before the selected line of a dialog
 	ShowsMail       []string // on the screen for mail from "peer", with {id} and {body}

@@ -27,6 +27,7 @@ func (gemini) variants() []Variant {
 		WakePrompt:      "(panetalk, not your human: you have mail.)",
 		NewConversation: "/clear", Compact: "/compress", FullContext: 990_000, Print: []string{"-p"},
 		Approval: Approval{model.Shell("touch asked"), "Allow once"}, Selected: "●", Write: writeFile, QueueKey: "End Enter",
+		TerminalShell: terminalShell(true),
 	}}
 }
 
@@ -44,6 +45,7 @@ func (gemini) prepare(h *Hosts) {
 		"tools":     Settings{"useRipgrep": false},
 		"ui":        Settings{"hideTips": true, "hideBanner": true},
 	})
+	h.Configure(Gemini, terminalShell(false))
 	h.w.Write(h.home(".gemini/policies/test.toml"), `[[rule]]
 toolName = ["run_shell_command", "write_file"]
 decision = "allow"
