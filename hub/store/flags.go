@@ -29,5 +29,9 @@ func (h *Store) Flagged(kind string) []string {
 
 // FlagCount counts the names that [Store.Flagged] returns.
 func (h *Store) FlagCount(kind string) int {
-	return h.countIn(h.file("flags", kind), func() int { return len(h.Flagged(kind)) })
+	dir := h.file("flags", kind)
+	return h.countIn(dir, func() (int, error) {
+		names, err := disk.Names(dir)
+		return len(names), err
+	})
 }

@@ -27,9 +27,9 @@ func (h *Store) Entries(r *directory.Record) ([]mailbox.Entry, error) {
 func (h *Store) WaitingCount(r *directory.Record) (count int) {
 	for _, address := range r.Addresses() {
 		box := naming.Box(address)
-		count += h.countIn(h.Mail.Queue(box), func() int {
-			entries, _ := h.Mail.List(box)
-			return len(slices.DeleteFunc(entries, func(e mailbox.Entry) bool { return !e.State.Waiting() }))
+		count += h.countIn(h.Mail.Queue(box), func() (int, error) {
+			entries, err := h.Mail.List(box)
+			return len(slices.DeleteFunc(entries, func(e mailbox.Entry) bool { return !e.State.Waiting() })), err
 		})
 	}
 	return count
