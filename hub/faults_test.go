@@ -16,6 +16,7 @@ import (
 	"panetalk/hub/delivery"
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
+	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
 	"panetalk/internal/testkit/rig"
 )
@@ -145,7 +146,7 @@ func TestTheFolderIsPrivateAndANewerOneIsLeftAlone(t *testing.T) {
 
 func TestAFrozenReaderIsNamedAndHoldsUpNoSender(t *testing.T) {
 	h, w := openHub(t, "")
-	h.Store().Timeout = 50 * time.Millisecond
+	h.Store().Timeout = disk.AtMost(50 * time.Millisecond)
 	me := plugged(t, h, "me")
 	id := idOf(t, person(h), letterTo("me", strings.Repeat("more than a pipe holds\n", 20000)))
 	frozen := w.Env(naming.Mark+"="+me.Address()).Command("panetalk", "inbox")
@@ -161,7 +162,7 @@ func TestAFrozenReaderIsNamedAndHoldsUpNoSender(t *testing.T) {
 	}
 	check(t, frozen.Process.Kill())
 	_ = frozen.Wait()
-	h.Store().Timeout = rig.Timeout
+	h.Store().Timeout = disk.AtMost(rig.Timeout)
 	if got := readAll(t, me.Caller); len(got) != 2 || got[0].ID != id || !got[0].Repeat || got[1].Repeat {
 		t.Errorf("after its death: %d messages", len(got))
 	}

@@ -25,7 +25,8 @@ import (
 // A Hub is one machine's mail, agents and rules. It holds nothing open, and may be used from several goroutines.
 type Hub struct{ store *store.Store }
 
-// Options adjust a [Hub]. The zero value is silent, and waits five seconds for a lock.
+// Options adjust a [Hub]. The zero value is silent, and waits for a lock until one
+// process has kept it for five seconds, or for two minutes while it keeps changing hands.
 type Options struct {
 	// Warn is told of trouble that did not stop the work, such as a broken rules file or a list that is cut.
 	Warn func(string)

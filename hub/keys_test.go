@@ -86,7 +86,7 @@ func TestKeysAreNeverStoredInTheClearAndDoNotStay(t *testing.T) {
 		}
 		return err
 	}))
-	check(t, h.Store().Keystrokes().Change(pane, time.Second, func(p *keystrokes.Pane) {
+	check(t, h.Store().Keystrokes().Change(pane, h.Store().Timeout, func(p *keystrokes.Pane) {
 		p.Draft.At, p.Entries[0].At = clock.Ago(2*time.Minute), clock.Ago(2*time.Hour)
 	}))
 	check(t, os.Remove(filepath.Join(w.Hub, "keystrokes.lock"))) // which says when the store was last pruned

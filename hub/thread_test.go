@@ -11,6 +11,7 @@ import (
 	"panetalk/hub/identity"
 	"panetalk/hub/naming"
 	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/turns"
 	"panetalk/internal/testkit/rig"
@@ -90,7 +91,7 @@ func TestNoticesFromTheTestersThreadGoToTheTesterAlone(t *testing.T) {
 func TestNoMailSlipsPastAStop(t *testing.T) {
 	rig.SkipIfShort(t, "it sends a great deal of mail")
 	h, _ := openHub(t, "")
-	h.Store().Timeout = time.Minute
+	h.Store().Timeout = disk.AtMost(time.Minute)
 	reader := plugged(t, h, "reader")
 	for range 5 {
 		thread := must(person(h).CreateThread("", ""))(t)

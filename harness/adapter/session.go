@@ -68,7 +68,7 @@ type session struct {
 
 // withSession calls do with the runner's state, and stores what it changes.
 func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session) error) error {
-	lock, err := disk.Acquire(h.Store().PluginFile(fmt.Sprintf("%s-%d", r.Harness, runner.PID)), lockTimeout)
+	lock, err := disk.Acquire(h.Store().PluginFile(fmt.Sprintf("%s-%d", r.Harness, runner.PID)), disk.AtMost(lockTimeout))
 	if err != nil {
 		return err
 	}

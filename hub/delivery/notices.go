@@ -15,6 +15,7 @@ import (
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
 )
 
@@ -49,7 +50,7 @@ func Notify(h *store.Store, n Notice) bool {
 	}
 	timeout := h.Timeout
 	if n.retried {
-		timeout = retriedTimeout
+		timeout = disk.AtMost(retriedTimeout)
 	}
 	_, err := put(h, timeout, header, n.Text, true)
 	return err == nil || errors.Is(err, mailbox.ErrRepeat) || errs.As(err).Kind != errs.Broken

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"panetalk/hub/errs"
 	"panetalk/hub/naming"
@@ -16,6 +15,7 @@ import (
 	"panetalk/hub/policy"
 	"panetalk/hub/rules"
 	"panetalk/hub/store"
+	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
 	"panetalk/hub/threads"
 	"panetalk/internal/textutil"
@@ -37,7 +37,7 @@ func Post(s *policy.Sender, permit policy.Permit, header mailbox.Header, body st
 	return heard, err
 }
 
-func put(h *store.Store, timeout time.Duration, header mailbox.Header, body string, once bool) (heard bool, err error) {
+func put(h *store.Store, timeout disk.Timeout, header mailbox.Header, body string, once bool) (heard bool, err error) {
 	defer func() { // once the thread's lock is released
 		if err == nil {
 			announce(h, &header, body)

@@ -68,7 +68,7 @@ func lockAtMostEvery(interval time.Duration, path string) *disk.Lock {
 	if time.Since(disk.ModTime(path)).Abs() < interval {
 		return nil
 	}
-	lock, _ := disk.Acquire(path, 0)
+	lock, _ := disk.Acquire(path, disk.Timeout{})
 	return lock
 }
 
@@ -145,7 +145,7 @@ func ForgetIfStale(h *store.Store, box string) {
 	if r, err := h.Agents.Read(box); err != nil || !stale(h, r) {
 		return
 	}
-	lock, err := h.Agents.Lock(0)
+	lock, err := h.Agents.Lock(disk.Timeout{})
 	if err != nil {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"panetalk/hub/identity"
 	"panetalk/hub/store"
 	"panetalk/hub/store/directory"
+	"panetalk/hub/store/disk"
 	"panetalk/mux"
 	"panetalk/mux/muxes"
 	"panetalk/place"
@@ -164,7 +165,7 @@ func refresh(h *store.Store, r *directory.Record, where place.Place) {
 		return
 	}
 	r.Place = where
-	lock, err := h.Agents.Lock(0)
+	lock, err := h.Agents.Lock(disk.Timeout{})
 	if err != nil {
 		return // the next look will do it
 	}

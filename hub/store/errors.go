@@ -25,7 +25,7 @@ func (h *Store) Wrap(err error) error {
 	case err == nil || errors.As(err, &known):
 		return err
 	case errors.As(err, &busy):
-		return errs.Locked.New("%v: let it go on (kill -CONT) or end it, then try again", err)
+		return errs.Locked.New("%v: %s", err, busy.Advice())
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
 		return errs.DiskFull.New("the disk that holds %s is full (%v): free some space, then try again", h.dir, err)
 	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):

@@ -27,11 +27,14 @@ import (
 // format is the version of the folder's layout. New fields keep it.
 const format = 1
 
+// defaultTimeout soon reports a frozen holder of a lock, and outlasts a long line of others who want it.
+var defaultTimeout = disk.Timeout{OneHolder: 5 * time.Second, Total: 2 * time.Minute}
+
 // A Store is an open hub's folder. It holds nothing open, and may be used from several goroutines.
 type Store struct {
 	dir, RulesFile string
 	home           home
-	Timeout        time.Duration
+	Timeout        disk.Timeout
 	Warn           func(string)
 	Mail           mailbox.Store
 	Agents         directory.Directory
@@ -47,7 +50,7 @@ type home struct {
 }
 
 // Open opens the folder that the environment names, and makes it if there is none. timeout bounds each wait
-// for a lock, five seconds if it is 0. warn, unless nil, is told of trouble that did not stop the work.
+// for a lock; 0 is [defaultTimeout]. warn, unless nil, is told of trouble that did not stop the work.
 func Open(timeout time.Duration, warn func(string)) (*Store, error) {
 	// The first use of a type in JSON is slow, so another core does that while this one finds out who is calling.
 	go disk.JSON([]any{directory.Record{}, mailbox.Header{}, Event{}})
@@ -56,7 +59,7 @@ func Open(timeout time.Duration, warn func(string)) (*Store, error) {
 		return nil, err
 	}
 	h := &Store{
-		dir: dir, RulesFile: rulesFile, Timeout: cmp.Or(timeout, 5*time.Second), Warn: warn,
+		dir: dir, RulesFile: rulesFile, Timeout: cmp.Or(disk.AtMost(timeout), defaultTimeout), Warn: warn,
 		Mail: mailbox.Store{Dir: dir}, Agents: directory.Directory{Dir: dir},
 	}
 	if place.Boot() == "" {

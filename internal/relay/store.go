@@ -63,8 +63,10 @@ func (s ledgerDir) file(name string) string { return filepath.Join(string(s), na
 
 // lock keeps every other command off the relay until it is released, or its holder dies.
 func (s ledgerDir) lock(timeout time.Duration) (release func(), err error) {
-	lock, err := disk.Acquire(s.file("lock"), timeout)
-	if busy := (*disk.Busy)(nil); errors.As(err, &busy) {
+	lock, err := disk.Acquire(s.file("lock"), disk.AtMost(timeout))
+	if busy := (*disk.Busy)(nil); errors.As(err, &busy) && busy.Contended {
+		return nil, errs.Locked.New("%v: %s", busy, busy.Advice())
+	} else if busy != nil {
 		return nil, errs.Locked.New("process %d is working on this relay, and may be frozen: let it go on or end it, then try again", busy.PID)
 	} else if err != nil {
 		return nil, unusable(err)

@@ -112,7 +112,7 @@ func clearSpawn(h *store.Store, from *directory.Record, order Order) *errs.Error
 	for start := time.Now(); ; time.Sleep(ticketPollInterval) {
 		evictAbandoned(h, order.Name)
 		problem := maySpawn(h, from, order)
-		if !errs.NameHeld.Matches(problem) || order.Relay == "" || time.Since(start) > h.Timeout/2 {
+		if !errs.NameHeld.Matches(problem) || order.Relay == "" || time.Since(start) > h.Timeout.OneHolder/2 {
 			return problem
 		}
 	}
@@ -239,7 +239,7 @@ func settle(h *store.Store, token string) (kept bool) {
 }
 
 func abandon(h *store.Store, r *directory.Record) {
-	for start := time.Now(); r.Spawn.Process.Life() == place.Alive && time.Since(start) < h.Timeout; time.Sleep(time.Millisecond) {
+	for start := time.Now(); r.Spawn.Process.Life() == place.Alive && time.Since(start) < h.Timeout.OneHolder; time.Sleep(time.Millisecond) {
 		_ = syscall.Kill(-r.Spawn.Process.PID, syscall.SIGKILL) // a pane's process leads its group
 	}
 	r = h.Agents.ByAddress(r.Address)

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"panetalk/hub/naming"
 	"panetalk/hub/store/disk"
@@ -22,7 +21,7 @@ import (
 type Directory struct{ Dir string }
 
 // Lock is held around each change that depends on what the records say.
-func (d Directory) Lock(timeout time.Duration) (*disk.Lock, error) {
+func (d Directory) Lock(timeout disk.Timeout) (*disk.Lock, error) {
 	return disk.Acquire(filepath.Join(d.Dir, "agents.lock"), timeout)
 }
 

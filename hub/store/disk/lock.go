@@ -19,38 +19,47 @@ const pidWidth = 12
 // when its holder dies, so no lock is ever stale.
 type Lock struct{ file *os.File }
 
-// Busy reports a lock that was not released in time.
+// A Timeout bounds a wait for a lock. With the zero value, the lock is tried once.
+type Timeout struct {
+	OneHolder time.Duration // how long one holder may keep it
+	Total     time.Duration // how long to wait in all, while it passes from one holder to the next
+}
+
+// AtMost is the timeout of a waiter that has a deadline of its own.
+func AtMost(limit time.Duration) Timeout { return Timeout{OneHolder: limit, Total: limit} }
+
+// Busy reports a lock that could not be had in time.
 type Busy struct {
-	Path string
-	PID  int // 0 if unknown
+	Path      string
+	PID       int  // of its last holder, 0 if unknown
+	Contended bool // it kept changing hands, so no holder is to blame
 }
 
 func (b *Busy) Error() string {
-	if b.PID == 0 {
+	switch {
+	case b.Contended:
+		return fmt.Sprintf("one process after another took the lock %s first", b.Path)
+	case b.PID == 0:
 		return fmt.Sprintf("another process holds the lock %s and may be frozen", b.Path)
 	}
 	return fmt.Sprintf("process %d holds the lock %s and may be frozen", b.PID, b.Path)
 }
 
-// Acquire waits for a lock for at most timeout, then returns a [*Busy].
-func Acquire(path string, timeout time.Duration) (*Lock, error) {
+// Advice returns the next step.
+func (b *Busy) Advice() string {
+	if b.Contended {
+		return "try again, with fewer commands at once"
+	}
+	return "let it go on (kill -CONT) or end it, then try again"
+}
+
+// Acquire waits for a lock, and returns a [*Busy] after the timeout.
+func Acquire(path string, timeout Timeout) (*Lock, error) {
 	file, err := create(path, os.O_RDWR)
 	if err != nil {
 		return nil, err
 	}
-	// A blocking flock cannot be cancelled, so each wait that timed out would keep a thread and a descriptor.
-	start := time.Now()
-	for pause := 50 * time.Microsecond; ; pause = min(2*pause, 2*time.Millisecond) {
-		err = flock(file, unix.LOCK_EX|unix.LOCK_NB)
-		if !errors.Is(err, unix.EWOULDBLOCK) {
-			break
-		} else if time.Since(start) >= timeout {
-			err = holder(path)
-			break
-		}
-		time.Sleep(pause)
-	}
-	if err != nil {
+	if err := await(file, timeout); err != nil {
 		_ = file.Close()
 		return nil, err
 	}
@@ -59,10 +68,32 @@ func Acquire(path string, timeout time.Duration) (*Lock, error) {
 	return &Lock{file}, nil
 }
 
-func holder(path string) *Busy {
+// await polls: a blocking flock cannot be cancelled, so each wait that timed out would keep a thread and a descriptor.
+// Each holder writes its pid, so the file's modification time shows that the lock has changed hands.
+func await(file *os.File, timeout Timeout) error {
+	start := time.Now()
+	var written, heldSince time.Time
+	for pause := 50 * time.Microsecond; ; pause *= 2 {
+		if err := flock(file, unix.LOCK_EX|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) {
+			return err
+		}
+		if at := ModTime(file.Name()); heldSince.IsZero() || !at.Equal(written) {
+			written, heldSince = at, time.Now()
+		}
+		held, waited := time.Since(heldSince), time.Since(start)
+		if held >= timeout.OneHolder || waited >= timeout.Total {
+			return &Busy{Path: file.Name(), PID: holder(file.Name()), Contended: held < timeout.OneHolder/2}
+		}
+		// After a second it polls less and less often, or hundreds of waiters would leave the holder no processor.
+		pause = min(pause, max(2*time.Millisecond, (waited-time.Second)/4), 500*time.Millisecond)
+		time.Sleep(min(pause, timeout.Total-waited))
+	}
+}
+
+func holder(path string) (pid int) {
 	data, _ := os.ReadFile(path)
-	pid, _ := strconv.Atoi(string(bytes.TrimSpace(data[:min(len(data), pidWidth)])))
-	return &Busy{Path: path, PID: pid}
+	pid, _ = strconv.Atoi(string(bytes.TrimSpace(data[:min(len(data), pidWidth)])))
+	return pid
 }
 
 // Release gives the lock up.

@@ -58,7 +58,7 @@ func (s Store) file(server, id string) string {
 	return filepath.Join(s.folder(), naming.Derived(server, id))
 }
 
-func (s Store) lock(timeout time.Duration) (*disk.Lock, error) {
+func (s Store) lock(timeout disk.Timeout) (*disk.Lock, error) {
 	return disk.Acquire(s.folder()+".lock", timeout)
 }
 
@@ -107,7 +107,7 @@ func (s Store) All() (panes []Pane) {
 }
 
 // Change updates the record of a pane under the store's lock.
-func (s Store) Change(where place.Place, timeout time.Duration, change func(*Pane)) error {
+func (s Store) Change(where place.Place, timeout disk.Timeout, change func(*Pane)) error {
 	lock, err := s.lock(timeout)
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func (s Store) Change(where place.Place, timeout time.Duration, change func(*Pan
 
 // Prune removes what is no longer needed, unless another process is at work in the store.
 func (s Store) Prune() {
-	if lock, err := s.lock(0); err == nil {
+	if lock, err := s.lock(disk.Timeout{}); err == nil {
 		defer lock.Release()
 		s.prune(lock)
 	}

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"panetalk/hub/store/disk"
 	"panetalk/place"
@@ -27,7 +26,7 @@ type Slot struct {
 	Rank    int
 	Limit   int  // of waiting messages; 0 is none
 	Once    bool // the id was derived or sent from afar, so it may be here already
-	Timeout time.Duration
+	Timeout disk.Timeout
 	Floor   int64 // its place in the order is at least this
 	NoSync  bool  // it is not synced
 }

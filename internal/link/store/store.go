@@ -139,9 +139,9 @@ func (f Folder) UpdateMembership(change func(*Membership) error) error {
 // WithLock runs do under the lock of a name, for which it waits a while.
 func (f Folder) WithLock(name string, do func() error) error {
 	const timeout = 30 * time.Second
-	lock, err := disk.Acquire(f.File(name+".lock"), timeout)
-	if _, busy := errors.AsType[*disk.Busy](err); busy {
-		return fmt.Errorf("%w: end it, then try again", err)
+	lock, err := disk.Acquire(f.File(name+".lock"), disk.AtMost(timeout))
+	if busy, is := errors.AsType[*disk.Busy](err); is {
+		return fmt.Errorf("%w: %s", err, busy.Advice())
 	} else if err != nil {
 		return err
 	}
