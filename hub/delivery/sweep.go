@@ -78,8 +78,8 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 		return
 	}
 	defer lock.Release()
-	releaseCursor, lastBox, position := "-", "-", int64(0) // the first is where a process of the last release stopped
-	_, _ = fmt.Sscan(string(lock.Note()), &releaseCursor, &lastBox, &position)
+	lastBox, position := "-", int64(0)
+	_, _ = fmt.Sscan(string(lock.Note()), &lastBox, &position)
 	ids, position := h.Mail.OpenPage(position, messages)
 	for _, id := range ids {
 		CheckMessage(h, id)
@@ -94,7 +94,7 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 			h.PruneFiles()
 		}
 	}
-	_ = lock.SetNote(fmt.Appendln(nil, releaseCursor, lastBox, position))
+	_ = lock.SetNote(fmt.Appendln(nil, lastBox, position))
 }
 
 // visit calls do on at most n of the sorted names, starting after last and wrapping round.
