@@ -321,6 +321,23 @@ func TestANoticeCrossesOnceTheOutboxTakesIt(t *testing.T) {
 	wantMail(t, ann.Caller, id+" to bob has no answer")
 }
 
+func TestANoticeCrossesBehindABatchThatArrivedUnconfirmed(t *testing.T) {
+	s, desk, server, ann, bob := annAndBob(t)
+	id := asked(t, ann, letterTo("bob", "well?"))
+	s.settle()
+	wake(t, bob)
+	timedOut := errors.New("timed out")
+	if err := server.link.Forward("desk", func(batch []byte) error {
+		check(t, desk.link.Receive("server", batch, 0))
+		return timedOut
+	}); !errors.Is(err, timedOut) {
+		t.Fatalf("the receipts should have been on their way: %v", err)
+	}
+	check(t, bob.EndTurn(mail.Ending{Stopped: true}))
+	s.settle()
+	wantMail(t, ann.Caller, id+" to bob has no answer")
+}
+
 func TestARequestReadWhileNothingCanBeNotedIsHeardBackOf(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")

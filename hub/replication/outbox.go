@@ -100,11 +100,11 @@ func (l *Link) Forward(peer string, send func(batch []byte) error) error {
 	return nil
 }
 
-// A batch is the next items of an outbox.
+// A batch is the next items of an outbox. Two updates of one message's status both go, though they say the same:
+// the other machine skips the first if it came in a batch whose confirmation was lost.
 type batch struct {
-	data     bytes.Buffer // a line of JSON for each item
-	taken    []*mailbox.Message
-	reported []string // the ids whose status it holds
+	data  bytes.Buffer // a line of JSON for each item
+	taken []*mailbox.Message
 }
 
 // fill takes entries until the batch is full, and returns the rest.
@@ -121,8 +121,7 @@ func (b *batch) fill(h *store.Store, entries []mailbox.Entry) ([]mailbox.Entry, 
 			return nil, h.Wrap(err)
 		}
 		var line bytes.Buffer
-		next, worth := itemFor(h, message)
-		if worth && (next.Status == nil || !slices.Contains(b.reported, next.Status.ID)) {
+		if next, worth := itemFor(h, message); worth {
 			encoder := json.NewEncoder(&line)
 			encoder.SetEscapeHTML(false)
 			_ = encoder.Encode(next)
@@ -136,9 +135,6 @@ func (b *batch) fill(h *store.Store, entries []mailbox.Entry) ([]mailbox.Entry, 
 			} else if err != nil {
 				return nil, h.Wrap(err)
 			}
-		}
-		if next.Status != nil {
-			b.reported = append(b.reported, next.Status.ID)
 		}
 		b.data.Write(line.Bytes())
 		b.taken = append(b.taken, message)
