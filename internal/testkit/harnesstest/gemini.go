@@ -85,9 +85,11 @@ func (gemini) ready(a *Agent, screen string) bool {
 	return true
 }
 
-// showsHistory reports an answer, or a prompt above the one that is being typed. Until then a resume is not complete.
+// showsHistory reports an answer, a tool's result, a note of a send, or a prompt above the one that is being typed.
+// Until then a resume is not complete.
 func showsHistory(screen string) bool {
-	return !strings.Contains(screen, "Resuming") && (strings.Contains(screen, "✦") || strings.Count(screen, "▄\n") > 1)
+	shown := strings.ContainsAny(screen, "✦✓") || strings.Contains(screen, "panetalk: sent to") || strings.Count(screen, "▄\n") > 1
+	return shown && !strings.Contains(screen, "Resuming")
 }
 
 func (gemini) busy(a *Agent) bool {
