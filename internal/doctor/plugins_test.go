@@ -1,6 +1,8 @@
 package doctor
 
 import (
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -91,4 +93,19 @@ func TestAnAgentsOwnShellThatFindsTheRealProgramIsFound(t *testing.T) {
 	expect(t, report, "guards", Failure, "keep BASH_ENV")
 	w.Write(profile, "export PATH=/usr/bin:/bin:$PATH\n")
 	expect(t, diagnose(w), "guards", OK, "the PATH of")
+}
+
+// An agent can set its SHELL to any program, which the person's doctor must not start.
+func TestAnAgentsShellIsTakenFromDoctorsOwnPath(t *testing.T) {
+	w := world(t)
+	planted := w.Write("planted/zsh", "#!/bin/sh\n: >"+w.Root+"/planted/started\n")
+	w.Write(w.Bin+"/zsh", "#!/bin/sh\nexec bash \"$@\"\n")
+	startPlugin(t, w, "SHELL="+planted)
+	report := diagnose(w)
+	if _, err := os.Stat(w.Root + "/planted/started"); err == nil {
+		t.Error("doctor started the program that the agent named")
+	}
+	if !regexp.MustCompile(`first on the PATH of [^\n]* in bash -c, bash -lc, zsh -c, zsh -lc`).MatchString(report.Stdout) {
+		t.Errorf("the zsh on doctor's PATH was not tried for the agent: %v", report)
+	}
 }
