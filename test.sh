@@ -26,7 +26,10 @@ for tool in "tmux 3.2a" "tmux 3.6a" "zellij 0.43.1"; do
 done
 [ "$short" ] || internal/testkit/harnesstest/install.sh || echo "The coding agents could not be installed." >&2
 
+# Each package runs several harnesses at once, so two packages keep a small machine busy.
+at_once=2
 if [ "$short" ]; then
+	at_once=4 # with no harness, the tests spend much of their time waiting
 	echo "NOT RUN: the race detector, which -short leaves out." >&2
 	export CGO_ENABLED=0 GOFLAGS="${GOFLAGS:-} -trimpath -vet=off" # as the tests build panetalk, so that both share compiled packages
 	race=-race=false
@@ -41,5 +44,4 @@ fi
 RIG_RUN=$$-$(date +%s)
 export RIG_RUN
 
-# Each package runs several harnesses at once, so two packages keep a small machine busy.
-exec go run ./internal/testkit/tally "$race" -count=1 -timeout=60m -p=2 ${packages:+"$packages"} "$@"
+exec go run ./internal/testkit/tally "$race" -count=1 -timeout=60m -p="$at_once" ${packages:+"$packages"} "$@"

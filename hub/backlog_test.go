@@ -14,6 +14,7 @@ import (
 	"panetalk/hub/naming"
 	"panetalk/hub/store/disk"
 	"panetalk/hub/store/mailbox"
+	"panetalk/internal/testkit/rig"
 )
 
 const backlog = 200 // several sweeps' shares
@@ -97,6 +98,7 @@ func TestALargeMailboxIsCountedAgainOnlyAfterAChange(t *testing.T) {
 }
 
 func TestInboxPrintsMoreThanOneReadingHolds(t *testing.T) {
+	rig.SkipIfShort(t, "it sends a great deal of mail")
 	const count = 66
 	h, w := openHub(t, "")
 	header := mailbox.Header{To: mailbox.Party{Address: person(h).Address()}, Priority: hub.Info, Sent: clock.Now()}

@@ -147,6 +147,7 @@ func TestANoticeThatCannotBePostedComesLater(t *testing.T) {
 }
 
 func TestANoticeDueOnAFullDiskComesOnceThereIsRoom(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	t.Parallel()
 	rig.New(t).InNamespace(`
 		mkdir -p "$PANETALK_HOME"; mount -t tmpfs -o size=256k tmpfs "$PANETALK_HOME"

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 	"panetalk/resolve"
 )
@@ -54,6 +55,7 @@ func TestTheDirectorysOrderNeverMatters(t *testing.T) {
 }
 
 func TestATwinOfTheWinnerIsNeverPassedOver(t *testing.T) {
+	rig.SkipIfShort(t, "it resolves a great many phrases")
 	for _, w := range worlds(t) {
 		for _, c := range w.cases {
 			r := mustResolve(t, c.phrase, w.agents, c.from)
@@ -127,6 +129,7 @@ func TestTheMessageNeverChooses(t *testing.T) {
 // Words before an order may put it off, ask about it, negate it or quote it. Unless they
 // are only a lead-in, which changes nothing, the sentence is no longer sure.
 func TestWordsBeforeASureOrderNeverChangeWhatIsSent(t *testing.T) {
+	rig.SkipIfShort(t, "it resolves a great many phrases")
 	prefixes := strings.Fields(`tomorrow later should I we you did do don't never not why when once if after the tests pass please ok so can
 		could maybe he said then and but first , . ? ; no wait sorry to that it is draft frobnicate 明天 nicht "`)
 	type order struct {

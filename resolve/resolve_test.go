@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 	"panetalk/resolve"
 )
@@ -115,6 +116,7 @@ func TestExplanationsCannotDriveATerminal(t *testing.T) {
 
 // A brief may be as long as a phrase can be, and full of orders.
 func TestLongestPhrases(t *testing.T) {
+	rig.SkipIfShort(t, "it resolves very long phrases")
 	long := func(part string) string { return strings.Repeat(part, (resolve.MaxPhrase-100)/len(part)) }
 	for phrase, want := range map[string]string{
 		"hand over to bob: " + long("tell the reviewer to stop, and then send it to billing. "): "match b",

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"panetalk/internal/testkit/rig"
 	"panetalk/place"
 	"panetalk/resolve"
 )
@@ -32,6 +33,7 @@ func inSentences(t *testing.T, description string, agents []resolve.Agent, want 
 
 // Whatever an agent's labels are, a phrase that spells out where they stand finds it.
 func TestACommonWordCanBeAnyLabel(t *testing.T) {
+	rig.SkipIfShort(t, "it resolves a great many phrases")
 	for _, field := range []struct {
 		set   func(*resolve.Agent, string)
 		forms []string

@@ -9,6 +9,7 @@ import (
 )
 
 func TestARefusalInHerdrLeadsToADeliveredMessage(t *testing.T) {
+	rig.SkipIfShort(t, "it starts a great many processes")
 	s := newHerdrScene(t)
 	bo := s.own.Agent(herdrfake.Pane{ID: "w1:p5"}, rig.StandIn{Process: "script"})
 	s.allows("herdr pane run w1:p5 not an agent yet")

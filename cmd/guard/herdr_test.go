@@ -130,6 +130,7 @@ func TestWordsAreRefusedByEveryCommandAndTarget(t *testing.T) {
 }
 
 func TestOnlyTheCallersServerIsGuarded(t *testing.T) {
+	rig.SkipIfShort(t, "it starts a great many processes")
 	s := newHerdrScene(t)
 	lab := s.lab()
 	const words, unset = " pane run w1:p2 hello", "unset HERDR_SOCKET_PATH HERDR_PANE_ID; "
@@ -182,6 +183,7 @@ func TestPeopleAndHarmlessCallsAskNoServer(t *testing.T) {
 }
 
 func TestAServerThatCannotAnswerLetsNoWordsThrough(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	s := newHerdrScene(t)
 	s.own.Handle("pane.process_info", func(herdrfake.Request) (any, error) { return nil, herdrfake.Error("server_unavailable") })
 	s.allows("herdr pane send-keys w1:p2 ctrl+c")

@@ -70,6 +70,7 @@ func TestAnswersAtADialog(t *testing.T) {
 }
 
 func TestEnterIsRefusedOnlyForThatPaneAndOnlyForAWhile(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	w, me, critic := pair(t)
 	third := w.Agent(rig.StandIn{Window: "third"})
 	me.Sh(words + "; tmux send-keys -t third Enter").OK()
@@ -79,6 +80,7 @@ func TestEnterIsRefusedOnlyForThatPaneAndOnlyForAWhile(t *testing.T) {
 }
 
 func TestAPromptForANewAgentIsNoHumanTurn(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	for name, line := range map[string]string{
 		"spelt":  `tmux new-window -d "claude --model opus 'use tmux'"`,
 		"unseen": `tmux split-window -d 'claude "$(cat brief)"'`,

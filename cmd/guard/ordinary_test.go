@@ -35,6 +35,7 @@ func TestKeysAreSummedOverRecentCalls(t *testing.T) {
 }
 
 func TestWordsTypedAheadOfAnAgentAreRefused(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	w, me, _ := pair(t)
 	w.Link("claude", "/bin/cat")
 	w.Tmux().Window("slow", "sh", "-c", "sleep 600; exec sh")

@@ -182,6 +182,7 @@ func TestCommandsTypedIntoAnEditorAreOnlyText(t *testing.T) {
 }
 
 func TestABrokenHubLetsThroughOnlyWhatNeedsNoRecord(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	w, me, critic := pair(t)
 	w.Write("corrupt/format", "\xff")
 	w.Write("newer/format", "999")
@@ -206,6 +207,7 @@ func TestABrokenHubLetsThroughOnlyWhatNeedsNoRecord(t *testing.T) {
 }
 
 func TestAFrozenServerGetsNoWordsAndHangsNothing(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	w, me, critic := pair(t)
 	pid, _ := strconv.Atoi(w.Tmux().Run("display-message", "-p", "#{pid}"))
 	real, err := os.Readlink("/proc/" + strconv.Itoa(pid) + "/exe")

@@ -62,6 +62,7 @@ func (l launchWorld) isPersons(name string) {
 }
 
 func TestWhatAnAgentLaunchesIsThatAgent(t *testing.T) {
+	rig.SkipIfShort(t, "it launches programs in many ways")
 	rig.EachTmux(t, func(t *testing.T, w *rig.World) {
 		l := newLaunchWorld(t, w)
 		w.Write(filepath.Join(w.Bin, "orphan"), "#!/bin/sh\ntrap '' HUP\nparent=$$\n"+
@@ -108,6 +109,7 @@ func TestThePersonsOwnWindowStaysTheirs(t *testing.T) {
 }
 
 func TestAPersonTakesOverAShellThatAnAgentUsed(t *testing.T) {
+	rig.SkipIfShort(t, "it starts a great many processes")
 	t.Parallel()
 	l := newLaunchWorld(t, rig.New(t))
 	server := l.Tmux()

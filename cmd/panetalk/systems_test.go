@@ -49,6 +49,7 @@ func otherKernel(host string) string {
 }
 
 func TestAnotherKernelsAgentIsNotTakenForDead(t *testing.T) {
+	rig.SkipIfShort(t, "it runs agents in namespaces")
 	t.Parallel()
 	w := rig.New(t)
 	w.InNamespace("true", "--uts")

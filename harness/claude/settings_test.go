@@ -9,6 +9,7 @@ import (
 )
 
 func TestUninstallLeavesTheSettingsAsTheyWere(t *testing.T) {
+	rig.SkipIfShort(t, "it installs a copy of panetalk")
 	t.Parallel()
 	const own = `{"permissions": {"allow": ["Bash(ls *)"]}}`
 	w := rig.New(t, "panetalk-mcp")

@@ -142,6 +142,7 @@ func TestACompactionsOwnCallReadsNothing(t *testing.T) {
 }
 
 func TestWithNoEvidenceMailStaysQueuedAndIsReported(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	for name, c := range map[string]struct {
 		transcript func(s *stage) any
 		copies     int

@@ -11,6 +11,7 @@ import (
 )
 
 func TestUninstallLeavesTheSettingsAsTheyWere(t *testing.T) {
+	rig.SkipIfShort(t, "it installs a copy of panetalk")
 	t.Parallel()
 	w := rig.New(t)
 	own := map[string]string{

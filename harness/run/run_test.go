@@ -155,6 +155,7 @@ func TestWhatCountsAsADraft(t *testing.T) {
 }
 
 func TestADialogIsLeftToThePerson(t *testing.T) {
+	rig.SkipIfShort(t, "it waits for seconds")
 	w, tmux := held(t)
 	tmux.Type("shell", "build")
 	tmux.WaitFor("shell", "[Y/n]")

@@ -43,6 +43,7 @@ func literals(t *testing.T) map[string]string {
 }
 
 func TestMessagesAdviseOnlyCommandsFlagsAndToolsThatExist(t *testing.T) {
+	rig.SkipIfShort(t, "it checks every message in the source")
 	t.Parallel()
 	known, checked := commands(fullWorld(t), "panetalk"), 0
 	for text, path := range literals(t) {

@@ -65,6 +65,7 @@ func fields(path string, value any) (lines []string) {
 }
 
 func TestJSONFieldsAndExitCodes(t *testing.T) {
+	rig.SkipIfShort(t, "it runs a great many commands")
 	t.Parallel()
 	w := fullWorld(t)
 	w.Write(w.Hub+"/rules.toml", "tester = true")

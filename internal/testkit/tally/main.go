@@ -107,7 +107,8 @@ func (c *count) end(e event) {
 	case e.Action == "pass":
 		c.passed++
 	default:
-		// The line before "--- SKIP" is the reason.
+		// The last line of text before "--- SKIP" is the reason. A script's log ends with an empty one.
+		output = slices.DeleteFunc(output, func(line string) bool { return strings.TrimSpace(line) == "" })
 		if len(output) > 1 {
 			name += ": " + strings.TrimSpace(output[len(output)-2])
 		}

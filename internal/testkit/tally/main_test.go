@@ -15,6 +15,10 @@ func TestTally(t *testing.T) {
 {"Action":"output","Package":"p","Test":"TestB","Output":"--- SKIP\n"}
 {"Action":"skip","Package":"p","Test":"TestB"}
 {"Action":"skip","Package":"no-tests"}`, "NOT RUN p TestB: no zsh\n1 passed, 0 failed, 1 not run", true},
+		"an empty line is no reason": {pass + `{"Action":"output","Package":"p","Test":"TestB","Output":"  > skip slow\n"}
+{"Action":"output","Package":"p","Test":"TestB","Output":"  \n"}
+{"Action":"output","Package":"p","Test":"TestB","Output":"--- SKIP\n"}
+{"Action":"skip","Package":"p","Test":"TestB"}`, "NOT RUN p TestB: > skip slow\n", true},
 		"a test that never ended has failed": {pass + `{"Action":"output","Package":"p","Test":"TestB","Output":"panic\n"}
 {"Action":"fail","Package":"p"}`, "panic\n\nFAILED p TestB\n1 passed, 1 failed", false},
 		"a package that does not build has failed": {pass + `{"Action":"build-output","Output":"x.go:1: bad\n"}
