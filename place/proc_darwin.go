@@ -138,7 +138,7 @@ func procInfo(call uintptr, pid int, flavour, argument uintptr, into []byte) boo
 }
 
 // children reads the whole table, which here is one system call.
-func (sysctl) children() func(pid int) []Process { return byParent(Processes()) }
+func (sysctl) children() func(Process) []Process { return byParent(Processes()) }
 
 func (sysctl) all() []Process {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")

@@ -79,7 +79,12 @@ const (
 func parseStat(pid int, stat string) (Process, error) {
 	// The name may itself hold spaces and brackets.
 	left, right := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	fields := strings.Fields(stat[right+1:])
+	fields := make([]string, 0, statStart+1) // the thirty after these are not needed
+	for field := range strings.FieldsSeq(stat[right+1:]) {
+		if fields = append(fields, field); len(fields) > statStart {
+			break
+		}
+	}
 	if left < 0 || right < left || len(fields) <= statStart {
 		return Process{}, errors.New("its entry in /proc is cut short")
 	}
@@ -99,7 +104,7 @@ func parseStat(pid int, stat string) (Process, error) {
 		// A program whose first thread has ended shows as a zombie, and runs on.
 		zombie: strings.ContainsAny(fields[statState], "ZX") && number(statThreads) <= 1,
 	}
-	p.PID = pid
+	p.PID, p.oneThread = pid, number(statThreads) == 1
 	p.Background = number(statReaders) > 0 && number(statReaders) != p.Group
 	p.Start, _ = strconv.ParseUint(fields[statStart], 10, 64)
 	return p, nil
@@ -132,7 +137,7 @@ func readLink(link string) string {
 
 // children uses the kernel's lists of children. Some kernels are built
 // without them, and there every process must be read.
-func (procfs) children() func(pid int) []Process {
+func (procfs) children() func(Process) []Process {
 	if unix.Access("/proc/thread-self/children", unix.R_OK) == nil {
 		return listedChildren
 	}
@@ -141,10 +146,14 @@ func (procfs) children() func(pid int) []Process {
 
 func (procfs) all() []Process { return findAll(folderNames("/proc")) }
 
-func listedChildren(pid int) []Process {
+func listedChildren(parent Process) []Process {
+	threads := []string{strconv.Itoa(parent.PID)}
+	if !parent.oneThread {
+		threads = folderNames(procPath(parent.PID, "task"))
+	}
 	var pids []string
-	for _, thread := range folderNames(procPath(pid, "task")) {
-		list, _ := readProc(procPath(pid, "task/"+thread+"/children"))
+	for _, thread := range threads {
+		list, _ := readProc(procPath(parent.PID, "task/"+thread+"/children"))
 		pids = append(pids, strings.Fields(string(list))...)
 	}
 	return findAll(pids)

@@ -68,7 +68,8 @@ type Process struct {
 	Background bool
 	Stopped    bool // by a signal, such as Ctrl-Z's
 
-	zombie bool
+	zombie    bool
+	oneThread bool // false if that is not known
 }
 
 // Find reads one process. If there is none, or only a zombie, the error is
@@ -110,7 +111,7 @@ func Below(pid int, skip ...func(Process) bool) []Process {
 	}
 	tree, seen, childrenOf := []Process{root}, map[int]bool{pid: true}, kernel.children()
 	for i := 0; i < len(tree); i++ {
-		for _, child := range childrenOf(tree[i].PID) {
+		for _, child := range childrenOf(tree[i]) {
 			skipped := slices.ContainsFunc(skip, func(skip func(Process) bool) bool { return skip(child) })
 			if !seen[child.PID] && !skipped {
 				seen[child.PID] = true
@@ -122,7 +123,7 @@ func Below(pid int, skip ...func(Process) bool) []Process {
 }
 
 // Children lists the living children of pid.
-func Children(pid int) []Process { return kernel.children()(pid) }
+func Children(pid int) []Process { return kernel.children()(Process{ID: ID{PID: pid}}) }
 
 // Env gives a variable as it was when the process started its program.
 func (p Process) Env(name string) string { return Getenv(p.Environ(), name) }
@@ -142,14 +143,14 @@ func indexOf(processes []Process, pid int) int {
 }
 
 // byParent finds children in a table of all processes.
-func byParent(all []Process) func(pid int) []Process {
+func byParent(all []Process) func(Process) []Process {
 	children := map[int][]Process{}
 	for _, p := range all {
 		if !p.zombie {
 			children[p.Parent] = append(children[p.Parent], p)
 		}
 	}
-	return func(pid int) []Process { return children[pid] }
+	return func(parent Process) []Process { return children[parent.PID] }
 }
 
 // splitNul splits a list in which every string ends with a zero byte.

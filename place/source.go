@@ -9,7 +9,7 @@ type source interface {
 	// all lists the living processes.
 	all() []Process
 	// children returns a way to list the living children of several processes in a row.
-	children() func(pid int) []Process
+	children() func(Process) []Process
 	args(pid int) []string
 	environ(pid int) []string
 	executable(pid int) string

@@ -35,7 +35,7 @@ func (x likeXNU) linkName(pid int) (name string) {
 	return name
 }
 
-func (x likeXNU) children() func(pid int) []Process { return byParent(x.all()) }
+func (x likeXNU) children() func(Process) []Process { return byParent(x.all()) }
 
 // environ hides the environment of the programs that macOS would have shipped.
 func (x likeXNU) environ(pid int) []string {
