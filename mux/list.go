@@ -34,9 +34,9 @@ func (l List) ServerOf(at place.Place) (Server, bool) {
 	return Server{driver, at.Server}, driver != nil && at.Server != ""
 }
 
-// Servers lists the servers that our environment leads to, and those of some
-// places. It asks none of them, so a server may turn out to be gone.
-func (l List) Servers(more ...place.Place) (servers []Server) {
+// Servers lists the servers that our environment leads to.
+// It asks none of them, so a server may turn out to be gone.
+func (l List) Servers() (servers []Server) {
 	env := os.Environ()
 	for _, driver := range l {
 		servers = appendServers(servers, driver, driver.Named(env))
@@ -44,7 +44,12 @@ func (l List) Servers(more ...place.Place) (servers []Server) {
 	for _, driver := range l {
 		servers = appendServers(servers, driver, driver.Sockets(env)...)
 	}
-	for _, at := range more {
+	return servers
+}
+
+// appendServersOf adds the servers of some places.
+func (l List) appendServersOf(servers []Server, places []place.Place) []Server {
+	for _, at := range places {
 		for _, position := range at.Positions() {
 			if driver := l.Driver(position.Mux); driver != nil && !slices.Contains(servers, Server{driver, position.Server}) {
 				servers = appendServers(servers, driver, position.Server)
@@ -54,17 +59,22 @@ func (l List) Servers(more ...place.Place) (servers []Server) {
 	return servers
 }
 
-// Survey lists the panes of all [List.Servers], each with the panes around it.
-// It asks them side by side, so that several hung ones cost one wait.
-func (l List) Survey(ctx context.Context, more ...place.Place) []Pane {
-	servers := l.Servers(more...)
-	answers := make([][]Pane, len(servers))
+// Survey lists the panes of all [List.Servers], and of the servers of the places that more returns, each with the
+// panes around it. It asks them side by side, so that several hung ones cost one wait, and calls more while the first answer.
+func (l List) Survey(ctx context.Context, more func() []place.Place) []Pane {
 	var asking sync.WaitGroup
-	for i, server := range servers {
-		asking.Go(func() { answers[i], _ = server.Panes(ctx) }) // a server that is gone has no panes
+	ask := func(servers []Server) [][]Pane {
+		answers := make([][]Pane, len(servers))
+		for i, server := range servers {
+			asking.Go(func() { answers[i], _ = server.Panes(ctx) }) // a server that is gone has no panes
+		}
+		return answers
 	}
+	servers := l.Servers()
+	first := ask(servers)
+	others := ask(l.appendServersOf(servers, more())[len(servers):])
 	asking.Wait()
-	panes := slices.Concat(answers...)
+	panes := slices.Concat(append(first, others...)...)
 	found := map[int]Pane{}
 	paneOf := func(pid int) Pane {
 		if _, known := found[pid]; !known {

@@ -54,7 +54,7 @@ func TestALinkedWindowIsInEachOfItsSessions(t *testing.T) {
 		linked := own
 		linked.Session, linked.Window = "$prod", "7"
 		equal(t, "positions", locate(billing.PID).Positions(), []place.Position{linked, own})
-		equal(t, "panes, each once", len(muxes.All.Survey(t.Context())), 4)
+		equal(t, "panes, each once", len(muxes.All.Survey(t.Context(), func() []place.Place { return nil })), 4)
 		// Two agents are in lab, though one is listed under another session.
 		w.Run("panetalk", "send", "the agent in session lab", "hello").Exits(3)
 		other.Kill()
@@ -235,6 +235,23 @@ func TestServersAndPanes(t *testing.T) {
 	equal(t, "herdr's refusal", refusal != nil && refusal.Code == "pane_not_found", true)
 	_, err = tmux.Run(t.Context(), own.Socket, "kill-pane", "-t", "%99")
 	equal(t, "tmux's refusal", err.Error(), "tmux: can't find pane: %99")
+}
+
+func TestASurveyAlsoAsksTheServersOfPlacesEachOnce(t *testing.T) {
+	w := entered(t)
+	own, fake := w.Tmux(), herdrfake.Start(t, w, "lab")
+	fake.Add(herdrfake.Pane{ID: "w1:p1", PID: 101})
+	hidden := filepath.Join(w.Root, "hidden")
+	w.Run("mv", fake.Socket, hidden).OK()
+	found := func(places ...place.Place) (ids []string) {
+		for _, pane := range muxes.All.Survey(t.Context(), func() []place.Place { return places }) {
+			ids = append(ids, pane.Pane)
+		}
+		return ids
+	}
+	equal(t, "panes that the environment leads to", found(), []string{"%0"})
+	there := place.Place{Mux: "herdr", Server: hidden, Pane: "w1:p1"}
+	equal(t, "with places", found(there, place.Place{Mux: "tmux", Server: own.Socket, Pane: "%0"}, there), []string{"%0", "w1:p1"})
 }
 
 func TestListingHerdrPanesAsksOnlyAboutThoseThatMoved(t *testing.T) {

@@ -17,24 +17,27 @@ import (
 )
 
 // Survey returns every record with its present place, and the harnesses that have none.
-func Survey(h *store.Store) ([]*directory.Record, error) {
-	records, err := h.Records()
+// Each stored record keeps the life that it was found with, so read it afresh for any later use.
+func Survey(h *store.Store) (records []*directory.Record, err error) {
+	live := map[place.ID][]*directory.Record{}
+	panes := muxes.All.Survey(context.Background(), func() (places []place.Place) {
+		records, err = h.Records()
+		for i, life := range inParallel(records, (*directory.Record).KeepLife) {
+			if r := records[i]; life == place.Alive || identity.Contained(r) {
+				live[r.Process] = append(live[r.Process], r)
+				places = append(places, r.Place)
+			}
+		}
+		return places
+	})
 	if err != nil {
 		return nil, err
-	}
-	var places []place.Place
-	live := map[place.ID][]*directory.Record{}
-	for i, alive := range inParallel(records, func(r *directory.Record) bool { return r.Life() == place.Alive }) {
-		if r := records[i]; alive || identity.Contained(r) {
-			live[r.Process] = append(live[r.Process], r)
-			places = append(places, r.Place)
-		}
 	}
 	s := survey{
 		joined: live, leaves: leavesOf(live), anyContained: slices.ContainsFunc(records, identity.Contained),
 		moreHarnesses: h.Rules().Guard.Agents, seen: map[place.ID]sighting{}, projects: map[string][2]string{},
 	}
-	for _, sightings := range inParallel(muxes.All.Survey(context.Background(), places...), s.lookIn) {
+	for _, sightings := range inParallel(panes, s.lookIn) {
 		for _, seen := range sightings {
 			if other, twice := s.seen[seen.id]; !twice || seen.depth < other.depth {
 				s.seen[seen.id] = seen

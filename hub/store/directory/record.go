@@ -45,7 +45,8 @@ type Record struct {
 	// Queries says, of one with a Peer, that its machine answers queries about it.
 	Queries bool `json:"queries,omitempty"`
 
-	directory Directory // that it was read from
+	directory Directory   // that it was read from
+	keptLife  *place.Life // see KeepLife
 }
 
 // AnyRole in [Record.BoundRoles] stands for roles that have been lost, so every deny binds.
@@ -56,6 +57,9 @@ func (r *Record) Addresses() []string { return append(slices.Clone(r.Former), r.
 
 // Life says whether a process holds the address.
 func (r *Record) Life() place.Life {
+	if r.keptLife != nil {
+		return *r.keptLife
+	}
 	if r.Peer != "" {
 		return r.Mirror.life()
 	}
@@ -63,6 +67,12 @@ func (r *Record) Life() place.Life {
 		return place.Dead
 	}
 	return r.directory.Life(r.Process)
+}
+
+// KeepLife is [Record.Life], and has this copy of the record give the same answer from here on, without asking the kernel.
+func (r *Record) KeepLife() place.Life {
+	r.keptLife = new(r.Life())
+	return *r.keptLife
 }
 
 // IsAgent reports whether r is an agent.
