@@ -42,6 +42,7 @@ func TalkLine(prompt, word string) (line string, found bool) {
 // If the hub cannot be opened, an event with a method Unserved(error) any answers for itself.
 func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
 	defer store.Recover("a hook") // a panic exits with 2, by which a hook blocks its harness
+	store.WarmUp()
 	var event E
 	if json.NewDecoder(in).Decode(&event) != nil {
 		return

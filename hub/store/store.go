@@ -52,8 +52,7 @@ type home struct {
 // Open opens the folder that the environment names, and makes it if there is none. timeout bounds each wait
 // for a lock; 0 is [defaultTimeout]. warn, unless nil, is told of trouble that did not stop the work.
 func Open(timeout time.Duration, warn func(string)) (*Store, error) {
-	// The first use of a type in JSON is slow, so another core does that while this one finds out who is calling.
-	go disk.JSON([]any{directory.Record{}, mailbox.Header{}, Event{}})
+	WarmUp()
 	dir, rulesFile, err := folders()
 	if err != nil {
 		return nil, err
@@ -125,7 +124,7 @@ func (h *Store) loadHome() error {
 				"or set PANETALK_HOME to a folder of your own", h.dir)
 		}
 	}
-	stored, err := os.ReadFile(h.file("format"))
+	stored, err := disk.Read(h.file("format"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return h.create()
 	} else if err != nil {

@@ -7,12 +7,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"panetalk/hub/naming"
 )
@@ -116,7 +119,7 @@ func Point(path, text string) error {
 
 // Names lists a folder in no order, without hidden files. A missing folder is empty.
 func Names(dir string) ([]string, error) {
-	folder, err := os.Open(dir)
+	folder, err := Open(dir, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -150,7 +153,7 @@ func JSON(value any) []byte {
 func Backward(path string) iter.Seq[[]byte] {
 	const chunk = 32 << 10
 	return func(yield func([]byte) bool) {
-		file, err := os.Open(path)
+		file, err := Open(path, os.O_RDONLY)
 		if err != nil {
 			return
 		}
@@ -178,18 +181,41 @@ func Backward(path string) iter.Seq[[]byte] {
 	}
 }
 
+// Open opens a file or a folder. [os.OpenFile] would offer it to the runtime's poller, which
+// takes five system calls and never succeeds on a disk; [os.NewFile] does not.
+func Open(path string, flags int) (*os.File, error) {
+	for {
+		fd, err := unix.Open(path, flags|unix.O_CLOEXEC, 0o600)
+		if err == nil {
+			return os.NewFile(uintptr(fd), path), nil
+		} else if !errors.Is(err, unix.EINTR) {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+}
+
 // create opens a file, and makes it and its folder if need be.
 func create(path string, flags int) (file *os.File, err error) {
 	err = InFolder(filepath.Dir(path), func() (err error) {
-		file, err = os.OpenFile(path, flags|os.O_CREATE, 0o600)
+		file, err = Open(path, flags|os.O_CREATE)
 		return err
 	})
 	return file, err
 }
 
+// Read returns the whole of a file.
+func Read(path string) ([]byte, error) {
+	file, err := Open(path, os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
 // ReadJSON fills value from a file.
 func ReadJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
+	data, err := Read(path)
 	if err != nil {
 		return err
 	}
@@ -239,7 +265,7 @@ func Remove(path string) error {
 
 // SyncFolder makes the names in a folder durable.
 func SyncFolder(dir string) error {
-	folder, err := os.Open(dir)
+	folder, err := Open(dir, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
