@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -97,7 +96,7 @@ func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 		return nil
 	case c.Gone:
 		h.Agents.Remove(known)
-		disk.Discard(filepath.Join(h.PeerAgentsDir(peer), naming.Box(r.Address)))
+		disk.Discard(h.PeerAgentFile(peer, naming.Box(r.Address)))
 		h.Bell().Ring()
 		return nil
 	case sameAgentInfo(known, r):
@@ -113,16 +112,15 @@ func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 
 // makeRoom counts a new record against its machine, and reports whether that may have one more.
 func makeRoom(h *store.Store, peer, box string) bool {
-	counted := h.PeerAgentsDir(peer)
-	boxes, _ := disk.Names(counted)
+	boxes, _ := disk.Names(h.PeerAgentsDir(peer))
 	if len(boxes) >= maxAgents {
 		boxes = slices.DeleteFunc(boxes, func(box string) bool {
 			_, err := h.Agents.Read(box)
-			return err != nil && os.Remove(filepath.Join(counted, box)) == nil
+			return err != nil && os.Remove(h.PeerAgentFile(peer, box)) == nil
 		})
 	}
 	if len(boxes) < maxAgents {
-		_ = disk.Point(filepath.Join(counted, box), box) // a count may lag
+		_ = disk.Point(h.PeerAgentFile(peer, box), box) // a count may lag
 	}
 	return len(boxes) < maxAgents
 }

@@ -3,7 +3,6 @@ package replication
 import (
 	"context"
 	"encoding/json"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -67,14 +66,13 @@ func (rep replicator) Query(ctx context.Context, q store.Query, value any) error
 
 // exchange holds a lock while it waits. A result is stored only while that lock is held, and is removed with it.
 func exchange(ctx context.Context, h *store.Store, peer string, query wireQuery) (result wireResult, err error) {
-	dir := h.PeerQueriesDir(peer)
-	disk.DiscardOld(2*queryTimeout, disk.Paths(dir)...) // what killed askers left
-	claim := filepath.Join(dir, query.ID)
+	disk.DiscardOld(2*queryTimeout, disk.Paths(h.PeerQueriesDir(peer))...) // what killed askers left
+	claim, answer := h.PeerQueryFiles(peer, query.ID)
 	lock, err := disk.Acquire(claim, h.Timeout)
 	if err != nil {
 		return result, err
 	}
-	defer disk.Discard(claim, claim+resultSuffix)
+	defer disk.Discard(claim, answer)
 	defer lock.Release()
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
@@ -83,14 +81,12 @@ func exchange(ctx context.Context, h *store.Store, peer string, query wireQuery)
 		return result, err
 	}
 	for range changes {
-		if disk.ReadJSON(claim+resultSuffix, &result) == nil {
+		if disk.ReadJSON(answer, &result) == nil {
 			return result, nil
 		}
 	}
 	return result, errs.NoResponse.New("%s did not answer in time: see panetalk link status, then try again", peer)
 }
-
-const resultSuffix = ".json"
 
 func receiveQuery(h *store.Store, peer string, query *wireQuery, age time.Duration) error {
 	if age > queryTimeout || !naming.Is("", query.ID) {
@@ -122,8 +118,8 @@ func serveQuery(h *store.Store, peer string, query *wireQuery) (any, error) {
 }
 
 func receiveResult(h *store.Store, peer string, result *wireResult) {
-	claim := filepath.Join(h.PeerQueriesDir(peer), naming.FileName(result.ID))
-	if disk.Held(claim) && disk.Replace(claim+resultSuffix, disk.JSON(result)) == nil { // else the query times out
+	claim, answer := h.PeerQueryFiles(peer, result.ID)
+	if disk.Held(claim) && disk.Replace(answer, disk.JSON(result)) == nil { // else the query times out
 		h.Bell().Ring()
 	}
 }

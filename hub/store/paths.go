@@ -20,10 +20,6 @@ func (h *Store) agentFile(r *directory.Record, name string) string {
 	return h.Mail.BoxFile(naming.Box(r.Address), name)
 }
 
-func (h *Store) peerFile(peer, name string) string {
-	return h.file("peers", "of", naming.FileName(peer), name)
-}
-
 // jsonFiles returns the paths of the records in a folder.
 func jsonFiles(dir string) ([]string, error) {
 	paths, err := disk.Names(dir)
@@ -172,23 +168,17 @@ func (h *Store) TicketsLockFile() string { return h.file("spawns.lock") }
 // CharterFile holds the text that a person approved for a relay.
 func (h *Store) CharterFile(relay string) string { return h.file("charters", naming.Derived(relay)) }
 
-// RelayDir holds a relay's ledger.
-func (h *Store) RelayDir(name string) string { return h.file("relays", name) }
+// A RelayDir holds what has happened in one relay.
+type RelayDir string
 
-// LinkDir holds the link's key, settings and members.
-func (h *Store) LinkDir() string { return h.file("link") }
+// RelayDir returns the folder of a relay, which need not exist.
+func (h *Store) RelayDir(name string) RelayDir { return RelayDir(h.file("relays", name)) }
 
-// PeersFile lists the linked machines.
-func (h *Store) PeersFile() string { return h.file("peers", "peers.json") }
+// LockFile is held by the one command that works on the relay.
+func (d RelayDir) LockFile() string { return filepath.Join(string(d), "lock") }
 
-// PeerDir holds all that is kept about one linked machine, but its agents' records and its outbox.
-func (h *Store) PeerDir(peer string) string { return h.peerFile(peer, "") }
+// LedgerFile lists the relay's runs.
+func (d RelayDir) LedgerFile() string { return filepath.Join(string(d), "ledger.json") }
 
-// PeerProgressFile says how far each machine has received the other's outbox.
-func (h *Store) PeerProgressFile(peer string) string { return h.peerFile(peer, "marks.json") }
-
-// PeerAgentsDir has an entry for each of a machine's agents, to count them by.
-func (h *Store) PeerAgentsDir(peer string) string { return h.peerFile(peer, "agents") }
-
-// PeerQueriesDir holds a lock for each query that waits for a machine's answer, and then that answer.
-func (h *Store) PeerQueriesDir(peer string) string { return h.peerFile(peer, "queries") }
+// LogCopyFile holds the relay's log as it was when the latest leg began.
+func (d RelayDir) LogCopyFile() string { return filepath.Join(string(d), "log.md") }

@@ -29,9 +29,6 @@ type Machine struct {
 	warn    func(string)
 }
 
-// commandLock is held by a command that no other may run beside.
-const commandLock = "command"
-
 // Open returns the machine that a hub is on. Release is panetalk's version, and
 // warn is told of trouble that does not stop the work.
 func Open(h *hub.Hub, release string, warn func(string)) *Machine {

@@ -119,7 +119,7 @@ func (m *Machine) Join(how JoinOptions) error {
 			return err
 		}
 	}
-	return m.folder.WithLock(commandLock, func() error {
+	return m.folder.WithCommandLock(func() error {
 		if err := m.join(config, guest); err != nil {
 			return err
 		}
@@ -248,7 +248,7 @@ func (m *Machine) Revoke(name string) error {
 
 // Leave unlinks this machine for good. Its local mail and rules are kept.
 func (m *Machine) Leave() error {
-	return m.folder.WithLock(commandLock, func() error {
+	return m.folder.WithCommandLock(func() error {
 		if err := m.stopProcess(); err != nil {
 			return err
 		}
@@ -269,11 +269,5 @@ func (m *Machine) removeLinkState() error {
 	if err := replication.NewLink(m.hub.Store()).SetPeers(nil); err != nil {
 		return err
 	}
-	files, err := os.ReadDir(string(m.folder))
-	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), ".lock") {
-			err = cmp.Or(err, os.RemoveAll(m.folder.File(file.Name())))
-		}
-	}
-	return err
+	return m.folder.Clear()
 }

@@ -31,7 +31,6 @@ const (
 	giveUpAfter  = 4 * time.Second // before a command gives up waiting on a link that has tried and failed
 	stopTimeout  = 5 * time.Second
 	upgradeCheck = time.Second
-	logFile      = "log"
 	maxLog       = 1 << 20
 )
 
@@ -85,8 +84,8 @@ func (m *Machine) housekeeping(ctx context.Context, end context.CancelCauseFunc,
 		if _, err := m.folder.Config(); errors.Is(err, os.ErrNotExist) {
 			end(err)
 		}
-		if info, err := os.Stat(m.folder.File(logFile)); err == nil && info.Size() > maxLog {
-			_ = os.Truncate(m.folder.File(logFile), 0) // `link status` shows the current state
+		if info, err := os.Stat(m.folder.LogFile()); err == nil && info.Size() > maxLog {
+			_ = os.Truncate(m.folder.LogFile(), 0) // `link status` shows the current state
 		}
 	}
 }
@@ -97,7 +96,7 @@ func (m *Machine) Start(service bool) error {
 	if _, _, err := m.loadSettings(); err != nil {
 		return err
 	}
-	return m.folder.WithLock(commandLock, func() error { return m.start(service) })
+	return m.folder.WithCommandLock(func() error { return m.start(service) })
 }
 
 func (m *Machine) start(service bool) error {
@@ -111,7 +110,7 @@ func (m *Machine) start(service bool) error {
 		if err := m.stopProcess(); err != nil {
 			return err
 		}
-		serviceErr = m.service.Install(argv, m.folder.File(logFile))
+		serviceErr = m.service.Install(argv, m.folder.LogFile())
 	}
 	began := time.Now()
 	ended := make(chan struct{})
@@ -128,7 +127,7 @@ func (m *Machine) start(service bool) error {
 
 // spawn starts the link in a session of its own, as nobody's agent and in no pane.
 func (m *Machine) spawn(argv []string, ended chan<- struct{}) error {
-	output, err := os.OpenFile(m.folder.File(logFile), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	output, err := os.OpenFile(m.folder.LogFile(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
@@ -168,7 +167,7 @@ func (m *Machine) awaitUp(began time.Time, ended <-chan struct{}) error {
 		}
 		return report.Up || report.Refused || (failed && !running) || (report.Trouble != "" && time.Since(began) > giveUpAfter)
 	})
-	why := cmp.Or(report.Trouble, "see "+m.folder.File(logFile))
+	why := cmp.Or(report.Trouble, "see "+m.folder.LogFile())
 	switch {
 	case report.Up:
 		return nil

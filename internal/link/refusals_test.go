@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"panetalk/hub"
+	hubstore "panetalk/hub/store"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/transport"
 	"panetalk/internal/link/wire"
@@ -34,7 +35,7 @@ type client struct {
 
 func clientOf(t *testing.T, m *machines.Machine) client {
 	t.Helper()
-	folder := store.Folder(filepath.Join(m.Hub, "link"))
+	folder := store.Folder{LinkDir: hubstore.LinkDir(filepath.Join(m.Hub, "link"))}
 	config, err := folder.Config()
 	check(t, err)
 	key, err := folder.Key()

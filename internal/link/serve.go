@@ -47,7 +47,7 @@ type ServeOptions struct {
 
 // Serve makes this machine the one that others join, and returns once its link is up.
 func (m *Machine) Serve(how ServeOptions) error {
-	return m.folder.WithLock(commandLock, func() error {
+	return m.folder.WithCommandLock(func() error {
 		before, err := m.folder.Config()
 		first := errors.Is(err, fs.ErrNotExist)
 		if first {

@@ -68,7 +68,7 @@ func (m *Machine) Status() (Status, error) {
 	if err != nil {
 		return status, err
 	}
-	status.Machine, status.Serves, status.Log = config.Name, key.Public == config.Founder, m.folder.File(logFile)
+	status.Machine, status.Serves, status.Log = config.Name, key.Public == config.Founder, m.folder.LogFile()
 	status.Embedded, status.Addresses = config.Server.Embedded(), config.Server.Addresses
 	if m.service.Installed() {
 		status.Service = m.service.Path

@@ -104,7 +104,7 @@ func (r *Relay) finish(last *run) error {
 	if err != nil {
 		return err
 	}
-	before, _ := os.ReadFile(r.store.file(logFile)) // without the copy there is nothing to hold the log to
+	before, _ := os.ReadFile(r.store.LogCopyFile()) // without the copy there is nothing to hold the log to
 	const again = "then run this again"
 	switch {
 	case digest(status) == last.Status:
@@ -113,7 +113,7 @@ func (r *Relay) finish(last *run) error {
 	case !bytes.HasPrefix(log, bytes.TrimRight(before, "\r\n")):
 		return errs.LogRewritten.New("nothing was handed off: the log is append-only, "+
 			"and earlier entries have changed. Restore it with: cp %s %s\nappend your entry with >>, %s",
-			shellword.Quote(r.store.file(logFile)), shellword.Quote(r.file(logFile)), again)
+			shellword.Quote(r.store.LogCopyFile()), shellword.Quote(r.file(logFile)), again)
 	case len(bytes.TrimSpace(log[min(len(log), last.LogSize):])) == 0:
 		return errs.LogUnchanged.New("nothing was handed off: %s has no entry for leg %d: append one with >>, %s",
 			r.file(logFile), last.Leg, again)
@@ -160,7 +160,7 @@ func (r *Relay) start(leg int, options spawn.Options) error {
 		r.ledger.Starter = cmp.Or(r.ledger.Starter, r.caller.Address())
 		r.ledger.Runs = append(r.ledger.Runs,
 			run{Leg: leg, Token: token, At: time.Now().UTC(), Status: digest(status), LogSize: len(log)})
-		if err := r.store.write(logFile, log); err != nil {
+		if err := r.store.copyLog(log); err != nil {
 			return err
 		}
 		return r.store.save(r.ledger)

@@ -81,7 +81,7 @@ func Open(caller *hub.Caller, path string) (*Relay, error) {
 }
 
 func open(caller *hub.Caller, packet string) *Relay {
-	return &Relay{Packet: packet, caller: caller, store: ledgerDir(caller.Hub().Store().RelayDir(digest(packet)))}
+	return &Relay{Packet: packet, caller: caller, store: ledgerDir{caller.Hub().Store().RelayDir(digest(packet))}}
 }
 
 // load reads ledger and charter. A run whose spawn is not committed is left

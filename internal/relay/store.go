@@ -7,11 +7,11 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
 	"panetalk/hub/errs"
+	"panetalk/hub/store"
 	"panetalk/hub/store/disk"
 )
 
@@ -57,13 +57,11 @@ func digest(text string) string {
 }
 
 // A ledgerDir is the folder of one relay's ledger.
-type ledgerDir string
-
-func (s ledgerDir) file(name string) string { return filepath.Join(string(s), name) }
+type ledgerDir struct{ store.RelayDir }
 
 // lock keeps every other command off the relay until it is released, or its holder dies.
 func (s ledgerDir) lock(timeout time.Duration) (release func(), err error) {
-	lock, err := disk.Acquire(s.file("lock"), disk.AtMost(timeout))
+	lock, err := disk.Acquire(s.LockFile(), disk.AtMost(timeout))
 	if busy := (*disk.Busy)(nil); errors.As(err, &busy) && busy.Contended {
 		return nil, errs.Locked.New("%v: %s", busy, busy.Advice())
 	} else if busy != nil {
@@ -71,28 +69,26 @@ func (s ledgerDir) lock(timeout time.Duration) (release func(), err error) {
 	} else if err != nil {
 		return nil, unusable(err)
 	}
-	disk.Discard(disk.Staged(string(s))...) // left by a process that was killed
+	disk.Discard(disk.Staged(string(s.RelayDir))...) // left by a process that was killed
 	return lock.Release, nil
 }
 
 func (s ledgerDir) load() (l ledger, err error) {
-	data, err := os.ReadFile(s.file("ledger.json"))
+	data, err := os.ReadFile(s.LedgerFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil
 	} else if cmp.Or(err, json.Unmarshal(data, &l)) != nil {
 		return l, errs.Damaged.New("%s cannot be read: remove that one file, and approve the relay again once no runner is running",
-			s.file("ledger.json"))
+			s.LedgerFile())
 	}
 	return l, nil
 }
 
-func (s ledgerDir) save(l ledger) error { return s.write("ledger.json", disk.JSON(l)) }
+func (s ledgerDir) save(l ledger) error { return unusable(disk.Write(s.LedgerFile(), disk.JSON(l))) }
 
-func (s ledgerDir) write(name string, data []byte) error {
-	return unusable(disk.Write(s.file(name), data))
-}
+func (s ledgerDir) copyLog(log []byte) error { return unusable(disk.Write(s.LogCopyFile(), log)) }
 
-func (s ledgerDir) reset() error { return unusable(disk.Remove(s.file("ledger.json"))) }
+func (s ledgerDir) reset() error { return unusable(disk.Remove(s.LedgerFile())) }
 
 func unusable(err error) error {
 	if err == nil {

@@ -20,12 +20,12 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"panetalk/hub/store/disk"
 	"panetalk/internal/link/store"
 	"panetalk/internal/link/wire"
 )
 
 const (
-	storeFolder = "server"
 	// unlimited leaves the bound to the disk. By itself the server keeps to the room that
 	// was free at its start, so one that started on a full disk would never store mail.
 	unlimited = 1 << 60
@@ -46,10 +46,10 @@ type Broker struct {
 
 // Start starts the server, and returns once it listens.
 func Start(folder store.Folder, config store.Config) (*Broker, error) {
-	certificate, err := tls.LoadX509KeyPair(folder.File(identityFile), folder.File(identityFile))
+	certificate, err := tls.LoadX509KeyPair(folder.ServerIdentityFile(), folder.ServerIdentityFile())
 	if err != nil {
 		return nil, fmt.Errorf("the server's identity in %s cannot be read (%w): "+
-			"restore it, or run panetalk link leave and link the machines again", folder.File(identityFile), err)
+			"restore it, or run panetalk link leave and link the machines again", folder.ServerIdentityFile(), err)
 	}
 	host, portText, err := net.SplitHostPort(config.Listen)
 	if err != nil {
@@ -66,7 +66,7 @@ func Start(folder store.Folder, config store.Config) (*Broker, error) {
 		TLSTimeout: 10, AuthTimeout: 10, CustomClientAuthentication: b, AlwaysEnableNonce: true,
 		MaxPayload: wire.MaxPayload, WriteDeadline: longestTransfer,
 		PingInterval: time.Minute, MaxPingsOut: int(longestTransfer / time.Minute),
-		JetStream: true, StoreDir: folder.File(storeFolder), SyncAlways: true, DisableJetStreamBanner: true,
+		JetStream: true, StoreDir: folder.ServerDir(), SyncAlways: true, DisableJetStreamBanner: true,
 		JetStreamMaxStore: unlimited,
 	})
 	if err != nil {
@@ -88,8 +88,6 @@ func Start(folder store.Folder, config store.Config) (*Broker, error) {
 	}
 	return b, nil
 }
-
-const identityFile = "server.pem"
 
 // NewIdentity makes the server's TLS key and certificate, and returns the pin
 // by which others know it. The certificate's dates decide nothing.
@@ -115,7 +113,7 @@ func NewIdentity(folder store.Folder) (pin []byte, err error) {
 		return nil, err
 	}
 	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
-	return wire.Pin(certificate), folder.Write(identityFile, text)
+	return wire.Pin(certificate), disk.Write(folder.ServerIdentityFile(), text)
 }
 
 // Stop ends the server.
@@ -130,7 +128,7 @@ func (b *Broker) Trouble() error {
 	for _, problem := range b.server.Healthz(&server.HealthzOptions{Details: true}).Errors {
 		// Its other checks fail for a busy machine, or for a stray file in the store.
 		if problem.Type == server.HealthzErrorJetStream || problem.Stream == b.network.MailStream() || problem.Stream == b.network.StateStream() {
-			return fmt.Errorf("the server cannot store mail in %s (%s): check that the disk has room", b.folder.File(storeFolder), problem.Error)
+			return fmt.Errorf("the server cannot store mail in %s (%s): check that the disk has room", b.folder.ServerDir(), problem.Error)
 		}
 	}
 	return nil

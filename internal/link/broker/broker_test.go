@@ -4,11 +4,12 @@ import (
 	"os"
 	"testing"
 
+	hubstore "panetalk/hub/store"
 	"panetalk/internal/link/store"
 )
 
 func TestAStrayFileInTheStoreIsNoTrouble(t *testing.T) {
-	folder := store.Folder(t.TempDir())
+	folder := store.Folder{LinkDir: hubstore.LinkDir(t.TempDir())}
 	if _, err := NewIdentity(folder); err != nil {
 		t.Fatal(err)
 	}
@@ -16,7 +17,7 @@ func TestAStrayFileInTheStoreIsNoTrouble(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := os.MkdirAll(folder.File(storeFolder+"/jetstream/$G/streams/.snapshot"), 0o700); err != nil {
+	if err := os.MkdirAll(folder.ServerDir()+"/jetstream/$G/streams/.snapshot", 0o700); err != nil {
 		t.Error(err)
 	}
 	if err := b.Trouble(); err != nil {

@@ -12,7 +12,7 @@ var ErrRunning = errors.New("the link is running already")
 
 // Claim makes this process the hub's one link, until it ends. It must not call [Folder.Running]: see [disk.NamedLocks].
 func (f Folder) Claim() (release func(), err error) {
-	locks, err := disk.OpenNamedLocks(f.File("run.lock"))
+	locks, err := disk.OpenNamedLocks(f.RunLockFile())
 	if err == nil && !locks.Hold("link") {
 		locks.Close()
 		err = ErrRunning
@@ -22,7 +22,7 @@ func (f Folder) Claim() (release func(), err error) {
 
 // Running reports whether a link runs, and its pid: 0 if it is in another pid namespace.
 func (f Folder) Running() (pid int, running bool) {
-	return disk.NamedHolder(f.File("run.lock"), "link")
+	return disk.NamedHolder(f.RunLockFile(), "link")
 }
 
 // A Report is what the running link says of itself, every few seconds.
@@ -52,11 +52,11 @@ type Seen struct {
 
 // Report returns what a link last said, which may since have ended.
 func (f Folder) Report() (report Report) {
-	_ = f.load("report.json", &report) // it has said nothing yet
+	_ = load(f.ReportFile(), &report) // it has said nothing yet
 	return report
 }
 
 // SetReport stores what the link says of itself.
 func (f Folder) SetReport(report Report) error {
-	return disk.Replace(f.File("report.json"), disk.JSON(report))
+	return disk.Replace(f.ReportFile(), disk.JSON(report))
 }

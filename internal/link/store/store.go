@@ -8,55 +8,49 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"time"
 
 	"panetalk/hub"
+	"panetalk/hub/store"
 	"panetalk/hub/store/disk"
 	"panetalk/internal/link/wire"
 )
 
 // A Folder holds the link's files.
-type Folder string
+type Folder struct{ store.LinkDir }
 
 // Of returns a hub's link folder, which need not exist.
-func Of(h *hub.Hub) Folder { return Folder(h.Store().LinkDir()) }
+func Of(h *hub.Hub) Folder { return Folder{h.Store().LinkDir()} }
 
-// File returns the path of one of its files.
-func (f Folder) File(name string) string { return filepath.Join(string(f), name) }
-
-// Write replaces a private file, so that it survives a power cut.
-func (f Folder) Write(name string, data []byte) error { return disk.Write(f.File(name), data) }
-
-func (f Folder) save(name string, value any) error {
+func save(path string, value any) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	return f.Write(name, append(data, '\n'))
+	return disk.Write(path, append(data, '\n'))
 }
 
-func (f Folder) load(name string, value any) error {
-	data, err := os.ReadFile(f.File(name))
+func load(path string, value any) error {
+	data, err := os.ReadFile(path)
 	if err == nil && json.Unmarshal(data, value) != nil {
-		return f.damaged(name)
+		return damaged(path)
 	}
 	return err
 }
 
-func (f Folder) damaged(name string) error {
-	return fmt.Errorf("%s is damaged: restore it, or run panetalk link leave and link this machine again", f.File(name))
+func damaged(path string) error {
+	return fmt.Errorf("%s is damaged: restore it, or run panetalk link leave and link this machine again", path)
 }
 
 // Key returns this machine's key.
 func (f Folder) Key() (wire.Key, error) {
-	seed, err := os.ReadFile(f.File("key"))
+	seed, err := os.ReadFile(f.KeyFile())
 	if err != nil {
 		return wire.Key{}, err
 	}
 	key, err := wire.KeyOf(seed)
 	if err != nil {
-		return key, f.damaged("key")
+		return key, damaged(f.KeyFile())
 	}
 	return key, nil
 }
@@ -69,7 +63,7 @@ func (f Folder) EnsureKey() (wire.Key, error) {
 	}
 	seed, err := wire.NewSeed()
 	if err == nil {
-		err = f.Write("key", seed)
+		err = disk.Write(f.KeyFile(), seed)
 	}
 	if err != nil {
 		return key, err
@@ -92,14 +86,14 @@ func (c Config) Network() wire.Network { return wire.Network{Founder: c.Founder}
 
 // Config returns the settings, or fs.ErrNotExist on a machine that is not linked.
 func (f Folder) Config() (config Config, err error) {
-	if err = f.load("config.json", &config); err == nil && (config.Name == "" || config.Founder == "") {
-		err = f.damaged("config.json")
+	if err = load(f.ConfigFile(), &config); err == nil && (config.Name == "" || config.Founder == "") {
+		err = damaged(f.ConfigFile())
 	}
 	return config, err
 }
 
 // SetConfig stores the settings.
-func (f Folder) SetConfig(config Config) error { return f.save("config.json", config) }
+func (f Folder) SetConfig(config Config) error { return save(f.ConfigFile(), config) }
 
 // An Invited is the founder's memory of an invitation. It holds no secret.
 type Invited struct {
@@ -117,14 +111,14 @@ type Membership struct {
 // Membership returns the stored list, without the invitations that have expired.
 func (f Folder) Membership() (Membership, error) {
 	membership := Membership{Invited: map[string]Invited{}}
-	err := f.load("members.json", &membership)
+	err := load(f.MembersFile(), &membership)
 	maps.DeleteFunc(membership.Invited, func(_ string, i Invited) bool { return time.Now().After(i.Expires) })
 	return membership, err
 }
 
 // UpdateMembership changes the membership under a lock. If change fails, nothing is stored.
 func (f Folder) UpdateMembership(change func(*Membership) error) error {
-	return f.WithLock("members", func() error {
+	return withLock(f.MembersLockFile(), func() error {
 		membership, err := f.Membership()
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -132,14 +126,16 @@ func (f Folder) UpdateMembership(change func(*Membership) error) error {
 		if err := change(&membership); err != nil {
 			return err
 		}
-		return f.save("members.json", membership)
+		return save(f.MembersFile(), membership)
 	})
 }
 
-// WithLock runs do under the lock of a name, for which it waits a while.
-func (f Folder) WithLock(name string, do func() error) error {
+// WithCommandLock runs a command that no other may run beside.
+func (f Folder) WithCommandLock(do func() error) error { return withLock(f.CommandLockFile(), do) }
+
+func withLock(path string, do func() error) error {
 	const timeout = 30 * time.Second
-	lock, err := disk.Acquire(f.File(name+".lock"), disk.AtMost(timeout))
+	lock, err := disk.Acquire(path, disk.AtMost(timeout))
 	if busy, is := errors.AsType[*disk.Busy](err); is {
 		return fmt.Errorf("%w: %s", err, busy.Advice())
 	} else if err != nil {
@@ -157,7 +153,7 @@ type Published struct {
 
 // Published returns what was last noted, which may be behind.
 func (f Folder) Published() (published Published) {
-	if f.load("told.json", &published) != nil || published.Checksums == nil {
+	if load(f.PublishedFile(), &published) != nil || published.Checksums == nil {
 		return Published{Checksums: map[string]uint64{}}
 	}
 	return published
@@ -165,5 +161,5 @@ func (f Folder) Published() (published Published) {
 
 // SetPublished notes what the server has been told. That is cheap to make again, so it is not synced.
 func (f Folder) SetPublished(published Published) error {
-	return disk.Replace(f.File("told.json"), disk.JSON(published))
+	return disk.Replace(f.PublishedFile(), disk.JSON(published))
 }

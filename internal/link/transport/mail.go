@@ -11,6 +11,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/hub/errs"
+	"panetalk/hub/store/disk"
 	"panetalk/internal/link/wire"
 )
 
@@ -100,8 +101,8 @@ func (s *session) sendParts(subject string, batch []byte) error {
 
 // receivePart stores a part, which the server then forgets, and gives the hub the batch once it is whole.
 func (s *session) receivePart(from wire.Machine, part wire.Part, waited time.Duration) error {
-	name := "parts-" + from.Key.ID()
-	before, err := os.ReadFile(s.folder.File(name))
+	path := s.folder.PartsFile(from.Key.ID())
+	before, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -111,13 +112,13 @@ func (s *session) receivePart(from wire.Machine, part wire.Part, waited time.Dur
 	whole := append(before[:part.Offset], part.Data...)
 	if len(whole) < part.Total {
 		s.traffic.partsIn.Store(int64(len(whole)))
-		return s.folder.Write(name, whole)
+		return disk.Write(path, whole)
 	}
 	if batch, err := part.Join(whole); err != nil {
 		s.link.Dropped(from.Name, fmt.Sprintf("a message from the network was dropped: %v", err))
 	} else if err := s.link.Receive(from.Name, batch, waited); err != nil {
 		return err
 	}
-	_ = os.Remove(s.folder.File(name)) // a batch of one part has no file, and the next batch replaces one that stays
+	_ = os.Remove(path) // a batch of one part has no file, and the next batch replaces one that stays
 	return nil
 }
