@@ -82,7 +82,7 @@ func (in *Installer) Uninstall(joined bool) error {
 		}
 	}
 	if len(kept) > 0 {
-		in.say("Agents are running, so a few small files stay to keep their tmux and their shells working.\n"+
+		in.say("Agents are running, so a few small files stay to keep their multiplexer and their shells working.\n"+
 			"When they have ended: rm -r %s", shellword.Quote(in.Env.Libexec()))
 	}
 	return nil

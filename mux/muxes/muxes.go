@@ -1,5 +1,5 @@
-// Package muxes lists the multiplexers that panetalk knows. Outside this list and
-// a multiplexer's own folder, no code names one.
+// Package muxes lists the multiplexers that panetalk knows. Outside this list, that of
+// their plugins and a multiplexer's own folder, no code branches on the name of one.
 package muxes
 
 import (

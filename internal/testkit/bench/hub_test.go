@@ -47,7 +47,7 @@ func timedBy(a *rig.Agent, name string, argv ...string) Side {
 func (d duo) age(b *testing.B) {
 	for i := range 198 {
 		d.Start("panetalk", "run", "--name", fmt.Sprint("agent", i), "--", "sleep", "1h")
-		if want := i + 3; want%20 == 0 { // each join holds one lock while it syncs, so all at once would time out
+		if want := i + 3; want%20 == 0 { // each join holds one lock while it syncs, so all at once could outlast one wait
 			rig.Wait(b, "the agents", func() bool { return strings.Count(d.Run("panetalk", "roster").Stdout, "agent://") == want })
 		}
 	}

@@ -92,7 +92,8 @@ func followStarter() {
 // withoutMarks drops what an agent, a multiplexer or an installed panetalk put in the environment.
 func withoutMarks(env []string) (kept []string) {
 	marks := []string{
-		"PANETALK_", "TMUX", "HERDR_", "ZELLIJ", "XDG_RUNTIME_DIR=", "CLAUDE", "CODEX_", "PI_", "AI_AGENT=", "BASH_ENV=", "ENV=", "ZDOTDIR=",
+		"PANETALK_", "TMUX", "HERDR_", "ZELLIJ", "XDG_RUNTIME_DIR=", "BASH_ENV=", "ENV=", "ZDOTDIR=",
+		"CLAUDE", "CODEX_", "PI_", "OPENCODE", "COPILOT_", "QWEN_", "GEMINI_", "AI_AGENT=",
 	}
 next:
 	for _, entry := range env {
