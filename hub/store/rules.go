@@ -44,7 +44,7 @@ func (h *Store) loadRules() *rules.Rules {
 		disk.Discard(lastGood)
 		return rules.Default()
 	} else if err == nil {
-		if kept, missing := disk.Read(lastGood); missing != nil || string(kept) != text {
+		if kept, missing := os.ReadFile(lastGood); missing != nil || string(kept) != text {
 			_ = disk.Write(lastGood, []byte(text)) // without the copy, a later slip locks agents out
 		}
 		return current

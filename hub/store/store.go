@@ -124,7 +124,7 @@ func (h *Store) loadHome() error {
 				"or set PANETALK_HOME to a folder of your own", h.dir)
 		}
 	}
-	stored, err := disk.Read(h.file("format"))
+	stored, err := os.ReadFile(h.file("format"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return h.create()
 	} else if err != nil {

@@ -7,15 +7,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"panetalk/hub/naming"
 )
@@ -119,7 +116,7 @@ func Point(path, text string) error {
 
 // Names lists a folder in no order, without hidden files. A missing folder is empty.
 func Names(dir string) ([]string, error) {
-	folder, err := Open(dir, os.O_RDONLY)
+	folder, err := os.Open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -153,7 +150,7 @@ func JSON(value any) []byte {
 func Backward(path string) iter.Seq[[]byte] {
 	const chunk = 32 << 10
 	return func(yield func([]byte) bool) {
-		file, err := Open(path, os.O_RDONLY)
+		file, err := os.Open(path)
 		if err != nil {
 			return
 		}
@@ -181,41 +178,18 @@ func Backward(path string) iter.Seq[[]byte] {
 	}
 }
 
-// Open opens a file or a folder. [os.OpenFile] would offer it to the runtime's poller, which
-// takes five system calls and never succeeds on a disk; [os.NewFile] does not.
-func Open(path string, flags int) (*os.File, error) {
-	for {
-		fd, err := unix.Open(path, flags|unix.O_CLOEXEC, 0o600)
-		if err == nil {
-			return os.NewFile(uintptr(fd), path), nil
-		} else if !errors.Is(err, unix.EINTR) {
-			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
-		}
-	}
-}
-
 // create opens a file, and makes it and its folder if need be.
 func create(path string, flags int) (file *os.File, err error) {
 	err = InFolder(filepath.Dir(path), func() (err error) {
-		file, err = Open(path, flags|os.O_CREATE)
+		file, err = os.OpenFile(path, flags|os.O_CREATE, 0o600)
 		return err
 	})
 	return file, err
 }
 
-// Read returns the whole of a file.
-func Read(path string) ([]byte, error) {
-	file, err := Open(path, os.O_RDONLY)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(file)
-}
-
 // ReadJSON fills value from a file.
 func ReadJSON(path string, value any) error {
-	data, err := Read(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
@@ -265,7 +239,7 @@ func Remove(path string) error {
 
 // SyncFolder makes the names in a folder durable.
 func SyncFolder(dir string) error {
-	folder, err := Open(dir, os.O_RDONLY)
+	folder, err := os.Open(dir)
 	if err != nil {
 		return err
 	}

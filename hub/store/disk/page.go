@@ -12,7 +12,7 @@ import (
 // It starts at a position that an earlier call gave, or at 0, and next is 0 after the last name.
 func Page(dir string, from int64, count int) (names []string, next int64) {
 	const shortEntry, longestEntry = 40, 280 // bytes; the kernel gives nothing unless the first entry fits
-	folder, err := Open(dir, os.O_RDONLY)
+	folder, err := os.Open(dir)
 	if err != nil {
 		return nil, 0
 	}

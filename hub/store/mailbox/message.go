@@ -174,7 +174,7 @@ func encode(header Header, body string) []byte {
 
 // Load reads a message; its body only if asked to.
 func (s Store) Load(entry Entry, withBody bool) (*Message, error) {
-	file, err := disk.Open(s.path(entry), os.O_RDONLY)
+	file, err := os.Open(s.path(entry))
 	if err != nil {
 		return nil, err
 	}
