@@ -17,12 +17,11 @@ import (
 )
 
 // Survey returns every record with its present place, and the harnesses that have none.
-// Each stored record keeps the life that it was found with, so read it afresh for any later use.
 func Survey(h *store.Store) (records []*directory.Record, err error) {
 	live := map[place.ID][]*directory.Record{}
 	panes := muxes.All.Survey(context.Background(), func() (places []place.Place) {
 		records, err = h.Records()
-		for i, life := range inParallel(records, (*directory.Record).KeepLife) {
+		for i, life := range inParallel(records, (*directory.Record).Life) {
 			if r := records[i]; life == place.Alive || identity.Contained(r) {
 				live[r.Process] = append(live[r.Process], r)
 				places = append(places, r.Place)

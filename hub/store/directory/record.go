@@ -45,8 +45,7 @@ type Record struct {
 	// Queries says, of one with a Peer, that its machine answers queries about it.
 	Queries bool `json:"queries,omitempty"`
 
-	directory Directory   // that it was read from
-	keptLife  *place.Life // see KeepLife
+	directory Directory // that it was read from
 }
 
 // AnyRole in [Record.BoundRoles] stands for roles that have been lost, so every deny binds.
@@ -57,9 +56,6 @@ func (r *Record) Addresses() []string { return append(slices.Clone(r.Former), r.
 
 // Life says whether a process holds the address.
 func (r *Record) Life() place.Life {
-	if r.keptLife != nil {
-		return *r.keptLife
-	}
 	if r.Peer != "" {
 		return r.Mirror.life()
 	}
@@ -67,12 +63,6 @@ func (r *Record) Life() place.Life {
 		return place.Dead
 	}
 	return r.directory.Life(r.Process)
-}
-
-// KeepLife is [Record.Life], and has this copy of the record give the same answer from here on, without asking the kernel.
-func (r *Record) KeepLife() place.Life {
-	r.keptLife = new(r.Life())
-	return *r.keptLife
 }
 
 // IsAgent reports whether r is an agent.
