@@ -111,7 +111,7 @@ func ReportUnanswered(h *store.Store, request *mailbox.Message, why string) erro
 	case !tellSender(h, request, receipt.State, receipt.Detail):
 		return errs.HubFailed.New("the sender of %s could not be told that it has no answer", request.ID)
 	case request.Has(receipt.State):
-		return h.Replicator.Stamped(request, receipt) // a kill or a full disk may have kept it from its machine
+		return h.Replicator.ReceiptAdded(request, receipt) // a kill or a full disk may have kept it from its machine
 	}
 	return addReceipt(h, request, receipt) // no machine asks again about mail that has been read
 }

@@ -15,7 +15,7 @@ func AddReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receip
 
 func addReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) error {
 	receipt.At = time.Now().UTC()
-	err := errors.Join(h.Mail.Stamp(message, receipt), h.Replicator.Stamped(message, receipt))
+	err := errors.Join(h.Mail.AppendReceipt(message, receipt), h.Replicator.ReceiptAdded(message, receipt))
 	if receipt.State != mailbox.ReceiptStuck && message.Has(mailbox.ReceiptStuck) {
 		h.SetFlag(store.FlagStuck, message.ID, IsStuck(h, message))
 	}

@@ -134,7 +134,7 @@ func RuleSide(h *store.Store, r *directory.Record) rules.Side {
 	role, vouched := RoleOf(h, r)
 	side := rules.Side{Person: r.IsPerson(), Agent: r.IsAgent(), Roles: []string{role, r.Role, r.GivenRole}, Project: r.Place.Project}
 	if vouched {
-		side.Vouched = role
+		side.VerifiedRole = role
 	}
 	if host := ActsFor(h, r); host != r {
 		hostRole, _ := RoleOf(h, host)

@@ -41,7 +41,7 @@ func infoOf(h *store.Store, r *directory.Record) AgentInfo {
 	}
 	c.State, c.Since = identity.StateSince(h, r)
 	c.Title, c.HarnessName = roster.Title(h, r, h.Work(r))
-	c.Role, c.Vouched = identity.RoleOf(h, r)
+	c.Role, c.RoleVerified = identity.RoleOf(h, r)
 	c.Place, c.Queries = c.Place.Remote(strings.Clone), true
 	return c
 }
@@ -167,7 +167,7 @@ func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
 		r.Role = ""
 	}
 	r.Queries = c.Queries
-	if c.Vouched {
+	if c.RoleVerified {
 		r.GivenRole = r.Role
 	}
 	if slices.Contains([]string{profile.Idle, profile.Busy, profile.Waiting, profile.Offline}, c.State) {

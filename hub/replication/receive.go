@@ -137,7 +137,7 @@ func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration)
 
 func fileRefusal(h *store.Store, message *mailbox.Message, why string) error {
 	if !message.Has(mailbox.ReceiptFailed) {
-		_ = h.Mail.Stamp(message, mailbox.Receipt{State: mailbox.ReceiptFailed, At: time.Now().UTC(), Detail: why})
+		_ = h.Mail.AppendReceipt(message, mailbox.Receipt{State: mailbox.ReceiptFailed, At: time.Now().UTC(), Detail: why})
 		delivery.LogMessage(h, &message.Header, "refused", why, true)
 	}
 	if !message.Entry.State.Final() {

@@ -59,10 +59,10 @@ func (rep replicator) Posted(header *mailbox.Header) {
 	}
 }
 
-// Stamped passes a receipt on to the machines that hold the message too. That
+// ReceiptAdded passes a receipt on to the machines that hold the message too. That
 // the human has read one is passed on again where it came from, since another
 // machine may have heard so before it had the message.
-func (rep replicator) Stamped(message *mailbox.Message, receipt mailbox.Receipt) error {
+func (rep replicator) ReceiptAdded(message *mailbox.Message, receipt mailbox.Receipt) error {
 	h := rep.store
 	note := WireItem{Status: &StatusUpdate{ID: message.ID}}
 	switch {

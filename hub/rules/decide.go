@@ -9,11 +9,11 @@ import (
 
 // A Side is what the rules know of a sender or a recipient.
 type Side struct {
-	Person  bool
-	Agent   bool     // neither this nor Person: a script
-	Roles   []string // every role that it has or had: each counts for a deny
-	Vouched string   // the role that a person or the role map gave: it alone earns an allow
-	Project string
+	Person       bool
+	Agent        bool     // neither this nor Person: a script
+	Roles        []string // every role that it has or had: each counts for a deny
+	VerifiedRole string   // the role that a person or the role map gave: it alone earns an allow
+	Project      string
 }
 
 // A Case is one message, about to be sent.
@@ -82,7 +82,7 @@ func (r *Rules) Decide(c Case) Decision {
 func (r *Rules) allowed(c Case) (best Decision, found bool) {
 	for i, allow := range r.Allow {
 		most := cmp.Or(allow.Max, Steering)
-		if allow.covers(c, []string{c.From.Vouched}) && (!found || Rank(most) < Rank(best.Max)) {
+		if allow.covers(c, []string{c.From.VerifiedRole}) && (!found || Rank(most) < Rank(best.Max)) {
 			reason := fmt.Sprintf("%s may write to %s unasked", allow.From, allow.To)
 			best, found = Decision{Reason: reason, Source: Source{"allow", i}, Max: most, Free: true}, true
 		}

@@ -28,7 +28,7 @@ to = "worker"`)
 		t.Fatal(err)
 	}
 	agent := func(role, project string) Side {
-		return Side{Agent: true, Roles: []string{role}, Vouched: role, Project: project}
+		return Side{Agent: true, Roles: []string{role}, VerifiedRole: role, Project: project}
 	}
 	boss, worker, other := agent("Boss", ""), agent("worker", ""), agent("", "")
 	poser := Side{Agent: true, Roles: []string{"boss"}}

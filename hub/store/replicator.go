@@ -7,13 +7,13 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// A Replicator is all that the rest of the hub knows of other machines. The front door supplies it.
+// A Replicator is all that the rest of the hub knows of other machines. Package hub supplies it.
 type Replicator interface {
 	// Route says where a message for a recipient is stored: in the slot given, or in an outbox.
 	Route(to mailbox.Party, slot mailbox.Slot) (mailbox.Slot, error)
-	// Posted is told of each message that has been stored, and Stamped of each receipt.
+	// Posted is told of each message that has been stored, and ReceiptAdded of each receipt.
 	Posted(header *mailbox.Header)
-	Stamped(message *mailbox.Message, receipt mailbox.Receipt) error
+	ReceiptAdded(message *mailbox.Message, receipt mailbox.Receipt) error
 	// ApprovalRequested is told of a first contact that has been put to the person.
 	ApprovalRequested(from, to string)
 	// ThreadStopped is told of a thread that its owner has stopped.

@@ -50,9 +50,9 @@ type Order struct {
 
 // A ticket is a spawn under way: the note of a lock that the spawner holds, so it is void once that is gone.
 type ticket struct {
-	Order   Order           `json:"order"`
-	Spawn   directory.Spawn `json:"spawn"`
-	Vouched bool            `json:"vouched,omitempty"`
+	Order        Order           `json:"order"`
+	Spawn        directory.Spawn `json:"spawn"`
+	RoleVerified bool            `json:"vouched,omitempty"`
 }
 
 // A Pending is an agent being started. The process that is to be that agent calls
@@ -87,7 +87,7 @@ func begin(c *identity.Caller, order Order) (*Pending, error) {
 	}
 	t := ticket{Order: order, Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
 	if order.Relay == "" {
-		t.Vouched, t.Spawn.Roles = from.IsPerson(), identity.Union(identity.SenderSide(h, from).Roles)
+		t.RoleVerified, t.Spawn.Roles = from.IsPerson(), identity.Union(identity.SenderSide(h, from).Roles)
 		if from.IsAgent() {
 			t.Spawn.By, t.Spawn.Lead, t.Spawn.LeadProcess = identity.Lineage(from), from.Address, from.Process
 		}
@@ -147,7 +147,7 @@ func (b Boot) arrive(c *identity.Caller, harness string, can ...string) (profile
 	r := membership.Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
 	r.Wraps, r.Can, r.Spawn = true, can, t.Spawn
 	r.Spawn.Process, r.Spawn.At = r.Process, clock.Now()
-	if t.Vouched {
+	if t.RoleVerified {
 		r.GivenRole = t.Order.Role
 	}
 	c.Self = identity.NonAgent(c.Store, naming.Script)

@@ -207,9 +207,9 @@ func (s Store) Load(entry Entry, withBody bool) (*Message, error) {
 	return message, nil
 }
 
-// Stamp appends a receipt. One that cannot be written is only missing: the
+// AppendReceipt appends a receipt. One that cannot be written is only missing: the
 // message's state is in its name.
-func (s Store) Stamp(message *Message, receipt Receipt) error {
+func (s Store) AppendReceipt(message *Message, receipt Receipt) error {
 	message.Receipts = append(message.Receipts, receipt)
 	file, err := os.OpenFile(s.path(message.Entry), os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
