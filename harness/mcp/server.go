@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"sync"
 
@@ -18,6 +17,7 @@ import (
 	"panetalk/harness/plugins"
 	"panetalk/harness/talk"
 	"panetalk/hub"
+	"panetalk/hub/errs"
 	"panetalk/hub/identity"
 	"panetalk/hub/membership"
 	"panetalk/hub/plugin"
@@ -42,6 +42,7 @@ type server struct {
 	calls   sync.WaitGroup
 	joining sync.Mutex
 	joined  bool
+	agent   place.ID // the process of the agent that it last served, or of the shared daemon that runs it
 }
 
 // Serve speaks MCP until in ends. Only protocol goes to out. A broken hub fails
@@ -68,6 +69,7 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options
 
 // session finds out who is calling. A host that panetalk does not know must
 // never pass for the person at its terminal, so there the server itself joins.
+// What is left of a killed agent must not become a new one, free of that agent's rules.
 func (s *server) session(thread string) (talk.Session, error) {
 	h, err := hub.Open(hub.Options{Warn: s.Warn})
 	if err != nil {
@@ -76,14 +78,20 @@ func (s *server) session(thread string) (talk.Session, error) {
 	s.joining.Lock()
 	defer s.joining.Unlock()
 	caller := h.As(identity.InConversation(h.Store(), thread))
+	ancestry := caller.Identity().Ancestry
+	if daemon := slices.IndexFunc(ancestry, harness.Shared); daemon >= 0 {
+		s.joined, s.agent = true, ancestry[daemon].ID
+		return talk.Session{Caller: caller, Limit: s.Limit}, nil
+	}
 	switch _, isAgent := caller.Agent(); {
-	case slices.ContainsFunc(place.Ancestry(os.Getpid()), harness.Shared):
+	case s.agent.Life() == place.Dead && (!isAgent || !caller.Identity().Self.Stored()):
+		return talk.Session{}, errs.Exited.New("nothing was done: the agent that this server works for has exited. Start it again")
 	case !isAgent:
 		_, err = membership.Become(caller.Identity(), s.Name, s.Role, "")
 	case !s.joined && s.Name+s.Role != "":
 		_, err = caller.Join(s.Name, s.Role)
 	}
-	s.joined = err == nil
+	s.joined, s.agent = err == nil, caller.Identity().Self.Process
 	return talk.Session{Caller: caller, Limit: s.Limit}, err
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"panetalk/hub"
 	"panetalk/internal/testkit/rig"
+	"panetalk/place"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -126,6 +127,24 @@ func TestUnderRunTheServerIsTheProgramsAgent(t *testing.T) {
 	var agents []hub.Agent
 	if w.Run("panetalk", "roster", "--json").OK().JSON(&agents); len(agents) != 1 {
 		t.Errorf("one host is listed as %+v", agents)
+	}
+}
+
+func TestAServerThatOutlivesItsAgentSendsAsNobodyElse(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, "panetalk-mcp")
+	peer := w.Join("peer")
+	host := w.Command("sh", "-c", "panetalk join --name editor >/dev/null; panetalk mcp; true")
+	c := connectTo(t, host)
+	c.call("talk_send", `{"to":"peer","text":"in time"}`, false, "peer")
+	process, err := place.Find(host.Process.Pid)
+	if err != nil || host.Process.Kill() != nil {
+		t.Fatal("the host could not be killed: ", err)
+	}
+	rig.Wait(t, "the host to end", func() bool { return process.Life() == place.Dead })
+	c.call("talk_send", `{"to":"peer","text":"too late"}`, true, "has exited")
+	if mail := peer.Run("panetalk", "inbox").OK().Says("in time").Stdout; strings.Contains(mail, "too late") {
+		t.Errorf("the peer has:\n%s", mail)
 	}
 }
 
