@@ -37,6 +37,25 @@ func (a *Agent) Type(text string) {
 // Submit types text and presses Enter.
 func (a *Agent) Submit(text string) {
 	a.h.t.Helper()
+	taken := a.compose(text)
+	a.Press("Enter")
+	a.Wait("Enter to be taken", taken)
+}
+
+// SubmitInsisting is [Agent.Submit] for a harness that may be doing anything: Gemini CLI ignores an Enter at some moments.
+// No dialog may follow, since a repeated Enter would answer it.
+func (a *Agent) SubmitInsisting(text string) {
+	a.h.t.Helper()
+	taken, looks := a.compose(text), 0
+	a.Insist("Enter", func() bool { // a half-drawn screen must not stand in for the first press
+		looks++
+		return looks > 1 && taken()
+	})
+}
+
+// compose types text so that Enter may follow, and returns how to tell that the Enter has been taken.
+func (a *Agent) compose(text string) (taken func() bool) {
+	a.h.t.Helper()
 	a.Type(text)
 	var draft string
 	a.Wait("a draft to submit", func() bool { // a screen that is half redrawn shows none
@@ -46,8 +65,7 @@ func (a *Agent) Submit(text string) {
 	if reader, slow := a.Kind.driver().(slowReader); slow {
 		reader.beforeEnter(a)
 	}
-	a.Press("Enter")
-	a.Wait("Enter to be taken", func() bool { return a.Draft() != draft })
+	return func() bool { return a.Draft() != draft }
 }
 
 // Press presses keys, by tmux's names: "Escape", "Enter", "Up", "C-c", "1".
