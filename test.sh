@@ -44,4 +44,4 @@ fi
 RIG_RUN=$$-$(date +%s)
 export RIG_RUN
 
-exec go run ./internal/testkit/tally "$race" -count=1 -timeout=60m -p="$at_once" ${packages:+"$packages"} "$@"
+exec go run ./internal/testkit/tally "$race" -count=1 -timeout=2h -p="$at_once" ${packages:+"$packages"} "$@"

@@ -31,6 +31,13 @@ func (gemini) variants() []Variant {
 	}}
 }
 
+// terminalShell sets whether Gemini CLI runs each command in a terminal, as it does by default.
+// Its node-pty closes that 200 ms after the command ends, read or not, so on a busy machine the model can get no output.
+// A test that reads a command's output needs pipes. Qwen Code has the same setting, but there it is pipes that lose more.
+func terminalShell(on bool) Settings {
+	return Settings{"tools": Settings{"shell": Settings{"enableInteractiveShell": on}}}
+}
+
 func (gemini) settings() string { return ".gemini/settings.json" }
 
 func (gemini) prepare(h *Hosts) {

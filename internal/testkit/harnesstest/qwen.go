@@ -22,15 +22,8 @@ func (qwen) variants() []Variant {
 		NewConversation: "/clear", Compact: "/compress", FullContext: 230_000, Print: []string{"--yolo", "-p"},
 		Approval: Approval{model.Shell("touch asked"), "Yes, allow once"}, Selected: "›",
 		Write: writeFile, WritesAbsolute: true, Rename: "/rename",
-		ShowsMail: []string{"you have mail from peer", "{body}"}, TerminalShell: terminalShell(true),
+		ShowsMail: []string{"you have mail from peer", "{body}"},
 	}}
-}
-
-// terminalShell sets whether Qwen Code and Gemini CLI run each command in a terminal, as they do by default.
-// Their node-pty closes it 200 ms after the command ends, read or not, so on a busy machine the model can get no output.
-// A test that reads a command's output needs pipes.
-func terminalShell(on bool) Settings {
-	return Settings{"tools": Settings{"shell": Settings{"enableInteractiveShell": on}}}
 }
 
 func writeFile(path string) model.Step {
@@ -52,7 +45,6 @@ func (qwen) prepare(h *Hosts) {
 		"tools":       Settings{"approvalMode": "auto-edit", "useRipgrep": false},
 		"permissions": Settings{"allow": []string{"Bash"}},
 	})
-	h.Configure(Qwen, terminalShell(false))
 }
 
 func (q qwen) command(a *Agent, file string) (env, args []string) {
