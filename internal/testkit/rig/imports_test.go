@@ -16,11 +16,17 @@ var layers = map[string][]string{
 	"resolve":  {"place"},
 	"guard":    {"place", "mux"},
 	"hub":      {"place", "mux", "resolve"},
-	"mux":      {"place", "resolve", "guard", "hub", "harness", "internal"},
+	"mux":      {"place", "guard"},
 	"harness":  {"place", "resolve", "guard", "hub", "mux", "internal"},
 	"internal": {"place", "resolve", "guard", "hub", "mux", "harness"},
 	"cmd":      {"place", "resolve", "guard", "hub", "mux", "harness", "internal"},
 }
+
+// muxPlugins, with the packages named *plugin, are the parts of mux that the guard does not link.
+var muxPlugins = []string{"mux/plugins", "mux/statusbar"}
+
+// textHelpers import nothing of ours, and any package may import them.
+var textHelpers = []string{"internal/textutil", "internal/shellword"}
 
 // hubOrder lists the hub's packages, lowest first. Each may import only those before it.
 var hubOrder = strings.Fields(`
@@ -73,7 +79,7 @@ func under(pkg string, prefixes []string) bool {
 func mayImport(pkg, imported string, allowed []string) bool {
 	from, to := slices.Index(hubOrder, pkg), slices.Index(hubOrder, imported)
 	switch {
-	case imported == "internal/textutil":
+	case slices.Contains(textHelpers, imported):
 		return true
 	case top(pkg) == "hub" && from < 0:
 		return false // a new package needs its place in the order
@@ -82,7 +88,9 @@ func mayImport(pkg, imported string, allowed []string) bool {
 	case pkg == "harness":
 		return imported == "place"
 	case imported == "harness":
-		return top(pkg) != "place"
+		return top(pkg) != "place" && top(pkg) != "resolve"
+	case top(pkg) == "mux" && (strings.HasSuffix(pkg, "plugin") || slices.Contains(muxPlugins, pkg)):
+		allowed = slices.Concat(allowed, []string{"hub", "internal"})
 	}
 	return top(imported) == top(pkg) || slices.Contains(allowed, top(imported))
 }
@@ -152,9 +160,12 @@ func TestForbiddenLinksAreSeen(t *testing.T) {
 	}
 }
 
-func TestImportsAgainstTheHubsOrderAreSeen(t *testing.T) {
-	for _, edge := range [][2]string{{"hub/mail", "hub/replication"}, {"hub/store", "hub/identity"}, {"hub/policy", "hub"}, {"hub/new", "place"}} {
-		if mayImport(edge[0], edge[1], layers["hub"]) {
+func TestForbiddenImportsAreSeen(t *testing.T) {
+	for _, edge := range [][2]string{
+		{"hub/mail", "hub/replication"}, {"hub/store", "hub/identity"}, {"hub/policy", "hub"}, {"hub/new", "place"},
+		{"mux/tmux", "hub"}, {"mux/tmux/tmuxguard", "internal/render"}, {"mux/tmux/tmuxplugin", "harness/engine"}, {"resolve", "harness"},
+	} {
+		if mayImport(edge[0], edge[1], layers[top(edge[0])]) {
 			t.Errorf("%s would be let import %s", edge[0], edge[1])
 		}
 	}
