@@ -3,8 +3,8 @@
 package main
 
 import (
-	"panetalk/internal/guarding"
+	"panetalk/internal/guardhub"
 	"panetalk/mux/muxes"
 )
 
-func main() { guarding.Main(muxes.Grammars) }
+func main() { guardhub.Main(muxes.Grammars) }

@@ -154,7 +154,7 @@ func (s *session) join(e Event) (err error) {
 func (s *session) transcript() engine.Transcript { return s.Row.Transcript(s.state.Transcript) }
 
 func (s *session) delivery() *engine.Session {
-	return &engine.Session{Conversation: s.Conversation, Record: s, Limit: Limit}
+	return &engine.Session{Conversation: s.Conversation, Evidence: s, Limit: Limit}
 }
 
 // report passes an event on. There is nobody to tell of an error, and the next event tries again.
@@ -163,7 +163,7 @@ func (s *session) report(e engine.Event) engine.Action {
 	return action
 }
 
-// Find implements [engine.Record]: it is the transcript, but for mail that is still in the inbox.
+// Find implements [engine.Evidence]: it is the transcript, but for mail that is still in the inbox.
 func (s *session) Find(ids []string, wait bool) map[string]engine.Status {
 	byHook := slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(s.Posted, id) })
 	found := s.transcript().Find(ids, wait && byHook)

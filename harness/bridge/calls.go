@@ -86,7 +86,7 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.engine = &engine.Session{Conversation: c, Record: b, Limit: b.plugin.Limit}
+	b.engine = &engine.Session{Conversation: c, Evidence: b, Limit: b.plugin.Limit}
 	b.release, b.dialogs = release, slices.Contains(r.Can, hub.CanTurns)
 	hints, sent := b.engine.Watch(ctx), followSent(c.Caller)
 	b.work.Go(func() { b.watch(hints, sent) })
@@ -110,7 +110,7 @@ func (b *bridge) report(r request) action {
 	return result
 }
 
-// Find implements [engine.Record] by asking the plugin.
+// Find implements [engine.Evidence] by asking the plugin.
 func (b *bridge) Find(ids []string, _ bool) map[string]engine.Status {
 	b.notify(notice{Notice: "find", Call: b.current, IDs: ids})
 	for answer := range b.found {

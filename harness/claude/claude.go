@@ -144,7 +144,7 @@ func (s *session) state() string {
 }
 
 func (s *session) engine(limit int) *engine.Session {
-	return &engine.Session{Conversation: s.Conversation, Record: s.transcript, Limit: limit}
+	return &engine.Session{Conversation: s.Conversation, Evidence: s.transcript, Limit: limit}
 }
 
 // report is for the command hooks and the watchers. A hook has nobody to tell of an error, and the next event tries again.

@@ -91,7 +91,7 @@ func (s step) report(e engine.Event) engine.Action {
 	if e.Kind == engine.Answered {
 		transcript.Lag = 0 // what the daemon holds for a later step is not worth a wait
 	}
-	action, _ := (&engine.Session{Conversation: s.Conversation, Record: transcript, Limit: Limit}).Handle(e)
+	action, _ := (&engine.Session{Conversation: s.Conversation, Evidence: transcript, Limit: Limit}).Handle(e)
 	s.note(action.Read)
 	return action
 }

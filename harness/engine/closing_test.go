@@ -18,7 +18,7 @@ func (m *model) handleUntilKilled(e engine.Event) {
 	queueLock, record := store.Mail.BoxFile(naming.Human, "queue.lock"), store.TurnFile(m.Identity().Self)
 	m.check(os.RemoveAll(queueLock))
 	m.check(os.MkdirAll(queueLock, 0o700))
-	_, _ = (&engine.Session{Conversation: m.Conversation, Record: m.transcript}).Handle(e) // it fails if anything is due
+	_, _ = (&engine.Session{Conversation: m.Conversation, Evidence: m.transcript}).Handle(e) // it fails if anything is due
 	m.check(os.Remove(queueLock))
 	if decided, err := os.ReadFile(record); err == nil && m.fault(2) {
 		m.check(m.ResumeClosing(false))

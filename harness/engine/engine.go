@@ -4,7 +4,7 @@
 // decision about priorities or receipts. The engine keeps all its state in the hub, so a
 // session may last for one hook or for a whole conversation, and may be killed at any moment.
 //
-// A message is taken from the queue and handed to the plugin. It is placed once the [Record]
+// A message is taken from the queue and handed to the plugin. It is placed once the [Evidence]
 // shows it stored, and read once there is evidence that the agent's own model call held it.
 // If the harness drops it, it is put back. Without evidence it stays queued, and shows as stuck.
 package engine
@@ -27,7 +27,7 @@ const maxQueued = 4
 // A Session is one conversation, as its plugin sees it.
 type Session struct {
 	*plugin.Conversation
-	Record Record
+	Evidence Evidence
 	// Limit is how many bytes of mail the harness passes on to its model at once.
 	Limit int
 }

@@ -55,7 +55,7 @@ func (s *stage) check(err error) {
 // handle makes a new session for each event, as hooks do.
 func (s *stage) handle(e engine.Event) engine.Action {
 	s.t.Helper()
-	action, err := (&engine.Session{Conversation: s.Conversation, Record: s.transcript}).Handle(e)
+	action, err := (&engine.Session{Conversation: s.Conversation, Evidence: s.transcript}).Handle(e)
 	s.check(err)
 	return action
 }
@@ -108,7 +108,7 @@ func TestOnlyTheMessageItselfIsEvidence(t *testing.T) {
 
 func TestFloodWaitsUntilQueuedMailIsRead(t *testing.T) {
 	s := newStage(t)
-	session := engine.Session{Conversation: s.Conversation, Record: s.transcript, Limit: 4000}
+	session := engine.Session{Conversation: s.Conversation, Evidence: s.transcript, Limit: 4000}
 	take := func(kind engine.Kind) engine.Action {
 		action, err := session.Handle(engine.Event{Kind: kind, Queues: true})
 		s.check(err)

@@ -40,7 +40,7 @@ const (
 
 // The events by which a plugin asks what is due, when [Session.Watch] or a timer tells it to.
 const (
-	// Check: the record may have changed, so receipts may be due.
+	// Check: the evidence may have changed, so receipts may be due.
 	Check Kind = "check"
 	// MidTurn: a turn is running, and the plugin can interrupt it.
 	MidTurn Kind = "mid-turn"
@@ -119,10 +119,10 @@ type Action struct {
 	InFlight []string `json:"in_flight"`
 }
 
-// A Status is what a [Record] shows of one message.
+// A Status is what the [Evidence] shows of one message.
 type Status string
 
-// The statuses. A message that a record leaves out is Pending.
+// The statuses. A message that the evidence leaves out is Pending.
 const (
 	Absent     Status = "absent"     // the stored conversation lacks it
 	Unsaved    Status = "unsaved"    // there is no stored conversation, or not yet
@@ -133,8 +133,8 @@ const (
 	Read       Status = "read"       // it is stored, and a model call of the agent's own has held it
 )
 
-// A Record is the evidence that receipts rest on: a [Transcript], or what a plugin can see of its conversation.
-type Record interface {
+// Evidence is what receipts rest on: a [Transcript], or what a plugin can see of its conversation.
+type Evidence interface {
 	// Find returns the status of each message. With wait, it allows for a harness that stores things late.
 	Find(ids []string, wait bool) map[string]Status
 }

@@ -21,12 +21,12 @@ type delivery struct {
 
 func (d delivery) isStored() bool { return d.status == Stored || d.status == Summarized }
 
-// hasNoRecord reports that there is no stored conversation to look for it in.
-func (d delivery) hasNoRecord() bool { return d.status == Unsaved || d.status == Unknown }
+// hasNoEvidence reports that there is no stored conversation to look for it in.
+func (d delivery) hasNoEvidence() bool { return d.status == Unsaved || d.status == Unknown }
 
 // isRead needs evidence of the message itself. That the model has answered is not enough.
 func (d delivery) isRead(e Event) bool {
-	inContext := d.status == Stored || (d.hasNoRecord() && slices.Contains(e.InContext, d.ID))
+	inContext := d.status == Stored || (d.hasNoEvidence() && slices.Contains(e.InContext, d.ID))
 	return d.status == Read || (e.Kind == Answered && e.names(d.ID) && inContext)
 }
 
@@ -41,7 +41,7 @@ func messages(all []delivery) (list []hub.Message) {
 	return list
 }
 
-// confirm brings the hub into line with the record. It returns what is still in flight, and what is now read.
+// confirm brings the hub into line with the evidence. It returns what is still in flight, and what is now read.
 func (s *Session) confirm(e Event) (open []delivery, read []hub.Message, err error) {
 	all, err := s.look(e)
 	for _, d := range all {
@@ -88,17 +88,17 @@ func (s *Session) keep(e Event, d *delivery) (err error) {
 	if e.names(d.ID) && (e.Kind == Failed || e.Stopped) {
 		s.noteWake(d.ID) // it waits for the next turn
 	}
-	if e.names(d.ID) && e.Kind == Failed && (d.placed || d.status == Stored || d.hasNoRecord()) {
+	if e.names(d.ID) && e.Kind == Failed && (d.placed || d.status == Stored || d.hasNoEvidence()) {
 		err = cmp.Or(err, s.Failed(e.Error, d.ID))
 	}
-	if e.names(d.ID) && e.Kind == Answered && d.hasNoRecord() {
+	if e.names(d.ID) && e.Kind == Answered && d.hasNoEvidence() {
 		s.giveUp(d.ID) // the model has most likely read it, and another copy would prove no more
 		s.Stuck(d.ID, "its reader's harness was given it, and stores no conversation that could show whether it arrived")
 	}
 	return err
 }
 
-// look returns the mail in flight, with what the record shows of it.
+// look returns the mail in flight, with what the evidence shows of it.
 func (s *Session) look(e Event) (all []delivery, err error) {
 	unplaced, unread, err := s.InFlight()
 	if len(unplaced)+len(unread) == 0 {
@@ -117,7 +117,7 @@ func (s *Session) look(e Event) (all []delivery, err error) {
 		awaited := e.names(id) && (e.Kind == Answered || e.Kind == Failed || !slices.Contains(e.Held, id))
 		return awaited && tries <= maxTries && (tries > 1 || slices.Contains(ids[:len(unplaced)], id))
 	}
-	found := s.Record.Find(ids, decisive && slices.ContainsFunc(ids, expected))
+	found := s.Evidence.Find(ids, decisive && slices.ContainsFunc(ids, expected))
 	for i, message := range slices.Concat(unplaced, unread) {
 		all = append(all, delivery{message, i >= len(unplaced), cmp.Or(found[message.ID], Pending)})
 	}

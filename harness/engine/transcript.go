@@ -33,7 +33,7 @@ type Entry struct {
 	Keeps      []string
 }
 
-// A Transcript is the [Record] of a harness that stores its conversation in a file, with one JSON value a line.
+// A Transcript is the [Evidence] of a harness that stores its conversation in a file, with one JSON value a line.
 type Transcript struct {
 	Path  string
 	Parse func(line []byte) Entry
@@ -43,7 +43,7 @@ type Transcript struct {
 	Unordered bool
 }
 
-// Find implements [Record].
+// Find implements [Evidence].
 func (t Transcript) Find(ids []string, wait bool) map[string]Status {
 	lag := time.Duration(0)
 	if wait {

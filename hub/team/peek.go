@@ -32,7 +32,7 @@ const (
 // The kinds of query. They are on the wire.
 const (
 	queryPeek = "peek"
-	queryRest = "rest"
+	queryIdle = "rest"
 )
 
 // A View is an agent's entry in the roster, with what the roster keeps private. Its texts are not safe to show.
@@ -72,8 +72,8 @@ func Peek(ctx context.Context, c *identity.Caller, words string) (View, error) {
 // Serve answers another machine's query about one of this machine's agents, by this machine's rules.
 func Serve(ctx context.Context, h *store.Store, q store.Query) (any, error) {
 	switch q.Kind {
-	case queryRest:
-		return restOf(h, q.About), nil
+	case queryIdle:
+		return idleProgress(h, q.About), nil
 	case queryPeek:
 		if err := mayPeek(h, q.From, q.About, q.Asked); err != nil {
 			return nil, err

@@ -39,11 +39,11 @@ func stateProgress(h *store.Store, r *directory.Record) (progress Progress, deci
 	return Progress{}, false
 }
 
-// restOf says whether one of this machine's agents is at rest: idle, with nothing that is about to wake it.
+// idleProgress says whether one of this machine's agents is at rest: idle, with nothing that is about to wake it.
 //
 // Mail stays in the queue until a model call has held it, and by then the agent is busy. So the queue is
 // read before the state, and again after it, for mail that came as a turn ended.
-func restOf(h *store.Store, r *directory.Record) Progress {
+func idleProgress(h *store.Store, r *directory.Record) Progress {
 	before := wakingMail(h, r)
 	if progress, decided := stateProgress(h, r); decided {
 		return progress

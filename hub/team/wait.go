@@ -182,7 +182,7 @@ func (t *Target) update(ctx context.Context, h *store.Store) error {
 	}
 	r := identity.Present(h, t.Address)
 	if !r.IsRemote() {
-		t.Progress = restOf(h, r)
+		t.Progress = idleProgress(h, r)
 		return nil
 	}
 	return t.updateRemote(ctx, h, r)
@@ -199,7 +199,7 @@ func (t *Target) updateRemote(ctx context.Context, h *store.Store, r *directory.
 		return nil
 	}
 	var there Progress
-	err := h.Replicator.Query(ctx, store.Query{Kind: queryRest, From: identity.NonAgent(h, naming.Script), About: r}, &there)
+	err := h.Replicator.Query(ctx, store.Query{Kind: queryIdle, From: identity.NonAgent(h, naming.Script), About: r}, &there)
 	t.queried = time.Now()
 	if errs.NoResponse.Matches(err) {
 		t.Why = "is on " + r.Peer + ", which does not answer"

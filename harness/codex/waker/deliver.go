@@ -45,9 +45,9 @@ type turnError struct{ Message string }
 
 // report passes an event on. What fails is tried again at the next step.
 func (f *follower) report(c *plugin.Conversation, e engine.Event) engine.Action {
-	record := f.transcript
-	record.Unordered = f.state != hub.Idle // in a turn the hooks give the receipt "read", with a line for the person
-	action, _ := (&engine.Session{Conversation: c, Record: record, Limit: codex.Limit}).Handle(e)
+	transcript := f.transcript
+	transcript.Unordered = f.state != hub.Idle // in a turn the hooks give the receipt "read", with a line for the person
+	action, _ := (&engine.Session{Conversation: c, Evidence: transcript, Limit: codex.Limit}).Handle(e)
 	return action
 }
 

@@ -1,4 +1,4 @@
-package guarding_test
+package guardhub_test
 
 import (
 	"os"

@@ -1,4 +1,4 @@
-package guarding
+package guardhub
 
 import (
 	"errors"

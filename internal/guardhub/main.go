@@ -1,5 +1,5 @@
-// Package guarding joins the guard to the hub, for the guard's binary.
-package guarding
+// Package guardhub joins the guard to the hub, for the guard's binary.
+package guardhub
 
 import (
 	"errors"
