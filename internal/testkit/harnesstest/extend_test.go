@@ -36,6 +36,23 @@ func TestClaudeWithSandboxHookAndMCP(t *testing.T) {
 	checkFaults(t, a)
 }
 
+func TestAStepWaitsForTheToolOfALateMCPServer(t *testing.T) {
+	t.Parallel()
+	w, hosts := hookedWorld(t)
+	late := w.Write("late.sh", "until [ -e "+w.Dir+"/go ]; do sleep 0.1; done; exec echo-server")
+	servers := w.Write("mcp.json", `{"mcpServers": {"test": {"command": "sh", "args": ["`+late+`"], "alwaysLoad": true}}}`)
+	a := hosts.Start(harnesstest.Claude, harnesstest.Options{Args: []string{"--mcp-config", servers}})
+	a.Model.Queue(model.Tool("echo", map[string]any{"text": "back"}))
+	a.Submit("use the tool")
+	a.WaitRequest("use the tool")
+	w.Write(w.Dir+"/go", "")
+	a.WaitRequest("echoed back")
+	stalled := slices.ContainsFunc(a.Model.SideRequests(), func(r model.Request) bool { return r.Side == model.Stalled })
+	if requests := a.Model.Requests(); !stalled || len(requests) != 2 {
+		t.Errorf("the step should wait in side requests, and take one call of the conversation: %v", requests)
+	}
+}
+
 func TestCodexWithSandboxHookAndMCP(t *testing.T) {
 	t.Parallel()
 	w, hosts := hookedWorld(t)

@@ -54,6 +54,8 @@ const (
 	Chore      Side = "chore" // a title, a suggestion and the like
 	// Announcement is the call of a wake that only names its mail. The model reads that mail, as it is asked to.
 	Announcement Side = "announcement"
+	// Stalled is a further call for a step that waits for its tool.
+	Stalled Side = "stalled"
 )
 
 var readRequest = regexp.MustCompile(`Read it now: call talk_inbox with id (\w+)`)

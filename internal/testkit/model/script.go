@@ -15,6 +15,7 @@ type Script struct {
 	answer   func(Request) Step
 	side     func(Request) (Step, bool)
 	requests []*Request
+	stalled  map[string]Step // by their marks
 }
 
 // Queue adds steps, each for one call.
@@ -87,6 +88,10 @@ func (s *Script) take(request *Request) Step {
 	s.mu.Lock()
 	request.Outcome = Pending
 	s.requests = append(s.requests, request)
+	if step, ok := s.resume(request); ok {
+		s.mu.Unlock()
+		return step
+	}
 	answer, side := s.answer, s.side
 	if request.Side == "" && len(s.queue) > 0 {
 		answer, s.queue = Always(s.queue[0]), s.queue[1:]

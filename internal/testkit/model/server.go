@@ -62,7 +62,7 @@ func (s *Server) Script(name string) *Script {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.scripts[name] == nil {
-		s.scripts[name] = &Script{}
+		s.scripts[name] = &Script{stalled: map[string]Step{}}
 	}
 	return s.scripts[name]
 }
@@ -96,7 +96,7 @@ func (s *Server) handler(a api) http.HandlerFunc {
 		request.streamed = request.streamed || r.URL.Query().Get("alt") == "sse"
 		request.unescape()
 		script := s.route(r.Header.Get(ScriptHeader), request.model)
-		step := script.take(&request)
+		step := script.stall(a, request, script.take(&request))
 		outcome := s.play(w, r, a, request, step)
 		script.finish(&request, outcome)
 		if step.cut {

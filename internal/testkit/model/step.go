@@ -16,6 +16,7 @@ type Step struct {
 	cut    bool
 	tokens int
 	gate   *Gate
+	stalls int // how many calls it has waited for its tool
 }
 
 // A call is a use of a tool. One with a command is for the harness's own shell tool.
@@ -33,7 +34,7 @@ func Say(text string) Step { return Step{text: text} }
 func Shell(command string) Step { return Step{calls: []call{{command: command}}} }
 
 // Tool calls a tool that the harness offers. An MCP tool may be named without the
-// harness's prefix: "send" finds "mcp__panetalk__send". The test fails if there is no such tool.
+// harness's prefix: "send" finds "mcp__panetalk__send". The test fails if no such tool comes.
 func Tool(name string, args map[string]any) Step {
 	if args == nil {
 		args = object{}
