@@ -171,6 +171,7 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	calls := 2
 	if s.V.QueueKey == "" {
 		s.Submit("typed ahead")
+		s.WaitFor(s.V.ShowsQueued) // a prompt that is still on its way would start a turn of its own after the interrupt
 	} else {
 		calls++
 		s.Type("typed ahead")
