@@ -27,13 +27,13 @@ func Load(h *store.Store, r *directory.Record, withBody bool, test func(mailbox.
 			h.Warnf("more mail is waiting: read the inbox again")
 			break
 		}
-		switch message, err := h.Mail.Load(entry, withBody); {
-		case errors.Is(err, fs.ErrNotExist): // cancelled, or taken by another reader
+		switch message, err := h.Mail.Reload(entry, withBody); {
+		case errors.Is(err, fs.ErrNotExist): // it has been removed
 		case errors.Is(err, mailbox.ErrDamaged):
 			delivery.SetAside(h, entry)
 		case err != nil:
 			return nil, h.Wrap(err)
-		case !delivery.Expire(h, message):
+		case test(message.Entry) && !delivery.Expire(h, message): // another process may have moved it since the listing
 			messages, size = append(messages, message), size+len(message.Body)
 		}
 	}
@@ -135,7 +135,10 @@ func Place(h *store.Store, message *mailbox.Message, awaitRead bool) error {
 		next = mailbox.Unread
 	}
 	if err := h.Mail.Move(&message.Entry, next); errors.Is(err, fs.ErrNotExist) {
-		return nil // another process placed it
+		if moved, found := h.Mail.Find(message.ID); found { // another process placed it
+			message.Entry = moved
+		}
+		return nil
 	} else if err != nil {
 		return h.Wrap(err)
 	}

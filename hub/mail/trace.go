@@ -83,10 +83,12 @@ func newTrace(h *store.Store, message *mailbox.Message) Trace {
 			trace.Receipts = append(trace.Receipts, Receipt{receipt.State, receipt.At})
 		}
 	}
-	// A quick answer can be written down before the placing that led to it.
-	if i := slices.IndexFunc(trace.Receipts, func(r Receipt) bool { return r.State == mailbox.ReceiptAnswered }); i >= 0 {
-		last := trace.Receipts[i]
-		trace.Receipts = append(slices.Delete(trace.Receipts, i, i+1), last)
+	// A quick reading or answer can be written down before the placing that led to it.
+	for _, late := range []string{mailbox.ReceiptRead, mailbox.ReceiptAnswered} {
+		if i := slices.IndexFunc(trace.Receipts, func(r Receipt) bool { return r.State == late }); i >= 0 {
+			last := trace.Receipts[i]
+			trace.Receipts = append(slices.Delete(trace.Receipts, i, i+1), last)
+		}
 	}
 	trace.State = stateOf(h, message)
 	if receipt, ok := message.Receipt(trace.State); ok {

@@ -1,0 +1,41 @@
+package engine_test
+
+import (
+	"slices"
+	"sync"
+	"testing"
+
+	"panetalk/harness/engine"
+	"panetalk/hub"
+	"panetalk/hub/plugin"
+)
+
+// A follower checks for receipts while a hook reports the one answer that can show its mail to be read.
+func TestMailThatAnotherProcessPlacesMeanwhileIsStillRead(t *testing.T) {
+	s := newStage(t)
+	s.transcript.Unordered = true
+	h, err := hub.Open(hub.Options{})
+	s.check(err)
+	follower := engine.Session{Conversation: plugin.Reopen(h, "pi", "one"), Evidence: s.transcript}
+	for range 40 {
+		for range 5 {
+			s.send(hub.Info, "news")
+		}
+		action := s.handle(engine.Event{Kind: engine.TurnStart})
+		s.write("input", action.Text)
+		var checking sync.WaitGroup
+		checking.Go(func() { _, _ = follower.Handle(engine.Event{Kind: engine.Check}) })
+		s.handle(engine.Event{Kind: engine.Answered})
+		checking.Wait()
+		for _, message := range action.Mail {
+			var states []string
+			trace := s.trace(message.ID)
+			for _, receipt := range trace.Receipts {
+				states = append(states, receipt.State)
+			}
+			if trace.State != "read" || !slices.Equal(states, []string{"accepted", "fetched", "placed", "read"}) {
+				t.Fatalf("the message is %s, with the receipts %v", trace.State, states)
+			}
+		}
+	}
+}
