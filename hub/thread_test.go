@@ -102,6 +102,7 @@ func TestNoMailSlipsPastAStop(t *testing.T) {
 				var err error
 				for begun := sync.OnceFunc(underWay.Done); err == nil; begun() {
 					err = post(h, reader, mailbox.Header{Thread: thread.ID}, "work")
+					time.Sleep(time.Millisecond) // post has no rate limit, and a lock that is retaken at once never reaches a waiter
 				}
 				if codeOf(err) != "thread-stopped" {
 					t.Error(err)
