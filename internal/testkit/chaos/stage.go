@@ -91,7 +91,7 @@ func (s *seat) turn(prompt string) {
 
 func (s *seat) submit(text string) {
 	s.ledger.typed(text)
-	s.SubmitInsisting(text)
+	s.Submit(text)
 }
 
 func (s *seat) noteFile() {

@@ -122,7 +122,7 @@ func promptInAWokenTurnStaysPrivate(s *Session) {
 	id, gate := holdPeersTurn(s, model.Shell("true"))
 	s.Type(prompt)
 	s.WaitDraft(prompt)
-	s.Press("Enter")
+	s.Enter("Enter")
 	s.WaitDraft("")
 	gate.Release()
 	s.WaitFor(secret)

@@ -175,7 +175,7 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	} else {
 		calls++
 		s.Type("typed ahead")
-		s.Press(strings.Fields(s.V.QueueKey)...)
+		s.Enter(s.V.QueueKey)
 		s.WaitDraft("")
 	}
 	s.Type("a draft")

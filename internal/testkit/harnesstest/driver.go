@@ -102,7 +102,7 @@ type Variant struct {
 	Selected        string   // the sign before the selected line of a dialog
 	ShowsMail       []string // on the screen for mail from "peer", with {id} and {body}
 	ShowsQueued     string   // on the screen once a prompt is queued behind a turn
-	QueueKey        string   // the keys that queue a prompt for a turn of its own, where Enter does not add it to the running one
+	QueueKey        string   // the key that queues a prompt for a turn of its own, where Enter does not add it to the running one
 	ShowsEscWait    string   // on the screen while mail waits after Esc
 
 	Write          func(path string) model.Step // makes a new file with the harness's own tool; nil if edits are not reported

@@ -26,7 +26,7 @@ func (gemini) variants() []Variant {
 		Longest: 9_000, Talk: "/talk", Controls: true,
 		WakePrompt:      "(panetalk, not your human: you have mail.)",
 		NewConversation: "/clear", Compact: "/compress", FullContext: 990_000, Print: []string{"-p"},
-		Approval: Approval{model.Shell("touch asked"), "Allow once"}, Selected: "●", Write: writeFile, QueueKey: "End Enter",
+		Approval: Approval{model.Shell("touch asked"), "Allow once"}, Selected: "●", Write: writeFile, QueueKey: "Enter",
 		TerminalShell: terminalShell(true),
 	}}
 }

@@ -11,6 +11,9 @@ import (
 // burst is how many characters are typed before the harness must catch up. Claude Code takes many more for a paste.
 const burst = 100
 
+// keyIgnoredAfter is when a key that has had no effect is pressed again. It is long, or a slow harness would get the key twice.
+const keyIgnoredAfter = 4 * time.Second
+
 // Type types one line of text at the prompt, as a person, and waits until it shows there.
 // The keys go through the real tmux, so no guard records them. For a dialog use [Agent.Press].
 func (a *Agent) Type(text string) {
@@ -37,35 +40,42 @@ func (a *Agent) Type(text string) {
 // Submit types text and presses Enter.
 func (a *Agent) Submit(text string) {
 	a.h.t.Helper()
-	taken := a.compose(text)
-	a.Press("Enter")
-	a.Wait("Enter to be taken", taken)
-}
-
-// SubmitInsisting is [Agent.Submit] for a harness that may be doing anything: Gemini CLI ignores an Enter at some moments.
-// No dialog may follow, since a repeated Enter would answer it.
-func (a *Agent) SubmitInsisting(text string) {
-	a.h.t.Helper()
-	taken, looks := a.compose(text), 0
-	a.Insist("Enter", func() bool { // a half-drawn screen must not stand in for the first press
-		looks++
-		return looks > 1 && taken()
-	})
-}
-
-// compose types text so that Enter may follow, and returns how to tell that the Enter has been taken.
-func (a *Agent) compose(text string) (taken func() bool) {
-	a.h.t.Helper()
 	a.Type(text)
+	a.Enter("Enter")
+}
+
+// Enter submits the draft with a key, and waits until that is taken.
+func (a *Agent) Enter(key string) {
+	a.h.t.Helper()
+	a.EnterBy(func() { a.Press(key) })
+}
+
+// EnterBy is [Agent.Enter] for a key that someone other than the person presses.
+func (a *Agent) EnterBy(press func()) {
+	a.h.t.Helper()
 	var draft string
 	a.Wait("a draft to submit", func() bool { // a screen that is half redrawn shows none
 		draft = a.Draft()
-		return draft != "" || strings.TrimSpace(text) == ""
+		return draft != ""
 	})
-	if reader, slow := a.Kind.driver().(slowReader); slow {
+	reader, slow := a.Kind.driver().(slowReader)
+	if slow {
 		reader.beforeEnter(a)
 	}
-	return func() bool { return a.Draft() != draft }
+	press()
+	pressed, gone := time.Now(), 0
+	a.Wait("Enter to be taken", func() bool {
+		if a.Draft() != draft {
+			gone++
+			return !slow || gone > 1 // a half-drawn screen must not pass for that
+		}
+		// A slow reader ignores an Enter at some moments. While the draft shows, no dialog is open to take another.
+		if gone = 0; slow && time.Since(pressed) > keyIgnoredAfter {
+			press()
+			pressed = time.Now()
+		}
+		return false
+	})
 }
 
 // Press presses keys, by tmux's names: "Escape", "Enter", "Up", "C-c", "1".
@@ -114,7 +124,6 @@ func (a *Agent) Pick(sign, words string, taken func() bool) {
 }
 
 // Insist presses a key until it has had its effect, since a dialog ignores keys in its first moments.
-// The pause is long, or a slow harness would get the key twice.
 func (a *Agent) Insist(key string, effect func() bool) {
 	a.h.t.Helper()
 	var pressed time.Time
@@ -122,7 +131,7 @@ func (a *Agent) Insist(key string, effect func() bool) {
 		if effect() {
 			return true
 		}
-		if time.Since(pressed) > 4*time.Second {
+		if time.Since(pressed) > keyIgnoredAfter {
 			a.Press(key)
 			pressed = time.Now()
 		}
