@@ -89,8 +89,22 @@ func followers(w *rig.World) (pids []int) {
 	return pids
 }
 
-// popupCorner stays until the popup's program has ended. Its text goes sooner, while it still takes the keys.
 const popupCorner = "┌"
+
+// popupCloses waits for the popup's program to end, and for its border, if it has one, to go.
+// Its text goes sooner, while it still takes the keys.
+func (d desk) popupCloses() {
+	d.t.Helper()
+	rig.Wait(d.t, "the popup's program to end", func() bool { return !d.popupRuns() })
+	d.lacks(popupCorner)
+}
+
+func (d desk) popupRuns() bool {
+	return slices.ContainsFunc(d.Processes(), func(pid int) bool {
+		p, err := place.Find(pid)
+		return err == nil && p.Name == "panetalk-watch"
+	})
+}
 
 func TestThePopupWritesAsThePersonAndJumps(t *testing.T) {
 	eachDesk(t, func(t *testing.T, d desk) {
@@ -113,25 +127,26 @@ func TestThePopupWritesAsThePersonAndJumps(t *testing.T) {
 			t.Fatalf("billing got %+v", got)
 		}
 		d.press("Space")
-		d.lacks(popupCorner)
+		d.popupCloses()
 
 		d.press("C-b", "a")
 		d.shows("2 agents")
 		d.press("ops-desk", "C-g")
 		d.shows("ops-desk*")
-		d.lacks(popupCorner)
+		d.popupCloses()
 
 		d.press("C-b", "A")
 		d.shows("you → billing")
+		rig.Wait(t, "the popup's program", d.popupRuns)
 		d.press("g")
 		d.shows("billing*")
-		d.lacks("you → billing")
+		d.popupCloses()
 
 		d.press("C-b", "a")
 		d.shows("2 agents")
 		d.press("ops-desk", "C-l")
 		d.shows("ops-desk*")
-		d.lacks(popupCorner)
+		d.popupCloses()
 		if typed := billing.Typed() + ops.Typed(); typed != "" {
 			t.Errorf("the agents' panes got %q", typed)
 		}
