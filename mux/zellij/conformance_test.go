@@ -64,7 +64,7 @@ func start(t *testing.T, w *rig.World) muxtest.Server {
 		}
 		var out string
 		rig.Wait(t, "a list of clients", func() bool {
-			out = w.Run("zellij", "action", "list-clients").Stdout
+			out = w.Run("timeout", "5", "zellij", "action", "list-clients").Stdout // Zellij can lose an answer
 			return strings.Contains(out, "CLIENT_ID")
 		})
 		_, pane, _ = strings.Cut(out, "terminal_")
