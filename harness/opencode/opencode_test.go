@@ -126,7 +126,7 @@ func wakeKeepsWhatRedoBringsBack(s *session) {
 	defer s.Rules("[limits]\nstuck_after = \"2s\"\n")()
 	id := s.Mail(hub.Steering, "after the undo")
 	s.Wait("the mail to wait", func() bool { return s.Trace(id).State == "stuck" })
-	s.Submit("/redo")
+	s.Insist("C-x r", func() bool { return !strings.Contains(s.Screen(), "reverted") }) // each redo brings back one message
 	s.ReadOnce(id)
 	if s.Last().Count("a prompt to take back") != 1 {
 		s.T.Errorf("the prompt is gone: %v", s.Last())

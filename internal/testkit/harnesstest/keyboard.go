@@ -123,7 +123,7 @@ func (a *Agent) Pick(sign, words string, taken func() bool) {
 	a.Insist("Enter", taken)
 }
 
-// Insist presses a key until it has had its effect, since a dialog ignores keys in its first moments.
+// Insist presses a key, or several with spaces between them, until it has had its effect, since a dialog ignores keys in its first moments.
 func (a *Agent) Insist(key string, effect func() bool) {
 	a.h.t.Helper()
 	var pressed time.Time
@@ -132,7 +132,7 @@ func (a *Agent) Insist(key string, effect func() bool) {
 			return true
 		}
 		if time.Since(pressed) > keyIgnoredAfter {
-			a.Press(key)
+			a.Press(strings.Fields(key)...)
 			pressed = time.Now()
 		}
 		return false
