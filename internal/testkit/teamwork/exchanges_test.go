@@ -106,9 +106,6 @@ var mailPattern = regexp.MustCompile(`\[panetalk · from [^\n]*? · id (m_\w+)[^
 func onMail(a *harnesstest.Agent, prefix string, act func(id, body string) model.Step) {
 	var handled sync.Map
 	a.Model.Answer(func(request model.Request) model.Step {
-		if !slices.ContainsFunc(request.Tools, func(tool string) bool { return strings.HasSuffix(tool, "talk_reply") }) {
-			return model.Shell("sleep 0.2") // a harness may make its first call before its MCP servers are up
-		}
 		for _, message := range request.Find("[panetalk · from") {
 			for _, match := range mailPattern.FindAllStringSubmatch(message.Text, -1) {
 				if _, again := handled.LoadOrStore(match[1], true); !again && strings.HasPrefix(match[2], prefix) {
