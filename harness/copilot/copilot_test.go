@@ -19,7 +19,8 @@ type session = conformance.Session
 func TestCopilot(t *testing.T) {
 	t.Parallel()
 	conformance.Run(t, harnesstest.Copilot.Variants()[0], startWithApprovals,
-		onlyTheMailToolsRunUnasked, anotherExtensionBeginsNoHumanTurn, mailIsShownAsWritten, editedFileIsListed, wakeKeepsPlanMode)
+		onlyTheMailToolsRunUnasked, anotherExtensionBeginsNoHumanTurn, historyThatIsWrittenLateCounts,
+		mailIsShownAsWritten, editedFileIsListed, wakeKeepsPlanMode)
 }
 
 // startWithApprovals starts it in its default mode, in which each tool asks, beside another extension.
@@ -53,6 +54,13 @@ func anotherExtensionBeginsNoHumanTurn(s *session) {
 	s.WaitFor("/talk pause")
 	if s.Rest(); s.Entry().Paused {
 		s.T.Error("another extension's /talk counts as the person's")
+	}
+}
+
+func historyThatIsWrittenLateCounts(s *session) {
+	for _, way := range []string{"late-prompt", "late-command"} {
+		s.Play(func() { s.W.Write("work/inject."+way, "") }, conformance.Send("peer", way))
+		s.Peer.Run("panetalk", "inbox").Says("> " + way)
 	}
 }
 

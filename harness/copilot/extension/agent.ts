@@ -84,7 +84,8 @@ export class SessionAgent extends Agent {
   }
 
   async talk(text: string): Promise<void> {
-    await this.command(text, (await this.history.take(`/talk ${text}`)?.typed) ?? false);
+    const entry = await this.history.take(`/talk ${text}`);
+    await this.command(text, (await entry?.typed) ?? false);
   }
 
   async find(ids: string[]): Promise<Record<string, Status>> {
@@ -140,7 +141,7 @@ export class SessionAgent extends Agent {
     for (const id of mailIn(event)) this.entered(id);
     switch (type) {
       case "pending_messages.modified":
-        this.history.look();
+        this.history.expect();
         return;
       case "hook.start":
         if (data.hookType === "userPromptSubmitted" && !this.isWorking()) this.promptComes();
@@ -220,8 +221,11 @@ export class SessionAgent extends Agent {
   }
 
   private prompt(text: string): void {
-    const entry = this.history.take(text);
-    this.inOrder(async () => this.report({ kind: "prompt", text: entry?.text ?? text, typed: (await entry?.typed) ?? false }));
+    const taken = this.wakes ? this.history.take(text) : undefined; // with -p there is no keyboard
+    this.inOrder(async () => {
+      const entry = await taken;
+      await this.report({ kind: "prompt", text: entry?.text ?? text, typed: (await entry?.typed) ?? false });
+    });
   }
 
   /** After Esc, Copilot goes on with what is queued, and says no "idle" between. */

@@ -1,14 +1,17 @@
 // Proves that a text came from the keyboard. Another extension's prompt or command looks like the person's in every
-// event. But only what is entered at the prompt goes into Copilot's history, and it is there before its first event.
+// event. But only what is entered at the prompt goes into Copilot's history.
 
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { squeeze } from "../../bridge/client/drafts.ts";
 import { home } from "./guards.ts";
 
 const file = join(home, "command-history-state.json");
 /** All of a person's Copilots share the file. An older change than this is another's. */
 const freshFor = 30_000;
+/** Copilot does not wait for its write, so an entry can come this long after the first event that it caused. */
+const writtenWithin = 2500;
 const remembered = 16;
 
 export interface Entry {
@@ -28,14 +31,27 @@ export class History {
     this.read();
   }
 
-  /** Notes what has been entered since the last look. */
-  look(): void {
-    this.entered = [...this.entered, ...this.read().map((text) => ({ text, typed: this.check(text) }))].slice(-remembered);
+  /** Notes what is being entered, for a prompt or a command that Copilot keeps until its turn. */
+  expect(): void {
+    void this.watch(() => undefined);
   }
 
-  /** The entry that made a prompt or a command. Each proves one. A skill's or a mode's command makes a prompt of its arguments. */
-  take(text: string): Entry | undefined {
-    this.look();
+  /** The entry that made a prompt or a command. Each proves one. */
+  take(text: string): Promise<Entry | undefined> {
+    return this.watch(() => this.remove(text));
+  }
+
+  /** Notes each new entry, until one is found or it is too late for one. */
+  private async watch(find: () => Entry | undefined): Promise<Entry | undefined> {
+    for (const until = performance.now() + writtenWithin; ; await sleep(20, undefined, { ref: false })) {
+      this.entered = [...this.entered, ...this.read().map((text) => ({ text, typed: this.check(text) }))].slice(-remembered);
+      const found = find();
+      if (found || performance.now() > until) return found;
+    }
+  }
+
+  /** A skill's or a mode's command makes a prompt of its arguments. */
+  private remove(text: string): Entry | undefined {
     const words = squeeze(text);
     const found =
       this.entered.findLast((entry) => squeeze(entry.text) === words) ??
