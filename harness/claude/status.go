@@ -19,11 +19,13 @@ type mirror struct {
 	status string
 	ticks  int  // for which the status has stood
 	began  bool // the status has shown the turn that the hub knows of
+	asked  bool // likewise the dialog
 }
 
 // correct returns what the hub's state should be. The status lags behind the
 // hooks, so it counts once it has stood for a while; and for much longer if it
 // says "idle" of a turn that it never showed, as of a prompt that a hook blocked.
+// So too for "busy" before it has shown a dialog: that correction would lose the dialog's question.
 func (m *mirror) correct(state, status string) string {
 	const settled, neverBegan = 2, 20
 	if status != m.status || state == hub.Idle || (state == hub.Waiting && m.state != hub.Waiting) {
@@ -32,10 +34,13 @@ func (m *mirror) correct(state, status string) string {
 	m.state = state
 	m.ticks++
 	m.began = state != hub.Idle && (m.began || status == hub.Busy || status == hub.Waiting)
+	m.asked = status == hub.Waiting || (m.asked && state == hub.Waiting)
 	switch {
 	case state == hub.Idle, status == "", m.ticks < settled: // background work keeps the status busy at rest
 		return state
 	case status == hub.Idle && (m.byMod || (!m.began && m.ticks < neverBegan)):
+		return state
+	case status == hub.Busy && state == hub.Waiting && !m.asked && m.ticks < neverBegan:
 		return state
 	}
 	m.began = status != hub.Idle
