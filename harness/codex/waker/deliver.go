@@ -34,6 +34,7 @@ type progress struct {
 	handedAt time.Time
 	ended    string    // the last interrupted turn that has been waited for
 	blocked  time.Time // since when an interrupt has waited behind a tool that is not a command
+	cutShort []string  // the calls whose commands an interrupt has ended, in this turn
 }
 
 type turn struct {
@@ -103,7 +104,7 @@ func (f *follower) atRest(ctx context.Context, c *plugin.Conversation, handed []
 		(last.ID < f.handedTo || last.Status == "inProgress" || (len(handed) > 0 && storedEnd(f.transcript, f.handedTo, 0) == nil)) {
 		return true
 	}
-	f.blocked = time.Time{}
+	f.blocked, f.cutShort = time.Time{}, nil
 	f.findPane(ctx, c)
 	// A hook of the next turn may just have taken other mail.
 	f.report(c, engine.Event{Kind: engine.Check, Settled: true, IDs: handed, Stopped: last.Status == "interrupted"})

@@ -13,6 +13,9 @@ import (
 // toolTimeout is how long an interrupt waits behind a tool that can be stopped only with its whole turn.
 const toolTimeout = 2 * time.Second
 
+// resultTimeout is how long it waits for the result of a command that it has ended.
+const resultTimeout = 30 * time.Second
+
 // interrupt clears the way for mail that Codex holds for the next step. It ends
 // the commands that the model is waiting for, which keeps their output and lets
 // the turn go on. One that the model has left running, such as a server, is spared.
@@ -21,9 +24,13 @@ func (f *follower) interrupt(ctx context.Context, calls []toolCall) {
 		f.blocked = time.Time{}
 		return
 	}
+	timeout := resultTimeout
+	if slices.ContainsFunc(calls, func(call toolCall) bool { return !slices.Contains(f.cutShort, call.id) }) {
+		timeout = toolTimeout
+	}
 	if f.blocked.IsZero() {
 		f.blocked = time.Now()
-	} else if time.Since(f.blocked) > toolTimeout {
+	} else if time.Since(f.blocked) > timeout {
 		// Codex then drops the mail, which is handed over again once the thread is at rest.
 		_ = f.call(ctx, "turn/interrupt", object{"threadId": f.thread.ID, "turnId": f.lastTurn(ctx).ID}, nil)
 		f.blocked = time.Time{}
@@ -37,9 +44,11 @@ func (f *follower) endCommands(ctx context.Context, calls []toolCall) (ended boo
 	_ = f.call(ctx, "thread/backgroundTerminals/list", object{"threadId": f.thread.ID}, &running) // else the turn is ended
 	for _, command := range running.Data {
 		awaits := func(call toolCall) bool { return call.id == command.ItemID || call.process == command.ProcessID }
-		if slices.ContainsFunc(calls, awaits) {
+		if i := slices.IndexFunc(calls, awaits); i >= 0 {
 			err := f.call(ctx, "thread/backgroundTerminals/terminate", object{"threadId": f.thread.ID, "processId": command.ProcessID}, nil)
-			ended = ended || err == nil
+			if err == nil {
+				ended, f.cutShort = true, append(f.cutShort, calls[i].id)
+			}
 		}
 	}
 	return ended
