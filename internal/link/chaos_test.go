@@ -3,6 +3,7 @@ package link_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"panetalk/hub"
 	"panetalk/internal/testkit/machines"
 	"panetalk/internal/testkit/rig"
+	"panetalk/place"
 )
 
 const (
@@ -130,20 +132,27 @@ func (s *storm) verify() {
 	}
 }
 
-func restart(m *machines.Machine) {
-	m.Signal(syscall.SIGKILL)
+// restart waits for the end of the killed link's last thread, since its port stays taken for a moment after its lock is free.
+func restart(t *testing.T, m *machines.Machine) {
+	t.Helper()
+	pid := m.Signal(syscall.SIGKILL)
+	rig.Wait(t, "the killed link to be gone", func() bool {
+		_, err := place.Find(pid)
+		threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid)) // a zombie lists one
+		return err != nil && len(threads) <= 1
+	})
 	m.Do("start") // which may rightly say that the server is not there yet
 }
 
 // strike runs the faults that any network must bear, and one more.
 func (s *storm) strike(network *machines.Network, loseServer func()) {
 	b, c, d := s.all[1], s.all[2], s.all[3]
-	s.round(func() { restart(b) })
+	s.round(func() { restart(s.t, b) })
 	s.round(loseServer)
 	machines.AllOnline(s.all...)
 	s.round(func() { // a cut that TCP rides out
 		heal := network.Cut(d)
-		restart(c)
+		restart(s.t, c)
 		heal()
 	})
 	s.round(func() { // and one that ends connections
@@ -154,7 +163,7 @@ func (s *storm) strike(network *machines.Network, loseServer func()) {
 		heal()
 		check(s.t, syscall.Kill(frozen, syscall.SIGCONT))
 	})
-	s.round(func() { restart(d) })
+	s.round(func() { restart(s.t, d) })
 	s.verify()
 }
 
@@ -170,7 +179,7 @@ func TestFourMachinesLoseNothingThroughFaults(t *testing.T) {
 			m.Do("join", all[0].Invite(), "--via", network.Route(m, all[0].Status().Addresses...)).OK()
 		}
 	}
-	newStorm(t, all).strike(network, func() { restart(all[0]) })
+	newStorm(t, all).strike(network, func() { restart(t, all[0]) })
 }
 
 func TestFourMachinesLoseNothingOnAClusterThatLosesANode(t *testing.T) {

@@ -140,13 +140,13 @@ func TestLargeMailCrossesAnOutsideServerInPartsThroughAKill(t *testing.T) {
 	l.from, l.reader = l.server, l.desk.Script("reader")
 	l.server.AwaitAgent("reader", "desk", "idle")
 	l.desk.Do("stop").OK()
-	restart(l.server) // which has not heard the desk since
+	restart(t, l.server) // which has not heard the desk since
 	l.send(900_000)
 	l.limit(8000, 0)
 	l.desk.Do("start")
 	l.awaitTransfer("receiving")
 	l.limit(64_000, 0)
-	restart(l.desk)
+	restart(t, l.desk)
 	l.verify()
 	if problems := l.desk.Run("panetalk", "log", "--problems").OK().Stdout; strings.Contains(problems, "dropped") {
 		t.Error(problems)
