@@ -248,6 +248,7 @@ func TestARevokedMachineGetsNothingAtOnce(t *testing.T) {
 	if _, err := transport.Connect(old.Config, old.key); !errors.Is(err, nats.ErrAuthorization) {
 		t.Errorf("a new connection: %v", err)
 	}
+	awaitOutput(t, desk, "no longer linked", "panetalk", "trace", "--json", unread.ID) // the reason is written after the state
 	expect(t, "the trace", awaitState(t, desk, unread.ID, "failed").Detail, "no longer linked")
 	expect(t, "the notice", next(t, friend).Body, unread.ID)
 	friend.Run("panetalk", "send", "stolen", "more").Exits(1)

@@ -1,6 +1,7 @@
 package link_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -22,6 +23,7 @@ func TestTheAgentOnServerIsReachedLikeTheOneNextDoor(t *testing.T) {
 
 	server.Do("serve", "--listen", "127.0.0.1:0").OK()
 	desk.Do("join", server.Invite()).OK().Says("linked to server")
+	desk.Await("server", "online") // join gives the others only a second to answer
 	desk.Run("panetalk", "roster").OK().Says("server · tmux lab:1 'billing-review'")
 	desk.Run("resolve", "the billing review agent on server").OK().Says("billing-review")
 	desk.Run("panetalk", "send", "the billing agent on laptop", "hi").Exits(1).Says("not linked to this one", "linked to server")
@@ -175,14 +177,16 @@ func TestTrafficFollowsChangesNotTheRoster(t *testing.T) {
 	server, desk := all[0], all[1]
 	const crowd = 40
 	desk.Sh("for n in $(seq 40); do sh -c 'panetalk join --name idler-$0 && :' $n; done").OK()
-	server.AwaitAgent("idler-40", "desk", "offline")
+	for n := range crowd { // the changes of one scan cross in no order
+		server.AwaitAgent(fmt.Sprint("idler-", n+1), "desk", "offline")
+	}
 	began := time.Now()
 	changes := watchState(t, server)
 	desk.Script("newcomer")
 	server.AwaitAgent("newcomer", "desk", "idle")
 	desk.Do("stop").OK()
 	desk.Do("start").OK()
-	if stored := changes(); stored < 1 || stored > crowd/4 { // the last idlers' exits may still have been on their way
+	if stored := changes(); stored < 1 || stored > crowd/4 {
 		t.Errorf("one new agent and a restart made %d messages in %s", stored, time.Since(began))
 	}
 }

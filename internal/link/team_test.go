@@ -20,6 +20,7 @@ func TestWaitPeekAndAskAllReachAnotherMachine(t *testing.T) {
 	server.AwaitAgent("far", "desk", hub.Idle)
 	server.AwaitAgent("shown", "desk", hub.Idle)
 	desk.AwaitAgent("lead", "server", hub.Idle)
+	awaitOutput(t, desk.Person(), "> on its screen", "panetalk", "peek", "shown")
 
 	// A look is judged by the rules of the machine that holds the agent.
 	server.Person().Run("panetalk", "peek", "shown").OK().Says("desk", "> on its screen")
