@@ -31,11 +31,15 @@ type cluster struct {
 	reloads   int
 }
 
-func freePort(t *testing.T) int {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+// freePorts holds each port until it has them all, so that they differ.
+func freePorts(t *testing.T, count int) (ports []int) {
+	for range count {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		check(t, err)
+		defer listener.Close()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports
 }
 
 // certify writes a self-signed certificate for an address, and its key.
@@ -57,9 +61,10 @@ func startCluster(t *testing.T, network *machines.Network, size int, settings ..
 	c.ca = ca
 	c.setUsers("{nkey: " + string(newKey(t).Public) + "}\n")
 	var routes []string
-	for range size {
-		c.addresses = append(c.addresses, fmt.Sprintf("%s:%d", network.Host, freePort(t)))
-		routes = append(routes, fmt.Sprintf("127.0.0.1:%d", freePort(t)))
+	ports := freePorts(t, 2*size)
+	for i := range size {
+		c.addresses = append(c.addresses, fmt.Sprintf("%s:%d", network.Host, ports[i]))
+		routes = append(routes, fmt.Sprintf("127.0.0.1:%d", ports[size+i]))
 	}
 	for i, address := range c.addresses {
 		config := fmt.Sprintf("logtime: true\nserver_name: node%d\nlisten: %q\njetstream {store_dir: %q}\ntls {cert_file: %q, key_file: %q, timeout: 10}\ninclude users.conf\n",
@@ -120,7 +125,7 @@ func (c *cluster) killLeader() {
 	var leader *rig.Job
 	var latest string
 	for _, node := range c.nodes {
-		for _, line := range regexp.MustCompile(`(\d\d:\d\d:\S+) .*new stream leader for .*-mail'`).FindAllStringSubmatch(node.Stderr(), -1) {
+		for _, line := range regexp.MustCompile(`(\d+/\d\d/\d\d \d\d:\d\d:\S+) .*new stream leader for .*-mail'`).FindAllStringSubmatch(node.Stderr(), -1) {
 			if line[1] > latest {
 				leader, latest = node, line[1]
 			}
