@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"panetalk/internal/install"
 	"panetalk/internal/testkit/harnesstest"
 	"panetalk/internal/testkit/rig"
+	"panetalk/place"
 )
 
 // These tests start the real Codex, Claude Code and tmux on what the installer wrote.
@@ -244,7 +246,10 @@ func TestATmuxConfThatRunsItselfRunsNothingOfOurs(t *testing.T) {
 			if log := w.Read("home/theme.log"); log != "exit 0\nexit 0\n" || w.Read(config) != theme {
 				t.Errorf("the theme's scripts said %q, and it holds:\n%s", log, w.Read(config))
 			}
+			pid, _ := strconv.Atoi(strings.TrimSpace(w.Run("tmux", "display-message", "-p", "#{pid}").OK().Stdout))
 			w.Run("tmux", "kill-server").OK()
+			// A server that is on its way out turns the next client away.
+			rig.Wait(t, "the server to end", func() bool { _, err := place.Find(pid); return err != nil })
 			installed(w, "uninstall").OK()
 			if now := w.Read(config + ".local"); now != themeLocal {
 				t.Errorf("the .local file came back as %q", now)
