@@ -33,7 +33,7 @@ func (gemini) variants() []Variant {
 
 // terminalShell sets whether Gemini CLI runs each command in a terminal, as it does by default.
 // Its node-pty closes that 200 ms after the command ends, read or not, so on a busy machine the model can get no output.
-// A test that reads a command's output needs pipes. Qwen Code has the same setting, but there it is pipes that lose more.
+// A test that reads a command's output needs pipes. Qwen Code loses more with those, so it has qwen-terminal.mjs.
 func terminalShell(on bool) Settings {
 	return Settings{"tools": Settings{"shell": Settings{"enableInteractiveShell": on}}}
 }

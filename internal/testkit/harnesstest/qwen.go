@@ -2,9 +2,12 @@ package harnesstest
 
 import (
 	"encoding/json"
+	"net/url"
+	"path/filepath"
 	"strings"
 
 	"panetalk/internal/testkit/model"
+	"panetalk/internal/testkit/rig"
 )
 
 // Qwen is Qwen Code.
@@ -52,7 +55,8 @@ func (q qwen) command(a *Agent, file string) (env, args []string) {
 	if file != "" {
 		args = append(args, "--resume", conversationID(file))
 	}
-	return []string{"QWEN_RUNTIME_DIR=" + q.runtime(a)}, args
+	keepsOutput := url.URL{Scheme: "file", Path: filepath.Join(rig.Checkout(), "internal/testkit/harnesstest/qwen-terminal.mjs")}
+	return []string{"QWEN_RUNTIME_DIR=" + q.runtime(a), "NODE_OPTIONS=--import=" + keepsOutput.String()}, args
 }
 
 func (qwen) runtime(a *Agent) string { return a.h.home(".qwen/" + a.name) }
