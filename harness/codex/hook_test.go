@@ -1,6 +1,7 @@
 package codex_test
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -236,5 +237,17 @@ func TestOnlyATitleAboveALiveCodexGivesAPane(t *testing.T) {
 		if (len(agent.Can) > 0) != (agent.Pane == right.Pane) {
 			t.Errorf("the conversation is in %s, but the roster has %+v", right.Pane, agent)
 		}
+	}
+}
+
+func TestAPaneIsFoundThoughItsMultiplexerAnswersAfterTheWaitForATitle(t *testing.T) {
+	w := rig.New(t)
+	ui := w.Agent(rig.StandIn{Process: "codex", Window: "billing"})
+	w.Tmux().Run("select-pane", "-t", ui.Pane, "-T", thread)
+	w.Enter()
+	over, cancel := context.WithCancel(t.Context())
+	cancel()
+	if found := (codex.Thread{ID: thread}).FindUI(over); found == 0 {
+		t.Errorf("the Codex in %s was not found", ui.Pane)
 	}
 }

@@ -51,10 +51,10 @@ func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*plugin.Conversation, erro
 
 // FindUI returns the Codex process in the pane whose title names the thread, or
 // 0. A title is set a moment after its thread begins, so it looks until ctx ends,
-// unless no pane holds a Codex at all.
+// unless no pane holds a Codex at all. The first look has the multiplexer's usual time to answer.
 func (t Thread) FindUI(ctx context.Context) int {
-	for {
-		found, anyCodex := t.Look(ctx)
+	for look := context.WithoutCancel(ctx); ; look = ctx {
+		found, anyCodex := t.Look(look)
 		if found != 0 || !anyCodex {
 			return found
 		}
