@@ -117,7 +117,7 @@ func searchPath(more string) string {
 }
 
 func (b Boot) window() window {
-	return window{mux.Server{Driver: muxes.All.Driver(b.Server.Mux), Socket: b.Server.Socket}, b.Pane, b.Process}
+	return window{Server: mux.Server{Driver: muxes.All.Driver(b.Server.Mux), Socket: b.Server.Socket}, pane: b.Pane, process: b.Process}
 }
 
 // Launch makes this process, which a new pane has just started, the agent of its

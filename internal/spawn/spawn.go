@@ -181,19 +181,20 @@ func runnable(command, dir, path string) bool {
 // await waits until the agent has joined: by its plugin, if it is a harness that has one.
 func (o Options) await(spawn *Pending, w window) (hub.Agent, error) {
 	hasPlugin := !o.Nudge && harness.Lookup(harness.Named(o.Argv[0])).Plugin
-	var arrived time.Time
+	var started time.Time
 	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
 	for start := time.Now(); ; time.Sleep(pollInterval) {
 		agent, joined := spawn.Agent(w.process)
 		here := agent.Address != ""
-		if here && arrived.IsZero() {
-			arrived = time.Now()
+		// The launcher's record shows before it is synced. With Nudge the launcher stays.
+		if here && started.IsZero() && (o.Nudge || !w.launching()) {
+			started = time.Now()
 		}
 		switch {
 		case w.process.Life() != place.Alive:
 			return hub.Agent{}, errs.Exited.New("%s ended as it started, so its window was closed: try the command by hand in %s%s",
 				o.Argv[0], o.Dir, w.lastLines())
-		case here && (hasPlugin && joined || !hasPlugin && time.Since(arrived) > settleTime):
+		case here && (hasPlugin && joined || !hasPlugin && !started.IsZero() && time.Since(started) > settleTime):
 			return agent, nil
 		case time.Since(start) > timeout:
 			return hub.Agent{}, errs.Timeout.New("%s did not join within %s, so its window was closed: "+

@@ -72,6 +72,7 @@ type window struct {
 	mux.Server
 	pane    string
 	process place.ID
+	argv    []string // that its process began with; only the spawner knows it
 }
 
 func openWindow(server mux.Server, w mux.Window) (window, error) {
@@ -88,7 +89,13 @@ func openWindow(server mux.Server, w mux.Window) (window, error) {
 			"nothing was started: %s opened no window: %s", server.Name(), textutil.Escape(err.Error()))
 	}
 	process, _ := place.Find(pid) // one that has ended already is seen as dead
-	return window{server, pane, process.ID}, nil
+	return window{server, pane, process.ID, w.Argv}, nil
+}
+
+// launching reports whether the pane's process is still the launcher, and so has yet to start the program.
+func (w window) launching() bool {
+	process, err := place.Find(w.process.PID)
+	return err == nil && len(w.argv) > 0 && slices.Equal(process.Args(), w.argv)
 }
 
 // keep makes the pane outlast its program, so that the output of a failure can be read, or undoes that.
