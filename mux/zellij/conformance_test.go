@@ -31,9 +31,19 @@ func act(words ...string) []string {
 	return append([]string{"sh", "-c", untilFound, "sh"}, words...)
 }
 
-// metadata returns what the session has written about itself, if anything.
-func metadata(w *rig.World) string {
-	files, _ := filepath.Glob(w.Home + "/.cache/zellij/*/session_info/lab/session-metadata.kdl")
+// create starts a session with no client, and returns what it has written about itself once it has a pane.
+func create(t *testing.T, w *rig.World, session string) (described string) {
+	w.Run("zellij", "attach", "--create-background", session).OK()
+	rig.Wait(t, "the session "+session, func() bool {
+		described = metadata(w, session)
+		return strings.Contains(described, "is_plugin false")
+	})
+	return described
+}
+
+// metadata returns what a session has written about itself, if anything. Zellij empties the file to rewrite it.
+func metadata(w *rig.World, session string) string {
+	files, _ := filepath.Glob(w.Home + "/.cache/zellij/*/session_info/" + session + "/session-metadata.kdl")
 	if len(files) == 0 {
 		return ""
 	}
@@ -50,15 +60,14 @@ func start(t *testing.T, w *rig.World) muxtest.Server {
 	w.Setenv("ZELLIJ_SOCKET_DIR", w.Mkdir("zellij"))
 	w.Write(w.Home+"/.config/zellij/config.kdl", "show_startup_tips false\nshow_release_notes false\nsession_serialization false\nload_plugins\n")
 	w.Write(w.Home+"/.config/zellij/layouts/default.kdl", "layout {\npane\n}\n")
-	w.Run("zellij", "attach", "--create-background", "lab").OK()
-	rig.Wait(t, "the session", func() bool { return strings.Contains(metadata(w), "is_plugin false") })
+	described := create(t, w, "lab")
 	sockets, _ := filepath.Glob(w.Root + "/zellij/*/lab")
 	// The session counts the call that made it as a client, so a real one shows by the size that it gives the panes.
-	width := func() string { return regexp.MustCompile(`pane_columns \d+`).FindString(metadata(w)) }
-	unattached, attached := width(), false
+	width := regexp.MustCompile(`pane_columns \d+`).FindString
+	unattached, attached := width(described), false
 	front := func() (pane string) {
 		// With no client the question hangs, and beside one that is attaching, either may get the other's answer.
-		attached = attached || !slices.Contains([]string{"", unattached}, width())
+		attached = attached || !slices.Contains([]string{"", unattached}, width(metadata(w, "lab")))
 		if !attached {
 			return ""
 		}

@@ -1,6 +1,7 @@
 package zellij_test
 
 import (
+	"context"
 	"os"
 	"regexp"
 	"slices"
@@ -33,9 +34,16 @@ func newDesk(t *testing.T) desk {
 	return desk{w, t, server.Socket, server.Front}
 }
 
+// ctx bounds a call of the driver by as much as any other wait.
+func (d desk) ctx() context.Context {
+	ctx, cancel := context.WithTimeout(d.t.Context(), rig.Timeout)
+	d.t.Cleanup(cancel)
+	return ctx
+}
+
 func (d desk) join(name string) *rig.Agent {
 	agent := d.Agent(rig.StandIn{Open: func(argv []string) string {
-		pane, _, err := zellij.Driver{}.Open(d.t.Context(), d.socket, mux.Window{Name: name, Argv: argv})
+		pane, _, err := zellij.Driver{}.Open(d.ctx(), d.socket, mux.Window{Name: name, Argv: argv})
 		if err != nil {
 			d.t.Fatal(err)
 		}
@@ -49,7 +57,7 @@ func TestWordsAreRefusedByEveryWayIntoTheSession(t *testing.T) {
 	d := newDesk(t)
 	ops := d.join("ops")
 	d.join("billing")
-	d.Run("zellij", "attach", "-b", "scratch").OK()
+	create(t, d.World, "scratch")
 	layout := d.Write("layout.kdl", `layout { pane command="zellij" { args "action" "write-chars" "hello there"; }; }`)
 	for _, line := range []string{
 		`zellij -s lab ac write 104 105 33`,
@@ -69,7 +77,13 @@ func TestWordsAreRefusedByEveryWayIntoTheSession(t *testing.T) {
 	ops.Sh(`zellij -s nowhere ac write-chars 'hello there'`).Says("not found")
 	ops.Sh(`zellij run -- true`).OK()
 
-	d.Run("zellij", "-s", "lab", "ac", "rename-session", "renamed").OK()
+	// When that pane's program ends just as Zellij looks, it takes the session for gone, and does nothing.
+	var rename rig.Result
+	rig.Wait(t, "Zellij to find the session", func() bool {
+		rename = d.Run("zellij", "-s", "lab", "ac", "rename-session", "renamed")
+		return !strings.Contains(rename.Stderr, "not found")
+	})
+	rename.OK()
 	rig.Wait(t, "the new name", func() bool { _, err := os.Stat(d.socket); return err != nil })
 	d.Run("zellij", "attach", "-b", "lab").OK()
 	ops.Sh(`zellij -s renamed ac write-chars 'hello there'`).Exits(4)
@@ -86,10 +100,10 @@ func TestItJumpsToOnePaneOfSeveralInATab(t *testing.T) {
 	pane := `pane command="sh" { args "-c" "printf x >>` + d.Root + `/opened; exec sleep 600"; }` + "\n"
 	d.Run(act("new-tab", "--layout", d.Write("three.kdl", "layout {\n"+strings.Repeat(pane, 3)+"}\n"))...).OK()
 	rig.Wait(t, "the new tab", func() bool {
-		return d.Read("opened") == "xxx" && strings.Count(metadata(d.World), "is_plugin false") == 4
+		return d.Read("opened") == "xxx" && strings.Count(metadata(d.World, "lab"), "is_plugin false") == 4
 	})
 	for _, pane := range []string{"3", "0", "2", "1"} {
-		if _, err := (zellij.Driver{}).Focus(t.Context(), d.socket, pane); err != nil || d.front() != pane {
+		if _, err := (zellij.Driver{}).Focus(d.ctx(), d.socket, pane); err != nil || d.front() != pane {
 			t.Errorf("asked for %s, got %s (%v)", pane, d.front(), err)
 		}
 	}
