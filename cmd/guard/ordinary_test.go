@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -75,6 +76,9 @@ func TestAPaneBelongsToWhatReadsItsTerminal(t *testing.T) {
 	w, me, _ := pair(t)
 	w.Link("claude", "/bin/sleep")
 	shellWith(t, w, "job", "claude 600 &")
+	rig.Wait(t, "the job to be claude", func() bool {
+		return slices.ContainsFunc(w.Processes(), func(pid int) bool { p, _ := place.Find(pid); return p.Name == "claude" })
+	})
 	me.Sh("tmux send-keys -t job 'echo hello' Enter").OK()
 	me.Sh("tmux send-keys -t job fg Enter 'fix the tests' Enter").Exits(4)
 	shellWith(t, w, "pipe", "sleep 600 | cat &")

@@ -40,12 +40,13 @@ func newScene(t *testing.T, w *rig.World) *scene {
 	return s
 }
 
-// reset undoes what the cases do to the server.
+// reset undoes what the cases do to the server, and ends the panes and pipes that would end during the next case.
 const reset = `
 		set -gu command-alias ; set -gu prefix ; set -gu @do ; set -gwu synchronize-panes
 		set-hook -gu after-select-layout ; set-hook -gu @do ; set -gu status-right
 		set -wu -t @4 synchronize-panes ; select-layout -t @4 even-horizontal
 		rename-window -t @1 critic ; rename-window -t @3 logs
+		kill-pane -a -t %0 ; pipe-pane -t %1
 		select-pane -M ; select-pane -t %4 ; select-pane -t %5
 		select-window -t @1 ; select-window -t @2
 		run -C '#{W:#{?#{m:@[0-4],#{window_id}},,kill-window -t #{window_id} ; }}'`
