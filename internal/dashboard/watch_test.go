@@ -34,6 +34,7 @@ func TestMailIsReadAnsweredAndFollowed(t *testing.T) {
 			t.Fatalf("ops-desk got %+v", got)
 		}
 		s.shows("you → ops-desk", "placed")
+		s.lacks("sending…") // until then the composer drops keys
 		s.press("q")
 		s.shows("›", "unread", "billing")
 		s.press("x")
