@@ -59,7 +59,7 @@ func repeatedWakeDoublesNothing(s *Session) {
 	gate := model.NewGate()
 	answerAnnouncement(s, model.Say("never said").After(gate))
 	id := s.Mail(hub.Steering, "cut off by Esc")
-	s.Wait("the held call", gate.Reached)
+	s.Wait("the held call to show", func() bool { return gate.Reached() && s.Busy() })
 	s.Press("Escape")
 	s.ReadOnce(id)
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"panetalk/internal/testkit/model"
 )
 
 // burst is how many characters are typed before the harness must catch up. Claude Code takes many more for a paste.
@@ -88,6 +90,11 @@ func (a *Agent) Press(keys ...string) {
 // a key that follows at once would be read as one with Alt held.
 func (a *Agent) Esc() {
 	a.h.t.Helper()
+	// A screen that another process or thread draws may not know yet of a turn that has called the model.
+	a.Wait("its turn to show", func() bool {
+		requests := a.Model.Requests()
+		return len(requests) == 0 || requests[len(requests)-1].Outcome != model.Pending || a.Busy()
+	})
 	if e, ok := a.Kind.driver().(escaper); ok {
 		e.esc(a)
 		return
