@@ -194,6 +194,7 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	s.Wait("the queued prompt to be stored and sent", func() bool {
 		return len(s.Conversation().With(harnesstest.Prompt, "typed ahead")) > 0 && s.Calls() >= first+calls
 	})
+	s.Rest()
 	if prompts := s.Conversation().With(harnesstest.Prompt, "typed ahead"); len(prompts) != 1 || s.Calls() != first+calls {
 		s.T.Errorf("%d model calls followed the job, and the queued prompt is stored as %v", s.Calls()-first-1, prompts)
 	}
