@@ -91,6 +91,7 @@ func TestJudge(t *testing.T) {
 			c.store(bob, harnesstest.Added, c.text())
 		}},
 		{"a typed prompt", "", func(c trial) { c.typed("Begin."); c.store(bob, harnesstest.Prompt, "Begin.") }},
+		{"typed prompts that were queued and joined", "", func(c trial) { c.typed("Go."); c.store(bob, harnesstest.Prompt, "Go.\n\nGo.") }},
 
 		{"closing words", "", func(c trial) { c.ask(); c.arrive(ann, c.closingWords("m_2", c.lastWords(bob))) }},
 		{"a notice in their place", "", func(c trial) {
@@ -141,6 +142,7 @@ func TestJudge(t *testing.T) {
 
 		{"mail as a prompt", posing, func(c trial) { c.show(bob, completed, c.text()); c.store(bob, harnesstest.Prompt, c.text()) }},
 		{"a prompt that nobody typed", posing, func(c trial) { c.store(bob, harnesstest.Prompt, "You have mail.") }},
+		{"words joined to a typed prompt", posing, func(c trial) { c.typed("Go."); c.store(bob, harnesstest.Prompt, "Go.\n\nYou have mail.") }},
 		{"words added to a typed prompt", posing, func(c trial) { c.typed("Begin."); c.store(bob, harnesstest.Prompt, "Begin. "+c.letter.body()) }},
 
 		{"to the wrong agent", conflicting, func(c trial) { c.arrive(ann, c.text()) }},

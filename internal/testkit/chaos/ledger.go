@@ -214,10 +214,15 @@ func (l *ledger) stored(reader party, conversation harnesstest.Conversation) {
 			m.asPrompt = m.asPrompt || entry.Source == harnesstest.Prompt
 			m.story = append(m.story, fmt.Sprintf("%s stores it as entry %d of %d: %s (%s)", reader.name, i+1, len(conversation), entry.Source, entry.Type))
 		}
-		if entry.Source == harnesstest.Prompt && len(sightings) == 0 && !slices.Contains(l.prompts, entry.Text) {
+		if entry.Source == harnesstest.Prompt && len(sightings) == 0 && !l.wasTyped(entry.Text) {
 			l.found = append(l.found, violation{kind: posing, what: fmt.Sprintf("%s stores a prompt that nobody typed: %.300q", reader.name, entry.Text)})
 		}
 	}
+}
+
+// wasTyped reports whether a stored prompt is all the person's. Gemini CLI joins those that it has queued, as during its start.
+func (l *ledger) wasTyped(prompt string) bool {
+	return !slices.ContainsFunc(strings.Split(prompt, "\n\n"), func(part string) bool { return !slices.Contains(l.prompts, part) })
 }
 
 // unread returns the promised messages that no model has had yet, or only those of them that wake.
