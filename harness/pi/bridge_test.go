@@ -74,6 +74,7 @@ func saysWhenVersionsDiffer(s *session) {
 	current := s.W.Read(file)
 	s.W.Write(file, strings.Replace(current, "version = ", "version = 100 + ", 1))
 	s.Submit("/reload")
+	s.WaitFor("Reloaded") // until then Pi drops keys
 	s.WaitFor("panetalk is off")
 	talk(s, "roster", "speaks version 102")
 	id := s.Mail(hub.Steering, "sent while they differed")

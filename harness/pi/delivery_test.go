@@ -49,7 +49,10 @@ func showsMailAndReceipts(s *session) {
 	talk(s, "revoke peer", "peer")
 
 	s.Type("/talk pee")
-	s.WaitFor("'peer'")
+	s.Wait("the completion, below the prompt", func() bool { // the mail above has those words too
+		_, below, _ := strings.Cut(s.Screen(), "/talk pee")
+		return strings.Contains(below, "'peer'")
+	})
 	s.Press("Tab")
 	s.WaitDraft("/talk peer:")
 	s.Submit("rebase now")
@@ -93,7 +96,8 @@ func prunedMailIsNotRead(s *session) {
 	defer s.Rules("[limits]\nstuck_after = \"200ms\"\n")()
 	s.Submit("/prune")
 	s.WaitFor("pruning is on")
-	id := s.Mail(hub.Steering, "kept from the model")
+	var id string
+	s.Play(func() { id = s.Mail(hub.Steering, "kept from the model") })
 	s.WaitReceipt(id, "placed")
 	s.Turn("anything new?")
 	s.Lacks("the model's input", string(s.Last().Raw), id)
@@ -134,6 +138,7 @@ func interruptStopsToolsNotYetRun(s *session) {
 	gate := s.Hold("about to do harm", model.Shell("echo done >harm"))
 	id := s.Mail(hub.Interrupt, "do not run it")
 	s.WaitReceipt(id, "fetched")
+	talk(s, "roster", "This agent is") // the receipt comes before Pi has the mail, and a command's answer after
 	gate.Release()
 	s.ReadOnce(id)
 	s.Has("the next model call", conformance.Fresh(s.WaitRequest(id)), "Not run", "do not run it")
