@@ -114,6 +114,11 @@ func talkRunsNoShellCommand(s *session) {
 	if _, err := os.Stat(s.Dir + "/ran"); err == nil {
 		s.T.Error("OpenCode ran a command from the message")
 	}
+	// A receipt is stored as a message, so a late one would be what the next /undo takes back.
+	s.Wait("the receipt, below its message", func() bool {
+		_, below, _ := strings.Cut(s.Screen(), "│ "+words)
+		return strings.Contains(below, "✓ placed · peer")
+	})
 	s.Rest()
 }
 
