@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// takenWithin is how long a prompt waits for the extension to take the mail, and passedOnWithin for it to reach Copilot.
+	// takenWithin is how long a prompt waits for the extension to take the mail, sentWithin for it
+	// to send that on, and passedOnWithin for it to reach Copilot.
 	takenWithin    = 2 * time.Second
+	sentWithin     = 2 * time.Second
 	passedOnWithin = 400 * time.Millisecond
 )
 
@@ -44,6 +46,11 @@ func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 		for until := time.Now().Add(takenWithin); len(taken) == 0 && waits() && time.Now().Before(until); {
 			time.Sleep(10 * time.Millisecond)
 			taken, _, _ = c.InFlight()
+		}
+		// Mail counts as taken before the hub has synced it to disk and answered. The extension turns busy once it has sent it.
+		for until := time.Now().Add(sentWithin); agent.State == hub.Idle && time.Now().Before(until); {
+			time.Sleep(10 * time.Millisecond)
+			agent, _ = c.Agent()
 		}
 		time.Sleep(passedOnWithin)
 		return nil
