@@ -68,7 +68,7 @@ func gotOnly(s *Session, reader *rig.Agent, want ...string) {
 }
 
 func offersTheTools(s *Session) {
-	s.Turn("hello")
+	s.Turn("hello", model.Tool("talk_inbox", nil)) // the step waits for an MCP server that is still starting
 	s.Turn("what can you do?")
 	request := s.Last()
 	s.Has("the tools", strings.Join(request.Tools, " "), "talk_find", "talk_send", "talk_reply", "talk_ask", "talk_trace", "talk_inbox")
@@ -114,7 +114,7 @@ func controlsWorkOrAreRefused(s *Session) {
 	}
 	s.ReadOnce(id)
 
-	talk(s, "allow --count 1", "once")
+	talk(s, "allow --count 1", "may write to", "once")
 	s.Lacks("a send that was allowed", s.Woken(Send("peer", "allowed")), Refused)
 	gotOnly(s, s.Peer, "allowed")
 }
