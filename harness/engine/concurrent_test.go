@@ -3,11 +3,13 @@ package engine_test
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"panetalk/harness/engine"
 	"panetalk/hub"
 	"panetalk/hub/plugin"
+	"panetalk/hub/store/mailbox"
 )
 
 // A follower checks for receipts while a hook reports the one answer that can show its mail to be read.
@@ -36,6 +38,37 @@ func TestMailThatAnotherProcessPlacesMeanwhileIsStillRead(t *testing.T) {
 			if trace.State != "read" || !slices.Equal(states, []string{"accepted", "fetched", "placed", "read"}) {
 				t.Fatalf("the message is %s, with the receipts %v", trace.State, states)
 			}
+		}
+	}
+}
+
+// What a second process can see at any moment is what a kill at that moment would leave.
+func TestMailIsNeverFinishedWithoutItsReadReceipt(t *testing.T) {
+	s := newStage(t)
+	s.transcript.Unordered = true
+	h, err := hub.Open(hub.Options{})
+	s.check(err)
+	for range 100 {
+		s.send(hub.Info, "news")
+		action := s.handle(engine.Event{Kind: engine.TurnStart})
+		s.write("input", action.Text)
+		s.handle(engine.Event{Kind: engine.Check})
+		var looking sync.WaitGroup
+		var handled atomic.Bool
+		looking.Go(func() {
+			finished := mailbox.Entry{Day: mailbox.Today(), ID: action.Mail[0].ID, State: mailbox.Done}
+			for !handled.Load() {
+				if message, err := h.Store().Mail.Load(finished, false); err == nil && !message.Has(mailbox.ReceiptRead) {
+					t.Errorf("a finished message has the receipts %v", message.Receipts)
+					return
+				}
+			}
+		})
+		s.handle(engine.Event{Kind: engine.Answered})
+		handled.Store(true)
+		looking.Wait()
+		if state := s.trace(action.Mail[0].ID).State; state != "read" {
+			t.Fatalf("the message is %s", state)
 		}
 	}
 }

@@ -15,7 +15,24 @@ func AddReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receip
 
 func addReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) error {
 	receipt.At = time.Now().UTC()
-	err := errors.Join(h.Mail.AppendReceipt(message, receipt), h.Replicator.ReceiptAdded(message, receipt))
+	return errors.Join(h.Mail.AppendReceipt(message, receipt), publishReceipt(h, message, receipt))
+}
+
+// MarkRead finishes an unread message. Its new name does not say that it was read, so the receipt
+// is written first, and outlasts a kill. Of several processes, the one that moves it publishes the receipt.
+func MarkRead(h *store.Store, message *mailbox.Message) {
+	receipt := mailbox.Receipt{State: mailbox.ReceiptRead, At: time.Now().UTC()}
+	if !message.Has(receipt.State) {
+		_ = h.Mail.AppendReceipt(message, receipt) // on a full disk it is finished all the same, or it would be given again
+	}
+	if h.Mail.Move(&message.Entry, mailbox.Done) == nil {
+		_ = publishReceipt(h, message, receipt) // another machine asks if it does not hear
+	}
+}
+
+// publishReceipt passes a new receipt on to the linked machines, the status line and the log.
+func publishReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receipt) error {
+	err := h.Replicator.ReceiptAdded(message, receipt)
 	if receipt.State != mailbox.ReceiptStuck && message.Has(mailbox.ReceiptStuck) {
 		h.SetFlag(store.FlagStuck, message.ID, IsStuck(h, message))
 	}

@@ -216,9 +216,7 @@ func (c *Conversation) Seen(ids ...string) error {
 		r := c.id.Current()
 		turns.NoteHeld(c.store, r, message)
 		turns.NoteWorker(c.store, r, message)
-		if c.store.Mail.Move(&message.Entry, mailbox.Done) == nil {
-			delivery.AddReceipt(c.store, message, mailbox.Receipt{State: mailbox.ReceiptRead})
-		}
+		delivery.MarkRead(c.store, message)
 	})
 }
 
