@@ -25,8 +25,8 @@ func (s Server) Run(ctx context.Context, env []string, args ...string) (string, 
 	cmd := exec.CommandContext(ctx, program, args...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr, cmd.Env = &stdout, &stderr, append(cmd.Environ(), env...)
-	// A client may hand its output to the server, and a frozen one never closes it.
-	cmd.WaitDelay = 250 * time.Millisecond
+	// A client may hand its output to the server, and a frozen one never closes it. With less time, a busy machine could cut the output short.
+	cmd.WaitDelay = time.Second
 	switch err := cmd.Run(); {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return stdout.String(), nil
