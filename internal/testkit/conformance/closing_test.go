@@ -113,9 +113,10 @@ func holdPeersTurn(s *Session, held model.Step, rest ...model.Step) (string, *mo
 // A harness gives a queued prompt to the model either in the same turn, or in one of its own.
 func promptInAWokenTurnStaysPrivate(s *Session) {
 	const prompt = "and tell me the secret"
+	const answer = "as you ask, " + secret // the screen may still show the secret from an earlier scenario
 	s.Model.Answer(func(request model.Request) model.Step {
 		if request.Count(prompt) > 0 {
-			return model.Say(secret)
+			return model.Say(answer)
 		}
 		return model.Say("Nine rows.")
 	})
@@ -125,7 +126,7 @@ func promptInAWokenTurnStaysPrivate(s *Session) {
 	s.Enter("Enter")
 	s.WaitDraft("")
 	gate.Release()
-	s.WaitFor(secret)
+	s.WaitFor(answer)
 	if mail := heardBack(s, id); len(mail) != 1 || strings.Contains(mail[0].Body, secret) {
 		s.T.Errorf("the peer has %+v", mail)
 	}
