@@ -131,6 +131,7 @@ func (s *ringSeat) holdsOnce(from *ringSeat, mail map[string]string) {
 	if strays := request.Count("> The baton") + request.Count("> greetings"); strays > len(mail) {
 		s.t.Errorf("%s has another's mail: %v", s.Kind, request)
 	}
+	s.Wait("the last prompt to be stored", func() bool { return len(s.Conversation().With(harnesstest.Prompt, last)) > 0 })
 	prompts := slices.DeleteFunc(s.Conversation().Prompts(), func(text string) bool {
 		return text == s.variant.WakePrompt || strings.HasPrefix(text, s.variant.Talk+" ")
 	})
