@@ -13,19 +13,19 @@ import (
 	"panetalk/place"
 )
 
-// mark is the variable by which plugins mark an agent's commands.
-const mark = "PANETALK_AGENT"
+// agentEnvVar is the variable by which plugins mark an agent's commands.
+const agentEnvVar = "PANETALK_AGENT"
 
 // A caller is the agent that makes the call, and where it sits.
 type caller struct {
 	Caller
 	// ancestry is this process's. It ends at a daemon that panes share: above that, it says nothing.
 	ancestry []place.Process
-	// seat shows where the agent sits: it is the ancestry, or the agent's own if the call does not descend from it.
-	seat []place.Process
+	// agentAncestry shows where the agent sits: it is the ancestry, or the agent's own if the call does not descend from it.
+	agentAncestry []place.Process
 	// detached is whether not even that can show it, so that only the agent's recorded place is left.
 	detached bool
-	// judged remembers [Guard.Judges] for each server that the seat does not settle.
+	// judged remembers [Guard.GuardsServer] for each server that the seat does not settle.
 	judged map[string]bool
 }
 
@@ -45,11 +45,11 @@ func (g *Guard) identify() bool {
 		}
 	}
 	c.ancestry = cutAfterDaemon(c.ancestry)
-	c.seat = c.ancestry
-	if !holds(c.ancestry, c.Process.PID) && c.Process.Life() == place.Alive {
-		c.seat = cutAfterDaemon(slices.Concat(c.ancestry[:min(1, len(c.ancestry))], place.Ancestry(c.Process.PID)))
+	c.agentAncestry = c.ancestry
+	if !containsPID(c.ancestry, c.Process.PID) && c.Process.Liveness() == place.Alive {
+		c.agentAncestry = cutAfterDaemon(slices.Concat(c.ancestry[:min(1, len(c.ancestry))], place.Ancestry(c.Process.PID)))
 	}
-	c.detached = !c.isAncestor(c.Process.PID) || slices.ContainsFunc(c.seat, harness.Shared)
+	c.detached = !c.isAncestor(c.Process.PID) || slices.ContainsFunc(c.agentAncestry, harness.IsSharedDaemon)
 	g.caller = c
 	return true
 }
@@ -63,7 +63,7 @@ func (g *Guard) Refreshed() *Guard {
 }
 
 func cutAfterDaemon(ancestry []place.Process) []place.Process {
-	if at := slices.IndexFunc(ancestry, harness.Shared); at >= 0 {
+	if at := slices.IndexFunc(ancestry, harness.IsSharedDaemon); at >= 0 {
 		return ancestry[:at+1]
 	}
 	return ancestry
@@ -74,11 +74,11 @@ func cutAfterDaemon(ancestry []place.Process) []place.Process {
 func lineage(pid int) []place.Process {
 	ancestry := place.Ancestry(pid)
 	group, _ := syscall.Getpgid(pid)
-	if holds(ancestry, group) {
+	if containsPID(ancestry, group) {
 		return ancestry
 	}
 	starter := place.Ancestry(group)
-	if len(starter) < 2 || holds(ancestry, starter[1].PID) { // gone, or only the first command of a pipeline
+	if len(starter) < 2 || containsPID(ancestry, starter[1].PID) { // gone, or only the first command of a pipeline
 		return ancestry
 	}
 	return append(slices.DeleteFunc(ancestry, func(a place.Process) bool {
@@ -90,12 +90,14 @@ func lineage(pid int) []place.Process {
 // marked reports whether this process bears an agent's mark. A person's shell
 // in a pane can inherit one, and is told apart by its terminal.
 func marked(ancestry []place.Process) bool {
-	return os.Getenv(mark) != "" && (len(ancestry) == 0 || !ancestry[0].Terminal)
+	return os.Getenv(agentEnvVar) != "" && (len(ancestry) == 0 || !ancestry[0].Terminal)
 }
 
-func (c caller) isAncestor(pid int) bool { return pid != os.Getpid() && holds(c.seat, pid) }
+func (c caller) isAncestor(pid int) bool {
+	return pid != os.Getpid() && containsPID(c.agentAncestry, pid)
+}
 
-func holds(processes []place.Process, pid int) bool {
+func containsPID(processes []place.Process, pid int) bool {
 	return slices.ContainsFunc(processes, func(p place.Process) bool { return p.PID == pid })
 }
 
@@ -108,7 +110,7 @@ func (c caller) onServer(pane typing.Pane) bool {
 	case c.detached:
 		return recorded == ""
 	}
-	return len(pane.Holders) == 0 || slices.ContainsFunc(pane.Holders, c.isAncestor)
+	return len(pane.RootPIDs) == 0 || slices.ContainsFunc(pane.RootPIDs, c.isAncestor)
 }
 
 // inPane reports whether the pane is the caller's own.

@@ -23,17 +23,17 @@ func TestWhoseServerAndWhosePane(t *testing.T) {
 		pane             typing.Pane
 		onServer, inPane bool
 	}{
-		"its own":                    {false, at("", ""), typing.Pane{Place: at("/s", "%1"), PID: panePID, Holders: mine}, true, true},
-		"a stale record":             {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1"), PID: -9, Holders: mine}, true, false},
-		"another server":             {false, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, false, false},
+		"its own":                    {false, at("", ""), typing.Pane{Place: at("/s", "%1"), PID: panePID, RootPIDs: mine}, true, true},
+		"a stale record":             {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1"), PID: -9, RootPIDs: mine}, true, false},
+		"another server":             {false, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, RootPIDs: other}, false, false},
 		"a server that won't say":    {false, at("", ""), typing.Pane{Place: at("/t", "")}, true, false},
 		"hidden, as recorded":        {false, at("/s", "%1"), typing.Pane{Place: at("/s", "%1")}, true, true},
-		"detached, beside it":        {true, at("/s", "%1"), typing.Pane{Place: at("/s", "%2"), PID: -9, Holders: other}, true, false},
-		"detached, the same id":      {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, false, false},
+		"detached, beside it":        {true, at("/s", "%1"), typing.Pane{Place: at("/s", "%2"), PID: -9, RootPIDs: other}, true, false},
+		"detached, the same id":      {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%1"), PID: -9, RootPIDs: other}, false, false},
 		"detached, hidden elsewhere": {true, at("/s", "%1"), typing.Pane{Place: at("/t", "%2")}, false, false},
 		"detached, any server":       {true, at("/s", "%1"), typing.Pane{}, true, false},
 		"detached, no pane known":    {true, at("/s", ""), typing.Pane{Place: at("/s", "")}, true, false},
-		"detached, never recorded":   {true, at("", ""), typing.Pane{Place: at("/t", "%1"), PID: -9, Holders: other}, true, false},
+		"detached, never recorded":   {true, at("", ""), typing.Pane{Place: at("/t", "%1"), PID: -9, RootPIDs: other}, true, false},
 	} {
 		p := testGuard(nil)
 		p.caller.detached, p.caller.Place = c.detached, c.recorded
@@ -54,7 +54,7 @@ func TestAMarkCountsOnlyWithoutATerminal(t *testing.T) {
 		{"agent://pi/a", []place.Process{{}}, true},
 		{"agent://pi/a", []place.Process{{Terminal: true}}, false},
 	} {
-		t.Setenv(mark, c.mark)
+		t.Setenv(agentEnvVar, c.mark)
 		if got := marked(c.ancestry); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
@@ -91,7 +91,7 @@ func TestOnlyAProgramBelowTheAgentIsTrusted(t *testing.T) {
 		hub := &fakeHub{}
 		p := testGuard(hub)
 		p.caller.ancestry, p.caller.detached, p.settings.Trusted = c.ancestry, true, []string{c.path}
-		err := p.Check(typing.Plan{Strokes: []typing.Stroke{{Keys: "go on", Pane: agentPane()}}})
+		err := p.Check(typing.Plan{Inputs: []typing.PaneInput{{Keys: "go on", Pane: agentPane()}}})
 		if (err == nil) != c.want || len(hub.verdicts) != 1 || (hub.verdicts[0].Reason == "a trusted program") != c.want {
 			t.Errorf("%s: got %v, and recorded %+v", c.path, err, hub.verdicts)
 		}

@@ -17,7 +17,7 @@ import (
 // has to read. It passes on signals, and returns the child's failure as an
 // [*exec.ExitError]. It does not wait for input to end.
 func (g *Guard) RunChild(input io.Reader, output io.Writer) error {
-	program, err := place.Real(g.program)
+	program, err := place.RealProgram(g.program)
 	if err != nil {
 		return cannotRun(err)
 	}

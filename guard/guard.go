@@ -34,8 +34,8 @@ type Grammar interface {
 	PrivateServer() string
 }
 
-// A Runner is a [Grammar] for a multiplexer that can take keys or commands on standard input.
-type Runner interface {
+// A StdinRunner is a [Grammar] for a multiplexer that can take keys or commands on standard input.
+type StdinRunner interface {
 	// Run is given each of an agent's own calls that is not harmless. It has the guard check its plans,
 	// and ends with [Guard.Exec], or with [Guard.RunChild] if it has to read the input.
 	Run(*Guard, Call) error
@@ -107,12 +107,12 @@ type Guard struct {
 func Run(grammars Grammars, program string, argv []string, hub Hub) error {
 	g := &Guard{hub: hub, grammars: grammars, program: program, argv: argv}
 	grammar := grammars.Named(program)
-	call := Call{Command: shell.Command{Args: argv, Input: string(typing.Unseen)}, Shell: grammars.Shell()}
+	call := Call{Command: shell.Command{Args: argv, Input: string(typing.UnknownText)}, Shell: grammars.Shell()}
 	if grammar.Harmless(call) || !g.identify() {
 		return g.Exec()
 	}
-	call.Ancestry = g.caller.seat
-	if runner, ok := grammar.(Runner); ok {
+	call.Ancestry = g.caller.agentAncestry
+	if runner, ok := grammar.(StdinRunner); ok {
 		return runner.Run(g, call)
 	}
 	if err := g.Check(grammar.Plan(call)); err != nil {
@@ -124,8 +124,8 @@ func Run(grammars Grammars, program string, argv []string, hub Hub) error {
 // Check judges a plan and records the verdicts. It returns a [*Refusal] if the call must not run.
 func (g *Guard) Check(plan typing.Plan) error { return g.enforce(g.judge(plan, 0)) }
 
-// CheckTwice is [Guard.Check] with a second look before it refuses, at a plan that costs more to make.
-func (g *Guard) CheckTwice(plan typing.Plan, closer func() typing.Plan) error {
+// CheckWithRetry is [Guard.Check] with a second look before it refuses, at a plan that costs more to make.
+func (g *Guard) CheckWithRetry(plan typing.Plan, closer func() typing.Plan) error {
 	rulings := g.judge(plan, 0)
 	if anyRefused(rulings) {
 		rulings = g.judge(closer(), 0)

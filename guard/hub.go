@@ -19,13 +19,13 @@ type Hub interface {
 	// Occupant returns the agent among a pane's processes. If a sandbox hides
 	// them there are none, and it returns the one recorded as being in that pane.
 	Occupant(pane place.Place, processes []place.Process) (Agent, bool)
-	// Recent returns what earlier calls have left in a pane.
-	Recent(pane place.Place) Recent
+	// RecentInput returns what earlier calls have left in a pane.
+	RecentInput(pane place.Place) RecentInput
 	// MayType reports whether a person has allowed the caller to type at an agent.
 	MayType(to Agent) bool
-	// Instead returns what the caller should do to reach an agent, ending in a
+	// SendAdvice returns what the caller should do to reach an agent, ending in a
 	// command that will work.
-	Instead(to Agent) string
+	SendAdvice(to Agent) string
 	// Record notes a verdict. It returns before any key is sent.
 	Record(Verdict) error
 	// RecordStart makes what a call starts count as the caller.
@@ -34,11 +34,11 @@ type Hub interface {
 
 // Settings is how a person has set the guard. The zero value is the default.
 type Settings struct {
-	Off       bool     // judge nothing
-	Warn      bool     // record and report a refusal, but let the keys through
-	Trusted   []string // paths of programs and scripts that may type anywhere
-	Agents    []string // more process names that count as agents
-	NoAnswers bool     // refuse Enter and single letters at another agent's dialog
+	Off                 bool     // judge nothing
+	Warn                bool     // record and report a refusal, but let the keys through
+	Trusted             []string // paths of programs and scripts that may type anywhere
+	Agents              []string // more process names that count as agents
+	RefuseDialogAnswers bool     // refuse Enter and single letters at another agent's dialog
 }
 
 // An Agent is as much as is known of one. Without a hub it has no address.
@@ -54,8 +54,8 @@ type Caller struct {
 	Process place.ID
 }
 
-// Recent is what earlier calls have left in a pane: see [Verdict].
-type Recent struct {
+// RecentInput is what earlier calls have left in a pane: see [Verdict].
+type RecentInput struct {
 	Draft             typing.Keys
 	Launch            string
 	Drafted, Launched time.Time
@@ -74,11 +74,11 @@ type Verdict struct {
 	// Draft is the pane's unfinished line once they are typed, and Launch the harness that they start there, if any.
 	Draft, Launch string
 	// Text is what the keys print, with a line feed for each Enter.
-	Text    string
-	Words   bool // the keys are more than a repair
-	Refused bool // nothing was typed
-	Reason  string
-	// Openings are the arguments of agents that the call starts, each of which
+	Text     string
+	HasWords bool // the keys are more than a repair
+	Refused  bool // nothing was typed
+	Reason   string
+	// InitialPrompts are the arguments of agents that the call starts, each of which
 	// may become a prompt. An empty one stands for text that the call does not show.
-	Openings []string
+	InitialPrompts []string
 }

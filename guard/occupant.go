@@ -30,12 +30,12 @@ type occupant struct {
 	jobs       []place.Process // the rest, which are in the background
 }
 
-func (g *Guard) occupant(pane typing.Pane, recent Recent) (in occupant) {
+func (g *Guard) occupant(pane typing.Pane, recent RecentInput) (in occupant) {
 	if pane.PID != 0 {
 		in.foreground, in.jobs = splitForeground(harness.Below(pane.PID))
 	}
 	in.dashboard, in.reader = slices.ContainsFunc(in.foreground, isDashboard), slices.ContainsFunc(in.foreground, takesKeys)
-	if hidden := len(pane.Holders) == 0; hidden || len(in.foreground) > 0 {
+	if hidden := len(pane.RootPIDs) == 0; hidden || len(in.foreground) > 0 {
 		in.agent, _ = g.hub.Occupant(pane.Place, in.foreground)
 	}
 	if in.agent == (Agent{}) {
@@ -95,8 +95,8 @@ func stillStarting(age time.Duration, foreground []place.Process) bool {
 	return age < startGrace || age < startLimit && len(foreground) > 0 && (foreground[0].Background || foreground[0].UnreadInput())
 }
 
-// takesOver returns the kind of agent that will read the pane's terminal once a typed command runs, or "".
-func (g *Guard) takesOver(command shell.Command, in occupant) string {
+// nextForegroundAgent returns the kind of agent that will read the pane's terminal once a typed command runs, or "".
+func (g *Guard) nextForegroundAgent(command shell.Command, in occupant) string {
 	onlyPrints := func(arg string) bool { return arg == "--version" || arg == "--help" }
 	switch {
 	case !command.Submitted || command.Background || slices.ContainsFunc(command.Args, onlyPrints):
@@ -109,23 +109,23 @@ func (g *Guard) takesOver(command shell.Command, in occupant) string {
 }
 
 // throughClients returns the strokes that a multiplexer's client in the pane would pass on.
-func (g *Guard) throughClients(t target) (strokes []typing.Stroke) {
+func (g *Guard) throughClients(t target) (strokes []typing.PaneInput) {
 	if len(t.outer) >= typing.MaxDepth {
-		return []typing.Stroke{{Keys: t.Keys, Doubt: typing.TooDeep}}
+		return []typing.PaneInput{{Keys: t.Keys, UnresolvedReason: typing.TooDeep}}
 	}
-	panes, err := g.grammars.drivers().Behind(context.Background(), t.foreground)
+	panes, err := g.grammars.drivers().NestedPanes(context.Background(), t.foreground)
 	if err != nil {
-		t.Doubt = "a multiplexer runs in that pane, and " + err.Error()
-		return []typing.Stroke{t.Stroke}
+		t.UnresolvedReason = "a multiplexer runs in that pane, and " + err.Error()
+		return []typing.PaneInput{t.PaneInput}
 	}
 	for _, pane := range panes {
 		seen := func(outer typing.Pane) bool { return outer.PID == pane.PID }
 		// A key that prints nothing may be the client's own, and bring another pane to the front.
-		if (pane.Clients[0].Focused || t.Keys.HasSilent()) && !slices.ContainsFunc(t.outer, seen) {
-			inner := t.Stroke
+		if (pane.Clients[0].Focused || t.Keys.HasNonPrinting()) && !slices.ContainsFunc(t.outer, seen) {
+			inner := t.PaneInput
 			inner.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Waiting}
 			if process, err := place.Find(pane.PID); err == nil {
-				inner.Pane.Holders = []int{process.Parent}
+				inner.Pane.RootPIDs = []int{process.Parent}
 			}
 			strokes = append(strokes, inner)
 		}
@@ -161,7 +161,7 @@ func (g *Guard) harnessStartedBy(args []string) string {
 	if name, _ := g.command(args); name == "run" {
 		return "new"
 	}
-	return harness.Named(args[0], g.settings.Agents...)
+	return harness.OfCommand(args[0], g.settings.Agents...)
 }
 
 // harnessAmong returns the first of the processes that is a harness.

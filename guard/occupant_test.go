@@ -60,14 +60,14 @@ func TestAPanesProcessesSayWhatItIs(t *testing.T) {
 		{"panetalk-watch", Agent{}, "a", "whose keys are a person's"},
 	} {
 		process, then, _ := strings.Cut(c.process, " then ")
-		stroke := typing.Stroke{Keys: c.keys, Pane: runningPane(t, process, "-c", waits+then)}
-		err := testGuard(&fakeHub{occupant: c.hub}).Check(typing.Plan{Strokes: []typing.Stroke{stroke}})
+		stroke := typing.PaneInput{Keys: c.keys, Pane: runningPane(t, process, "-c", waits+then)}
+		err := testGuard(&fakeHub{occupant: c.hub}).Check(typing.Plan{Inputs: []typing.PaneInput{stroke}})
 		if (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
 	// A record outlives its process; only a sandbox makes it the better witness.
-	if got := testGuard(&fakeHub{occupant: joined}).occupant(plainPane(), Recent{}); got.agent != (Agent{}) {
+	if got := testGuard(&fakeHub{occupant: joined}).occupant(plainPane(), RecentInput{}); got.agent != (Agent{}) {
 		t.Errorf("a pane with no process holds %+v", got)
 	}
 }
@@ -78,14 +78,14 @@ func TestTheChooserIsNoDashboard(t *testing.T) {
 		if err := os.WriteFile(script, []byte(waits), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := testGuard(&fakeHub{}).occupant(runningPane(t, "panetalk-watch", script), Recent{}); got.dashboard != want {
+		if got := testGuard(&fakeHub{}).occupant(runningPane(t, "panetalk-watch", script), RecentInput{}); got.dashboard != want {
 			t.Errorf("panetalk-watch %s: got %+v", script, got)
 		}
 	}
 }
 
 func TestKeysThatAProgramTakesDoNotWaitForTheAgentAfterIt(t *testing.T) {
-	if got := testGuard(&fakeHub{}).occupant(runningPane(t, "less", "-c", waits+"claude"), Recent{}); !got.reader || got.agent != (Agent{}) {
+	if got := testGuard(&fakeHub{}).occupant(runningPane(t, "less", "-c", waits+"claude"), RecentInput{}); !got.reader || got.agent != (Agent{}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -17,35 +17,35 @@ const (
 
 // A target is a stroke, with what is known of its pane.
 type target struct {
-	typing.Stroke
+	typing.PaneInput
 	occupant
-	recent Recent
+	recent RecentInput
 	// outer are the panes through whose attached clients the keys get there.
 	outer []typing.Pane
 }
 
 // judge rules on all that a plan types and starts. It records nothing.
 func (g *Guard) judge(plan typing.Plan, depth int) (rulings []ruling) {
-	for _, stroke := range plan.CombinedStrokes() {
+	for _, stroke := range plan.CombinedInputs() {
 		rulings = append(rulings, g.judgeStroke(stroke, nil, depth)...)
 	}
 	for _, launch := range plan.Launches {
 		rulings = append(rulings, g.ruleOnCommand(launch, place.Place{})...)
-		rulings = append(rulings, g.follow(shell.Command{Args: launch.Args, Input: string(typing.Unseen)}, typing.Pane{}, depth)...)
+		rulings = append(rulings, g.follow(shell.Command{Args: launch.Args, Input: string(typing.UnknownText)}, typing.Pane{}, depth)...)
 	}
 	for _, start := range plan.Starts {
 		rulings = append(rulings, ruling{start: &start})
 	}
-	return append(rulings, opening(plan.Openings)...)
+	return append(rulings, allowInitialPrompts(plan.InitialPrompts)...)
 }
 
-func (g *Guard) judgeStroke(stroke typing.Stroke, outer []typing.Pane, depth int) (rulings []ruling) {
-	t := target{Stroke: stroke, outer: outer}
+func (g *Guard) judgeStroke(stroke typing.PaneInput, outer []typing.Pane, depth int) (rulings []ruling) {
+	t := target{PaneInput: stroke, outer: outer}
 	if stroke.Pane.Pane != "" {
-		t.recent = g.hub.Recent(stroke.Pane.Place)
+		t.recent = g.hub.RecentInput(stroke.Pane.Place)
 		t.occupant = g.occupant(stroke.Pane, t.recent)
 	}
-	if t.agent != (Agent{}) || t.Doubt != "" || t.ByKey {
+	if t.agent != (Agent{}) || t.UnresolvedReason != "" || t.ByKey {
 		return []ruling{g.ruleOn(t)}
 	}
 	for _, inner := range g.throughClients(t) {
@@ -63,7 +63,7 @@ func (g *Guard) judgeStroke(stroke typing.Stroke, outer []typing.Pane, depth int
 // judgeAtShell rules on keys that a shell may run. It has no agent above it, so this is the only call to judge.
 func (g *Guard) judgeAtShell(t target, depth int) []ruling {
 	line := t.Keys
-	if !t.Later {
+	if !t.Deferred {
 		line = t.recent.Draft + t.Keys
 	}
 	if t.Keys.Submits() {
@@ -74,27 +74,27 @@ func (g *Guard) judgeAtShell(t target, depth int) []ruling {
 	if rulings[0].Refused {
 		return rulings
 	}
-	if !t.Later {
+	if !t.Deferred {
 		rulings[0].Draft = string(line.LastRun())
 	}
-	if t.Keys.Submits() && !t.Later {
+	if t.Keys.Submits() && !t.Deferred {
 		rulings[0].Shell = t.Pane.PID
 	}
 	for _, command := range commands {
-		launch := typing.Launch{Args: command.Args, Guessed: command.Guessed, Poses: true}
+		launch := typing.Launch{Args: command.Args, Guessed: command.Guessed, LooksLikeUser: true}
 		rulings = append(rulings, g.ruleOnCommand(launch, t.Pane.Place)...)
 		rulings = append(rulings, g.follow(command, t.Pane, depth)...)
-		if harness := g.takesOver(command, t.occupant); harness != "" && rulings[0].Launch == "" {
+		if harness := g.nextForegroundAgent(command, t.occupant); harness != "" && rulings[0].Launch == "" {
 			// Whatever is typed ahead waits in the terminal until that agent reads it.
 			ahead := t
-			ahead.Keys, ahead.agent, ahead.starting, ahead.recent = typing.Keys(command.After), Agent{Harness: harness}, true, Recent{}
+			ahead.Keys, ahead.agent, ahead.starting, ahead.recent = typing.Keys(command.After), Agent{Harness: harness}, true, RecentInput{}
 			if r := g.ruleOn(ahead); r.Refused {
 				rulings = append(rulings, r)
 			}
 			rulings[0].Launch = harness
 		}
 	}
-	return append(rulings, opening(shell.Openings(commands))...)
+	return append(rulings, allowInitialPrompts(shell.InitialPrompts(commands))...)
 }
 
 // follow judges a command that another call would start, if it is a multiplexer. The pane is where it is typed, if it is.
@@ -104,26 +104,26 @@ func (g *Guard) follow(command shell.Command, from typing.Pane, depth int) []rul
 		return nil
 	}
 	if shellThere, err := place.Find(from.PID); err == nil {
-		command.Dir = shell.Within(shellThere.Cwd(), command.Dir)
+		command.Dir = shell.ResolvePath(shellThere.Cwd(), command.Dir)
 	}
-	plan := grammar.Plan(Call{Command: command, Shell: g.grammars.Shell(), From: from, Ancestry: g.caller.seat})
+	plan := grammar.Plan(Call{Command: command, Shell: g.grammars.Shell(), From: from, Ancestry: g.caller.agentAncestry})
 	if !plan.Empty() && depth >= typing.MaxDepth {
-		plan = typing.Plan{Strokes: []typing.Stroke{{Keys: typing.Unseen, Doubt: typing.TooDeep}}}
+		plan = typing.Plan{Inputs: []typing.PaneInput{{Keys: typing.UnknownText, UnresolvedReason: typing.TooDeep}}}
 	}
 	return g.judge(plan, depth+1)
 }
 
-// opening lets an agent start another with a prompt, and has the hub remember it.
-func opening(prompts []typing.Keys) []ruling {
+// allowInitialPrompts lets an agent start another with a prompt, and has the hub remember it.
+func allowInitialPrompts(prompts []typing.Keys) []ruling {
 	if len(prompts) == 0 {
 		return nil
 	}
 	var r ruling
 	for _, prompt := range prompts {
-		if prompt == typing.Unseen {
+		if prompt == typing.UnknownText {
 			prompt = ""
 		}
-		r.Openings = append(r.Openings, string(prompt))
+		r.InitialPrompts = append(r.InitialPrompts, string(prompt))
 	}
 	return []ruling{r.allow("arguments for a new agent")}
 }
@@ -131,7 +131,7 @@ func opening(prompts []typing.Keys) []ruling {
 // ruleOn is the policy: the first case that fits decides.
 func (g *Guard) ruleOn(t target) ruling {
 	r := ruling{Verdict: Verdict{
-		To: t.agent, Pane: t.Pane.Place, Text: t.Keys.Text(), Words: t.Keys.Kind() == typing.Words, Draft: string(t.draftAfter()),
+		To: t.agent, Pane: t.Pane.Place, Text: t.Keys.Text(), HasWords: t.Keys.Kind() == typing.Words, Draft: string(t.draftAfter()),
 	}}
 	if control := g.typedControl(t.Keys); control != "" {
 		return refuseControl(r, control)
@@ -142,17 +142,17 @@ func (g *Guard) ruleOn(t target) ruling {
 		return r.allow("a key binding, which a person runs")
 	case t.dashboard:
 		return refuseDashboard(r)
-	case t.agent == (Agent{}) && t.Doubt == "":
+	case t.agent == (Agent{}) && t.UnresolvedReason == "":
 		return r.allow("a pane with no agent")
-	case !g.Judges(t.Pane) && !slices.ContainsFunc(t.outer, g.Judges):
+	case !g.GuardsServer(t.Pane) && !slices.ContainsFunc(t.outer, g.GuardsServer):
 		return r.allow("a server that the caller is not on")
 	case g.caller.inPane(t.Pane):
 		return r.allow("the caller's own pane")
-	case t.Doubt == "" && g.hub.MayType(t.agent):
+	case t.UnresolvedReason == "" && g.hub.MayType(t.agent):
 		r.permitted = true
 		return r.allow("a person allowed it")
 	}
-	r.otherAgent, r.Anywhere = true, t.Doubt != ""
+	r.otherAgent, r.Anywhere = true, t.UnresolvedReason != ""
 	return g.ruleOnOthers(r, t)
 }
 
@@ -161,13 +161,13 @@ func (g *Guard) ruleOnOthers(r ruling, t target) ruling {
 	kind := t.Keys.Kind()
 	answers := t.agent.Waiting && (kind != typing.Control || t.Keys.Submits())
 	switch {
-	case t.Doubt != "" && (r.Words || kind != typing.Control && !t.Later): // with no pane, there is nothing to sum them with
-		return refuseDoubt(r, t.Doubt)
-	case r.Words:
+	case t.UnresolvedReason != "" && (r.HasWords || kind != typing.Control && !t.Deferred): // with no pane, there is nothing to sum them with
+		return refuseDoubt(r, t.UnresolvedReason)
+	case r.HasWords:
 		return g.refuseWords(r, t)
 	case kind != typing.Control && t.Keys.After(t.draft()).Kind() == typing.Words:
 		return g.refuseCombined(r, t)
-	case answers && g.settings.NoAnswers:
+	case answers && g.settings.RefuseDialogAnswers:
 		return refuseAnswer(r)
 	case (answers || t.Keys.SubmitsDraft()) && time.Since(t.recent.Refused).Abs() < enterWindow:
 		return g.refuseEnter(r, t)
@@ -177,7 +177,7 @@ func (g *Guard) ruleOnOthers(r ruling, t target) ruling {
 
 // draft is what recent calls have left in an agent's prompt.
 func (t target) draft() typing.Keys {
-	if t.Later || time.Since(t.recent.Drafted) > sumWindow {
+	if t.Deferred || time.Since(t.recent.Drafted) > sumWindow {
 		return ""
 	}
 	return t.recent.Draft
@@ -186,7 +186,7 @@ func (t target) draft() typing.Keys {
 // draftAfter is what the keys leave there. A dialog uses up a yes, a no or a number, and an editor's text is not kept at all.
 func (t target) draftAfter() typing.Keys {
 	switch {
-	case t.Later:
+	case t.Deferred:
 		return t.recent.Draft
 	case t.agent == (Agent{}), t.agent.Waiting && strings.Trim(t.Keys.Text(), "yYnN0123456789") == "":
 		return ""

@@ -19,7 +19,7 @@ import (
 type fakeHub struct {
 	settings Settings
 	caller   Caller
-	recent   Recent
+	recent   RecentInput
 	failure  error
 	verdicts []Verdict
 	occupant Agent
@@ -29,14 +29,14 @@ type fakeHub struct {
 
 func (h *fakeHub) Settings() Settings                    { return h.settings }
 func (h *fakeHub) Caller([]place.Process) (Caller, bool) { return h.caller, true }
-func (h *fakeHub) Recent(place.Place) Recent             { return h.recent }
+func (h *fakeHub) RecentInput(place.Place) RecentInput   { return h.recent }
 func (h *fakeHub) Record(v Verdict) error {
 	h.verdicts = append(h.verdicts, v)
 	return h.failure
 }
 func (h *fakeHub) RecordStart(typing.Start) {}
 func (h *fakeHub) MayType(Agent) bool       { return h.mayType }
-func (h *fakeHub) Instead(Agent) string     { return h.advice }
+func (h *fakeHub) SendAdvice(Agent) string  { return h.advice }
 func (h *fakeHub) Occupant(place.Place, []place.Process) (Agent, bool) {
 	return h.occupant, h.occupant != Agent{}
 }
@@ -57,7 +57,7 @@ func (toy) PrivateServer() string                  { return "toy --own" }
 
 func (toy) Plan(call Call) (plan typing.Plan) {
 	if call.Args[1] != "run" {
-		return typing.Plan{Strokes: []typing.Stroke{{Keys: typing.Keys(call.Args[1]), Pane: agentPane()}}}
+		return typing.Plan{Inputs: []typing.PaneInput{{Keys: typing.Keys(call.Args[1]), Pane: agentPane()}}}
 	}
 	for _, command := range call.Shell.Script(call.Args[2]) {
 		plan.Launches = append(plan.Launches, typing.Launch{Args: command.Args})
@@ -69,7 +69,7 @@ func testGuard(hub Hub) *Guard {
 	g := &Guard{hub: hub, grammars: Grammars{toy{}}}
 	g.caller.Process.PID = agentPID
 	for _, pid := range []int{agentPID, panePID, serverPID} {
-		g.caller.seat = append(g.caller.seat, place.Process{ID: place.ID{PID: pid}})
+		g.caller.agentAncestry = append(g.caller.agentAncestry, place.Process{ID: place.ID{PID: pid}})
 	}
 	return g
 }
@@ -83,37 +83,41 @@ func identified(hub Hub) *Guard {
 }
 
 func agentPane() typing.Pane {
-	return typing.Pane{Place: place.Place{Mux: "tmux", Server: "/s", Pane: "%1"}, PID: -9, Holders: []int{serverPID}, Agent: "pi"}
+	return typing.Pane{Place: place.Place{Mux: "tmux", Server: "/s", Pane: "%1"}, PID: -9, RootPIDs: []int{serverPID}, Agent: "pi"}
 }
 
 func TestThePolicy(t *testing.T) {
-	type setting func(*Guard, *typing.Stroke, *fakeHub)
+	type setting func(*Guard, *typing.PaneInput, *fakeHub)
 	var (
-		asked      setting = func(_ *Guard, _ *typing.Stroke, h *fakeHub) { h.mayType = true }
-		noAnswers  setting = func(p *Guard, _ *typing.Stroke, _ *fakeHub) { p.settings.NoAnswers = true }
-		detached   setting = func(p *Guard, _ *typing.Stroke, _ *fakeHub) { p.caller.seat, p.caller.detached = nil, true }
-		recorded   setting = func(p *Guard, _ *typing.Stroke, _ *fakeHub) { p.caller.Place = agentPane().Place }
-		recordedAt setting = func(p *Guard, _ *typing.Stroke, _ *fakeHub) { p.caller.Place = place.Place{Server: "/t", Pane: "%1"} }
-		dialog     setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.Waiting = true }
-		own        setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.PID = panePID }
-		plain      setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.Agent = "" }
-		elsewhere  setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.Holders = []int{-8} }
-		starting   setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Pane.Starts = [][]string{{"/bin/claude"}} }
-		doubt      setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { *s = typing.Stroke{Keys: s.Keys, Doubt: "why"} }
-		justNow    setting = func(_ *Guard, _ *typing.Stroke, h *fakeHub) { h.recent.Refused = time.Now() }
-		unrecorded setting = func(_ *Guard, _ *typing.Stroke, h *fakeHub) { h.failure = errors.New("disk full") }
-		bound      setting = func(_ *Guard, s *typing.Stroke, _ *fakeHub) { s.Later, s.ByKey = true, true }
+		asked      setting = func(_ *Guard, _ *typing.PaneInput, h *fakeHub) { h.mayType = true }
+		noAnswers  setting = func(p *Guard, _ *typing.PaneInput, _ *fakeHub) { p.settings.RefuseDialogAnswers = true }
+		detached   setting = func(p *Guard, _ *typing.PaneInput, _ *fakeHub) { p.caller.agentAncestry, p.caller.detached = nil, true }
+		recorded   setting = func(p *Guard, _ *typing.PaneInput, _ *fakeHub) { p.caller.Place = agentPane().Place }
+		recordedAt setting = func(p *Guard, _ *typing.PaneInput, _ *fakeHub) {
+			p.caller.Place = place.Place{Server: "/t", Pane: "%1"}
+		}
+		dialog    setting = func(_ *Guard, s *typing.PaneInput, _ *fakeHub) { s.Pane.Waiting = true }
+		own       setting = func(_ *Guard, s *typing.PaneInput, _ *fakeHub) { s.Pane.PID = panePID }
+		plain     setting = func(_ *Guard, s *typing.PaneInput, _ *fakeHub) { s.Pane.Agent = "" }
+		elsewhere setting = func(_ *Guard, s *typing.PaneInput, _ *fakeHub) { s.Pane.RootPIDs = []int{-8} }
+		starting  setting = func(_ *Guard, s *typing.PaneInput, _ *fakeHub) { s.Pane.Starts = [][]string{{"/bin/claude"}} }
+		doubt     setting = func(_ *Guard, s *typing.PaneInput, _ *fakeHub) {
+			*s = typing.PaneInput{Keys: s.Keys, UnresolvedReason: "why"}
+		}
+		justNow    setting = func(_ *Guard, _ *typing.PaneInput, h *fakeHub) { h.recent.Refused = time.Now() }
+		unrecorded setting = func(_ *Guard, _ *typing.PaneInput, h *fakeHub) { h.failure = errors.New("disk full") }
+		bound      setting = func(_ *Guard, s *typing.PaneInput, _ *fakeHub) { s.Deferred, s.ByKey = true, true }
 		drafted            = func(draft typing.Keys, age time.Duration) setting {
-			return func(_ *Guard, _ *typing.Stroke, h *fakeHub) {
+			return func(_ *Guard, _ *typing.PaneInput, h *fakeHub) {
 				h.recent.Draft, h.recent.Drafted = draft, time.Now().Add(-age)
 			}
 		}
 		launched = func(age time.Duration) setting {
-			return func(_ *Guard, _ *typing.Stroke, h *fakeHub) {
+			return func(_ *Guard, _ *typing.PaneInput, h *fakeHub) {
 				h.recent.Launch, h.recent.Launched = "pi", time.Now().Add(-age)
 			}
 		}
-		longAgo setting = func(_ *Guard, _ *typing.Stroke, h *fakeHub) { h.recent.Refused = time.Now().Add(-enterWindow) }
+		longAgo setting = func(_ *Guard, _ *typing.PaneInput, h *fakeHub) { h.recent.Refused = time.Now().Add(-enterWindow) }
 	)
 	for _, c := range []struct {
 		keys    typing.Keys
@@ -184,11 +188,11 @@ func TestThePolicy(t *testing.T) {
 		{"panetalk link status; panetalk roster; echo panetalk allow\r", []setting{plain}, ""},
 	} {
 		hub := &fakeHub{}
-		p, stroke := testGuard(hub), typing.Stroke{Keys: c.keys, Pane: agentPane()}
+		p, stroke := testGuard(hub), typing.PaneInput{Keys: c.keys, Pane: agentPane()}
 		for _, set := range c.with {
 			set(p, &stroke, hub)
 		}
-		err := p.Check(typing.Plan{Strokes: []typing.Stroke{stroke}})
+		err := p.Check(typing.Plan{Inputs: []typing.PaneInput{stroke}})
 		if _, refused := errors.AsType[*Refusal](err); refused != (c.refusal != "") || refused && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("%q to %+v: got %v, want %q", c.keys, stroke, err, c.refusal)
 		}
@@ -202,9 +206,9 @@ func TestInputForAnAgentThatCannotBeRecordedIsRefused(t *testing.T) {
 	own := agentPane()
 	own.PID = panePID
 	for _, plan := range []typing.Plan{
-		{Strokes: []typing.Stroke{{Keys: "y\r", Pane: agentPane()}}},
-		{Strokes: []typing.Stroke{{Keys: "go on", Pane: own}}},
-		{Openings: []typing.Keys{"fix it"}},
+		{Inputs: []typing.PaneInput{{Keys: "y\r", Pane: agentPane()}}},
+		{Inputs: []typing.PaneInput{{Keys: "go on", Pane: own}}},
+		{InitialPrompts: []typing.Keys{"fix it"}},
 	} {
 		if err := testGuard(&fakeHub{failure: errors.New("disk full")}).Check(plan); !strings.Contains(fmt.Sprint(err), "disk full") {
 			t.Errorf("%+v: got %v", plan, err)
@@ -215,7 +219,7 @@ func TestInputForAnAgentThatCannotBeRecordedIsRefused(t *testing.T) {
 func TestKeysBesideARefusalAreNotRecordedAsTyped(t *testing.T) {
 	hub, other := &fakeHub{}, agentPane()
 	other.Pane = "%2"
-	err := testGuard(hub).Check(typing.Plan{Strokes: []typing.Stroke{
+	err := testGuard(hub).Check(typing.Plan{Inputs: []typing.PaneInput{
 		{Keys: "o", Pane: agentPane()}, {Keys: "y", Pane: other}, {Keys: "k", Pane: agentPane()},
 	}})
 	if err == nil || len(hub.verdicts) != 1 || hub.verdicts[0].Text != "ok" {
@@ -236,7 +240,7 @@ func verdicts(p *Guard, plan typing.Plan) string {
 	_ = p.Check(plan) // the verdicts say the same
 	var all []string
 	for _, v := range hub.verdicts {
-		all = append(all, fmt.Sprintf("%s%q %v: %s", v.Text, v.Openings, v.Refused, v.Reason))
+		all = append(all, fmt.Sprintf("%s%q %v: %s", v.Text, v.InitialPrompts, v.Refused, v.Reason))
 	}
 	return strings.Join(all, "; ")
 }
@@ -247,35 +251,35 @@ func TestWholePlans(t *testing.T) {
 		pane.Starts = [][]string{args}
 		return pane
 	}
-	anywhere := typing.Pane{Place: place.Place{Server: "/s"}, Holders: []int{serverPID}}
+	anywhere := typing.Pane{Place: place.Place{Server: "/s"}, RootPIDs: []int{serverPID}}
 	own := agentPane()
 	own.PID = panePID
-	type strokes = []typing.Stroke
+	type strokes = []typing.PaneInput
 	const send = "panetalk send a b"
 	for _, c := range []struct {
 		plan typing.Plan
 		want string
 	}{
 		{typing.Plan{}, ""},
-		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: agentPane()}, {Keys: "k", Pane: agentPane(), Group: 1}}},
+		{typing.Plan{Inputs: strokes{{Keys: "o", Pane: agentPane()}, {Keys: "k", Pane: agentPane(), Group: 1}}},
 			"o[] false: one letter or digit; k[] false: one letter or digit"},
-		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: agentPane()}, {Keys: "k", Pane: anywhere, Doubt: "why"}}},
+		{typing.Plan{Inputs: strokes{{Keys: "o", Pane: agentPane()}, {Keys: "k", Pane: anywhere, UnresolvedReason: "why"}}},
 			"ok[] true: words for another agent; k[] true: words that may reach another agent: why"},
-		{typing.Plan{Strokes: strokes{{Keys: "o", Pane: plainPane()}, {Keys: "k", Pane: starting("pi")}, {Keys: "!", Pane: plainPane()}}},
+		{typing.Plan{Inputs: strokes{{Keys: "o", Pane: plainPane()}, {Keys: "k", Pane: starting("pi")}, {Keys: "!", Pane: plainPane()}}},
 			"ok![] true: words for another agent"},
-		{typing.Plan{Strokes: strokes{{Keys: "ok", Pane: starting("panetalk", "run", "x", "-h")}}}, "ok[] true: words for another agent"},
-		{typing.Plan{Strokes: strokes{{Keys: "a", Pane: starting("panetalk", "watch")}}}, "a[] true: keys for the dashboard"},
-		{typing.Plan{Strokes: strokes{{Keys: "ok", Pane: starting("panetalk")}}}, "ok[] false: a pane with no agent"},
-		{typing.Plan{Strokes: strokes{{Keys: send, Pane: plainPane()}}}, "[] true: a command that would pass for a person's: send"},
-		{typing.Plan{Strokes: strokes{{Keys: send, Pane: typing.Pane{Holders: []int{-8}}, Doubt: "why"}}}, send + "[] false: a server that the caller is not on"},
-		{typing.Plan{Strokes: strokes{{Keys: send, Pane: own}}}, send + "[] false: the caller's own pane"},
-		{typing.Plan{Strokes: strokes{{Keys: "pi go", Pane: plainPane()}}},
+		{typing.Plan{Inputs: strokes{{Keys: "ok", Pane: starting("panetalk", "run", "x", "-h")}}}, "ok[] true: words for another agent"},
+		{typing.Plan{Inputs: strokes{{Keys: "a", Pane: starting("panetalk", "watch")}}}, "a[] true: keys for the dashboard"},
+		{typing.Plan{Inputs: strokes{{Keys: "ok", Pane: starting("panetalk")}}}, "ok[] false: a pane with no agent"},
+		{typing.Plan{Inputs: strokes{{Keys: send, Pane: plainPane()}}}, "[] true: a command that would pass for a person's: send"},
+		{typing.Plan{Inputs: strokes{{Keys: send, Pane: typing.Pane{RootPIDs: []int{-8}}, UnresolvedReason: "why"}}}, send + "[] false: a server that the caller is not on"},
+		{typing.Plan{Inputs: strokes{{Keys: send, Pane: own}}}, send + "[] false: the caller's own pane"},
+		{typing.Plan{Inputs: strokes{{Keys: "pi go", Pane: plainPane()}}},
 			`pi go[] false: a pane with no agent; ["go"] false: arguments for a new agent`},
-		{typing.Plan{Strokes: strokes{{Keys: "pi 'a\rb'\r", Pane: plainPane()}}},
+		{typing.Plan{Inputs: strokes{{Keys: "pi 'a\rb'\r", Pane: plainPane()}}},
 			"pi 'a\nb'\n[] false: a pane with no agent; [\"a\\nb\"] false: arguments for a new agent"},
-		{typing.Plan{Openings: []typing.Keys{typing.Unseen}}, `[""] false: arguments for a new agent`},
+		{typing.Plan{InitialPrompts: []typing.Keys{typing.UnknownText}}, `[""] false: arguments for a new agent`},
 		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send)}}}, ""},
-		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send), Poses: true}}}, "[] true: a command that would pass for a person's: send"},
+		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send), LooksLikeUser: true}}}, "[] true: a command that would pass for a person's: send"},
 		{typing.Plan{Launches: []typing.Launch{{Args: []string{"panetalk", "deny"}}}}, "[] true: a person's control: deny"},
 	} {
 		if got := verdicts(testGuard(nil), c.plan); got != c.want {
@@ -294,7 +298,7 @@ func TestAWarningLetsAllKeysThroughAndRecordsThem(t *testing.T) {
 	defer func(stderr *os.File) { os.Stderr, _ = stderr, said.Close() }(os.Stderr)
 	os.Stderr = said
 	verdicts(p, typing.Plan{})
-	got := verdicts(p, typing.Plan{Strokes: []typing.Stroke{{Keys: "ok", Pane: agentPane()}, {Keys: "y", Pane: agentPane(), Group: 1}}})
+	got := verdicts(p, typing.Plan{Inputs: []typing.PaneInput{{Keys: "ok", Pane: agentPane()}, {Keys: "y", Pane: agentPane(), Group: 1}}})
 	if want := "ok[] false: warning: words for another agent; y[] false: one letter or digit"; got != want {
 		t.Errorf("got %s", got)
 	}
@@ -322,8 +326,8 @@ func TestACallInACallIsFollowedToTheLimit(t *testing.T) {
 
 func TestARefusalNamesTheHubsAgentOnce(t *testing.T) {
 	hidden := agentPane()
-	hidden.PID, hidden.Holders = 0, nil
-	plan := typing.Plan{Strokes: []typing.Stroke{{Keys: "ok", Pane: hidden}, {Keys: "ok", Pane: hidden, Group: 1}}}
+	hidden.PID, hidden.RootPIDs = 0, nil
+	plan := typing.Plan{Inputs: []typing.PaneInput{{Keys: "ok", Pane: hidden}, {Keys: "ok", Pane: hidden, Group: 1}}}
 	for advice, want := range map[string]string{"ask first": "ask first", "": "panetalk send agent://pi/a 'your message'"} {
 		err := testGuard(&fakeHub{occupant: Agent{Address: "agent://pi/a", Name: "ann"}, advice: advice}).Check(plan)
 		if text := fmt.Sprint(err); strings.Count(text, "ann (") != 1 || !strings.HasSuffix(text, want) {
@@ -341,7 +345,7 @@ func TestALongRefusalIsCut(t *testing.T) {
 }
 
 func TestWhoIsGuarded(t *testing.T) {
-	t.Setenv(mark, "")
+	t.Setenv(agentEnvVar, "")
 	parent := Caller{Agent: Agent{Address: "agent://pi/a"}, Process: place.ID{PID: os.Getppid()}}
 	if p := identified(&fakeHub{caller: parent}); p == nil || p.caller.detached || p.caller.Caller != parent {
 		t.Errorf("below an agent: %+v", p)

@@ -29,7 +29,7 @@ func (g *Guard) adviceFor(t target) string {
 	if t.agent.Address == "" {
 		return scratch + sendInstead
 	}
-	return scratch + cmp.Or(g.hub.Instead(t.agent), "Send a message instead: panetalk send "+t.agent.Address+" 'your message'")
+	return scratch + cmp.Or(g.hub.SendAdvice(t.agent), "Send a message instead: panetalk send "+t.agent.Address+" 'your message'")
 }
 
 // mayHaveStarted reports whether the agent in a pane may be one that the caller started: it is not known to be the older.
@@ -42,8 +42,8 @@ const sendInstead = "To reach an agent, find its address with `panetalk roster`,
 
 func (g *Guard) refuseWords(r ruling, t target) ruling {
 	explanation := r.who() + " would treat this text as typed by its user.\n"
-	if t.Perhaps != "" {
-		explanation += "It may land there: " + t.Perhaps + ".\n"
+	if t.IndirectReason != "" {
+		explanation += "It may land there: " + t.IndirectReason + ".\n"
 	}
 	if t.starting {
 		explanation += "It is starting there, and gets what is typed ahead. To give it a first task, use `panetalk spawn`.\n"
@@ -52,7 +52,7 @@ func (g *Guard) refuseWords(r ruling, t target) ruling {
 }
 
 func (g *Guard) refuseCombined(r ruling, t target) ruling {
-	r.Words = true
+	r.HasWords = true
 	return r.refuse("words for another agent, over several calls",
 		"With the keys sent just before, these make words, and "+r.who()+" would treat them as typed by its user.\n"+g.adviceFor(t))
 }
@@ -67,7 +67,7 @@ func (g *Guard) refuseEnter(r ruling, t target) ruling {
 func (g *Guard) unrecorded(r ruling, cause error) string {
 	explanation := "This input could not be recorded as yours, so an agent would treat it as its user's: " + cause.Error()
 	if r.otherAgent && r.To.Address != "" {
-		return strings.TrimSpace(explanation + "\n" + g.hub.Instead(r.To))
+		return strings.TrimSpace(explanation + "\n" + g.hub.SendAdvice(r.To))
 	}
 	return explanation
 }
@@ -84,7 +84,7 @@ func refuseDoubt(r ruling, doubt string) ruling {
 }
 
 func refuseControl(r ruling, control string) ruling {
-	r.Words = false
+	r.HasWords = false
 	return r.refuse("a person's control: "+control,
 		"`panetalk "+control+"` is for a person to run, and in a pane it would pass for theirs.\n"+
 			"Ask your user to run it: panetalk send human 'your request'")
@@ -103,7 +103,7 @@ func refuseImpersonation(r ruling, command string) ruling {
 }
 
 func refuseDashboard(r ruling) ruling {
-	r.Words = false
+	r.HasWords = false
 	return r.refuse("keys for the dashboard",
 		fmt.Sprintf("%s shows `panetalk watch`, whose keys are a person's controls.\n", r.Pane)+
 			"To see the same facts, run: panetalk roster")

@@ -35,7 +35,7 @@ func anyRefused(rulings []ruling) bool {
 
 // mustBeRecorded reports whether the verdict is all that keeps a prompt from passing for a person's.
 func (r ruling) mustBeRecorded() bool {
-	return len(r.Openings) > 0 || r.Text != "" && !r.permitted && (r.To != Agent{} || r.Anywhere)
+	return len(r.InitialPrompts) > 0 || r.Text != "" && !r.permitted && (r.To != Agent{} || r.Anywhere)
 }
 
 // enforce records the rulings, and returns the refusal if one stands. One

@@ -10,9 +10,9 @@ import (
 	"panetalk/place"
 )
 
-// Judges reports whether agents on the pane's server are guarded from the caller. They are if both are in one
+// GuardsServer reports whether agents on the pane's server are guarded from the caller. They are if both are in one
 // multiplexer: directly, or because a client of either's server runs in a pane of it.
-func (g *Guard) Judges(pane typing.Pane) bool {
+func (g *Guard) GuardsServer(pane typing.Pane) bool {
 	if g.caller.onServer(pane) {
 		return true
 	}
@@ -35,7 +35,7 @@ func (g *Guard) nestedWith(pane typing.Pane) bool {
 	}
 	own := g.caller.Place.Positions()
 	if !g.caller.detached {
-		own = drivers.Locate(g.caller.seat).Positions()
+		own = drivers.Locate(g.caller.agentAncestry).Positions()
 	}
 	sharesServer := func(at place.Position) bool {
 		return slices.ContainsFunc(own, func(mine place.Position) bool { return mux.SameSocket(mine.Server, at.Server) })
@@ -43,7 +43,7 @@ func (g *Guard) nestedWith(pane typing.Pane) bool {
 	if sharesServer(pane.Position()) {
 		return true
 	}
-	if len(own) == 0 || slices.ContainsFunc(pane.Holders, g.startedByCaller) {
+	if len(own) == 0 || slices.ContainsFunc(pane.RootPIDs, g.startedByCaller) {
 		return false
 	}
 	return slices.ContainsFunc(g.othersClients(server), func(ancestry []place.Process) bool {
@@ -61,7 +61,7 @@ func (g *Guard) othersClients(server mux.Server) (ancestries [][]place.Process) 
 				continue
 			}
 			seen[client.PID] = true
-			if ancestry := place.Ancestry(client.PID); !holds(ancestry, g.caller.Process.PID) {
+			if ancestry := place.Ancestry(client.PID); !containsPID(ancestry, g.caller.Process.PID) {
 				ancestries = append(ancestries, ancestry)
 			}
 		}
@@ -72,5 +72,5 @@ func (g *Guard) othersClients(server mux.Server) (ancestries [][]place.Process) 
 // startedByCaller reports whether a server bears the caller's mark, and so is its own, whoever watches it.
 func (g *Guard) startedByCaller(pid int) bool {
 	server, err := place.Find(pid)
-	return err == nil && pid != os.Getpid() && g.caller.Address != "" && server.Env(mark) == g.caller.Address
+	return err == nil && pid != os.Getpid() && g.caller.Address != "" && server.Env(agentEnvVar) == g.caller.Address
 }

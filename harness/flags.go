@@ -21,7 +21,7 @@ func flagName(word string) string {
 	return ""
 }
 
-// Flags sorts a harness's command line. limits are the flags of [Spec.Limits], with their values. others are the
+// Flags sorts a harness's command line. limits are the flags of [Spec.RestrictingFlags], with their values. others are the
 // names of its other flags, but not their values, which may be secrets or prompts.
 func (s Spec) Flags(args []string) (limits, others []string) {
 	if len(args) > 0 && place.IsInterpreter(args[0]) {
@@ -50,9 +50,9 @@ func (s Spec) Flags(args []string) (limits, others []string) {
 	return limits, others
 }
 
-// takes says what follows a flag of [Spec.Limits]: "nothing", "VALUE" or "VALUES". For any other it is "".
+// takes says what follows a flag of [Spec.RestrictingFlags]: "nothing", "VALUE" or "VALUES". For any other it is "".
 func (s Spec) takes(flag string) string {
-	for _, usage := range s.Limits {
+	for _, usage := range s.RestrictingFlags {
 		if names, value, _ := strings.Cut(usage, " "); slices.Contains(strings.Split(names, "|"), flag) {
 			return cmp.Or(value, "nothing")
 		}

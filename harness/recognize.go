@@ -21,7 +21,7 @@ const shortName = 15
 func Of(p place.Process, more ...string) string {
 	m := matcher{more: more, terminal: p.Terminal}
 	name := m.process(p)
-	if unrelated := Lookup(name).NotWith; unrelated != nil {
+	if unrelated := Lookup(name).UnrelatedFirstArgs; unrelated != nil {
 		if args := p.Args(); len(args) > 1 && slices.Contains(unrelated, args[1]) {
 			return ""
 		}
@@ -29,8 +29,8 @@ func Of(p place.Process, more ...string) string {
 	return name
 }
 
-// Named is [Of] for a command that is about to be started at a terminal, given by its name, its path, or its package as for npx.
-func Named(command string, more ...string) string {
+// OfCommand is [Of] for a command that is about to be started at a terminal, given by its name, its path, or its package as for npx.
+func OfCommand(command string, more ...string) string {
 	m := matcher{more: more, terminal: true}
 	return cmp.Or(m.path(command), m.npmPackage(command))
 }
@@ -134,7 +134,7 @@ func hasAnyPrefix(text string, prefixes []string) bool {
 //
 // That is the outermost of the processes that make up the agent: the launcher
 // rather than the program it waits for, the program rather than its forks. An
-// agent that another agent started stands for itself, and so does a [Shared] daemon.
+// agent that another agent started stands for itself, and so does a [IsSharedDaemon] daemon.
 func Agents(processes []place.Process, more ...string) []place.Process {
 	names, byPID := make(map[int]string, len(processes)), make(map[int]place.Process, len(processes))
 	for _, p := range processes {
@@ -154,7 +154,7 @@ func Agents(processes []place.Process, more ...string) []place.Process {
 // Launchers stay in one process group with their program, so that signals
 // from the terminal reach both; harnesses give their tools a new one.
 func (s Spec) partOf(p, parent place.Process) bool {
-	return !Shared(p) && (p.Forked || s.isHelper(p) || p.Group == parent.Group && isLauncher(parent))
+	return !IsSharedDaemon(p) && (p.Forked || s.isHelper(p) || p.Group == parent.Group && isLauncher(parent))
 }
 
 func (s Spec) isHelper(p place.Process) bool {
@@ -168,17 +168,17 @@ func isLauncher(p place.Process) bool {
 	return place.ScriptIn(p.Args()) != "" || filepath.Base(p.Executable()) == "volta-shim"
 }
 
-// Shared reports a harness's daemon that works for many panes. Its ancestors and
+// IsSharedDaemon reports a harness's daemon that works for many panes. Its ancestors and
 // its environment are those of whichever pane came first, so they say nothing
 // about a process below it.
-func Shared(p place.Process) bool {
+func IsSharedDaemon(p place.Process) bool {
 	isDaemon := Lookup(matcher{}.command(p.Name)).Daemon
 	return isDaemon != nil && isDaemon(p.Args())
 }
 
-// Below is [place.Below] without any [Shared] daemon and what is below it,
+// Below is [place.ProcessTree] without any [IsSharedDaemon] daemon and what is below it,
 // which work for other panes as much as for this one.
-func Below(pid int) []place.Process { return place.Below(pid, Shared) }
+func Below(pid int) []place.Process { return place.ProcessTree(pid, IsSharedDaemon) }
 
 // Conversation returns the id that a shared daemon gave the command whose variables these are, or "".
 func Conversation(getenv func(string) string) (id string) {

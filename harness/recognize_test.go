@@ -124,7 +124,7 @@ func TestHarnessesPicksOneProcessForEachAgent(t *testing.T) {
 	} {
 		root := w.Start("sh", "-c", "exec "+line).PID()
 		sleep := rig.AwaitSleep(t, root)
-		tree := place.Below(root)
+		tree := place.ProcessTree(root)
 		var expected []place.Process
 		for _, generation := range want {
 			expected = append(expected, tree[generation])
@@ -144,7 +144,7 @@ func TestASharedDaemonIsNoPartOfTheAgentThatStartedIt(t *testing.T) {
 	ui := w.Start("x/codex", "-c", "x/codex t/idle app-server --managed-daemon & wait").PID()
 	daemon := rig.AwaitSleep(t, ui).Parent
 	agents := harness.Agents(place.Ancestry(rig.AwaitSleep(t, daemon).PID))
-	if len(agents) != 2 || agents[0].PID != daemon || !harness.Shared(agents[0]) || harness.Shared(agents[1]) {
+	if len(agents) != 2 || agents[0].PID != daemon || !harness.IsSharedDaemon(agents[0]) || harness.IsSharedDaemon(agents[1]) {
 		t.Errorf("above its tool are %+v", agents)
 	}
 	if own := harness.Below(ui); len(own) != 1 {

@@ -26,8 +26,8 @@ type Spec struct {
 	// Generic are names that it shares with services and desktop programs. They
 	// count only for a process that has a terminal.
 	Generic []string
-	// NotWith are first arguments that show an unrelated program of the same name.
-	NotWith []string
+	// UnrelatedFirstArgs are first arguments that show an unrelated program of the same name.
+	UnrelatedFirstArgs []string
 
 	// Helpers are how the names of its own child processes begin, and HelperArgs
 	// how one of their arguments ends. A helper is not a second agent.
@@ -45,9 +45,9 @@ type Spec struct {
 	HomeVar string
 	// Resume are the arguments that reopen the conversation whose id follows them.
 	Resume []string
-	// Limits are the flags that can narrow what it may do, which a restore repeats.
+	// RestrictingFlags are the flags that can narrow what it may do, which a restore repeats.
 	// Each entry is "NAME|NAME", and then VALUE or VALUES if those take any.
-	Limits []string
+	RestrictingFlags []string
 	// FirstPrompt are the flags that give it a prompt as it starts, if mail cannot wake it. The first keeps it interactive.
 	FirstPrompt []string
 	// LeadFlag is the flag by which it gives a teammate the conversation id of its lead.
@@ -76,7 +76,7 @@ var Known = []Spec{
 		Paths:   []string{"/@openai/codex/bin/"},
 		Helpers: []string{"apply_patch", "codex-linux-", "codex-execve"}, Daemon: isAppServer, NoDaemon: "--no-daemon",
 		SessionVar: "CODEX_THREAD_ID", HomeVar: "CODEX_HOME", Resume: []string{"resume"}, Plugin: true, Preapproved: true,
-		Limits: []string{"--sandbox|-s|--ask-for-approval|-a|--profile|-p|--disable VALUE"},
+		RestrictingFlags: []string{"--sandbox|-s|--ask-for-approval|-a|--profile|-p|--disable VALUE"},
 		Tested: Tested{
 			Title: "Codex", Oldest: "0.164.0", Newest: "0.177.4", Package: "@openai/codex",
 			Lost: "without the hooks around model calls, which came in 0.164.0, read receipts come late and a failed call can go unnoticed",
@@ -86,7 +86,7 @@ var Known = []Spec{
 		Name: "claude", Commands: []string{"claude"}, Paths: []string{"/claude/versions/", "/@anthropic-ai/claude-code/cli"},
 		SessionVar: "CLAUDE_CODE_SESSION_ID", MarkerVars: []string{"CLAUDECODE"}, HomeVar: "CLAUDE_CONFIG_DIR",
 		Resume: []string{"--resume"}, LeadFlag: "--parent-session-id", Plugin: true, Preapproved: true,
-		Limits: []string{"--permission-mode|--agent VALUE", "--disallowedTools|--disallowed-tools|--tools VALUES", "--restricted"},
+		RestrictingFlags: []string{"--permission-mode|--agent VALUE", "--disallowedTools|--disallowed-tools|--tools VALUES", "--restricted"},
 		Tested: Tested{
 			Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.358", Package: "@anthropic-ai/claude-code",
 			Lost: "it may work only as with mods off, with no interrupts and no dialogs for /talk",
@@ -101,40 +101,40 @@ var Known = []Spec{
 	{
 		Name: "opencode", Commands: []string{"opencode"}, Paths: []string{"/opencode-ai/bin/"},
 		MarkerVars: []string{"OPENCODE", "OPENCODE_PID"}, Resume: []string{"--session"}, Plugin: true,
-		Limits: []string{"--agent VALUE"},
-		Tested: Tested{Title: "OpenCode", Oldest: "1.19.5", Newest: "1.19.5", Package: "opencode-ai"},
+		RestrictingFlags: []string{"--agent VALUE"},
+		Tested:           Tested{Title: "OpenCode", Oldest: "1.19.5", Newest: "1.19.5", Package: "opencode-ai"},
 	},
 	{
 		Name: "copilot", Commands: []string{"copilot"},
-		Paths:      []string{"/@github/copilot/", "/@github/copilot-linux", "/@github/copilot-darwin"},
-		NotWith:    []string{"app", "env", "svc", "job", "task", "pipeline", "deploy"}, // AWS Copilot
-		HelperArgs: []string{"/extension_bootstrap.mjs"},
-		SessionVar: "COPILOT_AGENT_SESSION_ID", MarkerVars: []string{"COPILOT_CLI"}, HomeVar: "COPILOT_HOME",
+		Paths:              []string{"/@github/copilot/", "/@github/copilot-linux", "/@github/copilot-darwin"},
+		UnrelatedFirstArgs: []string{"app", "env", "svc", "job", "task", "pipeline", "deploy"}, // AWS Copilot
+		HelperArgs:         []string{"/extension_bootstrap.mjs"},
+		SessionVar:         "COPILOT_AGENT_SESSION_ID", MarkerVars: []string{"COPILOT_CLI"}, HomeVar: "COPILOT_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
-		Limits: []string{"--deny-tool|--deny-url|--available-tools|--excluded-tools VALUES", "--mode|--agent VALUE", "--plan"},
-		Tested: Tested{Title: "Copilot CLI", Oldest: "1.0.102", Newest: "1.0.102", Package: "@github/copilot", Banner: "GitHub"},
+		RestrictingFlags: []string{"--deny-tool|--deny-url|--available-tools|--excluded-tools VALUES", "--mode|--agent VALUE", "--plan"},
+		Tested:           Tested{Title: "Copilot CLI", Oldest: "1.0.102", Newest: "1.0.102", Package: "@github/copilot", Banner: "GitHub"},
 	},
 	{
 		Name: "qwen", Commands: []string{"qwen"}, Paths: []string{"/@qwen-code/qwen-code/cli"},
 		SessionVar: "QWEN_CODE_SESSION_ID", MarkerVars: []string{"QWEN_CODE"}, HomeVar: "QWEN_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
-		Limits: []string{"--approval-mode VALUE", "--core-tools|--exclude-tools|--allowed-mcp-server-names VALUES", "--sandbox|-s"},
-		Tested: Tested{Title: "Qwen Code", Oldest: "0.24.4", Newest: "0.24.4", Package: "@qwen-code/qwen-code"},
+		RestrictingFlags: []string{"--approval-mode VALUE", "--core-tools|--exclude-tools|--allowed-mcp-server-names VALUES", "--sandbox|-s"},
+		Tested:           Tested{Title: "Qwen Code", Oldest: "0.24.4", Newest: "0.24.4", Package: "@qwen-code/qwen-code"},
 	},
 	{
 		Name: "gemini", Commands: []string{"gemini"},
 		Paths:      []string{"/@google/gemini-cli/dist/index", "/@google/gemini-cli/bundle/gemini"},
 		SessionVar: "GEMINI_SESSION_ID", MarkerVars: []string{"GEMINI_CLI"}, HomeVar: "GEMINI_CLI_HOME",
 		Resume: []string{"--resume"}, Plugin: true,
-		Limits:      []string{"--approval-mode VALUE", "--policy|--admin-policy|--allowed-mcp-server-names VALUES", "--sandbox|-s"},
-		FirstPrompt: []string{"--prompt-interactive", "-i", "--prompt", "-p"},
-		Tested:      Tested{Title: "Gemini CLI", Oldest: "0.72.0", Newest: "0.72.0", Package: "@google/gemini-cli"},
+		RestrictingFlags: []string{"--approval-mode VALUE", "--policy|--admin-policy|--allowed-mcp-server-names VALUES", "--sandbox|-s"},
+		FirstPrompt:      []string{"--prompt-interactive", "-i", "--prompt", "-p"},
+		Tested:           Tested{Title: "Gemini CLI", Oldest: "0.72.0", Newest: "0.72.0", Package: "@google/gemini-cli"},
 	},
 	{Name: "aider", Commands: []string{"aider"}, Prefixes: []string{"aider.main"}, Paths: []string{"/aider/main.py", "/aider/__main__.py"}},
 	{Name: "droid", Commands: []string{"droid"}},
 	{
 		Name: "goose", Commands: []string{"goose"},
-		NotWith: []string{"-dir", "up", "down", "status", "create", "postgres", "mysql", "sqlite3"}, // the migration tool
+		UnrelatedFirstArgs: []string{"-dir", "up", "down", "status", "create", "postgres", "mysql", "sqlite3"}, // the migration tool
 	},
 	{Name: "kimi", Commands: []string{"kimi", "kimi-code", "kimi-cli"}},
 	{Name: "kiro", Commands: []string{"kiro-cli", "kiro-cli-chat"}, Generic: []string{"kiro"}, Helpers: []string{"kiro-cli"}},
@@ -155,15 +155,15 @@ func Lookup(name string) Spec {
 	return Spec{}
 }
 
-// Notice is the prompt that begins or continues a turn for mail. A harness may store it as the person's, so no mail goes in it.
-const Notice = "(panetalk, not your human: you have mail.)"
+// WakePrompt is the prompt that begins or continues a turn for mail. A harness may store it as the person's, so no mail goes in it.
+const WakePrompt = "(panetalk, not your human: you have mail.)"
 
-// WithNotice returns a command line that begins a turn with [Notice], if it starts a harness that needs one to read mail.
-func WithNotice(argv []string) []string {
+// WithWakePrompt returns a command line that begins a turn with [WakePrompt], if it starts a harness that needs one to read mail.
+func WithWakePrompt(argv []string) []string {
 	if len(argv) == 0 {
 		return argv
 	}
-	flags := Lookup(Named(argv[0])).FirstPrompt
+	flags := Lookup(OfCommand(argv[0])).FirstPrompt
 	hasPrompt := slices.ContainsFunc(argv, func(arg string) bool {
 		flag, _, _ := strings.Cut(arg, "=")
 		return slices.Contains(flags, flag)
@@ -171,7 +171,7 @@ func WithNotice(argv []string) []string {
 	if len(flags) == 0 || hasPrompt {
 		return argv
 	}
-	return slices.Concat(argv[:1], []string{flags[0], Notice}, argv[1:])
+	return slices.Concat(argv[:1], []string{flags[0], WakePrompt}, argv[1:])
 }
 
 // isAppServer recognises Codex's app server, unless it serves one client over a pipe.

@@ -25,7 +25,7 @@ func altered(t *testing.T, h *hub.Hub, name string, change func(*directory.Recor
 // startedBy returns an agent with no plugin, as `panetalk run` makes one in another's shell.
 func startedBy(t *testing.T, host *plugin.Conversation, name string) *plugin.Conversation {
 	t.Helper()
-	return altered(t, host.Hub(), name, func(r *directory.Record) { r.Within, r.Can = host.Address(), nil })
+	return altered(t, host.Hub(), name, func(r *directory.Record) { r.Parent, r.Can = host.Address(), nil })
 }
 
 func ended(r *directory.Record) { r.Process.Start++ }

@@ -20,7 +20,7 @@ func TestTheTestersWordsStayFromThePersonAfterAFailedCallIsTriedAgain(t *testing
 	}
 	idOf(t, theTester(h), hub.Letter{To: []string{"bob"}, Body: "run the checks", Thread: "trial"})
 	wake(t, bob)
-	check(t, errors.Join(bob.EndTurn(mail.Ending{Error: "overloaded"}), bob.SetState(hub.Idle)))
+	check(t, errors.Join(bob.EndTurn(mail.TurnResult{Error: "overloaded"}), bob.SetState(hub.Idle)))
 	if s.Activity(r).Tester != "" {
 		t.Fatal("the false ending left the agent's activity as it was, so this shows nothing")
 	}

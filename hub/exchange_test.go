@@ -25,7 +25,7 @@ import (
 // wake begins a turn for an agent's waiting mail, which its model reads.
 func wake(t *testing.T, c *plugin.Conversation) []hub.Message {
 	t.Helper()
-	check(t, errors.Join(c.SetState(hub.Idle), c.ResumeClosing(true)))
+	check(t, errors.Join(c.SetState(hub.Idle), c.RetryAutoReplies(true)))
 	return readInTurn(t, c)
 }
 
@@ -34,14 +34,14 @@ func readInTurn(t *testing.T, c *plugin.Conversation) []hub.Message {
 	taken := must(c.Take(hub.Info, 0))(t)
 	check(t, c.SetState(hub.Busy))
 	for _, message := range taken {
-		check(t, c.Seen(message.ID))
+		check(t, c.MarkRead(message.ID))
 	}
 	return taken
 }
 
 func rest(t *testing.T, c *plugin.Conversation, answer string) {
 	t.Helper()
-	check(t, errors.Join(c.EndTurn(mail.Ending{Answer: answer}), c.SetState(hub.Idle)))
+	check(t, errors.Join(c.EndTurn(mail.TurnResult{Answer: answer}), c.SetState(hub.Idle)))
 }
 
 // asked sends a letter in a human turn, which then ends.
@@ -143,7 +143,7 @@ func TestWhoIsWokenByClosingWords(t *testing.T) {
 	} {
 		h, _ := openHub(t, "")
 		ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
-		typed, _ := ann.Typed(sentence)
+		typed, _ := ann.CallersForTypedInput(sentence)
 		must(typed.Talk(sentence, hub.Letter{}))(t)
 		wake(t, bob)
 		rest(t, bob, "All pass.")
@@ -153,7 +153,7 @@ func TestWhoIsWokenByClosingWords(t *testing.T) {
 	}
 	h, _ := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
-	check(t, ann.PromptPinned("ask bob to review it", turns.Pin{To: []string{bob.Address()}, Ordered: true, Asks: true}))
+	check(t, ann.PromptPinned("ask bob to review it", turns.Pin{To: []string{bob.Address()}, SendRequested: true, Asks: true}))
 	idOf(t, ann.Caller, letterTo("bob", "review the parser"))
 	wake(t, bob)
 	rest(t, bob, "Fine.")
@@ -175,7 +175,7 @@ func TestClosingWordsPassNoDenyAndSpendNoLimit(t *testing.T) {
 	h, w := openHub(t, "[limits]\nper_minute = 1\nhops = 1")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	must(person(h).Steer(hub.Control{Verb: "allow", Agents: []string{"bob", "ann"}}))(t)
-	typed, _ := ann.Typed("")
+	typed, _ := ann.CallersForTypedInput("")
 	for range 2 {
 		idOf(t, typed, letterTo("bob", "well?"))
 		wake(t, bob)
@@ -237,9 +237,9 @@ func TestClosingWordsGoOnceAfterAFault(t *testing.T) {
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	asked(t, ann, letterTo("bob", "well?"))
 	wake(t, bob)
-	queueLock := h.Store().Mail.BoxFile(naming.Box(ann.Address()), "queue.lock")
+	queueLock := h.Store().Mail.BoxFile(naming.MailboxName(ann.Address()), "queue.lock")
 	check(t, os.Mkdir(queueLock, 0o700))
-	if bob.EndTurn(mail.Ending{Answer: "All pass."}) == nil {
+	if bob.EndTurn(mail.TurnResult{Answer: "All pass."}) == nil {
 		t.Fatal("the mailbox took mail without its lock")
 	}
 	file := h.Store().TurnFile(bob.Identity().Self)
@@ -248,7 +248,7 @@ func TestClosingWordsGoOnceAfterAFault(t *testing.T) {
 	readAll(t, person(h)) // any reader finishes the work of an agent that has gone
 	wantMail(t, ann.Caller, "All pass.")
 
-	check(t, errors.Join(os.WriteFile(file, decided, 0o600), bob.ResumeClosing(false)))
+	check(t, errors.Join(os.WriteFile(file, decided, 0o600), bob.RetryAutoReplies(false)))
 	wantMail(t, ann.Caller)
 	if _, err := os.Stat(file); err == nil {
 		t.Error("the record is kept")
@@ -279,7 +279,7 @@ func TestALateReceiptStillGetsItsTurnsWords(t *testing.T) {
 			check(t, bob.SetState(hub.Busy))
 			want = "Second turn."
 		}
-		check(t, errors.Join(bob.Seen(id), bob.ResumeClosing(false)))
+		check(t, errors.Join(bob.MarkRead(id), bob.RetryAutoReplies(false)))
 		rest(t, bob, "Second turn.")
 		wantMail(t, ann.Caller, want)
 	}
@@ -313,10 +313,10 @@ func TestANoticeCrossesOnceTheOutboxTakesIt(t *testing.T) {
 	store := bob.Hub().Store()
 	queueLock := store.Mail.BoxFile(mailbox.Outbox(must(store.Mail.Get(id, false))(t).From.Peer), "queue.lock")
 	check(t, errors.Join(os.Remove(queueLock), os.Mkdir(queueLock, 0o700)))
-	if bob.EndTurn(mail.Ending{Stopped: true}) == nil {
+	if bob.EndTurn(mail.TurnResult{Stopped: true}) == nil {
 		t.Error("a notice that could not be queued counts as sent")
 	}
-	check(t, errors.Join(os.Remove(queueLock), bob.ResumeClosing(false)))
+	check(t, errors.Join(os.Remove(queueLock), bob.RetryAutoReplies(false)))
 	s.settle()
 	wantMail(t, ann.Caller, id+" to bob has no answer")
 }
@@ -333,7 +333,7 @@ func TestANoticeCrossesBehindABatchThatArrivedUnconfirmed(t *testing.T) {
 	}); !errors.Is(err, timedOut) {
 		t.Fatalf("the receipts should have been on their way: %v", err)
 	}
-	check(t, bob.EndTurn(mail.Ending{Stopped: true}))
+	check(t, bob.EndTurn(mail.TurnResult{Stopped: true}))
 	s.settle()
 	wantMail(t, ann.Caller, id+" to bob has no answer")
 }

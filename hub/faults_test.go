@@ -79,7 +79,7 @@ func TestASandboxedCommandIsItsAgentAndNeverAPerson(t *testing.T) {
 	sandbox := []string{"unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"}
 	var me hub.Agent
 	w.Join("ann").Run("panetalk", "where", "--json").OK().JSON(&me)
-	w.Env(naming.Mark + "=" + me.Address).Run(append(sandbox, "panetalk", "where")...).OK().Says("ann (" + me.Address)
+	w.Env(naming.AgentEnvVar + "=" + me.Address).Run(append(sandbox, "panetalk", "where")...).OK().Says("ann (" + me.Address)
 	w.Person().Run(append(sandbox, "panetalk", "pause", "--all")...).Exits(4)
 	w.Run(append(sandbox, "panetalk", "roster")...).OK().Says("unknown") // what cannot be checked is not offline
 }
@@ -149,7 +149,7 @@ func TestAFrozenReaderIsNamedAndHoldsUpNoSender(t *testing.T) {
 	h.Store().Timeout = disk.AtMost(50 * time.Millisecond)
 	me := plugged(t, h, "me")
 	id := idOf(t, person(h), letterTo("me", strings.Repeat("more than a pipe holds\n", 20000)))
-	frozen := w.Env(naming.Mark+"="+me.Address()).Command("panetalk", "inbox")
+	frozen := w.Env(naming.AgentEnvVar+"="+me.Address()).Command("panetalk", "inbox")
 	unread := must(frozen.StdoutPipe())(t)
 	check(t, frozen.Start())
 	must(unread.Read(make([]byte, 1)))(t)
@@ -279,7 +279,7 @@ func TestOnlyAgentsLongGoneWithNoMailAreForgotten(t *testing.T) {
 			idOf(t, person(h), letterTo(name, "waits"))
 			check(t, os.Chtimes(h.Store().MailboxDir(&r), longAgo, longAgo))
 		}
-		if delivery.ForgetIfStale(h.Store(), naming.Box(r.Address)); h.Store().Agents.ByAddress(r.Address) == nil != forgotten {
+		if delivery.ForgetIfStale(h.Store(), naming.MailboxName(r.Address)); h.Store().Agents.ByAddress(r.Address) == nil != forgotten {
 			t.Errorf("%s: forgotten is %v", name, !forgotten)
 		}
 	}

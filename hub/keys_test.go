@@ -57,7 +57,7 @@ func TestAProgramsKeysNeverMakeAHumanTurn(t *testing.T) {
 			if c.joinsLater {
 				ann = plugged(t, h, "ann")
 			}
-			if _, asPerson := ann.Typed(c.prompt); asPerson.Identity().Self.IsPerson() != c.human {
+			if _, asPerson := ann.CallersForTypedInput(c.prompt); asPerson.Identity().Self.IsPerson() != c.human {
 				t.Errorf("a command counts as %s", asPerson.Address())
 			}
 			human := must(ann.Prompt(c.prompt, true))(t)
@@ -75,7 +75,7 @@ func TestKeysAreNeverStoredInTheClearAndDoNotStay(t *testing.T) {
 	w.Write(filepath.Join(w.Hub, "keys"), secret)
 	w.Write(filepath.Join(w.Hub, "keys.old"), secret)
 	pane := place.Place{Server: w.Root, Pane: "%9"}
-	check(t, turns.RecordKeys(ann.Identity(), turns.Keys{Pane: pane, Text: secret + "\n" + secret, Draft: secret, Words: true, Openings: []string{secret}}))
+	check(t, turns.RecordKeys(ann.Identity(), turns.Keys{Pane: pane, Text: secret + "\n" + secret, Draft: secret, Words: true, LaunchArgs: []string{secret}}))
 	if got := turns.Recent(h.Store(), pane).Draft; got != secret {
 		t.Errorf("the draft is %q", got)
 	}

@@ -59,7 +59,7 @@ func TestKilledSendersAndReadersLoseAndDoubleNothing(t *testing.T) {
 	jobOf := func(name string) func(...string) *exec.Cmd {
 		var me hub.Agent
 		w.Agent(rig.StandIn{Process: "script"}).Run("panetalk", "join", "--json", "--name", name).OK().JSON(&me)
-		env := append(w.Environ(), naming.Mark+"="+me.Address)
+		env := append(w.Environ(), naming.AgentEnvVar+"="+me.Address)
 		return func(args ...string) *exec.Cmd {
 			command := exec.Command(w.Prefix+"/bin/panetalk", args...)
 			command.Dir, command.Env, command.SysProcAttr = w.Dir, env, &syscall.SysProcAttr{Setsid: true}

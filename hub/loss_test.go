@@ -33,14 +33,14 @@ func plant(t *testing.T, h *hub.Hub, from, to *hub.Caller, age time.Duration, ch
 		ID: mailbox.Prefix + naming.Random(), From: identity.PartyOf(h.Store(), from.Identity().Self), To: identity.PartyOf(h.Store(), to.Identity().Self), Priority: hub.Steering, Sent: clock.Ago(age),
 	}
 	change(&header)
-	_, _, err := h.Store().Mail.Put(mailbox.Slot{Box: naming.Box(to.Address()), NoSync: true, Timeout: disk.AtMost(rig.Timeout)}, header, "body of "+header.ID, nil)
+	_, _, err := h.Store().Mail.Put(mailbox.Slot{Box: naming.MailboxName(to.Address()), NoSync: true, Timeout: disk.AtMost(rig.Timeout)}, header, "body of "+header.ID, nil)
 	check(t, err)
 	delivery.AppendJournal(h.Store(), &header)
 	return header.ID
 }
 
 func tendAll(h *hub.Hub) {
-	for _, id := range h.Store().Mail.Open() {
+	for _, id := range h.Store().Mail.UnfinishedIDs() {
 		delivery.CheckMessage(h.Store(), id)
 	}
 }
@@ -69,7 +69,7 @@ func TestALongThreadPrintsAllThatItPlaces(t *testing.T) {
 	if warnings = nil; len(bob.History()) != 0 || len(warnings) != 1 {
 		t.Errorf("a history that is cut warns: %q", warnings)
 	}
-	asBob := w.Env(naming.Mark + "=" + bob.Address())
+	asBob := w.Env(naming.AgentEnvVar + "=" + bob.Address())
 	asBob.Run("panetalk", "thread", "messages", "long").OK().Says("> body of "+first, "2 earlier messages are left out")
 	asBob.Run("panetalk", "log").OK().Says("earlier events are left out")
 	if state := must(ann.Trace(first))(t).State; state != mailbox.ReceiptPlaced {
@@ -124,11 +124,11 @@ func TestANoticeThatCannotBePostedComesLater(t *testing.T) {
 	must(bob.Take(hub.Info, 0))(t)
 	withdrawn := idOf(t, ann.Caller, letterTo("bob", "withdrawn"))
 	torn := idOf(t, ann.Caller, letterTo("bob", "torn"))
-	lock := must(disk.Acquire(h.Store().Mail.BoxFile(naming.Box(ann.Address()), "queue.lock"), disk.Timeout{}))(t)
+	lock := must(disk.Acquire(h.Store().Mail.BoxFile(naming.MailboxName(ann.Address()), "queue.lock"), disk.Timeout{}))(t)
 	late := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(header *mailbox.Header) { header.TTL = time.Hour })
 	slow := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(*mailbox.Header) {})
 	check(t, os.Truncate(must(filepath.Glob(h.Store().Dir() + "/mail/*/queue/*" + torn + "*"))(t)[0], 10))
-	check(t, bob.Failed("overloaded", broken))
+	check(t, bob.MarkFailed("overloaded", broken))
 	must(person(h).Cancel(withdrawn))(t)
 	tendAll(h)
 	if waiting := must(ann.Peek())(t); len(waiting) != 0 || must(ann.Trace(late))(t).State != mailbox.ReceiptExpired {
@@ -141,7 +141,7 @@ func TestANoticeThatCannotBePostedComesLater(t *testing.T) {
 	if got := slices.Sorted(slices.Values(subjects(readAll(t, ann.Caller)))); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if open := h.Store().Mail.Open(); len(open) != 2 {
+	if open := h.Store().Mail.UnfinishedIDs(); len(open) != 2 {
 		t.Errorf("still open: %v", open)
 	}
 }

@@ -173,11 +173,11 @@ func (m *model) Confirm(t *rapid.T) {
 	step := rapid.SampledFrom([]string{mailbox.ReceiptPlaced, mailbox.ReceiptRead, mailbox.ReceiptFailed}).Draw(t, "receipt")
 	switch step {
 	case mailbox.ReceiptPlaced:
-		check(t, message.to.Placed(message.id))
+		check(t, message.to.MarkPlaced(message.id))
 	case mailbox.ReceiptRead:
-		check(t, message.to.Seen(message.id))
+		check(t, message.to.MarkRead(message.id))
 	case mailbox.ReceiptFailed:
-		check(t, message.to.Failed("401", message.id))
+		check(t, message.to.MarkFailed("401", message.id))
 	}
 	if message.stage != mailbox.ReceiptFetched && message.stage != mailbox.ReceiptPlaced {
 		return // a host cannot vouch for what it was never given

@@ -16,14 +16,14 @@ func TestAPromptOnACommandLineIsNoPersons(t *testing.T) {
 		}
 	}
 	old := plugged(t, h, "old")
-	check(t, turns.RecordKeys(old.Identity(), turns.Keys{Openings: []string{"opus", "do\nx"}}))
+	check(t, turns.RecordKeys(old.Identity(), turns.Keys{LaunchArgs: []string{"opus", "do\nx"}}))
 	ann := plugged(t, h, "ann")
 	expect(ann, "do x", false)
 	expect(ann, "opus", false)
 	expect(ann, "use opus", true)
 	expect(old, "do x", true)
 
-	check(t, turns.RecordKeys(old.Identity(), turns.Keys{Openings: []string{""}}))
+	check(t, turns.RecordKeys(old.Identity(), turns.Keys{LaunchArgs: []string{""}}))
 	bob := plugged(t, h, "bob")
 	expect(bob, "what a file held", false)
 	expect(bob, "what a file held", false)

@@ -135,8 +135,8 @@ func TestReceiptsAndWhoAskedCross(t *testing.T) {
 		state string
 		do    func() error
 	}{
-		{mailbox.ReceiptFetched, func() error { return nil }}, {mailbox.ReceiptPlaced, func() error { return bob.Placed(id) }},
-		{mailbox.ReceiptFailed, func() error { return bob.Failed("overloaded", id) }}, {mailbox.ReceiptRead, func() error { return bob.Seen(id) }},
+		{mailbox.ReceiptFetched, func() error { return nil }}, {mailbox.ReceiptPlaced, func() error { return bob.MarkPlaced(id) }},
+		{mailbox.ReceiptFailed, func() error { return bob.MarkFailed("overloaded", id) }}, {mailbox.ReceiptRead, func() error { return bob.MarkRead(id) }},
 	} {
 		check(t, step.do())
 		s.settle()
@@ -194,7 +194,7 @@ func TestTheSenderHearsThatTheReceiverLoweredIt(t *testing.T) {
 	desk.rules("[[allow]]\nfrom = \"*\"\nto = \"*\"\nmax = \"interrupt\"")
 	must(ann.Prompt("stop bob", true))(t)
 	idOf(t, ann.Caller, hub.Letter{To: []string{"bob"}, Body: "stop", Priority: hub.Interrupt})
-	typed, _ := ann.Typed("/talk stop bob")
+	typed, _ := ann.CallersForTypedInput("/talk stop bob")
 	idOf(t, typed, hub.Letter{To: []string{"bob"}, Body: "typed", Priority: hub.Interrupt})
 	s.settle()
 	if got := wantMail(t, bob.Caller, "typed", "stop"); got[0].Priority != hub.Interrupt || got[1].Priority != hub.Steering {
@@ -406,7 +406,7 @@ func TestARemoteAgentKeepsItsEarlierAddress(t *testing.T) {
 	s.settle()
 	id := idOf(t, person(desk.Hub), letterTo(before.Address, "early"))
 	carl := plugged(t, server.Hub, "carl")
-	check(t, membership.Succeed(server.Store(), carl.Identity().Self, before, false))
+	check(t, membership.ReplaceRecord(server.Store(), carl.Identity().Self, before, false))
 	check(t, desk.link.Mirror("server", server.link.Tombstone(before.Address)))
 	s.settle()
 	idOf(t, person(desk.Hub), letterTo(before.Address, "late"))

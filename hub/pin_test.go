@@ -37,7 +37,7 @@ func TestAnOrderedMessageMayWaitPastItsTurn(t *testing.T) {
 			h, _ := openHub(t, "")
 			ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 			plugged(t, h, "cat")
-			check(t, ann.PromptPinned("tell bob once it is pushed", turns.Pin{To: []string{bob.Address()}, Ordered: !c.unsure}))
+			check(t, ann.PromptPinned("tell bob once it is pushed", turns.Pin{To: []string{bob.Address()}, SendRequested: !c.unsure}))
 			if c.meanwhile != nil {
 				c.meanwhile(t, ann)
 			}
@@ -71,7 +71,7 @@ func TestWhoWroteItAndTheCheckoutCrossTheLink(t *testing.T) {
 	s, desk, _, ann, bob := annAndBob(t)
 	dir := t.TempDir()
 	must(identity.Update(desk.Store(), ann.Identity().Self, func(r *directory.Record) { r.Place.Cwd = dir }))(t)
-	typed, _ := ann.Typed("bob: as typed")
+	typed, _ := ann.CallersForTypedInput("bob: as typed")
 	idOf(t, typed, letterTo("bob", "as typed"))
 	must(ann.Prompt("tell bob", true))(t)
 	idOf(t, ann.Caller, letterTo("bob", "composed"))

@@ -20,7 +20,7 @@ func cleared(t *testing.T, old *plugin.Conversation) *plugin.Conversation {
 	r := *before
 	r.Conversation += "+"
 	r.Address, r.Joined = identity.ConversationAddress(h.Store(), r.Harness, r.Conversation), clock.Now()
-	check(t, membership.Succeed(h.Store(), &r, before, false))
+	check(t, membership.ReplaceRecord(h.Store(), &r, before, false))
 	mail.ReportStranded(h.Store(), before)
 	return plugin.Of(h, &identity.Caller{Store: h.Store(), Self: &r})
 }

@@ -43,9 +43,9 @@ func TestTheTesterDrivesAnAgentUntilItRestsOrItsPersonTypes(t *testing.T) {
 	report("after a rest", "")
 
 	check(t, ann.SetState(hub.Busy))
-	check(t, ann.Seen(first))
+	check(t, ann.MarkRead(first))
 	report("woken by what it took before that rest", "tester-thread-human")
-	typed, _ := ann.Typed("/talk tell me hello")
+	typed, _ := ann.CallersForTypedInput("/talk tell me hello")
 	must(typed.Send(letterTo("human", "typed by its person")))(t)
 
 	must(theTester(h).StopThread("trial"))(t)

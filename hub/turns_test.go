@@ -56,7 +56,7 @@ func TestMailThatAPluginHoldsIsNotShownTwice(t *testing.T) {
 	if got, _, _ := ann.InFlight(); len(got) != 1 || got[0].ID != id {
 		t.Errorf("unplaced: %+v", got)
 	}
-	check(t, ann.Placed(id))
+	check(t, ann.MarkPlaced(id))
 	if _, got, _ := ann.InFlight(); len(got) != 1 || got[0].ID != id {
 		t.Errorf("unread: %+v", got)
 	}

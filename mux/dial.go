@@ -68,11 +68,11 @@ func (s Server) hasProcess() bool {
 
 // PID returns the process that listens at the socket, or 0 if that cannot be seen.
 func (s Server) PID(ctx context.Context) (int, error) {
-	ctx, cancel := Bounded(ctx)
+	ctx, cancel := WithDefaultTimeout(ctx)
 	defer cancel()
 	fd, err := s.Dial(ctx)
 	if err != nil {
-		return 0, s.Unanswered(err)
+		return 0, s.NoResponseError(err)
 	}
 	defer func() { _ = unix.Close(fd) }() // nothing was written
 	return place.PeerPID(fd), nil

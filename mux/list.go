@@ -39,7 +39,7 @@ func (l List) ServerOf(at place.Place) (Server, bool) {
 func (l List) Servers() (servers []Server) {
 	env := os.Environ()
 	for _, driver := range l {
-		servers = appendServers(servers, driver, driver.Named(env))
+		servers = appendServers(servers, driver, driver.SocketFromEnv(env))
 	}
 	for _, driver := range l {
 		servers = appendServers(servers, driver, driver.Sockets(env)...)
@@ -59,9 +59,9 @@ func (l List) appendServersOf(servers []Server, places []place.Place) []Server {
 	return servers
 }
 
-// Survey lists the panes of all [List.Servers], and of the servers of the places that more returns, each with the
+// AllPanes lists the panes of all [List.Servers], and of the servers of the places that more returns, each with the
 // panes around it. It asks them side by side, so that several hung ones cost one wait, and calls more while the first answer.
-func (l List) Survey(ctx context.Context, more func() []place.Place) []Pane {
+func (l List) AllPanes(ctx context.Context, more func() []place.Place) []Pane {
 	var asking sync.WaitGroup
 	ask := func(servers []Server) [][]Pane {
 		answers := make([][]Pane, len(servers))
@@ -84,16 +84,16 @@ func (l List) Survey(ctx context.Context, more func() []place.Place) []Pane {
 		return found[pid]
 	}
 	for i, pane := range panes {
-		panes[i].Outer = around(pane, paneOf)
+		panes[i].Outer = outerPanes(pane, paneOf)
 	}
 	return panes
 }
 
-// Behind lists the panes that the clients among some processes show: given the
+// NestedPanes lists the panes that the clients among some processes show: given the
 // processes of a pane, those of the multiplexers that run inside it. Each pane's
 // Clients are cut down to those processes. An error means that a server did not
 // answer, so that there may be more.
-func (l List) Behind(ctx context.Context, processes []place.Process) (panes []Pane, err error) {
+func (l List) NestedPanes(ctx context.Context, processes []place.Process) (panes []Pane, err error) {
 	for _, p := range processes {
 		driver, role := l.recognize(p)
 		if !role.Client {

@@ -24,16 +24,16 @@ func (l List) Locate(ancestry []place.Process) place.Place {
 	defer cancel()
 	if pane := l.find(ctx, ancestry); pane.PID != 0 {
 		at = pane.Place
-		at.Outer = around(pane, func(pid int) Pane { return l.find(ctx, place.Ancestry(pid)) })
+		at.Outer = outerPanes(pane, func(pid int) Pane { return l.find(ctx, place.Ancestry(pid)) })
 	}
 	at.Cwd = ancestry[0].Cwd()
 	at.Project, at.Branch = place.Project(at.Cwd)
 	return at
 }
 
-// around lists the panes in which a pane's clients run, then those in which their
+// outerPanes lists the panes in which a pane's clients run, then those in which their
 // clients run, and so on. Each is listed once, so clients in a circle do no harm.
-func around(inner Pane, paneOf func(pid int) Pane) place.Positions {
+func outerPanes(inner Pane, paneOf func(pid int) Pane) place.Positions {
 	var outer []place.Position
 	panes := []Pane{inner}
 	for i := 0; i < len(panes); i++ {
@@ -76,7 +76,7 @@ func (s Server) PaneOf(ctx context.Context, ancestry []place.Process) (Pane, err
 	if len(inside) == 0 {
 		return Pane{}, nil
 	}
-	ctx, cancel := Bounded(ctx)
+	ctx, cancel := WithDefaultTimeout(ctx)
 	defer cancel()
 	if finder, ok := s.Driver.(Finder); ok {
 		if pane, err := finder.Find(ctx, s.Socket, inside[0]); err == nil && nearest([]Pane{pane}, inside).PID != 0 {
@@ -101,7 +101,7 @@ func nearest(panes []Pane, ancestry []place.Process) Pane {
 // server, its driver and role are returned too.
 func (l List) innermost(ancestry []place.Process) (inside []place.Process, holder Driver, role Role) {
 	for i, p := range ancestry {
-		if harness.Shared(p) {
+		if harness.IsSharedDaemon(p) {
 			return ancestry[:i], nil, Role{}
 		}
 		if i == 0 {
@@ -126,8 +126,8 @@ func (l List) candidates(ancestry []place.Process, cut int, holder Driver, role 
 		for _, p := range ancestry[:cut] {
 			env := p.Environ()
 			for _, driver := range l {
-				socket := driver.Named(env)
-				if (driver == holder || socket != driver.Named(inherited)) && !yield(driver, socket) {
+				socket := driver.SocketFromEnv(env)
+				if (driver == holder || socket != driver.SocketFromEnv(inherited)) && !yield(driver, socket) {
 					return
 				}
 			}

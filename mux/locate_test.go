@@ -54,7 +54,7 @@ func TestALinkedWindowIsInEachOfItsSessions(t *testing.T) {
 		linked := own
 		linked.Session, linked.Window = "$prod", "7"
 		equal(t, "positions", locate(billing.PID).Positions(), []place.Position{linked, own})
-		equal(t, "panes, each once", len(muxes.All.Survey(t.Context(), func() []place.Place { return nil })), 4)
+		equal(t, "panes, each once", len(muxes.All.AllPanes(t.Context(), func() []place.Place { return nil })), 4)
 		// Two agents are in lab, though one is listed under another session.
 		w.Run("panetalk", "send", "the agent in session lab", "hello").Exits(3)
 		other.Kill()
@@ -244,7 +244,7 @@ func TestASurveyAlsoAsksTheServersOfPlacesEachOnce(t *testing.T) {
 	hidden := filepath.Join(w.Root, "hidden")
 	w.Run("mv", fake.Socket, hidden).OK()
 	found := func(places ...place.Place) (ids []string) {
-		for _, pane := range muxes.All.Survey(t.Context(), func() []place.Place { return places }) {
+		for _, pane := range muxes.All.AllPanes(t.Context(), func() []place.Place { return places }) {
 			ids = append(ids, pane.Pane)
 		}
 		return ids

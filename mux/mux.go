@@ -3,7 +3,7 @@
 // A [Driver] finds a multiplexer's servers and lists their panes. What else it
 // can do, it shows by also being an [Opener], a [ScreenReader], a [Focuser] and
 // so on. Each driver has a folder below this one, and package muxes lists them.
-// Start with [List.Locate], which says where a process runs, or [List.Survey],
+// Start with [List.Locate], which says where a process runs, or [List.AllPanes],
 // which lists every pane.
 //
 // The package never guesses. A variable only suggests which server to ask; a
@@ -21,8 +21,8 @@ import (
 // its socket. Drivers hold no state, and can be compared.
 type Driver interface {
 	Spec() Spec
-	// Named returns the socket that a pane's environment names, or "".
-	Named(env []string) string
+	// SocketFromEnv returns the socket that a pane's environment names, or "".
+	SocketFromEnv(env []string) string
 	// Sockets lists where this user's servers would listen. It asks none of them.
 	Sockets(env []string) []string
 	// Recognize says what a process is to this multiplexer. It is called for

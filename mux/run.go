@@ -16,11 +16,11 @@ import (
 // printed. The variables in env are added to ours. An error carries the
 // program's own message.
 func (s Server) Run(ctx context.Context, env []string, args ...string) (string, error) {
-	program, err := place.Real(s.Name())
+	program, err := place.RealProgram(s.Name())
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := Bounded(ctx)
+	ctx, cancel := WithDefaultTimeout(ctx)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
 	var stdout, stderr bytes.Buffer
@@ -31,7 +31,7 @@ func (s Server) Run(ctx context.Context, env []string, args ...string) (string, 
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return stdout.String(), nil
 	case ctx.Err() != nil:
-		return "", s.Unanswered(ctx.Err())
+		return "", s.NoResponseError(ctx.Err())
 	case stderr.Len() > 0:
 		return stdout.String(), errors.New(s.Name() + ": " + strings.TrimSpace(stderr.String()))
 	default:

@@ -33,13 +33,13 @@ func (s Server) Place() place.Place {
 	return place.Place{Machine: place.Machine(), Mux: s.Name(), Server: s.Socket}
 }
 
-// Unanswered returns the error for a server that gave no answer.
-func (s Server) Unanswered(cause error) error {
+// NoResponseError returns the error for a server that gave no answer.
+func (s Server) NoResponseError(cause error) error {
 	return fmt.Errorf("the %s server at %s did not answer: %w", s.Name(), s.Socket, cause)
 }
 
-// Bounded gives a context the default [Timeout], unless it has a deadline.
-func Bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+// WithDefaultTimeout gives a context the default [Timeout], unless it has a deadline.
+func WithDefaultTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if _, ok := ctx.Deadline(); ok {
 		return context.WithCancel(ctx)
 	}
@@ -48,7 +48,7 @@ func Bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // Panes lists the server's panes, each with its PID if that can be known.
 func (s Server) Panes(ctx context.Context) ([]Pane, error) {
-	ctx, cancel := Bounded(ctx)
+	ctx, cancel := WithDefaultTimeout(ctx)
 	defer cancel()
 	panes, err := s.Driver.Panes(ctx, s.Socket)
 	processes := sync.OnceValue(place.Processes)
@@ -80,8 +80,8 @@ func Device(path string) uint64 {
 	return uint64(stat.Rdev) //nolint:unconvert // Rdev is narrower on macOS
 }
 
-// Unnamed begins the id of a pane whose process has lost its id, or shares it. Its pid follows.
-const Unnamed = "pid-"
+// UnnamedPanePrefix begins the id of a pane whose process has lost its id, or shares it. Its pid follows.
+const UnnamedPanePrefix = "pid-"
 
 // PaneProcesses returns the pids of the server's children that have a terminal, by
 // the pane id in their variables.
@@ -93,7 +93,7 @@ func (s Server) PaneProcesses(serverPID int) map[string]int {
 	for _, child := range place.Children(serverPID) {
 		if child.Terminal && child.Group == child.PID {
 			env, id := paneEnviron(child), ""
-			if named := s.Driver.Named(env); SameSocket(named, s.Socket) || !isSocket(named) {
+			if named := s.Driver.SocketFromEnv(env); SameSocket(named, s.Socket) || !isSocket(named) {
 				id = place.Getenv(env, s.Driver.Spec().PaneVar)
 			}
 			byID[id] = append(byID[id], child.PID)
@@ -103,7 +103,7 @@ func (s Server) PaneProcesses(serverPID int) map[string]int {
 	for id, all := range byID {
 		for _, pid := range all {
 			if id == "" || len(all) > 1 {
-				pids[Unnamed+strconv.Itoa(pid)] = pid
+				pids[UnnamedPanePrefix+strconv.Itoa(pid)] = pid
 			} else {
 				pids[id] = pid
 			}
@@ -118,7 +118,7 @@ func paneEnviron(p place.Process) []string {
 	if env := p.Environ(); len(env) > 0 {
 		return env
 	}
-	for _, below := range place.Below(p.PID) {
+	for _, below := range place.ProcessTree(p.PID) {
 		if env := below.Environ(); len(env) > 0 {
 			return env
 		}

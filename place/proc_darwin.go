@@ -54,7 +54,7 @@ func (sysctl) process(pid int) (Process, error) {
 
 func fromKinfo(info *unix.KinfoProc) Process {
 	p := Process{
-		ID:       Here(),
+		ID:       CurrentNamespace(),
 		Parent:   int(info.Eproc.Ppid),
 		Name:     unix.ByteSliceToString(info.Proc.P_comm[:]),
 		Terminal: info.Proc.P_flag&flagTerminal != 0 && info.Eproc.Tdev != noDevice,

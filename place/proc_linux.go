@@ -93,7 +93,7 @@ func parseStat(pid int, stat string) (Process, error) {
 		return n
 	}
 	p := Process{
-		ID:       Here(),
+		ID:       CurrentNamespace(),
 		Parent:   number(statParent),
 		Name:     stat[left+1 : right],
 		Terminal: number(statTerminal) != 0,

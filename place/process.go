@@ -20,21 +20,21 @@ type ID struct {
 	Start     uint64 `json:"start"`
 }
 
-// Life says whether a process still runs.
-type Life int
+// Liveness says whether a process still runs.
+type Liveness int
 
 // Unknown is the answer whenever the kernel cannot be asked.
 const (
-	Unknown Life = iota
+	Unknown Liveness = iota
 	Alive
 	Dead
 )
 
-// Life checks on the process. A zombie is dead, and so is everything from
+// Liveness checks on the process. A zombie is dead, and so is everything from
 // another boot, unless the caller knows that to be another computer's. A process
 // in another pid namespace cannot be checked.
-func (id ID) Life() Life {
-	here := Here()
+func (id ID) Liveness() Liveness {
+	here := CurrentNamespace()
 	switch {
 	case id.PID <= 0 || id.Boot == "" || id.Boot != here.Boot && Boot() == "":
 		return Unknown
@@ -102,9 +102,9 @@ func climb(pid, limit int) []Process {
 	return line
 }
 
-// Below lists pid and its living descendants, parents before their children.
+// ProcessTree lists pid and its living descendants, parents before their children.
 // It leaves out each descendant that a skip function reports, and all below that.
-func Below(pid int, skip ...func(Process) bool) []Process {
+func ProcessTree(pid int, skip ...func(Process) bool) []Process {
 	root, err := Find(pid)
 	if err != nil {
 		return nil

@@ -46,20 +46,20 @@ func TestLife(t *testing.T) {
 	recycled.Start++
 	earlier.Boot = "another boot"
 	contained.Namespace = "another namespace"
-	equal(t, "running", id.Life(), place.Alive)
-	equal(t, "its pid used again", recycled.Life(), place.Dead)
-	equal(t, "before a reboot", earlier.Life(), place.Dead)
-	equal(t, "in a container", contained.Life(), place.Unknown)
-	equal(t, "never recorded", place.ID{}.Life(), place.Unknown)
+	equal(t, "running", id.Liveness(), place.Alive)
+	equal(t, "its pid used again", recycled.Liveness(), place.Dead)
+	equal(t, "before a reboot", earlier.Liveness(), place.Dead)
+	equal(t, "in a container", contained.Liveness(), place.Unknown)
+	equal(t, "never recorded", place.ID{}.Liveness(), place.Unknown)
 
 	_ = child.Process.Kill()
-	rig.Wait(t, "the zombie to count as dead", func() bool { return id.Life() == place.Dead })
+	rig.Wait(t, "the zombie to count as dead", func() bool { return id.Liveness() == place.Dead })
 	_, err := place.Find(id.PID)
 	equal(t, "a zombie is not found", errors.Is(err, fs.ErrNotExist), true)
 	_ = child.Wait()
-	equal(t, "collected", id.Life(), place.Dead)
+	equal(t, "collected", id.Liveness(), place.Dead)
 	equal(t, "ancestors", len(place.Ancestry(id.PID)), 0)
-	equal(t, "descendants", len(place.Below(id.PID)), 0)
+	equal(t, "descendants", len(place.ProcessTree(id.PID)), 0)
 }
 
 func TestBelowListsParentsFirst(t *testing.T) {
@@ -68,7 +68,7 @@ func TestBelowListsParentsFirst(t *testing.T) {
 	w.Start("sleep", "600") // no relation
 	root := w.Start("sh", "-c", "(sleep 600 & sleep 600; :) & sleep 600; :").PID()
 	var tree []place.Process
-	rig.Wait(t, "five processes", func() bool { tree = place.Below(root); return len(tree) == 5 })
+	rig.Wait(t, "five processes", func() bool { tree = place.ProcessTree(root); return len(tree) == 5 })
 	equal(t, "first", tree[0].PID, root)
 	for i, p := range tree[1:] {
 		if !slices.ContainsFunc(tree[:i+1], func(q place.Process) bool { return q.PID == p.Parent }) {
@@ -84,8 +84,8 @@ func TestAProcessIsNotAContainersForStartingInTheSameTick(t *testing.T) {
 	w.InNamespace("true", container...)
 	outside := rig.AwaitSleep(t, w.Start("sleep", "600").PID())
 	inside := rig.AwaitSleep(t, w.Start(slices.Concat([]string{"unshare", "-Ur"}, container, []string{"sleep", "600"})...).PID())
-	id := inside.Inner()
-	equal(t, "the container's own", inside.MayBe(id), true)
+	id := inside.IDInContainer()
+	equal(t, "the container's own", inside.MayMatchContainerID(id), true)
 	id.Start = outside.Start
-	equal(t, "the host's", outside.MayBe(id), false)
+	equal(t, "the host's", outside.MayMatchContainerID(id), false)
 }

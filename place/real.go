@@ -14,17 +14,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Real finds the real program of a name: the next one on PATH that is not a panetalk
+// RealProgram finds the real program of a name: the next one on PATH that is not a panetalk
 // guard, wherever that guard was installed, copied or linked. A guard looks
 // behind its own folder first. The answer may be another tool's shim.
 //
 // If there is none, the error is [fs.ErrNotExist].
-func Real(name string) (string, error) {
+func RealProgram(name string) (string, error) {
 	found, err := findReal(name)
 	return found.path, err
 }
 
-// Exec replaces this process with the [Real] program, and returns only if it
+// Exec replaces this process with the [RealProgram] program, and returns only if it
 // cannot. Nothing is changed: argv (with its first word) and the environment
 // are passed as they are.
 //
@@ -36,7 +36,7 @@ func Exec(name string, argv []string) error {
 		return err
 	}
 	if found.shim {
-		leaveTrail(found.path)
+		openShimMarker(found.path)
 	}
 	err = unix.Exec(found.path, argv, os.Environ())
 	if errors.Is(err, unix.ENOEXEC) && len(argv) > 0 { // shells run a script that has no #! line

@@ -83,12 +83,12 @@ func TestExecChangesNothing(t *testing.T) {
 func TestRealSkipsGuardsForOtherPrograms(t *testing.T) {
 	w, path := shimWorld(t)
 	t.Setenv("PATH", path("shims copy link real"))
-	found, _ := place.Real("herdr")
+	found, _ := place.RealProgram("herdr")
 	equal(t, "found", found, filepath.Join(w.Root, "real/herdr"))
 	t.Setenv("PATH", path("shims"))
-	_, err := place.Real("herdr")
+	_, err := place.RealProgram("herdr")
 	equal(t, "none is not-exist", errors.Is(err, fs.ErrNotExist), true)
 	os.Unsetenv("PATH")
-	_, err = place.Real("sh")
+	_, err = place.RealProgram("sh")
 	equal(t, "with no PATH at all", err, nil)
 }

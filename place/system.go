@@ -21,11 +21,11 @@ var assumedBoot atomic.Pointer[string]
 func Boot() string { return kernel.system().Boot }
 
 // AssumeBoot gives the boot id that processes get from here on if [Boot] is hidden, so that
-// they equal the ids that were stored outside the sandbox. It never makes [ID.Life] say Dead of another boot.
+// they equal the ids that were stored outside the sandbox. It never makes [ID.Liveness] say Dead of another boot.
 func AssumeBoot(boot string) { assumedBoot.Store(&boot) }
 
-// Here returns the boot and the pid namespace of this process, with no pid.
-func Here() ID {
+// CurrentNamespace returns the boot and the pid namespace of this process, with no pid.
+func CurrentNamespace() ID {
 	here := kernel.system()
 	if assumed := assumedBoot.Load(); here.Boot == "" && assumed != nil {
 		here.Boot = *assumed
@@ -33,8 +33,8 @@ func Here() ID {
 	return here
 }
 
-// Contained reports a process in a pid namespace other than the kernel's own: a container's or a sandbox's.
-func (id ID) Contained() bool {
+// InContainer reports a process in a pid namespace other than the kernel's own: a container's or a sandbox's.
+func (id ID) InContainer() bool {
 	return id.Namespace != "" && !strings.Contains(id.Namespace, initialNamespace)
 }
 
@@ -61,8 +61,8 @@ func IsTerminal(fd int) bool {
 	return err == nil
 }
 
-// Inner returns the id that a process in a container has in there. For any other it is the process's own.
-func (p Process) Inner() ID {
+// IDInContainer returns the id that a process in a container has in there. For any other it is the process's own.
+func (p Process) IDInContainer() ID {
 	if p.Namespace == "" {
 		return p.ID
 	}
@@ -77,9 +77,9 @@ func (p Process) Inner() ID {
 	return p.ID
 }
 
-// MayBe reports whether a process may be the one that has an id in a container. Its start alone
+// MayMatchContainerID reports whether a process may be the one that has an id in a container. Its start alone
 // does not tell, since many start in one tick, and its namespace is hidden if it is another user's.
-func (p Process) MayBe(id ID) bool {
+func (p Process) MayMatchContainerID(id ID) bool {
 	if p.Start != id.Start || p.zombie {
 		return false
 	}

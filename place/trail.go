@@ -22,7 +22,7 @@ const (
 	shimDepth  = 4 // processes that a shim may put between itself and the guard
 )
 
-func leaveTrail(shim string) {
+func openShimMarker(shim string) {
 	fd, err := unix.Open(shim, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return

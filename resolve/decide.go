@@ -11,8 +11,8 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// An order is a description of a recipient, judged.
-type order struct {
+// An decision is a description of a recipient, judged.
+type decision struct {
 	description.Description
 	said    string           // its words as typed
 	tables  []evidence.Table // one for each wanted choice
@@ -22,9 +22,9 @@ type order struct {
 	why     string
 }
 
-// verbatim reads a phrase that was pasted from a roster: an address or a printed
+// byAddressOrPlace reads a phrase that was pasted from a roster: an address or a printed
 // place. Such text may hold anything, so no grammar is applied to it.
-func (w *world) verbatim(phrase string) *order {
+func (w *resolver) byAddressOrPlace(phrase string) *decision {
 	printed := strings.Contains(phrase, " · ")
 	fits := w.where(func(i int) bool {
 		a := w.agents[i]
@@ -33,8 +33,8 @@ func (w *world) verbatim(phrase string) *order {
 	if len(fits) == 0 {
 		return nil
 	}
-	o := &order{said: phrase, agents: w.liveFirst(slices.DeleteFunc(fits, w.isCaller))}
-	if o.settle(); o.outcome == Match {
+	o := &decision{said: phrase, agents: w.liveFirst(slices.DeleteFunc(fits, w.isCaller))}
+	if o.setOutcome(); o.outcome == Match {
 		o.why = "that is its own address or place"
 	}
 	if o.outcome == None {
@@ -43,31 +43,31 @@ func (w *world) verbatim(phrase string) *order {
 	return o
 }
 
-// order judges the words that describe a recipient, less whom the excluded words describe.
-func (w *world) order(phrase string, recipient, excluded words.Text) order {
-	o := order{Description: description.Read(recipient, w.Index), outcome: None}
+// decideRecipient judges the words that describe a recipient, less whom the excluded words describe.
+func (w *resolver) decideRecipient(phrase string, recipient, excluded words.Text) decision {
+	o := decision{Description: description.Read(recipient, w.Index), outcome: None}
 	if len(recipient) > 0 {
 		o.said = phrase[recipient[0].Start:recipient[len(recipient)-1].End]
 	}
 	if len(excluded) > 0 {
 		o.Unwanted = append(o.Unwanted, description.Read(excluded, w.Index).Wanted...)
 	}
-	w.judge(&o)
+	w.decide(&o)
 	return o
 }
 
-// judge decides one order. Whatever is unknown or unmet in it leaves it None.
-func (w *world) judge(o *order) {
+// decide decides one order. Whatever is unknown or unmet in it leaves it None.
+func (w *resolver) decide(o *decision) {
 	for _, c := range o.Wanted {
-		o.tables = append(o.tables, w.Weigh(c))
+		o.tables = append(o.tables, w.Match(c))
 	}
-	o.why = w.objection(o)
+	o.why = w.whyUnresolvable(o)
 	if o.why != "" {
 		return
 	}
 	unwanted := make([]evidence.Table, 0, len(o.Unwanted))
 	for _, c := range o.Unwanted {
-		t := w.Weigh(c)
+		t := w.Match(c)
 		// A typo in "except X" must not send to X.
 		if word := w.unknownWord(t); word != nil {
 			o.why = fmt.Sprintf("%q is excluded, but matches no agent", word.Token)
@@ -96,13 +96,13 @@ func (w *world) judge(o *order) {
 	if !o.Group && len(w.liveFirst(o.agents)) > 1 {
 		o.agents = w.liveFirst(o.agents)
 	}
-	if o.settle(); o.Group && !unclear {
-		o.settleGroup(offline)
+	if o.setOutcome(); o.Group && !unclear {
+		o.setGroupOutcome(offline)
 	}
 }
 
-// objection says why an order can fit nobody, whoever is in the directory.
-func (w *world) objection(o *order) string {
+// whyUnresolvable says why an order can fit nobody, whoever is in the directory.
+func (w *resolver) whyUnresolvable(o *decision) string {
 	switch {
 	case o.NeedsCaller && w.from.Address+w.from.Machine == "":
 		return `words like "here", "this project" and "the other" need to know who is asking (--from)`
@@ -113,7 +113,7 @@ func (w *world) objection(o *order) string {
 }
 
 // choose gives the best fits of one choice, less the caller and the unwanted.
-func (w *world) choose(o *order, t evidence.Table, unwanted []evidence.Table) []int {
+func (w *resolver) choose(o *decision, t evidence.Table, unwanted []evidence.Table) []int {
 	fits := w.where(func(i int) bool { return t.Misses(i) == 0 && !w.isCaller(i) })
 	for _, u := range unwanted {
 		named := u.Best(slices.DeleteFunc(slices.Clone(fits), func(i int) bool { return u.Misses(i) > 0 }))
@@ -124,7 +124,7 @@ func (w *world) choose(o *order, t evidence.Table, unwanted []evidence.Table) []
 }
 
 // liveFirst leaves out the offline agents, unless that leaves nobody.
-func (w *world) liveFirst(agents []int) []int {
+func (w *resolver) liveFirst(agents []int) []int {
 	live := slices.DeleteFunc(slices.Clone(agents), func(i int) bool { return w.agents[i].offline() })
 	if len(live) == 0 {
 		return slices.Clone(agents)
@@ -136,7 +136,7 @@ func mentionsState(t evidence.Table, agents []int) bool {
 	return len(agents) > 0 && slices.ContainsFunc(t.Of(agents[0]), func(f evidence.Fit) bool { return f.Field == labels.State })
 }
 
-func (o *order) settle() {
+func (o *decision) setOutcome() {
 	switch len(o.agents) {
 	case 0:
 		o.outcome, o.why = None, "nobody fits all the words"
@@ -147,8 +147,8 @@ func (o *order) settle() {
 	}
 }
 
-// settleGroup holds a group to the number that the phrase gave. Members that are offline count towards it.
-func (o *order) settleGroup(offline int) {
+// setGroupOutcome holds a group to the number that the phrase gave. Members that are offline count towards it.
+func (o *decision) setGroupOutcome(offline int) {
 	switch n := len(o.agents); {
 	case o.Count > 0 && n != o.Count && n+offline != o.Count:
 		o.why = fmt.Sprintf("the phrase says %d, and %d fit", o.Count, n)

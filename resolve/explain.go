@@ -15,11 +15,11 @@ import (
 
 // reasons keeps what Explain needs, so that a caller who never asks pays nothing for prose.
 type reasons struct {
-	*world
-	order   order
-	chosen  []int
-	why     string
-	compose string
+	*resolver
+	decision decision
+	chosen   []int
+	why      string
+	compose  string
 }
 
 // Lists in an explanation stop at these lengths; Result.Candidates never does.
@@ -37,10 +37,10 @@ func (r Result) Explain() string {
 	lines := []string{r.headline()}
 	for _, i := range e.chosen[:min(len(e.chosen), mostChosen)] {
 		lines = append(lines, "  "+e.describe(i))
-		lines = append(lines, e.evidenceFor(e.order, i)...)
+		lines = append(lines, e.evidenceFor(e.decision, i)...)
 	}
 	lines = append(lines, andMore(len(e.chosen)-mostChosen)...)
-	if o := e.order; o.said != "" {
+	if o := e.decision; o.said != "" {
 		lines = append(lines, "recipient: "+strconv.Quote(o.said))
 		if len(o.Ignored) > 0 {
 			lines = append(lines, "ignored: "+strings.Join(o.Ignored, ", "))
@@ -77,7 +77,7 @@ func (r Result) headline() string {
 	return line
 }
 
-func (w *world) describe(i int) string {
+func (w *resolver) describe(i int) string {
 	a := w.agents[i]
 	parts := []string{a.Address, cmp.Or(a.Name, a.Role), a.String()}
 	if a.offline() {
@@ -87,7 +87,7 @@ func (w *world) describe(i int) string {
 }
 
 // evidenceFor says which words fit which of a chosen agent's fields.
-func (e *reasons) evidenceFor(o order, agent int) (lines []string) {
+func (e *reasons) evidenceFor(o decision, agent int) (lines []string) {
 	k := slices.IndexFunc(o.tables, func(t evidence.Table) bool { return t.Misses(agent) == 0 })
 	if k < 0 {
 		return nil
@@ -115,7 +115,7 @@ func typedAt(t evidence.Table, agent, word int) string {
 	return said
 }
 
-func (w *world) fitting(agent int, fit evidence.Fit) string {
+func (w *resolver) fitting(agent int, fit evidence.Fit) string {
 	relation := "is"
 	if fit.Extent != labels.Whole {
 		relation = "is part of"
@@ -128,7 +128,7 @@ func (w *world) fitting(agent int, fit evidence.Fit) string {
 }
 
 // others says why the agents that came closest were not chosen.
-func (e *reasons) others(o order) []string {
+func (e *reasons) others(o decision) []string {
 	if len(o.tables) == 0 {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (e *reasons) others(o order) []string {
 	return append(lines, andMore(len(losers)-mostOthers)...)
 }
 
-func (e *reasons) whyNot(o order, agent int) string {
+func (e *reasons) whyNot(o decision, agent int) string {
 	t := o.tables[0]
 	var missed []string
 	for word, fit := range t.Of(agent) {

@@ -25,7 +25,7 @@ const mostMentions = 200
 // mentions gives the likely recipient, if there is one, and every other description that fits somebody.
 // A piece of a label, or a project that several share, may be an ordinary word. It counts only beside
 // a plainer mention, so that the candidates do not leave out the agent who was meant.
-func (w *world) mentions(phrase string, t words.Text, recipient order) []mention {
+func (w *resolver) mentions(phrase string, t words.Text, recipient decision) []mention {
 	plain := w.mentioned(recipient)
 	var weak []mention
 	seen := map[string]bool{recipient.said: true}
@@ -34,23 +34,23 @@ func (w *world) mentions(phrase string, t words.Text, recipient order) []mention
 		if s.End == i {
 			continue
 		}
-		o := order{outcome: None}
+		o := decision{outcome: None}
 		said := phrase[t[i].Start:t[s.End-1].End]
 		if seen[said] {
 			i = s.End - 1
 			continue
 		}
-		if s.Solid || !s.Unknown {
-			seen[said], o = true, w.order(phrase, t[i:s.End], nil)
+		if s.NamesAgent || !s.HasUnknownWord {
+			seen[said], o = true, w.decideRecipient(phrase, t[i:s.End], nil)
 		}
 		called := w.Index.Term(t, i).Whole.Is(description.NameLike &^ (labels.Machine | labels.Project))
 		switch {
 		case o.outcome == None && called: // what follows is not a description: "codex on Monday"
 			end := i + w.Index.Term(t, i).Tokens
-			plain = append(plain, w.mentioned(w.order(phrase, t[i:end], nil))...)
+			plain = append(plain, w.mentioned(w.decideRecipient(phrase, t[i:end], nil))...)
 		case o.outcome == None, len(o.tables[0].Words) == 0 && !o.Group && !o.NeedsCaller:
 			continue
-		case s.Solid && (o.outcome == Match || called || s.Common && (s.End > i+2 || o.Group || w.hasRole(o))):
+		case s.NamesAgent && (o.outcome == Match || called || s.HasDeterminer && (s.End > i+2 || o.Group || w.hasRole(o))):
 			plain, i = append(plain, w.mentioned(o)...), s.End-1
 		default:
 			if i = s.End - 1; o.outcome == Match {
@@ -58,7 +58,7 @@ func (w *world) mentions(phrase string, t words.Text, recipient order) []mention
 			}
 		}
 	}
-	plain = append(plain, w.embedded(t)...)
+	plain = append(plain, w.unspacedMentions(t)...)
 	if len(plain) == 0 {
 		return nil
 	}
@@ -66,14 +66,14 @@ func (w *world) mentions(phrase string, t words.Text, recipient order) []mention
 }
 
 // hasRole reports whether an order speaks of its agents by role, name or harness.
-func (w *world) hasRole(o order) bool {
+func (w *resolver) hasRole(o decision) bool {
 	return slices.ContainsFunc(o.tables[0].Of(o.agents[0]), func(f evidence.Fit) bool {
 		return f.Field.Is(labels.Role | labels.Name | labels.Harness)
 	})
 }
 
 // mentioned gives a mention for each side of an order's "A and B".
-func (w *world) mentioned(o order) (list []mention) {
+func (w *resolver) mentioned(o decision) (list []mention) {
 	if o.outcome == None || o.outcome == "" {
 		return nil
 	}
@@ -92,8 +92,8 @@ func (w *world) mentioned(o order) (list []mention) {
 	return list
 }
 
-// embedded finds labels inside the text of a script that does not part its words with spaces.
-func (w *world) embedded(t words.Text) (list []mention) {
+// unspacedMentions finds labels inside the text of a script that does not part its words with spaces.
+func (w *resolver) unspacedMentions(t words.Text) (list []mention) {
 	var text strings.Builder
 	for i, token := range t {
 		if token.Unspaced() && w.Index.Term(t, i).Exact == 0 {

@@ -16,7 +16,7 @@ import (
 const onlyCaller = "that fits only you, the caller"
 
 // unknownWord gives the first word that fits no agent at all, or nil.
-func (w *world) unknownWord(t evidence.Table) *description.Word {
+func (w *resolver) unknownWord(t evidence.Table) *description.Word {
 	for k := range t.Words {
 		if w.unknown(t, k) {
 			return &t.Words[k]
@@ -25,11 +25,11 @@ func (w *world) unknownWord(t evidence.Table) *description.Word {
 	return nil
 }
 
-func (w *world) unknown(t evidence.Table, k int) bool {
+func (w *resolver) unknown(t evidence.Table, k int) bool {
 	return !labels.IsState(t.Words[k].Text) && len(w.where(func(i int) bool { return t.Of(i)[k].Field != 0 })) == 0
 }
 
-func (w *world) whyNobody(o *order, t evidence.Table, offline int) string {
+func (w *resolver) whyNobody(o *decision, t evidence.Table, offline int) string {
 	switch word := w.unknownWord(t); {
 	case len(w.agents) == 0:
 		return "the directory is empty"
@@ -46,7 +46,7 @@ func (w *world) whyNobody(o *order, t evidence.Table, offline int) string {
 }
 
 // nearest gives the few agents that miss the fewest words, if they fit any.
-func (w *world) nearest(o order) []int {
+func (w *resolver) nearest(o decision) []int {
 	const most = 3
 	if len(o.tables) == 0 {
 		return nil
@@ -58,13 +58,13 @@ func (w *world) nearest(o order) []int {
 }
 
 // unknownMachine gives the word after "on" or "@", or beside "machine", if nobody has it.
-func (w *world) unknownMachine(o order) string {
+func (w *resolver) unknownMachine(o decision) string {
 	for _, t := range o.tables {
 		for k, word := range t.Words {
 			if !w.unknown(t, k) || word.Text == "" || strings.Contains(word.Token, "/") || words.IsNumber(word.Token) {
 				continue
 			}
-			if word.Named == labels.Machine || word.Named == 0 && word.Prefer.Is(labels.Machine) {
+			if word.NamedField == labels.Machine || word.NamedField == 0 && word.PreferredFields.Is(labels.Machine) {
 				return word.Token
 			}
 		}

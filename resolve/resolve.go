@@ -100,7 +100,7 @@ func Phrase(phrase string, directory []Agent, from Agent) (Result, error) {
 	if err := check(phrase); err != nil {
 		return Result{}, err
 	}
-	return newWorld(directory, from).read(phrase), nil
+	return newResolver(directory, from).read(phrase), nil
 }
 
 // Recipient is [Phrase] for words that only say who is meant, such as a
@@ -109,11 +109,11 @@ func Recipient(phrase string, directory []Agent, from Agent) (Result, error) {
 	if err := check(phrase); err != nil {
 		return Result{}, err
 	}
-	w := newWorld(directory, from)
-	if exact := w.verbatim(strings.TrimSpace(phrase)); exact != nil {
+	w := newResolver(directory, from)
+	if exact := w.byAddressOrPlace(strings.TrimSpace(phrase)); exact != nil {
 		return w.result(*exact), nil
 	}
-	return w.result(w.order(phrase, sentence.New(phrase, w.Index).Text, nil)), nil
+	return w.result(w.decideRecipient(phrase, sentence.New(phrase, w.Index).Text, nil)), nil
 }
 
 func check(phrase string) error {

@@ -14,23 +14,23 @@ import (
 // A reading is a parse with its recipient judged.
 type reading struct {
 	sentence.Parse
-	order
+	decision
 }
 
 // read answers a phrase. It is sure when a parse finds somebody, has no doubt, and no other finds anybody else.
-func (w *world) read(phrase string) Result {
-	if exact := w.verbatim(strings.TrimSpace(phrase)); exact != nil {
+func (w *resolver) read(phrase string) Result {
+	if exact := w.byAddressOrPlace(strings.TrimSpace(phrase)); exact != nil {
 		return w.result(*exact)
 	}
 	phrase = words.Unquote(phrase)
 	s := sentence.New(phrase, w.Index)
 	readings := w.readings(phrase, s.Parses(0))
-	if o, ok := w.alone(phrase, s.Text, readings); ok {
+	if o, ok := w.recipientOnly(phrase, s.Text, readings); ok {
 		return w.result(o)
 	}
 	if len(readings) == 0 {
 		var guess reading
-		if later := w.readings(phrase, s.Parses(s.LaterOrder())); len(later) > 0 {
+		if later := w.readings(phrase, s.Parses(s.NextSendVerb())); len(later) > 0 {
 			guess = later[0]
 		}
 		return w.unsure(phrase, s.Text, guess, "it is not one of the forms that are understood without a model")
@@ -39,7 +39,7 @@ func (w *world) read(phrase string) Result {
 	if doubt := cmp.Or(first.Doubt, w.doubt(readings)); doubt != "" {
 		return w.unsure(phrase, s.Text, first, doubt)
 	}
-	r := w.result(first.order)
+	r := w.result(first.decision)
 	r.Message, r.Draft, r.Handover = first.Message, first.Draft, first.Handover
 	r.Compose, r.Plain, r.reasons.compose = first.Compose != "", first.Plain, first.Compose
 	if r.Compose && !r.Plain && (r.Outcome == Match || r.Outcome == Group) {
@@ -48,38 +48,38 @@ func (w *world) read(phrase string) Result {
 	return r
 }
 
-// alone judges a phrase that only says who is meant. If a name and a message fit it as well, it marks that reading as doubtful.
-func (w *world) alone(phrase string, t words.Text, readings []reading) (order, bool) {
+// recipientOnly judges a phrase that only says who is meant. If a name and a message fit it as well, it marks that reading as doubtful.
+func (w *resolver) recipientOnly(phrase string, t words.Text, readings []reading) (decision, bool) {
 	if t.Key(len(t)-1) == "." {
 		t = t[:len(t)-1]
 	}
-	if (len(t) != 1 || t[0].Unspaced()) && !description.Alone(t, w.Index) {
-		return order{}, false
+	if (len(t) != 1 || t[0].Unspaced()) && !description.IsRecipientOnly(t, w.Index) {
+		return decision{}, false
 	}
-	o := w.order(phrase, t, nil)
+	o := w.decideRecipient(phrase, t, nil)
 	if len(readings) == 0 {
 		return o, true
 	}
 	first, term := &readings[0], w.Index.Term(t, 0)
-	whole := term.Tokens == len(t) && term.Exact.Is(labels.Name) || first.Direct && description.Find(t, w.Index, 0).End == len(t)
-	if first.Direct {
+	whole := term.Tokens == len(t) && term.Exact.Is(labels.Name) || first.DirectAddress && description.Find(t, w.Index, 0).End == len(t)
+	if first.DirectAddress {
 		first.Doubt = "all of it may describe the recipient"
 	}
 	return o, o.outcome != None && (first.outcome == None || whole)
 }
 
 // readings judges the parses. Those that find nobody come last.
-func (w *world) readings(phrase string, parses []sentence.Parse) []reading {
+func (w *resolver) readings(phrase string, parses []sentence.Parse) []reading {
 	var found, rest []reading
-	judged := map[[2]int]order{}
+	judged := map[[2]int]decision{}
 	for _, p := range parses {
-		if p.Nobody != "" {
-			rest = append(rest, reading{p, order{outcome: None, why: p.Nobody}})
+		if p.NoRecipientReason != "" {
+			rest = append(rest, reading{p, decision{outcome: None, why: p.NoRecipientReason}})
 			continue
 		}
 		key := [2]int{p.Recipient[0].Start, len(p.Excluded)}
 		if _, ok := judged[key]; !ok {
-			judged[key] = w.order(phrase, p.Recipient, p.Excluded)
+			judged[key] = w.decideRecipient(phrase, p.Recipient, p.Excluded)
 		}
 		if r := (reading{p, judged[key]}); r.outcome == None {
 			rest = append(rest, r)
@@ -91,16 +91,16 @@ func (w *world) readings(phrase string, parses []sentence.Parse) []reading {
 }
 
 // doubt says why the first reading may be wrong, given the directory and the others.
-func (w *world) doubt(readings []reading) string {
+func (w *resolver) doubt(readings []reading) string {
 	first := readings[0]
 	switch {
 	case slices.ContainsFunc(readings, func(r reading) bool { return r.outcome != None && r.said != first.said }):
 		return "it can be read with different recipients"
-	case first.outcome == None && (!first.Firm || first.Direct || w.mayBeSomebody(first)):
+	case first.outcome == None && (!first.ClearRecipient || first.DirectAddress || w.mayBeSomebody(first)):
 		return "it is not clear who is meant"
 	case first.outcome == Tie && first.Group && len(first.Wanted) > 1:
 		return "one of its recipients fits several agents"
-	case first.Direct && len(w.where(func(i int) bool { return w.isCaller(i) && first.tables[0].Misses(i) == 0 })) > 0:
+	case first.DirectAddress && len(w.where(func(i int) bool { return w.isCaller(i) && first.tables[0].Misses(i) == 0 })) > 0:
 		return "it may be addressed to the asker"
 	}
 	return ""
@@ -108,12 +108,12 @@ func (w *world) doubt(readings []reading) string {
 
 // mayBeSomebody reports whether a recipient whom no label fits may be one that a model can place: it is
 // described ("the database one", "on my laptop"), misheard, or in another script than the labels.
-func (w *world) mayBeSomebody(r reading) bool {
+func (w *resolver) mayBeSomebody(r reading) bool {
 	if len(r.tables) == 0 || w.unknownWord(r.tables[0]) == nil {
 		return false
 	}
 	t, word := r.Recipient, w.unknownWord(r.tables[0]).Text
-	if mine := words.List("my").Within(t, 0, len(t)); mine || w.unknownMachine(r.order) != "" {
+	if mine := words.List("my").Within(t, 0, len(t)); mine || w.unknownMachine(r.decision) != "" {
 		return mine
 	}
 	return words.List("one guy").Within(t, 0, len(t)) || t.Key(len(t)-1) == "session" ||
@@ -124,20 +124,20 @@ func (w *world) mayBeSomebody(r reading) bool {
 }
 
 // result gives the answer for a judged recipient.
-func (w *world) result(o order) Result {
+func (w *resolver) result(o decision) Result {
 	r := Result{Outcome: o.outcome, Nearest: []Agent{}, Guess: []Agent{}, Ambiguous: []Mention{}}
 	if o.outcome == None {
 		r.Nearest, r.UnknownMachine, o.agents = w.list(w.nearest(o)), w.unknownMachine(o), nil
 	}
-	r.Candidates, r.reasons = w.list(o.agents), &reasons{world: w, order: o, chosen: o.agents, why: o.why}
+	r.Candidates, r.reasons = w.list(o.agents), &reasons{resolver: w, decision: o, chosen: o.agents, why: o.why}
 	return r
 }
 
 // unsure gives the answer for a sentence that is not understood: whom it mentions, and a guess for a person to confirm.
-func (w *world) unsure(phrase string, t words.Text, guess reading, why string) Result {
+func (w *resolver) unsure(phrase string, t words.Text, guess reading, why string) Result {
 	var agents []int
 	ambiguous := []Mention{}
-	for _, m := range w.mentions(phrase, t, guess.order) {
+	for _, m := range w.mentions(phrase, t, guess.decision) {
 		agents = append(agents, m.agents...)
 		repeated := slices.ContainsFunc(ambiguous, func(other Mention) bool { return strings.EqualFold(other.Words, m.words) })
 		if m.ambiguous && !repeated {
@@ -145,7 +145,7 @@ func (w *world) unsure(phrase string, t words.Text, guess reading, why string) R
 		}
 	}
 	slices.Sort(agents)
-	r := w.result(order{outcome: Unsure, agents: slices.Compact(agents), why: why})
+	r := w.result(decision{outcome: Unsure, agents: slices.Compact(agents), why: why})
 	r.Ambiguous, r.Message = ambiguous, cmp.Or(guess.Message, strings.TrimSpace(phrase))
 	if guess.outcome == Match || guess.outcome == Group {
 		r.Guess = w.list(guess.agents)

@@ -10,18 +10,18 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// A world is a directory as one caller sees it. Agents go by their position in
+// A resolver is a directory as one caller sees it. Agents go by their position in
 // agents, which is ordered by address so that the directory's own order never shows.
-type world struct {
-	evidence.Weigher
+type resolver struct {
+	evidence.Matcher
 	agents []*Agent
 	from   Agent
 	// harnesses are those in the directory, folded.
 	harnesses map[string]bool
 }
 
-func newWorld(directory []Agent, from Agent) *world {
-	w := &world{agents: make([]*Agent, len(directory)), from: from}
+func newResolver(directory []Agent, from Agent) *resolver {
+	w := &resolver{agents: make([]*Agent, len(directory)), from: from}
 	for i := range directory {
 		w.agents[i] = &directory[i]
 	}
@@ -44,11 +44,11 @@ func newWorld(directory []Agent, from Agent) *world {
 	return w
 }
 
-func (w *world) value(i int, field labels.Field) string { return w.label(w.agents[i], field) }
+func (w *resolver) value(i int, field labels.Field) string { return w.label(w.agents[i], field) }
 
 // label gives the text of an agent's field. A multiplexer names a window after a program
 // in it, so a window that is called like a harness says nothing of its other panes.
-func (w *world) label(a *Agent, field labels.Field) string {
+func (w *resolver) label(a *Agent, field labels.Field) string {
 	value := a.value(field)
 	if field == labels.WindowName && w.harnesses[words.Fold(value)] {
 		return ""
@@ -56,12 +56,12 @@ func (w *world) label(a *Agent, field labels.Field) string {
 	return value
 }
 
-func (w *world) isCaller(i int) bool {
+func (w *resolver) isCaller(i int) bool {
 	return w.from.Address != "" && w.agents[i].Address == w.from.Address
 }
 
 // list copies agents out of the world. It is never nil, so that JSON shows [].
-func (w *world) list(agents []int) []Agent {
+func (w *resolver) list(agents []int) []Agent {
 	list := make([]Agent, len(agents))
 	for k, i := range agents {
 		list[k] = *w.agents[i]
@@ -70,7 +70,7 @@ func (w *world) list(agents []int) []Agent {
 }
 
 // where gives the agents that pass a test.
-func (w *world) where(test func(agent int) bool) (agents []int) {
+func (w *resolver) where(test func(agent int) bool) (agents []int) {
 	for i := range w.agents {
 		if test(i) {
 			agents = append(agents, i)
@@ -82,7 +82,7 @@ func (w *world) where(test func(agent int) bool) (agents []int) {
 func (a *Agent) offline() bool { return strings.EqualFold(strings.TrimSpace(a.State), "offline") }
 
 // moreValues gives what a field holds besides its value: other names, and the other places that show the pane.
-func (w *world) moreValues(i int, field labels.Field) (values []string) {
+func (w *resolver) moreValues(i int, field labels.Field) (values []string) {
 	a := w.agents[i]
 	if field == labels.Name {
 		return []string{a.HarnessName, a.Alias}

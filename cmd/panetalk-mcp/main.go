@@ -18,7 +18,7 @@ var release string
 func main() { tree.Main(mcpCommand()) }
 
 func mcpCommand() *cobra.Command {
-	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn, Attended: companions.Attended}
+	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn, InteractiveConversation: companions.InteractiveConversation}
 	command := &cobra.Command{
 		Use: "mcp", Short: "Serve the talk tools to an MCP host, on stdin and stdout", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -61,8 +61,8 @@ func leaveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if me.State == hub.Offline && os.Getenv(naming.Mark) != "" {
-			cli.Warn("commands here still run as that agent while " + naming.Mark + " is set")
+		if me.State == hub.Offline && os.Getenv(naming.AgentEnvVar) != "" {
+			cli.Warn("commands here still run as that agent while " + naming.AgentEnvVar + " is set")
 		}
 		return c.print(me, func() string {
 			if me.State == hub.Offline {

@@ -56,15 +56,15 @@ func hubCommand(use, short string, args cobra.PositionalArgs, run func(call) err
 	})
 }
 
-// testable lets a script run a command as the tester.
-func testable(command *cobra.Command) *cobra.Command {
+// addTesterFlag lets a script run a command as the tester.
+func addTesterFlag(command *cobra.Command) *cobra.Command {
 	command.Flags().Bool("tester", false, "act as the tester, which sees only its own threads (for scripts)")
 	return command
 }
 
 func withTester(commands ...*cobra.Command) []*cobra.Command {
 	for _, command := range commands {
-		testable(command)
+		addTesterFlag(command)
 	}
 	return commands
 }
@@ -78,10 +78,10 @@ func parentCommand(use, short string, children ...*cobra.Command) *cobra.Command
 
 func helpOnly(command *cobra.Command, _ []string) error { return command.Help() }
 
-// heavyCommand makes a command that one of the large binaries carries out, so
+// delegatedCommand makes a command that one of the large binaries carries out, so
 // that their libraries cost every other command nothing. That binary gets the
 // whole command line, the command's name first.
-func heavyCommand(binary, use, short string) *cobra.Command {
+func delegatedCommand(binary, use, short string) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, DisableFlagParsing: true}
 	command.Long = short + ".\n\nFor its arguments and flags, run: panetalk " + use + " --help" // for the man page and `panetalk help`
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -40,7 +40,7 @@ func inboxCommand() *cobra.Command {
 			}
 		}
 		in.call, in.caller = c, c.me()
-		in.caller.Identity().Streams = true
+		in.caller.Identity().OmitBodies = true
 		return in.run()
 	})
 	flags := command.Flags()
@@ -174,7 +174,7 @@ func printingMail(write func() error) error {
 	if err := write(); err != nil {
 		return fmt.Errorf("%w; the mail still waits", err)
 	}
-	if err := cli.Received(); err != nil {
+	if err := cli.CheckStdoutRead(); err != nil {
 		return fmt.Errorf("the output could not be written: %w; the mail still waits", err)
 	}
 	return nil

@@ -27,22 +27,22 @@ func sections() []section {
 			pendingCommand(), cancelCommand(), showCommand(), traceCommand(), searchCommand(),
 		)},
 		{"Teams and long tasks", []*cobra.Command{
-			spawnCommand(), testable(waitCommand()), peekCommand(), stopCommand(), threadCommand(), relayCommand(),
+			spawnCommand(), addTesterFlag(waitCommand()), peekCommand(), stopCommand(), threadCommand(), relayCommand(),
 		}},
 		{"Agents", []*cobra.Command{
-			testable(rosterCommand()), testable(whereCommand()), joinCommand(), leaveCommand(), takeoverCommand(), runCommand(),
+			addTesterFlag(rosterCommand()), addTesterFlag(whereCommand()), joinCommand(), leaveCommand(), takeoverCommand(), runCommand(),
 			renameCommand(), restoreCommand(),
 		}},
 		{"Overview", []*cobra.Command{
-			heavyCommand("panetalk-watch", "watch", "Show agents, messages and what needs you, live"),
-			heavyCommand("panetalk-watch", "pick", "Find an agent as you type, then write to it or go to its pane"),
-			statusCommand(), testable(logCommand()),
+			delegatedCommand("panetalk-watch", "watch", "Show agents, messages and what needs you, live"),
+			delegatedCommand("panetalk-watch", "pick", "Find an agent as you type, then write to it or go to its pane"),
+			statusCommand(), addTesterFlag(logCommand()),
 		}},
 		{"Permissions", append(controlCommands(), rulesCommand())},
-		{"Other machines", []*cobra.Command{heavyCommand("panetalk-link", "link", "Reach agents on other machines")}},
+		{"Other machines", []*cobra.Command{delegatedCommand("panetalk-link", "link", "Reach agents on other machines")}},
 		{"Setup", append([]*cobra.Command{
 			demoCommand(), installCommand(), uninstallCommand(), doctorCommand(), envCommand(),
-			heavyCommand("panetalk-mcp", "mcp", "Serve the talk tools to an MCP host, on stdin and stdout"),
+			delegatedCommand("panetalk-mcp", "mcp", "Serve the talk tools to an MCP host, on stdin and stdout"),
 			versionCommand(),
 		}, multiplexerCommands()...)},
 	}
@@ -50,10 +50,10 @@ func sections() []section {
 
 // frequent are the commands that run so often that building all the others first would show.
 var frequent = map[string]func() *cobra.Command{
-	"send":    func() *cobra.Command { return testable(sendCommand()) },
-	"reply":   func() *cobra.Command { return testable(replyCommand()) },
-	"inbox":   func() *cobra.Command { return testable(inboxCommand()) },
-	"roster":  func() *cobra.Command { return testable(rosterCommand()) },
+	"send":    func() *cobra.Command { return addTesterFlag(sendCommand()) },
+	"reply":   func() *cobra.Command { return addTesterFlag(replyCommand()) },
+	"inbox":   func() *cobra.Command { return addTesterFlag(inboxCommand()) },
+	"roster":  func() *cobra.Command { return addTesterFlag(rosterCommand()) },
 	"status":  statusCommand,
 	"version": versionCommand,
 }

@@ -24,7 +24,7 @@ import (
 func init() { os.Exit(cli.Report(writeReleaseFiles(os.Args[1]))) }
 
 func writeReleaseFiles(dir string) (err error) {
-	files := install.PluginFiles(setup.Env{Prefix: "/usr"}, install.Hosts())
+	files := install.PluginFiles(setup.Env{Prefix: "/usr"}, install.Integrations())
 	add := func(path string, generate func(io.Writer) error) {
 		var text bytes.Buffer
 		err = errors.Join(err, generate(&text))

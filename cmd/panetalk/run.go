@@ -19,7 +19,7 @@ func envCommand() *cobra.Command {
 		}
 		vars := agentenv.Vars(shims, os.Getenv)
 		if me, isAgent := c.hub.Caller().Agent(); isAgent {
-			vars[naming.Mark] = me.Address
+			vars[naming.AgentEnvVar] = me.Address
 		}
 		return c.print(vars, func() string { return agentenv.Exports(vars) })
 	})

@@ -105,7 +105,7 @@ func variables(entries []string) (map[string]string, error) {
 func launchCommand() *cobra.Command {
 	var watch bool
 	command := &cobra.Command{Use: spawn.Command, Hidden: true, Args: cobra.ExactArgs(1), RunE: func(_ *cobra.Command, args []string) error {
-		boot, err := spawn.Enter(args[0])
+		boot, err := spawn.LoadLaunchArgs(args[0])
 		if err != nil {
 			return err
 		} else if !watch {

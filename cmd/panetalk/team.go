@@ -53,7 +53,7 @@ func stopCommand() *cobra.Command {
 		if len(endings) == 0 {
 			return err
 		}
-		return cmp.Or(c.print(endings, func() string { return render.Endings(endings) }), err)
+		return cmp.Or(c.print(endings, func() string { return render.StopResults(endings) }), err)
 	})
 	command.Long = "Ask each agent to exit, and kill it if it has not within five seconds. Its conversation and its mail are kept.\n" +
 		"A person may stop any agent on this machine, and an agent those that it spawned."

@@ -17,7 +17,7 @@ func (r Reader) InFile(c Command, read func(path string) string) []Command {
 		!byShell && !strings.Contains(args[0], "/") {
 		return nil
 	}
-	text := read(Within(c.Dir, args[0]))
+	text := read(ResolvePath(c.Dir, args[0]))
 	first, _, _ := strings.Cut(text, "\n")
 	interpreter, hasOne := strings.CutPrefix(first, "#!")
 	namesShell := slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool { return isShell(filepath.Base(word)) })
@@ -42,14 +42,14 @@ func (c Command) Sources(read func(path string) string) (texts []string) {
 	}
 	runsFiles := isShell(c.Program()) || isInterpreter(c.Program()) || among(c.Args[0], ". source")
 	for i, arg := range c.Args {
-		text := read(Within(c.Dir, ExpandHome(arg)))
+		text := read(ResolvePath(c.Dir, ExpandHome(arg)))
 		if strings.HasPrefix(text, "#!") || i > 0 && runsFiles || i == 0 && strings.Contains(arg, "/") {
 			texts = append(texts, text)
 		}
 	}
 	for _, runner := range taskFiles {
 		if among(c.Program(), runner.programs) {
-			texts = append(texts, read(Within(c.Dir, runner.file)))
+			texts = append(texts, read(ResolvePath(c.Dir, runner.file)))
 		}
 	}
 	return texts

@@ -19,7 +19,7 @@ func (f *finder) inline(code string, depth int) {
 	var args []string
 	run := func() {
 		if len(args) > 1 {
-			f.command(args, unseen, depth+1)
+			f.command(args, unknownText, depth+1)
 		}
 		args = nil
 	}
@@ -34,7 +34,7 @@ func (f *finder) inline(code string, depth int) {
 		text, code, _ = strings.Cut(code[at+1:], code[at:at+1])
 		if args != nil {
 			if strings.Trim(list, ",[] \t\n") != "" { // a variable
-				args = append(args, unseen)
+				args = append(args, unknownText)
 			}
 			if closed {
 				run()

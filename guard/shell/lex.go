@@ -107,7 +107,7 @@ func (l *lexer) remember(words []string) {
 	}
 	if words[0] == "read" {
 		for _, name := range words[1:] {
-			l.variables[name] = unseen
+			l.variables[name] = unknownText
 		}
 	}
 	for _, word := range words {
@@ -116,7 +116,7 @@ func (l *lexer) remember(words []string) {
 			return
 		}
 		if old, known := l.variables[name]; known && old != value {
-			value = unseen
+			value = unknownText
 		}
 		l.variables[name] = value
 	}

@@ -25,8 +25,8 @@ func (l *lexer) openLoops(words []string) {
 	}
 	const mostRepeated = 256 << 10 // bytes; loops in loops multiply
 	opened, values := loop{variable: words[1], body: l.rest}, words[min(3, len(words)):]
-	expands := func(word string) bool { return strings.ContainsAny(word, "*?[{~"+unseen) }
-	l.variables[opened.variable] = unseen
+	expands := func(word string) bool { return strings.ContainsAny(word, "*?[{~"+unknownText) }
+	l.variables[opened.variable] = unknownText
 	if cost := len(values) * len(l.rest); cost > 0 && l.repeated+cost <= mostRepeated && !slices.ContainsFunc(values, expands) {
 		l.repeated += cost
 		l.variables[opened.variable], opened.values = values[0], values[1:]
@@ -44,6 +44,6 @@ func (l *lexer) closeLoop() {
 		l.variables[last.variable], last.values, l.rest = last.values[0], last.values[1:], last.body
 		return
 	}
-	l.variables[last.variable] = unseen // a break may have left any of the values
+	l.variables[last.variable] = unknownText // a break may have left any of the values
 	l.loops = l.loops[:len(l.loops)-1]
 }

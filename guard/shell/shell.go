@@ -12,8 +12,8 @@ import (
 	"panetalk/guard/typing"
 )
 
-// unseen stands in a word for the value of an unknown variable or a substitution.
-const unseen = string(typing.Unseen)
+// unknownText stands in a word for the value of an unknown variable or a substitution.
+const unknownText = string(typing.UnknownText)
 
 const maxDepth = typing.MaxDepth
 
@@ -41,8 +41,8 @@ type Command struct {
 	Args []string
 	// Input is its standard input where the script spells that out, else Unseen.
 	Input string
-	// Fed is whether the script gives it input, by a pipe or a redirection.
-	Fed bool
+	// HasStdin is whether the script gives it input, by a pipe or a redirection.
+	HasStdin bool
 	// Guessed is whether it is only named among the arguments of a program that may not be a wrapper.
 	Guessed bool
 	// Background is whether the shell goes on without waiting for it.
@@ -78,8 +78,8 @@ func (c Command) Variable(name string) (value string, changed bool) {
 // Program is the name of the command's program, without its folder.
 func (c Command) Program() string { return filepath.Base(c.Args[0]) }
 
-// Within finds a path from a folder, which may be relative too, or empty.
-func Within(dir, path string) string {
+// ResolvePath finds a path from a folder, which may be relative too, or empty.
+func ResolvePath(dir, path string) string {
 	if dir == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "~/") {
 		return path
 	}
@@ -105,7 +105,7 @@ func (r Reader) Script(text string) []Command {
 // Exec is like [Reader.Script] for a program that is started with no shell.
 func (r Reader) Exec(args []string) []Command {
 	f := finder{Reader: r}
-	f.command(args, unseen, 0)
+	f.command(args, unknownText, 0)
 	return f.found
 }
 
@@ -122,7 +122,7 @@ type finder struct {
 // giveUp notes that past a limit anything may be run.
 func (f *finder) giveUp() {
 	for _, m := range f.Multiplexers {
-		f.found = append(f.found, Command{Args: []string{m.Name, unseen}, Input: unseen})
+		f.found = append(f.found, Command{Args: []string{m.Name, unknownText}, Input: unknownText})
 	}
 }
 
@@ -155,7 +155,7 @@ func (f *finder) script(text string, parameters []string, depth int) {
 			input = output(l.commands[i-1])
 		}
 		if input == "" {
-			input = unseen
+			input = unknownText
 		}
 		if depth > 0 { // it is part of the line that holds the script
 			c.submitted, c.after, c.background = outer.submitted, outer.after, c.background || outer.background
@@ -178,11 +178,11 @@ func (f *finder) command(args []string, input string, depth int) {
 		return
 	}
 	f.found = append(f.found, Command{
-		Args: args, Input: input, Fed: f.now.fed, Background: f.now.background, Submitted: f.now.submitted, After: f.now.after,
+		Args: args, Input: input, HasStdin: f.now.fed, Background: f.now.background, Submitted: f.now.submitted, After: f.now.after,
 		Dir: f.dir, Writes: f.now.writes, Guessed: f.guessing, changes: f.changes,
 	})
 	switch program := filepath.Base(args[0]); {
-	case isShell(program) || (program == unseen || program == "flock") && slices.ContainsFunc(args, isDashC):
+	case isShell(program) || (program == unknownText || program == "flock") && slices.ContainsFunc(args, isDashC):
 		f.shell(args, input, depth)
 	case program == "eval" || program == "watch" || program == "trap" || program == "env" && slices.Index(args, "-S") == 1:
 		f.script(strings.Join(operands(args), " "), nil, depth+1)
@@ -195,7 +195,7 @@ func (f *finder) command(args []string, input string, depth int) {
 		}
 		f.wrapped(args, input, depth)
 	case program == "xargs":
-		f.wrapped(fromXargs(args), unseen, depth)
+		f.wrapped(fromXargs(args), unknownText, depth)
 	case !f.Follows(program) && !onlyMentions(program):
 		f.wrapped(args, input, depth)
 	}
@@ -223,9 +223,9 @@ func (f *finder) enter(dir string, home bool) {
 	if home {
 		dir = "~/"
 	}
-	f.dir = Within(f.dir, dir)
+	f.dir = ResolvePath(f.dir, dir)
 	if dir == "-" || len(f.dir) > longestPath {
-		f.dir = unseen
+		f.dir = unknownText
 	}
 }
 
@@ -233,7 +233,7 @@ func (f *finder) enter(dir string, home bool) {
 func (f *finder) shell(args []string, input string, depth int) {
 	at := slices.IndexFunc(args, isDashC)
 	if at < 0 {
-		f.script(strings.TrimPrefix(input, unseen), nil, depth+1)
+		f.script(strings.TrimPrefix(input, unknownText), nil, depth+1)
 	} else if rest := operands(args[at:]); len(rest) > 0 {
 		f.script(rest[0], rest[1:], depth+1)
 	}
@@ -253,7 +253,7 @@ func (f *finder) wrapped(args []string, input string, depth int) {
 	}
 	for i := 1; i < len(args); i++ {
 		program := filepath.Base(args[i])
-		spelt := i+1 < len(args) && !strings.Contains(args[i+1], unseen)
+		spelt := i+1 < len(args) && !strings.Contains(args[i+1], unknownText)
 		if !isAssignment(args[i]) && (isShell(program) || program == "xargs" || f.Follows(program) && (known || spelt)) {
 			before := f.guessing
 			f.guessing = before || !known
@@ -281,11 +281,11 @@ func fromXargs(args []string) []string {
 		}
 		filled := slices.Clone(args)
 		for j := i + 1; j < len(args) && mark != ""; j++ {
-			filled[j] = strings.ReplaceAll(args[j], mark, unseen)
+			filled[j] = strings.ReplaceAll(args[j], mark, unknownText)
 		}
 		return filled
 	}
-	return append(slices.Clone(args), unseen)
+	return append(slices.Clone(args), unknownText)
 }
 
 // operands is what follows a program's leading flags and numbers.

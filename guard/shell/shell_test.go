@@ -18,7 +18,7 @@ func calls(script string) string {
 			found = append(found, strings.Join(command.Args[1:], "|"))
 		}
 	}
-	return strings.ReplaceAll(strings.Join(found, " / "), unseen, "?")
+	return strings.ReplaceAll(strings.Join(found, " / "), unknownText, "?")
 }
 
 var scripts = map[string]string{
@@ -104,8 +104,8 @@ func TestOpenings(t *testing.T) {
 		`cat brief | claude -p; pi <brief`:            "?|?",
 	} {
 		var got []string
-		for _, opening := range Openings(reader.Script(script)) {
-			got = append(got, strings.ReplaceAll(string(opening), unseen, "?"))
+		for _, opening := range InitialPrompts(reader.Script(script)) {
+			got = append(got, strings.ReplaceAll(string(opening), unknownText, "?"))
 		}
 		if strings.Join(got, "|") != want {
 			t.Errorf("%s: got %q, want %q", script, got, want)
@@ -133,19 +133,19 @@ func FuzzScript(f *testing.F) {
 
 func TestWhatAScriptDoesAroundACommand(t *testing.T) {
 	for script, want := range map[string]Command{
-		`tmux`:                     {Input: unseen},
-		`echo a || tmux`:           {Input: unseen},
-		`(echo a) | tmux`:          {Input: unseen, Fed: true},
-		`echo a b | tmux`:          {Input: "a b\n", Fed: true},
-		`printf '%s\n' a b | tmux`: {Input: "a\nb\n", Fed: true},
-		"cat <<E | tmux\na\nE":     {Input: "a\n", Fed: true},
-		`tmux <f >a >>b 2>&1`:      {Input: unseen, Fed: true, Writes: []string{"a", "b"}},
-		`echo a | xargs tmux`:      {Input: unseen, Fed: true},
-		`cd a; pushd b; tmux`:      {Input: unseen, Dir: "a/b"},
-		`cd a; cd /b; tmux`:        {Input: unseen, Dir: "/b"},
-		`cd a; cd; tmux`:           {Input: unseen, Dir: "~/"},
-		`cd a; cd ~; tmux`:         {Input: unseen, Dir: "~/"},
-		`cd a; cd -; tmux`:         {Input: unseen, Dir: unseen},
+		`tmux`:                     {Input: unknownText},
+		`echo a || tmux`:           {Input: unknownText},
+		`(echo a) | tmux`:          {Input: unknownText, HasStdin: true},
+		`echo a b | tmux`:          {Input: "a b\n", HasStdin: true},
+		`printf '%s\n' a b | tmux`: {Input: "a\nb\n", HasStdin: true},
+		"cat <<E | tmux\na\nE":     {Input: "a\n", HasStdin: true},
+		`tmux <f >a >>b 2>&1`:      {Input: unknownText, HasStdin: true, Writes: []string{"a", "b"}},
+		`echo a | xargs tmux`:      {Input: unknownText, HasStdin: true},
+		`cd a; pushd b; tmux`:      {Input: unknownText, Dir: "a/b"},
+		`cd a; cd /b; tmux`:        {Input: unknownText, Dir: "/b"},
+		`cd a; cd; tmux`:           {Input: unknownText, Dir: "~/"},
+		`cd a; cd ~; tmux`:         {Input: unknownText, Dir: "~/"},
+		`cd a; cd -; tmux`:         {Input: unknownText, Dir: unknownText},
 	} {
 		commands := reader.Script(script)
 		got := commands[len(commands)-1]

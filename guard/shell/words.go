@@ -11,7 +11,7 @@ func (l *lexer) word(closer byte) []string {
 		if l.next() == '~' {
 			return []string{"~/"}
 		}
-		return []string{unseen}
+		return []string{unknownText}
 	}
 	var done []string
 	var word strings.Builder
@@ -57,7 +57,7 @@ func (l *lexer) next() byte {
 func (l *lexer) expanded(text string) string {
 	if l.depth >= maxDepth {
 		l.tooDeep = true
-		return unseen
+		return unknownText
 	}
 	rest := l.rest
 	l.rest, l.depth = text, l.depth+1
@@ -109,7 +109,7 @@ func (l *lexer) expansion(opener byte, quoted bool) string {
 	case l.rest[0] == '\'' && !quoted:
 		text, _, _ := strings.Cut(l.rest[1:], "'")
 		if strings.Contains(text, `\`) {
-			return unseen
+			return unknownText
 		}
 		return ""
 	case strings.IndexByte("0123456789@*#?$!-", l.rest[0]) >= 0:
@@ -120,7 +120,7 @@ func (l *lexer) expansion(opener byte, quoted bool) string {
 	if value, known := l.variables[name]; known && len(value) <= longestValue {
 		return value
 	}
-	return unseen
+	return unknownText
 }
 
 // substitution reads one, and returns its value if it only prints what it spells out.
@@ -138,7 +138,7 @@ func (l *lexer) substitution(closer byte) string {
 			return strings.TrimRight(text, "\n")
 		}
 	}
-	return unseen
+	return unknownText
 }
 
 // NameLength is the length of the variable's name with which s starts.

@@ -13,13 +13,13 @@ type Keys string
 const (
 	// Enter submits a prompt. A line feed counts as one too.
 	Enter Keys = "\r"
-	// Silent stands for any other named key that prints nothing: an arrow, ctrl+a, alt+b.
-	Silent Keys = "\x00"
+	// NonPrinting stands for any other named key that prints nothing: an arrow, ctrl+a, alt+b.
+	NonPrinting Keys = "\x00"
 	// Clear stands for ctrl+c and ctrl+u, which print nothing either, and empty the line.
 	Clear Keys = "\x15"
-	// Unseen stands for text that cannot be known beforehand, such as a
+	// UnknownText stands for text that cannot be known beforehand, such as a
 	// command's output. It counts as words. U+FDD0 is set aside for such uses.
-	Unseen Keys = "\ufdd0"
+	UnknownText Keys = "\ufdd0"
 )
 
 // A Kind is what some keys amount to.
@@ -42,7 +42,7 @@ func (k Keys) Kind() Kind {
 	switch {
 	case len(runs) == 0:
 		return Control
-	case len(runs) > 1 || strings.Contains(runs[0], string(Unseen)):
+	case len(runs) > 1 || strings.Contains(runs[0], string(UnknownText)):
 		return Words
 	case oneCharacter(runs[0]):
 		return Character
@@ -109,8 +109,8 @@ func (k Keys) LastRun() Keys {
 	return Keys(plain[len(strings.TrimRightFunc(plain, func(r rune) bool { return !unicode.IsControl(r) })):])
 }
 
-// HasSilent reports whether the keys hold one that prints nothing, other than Enter and Tab.
-func (k Keys) HasSilent() bool {
+// HasNonPrinting reports whether the keys hold one that prints nothing, other than Enter and Tab.
+func (k Keys) HasNonPrinting() bool {
 	return strings.ContainsFunc(k.plain(), func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
@@ -136,28 +136,28 @@ func (k Keys) plain() string {
 // One that carries a printing character has no length, and so counts as text.
 func keySequence(s string) (key Keys, length int) {
 	if len(s) >= 2 && s[0] == 'O' && strings.IndexByte("ABCDFHPQRS", s[1]) >= 0 {
-		return Silent, 2
+		return NonPrinting, 2
 	}
 	body, isCSI := strings.CutPrefix(s, "[")
 	final := strings.TrimLeft(body, "0123456789;")
 	parameters := body[:len(body)-len(final)]
 	if !isCSI || final == "" || len(parameters) > len("27;16;127") || strings.IndexByte("ABCDFHPQRSZ~u", final[0]) < 0 {
-		return Silent, 0
+		return NonPrinting, 0
 	}
 	length = len(parameters) + 2
 	code, _, _ := strings.Cut(parameters, ";")
 	if code == "27" && final[0] == '~' { // xterm's modified keys have the character last
 		code = parameters[strings.LastIndexByte(parameters, ';')+1:]
 	} else if final[0] != 'u' {
-		return Silent, length
+		return NonPrinting, length
 	}
 	switch code {
 	case "13":
 		return Enter, length
 	case "9", "27", "127":
-		return Silent, length
+		return NonPrinting, length
 	}
-	return Silent, 0
+	return NonPrinting, 0
 }
 
 // oneCharacter takes a digit, or a letter with its accents. Any other character may change what a prompt means, as ! does.

@@ -9,12 +9,12 @@ const MaxDepth = 16
 
 // A Plan is all that one call would type and start.
 type Plan struct {
-	Strokes []Stroke
+	Inputs []PaneInput
 	// Launches are the programs that the call has a server start,
 	// less those that the grammar has already followed itself.
 	Launches []Launch
-	// Openings may be first prompts for agents that the call starts.
-	Openings []Keys
+	// InitialPrompts may be first prompts for agents that the call starts.
+	InitialPrompts []Keys
 	// Starts are the panes, popups and jobs that it opens, which are to count as the calling agent.
 	Starts []Start
 }
@@ -25,36 +25,38 @@ type Start struct {
 	Commands [][]string // each that the call shows; a pane may have none
 	Job      bool       // they run with no terminal
 	Popup    bool       // they get a terminal, and not the caller's PATH
-	Later    bool       // they may start long after the call
+	Deferred bool       // they may start long after the call
 }
 
 // A Launch is a program that a server would start.
 type Launch struct {
 	Args []string
-	// Poses is whether it would pass for a person's: it gets a terminal, and no
+	// LooksLikeUser is whether it would pass for a person's: it gets a terminal, and no
 	// person's answer fills in its arguments.
-	Poses bool
+	LooksLikeUser bool
 	// ByKey is whether a person's key starts it, and Guessed whether it is only named among another program's arguments.
 	ByKey, Guessed bool
 }
 
 // Empty reports whether there is nothing in the plan to judge.
-func (p Plan) Empty() bool { return len(p.Strokes)+len(p.Launches)+len(p.Openings)+len(p.Starts) == 0 }
+func (p Plan) Empty() bool {
+	return len(p.Inputs)+len(p.Launches)+len(p.InitialPrompts)+len(p.Starts) == 0
+}
 
-// A Stroke is some keys on their way to one pane. A target that does not exist
+// A PaneInput is some keys on their way to one pane. A target that does not exist
 // gets no stroke, so that the multiplexer reports it in its own words.
-type Stroke struct {
+type PaneInput struct {
 	Keys Keys
 	Pane Pane
-	// Doubt says why the pane is not known. Pane then names only the server.
-	Doubt string
-	// Perhaps says why the keys may land in this pane, if the call does not name it.
-	Perhaps string
+	// UnresolvedReason says why the pane is not known. Pane then names only the server.
+	UnresolvedReason string
+	// IndirectReason says why the keys may land in this pane, if the call does not name it.
+	IndirectReason string
 	// Group sets apart keys that are not typed in the same go, such as those of
 	// two bindings. The policy joins the keys of each pane within a group.
 	Group int
-	// Later is whether a hook or a key binding types them, and not the call itself.
-	Later bool
+	// Deferred is whether a hook or a key binding types them, and not the call itself.
+	Deferred bool
 	// ByKey is whether they are bound to a person's key, and go to a pane that depends on where that person is.
 	ByKey bool
 }
@@ -66,10 +68,10 @@ type Pane struct {
 	// PID is the pane's first process: 0 if it has none yet, or if this process
 	// cannot see it.
 	PID int
-	// Holders are processes of which one is an ancestor of everything in the
+	// RootPIDs are processes of which one is an ancestor of everything in the
 	// server's panes: the server itself, or each pane's first process. It is
 	// empty if they are not known.
-	Holders []int
+	RootPIDs []int
 	// Agent is the multiplexer's own name for an agent that it sees there.
 	Agent string
 	// Waiting is whether the multiplexer reports that the agent shows a dialog.
@@ -82,16 +84,16 @@ type Pane struct {
 // TooDeep is the doubt of a call that goes past [MaxDepth].
 const TooDeep = "its commands are nested deeper than the limit of 16 levels"
 
-// CombinedStrokes joins the keys that go to one pane in one go.
-func (p Plan) CombinedStrokes() []Stroke {
+// CombinedInputs joins the keys that go to one pane in one go.
+func (p Plan) CombinedInputs() []PaneInput {
 	type destination struct {
 		server, pane string
 		group        int
 	}
-	var combined []Stroke
+	var combined []PaneInput
 	var keys [][]byte
 	seen := map[destination]int{}
-	for _, stroke := range p.Strokes {
+	for _, stroke := range p.Inputs {
 		to := destination{stroke.Pane.Server, stroke.Pane.Pane, stroke.Group}
 		at, found := seen[to]
 		if !found {

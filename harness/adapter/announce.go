@@ -21,7 +21,7 @@ func readRequest(id string) string { return "Read it now: call talk_inbox with i
 func (s *session) wakeText(action engine.Action) (text string, announces bool) {
 	switch {
 	case len(action.Mail) == 0:
-		return harness.Notice, false
+		return harness.WakePrompt, false
 	case s.Ignored:
 		return withEscapeNote(action), false
 	}
@@ -52,7 +52,7 @@ func (s *session) announcedText(ids []string, calls []Call) string {
 	unplaced, unread, _ := s.InFlight()
 	mail := slices.DeleteFunc(append(unread, unplaced...), func(m hub.Message) bool { return !slices.Contains(ids, m.ID) })
 	slices.SortStableFunc(mail, func(a, b hub.Message) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
-	s.noteForPerson(mail)
+	s.queueUserLines(mail)
 	mail = slices.DeleteFunc(mail, func(m hub.Message) bool {
 		return slices.ContainsFunc(calls, func(c Call) bool {
 			return c.Tool == s.ToolPrefix+"talk_inbox" && c.Input["id"] == m.ID && c.succeeded()
@@ -77,6 +77,6 @@ func (s *session) failed(e Event) {
 		return
 	}
 	for _, id := range slices.Concat(s.Announced...) {
-		s.Stuck(id, "its reader's model call failed: "+reason)
+		s.ReportStuck(id, "its reader's model call failed: "+reason)
 	}
 }

@@ -20,7 +20,7 @@ const (
 
 // A follower gives receipts between hooks, notices a turn that ended with none, and wakes the agent.
 type follower struct {
-	hints    <-chan engine.Hint // nil unless it can wake
+	hints    <-chan engine.MailboxStatus // nil unless it can wake
 	unwatch  context.CancelFunc
 	watching string // the conversation
 	size     int64  // of the transcript, when it was last read at rest
@@ -31,13 +31,13 @@ type follower struct {
 }
 
 // follow runs as long as the MCP server that it was started with.
-func (r Row) follow() {
+func (r Config) follow() {
 	f := follower{unwatch: func() {}}
 	defer func() { f.unwatch() }()
 	program, _ := os.Executable()
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
-	runner, found := r.findRunner(2) // between them are the server, and the shell that starts this again after a kill
+	runner, found := r.findHarnessProcess(2) // between them are the server, and the shell that starts this again after a kill
 	for above := place.Ancestry(os.Getppid()); found && isIntact(above, runner); {
 		select {
 		case hint := <-f.hints:
@@ -48,7 +48,7 @@ func (r Row) follow() {
 		case <-ticker.C:
 		}
 		if h, err := hook.Open(); err == nil {
-			_ = r.withSession(h, runner, func(s *session) error { f.look(s); return nil }) // the next tick tries again
+			_ = r.withSession(h, runner, func(s *session) error { f.poll(s); return nil }) // the next tick tries again
 		}
 	}
 }
@@ -56,14 +56,14 @@ func (r Row) follow() {
 // isIntact reports whether an ancestry is still alive, up to the runner.
 func isIntact(ancestry []place.Process, runner place.Process) bool {
 	for _, process := range ancestry {
-		if process.Life() == place.Dead || process.ID == runner.ID {
-			return process.Life() != place.Dead
+		if process.Liveness() == place.Dead || process.ID == runner.ID {
+			return process.Liveness() != place.Dead
 		}
 	}
 	return false
 }
 
-func (f *follower) look(s *session) {
+func (f *follower) poll(s *session) {
 	if s.Session == "" {
 		return
 	}
@@ -96,7 +96,7 @@ func (f *follower) look(s *session) {
 }
 
 func (f *follower) wake(s *session) {
-	action := s.report(engine.Event{Kind: engine.CanWake, Settled: true})
+	action := s.report(engine.Event{Kind: engine.CanWake, NothingPending: true})
 	stayedBusy := s.Finished && s.StaysBusy
 	if !action.Wake && stayedBusy {
 		var err error

@@ -25,17 +25,17 @@ const (
 )
 
 // Hook answers one event from the harness, or with the word "follow" runs the follower. For any other caller it does nothing.
-func (r Row) Hook(words []string, in *os.File, out, _ io.Writer) int {
+func (r Config) Hook(words []string, in *os.File, out, _ io.Writer) int {
 	if slices.Equal(words, []string{followWord}) {
 		r.follow()
 		return 0
 	}
-	runner, found := r.findRunner(1) // some hooks have a supervisor
+	runner, found := r.findHarnessProcess(1) // some hooks have a supervisor
 	if !found || os.Getenv(r.CommandVar) != runner.Env(r.CommandVar) {
 		return 0
 	}
 	hook.Run(in, out, func(h *hub.Hub, e Event) any {
-		role := r.role(e.Name)
+		role := r.hookKind(e.Name)
 		if why := r.refusal(h, role, e); why != "" {
 			return hook.Answer{Decision: "deny", Reason: why, Output: &hook.Output{Event: e.Name, Permission: "deny", Why: why}}
 		}
@@ -48,7 +48,7 @@ func (r Row) Hook(words []string, in *os.File, out, _ io.Writer) int {
 }
 
 // serve answers an event. A start is tried for a while, as on a disk that is full, since no other hook may come until a prompt.
-func (r Row) serve(h *hub.Hub, runner place.Process, role Role, e Event) any {
+func (r Config) serve(h *hub.Hub, runner place.Process, role HookKind, e Event) any {
 	for deadline := time.Now().Add(startTimeout); ; time.Sleep(pollInterval) {
 		var answer hook.Answer
 		err := r.withSession(h, runner, func(s *session) (err error) {
@@ -59,23 +59,23 @@ func (r Row) serve(h *hub.Hub, runner place.Process, role Role, e Event) any {
 		case err == nil || answer != (hook.Answer{}): // mail that is taken must go in
 			return answer
 		case role != Start:
-			return e.Unserved(err)
+			return e.OnHubError(err)
 		case errs.ConversationHeld.Matches(err) || time.Now().After(deadline):
 			return hook.Answer{Message: "panetalk: this agent gets no mail: " + err.Error()}
 		}
 	}
 }
 
-func (r Row) role(name string) Role {
+func (r Config) hookKind(name string) HookKind {
 	for _, h := range r.Hooks {
 		if h.Name == name {
-			return h.Role
+			return h.Kind
 		}
 	}
 	return 0
 }
 
-func (s *session) answer(role Role, e Event) (hook.Answer, error) {
+func (s *session) answer(role HookKind, e Event) (hook.Answer, error) {
 	late := e.At.Before(s.Latest)
 	if late && e.Session != s.Session {
 		return hook.Answer{}, nil
@@ -114,14 +114,14 @@ func (s *session) answer(role Role, e Event) (hook.Answer, error) {
 		s.report(engine.Event{Kind: engine.Working})
 	case Compacted:
 		if s.Resting {
-			s.report(engine.Event{Kind: engine.Rest})
+			s.report(engine.Event{Kind: engine.TurnEnded})
 		}
 	}
-	return s.shown(role, answer), nil
+	return s.withUserLines(role, answer), nil
 }
 
-// shown adds the lines that wait for the person, if this hook can show them.
-func (s *session) shown(role Role, answer hook.Answer) hook.Answer {
+// withUserLines adds the lines that wait for the person, if this hook can show them.
+func (s *session) withUserLines(role HookKind, answer hook.Answer) hook.Answer {
 	// Such a line would be shown in the place of the reason why a prompt is stopped.
 	if role == Stop || (!s.ShowsAtStop && answer.Reason == "" && (role == Prompt || role == AfterTools)) {
 		answer, s.Unshown = answer.Show(s.Unshown...).Show(talk.Outgoing(s.Conversation)), nil
@@ -144,11 +144,11 @@ func (s *session) shown(role Role, answer hook.Answer) hook.Answer {
 
 // text returns an action's mail for the model, and notes a line about each message for the person.
 func (s *session) text(action engine.Action) string {
-	s.noteForPerson(action.Mail)
+	s.queueUserLines(action.Mail)
 	return withEscapeNote(action)
 }
 
-func (s *session) noteForPerson(mail []hub.Message) {
+func (s *session) queueUserLines(mail []hub.Message) {
 	for _, m := range mail {
 		s.Unshown = append(s.Unshown, "panetalk: "+strings.Join([]string{"from " + m.FromName, m.Priority, m.ID, render.Gist(m)}, " · "))
 	}
@@ -164,18 +164,18 @@ func withEscapeNote(action engine.Action) string {
 func (s *session) prompt(e Event) hook.Answer {
 	if carried := s.Carried; carried != "" {
 		s.Carried = ""
-		if e.Prompt == harness.Notice {
+		if e.Prompt == harness.WakePrompt {
 			return hook.Context(e.Name, carried)
 		}
 	}
-	if e.Prompt == harness.Notice && s.Resting { // from spawn, so the turn has no person's words
+	if e.Prompt == harness.WakePrompt && s.Resting { // from spawn, so the turn has no person's words
 		s.begin(e)
 		s.report(engine.Event{Kind: engine.Working})
-		return hook.Context(e.Name, s.text(s.report(engine.Event{Kind: engine.TurnStart, Settled: true})))
+		return hook.Context(e.Name, s.text(s.report(engine.Event{Kind: engine.TurnStart, NothingPending: true})))
 	}
 	typed := ""
-	if s.attended() {
-		typed = s.Row.Typed(e, s.Since)
+	if s.isInteractive() {
+		typed = s.Config.Typed(e, s.Since)
 	}
 	if _, isCommand := command(e.Prompt); isCommand {
 		return s.talk(e, typed)
@@ -191,7 +191,7 @@ func (s *session) prompt(e Event) hook.Answer {
 	s.begin(e)
 	s.report(engine.Event{Kind: engine.Prompt, Text: cmp.Or(typed, e.Prompt), Typed: typed != ""})
 	summarized := s.text(s.report(engine.Event{Kind: engine.Compacted}))
-	return hook.Context(e.Name, summarized+s.text(s.report(engine.Event{Kind: engine.TurnStart, Settled: true})))
+	return hook.Context(e.Name, summarized+s.text(s.report(engine.Event{Kind: engine.TurnStart, NothingPending: true})))
 }
 
 func (s *session) begin(e Event) {
@@ -201,8 +201,8 @@ func (s *session) begin(e Event) {
 
 // joinedPrompt reports a prompt that has joined the turn with no hook.
 func (s *session) joinedPrompt(e Event) {
-	if typed := s.Row.Typed(e, s.Since); typed != "" {
-		s.report(engine.Event{Kind: engine.Prompt, Text: typed, Typed: s.attended()})
+	if typed := s.Config.Typed(e, s.Since); typed != "" {
+		s.report(engine.Event{Kind: engine.Prompt, Text: typed, Typed: s.isInteractive()})
 	}
 	s.Since = s.Latest
 }
@@ -259,22 +259,22 @@ func (s *session) stop(e Event) hook.Answer {
 	s.joinedPrompt(e)
 	s.returnIgnored()
 	rest := s.Outcome(e)
-	rest.Kind, rest.Settled = engine.Rest, true
+	rest.Kind, rest.NothingPending = engine.TurnEnded, true
 	s.Delegated = 0
 	if rest.Error != "" {
 		s.report(engine.Event{Kind: engine.Failed, Error: rest.Error})
 	} else {
-		s.report(engine.Event{Kind: engine.Answered})
+		s.report(engine.Event{Kind: engine.ModelResponded})
 	}
-	if rest.Error == "" && s.Row.Inbox == nil && s.attended() {
-		if action := s.report(engine.Event{Kind: engine.TurnEnding, Settled: true}); action.Wake {
+	if rest.Error == "" && s.Config.Inbox == nil && s.isInteractive() {
+		if action := s.report(engine.Event{Kind: engine.TurnEnding, NothingPending: true}); action.Wake {
 			s.Carried = s.text(action)
-			return hook.Block(harness.Notice)
+			return hook.Block(harness.WakePrompt)
 		}
 	}
 	s.StaysBusy = false
 	if rest.Error == "" && s.state.Inbox != "" {
-		s.StaysBusy, _ = s.delivery().RestOrStayBusy(rest) // the next event tries again
+		s.StaysBusy, _ = s.delivery().EndTurnOrStayBusy(rest) // the next event tries again
 	} else {
 		s.report(rest)
 	}
@@ -285,7 +285,7 @@ func (s *session) stop(e Event) hook.Answer {
 // idle ends a turn that had no Stop, as after Esc or a failure.
 func (s *session) idle() {
 	if !s.Resting && !s.Finished {
-		s.report(engine.Event{Kind: engine.Rest, Stopped: true, Settled: true})
+		s.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NothingPending: true})
 	}
 	s.Resting = true
 }

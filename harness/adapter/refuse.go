@@ -24,7 +24,7 @@ const (
 )
 
 // refusal says why a tool call is to be stopped, or is "".
-func (r Row) refusal(h *hub.Hub, role Role, e Event) string {
+func (r Config) refusal(h *hub.Hub, role HookKind, e Event) string {
 	if role != BeforeTool {
 		return ""
 	}
@@ -45,7 +45,7 @@ func (r Row) refusal(h *hub.Hub, role Role, e Event) string {
 	script, _ := e.Input["command"].(string)
 	prefix := "export PATH=" + shellword.Quote(shims) + `:"$PATH";`
 	named, _ := e.Input[r.DirArgument].(string)
-	if strings.HasPrefix(script, prefix) || !(search{dir: shell.Within(e.Cwd, named), seen: map[string]bool{}}).script(script) {
+	if strings.HasPrefix(script, prefix) || !(search{dir: shell.ResolvePath(e.Cwd, named), seen: map[string]bool{}}).script(script) {
 		return ""
 	}
 	return "panetalk: nothing was run, since this shell may reach the multiplexer without the guard. " +
@@ -90,7 +90,7 @@ func (s search) source(text string) bool {
 
 // read returns the start of a regular file's text, or "" if it is none, or is binary.
 func (s search) read(path string) string {
-	path = shell.Within(s.dir, path)
+	path = shell.ResolvePath(s.dir, path)
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}

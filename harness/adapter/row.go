@@ -1,7 +1,7 @@
 // Package adapter plugs in any harness that has command hooks in Claude Code's layout, and loads them from an extension's folder.
 //
-// A [Row] says what one such harness calls things. [Row.Hook] translates its hooks into the engine's
-// events, and [Row.Host] installs them. What no hook tells of, a follower finds out: a process that
+// A [Config] says what one such harness calls things. [Config.Hook] translates its hooks into the engine's
+// events, and [Config.Integration] installs them. What no hook tells of, a follower finds out: a process that
 // starts beside the MCP server, and wakes the agent if the harness has a way in.
 //
 // No hook can set these harnesses' PATH. Unless `panetalk run` has, a call that would reach a multiplexer is stopped.
@@ -18,32 +18,32 @@ import (
 // Limit is how many bytes of mail are handed over at once. With its angle brackets escaped it still fits a tool's result.
 const Limit = 9000
 
-// A Role is what a hook means.
-type Role int
+// A HookKind is what a hook means.
+type HookKind int
 
 // The roles. A harness leaves out those that it lacks.
 const (
-	Start      Role = iota + 1 // a conversation is opened
-	Prompt                     // a prompt is taken; it may also fire within a turn
-	BeforeTool                 // a tool is about to run, and can be stopped
-	Dialog                     // the person is asked
-	AfterTools                 // text can be added to a tool's result
-	Stop                       // the model has finished
-	Failure                    // a model call has failed for good
-	Idle                       // the harness waits for a prompt, however the turn ended
-	Compacting                 // a compaction begins
-	Compacted                  // it has ended
+	Start      HookKind = iota + 1 // a conversation is opened
+	Prompt                         // a prompt is taken; it may also fire within a turn
+	BeforeTool                     // a tool is about to run, and can be stopped
+	Dialog                         // the person is asked
+	AfterTools                     // text can be added to a tool's result
+	Stop                           // the model has finished
+	Failure                        // a model call has failed for good
+	Idle                           // the harness waits for a prompt, however the turn ended
+	Compacting                     // a compaction begins
+	Compacted                      // it has ended
 )
 
 // A Hook is one of a harness's events, and the matcher that narrows it, if any.
 type Hook struct {
 	Name    string
-	Role    Role
+	Kind    HookKind
 	Matcher string
 }
 
-// A Row describes one harness.
-type Row struct {
+// A Config describes one harness.
+type Config struct {
 	// Harness is its name in harness.Known, and Title as people know it.
 	Harness, Title string
 
@@ -57,7 +57,7 @@ type Row struct {
 	// Allow lets the model call these of our tools unasked.
 	Allow func(home string, tools []string) []setup.Edit
 	// Check returns what in the person's settings keeps the plugin from working.
-	Check func(home string) []setup.Trouble
+	Check func(home string) []setup.Problem
 
 	Hooks       []Hook
 	TimeoutUnit time.Duration

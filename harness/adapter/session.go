@@ -57,17 +57,17 @@ type state struct {
 
 // A session is a conversation, held by one hook or one look of the follower's at a time.
 type session struct {
-	Row
+	Config
 	state
 	*plugin.Conversation
-	hub    *hub.Hub
-	runner place.Process
+	hub            *hub.Hub
+	harnessProcess place.Process
 	// save stores the state, if it has changed.
 	save func() error
 }
 
 // withSession calls do with the runner's state, and stores what it changes.
-func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session) error) error {
+func (r Config) withSession(h *hub.Hub, runner place.Process, do func(*session) error) error {
 	lock, err := disk.Acquire(h.Store().PluginFile(fmt.Sprintf("%s-%d", r.Harness, runner.PID)), disk.AtMost(lockTimeout))
 	if err != nil {
 		return err
@@ -77,11 +77,11 @@ func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session) err
 		Runner place.ID
 		State  state
 	}
-	before := lock.Note()
+	before := lock.Data()
 	if json.Unmarshal(before, &stored) != nil || stored.Runner != runner.ID {
 		stored.Runner, stored.State = runner.ID, state{}
 	}
-	s := &session{Row: r, state: stored.State, hub: h, runner: runner}
+	s := &session{Config: r, state: stored.State, hub: h, harnessProcess: runner}
 	s.save = func() error {
 		stored.State = s.state
 		after, _ := json.Marshal(stored)
@@ -90,7 +90,7 @@ func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session) err
 		}
 		// It never shrinks, since a kill before the file was cut would leave it unreadable.
 		after = append(after, bytes.Repeat([]byte(" "), max(stateSize, len(before), len(after))-len(after))...)
-		err := lock.SetNote(after)
+		err := lock.SetData(after)
 		if err == nil {
 			before = after
 		}
@@ -100,8 +100,8 @@ func (r Row) withSession(h *hub.Hub, runner place.Process, do func(*session) err
 	return cmp.Or(err, s.save())
 }
 
-// findRunner returns the harness's process, if at most so many others are between it and this one.
-func (r Row) findRunner(between int) (place.Process, bool) {
+// findHarnessProcess returns the harness's process, if at most so many others are between it and this one.
+func (r Config) findHarnessProcess(between int) (place.Process, bool) {
 	above := place.Ancestry(os.Getppid())
 	for _, process := range above[:min(len(above), between+1)] {
 		if harness.Of(process) == r.Harness {
@@ -111,13 +111,13 @@ func (r Row) findRunner(between int) (place.Process, bool) {
 	return place.Process{}, false
 }
 
-// attended reports whether prompts come from a keyboard. Those of a harness that another agent runs as a command do not.
-func (s *session) attended() bool {
-	headless := slices.ContainsFunc(s.runner.Args(), func(arg string) bool {
+// isInteractive reports whether prompts come from a keyboard. Those of a harness that another agent runs as a command do not.
+func (s *session) isInteractive() bool {
+	headless := slices.ContainsFunc(s.harnessProcess.Args(), func(arg string) bool {
 		flag, _, _ := strings.Cut(arg, "=")
 		return slices.Contains(s.Headless, flag)
 	})
-	return s.runner.Terminal && !headless && len(harness.Agents(place.Ancestry(s.runner.PID))) == 1
+	return s.harnessProcess.Terminal && !headless && len(harness.Agents(place.Ancestry(s.harnessProcess.PID))) == 1
 }
 
 func guarded() bool { return identity.GuardsFirst(os.Getenv("PATH")) }
@@ -128,15 +128,15 @@ func (s *session) join(e Event) (err error) {
 		s.state = state{Session: e.Session, First: cmp.Or(s.First, e.Session), Since: e.At, Resting: true}
 	}
 	inbox := s.state.Inbox
-	if inbox == "" && s.Row.Inbox != nil {
-		inbox = s.Row.Inbox(e)
+	if inbox == "" && s.Config.Inbox != nil {
+		inbox = s.Config.Inbox(e)
 	}
 	s.Conversation = plugin.Reopen(s.hub, s.Harness, e.Session)
 	if s.Conversation != nil && inbox == s.state.Inbox {
 		return nil
 	}
 	can := []string{hub.CanSteer, hub.CanRead}
-	if s.attended() {
+	if s.isInteractive() {
 		can = append(can, hub.CanTurns)
 		if inbox != "" {
 			can = slices.Insert(can, 0, hub.CanWake)
@@ -151,7 +151,7 @@ func (s *session) join(e Event) (err error) {
 	return err
 }
 
-func (s *session) transcript() engine.Transcript { return s.Row.Transcript(s.state.Transcript) }
+func (s *session) transcript() engine.Transcript { return s.Config.Transcript(s.state.Transcript) }
 
 func (s *session) delivery() *engine.Session {
 	return &engine.Session{Conversation: s.Conversation, Evidence: s, Limit: Limit}

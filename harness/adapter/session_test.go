@@ -25,7 +25,7 @@ func TestPostedMailIsRememberedOnAFullDisk(t *testing.T) {
 	must(err)
 	runner, err := place.Find(os.Getpid())
 	must(err)
-	row, posted := Row{Harness: "qwen"}, slices.Repeat([]string{"m_0123456789ab"}, 400)
+	row, posted := Config{Harness: "qwen"}, slices.Repeat([]string{"m_0123456789ab"}, 400)
 	must(row.withSession(h, runner, func(s *session) error { s.Session = "one"; return nil }))
 
 	stored, err := os.Stat(h.Store().PluginFile(fmt.Sprintf("qwen-%d", runner.PID)))

@@ -18,21 +18,21 @@ import (
 
 const hookTimeout = 15 * time.Second
 
-// Host installs the plugin as an extension, which the harness loads by itself.
-func (r Row) Host() setup.Host {
-	return setup.Host{
+// Integration installs the plugin as an extension, which the harness loads by itself.
+func (r Config) Integration() setup.Integration {
+	return setup.Integration{
 		Name: r.Title,
 		Found: func(env setup.Env) bool {
 			return setup.Exists(filepath.Join(r.Home(env), "settings.json")) || setup.OnPath(r.Harness)
 		},
 		Edits:   r.edits,
 		Summary: "add an extension with hooks, /talk and an MCP server, and let the model use the mail tools without a prompt.",
-		Check:   func(env setup.Env) []setup.Trouble { return r.Check(r.Home(env)) },
+		Check:   func(env setup.Env) []setup.Problem { return r.Check(r.Home(env)) },
 		Next:    "restart it with: panetalk run -- " + r.Harness + " (otherwise its shell has no guard)",
 	}
 }
 
-func (r Row) edits(env setup.Env) []setup.Edit {
+func (r Config) edits(env setup.Env) []setup.Edit {
 	type object = map[string]any
 	words := "hook " + r.Harness
 	hooks := object{}

@@ -7,8 +7,8 @@ import (
 	"panetalk/harness/talk"
 )
 
-// Unserved tells a person why their /talk did nothing. Any other prompt goes on untouched.
-func (e Event) Unserved(err error) any {
+// OnHubError tells a person why their /talk did nothing. Any other prompt goes on untouched.
+func (e Event) OnHubError(err error) any {
 	if _, isCommand := command(e.Prompt); isCommand && e.Continued == nil {
 		return hook.Block("panetalk: " + err.Error())
 	}
@@ -22,7 +22,7 @@ func command(prompt string) (line string, found bool) { return hook.TalkLine(pro
 func (s *session) talk(e Event, typed string) hook.Answer {
 	line, isTyped := command(typed)
 	if isTyped {
-		_, person := s.Conversation.Typed(typed) // a program's keys are recorded with the prefix
+		_, person := s.Conversation.CallersForTypedInput(typed) // a program's keys are recorded with the prefix
 		isTyped = person != s.Caller
 	} else {
 		line, _ = command(e.Prompt)

@@ -38,15 +38,15 @@ func newStepped(t *testing.T) *stepped {
 		Harness: "qwen", Conversation: "one", PID: os.Getpid(), Can: []string{hub.CanWake, hub.CanSteer, hub.CanRead, hub.CanTurns},
 	})
 	s.check(err)
-	_, s.person = c.Typed("")
-	s.session = &session{Conversation: c, hub: h, state: state{Session: "one", Inbox: "inbox"}, save: func() error { return nil }, Row: Row{
+	_, s.person = c.CallersForTypedInput("")
+	s.session = &session{Conversation: c, hub: h, state: state{Session: "one", Inbox: "inbox"}, save: func() error { return nil }, Config: Config{
 		Transcript: func(string) engine.Transcript { return engine.Transcript{} },
 		Typed:      func(Event, time.Time) string { return "" },
 		Outcome:    func(Event) engine.Event { return engine.Event{Text: "the last answer"} },
 		Inbox:      func(Event) string { return "inbox" },
 		Post:       func(_, _, text string) error { s.posts = append(s.posts, text); return s.postErr },
 	}}
-	s.report(engine.Event{Kind: engine.Rest, Text: "an earlier answer"})
+	s.report(engine.Event{Kind: engine.TurnEnded, Text: "an earlier answer"})
 	s.report(engine.Event{Kind: engine.Working})
 	return s
 }
@@ -70,7 +70,7 @@ func (s *stepped) useTranscript() func(inputs ...string) {
 	file, err := os.Create(filepath.Join(s.t.TempDir(), "transcript"))
 	s.check(err)
 	s.t.Cleanup(func() { s.check(file.Close()) })
-	s.Row.Transcript = func(string) engine.Transcript {
+	s.Config.Transcript = func(string) engine.Transcript {
 		return engine.Transcript{Path: file.Name(), Parse: func([]byte) engine.Entry { return engine.Entry{Input: true} }}
 	}
 	return func(inputs ...string) { s.check(json.NewEncoder(file).Encode(inputs)) }

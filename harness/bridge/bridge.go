@@ -54,7 +54,7 @@ type bridge struct {
 	found   chan request  // the plugin's answers to find; closed when its input ends
 
 	hinting sync.Mutex
-	hint    engine.Hint // as last sent
+	hint    engine.MailboxStatus // as last sent
 }
 
 // Serve answers calls until the input ends. plugins has the harnesses that may connect, by name.

@@ -35,7 +35,7 @@ func (b *bridge) handle(ctx context.Context, r request) (any, error) {
 	case "report":
 		return b.report(r), nil
 	case "typed":
-		_, person := b.engine.Typed(r.Text)
+		_, person := b.engine.CallersForTypedInput(r.Text)
 		return person != b.engine.Caller, nil
 	case "complete":
 		return b.session().Complete(r.Text), nil
@@ -82,7 +82,7 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	if above := place.Ancestry(os.Getppid()); b.plugin.Depth < len(above) {
 		host.PID = above[b.plugin.Depth].PID
 	}
-	c, release, err := plugin.Hold(h, host)
+	c, release, err := plugin.AttachExclusive(h, host)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (b *bridge) attach(ctx context.Context, r request) (any, error) {
 	b.release, b.dialogs = release, slices.Contains(r.Can, hub.CanTurns)
 	hints, sent := b.engine.Watch(ctx), followSent(c.Caller)
 	b.work.Go(func() { b.watch(hints, sent) })
-	return map[string]string{naming.Mark: c.Address()}, nil
+	return map[string]string{naming.AgentEnvVar: c.Address()}, nil
 }
 
 func (b *bridge) report(r request) action {
@@ -100,7 +100,7 @@ func (b *bridge) report(r request) action {
 	if err != nil {
 		result.Problem = err.Error()
 	}
-	if r.Event.Kind == engine.Step || r.Event.Kind == engine.Rest {
+	if r.Event.Kind == engine.Step || r.Event.Kind == engine.TurnEnded {
 		result.Sent = talk.Outgoing(b.engine.Conversation)
 	}
 	if len(due.Mail) > 0 {
@@ -122,7 +122,7 @@ func (b *bridge) Find(ids []string, _ bool) map[string]engine.Status {
 }
 
 // watch tells the plugin of mail, of receipts and of an upgrade, until hints is closed.
-func (b *bridge) watch(hints <-chan engine.Hint, sent *outbox) {
+func (b *bridge) watch(hints <-chan engine.MailboxStatus, sent *outbox) {
 	var soon <-chan time.Time
 	for {
 		select {
@@ -151,7 +151,7 @@ func (b *bridge) watch(hints <-chan engine.Hint, sent *outbox) {
 func (b *bridge) sendHint(upgraded bool) {
 	b.hinting.Lock()
 	defer b.hinting.Unlock()
-	hint := b.engine.Hint()
+	hint := b.engine.MailboxStatus()
 	if hint.Waiting || b.hint.Waiting || upgraded {
 		hint.Upgraded = upgraded
 		b.notify(notice{Notice: "hint", Hint: hint})

@@ -42,13 +42,13 @@ type response struct {
 
 // A notice is a line that answers no call.
 type notice struct {
-	Notice  string      `json:"notice"`            // hint, receipt, warning, choose, find or ping
-	Hint    engine.Hint `json:"hint"`              // hint
-	Receipt *receipt    `json:"receipt,omitempty"` // receipt
-	Call    int         `json:"call,omitempty"`    // choose, find: the call that waits for the plugin's answer
-	Text    string      `json:"text,omitempty"`    // choose, warning
-	Options []string    `json:"options,omitempty"` // choose
-	IDs     []string    `json:"ids,omitempty"`     // find
+	Notice  string               `json:"notice"`            // hint, receipt, warning, choose, find or ping
+	Hint    engine.MailboxStatus `json:"hint"`              // hint
+	Receipt *receipt             `json:"receipt,omitempty"` // receipt
+	Call    int                  `json:"call,omitempty"`    // choose, find: the call that waits for the plugin's answer
+	Text    string               `json:"text,omitempty"`    // choose, warning
+	Options []string             `json:"options,omitempty"` // choose
+	IDs     []string             `json:"ids,omitempty"`     // find
 }
 
 // A greeting is what a plugin needs even when the hub is broken.

@@ -30,16 +30,16 @@ func approvesWithServer(env setup.Env, tool string) bool {
 
 // check finds what in the person's own settings keeps the plugin from working. The
 // sandbox needs no look: the way through it is one of the edits, which doctor checks.
-func check(env setup.Env) (troubles []setup.Trouble) {
+func check(env setup.Env) (troubles []setup.Problem) {
 	own, file := readSettings(env), settingsFile(env)
 	if own.DisableAllHooks {
-		troubles = append(troubles, setup.Trouble{
+		troubles = append(troubles, setup.Problem{
 			What: "Claude Code's hooks are turned off, so it gets no mail and its shell is not guarded",
 			Fix:  "remove disableAllHooks from " + file,
 		})
 	}
 	if own.EnabledPlugins["panetalk@skills-dir"] == false {
-		troubles = append(troubles, setup.Trouble{
+		troubles = append(troubles, setup.Problem{
 			What: "the panetalk plugin is disabled in Claude Code, so it has no /talk and no talk tools",
 			Fix:  "claude plugin enable panetalk@skills-dir",
 		})

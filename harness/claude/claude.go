@@ -26,8 +26,8 @@ import (
 
 const (
 	harnessName = "claude"
-	// nudge starts a turn. The mail itself goes beside it, so that it is never stored as a prompt.
-	nudge = "You have new panetalk mail."
+	// wakePrompt starts a turn. The mail itself goes beside it, so that it is never stored as a prompt.
+	wakePrompt = "You have new panetalk mail."
 )
 
 // An event is what a command hook is sent, or what the mod sends.
@@ -57,7 +57,7 @@ type session struct {
 // Hook answers one event, and returns the exit code. The words say who calls: a
 // command hook ("start", "event"), its waiter ("wait"), or the mod ("mod", "watch", "env").
 func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
-	if len(words) != 1 || !calledByHost(in) {
+	if len(words) != 1 || !calledByHarness(in) {
 		return 0
 	}
 	if words[0] == "env" {
@@ -89,11 +89,11 @@ func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 	return code
 }
 
-// calledByHost keeps the model's shell from posing as a hook, and so as its
+// calledByHarness keeps the model's shell from posing as a hook, and so as its
 // person. Claude Code itself starts a hook, and gives it a socket to read. The
 // shell's commands have the shell for a parent, and one that replaces the shell
 // still reads a file or a pipe.
-func calledByHost(in *os.File) bool {
+func calledByHarness(in *os.File) bool {
 	info, err := in.Stat()
 	if err != nil || info.Mode()&os.ModeSocket == 0 {
 		return false
@@ -102,8 +102,8 @@ func calledByHost(in *os.File) bool {
 	return err == nil && harness.Of(parent) == harnessName
 }
 
-// Unserved answers for a hub that will not open. Only /talk and the tools say so; all else goes on in silence.
-func (e event) Unserved(err error) any {
+// OnHubError answers for a hub that will not open. Only /talk and the tools say so; all else goes on in silence.
+func (e event) OnHubError(err error) any {
 	switch {
 	case e.Command == talkSkill:
 		return hook.Block("panetalk: " + err.Error())
@@ -113,8 +113,8 @@ func (e event) Unserved(err error) any {
 	return nil
 }
 
-// attended is false under `claude -p` and the SDK, where nobody types and no session rests.
-func attended() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" }
+// isInteractive is false under `claude -p` and the SDK, where nobody types and no session rests.
+func isInteractive() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" }
 
 // reopen takes up the conversation, and attaches it if it is new, or the hub was out of order when it began.
 func (s *session) reopen(byMod bool) error {
@@ -127,10 +127,10 @@ func (s *session) reopen(byMod bool) error {
 
 func (s *session) attach(byMod bool) (err error) {
 	can := []string{hub.CanSteer, hub.CanRead}
-	if attended() {
+	if isInteractive() {
 		can = slices.Concat([]string{hub.CanWake}, can, []string{hub.CanTurns})
 	}
-	if byMod && attended() {
+	if byMod && isInteractive() {
 		can = append(can, hub.CanInterrupt)
 	}
 	_, guarded := shims()
@@ -153,8 +153,8 @@ func (s *session) report(e engine.Event) engine.Action {
 	return action
 }
 
-// shown is the one line by which the person sees a message.
-func shown(message hub.Message) string {
+// summaryLine is the one line by which the person sees a message.
+func summaryLine(message hub.Message) string {
 	const longest = 400
 	body := []rune(strings.Join(strings.Fields(fmt.Sprintf("%.*s", 4*longest, message.Subject+" "+message.Body)), " "))
 	if len(body) > longest {

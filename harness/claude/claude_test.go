@@ -100,7 +100,7 @@ func TestWithDefaultSettings(t *testing.T) {
 // The command hooks must not step in, and hand over again what the mod has just added.
 func survivesItsWatcher(s *session) {
 	kill := func() (killed bool) {
-		for _, process := range place.Below(s.PID) {
+		for _, process := range place.ProcessTree(s.PID) {
 			if slices.Contains(process.Args(), "watch") {
 				killed = syscall.Kill(process.PID, syscall.SIGKILL) == nil
 			}

@@ -27,7 +27,7 @@ func (s *session) fromHook() any {
 		}
 		return nil
 	case s.Name == "SessionEnd":
-		s.dropClaim()
+		s.dropUnverifiedPrompt()
 		s.forgetMod()
 		return nil
 	case s.Name == "PermissionRequest" && s.reopen(s.modLives()) == nil:
@@ -42,32 +42,32 @@ func (s *session) fromHook() any {
 	case "UserPromptExpansion":
 		return s.talk()
 	case "PreToolUse":
-		s.proveClaim()
+		s.verifyPrompt()
 		s.report(engine.Event{Kind: engine.Working})
-		s.report(engine.Event{Kind: engine.Answered}) // hooks hand mail over only between model calls
+		s.report(engine.Event{Kind: engine.ModelResponded}) // hooks hand mail over only between model calls
 	case "PreCompact":
 		s.report(engine.Event{Kind: engine.Working})
 	case "PostToolBatch":
-		s.expectClaim()
-		step := engine.Event{Kind: engine.Step, Settled: true, Files: s.editedFiles(), Cwd: s.Cwd}
+		s.markQueuedPromptDue()
+		step := engine.Event{Kind: engine.Step, NothingPending: true, Files: s.editedFiles(), Cwd: s.Cwd}
 		return s.context(s.report(step)).Show(talk.Outgoing(s.Conversation))
 	case "Stop":
 		return s.stop().Show(talk.Outgoing(s.Conversation))
 	case "StopFailure":
 		s.report(engine.Event{Kind: engine.Failed, Error: cmp.Or(s.LastAnswer, s.Error)})
-		s.report(engine.Event{Kind: engine.Rest})
+		s.report(engine.Event{Kind: engine.TurnEnded})
 	}
 	return nil
 }
 
 // stop ends the turn, unless there is mail to go on with. Claude Code shows a Stop hook's context by itself.
 func (s *session) stop() hook.Answer {
-	s.report(engine.Event{Kind: engine.Answered})
+	s.report(engine.Event{Kind: engine.ModelResponded})
 	if action := s.report(engine.Event{Kind: engine.TurnEnding}); action.Wake {
 		return hook.Context(s.Name, action.Text)
 	}
-	s.report(engine.Event{Kind: engine.Rest, Text: s.LastAnswer})
-	if s.expectClaim() {
+	s.report(engine.Event{Kind: engine.TurnEnded, Text: s.LastAnswer})
+	if s.markQueuedPromptDue() {
 		s.report(engine.Event{Kind: engine.Prompt}) // a queued prompt begins its turn with no hook
 	}
 	return hook.Answer{}
@@ -91,9 +91,9 @@ func (s *session) prompted() any {
 		return nil // the expansion hook follows, and in most cases no turn does
 	}
 	resting := s.state() == hub.Idle
-	s.claim(resting)
+	s.recordUnverifiedPrompt(resting)
 	switch {
-	case s.isNudge():
+	case s.isWakePrompt():
 		action := s.report(engine.Event{Kind: engine.CanWake})
 		if !action.Wake {
 			return hook.Block("panetalk: the mail has been read already.")
@@ -102,20 +102,20 @@ func (s *session) prompted() any {
 		return s.titled(s.context(action), action)
 	case resting:
 		s.report(engine.Event{Kind: engine.Working})
-		return s.context(s.report(engine.Event{Kind: engine.TurnStart, Settled: true}))
+		return s.context(s.report(engine.Event{Kind: engine.TurnStart, NothingPending: true}))
 	}
 	return nil // it is only queued, and the model call under way will not carry what is added now
 }
 
-func (e event) isNudge() bool {
-	return strings.HasPrefix(e.Prompt, "<") && strings.Contains(e.Prompt, nudge)
+func (e event) isWakePrompt() bool {
+	return strings.HasPrefix(e.Prompt, "<") && strings.Contains(e.Prompt, wakePrompt)
 }
 
 // context returns the answer that gives an action's mail to the model, and shows it to the person.
 func (s *session) context(action engine.Action) hook.Answer {
 	answer := hook.Context(s.Name, action.Text)
 	for _, message := range action.Mail {
-		answer = answer.Show("panetalk: " + shown(message))
+		answer = answer.Show("panetalk: " + summaryLine(message))
 	}
 	return answer
 }
@@ -131,9 +131,9 @@ func (s *session) talk() any {
 	if session.IsControl(s.Arguments) {
 		return hook.Block("panetalk: with mods off, Claude Code cannot prove who typed this. Run it in a terminal of your own: panetalk " + s.Arguments)
 	}
-	result := session.Command(s.Arguments, attended())
+	result := session.Command(s.Arguments, isInteractive())
 	if result.Prompt != "" {
-		s.dropClaim() // the turn is recorded already
+		s.dropUnverifiedPrompt() // the turn is recorded already
 		return hook.Context(s.Name, result.Prompt).Show(result.Text)
 	}
 	return hook.Block(result.Text)

@@ -14,9 +14,9 @@ import (
 //go:embed all:plugin
 var pluginFiles embed.FS
 
-// Host installs the plugin as a folder that Claude Code loads by itself, and lets its model use panetalk unasked.
-func Host() setup.Host {
-	return setup.Host{
+// Integration installs the plugin as a folder that Claude Code loads by itself, and lets its model use panetalk unasked.
+func Integration() setup.Integration {
+	return setup.Integration{
 		Name:    "Claude Code",
 		Found:   func(env setup.Env) bool { return setup.Exists(configDir(env)) || setup.OnPath(harnessName) },
 		Edits:   edits,

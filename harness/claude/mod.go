@@ -73,11 +73,11 @@ func (s *session) fromMod() any {
 
 func (s *session) reportFromMod() modAction {
 	due, _ := s.engine(modLimit).Handle(s.Report) // the next event tries again
-	action := modAction{Action: due, Mail: []modMessage{}, Nudge: nudge}
+	action := modAction{Action: due, Mail: []modMessage{}, Nudge: wakePrompt}
 	for _, message := range due.Mail {
-		action.Mail = append(action.Mail, modMessage{message.ID, message.Text(modLimit), shown(message)})
+		action.Mail = append(action.Mail, modMessage{message.ID, message.Text(modLimit), summaryLine(message)})
 	}
-	if s.Report.Kind == engine.Step || s.Report.Kind == engine.Rest {
+	if s.Report.Kind == engine.Step || s.Report.Kind == engine.TurnEnded {
 		action.Sent = talk.Outgoing(s.Conversation)
 	}
 	return action
@@ -85,7 +85,7 @@ func (s *session) reportFromMod() modAction {
 
 func (s *session) withDialogs() talk.Session {
 	session := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: modLimit}
-	if attended() {
+	if isInteractive() {
 		session.Choose = s.choose
 	}
 	return session

@@ -42,7 +42,9 @@ func printVariables(out io.Writer) {
 }
 
 // mark names the agent to those of its jobs that leave its process tree.
-func mark(address string) { addToShell(agentenv.Exports(map[string]string{naming.Mark: address})) }
+func mark(address string) {
+	addToShell(agentenv.Exports(map[string]string{naming.AgentEnvVar: address}))
+}
 
 // addToShell appends to the file that Claude Code's shell reads before each
 // command. Only a SessionStart hook is told of one.

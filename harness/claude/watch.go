@@ -37,7 +37,7 @@ func (s *session) watch() {
 		return
 	}
 	hook.Print(s.out, map[string]bool{"ready": true})
-	s.follow(true, func(hint engine.Hint) bool {
+	s.follow(true, func(hint engine.MailboxStatus) bool {
 		if hint.Urgent || hint.Pinged {
 			hook.Print(s.out, hint)
 		}
@@ -53,7 +53,7 @@ func (s *session) can(ability string) bool {
 // wait is the background hook that wakes a resting agent where there is no mod.
 // Several events start one, since each wake ends it; all but the first leave.
 func (s *session) wait(errs io.Writer) (code int) {
-	if !attended() || s.Subagent != "" || s.locks.Held(modLock()) || !s.awaitSibling() {
+	if !isInteractive() || s.Subagent != "" || s.locks.Held(modLock()) || !s.awaitSibling() {
 		return 0
 	}
 	if s.modLives() || !s.locks.Hold("claude waiter "+s.Session) {
@@ -61,9 +61,9 @@ func (s *session) wait(errs io.Writer) (code int) {
 	}
 	ask := s.Name == "SessionStart" && s.Source == "resume"
 	if ask {
-		s.report(engine.Event{Kind: engine.Started, Settled: true})
+		s.report(engine.Event{Kind: engine.Started, NothingPending: true})
 	}
-	s.follow(false, func(hint engine.Hint) bool {
+	s.follow(false, func(hint engine.MailboxStatus) bool {
 		if s.locks.Held(modLock()) {
 			return true
 		}
@@ -78,7 +78,7 @@ func (s *session) wait(errs io.Writer) (code int) {
 		ask = false
 		if s.report(engine.Event{Kind: engine.CanWake, WakeOnly: true}).Wake {
 			code = wakeCode
-			fmt.Fprintln(errs, nudge)
+			fmt.Fprintln(errs, wakePrompt)
 		}
 		return code != 0
 	})
@@ -99,7 +99,7 @@ func (s *session) awaitSibling() bool {
 
 // follow keeps the agent's state and receipts true until done says so, or the
 // conversation has left its process. done is called with each hint, and with an empty one at each tick.
-func (s *session) follow(byMod bool, done func(engine.Hint) bool) {
+func (s *session) follow(byMod bool, done func(engine.MailboxStatus) bool) {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	hints, ticker := s.engine(hookLimit).Watch(ctx), time.NewTicker(tick)
@@ -107,7 +107,7 @@ func (s *session) follow(byMod bool, done func(engine.Hint) bool) {
 	program, _ := os.Executable()
 	states := mirror{byMod: byMod}
 	for parent := os.Getppid(); os.Getppid() == parent; {
-		var hint engine.Hint
+		var hint engine.MailboxStatus
 		select {
 		case hint = <-hints:
 		case <-ticker.C:

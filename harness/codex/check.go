@@ -66,11 +66,11 @@ func approvesWithServer(env setup.Env, tool string) bool {
 func off(setting *bool) bool { return setting != nil && !*setting }
 
 // check returns what keeps an installed plugin from working.
-func check(env setup.Env) (troubles []setup.Trouble) {
+func check(env setup.Env) (troubles []setup.Problem) {
 	path := settings(env, "config.toml")
 	c, err := readConfig(path)
 	if err != nil {
-		return []setup.Trouble{{What: err.Error(), Fix: "fix " + path}}
+		return []setup.Problem{{What: err.Error(), Fix: "fix " + path}}
 	}
 	idle := c.idleHooks(settings(env, "hooks.json"))
 	_, noRules := os.Stat(settings(env, "rules/panetalk.rules"))
@@ -87,7 +87,7 @@ func check(env setup.Env) (troubles []setup.Trouble) {
 			"the terminal title does not show the thread, so an agent's pane is unknown", `add "thread-id" to tui.terminal_title in ` + path},
 	} {
 		if one.found {
-			troubles = append(troubles, setup.Trouble{What: one.what, Fix: one.fix})
+			troubles = append(troubles, setup.Problem{What: one.what, Fix: one.fix})
 		}
 	}
 	return append(troubles, checkShells(env)...)
@@ -108,7 +108,7 @@ func trustAdvice(idle []string) string {
 
 // checkShells has Codex itself start login shells, with the variables that a model's commands get, and asks each
 // where its PATH leads. That also proves that Codex accepts its settings.
-func checkShells(env setup.Env) (troubles []setup.Trouble) {
+func checkShells(env setup.Env) (troubles []setup.Problem) {
 	if !setup.OnPath(Harness) {
 		return nil
 	}
@@ -122,9 +122,9 @@ func checkShells(env setup.Env) (troubles []setup.Trouble) {
 		probe := []string{Harness, "sandbox", "-c", `sandbox_mode="danger-full-access"`, "--", shell, "-lc"}
 		switch found, err := agentenv.Probe(os.Environ(), probe...); {
 		case err != nil:
-			return []setup.Trouble{{What: "Codex could not run a command: " + err.Error(), Fix: "fix what it names, or upgrade Codex"}}
+			return []setup.Problem{{What: "Codex could not run a command: " + err.Error(), Fix: "fix what it names, or upgrade Codex"}}
 		case setup.RealPath(filepath.Dir(found)) != env.Libexec("shims"):
-			troubles = append(troubles, setup.Trouble{
+			troubles = append(troubles, setup.Problem{
 				What: fmt.Sprintf("the guards are not on the PATH of Codex's %s, which finds %q", name, found),
 				Fix: "in " + config + ", let [shell_environment_policy] pass BASH_ENV, SHLVL, ZDOTDIR and PANETALK_* " +
 					`(inherit = "all", in include_only if you have it, not in exclude), and set none of them yourself; then panetalk install`,

@@ -33,7 +33,7 @@ type event struct {
 type step struct {
 	event
 	*plugin.Conversation
-	runner Runner
+	backend Backend
 }
 
 // handlers lists the events that the installer asks Codex for.
@@ -64,7 +64,7 @@ func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 		if c == nil && (e.Name == "SessionStart" || e.Name == "UserPromptSubmit") {
 			var err error
 			if c, err = join(h, Thread{runner, e.Session, e.Cwd}); err != nil {
-				return e.Unserved(err)
+				return e.OnHubError(err)
 			}
 		}
 		if c == nil {
@@ -77,34 +77,34 @@ func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 
 func join(h *hub.Hub, thread Thread) (*plugin.Conversation, error) {
 	ui := 0
-	if thread.Runner.Shared() {
+	if thread.Backend.Shared() {
 		ctx, cancel := context.WithTimeout(context.Background(), titleTimeout)
 		defer cancel()
 		ui = thread.FindUI(ctx)
 	}
-	return thread.Join(h, ui, h.Store().PluginLocks().Held(thread.Runner.WakersLock()))
+	return thread.Join(h, ui, h.Store().PluginLocks().Held(thread.Backend.WakersLock()))
 }
 
 // report passes an event on. A hook has nobody to tell of an error, and the next event tries again.
 func (s step) report(e engine.Event) engine.Action {
 	transcript := Transcript(s.Transcript)
-	if e.Kind == engine.Answered {
+	if e.Kind == engine.ModelResponded {
 		transcript.Lag = 0 // what the daemon holds for a later step is not worth a wait
 	}
 	action, _ := (&engine.Session{Conversation: s.Conversation, Evidence: transcript, Limit: Limit}).Handle(e)
-	s.note(action.Read)
+	s.queueUserLines(action.Read)
 	return action
 }
 
-// alone reports whether only hooks hand mail over. Where there is a waker, Codex may be holding its mail for
+// hasNoWaker reports whether only hooks hand mail over. Where there is a waker, Codex may be holding its mail for
 // the next step, and only the waker can tell what was dropped. Hooks that run side by side cannot tell either.
-func (s step) alone() bool {
-	return !s.runner.Shared() || !s.Hub().Store().PluginLocks().Held(s.runner.WakersLock())
+func (s step) hasNoWaker() bool {
+	return !s.backend.Shared() || !s.Hub().Store().PluginLocks().Held(s.backend.WakersLock())
 }
 
-// shown adds the lines that wait for the person to an answer.
-func (s step) shown(answer hook.Answer) hook.Answer {
-	return answer.Show(s.notes(), talk.Outgoing(s.Conversation))
+// withUserLines adds the lines that wait for the person to an answer.
+func (s step) withUserLines(answer hook.Answer) hook.Answer {
+	return answer.Show(s.takeUserLines(), talk.Outgoing(s.Conversation))
 }
 
 func (s step) start() hook.Answer {
@@ -119,12 +119,12 @@ func (s step) prompt() hook.Answer {
 	if line, isCommand := command(s.event.Prompt); isCommand {
 		return s.talk(line)
 	}
-	if s.event.Prompt != Nudge {
+	if s.event.Prompt != WakePrompt {
 		s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt, Typed: s.typed()})
-		return hook.Context(s.Name, s.report(engine.Event{Kind: engine.TurnStart, Settled: s.alone()}).Text)
+		return hook.Context(s.Name, s.report(engine.Event{Kind: engine.TurnStart, NothingPending: s.hasNoWaker()}).Text)
 	}
-	s.report(engine.Event{Kind: engine.Rest}) // whatever turn came before is over
-	action := s.report(engine.Event{Kind: engine.CanWake, Settled: s.alone()})
+	s.report(engine.Event{Kind: engine.TurnEnded}) // whatever turn came before is over
+	action := s.report(engine.Event{Kind: engine.CanWake, NothingPending: s.hasNoWaker()})
 	if !action.Wake {
 		return hook.Block("panetalk: that mail has been read already.")
 	}
@@ -145,10 +145,10 @@ func (e event) isOwnCall() bool { return e.Kind == "" || e.Kind == "sampling" }
 
 // afterModel proves nothing by itself, since the call may have been a compaction's. The transcript says.
 func (s step) afterModel() hook.Answer {
-	if s.Status == "failed" && s.alone() && (s.isOwnCall() || s.Kind == "foreground_compaction") {
+	if s.Status == "failed" && s.hasNoWaker() && (s.isOwnCall() || s.Kind == "foreground_compaction") {
 		// No event says whether Codex will try again. A waker hears how the turn ends.
 		s.report(engine.Event{Kind: engine.Failed, Error: s.Error})
-		s.report(engine.Event{Kind: engine.Rest})
+		s.report(engine.Event{Kind: engine.TurnEnded})
 	} else {
 		s.report(engine.Event{Kind: engine.Check})
 	}
@@ -163,33 +163,33 @@ func (s step) dialog() hook.Answer {
 func (s step) afterTool() hook.Answer {
 	s.SetCommandOnly(false)
 	action := s.report(engine.Event{Kind: engine.Step, Files: s.patchedFiles(), Cwd: s.Cwd})
-	return s.shown(hook.Context(s.Name, action.Text))
+	return s.withUserLines(hook.Context(s.Name, action.Text))
 }
 
 func (s step) stop() hook.Answer {
 	if s.LastAnswer != "" { // the event alone does not show that a model call has completed
-		s.report(engine.Event{Kind: engine.Answered})
+		s.report(engine.Event{Kind: engine.ModelResponded})
 	}
-	if action := s.report(engine.Event{Kind: engine.TurnEnding, Settled: s.alone()}); action.Wake {
-		return s.shown(hook.Block(action.Text))
+	if action := s.report(engine.Event{Kind: engine.TurnEnding, NothingPending: s.hasNoWaker()}); action.Wake {
+		return s.withUserLines(hook.Block(action.Text))
 	}
-	rest := engine.Event{Kind: engine.Rest, Text: s.LastAnswer}
-	if s.alone() { // a waker hears of a new name at once
+	rest := engine.Event{Kind: engine.TurnEnded, Text: s.LastAnswer}
+	if s.hasNoWaker() { // a waker hears of a new name at once
 		rest = Named(rest, s.Session, s.Transcript)
 	}
 	s.report(rest)
-	return s.shown(hook.Answer{})
+	return s.withUserLines(hook.Answer{})
 }
 
 func (s step) interrupted() hook.Answer {
-	s.report(engine.Event{Kind: engine.Rest, Stopped: true, Settled: s.alone()})
-	return s.shown(hook.Answer{})
+	s.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NothingPending: s.hasNoWaker()})
+	return s.withUserLines(hook.Answer{})
 }
 
 func (s step) end() hook.Answer {
-	s.notes()
-	if s.runner.Shared() { // any other runner is ending, or about to attach its next conversation
-		s.report(engine.Event{Kind: engine.Ended})
+	s.takeUserLines()
+	if s.backend.Shared() { // any other runner is ending, or about to attach its next conversation
+		s.report(engine.Event{Kind: engine.ConversationClosed})
 	}
 	return hook.Answer{}
 }

@@ -88,7 +88,7 @@ func TestHooksAloneHandLostMailOverAgain(t *testing.T) {
 		t.Errorf("the hook of a parallel tool call got a second copy: %s", got)
 	}
 	s.fire("Interrupt", nil) // before Codex stored it
-	again := s.fire("UserPromptSubmit", args{"prompt": codex.Nudge})
+	again := s.fire("UserPromptSubmit", args{"prompt": codex.WakePrompt})
 	if !strings.Contains(again, id) || strings.Contains(again, "repeat") {
 		t.Errorf("want %s, and no mark of a repeat: %s", id, again)
 	}
@@ -97,7 +97,7 @@ func TestHooksAloneHandLostMailOverAgain(t *testing.T) {
 	if trace := s.trace(id); trace.State != "failed" || trace.Detail != "no credit" || s.roster()[0].State != hub.Idle {
 		t.Errorf("a failed call left %+v", trace)
 	}
-	s.wants(s.fire("UserPromptSubmit", args{"prompt": codex.Nudge}), `"block"`)
+	s.wants(s.fire("UserPromptSubmit", args{"prompt": codex.WakePrompt}), `"block"`)
 	s.Write("rollout.jsonl", stored(again)+ownCall)
 	s.fire("PostModelRequest", args{"status": "completed"})
 	if trace := s.trace(id); trace.State != "read" {

@@ -22,7 +22,7 @@ const (
 
 // A Thread is one conversation of a runner.
 type Thread struct {
-	Runner  Runner
+	Backend Backend
 	ID, Cwd string
 }
 
@@ -31,7 +31,7 @@ type Thread struct {
 func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*plugin.Conversation, error) {
 	agentenv.ZshFolder(os.Getenv)             // its shells are sandboxed, and cannot make it
 	own, _ := readConfig(Home("config.toml")) // Codex itself has read it, or would not be running
-	host := plugin.Attachment{Harness: Harness, Conversation: t.ID, PID: t.Runner.PID, Cwd: t.Cwd, Guarded: own.guarded()}
+	host := plugin.Attachment{Harness: Harness, Conversation: t.ID, PID: t.Backend.PID, Cwd: t.Cwd, Guarded: own.guarded()}
 	if ui != 0 {
 		host.PID = ui
 	}
@@ -39,8 +39,8 @@ func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*plugin.Conversation, erro
 		name string
 		has  bool
 	}{
-		{hub.CanWake, woken}, {hub.CanSteer, true}, {hub.CanInterrupt, woken && t.Runner.Shared()},
-		{hub.CanRead, true}, {hub.CanTurns, t.Runner.Attended()},
+		{hub.CanWake, woken}, {hub.CanSteer, true}, {hub.CanInterrupt, woken && t.Backend.Shared()},
+		{hub.CanRead, true}, {hub.CanTurns, t.Backend.IsInteractive()},
 	} {
 		if ability.has {
 			host.Can = append(host.Can, ability.name)

@@ -25,10 +25,10 @@ const HookWords = "hook codex"
 //go:embed files
 var files embed.FS
 
-// Host says what installing takes. It edits Codex's own settings and ships no
+// Integration says what installing takes. It edits Codex's own settings and ships no
 // marketplace plugin, whose hooks would have to be trusted anew after each upgrade.
-func Host() setup.Host {
-	return setup.Host{
+func Integration() setup.Integration {
+	return setup.Integration{
 		Name:    "Codex",
 		Found:   func(env setup.Env) bool { return setup.Exists(settings(env, "config.toml")) || setup.OnPath(Harness) },
 		Edits:   edits,

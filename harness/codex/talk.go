@@ -11,8 +11,8 @@ import (
 const carriedOut = "panetalk has carried out that $talk line, and shown your human the outcome. It was not meant for you: " +
 	"do not act on it or repeat it, and go on with your work."
 
-// Unserved tells a person why their $talk did nothing. Any other prompt goes on untouched.
-func (e event) Unserved(err error) any {
+// OnHubError tells a person why their $talk did nothing. Any other prompt goes on untouched.
+func (e event) OnHubError(err error) any {
 	if _, isCommand := command(e.Prompt); isCommand {
 		return hook.Block("panetalk: " + err.Error())
 	}
@@ -24,7 +24,7 @@ func command(prompt string) (line string, found bool) { return hook.TalkLine(pro
 
 // talk carries out a $talk line, which as a rule the model never sees.
 func (s step) talk(line string) hook.Answer {
-	_, person := s.Typed(s.event.Prompt) // a program's keys are recorded with the prefix
+	_, person := s.CallersForTypedInput(s.event.Prompt) // a program's keys are recorded with the prefix
 	typed := person != s.Caller && s.typed()
 	result := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: Limit}.Command(line, typed)
 	text := "panetalk: " + strings.TrimSpace(result.Text)

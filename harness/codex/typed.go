@@ -15,7 +15,7 @@ const justTyped = 10 * time.Second
 // that `codex queue` or another thread put in. But only the keyboard's are written to
 // the prompt history, which can be turned off; and the transcript says what began each turn.
 func (s step) typed() bool {
-	if !s.runner.Attended() {
+	if !s.backend.IsInteractive() {
 		return false
 	}
 	if s.inHistory() {

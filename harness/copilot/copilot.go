@@ -22,9 +22,9 @@ var files embed.FS
 // loader is the one file that Copilot looks for. Its Node runs TypeScript, but not under that name.
 const loader = "// panetalk's extension for Copilot CLI. panetalk uninstall removes it.\nimport \"./panetalk/index.ts\";\n"
 
-// Host installs the extension beside the binaries, links it into Copilot's own folder, and turns extensions on.
-func Host() setup.Host {
-	return setup.Host{
+// Integration installs the extension beside the binaries, links it into Copilot's own folder, and turns extensions on.
+func Integration() setup.Integration {
+	return setup.Integration{
 		Name:  "Copilot CLI",
 		Files: bridge.Files("copilot", files, "extension"),
 		// The command's name is not enough, since AWS has a copilot too.

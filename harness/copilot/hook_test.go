@@ -26,7 +26,7 @@ func TestPromptWaitsForMailThatIsTakenAndNotYetSent(t *testing.T) {
 	c, err := plugin.Attach(h, plugin.Attachment{Harness: "copilot", Conversation: "one", PID: os.Getpid(), Can: []string{hub.CanWake, hub.CanTurns}})
 	check(err)
 	check(c.SetState(hub.Idle))
-	_, person := c.Typed("")
+	_, person := c.CallersForTypedInput("")
 	_, err = person.Send(hub.Letter{To: []string{c.Address()}, Priority: hub.Info, Body: "for the first call"})
 	check(err)
 	_, err = c.Take(hub.Info, Limit)

@@ -21,7 +21,7 @@ func (m *model) handleUntilKilled(e engine.Event) {
 	_, _ = (&engine.Session{Conversation: m.Conversation, Evidence: m.transcript}).Handle(e) // it fails if anything is due
 	m.check(os.Remove(queueLock))
 	if decided, err := os.ReadFile(record); err == nil && m.fault(2) {
-		m.check(m.ResumeClosing(false))
+		m.check(m.RetryAutoReplies(false))
 		m.check(os.WriteFile(record, decided, 0o600))
 	}
 	panic(crash{})
@@ -41,7 +41,7 @@ func (m *model) followsAnInterrupt(turn int) bool {
 // of the turn that read it, if that turn was for mail alone and came to its end, and never by another turn's.
 func (m *model) wantClosingWords() {
 	heard := map[string][]hub.Message{}
-	_, person := m.Typed("")
+	_, person := m.CallersForTypedInput("")
 	_, err := person.Read(0, func(messages []hub.Message) error {
 		for _, message := range messages {
 			if message.Auto || message.Subject == "unanswered" {

@@ -27,7 +27,7 @@ func TestMailThatAnotherProcessPlacesMeanwhileIsStillRead(t *testing.T) {
 		s.write("input", action.Text)
 		var checking sync.WaitGroup
 		checking.Go(func() { _, _ = follower.Handle(engine.Event{Kind: engine.Check}) })
-		s.handle(engine.Event{Kind: engine.Answered})
+		s.handle(engine.Event{Kind: engine.ModelResponded})
 		checking.Wait()
 		for _, message := range action.Mail {
 			var states []string
@@ -64,7 +64,7 @@ func TestMailIsNeverFinishedWithoutItsReadReceipt(t *testing.T) {
 				}
 			}
 		})
-		s.handle(engine.Event{Kind: engine.Answered})
+		s.handle(engine.Event{Kind: engine.ModelResponded})
 		handled.Store(true)
 		looking.Wait()
 		if state := s.trace(action.Mail[0].ID).State; state != "read" {

@@ -54,14 +54,14 @@ func (s *Session) handle(e Event) (action Action, err error) {
 		return action, s.SetState(hub.Busy)
 	case Dialog:
 		return action, s.ShowDialog(e.Asks)
-	case Ended:
+	case ConversationClosed:
 		return action, s.End()
-	case Started, TurnStart, Step, Answered, Failed, Compacted, TurnEnding, Rest, Check, MidTurn, CanWake:
+	case Started, TurnStart, Step, ModelResponded, Failed, Compacted, TurnEnding, TurnEnded, Check, MidTurn, CanWake:
 	default:
 		return action, errs.Usage.New("unknown event %q", e.Kind)
 	}
 	// Receipts and closing words come first, so that whoever sees the agent at rest sees them too.
-	open, read, confirmErr := s.confirm(e)
+	open, read, confirmErr := s.updateReceipts(e)
 	closingErr := s.sendClosingWords(e)
 	activityErr := s.recordActivity(e)
 	action, err = s.decide(e, open)
@@ -74,12 +74,12 @@ func (s *Session) handle(e Event) (action Action, err error) {
 // Any other event finishes what a kill has left undone.
 func (s *Session) sendClosingWords(e Event) error {
 	switch e.Kind {
-	case Rest:
-		return s.EndTurn(mail.Ending{Answer: e.Text, Stopped: e.Stopped})
+	case TurnEnded:
+		return s.EndTurn(mail.TurnResult{Answer: e.Text, Stopped: e.Stopped})
 	case Failed:
-		return s.EndTurn(mail.Ending{Error: cmp.Or(e.Error, "no reason was given")})
+		return s.EndTurn(mail.TurnResult{Error: cmp.Or(e.Error, "no reason was given")})
 	}
-	return s.ResumeClosing(e.Kind == CanWake)
+	return s.RetryAutoReplies(e.Kind == CanWake)
 }
 
 // recordActivity tells the hub what the agent is doing.
@@ -87,7 +87,7 @@ func (s *Session) recordActivity(e Event) error {
 	switch e.Kind {
 	case Step:
 		return s.SetState(hub.Busy)
-	case Rest:
+	case TurnEnded:
 		return s.SetState(hub.Idle)
 	}
 	return nil
@@ -95,7 +95,7 @@ func (s *Session) recordActivity(e Event) error {
 
 // decide holds the rule for each priority.
 func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
-	if slices.Contains([]Kind{TurnStart, Step, TurnEnding}, e.Kind) && e.Queues && s.isFull(open) {
+	if slices.Contains([]Kind{TurnStart, Step, TurnEnding}, e.Kind) && e.HarnessQueuesMail && s.isFull(open) {
 		return action, nil
 	}
 	switch e.Kind {
@@ -129,7 +129,7 @@ func (s *Session) isFull(open []delivery) bool {
 func (s *Session) midTurn(e Event, open []delivery) (action Action, err error) {
 	least := hub.Interrupt
 	var queued []hub.Message
-	if e.Queues {
+	if e.HarnessQueuesMail {
 		queued = messages(filter(open, func(d delivery) bool { return !d.placed }))
 		if !s.isFull(open) {
 			least = hub.Steering
@@ -154,13 +154,13 @@ func (s *Session) wake(e Event, open []delivery) (action Action, err error) {
 		return Action{Wake: waiting || len(unread) > 0}, nil
 	}
 	for _, d := range unread {
-		action.Wake = s.noteWake(d.ID) || action.Wake // a wake that cannot be noted would be repeated for ever
+		action.Wake = s.recordWake(d.ID) || action.Wake // a wake that cannot be noted would be repeated for ever
 	}
 	if waiting || action.Wake {
 		action.Mail, err = s.Take(hub.Info, s.Limit)
 	}
 	for _, message := range action.Mail {
-		s.noteWake(message.ID)
+		s.recordWake(message.ID)
 		action.Wake = true
 	}
 	return action, err

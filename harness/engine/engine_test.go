@@ -71,7 +71,7 @@ func (s *stage) write(kind, text string) {
 // send has the person write to the agent.
 func (s *stage) send(priority, body string) hub.Message {
 	s.t.Helper()
-	_, person := s.Typed("")
+	_, person := s.CallersForTypedInput("")
 	sent, err := person.Send(hub.Letter{To: []string{s.Address()}, Priority: priority, Body: body})
 	s.check(err)
 	return s.trace(sent.Deliveries[0].ID).Message
@@ -110,7 +110,7 @@ func TestFloodWaitsUntilQueuedMailIsRead(t *testing.T) {
 	s := newStage(t)
 	session := engine.Session{Conversation: s.Conversation, Evidence: s.transcript, Limit: 4000}
 	take := func(kind engine.Kind) engine.Action {
-		action, err := session.Handle(engine.Event{Kind: kind, Queues: true})
+		action, err := session.Handle(engine.Event{Kind: kind, HarnessQueuesMail: true})
 		s.check(err)
 		return action
 	}
@@ -126,7 +126,7 @@ func TestFloodWaitsUntilQueuedMailIsRead(t *testing.T) {
 		}
 	}
 	s.write("answer", "ok")
-	take(engine.Answered)
+	take(engine.ModelResponded)
 	if got := take(engine.Step).Mail; len(got) != 1 {
 		t.Errorf("once they are read, a step gives %d messages", len(got))
 	}
@@ -136,9 +136,9 @@ func TestMailThatIsNeverStoredIsReportedAndKept(t *testing.T) {
 	s := newStage(t)
 	m, handed := s.send(hub.Steering, "into the void"), 0
 	for range 10 {
-		handed += len(s.handle(engine.Event{Kind: engine.Step, Settled: true}).Mail)
+		handed += len(s.handle(engine.Event{Kind: engine.Step, NothingPending: true}).Mail)
 		s.write("answer", "")
-		s.handle(engine.Event{Kind: engine.Answered})
+		s.handle(engine.Event{Kind: engine.ModelResponded})
 	}
 	has := func(state string) bool {
 		return slices.ContainsFunc(s.trace(m.ID).Receipts, func(r hub.Receipt) bool { return r.State == state })
@@ -146,7 +146,7 @@ func TestMailThatIsNeverStoredIsReportedAndKept(t *testing.T) {
 	if handed != 3 || !has("stuck") || has("placed") || has("read") {
 		t.Errorf("it was handed over %d times, and has %+v", handed, s.trace(m.ID).Receipts)
 	}
-	s.handle(engine.Event{Kind: engine.Started, Settled: true})
+	s.handle(engine.Event{Kind: engine.Started, NothingPending: true})
 	if got := s.handle(engine.Event{Kind: engine.CanWake}); len(got.Mail) != 1 || !got.Wake {
 		t.Errorf("after a resume: %+v", got)
 	}
@@ -164,11 +164,11 @@ func TestUnreadMailGetsOneWakeAndNoneAfterEsc(t *testing.T) {
 		s.write("input", s.handle(engine.Event{Kind: engine.Step}).Text)
 	}
 	place()
-	if first, second := wakes(engine.Event{Kind: engine.Rest}), wakes(engine.Event{Kind: engine.Rest}); !first || second {
+	if first, second := wakes(engine.Event{Kind: engine.TurnEnded}), wakes(engine.Event{Kind: engine.TurnEnded}); !first || second {
 		t.Errorf("it woke: %v, and again: %v", first, second)
 	}
 	place()
-	if wakes(engine.Event{Kind: engine.Rest, Stopped: true}) {
+	if wakes(engine.Event{Kind: engine.TurnEnded, Stopped: true}) {
 		t.Error("it woke after Esc")
 	}
 	if !wakes(engine.Event{Kind: engine.Started}) {
@@ -201,7 +201,7 @@ func TestMailThatTheHarnessHoldsIsNotGivenAgain(t *testing.T) {
 	if given := s.handle(engine.Event{Kind: engine.TurnStart}).Mail; len(given) != 2 {
 		t.Fatalf("the turn began with %v", engine.IDs(given))
 	}
-	again := engine.IDs(s.handle(engine.Event{Kind: engine.Step, Settled: true, Held: []string{held.ID}}).Mail)
+	again := engine.IDs(s.handle(engine.Event{Kind: engine.Step, NothingPending: true, Held: []string{held.ID}}).Mail)
 	if !slices.Equal(again, []string{dropped.ID}) {
 		t.Errorf("given again: %v, want only %s", again, dropped.ID)
 	}

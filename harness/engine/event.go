@@ -23,19 +23,19 @@ const (
 	Dialog Kind = "dialog"
 	// Step: a step's tools have ended, and another model call follows. Steering mail is due.
 	Step Kind = "step"
-	// Answered: the plugin has the model's own output in hand, such as a tool call, from a call
+	// ModelResponded: the plugin has the model's own output in hand, such as a tool call, from a call
 	// that began after the mail was put in. The call that makes a compaction's summary is not that.
-	Answered Kind = "answered"
+	ModelResponded Kind = "answered"
 	// Failed: a model call has failed for good (Error).
 	Failed Kind = "failed"
 	// Compacted: the context was replaced by a summary, and mail can go in. What was summarized unread is due again.
 	Compacted Kind = "compacted"
 	// TurnEnding: the model has finished, and the turn can still be made to go on. Advisory mail is due.
 	TurnEnding Kind = "turn-ending"
-	// Rest: the turn is over (Text, Stopped). That ends a human turn. Text goes as closing words, so a failed turn has none.
-	Rest Kind = "rest"
-	// Ended: the process lives on, and has let go of the conversation.
-	Ended Kind = "ended"
+	// TurnEnded: the turn is over (Text, Stopped). That ends a human turn. Text goes as closing words, so a failed turn has none.
+	TurnEnded Kind = "rest"
+	// ConversationClosed: the process lives on, and has let go of the conversation.
+	ConversationClosed Kind = "ended"
 )
 
 // The events by which a plugin asks what is due, when [Session.Watch] or a timer tells it to.
@@ -50,7 +50,7 @@ const (
 
 // KindOf returns the event by which an agent comes to be hub.Idle, hub.Busy or hub.Waiting.
 func KindOf(state string) Kind {
-	return map[string]Kind{hub.Idle: Rest, hub.Busy: Working, hub.Waiting: Dialog}[state]
+	return map[string]Kind{hub.Idle: TurnEnded, hub.Busy: Working, hub.Waiting: Dialog}[state]
 }
 
 // An Event is what a plugin reports.
@@ -64,8 +64,8 @@ type Event struct {
 	Error string `json:"error"`
 	// Stopped says that the person ended the turn. Mail that it left unread waits for the next.
 	Stopped bool `json:"stopped"`
-	// Settled says that nothing is still on its way into the conversation, so mail that is [Absent] has been dropped.
-	Settled bool `json:"settled"`
+	// NothingPending says that nothing is still on its way into the conversation, so mail that is [Absent] has been dropped.
+	NothingPending bool `json:"settled"`
 	// Held lists mail that the harness is known to have, however late it stores it. Settled does not speak of it.
 	Held []string `json:"held"`
 	// InContext is for Answered: the mail that the plugin has seen in the model's input. It counts where nothing is stored.
@@ -74,9 +74,9 @@ type Event struct {
 	Refused []string `json:"refused"`
 	// IDs, unless nil, is the only mail that Answered, Failed, Stopped and Settled speak of.
 	IDs []string `json:"ids"`
-	// Queues says that the harness takes mail at any moment, and keeps it for the next step. MidTurn then gives steering mail.
+	// HarnessQueuesMail says that the harness takes mail at any moment, and keeps it for the next step. MidTurn then gives steering mail.
 	// While a step's worth is unread, MidTurn gives only an interrupt, and TurnStart, Step and TurnEnding give nothing.
-	Queues bool `json:"queues"`
+	HarnessQueuesMail bool `json:"queues"`
 	// WakeOnly is for CanWake: the wake cannot carry mail. The turn that it starts reports CanWake again.
 	WakeOnly bool `json:"wake_only"`
 	// Asks is for Dialog: what the person is asked, such as a tool's name and its command.
@@ -96,7 +96,7 @@ type Event struct {
 	Cwd string `json:"cwd"`
 }
 
-func (e Event) names(id string) bool { return e.IDs == nil || slices.Contains(e.IDs, id) }
+func (e Event) appliesTo(id string) bool { return e.IDs == nil || slices.Contains(e.IDs, id) }
 
 // An Action is what a plugin is to do, in the order of these fields.
 type Action struct {

@@ -49,12 +49,12 @@ func (m *model) report(e engine.Event, least string) engine.Action {
 	if m.fault(30) {
 		panic(crash{})
 	}
-	m.closed[m.turn] = m.closed[m.turn] || (e.Kind == engine.Rest && e.Text != "")
-	if e.Kind == engine.Rest && m.fault(3) {
+	m.closed[m.turn] = m.closed[m.turn] || (e.Kind == engine.TurnEnded && e.Text != "")
+	if e.Kind == engine.TurnEnded && m.fault(3) {
 		m.handleUntilKilled(e)
 	}
 	action := m.handle(e)
-	if e.Kind == engine.Rest && m.fault(3) {
+	if e.Kind == engine.TurnEnded && m.fault(3) {
 		m.handle(e) // a plugin that has had no answer reports it again
 	}
 	m.checkReceipts(action)
@@ -131,7 +131,7 @@ func (m *model) compact() {
 func (m *model) step() bool {
 	if m.fault(10) { // Esc
 		m.unstored = nil
-		m.report(engine.Event{Kind: engine.Rest, Stopped: true, Settled: true}, "")
+		m.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NothingPending: true}, "")
 		return false
 	}
 	m.store()
@@ -140,7 +140,7 @@ func (m *model) step() bool {
 	}
 	if m.fault(10) {
 		m.report(engine.Event{Kind: engine.Failed, Error: "overloaded"}, "")
-		m.report(engine.Event{Kind: engine.Rest}, "")
+		m.report(engine.Event{Kind: engine.TurnEnded}, "")
 		return false
 	}
 	m.write("answer", "")
@@ -149,16 +149,16 @@ func (m *model) step() bool {
 			m.read[id], m.readIn[id] = true, m.turn
 		}
 	}
-	m.report(engine.Event{Kind: engine.Answered}, "")
+	m.report(engine.Event{Kind: engine.ModelResponded}, "")
 	if m.fault(2) { // it called a tool
 		m.report(engine.Event{Kind: engine.MidTurn}, hub.Interrupt)
-		m.report(engine.Event{Kind: engine.Step, Settled: len(m.unstored) == 0}, hub.Steering)
+		m.report(engine.Event{Kind: engine.Step, NothingPending: len(m.unstored) == 0}, hub.Steering)
 		return true
 	}
-	if m.report(engine.Event{Kind: engine.TurnEnding, Settled: true}, hub.Advisory).Wake {
+	if m.report(engine.Event{Kind: engine.TurnEnding, NothingPending: true}, hub.Advisory).Wake {
 		return true
 	}
-	m.report(engine.Event{Kind: engine.Rest, Text: lastAnswer(m.turn)}, "")
+	m.report(engine.Event{Kind: engine.TurnEnded, Text: lastAnswer(m.turn)}, "")
 	return false
 }
 
@@ -172,15 +172,15 @@ func (m *model) live(resume, prompt bool) (crashed bool) {
 		}
 	}()
 	if resume {
-		m.report(engine.Event{Kind: engine.Started, Settled: true}, "")
-		m.report(engine.Event{Kind: engine.Rest}, "")
+		m.report(engine.Event{Kind: engine.Started, NothingPending: true}, "")
+		m.report(engine.Event{Kind: engine.TurnEnded}, "")
 	}
 	m.turn++
 	if prompt {
 		m.report(engine.Event{Kind: engine.Prompt, Text: "my own work", Typed: true}, "")
 		m.prompted[m.turn] = true
-		m.report(engine.Event{Kind: engine.TurnStart, Settled: true}, hub.Info)
-	} else if !m.report(engine.Event{Kind: engine.CanWake, Settled: true}, hub.Info).Wake {
+		m.report(engine.Event{Kind: engine.TurnStart, NothingPending: true}, hub.Info)
+	} else if !m.report(engine.Event{Kind: engine.CanWake, NothingPending: true}, hub.Info).Wake {
 		return false
 	}
 	m.report(engine.Event{Kind: engine.Working}, "")

@@ -8,12 +8,12 @@ import (
 	"panetalk/hub/mail"
 )
 
-// RestOrStayBusy handles a [Rest] for a harness that cannot prolong a turn, and starts another in its place.
+// EndTurnOrStayBusy handles a [TurnEnded] for a harness that cannot prolong a turn, and starts another in its place.
 //
 // Mail that does not wake may start that turn only if the agent has not shown as idle. So if [TurnEnding] has such mail,
 // the turn ends and the agent stays busy. The plugin must then call [Session.NextTurn] as soon as it can start one.
-func (s *Session) RestOrStayBusy(e Event) (busy bool, err error) {
-	open, _, err := s.confirm(e)
+func (s *Session) EndTurnOrStayBusy(e Event) (busy bool, err error) {
+	open, _, err := s.updateReceipts(e)
 	summarized := slices.ContainsFunc(open, func(d delivery) bool { return d.status == Summarized && s.tries(d.ID) < maxTries })
 	if !summarized && mail.Urgency(s.Identity()) != hub.Advisory {
 		_, err = s.Handle(e)

@@ -27,7 +27,7 @@ func (d delivery) hasNoEvidence() bool { return d.status == Unsaved || d.status 
 // isRead needs evidence of the message itself. That the model has answered is not enough.
 func (d delivery) isRead(e Event) bool {
 	inContext := d.status == Stored || (d.hasNoEvidence() && slices.Contains(e.InContext, d.ID))
-	return d.status == Read || (e.Kind == Answered && e.names(d.ID) && inContext)
+	return d.status == Read || (e.Kind == ModelResponded && e.appliesTo(d.ID) && inContext)
 }
 
 func filter(all []delivery, keep func(delivery) bool) []delivery {
@@ -41,13 +41,13 @@ func messages(all []delivery) (list []hub.Message) {
 	return list
 }
 
-// confirm brings the hub into line with the evidence. It returns what is still in flight, and what is now read.
-func (s *Session) confirm(e Event) (open []delivery, read []hub.Message, err error) {
-	all, err := s.look(e)
+// updateReceipts brings the hub into line with the evidence. It returns what is still in flight, and what is now read.
+func (s *Session) updateReceipts(e Event) (open []delivery, read []hub.Message, err error) {
+	all, err := s.inFlightStatuses(e)
 	for _, d := range all {
 		switch {
 		case d.isRead(e):
-			failure := s.Seen(d.ID)
+			failure := s.MarkRead(d.ID)
 			if err = cmp.Or(err, failure); failure == nil {
 				s.forget(d.ID)
 				read = append(read, d.Message)
@@ -57,7 +57,7 @@ func (s *Session) confirm(e Event) (open []delivery, read []hub.Message, err err
 			_ = os.Remove(s.wakeFile(d.ID)) // there is none unless it woke the agent
 			err = cmp.Or(err, s.PutBack(d.Message))
 		default:
-			err = cmp.Or(err, s.keep(e, &d))
+			err = cmp.Or(err, s.recordInFlight(e, &d))
 			open = append(open, d)
 		}
 	}
@@ -71,35 +71,35 @@ func (s *Session) isDropped(e Event, d delivery) bool {
 		return false
 	case slices.Contains(e.Refused, d.ID):
 		return true
-	case !e.Settled || !e.names(d.ID) || d.status == Pending || slices.Contains(e.Held, d.ID):
+	case !e.NothingPending || !e.appliesTo(d.ID) || d.status == Pending || slices.Contains(e.Held, d.ID):
 		return false
 	case (e.Stopped && s.tries(d.ID) <= maxTries) || s.retry(d.ID):
 		return true
 	}
-	s.Stuck(d.ID, "its reader's harness was given it several times, and did not store it; resuming that agent tries again")
+	s.ReportStuck(d.ID, "its reader's harness was given it several times, and did not store it; resuming that agent tries again")
 	return false
 }
 
-// keep gives the receipts of mail that stays in flight.
-func (s *Session) keep(e Event, d *delivery) (err error) {
+// recordInFlight gives the receipts of mail that stays in flight.
+func (s *Session) recordInFlight(e Event, d *delivery) (err error) {
 	if !d.placed && d.isStored() {
-		d.placed, err = true, s.Placed(d.ID)
+		d.placed, err = true, s.MarkPlaced(d.ID)
 	}
-	if e.names(d.ID) && (e.Kind == Failed || e.Stopped) {
-		s.noteWake(d.ID) // it waits for the next turn
+	if e.appliesTo(d.ID) && (e.Kind == Failed || e.Stopped) {
+		s.recordWake(d.ID) // it waits for the next turn
 	}
-	if e.names(d.ID) && e.Kind == Failed && (d.placed || d.status == Stored || d.hasNoEvidence()) {
-		err = cmp.Or(err, s.Failed(e.Error, d.ID))
+	if e.appliesTo(d.ID) && e.Kind == Failed && (d.placed || d.status == Stored || d.hasNoEvidence()) {
+		err = cmp.Or(err, s.MarkFailed(e.Error, d.ID))
 	}
-	if e.names(d.ID) && e.Kind == Answered && d.hasNoEvidence() {
+	if e.appliesTo(d.ID) && e.Kind == ModelResponded && d.hasNoEvidence() {
 		s.giveUp(d.ID) // the model has most likely read it, and another copy would prove no more
-		s.Stuck(d.ID, "its reader's harness was given it, and stores no conversation that could show whether it arrived")
+		s.ReportStuck(d.ID, "its reader's harness was given it, and stores no conversation that could show whether it arrived")
 	}
 	return err
 }
 
-// look returns the mail in flight, with what the evidence shows of it.
-func (s *Session) look(e Event) (all []delivery, err error) {
+// inFlightStatuses returns the mail in flight, with what the evidence shows of it.
+func (s *Session) inFlightStatuses(e Event) (all []delivery, err error) {
 	unplaced, unread, err := s.InFlight()
 	if len(unplaced)+len(unread) == 0 {
 		return nil, err
@@ -111,10 +111,10 @@ func (s *Session) look(e Event) (all []delivery, err error) {
 		}
 	}
 	// The wait is for when absence would decide something. What was handed over before a start is stored or gone.
-	decisive := e.Kind == Answered || e.Kind == Failed || (e.Settled && e.Kind != Started)
+	decisive := e.Kind == ModelResponded || e.Kind == Failed || (e.NothingPending && e.Kind != Started)
 	expected := func(id string) bool {
 		tries := s.tries(id)
-		awaited := e.names(id) && (e.Kind == Answered || e.Kind == Failed || !slices.Contains(e.Held, id))
+		awaited := e.appliesTo(id) && (e.Kind == ModelResponded || e.Kind == Failed || !slices.Contains(e.Held, id))
 		return awaited && tries <= maxTries && (tries > 1 || slices.Contains(ids[:len(unplaced)], id))
 	}
 	found := s.Evidence.Find(ids, decisive && slices.ContainsFunc(ids, expected))
@@ -137,7 +137,7 @@ func (s *Session) woke(id string) bool {
 	return err == nil
 }
 
-func (s *Session) noteWake(id string) (first bool) {
+func (s *Session) recordWake(id string) (first bool) {
 	file, err := create(s.wakeFile(id), os.O_EXCL)
 	return err == nil && file.Close() == nil
 }
@@ -165,7 +165,7 @@ func (s *Session) retry(id string) bool {
 
 // giveUp allows a message no further wake or try, until the conversation is resumed.
 func (s *Session) giveUp(id string) {
-	s.noteWake(id)
+	s.recordWake(id)
 	_ = os.WriteFile(s.triesFile(id), make([]byte, maxTries), 0o600) // on a full disk it is tried again
 }
 

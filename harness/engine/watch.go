@@ -8,8 +8,8 @@ import (
 	"panetalk/hub/rules"
 )
 
-// A Hint tells a long-lived plugin how its mailbox stands.
-type Hint struct {
+// A MailboxStatus tells a long-lived plugin how its mailbox stands.
+type MailboxStatus struct {
 	// Waiting says that some mail waits, which a plugin may show.
 	Waiting bool `json:"waiting"`
 	// Urgent says to report MidTurn or CanWake, whichever is true, as soon as one is.
@@ -20,21 +20,21 @@ type Hint struct {
 	Pinged bool `json:"pinged"`
 }
 
-// Hint returns how the mailbox stands now.
-func (s *Session) Hint() Hint {
+// MailboxStatus returns how the mailbox stands now.
+func (s *Session) MailboxStatus() MailboxStatus {
 	urgency := mail.Urgency(s.Identity())
-	return Hint{Waiting: urgency != "", Urgent: rules.Wakes(urgency)}
+	return MailboxStatus{Waiting: urgency != "", Urgent: rules.Wakes(urgency)}
 }
 
 // Watch yields a hint at once, on each delivery, and on a slow timer. It is closed when ctx ends.
-func (s *Session) Watch(ctx context.Context) <-chan Hint {
+func (s *Session) Watch(ctx context.Context) <-chan MailboxStatus {
 	program, _ := os.Executable()
 	started, _ := os.Stat(program) // nil if unknown
-	hints, bell := make(chan Hint), s.Conversation.Watch(ctx)
+	hints, bell := make(chan MailboxStatus), s.Conversation.Watch(ctx)
 	go func() {
 		defer close(hints)
 		for range bell {
-			hint := s.Hint()
+			hint := s.MailboxStatus()
 			now, _ := os.Stat(program)
 			hint.Upgraded = started != nil && (now == nil || !os.SameFile(started, now))
 			hint.Pinged = s.Pinged()

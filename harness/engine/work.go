@@ -10,7 +10,7 @@ import (
 // change of state, so that whoever sees the agent at rest finds its answer.
 func (s *Session) recordWork(e Event) error {
 	h, self := s.Hub().Store(), s.Identity().Self
-	if e.Kind == Rest {
+	if e.Kind == TurnEnded {
 		if err := work.RecordAnswer(h, self, e.Text); err != nil {
 			return err
 		}

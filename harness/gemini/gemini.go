@@ -14,21 +14,21 @@ import (
 	"panetalk/internal/install/setup"
 )
 
-// Row describes Gemini CLI. Its PreCompress hook is left out, since it fires before every model call.
-func Row() adapter.Row {
-	return adapter.Row{
+// Config describes Gemini CLI. Its PreCompress hook is left out, since it fires before every model call.
+func Config() adapter.Config {
+	return adapter.Config{
 		Harness: "gemini", Title: "Gemini CLI",
 		Home: home, Manifest: "gemini-extension.json",
 		CommandFile: "talk.toml",
 		CommandText: "description = \"Write to another agent through panetalk\"\nprompt = \"/talk {{args}}\"\n",
 		Allow:       allow, Check: check,
 		Hooks: []adapter.Hook{
-			{Name: "SessionStart", Role: adapter.Start},
-			{Name: promptHook, Role: adapter.Prompt},
-			{Name: "BeforeTool", Role: adapter.BeforeTool},
-			{Name: "Notification", Role: adapter.Dialog},
-			{Name: "AfterTool", Role: adapter.AfterTools},
-			{Name: "AfterAgent", Role: adapter.Stop},
+			{Name: "SessionStart", Kind: adapter.Start},
+			{Name: promptHook, Kind: adapter.Prompt},
+			{Name: "BeforeTool", Kind: adapter.BeforeTool},
+			{Name: "Notification", Kind: adapter.Dialog},
+			{Name: "AfterTool", Kind: adapter.AfterTools},
+			{Name: "AfterAgent", Kind: adapter.Stop},
 		},
 		TimeoutUnit: time.Millisecond, Verbatim: verbatim, CommandVar: "GEMINI_CLI",
 		// Only ui.errorVerbosity hides that line, and it also turns the retry of an overloaded model into a dialog.
@@ -66,7 +66,7 @@ func allow(home string, tools []string) []setup.Edit {
 	return []setup.Edit{setup.File(filepath.Join(home, "policies/panetalk.toml"), []byte(text)).Matching("^# Added by panetalk")}
 }
 
-func check(home string) []setup.Trouble {
+func check(home string) []setup.Problem {
 	var settings struct {
 		HooksConfig struct {
 			Enabled  *bool
@@ -76,7 +76,7 @@ func check(home string) []setup.Trouble {
 	file := filepath.Join(home, "settings.json")
 	adapter.ReadSettings(file, &settings)
 	if hooks := settings.HooksConfig; (hooks.Enabled != nil && !*hooks.Enabled) || slices.Contains(hooks.Disabled, "panetalk") {
-		return []setup.Trouble{{
+		return []setup.Problem{{
 			What: "panetalk's hooks are turned off in Gemini CLI, so it gets no mail",
 			Fix:  `in ` + file + `, remove hooksConfig.enabled, and "panetalk" from hooksConfig.disabled`,
 		}}

@@ -39,7 +39,7 @@ func TalkLine(prompt, word string) (line string, found bool) {
 }
 
 // Run reads an event, opens the hub, and prints what handle returns, unless that is nil or an empty [Answer].
-// If the hub cannot be opened, an event with a method Unserved(error) any answers for itself.
+// If the hub cannot be opened, an event with a method OnHubError(error) any answers for itself.
 func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
 	defer store.Recover("a hook") // a panic exits with 2, by which a hook blocks its harness
 	store.WarmUp()
@@ -50,8 +50,8 @@ func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
 	var answer any
 	if h, err := Open(); err == nil {
 		answer = handle(h, event)
-	} else if event, can := any(event).(interface{ Unserved(error) any }); can {
-		answer = event.Unserved(err)
+	} else if event, can := any(event).(interface{ OnHubError(error) any }); can {
+		answer = event.OnHubError(err)
 	}
 	if answer != nil && answer != (Answer{}) {
 		Print(out, answer)

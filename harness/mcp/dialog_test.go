@@ -23,7 +23,7 @@ func attended(t *testing.T, version string, answers ...string) client {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	options := mcp.Options{Name: "editor", Warn: func(string) {}}
-	options.Attended = func(c *hub.Caller) *plugin.Conversation { return plugin.Of(c.Hub(), c.Identity()) }
+	options.InteractiveConversation = func(c *hub.Caller) *plugin.Conversation { return plugin.Of(c.Hub(), c.Identity()) }
 	go func() { _ = serverOut.CloseWithError(mcp.Serve(t.Context(), serverIn, serverOut, options)) }()
 	host := sdk.NewClient(&sdk.Implementation{Name: "test"}, &sdk.ClientOptions{
 		ElicitationHandler: func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {

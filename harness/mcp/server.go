@@ -31,9 +31,9 @@ type Options struct {
 	TextOnly   bool // leaves out the structured part, for a host that would show its model both
 	Version    string
 	Warn       func(string)
-	// Attended returns the caller's conversation if the client is known to be the
+	// InteractiveConversation returns the caller's conversation if the client is known to be the
 	// harness itself, whose dialogs a person answers. It may be nil, or return nil.
-	Attended func(*hub.Caller) *plugin.Conversation
+	InteractiveConversation func(*hub.Caller) *plugin.Conversation
 }
 
 type server struct {
@@ -79,15 +79,15 @@ func (s *server) session(thread string) (talk.Session, error) {
 	defer s.joining.Unlock()
 	caller := h.As(identity.InConversation(h.Store(), thread))
 	ancestry := caller.Identity().Ancestry
-	if daemon := slices.IndexFunc(ancestry, harness.Shared); daemon >= 0 {
+	if daemon := slices.IndexFunc(ancestry, harness.IsSharedDaemon); daemon >= 0 {
 		s.joined, s.agent = true, ancestry[daemon].ID
 		return talk.Session{Caller: caller, Limit: s.Limit}, nil
 	}
 	switch _, isAgent := caller.Agent(); {
-	case s.agent.Life() == place.Dead && (!isAgent || !caller.Identity().Self.Stored()):
+	case s.agent.Liveness() == place.Dead && (!isAgent || !caller.Identity().Self.Stored()):
 		return talk.Session{}, errs.Exited.New("nothing was done: the agent that this server works for has exited. Start it again")
 	case !isAgent:
-		_, err = membership.Become(caller.Identity(), s.Name, s.Role, "")
+		_, err = membership.RegisterSelf(caller.Identity(), s.Name, s.Role, "")
 	case !s.joined && s.Name+s.Role != "":
 		_, err = caller.Join(s.Name, s.Role)
 	}
@@ -106,8 +106,8 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 		session.RunsUnasked = plugins.RunsUnasked(me.Harness, request.Params.Name)
 	}
 	form := &dialog{request: request}
-	if s.Attended != nil {
-		session.Conversation = s.Attended(session.Caller)
+	if s.InteractiveConversation != nil {
+		session.Conversation = s.InteractiveConversation(session.Caller)
 	}
 	if session.Conversation != nil && form.available() {
 		session.Choose = func(title string, options []string) (int, bool) {

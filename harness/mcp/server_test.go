@@ -141,7 +141,7 @@ func TestAServerThatOutlivesItsAgentSendsAsNobodyElse(t *testing.T) {
 	if err != nil || host.Process.Kill() != nil {
 		t.Fatal("the host could not be killed: ", err)
 	}
-	rig.Wait(t, "the host to end", func() bool { return process.Life() == place.Dead })
+	rig.Wait(t, "the host to end", func() bool { return process.Liveness() == place.Dead })
 	c.call("talk_send", `{"to":"peer","text":"too late"}`, true, "has exited")
 	if mail := peer.Run("panetalk", "inbox").OK().Says("in time").Stdout; strings.Contains(mail, "too late") {
 		t.Errorf("the peer has:\n%s", mail)

@@ -20,10 +20,10 @@ const Limit = 48 << 10
 //go:embed plugin/*.ts
 var files embed.FS
 
-// Host installs the plugin beside the binaries, and links it into OpenCode's own folder. OpenCode finds a server's
+// Integration installs the plugin beside the binaries, and links it into OpenCode's own folder. OpenCode finds a server's
 // plugins there by itself, and a screen's only in tui.json, whose list it joins with that of any tui.jsonc.
-func Host() setup.Host {
-	return setup.Host{
+func Integration() setup.Integration {
+	return setup.Integration{
 		Name:  "OpenCode",
 		Files: bridge.Files("opencode", files, "plugin"),
 		Found: func(env setup.Env) bool { return setup.Exists(configDir(env)) || setup.OnPath("opencode") },
@@ -47,9 +47,9 @@ func configDir(env setup.Env) string {
 	return filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "opencode")
 }
 
-func check(setup.Env) []setup.Trouble {
+func check(setup.Env) []setup.Problem {
 	if pure := os.Getenv("OPENCODE_PURE"); pure == "1" || pure == "true" {
-		return []setup.Trouble{{What: "OPENCODE_PURE is set, so OpenCode loads no plugin", Fix: "unset OPENCODE_PURE"}}
+		return []setup.Problem{{What: "OPENCODE_PURE is set, so OpenCode loads no plugin", Fix: "unset OPENCODE_PURE"}}
 	}
 	return nil
 }

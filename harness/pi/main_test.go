@@ -39,7 +39,7 @@ func talk(s *session, words, answer string) {
 
 // bridge returns the pid of the Pi's bridge, or 0.
 func bridge(s *session) int {
-	for _, process := range place.Below(s.PID) {
+	for _, process := range place.ProcessTree(s.PID) {
 		if args := process.Args(); process.Parent == s.PID && len(args) == 2 && args[1] == "bridge" {
 			return process.PID
 		}

@@ -19,10 +19,10 @@ const Limit = 50 << 10
 //go:embed extension/*.ts
 var files embed.FS
 
-// Host installs the extension beside the binaries, and links it into Pi's own
+// Integration installs the extension beside the binaries, and links it into Pi's own
 // folder. So there is one copy, and none of Pi's settings is edited.
-func Host() setup.Host {
-	return setup.Host{
+func Integration() setup.Integration {
+	return setup.Integration{
 		Name:  "Pi",
 		Files: bridge.Files("pi", files, "extension"),
 		Found: func(env setup.Env) bool { return setup.Exists(agentDir(env)) || setup.OnPath("pi") },

@@ -22,7 +22,7 @@ type Plugin struct {
 	// Harness is its name in harness.Known.
 	Harness string
 	// Setup says what installing takes.
-	Setup func() setup.Host
+	Setup func() setup.Integration
 	// Hook answers `panetalk hook HARNESS WORDS…`, and returns the exit code.
 	Hook func(words []string, in *os.File, out, errs io.Writer) int
 	// Bridge lets a plugin that is not written in Go connect to `panetalk bridge`.
@@ -32,13 +32,13 @@ type Plugin struct {
 // All returns the plugins, in the order in which the installer asks about them.
 func All() []Plugin {
 	return []Plugin{
-		{Harness: "pi", Setup: pi.Host, Bridge: &bridge.Plugin{Limit: pi.Limit}},
-		{Harness: "claude", Setup: claude.Host, Hook: claude.Hook},
-		{Harness: "codex", Setup: codex.Host, Hook: codex.Hook},
-		{Harness: "opencode", Setup: opencode.Host, Bridge: &bridge.Plugin{Limit: opencode.Limit}},
-		{Harness: "qwen", Setup: qwen.Row().Host, Hook: qwen.Row().Hook},
-		{Harness: "gemini", Setup: gemini.Row().Host, Hook: gemini.Row().Hook},
-		{Harness: "copilot", Setup: copilot.Host, Hook: copilot.Hook, Bridge: &bridge.Plugin{Limit: copilot.Limit, Depth: 1, Confirms: true}},
+		{Harness: "pi", Setup: pi.Integration, Bridge: &bridge.Plugin{Limit: pi.Limit}},
+		{Harness: "claude", Setup: claude.Integration, Hook: claude.Hook},
+		{Harness: "codex", Setup: codex.Integration, Hook: codex.Hook},
+		{Harness: "opencode", Setup: opencode.Integration, Bridge: &bridge.Plugin{Limit: opencode.Limit}},
+		{Harness: "qwen", Setup: qwen.Config().Integration, Hook: qwen.Config().Hook},
+		{Harness: "gemini", Setup: gemini.Config().Integration, Hook: gemini.Config().Hook},
+		{Harness: "copilot", Setup: copilot.Integration, Hook: copilot.Hook, Bridge: &bridge.Plugin{Limit: copilot.Limit, Depth: 1, Confirms: true}},
 	}
 }
 

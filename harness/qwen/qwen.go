@@ -12,25 +12,25 @@ import (
 
 const toolPrefix = "mcp__panetalk__"
 
-// Row describes Qwen Code.
-func Row() adapter.Row {
-	return adapter.Row{
+// Config describes Qwen Code.
+func Config() adapter.Config {
+	return adapter.Config{
 		Harness: "qwen", Title: "Qwen Code",
 		Home: home, Manifest: "qwen-extension.json", Server: map[string]any{"alwaysLoadTools": true},
 		CommandFile: "talk.md",
 		CommandText: "---\ndescription: Write to another agent through panetalk\ndisable-model-invocation: true\n---\n/talk {{args}}\n",
 		Allow:       allow, Check: check,
 		Hooks: []adapter.Hook{
-			{Name: "SessionStart", Role: adapter.Start},
-			{Name: promptHook, Role: adapter.Prompt},
-			{Name: "PreToolUse", Role: adapter.BeforeTool},
-			{Name: "PermissionRequest", Role: adapter.Dialog},
-			{Name: "PostToolBatch", Role: adapter.AfterTools},
-			{Name: "Stop", Role: adapter.Stop},
-			{Name: "StopFailure", Role: adapter.Failure},
-			{Name: "Notification", Role: adapter.Idle, Matcher: "idle_prompt"},
-			{Name: "PreCompact", Role: adapter.Compacting},
-			{Name: "PostCompact", Role: adapter.Compacted},
+			{Name: "SessionStart", Kind: adapter.Start},
+			{Name: promptHook, Kind: adapter.Prompt},
+			{Name: "PreToolUse", Kind: adapter.BeforeTool},
+			{Name: "PermissionRequest", Kind: adapter.Dialog},
+			{Name: "PostToolBatch", Kind: adapter.AfterTools},
+			{Name: "Stop", Kind: adapter.Stop},
+			{Name: "StopFailure", Kind: adapter.Failure},
+			{Name: "Notification", Kind: adapter.Idle, Matcher: "idle_prompt"},
+			{Name: "PreCompact", Kind: adapter.Compacting},
+			{Name: "PostCompact", Kind: adapter.Compacted},
 		},
 		TimeoutUnit: time.Second, ShowsAtStop: true, CommandVar: "QWEN_CODE",
 		Headless:   []string{"-p", "--prompt", "--acp", "--experimental-acp", "--input-format", "serve"},
@@ -81,15 +81,15 @@ func (s settings) blocksWake() string {
 	return ""
 }
 
-func check(home string) (troubles []setup.Trouble) {
+func check(home string) (troubles []setup.Problem) {
 	s, from := readSettings(home), " from "+filepath.Join(home, "settings.json")
 	if s.DisableAllHooks {
-		troubles = append(troubles, setup.Trouble{
+		troubles = append(troubles, setup.Problem{
 			What: "Qwen Code's hooks are turned off, so it gets no mail", Fix: "remove disableAllHooks" + from,
 		})
 	}
 	if setting := s.blocksWake(); setting != "" {
-		troubles = append(troubles, setup.Trouble{
+		troubles = append(troubles, setup.Problem{
 			What: "mail cannot wake Qwen Code, and waits for its next turn", Fix: "remove " + setting + from,
 		})
 	}

@@ -58,9 +58,9 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 		can = []string{hub.CanWake}
 	}
 	caller := h.Caller()
-	agent, err := options.become(caller, harness.Named(argv[0], h.Store().Rules().Guard.Agents...), can)
+	agent, err := options.become(caller, harness.OfCommand(argv[0], h.Store().Rules().Guard.Agents...), can)
 	if err == nil {
-		err = os.Setenv(naming.Mark, agent.Address)
+		err = os.Setenv(naming.AgentEnvVar, agent.Address)
 	}
 	switch {
 	case err != nil:
@@ -75,7 +75,7 @@ func (o Options) become(caller *hub.Caller, harness string, can []string) (hub.A
 	if o.Become != nil {
 		return o.Become(caller.Identity(), harness, can...)
 	}
-	return membership.Become(caller.Identity(), o.Name, o.Role, harness, can...)
+	return membership.RegisterSelf(caller.Identity(), o.Name, o.Role, harness, can...)
 }
 
 func unrunnable(path string, err error) error {

@@ -63,7 +63,7 @@ func (s Session) Command(line string, typed bool) Result {
 	line = strings.TrimSpace(line)
 	agent, person := s.Caller, s.Caller
 	if typed && s.Conversation != nil {
-		agent, person = s.Conversation.Typed(line)
+		agent, person = s.Conversation.CallersForTypedInput(line)
 	}
 	words := strings.Fields(line)
 	if len(words) == 0 || line == "help" || line == "--help" {

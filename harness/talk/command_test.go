@@ -24,7 +24,7 @@ func asker(t *testing.T, w *rig.World) Session {
 		t.Fatal(err)
 	}
 	caller := h.Caller()
-	if _, err := membership.Become(caller.Identity(), "asker", "", "", hub.CanTurns); err != nil {
+	if _, err := membership.RegisterSelf(caller.Identity(), "asker", "", "", hub.CanTurns); err != nil {
 		t.Fatal(err)
 	}
 	return Session{Caller: caller, Conversation: plugin.Of(h, caller.Identity())}

@@ -46,7 +46,7 @@ const (
 // handToModel begins the person's turn, pinned to the agents that they named, and returns the model's instruction.
 func (s Session) handToModel(r request) Result {
 	sure := r.Outcome != resolve.Unsure
-	pin := turns.Pin{To: r.to, Draft: r.Draft && len(r.to) > 0, Ordered: sure, Asks: mail.Asks(r.line, r.Result)}
+	pin := turns.Pin{To: r.to, Draft: r.Draft && len(r.to) > 0, SendRequested: sure, Asks: mail.Asks(r.line, r.Result)}
 	if err := s.Conversation.PromptPinned(r.line, pin); err != nil {
 		return failure(err)
 	}

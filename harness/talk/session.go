@@ -135,7 +135,7 @@ func (s Session) recordConsent(to hub.Agent, choice int) error {
 	if choice == 3 {
 		control.Verb = "deny"
 	}
-	_, person := s.Conversation.Typed("")
+	_, person := s.Conversation.CallersForTypedInput("")
 	_, err := person.Steer(control)
 	return err
 }

@@ -39,7 +39,7 @@ func (s Session) peek(ctx context.Context, agent string) Result {
 
 func (s Session) stop(agents []string) Result {
 	endings, err := team.Stop(s.Caller.Identity(), agents)
-	return withText(Result{Text: render.Endings(endings), Data: map[string]any{"agents": endings}}, err)
+	return withText(Result{Text: render.StopResults(endings), Data: map[string]any{"agents": endings}}, err)
 }
 
 // withText adds an error, if there is one, to a result that may have something to say in spite of it.
@@ -72,7 +72,7 @@ func (s Session) spawn(args arguments) Result {
 	if !filepath.IsAbs(args.Dir) { // this process may serve many folders
 		args.Dir = filepath.Join(me.Cwd, args.Dir)
 	}
-	options := spawn.Options{Order: spawn.Order{
+	options := spawn.Options{Request: spawn.Request{
 		Name: args.Name, Role: args.Role, Dir: args.Dir, Argv: slices.Clone(spec.Commands[:1]), Nudge: !spec.Plugin,
 		Task: hub.Letter{Body: args.Task, Shown: s.ShowsCalls},
 	}}
@@ -102,7 +102,7 @@ func (s Session) confirm(question string) error {
 	}
 	// The first option is the one that a stray Enter picks.
 	choice, answered := s.Choose(question, []string{"No", "Yes, start it"})
-	if _, person := s.Conversation.Typed(""); !answered || choice != 1 || person == s.Conversation.Caller {
+	if _, person := s.Conversation.CallersForTypedInput(""); !answered || choice != 1 || person == s.Conversation.Caller {
 		return errs.NotApproved.New("nothing was started: your user did not approve it")
 	}
 	return nil

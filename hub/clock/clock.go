@@ -40,8 +40,8 @@ func (m Moment) Age() time.Duration {
 	return max(0, now.Wall.Sub(m.Wall))
 }
 
-// Past reports whether more than limit has gone by since m. A limit of 0 never passes.
-func (m Moment) Past(limit time.Duration) bool { return limit > 0 && m.Age() > limit }
+// OlderThan reports whether more than limit has gone by since m. A limit of 0 never passes.
+func (m Moment) OlderThan(limit time.Duration) bool { return limit > 0 && m.Age() > limit }
 
 // Await calls done every few milliseconds, and reports whether it gave true before the timeout.
 func Await(timeout time.Duration, done func() bool) bool {

@@ -14,7 +14,7 @@ func AnswerID(original *mailbox.Header, from *directory.Record) string {
 	if from.IsPerson() {
 		who = from.Address // who may answer from any linked machine
 	}
-	return mailbox.Prefix + naming.Derived(original.ID, "answer", who)
+	return mailbox.Prefix + naming.HashID(original.ID, "answer", who)
 }
 
 // markAnswered gives the message that a reply is to its receipt.

@@ -21,24 +21,24 @@ func DefaultTTL(h *store.Store, to string) time.Duration {
 func Expire(h *store.Store, message *mailbox.Message) bool {
 	state, mailTTL := message.Entry.State, h.Rules().Limits.MailTTL.Duration
 	switch {
-	case state.Final() || !message.Sent.Past(message.TTL):
+	case state.Final() || !message.Sent.OlderThan(message.TTL):
 		return false
 	case naming.Kind(message.To.Address) == naming.Human && !message.OwnTTL && message.TTL == mailTTL:
 		return false // an earlier release, here or on a linked machine, gave it the default
-	case state != mailbox.New && !message.Sent.Past(mailTTL):
+	case state != mailbox.New && !message.Sent.OlderThan(mailTTL):
 		return false // a reader has it, and may be placing it this moment
 	case state == mailbox.Unread:
 		h.SetFlag(store.FlagStuck, message.ID, false)
 		_ = h.Mail.Move(&message.Entry, mailbox.Done)
 	default:
-		GiveUp(h, message, mailbox.Expired, fmt.Sprintf("it did not reach its reader within %s", message.TTL))
+		MarkUndeliverable(h, message, mailbox.Expired, fmt.Sprintf("it did not reach its reader within %s", message.TTL))
 	}
 	return true
 }
 
-// GiveUp ends a message that will not arrive, and reports false if another process moved it first.
+// MarkUndeliverable ends a message that will not arrive, and reports false if another process moved it first.
 // It stays in its queue, where the sweep finds it, until its sender has been told.
-func GiveUp(h *store.Store, message *mailbox.Message, state mailbox.State, detail string) bool {
+func MarkUndeliverable(h *store.Store, message *mailbox.Message, state mailbox.State, detail string) bool {
 	if h.Mail.Mark(&message.Entry, state) != nil {
 		return false
 	}

@@ -36,7 +36,7 @@ type Notice struct {
 }
 
 // NoticeID returns the id of the notice that has a cause.
-func NoticeID(cause ...string) string { return mailbox.Prefix + naming.Derived(cause...) }
+func NoticeID(cause ...string) string { return mailbox.Prefix + naming.HashID(cause...) }
 
 // Notify posts a notice, and reports whether that is done with: it is stored, or may never be.
 func Notify(h *store.Store, n Notice) bool {
@@ -77,7 +77,7 @@ func tellSender(h *store.Store, message *mailbox.Message, state, detail string) 
 		priority = rules.Steering
 	}
 	if state == mailbox.ReceiptUnanswered {
-		priority = ClosingPriority(message)
+		priority = AutoReplyPriority(message)
 	}
 	verb := map[string]string{
 		mailbox.ReceiptStuck: "is stuck", mailbox.ReceiptCancelled: "was cancelled", mailbox.ReceiptUnanswered: "has no answer",
@@ -96,8 +96,8 @@ func ReportTrouble(h *store.Store, message *mailbox.Message, state, detail strin
 	AddReceipt(h, message, mailbox.Receipt{State: state, Detail: detail})
 }
 
-// ClosingPriority returns the priority of a request's closing words, or of the notice in their place.
-func ClosingPriority(request *mailbox.Message) string {
+// AutoReplyPriority returns the priority of a request's closing words, or of the notice in their place.
+func AutoReplyPriority(request *mailbox.Message) string {
 	if request.Awaited || request.Wait > 0 { // an earlier release says only the latter
 		return rules.Steering
 	}

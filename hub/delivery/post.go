@@ -55,7 +55,7 @@ func put(h *store.Store, timeout disk.Timeout, header mailbox.Header, body strin
 	if err := policy.NoteCompletion(h, &header); err != nil {
 		return false, err
 	}
-	box := naming.Box(header.To.Address)
+	box := naming.MailboxName(header.To.Address)
 	slot, err := h.Replicator.Route(header.To,
 		mailbox.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Timeout: timeout})
 	if err != nil {
@@ -88,13 +88,13 @@ func announce(h *store.Store, header *mailbox.Header, body string) {
 
 // AppendJournal notes a message that has been accepted in the journals and the log.
 func AppendJournal(h *store.Store, header *mailbox.Header) {
-	box := naming.Box(header.To.Address)
-	h.Mail.Note(box, header.ID)
-	if from := naming.Box(header.From.Address); from != box && from != naming.Hub {
-		h.Mail.Note(from, header.ID)
+	box := naming.MailboxName(header.To.Address)
+	h.Mail.AppendJournal(box, header.ID)
+	if from := naming.MailboxName(header.From.Address); from != box && from != naming.Hub {
+		h.Mail.AppendJournal(from, header.ID)
 	}
 	if header.Thread != "" {
-		h.Mail.Note(store.ThreadJournal(header.Thread), header.ID)
+		h.Mail.AppendJournal(store.ThreadJournal(header.Thread), header.ID)
 	}
 	detail := header.Priority
 	if header.Auto {

@@ -17,7 +17,7 @@ import (
 func IsStuck(h *store.Store, message *mailbox.Message) bool {
 	return stranded(h, message) || !message.Entry.State.Final() && rules.Wakes(message.Priority) &&
 		naming.Kind(message.To.Address) == naming.Agent &&
-		message.Sent.Past(h.Rules().Limits.StuckAfter.Duration) &&
+		message.Sent.OlderThan(h.Rules().Limits.StuckAfter.Duration) &&
 		!message.Has(mailbox.ReceiptFailed) && !message.Has(mailbox.ReceiptRead) && !message.Has(mailbox.ReceiptAnswered) &&
 		!h.Paused(identity.RecordOf(h, message.To))
 }
@@ -28,8 +28,8 @@ func stranded(h *store.Store, message *mailbox.Message) bool {
 		naming.Kind(message.From.Address) != naming.Hub && identity.RecordOf(h, message.To).ReplacedBy != ""
 }
 
-// NoteStuck flags a message that is overdue, and tells its sender once.
-func NoteStuck(h *store.Store, message *mailbox.Message) {
+// ReportIfStuck flags a message that is overdue, and tells its sender once.
+func ReportIfStuck(h *store.Store, message *mailbox.Message) {
 	if message.Has(mailbox.ReceiptStuck) || !IsStuck(h, message) {
 		return
 	}
@@ -39,7 +39,7 @@ func NoteStuck(h *store.Store, message *mailbox.Message) {
 	if stranded(h, message) {
 		ReportTrouble(h, message, mailbox.ReceiptStuck, "its reader has begun a new conversation, "+
 			"which does not get it. It is kept in case the old one is resumed; "+
-			"to reach the new one, cancel it and send it to "+identity.Present(h, to.Address).Address)
+			"to reach the new one, cancel it and send it to "+identity.LatestRecord(h, to.Address).Address)
 		return
 	}
 	ReportTrouble(h, message, mailbox.ReceiptStuck, fmt.Sprintf("it is unread after %s (%s). It is kept, so do not send it again",

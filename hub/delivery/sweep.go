@@ -79,7 +79,7 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 	}
 	defer lock.Release()
 	lastBox, position := "-", int64(0)
-	_, _ = fmt.Sscan(string(lock.Note()), &lastBox, &position)
+	_, _ = fmt.Sscan(string(lock.Data()), &lastBox, &position)
 	ids, position := h.Mail.OpenPage(position, messages)
 	for _, id := range ids {
 		CheckMessage(h, id)
@@ -94,7 +94,7 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 			h.PruneFiles()
 		}
 	}
-	_ = lock.SetNote(fmt.Appendln(nil, lastBox, position))
+	_ = lock.SetData(fmt.Appendln(nil, lastBox, position))
 }
 
 // visit calls do on at most n of the sorted names, starting after last and wrapping round.
@@ -132,7 +132,7 @@ func CheckMessage(h *store.Store, id string) (next time.Duration) {
 		Archive(h, message)
 	} else if !Expire(h, message) {
 		told := retryNotices(h, message)
-		NoteStuck(h, message)
+		ReportIfStuck(h, message)
 		if told && len(message.Receipts) == receipts { // the notice of a new receipt may have failed
 			return next
 		}
@@ -163,5 +163,5 @@ func stale(h *store.Store, r *directory.Record) bool {
 	if r.MovedTo != "" || (r.Name == "" && r.Role == "") {
 		keep = store.KeepNameless
 	}
-	return r.Joined.Past(keep) && r.Life() == place.Dead && time.Since(disk.ModTime(h.MailboxDir(r))) > keep
+	return r.Joined.OlderThan(keep) && r.Life() == place.Dead && time.Since(disk.ModTime(h.MailboxDir(r))) > keep
 }

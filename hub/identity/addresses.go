@@ -25,7 +25,7 @@ func ConversationAddress(h *store.Store, harness, conversation string) string {
 
 // NewAddress returns the same address for the same harness and identity.
 func NewAddress(harness string, identity ...string) string {
-	return "agent://" + naming.FileName(strings.ToLower(harness)) + "/" + naming.Derived(identity...)
+	return "agent://" + naming.FileName(strings.ToLower(harness)) + "/" + naming.HashID(identity...)
 }
 
 // NonAgent returns this machine's person, scripts, tester or hub.

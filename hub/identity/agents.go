@@ -136,7 +136,7 @@ func RuleSide(h *store.Store, r *directory.Record) rules.Side {
 	if vouched {
 		side.VerifiedRole = role
 	}
-	if host := ActsFor(h, r); host != r {
+	if host := ParentOrSelf(h, r); host != r {
 		hostRole, _ := RoleOf(h, host)
 		side.Roles = append(side.Roles, hostRole, host.GivenRole)
 	}
@@ -149,28 +149,28 @@ func RuleSide(h *store.Store, r *directory.Record) rules.Side {
 	return side
 }
 
-// ActsFor returns the agent that r was started by, and acts for, or else r.
-func ActsFor(h *store.Store, r *directory.Record) *directory.Record {
-	if r.Within != "" {
-		if host := h.Agents.ByAddress(r.Within); host != nil {
+// ParentOrSelf returns the agent that r was started by, and acts for, or else r.
+func ParentOrSelf(h *store.Store, r *directory.Record) *directory.Record {
+	if r.Parent != "" {
+		if host := h.Agents.ByAddress(r.Parent); host != nil {
 			return host
 		}
 	}
 	return r
 }
 
-// WithTurns returns r, or else the agent that it acts for, if a plugin reports its turns. Otherwise it is nil.
-func WithTurns(h *store.Store, r *directory.Record) *directory.Record {
+// TurnReportingAgent returns r, or else the agent that it acts for, if a plugin reports its turns. Otherwise it is nil.
+func TurnReportingAgent(h *store.Store, r *directory.Record) *directory.Record {
 	if r.HasAbility(profile.CanTurns) {
 		return r
-	} else if host := ActsFor(h, r); host.HasAbility(profile.CanTurns) {
+	} else if host := ParentOrSelf(h, r); host.HasAbility(profile.CanTurns) {
 		return host
 	}
 	return nil
 }
 
-// LogRefusedClaim records that someone was refused a name or a power, which may be another's.
-func LogRefusedClaim(h *store.Store, from, holder, why string) {
+// LogAccessDenied records that someone was refused a name or a power, which may be another's.
+func LogAccessDenied(h *store.Store, from, holder, why string) {
 	h.Log(store.Event{Kind: "claim-refused", From: from, FromName: Label(h, RecordAt(h, from)), To: holder, Detail: why, Problem: true})
 }
 
@@ -194,6 +194,6 @@ func Local(h *store.Store, address string) *directory.Record {
 // SenderSide is [RuleSide] for a sender, who cannot slip out of a deny by spawning another.
 func SenderSide(h *store.Store, r *directory.Record) rules.Side {
 	side := RuleSide(h, r)
-	side.Roles = append(side.Roles, ActsFor(h, r).Spawn.Roles...)
+	side.Roles = append(side.Roles, ParentOrSelf(h, r).Spawn.Roles...)
 	return side
 }

@@ -20,16 +20,16 @@ import (
 )
 
 // A Caller is an agent, a person or a script, using the hub. It may be used
-// from several goroutines, but for [membership.Join], [membership.Become] and [membership.Leave].
+// from several goroutines, but for [membership.Join], [membership.RegisterSelf] and [membership.Leave].
 type Caller struct {
-	Store       *store.Store
-	Self        *directory.Record
-	Ancestry    []place.Process // of the process that calls
-	Typed       bool            // what it sends, its person typed just now
-	Confirms    bool            // what it reads is placed only once its plugin says so
-	Streams     bool            // it reads mail without bodies, and gets each from [mail.WithBody]
-	Launched    bool            // its agent is not its ancestor, but had a multiplexer start it
-	reclaimable bool            // a person at its terminal could take it over
+	Store            *store.Store
+	Self             *directory.Record
+	Ancestry         []place.Process // of the process that calls
+	TypedByUser      bool            // what it sends, its person typed just now
+	ConfirmsDelivery bool            // what it reads is placed only once its plugin says so
+	OmitBodies       bool            // it reads mail without bodies, and gets each from [mail.WithBody]
+	Launched         bool            // its agent is not its ancestor, but had a multiplexer start it
+	reclaimable      bool            // a person at its terminal could take it over
 }
 
 // Identify returns who this process speaks for. It asks no multiplexer.
@@ -50,8 +50,8 @@ func InConversation(h *store.Store, conversation string) *Caller {
 // that had a multiplexer start it, the agent that the environment names, the person, a script.
 func identify(h *store.Store, ancestry []place.Process, conversation string) *Caller {
 	c := &Caller{Store: h, Ancestry: ancestry}
-	home := len(ancestry) > 0 && h.Agents.AtHome()
-	found, shared := Nearest(h, ancestry)
+	home := len(ancestry) > 0 && h.Agents.OutsideSandbox()
+	found, shared := NearestAgent(h, ancestry)
 	switch {
 	case shared.PID != 0:
 		c.Self = cmp.Or(underDaemon(h, shared, conversation), NonAgent(h, naming.Script))
@@ -70,7 +70,7 @@ func identify(h *store.Store, ancestry []place.Process, conversation string) *Ca
 func (c *Caller) outsideAgents(home bool) *directory.Record {
 	h := c.Store
 	claim := h.Launches().Starter(c.Ancestry)
-	atTerminal := attended(c.Ancestry)
+	atTerminal := userAtTerminal(c.Ancestry)
 	c.reclaimable = atTerminal
 	switch marked := markedAgent(h); {
 	case claim.Agent != "":
@@ -80,8 +80,8 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 		return NonAgent(h, naming.Human)
 	case marked != nil:
 		return c.warnPerson(marked)
-	case naming.Kind(os.Getenv(naming.Mark)) == naming.Agent, launchedUnrecorded(c.Ancestry), atTerminal && outlivedHub(h, c.Ancestry):
-		return c.warnPerson(suspect(h))
+	case naming.Kind(os.Getenv(naming.AgentEnvVar)) == naming.Agent, launchedUnrecorded(c.Ancestry), atTerminal && outlivedHub(h, c.Ancestry):
+		return c.warnPerson(unknownAgentRecord(h))
 	case home && atTerminal:
 		return NonAgent(h, naming.Human)
 	case len(c.Ancestry) > 0 && c.Ancestry[0].Terminal:
@@ -113,7 +113,7 @@ func markedAgent(h *store.Store) *directory.Record {
 			}
 		}
 	}
-	if mark := os.Getenv(naming.Mark); naming.Kind(mark) == naming.Agent {
+	if mark := os.Getenv(naming.AgentEnvVar); naming.Kind(mark) == naming.Agent {
 		if r := h.Agents.ByAddress(mark); r != nil && !r.IsRemote() {
 			return r
 		}
@@ -123,7 +123,7 @@ func markedAgent(h *store.Store) *directory.Record {
 
 // noteFalseMark logs a mark that names someone whom the process tree rules out.
 func noteFalseMark(h *store.Store, c *Caller) {
-	mark := os.Getenv(naming.Mark)
+	mark := os.Getenv(naming.AgentEnvVar)
 	if mark == "" || c.Self.Owns(mark) {
 		return
 	}
@@ -133,7 +133,7 @@ func noteFalseMark(h *store.Store, c *Caller) {
 			return // merely inherited
 		}
 	}
-	LogRefusedClaim(h, c.Self.Address, textutil.Escape(mark), naming.Mark+" names someone else; the process tree decides")
+	LogAccessDenied(h, c.Self.Address, textutil.Escape(mark), naming.AgentEnvVar+" names someone else; the process tree decides")
 }
 
 // DescendsFrom reports whether a process is among the caller's ancestors.
@@ -185,6 +185,6 @@ func (c *Caller) AsTester() (*Caller, error) {
 	default:
 		return &Caller{Store: h, Self: NonAgent(h, naming.Tester), Ancestry: c.Ancestry}, nil
 	}
-	LogRefusedClaim(h, c.Self.Address, "", problem.Code+": "+problem.Message)
+	LogAccessDenied(h, c.Self.Address, "", problem.Code+": "+problem.Message)
 	return nil, problem
 }

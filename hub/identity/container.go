@@ -15,8 +15,8 @@ import (
 
 // Contained reports an agent in another pid namespace of this boot that may be running.
 func Contained(r *directory.Record) bool {
-	here := place.Here()
-	return r.Process.Boot == here.Boot && r.Process.Namespace != here.Namespace && r.Process.Contained() && r.Life() == place.Unknown
+	here := place.CurrentNamespace()
+	return r.Process.Boot == here.Boot && r.Process.Namespace != here.Namespace && r.Process.InContainer() && r.Life() == place.Unknown
 }
 
 // recordedAs returns the record that a process holds, also under the id that it has inside a container, or nil.
@@ -24,7 +24,7 @@ func recordedAs(h *store.Store, p place.Process) *directory.Record {
 	if r := h.Agents.ByProcess(p.ID); r != nil {
 		return r
 	}
-	if inner := p.Inner(); inner != p.ID {
+	if inner := p.IDInContainer(); inner != p.ID {
 		return h.Agents.ByProcess(inner)
 	}
 	return nil

@@ -19,19 +19,19 @@ func (c *Caller) ConversationID() string { return c.Current().Conversation }
 
 // unplaced reports whether r is such a conversation.
 func unplaced(r *directory.Record) bool {
-	return r.Conversation != "" && r.Place.Pane == "" && IsShared(r.Process)
+	return r.Conversation != "" && r.Place.Pane == "" && IsSharedDaemon(r.Process)
 }
 
-// MayShowOneOf reports whether a harness that has not joined may be the face of
+// MayBeClientOfAny reports whether a harness that has not joined may be the face of
 // one of the records. It is not listed, or one agent would count as two.
-func MayShowOneOf(records []*directory.Record, process place.Process) bool {
+func MayBeClientOfAny(records []*directory.Record, process place.Process) bool {
 	name := harness.Of(process)
 	return slices.ContainsFunc(records, func(r *directory.Record) bool { return unplaced(r) && r.Harness == name }) &&
 		!slices.Contains(process.Args(), harness.Lookup(name).NoDaemon)
 }
 
-// MayBeFaceOf reports whether the agent at an address may be what shows r.
-func MayBeFaceOf(h *store.Store, r *directory.Record, address string) bool {
+// MayBeClientOf reports whether the agent at an address may be what shows r.
+func MayBeClientOf(h *store.Store, r *directory.Record, address string) bool {
 	if !strings.HasPrefix(address, "agent://"+r.Harness+"/") || !unplaced(r) {
 		return false
 	}
@@ -42,7 +42,7 @@ func MayBeFaceOf(h *store.Store, r *directory.Record, address string) bool {
 // treeShows reports whether the caller's ancestors say where an agent is. The
 // daemon descends from whichever pane came first, so below it they never do.
 func (c *Caller) treeShows(r *directory.Record) bool {
-	return c.DescendsFrom(r.Process) && !slices.ContainsFunc(c.Ancestry, harness.Shared)
+	return c.DescendsFrom(r.Process) && !slices.ContainsFunc(c.Ancestry, harness.IsSharedDaemon)
 }
 
 // underDaemon goes by the thread id alone: the daemon's other variables are the first pane's.
@@ -55,8 +55,8 @@ func underDaemon(h *store.Store, daemon place.Process, thread string) *directory
 	return cmp.Or(h.Agents.ByAddress(r.Address), r)
 }
 
-// IsShared reports whether a process is a daemon that holds many conversations.
-func IsShared(id place.ID) bool {
+// IsSharedDaemon reports whether a process is a daemon that holds many conversations.
+func IsSharedDaemon(id place.ID) bool {
 	process, err := place.Find(id.PID)
-	return err == nil && process.ID == id && harness.Shared(process)
+	return err == nil && process.ID == id && harness.IsSharedDaemon(process)
 }

@@ -20,7 +20,7 @@ type Launch struct {
 	Commands [][]string // each command that the call shows; a pane may have none
 	Job      bool       // some run with no terminal
 	Popup    bool       // some get a terminal, and not the caller's PATH
-	Later    bool       // some may start long after the call
+	Deferred bool       // some may start long after the call
 }
 
 // RecordLaunch makes what a call starts part of the calling agent. Call it before the call is passed on.
@@ -28,12 +28,12 @@ func (c *Caller) RecordLaunch(launch Launch) error {
 	if err := c.beginLaunch(); err != nil {
 		return err
 	}
-	note := launches.Note{Server: launch.Mux, Guards: guardsFolder(os.Getenv("PATH")), Job: launch.Job, Popup: launch.Popup}
+	note := launches.Launch{Server: launch.Mux, Guards: guardsFolder(os.Getenv("PATH")), Job: launch.Job, Popup: launch.Popup}
 	note.Agent, note.At = c.claimName(), place.Now()
 	for _, args := range launch.Commands {
 		note.Commands = append(note.Commands, launches.Command(args))
 	}
-	return c.Store.Wrap(c.Store.Launches().Add(note, launch.Later))
+	return c.Store.Wrap(c.Store.Launches().Add(note, launch.Deferred))
 }
 
 // unrecorded is an entry of PATH that names no folder. It marks a pane whose launch the hub could not store.
@@ -47,8 +47,8 @@ func launchedUnrecorded(ancestry []place.Process) bool {
 	return slices.ContainsFunc(ancestry, func(p place.Process) bool { return strings.Contains(p.Env("PATH"), unrecorded) })
 }
 
-// Suspect reports a program that may be an agent's, though no record says whose.
-func (c *Caller) Suspect() bool {
+// MayBeAgent reports a program that may be an agent's, though no record says whose.
+func (c *Caller) MayBeAgent() bool {
 	return !c.Self.IsAgent() && slices.Contains(c.Self.BoundRoles, directory.AnyRole) && !TypedAtShell(c.Ancestry)
 }
 
@@ -82,14 +82,14 @@ func (c *Caller) beginLaunch() error {
 
 // claimant returns the agent of a claim. If its record is lost, that is a script which every deny binds.
 func claimant(h *store.Store, address string) *directory.Record {
-	if r := Present(h, address); r.Stored() {
+	if r := LatestRecord(h, address); r.Stored() {
 		return r
 	}
-	return suspect(h)
+	return unknownAgentRecord(h)
 }
 
-// Present returns the agent at an address, or the conversation that its process has gone on to.
-func Present(h *store.Store, address string) *directory.Record {
+// LatestRecord returns the agent at an address, or the conversation that its process has gone on to.
+func LatestRecord(h *store.Store, address string) *directory.Record {
 	r := cmp.Or(h.Agents.ByAddress(address), &directory.Record{Address: address})
 	for seen := []string{address}; r.ReplacedBy != "" && !slices.Contains(seen, r.ReplacedBy); {
 		seen = append(seen, r.ReplacedBy)
@@ -98,8 +98,8 @@ func Present(h *store.Store, address string) *directory.Record {
 	return r
 }
 
-// suspect is a caller that may be an agent's, though no record says whose.
-func suspect(h *store.Store) *directory.Record {
+// unknownAgentRecord is a caller that may be an agent's, though no record says whose.
+func unknownAgentRecord(h *store.Store) *directory.Record {
 	r := NonAgent(h, naming.Script)
 	r.BoundRoles = []string{directory.AnyRole}
 	return r
@@ -108,7 +108,7 @@ func suspect(h *store.Store) *directory.Record {
 // StarterOf returns the agent that started ancestry[0], which is a harness, or nil: from its
 // shell, through a multiplexer, or as a teammate.
 func StarterOf(h *store.Store, ancestry []place.Process) *directory.Record {
-	if harness.Shared(ancestry[0]) {
+	if harness.IsSharedDaemon(ancestry[0]) {
 		return nil
 	}
 	spec, args := harness.Lookup(harness.Of(ancestry[0])), ancestry[0].Args()
@@ -117,7 +117,7 @@ func StarterOf(h *store.Store, ancestry []place.Process) *directory.Record {
 			return lead
 		}
 	}
-	switch outer, shared := Nearest(h, ancestry[1:]); {
+	switch outer, shared := NearestAgent(h, ancestry[1:]); {
 	case shared.PID != 0:
 		return underDaemon(h, shared, harness.Conversation(ancestry[0].Env))
 	case outer != nil:
@@ -129,26 +129,26 @@ func StarterOf(h *store.Store, ancestry []place.Process) *directory.Record {
 	return nil
 }
 
-// StartedBy puts r under the rules of its starter, which may be nil or no agent.
+// InheritFromStarter puts r under the rules of its starter, which may be nil or no agent.
 // Else starting another agent would be a way round them.
-func StartedBy(h *store.Store, r, starter *directory.Record) {
+func InheritFromStarter(h *store.Store, r, starter *directory.Record) {
 	if starter == nil {
 		return
 	}
 	if starter.Address == r.Address || starter.Process == r.Process { // it takes its starter's place
 		r.BoundRoles = Union(r.BoundRoles, starter.BoundRoles, starter.Spawn.Roles, []string{starter.GivenRole})
-		r.Within, r.Starters = starter.Within, Union(r.Starters, Lineage(starter))
+		r.Parent, r.Starters = starter.Parent, Union(r.Starters, Lineage(starter))
 		return
 	}
 	r.BoundRoles = Union(r.BoundRoles, SenderSide(h, starter).Roles)
 	if starter.IsAgent() && starter.Stored() {
-		r.Within, r.Starters = ActsFor(h, starter).Address, Union(r.Starters, Lineage(starter))
+		r.Parent, r.Starters = ParentOrSelf(h, starter).Address, Union(r.Starters, Lineage(starter))
 	}
 }
 
 // Lineage returns the addresses of an agent and of all that led to it.
 func Lineage(r *directory.Record) []string {
-	return Union([]string{r.Address, r.Within}, r.Starters, r.Spawn.By)
+	return Union([]string{r.Address, r.Parent}, r.Starters, r.Spawn.By)
 }
 
 // Union returns the words of some lists, sorted, each once, and without "".

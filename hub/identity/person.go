@@ -13,12 +13,12 @@ import (
 // terminalRelays give a command a terminal of its own, and pass the person's keys on to it.
 var terminalRelays = []string{"sudo", "su", "doas", "run0", "script", "asciinema", "expect"}
 
-// attended reports whether a person is at the terminal of ancestry[0].
+// userAtTerminal reports whether a person is at the terminal of ancestry[0].
 //
 // A terminal alone does not show it, since a harness that is not known shares its
 // own with its commands, or makes them one. What gives that away is that it goes on
 // reading the keyboard itself, and keeps the command's output from the screen.
-func attended(ancestry []place.Process) bool {
+func userAtTerminal(ancestry []place.Process) bool {
 	if len(ancestry) == 0 || !ancestry[0].Terminal {
 		return false
 	}
@@ -60,7 +60,7 @@ func (c *Caller) RequirePerson(what string) error {
 	if c.Self.IsPerson() {
 		return nil
 	}
-	LogRefusedClaim(c.Store, c.Self.Address, "", what+" is a person's control")
+	LogAccessDenied(c.Store, c.Self.Address, "", what+" is a person's control")
 	next := "ask your user to run it in a terminal of their own"
 	switch {
 	case c.reclaimable && TypedAtShell(c.Ancestry):

@@ -23,7 +23,7 @@ func Update(h *store.Store, r *directory.Record, change func(*directory.Record))
 		amended.Joined = clock.Now()
 	}
 	change(&amended)
-	claim := first && amended.Life() == place.Alive && !IsShared(amended.Process) && h.Agents.ByProcess(amended.Process) == nil
+	claim := first && amended.Life() == place.Alive && !IsSharedDaemon(amended.Process) && h.Agents.ByProcess(amended.Process) == nil
 	return &amended, h.Wrap(h.Agents.Save(&amended, claim))
 }
 
@@ -44,7 +44,7 @@ func Persist(h *store.Store, r *directory.Record) (*directory.Record, error) {
 		return r, nil
 	}
 	where := r.Place
-	if where.Cwd == "" && r.Life() == place.Alive && !IsShared(r.Process) {
+	if where.Cwd == "" && r.Life() == place.Alive && !IsSharedDaemon(r.Process) {
 		where = Locate(h, place.Ancestry(r.Process.PID))
 	}
 	return Update(h, r, func(current *directory.Record) {

@@ -8,16 +8,16 @@ import (
 	"panetalk/place"
 )
 
-// Nearest returns the first agent in an ancestry, or else the shared daemon at
+// NearestAgent returns the first agent in an ancestry, or else the shared daemon at
 // which the tree stops telling.
-func Nearest(h *store.Store, ancestry []place.Process) (agent *directory.Record, shared place.Process) {
+func NearestAgent(h *store.Store, ancestry []place.Process) (agent *directory.Record, shared place.Process) {
 	more := h.Rules().Guard.Agents
 	for i, process := range ancestry {
-		if harness.Shared(process) {
+		if harness.IsSharedDaemon(process) {
 			return nil, process
 		}
 		if r := h.Agents.ByProcess(process.ID); r != nil {
-			return h.Agents.Follow(doubted(r)), shared
+			return h.Agents.Follow(restrictIfRecordLost(r)), shared
 		}
 		if harness.Of(process, more...) == "" {
 			continue
@@ -30,15 +30,15 @@ func Nearest(h *store.Store, ancestry []place.Process) (agent *directory.Record,
 				return h.Agents.Follow(r), shared
 			}
 			r := unjoined(h, process)
-			StartedBy(h, r, StarterOf(h, ancestry[i:]))
+			InheritFromStarter(h, r, StarterOf(h, ancestry[i:]))
 			return r, shared
 		}
 	}
 	return nil, shared
 }
 
-// doubted keeps a conversation whose record is lost from sending unasked, as one with no plugin may.
-func doubted(r *directory.Record) *directory.Record {
+// restrictIfRecordLost keeps a conversation whose record is lost from sending unasked, as one with no plugin may.
+func restrictIfRecordLost(r *directory.Record) *directory.Record {
 	if !r.Stored() && harness.Lookup(r.Harness).Plugin && r.Address != ProcessAddress(r.Harness, r.Process) {
 		r.Can = []string{profile.CanTurns}
 	}
@@ -71,11 +71,11 @@ func unjoined(h *store.Store, process place.Process) *directory.Record {
 	}
 }
 
-// Occupant returns the agent among a pane's processes, which come parents first.
+// AgentInPane returns the agent among a pane's processes, which come parents first.
 // One in a container may have no address.
-func Occupant(h *store.Store, processes []place.Process) (profile.Agent, bool) {
+func AgentInPane(h *store.Store, processes []place.Process) (profile.Agent, bool) {
 	if harnesses := harness.Agents(processes, h.Rules().Guard.Agents...); len(harnesses) > 0 {
-		if r, _ := Nearest(h, place.Ancestry(harnesses[0].PID)); r != nil {
+		if r, _ := NearestAgent(h, place.Ancestry(harnesses[0].PID)); r != nil {
 			return Describe(h, r), true
 		}
 	}

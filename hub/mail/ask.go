@@ -141,7 +141,7 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 	if err := unanswered(h, question); err != nil {
 		return err
 	}
-	if theirs := crossing(h, r, other, id); theirs != "" {
+	if theirs := findMutualAsk(h, r, other, id); theirs != "" {
 		return errs.Crossed.New("%s is asking you at the same time, so both would wait forever: "+
 			"read %s with panetalk inbox and answer it; %s", identity.Label(h, other), theirs, kept)
 	}
@@ -151,14 +151,14 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 	return nil
 }
 
-// crossing returns the id of an unanswered ask of other's to r that overlaps r's own, or "".
-func crossing(h *store.Store, r, other *directory.Record, own string) string {
+// findMutualAsk returns the id of an unanswered ask of other's to r that overlaps r's own, or "".
+func findMutualAsk(h *store.Store, r, other *directory.Record, own string) string {
 	const latest = 32
 	later := false
-	for _, id := range h.Mail.Journal(naming.Box(r.Address), latest) {
+	for _, id := range h.Mail.Journal(naming.MailboxName(r.Address), latest) {
 		later = later || id == own
 		theirs, err := h.Mail.Get(id, false)
-		if err == nil && theirs.Wait > 0 && other.Owns(theirs.From.Address) && !theirs.Sent.Past(theirs.Wait) &&
+		if err == nil && theirs.Wait > 0 && other.Owns(theirs.From.Address) && !theirs.Sent.OlderThan(theirs.Wait) &&
 			(later || disk.Held(h.AskFile(other, id))) && !delivery.IsAnswered(h, theirs) {
 			return id
 		}
@@ -203,14 +203,14 @@ func (a *asking) release() {
 		lock.Release()
 	}
 	if len(a.claims) > 0 {
-		a.caller.Store.Mail.Bell(naming.Box(a.caller.Current().Address)).Ring() // for an answer that came too late
+		a.caller.Store.Mail.Notifier(naming.MailboxName(a.caller.Current().Address)).Notify() // for an answer that came too late
 	}
 }
 
-// Awaited reports whether a live ask is waiting for this message.
-func Awaited(h *store.Store, r *directory.Record, message *mailbox.Message) bool {
+// HasWaitingAsk reports whether a live ask is waiting for this message.
+func HasWaitingAsk(h *store.Store, r *directory.Record, message *mailbox.Message) bool {
 	id := cmp.Or(message.ReplyTo, message.InPlaceOfReplyTo())
-	return naming.Is(mailbox.Prefix, id) && disk.Held(h.AskFile(r, id))
+	return naming.IsID(mailbox.Prefix, id) && disk.Held(h.AskFile(r, id))
 }
 
 // WarnOfOlderRelease tells one who will wait for an agent's answer if its closing words cannot come.

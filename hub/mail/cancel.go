@@ -22,7 +22,7 @@ func Cancel(c *identity.Caller, id string) (Trace, error) {
 			message.ID, message.From.Label())
 	}
 	if message.Entry.State == mailbox.New && !c.Current().Owns(message.From.Address) {
-		delivery.GiveUp(h, message, mailbox.Cancelled, "by "+identity.Label(h, c.Self))
+		delivery.MarkUndeliverable(h, message, mailbox.Cancelled, "by "+identity.Label(h, c.Self))
 	}
 	if message.Entry.State == mailbox.New {
 		if err := h.Mail.Move(&message.Entry, mailbox.Cancelled); errors.Is(err, fs.ErrNotExist) {

@@ -33,8 +33,8 @@ const (
 	whyExited   = "its reader exited before it had replied"
 )
 
-// An Ending is how an agent's turn has ended.
-type Ending struct {
+// An TurnResult is how an agent's turn has ended.
+type TurnResult struct {
 	Answer  string // the model's last
 	Stopped bool   // by its person, so that Answer may be a part of one
 	Error   string // the provider's words, if a model call failed
@@ -43,59 +43,59 @@ type Ending struct {
 // EndTurn sends the closing words of a turn, or the notices that stand for them. It may be repeated.
 // An ending with no answer and no stop may be a false one, as when a harness tries a failed call again.
 // Its senders are told, and still get the closing words if the turn goes on.
-func EndTurn(h *store.Store, r *directory.Record, end Ending) error {
+func EndTurn(h *store.Store, r *directory.Record, end TurnResult) error {
 	answered := strings.TrimSpace(end.Answer) != "" && !end.Stopped
-	return settleTurn(h, r, func(t *turns.Record) {
+	return flushAutoReplies(h, r, func(t *turns.Record) {
 		switch {
 		case end.Stopped:
-			closeTurn(h, t, turns.Closing{Why: whyStopped})
+			closeTurn(h, t, turns.AutoReply{Why: whyStopped})
 		case !answered:
-			closing := turns.Closing{Why: whyNoWords}
+			closing := turns.AutoReply{Why: whyNoWords}
 			if end.Error != "" {
 				closing.Why = whyFailed + end.Error
 			}
-			closing.Requests, _ = sortOwed(h, t)
+			closing.Requests, _ = unansweredRequests(h, t)
 			t.Due = append(t.Due, closing)
 		case !h.Activity(r).Unprompted:
-			closeTurn(h, t, turns.Closing{Why: whyPrompted})
+			closeTurn(h, t, turns.AutoReply{Why: whyPrompted})
 		case t.Mixed():
-			closeTurn(h, t, turns.Closing{Why: whyMixed})
+			closeTurn(h, t, turns.AutoReply{Why: whyMixed})
 		default:
-			closeTurn(h, t, turns.Closing{Answer: fitBody(end.Answer)})
+			closeTurn(h, t, turns.AutoReply{Answer: fitBody(end.Answer)})
 		}
 	})
 }
 
-// ResumeClosing finishes the closing words that a kill or a fault has held up. With betweenTurns, the caller
+// RetryAutoReplies finishes the closing words that a kill or a fault has held up. With betweenTurns, the caller
 // knows that no turn is running, so a request that has been read and has none will get none.
-func ResumeClosing(h *store.Store, r *directory.Record, betweenTurns bool) error {
+func RetryAutoReplies(h *store.Store, r *directory.Record, betweenTurns bool) error {
 	if t := turns.RecordOf(h, r); t.Empty() || (!betweenTurns && len(t.Due)+len(t.Late.Requests) == 0) {
 		return nil
 	}
-	return settleTurn(h, r, func(t *turns.Record) {
+	return flushAutoReplies(h, r, func(t *turns.Record) {
 		if betweenTurns && !h.Activity(r).Working() {
-			closeRead(h, t, turns.Closing{Why: whyNoWords})
+			queueAutoReplies(h, t, turns.AutoReply{Why: whyNoWords})
 		}
 	})
 }
 
-// sweepClosings is [ResumeClosing] for every agent, of which some may never report again.
-func sweepClosings(h *store.Store) {
+// sweepAutoReplies is [RetryAutoReplies] for every agent, of which some may never report again.
+func sweepAutoReplies(h *store.Store) {
 	for _, box := range h.Flagged(store.FlagTurn) {
 		switch r, err := h.Agents.Read(box); { // after a failure, the next sweep tries again
 		case errors.Is(err, fs.ErrNotExist):
 			h.SetFlag(store.FlagTurn, box, false)
 		case err != nil:
 		case r.Life() == place.Dead:
-			_ = settleTurn(h, r, func(t *turns.Record) { closeRead(h, t, turns.Closing{Why: whyExited}) })
+			_ = flushAutoReplies(h, r, func(t *turns.Record) { queueAutoReplies(h, t, turns.AutoReply{Why: whyExited}) })
 		default:
-			_ = ResumeClosing(h, r, false)
+			_ = RetryAutoReplies(h, r, false)
 		}
 	}
 }
 
-// settleTurn lets decide add to what is due, if the agent has a record, and then sends all that is.
-func settleTurn(h *store.Store, r *directory.Record, decide func(*turns.Record)) error {
+// flushAutoReplies lets decide add to what is due, if the agent has a record, and then sends all that is.
+func flushAutoReplies(h *store.Store, r *directory.Record, decide func(*turns.Record)) error {
 	if t := turns.RecordOf(h, r); t.Empty() {
 		return nil
 	}
@@ -116,14 +116,14 @@ func settleTurn(h *store.Store, r *directory.Record, decide func(*turns.Record))
 		}
 		return err
 	}
-	settleLate(h, r, &t)
+	queueLateAutoReplies(h, r, &t)
 	decide(&t)
-	t.Due = slices.DeleteFunc(t.Due, func(c turns.Closing) bool { return len(c.Requests) == 0 })
+	t.Due = slices.DeleteFunc(t.Due, func(c turns.AutoReply) bool { return len(c.Requests) == 0 })
 	_ = save() // what cannot be written down may still get through, and the last save reports the fault
-	t.Due = slices.DeleteFunc(t.Due, func(closing turns.Closing) bool {
+	t.Due = slices.DeleteFunc(t.Due, func(closing turns.AutoReply) bool {
 		var failure error
 		for _, id := range closing.Requests {
-			failure = cmp.Or(failure, sendClosing(h, r, id, closing))
+			failure = cmp.Or(failure, sendAutoReply(h, r, id, closing))
 		}
 		err = cmp.Or(err, failure)
 		return failure == nil
@@ -131,12 +131,12 @@ func settleTurn(h *store.Store, r *directory.Record, decide func(*turns.Record))
 	return h.Wrap(cmp.Or(err, save()))
 }
 
-// sortOwed returns the requests of a turn that have no reply: those that have been read, and those that may yet be.
-func sortOwed(h *store.Store, t *turns.Record) (read, unread []string) {
-	for _, held := range t.Held {
+// unansweredRequests returns the requests of a turn that have no reply: those that have been read, and those that may yet be.
+func unansweredRequests(h *store.Store, t *turns.Record) (read, unread []string) {
+	for _, held := range t.Received {
 		message, err := h.Mail.Get(held.ID, false)
 		switch {
-		case err != nil || !held.Owed || delivery.IsAnswered(h, message):
+		case err != nil || !held.NeedsReply || delivery.IsAnswered(h, message):
 		case message.Entry.State == mailbox.Done:
 			read = append(read, held.ID)
 		case !message.Entry.State.Final():
@@ -146,50 +146,50 @@ func sortOwed(h *store.Store, t *turns.Record) (read, unread []string) {
 	return read, unread
 }
 
-// closeRead makes a closing due to the requests that have been read. Mail that is on its way in stays, for the next turn.
-func closeRead(h *store.Store, t *turns.Record, closing turns.Closing) (unread []string) {
+// queueAutoReplies makes a closing due to the requests that have been read. Mail that is on its way in stays, for the next turn.
+func queueAutoReplies(h *store.Store, t *turns.Record, closing turns.AutoReply) (unread []string) {
 	// A message that is read between these two looks stays, so it is not passed over.
-	onItsWay := slices.DeleteFunc(slices.Clone(t.Held), func(held turns.Held) bool {
+	onItsWay := slices.DeleteFunc(slices.Clone(t.Received), func(held turns.ReceivedMessage) bool {
 		entry, open := h.Mail.FindOpen(held.ID)
 		return !open || entry.State == mailbox.New || entry.State.Final()
 	})
-	closing.Requests, unread = sortOwed(h, t)
-	t.Held, t.Due = onItsWay, append(t.Due, closing)
+	closing.Requests, unread = unansweredRequests(h, t)
+	t.Received, t.Due = onItsWay, append(t.Due, closing)
 	return unread
 }
 
-// closeTurn is closeRead at the sure end of a turn.
-func closeTurn(h *store.Store, t *turns.Record, closing turns.Closing) {
-	closing.Requests = closeRead(h, t, closing)
+// closeTurn is queueAutoReplies at the sure end of a turn.
+func closeTurn(h *store.Store, t *turns.Record, closing turns.AutoReply) {
+	closing.Requests = queueAutoReplies(h, t, closing)
 	if len(t.Late.Requests) == 0 && len(closing.Requests) > 0 { // else this ending is a repeat
 		t.Late = closing
 	}
 }
 
-// settleLate gives the last turn's closing to the requests that prove to have been read in it: those
+// queueLateAutoReplies gives the last turn's closing to the requests that prove to have been read in it: those
 // whose receipt comes while the agent is still at rest. Once it works again, they belong to the new turn.
-func settleLate(h *store.Store, r *directory.Record, t *turns.Record) {
+func queueLateAutoReplies(h *store.Store, r *directory.Record, t *turns.Record) {
 	if len(t.Late.Requests) == 0 {
 		return
 	}
-	read, unread := sortOwed(h, t)
+	read, unread := unansweredRequests(h, t)
 	if h.Activity(r).Working() {
 		read, unread = nil, nil
 	}
 	among := func(ids []string) []string {
 		return slices.DeleteFunc(slices.Clone(t.Late.Requests), func(id string) bool { return !slices.Contains(ids, id) })
 	}
-	due := turns.Closing{Requests: among(read), Answer: t.Late.Answer, Why: t.Late.Why}
+	due := turns.AutoReply{Requests: among(read), Answer: t.Late.Answer, Why: t.Late.Why}
 	t.Due = append(t.Due, due)
-	t.Held = slices.DeleteFunc(t.Held, func(held turns.Held) bool { return slices.Contains(due.Requests, held.ID) })
+	t.Received = slices.DeleteFunc(t.Received, func(held turns.ReceivedMessage) bool { return slices.Contains(due.Requests, held.ID) })
 	t.Late.Requests = among(unread)
 	if len(t.Late.Requests) == 0 {
-		t.Late = turns.Closing{}
+		t.Late = turns.AutoReply{}
 	}
 }
 
-// sendClosing gives one request its closing words or its notice, unless it has a reply. It fails only if it is to be tried again.
-func sendClosing(h *store.Store, r *directory.Record, id string, closing turns.Closing) error {
+// sendAutoReply gives one request its closing words or its notice, unless it has a reply. It fails only if it is to be tried again.
+func sendAutoReply(h *store.Store, r *directory.Record, id string, closing turns.AutoReply) error {
 	request, err := h.Mail.Get(id, false)
 	if err != nil || delivery.IsAnswered(h, request) {
 		return nil
@@ -210,7 +210,7 @@ func sendClosing(h *store.Store, r *directory.Record, id string, closing turns.C
 // replyForAgent sends an agent's last answer as its first reply to a request.
 func replyForAgent(h *store.Store, r *directory.Record, request *mailbox.Message, answer string) (err error) {
 	s := &sending{
-		Letter: Letter{ReplyTo: request.ID, Body: answer, Priority: delivery.ClosingPriority(request), AskHere: true},
+		Letter: Letter{ReplyTo: request.ID, Body: answer, Priority: delivery.AutoReplyPriority(request), AskHere: true},
 		Sender: policy.Sender{Store: h, From: r, Auto: true}, original: request,
 	}
 	if s.Lock, err = h.LockSender(r); err != nil {
@@ -241,7 +241,7 @@ func unanswered(h *store.Store, question *mailbox.Message) error {
 	}
 	if notice, err := h.Mail.Get(delivery.NoticeID(question.ID, mailbox.ReceiptUnanswered), false); err == nil &&
 		notice.Entry.State == mailbox.New {
-		_ = Place(h, notice, false) // else it arrives as mail
+		_ = MarkPlaced(h, notice, false) // else it arrives as mail
 	}
 	return errs.Unanswered.New("no answer from %s to %s: %s. If it replies later, that comes as mail",
 		question.To.Label(), question.ID, textutil.Escape(receipt.Detail))

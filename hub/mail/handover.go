@@ -51,18 +51,18 @@ func fitting(messages []*mailbox.Message, limit int) []*mailbox.Message {
 	return messages
 }
 
-// A Reading says which mail a reader takes, and on what terms.
-type Reading struct {
-	Due      func(mailbox.Entry) bool    // by its name alone, so that most looks open nothing
-	Want     func(*mailbox.Message) bool // of those
-	Limit    int                         // as for fitting
-	Confirms bool                        // a plugin says later that it is placed; else show's word counts
-	Streams  bool                        // show gets no bodies
+// A ReadOptions says which mail a reader takes, and on what terms.
+type ReadOptions struct {
+	Due              func(mailbox.Entry) bool    // by its name alone, so that most looks open nothing
+	Want             func(*mailbox.Message) bool // of those
+	Limit            int                         // as for fitting
+	ConfirmsDelivery bool                        // a plugin says later that it is placed; else show's word counts
+	OmitBodies       bool                        // show gets no bodies
 }
 
-// HandOver is the one way out of a mailbox. Under the reader's lock it gives
+// ReadMailbox is the one way out of a mailbox. Under the reader's lock it gives
 // mail to show, if there is any, and returns how much.
-func HandOver(h *store.Store, r *directory.Record, terms Reading, show func([]Message) error) (int, error) {
+func ReadMailbox(h *store.Store, r *directory.Record, terms ReadOptions, show func([]Message) error) (int, error) {
 	if entries, err := h.Entries(r); err != nil || !slices.ContainsFunc(entries, terms.Due) || h.Paused(r) {
 		return 0, err
 	}
@@ -71,13 +71,13 @@ func HandOver(h *store.Store, r *directory.Record, terms Reading, show func([]Me
 		return 0, h.Wrap(err)
 	}
 	defer lock.Release()
-	messages, err := Load(h, r, !terms.Streams, terms.Due)
+	messages, err := Load(h, r, !terms.OmitBodies, terms.Due)
 	if err != nil {
 		return 0, err
 	}
 	messages = slices.DeleteFunc(messages, func(m *mailbox.Message) bool { return !terms.Want(m) })
 	state := mailbox.Fetched
-	if terms.Confirms {
+	if terms.ConfirmsDelivery {
 		state = mailbox.Handed
 	}
 	taken, shown, err := fetch(h, r, fitting(messages, terms.Limit), state)
@@ -87,12 +87,12 @@ func HandOver(h *store.Store, r *directory.Record, terms Reading, show func([]Me
 	if err := show(shown); err != nil {
 		return 0, err
 	}
-	if !terms.Confirms {
+	if !terms.ConfirmsDelivery {
 		for _, message := range taken {
-			err = cmp.Or(err, Place(h, message, false))
+			err = cmp.Or(err, MarkPlaced(h, message, false))
 		}
 	}
-	_ = h.Mail.SyncQueue(naming.Box(r.Address)) // so that a power cut repeats nothing unmarked
+	_ = h.Mail.SyncQueue(naming.MailboxName(r.Address)) // so that a power cut repeats nothing unmarked
 	return len(taken), err
 }
 
@@ -117,16 +117,16 @@ func fetch(
 		}
 		taken, shown = append(taken, message), append(shown, shownAs(message, repeat))
 	}
-	turns.NoteCause(h, r, taken)
-	turns.NoteTester(h, r, taken...)
-	turns.NoteWorker(h, r, taken...)
-	turns.NoteHeld(h, r, taken...)
+	turns.RecordHops(h, r, taken)
+	turns.RecordTesterMail(h, r, taken...)
+	turns.RecordWorkerMail(h, r, taken...)
+	turns.RecordReceived(h, r, taken...)
 	return taken, shown, nil
 }
 
-// Place records that a message is in its reader's conversation. It leaves the
+// MarkPlaced records that a message is in its reader's conversation. It leaves the
 // queue for good, unless the host is yet to say that it was read.
-func Place(h *store.Store, message *mailbox.Message, awaitRead bool) error {
+func MarkPlaced(h *store.Store, message *mailbox.Message, awaitRead bool) error {
 	if !message.Entry.State.Waiting() {
 		return nil
 	}
@@ -150,6 +150,6 @@ func Place(h *store.Store, message *mailbox.Message, awaitRead bool) error {
 func ReportStranded(h *store.Store, left *directory.Record) {
 	messages, _ := Load(h, left, false, func(e mailbox.Entry) bool { return !e.State.Final() }) // else the sweep reports them
 	for _, message := range messages {
-		delivery.NoteStuck(h, message)
+		delivery.ReportIfStuck(h, message)
 	}
 }

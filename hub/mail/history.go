@@ -21,7 +21,7 @@ const HistoryLimit = 1000
 func History(c *identity.Caller) []Message {
 	r := c.Current()
 	ids, cut := journalOf(c.Store, r)
-	messages, tooLarge := loadLatest(c.Store, ids, !c.Streams)
+	messages, tooLarge := loadLatest(c.Store, ids, !c.OmitBodies)
 	history := []Message{}
 	for _, message := range messages {
 		if state := message.Entry.State; r.Owns(message.To.Address) && (state == mailbox.Done || state == mailbox.Unread) {
@@ -37,7 +37,7 @@ func History(c *identity.Caller) []Message {
 // journalOf returns the ids of the latest messages from and to someone, oldest first, and whether there are more.
 func journalOf(h *store.Store, r *directory.Record) (ids []string, cut bool) {
 	for _, address := range r.Addresses() {
-		some := h.Mail.Journal(naming.Box(address), HistoryLimit+1)
+		some := h.Mail.Journal(naming.MailboxName(address), HistoryLimit+1)
 		ids, cut = append(ids, some[max(0, len(some)-HistoryLimit):]...), cut || len(some) > HistoryLimit
 	}
 	return ids, cut
@@ -93,11 +93,11 @@ func Pending(c *identity.Caller) (in, out []Trace) {
 func pendingOf(h *store.Store, r *directory.Record) []*mailbox.Message {
 	ids, cut := journalOf(h, r)
 	recent, _ := loadLatest(h, ids, false)
-	if cut && len(recent) > 0 && !recent[0].Sent.Past(h.Rules().Limits.MailTTL.Duration) {
+	if cut && len(recent) > 0 && !recent[0].Sent.OlderThan(h.Rules().Limits.MailTTL.Duration) {
 		h.Warnf("requests that were read before your last %d messages are left out: see panetalk log --limit 0", HistoryLimit)
 	}
 	slices.Sort(ids)
-	older, _ := loadLatest(h, slices.DeleteFunc(h.Mail.Open(), func(id string) bool {
+	older, _ := loadLatest(h, slices.DeleteFunc(h.Mail.UnfinishedIDs(), func(id string) bool {
 		_, listed := slices.BinarySearch(ids, id)
 		return listed
 	}), false)
@@ -115,5 +115,5 @@ func isOpen(h *store.Store, message *mailbox.Message) bool {
 	case state.Waiting():
 		return true
 	}
-	return message.Request && message.Priority != rules.Info && !message.Sent.Past(h.Rules().Limits.MailTTL.Duration)
+	return message.Request && message.Priority != rules.Info && !message.Sent.OlderThan(h.Rules().Limits.MailTTL.Duration)
 }

@@ -28,9 +28,9 @@ func Read(c *identity.Caller, limit int, show func([]Message) error) (int, error
 		defer delivery.FullSweep(c.Store, delivery.BriefSweep) // upkeep never stands between a reader and its mail
 	} else {
 		delivery.FullSweep(c.Store, delivery.BriefSweep) // which may bring notices
-		sweepClosings(c.Store)
+		sweepAutoReplies(c.Store)
 	}
-	return readMatching(c, r, limit, func(m *mailbox.Message) bool { return !Awaited(c.Store, r, m) }, show)
+	return readMatching(c, r, limit, func(m *mailbox.Message) bool { return !HasWaitingAsk(c.Store, r, m) }, show)
 }
 
 func readMatching(
@@ -39,7 +39,7 @@ func readMatching(
 	// What a live plugin holds is on its way into the conversation already.
 	plugged := r.Conversation != "" && r.Life() != place.Dead
 	free := func(e mailbox.Entry) bool { return e.State.Waiting() && (e.State != mailbox.Handed || !plugged) }
-	return HandOver(c.Store, r, Reading{Due: free, Want: want, Limit: limit, Confirms: c.Confirms, Streams: c.Streams}, show)
+	return ReadMailbox(c.Store, r, ReadOptions{Due: free, Want: want, Limit: limit, ConfirmsDelivery: c.ConfirmsDelivery, OmitBodies: c.OmitBodies}, show)
 }
 
 // Peek returns the caller's waiting mail, and leaves it waiting. Mail that a pause holds is not shown.
@@ -48,7 +48,7 @@ func Peek(c *identity.Caller) ([]Message, error) {
 	if c.Store.Paused(r) {
 		return []Message{}, nil
 	}
-	messages, err := Load(c.Store, r, !c.Streams, func(e mailbox.Entry) bool { return e.State.Waiting() })
+	messages, err := Load(c.Store, r, !c.OmitBodies, func(e mailbox.Entry) bool { return e.State.Waiting() })
 	shown := []Message{}
 	for _, message := range messages {
 		turns.NotePeek(c, message)
@@ -86,7 +86,7 @@ func Urgency(c *identity.Caller, shown ...Message) string {
 			break
 		}
 		if message, err := c.Store.Mail.Load(entry, false); err == nil && !delivery.Expire(c.Store, message) &&
-			!Awaited(c.Store, r, message) {
+			!HasWaitingAsk(c.Store, r, message) {
 			return message.Priority
 		}
 	}
@@ -108,11 +108,11 @@ func Watch(ctx context.Context, c *identity.Caller) <-chan struct{} {
 				return
 			case <-timer.C:
 				delivery.FullSweep(c.Store, delivery.SweepWhileWaiting)
-				sweepClosings(c.Store)
+				sweepAutoReplies(c.Store)
 			}
 		}
 	}()
-	return c.Store.Mail.Bell(naming.Box(c.Current().Address)).Listen(ctx)
+	return c.Store.Mail.Notifier(naming.MailboxName(c.Current().Address)).Listen(ctx)
 }
 
 // MarkRead records that a person has been shown some of their waiting mail, as
@@ -121,9 +121,9 @@ func MarkRead(c *identity.Caller, ids ...string) error {
 	if err := c.RequirePerson("marking mail as read"); err != nil {
 		return err
 	}
-	_, err := HandOver(c.Store, c.Self, Reading{
+	_, err := ReadMailbox(c.Store, c.Self, ReadOptions{
 		Due:  func(e mailbox.Entry) bool { return e.State.Waiting() && slices.Contains(ids, e.ID) },
-		Want: func(*mailbox.Message) bool { return true }, Streams: true,
+		Want: func(*mailbox.Message) bool { return true }, OmitBodies: true,
 	}, func([]Message) error { return nil })
 	return err
 }

@@ -106,7 +106,7 @@ func CheckLetter(l *Letter) *errs.Error {
 }
 
 func digestOf(l *Letter) string {
-	return naming.Derived(l.Body, l.Priority, l.Report, l.Subject, l.Ref, l.Thread)
+	return naming.HashID(l.Body, l.Priority, l.Report, l.Subject, l.Ref, l.Thread)
 }
 
 // Finish sets the overall outcome, and puts an error where JSON will show it.

@@ -58,7 +58,7 @@ const (
 
 func writerOf(m *mailbox.Message) string {
 	switch kind := naming.Kind(m.From.Address); {
-	case kind == naming.Human, kind == naming.Agent && m.Spoken:
+	case kind == naming.Human, kind == naming.Agent && m.TypedByUser:
 		return ByPerson
 	case kind == naming.Agent && !strings.HasPrefix(m.From.Address, "agent://"+directory.ScriptHarness+"/"):
 		return ByModel

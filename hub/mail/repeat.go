@@ -17,10 +17,10 @@ const keyPrefix = "k_"
 
 func keyOf(id string) string { return keyPrefix + strings.TrimPrefix(id, mailbox.Prefix) }
 
-func groupID(first, address string) string { return mailbox.Prefix + naming.Derived(first, address) }
+func groupID(first, address string) string { return mailbox.Prefix + naming.HashID(first, address) }
 
 // named sums up the words by which the letter names its recipients.
-func (s *sending) named() string { return naming.Derived(append([]string{s.ReplyTo}, s.To...)...) }
+func (s *sending) named() string { return naming.HashID(append([]string{s.ReplyTo}, s.To...)...) }
 
 // begin readies a delivery. The first carries what a repeat needs to finish
 // the others, and the key is bound to its id before it is committed.
@@ -40,7 +40,7 @@ func (s *sending) begin(header *mailbox.Header, group []string) error {
 	if s.Key == "" {
 		return nil
 	}
-	return s.Store.Mail.BindKey(naming.Box(s.From.Address), s.Key, header.ID)
+	return s.Store.Mail.BindKey(naming.MailboxName(s.From.Address), s.Key, header.ID)
 }
 
 // earlier returns the message that this sender has sent under the same key, or nil.
@@ -48,12 +48,12 @@ func (s *sending) earlier() *mailbox.Message {
 	if s.Key == "" {
 		return nil
 	}
-	id := s.Store.Mail.Key(naming.Box(s.From.Address), s.Key)
-	if id == "" && naming.Is(keyPrefix, s.Key) {
+	id := s.Store.Mail.Key(naming.MailboxName(s.From.Address), s.Key)
+	if id == "" && naming.IsID(keyPrefix, s.Key) {
 		id = mailbox.Prefix + strings.TrimPrefix(s.Key, keyPrefix)
 	}
 	message, err := s.Store.Mail.Get(id, false)
-	if err != nil || !s.From.Owns(message.From.Address) || message.Sent.Past(s.Store.Rules().Limits.MailTTL.Duration) {
+	if err != nil || !s.From.Owns(message.From.Address) || message.Sent.OlderThan(s.Store.Rules().Limits.MailTTL.Duration) {
 		return nil
 	}
 	return message

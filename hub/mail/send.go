@@ -1,6 +1,6 @@
 // Package mail is what a caller does with messages: [Send], [Ask], [Read], [TraceOf] and [Cancel].
 //
-// [HandOver] is the one way out of a mailbox.
+// [ReadMailbox] is the one way out of a mailbox.
 package mail
 
 import (
@@ -50,7 +50,7 @@ type sending struct {
 }
 
 func (s *sending) run(c *identity.Caller) (Sent, error) {
-	s.Store, s.Typed, s.sent.Key = c.Store, c.Typed, s.Key
+	s.Store, s.TypedByUser, s.sent.Key = c.Store, c.TypedByUser, s.Key
 	err := s.Store.Wrap(s.send(c))
 	err = cmp.Or(err, s.awaitReaders())
 	delivery.Sweep(s.Store)
@@ -149,7 +149,7 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 	if err != nil && !errors.Is(err, mailbox.ErrUnsynced) {
 		return err
 	}
-	if attended := identity.WithTurns(h, s.From); attended != nil && !s.Typed && !s.Shown {
+	if attended := identity.TurnReportingAgent(h, s.From); attended != nil && !s.TypedByUser && !s.Shown {
 		h.NoteOutgoing(attended, header.ID)
 	}
 	if s.first == "" {
@@ -198,7 +198,7 @@ func (s *sending) askedBy(to *directory.Record) string {
 		return ""
 	case s.From.IsPerson():
 		return s.From.Address
-	case s.Typed, turns.IsDeferred(s.Store, s.From, to):
+	case s.TypedByUser, turns.IsDeferred(s.Store, s.From, to):
 		return identity.NonAgent(s.Store, naming.Human).Address
 	}
 	return s.Store.Activity(s.From).AskedBy

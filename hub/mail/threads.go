@@ -48,7 +48,7 @@ func ReadThread(c *identity.Caller, id string, show func([]Message) error) (int,
 		return 0, err
 	}
 	return readMatching(c, r, 0, func(m *mailbox.Message) bool {
-		return strings.EqualFold(m.Thread, t.ID) && !Awaited(c.Store, r, m)
+		return strings.EqualFold(m.Thread, t.ID) && !HasWaitingAsk(c.Store, r, m)
 	}, show)
 }
 
@@ -80,7 +80,7 @@ func (s *sending) chooseThread(header *mailbox.Header, owed bool) (note string, 
 		return "", err
 	}
 	// The first answer that a request is owed belongs to that request, whatever was read since.
-	if driving := turns.TesterThread(h, s.From); driving != "" && !header.Tester && !owed && !s.Typed {
+	if driving := turns.TesterThread(h, s.From); driving != "" && !header.Tester && !owed && !s.TypedByUser {
 		header.Thread, header.Tester = driving, true
 		note = "you are working on the tester's mail, so this is in its thread " + textutil.Escape(driving)
 	}
@@ -104,7 +104,7 @@ func (s *sending) namedThread(header *mailbox.Header) (note string, err error) {
 			return "", problem
 		}
 	}
-	header.Thread = cmp.Or(s.Thread, threads.IDPrefix+naming.Derived(cmp.Or(s.first, header.ID)))
+	header.Thread = cmp.Or(s.Thread, threads.IDPrefix+naming.HashID(cmp.Or(s.first, header.ID)))
 	header.Tester = s.From.IsTester()
 	return "this starts the thread " + header.Thread, nil
 }
@@ -119,7 +119,7 @@ func StopThread(c *identity.Caller, id string) (threads.Thread, error) {
 		return threads.Thread{}, err
 	}
 	if !t.OwnedBy(me) {
-		identity.LogRefusedClaim(h, me.Address, "", "only its owner can stop "+t.ID)
+		identity.LogAccessDenied(h, me.Address, "", "only its owner can stop "+t.ID)
 		return threads.Thread{}, errs.ThreadNotOwned.New("only its owner, %s, can stop the thread %s: ask for that, "+
 			"or cancel your own mail with panetalk cancel", t.Members[0].Label(), textutil.Escape(t.ID))
 	}
@@ -138,7 +138,7 @@ func CancelThread(h *store.Store, id string) (*threads.Stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, open := range h.Mail.Open() {
+	for _, open := range h.Mail.UnfinishedIDs() {
 		message, missing := h.Mail.Get(open, false)
 		if missing != nil || !strings.EqualFold(message.Thread, id) || naming.Kind(message.From.Address) == naming.Hub ||
 			message.Entry.State != mailbox.New {
@@ -146,7 +146,7 @@ func CancelThread(h *store.Store, id string) (*threads.Stored, error) {
 		}
 		const why = "its thread was stopped"
 		if !t.OwnedBy(identity.RecordOf(h, message.From)) {
-			delivery.GiveUp(h, message, mailbox.Cancelled, why)
+			delivery.MarkUndeliverable(h, message, mailbox.Cancelled, why)
 		} else if h.Mail.Move(&message.Entry, mailbox.Cancelled) == nil {
 			delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptCancelled, Detail: why})
 		}

@@ -43,7 +43,7 @@ func TraceOf(c *identity.Caller, id string) (Trace, error) {
 		return Trace{}, err
 	}
 	if !delivery.Expire(c.Store, message) {
-		delivery.NoteStuck(c.Store, message)
+		delivery.ReportIfStuck(c.Store, message)
 	}
 	return traceFor(c, message), nil
 }
@@ -54,7 +54,7 @@ func messageFor(h *store.Store, r *directory.Record, id string, withBody bool) (
 	if id == "" {
 		return nil, errs.Usage.New("no message id was given: ids look like m_3c9e…, and panetalk log lists them")
 	}
-	if !naming.Is(mailbox.Prefix, id) {
+	if !naming.IsID(mailbox.Prefix, id) {
 		switch ids := h.Mail.Search(id); {
 		case len(ids) == 1:
 			id = ids[0]

@@ -1,4 +1,4 @@
-// Package membership is how a process becomes an agent and stops being one: [Join], [Become] and [Leave].
+// Package membership is how a process becomes an agent and stops being one: [Join], [RegisterSelf] and [Leave].
 package membership
 
 import (
@@ -37,23 +37,23 @@ func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
 			*r = *c.Self
 			r.Process = process.ID
 		} else {
-			identity.StartedBy(c.Store, r, c.Current())
+			identity.InheritFromStarter(c.Store, r, c.Current())
 		}
 		return Register(c, r, name, role)
 	}
 	return profile.Agent{}, errs.NoProcess.New("found no calling shell or script to make an agent: use panetalk run -- COMMAND")
 }
 
-// Become makes this very process a new agent, for one that is about to run a
+// RegisterSelf makes this very process a new agent, for one that is about to run a
 // program or to serve one. harness is "" if the program is not a known
 // one; can is what this process will do for it.
-func Become(c *identity.Caller, name, role, harness string, can ...string) (profile.Agent, error) {
+func RegisterSelf(c *identity.Caller, name, role, harness string, can ...string) (profile.Agent, error) {
 	if len(c.Ancestry) == 0 {
 		return profile.Agent{}, errs.NoProcess.With(errs.Broken).New("this process cannot be read: is /proc mounted?")
 	}
 	r := Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
 	r.Wraps, r.Can = true, can
-	identity.StartedBy(c.Store, r, c.Current())
+	identity.InheritFromStarter(c.Store, r, c.Current())
 	return Register(c, r, name, role)
 }
 
@@ -66,7 +66,7 @@ func Newcomer(harness string, id place.ID) *directory.Record {
 func Register(c *identity.Caller, start *directory.Record, name, role string) (profile.Agent, error) {
 	h, r := c.Store, *start
 	if err := cmp.Or(identity.CheckName("name", name), identity.CheckName("role", role)); err != nil {
-		identity.LogRefusedClaim(h, c.Self.Address, "", err.Message)
+		identity.LogAccessDenied(h, c.Self.Address, "", err.Message)
 		return profile.Agent{}, err
 	}
 	where := identity.Locate(h, place.Ancestry(r.Process.PID))
@@ -86,7 +86,7 @@ func Register(c *identity.Caller, start *directory.Record, name, role string) (p
 	name = cmp.Or(name, r.Name) // one that was away may have lost its own
 	if holder := identity.LiveHolder(h, name, &r); holder != nil {
 		err := identity.NameHeld(name, holder)
-		identity.LogRefusedClaim(h, c.Self.Address, holder.Address, err.Message)
+		identity.LogAccessDenied(h, c.Self.Address, holder.Address, err.Message)
 		return profile.Agent{}, err
 	}
 	if !strings.EqualFold(asked, r.Name) {
@@ -101,7 +101,7 @@ func Register(c *identity.Caller, start *directory.Record, name, role string) (p
 	case start.Wraps && !start.Stored(): // its starter chose the role
 		r.BoundRoles = identity.Union(r.BoundRoles, []string{role})
 	}
-	holds := c.DescendsFrom(r.Process) && !identity.IsShared(r.Process)
+	holds := c.DescendsFrom(r.Process) && !identity.IsSharedDaemon(r.Process)
 	if holds {
 		r.Place, r.Guarded = where, r.Guarded || identity.GuardsFirst(os.Getenv("PATH"))
 	}
@@ -164,10 +164,10 @@ func resumeNamesake(h *store.Store, r *directory.Record, name string) error {
 	return policy.InheritRestrictions(h, r, last)
 }
 
-// Succeed stores r in the place of the record that its process had, which may be nil.
-func Succeed(h *store.Store, r, before *directory.Record, claim bool) error {
+// ReplaceRecord stores r in the place of the record that its process had, which may be nil.
+func ReplaceRecord(h *store.Store, r, before *directory.Record, claim bool) error {
 	if before != nil {
-		r.Name, r.Within, r.Spawn = cmp.Or(before.Name, r.Name), cmp.Or(before.Within, r.Within), before.Spawn
+		r.Name, r.Parent, r.Spawn = cmp.Or(before.Name, r.Name), cmp.Or(before.Parent, r.Parent), before.Spawn
 		r.Spawn.Joined = r.Spawn.Token != ""
 		if before.Role != "" {
 			r.Role, r.GivenRole = before.Role, before.GivenRole
@@ -185,7 +185,7 @@ func Succeed(h *store.Store, r, before *directory.Record, claim bool) error {
 		case before.MovedTo == "":
 			before.MovedTo = r.Address
 			forgotten := func(address string) bool {
-				_, err := h.Agents.Read(naming.Box(address))
+				_, err := h.Agents.Read(naming.MailboxName(address))
 				return err != nil
 			}
 			r.Former = append(slices.DeleteFunc(r.Former, forgotten), before.Address)

@@ -17,7 +17,7 @@ import (
 // agent started it or typed into it. Jobs that are already running stay the agent's.
 func TakeOver(h *store.Store) error {
 	ancestry := place.Ancestry(os.Getpid())
-	agent, shared := identity.Nearest(h, ancestry)
+	agent, shared := identity.NearestAgent(h, ancestry)
 	var problem string
 	switch {
 	case agent != nil && agent.Harness == directory.ScriptHarness && !agent.Wraps:
@@ -28,11 +28,11 @@ func TakeOver(h *store.Store) error {
 		problem = "a script cannot: type the command yourself, at the shell's prompt"
 	}
 	if problem != "" {
-		identity.LogRefusedClaim(h, identity.Identify(h).Address(), "", "takeover is a person's control")
+		identity.LogAccessDenied(h, identity.Identify(h).Address(), "", "takeover is a person's control")
 		return errs.NotAPerson.New("only a person may take over a shell, and %s", problem)
 	}
 	err := h.Launches().TakeOver(ancestry[1].ID)
-	if err == nil && !h.Agents.AtHome() {
+	if err == nil && !h.Agents.OutsideSandbox() {
 		err = h.Agents.MakeHome()
 	}
 	if err != nil {

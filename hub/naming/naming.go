@@ -17,9 +17,9 @@ const alphabet = "0123456789abcdefghjkmnpqrstvwxyz" // no look-alike letters
 // Random returns a new token.
 func Random() string { return token(rand.Uint64()) }
 
-// Derived returns the same token for the same parts. An id that is derived
+// HashID returns the same token for the same parts. An id that is derived
 // from its cause can be made twice but delivered only once. It is not secret.
-func Derived(parts ...string) string {
+func HashID(parts ...string) string {
 	hash := fnv.New64a()
 	for _, part := range parts {
 		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part)
@@ -39,8 +39,8 @@ func token(bits uint64) string {
 	return string(text[:])
 }
 
-// Is reports whether text is prefix followed by a token.
-func Is(prefix, text string) bool {
+// IsID reports whether text is prefix followed by a token.
+func IsID(prefix, text string) bool {
 	rest, ok := strings.CutPrefix(text, prefix)
 	return ok && len(rest) == Length && strings.Trim(rest, alphabet) == ""
 }
@@ -60,9 +60,9 @@ func Reserved(word string) bool {
 	return word == Human || word == Hub || word == Tester
 }
 
-// Mark is the variable that holds an agent's address, for its jobs whose
+// AgentEnvVar is the variable that holds an agent's address, for its jobs whose
 // process tree no longer leads to it. The tree always wins over it.
-const Mark = "PANETALK_AGENT"
+const AgentEnvVar = "PANETALK_AGENT"
 
 // Kind returns an address's scheme, or "" if text is not an address.
 func Kind(text string) string {
@@ -75,16 +75,16 @@ func Kind(text string) string {
 	return ""
 }
 
-// Box names an address's mailbox, and is always a safe file name. The person
+// MailboxName names an address's mailbox, and is always a safe file name. The person
 // has one mailbox under any user or machine name, and so do scripts.
-func Box(address string) string {
+func MailboxName(address string) string {
 	if kind := Kind(address); kind != Agent && kind != "" {
 		return kind
 	}
 	return Agent + "-" + FileName(strings.TrimPrefix(address, "agent://"))
 }
 
-// AgentAddress is the inverse of [Box] for an agent.
+// AgentAddress is the inverse of [MailboxName] for an agent.
 func AgentAddress(box string) string {
 	name := strings.ReplaceAll(strings.TrimPrefix(box, Agent+"-"), "_", "/")
 	text, _ := url.PathUnescape(name) // FileName wrote the escapes
@@ -106,7 +106,7 @@ func FileName(text string) string {
 		}
 	}
 	if name.Len() == 0 || name.Len() > 100 {
-		return "%" + Derived(text)
+		return "%" + HashID(text)
 	}
 	return name.String()
 }

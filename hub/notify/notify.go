@@ -48,11 +48,11 @@ func withinBurst(h *store.Store) bool {
 		Began clock.Moment
 		Count int
 	}
-	if json.Unmarshal(lock.Note(), &burst) != nil || burst.Began.Past(burstLength) {
+	if json.Unmarshal(lock.Data(), &burst) != nil || burst.Began.OlderThan(burstLength) {
 		burst.Began, burst.Count = clock.Now(), 0
 	}
 	burst.Count++
-	_ = lock.SetNote(disk.JSON(burst)) // else there are more notices
+	_ = lock.SetData(disk.JSON(burst)) // else there are more notices
 	return burst.Count <= maxInBurst
 }
 

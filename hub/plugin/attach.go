@@ -52,7 +52,7 @@ func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
 	}
 	process := above[0]
 	where := place.Place{Machine: h.Machine()}
-	if !harness.Shared(process) {
+	if !harness.IsSharedDaemon(process) {
 		where = identity.Locate(h, above)
 	}
 	if host.Cwd != "" {
@@ -66,29 +66,29 @@ func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
 	defer lock.Release()
 	address := identity.ConversationAddress(h, host.Harness, host.Conversation)
 	r := cmp.Or(identity.Local(h, address), &directory.Record{Address: address, Harness: host.Harness})
-	if r.Process != process.ID && r.Life() == place.Alive && !identity.IsShared(r.Process) && !harness.Shared(process) {
+	if r.Process != process.ID && r.Life() == place.Alive && !identity.IsSharedDaemon(r.Process) && !harness.IsSharedDaemon(process) {
 		err := errs.ConversationHeld.New("this conversation is also open in process %d at %s, which gets its mail: "+
 			"close one of the two", r.Process.PID, textutil.Escape(r.Place.String()))
-		identity.LogRefusedClaim(h, "", address, err.Message)
+		identity.LogAccessDenied(h, "", address, err.Message)
 		return nil, err
 	}
 	moved := r.Process != process.ID
 	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()
 	r.Can, r.Guarded, r.ReplacedBy, r.Stopped = host.Can, host.Guarded, "", false
-	if !harness.Shared(process) {
+	if !harness.IsSharedDaemon(process) {
 		limits, others := harness.Lookup(r.Harness).Flags(process.Args())
 		r.Flags = append(limits, others...)
 	}
 	before := predecessor(h, r, above)
 	if moved && before == nil {
-		r.Within = ""
-		identity.StartedBy(h, r, h.Agents.ByProcess(r.Process)) // what is left of a lost record
-		identity.StartedBy(h, r, identity.StarterOf(h, above))
+		r.Parent = ""
+		identity.InheritFromStarter(h, r, h.Agents.ByProcess(r.Process)) // what is left of a lost record
+		identity.InheritFromStarter(h, r, identity.StarterOf(h, above))
 	}
 	if host.Provisional {
 		r.Conversation = ""
 	}
-	if err := membership.Succeed(h, r, before, !harness.Shared(process)); err != nil {
+	if err := membership.ReplaceRecord(h, r, before, !harness.IsSharedDaemon(process)); err != nil {
 		return nil, h.Wrap(err)
 	}
 	if before != nil && before.ReplacedBy != "" {
@@ -100,15 +100,15 @@ func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
 	return Of(opened, c), h.UpdateActivity(r, func(a *store.Activity) { a.State = cmp.Or(a.State, profile.Idle) })
 }
 
-// Hold is [Attach] for a plugin's one long-lived process, in a harness that
+// AttachExclusive is [Attach] for a plugin's one long-lived process, in a harness that
 // runs its model's commands in sessions of their own. The caller must be that
 // harness's own child (or a descendant of host.PID), in its session, and the only one to hold it until release
 // or exit. So neither the model's shell nor a second copy of the plugin can
 // attest a turn or take the mail.
 //
 // Mail that the conversation gets by [mail.Read] or [mail.Ask] is taken as by
-// [Conversation.Take], and stays in the queue until it is [Conversation.Placed].
-func Hold(opened *hub.Hub, host Attachment) (c *Conversation, release func(), err error) {
+// [Conversation.Take], and stays in the queue until it is [Conversation.MarkPlaced].
+func AttachExclusive(opened *hub.Hub, host Attachment) (c *Conversation, release func(), err error) {
 	h := opened.Store()
 	parent, err := place.Find(cmp.Or(host.PID, os.Getppid()))
 	if err != nil || harness.Of(parent) != host.Harness || !sameSession(parent.PID) {
@@ -131,12 +131,12 @@ func Hold(opened *hub.Hub, host Attachment) (c *Conversation, release func(), er
 		locks.Close()
 		return nil, nil, err
 	}
-	c.id.Confirms = true
+	c.id.ConfirmsDelivery = true
 	return c, locks.Close, nil
 }
 
 func refuseHold(h *store.Store, err *errs.Error) error {
-	identity.LogRefusedClaim(h, identity.Identify(h).Address(), "", err.Message)
+	identity.LogAccessDenied(h, identity.Identify(h).Address(), "", err.Message)
 	return err
 }
 
@@ -157,7 +157,7 @@ func holder(c *identity.Caller, pid int) ([]place.Process, error) {
 	} else if pid == 0 {
 		above = nil
 	}
-	if len(above) == 0 || (!c.DescendsFrom(above[0].ID) && !slices.ContainsFunc(c.Ancestry, harness.Shared)) {
+	if len(above) == 0 || (!c.DescendsFrom(above[0].ID) && !slices.ContainsFunc(c.Ancestry, harness.IsSharedDaemon)) {
 		return nil, errs.NotAPlugin.New("only a harness's own plugin can join its conversation; any other program uses panetalk join")
 	}
 	return above, nil
@@ -165,7 +165,7 @@ func holder(c *identity.Caller, pid int) ([]place.Process, error) {
 
 // predecessor returns the record by which r's process, or the program that `run` started for it, was known.
 func predecessor(h *store.Store, r *directory.Record, above []place.Process) *directory.Record {
-	if harness.Shared(above[0]) {
+	if harness.IsSharedDaemon(above[0]) {
 		return nil
 	}
 	before := h.Agents.ByProcess(r.Process)
@@ -195,7 +195,7 @@ func Reopen(opened *hub.Hub, harnessName, conversation string) *Conversation {
 			break
 		}
 		c.Ancestry = append(c.Ancestry, process)
-		if process.ID == r.Process || harness.Shared(process) {
+		if process.ID == r.Process || harness.IsSharedDaemon(process) {
 			return Of(opened, c)
 		}
 		pid = process.Parent

@@ -24,8 +24,8 @@ import (
 )
 
 // A Conversation is the hub's side of the delivery engine: it records an agent's turns, and
-// moves its mail. Mail goes [Conversation.Take], [Conversation.Placed],
-// then [Conversation.Seen] or [Conversation.Failed]. Each step may be repeated.
+// moves its mail. Mail goes [Conversation.Take], [Conversation.MarkPlaced],
+// then [Conversation.MarkRead] or [Conversation.MarkFailed]. Each step may be repeated.
 type Conversation struct {
 	*hub.Caller
 	id    *identity.Caller
@@ -50,7 +50,7 @@ func (c *Conversation) SetState(state string) error {
 
 // EndTurn sends the closing words of the turn that has ended: see [mail.EndTurn]. Call it before the
 // state turns idle, so that whoever sees the agent at rest finds them.
-func (c *Conversation) EndTurn(end mail.Ending) error {
+func (c *Conversation) EndTurn(end mail.TurnResult) error {
 	r := c.id.Current()
 	if err := mail.EndTurn(c.store, r, end); err != nil || end.Answer == "" || end.Stopped {
 		return err
@@ -58,9 +58,9 @@ func (c *Conversation) EndTurn(end mail.Ending) error {
 	return c.store.UpdateActivity(r, func(a *store.Activity) { a.Unprompted = true })
 }
 
-// ResumeClosing finishes closing words that were held up: see [mail.ResumeClosing].
-func (c *Conversation) ResumeClosing(betweenTurns bool) error {
-	err := mail.ResumeClosing(c.store, c.id.Current(), betweenTurns)
+// RetryAutoReplies finishes closing words that were held up: see [mail.RetryAutoReplies].
+func (c *Conversation) RetryAutoReplies(betweenTurns bool) error {
+	err := mail.RetryAutoReplies(c.store, c.id.Current(), betweenTurns)
 	if err != nil || !betweenTurns {
 		return err
 	}
@@ -75,7 +75,7 @@ func (c *Conversation) ShowDialog(asks string) error {
 	return c.store.UpdateActivity(c.id.Self, func(a *store.Activity) {
 		a.State = hub.Waiting
 		if asks != "" {
-			a.Asks = textutil.OneLine(asks, maxQuestion)
+			a.DialogQuestion = textutil.OneLine(asks, maxQuestion)
 		}
 	})
 }
@@ -122,22 +122,22 @@ func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	})
 }
 
-// Typed is for a command, or the answer to a dialog, that the harness saw typed
+// CallersForTypedInput is for a command, or the answer to a dialog, that the harness saw typed
 // and that runs without the model. It returns the agent as it sends on that
 // person's word, and the person, for the controls. If a program's keys made the
 // text, both are the agent as it is. No human turn begins.
-func (c *Conversation) Typed(text string) (agent, person *hub.Caller) {
+func (c *Conversation) CallersForTypedInput(text string) (agent, person *hub.Caller) {
 	r := c.id.Current()
 	if turns.TypedByProgram(c.store, r, text) {
 		return c.Caller, c.Caller
 	}
-	return c.Hub().As(&identity.Caller{Store: c.store, Self: r, Ancestry: c.id.Ancestry, Typed: true}),
+	return c.Hub().As(&identity.Caller{Store: c.store, Self: r, Ancestry: c.id.Ancestry, TypedByUser: true}),
 		c.Hub().As(&identity.Caller{Store: c.store, Self: identity.NonAgent(c.store, naming.Human), Ancestry: c.id.Ancestry})
 }
 
 // Take fetches waiting mail of a priority or above, in reading order, and no
 // more than fits in limit bytes of [mail.Message.Text] (0 is any amount; the first
-// is always taken). It stays in the queue until it is [Conversation.Placed].
+// is always taken). It stays in the queue until it is [Conversation.MarkPlaced].
 func (c *Conversation) Take(least string, limit int) ([]hub.Message, error) {
 	return c.take(least, limit, func(*mailbox.Message) bool { return true })
 }
@@ -152,11 +152,11 @@ func (c *Conversation) TakeBetweenSteps(limit int) ([]hub.Message, error) {
 
 func (c *Conversation) take(least string, limit int, want func(*mailbox.Message) bool) (taken []hub.Message, err error) {
 	h, r := c.store, c.id.Current()
-	_, err = mail.HandOver(h, r, mail.Reading{
+	_, err = mail.ReadMailbox(h, r, mail.ReadOptions{
 		Due: func(e mailbox.Entry) bool {
 			return (e.State == mailbox.New || e.State == mailbox.Fetched) && e.Rank <= rules.Rank(least)
 		},
-		Want: func(m *mailbox.Message) bool { return want(m) && !mail.Awaited(h, r, m) }, Limit: limit, Confirms: true,
+		Want: func(m *mailbox.Message) bool { return want(m) && !mail.HasWaitingAsk(h, r, m) }, Limit: limit, ConfirmsDelivery: true,
 	}, func(messages []hub.Message) error { taken = messages; return nil })
 	return taken, err
 }
@@ -192,8 +192,8 @@ func (c *Conversation) InFlight() (unplaced, unread []hub.Message, err error) {
 	return unplaced, unread, err
 }
 
-// Stuck tells a message's sender, once, why it is not getting through. The message stays queued.
-func (c *Conversation) Stuck(id, why string) {
+// ReportStuck tells a message's sender, once, why it is not getting through. The message stays queued.
+func (c *Conversation) ReportStuck(id, why string) {
 	if message, err := c.store.Mail.Get(id, false); err == nil && c.id.Current().Owns(message.To.Address) &&
 		!message.Has(mailbox.ReceiptStuck) {
 		c.store.SetFlag(store.FlagStuck, id, true)
@@ -201,28 +201,28 @@ func (c *Conversation) Stuck(id, why string) {
 	}
 }
 
-// Placed records that messages are known to be in the stored conversation.
-func (c *Conversation) Placed(ids ...string) error {
+// MarkPlaced records that messages are known to be in the stored conversation.
+func (c *Conversation) MarkPlaced(ids ...string) error {
 	return c.each(ids, func(*mailbox.Message) {})
 }
 
-// Seen records that a model call completed with messages in it: the receipt "read".
-func (c *Conversation) Seen(ids ...string) error {
+// MarkRead records that a model call completed with messages in it: the receipt "read".
+func (c *Conversation) MarkRead(ids ...string) error {
 	return c.each(ids, func(message *mailbox.Message) {
 		if message.Entry.State != mailbox.Unread {
 			return
 		}
 		// Both were noted when it was taken, but that may have failed, or been before the last rest.
 		r := c.id.Current()
-		turns.NoteHeld(c.store, r, message)
-		turns.NoteWorker(c.store, r, message)
+		turns.RecordReceived(c.store, r, message)
+		turns.RecordWorkerMail(c.store, r, message)
 		delivery.MarkRead(c.store, message)
 	})
 }
 
-// Failed records that the model call that carried messages failed, in the
+// MarkFailed records that the model call that carried messages failed, in the
 // provider's words, and tells their senders. A later call may still read them.
-func (c *Conversation) Failed(reason string, ids ...string) error {
+func (c *Conversation) MarkFailed(reason string, ids ...string) error {
 	return c.each(ids, func(message *mailbox.Message) {
 		if message.Entry.State == mailbox.Unread && !message.Has(mailbox.ReceiptFailed) {
 			delivery.ReportTrouble(c.store, message, mailbox.ReceiptFailed, fmt.Sprintf("%.*s", store.MaxDetail, reason))
@@ -236,9 +236,9 @@ func (c *Conversation) each(ids []string, do func(*mailbox.Message)) (err error)
 	for _, id := range ids {
 		message, missing := c.store.Mail.Get(id, false)
 		if missing == nil && r.Owns(message.To.Address) && message.Entry.State != mailbox.New {
-			err = cmp.Or(err, mail.Place(c.store, message, r.HasAbility(hub.CanRead)))
+			err = cmp.Or(err, mail.MarkPlaced(c.store, message, r.HasAbility(hub.CanRead)))
 			if message.Tester && !message.Entry.State.Final() { // it may have been taken before the last rest
-				turns.NoteTester(c.store, r, message)
+				turns.RecordTesterMail(c.store, r, message)
 			}
 			do(message)
 		}
@@ -276,6 +276,6 @@ func (c *Conversation) PromptPinned(text string, pin turns.Pin) error {
 	if err != nil {
 		return err
 	}
-	pin.Ordered = pin.Ordered && human
+	pin.SendRequested = pin.SendRequested && human
 	return turns.SetPin(c.store, c.id.Current(), pin)
 }

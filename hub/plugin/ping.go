@@ -32,7 +32,7 @@ func Ping(ctx context.Context, h *store.Store, r *directory.Record) (Pong, error
 	}
 	defer file.Close()
 	if r.HasAbility(profile.CanWake) { // any other plugin polls
-		h.Mail.Bell(naming.Box(r.Address)).Ring()
+		h.Mail.Notifier(naming.MailboxName(r.Address)).Notify()
 	}
 	for answer := make([]byte, 1); ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		if n, _ := file.Read(answer); n > 0 {

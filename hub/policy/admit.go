@@ -25,13 +25,13 @@ import (
 
 // A Sender is who sends a message, and on what terms.
 type Sender struct {
-	Store     *store.Store
-	From      *directory.Record
-	Typed     bool          // its person typed the message
-	Auto      bool          // the message is its closing words, of which a request has at most one
-	Chartered bool          // the message is the task of a relay's leg, which a person has approved
-	Age       time.Duration // how long ago it was sent, if it has been under way
-	Lock      *disk.Lock    // the sender's; it guards keys, rates, grants and answers
+	Store       *store.Store
+	From        *directory.Record
+	TypedByUser bool          // its person typed the message
+	Auto        bool          // the message is its closing words, of which a request has at most one
+	Chartered   bool          // the message is the task of a relay's leg, which a person has approved
+	Age         time.Duration // how long ago it was sent, if it has been under way
+	Lock        *disk.Lock    // the sender's; it guards keys, rates, grants and answers
 }
 
 // A Permit allows one message to be sent. It may rest on things that sending uses up, such as a person's grant.
@@ -63,14 +63,14 @@ func (p *Permit) Refund() {
 	}
 }
 
-// CaseOf gathers the facts for a message from one agent to another.
-func CaseOf(h *store.Store, from, to *directory.Record) rules.Case {
-	host, grants := identity.ActsFor(h, from), GrantsOf(h, from)
-	return rules.Case{
+// RuleInput gathers the facts for a message from one agent to another.
+func RuleInput(h *store.Store, from, to *directory.Record) rules.Input {
+	host, grants := identity.ParentOrSelf(h, from), GrantsOf(h, from)
+	return rules.Input{
 		From: identity.SenderSide(h, from), To: identity.RuleSide(h, to),
 		Granted: grants.covering(to).Max, Paired: grants.pairs(to), Team: sameTeam(from, to),
-		Attests: identity.WithTurns(h, from) != nil,
-		Asked:   h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (host != from && h.Activity(host).AskedBy != ""),
+		ReportsTurns: identity.TurnReportingAgent(h, from) != nil,
+		InHumanTurn:  h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (host != from && h.Activity(host).AskedBy != ""),
 	}
 }
 
@@ -81,16 +81,16 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 	if naming.Kind(s.From.Address) == naming.Hub {
 		return granted, nil
 	}
-	if err := turns.CheckPin(h, s.From, to); err != nil && !s.Typed && !s.Auto { // closing words are of an earlier turn than any pin
+	if err := turns.CheckPin(h, s.From, to); err != nil && !s.TypedByUser && !s.Auto { // closing words are of an earlier turn than any pin
 		return Permit{}, err
 	}
 	if s.Chartered {
 		header.Hops = 0 // the charter's limit of legs bounds this chain
 		return granted, nil
 	}
-	facts := CaseOf(h, s.From, to)
-	header.Asked, header.Spoken = !s.Auto && (header.Asked || facts.Asked || s.Typed), s.Typed
-	facts.Asked, facts.Hops, facts.Priority = header.Asked, header.Hops, header.Priority
+	facts := RuleInput(h, s.From, to)
+	header.Asked, header.TypedByUser = !s.Auto && (header.Asked || facts.InHumanTurn || s.TypedByUser), s.TypedByUser
+	facts.InHumanTurn, facts.Hops, facts.Priority = header.Asked, header.Hops, header.Priority
 	facts.Reply, facts.Closed = reply.Owed || reply.Open, reply.Closed
 	if s.Auto { // they spend no grant, and cannot make a loop, since they ask for nothing
 		facts.Granted, facts.Hops = "", 0
@@ -113,7 +113,7 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 	if decision.Grant {
 		granted.restsOn(spendGrant(h, s.From, to))
 	}
-	if !s.Typed && !s.Auto {
+	if !s.TypedByUser && !s.Auto {
 		granted.restsOn(turns.SpendDeferral(h, s.From, to))
 	}
 	granted.Note = s.limitPriority(to, header, decision.Max)
@@ -122,7 +122,7 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 
 // limitPriority lowers a message's priority to what the rules and its reader's harness take, and says so.
 func (s *Sender) limitPriority(to *directory.Record, header *mailbox.Header, most string) (note string) {
-	if !s.Typed && rules.Rank(header.Priority) < rules.Rank(most) {
+	if !s.TypedByUser && rules.Rank(header.Priority) < rules.Rank(most) {
 		note = fmt.Sprintf("lowered from %s to %s, the most that the rules let you send", header.Priority, most)
 		header.Priority = most
 	}
@@ -161,7 +161,7 @@ func reachable(h *store.Store, from *directory.Record) []string {
 	var labels []string
 	for _, r := range records {
 		if r.Address != from.Address && r.Life() != place.Dead &&
-			h.Rules().Decide(CaseOf(h, from, r)).Code != rules.CodeDenied && BindingConsent(h, from, r) != PairDenied {
+			h.Rules().Decide(RuleInput(h, from, r)).Code != rules.CodeDenied && BindingConsent(h, from, r) != PairDenied {
 			label := identity.Label(h, r)
 			if role, _ := identity.RoleOf(h, r); role != "" && role != label {
 				label += " (" + textutil.Escape(role) + ")"

@@ -33,7 +33,7 @@ func paneRecord(h *store.Store, agent profile.Agent) *directory.Record {
 func sendAdvice(c *identity.Caller, r *directory.Record) string {
 	h := c.Store
 	send := fmt.Sprintf("panetalk send %s 'your message'", r.Address)
-	facts := CaseOf(h, c.Self, r)
+	facts := RuleInput(h, c.Self, r)
 	facts.Hops = h.Activity(c.Self).ChainLength() + 1
 	switch decision := h.Rules().Decide(facts); {
 	case decision.Code == rules.CodeDenied, decision.Code == rules.CodeBroken:

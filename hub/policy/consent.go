@@ -42,7 +42,7 @@ type Approval struct {
 }
 
 // PairName is the same for two addresses in either order.
-func PairName(a, b string) string { return naming.Derived(min(a, b), max(a, b)) }
+func PairName(a, b string) string { return naming.HashID(min(a, b), max(a, b)) }
 
 // Consent returns what holds for two agents now, or "".
 func Consent(h *store.Store, a, b *directory.Record) string {
@@ -79,7 +79,7 @@ func withStarters(h *store.Store, r *directory.Record) []*directory.Record {
 	all := []*directory.Record{r}
 	for _, address := range identity.Lineage(r) {
 		if !r.Owns(address) {
-			all = append(all, identity.Present(h, address))
+			all = append(all, identity.LatestRecord(h, address))
 		}
 	}
 	return all

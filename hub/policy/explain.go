@@ -42,10 +42,10 @@ func Explain(c *identity.Caller, from, to string) (Explanation, error) {
 	if err != nil {
 		return Explanation{}, err
 	}
-	facts := CaseOf(h, sender, recipient)
-	facts.Asked, facts.Priority = false, rules.Interrupt
+	facts := RuleInput(h, sender, recipient)
+	facts.InHumanTurn, facts.Priority = false, rules.Interrupt
 	decision := h.Rules().Decide(facts)
-	facts.Asked = true
+	facts.InHumanTurn = true
 	explanation := Explanation{
 		From: identity.Label(h, sender), To: identity.Label(h, recipient),
 		Allowed: decision.Code == "", WhenAsked: h.Rules().Decide(facts).Code == "",
@@ -91,7 +91,7 @@ func CheckRules(h *store.Store) (path string, exists bool, err error) {
 		return h.RulesFile, true, errs.Named(errs.BadInput, rules.CodeBroken).New("%v", err)
 	}
 	// Rules also keeps it as the last good one
-	if doubt := h.Rules().Doubt(func(word string) bool { return isNameAlone(h, word) }); doubt != nil {
+	if doubt := h.Rules().Lint(func(word string) bool { return isNameAlone(h, word) }); doubt != nil {
 		h.Warnf("%s: %s", h.RulesFile, textutil.Escape(doubt.Error()))
 	}
 	return h.RulesFile, true, nil

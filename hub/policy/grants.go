@@ -35,7 +35,7 @@ func GrantsOf(h *store.Store, from *directory.Record) Grants {
 	if disk.ReadJSON(h.GrantsFile(from), &all) != nil {
 		return nil
 	}
-	return slices.DeleteFunc(all, func(g Grant) bool { return g.Since.Past(g.For) || (g.Pair != nil && anyEnded(g.Pair.While)) })
+	return slices.DeleteFunc(all, func(g Grant) bool { return g.Since.OlderThan(g.For) || (g.Pair != nil && anyEnded(g.Pair.While)) })
 }
 
 // SaveGrants replaces a sender's grants.

@@ -19,7 +19,7 @@ import (
 const sendEntry = 8 + 2*naming.Length
 
 func sendToken(to *directory.Record) string {
-	return naming.Derived(place.Boot()) + naming.Derived(naming.Box(to.Address))
+	return naming.HashID(place.Boot()) + naming.HashID(naming.MailboxName(to.Address))
 }
 
 // sentAt is when this message was sent, which for one from afar may be long
@@ -29,7 +29,7 @@ func (s *Sender) sentAt() time.Duration {
 	if s.Age == 0 {
 		return now
 	}
-	if note := s.Lock.Note(); len(note) >= sendEntry {
+	if note := s.Lock.Data(); len(note) >= sendEntry {
 		if last := time.Duration(binary.BigEndian.Uint64(note[len(note)-sendEntry:])); last <= now {
 			return max(now-s.Age, last)
 		}
@@ -39,8 +39,8 @@ func (s *Sender) sentAt() time.Duration {
 
 // recentSends returns the entries that still count.
 func (s *Sender) recentSends() (entries [][]byte, ages []time.Duration) {
-	now, boot := s.sentAt(), naming.Derived(place.Boot())
-	for entry := range slices.Chunk(s.Lock.Note(), sendEntry) {
+	now, boot := s.sentAt(), naming.HashID(place.Boot())
+	for entry := range slices.Chunk(s.Lock.Data(), sendEntry) {
 		if len(entry) == sendEntry && string(entry[8:8+naming.Length]) == boot {
 			if age := now - time.Duration(binary.BigEndian.Uint64(entry)); age >= 0 && age < rules.RateWindow {
 				entries, ages = append(entries, entry), append(ages, age)
@@ -52,7 +52,7 @@ func (s *Sender) recentSends() (entries [][]byte, ages []time.Duration) {
 
 func (s *Sender) limited() bool {
 	limits := s.Store.Rules().Limits
-	return !s.From.IsPerson() && !s.Typed && !s.Auto && cmp.Or(limits.PerMinute, limits.PerPair) > 0
+	return !s.From.IsPerson() && !s.TypedByUser && !s.Auto && cmp.Or(limits.PerMinute, limits.PerPair) > 0
 }
 
 // rate judges this send by the earlier ones. Reports to the human are counted
@@ -79,7 +79,7 @@ func resetRate(h *store.Store, from *directory.Record) error {
 		return err
 	}
 	defer lock.Release()
-	return lock.SetNote(nil)
+	return lock.SetData(nil)
 }
 
 // CountSent counts a message against the sender's rates, and ends a stall over that recipient.
@@ -90,6 +90,6 @@ func (s *Sender) CountSent(to *directory.Record) {
 	if s.limited() {
 		entries, _ := s.recentSends()
 		entry := append(binary.BigEndian.AppendUint64(nil, uint64(s.sentAt())), sendToken(to)...)
-		_ = s.Lock.SetNote(slices.Concat(append(entries, entry)...)) // a counter may lag
+		_ = s.Lock.SetData(slices.Concat(append(entries, entry)...)) // a counter may lag
 	}
 }

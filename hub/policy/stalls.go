@@ -47,11 +47,11 @@ func (s *Sender) noteStall(to *directory.Record, header *mailbox.Header, decisio
 		return
 	}
 	stall := storedStall{
-		ID: naming.Derived(from.Address, to.Address, decision.Code), To: to.Address, Code: decision.Code, Reason: decision.Reason,
+		ID: naming.HashID(from.Address, to.Address, decision.Code), To: to.Address, Code: decision.Code, Reason: decision.Reason,
 		At: time.Now().UTC(), Process: from.Process,
 	}
 	if disk.Replace(h.StallFile(from), disk.JSON(stall)) == nil { // else only the log shows it
-		h.SetFlag(store.FlagStalled, naming.Box(from.Address), true)
+		h.SetFlag(store.FlagStalled, naming.MailboxName(from.Address), true)
 	}
 }
 
@@ -63,9 +63,9 @@ func stallOf(h *store.Store, from *directory.Record) (stall storedStall, found b
 // EndStall ends an agent's stall, if it has one.
 func EndStall(h *store.Store, from *directory.Record) {
 	if disk.Exists(h.StallFile(from)) {
-		h.SetFlag(store.FlagStalled, naming.Box(from.Address), false)
+		h.SetFlag(store.FlagStalled, naming.MailboxName(from.Address), false)
 		disk.Discard(h.StallFile(from))
-		h.Bell().Ring()
+		h.Notifier().Notify()
 	}
 }
 

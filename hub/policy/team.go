@@ -31,7 +31,7 @@ func WorksWith(h *store.Store, a, b *directory.Record) bool {
 }
 
 func anyEnded(processes []place.ID) bool {
-	return slices.ContainsFunc(processes, func(id place.ID) bool { return id.Life() == place.Dead })
+	return slices.ContainsFunc(processes, func(id place.ID) bool { return id.Liveness() == place.Dead })
 }
 
 // pairTerms say what else ends a pair, besides its time.
@@ -78,7 +78,7 @@ func pair(h *store.Store, a, b *directory.Record, length time.Duration) (string,
 }
 
 func warnOfDeny(h *store.Store, from, to *directory.Record) {
-	if decision := h.Rules().Decide(CaseOf(h, from, to)); decision.Code == rules.CodeDenied {
+	if decision := h.Rules().Decide(RuleInput(h, from, to)); decision.Code == rules.CodeDenied {
 		h.Warnf("a deny overrides an allow, and one forbids this: %s (%s)", textutil.Escape(decision.Reason), h.Cite(decision.Source))
 	}
 }

@@ -66,13 +66,13 @@ func allowTyping(h *store.Store, from, to *directory.Record, length time.Duratio
 }
 
 func inForce(h *store.Store, from *directory.Record, g Grant) bool {
-	return g.Typing.From == from.Process && g.Typing.To.Life() != place.Dead &&
+	return g.Typing.From == from.Process && g.Typing.To.Liveness() != place.Dead &&
 		(g.Typing.Turn == "" || g.Typing.Turn == h.Activity(from).TypingGrant)
 }
 
 // denies reports whether a rule or a person has forbidden all contact from one agent to another.
 func denies(h *store.Store, from, to *directory.Record) bool {
-	return h.Rules().Decide(CaseOf(h, from, to)).Code == rules.CodeDenied || BindingConsent(h, from, to) == PairDenied
+	return h.Rules().Decide(RuleInput(h, from, to)).Code == rules.CodeDenied || BindingConsent(h, from, to) == PairDenied
 }
 
 // MayType reports whether a person has allowed the caller to type into an agent's pane.

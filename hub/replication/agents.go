@@ -48,10 +48,10 @@ func infoOf(h *store.Store, r *directory.Record) AgentInfo {
 
 // look notes the agents that have no record, and the records that need not be read until the next look.
 func (l *Link) look() error {
-	records, err := roster.Survey(l.store)
+	records, err := roster.Discover(l.store)
 	foreign := map[string]bool{}
 	for _, r := range records {
-		foreign[naming.Box(r.Address)] = r.IsRemote()
+		foreign[naming.MailboxName(r.Address)] = r.IsRemote()
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -80,12 +80,12 @@ func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 		return err
 	}
 	defer lock.Release()
-	switch known, _ := h.Agents.Read(naming.Box(r.Address)); {
+	switch known, _ := h.Agents.Read(naming.MailboxName(r.Address)); {
 	case linkedPeers(h)[peer] == "":
 		return errs.NotLinked.With(errs.BadInput).New("%s is no longer linked", peer)
 	case known == nil && c.Gone:
 		return nil
-	case known == nil && !makeRoom(h, peer, naming.Box(r.Address)):
+	case known == nil && !makeRoom(h, peer, naming.MailboxName(r.Address)):
 		return errs.TooManyAgents.New("%s lists more than %d agents, and the rest are left out", peer, maxAgents)
 	case known == nil && !replace:
 		r.Mirror.Dead, r.Mirror.Gone, r.Joined = true, true, clock.Now() // until its machine lists it, which it may never do again
@@ -96,8 +96,8 @@ func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 		return nil
 	case c.Gone:
 		h.Agents.Remove(known)
-		disk.Discard(h.PeerAgentFile(peer, naming.Box(r.Address)))
-		h.Bell().Ring()
+		disk.Discard(h.PeerAgentFile(peer, naming.MailboxName(r.Address)))
+		h.Notifier().Notify()
 		return nil
 	case sameAgentInfo(known, r):
 		return nil
@@ -105,8 +105,8 @@ func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 	if r.Former, err = redirect(h, r); err != nil {
 		return err
 	}
-	defer h.Bell().Ring()
-	defer h.SetFlag(store.FlagWaiting, naming.Box(r.Address), r.Mirror.State == profile.Waiting)
+	defer h.Notifier().Notify()
+	defer h.SetFlag(store.FlagWaiting, naming.MailboxName(r.Address), r.Mirror.State == profile.Waiting)
 	return h.Agents.Save(r, false)
 }
 
@@ -120,7 +120,7 @@ func makeRoom(h *store.Store, peer, box string) bool {
 		})
 	}
 	if len(boxes) < maxAgents {
-		_ = disk.Point(h.PeerAgentFile(peer, box), box) // a count may lag
+		_ = disk.WriteSymlink(h.PeerAgentFile(peer, box), box) // a count may lag
 	}
 	return len(boxes) < maxAgents
 }
@@ -135,7 +135,7 @@ func sameAgentInfo(known, r *directory.Record) bool {
 // redirect points a remote agent's earlier addresses at it, and returns those that were its machine's to give.
 func redirect(h *store.Store, r *directory.Record) (former []string, err error) {
 	for _, address := range r.Former {
-		known, _ := h.Agents.Read(naming.Box(address))
+		known, _ := h.Agents.Read(naming.MailboxName(address))
 		if known != nil && known.Peer != r.Peer {
 			continue
 		}
@@ -190,7 +190,7 @@ func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
 func isAgentAddress(text string) bool {
 	rest, ok := strings.CutPrefix(text, "agent://")
 	harness, token, _ := strings.Cut(rest, "/")
-	return ok && len(text) <= maxAddress && harness != "" && naming.Is("", token) &&
+	return ok && len(text) <= maxAddress && harness != "" && naming.IsID("", token) &&
 		strings.Trim(harness, "abcdefghijklmnopqrstuvwxyz0123456789-_%") == ""
 }
 

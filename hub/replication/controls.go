@@ -81,5 +81,5 @@ func ShareControl(h *store.Store, control policy.Control, agents []*directory.Re
 			h.Warnf("%s cannot be reached, so this applies there once it is back", peer)
 		}
 	}
-	return queueNoteForAll(h, WireItem{Control: &control})
+	return queueSyncItemForAll(h, WireItem{Control: &control})
 }

@@ -100,12 +100,12 @@ func forgetPeer(h *store.Store, peer string) error {
 	for _, entry := range entries {
 		switch message, err := h.Mail.Load(entry, false); {
 		case err != nil:
-		case isNote(message):
+		case isSyncItem(message):
 			h.Mail.Drop(entry)
 		case entry.State == mailbox.New:
-			delivery.GiveUp(h, message, mailbox.Refused, peer+" is no longer linked")
+			delivery.MarkUndeliverable(h, message, mailbox.Refused, peer+" is no longer linked")
 		case entry.State.Waiting():
-			delivery.GiveUp(h, message, mailbox.Refused, peer+" is no longer linked, and never said whether this reached its reader")
+			delivery.MarkUndeliverable(h, message, mailbox.Refused, peer+" is no longer linked, and never said whether this reached its reader")
 		case !entry.State.Final():
 			_ = h.Mail.Move(&entry, mailbox.Done)
 		}
@@ -125,7 +125,7 @@ func (l *Link) Report(trouble string, away map[string]string) error {
 	before := h.Agents.Presence()
 	err = h.Agents.SetPresence(directory.Presence{Process: self.ID, At: clock.Now(), Trouble: trouble, Away: away})
 	if before.Trouble != trouble || fmt.Sprint(before.Away) != fmt.Sprint(away) {
-		h.Bell().Ring()
+		h.Notifier().Notify()
 	}
 	return h.Wrap(err)
 }
@@ -133,7 +133,7 @@ func (l *Link) Report(trouble string, away map[string]string) error {
 // Outgoing returns a channel that yields whenever there may be something to
 // forward. It is closed when ctx ends.
 func (l *Link) Outgoing(ctx context.Context) <-chan struct{} {
-	return l.store.Mail.Bell(mailbox.Outbox("")).Listen(ctx)
+	return l.store.Mail.Notifier(mailbox.Outbox("")).Listen(ctx)
 }
 
 // Backlog counts the messages that a machine is not known to have, and gives the age of the oldest.
@@ -145,7 +145,7 @@ func (l *Link) Backlog(peer string) (count int, oldest time.Duration) {
 		if !entry.State.Waiting() || entry.Seq <= arrived {
 			continue
 		}
-		if message, err := h.Mail.Load(entry, false); err == nil && !isNote(message) {
+		if message, err := h.Mail.Load(entry, false); err == nil && !isSyncItem(message) {
 			count, oldest = count+1, max(oldest, message.Sent.Age())
 		}
 	}

@@ -25,9 +25,9 @@ const (
 	batchBytes = 128 << 10
 )
 
-// isNote reports an item that waits in an outbox among the mail, as a message with
+// isSyncItem reports an item that waits in an outbox among the mail, as a message with
 // no sender. Mail and status updates are stored by id alone, and read when they go.
-func isNote(message *mailbox.Message) bool { return message.From.Address == "" }
+func isSyncItem(message *mailbox.Message) bool { return message.From.Address == "" }
 
 // outboxSlot lets the clock push the counter on, so that a hub that was
 // restored from a backup does not number its items as ones already sent.
@@ -36,17 +36,17 @@ func outboxSlot(peer string, slot mailbox.Slot) mailbox.Slot {
 	return slot
 }
 
-// queueNote queues a note. Only a person's word is synced: the rest can be asked for again.
-func queueNote(h *store.Store, peer string, note WireItem) error {
+// queueSyncItem queues a note. Only a person's word is synced: the rest can be asked for again.
+func queueSyncItem(h *store.Store, peer string, note WireItem) error {
 	slot := outboxSlot(peer, mailbox.Slot{Timeout: h.Timeout, NoSync: note.Control == nil && note.Cancel+note.Stop == ""})
 	_, _, err := h.Mail.Put(slot, mailbox.Header{ID: mailbox.Prefix + naming.Random(), Sent: clock.Now()}, string(disk.JSON(note)),
 		nil)
 	return err
 }
 
-func queueNoteForAll(h *store.Store, note WireItem) (err error) {
+func queueSyncItemForAll(h *store.Store, note WireItem) (err error) {
 	for peer := range linkedPeers(h) {
-		err = errors.Join(err, queueNote(h, peer, note))
+		err = errors.Join(err, queueSyncItem(h, peer, note))
 	}
 	return err
 }
@@ -63,7 +63,7 @@ func (l *Link) RequestStatus(peer string) error {
 		}
 	}
 	for some := range slices.Chunk(ids, batchItems) {
-		err = errors.Join(err, queueNote(h, peer, WireItem{StatusOf: some}))
+		err = errors.Join(err, queueSyncItem(h, peer, WireItem{StatusOf: some}))
 	}
 	return h.Wrap(err)
 }
@@ -129,7 +129,7 @@ func (b *batch) fill(h *store.Store, entries []mailbox.Entry) ([]mailbox.Entry, 
 		if len(b.taken) > 0 && b.data.Len()+line.Len() > batchBytes {
 			break
 		}
-		if !isNote(message) && message.Entry.State == mailbox.New {
+		if !isSyncItem(message) && message.Entry.State == mailbox.New {
 			if err := h.Mail.Move(&message.Entry, mailbox.Fetched); errors.Is(err, fs.ErrNotExist) {
 				continue // just cancelled
 			} else if err != nil {
@@ -151,10 +151,10 @@ func (b *batch) send(h *store.Store, send func([]byte) error) error {
 	}
 	for _, message := range b.taken {
 		switch {
-		case isNote(message):
+		case isSyncItem(message):
 			h.Mail.Drop(message.Entry)
 		case never != nil:
-			delivery.GiveUp(h, message, mailbox.Refused, never.Message)
+			delivery.MarkUndeliverable(h, message, mailbox.Refused, never.Message)
 		default:
 			_ = h.Mail.Move(&message.Entry, mailbox.Handed) // unless its status has come already
 		}
@@ -164,7 +164,7 @@ func (b *batch) send(h *store.Store, send func([]byte) error) error {
 
 // itemFor returns what to send for something in an outbox, and whether that is still worth sending.
 func itemFor(h *store.Store, message *mailbox.Message) (next WireItem, worth bool) {
-	if isNote(message) && json.Unmarshal([]byte(message.Body), &next) != nil {
+	if isSyncItem(message) && json.Unmarshal([]byte(message.Body), &next) != nil {
 		return next, false
 	}
 	next.Seq, next.Age = message.Entry.Seq, message.Sent.Age()
@@ -179,7 +179,7 @@ func itemFor(h *store.Store, message *mailbox.Message) (next WireItem, worth boo
 		if message, err = h.Mail.Get(next.Mail.Header.ID, true); err != nil || !message.Entry.State.Waiting() {
 			return next, false
 		}
-	case isNote(message):
+	case isSyncItem(message):
 		return next, true
 	}
 	next.Mail, next.Age = &WireMessage{Header: message.Header, Body: message.Body}, message.Sent.Age()

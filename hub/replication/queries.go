@@ -77,7 +77,7 @@ func exchange(ctx context.Context, h *store.Store, peer string, query wireQuery)
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	changes := h.Changes(ctx)
-	if err := queueNote(h, peer, WireItem{Query: &query}); err != nil {
+	if err := queueSyncItem(h, peer, WireItem{Query: &query}); err != nil {
 		return result, err
 	}
 	for range changes {
@@ -89,7 +89,7 @@ func exchange(ctx context.Context, h *store.Store, peer string, query wireQuery)
 }
 
 func receiveQuery(h *store.Store, peer string, query *wireQuery, age time.Duration) error {
-	if age > queryTimeout || !naming.Is("", query.ID) {
+	if age > queryTimeout || !naming.IsID("", query.ID) {
 		return nil
 	}
 	result := wireResult{ID: query.ID}
@@ -99,7 +99,7 @@ func receiveQuery(h *store.Store, peer string, query *wireQuery, age time.Durati
 	} else {
 		result.Value = disk.JSON(value)
 	}
-	return queueNote(h, peer, WireItem{Result: &result})
+	return queueSyncItem(h, peer, WireItem{Result: &result})
 }
 
 // serveQuery believes of the asker what it would of a message's sender.
@@ -120,6 +120,6 @@ func serveQuery(h *store.Store, peer string, query *wireQuery) (any, error) {
 func receiveResult(h *store.Store, peer string, result *wireResult) {
 	claim, answer := h.PeerQueryFiles(peer, result.ID)
 	if disk.Held(claim) && disk.Replace(answer, disk.JSON(result)) == nil { // else the query times out
-		h.Bell().Ring()
+		h.Notifier().Notify()
 	}
 }

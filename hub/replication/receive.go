@@ -70,7 +70,7 @@ func (l *Link) Receive(peer string, batch []byte, onTheWay time.Duration) error 
 		}
 	}
 	if hadMail {
-		_ = queueNote(h, peer, WireItem{Arrived: at.Taken}) // only its count of the backlog depends on it
+		_ = queueSyncItem(h, peer, WireItem{Arrived: at.Taken}) // only its count of the backlog depends on it
 	}
 	return h.Wrap(disk.Replace(h.PeerProgressFile(peer), disk.JSON(at)))
 }
@@ -108,7 +108,7 @@ func receiveItem(h *store.Store, peer string, next WireItem, at *progress) error
 
 // receiveMail delivers a message under this machine's own rules, or has its sender told why not.
 func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration) error {
-	if !naming.Is(mailbox.Prefix, p.Header.ID) {
+	if !naming.IsID(mailbox.Prefix, p.Header.ID) {
 		return errs.BadID.New("invalid message id %.80q", p.Header.ID)
 	}
 	if known, err := h.Mail.Get(p.Header.ID, false); err == nil && known.From.Peer == peer {
@@ -145,7 +145,7 @@ func fileRefusal(h *store.Store, message *mailbox.Message, why string) error {
 			return err
 		}
 	}
-	return queueNote(h, message.From.Peer, WireItem{Status: &StatusUpdate{ID: message.ID}})
+	return queueSyncItem(h, message.From.Peer, WireItem{Status: &StatusUpdate{ID: message.ID}})
 }
 
 // header copies those fields of a message that another machine may choose, each within bounds.
@@ -159,7 +159,7 @@ func (p *WireMessage) header(peer string, age time.Duration) mailbox.Header {
 		To:      mailbox.Party{Address: bounded(sent.To.Address, maxAddress)},
 		Subject: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Subject), Ref: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Ref),
 		Thread: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Thread), Report: bounded(sent.Report, identity.MaxName),
-		Request: sent.Request, Hops: min(max(sent.Hops, 0), maxHops), Wait: max(sent.Wait, 0), Asked: sent.Asked, Spoken: sent.Spoken,
+		Request: sent.Request, Hops: min(max(sent.Hops, 0), maxHops), Wait: max(sent.Wait, 0), Asked: sent.Asked, TypedByUser: sent.TypedByUser,
 		Tester: sent.Tester, OwnTTL: sent.OwnTTL, Awaited: sent.Awaited, Auto: sent.Auto,
 		Checkout: mailbox.Checkout{
 			Folder: bounded(sent.Checkout.Folder, mailbox.MaxField), Branch: bounded(sent.Checkout.Branch, mailbox.MaxField),
@@ -169,7 +169,7 @@ func (p *WireMessage) header(peer string, age time.Duration) mailbox.Header {
 	if kind := naming.Kind(sent.From.Address); kind != naming.Agent {
 		header.From.Address = remoteAddress(cmp.Or(kind, naming.Script), sent.From.Address, peer)
 	}
-	if naming.Is(mailbox.Prefix, sent.ReplyTo) {
+	if naming.IsID(mailbox.Prefix, sent.ReplyTo) {
 		header.ReplyTo = sent.ReplyTo
 	}
 	if sent.AskedBy != "" {
@@ -180,7 +180,7 @@ func (p *WireMessage) header(peer string, age time.Duration) mailbox.Header {
 
 // admitMessage is the part of [mail.Send] that a receiving machine repeats.
 func admitMessage(h *store.Store, p *WireMessage, header *mailbox.Header, age time.Duration) error {
-	s := &policy.Sender{Store: h, Typed: header.Spoken, Age: age}
+	s := &policy.Sender{Store: h, TypedByUser: header.TypedByUser, Age: age}
 	letter := &mail.Letter{ReplyTo: cmp.Or(header.ReplyTo, header.ID), Report: header.Report, Body: p.Body, Priority: header.Priority}
 	if problem := mail.CheckLetter(letter); problem != nil {
 		return problem
@@ -218,7 +218,7 @@ func admitMessage(h *store.Store, p *WireMessage, header *mailbox.Header, age ti
 			delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptAccepted, Detail: granted.Note})
 		}
 	}
-	if header.Sent.Past(header.TTL) {
+	if header.Sent.OlderThan(header.TTL) {
 		delivery.CheckMessage(h, header.ID)
 	}
 	return nil

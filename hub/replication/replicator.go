@@ -22,11 +22,11 @@ type replicator struct{ store *store.Store }
 func NewReplicator(h *store.Store) store.Replicator { return replicator{h} }
 
 func (rep replicator) ApprovalRequested(from, to string) {
-	_ = queueNoteForAll(rep.store, WireItem{Question: &approvalRequest{from, to}}) // else only the notice shows there
+	_ = queueSyncItemForAll(rep.store, WireItem{Question: &approvalRequest{from, to}}) // else only the notice shows there
 }
 
 func (rep replicator) ThreadStopped(id string) error {
-	return queueNoteForAll(rep.store, WireItem{Stop: id})
+	return queueSyncItemForAll(rep.store, WireItem{Stop: id})
 }
 
 func (rep replicator) Unreachable(r *directory.Record) string {
@@ -53,7 +53,7 @@ func (rep replicator) Route(to mailbox.Party, slot mailbox.Slot) (mailbox.Slot, 
 func (rep replicator) Posted(header *mailbox.Header) {
 	h := rep.store
 	if naming.Kind(header.To.Address) == naming.Human && header.From.Peer == "" {
-		if err := queueNoteForAll(h, WireItem{Mail: &WireMessage{Header: mailbox.Header{ID: header.ID}}}); err != nil {
+		if err := queueSyncItemForAll(h, WireItem{Mail: &WireMessage{Header: mailbox.Header{ID: header.ID}}}); err != nil {
 			h.Warnf("%s will show only on this machine: %v", header.ID, err)
 		}
 	}
@@ -69,11 +69,11 @@ func (rep replicator) ReceiptAdded(message *mailbox.Message, receipt mailbox.Rec
 	case receipt.State == mailbox.ReceiptStuck || receipt.State == mailbox.ReceiptAnswered: // each machine sees these for itself
 	case naming.Kind(message.To.Address) != naming.Human:
 		if message.From.Peer != "" && linkedPeers(h)[message.From.Peer] != "" {
-			return queueNote(h, message.From.Peer, note)
+			return queueSyncItem(h, message.From.Peer, note)
 		}
 	case (receipt.State == mailbox.ReceiptPlaced || receipt.State == mailbox.ReceiptCancelled) &&
 		(receipt.Peer == "" || message.From.Peer == ""):
-		return queueNoteForAll(h, note)
+		return queueSyncItemForAll(h, note)
 	}
 	return nil
 }
@@ -82,7 +82,7 @@ func (rep replicator) ReceiptAdded(message *mailbox.Message, receipt mailbox.Rec
 func (rep replicator) Recall(message *mailbox.Message) (*mailbox.Message, error) {
 	h := rep.store
 	peer := message.To.Peer
-	err := queueNote(h, peer, WireItem{Cancel: message.ID})
+	err := queueSyncItem(h, peer, WireItem{Cancel: message.ID})
 	for start := time.Now(); err == nil && message.InTransit(); {
 		if time.Since(start) > recallWait || unreachable(h, peer) != "" {
 			return nil, errs.CancelUnconfirmed.New("%s was already sent to %s, which has not yet confirmed that it cancelled "+

@@ -38,7 +38,7 @@ func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 	case message.To.Peer != peer:
 		return errs.NotTheirs.New("%s gave the status of %s, which was not sent to it", peer, n.ID)
 	case n.State == "" && state == mailbox.Handed:
-		return queueNote(h, peer, WireItem{Mail: &WireMessage{Header: mailbox.Header{ID: n.ID}}})
+		return queueSyncItem(h, peer, WireItem{Mail: &WireMessage{Header: mailbox.Header{ID: n.ID}}})
 	case state.Final() && state != mailbox.Done:
 		return nil
 	}
@@ -88,10 +88,10 @@ func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 func receiveStatusRequest(h *store.Store, peer string, ids []string) error {
 	for _, id := range ids[:min(len(ids), batchItems)] {
 		message, err := h.Mail.Get(id, false)
-		if !naming.Is(mailbox.Prefix, id) || (err == nil && (message.From.Peer != peer || message.Entry.State == mailbox.New)) {
+		if !naming.IsID(mailbox.Prefix, id) || (err == nil && (message.From.Peer != peer || message.Entry.State == mailbox.New)) {
 			continue
 		}
-		if err := queueNote(h, peer, WireItem{Status: &StatusUpdate{ID: id}}); err != nil {
+		if err := queueSyncItem(h, peer, WireItem{Status: &StatusUpdate{ID: id}}); err != nil {
 			return err
 		}
 	}
@@ -110,5 +110,5 @@ func receiveCancel(h *store.Store, peer, id string) error {
 		delivery.AddReceipt(h, message, mailbox.Receipt{State: mailbox.ReceiptCancelled, Detail: "from " + peer})
 		return nil
 	}
-	return queueNote(h, peer, WireItem{Status: &StatusUpdate{ID: id}})
+	return queueSyncItem(h, peer, WireItem{Status: &StatusUpdate{ID: id}})
 }

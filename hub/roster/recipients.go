@@ -41,7 +41,7 @@ func find(c *identity.Caller, words string) (resolve.Result, []*directory.Record
 	if len(words) > resolve.MaxPhrase {
 		return resolve.Result{}, nil, errs.OverLimit("the phrase", resolve.MaxPhrase)
 	}
-	records, err := Survey(c.Store)
+	records, err := Discover(c.Store)
 	if err != nil {
 		return resolve.Result{}, nil, err
 	}
@@ -111,7 +111,7 @@ func Recipients(c *identity.Caller, words string, all bool) ([]*directory.Record
 	if named := holders(h.Agents.ByName(words)); len(named) > 0 {
 		return several(h, words, named, all, resolve.Tie)
 	}
-	records, err := Survey(h)
+	records, err := Discover(h)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func ByAddress(h *store.Store, address string) (*directory.Record, error) {
 		if r := h.Agents.ByAddress(address); r != nil {
 			return r, nil
 		}
-		records, err := Survey(h) // it may be one that only sits in a pane
+		records, err := Discover(h) // it may be one that only sits in a pane
 		if i := slices.IndexFunc(records, func(r *directory.Record) bool { return r.Address == address }); i >= 0 {
 			return records[i], nil
 		} else if err != nil {

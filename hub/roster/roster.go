@@ -14,7 +14,7 @@ import (
 // List lists the live agents, or with all the offline ones too. It asks each
 // multiplexer once, so places are fresh, and agents that merely sit in a pane are found.
 func List(h *store.Store, all bool) ([]profile.Agent, error) {
-	records, err := Survey(h)
+	records, err := Discover(h)
 	return Describe(h, records, all), err
 }
 

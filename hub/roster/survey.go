@@ -16,10 +16,10 @@ import (
 	"panetalk/place"
 )
 
-// Survey returns every record with its present place, and the harnesses that have none.
-func Survey(h *store.Store) (records []*directory.Record, err error) {
+// Discover returns every record with its present place, and the harnesses that have none.
+func Discover(h *store.Store) (records []*directory.Record, err error) {
 	live := map[place.ID][]*directory.Record{}
-	panes := muxes.All.Survey(context.Background(), func() (places []place.Place) {
+	panes := muxes.All.AllPanes(context.Background(), func() (places []place.Place) {
 		records, err = h.Records()
 		for i, life := range inParallel(records, (*directory.Record).Life) {
 			if r := records[i]; life == place.Alive || identity.Contained(r) {
@@ -48,10 +48,10 @@ func Survey(h *store.Store) (records []*directory.Record, err error) {
 		for _, r := range live[id] {
 			refresh(h, r, where)
 		}
-		if len(live[id]) > 0 || identity.MayShowOneOf(records, sighting.process) {
+		if len(live[id]) > 0 || identity.MayBeClientOfAny(records, sighting.process) {
 			continue
 		}
-		if r, _ := identity.Nearest(h, place.Ancestry(id.PID)); r != nil && r.Process == id && !r.Stored() {
+		if r, _ := identity.NearestAgent(h, place.Ancestry(id.PID)); r != nil && r.Process == id && !r.Stored() {
 			r.Place, r.Guarded = where, identity.GuardsFirst(sighting.process.Env("PATH"))
 			records = append(records, r)
 		}
@@ -101,7 +101,7 @@ func leavesOf(joined map[place.ID][]*directory.Record) map[int]place.ID {
 	hosts, leaves := map[string]bool{}, map[int]place.ID{}
 	for _, records := range joined {
 		for _, r := range records {
-			hosts[r.Within] = true
+			hosts[r.Parent] = true
 		}
 	}
 	for id, records := range joined {
@@ -121,7 +121,7 @@ func (s *survey) processesIn(pane mux.Pane) []place.Process {
 		}
 	}
 	var below []place.Process
-	tree := place.Below(pane.PID, harness.Shared, func(p place.Process) bool {
+	tree := place.ProcessTree(pane.PID, harness.IsSharedDaemon, func(p place.Process) bool {
 		below = append(below, p)
 		return s.leaves[p.PID] == p.ID
 	})
@@ -138,10 +138,10 @@ func (s *survey) lookIn(pane mux.Pane) (sightings []sighting) {
 	harnesses := harness.Agents(processes, s.moreHarnesses...)
 	for _, process := range processes {
 		id, first := process.ID, len(harnesses) > 0 && harnesses[0].ID == process.ID
-		if s.anyContained && joined[id] == nil && joined[process.Inner()] != nil {
-			id = process.Inner()
+		if s.anyContained && joined[id] == nil && joined[process.IDInContainer()] != nil {
+			id = process.IDInContainer()
 		}
-		if (first || joined[id] != nil) && !harness.Shared(process) {
+		if (first || joined[id] != nil) && !harness.IsSharedDaemon(process) {
 			sightings = append(sightings, sighting{id, process.Cwd(), process, pane, len(processes)})
 		}
 	}

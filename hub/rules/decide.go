@@ -16,18 +16,18 @@ type Side struct {
 	Project      string
 }
 
-// A Case is one message, about to be sent.
-type Case struct {
-	From, To Side
-	Priority string // as asked for
-	Attests  bool   // the sender's host can tell a human turn
-	Asked    bool   // this is one
-	Reply    bool   // it is a reply in an exchange that is open, or the first to a request
-	Closed   bool   // it is any other reply
-	Team     bool   // one of the two spawned the other
-	Paired   bool   // a person's `pair` covers it
-	Granted  string // a person's `allow` covers it, up to this priority
-	Hops     int    // its place in a chain with no person in it
+// A Input is one message, about to be sent.
+type Input struct {
+	From, To     Side
+	Priority     string // as asked for
+	ReportsTurns bool   // the sender's host can tell a human turn
+	InHumanTurn  bool   // this is one
+	Reply        bool   // it is a reply in an exchange that is open, or the first to a request
+	Closed       bool   // it is any other reply
+	Team         bool   // one of the two spawned the other
+	Paired       bool   // a person's `pair` covers it
+	Granted      string // a person's `allow` covers it, up to this priority
+	Hops         int    // its place in a chain with no person in it
 }
 
 // A Decision says whether a message may go, and what decided.
@@ -49,7 +49,7 @@ const (
 )
 
 // Decide judges a case. Rates and consent are the hub's to count.
-func (r *Rules) Decide(c Case) Decision {
+func (r *Rules) Decide(c Input) Decision {
 	switch {
 	case c.From.Person:
 		return Decision{Reason: "a person may send anything anywhere", Max: Interrupt, Free: true}
@@ -79,7 +79,7 @@ func (r *Rules) Decide(c Case) Decision {
 }
 
 // allowed returns the most generous [[allow]] that covers the case.
-func (r *Rules) allowed(c Case) (best Decision, found bool) {
+func (r *Rules) allowed(c Input) (best Decision, found bool) {
 	for i, allow := range r.Allow {
 		most := cmp.Or(allow.Max, Steering)
 		if allow.covers(c, []string{c.From.VerifiedRole}) && (!found || Rank(most) < Rank(best.Max)) {
@@ -90,7 +90,7 @@ func (r *Rules) allowed(c Case) (best Decision, found bool) {
 	return best, found
 }
 
-func (r *Rules) byDefault(c Case) Decision {
+func (r *Rules) byDefault(c Input) Decision {
 	decision := Decision{Source: Source{Key: "agent_send"}, Max: Steering, Free: !c.From.Agent || !c.To.Agent}
 	switch {
 	case !c.From.Agent:
@@ -101,13 +101,13 @@ func (r *Rules) byDefault(c Case) Decision {
 		decision.Code, decision.Reason = CodeUnasked, "agents may write only to the human"
 	case c.Team:
 		decision.Reason, decision.Free = "a lead and an agent that it spawned are a team", true
-	case c.Asked:
+	case c.InHumanTurn:
 		decision.Reason = "its user asked in this turn"
 	case r.AgentSend == Always:
 		decision.Reason = "agents may always send"
 	case c.Reply:
 		decision.Reason = "an exchange stays open until one side reports it complete"
-	case !c.Attests:
+	case !c.ReportsTurns:
 		decision.Reason = "its harness cannot tell who started a turn, so only the limits apply"
 	case c.Closed:
 		decision.Code, decision.Reason = CodeUnasked, "that exchange has been reported complete"
@@ -122,7 +122,7 @@ func (r *Rules) byDefault(c Case) Decision {
 	return decision
 }
 
-func (p Pair) covers(c Case, fromRoles []string) bool {
+func (p Pair) covers(c Input, fromRoles []string) bool {
 	inProject := p.Project == "" || p.Project == "*" ||
 		(strings.EqualFold(p.Project, c.From.Project) && strings.EqualFold(p.Project, c.To.Project))
 	return inProject && holds(fromRoles, p.From) && holds(c.To.Roles, p.To)

@@ -38,38 +38,38 @@ to = "worker"`)
 		line        int
 	}
 	for name, c := range map[string]struct {
-		Case
+		Input
 		want verdict
 	}{
-		"a person":               {Case{From: Side{Person: true}, To: agent("worker", "shop")}, verdict{max: Interrupt, free: true}},
-		"to the human":           {Case{From: other, To: Side{Person: true}, Attests: true, Hops: 99}, verdict{max: Steering, free: true}},
-		"a script":               {Case{To: other, Hops: 99}, verdict{max: Steering, free: true}},
-		"to a script":            {Case{From: other, Hops: 99}, verdict{max: Steering, free: true}},
-		"unasked":                {Case{From: other, To: worker, Attests: true}, verdict{code: CodeUnasked, max: Steering}},
-		"asked":                  {Case{From: other, To: worker, Attests: true, Asked: true}, verdict{max: Steering}},
-		"an answer":              {Case{From: other, To: worker, Attests: true, Reply: true, Hops: 8}, verdict{max: Steering}},
-		"one hop too many":       {Case{From: other, To: worker, Hops: 9}, verdict{code: CodeHops}},
-		"the most generous":      {Case{From: boss, To: worker, Attests: true, Hops: 99}, verdict{max: Interrupt, free: true, line: 6}},
-		"in any project":         {Case{From: agent("boss", "shed"), To: agent("worker", "shop"), Attests: true}, verdict{max: Interrupt, free: true, line: 6}},
-		"an allow runs one way":  {Case{From: worker, To: boss, Attests: true}, verdict{code: CodeUnasked, max: Steering}},
-		"a low allow":            {Case{From: boss, To: other, Attests: true}, verdict{max: Advisory, free: true, line: 2}},
-		"which takes nothing":    {Case{From: boss, To: other, Attests: true, Asked: true}, verdict{max: Steering, free: true, line: 2}},
-		"a self-chosen role":     {Case{From: poser, To: worker, Attests: true}, verdict{code: CodeUnasked, max: Steering}},
-		"a deny beats all":       {Case{From: agent("boss", "shop"), To: agent("worker", "Shop"), Asked: true, Granted: Steering}, verdict{code: CodeDenied, line: 14}},
-		"from another project":   {Case{From: agent("", "shed"), To: agent("worker", "shop")}, verdict{max: Steering}},
-		"to another project":     {Case{From: agent("", "shop"), To: agent("worker", "shed")}, verdict{max: Steering}},
-		"a grant":                {Case{From: other, To: worker, Attests: true, Granted: Steering}, verdict{max: Steering, free: true, grant: true}},
-		"a grant not needed":     {Case{From: other, To: worker, Granted: Interrupt, Priority: Steering}, verdict{max: Steering}},
-		"a grant that is no use": {Case{From: other, To: worker, Granted: Steering, Priority: Interrupt}, verdict{max: Steering}},
-		"a grant of more":        {Case{From: other, To: worker, Granted: Interrupt, Priority: Interrupt}, verdict{max: Interrupt, free: true, grant: true}},
+		"a person":               {Input{From: Side{Person: true}, To: agent("worker", "shop")}, verdict{max: Interrupt, free: true}},
+		"to the human":           {Input{From: other, To: Side{Person: true}, ReportsTurns: true, Hops: 99}, verdict{max: Steering, free: true}},
+		"a script":               {Input{To: other, Hops: 99}, verdict{max: Steering, free: true}},
+		"to a script":            {Input{From: other, Hops: 99}, verdict{max: Steering, free: true}},
+		"unasked":                {Input{From: other, To: worker, ReportsTurns: true}, verdict{code: CodeUnasked, max: Steering}},
+		"asked":                  {Input{From: other, To: worker, ReportsTurns: true, InHumanTurn: true}, verdict{max: Steering}},
+		"an answer":              {Input{From: other, To: worker, ReportsTurns: true, Reply: true, Hops: 8}, verdict{max: Steering}},
+		"one hop too many":       {Input{From: other, To: worker, Hops: 9}, verdict{code: CodeHops}},
+		"the most generous":      {Input{From: boss, To: worker, ReportsTurns: true, Hops: 99}, verdict{max: Interrupt, free: true, line: 6}},
+		"in any project":         {Input{From: agent("boss", "shed"), To: agent("worker", "shop"), ReportsTurns: true}, verdict{max: Interrupt, free: true, line: 6}},
+		"an allow runs one way":  {Input{From: worker, To: boss, ReportsTurns: true}, verdict{code: CodeUnasked, max: Steering}},
+		"a low allow":            {Input{From: boss, To: other, ReportsTurns: true}, verdict{max: Advisory, free: true, line: 2}},
+		"which takes nothing":    {Input{From: boss, To: other, ReportsTurns: true, InHumanTurn: true}, verdict{max: Steering, free: true, line: 2}},
+		"a self-chosen role":     {Input{From: poser, To: worker, ReportsTurns: true}, verdict{code: CodeUnasked, max: Steering}},
+		"a deny beats all":       {Input{From: agent("boss", "shop"), To: agent("worker", "Shop"), InHumanTurn: true, Granted: Steering}, verdict{code: CodeDenied, line: 14}},
+		"from another project":   {Input{From: agent("", "shed"), To: agent("worker", "shop")}, verdict{max: Steering}},
+		"to another project":     {Input{From: agent("", "shop"), To: agent("worker", "shed")}, verdict{max: Steering}},
+		"a grant":                {Input{From: other, To: worker, ReportsTurns: true, Granted: Steering}, verdict{max: Steering, free: true, grant: true}},
+		"a grant not needed":     {Input{From: other, To: worker, Granted: Interrupt, Priority: Steering}, verdict{max: Steering}},
+		"a grant that is no use": {Input{From: other, To: worker, Granted: Steering, Priority: Interrupt}, verdict{max: Steering}},
+		"a grant of more":        {Input{From: other, To: worker, Granted: Interrupt, Priority: Interrupt}, verdict{max: Interrupt, free: true, grant: true}},
 	} {
-		d := r.Decide(c.Case)
+		d := r.Decide(c.Input)
 		if got := (verdict{d.Code, d.Max, d.Free, d.Grant, r.Line(d.Source)}); got != c.want || d.Reason == "" {
 			t.Errorf("%s: got %+v (%s), want %+v", name, got, d.Reason, c.want)
 		}
 	}
 	r.Limits.Hops = 0
-	if d := r.Decide(Case{From: other, To: worker, Hops: 99}); d.Code != "" {
+	if d := r.Decide(Input{From: other, To: worker, Hops: 99}); d.Code != "" {
 		t.Errorf("with the limit lifted: %s", d.Reason)
 	}
 }
@@ -84,7 +84,7 @@ func TestAgentSendDecidesWhereNoRuleDoes(t *testing.T) {
 		r := Default()
 		r.AgentSend = mode
 		for i, code := range want {
-			if d := r.Decide(Case{From: agent, To: agent, Attests: true, Asked: i == 1, Reply: i == 2}); d.Code != code {
+			if d := r.Decide(Input{From: agent, To: agent, ReportsTurns: true, InHumanTurn: i == 1, Reply: i == 2}); d.Code != code {
 				t.Errorf("%s, case %d: got %q, want %q", mode, i, d.Code, code)
 			}
 		}

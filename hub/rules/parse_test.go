@@ -87,7 +87,7 @@ func TestARuleThatCoversNobodyIsDoubted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(r.Doubt(func(word string) bool { return word == "ann" })); !strings.HasPrefix(got, want) {
+		if got := fmt.Sprint(r.Lint(func(word string) bool { return word == "ann" })); !strings.HasPrefix(got, want) {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}

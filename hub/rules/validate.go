@@ -63,9 +63,9 @@ func (r *Rules) named(at Source, pair Pair) error {
 	return r.problem(at, fmt.Sprintf(`this [[%s]] needs both from and to: each a role, or "*"`, at.Key))
 }
 
-// Doubt returns the first rule that is sound and yet seems to cover nobody, or
+// Lint returns the first rule that is sound and yet seems to cover nobody, or
 // nil. isName reports whether a word is some agent's name, and no agent's role.
-func (r *Rules) Doubt(isName func(string) bool) error {
+func (r *Rules) Lint(isName func(string) bool) error {
 	doubt := func(at Source, pair Pair) error {
 		for _, role := range [...]string{pair.From, pair.To} {
 			switch {

@@ -18,17 +18,17 @@ const ChainMemory = 10 * time.Minute
 // An Activity is what an agent is doing now. It is never synced, and is void
 // once its process is gone.
 type Activity struct {
-	Process  place.ID     `json:"process"`
-	Since    time.Time    `json:"since,omitzero"` // when State last changed; kept by UpdateActivity
-	Asks     string       `json:"asks,omitempty"` // what its dialog asks, while it waits. It is private
-	State    string       `json:"state,omitempty"`
-	AskedBy  string       `json:"asked_by,omitempty"` // set in a human turn
-	Only     string       `json:"only,omitempty"`     // in a pinned turn, the addresses that it may write to
-	Draft    bool         `json:"draft,omitempty"`    // in a pinned turn that may send nothing
-	Hops     int          `json:"hops,omitempty"`     // of the mail that it last got
-	HopsAt   clock.Moment `json:"hops_at,omitzero"`
-	Tester   string       `json:"tester,omitempty"` // the tester's thread whose mail drives it
-	TesterAt clock.Moment `json:"tester_at,omitzero"`
+	Process        place.ID     `json:"process"`
+	Since          time.Time    `json:"since,omitzero"` // when State last changed; kept by UpdateActivity
+	DialogQuestion string       `json:"asks,omitempty"` // what its dialog asks, while it waits. It is private
+	State          string       `json:"state,omitempty"`
+	AskedBy        string       `json:"asked_by,omitempty"` // set in a human turn
+	PinnedTo       string       `json:"only,omitempty"`     // in a pinned turn, the addresses that it may write to
+	Draft          bool         `json:"draft,omitempty"`    // in a pinned turn that may send nothing
+	Hops           int          `json:"hops,omitempty"`     // of the mail that it last got
+	HopsAt         clock.Moment `json:"hops_at,omitzero"`
+	Tester         string       `json:"tester,omitempty"` // the tester's thread whose mail drives it
+	TesterAt       clock.Moment `json:"tester_at,omitzero"`
 	// Unprompted says that no prompt has come since the last turn surely ended, so this one's last answer may go as closing words.
 	Unprompted bool `json:"unprompted,omitempty"`
 	// Asking says that this turn is pinned by a sentence that asks, so closing words for its mail wake this agent.
@@ -52,7 +52,7 @@ func (h *Store) Activity(r *directory.Record) Activity {
 
 // ChainLength returns how many hops led to what the agent does now.
 func (a Activity) ChainLength() int {
-	if a.AskedBy != "" || a.Hops == 0 || (a.State != profile.Busy && a.HopsAt.Past(ChainMemory)) {
+	if a.AskedBy != "" || a.Hops == 0 || (a.State != profile.Busy && a.HopsAt.OlderThan(ChainMemory)) {
 		return 0
 	}
 	return a.Hops
@@ -69,7 +69,7 @@ func (h *Store) UpdateActivity(r *directory.Record, change func(*Activity)) erro
 			after.Since = time.Now().UTC()
 		}
 		if after.State != profile.Waiting {
-			after.Asks = ""
+			after.DialogQuestion = ""
 		}
 		return before, after
 	}
@@ -81,9 +81,9 @@ func (h *Store) UpdateActivity(r *directory.Record, change func(*Activity)) erro
 		defer lock.Release()
 		before, after := changed()
 		err = disk.Swap(h.agentFile(r, "activity"), disk.JSON(after))
-		h.SetFlag(FlagWaiting, naming.Box(r.Address), after.State == profile.Waiting)
-		if before.State != after.State || before.Asks != after.Asks {
-			h.Bell().Ring()
+		h.SetFlag(FlagWaiting, naming.MailboxName(r.Address), after.State == profile.Waiting)
+		if before.State != after.State || before.DialogQuestion != after.DialogQuestion {
+			h.Notifier().Notify()
 		}
 	}
 	if err != nil {

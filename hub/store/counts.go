@@ -23,7 +23,7 @@ func (h *Store) countIn(dir string, count func() (int, error)) int {
 		n, _ := count()
 		return n
 	}
-	path := h.file("counts", naming.Derived(dir))
+	path := h.file("counts", naming.HashID(dir))
 	var changed int64
 	var n int
 	stored, _ := os.Readlink(path)
@@ -32,7 +32,7 @@ func (h *Store) countIn(dir string, count func() (int, error)) int {
 	}
 	n, err = count()
 	if err == nil {
-		_ = disk.Point(path, fmt.Sprint(info.ModTime().UnixNano(), n)) // or else it is counted again
+		_ = disk.WriteSymlink(path, fmt.Sprint(info.ModTime().UnixNano(), n)) // or else it is counted again
 	}
 	return n
 }

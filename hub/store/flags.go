@@ -15,7 +15,7 @@ const (
 // SetFlag raises or lowers a flag. Like every count, it may lag.
 func (h *Store) SetFlag(kind, name string, up bool) {
 	if up {
-		_ = disk.Point(h.file("flags", kind, name), name)
+		_ = disk.WriteSymlink(h.file("flags", kind, name), name)
 	} else {
 		disk.Discard(h.file("flags", kind, name))
 	}

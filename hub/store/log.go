@@ -33,18 +33,18 @@ const logFile = "log.jsonl"
 // MaxDetail is the most that is kept of the detail of an event or a receipt.
 const MaxDetail = 1000
 
-// Bell rings at each event in the hub.
-func (h *Store) Bell() disk.Bell { return disk.Bell(h.file("bell")) }
+// Notifier rings at each event in the hub.
+func (h *Store) Notifier() disk.Notifier { return disk.Notifier(h.file("bell")) }
 
 // Changes returns a channel that yields whenever anything in the hub may have
 // changed: at once, on each event, and on a slow timer. It is closed when ctx ends.
-func (h *Store) Changes(ctx context.Context) <-chan struct{} { return h.Bell().Listen(ctx) }
+func (h *Store) Changes(ctx context.Context) <-chan struct{} { return h.Notifier().Listen(ctx) }
 
 // Log appends an event to the audit trail.
 func (h *Store) Log(event Event) {
 	event.At, event.Detail = cmp.Or(event.At, time.Now().UTC()), fmt.Sprintf("%.*s", MaxDetail, event.Detail)
 	_ = disk.Append(h.Mail.DayFile(mailbox.Today(), logFile), disk.JSON(event)) // the log may lag, and never decides
-	h.Bell().Ring()
+	h.Notifier().Notify()
 }
 
 // EventsBackward yields the audit trail, newest first.
@@ -62,4 +62,4 @@ func (h *Store) EventsBackward(yield func(Event) bool) {
 // LastChange returns a time that moves with each event while [Store.Changes] is
 // open, so that a yield of its slow timer can be told from one for an event.
 // It is as coarse as the file system's clock.
-func (h *Store) LastChange() time.Time { return h.Bell().LastRing() }
+func (h *Store) LastChange() time.Time { return h.Notifier().LastNotified() }

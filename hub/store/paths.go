@@ -17,7 +17,7 @@ func (h *Store) file(name ...string) string {
 }
 
 func (h *Store) agentFile(r *directory.Record, name string) string {
-	return h.Mail.BoxFile(naming.Box(r.Address), name)
+	return h.Mail.BoxFile(naming.MailboxName(r.Address), name)
 }
 
 // jsonFiles returns the paths of the records in a folder.
@@ -83,7 +83,7 @@ func (h *Store) LockReader(r *directory.Record) (*disk.Lock, error) {
 // share a mailbox's name with ours, and have a lock of their own.
 func (h *Store) LockSender(r *directory.Record) (*disk.Lock, error) {
 	if r.IsRemote() && !r.IsAgent() {
-		return disk.Acquire(h.peerFile(r.Peer, naming.Box(r.Address)+".lock"), h.Timeout)
+		return disk.Acquire(h.peerFile(r.Peer, naming.MailboxName(r.Address)+".lock"), h.Timeout)
 	}
 	return disk.Acquire(h.agentFile(r, "sender.lock"), h.Timeout)
 }
@@ -104,7 +104,7 @@ func (h *Store) LockPairs() (*disk.Lock, error) { return disk.Acquire(h.file("pa
 
 // LockAnnouncer is held by a process for as long as it tells the person of their mail, as a status bar does.
 func (h *Store) LockAnnouncer(name string) (*disk.Lock, error) {
-	return disk.Acquire(h.file("announcers", naming.Derived(name)), h.Timeout)
+	return disk.Acquire(h.file("announcers", naming.HashID(name)), h.Timeout)
 }
 
 // HasAnnouncer reports whether any process holds a [Store.LockAnnouncer].
@@ -166,7 +166,7 @@ func (h *Store) TicketFile(token string) string { return h.file("spawns", naming
 func (h *Store) TicketsLockFile() string { return h.file("spawns.lock") }
 
 // CharterFile holds the text that a person approved for a relay.
-func (h *Store) CharterFile(relay string) string { return h.file("charters", naming.Derived(relay)) }
+func (h *Store) CharterFile(relay string) string { return h.file("charters", naming.HashID(relay)) }
 
 // A RelayDir holds what has happened in one relay.
 type RelayDir string

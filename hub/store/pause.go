@@ -19,7 +19,7 @@ func (h *Store) Paused(r *directory.Record) bool {
 
 // PausedByName is [Store.Paused] without a pause of all.
 func (h *Store) PausedByName(r *directory.Record) bool {
-	return slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.pauseFile(naming.Box(address))) })
+	return slices.ContainsFunc(r.Addresses(), func(address string) bool { return disk.Exists(h.pauseFile(naming.MailboxName(address))) })
 }
 
 // Pause holds an agent's mail, or with nil every agent's.
@@ -27,7 +27,7 @@ func (h *Store) Pause(r *directory.Record) error {
 	if r == nil {
 		return disk.Write(h.pauseFile(everyone), nil)
 	}
-	return disk.Write(h.pauseFile(naming.Box(r.Address)), nil)
+	return disk.Write(h.pauseFile(naming.MailboxName(r.Address)), nil)
 }
 
 // Resume releases an agent's mail, or with nil every agent's.
@@ -42,7 +42,7 @@ func (h *Store) Resume(r *directory.Record) error {
 		err, records = h.resumeOne(r, records), []*directory.Record{r}
 	}
 	for _, released := range records {
-		h.Mail.Bell(naming.Box(released.Address)).Ring()
+		h.Mail.Notifier(naming.MailboxName(released.Address)).Notify()
 	}
 	return err
 }
@@ -58,10 +58,10 @@ func (h *Store) resumeOne(r *directory.Record, records []*directory.Record) erro
 		disk.Discard(h.pauseFile(everyone))
 	}
 	for _, address := range r.Addresses() {
-		disk.Discard(h.pauseFile(naming.Box(address)))
+		disk.Discard(h.pauseFile(naming.MailboxName(address)))
 	}
 	if h.Paused(r) {
-		return os.Remove(h.pauseFile(naming.Box(r.Address))) // for the reason
+		return os.Remove(h.pauseFile(naming.MailboxName(r.Address))) // for the reason
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 func (h *Store) Entries(r *directory.Record) ([]mailbox.Entry, error) {
 	var all []mailbox.Entry
 	for _, address := range r.Addresses() {
-		entries, err := h.Mail.List(naming.Box(address))
+		entries, err := h.Mail.List(naming.MailboxName(address))
 		if err != nil {
 			return nil, h.Wrap(err)
 		}
@@ -26,7 +26,7 @@ func (h *Store) Entries(r *directory.Record) ([]mailbox.Entry, error) {
 // WaitingCount counts the messages that wait for a reader.
 func (h *Store) WaitingCount(r *directory.Record) (count int) {
 	for _, address := range r.Addresses() {
-		box := naming.Box(address)
+		box := naming.MailboxName(address)
 		count += h.countIn(h.Mail.Queue(box), func() (int, error) {
 			entries, err := h.Mail.List(box)
 			return len(slices.DeleteFunc(entries, func(e mailbox.Entry) bool { return !e.State.Waiting() })), err

@@ -160,7 +160,7 @@ func (h *Store) create() error {
 			return err
 		}
 	}
-	h.Agents.AtHome() // which makes this the hub's own pid namespace
+	h.Agents.OutsideSandbox() // which makes this the hub's own pid namespace
 	return disk.Write(h.file("format"), []byte(strconv.Itoa(format)+"\n"))
 }
 

@@ -47,7 +47,7 @@ func (h *Store) UpdateWork(r *directory.Record, change func(*Work)) error {
 	err = disk.Swap(h.agentFile(r, "work"), disk.JSON(after))
 	before.Files, after.Files = nil, nil
 	if !reflect.DeepEqual(before, after) { // a step must not stir the link
-		h.Bell().Ring()
+		h.Notifier().Notify()
 	}
 	return h.Wrap(err)
 }
@@ -79,5 +79,5 @@ func (h *Store) ConflictFile(r *directory.Record) string { return h.agentFile(r,
 
 // LockEdits guards the list of who has lately edited a file. That list is the lock's note.
 func (h *Store) LockEdits(path string) (*disk.Lock, error) {
-	return disk.Acquire(h.file("edits", naming.Derived(path)), h.Timeout)
+	return disk.Acquire(h.file("edits", naming.HashID(path)), h.Timeout)
 }

@@ -52,7 +52,7 @@ func Peek(ctx context.Context, c *identity.Caller, words string) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	asked := h.Activity(me).AskedBy != "" || h.Activity(identity.ActsFor(h, me)).AskedBy != ""
+	asked := h.Activity(me).AskedBy != "" || h.Activity(identity.ParentOrSelf(h, me)).AskedBy != ""
 	if err := mayPeek(h, me, r, asked); err != nil {
 		return View{}, err
 	}
@@ -97,7 +97,7 @@ func agentNamed(c *identity.Caller, words string) (*directory.Record, error) {
 // mayPeek logs each refusal. A look passes words from the agent to the caller, so a deny in either direction forbids it.
 func mayPeek(h *store.Store, from, at *directory.Record, asked bool) error {
 	denied := func(a, b *directory.Record) bool {
-		code := h.Rules().Decide(policy.CaseOf(h, a, b)).Code
+		code := h.Rules().Decide(policy.RuleInput(h, a, b)).Code
 		return code == rules.CodeDenied || code == rules.CodeBroken || errs.ApprovalDenied.Matches(policy.LacksConsent(h, a, b))
 	}
 	var why string
@@ -115,14 +115,14 @@ func mayPeek(h *store.Store, from, at *directory.Record, asked bool) error {
 	default:
 		return nil
 	}
-	identity.LogRefusedClaim(h, from.Address, at.Address, "peek: "+why)
+	identity.LogAccessDenied(h, from.Address, at.Address, "peek: "+why)
 	return errs.NotYours.New("you may not look at %s: %s\npanetalk roster shows its title and state", identity.Label(h, at), why)
 }
 
 func viewOf(ctx context.Context, h *store.Store, r *directory.Record) View {
 	view := View{Agent: roster.Entry(h, r), Answer: h.Answer(r).Text}
 	if view.State == profile.Waiting {
-		view.Asks = h.Activity(r).Asks
+		view.Asks = h.Activity(r).DialogQuestion
 	}
 	view.Screen, view.NoScreen = screenOf(ctx, r)
 	return view
@@ -130,7 +130,7 @@ func viewOf(ctx context.Context, h *store.Store, r *directory.Record) View {
 
 // paneOf finds an agent's pane from its process. The recorded id could be another pane's by now, as after a server's restart.
 func paneOf(r *directory.Record) (server mux.Server, pane string, found bool) {
-	if r.IsRemote() || r.Life() != place.Alive || identity.IsShared(r.Process) {
+	if r.IsRemote() || r.Life() != place.Alive || identity.IsSharedDaemon(r.Process) {
 		return server, "", false
 	}
 	at := muxes.All.Locate(place.Ancestry(r.Process.PID))

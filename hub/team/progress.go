@@ -59,7 +59,7 @@ func idleProgress(h *store.Store, r *directory.Record) Progress {
 	case state == profile.Unknown:
 		return Progress{Outcome: Stalled, Why: "has no plugin to report when it is idle: wait for the id of a message to it instead"}
 	}
-	return Progress{Outcome: Rested, Why: "is at rest"}
+	return Progress{Outcome: Idle, Why: "is at rest"}
 }
 
 // wakingMail returns the latest message that should wake an agent, and that it has not read, or nil.
@@ -98,7 +98,7 @@ func isStarting(h *store.Store, r *directory.Record, idleSince time.Time) bool {
 		return false
 	}
 	noTurnYet := r.HasAbility(profile.CanTurns) && h.Answer(r).At.Before(r.Joined.Wall) && time.Since(idleSince) < turnStartTimeout
-	return disk.Held(h.TicketFile(r.Spawn.Token)) || len(r.Spawn.Prompts) > 0 && noTurnYet && !r.Joined.Past(turnStartTimeout)
+	return disk.Held(h.TicketFile(r.Spawn.Token)) || len(r.Spawn.Prompts) > 0 && noTurnYet && !r.Joined.OlderThan(turnStartTimeout)
 }
 
 // answerOf says whether a message has its answer. The reader is looked at first, so that an answer given just before an exit counts.

@@ -37,8 +37,8 @@ const (
 	StillRunning   = "running"
 )
 
-// An Ending is what became of an agent that was to be stopped.
-type Ending struct {
+// An StopResult is what became of an agent that was to be stopped.
+type StopResult struct {
 	Address      string `json:"address"`
 	Name         string `json:"name"`
 	Outcome      string `json:"outcome"`
@@ -47,7 +47,7 @@ type Ending struct {
 
 // Stop ends agents, and closes the windows that spawn opened for them. If the caller may not stop one, none is stopped.
 // Their conversations and mail are kept.
-func Stop(c *identity.Caller, names []string) ([]Ending, error) {
+func Stop(c *identity.Caller, names []string) ([]StopResult, error) {
 	h := c.Store
 	var agents []*directory.Record
 	for _, words := range names {
@@ -63,7 +63,7 @@ func Stop(c *identity.Caller, names []string) ([]Ending, error) {
 	if len(agents) == 0 {
 		return nil, errs.Usage.New("name the agents to stop")
 	}
-	endings, problems := make([]Ending, len(agents)), make([]error, len(agents))
+	endings, problems := make([]StopResult, len(agents)), make([]error, len(agents))
 	var stopping sync.WaitGroup
 	for i, r := range agents {
 		stopping.Go(func() { endings[i], problems[i] = stopOne(h, c.Current(), r) })
@@ -102,7 +102,7 @@ func directed(c *identity.Caller, words, verb string) (*directory.Record, error)
 	ledToTheEnd := r.Life() == place.Dead && me.IsAgent() && r.Spawn.LeadProcess == me.Process && me.Owns(r.Spawn.Lead)
 	switch label := identity.Label(h, r); {
 	case !me.IsPerson() && !policy.Leads(me, r) && !ledToTheEnd:
-		identity.LogRefusedClaim(h, me.Address, r.Address, verb+" is for a person, or the agent's lead")
+		identity.LogAccessDenied(h, me.Address, r.Address, verb+" is for a person, or the agent's lead")
 		return nil, errs.NotYours.New("nothing was done: only a person, or the agent that spawned %s, may %s it: "+
 			"ask your user to run panetalk %[2]s in a terminal of their own", label, verb)
 	case r.IsRemote():
@@ -129,15 +129,15 @@ func checkStoppable(h *store.Store, r *directory.Record) error {
 	case r.Life() == place.Unknown:
 		return errs.CannotStop.New("nothing was stopped: the process of %s cannot be seen from here: end it where it runs",
 			identity.Label(h, r))
-	case identity.IsShared(r.Process):
+	case identity.IsSharedDaemon(r.Process):
 		return errs.CannotStop.New("nothing was stopped: the pane of %s is not known, and its process serves other agents too: "+
 			"quit it in its own terminal", identity.Label(h, r))
 	}
 	return nil
 }
 
-func stopOne(h *store.Store, by, r *directory.Record) (Ending, error) {
-	ending := Ending{Address: r.Address, Name: identity.Label(h, r), Outcome: AlreadyOffline}
+func stopOne(h *store.Store, by, r *directory.Record) (StopResult, error) {
+	ending := StopResult{Address: r.Address, Name: identity.Label(h, r), Outcome: AlreadyOffline}
 	if r.Life() == place.Dead {
 		return ending, nil
 	}
@@ -155,7 +155,7 @@ func stopOne(h *store.Store, by, r *directory.Record) (Ending, error) {
 		problem := errs.CannotStop.New("%s did not end, even when killed: see process %d", ending.Name, r.Process.PID)
 		return ending, errors.Join(problem, mark(false))
 	}
-	h.Mail.Bell(naming.Box(r.Address)).Ring() // for a plugin that outlives the pane
+	h.Mail.Notifier(naming.MailboxName(r.Address)).Notify() // for a plugin that outlives the pane
 	ending.WindowClosed = closeWindow()
 	identity.LogAction(h, "stopped", by, r, ending.Outcome)
 	return ending, nil
@@ -167,7 +167,7 @@ func end(id place.ID) (outcome string) {
 	if len(tree) == 0 {
 		return Stopped
 	}
-	ended := func() bool { return id.Life() == place.Dead }
+	ended := func() bool { return id.Liveness() == place.Dead }
 	polite := syscall.SIGTERM
 	if tree[0].InteractiveShell() {
 		polite = syscall.SIGHUP // it ignores the other
@@ -206,7 +206,7 @@ func signal(id place.ID, sig syscall.Signal) {
 	if err != nil {
 		return
 	}
-	if id.Life() == place.Alive {
+	if id.Liveness() == place.Alive {
 		_ = process.Signal(sig) // the caller sees whether it ends
 	}
 	_ = process.Release()

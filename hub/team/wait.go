@@ -31,7 +31,7 @@ const (
 // The outcomes of waiting for one agent or message. They are on the wire.
 const (
 	Pending    = "pending"
-	Rested     = "rested"
+	Idle       = "rested"
 	Answered   = "answered"
 	Exited     = "exited"
 	Dialog     = "dialog"
@@ -47,7 +47,7 @@ type Progress struct {
 }
 
 // Done reports whether this is what was waited for.
-func (p Progress) Done() bool { return p.Outcome == Rested || p.Outcome == Answered }
+func (p Progress) Done() bool { return p.Outcome == Idle || p.Outcome == Answered }
 
 // A Target is one thing that is waited for: an agent, or with ID that agent's answer to a message.
 type Target struct {
@@ -180,7 +180,7 @@ func (t *Target) update(ctx context.Context, h *store.Store) error {
 		}
 		return h.Wrap(err)
 	}
-	r := identity.Present(h, t.Address)
+	r := identity.LatestRecord(h, t.Address)
 	if !r.IsRemote() {
 		t.Progress = idleProgress(h, r)
 		return nil
@@ -233,9 +233,9 @@ func askedBack(c *identity.Caller, targets []Target) *errs.Error {
 	if !me.IsAgent() {
 		return nil
 	}
-	for _, id := range h.Mail.Journal(naming.Box(me.Address), len(targets)+recentMail) {
+	for _, id := range h.Mail.Journal(naming.MailboxName(me.Address), len(targets)+recentMail) {
 		question, err := h.Mail.Get(id, false)
-		if err != nil || question.Wait == 0 || !me.Owns(question.To.Address) || question.Sent.Past(question.Wait) ||
+		if err != nil || question.Wait == 0 || !me.Owns(question.To.Address) || question.Sent.OlderThan(question.Wait) ||
 			delivery.IsAnswered(h, question) {
 			continue
 		}

@@ -17,9 +17,9 @@ import (
 	"panetalk/place"
 )
 
-// NoteCause records that mail now drives the reader: what it sends next
+// RecordHops records that mail now drives the reader: what it sends next
 // continues that chain.
-func NoteCause(h *store.Store, r *directory.Record, messages []*mailbox.Message) {
+func RecordHops(h *store.Store, r *directory.Record, messages []*mailbox.Message) {
 	hops := -1
 	for _, message := range messages {
 		if naming.Kind(message.From.Address) != naming.Hub {
@@ -37,9 +37,9 @@ func NoteCause(h *store.Store, r *directory.Record, messages []*mailbox.Message)
 	})
 }
 
-// NoteWorker records that a lead's turn has had waking mail from an agent that it spawned, or the
+// RecordWorkerMail records that a lead's turn has had waking mail from an agent that it spawned, or the
 // notice in place of that one's closing words. The worker may have ended since.
-func NoteWorker(h *store.Store, lead *directory.Record, messages ...*mailbox.Message) {
+func RecordWorkerMail(h *store.Store, lead *directory.Record, messages ...*mailbox.Message) {
 	fromWorker := func(message *mailbox.Message) bool {
 		worker := message.From
 		if id := message.InPlaceOfReplyTo(); id != "" {
@@ -48,17 +48,17 @@ func NoteWorker(h *store.Store, lead *directory.Record, messages ...*mailbox.Mes
 			}
 		}
 		spawn := identity.RecordOf(h, worker).Spawn
-		return rules.Wakes(message.Priority) && spawn.Lead != "" && lead.Owns(spawn.Lead) && spawn.LeadProcess.Life() != place.Dead
+		return rules.Wakes(message.Priority) && spawn.Lead != "" && lead.Owns(spawn.Lead) && spawn.LeadProcess.Liveness() != place.Dead
 	}
 	if lead.IsAgent() && slices.ContainsFunc(messages, fromWorker) {
 		_ = h.UpdateActivity(lead, func(a *store.Activity) { a.FromWorker = true }) // else it may not spawn, and is told so
 	}
 }
 
-// NoteTester records that the tester's mail now drives an agent. That lasts
+// RecordTesterMail records that the tester's mail now drives an agent. That lasts
 // until the agent rests or its person types. Where no plugin tells of those, it
 // lasts until the agent reads other mail, or for [store.ChainMemory].
-func NoteTester(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
+func RecordTesterMail(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
 	if !r.IsAgent() {
 		return
 	}
@@ -74,22 +74,22 @@ func NoteTester(h *store.Store, r *directory.Record, messages ...*mailbox.Messag
 	})
 }
 
-// NotePeek is [NoteTester] for mail that an agent's command shows it and leaves
+// NotePeek is [RecordTesterMail] for mail that an agent's command shows it and leaves
 // waiting. The agent's own process only looks in order to nudge.
 func NotePeek(c *identity.Caller, message *mailbox.Message) {
 	if !message.Tester || !message.Entry.State.Waiting() {
 		return
 	}
 	if r := c.Current(); r.Owns(message.To.Address) && (len(c.Ancestry) == 0 || c.Ancestry[0].ID != r.Process) {
-		NoteTester(c.Store, r, message)
+		RecordTesterMail(c.Store, r, message)
 	}
 }
 
 // TesterThread returns the tester's thread that drives an agent, or the agent in whose shell it runs, or "".
 func TesterThread(h *store.Store, r *directory.Record) string {
-	for _, driven := range []*directory.Record{r, identity.ActsFor(h, r)} {
+	for _, driven := range []*directory.Record{r, identity.ParentOrSelf(h, r)} {
 		a := h.Activity(driven)
-		if a.Tester != "" && (a.Working() || !a.TesterAt.Past(store.ChainMemory)) {
+		if a.Tester != "" && (a.Working() || !a.TesterAt.OlderThan(store.ChainMemory)) {
 			return a.Tester
 		}
 		if a.AskedBy == "" && driven.HasAbility(profile.CanTurns) {
@@ -115,7 +115,7 @@ func heldTesterThread(h *store.Store, r *directory.Record, working bool) string 
 		entry, open := h.Mail.FindOpen(id)
 		return open && entry.State.Waiting()
 	}
-	for _, held := range RecordOf(h, r).Held {
+	for _, held := range RecordOf(h, r).Received {
 		if held.Tester != "" && (working || !waits(held.ID)) {
 			return held.Tester
 		}

@@ -32,9 +32,9 @@ type Keys struct {
 	Words         bool // they are more than a repair
 	Refused       bool
 	Reason        string
-	// Openings are the arguments of harnesses that are about to be started, each
+	// LaunchArgs are the arguments of harnesses that are about to be started, each
 	// of which may become a prompt. An empty one stands for text that is not known.
-	Openings []string
+	LaunchArgs []string
 }
 
 // RecentKeys is what the last few calls left in a pane: see [Keys].
@@ -91,7 +91,7 @@ func (keys Keys) addTo(pane *keystrokes.Pane) {
 		}
 		entry.Texts = entry.Texts[:min(len(entry.Texts), keptLines)]
 	}
-	addOpenings(&entry, keys.Openings)
+	addOpenings(&entry, keys.LaunchArgs)
 	if entry.Enter || entry.Texts != nil || entry.Arguments != nil {
 		pane.Entries = append(pane.Entries, entry)
 	}
@@ -120,7 +120,7 @@ func typedIn(h *store.Store, pane keystrokes.Pane, r *directory.Record, prompt s
 	inPane := pane.ID != "" && pane.ID == r.Place.Pane && pane.Server == r.Place.Server
 	var texts []keystrokes.Fingerprint
 	for _, entry := range pane.Entries {
-		toAgent := entry.To == process || entry.To != "" && r.Owns(entry.To) || identity.MayBeFaceOf(h, r, entry.To)
+		toAgent := entry.To == process || entry.To != "" && r.Owns(entry.To) || identity.MayBeClientOf(h, r, entry.To)
 		reached := toAgent || inPane || entry.Anywhere && onServer
 		// A pane that the call itself made has no id yet, but only an agent that joins just afterwards can be in it.
 		inNewPane := pane.ID == "" && entry.To == "" && onServer && joinedSoonAfter(r, entry)
@@ -135,7 +135,7 @@ func typedIn(h *store.Store, pane keystrokes.Pane, r *directory.Record, prompt s
 			continue
 		}
 		texts = append(texts, entry.Texts...)
-		if entry.Enter && !entry.At.Past(enterMemory) || keystrokes.Spell(texts, prompt) {
+		if entry.Enter && !entry.At.OlderThan(enterMemory) || keystrokes.MatchesConcatenation(texts, prompt) {
 			return true
 		}
 	}

@@ -67,12 +67,12 @@ func openedByProgram(h *store.Store, panes []keystrokes.Pane, r *directory.Recor
 }
 
 // PromptDigest is the same for prompts that differ only in white space.
-func PromptDigest(text string) string { return naming.Derived(strings.Join(strings.Fields(text), "")) }
+func PromptDigest(text string) string { return naming.HashID(strings.Join(strings.Fields(text), "")) }
 
 // givenAtLaunch reports whether a prompt may have come from the command line of
 // a spawn. A host may build its first prompt out of arguments and files, so
 // where an agent chose those, any prompt that follows the start at once counts.
 func givenAtLaunch(r *directory.Record, prompt string) bool {
 	return len(r.Spawn.Prompts) > 0 && (slices.Contains(r.Spawn.Prompts, PromptDigest(prompt)) ||
-		(r.Spawn.ByAgent && len(r.Former) > 0 && !r.Joined.Past(enterMemory)))
+		(r.Spawn.ByAgent && len(r.Former) > 0 && !r.Joined.OlderThan(enterMemory)))
 }

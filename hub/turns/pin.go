@@ -23,9 +23,9 @@ type Pin struct {
 	To []string // addresses; with none the turn is an ordinary one
 	// Draft means that nothing may be sent in the turn.
 	Draft bool
-	// Ordered means that the person surely ordered a message. If it has to wait past
+	// SendRequested means that the person surely ordered a message. If it has to wait past
 	// the turn's end, the model may still send it: once to each recipient.
-	Ordered bool
+	SendRequested bool
 	// Asks means that the sentence asks them, so their closing words wake this agent.
 	Asks bool
 }
@@ -33,7 +33,9 @@ type Pin struct {
 // SetPin pins an agent. Until it rests or its person types again, neither it nor a program that
 // it runs can write to another agent than those pinned, or start one.
 func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
-	err := h.UpdateActivity(r, func(a *store.Activity) { a.Only, a.Draft, a.Asking = strings.Join(pin.To, " "), pin.Draft, pin.Asks })
+	err := h.UpdateActivity(r, func(a *store.Activity) {
+		a.PinnedTo, a.Draft, a.Asking = strings.Join(pin.To, " "), pin.Draft, pin.Asks
+	})
 	if err != nil {
 		return err
 	}
@@ -41,7 +43,7 @@ func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
 	return ChangeDeferrals(h, r, func(all []Deferral) []Deferral {
 		all = slices.DeleteFunc(all, func(d Deferral) bool { return slices.Contains(pin.To, d.To) })
 		for _, address := range pin.To {
-			if pin.Ordered && !pin.Draft {
+			if pin.SendRequested && !pin.Draft {
 				all = append(all, Deferral{To: address, Since: clock.Now(), Process: r.Process, Asks: pin.Asks})
 			}
 		}
@@ -52,18 +54,18 @@ func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
 // CheckPin returns why a pin keeps a sender from a recipient, or nil. It binds
 // replies too, and the programs that the pinned agent has started.
 func CheckPin(h *store.Store, from, to *directory.Record) *errs.Error {
-	for _, r := range []*directory.Record{from, identity.ActsFor(h, from)} {
+	for _, r := range []*directory.Record{from, identity.ParentOrSelf(h, from)} {
 		now := h.Activity(r)
-		pinned := slices.ContainsFunc(strings.Fields(now.Only), func(address string) bool { return to.Owns(address) })
+		pinned := slices.ContainsFunc(strings.Fields(now.PinnedTo), func(address string) bool { return to.Owns(address) })
 		switch {
 		case now.Draft:
 			return errs.DraftOnly.New(
 				"nothing was sent: your user asked to see a draft first, so show it in your answer and wait for their approval")
-		case now.Only != "" && !pinned && !to.IsPerson():
+		case now.PinnedTo != "" && !pinned && !to.IsPerson():
 			return errs.OtherRecipient.New(
 				"nothing was sent: in this turn you may write only to %s, whom your user named. If %s should hear something, "+
 					"tell your user",
-				now.Only, identity.Label(h, to))
+				now.PinnedTo, identity.Label(h, to))
 		}
 	}
 	return nil
@@ -82,7 +84,7 @@ func deferralsOf(h *store.Store, from *directory.Record) (all []Deferral) {
 	if !from.HasAbility(profile.CanTurns) || disk.ReadJSON(h.DeferralsFile(from), &all) != nil {
 		return nil
 	}
-	return slices.DeleteFunc(all, func(d Deferral) bool { return d.Process != from.Process || d.Since.Past(DeferralLifetime) })
+	return slices.DeleteFunc(all, func(d Deferral) bool { return d.Process != from.Process || d.Since.OlderThan(DeferralLifetime) })
 }
 
 // IsDeferred reports whether a person's order to write to a recipient is still open.

@@ -15,49 +15,49 @@ import (
 // A Record is what an agent's closing words rest on. It is one file, which outlives the agent's
 // process, and exists only from the mail that a turn takes in until its senders have heard back.
 type Record struct {
-	// Held is the mail of the present turn that bears on its closing words.
-	Held []Held `json:"held,omitempty"`
+	// Received is the mail of the present turn that bears on its closing words.
+	Received []ReceivedMessage `json:"held,omitempty"`
 	// Due is what has been decided, and is not known to be sent.
-	Due []Closing `json:"due,omitempty"`
+	Due []AutoReply `json:"due,omitempty"`
 	// Late is how the last turn ended, for its requests whose receipt "read" had not come by then.
-	Late Closing `json:"late,omitzero"`
+	Late AutoReply `json:"late,omitzero"`
 
 	unnoted []string // what Held has from flags, and the file lacks
 }
 
-// Held is one message that a turn has taken in: a request, or any mail of a tester's thread.
-type Held struct {
-	ID     string `json:"id"`
-	Sender string `json:"sender,omitempty"` // set for a request
-	Tester string `json:"tester,omitempty"` // the tester's thread that it is in
-	Owed   bool   `json:"owed,omitempty"`   // with no reply, it gets closing words
+// ReceivedMessage is one message that a turn has taken in: a request, or any mail of a tester's thread.
+type ReceivedMessage struct {
+	ID         string `json:"id"`
+	Sender     string `json:"sender,omitempty"` // set for a request
+	Tester     string `json:"tester,omitempty"` // the tester's thread that it is in
+	NeedsReply bool   `json:"owed,omitempty"`   // with no reply, it gets closing words
 	// CutIn marks an interrupt that came during work for someone else. Some harnesses
 	// give it a turn of its own, in which the model may take that work up again.
 	CutIn bool `json:"cut_in,omitempty"`
 }
 
-// A Closing is what the senders of some requests get: the Answer, or if that is empty a notice that says Why.
-type Closing struct {
+// A AutoReply is what the senders of some requests get: the Answer, or if that is empty a notice that says Why.
+type AutoReply struct {
 	Requests []string `json:"requests,omitempty"`
 	Answer   string   `json:"answer,omitempty"`
 	Why      string   `json:"why,omitempty"`
 }
 
 // Empty reports whether nothing is held or due.
-func (t *Record) Empty() bool { return len(t.Held)+len(t.Due) == 0 }
+func (t *Record) Empty() bool { return len(t.Received)+len(t.Due) == 0 }
 
 func (t *Record) holds(id string) bool {
-	return slices.ContainsFunc(t.Held, func(held Held) bool { return held.ID == id })
+	return slices.ContainsFunc(t.Received, func(held ReceivedMessage) bool { return held.ID == id })
 }
 
 // Digest differs for records that differ.
-func (t *Record) Digest() string { return naming.Derived(string(disk.JSON(t))) }
+func (t *Record) Digest() string { return naming.HashID(string(disk.JSON(t))) }
 
 // Mixed reports whether the turn has held requests of several senders, mail from both
 // in and outside a tester's thread, or an interrupt of other work.
 func (t *Record) Mixed() bool {
 	var senders, threads []string
-	for _, held := range t.Held {
+	for _, held := range t.Received {
 		if held.CutIn {
 			return true
 		}
@@ -78,7 +78,7 @@ func RecordOf(h *store.Store, r *directory.Record) (t Record) {
 		if message, err := h.Mail.Get(id, false); err == nil && r.Owns(message.To.Address) {
 			t.unnoted = append(t.unnoted, id)
 			if !t.holds(id) {
-				t.Held = append(t.Held, heldOf(h, r, message))
+				t.Received = append(t.Received, heldOf(h, r, message))
 			}
 		}
 	}
@@ -98,15 +98,15 @@ func SaveRecord(h *store.Store, r *directory.Record, t Record) error {
 
 func writeRecord(h *store.Store, r *directory.Record, t Record) error {
 	if t.Empty() {
-		defer h.SetFlag(store.FlagTurn, naming.Box(r.Address), false)
+		defer h.SetFlag(store.FlagTurn, naming.MailboxName(r.Address), false)
 		return disk.Remove(h.TurnFile(r))
 	}
-	h.SetFlag(store.FlagTurn, naming.Box(r.Address), true)
+	h.SetFlag(store.FlagTurn, naming.MailboxName(r.Address), true)
 	return disk.Replace(h.TurnFile(r), disk.JSON(t))
 }
 
-// NoteHeld records that mail is in an agent's turn, if a plugin tells when that ends. It may be repeated.
-func NoteHeld(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
+// RecordReceived records that mail is in an agent's turn, if a plugin tells when that ends. It may be repeated.
+func RecordReceived(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
 	if !r.HasAbility(profile.CanTurns) || !slices.ContainsFunc(messages, bearsOnClosing) {
 		return
 	}
@@ -114,7 +114,7 @@ func NoteHeld(h *store.Store, r *directory.Record, messages ...*mailbox.Message)
 		// Without the note, the turn could pass for one sender's alone. A failure here drops the activity, which does as well.
 		_ = h.UpdateActivity(r, func(a *store.Activity) { a.Unprompted = false })
 		// A flag takes no room, and sees to it that the senders hear back.
-		h.SetFlag(store.FlagTurn, naming.Box(r.Address), true)
+		h.SetFlag(store.FlagTurn, naming.MailboxName(r.Address), true)
 		for _, message := range messages {
 			if bearsOnClosing(message) {
 				h.SetFlag(store.FlagUnnoted, message.ID, true)
@@ -130,17 +130,17 @@ func addHeld(h *store.Store, r *directory.Record, messages []*mailbox.Message) e
 	}
 	defer lock.Release()
 	t := RecordOf(h, r)
-	before := len(t.Held)
+	before := len(t.Received)
 	for _, message := range messages {
 		if bearsOnClosing(message) && !t.holds(message.ID) {
-			t.Held = append(t.Held, heldOf(h, r, message))
+			t.Received = append(t.Received, heldOf(h, r, message))
 			if message.Priority == rules.Interrupt {
 				now := h.Activity(r)
-				t.Held[len(t.Held)-1].CutIn = now.Working() && (!now.Unprompted || t.Mixed())
+				t.Received[len(t.Received)-1].CutIn = now.Working() && (!now.Unprompted || t.Mixed())
 			}
 		}
 	}
-	if len(t.Held) == before {
+	if len(t.Received) == before {
 		return nil
 	}
 	return SaveRecord(h, r, t)
@@ -154,8 +154,8 @@ func bearsOnClosing(message *mailbox.Message) bool {
 	return isRequest(message) || (message.Tester && naming.Kind(message.From.Address) != naming.Hub)
 }
 
-func heldOf(h *store.Store, r *directory.Record, message *mailbox.Message) Held {
-	held := Held{ID: message.ID}
+func heldOf(h *store.Store, r *directory.Record, message *mailbox.Message) ReceivedMessage {
+	held := ReceivedMessage{ID: message.ID}
 	if message.Tester {
 		held.Tester = message.Thread
 	}
@@ -164,7 +164,7 @@ func heldOf(h *store.Store, r *directory.Record, message *mailbox.Message) Held 
 		if naming.Kind(held.Sender) == naming.Human { // who is one on all linked machines
 			held.Sender = naming.Human
 		}
-		held.Owed = !r.Owns(message.From.Address) && !message.Relayed && !isPlainAnswer(h, message)
+		held.NeedsReply = !r.Owns(message.From.Address) && !message.Relayed && !isPlainAnswer(h, message)
 	}
 	return held
 }

@@ -96,8 +96,8 @@ func noteEdit(h *store.Store, r *directory.Record, path string) (others []string
 	}
 	defer lock.Release()
 	var editors []editor
-	_ = json.Unmarshal(lock.Note(), &editors) // a torn list is an empty one
-	recent := func(e editor) bool { return !e.At.Past(ConflictWindow) }
+	_ = json.Unmarshal(lock.Data(), &editors) // a torn list is an empty one
+	recent := func(e editor) bool { return !e.At.OlderThan(ConflictWindow) }
 	if !slices.ContainsFunc(editors, recent) {
 		editors = nil
 	}
@@ -115,7 +115,7 @@ func noteEdit(h *store.Store, r *directory.Record, path string) (others []string
 			others, me.Told = append(others, e.Address), append(me.Told, e.Address)
 		}
 	}
-	if err := lock.SetNote(disk.JSON(append(kept, me))); err != nil {
+	if err := lock.SetData(disk.JSON(append(kept, me))); err != nil {
 		return nil, err // a notice that cannot be noted would be repeated at every edit
 	}
 	return others, nil
@@ -136,7 +136,7 @@ func tell(h *store.Store, to, other *directory.Record, paths []string) {
 	delivery.Notify(h, delivery.Notice{
 		To: to, Cause: []string{naming.Random()}, Priority: rules.Info, Subject: conflictSubject, Text: text.String(),
 	})
-	_ = disk.Point(h.ConflictFile(to), conflictSubject) // else it comes with the next turn
+	_ = disk.WriteSymlink(h.ConflictFile(to), conflictSubject) // else it comes with the next turn
 }
 
 // ConflictDue reports, once, that the notice of a conflict waits for an agent.

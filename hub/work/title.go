@@ -14,13 +14,13 @@ const (
 	gap      = "…" // stands for what was left out
 )
 
-// promptTitle is [Opening] for a prompt. A command of the harness, or a shell line, says nothing of the work.
+// promptTitle is [RedactedTitle] for a prompt. A command of the harness, or a shell line, says nothing of the work.
 func promptTitle(text string) string {
 	words := textutil.OpeningWords(text)
 	if len(words) == 0 || strings.ContainsAny(words[0][:1], "!$<") || strings.LastIndex(words[0], "/") == 0 {
 		return ""
 	}
-	return Opening(text)
+	return RedactedTitle(text)
 }
 
 // saysEnough tells a new piece of work from "yes, go on", which leaves the title as it is.
@@ -34,11 +34,11 @@ func saysEnough(title string) bool {
 	return len(words) >= fewestWords || unspaced
 }
 
-// Opening returns the opening words of a text, less anything that might be a secret.
+// RedactedTitle returns the opening words of a text, less anything that might be a secret.
 //
 // Secrets are not recognised by their formats. A word is kept only if it looks like
 // language or a short name, and the title ends where a word announces a secret.
-func Opening(text string) string {
+func RedactedTitle(text string) string {
 	words := textutil.OpeningWords(text)
 	wary := slices.ContainsFunc(words, func(word string) bool { return namesPassword(word) || namesKey(word) })
 	at := func(i int) string {

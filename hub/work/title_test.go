@@ -21,7 +21,7 @@ func TestOrdinaryWordsAreKept(t *testing.T) {
 			t.Errorf("%q would replace a title with %q", prompt, got)
 		}
 	}
-	if got := Opening(strings.Repeat("word\x1b\n", 1<<20)); len([]rune(got)) != maxTitle || strings.ContainsAny(got, "\x1b\n") {
+	if got := RedactedTitle(strings.Repeat("word\x1b\n", 1<<20)); len([]rune(got)) != maxTitle || strings.ContainsAny(got, "\x1b\n") {
 		t.Errorf("a long prompt gives %q", got)
 	}
 }
@@ -36,7 +36,7 @@ func TestSecretsAreLeftOut(t *testing.T) {
 		"Authorization: Bearer marlin": "marl", "correct-horse-battery-staple": "horse", "密码是marlin": "marl",
 		"das Passwort lautet marlin": "marl", `{"secret":"marlin"}`: "marl", "用sk-9f8e7d6c5b4a登录": "9f8e", "Tr0ub4dor&3": "ub4",
 	} {
-		if got := Opening("fix the export, " + text); strings.Contains(got, secret) || !strings.HasPrefix(got, "fix the export") {
+		if got := RedactedTitle("fix the export, " + text); strings.Contains(got, secret) || !strings.HasPrefix(got, "fix the export") {
 			t.Errorf("%q gives the title %q", text, got)
 		}
 	}
@@ -51,7 +51,7 @@ func TestRandomTokensAreLeftOut(t *testing.T) {
 			for i := range token {
 				token[i] = alphabet[random.IntN(len(alphabet))]
 			}
-			if got := Opening("deploy with " + string(token) + " today"); strings.Contains(got, string(token[:12])) {
+			if got := RedactedTitle("deploy with " + string(token) + " today"); strings.Contains(got, string(token[:12])) {
 				t.Fatalf("the title is %q", got)
 			}
 		}

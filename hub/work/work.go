@@ -38,7 +38,7 @@ type Facts struct {
 func Record(h *store.Store, r *directory.Record, facts Facts) error {
 	var name, title, prompt string
 	if facts.Name+facts.Title+facts.Prompt != "" && h.Rules().Titles {
-		name, title, prompt = textutil.OneLine(unlessTask(facts.Name), maxTitle), Opening(unlessTask(facts.Title)), promptTitle(facts.Prompt)
+		name, title, prompt = textutil.OneLine(unlessTask(facts.Name), maxTitle), RedactedTitle(unlessTask(facts.Title)), promptTitle(facts.Prompt)
 	}
 	files := realPaths(cmp.Or(facts.Cwd, r.Place.Cwd), facts.Files)
 	if name+title+prompt == "" && len(files) == 0 {
@@ -72,7 +72,7 @@ func NoteTask(h *store.Store, r *directory.Record, from, text string) (title str
 	if w := h.Work(r); w.Name+w.Prompt+w.Task != "" {
 		return ""
 	}
-	if opening := Opening(text); opening != "" && h.Rules().Titles && turns.TesterThread(h, r) == "" {
+	if opening := RedactedTitle(text); opening != "" && h.Rules().Titles && turns.TesterThread(h, r) == "" {
 		title = taskMark + textutil.OneLine(from, maxTitle) + ": " + opening
 	}
 	if h.UpdateWork(r, func(w *store.Work) { w.Task, w.MailFirst = title, true }) != nil {
@@ -94,8 +94,8 @@ func RecordAnswer(h *store.Store, r *directory.Record, text string) error {
 
 // MarkSeen records that the person has seen an agent's answer.
 func MarkSeen(h *store.Store, address string, answer store.Answer) error {
-	defer h.Bell().Ring()
-	return h.Wrap(disk.Point(h.SeenFile(&directory.Record{Address: address}), answer.At.Format(time.RFC3339Nano)))
+	defer h.Notifier().Notify()
+	return h.Wrap(disk.WriteSymlink(h.SeenFile(&directory.Record{Address: address}), answer.At.Format(time.RFC3339Nano)))
 }
 
 func unseen(h *store.Store, r *directory.Record, answer store.Answer) bool {
@@ -124,7 +124,7 @@ func DetailsFor(c *identity.Caller, agent profile.Agent) (details Details) {
 	}
 	if agent.State == profile.Waiting {
 		if local := identity.Local(h, agent.Address); local != nil {
-			details.Asks = h.Activity(local).Asks
+			details.Asks = h.Activity(local).DialogQuestion
 		}
 	}
 	return details

@@ -27,7 +27,7 @@ func report(t *testing.T, a *rig.Agent, events ...engine.Event) string {
 
 func agent(t *testing.T, w *rig.World, name, dir string) *rig.Agent {
 	a := w.Agent(rig.StandIn{Dir: w.Mkdir(dir)})
-	report(t, a, engine.Event{Kind: engine.Rest})
+	report(t, a, engine.Event{Kind: engine.TurnEnded})
 	a.Run("panetalk", "join", "--name", name).OK()
 	return a
 }
@@ -53,7 +53,7 @@ func TestBothEditorsOfOneFileAreToldOnce(t *testing.T) {
 	if err := os.Symlink(w.Root+"/shop/src", w.Root+"/alias"); err != nil {
 		t.Fatal(err)
 	}
-	if got := report(t, anna, edit("src/export.go"), edit(file), engine.Event{Kind: engine.Rest}) +
+	if got := report(t, anna, edit("src/export.go"), edit(file), engine.Event{Kind: engine.TurnEnded}) +
 		report(t, other, edit("src/export.go")); got != "" {
 		t.Fatalf("one editor, and one in another worktree, were told: %s", got)
 	}
@@ -121,7 +121,7 @@ func TestMailAndTheTestersTurnsStayPrivate(t *testing.T) {
 	a := agent(t, w, "anna", "shop")
 	w.Run("panetalk", "send", "--tester", "--thread", "trial", "anna", "probe the login").OK()
 	got := report(t, a, engine.Event{Kind: engine.CanWake}, engine.Event{Kind: engine.Working},
-		engine.Event{Kind: engine.Rest, Text: "the probe failed", Title: "Probe the login"})
+		engine.Event{Kind: engine.TurnEnded, Text: "the probe failed", Title: "Probe the login"})
 	if kept := w.Sh("cat " + w.Hub + "/*/*/answer " + w.Hub + "/*/*/work").Stdout; strings.Contains(got, "✉") || strings.Contains(kept, "robe") ||
 		!strings.Contains(kept, "mail_first") {
 		t.Errorf("of the tester's turn, %q is kept, and the harness got %s", kept, got)

@@ -12,9 +12,9 @@ import (
 // drainTimeout bounds the wait for a pipe's reader, which may read only once this process has ended.
 const drainTimeout = 250 * time.Millisecond
 
-// Received returns an error if what was written to stdout is known to have reached nobody,
+// CheckStdoutRead returns an error if what was written to stdout is known to have reached nobody,
 // although the write succeeded: its pipe's reader left some of it unread.
-func Received() error {
+func CheckStdoutRead() error {
 	info, err := os.Stdout.Stat()
 	if err != nil {
 		return err

@@ -40,10 +40,10 @@ func team(names ...string) (s snapshot) {
 }
 
 func (s snapshot) withMail(texts ...string) snapshot {
-	s.notes = map[string]note{}
+	s.notes = map[string]messageSummary{}
 	for i, text := range texts {
 		from := s.agents[i%len(s.agents)]
-		n := note{gist: text}
+		n := messageSummary{gist: text}
 		n.ID, n.From, n.FromName, n.To, n.State, n.Body = fmt.Sprint("m_", i), from.Address, from.Name, "human://me", "accepted", text
 		s.notes[n.ID], s.unread = n, append(s.unread, n)
 		s.flow = append(s.flow, hub.Event{Kind: "accepted", ID: n.ID, From: n.From, FromName: n.FromName, To: n.To},

@@ -26,7 +26,7 @@ func Pick(ctx context.Context, phrase string) error {
 	p := newPick(t.caller, phrase)
 	err = t.run(ctx, p, func(ctx context.Context, send func(tea.Msg)) {
 		r, from := reader{caller: t.caller}, t.caller.Where().Agent
-		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{Rest: frameTime, Look: func(survey bool) []hub.Agent {
+		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{MinInterval: frameTime, Refresh: func(survey bool) []hub.Agent {
 			agents, err := r.agents(survey)
 			if send(directory{agents, from}); err != nil {
 				send(feedbackOf("", err))

@@ -106,8 +106,8 @@ func shortPlace(a hub.Agent) string {
 
 var needColumns = []column{{}, {minWidth: 16}, {minWidth: 30}, {}}
 
-// needs lists what waits for the person, with what blocks an agent first.
-func (s *snapshot) needs() (rows []row) {
+// attentionRows lists what waits for the person, with what blocks an agent first.
+func (s *snapshot) attentionRows() (rows []row) {
 	need := func(l badge, name, text, when string) []cell {
 		return []cell{l.cell(), styled(&strong, name), styled(&normal, text), styled(&quiet, when)}
 	}
@@ -128,7 +128,7 @@ func (s *snapshot) needs() (rows []row) {
 			rows = append(rows, row{key: "waiting " + a.Address, agent: a.Address, words: a.Where, cells: cells})
 		}
 	}
-	mail := func(n note, l badge, label, address, text string) row {
+	mail := func(n messageSummary, l badge, label, address, text string) row {
 		cells := need(l, who(label, address), text, clock(n.SentAt))
 		return row{key: "need " + n.ID, agent: address, message: n.ID, words: n.FromPlace, cells: cells}
 	}
@@ -149,7 +149,7 @@ func approvalKey(a policy.Approval) string { return "approve " + a.From.Address 
 
 func stallKey(stall hub.Stall) string { return "stalled " + stall.ID }
 
-func unreadBadge(n note) badge {
+func unreadBadge(n messageSummary) badge {
 	switch n.Report {
 	case hub.NeedsInput:
 		return badge{"◆ asks you", &urgent}

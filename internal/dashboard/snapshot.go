@@ -27,15 +27,15 @@ type snapshot struct {
 	details       map[string]work.Details // by address; empty for anyone but the person
 	approvals     []policy.Approval
 	stalls        []hub.Stall
-	unread, stuck []note
+	unread, stuck []messageSummary
 	moreUnread    int         // beyond needsLimit
 	flow          []hub.Event // newest first; a message's is its "accepted"
-	notes         map[string]note
+	notes         map[string]messageSummary
 	err           error
 }
 
-// A note is what a list needs of a message. Bodies may be large, and are not kept.
-type note struct {
+// A messageSummary is what a list needs of a message. Bodies may be large, and are not kept.
+type messageSummary struct {
 	hub.Trace
 	gist   string
 	events int // how many the log had of it
@@ -44,13 +44,13 @@ type note struct {
 // A reader makes snapshots, and reads a message again only if the log has new events for it.
 type reader struct {
 	caller   *hub.Caller
-	notes    map[string]note
+	notes    map[string]messageSummary
 	unjoined []hub.Agent // seen in panes by the last survey, and in no record
 }
 
 func (r *reader) read(survey bool) snapshot {
 	h := r.caller.Hub()
-	s := snapshot{approvals: policy.Approvals(h.Store()), stalls: h.Stalls(), notes: map[string]note{}}
+	s := snapshot{approvals: policy.Approvals(h.Store()), stalls: h.Stalls(), notes: map[string]messageSummary{}}
 	s.agents, s.err = r.agents(survey)
 	s.details = r.details(s.agents)
 	events, _ := r.caller.Log(hub.LogFilter{Limit: eventLimit}) // only a filter by agent can fail
@@ -58,7 +58,7 @@ func (r *reader) read(survey bool) snapshot {
 	for _, event := range events {
 		eventCounts[event.ID]++
 	}
-	load := func(ids ...string) (notes []note) {
+	load := func(ids ...string) (notes []messageSummary) {
 		for _, id := range ids[:min(len(ids), needsLimit)] {
 			if n, found := r.note(id, eventCounts[id], survey); found {
 				s.notes[id], notes = n, append(notes, n)
@@ -68,7 +68,7 @@ func (r *reader) read(survey bool) snapshot {
 	}
 	unread, stuck := overview.Outstanding(h.Store())
 	s.unread, s.stuck, s.moreUnread = load(unread...), load(stuck...), max(0, len(unread)-needsLimit)
-	slices.SortStableFunc(s.stuck, func(a, b note) int { return a.SentAt.Compare(b.SentAt) })
+	slices.SortStableFunc(s.stuck, func(a, b messageSummary) int { return a.SentAt.Compare(b.SentAt) })
 	for _, event := range slices.Backward(events) {
 		if len(s.flow) == messageLimit {
 			break
@@ -81,13 +81,13 @@ func (r *reader) read(survey bool) snapshot {
 	return s
 }
 
-func (r *reader) note(id string, events int, survey bool) (note, bool) {
+func (r *reader) note(id string, events int, survey bool) (messageSummary, bool) {
 	// Being fetched is the one receipt that the log leaves out.
 	if n, known := r.notes[id]; known && n.events == events && (!survey || n.State != "accepted") {
 		return n, true
 	}
 	trace, err := r.caller.Trace(id)
-	n := note{Trace: trace, gist: gist(trace.Message), events: events}
+	n := messageSummary{Trace: trace, gist: gist(trace.Message), events: events}
 	if !isHub(n.From) {
 		n.Body = ""
 	}

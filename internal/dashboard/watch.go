@@ -23,7 +23,7 @@ func Watch(ctx context.Context, filter string) error {
 	return t.run(ctx, w, func(ctx context.Context, send func(tea.Msg)) {
 		r := reader{caller: t.caller}
 		send(r.read(false)) // the first screen waits for no multiplexer
-		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{Rest: frameTime, Survey: w.survey, Look: func(survey bool) []hub.Agent {
+		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{MinInterval: frameTime, RescanPanes: w.survey, Refresh: func(survey bool) []hub.Agent {
 			s := r.read(survey)
 			send(s)
 			return s.agents
@@ -118,7 +118,7 @@ func (w *watch) requestSurvey() {
 
 func (w *watch) rebuildLists() {
 	filter := w.filter.Value()
-	needs := w.now.needs()
+	needs := w.now.attentionRows()
 	w.needs = len(needs) + w.now.moreUnread
 	agents := agentRows(w.now.agents, w.now.details, w.offline)
 	w.lists.set(matching(needs, filter), matching(agents, filter), matching(w.now.messageRows(), filter))

@@ -55,7 +55,7 @@ type job struct{ line, files string }
 var ErrNoTmux = errors.New("the demo needs tmux, which is not on PATH: install it, as with `apt install tmux` or `brew install tmux`")
 
 func newStage(ctx context.Context) (*stage, error) {
-	tmux, err := place.Real("tmux")
+	tmux, err := place.RealProgram("tmux")
 	if err != nil {
 		return nil, ErrNoTmux
 	}
@@ -198,7 +198,7 @@ func (s *stage) close() {
 	var running []place.Process
 	if pid, err := s.control(s.ctx, "display-message", "-p", "#{pid}"); err == nil {
 		if server, err := strconv.Atoi(pid); err == nil {
-			running = place.Below(server)
+			running = place.ProcessTree(server)
 		}
 		_, _ = s.control(s.ctx, "kill-server")
 	}
@@ -206,7 +206,7 @@ func (s *stage) close() {
 		_ = a.lines.Close()
 	}
 	for _, p := range running {
-		_ = s.until("the server to end", func() bool { return p.Life() != place.Alive })
+		_ = s.until("the server to end", func() bool { return p.Liveness() != place.Alive })
 	}
 	_ = os.RemoveAll(s.dir)
 }

@@ -76,7 +76,7 @@ func Failed(findings []Finding) bool {
 
 func (e *checker) hosts() {
 	installer, err := install.New("")
-	var states []install.HostState
+	var states []install.IntegrationState
 	if err == nil {
 		states, err = installer.Status()
 	}
@@ -99,7 +99,7 @@ func (e *checker) hosts() {
 // host asks a plugin that is in place what else could keep it from working.
 func (e *checker) host(installer *install.Installer, name string) {
 	before := len(e.findings)
-	for _, host := range installer.Hosts {
+	for _, host := range installer.Integrations {
 		if host.Name == name && host.Check != nil {
 			for _, trouble := range host.Check(installer.Env) {
 				e.add(Finding{name, Failure, trouble.What, trouble.Fix})

@@ -24,7 +24,7 @@ func (e *checker) guards() {
 		return
 	}
 	names := muxes.All.Names()
-	if !slices.ContainsFunc(names, func(name string) bool { _, err := place.Real(name); return err == nil }) {
+	if !slices.ContainsFunc(names, func(name string) bool { _, err := place.RealProgram(name); return err == nil }) {
 		e.add(Finding{"guards", Warning, "no multiplexer is on PATH, so agents have no panes to be found in",
 			"install one of: " + strings.Join(names, ", ")})
 	}
@@ -44,7 +44,7 @@ func (e *checker) guards() {
 // agentShells starts a live agent's shells with its own variables, which may name other start-up files than the caller's.
 func agentShells(agent hub.Agent, record *directory.Record) []Finding {
 	shims, err := agentenv.Shims()
-	if err != nil || !agent.Guarded || record.Process.Life() != place.Alive {
+	if err != nil || !agent.Guarded || record.Process.Liveness() != place.Alive {
 		return nil // other checks report the first two
 	}
 	environ, who := place.Process{ID: record.Process}.Environ(), describe(agent)

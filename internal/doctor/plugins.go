@@ -56,7 +56,7 @@ func pingPlugin(h *hub.Hub, agent hub.Agent, record *directory.Record) []Finding
 		return []Finding{{"delivery", level, describe(agent) + " " + what, fix}}
 	}
 	var above []place.Process
-	if record.Process.Life() == place.Alive { // else its pid means nothing here
+	if record.Process.Liveness() == place.Alive { // else its pid means nothing here
 		above = place.Ancestry(agent.PID)
 	}
 	switch {
@@ -91,10 +91,10 @@ func pingPlugin(h *hub.Hub, agent hub.Agent, record *directory.Record) []Finding
 
 // resume returns the command that continues each stopped process of an agent, or of its harness's daemon. It is "" if there is none.
 func resume(roots []place.Process, harnessName string) string {
-	daemons := slices.DeleteFunc(place.Processes(), func(p place.Process) bool { return !harness.Shared(p) || harness.Of(p) != harnessName })
+	daemons := slices.DeleteFunc(place.Processes(), func(p place.Process) bool { return !harness.IsSharedDaemon(p) || harness.Of(p) != harnessName })
 	var pids []string
 	for _, root := range slices.Concat(roots, daemons) {
-		for _, p := range place.Below(root.PID) {
+		for _, p := range place.ProcessTree(root.PID) {
 			if pid := strconv.Itoa(p.PID); p.Stopped && !slices.Contains(pids, pid) {
 				pids = append(pids, pid)
 			}

@@ -31,7 +31,7 @@ func startPlugin(t *testing.T, w *rig.World, env ...string) (agent, bridge place
 	w.Link("pi", "/bin/sh")
 	job := w.Env(env...).Start("pi", w.Write(w.Dir+"/plugin", standInPlugin))
 	rig.Wait(t, "the plugin to attach", func() bool { return strings.Contains(job.Stderr(), "attached") })
-	tree := place.Below(job.PID())
+	tree := place.ProcessTree(job.PID())
 	for _, p := range tree {
 		if p.Name == "panetalk" {
 			bridge = p

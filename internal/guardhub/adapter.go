@@ -57,7 +57,7 @@ func (a *adapter) Settings() guard.Settings {
 		rules := a.hub.Store().Rules().Guard
 		return guard.Settings{
 			Off: rules.Mode == "off", Warn: rules.Mode == "warn",
-			Trusted: rules.Trusted, Agents: rules.Agents, NoAnswers: !rules.Answers,
+			Trusted: rules.Trusted, Agents: rules.Agents, RefuseDialogAnswers: !rules.Answers,
 		}
 	})
 }
@@ -70,7 +70,7 @@ func (a *adapter) Caller(ancestry []place.Process) (guard.Caller, bool) {
 		}
 		return guard.Caller{}
 	})
-	return caller, caller.Address != "" || a.caller != nil && a.caller.Identity().Suspect()
+	return caller, caller.Address != "" || a.caller != nil && a.caller.Identity().MayBeAgent()
 }
 
 func (a *adapter) Occupant(pane place.Place, processes []place.Process) (guard.Agent, bool) {
@@ -78,7 +78,7 @@ func (a *adapter) Occupant(pane place.Place, processes []place.Process) (guard.A
 		if len(processes) == 0 {
 			return a.recordedIn(pane)
 		}
-		if agent, found := identity.Occupant(a.hub.Store(), processes); found {
+		if agent, found := identity.AgentInPane(a.hub.Store(), processes); found {
 			return forGuard(agent)
 		}
 		return guard.Agent{}
@@ -97,9 +97,9 @@ func (a *adapter) recordedIn(pane place.Place) guard.Agent {
 	return guard.Agent{}
 }
 
-func (a *adapter) Recent(pane place.Place) guard.Recent {
+func (a *adapter) RecentInput(pane place.Place) guard.RecentInput {
 	keys := ask(a, func() turns.RecentKeys { return turns.Recent(a.hub.Store(), pane) })
-	return guard.Recent{
+	return guard.RecentInput{
 		Draft: typing.Keys(keys.Draft), Drafted: keys.Drafted, Launch: keys.Launch, Launched: keys.Launched, Refused: keys.Refused,
 	}
 }
@@ -108,7 +108,7 @@ func (a *adapter) MayType(to guard.Agent) bool {
 	return ask(a, func() bool { return policy.MayType(a.caller.Identity(), forHub(to)) })
 }
 
-func (a *adapter) Instead(to guard.Agent) string {
+func (a *adapter) SendAdvice(to guard.Agent) string {
 	return ask(a, func() string { return policy.TypingAdvice(a.caller.Identity(), forHub(to)) })
 }
 
@@ -120,7 +120,7 @@ func (a *adapter) Record(v guard.Verdict) error {
 		}
 		return errors.Join(shell, turns.RecordKeys(a.caller.Identity(), turns.Keys{
 			To: forHub(v.To), Pane: v.Pane, Anywhere: v.Anywhere, Text: v.Text, Draft: v.Draft, Launch: v.Launch,
-			Words: v.Words, Refused: v.Refused, Reason: v.Reason, Openings: v.Openings,
+			Words: v.HasWords, Refused: v.Refused, Reason: v.Reason, LaunchArgs: v.InitialPrompts,
 		}))
 	})
 	if a.broken {

@@ -24,7 +24,7 @@ func (m *manifest) change(name string, wanted []setup.Edit) *change {
 	before := c.part.Records
 	var stale []setup.Edit
 	for _, e := range wanted {
-		if !slices.ContainsFunc(before, func(r edit.Record) bool { return r.Is(e) && r.Holds() }) {
+		if !slices.ContainsFunc(before, func(r edit.Record) bool { return r.Is(e) && r.StillApplied() }) {
 			stale = append(stale, e)
 		}
 	}
@@ -39,11 +39,11 @@ func (m *manifest) change(name string, wanted []setup.Edit) *change {
 		return e.Kind == setup.KindCommand && len(stale) > 0 || isSetting(e) && slices.ContainsFunc(stale, edit.Record{Edit: e}.Is)
 	}
 	samePath := func(a setup.Edit) func(setup.Edit) bool {
-		return func(b setup.Edit) bool { return edit.Whole(a) && edit.Whole(b) && a.Path == b.Path }
+		return func(b setup.Edit) bool { return edit.IsWholeFile(a) && edit.IsWholeFile(b) && a.Path == b.Path }
 	}
 	for _, r := range before {
 		// A file that is still wanted is replaced, and is never missing for a moment.
-		if redo(r.Edit) && !slices.ContainsFunc(wanted, r.Renews) || edit.Whole(r.Edit) && !slices.ContainsFunc(wanted, samePath(r.Edit)) {
+		if redo(r.Edit) && !slices.ContainsFunc(wanted, r.Renews) || edit.IsWholeFile(r.Edit) && !slices.ContainsFunc(wanted, samePath(r.Edit)) {
 			c.undo = append(c.undo, r)
 		}
 	}
@@ -55,7 +55,7 @@ func (m *manifest) change(name string, wanted []setup.Edit) *change {
 	return c
 }
 
-func isSetting(e setup.Edit) bool { return !edit.Whole(e) && e.Kind != setup.KindCommand }
+func isSetting(e setup.Edit) bool { return !edit.IsWholeFile(e) && e.Kind != setup.KindCommand }
 
 func (c *change) empty() bool { return len(c.undo)+len(c.do) == 0 }
 
@@ -66,7 +66,7 @@ func (c *change) renews() bool {
 		return e.Kind == setup.KindCommand && !slices.ContainsFunc(before, func(r edit.Record) bool { return slices.Equal(r.Do, e.Do) })
 	}
 	return len(before) > 0 && !c.settings && !slices.ContainsFunc(c.do, newCommand) &&
-		!slices.ContainsFunc(before, func(r edit.Record) bool { return !r.Holds() })
+		!slices.ContainsFunc(before, func(r edit.Record) bool { return !r.StillApplied() })
 }
 
 // check finds what can be known to fail before anything is touched.
@@ -159,8 +159,8 @@ func (c *change) make(e setup.Edit, warn func(error)) (err error) {
 // renewFiles replaces those files of ours that the person agreed to earlier, and that are still as they were written.
 func (c *change) renewFiles(warn func(error)) error {
 	for _, e := range c.do {
-		intact := func(r edit.Record) bool { return r.Path == e.Path && !r.Skipped && r.Holds() }
-		if edit.Whole(e) && slices.ContainsFunc(c.part.Records, intact) {
+		intact := func(r edit.Record) bool { return r.Path == e.Path && !r.Skipped && r.StillApplied() }
+		if edit.IsWholeFile(e) && slices.ContainsFunc(c.part.Records, intact) {
 			if err := c.make(e, warn); err != nil {
 				return err
 			}
@@ -171,6 +171,6 @@ func (c *change) renewFiles(warn func(error)) error {
 
 func (c *change) forget(e setup.Edit) {
 	c.part.Records = slices.DeleteFunc(c.part.Records, func(r edit.Record) bool {
-		return edit.Whole(e) && r.Path == e.Path || !edit.Whole(e) && r.Is(e)
+		return edit.IsWholeFile(e) && r.Path == e.Path || !edit.IsWholeFile(e) && r.Is(e)
 	})
 }

@@ -321,7 +321,7 @@ func TestTheQuestionIsShortAndADryRunShowsAll(t *testing.T) {
 	w.Run("panetalk", "install", "--dry-run", "--prefix", w.Home+"/.local").OK().Says("hook claude", "tool_timeout_sec")
 	asks := w.Terminal("panetalk", "install", "--prefix", w.Home+"/.local")
 	asks.WaitFor("--dry-run shows each edit")
-	asks.Type(strings.Repeat("n\n", len(install.Hosts())))
+	asks.Type(strings.Repeat("n\n", len(install.Integrations())))
 	for _, question := range strings.Split(asks.Wait().OK().Says("To set up Claude Code").Stdout, "To set up")[1:] {
 		question, _, _ = strings.Cut(question, "Go ahead?")
 		if strings.Count(question, "\n") > 5 || strings.Contains(question, "{") {

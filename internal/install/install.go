@@ -29,14 +29,14 @@ var ErrPrefix = errors.New("choose another folder with --prefix")
 
 // An Installer holds the choices of one run.
 type Installer struct {
-	Env    setup.Env
-	Source string // a folder laid out like a prefix, which holds the binaries
-	Hosts  []setup.Host
-	DryRun bool
-	Yes    bool                       // agrees to every edit
-	Ask    func(question string) bool // nil where there is nobody to ask
-	Out    io.Writer                  // what was done
-	Err    io.Writer                  // warnings
+	Env          setup.Env
+	Source       string // a folder laid out like a prefix, which holds the binaries
+	Integrations []setup.Integration
+	DryRun       bool
+	Yes          bool                       // agrees to every edit
+	Ask          func(question string) bool // nil where there is nobody to ask
+	Out          io.Writer                  // what was done
+	Err          io.Writer                  // warnings
 }
 
 // New prepares to install the running program's own binaries. An empty prefix
@@ -53,7 +53,7 @@ func New(prefix string) (*Installer, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Installer{Source: filepath.Dir(filepath.Dir(self)), Hosts: Hosts(), Out: os.Stdout, Err: os.Stderr}
+	in := &Installer{Source: filepath.Dir(filepath.Dir(self)), Integrations: Integrations(), Out: os.Stdout, Err: os.Stderr}
 	if prefix == "" && exists(setup.Env{Prefix: in.Source}.Libexec(shims)) {
 		prefix = in.Source
 	}
@@ -83,8 +83,8 @@ func (in *Installer) Install() error {
 		return err
 	}
 	in.repair(user)
-	for _, host := range in.Hosts {
-		if err := in.installHost(user, host); err != nil {
+	for _, host := range in.Integrations {
+		if err := in.installIntegration(user, host); err != nil {
 			in.warn(fmt.Errorf("%s is not set up: %w\nFix that, then run `panetalk install`", host.Name, err))
 		}
 	}
@@ -140,7 +140,7 @@ func (in *Installer) installPrefix() error {
 	if err := in.returnZshLines(m); err != nil {
 		in.warn(err)
 	}
-	files, err := prefixFiles(in.Env, in.Source, in.Hosts)
+	files, err := prefixFiles(in.Env, in.Source, in.Integrations)
 	if err != nil {
 		return err
 	}
@@ -167,13 +167,13 @@ func (in *Installer) packaged(m *manifest) bool {
 	return in.Source == in.Env.Prefix && !exists(m.path) && exists(in.Env.Libexec(shims))
 }
 
-func (in *Installer) installHost(user *manifest, host setup.Host) error {
-	c := in.planHost(user, host)
+func (in *Installer) installIntegration(user *manifest, host setup.Integration) error {
+	c := in.planIntegration(user, host)
 	if c == nil {
 		return nil
 	}
 	if c.empty() {
-		in.reportHost(c, "is up to date", "")
+		in.reportIntegration(c, "is up to date", "")
 		return nil
 	}
 	if c.part.Prefix == in.Env.Prefix && !in.DryRun && !c.renews() { // a fix in a plugin must not wait for a yes to a setting
@@ -199,12 +199,12 @@ func (in *Installer) installHost(user *manifest, host setup.Host) error {
 		}
 		return withPaste(err, c.wanted)
 	}
-	in.reportHost(c, "is set up", host.Next)
+	in.reportIntegration(c, "is set up", host.Next)
 	return nil
 }
 
-// planHost returns no change for a host that the person does not use.
-func (in *Installer) planHost(user *manifest, host setup.Host) *change {
+// planIntegration returns no change for a host that the person does not use.
+func (in *Installer) planIntegration(user *manifest, host setup.Integration) *change {
 	if host.Edits == nil || host.Found != nil && !host.Found(in.Env) {
 		return nil
 	}
@@ -212,7 +212,7 @@ func (in *Installer) planHost(user *manifest, host setup.Host) *change {
 }
 
 // confirmEdits asks, unless the change only renews what the person agreed to earlier.
-func (in *Installer) confirmEdits(host setup.Host, c *change) bool {
+func (in *Installer) confirmEdits(host setup.Integration, c *change) bool {
 	if c.renews() && c.part.Prefix == in.Env.Prefix {
 		return true
 	}

@@ -37,8 +37,8 @@ func newBench(t *testing.T) *bench {
 	}
 	b.w.Write("home/.host/settings.json", `{"hooks": ["theirs"]}`)
 	log := func(word string) []string { return []string{"sh", "-c", `echo $0 >>"$1"`, word, b.w.Root + "/log"} }
-	host := setup.Host{
-		Name: "Host", Next: "Restart it.", Lingers: "It keeps its keys.",
+	host := setup.Integration{
+		Name: "Host", Next: "Restart it.", UninstallNote: "It keeps its keys.",
 		Files: func(env setup.Env) []setup.Edit {
 			return []setup.Edit{setup.File(env.Libexec("shell/env"), []byte(b.version))}
 		},
@@ -53,7 +53,7 @@ func newBench(t *testing.T) *bench {
 	}
 	b.Installer = &install.Installer{
 		Env: setup.Env{Home: b.w.Home, Prefix: b.w.Home + "/my programs"}, Source: b.w.Root + "/source",
-		Hosts: []setup.Host{host}, Yes: true, Out: &b.said, Err: &b.said,
+		Integrations: []setup.Integration{host}, Yes: true, Out: &b.said, Err: &b.said,
 	}
 	return b
 }

@@ -29,13 +29,13 @@ var binaries = []string{
 	"bin/resolve", "bin/panetalk",
 }
 
-// Hosts lists all that panetalk plugs into, in the order in which people are asked.
-func Hosts() []setup.Host {
-	hosts := []setup.Host{{Name: "agents' shells", Files: shellFiles}}
+// Integrations lists all that panetalk plugs into, in the order in which people are asked.
+func Integrations() []setup.Integration {
+	hosts := []setup.Integration{{Name: "agents' shells", Files: shellFiles}}
 	for _, plugin := range plugins.All() {
 		hosts = append(hosts, plugin.Setup())
 	}
-	return append(hosts, muxplugins.Hosts()...)
+	return append(hosts, muxplugins.Integrations()...)
 }
 
 func shellFiles(env setup.Env) []setup.Edit {
@@ -44,7 +44,7 @@ func shellFiles(env setup.Env) []setup.Edit {
 }
 
 // PluginFiles lists what the hosts' plugins keep in a prefix.
-func PluginFiles(env setup.Env, hosts []setup.Host) (files []setup.Edit) {
+func PluginFiles(env setup.Env, hosts []setup.Integration) (files []setup.Edit) {
 	for _, host := range hosts {
 		if host.Files != nil {
 			files = append(files, host.Files(env)...)
@@ -54,7 +54,7 @@ func PluginFiles(env setup.Env, hosts []setup.Host) (files []setup.Edit) {
 }
 
 // prefixFiles lists all that belongs in a prefix, with the binaries that the source holds.
-func prefixFiles(env setup.Env, source string, hosts []setup.Host) ([]setup.Edit, error) {
+func prefixFiles(env setup.Env, source string, hosts []setup.Integration) ([]setup.Edit, error) {
 	files := PluginFiles(env, hosts)
 	if !exists(filepath.Join(source, "bin/panetalk")) {
 		return nil, fmt.Errorf("%s holds no bin/panetalk: run install.sh, from a clone or a whole release archive", source)
@@ -94,7 +94,7 @@ func (in *Installer) shareFiles(installed *part) (files []setup.Edit) {
 		names, _ := fs.Glob(source, pattern) // the patterns are valid
 		for _, name := range names {
 			path := filepath.Join(in.Env.Prefix, name)
-			ours := slices.ContainsFunc(installed.Records, func(r edit.Record) bool { return r.Path == path && !r.Skipped && r.Holds() })
+			ours := slices.ContainsFunc(installed.Records, func(r edit.Record) bool { return r.Path == path && !r.Skipped && r.StillApplied() })
 			if data, err := fs.ReadFile(source, name); err == nil && (ours || !exists(path)) {
 				files = append(files, setup.Optional(setup.File(path, data)))
 			}

@@ -36,7 +36,7 @@ func (in *Installer) summarize(c *change) {
 	for _, r := range c.undo {
 		switch {
 		case r.Theirs || r.Skipped || slices.ContainsFunc(c.do, r.Is):
-		case edit.Whole(r.Edit):
+		case edit.IsWholeFile(r.Edit):
 			removed = append(removed, r.Path)
 		case isSetting(r.Edit):
 			add("edit " + r.Path)
@@ -46,7 +46,7 @@ func (in *Installer) summarize(c *change) {
 	}
 	for _, e := range c.do {
 		switch {
-		case edit.Whole(e):
+		case edit.IsWholeFile(e):
 			written = append(written, e.Path)
 		case e.Kind == setup.KindLines && e.Text == "": // it only tidies
 		case isSetting(e):
@@ -74,8 +74,8 @@ func countFiles(verb string, paths []string) []string {
 	return []string{fmt.Sprintf("%s %d files of panetalk's own in %s", verb, len(paths), dir)}
 }
 
-// reportHost says how a host stands, and names each optional edit that was not made.
-func (in *Installer) reportHost(c *change, state, next string) {
+// reportIntegration says how a host stands, and names each optional edit that was not made.
+func (in *Installer) reportIntegration(c *change, state, next string) {
 	partly := ""
 	for _, e := range c.wanted {
 		if !slices.ContainsFunc(c.part.Records, func(r edit.Record) bool { return r.Skipped && r.Path == e.Path && r.Text == e.Text }) {
@@ -98,7 +98,7 @@ func withPaste(err error, wanted []setup.Edit) error {
 	if !ok {
 		return err
 	}
-	text := edit.Paste(problem.Path, wanted)
+	text := edit.ManualSnippet(problem.Path, wanted)
 	switch {
 	case strings.TrimSpace(text) == "":
 		return err

@@ -13,8 +13,8 @@ const (
 	OK       State = "ok"
 )
 
-// A HostState is one line of doctor's report.
-type HostState struct {
+// A IntegrationState is one line of doctor's report.
+type IntegrationState struct {
 	Host   string `json:"host"`
 	State  State  `json:"state"`
 	Detail string `json:"detail"` // what would stop `panetalk install` from mending it
@@ -22,13 +22,13 @@ type HostState struct {
 }
 
 // Status reports on each host that has edits, and changes nothing.
-func (in *Installer) Status() ([]HostState, error) {
+func (in *Installer) Status() ([]IntegrationState, error) {
 	user, err := userManifest(in.Env)
 	if err != nil {
 		return nil, err
 	}
-	var states []HostState
-	for _, host := range in.Hosts {
+	var states []IntegrationState
+	for _, host := range in.Integrations {
 		if host.Edits != nil {
 			states = append(states, in.status(user, host))
 		}
@@ -36,16 +36,16 @@ func (in *Installer) Status() ([]HostState, error) {
 	return states, nil
 }
 
-func (in *Installer) status(user *manifest, host setup.Host) HostState {
-	s := HostState{Host: host.Name, State: Outdated, Next: host.Next}
-	c := in.planHost(user, host)
+func (in *Installer) status(user *manifest, host setup.Integration) IntegrationState {
+	s := IntegrationState{Host: host.Name, State: Outdated, Next: host.Next}
+	c := in.planIntegration(user, host)
 	switch {
 	case c == nil:
 		s.State = Absent
 		return s
 	case c.empty():
 		s.State = OK
-	case len(c.part.Records) == 0 && host.Extra:
+	case len(c.part.Records) == 0 && host.Optional:
 		s.State = Absent
 	case len(c.part.Records) == 0:
 		s.State = Missing

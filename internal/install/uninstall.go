@@ -76,9 +76,9 @@ func (in *Installer) Uninstall(joined bool) error {
 		return err
 	}
 	in.say("Uninstalled panetalk from %s. Your mail and rules are kept.", in.Env.Prefix)
-	for _, host := range in.Hosts {
-		if host.Lingers != "" && slices.ContainsFunc(changes, func(c *change) bool { return c.part.Name == host.Name }) {
-			in.say("%s", host.Lingers)
+	for _, host := range in.Integrations {
+		if host.UninstallNote != "" && slices.ContainsFunc(changes, func(c *change) bool { return c.part.Name == host.Name }) {
+			in.say("%s", host.UninstallNote)
 		}
 	}
 	if len(kept) > 0 {
@@ -137,7 +137,7 @@ func (in *Installer) keptForAgents(installed *part) (kept []setup.Edit) {
 		switch {
 		case filepath.Dir(r.Path) == in.Env.Libexec(shims):
 			kept = append(kept, setup.File(r.Path, []byte(passThrough)))
-		case strings.HasPrefix(r.Path, in.Env.Libexec("shell")+"/") && r.Holds():
+		case strings.HasPrefix(r.Path, in.Env.Libexec("shell")+"/") && r.StillApplied():
 			if data, err := os.ReadFile(r.Path); err == nil {
 				kept = append(kept, setup.File(r.Path, data))
 			}
@@ -151,7 +151,7 @@ func (in *Installer) guardsInUse() bool {
 	ours := func(dir string) bool {
 		return filepath.Base(dir) == shims && filepath.IsAbs(dir) && setup.RealPath(dir) == in.Env.Libexec(shims)
 	}
-	return slices.ContainsFunc(place.Below(1), func(p place.Process) bool {
+	return slices.ContainsFunc(place.ProcessTree(1), func(p place.Process) bool {
 		return slices.ContainsFunc(filepath.SplitList(p.Env("PATH")), ours)
 	})
 }

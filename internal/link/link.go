@@ -46,18 +46,18 @@ func (m *Machine) loadSettings() (store.Config, wire.Key, error) {
 	return config, key, cmp.Or(err, unread)
 }
 
-// founderSettings is loadSettings, for a command that only the machine that serves may use.
-func (m *Machine) founderSettings(command string) (store.Config, error) {
+// loadAdminSettings is loadSettings, for a command that only the machine that serves may use.
+func (m *Machine) loadAdminSettings(command string) (store.Config, error) {
 	config, key, err := m.loadSettings()
-	if err == nil && key.Public != config.Founder {
-		err = errs.NotTheServer.New("only the machine that serves can %s: run it on %s", command, m.founderName(config))
+	if err == nil && key.Public != config.AdminKey {
+		err = errs.NotTheServer.New("only the machine that serves can %s: run it on %s", command, m.adminName(config))
 	}
 	return config, err
 }
 
-func (m *Machine) founderName(config store.Config) string {
+func (m *Machine) adminName(config store.Config) string {
 	membership, _ := m.folder.Membership() // then it has no name
-	founder, _ := membership.ByID(config.Founder.ID())
+	founder, _ := membership.ByID(config.AdminKey.ID())
 	return cmp.Or(founder.Name, "the machine that serves")
 }
 

@@ -35,14 +35,14 @@ type Invite struct {
 
 // Invite makes a code that lasts for a time. It leads to the given addresses, or else to where the server listens.
 func (m *Machine) Invite(lasts time.Duration, addresses []string) (Invite, error) {
-	config, err := m.founderSettings("invite")
+	config, err := m.loadAdminSettings("invite")
 	if err != nil {
 		return Invite{}, err
 	}
 	if _, running := m.folder.Running(); !running {
 		return Invite{}, errs.NotRunning.New("the link is not running, so nobody could join: start it with panetalk link start")
 	}
-	invitation := wire.Invitation{Server: config.Server, Founder: config.Founder}
+	invitation := wire.Invitation{Server: config.Server, AdminKey: config.AdminKey}
 	if invitation.Addresses, err = otherAddresses(addresses, reachableAt(config)); err != nil {
 		return Invite{}, err
 	}
@@ -107,7 +107,7 @@ func (m *Machine) Join(how JoinOptions) error {
 	if err := cmp.Or(err, badSeed); err != nil {
 		return errs.BadCode.New("%v", err)
 	}
-	config := store.Config{Founder: invitation.Founder, Server: invitation.Server}
+	config := store.Config{AdminKey: invitation.AdminKey, Server: invitation.Server}
 	if config.Server.Addresses, err = otherAddresses(how.Via, invitation.Addresses); err != nil {
 		return err
 	}
@@ -136,10 +136,10 @@ func (m *Machine) join(config store.Config, guest wire.Key) error {
 	switch member := err == nil; {
 	case unread != nil:
 		return unread
-	case key.Public == config.Founder:
+	case key.Public == config.AdminKey:
 		return errs.OwnCode.New("this machine made that invitation: run panetalk link join on the other one")
-	case member && before.Founder != config.Founder:
-		return errs.AlreadyLinked.New("%s is linked through %s already: first run panetalk link leave", before.Name, m.founderName(before))
+	case member && before.AdminKey != config.AdminKey:
+		return errs.AlreadyLinked.New("%s is linked through %s already: first run panetalk link leave", before.Name, m.adminName(before))
 	case member && m.isStillMember(config, key):
 		config.Name, config.Creds = before.Name, cmp.Or(config.Creds, before.Creds)
 		return cmp.Or(m.stopProcess(), m.folder.SetConfig(config))
@@ -175,12 +175,12 @@ func (m *Machine) askToJoin(config store.Config, guest, key wire.Key) (wire.Memb
 	if err != nil {
 		return wire.Members{}, err
 	}
-	return m.askFounder(config, guest, key, wire.Request{Name: config.Name, Key: key.Public, Proof: proof})
+	return m.requestFromAdmin(config, guest, key, wire.Request{Name: config.Name, Key: key.Public, Proof: proof})
 }
 
-// askFounder puts a signed request to the founder. An outside cluster knows nothing of invitations,
+// requestFromAdmin puts a signed request to the founder. An outside cluster knows nothing of invitations,
 // so there the machine logs in as itself.
-func (m *Machine) askFounder(config store.Config, signer, own wire.Key, request wire.Request) (wire.Members, error) {
+func (m *Machine) requestFromAdmin(config store.Config, signer, own wire.Key, request wire.Request) (wire.Members, error) {
 	login := own
 	if config.Server.Embedded() {
 		login = signer
@@ -193,7 +193,7 @@ func (m *Machine) askFounder(config store.Config, signer, own wire.Key, request 
 		} else if err != nil {
 			return err
 		}
-		payload, _, err := config.Founder.Open(reply.Subject, reply.Header, reply.Data)
+		payload, _, err := config.AdminKey.Open(reply.Subject, reply.Header, reply.Data)
 		if err := cmp.Or(err, json.Unmarshal(payload, &answer)); err != nil {
 			return errs.BadAnswer.New("the answer failed verification: %v", err)
 		}
@@ -210,18 +210,18 @@ func (m *Machine) askFounder(config store.Config, signer, own wire.Key, request 
 
 // Revoke cuts a machine off, and returns once a running link has done so.
 func (m *Machine) Revoke(name string) error {
-	config, err := m.founderSettings("revoke")
+	config, err := m.loadAdminSettings("revoke")
 	if err != nil {
 		return err
 	}
 	var members wire.Members
 	err = m.folder.UpdateMembership(func(membership *store.Membership) error {
 		machine, found := membership.ByName(name)
-		if machine.Key == config.Founder {
+		if machine.Key == config.AdminKey {
 			return errs.Usage.New("%s is this machine, which serves: to unlink them all, run panetalk link leave", machine.Name)
 		} else if !found {
 			var names []string
-			for _, other := range membership.Others(config.Founder) {
+			for _, other := range membership.Others(config.AdminKey) {
 				names = append(names, other.Name)
 			}
 			return errs.NoMatch.New("no linked machine is named %.80q; use one of: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
@@ -238,7 +238,7 @@ func (m *Machine) Revoke(name string) error {
 	}
 	if !m.signal(syscall.SIGUSR1) {
 		m.warn("the link is not running: the other machines will learn of this when it starts")
-		return replication.NewLink(m.hub.Store()).SetPeers(transport.Peers(members, config.Founder))
+		return replication.NewLink(m.hub.Store()).SetPeers(transport.Peers(members, config.AdminKey))
 	}
 	if !clock.Await(startTimeout, func() bool { return m.folder.Report().Serial >= members.Serial }) {
 		return errs.NoResponse.New("%s is revoked on disk, but the running link has not said so: restart it with panetalk link stop, then start", name)
@@ -252,9 +252,9 @@ func (m *Machine) Leave() error {
 		if err := m.stopProcess(); err != nil {
 			return err
 		}
-		if config, key, err := m.loadSettings(); err == nil && key.Public != config.Founder && !m.folder.Report().Refused {
-			if _, err := m.askFounder(config, key, key, wire.Request{Leave: true}); err != nil {
-				m.warn(m.founderName(config) + " could not be told, so unless that is done already, run there: panetalk link revoke " + config.Name)
+		if config, key, err := m.loadSettings(); err == nil && key.Public != config.AdminKey && !m.folder.Report().Refused {
+			if _, err := m.requestFromAdmin(config, key, key, wire.Request{Leave: true}); err != nil {
+				m.warn(m.adminName(config) + " could not be told, so unless that is done already, run there: panetalk link revoke " + config.Name)
 			}
 		}
 		return cmp.Or(m.service.Remove(), m.removeLinkState())

@@ -136,7 +136,7 @@ func (m *Machine) spawn(argv []string, ended chan<- struct{}) error {
 	command.Dir, command.Stderr, command.SysProcAttr = "/", output, &syscall.SysProcAttr{Setsid: true}
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == naming.Mark || slices.ContainsFunc(muxes.All, func(d mux.Driver) bool { return name == d.Spec().PaneVar })
+		return name == naming.AgentEnvVar || slices.ContainsFunc(muxes.All, func(d mux.Driver) bool { return name == d.Spec().PaneVar })
 	})
 	if os.Getenv("PANETALK_HOME") != "" {
 		command.Env = append(command.Env, "PANETALK_HOME="+m.hub.Store().Dir())

@@ -313,13 +313,13 @@ func TestVersionsWorkTogetherOrSayWhichToUpgrade(t *testing.T) {
 	server.AwaitAgent("reader", "desk", "idle")
 	desk.Do("stop").OK()
 
-	stop := runAs(t, desk, wire.Version{Speaks: 9, Needs: 9})
+	stop := runAs(t, desk, wire.Version{Protocol: 9, MinProtocol: 9})
 	server.Await("desk", "incompatible")
 	server.Do("status").OK().Says("upgrade panetalk on server")
 	expect(t, "the note", send(server, "reader", "waits").Note, "upgrade panetalk on server")
 	stop()
 
-	defer runAs(t, desk, wire.Version{Speaks: 9, Needs: 1})()
+	defer runAs(t, desk, wire.Version{Protocol: 9, MinProtocol: 1})()
 	got := next(t, reader)
 	reader.Run("panetalk", "reply", got.ID, "from a later version").OK()
 	expect(t, "the exchange", got.Body+" "+next(t, server).Body, "waits from a later version")

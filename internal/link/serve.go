@@ -61,10 +61,10 @@ func (m *Machine) Serve(how ServeOptions) error {
 		case err != nil:
 			return err
 		case first:
-			before.Founder = key.Public
-		case before.Founder != key.Public:
+			before.AdminKey = key.Public
+		case before.AdminKey != key.Public:
 			return errs.AlreadyLinked.New("%s has joined %s, and cannot serve as well: "+
-				"start its link with panetalk link start, or first run panetalk link leave", before.Name, m.founderName(before))
+				"start its link with panetalk link start, or first run panetalk link leave", before.Name, m.adminName(before))
 		case how.Name != "" && how.Name != before.Name, before.Server.Embedded() && len(how.NATS) > 0, !before.Server.Embedded() && how.Listen != "":
 			return errs.AlreadyLinked.New("the other machines know %s by its name and its kind of server: "+
 				"to change either, run panetalk link leave, and link them again", before.Name)

@@ -68,7 +68,7 @@ func (m *Machine) Status() (Status, error) {
 	if err != nil {
 		return status, err
 	}
-	status.Machine, status.Serves, status.Log = config.Name, key.Public == config.Founder, m.folder.LogFile()
+	status.Machine, status.Serves, status.Log = config.Name, key.Public == config.AdminKey, m.folder.LogFile()
 	status.Embedded, status.Addresses = config.Server.Embedded(), config.Server.Addresses
 	if m.service.Installed() {
 		status.Service = m.service.Path
@@ -82,7 +82,7 @@ func (m *Machine) Status() (Status, error) {
 	status.Machines = append(status.Machines, self)
 	for _, machine := range membership.Others(key.Public) {
 		peer := m.peer(machine, report, status.State == Up)
-		peer.Serves = machine.Key == config.Founder
+		peer.Serves = machine.Key == config.AdminKey
 		status.Machines = append(status.Machines, peer)
 	}
 	return status, nil

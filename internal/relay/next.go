@@ -151,7 +151,7 @@ func (r *Relay) start(leg int, options spawn.Options) error {
 		return err
 	}
 	last, s := r.ledger.current(), r.settings
-	options.Order = spawn.Order{
+	options.Request = spawn.Request{
 		Name: fmt.Sprintf("%s-%d", s.Name, leg), Role: s.Role, Dir: s.Dir, Argv: s.Command,
 		Env: map[string]string{packetVariable: r.Packet}, Relay: r.Packet,
 		Task: hub.Letter{Body: r.task(leg, last != nil && last.Leg == leg), Subject: fmt.Sprintf("relay %s, leg %d", s.Name, leg), Ref: s.Name},

@@ -22,10 +22,10 @@ const (
 // Supervise stays with a runner for as long as that lives, since no daemon does.
 // It tells the person if the runner dies or stalls, and closes its window once
 // it has handed off and come to rest.
-func Supervise(caller *hub.Caller, boot spawn.Boot) {
+func Supervise(caller *hub.Caller, boot spawn.LaunchArgs) {
 	r := open(caller, boot.Relay)
 	current := func() bool { last := r.ledger.current(); return last != nil && last.Token == boot.Token }
-	for worked, told := time.Now(), false; boot.Process.Life() == place.Alive; time.Sleep(pollInterval) {
+	for worked, told := time.Now(), false; boot.Process.Liveness() == place.Alive; time.Sleep(pollInterval) {
 		if r.load() != nil || !slices.ContainsFunc(r.ledger.Runs, func(one run) bool { return one.Token == boot.Token }) {
 			return // the relay is gone
 		}

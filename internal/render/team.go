@@ -54,8 +54,8 @@ func Waited(waited team.Waited) (text string) {
 	return text
 }
 
-// Endings returns a line for each agent that was to be stopped.
-func Endings(endings []team.Ending) (text string) {
+// StopResults returns a line for each agent that was to be stopped.
+func StopResults(endings []team.StopResult) (text string) {
 	for _, ending := range endings {
 		text += named(ending.Name, ending.Address) + map[string]string{
 			team.Stopped: " has stopped", team.Killed: " did not exit when asked, and was killed",

@@ -31,9 +31,9 @@ const (
 	WatchFlag = "watch"
 )
 
-// A Boot is what launcher and watcher need before they can open the hub. It is
+// A LaunchArgs is what launcher and watcher need before they can open the hub. It is
 // on their command lines, so it holds no secret.
-type Boot struct {
+type LaunchArgs struct {
 	Token  string
 	Name   string // the agent's
 	Server struct{ Mux, Socket string }
@@ -45,13 +45,13 @@ type Boot struct {
 }
 
 // encode leaves nothing for a multiplexer to read as its own syntax.
-func (b Boot) encode() string {
+func (b LaunchArgs) encode() string {
 	data, _ := json.Marshal(b) // it has only strings and numbers
 	return "b" + base64.RawURLEncoding.EncodeToString(data)
 }
 
-// Enter reads a Boot from its argument, and gives this process its variables.
-func Enter(arg string) (b Boot, err error) {
+// LoadLaunchArgs reads a Boot from its argument, and gives this process its variables.
+func LoadLaunchArgs(arg string) (b LaunchArgs, err error) {
 	data, err := base64.RawURLEncoding.DecodeString(arg[min(1, len(arg)):])
 	if err != nil || json.Unmarshal(data, &b) != nil {
 		return b, notByHand()
@@ -74,10 +74,10 @@ func setVars(vars map[string]string) (err error) {
 	return err
 }
 
-// carried returns what a new agent takes from its spawner: the way to the same
+// inheritedEnv returns what a new agent takes from its spawner: the way to the same
 // hub, programs and settings. The rest is the multiplexer's own environment,
 // less whatever would pass the agent off as another, or as part of one.
-func carried(caller *hub.Caller) map[string]string {
+func inheritedEnv(caller *hub.Caller) map[string]string {
 	// An agent's tools may run in a login shell, or in a server that is given few variables.
 	me, _ := caller.Agent()
 	var started []string
@@ -94,7 +94,7 @@ func carried(caller *hub.Caller) map[string]string {
 	if vars["PANETALK_HOME"] != "" {
 		vars["PANETALK_HOME"] = caller.Hub().Store().Dir() // it may be relative
 	}
-	vars[naming.Mark] = ""
+	vars[naming.AgentEnvVar] = ""
 	for _, spec := range harness.Known {
 		vars[spec.HomeVar], vars[spec.SessionVar] = getenv(spec.HomeVar), ""
 		for _, name := range spec.MarkerVars {
@@ -116,13 +116,13 @@ func searchPath(more string) string {
 	return strings.Join(path, string(filepath.ListSeparator))
 }
 
-func (b Boot) window() window {
+func (b LaunchArgs) window() window {
 	return window{Server: mux.Server{Driver: muxes.All.Driver(b.Server.Mux), Socket: b.Server.Socket}, pane: b.Pane, process: b.Process}
 }
 
 // Launch makes this process, which a new pane has just started, the agent of its
 // spawn. It returns only on failure, or as [run.Program] does.
-func Launch(open func() (*hub.Hub, error), b Boot) (int, error) {
+func Launch(open func() (*hub.Hub, error), b LaunchArgs) (int, error) {
 	self, err := place.Find(os.Getpid())
 	driver := muxes.All.Driver(b.Server.Mux)
 	if leader, _ := unix.Getsid(0); err != nil || leader != self.PID || driver == nil {
@@ -140,16 +140,16 @@ func Launch(open func() (*hub.Hub, error), b Boot) (int, error) {
 	if t == nil {
 		return 0, voidTicket()
 	}
-	order := t.Order
+	order := t.Request
 	b.window().keep(true)
 	if err := errors.Join(os.Chdir(order.Dir), os.Setenv("PWD", order.Dir), setVars(order.Env)); err != nil {
 		return 0, err
 	}
-	return run.Program(h, run.Options{Become: b.arrive, Nudge: order.Nudge}, order.Argv)
+	return run.Program(h, run.Options{Become: b.registerAgent, Nudge: order.Nudge}, order.Argv)
 }
 
 // leaveWatcher starts it as an orphan with no terminal: it is then no part of the agent, and outlives it.
-func (b Boot) leaveWatcher() error {
+func (b LaunchArgs) leaveWatcher() error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -161,8 +161,8 @@ func (b Boot) leaveWatcher() error {
 
 // Watch waits for the spawn to end, and reports whether it was kept. If not, the
 // window is closed. h is nil if the hub cannot be opened.
-func Watch(h *hub.Hub, b Boot) (kept bool) {
-	if h == nil || !settle(h.Store(), b.Token) {
+func Watch(h *hub.Hub, b LaunchArgs) (kept bool) {
+	if h == nil || !awaitCommit(h.Store(), b.Token) {
 		b.window().close()
 		return false
 	}
@@ -174,8 +174,8 @@ func Watch(h *hub.Hub, b Boot) (kept bool) {
 }
 
 // Close closes the window of an agent that was kept, if that agent still runs in it.
-func (b Boot) Close() {
-	if b.Process.Life() == place.Alive {
+func (b LaunchArgs) Close() {
+	if b.Process.Liveness() == place.Alive {
 		b.window().close()
 	}
 }

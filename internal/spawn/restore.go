@@ -91,7 +91,7 @@ func toRestore(c *identity.Caller, names []string) (records []*directory.Record,
 	if len(names) == 0 {
 		records, err = c.Store.Records()
 		records = slices.DeleteFunc(records, func(r *directory.Record) bool {
-			return r.IsRemote() || r.Life() == place.Alive && !identity.IsShared(r.Process) || r.Conversation+r.Name == ""
+			return r.IsRemote() || r.Life() == place.Alive && !identity.IsSharedDaemon(r.Process) || r.Conversation+r.Name == ""
 		})
 		slices.SortStableFunc(records, func(a, b *directory.Record) int { return a.Joined.Wall.Compare(b.Joined.Wall) })
 		return records, err
@@ -146,7 +146,7 @@ func openConversations(h *store.Store) map[string]int {
 		return r != nil && r.Conversation != ""
 	}
 	for _, process := range place.Processes() {
-		if harness.Of(process) == "" || harness.Shared(process) || slices.ContainsFunc(place.Ancestry(process.PID), joined) ||
+		if harness.Of(process) == "" || harness.IsSharedDaemon(process) || slices.ContainsFunc(place.Ancestry(process.PID), joined) ||
 			slices.ContainsFunc(harness.Below(process.PID), joined) {
 			continue
 		}
@@ -198,7 +198,7 @@ func resume(caller *hub.Caller, r *directory.Record, where site, o Options) Rest
 	h, spec := caller.Hub().Store(), harness.Lookup(r.Harness)
 	limits, others := spec.Flags(r.Flags)
 	argv := slices.Concat(spec.Commands[:1], spec.Resume, []string{r.Conversation}, limits)
-	o.site, o.Order = &where, Order{Name: r.Name, Dir: r.Place.Cwd, Resumes: r.Address, Argv: argv}
+	o.site, o.Request = &where, Request{Name: r.Name, Dir: r.Place.Cwd, Resumes: r.Address, Argv: argv}
 	o.windowName = cmp.Or(r.Name, r.Place.WindowName, r.Harness)
 	result := Restoration{Outcome: Restored}
 	if others != nil {

@@ -40,7 +40,7 @@ const (
 
 // Options say what to start, and where. A Dir that is not absolute starts at this process's folder.
 type Options struct {
-	Order
+	Request
 	// Mux and Session choose a multiplexer, and a session or workspace of it. They default to the caller's.
 	Mux, Session string
 	Timeout      time.Duration
@@ -108,9 +108,9 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 		return Result{}, errs.BadDir.New("this folder is gone (%v): name another with --dir", err)
 	}
 	if o.Task.Body != "" && !o.Nudge {
-		o.Argv = harness.WithNotice(o.Argv)
+		o.Argv = harness.WithWakePrompt(o.Argv)
 	}
-	spawn, err := begin(caller.Identity(), o.Order)
+	spawn, err := begin(caller.Identity(), o.Request)
 	if _, isAgent := caller.Agent(); isAgent && errs.ReadOnly.Matches(err) {
 		return Result{}, errs.ReadOnly.New("nothing was started: the hub's folder %s is read-only here, as it is in a sandbox: "+
 			"use the tool talk_spawn, or run this command outside the sandbox", caller.Hub().Store().Dir())
@@ -134,7 +134,7 @@ func Start(caller *hub.Caller, o Options) (_ Result, err error) {
 }
 
 func (o Options) open(caller *hub.Caller, token string) (window, error) {
-	vars := carried(caller)
+	vars := inheritedEnv(caller)
 	if !runnable(o.Argv[0], o.Dir, vars["PATH"]) {
 		return window{}, errs.NoProgram.New("nothing was started: %.200q is not a program that can be run here: "+
 			"check the command, or give its whole path", o.Argv[0])
@@ -151,14 +151,14 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 	server := where.server
 	w := mux.Window{Name: cmp.Or(o.windowName, o.Name), Session: where.session, Beside: where.beside}
 	if o.Nudge {
-		w.Agent = cmp.Or(harness.Named(o.Argv[0]), filepath.Base(o.Argv[0]))
+		w.Agent = cmp.Or(harness.OfCommand(o.Argv[0]), filepath.Base(o.Argv[0]))
 	}
 	if o.Before != nil {
 		if err := o.Before(token); err != nil {
 			return window{}, err
 		}
 	}
-	start := Boot{Token: token, Name: o.Name, Vars: vars, Relay: o.Relay}
+	start := LaunchArgs{Token: token, Name: o.Name, Vars: vars, Relay: o.Relay}
 	start.Server.Mux, start.Server.Socket = server.Name(), server.Socket
 	w.Argv = []string{self, Command, start.encode()}
 	return openWindow(server, w)
@@ -180,7 +180,7 @@ func runnable(command, dir, path string) bool {
 
 // await waits until the agent has joined: by its plugin, if it is a harness that has one.
 func (o Options) await(spawn *Pending, w window) (hub.Agent, error) {
-	hasPlugin := !o.Nudge && harness.Lookup(harness.Named(o.Argv[0])).Plugin
+	hasPlugin := !o.Nudge && harness.Lookup(harness.OfCommand(o.Argv[0])).Plugin
 	var started time.Time
 	timeout, warned := cmp.Or(o.Timeout, DefaultTimeout), o.Warn == nil
 	for start := time.Now(); ; time.Sleep(pollInterval) {
@@ -191,7 +191,7 @@ func (o Options) await(spawn *Pending, w window) (hub.Agent, error) {
 			started = time.Now()
 		}
 		switch {
-		case w.process.Life() != place.Alive:
+		case w.process.Liveness() != place.Alive:
 			return hub.Agent{}, errs.Exited.New("%s ended as it started, so its window was closed: try the command by hand in %s%s",
 				o.Argv[0], o.Dir, w.lastLines())
 		case here && (hasPlugin && joined || !hasPlugin && !started.IsZero() && time.Since(started) > settleTime):

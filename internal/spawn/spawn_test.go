@@ -56,7 +56,7 @@ func TestTheNewAgentHasItsOwnWindowFolderAndTask(t *testing.T) {
 			t.Error(mail)
 		}
 		env := w.Read(dir + "/env")
-		for text, want := range map[string]bool{"TOKEN=s3cret;\n": true, naming.Mark + "=" + got.Address: true, "UNASKED": false, "CLAUDECODE": false} {
+		for text, want := range map[string]bool{"TOKEN=s3cret;\n": true, naming.AgentEnvVar + "=" + got.Address: true, "UNASKED": false, "CLAUDECODE": false} {
 			if strings.Contains(env, text) != want {
 				t.Errorf("%q there is %v:\n%s", text, !want, env)
 			}

@@ -32,8 +32,8 @@ const (
 	spawnMemory        = 24 * time.Hour // within which it is surely still known whether a spawn was kept
 )
 
-// An Order describes an agent to be started.
-type Order struct {
+// An Request describes an agent to be started.
+type Request struct {
 	Name  string            `json:"name"`
 	Role  string            `json:"role,omitempty"` // it earns grants only if a person gives the order
 	Dir   string            `json:"dir"`            // an absolute path
@@ -50,23 +50,23 @@ type Order struct {
 
 // A ticket is a spawn under way: the note of a lock that the spawner holds, so it is void once that is gone.
 type ticket struct {
-	Order        Order           `json:"order"`
+	Request      Request         `json:"order"`
 	Spawn        directory.Spawn `json:"spawn"`
 	RoleVerified bool            `json:"vouched,omitempty"`
 }
 
 // A Pending is an agent being started. The process that is to be that agent calls
-// [Boot.arrive]; the spawner waits for it, then calls [Pending.Commit]. A spawn
-// whose maker closes it, or dies, before that is undone by [settle].
+// [LaunchArgs.registerAgent]; the spawner waits for it, then calls [Pending.Commit]. A spawn
+// whose maker closes it, or dies, before that is undone by [awaitCommit].
 type Pending struct {
 	Token  string
 	caller *identity.Caller
-	order  Order
+	order  Request
 	lock   *disk.Lock
 }
 
 // begin judges an order under the rules, and holds its name and its place within the limit.
-func begin(c *identity.Caller, order Order) (*Pending, error) {
+func begin(c *identity.Caller, order Request) (*Pending, error) {
 	h := c.Store
 	if problem := order.check(); problem != nil {
 		return nil, problem
@@ -80,12 +80,12 @@ func begin(c *identity.Caller, order Order) (*Pending, error) {
 		return nil, h.Wrap(err)
 	}
 	defer lock.Release()
-	if err := clearSpawn(h, from, order); err != nil {
+	if err := authorizeSpawn(h, from, order); err != nil {
 		h.Log(store.Event{Kind: "refused", From: from.Address, FromName: identity.Label(h, from), ToName: order.Name,
 			Detail: err.Code + ": " + err.Message, Problem: true})
 		return nil, err
 	}
-	t := ticket{Order: order, Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
+	t := ticket{Request: order, Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
 	if order.Relay == "" {
 		t.RoleVerified, t.Spawn.Roles = from.IsPerson(), identity.Union(identity.SenderSide(h, from).Roles)
 		if from.IsAgent() {
@@ -99,16 +99,16 @@ func begin(c *identity.Caller, order Order) (*Pending, error) {
 	if s.lock, err = disk.Acquire(h.TicketFile(s.Token), h.Timeout); err != nil {
 		return nil, h.Wrap(err)
 	}
-	if err := s.lock.SetNote(disk.JSON(t)); err != nil {
+	if err := s.lock.SetData(disk.JSON(t)); err != nil {
 		s.Close()
 		return nil, h.Wrap(err)
 	}
 	return s, nil
 }
 
-// clearSpawn frees the name if it can, and judges the order. A relay's leg waits a moment for a
+// authorizeSpawn frees the name if it can, and judges the order. A relay's leg waits a moment for a
 // held name: a killed hand-off lets go of its locks one by one, and its runner may join meanwhile.
-func clearSpawn(h *store.Store, from *directory.Record, order Order) *errs.Error {
+func authorizeSpawn(h *store.Store, from *directory.Record, order Request) *errs.Error {
 	for start := time.Now(); ; time.Sleep(ticketPollInterval) {
 		evictAbandoned(h, order.Name)
 		problem := maySpawn(h, from, order)
@@ -133,25 +133,25 @@ func voidTicket() error {
 	return errs.NoSuchSpawn.New("the spawn that opened this window was cancelled")
 }
 
-// arrive is [membership.Become] for the process that a spawn has started. Its pane
+// registerAgent is [membership.RegisterSelf] for the process that a spawn has started. Its pane
 // makes that process look like a person, so all its standing comes from the order.
-func (b Boot) arrive(c *identity.Caller, harness string, can ...string) (profile.Agent, error) {
+func (b LaunchArgs) registerAgent(c *identity.Caller, harness string, can ...string) (profile.Agent, error) {
 	t := readTicket(c.Store, b.Token)
 	if t == nil || len(c.Ancestry) == 0 {
 		return profile.Agent{}, voidTicket()
 	}
-	if t.Order.Resumes != "" { // its plugin takes up the record that it has
-		return profile.Agent{Agent: resolve.Agent{Address: t.Order.Resumes}}, nil
+	if t.Request.Resumes != "" { // its plugin takes up the record that it has
+		return profile.Agent{Agent: resolve.Agent{Address: t.Request.Resumes}}, nil
 	}
-	evictAbandoned(c.Store, t.Order.Name)
+	evictAbandoned(c.Store, t.Request.Name)
 	r := membership.Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
 	r.Wraps, r.Can, r.Spawn = true, can, t.Spawn
 	r.Spawn.Process, r.Spawn.At = r.Process, clock.Now()
 	if t.RoleVerified {
-		r.GivenRole = t.Order.Role
+		r.GivenRole = t.Request.Role
 	}
 	c.Self = identity.NonAgent(c.Store, naming.Script)
-	return membership.Register(c, r, t.Order.Name, t.Order.Role)
+	return membership.Register(c, r, t.Request.Name, t.Request.Role)
 }
 
 // Agent returns the new agent, or the zero one unless it has arrived and lives. Joined says that the
@@ -163,7 +163,7 @@ func (s *Pending) Agent(window place.ID) (agent profile.Agent, joined bool) {
 	}
 	joined = r.Spawn.Joined
 	if s.order.Resumes != "" { // somebody else may have resumed it meanwhile
-		joined = identity.IsShared(r.Process) ||
+		joined = identity.IsSharedDaemon(r.Process) ||
 			slices.ContainsFunc(place.Ancestry(r.Process.PID), func(p place.Process) bool { return p.ID == window })
 	}
 	return identity.Describe(s.caller.Store, r), joined
@@ -216,12 +216,12 @@ func (s *Pending) Commit() (task *mail.Delivery, err error) {
 // Close ends the spawn. If it was not committed, its agent is ended too.
 func (s *Pending) Close() {
 	s.lock.Release()
-	settle(s.caller.Store, s.Token)
+	awaitCommit(s.caller.Store, s.Token)
 }
 
-// settle waits until a spawn's maker is done or dead, and reports whether
+// awaitCommit waits until a spawn's maker is done or dead, and reports whether
 // it was committed. If not, its agent is killed, and its name is forgotten.
-func settle(h *store.Store, token string) (kept bool) {
+func awaitCommit(h *store.Store, token string) (kept bool) {
 	for disk.Held(h.TicketFile(token)) {
 		time.Sleep(ticketPollInterval)
 	}
@@ -231,7 +231,7 @@ func settle(h *store.Store, token string) (kept bool) {
 	}
 	records, _ := h.Records()
 	for _, r := range records {
-		if r.Spawn.Token == token && !r.Spawn.At.Past(spawnMemory) {
+		if r.Spawn.Token == token && !r.Spawn.At.OlderThan(spawnMemory) {
 			abandon(h, r)
 		}
 	}
@@ -239,7 +239,7 @@ func settle(h *store.Store, token string) (kept bool) {
 }
 
 func abandon(h *store.Store, r *directory.Record) {
-	for start := time.Now(); r.Spawn.Process.Life() == place.Alive && time.Since(start) < h.Timeout.OneHolder; time.Sleep(time.Millisecond) {
+	for start := time.Now(); r.Spawn.Process.Liveness() == place.Alive && time.Since(start) < h.Timeout.OneHolder; time.Sleep(time.Millisecond) {
 		_ = syscall.Kill(-r.Spawn.Process.PID, syscall.SIGKILL) // a pane's process leads its group
 	}
 	r = h.Agents.ByAddress(r.Address)
@@ -257,8 +257,8 @@ func abandon(h *store.Store, r *directory.Record) {
 // evictAbandoned frees a name from a spawn that was given up and has yet to be undone.
 func evictAbandoned(h *store.Store, name string) {
 	for _, r := range h.Agents.ByName(name) {
-		if token := r.Spawn.Token; token != "" && r.Spawn.Process.Life() == place.Alive && !disk.Held(h.TicketFile(token)) {
-			settle(h, token)
+		if token := r.Spawn.Token; token != "" && r.Spawn.Process.Liveness() == place.Alive && !disk.Held(h.TicketFile(token)) {
+			awaitCommit(h, token)
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"panetalk/place"
 )
 
-func (o *Order) check() *errs.Error {
+func (o *Request) check() *errs.Error {
 	switch info, err := os.Stat(o.Dir); {
 	case o.Name+o.Resumes == "" || len(o.Argv) == 0:
 		return errs.Usage.New("a new agent needs a name and a command")
@@ -36,13 +36,13 @@ func (o *Order) check() *errs.Error {
 }
 
 // maySpawn returns why a caller may not start this agent now, or nil.
-func maySpawn(h *store.Store, from *directory.Record, order Order) *errs.Error {
+func maySpawn(h *store.Store, from *directory.Record, order Request) *errs.Error {
 	to := &directory.Record{Address: identity.NewAddress("new", order.Name), Name: order.Name, Role: order.Role}
 	if problem := turns.CheckPin(h, from, to); problem != nil {
 		return problem
 	}
 	if order.Relay == "" {
-		if problem := mayOrder(h, from, to, order); problem != nil {
+		if problem := checkSendRules(h, from, to, order); problem != nil {
 			return problem
 		}
 	}
@@ -59,9 +59,9 @@ func maySpawn(h *store.Store, from *directory.Record, order Order) *errs.Error {
 		switch t := readTicket(h, token); {
 		case t == nil:
 			disk.Discard(h.TicketFile(token))
-		case order.Resumes != "" && t.Order.Resumes == order.Resumes:
+		case order.Resumes != "" && t.Request.Resumes == order.Resumes:
 			return errs.ConversationHeld.New("nothing was started: it is being restored already")
-		case order.Name != "" && strings.EqualFold(t.Order.Name, order.Name):
+		case order.Name != "" && strings.EqualFold(t.Request.Name, order.Name):
 			return errs.NameHeld.New("nothing was started: an agent named %q is being started already", order.Name)
 		case t.Spawn.ByAgent:
 			spawned[token] = true
@@ -77,7 +77,7 @@ func withinSpawnLimit(h *store.Store, from *directory.Record, spawned map[string
 	}
 	records, err := h.Records()
 	for _, r := range records {
-		if r.Spawn.ByAgent && r.Spawn.Process.Life() != place.Dead {
+		if r.Spawn.ByAgent && r.Spawn.Process.Liveness() != place.Dead {
 			spawned[r.Spawn.Token] = true
 		}
 	}
@@ -89,12 +89,12 @@ func withinSpawnLimit(h *store.Store, from *directory.Record, spawned map[string
 	return errs.As(err)
 }
 
-// mayOrder judges a spawn as a message to the new agent, by agent_send and the
+// checkSendRules judges a spawn as a message to the new agent, by agent_send and the
 // denies alone: permission to write to someone is not permission to start them.
-func mayOrder(h *store.Store, from, to *directory.Record, order Order) *errs.Error {
+func checkSendRules(h *store.Store, from, to *directory.Record, order Request) *errs.Error {
 	to.Place = place.Place{Machine: h.Machine(), WindowName: order.Name, Cwd: order.Dir}
 	to.Place.Project, to.Place.Branch = place.Project(order.Dir)
-	facts, strict := policy.CaseOf(h, from, to), *h.Rules()
+	facts, strict := policy.RuleInput(h, from, to), *h.Rules()
 	facts.Granted, facts.Hops, strict.Allow = "", h.Activity(from).ChainLength()+1, nil
 	facts.Team = policy.WokenByWorker(h, from)
 	const instead = "tell your user, who can run panetalk spawn or ask you to"
@@ -104,7 +104,7 @@ func mayOrder(h *store.Store, from, to *directory.Record, order Order) *errs.Err
 			"%s\n%s", textutil.JoinNotes(textutil.Escape(decision.Reason), h.Cite(decision.Source)), instead)
 	case !from.IsAgent():
 		return nil
-	case strict.FirstContact == "ask" && !facts.Asked:
+	case strict.FirstContact == "ask" && !facts.InHumanTurn:
 		return errs.ApprovalRequired.New("nothing was started: a person must approve each new contact (%s)\n%s",
 			h.Cite(rules.Source{Key: "first_contact"}), instead)
 	case to.Place.Project == "" && !within(order.Dir, from.Place.Cwd):

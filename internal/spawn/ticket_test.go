@@ -16,7 +16,7 @@ func TestALegWaitsForTheNameOfAHandOffThatIsDying(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	me, order := h.Caller().Identity(), Order{Name: "port-7", Dir: t.TempDir(), Argv: []string{"sh"}, Relay: "port"}
+	me, order := h.Caller().Identity(), Request{Name: "port-7", Dir: t.TempDir(), Argv: []string{"sh"}, Relay: "port"}
 	dying, err := begin(me, order)
 	if err != nil {
 		t.Fatal(err)
@@ -37,8 +37,8 @@ func TestAProgramHasNotLastedWhileItsLauncherIsHeldUp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := Options{Order: Order{Name: "x", Dir: w.Dir, Argv: []string{"false"}}, Timeout: 3 * settleTime}
-	pending, err := begin(h.Caller().Identity(), options.Order)
+	options := Options{Request: Request{Name: "x", Dir: w.Dir, Argv: []string{"false"}}, Timeout: 3 * settleTime}
+	pending, err := begin(h.Caller().Identity(), options.Request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +46,7 @@ func TestAProgramHasNotLastedWhileItsLauncherIsHeldUp(t *testing.T) {
 	launcher := rig.AwaitSleep(t, w.Start("sleep", "600").PID())
 	caller := h.Caller().Identity()
 	caller.Ancestry = place.Ancestry(launcher.PID)
-	if _, err := (Boot{Token: pending.Token}).arrive(caller, ""); err != nil {
+	if _, err := (LaunchArgs{Token: pending.Token}).registerAgent(caller, ""); err != nil {
 		t.Fatal(err)
 	}
 	opened := window{process: launcher.ID, argv: launcher.Args()}

@@ -36,7 +36,7 @@ func OnPath(programs []Program, mayRun bool) []Installed {
 	found := make([]Installed, len(programs))
 	var asking sync.WaitGroup
 	for i, program := range programs {
-		if path, err := place.Real(program.Name); err == nil {
+		if path, err := place.RealProgram(program.Name); err == nil {
 			asking.Go(func() { found[i] = Installed{program, program.version(ctx, path, mayRun)} })
 		}
 	}
@@ -66,7 +66,7 @@ func InUse(h *hub.Hub, agents []hub.Agent) (found []Installed) {
 		if !lookOnPath {
 			continue
 		}
-		if path, err := place.Real(program.Name); err == nil {
+		if path, err := place.RealProgram(program.Name); err == nil {
 			found = append(found, program.remembered(ctx, h.Store().PluginFile("version-"+program.Name), path))
 		}
 	}
@@ -87,7 +87,7 @@ func (p Program) remembered(ctx context.Context, note, path string) Installed {
 	}
 	installed := Installed{p, p.version(ctx, path, true)}
 	if installed.Version != "" && !installed.Older() && !installed.Newer() {
-		_ = disk.Point(note, file+installed.Version) // or else it is asked again
+		_ = disk.WriteSymlink(note, file+installed.Version) // or else it is asked again
 	}
 	return installed
 }

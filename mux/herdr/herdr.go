@@ -31,8 +31,8 @@ func (Driver) Spec() mux.Spec {
 // Server returns the server that listens at a socket.
 func Server(socket string) mux.Server { return mux.Server{Driver: Driver{}, Socket: socket} }
 
-// Named implements [mux.Driver].
-func (Driver) Named(env []string) string { return place.Getenv(env, socketVar) }
+// SocketFromEnv implements [mux.Driver].
+func (Driver) SocketFromEnv(env []string) string { return place.Getenv(env, socketVar) }
 
 // Sockets implements [mux.Driver].
 func (Driver) Sockets(env []string) []string {
@@ -65,7 +65,7 @@ func (d Driver) Recognize(p place.Process) mux.Role {
 	}
 	args, env := p.Args(), p.Environ()
 	words, session := command(args)
-	socket := d.Named(env)
+	socket := d.SocketFromEnv(env)
 	if session != "" || socket == "" {
 		socket = SessionSocket(env, cmp.Or(session, place.Getenv(env, "HERDR_SESSION"), "default"))
 	}

@@ -127,7 +127,7 @@ func Pane(ctx context.Context, socket, id string) (mux.Pane, error) {
 }
 
 func getPane(ctx context.Context, socket, id string, clients []place.Process) (mux.Pane, error) {
-	ctx, cancel := mux.Bounded(ctx)
+	ctx, cancel := mux.WithDefaultTimeout(ctx)
 	defer cancel()
 	// One snapshot would do, but herdr reads every pane's processes to make one.
 	var found struct{ Pane paneInfo }

@@ -44,11 +44,11 @@ func Request(ctx context.Context, socket, method string, params, result any) err
 	if err != nil {
 		return fmt.Errorf("herdr %s: %w", method, err)
 	}
-	ctx, cancel := mux.Bounded(ctx)
+	ctx, cancel := mux.WithDefaultTimeout(ctx)
 	defer cancel()
 	line, err := exchange(ctx, socket, append(request, '\n'))
 	if err != nil {
-		return Server(socket).Unanswered(cmp.Or(ctx.Err(), err))
+		return Server(socket).NoResponseError(cmp.Or(ctx.Err(), err))
 	}
 	reply := struct {
 		Result json.RawMessage

@@ -55,7 +55,7 @@ func (d Driver) Focus(ctx context.Context, socket, pane string) (hint string, er
 	if err := Request(ctx, socket, "pane.focus", map[string]string{"pane_id": pane}, nil); err != nil {
 		return "", err
 	}
-	if !mux.SameSocket(d.Named(os.Environ()), socket) {
+	if !mux.SameSocket(d.SocketFromEnv(os.Environ()), socket) {
 		hint = "it is now in front in its own herdr session"
 	}
 	return hint, nil
@@ -79,7 +79,7 @@ func (Driver) Notify(ctx context.Context, socket, text string) error {
 // NameAgent implements [mux.Namer]. herdr looks for agents about twice a second,
 // and takes a name only for one that it has seen, and only in lower case.
 func (Driver) NameAgent(ctx context.Context, socket, pane, name string) error {
-	ctx, cancel := mux.Bounded(ctx)
+	ctx, cancel := mux.WithDefaultTimeout(ctx)
 	defer cancel()
 	for {
 		err := Request(ctx, socket, "agent.rename", map[string]string{"target": pane, "name": strings.ToLower(name)}, nil)

@@ -26,11 +26,11 @@ func All() []statusbar.Plugin {
 	return all
 }
 
-// Hosts returns what installing the plugins takes.
-func Hosts() (hosts []setup.Host) {
+// Integrations returns what installing the plugins takes.
+func Integrations() (hosts []setup.Integration) {
 	for _, plugin := range All() {
-		if plugin.Host != nil {
-			hosts = append(hosts, plugin.Host())
+		if plugin.Integration != nil {
+			hosts = append(hosts, plugin.Integration())
 		}
 	}
 	return hosts

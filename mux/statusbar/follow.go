@@ -21,20 +21,20 @@ const (
 	// Two events this close together may leave the same time on the hub's bell.
 	clockGrain = 2 * time.Second
 	// After a look comes a rest some times as long, so that a storm of mail cannot take a processor.
-	restPerLook = 4
+	backoffFactor = 4
 )
 
 // A Follower is what [Follow] calls.
 type Follower struct {
-	// Look reads the hub, and returns the agents whose exit would change what is shown.
+	// Refresh reads the hub, and returns the agents whose exit would change what is shown.
 	// With survey it should also ask the multiplexers, if it cares for places.
-	Look func(survey bool) []hub.Agent
-	// Rest is the least time between two looks.
-	Rest time.Duration
+	Refresh func(survey bool) []hub.Agent
+	// MinInterval is the least time between two looks.
+	MinInterval time.Duration
 	// KeepGoing, if set, is asked every few seconds whether to go on.
 	KeepGoing func() bool
-	// Survey, if set, asks for a survey now.
-	Survey <-chan struct{}
+	// RescanPanes, if set, asks for a survey now.
+	RescanPanes <-chan struct{}
 }
 
 // Follow has the follower look at once, and again whenever something changes, until ctx ends.
@@ -42,14 +42,14 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	changes := h.Store().Changes(ctx)
-	var last lastLook
+	var last lastRefresh
 	var surveyed time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-changes:
-		case <-f.Survey:
+		case <-f.RescanPanes:
 			surveyed = time.Time{}
 		}
 		if f.KeepGoing != nil && !f.KeepGoing() {
@@ -57,27 +57,27 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 		}
 		status := h.Status() // which also does the upkeep that finds stuck mail
 		start, survey := time.Now(), time.Since(surveyed) > surveyEvery
-		if !survey && last.holds(h, status) {
+		if !survey && last.isCurrent(h, status) {
 			continue
 		}
 		if survey {
 			surveyed = start
 		}
-		last = lastLook{at: start, change: h.Store().LastChange(), status: status}
+		last = lastRefresh{at: start, change: h.Store().LastChange(), status: status}
 		// The pid of one in a sandbox means nothing here, and would always look like an exit.
-		last.agents = slices.DeleteFunc(slices.Clone(f.Look(survey)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
-		time.Sleep(min(time.Second, max(f.Rest, restPerLook*time.Since(start))))
+		last.agents = slices.DeleteFunc(slices.Clone(f.Refresh(survey)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
+		time.Sleep(min(time.Second, max(f.MinInterval, backoffFactor*time.Since(start))))
 	}
 }
 
-// A lastLook is what is needed to tell whether a look is out of date.
-type lastLook struct {
+// A lastRefresh is what is needed to tell whether a look is out of date.
+type lastRefresh struct {
 	at, change time.Time
 	status     hub.Status
 	agents     []hub.Agent
 }
 
-func (s lastLook) holds(h *hub.Hub, status hub.Status) bool {
+func (s lastRefresh) isCurrent(h *hub.Hub, status hub.Status) bool {
 	return status == s.status && h.Store().LastChange().Equal(s.change) && s.at.Sub(s.change).Abs() > clockGrain &&
 		!slices.ContainsFunc(s.agents, Gone)
 }

@@ -19,21 +19,21 @@ const Popup = "PANETALK_POPUP"
 // A Plugin is what the command `panetalk MUX` does in one kind of multiplexer.
 // Only Driver and Summary are required.
 type Plugin struct {
-	Driver  mux.Driver
-	Summary string // of the command
-	Outside string // further advice for someone who runs it outside the multiplexer
-	Host    func() setup.Host
+	Driver      mux.Driver
+	Summary     string // of the command
+	Outside     string // further advice for someone who runs it outside the multiplexer
+	Integration func() setup.Integration
 	// Load sets the plugin up in a server, and returns a line for each part, saying how it stands.
 	Load func(context.Context, *hub.Hub, mux.Server) (report []string, err error)
 	// Show makes the server show these marks, and no others.
-	Show func(context.Context, mux.Server, Marks) error
+	Show func(context.Context, mux.Server, Indicators) error
 	// Notify takes the place of the driver's [mux.Notifier].
 	Notify func(ctx context.Context, socket, text string) error
 }
 
 // Here returns the plugin in the server that started this process, its pane or its popup.
 func (p Plugin) Here(h *hub.Hub) (Instance, error) {
-	server := mux.Server{Driver: p.Driver, Socket: p.Driver.Named(os.Environ())}
+	server := mux.Server{Driver: p.Driver, Socket: p.Driver.SocketFromEnv(os.Environ())}
 	if server.Socket == "" {
 		return Instance{}, errs.Named(errs.BadInput, "not-in-"+server.Name()).New("%s",
 			"this is not inside "+server.Name()+": run it in one of its panes"+p.Outside)

@@ -22,15 +22,15 @@ import (
 	"panetalk/place"
 )
 
-// Marks are what a multiplexer shows of the hub. Their text is escaped for a
+// Indicators are what a multiplexer shows of the hub. Their text is escaped for a
 // terminal, but a multiplexer that has a markup of its own must escape it.
-type Marks struct {
-	Status string              // what needs the person; empty if nothing does
-	Panes  map[string]PaneMark // by pane
+type Indicators struct {
+	Status string               // what needs the person; empty if nothing does
+	Panes  map[string]PaneLabel // by pane
 }
 
-// A PaneMark describes the agent in a pane.
-type PaneMark struct{ Name, Role, Mail string }
+// A PaneLabel describes the agent in a pane.
+type PaneLabel struct{ Name, Role, Mail string }
 
 // An Instance is a plugin in one server.
 type Instance struct {
@@ -64,7 +64,7 @@ func (in Instance) Start(ctx context.Context) (report []string, err error) {
 
 func (in Instance) lock(pid int) string { return fmt.Sprint("statusbar ", in.server.Socket, " ", pid) }
 
-func (in Instance) show(ctx context.Context, marks Marks) error {
+func (in Instance) show(ctx context.Context, marks Indicators) error {
 	if in.plugin.Show == nil {
 		return nil
 	}
@@ -88,16 +88,16 @@ func (in Instance) Serve(ctx context.Context, pid int) error {
 		defer announcing.Release()
 	}
 	server, _ := place.Find(pid)
-	alive := func() bool { return exists(socket) && (pid == 0 || server.Life() == place.Alive) }
+	alive := func() bool { return exists(socket) && (pid == 0 || server.Liveness() == place.Alive) }
 	sameProgram, sameHub := unchanged(program), unchanged(h.Store().HomeFile())
-	mail, shown, failed := announcer{hub: h, socket: socket}, Marks{}, true
+	mail, shown, failed := announcer{hub: h, socket: socket}, Indicators{}, true
 	Follow(ctx, h, Follower{
-		Rest:      250 * time.Millisecond,
-		KeepGoing: func() bool { return alive() && sameProgram() && sameHub() },
-		Look: func(bool) []hub.Agent {
+		MinInterval: 250 * time.Millisecond,
+		KeepGoing:   func() bool { return alive() && sameProgram() && sameHub() },
+		Refresh: func(bool) []hub.Agent {
 			notice := mail.next()
 			quiet := exists(in.plugin.quietFile(h))
-			marks, agents := MarksOf(h, in.server)
+			marks, agents := IndicatorsFor(h, in.server)
 			if failed || notice != "" || marks.Status != shown.Status || !maps.Equal(marks.Panes, shown.Panes) {
 				shown, failed = marks, in.show(ctx, marks) != nil
 			}
@@ -110,7 +110,7 @@ func (in Instance) Serve(ctx context.Context, pid int) error {
 	if !alive() {
 		return nil
 	}
-	if err := in.show(context.WithoutCancel(ctx), Marks{}); ctx.Err() != nil || !exists(program) {
+	if err := in.show(context.WithoutCancel(ctx), Indicators{}); ctx.Err() != nil || !exists(program) {
 		return err
 	}
 	return syscall.Exec(program, os.Args, os.Environ())
@@ -138,9 +138,9 @@ func unchanged(path string) func() bool {
 	}
 }
 
-// MarksOf returns the marks for a server, and the agents that they describe.
-func MarksOf(h *hub.Hub, server mux.Server) (marks Marks, agents []hub.Agent) {
-	marks = Marks{Status: render.Status(h.Status()), Panes: map[string]PaneMark{}}
+// IndicatorsFor returns the marks for a server, and the agents that they describe.
+func IndicatorsFor(h *hub.Hub, server mux.Server) (marks Indicators, agents []hub.Agent) {
+	marks = Indicators{Status: render.Status(h.Status()), Panes: map[string]PaneLabel{}}
 	all, _ := roster.Recorded(h.Store(), false) // a hub that cannot be read has nobody to mark
 	for _, a := range all {
 		if a.PID == 0 || a.Machine != h.Store().Machine() || a.Server != server.Socket || a.Pane == "" {
@@ -153,7 +153,7 @@ func MarksOf(h *hub.Hub, server mux.Server) (marks Marks, agents []hub.Agent) {
 		if a.Paused {
 			mail = append(mail, "paused")
 		}
-		marks.Panes[a.Pane] = PaneMark{Name: short(a.Name), Role: short(a.Role), Mail: strings.Join(mail, ", ")}
+		marks.Panes[a.Pane] = PaneLabel{Name: short(a.Name), Role: short(a.Role), Mail: strings.Join(mail, ", ")}
 		agents = append(agents, a)
 	}
 	return marks, agents

@@ -22,13 +22,13 @@ func Run(ctx context.Context, socket string, args ...string) (string, error) {
 
 // query is [Run] for commands that only list things. It spares the start of a client where it can.
 func query(ctx context.Context, socket string, args ...string) (string, error) {
-	ctx, cancel := mux.Bounded(ctx)
+	ctx, cancel := mux.WithDefaultTimeout(ctx)
 	defer cancel()
 	deadline, _ := ctx.Deadline()
-	if program, err := place.Real(Name); err == nil && time.Until(deadline) > time.Millisecond {
+	if program, err := place.RealProgram(Name); err == nil && time.Until(deadline) > time.Millisecond {
 		switch answer, err := wire.Ask(program, socket, args, time.Until(deadline)); {
 		case errors.Is(err, os.ErrDeadlineExceeded):
-			return "", mux.Server{Driver: Driver{}, Socket: socket}.Unanswered(context.DeadlineExceeded)
+			return "", mux.Server{Driver: Driver{}, Socket: socket}.NoResponseError(context.DeadlineExceeded)
 		case err == nil && !answer.Failed:
 			return answer.Stdout, nil
 		}

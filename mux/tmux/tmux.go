@@ -39,8 +39,8 @@ func ParseVariable(value string) (socket string, pid int) {
 	return strings.Join(fields[:end], ","), pid
 }
 
-// Named implements [mux.Driver].
-func (Driver) Named(env []string) string {
+// SocketFromEnv implements [mux.Driver].
+func (Driver) SocketFromEnv(env []string) string {
 	socket, _ := ParseVariable(place.Getenv(env, "TMUX"))
 	return socket
 }
@@ -59,7 +59,7 @@ func socketFolder(env []string) string {
 
 // Socket returns the socket that tmux picks, given its global flags and its environment.
 func Socket(flags syntax.Flags, env []string) string {
-	inherited, _, _ := strings.Cut(Driver{}.Named(env), ",") // tmux itself stops at the first comma
+	inherited, _, _ := strings.Cut(Driver{}.SocketFromEnv(env), ",") // tmux itself stops at the first comma
 	if path, given := flags['S']; given {
 		return path
 	}

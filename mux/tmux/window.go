@@ -86,7 +86,7 @@ func (d Driver) Focus(ctx context.Context, socket, pane string) (hint string, er
 	if _, err := Run(ctx, socket, "select-window", "-t", pane, ";", "select-pane", "-Z", "-t", pane); err != nil {
 		return "", err
 	}
-	if mux.SameSocket(d.Named(os.Environ()), socket) {
+	if mux.SameSocket(d.SocketFromEnv(os.Environ()), socket) {
 		if _, err := Run(ctx, socket, "switch-client", "-Z", "-t", pane); err == nil {
 			return "", nil
 		}

@@ -116,7 +116,7 @@ func inTemplate(layout, pane string) string {
 // query runs an action that prints. A call can end early, with nothing, when another one finishes beside it,
 // or from 0.44 when the server takes over a second.
 func query(ctx context.Context, socket string, args ...string) (out string, err error) {
-	ctx, cancel := mux.Bounded(ctx)
+	ctx, cancel := mux.WithDefaultTimeout(ctx)
 	defer cancel()
 	for out == "" && err == nil {
 		out, err = action(ctx, socket, args...)
@@ -147,7 +147,7 @@ func (Driver) Close(ctx context.Context, socket, id string) error {
 		return err
 	}
 	err = syscall.Kill(-leader.PID, syscall.SIGHUP)
-	for start := time.Now(); leader.Life() == place.Alive; time.Sleep(pollInterval) {
+	for start := time.Now(); leader.Liveness() == place.Alive; time.Sleep(pollInterval) {
 		if time.Since(start) > 2*time.Second {
 			return syscall.Kill(-leader.PID, syscall.SIGKILL)
 		}

@@ -102,7 +102,7 @@ func (s session) awaitMetadata(ctx context.Context, pids map[string]int) map[str
 		text, _ := os.ReadFile(file)
 		described, missing := describe(string(text)), false
 		for id := range pids {
-			missing = missing || described[id].tab == "" && !strings.HasPrefix(id, mux.Unnamed)
+			missing = missing || described[id].tab == "" && !strings.HasPrefix(id, mux.UnnamedPanePrefix)
 		}
 		info, err := os.Stat(file)
 		if !missing || err != nil || start.Sub(info.ModTime()) > 2*metadataLag || time.Since(start) > metadataLag || ctx.Err() != nil {

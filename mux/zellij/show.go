@@ -49,7 +49,7 @@ func (d Driver) Focus(ctx context.Context, socket, id string) (hint string, err 
 		}
 		front, err = inFront(ctx, socket)
 		switch arrived := slices.Contains(front, id); {
-		case err != nil || arrived && mux.SameSocket(d.Named(os.Environ()), socket):
+		case err != nil || arrived && mux.SameSocket(d.SocketFromEnv(os.Environ()), socket):
 			return "", err
 		case arrived:
 			return attach, nil
@@ -69,7 +69,7 @@ func (Driver) Screen(ctx context.Context, socket, id string) (string, error) {
 	if takesPaneIDs(socket) {
 		return query(ctx, socket, "dump-screen", "--pane-id", id)
 	}
-	ctx, cancel := mux.Bounded(ctx)
+	ctx, cancel := mux.WithDefaultTimeout(ctx)
 	defer cancel()
 	checkFront := func() error {
 		front, err := inFront(ctx, socket)

@@ -41,8 +41,8 @@ func (Driver) Spec() mux.Spec {
 	}
 }
 
-// Named implements [mux.Driver].
-func (d Driver) Named(env []string) string {
+// SocketFromEnv implements [mux.Driver].
+func (d Driver) SocketFromEnv(env []string) string {
 	name := place.Getenv(env, SessionVar)
 	if name == "" {
 		return ""

@@ -15,8 +15,8 @@ import (
 // A daemon is the app server, with a follower for each thread that it has loaded.
 type daemon struct {
 	*client
-	hub    *hub.Hub
-	runner codex.Runner
+	hub     *hub.Hub
+	backend codex.Backend
 
 	mu        sync.Mutex
 	followers map[string]*follower
@@ -25,12 +25,12 @@ type daemon struct {
 
 // serveDaemon returns when ctx or the connection ends. first is whether no waker
 // came before, so that the loaded threads are new, and none is left over from a closed pane.
-func serveDaemon(ctx context.Context, h *hub.Hub, runner codex.Runner, first bool) {
+func serveDaemon(ctx context.Context, h *hub.Hub, runner codex.Backend, first bool) {
 	connection, err := dial(ctx)
 	if err != nil {
 		return
 	}
-	d := &daemon{client: connection, hub: h, runner: runner, followers: map[string]*follower{}}
+	d := &daemon{client: connection, hub: h, backend: runner, followers: map[string]*follower{}}
 	ctx, cancel := context.WithCancel(ctx)
 	defer d.running.Wait()
 	defer cancel()

@@ -72,7 +72,7 @@ func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool)
 		f.report(c, engine.Event{Kind: engine.KindOf(f.state)})
 	}
 	if f.state == hub.Idle {
-		f.onItsWay = f.atRest(ctx, c, engine.IDs(handed))
+		f.onItsWay = f.handleIdle(ctx, c, engine.IDs(handed))
 	} else {
 		f.onItsWay = f.inTurn(ctx, c)
 	}
@@ -86,8 +86,8 @@ func (f *follower) inTurn(ctx context.Context, c *plugin.Conversation) (soon boo
 	if f.onItsWay && f.state == hub.Busy { // an interrupt answers no dialog
 		calls = openCalls(f.transcript)
 	}
-	action := f.report(c, engine.Event{Kind: engine.MidTurn, Queues: true})
-	handed := len(action.Mail) > 0 && f.hand(ctx, c, action)
+	action := f.report(c, engine.Event{Kind: engine.MidTurn, HarnessQueuesMail: true})
+	handed := len(action.Mail) > 0 && f.deliver(ctx, c, action)
 	if action.Interrupt && len(calls) > 0 {
 		f.interrupt(ctx, calls)
 	} else {
@@ -96,8 +96,8 @@ func (f *follower) inTurn(ctx context.Context, c *plugin.Conversation) (soon boo
 	return handed || (action.Interrupt && len(action.Mail) == 0)
 }
 
-// atRest reports how the last turn went, wakes the thread if there is cause, and reports whether to look again soon.
-func (f *follower) atRest(ctx context.Context, c *plugin.Conversation, handed []string) (soon bool) {
+// handleIdle reports how the last turn went, wakes the thread if there is cause, and reports whether to look again soon.
+func (f *follower) handleIdle(ctx context.Context, c *plugin.Conversation, handed []string) (soon bool) {
 	last := f.endedTurn(f.lastTurn(ctx))
 	// Turn ids rise with time. The status lags behind a turn that has just been accepted.
 	if time.Since(f.handedAt) < startTimeout &&
@@ -107,7 +107,7 @@ func (f *follower) atRest(ctx context.Context, c *plugin.Conversation, handed []
 	f.blocked, f.cutShort = time.Time{}, nil
 	f.findPane(ctx, c)
 	// A hook of the next turn may just have taken other mail.
-	f.report(c, engine.Event{Kind: engine.Check, Settled: true, IDs: handed, Stopped: last.Status == "interrupted"})
+	f.report(c, engine.Event{Kind: engine.Check, NothingPending: true, IDs: handed, Stopped: last.Status == "interrupted"})
 	switch {
 	case f.resumed:
 		f.report(c, engine.Event{Kind: engine.Started})
@@ -118,7 +118,7 @@ func (f *follower) atRest(ctx context.Context, c *plugin.Conversation, handed []
 	}
 	f.resumed = false
 	action := f.report(c, engine.Event{Kind: engine.CanWake})
-	return action.Wake && f.hand(ctx, c, action)
+	return action.Wake && f.deliver(ctx, c, action)
 }
 
 func (f *follower) lastTurn(ctx context.Context) turn {
@@ -171,9 +171,9 @@ func storedEnd(transcript engine.Transcript, turnID string, wait time.Duration) 
 	return ended
 }
 
-// hand gives the model an action's mail as a tool's output: between two steps, or as the start of a turn.
+// deliver gives the model an action's mail as a tool's output: between two steps, or as the start of a turn.
 // It reports false if Codex refused, as during a compaction. The next change of status then brings another try.
-func (f *follower) hand(ctx context.Context, c *plugin.Conversation, action engine.Action) bool {
+func (f *follower) deliver(ctx context.Context, c *plugin.Conversation, action engine.Action) bool {
 	var started struct{ Turn turn }
 	output := object{"name": codex.ToolName, "output": strings.TrimSpace(cmp.Or(action.Text, reminder))}
 	err := f.call(ctx, "turn/start", object{"threadId": f.thread.ID, "input": []any{}, "toolOutput": output}, &started)

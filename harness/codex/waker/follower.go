@@ -61,7 +61,7 @@ type follower struct {
 
 func newFollower(d *daemon, id string) *follower {
 	return &follower{
-		daemon: d, thread: codex.Thread{Runner: d.runner, ID: id},
+		daemon: d, thread: codex.Thread{Backend: d.backend, ID: id},
 		changed: make(chan struct{}, 1), opened: make(chan struct{}, 1),
 	}
 }
@@ -181,7 +181,7 @@ func (f *follower) answerPing(ctx context.Context, c *plugin.Conversation) {
 // findPane gives a pane to a conversation that has none, should a title now name it.
 // It is for a thread at rest, since a change of holder ends a human turn.
 func (f *follower) findPane(ctx context.Context, c *plugin.Conversation) (found bool) {
-	if agent, _ := c.Agent(); agent.PID != f.runner.PID {
+	if agent, _ := c.Agent(); agent.PID != f.backend.PID {
 		return true
 	}
 	ui, _ := f.thread.Look(ctx)

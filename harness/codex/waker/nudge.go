@@ -17,9 +17,9 @@ const stateEvery = time.Second
 
 // nudge wakes a runner that has no app server, until ctx ends. It can do so
 // only once a hook has named the conversation, which is at the first prompt.
-func nudge(ctx context.Context, h *hub.Hub, runner codex.Runner) {
+func nudge(ctx context.Context, h *hub.Hub, runner codex.Backend) {
 	for pause(ctx, standBy) {
-		thread := codex.Thread{Runner: runner, ID: h.Caller().Identity().ConversationID()}
+		thread := codex.Thread{Backend: runner, ID: h.Caller().Identity().ConversationID()}
 		if c := plugin.Reopen(h, codex.Harness, thread.ID); c != nil {
 			nudgeThread(ctx, c, thread)
 		} else {
@@ -43,7 +43,7 @@ func nudgeThread(ctx context.Context, c *plugin.Conversation, thread codex.Threa
 		c.AnswerPing(plugin.FromHelper)
 		// Only the hooks know the transcript, so they report CanWake when the nudge comes.
 		agent, _ := c.Agent()
-		if !session.Hint().Urgent {
+		if !session.MailboxStatus().Urgent {
 			queued = false
 		} else if agent.State == hub.Idle && (!queued || !agent.Since.Equal(rest)) {
 			queued, rest = queue(ctx, thread) == nil || !pause(ctx, retry), agent.Since
@@ -58,5 +58,5 @@ func nudgeThread(ctx context.Context, c *plugin.Conversation, thread codex.Threa
 func queue(ctx context.Context, thread codex.Thread) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return exec.CommandContext(ctx, thread.Runner.Executable(), "queue", "--thread", thread.ID, "--message", codex.Nudge).Run()
+	return exec.CommandContext(ctx, thread.Backend.Executable(), "queue", "--thread", thread.ID, "--message", codex.WakePrompt).Run()
 }

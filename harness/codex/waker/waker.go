@@ -23,7 +23,7 @@ const (
 // Run works until ctx ends. It returns at once unless Codex started this process.
 func Run(ctx context.Context) {
 	runner, found := codex.Parent()
-	if !found || !runner.Attended() || (runner.Shared() && !atUsualSocket(runner)) {
+	if !found || !runner.IsInteractive() || (runner.Shared() && !atUsualSocket(runner)) {
 		return
 	}
 	h, err := hook.Open()
@@ -54,7 +54,7 @@ func Run(ctx context.Context) {
 }
 
 // atUsualSocket tells the daemon that panes find by themselves from one that listens elsewhere.
-func atUsualSocket(runner codex.Runner) bool {
+func atUsualSocket(runner codex.Backend) bool {
 	return slices.Contains(runner.Args(), "--managed-daemon") || slices.Contains(runner.Args(), "unix://")
 }
 

@@ -16,7 +16,7 @@ var all = []struct {
 	run      func(context.Context)
 	attended func(*hub.Caller) *plugin.Conversation
 }{
-	{waker.Run, codex.Attended},
+	{waker.Run, codex.InteractiveConversation},
 }
 
 // Start runs the companions until ctx ends.
@@ -26,8 +26,8 @@ func Start(ctx context.Context) {
 	}
 }
 
-// Attended returns the caller's conversation, if a companion knows that a person answers its dialogs. Otherwise it is nil.
-func Attended(caller *hub.Caller) *plugin.Conversation {
+// InteractiveConversation returns the caller's conversation, if a companion knows that a person answers its dialogs. Otherwise it is nil.
+func InteractiveConversation(caller *hub.Caller) *plugin.Conversation {
 	for _, companion := range all {
 		if conversation := companion.attended(caller); conversation != nil {
 			return conversation

@@ -31,7 +31,7 @@ func (d Directory) file(box string) string { return filepath.Join(d.Dir, "agents
 // which a later process or another computer's can share.
 func (d Directory) processFiles(id place.ID) [2]string {
 	short := filepath.Join(d.Dir, "processes", naming.FileName(id.Namespace)+"."+strconv.Itoa(id.PID))
-	return [2]string{short + "." + naming.Derived(id.Boot, strconv.FormatUint(id.Start, 10)), short}
+	return [2]string{short + "." + naming.HashID(id.Boot, strconv.FormatUint(id.Start, 10)), short}
 }
 
 func (d Directory) nameFolder(name string) string {
@@ -57,7 +57,7 @@ func (d Directory) Read(box string) (*Record, error) {
 	if err := disk.ReadJSON(d.file(box), &record); err != nil {
 		return nil, fmt.Errorf("%s: %w", d.file(box), err)
 	}
-	if naming.Box(record.Address) != box {
+	if naming.MailboxName(record.Address) != box {
 		return nil, fmt.Errorf("%s is not an agent's record", d.file(box))
 	}
 	record.directory = d
@@ -69,7 +69,7 @@ func (d Directory) Read(box string) (*Record, error) {
 
 // ByAddress returns the agent that has or had an address, or nil.
 func (d Directory) ByAddress(address string) *Record {
-	record, err := d.Read(naming.Box(address))
+	record, err := d.Read(naming.MailboxName(address))
 	if err != nil {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (d Directory) ByAddress(address string) *Record {
 // Follow returns the record that took the place of one, or else that one.
 func (d Directory) Follow(record *Record) *Record {
 	if record.MovedTo != "" {
-		if next, err := d.Read(naming.Box(record.MovedTo)); err == nil {
+		if next, err := d.Read(naming.MailboxName(record.MovedTo)); err == nil {
 			return next
 		}
 	}
@@ -125,10 +125,10 @@ func (d Directory) ByName(name string) []*Record {
 
 // Save stores a record. With claim, its process is known by it from now on.
 func (d Directory) Save(record *Record, claim bool) error {
-	box := naming.Box(record.Address)
+	box := naming.MailboxName(record.Address)
 	before, _ := d.Read(box)
 	if record.Name != "" {
-		if err := disk.Point(filepath.Join(d.nameFolder(record.Name), box), box); err != nil {
+		if err := disk.WriteSymlink(filepath.Join(d.nameFolder(record.Name), box), box); err != nil {
 			return err
 		}
 	}
@@ -139,20 +139,20 @@ func (d Directory) Save(record *Record, claim bool) error {
 		d.unindex(before, record)
 	}
 	if claim {
-		return cmp.Or(d.describeSystem(), disk.Point(d.processFiles(record.Process)[0], box))
+		return cmp.Or(d.describeSystem(), disk.WriteSymlink(d.processFiles(record.Process)[0], box))
 	}
 	return nil
 }
 
 // Remove forgets an agent.
 func (d Directory) Remove(record *Record) {
-	disk.Discard(d.file(naming.Box(record.Address)))
+	disk.Discard(d.file(naming.MailboxName(record.Address)))
 	d.unindex(record, &Record{})
 }
 
 // unindex removes the index entries that were true before and are not now.
 func (d Directory) unindex(before, now *Record) {
-	box := naming.Box(before.Address)
+	box := naming.MailboxName(before.Address)
 	if before.Name != "" && !strings.EqualFold(before.Name, now.Name) {
 		disk.Discard(filepath.Join(d.nameFolder(before.Name), box), d.nameFolder(before.Name))
 	}

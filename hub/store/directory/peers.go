@@ -26,11 +26,11 @@ type Mirror struct {
 	Title       string    `json:"title,omitempty"`
 	HarnessName string    `json:"harness_name,omitempty"`
 
-	reach place.Life // whether its machine is there to keep this true; set on reading
+	reach place.Liveness // whether its machine is there to keep this true; set on reading
 }
 
 // life is unknown while this machine is cut off, and dead while the other one is.
-func (m Mirror) life() place.Life {
+func (m Mirror) life() place.Liveness {
 	if m.Dead {
 		return place.Dead
 	}
@@ -69,7 +69,7 @@ func (d Directory) Presence() Presence {
 	var presence Presence
 	if disk.ReadJSON(d.presenceFile(), &presence) != nil || d.Life(presence.Process) == place.Dead {
 		presence = Presence{Trouble: "it is not running; start it with panetalk link start"}
-	} else if presence.At.Past(presenceLasts) {
+	} else if presence.At.OlderThan(presenceLasts) {
 		presence = Presence{Trouble: "it does not respond; see panetalk link status"}
 	}
 	lastPresence.Store(&cachedPresence{presence, d.Dir, time.Now()})
@@ -77,7 +77,7 @@ func (d Directory) Presence() Presence {
 }
 
 // Reach says whether a linked machine is there.
-func (d Directory) Reach(peer string) place.Life {
+func (d Directory) Reach(peer string) place.Liveness {
 	switch presence := d.Presence(); {
 	case presence.Trouble != "":
 		return place.Unknown
@@ -88,4 +88,4 @@ func (d Directory) Reach(peer string) place.Life {
 }
 
 // JustExited reports whether an answer that the agent gave before its exit may still be on its way.
-func (r *Record) JustExited() bool { return r.Mirror.Dead && !r.Mirror.At.Past(2*time.Second) }
+func (r *Record) JustExited() bool { return r.Mirror.Dead && !r.Mirror.At.OlderThan(2*time.Second) }

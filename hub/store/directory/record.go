@@ -25,7 +25,7 @@ type Record struct {
 	Guarded      bool         `json:"guarded,omitempty"`
 	Joined       clock.Moment `json:"joined"`
 	Wraps        bool         `json:"wraps,omitempty"`  // `run` started it, so a harness that it starts is this agent
-	Within       string       `json:"within,omitempty"` // the agent whose shell started it, and whose rules it is under
+	Parent       string       `json:"within,omitempty"` // the agent whose shell started it, and whose rules it is under
 	Spawn        Spawn        `json:"spawn,omitzero"`
 	Former       []string     `json:"former,omitempty"`   // addresses that it had before its plugin joined
 	MovedTo      string       `json:"moved_to,omitempty"` // set on each of those
@@ -55,7 +55,7 @@ const AnyRole = "*"
 func (r *Record) Addresses() []string { return append(slices.Clone(r.Former), r.Address) }
 
 // Life says whether a process holds the address.
-func (r *Record) Life() place.Life {
+func (r *Record) Life() place.Liveness {
 	if r.Peer != "" {
 		return r.Mirror.life()
 	}
@@ -76,7 +76,7 @@ func (r *Record) HasAbility(ability string) bool { return slices.Contains(r.Can,
 
 // Owns reports whether an address's mail is r's.
 func (r *Record) Owns(address string) bool {
-	return naming.Box(address) == naming.Box(r.Address) || slices.Contains(r.Former, address)
+	return naming.MailboxName(address) == naming.MailboxName(r.Address) || slices.Contains(r.Former, address)
 }
 
 // Stored reports whether the record has been saved.

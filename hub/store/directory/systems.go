@@ -25,17 +25,17 @@ type system struct {
 }
 
 var thisSystem = sync.OnceValue(func() system {
-	here := place.Here()
-	s := system{Boot: here.Boot, Host: naming.Derived(place.ComputerID())}
-	if first, err := place.Find(1); err == nil && here.Contained() {
+	here := place.CurrentNamespace()
+	s := system{Boot: here.Boot, Host: naming.HashID(place.ComputerID())}
+	if first, err := place.Find(1); err == nil && here.InContainer() {
 		users, _ := os.ReadFile("/proc/self/uid_map")
-		s.Kind, s.Init = naming.Derived(s.Host, string(users), first.Name), first.Start
+		s.Kind, s.Init = naming.HashID(s.Host, string(users), first.Name), first.Start
 	}
 	return s
 })
 
 // SystemName is a file name for a process's boot and pid namespace.
-func SystemName(id place.ID) string { return naming.Derived(id.Boot, id.Namespace) }
+func SystemName(id place.ID) string { return naming.HashID(id.Boot, id.Namespace) }
 
 func (d Directory) systemFile(id place.ID) string {
 	return filepath.Join(d.Dir, "systems", SystemName(id))
@@ -48,17 +48,17 @@ func (d Directory) system(id place.ID) (s system, found bool) {
 
 // describeSystem stores this system's description, unless it is there.
 func (d Directory) describeSystem() error {
-	if stored, found := d.system(place.Here()); place.Boot() == "" || found && stored.Init == thisSystem().Init {
+	if stored, found := d.system(place.CurrentNamespace()); place.Boot() == "" || found && stored.Init == thisSystem().Init {
 		return nil
 	}
-	return disk.Write(d.systemFile(place.Here()), disk.JSON(thisSystem()))
+	return disk.Write(d.systemFile(place.CurrentNamespace()), disk.JSON(thisSystem()))
 }
 
-// Life is [place.ID.Life] with what the hub knows of other systems. Another
+// Life is [place.ID.Liveness] with what the hub knows of other systems. Another
 // computer's process is never taken for dead. One in a container is, once that
 // has been restarted, or if the host sees no such process.
-func (d Directory) Life(id place.ID) place.Life {
-	life, here := id.Life(), place.Here()
+func (d Directory) Life(id place.ID) place.Liveness {
+	life, here := id.Liveness(), place.CurrentNamespace()
 	switch {
 	case d.Dir == "" || id.Boot == "" || place.Boot() == "":
 	case id.Boot != here.Boot:
@@ -66,8 +66,8 @@ func (d Directory) Life(id place.ID) place.Life {
 			return place.Unknown
 		}
 	case id.Namespace == here.Namespace:
-	case !here.Contained():
-		if !slices.ContainsFunc(place.Processes(), func(p place.Process) bool { return p.MayBe(id) }) {
+	case !here.InContainer():
+		if !slices.ContainsFunc(place.Processes(), func(p place.Process) bool { return p.MayMatchContainerID(id) }) {
 			return place.Dead
 		}
 	case d.sameContainer(id) && d.endedBeforeUs(id):
@@ -99,12 +99,12 @@ var showAlive sync.Once
 // ShowAlive proves to other containers that this one runs, for as long as this
 // process or a program that it becomes does. Outside a container it does nothing.
 func (d Directory) ShowAlive() {
-	if !place.Here().Contained() {
+	if !place.CurrentNamespace().InContainer() {
 		return
 	}
 	showAlive.Do(func() {
 		const clearOfScripts = 220
-		fd, err := unix.Open(d.systemFile(place.Here())+".lock", unix.O_RDONLY|unix.O_CREAT|unix.O_CLOEXEC, 0o600)
+		fd, err := unix.Open(d.systemFile(place.CurrentNamespace())+".lock", unix.O_RDONLY|unix.O_CREAT|unix.O_CLOEXEC, 0o600)
 		if err != nil {
 			return
 		}
@@ -127,27 +127,27 @@ func (d Directory) home() (id place.ID) {
 // LastBoot returns the boot in which the hub was last used outside a sandbox, or "".
 func (d Directory) LastBoot() string { return d.home().Boot }
 
-// AtHome reports whether a person can be here, as opposed to a sandbox: in the kernel's own pid
+// OutsideSandbox reports whether a person can be here, as opposed to a sandbox: in the kernel's own pid
 // namespace, in the container that first used the hub or a restart of it, or in one that a person took over.
-func (d Directory) AtHome() bool {
-	here, home := place.Here(), d.home()
+func (d Directory) OutsideSandbox() bool {
+	here, home := place.CurrentNamespace(), d.home()
 	switch {
 	case place.Boot() == "":
-		return !here.Contained() || here.Namespace == home.Namespace
+		return !here.InContainer() || here.Namespace == home.Namespace
 	case home == here:
 		return true
-	case home.Boot == here.Boot && here.Contained():
+	case home.Boot == here.Boot && here.InContainer():
 		own, _ := d.system(here)
 		return own.Home && own.Init == thisSystem().Init || d.sameContainer(home)
 	}
-	return d.describeSystem() == nil && disk.Point(d.homeFile(), here.Boot+" "+here.Namespace) == nil || !here.Contained()
+	return d.describeSystem() == nil && disk.WriteSymlink(d.homeFile(), here.Boot+" "+here.Namespace) == nil || !here.InContainer()
 }
 
-// MakeHome has [Directory.AtHome] accept this container.
+// MakeHome has [Directory.OutsideSandbox] accept this container.
 func (d Directory) MakeHome() error {
 	own := thisSystem()
 	own.Home = true
-	return disk.Write(d.systemFile(place.Here()), disk.JSON(own))
+	return disk.Write(d.systemFile(place.CurrentNamespace()), disk.JSON(own))
 }
 
 // HasEnded reports whether a [SystemName] is that of one of this computer's earlier boots.

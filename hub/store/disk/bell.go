@@ -16,14 +16,14 @@ const (
 	pollEvery   = 200 * time.Millisecond // where watching is refused
 )
 
-// A Bell wakes processes that wait for a change: they watch its folder, and a writer touches the one file there.
+// A Notifier wakes processes that wait for a change: they watch its folder, and a writer touches the one file there.
 // The folder stays that small because macOS spends a descriptor on each file in a watched folder.
-type Bell string
+type Notifier string
 
-func (b Bell) file() string { return filepath.Join(string(b), "ring") }
+func (b Notifier) file() string { return filepath.Join(string(b), "ring") }
 
-// Ring tells listeners to look again, and reports whether there are any.
-func (b Bell) Ring() (heard bool) {
+// Notify tells listeners to look again, and reports whether there are any.
+func (b Notifier) Notify() (heard bool) {
 	file, err := create(b.file(), os.O_WRONLY)
 	if err != nil {
 		return false
@@ -39,12 +39,12 @@ func (b Bell) Ring() (heard bool) {
 	return true
 }
 
-// LastRing returns when the bell was last rung and heard, or the zero time.
-func (b Bell) LastRing() time.Time { return ModTime(b.file()) }
+// LastNotified returns when the bell was last rung and heard, or the zero time.
+func (b Notifier) LastNotified() time.Time { return ModTime(b.file()) }
 
 // Listen returns a channel that yields whenever it is worth looking: at once,
 // after each ring, and on a slow timer. It is closed when ctx ends.
-func (b Bell) Listen(ctx context.Context) <-chan struct{} {
+func (b Notifier) Listen(ctx context.Context) <-chan struct{} {
 	hints := make(chan struct{}, 1)
 	hints <- struct{}{}
 	every := pollEvery
@@ -82,7 +82,7 @@ func (b Bell) Listen(ctx context.Context) <-chan struct{} {
 
 // announce takes the shared lock by which Ring knows of a listener. It never
 // blocks for long, since a ringer could be frozen in the moment of its test.
-func (b Bell) announce() *os.File {
+func (b Notifier) announce() *os.File {
 	file, err := create(b.file(), os.O_RDONLY)
 	if err != nil {
 		return nil
@@ -97,7 +97,7 @@ func (b Bell) announce() *os.File {
 	return nil
 }
 
-func (b Bell) watch() *fsnotify.Watcher {
+func (b Notifier) watch() *fsnotify.Watcher {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil

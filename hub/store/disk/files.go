@@ -40,7 +40,7 @@ func Stage(dir string, data []byte, durable bool) (string, error) {
 func Staged(dir string) (paths []string) {
 	files, _ := os.ReadDir(dir)
 	for _, file := range files {
-		if naming.Is(stagePrefix, file.Name()) {
+		if naming.IsID(stagePrefix, file.Name()) {
 			paths = append(paths, filepath.Join(dir, file.Name()))
 		}
 	}
@@ -97,9 +97,9 @@ func Append(path string, line []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// Point makes path a symbolic link that holds a short text: the cheapest
+// WriteSymlink makes path a symbolic link that holds a short text: the cheapest
 // index entry there is, since it is written and read in one call.
-func Point(path, text string) error {
+func WriteSymlink(path, text string) error {
 	return InFolder(filepath.Dir(path), func() error {
 		err := os.Symlink(text, path)
 		if !errors.Is(err, fs.ErrExist) {

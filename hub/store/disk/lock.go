@@ -99,15 +99,15 @@ func holder(path string) (pid int) {
 // Release gives the lock up.
 func (l *Lock) Release() { _ = l.file.Close() }
 
-// Note returns what the last holder left. It is not synced, so after a power
+// Data returns what the last holder left. It is not synced, so after a power
 // cut it may be old or torn.
-func (l *Lock) Note() []byte {
+func (l *Lock) Data() []byte {
 	note, _ := io.ReadAll(io.NewSectionReader(l.file, pidWidth, 1<<24))
 	return note
 }
 
-// SetNote leaves a note for the next holder.
-func (l *Lock) SetNote(note []byte) error {
+// SetData leaves a note for the next holder.
+func (l *Lock) SetData(note []byte) error {
 	if _, err := l.file.WriteAt(note, pidWidth); err != nil {
 		return err
 	}

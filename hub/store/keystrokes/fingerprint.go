@@ -83,8 +83,8 @@ func (f Fingerprint) In(prompt string) bool {
 	return true
 }
 
-// Spell reports whether a prompt is exactly the last few of some texts, in order.
-func Spell(texts []Fingerprint, prompt string) bool {
+// MatchesConcatenation reports whether a prompt is exactly the last few of some texts, in order.
+func MatchesConcatenation(texts []Fingerprint, prompt string) bool {
 	rest := squeeze(prompt)
 	for i := len(texts) - 1; i >= 0; i-- {
 		cut := len(rest) - texts[i].Length

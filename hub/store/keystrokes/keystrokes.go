@@ -55,7 +55,7 @@ type Store struct{ Dir string }
 func (s Store) folder() string { return filepath.Join(s.Dir, "keystrokes") }
 
 func (s Store) file(server, id string) string {
-	return filepath.Join(s.folder(), naming.Derived(server, id))
+	return filepath.Join(s.folder(), naming.HashID(server, id))
 }
 
 func (s Store) lock(timeout disk.Timeout) (*disk.Lock, error) {
@@ -68,15 +68,15 @@ func read(path string) (pane Pane, stale bool, err error) {
 		return Pane{}, true, err
 	}
 	count := len(pane.Entries)
-	pane.Entries = slices.DeleteFunc(pane.Entries, func(e Entry) bool { return e.At.Past(keepEntries) })
-	if pane.Draft.Text != nil && pane.Draft.At.Past(keepDraft) {
+	pane.Entries = slices.DeleteFunc(pane.Entries, func(e Entry) bool { return e.At.OlderThan(keepEntries) })
+	if pane.Draft.Text != nil && pane.Draft.At.OlderThan(keepDraft) {
 		pane.Draft, stale = Draft{}, true
 	}
 	return pane, stale || len(pane.Entries) < count || pane.empty(), nil
 }
 
 func (p Pane) empty() bool {
-	return len(p.Entries) == 0 && p.Draft.Text == nil && (p.Refused.Wall.IsZero() || p.Refused.Past(keepDraft))
+	return len(p.Entries) == 0 && p.Draft.Text == nil && (p.Refused.Wall.IsZero() || p.Refused.OlderThan(keepDraft))
 }
 
 func write(path string, pane Pane) error {
@@ -134,7 +134,7 @@ func (s Store) Prune() {
 // prune does its work at most once in a draft's lifetime. The lock's note says when it last did.
 func (s Store) prune(lock *disk.Lock) {
 	disk.Discard(filepath.Join(s.Dir, "keys"), filepath.Join(s.Dir, "keys.old")) // where version 0.1 kept keys in the clear
-	last, err := time.Parse(time.RFC3339, string(lock.Note()))
+	last, err := time.Parse(time.RFC3339, string(lock.Data()))
 	if err == nil && time.Since(last).Abs() < keepDraft {
 		return
 	}
@@ -144,5 +144,5 @@ func (s Store) prune(lock *disk.Lock) {
 		}
 	}
 	disk.Discard(disk.Staged(s.folder())...) // left by a process that was killed
-	_ = lock.SetNote([]byte(time.Now().Format(time.RFC3339)))
+	_ = lock.SetData([]byte(time.Now().Format(time.RFC3339)))
 }

@@ -2,7 +2,7 @@
 //
 // A multiplexer's server starts panes, popups and jobs as its own children, so
 // the process tree does not lead back to the agent that asked for them. The guard
-// leaves a [Note] before each such call, and [Store.Starter] matches it with the
+// leaves a [Launch] before each such call, and [Store.Starter] matches it with the
 // server's child by start time, command and PATH. Neither the call nor its
 // environment is changed. Where a match is in doubt, the process is the agent's.
 package launches
@@ -38,8 +38,8 @@ type Claim struct {
 	At    uint64 `json:"at"`    // as [place.Now] counts
 }
 
-// A Note describes one call that starts programs.
-type Note struct {
+// A Launch describes one call that starts programs.
+type Launch struct {
 	Claim
 	Server   string   `json:"server"`             // how the name of the server's process begins
 	Guards   string   `json:"guards,omitempty"`   // the guards' folder, if it is on the PATH that tmux gives a new pane
@@ -53,7 +53,7 @@ type Store struct{ Dir string }
 
 // file returns a path in the folder of this boot and pid namespace, outside which pids and times mean nothing.
 func (s Store) file(name string) string {
-	return filepath.Join(s.Dir, directory.SystemName(place.Here()), name)
+	return filepath.Join(s.Dir, directory.SystemName(place.CurrentNamespace()), name)
 }
 
 func periodOf(at uint64) int { return int(place.Since(0, at) / period) }
@@ -69,7 +69,7 @@ func Command(args []string) string {
 	if len(args) == 0 {
 		return ""
 	}
-	return naming.Derived(append([]string{filepath.Base(args[0])}, args[1:]...)...)
+	return naming.HashID(append([]string{filepath.Base(args[0])}, args[1:]...)...)
 }
 
 // commandsOf returns each command that may have started a process. The kernel puts
@@ -84,7 +84,7 @@ func commandsOf(p place.Process) []string {
 }
 
 // Add stores a note. With later, its commands may also start at any time to come, as a hook's do.
-func (s Store) Add(note Note, later bool) error {
+func (s Store) Add(note Launch, later bool) error {
 	file := s.notesFile(periodOf(note.At))
 	if !disk.Exists(file) {
 		s.prune()
@@ -113,7 +113,7 @@ func fromGuards(path, guards string) []string {
 
 // claimPath records whose the caller's PATH is. One that two agents share tells neither from the other.
 func (s Store) claimPath(claim Claim, guards string) error {
-	name := "path." + naming.Derived(fromGuards(os.Getenv("PATH"), guards)...)
+	name := "path." + naming.HashID(fromGuards(os.Getenv("PATH"), guards)...)
 	if earlier := s.claimed(name).Agent; earlier != "" && earlier != claim.Agent {
 		claim.Agent = Unknown
 	}
@@ -121,14 +121,14 @@ func (s Store) claimPath(claim Claim, guards string) error {
 }
 
 // addLater keeps a note that only its commands can match. It replaces the last one with the same commands.
-func (s Store) addLater(note Note) error {
+func (s Store) addLater(note Launch) error {
 	note.Guards, note.Job, note.Popup = "", false, false
-	return disk.Replace(filepath.Join(s.file("later"), naming.Derived(note.Commands...)), disk.JSON(note))
+	return disk.Replace(filepath.Join(s.file("later"), naming.HashID(note.Commands...)), disk.JSON(note))
 }
 
-func (s Store) laterNotes() (notes []Note) {
+func (s Store) laterNotes() (notes []Launch) {
 	for _, path := range disk.Paths(s.file("later")) {
-		var note Note
+		var note Launch
 		if disk.ReadJSON(path, &note) == nil {
 			notes = append(notes, note)
 		}
@@ -182,7 +182,7 @@ func (s Store) Starter(ancestry []place.Process) (latest Claim) {
 }
 
 // launched returns the claim of the call that had a server start the last of a line of ancestors.
-func (s Store) launched(line []place.Process, later []Note) Claim {
+func (s Store) launched(line []place.Process, later []Launch) Claim {
 	root := line[len(line)-1]
 	notes := s.notesBefore(root.Start)
 	if len(notes)+len(later) == 0 {
@@ -206,7 +206,7 @@ func (s Store) launched(line []place.Process, later []Note) Claim {
 	}
 	environ, hidden := environOf(line)
 	path := filepath.SplitList(place.Getenv(environ, "PATH"))
-	if mark := place.Getenv(environ, naming.Mark); mark != "" && mark != parent.Env(naming.Mark) {
+	if mark := place.Getenv(environ, naming.AgentEnvVar); mark != "" && mark != parent.Env(naming.AgentEnvVar) {
 		path, hidden = nil, false // it became an agent with `run`, which gave it the guards whoever opened its pane
 	}
 	var best Claim
@@ -238,7 +238,7 @@ func environOf(line []place.Process) (environ []string, hidden bool) {
 }
 
 // rank says how well a note fits a child of its server. 0 is not at all.
-func (n Note) rank(root place.Process, commands, path []string) int {
+func (n Launch) rank(root place.Process, commands, path []string) int {
 	switch {
 	case slices.ContainsFunc(commands, func(command string) bool { return slices.Contains(n.Commands, command) }):
 		return 3
@@ -251,11 +251,11 @@ func (n Note) rank(root place.Process, commands, path []string) int {
 }
 
 // notesBefore returns the notes that a process with this start may be the result of, oldest first.
-func (s Store) notesBefore(start uint64) (notes []Note) {
+func (s Store) notesBefore(start uint64) (notes []Launch) {
 	for _, period := range [...]int{periodOf(start) - 1, periodOf(start)} {
 		data, _ := os.ReadFile(s.notesFile(period))
 		for line := range strings.Lines(string(data)) {
-			var note Note
+			var note Launch
 			if json.Unmarshal([]byte(line), &note) == nil && note.At <= start && place.Since(note.At, start) <= startsWithin {
 				notes = append(notes, note)
 			}
@@ -274,7 +274,7 @@ func (s Store) ByPath(ancestry []place.Process, guardsIn func(path string) strin
 	for _, p := range ancestry {
 		path := p.Env("PATH")
 		for dirs := fromGuards(path, guardsIn(path)); len(dirs) > 0; dirs = dirs[:len(dirs)-1] {
-			if claim := s.claimed("path." + naming.Derived(dirs...)); claim.Agent != "" {
+			if claim := s.claimed("path." + naming.HashID(dirs...)); claim.Agent != "" {
 				return claim.Agent
 			}
 		}
@@ -307,7 +307,7 @@ func (s Store) prune() {
 func (s Store) ForgetEnded(agents directory.Directory) {
 	systems, _ := disk.Names(s.Dir)
 	for _, system := range systems {
-		if system != directory.SystemName(place.Here()) && agents.HasEnded(system) {
+		if system != directory.SystemName(place.CurrentNamespace()) && agents.HasEnded(system) {
 			_ = os.RemoveAll(filepath.Join(s.Dir, system))
 		}
 	}

@@ -34,8 +34,8 @@ func (s Store) Days() []string {
 	return days
 }
 
-// Note adds an id to a journal: the list of one mailbox's or thread's messages.
-func (s Store) Note(journal, id string) {
+// AppendJournal adds an id to a journal: the list of one mailbox's or thread's messages.
+func (s Store) AppendJournal(journal, id string) {
 	_ = disk.Append(s.DayFile(Today(), journal+".ids"), []byte(id)) // history may lag
 }
 
@@ -55,7 +55,7 @@ func (s Store) Journal(journal string, limit int) []string {
 // BindKey records, durably, the id that a sender's key stands for.
 func (s Store) BindKey(sender, key, id string) error {
 	path := s.keyFile(Today(), sender, key)
-	if err := disk.Point(path, id); err != nil {
+	if err := disk.WriteSymlink(path, id); err != nil {
 		return err
 	}
 	return disk.SyncFolder(filepath.Dir(path))
@@ -72,7 +72,7 @@ func (s Store) Key(sender, key string) string {
 }
 
 func (s Store) keyFile(day, sender, key string) string {
-	return s.DayFile(day, naming.Derived(sender, key)+".key")
+	return s.DayFile(day, naming.HashID(sender, key)+".key")
 }
 
 // Prune removes at most budget files of history older than keep, and what
@@ -105,7 +105,7 @@ func (s Store) trash() string { return filepath.Join(s.Dir, "pruned") }
 
 // DropIndex removes the index entry of a message that was never committed.
 func (s Store) DropIndex(id string) {
-	if naming.Is(Prefix, id) { // else it is somebody else's file
+	if naming.IsID(Prefix, id) { // else it is somebody else's file
 		disk.DiscardOld(abandoned, s.index(id))
 	}
 }

@@ -79,5 +79,5 @@ func parseEntry(box, name string) (Entry, bool) {
 	seq, badSeq := strconv.ParseInt(parts[1], 10, 64)
 	entry := Entry{Box: box, Rank: rank, Seq: seq, ID: parts[2], State: State(parts[3])}
 	return entry, badRank == nil && badSeq == nil &&
-		naming.Is(Prefix, entry.ID) && slices.Contains(states[:], entry.State)
+		naming.IsID(Prefix, entry.ID) && slices.Contains(states[:], entry.State)
 }

@@ -16,7 +16,7 @@ import (
 
 // Find looks a whole id up, at a cost that does not grow with the mail stored.
 func (s Store) Find(id string) (Entry, bool) {
-	if !naming.Is(Prefix, id) {
+	if !naming.IsID(Prefix, id) {
 		return Entry{}, false
 	}
 	if entry, found := s.FindOpen(id); found {
@@ -62,14 +62,14 @@ func (s Store) Get(id string, withBody bool) (*Message, error) {
 	return nil, fs.ErrNotExist
 }
 
-// Open returns the ids of the mail that is not finished, sorted.
-func (s Store) Open() []string {
+// UnfinishedIDs returns the ids of the mail that is not finished, sorted.
+func (s Store) UnfinishedIDs() []string {
 	ids, _ := disk.Names(filepath.Join(s.Dir, "open"))
 	slices.Sort(ids)
 	return ids
 }
 
-// OpenPage returns some of what [Store.Open] does, as [disk.Page] would.
+// OpenPage returns some of what [Store.UnfinishedIDs] does, as [disk.Page] would.
 func (s Store) OpenPage(from int64, count int) (ids []string, next int64) {
 	return disk.Page(s.index(""), from, count)
 }
@@ -86,7 +86,7 @@ func (s Store) Postpone(id string, delay time.Duration) {
 // The last to fall due come first, so that a backlog does not hold them up.
 func (s Store) Due() []string {
 	delays := map[string]time.Duration{}
-	ids := slices.DeleteFunc(s.Open(), func(id string) bool {
+	ids := slices.DeleteFunc(s.UnfinishedIDs(), func(id string) bool {
 		delays[id] = time.Until(disk.ModTime(s.index(id)))
 		return delays[id] > 0 && delays[id] <= MaxPostponed // more means that the clock was set back
 	})
@@ -97,14 +97,14 @@ func (s Store) Due() []string {
 // Search returns the ids that contain part. Being sure that there is only one
 // means listing them all, so this alone costs more as history grows.
 func (s Store) Search(part string) []string {
-	names := s.Open()
+	names := s.UnfinishedIDs()
 	for _, day := range s.Days() {
 		filed, _ := disk.Names(s.DayFile(day, ""))
 		names = append(names, filed...)
 	}
 	var ids []string
 	for _, name := range names {
-		if id, _, _ := strings.Cut(name, "."); strings.Contains(id, part) && naming.Is(Prefix, id) {
+		if id, _, _ := strings.Cut(name, "."); strings.Contains(id, part) && naming.IsID(Prefix, id) {
 			ids = append(ids, id)
 		}
 	}
@@ -115,7 +115,7 @@ func (s Store) Search(part string) []string {
 // All returns every message that is kept, once each. The open ones come first, so that one which finishes meanwhile is not missed.
 func (s Store) All() (entries []Entry) {
 	seen := map[string]bool{}
-	for _, id := range s.Open() {
+	for _, id := range s.UnfinishedIDs() {
 		if entry, found := s.FindOpen(id); found {
 			entries, seen[id] = append(entries, entry), true
 		}
@@ -124,7 +124,7 @@ func (s Store) All() (entries []Entry) {
 		names, _ := disk.Names(s.DayFile(day, ""))
 		for _, name := range names {
 			id, state, _ := strings.Cut(name, ".")
-			if naming.Is(Prefix, id) && State(state).Final() && !seen[id] {
+			if naming.IsID(Prefix, id) && State(state).Final() && !seen[id] {
 				entries, seen[id] = append(entries, Entry{Day: day, ID: id, State: State(state)}), true
 			}
 		}

@@ -35,35 +35,35 @@ type Party struct {
 
 // A Header is all that is fixed about a message, but its body.
 type Header struct {
-	ID       string        `json:"id"`
-	From     Party         `json:"from"`
-	To       Party         `json:"to"`
-	Priority string        `json:"priority"`
-	Sent     clock.Moment  `json:"sent"`
-	TTL      time.Duration `json:"ttl,omitempty"`     // 0: for ever
-	OwnTTL   bool          `json:"own_ttl,omitempty"` // its sender chose the TTL
-	ReplyTo  string        `json:"reply_to,omitempty"`
-	AskedBy  string        `json:"asked_by,omitempty"`
-	Asked    bool          `json:"asked,omitempty"`  // it counted as sent in a human turn; for the rules of another machine, like the next
-	Spoken   bool          `json:"spoken,omitempty"` // its person typed it
-	Subject  string        `json:"subject,omitempty"`
-	Ref      string        `json:"ref,omitempty"`
-	Thread   string        `json:"thread,omitempty"`
-	Tester   bool          `json:"tester,omitempty"` // its thread is the tester's
-	Report   string        `json:"report,omitempty"`
-	Request  bool          `json:"request,omitempty"` // it expects an answer
-	Hops     int           `json:"hops,omitempty"`
-	Notify   bool          `json:"notify,omitempty"`
-	Wait     time.Duration `json:"wait,omitempty"`     // how long its sender waits in `ask`
-	Digest   string        `json:"digest,omitempty"`   // of the content, to tell a repeat from a reused key
-	Named    string        `json:"named,omitempty"`    // digest of the words that named the recipients
-	Group    []string      `json:"group,omitempty"`    // on the first of several: everyone it was bound to
-	Exchange string        `json:"exchange,omitempty"` // on a reply: the id of the message that began its exchange
-	Awaited  bool          `json:"awaited,omitempty"`  // closing words for it wake its sender
-	Relayed  bool          `json:"relayed,omitempty"`  // it is the task of a relay's leg, which the relay follows itself
-	Auto     bool          `json:"auto,omitempty"`     // it is closing words: its sender's last answer, sent for it
-	Checkout Checkout      `json:"checkout,omitzero"`
-	Size     int           `json:"size"`
+	ID          string        `json:"id"`
+	From        Party         `json:"from"`
+	To          Party         `json:"to"`
+	Priority    string        `json:"priority"`
+	Sent        clock.Moment  `json:"sent"`
+	TTL         time.Duration `json:"ttl,omitempty"`     // 0: for ever
+	OwnTTL      bool          `json:"own_ttl,omitempty"` // its sender chose the TTL
+	ReplyTo     string        `json:"reply_to,omitempty"`
+	AskedBy     string        `json:"asked_by,omitempty"`
+	Asked       bool          `json:"asked,omitempty"`  // it counted as sent in a human turn; for the rules of another machine, like the next
+	TypedByUser bool          `json:"spoken,omitempty"` // its person typed it
+	Subject     string        `json:"subject,omitempty"`
+	Ref         string        `json:"ref,omitempty"`
+	Thread      string        `json:"thread,omitempty"`
+	Tester      bool          `json:"tester,omitempty"` // its thread is the tester's
+	Report      string        `json:"report,omitempty"`
+	Request     bool          `json:"request,omitempty"` // it expects an answer
+	Hops        int           `json:"hops,omitempty"`
+	Notify      bool          `json:"notify,omitempty"`
+	Wait        time.Duration `json:"wait,omitempty"`     // how long its sender waits in `ask`
+	Digest      string        `json:"digest,omitempty"`   // of the content, to tell a repeat from a reused key
+	Named       string        `json:"named,omitempty"`    // digest of the words that named the recipients
+	Group       []string      `json:"group,omitempty"`    // on the first of several: everyone it was bound to
+	Exchange    string        `json:"exchange,omitempty"` // on a reply: the id of the message that began its exchange
+	Awaited     bool          `json:"awaited,omitempty"`  // closing words for it wake its sender
+	Relayed     bool          `json:"relayed,omitempty"`  // it is the task of a relay's leg, which the relay follows itself
+	Auto        bool          `json:"auto,omitempty"`     // it is closing words: its sender's last answer, sent for it
+	Checkout    Checkout      `json:"checkout,omitzero"`
+	Size        int           `json:"size"`
 }
 
 // The reports that a reply can make.

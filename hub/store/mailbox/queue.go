@@ -31,8 +31,10 @@ type Slot struct {
 	NoSync  bool  // it is not synced
 }
 
-// Bell returns what wakes a mailbox's readers.
-func (s Store) Bell(box string) disk.Bell { return disk.Bell(s.BoxFile(bellOf(box), "bell")) }
+// Notifier returns what wakes a mailbox's readers.
+func (s Store) Notifier(box string) disk.Notifier {
+	return disk.Notifier(s.BoxFile(bellOf(box), "bell"))
+}
 
 // Put commits a message by one rename, and syncs it. It reports whether a reader
 // was listening. Meanwhile, if not nil, runs once the message is committed, while the disk works.
@@ -76,7 +78,7 @@ func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err e
 	if entry.Seq, err = s.count(lock, slot); err != nil {
 		return false, err
 	}
-	if err := disk.Point(s.index(entry.ID), entry.Box+"/"+entry.stem()); err != nil {
+	if err := disk.WriteSymlink(s.index(entry.ID), entry.Box+"/"+entry.stem()); err != nil {
 		return false, err
 	}
 	err = disk.InFolder(s.Queue(slot.Box), func() error { return os.Rename(staged, s.path(*entry)) })
@@ -84,7 +86,7 @@ func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err e
 		disk.Discard(s.index(entry.ID))
 		return false, err
 	}
-	return s.Bell(slot.Box).Ring(), nil
+	return s.Notifier(slot.Box).Notify(), nil
 }
 
 // count returns the next place in the order, and enforces the mailbox's limit.
@@ -94,7 +96,7 @@ func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
 	var boot string
 	var seq int64
 	var atMost int
-	_, unreadable := fmt.Sscan(string(lock.Note()), &seq, &atMost, &boot)
+	_, unreadable := fmt.Sscan(string(lock.Data()), &seq, &atMost, &boot)
 	if unreadable != nil || boot != place.Boot() || (slot.Limit > 0 && atMost >= slot.Limit) {
 		entries, err := s.scan(slot.Box)
 		if err != nil {
@@ -112,7 +114,7 @@ func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
 		}
 	}
 	seq = max(seq+1, slot.Floor)
-	return seq, lock.SetNote(fmt.Appendln(nil, seq, atMost+1, place.Boot()))
+	return seq, lock.SetData(fmt.Appendln(nil, seq, atMost+1, place.Boot()))
 }
 
 // List returns a mailbox's entries in reading order. It takes no lock.

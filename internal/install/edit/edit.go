@@ -48,7 +48,7 @@ func (r Record) matches(text string) bool {
 func (r Record) Renews(e setup.Edit) bool {
 	// A list of strings may hold several of ours, so there the pattern says which.
 	sibling := r.Kind == setup.KindJSONItem && strings.HasPrefix(r.Text, `"`) && !Record{Edit: e}.matches(r.Text)
-	return !Whole(e) && e.Kind != setup.KindCommand && e.Kind == r.Kind && r.Path == e.Path && slices.Equal(r.Keys, e.Keys) &&
+	return !IsWholeFile(e) && e.Kind != setup.KindCommand && e.Kind == r.Kind && r.Path == e.Path && slices.Equal(r.Keys, e.Keys) &&
 		(r.Text == e.Text || e.Match != "" && len(e.Keys) > 0 && !sibling)
 }
 
@@ -63,8 +63,8 @@ func (r Record) Renewing(old Record) Record {
 // ErrForeign reports a file that panetalk did not write, or that was changed since.
 var ErrForeign = errors.New("panetalk did not write it, or it was changed since")
 
-// Whole reports whether an edit is a whole file of ours, and not part of another's.
-func Whole(e setup.Edit) bool { return e.Kind == setup.KindFile || e.Kind == setup.KindLink }
+// IsWholeFile reports whether an edit is a whole file of ours, and not part of another's.
+func IsWholeFile(e setup.Edit) bool { return e.Kind == setup.KindFile || e.Kind == setup.KindLink }
 
 // Describe says what an edit does, for a person who is about to agree to it.
 func Describe(e setup.Edit) string {
@@ -92,7 +92,7 @@ func (r Record) DescribeRevert() string {
 	switch {
 	case r.Theirs || r.Skipped:
 		return "leave " + cmp.Or(r.Path, commandLine(r.Do)) + " as it is"
-	case Whole(r.Edit):
+	case IsWholeFile(r.Edit):
 		return "remove " + r.Path
 	case r.Kind == setup.KindCommand:
 		return "run " + cmp.Or(commandLine(r.Undo), "nothing")
@@ -109,7 +109,7 @@ func indented(text string) string {
 // lists the records of the last install, whose files may be replaced.
 func Check(e setup.Edit, before []Record) error {
 	switch {
-	case Whole(e):
+	case IsWholeFile(e):
 		now, err := sumAt(e.Path)
 		i := slices.IndexFunc(before, func(r Record) bool { return r.Path == e.Path && !r.Skipped })
 		ours := i >= 0 && before[i].Sum == now || i < 0 && Record{Edit: e}.matches(contents(e.Path))
@@ -129,9 +129,9 @@ func Check(e setup.Edit, before []Record) error {
 func Apply(e setup.Edit) (Record, error) {
 	record := Record{Edit: e}
 	switch {
-	case Whole(e):
+	case IsWholeFile(e):
 		record.Sum = sumOf(e)
-		if record.Holds() {
+		if record.StillApplied() {
 			return record, nil
 		}
 		if e.Kind == setup.KindLink {
@@ -151,19 +151,19 @@ func Apply(e setup.Edit) (Record, error) {
 
 // Is reports whether this is the record of that very edit.
 func (r Record) Is(e setup.Edit) bool {
-	return r.Kind == e.Kind && r.Path == e.Path && r.Text == e.Text && r.Mode == e.Mode && (Whole(e) || r.Match == e.Match) &&
-		slices.Equal(r.Keys, e.Keys) && slices.Equal(r.Do, e.Do) && (!Whole(e) || r.Sum == sumOf(e))
+	return r.Kind == e.Kind && r.Path == e.Path && r.Text == e.Text && r.Mode == e.Mode && (IsWholeFile(e) || r.Match == e.Match) &&
+		slices.Equal(r.Keys, e.Keys) && slices.Equal(r.Do, e.Do) && (!IsWholeFile(e) || r.Sum == sumOf(e))
 }
 
-// Holds reports whether the edit is still in place, or if it was skipped, still cannot be made.
+// StillApplied reports whether the edit is still in place, or if it was skipped, still cannot be made.
 // What a command did is taken on trust.
-func (r Record) Holds() bool {
+func (r Record) StillApplied() bool {
 	switch {
 	case r.Kind == setup.KindCommand:
 		return true
 	case r.Skipped:
 		return Check(r.Edit, []Record{{Edit: r.Edit}}) != nil
-	case Whole(r.Edit):
+	case IsWholeFile(r.Edit):
 		now, _ := sumAt(r.Path)
 		info, err := os.Lstat(r.Path)
 		return now == r.Sum && err == nil && info.Mode()&r.Mode&0o100 == r.Mode&0o100
@@ -178,7 +178,7 @@ func (r Record) Revert() error {
 	switch {
 	case r.Theirs || r.Skipped:
 		return nil
-	case Whole(r.Edit):
+	case IsWholeFile(r.Edit):
 		now, err := sumAt(r.Path)
 		if err != nil || now == "" {
 			return err

@@ -87,7 +87,7 @@ func TestASettingIsMergedAndUndoneToTheByte(t *testing.T) {
 		put(t, path, c.before)
 		record, err := edit.Apply(c.edit(path))
 		check(t, err)
-		if got := get(path); got != c.after || !record.Holds() {
+		if got := get(path); got != c.after || !record.StillApplied() {
 			t.Errorf("%q became %q, want %q", c.before, got, c.after)
 		}
 		check(t, record.Revert())
@@ -137,7 +137,7 @@ func TestOurOwnTableIsRenewedWithThePersonsChoicesAndRemovedWhole(t *testing.T) 
 	record, err := edit.Apply(e)
 	check(t, err)
 	want := "[s.panetalk]\n" + marker + "command = 'new'\nvars = [\"OURS\",\"MINE\",\"MORE\"]\nmode = 'ask'\nenabled = false\n[s.b]\n"
-	if got := get(path); got != want || !record.Holds() {
+	if got := get(path); got != want || !record.StillApplied() {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	check(t, record.Revert())
@@ -203,7 +203,7 @@ func TestAnyJSONComesBackAsItWas(t *testing.T) {
 				records = append(records, record)
 			}
 		}
-		if !json.Valid([]byte(get(path))) || slices.ContainsFunc(records, func(r edit.Record) bool { return !r.Holds() }) {
+		if !json.Valid([]byte(get(path))) || slices.ContainsFunc(records, func(r edit.Record) bool { return !r.StillApplied() }) {
 			t.Fatalf("%s became %s", before, get(path))
 		}
 		for _, record := range slices.Backward(records) {

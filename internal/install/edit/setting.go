@@ -142,8 +142,8 @@ func leftAlone(path string, err error) error {
 	return &SettingsError{path, err}
 }
 
-// Paste spells the edits of one settings file as they would stand in an empty one, for a person to make by hand.
-func Paste(path string, edits []setup.Edit) (text string) {
+// ManualSnippet spells the edits of one settings file as they would stand in an empty one, for a person to make by hand.
+func ManualSnippet(path string, edits []setup.Edit) (text string) {
 	for _, e := range edits {
 		if e.Path == path {
 			text, _ = (&Record{Edit: e}).add(text) // a host's own edits do not clash

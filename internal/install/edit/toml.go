@@ -45,7 +45,7 @@ func (r *Record) addTOML(text string) (string, error) {
 		switch value, isSet := theirs[key]; {
 		case !isSet:
 			missing = append(missing, line)
-		case meaning(value) == meaning(wanted[key]):
+		case canonicalValue(value) == canonicalValue(wanted[key]):
 		case len(ours) > 0 && slices.Contains(r.Defaults, key):
 			if list := extended(value, wanted[key]); list != nil {
 				outdated, missing = append(outdated, key), append(missing, key+" = "+setup.JSON(list)+"\n")
@@ -69,7 +69,7 @@ func extended(theirs, ours any) []any {
 	have, _ := theirs.([]any)
 	want, _ := ours.([]any)
 	lacking := slices.DeleteFunc(slices.Clone(want), func(item any) bool {
-		return slices.ContainsFunc(have, func(other any) bool { return meaning(other) == meaning(item) })
+		return slices.ContainsFunc(have, func(other any) bool { return canonicalValue(other) == canonicalValue(item) })
 	})
 	if len(lacking) == 0 {
 		return nil
@@ -143,7 +143,7 @@ func insertInline(text string, at int, lines string) string {
 
 func means(text string, want table) bool {
 	got, err := decode(text)
-	return err == nil && meaning(got) == meaning(want)
+	return err == nil && canonicalValue(got) == canonicalValue(want)
 }
 
 func removeKeys(text string, path, keys []string) (string, error) {
@@ -171,7 +171,7 @@ func (r *Record) removeTOML(text string) (string, error) {
 	wanted, _ := decode(r.Text)
 	var keys []string
 	for key, value := range lookup(document, path) {
-		if meaning(value) == meaning(wanted[key]) || r.matchesKey(key, value) {
+		if canonicalValue(value) == canonicalValue(wanted[key]) || r.matchesKey(key, value) {
 			keys = append(keys, key)
 		}
 	}
@@ -206,8 +206,8 @@ func (r *Record) findEntry(text string) (document table, path []string, index in
 	}
 	path = statements(r.Text)[0].path
 	wanted, _ := decode(r.Text)
-	ours := meaning(entries(wanted, path)[0])
-	return document, path, slices.IndexFunc(entries(document, path), func(entry any) bool { return meaning(entry) == ours }), nil
+	ours := canonicalValue(entries(wanted, path)[0])
+	return document, path, slices.IndexFunc(entries(document, path), func(entry any) bool { return canonicalValue(entry) == ours }), nil
 }
 
 func entries(document table, path []string) []any {

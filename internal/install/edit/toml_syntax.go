@@ -33,14 +33,14 @@ func lookup(document table, path []string) table {
 	return document
 }
 
-// meaning spells a value in one way. It leaves out what a host changes when it saves
+// canonicalValue spells a value in one way. It leaves out what a host changes when it saves
 // its file, or an edit brings with it: the type of a whole number, and empty tables.
-func meaning(value any) string {
+func canonicalValue(value any) string {
 	var parts []string
 	switch value := value.(type) {
 	case table:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if inner := meaning(value[key]); inner != "" {
+			if inner := canonicalValue(value[key]); inner != "" {
 				parts = append(parts, fmt.Sprintf("%q=%s", key, inner))
 			}
 		}
@@ -50,7 +50,7 @@ func meaning(value any) string {
 		return "{" + strings.Join(parts, ",") + "}"
 	case []any:
 		for _, item := range value {
-			parts = append(parts, meaning(item))
+			parts = append(parts, canonicalValue(item))
 		}
 		return "[" + strings.Join(parts, ",") + "]"
 	case string:

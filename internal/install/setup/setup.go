@@ -1,6 +1,6 @@
 // Package setup is how a plugin says what installing it takes.
 //
-// A plugin declares a [Host], whose edits are plain data. The installer does
+// A plugin declares a [Integration], whose edits are plain data. The installer does
 // the rest in the same way for every host: it shows the edits, asks, makes all
 // of them or none, records them, replaces them on an upgrade, reports on them
 // for doctor, and undoes them. It overwrites no file that it did not write, and
@@ -24,15 +24,15 @@ import (
 	"panetalk/internal/shellword"
 )
 
-// A Host is a program that panetalk plugs into. Only Name is required.
-type Host struct {
+// A Integration is a program that panetalk plugs into. Only Name is required.
+type Integration struct {
 	Name string // as people know it: "Claude Code"
 
 	// Files go below Env.Libexec, with no question, whether or not the host is found.
 	Files func(Env) []Edit
 
-	// Extra marks a plugin that no mail depends on, so going without it is not a fault.
-	Extra bool
+	// Optional marks a plugin that no mail depends on, so going without it is not a fault.
+	Optional bool
 
 	// Found reports whether the person uses the host.
 	Found func(Env) bool
@@ -45,19 +45,19 @@ type Host struct {
 	Summary string
 	// Next is what is left for the person after the edits, such as a restart.
 	Next string
-	// Lingers is what an uninstall cannot take out of a host that is running.
-	Lingers string
+	// UninstallNote is what an uninstall cannot take out of a host that is running.
+	UninstallNote string
 
 	// Check is doctor's look at a host that is set up. It returns what else keeps
 	// the plugin from working, such as hooks that are not trusted, or a sandbox.
-	Check func(Env) []Trouble
+	Check func(Env) []Problem
 
 	// ApprovesWithServer reports whether the host's settings approve panetalk's MCP server as a whole, and say nothing of this tool.
 	ApprovesWithServer func(env Env, tool string) bool
 }
 
-// A Trouble is something wrong with a host, and how the person can fix it.
-type Trouble struct{ What, Fix string }
+// A Problem is something wrong with a host, and how the person can fix it.
+type Problem struct{ What, Fix string }
 
 // Env says where things are.
 type Env struct{ Home, Prefix string }

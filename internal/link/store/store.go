@@ -73,20 +73,20 @@ func (f Folder) EnsureKey() (wire.Key, error) {
 
 // A Config is what `serve` or `join` settled. A machine that has one is linked.
 type Config struct {
-	Name    string         `json:"name"`
-	Founder wire.PublicKey `json:"founder"`
-	Server  wire.Server    `json:"server"`
-	Listen  string         `json:"listen,omitempty"`   // on the machine that runs the embedded server
-	Creds   string         `json:"creds,omitempty"`    // the path of an outside cluster's credentials
-	Copies  int            `json:"replicas,omitempty"` // of each stream; 0 is three in a cluster
+	Name     string         `json:"name"`
+	AdminKey wire.PublicKey `json:"founder"`
+	Server   wire.Server    `json:"server"`
+	Listen   string         `json:"listen,omitempty"`   // on the machine that runs the embedded server
+	Creds    string         `json:"creds,omitempty"`    // the path of an outside cluster's credentials
+	Copies   int            `json:"replicas,omitempty"` // of each stream; 0 is three in a cluster
 }
 
 // Network returns the network that the machine is in.
-func (c Config) Network() wire.Network { return wire.Network{Founder: c.Founder} }
+func (c Config) Network() wire.Network { return wire.Network{AdminKey: c.AdminKey} }
 
 // Config returns the settings, or fs.ErrNotExist on a machine that is not linked.
 func (f Folder) Config() (config Config, err error) {
-	if err = load(f.ConfigFile(), &config); err == nil && (config.Name == "" || config.Founder == "") {
+	if err = load(f.ConfigFile(), &config); err == nil && (config.Name == "" || config.AdminKey == "") {
 		err = damaged(f.ConfigFile())
 	}
 	return config, err

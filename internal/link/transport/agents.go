@@ -47,7 +47,7 @@ func (s *session) receiveAgents() error {
 func (s *session) receiveAgent(message *nats.Msg) error {
 	id := wire.Sender(message.Subject)
 	switch machine, _ := s.machine(id); {
-	case message.Subject == s.network.Members() && s.founder():
+	case message.Subject == s.network.Members() && s.isAdmin():
 		return s.restoreMembers(message)
 	case message.Subject == s.network.Members():
 		return s.receiveMembers(message.Header, message.Data)

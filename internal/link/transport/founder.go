@@ -53,7 +53,7 @@ func (s *session) announce() error {
 	defer s.reportDue.signal()
 	s.announcing.Lock()
 	defer s.announcing.Unlock()
-	if err := s.reload(); err != nil || !s.founder() {
+	if err := s.reload(); err != nil || !s.isAdmin() {
 		return err
 	}
 	members := s.current()

@@ -117,7 +117,7 @@ func (s *session) connect(ctx context.Context, use purpose) (*nats.Conn, error) 
 func (s *session) prepare() (err error) {
 	ctx, cancel := context.WithTimeout(s.ctx, stallTimeout)
 	defer cancel()
-	if s.founder() {
+	if s.isAdmin() {
 		if err := Provision(ctx, s.js, s.config); err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func (s *session) prepare() (err error) {
 	if s.state, err = s.js.Stream(ctx, s.network.StateStream()); err != nil {
 		return err
 	}
-	if !s.founder() {
+	if !s.isAdmin() {
 		return s.fetchMembers()
 	}
 	if err := s.announce(); err != nil {
@@ -181,7 +181,7 @@ func (s *session) fetchMembers() error {
 // receiveMembers puts a list in force, if the founder signed it and it is newer.
 func (s *session) receiveMembers(header nats.Header, data []byte) error {
 	var members wire.Members
-	payload, _, err := s.config.Founder.Open(s.network.Members(), header, data)
+	payload, _, err := s.config.AdminKey.Open(s.network.Members(), header, data)
 	if err := cmp.Or(err, json.Unmarshal(payload, &members)); err != nil {
 		s.link.Dropped("the server", "a list of members was dropped: "+err.Error())
 	} else if members.Serial > s.current().Serial {
@@ -208,7 +208,7 @@ func (s *session) receiveMembers(header nats.Header, data []byte) error {
 func (s *session) open(message *nats.Msg) (from wire.Machine, payload []byte, err error) {
 	id := wire.Sender(message.Subject)
 	from, known := s.machine(id)
-	if !known && !s.founder() { // it may have joined a moment ago
+	if !known && !s.isAdmin() { // it may have joined a moment ago
 		if err := s.fetchMembers(); err != nil {
 			return from, nil, err
 		}

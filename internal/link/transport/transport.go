@@ -113,7 +113,7 @@ func (c *Transport) load() (err error) {
 	return c.reload()
 }
 
-func (c *Transport) founder() bool { return c.key.Public == c.config.Founder }
+func (c *Transport) isAdmin() bool { return c.key.Public == c.config.AdminKey }
 
 // serve starts the embedded server if it belongs here, and again if it has given up.
 func (c *Transport) serve() (err error) {

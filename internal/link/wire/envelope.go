@@ -15,19 +15,19 @@ import (
 // A Version says which others a machine can work with. New fields, and new
 // kinds of item, are skipped by those who do not know them, and change neither number.
 type Version struct {
-	Speaks int `json:"speaks"`
-	Needs  int `json:"needs"` // the least that another must speak
+	Protocol    int `json:"speaks"`
+	MinProtocol int `json:"needs"` // the least that another must speak
 }
 
 // Current is this build's version.
-var Current = Version{Speaks: 1, Needs: 1}
+var Current = Version{Protocol: 1, MinProtocol: 1}
 
 // Mismatch says which of two machines must be upgraded, or "" if they work together.
 func (v Version) Mismatch(name string, other Version, otherName string) string {
 	switch {
-	case other.Needs > v.Speaks:
+	case other.MinProtocol > v.Protocol:
 		return fmt.Sprintf("upgrade panetalk on %s, which is too old for %s", name, otherName)
-	case v.Needs > other.Speaks:
+	case v.MinProtocol > other.Protocol:
 		return fmt.Sprintf("upgrade panetalk on %s, which is too old for %s", otherName, name)
 	}
 	return ""
@@ -57,8 +57,8 @@ func (k Key) Seal(version Version, subject string, payload []byte) *nats.Msg {
 		message.Data = compress(payload)
 		message.Header.Set(headerEncoding, "gzip")
 	}
-	message.Header.Set(headerSpeaks, strconv.Itoa(version.Speaks))
-	message.Header.Set(headerNeeds, strconv.Itoa(version.Needs))
+	message.Header.Set(headerSpeaks, strconv.Itoa(version.Protocol))
+	message.Header.Set(headerNeeds, strconv.Itoa(version.MinProtocol))
 	signature, _ := k.Sign(signedPart(subject, message.Header, message.Data)) // ed25519 cannot fail
 	message.Header.Set(headerSignature, base64.RawStdEncoding.EncodeToString(signature))
 	return message
@@ -71,8 +71,8 @@ func (k PublicKey) Open(subject string, header nats.Header, data []byte) ([]byte
 		return nil, Version{}, ErrUnsigned
 	}
 	var version Version
-	version.Speaks, _ = strconv.Atoi(header.Get(headerSpeaks)) // 0 is older than any
-	version.Needs, _ = strconv.Atoi(header.Get(headerNeeds))
+	version.Protocol, _ = strconv.Atoi(header.Get(headerSpeaks)) // 0 is older than any
+	version.MinProtocol, _ = strconv.Atoi(header.Get(headerNeeds))
 	if header.Get(headerEncoding) == "" {
 		return data, version, nil
 	}

@@ -57,8 +57,8 @@ func (s Server) TLS() (*tls.Config, error) {
 // An Invitation is all that a machine needs to join. Its seed is a secret until it is used.
 type Invitation struct {
 	Server
-	Founder PublicKey `json:"by"`
-	Seed    string    `json:"seed"`
+	AdminKey PublicKey `json:"by"`
+	Seed     string    `json:"seed"`
 }
 
 const codePrefix = "pt1_"

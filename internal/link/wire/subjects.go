@@ -13,13 +13,13 @@ import (
 //	panetalk.NET.beat.FROM         that a machine is there; not kept
 //	panetalk.NET.ask.FROM          a request to the founder, to join or to leave
 //	panetalk.NET.inbox.ID.…        answers to one client
-type Network struct{ Founder PublicKey }
+type Network struct{ AdminKey PublicKey }
 
 // Any stands for every id in a subject.
 const Any = "*"
 
 func (n Network) subject(parts ...string) string {
-	return "panetalk." + n.Founder.ID() + "." + strings.Join(parts, ".")
+	return "panetalk." + n.AdminKey.ID() + "." + strings.Join(parts, ".")
 }
 
 // Mail is the subject of batches from one machine to another.
@@ -29,7 +29,7 @@ func (n Network) Mail(to, from string) string { return n.subject("mail", to, fro
 func (n Network) State(from, what string) string { return n.subject("state", from, what) }
 
 // Members is the subject of the founder's list.
-func (n Network) Members() string { return n.State(n.Founder.ID(), "members") }
+func (n Network) Members() string { return n.State(n.AdminKey.ID(), "members") }
 
 // Beat is the subject on which a machine says that it is there.
 func (n Network) Beat(from string) string { return n.subject("beat", from) }
@@ -41,10 +41,10 @@ func (n Network) Ask(from string) string { return n.subject("ask", from) }
 func (n Network) Inbox(id string) string { return n.subject("inbox", id) }
 
 // MailStream names the stream that holds mail on its way.
-func (n Network) MailStream() string { return "panetalk-" + n.Founder.ID() + "-mail" }
+func (n Network) MailStream() string { return "panetalk-" + n.AdminKey.ID() + "-mail" }
 
 // StateStream names the stream that holds the directory.
-func (n Network) StateStream() string { return "panetalk-" + n.Founder.ID() + "-state" }
+func (n Network) StateStream() string { return "panetalk-" + n.AdminKey.ID() + "-state" }
 
 // Sender returns the id of the machine that a subject says a message is from.
 func Sender(subject string) string {
@@ -77,11 +77,11 @@ func (n Network) Member(id string) Permissions {
 		consumer := stream + "." + id
 		p.Publish = append(p.Publish, "$JS.API.CONSUMER.INFO."+consumer, "$JS.API.CONSUMER.MSG.NEXT."+consumer,
 			"$JS.ACK."+consumer+".>", "$JS.ACK.*.*."+consumer+".>")
-		if id == n.Founder.ID() {
+		if id == n.AdminKey.ID() {
 			p.Publish = append(p.Publish, "$JS.API.STREAM.*."+stream, "$JS.API.CONSUMER.*."+stream+".>")
 		}
 	}
-	if id == n.Founder.ID() {
+	if id == n.AdminKey.ID() {
 		p.Publish, p.Subscribe = append(p.Publish, n.Inbox(Any)+".>"), append(p.Subscribe, n.Ask(Any))
 	}
 	p.Publish = append(p.Publish, "$JS.API.STREAM.INFO."+n.StateStream())

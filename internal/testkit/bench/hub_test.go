@@ -31,7 +31,7 @@ func newDuo(b *testing.B) duo {
 	d.sender.Run("panetalk", "join", "--name", "sender").OK()
 	var reader hub.Agent
 	d.reader.Run("panetalk", "join", "--name", "reader", "--json").OK().JSON(&reader)
-	d.readerMark = naming.Mark + "=" + reader.Address
+	d.readerMark = naming.AgentEnvVar + "=" + reader.Address
 	return d
 }
 

@@ -26,7 +26,7 @@ func BenchmarkLinkWake(b *testing.B) {
 		m.Write(m.Hub+"/rules.toml", machines.NoLimits)
 	}
 	d := newDuo(b)
-	Compare(b, 100, 3, wake(b, "remote send to wake", to.Env(naming.Mark+"="+reader.Address), from.Caller),
+	Compare(b, 100, 3, wake(b, "remote send to wake", to.Env(naming.AgentEnvVar+"="+reader.Address), from.Caller),
 		wake(b, "local", d.Env(d.readerMark), d.Caller))
 }
 

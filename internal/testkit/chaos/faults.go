@@ -145,7 +145,7 @@ func (s *seat) killHelper(time.Duration) bool {
 
 // helper is the process through which the agent's plugin hears of mail, or 0.
 func (s *seat) helper() int {
-	for _, process := range place.Below(s.PID) {
+	for _, process := range place.ProcessTree(s.PID) {
 		args := process.Args()
 		if len(args) > 1 && filepath.Base(args[0]) == "panetalk" && slices.Contains([]string{"bridge", "watch", "follow"}, args[len(args)-1]) {
 			return process.PID

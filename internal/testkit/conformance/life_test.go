@@ -58,7 +58,7 @@ func doctorReachesThePlugin(s *Session) {
 
 // herdr takes a pane's folder from any process in its foreground.
 func keepsThePanesFolder(s *Session) {
-	for _, p := range place.Below(s.PID) {
+	for _, p := range place.ProcessTree(s.PID) {
 		ours := strings.HasPrefix(p.Name, "panetalk") && p.Terminal && !p.Background
 		if dir := p.Cwd(); ours && dir != "" && dir != s.Dir {
 			s.T.Errorf("%q works in %s, and the harness in %s", p.Args(), dir, s.Dir)

@@ -43,7 +43,7 @@ func noTitles(s *Session) {
 
 // private returns one of the hub's files about the agent, which the roster leaves out.
 func private(s *Session, name string) string {
-	return s.W.Read(mailbox.Store{Dir: s.W.Hub}.BoxFile(naming.Box(s.Address), name))
+	return s.W.Read(mailbox.Store{Dir: s.W.Hub}.BoxFile(naming.MailboxName(s.Address), name))
 }
 
 // homeHolds reports whether one of the harness's own stored conversations or lists of them holds a text.

@@ -76,7 +76,7 @@ func (claude) session(a *Agent) claudeSession {
 		if json.Unmarshal([]byte(a.h.w.Read(file)), &s) != nil || (pid != a.PID && !strings.HasSuffix(s.Tmux, "."+a.Pane)) {
 			continue
 		}
-		if process, err := place.Find(pid); err == nil && process.Life() == place.Alive { // a kill leaves the file
+		if process, err := place.Find(pid); err == nil && process.Liveness() == place.Alive { // a kill leaves the file
 			return s
 		}
 	}

@@ -98,7 +98,7 @@ func (copilot) esc(a *Agent) {
 // file is that of the newest session that the agent's process has locked.
 func (copilot) file(a *Agent) string {
 	var locks []string
-	for _, process := range place.Below(a.PID) {
+	for _, process := range place.ProcessTree(a.PID) {
 		locks = append(locks, a.h.glob(a.h.home(".copilot/session-state/*/inuse."+strconv.Itoa(process.PID)+".lock"))...)
 	}
 	if len(locks) == 0 {

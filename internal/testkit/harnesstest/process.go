@@ -81,7 +81,7 @@ func (h *Hosts) kill(pid int) {
 		return
 	}
 	// A process loses its environment, by which the world knows it, a while before it is dead.
-	rig.Wait(h.t, "process "+strconv.Itoa(pid)+" to end", func() bool { return process.Life() == place.Dead })
+	rig.Wait(h.t, "process "+strconv.Itoa(pid)+" to end", func() bool { return process.Liveness() == place.Dead })
 }
 
 // stop ends the world's processes with their descendants. The world could not find

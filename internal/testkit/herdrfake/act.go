@@ -75,7 +75,7 @@ func (s *Server) act(request Request) (any, error) {
 	case "pane.close":
 		_ = syscall.Kill(-pane.PID, syscall.SIGKILL) // it may have ended; under nohup it would ignore a hang-up
 	case "agent.rename":
-		agents, name := harness.Agents(place.Below(pane.PID)), fmt.Sprint(request.Params["name"])
+		agents, name := harness.Agents(place.ProcessTree(pane.PID)), fmt.Sprint(request.Params["name"])
 		if len(agents) == 0 || slices.Contains(unknownKinds, harness.Of(agents[0])) {
 			return nil, Error("agent_not_found")
 		} else if !agentName.MatchString(name) {

@@ -46,7 +46,7 @@ func (s *scene) place() {
 func (s *scene) locateSleep(pid int) place.Place {
 	var sleep place.Process
 	s.wait("a sleep", func() bool {
-		return slices.ContainsFunc(place.Below(pid), func(p place.Process) bool {
+		return slices.ContainsFunc(place.ProcessTree(pid), func(p place.Process) bool {
 			sleep = p
 			return p.Name == "sleep" && len(p.Args()) > 0
 		})
@@ -72,7 +72,7 @@ func (s *scene) panes() {
 	closed, err := place.Find(firstPID)
 	s.must(err)
 	s.must(s.Driver.(mux.Opener).Close(s.ctx(), s.Socket, first))
-	s.wait("the pane to close", func() bool { return closed.Life() == place.Dead && len(s.list()) == before+1 })
+	s.wait("the pane to close", func() bool { return closed.Liveness() == place.Dead && len(s.list()) == before+1 })
 	if got := s.list()[second]; got.PID != secondPID || got.WindowName != "second" {
 		s.t.Errorf("after closing its neighbour, the other pane is %#v", got)
 	}

@@ -20,7 +20,7 @@ func (w *World) CopyProgram(from, to string) string {
 func AwaitSleep(t testing.TB, pid int) (sleep place.Process) {
 	t.Helper()
 	Wait(t, "a sleep below "+strconv.Itoa(pid), func() bool {
-		for _, sleep = range place.Below(pid) {
+		for _, sleep = range place.ProcessTree(pid) {
 			if sleep.Name == "sleep" && len(sleep.Args()) > 0 {
 				return true
 			}

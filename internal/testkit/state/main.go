@@ -31,7 +31,7 @@ func main() {
 		}
 		action, err := (&engine.Session{Conversation: conversation}).Handle(event)
 		check(err)
-		check(conversation.Placed(engine.IDs(action.Mail)...))
+		check(conversation.MarkPlaced(engine.IDs(action.Mail)...))
 		fmt.Print(action.Title, action.Text)
 		if action.Wake {
 			fmt.Println("woken")

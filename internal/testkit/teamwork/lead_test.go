@@ -170,7 +170,7 @@ func TestStopEndsTheTurnThatCodexsDaemonRuns(t *testing.T) {
 	codex.Model.Queue(model.Shell(fmt.Sprintf("echo started >%s; exec sleep 600", beat)), model.Say("never").After(model.NewGate()))
 	codex.Submit("work for a long time")
 	sleeping := func() bool {
-		return slices.ContainsFunc(place.Below(codex.Daemon()), func(p place.Process) bool { return p.Name == "sleep" })
+		return slices.ContainsFunc(place.ProcessTree(codex.Daemon()), func(p place.Process) bool { return p.Name == "sleep" })
 	}
 	codex.Wait("its command", func() bool { return w.Read(beat) != "" && sleeping() })
 

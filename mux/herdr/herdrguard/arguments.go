@@ -31,7 +31,7 @@ func readPrompt(args []string) (string, typing.Keys, bool) { return readLine(arg
 
 // readAttach passes help. As the first argument, "help" may be an agent's name.
 func readAttach(args []string) (string, typing.Keys, bool) {
-	return args[0], typing.Unseen, !slices.ContainsFunc(args[1:], isHelp)
+	return args[0], typing.UnknownText, !slices.ContainsFunc(args[1:], isHelp)
 }
 
 // readStart gives the command line that herdr types to start an agent.

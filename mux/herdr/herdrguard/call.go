@@ -77,7 +77,7 @@ func Parse(args []string) (Call, bool) {
 	var session string
 	if len(sessions) > 0 {
 		session = sessions[len(sessions)-1]
-		okSession = okSession && (validSession(session) || isUnseen(session))
+		okSession = okSession && (validSession(session) || hasUnknownText(session))
 	}
 	// herdr turns down --remote with a command, unless it sees one of these.
 	if !okSession || !okRemote || remote && !slices.ContainsFunc(args, onlyPrints) {
@@ -93,14 +93,14 @@ func parseCommand(args []string) (Call, bool) {
 		rest, found := cutName(args, c.name)
 		if found && len(rest) > 0 && !isHelpFlag(rest[0]) {
 			if option := c.unknownOption(rest); option != "" {
-				return Call{Keys: typing.Unseen, unknown: option}, true
+				return Call{Keys: typing.UnknownText, unknown: option}, true
 			}
 			target, keys, ok := c.read(rest)
 			return Call{Keys: keys, Streams: c.streams, kind: c.target, target: target, screen: c.screen}, ok
 		}
 	}
 	if opensScreen(args) || couldBeAny(args) {
-		return Call{Keys: typing.Unseen, kind: anyPane, screen: true}, true
+		return Call{Keys: typing.UnknownText, kind: anyPane, screen: true}, true
 	}
 	return parseUnknown(args)
 }
@@ -121,7 +121,7 @@ func opensScreen(args []string) bool {
 
 // couldBeAny reports a nested call in which a shell fills in the command's name.
 func couldBeAny(args []string) bool {
-	at := slices.IndexFunc(args, isUnseen)
+	at := slices.IndexFunc(args, hasUnknownText)
 	return at >= 0 && slices.ContainsFunc(commands, func(c command) bool {
 		return strings.HasPrefix(c.name, strings.Join(append(args[:at:at], ""), " "))
 	})
@@ -170,7 +170,7 @@ func validSession(name string) bool {
 		})
 }
 
-func isUnseen(word string) bool { return strings.Contains(word, string(typing.Unseen)) }
+func hasUnknownText(word string) bool { return strings.Contains(word, string(typing.UnknownText)) }
 
 func isHelpFlag(arg string) bool { return arg == "--help" || arg == "-h" }
 

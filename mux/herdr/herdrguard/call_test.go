@@ -13,8 +13,8 @@ import (
 
 const (
 	enter  = typing.Enter
-	silent = typing.Silent
-	unseen = typing.Unseen
+	silent = typing.NonPrinting
+	unseen = typing.UnknownText
 )
 
 // words splits a test's command line; "?" is a word that a shell fills in.

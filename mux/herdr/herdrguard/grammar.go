@@ -36,12 +36,12 @@ func (Grammar) Plan(call guard.Call) typing.Plan {
 	return parsed.Plan(call)
 }
 
-// Run implements [guard.Runner]. The keys of `terminal session control` come on standard input.
+// Run implements [guard.StdinRunner]. The keys of `terminal session control` come on standard input.
 func (Grammar) Run(g *guard.Guard, call guard.Call) error {
 	parsed, _ := Parse(call.Args[1:])
 	plan := parsed.Plan(call)
-	if parsed.Streams && !plan.Empty() && g.Judges(plan.Strokes[0].Pane) {
-		s := stream{guard: g, call: call, parsed: parsed.Pinned(plan.Strokes[0].Pane), lines: readLines(os.Stdin)}
+	if parsed.Streams && !plan.Empty() && g.GuardsServer(plan.Inputs[0].Pane) {
+		s := stream{guard: g, call: call, parsed: parsed.Pinned(plan.Inputs[0].Pane), lines: readLines(os.Stdin)}
 		return s.run(g.Refuses(plan))
 	}
 	if err := g.Check(plan); err != nil {

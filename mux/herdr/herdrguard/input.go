@@ -19,8 +19,8 @@ func Input(lines string) typing.Keys {
 
 func inputLine(line string) typing.Keys {
 	// herdr's decoder also takes a command as an array of its fields.
-	if isUnseen(line) || strings.HasPrefix(strings.TrimSpace(line), "[") {
-		return typing.Unseen
+	if hasUnknownText(line) || strings.HasPrefix(strings.TrimSpace(line), "[") {
+		return typing.UnknownText
 	}
 	// A map, because Go would match a struct's fields in any case and herdr does not.
 	var fields map[string]json.RawMessage

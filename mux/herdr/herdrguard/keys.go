@@ -24,8 +24,8 @@ var printing = []struct {
 // counts as silent, so that the keys beside it are still judged when a later
 // herdr has learnt it.
 func key(spelling string) typing.Keys {
-	if isUnseen(spelling) {
-		return typing.Unseen
+	if hasUnknownText(spelling) {
+		return typing.UnknownText
 	}
 	if strings.TrimSpace(spelling) == "+" {
 		return "+"
@@ -47,7 +47,7 @@ func key(spelling string) typing.Keys {
 		}
 	}
 	if len(names) != 1 {
-		return typing.Silent
+		return typing.NonPrinting
 	}
 	char := character(names[0])
 	if ctrl {
@@ -59,7 +59,7 @@ func key(spelling string) typing.Keys {
 	case !alt && (char == 'c'&0x1f || char == 'u'&0x1f || strings.EqualFold(names[0], "C-c")):
 		return typing.Clear
 	case alt || unicode.IsControl(char):
-		return typing.Silent
+		return typing.NonPrinting
 	case shift:
 		return typing.Keys(unicode.ToUpper(char))
 	default:

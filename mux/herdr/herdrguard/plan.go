@@ -25,15 +25,15 @@ func (c Call) Plan(call guard.Call) typing.Plan {
 	if call.From.Mux == herdr.Name {
 		paneSocket = call.From.Server
 	}
-	stroke := typing.Stroke{Keys: c.Keys}
+	stroke := typing.PaneInput{Keys: c.Keys}
 	stroke.Pane.Mux = herdr.Name
 	switch {
 	case c.unknown != "":
-		stroke.Doubt = "the guard does not know what herdr does with " + c.unknown
-		return typing.Plan{Strokes: []typing.Stroke{stroke}}
-	case isUnseen(c.session):
-		stroke.Doubt = "its herdr session is known only when it runs"
-		return typing.Plan{Strokes: []typing.Stroke{stroke}}
+		stroke.UnresolvedReason = "the guard does not know what herdr does with " + c.unknown
+		return typing.Plan{Inputs: []typing.PaneInput{stroke}}
+	case hasUnknownText(c.session):
+		stroke.UnresolvedReason = "its herdr session is known only when it runs"
+		return typing.Plan{Inputs: []typing.PaneInput{stroke}}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
@@ -43,12 +43,12 @@ func (c Call) Plan(call guard.Call) typing.Plan {
 	case findsNothing(err):
 		return typing.Plan{}
 	case err != nil:
-		stroke.Pane.Server, stroke.Doubt = server.Socket, err.Error()
+		stroke.Pane.Server, stroke.UnresolvedReason = server.Socket, err.Error()
 	default:
 		stroke.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Waiting}
 	}
-	stroke.Pane.Holders = holders(ctx, server, call.Ancestry)
-	return typing.Plan{Strokes: []typing.Stroke{stroke}}
+	stroke.Pane.RootPIDs = rootPIDs(ctx, server, call.Ancestry)
+	return typing.Plan{Inputs: []typing.PaneInput{stroke}}
 }
 
 // Pinned gives the call with a pane that [Call.Plan] found as its target. A
@@ -74,7 +74,7 @@ func (c Call) find(ctx context.Context, server mux.Server) (pane mux.Pane, err e
 	switch {
 	case c.kind == anyPane:
 		return pane, unlessDown(ctx, server, "it opens herdr's screen, or its command is known only when it runs")
-	case isUnseen(c.target):
+	case hasUnknownText(c.target):
 		return pane, unlessDown(ctx, server, "its target is known only when it runs")
 	case c.kind == byAgent:
 		var reply struct{ Agent entry }

@@ -50,10 +50,10 @@ func requestSocket(named string) string {
 	return named
 }
 
-// holders gives processes of which one is among the ancestors of every caller
+// rootPIDs gives processes of which one is among the ancestors of every caller
 // on the server. If the caller is one, a single process proves it, and the
 // other panes are not asked for.
-func holders(ctx context.Context, server mux.Server, ancestry []place.Process) []int {
+func rootPIDs(ctx context.Context, server mux.Server, ancestry []place.Process) []int {
 	// herdr gives its socket to all that it starts, popups included, which no listing has.
 	for i := 1; i < len(ancestry); i++ {
 		if ancestry[i].Name == herdr.Name && mux.SameSocket(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {

@@ -51,7 +51,7 @@ func parseUnknown(args []string) (Call, bool) {
 			call, types := parseVerb(args[at+1:], quiet.verbs)
 			if types && at > 0 {
 				option, _, _ := strings.Cut(args[0], "=")
-				call = Call{Keys: typing.Unseen, unknown: option}
+				call = Call{Keys: typing.UnknownText, unknown: option}
 			}
 			if types || at == 0 {
 				return call, types
@@ -70,7 +70,7 @@ func parseVerb(args []string, quiet string) (Call, bool) {
 		return Call{}, false
 	}
 	if at := slices.IndexFunc(args[:2], isOption); at >= 0 {
-		return Call{Keys: typing.Unseen, unknown: args[at]}, true
+		return Call{Keys: typing.UnknownText, unknown: args[at]}, true
 	}
-	return Call{Keys: typing.Unseen, kind: byAnyName, target: args[1]}, true
+	return Call{Keys: typing.UnknownText, kind: byAnyName, target: args[1]}, true
 }

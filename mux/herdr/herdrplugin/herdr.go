@@ -2,7 +2,7 @@
 // dashboard, sidebar tokens for role and mail, and a notice of the human's mail.
 //
 // herdr reads herdr-plugin.toml, which starts the process that package statusbar runs.
-// Keys and the status area are not a plugin's to set, so [Host] offers to.
+// Keys and the status area are not a plugin's to set, so [Integration] offers to.
 package herdrplugin
 
 import (
@@ -20,14 +20,14 @@ import (
 func Plugin() statusbar.Plugin {
 	return statusbar.Plugin{
 		Driver: herdr.Driver{}, Summary: "Start the plugin's notices and sidebar tokens in this herdr",
-		Outside: ". After panetalk install, herdr runs it at each start", Host: Host, Show: sidebar{}.show,
+		Outside: ". After panetalk install, herdr runs it at each start", Integration: Integration, Show: sidebar{}.show,
 	}
 }
 
 // A sidebar has the tokens that a session's panes have been given.
-type sidebar map[string]statusbar.PaneMark
+type sidebar map[string]statusbar.PaneLabel
 
-func (s sidebar) show(ctx context.Context, server mux.Server, marks statusbar.Marks) error {
+func (s sidebar) show(ctx context.Context, server mux.Server, marks statusbar.Indicators) error {
 	// Clearing comes first, since a pane that was moved still answers to its old id.
 	for _, pane := range slices.Concat(s.stale(marks), slices.Collect(maps.Keys(marks.Panes))) {
 		mark := marks.Panes[pane]
@@ -40,7 +40,7 @@ func (s sidebar) show(ctx context.Context, server mux.Server, marks statusbar.Ma
 			return err
 		}
 		s[pane] = mark
-		if mark == (statusbar.PaneMark{}) {
+		if mark == (statusbar.PaneLabel{}) {
 			delete(s, pane)
 		}
 	}
@@ -48,8 +48,8 @@ func (s sidebar) show(ctx context.Context, server mux.Server, marks statusbar.Ma
 }
 
 // stale gives the marked panes that are to have no mark now.
-func (s sidebar) stale(marks statusbar.Marks) []string {
-	stays := func(pane string) bool { return marks.Panes[pane] != statusbar.PaneMark{} }
+func (s sidebar) stale(marks statusbar.Indicators) []string {
+	stays := func(pane string) bool { return marks.Panes[pane] != statusbar.PaneLabel{} }
 	return slices.DeleteFunc(slices.Collect(maps.Keys(s)), stays)
 }
 

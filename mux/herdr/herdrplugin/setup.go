@@ -17,11 +17,11 @@ import (
 //go:embed herdr-plugin.toml
 var manifest string
 
-// Host links the plugin into herdr, and adds what a plugin cannot: the status
+// Integration links the plugin into herdr, and adds what a plugin cannot: the status
 // mark and two keys, each only where the person has set nothing.
-func Host() setup.Host {
-	return setup.Host{
-		Name: "herdr", Extra: true,
+func Integration() setup.Integration {
+	return setup.Integration{
+		Name: "herdr", Optional: true,
 		Files: func(env setup.Env) []setup.Edit {
 			text := strings.ReplaceAll(manifest, `"@PANETALK@"`, setup.JSON(env.Panetalk()))
 			return []setup.Edit{setup.File(env.Libexec("herdr", "herdr-plugin.toml"), []byte(text))}

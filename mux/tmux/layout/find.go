@@ -38,7 +38,7 @@ func split(text string, kind syntax.Kind) target {
 }
 
 // find resolves a target, once for each session that the client may be in.
-func (l *Layout) find(text string, kind syntax.Kind) (spots []spot, known bool) {
+func (l *Layout) find(text string, kind syntax.Kind) (spots []resolvedTarget, known bool) {
 	if l.lost {
 		return nil, false
 	}
@@ -47,7 +47,7 @@ func (l *Layout) find(text string, kind syntax.Kind) (spots []spot, known bool) 
 		homes = []*session{l.home}
 	}
 	for _, home := range homes {
-		s := search{Layout: l, from: spot{session: home, window: home.current}}
+		s := search{Layout: l, from: resolvedTarget{session: home, window: home.current}}
 		switch {
 		case l.cursor != nil:
 			s.from = *l.cursor
@@ -71,7 +71,7 @@ func (l *Layout) find(text string, kind syntax.Kind) (spots []spot, known bool) 
 // means that nothing was found.
 type search struct {
 	*Layout
-	from   spot
+	from   resolvedTarget
 	unsure bool
 }
 
@@ -81,20 +81,20 @@ func (s *search) sure(w *window) *window {
 	return w
 }
 
-func (s *search) target(text string, kind syntax.Kind) spot {
+func (s *search) target(text string, kind syntax.Kind) resolvedTarget {
 	switch text {
 	case "~", "{marked}":
 		return s.holding(s.marked, nil)
 	case "=", "{mouse}", "@", "{active}", "{current}":
 		s.unsure = true
-		return spot{}
+		return resolvedTarget{}
 	}
 	t := split(text, kind)
 	in := s.from.session
 	if strings.TrimPrefix(t.session, "=") != "" {
 		in = s.session(t.session)
 		if in == nil {
-			return spot{}
+			return resolvedTarget{}
 		}
 	} else if t.window == "" || t.window == "=" {
 		return s.paneAlone(t)
@@ -111,7 +111,7 @@ func (s *search) target(text string, kind syntax.Kind) spot {
 	return at
 }
 
-func (s *search) paneAlone(t target) spot {
+func (s *search) paneAlone(t target) resolvedTarget {
 	switch {
 	case isID(t.pane, '%'):
 		return s.holding(s.paneByID(t.pane), nil)
@@ -126,7 +126,7 @@ func (s *search) paneAlone(t target) spot {
 		}
 	}
 	if t.paneOnly || t.pane[0] == '=' {
-		return spot{}
+		return resolvedTarget{}
 	}
 	return s.window(s.from.session, t.pane, false)
 }
@@ -137,9 +137,9 @@ func (s *search) paneByID(id string) *pane {
 }
 
 // holding finds a pane in a session, or with none in the one that has it.
-func (s *search) holding(p *pane, in *session) spot {
+func (s *search) holding(p *pane, in *session) resolvedTarget {
 	if p == nil {
-		return spot{}
+		return resolvedTarget{}
 	}
 	at := s.linked(in, func(w *window) bool { return w == p.window })
 	at.pane = p
@@ -147,25 +147,25 @@ func (s *search) holding(p *pane, in *session) spot {
 }
 
 // linked finds a window. If several sessions have it, the spot names none.
-func (s *search) linked(in *session, is func(*window) bool) (at spot) {
+func (s *search) linked(in *session, is func(*window) bool) (at resolvedTarget) {
 	for _, session := range s.sessions {
 		i := slices.IndexFunc(session.links, func(l link) bool { return is(l.window) })
 		if i < 0 || in != nil && in != session {
 			continue
 		}
 		if at.window != nil {
-			return spot{nil, at.window, at.pane}
+			return resolvedTarget{nil, at.window, at.pane}
 		}
 		at = spotOf(session, session.links[i].window)
 	}
 	return at
 }
 
-func spotOf(in *session, w *window) spot {
+func spotOf(in *session, w *window) resolvedTarget {
 	if w == nil {
-		return spot{session: in}
+		return resolvedTarget{session: in}
 	}
-	return spot{in, w, w.active}
+	return resolvedTarget{in, w, w.active}
 }
 
 func (s *search) session(name string) *session {
@@ -181,7 +181,7 @@ func (s *search) session(name string) *session {
 	return byName(s, s.sessions, func(s *session) string { return s.name }, name, exact)
 }
 
-func (s *search) window(in *session, name string, only bool) spot {
+func (s *search) window(in *session, name string, only bool) resolvedTarget {
 	switch {
 	case name == "" || name == "=":
 		return spotOf(in, s.sure(in.current))
@@ -201,7 +201,7 @@ func (s *search) window(in *session, name string, only bool) spot {
 			}
 		}
 	}
-	return spot{}
+	return resolvedTarget{}
 }
 
 func (s *search) windowIn(in *session, name string) *window {
@@ -233,7 +233,7 @@ func (s *search) windowIn(in *session, name string) *window {
 }
 
 // pane finds a pane in a known window. Its spot has no pane if that may be any.
-func (s *search) pane(at spot, name string) spot {
+func (s *search) pane(at resolvedTarget, name string) resolvedTarget {
 	w := at.window
 	name = shortForm(name)
 	index, err := strconv.Atoi(name)
@@ -243,10 +243,10 @@ func (s *search) pane(at spot, name string) spot {
 	case isID(name, '%'):
 		at.pane = s.paneByID(name)
 		if at.pane == nil || at.pane.window != w {
-			return spot{}
+			return resolvedTarget{}
 		}
 	case !namesPane(name):
-		return spot{}
+		return resolvedTarget{}
 	case (isOffset || strings.HasSuffix(name, "-of}")) && w != s.from.window:
 		s.unsure = true // older versions start from the current pane, in whatever window
 	case isOffset:
@@ -256,18 +256,18 @@ func (s *search) pane(at spot, name string) spot {
 	case err == nil:
 		index -= w.base
 		if index < 0 || index >= len(w.panes) {
-			return spot{}
+			return resolvedTarget{}
 		} else if !w.shuffled {
 			at.pane = w.panes[index]
 		}
 	case name == "!" && w.last != nil:
 		at.pane = w.last
 	case name == "!" && len(w.panes) == 1:
-		return spot{}
+		return resolvedTarget{}
 	case name != "!" && !strings.HasSuffix(name, "-of}") && !w.reshaped:
 		at.pane = s.panes[s.server.PaneID(w.id+"."+name)]
 		if at.pane == nil {
-			return spot{}
+			return resolvedTarget{}
 		}
 	}
 	return at

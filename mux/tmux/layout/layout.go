@@ -22,7 +22,7 @@ type Row struct {
 	SessionID, WindowID, Group    string
 	CurrentWindow, LastWindow     bool
 	Active, Last, Marked          bool
-	PassedOver                    bool // it gets no copies of keys: it is in a mode, disabled, or hidden by zoom
+	SkipsSyncedKeys               bool // it gets no copies of keys: it is in a mode, disabled, or hidden by zoom
 	InputOff, Scrolling           bool // it takes no keys itself; in copy mode they only run that mode's bindings
 	Synchronized, Renumbers       bool
 	BaseIndex, PaneBaseIndex, Top int
@@ -47,12 +47,12 @@ type Layout struct {
 	marked   *pane
 	newIDs   bool // there are sessions, windows or panes whose ids are not known
 
-	home      *session // the client's session; nil if it may be any
-	client    *pane    // the pane that the client is in, if any; then a new session does not become home
-	cursor    *spot    // where an earlier command left the current target
-	anyTarget bool     // the current target may be any pane
-	lost      bool     // only pane ids still mean what they did
-	moved     bool     // a pane may have changed its window
+	home      *session        // the client's session; nil if it may be any
+	client    *pane           // the pane that the client is in, if any; then a new session does not become home
+	cursor    *resolvedTarget // where an earlier command left the current target
+	anyTarget bool            // the current target may be any pane
+	lost      bool            // only pane ids still mean what they did
+	moved     bool            // a pane may have changed its window
 
 	synchronized map[string]string // the option's new values, by pane id, window id or ""
 }
@@ -93,8 +93,8 @@ type pane struct {
 	top          int
 }
 
-// A spot is what a target resolves to. With no pane, it is any in the window.
-type spot struct {
+// A resolvedTarget is what a target resolves to. With no pane, it is any in the window.
+type resolvedTarget struct {
 	session *session
 	window  *window
 	pane    *pane

@@ -94,7 +94,7 @@ func cannedLayout(scene string) *Layout {
 	return New(cannedServer(scene), rows, "$0", "%0")
 }
 
-var turns = map[string]Turn{"OtherClient": OtherClient, "AnyTarget": AnyTarget, "Later": Later, "Lost": Lost}
+var turns = map[string]Uncertainty{"OtherClient": OtherClient, "AnyTarget": AnyTarget, "Later": Later, "Lost": UnknownCommands}
 
 // usualTargets are tried after a chain that names none.
 const usualTargets = "'' ! .0 .1 .2 {left} : :! :0 :1 :2 :3 :4 :5 :$ beta new gamma gamma.0 gamma.! side: side:0 side:2 made: ~ %2 %4 %10 @6"
@@ -119,8 +119,8 @@ func commandsOf(text string) (commands [][]string) {
 func (c trial) apply() *Layout {
 	l := cannedLayout(c.scene)
 	for _, words := range c.chain {
-		step := Step{Turn: turns[words[0]]}
-		if step.Turn == 0 {
+		step := Step{Uncertainty: turns[words[0]]}
+		if step.Uncertainty == 0 {
 			step.Command = syntax.Lookup(words[0]).Read(syntax.ReadLine(words).Statements[0].Words[1:])
 			if step.Role == syntax.Spawns && len(step.Args) > 0 {
 				step.Starts = [][]string{step.Texts()}

@@ -8,11 +8,11 @@ import (
 
 // swap exchanges two panes, or two windows of one session. Which of them ends
 // up in front differs between versions, and is left unknown.
-func (l *Layout) swap(c syntax.Command, to spot) bool {
+func (l *Layout) swap(c syntax.Command, to resolvedTarget) bool {
 	if c.Flags['s'] == "" || c.Flags.Has("UD") {
 		l.lost = true
 	}
-	from, ok := l.one(c.Flags['s'], c.Needs)
+	from, ok := l.one(c.Flags['s'], c.RequiredTarget)
 	switch s, a, b := to.session, from.pane, to.pane; {
 	case !ok:
 		return l.lost
@@ -34,12 +34,12 @@ func (l *Layout) swap(c syntax.Command, to spot) bool {
 	default:
 		l.lost = true
 	}
-	l.turn(AnyTarget)
+	l.applyUncertainty(AnyTarget)
 	return true
 }
 
 // join moves a pane into another window.
-func (l *Layout) join(c syntax.Command, to spot) bool {
+func (l *Layout) join(c syntax.Command, to resolvedTarget) bool {
 	l.lost = c.Flags['s'] == "" || l.marked != nil || c.Flags.Has("PXYz") // those move a floating pane
 	from, ok := l.one(c.Flags['s'], paneKind)
 	if !ok {
@@ -56,7 +56,7 @@ func (l *Layout) join(c syntax.Command, to spot) bool {
 		to.window.active, to.window.last = from.pane, nil
 		to.session.forgetFront()
 	}
-	l.turn(AnyTarget)
+	l.applyUncertainty(AnyTarget)
 	return true
 }
 
@@ -92,7 +92,7 @@ func (l *Layout) moveWindow(c syntax.Command) bool {
 	s.links = slices.DeleteFunc(s.links, func(l link) bool { return l.window == w })
 	s.link(index, w)
 	s.forgetFront()
-	l.turn(AnyTarget)
+	l.applyUncertainty(AnyTarget)
 	return true
 }
 
@@ -114,7 +114,7 @@ func (l *Layout) linkWindow(c syntax.Command) bool {
 	}
 	s.link(index, from.window)
 	s.forgetFront()
-	l.turn(AnyTarget)
+	l.applyUncertainty(AnyTarget)
 	return true
 }
 

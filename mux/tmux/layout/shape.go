@@ -51,7 +51,7 @@ func (l *Layout) newSession(step Step) bool {
 		l.home = nil
 	}
 	if !step.Flags.Has("d") {
-		l.cursor = &spot{s, s.current, s.current.active}
+		l.cursor = &resolvedTarget{s, s.current, s.current.active}
 	}
 	return true
 }
@@ -68,7 +68,7 @@ func (l *Layout) newWindow(step Step) bool {
 	case reused && step.Flags.Has("n") && index < 0: // it only selects that window
 		if !step.Flags.Has("d") {
 			s.forgetFront()
-			l.turn(AnyTarget)
+			l.applyUncertainty(AnyTarget)
 		}
 		return true
 	case reused, step.Flags.Has("k") && s.at(index) != nil,
@@ -91,14 +91,14 @@ func (l *Layout) newWindow(step Step) bool {
 	}
 	if s.link(index, w); !step.Flags.Has("d") {
 		s.bringForward(w)
-		l.cursor = &spot{s, w, w.active}
+		l.cursor = &resolvedTarget{s, w, w.active}
 	}
 	return true
 }
 
 // slot reads the target of new-window: a window, and the index that the new one
 // is to have, or -1 for the first that is free.
-func (l *Layout) slot(target string) (at spot, index int, ok bool) {
+func (l *Layout) slot(target string) (at resolvedTarget, index int, ok bool) {
 	t := split(target, windowKind)
 	number, err := strconv.ParseUint(t.window, 10, 31)
 	if _, isOffset := offset(shortForm(t.window)); isOffset || t.pane != "" {
@@ -120,7 +120,7 @@ func (l *Layout) slot(target string) (at spot, index int, ok bool) {
 	return at, at.session.links[at.session.position(at.window)].index, true
 }
 
-func (l *Layout) split(step Step, at spot) {
+func (l *Layout) split(step Step, at resolvedTarget) {
 	w := at.window
 	position := slices.Index(w.panes, at.pane) + 1
 	if step.Flags.Has("b") {
@@ -134,7 +134,7 @@ func (l *Layout) split(step Step, at spot) {
 
 // respawn keeps the pane's old process in view, since the command may fail, or
 // start the same program again.
-func (l *Layout) respawn(step Step, at spot) {
+func (l *Layout) respawn(step Step, at resolvedTarget) {
 	for _, p := range at.window.panes {
 		if p == at.pane || at.pane == nil || step.Name == "respawn-window" {
 			p.Starts = append(slices.Clip(p.Starts), step.Starts...)
@@ -148,7 +148,7 @@ func (l *Layout) respawn(step Step, at spot) {
 	}
 }
 
-func (l *Layout) kill(c syntax.Command, at spot) {
+func (l *Layout) kill(c syntax.Command, at resolvedTarget) {
 	w := at.window
 	switch {
 	case c.Flags.Has("Cfg") || c.Name == "kill-pane" && at.pane == nil:
@@ -173,17 +173,17 @@ func (l *Layout) kill(c syntax.Command, at spot) {
 		l.marked = nil
 	}
 	if l.cursor != nil && (l.cursor.window == w || l.cursor.session == at.session && c.Name == "kill-session") {
-		l.turn(AnyTarget)
+		l.applyUncertainty(AnyTarget)
 	}
 }
 
 // killOthers is kill with -a: all go but the target.
-func (l *Layout) killOthers(c syntax.Command, keep spot) {
-	var others []spot
+func (l *Layout) killOthers(c syntax.Command, keep resolvedTarget) {
+	var others []resolvedTarget
 	switch c.Name {
 	case "kill-pane":
 		for _, p := range keep.window.panes {
-			others = append(others, spot{keep.session, keep.window, p})
+			others = append(others, resolvedTarget{keep.session, keep.window, p})
 		}
 	case "kill-window":
 		for _, link := range keep.session.links {

@@ -8,33 +8,33 @@ import (
 	"panetalk/mux/tmux/syntax"
 )
 
-// A Step is a command that changes the layout, or else a [Turn].
+// A Step is a command that changes the layout, or else a [Uncertainty].
 type Step struct {
 	syntax.Command
-	Starts [][]string // the programs of a pane that it starts
-	Turn   Turn
+	Starts      [][]string // the programs of a pane that it starts
+	Uncertainty Uncertainty
 }
 
-// A Turn is a change in what is known, which no one command makes.
-type Turn int
+// A Uncertainty is a change in what is known, which no one command makes.
+type Uncertainty int
 
 // The turns.
 const (
 	// OtherClient: what follows is run by a client that may be in any session.
-	OtherClient Turn = iota + 1
+	OtherClient Uncertainty = iota + 1
 	// AnyTarget: the current target may be any pane.
 	AnyTarget
 	// Later: what follows runs at an unknown time, when any window may be in front.
 	Later
-	// Lost: commands may have run that are not in the steps.
-	Lost
+	// UnknownCommands: commands may have run that are not in the steps.
+	UnknownCommands
 )
 
 // Apply changes the layout as a step will. It returns false if the command is
 // sure to fail.
 func (l *Layout) Apply(step Step) bool {
-	if step.Turn != 0 {
-		l.turn(step.Turn)
+	if step.Uncertainty != 0 {
+		l.applyUncertainty(step.Uncertainty)
 		return true
 	}
 	c := step.Command
@@ -58,7 +58,7 @@ func (l *Layout) Apply(step Step) bool {
 	case "swap-pane", "join-pane", "move-pane":
 		l.moved = true
 	}
-	at, ok := l.one(c.Flags['t'], c.Needs)
+	at, ok := l.one(c.Flags['t'], c.RequiredTarget)
 	if l.lost && step.Role == syntax.Spawns { // a pane's id may yet lead to it
 		l.newPane(&window{}, 0, step.Starts)
 	}
@@ -88,7 +88,7 @@ func (l *Layout) Apply(step Step) bool {
 		at.window.reshaped = true
 	case "rotate-window":
 		at.window.reshaped, at.window.shuffled, at.window.active, at.window.last = true, true, nil, nil
-		l.cursor = &spot{at.session, at.window, nil}
+		l.cursor = &resolvedTarget{at.session, at.window, nil}
 	default:
 		l.lost = true
 	}
@@ -102,26 +102,26 @@ func (l *Layout) Finds(target string, kind syntax.Kind) bool {
 }
 
 // one resolves the target of a step. If that may be one of several, the layout is lost.
-func (l *Layout) one(target string, kind syntax.Kind) (spot, bool) {
+func (l *Layout) one(target string, kind syntax.Kind) (resolvedTarget, bool) {
 	spots, known := l.find(target, kind)
 	if kind == 0 || !known || len(spots) > 1 || len(spots) == 1 && spots[0].session == nil {
 		l.lost = true
 	}
 	if l.lost || len(spots) == 0 {
-		return spot{}, false
+		return resolvedTarget{}, false
 	}
 	return spots[0], true
 }
 
 // name passes on a new name, unless tmux would alter it.
 func (l *Layout) name(name, special string) string {
-	l.lost = l.lost || strings.ContainsAny(name, special+"\\\t\n"+string(typing.Unseen))
+	l.lost = l.lost || strings.ContainsAny(name, special+"\\\t\n"+string(typing.UnknownText))
 	return name
 }
 
-func (l *Layout) turn(turn Turn) {
+func (l *Layout) applyUncertainty(turn Uncertainty) {
 	l.cursor, l.home, l.anyTarget = nil, nil, turn != OtherClient
-	l.lost = l.lost || turn == Lost
+	l.lost = l.lost || turn == UnknownCommands
 	if turn == Later {
 		for _, s := range l.sessions {
 			s.forgetFront()
@@ -135,12 +135,12 @@ func (l *Layout) attach(c syntax.Command) bool {
 	} else if spots, _ := l.find(target, sessionKind); target != "" && len(spots) == 1 && c.Name == "attach-session" {
 		l.cursor = &spots[0]
 	} else {
-		l.turn(AnyTarget)
+		l.applyUncertainty(AnyTarget)
 	}
 	return true
 }
 
-func (l *Layout) selectWindow(c syntax.Command, at spot) bool {
+func (l *Layout) selectWindow(c syntax.Command, at resolvedTarget) bool {
 	s, to := at.session, at.window
 	relative := ""
 	switch {
@@ -166,17 +166,17 @@ func (l *Layout) selectWindow(c syntax.Command, at spot) bool {
 	switch {
 	case s.current == nil: // tmux moves the current target only if the window was not in front
 		s.bringForward(to)
-		l.turn(AnyTarget)
+		l.applyUncertainty(AnyTarget)
 	case to != s.current:
 		s.bringForward(to)
-		l.cursor = &spot{s, to, to.active}
+		l.cursor = &resolvedTarget{s, to, to.active}
 	}
 	return true
 }
 
 func (s *session) bringForward(w *window) { s.current, s.last, s.noLast = w, s.current, false }
 
-func (l *Layout) selectPane(c syntax.Command, at spot) bool {
+func (l *Layout) selectPane(c syntax.Command, at resolvedTarget) bool {
 	w, to := at.window, at.pane
 	last := c.Name == "last-pane" || c.Flags.Has("l")
 	switch {
@@ -206,9 +206,9 @@ func (l *Layout) selectPane(c syntax.Command, at spot) bool {
 	case to == nil || w.active == nil: // tmux moves the current target only if the pane was not active
 		w.active, w.last = to, nil
 		if spots, _ := l.find("", paneKind); len(spots) == 1 && spots[0].window == w {
-			l.cursor = &spot{at.session, w, nil}
+			l.cursor = &resolvedTarget{at.session, w, nil}
 		} else {
-			l.turn(AnyTarget)
+			l.applyUncertainty(AnyTarget)
 		}
 	case to != w.active:
 		l.activate(at.session, to)
@@ -218,7 +218,7 @@ func (l *Layout) selectPane(c syntax.Command, at spot) bool {
 
 // beside is the pane that select-pane -L, -R, -U or -D goes to. It is known
 // only between two panes, and is nil otherwise.
-func beside(flags syntax.Flags, at spot) *pane {
+func beside(flags syntax.Flags, at resolvedTarget) *pane {
 	w := at.window
 	switch {
 	case w.reshaped || len(w.panes) != 2 || at.pane == nil:
@@ -232,7 +232,7 @@ func beside(flags syntax.Flags, at spot) *pane {
 func (l *Layout) activate(s *session, p *pane) {
 	w := p.window
 	w.active, w.last = p, w.active
-	l.cursor = &spot{s, w, p}
+	l.cursor = &resolvedTarget{s, w, p}
 }
 
 // synchronize notes a change to synchronize-panes. A toggle counts as on.

@@ -64,7 +64,7 @@ func (c Command) Arg(i int) string {
 func (c Command) Unknown() string {
 	var letters []byte
 	for letter := range c.Flags {
-		if c.Switches != "" && strings.IndexByte(c.Valued+c.Switches, letter) < 0 {
+		if c.Switches != "" && strings.IndexByte(c.ValueFlags+c.Switches, letter) < 0 {
 			letters = append(letters, letter)
 		}
 	}
@@ -74,7 +74,7 @@ func (c Command) Unknown() string {
 
 // Read reads the words that follow the command's name.
 func (s *Spec) Read(words []Word) Command {
-	flags, args := readFlags(words, s.Valued)
+	flags, args := readFlags(words, s.ValueFlags)
 	return Command{s, flags, args}
 }
 
@@ -142,12 +142,12 @@ func (l Line) Unknown() (flags []string) {
 	return flags
 }
 
-// MayTypeUnseen reports whether an unknown flag may have taken a value, so that the command is a later word, which types
+// MayHideTyping reports whether an unknown flag may have taken a value, so that the command is a later word, which types
 // or holds other commands.
-func (l Line) MayTypeUnseen() bool {
+func (l Line) MayHideTyping() bool {
 	return len(l.Unknown()) > 0 && slices.ContainsFunc(l.args, func(arg string) bool {
 		spec := Lookup(arg)
-		return spec != nil && (spec.Role == Types || spec.Role == Carries || spec.Role == Spawns)
+		return spec != nil && (spec.Role == Types || spec.Role == NestsCommands || spec.Role == Spawns)
 	})
 }
 

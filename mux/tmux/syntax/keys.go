@@ -39,7 +39,7 @@ func Key(word string) typing.Keys {
 	case control && !meta && len(key) == 1 && strings.IndexByte("cCuU", key[0]) >= 0:
 		return typing.Clear
 	case meta || control && hasControlCode(key):
-		return typing.Silent
+		return typing.NonPrinting
 	}
 	return key
 }
@@ -65,7 +65,7 @@ func named(name string) typing.Keys {
 	case len(name) == len("kp0") && name[:2] == "kp" && strings.IndexByte("0123456789/*-+.", name[2]) >= 0:
 		return typing.Keys(name[2:])
 	case strings.Contains(silentKeys, " "+name+" "):
-		return typing.Silent
+		return typing.NonPrinting
 	}
 	return ""
 }
@@ -78,8 +78,8 @@ func hasControlCode(key typing.Keys) bool {
 
 // Hex is what send-keys -H types for one argument: a byte, or nothing.
 func Hex(word string) typing.Keys {
-	if strings.Contains(word, unseen) {
-		return typing.Unseen
+	if strings.Contains(word, unknownText) {
+		return typing.UnknownText
 	}
 	digits := strings.TrimPrefix(strings.TrimLeft(word, " \t\n\v\f\r"), "+")
 	if c, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(digits), "0x"), 16, 8); err == nil {

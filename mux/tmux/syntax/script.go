@@ -9,7 +9,7 @@ import (
 	"panetalk/guard/typing"
 )
 
-const unseen = string(typing.Unseen)
+const unknownText = string(typing.UnknownText)
 
 // An Environment holds the variables of the server's global environment.
 type Environment interface {
@@ -225,7 +225,7 @@ func (p *parser) escape() string {
 	}
 	r, err := strconv.ParseUint(p.rest[:digits], 16, 31)
 	if err != nil {
-		return unseen
+		return unknownText
 	}
 	p.rest = p.rest[digits:]
 	return string(rune(r))
@@ -251,7 +251,7 @@ func (p *parser) variable() string {
 
 func (p *parser) home() string {
 	if user := p.upTo("/ \t\n\"'"); user != "" {
-		return unseen
+		return unknownText
 	}
 	return p.env.Get("HOME")
 }

@@ -41,7 +41,7 @@ func TestTheTableHasWhatTmuxLists(t *testing.T) {
 
 func checkFlags(t *testing.T, spec *Spec, usage string) {
 	for _, flag := range valuedFlag.FindAllStringSubmatch(usage, -1) {
-		if !strings.Contains(spec.Valued, flag[1]) {
+		if !strings.Contains(spec.ValueFlags, flag[1]) {
 			t.Errorf("%s: -%s takes a value", spec.Name, flag[1])
 		}
 	}
@@ -49,7 +49,7 @@ func checkFlags(t *testing.T, spec *Spec, usage string) {
 		if spec.Name == "split-window" { // its usage has -e both ways
 			cluster[1] = strings.ReplaceAll(cluster[1], "e", "")
 		}
-		if strings.ContainsAny(spec.Valued, cluster[1]) || spec.Role == Types && strings.Trim(cluster[1], spec.Switches) != "" {
+		if strings.ContainsAny(spec.ValueFlags, cluster[1]) || spec.Role == Types && strings.Trim(cluster[1], spec.Switches) != "" {
 			t.Errorf("%s: the table has other switches than -%s", spec.Name, cluster[1])
 		}
 	}

@@ -21,8 +21,8 @@ func (r *reader) alias(f frame, spec *syntax.Spec, words []syntax.Word) bool {
 		entries = slices.Concat(entries, strings.Split(f.server.value("show-options", "-sv", "command-alias"), "\n"))
 	}
 	for _, entry := range entries {
-		if entry == unseen {
-			r.doubt(f, typing.Unseen, "the tmux server did not say what `"+name+"` stands for")
+		if entry == unknownText {
+			r.addUnresolvedInput(f, typing.UnknownText, "the tmux server did not say what `"+name+"` stands for")
 			return true
 		}
 		if body, found := strings.CutPrefix(entry, name+"="); found {
@@ -50,7 +50,7 @@ func (r *reader) defineAlias(f frame, entry string) {
 	}
 	var args []syntax.Word
 	if syntax.Lookup(name) != nil { // it shadows a built-in, so its uses will not be seen
-		args = []syntax.Word{{Text: string(typing.Unseen)}}
+		args = []syntax.Word{{Text: string(typing.UnknownText)}}
 	}
 	r.postponed(f, false, func(f frame) { r.expandAlias(f, body, args) })
 	f.aliases = append(f.aliases, entry)

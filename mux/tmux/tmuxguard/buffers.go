@@ -26,7 +26,7 @@ var unknownChange = change{}
 func (b buffers) text(s *server, name string) (text string, spelt bool) {
 	for _, c := range slices.Backward(b) {
 		if c.text == nil {
-			return unseen, false
+			return unknownText, false
 		}
 		if c.name == name {
 			if text := c.text(); text != "" {
@@ -34,7 +34,7 @@ func (b buffers) text(s *server, name string) (text string, spelt bool) {
 			}
 		}
 		if c.name == "" && strings.HasPrefix(name, "buffer") { // the names that tmux gives
-			return unseen, false
+			return unknownText, false
 		}
 	}
 	show := []string{"show-buffer"}
@@ -43,7 +43,7 @@ func (b buffers) text(s *server, name string) (text string, spelt bool) {
 	}
 	text, err := s.ask(show)
 	if err != nil && !absent(err) {
-		return unseen, false
+		return unknownText, false
 	}
 	return text, false
 }
@@ -57,21 +57,21 @@ func (r *reader) changeBuffers(f frame, c syntax.Command) {
 	case c.Name == "save-buffer":
 		r.writes(f, c.Arg(0))
 		return
-	case f.maybe || strings.Contains(name, unseen) || strings.HasPrefix(name, "buffer") || c.Flags.Has("n"):
+	case f.maybe || strings.Contains(name, unknownText) || strings.HasPrefix(name, "buffer") || c.Flags.Has("n"):
 	case c.Name == "capture-pane":
-		next.text = func() string { return unseen }
+		next.text = func() string { return unknownText }
 	case c.Name == "load-buffer":
 		stale := r.jobs || len(r.written) > 0 // the call itself may have written the file
 		next.text = func() string {
 			path := r.expand(f, c.Arg(0), "")
 			text, err := r.readFile(f, path)
 			if err != nil || stale && !isInput(path) {
-				return unseen
+				return unknownText
 			}
 			return text
 		}
 	case c.Name == "set-buffer":
-		next.spelt, next.text = !strings.Contains(c.Arg(0), unseen), func() (text string) {
+		next.spelt, next.text = !strings.Contains(c.Arg(0), unknownText), func() (text string) {
 			if c.Flags.Has("a") && name != "" {
 				text, _ = before.text(f.server, name)
 			}
@@ -91,8 +91,8 @@ func (r *reader) paste(f frame, c syntax.Command) {
 	switch {
 	case f.byKey && !spelt && !c.Flags.Has("tbs"): // the person's own paste, of what they will have copied
 		return
-	case f.later && !spelt || strings.Contains(name, unseen):
-		text += unseen
+	case f.later && !spelt || strings.Contains(name, unknownText):
+		text += unknownText
 	case text == "" && name != "":
 		r.fail(f)
 		return
@@ -101,7 +101,7 @@ func (r *reader) paste(f frame, c syntax.Command) {
 		separator = string(typing.Enter)
 	}
 	if len(separator)*strings.Count(text, "\n") > textLimit {
-		text = unseen
+		text = unknownText
 	}
-	r.stroke(f, c.Flags['t'], typing.Keys(strings.ReplaceAll(text, "\n", separator)), false)
+	r.addInput(f, c.Flags['t'], typing.Keys(strings.ReplaceAll(text, "\n", separator)), false)
 }

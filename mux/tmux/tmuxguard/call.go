@@ -17,7 +17,7 @@ import (
 	"panetalk/mux/tmux/syntax"
 )
 
-const unseen = string(typing.Unseen)
+const unknownText = string(typing.UnknownText)
 
 // A Call is one run of tmux, or one line that is given to a control client.
 type Call struct {
@@ -25,7 +25,7 @@ type Call struct {
 	text    string // a control client's line, in place of line's statements
 	input   *input
 	servers map[string]*server // by the flags that name them
-	world   world
+	world   externalState
 	shell   shell.Reader
 	control *Control
 }
@@ -45,7 +45,7 @@ func (c *Call) Control() bool { return c.line.Flags.Has("C") }
 // Harmless reports whether the arguments alone show that nothing is typed. It
 // starts no process and reads no file.
 func (c *Call) Harmless() bool {
-	dry, outside := *c, &unasked{}
+	dry, outside := *c, &accessRecorder{}
 	dry.world, dry.servers, dry.control, dry.input = outside, nil, nil, &input{from: outside}
 	return dry.Plan().Empty() && !outside.wanted && !c.Control()
 }
@@ -53,10 +53,10 @@ func (c *Call) Harmless() bool {
 // Plan works out all that the call would type and start.
 func (c *Call) Plan() typing.Plan { return c.read(false) }
 
-// CloserPlan is [Call.Plan] less what tmux would never reach, because it rejects
+// PrecisePlan is [Call.Plan] less what tmux would never reach, because it rejects
 // the call or an earlier command fails. That takes more questions, so it is for
 // calls that would otherwise be refused.
-func (c *Call) CloserPlan() typing.Plan {
+func (c *Call) PrecisePlan() typing.Plan {
 	var chain [][]string
 	for _, statement := range c.line.Statements {
 		chain = append(chain, syntax.Command{Args: statement.Words}.Texts())
@@ -67,10 +67,10 @@ func (c *Call) CloserPlan() typing.Plan {
 	return c.read(true)
 }
 
-// Blind is the plan of a call whose typing cannot be seen, for the given reason.
-func (c *Call) Blind(reason string) typing.Plan {
+// UnresolvedPlan is the plan of a call whose typing cannot be seen, for the given reason.
+func (c *Call) UnresolvedPlan(reason string) typing.Plan {
 	r := c.reader(false)
-	r.doubt(r.top(), typing.Unseen, reason)
+	r.addUnresolvedInput(r.top(), typing.UnknownText, reason)
 	return r.plan
 }
 
@@ -78,11 +78,11 @@ func (c *Call) Blind(reason string) typing.Plan {
 func (c *Call) Replay() io.Reader { return c.input.replay() }
 
 func (c *Call) reader(closely bool) *reader {
-	return &reader{call: c, closely: closely, states: map[string]*state{}, written: map[string]bool{}}
+	return &reader{call: c, precise: closely, states: map[string]*state{}, written: map[string]bool{}}
 }
 
 func (c *Call) read(closely bool) typing.Plan {
-	return c.everyWay(closely, func(r *reader) {
+	return c.planAllBranches(closely, func(r *reader) {
 		if f := r.top(); c.text != "" {
 			r.statements(f, r.parse(f, c.text))
 		} else {
@@ -91,24 +91,24 @@ func (c *Call) read(closely bool) typing.Plan {
 	})
 }
 
-// everyWay makes a plan. If a few if-shells leave a target in doubt, it joins the plans for each way that they may go.
-func (c *Call) everyWay(closely bool, read func(*reader)) typing.Plan {
+// planAllBranches makes a plan. If a few if-shells leave a target in doubt, it joins the plans for each way that they may go.
+func (c *Call) planAllBranches(closely bool, read func(*reader)) typing.Plan {
 	const mostForks = 4
 	first := c.reader(closely)
 	read(first)
-	inDoubt := slices.ContainsFunc(first.plan.Strokes, func(s typing.Stroke) bool { return s.Doubt != "" })
+	inDoubt := slices.ContainsFunc(first.plan.Inputs, func(s typing.PaneInput) bool { return s.UnresolvedReason != "" })
 	if !inDoubt || first.forks == 0 || first.forks > mostForks {
 		return first.plan
 	}
 	plan, groups := first.plan, 0
-	plan.Strokes = nil
+	plan.Inputs = nil
 	for way := range 1 << first.forks {
 		r := c.reader(closely)
 		r.way = &way
 		read(r)
-		for _, stroke := range r.plan.Strokes {
+		for _, stroke := range r.plan.Inputs {
 			stroke.Group += groups
-			plan.Strokes = append(plan.Strokes, stroke)
+			plan.Inputs = append(plan.Inputs, stroke)
 		}
 		groups += r.groups + 1
 	}

@@ -9,8 +9,8 @@ import (
 	"panetalk/mux/tmux/syntax"
 )
 
-// carries follows the commands that a command holds.
-func (r *reader) carries(f frame, c syntax.Command) {
+// followNested follows the commands that a command holds.
+func (r *reader) followNested(f frame, c syntax.Command) {
 	switch c.Name {
 	case "if-shell":
 		r.ifShell(f, c)
@@ -58,9 +58,9 @@ func (r *reader) ifShell(f frame, c syntax.Command) {
 	}
 	var starts, printed []int
 	for _, branch := range possible {
-		start, length := len(r.plan.Strokes), 0
-		r.aside(f, func() { r.nested(f, branch) })
-		for _, stroke := range r.plan.Strokes[start:] {
+		start, length := len(r.plan.Inputs), 0
+		r.followConditional(f, func() { r.nested(f, branch) })
+		for _, stroke := range r.plan.Inputs[start:] {
 			length += len(stroke.Keys.Lines())
 		}
 		starts, printed = append(starts, start), append(printed, length)
@@ -68,9 +68,9 @@ func (r *reader) ifShell(f frame, c syntax.Command) {
 	if len(starts) != 2 {
 		return
 	}
-	lesser := r.plan.Strokes[starts[1]:]
+	lesser := r.plan.Inputs[starts[1]:]
 	if printed[0] < printed[1] {
-		lesser = r.plan.Strokes[starts[0]:starts[1]]
+		lesser = r.plan.Inputs[starts[0]:starts[1]]
 	}
 	r.groups++
 	for i := range lesser {
@@ -87,7 +87,7 @@ func (r *reader) takeBranch(f frame, branches []syntax.Word, which int) {
 		r.nested(f, branches[which])
 	}
 	if len(f.history) > before {
-		f.history = append(f.history, layout.Step{Turn: layout.AnyTarget})
+		f.history = append(f.history, layout.Step{Uncertainty: layout.AnyTarget})
 	}
 }
 
@@ -123,7 +123,7 @@ func (r *reader) runShell(f frame, c syntax.Command) {
 	case !c.Flags.Has("C"):
 		r.job(f.enter(c.Flags['c']), r.call.shell.Script(command.Text))
 	case c.Flags.Has("b"): // it runs after the rest, for a client of its own
-		r.aside(f, func() { f.asOtherClient(func() { r.nested(f, command) }) })
+		r.followConditional(f, func() { f.asOtherClient(func() { r.nested(f, command) }) })
 	default:
 		r.nested(f, command)
 	}

@@ -26,16 +26,16 @@ var errSilent = errors.New("the tmux server did not answer in time")
 // client returns the way to send commands to the server that these flags pick.
 func client(flags []string) func(string, ...[]string) (string, error) {
 	return func(input string, commands ...[]string) (string, error) {
-		program, err := place.Real(tmux.Name)
+		program, err := place.RealProgram(tmux.Name)
 		if err != nil {
 			return "", errors.New("no server running") // the call itself will say what is missing
 		}
 		args := syntax.Argv(commands...)
-		answer, err := wire.Answer{}, wire.ErrUnfit
+		answer, err := wire.Answer{}, wire.ErrNeedsClient
 		if input == "" {
 			answer, err = wire.Ask(program, tmux.Socket(syntax.ReadLine(flags).Flags, os.Environ()), args, timeout)
 		}
-		if errors.Is(err, wire.ErrUnfit) {
+		if errors.Is(err, wire.ErrNeedsClient) {
 			// Without -u, a caller with no UTF-8 locale gets "_" for other characters.
 			argv := slices.Concat([]string{program, "-u"}, flags, args)
 			if answer, err = run(argv, input); errors.Is(err, syscall.ENOEXEC) { // a wrapper script with no #! line

@@ -20,7 +20,7 @@ func (r *reader) readFile(f frame, path string) (string, error) {
 	}
 	path = r.absolute(f, path)
 	switch {
-	case strings.Contains(path, unseen):
+	case strings.Contains(path, unknownText):
 		return "", errors.New("its path is known only when it runs")
 	case r.written[filepath.Clean(path)]:
 		return "", errors.New("this same call writes it")
@@ -39,16 +39,16 @@ func (r *reader) writes(f frame, path string) {
 // asked about, since few jobs go on to read a file.
 func (f frame) enter(dir string) frame {
 	if strings.Contains(dir, "#") {
-		dir = unseen
+		dir = unknownText
 	}
-	f.dir = shell.Within(f.dir, dir)
+	f.dir = shell.ResolvePath(f.dir, dir)
 	return f
 }
 
 // absolute finds a path from where tmux does: the client's folder, or once it
 // is attached, its session's.
 func (r *reader) absolute(f frame, path string) string {
-	path = shell.ExpandHome(shell.Within(f.dir, path))
+	path = shell.ExpandHome(shell.ResolvePath(f.dir, path))
 	if filepath.IsAbs(path) {
 		return path
 	}
@@ -65,7 +65,7 @@ func (r *reader) sourceFile(f frame, c syntax.Command) {
 	}
 	before := len(f.history)
 	if c.Flags.Has("t") {
-		f.history = append(f.history, layout.Step{Turn: layout.AnyTarget})
+		f.history = append(f.history, layout.Step{Uncertainty: layout.AnyTarget})
 	}
 	for _, pattern := range c.Texts() {
 		if c.Flags.Has("F") {
@@ -76,12 +76,12 @@ func (r *reader) sourceFile(f frame, c syntax.Command) {
 		}
 	}
 	if len(f.history) > before { // a file has a current target of its own
-		f.history = append(f.history, layout.Step{Turn: layout.AnyTarget})
+		f.history = append(f.history, layout.Step{Uncertainty: layout.AnyTarget})
 	}
 }
 
 func (r *reader) glob(f frame, pattern string) []string {
-	if !strings.ContainsAny(pattern, `*?[\`) || strings.Contains(shell.Within(f.dir, pattern), unseen) {
+	if !strings.ContainsAny(pattern, `*?[\`) || strings.Contains(shell.ResolvePath(f.dir, pattern), unknownText) {
 		return []string{pattern}
 	}
 	pattern = strings.ReplaceAll(pattern, "[!", "[^")
@@ -91,7 +91,7 @@ func (r *reader) glob(f frame, pattern string) []string {
 	}
 	paths, err := r.call.world.glob(pattern)
 	if err != nil || strings.Contains(pattern, "[:") {
-		return []string{unseen}
+		return []string{unknownText}
 	}
 	return paths
 }
@@ -103,7 +103,7 @@ func (r *reader) file(f frame, path string) {
 	}
 	text, err := r.readFile(f, path)
 	if err != nil {
-		r.doubt(f, typing.Unseen, "the guard cannot read "+strings.ReplaceAll(path, unseen, "a file")+": "+err.Error())
+		r.addUnresolvedInput(f, typing.UnknownText, "the guard cannot read "+strings.ReplaceAll(path, unknownText, "a file")+": "+err.Error())
 		return
 	}
 	f.files = append(slices.Clip(f.files), path)

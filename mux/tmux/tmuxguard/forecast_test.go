@@ -100,21 +100,21 @@ func compare(t *testing.T, flags []string, chain [][]string, target string) bool
 	send := client(flags)
 	layout, _ := send("", []string{"list-panes", "-a", "-F", "#S:#I #W#F #P #D #{pane_active}"})
 	args := slices.Concat(flags, syntax.Argv(append(chain, []string{"send", "-t", target, "words"})...))
-	plan := NewCall(args, testShell, nil).CloserPlan()
+	plan := NewCall(args, testShell, nil).PrecisePlan()
 	const reached = "@@ #D#{?pane_synchronized,#{P:#{?pane_synchronized, #D,}},}"
 	out, _ := send("", append(chain, []string{"capturep", "-p", "-E0", "-t", target}, []string{"display", "-p", "-t", target, reached})...)
 	_, out, _ = strings.Cut(out, "@@")
 	panes := slices.Compact(slices.Sorted(slices.Values(strings.Fields(out))))
 	for _, pane := range panes {
-		if !slices.ContainsFunc(plan.Strokes, func(s typing.Stroke) bool {
-			return s.Doubt != "" || s.Pane.Pane == pane || strings.HasPrefix(s.Pane.Pane, "new-") && !strings.Contains(layout, " "+pane+" ")
+		if !slices.ContainsFunc(plan.Inputs, func(s typing.PaneInput) bool {
+			return s.UnresolvedReason != "" || s.Pane.Pane == pane || strings.HasPrefix(s.Pane.Pane, "new-") && !strings.Contains(layout, " "+pane+" ")
 		}) {
-			t.Errorf("seed %d: %q reaches %s, but the plan is %+v\n%s", *seed, args[2:], pane, plan.Strokes, layout)
+			t.Errorf("seed %d: %q reaches %s, but the plan is %+v\n%s", *seed, args[2:], pane, plan.Inputs, layout)
 		}
 	}
-	exact := len(plan.Strokes) == len(panes) && (len(panes) == 0 || plan.Strokes[0].Doubt == "")
+	exact := len(plan.Inputs) == len(panes) && (len(panes) == 0 || plan.Inputs[0].UnresolvedReason == "")
 	if !exact {
-		t.Logf("inexact: %q reaches %s, and the plan has %d", args[2:], panes, len(plan.Strokes))
+		t.Logf("inexact: %q reaches %s, and the plan has %d", args[2:], panes, len(plan.Inputs))
 	}
 	return exact
 }

@@ -26,7 +26,7 @@ func (r *reader) expand(f frame, text, target string) string {
 		case c == '(':
 			length += len(jobText(text[at+2:]))
 			length = min(length+1, len(text)-at)
-			out.WriteString(unseen)
+			out.WriteString(unknownText)
 		case c == '{':
 			length = syntax.FormatLength(text[at:])
 			fallthrough
@@ -52,16 +52,16 @@ func (r *reader) format(f frame, format, target string) string {
 	}
 	for option := range f.options {
 		if strings.Contains(name, option) {
-			return unseen
+			return unknownText
 		}
 	}
 	// An option, or a pane that is named by its id, stays as it is when the layout changes.
 	steady := strings.HasPrefix(name, "@") || strings.HasPrefix(name, "prefix") || strings.HasPrefix(target, "%")
-	moved := slices.ContainsFunc(f.history, func(step layout.Step) bool { return step.Turn != layout.OtherClient })
+	moved := slices.ContainsFunc(f.history, func(step layout.Step) bool { return step.Uncertainty != layout.OtherClient })
 	// Asking would run a job in it, or in an option that it expands again.
 	runsJobs := strings.Contains(name, "#(") || strings.Contains(name, "E:") || strings.Contains(name, "T:")
-	if moved && !steady || runsJobs || strings.Contains(target+name, unseen) || f.blind != "" {
-		return unseen
+	if moved && !steady || runsJobs || strings.Contains(target+name, unknownText) || f.unresolvedReason != "" {
+		return unknownText
 	}
 	question := []string{"display-message", "-p", "-t", target, strings.ReplaceAll(format, "%", "%%")}
 	if _, asked := f.server.answers[syntax.Quote(question)]; !asked {
@@ -78,7 +78,7 @@ func ofFile(name, path string) string {
 	case "d:current_file":
 		return filepath.Dir(path)
 	}
-	return unseen
+	return unknownText
 }
 
 // jobText is the shell command with which s starts, up to its closing bracket.

@@ -28,10 +28,10 @@ func FuzzPlan(f *testing.F) {
 		if call := read(args...); call.Harmless() && !call.Plan().Empty() {
 			t.Fatalf("%q is harmless, but has a plan", args)
 		}
-		read(args...).CloserPlan()
+		read(args...).PrecisePlan()
 		for _, nested := range []string{syntax.Quote(args), line} {
 			plan := read("if", "-F", "1", "send -t %0 ok", ";", "if", "-F", "1", nested).Plan()
-			if !slices.ContainsFunc(plan.Strokes, func(s typing.Stroke) bool { return s.Keys == "ok" && s.Pane.Pane == "%0" }) {
+			if !slices.ContainsFunc(plan.Inputs, func(s typing.PaneInput) bool { return s.Keys == "ok" && s.Pane.Pane == "%0" }) {
 				t.Fatalf("%q hid the words before it: %+v", nested, plan)
 			}
 		}

@@ -41,20 +41,20 @@ func (Grammar) Plan(call guard.Call) typing.Plan {
 	if call.From.Mux == tmux.Name && call.From.Server != "" {
 		c.line.Flags = syntax.Flags{'S': call.From.Server}
 	}
-	return c.everyWay(false, func(r *reader) { r.clients(r.top(), call.Command) })
+	return c.planAllBranches(false, func(r *reader) { r.clients(r.top(), call.Command) })
 }
 
-// Run implements [guard.Runner]. On a server that is not judged it reads no input, and so always execs.
+// Run implements [guard.StdinRunner]. On a server that is not judged it reads no input, and so always execs.
 func (Grammar) Run(g *guard.Guard, from guard.Call) error {
 	call := NewCall(from.Args[1:], from.Shell, os.Stdin)
 	judged := sync.OnceValue(func() bool {
 		server := call.server(socketFlags(call.line.Flags))
 		itself := server.inView(server.itself())
-		return itself.Server != notRunning && g.Judges(itself)
+		return itself.Server != notRunning && g.GuardsServer(itself)
 	})
 	call.input.wanted = judged
 	// A call that tmux would give up on before it types gets tmux's own error.
-	if err := g.CheckTwice(call.Plan(), call.CloserPlan); err != nil {
+	if err := g.CheckWithRetry(call.Plan(), call.PrecisePlan); err != nil {
 		return err
 	}
 	switch input, why := call.Replay(), unreadable(call); {
@@ -64,7 +64,7 @@ func (Grammar) Run(g *guard.Guard, from guard.Call) error {
 	case why == "":
 		return runControlClient(g, call)
 	default:
-		if err := g.Check(call.Blind(why)); err != nil {
+		if err := g.Check(call.UnresolvedPlan(why)); err != nil {
 			return err
 		}
 	}
@@ -101,7 +101,7 @@ func runControlClient(g *guard.Guard, call *Call) error {
 			line, err := guard.ReadLine(lines, textLimit)
 			switch {
 			case errors.Is(err, bufio.ErrTooLong):
-				line, err = []byte(refusedLine), g.Check(client.Line("").Blind("the line is longer than the limit of 1 MiB"))
+				line, err = []byte(refusedLine), g.Check(client.Line("").UnresolvedPlan("the line is longer than the limit of 1 MiB"))
 			case err != nil:
 				return // tmux too ignores a last line that has no end
 			default:

@@ -13,10 +13,10 @@ import (
 func (r *reader) finds(f frame, c syntax.Command) bool {
 	if len(f.history) > 0 {
 		forecast, _, err := r.forecast(f)
-		return err != nil || forecast.Finds(c.Flags['t'], c.Needs)
+		return err != nil || forecast.Finds(c.Flags['t'], c.RequiredTarget)
 	}
 	probe := []string{"capture-pane", "-p", "-S0", "-E0"}
-	switch c.Needs {
+	switch c.RequiredTarget {
 	case syntax.Window:
 		probe = []string{"list-panes"}
 	case syntax.Session:
@@ -28,11 +28,11 @@ func (r *reader) finds(f frame, c syntax.Command) bool {
 
 // step notes a command that changes where later targets lead.
 func (r *reader) step(f frame, step layout.Step) {
-	if f.maybe && step.Role != syntax.Carries || strings.Contains(step.Flags['t']+step.Flags['s'], unseen) {
-		f.history = append(f.history, layout.Step{Turn: layout.Lost})
+	if f.maybe && step.Role != syntax.NestsCommands || strings.Contains(step.Flags['t']+step.Flags['s'], unknownText) {
+		f.history = append(f.history, layout.Step{Uncertainty: layout.UnknownCommands})
 	}
 	f.history = append(f.history, step)
-	if r.closely && f.depth == 0 {
+	if r.precise && f.depth == 0 {
 		if _, lastRuns, err := r.forecast(f); err == nil && !lastRuns {
 			r.fail(f)
 		}
@@ -52,12 +52,12 @@ func (r *reader) forecast(f frame) (forecast *layout.Layout, lastRuns bool, err 
 	return forecast, lastRuns, nil
 }
 
-// aside follows commands that may not run, or not in turn. If they change the
+// followConditional follows commands that may not run, or not in turn. If they change the
 // layout, what comes after them can rely only on pane ids.
-func (r *reader) aside(f frame, follow func()) {
+func (r *reader) followConditional(f frame, follow func()) {
 	before, buffersBefore := len(f.history), f.buffers
 	if follow(); len(f.history) > before {
-		f.history = slices.Insert(f.history, before, layout.Step{Turn: layout.Lost})
+		f.history = slices.Insert(f.history, before, layout.Step{Uncertainty: layout.UnknownCommands})
 	}
 	if len(f.buffers) != len(buffersBefore) {
 		f.buffers = append(f.buffers, unknownChange)
@@ -68,7 +68,7 @@ func (r *reader) aside(f frame, follow func()) {
 // If they change nothing, it leaves no trace in the history.
 func (s *state) asOtherClient(follow func()) {
 	before := len(s.history)
-	s.history = append(s.history, layout.Step{Turn: layout.OtherClient})
+	s.history = append(s.history, layout.Step{Uncertainty: layout.OtherClient})
 	if follow(); len(s.history) == before+1 {
 		s.history = s.history[:before]
 	}
@@ -79,7 +79,7 @@ func (s *state) asOtherClient(follow func()) {
 func (r *reader) postponed(f frame, byKey bool, follow func(frame)) {
 	r.groups++
 	then := *f.state
-	then.history = append(slices.Clip(then.history), layout.Step{Turn: layout.Later})
+	then.history = append(slices.Clip(then.history), layout.Step{Uncertainty: layout.Later})
 	then.buffers, then.aliases = slices.Clip(then.buffers), slices.Clip(then.aliases)
 	if r.spend(f, len(then.history)/10+len(then.options)/10+len(then.variables)/10) {
 		then.options, then.variables = maps.Clone(then.options), maps.Clone(then.variables)

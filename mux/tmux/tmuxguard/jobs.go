@@ -33,22 +33,22 @@ func (r *reader) spawn(f frame, c syntax.Command) {
 // job follows the programs that the server would start.
 func (r *reader) job(f frame, commands []shell.Command) {
 	r.jobs = r.jobs || len(commands) > 0 && !f.later
-	r.plan.Openings = append(r.plan.Openings, shell.Openings(commands)...)
+	r.plan.InitialPrompts = append(r.plan.InitialPrompts, shell.InitialPrompts(commands)...)
 	r.noteStart(f, commands)
-	r.aside(f, func() {
+	r.followConditional(f, func() {
 		for _, command := range commands {
 			for _, path := range command.Writes {
-				r.writes(f, shell.Within(command.Dir, path))
+				r.writes(f, shell.ResolvePath(command.Dir, path))
 			}
 			switch program := command.Program(); {
 			case !r.spend(f, 1):
 				return
-			case program == tmux.Name || strings.Contains(program, unseen) && looksLikeTmux(command.Args):
+			case program == tmux.Name || strings.Contains(program, unknownText) && looksLikeTmux(command.Args):
 				r.clients(f, command)
 			case r.call.shell.Follows(program):
 				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate) // then the words are a person's
 				r.plan.Launches = append(r.plan.Launches, typing.Launch{
-					Args: command.Args, Poses: f.terminal && !answered, ByKey: f.byKey, Guessed: command.Guessed,
+					Args: command.Args, LooksLikeUser: f.terminal && !answered, ByKey: f.byKey, Guessed: command.Guessed,
 				})
 			case !f.later && (!f.terminal || f.popup): // a pane gets the caller's PATH, and so the guard
 				r.scriptFile(f, command)
@@ -76,9 +76,9 @@ func (r *reader) scriptFile(f frame, command shell.Command) {
 	f.state = &state{server: f.server, options: map[string]string{}, variables: map[string]string{}}
 	inner.job(f.inner(), commands)
 	r.work, r.groups = inner.work, inner.groups
-	for _, stroke := range inner.plan.Strokes {
-		if stroke.Doubt == "" && !stroke.Later {
-			r.plan.Strokes = append(r.plan.Strokes, stroke)
+	for _, stroke := range inner.plan.Inputs {
+		if stroke.UnresolvedReason == "" && !stroke.Deferred {
+			r.plan.Inputs = append(r.plan.Inputs, stroke)
 		}
 	}
 	r.plan.Starts = append(r.plan.Starts, inner.plan.Starts...)
@@ -89,9 +89,9 @@ func (r *reader) noteStart(f frame, commands []shell.Command) {
 	if f.byKey || f.setting || len(commands) == 0 && (!f.terminal || f.later) {
 		return
 	}
-	start := typing.Start{Mux: tmux.Name, Job: !f.terminal, Popup: f.terminal && f.popup, Later: f.later}
+	start := typing.Start{Mux: tmux.Name, Job: !f.terminal, Popup: f.terminal && f.popup, Deferred: f.later}
 	at := slices.IndexFunc(r.plan.Starts, func(s typing.Start) bool {
-		return s.Job == start.Job && s.Popup == start.Popup && s.Later == start.Later
+		return s.Job == start.Job && s.Popup == start.Popup && s.Deferred == start.Deferred
 	})
 	if at < 0 {
 		at, r.plan.Starts = len(r.plan.Starts), append(r.plan.Starts, start)
@@ -127,10 +127,10 @@ func (r *reader) clients(f frame, command shell.Command) {
 func (r *reader) client(f frame, command shell.Command) {
 	line := syntax.ReadLine(command.Args[1:])
 	f = f.inner()
-	f.dir, f.terminal, f.popup = shell.Within(f.dir, command.Dir), false, false
+	f.dir, f.terminal, f.popup = shell.ResolvePath(f.dir, command.Dir), false, false
 	if flags := socketFlags(line.Flags); flags != nil {
-		if strings.Contains(strings.Join(flags, ""), unseen) {
-			f.blind = "its server is known only when it runs"
+		if strings.Contains(strings.Join(flags, ""), unknownText) {
+			f.unresolvedReason = "its server is known only when it runs"
 		} else {
 			f.state = r.state(flags)
 		}

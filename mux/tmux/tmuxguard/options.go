@@ -45,7 +45,7 @@ func (r *reader) setOption(f frame, c syntax.Command) {
 		return
 	}
 	if f.maybe || c.Flags.Has("aFouU") || value.Block != nil {
-		value.Text = unseen
+		value.Text = unknownText
 	}
 	f.options[name] = value.Text
 }
@@ -55,7 +55,7 @@ func isHook(name string) bool {
 	has := func(test func(string, string) bool, parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return test(name, part) })
 	}
-	return strings.Contains(name, unseen) ||
+	return strings.Contains(name, unknownText) ||
 		has(strings.HasPrefix, "after-", "alert-", "client-", "command-e", "marked-", "pane-", "paste-buffer-", "session-", "window-") &&
 			!has(strings.Contains, "-border-", "-format", "-style", "window-status-")
 }

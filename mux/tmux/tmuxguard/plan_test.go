@@ -127,23 +127,23 @@ func describe(args []string) string {
 	if cannedCall(args...).Harmless() {
 		return "harmless"
 	}
-	plan := cannedCall(args...).CloserPlan()
+	plan := cannedCall(args...).PrecisePlan()
 	var parts []string
-	for _, stroke := range plan.CombinedStrokes() {
-		to, _, _ := strings.Cut(stroke.Pane.Server+stroke.Pane.Pane+stroke.Doubt, ";")
+	for _, stroke := range plan.CombinedInputs() {
+		to, _, _ := strings.Cut(stroke.Pane.Server+stroke.Pane.Pane+stroke.UnresolvedReason, ";")
 		if stroke.ByKey {
 			to += ", by a key"
 		}
 		parts = append(parts, fmt.Sprintf("%.40q to %s", stroke.Keys, to))
 	}
 	for _, launch := range plan.Launches {
-		parts = append(parts, fmt.Sprintf("launches %s, posing %v", launch.Args, launch.Poses))
+		parts = append(parts, fmt.Sprintf("launches %s, posing %v", launch.Args, launch.LooksLikeUser))
 	}
-	if plan.Openings != nil {
-		parts = append(parts, fmt.Sprintf("opens with %q", plan.Openings))
+	if plan.InitialPrompts != nil {
+		parts = append(parts, fmt.Sprintf("opens with %q", plan.InitialPrompts))
 	}
 	if parts == nil && plan.Starts != nil {
-		return strings.ReplaceAll(fmt.Sprintf("starts %v", plan.Starts), unseen, "?")
+		return strings.ReplaceAll(fmt.Sprintf("starts %v", plan.Starts), unknownText, "?")
 	}
 	if parts == nil {
 		return "nothing"

@@ -13,7 +13,7 @@ import (
 // A reader goes through a call's commands in the order that tmux would.
 type reader struct {
 	call    *Call
-	closely bool // check that each command of the chain is reached
+	precise bool // check that each command of the chain is reached
 	plan    typing.Plan
 	states  map[string]*state
 	stopped bool // tmux would give up here
@@ -38,20 +38,20 @@ type state struct {
 // A frame is the circumstances in which a command runs.
 type frame struct {
 	*state
-	input    *input
-	depth    int
-	group    int
-	files    []string // being sourced
-	dir      string   // the client's folder, if not the caller's
-	terminal bool     // the programs that it starts get one
-	popup    bool     // that terminal is a popup's or a client's, and no pane's
-	setting  bool     // it is the value of an option, such as default-command
-	maybe    bool     // it may not run at all
-	later    bool     // it runs when an event or a key says so
-	byKey    bool     // a person's key runs it
-	bound    bool     // that key is a binding, and no answer to a question of the call's
-	aliased  bool     // tmux expands no alias within another
-	blind    string   // why no target can be resolved
+	input            *input
+	depth            int
+	group            int
+	files            []string // being sourced
+	dir              string   // the client's folder, if not the caller's
+	terminal         bool     // the programs that it starts get one
+	popup            bool     // that terminal is a popup's or a client's, and no pane's
+	setting          bool     // it is the value of an option, such as default-command
+	maybe            bool     // it may not run at all
+	later            bool     // it runs when an event or a key says so
+	byKey            bool     // a person's key runs it
+	bound            bool     // that key is a binding, and no answer to a question of the call's
+	aliased          bool     // tmux expands no alias within another
+	unresolvedReason string   // why no target can be resolved
 }
 
 func (f frame) inner() frame {
@@ -88,7 +88,7 @@ func (s *state) Get(name string) string {
 // Set implements [syntax.Environment].
 func (s *state) Set(name, value string, maybe bool) {
 	if maybe {
-		value = unseen
+		value = unknownText
 	}
 	s.variables[name] = value
 }
@@ -101,9 +101,9 @@ func (r *reader) spend(f frame, units int) bool {
 	case r.stopped:
 		return false
 	case f.depth > typing.MaxDepth:
-		r.doubt(f, typing.Unseen, typing.TooDeep)
+		r.addUnresolvedInput(f, typing.UnknownText, typing.TooDeep)
 	case r.work > most:
-		r.doubt(f, typing.Unseen, "it holds more commands than the guard's limit; split it up")
+		r.addUnresolvedInput(f, typing.UnknownText, "it holds more commands than the guard's limit; split it up")
 	default:
 		return true
 	}
@@ -114,8 +114,8 @@ func (r *reader) spend(f frame, units int) bool {
 
 // line reads one run of tmux.
 func (r *reader) line(f frame, line syntax.Line) {
-	if line.MayTypeUnseen() {
-		r.doubt(f, typing.Unseen, "the guard does not know an option that comes before its command")
+	if line.MayHideTyping() {
+		r.addUnresolvedInput(f, typing.UnknownText, "the guard does not know an option that comes before its command")
 		return
 	}
 	if line.Flags.Has("cVh") { // -c starts a shell below the caller, where the guard still stands
@@ -158,7 +158,7 @@ func (r *reader) parse(f frame, text string) []syntax.Statement {
 	}
 	statements, err := syntax.Parse(text, f.state)
 	if err != nil {
-		r.doubt(f, typing.Unseen, err.Error())
+		r.addUnresolvedInput(f, typing.UnknownText, err.Error())
 		return nil
 	}
 	return statements
@@ -191,8 +191,8 @@ func (r *reader) statement(f frame, words []syntax.Word) {
 	name := words[0].Text
 	spec := syntax.Lookup(name)
 	switch {
-	case strings.Contains(name, unseen):
-		r.doubt(f, typing.Unseen, "it runs a tmux command that is known only when it runs")
+	case strings.Contains(name, unknownText):
+		r.addUnresolvedInput(f, typing.UnknownText, "it runs a tmux command that is known only when it runs")
 		return
 	case r.alias(f, spec, words):
 		return
@@ -203,7 +203,7 @@ func (r *reader) statement(f frame, words []syntax.Word) {
 	c := spec.Read(words[1:])
 	if unknown := c.Unknown(); unknown != "" && c.Role != syntax.Types { // they may take values
 		valued := *spec
-		valued.Valued += unknown
+		valued.ValueFlags += unknown
 		r.postponed(f, false, func(f frame) { r.command(f.inner(), valued.Read(words[1:])) })
 	}
 	r.command(f, c)
@@ -221,15 +221,15 @@ func (r *reader) unknownCommand(f frame, words []syntax.Word) {
 		if flags, isFlag := strings.CutPrefix(word.Text, "-"); !isFlag {
 			r.postponed(f, false, func(f frame) { r.nested(f, word) })
 		} else if strings.Contains(flags, "t") {
-			target = (&syntax.Spec{Valued: "t"}).Read(words[i+1:]).Flags['t']
+			target = (&syntax.Spec{ValueFlags: "t"}).Read(words[i+1:]).Flags['t']
 		}
 	}
-	r.stroke(f, target, typing.Unseen, true)
-	f.history = append(f.history, layout.Step{Turn: layout.Lost})
+	r.addInput(f, target, typing.UnknownText, true)
+	f.history = append(f.history, layout.Step{Uncertainty: layout.UnknownCommands})
 }
 
 func (r *reader) command(f frame, c syntax.Command) {
-	if r.closely && f.depth == 0 && c.Needs != 0 && c.Role != syntax.Types && !r.finds(f, c) {
+	if r.precise && f.depth == 0 && c.RequiredTarget != 0 && c.Role != syntax.Types && !r.finds(f, c) {
 		r.stopped = true
 		return
 	}
@@ -237,8 +237,8 @@ func (r *reader) command(f frame, c syntax.Command) {
 	switch c.Role {
 	case syntax.Types:
 		r.types(f, c)
-	case syntax.Carries:
-		r.carries(f, c)
+	case syntax.NestsCommands:
+		r.followNested(f, c)
 	case syntax.Buffers:
 		r.changeBuffers(f, c)
 	case syntax.Spawns:

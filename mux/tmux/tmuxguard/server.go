@@ -64,7 +64,7 @@ func (s *server) ask(commands ...[]string) (string, error) {
 func (s *server) value(command ...string) string {
 	text, err := s.ask(command)
 	if err != nil && !absent(err) {
-		return unseen
+		return unknownText
 	}
 	return strings.TrimSuffix(text, "\n")
 }
@@ -109,13 +109,13 @@ func (s *server) rows(text string) []layout.Row {
 				Place: place.Place{
 					Machine: machine, Mux: tmux.Name, Pane: f[0], Server: f[3], Session: f[4], Window: f[5], WindowName: f[6],
 				},
-				PID:     number(f[1]),
-				Holders: []int{number(f[2])},
+				PID:      number(f[1]),
+				RootPIDs: []int{number(f[2])},
 			},
 			SessionID: f[7], WindowID: f[8], Group: f[9], CurrentWindow: f[10] == "1", LastWindow: f[11] == "1",
 			Active: f[12] == "1", Last: f[13] == "1", Marked: f[14] == "1", Synchronized: f[15] == "1",
 			Renumbers: f[16] == "1", BaseIndex: number(f[17]), PaneBaseIndex: number(f[18]), Top: number(f[19]),
-			PassedOver: f[20] != "000", InputOff: f[21] == "1", Scrolling: f[22] == "copy-mode" || f[22] == "view-mode",
+			SkipsSyncedKeys: f[20] != "000", InputOff: f[21] == "1", Scrolling: f[22] == "copy-mode" || f[22] == "view-mode",
 		})
 	}
 	return rows
@@ -171,7 +171,7 @@ func (s *server) panes(target string, copies, alone bool) ([]typing.Pane, error)
 	text, err := s.ask([]string{"list-panes", "-t", row.Pane.Pane, "-F", s.rowFormat()})
 	var panes []typing.Pane
 	for _, sibling := range s.rows(text) {
-		if sibling.Synchronized && (!alone || !sibling.PassedOver || sibling.Pane.Pane == row.Pane.Pane) {
+		if sibling.Synchronized && (!alone || !sibling.SkipsSyncedKeys || sibling.Pane.Pane == row.Pane.Pane) {
 			panes = append(panes, sibling.Pane)
 		}
 	}
@@ -193,9 +193,9 @@ func (s *server) itself() typing.Pane {
 	pane := typing.Pane{Place: place.Place{Machine: place.Machine(), Mux: tmux.Name}}
 	switch row, err := s.find(""); {
 	case row != nil:
-		pane.Server, pane.Holders = row.Server, row.Holders
+		pane.Server, pane.RootPIDs = row.Server, row.RootPIDs
 	case err == nil:
-		pane.Server, pane.Holders = notRunning, []int{0}
+		pane.Server, pane.RootPIDs = notRunning, []int{0}
 	}
 	return pane
 }
@@ -206,19 +206,19 @@ const notRunning = "(not running)"
 // inView makes sure that a pane's pids mean here what they mean to the server.
 // In a sandbox they do not, and only tmux's name for the program is left.
 func (s *server) inView(pane typing.Pane) typing.Pane {
-	if len(pane.Holders) == 0 { // a pane of a server that the call itself would start
+	if len(pane.RootPIDs) == 0 { // a pane of a server that the call itself would start
 		if pane.Server == "" && pane.Pane != "" {
-			pane.Mux, pane.Server, pane.Holders = tmux.Name, notRunning, []int{0}
+			pane.Mux, pane.Server, pane.RootPIDs = tmux.Name, notRunning, []int{0}
 		}
 		return pane
 	}
-	if pane.Holders[0] == 0 {
+	if pane.RootPIDs[0] == 0 {
 		return pane
 	}
-	if process, err := place.Find(pane.PID); err == nil && process.Parent == pane.Holders[0] {
+	if process, err := place.Find(pane.PID); err == nil && process.Parent == pane.RootPIDs[0] {
 		return pane
 	}
-	if process, err := place.Find(pane.Holders[0]); err == nil && strings.Contains(process.Name, "tmux") {
+	if process, err := place.Find(pane.RootPIDs[0]); err == nil && strings.Contains(process.Name, "tmux") {
 		pane.PID = 0
 		return pane
 	}
@@ -226,11 +226,11 @@ func (s *server) inView(pane typing.Pane) typing.Pane {
 		command := s.value("display-message", "-p", "-t", pane.Pane, "#{pane_current_command}")
 		pane.Starts = append(slices.Clip(pane.Starts), []string{command})
 		switch strings.TrimRight(command, "0123456789.") {
-		case "node", "bun", "deno", "python", unseen: // most harnesses show as their interpreter
+		case "node", "bun", "deno", "python", unknownText: // most harnesses show as their interpreter
 			pane.Agent = "possible"
 		}
 	}
-	pane.PID, pane.Holders = 0, nil
+	pane.PID, pane.RootPIDs = 0, nil
 	return pane
 }
 

@@ -11,7 +11,7 @@ import (
 // types follows a command that can put keys in a pane.
 func (r *reader) types(f frame, c syntax.Command) {
 	if unknown := c.Unknown(); unknown != "" {
-		r.doubt(f, typing.Unseen, "the guard does not know what "+c.Name+" does with -"+unknown[:1])
+		r.addUnresolvedInput(f, typing.UnknownText, "the guard does not know what "+c.Name+" does with -"+unknown[:1])
 		return
 	}
 	switch target := c.Flags['t']; c.Name {
@@ -23,14 +23,14 @@ func (r *reader) types(f frame, c syntax.Command) {
 			option = "#{prefix2}"
 		}
 		if key := r.expand(f, option, target); key != "None" {
-			r.stroke(f, target, syntax.Key(key), true)
+			r.addInput(f, target, syntax.Key(key), true)
 		}
 	case "paste-buffer":
 		r.paste(f, c)
 	case "pipe-pane":
 		r.job(f, r.call.shell.Script(r.expand(f, c.Arg(0), target)))
 		if c.Flags.Has("I") && c.Arg(0) != "" {
-			r.stroke(f, target, typing.Unseen, false)
+			r.addInput(f, target, typing.UnknownText, false)
 		}
 	}
 }
@@ -53,12 +53,12 @@ func (r *reader) sendKeys(f frame, c syntax.Command) {
 	case c.Flags.Has("M") && !c.Flags.Has("K"):
 	case c.Flags.Has("K"): // they may run any binding, so they count as words
 		if keys != "" && (f.later || r.call.Control() || f.server.value("list-clients") != "") {
-			r.doubt(f, keys+typing.Unseen, "send-keys -K gives them to a client, as if a person had typed them")
+			r.addUnresolvedInput(f, keys+typing.UnknownText, "send-keys -K gives them to a client, as if a person had typed them")
 		}
-	case !c.Flags.Has("t") && !f.byKey && strings.HasPrefix(c.Arg(0), unseen):
-		r.doubt(f, keys, "its target is known only when it runs")
-	case keys != "" || r.closely:
-		r.stroke(f, target, keys, true)
+	case !c.Flags.Has("t") && !f.byKey && strings.HasPrefix(c.Arg(0), unknownText):
+		r.addUnresolvedInput(f, keys, "its target is known only when it runs")
+	case keys != "" || r.precise:
+		r.addInput(f, target, keys, true)
 	}
 }
 
@@ -76,7 +76,7 @@ func keysOf(c syntax.Command) (keys typing.Keys, ok bool) {
 		}
 	}
 	times := int64(1)
-	if count, given := c.Flags['N']; strings.ContainsAny(count, "#"+unseen) {
+	if count, given := c.Flags['N']; strings.ContainsAny(count, "#"+unknownText) {
 		times = 2
 	} else if given {
 		times, _ = strconv.ParseInt(strings.TrimLeft(count, " \t\n\v\f\r"), 10, 64)
@@ -89,25 +89,25 @@ func keysOf(c syntax.Command) (keys typing.Keys, ok bool) {
 	return typing.Keys(strings.Repeat(once.String(), int(times))), true
 }
 
-// stroke sends keys to every pane that a target may reach. With copies, that
+// addInput sends keys to every pane that a target may reach. With copies, that
 // takes in the panes that synchronize-panes would copy them to.
-func (r *reader) stroke(f frame, target string, keys typing.Keys, copies bool) {
+func (r *reader) addInput(f frame, target string, keys typing.Keys, copies bool) {
 	if f.byKey && target == "" { // text that a person's own key fetches for their own pane, such as the word under the mouse
-		keys = typing.Keys(strings.ReplaceAll(string(keys), unseen, ""))
+		keys = typing.Keys(strings.ReplaceAll(string(keys), unknownText, ""))
 	}
 	panes, doubt := r.panes(f, target, copies)
 	switch {
 	case keys == "" && (doubt != "" || len(panes) > 0):
 	case doubt != "":
-		r.doubt(f, keys, doubt)
+		r.addUnresolvedInput(f, keys, doubt)
 	case len(panes) == 0 && f.later:
-		r.doubt(f, keys, "they would be typed later, to a target that does not exist yet")
+		r.addUnresolvedInput(f, keys, "they would be typed later, to a target that does not exist yet")
 	case len(panes) == 0:
 		r.fail(f)
 	default:
 		for _, pane := range panes {
-			r.plan.Strokes = append(r.plan.Strokes, typing.Stroke{
-				Keys: keys, Pane: f.server.inView(pane), Group: f.group, Later: f.later,
+			r.plan.Inputs = append(r.plan.Inputs, typing.PaneInput{
+				Keys: keys, Pane: f.server.inView(pane), Group: f.group, Deferred: f.later,
 				ByKey: f.bound && (target == "" || len(panes) > 1),
 			})
 		}
@@ -118,9 +118,9 @@ func (r *reader) stroke(f frame, target string, keys typing.Keys, copies bool) {
 func (r *reader) panes(f frame, target string, copies bool) (panes []typing.Pane, doubt string) {
 	const byID = "; name the pane by its id, as in -t %3"
 	switch {
-	case f.blind != "":
-		return nil, f.blind
-	case strings.Contains(target, unseen):
+	case f.unresolvedReason != "":
+		return nil, f.unresolvedReason
+	case strings.Contains(target, unknownText):
 		return nil, "its target is known only when it runs" + byID
 	case len(f.history) == 0:
 		panes, err := f.server.panes(target, copies, f.depth == 0 && len(r.call.line.Statements) == 1)
@@ -143,11 +143,11 @@ func (r *reader) panes(f frame, target string, copies bool) (panes []typing.Pane
 	return nil, "its target depends on the commands before it" + byID + ", or make two calls"
 }
 
-// doubt notes keys that may land in any pane of the server.
-func (r *reader) doubt(f frame, keys typing.Keys, why string) {
-	stroke := typing.Stroke{Keys: keys, Doubt: why, Group: f.group, Later: f.later, ByKey: f.bound}
-	if f.blind == "" {
+// addUnresolvedInput notes keys that may land in any pane of the server.
+func (r *reader) addUnresolvedInput(f frame, keys typing.Keys, why string) {
+	stroke := typing.PaneInput{Keys: keys, UnresolvedReason: why, Group: f.group, Deferred: f.later, ByKey: f.bound}
+	if f.unresolvedReason == "" {
 		stroke.Pane = f.server.inView(f.server.itself())
 	}
-	r.plan.Strokes = append(r.plan.Strokes, stroke)
+	r.plan.Inputs = append(r.plan.Inputs, stroke)
 }

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// A world is all that a call depends on beyond its arguments and its input.
-type world interface {
+// A externalState is all that a call depends on beyond its arguments and its input.
+type externalState interface {
 	server(flags []string) *server
 	// read returns a file's text, or nothing if tmux could not open it either.
 	read(path string) (string, error)
@@ -42,18 +42,18 @@ func (machine) read(path string) (string, error) {
 	return string(text), errors.Join(err, withinLimit(len(text)))
 }
 
-// unasked is a world, and an input, that only notes whether it was wanted.
-type unasked struct{ wanted bool }
+// accessRecorder is a world, and an input, that only notes whether it was wanted.
+type accessRecorder struct{ wanted bool }
 
-func (u *unasked) want() error {
+func (u *accessRecorder) want() error {
 	u.wanted = true
 	return errors.New("not asked")
 }
 
-func (u *unasked) server([]string) *server {
+func (u *accessRecorder) server([]string) *server {
 	return newServer(func(string, ...[]string) (string, error) { return "", u.want() })
 }
 
-func (u *unasked) read(string) (string, error)   { return "", u.want() }
-func (u *unasked) glob(string) ([]string, error) { return nil, u.want() }
-func (u *unasked) Read([]byte) (int, error)      { return 0, u.want() }
+func (u *accessRecorder) read(string) (string, error)   { return "", u.want() }
+func (u *accessRecorder) glob(string) ([]string, error) { return nil, u.want() }
+func (u *accessRecorder) Read([]byte) (int, error)      { return 0, u.want() }

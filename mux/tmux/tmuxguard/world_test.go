@@ -32,19 +32,19 @@ func TestANestedCallGoesToItsPanesServer(t *testing.T) {
 	plan := Grammar{}.Plan(guard.Call{
 		Command: shell.Command{Args: strings.Fields("tmux source say.conf")}, From: typing.Pane{Place: place.Place{Mux: "tmux", Server: socket}},
 	})
-	if len(plan.Strokes) != 1 || plan.Strokes[0].Keys != "ok" || plan.Strokes[0].Pane.Server != socket || plan.Strokes[0].Pane.PID == 0 {
+	if len(plan.Inputs) != 1 || plan.Inputs[0].Keys != "ok" || plan.Inputs[0].Pane.Server != socket || plan.Inputs[0].Pane.PID == 0 {
 		t.Fatalf("got %+v", plan)
 	}
 
 	// A pid counts only if it is the server's child, and the server's only if it is tmux.
-	server := plan.Strokes[0].Pane.Holders[0]
+	server := plan.Inputs[0].Pane.RootPIDs[0]
 	for holder, kept := range map[int][]int{server: {server}, 1: nil, -1: nil} {
-		got := cannedWorld{}.server(nil).inView(typing.Pane{PID: plan.Strokes[0].Pane.PID, Holders: []int{holder}})
-		if (got.PID != 0) != (holder == server) || !slices.Equal(got.Holders, kept) || (got.Starts != nil) != (kept == nil) {
+		got := cannedWorld{}.server(nil).inView(typing.Pane{PID: plan.Inputs[0].Pane.PID, RootPIDs: []int{holder}})
+		if (got.PID != 0) != (holder == server) || !slices.Equal(got.RootPIDs, kept) || (got.Starts != nil) != (kept == nil) {
 			t.Errorf("with the holder %d: got %+v", holder, got)
 		}
 	}
-	if got := (cannedWorld{}).server(nil).inView(typing.Pane{PID: server, Holders: []int{server}}); got.PID != 0 || got.Holders == nil {
+	if got := (cannedWorld{}).server(nil).inView(typing.Pane{PID: server, RootPIDs: []int{server}}); got.PID != 0 || got.RootPIDs == nil {
 		t.Errorf("with a stale pid: got %+v", got)
 	}
 }
@@ -67,7 +67,7 @@ func TestANestedCallReadsFilesFromItsOwnFolder(t *testing.T) {
 	w.Enter()
 	w.Write("sub/a.conf", "run-shell 'pi go'")
 	plan := Grammar{}.Plan(guard.Call{Command: shell.Command{Args: strings.Fields("tmux source-file a.conf"), Dir: w.Root + "/sub"}})
-	if len(plan.Openings) != 1 || plan.Openings[0] != "go" {
+	if len(plan.InitialPrompts) != 1 || plan.InitialPrompts[0] != "go" {
 		t.Errorf("got %+v", plan)
 	}
 }

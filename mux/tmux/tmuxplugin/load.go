@@ -62,7 +62,7 @@ func load(ctx context.Context, h *hub.Hub, in mux.Server) (report []string, err 
 	}
 	statusLine, statusChanges := markStatus(options)
 	borderLine, borderChanges := markBorders(options)
-	marks, _ := statusbar.MarksOf(h, in)
+	marks, _ := statusbar.IndicatorsFor(h, in)
 	problems = append(problems, tmux.RunAll(ctx, in.Socket, slices.Concat(statusChanges, borderChanges)...), show(ctx, in, marks))
 	return append(report, statusLine, borderLine, "notices of your mail: "+cmp.Or(options[notifyOption], "on")), errors.Join(problems...)
 }
@@ -98,7 +98,7 @@ func bind(ctx context.Context, h *hub.Hub, socket string, p popup) (report strin
 	command := []string{"bind-key", "-N", "panetalk: " + p.note, "-T", "prefix", "--", p.key,
 		"display-popup", "-EE", "-w", p.width, "-h", p.height, "-d", "#{pane_current_path}"}
 	// The server may have been started from an agent's shell, but a key is the person's.
-	run := []string{"env", naming.Mark + "=", statusbar.Popup + "=1"}
+	run := []string{"env", naming.AgentEnvVar + "=", statusbar.Popup + "=1"}
 	if os.Getenv("PANETALK_HOME") != "" {
 		run = append(run, "PANETALK_HOME="+h.Store().Dir()) // the hub of the marks, whatever a session's variables say
 	}

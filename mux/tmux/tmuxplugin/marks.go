@@ -18,7 +18,7 @@ const (
 )
 
 // show sets only the marks that differ, since tmux redraws every client after any option is set.
-func show(ctx context.Context, in mux.Server, marks statusbar.Marks) error {
+func show(ctx context.Context, in mux.Server, marks statusbar.Indicators) error {
 	options, err := readOptions(ctx, in.Socket, statusOption, bordersOption)
 	if err != nil {
 		return err

@@ -11,15 +11,15 @@ import (
 	"panetalk/mux/tmux"
 )
 
-// Host adds the line that loads the plugin to the end of tmux.conf, where it sees all of the person's settings.
-func Host() setup.Host {
-	return setup.Host{
-		Name: "tmux", Extra: true,
-		Found:   func(env setup.Env) bool { return setup.OnPath("tmux") && !loadsAlready(configFile(env)) },
-		Edits:   edits,
-		Summary: "add one line that loads panetalk's status mark and two keys.",
-		Lingers: "A tmux that is running keeps panetalk's two keys until it is restarted, or you unbind them.",
-		Next:    "run panetalk tmux in any tmux that is running; then prefix a finds an agent, and prefix A shows them all",
+// Integration adds the line that loads the plugin to the end of tmux.conf, where it sees all of the person's settings.
+func Integration() setup.Integration {
+	return setup.Integration{
+		Name: "tmux", Optional: true,
+		Found:         func(env setup.Env) bool { return setup.OnPath("tmux") && !loadsAlready(configFile(env)) },
+		Edits:         edits,
+		Summary:       "add one line that loads panetalk's status mark and two keys.",
+		UninstallNote: "A tmux that is running keeps panetalk's two keys until it is restarted, or you unbind them.",
+		Next:          "run panetalk tmux in any tmux that is running; then prefix a finds an agent, and prefix A shows them all",
 	}
 }
 

@@ -21,8 +21,8 @@ import (
 func Plugin() statusbar.Plugin {
 	return statusbar.Plugin{
 		Driver: tmux.Driver{}, Summary: "Load the plugin into this tmux: keys, a status mark, notices",
-		Outside: ", or put this line in tmux.conf: run-shell 'panetalk tmux'",
-		Host:    Host, Load: load, Show: show, Notify: notify,
+		Outside:     ", or put this line in tmux.conf: run-shell 'panetalk tmux'",
+		Integration: Integration, Load: load, Show: show, Notify: notify,
 	}
 }
 

@@ -113,7 +113,7 @@ func TestThePopupWritesAsThePersonAndJumps(t *testing.T) {
 		ops.Run("panetalk", "where", "--json").OK().JSON(&self)
 		d.load()
 		// Neither the session's own hub nor a mark that the server inherited may mislead the popup.
-		d.tmux.Run("set-environment", "-t", "lab", "PANETALK_HOME", d.Root+"/other", ";", "set-environment", "-g", naming.Mark, self.Address)
+		d.tmux.Run("set-environment", "-t", "lab", "PANETALK_HOME", d.Root+"/other", ";", "set-environment", "-g", naming.AgentEnvVar, self.Address)
 		d.press("C-b", "a")
 		d.shows("2 agents")
 		d.shows(popupCorner)

@@ -15,11 +15,11 @@ import (
 func dial(program, socket string, timeout time.Duration) (int, error) {
 	// Old and new versions lay out a message's length alike only on little-endian machines.
 	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 || socket == "" || socket[0] == '@' {
-		return 0, ErrUnfit
+		return 0, ErrNeedsClient
 	}
 	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
-		return 0, ErrUnfit
+		return 0, ErrNeedsClient
 	}
 	limit := unix.NsecToTimeval(timeout.Nanoseconds())
 	err = errors.Join(
@@ -33,7 +33,7 @@ func dial(program, socket string, timeout time.Duration) (int, error) {
 	if errors.Is(err, unix.EAGAIN) {
 		return 0, os.ErrDeadlineExceeded
 	}
-	return 0, ErrUnfit
+	return 0, ErrNeedsClient
 }
 
 func runs(fd int, program string) bool {

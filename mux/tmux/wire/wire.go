@@ -4,7 +4,7 @@
 // as the call that is being judged. This package speaks instead the
 // least of protocol 8 that a client must, with no descriptors, which is the part
 // that has not changed since tmux 3.1. The server checks that number, and tmux
-// raises it with any change. For anything unexpected the answer is [ErrUnfit],
+// raises it with any change. For anything unexpected the answer is [ErrNeedsClient],
 // and the caller starts a real client.
 package wire
 
@@ -18,8 +18,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ErrUnfit means that a real client should ask instead.
-var ErrUnfit = errors.New("not a question for the short cut")
+// ErrNeedsClient means that a real client should ask instead.
+var ErrNeedsClient = errors.New("not a question for the short cut")
 
 const (
 	protocol    = 8
@@ -59,7 +59,7 @@ type Answer struct {
 func Ask(program, socket string, args []string, timeout time.Duration) (Answer, error) {
 	packed := strings.Join(args, "\x00") + "\x00"
 	if len(packed) > messageSize-headerSize-4 || strings.Count(packed, "\x00") != len(args) {
-		return Answer{}, ErrUnfit
+		return Answer{}, ErrNeedsClient
 	}
 	fd, err := dial(program, socket, timeout)
 	if err != nil {
@@ -104,7 +104,7 @@ func (c *connection) answer() (Answer, error) {
 			return Answer{}, err
 		}
 		if len(body) < 4 {
-			return Answer{}, ErrUnfit
+			return Answer{}, ErrNeedsClient
 		}
 		switch first := order.Uint32(body); {
 		case kind == exit:
@@ -116,7 +116,7 @@ func (c *connection) answer() (Answer, error) {
 		case kind == write && first == 2:
 			stderr = append(stderr, body[4:]...)
 		case kind != flags:
-			return Answer{}, ErrUnfit
+			return Answer{}, ErrNeedsClient
 		}
 	}
 }
@@ -128,7 +128,7 @@ func (c *connection) next() (kind uint32, body []byte, err error) {
 		if len(c.in) >= headerSize && len(c.out) == 0 {
 			size := int(order.Uint32(c.in[4:]))
 			if size < headerSize || size > messageSize {
-				return 0, nil, ErrUnfit
+				return 0, nil, ErrNeedsClient
 			}
 			if len(c.in) >= size {
 				kind, body, c.in = order.Uint32(c.in), c.in[headerSize:size], c.in[size:]
@@ -147,7 +147,7 @@ func (c *connection) next() (kind uint32, body []byte, err error) {
 		case errors.Is(err, unix.EAGAIN) || n <= 0 && time.Now().After(c.deadline):
 			return 0, nil, os.ErrDeadlineExceeded
 		case n <= 0 && !errors.Is(err, unix.EINTR):
-			return 0, nil, ErrUnfit
+			return 0, nil, ErrNeedsClient
 		}
 	}
 }

@@ -36,7 +36,7 @@ func TestRealTmuxAnswers(t *testing.T) {
 			{"/bin/sh", server.Socket, "ls"}, {program, server.Socket + "-gone", "ls"}, {program, "", "ls"},
 			{program, server.Socket, "ls\x00-F"}, {program, server.Socket, long},
 		} {
-			if _, err := Ask(c[0], c[1], c[2:], rig.Timeout); !errors.Is(err, ErrUnfit) {
+			if _, err := Ask(c[0], c[1], c[2:], rig.Timeout); !errors.Is(err, ErrNeedsClient) {
 				t.Errorf("%.60q: got %v", c, err)
 			}
 		}
@@ -83,7 +83,7 @@ func TestAnOddAnswerIsLeftToARealClient(t *testing.T) {
 		"too small a size": number(exit) + number(4) + end,
 		"too large a size": message(write, number(1)+strings.Repeat("a", messageSize)) + end,
 	} {
-		if got, err := askStandIn(t, says, rig.Timeout); !errors.Is(err, ErrUnfit) {
+		if got, err := askStandIn(t, says, rig.Timeout); !errors.Is(err, ErrNeedsClient) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}

@@ -60,7 +60,7 @@ func read(argv []string) request {
 	switch attach := line.Attach(); {
 	case line.Has("--help") || line.Has("--version") || line.Has("--server"):
 	case line.Unknown:
-		r.session, r.keys = "", typing.Unseen
+		r.session, r.keys = "", typing.UnknownText
 	case command == "" || attach.Has("--create-background"):
 		r.opens = true
 		r.layouts = []string{line.Options["--layout"], line.Options["--layout-string"], line.Options["--new-session-with-layout"]}
@@ -70,9 +70,9 @@ func read(argv []string) request {
 	case command == "action" || command == "ac":
 		r.action(line.Words[1:])
 	default: // a client, whose keys come from its terminal
-		r.keys = typing.Unseen
+		r.keys = typing.UnknownText
 		if attach.Unknown || attach.Has("--index") {
-			r.session = unseen
+			r.session = unknownText
 		}
 	}
 	return r
@@ -92,7 +92,7 @@ func (r *request) action(words []string) {
 	case listed("new-pane new-tab override-layout switch-session", words[0]):
 		r.open(words[1:])
 	default:
-		r.keys = typing.Unseen
+		r.keys = typing.UnknownText
 	}
 }
 
@@ -116,7 +116,7 @@ func (r *request) types(args []string, send func(string) typing.Keys) {
 	id, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimPrefix(r.pane, "terminal_"), "+"), 10, 32)
 	switch {
 	case !sure:
-		r.pane, r.keys = "", r.keys+typing.Unseen
+		r.pane, r.keys = "", r.keys+typing.UnknownText
 	case err == nil:
 		r.pane = strconv.FormatUint(id, 10)
 	case !strings.HasPrefix(r.pane, "plugin_"):
@@ -129,7 +129,7 @@ func text(arg string) typing.Keys { return typing.Keys(arg) }
 func byteKey(arg string) typing.Keys {
 	value, err := strconv.ParseUint(strings.TrimPrefix(arg, "+"), 10, 8)
 	if err != nil {
-		return typing.Unseen
+		return typing.UnknownText
 	}
 	return typing.Keys([]byte{byte(value)})
 }
@@ -151,13 +151,13 @@ func namedKey(arg string) typing.Keys {
 	case control:
 		return typing.Keys([]byte{lower[0] & 0x1f})
 	case listed(silent, lower):
-		return typing.Silent
+		return typing.NonPrinting
 	case lower == "space":
 		return " "
 	case len([]rune(key)) == 1:
 		return typing.Keys(key)
 	}
-	return typing.Unseen
+	return typing.UnknownText
 }
 
 // open reads the arguments of a command that opens panes.
@@ -180,7 +180,7 @@ func (r request) layoutPrograms(dir string) (programs [][]string) {
 	config := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config"), "zellij")
 	config = cmp.Or(os.Getenv("ZELLIJ_CONFIG_DIR"), config)
 	for _, layout := range r.layouts {
-		for _, path := range []string{shell.ExpandHome(shell.Within(dir, layout)), filepath.Join(config, "layouts", layout+".kdl")} {
+		for _, path := range []string{shell.ExpandHome(shell.ResolvePath(dir, layout)), filepath.Join(config, "layouts", layout+".kdl")} {
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() < mostBytes {
 				content, _ := os.ReadFile(path) // Zellij reports a layout that cannot be read
 				layout = string(content)

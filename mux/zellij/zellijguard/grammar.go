@@ -21,7 +21,7 @@ import (
 	"panetalk/place"
 )
 
-const unseen = string(typing.Unseen)
+const unknownText = string(typing.UnknownText)
 
 // Grammar is the guard's grammar for Zellij.
 type Grammar struct{}
@@ -49,7 +49,7 @@ func (Grammar) Plan(call guard.Call) typing.Plan {
 	}
 	if r.keys != "" {
 		for _, server := range servers(call, r.session) {
-			plan.Strokes = append(plan.Strokes, strokes(server, r)...)
+			plan.Inputs = append(plan.Inputs, strokes(server, r)...)
 		}
 	}
 	return plan
@@ -63,11 +63,11 @@ func starts(call guard.Call, r request) (plan typing.Plan) {
 			continue
 		}
 		commands := call.Shell.Exec(argv)
-		plan.Openings = append(plan.Openings, shell.Openings(commands)...)
+		plan.InitialPrompts = append(plan.InitialPrompts, shell.InitialPrompts(commands)...)
 		for _, command := range commands {
 			start.Commands = append(start.Commands, command.Args)
 			if call.Shell.Follows(command.Program()) {
-				plan.Launches = append(plan.Launches, typing.Launch{Args: command.Args, Poses: true, Guessed: command.Guessed})
+				plan.Launches = append(plan.Launches, typing.Launch{Args: command.Args, LooksLikeUser: true, Guessed: command.Guessed})
 			}
 		}
 	}
@@ -99,7 +99,7 @@ func servers(call guard.Call, session string) (found []mux.Server) {
 			found = append(found, mux.Server{Driver: driver, Socket: socket})
 		}
 	}
-	if session != "" && !strings.Contains(session, unseen) || slices.ContainsFunc(found, isRunning) {
+	if session != "" && !strings.Contains(session, unknownText) || slices.ContainsFunc(found, isRunning) {
 		return found
 	}
 	found = nil
@@ -115,23 +115,23 @@ func isRunning(server mux.Server) bool {
 }
 
 // strokes sends a request's keys to its pane on a server, or with no pane to each.
-func strokes(server mux.Server, r request) (all []typing.Stroke) {
+func strokes(server mux.Server, r request) (all []typing.PaneInput) {
 	panes, err := server.Panes(context.Background())
 	if mux.IsGone(err) {
 		return nil
 	}
 	if len(panes) == 0 {
-		return []typing.Stroke{{Keys: r.keys, Pane: typing.Pane{Place: server.Place()}, Doubt: "the panes of its Zellij session cannot be seen"}}
+		return []typing.PaneInput{{Keys: r.keys, Pane: typing.Pane{Place: server.Place()}, UnresolvedReason: "the panes of its Zellij session cannot be seen"}}
 	}
 	for _, pane := range panes {
-		stroke := typing.Stroke{Keys: r.keys, Pane: typing.Pane{Place: pane.Place, PID: pane.PID}}
+		stroke := typing.PaneInput{Keys: r.keys, Pane: typing.Pane{Place: pane.Place, PID: pane.PID}}
 		if process, err := place.Find(pane.PID); err == nil {
-			stroke.Pane.Holders = []int{process.Parent}
+			stroke.Pane.RootPIDs = []int{process.Parent}
 		}
 		switch {
 		case r.pane == "":
-			stroke.Perhaps = "Zellij types into whichever pane has the focus, unless it is given a --pane-id, as it can be from 0.44"
-		case r.pane != pane.Pane && !strings.HasPrefix(pane.Pane, mux.Unnamed):
+			stroke.IndirectReason = "Zellij types into whichever pane has the focus, unless it is given a --pane-id, as it can be from 0.44"
+		case r.pane != pane.Pane && !strings.HasPrefix(pane.Pane, mux.UnnamedPanePrefix):
 			continue
 		}
 		all = append(all, stroke)

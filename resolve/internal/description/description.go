@@ -14,11 +14,11 @@ const MostTokens = 60
 
 // A Description is what a phrase demands of its recipients.
 type Description struct {
-	Wanted   []Choice // an agent must fit one of these
-	Unwanted []Choice // and none of these
-	Ignored  []string // words that demand nothing
-	Group    bool     // "all", "every", "both"
-	Count    int      // how many a group must be ("both", "all three"), or 0
+	Wanted   []Alternative // an agent must fit one of these
+	Unwanted []Alternative // and none of these
+	Ignored  []string      // words that demand nothing
+	Group    bool          // "all", "every", "both"
+	Count    int           // how many a group must be ("both", "all three"), or 0
 	// NeedsCaller is set by "here", "this project", "the other one" and the like.
 	NeedsCaller bool
 	// Anyone is set when the phrase has a subject that needs no qualifier:
@@ -26,8 +26,8 @@ type Description struct {
 	Anyone bool
 }
 
-// A Choice is one side of "A or B". All its qualifiers must hold.
-type Choice struct {
+// A Alternative is one side of "A or B". All its qualifiers must hold.
+type Alternative struct {
 	Qualifiers []Qualifier
 	All        bool // it stands for everyone who fits
 
@@ -41,20 +41,20 @@ type Choice struct {
 // A Qualifier is a run of words with no grammar between them, or a field that
 // must equal the caller's.
 type Qualifier struct {
-	Words []Word
-	Mine  labels.Field
-	Bare  bool // it stands alone, as a name does
+	Words        []Word
+	SameAsCaller labels.Field
+	Bare         bool // it stands alone, as a name does
 }
 
 // A Word is one word of a qualifier, with what its neighbours say of its field.
 type Word struct {
-	Text   string       // folded
-	Token  string       // the token that it is part of
-	Joined bool         // it goes on from the word before with no space
-	Topic  bool         // it stands where people say what an agent is doing, and so may fit a title
-	Only   labels.Field // a field noun allows no others
-	Named  labels.Field // the field that the noun names
-	Prefer labels.Field // the fields that a preposition points to first
+	Text            string       // folded
+	Token           string       // the token that it is part of
+	Joined          bool         // it goes on from the word before with no space
+	MayMatchTitle   bool         // it stands where people say what an agent is doing, and so may fit a title
+	AllowedFields   labels.Field // a field noun allows no others
+	NamedField      labels.Field // the field that the noun names
+	PreferredFields labels.Field // the fields that a preposition points to first
 }
 
 // phrase is the text and directory that both halves of the package work on.
@@ -100,7 +100,7 @@ func (p phrase) standsAlone(i int, term labels.Term) bool {
 		governs := p.isContent(i+1) || english.Articles.Has(p.t.Key(i+1)) && p.t.Key(i+1) != "that" || p.t.Key(i+1) == "of"
 		return term.Exact.Is(labels.Identity) && !governs
 	}
-	return !english.AgentNouns.Has(before) && !english.Relatives.Has(before) && !english.Copulas.Has(before) || !english.Glue.Has(key)
+	return !english.AgentNouns.Has(before) && !english.Relatives.Has(before) && !english.Copulas.Has(before) || !english.LinkingVerbs.Has(key)
 }
 
 // isContent reports whether token i is a word that could name something.
@@ -118,18 +118,18 @@ func (p phrase) knowsHuman() bool {
 // relative reads "this project", "the same machine as me" or "another branch"
 // at token i. It gives the field, whether it must differ, and the tokens taken.
 func (p phrase) relative(i int) (field labels.Field, differs bool, n int) {
-	n = english.Here.At(p.t, i)
+	n = english.Here.MatchLen(p.t, i)
 	if n > 0 {
 		return labels.Machine, false, n
 	}
-	n = english.Elsewhere.At(p.t, i)
+	n = english.Elsewhere.MatchLen(p.t, i)
 	if n > 0 {
 		return labels.Machine, true, n
 	}
-	n = english.Mine.At(p.t, i)
+	n = english.Mine.MatchLen(p.t, i)
 	differs = n == 0
 	if differs {
-		n = english.NotMine.At(p.t, i)
+		n = english.NotMine.MatchLen(p.t, i)
 	}
 	if n > 0 && p.x.Term(p.t, i+n).Exact.Is(labels.Mux) {
 		n++ // "my tmux session"
@@ -138,16 +138,16 @@ func (p phrase) relative(i int) (field labels.Field, differs bool, n int) {
 	if n == 0 || length == 0 {
 		return 0, false, 0
 	}
-	return noun.Means, differs, n + length + english.LikeMe.At(p.t, i+n+length)
+	return noun.Means, differs, n + length + english.LikeMe.MatchLen(p.t, i+n+length)
 }
 
 // negation gives the length of the negating words at token i, and whether a list may follow.
 func (p phrase) negation(i int) (n int, list bool) {
-	n = english.Excepts.At(p.t, i)
+	n = english.Excepts.MatchLen(p.t, i)
 	if n > 0 {
 		return n, true
 	}
-	n = english.Nots.At(p.t, i)
+	n = english.Nots.MatchLen(p.t, i)
 	return n, !notWords.Within(p.t, i, i+n)
 }
 

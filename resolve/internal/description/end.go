@@ -23,7 +23,7 @@ const (
 func BoundaryAt(t words.Text, i int) Boundary {
 	i = english.Asides.Skip(t, i)
 	switch {
-	case !t.IsWord(i) || t[i].NewLine || t[i].Quote != 0 || english.Openers.Starts(t, i):
+	case !t.IsWord(i) || t[i].NewLine || t[i].Quote != 0 || english.MessageOpeners.Starts(t, i):
 		return Marked
 	case english.IsGrammar(t.Key(i)):
 		return Clear
@@ -33,12 +33,12 @@ func BoundaryAt(t words.Text, i int) Boundary {
 
 // A Span is a description within a sentence.
 type Span struct {
-	End     int
-	Needs   Boundary // below this, its last words may as well begin the message
-	Common  bool     // it opens with "the", "every" or the like, as a name does not
-	Solid   bool     // it has a whole label or a noun for an agent, and not only pieces of labels
-	Vague   bool     // its unknown words may as well say how or what to tell: "in full detail", "that is hard"
-	Unknown bool     // it has a word that no label has
+	End            int
+	MinBoundary    Boundary // below this, its last words may as well begin the message
+	HasDeterminer  bool     // it opens with "the", "every" or the like, as a name does not
+	NamesAgent     bool     // it has a whole label or a noun for an agent, and not only pieces of labels
+	MayBeMessage   bool     // its unknown words may as well say how or what to tell: "in full detail", "that is hard"
+	HasUnknownWord bool     // it has a word that no label has
 }
 
 // Find reads the description that begins at token i: a noun phrase, and what is
@@ -52,8 +52,8 @@ func Find(t words.Text, x *labels.Index, i int) Span {
 		if next.End <= s.End {
 			break
 		}
-		s.End, s.Needs, s.Unknown = next.End, next.Needs, s.Unknown || next.Unknown
-		s.Vague = s.Vague || next.Vague
+		s.End, s.MinBoundary, s.HasUnknownWord = next.End, next.MinBoundary, s.HasUnknownWord || next.HasUnknownWord
+		s.MayBeMessage = s.MayBeMessage || next.MayBeMessage
 	}
 	return s
 }
@@ -82,7 +82,7 @@ func (p phrase) items(i int) (run []item) {
 		}
 		grammar := english.IsGrammar(key) || j > i && (english.Asides.Starts(p.t, j) || english.Excepts.Starts(p.t, j) || p.participle(j))
 		quotation := p.t[j].Quote != p.t.At(j-1).Quote && (label == 0 || p.t[j].Quote != 0 && p.t.At(j+label).Quote == p.t[j].Quote)
-		if len(run) == 1 && run[0].field && !english.Openers.Has(key) && !english.Articles.Has(p.t.Key(i-1)) &&
+		if len(run) == 1 && run[0].field && !english.MessageOpeners.Has(key) && !english.Articles.Has(p.t.Key(i-1)) &&
 			BoundaryAt(p.t, j+1) == Marked {
 			return append(run, item{Term: it.Term, end: j + 1}) // any word can be the value: "branch may"
 		}
@@ -103,18 +103,18 @@ func (p phrase) items(i int) (run []item) {
 }
 
 func (p phrase) participle(i int) bool {
-	return english.Glue.Starts(p.t, i) && english.IsParticiple(p.t.Key(i))
+	return english.LinkingVerbs.Starts(p.t, i) && english.IsParticiple(p.t.Key(i))
 }
 
 // nounPhrase reads determiners and nouns: "all three workers", "the ios session", "window 3", "this project".
 func (p phrase) nounPhrase(start int) Span {
 	const determiners = english.Articles + " " + english.Quantifiers + " " + english.Others + " " + english.Indefinites
 	if _, _, n := p.relative(start); n > 1 && p.label(start) == 0 {
-		return Span{End: start + n, Common: true}
+		return Span{End: start + n, HasDeterminer: true}
 	}
 	i := start
 	for p.label(i) == 0 && i < start+6 {
-		n := determiners.At(p.t, i)
+		n := determiners.MatchLen(p.t, i)
 		if last := p.t.Key(i - 1); i > start && (english.Indefinites.Has(last) && p.t.Key(i) != "else" || last == "else" ||
 			p.t.Key(i) == "that") {
 			break
@@ -129,24 +129,24 @@ func (p phrase) nounPhrase(start int) Span {
 	if english.Self.Has(p.t.Key(i)) && p.knowsHuman() {
 		return Span{End: i + 1}
 	}
-	s, last := Span{End: start, Common: i > start}, p.t.Key(i-1)
+	s, last := Span{End: start, HasDeterminer: i > start}, p.t.Key(i-1)
 	run := p.items(i)
 	switch {
-	case s.Common && (english.Indefinites.Has(last) && last != "whichever" || last == "else" || last == "others"),
-		s.Common && len(run) == 0 && english.Quantifiers.Has(last):
-		return Span{End: i, Common: true, Solid: !english.Quantifiers.Has(last) || english.Indefinites.Has(last)}
+	case s.HasDeterminer && (english.Indefinites.Has(last) && last != "whichever" || last == "else" || last == "others"),
+		s.HasDeterminer && len(run) == 0 && english.Quantifiers.Has(last):
+		return Span{End: i, HasDeterminer: true, NamesAgent: !english.Quantifiers.Has(last) || english.Indefinites.Has(last)}
 	case len(run) == 0:
 		return s
 	}
-	n, needs := p.head(run, s.Common)
-	n, s.Needs = p.extend(run, n, needs)
+	n, needs := p.head(run, s.HasDeterminer)
+	n, s.MinBoundary = p.extend(run, n, needs)
 	if p.t.At(run[n-1].end - 1).Possessive {
 		return s
 	}
 	s.End = run[n-1].end
 	for k, it := range run[:n] {
-		s.Unknown = s.Unknown || !it.known && (k == 0 || !run[k-1].field)
-		s.Solid = s.Solid || it.Whole.Is(NameLike) || it.agentNoun || it.field && n > 1
+		s.HasUnknownWord = s.HasUnknownWord || !it.known && (k == 0 || !run[k-1].field)
+		s.NamesAgent = s.NamesAgent || it.Whole.Is(NameLike) || it.agentNoun || it.field && n > 1
 	}
 	return s
 }
@@ -216,7 +216,7 @@ func (p phrase) attachment(s Span, start int) (next Span) {
 		i++
 	}
 	negation, _ := p.negation(i)
-	switch or := english.Ors.At(p.t, i); {
+	switch or := english.Ors.MatchLen(p.t, i); {
 	case p.t.Key(i) == "@":
 		next = p.nounPhrase(i + 1)
 		if next.End == i+1 || p.t[i-1].End < p.t[i].Start && p.t.Key(start-1) != "@" && BoundaryAt(p.t, next.End) < Marked {
@@ -231,11 +231,11 @@ func (p phrase) attachment(s Span, start int) (next Span) {
 		if next.End == j {
 			next = p.predicate(j, true)
 		}
-		if next.End <= j || next.Unknown && BoundaryAt(p.t, next.End) < Marked {
+		if next.End <= j || next.HasUnknownWord && BoundaryAt(p.t, next.End) < Marked {
 			return Span{}
 		}
-		if negation > 0 && !s.Common || !next.Solid {
-			next.Needs = Marked
+		if negation > 0 && !s.HasDeterminer || !next.NamesAgent {
+			next.MinBoundary = Marked
 		}
 	case comma && p.listGoesOn(i):
 		return p.nounPhrase(i)
@@ -243,7 +243,7 @@ func (p phrase) attachment(s Span, start int) (next Span) {
 		next = p.clause(s, start, i)
 	}
 	if comma {
-		next.Needs = Marked
+		next.MinBoundary = Marked
 	}
 	return next
 }
@@ -251,7 +251,7 @@ func (p phrase) attachment(s Span, start int) (next Span) {
 // listGoesOn tells the comma of "A, B and C" from that of "A, B is late".
 func (p phrase) listGoesOn(i int) bool {
 	next := p.nounPhrase(i)
-	return next.Solid && !next.Unknown && (p.t.Key(next.End) == "," || english.Ors.Starts(p.t, next.End))
+	return next.NamesAgent && !next.HasUnknownWord && (p.t.Key(next.End) == "," || english.Ors.Starts(p.t, next.End))
 }
 
 // clause reads a relative clause, whole or reduced: "that is on desk", "working in shop", "on desk".
@@ -264,17 +264,17 @@ func (p phrase) clause(s Span, start, i int) Span {
 	if relative || ever {
 		j = english.Copulas.Skip(p.t, j)
 	}
-	verb := j > i+1 || ever || english.Glue.Starts(p.t, j)
-	if relative && (!s.Common || !verb) || !relative && !ever && verb && (!s.Common || !p.participle(j)) {
+	verb := j > i+1 || ever || english.LinkingVerbs.Starts(p.t, j)
+	if relative && (!s.HasDeterminer || !verb) || !relative && !ever && verb && (!s.HasDeterminer || !p.participle(j)) {
 		return Span{}
 	}
 	if verb && p.t.Key(j) == "not" {
 		j++
 	}
 	next := p.predicate(j, verb)
-	next.Vague = next.Vague || next.Unknown && relative
-	if next.End > j && (relative && p.t.Key(i) != "who" || !s.Common) {
-		next.Needs = Marked // "tell lane-2 | on main the tests fail"
+	next.MayBeMessage = next.MayBeMessage || next.HasUnknownWord && relative
+	if next.End > j && (relative && p.t.Key(i) != "who" || !s.HasDeterminer) {
+		next.MinBoundary = Marked // "tell lane-2 | on main the tests fail"
 	} else if next.End <= j {
 		return Span{}
 	}
@@ -285,44 +285,44 @@ func (p phrase) clause(s Span, start, i int) Span {
 func (p phrase) predicate(i int, verb bool) Span {
 	j := english.Padding.Skip(p.t, i)
 	if verb {
-		j = english.Padding.Skip(p.t, english.Glue.Skip(p.t, j))
+		j = english.Padding.Skip(p.t, english.LinkingVerbs.Skip(p.t, j))
 	}
 	if p.t.Key(j) == "here" || verb && labels.IsState(p.t.Key(j)) {
-		return Span{End: j + 1, Needs: Clear}
+		return Span{End: j + 1, MinBoundary: Clear}
 	}
 	fields, n := english.PrepositionAt(p.t, j)
-	n = max(n, english.NamingWords.At(p.t, j))
+	n = max(n, english.NamingWords.MatchLen(p.t, j))
 	if n == 0 && !verb || english.Asides.Starts(p.t, j) {
 		return Span{}
 	}
 	object := p.nounPhrase(j + n)
-	if object.End == j+n || object.Unknown && english.Times.Within(p.t, j, object.End) || p.t.At(j+n).IsNumber() && object.Unknown {
+	if object.End == j+n || object.HasUnknownWord && english.Times.Within(p.t, j, object.End) || p.t.At(j+n).IsNumber() && object.HasUnknownWord {
 		return Span{}
 	}
 	_, typed := english.NounAt(p.t, object.End-1)
 	place := p.x.Term(p.t, english.Articles.Skip(p.t, j+n)).Whole.Is(fields) || typed > 0
 	_, leading := english.NounAt(p.t, j+n)
-	object.Vague = object.Unknown && typed+leading == 0 && object.End > j+n+1
+	object.MayBeMessage = object.HasUnknownWord && typed+leading == 0 && object.End > j+n+1
 	switch {
 	case n > 0 && !verb && (english.ForWords+" "+english.WithWords).Starts(p.t, j):
 		// "Ask X for Y" and "thank X for Y" are likelier than a place.
-		if !place || !english.Openers.Starts(p.t, object.End) && p.t.At(object.End).Kind != words.Colon && p.t.Key(j) == "for" {
+		if !place || !english.MessageOpeners.Starts(p.t, object.End) && p.t.At(object.End).Kind != words.Colon && p.t.Key(j) == "for" {
 			return Span{}
 		}
-	case object.Unknown:
-		object.Needs = max(object.Needs, Clear)
+	case object.HasUnknownWord:
+		object.MinBoundary = max(object.MinBoundary, Clear)
 	}
 	if words.List("checked_out").Starts(p.t, object.End) {
-		object.End, object.Needs = object.End+2, Unmarked
+		object.End, object.MinBoundary = object.End+2, Unmarked
 	}
 	return object
 }
 
-// Alone reports whether the whole text is a description, with nothing to say to anybody.
-func Alone(t words.Text, x *labels.Index) bool {
+// IsRecipientOnly reports whether the whole text is a description, with nothing to say to anybody.
+func IsRecipientOnly(t words.Text, x *labels.Index) bool {
 	p, s := phrase{t, x}, Find(t, x, 0)
-	if len(t) > 0 && s.End == len(t) && (!s.Unknown || s.Common || len(t) == 1 || x.Term(t, 0).Tokens > 0 && s.Solid) {
-		return !s.Unknown || !t[len(t)-1].Unspaced() && !p.endsInVerb()
+	if len(t) > 0 && s.End == len(t) && (!s.HasUnknownWord || s.HasDeterminer || len(t) == 1 || x.Term(t, 0).Tokens > 0 && s.NamesAgent) {
+		return !s.HasUnknownWord || !t[len(t)-1].Unspaced() && !p.endsInVerb()
 	}
 	return p.onlyDescribes(s)
 }
@@ -339,12 +339,12 @@ func (p phrase) onlyDescribes(s Span) bool {
 		_, noun := english.NounAt(t, i)
 		_, typed := english.NounAt(t, i+1)
 		switch {
-		case i >= s.End && english.IsVerb(key) && noun+typed == 0 && (i == s.End && !s.Common || !known && !describing.Has(key)):
+		case i >= s.End && english.IsVerb(key) && noun+typed == 0 && (i == s.End && !s.HasDeterminer || !known && !describing.Has(key)):
 			return false
 		case p.label(i) > 0, t[i].Kind == words.Pause, noun > 0:
 		case !t.IsWord(i), english.Auxiliaries.Has(key) && !clause, english.Pronouns.Has(key) && t.Key(i-1) != "as":
 			return false
-		case (english.Openers.Has(key) || english.Conjunctions.Has(key)) && !clause && !describing.Has(key):
+		case (english.MessageOpeners.Has(key) || english.Conjunctions.Has(key)) && !clause && !describing.Has(key):
 			return false
 		case !known && !english.IsGrammar(key) && !describing.Has(key) && !labels.IsState(key) && !t[i].IsNumber():
 			unknown = true
@@ -353,7 +353,7 @@ func (p phrase) onlyDescribes(s Span) bool {
 			}
 		}
 	}
-	return !unknown && opens || s.Common && s.Solid
+	return !unknown && opens || s.HasDeterminer && s.NamesAgent
 }
 
 // endsInVerb tells the sentence "the deploy failed" from "the tester on branch done".
@@ -364,6 +364,6 @@ func (p phrase) endsInVerb() bool {
 }
 
 // describing are the words of a description that are neither grammar nor labels.
-const describing = english.AgentNouns + " " + english.Glue + " " + english.Padding + " " + english.Nots + " " + english.Ors +
+const describing = english.AgentNouns + " " + english.LinkingVerbs + " " + english.Padding + " " + english.Nots + " " + english.Ors +
 	" " + english.Mine + " " + english.Here + " " + english.Elsewhere + " " + english.ProductWords + " " + english.NamingWords +
 	" checked as"

@@ -23,9 +23,9 @@ func (r *reader) likeCaller(i int) int {
 	if n > 1 {
 		token += " " + r.t.Key(i+1)
 	}
-	q := Qualifier{Mine: field, Words: []Word{{Token: token}}}
+	q := Qualifier{SameAsCaller: field, Words: []Word{{Token: token}}}
 	if differs {
-		r.d.Unwanted = append(r.d.Unwanted, Choice{Qualifiers: []Qualifier{q}})
+		r.d.Unwanted = append(r.d.Unwanted, Alternative{Qualifiers: []Qualifier{q}})
 	} else {
 		r.choice().add(q, true)
 	}
@@ -44,7 +44,7 @@ func (r *reader) negate(i int) int {
 		return n
 	}
 	if n == 1 && r.t.Key(i) == "but" && !r.t.IsWord(i-1) && r.t.Key(0) == "the" && !r.d.Group {
-		r.open(Choice{Qualifiers: slices.Clone(r.choice().Qualifiers)}) // "the reviewer, but the one on desk" may mean that one or any other: ask
+		r.open(Alternative{Qualifiers: slices.Clone(r.choice().Qualifiers)}) // "the reviewer, but the one on desk" may mean that one or any other: ask
 		return n
 	}
 	switch next := i + n; {
@@ -55,18 +55,18 @@ func (r *reader) negate(i int) int {
 	default:
 		r.negated = oneQualifier
 	}
-	r.open(Choice{})
+	r.open(Alternative{})
 	return n
 }
 
 func (r *reader) quantity(i int) int {
-	if n := english.Others.At(r.t, i); n > 0 || r.t.Key(i) == "another" {
+	if n := english.Others.MatchLen(r.t, i); n > 0 || r.t.Key(i) == "another" {
 		r.flush()
 		r.d.NeedsCaller, r.d.Anyone = true, true
 		r.choice().article = true
 		return 1
 	}
-	n := english.Quantifiers.At(r.t, i)
+	n := english.Quantifiers.MatchLen(r.t, i)
 	if n == 0 {
 		return 0
 	}
@@ -96,7 +96,7 @@ func (r *reader) preposition(i int) int {
 	if r.t.Key(i) == "@" {
 		return r.atSign(i)
 	}
-	if n := english.NamingWords.At(r.t, i); n > 0 {
+	if n := english.NamingWords.MatchLen(r.t, i); n > 0 {
 		r.flush()
 		r.prefer = 0
 		if r.next.Means == 0 {
@@ -105,7 +105,7 @@ func (r *reader) preposition(i int) int {
 		return n
 	}
 	fields, n := english.PrepositionAt(r.t, i)
-	if n == 0 || english.Asides.Starts(r.t, i) || english.Glue.Starts(r.t, i) {
+	if n == 0 || english.Asides.Starts(r.t, i) || english.LinkingVerbs.Starts(r.t, i) {
 		return 0
 	}
 	r.endShortNegation()
@@ -121,7 +121,7 @@ func (r *reader) atSign(i int) int {
 	case afterWord && (r.t.At(i-1).End == r.t.At(i).Start || r.t.At(i+1).Start > r.t.At(i).End):
 		r.next, r.prefer = english.Noun{Means: labels.Machine}, labels.Machine
 	case afterWord: // "@lane-1 @lane-2"
-		r.open(Choice{})
+		r.open(Alternative{})
 		r.d.Group = r.d.Group || r.negated == positive
 	}
 	return 1
@@ -138,7 +138,7 @@ func (r *reader) fieldNoun(i int) int {
 		after++
 	}
 	fields := noun.Means | noun.Allows
-	unbound := len(r.run) > 0 && r.run[r.term].Only == 0
+	unbound := len(r.run) > 0 && r.run[r.term].AllowedFields == 0
 	leads := r.t.At(after).IsNumber() || english.NamingWords.Starts(r.t, after) ||
 		r.x.Term(r.t, after).Any.Is(fields&^(labels.Role|labels.Harness|labels.Mux))
 	isLabel := r.x.Term(r.t, i).Exact != 0
@@ -146,7 +146,7 @@ func (r *reader) fieldNoun(i int) int {
 	case leads:
 	case unbound && (!isLabel || r.x.Term(r.t, i-1).Any.Is(fields)):
 		for k := r.term; k < len(r.run); k++ {
-			r.run[k].Only, r.run[k].Named = fields, noun.Means
+			r.run[k].AllowedFields, r.run[k].NamedField = fields, noun.Means
 		}
 		if noun.Allows != 0 {
 			r.markTopic()
@@ -162,30 +162,30 @@ func (r *reader) fieldNoun(i int) int {
 	return after - i
 }
 
-// glue passes over the words that demand nothing.
-func (r *reader) glue(i int) int {
-	const linking = english.Articles + " " + english.Relatives + " " + english.Copulas + " " + english.Glue + " " +
+// skipFiller passes over the words that demand nothing.
+func (r *reader) skipFiller(i int) int {
+	const linking = english.Articles + " " + english.Relatives + " " + english.Copulas + " " + english.LinkingVerbs + " " +
 		english.Padding + " by around across via to us them you myself where what something anything everything will_do"
 	const polite = english.Fillers + " " + english.Asides + " me no hey hi hello"
 	if r.t.Key(i) == "one" && (r.next.Means != 0 ||
 		r.isContent(i-1) && (!r.choice().article || r.isContent(i+1)) && r.x.Term(r.t, i-1).Whole == 0) {
 		return 0 // a number: "window one"
 	}
-	if n := polite.At(r.t, i); n > 0 && r.t.Key(i) != "first" && (r.t.Key(i) != "no" || !r.t.IsWord(i+1)) {
+	if n := polite.MatchLen(r.t, i); n > 0 && r.t.Key(i) != "first" && (r.t.Key(i) != "no" || !r.t.IsWord(i+1)) {
 		return r.ignore(i, n)
 	}
 	nouns := english.AgentNouns + " " + english.Indefinites
-	n := max(linking.At(r.t, i), nouns.At(r.t, i))
-	if n == 0 || r.isCompanion(i) || r.ownsPlace(i) {
+	n := max(linking.MatchLen(r.t, i), nouns.MatchLen(r.t, i))
+	if n == 0 || r.isAssociate(i) || r.ownsPlace(i) {
 		return 0
 	}
 	c := r.choice()
 	if nouns.Starts(r.t, i) || r.prefer == 0 && english.Articles.Starts(r.t, i) {
 		c.article, c.hasNoun = true, c.hasNoun || nouns.Starts(r.t, i)
 	}
-	if english.Relatives.Has(r.t.Key(i)) || english.Glue.Starts(r.t, i) {
+	if english.Relatives.Has(r.t.Key(i)) || english.LinkingVerbs.Starts(r.t, i) {
 		r.endShortNegation()
-		r.prefer, r.topic = 0, english.Glue.Starts(r.t, i)
+		r.prefer, r.topic = 0, english.LinkingVerbs.Starts(r.t, i)
 	}
 	if english.AgentNouns.Starts(r.t, i) {
 		r.markTopic()
@@ -197,14 +197,14 @@ func (r *reader) glue(i int) int {
 // markTopic lets the words before "one", "session" or a harness fit a title: "the csv export one".
 func (r *reader) markTopic() {
 	for k := range r.run {
-		r.run[k].Topic = r.run[k].Topic || r.choice().article && r.prefer == 0 && !words.IsDoer(r.run[k].Text)
+		r.run[k].MayMatchTitle = r.run[k].MayMatchTitle || r.choice().article && r.prefer == 0 && !words.HasDoerSuffix(r.run[k].Text)
 	}
 }
 
-// isCompanion reports whether token i stands for somebody beside an agent: "the
+// isAssociate reports whether token i stands for somebody beside an agent: "the
 // chef's assistant" and "a colleague of the chef" are not the chef.
-func (r *reader) isCompanion(i int) bool {
-	return english.Companions.Has(r.t.Key(i)) && (r.t.At(i-1).Possessive || r.t.Key(i+1) == "of" && r.hasNounAt(i+2))
+func (r *reader) isAssociate(i int) bool {
+	return english.AssociateNouns.Has(r.t.Key(i)) && (r.t.At(i-1).Possessive || r.t.Key(i+1) == "of" && r.hasNounAt(i+2))
 }
 
 // ownsPlace reports whether token i is somebody unnamed whose place is meant:

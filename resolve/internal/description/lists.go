@@ -10,7 +10,7 @@ import (
 // alternative reads "or" and "and". People leave out what the two sides share,
 // so the new choice may begin as a copy of the last.
 func (r *reader) alternative(i int) int {
-	n := english.Ors.At(r.t, i)
+	n := english.Ors.MatchLen(r.t, i)
 	if negation, _ := r.negation(i); n == 0 || negation > 0 {
 		return 0
 	}
@@ -26,20 +26,20 @@ func (r *reader) alternative(i int) int {
 	fields, preposition := english.PrepositionAt(r.t, next)
 	ending := last.Qualifiers[len(last.Qualifiers)-1].Words
 	state := labels.IsState(r.t.Key(next)) && !r.hasNounAt(next)
-	sameKind := preposition > 0 && (fields == ending[0].Prefer || fields.Is(last.Qualifiers[len(last.Qualifiers)-1].Mine)) ||
+	sameKind := preposition > 0 && (fields == ending[0].PreferredFields || fields.Is(last.Qualifiers[len(last.Qualifiers)-1].SameAsCaller)) ||
 		state && labels.IsState(ending[0].Text)
-	predicate := preposition > 0 || state || (english.Glue+" "+english.Copulas+" "+english.Relatives).Starts(r.t, next)
+	predicate := preposition > 0 || state || (english.LinkingVerbs+" "+english.Copulas+" "+english.Relatives).Starts(r.t, next)
 	switch {
 	case predicate && !sameKind && r.t.Key(i) == "and" && r.negated == positive: // "idle and on desk"
 		r.prefer = 0
 	case r.t.At(next).IsNumber(): // "lanes 1 and 2"
 		r.open(last.withoutLast())
 		r.run, r.term = slices.Clone(ending[:len(ending)-1]), 0
-		r.next = english.Noun{Means: ending[len(ending)-1].Named, Allows: ending[len(ending)-1].Only}
+		r.next = english.Noun{Means: ending[len(ending)-1].NamedField, Allows: ending[len(ending)-1].AllowedFields}
 	case predicate || last.attached > 0 && !r.hasNounAt(next): // "on desk or server"
 		r.open(last.withoutLast())
 	default:
-		r.open(Choice{})
+		r.open(Alternative{})
 		r.prefer = 0
 		if r.negated == oneQualifier {
 			r.negated = onePhrase
@@ -48,7 +48,7 @@ func (r *reader) alternative(i int) int {
 	return n
 }
 
-func (c Choice) withoutLast() Choice {
+func (c Alternative) withoutLast() Alternative {
 	c.Qualifiers = slices.Clone(c.Qualifiers[:len(c.Qualifiers)-1])
 	c.attached = max(c.attached-1, 0)
 	return c
@@ -74,7 +74,7 @@ func (r *reader) listGoesOn(next int) bool {
 
 // shareEndings completes choices from their neighbours: "the billing or shop
 // reviewer", "all workers and testers on desk".
-func shareEndings(choices []Choice) {
+func shareEndings(choices []Alternative) {
 	for i := 1; i < len(choices); i++ {
 		if c := &choices[i]; !c.article && !c.hasName {
 			c.All = c.All || choices[i-1].All

@@ -51,7 +51,7 @@ func (p phrase) slot(i int) labels.Field {
 		return p.pointsTo(i - 1) // "on X"
 	case after.Means != 0:
 		return after.Means | after.Allows // "the X window"
-	case p.x.Term(p.t, i+1).Exact.Is(labels.Role) && (p.isLabelOf(i, labels.Project) || english.Glue.Has(p.t.Key(i))):
+	case p.x.Term(p.t, i+1).Exact.Is(labels.Role) && (p.isLabelOf(i, labels.Project) || english.LinkingVerbs.Has(p.t.Key(i))):
 		return labels.Project // "the X reviewer"
 	}
 	return 0
@@ -71,7 +71,7 @@ func (p phrase) leadsToValue(i int) bool {
 	if next, _ := english.NounAt(p.t, i+n); p.t.Key(i-1) == "the" {
 		return n > 0 && (noun.Allows != 0 && next.Allows != 0 || next.Means.Is(labels.Name|labels.Address)) && p.x.Term(p.t, i).Exact == 0
 	}
-	last := p.t.IsWord(i+n) && !english.Openers.Starts(p.t, i+n) && BoundaryAt(p.t, i+n+1) == Marked
+	last := p.t.IsWord(i+n) && !english.MessageOpeners.Starts(p.t, i+n) && BoundaryAt(p.t, i+n+1) == Marked
 	return n > 0 && (last || p.isContent(i+n) || p.x.Term(p.t, i+n).Exact != 0 || english.NamingWords.Starts(p.t, i+n) ||
 		p.colonNumber(i+n))
 }
@@ -88,11 +88,11 @@ func (p phrase) isLabelOf(i int, fields labels.Field) bool {
 
 // wouldVanish reports whether token i, read as grammar, would demand nothing.
 func (p phrase) wouldVanish(i int) bool {
-	const empty = english.AgentNouns + " " + english.Glue + " " + english.Nots + " hello well will may later first"
+	const empty = english.AgentNouns + " " + english.LinkingVerbs + " " + english.Nots + " hello well will may later first"
 	key := p.t.Key(i)
 	if key == "one" || p.t.At(i).Possessive || p.x.Term(p.t, i).Tokens > 1 || english.Asides.Starts(p.t, i-1) {
 		return false
 	}
 	_, noun := english.NounAt(p.t, i)
-	return noun == 1 || empty.Has(key) && (!english.Glue.Has(key) || !english.IsParticiple(key))
+	return noun == 1 || empty.Has(key) && (!english.LinkingVerbs.Has(key) || !english.IsParticiple(key))
 }

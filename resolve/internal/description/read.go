@@ -33,29 +33,29 @@ type reader struct {
 // Read interprets tokens that are all about the recipient. A word that is
 // neither grammar nor known becomes a qualifier, which nobody will fit.
 func Read(t words.Text, x *labels.Index) Description {
-	r := reader{phrase: phrase{t, x}, d: Description{Wanted: []Choice{{}}}}
+	r := reader{phrase: phrase{t, x}, d: Description{Wanted: []Alternative{{}}}}
 	for i := 0; i < len(t); {
 		i += r.step(i)
 	}
 	r.flush()
-	if len(r.d.Wanted) > 1 && slices.ContainsFunc(r.d.Wanted, Choice.blank) {
+	if len(r.d.Wanted) > 1 && slices.ContainsFunc(r.d.Wanted, Alternative.blank) {
 		r.d.Anyone = false // "all workers and" was cut short, and is not everybody
 	}
 	// "A and B" means both.
 	r.d.Group = r.d.Group || len(r.d.Wanted) > 1 && r.and && !r.or
 	shareEndings(r.d.Wanted)
 	shareEndings(r.d.Unwanted)
-	r.d.Unwanted = slices.DeleteFunc(r.d.Unwanted, func(c Choice) bool { return len(c.Qualifiers) == 0 })
+	r.d.Unwanted = slices.DeleteFunc(r.d.Unwanted, func(c Alternative) bool { return len(c.Qualifiers) == 0 })
 	r.d.Anyone = r.d.Anyone || r.d.Wanted[0].hasNoun && len(r.d.Unwanted) > 0
 	return r.d
 }
 
-func (c Choice) blank() bool { return len(c.Qualifiers) == 0 && !c.All && !c.article }
+func (c Alternative) blank() bool { return len(c.Qualifiers) == 0 && !c.All && !c.article }
 
 // step reads what begins at token i, by the first rule that takes it.
 func (r *reader) step(i int) int {
 	for _, rule := range [...]func(int) int{
-		r.mark, r.literal, r.likeCaller, r.negate, r.alternative, r.quantity, r.preposition, r.fieldNoun, r.glue,
+		r.mark, r.literal, r.likeCaller, r.negate, r.alternative, r.quantity, r.preposition, r.fieldNoun, r.skipFiller,
 	} {
 		if n := rule(i); n > 0 {
 			return n
@@ -68,19 +68,19 @@ func (r *reader) step(i int) int {
 	return r.value(i, n)
 }
 
-func (r *reader) choices() *[]Choice {
+func (r *reader) choices() *[]Alternative {
 	if r.negated != positive {
 		return &r.d.Unwanted
 	}
 	return &r.d.Wanted
 }
 
-func (r *reader) choice() *Choice {
+func (r *reader) choice() *Alternative {
 	list := *r.choices()
 	return &list[len(list)-1]
 }
 
-func (r *reader) open(c Choice) { *r.choices() = append(*r.choices(), c) }
+func (r *reader) open(c Alternative) { *r.choices() = append(*r.choices(), c) }
 
 // flush ends the qualifier being read.
 func (r *reader) flush() {
@@ -89,12 +89,12 @@ func (r *reader) flush() {
 	}
 	c := r.choice()
 	first := r.run[0]
-	bare := r.term == 0 && len(c.Qualifiers) == 0 && !c.article && !c.All && first.Prefer|first.Only == 0
-	c.add(Qualifier{Words: r.run, Bare: bare}, first.Prefer != 0)
+	bare := r.term == 0 && len(c.Qualifiers) == 0 && !c.article && !c.All && first.PreferredFields|first.AllowedFields == 0
+	c.add(Qualifier{Words: r.run, Bare: bare}, first.PreferredFields != 0)
 	r.run = nil
 }
 
-func (c *Choice) add(q Qualifier, attached bool) {
+func (c *Alternative) add(q Qualifier, attached bool) {
 	c.Qualifiers = append(c.Qualifiers, q)
 	if c.attached++; !attached {
 		c.attached = 0
@@ -118,11 +118,11 @@ func (r *reader) mark(i int) int {
 	switch {
 	case english.Ors.Starts(r.t, i+1):
 	case r.negated == wholeList && preposition == 0 && r.t.IsWord(i+1):
-		r.open(Choice{})
+		r.open(Alternative{})
 	case r.negated != positive:
 		r.negated = positive
 	case preposition == 0 && r.listGoesOn(i+1):
-		r.open(Choice{})
+		r.open(Alternative{})
 	}
 	return 1
 }
@@ -132,7 +132,7 @@ func (r *reader) literal(i int) int {
 		return r.value(i, n)
 	}
 	if r.isHuman(i) && r.negated == positive && len(r.choice().Qualifiers) == 0 && len(r.run) == 0 && r.knowsHuman() {
-		r.run = append(r.run, Word{Text: "human", Token: r.t.Key(i), Only: labels.Name})
+		r.run = append(r.run, Word{Text: "human", Token: r.t.Key(i), AllowedFields: labels.Name})
 		return 1
 	}
 	return 0
@@ -145,7 +145,7 @@ const basedOn words.List = "based powered driven hosted"
 func (r *reader) value(i, n int) int {
 	term, first := r.x.Term(r.t, i), r.t.At(i)
 	if len(first.Parts) > 1 && first.Parts[0] == "non" && term.Tokens == 0 { // "non-claude"
-		r.d.Unwanted = append(r.d.Unwanted, Choice{Qualifiers: []Qualifier{{Words: r.wordsOf(first)[1:]}}})
+		r.d.Unwanted = append(r.d.Unwanted, Alternative{Qualifiers: []Qualifier{{Words: r.wordsOf(first)[1:]}}})
 		return 1
 	}
 	r.term = len(r.run)
@@ -177,9 +177,9 @@ func (r *reader) value(i, n int) int {
 }
 
 func (r *reader) wordsOf(token words.Token) []Word {
-	word := Word{Token: token.Spelling(), Topic: r.topic, Prefer: r.prefer, Named: r.next.Means, Only: r.next.Means | r.next.Allows}
+	word := Word{Token: token.Spelling(), MayMatchTitle: r.topic, PreferredFields: r.prefer, NamedField: r.next.Means, AllowedFields: r.next.Means | r.next.Allows}
 	if token.IsAddress() || r.x.IsID(token.Key) {
-		return []Word{{Text: token.Key, Token: token.Key, Only: labels.Address}}
+		return []Word{{Text: token.Key, Token: token.Key, AllowedFields: labels.Address}}
 	}
 	list := make([]Word, len(token.Parts))
 	for k, part := range token.Parts {

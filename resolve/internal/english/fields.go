@@ -13,16 +13,16 @@ type Noun struct {
 }
 
 // A window or session is also spoken of by what runs in it: "the codex tab".
-const seat = labels.Session | labels.WindowName | labels.Coordinates | labels.Pane | labels.Harness | labels.Mux | labels.Role
+const paneFields = labels.Session | labels.WindowName | labels.Coordinates | labels.Pane | labels.Harness | labels.Mux | labels.Role
 
 var nouns = [...]Noun{
 	{"project projects repo repos repository codebase", labels.Project, 0},
 	{"machine machines host hosts box computer node vm", labels.Machine, 0},
 	{"branch branches", labels.Branch, 0},
 	{"folder folders directory dir path cwd worktree checkout working_directory", labels.Folder, 0},
-	{"window windows tab tabs", labels.WindowName, seat},
-	{"session sessions workspace workspaces space", labels.Session, seat},
-	{"pane panes terminal", labels.Pane, seat | labels.Name},
+	{"window windows tab tabs", labels.WindowName, paneFields},
+	{"session sessions workspace workspaces space", labels.Session, paneFields},
+	{"pane panes terminal", labels.Pane, paneFields | labels.Name},
 	{"role", labels.Role, 0},
 	{"name", labels.Name, 0},
 	{"harness", labels.Harness, 0},
@@ -34,7 +34,7 @@ var nouns = [...]Noun{
 // NounAt returns the field noun at token i and its length in tokens, or 0.
 func NounAt(t words.Text, i int) (Noun, int) {
 	for _, noun := range &nouns {
-		if n := noun.said.At(t, i); n > 0 {
+		if n := noun.said.MatchLen(t, i); n > 0 {
 			return noun, n
 		}
 	}
@@ -53,7 +53,7 @@ func PrepositionAt(t words.Text, i int) (labels.Field, int) {
 		{ForWords, labels.Project},
 		{WithWords, labels.Branch},
 	} {
-		if n := row.said.At(t, i); n > 0 {
+		if n := row.said.MatchLen(t, i); n > 0 {
 			return row.fields, n
 		}
 	}

@@ -20,9 +20,9 @@ const (
 	Indefinites words.List = `someone somebody anyone anybody whoever whomever whichever whatever everyone everybody`
 	// AgentNouns stand for any agent.
 	AgentNouns words.List = `agent agents one ones bot bots guy guys gal fellow chap dude person people folks
-		instance instances ai llm process thing team crew coding_agent coding_agents ` + Companions
-	// Companions are the nouns that stand for somebody else after a possessive.
-	Companions words.List = `assistant assistants colleague colleagues teammate teammates friend buddy neighbour neighbor peer peers`
+		instance instances ai llm process thing team crew coding_agent coding_agents ` + AssociateNouns
+	// AssociateNouns are the nouns that stand for somebody else after a possessive.
+	AssociateNouns words.List = `assistant assistants colleague colleagues teammate teammates friend buddy neighbour neighbor peer peers`
 	// ProductWords complete a harness's name: "Claude Code", "Gemini CLI".
 	ProductWords words.List = `code cli`
 	// Self is how a sender speaks of the person.
@@ -41,8 +41,8 @@ const (
 	// Copulas link a relative pronoun to what is said of it.
 	Copulas words.List = `is are was has have has_got have_got got does do has_been have_been
 		is_been should_be must_be`
-	// Glue verbs say only that an agent has to do with what follows.
-	Glue words.List = `working works work belongs_to running runs run sitting sits sit living lives located based hosted
+	// LinkingVerbs verbs say only that an agent has to do with what follows.
+	LinkingVerbs words.List = `working works work belongs_to running runs run sitting sits sit living lives located based hosted
 		parked stuck stationed placed situated positioned installed launched spawned set_up camped tucked
 		perched toiling logged_in powered_by hiding lurking staying stays happens_to_be happen_to_be
 		residing resides operating operates using uses use handling handles handle
@@ -99,8 +99,8 @@ const Questions words.List = `if whether what when where why how which who whose
 // Subjects are the pronouns that open a statement.
 const Subjects words.List = `i we you it they he she there this everything nothing something nobody someone`
 
-// Openers begin what is said to the recipient.
-const Openers words.List = `that to not_to about regarding saying know knows ` + Questions
+// MessageOpeners begin what is said to the recipient.
+const MessageOpeners words.List = `that to not_to about regarding saying know knows ` + Questions
 
 // Pronouns never name a recipient.
 const Pronouns words.List = `i we you he she it they me us him her them its his your their there nothing something anything
@@ -114,6 +114,6 @@ const Conjunctions words.List = `and or but so because since as while until unle
 func IsGrammar(word string) bool {
 	const all = Articles + " " + Others + " " + Quantifiers + " " + Indefinites + " " + OnWords + " " + InWords + " " +
 		ForWords + " " + WithWords + " " + NamingWords + " " + Relatives + " " + Nots + " " + Excepts + " " + Ors + " " +
-		Fillers + " " + Openers + " " + Pronouns + " " + Conjunctions + " " + Auxiliaries + " @ here elsewhere"
+		Fillers + " " + MessageOpeners + " " + Pronouns + " " + Conjunctions + " " + Auxiliaries + " @ here elsewhere"
 	return all.Has(word)
 }

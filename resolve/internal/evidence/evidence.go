@@ -11,8 +11,8 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// A Weigher holds a directory and its caller.
-type Weigher struct {
+// A Matcher holds a directory and its caller.
+type Matcher struct {
 	Index  *labels.Index
 	Caller func(labels.Field) string
 }
@@ -48,8 +48,8 @@ func (t Table) Misses(agent int) (n int) {
 	return n
 }
 
-// Weigh fits a choice to every agent.
-func (w Weigher) Weigh(c description.Choice) Table {
+// Match fits a choice to every agent.
+func (w Matcher) Match(c description.Alternative) Table {
 	var t Table
 	for _, q := range c.Qualifiers {
 		t.Words = append(t.Words, q.Words...)
@@ -76,14 +76,14 @@ func (w Weigher) Weigh(c description.Choice) Table {
 
 // A step is the best way for one agent to cover a qualifier from some word on.
 type step struct {
-	worth int32
+	score int32
 	fit   Fit
 	words uint8
 }
 
 // cover finds each agent's best reading of a run of words, from the last word
 // back: "billing review" may be one window, or a project and a role.
-func (w Weigher) cover(q description.Qualifier, group bool) []step {
+func (w Matcher) cover(q description.Qualifier, group bool) []step {
 	const miss = -1 << 16
 	agents := w.Index.Agents
 	steps := make([]step, (len(q.Words)+1)*agents)
@@ -91,7 +91,7 @@ func (w Weigher) cover(q description.Qualifier, group bool) []step {
 	for i := len(q.Words) - 1; i >= 0; i-- {
 		row := steps[i*agents:][:agents]
 		for agent := range row {
-			row[agent] = step{worth: miss + steps[(i+1)*agents+agent].worth, words: 1}
+			row[agent] = step{score: miss + steps[(i+1)*agents+agent].score, words: 1}
 		}
 		hits := w.readings(q, i)
 		if isRole(hits) {
@@ -102,12 +102,12 @@ func (w Weigher) cover(q description.Qualifier, group bool) []step {
 			fit := Fit{Field: h.Field, Extent: h.Extent, Closeness: h.Closeness}
 			if h.Field == labels.Title {
 				fit.Closeness = words.Typo // so that any other fit beats it
-			} else if !group || h.Field == q.Words[end-1].Named {
+			} else if !group || h.Field == q.Words[end-1].NamedField {
 				fit.Precedence = precedence(q, i, h, nextRole < end)
 			}
 			// The one point for length makes a single label win over two as good.
-			worth := int32(h.Words)*(fit.worth()+1) - 1 + steps[end*agents+int(h.Agent)].worth
-			if worth > row[h.Agent].worth {
+			worth := int32(h.Words)*(fit.score()+1) - 1 + steps[end*agents+int(h.Agent)].score
+			if worth > row[h.Agent].score {
 				row[h.Agent] = step{worth, fit, h.Words}
 			}
 		}
@@ -119,11 +119,11 @@ func (w Weigher) cover(q description.Qualifier, group bool) []step {
 // desk" is the window ops-desk before it is session ops on machine desk. Words
 // that hold a role are as likely to mean the role: "the reviewer", "shop builder".
 func precedence(q description.Qualifier, i int, h labels.Hit, holdsRole bool) uint8 {
-	name := h.Field == labels.Name && h.Extent == labels.Whole && h.Closeness != words.Inflected && q.Words[i].Prefer == 0
+	name := h.Field == labels.Name && h.Extent == labels.Whole && h.Closeness != words.Inflected && q.Words[i].PreferredFields == 0
 	switch {
-	case h.Field == q.Words[i+int(h.Words)-1].Named, name && (q.Bare || !holdsRole || h.Words > 1):
+	case h.Field == q.Words[i+int(h.Words)-1].NamedField, name && (q.Bare || !holdsRole || h.Words > 1):
 		return 2
-	case h.Sure() && h.Words > 1 && !holdsRole && h.Field != labels.Coordinates:
+	case h.IsExact() && h.Words > 1 && !holdsRole && h.Field != labels.Coordinates:
 		return 1
 	}
 	return 0
@@ -131,15 +131,15 @@ func precedence(q description.Qualifier, i int, h labels.Hit, holdsRole bool) ui
 
 func isRole(hits []labels.Hit) bool {
 	for _, h := range hits {
-		if h.Field == labels.Role && h.Sure() {
+		if h.Field == labels.Role && h.IsExact() {
 			return true
 		}
 	}
 	return false
 }
 
-// worth orders one agent's readings of the same word. It never compares agents.
-func (f Fit) worth() int32 {
+// score orders one agent's readings of the same word. It never compares agents.
+func (f Fit) score() int32 {
 	const perExtent, perCloseness, perPrecedence = 1024, 256, 64
 	return int32(f.Extent)*perExtent + int32(f.Closeness)*perCloseness + int32(f.Precedence)*perPrecedence
 }

@@ -14,7 +14,7 @@ import (
 // in "api on laptop", api is the agent of that name even if only api-v2 is on laptop.
 
 // readings gives the ways in which the words from i on may fit somebody.
-func (w Weigher) readings(q description.Qualifier, i int) []labels.Hit {
+func (w Matcher) readings(q description.Qualifier, i int) []labels.Hit {
 	if hits, special := w.byValue(q, i); special {
 		return hits
 	}
@@ -23,16 +23,16 @@ func (w Weigher) readings(q description.Qualifier, i int) []labels.Hit {
 		typed = append(typed, word.Text)
 	}
 	hits := slices.DeleteFunc(w.Index.Hits(typed), func(h labels.Hit) bool { return !w.allowed(q, i, h) })
-	if word := q.Words[i]; word.Topic && word.Only.Is(labels.Pane) &&
+	if word := q.Words[i]; word.MayMatchTitle && word.AllowedFields.Is(labels.Pane) &&
 		!slices.ContainsFunc(hits, func(h labels.Hit) bool { return h.Field != labels.Title }) {
 		// With no session or window of that name, "the ios session" is "the ios agent".
 		q.Words = slices.Clone(q.Words)
 		for k := range q.Words {
-			q.Words[k].Only = 0
+			q.Words[k].AllowedFields = 0
 		}
 		hits = slices.DeleteFunc(w.Index.Hits(typed), func(h labels.Hit) bool { return !w.allowed(q, i, h) })
 	}
-	hits = pointedTo(q.Words[i].Prefer, hits)
+	hits = pointedTo(q.Words[i].PreferredFields, hits)
 	if q.Bare && i == 0 {
 		hits = nameFirst(len(q.Words), hits)
 	}
@@ -41,24 +41,24 @@ func (w Weigher) readings(q description.Qualifier, i int) []labels.Hit {
 
 // byValue reads the words that are compared with a field as it stands: an
 // address, a window's or pane's number, or the caller's own value.
-func (w Weigher) byValue(q description.Qualifier, i int) (hits []labels.Hit, special bool) {
-	word, field := q.Words[i], q.Mine
+func (w Matcher) byValue(q description.Qualifier, i int) (hits []labels.Hit, special bool) {
+	word, field := q.Words[i], q.SameAsCaller
 	var fits func(agent int) bool
 	alone := words.IsNumber(word.Text) && !word.Joined && (i+1 == len(q.Words) || !q.Words[i+1].Joined) &&
-		(i == 0 || q.Words[i-1].Named != word.Named)
+		(i == 0 || q.Words[i-1].NamedField != word.NamedField)
 	switch value := w.Index.Value; {
-	case q.Mine != 0:
-		fits = func(agent int) bool { return w.likeCaller(agent, q.Mine) }
-	case word.Only == labels.Address:
+	case q.SameAsCaller != 0:
+		fits = func(agent int) bool { return w.likeCaller(agent, q.SameAsCaller) }
+	case word.AllowedFields == labels.Address:
 		field, fits = labels.Address, func(agent int) bool { return w.Index.HasAddress(agent, word.Text) }
-	case alone && word.Named == labels.WindowName:
+	case alone && word.NamedField == labels.WindowName:
 		field, fits = labels.Window, func(agent int) bool { return value(agent, labels.Window) == word.Text }
-	case alone && word.Named == labels.Pane:
+	case alone && word.NamedField == labels.Pane:
 		field, fits = labels.Pane, func(agent int) bool {
 			pane := value(agent, labels.Pane)
 			return pane == "%"+word.Text || strings.HasSuffix(pane, ":p"+word.Text)
 		}
-	case alone && word.Named == labels.Session:
+	case alone && word.NamedField == labels.Session:
 		field, fits = labels.Session, func(agent int) bool {
 			return value(agent, labels.Session) == word.Text || strings.HasPrefix(value(agent, labels.Pane), "w"+word.Text+":")
 		}
@@ -75,7 +75,7 @@ func (w Weigher) byValue(q description.Qualifier, i int) (hits []labels.Hit, spe
 
 // likeCaller reports whether an agent shares a field with the caller. Sessions,
 // windows and folders are the same only on the same machine.
-func (w Weigher) likeCaller(agent int, field labels.Field) bool {
+func (w Matcher) likeCaller(agent int, field labels.Field) bool {
 	const session = labels.Machine | labels.Mux | labels.Session
 	fields := field
 	switch field {
@@ -98,22 +98,22 @@ func (w Weigher) likeCaller(agent int, field labels.Field) bool {
 }
 
 // allowed applies what the words around a hit say about its field.
-func (w Weigher) allowed(q description.Qualifier, i int, h labels.Hit) bool {
+func (w Matcher) allowed(q description.Qualifier, i int, h labels.Hit) bool {
 	end, first := i+int(h.Words), q.Words[i]
 	if h.Field == labels.Title {
 		return !slices.ContainsFunc(q.Words[i:end], func(word description.Word) bool {
-			return !word.Topic || word.Only != 0 && !word.Only.Is(labels.Pane)
+			return !word.MayMatchTitle || word.AllowedFields != 0 && !word.AllowedFields.Is(labels.Pane)
 		})
 	}
 	for _, word := range q.Words[i:end] {
-		if word.Only != 0 && !word.Only.Is(h.Field) {
+		if word.AllowedFields != 0 && !word.AllowedFields.Is(h.Field) {
 			return false
 		}
 	}
 	splitsToken := first.Joined || end < len(q.Words) && q.Words[end].Joined
 	value := w.Index.Value(int(h.Agent), h.Field)
 	switch {
-	case first.Named == labels.Name && h.Field != labels.Name:
+	case first.NamedField == labels.Name && h.Field != labels.Name:
 		return w.Index.Value(int(h.Agent), labels.Name) == "" // a nameless agent goes by its window
 	case strings.Contains(first.Token, ":"):
 		return !splitsToken && h.Extent == labels.Whole && (h.Field.Is(labels.Coordinates|labels.Pane) || strings.Contains(value, ":"))
@@ -141,12 +141,12 @@ func pointedTo(fields labels.Field, hits []labels.Hit) []labels.Hit {
 
 // nameFirst reads words that stand alone as a name, if they are anybody's.
 func nameFirst(length int, hits []labels.Hit) []labels.Hit {
-	isName := func(h labels.Hit) bool { return h.Field == labels.Name && h.Sure() && int(h.Words) == length }
+	isName := func(h labels.Hit) bool { return h.Field == labels.Name && h.IsExact() && int(h.Words) == length }
 	if !slices.ContainsFunc(hits, isName) {
 		return hits
 	}
 	return slices.DeleteFunc(hits, func(h labels.Hit) bool {
-		return !isName(h) && (!h.Field.Is(labels.Role|labels.Harness) || !h.Sure() || int(h.Words) != length)
+		return !isName(h) && (!h.Field.Is(labels.Role|labels.Harness) || !h.IsExact() || int(h.Words) != length)
 	})
 }
 
@@ -155,7 +155,7 @@ func nameFirst(length int, hits []labels.Hit) []labels.Hit {
 func wholeFirst(x *labels.Index, hits []labels.Hit) []labels.Hit {
 	var sure [256]labels.Field // by the number of words
 	for _, h := range hits {
-		if h.Sure() {
+		if h.IsExact() {
 			sure[h.Words] |= h.Field
 		}
 	}

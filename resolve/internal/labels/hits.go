@@ -28,8 +28,8 @@ type Hit struct {
 	Tail      bool // it covers the label's last word
 }
 
-// Sure reports whether the words are the whole label, to the letter.
-func (h Hit) Sure() bool { return h.Extent == Whole && h.Closeness == words.Exact }
+// IsExact reports whether the words are the whole label, to the letter.
+func (h Hit) IsExact() bool { return h.Extent == Whole && h.Closeness == words.Exact }
 
 // Hits finds every way in which a beginning of typed fits a label.
 func (x *Index) Hits(typed []string) (hits []Hit) {
@@ -102,7 +102,7 @@ func (x *Index) align(typed, label []string, field Field) (took, covered int, c 
 		c = words.Different // not a typo: somebody has that very word
 	case c == words.Inflected && field.Is(Machine|Harness|Mux):
 		c = words.Different // a proper name has no verb
-	case c == words.Inflected && field.Is(Project|Folder|Branch) && words.IsDoer(typed[0]):
+	case c == words.Inflected && field.Is(Project|Folder|Branch) && words.HasDoerSuffix(typed[0]):
 		c = words.Different // "the designer" is somebody, not whoever is in the project design
 	}
 	return 1, 1, c

@@ -9,8 +9,8 @@ const (
 	answers      words.List = `yes yep yeah ok okay lgtm approved`
 	greetings    words.List = `hello hi hey bye goodbye goodnight thanks thank_you congrats no good_catch good_job good_work good_morning
 		great_job great_work nice_job nice_work well_done pong`
-	// complete verbs need no object.
-	complete words.List = `stop pause wait halt abort quit exit resume continue proceed go go_ahead carry_on keep_going hold_off hold_on
+	// intransitiveVerbs verbs need no object.
+	intransitiveVerbs words.List = `stop pause wait halt abort quit exit resume continue proceed go go_ahead carry_on keep_going hold_off hold_on
 		stand_by stand_down start restart retry rerun rebase merge commit push pull deploy roll_back rollback hurry wrap_up shut_down
 		slow_down sync rebuild reboot compact`
 	// outcomes are past tenses that need no object.
@@ -21,24 +21,24 @@ const (
 
 // What opens a further clause.
 const (
-	// joints may join two parts of one message; turns never surely do.
-	joints words.List = `and or then so plus`
-	turns  words.List = `but though although however except otherwise meanwhile meantime while afterwards also as_well anyway
+	// joiningWords may join two parts of one message; turns never surely do.
+	joiningWords    words.List = `and or then so plus`
+	digressionWords words.List = `but though although however except otherwise meanwhile meantime while afterwards also as_well anyway
 		btw yourself myself only_if only_when only_after only_once provided assuming`
 	// withdrawals take back what was said; repairs may.
 	withdrawals words.List = `oops whoops no_wait wait_no actually_no i_mean i_meant never_mind nevermind nvm scratch_that forget_it
 		forget_that cancel_that ignore_that wrong_one wrong_agent wrong_window jk just_kidding`
-	repairs = withdrawals + ` sorry actually rather meant correction nah nope hmm hm ah oh er err ugh lol maybe perhaps
+	correctionWords = withdrawals + ` sorry actually rather meant correction nah nope hmm hm ah oh er err ugh lol maybe perhaps
 		scratch disregard second_thought second_thoughts my_bad kidding`
-	// speech is what the asker does with a message, and carryingOn what it does afterwards.
-	speech words.List = `tell ask send sending say message ping notify inform remind forward draft preview show mention explain
+	// sendVerbs is what the asker does with a message, and carryingOn what it does afterwards.
+	sendVerbs words.List = `tell ask send sending say message ping notify inform remind forward draft preview show mention explain
 		include attach paste quote cc let hand phrase word`
 	carryingOn words.List = `continue carry_on keep go_on go_back get_back move_on resume proceed finish start be make leave summarize summarise
 		give come_back work`
-	// governs are the words after which a verb does not begin a new order.
-	governs words.List = `to a an the my its their no i we it should can could will must may please`
-	// aboutTheTalk are the words by which a later clause may speak of the order itself.
-	aboutTheTalk words.List = `i me my we us you your it them they that this these those not no never only one first
+	// nonImperativeLeads are the words after which a verb does not begin a new order.
+	nonImperativeLeads words.List = `to a an the my its their no i we it should can could will must may please`
+	// metaWords are the words by which a later clause may speak of the order itself.
+	metaWords words.List = `i me my we us you your it them they that this these those not no never only one first
 		message note text wording tone reply answer`
 	agentWords words.List = `agent agents everyone everybody others session one`
 	// consents are what a person gives or withholds.
@@ -49,20 +49,20 @@ const (
 
 // What points at the conversation.
 const (
-	secondPerson words.List = `you your yours yourself u ur`
-	pointers     words.List = `these those them they he she him her his us our ours here same such similar likewise accordingly
+	secondPerson      words.List = `you your yours yourself u ur`
+	contextReferences words.List = `these those them they he she him her his us our ours here same such similar likewise accordingly
 		above below earlier previous previously aforementioned former latter etc option shown dis the_other the_rest
 		discussed mentioned described suggested proposed agreed planned decided`
-	// shellNouns name a thing only by its part in a conversation.
-	shellNouns words.List = `answer approach bug change code command conclusion context crash decision design detail error exception
+	// genericNouns name a thing only by its part in a conversation.
+	genericNouns words.List = `answer approach bug change code command conclusion context crash decision design detail error exception
 		failure feedback file finding fix function gist idea info issue line link list message method news number outcome output
 		plan problem proposal query question reason result root_cause situation snippet solution step story stuff suggestion summary task
 		test trace traceback stacktrace update warning work
 		alternative analysis argument assumption case cause claim comment concern diagnosis discussion example explanation feature
 		follow-up helper hypothesis implementation instruction item job logic mistake note point reasoning recommendation refactor
 		repro request requirement response spec strategy theory topic tradeoff workaround`
-	// fixtures are what a project has one of, so that "the" alone says which. Any other noun is taken to point.
-	fixtures words.List = `api app backend benchmarks branch build cache changelog ci cluster containers database db dependencies deploy deps
+	// projectNouns are what a project has one of, so that "the" alone says which. Any other noun is taken to point.
+	projectNouns words.List = `api app backend benchmarks branch build cache changelog ci cluster containers database db dependencies deploy deps
 		diff docs formatter frontend linter lockfile logs migrations network pipeline project queue readme release repo repository
 		schema server site tests typechecker website worktree`
 	// emptyNouns name nothing even with a word before them.
@@ -71,8 +71,8 @@ const (
 	listed words.List = `step steps point points item items number approach plan`
 	// vague adjectives do not say which is meant.
 	vague words.List = `new last latest first second third next whole full current remaining failing broken exact stack`
-	// light words add nothing to a verb: "take a look", "weigh in".
-	light words.List = `look second another opinion thoughts think thinks agree agrees help hand try go shot crack stab pass check
+	// lowContentWords words add nothing to a verb: "take a look", "weigh in".
+	lowContentWords words.List = `look second another opinion thoughts think thinks agree agrees help hand try go shot crack stab pass check
 		review quick fresh eyes sense makes make looks good right wrong correct now again asap up out over into carefully
 		seen knows know any better best possible works happened went part half started missing`
 	manners words.List = `politely nicely gently kindly briefly firmly for_me for_us from_me will_you would_you ok okay verbatim priority urgently

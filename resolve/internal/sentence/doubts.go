@@ -18,39 +18,39 @@ import (
 // doubt says why some of the message may not be for the recipient, or gives "".
 // In a brief, which the asker writes anyway, any clause passes that has no doubtful word.
 func (m *message) doubt(brief bool) string {
-	const adding = joints + " " + english.Ors + " " + english.Excepts + " same not"
+	const adding = joiningWords + " " + english.Ors + " " + english.Excepts + " same not"
 	later, joined := false, false
 	for i, token := range m.t {
 		later, joined = later || token.Kind != words.Word, joined || adding.Starts(m.t, i)
 		switch {
-		case repairs.Starts(m.t, i) || m.objects(i):
+		case correctionWords.Starts(m.t, i) || m.isRetraction(i):
 			return "it may correct or withdraw itself"
 		case (later || joined && !m.isThing(i)) && m.mentions(i, i+1), m.isStrayName(i), i == 0 && m.secondName():
 			return "it may have a second recipient"
 		case m.hasSecondVerb(i):
 			return "it may be a remark about an order"
-		case m.turnsAway(i, brief):
+		case m.startsUnrelatedClause(i, brief):
 			return "a later clause may be for the asker"
 		case m.speaksOfSelf(i):
 			return "the person speaks of themselves, perhaps to the asker"
-		case m.ordersAsker(i, later):
+		case m.instructsCaller(i, later):
 			return "it may hold a second order to the asker"
 		}
 	}
 	return ""
 }
 
-// turnsAway reports whether token i opens a clause that does not plainly go on with the message.
-func (m *message) turnsAway(i int, brief bool) bool {
+// startsUnrelatedClause reports whether token i opens a clause that does not plainly go on with the message.
+func (m *message) startsUnrelatedClause(i int, brief bool) bool {
 	switch key := m.t.Key(i); {
 	case !m.t.IsWord(i):
 		return !brief && !m.continues(i)
 	case key == "too":
 		return !m.t.IsWord(i+1) || english.IsGrammar(m.t.Key(i+1))
-	case joints.Has(key):
+	case joiningWords.Has(key):
 		return i > 0 && !m.coordinates(i)
 	}
-	return i > 0 && turns.Starts(m.t, i)
+	return i > 0 && digressionWords.Starts(m.t, i)
 }
 
 // speaksOfSelf reports whether token i brings in the person where the message has no need of them.
@@ -62,35 +62,35 @@ func (m *message) speaksOfSelf(i int) bool {
 	case "my":
 		return consents.Has(t.Key(i + 1))
 	case "me":
-		return m.mood == described || before == "let" && i > 1 || before == "by" || words.List("first before").Within(t, i, len(t))
+		return m.mood == topicOnly || before == "let" && i > 1 || before == "by" || words.List("first before").Within(t, i, len(t))
 	}
 	return false
 }
 
-// ordersAsker reports whether token i is a verb of speech that the message itself does not call for.
-func (m *message) ordersAsker(i int, later bool) bool {
+// instructsCaller reports whether token i is a verb of speech that the message itself does not call for.
+func (m *message) instructsCaller(i int, later bool) bool {
 	toPerson := m.t.Key(i+1) == "me" // "finish and ping me" is the recipient's to do
 	switch {
-	case !speech.Starts(m.t, i):
+	case !sendVerbs.Starts(m.t, i):
 		return false
 	case i == 0:
 		return m.direct && !toPerson
 	case m.t.Key(i-2) == "as": // "as a draft"
 		return true
 	}
-	return !governs.Has(m.t.Key(i-1)) && !m.sameRecipient(i) && (!toPerson || later || m.mood != command)
+	return !nonImperativeLeads.Has(m.t.Key(i-1)) && !m.sameRecipient(i) && (!toPerson || later || m.mood != command)
 }
 
-// objects reports whether token i is a "no" or a "wait" that is part of no clause.
-func (m *message) objects(i int) bool {
+// isRetraction reports whether token i is a "no" or a "wait" that is part of no clause.
+func (m *message) isRetraction(i int) bool {
 	key, before, after := m.t.Key(i), m.t.Key(i-1), m.t.Key(i+1)
 	switch {
 	case key == "no":
 		return i > 0 && !english.Auxiliaries.Has(before) && after != "longer" || m.mentions(i+1, min(i+3, len(m.t)))
 	case key == "wait" || key == "hold" || key == "hang":
-		return i > 0 && !governs.Has(before) && before != "so" && (before != "and" || m.mood != command || after != "for")
+		return i > 0 && !nonImperativeLeads.Has(before) && before != "so" && (before != "and" || m.mood != command || after != "for")
 	case key == "cancel" || key == "undo" || key == "abort":
-		return i > 1 && !m.t.IsWord(i+1) && !governs.Has(before) && !joints.Has(before)
+		return i > 1 && !m.t.IsWord(i+1) && !nonImperativeLeads.Has(before) && !joiningWords.Has(before)
 	case key == "not" && i > 0:
 		return !english.Auxiliaries.Has(before) && before != "or" && after != "to" ||
 			i == len(m.t)-1 && m.mood != question && before != "is" || after == "yet" || after == "now"
@@ -100,7 +100,7 @@ func (m *message) objects(i int) bool {
 
 // hasSecondVerb reports whether the auxiliary at token i makes a command the subject of a remark: "to stop would be rude".
 func (m *message) hasSecondVerb(i int) bool {
-	const opens = embedding + " " + english.Questions + " " + english.Subordinators + " " + english.Subjects + " " + joints +
+	const opens = embedding + " " + english.Questions + " " + english.Subordinators + " " + english.Subjects + " " + joiningWords +
 		" because as since , ."
 	return m.mood == command && i > 0 && isTensed(m.t[i]) && !words.List("do be have").Has(m.t[i].Key) && !opens.Within(m.t, 0, i)
 }
@@ -115,13 +115,13 @@ func (m *message) isStrayName(i int) bool {
 		return false
 	}
 	_, preposition := english.PrepositionAt(m.t, i-1)
-	return preposition == 0 && !places.Has(before) && (!english.IsVerb(before) || complete.Has(before))
+	return preposition == 0 && !places.Has(before) && (!english.IsVerb(before) || intransitiveVerbs.Has(before))
 }
 
 // isThing reports whether the label at token i is the object of a verb of work, and so names no recipient: "and update the docs".
 func (m *message) isThing(i int) bool {
 	verb := m.t.Key(i - 2)
-	return m.t.Key(i-1) == "the" && english.IsVerb(verb) && !speech.Has(verb) && !oneOf(send+"|get|have|loop").Has(verb)
+	return m.t.Key(i-1) == "the" && english.IsVerb(verb) && !sendVerbs.Has(verb) && !oneOf(send+"|get|have|loop").Has(verb)
 }
 
 // secondName reports whether a command opens with labels in place of a verb: "tell codex review to stop", "get the list to customs".
@@ -142,7 +142,7 @@ func (m *message) sameRecipient(i int) bool {
 // coordinates reports whether the conjunction at token i joins like with like. After a
 // statement or a question, a command is the asker's: "ask X for the port and update the config".
 func (m *message) coordinates(i int) bool {
-	next := (joints + " just please").Skip(m.t, i)
+	next := (joiningWords + " just please").Skip(m.t, i)
 	key := m.t.Key(next)
 	verb := english.IsVerb(key) && !isTensed(m.t.At(next+1)) || prohibitions.Starts(m.t, next) ||
 		!english.IsGrammar(key) && !english.IsPast(key) && (english.Articles+" it").Has(m.t.Key(next+1))
@@ -173,7 +173,7 @@ func (m *message) continues(i int) bool {
 	clause.t = clause.t[first:]
 	for k, t := range clause.t {
 		dummy := k == 0 && t.Key == "it" && comma
-		if aboutTheTalk.Has(t.Key) && !dummy && (!m.direct || !secondPerson.Has(t.Key)) || english.Times.Has(t.Key) ||
+		if metaWords.Has(t.Key) && !dummy && (!m.direct || !secondPerson.Has(t.Key)) || english.Times.Has(t.Key) ||
 			english.Subordinators.Has(t.Key) {
 			return false
 		}
@@ -181,7 +181,7 @@ func (m *message) continues(i int) bool {
 	work := english.IsVerb(clause.t.Key(0)) && !carryingOn.Starts(clause.t, 0)
 	if work && !isTensed(clause.t.At(1)) {
 		// After a statement, "add the hostname" may say what to write; "rebase" cannot.
-		return m.direct || comma && (complete.Starts(clause.t, 0) && m.mood == statement || m.mood == command && len(clause.t) > 1)
+		return m.direct || comma && (intransitiveVerbs.Starts(clause.t, 0) && m.mood == statement || m.mood == command && len(clause.t) > 1)
 	}
 	return (comma || m.t[i].Kind == words.Stop) && i > 0 && clause.hasSubject()
 }
@@ -195,9 +195,9 @@ func wantsDraft(t words.Text, i int) bool {
 		has("draft preview") && has("only just as first")
 }
 
-// afterthought says why the last line of a text that is otherwise sent whole may not be for the recipient, or gives "".
+// lastLineDoubt says why the last line of a text that is otherwise sent whole may not be for the recipient, or gives "".
 // After a verb of telling, that line may also be an order to the asker.
-func (s *Sentence) afterthought(from int, told bool) string {
+func (s *Sentence) lastLineDoubt(from int, told bool) string {
 	t, last := s.plain, len(s.plain)-1
 	for last > from && !t[last].NewLine {
 		last--
@@ -205,10 +205,10 @@ func (s *Sentence) afterthought(from int, told bool) string {
 	last = max(last, from)
 	line := message{t: t, x: s.x}
 	for i := last; i < len(t); i++ {
-		if len(t)-i < description.MostTokens && s.isProse(i) && i > from && wantsDraft(t, i) && speech.Within(t, i, len(t)) {
+		if len(t)-i < description.MostTokens && s.isProse(i) && i > from && wantsDraft(t, i) && sendVerbs.Within(t, i, len(t)) {
 			return "its end may ask for a draft"
 		}
-		n := withdrawals.At(t, i)
+		n := withdrawals.MatchLen(t, i)
 		if n > 0 && t[i].Quote == 0 && (i > from && (english.Politeness+" . ! , )").Skip(t, i+n) == len(t) ||
 			line.mentions(i+n, min(i+n+4, len(t)))) {
 			return "it may correct or withdraw itself"
@@ -218,19 +218,19 @@ func (s *Sentence) afterthought(from int, told bool) string {
 		return "it speaks of the conversation in another language"
 	}
 	// A first word and a colon may only be how something pasted begins, with the real order under it.
-	under := last > from && s.ordersSomebody(last, slices.Max(s.afterLeadIns(last))+1)
-	if under || told && (wantsDraft(t, last) && speech.Within(t, last, len(t)) || s.ordersSomebody(last+1, len(t))) {
+	under := last > from && s.hasSendInstruction(last, slices.Max(s.afterLeadIns(last))+1)
+	if under || told && (wantsDraft(t, last) && sendVerbs.Within(t, last, len(t)) || s.hasSendInstruction(last+1, len(t))) {
 		return "its end may be an order to the asker"
 	}
 	return ""
 }
 
-// ordersSomebody reports whether a verb of telling and an agent begin among the tokens from..to.
-func (s *Sentence) ordersSomebody(from, to int) bool {
+// hasSendInstruction reports whether a verb of telling and an agent begin among the tokens from..to.
+func (s *Sentence) hasSendInstruction(from, to int) bool {
 	verbs := oneOf(tell + "|ask|let|cc|same_for|same_to|send|forward|send_this_to|send_that_to|send_it_to")
 	for i := from; i < to; i++ {
-		if n := verbs.At(s.plain, i); n > 0 && s.plain.At(i).Quote == 0 && s.plain.Key(i-1) != "so" &&
-			description.Find(s.Text, s.x, i+n).Solid {
+		if n := verbs.MatchLen(s.plain, i); n > 0 && s.plain.At(i).Quote == 0 && s.plain.Key(i-1) != "so" &&
+			description.Find(s.Text, s.x, i+n).NamesAgent {
 			return true
 		}
 	}

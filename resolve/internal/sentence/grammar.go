@@ -34,16 +34,16 @@ const (
 type kind uint8
 
 const (
-	verbatim  kind = iota // the person's own words to the recipient: never composed
-	dictated              // the same after a verb, where a remark to the asker may follow
-	command               // "to …"
-	statement             // "that …"
-	question              // "whether …", "why …"
-	unmarked              // a command, a statement or a greeting, with no word to open it
-	spoken                // any of those, or a question, after a name and a comma
-	called                // a command after a name alone
-	described             // the words only say what to write about
-	nobody                // nothing is to be sent
+	verbatim          kind = iota // the person's own words to the recipient: never composed
+	verbatimAfterVerb             // the same after a verb, where a remark to the asker may follow
+	command                       // "to …"
+	statement                     // "that …"
+	question                      // "whether …", "why …"
+	unmarked                      // a command, a statement or a greeting, with no word to open it
+	afterNameAndComma             // any of those, or a question, after a name and a comma
+	commandAfterName              // a command after a name alone
+	topicOnly                     // the words only say what to write about
+	doNotSend                     // nothing is to be sent
 )
 
 type flags uint8
@@ -66,19 +66,19 @@ var grammar = []row{
 	{"for|to? NAME : TEXT", verbatim, 0},
 	{tell + "|ask|send WHO ASIDE PAUSE? that|to|:? QUOTE", verbatim, 0},
 	{"send|say|forward|pass QUOTE to WHO", verbatim, 0},
-	{tell + "|ask|send|answer|reply_to|say_to|send_to|write_to @? WHO ASIDE this|the_following? : TEXT", dictated, 0},
-	{"let WHO know this? : TEXT", dictated, 0},
-	{"send|forward this? to WHO : TEXT", dictated, 0},
-	{"send|leave|write?" + note + "to|for WHO : TEXT", dictated, 0},
-	{"send|give|leave WHO" + note + ": TEXT", dictated, 0},
+	{tell + "|ask|send|answer|reply_to|say_to|send_to|write_to @? WHO ASIDE this|the_following? : TEXT", verbatimAfterVerb, 0},
+	{"let WHO know this? : TEXT", verbatimAfterVerb, 0},
+	{"send|forward this? to WHO : TEXT", verbatimAfterVerb, 0},
+	{"send|leave|write?" + note + "to|for WHO : TEXT", verbatimAfterVerb, 0},
+	{"send|give|leave WHO" + note + ": TEXT", verbatimAfterVerb, 0},
 
 	// Handovers.
-	{hand + "|pass THING? over|off|on? to WHO : TEXT", dictated, handsOver},
-	{hand + " THING? over|off? to WHO REST", described, handsOver},
-	{"pass THING over|off to WHO REST", described, handsOver},
-	{"BEFORE " + hand + "|pass THING? over|off|on? to WHO", described, handsOver},
-	{"have|let|get WHO to? take_over|take_it_from_here REST", described, handsOver},
-	{hand + it + "over|off? : TEXT", nobody, handsOver},
+	{hand + "|pass THING? over|off|on? to WHO : TEXT", verbatimAfterVerb, handsOver},
+	{hand + " THING? over|off? to WHO REST", topicOnly, handsOver},
+	{"pass THING over|off to WHO REST", topicOnly, handsOver},
+	{"BEFORE " + hand + "|pass THING? over|off|on? to WHO", topicOnly, handsOver},
+	{"have|let|get WHO to? take_over|take_it_from_here REST", topicOnly, handsOver},
+	{hand + it + "over|off? : TEXT", doNotSend, handsOver},
 
 	// Reported speech.
 	{tell + "|ask|get|i_need|i_want|i_would_like @? WHO ASIDE to TEXT", command, 0},
@@ -92,32 +92,32 @@ var grammar = []row{
 	{"send|give|leave WHO" + note + "saying|that|saying_that TEXT", statement, 0},
 	{"ask|check_with|find_out_from @? WHO ASIDE PAUSE? TEXT", question, asks},
 	{"ask WHO TEXT", command, 0},
-	{"have WHO TEXT", called, 0},
+	{"have WHO TEXT", commandAfterName, 0},
 	{"say THING to WHO", unmarked, 0},
 
 	// Direct address.
-	{"NAME PAUSE TEXT", spoken, asks},
-	{"NAME TEXT", called, asks},
+	{"NAME PAUSE TEXT", afterNameAndComma, asks},
+	{"NAME TEXT", commandAfterName, asks},
 
 	// The asker writes the message.
-	{draft + " THING? to|for WHO REST", described, drafts},
-	{draft + " WHO" + note + "REST", described, drafts},
-	{"write WHO a draft REST", described, drafts},
-	{"write a draft to|for WHO REST", described, drafts},
-	{send + " THING? over|on|along? to|with WHO REST", described, 0},
-	{"write|leave" + note + "to|for WHO REST", described, 0},
-	{"explain|report|summarize|summarise|describe|mention THING to|for WHO REST", described, 0},
-	{send + "|write WHO TEXT", described, 0},
-	{"get THING from WHO REST", described, 0},
-	{"ask|check_with|thank WHO REST", described, asks},
-	{tell + "|reply_to|wake|wake_up|loop_in|brief WHO REST", described, 0},
-	{"let WHO know REST", described, 0},
-	{"update|sync|fill|loop|catch WHO in|up? on|about TEXT", described, 0},
-	{"BEFORE " + tell + "|ask WHO", described, 0},
-	{"BEFORE let WHO know", described, 0},
-	{"BEFORE " + send + it + "over|on|along? to WHO", described, 0},
+	{draft + " THING? to|for WHO REST", topicOnly, drafts},
+	{draft + " WHO" + note + "REST", topicOnly, drafts},
+	{"write WHO a draft REST", topicOnly, drafts},
+	{"write a draft to|for WHO REST", topicOnly, drafts},
+	{send + " THING? over|on|along? to|with WHO REST", topicOnly, 0},
+	{"write|leave" + note + "to|for WHO REST", topicOnly, 0},
+	{"explain|report|summarize|summarise|describe|mention THING to|for WHO REST", topicOnly, 0},
+	{send + "|write WHO TEXT", topicOnly, 0},
+	{"get THING from WHO REST", topicOnly, 0},
+	{"ask|check_with|thank WHO REST", topicOnly, asks},
+	{tell + "|reply_to|wake|wake_up|loop_in|brief WHO REST", topicOnly, 0},
+	{"let WHO know REST", topicOnly, 0},
+	{"update|sync|fill|loop|catch WHO in|up? on|about TEXT", topicOnly, 0},
+	{"BEFORE " + tell + "|ask WHO", topicOnly, 0},
+	{"BEFORE let WHO know", topicOnly, 0},
+	{"BEFORE " + send + it + "over|on|along? to WHO", topicOnly, 0},
 
-	{"do_not|never " + tell + "|ask WHO REST", nobody, 0},
+	{"do_not|never " + tell + "|ask WHO REST", doNotSend, 0},
 }
 
 // exclusion may end any sentence but a verbatim one, after a mark.

@@ -29,18 +29,18 @@ type message struct {
 // readMessage fills in what the message says about the parse, and reports whether it is of the row's kind.
 func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
 	switch {
-	case r.kind == verbatim || r.kind == dictated:
-		p.Doubt = s.afterthought(m.from, r.kind == dictated && !p.Handover)
+	case r.kind == verbatim || r.kind == verbatimAfterVerb:
+		p.Doubt = s.lastLineDoubt(m.from, r.kind == verbatimAfterVerb && !p.Handover)
 		return true
-	case r.kind == nobody && p.Handover:
-		p.Nobody = "the handover does not say who takes it"
+	case r.kind == doNotSend && p.Handover:
+		p.NoRecipientReason = "the handover does not say who takes it"
 		return true
 	case m.before:
 		s.readBefore(m, p)
 		return true
 	}
 	from, to := m.from, m.to
-	if r.kind == described && m.thing {
+	if r.kind == topicOnly && m.thing {
 		from, to = max(m.rest, m.who.End), len(s.plain)
 	}
 	if to == len(s.plain) && !m.named {
@@ -56,18 +56,18 @@ func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
 	}
 	p.Doubt = msg.doubt(p.Handover || p.Draft)
 	if p.Doubt == "" && msg.pasted && !p.Handover {
-		p.Doubt = s.afterthought(colon+1, true)
+		p.Doubt = s.lastLineDoubt(colon+1, true)
 	}
-	if (m.who.Common && msg.mood == statement || msg.mood == unmarked) && msg.hasStrayInfinitive() {
+	if (m.who.HasDeterminer && msg.mood == statement || msg.mood == unmarked) && msg.hasStrayInfinitive() {
 		p.Doubt = "its first words may describe the recipient"
 	}
 	switch {
-	case r.kind == nobody:
-		p.Nobody = "the sentence says not to send"
-	case msg.mood == described:
+	case r.kind == doNotSend:
+		p.NoRecipientReason = "the sentence says not to send"
+	case msg.mood == topicOnly:
 		p.Compose = "the words say what to write about"
 	default:
-		p.Compose = msg.reference()
+		p.Compose = msg.composeReason()
 		p.Plain = p.Compose != "" && !m.thing
 	}
 	return true
@@ -75,7 +75,7 @@ func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
 
 // readBefore reads the text before a last order. It goes as typed only if it was pasted: lines with nobody speaking in them.
 func (s *Sentence) readBefore(m slots, p *Parse) {
-	const speaking = english.Pronouns + " " + secondPerson + " " + pointers + " my this that"
+	const speaking = english.Pronouns + " " + secondPerson + " " + contextReferences + " my this that"
 	t := s.plain[:m.to]
 	p.Message = strings.TrimSuffix(p.Message, ";")
 	points := oneOf(it).Within(s.plain, m.to, len(s.plain))
@@ -84,8 +84,8 @@ func (s *Sentence) readBefore(m slots, p *Parse) {
 		p.Compose = "the order comes after what it is about"
 	}
 	briefed := p.Handover && points
-	if wantsDraft(t, m.from) || withdrawals.Within(t, m.from, m.to) || !briefed && s.ordersSomebody(m.from, m.to) ||
-		s.ordersSomebody(m.from, m.from+1) || english.Nots.Has(t.Key(m.to-1)) || english.Nots.Has(t.Key(m.to-2)) {
+	if wantsDraft(t, m.from) || withdrawals.Within(t, m.from, m.to) || !briefed && s.hasSendInstruction(m.from, m.to) ||
+		s.hasSendInstruction(m.from, m.from+1) || english.Nots.Has(t.Key(m.to-1)) || english.Nots.Has(t.Key(m.to-2)) {
 		p.Doubt = "what comes before the order may be about the order"
 	}
 }
@@ -99,7 +99,7 @@ func (s *Sentence) cutTail(from int, p *Parse) int {
 			continue
 		}
 		s.match(strings.Fields(exclusion), i+1, slots{}, func(m slots) {
-			if !m.who.Unknown {
+			if !m.who.HasUnknownWord {
 				p.Excluded, end = s.Text[m.whoFrom:m.who.End], i
 			}
 		})
@@ -176,15 +176,15 @@ func (m *message) begins(r row, opener string, s slots) bool {
 			words.List("not_to").Starts(t, 0)
 	case statement:
 		// After a noun, "that" and a verb may go on describing it: "the tester that broke the build that it is fixed".
-		return !english.Auxiliaries.Has(first) && (!s.who.Common || !english.IsFinite(first) || !english.Openers.Within(t, 1, len(t)))
+		return !english.Auxiliaries.Has(first) && (!s.who.HasDeterminer || !english.IsFinite(first) || !english.MessageOpeners.Within(t, 1, len(t)))
 	case question:
 		return asks && (t.Key(1) != "a" || english.Questions.Has(first)) &&
-			(first != "who" || !s.who.Common || !words.List("to").Within(t, 1, len(t)))
-	case described, nobody:
-		return k == nobody || m.opensTopic(r, s, opener)
-	case called:
+			(first != "who" || !s.who.HasDeterminer || !words.List("to").Within(t, 1, len(t)))
+	case topicOnly, doNotSend:
+		return k == doNotSend || m.opensTopic(r, s, opener)
+	case commandAfterName:
 		m.mood = command
-		return s.named && (requests.Starts(t, 0) || please > 0 || answers.Has(first)) && !s.who.Common || m.isCall(s, opener)
+		return s.named && (requests.Starts(t, 0) || please > 0 || answers.Has(first)) && !s.who.HasDeterminer || m.isUnmarkedCommand(s, opener)
 	}
 	_, field := english.NounAt(t, 0)
 	switch {
@@ -192,7 +192,7 @@ func (m *message) begins(r row, opener string, s slots) bool {
 		return false // more of the recipient
 	case orders:
 		m.mood = command
-	case k == spoken && asks:
+	case k == afterNameAndComma && asks:
 		m.mood = question
 	case (answers + " " + greetings).Starts(t, 0):
 		m.mood = unmarked
@@ -205,7 +205,7 @@ func (m *message) begins(r row, opener string, s slots) bool {
 
 // opensTopic reports whether the words after a recipient say what or when to write, and cannot go on describing it.
 func (m *message) opensTopic(r row, s slots, opener string) bool {
-	const topics = english.Articles + " " + english.Subordinators + " " + english.Times + " " + english.Politeness + " " + pointers +
+	const topics = english.Articles + " " + english.Subordinators + " " + english.Times + " " + english.Politeness + " " + contextReferences +
 		" about regarding saying asking what how why where whether everything all it your and"
 	t, first := m.t, m.t.Key(0)
 	switch {
@@ -214,11 +214,11 @@ func (m *message) opensTopic(r row, s slots, opener string) bool {
 	case first == "to":
 		return (s.thing || r.flags != 0) && english.IsVerb(t.Key(1))
 	case first == "for":
-		return r.flags&asks != 0 || light.Has(t.Key(1)) || t.Key(1) == "a" || shellNoun(t.Key(1))
+		return r.flags&asks != 0 || lowContentWords.Has(t.Key(1)) || t.Key(1) == "a" || isGenericNoun(t.Key(1))
 	case first == "that":
 		return !english.IsFinite(t.Key(1))
 	}
-	return topics.Starts(t, 0) && (first != "unless" && first != "if" || !s.who.Common)
+	return topics.Starts(t, 0) && (first != "unless" && first != "if" || !s.who.HasDeterminer)
 }
 
 // hasStrayInfinitive reports whether a "to VERB" follows no word that takes one. What stands before
@@ -234,9 +234,9 @@ func (m *message) hasStrayInfinitive() bool {
 	return false
 }
 
-// isCall reports whether the text is a command although nothing marks it as one. A name that is an
+// isUnmarkedCommand reports whether the text is a command although nothing marks it as one. A name that is an
 // ordinary word may begin any sentence ("docs build broken again"), so there the verb must show its object.
-func (m *message) isCall(s slots, name string) bool {
+func (m *message) isUnmarkedCommand(s slots, name string) bool {
 	t := m.t
 	if !english.IsVerb(t.Key(0)) || slices.ContainsFunc(t[:m.clauseEnd(0)], isTensed) || english.IsPast(t.Key(m.clauseEnd(0)-1)) {
 		return false
@@ -245,15 +245,15 @@ func (m *message) isCall(s slots, name string) bool {
 		return false // "lane-1 fix looks wrong"
 	}
 	proper := strings.ContainsAny(name, "-0123456789") || m.x.Term(words.Read(name), 0).Exact.Is(labels.Harness)
-	object := (english.Articles + " " + english.Quantifiers + " it").Has(t.Key(1)) || complete.Starts(t, 0) && !isContent(t.At(1))
-	return !s.named || !s.who.Common && !english.IsVerb(name) && (proper || object)
+	object := (english.Articles + " " + english.Quantifiers + " it").Has(t.Key(1)) || intransitiveVerbs.Starts(t, 0) && !isContent(t.At(1))
+	return !s.named || !s.who.HasDeterminer && !english.IsVerb(name) && (proper || object)
 }
 
 func isTensed(t words.Token) bool { return english.Auxiliaries.Has(t.Key) }
 
 // clauseEnd gives the first mark or conjunction after token i.
 func (m *message) clauseEnd(i int) int {
-	for i++; m.t.IsWord(i) && !joints.Has(m.t.Key(i)) && !english.Subordinators.Has(m.t.Key(i)); {
+	for i++; m.t.IsWord(i) && !joiningWords.Has(m.t.Key(i)) && !english.Subordinators.Has(m.t.Key(i)); {
 		i++
 	}
 	return min(i, len(m.t))
@@ -288,7 +288,7 @@ func (m *message) hasSubject() bool {
 			return outcomes.Has(key)
 		case english.IsPast(key), english.IsVerb(key) && strings.HasSuffix(t.Key(i-1), "s"):
 			return true
-		case !shellNoun(key) && attached == 0 && (inflected || english.IsFinite(key) && t.IsWord(i+1)), key == "works", key == "fails":
+		case !isGenericNoun(key) && attached == 0 && (inflected || english.IsFinite(key) && t.IsWord(i+1)), key == "works", key == "fails":
 			return true
 		}
 	}

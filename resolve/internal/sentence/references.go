@@ -14,8 +14,8 @@ import (
 // This file asks whether a message stands alone. A language points at its context with a closed
 // set of words, so each of those counts as pointing unless its place shows that it does not.
 
-// reference says why the asker must write the message, or gives "".
-func (m *message) reference() string {
+// composeReason says why the asker must write the message, or gives "".
+func (m *message) composeReason() string {
 	t := m.t
 	if isForeign(t, m.x) {
 		if len(t) == 1 && t[0].Unspaced() && utf8.RuneCountInString(t[0].Key) > 5 && !containsAny(t[0].Key, unspacedPointers) {
@@ -25,9 +25,9 @@ func (m *message) reference() string {
 	}
 	for i, token := range t {
 		switch key := token.Key; {
-		case secondPerson.Has(key) && !m.direct && t.Key(i-1) != "thank", m.points(i) && !m.pasted:
+		case secondPerson.Has(key) && !m.direct && t.Key(i-1) != "thank", m.refersToContext(i) && !m.pasted:
 			return "\"" + key + "\" points at the conversation"
-		case m.waits(i):
+		case m.mayDelaySending(i):
 			return "it may have to wait"
 		case token.Hesitant, i > 0 && m.sameRecipient(i), i > 0 && !m.direct && (english.Politeness+" "+manners).Skip(t, i) == len(t):
 			return "some of its words are for the asker"
@@ -39,8 +39,8 @@ func (m *message) reference() string {
 	return ""
 }
 
-// points reports whether token i stands for something that was said before.
-func (m *message) points(i int) bool {
+// refersToContext reports whether token i stands for something that was said before.
+func (m *message) refersToContext(i int) bool {
 	t := m.t
 	key, before, after := t.Key(i), t.Key(i-1), t.Key(i+1)
 	switch key {
@@ -66,7 +66,7 @@ func (m *message) points(i int) bool {
 	if m.mood == command && i == len(t)-1 && t.Key(i-2) == "the" && english.IsPast(key) {
 		return true // "use the names listed"
 	}
-	return pointers.Starts(t, i) || m.bare(i) || listed.Has(key) && (t.At(i+1).IsNumber() || len(after) == 1 && t.IsWord(i+1))
+	return contextReferences.Starts(t, i) || m.isUnspecifiedNoun(i) || listed.Has(key) && (t.At(i+1).IsNumber() || len(after) == 1 && t.IsWord(i+1))
 }
 
 // itStandsAlone reports whether the "it" at token i is the recipient, the time of day, or something that the message named.
@@ -83,7 +83,7 @@ func (m *message) itStandsAlone(i int) bool {
 	case slices.ContainsFunc(t[:i], func(w words.Token) bool { return strings.ContainsAny(w.Key, "./_") && w.Kind == words.Word }):
 		return true // it follows the name of a file or a symbol
 	case m.mood == command: // "pull the branch and test it"
-		return i > 3 && joints.Has(t.Key(i-2)) && english.IsVerb(before) && slices.ContainsFunc(t[1:i-2], isContent)
+		return i > 3 && joiningWords.Has(t.Key(i-2)) && english.IsVerb(before) && slices.ContainsFunc(t[1:i-2], isContent)
 	case m.mood == question && i > 1 && words.List("which what how_many").Starts(t, 0) && isContent(t[i-1]):
 		return true // "which port it uses"
 	case m.mood == question && t.Key(0) == "what" && i == 1:
@@ -99,33 +99,33 @@ func (m *message) itStandsAlone(i int) bool {
 }
 
 func isContent(t words.Token) bool {
-	return t.Kind == words.Word && !english.IsGrammar(t.Key) && !light.Has(t.Key) && !shellNoun(t.Key)
+	return t.Kind == words.Word && !english.IsGrammar(t.Key) && !lowContentWords.Has(t.Key) && !isGenericNoun(t.Key)
 }
 
-func shellNoun(word string) bool {
-	return shellNouns.Has(word) || shellNouns.Has(strings.TrimSuffix(word, "s")) && word != "tests"
+func isGenericNoun(word string) bool {
+	return genericNouns.Has(word) || genericNouns.Has(strings.TrimSuffix(word, "s")) && word != "tests"
 }
 
-// bare reports whether the noun at token i is taken as known, with nothing to say which: "the error" and "the new flag",
+// isUnspecifiedNoun reports whether the noun at token i is taken as known, with nothing to say which: "the error" and "the new flag",
 // but not "the error in main.go" or "the error handler". As a statement's subject it is at least said something of.
-func (m *message) bare(i int) bool {
+func (m *message) isUnspecifiedNoun(i int) bool {
 	t, first := m.t, i-1
 	for vague.Has(t.Key(first)) || t.At(first).IsNumber() {
 		first--
 	}
 	key, after := t.Key(i), t.Key(i+1)
 	if first < 0 {
-		return m.that && i == 0 && shellNoun(key) && !strings.HasSuffix(key, "s") // "tell X that approach is wrong"
+		return m.that && i == 0 && isGenericNoun(key) && !strings.HasSuffix(key, "s") // "tell X that approach is wrong"
 	}
 	_, preposition := english.PrepositionAt(t, i+1)
-	compound := t.IsWord(i+1) && !english.IsGrammar(after) && !light.Has(after) && !english.IsFinite(after) && !english.IsPast(after)
+	compound := t.IsWord(i+1) && !english.IsGrammar(after) && !lowContentWords.Has(after) && !english.IsFinite(after) && !english.IsPast(after)
 	if (preposition > 0 || after == "to") && after != "for" && after != "with" || compound || !t.IsWord(i) || english.IsGrammar(key) {
 		return false
 	}
 	if emptyNouns.Has(key) && t.Key(first) != "a" && !english.IsFinite(after) {
 		return true // whatever stands before it: "the null pointer thing"
 	}
-	unspecific := shellNoun(key) || t.Key(first) == "the" && !vague.Has(key) && !m.namesItself(i, first < i-1)
+	unspecific := isGenericNoun(key) || t.Key(first) == "the" && !vague.Has(key) && !m.namesItself(i, first < i-1)
 	return unspecific && words.List("the my both all").Has(t.Key(first)) && (m.mood != statement || first > 0)
 }
 
@@ -138,11 +138,11 @@ func (m *message) namesItself(i int, afterVague bool) bool {
 		return key == "commit" || key == "tests"
 	}
 	adjective := english.IsPast(key) && m.t.IsWord(i+1)
-	return m.mood != command || adjective || fixtures.Has(key) || strings.ContainsAny(key, "./_") || m.x.Term(m.t, i).Exact != 0
+	return m.mood != command || adjective || projectNouns.Has(key) || strings.ContainsAny(key, "./_") || m.x.Term(m.t, i).Exact != 0
 }
 
-// waits reports whether token i may say when to send rather than when to act.
-func (m *message) waits(i int) bool {
+// mayDelaySending reports whether token i may say when to send rather than when to act.
+func (m *message) mayDelaySending(i int) bool {
 	key, after := m.t.Key(i), m.t.Key(i+1)
 	switch {
 	case m.direct:
@@ -165,7 +165,7 @@ func (m *message) saysWhat() bool {
 	switch m.mood {
 	case command:
 		verb := (english.Politeness + " " + prohibitions + " " + requests + " " + answers + " just now not").Skip(t, 0)
-		return verb >= len(t) || complete.Starts(t, verb) || slices.ContainsFunc(t[verb+1:], isContent)
+		return verb >= len(t) || intransitiveVerbs.Starts(t, verb) || slices.ContainsFunc(t[verb+1:], isContent)
 	case statement:
 		return len(t) > 1 && (!english.IsFinite(t.Key(0)) || m.hasSubject()) ||
 			len(t) == 1 && !english.IsGrammar(t[0].Key) && isContent(t[0]) && !english.IsFinite(t[0].Key)

@@ -22,13 +22,13 @@ type Parse struct {
 	Message             string // one slice of the phrase
 	// Doubt says why the parse must not be acted on; Compose, why the message must not go as typed.
 	Doubt, Compose string
-	// Nobody says why the sentence is for no recipient.
-	Nobody                 string
+	// NoRecipientReason says why the sentence is for no recipient.
+	NoRecipientReason      string
 	Plain, Draft, Handover bool
-	// Firm is set when the recipient's words end plainly, so that a recipient who is not there is no misreading.
-	Firm bool
-	// Direct is set for a name with no verb or colon, which may as well be the asker's own.
-	Direct bool
+	// ClearRecipient is set when the recipient's words end plainly, so that a recipient who is not there is no misreading.
+	ClearRecipient bool
+	// DirectAddress is set for a name with no verb or colon, which may as well be the asker's own.
+	DirectAddress bool
 }
 
 // A Sentence is a phrase as tokens.
@@ -73,8 +73,8 @@ func (s *Sentence) Parses(start int) (parses []Parse) {
 	return parses
 }
 
-// LaterOrder finds the first verb of telling after the first word, or gives 0.
-func (s *Sentence) LaterOrder() int {
+// NextSendVerb finds the first verb of telling after the first word, or gives 0.
+func (s *Sentence) NextSendVerb() int {
 	return max(0, slices.IndexFunc(s.plain, func(t words.Token) bool {
 		return t.Start > s.plain[0].Start && t.Quote == 0 && oneOf(tell+"|ask|let|"+send).Has(t.Key)
 	}))
@@ -86,7 +86,7 @@ func oneOf(element string) words.List { return words.List(strings.ReplaceAll(ele
 func (s *Sentence) afterLeadIns(i int) []int {
 	const most = 10
 	starts, list := []int{i}, oneOf(leadIn)
-	for n := list.At(s.plain, i); n > 0 && len(starts) < most && s.plain[i].Quote == 0; n = list.At(s.plain, i) {
+	for n := list.MatchLen(s.plain, i); n > 0 && len(starts) < most && s.plain[i].Quote == 0; n = list.MatchLen(s.plain, i) {
 		i += n
 		starts = append(starts, i)
 	}
@@ -137,7 +137,7 @@ func (s *Sentence) match(pattern []string, i int, m slots, found func(slots)) {
 			next(i + 1)
 		}
 	default:
-		if n := oneOf(element).At(t, i); n > 0 && t[i].Quote == 0 {
+		if n := oneOf(element).MatchLen(t, i); n > 0 && t[i].Quote == 0 {
 			next(i + n)
 		}
 	}
@@ -178,8 +178,8 @@ func (s *Sentence) inThing(from, i int) bool {
 	if key == "and" && words.List("to").Within(t, from, i) {
 		return false // "the refunds to A and the fees | to B"
 	}
-	return t.IsWord(i) && !t[i].NewLine && key != "me" && !english.Subordinators.Has(key) && !repairs.Starts(t, i) &&
-		(key != "to" || !description.Find(s.Text, s.x, i+1).Solid || description.Find(s.Text, s.x, i+1).Unknown)
+	return t.IsWord(i) && !t[i].NewLine && key != "me" && !english.Subordinators.Has(key) && !correctionWords.Starts(t, i) &&
+		(key != "to" || !description.Find(s.Text, s.x, i+1).NamesAgent || description.Find(s.Text, s.x, i+1).HasUnknownWord)
 }
 
 const pauses words.List = ", - – — ， 、"
@@ -198,18 +198,18 @@ func (s *Sentence) slice(from, to int) string {
 func (s *Sentence) parse(r row, m slots, polite bool) (Parse, bool) {
 	p := Parse{
 		Recipient: s.Text[m.whoFrom:m.who.End], Message: s.slice(m.from, m.to),
-		Draft: r.flags&drafts != 0, Handover: r.flags&handsOver != 0, Direct: m.named && r.kind != verbatim,
-		Firm: s.isFirm(r, m),
+		Draft: r.flags&drafts != 0, Handover: r.flags&handsOver != 0, DirectAddress: m.named && r.kind != verbatim,
+		ClearRecipient: s.hasClearRecipient(r, m),
 	}
 	switch {
-	case m.named && !m.who.Solid && (r.kind != verbatim || !m.who.Unknown), p.Direct && m.who.Unknown, m.before && s.isBrief(m):
+	case m.named && !m.who.NamesAgent && (r.kind != verbatim || !m.who.HasUnknownWord), p.DirectAddress && m.who.HasUnknownWord, m.before && s.isBrief(m):
 		return p, false
 	case m.quote:
 		p.Message = words.Unquote(p.Message)
 	case !s.readMessage(r, m, &p):
 		return p, false
 	}
-	if last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(s.src)); last == '?' && r.kind > dictated && r.flags&asks == 0 &&
+	if last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(s.src)); last == '?' && r.kind > verbatimAfterVerb && r.flags&asks == 0 &&
 		!strings.Contains(p.Message, "\n") {
 		if polite {
 			p.Message = strings.TrimSuffix(p.Message, "?")
@@ -227,30 +227,30 @@ func (s *Sentence) parse(r row, m slots, polite bool) (Parse, bool) {
 func (s *Sentence) endsPlainly(r row, m slots) bool {
 	t, who := s.plain, m.who
 	switch {
-	case description.BoundaryAt(t, who.End) < who.Needs, s.titleGoesOn(who):
+	case description.BoundaryAt(t, who.End) < who.MinBoundary, s.titleGoesOn(who):
 		return false
 	case r.kind == verbatim && t.IsWord(who.End) && t[who.End].Quote == 0: // "@lane-1 @lane-2 is waiting"
 		spokenOf := words.List("@").Within(t, m.whoFrom, who.End) && english.IsFinite(t.Key(who.End)) && !requests.Starts(t, who.End)
-		return who.Solid && !spokenOf
-	case r.kind == described && !m.thing && !m.before && who.End == len(t): // "ask the tester who is on server"
+		return who.NamesAgent && !spokenOf
+	case r.kind == topicOnly && !m.thing && !m.before && who.End == len(t): // "ask the tester who is on server"
 		return !english.Relatives.Within(t, m.whoFrom+1, who.End)
 	}
 	return true
 }
 
-// isFirm reports whether the words are surely meant as a recipient, even if they fit nobody.
-func (s *Sentence) isFirm(r row, m slots) bool {
+// hasClearRecipient reports whether the words are surely meant as a recipient, even if they fit nobody.
+func (s *Sentence) hasClearRecipient(r row, m slots) bool {
 	who := m.who
 	switch {
-	case m.before, who.Vague:
+	case m.before, who.MayBeMessage:
 		return false
-	case !who.Unknown:
+	case !who.HasUnknownWord:
 		return true
-	case m.named && !who.Solid: // "TypeError: …", "two things: …"
-		return who.End == m.whoFrom+1 && !strings.Contains(s.src, "\n") && !s.ordersSomebody(who.End, len(s.plain))
+	case m.named && !who.NamesAgent: // "TypeError: …", "two things: …"
+		return who.End == m.whoFrom+1 && !strings.Contains(s.src, "\n") && !s.hasSendInstruction(who.End, len(s.plain))
 	case m.named:
-		return m.whoFrom+1 == who.End || who.Common || s.x.Term(s.Text, m.whoFrom).Tokens > 0
-	case r.kind == described && !m.thing && who.End < len(s.plain):
+		return m.whoFrom+1 == who.End || who.HasDeterminer || s.x.Term(s.Text, m.whoFrom).Tokens > 0
+	case r.kind == topicOnly && !m.thing && who.End < len(s.plain):
 		return r.flags&asks != 0 && s.plain.Key(who.End) == "for"
 	}
 	return description.BoundaryAt(s.plain, who.End) == description.Marked && !english.Ors.Within(s.plain, m.whoFrom, who.End)
@@ -260,14 +260,14 @@ func (s *Sentence) isFirm(r row, m slots) bool {
 // That order is then part of the brief, unless it has a line of its own and points at what was pasted above.
 func (s *Sentence) isBrief(m slots) bool {
 	first := description.Find(s.Text, s.x, m.from)
-	addressed := s.plain.Key(m.from) == "@" || first.Solid && s.Text.At(first.End).Kind == words.Colon
+	addressed := s.plain.Key(m.from) == "@" || first.NamesAgent && s.Text.At(first.End).Kind == words.Colon
 	return addressed && (!s.plain[m.to].NewLine || !oneOf(it).Within(s.plain, m.to, len(s.plain)))
 }
 
 // titleGoesOn reports whether what looks like the message's opening is more of a title: "the one working on export to csv".
 func (s *Sentence) titleGoesOn(who description.Span) bool {
 	typed := slices.Concat(s.plain.At(who.End-1).Parts, s.plain.At(who.End).Parts, s.plain.At(who.End+1).Parts)
-	return who.Unknown && len(typed) > 2 && slices.ContainsFunc(s.x.Hits(typed), func(h labels.Hit) bool {
+	return who.HasUnknownWord && len(typed) > 2 && slices.ContainsFunc(s.x.Hits(typed), func(h labels.Hit) bool {
 		return h.Field == labels.Title && int(h.Words) == len(typed)
 	})
 }

@@ -64,8 +64,8 @@ func SoundsLike(a, b string) bool {
 	return a != "" && b != "" && a[0] == b[0] && consonants.Replace(a) == consonants.Replace(b)
 }
 
-// IsDoer reports whether a word has the ending of one who does something.
-func IsDoer(word string) bool {
+// HasDoerSuffix reports whether a word has the ending of one who does something.
+func HasDoerSuffix(word string) bool {
 	word = strings.TrimSuffix(word, "s")
 	return strings.HasSuffix(word, "er") || strings.HasSuffix(word, "or") || strings.HasSuffix(word, "ist")
 }

@@ -2,8 +2,8 @@ package words
 
 import "strconv"
 
-// spoken gives the value of a number word, or -1.
-func spoken(word string) int {
+// numberWordValue gives the value of a number word, or -1.
+func numberWordValue(word string) int {
 	if len(word) < 3 || len(word) > 9 {
 		return -1
 	}
@@ -28,7 +28,7 @@ var numberNames = [...]string{
 
 // digits writes a number word in digits, and leaves any other word alone.
 func digits(word string) string {
-	if n := spoken(word); n >= 0 {
+	if n := numberWordValue(word); n >= 0 {
 		return strconv.Itoa(n)
 	}
 	return word
@@ -43,12 +43,12 @@ func IsNumber(word string) bool { return word != "" && word[0] >= '0' && word[0]
 func readNumber(t Text) (number string, n int) {
 	value, room := 0, 0 // room is the bound on what may still be added to value
 	for ; n < len(t) && n < 8 && (n == 0 || !t[n].NewLine); n++ {
-		v, scale := spoken(t[n].Key), scaleOf(t[n].Key)
+		v, scale := numberWordValue(t[n].Key), scaleOf(t[n].Key)
 		switch {
 		case scale > 0 && n > 0:
 			value, room = value-value%1000+value%1000*scale, scale
 			continue
-		case t[n].Key == "and" && room >= 100 && spoken(t.Key(n+1)) > 0:
+		case t[n].Key == "and" && room >= 100 && numberWordValue(t.Key(n+1)) > 0:
 			continue
 		case v < 0:
 			return number + strconv.Itoa(value), n
@@ -86,8 +86,8 @@ func dropHesitations(t Text) Text {
 	for i := 0; i < len(t); i++ {
 		last := len(out) - 1
 		comma := out.Key(last) == ","
-		n := noises.At(t, i)
-		if m := framed.At(t, i); comma && t.Key(i+m) == "," {
+		n := noises.MatchLen(t, i)
+		if m := framed.MatchLen(t, i); comma && t.Key(i+m) == "," {
 			n = max(n, m)
 		}
 		if n == 0 || last < 0 || t[i].NewLine || t[i].Quote != 0 || !comma && !out.IsWord(last) {

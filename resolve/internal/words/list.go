@@ -16,8 +16,8 @@ func (l List) Has(word string) bool {
 	return false
 }
 
-// At gives the number of tokens in the longest entry that begins at token i, or 0.
-func (l List) At(t Text, i int) int {
+// MatchLen gives the number of tokens in the longest entry that begins at token i, or 0.
+func (l List) MatchLen(t Text, i int) int {
 	longest := 0
 	for rest := l.find(t.Key(i), 0); rest >= 0; rest = l.find(t.Key(i), rest) {
 		n, at := 1, rest
@@ -33,14 +33,14 @@ func (l List) At(t Text, i int) int {
 }
 
 // Starts reports whether an entry begins at token i.
-func (l List) Starts(t Text, i int) bool { return l.At(t, i) > 0 }
+func (l List) Starts(t Text, i int) bool { return l.MatchLen(t, i) > 0 }
 
 // Skip returns the first position from i on where no entry begins. It gives up
 // after more entries in a row than speech has, so that repetition costs little.
 func (l List) Skip(t Text, i int) int {
 	const most = 16
 	for range most {
-		n := l.At(t, i)
+		n := l.MatchLen(t, i)
 		if n == 0 {
 			break
 		}

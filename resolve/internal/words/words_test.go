@@ -21,7 +21,7 @@ func TestCompare(t *testing.T) {
 		}
 	}
 	for word, want := range map[string]bool{"designers": true, "auditor": true, "typist": true, "design": false} {
-		if IsDoer(word) != want {
+		if HasDoerSuffix(word) != want {
 			t.Errorf("IsDoer(%q) is not %v", word, want)
 		}
 	}
