@@ -84,11 +84,7 @@ func onlyAnUnansweredRequestGetsThem(s *Session) {
 
 // steerFromPeer sends a request into a held model call.
 func steerFromPeer(s *Session) string {
-	id := s.SendFrom(s.Peer.Caller, s.Address, "what are you doing?").ID
-	if s.V.FetchesAtOnce {
-		s.WaitReceipt(id, "fetched")
-	}
-	return id
+	return s.waitHandedOver(s.SendFrom(s.Peer.Caller, s.Address, "what are you doing?").ID)
 }
 
 func personsTurnStaysPrivate(s *Session) {

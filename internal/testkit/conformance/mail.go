@@ -26,9 +26,16 @@ func (s *Session) Mail(priority, body string) string {
 // Steer sends steering mail during a held model call, and waits until the harness has it, if it takes it then.
 func (s *Session) Steer(body string) string {
 	s.T.Helper()
-	id := s.Mail(hub.Steering, body)
+	return s.waitHandedOver(s.Mail(hub.Steering, body))
+}
+
+func (s *Session) waitHandedOver(id string) string {
+	s.T.Helper()
 	if s.V.FetchesAtOnce {
 		s.WaitReceipt(id, "fetched")
+	}
+	if s.V.ShowsMailAtOnce { // the receipt is written before the plugin has the mail
+		s.WaitFor(id)
 	}
 	return id
 }

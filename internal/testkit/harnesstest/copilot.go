@@ -25,7 +25,7 @@ func (copilot) variants() []Variant {
 		Name: "copilot", Title: "Copilot CLI",
 		Can:     []string{"wake", "steer", "interrupt", "read", "turns"},
 		Longest: 16_000, Talk: "/talk", Controls: true, Chooser: true, NoCompletion: true, SendDialog: true, ShowReceipts: true,
-		FetchesAtOnce: true, CompactsOutOfTurn: true, ToolsProveRead: true, Retries: true,
+		FetchesAtOnce: true, ShowsMailAtOnce: true, CompactsOutOfTurn: true, ToolsProveRead: true, Retries: true,
 		NewConversation: "/new", Compact: "/compact", Print: []string{"-p"},
 		Approval: Approval{Step: model.Shell("touch asked; ls /etc/passwd"), Yes: "1. Yes"}, Selected: "❯",
 		ShowsMail: []string{"← peer · server · tmux lab:", "│ {body}"}, ShowsQueued: "[pending",

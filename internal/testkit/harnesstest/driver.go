@@ -81,6 +81,7 @@ type Variant struct {
 	WakePrompt         string // the fixed line that a wake stores as a prompt, if there is one
 	MailRole           string // in which the model gets mail between two steps, if that is promised
 	FetchesAtOnce      bool   // steering mail is fetched while a model call is still open
+	ShowsMailAtOnce    bool   // and its id is on the screen as it goes to the harness
 	CompactsOutOfTurn  bool   // but not during the person's compaction, which is no turn
 	PlacesLate         bool   // mail is called placed only after the call that carries it
 	AdvisoryStartsTurn bool   // and does not prolong the turn that ends, so info mail comes with it

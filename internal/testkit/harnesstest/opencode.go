@@ -100,10 +100,6 @@ func (opencode) draft(lines []string, cursorX, cursorY int) string {
 
 // esc takes two presses, of which the first must be seen to have come.
 func (o opencode) esc(a *Agent) {
-	a.Wait("the screen to show the turn of an open model call", func() bool {
-		requests := a.Model.Requests()
-		return len(requests) == 0 || requests[len(requests)-1].Outcome != model.Pending || o.busy(a)
-	})
 	if o.busy(a) {
 		a.Insist("Escape", func() bool { return strings.Contains(a.Screen(), "esc again") })
 	}
