@@ -13,7 +13,7 @@ import (
 
 func TestEveryKnownHarnessIsListedGuardedAndInTheManual(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile(rig.Checkout() + "/docs/hosts.md")
+	manual, err := os.ReadFile(rig.Checkout() + "/docs/harnesses.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +25,7 @@ func TestEveryKnownHarnessIsListedGuardedAndInTheManual(t *testing.T) {
 		}
 		line := "| `" + spec.Name + "` | `panetalk run --nudge -- " + spec.Commands[0] + "`"
 		if !spec.Plugin && !strings.Contains(string(manual), line) {
-			t.Errorf("docs/hosts.md lacks the line %s", line)
+			t.Errorf("docs/harnesses.md lacks the line %s", line)
 		}
 	}
 	var roster []hub.Agent

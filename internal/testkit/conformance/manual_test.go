@@ -39,7 +39,7 @@ func manualRow(v variant) map[string]string {
 
 // A cell may go on after a colon or a semicolon, in words of its own.
 func TestTheManualsTableIsWhatDriversDeclare(t *testing.T) {
-	page, err := os.ReadFile(rig.Checkout() + "/docs/hosts.md")
+	page, err := os.ReadFile(rig.Checkout() + "/docs/harnesses.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,6 +64,6 @@ func TestTheManualsTableIsWhatDriversDeclare(t *testing.T) {
 		want[v.Title] = manualRow(v)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("docs/hosts.md (+) differs from the drivers in harnesstest (-):\n%s", diff)
+		t.Errorf("docs/harnesses.md (+) differs from the drivers in harnesstest (-):\n%s", diff)
 	}
 }

@@ -58,10 +58,10 @@ type (
 )
 
 // A Variant is one way to run a harness, and what panetalk can do in it. The conformance suite runs
-// each, and holds both the live agent and the table in docs/hosts.md to what is declared here.
+// each, and holds both the live agent and the table in docs/harnesses.md to what is declared here.
 type Variant struct {
 	Name     string   // in the names of tests
-	Title    string   // its row in docs/hosts.md, without the link
+	Title    string   // its row in docs/harnesses.md, without the link
 	Kind     Kind     // filled in by [Kind.Variants]
 	Args     []string // that start it so
 	UnderRun bool     // it has the guards on its PATH only if panetalk run starts it
