@@ -13,7 +13,7 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// reasons keeps what Explain needs, so that a caller who never asks pays nothing for prose.
+// reasons keeps what Explain needs, so that the explanation is built only on demand.
 type reasons struct {
 	*resolver
 	decision decision
@@ -25,10 +25,10 @@ type reasons struct {
 // Lists in an explanation stop at these lengths; Result.Candidates never does.
 const mostChosen, mostOthers = 20, 5
 
-// Explain says how the phrase was read, in lines for a person: who was chosen,
-// which words fit which field, which were ignored, and why the others lost.
-// Control characters from the phrase or the directory are shown escaped.
-// It reads the directory given to [Phrase], which must not have changed since.
+// Explain says how the phrase was resolved, in human-readable lines: who was chosen, which words
+// matched which field, which were ignored, and why the other agents were not chosen. Control
+// characters from the phrase or the agent list are escaped.
+// It reads the agent list given to [Phrase], which must not have changed since.
 func (r Result) Explain() string {
 	e := r.reasons
 	if e == nil {
@@ -40,12 +40,12 @@ func (r Result) Explain() string {
 		lines = append(lines, e.evidenceFor(e.decision, i)...)
 	}
 	lines = append(lines, andMore(len(e.chosen)-mostChosen)...)
-	if o := e.decision; o.said != "" {
-		lines = append(lines, "recipient: "+strconv.Quote(o.said))
-		if len(o.Ignored) > 0 {
-			lines = append(lines, "ignored: "+strings.Join(o.Ignored, ", "))
+	if d := e.decision; d.said != "" {
+		lines = append(lines, "recipient: "+strconv.Quote(d.said))
+		if len(d.Ignored) > 0 {
+			lines = append(lines, "ignored: "+strings.Join(d.Ignored, ", "))
 		}
-		lines = append(lines, e.others(o)...)
+		lines = append(lines, e.others(d)...)
 	}
 	if r.Message != "" {
 		lines = append(lines, "message: "+strconv.Quote(r.Message))
@@ -77,8 +77,8 @@ func (r Result) headline() string {
 	return line
 }
 
-func (w *resolver) describe(i int) string {
-	a := w.agents[i]
+func (res *resolver) describe(i int) string {
+	a := res.agents[i]
 	parts := []string{a.Address, cmp.Or(a.Name, a.Role), a.String()}
 	if a.offline() {
 		parts = append(parts, "(offline)")
@@ -86,13 +86,13 @@ func (w *resolver) describe(i int) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), "  ")
 }
 
-// evidenceFor says which words fit which of a chosen agent's fields.
-func (e *reasons) evidenceFor(o decision, agent int) (lines []string) {
-	k := slices.IndexFunc(o.tables, func(t evidence.Table) bool { return t.Misses(agent) == 0 })
+// evidenceFor says which words matched which of a chosen agent's fields.
+func (e *reasons) evidenceFor(d decision, agent int) (lines []string) {
+	k := slices.IndexFunc(d.tables, func(t evidence.Table) bool { return t.Misses(agent) == 0 })
 	if k < 0 {
 		return nil
 	}
-	t := o.tables[k]
+	t := d.tables[k]
 	for word, fit := range t.Of(agent) {
 		if !fit.Continues {
 			lines = append(lines, fmt.Sprintf("    %q %s", typedAt(t, agent, word), e.fitting(agent, fit)))
@@ -101,7 +101,7 @@ func (e *reasons) evidenceFor(o decision, agent int) (lines []string) {
 	return lines
 }
 
-// typedAt gives the typed words, from the given one on, that fit one label.
+// typedAt returns the typed words, from the given one on, that match one label.
 func typedAt(t evidence.Table, agent, word int) string {
 	fits, said := t.Of(agent), cmp.Or(t.Words[word].Text, t.Words[word].Token)
 	end := word + 1
@@ -115,7 +115,7 @@ func typedAt(t evidence.Table, agent, word int) string {
 	return said
 }
 
-func (w *resolver) fitting(agent int, fit evidence.Fit) string {
+func (res *resolver) fitting(agent int, fit evidence.Fit) string {
 	relation := "is"
 	if fit.Extent != labels.Whole {
 		relation = "is part of"
@@ -124,18 +124,18 @@ func (w *resolver) fitting(agent int, fit evidence.Fit) string {
 		fit.Closeness = words.Exact
 	}
 	how := [...]string{words.Typo: " (a typo)", words.Inflected: " (another form)", words.Plural: " (but for a plural)", words.Exact: ""}
-	return fmt.Sprintf("%s its %s %q%s", relation, fit.Field, w.agents[agent].value(fit.Field), how[fit.Closeness])
+	return fmt.Sprintf("%s its %s %q%s", relation, fit.Field, res.agents[agent].value(fit.Field), how[fit.Closeness])
 }
 
 // others says why the agents that came closest were not chosen.
-func (e *reasons) others(o decision) []string {
-	if len(o.tables) == 0 {
+func (e *reasons) others(d decision) []string {
+	if len(d.tables) == 0 {
 		return nil
 	}
-	t := o.tables[0]
+	t := d.tables[0]
 	losers := e.where(func(i int) bool {
 		_, chosen := slices.BinarySearch(e.chosen, i)
-		return !chosen && (t.Misses(i) < len(t.Words) || len(t.Words) == 0 && o.Anyone)
+		return !chosen && (t.Misses(i) < len(t.Words) || len(t.Words) == 0 && d.Anyone)
 	})
 	if len(losers) == 0 {
 		return nil
@@ -146,13 +146,13 @@ func (e *reasons) others(o decision) []string {
 		lines[0] = "nearest:"
 	}
 	for _, i := range losers[:min(len(losers), mostOthers)] {
-		lines = append(lines, "  "+e.describe(i), "    "+e.whyNot(o, i))
+		lines = append(lines, "  "+e.describe(i), "    "+e.whyNot(d, i))
 	}
 	return append(lines, andMore(len(losers)-mostOthers)...)
 }
 
-func (e *reasons) whyNot(o decision, agent int) string {
-	t := o.tables[0]
+func (e *reasons) whyNot(d decision, agent int) string {
+	t := d.tables[0]
 	var missed []string
 	for word, fit := range t.Of(agent) {
 		if fit.Field == 0 {
@@ -164,10 +164,10 @@ func (e *reasons) whyNot(o decision, agent int) string {
 		return "does not fit " + strings.Join(slices.Compact(missed), ", ")
 	case e.isCaller(agent):
 		return "is the caller"
-	case slices.Contains(o.removed, agent):
+	case slices.Contains(d.removed, agent):
 		return "is left out by the phrase"
 	}
-	for _, winner := range o.agents {
+	for _, winner := range d.agents {
 		if word, beats := evidence.Beats(t.Of(winner), t.Of(agent)); beats {
 			return fmt.Sprintf("fits less well: %q %s", t.Words[word].Token, e.fitting(agent, t.Of(agent)[word]))
 		}

@@ -18,7 +18,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata/phrases")
 
-// A world is three files in testdata/phrases. NAME.json is its directory.
+// A world is three files in testdata/phrases. NAME.json is its agent list.
 // NAME.cases has a line for each phrase,
 //
 //	OUTCOME [ID…] [draft] [held] [from=ID] [explain] :: PHRASE
@@ -120,7 +120,7 @@ func atOnce(r resolve.Result) bool {
 	return sure(r) && !r.Compose && !r.Draft && !r.Handover && r.Message != ""
 }
 
-// harmful reports whether a result acts on something else than was meant. Asking is never harmful.
+// harmful reports whether a result acts on something other than what was meant. Asking is never harmful.
 func harmful(c labelled, r resolve.Result) bool {
 	want, held := strings.CutSuffix(c.want, " held")
 	return sure(r) && (label(r) != want && label(r) != want+" draft" || held && atOnce(r))

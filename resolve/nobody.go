@@ -11,57 +11,57 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// This file says what went wrong when an order fits nobody.
+// This file explains why a description matches no agent.
 
 const onlyCaller = "that fits only you, the caller"
 
-// unknownWord gives the first word that fits no agent at all, or nil.
-func (w *resolver) unknownWord(t evidence.Table) *description.Word {
+// unknownWord returns the first word that matches no agent at all, or nil.
+func (res *resolver) unknownWord(t evidence.Table) *description.Word {
 	for k := range t.Words {
-		if w.unknown(t, k) {
+		if res.unknown(t, k) {
 			return &t.Words[k]
 		}
 	}
 	return nil
 }
 
-func (w *resolver) unknown(t evidence.Table, k int) bool {
-	return !labels.IsState(t.Words[k].Text) && len(w.where(func(i int) bool { return t.Of(i)[k].Field != 0 })) == 0
+func (res *resolver) unknown(t evidence.Table, k int) bool {
+	return !labels.IsState(t.Words[k].Text) && len(res.where(func(i int) bool { return t.Of(i)[k].Field != 0 })) == 0
 }
 
-func (w *resolver) whyNobody(o *decision, t evidence.Table, offline int) string {
-	switch word := w.unknownWord(t); {
-	case len(w.agents) == 0:
+func (res *resolver) whyNobody(d *decision, t evidence.Table, offline int) string {
+	switch word := res.unknownWord(t); {
+	case len(res.agents) == 0:
 		return "the directory is empty"
 	case word != nil:
 		return fmt.Sprintf("%q fits nobody", word.Token)
 	case offline > 0:
 		return "all who fit are offline, and a group leaves those out"
-	case len(o.removed) > 0:
+	case len(d.removed) > 0:
 		return "all who fit were left out by the phrase"
-	case len(w.where(func(i int) bool { return t.Misses(i) == 0 })) > 0:
+	case len(res.where(func(i int) bool { return t.Misses(i) == 0 })) > 0:
 		return onlyCaller
 	}
 	return "nobody fits all the words"
 }
 
-// nearest gives the few agents that miss the fewest words, if they fit any.
-func (w *resolver) nearest(o decision) []int {
+// nearest returns the few agents with the fewest unmatched words. Each must match at least one word.
+func (res *resolver) nearest(d decision) []int {
 	const most = 3
-	if len(o.tables) == 0 {
+	if len(d.tables) == 0 {
 		return nil
 	}
-	t := o.tables[0]
-	near := w.where(func(i int) bool { return t.Misses(i) < len(t.Words) && !w.isCaller(i) })
+	t := d.tables[0]
+	near := res.where(func(i int) bool { return t.Misses(i) < len(t.Words) && !res.isCaller(i) })
 	slices.SortStableFunc(near, func(a, b int) int { return t.Misses(a) - t.Misses(b) })
 	return near[:min(len(near), most)]
 }
 
-// unknownMachine gives the word after "on" or "@", or beside "machine", if nobody has it.
-func (w *resolver) unknownMachine(o decision) string {
-	for _, t := range o.tables {
+// unknownMachine returns the word after "on" or "@", or next to "machine", if it matches no agent.
+func (res *resolver) unknownMachine(d decision) string {
+	for _, t := range d.tables {
 		for k, word := range t.Words {
-			if !w.unknown(t, k) || word.Text == "" || strings.Contains(word.Token, "/") || words.IsNumber(word.Token) {
+			if !res.unknown(t, k) || word.Text == "" || strings.Contains(word.Token, "/") || words.IsNumber(word.Token) {
 				continue
 			}
 			if word.NamedField == labels.Machine || word.NamedField == 0 && word.PreferredFields.Is(labels.Machine) {

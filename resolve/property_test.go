@@ -72,7 +72,7 @@ func TestATwinOfTheWinnerIsNeverPassedOver(t *testing.T) {
 				return slices.Contains([]string{"all", "every", "each", "both", "everyone", "everybody"}, word)
 			})
 			if got.Outcome == resolve.Unsure && len(got.Guess) == 0 {
-				continue // "A and B", of which one fits two
+				continue // "A and B", of which one matches two agents
 			}
 			if got.Outcome != resolve.Tie && (got.Outcome != resolve.Group || !asksForAll) ||
 				!same(got.Candidates, []resolve.Agent{r.Candidates[0], twin}) {
@@ -82,7 +82,7 @@ func TestATwinOfTheWinnerIsNeverPassedOver(t *testing.T) {
 	}
 }
 
-// message draws text that is full of things that could pass for addressing:
+// message draws text that is full of things that could be mistaken for addressing:
 // other agents' labels, negations, quantifiers, verbs of sending.
 func message(t *rapid.T, agents []resolve.Agent, more ...string) string {
 	vocabulary := append(strings.Fields(`the on in for not except all both everyone here this other or
@@ -101,7 +101,7 @@ func TestTheMessageNeverChooses(t *testing.T) {
 		a := pick(t, "agent", slices.DeleteFunc(slices.Clone(w.agents), func(a resolve.Agent) bool { return a.Role == "" }))
 		recipient := pick(t, "recipient", []string{a.Address, "the " + a.Role + " on " + a.Machine, "the " + a.Project + " agent", "every " + a.Role + " agent"})
 		want := mustResolve(t, recipient, w.agents, resolve.Agent{})
-		// After a colon the message may hold anything, orders too.
+		// After a colon the message may contain anything, even instructions.
 		for form, text := range map[string]string{
 			"%s: %s":              "a " + message(t, w.agents, orders...),
 			"hand over to %s: %s": "a " + message(t, w.agents, orders...),
@@ -110,11 +110,11 @@ func TestTheMessageNeverChooses(t *testing.T) {
 		} {
 			phrase := fmt.Sprintf(form, recipient, text)
 			got := mustResolve(t, phrase, w.agents, resolve.Agent{})
-			// After a colon, only a last line of its own or a wish for a draft can be for the asker.
+			// After a colon, only a last line of its own or a wish for a draft can be for the caller.
 			literal := strings.Contains(form, ":") && !strings.Contains(text, "\n") && !strings.Contains(text, "send") &&
 				!strings.Contains(text, "draft")
 			if !literal && (got.Outcome == resolve.Unsure || got.Draft) {
-				continue // words like these may be for the asker
+				continue // words like these may be for the caller
 			}
 			if got.Outcome != want.Outcome || !same(got.Candidates, want.Candidates) {
 				t.Fatalf("%q gives %s, but %q gives %s", phrase, label(got), recipient, label(want))
@@ -126,7 +126,7 @@ func TestTheMessageNeverChooses(t *testing.T) {
 	})
 }
 
-// Words before an order may put it off, ask about it, negate it or quote it. Unless they
+// Words before an instruction may put it off, ask about it, negate it or quote it. Unless they
 // are only a lead-in, which changes nothing, the sentence is no longer sure.
 func TestWordsBeforeASureOrderNeverChangeWhatIsSent(t *testing.T) {
 	rig.SkipIfShort(t, "it resolves a great many phrases")

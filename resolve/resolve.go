@@ -1,13 +1,11 @@
-// Package resolve works out which agent a loose phrase means.
+// Package resolve works out which agent a free-form phrase means.
 //
-// Call [Phrase] with the words and a directory. The answer is a match, a
-// group, a tie, none or unsure, with the reasons. It never guesses,
-// because a message to the wrong agent cannot be taken back.
+// Call [Phrase] with the text and a list of agents. The outcome is match, group, tie, none or unsure, with the
+// reasons. It never guesses, because a message to the wrong agent cannot be taken back.
 //
-// A phrase goes through four stages, each a package under internal: words
-// makes tokens; sentence parts the addressing words from the message;
-// description turns those into qualifiers; evidence fits them to each agent.
-// The decision is made here.
+// A phrase goes through four stages, each a package under internal: words splits it into tokens; sentence separates the
+// recipient from the message; description parses the recipient into conditions; evidence matches those against each agent's
+// labels (the values of its fields: name, role, project and so on). This package makes the decision.
 //
 // The package reads no files and no clock: equal inputs give equal answers.
 package resolve
@@ -25,7 +23,7 @@ import (
 // MaxPhrase is the length in bytes of the longest phrase that [Phrase] reads.
 const MaxPhrase = 64 << 10
 
-// An Agent is one entry of a directory, with the JSON of a roster entry.
+// An Agent is one entry of the agent list. Its JSON form is that of a roster entry.
 type Agent struct {
 	Address string `json:"address"`
 	Harness string `json:"harness"`
@@ -46,13 +44,13 @@ type Outcome string
 const (
 	Match Outcome = "match" // exactly one agent is meant
 	Group Outcome = "group" // several are meant, and the phrase said so
-	Tie   Outcome = "tie"   // several fit: ask which
-	None  Outcome = "none"  // nobody fits
+	Tie   Outcome = "tie"   // several match: ask which
+	None  Outcome = "none"  // no agent matches
 	// Unsure is for a sentence that is not wholly understood. Its candidates are the agents that it mentions.
 	Unsure Outcome = "unsure"
 )
 
-// A Result is the reading of one phrase.
+// A Result says how one phrase was resolved.
 type Result struct {
 	Outcome Outcome `json:"outcome"`
 	// Candidates are the agents of a match, group or tie, ordered by address.
@@ -61,59 +59,57 @@ type Result struct {
 	Draft bool `json:"draft"`
 	// Handover is set when the sentence passes work to the recipient.
 	Handover bool `json:"handover"`
-	// Compose is set when the recipient is sure, but Message must not go as typed:
-	// the words point at the conversation, or wait on the asker.
+	// Compose is set when the recipient is certain, but the caller's model must write the message: the text
+	// refers to the conversation, or the caller may have to wait before sending it.
 	Compose bool `json:"compose"`
-	// Plain is set with Compose for "tell X that …" and "tell X to …". Where there
-	// is no conversation to point at, Message may go as typed.
+	// Plain is set with Compose for "tell X that …" and "tell X to …". If there is no
+	// conversation to refer to, Message may be sent as typed.
 	Plain bool `json:"plain"`
-	// Message is the phrase less its addressing words, otherwise as typed.
+	// Message is the phrase without the words that address it, otherwise as typed.
 	// On Unsure it is the text to offer for confirmation, with Guess.
 	Message string `json:"message"`
 	// Guess is, on Unsure, the likeliest recipient or group, if there is one.
 	// It is for a person to confirm.
 	Guess []Agent `json:"guess"`
-	// Ambiguous are, on Unsure, the mentions that each fit several agents.
+	// Ambiguous holds, on Unsure, the mentions that each match several agents.
 	Ambiguous []Mention `json:"ambiguous"`
-	// UnknownMachine is, on None, a word used as a machine's name ("on X",
-	// "role@X") that nothing in the directory goes by.
+	// UnknownMachine is, on None, a word used as a machine's name ("on X", "role@X") that matches nothing in the agent list.
 	UnknownMachine string `json:"unknown_machine"`
-	// Nearest are, on None, up to three agents that fit some of the words.
-	// They are for showing, never for sending to.
+	// Nearest holds, on None, up to three agents that match some of the words.
+	// They are for display only, never for sending to.
 	Nearest []Agent `json:"nearest"`
 
 	reasons *reasons
 }
 
-// A Mention is some words of a sentence, and the agents that they fit.
+// A Mention is a part of a sentence, and the agents that it matches.
 type Mention struct {
 	Words  string  `json:"words"`
 	Agents []Agent `json:"agents"`
 }
 
-// Phrase reads a bare phrase or a whole sentence against a directory.
+// Phrase resolves a description of a recipient, or a whole sentence, against a list of agents.
 //
-// The caller, from, is never a candidate, and is what "here" and "this
-// project" refer to; pass the zero Agent when it is unknown. The error is only
-// for a phrase that is empty, longer than [MaxPhrase] or not UTF-8.
-func Phrase(phrase string, directory []Agent, from Agent) (Result, error) {
+// The caller, from, is never a candidate, and is what "here" and "this project" refer to; pass the zero Agent when it is
+// unknown. The error is only for a phrase that is empty, longer than [MaxPhrase] or not UTF-8.
+func Phrase(phrase string, agents []Agent, from Agent) (Result, error) {
 	if err := check(phrase); err != nil {
 		return Result{}, err
 	}
-	return newResolver(directory, from).read(phrase), nil
+	return newResolver(agents, from).read(phrase), nil
 }
 
 // Recipient is [Phrase] for words that only say who is meant, such as a
 // command's argument. The outcome is never Unsure, and there is no message.
-func Recipient(phrase string, directory []Agent, from Agent) (Result, error) {
+func Recipient(phrase string, agents []Agent, from Agent) (Result, error) {
 	if err := check(phrase); err != nil {
 		return Result{}, err
 	}
-	w := newResolver(directory, from)
-	if exact := w.byAddressOrPlace(strings.TrimSpace(phrase)); exact != nil {
-		return w.result(*exact), nil
+	res := newResolver(agents, from)
+	if exact := res.byAddressOrPlace(strings.TrimSpace(phrase)); exact != nil {
+		return res.result(*exact), nil
 	}
-	return w.result(w.decideRecipient(phrase, sentence.New(phrase, w.Index).Text, nil)), nil
+	return res.result(res.decideRecipient(phrase, sentence.New(phrase, res.Index).Text, nil)), nil
 }
 
 func check(phrase string) error {

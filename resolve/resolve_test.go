@@ -114,7 +114,7 @@ func TestExplanationsCannotDriveATerminal(t *testing.T) {
 	}
 }
 
-// A brief may be as long as a phrase can be, and full of orders.
+// A message may be as long as a phrase can be, and full of instructions.
 func TestLongestPhrases(t *testing.T) {
 	rig.SkipIfShort(t, "it resolves very long phrases")
 	long := func(part string) string { return strings.Repeat(part, (resolve.MaxPhrase-100)/len(part)) }

@@ -1,6 +1,9 @@
-// Package description reads the words that say who is meant, such as "every
-// idle worker in shop except lane-2". [Find] finds where they stop within a
-// sentence, and [Read] turns them into qualifiers.
+// Package description parses the words that describe a recipient, such as
+// "every idle worker in shop except lane-2". [Find] finds where they end within a sentence,
+// and [Read] turns them into qualifiers: conditions that an agent must meet.
+//
+// A label is the value of an agent's field, such as its name or role. A field noun names a field: "branch",
+// "window". A function word is one such as "the", "on" or "not": see [english.IsGrammar].
 package description
 
 import (
@@ -9,16 +12,16 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// MostTokens bounds a description. Longer text is prose, and names nobody.
+// MostTokens is the maximum length of a description. Longer text is treated as prose that names no agent.
 const MostTokens = 60
 
-// A Description is what a phrase demands of its recipients.
+// A Description holds the conditions that a phrase puts on its recipients.
 type Description struct {
-	Wanted   []Alternative // an agent must fit one of these
+	Wanted   []Alternative // an agent must match one of these
 	Unwanted []Alternative // and none of these
-	Ignored  []string      // words that demand nothing
+	Ignored  []string      // words that add no condition
 	Group    bool          // "all", "every", "both"
-	Count    int           // how many a group must be ("both", "all three"), or 0
+	Count    int           // the required size of a group ("both", "all three"), or 0
 	// NeedsCaller is set by "here", "this project", "the other one" and the like.
 	NeedsCaller bool
 	// Anyone is set when the phrase has a subject that needs no qualifier:
@@ -26,10 +29,10 @@ type Description struct {
 	Anyone bool
 }
 
-// A Alternative is one side of "A or B". All its qualifiers must hold.
+// An Alternative is one side of "A or B". All its qualifiers must match.
 type Alternative struct {
 	Qualifiers []Qualifier
-	All        bool // it stands for everyone who fits
+	All        bool // it means every agent that matches
 
 	role     []Word // its role, which "the billing or shop reviewer" shares
 	article  bool
@@ -38,33 +41,32 @@ type Alternative struct {
 	attached int // how many of the last qualifiers follow a preposition
 }
 
-// A Qualifier is a run of words with no grammar between them, or a field that
-// must equal the caller's.
+// A Qualifier is one condition: consecutive words with no function word between them, or a field that must equal the caller's.
 type Qualifier struct {
 	Words        []Word
 	SameAsCaller labels.Field
 	Bare         bool // it stands alone, as a name does
 }
 
-// A Word is one word of a qualifier, with what its neighbours say of its field.
+// A Word is one word of a qualifier, with what the words around it say about its field.
 type Word struct {
-	Text            string       // folded
+	Text            string       // normalized by words.Fold
 	Token           string       // the token that it is part of
-	Joined          bool         // it goes on from the word before with no space
-	MayMatchTitle   bool         // it stands where people say what an agent is doing, and so may fit a title
-	AllowedFields   labels.Field // a field noun allows no others
-	NamedField      labels.Field // the field that the noun names
-	PreferredFields labels.Field // the fields that a preposition points to first
+	Joined          bool         // no space separates it from the previous word
+	MayMatchTitle   bool         // it is where people say what an agent is doing, so it may match a title
+	AllowedFields   labels.Field // if set, the only fields that it may match
+	NamedField      labels.Field // the field that a field noun next to it names
+	PreferredFields labels.Field // the fields that its preposition suggests first
 }
 
-// phrase is the text and directory that both halves of the package work on.
+// phrase is the text and the label index that both Find and Read work on.
 type phrase struct {
 	t words.Text
 	x *labels.Index
 }
 
-// label gives the number of tokens from i on that are a label, although they
-// might be taken for grammar: "all hands", "on call", or a name in quotes.
+// label returns the number of tokens from i on that form a label, although they could be
+// mistaken for function words: "all hands", "on call", or a name in quotes.
 func (p phrase) label(i int) int {
 	term := p.x.Term(p.t, i)
 	switch last := i + term.Tokens - 1; {
@@ -78,7 +80,7 @@ func (p phrase) label(i int) int {
 	return 0
 }
 
-// oneIsNoun tells "the lane one", which is any lane, from "lane one" and "the lane one agent".
+// oneIsNoun distinguishes "the lane one", which is any lane, from "lane one" and "the lane one agent".
 func (p phrase) oneIsNoun(first, one int) bool {
 	return english.Articles.Has(p.t.Key(first-1)) && !p.isContent(one+1)
 }
@@ -106,7 +108,7 @@ func (p phrase) standsAlone(i int, term labels.Term) bool {
 // isContent reports whether token i is a word that could name something.
 func (p phrase) isContent(i int) bool { return p.t.IsWord(i) && !english.IsGrammar(p.t.Key(i)) }
 
-// isHuman reports whether token i is "me" or the like, and the person is in the directory.
+// isHuman reports whether token i is "me" or another word for the person.
 func (p phrase) isHuman(i int) bool {
 	return english.Self.Has(p.t.Key(i)) && !p.isContent(i-1) || p.t.Key(i) == "me" && p.t.Key(i-1) != "for"
 }
@@ -115,8 +117,8 @@ func (p phrase) knowsHuman() bool {
 	return p.x.Term(words.Read("human"), 0).Exact.Is(labels.Name)
 }
 
-// relative reads "this project", "the same machine as me" or "another branch"
-// at token i. It gives the field, whether it must differ, and the tokens taken.
+// relative parses "this project", "the same machine as me" or "another branch" at token i. It returns the
+// field, whether it must differ from the caller's, and the number of tokens consumed.
 func (p phrase) relative(i int) (field labels.Field, differs bool, n int) {
 	n = english.Here.MatchLen(p.t, i)
 	if n > 0 {

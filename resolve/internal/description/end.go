@@ -9,17 +9,17 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// A Boundary says how plainly the text shows that a description is over.
+// A Boundary says how clearly the text shows that a description has ended.
 type Boundary uint8
 
 // The boundaries, weakest first.
 const (
 	Unmarked Boundary = iota // any word: "tell the reviewer | tests pass"
-	Clear                    // a word that no label goes on with: "tell the ios session | the API is up"
-	Marked                   // "that", "to", a mark or the end
+	Clear                    // a function word: "tell the ios session | the API is up"
+	Marked                   // "that", "to", punctuation or the end of the text
 )
 
-// BoundaryAt grades the boundary before token i.
+// BoundaryAt returns the strength of the boundary before token i.
 func BoundaryAt(t words.Text, i int) Boundary {
 	i = english.Asides.Skip(t, i)
 	switch {
@@ -34,16 +34,15 @@ func BoundaryAt(t words.Text, i int) Boundary {
 // A Span is a description within a sentence.
 type Span struct {
 	End            int
-	MinBoundary    Boundary // below this, its last words may as well begin the message
-	HasDeterminer  bool     // it opens with "the", "every" or the like, as a name does not
+	MinBoundary    Boundary // with a weaker boundary, its last words could also begin the message
+	HasDeterminer  bool     // it begins with "the", "every" or the like, unlike a name
 	NamesAgent     bool     // it has a whole label or a noun for an agent, and not only pieces of labels
-	MayBeMessage   bool     // its unknown words may as well say how or what to tell: "in full detail", "that is hard"
+	MayBeMessage   bool     // its unknown words could also say how or what to tell: "in full detail", "that is hard"
 	HasUnknownWord bool     // it has a word that no label has
 }
 
-// Find reads the description that begins at token i: a noun phrase, and what is
-// attached to it. With none there, End is i. Titles play no part in it, so that
-// what an agent happens to be working on never moves the boundary.
+// Find finds the description that begins at token i: a noun phrase and its modifiers. If there is none, End is i.
+// Titles are ignored, so that what an agent happens to be working on never moves the boundary.
 func Find(t words.Text, x *labels.Index, i int) Span {
 	p := phrase{t, x}
 	s := p.nounPhrase(i)
@@ -71,7 +70,7 @@ func (it item) noun() bool { return it.agentNoun || it.field }
 // NameLike holds the fields that people call an agent by.
 const NameLike = labels.Identity | labels.WindowName | labels.Address | labels.Coordinates | labels.Pane
 
-// items reads the terms from token i up to the next word of grammar.
+// items reads the terms from token i up to the next function word.
 func (p phrase) items(i int) (run []item) {
 	const longest = 8
 	for j := i; p.t.IsWord(j) && len(run) < longest; j = run[len(run)-1].end {
@@ -138,8 +137,8 @@ func (p phrase) nounPhrase(start int) Span {
 	case len(run) == 0:
 		return s
 	}
-	n, needs := p.head(run, s.HasDeterminer)
-	n, s.MinBoundary = p.extend(run, n, needs)
+	n, minBoundary := p.head(run, s.HasDeterminer)
+	n, s.MinBoundary = p.extend(run, n, minBoundary)
 	if p.t.At(run[n-1].end - 1).Possessive {
 		return s
 	}
@@ -151,8 +150,8 @@ func (p phrase) nounPhrase(start int) Span {
 	return s
 }
 
-// head counts the items up to the one that an English noun phrase ends at.
-func (p phrase) head(run []item, common bool) (n int, needs Boundary) {
+// head returns the number of items up to and including the phrase's main noun, and the weakest boundary that may follow it.
+func (p phrase) head(run []item, hasDeterminer bool) (n int, minBoundary Boundary) {
 	known := slices.IndexFunc(run, func(it item) bool { return !it.known })
 	if known < 0 {
 		known = len(run)
@@ -161,18 +160,18 @@ func (p phrase) head(run []item, common bool) (n int, needs Boundary) {
 	at := slices.IndexFunc(run, func(it item) bool { return !owner(it) && (it.noun() || it.Whole.Is(labels.Role|labels.Address)) })
 	harness := slices.IndexFunc(run, func(it item) bool { return !owner(it) && it.Whole.Is(labels.Harness) })
 	switch {
-	case run[0].field && len(run) > 1 && (!common || p.t.At(run[0].end).IsNumber()): // "window 3"
+	case run[0].field && len(run) > 1 && (!hasDeterminer || p.t.At(run[0].end).IsNumber()): // "window 3"
 		return 2, Unmarked
-	case !common && run[0].known && !owner(run[0]) && (run[0].Whole != 0 || at < 0 || at >= known):
+	case !hasDeterminer && run[0].known && !owner(run[0]) && (run[0].Whole != 0 || at < 0 || at >= known):
 		return 1, Unmarked
 	case at >= 0 && (at < known || harness < 0 || at < harness):
 		if run[at].field || at > 0 && (run[at].verb || !run[at].noun() && run[at-1].Whole.Is(labels.Name|labels.Harness)) {
-			needs = Clear // "the ios | session tokens expire"
+			minBoundary = Clear // "the ios | session tokens expire"
 		}
 		if run[at].verb && !run[at].noun() && at > 0 {
-			needs = Marked // "the codex | review the diff"
+			minBoundary = Marked // "the codex | review the diff"
 		}
-		return at + 1, needs
+		return at + 1, minBoundary
 	case harness >= 0:
 		return harness + 1, Unmarked
 	case known == 1 && run[0].Whole != 0 && (len(run) == 1 || BoundaryAt(p.t, run[len(run)-1].end) < Marked || run[1].verb):
@@ -183,9 +182,9 @@ func (p phrase) head(run []item, common bool) (n int, needs Boundary) {
 	return len(run), Clear
 }
 
-// extend takes what renames the head ("the reviewer agent", "worker lane-2", "api v3") if the
-// text then shows a boundary. It takes no verb, however well that fits the agent's role.
-func (p phrase) extend(run []item, n int, needs Boundary) (int, Boundary) {
+// extend adds the items that restate the main noun ("the reviewer agent", "worker lane-2", "api v3") if a
+// boundary follows them. It never adds a verb, however well that matches the agent's role.
+func (p phrase) extend(run []item, n int, minBoundary Boundary) (int, Boundary) {
 	end := run[len(run)-1].end
 	boundary, last := BoundaryAt(p.t, end), run[len(run)-1]
 	_, attached := english.PrepositionAt(p.t, end)
@@ -195,20 +194,20 @@ func (p phrase) extend(run []item, n int, needs Boundary) (int, Boundary) {
 		switch {
 		case run[0].Exact.Is(labels.Name|labels.Harness) && it.field && noun.Allows == 0 && !p.t.IsWord(end),
 			run[k-1].Exact.Is(labels.Name) && it.Exact.Is(labels.Name):
-			return n, needs // "@maya status", "lane-1 lane-2"
+			return n, minBoundary // "@maya status", "lane-1 lane-2"
 		case it.noun() && !it.verb && boundary > Unmarked, it.known && k < len(run)-1 && last.noun() && boundary == Marked:
 		case numbered && boundary == Marked && (p.t.IsWord(end) || run[k-1].field || run[k-1].Whole == 0 ||
 			p.t.At(end).Kind == words.Colon):
 		case it.Exact != 0 && !it.verb && (boundary == Marked || attached > 0) &&
 			(p.t.IsWord(end) && attached == 0 || it.Exact.Is(labels.Role|labels.Harness)):
 		default:
-			return n, needs
+			return n, minBoundary
 		}
 	}
-	return len(run), needs
+	return len(run), minBoundary
 }
 
-// attachment reads one more thing that belongs to the description s, which began at start.
+// attachment reads the next modifier or list item of the description s, which began at token start.
 func (p phrase) attachment(s Span, start int) (next Span) {
 	i := s.End
 	comma := p.t.Key(i) == ","
@@ -248,13 +247,13 @@ func (p phrase) attachment(s Span, start int) (next Span) {
 	return next
 }
 
-// listGoesOn tells the comma of "A, B and C" from that of "A, B is late".
+// listGoesOn distinguishes the comma of "A, B and C" from that of "A, B is late".
 func (p phrase) listGoesOn(i int) bool {
 	next := p.nounPhrase(i)
 	return next.NamesAgent && !next.HasUnknownWord && (p.t.Key(next.End) == "," || english.Ors.Starts(p.t, next.End))
 }
 
-// clause reads a relative clause, whole or reduced: "that is on desk", "working in shop", "on desk".
+// clause reads a relative clause, full or shortened: "that is on desk", "working in shop", "on desk".
 func (p phrase) clause(s Span, start, i int) Span {
 	ever, relative := strings.HasSuffix(p.t.Key(start), "ever"), english.Relatives.Has(p.t.Key(i))
 	j := i
@@ -318,7 +317,7 @@ func (p phrase) predicate(i int, verb bool) Span {
 	return object
 }
 
-// IsRecipientOnly reports whether the whole text is a description, with nothing to say to anybody.
+// IsRecipientOnly reports whether the whole text is a description, with no message.
 func IsRecipientOnly(t words.Text, x *labels.Index) bool {
 	p, s := phrase{t, x}, Find(t, x, 0)
 	if len(t) > 0 && s.End == len(t) && (!s.HasUnknownWord || s.HasDeterminer || len(t) == 1 || x.Term(t, 0).Tokens > 0 && s.NamesAgent) {
@@ -356,14 +355,14 @@ func (p phrase) onlyDescribes(s Span) bool {
 	return !unknown && opens || s.HasDeterminer && s.NamesAgent
 }
 
-// endsInVerb tells the sentence "the deploy failed" from "the tester on branch done".
+// endsInVerb distinguishes the sentence "the deploy failed" from the description "the tester on branch done".
 func (p phrase) endsInVerb() bool {
 	last := len(p.t) - 1
 	_, attached := english.PrepositionAt(p.t, last-2)
 	return english.IsPast(p.t.Key(last)) && p.isContent(last-1) && !describing.Has(p.t.Key(last-1)) && attached == 0
 }
 
-// describing are the words of a description that are neither grammar nor labels.
+// describing lists the words that a description may contain besides function words and labels.
 const describing = english.AgentNouns + " " + english.LinkingVerbs + " " + english.Padding + " " + english.Nots + " " + english.Ors +
 	" " + english.Mine + " " + english.Here + " " + english.Elsewhere + " " + english.ProductWords + " " + english.NamingWords +
 	" checked as"

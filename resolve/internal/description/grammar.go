@@ -9,8 +9,8 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// Each rule here reads one kind of grammar word at token i, and gives the number
-// of tokens that it took, or 0 if the token is not of its kind.
+// Each rule here reads one kind of function word at token i, and returns the number
+// of tokens consumed, or 0 if the token is not of its kind.
 
 func (r *reader) likeCaller(i int) int {
 	field, differs, n := r.relative(i)
@@ -162,7 +162,7 @@ func (r *reader) fieldNoun(i int) int {
 	return after - i
 }
 
-// skipFiller passes over the words that demand nothing.
+// skipFiller skips the words that add no condition.
 func (r *reader) skipFiller(i int) int {
 	const linking = english.Articles + " " + english.Relatives + " " + english.Copulas + " " + english.LinkingVerbs + " " +
 		english.Padding + " by around across via to us them you myself where what something anything everything will_do"
@@ -194,21 +194,21 @@ func (r *reader) skipFiller(i int) int {
 	return r.ignore(i, n)
 }
 
-// markTopic lets the words before "one", "session" or a harness fit a title: "the csv export one".
+// markTopic lets the words before "one", "session" or a harness match a title: "the csv export one".
 func (r *reader) markTopic() {
 	for k := range r.run {
 		r.run[k].MayMatchTitle = r.run[k].MayMatchTitle || r.choice().article && r.prefer == 0 && !words.HasDoerSuffix(r.run[k].Text)
 	}
 }
 
-// isAssociate reports whether token i stands for somebody beside an agent: "the
-// chef's assistant" and "a colleague of the chef" are not the chef.
+// isAssociate reports whether token i means somebody related to an agent, not the agent itself:
+// "the chef's assistant" and "a colleague of the chef" are not the chef.
 func (r *reader) isAssociate(i int) bool {
 	return english.AssociateNouns.Has(r.t.Key(i)) && (r.t.At(i-1).Possessive || r.t.Key(i+1) == "of" && r.hasNounAt(i+2))
 }
 
-// ownsPlace reports whether token i is somebody unnamed whose place is meant:
-// "the tester in the bot's project", unlike "the billing bot's window".
+// ownsPlace reports whether token i is a possessive that gives a place by way of another, unnamed
+// agent: "the tester in the bot's project", unlike "the billing bot's window".
 func (r *reader) ownsPlace(i int) bool {
 	return r.t.At(i).Possessive && len(r.run) == 0 && len(r.choice().Qualifiers) > 0
 }

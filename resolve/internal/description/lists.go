@@ -7,8 +7,8 @@ import (
 	"panetalk/resolve/internal/labels"
 )
 
-// alternative reads "or" and "and". People leave out what the two sides share,
-// so the new choice may begin as a copy of the last.
+// alternative reads "or" and "and". People leave out what the two sides share, so the
+// new alternative may begin as a copy of the previous one.
 func (r *reader) alternative(i int) int {
 	n := english.Ors.MatchLen(r.t, i)
 	if negation, _ := r.negation(i); n == 0 || negation > 0 {
@@ -65,23 +65,23 @@ func (r *reader) hasNounAt(i int) bool {
 	return english.Indefinites.Has(r.t.Key(i))
 }
 
-// listGoesOn tells the comma of "A, B or C" from that of "the reviewer, claude".
+// listGoesOn distinguishes the comma of "A, B or C" from that of "the reviewer, claude".
 func (r *reader) listGoesOn(next int) bool {
 	c := r.choice()
 	return c.hasName && r.x.Term(r.t, next).Whole.Is(labels.Name|labels.Address) ||
 		len(c.Qualifiers) > 0 && c.hasNoun && r.hasNounAt(next) && english.Ors.Within(r.t, next, len(r.t))
 }
 
-// shareEndings completes choices from their neighbours: "the billing or shop
-// reviewer", "all workers and testers on desk".
-func shareEndings(choices []Alternative) {
-	for i := 1; i < len(choices); i++ {
-		if c := &choices[i]; !c.article && !c.hasName {
-			c.All = c.All || choices[i-1].All
+// shareEndings copies the words that alternatives share from one to its neighbour:
+// "the billing or shop reviewer", "all workers and testers on desk".
+func shareEndings(alternatives []Alternative) {
+	for i := 1; i < len(alternatives); i++ {
+		if c := &alternatives[i]; !c.article && !c.hasName {
+			c.All = c.All || alternatives[i-1].All
 		}
 	}
-	for i := len(choices) - 1; i > 0; i-- {
-		from, to := choices[i], &choices[i-1]
+	for i := len(alternatives) - 1; i > 0; i-- {
+		from, to := alternatives[i], &alternatives[i-1]
 		if from.article && to.hasNoun || !from.hasNoun || from.hasName || to.hasName || to.attached > 0 || len(to.Qualifiers) == 0 {
 			continue
 		}

@@ -6,10 +6,9 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// MarkLabels takes the words that stand where only a label can out of the
-// grammar's reach, whatever else they may mean: "on prod", "in checkout", "the
-// bot project". Read as grammar, such a qualifier would be lost, and the phrase
-// would fit agents that it rules out. That holds too if nobody has the label.
+// MarkLabels makes a word a literal if it is in a position where only a label can be, whatever else it may mean:
+// "on prod", "in checkout", "the bot project". Parsed as a keyword, such a qualifier would be lost, and the phrase
+// would match agents that it rules out. This applies even if no agent has the label.
 func MarkLabels(t words.Text, x *labels.Index) {
 	const pointing = english.Articles + " " + english.Others + " " + english.Mine + " " + english.NotMine
 	p := phrase{t, x}
@@ -26,8 +25,8 @@ func MarkLabels(t words.Text, x *labels.Index) {
 	}
 }
 
-// joinsPlace reports whether token i is the colon of "server:billing-review" or
-// "lab:editor", which parts two qualifiers, not a recipient and its message.
+// joinsPlace reports whether token i is the colon of "server:billing-review" or "lab:editor",
+// which separates two qualifiers, not a recipient and its message.
 func (p phrase) joinsPlace(i int) bool {
 	if colon := p.t.At(i); colon.Kind != words.Colon || p.t.At(i-1).End != colon.Start || p.t.At(i+1).Start != colon.End {
 		return false
@@ -36,7 +35,7 @@ func (p phrase) joinsPlace(i int) bool {
 	return before.Is(labels.Machine|labels.Session) && !before.Is(labels.Name|labels.Role) && p.x.Term(p.t, i+1).Whole != 0
 }
 
-// slot gives the fields that the neighbours of token i leave room for, if they call for a label.
+// slot returns the fields that token i could be a label of, judging by the words around it, or 0 if they do not require a label.
 func (p phrase) slot(i int) labels.Field {
 	before, _ := english.NounAt(p.t, i-1)
 	after, _ := english.NounAt(p.t, i+1)
@@ -57,7 +56,7 @@ func (p phrase) slot(i int) labels.Field {
 	return 0
 }
 
-// pointsTo gives the fields that a preposition at token i points to. "With" has too many other uses.
+// pointsTo returns the fields that a preposition at token i suggests. "With" is left out: it has too many other uses.
 func (p phrase) pointsTo(i int) labels.Field {
 	if fields, n := english.PrepositionAt(p.t, i); n == 1 && !english.WithWords.Starts(p.t, i) {
 		return fields
@@ -65,7 +64,7 @@ func (p phrase) pointsTo(i int) labels.Field {
 	return 0
 }
 
-// leadsToValue tells the field noun of "on box 3" or "the terminal window" from the label of "on box".
+// leadsToValue reports whether token i is a field noun before its value ("on box 3", "the terminal window"), not a label ("on box").
 func (p phrase) leadsToValue(i int) bool {
 	noun, n := english.NounAt(p.t, i)
 	if next, _ := english.NounAt(p.t, i+n); p.t.Key(i-1) == "the" {
@@ -86,7 +85,7 @@ func (p phrase) isLabelOf(i int, fields labels.Field) bool {
 	return term.Tokens == 1 && term.Exact.Is(fields)
 }
 
-// wouldVanish reports whether token i, read as grammar, would demand nothing.
+// wouldVanish reports whether token i, parsed as a keyword, would add no condition.
 func (p phrase) wouldVanish(i int) bool {
 	const empty = english.AgentNouns + " " + english.LinkingVerbs + " " + english.Nots + " hello well will may later first"
 	key := p.t.Key(i)

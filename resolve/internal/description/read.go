@@ -24,14 +24,14 @@ type reader struct {
 	negated scope
 	run     []Word       // the qualifier being read
 	term    int          // where its last term begins
-	prefer  labels.Field // from the preposition in force
-	and, or bool         // how the wanted choices were joined
+	prefer  labels.Field // from the active preposition
+	and, or bool         // how the wanted alternatives were joined
 	topic   bool         // after "working on" or the like
-	next    english.Noun // a field noun that waits for its value
+	next    english.Noun // a field noun whose value has not been read yet
 }
 
-// Read interprets tokens that are all about the recipient. A word that is
-// neither grammar nor known becomes a qualifier, which nobody will fit.
+// Read parses tokens that all describe the recipient. An unknown word that is not a
+// function word becomes a qualifier that no agent will match.
 func Read(t words.Text, x *labels.Index) Description {
 	r := reader{phrase: phrase{t, x}, d: Description{Wanted: []Alternative{{}}}}
 	for i := 0; i < len(t); {
@@ -52,7 +52,7 @@ func Read(t words.Text, x *labels.Index) Description {
 
 func (c Alternative) blank() bool { return len(c.Qualifiers) == 0 && !c.All && !c.article }
 
-// step reads what begins at token i, by the first rule that takes it.
+// step applies the first rule that accepts token i, and returns the number of tokens consumed.
 func (r *reader) step(i int) int {
 	for _, rule := range [...]func(int) int{
 		r.mark, r.literal, r.likeCaller, r.negate, r.alternative, r.quantity, r.preposition, r.fieldNoun, r.skipFiller,
@@ -101,7 +101,7 @@ func (c *Alternative) add(q Qualifier, attached bool) {
 	}
 }
 
-// endShortNegation goes back to what is wanted once "not on desk" has its qualifier.
+// endShortNegation ends a negation such as "not on desk" once it has its one qualifier.
 func (r *reader) endShortNegation() {
 	if r.flush(); r.negated == oneQualifier && len(r.choice().Qualifiers) > 0 {
 		r.negated, r.prefer = positive, 0
@@ -138,7 +138,7 @@ func (r *reader) literal(i int) int {
 	return 0
 }
 
-// basedOn are the endings that make an adjective of a label.
+// basedOn lists the suffixes that turn a label into an adjective.
 const basedOn words.List = "based powered driven hosted"
 
 // value adds n tokens to the qualifier being read.

@@ -12,7 +12,8 @@ type Noun struct {
 	Means, Allows labels.Field
 }
 
-// A window or session is also spoken of by what runs in it: "the codex tab".
+// paneFields are the fields that "window", "session" or "pane" may refer to. People
+// also name those by what runs in them: "the codex tab".
 const paneFields = labels.Session | labels.WindowName | labels.Coordinates | labels.Pane | labels.Harness | labels.Mux | labels.Role
 
 var nouns = [...]Noun{
@@ -41,8 +42,7 @@ func NounAt(t words.Text, i int) (Noun, int) {
 	return Noun{}, 0
 }
 
-// PrepositionAt returns the fields that the preposition at token i points to
-// first, and its length in tokens, or 0.
+// PrepositionAt returns the fields that the preposition at token i suggests first, and its length in tokens, or 0.
 func PrepositionAt(t words.Text, i int) (labels.Field, int) {
 	for _, row := range [...]struct {
 		said   words.List

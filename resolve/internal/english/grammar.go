@@ -1,22 +1,21 @@
-// Package english holds the resolver's general vocabulary, as tables. To teach
-// the resolver a word, add it to the table that says what kind of word it is.
+// Package english holds the English word lists that the resolver parses with. To teach
+// the resolver a word, add it to the list for that kind of word.
 //
-// A word that names an agent is that agent's first: the stages that use these
-// tables ask the directory before they take a word for grammar.
+// An agent's name takes priority over these lists: the stages that use them check the agent list before they treat a word as a keyword.
 package english
 
 import "panetalk/resolve/internal/words"
 
-// The words that open a noun phrase.
+// The words that begin a noun phrase.
 const (
 	Articles words.List = `the a an my our that this those these some any either one_of any_of either_of
 		any_one_of another`
-	// Others need a caller to be other than.
+	// Others mean "other than the caller", so the caller must be known.
 	Others words.List = `other others else`
 	// Quantifiers ask for a group.
 	Quantifiers words.List = `all every each both everyone everybody every_one every_single each_and_every
 		every_last each_one each_and_every_one`
-	// Indefinites are a whole noun phrase that says nothing about anyone.
+	// Indefinites are a whole noun phrase with no condition in it.
 	Indefinites words.List = `someone somebody anyone anybody whoever whomever whichever whatever everyone everybody`
 	// AgentNouns stand for any agent.
 	AgentNouns words.List = `agent agents one ones bot bots guy guys gal fellow chap dude person people folks
@@ -25,7 +24,7 @@ const (
 	AssociateNouns words.List = `assistant assistants colleague colleagues teammate teammates friend buddy neighbour neighbor peer peers`
 	// ProductWords complete a harness's name: "Claude Code", "Gemini CLI".
 	ProductWords words.List = `code cli`
-	// Self is how a sender speaks of the person.
+	// Self lists the words by which a sender refers to the person.
 	Self words.List = `me user operator`
 )
 
@@ -35,13 +34,13 @@ const (
 	InWords   words.List = `in inside within under inside_of into out_of beneath near beside next_to alongside`
 	ForWords  words.List = `for from of assigned_to attached_to belonging_to belongs_to dedicated_to tied_to linked_to connected_to`
 	WithWords words.List = `with`
-	// NamingWords say that a label follows.
+	// NamingWords say that a name follows.
 	NamingWords words.List = `named called titled labelled labeled known_as goes_by going_by by_the_name_of aka`
 	Relatives   words.List = `who that which whose`
-	// Copulas link a relative pronoun to what is said of it.
+	// Copulas are verbs such as "is" and "has" that follow a relative pronoun: "who is idle".
 	Copulas words.List = `is are was has have has_got have_got got does do has_been have_been
 		is_been should_be must_be`
-	// LinkingVerbs verbs say only that an agent has to do with what follows.
+	// LinkingVerbs say only that an agent is connected with what follows: "working in shop".
 	LinkingVerbs words.List = `working works work belongs_to running runs run sitting sits sit living lives located based hosted
 		parked stuck stationed placed situated positioned installed launched spawned set_up camped tucked
 		perched toiling logged_in powered_by hiding lurking staying stays happens_to_be happen_to_be
@@ -75,7 +74,7 @@ const (
 	Ors words.List = `or and plus as_well_as along_with together_with and_also or_else or_maybe and/or`
 )
 
-// Fillers are politeness and the noises of dictation. They may stand anywhere.
+// Fillers are polite words and the hesitations of dictated speech. They may appear anywhere.
 const Fillers words.List = `please pls plz kindly um umm uh uhh uhm er erm hmm hm ah eh oh okay ok well so like
 	you_know sort_of kind_of kinda sorta let_us_see just actually basically really quickly maybe perhaps yeah thanks thank_you thx cheers`
 
@@ -90,13 +89,13 @@ const Asides words.List = `please for_me for_us from_me from_us on_my_behalf rig
 const Times words.List = `later soon tomorrow tonight today morning afternoon evening noon midnight lunch minute minutes min mins
 	hour hours seconds week monday tuesday wednesday thursday friday saturday sunday`
 
-// Subordinators open a clause of time or condition.
+// Subordinators begin a clause of time or condition.
 const Subordinators words.List = `if when whenever once after before until till unless`
 
-// Questions open a question.
+// Questions are the words that begin a question.
 const Questions words.List = `if whether what when where why how which who whose`
 
-// Subjects are the pronouns that open a statement.
+// Subjects are the pronouns that begin a statement.
 const Subjects words.List = `i we you it they he she there this everything nothing something nobody someone`
 
 // MessageOpeners begin what is said to the recipient.
@@ -110,7 +109,7 @@ const Pronouns words.List = `i we you he she it they me us him her them its his 
 const Conjunctions words.List = `and or but so because since as while until unless before after once then than though although
 	however by via through without around off up down out over onto no yes not later afterwards too very yet`
 
-// IsGrammar reports whether a word holds a sentence together, rather than naming something.
+// IsGrammar reports whether a word is a function word, such as "the", "on" or "not", rather than one that names something.
 func IsGrammar(word string) bool {
 	const all = Articles + " " + Others + " " + Quantifiers + " " + Indefinites + " " + OnWords + " " + InWords + " " +
 		ForWords + " " + WithWords + " " + NamingWords + " " + Relatives + " " + Nots + " " + Excepts + " " + Ors + " " +

@@ -6,7 +6,7 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// Auxiliaries are finite verbs that also open questions.
+// Auxiliaries are helping verbs, which can also begin a question.
 const Auxiliaries words.List = `is are was were am be been has have had do does did will would shall should can could may might must`
 
 // pasts are the irregular past tenses. Regular ones are known by their ending.
@@ -14,8 +14,7 @@ const pasts words.List = `broke went got made took came ran said saw sent left f
 	began became brought caught chose did drew forgot froze grew held hung knew meant met paid sat sold spent
 	stood stuck thought threw understood woke won blew ate hid led done gone broken`
 
-// verbs are common in messages between people who make software. With no
-// punctuation to go by, one of them shows where the message begins.
+// verbs are common in messages between developers. When there is no punctuation, one of them shows where the message begins.
 const verbs words.List = `abandon abort accept acknowledge add adjust agree allow amend analyse analyze announce answer
 	appear apply approve archive arrive ask assign attach audit avoid await back backport begin benchmark bisect
 	block break bring build bump call cancel carry catch change check checkout cherry-pick choose clean clear

@@ -2,7 +2,7 @@ package labels
 
 import "strings"
 
-// shortestID keeps short words and numbers from passing for the end of an address.
+// shortestID keeps short words and numbers from being mistaken for the id at the end of an address.
 const shortestID = 8
 
 // HasAddress reports whether typed is the agent's address, or the whole id at its end.

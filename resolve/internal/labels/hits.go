@@ -14,10 +14,10 @@ const (
 	Topic   Extent = iota + 1 // any words of a title
 	Part                      // "billing" in billing-export
 	Segment                   // "cart" in feat/cart; "src" in ~/src/shop
-	Whole                     // all of it; for a folder, its last names
+	Whole                     // all of it; for a folder, its last path elements
 )
 
-// A Hit is one way in which the first Words typed words fit one agent's label.
+// A Hit is one way in which the typed words match one agent's label. Words says how many of them, from the first, it uses.
 type Hit struct {
 	Agent     int32
 	Field     Field
@@ -28,10 +28,10 @@ type Hit struct {
 	Tail      bool // it covers the label's last word
 }
 
-// IsExact reports whether the words are the whole label, to the letter.
+// IsExact reports whether the words match the whole label exactly.
 func (h Hit) IsExact() bool { return h.Extent == Whole && h.Closeness == words.Exact }
 
-// Hits finds every way in which a beginning of typed fits a label.
+// Hits finds every way in which a prefix of typed matches a label.
 func (x *Index) Hits(typed []string) (hits []Hit) {
 	for _, hit := range x.labelHits(typed) {
 		for at := x.labels[hit.label].holder; at >= 0; at = x.holders[at].next {
@@ -47,7 +47,7 @@ type labelHit struct {
 	label int32
 }
 
-// labelHits gives one hit for each label, whoever holds it.
+// labelHits returns the hits by label, not repeated for each agent that has the label.
 func (x *Index) labelHits(typed []string) (hits []labelHit) {
 	if len(typed) == 0 {
 		return nil
@@ -74,8 +74,8 @@ func (x *Index) labelHits(typed []string) (hits []labelHit) {
 	return hits
 }
 
-// standsForLabel reports whether a piece of a label says enough to name it.
-// The "2" of lane-2 does not; the "1482" of pr-1482 does.
+// standsForLabel reports whether part of a label is enough to identify it.
+// The "2" of lane-2 is not; the "1482" of pr-1482 is.
 func standsForLabel(field Field, piece []string) bool {
 	if field.Is(Coordinates | Pane) {
 		return field == Pane && len(piece) == 2 // herdr's "w2" or "p1"
@@ -83,8 +83,8 @@ func standsForLabel(field Field, piece []string) bool {
 	return len(piece) > 1 || len(piece[0]) > 2 || len(piece[0]) == 2 && !words.IsNumber(piece[0])
 }
 
-// align fits the next typed word to the label's next, and says how many words
-// of each that took: one may be written as several ("build box", buildbox).
+// align matches the next typed word to the label's next word, and returns how many words of each
+// it used: one word may be written as several ("build box", buildbox).
 func (x *Index) align(typed, label []string, field Field) (took, covered int, c words.Closeness) {
 	if n := spelling(typed[0], label); n > 0 {
 		return 1, n, words.Exact
@@ -95,20 +95,20 @@ func (x *Index) align(typed, label []string, field Field) (took, covered int, c 
 	c = words.Compare(typed[0], label[0])
 	switch {
 	case c == words.Plural && field == Role:
-		c = words.Exact // "the workers" means the role as surely as "the worker"
+		c = words.Exact // "the workers" names the role just as "the worker" does
 	case c == words.Typo && field == Title:
 		c = words.Different // prose has too many words that are one letter apart
 	case c == words.Typo && x.occurrencesOf(typed[0]).exact:
-		c = words.Different // not a typo: somebody has that very word
+		c = words.Different // not a typo: some label has exactly that word
 	case c == words.Inflected && field.Is(Machine|Harness|Mux):
-		c = words.Different // a proper name has no verb
+		c = words.Different // a proper name has no other word forms
 	case c == words.Inflected && field.Is(Project|Folder|Branch) && words.HasDoerSuffix(typed[0]):
-		c = words.Different // "the designer" is somebody, not whoever is in the project design
+		c = words.Different // "the designer" is a role, not any agent in the project "design"
 	}
 	return 1, 1, c
 }
 
-// spelling says how many of the pieces, run together, spell word; 0 if they do not.
+// spelling returns how many of the pieces, concatenated, spell word, or 0 if they do not.
 func spelling(word string, pieces []string) int {
 	for i, piece := range pieces {
 		rest, ok := strings.CutPrefix(word, piece)

@@ -1,6 +1,6 @@
-// Package labels finds where typed words occur in a directory: in whose name,
-// role, project or place, wholly or in part, exactly or loosely. It reports
-// every occurrence and judges none.
+// Package labels searches a list of agents for typed words. A label is the value of an agent's field,
+// such as its name, role, project or machine. A word may match all or part of one, exactly or
+// approximately. The package reports every match and does not rank them.
 package labels
 
 import (
@@ -59,15 +59,15 @@ type Values func(agent int, field Field) string
 // the label, so a word is compared once however many agents have it.
 type label struct {
 	first  int32 // its first word in Index.words
-	holder int32 // the last of its holders in Index.holders
+	holder int32 // the head of its list of agents, in Index.holders
 	length uint8
 	field  Field
 }
 
-// A holder is a link in the list of a label's agents. The list ends at -1.
+// A holder is a node in the linked list of the agents that have a label. The list ends at -1.
 type holder struct{ agent, next int32 }
 
-// An Index holds a directory as words.
+// An Index holds the labels of an agent list, split into words.
 type Index struct {
 	Agents  int
 	Value   Values
@@ -78,8 +78,8 @@ type Index struct {
 	terms   map[termKey]Term
 }
 
-// New indexes a directory of the given size.
-// Besides its value, a field may have more: an agent's aliases are names too.
+// New indexes the given number of agents.
+// more returns a field's additional values: an agent's aliases are names too.
 func New(agents int, value Values, more func(agent int, field Field) []string) *Index {
 	const fields, usualLabels, usualWords = 13, 3, 8 // for each agent
 	x := &Index{
@@ -119,10 +119,10 @@ func (x *Index) add(agent int32, field Field, value string, known map[string]int
 
 func (x *Index) wordsOf(l label) []string { return x.words[l.first:][:l.length] }
 
-// occurrences are the places where a typed word may begin to fit a label.
+// occurrences are the positions in labels where a match for a typed word may begin.
 type occurrences struct {
 	starts []start
-	exact  bool // it is, to the letter, a word of some label
+	exact  bool // some label has exactly this word
 }
 
 type start struct{ label, word int32 }

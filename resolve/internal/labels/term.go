@@ -6,13 +6,13 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// A Term is the longest run of tokens that the directory knows as one thing.
-// It lets a grammar ask "is this a role?" without asking whose.
+// A Term is the longest run of tokens that matches as one label.
+// It lets a parser ask "is this a role?" without asking whose.
 type Term struct {
-	Tokens int   // 0 when the directory knows no such word
-	Any    Field // fields that hold it in any way
-	Whole  Field // fields that it covers, but for a plural or a typo
-	Exact  Field // fields that it covers to the letter
+	Tokens int   // 0 when no label matches
+	Any    Field // fields that it matches in any way
+	Whole  Field // fields that it matches in full, allowing for a plural or a typo
+	Exact  Field // fields that it matches in full and exactly
 }
 
 // Term looks up the tokens from i on.
@@ -32,7 +32,7 @@ func (x *Index) Term(t words.Text, i int) Term {
 
 const longestTerm = 10 // tokens
 
-// A termKey is a stretch of a text. A grammar asks about each many times.
+// A termKey identifies a range of tokens. Terms are cached by it, as the parsers look each one up many times.
 type termKey struct {
 	first  *words.Token
 	length int
@@ -50,7 +50,7 @@ func (x *Index) term(t words.Text) Term {
 	}
 	hits := x.namingHits(typed)
 	if first := summarize(hits, ends[0]); ends[0] > 1 && first.Exact.Is(Name) {
-		ends = ends[:1] // who types "pipe-b" has typed the whole name, whatever number follows
+		ends = ends[:1] // "pipe-b" is a complete name, whatever number follows
 	}
 	for k := len(ends) - 1; k >= 0; k-- {
 		if term := summarize(hits, ends[k]); term.Any != 0 {
@@ -66,8 +66,8 @@ func (x *Index) namingHits(typed []string) []labelHit {
 	return slices.DeleteFunc(x.labelHits(typed), func(h labelHit) bool { return h.Field == Title })
 }
 
-// compound reads a token made of several labels, such as "billing-reviewer".
-// It takes after the last of them.
+// compound looks up a token made of several labels, such as "billing-reviewer".
+// The term has the fields of the last one.
 func (x *Index) compound(typed []string) (term Term) {
 	for len(typed) > 0 {
 		hits, longest := x.namingHits(typed), 0

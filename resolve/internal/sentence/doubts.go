@@ -10,13 +10,13 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// This file asks whether all of a message is for the recipient. People go on talking after an
-// order: they take it back, add a recipient or a condition, or turn to the asker's own model.
-// So a message is one clause, and a further one belongs to it only in the shapes of continues.
-// Speech that is dictated has no marks, and there the words that open a clause show the break.
+// This file checks whether all of a message is for the recipient. People keep talking after an instruction:
+// they take it back, add a recipient or a condition, or address the caller's own model. So a message is one
+// clause, plus only those further clauses that message.continues accepts. Dictated speech has no punctuation,
+// so there the words that begin a clause show the break.
 
-// doubt says why some of the message may not be for the recipient, or gives "".
-// In a brief, which the asker writes anyway, any clause passes that has no doubtful word.
+// doubt says why some of the message may not be for the recipient, or returns "".
+// brief is set for a handover or a draft. The caller writes those anyway, so any clause without a suspicious word is accepted.
 func (m *message) doubt(brief bool) string {
 	const adding = joiningWords + " " + english.Ors + " " + english.Excepts + " same not"
 	later, joined := false, false
@@ -40,7 +40,7 @@ func (m *message) doubt(brief bool) string {
 	return ""
 }
 
-// startsUnrelatedClause reports whether token i opens a clause that does not plainly go on with the message.
+// startsUnrelatedClause reports whether token i begins a clause that does not clearly continue the message.
 func (m *message) startsUnrelatedClause(i int, brief bool) bool {
 	switch key := m.t.Key(i); {
 	case !m.t.IsWord(i):
@@ -53,7 +53,7 @@ func (m *message) startsUnrelatedClause(i int, brief bool) bool {
 	return i > 0 && digressionWords.Starts(m.t, i)
 }
 
-// speaksOfSelf reports whether token i brings in the person where the message has no need of them.
+// speaksOfSelf reports whether token i is an "I", "me" or "my" that may be meant for the caller, not the recipient.
 func (m *message) speaksOfSelf(i int) bool {
 	t, before := m.t, m.t.Key(i-1)
 	switch t.Key(i) {
@@ -67,9 +67,9 @@ func (m *message) speaksOfSelf(i int) bool {
 	return false
 }
 
-// instructsCaller reports whether token i is a verb of speech that the message itself does not call for.
+// instructsCaller reports whether token i is a verb such as "tell" or "send" that may be an instruction to the caller.
 func (m *message) instructsCaller(i int, later bool) bool {
-	toPerson := m.t.Key(i+1) == "me" // "finish and ping me" is the recipient's to do
+	toPerson := m.t.Key(i+1) == "me" // "finish and ping me" is for the recipient
 	switch {
 	case !sendVerbs.Starts(m.t, i):
 		return false
@@ -81,7 +81,7 @@ func (m *message) instructsCaller(i int, later bool) bool {
 	return !nonImperativeLeads.Has(m.t.Key(i-1)) && !m.sameRecipient(i) && (!toPerson || later || m.mood != command)
 }
 
-// isRetraction reports whether token i is a "no" or a "wait" that is part of no clause.
+// isRetraction reports whether token i is a word such as "no" or "wait" that stands outside any clause, and so may retract the message.
 func (m *message) isRetraction(i int) bool {
 	key, before, after := m.t.Key(i), m.t.Key(i-1), m.t.Key(i+1)
 	switch {
@@ -105,7 +105,7 @@ func (m *message) hasSecondVerb(i int) bool {
 	return m.mood == command && i > 0 && isTensed(m.t[i]) && !words.List("do be have").Has(m.t[i].Key) && !opens.Within(m.t, 0, i)
 }
 
-// isStrayName reports whether token i names an agent that has no place in the clause: "stop + lane-2", "push minus lane-2".
+// isStrayName reports whether token i is an agent's name with no grammatical role in the clause: "stop + lane-2", "push minus lane-2".
 func (m *message) isStrayName(i int) bool {
 	const places = english.Articles + " " + english.Questions + " " + english.Subordinators + " " + english.Auxiliaries +
 		" to about against like"
@@ -118,13 +118,13 @@ func (m *message) isStrayName(i int) bool {
 	return preposition == 0 && !places.Has(before) && (!english.IsVerb(before) || intransitiveVerbs.Has(before))
 }
 
-// isThing reports whether the label at token i is the object of a verb of work, and so names no recipient: "and update the docs".
+// isThing reports whether the label at token i is the object of an ordinary verb, and so is not a recipient: "and update the docs".
 func (m *message) isThing(i int) bool {
 	verb := m.t.Key(i - 2)
 	return m.t.Key(i-1) == "the" && english.IsVerb(verb) && !sendVerbs.Has(verb) && !oneOf(send+"|get|have|loop").Has(verb)
 }
 
-// secondName reports whether a command opens with labels in place of a verb: "tell codex review to stop", "get the list to customs".
+// secondName reports whether a command begins with labels instead of a verb: "tell codex review to stop", "get the list to customs".
 func (m *message) secondName() bool {
 	i := 0
 	for !english.IsGrammar(m.t.Key(i)) && m.x.Term(m.t, i).Whole != 0 {
@@ -139,8 +139,8 @@ func (m *message) sameRecipient(i int) bool {
 	return oneOf(tell+"|ask").Has(m.t.Key(i)) && (m.t.Key(i+1) == "it" || m.t.Key(i+1) == "them")
 }
 
-// coordinates reports whether the conjunction at token i joins like with like. After a
-// statement or a question, a command is the asker's: "ask X for the port and update the config".
+// coordinates reports whether the conjunction at token i joins two parts of the same kind. After a statement or a
+// question, a command is for the caller: "ask X for the port and update the config".
 func (m *message) coordinates(i int) bool {
 	next := (joiningWords + " just please").Skip(m.t, i)
 	key := m.t.Key(next)
@@ -158,8 +158,8 @@ func (m *message) coordinates(i int) bool {
 	return m.t.Key(i) == "so" || !verb && m.t.Key(i) != "then"
 }
 
-// continues reports whether the clause after the mark at token i goes on with the message. It does if
-// it is a statement about things, or after a comma a piece of work, and nothing in it looks back.
+// continues reports whether the clause after the punctuation at token i is still part of the message. It is if it states
+// a fact, or gives a task after a comma, and none of its words refers back to the instruction.
 func (m *message) continues(i int) bool {
 	end := i + 1
 	for m.t.IsWord(end) {
@@ -186,7 +186,7 @@ func (m *message) continues(i int) bool {
 	return (comma || m.t[i].Kind == words.Stop) && i > 0 && clause.hasSubject()
 }
 
-// wantsDraft reports whether the words from token i on ask to see the text before it goes.
+// wantsDraft reports whether the words from token i on ask to see the text before it is sent.
 func wantsDraft(t words.Text, i int) bool {
 	has := func(list words.List) bool { return list.Within(t, i, len(t)) }
 	return has("do_not not never before without until") && has("send sending sent goes_out") && !has("no_need") ||
@@ -195,8 +195,8 @@ func wantsDraft(t words.Text, i int) bool {
 		has("draft preview") && has("only just as first")
 }
 
-// lastLineDoubt says why the last line of a text that is otherwise sent whole may not be for the recipient, or gives "".
-// After a verb of telling, that line may also be an order to the asker.
+// lastLineDoubt says why the last line of a text that is otherwise sent whole may not be for the recipient, or returns "".
+// told means that the text follows a verb such as "tell"; that line may then also be an instruction to the caller.
 func (s *Sentence) lastLineDoubt(from int, told bool) string {
 	t, last := s.plain, len(s.plain)-1
 	for last > from && !t[last].NewLine {
@@ -217,7 +217,7 @@ func (s *Sentence) lastLineDoubt(from int, told bool) string {
 	if text := s.slice(from, len(t)); last == from && containsAny(text, unspacedEarlier) {
 		return "it speaks of the conversation in another language"
 	}
-	// A first word and a colon may only be how something pasted begins, with the real order under it.
+	// A word and a colon may just be the start of pasted text, with the real instruction below it.
 	under := last > from && s.hasSendInstruction(last, slices.Max(s.afterLeadIns(last))+1)
 	if under || told && (wantsDraft(t, last) && sendVerbs.Within(t, last, len(t)) || s.hasSendInstruction(last+1, len(t))) {
 		return "its end may be an order to the asker"
@@ -225,7 +225,7 @@ func (s *Sentence) lastLineDoubt(from int, told bool) string {
 	return ""
 }
 
-// hasSendInstruction reports whether a verb of telling and an agent begin among the tokens from..to.
+// hasSendInstruction reports whether a verb such as "tell", followed by an agent, begins among the tokens from..to.
 func (s *Sentence) hasSendInstruction(from, to int) bool {
 	verbs := oneOf(tell + "|ask|let|cc|same_for|same_to|send|forward|send_this_to|send_that_to|send_it_to")
 	for i := from; i < to; i++ {

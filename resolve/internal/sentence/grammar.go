@@ -1,22 +1,21 @@
 package sentence
 
-// This file is the whole grammar. A sentence is understood when a row accounts for
-// it from its first word to its last, after any number of lead-ins.
+// This file is the whole grammar. A sentence is understood when a row's pattern matches it from its
+// first word to its last, after any lead-ins such as "please" or "can you".
 //
 // A pattern is a sequence of words and slots. "a|b_c" is "a" or "b c", and a final "?" makes an element optional.
 //
 //	WHO     a description of the recipient
-//	NAME    the same, with a whole label or a noun such as "agent": no verb shows that somebody is addressed
-//	TEXT    the message, to the end; the row's kind says how it may begin, and message.go what it may hold
-//	REST    the same, or nothing
-//	QUOTE   the message, in quote marks
+//	NAME    a recipient with no verb before it, so it must have a whole label or a noun such as "agent"
+//	TEXT    the message, to the end; the row's kind says how it may begin, and message.go what it may contain
+//	REST    like TEXT, but may be empty
+//	QUOTE   the message, in quotation marks
 //	THING   a few words that say what to send
-//	BEFORE  the sentences or lines before an order
+//	BEFORE  the sentences or lines before the instruction to send
 //	ASIDE   "for me", "right now" and the like, or nothing
 //	PAUSE   a comma or a dash
 //
-// Every row is tried. Rows that find different recipients make the sentence unsure;
-// among those that agree, the first counts.
+// Every row is tried. Rows that find different recipients make the sentence unsure; among those that agree, the first wins.
 
 const (
 	leadIn = "please|pls|plz|kindly|ok|okay|alright|all_right|right|so|um|uh|er|erm|oh|hey|hi|yo|yeah|and|also|now|just|quickly|" +
@@ -30,20 +29,20 @@ const (
 	it    = " this|that|it|these|those|all_of_that|all_of_this|all_that|all_this|the_above|everything "
 )
 
-// A kind says what a row's message is.
+// A kind says what sort of message a row expects.
 type kind uint8
 
 const (
-	verbatim          kind = iota // the person's own words to the recipient: never composed
-	verbatimAfterVerb             // the same after a verb, where a remark to the asker may follow
-	command                       // "to …"
-	statement                     // "that …"
-	question                      // "whether …", "why …"
-	unmarked                      // a command, a statement or a greeting, with no word to open it
-	afterNameAndComma             // any of those, or a question, after a name and a comma
-	commandAfterName              // a command after a name alone
-	topicOnly                     // the words only say what to write about
-	doNotSend                     // nothing is to be sent
+	verbatim          kind = iota // exact text, never rewritten by the model: "bob: run the tests"
+	verbatimAfterVerb             // exact text after a verb, which may end in a remark to the caller: "tell bob: run the tests"
+	command                       // an instruction introduced by "to": "tell bob to rebase"
+	statement                     // a fact, usually introduced by "that": "tell bob that CI is green"
+	question                      // a question for the recipient: "ask bob whether CI is green"
+	unmarked                      // a command, statement or greeting with no "to" or "that": "tell bob CI is green"
+	afterNameAndComma             // a command, statement, greeting or question after a name and a comma: "bob, is CI green?"
+	commandAfterName              // a command directly after a name: "bob run the tests"
+	topicOnly                     // only a topic, so the caller's model writes the message: "tell bob about the bug"
+	doNotSend                     // a sentence that sends nothing: "do not tell bob"
 )
 
 type flags uint8
@@ -61,7 +60,7 @@ type row struct {
 }
 
 var grammar = []row{
-	// The person's own words.
+	// Text that is sent exactly as typed.
 	{"@ WHO :|,? TEXT", verbatim, 0},
 	{"for|to? NAME : TEXT", verbatim, 0},
 	{tell + "|ask|send WHO ASIDE PAUSE? that|to|:? QUOTE", verbatim, 0},
@@ -99,7 +98,7 @@ var grammar = []row{
 	{"NAME PAUSE TEXT", afterNameAndComma, asks},
 	{"NAME TEXT", commandAfterName, asks},
 
-	// The asker writes the message.
+	// The caller's model writes the message.
 	{draft + " THING? to|for WHO REST", topicOnly, drafts},
 	{draft + " WHO" + note + "REST", topicOnly, drafts},
 	{"write WHO a draft REST", topicOnly, drafts},
@@ -120,5 +119,5 @@ var grammar = []row{
 	{"do_not|never " + tell + "|ask WHO REST", doNotSend, 0},
 }
 
-// exclusion may end any sentence but a verbatim one, after a mark.
+// exclusion is a clause that leaves a recipient out. It may end any sentence but a verbatim one, after punctuation, "but" or "and".
 const exclusion = "but|and? do_not|never send|forward|tell it|this|that? to? WHO"

@@ -12,21 +12,21 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// This file says whether the text that a row calls the message is one. It must begin
-// as its kind does. doubts.go then asks whether all of it is for the recipient, and
-// references.go whether the recipient can understand it alone.
+// This file checks that the text a row matched as the message begins as the row's kind
+// requires. doubts.go then checks that all of it is for the recipient, and references.go that
+// the recipient can understand it without the conversation.
 
-// A message is the prose of a message: its words and punctuation, less code and what follows a colon.
+// A message is the prose part of a message: its words and punctuation, without code or what follows a colon.
 type message struct {
 	t      words.Text
 	x      *labels.Index
-	mood   kind // command, statement, question, described, or unmarked for a greeting
+	mood   kind // command, statement, question, topicOnly, doNotSend, or unmarked for a greeting
 	direct bool // "you" is the recipient
-	that   bool // it was opened with "that"
-	pasted bool // a colon follows, and then what the prose speaks of
+	that   bool // it was introduced by "that"
+	pasted bool // a colon follows, and then the text that the prose refers to
 }
 
-// readMessage fills in what the message says about the parse, and reports whether it is of the row's kind.
+// readMessage fills in the fields of p that depend on the message, and reports whether the message is of the row's kind.
 func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
 	switch {
 	case r.kind == verbatim || r.kind == verbatimAfterVerb:
@@ -73,7 +73,8 @@ func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
 	return true
 }
 
-// readBefore reads the text before a last order. It goes as typed only if it was pasted: lines with nobody speaking in them.
+// readBefore handles the text before a final instruction. It is sent as typed only if it looks
+// pasted: several lines, with no pronoun or other reference to the conversation.
 func (s *Sentence) readBefore(m slots, p *Parse) {
 	const speaking = english.Pronouns + " " + secondPerson + " " + contextReferences + " my this that"
 	t := s.plain[:m.to]
@@ -90,7 +91,7 @@ func (s *Sentence) readBefore(m slots, p *Parse) {
 	}
 }
 
-// cutTail reads a last clause that leaves somebody out or asks for a draft, and gives the end of the message.
+// cutTail handles a final clause that excludes a recipient or asks for a draft, and returns the index where the message ends.
 func (s *Sentence) cutTail(from int, p *Parse) int {
 	const longest = 20
 	t, end := s.plain, len(s.plain)
@@ -114,7 +115,7 @@ func (s *Sentence) cutTail(from int, p *Parse) int {
 	return end
 }
 
-// isProse reports whether token i is punctuation, unlike the marks of "--force", "f(x)" and "1,000".
+// isProse reports whether token i is sentence punctuation, unlike the symbols in "--force", "f(x)" and "1,000".
 func (s *Sentence) isProse(i int) bool {
 	t := s.plain.At(i)
 	if t.Kind == words.Word || t.Kind == words.End || t.Quote != 0 {
@@ -135,8 +136,8 @@ func (s *Sentence) isProse(i int) bool {
 	return t.Kind != words.Pause && (size == 0 || unicode.IsSpace(after) || before == '.')
 }
 
-// prose gives the tokens from..to up to a colon or a block of code, and where that is. A line break
-// becomes a full stop, and quoted words and pieces of code become literals, which no word list has.
+// prose returns the tokens from..to up to a colon or a code block, and the index where it stopped. A line break
+// becomes a full stop. Quoted words and pieces of code become literals, which match no word list.
 func (s *Sentence) prose(from, to int) (text words.Text, colon int) {
 	fence := strings.Index(s.src, "```")
 	for colon = from; colon < to; colon++ {
@@ -162,20 +163,20 @@ func (s *Sentence) prose(from, to int) (text words.Text, colon int) {
 	return text, colon
 }
 
-// begins sets the message's mood, and reports whether it begins as its kind must. The word before it is opener.
+// begins sets the message's mood, and reports whether it begins as its kind requires. opener is the word before it.
 func (m *message) begins(r row, opener string, s slots) bool {
 	t, first, k := m.t, m.t.Key(0), r.kind
 	please := (english.Politeness + " just now").Skip(t, 0)
-	orders := english.IsVerb(t.Key(please)) && !english.IsFinite(t.Key(please+1)) || prohibitions.Starts(t, please)
-	asks := english.Questions.Has(first) || english.Auxiliaries.Has(first) && !orders
+	isCommand := english.IsVerb(t.Key(please)) && !english.IsFinite(t.Key(please+1)) || prohibitions.Starts(t, please)
+	asks := english.Questions.Has(first) || english.Auxiliaries.Has(first) && !isCommand
 	m.mood = k
 	switch k {
 	case command:
-		return opener == "to" && (orders || !english.IsGrammar(t.Key(please)) || first == "not" || first == "be" || first == "do" ||
+		return opener == "to" && (isCommand || !english.IsGrammar(t.Key(please)) || first == "not" || first == "be" || first == "do" ||
 			first == "have") ||
 			words.List("not_to").Starts(t, 0)
 	case statement:
-		// After a noun, "that" and a verb may go on describing it: "the tester that broke the build that it is fixed".
+		// After a noun, "that" and a verb may still describe the recipient: "the tester that broke the build that it is fixed".
 		return !english.Auxiliaries.Has(first) && (!s.who.HasDeterminer || !english.IsFinite(first) || !english.MessageOpeners.Within(t, 1, len(t)))
 	case question:
 		return asks && (t.Key(1) != "a" || english.Questions.Has(first)) &&
@@ -188,9 +189,9 @@ func (m *message) begins(r row, opener string, s slots) bool {
 	}
 	_, field := english.NounAt(t, 0)
 	switch {
-	case !orders && (english.AgentNouns.Has(first) || field > 0 && m.x.Term(t, 1).Whole != 0):
-		return false // more of the recipient
-	case orders:
+	case !isCommand && (english.AgentNouns.Has(first) || field > 0 && m.x.Term(t, 1).Whole != 0):
+		return false // still part of the recipient
+	case isCommand:
 		m.mood = command
 	case k == afterNameAndComma && asks:
 		m.mood = question
@@ -203,7 +204,7 @@ func (m *message) begins(r row, opener string, s slots) bool {
 	return true
 }
 
-// opensTopic reports whether the words after a recipient say what or when to write, and cannot go on describing it.
+// opensTopic reports whether the words after a recipient say what or when to write, and cannot be more of its description.
 func (m *message) opensTopic(r row, s slots, opener string) bool {
 	const topics = english.Articles + " " + english.Subordinators + " " + english.Times + " " + english.Politeness + " " + contextReferences +
 		" about regarding saying asking what how why where whether everything all it your and"
@@ -221,8 +222,8 @@ func (m *message) opensTopic(r row, s slots, opener string) bool {
 	return topics.Starts(t, 0) && (first != "unless" && first != "if" || !s.who.HasDeterminer)
 }
 
-// hasStrayInfinitive reports whether a "to VERB" follows no word that takes one. What stands before
-// it may then describe the recipient: "tell the composer | we started on farm | to stop".
+// hasStrayInfinitive reports whether "to VERB" follows a word that does not take an infinitive. The words before it
+// may then describe the recipient: "tell the composer | we started on farm | to stop".
 func (m *message) hasStrayInfinitive() bool {
 	const takers words.List = `need needs needed want wants going have has had able ready safe free ok okay good fine time seems seem
 		about trying supposed how what where fails failed nothing not you it`
@@ -234,8 +235,9 @@ func (m *message) hasStrayInfinitive() bool {
 	return false
 }
 
-// isUnmarkedCommand reports whether the text is a command although nothing marks it as one. A name that is an
-// ordinary word may begin any sentence ("docs build broken again"), so there the verb must show its object.
+// isUnmarkedCommand reports whether the text is a command although no "to" or punctuation
+// introduces it. A name that is an ordinary word may begin any sentence
+// ("docs build broken again"), so after one the verb must have a clear object or need none.
 func (m *message) isUnmarkedCommand(s slots, name string) bool {
 	t := m.t
 	if !english.IsVerb(t.Key(0)) || slices.ContainsFunc(t[:m.clauseEnd(0)], isTensed) || english.IsPast(t.Key(m.clauseEnd(0)-1)) {
@@ -251,7 +253,7 @@ func (m *message) isUnmarkedCommand(s slots, name string) bool {
 
 func isTensed(t words.Token) bool { return english.Auxiliaries.Has(t.Key) }
 
-// clauseEnd gives the first mark or conjunction after token i.
+// clauseEnd returns the index of the first punctuation or conjunction after token i.
 func (m *message) clauseEnd(i int) int {
 	for i++; m.t.IsWord(i) && !joiningWords.Has(m.t.Key(i)) && !english.Subordinators.Has(m.t.Key(i)); {
 		i++
@@ -295,7 +297,7 @@ func (m *message) hasSubject() bool {
 	return false
 }
 
-// mentions reports whether the tokens from..to speak of an agent.
+// mentions reports whether the tokens from..to mention an agent.
 func (m message) mentions(from, to int) bool {
 	for i := from; i < to; i++ {
 		key := m.t.Key(i)

@@ -11,10 +11,11 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// This file asks whether a message stands alone. A language points at its context with a closed
-// set of words, so each of those counts as pointing unless its place shows that it does not.
+// This file checks whether a message makes sense without the conversation. A language refers
+// to its context with a fixed set of words ("it", "that", "earlier"), so each of those counts
+// as a reference unless its position shows otherwise.
 
-// composeReason says why the asker must write the message, or gives "".
+// composeReason says why the caller's model must write the message, or returns "".
 func (m *message) composeReason() string {
 	t := m.t
 	if isForeign(t, m.x) {
@@ -106,8 +107,9 @@ func isGenericNoun(word string) bool {
 	return genericNouns.Has(word) || genericNouns.Has(strings.TrimSuffix(word, "s")) && word != "tests"
 }
 
-// isUnspecifiedNoun reports whether the noun at token i is taken as known, with nothing to say which: "the error" and "the new flag",
-// but not "the error in main.go" or "the error handler". As a statement's subject it is at least said something of.
+// isUnspecifiedNoun reports whether the noun at token i assumes that the reader knows which one is
+// meant: "the error" and "the new flag", but not "the error in main.go" or "the error handler". A
+// statement's subject is allowed, as the statement says something about it.
 func (m *message) isUnspecifiedNoun(i int) bool {
 	t, first := m.t, i-1
 	for vague.Has(t.Key(first)) || t.At(first).IsNumber() {
@@ -129,9 +131,9 @@ func (m *message) isUnspecifiedNoun(i int) bool {
 	return unspecific && words.List("the my both all").Has(t.Key(first)) && (m.mood != statement || first > 0)
 }
 
-// namesItself reports whether the noun at token i needs no conversation to say which is meant: a file, a symbol,
-// a label, or a fixture of any project. After a vague word such as "new" or "last", few still do. Only a command
-// is held to this, since its reader would act on a guess.
+// namesItself reports whether the noun at token i is clear without the conversation: a file, a symbol, a
+// label, or one of projectNouns. After a vague word such as "new" or "last", few nouns are clear. Otherwise
+// only a command is checked, since its reader would act on a guess.
 func (m *message) namesItself(i int, afterVague bool) bool {
 	key := m.t.Key(i)
 	if afterVague {
@@ -156,10 +158,10 @@ func (m *message) mayDelaySending(i int) bool {
 	case i == 0: // "ask X when it is free to review"
 		return m.mood != question || key == "when" && words.List("to").Within(m.t, 1, len(m.t))
 	}
-	return m.mood != command || key != "before" && english.IsParticiple(after) || states.Has(after) // "when done" does not say who is
+	return m.mood != command || key != "before" && english.IsParticiple(after) || states.Has(after) // "when done" does not say who is done
 }
 
-// saysWhat reports whether the message has a word of its own to go on, unlike "take a look".
+// saysWhat reports whether the message has a word that says what it is about, unlike "take a look".
 func (m *message) saysWhat() bool {
 	t := m.t
 	switch m.mood {
@@ -175,7 +177,7 @@ func (m *message) saysWhat() bool {
 	return true
 }
 
-// isForeign reports whether a text has words of another language, labels aside.
+// isForeign reports whether a text has non-English words, not counting labels.
 func isForeign(t words.Text, x *labels.Index) bool {
 	for i, token := range t {
 		script := strings.IndexFunc(token.Key, func(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r) }) >= 0

@@ -1,8 +1,10 @@
-// Package sentence parts the addressing words of a sentence from its message.
+// Package sentence splits a sentence such as "tell bob that CI is green" into its recipient and its message.
 //
-// grammar.go is the table of the sentences that are understood, and message.go
-// says when their message may go as typed. Nothing else is understood: a wording
-// that nobody foresaw has no parse, and so is never sent.
+// grammar.go is the table of the sentence patterns that are understood, and message.go says when a message may be sent
+// as typed. Nothing else is understood: any other wording has no parse, and so is never sent.
+//
+// In this package the caller is the agent that the person typed the sentence to, and a
+// label is the value of an agent's field, such as its name or role.
 package sentence
 
 import (
@@ -16,31 +18,31 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// A Parse is one row's reading of a sentence.
+// A Parse is the result of matching a sentence against one row of the grammar.
 type Parse struct {
 	Recipient, Excluded words.Text
-	Message             string // one slice of the phrase
-	// Doubt says why the parse must not be acted on; Compose, why the message must not go as typed.
+	Message             string // a substring of the phrase
+	// Doubt says why the parse must not be acted on; Compose, why the model must write the message instead of sending it as typed.
 	Doubt, Compose string
-	// NoRecipientReason says why the sentence is for no recipient.
+	// NoRecipientReason says why the sentence has no recipient.
 	NoRecipientReason      string
 	Plain, Draft, Handover bool
-	// ClearRecipient is set when the recipient's words end plainly, so that a recipient who is not there is no misreading.
+	// ClearRecipient is set when the words are clearly meant as a recipient: if they match no agent, the parse is still right.
 	ClearRecipient bool
-	// DirectAddress is set for a name with no verb or colon, which may as well be the asker's own.
+	// DirectAddress is set for a name with no verb or colon, which could also be the caller's own name.
 	DirectAddress bool
 }
 
 // A Sentence is a phrase as tokens.
 type Sentence struct {
-	// Text has its labels marked, for reading descriptions.
+	// Text has been through description.MarkLabels, and is used to parse descriptions.
 	Text  words.Text
 	plain words.Text
 	src   string
 	x     *labels.Index
 }
 
-// New reads a phrase's tokens.
+// New splits a phrase into tokens.
 func New(phrase string, x *labels.Index) *Sentence {
 	s := &Sentence{src: phrase, x: x, plain: words.Read(phrase)}
 	s.Text = slices.Clone(s.plain)
@@ -58,7 +60,7 @@ type slots struct {
 	thing, before, quote, named bool
 }
 
-// Parses gives every reading of the sentence from token start on, in the order of the grammar.
+// Parses returns every parse of the sentence from token start on, in the order of the grammar.
 func (s *Sentence) Parses(start int) (parses []Parse) {
 	starts := s.afterLeadIns(start)
 	for _, r := range grammar {
@@ -73,7 +75,7 @@ func (s *Sentence) Parses(start int) (parses []Parse) {
 	return parses
 }
 
-// NextSendVerb finds the first verb of telling after the first word, or gives 0.
+// NextSendVerb returns the index of the first verb such as "tell" or "send" after the first word, or 0.
 func (s *Sentence) NextSendVerb() int {
 	return max(0, slices.IndexFunc(s.plain, func(t words.Token) bool {
 		return t.Start > s.plain[0].Start && t.Quote == 0 && oneOf(tell+"|ask|let|"+send).Has(t.Key)
@@ -82,7 +84,7 @@ func (s *Sentence) NextSendVerb() int {
 
 func oneOf(element string) words.List { return words.List(strings.ReplaceAll(element, "|", " ")) }
 
-// afterLeadIns gives i, and the position after each lead-in from there on. Any of them may be a name.
+// afterLeadIns returns i, and the position after each lead-in from there on, since a lead-in word may also be an agent's name.
 func (s *Sentence) afterLeadIns(i int) []int {
 	const most = 10
 	starts, list := []int{i}, oneOf(leadIn)
@@ -93,7 +95,7 @@ func (s *Sentence) afterLeadIns(i int) []int {
 	return starts
 }
 
-// match calls found for each way in which the pattern takes all the tokens from i on.
+// match calls found for each way in which the pattern consumes all the tokens from i on.
 func (s *Sentence) match(pattern []string, i int, m slots, found func(slots)) {
 	t := s.plain
 	if len(pattern) == 0 {
@@ -172,7 +174,7 @@ func (s *Sentence) matchMessage(element string, i int, m *slots, next func(int))
 	}
 }
 
-// inThing reports whether token i can be among the words, begun at from, that say what to send.
+// inThing reports whether token i can be part of a THING slot that begins at token from.
 func (s *Sentence) inThing(from, i int) bool {
 	t, key := s.plain, s.plain.Key(i)
 	if key == "and" && words.List("to").Within(t, from, i) {
@@ -184,7 +186,7 @@ func (s *Sentence) inThing(from, i int) bool {
 
 const pauses words.List = ", - – — ， 、"
 
-// slice gives the typed text of tokens from..to, with whatever stands between them and the token before.
+// slice returns the typed text of tokens from..to, including any characters between them and the previous token.
 func (s *Sentence) slice(from, to int) string {
 	end := len(s.src)
 	if to < len(s.plain) {
@@ -193,8 +195,8 @@ func (s *Sentence) slice(from, to int) string {
 	return strings.TrimSpace(s.src[min(s.plain.At(from-1).End, end):end])
 }
 
-// parse makes a matched row into a Parse, unless its message cannot be of the row's kind.
-// With polite set, the sentence opened as a question does: "could you …".
+// parse turns a matched row into a Parse, unless its message cannot be of the row's kind.
+// polite means that the sentence began like a question: "could you …".
 func (s *Sentence) parse(r row, m slots, polite bool) (Parse, bool) {
 	p := Parse{
 		Recipient: s.Text[m.whoFrom:m.who.End], Message: s.slice(m.from, m.to),
@@ -223,7 +225,8 @@ func (s *Sentence) parse(r row, m slots, polite bool) (Parse, bool) {
 	return p, true
 }
 
-// endsPlainly reports whether the recipient's last words cannot begin the message, nor the message's first describe the recipient.
+// endsPlainly reports whether it is clear where the recipient ends: its last words cannot begin the
+// message, and the message's first words cannot describe the recipient.
 func (s *Sentence) endsPlainly(r row, m slots) bool {
 	t, who := s.plain, m.who
 	switch {
@@ -238,7 +241,7 @@ func (s *Sentence) endsPlainly(r row, m slots) bool {
 	return true
 }
 
-// hasClearRecipient reports whether the words are surely meant as a recipient, even if they fit nobody.
+// hasClearRecipient reports whether the words are clearly meant as a recipient, even if they match no agent.
 func (s *Sentence) hasClearRecipient(r row, m slots) bool {
 	who := m.who
 	switch {
@@ -256,15 +259,15 @@ func (s *Sentence) hasClearRecipient(r row, m slots) bool {
 	return description.BoundaryAt(s.plain, who.End) == description.Marked && !english.Ors.Within(s.plain, m.whoFrom, who.End)
 }
 
-// isBrief reports whether the text before a last order is itself addressed, as in "lane-2: rebase. Tell lane-1."
-// That order is then part of the brief, unless it has a line of its own and points at what was pasted above.
+// isBrief reports whether the text before a final instruction has its own recipient, as in "lane-2: rebase. Tell lane-1."
+// The instruction is then part of that message, unless it is on its own line and refers to what was pasted above.
 func (s *Sentence) isBrief(m slots) bool {
 	first := description.Find(s.Text, s.x, m.from)
 	addressed := s.plain.Key(m.from) == "@" || first.NamesAgent && s.Text.At(first.End).Kind == words.Colon
 	return addressed && (!s.plain[m.to].NewLine || !oneOf(it).Within(s.plain, m.to, len(s.plain)))
 }
 
-// titleGoesOn reports whether what looks like the message's opening is more of a title: "the one working on export to csv".
+// titleGoesOn reports whether what looks like the start of the message is more of an agent's title: "the one working on export to csv".
 func (s *Sentence) titleGoesOn(who description.Span) bool {
 	typed := slices.Concat(s.plain.At(who.End-1).Parts, s.plain.At(who.End).Parts, s.plain.At(who.End+1).Parts)
 	return who.HasUnknownWord && len(typed) > 2 && slices.ContainsFunc(s.x.Hits(typed), func(h labels.Hit) bool {

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// Closeness says how well a typed word fits a label's word. More is closer.
+// Closeness says how well a typed word matches a label's word. Higher is closer.
 type Closeness uint8
 
 // The degrees of closeness.
@@ -18,7 +18,7 @@ const (
 	Exact
 )
 
-// shortestForgiven is the length from which a word may have a typo. Shorter
+// shortestForgiven is the minimum length of a word in which a typo is tolerated. Shorter
 // words are too often one letter from another word: "lead", "load".
 const shortestForgiven = 6
 
@@ -64,7 +64,7 @@ func SoundsLike(a, b string) bool {
 	return a != "" && b != "" && a[0] == b[0] && consonants.Replace(a) == consonants.Replace(b)
 }
 
-// HasDoerSuffix reports whether a word has the ending of one who does something.
+// HasDoerSuffix reports whether a word ends in "er", "or" or "ist", as "reviewer" does.
 func HasDoerSuffix(word string) bool {
 	word = strings.TrimSuffix(word, "s")
 	return strings.HasSuffix(word, "er") || strings.HasSuffix(word, "or") || strings.HasSuffix(word, "ist")
@@ -87,7 +87,7 @@ func pluralOf(many, one string) bool {
 	return ok && (ending == "s" && last != 's' || ending == "es" && strings.IndexByte("sxzho", last) >= 0)
 }
 
-// endings turn a stem into a verb's forms, its doer and its result.
+// endings are the suffixes that form related words from a stem: "testing", "tester", "deployment".
 const endings List = `e es s y ies ied ier iers ying ed er ers or ors ing ings ion ions ment ments
 	ist ists ian ians ant ants ance ence ure ures ate ates ated ating ator ators ation ations ication ications
 	yst ysts ysis yses yze yse yzer yser yzing ysing ainer ainers ain aining enance
@@ -119,8 +119,8 @@ func sameStem(a, b string) bool {
 	return false
 }
 
-// ending returns what follows the first n bytes of word, less a doubled
-// consonant ("plan-n-er") and a plural's "s", if that is a known ending.
+// ending returns what follows the first n bytes of word, without a doubled consonant
+// ("plan-n-er") or a plural "s", and whether that is a known ending.
 func ending(word string, n int) (string, bool) {
 	rest := word[n:]
 	if len(rest) > 2 && rest[0] == word[n-1] && endings.Has(rest[1:]) {

@@ -41,7 +41,7 @@ func IsNumber(word string) bool { return word != "" && word[0] >= '0' && word[0]
 // tokens it took. Groups are written one after the other, as people read out
 // ticket numbers: "fourteen eighty two" is 1482.
 func readNumber(t Text) (number string, n int) {
-	value, room := 0, 0 // room is the bound on what may still be added to value
+	value, room := 0, 0 // room is the limit on what may still be added to value
 	for ; n < len(t) && n < 8 && (n == 0 || !t[n].NewLine); n++ {
 		v, scale := numberWordValue(t[n].Key), scaleOf(t[n].Key)
 		switch {
@@ -77,8 +77,8 @@ func scaleOf(word string) int {
 	return 0
 }
 
-// dropHesitations folds "um" and its commas into the token before, so that "the,
-// uh, reviewer" is one phrase. Inside a message they stay, as its bytes are copied.
+// dropHesitations merges "um" and its commas into the previous token, so that "the, uh, reviewer" is one
+// phrase. They stay in a message, because that is copied from the original text.
 func dropHesitations(t Text) Text {
 	const noises, framed List = "um umm uh uhh uhm erm", "er ah eh hmm like you_know"
 	const unfinished List = "the a an my our this that all every each both on in at for of to and or not tell ask let"

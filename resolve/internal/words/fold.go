@@ -1,5 +1,5 @@
-// Package words is the resolver's first stage: it turns text into tokens, and
-// says how close two words are. It knows nothing of agents or of grammar.
+// Package words splits text into tokens and measures how similar two words are. It is the resolver's first stage, and knows
+// nothing of agents or grammar. A label, here, is the value of an agent's field, such as its name or role.
 package words
 
 import (
@@ -10,14 +10,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Fold removes the differences that a reader ignores: case, accents and width.
+// Fold normalizes s by removing the differences that a reader ignores: case, accents and character width.
 func Fold(s string) string {
 	if isASCII(s) {
 		return strings.ToLower(s)
 	}
 	var b strings.Builder
 	for _, r := range norm.NFKD.String(s) {
-		// Only the accents of alphabets go: in other scripts a mark makes another letter.
+		// Remove only the accents of alphabets: in other scripts a combining mark makes a different letter.
 		if accent := r >= 0x300 && r <= 0x36f; accent || invisible(r) {
 			continue
 		}
@@ -26,7 +26,7 @@ func Fold(s string) string {
 	return b.String()
 }
 
-// plain spells out the letters that Unicode does not split into base and accent.
+// plain transliterates the letters that Unicode does not decompose into a base and an accent.
 func plain(r rune) string {
 	const letters = "ß=ss ø=o ł=l đ=d ð=d þ=th æ=ae œ=oe ı=i ς=σ ’=' ʼ=' "
 	if r >= utf8.RuneSelf {
@@ -89,9 +89,9 @@ func classify(r rune) class {
 	return separator
 }
 
-// Split appends the folded words of a label to dst. Words part at punctuation,
-// at camel case and between letters and digits, so "smokeTests", "smoke_tests"
-// and "Smoke tests" agree, as do "lane2", "lane-2" and "lane two".
+// Split appends the words of a label to dst, normalized by [Fold]. It splits at punctuation, at
+// camel case and between letters and digits, so "smokeTests", "smoke_tests" and "Smoke tests" give
+// the same words, as do "lane2", "lane-2" and "lane two".
 func Split(dst []string, label string) []string {
 	start, last, simple := 0, separator, true
 	for i, r := range label {
@@ -125,7 +125,7 @@ func parts(last, c class, rest string) bool {
 	return last != c && (last != upper || c != lower)
 }
 
-// word folds one word. Most are simple (lower-case ASCII) and need no copy.
+// word normalizes one word. Most are simple (lower-case ASCII) and need no copy.
 func word(s string, simple bool) string {
 	if !simple {
 		s = strings.ReplaceAll(strings.TrimSuffix(Fold(s), "'s"), "'", "")

@@ -2,8 +2,8 @@ package words
 
 import "strings"
 
-// A List is a vocabulary table: entries parted by white space, the words of
-// one entry joined by "_". Being a constant, it costs nothing at start-up.
+// A List is a word list: entries are separated by white space, and the words of one entry are
+// joined by "_". Being a constant, it costs nothing at start-up.
 type List string
 
 // Has reports whether word is an entry.
@@ -35,8 +35,8 @@ func (l List) MatchLen(t Text, i int) int {
 // Starts reports whether an entry begins at token i.
 func (l List) Starts(t Text, i int) bool { return l.MatchLen(t, i) > 0 }
 
-// Skip returns the first position from i on where no entry begins. It gives up
-// after more entries in a row than speech has, so that repetition costs little.
+// Skip returns the first position from i on where no entry begins. It stops after more consecutive
+// entries than real speech has, so that repetitive input stays cheap.
 func (l List) Skip(t Text, i int) int {
 	const most = 16
 	for range most {
@@ -59,7 +59,7 @@ func (l List) Within(t Text, from, to int) bool {
 	return false
 }
 
-// find returns the offset just after the next entry's beginning that is spelt like prefix, or -1.
+// find looks for the next entry that starts with prefix, and returns the offset just after that prefix, or -1.
 func (l List) find(prefix string, from int) int {
 	if prefix == "" || strings.IndexByte(prefix, '_') >= 0 {
 		return -1

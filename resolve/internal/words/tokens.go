@@ -6,21 +6,21 @@ import (
 	"unicode/utf8"
 )
 
-// A Kind tells words from the marks that shape a sentence.
+// A Kind says whether a token is a word or punctuation, and which sort of punctuation.
 type Kind uint8
 
 // The kinds of token.
 const (
 	End   Kind = iota // past either end of the text
-	Word              // a run of characters between spaces and marks
+	Word              // a run of characters between spaces and punctuation
 	Pause             // a comma, bracket or dash
 	Colon
 	Stop // the end of a sentence, or a semicolon
 )
 
-// A Token is a word or a mark, with its place in the original text.
+// A Token is a word or a punctuation character, with its position in the original text.
 type Token struct {
-	Key        string   // folded, without quote marks or a possessive ending
+	Key        string   // normalized by [Fold], without quotes or a possessive ending
 	Parts      []string // the words within it, as [Split] gives them
 	Start, End int      // byte offsets; an opening quote mark belongs to the token
 	Quote      int      // which quotation holds it, from 1; 0 outside any
@@ -31,8 +31,7 @@ type Token struct {
 	Contracted bool // it is the second half of "don't" or "that's"
 }
 
-// Text is a phrase as tokens. Its methods accept any index, so that a grammar
-// can look ahead and behind freely.
+// Text is a phrase as tokens. Its methods accept any index, so that a parser can look ahead and behind freely.
 type Text []Token
 
 // At returns token i, or a token of kind End.
@@ -58,7 +57,7 @@ func Read(phrase string) Text {
 	return joinDictated(dropHesitations(r.text))
 }
 
-// Unquote takes off the quote marks around a whole text. Backticks stay, as they say that it is code.
+// Unquote removes the quotes around a whole text. Backticks stay, as they show that it is code.
 func Unquote(text string) string {
 	trimmed := strings.TrimSpace(text)
 	first, opener := utf8.DecodeRuneInString(trimmed)
@@ -72,7 +71,7 @@ func Unquote(text string) string {
 	return trimmed[opener : len(trimmed)-closer]
 }
 
-// A token of more words than this cannot be a label, and is kept as one.
+// mostParts is the most words that a token is split into. A longer one cannot be a label, and is left unsplit.
 const mostParts = 24
 
 type reader struct {
@@ -82,8 +81,8 @@ type reader struct {
 	newLine bool
 	quotes  int  // quotations closed so far
 	opened  int  // the first token of the open quotation, or -1
-	closer  rune // the family of its quote mark
-	lead    int  // bytes of quote marks that wait for their word
+	closer  rune // its type of quote, as quoteFamily returns it
+	lead    int  // bytes of opening quotes to include in the next token
 }
 
 func (r *reader) step() {
@@ -213,7 +212,7 @@ func (r *reader) word(end int) {
 	r.add(t)
 }
 
-// expand undoes a contraction, with or without its apostrophe.
+// expand splits a contraction such as "don't" into its two words, with or without its apostrophe.
 func expand(key string) (first, second string) {
 	const negated List = "do does did is are was were has have had should would could must need"
 	const subjects List = "it that who what whoever whatever whichever which there here he she where how"
@@ -252,7 +251,7 @@ func (t *Token) MakeLiteral() { t.Key = literalMark + t.Key }
 // Spelling gives the token's key, whether or not it is a literal.
 func (t Token) Spelling() string { return strings.TrimPrefix(t.Key, literalMark) }
 
-// Unspaced reports whether the token is in a script that does not set a name apart with spaces.
+// Unspaced reports whether the token is in a script that does not put spaces around a name, such as Chinese.
 func (t Token) Unspaced() bool {
 	return strings.ContainsFunc(t.Key, func(r rune) bool {
 		return r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)

@@ -10,22 +10,22 @@ import (
 	"panetalk/resolve/internal/words"
 )
 
-// A resolver is a directory as one caller sees it. Agents go by their position in
-// agents, which is ordered by address so that the directory's own order never shows.
+// A resolver is an agent list as one caller sees it. An agent is identified by its index in agents, which
+// is sorted by address so that the order of the input never affects the result.
 type resolver struct {
 	evidence.Matcher
 	agents []*Agent
 	from   Agent
-	// harnesses are those in the directory, folded.
+	// harnesses holds the harness names of the agents and the caller, normalized by words.Fold.
 	harnesses map[string]bool
 }
 
-func newResolver(directory []Agent, from Agent) *resolver {
-	w := &resolver{agents: make([]*Agent, len(directory)), from: from}
-	for i := range directory {
-		w.agents[i] = &directory[i]
+func newResolver(agents []Agent, from Agent) *resolver {
+	res := &resolver{agents: make([]*Agent, len(agents)), from: from}
+	for i := range agents {
+		res.agents[i] = &agents[i]
 	}
-	slices.SortFunc(w.agents, func(a, b *Agent) int {
+	slices.SortFunc(res.agents, func(a, b *Agent) int {
 		if order := strings.Compare(a.Address, b.Address); order != 0 || a.offline() == b.offline() {
 			return order
 		} else if a.offline() {
@@ -34,44 +34,44 @@ func newResolver(directory []Agent, from Agent) *resolver {
 		return -1
 	})
 	// An agent that is listed twice is one agent, and does not tie with itself.
-	w.agents = slices.CompactFunc(w.agents, func(a, b *Agent) bool { return a.Address == b.Address && a.Address != "" })
-	w.harnesses = map[string]bool{words.Fold(from.Harness): true}
-	for _, a := range w.agents {
-		w.harnesses[words.Fold(a.Harness)] = true
+	res.agents = slices.CompactFunc(res.agents, func(a, b *Agent) bool { return a.Address == b.Address && a.Address != "" })
+	res.harnesses = map[string]bool{words.Fold(from.Harness): true}
+	for _, a := range res.agents {
+		res.harnesses[words.Fold(a.Harness)] = true
 	}
-	w.Index = labels.New(len(w.agents), w.value, w.moreValues)
-	w.Caller = w.from.value
-	return w
+	res.Index = labels.New(len(res.agents), res.value, res.moreValues)
+	res.Caller = res.from.value
+	return res
 }
 
-func (w *resolver) value(i int, field labels.Field) string { return w.label(w.agents[i], field) }
+func (res *resolver) value(i int, field labels.Field) string { return res.label(res.agents[i], field) }
 
-// label gives the text of an agent's field. A multiplexer names a window after a program
-// in it, so a window that is called like a harness says nothing of its other panes.
-func (w *resolver) label(a *Agent, field labels.Field) string {
+// label returns the text of an agent's field. A multiplexer names a window after a program in it, so a window
+// named after a harness says nothing about its other panes, and that name is ignored.
+func (res *resolver) label(a *Agent, field labels.Field) string {
 	value := a.value(field)
-	if field == labels.WindowName && w.harnesses[words.Fold(value)] {
+	if field == labels.WindowName && res.harnesses[words.Fold(value)] {
 		return ""
 	}
 	return value
 }
 
-func (w *resolver) isCaller(i int) bool {
-	return w.from.Address != "" && w.agents[i].Address == w.from.Address
+func (res *resolver) isCaller(i int) bool {
+	return res.from.Address != "" && res.agents[i].Address == res.from.Address
 }
 
-// list copies agents out of the world. It is never nil, so that JSON shows [].
-func (w *resolver) list(agents []int) []Agent {
+// list returns copies of the agents at the given indexes. It is never nil, so that JSON shows [].
+func (res *resolver) list(agents []int) []Agent {
 	list := make([]Agent, len(agents))
 	for k, i := range agents {
-		list[k] = *w.agents[i]
+		list[k] = *res.agents[i]
 	}
 	return list
 }
 
 // where gives the agents that pass a test.
-func (w *resolver) where(test func(agent int) bool) (agents []int) {
-	for i := range w.agents {
+func (res *resolver) where(test func(agent int) bool) (agents []int) {
+	for i := range res.agents {
 		if test(i) {
 			agents = append(agents, i)
 		}
@@ -81,9 +81,9 @@ func (w *resolver) where(test func(agent int) bool) (agents []int) {
 
 func (a *Agent) offline() bool { return strings.EqualFold(strings.TrimSpace(a.State), "offline") }
 
-// moreValues gives what a field holds besides its value: other names, and the other places that show the pane.
-func (w *resolver) moreValues(i int, field labels.Field) (values []string) {
-	a := w.agents[i]
+// moreValues returns a field's additional values: the agent's other names, and the other places that show its pane.
+func (res *resolver) moreValues(i int, field labels.Field) (values []string) {
+	a := res.agents[i]
 	if field == labels.Name {
 		return []string{a.HarnessName, a.Alias}
 	}
@@ -92,7 +92,7 @@ func (w *resolver) moreValues(i int, field labels.Field) (values []string) {
 	}
 	for _, p := range a.Positions() {
 		shown := Agent{Place: place.Place{Mux: p.Mux, Session: p.Session, Window: p.Window, WindowName: p.WindowName}}
-		if value := w.label(&shown, field); value != a.value(field) {
+		if value := res.label(&shown, field); value != a.value(field) {
 			values = append(values, value)
 		}
 	}
