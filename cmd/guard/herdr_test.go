@@ -242,7 +242,7 @@ func TestAStreamEndsAtItsFirstWords(t *testing.T) {
 	}
 }
 
-// A shell in a plain pane has no agent above it, so only this call can be judged.
+// A shell in a plain pane has no agent above it, so only this call can be checked.
 func TestCallsTypedIntoAShellAreFollowed(t *testing.T) {
 	s := newHerdrScene(t)
 	s.refuses(

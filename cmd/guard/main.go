@@ -1,5 +1,5 @@
-// Command guard stands first on an agent's PATH under the name of each multiplexer. It refuses calls that would type
-// words into another agent's pane, and becomes the real program for all others.
+// Command guard comes first on an agent's PATH, under the name of each multiplexer. It refuses calls that would type text
+// into another agent's pane, and execs the real program for all others.
 package main
 
 import (

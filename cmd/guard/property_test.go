@@ -84,7 +84,7 @@ var (
 	repair   = regexp.MustCompile(`^(/[\pL\pN_:-]+( +\S+){0,2}|@\S+) *$`)
 )
 
-// refusable judges the bytes that arrived, and shares no code with the guard.
+// refusable checks the bytes that arrived, and shares no code with the guard.
 func refusable(received string) bool {
 	printed := namedKey.ReplaceAllString(received, "")
 	lone := utf8.RuneCountInString(printed) == 1 && strings.IndexFunc(printed, func(r rune) bool { return unicode.In(r, unicode.L, unicode.Nd) }) == 0

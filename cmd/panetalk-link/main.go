@@ -1,4 +1,4 @@
-// Command panetalk-link is what `panetalk link` runs. It is apart so that NATS costs other commands nothing.
+// Command panetalk-link is what `panetalk link` runs. It is a separate binary so that NATS does not slow other commands.
 package main
 
 import (
@@ -70,7 +70,7 @@ func open() (*link.Machine, error) {
 	return link.Open(h, tree.Version(release), cli.Warn), nil
 }
 
-// after answers with the status that a command has led to, unless it failed.
+// after returns the link's status after a command, or the command's error.
 func after(err error, m *link.Machine, words func(link.Status) string) (answer, error) {
 	if err != nil {
 		return answer{}, err
@@ -191,7 +191,7 @@ func runCommand() *cobra.Command {
 	}}
 }
 
-// retireCommand is for the uninstaller, which must not make a hub.
+// retireCommand is for the uninstaller. It does not create a hub.
 func retireCommand() *cobra.Command {
 	return &cobra.Command{Use: "retire", Hidden: true, Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error { return link.Uninstall() }}
 }

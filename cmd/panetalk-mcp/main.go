@@ -1,4 +1,4 @@
-// Command panetalk-mcp is what `panetalk mcp` runs. It is apart so that the MCP library costs other commands nothing.
+// Command panetalk-mcp is what `panetalk mcp` runs. It is a separate binary so that the MCP library does not slow other commands.
 package main
 
 import (

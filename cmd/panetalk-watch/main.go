@@ -1,5 +1,5 @@
-// Command panetalk-watch is what `panetalk watch` and `panetalk pick` run. It is
-// apart so that the terminal libraries cost other commands nothing.
+// Command panetalk-watch is what `panetalk watch` and `panetalk pick` run. It is a separate binary so that the terminal
+// libraries do not slow other commands.
 package main
 
 import (

@@ -41,7 +41,7 @@ func jsonCommand(use, short string, args cobra.PositionalArgs, run func(call) er
 	return command
 }
 
-// hubCommand makes one that runs with the hub open.
+// hubCommand is jsonCommand for a command that needs the hub open.
 func hubCommand(use, short string, args cobra.PositionalArgs, run func(call) error) *cobra.Command {
 	return jsonCommand(use, short, args, func(c call) (err error) {
 		if c.hub, err = cli.Open(); err != nil {
@@ -69,7 +69,7 @@ func withTester(commands ...*cobra.Command) []*cobra.Command {
 	return commands
 }
 
-// parentCommand makes a command that only holds others. A word that names none of them is an error.
+// parentCommand makes a command that only has subcommands. An unknown subcommand is an error.
 func parentCommand(use, short string, children ...*cobra.Command) *cobra.Command {
 	parent := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: helpOnly}
 	parent.AddCommand(children...)
@@ -78,9 +78,8 @@ func parentCommand(use, short string, children ...*cobra.Command) *cobra.Command
 
 func helpOnly(command *cobra.Command, _ []string) error { return command.Help() }
 
-// delegatedCommand makes a command that one of the large binaries carries out, so
-// that their libraries cost every other command nothing. That binary gets the
-// whole command line, the command's name first.
+// delegatedCommand makes a command that execs one of the large binaries, so that their libraries do not slow every other
+// command. That binary gets the whole command line, starting with the command's name.
 func delegatedCommand(binary, use, short string) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, DisableFlagParsing: true}
 	command.Long = short + ".\n\nFor its arguments and flags, run: panetalk " + use + " --help" // for the man page and `panetalk help`
@@ -96,7 +95,7 @@ func delegatedCommand(binary, use, short string) *cobra.Command {
 	return command
 }
 
-// printed is set once stdout has had the one value that --json promises.
+// printed is set once the single value that --json allows has been written to stdout.
 var printed bool
 
 func wantsJSON(command *cobra.Command) bool {

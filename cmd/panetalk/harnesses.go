@@ -10,8 +10,8 @@ import (
 	"panetalk/internal/cli"
 )
 
-// hookCommand is what a harness's command hooks run. To a harness, exit code 2 means "block", so no
-// call fails: not even one from a plugin of another version, with words that this one does not know.
+// hookCommand is what a harness's command hooks run. To a harness, exit code 2 means "block", so no call fails, not even
+// one with unknown arguments from a plugin of another version.
 func hookCommand() *cobra.Command {
 	run := func(_ *cobra.Command, args []string) error {
 		for _, plugin := range plugins.All() {

@@ -91,7 +91,7 @@ func (in *inbox) await(count int) (int, error) {
 			return count, err
 		}
 	}
-	n, err := in.read() // mail that wakes nobody
+	n, err := in.read() // mail that is not urgent enough to wake an agent
 	return count + n, err
 }
 
@@ -152,7 +152,7 @@ func (in *inbox) stream(messages []hub.Message) error {
 	return nil
 }
 
-// heading comes first, so that whoever sees only the start of the output knows what they miss.
+// heading is printed first, so that a reader who sees only the start of the output knows what is missing.
 func (in *inbox) heading(count int) string {
 	what, again := fmt.Sprintf("%d messages. To see them", count), "panetalk inbox --all"
 	if count == 1 {
@@ -164,7 +164,7 @@ func (in *inbox) heading(count int) string {
 	return what + " again: " + again + "\n\n"
 }
 
-// printMail prints mail that counts as placed if it returns nil.
+// printMail prints mail. If it returns nil, the mail gets the receipt "placed".
 func (c call) printMail(value any, text func() string) error {
 	return printingMail(func() error { return c.print(value, text) })
 }

@@ -48,7 +48,7 @@ func sections() []section {
 	}
 }
 
-// frequent are the commands that run so often that building all the others first would show.
+// frequent are the commands that run so often that building all the others first would be a noticeable delay.
 var frequent = map[string]func() *cobra.Command{
 	"send":    func() *cobra.Command { return addTesterFlag(sendCommand()) },
 	"reply":   func() *cobra.Command { return addTesterFlag(replyCommand()) },
@@ -104,7 +104,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.RunE = helpOnly // else a shell that it does not know would be given the help to run
+		completion.RunE = helpOnly // otherwise an unknown shell would get the help text as its script
 	}
 	return root
 }

@@ -49,7 +49,7 @@ func (c call) runPlugin(plugin statusbar.Plugin) error {
 	case plugin.Load == nil:
 	case cli.IsTerminal(os.Stdout) || wantsJSON(c.Command): // from a settings file, the report would cover a pane
 		_ = c.print(report, func() string { return strings.Join(report, "\n") })
-	case err != nil: // and there only stdout is shown
+	case err != nil: // and in that case only stdout is shown
 		_ = c.print(nil, func() string { return "panetalk: " + err.Error() })
 	}
 	return err

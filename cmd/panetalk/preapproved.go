@@ -11,9 +11,9 @@ import (
 	"panetalk/place"
 )
 
-// refuseFile keeps a model from reading a file through a mail command. Some harnesses run those commands unasked
-// and outside their sandbox, by rules that see only the first words. So the command itself opens no file for
-// them, whichever flag or redirection names it.
+// refuseFile keeps a model from reading a file through a mail command. Some harnesses run those commands without asking
+// and outside their sandbox, under rules that match only the first words. So the command opens no file for those
+// harnesses, whichever flag or redirection names it.
 func refuseFile(args []string, path string) error {
 	fromStdin := path == "-" || slices.Equal(args, []string{"-"})
 	fromFile := path != "" && path != "-" || fromStdin && stdinIsFile()
@@ -24,7 +24,7 @@ func refuseFile(args []string, path string) error {
 		"give the text itself as the argument or to the tool talk_send, or send the file's path")
 }
 
-// stdinIsFile is false for a pipe, whose writer the harness has judged, and for a here-document, which has no name.
+// stdinIsFile is false for a pipe, whose writer the harness has checked, and for a here-document, which has no name.
 func stdinIsFile() bool {
 	info, err := os.Stdin.Stat()
 	if err != nil {
@@ -35,8 +35,8 @@ func stdinIsFile() bool {
 	return !unnamed && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0
 }
 
-// mayBePreapproved reports whether this process could be a whole command line of such a harness's model.
-// One that a script starts is not: the harness has judged the script.
+// mayBePreapproved reports whether the model of a harness that preapproves mail commands may have run this process
+// directly. A process that a script starts does not count: the harness has checked the script.
 func mayBePreapproved() bool {
 	for i, p := range place.Ancestry(os.Getppid()) {
 		if harness.Lookup(harness.Of(p)).Preapproved {

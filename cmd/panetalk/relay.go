@@ -26,7 +26,7 @@ func relayCommand() *cobra.Command {
 	return command
 }
 
-// packetCommand makes a command that acts on a packet, and prints where the relay then stands.
+// packetCommand makes a command that acts on a packet, and then prints the relay's state.
 func packetCommand(verb, short string, act func(*relay.Relay) (relay.Report, error), text func(relay.Report) string) *cobra.Command {
 	return hubCommand(verb+" [PACKET]", short, cobra.MaximumNArgs(1), func(c call) error {
 		r, err := relay.Open(c.hub.Caller(), strings.Join(c.args, ""))

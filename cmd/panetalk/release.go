@@ -18,9 +18,8 @@ import (
 	"panetalk/internal/install/setup"
 )
 
-// With the tag "release" this is not panetalk, but a program that writes what
-// packages hold beside the binaries, into the folder that it is given. It lives
-// here because only here is the tree of commands known.
+// With the build tag "release", this package builds a generator instead of panetalk. It writes the packages' non-binary
+// files into the folder that it is given. It lives here because only this package knows the command tree.
 func init() { os.Exit(cli.Report(writeReleaseFiles(os.Args[1]))) }
 
 func writeReleaseFiles(dir string) (err error) {

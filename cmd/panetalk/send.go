@@ -119,9 +119,9 @@ func replyCommand() *cobra.Command {
 	return command
 }
 
-// dispatch sends, asks a person about a tie or a group if there is one to ask, and prints the result.
+// dispatch sends a message and prints the result. If several agents match and a person is at the terminal, it asks them first.
 func (c call) dispatch(letter hub.Letter, send func(hub.Letter) (hub.Sent, error)) error {
-	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not pass for a failed send
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not be mistaken for a failed send
 	sent, err := send(letter)
 	if len(sent.Candidates) > 0 && !wantsJSON(c.Command) && cli.CanAsk() {
 		letter.To = cli.Choose(os.Stdin, os.Stderr, sent.Error)
@@ -133,7 +133,7 @@ func (c call) dispatch(letter hub.Letter, send func(hub.Letter) (hub.Sent, error
 	}
 	warnOfNotes(sent)
 	if unwritten := c.print(sent, func() string { return render.Sent(sent) }); unwritten != nil {
-		cli.Warn(unwritten.Error()) // the exit code tells of the message, lest it be sent twice
+		cli.Warn(unwritten.Error()) // the exit code reports only the send, so that nobody sends it twice
 	}
 	return err
 }
@@ -163,7 +163,7 @@ func askCommand() *cobra.Command {
 	return command
 }
 
-// ask prints the answer, or with --all the answers and who gave none.
+// ask prints the answer, or with --all the answers and who did not answer.
 func (c call) ask(letter hub.Letter, timeout time.Duration) (hub.Sent, error) {
 	if letter.All {
 		return mail.AskAll(c.Context(), c.me().Identity(), letter, timeout, func(all mail.Answers) error {

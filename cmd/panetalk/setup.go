@@ -66,7 +66,7 @@ func installerCommand(use, short string, run func(*install.Installer) error) *co
 	return command
 }
 
-// agentsRun reports whether an agent that has joined is alive. A hub that cannot tell does not stop an uninstall.
+// agentsRun reports whether an agent that has joined is alive. A hub that cannot be read does not stop an uninstall.
 func agentsRun() bool {
 	h := hub.OpenExisting()
 	if h == nil {
@@ -93,10 +93,10 @@ func doctorCommand() *cobra.Command {
 }
 
 func printFinding(finding doctor.Finding) {
-	mark := map[doctor.Level]string{
+	indicator := map[doctor.Level]string{
 		doctor.OK: cli.Paint(cli.Green, "ok  "), doctor.Warning: cli.Paint(cli.Yellow, "warn"), doctor.Failure: cli.Paint(cli.Red, "FAIL"),
 	}[finding.Level]
-	fmt.Printf("%s  %-12s %s\n", mark, finding.Check, textutil.Escape(strings.Join(strings.Fields(finding.Detail), " ")))
+	fmt.Printf("%s  %-12s %s\n", indicator, finding.Check, textutil.Escape(strings.Join(strings.Fields(finding.Detail), " ")))
 	if finding.Fix != "" {
 		fmt.Printf("%19s%s\n", "fix: ", textutil.Escape(finding.Fix))
 	}

@@ -61,7 +61,7 @@ func siteFlags(command *cobra.Command, options *spawn.Options) {
 	spanFlag(command, &options.Timeout, "timeout", "give up if the agent has not joined by then")
 }
 
-// program returns the command to spawn: the arguments, or else the harness that goes without saying.
+// program returns the command to spawn: the arguments, or else the default harness.
 func (c call) program(caller *hub.Caller) ([]string, error) {
 	if len(c.args) > 0 {
 		return c.args, nil
@@ -105,15 +105,15 @@ func variables(entries []string) (map[string]string, error) {
 func launchCommand() *cobra.Command {
 	var watch bool
 	command := &cobra.Command{Use: spawn.Command, Hidden: true, Args: cobra.ExactArgs(1), RunE: func(_ *cobra.Command, args []string) error {
-		boot, err := spawn.LoadLaunchArgs(args[0])
+		launch, err := spawn.LoadLaunchArgs(args[0])
 		if err != nil {
 			return err
 		} else if !watch {
-			return exited(spawn.Launch(cli.Open, boot))
+			return exited(spawn.Launch(cli.Open, launch))
 		}
 		h, err := cli.Open()
-		if spawn.Watch(h, boot) && boot.Relay != "" {
-			relay.Supervise(h.Caller(), boot)
+		if spawn.Watch(h, launch) && launch.Relay != "" {
+			relay.Supervise(h.Caller(), launch)
 		}
 		return err
 	}}

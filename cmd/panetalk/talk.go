@@ -33,7 +33,7 @@ func talkCommand() *cobra.Command {
 	return command
 }
 
-// talk sends a sentence. One that is not wholly understood goes only once the person has confirmed recipient and text.
+// talk sends a sentence. If it is not fully understood, the person must confirm the recipient and the text first.
 func (c call) talk(sentence string, letter hub.Letter) (hub.Sent, error) {
 	sent, err := c.me().Talk(sentence, letter)
 	if sent.Guess == nil {
@@ -59,7 +59,7 @@ func (c call) talk(sentence string, letter hub.Letter) (hub.Sent, error) {
 	return c.me().Send(letter)
 }
 
-// sendAdvice returns the send command for each likely recipient of an unsure sentence, with talk's flags.
+// sendAdvice returns the send command for each likely recipient of an ambiguous sentence, with talk's flags.
 func (c call) sendAdvice(sent hub.Sent) string {
 	command := "  panetalk send"
 	c.Flags().Visit(func(flag *pflag.Flag) {
@@ -83,8 +83,8 @@ func (c call) sendAdvice(sent hub.Sent) string {
 	return strings.Join(advice, "\n")
 }
 
-// sentence joins talk's words. A dash among them is part of the message, but
-// for a last --json, and for flags that follow a sentence in quotes.
+// sentence joins talk's words. A word that starts with a dash is part of the message, except for a final --json and for
+// flags that follow a quoted sentence.
 func (c call) sentence() (string, error) {
 	words, last := c.args, len(c.args)-1
 	switch {

@@ -49,11 +49,11 @@ func waitCommand() *cobra.Command {
 func stopCommand() *cobra.Command {
 	const short = "End agents, and close the windows that spawn opened"
 	command := hubCommand("stop AGENT…", short, cobra.MinimumNArgs(1), func(c call) error {
-		endings, err := team.Stop(c.me().Identity(), c.args)
-		if len(endings) == 0 {
+		results, err := team.Stop(c.me().Identity(), c.args)
+		if len(results) == 0 {
 			return err
 		}
-		return cmp.Or(c.print(endings, func() string { return render.StopResults(endings) }), err)
+		return cmp.Or(c.print(results, func() string { return render.StopResults(results) }), err)
 	})
 	command.Long = "Ask each agent to exit, and kill it if it has not within five seconds. Its conversation and its mail are kept.\n" +
 		"A person may stop any agent on this machine, and an agent those that it spawned."

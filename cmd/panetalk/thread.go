@@ -88,7 +88,7 @@ func threadMessagesCommand() *cobra.Command {
 	return command
 }
 
-// printThread prints a thread's latest messages, and those of the reader's waiting ones that are older.
+// printThread prints a thread's latest messages, and any older ones that the reader has not read yet.
 func (c call) printThread(me *hub.Caller, id string, waiting []hub.Message) error {
 	thread, latest, err := me.Thread(id)
 	if err != nil {

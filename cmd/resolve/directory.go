@@ -48,7 +48,7 @@ func readDirectory(name string) ([]resolve.Agent, error) {
 	return agents, nil
 }
 
-// An entry is a roster entry as people write one: a window's number may be a number.
+// An entry is a roster entry as people write it: the window may be a JSON number as well as a string.
 type entry struct {
 	resolve.Agent
 	Window textOrNumber `json:"window"`
@@ -64,7 +64,7 @@ func (t *textOrNumber) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(t))
 }
 
-// decode reads the entries one by one, so that a fault can be given its line.
+// decode reads the entries one by one, so that an error can name its line.
 func decode(text string) ([]resolve.Agent, error) {
 	line := func(offset int64) int {
 		rest := strings.TrimLeft(text[offset:], ", \t\r\n")

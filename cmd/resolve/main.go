@@ -32,7 +32,7 @@ examples:
 exit: 0 one agent or a group, 1 nobody, 2 bad input, 3 a tie or unsure, 6 the hub failed
 `
 
-// The exit codes, which are panetalk's.
+// The exit codes, which are the same as panetalk's.
 const (
 	exitNone      = 1
 	exitBadInput  = 2
@@ -136,8 +136,7 @@ func fromHub() (agents []resolve.Agent, from resolve.Agent, err error) {
 	return agents, h.Caller().Where().Agent, err
 }
 
-// caller finds --from in the directory. People and scripts are in none, and
-// all that their address tells is their machine.
+// caller finds --from in the agent list. People and scripts are never listed, and their address gives only their machine.
 func caller(address string, agents []resolve.Agent) (resolve.Agent, error) {
 	if i := slices.IndexFunc(agents, func(a resolve.Agent) bool { return a.Address == address }); i >= 0 {
 		return agents[i], nil

@@ -1,5 +1,4 @@
-// Package cli holds what the binaries share at their edge: exit codes,
-// warnings, JSON, colour, and questions put to a person.
+// Package cli holds the command-line helpers that the binaries share: exit codes, warnings, JSON, colour and prompts.
 package cli
 
 import (
@@ -15,16 +14,15 @@ import (
 // Open opens the hub, with its warnings going to stderr.
 func Open() (*hub.Hub, error) { return hub.Open(hub.Options{Warn: Warn}) }
 
-// Warn tells of something that leaves the exit code alone.
+// Warn prints a warning to stderr. It does not affect the exit code.
 func Warn(message string) { fmt.Fprintln(os.Stderr, "panetalk: "+message) }
 
-// An Exit is an exit code for which all has been said already.
+// An Exit is an error that only sets the exit code: any message has been printed already.
 type Exit int
 
 func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// Report prints an error, and returns its exit code. An error that does not
-// say what kind it is counts as a failure of the machinery.
+// Report prints an error, and returns its exit code. An error with no kind counts as [hub.Broken].
 func Report(err error) int {
 	var exit Exit
 	if err == nil || errors.As(err, &exit) {
@@ -43,7 +41,7 @@ func Problem(err error) *hub.Error {
 	known := &hub.Error{Kind: hub.Broken, Code: "failed"}
 	errors.As(err, &known)
 	problem := *known
-	problem.Message = err.Error() // with all that was put round it, such as a file's name
+	problem.Message = err.Error() // includes the context that wrapping added, such as a file's name
 	return &problem
 }
 

@@ -20,8 +20,8 @@ func list(out io.Writer, agents []hub.Agent) {
 	}
 }
 
-// Choose settles a tie, or confirms a group, by asking. It returns the
-// addresses to send to, and none if the person backs out.
+// Choose asks the person to pick one of several matching agents, or to confirm a group. It returns the addresses to send
+// to, or none if the person cancels.
 func Choose(in io.Reader, out io.Writer, problem *hub.Error) []string {
 	agents, answers := problem.Candidates, bufio.NewScanner(in)
 	if errs.Group.Matches(problem) {
@@ -56,18 +56,17 @@ func pick(answer string, agents []hub.Agent) string {
 		}
 		return agents[n-1].Address
 	}
-	var directory []resolve.Agent
+	var entries []resolve.Agent
 	for _, agent := range agents {
-		directory = append(directory, agent.Agent)
+		entries = append(entries, agent.Agent)
 	}
-	if result, err := resolve.Recipient(answer, directory, resolve.Agent{}); err == nil && result.Outcome == resolve.Match {
+	if result, err := resolve.Recipient(answer, entries, resolve.Agent{}); err == nil && result.Outcome == resolve.Match {
 		return result.Candidates[0].Address
 	}
 	return ""
 }
 
-// Confirm asks a question to which anything but a yes is a no. It reads no
-// further than the line's end, which leaves the next answer for the next question.
+// Confirm asks a yes/no question whose default is no. It reads only one line, which leaves the next answer for the next question.
 func Confirm(in io.Reader, out io.Writer, question string) bool {
 	fmt.Fprintf(out, "%s [y/N] ", question)
 	var answer []byte

@@ -18,7 +18,7 @@ func CanAsk() bool {
 	return err == nil && foreground == unix.Getpgrp() && IsTerminal(os.Stderr)
 }
 
-// A Style is a way to set text off.
+// A Style is an ANSI text attribute or colour.
 type Style string
 
 // The styles. They use the terminal's own palette, so they suit light and dark.

@@ -21,7 +21,7 @@ type composer struct {
 	sending bool
 }
 
-// sentMsg is how a composer's message went.
+// sentMsg is the result of sending a composer's message.
 type sentMsg struct {
 	hub.Sent
 	err error
@@ -75,7 +75,7 @@ func unixPaste(msg tea.Msg) tea.Msg {
 	return msg
 }
 
-// finish words the result. After a failure the text stays, with the key that makes sending it again harmless.
+// finish formats the result of a send. After a failure the text stays, with its idempotency key, so that a retry is safe.
 func (c *composer) finish(result sentMsg) feedback {
 	c.sending, c.letter.Key = false, result.Key
 	var outcomes []string

@@ -1,8 +1,8 @@
-// Package dashboard holds the two full-screen programs: [Watch] and [Pick].
+// Package dashboard holds the two full-screen terminal programs: [Watch], the live overview, and [Pick], the agent picker.
 //
-// They hold no rules. Each key is one call to the hub, as whoever runs the
-// program, and all that the hub or an agent says is escaped by [plain]
-// before it is drawn. An idle screen is read anew once a minute, which keeps its ages true.
+// They enforce no rules themselves. Each key is one call to the hub, as whoever runs the program, and all text from the
+// hub or an agent is escaped by [plain] before it is drawn. An idle screen is refreshed once a minute, to update the ages
+// shown.
 package dashboard
 
 import (
@@ -22,16 +22,16 @@ import (
 	"panetalk/internal/cli"
 )
 
-// frameTime is the least time between two readings of the hub.
+// frameTime is the minimum time between two reads of the hub.
 const frameTime = 30 * time.Millisecond
 
-// A terminal is one program's hold on the screen and the hub.
+// A terminal connects one program to the screen and the hub.
 type terminal struct {
 	caller   *hub.Caller
-	warnings chan string // the hub's, which on stderr would tear the screen
+	warnings chan string // from the hub; on stderr they would garble the screen
 }
 
-// open fails where there is no screen, naming the commands to use instead.
+// open fails without a terminal, and names the commands to use instead.
 func open(name, instead string) (terminal, error) {
 	if !cli.IsTerminal(os.Stdin) || !cli.IsTerminal(os.Stdout) {
 		return terminal{}, errs.Usage.New("%s needs a terminal (with ssh, pass -t). Without one, use %s", name, instead)
@@ -81,7 +81,7 @@ func (t terminal) run(ctx context.Context, model tea.Model, feed func(ctx contex
 	return nil
 }
 
-// withCurrentSize corrects a report of the terminal's size, since two of them may overtake each other.
+// withCurrentSize replaces a reported terminal size with the current one, since reports may arrive out of order.
 func withCurrentSize(_ tea.Model, msg tea.Msg) tea.Msg {
 	if _, isSize := msg.(tea.WindowSizeMsg); isSize {
 		if size, err := unix.IoctlGetWinsize(int(os.Stdout.Fd()), unix.TIOCGWINSZ); err == nil && size.Col > 0 && size.Row > 0 {
@@ -113,13 +113,13 @@ func (r feedback) lines(width int) (lines []string) {
 	if r.text == "" {
 		return nil
 	}
-	style, mark := good, " ✓ "
+	style, indicator := good, " ✓ "
 	if r.bad {
-		style, mark = bad, " ! "
+		style, indicator = bad, " ! "
 	}
 	wrapped := wrap(r.text, width-4)
 	for _, line := range wrapped[:min(most, len(wrapped))] {
-		lines, mark = append(lines, style.Render(mark+line)), "   "
+		lines, indicator = append(lines, style.Render(indicator+line)), "   "
 	}
 	return lines
 }
@@ -127,7 +127,7 @@ func (r feedback) lines(width int) (lines []string) {
 // A frame is the size of the screen.
 type frame struct{ width, height int }
 
-// view fills the screen, with the foot at its bottom. In too little room the foot wins.
+// view fills the screen, with the footer at the bottom. If there is too little room, the body is cut first.
 func (f frame) view(body, foot []string) tea.View {
 	foot = foot[max(0, len(foot)-f.height):]
 	lines := make([]string, f.height-len(foot), f.height)

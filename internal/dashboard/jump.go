@@ -16,7 +16,7 @@ import (
 // arrivedMsg says that the person is now looking at the pane they asked for.
 type arrivedMsg struct{}
 
-// jump goes to an agent's pane. It asks where that is now, since a recorded pane may be another's.
+// jump goes to an agent's pane. It looks the pane up again, since the recorded one may now belong to another agent.
 func jump(h *hub.Hub, address string) tea.Cmd {
 	return func() tea.Msg {
 		agents, err := h.Roster(false)

@@ -89,7 +89,7 @@ func (w *watch) back() tea.Cmd {
 	return nil
 }
 
-// control carries out the keys that are the person's.
+// control handles the keys that only a person may use.
 func (w *watch) control(key string) tea.Cmd {
 	act := map[string]func() tea.Cmd{
 		"y": func() tea.Cmd { return w.answer("approve", false) },
@@ -169,7 +169,7 @@ func (w *watch) reply() tea.Cmd {
 	return nil
 }
 
-// onAgent runs a key on the agent that the subject is about.
+// onAgent calls do with the agent of the target row.
 func (w *watch) onAgent(do func(hub.Agent) tea.Cmd) tea.Cmd {
 	a := w.now.agent(w.targetRow().agent)
 	if a.Address == "" {
@@ -212,7 +212,7 @@ func pauseVerb(paused bool) string {
 	return "pause"
 }
 
-// applyControl carries out a control, and marks as read the notices that it settles.
+// applyControl carries out a control, and marks the notices that it answers as read.
 func (w *watch) applyControl(control hub.Control, notices ...string) tea.Cmd {
 	return func() tea.Msg {
 		done, err := w.caller.Steer(control)

@@ -24,9 +24,8 @@ const (
 	flowList
 )
 
-// lists are the sections, and one cursor that runs through them. The cursor holds
-// on to a thing, not a line: when its row goes, no other takes its place
-// unasked, since the next key was meant for the one that went.
+// lists are the sections, and one cursor that moves through them. The cursor tracks an item, not a line: when its row
+// disappears, no other is selected automatically, since the next key was meant for that row.
 type lists struct {
 	all     [3]list
 	in, at  int
@@ -97,8 +96,8 @@ func (l *lists) nextSection(by int) {
 	}
 }
 
-// heights shares out the lines. Each section is sure of a few, and then what
-// needs the person comes first, unless the cursor is among the messages.
+// heights divides the lines among the sections. Each gets a few, and then "Needs you" has priority, unless the cursor is
+// in the messages.
 func (l *lists) heights(room int) (heights [3]int) {
 	give := func(in, most int) {
 		want := len(l.all[in].rows)

@@ -16,8 +16,8 @@ import (
 	"panetalk/resolve"
 )
 
-// Pick runs the chooser: a phrase is resolved as it is typed, and then the
-// person writes to whom it names, or goes to the pane. It holds no controls.
+// Pick runs the agent picker: a phrase is resolved as it is typed, and then the person writes to the agent that it names,
+// or goes to its pane. It has no controls, such as approve or pause.
 func Pick(ctx context.Context, phrase string) error {
 	t, err := open("pick", "panetalk talk, or resolve")
 	if err != nil {
@@ -26,8 +26,8 @@ func Pick(ctx context.Context, phrase string) error {
 	p := newPick(t.caller, phrase)
 	err = t.run(ctx, p, func(ctx context.Context, send func(tea.Msg)) {
 		r, from := reader{caller: t.caller}, t.caller.Where().Agent
-		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{MinInterval: frameTime, Refresh: func(survey bool) []hub.Agent {
-			agents, err := r.agents(survey)
+		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{MinInterval: frameTime, Refresh: func(scan bool) []hub.Agent {
+			agents, err := r.agents(scan)
 			if send(directory{agents, from}); err != nil {
 				send(feedbackOf("", err))
 			}
@@ -38,7 +38,7 @@ func Pick(ctx context.Context, phrase string) error {
 	return err
 }
 
-// A directory is what phrases are read against.
+// A directory is the agent list that phrases are resolved against.
 type directory struct {
 	agents []hub.Agent
 	from   resolve.Agent
@@ -47,7 +47,7 @@ type directory struct {
 // everyone is the key of the row that stands for a whole group.
 const everyone = "everyone"
 
-// pick is the chooser's model.
+// pick is the picker's model.
 type pick struct {
 	frame
 	caller    *hub.Caller
@@ -57,7 +57,7 @@ type pick struct {
 	phrase   textinput.Model
 	result   resolve.Result
 	rows     []row
-	key      string // of the selected row; none while the choice is the person's to make
+	key      string // of the selected row; empty while the person has yet to choose
 	moved    bool   // the person chose that row
 	top      int
 	composer *composer
@@ -99,7 +99,7 @@ func (p *pick) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return p, nil
 }
 
-// replay takes the keys of one who typed faster than the multiplexers answered.
+// replay handles the keys that were typed before the agent list had loaded.
 func (p *pick) replay() tea.Cmd {
 	var cmds []tea.Cmd
 	for _, msg := range p.early {
@@ -153,7 +153,7 @@ func (p *pick) edit(msg tea.Msg) (cmd tea.Cmd) {
 	return cmd
 }
 
-// read resolves the phrase. Only a match or a group is selected for the person: never one of a tie, or a near miss.
+// read resolves the phrase. Only a match or a group is selected automatically, never one of a tie or a near miss.
 func (p *pick) read() {
 	agents, words := p.directory.agents, strings.TrimSpace(p.phrase.Value())
 	entries := make([]resolve.Agent, len(agents))
@@ -209,7 +209,7 @@ func (p *pick) recipients() (to []hub.Agent) {
 	return to
 }
 
-// write opens the message, with the words that the sentence held. Nothing is sent until a second Enter.
+// write opens the composer, with the message from the sentence filled in. Nothing is sent until a second Enter.
 func (p *pick) write() {
 	to := p.recipients()
 	if len(to) == 0 {
@@ -231,7 +231,7 @@ func (p *pick) write() {
 	p.composer = newComposer(title, letter, p.width)
 }
 
-// finish ends after a moment, unless there is more to read than that it went.
+// finish quits after a moment, unless there is an error or a note to read.
 func (p *pick) finish(result sentMsg) tea.Cmd {
 	const moment = 700 * time.Millisecond
 	p.feedback = p.composer.finish(result)

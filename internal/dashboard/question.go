@@ -13,8 +13,8 @@ import (
 // A question is the approval or the stalled agent that y and n would answer.
 type question struct {
 	row
-	swapped  time.Time // when it took another's place through no key of the person's
-	answered string    // the one whose answer is on its way
+	swapped  time.Time // when it replaced a question that was settled elsewhere
+	answered string    // the key of the question whose answer is being sent
 }
 
 // pickQuestion picks the question: the selected one, or else the first that is listed.
@@ -46,7 +46,7 @@ func (w *watch) answer(verb string, remember bool) tea.Cmd {
 	switch {
 	case !q.isQuestion() || w.thread != nil:
 		return w.refuse("no approval or stalled agent is on the screen")
-	case q.key == q.answered: // a second key in haste is not meant to overturn the first
+	case q.key == q.answered: // a quick second key press must not overturn the first
 		return nil
 	case time.Since(q.swapped) < timeToNotice:
 		return w.refuse("that question was just settled elsewhere, and this is another: press the key again to answer it")

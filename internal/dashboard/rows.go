@@ -17,9 +17,9 @@ import (
 
 // A row is one line of a list, and what the keys act on while it is selected.
 type row struct {
-	key      string // stays the same while the thing does
+	key      string // stays the same for the same item
 	cells    []cell
-	words    string // what a filter may match beside the cells
+	words    string // text that a filter may match, besides the cells
 	agent    string // the address to write to, pause or go to
 	message  string // the id to open or answer
 	approval *policy.Approval
@@ -30,7 +30,7 @@ type row struct {
 // isQuestion reports whether y and n answer the row.
 func (r row) isQuestion() bool { return r.approval != nil || r.stall != nil }
 
-// A badge is a sign and a word, which carry the meaning without their colour.
+// A badge is a symbol and a word, so that it can be understood without colour.
 type badge struct {
 	text  string
 	style *lipgloss.Style
@@ -56,9 +56,9 @@ var (
 	}
 )
 
-// badgeOf has a badge for a state that is newer than this table, too.
-func badgeOf(looks map[string]badge, state string) badge {
-	return cmp.Or(looks[state], badge{"· " + state, &normal})
+// badgeOf returns the badge for a state, with a fallback for states that are newer than the table.
+func badgeOf(badges map[string]badge, state string) badge {
+	return cmp.Or(badges[state], badge{"· " + state, &normal})
 }
 
 func receiptBadge(t hub.Trace) badge {
@@ -71,7 +71,7 @@ func receiptBadge(t hub.Trace) badge {
 	return badgeOf(receiptBadges, t.State)
 }
 
-// who shortens a party to what a person calls it.
+// who returns the short display name of a sender or recipient.
 func who(label, address string) string {
 	scheme, rest, _ := strings.Cut(address, "://")
 	switch {
@@ -106,7 +106,7 @@ func shortPlace(a hub.Agent) string {
 
 var needColumns = []column{{}, {minWidth: 16}, {minWidth: 30}, {}}
 
-// attentionRows lists what waits for the person, with what blocks an agent first.
+// attentionRows lists what needs the person's attention, starting with whatever blocks an agent.
 func (s *snapshot) attentionRows() (rows []row) {
 	need := func(l badge, name, text, when string) []cell {
 		return []cell{l.cell(), styled(&strong, name), styled(&normal, text), styled(&quiet, when)}
@@ -248,7 +248,7 @@ func other(from, to string) string {
 	return from
 }
 
-// reason is the first line of an event's detail, less the words that every refusal has.
+// reason is the first line of an event's detail, without the words that every refusal has.
 func reason(e hub.Event) string {
 	text, _, _ := strings.Cut(e.Detail, "\n")
 	if e.Kind == "keys-refused" {
@@ -262,7 +262,7 @@ func reason(e hub.Event) string {
 	return text
 }
 
-// matching keeps the rows that hold every word of a filter, in any case.
+// matching keeps the rows that contain every word of a filter, ignoring case.
 func matching(rows []row, filter string) []row {
 	words := strings.Fields(strings.ToLower(filter))
 	if len(words) == 0 {

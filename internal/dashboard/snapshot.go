@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	eventLimit   = 800 // of the log, read at each look
+	eventLimit   = 800 // log events read at each refresh
 	messageLimit = 200 // of those, shown
 	needsLimit   = 200 // unread messages shown, and stuck ones
 )
@@ -38,20 +38,20 @@ type snapshot struct {
 type messageSummary struct {
 	hub.Trace
 	gist   string
-	events int // how many the log had of it
+	events int // how many log events it had
 }
 
 // A reader makes snapshots, and reads a message again only if the log has new events for it.
 type reader struct {
 	caller   *hub.Caller
 	notes    map[string]messageSummary
-	unjoined []hub.Agent // seen in panes by the last survey, and in no record
+	unjoined []hub.Agent // found in panes by the last scan, and not recorded in the hub
 }
 
-func (r *reader) read(survey bool) snapshot {
+func (r *reader) read(scan bool) snapshot {
 	h := r.caller.Hub()
 	s := snapshot{approvals: policy.Approvals(h.Store()), stalls: h.Stalls(), notes: map[string]messageSummary{}}
-	s.agents, s.err = r.agents(survey)
+	s.agents, s.err = r.agents(scan)
 	s.details = r.details(s.agents)
 	events, _ := r.caller.Log(hub.LogFilter{Limit: eventLimit}) // only a filter by agent can fail
 	eventCounts := map[string]int{}
@@ -60,7 +60,7 @@ func (r *reader) read(survey bool) snapshot {
 	}
 	load := func(ids ...string) (notes []messageSummary) {
 		for _, id := range ids[:min(len(ids), needsLimit)] {
-			if n, found := r.note(id, eventCounts[id], survey); found {
+			if n, found := r.note(id, eventCounts[id], scan); found {
 				s.notes[id], notes = n, append(notes, n)
 			}
 		}
@@ -81,9 +81,9 @@ func (r *reader) read(survey bool) snapshot {
 	return s
 }
 
-func (r *reader) note(id string, events int, survey bool) (messageSummary, bool) {
+func (r *reader) note(id string, events int, scan bool) (messageSummary, bool) {
 	// Being fetched is the one receipt that the log leaves out.
-	if n, known := r.notes[id]; known && n.events == events && (!survey || n.State != "accepted") {
+	if n, known := r.notes[id]; known && n.events == events && (!scan || n.State != "accepted") {
 		return n, true
 	}
 	trace, err := r.caller.Trace(id)
@@ -103,11 +103,11 @@ func gist(m hub.Message) string {
 	return textutil.OneLine(m.Body, longest)
 }
 
-// agents asks the multiplexers for their panes only if survey is set. In between, agents found only there are carried over.
-func (r *reader) agents(survey bool) ([]hub.Agent, error) {
+// agents asks the multiplexers for their panes only if scan is set. Between scans, agents found only that way are carried over.
+func (r *reader) agents(scan bool) ([]hub.Agent, error) {
 	h := r.caller.Hub()
 	seen := r.unjoined
-	if survey {
+	if scan {
 		seen, _ = h.Roster(false) // if that fails, so does the next call
 	}
 	agents, err := roster.Recorded(h.Store(), true)

@@ -12,7 +12,7 @@ type cell struct {
 	text       string
 	style      *lipgloss.Style
 	width      int
-	hideRepeat bool // left blank under the same text
+	hideRepeat bool // left blank if the cell above has the same text
 }
 
 func styled(style *lipgloss.Style, text string) cell {
@@ -20,9 +20,9 @@ func styled(style *lipgloss.Style, text string) cell {
 	return cell{text: text, style: style, width: cells(text)}
 }
 
-// A column says how a table gives way when it is too wide.
+// A column says how a table shrinks when it is too wide.
 type column struct {
-	minWidth  int // it is narrowed to this while others can still go; 0 is never narrowed
+	minWidth  int // it is narrowed to this before columns are dropped; 0 is never narrowed
 	dropOrder int // 1 is the first to be left out; 0 stays
 }
 
@@ -37,9 +37,8 @@ type table struct {
 	width  int
 }
 
-// newTable sizes columns for all the rows, so that scrolling moves none. Too wide
-// a table is first narrowed, then loses columns, and only then is cut hard. The
-// last column takes what is left.
+// newTable sizes the columns for all rows, so that scrolling does not move them. A table that is too wide is first
+// narrowed, then loses columns, and only then goes below the minimum widths. The last column takes what is left.
 func newTable(columns []column, rows []row, width int) table {
 	wanted := make([]int, len(columns))
 	for _, r := range rows {
@@ -91,7 +90,7 @@ func (t table) narrow(columns []column, share float64) bool {
 	return true
 }
 
-// lines draws rows, with the cursor on the one that has a key.
+// lines draws rows, and highlights the one whose key is selected.
 func (t table) lines(rows []row, selected string) (lines []string) {
 	for n, r := range rows {
 		var parts []string

@@ -12,8 +12,8 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// The colours are mid-tones, which read on a light ground and on a dark one
-// without asking the terminal which it has. None says what a word or sign does not.
+// The colours are mid-tones, which are readable on light and dark backgrounds without querying the terminal. No
+// information is shown by colour alone.
 var (
 	normal = lipgloss.NewStyle()
 	strong = normal.Bold(true)
@@ -25,8 +25,8 @@ var (
 	chosen = normal.Reverse(true)
 )
 
-// plain makes any text fit for one line of the screen. Beyond what is unsafe, it
-// drops the marks that join emoji, since terminals disagree on how wide the result is.
+// plain makes any text safe for one line of the screen. Besides escaping it, it drops emoji joiners and modifiers, since
+// terminals disagree on how wide the result is.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '\u200d' || unicode.Is(unicode.Variation_Selector, r) || (r >= 0x1f3fb && r <= 0x1f3ff) {
@@ -55,7 +55,7 @@ func wrap(text string, width int) (lines []string) {
 	return lines
 }
 
-// justify puts two styled texts at the two ends of a line. In too little room the right one stays.
+// justify puts two styled texts at the two ends of a line. If there is too little room, the left one is cut.
 func justify(left, right string, width int) string { return fit(left, width-cells(right)) + right }
 
 // rule is a section's title, on a line across the screen.
@@ -67,7 +67,7 @@ func rule(title, note string, width int) string {
 	return left + quiet.Render(strings.Repeat("─", max(0, width-cells(left)-cells(note)-1))+note+"─")
 }
 
-// hints lists keys with what they do, given in pairs. The last stays where not all fit.
+// hints lists keys with what they do, given in pairs. The last is kept if not all fit.
 func hints(width int, pairs ...string) string {
 	var all []string
 	for i := 0; i < len(pairs); i += 2 {

@@ -21,7 +21,7 @@ type thread struct {
 	title    string
 	opened   string // the message that it was opened at, if any
 	agent    string
-	event    *hub.Event // in the place of messages
+	event    *hub.Event // shown instead of messages
 	messages []hub.Trace
 	profile  hub.Agent // if it was opened at an agent
 	details  work.Details
@@ -65,7 +65,7 @@ func gather(caller *hub.Caller, t *thread, ids []string) threadMsg {
 		seen[ids[0]] = true
 		trace, err := caller.Trace(ids[0])
 		if err != nil {
-			continue // pruned, or on another machine alone
+			continue // pruned, or only on another machine
 		}
 		if trace.ID == t.opened && trace.Thread != "" {
 			named, others, _ := caller.Thread(trace.Thread) // without them, the replies still show
@@ -84,8 +84,7 @@ func gather(caller *hub.Caller, t *thread, ids []string) threadMsg {
 	return threadMsg{t, title, messages}
 }
 
-// replyTarget returns the message that a reply is to: the one opened while it is
-// unanswered, and else the latest that the thread's agent wrote.
+// replyTarget returns the message to reply to: the opened one if it is unanswered, or else the latest from the thread's agent.
 func (t *thread) replyTarget() (found hub.Trace) {
 	for _, m := range t.messages {
 		if m.From == t.agent {
@@ -97,7 +96,7 @@ func (t *thread) replyTarget() (found hub.Trace) {
 	return found
 }
 
-// layOut wraps the text anew, and returns the line on which the opened message, or the agent's details, start.
+// layOut wraps the text again, and returns the line on which the opened message, or the agent's details, start.
 func (t *thread) layOut(width int) (start int) {
 	t.text, t.width = nil, width
 	if e := t.event; e != nil {
@@ -128,7 +127,7 @@ func (t *thread) layOut(width int) (start int) {
 	return start
 }
 
-// add puts a bar before each line of a body, so that none can pass for a heading.
+// add puts a bar before each line of a body, so that none can be mistaken for a heading.
 func (t *thread) add(head, body string) {
 	t.text = append(t.text, head)
 	for _, line := range wrap(body, t.width-4) {
@@ -144,7 +143,7 @@ func about(m hub.Trace) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
-// receiptsLine gives a message's id, its receipts, and why it is where it is.
+// receiptsLine gives a message's id, its receipts, and the reason for its current state.
 func receiptsLine(m hub.Trace) string {
 	parts := []string{m.ID}
 	for _, receipt := range m.Receipts[min(1, len(m.Receipts)):] {

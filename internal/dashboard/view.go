@@ -99,7 +99,7 @@ func (w *watch) footer() (lines []string) {
 	return append(lines, hints(w.width, w.keys()...))
 }
 
-// keys lists those that make sense now, in pairs for [hints].
+// keys lists the keys that apply now, in pairs for [hints].
 func (w *watch) keys() (pairs []string) {
 	if w.help {
 		return []string{"any key", "back"}

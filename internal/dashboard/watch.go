@@ -12,7 +12,7 @@ import (
 	"panetalk/mux/statusbar"
 )
 
-// Watch runs the dashboard until the person quits. Anyone else may look, and do no more.
+// Watch runs the dashboard until the user quits. It is read-only for any caller that is not a person.
 func Watch(ctx context.Context, filter string) error {
 	t, err := open("watch", "panetalk roster, log or status")
 	if err != nil {
@@ -23,8 +23,8 @@ func Watch(ctx context.Context, filter string) error {
 	return t.run(ctx, w, func(ctx context.Context, send func(tea.Msg)) {
 		r := reader{caller: t.caller}
 		send(r.read(false)) // the first screen waits for no multiplexer
-		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{MinInterval: frameTime, RescanPanes: w.survey, Refresh: func(survey bool) []hub.Agent {
-			s := r.read(survey)
+		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{MinInterval: frameTime, RescanPanes: w.survey, Refresh: func(scan bool) []hub.Agent {
+			s := r.read(scan)
 			send(s)
 			return s.agents
 		}})
@@ -36,7 +36,7 @@ type watch struct {
 	frame
 	caller *hub.Caller
 	person bool
-	popup  bool // it covers the pane that it jumps to, and so ends then
+	popup  bool // a popup covers the pane that it jumps to, so it quits after a jump
 
 	now      snapshot
 	loaded   bool
@@ -46,7 +46,7 @@ type watch struct {
 	lists    lists
 	offline  bool // offline agents are listed
 	question question
-	done     string // the row that the person has dealt with, and whose going moves the cursor on
+	done     string // the row that the person has dealt with; when it disappears, the cursor moves on
 
 	filter   textinput.Model
 	thread   *thread
@@ -104,7 +104,7 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return w, nil
 }
 
-// requestSurvey has the multiplexers asked when a person shows up, since they send no notice of a change.
+// requestSurvey requests a scan of the panes when the person is active, since multiplexers do not report changes.
 func (w *watch) requestSurvey() {
 	const often = 5 * time.Second
 	if time.Since(w.surveyed) > often {

@@ -1,8 +1,7 @@
 // Package demo shows what panetalk does, with the real programs.
 //
-// It starts a private tmux server and a throw-away hub, has shell scripts stand
-// in for agents, and narrates what they run. Each command's outcome is checked,
-// so the demo fails rather than tell a story that is not true.
+// It starts a private tmux server and a temporary hub, uses shell scripts as agents, and narrates what they run. Each
+// command's outcome is checked, so the demo fails rather than show something untrue.
 package demo
 
 import (
@@ -13,8 +12,7 @@ import (
 	"panetalk/internal/cli"
 )
 
-// Run tells the story on stdout, and removes all that it started however it ends.
-// If paced, it types and pauses for a person who is watching.
+// Run prints the demo on stdout, and always cleans up what it started. If paced, it types and pauses for a person who is watching.
 func Run(ctx context.Context, paced bool) error {
 	stage, err := newStage(ctx)
 	if err != nil {
@@ -37,7 +35,7 @@ func Run(ctx context.Context, paced bool) error {
 	return nil
 }
 
-// A story is told step by step. After the first step that fails, the others do nothing.
+// A story runs the demo step by step. After a step fails, the others do nothing.
 type story struct {
 	*stage
 	screen

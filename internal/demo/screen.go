@@ -26,7 +26,7 @@ const (
 	perVerdict = time.Second
 )
 
-// gutter is the width of the longest actor's name, and margin that of all before a line's text.
+// gutter is the width of the longest actor's name, and margin is the width of everything before a line's text.
 const (
 	gutter = len("billing-review")
 	margin = gutter + 3
@@ -91,7 +91,7 @@ func (s *screen) typeOut(row string) {
 func (s *screen) output(a *actor, text string, code int) {
 	name := ""
 	if s.last != a {
-		name = a.name // others have spoken since its command
+		name = a.name // other actors have printed since its command
 	}
 	for line := range strings.Lines(text) {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " "))] + "  "
@@ -113,7 +113,7 @@ func (s *screen) verdict(text string) {
 	s.pause(perVerdict)
 }
 
-// room is how many columns the terminal has after those used, and 0 where lines have no end.
+// room is how many terminal columns are left after those used, or 0 if lines should not be wrapped.
 func room(used int) int {
 	size, err := unix.IoctlGetWinsize(int(os.Stdout.Fd()), unix.TIOCGWINSZ)
 	if err != nil || int(size.Col) < used+20 {
@@ -126,7 +126,7 @@ func room(used int) int {
 func wrap(line string, width int, indent string) (rows []string) {
 	for width > 0 && len([]rune(line)) > width {
 		fits := string([]rune(line)[:width+1])
-		cut := strings.LastIndex(fits, "  ") // between a table's columns, if that leaves a fair row
+		cut := strings.LastIndex(fits, "  ") // between a table's columns, unless the row would be too short
 		if cut < width/2 {
 			cut = strings.LastIndexByte(fits, ' ')
 		}

@@ -51,7 +51,7 @@ type actor struct {
 // A job is a line that an actor is running.
 type job struct{ line, files string }
 
-// ErrNoTmux is the one thing that can be missing.
+// ErrNoTmux reports that tmux, the demo's only dependency, is missing.
 var ErrNoTmux = errors.New("the demo needs tmux, which is not on PATH: install it, as with `apt install tmux` or `brew install tmux`")
 
 func newStage(ctx context.Context) (*stage, error) {
@@ -65,7 +65,7 @@ func newStage(ctx context.Context) (*stage, error) {
 	}
 	s := &stage{ctx: ctx, tmux: tmux, shims: shims}
 	s.path = filepath.Join(shims, "../../../bin") + ":" + filepath.Dir(tmux) + ":" + os.Getenv("PATH") + ":/usr/bin:/bin"
-	// A socket's path is short, and a long TMPDIR would leave no room for it.
+	// Socket paths have a short length limit, which a long TMPDIR would exceed.
 	base := os.TempDir()
 	if len(base) > 40 || !filepath.IsAbs(base) {
 		base = "/tmp"
@@ -160,8 +160,8 @@ func (s *stage) wait(j job) (output string, code int, err error) {
 	return s.read(j.files + ".out"), code, err
 }
 
-// typed returns the bytes that reached an actor's pane since the last call. It
-// types a marker behind them, so that "nothing" is known and not merely hoped.
+// typed returns the bytes that reached an actor's pane since the last call. It types a marker after them and waits for it,
+// so that an empty result proves that nothing arrived.
 func (s *stage) typed(a *actor) (typed string, err error) {
 	const marker = "<end>"
 	if _, err := s.control(s.ctx, "send-keys", "-t", "lab:="+a.name, "-l", marker); err != nil {

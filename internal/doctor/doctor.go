@@ -1,4 +1,4 @@
-// Package doctor checks what really goes wrong with an install, and says how to fix each thing.
+// Package doctor checks an install for the problems that occur in practice, and says how to fix each.
 package doctor
 
 import (
@@ -33,7 +33,7 @@ type Finding struct {
 type checker struct {
 	findings []Finding
 	report   func(Finding)
-	roster   func() ([]hub.Agent, error) // surveys the panes once for all checks
+	roster   func() ([]hub.Agent, error) // scans the panes once for all checks
 }
 
 func (e *checker) add(finding Finding) {
@@ -96,13 +96,13 @@ func (e *checker) hosts() {
 	}
 }
 
-// host asks a plugin that is in place what else could keep it from working.
+// host asks an installed plugin what else could keep it from working.
 func (e *checker) host(installer *install.Installer, name string) {
 	before := len(e.findings)
-	for _, host := range installer.Integrations {
-		if host.Name == name && host.Check != nil {
-			for _, trouble := range host.Check(installer.Env) {
-				e.add(Finding{name, Failure, trouble.What, trouble.Fix})
+	for _, integration := range installer.Integrations {
+		if integration.Name == name && integration.Check != nil {
+			for _, problem := range integration.Check(installer.Env) {
+				e.add(Finding{name, Failure, problem.What, problem.Fix})
 			}
 		}
 	}

@@ -32,9 +32,9 @@ func (e *checker) guards() {
 	if e.ownPath(shims) {
 		environ = os.Environ() // an agent's own is the one that counts
 	}
-	guarded, troubles := probeShells("in an agent's", shims, environ, "bash", "zsh", "fish")
-	for _, trouble := range troubles {
-		e.add(trouble)
+	guarded, problems := probeShells("in an agent's", shims, environ, "bash", "zsh", "fish")
+	for _, problem := range problems {
+		e.add(problem)
 	}
 	if len(guarded) > 0 {
 		e.ok("guards", "first on an agent's PATH in %s", strings.Join(guarded, ", "))
@@ -61,15 +61,15 @@ func agentShells(agent hub.Agent, record *directory.Record) []Finding {
 	if own := filepath.Base(place.Getenv(environ, "SHELL")); own == "zsh" || own == "fish" { // from our PATH: an agent may have set it
 		shells = append(shells, own)
 	}
-	guarded, troubles := probeShells("for "+who+", in", shims, environ, shells...)
-	if len(troubles) > 0 || len(guarded) == 0 {
-		return troubles
+	guarded, problems := probeShells("for "+who+", in", shims, environ, shells...)
+	if len(problems) > 0 || len(guarded) == 0 {
+		return problems
 	}
 	return []Finding{{"guards", OK, "first on the PATH of " + who + " in " + strings.Join(guarded, ", "), ""}}
 }
 
 // probeShells starts each shell that is installed, as a login shell too, and returns those that find the guard.
-func probeShells(whose, shims string, environ []string, shells ...string) (guarded []string, troubles []Finding) {
+func probeShells(whose, shims string, environ []string, shells ...string) (guarded []string, problems []Finding) {
 	name := muxes.All.Names()[0] // the guards share one folder
 	for _, shell := range shells {
 		if _, err := exec.LookPath(shell); err != nil {
@@ -79,22 +79,22 @@ func probeShells(whose, shims string, environ []string, shells ...string) (guard
 			line := shell + " " + flag
 			switch found, err := agentenv.Probe(environ, shell, flag); {
 			case err != nil:
-				troubles = append(troubles, Finding{"guards", Failure, whose + " " + line + ": " + err.Error(),
+				problems = append(problems, Finding{"guards", Failure, whose + " " + line + ": " + err.Error(),
 					"let that shell's start-up files end, and start no other program in its place"})
 			case sameFolder(filepath.Dir(found), shims):
 				guarded = append(guarded, line)
 			default:
-				troubles = append(troubles, Finding{"guards", Failure,
+				problems = append(problems, Finding{"guards", Failure,
 					fmt.Sprintf("%s %s, %s is %q and not the guard", whose, line, name, found),
 					"let that shell's start-up files keep BASH_ENV, ZDOTDIR and XDG_DATA_DIRS and define no " + name + ", " +
 						"or run install.sh again; never put the guards on your own PATH"})
 			}
 		}
 	}
-	return guarded, troubles
+	return guarded, problems
 }
 
-// ownPath checks that the guards are on the caller's PATH just if it is an agent, and reports whether both hold.
+// ownPath checks that the guards are on the caller's PATH if and only if it is an agent. It reports whether it is a guarded agent.
 func (e *checker) ownPath(shims string) bool {
 	h, err := hub.Open(hub.Options{})
 	if err != nil {

@@ -22,7 +22,7 @@ type linkStatus struct {
 	}
 }
 
-// fix says what brings up a link that is not.
+// fix says how to bring up a link that is down.
 func (s linkStatus) fix() string {
 	switch {
 	case s.State == "stopped":

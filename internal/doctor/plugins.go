@@ -21,7 +21,7 @@ const (
 	maxShells   = 4 // that are started at once
 )
 
-// delivery tries the plugin and the shell of each live agent of this machine, side by side, with no model call.
+// delivery tests the plugin and the shell of each live agent of this machine, concurrently, with no model call.
 func (e *checker) delivery(h *hub.Hub) {
 	agents, _ := e.roster() // the check of agents reports a failure
 	var results []chan []Finding
@@ -81,7 +81,7 @@ func pingPlugin(h *hub.Hub, agent hub.Agent, record *directory.Record) []Finding
 	if fix := resume(above[:min(1, len(above))], agent.Harness); fix != "" {
 		return finding(Failure, silent, fix)
 	}
-	// A plugin that can wake its agent listens while that rests, and one that can interrupt it always does.
+	// A plugin that can wake its agent listens while the agent is idle, and one that can interrupt it always listens.
 	if record.HasAbility(hub.CanInterrupt) || record.HasAbility(hub.CanWake) && agent.State == hub.Idle {
 		return finding(Failure, silent, "end the agent and resume its conversation; its mail is kept")
 	}

@@ -42,7 +42,7 @@ func (e *checker) roundTrip(h *hub.Hub) {
 func tripInScratchHub(h *hub.Hub) (time.Duration, error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	lock, err := h.Store().Agents.Lock(h.Store().Timeout) // which no agent could join without
+	lock, err := h.Store().Agents.Lock(h.Store().Timeout) // no agent can join without this lock
 	if err != nil {
 		return 0, h.Store().Wrap(err)
 	}
@@ -101,7 +101,7 @@ func trip(ctx context.Context, h *hub.Hub) (time.Duration, error) {
 	return took, err
 }
 
-// setProcessGroup has the command's children end with it.
+// setProcessGroup makes cancelling the command kill its children too.
 func setProcessGroup(command *exec.Cmd) {
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }

@@ -7,7 +7,7 @@ import (
 	"panetalk/internal/versions"
 )
 
-// versions judges each program on PATH, and any other version of one that a live agent runs.
+// versions checks each program on PATH, and any other version of one that a live agent runs.
 func (e *checker) versions(h *hub.Hub, found []versions.Installed) {
 	if h != nil {
 		agents, _ := e.roster() // the check of agents reports a failure

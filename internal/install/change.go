@@ -9,7 +9,7 @@ import (
 	"panetalk/internal/install/setup"
 )
 
-// A change takes a part from what was done to what is wanted.
+// A change takes a part of the manifest from its recorded edits to the wanted ones.
 type change struct {
 	manifest *manifest
 	part     *part
@@ -59,7 +59,7 @@ func isSetting(e setup.Edit) bool { return !edit.IsWholeFile(e) && e.Kind != set
 
 func (c *change) empty() bool { return len(c.undo)+len(c.do) == 0 }
 
-// renews reports whether the change only brings newer files to a host whose edits all still stand.
+// renews reports whether the change only updates the files of an integration whose edits are all still in place.
 func (c *change) renews() bool {
 	before := c.part.Records
 	newCommand := func(e setup.Edit) bool {
@@ -84,8 +84,8 @@ func (c *change) check() error {
 	return nil
 }
 
-// apply makes the change. The manifest is saved after every step, so that what
-// a crash leaves behind can still be undone. Trouble that stops nothing goes to warn.
+// apply makes the change. The manifest is saved after every step, so that what a crash leaves behind can still be undone.
+// Non-fatal errors go to warn.
 func (c *change) apply(warn func(error)) error {
 	var stuck error
 	for _, r := range slices.Backward(c.undo) {
@@ -115,8 +115,8 @@ func (c *change) apply(warn func(error)) error {
 	return c.manifest.save()
 }
 
-// adopt takes over the settings of an install that left no record here, as when they were synced from another
-// machine. Beside an entry that only the installer writes, one that a person could have written is ours too.
+// adopt takes over the settings of an install that left no record here, as when they were synced from another machine. If
+// a file has an entry that only the installer writes, those in it that a person could have written count as ours too.
 func (c *change) adopt() {
 	records := c.part.Records
 	for i, r := range records {

@@ -1,10 +1,9 @@
-// Package install puts panetalk in a prefix, plugs it into the hosts that a
-// person uses, and takes both out again.
+// Package install copies panetalk into a prefix such as ~/.local, plugs it into the harnesses and multiplexers that a
+// person uses (its integrations), and undoes both.
 //
-// All that it writes is recorded in a manifest, which is what lets it promise
-// three things: a second run changes nothing, no file of another's is
-// overwritten, and an uninstall undoes exactly what was done. Mail and rules
-// are the hub's, and are never touched.
+// Everything that it writes is recorded in a manifest, which gives three guarantees: a second run changes nothing, no file
+// that it did not write is overwritten, and an uninstall undoes exactly what was done. Mail and rules belong to the hub,
+// and are never touched.
 package install
 
 import (
@@ -71,8 +70,8 @@ func New(prefix string) (*Installer, error) {
 	return in, nil
 }
 
-// Install brings the prefix, and then each host, up to date. A host that cannot
-// be set up is a warning: the rest works without it.
+// Install brings the prefix, and then each integration, up to date. An integration that cannot be set up is only a
+// warning: the rest works without it.
 func (in *Installer) Install() error {
 	defer in.lock()()
 	if err := in.installPrefix(); err != nil {
@@ -83,9 +82,9 @@ func (in *Installer) Install() error {
 		return err
 	}
 	in.repair(user)
-	for _, host := range in.Integrations {
-		if err := in.installIntegration(user, host); err != nil {
-			in.warn(fmt.Errorf("%s is not set up: %w\nFix that, then run `panetalk install`", host.Name, err))
+	for _, integration := range in.Integrations {
+		if err := in.installIntegration(user, integration); err != nil {
+			in.warn(fmt.Errorf("%s is not set up: %w\nFix that, then run `panetalk install`", integration.Name, err))
 		}
 	}
 	in.printAdvice()
@@ -106,7 +105,7 @@ func (in *Installer) repair(user *manifest) {
 	}
 }
 
-// returnZshLines moves to the person's own start-up files what other programs have appended to those of agents' zsh.
+// returnZshLines moves lines that other programs appended to the agents' zsh start-up files into the person's own.
 func (in *Installer) returnZshLines(prefix *manifest) error {
 	if in.DryRun {
 		return nil
@@ -162,13 +161,13 @@ func (in *Installer) installPrefix() error {
 	return nil
 }
 
-// packaged reports a prefix that a package manager filled, whose files are its to change.
+// packaged reports whether a package manager filled the prefix, in which case only it may change the files.
 func (in *Installer) packaged(m *manifest) bool {
 	return in.Source == in.Env.Prefix && !exists(m.path) && exists(in.Env.Libexec(shims))
 }
 
-func (in *Installer) installIntegration(user *manifest, host setup.Integration) error {
-	c := in.planIntegration(user, host)
+func (in *Installer) installIntegration(user *manifest, integration setup.Integration) error {
+	c := in.planIntegration(user, integration)
 	if c == nil {
 		return nil
 	}
@@ -176,7 +175,7 @@ func (in *Installer) installIntegration(user *manifest, host setup.Integration) 
 		in.reportIntegration(c, "is up to date", "")
 		return nil
 	}
-	if c.part.Prefix == in.Env.Prefix && !in.DryRun && !c.renews() { // a fix in a plugin must not wait for a yes to a setting
+	if c.part.Prefix == in.Env.Prefix && !in.DryRun && !c.renews() { // a plugin fix must not wait for approval of a setting
 		if err := c.renewFiles(in.warn); err != nil {
 			return err
 		}
@@ -185,47 +184,47 @@ func (in *Installer) installIntegration(user *manifest, host setup.Integration) 
 		return withPaste(err, c.wanted)
 	}
 	if in.DryRun {
-		in.show("Would set up "+host.Name+", if you agree:", c)
+		in.show("Would set up "+integration.Name+", if you agree:", c)
 		return nil
 	}
 	fresh := len(c.part.Records) == 0
-	if !in.confirmEdits(host, c) {
+	if !in.confirmEdits(integration, c) {
 		return nil
 	}
 	c.part.Prefix = in.Env.Prefix
 	if err := c.apply(in.warn); err != nil {
 		if fresh {
-			err = errors.Join(err, user.change(host.Name, nil).apply(in.warn))
+			err = errors.Join(err, user.change(integration.Name, nil).apply(in.warn))
 		}
 		return withPaste(err, c.wanted)
 	}
-	in.reportIntegration(c, "is set up", host.Next)
+	in.reportIntegration(c, "is set up", integration.Next)
 	return nil
 }
 
-// planIntegration returns no change for a host that the person does not use.
-func (in *Installer) planIntegration(user *manifest, host setup.Integration) *change {
-	if host.Edits == nil || host.Found != nil && !host.Found(in.Env) {
+// planIntegration returns nil for a harness or multiplexer that the person does not use.
+func (in *Installer) planIntegration(user *manifest, integration setup.Integration) *change {
+	if integration.Edits == nil || integration.Found != nil && !integration.Found(in.Env) {
 		return nil
 	}
-	return user.change(host.Name, host.Edits(in.Env))
+	return user.change(integration.Name, integration.Edits(in.Env))
 }
 
 // confirmEdits asks, unless the change only renews what the person agreed to earlier.
-func (in *Installer) confirmEdits(host setup.Integration, c *change) bool {
+func (in *Installer) confirmEdits(integration setup.Integration, c *change) bool {
 	if c.renews() && c.part.Prefix == in.Env.Prefix {
 		return true
 	}
 	if !in.Yes && in.Ask == nil {
-		in.say("Skipped %s, which needs your approval: run `panetalk install` in a terminal, or with --yes.", host.Name)
+		in.say("Skipped %s, which needs your approval: run `panetalk install` in a terminal, or with --yes.", integration.Name)
 		return false
 	}
-	in.say("\n%s", strings.TrimSpace("To set up "+host.Name+": "+host.Summary))
+	in.say("\n%s", strings.TrimSpace("To set up "+integration.Name+": "+integration.Summary))
 	in.summarize(c)
 	if in.Yes || in.Ask("Go ahead? (panetalk install --dry-run shows each edit in full)") {
 		return true
 	}
-	in.say("Skipped %s. `panetalk install` asks again.", host.Name)
+	in.say("Skipped %s. `panetalk install` asks again.", integration.Name)
 	return false
 }
 
@@ -242,9 +241,9 @@ func (in *Installer) printAdvice() {
 	}
 }
 
-// lock keeps one user's installers apart. It locks the home folder itself, so as to leave no file behind.
+// lock keeps one user's installers from running concurrently. It locks the home folder itself, so as to leave no file behind.
 func (in *Installer) lock() (unlock func()) {
-	if in.DryRun { // which a person may run while another installer asks them
+	if in.DryRun { // a dry run must work while another installer waits for an answer
 		return func() {}
 	}
 	home, err := os.Open(in.Env.Home)

@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) { rig.SlowMain(m, "it installs a copy of panetalk") }
 
-// A bench is an installer with small stand-ins for the binaries, and one host that uses each kind of edit.
+// A bench is an installer with small stand-ins for the binaries, and one integration that uses each kind of edit.
 type bench struct {
 	*install.Installer
 	t       *testing.T

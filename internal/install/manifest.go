@@ -20,12 +20,12 @@ import (
 // manifestVersion rises only when an older installer would undo a manifest wrongly.
 const manifestVersion = 1
 
-// A manifest lists what the installer wrote. There are two: the prefix's, which
-// several users may share, and each user's own, for the edits to their hosts.
+// A manifest lists what the installer wrote. There are two: the prefix's, which several users may share, and each user's
+// own, for the edits to their harnesses and multiplexers.
 type manifest struct {
 	Version int     `json:"version"`
 	Parts   []*part `json:"parts"`
-	// Folders did not exist before, and go when they are empty again.
+	// Folders were created by the installer, and are removed when they are empty again.
 	Folders []string `json:"folders"`
 	// Root is the prefix, or the home folder, in which the manifest was written.
 	Root string `json:"root,omitempty"`
@@ -35,7 +35,7 @@ type manifest struct {
 	mode   fs.FileMode
 }
 
-// A part is all that was done for one host, or for the prefix.
+// A part is all that was done for one integration, or for the prefix.
 type part struct {
 	Name    string        `json:"name"`
 	Prefix  string        `json:"prefix"`

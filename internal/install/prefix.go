@@ -21,8 +21,7 @@ const (
 	shims      = "shims"
 )
 
-// binaries are the paths below a prefix. panetalk comes last, so that an upgrade
-// never has a new one start an old helper.
+// binaries are the paths below a prefix. panetalk comes last, so that during an upgrade a new panetalk never starts an old helper.
 var binaries = []string{
 	"libexec/panetalk/guard",
 	"libexec/panetalk/panetalk-mcp", "libexec/panetalk/panetalk-watch", "libexec/panetalk/panetalk-link",
@@ -31,11 +30,11 @@ var binaries = []string{
 
 // Integrations lists all that panetalk plugs into, in the order in which people are asked.
 func Integrations() []setup.Integration {
-	hosts := []setup.Integration{{Name: "agents' shells", Files: shellFiles}}
+	integrations := []setup.Integration{{Name: "agents' shells", Files: shellFiles}}
 	for _, plugin := range plugins.All() {
-		hosts = append(hosts, plugin.Setup())
+		integrations = append(integrations, plugin.Setup())
 	}
-	return append(hosts, muxplugins.Integrations()...)
+	return append(integrations, muxplugins.Integrations()...)
 }
 
 func shellFiles(env setup.Env) []setup.Edit {
@@ -43,19 +42,19 @@ func shellFiles(env setup.Env) []setup.Edit {
 	return append(setup.Tree(env.Libexec("shell"), agentenv.Files, "shell"), binaries)
 }
 
-// PluginFiles lists what the hosts' plugins keep in a prefix.
-func PluginFiles(env setup.Env, hosts []setup.Integration) (files []setup.Edit) {
-	for _, host := range hosts {
-		if host.Files != nil {
-			files = append(files, host.Files(env)...)
+// PluginFiles lists the files that the integrations keep in a prefix.
+func PluginFiles(env setup.Env, integrations []setup.Integration) (files []setup.Edit) {
+	for _, integration := range integrations {
+		if integration.Files != nil {
+			files = append(files, integration.Files(env)...)
 		}
 	}
 	return files
 }
 
 // prefixFiles lists all that belongs in a prefix, with the binaries that the source holds.
-func prefixFiles(env setup.Env, source string, hosts []setup.Integration) ([]setup.Edit, error) {
-	files := PluginFiles(env, hosts)
+func prefixFiles(env setup.Env, source string, integrations []setup.Integration) ([]setup.Edit, error) {
+	files := PluginFiles(env, integrations)
 	if !exists(filepath.Join(source, "bin/panetalk")) {
 		return nil, fmt.Errorf("%s holds no bin/panetalk: run install.sh, from a clone or a whole release archive", source)
 	}
@@ -87,7 +86,7 @@ var sharePatterns = []string{
 	"share/fish/vendor_completions.d/panetalk.fish",
 }
 
-// shareFiles lists those that the source holds. Each gives way to a file that the person has put in its place.
+// shareFiles lists the man pages and completions that the source holds, except where the person has put a file of their own.
 func (in *Installer) shareFiles(installed *part) (files []setup.Edit) {
 	source := os.DirFS(in.Source)
 	for _, pattern := range sharePatterns {

@@ -74,7 +74,7 @@ func countFiles(verb string, paths []string) []string {
 	return []string{fmt.Sprintf("%s %d files of panetalk's own in %s", verb, len(paths), dir)}
 }
 
-// reportIntegration says how a host stands, and names each optional edit that was not made.
+// reportIntegration prints an integration's state, and names each optional edit that was not made.
 func (in *Installer) reportIntegration(c *change, state, next string) {
 	partly := ""
 	for _, e := range c.wanted {

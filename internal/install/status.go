@@ -2,50 +2,50 @@ package install
 
 import "panetalk/internal/install/setup"
 
-// A State says how far a host is set up.
+// A State says how far an integration is set up.
 type State string
 
-// The states of a host.
+// The states of an integration.
 const (
-	Absent   State = "absent"   // the person does not use it, or goes without a plugin that is an extra
+	Absent   State = "absent"   // the person does not use the program, or has not set up an optional plugin
 	Missing  State = "missing"  // it has not been set up
 	Outdated State = "outdated" // it was set up by another version or prefix, or an edit has gone
 	OK       State = "ok"
 )
 
-// A IntegrationState is one line of doctor's report.
+// An IntegrationState is one line of doctor's report.
 type IntegrationState struct {
 	Host   string `json:"host"`
 	State  State  `json:"state"`
-	Detail string `json:"detail"` // what would stop `panetalk install` from mending it
+	Detail string `json:"detail"` // what would stop `panetalk install` from repairing it
 	Next   string `json:"next"`   // what is left for the person once it is set up
 }
 
-// Status reports on each host that has edits, and changes nothing.
+// Status reports on each integration that has edits, and changes nothing.
 func (in *Installer) Status() ([]IntegrationState, error) {
 	user, err := userManifest(in.Env)
 	if err != nil {
 		return nil, err
 	}
 	var states []IntegrationState
-	for _, host := range in.Integrations {
-		if host.Edits != nil {
-			states = append(states, in.status(user, host))
+	for _, integration := range in.Integrations {
+		if integration.Edits != nil {
+			states = append(states, in.status(user, integration))
 		}
 	}
 	return states, nil
 }
 
-func (in *Installer) status(user *manifest, host setup.Integration) IntegrationState {
-	s := IntegrationState{Host: host.Name, State: Outdated, Next: host.Next}
-	c := in.planIntegration(user, host)
+func (in *Installer) status(user *manifest, integration setup.Integration) IntegrationState {
+	s := IntegrationState{Host: integration.Name, State: Outdated, Next: integration.Next}
+	c := in.planIntegration(user, integration)
 	switch {
 	case c == nil:
 		s.State = Absent
 		return s
 	case c.empty():
 		s.State = OK
-	case len(c.part.Records) == 0 && host.Optional:
+	case len(c.part.Records) == 0 && integration.Optional:
 		s.State = Absent
 	case len(c.part.Records) == 0:
 		s.State = Missing

@@ -27,9 +27,8 @@ done
 exec "${0##*/}" "$@"
 `
 
-// Uninstall undoes the edits to hosts and empties the prefix. Joined says that
-// the hub knows of a live agent, whose shell may have the guards on its PATH
-// without that showing from outside.
+// Uninstall undoes the edits to harnesses and multiplexers, and empties the prefix. joined says that the hub knows of a
+// live agent, whose shell may have the guards on its PATH even if its process's environment does not show it.
 func (in *Installer) Uninstall(joined bool) error {
 	defer in.lock()()
 	prefix, err := prefixManifest(in.Env)
@@ -76,9 +75,9 @@ func (in *Installer) Uninstall(joined bool) error {
 		return err
 	}
 	in.say("Uninstalled panetalk from %s. Your mail and rules are kept.", in.Env.Prefix)
-	for _, host := range in.Integrations {
-		if host.UninstallNote != "" && slices.ContainsFunc(changes, func(c *change) bool { return c.part.Name == host.Name }) {
-			in.say("%s", host.UninstallNote)
+	for _, integration := range in.Integrations {
+		if integration.UninstallNote != "" && slices.ContainsFunc(changes, func(c *change) bool { return c.part.Name == integration.Name }) {
+			in.say("%s", integration.UninstallNote)
 		}
 	}
 	if len(kept) > 0 {
@@ -88,7 +87,7 @@ func (in *Installer) Uninstall(joined bool) error {
 	return nil
 }
 
-// stopLink has the link stop, and no longer start at login, while its program is still there to do it.
+// stopLink stops the link and removes its login service, while the link's program still exists to do that.
 func (in *Installer) stopLink() {
 	if program := in.Env.Libexec("panetalk-link"); exists(program) {
 		if out, err := exec.Command(program, "link", "retire").CombinedOutput(); err != nil {
@@ -118,7 +117,7 @@ func (in *Installer) confirmUninstall(changes []*change) bool {
 	return false
 }
 
-// undo keeps the programs if a host could not be put back, so that there can be another try.
+// undo keeps the programs if an integration could not be undone, so that the uninstall can be retried.
 func (in *Installer) undo(changes []*change) (failed error) {
 	for _, c := range changes {
 		if c.part.Name != prefixPart || failed == nil {

@@ -1,9 +1,7 @@
-// Package link carries out the `panetalk link` commands, which join machines
-// so that their agents reach each other like local ones. The machine that ran `link serve` is
-// the founder: it alone invites and revokes.
+// Package link carries out the `panetalk link` commands, which connect machines so that their agents reach each other like
+// local ones. The machine that ran `link serve` is the admin machine: it alone invites and revokes.
 //
-// The commands work on files, and leave one process running: see package
-// transport for what it does, and package wire for what machines agree on.
+// The commands work on files, and leave one process running: see package transport for what it does, and package wire for the protocol.
 package link
 
 import (
@@ -29,8 +27,7 @@ type Machine struct {
 	warn    func(string)
 }
 
-// Open returns the machine that a hub is on. Release is panetalk's version, and
-// warn is told of trouble that does not stop the work.
+// Open returns the machine that a hub is on. release is panetalk's version, and warn gets non-fatal errors.
 func Open(h *hub.Hub, release string, warn func(string)) *Machine {
 	return &Machine{hub: h, folder: store.Of(h), service: service.For(h.Store().Dir()), release: release, warn: warn}
 }
@@ -46,7 +43,7 @@ func (m *Machine) loadSettings() (store.Config, wire.Key, error) {
 	return config, key, cmp.Or(err, unread)
 }
 
-// loadAdminSettings is loadSettings, for a command that only the machine that serves may use.
+// loadAdminSettings is loadSettings, for a command that only the admin machine may use.
 func (m *Machine) loadAdminSettings(command string) (store.Config, error) {
 	config, key, err := m.loadSettings()
 	if err == nil && key.Public != config.AdminKey {
@@ -56,9 +53,9 @@ func (m *Machine) loadAdminSettings(command string) (store.Config, error) {
 }
 
 func (m *Machine) adminName(config store.Config) string {
-	membership, _ := m.folder.Membership() // then it has no name
-	founder, _ := membership.ByID(config.AdminKey.ID())
-	return cmp.Or(founder.Name, "the machine that serves")
+	membership, _ := m.folder.Membership() // on error, the fallback name is used
+	admin, _ := membership.ByID(config.AdminKey.ID())
+	return cmp.Or(admin.Name, "the machine that serves")
 }
 
 // name returns what this machine will be called, which is the hub's name unless another is asked for.
@@ -73,7 +70,7 @@ func (m *Machine) name(asked string) (string, error) {
 	return name, nil
 }
 
-// saveLinked makes this machine a linked one. The settings come last, since they say that it is.
+// saveLinked records this machine as linked. The settings are written last, since their existence means that it is linked.
 func (m *Machine) saveLinked(config store.Config, members wire.Members) error {
 	err := m.folder.UpdateMembership(func(membership *store.Membership) error {
 		*membership = store.Membership{Members: members}

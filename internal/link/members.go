@@ -62,7 +62,7 @@ func (m *Machine) Invite(lasts time.Duration, addresses []string) (Invite, error
 	})
 }
 
-// otherAddresses reads addresses that were given in the place of the usual ones, whose port they may leave out.
+// otherAddresses parses addresses that were given instead of the usual ones. The port defaults to the usual one.
 func otherAddresses(given, usual []string) ([]string, error) {
 	if len(given) == 0 {
 		return usual, nil
@@ -78,7 +78,7 @@ func reachableAt(config store.Config) (addresses []string) {
 	if !net.ParseIP(host).IsUnspecified() {
 		return config.Server.Addresses
 	}
-	own, _ := net.InterfaceAddrs() // then its name must do
+	own, _ := net.InterfaceAddrs() // on error, the host name has to do
 	for _, address := range own {
 		if ip, ok := address.(*net.IPNet); ok && ip.IP.IsGlobalUnicast() && len(addresses) < most {
 			addresses = append(addresses, net.JoinHostPort(ip.IP.String(), port))
@@ -178,8 +178,8 @@ func (m *Machine) askToJoin(config store.Config, guest, key wire.Key) (wire.Memb
 	return m.requestFromAdmin(config, guest, key, wire.Request{Name: config.Name, Key: key.Public, Proof: proof})
 }
 
-// requestFromAdmin puts a signed request to the founder. An outside cluster knows nothing of invitations,
-// so there the machine logs in as itself.
+// requestFromAdmin sends a signed request to the admin machine. An outside cluster knows nothing of invitations, so there
+// the machine logs in as itself.
 func (m *Machine) requestFromAdmin(config store.Config, signer, own wire.Key, request wire.Request) (wire.Members, error) {
 	login := own
 	if config.Server.Embedded() {
@@ -261,7 +261,7 @@ func (m *Machine) Leave() error {
 	})
 }
 
-// removeLinkState removes the link's files, its key among them, and the hub's memory of other machines.
+// removeLinkState removes the link's files, including its key, and the hub's records of other machines.
 func (m *Machine) removeLinkState() error {
 	if err := m.stopProcess(); err != nil {
 		return err

@@ -36,8 +36,7 @@ const (
 
 var errUpgraded = errors.New("panetalk was upgraded")
 
-// Run is the link itself. It returns when it is told to end, and after an
-// upgrade it becomes the new program.
+// Run is the link process. It returns when it is told to end, and after an upgrade it execs the new program.
 func (m *Machine) Run() error {
 	if _, _, err := m.loadSettings(); err != nil {
 		return err
@@ -114,7 +113,7 @@ func (m *Machine) start(service bool) error {
 	}
 	began := time.Now()
 	ended := make(chan struct{})
-	if !m.signal(syscall.SIGUSR1) && (!m.service.Installed() || m.service.Start() != nil) { // the signal has it try at once
+	if !m.signal(syscall.SIGUSR1) && (!m.service.Installed() || m.service.Start() != nil) { // the signal makes it retry at once
 		if err := m.spawn(argv, ended); err != nil {
 			return err
 		}
@@ -125,7 +124,7 @@ func (m *Machine) start(service bool) error {
 	return errs.NoService.New("the link is up, but will not start at login (%v): have something else run panetalk link start, such as cron's @reboot", serviceErr)
 }
 
-// spawn starts the link in a session of its own, as nobody's agent and in no pane.
+// spawn starts the link in a session of its own, without the variables that would tie it to an agent or a pane.
 func (m *Machine) spawn(argv []string, ended chan<- struct{}) error {
 	output, err := os.OpenFile(m.folder.LogFile(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
@@ -223,7 +222,7 @@ func (m *Machine) stopProcess() error {
 func (m *Machine) signal(signal syscall.Signal) bool {
 	pid, running := m.folder.Running()
 	if pid > 0 {
-		_ = syscall.Kill(pid, signal) // it has just ended
+		_ = syscall.Kill(pid, signal) // an error means that it has just ended
 	}
 	return running
 }

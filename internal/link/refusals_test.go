@@ -158,7 +158,8 @@ func TestAMachinePublishesOnlyAsItselfAndReadsOnlyItsOwn(t *testing.T) {
 	conn := guest.connect(t)
 	forbidden(t, conn, guest.Mail(laptop.id, guest.id), func(subject string) error { return conn.Publish(subject, nil) })
 
-	// NATS sends an answer to any subject that the asker names. The founder signs none but for an inbox, and puts its list back.
+	// NATS sends an answer to any subject that the caller names. The admin machine signs answers only for an inbox,
+	// and restores its member list.
 	stored := watchState(t, all[1])
 	conn = desk.connect(t)
 	beats, err := conn.SubscribeSync(desk.Beat(server.id))

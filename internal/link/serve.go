@@ -38,8 +38,8 @@ const (
 type ServeOptions struct {
 	Name    string
 	Listen  string   // HOST:PORT for the embedded server; at first, loopback
-	NATS    []string // an outside cluster's servers, in its place
-	CA      string   // a file of the certificates that vouch for them
+	NATS    []string // an outside cluster's servers, instead of the embedded one
+	CA      string   // a file of the CA certificates for those servers
 	Creds   string
 	Copies  int
 	Service bool
@@ -104,7 +104,7 @@ func (m *Machine) configure(config store.Config, how ServeOptions, key wire.Key)
 	return config, err
 }
 
-// listenOn returns an address that can be listened on, with a port that stays, since other machines store it.
+// listenOn returns an address that can be listened on. It keeps the last port by default, since other machines store it.
 func (m *Machine) listenOn(asked, before string) (string, error) {
 	_, lastPort, _ := net.SplitHostPort(before)
 	address, err := hostAndPort(cmp.Or(asked, loopback), cmp.Or(lastPort, defaultPort))
@@ -119,7 +119,7 @@ func (m *Machine) listenOn(asked, before string) (string, error) {
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	switch _, running := m.folder.Running(); {
 	case errors.Is(err, syscall.EADDRINUSE) && running && port == lastPort:
-		return net.JoinHostPort(host, port), nil // by the link itself, which will let go
+		return net.JoinHostPort(host, port), nil // in use by the link itself, which will release it
 	case errors.Is(err, syscall.EADDRINUSE) && asked == "":
 		listener, err = net.Listen("tcp", net.JoinHostPort(host, "0"))
 	}
@@ -156,7 +156,7 @@ func hostsAndPorts(texts []string, port string) (addresses []string, err error) 
 	return addresses, err
 }
 
-// useCluster tries an outside cluster, so that no settings are stored that do not work.
+// useCluster tests an outside cluster, so that only working settings are stored.
 func (m *Machine) useCluster(config store.Config, how ServeOptions, key wire.Key) (_ store.Config, err error) {
 	if len(how.NATS) > 0 {
 		config.Server.Addresses, err = hostsAndPorts(how.NATS, natsPort)

@@ -57,7 +57,7 @@ func (l *slowLink) awaitTransfer(word string) {
 	l.desk.AwaitStatus("to be up and "+word, func(s machines.Status) bool { return s.State == "up" && strings.Contains(s.Transfer, word) })
 }
 
-// verify checks that everything arrives once and in order, and that the link is then at rest.
+// verify checks that everything arrives once and in order, and that the link is then idle.
 func (l *slowLink) verify() {
 	var got []hub.Message
 	for tries := 0; len(got) < len(l.sent) && tries < 3; tries++ {

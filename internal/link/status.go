@@ -23,7 +23,7 @@ const (
 	Incompatible = "incompatible"
 )
 
-// A Status is how this machine's link stands.
+// A Status is the state of this machine's link.
 type Status struct {
 	State     string   `json:"state"`
 	Trouble   string   `json:"trouble"` // what is wrong, and what to do
@@ -50,8 +50,8 @@ type Peer struct {
 	Trouble   string         `json:"trouble"`
 	Release   string         `json:"release"`
 	LastSeen  string         `json:"last_seen"`
-	LagMS     float64        `json:"lag_ms"`   // there and back, by way of the server
-	Backlog   int            `json:"backlog"`  // messages that it is not known to have
+	LagMS     float64        `json:"lag_ms"`   // round trip through the server
+	Backlog   int            `json:"backlog"`  // messages that it is not known to have received
 	OldestSec float64        `json:"oldest_s"` // the age of the first of them
 }
 

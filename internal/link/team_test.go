@@ -22,7 +22,7 @@ func TestWaitPeekAndAskAllReachAnotherMachine(t *testing.T) {
 	desk.AwaitAgent("lead", "server", hub.Idle)
 	awaitOutput(t, desk.Person(), "> on its screen", "panetalk", "peek", "shown")
 
-	// A look is judged by the rules of the machine that holds the agent.
+	// A peek is checked against the rules of the machine that holds the agent.
 	server.Person().Run("panetalk", "peek", "shown").OK().Says("desk", "> on its screen")
 	lead.Run("panetalk", "peek", "shown").Exits(4)
 	server.Person().Run("panetalk", "pair", "lead", "shown").OK()

@@ -14,12 +14,11 @@ import (
 	"panetalk/internal/spawn"
 )
 
-// maxRunners is how often a leg is tried before it takes a person to try again.
+// maxRunners is how many runners may try a leg before only a person can retry it.
 const maxRunners = 3
 
-// Next moves the relay on by at most one runner. From the current runner it
-// ends that leg; from anyone else it starts a leg that has no runner at work.
-// where says only in which multiplexer, and how long to wait.
+// Next advances the relay by at most one runner. Called by the current runner, it ends that leg; called by anyone else, it
+// starts a leg that has no running runner. where gives only the multiplexer and the timeout.
 func (r *Relay) Next(where spawn.Options) (Report, error) {
 	started := false
 	err := r.locked(func() error {
@@ -104,7 +103,7 @@ func (r *Relay) finish(last *run) error {
 	if err != nil {
 		return err
 	}
-	before, _ := os.ReadFile(r.store.LogCopyFile()) // without the copy there is nothing to hold the log to
+	before, _ := os.ReadFile(r.store.LogCopyFile()) // without the copy there is nothing to compare the log with
 	const again = "then run this again"
 	switch {
 	case digest(status) == last.Status:

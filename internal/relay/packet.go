@@ -41,7 +41,7 @@ var charterTemplate string
 // locate returns a packet's real path. With no path given it is the runner's
 // own, else this folder if that is one, else ./relay.
 func locate(path string) (string, error) {
-	if harness.Conversation(os.Getenv) == "" { // a shared daemon gives every pane the variables of the first
+	if harness.Conversation(os.Getenv) == "" { // a shared daemon gives every pane the variables of the first pane
 		path = cmp.Or(path, os.Getenv(packetVariable))
 	}
 	if path == "" {
@@ -62,8 +62,7 @@ func locate(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// Init writes a new packet, and returns where. It overwrites nothing. Of the
-// settings, those that are empty get their defaults.
+// Init writes a new packet, and returns its relay. It overwrites nothing. Empty settings get their defaults.
 func Init(caller *hub.Caller, path, goal string, given Settings) (*Relay, error) {
 	path, err := filepath.Abs(cmp.Or(path, defaultPacket))
 	if err != nil {
@@ -90,7 +89,7 @@ func Init(caller *hub.Caller, path, goal string, given Settings) (*Relay, error)
 	if err != nil {
 		return nil, err
 	}
-	return r, r.store.reset() // an earlier relay in this folder lends it no approval
+	return r, r.store.reset() // an earlier relay's approval in this folder does not carry over
 }
 
 // likelyHarness always has an answer, since a person reads the charter before anything runs.
@@ -153,12 +152,12 @@ func (r *Relay) readLog() ([]byte, error) {
 	return log, nil
 }
 
-// command spells one of the relay's commands for this packet.
+// command returns the command line of one of the relay's commands for this packet.
 func (r *Relay) command(verb string) string {
 	return "panetalk relay " + verb + " " + shellword.Quote(r.Packet)
 }
 
-// task is a runner's first mail. It holds all that a runner must know, so that one with no skill can run too.
+// task is a runner's first mail. It holds all that a runner must know, so that it works without an installed skill too.
 func (r *Relay) task(number int, again bool) string {
 	s := r.settings
 	text := fmt.Sprintf("You run leg %d (of at most %d) of the relay %q. A person has approved its charter.\n",

@@ -1,10 +1,9 @@
-// Package relay carries long work through a chain of fresh agents.
+// Package relay passes a long task along a chain of fresh agents. Each agent (a runner) does one part of it (a leg).
 //
-// A packet is a folder with a charter, a status and a log. A person approves the
-// charter; each runner does one leg, updates the other two files, and calls
-// [Relay.Next]. That hands off exactly once, however often it is repeated or
-// killed: a leg is written down before its spawn begins, and has happened only
-// if the hub says that the spawn was committed.
+// A packet is a folder with a charter (the goal and limits), a status and a log. A person approves the charter; each
+// runner does one leg, updates the other two files, and calls [Relay.Next]. That hands off exactly once, however often it
+// is repeated or killed: a leg is recorded before its spawn begins, and counts only if the hub says that the spawn was
+// committed.
 package relay
 
 import (
@@ -50,7 +49,7 @@ type Relay struct {
 	charterErr error // what is wrong with the charter, which then counts as not approved
 }
 
-// A Report says where a relay stands.
+// A Report describes a relay's state.
 type Report struct {
 	Packet   string     `json:"packet"`
 	State    string     `json:"state"`
@@ -71,7 +70,7 @@ type Run struct {
 	Finished  bool      `json:"finished"`
 }
 
-// Open finds a packet: see locate for the one that no path means.
+// Open finds a packet. See locate for the default when path is empty.
 func Open(caller *hub.Caller, path string) (*Relay, error) {
 	packet, err := locate(path)
 	if err != nil {
@@ -84,8 +83,8 @@ func open(caller *hub.Caller, packet string) *Relay {
 	return &Relay{Packet: packet, caller: caller, store: ledgerDir{caller.Hub().Store().RelayDir(digest(packet))}}
 }
 
-// load reads ledger and charter. A run whose spawn is not committed is left
-// out: under the lock it never will be, and without it, it is not yet.
+// load reads the ledger and the charter. A run whose spawn is not committed is left out: under the lock it never will be
+// committed, and without the lock it is not yet.
 func (r *Relay) load() (err error) {
 	if r.ledger, err = r.store.load(); err != nil {
 		return err
@@ -106,7 +105,7 @@ func (r *Relay) load() (err error) {
 	return nil
 }
 
-// locked runs a change with the relay loaded, and to itself.
+// locked takes the relay's lock, loads it, and runs a change.
 func (r *Relay) locked(change func() error) error {
 	release, err := r.store.lock(lockTimeout)
 	if err != nil {
@@ -140,7 +139,7 @@ func (r *Relay) isCaller(one *run) bool {
 	return one != nil && r.runner(one).Address == r.caller.Address()
 }
 
-// Status says where the relay stands. It changes nothing, and waits for no lock.
+// Status reports the relay's state. It changes nothing, and waits for no lock.
 func (r *Relay) Status() (Report, error) {
 	if err := r.load(); err != nil {
 		return Report{}, err

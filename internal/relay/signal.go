@@ -14,7 +14,7 @@ import (
 const (
 	// clauseEnd ends the words that say whether a signal holds. What follows is the reason.
 	clauseEnd = `[,;.!(—–]| - `
-	// denial is a whole clause that says no: "no", "not yet", "none needed so far".
+	// denial matches a whole clause that says no: "no", "not yet", "none needed so far".
 	denial = `^(still |is |currently )?(no|nope|not|none|nothing|never|false|n a|0|❌|✗|✘|unnecessary)` +
 		`( (yet|needed|required|necessary|reached|set|so|far|for|right|now|at|this|the|all|time|point|moment|leg|currently|anymore|longer))*$`
 	// doubt anywhere in the clause keeps work from counting as complete.
@@ -29,8 +29,8 @@ func stripMarkdown(line string) string { return strings.TrimLeft(strings.TrimSpa
 // signalled returns the first line of a status that starts with a signal, perhaps after "Status:",
 // and does not deny it; or "". In the middle of a line, a signal is only being talked about.
 //
-// A call for a person is denied only by a bare no, since "NEEDS-HUMAN: not sure which schema" is one.
-// Completion is denied by any doubt: at worst one more leg runs.
+// The intervention signal is negated only by a bare no, since "NEEDS-HUMAN: not sure which schema" does call for a person.
+// The completion signal is negated by any doubt: at worst one more leg runs.
 func signalled(status, signal string, completion bool) string {
 	for line := range strings.FieldsFuncSeq(status, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		start := stripMarkdown(line)

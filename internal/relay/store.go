@@ -23,15 +23,14 @@ type ledger struct {
 	Halt    *halt  `json:"halt,omitempty"`
 }
 
-// A run is one runner's attempt at a leg. It is written down before its spawn begins,
-// and has happened exactly if that spawn was committed.
+// A run is one runner's attempt at a leg. It is recorded before its spawn begins, and counts if and only if that spawn was committed.
 type run struct {
 	Leg      int       `json:"leg"`
 	Token    string    `json:"token"`
 	Runner   string    `json:"runner,omitempty"` // set once the spawn is known to be committed
 	At       time.Time `json:"at"`
 	Status   string    `json:"status"`   // a digest of the status that it started from
-	LogSize  int       `json:"log_size"` // likewise
+	LogSize  int       `json:"log_size"` // the size of the log that it started from
 	Finished bool      `json:"finished,omitempty"`
 }
 

@@ -19,36 +19,35 @@ const (
 	idleLimit = 2 * time.Minute
 )
 
-// Supervise stays with a runner for as long as that lives, since no daemon does.
-// It tells the person if the runner dies or stalls, and closes its window once
-// it has handed off and come to rest.
-func Supervise(caller *hub.Caller, boot spawn.LaunchArgs) {
-	r := open(caller, boot.Relay)
-	current := func() bool { last := r.ledger.current(); return last != nil && last.Token == boot.Token }
-	for worked, told := time.Now(), false; boot.Process.Liveness() == place.Alive; time.Sleep(pollInterval) {
-		if r.load() != nil || !slices.ContainsFunc(r.ledger.Runs, func(one run) bool { return one.Token == boot.Token }) {
+// Supervise watches a runner for as long as it lives, since there is no daemon to do so. It tells the person if the runner
+// dies or stalls, and closes its window once it has handed off and is idle.
+func Supervise(caller *hub.Caller, launch spawn.LaunchArgs) {
+	r := open(caller, launch.Relay)
+	current := func() bool { last := r.ledger.current(); return last != nil && last.Token == launch.Token }
+	for worked, told := time.Now(), false; launch.Process.Liveness() == place.Alive; time.Sleep(pollInterval) {
+		if r.load() != nil || !slices.ContainsFunc(r.ledger.Runs, func(one run) bool { return one.Token == launch.Token }) {
 			return // the relay is gone
 		}
-		runner, _ := spawn.Spawned(caller.Hub().Store(), boot.Token)
+		runner, _ := spawn.Spawned(caller.Hub().Store(), launch.Token)
 		switch {
-		case runner.State != hub.Idle || !slices.Contains(runner.Can, hub.CanTurns): // only a plugin can tell rest
+		case runner.State != hub.Idle || !slices.Contains(runner.Can, hub.CanTurns): // only a plugin can tell that it is idle
 			worked = time.Now()
 		case !current():
 			if !r.settings.KeepWindows {
-				boot.Close()
+				launch.Close()
 			}
 			return
 		case r.ledger.Halt == nil && !told && time.Since(worked) > idleLimit:
-			told = r.tell("human", "stalled"+boot.Token, fmt.Sprintf("The relay %s has stalled: %s has ended its turn without "+
+			told = r.tell("human", "stalled"+launch.Token, fmt.Sprintf("The relay %s has stalled: %s has ended its turn without "+
 				"handing off. Look at it in %s\nSee: %s",
 				r.settings.Name, runner.Label(), runner.Where, r.command("status")))
 		}
 	}
-	_ = r.locked(func() error { // nobody is there to be told of a failure, and status tells the same
+	_ = r.locked(func() error { // there is nobody to report an error to, and `relay status` shows the same
 		if r.ledger.Halt != nil {
 			return r.announceHalt()
 		} else if current() && r.report().State != Running {
-			r.tellHuman("ended" + boot.Token)
+			r.tellHuman("ended" + launch.Token)
 		}
 		return nil
 	})
@@ -59,7 +58,7 @@ func (r *Relay) byPerson() bool { return r.caller.Identity().Self.IsPerson() }
 // announceHalt records the halt, and then tells the person, once.
 func (r *Relay) announceHalt() error {
 	halt := r.ledger.Halt
-	halt.Told = halt.Told || r.byPerson() // who gets this command's report
+	halt.Told = halt.Told || r.byPerson() // a person gets this command's report
 	if err := r.store.save(r.ledger); err != nil || halt.Told {
 		return err
 	}
@@ -81,7 +80,7 @@ func (r *Relay) tell(to, cause, text string) bool {
 	return true
 }
 
-// String words a report for people and models. It is safe to put on a terminal.
+// String formats a report for people and models. It is safe to put on a terminal.
 func (report Report) String() string {
 	head := fmt.Sprintf("relay %s · %s", report.Settings.Name, report.State)
 	if report.Leg > 0 {

@@ -31,8 +31,8 @@ const (
 	WatchFlag = "watch"
 )
 
-// A LaunchArgs is what launcher and watcher need before they can open the hub. It is
-// on their command lines, so it holds no secret.
+// LaunchArgs is what the launcher and the watcher need before they can open the hub. It is on their command lines, so it
+// holds no secret.
 type LaunchArgs struct {
 	Token  string
 	Name   string // the agent's
@@ -44,13 +44,13 @@ type LaunchArgs struct {
 	Process place.ID
 }
 
-// encode leaves nothing for a multiplexer to read as its own syntax.
+// encode returns a form that no multiplexer can mistake for its own syntax.
 func (b LaunchArgs) encode() string {
 	data, _ := json.Marshal(b) // it has only strings and numbers
 	return "b" + base64.RawURLEncoding.EncodeToString(data)
 }
 
-// LoadLaunchArgs reads a Boot from its argument, and gives this process its variables.
+// LoadLaunchArgs decodes a [LaunchArgs] from a command-line argument, and sets its variables in this process.
 func LoadLaunchArgs(arg string) (b LaunchArgs, err error) {
 	data, err := base64.RawURLEncoding.DecodeString(arg[min(1, len(arg)):])
 	if err != nil || json.Unmarshal(data, &b) != nil {
@@ -74,9 +74,9 @@ func setVars(vars map[string]string) (err error) {
 	return err
 }
 
-// inheritedEnv returns what a new agent takes from its spawner: the way to the same
-// hub, programs and settings. The rest is the multiplexer's own environment,
-// less whatever would pass the agent off as another, or as part of one.
+// inheritedEnv returns the variables that a new agent takes from its spawner, so that it finds the same hub, programs and
+// settings. The rest is the multiplexer's own environment, minus whatever would make it look like another agent, or part
+// of one.
 func inheritedEnv(caller *hub.Caller) map[string]string {
 	// An agent's tools may run in a login shell, or in a server that is given few variables.
 	me, _ := caller.Agent()
@@ -101,7 +101,7 @@ func inheritedEnv(caller *hub.Caller) map[string]string {
 			vars[name] = ""
 		}
 	}
-	delete(vars, "") // of the rows that have no such variable
+	delete(vars, "") // from the harnesses that have no such variable
 	return vars
 }
 
@@ -140,15 +140,15 @@ func Launch(open func() (*hub.Hub, error), b LaunchArgs) (int, error) {
 	if t == nil {
 		return 0, voidTicket()
 	}
-	order := t.Request
+	request := t.Request
 	b.window().keep(true)
-	if err := errors.Join(os.Chdir(order.Dir), os.Setenv("PWD", order.Dir), setVars(order.Env)); err != nil {
+	if err := errors.Join(os.Chdir(request.Dir), os.Setenv("PWD", request.Dir), setVars(request.Env)); err != nil {
 		return 0, err
 	}
-	return run.Program(h, run.Options{Become: b.registerAgent, Nudge: order.Nudge}, order.Argv)
+	return run.Program(h, run.Options{Become: b.registerAgent, Nudge: request.Nudge}, request.Argv)
 }
 
-// leaveWatcher starts it as an orphan with no terminal: it is then no part of the agent, and outlives it.
+// leaveWatcher starts the watcher as an orphan with no terminal, so that it is not part of the agent, and outlives it.
 func (b LaunchArgs) leaveWatcher() error {
 	self, err := os.Executable()
 	if err != nil {
@@ -159,8 +159,8 @@ func (b LaunchArgs) leaveWatcher() error {
 	return watcher.Run()
 }
 
-// Watch waits for the spawn to end, and reports whether it was kept. If not, the
-// window is closed. h is nil if the hub cannot be opened.
+// Watch waits for the spawn to end, and reports whether it was committed. If not, the window is closed. h is nil if the
+// hub cannot be opened.
 func Watch(h *hub.Hub, b LaunchArgs) (kept bool) {
 	if h == nil || !awaitCommit(h.Store(), b.Token) {
 		b.window().close()
@@ -173,7 +173,7 @@ func Watch(h *hub.Hub, b LaunchArgs) (kept bool) {
 	return true
 }
 
-// Close closes the window of an agent that was kept, if that agent still runs in it.
+// Close closes the window of a committed spawn, if its agent still runs in it.
 func (b LaunchArgs) Close() {
 	if b.Process.Liveness() == place.Alive {
 		b.window().close()

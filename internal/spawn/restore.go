@@ -22,7 +22,7 @@ import (
 	"panetalk/place"
 )
 
-// restoresAtOnce keeps many harnesses that start together from timing each other out.
+// restoresAtOnce limits how many harnesses start together, so that they do not make each other time out.
 const restoresAtOnce = 4
 
 // The outcomes of a restore.
@@ -30,7 +30,7 @@ const (
 	Restored = "restored"
 	Running  = "running" // it was not offline
 	Offline  = "offline" // it can be restored, and only the list was asked for
-	Skipped  = "skipped" // nobody named it, and it cannot be restored or should not be unasked
+	Skipped  = "skipped" // it was not named, and it cannot be restored or should be only by name
 	Failed   = "failed"
 )
 
@@ -41,7 +41,7 @@ type Restoration struct {
 	Why     string `json:"why"` // safe to show; for one that was restored, what it lacks
 }
 
-// Restore resumes the conversations of the agents that are named, or with all of every offline one, each in a new window.
+// Restore resumes the conversations of the named agents, or of every offline agent if all is set, each in a new window.
 // With neither, it only lists what all would do. Of the options it uses Mux, Session, Timeout and Warn.
 //
 // A resumed conversation has its old address, and with that its name, its role, its mail and whatever restricts it.
@@ -137,8 +137,8 @@ func plan(h *store.Store, records []*directory.Record, named bool) []Restoration
 	return results
 }
 
-// openConversations returns, by each of its arguments, the pid of every harness that no agent is known by. One of those
-// may have been resumed by hand, and be held at a question or have no plugin.
+// openConversations maps each argument of a harness process that has not joined to that process's pid. Such a process may
+// have been resumed by hand, and be waiting at a dialog or have no plugin.
 func openConversations(h *store.Store) map[string]int {
 	pids := map[string]int{}
 	joined := func(p place.Process) bool {
@@ -218,8 +218,8 @@ type siteFinder struct {
 	found   map[place.Position]site
 }
 
-// siteFor takes the first that there is: what the options say, the agent's own session, the caller's,
-// the agent's own started anew, and the one multiplexer that is running.
+// siteFor picks the first that is available: what the options say, the agent's own session, the caller's session, the
+// agent's own session restarted, and the only multiplexer that is running.
 func (f siteFinder) siteFor(was place.Place) (found site, err error) {
 	key := place.Position{Mux: was.Mux, Server: was.Server, Session: was.Session}
 	if known, ok := f.found[key]; ok {

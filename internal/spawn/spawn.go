@@ -1,10 +1,8 @@
 // Package spawn starts an agent in a new window of a multiplexer.
 //
-// Three processes take part. The spawner calls [Start], which opens the window.
-// There a launcher calls [Launch], and becomes the agent. First it leaves a
-// watcher behind, which calls [Watch] and closes the window unless the spawner
-// commits. So a window outlives neither a failure nor a kill. The rules of who
-// may spawn are the hub's.
+// Three processes take part. The spawner calls [Start], which opens the window. There a launcher calls [Launch], and
+// becomes the agent. First it starts a watcher, which calls [Watch] and closes the window unless the spawner commits. So
+// no window is left behind if the spawner fails or is killed. The hub's rules decide who may spawn.
 package spawn
 
 import (
@@ -38,7 +36,7 @@ const (
 	slowStart = 10 * time.Second
 )
 
-// Options say what to start, and where. A Dir that is not absolute starts at this process's folder.
+// Options say what to start, and where. A relative Dir is resolved against the working directory.
 type Options struct {
 	Request
 	// Mux and Session choose a multiplexer, and a session or workspace of it. They default to the caller's.
@@ -48,7 +46,7 @@ type Options struct {
 	// Before is called with the spawn's token before anything is started.
 	Before func(token string) error
 
-	site       *site  // in the place of Mux and Session
+	site       *site  // overrides Mux and Session
 	windowName string // if it is not the agent's name
 }
 
@@ -186,7 +184,7 @@ func (o Options) await(spawn *Pending, w window) (hub.Agent, error) {
 	for start := time.Now(); ; time.Sleep(pollInterval) {
 		agent, joined := spawn.Agent(w.process)
 		here := agent.Address != ""
-		// The launcher's record shows before it is synced. With Nudge the launcher stays.
+		// The launcher's record is visible before it is synced. With Nudge the launcher keeps running.
 		if here && started.IsZero() && (o.Nudge || !w.launching()) {
 			started = time.Now()
 		}

@@ -28,14 +28,14 @@ import (
 
 const (
 	ticketPollInterval = 25 * time.Millisecond
-	spawnKeys          = "spawn"        // stands for the sender under whom kept spawns are noted
-	spawnMemory        = 24 * time.Hour // within which it is surely still known whether a spawn was kept
+	spawnKeys          = "spawn"        // the sender name under which committed spawns are recorded
+	spawnMemory        = 24 * time.Hour // for at least this long, it is known whether a spawn was committed
 )
 
-// An Request describes an agent to be started.
+// A Request describes an agent to be started.
 type Request struct {
 	Name  string            `json:"name"`
-	Role  string            `json:"role,omitempty"` // it earns grants only if a person gives the order
+	Role  string            `json:"role,omitempty"` // it earns grants only if a person makes the request
 	Dir   string            `json:"dir"`            // an absolute path
 	Argv  []string          `json:"argv"`
 	Env   map[string]string `json:"env,omitempty"`
@@ -48,16 +48,15 @@ type Request struct {
 	Relay string `json:"-"`
 }
 
-// A ticket is a spawn under way: the note of a lock that the spawner holds, so it is void once that is gone.
+// A ticket is a spawn in progress. It is stored in a lock file that the spawner holds, so it is void once the spawner is gone.
 type ticket struct {
 	Request      Request         `json:"order"`
 	Spawn        directory.Spawn `json:"spawn"`
 	RoleVerified bool            `json:"vouched,omitempty"`
 }
 
-// A Pending is an agent being started. The process that is to be that agent calls
-// [LaunchArgs.registerAgent]; the spawner waits for it, then calls [Pending.Commit]. A spawn
-// whose maker closes it, or dies, before that is undone by [awaitCommit].
+// A Pending is an agent being started. The process that is to be that agent calls [LaunchArgs.registerAgent]; the spawner
+// waits for it, then calls [Pending.Commit]. If the spawner closes it or dies before that, [awaitCommit] undoes the spawn.
 type Pending struct {
 	Token  string
 	caller *identity.Caller
@@ -65,10 +64,10 @@ type Pending struct {
 	lock   *disk.Lock
 }
 
-// begin judges an order under the rules, and holds its name and its place within the limit.
-func begin(c *identity.Caller, order Request) (*Pending, error) {
+// begin checks a request against the rules, and reserves its name and a slot within the spawn limit.
+func begin(c *identity.Caller, request Request) (*Pending, error) {
 	h := c.Store
-	if problem := order.check(); problem != nil {
+	if problem := request.check(); problem != nil {
 		return nil, problem
 	}
 	from, err := identity.Persist(h, c.Current())
@@ -80,22 +79,22 @@ func begin(c *identity.Caller, order Request) (*Pending, error) {
 		return nil, h.Wrap(err)
 	}
 	defer lock.Release()
-	if err := authorizeSpawn(h, from, order); err != nil {
-		h.Log(store.Event{Kind: "refused", From: from.Address, FromName: identity.Label(h, from), ToName: order.Name,
+	if err := authorizeSpawn(h, from, request); err != nil {
+		h.Log(store.Event{Kind: "refused", From: from.Address, FromName: identity.Label(h, from), ToName: request.Name,
 			Detail: err.Code + ": " + err.Message, Problem: true})
 		return nil, err
 	}
-	t := ticket{Request: order, Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
-	if order.Relay == "" {
+	t := ticket{Request: request, Spawn: directory.Spawn{Token: naming.Random(), ByAgent: from.IsAgent()}}
+	if request.Relay == "" {
 		t.RoleVerified, t.Spawn.Roles = from.IsPerson(), identity.Union(identity.SenderSide(h, from).Roles)
 		if from.IsAgent() {
 			t.Spawn.By, t.Spawn.Lead, t.Spawn.LeadProcess = identity.Lineage(from), from.Address, from.Process
 		}
 	}
-	for _, arg := range order.Argv[1:] {
+	for _, arg := range request.Argv[1:] {
 		t.Spawn.Prompts = append(t.Spawn.Prompts, turns.PromptDigest(arg))
 	}
-	s := &Pending{Token: t.Spawn.Token, caller: c, order: order}
+	s := &Pending{Token: t.Spawn.Token, caller: c, order: request}
 	if s.lock, err = disk.Acquire(h.TicketFile(s.Token), h.Timeout); err != nil {
 		return nil, h.Wrap(err)
 	}
@@ -106,13 +105,13 @@ func begin(c *identity.Caller, order Request) (*Pending, error) {
 	return s, nil
 }
 
-// authorizeSpawn frees the name if it can, and judges the order. A relay's leg waits a moment for a
-// held name: a killed hand-off lets go of its locks one by one, and its runner may join meanwhile.
-func authorizeSpawn(h *store.Store, from *directory.Record, order Request) *errs.Error {
+// authorizeSpawn frees the name if it can, and checks the request. A relay's leg waits a moment for a name that is taken:
+// a killed hand-off releases its locks one by one, and its runner may join meanwhile.
+func authorizeSpawn(h *store.Store, from *directory.Record, request Request) *errs.Error {
 	for start := time.Now(); ; time.Sleep(ticketPollInterval) {
-		evictAbandoned(h, order.Name)
-		problem := maySpawn(h, from, order)
-		if !errs.NameHeld.Matches(problem) || order.Relay == "" || time.Since(start) > h.Timeout.OneHolder/2 {
+		evictAbandoned(h, request.Name)
+		problem := maySpawn(h, from, request)
+		if !errs.NameHeld.Matches(problem) || request.Relay == "" || time.Since(start) > h.Timeout.OneHolder/2 {
 			return problem
 		}
 	}
@@ -121,9 +120,9 @@ func authorizeSpawn(h *store.Store, from *directory.Record, order Request) *errs
 // readTicket returns a spawn that is under way, or nil.
 func readTicket(h *store.Store, token string) *ticket {
 	data, _ := os.ReadFile(h.TicketFile(token))
-	_, note, _ := bytes.Cut(data, []byte{'\n'})
+	_, lockData, _ := bytes.Cut(data, []byte{'\n'})
 	var t ticket
-	if json.Unmarshal(note, &t) != nil || !disk.Held(h.TicketFile(token)) {
+	if json.Unmarshal(lockData, &t) != nil || !disk.Held(h.TicketFile(token)) {
 		return nil
 	}
 	return &t
@@ -133,14 +132,14 @@ func voidTicket() error {
 	return errs.NoSuchSpawn.New("the spawn that opened this window was cancelled")
 }
 
-// registerAgent is [membership.RegisterSelf] for the process that a spawn has started. Its pane
-// makes that process look like a person, so all its standing comes from the order.
+// registerAgent is [membership.RegisterSelf] for the process that a spawn has started. Its pane makes that process look
+// like a person, so its identity and rights come only from the request.
 func (b LaunchArgs) registerAgent(c *identity.Caller, harness string, can ...string) (profile.Agent, error) {
 	t := readTicket(c.Store, b.Token)
 	if t == nil || len(c.Ancestry) == 0 {
 		return profile.Agent{}, voidTicket()
 	}
-	if t.Request.Resumes != "" { // its plugin takes up the record that it has
+	if t.Request.Resumes != "" { // its plugin reuses the existing record
 		return profile.Agent{Agent: resolve.Agent{Address: t.Request.Resumes}}, nil
 	}
 	evictAbandoned(c.Store, t.Request.Name)
@@ -154,8 +153,8 @@ func (b LaunchArgs) registerAgent(c *identity.Caller, harness string, can ...str
 	return membership.Register(c, r, t.Request.Name, t.Request.Role)
 }
 
-// Agent returns the new agent, or the zero one unless it has arrived and lives. Joined says that the
-// program itself has joined since, as a harness does through its plugin. window is the process of its pane.
+// Agent returns the new agent, or the zero value unless it has registered and is alive. joined says that the program
+// itself has joined since, as a harness does through its plugin. window is the process of its pane.
 func (s *Pending) Agent(window place.ID) (agent profile.Agent, joined bool) {
 	r := s.record()
 	if r == nil {
@@ -181,8 +180,8 @@ func (s *Pending) record() *directory.Record {
 	return nil
 }
 
-// Commit hands the agent its task, and so makes the spawn last. One rename
-// decides both: no agent is kept without its task, nor a task without its agent.
+// Commit hands the agent its task, which makes the spawn permanent. One rename decides both: no agent is kept without its
+// task, nor a task without its agent.
 func (s *Pending) Commit() (task *mail.Delivery, err error) {
 	h, from, r := s.caller.Store, s.caller.Current(), s.record()
 	if r == nil {
@@ -203,7 +202,7 @@ func (s *Pending) Commit() (task *mail.Delivery, err error) {
 	}
 	if len(sent.Deliveries) > 0 {
 		task = &sent.Deliveries[0]
-		_ = h.Mail.BindKey(spawnKeys, s.Token, r.Address) // a second witness, should the task's file be damaged
+		_ = h.Mail.BindKey(spawnKeys, s.Token, r.Address) // a second record, in case the task's file is damaged
 	}
 	kind := "spawned"
 	if s.order.Resumes != "" {
@@ -219,8 +218,8 @@ func (s *Pending) Close() {
 	awaitCommit(s.caller.Store, s.Token)
 }
 
-// awaitCommit waits until a spawn's maker is done or dead, and reports whether
-// it was committed. If not, its agent is killed, and its name is forgotten.
+// awaitCommit waits until the spawner is done or dead, and reports whether the spawn was committed. If not, its agent is
+// killed, and its name is forgotten.
 func awaitCommit(h *store.Store, token string) (kept bool) {
 	for disk.Held(h.TicketFile(token)) {
 		time.Sleep(ticketPollInterval)
@@ -246,7 +245,7 @@ func abandon(h *store.Store, r *directory.Record) {
 	if r == nil || h.WaitingCount(r) > 0 {
 		return
 	}
-	// Else mail to the name would wait for an agent that never was.
+	// Otherwise mail to the name would wait for an agent that never started.
 	_, _ = identity.Update(h, r, func(now *directory.Record) {
 		if now.Spawn.Token == r.Spawn.Token && now.Life() == place.Dead {
 			now.Name, now.Role = "", ""

@@ -36,21 +36,21 @@ func (o *Request) check() *errs.Error {
 }
 
 // maySpawn returns why a caller may not start this agent now, or nil.
-func maySpawn(h *store.Store, from *directory.Record, order Request) *errs.Error {
-	to := &directory.Record{Address: identity.NewAddress("new", order.Name), Name: order.Name, Role: order.Role}
+func maySpawn(h *store.Store, from *directory.Record, request Request) *errs.Error {
+	to := &directory.Record{Address: identity.NewAddress("new", request.Name), Name: request.Name, Role: request.Role}
 	if problem := turns.CheckPin(h, from, to); problem != nil {
 		return problem
 	}
-	if order.Relay == "" {
-		if problem := checkSendRules(h, from, to, order); problem != nil {
+	if request.Relay == "" {
+		if problem := checkSendRules(h, from, to, request); problem != nil {
 			return problem
 		}
 	}
-	if holder := identity.LiveHolder(h, order.Name, &directory.Record{}); holder != nil {
+	if holder := identity.LiveHolder(h, request.Name, &directory.Record{}); holder != nil {
 		return errs.NameHeld.New("nothing was started: the name %q is held by %s at %s: choose another, or write to that agent",
-			order.Name, holder.Address, textutil.Escape(holder.Place.String()))
+			request.Name, holder.Address, textutil.Escape(holder.Place.String()))
 	}
-	if r := h.Agents.ByAddress(order.Resumes); order.Resumes != "" && (r == nil || r.Life() != place.Dead) {
+	if r := h.Agents.ByAddress(request.Resumes); request.Resumes != "" && (r == nil || r.Life() != place.Dead) {
 		return errs.ConversationHeld.New("nothing was started: it is no longer offline")
 	}
 	spawned := map[string]bool{}
@@ -59,10 +59,10 @@ func maySpawn(h *store.Store, from *directory.Record, order Request) *errs.Error
 		switch t := readTicket(h, token); {
 		case t == nil:
 			disk.Discard(h.TicketFile(token))
-		case order.Resumes != "" && t.Request.Resumes == order.Resumes:
+		case request.Resumes != "" && t.Request.Resumes == request.Resumes:
 			return errs.ConversationHeld.New("nothing was started: it is being restored already")
-		case order.Name != "" && strings.EqualFold(t.Request.Name, order.Name):
-			return errs.NameHeld.New("nothing was started: an agent named %q is being started already", order.Name)
+		case request.Name != "" && strings.EqualFold(t.Request.Name, request.Name):
+			return errs.NameHeld.New("nothing was started: an agent named %q is being started already", request.Name)
 		case t.Spawn.ByAgent:
 			spawned[token] = true
 		}
@@ -89,11 +89,11 @@ func withinSpawnLimit(h *store.Store, from *directory.Record, spawned map[string
 	return errs.As(err)
 }
 
-// checkSendRules judges a spawn as a message to the new agent, by agent_send and the
-// denies alone: permission to write to someone is not permission to start them.
-func checkSendRules(h *store.Store, from, to *directory.Record, order Request) *errs.Error {
-	to.Place = place.Place{Machine: h.Machine(), WindowName: order.Name, Cwd: order.Dir}
-	to.Place.Project, to.Place.Branch = place.Project(order.Dir)
+// checkSendRules checks a spawn as if it were a message to the new agent, but only against agent_send and the deny rules:
+// permission to write to an agent is not permission to start one.
+func checkSendRules(h *store.Store, from, to *directory.Record, request Request) *errs.Error {
+	to.Place = place.Place{Machine: h.Machine(), WindowName: request.Name, Cwd: request.Dir}
+	to.Place.Project, to.Place.Branch = place.Project(request.Dir)
 	facts, strict := policy.RuleInput(h, from, to), *h.Rules()
 	facts.Granted, facts.Hops, strict.Allow = "", h.Activity(from).ChainLength()+1, nil
 	facts.Team = policy.WokenByWorker(h, from)
@@ -107,9 +107,9 @@ func checkSendRules(h *store.Store, from, to *directory.Record, order Request) *
 	case strict.FirstContact == "ask" && !facts.InHumanTurn:
 		return errs.ApprovalRequired.New("nothing was started: a person must approve each new contact (%s)\n%s",
 			h.Cite(rules.Source{Key: "first_contact"}), instead)
-	case to.Place.Project == "" && !within(order.Dir, from.Place.Cwd):
+	case to.Place.Project == "" && !within(request.Dir, from.Place.Cwd):
 		return errs.NotAProject.New("nothing was started: %s is in no git repository, nor below your own folder: "+
-			"name a project's folder or a worktree", textutil.Escape(order.Dir))
+			"name a project's folder or a worktree", textutil.Escape(request.Dir))
 	}
 	return nil
 }

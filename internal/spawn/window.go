@@ -14,7 +14,7 @@ import (
 	"panetalk/place"
 )
 
-// openTimeout is longer than that of other questions, since giving up leaves the outcome open.
+// openTimeout is longer than for other multiplexer calls, since a timeout leaves it unknown whether the window opened.
 const openTimeout = 15 * time.Second
 
 // findServer takes a server that the caller is in, or else the one that is running.
@@ -54,7 +54,7 @@ func hasSession(server mux.Server, session string) bool {
 	})
 }
 
-// preferDefault leaves, of a multiplexer whose default server runs, only that one.
+// preferDefault drops a multiplexer's other servers if its default server is running.
 func preferDefault(servers []mux.Server) []mux.Server {
 	isDefault := func(server mux.Server) bool {
 		defaulter, ok := server.Driver.(mux.Defaulter)
@@ -66,13 +66,12 @@ func preferDefault(servers []mux.Server) []mux.Server {
 	})
 }
 
-// A window is the one pane that a spawn opened. Its methods report no error: the
-// pane may be gone, which is as good.
+// A window is the one pane that a spawn opened. Its methods return no error: the pane may be gone, which is fine.
 type window struct {
 	mux.Server
 	pane    string
 	process place.ID
-	argv    []string // that its process began with; only the spawner knows it
+	argv    []string // the arguments that its process began with; only the spawner knows them
 }
 
 func openWindow(server mux.Server, w mux.Window) (window, error) {
@@ -111,7 +110,7 @@ func (w window) close() {
 	}
 }
 
-// nameAgent gives the multiplexer the agent's name, where it keeps names and takes this one.
+// nameAgent gives the multiplexer the agent's name, if it supports names and accepts this one.
 func (w window) nameAgent(name string) {
 	if namer, ok := w.Driver.(mux.Namer); ok {
 		_ = namer.NameAgent(context.Background(), w.Socket, w.pane, name)

@@ -1,4 +1,4 @@
-// Package textfile reads text as people save it.
+// Package textfile reads text files in the encodings that editors save.
 package textfile
 
 import (

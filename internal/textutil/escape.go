@@ -1,4 +1,4 @@
-// Package textutil makes text fit to show. It imports nothing of ours, so any package may use it.
+// Package textutil makes text safe to display. It imports nothing of ours, so any package may use it.
 package textutil
 
 import (
@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// Escape makes untrusted text safe to show on one line: whatever could break the
-// line, drive a terminal or reorder what is around it is spelt out.
+// Escape makes untrusted text safe to show on one line: it escapes characters that could break the line, control a
+// terminal or reorder the text around them.
 func Escape(text string) string {
 	if !strings.ContainsFunc(text, unsafe) {
 		return text
@@ -47,7 +47,7 @@ func OpeningWords(text string) []string {
 	return strings.Fields(strings.ToValidUTF8(text[:min(len(text), maxRead)], ""))
 }
 
-// OneLine returns the start of a text on one line of at most so many characters, safe to show.
+// OneLine returns the start of a text on one line of at most longest characters, safe to show.
 func OneLine(text string, longest int) string {
 	line := []rune(Escape(strings.Join(OpeningWords(text), " ")))
 	if len(line) > longest {

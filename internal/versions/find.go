@@ -24,12 +24,12 @@ import (
 const (
 	// askTimeout bounds a program's --version, which takes a Node program seconds.
 	askTimeout = 10 * time.Second
-	// rosterTimeout is all that the roster waits for a multiplexer's.
+	// rosterTimeout is how long the roster waits for a multiplexer's version.
 	rosterTimeout = time.Second
 )
 
-// OnPath returns those of the programs that are on PATH. It runs one only
-// if mayRun is set and its files do not tell, since even --version may write to the home folder.
+// OnPath returns the programs that are on PATH. It runs one only if mayRun is set and its files do not give the version,
+// since even --version may write to the home folder.
 func OnPath(programs []Program, mayRun bool) []Installed {
 	ctx, cancel := context.WithTimeout(context.Background(), askTimeout)
 	defer cancel()
@@ -73,21 +73,21 @@ func InUse(h *hub.Hub, agents []hub.Agent) (found []Installed) {
 	return found
 }
 
-// remembered returns the version at a path. Asking a multiplexer would cost more than the rest of a roster, so a
-// tested version is kept in a note until the file changes, and for an hour at most, since a shim may pick another.
-func (p Program) remembered(ctx context.Context, note, path string) Installed {
+// remembered returns the version of the program at a path. Asking a multiplexer would cost more than the rest of a roster,
+// so a tested version is cached until the file changes, and for an hour at most, since a shim may pick another.
+func (p Program) remembered(ctx context.Context, cacheFile, path string) Installed {
 	info, err := os.Stat(path)
 	if err != nil || p.driver == nil {
 		return Installed{p, p.fromFiles(path)}
 	}
 	file := fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano(), time.Now().Truncate(time.Hour).Unix())
-	kept, _ := os.Readlink(note)
+	kept, _ := os.Readlink(cacheFile)
 	if version, same := strings.CutPrefix(kept, file); same {
 		return Installed{p, version}
 	}
 	installed := Installed{p, p.version(ctx, path, true)}
 	if installed.Version != "" && !installed.Older() && !installed.Newer() {
-		_ = disk.WriteSymlink(note, file+installed.Version) // or else it is asked again
+		_ = disk.WriteSymlink(cacheFile, file+installed.Version) // or else it is asked again
 	}
 	return installed
 }

@@ -72,7 +72,7 @@ func (i Installed) Older() bool { return i.Version != "" && compare(i.Version, i
 // Newer reports whether it is known to be newer than any that is tested.
 func (i Installed) Newer() bool { return i.Version != "" && compare(i.Version, i.Newest) > 0 }
 
-// Verdict says how the version stands to the tested ones, and what to do if it is outside them.
+// Verdict compares the version with the tested range, and says what to do if it is outside it.
 func (i Installed) Verdict() (what, fix string) {
 	switch {
 	case i.Version == "":

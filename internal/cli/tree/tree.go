@@ -19,8 +19,7 @@ import (
 // Version returns the version that the linker set, or else that of the source.
 func Version(release string) string { return cmp.Or(release, "0.1.0") }
 
-// Execute runs the command that the arguments name, and prints no error. A
-// fault in the command line is a usage error.
+// Execute runs the command that the arguments name, and prints no error. An invalid command line is a usage error.
 func Execute(root *cobra.Command) (*cobra.Command, error) {
 	started := false
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -61,7 +60,7 @@ func commandFirst(command *cobra.Command, args []string) []string {
 // TakesText is the annotation of a command whose last argument is free text.
 const TakesText = "takes-text"
 
-// textLast moves behind "--" a text that starts with a dash and can be no flag, such as a list or a diff.
+// textLast moves an argument after "--" if it starts with a dash but cannot be a flag, such as a list or a diff.
 func textLast(command *cobra.Command, args []string) []string {
 	for i := 0; i < len(args) && !slices.Contains(args, "--"); i++ {
 		name, _, _ := strings.Cut(args[i], "=")
@@ -75,7 +74,7 @@ func textLast(command *cobra.Command, args []string) []string {
 	return args
 }
 
-// Main is the whole of main for a binary that panetalk hands commands to.
+// Main is the main function of a binary that panetalk delegates commands to.
 func Main(children ...*cobra.Command) {
 	root := &cobra.Command{Use: "panetalk"}
 	root.AddCommand(children...)

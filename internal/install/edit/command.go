@@ -12,7 +12,7 @@ import (
 	"panetalk/internal/shellword"
 )
 
-// commandLimit ends a host's command that waits for something that will not come.
+// commandLimit is the timeout for a harness's or multiplexer's command.
 const commandLimit = 2 * time.Minute
 
 func run(argv []string) error {
@@ -27,7 +27,7 @@ func run(argv []string) error {
 	return nil
 }
 
-// runUndo has nothing to do if the host itself is gone.
+// runUndo runs an undo command, unless its program is no longer installed.
 func runUndo(argv []string) error {
 	if len(argv) == 0 {
 		return nil

@@ -1,8 +1,7 @@
-// Package edit makes one [setup.Edit], and undoes it.
+// Package edit applies one of the installer's edits ([setup.Edit]) to a file, and undoes it.
 //
-// A [Record] holds all that undoing needs, so an edit can be undone by a later
-// version that would no longer make it. Undoing takes out only what is still as
-// it was put in: whatever a person or a host has changed since then stays.
+// A [Record] holds everything needed to undo an edit, so a later version that no longer makes the edit can still undo it.
+// Undoing removes only what is unchanged: whatever a person or another program has changed since then stays.
 package edit
 
 import (
@@ -44,7 +43,7 @@ func (r Record) matches(text string) bool {
 	return found
 }
 
-// Renews reports whether an edit brings this record's setting up to date where it stands, so that nothing need be undone.
+// Renews reports whether an edit updates this record's setting in place, so that nothing needs to be undone.
 func (r Record) Renews(e setup.Edit) bool {
 	// A list of strings may hold several of ours, so there the pattern says which.
 	sibling := r.Kind == setup.KindJSONItem && strings.HasPrefix(r.Text, `"`) && !Record{Edit: e}.matches(r.Text)
@@ -52,7 +51,7 @@ func (r Record) Renews(e setup.Edit) bool {
 		(r.Text == e.Text || e.Match != "" && len(e.Keys) > 0 && !sibling)
 }
 
-// Renewing returns the record of a setting that took an older one's place, with all that undoing the older one needed.
+// Renewing returns the record of a setting that replaced an older one, keeping what is needed to undo the older one.
 func (r Record) Renewing(old Record) Record {
 	r.Created, r.Blank, r.Unended = r.Created || old.Created, r.Blank || old.Blank, r.Unended || old.Unended
 	r.Levels, r.Gap, r.Space = max(r.Levels, old.Levels), cmp.Or(old.Gap, r.Gap), cmp.Or(old.Space, r.Space)
@@ -63,7 +62,7 @@ func (r Record) Renewing(old Record) Record {
 // ErrForeign reports a file that panetalk did not write, or that was changed since.
 var ErrForeign = errors.New("panetalk did not write it, or it was changed since")
 
-// IsWholeFile reports whether an edit is a whole file of ours, and not part of another's.
+// IsWholeFile reports whether an edit writes a whole file of ours, rather than part of another program's file.
 func IsWholeFile(e setup.Edit) bool { return e.Kind == setup.KindFile || e.Kind == setup.KindLink }
 
 // Describe says what an edit does, for a person who is about to agree to it.
@@ -125,7 +124,7 @@ func Check(e setup.Edit, before []Record) error {
 	}
 }
 
-// Apply makes an edit whose folder exists. It replaces a whole file unasked: call [Check] first.
+// Apply makes an edit whose folder exists. It overwrites a whole file without checking: call [Check] first.
 func Apply(e setup.Edit) (Record, error) {
 	record := Record{Edit: e}
 	switch {
@@ -149,14 +148,14 @@ func Apply(e setup.Edit) (Record, error) {
 	}
 }
 
-// Is reports whether this is the record of that very edit.
+// Is reports whether this is the record of exactly that edit.
 func (r Record) Is(e setup.Edit) bool {
 	return r.Kind == e.Kind && r.Path == e.Path && r.Text == e.Text && r.Mode == e.Mode && (IsWholeFile(e) || r.Match == e.Match) &&
 		slices.Equal(r.Keys, e.Keys) && slices.Equal(r.Do, e.Do) && (!IsWholeFile(e) || r.Sum == sumOf(e))
 }
 
-// StillApplied reports whether the edit is still in place, or if it was skipped, still cannot be made.
-// What a command did is taken on trust.
+// StillApplied reports whether the edit is still in place, or if it was skipped, still cannot be made. A command is
+// assumed to be still applied.
 func (r Record) StillApplied() bool {
 	switch {
 	case r.Kind == setup.KindCommand:

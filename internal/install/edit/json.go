@@ -83,7 +83,7 @@ func (r *Record) compare(item *hujson.Value) (same, ours bool) {
 	return same, same || r.matches(setup.JSON(theirs))
 }
 
-// checkJSON rejects comments and trailing commas where the host does: it ignores such a file whole.
+// checkJSON rejects comments and trailing commas where the file's program does, since it would ignore the whole file.
 func (r *Record) checkJSON(text string) error {
 	if r.Comments {
 		return nil

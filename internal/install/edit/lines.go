@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// marker tells a person who reads their settings where the lines below it came from. Some set-ups
-	// strip a file's comment signs and run it in a shell, so it has two, and no shell syntax.
+	// marker tells a person who reads their settings where the lines below it came from. Some set-ups strip a file's leading #
+	// and run the result in a shell, so it has two, and no shell syntax.
 	marker = "# # Added by panetalk, and removed by its uninstaller."
 	// unsafeMarker is what release 0.1.0 wrote. Such a set-up runs the command in its backquotes.
 	unsafeMarker = "# Added by panetalk. `panetalk uninstall` takes it out again."

@@ -22,8 +22,8 @@ func Sweep(dir string) {
 	}
 }
 
-// Replace writes a file by rename. A reader sees the old or the new one whole,
-// and a program that is running keeps the file that it started from.
+// Replace writes a file atomically, by rename. A reader sees all of the old file or all of the new one, and a running
+// program keeps the file that it started from.
 func Replace(path string, data []byte, mode fs.FileMode) error {
 	file, err := os.CreateTemp(filepath.Dir(path), temporary+"*")
 	if err != nil {

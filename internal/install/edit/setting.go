@@ -74,7 +74,7 @@ func isTOML(e setup.Edit) bool {
 	return strings.HasSuffix(e.Path, ".toml") || e.Kind == setup.KindLines && len(e.Keys) > 0
 }
 
-// isEntry reports lines that are one entry of a TOML array of tables.
+// isEntry reports whether an edit's lines are one entry of a TOML array of tables.
 func isEntry(e setup.Edit) bool { return e.Kind == setup.KindLines && strings.HasPrefix(e.Text, "[[") }
 
 func (r *Record) add(text string) (string, error) {
@@ -142,11 +142,11 @@ func leftAlone(path string, err error) error {
 	return &SettingsError{path, err}
 }
 
-// ManualSnippet spells the edits of one settings file as they would stand in an empty one, for a person to make by hand.
+// ManualSnippet returns the edits to one settings file as they would look in an empty one, for a person to make by hand.
 func ManualSnippet(path string, edits []setup.Edit) (text string) {
 	for _, e := range edits {
 		if e.Path == path {
-			text, _ = (&Record{Edit: e}).add(text) // a host's own edits do not clash
+			text, _ = (&Record{Edit: e}).add(text) // one integration's edits do not clash
 		}
 	}
 	return indented(text)

@@ -12,12 +12,12 @@ import (
 	"panetalk/internal/install/setup"
 )
 
-// TOML is edited as text, which keeps the person's comments and layout. No edit is trusted:
-// the result is decoded, and must mean what the file meant before but for our own keys.
+// TOML is edited as text, which keeps the person's comments and layout. Every edit is verified: the result is decoded, and
+// must equal the file's earlier content except for our own keys.
 
 var errMeaning = errors.New("its layout leaves no safe place for the edit")
 
-// ownTable ends the name of a table that is panetalk's whole, with whatever was added to it.
+// ownTable is the last key of a table that belongs entirely to panetalk, including whatever was added to it.
 const ownTable = "panetalk"
 
 // tablePath is the table that a TOML edit adds keys to.
@@ -64,7 +64,7 @@ func (r *Record) addTOML(text string) (string, error) {
 	return r.insertKeys(text, path, missing)
 }
 
-// extended returns the person's list of texts with those of ours that it lacks, or nil if it lacks none.
+// extended returns the person's list plus those of our items that it lacks, or nil if it lacks none.
 func extended(theirs, ours any) []any {
 	have, _ := theirs.([]any)
 	want, _ := ours.([]any)
@@ -81,7 +81,7 @@ func (r *Record) matchesKey(key string, value any) bool {
 	return r.matches(key + " = " + setup.JSON(value))
 }
 
-// insertKeys tries each place where TOML allows a table's keys, and takes the first that gives the right meaning.
+// insertKeys tries each place where TOML allows a table's keys, and takes the first that decodes to the right content.
 func (r *Record) insertKeys(text string, path, lines []string) (string, error) {
 	document, _ := decode(text)
 	added, _ := decode(strings.Join(lines, ""))
@@ -102,17 +102,17 @@ func (r *Record) insertKeys(text string, path, lines []string) (string, error) {
 		prefix := strings.Join(append(slices.Clone(path[depth:]), ""), ".")
 		return prefix + strings.Join(lines, prefix)
 	}
-	fits := func(edited string) bool { return means(edited, document) }
+	matches := func(edited string) bool { return means(edited, document) }
 	list := statements(text)
 	for _, s := range list { // below its own header
 		if s.kind == unstable.Table && slices.Equal(s.path, path) {
-			if edited := r.insertLines(text, s.end, marker+"\n"+dotted(len(path))); fits(edited) {
+			if edited := r.insertLines(text, s.end, marker+"\n"+dotted(len(path))); matches(edited) {
 				return edited, nil
 			}
 		}
 	}
 	header := "[" + strings.Join(path, ".") + "]\n"
-	if edited := r.insertLines(text, len(text), header+marker+"\n"+dotted(len(path))); fits(edited) {
+	if edited := r.insertLines(text, len(text), header+marker+"\n"+dotted(len(path))); matches(edited) {
 		r.Levels = 1
 		return edited, nil
 	}
@@ -126,7 +126,7 @@ func (r *Record) insertKeys(text string, path, lines []string) (string, error) {
 		case s.opening > 0:
 			r.Unended, edited = false, insertInline(text, s.opening, dotted(len(s.path)))
 		}
-		if fits(edited) {
+		if matches(edited) {
 			return edited, nil
 		}
 	}
@@ -178,7 +178,7 @@ func (r *Record) removeTOML(text string) (string, error) {
 	if len(keys) == 0 {
 		return text, nil
 	}
-	if last := len(path) - 1; last >= 0 && path[last] == ownTable { // a host would reject what was left of it
+	if last := len(path) - 1; last >= 0 && path[last] == ownTable { // the file's program would reject what was left of it
 		path, keys = path[:last], path[last:]
 	}
 	edited, err := removeKeys(text, path, keys)
@@ -189,7 +189,7 @@ func (r *Record) removeTOML(text string) (string, error) {
 	i := slices.IndexFunc(list, func(s statement) bool { return s.kind == unstable.Table && slices.Equal(s.path, r.tablePath()) })
 	switch {
 	case i < 0:
-	case sectionEnd(list, i) > i+1: // a host may have saved a key between our marker and our line
+	case sectionEnd(list, i) > i+1: // the file's program may have saved a key between our marker and our line
 		section := edited[list[i].end:list[sectionEnd(list, i)-1].end]
 		edited = edited[:list[i].end] + strings.Replace(section, marker+lineEnd(text), "", 1) + edited[list[i].end+len(section):]
 	case r.Levels > 0:
@@ -250,8 +250,8 @@ func (r *Record) removeEntry(text string) (string, error) {
 	return "", errMeaning
 }
 
-// repairTOML mends a file in which release 0.1.0 put a header for a table that the person had
-// spelled with dotted keys, or inline. The keys below each such header are merged properly.
+// repairTOML repairs a file in which release 0.1.0 put a header for a table that the person had written with dotted keys,
+// or inline. The keys below each such header are merged properly.
 func repairTOML(text string) string {
 	if _, err := decode(text); err == nil {
 		return text
@@ -279,7 +279,7 @@ func repairTOML(text string) string {
 		}
 	}
 	if err != nil {
-		return text // the fault is not ours
+		return text // release 0.1.0 did not cause this error
 	}
 	return rest
 }

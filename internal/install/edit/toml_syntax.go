@@ -14,7 +14,7 @@ import (
 // A table is a decoded TOML table.
 type table = map[string]any
 
-// decode is as strict as the hosts: it rejects a table that is defined twice, or an inline one that is extended.
+// decode is as strict as the harnesses and multiplexers: it rejects a table that is defined twice, or an inline one that is extended.
 func decode(text string) (table, error) {
 	document := table{}
 	err := toml.Unmarshal([]byte(text), &document)
@@ -33,8 +33,8 @@ func lookup(document table, path []string) table {
 	return document
 }
 
-// canonicalValue spells a value in one way. It leaves out what a host changes when it saves
-// its file, or an edit brings with it: the type of a whole number, and empty tables.
+// canonicalValue formats a value for comparison. It ignores what may change when a program saves its file or an edit is
+// made: the type of a whole number, and empty tables.
 func canonicalValue(value any) string {
 	var parts []string
 	switch value := value.(type) {
@@ -138,7 +138,7 @@ func cut(text string, s statement) string {
 	return before + after
 }
 
-// cutBelow removes all that defines a path, or anything below it.
+// cutBelow removes every statement that defines a path, or anything below it.
 func cutBelow(text string, path []string) string {
 	for {
 		list := statements(text)

@@ -1,10 +1,9 @@
-// Package setup is how a plugin says what installing it takes.
+// Package setup lets a plugin declare how it is installed into its harness or multiplexer.
 //
-// A plugin declares a [Integration], whose edits are plain data. The installer does
-// the rest in the same way for every host: it shows the edits, asks, makes all
-// of them or none, records them, replaces them on an upgrade, reports on them
-// for doctor, and undoes them. It overwrites no file that it did not write, and
-// leaves alone a settings file that it cannot parse.
+// A plugin declares an [Integration], whose edits are plain data. The installer does the rest in the same way for every
+// one: it shows the edits, asks, makes all of them or none, records them, replaces them on an upgrade, reports on them for
+// doctor, and undoes them. It overwrites no file that it did not write, and leaves alone a settings file that it cannot
+// parse.
 //
 // An agent may outlive an uninstall, so a hook should do nothing once its
 // program is gone: see [Env.Hook].
@@ -24,48 +23,48 @@ import (
 	"panetalk/internal/shellword"
 )
 
-// A Integration is a program that panetalk plugs into. Only Name is required.
+// An Integration is a program that panetalk plugs into, such as a harness or multiplexer. Only Name is required.
 type Integration struct {
 	Name string // as people know it: "Claude Code"
 
-	// Files go below Env.Libexec, with no question, whether or not the host is found.
+	// Files are installed below Env.Libexec without asking, whether or not the program is found.
 	Files func(Env) []Edit
 
-	// Optional marks a plugin that no mail depends on, so going without it is not a fault.
+	// Optional marks a plugin that no mail depends on, so doctor does not warn if it is not set up.
 	Optional bool
 
-	// Found reports whether the person uses the host.
+	// Found reports whether the person uses the program.
 	Found func(Env) bool
 
-	// Edits change the host's own folders, in this order, once the person agrees. They must
-	// not depend on whether they have been made already.
+	// Edits change the program's own folders, in this order, once the person agrees. They must not depend on whether they have
+	// been made already.
 	Edits func(Env) []Edit
 
-	// Summary says in a plain sentence what the edits bring about, for the question before them.
+	// Summary says in a plain sentence what the edits do. It is shown when the installer asks.
 	Summary string
 	// Next is what is left for the person after the edits, such as a restart.
 	Next string
-	// UninstallNote is what an uninstall cannot take out of a host that is running.
+	// UninstallNote says what an uninstall cannot remove from the program while it is running.
 	UninstallNote string
 
-	// Check is doctor's look at a host that is set up. It returns what else keeps
-	// the plugin from working, such as hooks that are not trusted, or a sandbox.
+	// Check is doctor's check of a program that is set up. It returns what else keeps the plugin from working, such as hooks
+	// that are not trusted, or a sandbox.
 	Check func(Env) []Problem
 
-	// ApprovesWithServer reports whether the host's settings approve panetalk's MCP server as a whole, and say nothing of this tool.
+	// ApprovesWithServer reports whether the program's settings approve panetalk's MCP server as a whole, and do not mention this tool.
 	ApprovesWithServer func(env Env, tool string) bool
 }
 
-// A Problem is something wrong with a host, and how the person can fix it.
+// A Problem is something wrong with an integration, and how the person can fix it.
 type Problem struct{ What, Fix string }
 
-// Env says where things are.
+// Env holds the home folder and the install prefix.
 type Env struct{ Home, Prefix string }
 
 // Panetalk is the installed command.
 func (e Env) Panetalk() string { return filepath.Join(e.Prefix, "bin", "panetalk") }
 
-// Libexec is the installed folder of all that people do not run by name, or a path in it.
+// Libexec is the installed folder of helper programs and support files, or a path in it.
 func (e Env) Libexec(path ...string) string {
 	return filepath.Join(e.Prefix, "libexec", "panetalk", filepath.Join(path...))
 }
@@ -75,7 +74,7 @@ func (e Env) Dir(variable, belowHome string) string {
 	return cmp.Or(os.Getenv(variable), filepath.Join(e.Home, belowHome))
 }
 
-// RealPath gives a path one spelling, however it was reached and whether or not it exists yet.
+// RealPath resolves the symbolic links in a path, whether or not the path exists yet.
 func RealPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
 		return cmp.Or(resolved, path)
@@ -102,14 +101,14 @@ func (e Env) Hook(words string) string {
 	return "[ ! -x " + e.Program() + " ] || exec " + e.Program() + " " + words
 }
 
-// HookPattern is the part of a pattern for [Edit.Matching] that fits a [Env.Hook] of any prefix, as it is or inside
+// HookPattern is the part of a pattern for [Edit.Matching] that matches an [Env.Hook] of any prefix, as it is or inside
 // double quotes. The words are a pattern too.
 func HookPattern(words string) string {
 	const program = `(?:[^"\\]|\\.)*/bin/panetalk'?`
 	return `\[ ! -x ` + program + ` \] \|\| exec ` + program + ` ` + words
 }
 
-// HookGroupPattern fits an item of a list of hooks, in the form that several harnesses share, that holds only hooks of ours.
+// HookGroupPattern matches a hook group that holds only our hooks: an item of a hook list, in the form that several harnesses share.
 func HookGroupPattern(words string) string {
 	return `^\{"hooks":\[(?:\{[^{}]*"command":"` + HookPattern(words) + `"[^{}]*\},?)+\][^{}]*\}$`
 }
@@ -158,26 +157,25 @@ type Edit struct {
 	Optional bool     `json:"optional,omitempty"`
 	Comments bool     `json:"comments,omitempty"` // see [Edit.WithComments]
 	Match    string   `json:"match,omitempty"`    // see [Edit.Matching]
-	Defaults []string `json:"defaults,omitempty"` // keys of our TOML table that keep the person's value; a list is added to
+	Defaults []string `json:"defaults,omitempty"` // keys of our TOML table that keep the person's value; a list is extended
 }
 
-// Matching gives a regular expression by which panetalk's own entries are known, whichever version wrote them,
-// on whichever machine, and however the host has respelled them. The edit replaces those, and an uninstall
-// removes them. It is tried on a file's text, a link's target, each line of a plain file, each item of a JSON
-// list as compact JSON with sorted keys, and each key of a TOML table as KEY = JSON.
+// Matching sets a regular expression that recognizes panetalk's own entries, whichever version wrote them, on whichever
+// machine, and however the file's program has reformatted them. The edit replaces those, and an uninstall removes them. It
+// is tried on a file's text, a link's target, each line of a plain file, each item of a JSON list as compact JSON with
+// sorted keys, and each key of a TOML table as KEY = JSON.
 func (e Edit) Matching(pattern string) Edit {
 	e.Match = pattern
 	return e
 }
 
-// WithComments says that the host allows comments and trailing commas in this JSON file.
+// WithComments says that comments and trailing commas are allowed in this JSON file.
 func (e Edit) WithComments() Edit {
 	e.Comments = true
 	return e
 }
 
-// Optional marks an edit that the host can do without. If it cannot be made,
-// the person is told, and the host's other edits stand.
+// Optional marks an edit that the integration can do without. If it cannot be made, the person is told, and the other edits stay.
 func Optional(edit Edit) Edit {
 	edit.Optional = true
 	return edit
@@ -244,8 +242,8 @@ func JSONItem(path string, value any, keys ...string) Edit {
 	return Edit{Kind: KindJSONItem, Path: path, Keys: keys, Text: JSON(value)}
 }
 
-// JSON spells a value in one way: on one line, with a map's keys sorted. A string is then also one of TOML and TypeScript.
-// It is "" for what JSON cannot spell, such as TOML's nan.
+// JSON encodes a value canonically: on one line, with a map's keys sorted. A string is then also valid in TOML and
+// TypeScript. It returns "" for what JSON cannot encode, such as TOML's nan.
 func JSON(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
@@ -262,9 +260,9 @@ func JSONValue(path string, value any, keys ...string) Edit {
 	return edit
 }
 
-// Command runs one of the host's own commands, and names the one that undoes it.
-// When an upgrade changes any of the host's edits, or the stamp, both run again:
-// use a stamp if the host copies files that Files provides.
+// Command runs one of the harness's or multiplexer's own commands, and names the one that undoes it. When an upgrade
+// changes any of the integration's edits, or the stamp, both run again: use a stamp if the command copies files that Files
+// provides.
 func Command(do, undo []string, stamp string) Edit {
 	return Edit{Kind: KindCommand, Do: do, Undo: undo, Text: stamp}
 }

@@ -1,5 +1,5 @@
-// Package broker runs the embedded NATS server: TLS always, and for each
-// client no more than the membership allows.
+// Package broker runs the embedded NATS server through which linked machines exchange mail. It always uses TLS, and gives
+// each client only the permissions that the membership allows.
 package broker
 
 import (
@@ -26,8 +26,8 @@ import (
 )
 
 const (
-	// unlimited leaves the bound to the disk. By itself the server keeps to the room that
-	// was free at its start, so one that started on a full disk would never store mail.
+	// unlimited leaves the disk as the only limit. By default the server uses only the space that was free at its start, so
+	// one that started on a full disk would never store mail.
 	unlimited = 1 << 60
 	// longestTransfer allows the largest message about 1 kB/s. The server times a write as a whole, and its pings wait behind one.
 	longestTransfer = 30 * time.Minute
@@ -39,7 +39,7 @@ type Broker struct {
 	folder  store.Folder
 	network wire.Network
 
-	mu      sync.Mutex                // held from a look at the membership until its outcome is noted, so no revocation is missed
+	mu      sync.Mutex                // held from a membership check until its outcome is recorded, so no revocation is missed
 	clients map[uint64]wire.PublicKey // the members' connections
 	fatal   chan string
 }
@@ -89,8 +89,8 @@ func Start(folder store.Folder, config store.Config) (*Broker, error) {
 	return b, nil
 }
 
-// NewIdentity makes the server's TLS key and certificate, and returns the pin
-// by which others know it. The certificate's dates decide nothing.
+// NewIdentity makes the server's TLS key and certificate, and returns the fingerprint that other machines pin. The
+// certificate's dates are not checked.
 func NewIdentity(folder store.Folder) (pin []byte, err error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
@@ -119,8 +119,8 @@ func NewIdentity(folder store.Folder) (pin []byte, err error) {
 // Stop ends the server.
 func (b *Broker) Stop() { b.server.Shutdown() }
 
-// Trouble says why the server stores no mail, or is nil. After one failed write,
-// as on a full disk, it stores none until it is started again.
+// Trouble returns why the server cannot store mail, or nil. After one failed write, as on a full disk, it stores none
+// until it is restarted.
 func (b *Broker) Trouble() error {
 	if !b.server.Running() {
 		return errors.New("the server has stopped")
@@ -185,8 +185,7 @@ func (b *Broker) Expel(members wire.Members) {
 	}
 }
 
-// logger keeps the reason that the server cannot start. The rest is dropped,
-// since strangers could fill a log with it.
+// logger keeps the reason that the server cannot start. The rest is dropped, since unauthenticated clients could fill a log with it.
 type logger struct{ fatal chan<- string }
 
 func (l logger) Fatalf(format string, args ...any) {

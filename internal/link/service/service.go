@@ -1,4 +1,4 @@
-// Package service has the link started at login, by systemd or launchd.
+// Package service starts the link between machines at login, as a systemd or launchd user service.
 package service
 
 import (
@@ -37,7 +37,7 @@ type Service struct {
 	Path string // of the file that describes it
 
 	text    func(argv []string, log string) string
-	word    func(string) string // as the file spells an argument
+	word    func(string) string // quotes an argument for that file
 	enable  [][]string
 	start   []string
 	disable []string
@@ -53,7 +53,7 @@ func For(hubDir string) Service {
 
 // Running returns the installed services that run a program, for any hub.
 func Running(program string) (services []Service) {
-	files, _ := os.ReadDir(filepath.Dir(named(runtime.GOOS, baseName).Path)) // then there are none
+	files, _ := os.ReadDir(filepath.Dir(named(runtime.GOOS, baseName).Path)) // on error there are none
 	for _, file := range files {
 		name := strings.TrimSuffix(file.Name(), filepath.Ext(file.Name()))
 		service := named(runtime.GOOS, name)
@@ -90,7 +90,7 @@ func (s Service) Installed() bool {
 	return err == nil
 }
 
-// Install has a command started at login, and again if it fails. If the manager refuses, nothing is left behind.
+// Install sets a command to start at login, and to restart if it fails. If the service manager refuses, nothing is left behind.
 func (s Service) Install(argv []string, log string) error {
 	if err := cmp.Or(s.Remove(), os.MkdirAll(filepath.Dir(s.Path), 0o755)); err != nil {
 		return err
@@ -158,7 +158,7 @@ func unit(argv []string, log string) string {
 
 func element(tag, content string) string {
 	var escaped strings.Builder
-	_ = xml.EscapeText(&escaped, []byte(content)) // a builder takes all
+	_ = xml.EscapeText(&escaped, []byte(content)) // writing to a builder cannot fail
 	return "<" + tag + ">" + escaped.String() + "</" + tag + ">"
 }
 

@@ -71,7 +71,7 @@ func (f Folder) EnsureKey() (wire.Key, error) {
 	return f.Key()
 }
 
-// A Config is what `serve` or `join` settled. A machine that has one is linked.
+// A Config holds the settings that `serve` or `join` wrote. A machine that has one is linked.
 type Config struct {
 	Name     string         `json:"name"`
 	AdminKey wire.PublicKey `json:"founder"`
@@ -95,14 +95,14 @@ func (f Folder) Config() (config Config, err error) {
 // SetConfig stores the settings.
 func (f Folder) SetConfig(config Config) error { return save(f.ConfigFile(), config) }
 
-// An Invited is the founder's memory of an invitation. It holds no secret.
+// An Invited is the admin machine's record of an invitation. It holds no secret.
 type Invited struct {
 	Key     wire.PublicKey `json:"key"`
 	Expires time.Time      `json:"expires"`
 	UsedBy  wire.PublicKey `json:"used_by,omitempty"`
 }
 
-// A Membership lists the linked machines. The founder's is authoritative, and holds the invitations too, by id.
+// A Membership lists the linked machines. The admin machine's copy is authoritative, and holds the invitations too, by id.
 type Membership struct {
 	wire.Members
 	Invited map[string]Invited `json:"invited,omitempty"`
@@ -130,7 +130,7 @@ func (f Folder) UpdateMembership(change func(*Membership) error) error {
 	})
 }
 
-// WithCommandLock runs a command that no other may run beside.
+// WithCommandLock runs do while no other link command holds the lock.
 func (f Folder) WithCommandLock(do func() error) error { return withLock(f.CommandLockFile(), do) }
 
 func withLock(path string, do func() error) error {
@@ -151,7 +151,7 @@ type Published struct {
 	Checksums map[string]uint64 `json:"cards"`
 }
 
-// Published returns what was last noted, which may be behind.
+// Published returns what was last recorded, which may be out of date.
 func (f Folder) Published() (published Published) {
 	if load(f.PublishedFile(), &published) != nil || published.Checksums == nil {
 		return Published{Checksums: map[string]uint64{}}
@@ -159,7 +159,7 @@ func (f Folder) Published() (published Published) {
 	return published
 }
 
-// SetPublished notes what the server has been told. That is cheap to make again, so it is not synced.
+// SetPublished records what the server has been told. That is cheap to rebuild, so it is not synced to disk.
 func (f Folder) SetPublished(published Published) error {
 	return disk.Replace(f.PublishedFile(), disk.JSON(published))
 }

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	scanEvery = 2 * time.Second  // an agent's exit rings no bell
+	scanEvery = 2 * time.Second  // an agent's exit causes no notification
 	lookEvery = 10 * time.Second // nor does a renamed window, or a harness with no plugin
 	// scanPause lets a burst of changes settle, and the mail that came with them go first.
 	scanPause = 15 * time.Millisecond
-	// scanShare keeps scanning to one part in so many of the time, however busy the hub.
+	// scanShare limits scanning to 1/scanShare of the time, however busy the hub.
 	scanShare = 20
 	// agentsPerPull is few enough to cross a slow network before the server sends them again.
 	agentsPerPull = 32
@@ -66,7 +66,7 @@ func (s *session) receiveAgent(message *nats.Msg) error {
 	return err
 }
 
-// sendAgents tells the server of each change to this machine's agents, and of nothing else.
+// sendAgents publishes each change to this machine's agents. Unchanged agents are not sent again.
 func (s *session) sendAgents() error {
 	if made := s.state.CachedInfo().Created; !made.Equal(s.published.Stream) {
 		s.published = store.Published{Stream: made, Checksums: map[string]uint64{}}
@@ -74,13 +74,13 @@ func (s *session) sendAgents() error {
 	changes, timer := s.Hub.Store().Changes(s.ctx), time.NewTicker(scanEvery)
 	defer timer.Stop()
 	caughtUp := sync.OnceFunc(s.caughtUp)
-	var looked time.Time
+	var panesScanned time.Time
 	for s.ctx.Err() == nil {
-		began, look := time.Now(), time.Since(looked) > lookEvery
-		agents, err := s.link.Agents(look)
-		rest := min(scanShare*time.Since(began), scanEvery)
-		if look {
-			looked, rest = time.Now(), 0
+		began, scanPanes := time.Now(), time.Since(panesScanned) > lookEvery
+		agents, err := s.link.Agents(scanPanes)
+		interval := min(scanShare*time.Since(began), scanEvery)
+		if scanPanes {
+			panesScanned, interval = time.Now(), 0
 		}
 		if err != nil {
 			s.logf("%v", err)
@@ -94,7 +94,7 @@ func (s *session) sendAgents() error {
 		}
 		select {
 		case <-s.ctx.Done():
-		case <-time.After(max(scanPause, rest-time.Since(began))):
+		case <-time.After(max(scanPause, interval-time.Since(began))):
 		}
 	}
 	return nil
@@ -116,11 +116,11 @@ func (s *session) publishChanges(agents map[string][]byte) error {
 	if len(changed) == 0 {
 		return nil
 	}
-	// Noted as unsure first, so that after a crash each is sent again, or withdrawn.
+	// Recorded as unconfirmed first, so that after a crash each is sent again, or withdrawn.
 	for _, address := range changed {
 		published.Checksums[address] = 0
 	}
-	_ = s.folder.SetPublished(published) // on a full disk it is right for as long as this process lives
+	_ = s.folder.SetPublished(published) // on a full disk, the copy in memory is still right while this process lives
 	defer func() { _ = s.folder.SetPublished(published) }()
 	for _, address := range changed {
 		subject := s.network.State(s.id, wire.PublicKey(address).ID())

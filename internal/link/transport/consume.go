@@ -22,7 +22,7 @@ type pull struct {
 	Heartbeat time.Duration `json:"idle_heartbeat"`
 }
 
-// consume hands each of a stream's messages for this machine to take, in order, until the session ends.
+// consume passes each of a stream's messages for this machine to the callback take, in order, until the session ends.
 //
 // It does not use the client library's iterators. They time whole messages, so during a long download
 // they give up or pull again, and the server, which has had no acknowledgement, sends the message again.
@@ -89,7 +89,7 @@ func (s *session) nextReply(conn *nats.Conn, replies <-chan *nats.Msg, due time.
 	}
 }
 
-// deliver acknowledges a message that take has stored. One that the hub cannot store now is left to come again.
+// deliver acknowledges a message that take has stored. One that the hub cannot store now is left for redelivery.
 func (s *session) deliver(message *nats.Msg, take func(*nats.Msg) error) error {
 	var problem *hub.Error
 	switch err := take(message); {
@@ -97,7 +97,7 @@ func (s *session) deliver(message *nats.Msg, take func(*nats.Msg) error) error {
 		s.logf("%v", problem)
 	case err != nil:
 		return err
-	case len(message.Data) > largeMessage: // it may be due again, and the next pull could overtake a plain acknowledgement
+	case len(message.Data) > largeMessage: // it may be due for redelivery, and the next pull could overtake a plain acknowledgement
 		ctx, cancel := s.request(0)
 		defer cancel()
 		return message.AckSync(nats.Context(ctx))

@@ -49,18 +49,18 @@ func Connect(config store.Config, key wire.Key, more ...nats.Option) (*nats.Conn
 			return conn, nil
 		}
 		if failure == nil || IsRefusal(err) || (errors.Is(failure, nats.ErrNoServers) && !errors.Is(err, nats.ErrNoServers)) {
-			failure = err // what a server said tells more than that another is not there
+			failure = err // a server's own error says more than another being unreachable
 		}
 	}
 	return nil, failure
 }
 
-// IsRefusal reports whether the server turned a key away, or something that it tried.
+// IsRefusal reports whether the server rejected a key, or an operation for lack of permission.
 func IsRefusal(err error) bool {
 	return errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrPermissionViolation) || errors.Is(err, nats.ErrAuthExpired)
 }
 
-// Explain words trouble with a server for people.
+// Explain turns an error from a server into a message for people.
 func Explain(err error, server wire.Server) string {
 	where := strings.Join(server.Addresses, ", ")
 	var network *net.OpError

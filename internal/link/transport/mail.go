@@ -68,8 +68,8 @@ func (s *session) forward(to wire.Machine) error {
 	s.mu.Lock()
 	seen := s.seen[id]
 	s.mu.Unlock()
-	// Where the server runs here, mail for an absent machine is as near to it in
-	// the outbox, and there it can still be cancelled or expire at once.
+	// If the server runs on this machine, mail for an offline machine stays in the outbox: it is no further from its recipient
+	// there, and can still be cancelled or expire at once.
 	if seen.Problem != "" || (!seen.Online && s.broker != nil) {
 		return nil
 	}

@@ -18,18 +18,18 @@ import (
 
 const (
 	heartbeatInterval = 3 * time.Second
-	awayAfter         = 10 * time.Second // longer than idleTimeout, so that our own cut is never taken for theirs
-	helloWait         = time.Second      // for answers to a hello, before the silent count as away
+	awayAfter         = 10 * time.Second // longer than idleTimeout, so that our own outage is never mistaken for theirs
+	helloWait         = time.Second      // for answers to a hello, before silent machines count as offline
 	statusInterval    = 10 * time.Minute
 )
 
-// A heartbeat says that a machine is there.
+// A heartbeat says that a machine is online.
 type heartbeat struct {
-	Hello   bool          `json:"hello,omitempty"` // it has just come, and wants a heartbeat back
+	Hello   bool          `json:"hello,omitempty"` // it has just connected, and wants a heartbeat back
 	Leaving bool          `json:"leaving,omitempty"`
 	RTT     time.Duration `json:"rtt,omitempty"`
 	Release string        `json:"release,omitempty"`
-	Parts   bool          `json:"parts,omitempty"` // it takes a batch in parts
+	Parts   bool          `json:"parts,omitempty"` // it accepts a batch in parts
 }
 
 func (s *session) sendHeartbeat(b heartbeat) {
@@ -37,7 +37,7 @@ func (s *session) sendHeartbeat(b heartbeat) {
 	_ = s.conn.PublishMsg(s.key.Seal(s.Version, s.network.Beat(s.id), disk.JSON(b))) // a lost connection ends the session
 }
 
-// presence is who has been heard in a session. One goroutine owns it.
+// presence tracks which machines have been heard from in a session. One goroutine owns it.
 type presence struct {
 	*session
 	began, lastSent time.Time
@@ -86,9 +86,9 @@ func (s *session) keepPresence() error {
 	}
 }
 
-// awake fails after a gap in which nothing could be heard, so that the others are not taken to have been silent.
+// awake fails if this machine was asleep or frozen, so that the gap is not mistaken for silence from the others.
 func (p *presence) awake() error {
-	// The wall clock goes on in a sleep, and the other one does not.
+	// The wall clock keeps running during sleep, and the monotonic clock does not.
 	if max(time.Since(p.lastSent), time.Since(p.lastSent.Round(0))) > idleTimeout {
 		return errors.New("this machine was asleep or frozen; it is connecting again")
 	}
@@ -119,7 +119,7 @@ func (p *presence) hear(message *nats.Msg) {
 		return
 	}
 	var b heartbeat
-	_ = json.Unmarshal(payload, &b) // of a much later version, only that matters
+	_ = json.Unmarshal(payload, &b) // it may be from a much later version; then only the version matters
 	if b.Hello {
 		p.sendHeartbeat(heartbeat{})
 	}
@@ -145,7 +145,7 @@ func (p *presence) hear(message *nats.Msg) {
 	}
 }
 
-// reportPresence reports who is there. The link is up once it has caught up, and all have answered or had their chance.
+// reportPresence reports which machines are online. The link is up once it has caught up, and all have answered or timed out.
 func (p *presence) reportPresence() {
 	if err := p.stalled(idleTimeout); err != nil {
 		p.down(err)
@@ -168,7 +168,7 @@ func (p *presence) reportPresence() {
 	}
 	p.mu.Unlock()
 	if up {
-		p.began = time.Time{} // one who joins later does not bring it down
+		p.began = time.Time{} // a machine that joins later must not make the link count as down
 		p.logf("up")
 	}
 	p.report(store.Report{Up: up, RTT: time.Duration(p.rtt.Load())}, away)

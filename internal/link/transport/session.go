@@ -25,7 +25,7 @@ const (
 	slowestUpload  = 1 << 10 // bytes a second
 )
 
-// A session is the work done from connecting until the first trouble.
+// A session is the work done from connecting until the first error.
 type session struct {
 	*Transport
 	ctx   context.Context
@@ -36,14 +36,14 @@ type session struct {
 	id    string
 
 	mailDue, reportDue wakeup
-	behind             atomic.Int32 // first tasks that are not done: the link is up once there are none
+	behind             atomic.Int32 // unfinished start-up tasks: the link is up once there are none
 	rtt                atomic.Int64
 	announcing         sync.Mutex
 	announced          int // the serial of the members that the server has been set up for
 	configured         map[wire.PublicKey]wire.Machine
 }
 
-// A wakeup tells a loop to look again, however often it is signalled.
+// A wakeup tells a loop to run again. Several signals coalesce into one.
 type wakeup chan struct{}
 
 func (n wakeup) signal() {
@@ -113,7 +113,7 @@ func (s *session) connect(ctx context.Context, use purpose) (*nats.Conn, error) 
 	return Connect(config, s.key, options...)
 }
 
-// prepare learns who belongs before anything is taken from anyone.
+// prepare loads the member list before any message is accepted.
 func (s *session) prepare() (err error) {
 	ctx, cancel := context.WithTimeout(s.ctx, stallTimeout)
 	defer cancel()
@@ -178,7 +178,7 @@ func (s *session) fetchMembers() error {
 	return s.receiveMembers(message.Header, message.Data)
 }
 
-// receiveMembers puts a list in force, if the founder signed it and it is newer.
+// receiveMembers activates a member list, if the admin machine signed it and it is newer.
 func (s *session) receiveMembers(header nats.Header, data []byte) error {
 	var members wire.Members
 	payload, _, err := s.config.AdminKey.Open(s.network.Members(), header, data)
@@ -203,8 +203,7 @@ func (s *session) receiveMembers(header nats.Header, data []byte) error {
 	return nil
 }
 
-// open returns who sent a stored message and what it holds. If it is not to be
-// believed the reason is logged, and the payload is nil.
+// open returns a stored message's sender and payload. If the message fails verification, the reason is logged and the payload is nil.
 func (s *session) open(message *nats.Msg) (from wire.Machine, payload []byte, err error) {
 	id := wire.Sender(message.Subject)
 	from, known := s.machine(id)
@@ -230,7 +229,7 @@ func (s *session) open(message *nats.Msg) (from wire.Machine, payload []byte, er
 	return from, payload, nil
 }
 
-// caughtUp notes that one of the first tasks is done.
+// caughtUp records that one of the start-up tasks is done.
 func (s *session) caughtUp() {
 	s.behind.Add(-1)
 	s.reportDue.signal()

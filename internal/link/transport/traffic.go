@@ -13,10 +13,10 @@ import (
 
 const (
 	dialTimeout = 3 * time.Second
-	// idleTimeout is how long a connection may bring nothing. Counting bytes, not
-	// pings, tells a dead network from a slow one that is busy with a long message.
+	// idleTimeout is how long a connection may receive nothing. Counting bytes, not pings, tells a dead network from a slow
+	// one that is busy with a long message.
 	idleTimeout = 7 * time.Second
-	// stallTimeout takes its place during a large transfer, which a new connection would have to begin again.
+	// stallTimeout replaces idleTimeout during a large transfer, which a new connection would have to begin again.
 	stallTimeout = 30 * time.Second
 	// largeMessage is the size from which a message holds up a slow connection for seconds.
 	largeMessage = 16 << 10
@@ -29,8 +29,8 @@ type traffic struct {
 	downloadAt  atomic.Pointer[time.Time] // when the last of them came
 	interrupted atomic.Int32              // large downloads that were cut off since mail last arrived
 	upload      atomic.Pointer[upload]
-	partsIn     atomic.Int64 // bytes that have come of a batch in parts
-	partsOut    atomic.Int64 // bytes that are still to go of one
+	partsIn     atomic.Int64 // bytes received so far of a batch that comes in parts
+	partsOut    atomic.Int64 // bytes still to send of a batch that goes in parts
 }
 
 // An upload is a large message that the server has not confirmed. Buffers on the way hide how far it has got.

@@ -1,9 +1,8 @@
-// Package transport is the running link. It carries the hub's batches and agents
-// over NATS JetStream, signed, and tells the hub which machines are there.
+// Package transport is the running link between machines. It carries the hub's batches of mail and its agent list over
+// NATS JetStream, signed, and tells the hub which machines are online.
 //
-// It works in sessions, each with its own connections. Any trouble with the network
-// ends the session, and the next begins from what is on disk and on the server:
-// there is one way to recover, and a crash takes it too.
+// It works in sessions, each with its own connections. Any network error ends the session, and the next begins from what
+// is on disk and on the server. That is the only recovery path, and is also used after a crash.
 package transport
 
 import (
@@ -45,7 +44,7 @@ type Transport struct {
 	key       wire.Key
 	broker    *broker.Broker // nil unless the server runs here
 	traffic   traffic
-	published store.Published // outlasts a session, since a full disk leaves the file behind
+	published store.Published // outlasts a session, since on a full disk the file is out of date
 
 	mu         sync.Mutex
 	members    wire.Members
@@ -135,7 +134,7 @@ func (c *Transport) serverTrouble() error {
 	return c.broker.Trouble()
 }
 
-// reload puts the stored members in force.
+// reload activates the stored member list.
 func (c *Transport) reload() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -194,19 +193,19 @@ func (c *Transport) down(err error) (refused bool) {
 	return report.Refused
 }
 
-// report tells the hub and `link status` how things stand.
+// report gives the link's state to the hub and to `link status`.
 func (c *Transport) report(report store.Report, away map[string]string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	report.PID, report.At, report.Serial, report.Machines = os.Getpid(), time.Now().UTC(), c.members.Serial, c.seen
 	report.BytesIn, report.BytesOut = c.traffic.in.Load(), c.traffic.out.Load()
 	report.Transfer = c.traffic.describe()
-	trouble := report.Trouble
-	if !report.Up && trouble == "" {
-		trouble = "it is connecting"
+	problem := report.Trouble
+	if !report.Up && problem == "" {
+		problem = "it is connecting"
 	}
 	// On a full disk both go stale, which their readers see.
-	_ = c.link.Report(trouble, away)
+	_ = c.link.Report(problem, away)
 	_ = c.folder.SetReport(report)
 }
 

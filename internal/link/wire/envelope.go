@@ -16,7 +16,7 @@ import (
 // kinds of item, are skipped by those who do not know them, and change neither number.
 type Version struct {
 	Protocol    int `json:"speaks"`
-	MinProtocol int `json:"needs"` // the least that another must speak
+	MinProtocol int `json:"needs"` // the oldest protocol that a peer may use
 }
 
 // Current is this build's version.
@@ -39,9 +39,9 @@ const (
 	headerEncoding  = "Panetalk-Encoding"
 	headerSignature = "Panetalk-Signature"
 
-	// MaxPayload holds the longest body at JSON's worst, six bytes for one.
+	// MaxPayload fits the longest body in JSON's worst case, where escaping turns one byte into six.
 	MaxPayload = 8 << 20
-	// Large payloads are packed, which lets a whole body through NATS's usual limit of 1 MiB.
+	// Large payloads are compressed, which lets a whole body through NATS's usual limit of 1 MiB.
 	packAbove = 256 << 10
 )
 
@@ -83,7 +83,7 @@ func (k PublicKey) Open(subject string, header nats.Header, data []byte) ([]byte
 func compress(data []byte) []byte {
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	_, _ = packer.Write(data) // a buffer takes all
+	_, _ = packer.Write(data) // writing to a buffer cannot fail
 	_ = packer.Close()
 	return packed.Bytes()
 }
@@ -107,5 +107,5 @@ func signedPart(subject string, header nats.Header, data []byte) []byte {
 // PartSize is what a slow network carries well within a NATS server's usual write deadline of ten seconds.
 const PartSize = 15 << 10
 
-// partHeader begins a part, where a whole batch begins with JSON.
+// partHeader begins a part. A whole batch begins with JSON instead.
 const partHeader = "part %x %d %d\n"

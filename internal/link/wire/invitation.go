@@ -13,14 +13,14 @@ import (
 	"strings"
 )
 
-// A Server says where a network's NATS servers are, and how to know them.
+// A Server says where a network's NATS servers are, and how to verify them.
 type Server struct {
 	Addresses []string `json:"at"`            // HOST:PORT; any that answers will do
 	Pin       []byte   `json:"pin,omitempty"` // of the embedded server's public key
 	CA        []byte   `json:"ca,omitempty"`  // DER certificates, for an outside cluster; with none, the system's
 }
 
-// Embedded reports whether the founder runs the server.
+// Embedded reports whether the admin machine runs the server.
 func (s Server) Embedded() bool { return len(s.Pin) > 0 }
 
 // ErrWrongServer reports a server that is not the one that the invitation pinned.
@@ -63,7 +63,7 @@ type Invitation struct {
 
 const codePrefix = "pt1_"
 
-// Code spells the invitation as one shell word, with a sum that shows a slip in copying.
+// Code encodes the invitation as one shell word, with a checksum that catches copying mistakes.
 func (i Invitation) Code() string {
 	data, _ := json.Marshal(i) // it holds nothing that can fail
 	return codePrefix + base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))

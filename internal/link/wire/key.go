@@ -1,5 +1,5 @@
-// Package wire holds what linked machines agree on: keys, signatures, subjects,
-// permissions, the list of members, and invitations. It does no I/O.
+// Package wire defines the protocol between linked machines: keys, signatures, NATS subjects, permissions, the list of
+// members, and invitations. It does no I/O.
 package wire
 
 import (
@@ -12,10 +12,10 @@ import (
 	"github.com/nats-io/nkeys"
 )
 
-// A PublicKey is what a machine is: a NATS user key.
+// A PublicKey identifies a machine. It is a NATS user key.
 type PublicKey string
 
-// ID is the short form of a key that stands in subjects and consumers' names.
+// ID is the short form of a key, as used in subjects and consumers' names.
 func (k PublicKey) ID() string {
 	sum := sha256.Sum256([]byte(k))
 	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:10]))
@@ -56,7 +56,7 @@ func KeyOf(seed []byte) (Key, error) {
 	if err != nil {
 		return Key{}, err
 	}
-	// The pair would derive this anew for each signature, which doubles its cost.
+	// The pair would derive this again for each signature, which doubles its cost.
 	raw, err := nkeys.Decode(nkeys.PrefixBytePrivate, private)
 	return Key{PublicKey(public), func(data []byte) ([]byte, error) { return ed25519.Sign(raw, data), nil }}, err
 }

@@ -14,7 +14,7 @@ type Machine struct {
 	Revoked bool      `json:"revoked,omitempty"`
 }
 
-// Members is the founder's list. A machine keeps the one with the highest serial.
+// Members is the admin machine's list of machines. Each machine keeps the copy with the highest serial.
 type Members struct {
 	Serial   int       `json:"serial"`
 	Machines []Machine `json:"machines"`
@@ -25,7 +25,7 @@ func (m Members) ByID(id string) (Machine, bool) {
 	return m.find(func(machine Machine) bool { return machine.Key.ID() == id })
 }
 
-// ByName returns the member of a name. Case does not count.
+// ByName returns the member with a name, ignoring case.
 func (m Members) ByName(name string) (Machine, bool) {
 	return m.find(func(machine Machine) bool { return !machine.Revoked && strings.EqualFold(machine.Name, name) })
 }
@@ -37,7 +37,7 @@ func (m Members) find(test func(Machine) bool) (Machine, bool) {
 	return Machine{}, false
 }
 
-// Others returns the members but one.
+// Others returns the members other than self.
 func (m Members) Others(self PublicKey) []Machine {
 	return slices.DeleteFunc(slices.Clone(m.Machines), func(machine Machine) bool {
 		return machine.Revoked || machine.Key == self || CheckName(machine.Name) != nil
@@ -69,7 +69,7 @@ func CheckName(name string) error {
 	return nil
 }
 
-// A Request is put to the founder: signed by an invitation to join, or by a member to leave.
+// A Request is sent to the admin machine. It is signed with an invitation's key to join, or with a member's key to leave.
 type Request struct {
 	Leave bool      `json:"leave,omitempty"`
 	Name  string    `json:"name,omitempty"`
@@ -77,9 +77,9 @@ type Request struct {
 	Proof []byte    `json:"proof,omitempty"` // that key's signature of the request's subject
 }
 
-// An Answer is the founder's, to a [Request].
+// An Answer is the admin machine's response to a [Request].
 type Answer struct {
-	Code    string  `json:"code,omitempty"` // why not
+	Code    string  `json:"code,omitempty"` // why it was refused
 	Message string  `json:"message,omitempty"`
 	Members Members `json:"members,omitzero"`
 }

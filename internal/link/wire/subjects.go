@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// A Network is a set of linked machines, known by the key of the one that
-// founded it. Its subjects and streams carry its id, so several can share a cluster.
+// A Network is a set of linked machines, identified by the key of its admin machine: the one that ran `link serve`. Its
+// subjects and streams carry its id, so several can share a cluster.
 //
 //	panetalk.NET.mail.TO.FROM      a batch from an outbox; kept until TO has taken it
 //	panetalk.NET.state.FROM.WHAT   one agent's description, or the members; the latest is kept
-//	panetalk.NET.beat.FROM         that a machine is there; not kept
-//	panetalk.NET.ask.FROM          a request to the founder, to join or to leave
+//	panetalk.NET.beat.FROM         a machine's heartbeat; not kept
+//	panetalk.NET.ask.FROM          a request to the admin machine, to join or to leave
 //	panetalk.NET.inbox.ID.…        answers to one client
 type Network struct{ AdminKey PublicKey }
 
@@ -28,13 +28,13 @@ func (n Network) Mail(to, from string) string { return n.subject("mail", to, fro
 // State is the subject of one thing that a machine says of itself.
 func (n Network) State(from, what string) string { return n.subject("state", from, what) }
 
-// Members is the subject of the founder's list.
+// Members is the subject of the admin machine's member list.
 func (n Network) Members() string { return n.State(n.AdminKey.ID(), "members") }
 
-// Beat is the subject on which a machine says that it is there.
+// Beat is the subject of a machine's heartbeats.
 func (n Network) Beat(from string) string { return n.subject("beat", from) }
 
-// Ask is the subject of requests to the founder.
+// Ask is the subject of requests to the admin machine.
 func (n Network) Ask(from string) string { return n.subject("ask", from) }
 
 // Inbox is the prefix of the subjects on which a client gets answers.
@@ -43,7 +43,7 @@ func (n Network) Inbox(id string) string { return n.subject("inbox", id) }
 // MailStream names the stream that holds mail on its way.
 func (n Network) MailStream() string { return "panetalk-" + n.AdminKey.ID() + "-mail" }
 
-// StateStream names the stream that holds the directory.
+// StateStream names the stream that holds the agent list and the member list.
 func (n Network) StateStream() string { return "panetalk-" + n.AdminKey.ID() + "-state" }
 
 // Sender returns the id of the machine that a subject says a message is from.
@@ -66,8 +66,8 @@ func (n Network) Guest(id string) Permissions {
 	return Permissions{Publish: []string{n.Ask(id)}, Subscribe: []string{n.Inbox(id) + ".>"}}
 }
 
-// Member returns a machine's permissions: to publish as itself, and to read
-// through the two consumers that the founder made for it.
+// Member returns a machine's permissions: to publish as itself, and to read through the two consumers that the admin
+// machine made for it.
 func (n Network) Member(id string) Permissions {
 	p := Permissions{
 		Publish:   []string{n.Mail(Any, id), n.State(id, Any), n.Beat(id), n.Ask(Any), "$JS.API.STREAM.MSG.GET." + n.StateStream()},

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	keepFor        = 90 * 24 * time.Hour // what waits for a machine that does not come back
+	keepFor        = 90 * 24 * time.Hour // how long data waits for a machine that does not come back
 	agentsInFlight = 256
-	// redeliverAfter is what a crash in the middle of a batch costs. A repeat is harmless, so it is short.
+	// redeliverAfter is the delay that a crash in the middle of a batch causes. A repeat is harmless, so it is short.
 	redeliverAfter = 2 * time.Second
 )
 
@@ -47,8 +47,8 @@ func Provision(ctx context.Context, js jetstream.JetStream, config store.Config)
 	return nil
 }
 
-// announce puts the stored members in force. On the founder it also tells the
-// others, and gives each member, and no one else, its two consumers.
+// announce activates the stored member list. On the admin machine it also publishes the list, and gives each member, and
+// no one else, its two consumers.
 func (s *session) announce() error {
 	defer s.reportDue.signal()
 	s.announcing.Lock()
@@ -140,7 +140,7 @@ func refuse(code, message string, args ...any) error {
 
 // answer lets a machine join or leave.
 func (s *session) answer(message *nats.Msg) {
-	// The answer is signed for the subject that it goes to, which the asker chose.
+	// The answer is signed for the subject that it goes to, which the caller chose.
 	if !strings.HasPrefix(message.Reply, s.network.Inbox("")) {
 		return
 	}
@@ -151,7 +151,7 @@ func (s *session) answer(message *nats.Msg) {
 		answer.Members = membership.Members
 		return err
 	})
-	if err == nil && !leaving { // one who leaves must hear the answer before it is cut off
+	if err == nil && !leaving { // a machine that leaves must get the answer before it is cut off
 		err = s.announce()
 	}
 	if problem := errs.As(err); problem != nil && problem.Kind == errs.Refused {

@@ -46,7 +46,7 @@ func installed(w *rig.World, args ...string) rig.Result {
 // codexIsSetUp has Codex load its settings, and name our server.
 func codexIsSetUp(w *rig.World) { w.Run("codex", "mcp", "get", "panetalk").OK().Says("--limit") }
 
-// mentions lists the files of hosts that still say anything of panetalk.
+// mentions lists the integrations' files that still say anything of panetalk.
 func mentions(w *rig.World, text string) string {
 	return w.Sh(`cd && grep -rlis '` + text + `' .codex/*.toml .codex/*.json .codex/.env .codex/rules .codex/skills .claude .pi .tmux.conf`).Stdout
 }
