@@ -1,28 +1,28 @@
-// One open conversation as an agent of the hub. A plugin extends it with what is due in its harness, and with how to show and to ask.
+// The base class for an open conversation that is an agent of the hub. Each plugin adds its harness's mail delivery, output and dialogs.
 
 import { randomUUID } from "node:crypto";
-import { Bridge, type Trouble } from "./bridge.ts";
+import { Bridge, type BridgeError } from "./bridge.ts";
 import { Connection, type Plugin } from "./connection.ts";
 import * as environment from "./environment.ts";
 import {
-  type Action, type Calls, type Event, type Greeting, type Hint, type Notice, type Outcome, type Receipt, type Status, type Variables,
-  version,
+  type Action, type Calls, type Event, type Greeting, type MailboxStatus, type Notice, type Outcome, type Receipt, type Status,
+  type Variables, version,
 } from "./protocol.ts";
-import { commandCard, failure, sanitize, receiptLine, toolCard } from "./text.ts";
+import { formatCommand, failedOutcome, sanitize, formatReceipt, formatToolCall } from "./text.ts";
 
-/** A harness has no event for some of what matters, such as the end of a compaction. */
-const lookEvery = 250;
+/** Polling is needed because harnesses have no event for some changes, such as the end of a compaction. */
+const pollInterval = 250;
 
-/** Only a terminal can prove a person, and a wake would spoil a run that is meant to print one answer. */
+/** What each kind of session supports. Only a terminal can verify a human turn, and a wake would disrupt a run that prints one answer. */
 export const abilities = {
   terminal: ["wake", "steer", "interrupt", "read", "turns"],
   service: ["wake", "steer", "interrupt", "read"],
-  oneAnswer: ["steer", "read"],
+  oneShot: ["steer", "read"],
 };
 
-/** Asks for the greeting alone, for a harness that wants its tools before there is a conversation. It never fails. */
-export async function greet(harness: string): Promise<Greeting | undefined> {
-  const bridge = new Bridge(process.env, { notice: () => {}, find: () => ({}) });
+/** Fetches only the greeting, for a harness that needs its tools before there is a conversation. It never throws. */
+export async function fetchGreeting(harness: string): Promise<Greeting | undefined> {
+  const bridge = new Bridge(process.env, { onNotice: () => {}, find: () => ({}) });
   const greeting = await bridge.call("hello", { version, harness }).catch(() => undefined);
   void bridge.close();
   return greeting;
@@ -31,64 +31,64 @@ export async function greet(harness: string): Promise<Greeting | undefined> {
 export abstract class Agent implements Plugin {
   abstract readonly harness: string;
   protected readonly connection: Connection;
-  protected readonly wakes: boolean;
-  protected hint: Hint = { waiting: false, urgent: false };
-  /** The mail that is handed over, and that the engine does not know to be read. */
+  protected readonly canWake: boolean;
+  protected mailboxStatus: MailboxStatus = { waiting: false, urgent: false };
+  /** The ids of mail that the engine has handed over and does not yet know to be read. */
   protected inFlight: string[] = [];
-  /** Whether the engine has yet to hear that the harness can be woken. */
-  protected cameToRest = true;
-  /** What the person's /talk has set the model to do. Their turn must last until it is done. */
+  /** Whether the engine still has to be told that the harness can be woken. */
+  protected becameIdle = true;
+  /** Prompts for the model that /talk has produced. The human turn must last until the model has handled them. */
   protected readonly talkPrompts: string[] = [];
-  /** What the person is being asked, by the harness or by us. */
+  /** The question of each open dialog, whether the harness's or ours. */
   protected readonly dialogs = new Map<string, string>();
-  /** How many /talk commands are running. Each may begin a turn, which a report of rest would end. */
-  protected commands = 0;
-  /** Whether the engine has yet to hear that the conversation was opened. */
-  protected opened = true;
-  /** Why there is no bridge, as the person was last told. */
-  protected trouble = "";
+  /** How many /talk commands are running. Each may begin a turn, which a "rest" (turn ended) report would end. */
+  protected runningCommands = 0;
+  /** Whether the engine still has to be told that the conversation was opened. */
+  protected justOpened = true;
+  /** Why the bridge is down, as last shown to the person. */
+  protected lastError = "";
   private timer: NodeJS.Timeout | undefined;
-  private looking: Promise<void> | undefined;
-  private lookAgain = false;
-  private asking: Promise<unknown> = Promise.resolve();
+  private polling: Promise<void> | undefined;
+  private pollAgain = false;
+  private dialogQueue: Promise<unknown> = Promise.resolve();
   private commandsShown: Promise<unknown> = Promise.resolve();
-  private told: string | undefined;
+  private reportedState: string | undefined;
 
   constructor(conversation: Calls["attach"][0]) {
     this.connection = new Connection(conversation, this);
-    this.wakes = conversation.can.includes("wake");
+    this.canWake = conversation.can.includes("wake");
   }
 
   abstract find(ids: string[]): Record<string, Status> | Promise<Record<string, Status>>;
-  /** Does whatever is due. No two calls overlap. */
-  protected abstract attend(): Promise<void>;
-  /** Whether a turn is under way, as far as the hub is to know. */
+  /** Does any pending work. Calls never overlap. */
+  protected abstract processPending(): Promise<void>;
+  /** Whether the hub should be told that a turn is running. */
   protected abstract isWorking(): boolean;
   /** Shows a text to the person, and not to the model. */
   protected abstract display(text: string): void;
-  /** Gives the index of the person's choice, or -1. A dialog that the model causes is unexpected. */
+  /** Returns the index of the person's choice, or -1. expected is false for a dialog that the model causes. */
   protected abstract select(title: string, options: string[], signal: AbortSignal, expected: boolean): Promise<number>;
 
   async start(): Promise<void> {
-    this.timer = setInterval(() => this.look(), lookEvery).unref();
-    await this.connection.briefly(this.connection.connect());
+    this.timer = setInterval(() => this.poll(), pollInterval).unref();
+    await this.connection.waitWithTimeout(this.connection.connect());
   }
 
   async stop(): Promise<void> {
     clearInterval(this.timer);
     this.timer = undefined;
-    await this.connection.briefly(Promise.resolve(this.looking).then(() => this.confirm()));
+    await this.connection.waitWithTimeout(Promise.resolve(this.polling).then(() => this.updateReceipts()));
     await this.connection.close();
   }
 
   /** Runs one of the model's tools. */
   async tool(name: string, args: unknown, signal: AbortSignal | undefined): Promise<Outcome> {
-    // The key makes it safe for the connection to repeat the call when a bridge dies under it.
+    // The idempotency key lets the connection repeat the call safely if the bridge dies during it.
     const call = { name, arguments: Object.assign({ key: randomUUID() }, args) };
     void this.connection.connect();
     const outcome = await this.connection
       .call("tool", call, { signal, choose: (...question) => this.choose(...question, false) })
-      .catch(failure);
+      .catch(failedOutcome);
     this.inFlight.push(...outcome.mail.map((mail) => mail.id));
     if (!outcome.failed && "text" in call.arguments) this.showSent(name, String(call.arguments.text), outcome);
     return outcome;
@@ -97,52 +97,52 @@ export abstract class Agent implements Plugin {
   /** Runs /talk. */
   async command(text: string, typed: boolean): Promise<void> {
     const run = async () => {
-      await this.connection.briefly(Promise.resolve(this.looking));
+      await this.connection.waitWithTimeout(Promise.resolve(this.polling));
       void this.connection.connect();
       const choose = (title: string, options: string[], signal: AbortSignal) => this.choose(title, options, signal, true);
-      const outcome = await this.connection.call("command", { text, typed }, { choose }).catch(failure);
+      const outcome = await this.connection.call("command", { text, typed }, { choose }).catch(failedOutcome);
       this.showCommand(`/talk ${text}`.trim(), outcome);
       if (outcome.prompt) this.talkPrompts.push(outcome.prompt);
     };
-    this.commands++;
-    const done = run().finally(() => this.commands--);
+    this.runningCommands++;
+    const done = run().finally(() => this.runningCommands--);
     this.commandsShown = Promise.allSettled([this.commandsShown, done]).then(() => undefined);
     await done;
-    this.look();
+    this.poll();
   }
 
   env(): NodeJS.ProcessEnv {
     return process.env;
   }
 
-  greeted(greeting: Greeting): void {
+  onGreeting(greeting: Greeting): void {
     environment.set(greeting.env);
-    [this.hint, this.told] = [{ waiting: false, urgent: false }, undefined];
+    [this.mailboxStatus, this.reportedState] = [{ waiting: false, urgent: false }, undefined];
   }
 
-  async attached(variables: Variables, bridge: Bridge): Promise<void> {
+  async onAttached(variables: Variables, bridge: Bridge): Promise<void> {
     environment.set(variables);
-    const action = await bridge.call("report", { event: { kind: this.opened ? "started" : "check", settled: true } });
-    [this.inFlight, this.cameToRest, this.opened, this.trouble] = [action.in_flight ?? [], true, false, ""];
+    const action = await bridge.call("report", { event: { kind: this.justOpened ? "started" : "check", settled: true } });
+    [this.inFlight, this.becameIdle, this.justOpened, this.lastError] = [action.in_flight ?? [], true, false, ""];
   }
 
-  notice(notice: Notice): void {
-    // A quick reader's receipt can overtake the answer to /talk, and must not be shown above its message.
+  onNotice(notice: Notice): void {
+    // A receipt can arrive before the result of /talk, and must not be shown above its message.
     if (notice.notice === "receipt") void this.commandsShown.then(() => this.showReceipt(notice.receipt)).catch(() => {});
     if (notice.notice === "warning") this.warn(`panetalk: ${notice.text}`);
     if (notice.notice === "hint") {
-      this.hint = notice.hint;
-      this.look();
+      this.mailboxStatus = notice.hint;
+      this.poll();
     }
   }
 
-  /** A bridge that merely died is restarted without a word, and an uninstall was the person's own doing. */
-  down({ code, message }: Trouble): void {
-    this.hint = { waiting: false, urgent: false };
+  /** Warns that the bridge cannot start, unless the person uninstalled panetalk. A bridge that only died is restarted silently. */
+  onDown({ code, message }: BridgeError): void {
+    this.mailboxStatus = { waiting: false, urgent: false };
     if (code === "uninstalled") environment.restore();
-    const trouble = code === "uninstalled" ? "" : message;
-    if (trouble && trouble !== this.trouble) this.warn(`panetalk: ${trouble}`);
-    this.trouble = trouble;
+    const error = code === "uninstalled" ? "" : message;
+    if (error && error !== this.lastError) this.warn(`panetalk: ${error}`);
+    this.lastError = error;
   }
 
   protected show(text: string): void {
@@ -156,70 +156,70 @@ export abstract class Agent implements Plugin {
   }
 
   protected showCommand(line: string, outcome: Outcome): void {
-    this.show(commandCard(line, outcome));
+    this.show(formatCommand(line, outcome));
   }
 
   protected showSent(tool: string, text: string, outcome: Outcome): void {
-    this.show(toolCard(tool, text, outcome));
+    this.show(formatToolCall(tool, text, outcome));
   }
 
   protected showReceipt(receipt: Receipt): void {
-    this.show(receiptLine(receipt));
+    this.show(formatReceipt(receipt));
   }
 
-  /** Has attend run soon. It never throws, since a throw from a timer could end the harness. */
-  protected look(): void {
-    this.lookAgain = this.looking !== undefined;
-    if (!this.timer || this.looking) return;
-    this.looking = this.attend().catch(() => {}).finally(() => {
-      this.looking = undefined;
-      if (this.lookAgain) this.look();
+  /** Schedules processPending. It never throws, since an exception in a timer could crash the harness. */
+  protected poll(): void {
+    this.pollAgain = this.polling !== undefined;
+    if (!this.timer || this.polling) return;
+    this.polling = this.processPending().catch(() => {}).finally(() => {
+      this.polling = undefined;
+      if (this.pollAgain) this.poll();
     });
   }
 
   protected async report(event: Event): Promise<Action> {
     const action = await this.connection.call("report", { event });
     if (!["prompt", "working", "dialog"].includes(event.kind)) this.inFlight = action.in_flight ?? [];
-    if (event.kind === "prompt" || event.kind === "step") this.told = undefined; // each says that the agent is busy
+    if (event.kind === "prompt" || event.kind === "step") this.reportedState = undefined; // each says that the agent is busy
     if (action.sent) this.show(action.sent);
     return action;
   }
 
-  /** Has the engine give the receipts that are due. */
-  protected async confirm(): Promise<void> {
+  /** Makes the engine issue any receipts that are due. */
+  protected async updateReceipts(): Promise<void> {
     if (this.inFlight.length > 0) await this.report({ kind: "check" });
   }
 
-  /** Tells the engine of a change between working, a dialog and rest, or how a turn has ended. Gives whether it was heard. */
-  protected async tellState(rested?: Event): Promise<boolean> {
+  /** Reports a change of state (working, in a dialog or idle), or how a turn ended. Returns whether the report succeeded. */
+  protected async reportState(turnEnd?: Event): Promise<boolean> {
     const [asks] = this.dialogs.values();
     const working = this.isWorking() || this.talkPrompts.length > 0;
-    const event: Event = rested ?? (asks === undefined ? { kind: working ? "working" : "rest" } : { kind: "dialog", asks });
-    if (!rested && event.kind === this.told) return true;
-    this.told = event.kind;
+    const event: Event = turnEnd ?? (asks === undefined ? { kind: working ? "working" : "rest" } : { kind: "dialog", asks });
+    if (!turnEnd && event.kind === this.reportedState) return true;
+    this.reportedState = event.kind;
     const action = await this.report(event).catch(() => undefined);
-    const heard = action !== undefined && !action.problem;
-    if (!heard) this.told = undefined; // the next look tells it again
-    return heard;
+    const reported = action !== undefined && !action.problem;
+    if (!reported) this.reportedState = undefined; // the next poll reports it again
+    return reported;
   }
 
   /** Shows one dialog at a time. */
   private choose(title: string, options: string[], signal: AbortSignal, expected: boolean): Promise<number> {
     const ask = async () => {
       this.dialogs.set("panetalk", title);
-      await this.tellState();
+      await this.reportState();
       const choice = await this.select(sanitize(title), options.map(sanitize), signal, expected).catch(() => -1);
       this.dialogs.delete("panetalk");
-      await this.tellState(); // before the answer can begin a turn
+      await this.reportState(); // before the answer can begin a turn
       return choice;
     };
-    const answer = this.asking.then(ask);
-    this.asking = answer;
+    const answer = this.dialogQueue.then(ask);
+    this.dialogQueue = answer;
     return answer;
   }
 }
 
-/** Kills a command with its background jobs, and gives whether it was still running. */
+/** Kills a command with its background jobs, and returns whether it was still running. */
 export function killGroup(leader: number): boolean {
   try {
     return process.kill(-leader, "SIGKILL");

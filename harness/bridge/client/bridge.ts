@@ -1,4 +1,4 @@
-// One run of `panetalk bridge`: calls out, answers and events back.
+// One `panetalk bridge` child process: sends it calls, and receives its results and notices.
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
@@ -8,13 +8,13 @@ import type { Calls, Line, Notice, Op, Status } from "./protocol.ts";
 /** The installer writes the installed path here. */
 const program = "@PANETALK@";
 
-/** A bridge that leaves a plain call unanswered this long is frozen, and is killed. */
-const frozenAfter = 20_000;
-const pingEvery = 10_000;
-const exitWithin = 1000;
+/** A bridge that does not answer a call within this time is taken to be hung, and is killed. Calls with CallOptions are exempt. */
+const callTimeout = 20_000;
+const pingInterval = 10_000;
+const exitTimeout = 1000;
 
 /** An error with the hub's code, or "gone" if the bridge ended, or "uninstalled". */
-export class Trouble extends Error {
+export class BridgeError extends Error {
   readonly code: string;
 
   constructor(code: string, message: string) {
@@ -23,23 +23,23 @@ export class Trouble extends Error {
   }
 }
 
-/** What a tool or a command brings along, since it may wait for as long as it likes. */
-export interface Waiting {
+/** Options for a tool or command call, which has no timeout. */
+export interface CallOptions {
   signal?: AbortSignal;
-  /** Gives the index of the person's choice, or -1. */
+  /** Returns the index of the person's choice, or -1. */
   choose(title: string, options: string[], signal: AbortSignal): Promise<number>;
 }
 
-/** What the bridge tells and asks a plugin, outside any call of the plugin's own. */
+/** Handles the notices and queries that the bridge sends on its own, outside any call by the plugin. */
 export interface Receiver {
-  notice(notice: Notice): void;
-  /** Gives the evidence that receipts rest on. A message that is left out counts as pending. */
+  onNotice(notice: Notice): void;
+  /** Returns each message's status, which receipts are based on. A message that is left out counts as pending. */
   find(ids: string[]): Record<string, Status> | Promise<Record<string, Status>>;
 }
 
-interface OpenCall {
+interface PendingCall {
   resolve(result: never): void;
-  reject(trouble: Trouble): void;
+  reject(error: BridgeError): void;
   choose(title: string, options: string[]): Promise<number> | undefined;
 }
 
@@ -47,26 +47,26 @@ export class Bridge {
   /** Settles once the process is gone. */
   readonly ended: Promise<void>;
   private readonly child: ChildProcessWithoutNullStreams;
-  private readonly calls = new Map<number, OpenCall>();
+  private readonly calls = new Map<number, PendingCall>();
   private readonly receiver: Receiver;
   private lastID = 0;
   private outdated = false;
-  private failure: Trouble | undefined;
+  private failure: BridgeError | undefined;
 
   constructor(env: NodeJS.ProcessEnv, receiver: Receiver) {
     this.receiver = receiver;
-    // It stays in the harness's folder: herdr reports that of any process in a pane's foreground as the pane's own.
+    // It keeps the harness's working directory, since herdr reports that of any foreground process as the pane's.
     this.child = spawn(program, ["bridge"], { env });
     let stderr = "";
     this.child.on("error", (error: NodeJS.ErrnoException) => {
       const gone = error.code === "ENOENT";
-      this.failure ??= new Trouble(gone ? "uninstalled" : "gone", gone ? `${program} is not installed any more` : error.message);
+      this.failure ??= new BridgeError(gone ? "uninstalled" : "gone", gone ? `${program} is not installed any more` : error.message);
     });
-    const pings = setInterval(() => this.tell("ping", {}), pingEvery).unref();
+    const pings = setInterval(() => this.send("ping", {}), pingInterval).unref();
     this.ended = new Promise((resolve) => {
       this.child.on("close", () => {
         clearInterval(pings);
-        this.failure ??= new Trouble("gone", stderr.trim() || "the panetalk bridge ended");
+        this.failure ??= new BridgeError("gone", stderr.trim() || "the panetalk bridge ended");
         for (const call of this.calls.values()) call.reject(this.failure);
         resolve();
       });
@@ -76,40 +76,40 @@ export class Bridge {
     createInterface({ input: this.child.stdout }).on("line", (line) => this.receive(line));
   }
 
-  async call<K extends Op>(op: K, args: Calls[K][0], waiting?: Waiting): Promise<Calls[K][1]> {
+  async call<K extends Op>(op: K, args: Calls[K][0], callOptions?: CallOptions): Promise<Calls[K][1]> {
     if (this.failure) throw this.failure;
     const id = ++this.lastID;
-    const over = new AbortController();
-    const watchdog = waiting ? undefined : setTimeout(() => this.child.kill("SIGKILL"), frozenAfter);
-    const cancel = () => this.tell("cancel", { call: id });
+    const finished = new AbortController();
+    const watchdog = callOptions ? undefined : setTimeout(() => this.child.kill("SIGKILL"), callTimeout);
+    const cancel = () => this.send("cancel", { call: id });
     try {
       return await new Promise<Calls[K][1]>((resolve, reject) => {
-        this.calls.set(id, { resolve, reject, choose: (title, options) => waiting?.choose(title, options, over.signal) });
+        this.calls.set(id, { resolve, reject, choose: (title, options) => callOptions?.choose(title, options, finished.signal) });
         this.child.stdin.write(`${JSON.stringify({ ...args, id, op })}\n`);
-        if (waiting?.signal?.aborted) cancel();
-        waiting?.signal?.addEventListener("abort", cancel, { signal: over.signal });
+        if (callOptions?.signal?.aborted) cancel();
+        callOptions?.signal?.addEventListener("abort", cancel, { signal: finished.signal });
       });
     } finally {
       clearTimeout(watchdog);
-      over.abort();
+      finished.abort();
       this.calls.delete(id);
-      this.retireIfOutdated();
+      this.closeIfOutdated();
     }
   }
 
-  /** Lets the bridge finish what it has been told, and waits until it is gone. */
+  /** Lets the bridge finish the calls already sent, and waits for it to exit. */
   async close(): Promise<void> {
     this.child.stdin.end();
-    const deadline = setTimeout(() => this.child.kill("SIGKILL"), exitWithin);
+    const deadline = setTimeout(() => this.child.kill("SIGKILL"), exitTimeout);
     await this.ended;
     clearTimeout(deadline);
   }
 
-  private tell<K extends Op>(op: K, args: Calls[K][0]): void {
-    this.call(op, args).catch(() => {}); // only a bridge that is gone fails these, and its other calls say so
+  private send<K extends Op>(op: K, args: Calls[K][0]): void {
+    this.call(op, args).catch(() => {}); // these fail only if the bridge has exited, which its other calls report
   }
 
-  private retireIfOutdated(): void {
+  private closeIfOutdated(): void {
     if (this.outdated && this.calls.size === 0) void this.close();
   }
 
@@ -117,28 +117,28 @@ export class Bridge {
     try {
       this.dispatch(JSON.parse(text));
     } catch {
-      // A line torn by a kill, or a conversation that has just closed. A throw from here would end the harness.
+      // A line partly written before a kill, or a conversation that has just closed. Throwing here would crash the harness.
     }
   }
 
   private dispatch(line: Line): void {
     if (line.notice === undefined) {
       const call = this.calls.get(line.id);
-      if (line.error) call?.reject(new Trouble(line.error.code, line.error.message));
+      if (line.error) call?.reject(new BridgeError(line.error.code, line.error.message));
       else call?.resolve(line.result);
     } else if (line.notice === "choose") {
-      const answer = (choice: number) => this.tell("answer", { call: line.call, choice });
+      const answer = (choice: number) => this.send("answer", { call: line.call, choice });
       this.calls.get(line.call)?.choose(line.text, line.options)?.then(answer, () => answer(-1));
     } else if (line.notice === "ping") {
-      this.tell("ping", {});
+      this.send("ping", {});
     } else if (line.notice === "find") {
-      // The tick lets the plugin take in the answers that came before this line.
-      const answer = (statuses: Record<string, Status>) => this.tell("found", { call: line.call, statuses });
+      // Waiting a tick lets the plugin process the results that came before this line.
+      const answer = (statuses: Record<string, Status>) => this.send("found", { call: line.call, statuses });
       nextTick().then(() => this.receiver.find(line.ids)).then(answer, () => answer({}));
     } else {
       this.outdated ||= line.notice === "hint" && line.hint.upgraded;
-      this.retireIfOutdated();
-      this.receiver.notice(line);
+      this.closeIfOutdated();
+      this.receiver.onNotice(line);
     }
   }
 }

@@ -1,37 +1,37 @@
-// Keeps one bridge attached for as long as the conversation is open, and keeps its troubles away from the harness.
+// Keeps one bridge attached for as long as the conversation is open, and shields the harness from its failures.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { Bridge, type Receiver, Trouble, type Waiting } from "./bridge.ts";
+import { Bridge, type Receiver, BridgeError, type CallOptions } from "./bridge.ts";
 import { type Calls, type Greeting, type Op, type Variables, version } from "./protocol.ts";
 
 /** The harness never waits longer than this for the hub. */
 const timeout = 3000;
-const restartAfter = 100;
-const longestRetry = 30_000;
+const restartDelay = 100;
+const maxRetryDelay = 30_000;
 
-/** What a plugin gives its connection. */
+/** What a plugin provides to its connection. */
 export interface Plugin extends Receiver {
   harness: string;
   /** The bridge's environment. The greeting's PATH is made from it. */
   env(): NodeJS.ProcessEnv;
   /** The greeting's variables are for the model's shell. */
-  greeted(greeting: Greeting): void;
+  onGreeting(greeting: Greeting): void;
   /**
-   * A new bridge holds the conversation, and the variables are for the model's shell too. Other calls wait until this ends.
-   * Report through it, with settled: "started" for a conversation that has just been opened, and else "check".
+   * Called when a new bridge has attached to the conversation. These variables are also for the model's shell. Other calls wait for it.
+   * Report through that bridge, with settled set: "started" for a conversation that has just been opened, otherwise "check".
    */
-  attached(variables: Variables, bridge: Bridge): Promise<void>;
-  down(trouble: Trouble): void;
+  onAttached(variables: Variables, bridge: Bridge): Promise<void>;
+  onDown(error: BridgeError): void;
 }
 
 export class Connection {
   private readonly conversation: Calls["attach"][0];
   private readonly plugin: Plugin;
   private bridge: Bridge | undefined;
-  private ready: Promise<Bridge> = Promise.reject(new Trouble("gone", "panetalk has not started"));
+  private ready: Promise<Bridge> = Promise.reject(new BridgeError("gone", "panetalk has not started"));
   private down = true;
   private retry: NodeJS.Timeout | undefined;
-  private retryAfter = restartAfter;
+  private retryDelay = restartDelay;
   private overdue = 0;
   private closed = false;
 
@@ -52,20 +52,20 @@ export class Connection {
     return this.ready;
   }
 
-  /** Makes a call, and once more if the bridge ends under it. Only /talk is not safe to repeat. */
-  async call<K extends Op>(op: K, args: Calls[K][0], waiting?: Waiting): Promise<Calls[K][1]> {
+  /** Makes a call, and retries once if the bridge exits during it. Only /talk is not safe to retry. */
+  async call<K extends Op>(op: K, args: Calls[K][0], callOptions?: CallOptions): Promise<Calls[K][1]> {
     const bridge = await this.ready;
     try {
-      return await bridge.call(op, args, waiting);
+      return await bridge.call(op, args, callOptions);
     } catch (error) {
-      if (!(error instanceof Trouble) || error.code !== "gone" || op === "command") throw error;
+      if (!(error instanceof BridgeError) || error.code !== "gone" || op === "command") throw error;
       await bridge.ended;
-      return (await this.ready).call(op, args, waiting);
+      return (await this.ready).call(op, args, callOptions);
     }
   }
 
-  /** Waits for work with the hub, but not for long, and never fails. The work goes on if it is late. */
-  async briefly(work: Promise<unknown>): Promise<void> {
+  /** Waits for work with the hub until the timeout, or not at all while earlier work is overdue. Never throws. Late work continues. */
+  async waitWithTimeout(work: Promise<unknown>): Promise<void> {
     const done = work.then(() => true, () => true);
     if (this.overdue > 0 || (await Promise.race([done, sleep(timeout, false, { ref: false })]))) return;
     this.overdue++;
@@ -80,15 +80,15 @@ export class Connection {
 
   private async open(delay: number): Promise<Bridge> {
     if (delay > 0) await sleep(delay);
-    if (this.closed) throw new Trouble("gone", "the conversation is closed");
+    if (this.closed) throw new BridgeError("gone", "the conversation is closed");
     const bridge = new Bridge(this.plugin.env(), {
-      notice: (notice) => this.closed || this.plugin.notice(notice),
+      onNotice: (notice) => this.closed || this.plugin.onNotice(notice),
       find: (ids) => (this.closed ? {} : this.plugin.find(ids)),
     });
     this.bridge = bridge;
     try {
-      this.plugin.greeted(await bridge.call("hello", { version, harness: this.plugin.harness }));
-      await this.plugin.attached(await bridge.call("attach", this.conversation), bridge);
+      this.plugin.onGreeting(await bridge.call("hello", { version, harness: this.plugin.harness }));
+      await this.plugin.onAttached(await bridge.call("attach", this.conversation), bridge);
       return bridge;
     } catch (error) {
       await bridge.close();
@@ -97,18 +97,18 @@ export class Connection {
   }
 
   private restartWhenEnded(bridge: Bridge): void {
-    this.retryAfter = restartAfter;
+    this.retryDelay = restartDelay;
     void bridge.ended.then(() => {
       this.down = true;
-      return void this.connect(restartAfter).catch(() => {});
+      return void this.connect(restartDelay).catch(() => {});
     });
   }
 
   private retryLater(error: unknown): void {
     this.down = true;
     if (this.closed) return;
-    this.retryAfter = Math.min(2 * this.retryAfter, longestRetry);
-    this.retry = setTimeout(() => void this.connect(), this.retryAfter).unref();
-    this.plugin.down(error instanceof Trouble ? error : new Trouble("failed", String(error)));
+    this.retryDelay = Math.min(2 * this.retryDelay, maxRetryDelay);
+    this.retry = setTimeout(() => void this.connect(), this.retryDelay).unref();
+    this.plugin.onDown(error instanceof BridgeError ? error : new BridgeError("failed", String(error)));
   }
 }

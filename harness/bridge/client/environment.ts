@@ -1,10 +1,10 @@
-// The variables that the harness's children inherit: the guards first on PATH, and the agent's mark.
+// The environment that the harness's child processes inherit: the guards first on PATH, and the variables that identify the agent.
 
 import type { Variables } from "./protocol.ts";
 
 const scope: typeof globalThis & { panetalkOriginal?: Map<string, string | undefined> } = globalThis;
 
-/** The variables that were changed, as the person had them. They outlive a reload of the plugin. */
+/** The original values of the variables that were changed. They survive a reload of the plugin. */
 const original = (scope.panetalkOriginal ??= new Map());
 
 export function set(variables: Variables): void {
@@ -14,7 +14,7 @@ export function set(variables: Variables): void {
   }
 }
 
-/** After an uninstall the variables would lead to files that are gone. A missing folder on PATH does no harm. */
+/** Restores the variables after an uninstall, when they would point to deleted files. A missing folder on PATH is harmless. */
 export function restore(): void {
   original.delete("PATH");
   for (const [name, value] of original) {

@@ -1,4 +1,4 @@
-// What `panetalk bridge` takes and gives. Its side is harness/bridge/protocol.go.
+// The JSON protocol of `panetalk bridge`. The Go side is harness/bridge/protocol.go.
 
 export const version = 2;
 
@@ -31,21 +31,21 @@ export interface Action {
   mail: Mail[];
   interrupt: boolean;
   wake: boolean;
-  /** For the harness's own list of conversations, unless the person has named this one. Mostly empty. */
+  /** A title for the harness's list of conversations, unless the person has named this one. Usually empty. */
   title: string;
   human: boolean;
   in_flight: string[] | null;
-  /** For the person's eyes only: what the model has sent that they have not been shown. */
+  /** To show to the person only: messages that the model has sent and they have not yet seen. */
   sent?: string;
-  /** What the hub could not do. The rest holds all the same. */
+  /** What the hub could not do. The other fields are still valid. */
   problem?: string;
 }
 
-/** What the conversation shows of a message. */
+/** A message's status in the conversation. */
 export type Status = "absent" | "unsaved" | "unknown" | "pending" | "stored" | "summarized" | "read";
 
-/** How the mailbox stands. With urgent, report mid-turn or can-wake as soon as one is true. */
-export interface Hint {
+/** The state of the mailbox. If urgent is set, report "mid-turn" or "can-wake" as soon as either applies. */
+export interface MailboxStatus {
   waiting: boolean;
   urgent: boolean;
 }
@@ -66,7 +66,7 @@ export interface Tool {
   description: string;
   schema: object;
   read_only: boolean;
-  /** It starts a program, and is never to be pre-approved. */
+  /** Whether the tool starts a program, and so must never be pre-approved. */
   confirm: boolean;
 }
 
@@ -88,7 +88,7 @@ export interface Delivery {
 export interface Outcome {
   text: string;
   failed: boolean;
-  /** The mail that the text holds. */
+  /** The mail that text contains. */
   mail: Mail[];
   sent?: Delivery[];
   body?: string;
@@ -121,7 +121,7 @@ export interface Calls {
 export type Op = keyof Calls;
 
 export type Notice =
-  | { notice: "hint"; hint: Hint & { upgraded: boolean } }
+  | { notice: "hint"; hint: MailboxStatus & { upgraded: boolean } }
   | { notice: "receipt"; receipt: Receipt }
   | { notice: "warning"; text: string };
 

@@ -10,14 +10,14 @@ import { sanitize } from "../../bridge/client/text.ts";
 export const home = process.env.COPILOT_HOME || join(homedir(), ".copilot");
 
 const startPath = process.env.PATH;
-const known: Variables = {};
+const exported: Variables = {};
 let writing: Promise<unknown> = Promise.resolve();
 
 /** Adds variables to a script that Copilot reads before each command. After an uninstall it sets none. */
 export function guardShell(session: Session, variables: Variables): Promise<unknown> {
-  Object.assign(known, variables);
-  const exports = Object.entries(known).map(([name, value]) => `export ${name}=${quote(value)}${name === "PATH" ? ':"$PATH"' : ""}\n`);
-  const script = `if [ -d ${quote(known.PANETALK_SHIMS ?? "/")} ]; then\n:\n${exports.join("")}fi\n`;
+  Object.assign(exported, variables);
+  const exports = Object.entries(exported).map(([name, value]) => `export ${name}=${quote(value)}${name === "PATH" ? ':"$PATH"' : ""}\n`);
+  const script = `if [ -d ${quote(exported.PANETALK_SHIMS ?? "/")} ]; then\n:\n${exports.join("")}fi\n`;
   const path = join(session.workspacePath, "panetalk.sh");
   const write = async () => {
     await mkdir(session.workspacePath, { recursive: true });
@@ -34,7 +34,7 @@ interface Server {
   env?: Variables;
 }
 
-/** Starts the local MCP servers again, with the guards, unless Copilot itself was started with them. It says which it could not. */
+/** Restarts the local MCP servers with the guards, unless Copilot itself was started with them. Logs those that it cannot restart. */
 export async function guardServers(session: Session, variables: Variables): Promise<void> {
   const shims = variables.PANETALK_SHIMS;
   if (!shims || startPath?.startsWith(`${shims}:`)) return;
@@ -44,7 +44,7 @@ export async function guardServers(session: Session, variables: Variables): Prom
     if (!enabled || source === "builtin") continue;
     const found = (await Promise.all((files[source] ?? []).map(serversIn))).flatMap((servers) => servers[name] ?? []);
     const [server] = found;
-    if (server && !server.command) continue; // it runs elsewhere
+    if (server && !server.command) continue; // a remote server
     try {
       if (!server || found.length > 1) throw new Error("its settings were not found");
       const env = { ...variables, ...server.env, PATH: server.env?.PATH ? `${shims}:${server.env.PATH}` : variables.PATH };

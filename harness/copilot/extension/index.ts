@@ -1,40 +1,40 @@
 // panetalk for Copilot CLI: mail from other agents, /talk, and the guards on the shell's PATH.
-// It only translates. Every rule is the hub's, behind `panetalk bridge`.
+// It only translates events and calls. All rules are in the hub, reached through `panetalk bridge`.
 //
 // Copilot runs this once for each open session, and the one on the screen is the agent. It registers no hook and
 // no skipPermission, since Copilot would then stop at a consent dialog in every repository.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { joinSession, type Session, type Tool } from "@github/copilot-sdk/extension";
-import { greet } from "../../bridge/client/agent.ts";
+import { fetchGreeting } from "../../bridge/client/agent.ts";
 import type { Tool as HubTool } from "../../bridge/client/protocol.ts";
-import { talkSummary } from "../../bridge/client/text.ts";
+import { talkDescription } from "../../bridge/client/text.ts";
 import { SessionAgent } from "./agent.ts";
 import { guardServers, guardShell } from "./guards.ts";
 
-const followEvery = 500;
-const notTheAgent = "Nothing was done: only the session on Copilot's screen has panetalk mail. A subagent reports to its parent.";
+const pollInterval = 500;
+const notAgentMessage = "Nothing was done: only the session on Copilot's screen has panetalk mail. A subagent reports to its parent.";
 
 let agent: SessionAgent | undefined;
-const greeting = await greet("copilot");
+const greeting = await fetchGreeting("copilot");
 const tools = greeting?.tools ?? [];
 
 const session = await joinSession({
   systemMessage: greeting && { mode: "append", content: greeting.guidance },
-  tools: tools.map(declare),
-  commands: [{ name: "talk", description: talkSummary, handler: ({ args }) => agent?.talk(args) ?? session.log(notTheAgent) }],
+  tools: tools.map(declareTool),
+  commands: [{ name: "talk", description: talkDescription, handler: ({ args }) => agent?.talk(args) ?? session.log(notAgentMessage) }],
 });
 
 if (greeting) {
-  // The hub's rules judge each of these calls, and the installer has asked the person.
+  // Pre-approve the tools: the hub checks each call against its rules, and the installer has asked the person.
   const add = tools.filter((tool) => !tool.confirm).map(({ name }) => ({ kind: "custom-tool", argument: name }));
   await Promise.allSettled([guardShell(session, greeting.env), session.rpc.permissions.modifyRules({ scope: "session", add })]);
   guardServers(session, greeting.env).catch(() => {});
   process.once("SIGTERM", () => void Promise.resolve(agent?.stop()).finally(() => process.exit(0)));
-  void follow(session);
+  void followForeground(session);
 }
 
-function declare({ name, description, schema }: HubTool): Tool {
+function declareTool({ name, description, schema }: HubTool): Tool {
   return {
     name,
     description,
@@ -42,14 +42,14 @@ function declare({ name, description, schema }: HubTool): Tool {
     defer: "never",
     handler: async (args, { agentId, signal }) => {
       const outcome = agentId ? undefined : await agent?.tool(name, args, signal);
-      // Copilot would put its own words in the place of a failure's.
-      return { textResultForLlm: outcome?.text ?? notTheAgent, resultType: "success" };
+      // Always "success", since Copilot would replace a failure's text with its own.
+      return { textResultForLlm: outcome?.text ?? notAgentMessage, resultType: "success" };
     },
   };
 }
 
-async function follow(own: Session): Promise<void> {
-  for (; ; await sleep(followEvery)) {
+async function followForeground(own: Session): Promise<void> {
+  for (; ; await sleep(pollInterval)) {
     const shown = await own.connection.sendRequest("session.getForeground", {}).catch(() => undefined);
     const isShown = (shown?.sessionId ?? own.sessionId) === own.sessionId;
     if (isShown && !agent) {

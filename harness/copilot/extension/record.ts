@@ -1,4 +1,4 @@
-// Finds mail in the session's stored events, which is the evidence that receipts rest on.
+// Finds mail in the session's stored events, which receipts are based on.
 
 import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
@@ -6,7 +6,7 @@ import { buffer } from "node:stream/consumers";
 import type { SessionEvent } from "@github/copilot-sdk/extension";
 import type { Status } from "../../bridge/client/protocol.ts";
 
-/** Marks our messages. Copilot does not draw one with such a source as a prompt, and Esc does not take it into the editor. */
+/** Identifies our messages. Copilot does not show a message with this source as a prompt, and Esc does not move it to the editor. */
 export const source = "agent-panetalk";
 
 /** The ids of the mail in an event: a message of ours, or the result of talk_inbox or talk_ask. */
@@ -17,16 +17,16 @@ export function mailIn({ type, data, agentId }: SessionEvent): string[] {
   return agentId ? [] : [...text.matchAll(/^\[panetalk.* · id (m_\w+)/gm)].flatMap((found) => found[1] ?? []);
 }
 
-const endLength = 256;
+const tailLength = 256;
 
-export class Events {
+export class EventLog {
   private readonly file: string;
   private offset = 0;
   /** The last bytes that were read, which hold an event's id. */
-  private end: Buffer = Buffer.alloc(0);
+  private tail: Buffer = Buffer.alloc(0);
   private readonly statuses = new Map<string, Status>();
   private readonly unread = new Set<string>();
-  /** The unread mail that the compaction under way is summing up. */
+  /** The unread mail that the running compaction is summarizing. */
   private compacting: string[] = [];
   private reading: Promise<unknown> = Promise.resolve();
 
@@ -36,33 +36,33 @@ export class Events {
 
   /** Reads what is new, and returns the status of all mail that is stored. */
   async read(): Promise<ReadonlyMap<string, Status>> {
-    this.reading = this.reading.then(() => this.readOn()).catch(() => {}); // there is no file before the first message
+    this.reading = this.reading.then(() => this.readNew()).catch(() => {}); // there is no file before the first message
     await this.reading;
     return this.statuses;
   }
 
-  private async readOn(): Promise<void> {
-    let bytes = await buffer(createReadStream(this.file, { start: this.offset - this.end.length }));
-    if (this.end.equals(bytes.subarray(0, this.end.length))) {
-      bytes = bytes.subarray(this.end.length);
+  private async readNew(): Promise<void> {
+    let bytes = await buffer(createReadStream(this.file, { start: this.offset - this.tail.length }));
+    if (this.tail.equals(bytes.subarray(0, this.tail.length))) {
+      bytes = bytes.subarray(this.tail.length);
     } else {
-      // A rewind has cut the file back. Unread mail that went with it is to be given again, as after a summary.
+      // A rewind has truncated the file. Unread mail that was removed must be delivered again, as after a compaction.
       this.set([...this.unread], "summarized");
-      [bytes, this.offset, this.end] = [await readFile(this.file), 0, Buffer.alloc(0)];
+      [bytes, this.offset, this.tail] = [await readFile(this.file), 0, Buffer.alloc(0)];
     }
-    const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
-    this.offset += whole.length;
-    if (whole.length > 0) this.end = Buffer.from(whole.subarray(-endLength));
-    for (const line of whole.toString().split("\n")) {
+    const completeLines = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
+    this.offset += completeLines.length;
+    if (completeLines.length > 0) this.tail = Buffer.from(completeLines.subarray(-tailLength));
+    for (const line of completeLines.toString().split("\n")) {
       try {
-        this.note(JSON.parse(line));
+        this.recordEvent(JSON.parse(line));
       } catch {
-        // a line torn by a kill
+        // a line partly written before a kill
       }
     }
   }
 
-  private note(event: SessionEvent): void {
+  private recordEvent(event: SessionEvent): void {
     if (event.agentId) return;
     for (const id of mailIn(event)) if (this.statuses.get(id) !== "read") this.set([id], "stored");
     if (event.type === "assistant.message") this.set([...this.unread], "read");

@@ -1,7 +1,7 @@
-// The parts of Copilot's SDK that are used here. Copilot gives an extension the SDK, and its types are in no package that is installed.
+// The parts of Copilot's SDK that are used here. Copilot provides the SDK at run time, and no installed package has its types.
 
 declare module "@github/copilot-sdk/extension" {
-  /** With an agentId, it is a subagent's. */
+  /** An event with an agentId comes from a subagent. */
   export type SessionEvent = { agentId?: string } & (
     | { type: "user.message"; data: { content: string; transformedContent?: string; source?: string } }
     | { type: "assistant.message"; data: { content: string; chunkIndex?: number } }
@@ -27,7 +27,7 @@ declare module "@github/copilot-sdk/extension" {
     getEvents(): Promise<SessionEvent[]>;
     log(message: string): Promise<void>;
     ui: { select(message: string, options: string[]): Promise<string | null> };
-    /** The SDK has this call only on the client, which it keeps from an extension. */
+    /** The SDK offers this call only on its client object, which an extension does not get. */
     connection: { sendRequest(method: "session.getForeground", params: object): Promise<{ sessionId?: string }> };
     rpc: {
       send(message: { prompt: string; displayPrompt?: string; source?: string; mode?: "immediate"; billable?: boolean }): Promise<object>;

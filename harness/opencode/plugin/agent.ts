@@ -1,32 +1,32 @@
-// The session that is shown, as an agent of the hub: reports OpenCode's events, and puts in the mail that the engine gives.
+// The session on the screen, as an agent of the hub: reports OpenCode's events, and injects the mail that the engine returns.
 //
 // Mail is stored as a message of its own, at a step's end or before a turn. OpenCode runs each model call in the mode of
 // the newest user message, whoever stored it. So every message of ours carries a mode, and they are stored one at a time.
 
 import { Agent } from "../../bridge/client/agent.ts";
 import type { Action, Event, Mail, Status } from "../../bridge/client/protocol.ts";
-import { unreadLabel, unreadNotice, whyCancelled } from "../../bridge/client/text.ts";
+import { unreadLabel, unreadWakePrompt, cancelReason } from "../../bridge/client/text.ts";
 import type { Event as HarnessEvent, Message, MessageInfo, Mode, Part, ToolCall, ToolResult } from "./api.ts";
-import type { Remote } from "./channel.ts";
-import { completes, forModel, forPerson, mailIn, mailParts, modeOf, type Session } from "./session.ts";
+import type { ScreenClient } from "./channel.ts";
+import { isCompleteAnswer, modelPart, userPart, mailIn, mailParts, modeOf, type Session } from "./session.ts";
 
-/** A stored prompt starts its turn within this time, unless it was to have no reply. */
-const promptStartsWithin = 3000;
+/** A stored prompt starts its turn within this time, unless it was stored with noReply. */
+const promptStartTimeout = 3000;
 /** After an error OpenCode says "idle" first, and records how the call ended within this time. */
-const callEndsWithin = 3000;
-/** OpenCode's own agent that edits nothing. */
-const plan = "plan";
+const callEndTimeout = 3000;
+/** OpenCode's built-in read-only agent. */
+const planAgent = "plan";
 
-/** What is known of the turn that is under way. */
+/** The state of the running turn. */
 interface Turn {
   answer: string;
   stopped: boolean;
   failure?: string;
   /** The unread mail in its latest model call, and when that call began. */
-  carried: string[];
+  mailInLastCall: string[];
   calledAt: number;
   callOpen: boolean;
-  /** Mail that a summary left out, and that its calls are given again. */
+  /** Mail that a compaction removed, and that is added back to this turn's model calls. */
   restored: Mail[];
   compacting: boolean;
   /** Whether we have ended it for an interrupt. */
@@ -36,7 +36,7 @@ interface Turn {
 
 function newTurn(): Turn {
   return {
-    answer: "", stopped: false, carried: [], calledAt: 0, callOpen: false, restored: [],
+    answer: "", stopped: false, mailInLastCall: [], calledAt: 0, callOpen: false, restored: [],
     compacting: false, cancelled: false, tools: new Set(),
   };
 }
@@ -44,19 +44,19 @@ function newTurn(): Turn {
 export class SessionAgent extends Agent {
   readonly harness = "opencode";
   readonly session: Session;
-  private readonly screen: Remote;
+  private readonly screen: ScreenClient;
   private turn: Turn | undefined;
   private busy: boolean;
   /** The turns that we have asked for, and that have not ended. */
   private runs = 0;
   private promptAt = -Infinity;
   private idleAt = -Infinity;
-  /** That of a prompt or a wake that is on its way. Otherwise the newest stored message has it. */
+  /** The mode of a pending prompt or wake. If undefined, the newest stored message's mode applies. */
   private mode: Mode | undefined;
   private storing: Promise<unknown> = Promise.resolve();
-  /** The prompts that no model call has held yet, by their message's id. */
+  /** The prompts that have not been in a model call yet, by message id. */
   private readonly prompts = new Map<string, { text: string; typed: boolean }>();
-  /** Mail that waits for the moment at which it can be stored. */
+  /** Mail that is waiting until it can be stored. */
   private readonly held = new Map<string, Mail>();
   private interrupt = false;
   private readonly read = new Set<string>();
@@ -64,7 +64,7 @@ export class SessionAgent extends Agent {
   private summaryIsNext = false;
   private readonly notes: string[] = [];
 
-  constructor(session: Session, can: string[], screen: Remote, busy: boolean) {
+  constructor(session: Session, can: string[], screen: ScreenClient, busy: boolean) {
     super({ conversation: session.info.id, cwd: session.info.directory, can });
     this.session = session;
     this.screen = screen;
@@ -88,23 +88,23 @@ export class SessionAgent extends Agent {
     return Object.fromEntries(ids.map((id, i) => [id, inMemory[i] ?? stored[id] ?? "pending"]));
   }
 
-  /** A prompt is about to be stored. It is judged now, and counts once a model call holds it. */
-  async prompt(message: MessageInfo, text: string, keys: boolean): Promise<void> {
+  /** Called before a prompt is stored. Whether it was typed is checked now, and reported once it is in a model call. */
+  async onPrompt(message: MessageInfo, text: string, fromKeyboard: boolean): Promise<void> {
     const first = !this.isWorking();
     [this.mode, this.promptAt] = [modeOf(message), performance.now()];
     const prompt = { text, typed: false };
     this.prompts.set(message.id, prompt);
-    if (keys) void this.connection.connect(); // a person is here, so a hub that was broken is worth another try
+    if (fromKeyboard) void this.connection.connect(); // a person is present, so retry a failed connection
     const prepare = async () => {
-      prompt.typed = keys && (await this.connection.call("typed", { text }));
-      if (first) await this.fetch({ kind: "turn-start" });
+      prompt.typed = fromKeyboard && (await this.connection.call("typed", { text }));
+      if (first) await this.fetchMail({ kind: "turn-start" });
     };
-    await this.connection.briefly(prepare());
+    await this.connection.waitWithTimeout(prepare());
     await this.store(first).catch(() => {});
-    [message.time.created, this.promptAt] = [Date.now(), performance.now()]; // it is the newest, after all that we have stored
+    [message.time.created, this.promptAt] = [Date.now(), performance.now()]; // so that it sorts after all that we stored
   }
 
-  compacting(): void {
+  onCompacting(): void {
     this.summaryIsNext = true;
     (this.turn ??= newTurn()).compacting = true;
   }
@@ -112,15 +112,15 @@ export class SessionAgent extends Agent {
   /** These messages are about to go to the model. */
   async beforeCall(messages: Message[]): Promise<void> {
     const turn = (this.turn ??= newTurn());
-    [turn.compacting, turn.carried, turn.answer, this.summaryIsNext] = [this.summaryIsNext, [], "", false];
+    [turn.compacting, turn.mailInLastCall, turn.answer, this.summaryIsNext] = [this.summaryIsNext, [], "", false];
     if (turn.compacting) return;
     turn.stopped = false; // a refusal with a reason lets the turn go on
     const newest = messages.findLast(({ info }) => info.role === "user");
-    const given = [...this.prompts].filter(([id]) => messages.some(({ info }) => info.id >= id));
-    if (given.length === this.prompts.size) this.mode = undefined;
-    for (const [id, prompt] of given) {
+    const promptsInCall = [...this.prompts].filter(([id]) => messages.some(({ info }) => info.id >= id));
+    if (promptsInCall.length === this.prompts.size) this.mode = undefined;
+    for (const [id, prompt] of promptsInCall) {
       this.prompts.delete(id);
-      await this.connection.briefly(this.report({ kind: "prompt", ...prompt }));
+      await this.connection.waitWithTimeout(this.report({ kind: "prompt", ...prompt }));
     }
     const present = new Set(messages.flatMap(mailIn));
     const inCall = (id: string) => present.has(id) || turn.restored.some((mail) => mail.id === id);
@@ -128,42 +128,42 @@ export class SessionAgent extends Agent {
     const hasSummary = messages.some(({ info }) => info.role === "assistant" && info.summary);
     this.summarized = hasSummary ? unread.filter((id) => !inCall(id)) : [];
     if (this.summarized.length > 0) {
-      await this.connection.briefly(this.report({ kind: "compacted" }).then(({ mail }) => turn.restored.push(...mail)));
+      await this.connection.waitWithTimeout(this.report({ kind: "compacted" }).then(({ mail }) => turn.restored.push(...mail)));
     }
-    newest?.parts.push(...turn.restored.filter(({ id }) => !present.has(id)).map(({ id, text }) => forModel(text, [id])));
-    [turn.carried, turn.calledAt, turn.callOpen, this.summarized] = [unread.filter(inCall), Date.now(), true, []];
+    newest?.parts.push(...turn.restored.filter(({ id }) => !present.has(id)).map(({ id, text }) => modelPart(text, [id])));
+    [turn.mailInLastCall, turn.calledAt, turn.callOpen, this.summarized] = [unread.filter(inCall), Date.now(), true, []];
   }
 
-  said(text: string): void {
+  recordAnswer(text: string): void {
     if (this.turn && !this.turn.compacting) this.turn.answer += text;
   }
 
   beforeTool({ callID }: ToolCall): void {
-    this.answered();
-    if (this.interrupt) throw new Error(`Not run: ${whyCancelled}`);
+    this.markRead();
+    if (this.interrupt) throw new Error(`Not run: ${cancelReason}`);
     this.turn?.tools.add(callID);
   }
 
-  /** The step that this ends waits for it, so the mail is in the next model call. */
+  /** OpenCode waits for this before it ends the step, so the mail is in the next model call. */
   async afterTool({ tool, callID, args }: ToolCall, result: ToolResult | undefined): Promise<void> {
     const { turn } = this;
     turn?.tools.delete(callID);
     if (turn?.cancelled && result?.output) {
-      result.output = result.output.replace("User aborted the command", `Cancelled: ${whyCancelled}`);
+      result.output = result.output.replace("User aborted the command", `Cancelled: ${cancelReason}`);
     }
     const patched = tool === "apply_patch" ? result?.metadata?.files?.map((file) => file.movePath ?? file.filePath) : undefined;
     const files = ["write", "edit"].includes(tool) && typeof args?.filePath === "string" ? [args.filePath] : patched;
     await this.step(files);
   }
 
-  /** Sees an event of the session's own, or a subagent's dialog. */
-  event({ type, properties }: HarnessEvent): void {
+  /** Handles an event of this session, or a subagent's dialog. */
+  onEvent({ type, properties }: HarnessEvent): void {
     switch (type) {
       case "session.status":
         this.setBusy(properties.status.type !== "idle");
         break;
       case "session.updated":
-        void this.retitled(properties.info.title).catch(() => {});
+        void this.onTitleChanged(properties.info.title).catch(() => {});
         this.session.info = properties.info;
         return;
       case "message.updated":
@@ -189,27 +189,27 @@ export class SessionAgent extends Agent {
       default:
         return;
     }
-    this.look();
+    this.poll();
   }
 
   protected isWorking(): boolean {
     return this.isRunning() || this.turn !== undefined;
   }
 
-  protected async attend(): Promise<void> {
-    if (this.isRunning()) return this.midTurn();
-    if (this.turn && this.commands === 0) await this.endTurn(this.turn);
-    if (this.commands > 0) return undefined;
-    await this.tellState();
+  protected async processPending(): Promise<void> {
+    if (this.isRunning()) return this.handleMidTurn();
+    if (this.turn && this.runningCommands === 0) await this.endTurn(this.turn);
+    if (this.runningCommands > 0) return undefined;
+    await this.reportState();
     return this.wake();
   }
 
-  /** A message that is stored during a model call would cost another call, so a note waits for the step's end. */
+  /** Storing a message during a model call would cost another call, so the text is stored at the end of the step. */
   protected display(text: string): void {
-    if (!this.wakes) return;
+    if (!this.canWake) return;
     if (this.isRunning() || this.session.info.revert) void this.screen.call("toast", text);
     this.notes.push(text);
-    this.look();
+    this.poll();
   }
 
   protected async select(title: string, options: string[], signal: AbortSignal, expected: boolean): Promise<number> {
@@ -221,7 +221,7 @@ export class SessionAgent extends Agent {
   }
 
   private isRunning(): boolean {
-    return this.busy || this.runs > 0 || performance.now() - this.promptAt < promptStartsWithin;
+    return this.busy || this.runs > 0 || performance.now() - this.promptAt < promptStartTimeout;
   }
 
   private setBusy(busy: boolean): void {
@@ -234,7 +234,7 @@ export class SessionAgent extends Agent {
     for (const id of this.dialogs.keys()) if (id !== "panetalk") this.dialogs.delete(id);
   }
 
-  /** Events come late, and hooks do not. So this may be about the call before the latest. */
+  /** Unlike hooks, events arrive late, so this one may be about the call before the latest. */
   private afterCall(message: MessageInfo): void {
     const { turn } = this;
     if (!turn || (message.time.completed ?? 0) <= turn.calledAt) return;
@@ -242,45 +242,45 @@ export class SessionAgent extends Agent {
     turn.callOpen = false;
     turn.stopped = error?.name === "MessageAbortedError" ? !turn.cancelled : turn.stopped;
     turn.failure = error && error.name !== "MessageAbortedError" ? (error.data?.message ?? error.name) : undefined;
-    if (completes(message)) this.answered();
-    this.look();
+    if (isCompleteAnswer(message)) this.markRead();
+    this.poll();
   }
 
-  private answered(): void {
-    const carried = this.turn?.carried.splice(0) ?? [];
-    for (const id of carried) this.read.add(id);
-    if (carried.length > 0) this.confirm().catch(() => {});
+  private markRead(): void {
+    const mailInLastCall = this.turn?.mailInLastCall.splice(0) ?? [];
+    for (const id of mailInLastCall) this.read.add(id);
+    if (mailInLastCall.length > 0) this.updateReceipts().catch(() => {});
   }
 
-  private async retitled(title: string): Promise<void> {
+  private async onTitleChanged(title: string): Promise<void> {
     if (title === this.session.info.title) return;
     const named = await this.screen.call("typed", title, "title");
     await this.report(named ? { kind: "check", name: title } : { kind: "check", title: this.session.title() });
   }
 
-  /** Holds the mail that an event brings, since OpenCode may have moved on by the time it comes. */
-  private async fetch(event: Event): Promise<Action> {
+  /** Reports an event and holds the resulting mail, since OpenCode may have moved on by the time it arrives. */
+  private async fetchMail(event: Event): Promise<Action> {
     const action = await this.report(event);
     for (const mail of action.mail) this.held.set(mail.id, mail);
-    // Else OpenCode would make a title of the mail's words, which are private.
+    // Otherwise OpenCode would make a title from the mail's text, which is private.
     if (action.title && !this.session.title()) await this.session.setTitle(action.title).catch(() => {});
     return action;
   }
 
-  /** Stores the notes, and with them all that waits for the model. */
-  private store(forTheModel: boolean): Promise<void> {
+  /** Stores the notes for the person and, with includeModelParts, the held mail and /talk prompts. */
+  private store(includeModelParts: boolean): Promise<void> {
     const work = async () => {
-      const mail = forTheModel ? [...this.held.values()] : [];
-      const prompts = forTheModel ? this.talkPrompts.splice(0) : [];
-      const parts = [...this.notes.splice(0).map(forPerson), ...mail.flatMap(mailParts), ...prompts.map((text) => forModel(text))];
+      const mail = includeModelParts ? [...this.held.values()] : [];
+      const prompts = includeModelParts ? this.talkPrompts.splice(0) : [];
+      const parts = [...this.notes.splice(0).map(userPart), ...mail.flatMap(mailParts), ...prompts.map((text) => modelPart(text))];
       if (parts.length === 0) return;
       try {
         await this.session.add(parts, this.mode ?? (await this.session.lastMode()) ?? (await this.wakeMode()));
       } finally {
-        for (const { id } of mail) this.held.delete(id); // the engine puts back what was not stored
+        for (const { id } of mail) this.held.delete(id); // the engine requeues what was not stored
         this.interrupt &&= this.held.size > 0;
       }
-      if (mail.length > 0) this.confirm().catch(() => {});
+      if (mail.length > 0) this.updateReceipts().catch(() => {});
     };
     const stored = this.storing.then(work);
     this.storing = stored.catch(() => {});
@@ -288,19 +288,19 @@ export class SessionAgent extends Agent {
   }
 
   private async step(files: string[] | undefined): Promise<void> {
-    const goesOn = () => this.busy && this.turn !== undefined && !this.turn.cancelled && !this.turn.stopped && this.turn.tools.size === 0;
-    await this.connection.briefly(goesOn() ? this.fetch({ kind: "step", files }) : this.report({ kind: "check", files }));
-    if (goesOn()) await this.store(true).catch(() => {});
+    const continues = () => this.busy && this.turn !== undefined && !this.turn.cancelled && !this.turn.stopped && this.turn.tools.size === 0;
+    await this.connection.waitWithTimeout(continues() ? this.fetchMail({ kind: "step", files }) : this.report({ kind: "check", files }));
+    if (continues()) await this.store(true).catch(() => {});
   }
 
-  /** Ends the turn for an interrupt, if a tool is running. It goes on when the mail is stored. */
-  private async midTurn(): Promise<void> {
-    await this.tellState();
+  /** Aborts the turn for an interrupt, if a tool is running. The turn resumes once the mail is stored. */
+  private async handleMidTurn(): Promise<void> {
+    await this.reportState();
     const { turn } = this;
-    if (!turn || !this.wakes || this.dialogs.size > 0) return;
-    if (this.hint.urgent) {
-      this.hint.urgent = false; // the bridge tells again
-      const action = await this.fetch({ kind: "mid-turn" });
+    if (!turn || !this.canWake || this.dialogs.size > 0) return;
+    if (this.mailboxStatus.urgent) {
+      this.mailboxStatus.urgent = false; // the bridge will set it again
+      const action = await this.fetchMail({ kind: "mid-turn" });
       this.interrupt ||= action.interrupt && this.held.size > 0;
     }
     if (!this.interrupt || turn.cancelled || turn.tools.size === 0 || this.dialogs.size > 0) return;
@@ -309,47 +309,47 @@ export class SessionAgent extends Agent {
   }
 
   private async endTurn(turn: Turn): Promise<void> {
-    if (turn.callOpen && performance.now() - this.idleAt < callEndsWithin) return;
-    const { failure, stopped, carried } = turn;
-    if (failure) await this.report({ kind: "failed", ids: carried, error: failure }).catch(() => {});
-    if (this.wakes && !failure && !stopped) {
-      if (this.held.size === 0) await this.fetch({ kind: "turn-ending" }).catch(() => {});
-      if (this.held.size + this.talkPrompts.length > 0 || turn.cancelled) await this.run();
+    if (turn.callOpen && performance.now() - this.idleAt < callEndTimeout) return;
+    const { failure, stopped, mailInLastCall } = turn;
+    if (failure) await this.report({ kind: "failed", ids: mailInLastCall, error: failure }).catch(() => {});
+    if (this.canWake && !failure && !stopped) {
+      if (this.held.size === 0) await this.fetchMail({ kind: "turn-ending" }).catch(() => {});
+      if (this.held.size + this.talkPrompts.length > 0 || turn.cancelled) await this.startTurn();
     }
     if (this.isRunning() || this.turn !== turn) return;
-    [this.turn, this.cameToRest, this.talkPrompts.length] = [undefined, true, 0];
-    await this.tellState({ kind: "rest", text: failure || stopped ? "" : turn.answer, stopped, ids: stopped ? carried : undefined });
+    [this.turn, this.becameIdle, this.talkPrompts.length] = [undefined, true, 0];
+    await this.reportState({ kind: "rest", text: failure || stopped ? "" : turn.answer, stopped, ids: stopped ? mailInLastCall : undefined });
   }
 
   private async wake(): Promise<void> {
     // After /undo, any message would throw away what /redo brings back.
-    const atRest = () => !this.isWorking() && this.dialogs.size === 0 && (!this.session.info.revert || this.talkPrompts.length > 0);
+    const isIdle = () => !this.isWorking() && this.dialogs.size === 0 && (!this.session.info.revert || this.talkPrompts.length > 0);
     const { storing } = this;
     await storing; // mail that is being stored is still held, and must not be refused
-    if (!atRest() || !this.wakes || storing !== this.storing) return;
-    if (this.hint.urgent || this.cameToRest || this.held.size + this.talkPrompts.length > 0) {
+    if (!isIdle() || !this.canWake || storing !== this.storing) return;
+    if (this.mailboxStatus.urgent || this.becameIdle || this.held.size + this.talkPrompts.length > 0) {
       const refused = [...this.held.keys()];
       this.held.clear();
-      [this.hint.urgent, this.cameToRest, this.interrupt] = [false, false, false];
-      const action = await this.fetch({ kind: "can-wake", settled: true, refused }).catch(() => undefined);
-      if (action?.wake === true || this.talkPrompts.length > 0) await this.run();
+      [this.mailboxStatus.urgent, this.becameIdle, this.interrupt] = [false, false, false];
+      const action = await this.fetchMail({ kind: "can-wake", settled: true, refused }).catch(() => undefined);
+      if (action?.wake === true || this.talkPrompts.length > 0) await this.startTurn();
     }
-    if (atRest()) await this.store(false);
+    if (isIdle()) await this.store(false);
   }
 
-  /** Starts a turn, unless the person has just done so. Then its next step takes what is held. */
-  private async run(): Promise<void> {
+  /** Starts a turn, unless the person has just started one. In that case its next step takes the held mail. */
+  private async startTurn(): Promise<void> {
     const mode = await this.wakeMode();
     if (this.isRunning()) return;
-    const cue: Part[] = this.held.size + this.talkPrompts.length > 0 ? [] : [forModel(unreadNotice), forPerson(unreadLabel)];
+    const wakeParts: Part[] = this.held.size + this.talkPrompts.length > 0 ? [] : [modelPart(unreadWakePrompt), userPart(unreadLabel)];
     [this.mode, this.turn] = [mode, newTurn()];
     this.runs++;
     void this.store(true)
-      .then(() => this.session.add(cue, this.mode ?? mode, true))
+      .then(() => this.session.add(wakeParts, this.mode ?? mode, true))
       .catch(() => {})
       .finally(() => {
         this.runs--;
-        this.look();
+        this.poll();
       });
   }
 
@@ -357,7 +357,7 @@ export class SessionAgent extends Agent {
   private async wakeMode(): Promise<Mode> {
     const [view, last, agents] = await Promise.all([this.screen.call("view"), this.session.lastMode(), this.session.agents()]);
     const shown = agents.find((name) => name.toLowerCase() === view?.agent?.toLowerCase());
-    const agent = last?.agent === plan ? plan : (shown ?? (agents.includes(plan) ? plan : (last?.agent ?? plan)));
+    const agent = last?.agent === planAgent ? planAgent : (shown ?? (agents.includes(planAgent) ? planAgent : (last?.agent ?? planAgent)));
     return { agent, model: view?.model ?? last?.model };
   }
 }

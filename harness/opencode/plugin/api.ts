@@ -6,7 +6,7 @@ export interface Model {
   variant?: string;
 }
 
-/** What a user message sets for the turn that answers it. OpenCode goes by the newest. */
+/** The settings that a user message carries for the turn that answers it. OpenCode uses those of the newest. */
 export interface Mode {
   /** OpenCode's word for Build, Plan and the like. */
   agent: string;
@@ -27,21 +27,21 @@ export interface MessageInfo extends Mode {
   error?: { name: string; data?: { message?: string } };
 }
 
-/** On all that panetalk stores: the ids of the mail in it. */
-export interface Marks {
+/** Set on every part that panetalk stores: the ids of the mail in it. */
+export interface MailMetadata {
   panetalk?: string[];
 }
 
 export interface Part {
   type: string;
   text?: string;
-  /** For the model, and not drawn. */
+  /** Sent to the model, but not shown. */
   synthetic?: boolean;
-  /** Drawn, and not for the model. */
+  /** Shown, but not sent to the model. */
   ignored?: boolean;
-  metadata?: Marks;
+  metadata?: MailMetadata;
   callID?: string;
-  state?: { status: string; metadata?: Marks };
+  state?: { status: string; metadata?: MailMetadata };
 }
 
 export interface Message {
@@ -94,7 +94,7 @@ export interface ToolCall {
 
 export interface ToolResult {
   output?: string;
-  metadata?: Marks & { files?: { filePath: string; movePath?: string }[] };
+  metadata?: MailMetadata & { files?: { filePath: string; movePath?: string }[] };
 }
 
 export interface Tool {
@@ -121,7 +121,7 @@ export interface Hooks {
   "experimental.text.complete": Hook<{ sessionID: string }, { text: string }>;
 }
 
-/** Something on the screen. */
+/** A UI element. */
 export interface Renderable {
   parent: Renderable | null;
   isDestroyed: boolean;
@@ -136,7 +136,7 @@ export interface ScreenAPI {
   route: { current: { name: string; params?: { sessionID?: string } }; navigate(name: string, params: object): void };
   state: { ready: boolean; provider: { id: string; name: string; models: Record<string, { name: string }> }[] };
   renderer: { currentFocusedRenderable: Renderable | null };
-  keymap: { intercept(name: "key", see: () => void, options: { priority: number }): () => void };
+  keymap: { intercept(name: "key", handler: () => void, options: { priority: number }): () => void };
   lifecycle: { onDispose(end: () => void): void };
   ui: {
     toast(toast: { title: string; message: string }): void;

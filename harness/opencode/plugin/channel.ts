@@ -1,4 +1,4 @@
-// How the server's half calls the screen's. They are two threads of one process, and no other process can take part.
+// RPC from the plugin's server half to its screen (TUI) half. They are two threads of one process, and no other process can connect.
 
 import { BroadcastChannel } from "node:worker_threads";
 import type { Model } from "./api.ts";
@@ -17,7 +17,7 @@ export interface Screen {
   open(session: string): void;
   typed(text: string, as: "prompt" | "command" | "title"): boolean;
   toast(text: string): void;
-  /** Gives the index of the person's choice, or -1. */
+  /** Returns the index of the person's choice, or -1. */
   select(title: string, options: string[], expected: boolean): Promise<number>;
   dismiss(): void;
 }
@@ -47,7 +47,7 @@ export function serve(screen: Screen): () => void {
   };
 }
 
-export class Remote {
+export class ScreenClient {
   private readonly calls = new Map<number, (result: undefined) => void>();
   private readonly post = listen((line) => this.receive(line));
   private lastID = 0;

@@ -1,34 +1,34 @@
 // Keeps one agent for the process: that of the session on the screen, or of `opencode run`'s one session.
-// A subagent's session, and one that goes on behind the screen, is not the agent.
+// A subagent's session, or one that runs in the background, is not the agent.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { isMainThread } from "node:worker_threads";
 import { abilities } from "../../bridge/client/agent.ts";
 import { SessionAgent } from "./agent.ts";
 import type { Client, Event, SessionInfo } from "./api.ts";
-import { Remote } from "./channel.ts";
+import { ScreenClient } from "./channel.ts";
 import { HomeAgent } from "./home.ts";
 import { Session } from "./session.ts";
 
-const lookEvery = 200;
+const pollInterval = 200;
 /** The screen shows a new session within this time of its first prompt. */
-const shownWithin = 3000;
+const showTimeout = 3000;
 
 /** The terminal runs its server in a worker. */
-const can = isMainThread ? abilities.oneAnswer : abilities.terminal;
+const can = isMainThread ? abilities.oneShot : abilities.terminal;
 
-/** A server of its own, as for the web or an editor, has many sessions and no pane for any. */
+/** A standalone server, as for the web or an editor, has many sessions and no pane for any of them. */
 export const hasAgent = !isMainThread || process.argv.slice(2).includes("run");
 
 export class Follower {
-  readonly screen = new Remote();
+  readonly screen = new ScreenClient();
   private readonly client: Client;
   private readonly directory: string;
-  private readonly timer = setInterval(() => void (this.looking ?? this.look()), lookEvery).unref();
+  private readonly timer = setInterval(() => void (this.polling ?? this.poll()), pollInterval).unref();
   private agent: SessionAgent | HomeAgent | undefined;
   /** The id of the agent's session, or "" for the home screen. */
   private followed: string | undefined;
-  private looking: Promise<void> | undefined;
+  private polling: Promise<void> | undefined;
   private readonly roots = new Map<string, string>();
   private readonly busy = new Set<string>();
   private promptAt = -Infinity;
@@ -44,27 +44,27 @@ export class Follower {
     return this.agent instanceof SessionAgent && id === this.followed ? this.agent : undefined;
   }
 
-  /** Is agentOf for a session that gets a prompt or a command, and that may be about to be shown. */
+  /** Like agentOf, for a session that gets a prompt or a command. It waits in case the session is about to be shown. */
   async agentFor(id: string): Promise<SessionAgent | undefined> {
     if (!hasAgent || (await this.rootOf(id)) !== id) return undefined;
-    if (isMainThread) await this.inTurn(() => this.follow(this.followed ?? id));
+    if (isMainThread) await this.serialize(() => this.follow(this.followed ?? id));
     this.promptAt = performance.now();
-    const deadline = this.promptAt + (isMainThread ? 0 : shownWithin);
+    const deadline = this.promptAt + (isMainThread ? 0 : showTimeout);
     while (!this.agentOf(id) && performance.now() < deadline) {
-      await this.look();
-      if (!this.agentOf(id)) await sleep(lookEvery / 10);
+      await this.poll();
+      if (!this.agentOf(id)) await sleep(pollInterval / 10);
     }
     return this.agentOf(id);
   }
 
-  async event(event: Event): Promise<void> {
+  async onEvent(event: Event): Promise<void> {
     const id = event.properties.sessionID;
     if (event.type === "session.status") {
       if (event.properties.status.type === "idle") this.busy.delete(id);
       else this.busy.add(id);
     }
     const isDialog = /^(permission|question)\./.test(event.type);
-    this.agentOf(isDialog ? await this.rootOf(id) : id)?.event(event);
+    this.agentOf(isDialog ? await this.rootOf(id) : id)?.onEvent(event);
   }
 
   async stop(): Promise<void> {
@@ -73,18 +73,18 @@ export class Follower {
     await this.agent?.stop();
   }
 
-  private look(): Promise<void> {
-    return this.inTurn(async () => {
+  private poll(): Promise<void> {
+    return this.serialize(async () => {
       const shown = (await this.screen.call("view"))?.session;
       if (shown !== undefined) await this.follow(shown && (await this.rootOf(shown)));
     });
   }
 
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = Promise.resolve(this.looking).then(work).catch(() => {}).finally(() => {
-      if (this.looking === done) this.looking = undefined;
+  private serialize(work: () => Promise<void>): Promise<void> {
+    const done = Promise.resolve(this.polling).then(work).catch(() => {}).finally(() => {
+      if (this.polling === done) this.polling = undefined;
     });
-    this.looking = done;
+    this.polling = done;
     return done;
   }
 
@@ -96,16 +96,16 @@ export class Follower {
     this.followed = id;
     this.agent = session
       ? new SessionAgent(session, can, this.screen, this.busy.has(id))
-      : new HomeAgent(this.directory, can, this.screen, () => void this.inTurn(() => this.leaveHome()));
+      : new HomeAgent(this.directory, can, this.screen, () => void this.serialize(() => this.leaveHome()));
     await this.agent.start();
   }
 
-  /** Makes a session and shows it, unless a prompt is doing so. OpenCode carries the draft over. */
+  /** Creates a session and shows it, unless a prompt is already doing so. OpenCode keeps the draft. */
   private async leaveHome(): Promise<void> {
-    const stays = async () => performance.now() - this.promptAt > shownWithin && (await this.screen.call("view"))?.session === "";
-    if (!(await stays())) return;
+    const isStillHome = async () => performance.now() - this.promptAt > showTimeout && (await this.screen.call("view"))?.session === "";
+    if (!(await isStillHome())) return;
     const { data } = await this.client.session.create({ body: {}, throwOnError: true });
-    if (await stays()) await this.screen.call("open", data.id);
+    if (await isStillHome()) await this.screen.call("open", data.id);
   }
 
   private async rootOf(id: string): Promise<string> {

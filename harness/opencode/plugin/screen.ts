@@ -1,19 +1,19 @@
-// The screen's half of panetalk for OpenCode. It alone knows which session is shown, what was typed,
-// and which agent and model the person has picked since their last prompt. It also draws the chooser.
+// The screen (TUI) half of panetalk for OpenCode. Only it knows which session is shown, what was typed,
+// and which agent and model the person has picked since their last prompt. It also draws the selection dialog.
 
 import { Drafts } from "../../bridge/client/drafts.ts";
 import type { Model, Renderable, ScreenAPI } from "./api.ts";
 import { type Screen, serve, type View } from "./channel.ts";
 
-/** With one of these flags, OpenCode passes through its home screen on the way to a session, for this long at most. */
-const leadsToSession = /^(-c|-s|--continue|--session|--prompt)(=|$)/;
-const passesWithin = 15_000;
+/** With one of these flags, OpenCode shows its home screen before it opens a session, for startupTimeout at most. */
+const sessionFlags = /^(-c|-s|--continue|--session|--prompt)(=|$)/;
+const startupTimeout = 15_000;
 
 export default {
   id: "panetalk",
   tui: async (api: ScreenAPI): Promise<void> => {
     const terminal = new Terminal(api);
-    api.lifecycle.onDispose(api.keymap.intercept("key", () => terminal.key(), { priority: Number.MAX_SAFE_INTEGER }));
+    api.lifecycle.onDispose(api.keymap.intercept("key", () => terminal.onKey(), { priority: Number.MAX_SAFE_INTEGER }));
     api.lifecycle.onDispose(serve(terminal));
   },
 };
@@ -25,15 +25,15 @@ class Terminal implements Screen {
   /** What the focused field held at the last key, if it was a dialog's. */
   private field: string | undefined;
   private footer: Omit<View, "session"> = { agent: undefined, model: undefined };
-  private passingUntil = process.argv.some((arg) => leadsToSession.test(arg)) ? performance.now() + passesWithin : 0;
+  private startingUntil = process.argv.some((arg) => sessionFlags.test(arg)) ? performance.now() + startupTimeout : 0;
   private close: (() => void) | undefined;
 
   constructor(api: ScreenAPI) {
     this.api = api;
   }
 
-  key(): void {
-    this.drafts.key();
+  onKey(): void {
+    this.drafts.onKey();
     if (this.api.ui.dialog.open) this.field = this.api.renderer.currentFocusedRenderable?.plainText;
   }
 
@@ -42,8 +42,8 @@ class Terminal implements Screen {
     const prompt = this.prompt();
     const [agent, ...rest] = prompt?.parent?.getChildren().filter((child) => child !== prompt).flatMap(texts) ?? [];
     if (agent && agent !== "Shell") this.footer = { agent, model: this.model(rest) };
-    if (name === "session") this.passingUntil = 0;
-    const home = name === "home" && prompt && this.api.state.ready && performance.now() > this.passingUntil;
+    if (name === "session") this.startingUntil = 0;
+    const home = name === "home" && prompt && this.api.state.ready && performance.now() > this.startingUntil;
     return { ...this.footer, session: name === "session" ? params?.sessionID : home ? "" : undefined };
   }
 
@@ -53,7 +53,7 @@ class Terminal implements Screen {
 
   typed(text: string, as: "prompt" | "command" | "title"): boolean {
     if (as === "title") return this.field?.trim() === text.trim();
-    return as === "command" ? this.drafts.typedCommand(text) : this.drafts.typed(text);
+    return as === "command" ? this.drafts.wasCommandTyped(text) : this.drafts.wasTyped(text);
   }
 
   toast(message: string): void {

@@ -1,23 +1,23 @@
-// One of OpenCode's stored sessions: how mail is put into it, and how it is found there again.
+// One of OpenCode's stored sessions: adds mail to it, and looks up the status of that mail.
 
 import type { Mail, Status } from "../../bridge/client/protocol.ts";
-import { sanitize, mailCard } from "../../bridge/client/text.ts";
+import { sanitize, formatMail } from "../../bridge/client/text.ts";
 import type { Client, Message, MessageInfo, Mode, Part, SessionInfo } from "./api.ts";
 
 /** Unread mail is nearly always among this many of the last messages. */
-const recent = 20;
+const recentLimit = 20;
 
-/** A part for the model alone. The mark tells it from a prompt. */
-export function forModel(text: string, mail: string[] = []): Part {
+/** A part that only the model sees. The metadata distinguishes it from a prompt. */
+export function modelPart(text: string, mail: string[] = []): Part {
   return { type: "text", text, synthetic: true, metadata: { panetalk: mail } };
 }
 
-export function forPerson(text: string): Part {
+export function userPart(text: string): Part {
   return { type: "text", text: sanitize(text), ignored: true, metadata: { panetalk: [] } };
 }
 
 export function mailParts(mail: Mail): Part[] {
-  return [forModel(mail.text, [mail.id]), forPerson(mailCard(mail))];
+  return [modelPart(mail.text, [mail.id]), userPart(formatMail(mail))];
 }
 
 export function isOurs(parts: Part[]): boolean {
@@ -29,8 +29,8 @@ export function mailIn({ parts }: Message): string[] {
   return parts.flatMap((part) => (part.state ?? part).metadata?.panetalk ?? []);
 }
 
-/** Whether a message is the agent's own answer, and came to its end. */
-export function completes({ role, summary, finish, error }: MessageInfo): boolean {
+/** Whether a message is a finished answer from the model, and not a compaction's summary. */
+export function isCompleteAnswer({ role, summary, finish, error }: MessageInfo): boolean {
   return role === "assistant" && !summary && !error && ["stop", "tool-calls", "length"].includes(finish ?? "");
 }
 
@@ -47,59 +47,59 @@ export class Session {
     this.info = info;
   }
 
-  /** The title, unless it is the one that every session begins with. */
+  /** The title, unless it is still the default. */
   title(): string | undefined {
     return /^New session - \d{4}-/.test(this.info.title) ? undefined : this.info.title;
   }
 
   async setTitle(title: string): Promise<void> {
-    await this.client.session.update({ ...this.at(), body: { title } });
+    await this.client.session.update({ ...this.requestOptions(), body: { title } });
   }
 
-  /** Stores a message. With reply, it lasts as long as the turn. */
+  /** Stores a message. With reply, it starts a turn and resolves when that ends. */
   async add(parts: Part[], mode: Mode, reply = false): Promise<void> {
-    await this.client.session.prompt({ ...this.at(), body: { ...mode, variant: mode.model?.variant, parts, noReply: !reply } });
+    await this.client.session.prompt({ ...this.requestOptions(), body: { ...mode, variant: mode.model?.variant, parts, noReply: !reply } });
   }
 
   async abort(): Promise<void> {
-    await this.client.session.abort(this.at());
+    await this.client.session.abort(this.requestOptions());
   }
 
   async agents(): Promise<string[]> {
-    return (await this.client.app.agents(this.at())).data.map((agent) => agent.name);
+    return (await this.client.app.agents(this.requestOptions())).data.map((agent) => agent.name);
   }
 
   /** The mode of the last turn, if there was one. */
   async lastMode(): Promise<Mode | undefined> {
     const last = async (limit?: number) => (await this.messages(limit)).findLast(({ info }) => info.role === "user")?.info;
-    const found = (await last(recent)) ?? (await last());
+    const found = (await last(recentLimit)) ?? (await last());
     return found && modeOf(found);
   }
 
-  /** Says what the stored session shows of each message. */
+  /** Returns the status of each message in the stored session. */
   async find(ids: string[]): Promise<Record<string, Status>> {
-    let found = statuses(await this.messages(recent));
+    let found = statuses(await this.messages(recentLimit));
     if (ids.some((id) => !found.has(id))) found = statuses(await this.messages());
     return Object.fromEntries(ids.map((id) => [id, found.get(id) ?? "absent"]));
   }
 
   private async messages(limit?: number): Promise<Message[]> {
-    return (await this.client.session.messages(this.at(limit))).data;
+    return (await this.client.session.messages(this.requestOptions(limit))).data;
   }
 
-  private at(limit?: number) {
+  private requestOptions(limit?: number) {
     return { path: { id: this.info.id }, query: { directory: this.info.directory, limit }, throwOnError: true as const };
   }
 }
 
-/** An answer has read the tools' results before it, and the user messages up to its parent. After a summary that is not known. */
+/** An answer shows that the model read earlier tool results, and user messages up to its parent, but none from before a summary. */
 function statuses(messages: Message[]): Map<string, Status> {
   const found = new Map<string, Status>();
   let since: Message[] = [];
   for (const message of messages) {
     const { info } = message;
     if (info.role === "assistant" && info.summary) since = [];
-    if (completes(info)) {
+    if (isCompleteAnswer(info)) {
       const parent = since.findIndex((earlier) => earlier.info.id === info.parentID);
       const held = since.filter((earlier, i) => earlier.info.role === "assistant" || i <= parent);
       for (const id of held.flatMap(mailIn)) found.set(id, "read");

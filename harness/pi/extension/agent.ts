@@ -1,4 +1,4 @@
-// One open conversation as the person and the model meet it: the tools, /talk, dialogs and the status line.
+// The parts of an open conversation that the person and the model use: the tools, /talk, dialogs and the status line.
 
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,7 +6,7 @@ import { type ExtensionAPI, type ExtensionContext, getAgentDir, type SessionStar
 import type { Bridge } from "../../bridge/client/bridge.ts";
 import { Drafts } from "../../bridge/client/drafts.ts";
 import type { Calls, Greeting, Outcome, Receipt, Tool, Variables } from "../../bridge/client/protocol.ts";
-import { distinct, sanitize } from "../../bridge/client/text.ts";
+import { numberIfDuplicated, sanitize } from "../../bridge/client/text.ts";
 import { DeliveringAgent } from "./delivery.ts";
 import { type Answer, commandType, receiptType, showNote, toolRenderers } from "./view.ts";
 import { reportWork } from "./work.ts";
@@ -20,25 +20,25 @@ export class SessionAgent extends DeliveringAgent {
     const drafts = new Drafts(() => ctx.ui.getEditorText());
     super(pi, ctx, drafts);
     this.drafts = drafts;
-    this.opened = reason !== "reload";
+    this.justOpened = reason !== "reload";
     reportWork(pi, ctx, this.connection);
     if (ctx.mode !== "tui") return;
     ctx.ui.onTerminalInput(() => {
-      drafts.key();
+      drafts.onKey();
       return undefined;
     });
   }
 
   /** Pi does not tell a command where it came from. */
   talk(text: string): Promise<void> {
-    return this.command(text, this.drafts.typedCommand(`/talk ${text}`.trim()));
+    return this.command(text, this.drafts.wasCommandTyped(`/talk ${text}`.trim()));
   }
 
   complete(text: string): Promise<Calls["complete"][1]> {
     return this.connection.call("complete", { text }).catch(() => []);
   }
 
-  /** Pi puts its own bin folder first on a command's PATH unless it is there already, so it must be. */
+  /** Adds Pi's bin folder to PATH. If it were missing, Pi would put it first on each command's PATH, ahead of the guards. */
   override env(): NodeJS.ProcessEnv {
     const bin = join(getAgentDir(), "bin");
     const path = process.env.PATH?.split(delimiter) ?? [];
@@ -46,35 +46,35 @@ export class SessionAgent extends DeliveringAgent {
   }
 
   /** Declares the tools, and again only if an upgrade has changed them. */
-  override greeted(greeting: Greeting): void {
-    super.greeted(greeting);
+  override onGreeting(greeting: Greeting): void {
+    super.onGreeting(greeting);
     const declaration = JSON.stringify([greeting.tools, greeting.guidance]);
     if (declaration !== this.declared) for (const tool of greeting.tools) this.declareTool(tool, greeting.guidance);
     this.declared = declaration;
   }
 
-  override async attached(variables: Variables, bridge: Bridge): Promise<void> {
+  override async onAttached(variables: Variables, bridge: Bridge): Promise<void> {
     const name = this.ctx.sessionManager.getSessionName();
-    await super.attached(variables, bridge);
+    await super.onAttached(variables, bridge);
     if (name) await bridge.call("report", { event: { kind: "check", name } });
   }
 
-  protected override async attend(): Promise<void> {
-    const waits = this.hint.waiting && !(this.hint.urgent && this.atRest());
-    const status = this.trouble ? "panetalk is off: /talk says why" : waits ? "✉ mail waits (/talk inbox lists it)" : undefined;
+  protected override async processPending(): Promise<void> {
+    const mailWaiting = this.mailboxStatus.waiting && !(this.mailboxStatus.urgent && this.canStartRun());
+    const status = this.lastError ? "panetalk is off: /talk says why" : mailWaiting ? "✉ mail waits (/talk inbox lists it)" : undefined;
     if (status !== this.status) this.ctx.ui.setStatus("panetalk", status);
     this.status = status;
-    await super.attend();
+    await super.processPending();
   }
 
   protected async select(title: string, options: string[], signal: AbortSignal, expected: boolean): Promise<number> {
     if (!expected) await this.drafts.awaitPause(signal);
-    const lines = distinct(options);
+    const lines = numberIfDuplicated(options);
     // herdr's own extension listens for this, and shows the pane as blocked.
     this.pi.events.emit("herdr:blocked", { active: true, label: title });
     const choice = await this.ctx.ui.select(title, lines, { signal }).finally(() => this.pi.events.emit("herdr:blocked", { active: false }));
-    await sleep(0); // for Pi's event that the dialog is over
-    this.cameToRest = true;
+    await sleep(0); // let Pi emit its event for the end of the dialog
+    this.becameIdle = true;
     return choice === undefined ? -1 : lines.indexOf(choice);
   }
 
@@ -107,7 +107,7 @@ export class SessionAgent extends DeliveringAgent {
       execute: async (call, params, signal) => {
         const { failed, text, mail } = await this.tool(name, params, this.interrupts.signal(call, signal));
         if (failed) throw new Error(text);
-        this.noteGiven(mail);
+        this.recordUnconfirmed(mail);
         return { content: [{ type: "text", text }], details: { panetalkMail: mail.map(({ id }) => id) } };
       },
       ...toolRenderers(name),

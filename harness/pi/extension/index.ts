@@ -1,23 +1,23 @@
 // panetalk for Pi: mail from other agents, /talk, and the guards on the shell's PATH.
-// It only translates. Every rule is the hub's, behind `panetalk bridge`.
+// It only translates events and calls. All rules are in the hub, reached through `panetalk bridge`.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { talkSummary } from "../../bridge/client/text.ts";
+import { talkDescription } from "../../bridge/client/text.ts";
 import { SessionAgent } from "./agent.ts";
 import { registerRenderers } from "./view.ts";
 
 const scope: typeof globalThis & { panetalkShared?: { taken: boolean } } = globalThis;
 
-/** Whether a copy of this extension speaks for the process. It outlives /reload and every conversation. */
+/** Whether a copy of this extension is already the process's agent. It outlives /reload and every conversation. */
 const shared = (scope.panetalkShared ??= { taken: false });
 
-/** Pi runs this anew for each conversation, and on /reload. */
+/** Pi runs this again for each conversation, and on /reload. */
 export default function panetalk(pi: ExtensionAPI): void {
   let agent: SessionAgent | undefined;
   registerRenderers(pi);
 
   pi.registerCommand("talk", {
-    description: talkSummary,
+    description: talkDescription,
     getArgumentCompletions: (text) => agent?.complete(text) ?? null,
     handler: async (text, ctx) => {
       if (agent) await agent.talk(text);

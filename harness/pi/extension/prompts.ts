@@ -1,4 +1,4 @@
-// Attests human turns. A prompt is judged when it is typed, and counts only once the
+// Reports prompts, and whether a person typed them. That is checked when a prompt is entered, but reported only once the
 // model gets it: until then Esc can take a queued one back.
 
 import type { ExtensionAPI, ExtensionContext, InputEvent } from "@earendil-works/pi-coding-agent";
@@ -9,7 +9,7 @@ import { textOf } from "./transcript.ts";
 interface Prompt {
   text: string;
   queue: InputEvent["streamingBehavior"];
-  /** Whether a person typed it, and no program's keys. */
+  /** Whether a person typed it, as opposed to a program that sent keystrokes. */
   typed: Promise<boolean>;
 }
 
@@ -25,9 +25,11 @@ export class Prompts {
     this.pi = pi;
     this.ctx = ctx;
     this.connection = connection;
-    // Pi's own word "interactive" also covers `pi "text"`.
-    pi.on("input", (event) => this.note(event, event.source === "interactive" && drafts.typed(event.text, () => true)));
-    pi.on("message_start", ({ message }) => (message.role === "user" ? connection.briefly(this.attest(textOf(message))) : undefined));
+    // Pi's source "interactive" also covers `pi "text"`.
+    pi.on("input", (event) => this.recordInput(event, event.source === "interactive" && drafts.wasTyped(event.text, () => true)));
+    pi.on("message_start", ({ message }) =>
+      message.role === "user" ? connection.waitWithTimeout(this.reportPrompt(textOf(message))) : undefined,
+    );
     pi.on("agent_start", () => this.requeue());
     pi.on("agent_settled", () => void (this.pending = []));
   }
@@ -36,10 +38,10 @@ export class Prompts {
   abortRun(): void {
     const draft = this.ctx.ui.getEditorText();
     this.ctx.abort();
-    const now = this.ctx.ui.getEditorText();
-    if (now === draft) return;
+    const editorText = this.ctx.ui.getEditorText();
+    if (editorText === draft) return;
     this.ctx.ui.setEditorText(draft);
-    const queued = (draft.trim() ? now.slice(0, now.lastIndexOf(draft)) : now).trim();
+    const queued = (draft.trim() ? editorText.slice(0, editorText.lastIndexOf(draft)) : editorText).trim();
     const known = [...this.queued("steer"), ...this.queued("followUp")];
     const same = known.map((prompt) => prompt.text).join("\n\n") === queued;
     this.displaced = same ? known : [{ text: queued, queue: "followUp", typed: allTyped(known) }];
@@ -52,20 +54,20 @@ export class Prompts {
   private requeue(): void {
     for (const prompt of this.displaced) {
       if (prompt.queue) this.pi.sendUserMessage(prompt.text, { deliverAs: prompt.queue });
-      prompt.queue = undefined; // sent: it now waits only to lend its proof
+      prompt.queue = undefined; // sent; kept only for its typed value
     }
   }
 
-  private note({ text, streamingBehavior: queue }: InputEvent, keys: boolean): void {
+  private recordInput({ text, streamingBehavior: queue }: InputEvent, fromKeyboard: boolean): void {
     let typed = remove(this.displaced, text)?.typed ?? Promise.resolve(false);
-    if (keys) {
-      void this.connection.connect(); // a person is here, so a hub that was broken is worth another try
+    if (fromKeyboard) {
+      void this.connection.connect(); // a person is present, so retry a failed connection
       typed = this.connection.call("typed", { text }).catch(() => false);
     }
     this.pending.push({ text, queue, typed });
   }
 
-  private async attest(text: string): Promise<void> {
+  private async reportPrompt(text: string): Promise<void> {
     // A template or a skill changes the text. Any pending prompt could be this one then, so all must be typed.
     const prompt = remove(this.pending, text);
     const typed = prompt?.typed ?? allTyped(this.pending);

@@ -1,6 +1,6 @@
 // Stops the commands that Pi's own bash tool is running, as Pi does on Esc, while the run goes on.
 //
-// Registering bash again with a signal of ours would do too, but could hide another extension's
+// Registering our own bash tool with an abort signal would also work, but could hide another extension's
 // bash, such as a sandbox. So this only watches which processes Pi starts.
 
 import { ChildProcess } from "node:child_process";
@@ -8,7 +8,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { killGroup } from "../../bridge/client/agent.ts";
 
-const spawned = "child_process";
+const spawnChannel = "child_process";
 
 export class Shells {
   private readonly pi: ExtensionAPI;
@@ -17,12 +17,12 @@ export class Shells {
 
   constructor(pi: ExtensionAPI) {
     this.pi = pi;
-    const note = (message: unknown) => {
+    const recordChild = (message: unknown) => {
       const child = message instanceof Object && "process" in message ? message.process : undefined;
       if (child instanceof ChildProcess) for (const call of this.calls.values()) call.children.push(child);
     };
-    subscribe(spawned, note);
-    pi.on("session_shutdown", () => void unsubscribe(spawned, note));
+    subscribe(spawnChannel, recordChild);
+    pi.on("session_shutdown", () => void unsubscribe(spawnChannel, recordChild));
     pi.on("tool_call", ({ toolName, toolCallId, input }) => {
       if (toolName === "bash") this.calls.set(toolCallId, { input, children: [] });
     });

@@ -8,7 +8,7 @@ export type Message = ContextEvent["messages"][number];
 type Sessions = ExtensionContext["sessionManager"];
 
 export const mailType = "panetalk";
-export const cueType = "panetalk-cue";
+export const instructionType = "panetalk-cue";
 
 /** An entry that the model is given, and that is not the person's. */
 export interface Entry {
@@ -24,9 +24,9 @@ export function mailEntry({ text, ...envelope }: Mail): Entry {
   return { customType: mailType, content: text, display: true, details: envelope };
 }
 
-/** Words of panetalk's own that set the model to work. The person sees only the label, if there is one. */
-export function cueEntry(content: string, label = ""): Entry {
-  return { customType: cueType, content, display: label !== "", details: { label } };
+/** An instruction from panetalk to the model. The person sees only the label, if there is one. */
+export function instructionEntry(content: string, label = ""): Entry {
+  return { customType: instructionType, content, display: label !== "", details: { label } };
 }
 
 /** The ids of the mail in a message: an entry of its own, or the result of talk_inbox or talk_ask. */
@@ -40,20 +40,20 @@ function idsAt(details: unknown, key: string): string[] {
   return [value].flat().filter((id) => typeof id === "string");
 }
 
-/** Whether a message is a model's answer that came to its end, so that the model has read its input. */
-export function completes(message: Message): boolean {
+/** Whether a message is a finished answer from the model, which shows that the model has read its input. */
+export function isCompleteAnswer(message: Message): boolean {
   if (message.role !== "assistant") return false;
   const wasCalled = message.content.length > 0 || message.usage.totalTokens > 0;
   return wasCalled && ["stop", "toolUse", "length"].includes(message.stopReason);
 }
 
-/** The words of a message, without its images, thoughts and tool calls. */
+/** The text of a message, without its images, thinking and tool calls. */
 export function textOf({ content }: Extract<Message, { role: "user" | "assistant" }>): string {
   return typeof content === "string" ? content : content.map((part) => (part.type === "text" ? part.text : "")).join("");
 }
 
 /** All mail in the conversation, on any branch, and whether a model call has completed since. */
-export function mailEntered(sessions: Sessions): Map<string, { read: boolean }> {
+export function storedMail(sessions: Sessions): Map<string, { read: boolean }> {
   const found = new Map<string, { read: boolean }>();
   let since = { read: false };
   for (const entry of sessions.getEntries()) {
@@ -63,7 +63,7 @@ export function mailEntered(sessions: Sessions): Map<string, { read: boolean }> 
       since = { read: false }; // a later answer may have had only the summary
     } else if (entry.type === "message") {
       for (const id of mailIn(entry.message)) found.set(id, since);
-      if (completes(entry.message)) [since.read, since] = [true, { read: false }];
+      if (isCompleteAnswer(entry.message)) [since.read, since] = [true, { read: false }];
     }
   }
   return found;

@@ -3,8 +3,8 @@
 import type { ExtensionAPI, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Text } from "@earendil-works/pi-tui";
 import type { Outcome, Receipt } from "../../bridge/client/protocol.ts";
-import { bodyOf, fold, sanitize, receiptLine } from "../../bridge/client/text.ts";
-import { cueType, type Envelope, mailType } from "./transcript.ts";
+import { bodyOf, preview, sanitize, formatReceipt } from "../../bridge/client/text.ts";
+import { instructionType, type Envelope, mailType } from "./transcript.ts";
 
 export const commandType = "panetalk-command";
 export const receiptType = "panetalk-receipt";
@@ -16,9 +16,9 @@ export function showNote(pi: ExtensionAPI, text: string): void {
   pi.appendEntry(noteType, text);
 }
 
-/** Before 1.5, Pi does not tell a renderer its keys. */
-function keyToExpand(host: { keyText?: (action: "app.tools.expand") => string }): string {
-  return host.keyText?.("app.tools.expand") ?? "ctrl+o";
+/** Before 1.5, Pi does not give a renderer its key bindings. */
+function keyToExpand(context: { keyText?: (action: "app.tools.expand") => string }): string {
+  return context.keyText?.("app.tools.expand") ?? "ctrl+o";
 }
 
 export function registerRenderers(pi: ExtensionAPI): void {
@@ -30,19 +30,19 @@ export function registerRenderers(pi: ExtensionAPI): void {
       ...quoted(theme, bodyOf(text), keyToExpand(options)),
     ]);
   });
-  pi.registerMessageRenderer<{ label: string }>(cueType, ({ content, details }, { expanded }, theme) =>
+  pi.registerMessageRenderer<{ label: string }>(instructionType, ({ content, details }, { expanded }, theme) =>
     plain([theme.fg("dim", sanitize(expanded && typeof content === "string" ? content : (details?.label ?? "")))]),
   );
   pi.registerEntryRenderer<Answer>(commandType, ({ data }, options, theme) =>
-    data && answer(theme, data, options.expanded ? undefined : keyToExpand(options)),
+    data && renderAnswer(theme, data, options.expanded ? undefined : keyToExpand(options)),
   );
   pi.registerEntryRenderer<Receipt>(receiptType, ({ data }, _options, theme) =>
-    data && plain([theme.fg(data.problem ? "warning" : "dim", sanitize(receiptLine(data)))]),
+    data && plain([theme.fg(data.problem ? "warning" : "dim", sanitize(formatReceipt(data)))]),
   );
   pi.registerEntryRenderer<string>(noteType, ({ data }, _options, theme) => plain([theme.fg("dim", sanitize(data ?? ""))]));
 }
 
-/** Draws a call of one of the model's tools as its name, whom it is for, and what it says. */
+/** Draws a tool call as the tool's name, the recipient and the text. */
 export function toolRenderers(name: string): Pick<ToolDefinition, "renderCall"> {
   return {
     renderCall(args, theme, context) {
@@ -55,7 +55,7 @@ export function toolRenderers(name: string): Pick<ToolDefinition, "renderCall"> 
   };
 }
 
-function answer(theme: Theme, { line, text, failed, sent, body }: Answer, expandKey: string | undefined): Component {
+function renderAnswer(theme: Theme, { line, text, failed, sent, body }: Answer, expandKey: string | undefined): Component {
   if (failed || !sent || body === undefined) {
     return plain([theme.fg("accent", sanitize(line)), theme.fg(failed ? "warning" : "text", sanitize(text.trimEnd()))]);
   }
@@ -66,14 +66,14 @@ function answer(theme: Theme, { line, text, failed, sent, body }: Answer, expand
   ]);
 }
 
-function heading(theme: Theme, who: string, facts: string[]): string {
-  const rest = facts.filter(Boolean).map((fact) => ` · ${fact}`);
+function heading(theme: Theme, who: string, fields: string[]): string {
+  const rest = fields.filter(Boolean).map((field) => ` · ${field}`);
   return theme.fg("customMessageLabel", theme.bold(sanitize(who))) + theme.fg("dim", sanitize(rest.join("")));
 }
 
-/** A body's lines, set off so that none passes for a heading. With a key to expand it, a long one is folded. */
+/** A body's lines, prefixed so that none can be mistaken for a heading. If expandKey is given, a long body is collapsed. */
 function quoted(theme: Theme, body: string, expandKey: string | undefined): string[] {
-  const shown = expandKey === undefined ? body : fold(body);
+  const shown = expandKey === undefined ? body : preview(body);
   const lines = sanitize(shown).split("\n").map((line) => theme.fg("dim", "│ ") + theme.fg("customMessageText", line));
   return shown.length < body.trimEnd().length ? [...lines, theme.fg("dim", `… ${expandKey} shows the rest`)] : lines;
 }

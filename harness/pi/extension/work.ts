@@ -6,7 +6,7 @@ import type { Connection } from "../../bridge/client/connection.ts";
 import type { Event } from "../../bridge/client/protocol.ts";
 
 export function reportWork(pi: ExtensionAPI, ctx: ExtensionContext, connection: Connection): void {
-  const report = (event: Event) => connection.briefly(connection.call("report", { event }));
+  const report = (event: Event) => connection.waitWithTimeout(connection.call("report", { event }));
   pi.on("session_info_changed", ({ name }) => void report({ kind: "check", name: name ?? "" }));
   pi.on("tool_result", async ({ toolName, input: { path }, isError }) => {
     if (isError || (toolName !== "write" && toolName !== "edit") || typeof path !== "string") return;

@@ -1,11 +1,11 @@
-// Puts the guards first on the PATH of Claude Code itself, and so of all that it starts: MCP servers above all.
+// Puts the guards first on Claude Code's own PATH, so that everything it starts inherits them, especially MCP servers.
 import type { EngineInterface } from "claude-code";
-import { lines } from "./hub.ts";
+import { runHook } from "./hub.ts";
 
 let guarded: Promise<void> | undefined;
 
 async function setVariables($: EngineInterface): Promise<void> {
-  for await (const { env } of lines($, "env")) {
+  for await (const { env } of runHook($, "env")) {
     // Claude Code takes only literal names, so the installer repeats this line for each variable.
     if (env?.["@NAME@"]) await $.env.set("@NAME@", env["@NAME@"]);
   }

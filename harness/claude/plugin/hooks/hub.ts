@@ -1,4 +1,4 @@
-// The mod's way to the hub: one short `panetalk hook claude` a call. Every rule is on the other side.
+// How the mod (Claude Code's plugin script) calls the hub: one short `panetalk hook claude` process per call. The rules are all in Go.
 import type { EngineInterface } from "claude-code";
 
 const program = "@PANETALK@";
@@ -53,18 +53,18 @@ export type Answer = {
   completions?: { value: string; label: string; description: string }[];
 };
 
-/** Runs panetalk, and yields its lines. Leaving the loop ends it. If it is gone or broken there are none. */
-export async function* lines($: EngineInterface, word: "mod" | "watch" | "env", call?: Call): AsyncGenerator<Answer> {
+/** Runs panetalk, and yields its output lines. Leaving the loop ends the process. If it is missing or broken, nothing is yielded. */
+export async function* runHook($: EngineInterface, subcommand: "mod" | "watch" | "env", call?: Call): AsyncGenerator<Answer> {
   try {
     const [session_id, info, env] = await Promise.all([$.session.id(), $.session.info(), $.process.hookEnv()]);
     const input = JSON.stringify({ ...call, version, session_id, transcript_path: info.transcriptPath });
     const home = (await $.env.get("HOME")) ?? "";
     const path = program.replace(/^\$\{HOME\}/, () => home);
-    let rest = "";
-    for await (const { stream, text } of $.process.spawn({ argv: [path, "hook", "claude", word], env, input })) {
-      const whole = (stream === "stdout" ? rest + text : rest).split("\n");
-      rest = whole.pop() ?? "";
-      for (const line of whole) {
+    let partialLine = "";
+    for await (const { stream, text } of $.process.spawn({ argv: [path, "hook", "claude", subcommand], env, input })) {
+      const completeLines = (stream === "stdout" ? partialLine + text : partialLine).split("\n");
+      partialLine = completeLines.pop() ?? "";
+      for (const line of completeLines) {
         const answer: Answer = JSON.parse(line);
         yield answer;
       }
@@ -75,8 +75,8 @@ export async function* lines($: EngineInterface, word: "mod" | "watch" | "env", 
 }
 
 /** Makes one call that needs no dialog. */
-export async function ask($: EngineInterface, call: Call): Promise<Answer> {
+export async function callHub($: EngineInterface, call: Call): Promise<Answer> {
   let last: Answer = {};
-  for await (const answer of lines($, "mod", call)) last = answer;
+  for await (const answer of runHook($, "mod", call)) last = answer;
   return last;
 }
