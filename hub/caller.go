@@ -18,8 +18,8 @@ import (
 	"panetalk/resolve"
 )
 
-// A Caller is an agent, a person or a script, using the hub. It may be used
-// from several goroutines, but for [Caller.Join] and [Caller.Leave].
+// A Caller is an agent, a person or a script that uses the hub. It is safe for
+// concurrent use, except for [Caller.Join] and [Caller.Leave].
 type Caller struct {
 	hub *Hub
 	id  *identity.Caller
@@ -28,7 +28,7 @@ type Caller struct {
 // Hub returns the hub that the caller is using.
 func (c *Caller) Hub() *Hub { return c.hub }
 
-// Identity is for panetalk's own use of the packages below this one.
+// Identity returns the caller as the packages below this one take it. It is for panetalk's own use.
 func (c *Caller) Identity() *identity.Caller { return c.id }
 
 // Address returns the caller's address. Its scheme tells agent, human and script apart.
@@ -37,10 +37,10 @@ func (c *Caller) Address() string { return c.id.Address() }
 // Agent returns the caller as recorded, and whether it is an agent.
 func (c *Caller) Agent() (Agent, bool) { return c.id.Agent() }
 
-// Where returns the caller with its place as it is now.
+// Where returns the caller with its current place.
 func (c *Caller) Where() Agent { return c.id.Where() }
 
-// AsTester returns the tester, for a script, if the rules have one.
+// AsTester returns the tester, if the caller is a script and the rules enable the tester.
 func (c *Caller) AsTester() (*Caller, error) {
 	tester, err := c.id.AsTester()
 	if err != nil {
@@ -55,7 +55,7 @@ func (c *Caller) Join(name, role string) (Agent, error) { return membership.Join
 // Leave takes the calling script out of the roster. A harness only gives up its name and role.
 func (c *Caller) Leave() (Agent, error) { return membership.Leave(c.id) }
 
-// Find reads a phrase or a whole sentence against the roster, offline agents included.
+// Find resolves a phrase or a whole sentence against the roster, offline agents included.
 func (c *Caller) Find(words string) (resolve.Result, error) { return roster.Find(c.id, words) }
 
 // Send sends a letter under the rules. Without an error, the message is on disk, and will arrive or be reported.
@@ -66,13 +66,13 @@ func (c *Caller) Talk(sentence string, letter Letter) (Sent, error) {
 	return mail.Talk(c.id, sentence, letter)
 }
 
-// Ask sends a letter to one live agent, and hands its first reply to show. A late answer arrives as ordinary mail.
+// Ask sends a letter to one live agent, and passes its first reply to show. A late answer arrives as ordinary mail.
 func (c *Caller) Ask(ctx context.Context, letter Letter, timeout time.Duration, show func(Sent, Message) error) (Sent, error) {
 	return mail.Ask(ctx, c.id, letter, timeout, show)
 }
 
-// Read hands the caller's waiting mail to show, and returns how many there were. It counts as placed once
-// show returns nil. A limit other than 0 leaves waiting what does not fit in so many bytes of [Message.Text].
+// Read passes the caller's waiting messages to show, and returns their number. They count as placed once show returns nil. With
+// a limit other than 0, messages that do not fit in that many bytes of [Message.Text] stay waiting.
 func (c *Caller) Read(limit int, show func([]Message) error) (int, error) {
 	return mail.Read(c.id, limit, show)
 }
@@ -83,10 +83,10 @@ func (c *Caller) Peek() ([]Message, error) { return mail.Peek(c.id) }
 // History returns the latest mail that the caller has been given, oldest first.
 func (c *Caller) History() []Message { return mail.History(c.id) }
 
-// Watch returns a channel that yields whenever the caller's mail is worth a look. It is closed when ctx ends.
+// Watch returns a channel that yields whenever the caller should check its mail. It is closed when ctx ends.
 func (c *Caller) Watch(ctx context.Context) <-chan struct{} { return mail.Watch(ctx, c.id) }
 
-// Pending lists mail that has not arrived and requests that have no answer, both ways, oldest first.
+// Pending lists undelivered mail and unanswered requests, incoming and outgoing, oldest first.
 func (c *Caller) Pending() (in, out []Trace) { return mail.Pending(c.id) }
 
 // Show returns the message that has an id, or a unique part of one, if the caller may read it.
@@ -120,22 +120,22 @@ func (c *Caller) ReadThread(id string, show func([]Message) error) (int, error) 
 // StopThread ends a thread, cancels its waiting mail, and tells those who work on it. Only its owner may.
 func (c *Caller) StopThread(id string) (Thread, error) { return mail.StopThread(c.id, id) }
 
-// Steer carries out one of the person's controls, here and on linked machines, and says what holds afterwards.
+// Steer applies one of the person's controls, here and on linked machines, and describes the result.
 func (c *Caller) Steer(control Control) (string, error) {
 	s := c.hub.store
 	agents, err := policy.Prepare(c.id, control)
 	if err != nil {
 		return "", err
 	}
-	// Other machines are told first, so that no mail that it lets through can overtake it.
+	// Other machines are told first, so that mail which the control permits cannot reach them before the control does.
 	if err := replication.ShareControl(s, control, agents); err != nil {
 		return "", s.Wrap(err)
 	}
 	return policy.Apply(s, control, agents, c.Address())
 }
 
-// Lift lets the message of a stall through: it allows one, starts a rate that was reached anew,
-// and wakes the agent to send it again. It says what holds afterwards. Only a person may.
+// Lift permits the message that an agent is stalled on: it allows one message, resets a rate limit that was reached,
+// and wakes the agent to send it again. It describes the result. Only a person may call it.
 func (c *Caller) Lift(id string) (string, error) {
 	stall, from, err := policy.FindStall(c.id, id)
 	if err != nil {

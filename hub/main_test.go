@@ -53,7 +53,7 @@ func openHub(t *testing.T, rules string) (*hub.Hub, *rig.World) {
 	return h, w
 }
 
-// plugged returns an agent whose host can do everything. All share this test's process.
+// plugged returns an agent whose harness can do everything. All share this test's process.
 func plugged(t failer, h *hub.Hub, name string) *plugin.Conversation {
 	t.Helper()
 	r := &directory.Record{

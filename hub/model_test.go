@@ -180,7 +180,7 @@ func (m *model) Confirm(t *rapid.T) {
 		check(t, message.to.MarkFailed("401", message.id))
 	}
 	if message.stage != mailbox.ReceiptFetched && message.stage != mailbox.ReceiptPlaced {
-		return // a host cannot vouch for what it was never given
+		return // a harness cannot confirm what it was never given
 	}
 	if message.stage = mailbox.ReceiptPlaced; step == mailbox.ReceiptRead {
 		message.stage = mailbox.ReceiptRead

@@ -37,7 +37,7 @@ type (
 	Receipt = mail.Receipt
 	// Thread is a conversation with one owner.
 	Thread = threads.Thread
-	// Control is one of the person's orders.
+	// Control is one of the person's instructions to the hub.
 	Control = policy.Control
 	// Explanation says whether one may write to another, and why.
 	Explanation = policy.Explanation
@@ -47,7 +47,7 @@ type (
 	Event = store.Event
 	// LogFilter picks events.
 	LogFilter = overview.LogFilter
-	// Status counts what needs the person.
+	// Status counts what needs the person's attention.
 	Status = overview.Status
 )
 

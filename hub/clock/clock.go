@@ -1,4 +1,4 @@
-// Package clock measures ages in a way that setting the clock cannot upset.
+// Package clock measures elapsed time in a way that is not affected by changes to the system clock.
 package clock
 
 import (
@@ -25,7 +25,7 @@ func Now() Moment {
 	return Moment{Wall: time.Now().UTC(), Boot: place.Boot(), Up: time.Duration(up.Nano())}
 }
 
-// Ago returns the moment that has an age.
+// Ago returns the moment that was age ago.
 func Ago(age time.Duration) Moment {
 	now := Now()
 	return Moment{Wall: now.Wall.Add(-age), Boot: now.Boot, Up: now.Up - age}
@@ -43,7 +43,7 @@ func (m Moment) Age() time.Duration {
 // OlderThan reports whether more than limit has gone by since m. A limit of 0 never passes.
 func (m Moment) OlderThan(limit time.Duration) bool { return limit > 0 && m.Age() > limit }
 
-// Await calls done every few milliseconds, and reports whether it gave true before the timeout.
+// Await calls done every few milliseconds, and reports whether it returned true before the timeout.
 func Await(timeout time.Duration, done func() bool) bool {
 	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Since(start) > timeout {

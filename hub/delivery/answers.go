@@ -7,8 +7,8 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// AnswerID is the id of the first reply to a message. Since it is fixed
-// beforehand, the one rename that delivers it also uses the answer up.
+// AnswerID returns the id of the first reply to a message. The id is deterministic, so the rename
+// that delivers the reply also ensures that there is only one first reply.
 func AnswerID(original *mailbox.Header, from *directory.Record) string {
 	who := original.To.Address
 	if from.IsPerson() {
@@ -17,14 +17,14 @@ func AnswerID(original *mailbox.Header, from *directory.Record) string {
 	return mailbox.Prefix + naming.HashID(original.ID, "answer", who)
 }
 
-// markAnswered gives the message that a reply is to its receipt.
+// markAnswered adds the receipt "answered" to the message that reply answers.
 func markAnswered(h *store.Store, reply *mailbox.Header) {
 	if original, err := h.Mail.Get(reply.ReplyTo, false); err == nil {
 		AddReceipt(h, original, mailbox.Receipt{State: mailbox.ReceiptAnswered, Reply: reply.ID, Detail: reply.Report})
 	}
 }
 
-// IsAnswered does not go by the receipt alone, which may lag.
+// IsAnswered reports whether a message has a reply. It does not rely on the receipt alone, which may lag.
 func IsAnswered(h *store.Store, message *mailbox.Message) bool {
 	if message.Has(mailbox.ReceiptAnswered) {
 		return true

@@ -10,10 +10,10 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// SetAside moves a torn message out of its queue, once someone has been told.
+// SetAside moves a damaged message out of its queue, once someone has been told.
 func SetAside(h *store.Store, entry mailbox.Entry) {
 	if !reportTorn(h, entry.ID) {
-		return // it stays, so that the next look tries again
+		return // it stays, so that the next scan tries again
 	}
 	if path, err := h.Mail.SetAside(entry); err == nil {
 		h.Warnf("%s is not a whole message, and was set aside as %s", entry.ID, path)
@@ -21,7 +21,7 @@ func SetAside(h *store.Store, entry mailbox.Entry) {
 	}
 }
 
-// reportTorn tells the sender of a message whose file is not whole, or else the person.
+// reportTorn tells the sender of a partly written message, or else the person.
 func reportTorn(h *store.Store, id string) bool {
 	n := Notice{
 		To: identity.NonAgent(h, naming.Human), Cause: []string{id, "damaged"},
@@ -35,7 +35,7 @@ func reportTorn(h *store.Store, id string) bool {
 		}
 		n.Thread = event.Thread
 		if sender := identity.RecordAt(h, event.From); sender.IsRemote() {
-			return true // its machine asks after it, and sends it again
+			return true // its machine requests the status, and sends it again
 		} else if naming.Kind(event.From) != naming.Hub {
 			n.To, n.Text = sender, fmt.Sprintf("Your message %s to %s was damaged on disk, and may not have arrived: "+
 				"send it again.", id, event.ToName)

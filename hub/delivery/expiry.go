@@ -9,7 +9,7 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// DefaultTTL returns how long mail to an address lasts if its sender does not say. The person's lasts for ever.
+// DefaultTTL returns how long mail to an address lasts if its sender sets no TTL. Mail to the person never expires.
 func DefaultTTL(h *store.Store, to string) time.Duration {
 	if naming.Kind(to) == naming.Human {
 		return 0
@@ -17,7 +17,7 @@ func DefaultTTL(h *store.Store, to string) time.Duration {
 	return h.Rules().Limits.MailTTL.Duration
 }
 
-// Expire finishes a message that has outlived its time, and reports whether it had.
+// Expire finishes a message that is past its TTL, and reports whether it was.
 func Expire(h *store.Store, message *mailbox.Message) bool {
 	state, mailTTL := message.Entry.State, h.Rules().Limits.MailTTL.Duration
 	switch {

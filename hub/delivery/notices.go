@@ -19,7 +19,7 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// retriedTimeout bounds the wait for a mailbox's lock where the next sweep tries again.
+// retriedTimeout limits the wait for a mailbox's lock, for notices that the next sweep would retry.
 const retriedTimeout = 200 * time.Millisecond
 
 // A Notice is a message from the hub itself.
@@ -38,7 +38,7 @@ type Notice struct {
 // NoticeID returns the id of the notice that has a cause.
 func NoticeID(cause ...string) string { return mailbox.Prefix + naming.HashID(cause...) }
 
-// Notify posts a notice, and reports whether that is done with: it is stored, or may never be.
+// Notify posts a notice. It returns false if that should be retried, and true if the notice is stored or never can be.
 func Notify(h *store.Store, n Notice) bool {
 	header := mailbox.Header{
 		ID: NoticeID(n.Cause...), From: identity.PartyOf(h, identity.NonAgent(h, naming.Hub)), To: identity.PartyOf(h, n.To),
@@ -64,7 +64,7 @@ func TellPerson(h *store.Store, id, subject, text string) {
 	}
 }
 
-// tellSender reports a bad receipt to a message's sender, once, without waking it unless it asked.
+// tellSender reports a failure receipt to a message's sender, once. It wakes the sender only if the sender asked for that.
 func tellSender(h *store.Store, message *mailbox.Message, state, detail string) bool {
 	if naming.Kind(message.From.Address) == naming.Hub || message.From.Address == "" || message.From.Peer != "" { // its own hub does
 		return true
@@ -90,21 +90,21 @@ func tellSender(h *store.Store, message *mailbox.Message, state, detail string) 
 	})
 }
 
-// ReportTrouble gives an open message a bad receipt, and tells its sender. If that fails, the sweep does.
+// ReportTrouble adds a failure receipt to an open message, and tells its sender. If that fails, the sweep retries.
 func ReportTrouble(h *store.Store, message *mailbox.Message, state, detail string) {
 	tellSender(h, message, state, detail)
 	AddReceipt(h, message, mailbox.Receipt{State: state, Detail: detail})
 }
 
-// AutoReplyPriority returns the priority of a request's closing words, or of the notice in their place.
+// AutoReplyPriority returns the priority of a request's automatic reply, or of the notice sent instead.
 func AutoReplyPriority(request *mailbox.Message) string {
-	if request.Awaited || request.Wait > 0 { // an earlier release says only the latter
+	if request.Awaited || request.Wait > 0 { // an earlier release sets only Wait
 		return rules.Steering
 	}
 	return rules.Info
 }
 
-// ReportUnanswered tells a request's sender, once, why it gets no closing words. After an error it is to be called again.
+// ReportUnanswered tells a request's sender, once, why it gets no automatic reply. Call it again after an error.
 func ReportUnanswered(h *store.Store, request *mailbox.Message, why string) error {
 	receipt := mailbox.Receipt{State: mailbox.ReceiptUnanswered, Detail: fmt.Sprintf("%.*s", store.MaxDetail, why)}
 	switch {
@@ -116,7 +116,7 @@ func ReportUnanswered(h *store.Store, request *mailbox.Message, why string) erro
 	return addReceipt(h, request, receipt) // no machine asks again about mail that has been read
 }
 
-// retryNotices posts whichever notices of an open message's bad receipts are missing.
+// retryNotices posts any missing notices for an open message's failure receipts.
 func retryNotices(h *store.Store, message *mailbox.Message) (allStored bool) {
 	allStored = true
 	for _, receipt := range message.Receipts {
@@ -127,7 +127,7 @@ func retryNotices(h *store.Store, message *mailbox.Message) (allStored bool) {
 	return allStored
 }
 
-// AskPerson puts the first contact of two agents to the person, once, if err says that it needs approval.
+// AskPerson asks the person, once, to approve the first contact between two agents, if err says that approval is needed.
 func AskPerson(h *store.Store, from, to *directory.Record, err error) {
 	if !errs.ApprovalRequired.Matches(err) || policy.SetConsent(h, from, to, policy.PairAsked, true) != nil {
 		return

@@ -1,4 +1,4 @@
-// Package delivery stores a message that has been admitted, and follows it until it arrives or its sender is told why not.
+// Package delivery stores a message that the rules have allowed, and tracks it until it arrives or its sender is told why not.
 //
 // [Post] is the one way into a mailbox. [Sweep] expires mail, posts the notices that are due, and prunes.
 package delivery
@@ -21,9 +21,9 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// Post stores a message, spends what its permit rests on, and counts it against its sender's rates. It reports
-// whether a reader heard the bell. With once, an id that is known is [mailbox.ErrRepeat].
-// After [mailbox.ErrUnsynced] the message is stored all the same.
+// Post stores a message, consumes the grants that its permit depends on, and counts it against its sender's
+// rate limits. It reports whether a reader was listening. With once, an id that is already stored gives
+// [mailbox.ErrRepeat]. After [mailbox.ErrUnsynced] the message is still stored.
 func Post(s *policy.Sender, permit policy.Permit, header mailbox.Header, body string, once bool) (heard bool, err error) {
 	if err := permit.Use(); err != nil {
 		return false, err
@@ -50,14 +50,14 @@ func put(h *store.Store, timeout disk.Timeout, header mailbox.Header, body strin
 	defer leave()
 	limit := h.Rules().Limits.Mailbox
 	if naming.Kind(header.From.Address) == naming.Hub {
-		limit = 0 // a notice has nobody to be refused to
+		limit = 0 // a notice has no sender that could be told of a refusal
 	}
 	if err := policy.NoteCompletion(h, &header); err != nil {
 		return false, err
 	}
-	box := naming.MailboxName(header.To.Address)
+	mailboxName := naming.MailboxName(header.To.Address)
 	slot, err := h.Replicator.Route(header.To,
-		mailbox.Slot{Box: box, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Timeout: timeout})
+		mailbox.Slot{Box: mailboxName, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Timeout: timeout})
 	if err != nil {
 		return false, err
 	}
@@ -86,11 +86,11 @@ func announce(h *store.Store, header *mailbox.Header, body string) {
 	notify.Person(h, fmt.Sprintf("%.40s: %.80s", from, strings.Join(textutil.OpeningWords(text), " ")))
 }
 
-// AppendJournal notes a message that has been accepted in the journals and the log.
+// AppendJournal records an accepted message in the journals and the log.
 func AppendJournal(h *store.Store, header *mailbox.Header) {
-	box := naming.MailboxName(header.To.Address)
-	h.Mail.AppendJournal(box, header.ID)
-	if from := naming.MailboxName(header.From.Address); from != box && from != naming.Hub {
+	mailboxName := naming.MailboxName(header.To.Address)
+	h.Mail.AppendJournal(mailboxName, header.ID)
+	if from := naming.MailboxName(header.From.Address); from != mailboxName && from != naming.Hub {
 		h.Mail.AppendJournal(from, header.ID)
 	}
 	if header.Thread != "" {

@@ -18,8 +18,8 @@ func addReceipt(h *store.Store, message *mailbox.Message, receipt mailbox.Receip
 	return errors.Join(h.Mail.AppendReceipt(message, receipt), publishReceipt(h, message, receipt))
 }
 
-// MarkRead finishes an unread message. Its new name does not say that it was read, so the receipt
-// is written first, and outlasts a kill. Of several processes, the one that moves it publishes the receipt.
+// MarkRead finishes an unread message. Its new file name does not show that it was read, so the receipt is written first, and
+// survives a kill. If several processes race, the one that moves the file publishes the receipt.
 func MarkRead(h *store.Store, message *mailbox.Message) {
 	receipt := mailbox.Receipt{State: mailbox.ReceiptRead, At: time.Now().UTC()}
 	if !message.Has(receipt.State) {

@@ -22,7 +22,7 @@ func IsStuck(h *store.Store, message *mailbox.Message) bool {
 		!h.Paused(identity.RecordOf(h, message.To))
 }
 
-// stranded reports mail that waits for a conversation which its process has left.
+// stranded reports whether a message waits for a conversation that its process has replaced with a new one.
 func stranded(h *store.Store, message *mailbox.Message) bool {
 	return message.Entry.State.Waiting() && naming.Kind(message.To.Address) == naming.Agent &&
 		naming.Kind(message.From.Address) != naming.Hub && identity.RecordOf(h, message.To).ReplacedBy != ""
@@ -46,7 +46,7 @@ func ReportIfStuck(h *store.Store, message *mailbox.Message) {
 		h.Rules().Limits.StuckAfter.Duration, why))
 }
 
-// WhyWaiting tells the sender what stands between the message and its reader, if anything does.
+// WhyWaiting explains to a sender why a message cannot reach its recipient yet, or returns "".
 func WhyWaiting(h *store.Store, to *directory.Record, heard bool) string {
 	if why := h.Replicator.Unreachable(to); why != "" {
 		return why

@@ -29,12 +29,11 @@ const (
 	sweepFiles    = 128
 )
 
-// Sweep does a bounded share of the upkeep, since nothing runs on a timer of
-// its own. Each sweep goes on where the last one stopped.
+// Sweep does a limited amount of cleanup, since no background process does. Each sweep continues where the last one stopped.
 func Sweep(h *store.Store) { sweepUpTo(h, sweepMessages, true) }
 
-// FullSweep is [Sweep] for those who look or wait for mail. It also finds each message
-// that has expired or got stuck, however many are open, and stops at a time limit.
+// FullSweep is [Sweep] for callers that check or wait for mail. It also finds each message that has
+// expired or got stuck, however many are open, and stops at a time limit.
 func FullSweep(h *store.Store, limit time.Duration) {
 	Sweep(h)
 	lock := lockAtMostEvery(dueEvery, h.DueLockFile())
@@ -53,8 +52,8 @@ func FullSweep(h *store.Store, limit time.Duration) {
 	}
 }
 
-// QuickSweep is the sweep for a status. A bar starts a process for each, so a
-// first one checks only a few messages; a process that stays does a full sweep.
+// QuickSweep is the sweep for a status query. A status bar starts a process for each query, so a
+// process's first call checks only a few messages. Its later calls do a full sweep.
 func QuickSweep(h *store.Store) {
 	if h.StatusSwept.Swap(true) {
 		FullSweep(h, BriefSweep)
@@ -78,23 +77,23 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 		return
 	}
 	defer lock.Release()
-	lastBox, position := "-", int64(0)
-	_, _ = fmt.Sscan(string(lock.Data()), &lastBox, &position)
+	lastMailbox, position := "-", int64(0)
+	_, _ = fmt.Sscan(string(lock.Data()), &lastMailbox, &position)
 	ids, position := h.Mail.OpenPage(position, messages)
 	for _, id := range ids {
 		CheckMessage(h, id)
 	}
 	h.Keystrokes().Prune()
 	if tidy {
-		boxes, _ := h.Agents.Boxes()
-		lastBox = visit(boxes, lastBox, sweepAgents, func(box string) { ForgetIfStale(h, box) })
+		mailboxNames, _ := h.Agents.Boxes()
+		lastMailbox = visit(mailboxNames, lastMailbox, sweepAgents, func(mailboxName string) { ForgetIfStale(h, mailboxName) })
 		h.Mail.Prune(h.Retention(), sweepFiles)
 		if h.PruneDue() {
 			policy.PrunePairs(h)
 			h.PruneFiles()
 		}
 	}
-	_ = lock.SetData(fmt.Appendln(nil, lastBox, position))
+	_ = lock.SetData(fmt.Appendln(nil, lastMailbox, position))
 }
 
 // visit calls do on at most n of the sorted names, starting after last and wrapping round.
@@ -107,8 +106,8 @@ func visit(names []string, last string, n int, do func(string)) string {
 	return last
 }
 
-// CheckMessage gives one open message whatever is due. It returns how long it is until
-// time alone can make more due, or 0 if the message is finished or needs another try.
+// CheckMessage expires, archives or reports one open message as needed. It returns the time until
+// the message next needs a check, or 0 if it is finished or needs a retry.
 func CheckMessage(h *store.Store, id string) (next time.Duration) {
 	entry, found := h.Mail.FindOpen(id)
 	if !found {
@@ -141,8 +140,8 @@ func CheckMessage(h *store.Store, id string) (next time.Duration) {
 }
 
 // ForgetIfStale removes the record of an agent that is long gone and has no mail.
-func ForgetIfStale(h *store.Store, box string) {
-	if r, err := h.Agents.Read(box); err != nil || !stale(h, r) {
+func ForgetIfStale(h *store.Store, mailboxName string) {
+	if r, err := h.Agents.Read(mailboxName); err != nil || !stale(h, r) {
 		return
 	}
 	lock, err := h.Agents.Lock(disk.Timeout{})
@@ -150,14 +149,14 @@ func ForgetIfStale(h *store.Store, box string) {
 		return
 	}
 	defer lock.Release()
-	if r, err := h.Agents.Read(box); err == nil && stale(h, r) && h.WaitingCount(r) == 0 && h.Mail.RemoveBox(box) {
+	if r, err := h.Agents.Read(mailboxName); err == nil && stale(h, r) && h.WaitingCount(r) == 0 && h.Mail.RemoveBox(mailboxName) {
 		h.Agents.Remove(r)
 	}
 }
 
 func stale(h *store.Store, r *directory.Record) bool {
 	if r.IsRemote() && !r.Mirror.Gone {
-		return false // its own machine says when
+		return false // its own machine decides when to remove it
 	}
 	keep := h.Retention()
 	if r.MovedTo != "" || (r.Name == "" && r.Role == "") {

@@ -55,7 +55,7 @@ var (
 	Usage         = Code{BadInput, "usage"}
 )
 
-// The codes for when more than one reading fits.
+// The codes for ambiguous input.
 var (
 	Ambiguous           = Code{Tie, "tie"}
 	AmbiguousID         = Code{Tie, "ambiguous-id"}

@@ -15,13 +15,13 @@ type Kind int
 const (
 	NotFound  Kind = 1 + iota // nothing matches, no such id, or a wait ran out
 	BadInput                  // bad usage or bad input
-	Tie                       // several fit, and nothing was sent
+	Tie                       // several match, and nothing was sent
 	Refused                   // by a rule, a limit, missing consent, a held name, or who is calling
 	Uncertain                 // it may have arrived
 	Broken                    // the hub's folder or the link failed
 )
 
-// An Error says what happened and what to do next. Programs go by Kind and Code.
+// An Error says what happened and what to do next. Programs should check Kind and Code.
 type Error struct {
 	Kind    Kind   `json:"-"`
 	Code    string `json:"code"`
@@ -33,7 +33,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// A Code is the word by which programs tell one [Error] from another, with its kind. They are listed in codes.go.
+// A Code is the name by which programs identify an [Error], with its kind. The codes are listed in codes.go.
 type Code struct {
 	Kind Kind
 	Name string
@@ -56,7 +56,7 @@ func (c Code) Matches(err error) bool {
 	return known != nil && known.Code == c.Name
 }
 
-// As returns err as the [Error] that it is, or nil for nil.
+// As converts err to an [Error]. It returns nil for nil, and a [HubFailed] error for any other type.
 func As(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok || err == nil {
 		return known

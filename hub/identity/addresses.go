@@ -37,7 +37,7 @@ func NonAgent(h *store.Store, kind string) *directory.Record {
 	return &directory.Record{Address: kind + "://" + who + h.Machine(), Place: place.Place{Machine: h.Machine()}}
 }
 
-// UserName goes by the user id, so that no variable changes an address.
+// UserName looks the name up by user id, so that no environment variable changes an address.
 var UserName = sync.OnceValue(func() string {
 	uid := strconv.Itoa(os.Getuid())
 	users, _ := os.ReadFile("/etc/passwd")

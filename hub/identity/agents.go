@@ -31,7 +31,7 @@ func Describe(h *store.Store, r *directory.Record) profile.Agent {
 	return agent
 }
 
-// Label returns the shortest words by which people know someone, safe to show.
+// Label returns someone's short display name, safe to show.
 func Label(h *store.Store, r *directory.Record) string { return PartyOf(h, r).Label() }
 
 // PartyOf returns someone as a message records them.
@@ -40,7 +40,7 @@ func PartyOf(h *store.Store, r *directory.Record) mailbox.Party {
 	return mailbox.Party{Address: r.Address, Name: r.Name, Role: role, Place: r.Place, Peer: r.Peer}
 }
 
-// RecordOf returns a party as it is now; as it was, if it has been forgotten.
+// RecordOf returns a party's current record, or one built from the party if the record has been removed.
 func RecordOf(h *store.Store, p mailbox.Party) *directory.Record {
 	if naming.Kind(p.Address) == naming.Agent {
 		if r := h.Agents.ByAddress(p.Address); r != nil && (p.Peer == "" || r.Peer == p.Peer) {
@@ -88,9 +88,9 @@ func StateSince(h *store.Store, r *directory.Record) (state string, since time.T
 	return now.State, now.Since
 }
 
-// RoleOf returns an agent's role, and whether it earns grants. A person's word
-// beats the role map, which beats the agent's own.
-func RoleOf(h *store.Store, r *directory.Record) (role string, vouched bool) {
+// RoleOf returns an agent's role, and whether it is verified, so that allow rules apply to it. A role that a
+// person gave overrides the role map, which overrides the role that the agent chose.
+func RoleOf(h *store.Store, r *directory.Record) (role string, verified bool) {
 	if !r.IsAgent() || (r.Role != "" && r.Role == r.GivenRole) {
 		return r.Role, true
 	}
@@ -128,17 +128,17 @@ func spellings(h *store.Store, r *directory.Record, field string) []string {
 	}[field]}
 }
 
-// RuleSide tells the rules about a sender or recipient. An agent cannot slip out of
-// a deny by taking another role, or by starting another agent in its shell.
+// RuleSide describes a sender or recipient for the rules. An agent cannot evade a deny by
+// taking another role, or by starting another agent in its shell.
 func RuleSide(h *store.Store, r *directory.Record) rules.Side {
-	role, vouched := RoleOf(h, r)
+	role, verified := RoleOf(h, r)
 	side := rules.Side{Person: r.IsPerson(), Agent: r.IsAgent(), Roles: []string{role, r.Role, r.GivenRole}, Project: r.Place.Project}
-	if vouched {
+	if verified {
 		side.VerifiedRole = role
 	}
-	if host := ParentOrSelf(h, r); host != r {
-		hostRole, _ := RoleOf(h, host)
-		side.Roles = append(side.Roles, hostRole, host.GivenRole)
+	if parent := ParentOrSelf(h, r); parent != r {
+		parentRole, _ := RoleOf(h, parent)
+		side.Roles = append(side.Roles, parentRole, parent.GivenRole)
 	}
 	side.Roles = append(side.Roles, r.BoundRoles...)
 	if slices.Contains(r.BoundRoles, directory.AnyRole) {
@@ -152,8 +152,8 @@ func RuleSide(h *store.Store, r *directory.Record) rules.Side {
 // ParentOrSelf returns the agent that r was started by, and acts for, or else r.
 func ParentOrSelf(h *store.Store, r *directory.Record) *directory.Record {
 	if r.Parent != "" {
-		if host := h.Agents.ByAddress(r.Parent); host != nil {
-			return host
+		if parent := h.Agents.ByAddress(r.Parent); parent != nil {
+			return parent
 		}
 	}
 	return r
@@ -163,18 +163,18 @@ func ParentOrSelf(h *store.Store, r *directory.Record) *directory.Record {
 func TurnReportingAgent(h *store.Store, r *directory.Record) *directory.Record {
 	if r.HasAbility(profile.CanTurns) {
 		return r
-	} else if host := ParentOrSelf(h, r); host.HasAbility(profile.CanTurns) {
-		return host
+	} else if parent := ParentOrSelf(h, r); parent.HasAbility(profile.CanTurns) {
+		return parent
 	}
 	return nil
 }
 
-// LogAccessDenied records that someone was refused a name or a power, which may be another's.
+// LogAccessDenied logs that someone was refused a name or an operation. holder is the agent that it belongs to, if any.
 func LogAccessDenied(h *store.Store, from, holder, why string) {
 	h.Log(store.Event{Kind: "claim-refused", From: from, FromName: Label(h, RecordAt(h, from)), To: holder, Detail: why, Problem: true})
 }
 
-// LogAction records what someone did, and to whom. That may be nil.
+// LogAction logs what someone did, and to whom. to may be nil.
 func LogAction(h *store.Store, kind string, by, to *directory.Record, detail string) {
 	event := store.Event{Kind: kind, From: by.Address, FromName: Label(h, by), Detail: detail}
 	if to != nil {
@@ -183,7 +183,7 @@ func LogAction(h *store.Store, kind string, by, to *directory.Record, detail str
 	h.Log(event)
 }
 
-// Local returns this machine's agent of an address, or nil. What another machine has claimed gives way to it.
+// Local returns this machine's agent at an address, or nil. It ignores a record that another machine has sent for that address.
 func Local(h *store.Store, address string) *directory.Record {
 	if r := h.Agents.ByAddress(address); r != nil && !r.IsRemote() {
 		return r
@@ -191,7 +191,7 @@ func Local(h *store.Store, address string) *directory.Record {
 	return nil
 }
 
-// SenderSide is [RuleSide] for a sender, who cannot slip out of a deny by spawning another.
+// SenderSide is [RuleSide] for a sender, who cannot evade a deny by spawning another agent.
 func SenderSide(h *store.Store, r *directory.Record) rules.Side {
 	side := RuleSide(h, r)
 	side.Roles = append(side.Roles, ParentOrSelf(h, r).Spawn.Roles...)

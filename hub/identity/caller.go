@@ -1,6 +1,6 @@
-// Package identity says who is calling, and what an agent's record means: its role, its state and who started it.
+// Package identity determines who is calling, and interprets an agent's record: its role, its state and who started it.
 //
-// Start with [Identify]. The process tree decides, and doubt never raises trust.
+// Start with [Identify]. The process tree decides, and a caller that cannot be identified for certain never gets more trust.
 package identity
 
 import (
@@ -19,20 +19,20 @@ import (
 	"panetalk/place"
 )
 
-// A Caller is an agent, a person or a script, using the hub. It may be used
-// from several goroutines, but for [membership.Join], [membership.RegisterSelf] and [membership.Leave].
+// A Caller is an agent, a person or a script that uses the hub. It is safe for concurrent use, except
+// for [membership.Join], [membership.RegisterSelf] and [membership.Leave].
 type Caller struct {
 	Store            *store.Store
 	Self             *directory.Record
 	Ancestry         []place.Process // of the process that calls
-	TypedByUser      bool            // what it sends, its person typed just now
+	TypedByUser      bool            // its user has just typed what it sends
 	ConfirmsDelivery bool            // what it reads is placed only once its plugin says so
 	OmitBodies       bool            // it reads mail without bodies, and gets each from [mail.WithBody]
 	Launched         bool            // its agent is not its ancestor, but had a multiplexer start it
 	reclaimable      bool            // a person at its terminal could take it over
 }
 
-// Identify returns who this process speaks for. It asks no multiplexer.
+// Identify returns who this process acts for. It does not query any multiplexer.
 func Identify(h *store.Store) *Caller { return FromAncestry(h, place.Ancestry(os.Getpid())) }
 
 // FromAncestry is [Identify] for a program that has read its own ancestry already.
@@ -40,14 +40,14 @@ func FromAncestry(h *store.Store, ancestry []place.Process) *Caller {
 	return identify(h, ancestry, harness.Conversation(os.Getenv))
 }
 
-// InConversation is [Identify] for a server to which a shared daemon says, with each
-// request, which conversation it is for. Anywhere else the process tree decides.
+// InConversation is [Identify] for a server that runs under a shared daemon, which names the
+// conversation in each request. Anywhere else the process tree decides.
 func InConversation(h *store.Store, conversation string) *Caller {
 	return identify(h, place.Ancestry(os.Getpid()), conversation)
 }
 
-// identify decides who is calling. The first that fits: an agent in the process tree, the agent
-// that had a multiplexer start it, the agent that the environment names, the person, a script.
+// identify decides who is calling. The first match wins: an agent in the process tree, the agent that had a
+// multiplexer start it, the agent that the environment names, the person, a script.
 func identify(h *store.Store, ancestry []place.Process, conversation string) *Caller {
 	c := &Caller{Store: h, Ancestry: ancestry}
 	home := len(ancestry) > 0 && h.Agents.OutsideSandbox()
@@ -72,14 +72,14 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 	claim := h.Launches().Starter(c.Ancestry)
 	atTerminal := userAtTerminal(c.Ancestry)
 	c.reclaimable = atTerminal
-	switch marked := markedAgent(h); {
+	switch fromEnv := markedAgent(h); {
 	case claim.Agent != "":
 		c.Launched = true
 		return c.warnPerson(claimant(h, claim.Agent))
 	case claim.At != 0 && home && atTerminal: // taken over
 		return NonAgent(h, naming.Human)
-	case marked != nil:
-		return c.warnPerson(marked)
+	case fromEnv != nil:
+		return c.warnPerson(fromEnv)
 	case naming.Kind(os.Getenv(naming.AgentEnvVar)) == naming.Agent, launchedUnrecorded(c.Ancestry), atTerminal && outlivedHub(h, c.Ancestry):
 		return c.warnPerson(unknownAgentRecord(h))
 	case home && atTerminal:
@@ -94,7 +94,7 @@ func (c *Caller) outsideAgents(home bool) *directory.Record {
 	return NonAgent(h, naming.Script)
 }
 
-// warnPerson tells whoever typed this command at a shell that it speaks for an agent, and returns that agent.
+// warnPerson warns a user who typed this command at a shell that it runs as an agent, and returns that agent.
 func (c *Caller) warnPerson(r *directory.Record) *directory.Record {
 	if TypedAtShell(c.Ancestry) {
 		c.Store.Warnf("an agent started this shell or typed into it, so commands here run as %s. If you are the user, type: "+
@@ -104,36 +104,36 @@ func (c *Caller) warnPerson(r *directory.Record) *directory.Record {
 	return r
 }
 
-// markedAgent returns the agent that the environment names, by conversation or by mark.
+// markedAgent returns the agent that the environment names, by a harness's session variable or by [naming.AgentEnvVar].
 func markedAgent(h *store.Store) *directory.Record {
-	for _, host := range harness.Known {
-		if id := os.Getenv(host.SessionVar); id != "" {
-			if r := h.Agents.ByAddress(ConversationAddress(h, host.Name, id)); r != nil {
+	for _, spec := range harness.Known {
+		if id := os.Getenv(spec.SessionVar); id != "" {
+			if r := h.Agents.ByAddress(ConversationAddress(h, spec.Name, id)); r != nil {
 				return r
 			}
 		}
 	}
-	if mark := os.Getenv(naming.AgentEnvVar); naming.Kind(mark) == naming.Agent {
-		if r := h.Agents.ByAddress(mark); r != nil && !r.IsRemote() {
+	if envAddress := os.Getenv(naming.AgentEnvVar); naming.Kind(envAddress) == naming.Agent {
+		if r := h.Agents.ByAddress(envAddress); r != nil && !r.IsRemote() {
 			return r
 		}
 	}
 	return nil
 }
 
-// noteFalseMark logs a mark that names someone whom the process tree rules out.
+// noteFalseMark logs a [naming.AgentEnvVar] that contradicts the process tree.
 func noteFalseMark(h *store.Store, c *Caller) {
-	mark := os.Getenv(naming.AgentEnvVar)
-	if mark == "" || c.Self.Owns(mark) {
+	envAddress := os.Getenv(naming.AgentEnvVar)
+	if envAddress == "" || c.Self.Owns(envAddress) {
 		return
 	}
-	if naming.Kind(mark) == naming.Agent {
-		claimed := h.Agents.ByAddress(mark)
+	if naming.Kind(envAddress) == naming.Agent {
+		claimed := h.Agents.ByAddress(envAddress)
 		if claimed == nil || claimed.Life() == place.Dead || c.DescendsFrom(claimed.Process) {
 			return // merely inherited
 		}
 	}
-	LogAccessDenied(h, c.Self.Address, textutil.Escape(mark), naming.AgentEnvVar+" names someone else; the process tree decides")
+	LogAccessDenied(h, c.Self.Address, textutil.Escape(envAddress), naming.AgentEnvVar+" names someone else; the process tree decides")
 }
 
 // DescendsFrom reports whether a process is among the caller's ancestors.
@@ -144,12 +144,12 @@ func (c *Caller) DescendsFrom(id place.ID) bool {
 // Address returns the caller's address. Its scheme tells agent, human and script apart.
 func (c *Caller) Address() string { return c.Self.Address }
 
-// Agent returns the caller as recorded, and whether it is an agent. It asks no multiplexer.
+// Agent returns the caller as recorded, and whether it is an agent. It does not query any multiplexer.
 func (c *Caller) Agent() (profile.Agent, bool) {
 	return Describe(c.Store, c.Current()), c.Self.IsAgent()
 }
 
-// Where returns the caller with its place as it is now.
+// Where returns the caller with its current place.
 func (c *Caller) Where() profile.Agent {
 	r := *c.Current()
 	if !r.IsAgent() || c.treeShows(&r) {
@@ -167,9 +167,8 @@ func (c *Caller) Current() *directory.Record {
 	return cmp.Or(c.Store.Agents.ByAddress(c.Self.Address), c.Self)
 }
 
-// AsTester returns the tester, for a script, if the rules have one. All that the
-// tester sends is in a thread of its own. It sees no other, and nothing that it
-// sets going reaches the human's inbox.
+// AsTester returns the tester, if the caller is a script and the rules enable the tester. Everything that the tester sends is in
+// one of its own threads. It sees no other thread, and no mail that results from its messages reaches the human's inbox.
 func (c *Caller) AsTester() (*Caller, error) {
 	h := c.Store
 	var problem *errs.Error

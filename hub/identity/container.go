@@ -13,7 +13,7 @@ import (
 
 // An agent in a container that shares this hub is recorded under its pid in there, and cannot see which pane shows it.
 
-// Contained reports an agent in another pid namespace of this boot that may be running.
+// Contained reports whether r is an agent in another pid namespace of this boot, and may be running.
 func Contained(r *directory.Record) bool {
 	here := place.CurrentNamespace()
 	return r.Process.Boot == here.Boot && r.Process.Namespace != here.Namespace && r.Process.InContainer() && r.Life() == place.Unknown
@@ -30,8 +30,8 @@ func recordedAs(h *store.Store, p place.Process) *directory.Record {
 	return nil
 }
 
-// behindClient returns the agent that a pane may show through a container's client. It has
-// no address unless exactly one fits: advice must not name the wrong recipient.
+// behindClient returns the agent that a pane may show through a container's client. It has no address
+// unless exactly one record matches: advice must not name the wrong recipient.
 func behindClient(h *store.Store, processes []place.Process) (agent profile.Agent, found bool) {
 	for _, p := range processes {
 		name, attached := harness.InContainer(p, h.Rules().Guard.Agents...)

@@ -23,37 +23,37 @@ type Launch struct {
 	Deferred bool       // some may start long after the call
 }
 
-// RecordLaunch makes what a call starts part of the calling agent. Call it before the call is passed on.
+// RecordLaunch attributes the programs that a call starts to the calling agent. Call it before the call is passed on.
 func (c *Caller) RecordLaunch(launch Launch) error {
 	if err := c.beginLaunch(); err != nil {
 		return err
 	}
-	note := launches.Launch{Server: launch.Mux, Guards: guardsFolder(os.Getenv("PATH")), Job: launch.Job, Popup: launch.Popup}
-	note.Agent, note.At = c.claimName(), place.Now()
+	record := launches.Launch{Server: launch.Mux, Guards: guardsFolder(os.Getenv("PATH")), Job: launch.Job, Popup: launch.Popup}
+	record.Agent, record.At = c.claimName(), place.Now()
 	for _, args := range launch.Commands {
-		note.Commands = append(note.Commands, launches.Command(args))
+		record.Commands = append(record.Commands, launches.Command(args))
 	}
-	return c.Store.Wrap(c.Store.Launches().Add(note, launch.Deferred))
+	return c.Store.Wrap(c.Store.Launches().Add(record, launch.Deferred))
 }
 
-// unrecorded is an entry of PATH that names no folder. It marks a pane whose launch the hub could not store.
+// unrecorded is a PATH entry that names no directory. It identifies a pane whose launch the hub could not record.
 const unrecorded = "/dev/null/started-by-an-agent"
 
-// MarkUnrecorded stands in for a [Caller.RecordLaunch] that failed. It adds to this process's
-// PATH, which a multiplexer gives to a new pane, so that the pane passes for no person's.
+// MarkUnrecorded is the fallback when [Caller.RecordLaunch] fails. It adds an entry to this process's PATH, which
+// a multiplexer gives to a new pane, so that the pane is not mistaken for a person's.
 func MarkUnrecorded() { _ = os.Setenv("PATH", os.Getenv("PATH")+":"+unrecorded) } // it fails only for a bad name
 
 func launchedUnrecorded(ancestry []place.Process) bool {
 	return slices.ContainsFunc(ancestry, func(p place.Process) bool { return strings.Contains(p.Env("PATH"), unrecorded) })
 }
 
-// MayBeAgent reports a program that may be an agent's, though no record says whose.
+// MayBeAgent reports whether the caller may belong to an agent, though no record says which.
 func (c *Caller) MayBeAgent() bool {
 	return !c.Self.IsAgent() && slices.Contains(c.Self.BoundRoles, directory.AnyRole) && !TypedAtShell(c.Ancestry)
 }
 
-// RecordTyping makes what a pane runs from here on part of the calling agent, until a person
-// takes it over. pid is the pane's first process. Call it before keys that submit a line are sent.
+// RecordTyping attributes what a pane runs from now on to the calling agent, until a person takes the pane
+// over. pid is the pane's first process. Call it before sending keys that submit a line.
 func (c *Caller) RecordTyping(pid int) error {
 	pane, err := place.Find(pid)
 	if err != nil || c.DescendsFrom(pane.ID) && !c.Launched {
@@ -65,7 +65,7 @@ func (c *Caller) RecordTyping(pid int) error {
 	return c.Store.Wrap(c.Store.Launches().Typed(pane.ID, c.claimName()))
 }
 
-// claimName is whose the caller's launches are. The guard also judges programs that may be any agent's.
+// claimName returns the owner to record for the caller's launches. The guard also checks programs that may belong to any agent.
 func (c *Caller) claimName() string {
 	if c.Self.IsAgent() {
 		return c.Self.Address
@@ -73,14 +73,14 @@ func (c *Caller) claimName() string {
 	return launches.Unknown
 }
 
-// beginLaunch stores the agent, so that what it starts finds its record, and drops the notes of earlier boots.
+// beginLaunch stores the agent, so that what it starts finds its record, and removes the launch records of earlier boots.
 func (c *Caller) beginLaunch() error {
 	c.Store.Launches().ForgetEnded(c.Store.Agents)
 	_, err := Persist(c.Store, c.Current())
 	return err
 }
 
-// claimant returns the agent of a claim. If its record is lost, that is a script which every deny binds.
+// claimant returns the agent that owns a launch. If its record is lost, it returns a script to which every deny applies.
 func claimant(h *store.Store, address string) *directory.Record {
 	if r := LatestRecord(h, address); r.Stored() {
 		return r
@@ -88,7 +88,7 @@ func claimant(h *store.Store, address string) *directory.Record {
 	return unknownAgentRecord(h)
 }
 
-// LatestRecord returns the agent at an address, or the conversation that its process has gone on to.
+// LatestRecord returns the agent at an address, or the latest conversation that has replaced it in its process.
 func LatestRecord(h *store.Store, address string) *directory.Record {
 	r := cmp.Or(h.Agents.ByAddress(address), &directory.Record{Address: address})
 	for seen := []string{address}; r.ReplacedBy != "" && !slices.Contains(seen, r.ReplacedBy); {
@@ -98,7 +98,7 @@ func LatestRecord(h *store.Store, address string) *directory.Record {
 	return r
 }
 
-// unknownAgentRecord is a caller that may be an agent's, though no record says whose.
+// unknownAgentRecord returns the record for a caller that may belong to an agent, though no record says which.
 func unknownAgentRecord(h *store.Store) *directory.Record {
 	r := NonAgent(h, naming.Script)
 	r.BoundRoles = []string{directory.AnyRole}
@@ -129,8 +129,8 @@ func StarterOf(h *store.Store, ancestry []place.Process) *directory.Record {
 	return nil
 }
 
-// InheritFromStarter puts r under the rules of its starter, which may be nil or no agent.
-// Else starting another agent would be a way round them.
+// InheritFromStarter puts r under the rules of its starter, which may be nil or not an
+// agent. Otherwise an agent could evade its rules by starting another.
 func InheritFromStarter(h *store.Store, r, starter *directory.Record) {
 	if starter == nil {
 		return
@@ -146,7 +146,7 @@ func InheritFromStarter(h *store.Store, r, starter *directory.Record) {
 	}
 }
 
-// Lineage returns the addresses of an agent and of all that led to it.
+// Lineage returns the addresses of an agent and of all the agents that started it, directly or indirectly.
 func Lineage(r *directory.Record) []string {
 	return Union([]string{r.Address, r.Parent}, r.Starters, r.Spawn.By)
 }

@@ -10,14 +10,13 @@ import (
 	"panetalk/place"
 )
 
-// terminalRelays give a command a terminal of its own, and pass the person's keys on to it.
+// terminalRelays are programs that give a command its own terminal, and forward the person's keys to it.
 var terminalRelays = []string{"sudo", "su", "doas", "run0", "script", "asciinema", "expect"}
 
 // userAtTerminal reports whether a person is at the terminal of ancestry[0].
 //
-// A terminal alone does not show it, since a harness that is not known shares its
-// own with its commands, or makes them one. What gives that away is that it goes on
-// reading the keyboard itself, and keeps the command's output from the screen.
+// Having a terminal is not proof, since an unknown harness shares its terminal with its commands, or creates one for them. Such a
+// harness is recognised because it keeps reading the keyboard itself, and keeps the command's output off the screen.
 func userAtTerminal(ancestry []place.Process) bool {
 	if len(ancestry) == 0 || !ancestry[0].Terminal {
 		return false
@@ -40,8 +39,8 @@ func TypedAtShell(ancestry []place.Process) bool {
 	return len(ancestry) > 1 && ancestry[0].Terminal && ancestry[0].Group != ancestry[1].Group && ancestry[1].InteractiveShell()
 }
 
-// outlivedHub reports a caller that has an agent's PATH, in a terminal that is older than
-// the hub. The hub that knew whose it is has been removed.
+// outlivedHub reports whether the caller has an agent's PATH, in a terminal that is older than the
+// hub. The hub that recorded the terminal's owner has then been removed.
 func outlivedHub(h *store.Store, ancestry []place.Process) bool {
 	if len(ancestry) < 2 || guardsFolder(os.Getenv("PATH")) == "" {
 		return false
@@ -55,7 +54,7 @@ func outlivedHub(h *store.Store, ancestry []place.Process) bool {
 	})
 }
 
-// RequirePerson refuses, and logs, one of the person's controls used by anyone else.
+// RequirePerson returns an error, and logs the attempt, unless the caller is a person.
 func (c *Caller) RequirePerson(what string) error {
 	if c.Self.IsPerson() {
 		return nil

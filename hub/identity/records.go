@@ -10,7 +10,7 @@ import (
 	"panetalk/place"
 )
 
-// Update changes an agent's record under the directory's lock, and stores it if it was only seen in a pane.
+// Update changes an agent's record under the agent list's lock, and stores it if it was only seen in a pane.
 func Update(h *store.Store, r *directory.Record, change func(*directory.Record)) (*directory.Record, error) {
 	lock, err := h.Agents.Lock(h.Timeout)
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 	"panetalk/place"
 )
 
-// NearestAgent returns the first agent in an ancestry, or else the shared daemon at
-// which the tree stops telling.
+// NearestAgent returns the first agent in an ancestry. If a shared daemon comes first, it returns
+// that instead, since the daemon's ancestors say nothing about the caller.
 func NearestAgent(h *store.Store, ancestry []place.Process) (agent *directory.Record, shared place.Process) {
 	more := h.Rules().Guard.Agents
 	for i, process := range ancestry {
@@ -37,7 +37,7 @@ func NearestAgent(h *store.Store, ancestry []place.Process) (agent *directory.Re
 	return nil, shared
 }
 
-// restrictIfRecordLost keeps a conversation whose record is lost from sending unasked, as one with no plugin may.
+// restrictIfRecordLost stops a conversation whose record is lost from sending outside a human turn, as an agent with no plugin may.
 func restrictIfRecordLost(r *directory.Record) *directory.Record {
 	if !r.Stored() && harness.Lookup(r.Harness).Plugin && r.Address != ProcessAddress(r.Harness, r.Process) {
 		r.Can = []string{profile.CanTurns}

@@ -20,12 +20,11 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// askPollInterval is how often an ask looks whether the other side is still there.
+// askPollInterval is how often an ask checks that the recipient is still running.
 const askPollInterval = 250 * time.Millisecond
 
-// Ask sends a letter to one live agent, and hands the first linked reply to
-// show. It ends early, saying why, if that agent exits or is asking back. The
-// question is kept in any case, and a late answer arrives as ordinary mail.
+// Ask sends a letter to one live agent, and passes the first reply to show. It ends early, saying why, if that agent exits or is
+// itself asking the caller. The question is kept in any case, and a late answer arrives as ordinary mail.
 func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Duration, show func(Sent, Message) error) (Sent, error) {
 	h := c.Store
 	to, err := askable(c, letter, timeout)
@@ -43,7 +42,7 @@ func Ask(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Du
 	}
 	id := sent.Deliveries[0].ID
 	for ; ; a.pause() {
-		// Looked at first, so that an answer given just before an exit is still found.
+		// Checked first, so that an answer given just before an exit is still found.
 		over := askIsOver(ctx, h, c.Current(), id)
 		answered, err := readAnswer(c, c.Current(), id, func(m []Message) error { return show(sent, m[0]) })
 		if answered || err != nil {
@@ -87,7 +86,7 @@ func FirstAnswer(h *store.Store, question *mailbox.Message) string {
 	if first, found := delivery.OwnAnswer(h, question); found {
 		return first
 	}
-	receipt, _ := question.Receipt(mailbox.ReceiptAnswered) // a person may have answered in its reader's stead
+	receipt, _ := question.Receipt(mailbox.ReceiptAnswered) // a person may have answered for the recipient
 	return receipt.Reply
 }
 
@@ -118,7 +117,7 @@ func readAnswer(c *identity.Caller, r *directory.Record, id string, show func([]
 	return n > 0, err
 }
 
-// wasGiven reports whether a message is with its reader already, or with that one's plugin.
+// wasGiven reports whether a message has already been given to its reader, or to the reader's plugin.
 func wasGiven(message *mailbox.Message) bool {
 	return message.Entry.State != mailbox.Fetched && outcomeOf(message.Entry.State) == Delivered
 }
@@ -151,7 +150,7 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 	return nil
 }
 
-// findMutualAsk returns the id of an unanswered ask of other's to r that overlaps r's own, or "".
+// findMutualAsk returns the id of an unanswered ask from other to r that overlaps r's own ask, or "".
 func findMutualAsk(h *store.Store, r, other *directory.Record, own string) string {
 	const latest = 32
 	later := false
@@ -170,16 +169,16 @@ func findMutualAsk(h *store.Store, r, other *directory.Record, own string) strin
 type asking struct {
 	caller *identity.Caller
 	hints  <-chan struct{}
-	claims map[string]*disk.Lock // by path; they keep the asker's other readers off the answers
+	claims map[string]*disk.Lock // by path; they stop the caller's other readers from taking the answers
 }
 
-// send sends the question. It listens first, so that no answer is missed, and until ctx ends. Call release afterwards.
+// send sends the question. It starts listening first, so that no answer is missed, and listens until ctx ends. Call release afterwards.
 func (a *asking) send(ctx context.Context, letter Letter, timeout time.Duration) (Sent, error) {
 	a.hints, a.claims = Watch(ctx, a.caller), map[string]*disk.Lock{}
 	return (&sending{Letter: letter, wait: timeout, before: a.claim}).run(a.caller)
 }
 
-// pause returns when it is worth looking for an answer again.
+// pause blocks until it is time to check for an answer again.
 func (a *asking) pause() {
 	select {
 	case <-a.hints:
@@ -213,7 +212,7 @@ func HasWaitingAsk(h *store.Store, r *directory.Record, message *mailbox.Message
 	return naming.IsID(mailbox.Prefix, id) && disk.Held(h.AskFile(r, id))
 }
 
-// WarnOfOlderRelease tells one who will wait for an agent's answer if its closing words cannot come.
+// WarnOfOlderRelease warns a caller that is about to wait for an agent if that agent's machine cannot send automatic replies.
 func WarnOfOlderRelease(h *store.Store, r *directory.Record) {
 	if r.IsRemote() && !r.Queries {
 		h.Warnf("%s is on %s, which runs an earlier panetalk: only an explicit reply will end the wait",

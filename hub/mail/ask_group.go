@@ -33,8 +33,8 @@ func noAnswer(d Delivery, why *errs.Error) NoAnswer {
 	return NoAnswer{To: d.To, Name: d.Name, ID: d.ID, Code: why.Code, Why: why.Message}
 }
 
-// AskAll is [Ask] for all the live agents that the letter names. Once each has answered or is not worth
-// waiting for, it hands the answers to show together. It calls show unless nothing was sent.
+// AskAll is [Ask] for all the live agents that the letter names. Once each has answered or is not worth waiting
+// for, it passes all the answers to show together. It calls show unless nothing was sent.
 func AskAll(ctx context.Context, c *identity.Caller, letter Letter, timeout time.Duration, show func(Answers) error) (Sent, error) {
 	all := Answers{Answers: []Message{}}
 	var err error

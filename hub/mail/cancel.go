@@ -26,7 +26,7 @@ func Cancel(c *identity.Caller, id string) (Trace, error) {
 	}
 	if message.Entry.State == mailbox.New {
 		if err := h.Mail.Move(&message.Entry, mailbox.Cancelled); errors.Is(err, fs.ErrNotExist) {
-			return Cancel(c, message.ID) // it has moved on: say to what
+			return Cancel(c, message.ID) // its state has changed: report the new one
 		} else if err != nil {
 			return Trace{}, h.Wrap(err)
 		}

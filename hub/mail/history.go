@@ -13,7 +13,7 @@ import (
 	"panetalk/hub/turns"
 )
 
-// HistoryLimit bounds the look back of [History], [Pending] and [ThreadMessages].
+// HistoryLimit is how many messages back [History], [Pending] and [ThreadMessages] go.
 const HistoryLimit = 1000
 
 // History returns the latest mail that the caller has been given, oldest first, marked as repeats.
@@ -43,7 +43,7 @@ func journalOf(h *store.Store, r *directory.Record) (ids []string, cut bool) {
 	return ids, cut
 }
 
-// loadLatest loads the last of some messages, as many as fit one reading, and reports whether any did not fit.
+// loadLatest loads the last of some messages, as many as fit in maxBatch, and reports whether any did not fit.
 func loadLatest(h *store.Store, ids []string, withBody bool) (messages []*mailbox.Message, cut bool) {
 	size := 0
 	for _, id := range slices.Backward(ids) {

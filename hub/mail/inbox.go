@@ -18,14 +18,13 @@ import (
 	"panetalk/place"
 )
 
-// Read hands the caller's waiting mail to show, most urgent first and then
-// oldest, and returns how many there were. The mail counts as placed once show
-// returns nil; if it fails or dies, the next reader gets it marked as a repeat.
-// A limit other than 0 leaves waiting what does not fit in so many bytes of [Message.Text].
+// Read passes the caller's waiting messages to show, most urgent first and then oldest, and returns their number. They count as
+// placed once show returns nil; if it fails or the process dies, the next reader gets them marked as repeats. With a limit other
+// than 0, messages that do not fit in that many bytes of [Message.Text] stay waiting.
 func Read(c *identity.Caller, limit int, show func([]Message) error) (int, error) {
 	r := c.Current()
 	if entries, _ := c.Store.Entries(r); slices.ContainsFunc(entries, func(e mailbox.Entry) bool { return e.State == mailbox.New }) {
-		defer delivery.FullSweep(c.Store, delivery.BriefSweep) // upkeep never stands between a reader and its mail
+		defer delivery.FullSweep(c.Store, delivery.BriefSweep) // cleanup must not delay the reader's mail
 	} else {
 		delivery.FullSweep(c.Store, delivery.BriefSweep) // which may bring notices
 		sweepAutoReplies(c.Store)
@@ -57,7 +56,7 @@ func Peek(c *identity.Caller) ([]Message, error) {
 	return shown, err
 }
 
-// WithBody completes a message that was given to a caller that streams, which so holds one body at a time.
+// WithBody adds the body to a message that was read with OmitBodies, so that the caller holds only one body at a time.
 func WithBody(c *identity.Caller, message Message) (Message, error) {
 	whole, err := c.Store.Mail.Get(message.ID, true)
 	if errors.Is(err, fs.ErrNotExist) { // the index is not synced, so only the queue is sure to have it
@@ -93,12 +92,11 @@ func Urgency(c *identity.Caller, shown ...Message) string {
 	return ""
 }
 
-// Watch returns a channel that yields whenever the caller's mail is worth a
-// look: at once, on each delivery, and on a slow timer. It is closed when ctx
-// ends. While it is open, senders count on someone listening.
+// Watch returns a channel that yields whenever the caller should check its mail: at once, on each delivery, and on a slow
+// timer. It is closed when ctx ends. While it is open, senders see that a reader is listening.
 func Watch(ctx context.Context, c *identity.Caller) <-chan struct{} {
 	go func() {
-		// The first use of a type in JSON is slow, and is better spent waiting than waking.
+		// The first JSON encoding of a type is slow, so do it now, while waiting, and not when mail arrives.
 		disk.JSON([]any{mailbox.Receipt{}, Message{}, store.Activity{}})
 		timer := time.NewTicker(delivery.SweepWhileWaiting)
 		defer timer.Stop()
@@ -115,8 +113,7 @@ func Watch(ctx context.Context, c *identity.Caller) <-chan struct{} {
 	return c.Store.Mail.Notifier(naming.MailboxName(c.Current().Address)).Listen(ctx)
 }
 
-// MarkRead records that a person has been shown some of their waiting mail, as
-// [Read] does for all of it. Any other id is passed over.
+// MarkRead records that a person has been shown some of their waiting mail, as [Read] does for all of it. Any other id is ignored.
 func MarkRead(c *identity.Caller, ids ...string) error {
 	if err := c.RequirePerson("marking mail as read"); err != nil {
 		return err

@@ -20,7 +20,7 @@ const MaxBody = 1 << 20
 
 // The outcomes of a send, best first.
 const (
-	Delivered    = "delivered" // in the recipient's hands now
+	Delivered    = "delivered" // the recipient has received it
 	Queued       = "queued"    // stored for it
 	MaybeSent    = "unknown"   // send again only with the same key
 	NotDelivered = "not-delivered"
@@ -30,23 +30,23 @@ const (
 type Letter struct {
 	// To names the recipients. Each is tried as "human", an address, a name, a role, a loose phrase.
 	To []string
-	// All sends to everyone who fits, where that would be a tie or a group to confirm.
+	// All sends to everyone who matches, where that would otherwise be a tie or a group to confirm.
 	All bool
 	// ReplyTo is the id, or a unique part of it, of the message that this answers. It alone names the recipient.
 	ReplyTo  string
 	Report   string
 	Body     string
 	Priority string        // Steering if empty
-	Key      string        // makes a repeat harmless
+	Key      string        // an idempotency key: makes a repeat harmless
 	TTL      time.Duration // the rules' mail_ttl if 0
 	Subject  string
 	Ref      string // ties messages to one piece of work; replies inherit it
 	// Thread is a thread's id or name; a new name starts one. With no To, the letter goes to its other members.
 	Thread string
-	Notify bool // trouble with it wakes the sender
-	// Awaited makes the recipient's closing words wake the sender, as they do after an ask.
+	Notify bool // a delivery error wakes the sender
+	// Awaited makes the recipient's automatic reply wake the sender, as it does after an ask.
 	Awaited bool
-	// AskHere says that the caller will put a first contact to its person itself, so the hub need not.
+	// AskHere says that the caller will itself ask its user to approve a first contact, so the hub need not.
 	AskHere bool
 	// Shown says that the sender's person sees the text in any case, so [plugin.Conversation.Outgoing] leaves it out.
 	Shown bool

@@ -14,8 +14,8 @@ import (
 	"panetalk/place"
 )
 
-// These two parts of a header mark a message in a stored conversation. Receipts rest on them,
-// also for mail that an earlier version handed over, so they never change. The rest is free wording.
+// These two parts of a header identify a message in a stored conversation. Receipts depend on them, also for mail that an
+// earlier version delivered, so they must never change. The rest of the header may be reworded.
 const (
 	headerStart = "[panetalk"
 	idMarker    = " · id "
@@ -37,7 +37,7 @@ type Message struct {
 	Report    string    `json:"report"`
 	Repeat    bool      `json:"repeat"`     // it may have been shown before
 	Request   bool      `json:"request"`    // it expects an answer
-	Auto      bool      `json:"auto"`       // it is closing words: its sender's last answer, sent for it
+	Auto      bool      `json:"auto"`       // it is an automatic reply: its sender's last answer of the turn
 	FromName  string    `json:"from_name"`  // safe to show, like the next two
 	FromPlace string    `json:"from_place"` // where the sender was
 	ToName    string    `json:"to_name"`
@@ -66,7 +66,7 @@ func writerOf(m *mailbox.Message) string {
 	return ByProgram
 }
 
-// checkoutOf reads an agent's folder as it is now. A person or a script is where the command runs.
+// checkoutOf reads the current branch and commit of an agent's folder. For a person or a script it uses the working directory.
 func checkoutOf(sender *directory.Record) (checkout mailbox.Checkout) {
 	checkout.Folder = sender.Place.Cwd
 	if !sender.IsAgent() {
@@ -99,7 +99,7 @@ func shownAs(m *mailbox.Message, repeat bool) Message {
 	return shown
 }
 
-// headerField keeps text that a sender chose from passing for another part of the header.
+// headerField escapes text that a sender chose, so that it cannot be mistaken for another part of the header.
 func headerField(text string) string {
 	const longest = 120
 	return fmt.Sprintf("%.*s", longest, strings.Map(func(r rune) rune {
@@ -210,7 +210,7 @@ func (m Message) footer() string {
 	return "This is an answer, and none is expected: do not send thanks or an acknowledgement. Only if the work needs more: " + reply + "\n"
 }
 
-// Quote starts each line with "> ", so that no body can pass for a header.
+// Quote starts each line with "> ", so that no body can be mistaken for a header.
 func Quote(body string) string {
 	var quoted strings.Builder
 	for line := range strings.Lines(body) {
@@ -223,9 +223,9 @@ func Quote(body string) string {
 	return quoted.String()
 }
 
-// HoldsMessage reports whether a text holds the message with an id, as [Message.Text] gives it.
-// Nothing that a sender writes can pass for that: each line of a body is quoted, and no
-// field of a header can hold the marker. A harness may have put tags before the header.
+// HoldsMessage reports whether a text contains the message with an id, as [Message.Text] formats it.
+// A sender cannot forge that: each line of a body is quoted, and no field of a header can contain
+// the marker. A harness may have put tags before the header.
 func HoldsMessage(text, id string) bool {
 	for line := range strings.Lines(text) {
 		for strings.HasPrefix(line, "<") {

@@ -12,18 +12,18 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// A send without a key gets one that spells its first id, so nothing has to be stored for it.
+// A send without a key gets one that encodes its first message's id, so nothing has to be stored for it.
 const keyPrefix = "k_"
 
 func keyOf(id string) string { return keyPrefix + strings.TrimPrefix(id, mailbox.Prefix) }
 
 func groupID(first, address string) string { return mailbox.Prefix + naming.HashID(first, address) }
 
-// named sums up the words by which the letter names its recipients.
+// named returns a hash of the words by which the letter names its recipients.
 func (s *sending) named() string { return naming.HashID(append([]string{s.ReplyTo}, s.To...)...) }
 
-// begin readies a delivery. The first carries what a repeat needs to finish
-// the others, and the key is bound to its id before it is committed.
+// begin prepares a delivery. The first one carries what a repeated send needs to finish the
+// others, and the key is bound to its id before it is committed.
 func (s *sending) begin(header *mailbox.Header, group []string) error {
 	if s.before != nil {
 		if err := s.before(header.ID); err != nil {

@@ -27,7 +27,7 @@ func answerable(h *store.Store, from *directory.Record, id string) (*mailbox.Mes
 	return original, nil
 }
 
-// linkReply makes header a reply, and returns how it stands to the original.
+// linkReply makes header a reply, and returns how it relates to the original.
 func linkReply(h *store.Store, header *mailbox.Header, original *mailbox.Message, from *directory.Record) (reply policy.Reply) {
 	header.ReplyTo, header.Ref, header.Thread = original.ID, cmp.Or(header.Ref, original.Ref), original.Thread
 	// A reply expects none in turn, unless input is being asked for or given, or a person wants more.
@@ -35,7 +35,7 @@ func linkReply(h *store.Store, header *mailbox.Header, original *mailbox.Message
 		(header.Report != mailbox.Complete && (original.Report == mailbox.NeedsInput || header.AskedBy != "")))
 	id := delivery.AnswerID(&original.Header, from)
 	_, used := h.Mail.Find(id)
-	if used { // it goes on from the mail that was read last, or two could answer old messages for ever
+	if used { // count on from the mail that was read last, or two agents could answer old messages forever
 		header.Hops = max(header.Hops, original.Hops+1)
 	} else {
 		header.Hops = original.Hops + 1
@@ -48,8 +48,8 @@ func linkReply(h *store.Store, header *mailbox.Header, original *mailbox.Message
 	}
 	reply = policy.JoinExchange(h, header, &original.Header, !used)
 	if header.Request && !header.Awaited {
-		opening, err := h.Mail.Get(header.Exchange, false)
-		header.Awaited = err == nil && opening.Awaited && from.Owns(opening.From.Address)
+		first, err := h.Mail.Get(header.Exchange, false)
+		header.Awaited = err == nil && first.Awaited && from.Owns(first.From.Address)
 	}
 	return reply
 }

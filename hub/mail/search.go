@@ -80,7 +80,7 @@ func Search(c *identity.Caller, words []string, limit int) ([]Match, error) {
 func searchable(h *store.Store, me *directory.Record, message *mailbox.Message) bool {
 	state := message.Entry.State
 	switch {
-	case message.From.Address == "": // one of the link's own notes
+	case message.From.Address == "": // one of the link's sync items
 		return false
 	case me.IsPerson():
 		return !message.Tester
@@ -90,7 +90,7 @@ func searchable(h *store.Store, me *directory.Record, message *mailbox.Message) 
 	return threads.MayRead(h, me, message) && threads.Visible(h, me, message.Thread)
 }
 
-// foldCase keeps each character in its place, so that a position in the result is one in the text.
+// foldCase maps each character to exactly one, so that a position in the result is also a position in the text.
 func foldCase(text string) string {
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
 }

@@ -1,4 +1,4 @@
-// Package mail is what a caller does with messages: [Send], [Ask], [Read], [TraceOf] and [Cancel].
+// Package mail implements a caller's operations on messages: [Send], [Ask], [Read], [TraceOf] and [Cancel].
 //
 // [ReadMailbox] is the one way out of a mailbox.
 package mail
@@ -69,7 +69,7 @@ func (s *sending) send(c *identity.Caller) (err error) {
 		return err
 	}
 	defer s.Lock.Release()
-	// A repeat is bound already, whoever its words would name now.
+	// A repeated send keeps its original recipients, whoever its words would name now.
 	if earlier := s.earlier(); earlier != nil {
 		return s.repeat(earlier, recipients)
 	} else if unresolved != nil {
@@ -107,7 +107,7 @@ func (s *sending) address(c *identity.Caller) (recipients []*directory.Record, e
 	return directory.Distinct(recipients), nil
 }
 
-// deliver judges and commits one message, and records how that went.
+// deliver checks and commits one message, and records the result.
 func (s *sending) deliver(to *directory.Record, group []string) error {
 	result := Delivery{To: to.Address, Name: identity.Label(s.Store, to), Priority: s.Priority, Outcome: NotDelivered}
 	err := s.Store.Wrap(s.commit(to, group, &result))
@@ -149,8 +149,8 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 	if err != nil && !errors.Is(err, mailbox.ErrUnsynced) {
 		return err
 	}
-	if attended := identity.TurnReportingAgent(h, s.From); attended != nil && !s.TypedByUser && !s.Shown {
-		h.NoteOutgoing(attended, header.ID)
+	if reporting := identity.TurnReportingAgent(h, s.From); reporting != nil && !s.TypedByUser && !s.Shown {
+		h.NoteOutgoing(reporting, header.ID)
 	}
 	if s.first == "" {
 		s.first, s.sent.Key = header.ID, cmp.Or(s.Key, keyOf(header.ID))
@@ -170,7 +170,7 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 	return nil
 }
 
-// header fills in all that the rules do not decide, and returns how the message stands as a reply.
+// header fills in all that the rules do not decide, and returns how the message relates to the one that it answers.
 func (s *sending) header(to *directory.Record) (header mailbox.Header, reply policy.Reply) {
 	header = mailbox.Header{
 		ID: cmp.Or(s.id, mailbox.Prefix+naming.Random()), Priority: s.Priority,
@@ -204,7 +204,7 @@ func (s *sending) askedBy(to *directory.Record) string {
 	return s.Store.Activity(s.From).AskedBy
 }
 
-// awaitReaders gives listening readers a moment, so that "delivered" can be said and be true.
+// awaitReaders waits briefly for listening readers to fetch the mail, so that the outcome can truthfully be "delivered".
 func (s *sending) awaitReaders() (refusal error) {
 	const moment = 300 * time.Millisecond
 	start := time.Now()

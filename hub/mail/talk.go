@@ -44,7 +44,7 @@ func Talk(c *identity.Caller, sentence string, letter Letter) (Sent, error) {
 	return sent, err
 }
 
-// Asks reports whether a sentence asks its recipient, as "ask ops to …" does, so that closing words are awaited.
+// Asks reports whether a sentence asks its recipient, as "ask ops to …" does, so that the automatic reply is awaited.
 func Asks(sentence string, result resolve.Result) bool {
 	if !result.Compose && result.Outcome != resolve.Unsure {
 		sentence = strings.Replace(sentence, result.Message, " ", 1) // only the addressing words count

@@ -71,16 +71,16 @@ func (s *sending) threadMembers() (recipients []*directory.Record, err error) {
 	return recipients, nil
 }
 
-// chooseThread settles a message's thread, and returns what its sender should be told of that.
-func (s *sending) chooseThread(header *mailbox.Header, owed bool) (note string, err error) {
+// chooseThread sets a message's thread, and returns a note about that for its sender.
+func (s *sending) chooseThread(header *mailbox.Header, needsReply bool) (note string, err error) {
 	h := s.Store
 	if s.original != nil {
 		header.Tester = s.original.Tester
 	} else if note, err = s.namedThread(header); err != nil {
 		return "", err
 	}
-	// The first answer that a request is owed belongs to that request, whatever was read since.
-	if driving := turns.TesterThread(h, s.From); driving != "" && !header.Tester && !owed && !s.TypedByUser {
+	// The first reply to a request stays in that request's thread, whatever was read since.
+	if driving := turns.TesterThread(h, s.From); driving != "" && !header.Tester && !needsReply && !s.TypedByUser {
 		header.Thread, header.Tester = driving, true
 		note = "you are working on the tester's mail, so this is in its thread " + textutil.Escape(driving)
 	}
@@ -132,7 +132,7 @@ func StopThread(c *identity.Caller, id string) (threads.Thread, error) {
 	return threads.Describe(h, t), nil
 }
 
-// CancelThread stops this machine's share of a thread: it cancels its waiting mail, and tells those at work on it.
+// CancelThread stops this machine's part of a thread: it cancels its waiting mail, and tells the agents that work on it.
 func CancelThread(h *store.Store, id string) (*threads.Stored, error) {
 	t, err := threads.MarkStopped(h, id)
 	if err != nil {
@@ -152,7 +152,7 @@ func CancelThread(h *store.Store, id string) (*threads.Stored, error) {
 		}
 	}
 	for _, r := range workersOf(h, t) {
-		priority := rules.Info // an agent at rest need not be woken to be told to rest
+		priority := rules.Info // an idle agent need not be woken to be told to stop
 		if r.Conversation == "" || identity.State(h, r) != profile.Idle {
 			priority = rules.Steering
 		}
@@ -165,7 +165,7 @@ func CancelThread(h *store.Store, id string) (*threads.Stored, error) {
 	return t, nil
 }
 
-// workersOf returns this machine's agents, but for the owner, that have had mail in a thread.
+// workersOf returns this machine's agents, except the owner, that have had mail in a thread.
 func workersOf(h *store.Store, t *threads.Stored) (workers []*directory.Record) {
 	messages, _ := loadLatest(h, h.Mail.Journal(store.ThreadJournal(t.ID), HistoryLimit), false)
 	for _, member := range t.Members[1:] {

@@ -36,7 +36,7 @@ type Receipt struct {
 	At    time.Time `json:"at"`
 }
 
-// TraceOf returns the story of the message that has an id, or a unique part of one.
+// TraceOf returns the delivery history of the message that has an id, or a unique part of one.
 func TraceOf(c *identity.Caller, id string) (Trace, error) {
 	message, err := messageFor(c.Store, c.Self, id, true)
 	if err != nil {
@@ -83,7 +83,7 @@ func newTrace(h *store.Store, message *mailbox.Message) Trace {
 			trace.Receipts = append(trace.Receipts, Receipt{receipt.State, receipt.At})
 		}
 	}
-	// A quick reading or answer can be written down before the placing that led to it.
+	// A quick "read" or "answered" receipt can be written before the "placed" receipt that led to it.
 	for _, late := range []string{mailbox.ReceiptRead, mailbox.ReceiptAnswered} {
 		if i := slices.IndexFunc(trace.Receipts, func(r Receipt) bool { return r.State == late }); i >= 0 {
 			last := trace.Receipts[i]
@@ -100,7 +100,7 @@ func newTrace(h *store.Store, message *mailbox.Message) Trace {
 	return trace
 }
 
-// stateOf goes by the file's name, and by receipts only for what a name cannot say.
+// stateOf uses the file's name, and the receipts only for states that a name does not hold.
 func stateOf(h *store.Store, message *mailbox.Message) string {
 	switch state := message.Entry.State; {
 	case outcomeOf(state) == NotDelivered:
@@ -133,7 +133,7 @@ func Show(c *identity.Caller, id string) (Message, error) {
 	return trace.Message, err
 }
 
-// traceFor is [newTrace] without the words that the caller may not read.
+// traceFor is [newTrace] without the content that the caller may not read.
 func traceFor(c *identity.Caller, message *mailbox.Message) Trace {
 	turns.NotePeek(c, message)
 	trace := newTrace(c.Store, message)

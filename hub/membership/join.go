@@ -22,7 +22,7 @@ import (
 // Join gives the calling agent a name and a role; an empty one is left as it is.
 // A shell or script that is not yet an agent becomes one.
 func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
-	left := c.Self.Harness == directory.ScriptHarness && c.Self.Process == place.ID{} // and is known by its mark alone
+	left := c.Self.Harness == directory.ScriptHarness && c.Self.Process == place.ID{} // and is known only by naming.AgentEnvVar
 	if c.Self.IsAgent() && !left && !c.Launched {
 		return Register(c, c.Self, name, role)
 	}
@@ -44,9 +44,8 @@ func Join(c *identity.Caller, name, role string) (profile.Agent, error) {
 	return profile.Agent{}, errs.NoProcess.New("found no calling shell or script to make an agent: use panetalk run -- COMMAND")
 }
 
-// RegisterSelf makes this very process a new agent, for one that is about to run a
-// program or to serve one. harness is "" if the program is not a known
-// one; can is what this process will do for it.
+// RegisterSelf makes the current process a new agent, for a process that is about to run a program or to serve one. harness is
+// "" if the program is not a known harness; can lists the abilities that this process provides for it.
 func RegisterSelf(c *identity.Caller, name, role, harness string, can ...string) (profile.Agent, error) {
 	if len(c.Ancestry) == 0 {
 		return profile.Agent{}, errs.NoProcess.With(errs.Broken).New("this process cannot be read: is /proc mounted?")
@@ -83,7 +82,7 @@ func Register(c *identity.Caller, start *directory.Record, name, role string) (p
 		r.Spawn.Joined = r.Spawn.Token != ""
 	}
 	asked := name
-	name = cmp.Or(name, r.Name) // one that was away may have lost its own
+	name = cmp.Or(name, r.Name) // an agent that was offline may have lost its name
 	if holder := identity.LiveHolder(h, name, &r); holder != nil {
 		err := identity.NameHeld(name, holder)
 		identity.LogAccessDenied(h, c.Self.Address, holder.Address, err.Message)
@@ -126,7 +125,7 @@ func Leave(c *identity.Caller) (profile.Agent, error) {
 		return profile.Agent{}, errs.NotJoined.New("this is %s, which has not joined: there is nothing to leave", c.Self.Address)
 	}
 	left, err := identity.Update(c.Store, c.Self, func(r *directory.Record) {
-		// with its pane's terminal, one that was spawned would be a person
+		// a spawned script has its pane's terminal, so it would be mistaken for a person
 		if r.Harness == directory.ScriptHarness && r.Spawn.Token == "" {
 			r.Process = place.ID{}
 		} else {
@@ -141,9 +140,9 @@ func Leave(c *identity.Caller) (profile.Agent, error) {
 	return identity.Describe(c.Store, left), nil
 }
 
-// resumeNamesake lets a new agent follow the last one of its name, if that has ended. A program
-// with no conversation is the same agent, with its address and mail. Any other takes over only the restrictions:
-// a restriction outlives a restart, and a permission does not.
+// resumeNamesake makes a new agent the successor of the last one with its name, if that has ended. A program
+// with no conversation is the same agent, with its address and mail. Any other inherits only the
+// restrictions: a restriction survives a restart, and a permission does not.
 func resumeNamesake(h *store.Store, r *directory.Record, name string) error {
 	if name == "" {
 		return nil
@@ -172,7 +171,7 @@ func ReplaceRecord(h *store.Store, r, before *directory.Record, claim bool) erro
 		if before.Role != "" {
 			r.Role, r.GivenRole = before.Role, before.GivenRole
 		}
-		if before.Conversation == "" && before.GivenRole != "" { // a person has just said what it is
+		if before.Conversation == "" && before.GivenRole != "" { // a person has just set its role
 			r.BoundRoles = nil
 		}
 		r.BoundRoles, r.Starters = identity.Union(r.BoundRoles, before.BoundRoles), identity.Union(r.Starters, before.Starters)

@@ -42,7 +42,7 @@ func TakeOver(h *store.Store) error {
 	return nil
 }
 
-// FreeName records, on a person's word, that an agent which cannot be checked from here has ended.
+// FreeName records a person's statement that an agent which cannot be checked from here has ended.
 func FreeName(c *identity.Caller, words string) (profile.Agent, error) {
 	if err := c.RequirePerson("takeover"); err != nil {
 		return profile.Agent{}, err

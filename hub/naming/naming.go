@@ -1,4 +1,4 @@
-// Package naming makes ids and reads addresses.
+// Package naming generates ids and file names, and parses addresses.
 package naming
 
 import (
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Length is that of every token: 60 bits.
+// Length is the number of characters in every token, which holds 60 bits.
 const Length = 12
 
 const alphabet = "0123456789abcdefghjkmnpqrstvwxyz" // no look-alike letters
@@ -60,8 +60,8 @@ func Reserved(word string) bool {
 	return word == Human || word == Hub || word == Tester
 }
 
-// AgentEnvVar is the variable that holds an agent's address, for its jobs whose
-// process tree no longer leads to it. The tree always wins over it.
+// AgentEnvVar is the environment variable that holds an agent's address, for jobs whose process tree
+// no longer leads to the agent. The process tree always takes precedence.
 const AgentEnvVar = "PANETALK_AGENT"
 
 // Kind returns an address's scheme, or "" if text is not an address.
@@ -85,8 +85,8 @@ func MailboxName(address string) string {
 }
 
 // AgentAddress is the inverse of [MailboxName] for an agent.
-func AgentAddress(box string) string {
-	name := strings.ReplaceAll(strings.TrimPrefix(box, Agent+"-"), "_", "/")
+func AgentAddress(mailboxName string) string {
+	name := strings.ReplaceAll(strings.TrimPrefix(mailboxName, Agent+"-"), "_", "/")
 	text, _ := url.PathUnescape(name) // FileName wrote the escapes
 	return "agent://" + text
 }

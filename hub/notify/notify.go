@@ -1,6 +1,6 @@
 // Package notify tells the person of their mail where no multiplexer shows it: on the desktop, or else in a terminal.
 //
-// Call [Person]. A notice is only a hint, so nothing here fails: the mail stays unread until the person reads it.
+// Call [Person]. Notifications are best effort, so nothing here fails: the mail stays unread until the person reads it.
 package notify
 
 import (
@@ -69,7 +69,7 @@ func Desktop(ctx context.Context, text string) bool {
 	return exec.CommandContext(ctx, argv[0], argv[1:]...).Run() == nil
 }
 
-// sequence returns what has a terminal raise a notice (OSC 9) and ring its bell. It draws nothing, and types nothing.
+// sequence returns the escape sequence for a terminal notification (OSC 9) and bell. It draws nothing, and types nothing.
 func sequence(text string) string { return "\x1b]9;panetalk: " + textutil.Escape(text) + "\a\a" }
 
 // terminal writes to the terminal of one live agent that is in no multiplexer: the one whose state changed last.

@@ -9,7 +9,7 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// desktop puts a stand-in for the system's notifier on the PATH, which notes its last argument.
+// desktop puts a stand-in for the system's notifier on the PATH, which records its last argument.
 func desktop(w *rig.World) {
 	for _, name := range []string{"notify-send", "osascript"} {
 		w.Write(w.Bin+"/"+name, "#!/bin/sh\nfor last; do :; done; printf '%s\\n' \"$last\" >>"+w.Root+"/desktop\n")

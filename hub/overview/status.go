@@ -1,4 +1,4 @@
-// Package overview tells the person what needs them ([Count]) and what has happened ([Log]).
+// Package overview tells the person what needs their attention ([Count]) and what has happened ([Log]).
 package overview
 
 import (
@@ -28,29 +28,29 @@ func Outstanding(h *store.Store) (unread, stuck []string) {
 	return unread, stuck
 }
 
-// A Status counts what needs the person.
+// A Status counts what needs the person's attention.
 type Status struct {
 	Unread    int `json:"unread"`    // messages for the human
 	Stuck     int `json:"stuck"`     // messages that agents should have read by now
 	Waiting   int `json:"waiting"`   // agents at a dialog
 	Approvals int `json:"approvals"` // first contacts to decide
-	Stalled   int `json:"stalled"`   // agents whose message was refused for want of the person's word
+	Stalled   int `json:"stalled"`   // agents whose message was refused because it needs the person's permission
 }
 
-// Count is cheap enough for a status bar: it asks no multiplexer, and checks
-// the life only of agents that are recorded as waiting or stalled.
+// Count returns the status. It is cheap enough for a status bar: it queries no multiplexer, and
+// checks liveness only for agents that are recorded as waiting or stalled.
 func Count(h *store.Store) Status {
 	delivery.QuickSweep(h)
 	status := Status{
 		Unread: h.WaitingCount(&directory.Record{Address: naming.Human + "://"}),
 		Stuck:  h.FlagCount(store.FlagStuck), Approvals: h.FlagCount(store.FlagApproval), Stalled: len(policy.Stalls(h)),
 	}
-	for _, box := range h.Flagged(store.FlagWaiting) {
-		if r, err := h.Agents.Read(box); err == nil && r.Life() != place.Dead &&
+	for _, mailboxName := range h.Flagged(store.FlagWaiting) {
+		if r, err := h.Agents.Read(mailboxName); err == nil && r.Life() != place.Dead &&
 			(h.Activity(r).State == profile.Waiting || identity.State(h, r) == profile.Waiting) {
 			status.Waiting++
 		} else if err != nil || r.Life() == place.Dead {
-			h.SetFlag(store.FlagWaiting, box, false)
+			h.SetFlag(store.FlagWaiting, mailboxName, false)
 		}
 	}
 	return status

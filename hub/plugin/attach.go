@@ -28,25 +28,24 @@ type Attachment struct {
 	// Provisional says that the harness has no conversation yet, and that the id is the plugin's own.
 	// The conversation that its process attaches next takes over the mail.
 	Provisional bool
-	// PID is the process that holds the conversation; 0 is the nearest harness
-	// above this process. Only below a shared daemon may it be no ancestor.
+	// PID is the process that holds the conversation; 0 means the nearest harness above this process.
+	// It must be an ancestor, unless this process is below a shared daemon.
 	PID     int
 	Cwd     string   // where the conversation works, if the process cannot tell
 	Can     []string // of CanWake, CanSteer, CanInterrupt, CanRead, CanTurns
 	Guarded bool     // the plugin puts the guards first on its shell's PATH
 }
 
-// Attach joins a conversation, or takes it up again. Its address follows the
-// conversation. It takes over the name and role that its process had, and the
-// mail that was sent before any plugin had joined, but no other conversation's.
-// It takes over that conversation's denies and pause, and none of its approvals.
-func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
+// Attach joins a conversation, or resumes it. The address is derived from the conversation. It takes over the name and role that
+// its process had, and the mail that was sent before any plugin had joined, but no other conversation's mail. From the process's
+// previous conversation it inherits the denies and pause, and none of the approvals.
+func Attach(opened *hub.Hub, attachment Attachment) (*Conversation, error) {
 	h := opened.Store()
-	if host.Conversation == "" || host.Harness == "" {
+	if attachment.Conversation == "" || attachment.Harness == "" {
 		return nil, errs.Usage.New("a plugin must name its harness and its conversation")
 	}
 	c := &identity.Caller{Store: h, Ancestry: place.Ancestry(os.Getpid())}
-	above, err := holder(c, host.PID)
+	above, err := holder(c, attachment.PID)
 	if err != nil {
 		return nil, err
 	}
@@ -55,17 +54,17 @@ func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
 	if !harness.IsSharedDaemon(process) {
 		where = identity.Locate(h, above)
 	}
-	if host.Cwd != "" {
-		where.Cwd = host.Cwd
-		where.Project, where.Branch = place.Project(host.Cwd)
+	if attachment.Cwd != "" {
+		where.Cwd = attachment.Cwd
+		where.Project, where.Branch = place.Project(attachment.Cwd)
 	}
 	lock, err := h.Agents.Lock(h.Timeout)
 	if err != nil {
 		return nil, h.Wrap(err)
 	}
 	defer lock.Release()
-	address := identity.ConversationAddress(h, host.Harness, host.Conversation)
-	r := cmp.Or(identity.Local(h, address), &directory.Record{Address: address, Harness: host.Harness})
+	address := identity.ConversationAddress(h, attachment.Harness, attachment.Conversation)
+	r := cmp.Or(identity.Local(h, address), &directory.Record{Address: address, Harness: attachment.Harness})
 	if r.Process != process.ID && r.Life() == place.Alive && !identity.IsSharedDaemon(r.Process) && !harness.IsSharedDaemon(process) {
 		err := errs.ConversationHeld.New("this conversation is also open in process %d at %s, which gets its mail: "+
 			"close one of the two", r.Process.PID, textutil.Escape(r.Place.String()))
@@ -73,8 +72,8 @@ func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
 		return nil, err
 	}
 	moved := r.Process != process.ID
-	r.Conversation, r.Process, r.Place, r.Joined = host.Conversation, process.ID, where, clock.Now()
-	r.Can, r.Guarded, r.ReplacedBy, r.Stopped = host.Can, host.Guarded, "", false
+	r.Conversation, r.Process, r.Place, r.Joined = attachment.Conversation, process.ID, where, clock.Now()
+	r.Can, r.Guarded, r.ReplacedBy, r.Stopped = attachment.Can, attachment.Guarded, "", false
 	if !harness.IsSharedDaemon(process) {
 		limits, others := harness.Lookup(r.Harness).Flags(process.Args())
 		r.Flags = append(limits, others...)
@@ -85,7 +84,7 @@ func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
 		identity.InheritFromStarter(h, r, h.Agents.ByProcess(r.Process)) // what is left of a lost record
 		identity.InheritFromStarter(h, r, identity.StarterOf(h, above))
 	}
-	if host.Provisional {
+	if attachment.Provisional {
 		r.Conversation = ""
 	}
 	if err := membership.ReplaceRecord(h, r, before, !harness.IsSharedDaemon(process)); err != nil {
@@ -100,34 +99,33 @@ func Attach(opened *hub.Hub, host Attachment) (*Conversation, error) {
 	return Of(opened, c), h.UpdateActivity(r, func(a *store.Activity) { a.State = cmp.Or(a.State, profile.Idle) })
 }
 
-// AttachExclusive is [Attach] for a plugin's one long-lived process, in a harness that
-// runs its model's commands in sessions of their own. The caller must be that
-// harness's own child (or a descendant of host.PID), in its session, and the only one to hold it until release
-// or exit. So neither the model's shell nor a second copy of the plugin can
-// attest a turn or take the mail.
+// AttachExclusive is [Attach] for a plugin's one long-lived process, in a harness that runs its model's commands
+// in their own Unix sessions. The caller must be that harness's own child (or a descendant of attachment.PID), in
+// its session, and the only one attached until release or exit. So neither the model's shell nor a second copy of
+// the plugin can report a prompt as typed or take the mail.
 //
 // Mail that the conversation gets by [mail.Read] or [mail.Ask] is taken as by
-// [Conversation.Take], and stays in the queue until it is [Conversation.MarkPlaced].
-func AttachExclusive(opened *hub.Hub, host Attachment) (c *Conversation, release func(), err error) {
+// [Conversation.Take], and stays in the queue until [Conversation.MarkPlaced] is called.
+func AttachExclusive(opened *hub.Hub, attachment Attachment) (c *Conversation, release func(), err error) {
 	h := opened.Store()
-	parent, err := place.Find(cmp.Or(host.PID, os.Getppid()))
-	if err != nil || harness.Of(parent) != host.Harness || !sameSession(parent.PID) {
+	parent, err := place.Find(cmp.Or(attachment.PID, os.Getppid()))
+	if err != nil || harness.Of(parent) != attachment.Harness || !sameSession(parent.PID) {
 		return nil, nil, refuseHold(h, errs.NotAPlugin.New("only the extension that runs inside %s can hold its conversation; "+
-			"any other program uses panetalk send and panetalk inbox", textutil.Escape(host.Harness)))
+			"any other program uses panetalk send and panetalk inbox", textutil.Escape(attachment.Harness)))
 	}
 	locks, err := h.HolderLocks()
 	if err != nil {
 		return nil, nil, h.Wrap(err)
 	}
-	name := identity.ProcessAddress(host.Harness, parent.ID)
+	name := identity.ProcessAddress(attachment.Harness, parent.ID)
 	if !locks.Hold(name) {
 		defer locks.Close()
 		pid, _ := locks.Holder(name)
 		return nil, nil, refuseHold(h, errs.ProcessHeld.New("process %d is already the bridge of this %s: "+
-			"load the panetalk extension only once", pid, host.Harness))
+			"load the panetalk extension only once", pid, attachment.Harness))
 	}
-	host.PID = parent.PID
-	if c, err = Attach(opened, host); err != nil {
+	attachment.PID = parent.PID
+	if c, err = Attach(opened, attachment); err != nil {
 		locks.Close()
 		return nil, nil, err
 	}

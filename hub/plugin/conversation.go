@@ -1,4 +1,5 @@
-// Package plugin is the hub as the delivery engine uses it. [Attach] returns a [Conversation].
+// Package plugin is the hub's API for harness plugins, through which the delivery engine reports an
+// agent's turns and takes its mail. [Attach] returns a [Conversation].
 package plugin
 
 import (
@@ -48,8 +49,8 @@ func (c *Conversation) SetState(state string) error {
 	})
 }
 
-// EndTurn sends the closing words of the turn that has ended: see [mail.EndTurn]. Call it before the
-// state turns idle, so that whoever sees the agent at rest finds them.
+// EndTurn sends the automatic replies of the turn that has ended: see [mail.EndTurn]. Call it before
+// the state becomes idle, so that whoever sees the agent idle also finds them.
 func (c *Conversation) EndTurn(end mail.TurnResult) error {
 	r := c.id.Current()
 	if err := mail.EndTurn(c.store, r, end); err != nil || end.Answer == "" || end.Stopped {
@@ -58,7 +59,7 @@ func (c *Conversation) EndTurn(end mail.TurnResult) error {
 	return c.store.UpdateActivity(r, func(a *store.Activity) { a.Unprompted = true })
 }
 
-// RetryAutoReplies finishes closing words that were held up: see [mail.RetryAutoReplies].
+// RetryAutoReplies sends automatic replies that were delayed: see [mail.RetryAutoReplies].
 func (c *Conversation) RetryAutoReplies(betweenTurns bool) error {
 	err := mail.RetryAutoReplies(c.store, c.id.Current(), betweenTurns)
 	if err != nil || !betweenTurns {
@@ -88,7 +89,7 @@ func (c *Conversation) StayBusy() error {
 	})
 }
 
-// forgetTurn drops what held for one turn, such as a person's authority.
+// forgetTurn clears the state that lasts for one turn, such as a person's authority.
 func forgetTurn(a *store.Activity) {
 	before := *a
 	*a = store.Activity{Process: a.Process, Unprompted: a.Unprompted}
@@ -105,9 +106,8 @@ func (c *Conversation) SetCommandOnly(only bool) {
 	})
 }
 
-// Prompt records that the harness has taken a prompt, so the agent is busy. typed
-// is the harness's word that it came from the keyboard. Prompt reports whether it
-// counts as a person's, which it does not if a program's keys made it.
+// Prompt records that the harness has taken a prompt, so the agent is busy. typed is whether the harness reports that it came from
+// the keyboard. Prompt reports whether it counts as a person's, which it does not if a program typed it.
 func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	human = typed && !turns.TypedByProgram(c.store, c.id.Current(), text)
 	if human {
@@ -122,10 +122,9 @@ func (c *Conversation) Prompt(text string, typed bool) (human bool, err error) {
 	})
 }
 
-// CallersForTypedInput is for a command, or the answer to a dialog, that the harness saw typed
-// and that runs without the model. It returns the agent as it sends on that
-// person's word, and the person, for the controls. If a program's keys made the
-// text, both are the agent as it is. No human turn begins.
+// CallersForTypedInput is for a command, or the answer to a dialog, that the harness saw typed and that runs
+// without the model. It returns the agent, for sending on the person's behalf, and the person, for the controls. If
+// a program typed the text, both are the unchanged agent. No human turn begins.
 func (c *Conversation) CallersForTypedInput(text string) (agent, person *hub.Caller) {
 	r := c.id.Current()
 	if turns.TypedByProgram(c.store, r, text) {
@@ -135,9 +134,9 @@ func (c *Conversation) CallersForTypedInput(text string) (agent, person *hub.Cal
 		c.Hub().As(&identity.Caller{Store: c.store, Self: identity.NonAgent(c.store, naming.Human), Ancestry: c.id.Ancestry})
 }
 
-// Take fetches waiting mail of a priority or above, in reading order, and no
-// more than fits in limit bytes of [mail.Message.Text] (0 is any amount; the first
-// is always taken). It stays in the queue until it is [Conversation.MarkPlaced].
+// Take fetches waiting mail of a priority or above, in reading order, and no more than fits in
+// limit bytes of [mail.Message.Text] (0 is any amount; the first is always taken). It stays in
+// the queue until [Conversation.MarkPlaced] is called.
 func (c *Conversation) Take(least string, limit int) ([]hub.Message, error) {
 	return c.take(least, limit, func(*mailbox.Message) bool { return true })
 }
@@ -212,7 +211,7 @@ func (c *Conversation) MarkRead(ids ...string) error {
 		if message.Entry.State != mailbox.Unread {
 			return
 		}
-		// Both were noted when it was taken, but that may have failed, or been before the last rest.
+		// Both were recorded when it was taken, but that may have failed, or been before the last turn ended.
 		r := c.id.Current()
 		turns.RecordReceived(c.store, r, message)
 		turns.RecordWorkerMail(c.store, r, message)
@@ -220,8 +219,8 @@ func (c *Conversation) MarkRead(ids ...string) error {
 	})
 }
 
-// MarkFailed records that the model call that carried messages failed, in the
-// provider's words, and tells their senders. A later call may still read them.
+// MarkFailed records that the model call that carried messages failed, with the provider's error
+// as reason, and tells their senders. A later call may still read them.
 func (c *Conversation) MarkFailed(reason string, ids ...string) error {
 	return c.each(ids, func(message *mailbox.Message) {
 		if message.Entry.State == mailbox.Unread && !message.Has(mailbox.ReceiptFailed) {
@@ -230,14 +229,14 @@ func (c *Conversation) MarkFailed(reason string, ids ...string) error {
 	})
 }
 
-// each places those of the agent's own messages that were taken, then hands them to do.
+// each marks as placed those of the agent's own messages that were taken, then passes them to do.
 func (c *Conversation) each(ids []string, do func(*mailbox.Message)) (err error) {
 	r := c.id.Current()
 	for _, id := range ids {
 		message, missing := c.store.Mail.Get(id, false)
 		if missing == nil && r.Owns(message.To.Address) && message.Entry.State != mailbox.New {
 			err = cmp.Or(err, mail.MarkPlaced(c.store, message, r.HasAbility(hub.CanRead)))
-			if message.Tester && !message.Entry.State.Final() { // it may have been taken before the last rest
+			if message.Tester && !message.Entry.State.Final() { // it may have been taken before the last turn ended
 				turns.RecordTesterMail(c.store, r, message)
 			}
 			do(message)
@@ -270,7 +269,8 @@ func (c *Conversation) Outgoing() (sent []hub.Message) {
 	return sent
 }
 
-// PromptPinned is [Conversation.Prompt] for a typed sentence that is left to the model.
+// PromptPinned is [Conversation.Prompt] for a typed sentence that is left to the
+// model. The turn is pinned: limited to the named recipients.
 func (c *Conversation) PromptPinned(text string, pin turns.Pin) error {
 	human, err := c.Prompt(text, true)
 	if err != nil {

@@ -1,6 +1,6 @@
-// Package policy decides whether one may write to another, by the rules, consent, grants and rates.
+// Package policy decides whether a sender may write to a recipient, based on the rules, consent, grants and rate limits.
 //
-// [Sender.Admit] judges a message. The person's controls, which change the answer, go through [Prepare] and [Apply].
+// [Sender.Admit] checks a message. The person's controls, which change the result, go through [Prepare] and [Apply].
 package policy
 
 import (
@@ -28,13 +28,13 @@ type Sender struct {
 	Store       *store.Store
 	From        *directory.Record
 	TypedByUser bool          // its person typed the message
-	Auto        bool          // the message is its closing words, of which a request has at most one
+	Auto        bool          // the message is its automatic reply, of which a request has at most one
 	Chartered   bool          // the message is the task of a relay's leg, which a person has approved
-	Age         time.Duration // how long ago it was sent, if it has been under way
+	Age         time.Duration // how long ago it was sent, if it came from another machine
 	Lock        *disk.Lock    // the sender's; it guards keys, rates, grants and answers
 }
 
-// A Permit allows one message to be sent. It may rest on things that sending uses up, such as a person's grant.
+// A Permit allows one message to be sent. It may depend on things that sending uses up, such as a person's grant.
 type Permit struct {
 	To      *directory.Record
 	Note    string // for the sender, if its priority was lowered
@@ -46,7 +46,7 @@ func (p *Permit) restsOn(use func() error, refund func()) {
 	p.uses, p.refunds = append(p.uses, use), append(p.refunds, refund)
 }
 
-// Use spends what the permit rests on. Call it before the commit.
+// Use consumes what the permit depends on. Call it before the commit.
 func (p *Permit) Use() error {
 	for _, use := range p.uses {
 		if err := use(); err != nil {
@@ -65,23 +65,24 @@ func (p *Permit) Refund() {
 
 // RuleInput gathers the facts for a message from one agent to another.
 func RuleInput(h *store.Store, from, to *directory.Record) rules.Input {
-	host, grants := identity.ParentOrSelf(h, from), GrantsOf(h, from)
+	parent, grants := identity.ParentOrSelf(h, from), GrantsOf(h, from)
 	return rules.Input{
 		From: identity.SenderSide(h, from), To: identity.RuleSide(h, to),
 		Granted: grants.covering(to).Max, Paired: grants.pairs(to), Team: sameTeam(from, to),
 		ReportsTurns: identity.TurnReportingAgent(h, from) != nil,
-		InHumanTurn:  h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (host != from && h.Activity(host).AskedBy != ""),
+		InHumanTurn:  h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (parent != from && h.Activity(parent).AskedBy != ""),
 	}
 }
 
-// Admit applies rules, consent and rates, and settles the header's priority and hops.
+// Admit applies rules, consent and rate limits, and sets the header's priority and hops.
 func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply) (Permit, error) {
 	h := s.Store
 	granted := Permit{To: to}
 	if naming.Kind(s.From.Address) == naming.Hub {
 		return granted, nil
 	}
-	if err := turns.CheckPin(h, s.From, to); err != nil && !s.TypedByUser && !s.Auto { // closing words are of an earlier turn than any pin
+	// A pin limits a turn to the named recipients. An automatic reply belongs to an earlier turn than any pin.
+	if err := turns.CheckPin(h, s.From, to); err != nil && !s.TypedByUser && !s.Auto {
 		return Permit{}, err
 	}
 	if s.Chartered {
@@ -92,7 +93,7 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 	header.Asked, header.TypedByUser = !s.Auto && (header.Asked || facts.InHumanTurn || s.TypedByUser), s.TypedByUser
 	facts.InHumanTurn, facts.Hops, facts.Priority = header.Asked, header.Hops, header.Priority
 	facts.Reply, facts.Closed = reply.Owed || reply.Open, reply.Closed
-	if s.Auto { // they spend no grant, and cannot make a loop, since they ask for nothing
+	if s.Auto { // an automatic reply uses no grant, and cannot cause a loop, since it asks for nothing
 		facts.Granted, facts.Hops = "", 0
 	}
 	decision := h.Rules().Decide(facts)
@@ -120,7 +121,7 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 	return granted, nil
 }
 
-// limitPriority lowers a message's priority to what the rules and its reader's harness take, and says so.
+// limitPriority lowers a message's priority to what the rules and its reader's harness allow, and returns a note if it did.
 func (s *Sender) limitPriority(to *directory.Record, header *mailbox.Header, most string) (note string) {
 	if !s.TypedByUser && rules.Rank(header.Priority) < rules.Rank(most) {
 		note = fmt.Sprintf("lowered from %s to %s, the most that the rules let you send", header.Priority, most)
@@ -133,7 +134,7 @@ func (s *Sender) limitPriority(to *directory.Record, header *mailbox.Header, mos
 	return note
 }
 
-// refusal gives a decision in the rules' own words, with what can be done instead.
+// refusal turns a decision into an error that gives the rules' reason, and what can be done instead.
 func refusal(h *store.Store, decision rules.Decision, from, to *directory.Record) *errs.Error {
 	message := fmt.Sprintf("nothing was sent to %s: %s", identity.Label(h, to), textutil.Escape(decision.Reason))
 	if source := h.Cite(decision.Source); source != "" {
@@ -154,7 +155,7 @@ func nextStep(h *store.Store, decision rules.Decision, from, to *directory.Recor
 	return fmt.Sprintf("tell your user instead, who can let it through with: panetalk allow %s %s", from.Address, to.Address)
 }
 
-// reachable names the live agents whom no rule or person denies to a sender, and the human.
+// reachable lists the human, and the live agents that no rule or person forbids a sender to write to.
 func reachable(h *store.Store, from *directory.Record) []string {
 	const most = 12
 	records, _ := h.Records()
@@ -182,7 +183,7 @@ func InvalidPriority(word string) *errs.Error {
 	return errs.BadPriority.New("invalid priority %.80q: use one of %s", word, strings.Join(rules.Priorities(), ", "))
 }
 
-// checkConsent is [LacksConsent] that refuses a first contact in the tester's thread, which nobody may put to the person.
+// checkConsent is [LacksConsent], but refuses a first contact in the tester's thread, from which the person may not be asked.
 func checkConsent(h *store.Store, header *mailbox.Header, from, to *directory.Record) *errs.Error {
 	problem := LacksConsent(h, from, to)
 	if header.Tester && errs.ApprovalRequired.Matches(problem) {

@@ -11,8 +11,8 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// TypingAdvice returns what the caller should do in place of typing at an agent: how its person can allow that, and
-// last a command that will work, which is its own or, where the rules forbid that, its person's.
+// TypingAdvice returns what the caller should do instead of typing into an agent's pane. It says how its user can allow typing,
+// and ends with a command that will work: one for the caller or, where the rules forbid that, one for its user.
 func TypingAdvice(c *identity.Caller, to profile.Agent) string {
 	r := paneRecord(c.Store, to)
 	if !c.Self.IsAgent() || denies(c.Store, c.Self, r) {

@@ -17,20 +17,20 @@ import (
 	"panetalk/place"
 )
 
-// What a person has said of a pair.
+// The consent states of a pair.
 const (
 	PairAsked    = "asked"
 	PairApproved = "approved"
 	PairDenied   = "denied"
 )
 
-// A Pair is the standing of two agents with each other, in either direction.
+// A Pair is the consent state between two agents, in either direction.
 type Pair struct {
 	From  string    `json:"from"`
 	To    string    `json:"to"`
 	State string    `json:"state"`
 	At    time.Time `json:"at"`
-	// While holds the processes that an approval "for now" ends with.
+	// While lists the processes that a temporary approval depends on. It ends when any of them does.
 	While []place.ID `json:"while,omitempty"`
 }
 
@@ -44,7 +44,7 @@ type Approval struct {
 // PairName is the same for two addresses in either order.
 func PairName(a, b string) string { return naming.HashID(min(a, b), max(a, b)) }
 
-// Consent returns what holds for two agents now, or "".
+// Consent returns the current consent state of two agents, or "".
 func Consent(h *store.Store, a, b *directory.Record) string {
 	for _, one := range slices.Backward(a.Addresses()) {
 		for _, other := range slices.Backward(b.Addresses()) {
@@ -57,8 +57,8 @@ func Consent(h *store.Store, a, b *directory.Record) string {
 	return ""
 }
 
-// BindingConsent is [Consent], under which an agent also bears a "no" for those
-// that started it, until a person approves it by its own name.
+// BindingConsent is [Consent], except that an agent also inherits the denies of the
+// agents that started it, until a person approves the agent itself.
 func BindingConsent(h *store.Store, a, b *directory.Record) string {
 	own := Consent(h, a, b)
 	if own == PairApproved {
@@ -88,8 +88,8 @@ func withStarters(h *store.Store, r *directory.Record) []*directory.Record {
 // ErrAsked reports a pair that the person has been asked about already, or has decided.
 var ErrAsked = errors.New("the person has been asked already")
 
-// SetConsent records a person's word on a pair, or that it was asked for; "" forgets it.
-// A question replaces nothing: it fails with [ErrAsked].
+// SetConsent records a person's decision on a pair, or that one was asked for; "" removes it.
+// [PairAsked] never replaces an existing state: it fails with [ErrAsked].
 func SetConsent(h *store.Store, from, to *directory.Record, state string, remember bool) error {
 	lock, err := h.LockPairs()
 	if err != nil {
@@ -125,7 +125,7 @@ func SetConsent(h *store.Store, from, to *directory.Record, state string, rememb
 	return err
 }
 
-// InheritRestrictions extends to r the person's denies and pause of the agent that it follows.
+// InheritRestrictions applies to r the denies and pause that the person set on its predecessor.
 func InheritRestrictions(h *store.Store, r, before *directory.Record) error {
 	if h.PausedByName(before) {
 		if err := h.Pause(r); err != nil {
@@ -152,7 +152,7 @@ func InheritRestrictions(h *store.Store, r, before *directory.Record) error {
 	return err
 }
 
-// LacksConsent returns why two agents may not talk yet, or nil. A person's "no" holds under any rules.
+// LacksConsent returns why two agents may not talk yet, or nil. A person's deny applies under any rules.
 func LacksConsent(h *store.Store, from, to *directory.Record) *errs.Error {
 	if !from.IsAgent() || !to.IsAgent() || from.Address == to.Address {
 		return nil

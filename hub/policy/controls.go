@@ -17,7 +17,7 @@ import (
 	"panetalk/place"
 )
 
-// A Control is one of the person's orders to the hub.
+// A Control is one of the person's instructions to the hub.
 type Control struct {
 	// Verb is allow, pair, approve, deny, revoke, pause or resume.
 	Verb string `json:"verb"`
@@ -29,9 +29,9 @@ type Control struct {
 	For      time.Duration `json:"for,omitempty"`      // allow, pair: this long
 	Max      string        `json:"max,omitempty"`      // allow: up to this priority; Steering if empty
 	Remember bool          `json:"remember,omitempty"` // approve: beyond the life of the two processes
-	// ResetRate makes allow start FROM's rates anew as well.
+	// ResetRate makes allow reset FROM's rate limits as well.
 	ResetRate bool `json:"reset_rate,omitempty"`
-	// Typing makes allow lift the guard instead: for FROM's present or next turn, or with For that long.
+	// Typing makes allow permit typing instead: for FROM's current or next turn, or with For that long.
 	Typing bool `json:"-"`
 }
 
@@ -60,7 +60,7 @@ func Prepare(c *identity.Caller, control Control) ([]*directory.Record, error) {
 	return agents, nil
 }
 
-// Apply carries out a control on the word of the person at an address, and says what holds afterwards.
+// Apply carries out a control for the person at the address by, and describes the result.
 func Apply(h *store.Store, control Control, agents []*directory.Record, by string) (string, error) {
 	done, err := applyVerb(h, control, agents)
 	if err != nil {
@@ -77,23 +77,23 @@ func Apply(h *store.Store, control Control, agents []*directory.Record, by strin
 
 // CheckControl returns what is wrong with a control, or nil.
 func CheckControl(c *Control) *errs.Error {
-	var fits bool
+	var valid bool
 	var usage string
 	switch n := len(c.Agents); c.Verb {
 	case "allow":
-		fits, usage = n == 1 || n == 2, "FROM [TO]"
+		valid, usage = n == 1 || n == 2, "FROM [TO]"
 		if c.Typing {
-			fits, usage = n == 2, "FROM TO with --typing"
+			valid, usage = n == 2, "FROM TO with --typing"
 		}
 	case "pair", "approve", "deny", "revoke":
-		fits, usage = n == 2, "A B"
+		valid, usage = n == 2, "A B"
 	case "pause", "resume":
-		fits, usage = (n == 1 && !c.All) || (n == 0 && c.All), "AGENT, or --all"
+		valid, usage = (n == 1 && !c.All) || (n == 0 && c.All), "AGENT, or --all"
 	default:
 		return errs.Usage.New("invalid control %.80q: use allow, pair, approve, deny, revoke, pause or resume", c.Verb)
 	}
 	switch {
-	case !fits:
+	case !valid:
 		return errs.Usage.New("%s takes %s; put a phrase of several words in quotes", c.Verb, usage)
 	case c.Count < 0 || c.For < 0:
 		return errs.Usage.New("a count or a time cannot be negative: write, say, --count 3 or --for 10m")

@@ -7,7 +7,7 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// completions stands for the sender under whom the report that ends an exchange is noted, as a key is.
+// completions is the pseudo-sender under which the report that ends an exchange is recorded, like an idempotency key.
 const completions = "complete"
 
 // exchangeOf returns the id of the message that began the exchange that a message is in.
@@ -23,11 +23,11 @@ func isComplete(h *store.Store, exchange string) bool {
 	return reported
 }
 
-// A Reply says how a reply stands to the message that it is to. The zero value is a new message.
+// A Reply says how a reply relates to the message that it answers. The zero value is a new message.
 type Reply struct {
 	Owed   bool // it is the first reply to a request, by the one who was asked
 	Open   bool // their exchange is open
-	Closed bool // it is not, and nothing is owed
+	Closed bool // it is not, and the original needs no reply
 }
 
 // JoinExchange puts a reply by the recipient of original in its exchange. After that has ended, a reply that

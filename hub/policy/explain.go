@@ -17,7 +17,7 @@ import (
 	"panetalk/place"
 )
 
-// An Explanation says whether one may write to another unasked, and which line of the rules decides.
+// An Explanation says whether a sender may write to a recipient outside a human turn, and which line of the rules decides.
 type Explanation struct {
 	From      string `json:"from"`
 	To        string `json:"to"`
@@ -91,8 +91,8 @@ func CheckRules(h *store.Store) (path string, exists bool, err error) {
 		return h.RulesFile, true, errs.Named(errs.BadInput, rules.CodeBroken).New("%v", err)
 	}
 	// Rules also keeps it as the last good one
-	if doubt := h.Rules().Lint(func(word string) bool { return isNameAlone(h, word) }); doubt != nil {
-		h.Warnf("%s: %s", h.RulesFile, textutil.Escape(doubt.Error()))
+	if warning := h.Rules().Lint(func(word string) bool { return isNameAlone(h, word) }); warning != nil {
+		h.Warnf("%s: %s", h.RulesFile, textutil.Escape(warning.Error()))
 	}
 	return h.RulesFile, true, nil
 }

@@ -10,7 +10,7 @@ import (
 	"panetalk/hub/store/disk"
 )
 
-// A Grant is a person's permission for one agent to write unasked, or to type into another's pane.
+// A Grant is a person's permission for one agent to write outside a human turn, or to type into another's pane.
 type Grant struct {
 	To    string        `json:"to,omitempty"`   // "" is anyone
 	Left  int           `json:"left,omitempty"` // messages; 0 is any number
@@ -72,8 +72,8 @@ func (all Grants) covering(to *directory.Record) Grant {
 	return Grant{}
 }
 
-// spendGrant returns how to count one message against a grant, and how to undo
-// that. It is counted before the commit, so a crash never gives a message more.
+// spendGrant returns functions that count one message against a grant, and undo that. The message
+// is counted before the commit, so a crash never allows an extra one.
 func spendGrant(h *store.Store, from, to *directory.Record) (use func() error, giveBack func()) {
 	before := GrantsOf(h, from)
 	i := before.index(to)

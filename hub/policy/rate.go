@@ -22,15 +22,15 @@ func sendToken(to *directory.Record) string {
 	return naming.HashID(place.Boot()) + naming.HashID(naming.MailboxName(to.Address))
 }
 
-// sentAt is when this message was sent, which for one from afar may be long
-// ago: a backlog that arrives all at once is not a flood. It is never before the last one.
+// sentAt returns when this message was sent, which for one from another machine may be long ago: a backlog
+// that arrives all at once is not a flood. It is never earlier than the previous send.
 func (s *Sender) sentAt() time.Duration {
 	now := clock.Now().Up
 	if s.Age == 0 {
 		return now
 	}
-	if note := s.Lock.Data(); len(note) >= sendEntry {
-		if last := time.Duration(binary.BigEndian.Uint64(note[len(note)-sendEntry:])); last <= now {
+	if data := s.Lock.Data(); len(data) >= sendEntry {
+		if last := time.Duration(binary.BigEndian.Uint64(data[len(data)-sendEntry:])); last <= now {
 			return max(now-s.Age, last)
 		}
 	}
@@ -55,8 +55,8 @@ func (s *Sender) limited() bool {
 	return !s.From.IsPerson() && !s.TypedByUser && !s.Auto && cmp.Or(limits.PerMinute, limits.PerPair) > 0
 }
 
-// rate judges this send by the earlier ones. Reports to the human are counted
-// apart, so that an agent that has run into a limit can still say so.
+// rate checks this send against the rate limits. Reports to the human are counted
+// separately, so that an agent that has hit a limit can still say so.
 func (s *Sender) rate(to *directory.Record) rules.Decision {
 	if !s.limited() {
 		return rules.Decision{}
@@ -82,7 +82,7 @@ func resetRate(h *store.Store, from *directory.Record) error {
 	return lock.SetData(nil)
 }
 
-// CountSent counts a message against the sender's rates, and ends a stall over that recipient.
+// CountSent counts a message against the sender's rate limits, and ends its stall on a message to that recipient.
 func (s *Sender) CountSent(to *directory.Record) {
 	if !s.Auto {
 		endStallWith(s.Store, s.From, to)

@@ -16,9 +16,9 @@ import (
 	"panetalk/place"
 )
 
-// A Stall is an agent's latest message that was refused for want of a person's word: it was unasked,
-// or its chain or rate had reached the limit. It ends when that agent's person attends to it,
-// a later message to the same recipient goes through, or the agent exits.
+// A Stall is an agent's latest message that was refused because it needs a person's permission: no person
+// asked for it, or it hit the hop limit or a rate limit. It ends when the agent's user deals with it, a
+// later message to the same recipient goes through, or the agent exits.
 type Stall struct {
 	ID     string        `json:"id"`
 	From   profile.Agent `json:"from"`
@@ -38,7 +38,7 @@ type storedStall struct {
 	Process place.ID  `json:"process"`
 }
 
-// noteStall records a refusal that a person can lift. Nothing of a tester's thread is put to the person.
+// noteStall records a refusal that a person can lift. Refusals in a tester's thread are never shown to the person.
 func (s *Sender) noteStall(to *directory.Record, header *mailbox.Header, decision rules.Decision) {
 	h, from := s.Store, s.From
 	liftable := slices.Contains([]string{rules.CodeUnasked, rules.CodeHops, rules.CodeRate}, decision.Code)
@@ -69,14 +69,14 @@ func EndStall(h *store.Store, from *directory.Record) {
 	}
 }
 
-// endStallWith ends an agent's stall if it is over a message to one recipient.
+// endStallWith ends an agent's stall if the refused message was for to.
 func endStallWith(h *store.Store, from, to *directory.Record) {
 	if stall, found := stallOf(h, from); found && to.Owns(stall.To) {
 		EndStall(h, from)
 	}
 }
 
-// endStalls ends the stalls on which a control gives the person's word.
+// endStalls ends the stalls that a control resolves.
 func endStalls(h *store.Store, control Control, agents []*directory.Record) {
 	switch {
 	case control.Verb == "pair", control.Verb == "deny", control.Verb == "revoke":
@@ -93,8 +93,8 @@ func endStalls(h *store.Store, control Control, agents []*directory.Record) {
 // Stalls lists the agents that are stalled, oldest first.
 func Stalls(h *store.Store) []Stall {
 	stalls := []Stall{}
-	for _, box := range h.Flagged(store.FlagStalled) {
-		if from, err := h.Agents.Read(box); err == nil {
+	for _, mailboxName := range h.Flagged(store.FlagStalled) {
+		if from, err := h.Agents.Read(mailboxName); err == nil {
 			if stall, found := stallOf(h, from); found {
 				to := identity.RecordAt(h, stall.To)
 				stalls = append(stalls,
@@ -102,7 +102,7 @@ func Stalls(h *store.Store) []Stall {
 				continue
 			}
 		}
-		h.SetFlag(store.FlagStalled, box, false)
+		h.SetFlag(store.FlagStalled, mailboxName, false)
 	}
 	slices.SortFunc(stalls, func(a, b Stall) int { return a.At.Compare(b.At) })
 	return stalls

@@ -83,5 +83,5 @@ func warnOfDeny(h *store.Store, from, to *directory.Record) {
 	}
 }
 
-// WokenByWorker reports whether mail from an agent that lead spawned has come in its present turn.
+// WokenByWorker reports whether mail from an agent that lead spawned has come in its current turn.
 func WokenByWorker(h *store.Store, lead *directory.Record) bool { return h.Activity(lead).FromWorker }

@@ -27,7 +27,7 @@ type typingTerms struct {
 	Turn string   `json:"turn,omitempty"` // it holds while this is the sender's [store.Activity.TypingGrant]
 }
 
-// allowTyping lifts the guard from one agent to another, for a time or else for one turn.
+// allowTyping lets one agent type into another's pane despite the guard, for a time or else for one turn.
 func allowTyping(h *store.Store, from, to *directory.Record, length time.Duration) (string, error) {
 	for _, r := range []*directory.Record{from, to} {
 		if r.IsRemote() {

@@ -14,11 +14,11 @@ type Agent struct {
 	resolve.Agent
 	Where   string   `json:"place"`   // the place, as people read it
 	Guarded bool     `json:"guarded"` // the guards are first on its PATH
-	Can     []string `json:"can"`     // what its host can do: see [plugin.Attachment]
+	Can     []string `json:"can"`     // what its harness can do: see [plugin.Attachment]
 	Paused  bool     `json:"paused"`
 	Mail    int      `json:"mail"` // messages waiting for it; counted by the roster alone
 	PID     int      `json:"pid"`  // 0 if it has no process on this machine
-	// Since is when it came to be in its state. It is zero for one that is offline, or where that is not known.
+	// Since is when it entered its state. It is zero for an agent that is offline, or if that is not known.
 	Since time.Time `json:"since,omitzero"`
 	// Files are the real paths of the files that it last edited, the latest first. The roster alone lists them.
 	Files []string `json:"files"`
@@ -30,10 +30,10 @@ const (
 	Busy    = "busy"
 	Waiting = "waiting" // at a dialog
 	Offline = "offline"
-	Unknown = "unknown" // its life cannot be checked, or no plugin tells what it does
+	Unknown = "unknown" // its process cannot be checked, or no plugin reports what it does
 )
 
-// What a host can do.
+// What a harness can do.
 const (
 	CanWake      = "wake"
 	CanSteer     = "steer"
@@ -42,7 +42,7 @@ const (
 	CanTurns     = "turns" // it can tell a person's prompt from any other
 )
 
-// Label returns the shortest words by which people know the agent, safe to show.
+// Label returns the agent's short display name, safe to show.
 func (a Agent) Label() string {
 	return textutil.Escape(cmp.Or(a.Name, a.Role, a.WindowName, a.Address))
 }

@@ -46,7 +46,7 @@ func infoOf(h *store.Store, r *directory.Record) AgentInfo {
 	return c
 }
 
-// look notes the agents that have no record, and the records that need not be read until the next look.
+// look scans for the agents that have no record, and for the records that need not be read until the next scan.
 func (l *Link) look() error {
 	records, err := roster.Discover(l.store)
 	foreign := map[string]bool{}
@@ -59,8 +59,8 @@ func (l *Link) look() error {
 	return err
 }
 
-// Mirror takes a description from another machine. An [errs.Error] of the kind [errs.BadInput]
-// means that it was dropped; after any other, it should be given again.
+// Mirror stores an agent's description from another machine. An [errs.Error] of the kind
+// [errs.BadInput] means that it was dropped; after any other error, call Mirror again.
 func (l *Link) Mirror(peer string, data []byte) error {
 	var c AgentInfo
 	if len(data) > maxAgentInfo || json.Unmarshal(data, &c) != nil {
@@ -111,28 +111,28 @@ func mirror(h *store.Store, peer string, c AgentInfo, replace bool) error {
 }
 
 // makeRoom counts a new record against its machine, and reports whether that may have one more.
-func makeRoom(h *store.Store, peer, box string) bool {
-	boxes, _ := disk.Names(h.PeerAgentsDir(peer))
-	if len(boxes) >= maxAgents {
-		boxes = slices.DeleteFunc(boxes, func(box string) bool {
-			_, err := h.Agents.Read(box)
-			return err != nil && os.Remove(h.PeerAgentFile(peer, box)) == nil
+func makeRoom(h *store.Store, peer, mailboxName string) bool {
+	mailboxNames, _ := disk.Names(h.PeerAgentsDir(peer))
+	if len(mailboxNames) >= maxAgents {
+		mailboxNames = slices.DeleteFunc(mailboxNames, func(mailboxName string) bool {
+			_, err := h.Agents.Read(mailboxName)
+			return err != nil && os.Remove(h.PeerAgentFile(peer, mailboxName)) == nil
 		})
 	}
-	if len(boxes) < maxAgents {
-		_ = disk.WriteSymlink(h.PeerAgentFile(peer, box), box) // a count may lag
+	if len(mailboxNames) < maxAgents {
+		_ = disk.WriteSymlink(h.PeerAgentFile(peer, mailboxName), mailboxName) // a count may lag
 	}
-	return len(boxes) < maxAgents
+	return len(mailboxNames) < maxAgents
 }
 
-// sameAgentInfo reports whether two records would be stored alike, but for when they came.
+// sameAgentInfo reports whether two records would be stored alike, except for when they arrived.
 func sameAgentInfo(known, r *directory.Record) bool {
 	probe := *r
 	probe.Mirror.At = known.Mirror.At
 	return bytes.Equal(disk.JSON(known), disk.JSON(probe))
 }
 
-// redirect points a remote agent's earlier addresses at it, and returns those that were its machine's to give.
+// redirect points a remote agent's earlier addresses at it, and returns those that no other machine owns.
 func redirect(h *store.Store, r *directory.Record) (former []string, err error) {
 	for _, address := range r.Former {
 		known, _ := h.Agents.Read(naming.MailboxName(address))
@@ -149,7 +149,7 @@ func redirect(h *store.Store, r *directory.Record) (former []string, err error) 
 	return former, err
 }
 
-// record believes a description only as far as it is well formed.
+// record converts a description to a record, and keeps only its well-formed parts.
 func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
 	if !isAgentAddress(c.Address) {
 		return nil, errs.BadAgentInfo.New("%s described an agent with the address %.80q", peer, c.Address)
@@ -186,7 +186,7 @@ func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
 	return r, nil
 }
 
-// isAgentAddress admits only what [identity.NewAddress] makes, since addresses are printed in lines that people and models run.
+// isAgentAddress accepts only what [identity.NewAddress] makes, since addresses are printed in commands that people and models run.
 func isAgentAddress(text string) bool {
 	rest, ok := strings.CutPrefix(text, "agent://")
 	harness, token, _ := strings.Cut(rest, "/")
@@ -194,8 +194,7 @@ func isAgentAddress(text string) bool {
 		strings.Trim(harness, "abcdefghijklmnopqrstuvwxyz0123456789-_%") == ""
 }
 
-// remoteAddress respells the address of another machine's person, scripts or
-// hub, so that it names that machine whatever was sent.
+// remoteAddress rewrites the address of another machine's person, scripts or hub, so that it names that machine whatever was sent.
 func remoteAddress(kind, sent, peer string) string {
 	if kind == naming.Hub {
 		return kind + "://" + peer
@@ -210,23 +209,23 @@ func remoteAddress(kind, sent, peer string) string {
 	return fmt.Sprintf("%s://%.*s@%s", kind, identity.MaxName, user, peer)
 }
 
-// remotePlace is on the machine that sent it, and names no socket here.
+// remotePlace returns a place that is on the machine that sent it, and names no local socket.
 func remotePlace(sent place.Place, peer string) place.Place {
 	sent.Machine = peer
 	return sent.Remote(func(text string) string { return bounded(text, maxPlaceField) })
 }
 
-// bounded makes another machine's text short, and safe on one line.
+// bounded truncates and escapes another machine's text, so that it is safe to show on one line.
 func bounded(text string, longest int) string {
 	return fmt.Sprintf("%.*s", longest, textutil.Escape(fmt.Sprintf("%.*s", longest, text)))
 }
 
-// Agents describes each of this machine's agents, by address. A description changes
-// only when its agent does. With look it asks the multiplexers, as a roster does.
-func (l *Link) Agents(look bool) (map[string][]byte, error) {
+// Agents describes each of this machine's agents, by address. A description changes only when its
+// agent does. With scan it queries the multiplexers, as a roster does.
+func (l *Link) Agents(scan bool) (map[string][]byte, error) {
 	h := l.store
 	delivery.FullSweep(h, delivery.BriefSweep)
-	if look {
+	if scan {
 		if err := l.look(); err != nil {
 			return nil, err
 		}
@@ -240,9 +239,9 @@ func (l *Link) Agents(look bool) (map[string][]byte, error) {
 			infos[r.Address] = disk.JSON(infoOf(h, r))
 		}
 	}
-	boxes, err := h.Agents.Boxes()
-	for _, box := range slices.DeleteFunc(boxes, func(box string) bool { return foreign[box] }) {
-		if r, err := h.Agents.Read(box); err == nil && !r.IsRemote() && r.MovedTo == "" {
+	mailboxNames, err := h.Agents.Boxes()
+	for _, mailboxName := range slices.DeleteFunc(mailboxNames, func(mailboxName string) bool { return foreign[mailboxName] }) {
+		if r, err := h.Agents.Read(mailboxName); err == nil && !r.IsRemote() && r.MovedTo == "" {
 			infos[r.Address] = disk.JSON(infoOf(h, r))
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"panetalk/place"
 )
 
-// receiveControl carries out what the person ordered on another machine.
+// receiveControl applies a control that the person gave on another machine.
 func receiveControl(h *store.Store, peer string, control policy.Control, age time.Duration) error {
 	if problem := policy.CheckControl(&control); problem != nil {
 		return problem
@@ -45,7 +45,7 @@ func receiveControl(h *store.Store, peer string, control policy.Control, age tim
 	return err
 }
 
-// receiveApprovalRequest lists a first contact that another machine has put to the person, so that it can be answered here too.
+// receiveApprovalRequest records a first contact that another machine has asked the person about, so that it can be answered here too.
 func receiveApprovalRequest(h *store.Store, q approvalRequest) error {
 	from, to := h.Agents.ByAddress(q.From), h.Agents.ByAddress(q.To)
 	if from == nil || to == nil {
@@ -57,7 +57,7 @@ func receiveApprovalRequest(h *store.Store, q approvalRequest) error {
 	return nil
 }
 
-// receiveStop stops this machine's share of a thread that another machine has stopped.
+// receiveStop stops this machine's part of a thread that another machine has stopped.
 func receiveStop(h *store.Store, id string) error {
 	t, err := threads.Load(h, id)
 	if t != nil && t.Members[0].Peer != "" {

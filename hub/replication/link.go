@@ -23,19 +23,18 @@ import (
 	"panetalk/place"
 )
 
-// A Link is a transport's hold on the hub, by which it mirrors agents, mail
-// and a person's controls between machines. What it carries is opaque to the
-// transport, which owes two things: that each batch and description comes from the
-// machine named, and that batches arrive in order, at least once.
+// A Link is a transport's interface to the hub, through which it mirrors agents, mail and a person's controls between
+// machines. The data is opaque to the transport, which must guarantee two things: that each batch and description
+// comes from the machine named, and that batches arrive in order, at least once.
 //
-// Its methods may be called side by side, but no two of Forward or of Receive for one machine.
+// Its methods may be called concurrently, except two calls of Forward, or two of Receive, for the same machine.
 type Link struct {
 	store *store.Store
 
 	mu        sync.Mutex
-	forwarded map[string]int64    // by machine: the place up to which its outbox has nothing to send
-	foreign   map[string]bool     // the mailboxes of other machines' agents, as of the last look
-	unjoined  []*directory.Record // agents with no record, as of the last look
+	forwarded map[string]int64    // by machine: the sequence number up to which its outbox has nothing to send
+	foreign   map[string]bool     // the mailboxes of other machines' agents, as of the last scan
+	unjoined  []*directory.Record // agents with no record, as of the last scan
 }
 
 // NewLink returns the hub's side of the link.
@@ -43,7 +42,7 @@ func NewLink(h *store.Store) *Link { return &Link{store: h, forwarded: map[strin
 
 // linkedPeers returns the key of each linked machine, by name.
 func linkedPeers(h *store.Store) (keys map[string]string) {
-	_ = disk.ReadJSON(h.PeersFile(), &keys) // there is none on a machine alone
+	_ = disk.ReadJSON(h.PeersFile(), &keys) // an unlinked machine has no such file
 	return keys
 }
 
@@ -69,9 +68,8 @@ func (l *Link) Rename(machine string) error {
 	return h.SetMachine(machine)
 }
 
-// SetPeers records the other machines: the key of each, by name. Of one that
-// is no longer there, or has another key, the agents are forgotten and the
-// unconfirmed mail fails.
+// SetPeers records the other machines' keys, by name. If a machine is no longer listed, or has
+// another key, its agents are removed and the unconfirmed mail to it fails.
 func (l *Link) SetPeers(keys map[string]string) error {
 	h := l.store
 	lock, err := h.Agents.Lock(h.Timeout)
@@ -90,9 +88,9 @@ func (l *Link) SetPeers(keys map[string]string) error {
 }
 
 func forgetPeer(h *store.Store, peer string) error {
-	boxes, err := h.Agents.Boxes()
-	for _, box := range boxes {
-		if r, err := h.Agents.Read(box); err == nil && r.Peer == peer {
+	mailboxNames, err := h.Agents.Boxes()
+	for _, mailboxName := range mailboxNames {
+		if r, err := h.Agents.Read(mailboxName); err == nil && r.Peer == peer {
 			h.Agents.Remove(r)
 		}
 	}
@@ -113,18 +111,17 @@ func forgetPeer(h *store.Store, peer string) error {
 	return cmp.Or(err, unlisted, os.RemoveAll(h.PeerDir(peer)))
 }
 
-// Report says which machines can be reached: none if there is trouble, and
-// else all but those that are away, each with its reason. It holds for 20
-// seconds, and no longer than this process lives.
-func (l *Link) Report(trouble string, away map[string]string) error {
+// Report records which machines can be reached: none if linkError is set, and otherwise all except those in away, which
+// gives the reason for each. A report is valid for 20 seconds, and no longer than this process lives.
+func (l *Link) Report(linkError string, away map[string]string) error {
 	h := l.store
 	self, err := place.Find(os.Getpid())
 	if err != nil {
 		return h.Wrap(err)
 	}
 	before := h.Agents.Presence()
-	err = h.Agents.SetPresence(directory.Presence{Process: self.ID, At: clock.Now(), Trouble: trouble, Away: away})
-	if before.Trouble != trouble || fmt.Sprint(before.Away) != fmt.Sprint(away) {
+	err = h.Agents.SetPresence(directory.Presence{Process: self.ID, At: clock.Now(), Trouble: linkError, Away: away})
+	if before.Trouble != linkError || fmt.Sprint(before.Away) != fmt.Sprint(away) {
 		h.Notifier().Notify()
 	}
 	return h.Wrap(err)

@@ -25,34 +25,34 @@ const (
 	batchBytes = 128 << 10
 )
 
-// isSyncItem reports an item that waits in an outbox among the mail, as a message with
-// no sender. Mail and status updates are stored by id alone, and read when they go.
+// isSyncItem reports whether an outbox entry is a sync item: a [WireItem] that waits among the mail as a message with no
+// sender. Items that refer to mail or its status store only the id; the rest is read when they are sent.
 func isSyncItem(message *mailbox.Message) bool { return message.From.Address == "" }
 
-// outboxSlot lets the clock push the counter on, so that a hub that was
-// restored from a backup does not number its items as ones already sent.
+// outboxSlot uses the clock as the minimum sequence number, so that a hub that was restored
+// from a backup does not reuse numbers that it has already sent.
 func outboxSlot(peer string, slot mailbox.Slot) mailbox.Slot {
 	slot.Box, slot.Rank, slot.Floor = mailbox.Outbox(peer), 0, time.Now().UnixMicro()
 	return slot
 }
 
-// queueSyncItem queues a note. Only a person's word is synced: the rest can be asked for again.
-func queueSyncItem(h *store.Store, peer string, note WireItem) error {
-	slot := outboxSlot(peer, mailbox.Slot{Timeout: h.Timeout, NoSync: note.Control == nil && note.Cancel+note.Stop == ""})
-	_, _, err := h.Mail.Put(slot, mailbox.Header{ID: mailbox.Prefix + naming.Random(), Sent: clock.Now()}, string(disk.JSON(note)),
+// queueSyncItem queues an item. Only controls, cancels and stops are synced to disk: the rest can be requested again.
+func queueSyncItem(h *store.Store, peer string, item WireItem) error {
+	slot := outboxSlot(peer, mailbox.Slot{Timeout: h.Timeout, NoSync: item.Control == nil && item.Cancel+item.Stop == ""})
+	_, _, err := h.Mail.Put(slot, mailbox.Header{ID: mailbox.Prefix + naming.Random(), Sent: clock.Now()}, string(disk.JSON(item)),
 		nil)
 	return err
 }
 
-func queueSyncItemForAll(h *store.Store, note WireItem) (err error) {
+func queueSyncItemForAll(h *store.Store, item WireItem) (err error) {
 	for peer := range linkedPeers(h) {
-		err = errors.Join(err, queueSyncItem(h, peer, note))
+		err = errors.Join(err, queueSyncItem(h, peer, item))
 	}
 	return err
 }
 
-// RequestStatus asks a machine what became of the mail that it was sent and has not
-// finished with. That mends a lost receipt, and a server that lost its store.
+// RequestStatus asks a machine what became of the mail that it was sent and has not finished with.
+// That recovers from a lost receipt, and from a server that lost its store.
 func (l *Link) RequestStatus(peer string) error {
 	h := l.store
 	entries, err := h.Mail.List(mailbox.Outbox(peer))
@@ -68,18 +68,18 @@ func (l *Link) RequestStatus(peer string) error {
 	return h.Wrap(err)
 }
 
-// Forward hands send all that waits for a machine, in batches. What send has
-// returned nil for is not sent again. If it returns an [errs.Error] of the kind
-// [errs.Refused], the batch can never go, and its mail fails with those words.
+// Forward passes everything that waits for a machine to send, in batches. A batch for which send
+// returns nil is not sent again. If it returns an [errs.Error] of the kind [errs.Refused], the batch
+// can never be sent, and its mail fails with that error's message.
 func (l *Link) Forward(peer string, send func(batch []byte) error) error {
-	h, box := l.store, mailbox.Outbox(peer)
+	h, mailboxName := l.store, mailbox.Outbox(peer)
 	l.mu.Lock()
 	done := l.forwarded[peer]
 	l.mu.Unlock()
-	if done != 0 && done == h.Mail.Last(box) {
+	if done != 0 && done == h.Mail.Last(mailboxName) {
 		return nil
 	}
-	entries, err := h.Mail.List(box)
+	entries, err := h.Mail.List(mailboxName)
 	if err != nil || len(entries) == 0 {
 		return h.Wrap(err)
 	}

@@ -66,7 +66,7 @@ func (rep replicator) Query(ctx context.Context, q store.Query, value any) error
 
 // exchange holds a lock while it waits. A result is stored only while that lock is held, and is removed with it.
 func exchange(ctx context.Context, h *store.Store, peer string, query wireQuery) (result wireResult, err error) {
-	disk.DiscardOld(2*queryTimeout, disk.Paths(h.PeerQueriesDir(peer))...) // what killed askers left
+	disk.DiscardOld(2*queryTimeout, disk.Paths(h.PeerQueriesDir(peer))...) // left by callers that were killed
 	claim, answer := h.PeerQueryFiles(peer, query.ID)
 	lock, err := disk.Acquire(claim, h.Timeout)
 	if err != nil {
@@ -102,7 +102,7 @@ func receiveQuery(h *store.Store, peer string, query *wireQuery, age time.Durati
 	return queueSyncItem(h, peer, WireItem{Result: &result})
 }
 
-// serveQuery believes of the asker what it would of a message's sender.
+// serveQuery answers a query. It trusts the caller's identity only as far as it would a message sender's.
 func serveQuery(h *store.Store, peer string, query *wireQuery) (any, error) {
 	claimed := WireMessage{Header: mailbox.Header{From: mailbox.Party{Address: query.From}}}
 	header := claimed.header(peer, 0)

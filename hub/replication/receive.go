@@ -29,20 +29,19 @@ const (
 	refusedBox = "refused"
 )
 
-// progress are how far things have crossed, in each direction.
+// progress is how far each machine has received the other's outbox.
 type progress struct {
 	Taken   int64 `json:"taken"`   // of the other machine's outbox, by this one
 	Arrived int64 `json:"arrived"` // of this machine's, by the other
 }
 
 func progressOf(h *store.Store, peer string) (m progress) {
-	_ = disk.ReadJSON(h.PeerProgressFile(peer), &m) // nothing has crossed yet
+	_ = disk.ReadJSON(h.PeerProgressFile(peer), &m) // nothing has been received yet
 	return m
 }
 
-// Receive carries out a batch from another machine, which spent some time on
-// the way. A repeat does nothing. What is malformed, or not that machine's to
-// say, is logged and dropped; after an error the batch should be given again.
+// Receive applies a batch from another machine, which spent onTheWay in transit. A repeat does nothing. Items that are malformed,
+// or that the machine has no authority to send, are logged and dropped. After an error, pass the batch again.
 func (l *Link) Receive(peer string, batch []byte, onTheWay time.Duration) error {
 	h := l.store
 	at, hadMail := progressOf(h, peer), false
@@ -52,7 +51,7 @@ func (l *Link) Receive(peer string, batch []byte, onTheWay time.Duration) error 
 			l.Dropped(peer, "an item cannot be read: "+err.Error())
 			continue
 		}
-		// Mail is known by its id for as long as history lasts, so no slip of the numbering can lose any.
+		// Mail is deduplicated by id for as long as history lasts, so an error in the sequence numbers cannot lose any.
 		if next.Seq <= at.Taken && (next.Mail == nil || at.Taken-next.Seq > store.KeepHistory.Microseconds()) {
 			continue
 		}
@@ -126,7 +125,7 @@ func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration)
 	if problem == nil || problem.Kind == errs.Broken {
 		return err
 	}
-	// The refusal is kept, so that a repeat of the message is not judged anew.
+	// The refusal is stored, so that a repeat of the message is not checked again.
 	entry, _, err := h.Mail.Put(mailbox.Slot{Box: refusedBox, Once: true, Timeout: h.Timeout}, header, "", nil)
 	if err != nil {
 		return err
@@ -224,7 +223,7 @@ func admitMessage(h *store.Store, p *WireMessage, header *mailbox.Header, age ti
 	return nil
 }
 
-// remoteSender returns who sent a message. A machine speaks only for its own agents, and its hub only to the human.
+// remoteSender returns who sent a message. A machine may send only for its own agents, and its hub only to the human.
 func remoteSender(h *store.Store, header *mailbox.Header, sender *AgentInfo) (*directory.Record, error) {
 	from := header.From
 	switch kind := naming.Kind(from.Address); {
@@ -243,13 +242,13 @@ func remoteSender(h *store.Store, header *mailbox.Header, sender *AgentInfo) (*d
 	if problem != nil {
 		return nil, problem
 	}
-	// Its other addresses are those that the directory has let it have.
+	// Its other addresses are those that the agent list has accepted for it.
 	known := cmp.Or(h.Agents.ByAddress(r.Address), &directory.Record{Address: r.Address})
 	r.Address, r.Former = known.Address, known.Former
 	return r, nil
 }
 
-// localRecipient returns who here has an address. Mail is never passed on to a third machine.
+// localRecipient returns the local recipient at an address. Mail is never passed on to a third machine.
 func localRecipient(h *store.Store, address string) (*directory.Record, error) {
 	if kind := naming.Kind(address); kind == naming.Human || kind == naming.Script || kind == naming.Tester {
 		return identity.NonAgent(h, kind), nil
@@ -263,7 +262,7 @@ func localRecipient(h *store.Store, address string) (*directory.Record, error) {
 	return identity.Persist(h, r)
 }
 
-// remoteReply returns how a message stands as a reply, by what this machine knows of its exchange.
+// remoteReply returns how a message relates to the one that it answers, from what this machine knows of its exchange.
 func remoteReply(h *store.Store, header *mailbox.Header, from *directory.Record) (reply policy.Reply, err error) {
 	original, missing := h.Mail.Get(header.ReplyTo, false)
 	switch {

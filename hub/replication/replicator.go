@@ -59,21 +59,20 @@ func (rep replicator) Posted(header *mailbox.Header) {
 	}
 }
 
-// ReceiptAdded passes a receipt on to the machines that hold the message too. That
-// the human has read one is passed on again where it came from, since another
-// machine may have heard so before it had the message.
+// ReceiptAdded passes a receipt on to the other machines that hold the message. When the human reads a message, the machine that
+// it came from passes that on again, since a third machine may have got the receipt before the message.
 func (rep replicator) ReceiptAdded(message *mailbox.Message, receipt mailbox.Receipt) error {
 	h := rep.store
-	note := WireItem{Status: &StatusUpdate{ID: message.ID}}
+	item := WireItem{Status: &StatusUpdate{ID: message.ID}}
 	switch {
 	case receipt.State == mailbox.ReceiptStuck || receipt.State == mailbox.ReceiptAnswered: // each machine sees these for itself
 	case naming.Kind(message.To.Address) != naming.Human:
 		if message.From.Peer != "" && linkedPeers(h)[message.From.Peer] != "" {
-			return queueSyncItem(h, message.From.Peer, note)
+			return queueSyncItem(h, message.From.Peer, item)
 		}
 	case (receipt.State == mailbox.ReceiptPlaced || receipt.State == mailbox.ReceiptCancelled) &&
 		(receipt.Peer == "" || message.From.Peer == ""):
-		return queueSyncItemForAll(h, note)
+		return queueSyncItemForAll(h, item)
 	}
 	return nil
 }

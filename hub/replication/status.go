@@ -22,7 +22,7 @@ const (
 	maxReceipts = 16
 )
 
-// receiveStatus brings this machine's copy of a message up to what another says of it.
+// receiveStatus updates this machine's copy of a message with the status that another machine reports.
 func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 	message, err := h.Mail.Get(n.ID, false)
 	if err != nil {
@@ -68,7 +68,7 @@ func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 			if err := delivery.ReportUnanswered(h, message, detail); err != nil {
 				return err
 			}
-		case receipt.State == mailbox.ReceiptAccepted: // with a change, which is the only time that it is written down
+		case receipt.State == mailbox.ReceiptAccepted: // this receipt is stored only when the priority was lowered
 			delivery.Notify(h, delivery.Notice{
 				To: identity.RecordOf(h, message.From), Cause: []string{message.ID, mailbox.ReceiptAccepted},
 				Priority: rules.Info, Subject: "lowered", Ref: message.ID,
@@ -98,7 +98,7 @@ func receiveStatusRequest(h *store.Store, peer string, ids []string) error {
 	return nil
 }
 
-// receiveCancel withdraws one of a machine's own messages, if no reader has it, and says how things stand.
+// receiveCancel withdraws one of a machine's own messages, if no reader has it, and replies with its status.
 func receiveCancel(h *store.Store, peer, id string) error {
 	message, err := h.Mail.Get(id, false)
 	if err != nil {

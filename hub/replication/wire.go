@@ -8,10 +8,10 @@ import (
 	"panetalk/place"
 )
 
-// A WireItem is one thing that crosses to another machine. Exactly one of the
-// fields after Age is set; an item with none that is known is skipped.
+// A WireItem is one item that is sent to another machine. Exactly one of the fields
+// after Age is set; an item with no known field is skipped.
 type WireItem struct {
-	Seq int64         `json:"seq,omitempty"` // its place in the outbox, which only rises
+	Seq int64         `json:"seq,omitempty"` // its sequence number in the outbox, which only increases
 	Age time.Duration `json:"age,omitempty"` // so that no two clocks are compared
 
 	Mail     *WireMessage     `json:"mail,omitempty"`
@@ -39,7 +39,7 @@ type approvalRequest struct {
 	To   string `json:"to"`
 }
 
-// StatusUpdate is all that has become of a message, so that a later one makes up for any that was lost.
+// A StatusUpdate holds a message's whole status, so that a later one makes up for any that was lost.
 type StatusUpdate struct {
 	ID       string            `json:"id"`
 	State    mailbox.State     `json:"state,omitempty"` // empty if it never came

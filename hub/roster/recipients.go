@@ -17,7 +17,7 @@ import (
 	"panetalk/resolve"
 )
 
-// Find reads a phrase or a whole sentence against the roster, offline agents included.
+// Find resolves a phrase or a whole sentence against the roster, offline agents included.
 func Find(c *identity.Caller, words string) (resolve.Result, error) {
 	result, _, err := find(c, words)
 	return result, err
@@ -128,7 +128,7 @@ func Recipients(c *identity.Caller, words string, all bool) ([]*directory.Record
 	return decided(h, words, result, chosen, all)
 }
 
-// Recipient is recipients for a command that takes exactly one.
+// Recipient is [Recipients] for a command that takes exactly one.
 func Recipient(c *identity.Caller, words string) (*directory.Record, error) {
 	found, err := Recipients(c, words, false)
 	if problem := errs.As(err); errs.Group.Matches(err) {
@@ -165,7 +165,7 @@ func ByAddress(h *store.Store, address string) (*directory.Record, error) {
 	return nil, errs.NoMatch.New("no recipient has the address %.200q: see panetalk roster --all", address)
 }
 
-// holders returns those who are live, or else the last one who was on each machine.
+// holders returns the live records or, if there are none, the last to join on each machine.
 func holders(records []*directory.Record) []*directory.Record {
 	live := slices.DeleteFunc(slices.Clone(records), func(r *directory.Record) bool { return r.Life() == place.Dead })
 	if len(live) > 0 || len(records) == 0 {
@@ -181,7 +181,7 @@ func holders(records []*directory.Record) []*directory.Record {
 	return live
 }
 
-// decided turns the reading of a phrase into recipients, or the reason that there are none.
+// decided turns a resolved phrase into recipients, or the reason that there are none.
 func decided(h *store.Store, words string, result resolve.Result, chosen []*directory.Record, all bool) ([]*directory.Record, error) {
 	if result.Outcome == resolve.Unsure {
 		err := errs.Unsure.New("nothing was sent: cannot tell the recipient from the message in %.200q", words)

@@ -11,14 +11,14 @@ import (
 	"panetalk/hub/store/directory"
 )
 
-// List lists the live agents, or with all the offline ones too. It asks each
-// multiplexer once, so places are fresh, and agents that merely sit in a pane are found.
+// List lists the live agents, and with all the offline ones too. It queries each multiplexer once, so
+// places are current, and agents that run in a pane without having joined are found.
 func List(h *store.Store, all bool) ([]profile.Agent, error) {
 	records, err := Discover(h)
 	return Describe(h, records, all), err
 }
 
-// Recorded is [List] from the records alone: it asks no multiplexer.
+// Recorded is [List] from the records alone: it queries no multiplexer.
 func Recorded(h *store.Store, all bool) ([]profile.Agent, error) {
 	records, err := h.Records()
 	return Describe(h, records, all), err

@@ -12,22 +12,22 @@ type Side struct {
 	Person       bool
 	Agent        bool     // neither this nor Person: a script
 	Roles        []string // every role that it has or had: each counts for a deny
-	VerifiedRole string   // the role that a person or the role map gave: it alone earns an allow
+	VerifiedRole string   // the role that a person or the role map gave: only it counts for an allow
 	Project      string
 }
 
-// A Input is one message, about to be sent.
+// An Input describes one message that is about to be sent.
 type Input struct {
 	From, To     Side
 	Priority     string // as asked for
-	ReportsTurns bool   // the sender's host can tell a human turn
+	ReportsTurns bool   // the sender's harness can detect a human turn
 	InHumanTurn  bool   // this is one
 	Reply        bool   // it is a reply in an exchange that is open, or the first to a request
 	Closed       bool   // it is any other reply
 	Team         bool   // one of the two spawned the other
 	Paired       bool   // a person's `pair` covers it
 	Granted      string // a person's `allow` covers it, up to this priority
-	Hops         int    // its place in a chain with no person in it
+	Hops         int    // its position in a chain of messages with no person in it
 }
 
 // A Decision says whether a message may go, and what decided.
@@ -48,7 +48,7 @@ const (
 	CodeHops    = "hop-limit"
 )
 
-// Decide judges a case. Rates and consent are the hub's to count.
+// Decide checks a message against the rules. The hub checks rate limits and consent separately.
 func (r *Rules) Decide(c Input) Decision {
 	switch {
 	case c.From.Person:
@@ -78,7 +78,7 @@ func (r *Rules) Decide(c Input) Decision {
 	return decision
 }
 
-// allowed returns the most generous [[allow]] that covers the case.
+// allowed returns the most generous [[allow]] that covers the message.
 func (r *Rules) allowed(c Input) (best Decision, found bool) {
 	for i, allow := range r.Allow {
 		most := cmp.Or(allow.Max, Steering)

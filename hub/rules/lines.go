@@ -52,8 +52,8 @@ func lineOfKey(text string, nth int) int {
 	return firstLine(text, func(_ string, keys []toml.Key) bool { return len(keys) > nth })
 }
 
-// firstLine finds the shortest start of a file of which something is true, since
-// the parser tells no lines. A start that ends inside a value is read on to its end.
+// firstLine returns the last line of the shortest prefix of a file for which has is true, since the parser
+// reports no line numbers. A prefix that ends inside a value is extended to the value's end.
 func firstLine(text string, has func(start string, keys []toml.Key) bool) int {
 	const longestValue = 200 // in lines
 	lines := strings.SplitAfter(text, "\n")

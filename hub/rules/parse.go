@@ -51,8 +51,8 @@ func Parse(text string) (*Rules, error) {
 	return r, r.validate()
 }
 
-// checkNesting spares the decoder, whose time grows with the square of the depth.
-// Brackets in comments and strings count too, so the limit is far above any need.
+// checkNesting protects the decoder, whose time grows with the square of the depth. Brackets in
+// comments and strings count too, so the limit is far above any need.
 func checkNesting(text string) error {
 	const deepest = 1000
 	depth := 0

@@ -17,7 +17,7 @@ type Earlier struct {
 	SameRecipient bool
 }
 
-// Rate judges one more message after earlier ones, which come oldest first.
+// Rate checks one more message against the rate limits, given the earlier ones, oldest first.
 func (r *Rules) Rate(earlier []Earlier) Decision {
 	var lastMinute, toPair []time.Duration
 	for _, sent := range earlier {
@@ -35,7 +35,7 @@ func (r *Rules) Rate(earlier []Earlier) Decision {
 	return overRate(lastMinute, r.Limits.PerMinute, "per_minute", "a minute")
 }
 
-// overRate takes how much longer each earlier message counts.
+// overRate checks one rate limit. counts holds how much longer each earlier message counts against it.
 func overRate(counts []time.Duration, limit int, key, per string) Decision {
 	if limit == 0 || len(counts) < limit {
 		return Decision{}

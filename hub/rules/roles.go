@@ -32,15 +32,15 @@ func (r *Rules) checkMapping(nth int, entry map[string]string) error {
 	return nil
 }
 
-// MappedRole returns the role of the first mapping that an agent's fields fit,
-// or "". spellings gives each way in which a field may be written.
+// MappedRole returns the role of the first mapping that an agent's fields match, or "".
+// spellings gives each way in which a field may be written.
 func (r *Rules) MappedRole(spellings func(field string) []string) string {
 	for _, entry := range r.RoleMap {
-		fits := true
+		matches := true
 		for field, glob := range entry {
-			fits = fits && (field == "role" || matchesAny(glob, spellings(field)))
+			matches = matches && (field == "role" || matchesAny(glob, spellings(field)))
 		}
-		if fits {
+		if matches {
 			return entry["role"]
 		}
 	}
@@ -51,8 +51,8 @@ func (r *Rules) MappedRole(spellings func(field string) []string) string {
 func matchesAny(glob string, values []string) bool {
 	const notSlash = "\x00"
 	for _, value := range values {
-		fits, _ := path.Match(strings.ReplaceAll(glob, "/", notSlash), strings.ReplaceAll(value, "/", notSlash))
-		if fits {
+		matches, _ := path.Match(strings.ReplaceAll(glob, "/", notSlash), strings.ReplaceAll(value, "/", notSlash))
+		if matches {
 			return true
 		}
 	}

@@ -26,7 +26,7 @@ const (
 // Priorities lists them, most urgent first.
 func Priorities() []string { return []string{Interrupt, Steering, Advisory, Info} }
 
-// Rank returns a priority's place in the reading order, or -1 if it is none.
+// Rank returns a priority's position in the reading order, or -1 if it is invalid.
 func Rank(priority string) int { return slices.Index(Priorities(), priority) }
 
 // Wakes reports whether mail of a priority wakes an idle agent.
@@ -50,7 +50,7 @@ type Rules struct {
 	source string
 }
 
-// Limits bound what agents and scripts may do. 0 lifts one.
+// Limits bound what agents and scripts may do. 0 means no limit.
 type Limits struct {
 	PerMinute  int  `toml:"per_minute"`
 	PerPair    int  `toml:"per_pair_per_10_minutes"`
@@ -76,7 +76,7 @@ type Pair struct {
 	To      string `toml:"to"`
 }
 
-// An Allow lets From write to To unasked.
+// An Allow lets From write to To outside a human turn.
 type Allow struct {
 	Pair
 	Max string `toml:"max"`
@@ -99,7 +99,7 @@ func (s *Span) UnmarshalTOML(value any) (err error) {
 	return nil
 }
 
-// Default returns the rules that hold with no file.
+// Default returns the rules that apply when there is no file.
 func Default() *Rules {
 	return &Rules{
 		AgentSend:    HumanTurn,

@@ -9,7 +9,7 @@ import (
 	"panetalk/hub/naming"
 )
 
-// validate returns the first value that cannot be meant. Finding a line is slow, so it looks no further.
+// validate returns an error for the first invalid value. Finding a line number is slow, so it stops there.
 func (r *Rules) validate() error {
 	err := cmp.Or(
 		r.oneOf(Source{Key: "agent_send"}, r.AgentSend, HumanTurn, Always, Never),
@@ -63,10 +63,10 @@ func (r *Rules) named(at Source, pair Pair) error {
 	return r.problem(at, fmt.Sprintf(`this [[%s]] needs both from and to: each a role, or "*"`, at.Key))
 }
 
-// Lint returns the first rule that is sound and yet seems to cover nobody, or
-// nil. isName reports whether a word is some agent's name, and no agent's role.
+// Lint returns an error for the first rule that is valid but seems to cover nobody, or nil.
+// isName reports whether a word is some agent's name, and no agent's role.
 func (r *Rules) Lint(isName func(string) bool) error {
-	doubt := func(at Source, pair Pair) error {
+	check := func(at Source, pair Pair) error {
 		for _, role := range [...]string{pair.From, pair.To} {
 			switch {
 			case naming.Reserved(role):
@@ -82,10 +82,10 @@ func (r *Rules) Lint(isName func(string) bool) error {
 	}
 	var err error
 	for i := 0; err == nil && i < len(r.Deny); i++ {
-		err = doubt(Source{"deny", i}, r.Deny[i].Pair)
+		err = check(Source{"deny", i}, r.Deny[i].Pair)
 	}
 	for i := 0; err == nil && i < len(r.Allow); i++ {
-		err = doubt(Source{"allow", i}, r.Allow[i].Pair)
+		err = check(Source{"allow", i}, r.Allow[i].Pair)
 	}
 	return err
 }

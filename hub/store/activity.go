@@ -11,31 +11,30 @@ import (
 	"panetalk/place"
 )
 
-// ChainMemory is how long mail counts as the cause of what its reader sends,
-// where no plugin says that the reader has come to rest.
+// ChainMemory is how long mail counts as the cause of what its reader sends, if no plugin reports the end of the reader's turn.
 const ChainMemory = 10 * time.Minute
 
-// An Activity is what an agent is doing now. It is never synced, and is void
-// once its process is gone.
+// An Activity is what an agent is doing now. It is never synced to disk, and is ignored once its process is gone.
 type Activity struct {
 	Process        place.ID     `json:"process"`
 	Since          time.Time    `json:"since,omitzero"` // when State last changed; kept by UpdateActivity
 	DialogQuestion string       `json:"asks,omitempty"` // what its dialog asks, while it waits. It is private
 	State          string       `json:"state,omitempty"`
 	AskedBy        string       `json:"asked_by,omitempty"` // set in a human turn
-	PinnedTo       string       `json:"only,omitempty"`     // in a pinned turn, the addresses that it may write to
+	PinnedTo       string       `json:"only,omitempty"`     // in a pinned turn (limited to the named recipients), their addresses
 	Draft          bool         `json:"draft,omitempty"`    // in a pinned turn that may send nothing
 	Hops           int          `json:"hops,omitempty"`     // of the mail that it last got
 	HopsAt         clock.Moment `json:"hops_at,omitzero"`
 	Tester         string       `json:"tester,omitempty"` // the tester's thread whose mail drives it
 	TesterAt       clock.Moment `json:"tester_at,omitzero"`
-	// Unprompted says that no prompt has come since the last turn surely ended, so this one's last answer may go as closing words.
+	// Unprompted says that no prompt has come since the last turn definitely ended, so
+	// this turn's last answer may be sent as an automatic reply.
 	Unprompted bool `json:"unprompted,omitempty"`
-	// Asking says that this turn is pinned by a sentence that asks, so closing words for its mail wake this agent.
+	// Asking says that this turn is pinned by a sentence that asks, so automatic replies to its mail wake this agent.
 	Asking bool `json:"asking,omitempty"`
 	// FromWorker says that this turn has had mail from an agent that this one spawned.
 	FromWorker bool `json:"from_worker,omitempty"`
-	// TypingGrant is the token of the grants to type that end with this turn, or at rest with the next.
+	// TypingGrant is the token of the typing grants that end with this turn or, if the agent is idle, with the next.
 	TypingGrant string `json:"typing_grant,omitempty"`
 	// CommandOnly says that the last prompt was a command that the model never saw. Its turn does not use up TypingGrant.
 	CommandOnly bool `json:"command_only,omitempty"`
@@ -87,7 +86,7 @@ func (h *Store) UpdateActivity(r *directory.Record, change func(*Activity)) erro
 		}
 	}
 	if err != nil {
-		disk.Discard(h.agentFile(r, "activity")) // a turn that cannot be ended in writing still ends
+		disk.Discard(h.agentFile(r, "activity")) // the turn must end even if that cannot be written
 	}
 	return h.Wrap(err)
 }

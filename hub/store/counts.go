@@ -11,9 +11,9 @@ import (
 	"panetalk/hub/store/disk"
 )
 
-// countIn returns what count makes of a folder's names. For a large folder that is stored with the folder's
-// modification time, which any process that adds, removes or renames a file changes, and it holds as long as that does.
-// What a failed listing gave is never stored.
+// countIn returns the result of count for a folder. For a large folder the result is cached with
+// the folder's modification time, which changes whenever any process adds, removes or renames a
+// file, and is valid until then. A failed count is never cached.
 func (h *Store) countIn(dir string, count func() (int, error)) int {
 	const largeFolder, clockTick = 4096, 100 * time.Millisecond // a change within a tick of the last may keep the time
 	info, err := os.Stat(dir)

@@ -10,14 +10,14 @@ import (
 	"panetalk/hub/store/disk"
 )
 
-// Warnf tells of trouble that did not stop the work.
+// Warnf reports an error that did not stop the operation.
 func (h *Store) Warnf(message string, args ...any) {
 	if h.Warn != nil {
 		h.Warn(fmt.Sprintf(message, args...))
 	}
 }
 
-// Wrap turns trouble with the folder into an [errs.Error] that gives the next step.
+// Wrap turns a file system or lock error into an [errs.Error] that says what to do next.
 func (h *Store) Wrap(err error) error {
 	var known *errs.Error
 	var busy *disk.Busy

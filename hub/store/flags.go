@@ -12,7 +12,7 @@ const (
 	FlagUnnoted  = "unnoted"  // a message for which that file had no room
 )
 
-// SetFlag raises or lowers a flag. Like every count, it may lag.
+// SetFlag sets or clears a flag. Like every count, it may lag.
 func (h *Store) SetFlag(kind, name string, up bool) {
 	if up {
 		_ = disk.WriteSymlink(h.file("flags", kind, name), name)

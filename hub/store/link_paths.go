@@ -20,7 +20,7 @@ func (d LinkDir) file(name string) string { return filepath.Join(string(d), name
 // KeyFile holds this machine's private key.
 func (d LinkDir) KeyFile() string { return d.file("key") }
 
-// ConfigFile holds what `serve` or `join` settled.
+// ConfigFile holds the settings that `serve` or `join` wrote.
 func (d LinkDir) ConfigFile() string { return d.file("config.json") }
 
 // MembersFile lists the linked machines and the invitations.
@@ -29,7 +29,7 @@ func (d LinkDir) MembersFile() string { return d.file("members.json") }
 // MembersLockFile is held while that list changes.
 func (d LinkDir) MembersLockFile() string { return d.file("members.lock") }
 
-// CommandLockFile is held by a command that no other may run beside.
+// CommandLockFile is held by a command that must not run concurrently with another.
 func (d LinkDir) CommandLockFile() string { return d.file("command.lock") }
 
 // RunLockFile is held by the link's process.
@@ -71,7 +71,7 @@ func (h *Store) peerFile(peer, name string) string {
 // PeersFile lists the linked machines.
 func (h *Store) PeersFile() string { return h.file("peers", "peers.json") }
 
-// PeerDir holds all that is kept about one linked machine, but its agents' records and its outbox.
+// PeerDir holds all that is kept about one linked machine, except its agents' records and its outbox.
 func (h *Store) PeerDir(peer string) string { return h.peerFile(peer, "") }
 
 // PeerProgressFile says how far each machine has received the other's outbox.
@@ -81,8 +81,8 @@ func (h *Store) PeerProgressFile(peer string) string { return h.peerFile(peer, "
 func (h *Store) PeerAgentsDir(peer string) string { return h.peerFile(peer, "agents") }
 
 // PeerAgentFile is the entry of a mailbox in [Store.PeerAgentsDir].
-func (h *Store) PeerAgentFile(peer, box string) string {
-	return filepath.Join(h.PeerAgentsDir(peer), box)
+func (h *Store) PeerAgentFile(peer, mailboxName string) string {
+	return filepath.Join(h.PeerAgentsDir(peer), mailboxName)
 }
 
 // PeerQueriesDir holds the [Store.PeerQueryFiles] of each query to a machine.

@@ -33,7 +33,7 @@ const logFile = "log.jsonl"
 // MaxDetail is the most that is kept of the detail of an event or a receipt.
 const MaxDetail = 1000
 
-// Notifier rings at each event in the hub.
+// Notifier returns the notifier that fires at each event in the hub.
 func (h *Store) Notifier() disk.Notifier { return disk.Notifier(h.file("bell")) }
 
 // Changes returns a channel that yields whenever anything in the hub may have
@@ -43,7 +43,7 @@ func (h *Store) Changes(ctx context.Context) <-chan struct{} { return h.Notifier
 // Log appends an event to the audit trail.
 func (h *Store) Log(event Event) {
 	event.At, event.Detail = cmp.Or(event.At, time.Now().UTC()), fmt.Sprintf("%.*s", MaxDetail, event.Detail)
-	_ = disk.Append(h.Mail.DayFile(mailbox.Today(), logFile), disk.JSON(event)) // the log may lag, and never decides
+	_ = disk.Append(h.Mail.DayFile(mailbox.Today(), logFile), disk.JSON(event)) // the log may lag, and no decision depends on it
 	h.Notifier().Notify()
 }
 
@@ -59,7 +59,6 @@ func (h *Store) EventsBackward(yield func(Event) bool) {
 	}
 }
 
-// LastChange returns a time that moves with each event while [Store.Changes] is
-// open, so that a yield of its slow timer can be told from one for an event.
-// It is as coarse as the file system's clock.
+// LastChange returns a time that advances with each event while [Store.Changes] is open, so that a caller
+// can tell a timer tick from an event. It is as coarse as the file system's clock.
 func (h *Store) LastChange() time.Time { return h.Notifier().LastNotified() }

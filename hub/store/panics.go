@@ -13,7 +13,7 @@ import (
 
 const panicFile = "last-panic"
 
-// Recover stops a panic and records it for doctor. Hooks and guards defer it, since they must not break their host.
+// Recover stops a panic and records it for doctor. Hooks and guards defer it, since they must not break the harness or multiplexer.
 func Recover(where string) {
 	value := recover()
 	if value == nil {

@@ -41,12 +41,12 @@ func (h *Store) AskFile(r *directory.Record, id string) string { return h.agentF
 // GrantsFile holds what a person has allowed a sender.
 func (h *Store) GrantsFile(from *directory.Record) string { return h.agentFile(from, "grants.json") }
 
-// DeferralsFile holds the messages that a person has ordered of a sender.
+// DeferralsFile lists the messages that a person has told a sender to send, and that it has not sent yet.
 func (h *Store) DeferralsFile(from *directory.Record) string {
 	return h.agentFile(from, "deferred.json")
 }
 
-// NoteOutgoing lists a message whose text an agent's person has yet to be shown.
+// NoteOutgoing records a message whose text has yet to be shown to the agent's user.
 func (h *Store) NoteOutgoing(r *directory.Record, id string) {
 	_ = disk.Replace(filepath.Join(h.agentFile(r, "outgoing"), id), nil) // the message has gone; the log has it in any case
 }
@@ -60,7 +60,7 @@ func (h *Store) TakeOutgoing(r *directory.Record) (ids []string) {
 	return ids
 }
 
-// TurnFile holds what an agent's closing words rest on.
+// TurnFile holds the state that an agent's automatic replies depend on.
 func (h *Store) TurnFile(r *directory.Record) string { return h.agentFile(r, "turn.json") }
 
 // LockTurn is held while a [Store.TurnFile] changes, or is acted on.
@@ -91,7 +91,9 @@ func (h *Store) LockSender(r *directory.Record) (*disk.Lock, error) {
 // pausedDir holds an empty file for each paused mailbox.
 func (h *Store) pausedDir() string { return h.file("paused") }
 
-func (h *Store) pauseFile(box string) string { return filepath.Join(h.pausedDir(), box) }
+func (h *Store) pauseFile(mailboxName string) string {
+	return filepath.Join(h.pausedDir(), mailboxName)
+}
 
 // PairFile holds whether a person has approved, paired or denied two agents.
 func (h *Store) PairFile(name string) string { return h.file("pairs", name+".json") }
@@ -99,7 +101,7 @@ func (h *Store) PairFile(name string) string { return h.file("pairs", name+".jso
 // PairFiles lists every [Store.PairFile].
 func (h *Store) PairFiles() ([]string, error) { return jsonFiles(h.file("pairs")) }
 
-// LockPairs is held while a pair's file is written, or is judged and pruned.
+// LockPairs is held while a pair's file is written, or is checked and pruned.
 func (h *Store) LockPairs() (*disk.Lock, error) { return disk.Acquire(h.file("pairs.lock"), h.Timeout) }
 
 // LockAnnouncer is held by a process for as long as it tells the person of their mail, as a status bar does.
@@ -113,7 +115,7 @@ func (h *Store) HasAnnouncer() bool {
 	return slices.ContainsFunc(names, func(name string) bool { return disk.Held(h.file("announcers", name)) })
 }
 
-// LockNotices guards the count of recent notices outside a multiplexer. That count is the lock's note.
+// LockNotices guards the count of recent notices outside a multiplexer. That count is the lock's data.
 func (h *Store) LockNotices() (*disk.Lock, error) {
 	return disk.Acquire(h.file("notices.lock"), h.Timeout)
 }
@@ -162,7 +164,7 @@ func (h *Store) TicketsDir() string { return h.file("spawns") }
 // TicketFile is locked by the process that makes a spawn.
 func (h *Store) TicketFile(token string) string { return h.file("spawns", naming.FileName(token)) }
 
-// TicketsLockFile is held while a spawn is judged.
+// TicketsLockFile is held while a spawn is checked.
 func (h *Store) TicketsLockFile() string { return h.file("spawns.lock") }
 
 // CharterFile holds the text that a person approved for a relay.

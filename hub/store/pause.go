@@ -9,7 +9,7 @@ import (
 	"panetalk/hub/store/disk"
 )
 
-// everyone stands in the folder of paused mailboxes for all of them.
+// everyone is the name of the pause file that applies to all mailboxes.
 const everyone = "all"
 
 // Paused reports whether a person is holding an agent's mail.
@@ -61,7 +61,7 @@ func (h *Store) resumeOne(r *directory.Record, records []*directory.Record) erro
 		disk.Discard(h.pauseFile(naming.MailboxName(address)))
 	}
 	if h.Paused(r) {
-		return os.Remove(h.pauseFile(naming.MailboxName(r.Address))) // for the reason
+		return os.Remove(h.pauseFile(naming.MailboxName(r.Address))) // to return the reason that it could not be removed
 	}
 	return nil
 }

@@ -26,9 +26,9 @@ func (h *Store) Entries(r *directory.Record) ([]mailbox.Entry, error) {
 // WaitingCount counts the messages that wait for a reader.
 func (h *Store) WaitingCount(r *directory.Record) (count int) {
 	for _, address := range r.Addresses() {
-		box := naming.MailboxName(address)
-		count += h.countIn(h.Mail.Queue(box), func() (int, error) {
-			entries, err := h.Mail.List(box)
+		mailboxName := naming.MailboxName(address)
+		count += h.countIn(h.Mail.Queue(mailboxName), func() (int, error) {
+			entries, err := h.Mail.List(mailboxName)
 			return len(slices.DeleteFunc(entries, func(e mailbox.Entry) bool { return !e.State.Waiting() })), err
 		})
 	}

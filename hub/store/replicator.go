@@ -14,7 +14,7 @@ type Replicator interface {
 	// Posted is told of each message that has been stored, and ReceiptAdded of each receipt.
 	Posted(header *mailbox.Header)
 	ReceiptAdded(message *mailbox.Message, receipt mailbox.Receipt) error
-	// ApprovalRequested is told of a first contact that has been put to the person.
+	// ApprovalRequested is told of a first contact that the person has been asked to approve.
 	ApprovalRequested(from, to string)
 	// ThreadStopped is told of a thread that its owner has stopped.
 	ThreadStopped(id string) error
@@ -30,9 +30,9 @@ type Replicator interface {
 	Query(ctx context.Context, q Query, value any) error
 }
 
-// A Query is a question about an agent, which the machine that holds it judges and answers.
+// A Query is a question about an agent, which the agent's machine checks and answers.
 type Query struct {
 	Kind        string
 	From, About *directory.Record
-	Asked       bool // it is put in a human turn
+	Asked       bool // it is asked in a human turn
 }

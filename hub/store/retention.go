@@ -11,7 +11,7 @@ import (
 // How long things are kept.
 const (
 	KeepHistory  = 30 * 24 * time.Hour // or mail_ttl, if that is longer
-	KeepNameless = 24 * time.Hour      // an offline agent that nothing names, and no mail waits for
+	KeepNameless = 24 * time.Hour      // an offline agent with no name or role, and no waiting mail
 )
 
 // Retention returns how long history lasts; 0 is for ever.
@@ -30,8 +30,8 @@ func (h *Store) PruneDue() bool {
 	return time.Since(disk.ModTime(stamp)).Abs() >= pruneEvery && disk.Replace(stamp, nil) == nil
 }
 
-// PruneFiles removes the files that plugins have not written to for as long as history lasts,
-// and those notes of edits and of counts that are an hour old.
+// PruneFiles removes the files that plugins have not written to for as long as history
+// lasts, and the edit records and cached counts that are an hour old.
 func (h *Store) PruneFiles() {
 	lasting := func(path string) bool { return path == h.PluginFile("locks") || strings.HasSuffix(path, "-quiet") } // a person's setting
 	disk.DiscardOld(KeepHistory, slices.DeleteFunc(disk.Paths(h.file("hooks")), lasting)...)

@@ -16,14 +16,14 @@ import (
 
 const maxRules = 1 << 20
 
-// A rulebook keeps the rules for as long as their file stays the same.
+// A rulebook caches the rules for as long as their file stays the same.
 type rulebook struct {
 	sync.Mutex
 	stamp string
 	rules *rules.Rules
 }
 
-// Rules returns the rules in force: the file's, else the last good ones, else a lock-out.
+// Rules returns the active rules: the file's, else the last valid ones, else rules that let only people send.
 func (h *Store) Rules() *rules.Rules {
 	stamp := "none"
 	if info, err := os.Stat(h.RulesFile); err == nil {
@@ -45,7 +45,7 @@ func (h *Store) loadRules() *rules.Rules {
 		return rules.Default()
 	} else if err == nil {
 		if kept, missing := os.ReadFile(lastGood); missing != nil || string(kept) != text {
-			_ = disk.Write(lastGood, []byte(text)) // without the copy, a later slip locks agents out
+			_ = disk.Write(lastGood, []byte(text)) // without the copy, a later mistake in the file locks agents out
 		}
 		return current
 	}

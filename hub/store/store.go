@@ -1,7 +1,7 @@
-// Package store is the hub's folder. It and the packages below it are the only code that knows a path there.
+// Package store manages the hub's folder. It and the packages below it are the only code that knows a path there.
 //
-// Call [Open]. A [Store] gives the mailboxes, the agents' records, the rules in force, the log, and
-// the files that other packages keep. It decides nothing.
+// Call [Open]. A [Store] gives the mailboxes, the agents' records, the active rules, the
+// log, and the files that other packages keep. It decides nothing.
 package store
 
 import (
@@ -24,10 +24,10 @@ import (
 	"panetalk/place"
 )
 
-// format is the version of the folder's layout. New fields keep it.
+// format is the version of the folder's layout. Adding fields does not change it.
 const format = 1
 
-// defaultTimeout soon reports a frozen holder of a lock, and outlasts a long line of others who want it.
+// defaultTimeout soon reports a frozen holder of a lock, but waits out a long queue of other waiters.
 var defaultTimeout = disk.Timeout{OneHolder: 5 * time.Second, Total: 2 * time.Minute}
 
 // A Store is an open hub's folder. It holds nothing open, and may be used from several goroutines.
@@ -49,8 +49,8 @@ type home struct {
 	Machine string `json:"machine"`
 }
 
-// Open opens the folder that the environment names, and makes it if there is none. timeout bounds each wait
-// for a lock; 0 is [defaultTimeout]. warn, unless nil, is told of trouble that did not stop the work.
+// Open opens the folder that the environment names, and creates it if there is none. timeout bounds each wait for a lock; 0
+// is [defaultTimeout]. warn, unless nil, is called for errors that did not stop the operation.
 func Open(timeout time.Duration, warn func(string)) (*Store, error) {
 	WarmUp()
 	dir, rulesFile, err := folders()
@@ -166,10 +166,10 @@ func (h *Store) create() error {
 
 // Records returns every agent's record. It warns of any that cannot be read.
 func (h *Store) Records() ([]*directory.Record, error) {
-	boxes, err := h.Agents.Boxes()
+	mailboxNames, err := h.Agents.Boxes()
 	var records []*directory.Record
-	for _, box := range boxes {
-		switch r, err := h.Agents.Read(box); {
+	for _, mailboxName := range mailboxNames {
+		switch r, err := h.Agents.Read(mailboxName); {
 		case errors.Is(err, fs.ErrNotExist): // just pruned
 		case err != nil:
 			h.Warnf("%v: it is left out; if it was an agent's, that agent can join again", err)

@@ -14,9 +14,9 @@ import (
 type Work struct {
 	Name   string   `json:"name,omitempty"`   // given by its person, in the harness
 	Title  string   `json:"title,omitempty"`  // made by the harness
-	Prompt string   `json:"prompt,omitempty"` // the opening words of its person's latest prompt
+	Prompt string   `json:"prompt,omitempty"` // the first words of its user's latest prompt
 	Files  []string `json:"files,omitempty"`  // real paths, the last edited first
-	// Task is the opening words of the mail that first drove it. Like that mail, it is private.
+	// Task is the first words of the first mail that it acted on. Like that mail, it is private.
 	Task string `json:"task,omitempty"`
 	// MailFirst says that mail came before any prompt, so a title that the harness makes may quote it.
 	MailFirst bool `json:"mail_first,omitempty"`
@@ -46,13 +46,13 @@ func (h *Store) UpdateWork(r *directory.Record, change func(*Work)) error {
 	}
 	err = disk.Swap(h.agentFile(r, "work"), disk.JSON(after))
 	before.Files, after.Files = nil, nil
-	if !reflect.DeepEqual(before, after) { // a step must not stir the link
+	if !reflect.DeepEqual(before, after) { // a change to the files alone must not wake the link at every step
 		h.Notifier().Notify()
 	}
 	return h.Wrap(err)
 }
 
-// An Answer is what an agent's model said as it last came to rest.
+// An Answer is what an agent's model said at the end of its last turn.
 type Answer struct {
 	Text string    `json:"text"`
 	At   time.Time `json:"at"`
@@ -77,7 +77,7 @@ func (h *Store) SeenFile(r *directory.Record) string { return h.agentFile(r, "an
 // ConflictFile exists while the notice of an edit conflict waits for an agent's next step.
 func (h *Store) ConflictFile(r *directory.Record) string { return h.agentFile(r, "conflict") }
 
-// LockEdits guards the list of who has lately edited a file. That list is the lock's note.
+// LockEdits guards the list of who has recently edited a file. That list is the lock's data.
 func (h *Store) LockEdits(path string) (*disk.Lock, error) {
 	return disk.Acquire(h.file("edits", naming.HashID(path)), h.Timeout)
 }

@@ -1,6 +1,6 @@
-// Package team is how a person or a lead follows and directs agents: [Wait], [Peek], [Stop] and [Rename].
+// Package team lets a person, or a lead (an agent that spawned others), monitor and control agents: [Wait], [Peek], [Stop] and [Rename].
 //
-// Of an agent on a linked machine it decides nothing: it sends a query, and [Serve] answers it there.
+// It decides nothing about an agent on a linked machine: it sends a query, and [Serve] answers it there.
 package team
 
 import (
@@ -38,7 +38,7 @@ const (
 // A View is an agent's entry in the roster, with what the roster keeps private. Its texts are not safe to show.
 type View struct {
 	profile.Agent
-	Answer string `json:"answer"`         // what its model said as it last came to rest
+	Answer string `json:"answer"`         // what its model said at the end of its last turn
 	Asks   string `json:"asks,omitempty"` // what its dialog asks, if it shows one
 	Screen string `json:"screen"`         // the end of its pane
 	// NoScreen says why Screen is empty.
@@ -94,7 +94,8 @@ func agentNamed(c *identity.Caller, words string) (*directory.Record, error) {
 	return r, err
 }
 
-// mayPeek logs each refusal. A look passes words from the agent to the caller, so a deny in either direction forbids it.
+// mayPeek checks a peek, and logs each refusal. A peek passes text from the agent to
+// the caller, so a deny in either direction forbids it.
 func mayPeek(h *store.Store, from, at *directory.Record, asked bool) error {
 	denied := func(a, b *directory.Record) bool {
 		code := h.Rules().Decide(policy.RuleInput(h, a, b)).Code

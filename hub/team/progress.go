@@ -17,7 +17,7 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// turnStartTimeout is how long a harness is given to begin a turn with words that it has.
+// turnStartTimeout is how long a harness is given to begin a turn once it has a prompt or message.
 const turnStartTimeout = 10 * time.Second
 
 // stateProgress returns what an agent's state alone decides. It decides nothing for one that is idle, or whose state is unknown.
@@ -39,7 +39,7 @@ func stateProgress(h *store.Store, r *directory.Record) (progress Progress, deci
 	return Progress{}, false
 }
 
-// idleProgress says whether one of this machine's agents is at rest: idle, with nothing that is about to wake it.
+// idleProgress says whether one of this machine's agents is idle, with nothing that is about to wake it.
 //
 // Mail stays in the queue until a model call has held it, and by then the agent is busy. So the queue is
 // read before the state, and again after it, for mail that came as a turn ended.
@@ -101,7 +101,7 @@ func isStarting(h *store.Store, r *directory.Record, idleSince time.Time) bool {
 	return disk.Held(h.TicketFile(r.Spawn.Token)) || len(r.Spawn.Prompts) > 0 && noTurnYet && !r.Joined.OlderThan(turnStartTimeout)
 }
 
-// answerOf says whether a message has its answer. The reader is looked at first, so that an answer given just before an exit counts.
+// answerOf says whether a message has its answer. The reader is checked first, so that an answer given just before an exit counts.
 func answerOf(h *store.Store, message *mailbox.Message) Progress {
 	reader := identity.RecordOf(h, message.To)
 	progress, decided := stateProgress(h, reader)
@@ -109,8 +109,8 @@ func answerOf(h *store.Store, message *mailbox.Message) Progress {
 	if reply := mail.FirstAnswer(h, message); reply != "" {
 		return Progress{Outcome: Answered, Why: "has answered: " + reply, Reply: reply}
 	}
-	rested, _ := message.Receipt(mailbox.ReceiptUnanswered)
-	if why := cmp.Or(mail.WhyUnanswered(h, message), textutil.Escape(rested.Detail)); why != "" {
+	unanswered, _ := message.Receipt(mailbox.ReceiptUnanswered)
+	if why := cmp.Or(mail.WhyUnanswered(h, message), textutil.Escape(unanswered.Detail)); why != "" {
 		return Progress{Outcome: Unanswered, Why: "gives no answer: " + why}
 	}
 	if decided {

@@ -37,7 +37,7 @@ const (
 	StillRunning   = "running"
 )
 
-// An StopResult is what became of an agent that was to be stopped.
+// A StopResult is what became of an agent that was to be stopped.
 type StopResult struct {
 	Address      string `json:"address"`
 	Name         string `json:"name"`
@@ -63,13 +63,13 @@ func Stop(c *identity.Caller, names []string) ([]StopResult, error) {
 	if len(agents) == 0 {
 		return nil, errs.Usage.New("name the agents to stop")
 	}
-	endings, problems := make([]StopResult, len(agents)), make([]error, len(agents))
+	results, problems := make([]StopResult, len(agents)), make([]error, len(agents))
 	var stopping sync.WaitGroup
 	for i, r := range agents {
-		stopping.Go(func() { endings[i], problems[i] = stopOne(h, c.Current(), r) })
+		stopping.Go(func() { results[i], problems[i] = stopOne(h, c.Current(), r) })
 	}
 	stopping.Wait()
-	return endings, errors.Join(problems...)
+	return results, errors.Join(problems...)
 }
 
 // Rename gives an agent another name. Its address, and so its mail and its approvals, stay as they are.
@@ -137,31 +137,31 @@ func checkStoppable(h *store.Store, r *directory.Record) error {
 }
 
 func stopOne(h *store.Store, by, r *directory.Record) (StopResult, error) {
-	ending := StopResult{Address: r.Address, Name: identity.Label(h, r), Outcome: AlreadyOffline}
+	result := StopResult{Address: r.Address, Name: identity.Label(h, r), Outcome: AlreadyOffline}
 	if r.Life() == place.Dead {
-		return ending, nil
+		return result, nil
 	}
 	mark := func(stopped bool) error {
 		_, err := identity.Update(h, r, func(r *directory.Record) { r.Stopped = stopped })
 		return err
 	}
 	if err := mark(true); err != nil {
-		ending.Outcome = StillRunning
-		return ending, err
+		result.Outcome = StillRunning
+		return result, err
 	}
 	closeWindow := spawnedWindow(r)
-	ending.Outcome = end(r.Process)
-	if ending.Outcome == StillRunning {
-		problem := errs.CannotStop.New("%s did not end, even when killed: see process %d", ending.Name, r.Process.PID)
-		return ending, errors.Join(problem, mark(false))
+	result.Outcome = end(r.Process)
+	if result.Outcome == StillRunning {
+		problem := errs.CannotStop.New("%s did not end, even when killed: see process %d", result.Name, r.Process.PID)
+		return result, errors.Join(problem, mark(false))
 	}
 	h.Mail.Notifier(naming.MailboxName(r.Address)).Notify() // for a plugin that outlives the pane
-	ending.WindowClosed = closeWindow()
-	identity.LogAction(h, "stopped", by, r, ending.Outcome)
-	return ending, nil
+	result.WindowClosed = closeWindow()
+	identity.LogAction(h, "stopped", by, r, result.Outcome)
+	return result, nil
 }
 
-// end asks a process to exit, and failing that kills it with all that it runs. A shared daemon is no part of that.
+// end asks a process to exit, and failing that kills it and its descendants. It never signals a shared daemon below it.
 func end(id place.ID) (outcome string) {
 	tree := treeOf(id)
 	if len(tree) == 0 {
@@ -191,7 +191,7 @@ func end(id place.ID) (outcome string) {
 	return StillRunning
 }
 
-// treeOf lists a process and its descendants, but for this one. It is empty if the process has ended.
+// treeOf lists a process and its descendants, except the current process. It is empty if the process has ended.
 func treeOf(id place.ID) []place.Process {
 	tree := harness.Below(id.PID)
 	if len(tree) == 0 || tree[0].ID != id {
@@ -212,8 +212,8 @@ func signal(id place.ID, sig syscall.Signal) {
 	_ = process.Release()
 }
 
-// spawnedWindow returns what closes the pane that spawn opened for a live agent, and reports whether there was one.
-// A conversation that was spawned once, and resumed elsewhere, has none.
+// spawnedWindow returns a function that closes the pane that spawn opened for a live agent, and reports whether
+// there was one. A conversation that was spawned once, and resumed elsewhere, has none.
 func spawnedWindow(r *directory.Record) (closeIt func() bool) {
 	none := func() bool { return false }
 	first := r.Spawn.Process

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	// lifeCheckInterval is how often a wait looks unprompted, since a process that is killed writes no file.
+	// lifeCheckInterval is how often a wait polls, since a process that is killed writes no file.
 	lifeCheckInterval = time.Second
 	// minQueryTimeout gives another machine time to answer once, however short the wait.
 	minQueryTimeout = 5 * time.Second
@@ -35,7 +35,7 @@ const (
 	Answered   = "answered"
 	Exited     = "exited"
 	Dialog     = "dialog"
-	Stalled    = "stalled"    // it cannot get on by itself, or nothing would tell
+	Stalled    = "stalled"    // it cannot continue by itself, or nothing would report it
 	Unanswered = "unanswered" // no answer is to be expected
 )
 
@@ -72,8 +72,8 @@ type Waited struct {
 	Error   *errs.Error `json:"error,omitempty"`
 }
 
-// Wait returns once each agent that is named has come to rest, and each message id has an answer; with anyOne, once one has.
-// It ends early with an error when one of them cannot get there by itself.
+// Wait returns once each named agent is idle, and each message id has an answer; with anyOne, once one of them
+// is done. It ends early with an error when one of them cannot get there by itself.
 func Wait(ctx context.Context, c *identity.Caller, what []string, anyOne bool, timeout time.Duration) (Waited, error) {
 	targets, err := targetsOf(c, what)
 	if err != nil {
@@ -168,7 +168,7 @@ func agentsNamed(c *identity.Caller, words string) ([]*directory.Record, error) 
 	return all, nil
 }
 
-// update looks at a target that is not done. One that has been done stays so, even if it goes on to other work or exits.
+// update checks a target that is not done. One that is done stays so, even if it goes on to other work or exits.
 func (t *Target) update(ctx context.Context, h *store.Store) error {
 	if t.Done() {
 		return nil
@@ -188,7 +188,7 @@ func (t *Target) update(ctx context.Context, h *store.Store) error {
 	return t.updateRemote(ctx, h, r)
 }
 
-// updateRemote lets the agent's own machine say that it rests, since the mirror lags. The query travels behind any mail for it.
+// updateRemote asks the agent's own machine whether it is idle, since the mirror lags. The query arrives after any mail for it.
 func (t *Target) updateRemote(ctx context.Context, h *store.Store, r *directory.Record) error {
 	const minQueryInterval = 250 * time.Millisecond // an answer is itself a change in the hub
 	if progress, known := stateProgress(h, r); known && (progress.Outcome != Pending || r.Queries) {
@@ -239,11 +239,11 @@ func askedBack(c *identity.Caller, targets []Target) *errs.Error {
 			delivery.IsAnswered(h, question) {
 			continue
 		}
-		asker := identity.RecordOf(h, question.From)
-		if (asker.IsRemote() || disk.Held(h.AskFile(asker, id))) &&
-			slices.ContainsFunc(targets, func(t Target) bool { return !t.Done() && asker.Owns(t.Address) }) {
+		sender := identity.RecordOf(h, question.From)
+		if (sender.IsRemote() || disk.Held(h.AskFile(sender, id))) &&
+			slices.ContainsFunc(targets, func(t Target) bool { return !t.Done() && sender.Owns(t.Address) }) {
 			return errs.Crossed.New("the wait ended early: %s is waiting for your answer to %s: answer it, then wait again",
-				identity.Label(h, asker), id)
+				identity.Label(h, sender), id)
 		}
 	}
 	return nil

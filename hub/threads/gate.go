@@ -55,8 +55,8 @@ func noteUninvited(h *store.Store, t *Stored, header *mailbox.Header) {
 	}
 }
 
-// Enter is the gate that all mail passes as it is stored. It returns what
-// to call once that is done; until then the thread cannot be stopped.
+// Enter checks each message against its thread as it is stored. It returns a function to call
+// once the message is stored; until then the thread cannot be stopped.
 func Enter(h *store.Store, header *mailbox.Header) (leave func(), err error) {
 	if header.Thread == "" {
 		return func() {}, checkTester(header)

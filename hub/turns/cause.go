@@ -1,6 +1,6 @@
-// Package turns tracks what drives an agent's turn: its person, a program's keys, or mail.
+// Package turns tracks what drives an agent's turn: its user's prompt, keys that a program typed, or mail.
 //
-// [TypedByProgram] tells a person's prompt from any other, and [SetPin] holds a turn to the recipients that the person named.
+// [TypedByProgram] tells a person's prompt from any other, and [SetPin] limits a turn to the recipients that the person named.
 package turns
 
 import (
@@ -38,7 +38,7 @@ func RecordHops(h *store.Store, r *directory.Record, messages []*mailbox.Message
 }
 
 // RecordWorkerMail records that a lead's turn has had waking mail from an agent that it spawned, or the
-// notice in place of that one's closing words. The worker may have ended since.
+// notice sent instead of that agent's automatic reply. The worker may have ended since.
 func RecordWorkerMail(h *store.Store, lead *directory.Record, messages ...*mailbox.Message) {
 	fromWorker := func(message *mailbox.Message) bool {
 		worker := message.From
@@ -55,9 +55,8 @@ func RecordWorkerMail(h *store.Store, lead *directory.Record, messages ...*mailb
 	}
 }
 
-// RecordTesterMail records that the tester's mail now drives an agent. That lasts
-// until the agent rests or its person types. Where no plugin tells of those, it
-// lasts until the agent reads other mail, or for [store.ChainMemory].
+// RecordTesterMail records that the tester's mail now drives an agent. That lasts until the turn ends or its user types. If
+// no plugin reports those, it lasts until the agent reads other mail, or for [store.ChainMemory].
 func RecordTesterMail(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
 	if !r.IsAgent() {
 		return
@@ -74,8 +73,8 @@ func RecordTesterMail(h *store.Store, r *directory.Record, messages ...*mailbox.
 	})
 }
 
-// NotePeek is [RecordTesterMail] for mail that an agent's command shows it and leaves
-// waiting. The agent's own process only looks in order to nudge.
+// NotePeek is [RecordTesterMail] for mail that an agent's command shows it and leaves waiting. The
+// agent's own process is exempt: it peeks only in order to send a wake prompt.
 func NotePeek(c *identity.Caller, message *mailbox.Message) {
 	if !message.Tester || !message.Entry.State.Waiting() {
 		return
@@ -107,7 +106,7 @@ func TesterTookPart(h *store.Store, r *directory.Record) bool {
 }
 
 // heldTesterThread returns the tester's thread whose mail is in the record of an agent's turn, or "".
-// That record outlasts a false ending, as when a failed call is tried again, and the agent's activity does not.
+// That record survives a turn's end that proves false, as when a failed call is retried, and the agent's activity does not.
 // The harness may not report that it is busy again before its model acts.
 // Unless the agent is working, mail that has yet to reach its conversation does not count.
 func heldTesterThread(h *store.Store, r *directory.Record, working bool) string {
@@ -115,9 +114,9 @@ func heldTesterThread(h *store.Store, r *directory.Record, working bool) string 
 		entry, open := h.Mail.FindOpen(id)
 		return open && entry.State.Waiting()
 	}
-	for _, held := range RecordOf(h, r).Received {
-		if held.Tester != "" && (working || !waits(held.ID)) {
-			return held.Tester
+	for _, received := range RecordOf(h, r).Received {
+		if received.Tester != "" && (working || !waits(received.ID)) {
+			return received.Tester
 		}
 	}
 	return ""

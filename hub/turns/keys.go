@@ -29,7 +29,7 @@ type Keys struct {
 	Text     string // what they print, with a line feed for each Enter
 	// Draft is the pane's unfinished line once they are typed, and Launch the harness that they start there, if any.
 	Draft, Launch string
-	Words         bool // they are more than a repair
+	Words         bool // they type words, and do more than repair the pane's input
 	Refused       bool
 	Reason        string
 	// LaunchArgs are the arguments of harnesses that are about to be started, each
@@ -41,7 +41,7 @@ type Keys struct {
 type RecentKeys struct {
 	Draft, Launch     string
 	Drafted, Launched time.Time
-	Refused           time.Time // when words last were
+	Refused           time.Time // when typed words were last refused
 }
 
 // Recent returns what is known of a pane from earlier calls.
@@ -54,8 +54,8 @@ func Recent(h *store.Store, where place.Place) RecentKeys {
 	}
 }
 
-// RecordKeys logs a verdict on keys. Call it before they are sent: unless it
-// fails, a prompt that they make is then never taken for a person's.
+// RecordKeys logs the guard's verdict on keys. Call it before they are sent: unless it fails,
+// a prompt that they make is then never mistaken for a person's.
 func RecordKeys(c *identity.Caller, keys Keys) (err error) {
 	h, where := c.Store, keys.Pane
 	if strings.HasPrefix(where.Pane, "new-") {

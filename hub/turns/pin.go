@@ -15,23 +15,23 @@ import (
 	"panetalk/place"
 )
 
-// DeferralLifetime is how long a message that a person ordered may wait for its condition.
+// DeferralLifetime is how long a message that a person asked for may wait for its condition.
 const DeferralLifetime = 48 * time.Hour
 
-// A Pin holds a model to the recipients that its person named in a /talk sentence.
+// A Pin limits a model to the recipients that its user named in a /talk sentence.
 type Pin struct {
 	To []string // addresses; with none the turn is an ordinary one
 	// Draft means that nothing may be sent in the turn.
 	Draft bool
-	// SendRequested means that the person surely ordered a message. If it has to wait past
+	// SendRequested means that the person definitely asked for a message. If it has to wait past
 	// the turn's end, the model may still send it: once to each recipient.
 	SendRequested bool
-	// Asks means that the sentence asks them, so their closing words wake this agent.
+	// Asks means that the sentence asks them, so their automatic replies wake this agent.
 	Asks bool
 }
 
-// SetPin pins an agent. Until it rests or its person types again, neither it nor a program that
-// it runs can write to another agent than those pinned, or start one.
+// SetPin limits an agent to the named recipients. Until its turn ends or its user types again, neither
+// it nor a program that it runs can write to any other agent, or start one.
 func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
 	err := h.UpdateActivity(r, func(a *store.Activity) {
 		a.PinnedTo, a.Draft, a.Asking = strings.Join(pin.To, " "), pin.Draft, pin.Asks
@@ -51,8 +51,8 @@ func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
 	})
 }
 
-// CheckPin returns why a pin keeps a sender from a recipient, or nil. It binds
-// replies too, and the programs that the pinned agent has started.
+// CheckPin returns why a pin forbids a sender to write to a recipient, or nil. It applies to
+// replies too, and to the programs that the pinned agent has started.
 func CheckPin(h *store.Store, from, to *directory.Record) *errs.Error {
 	for _, r := range []*directory.Record{from, identity.ParentOrSelf(h, from)} {
 		now := h.Activity(r)
@@ -71,7 +71,7 @@ func CheckPin(h *store.Store, from, to *directory.Record) *errs.Error {
 	return nil
 }
 
-// A Deferral permits one message that a person ordered, and that the model has not sent yet.
+// A Deferral permits one message that a person asked for, and that the model has not sent yet.
 // It outlasts the turn, so that the model can wait for a job or for mail, but not a restart.
 type Deferral struct {
 	To      string       `json:"to"`
@@ -87,7 +87,7 @@ func deferralsOf(h *store.Store, from *directory.Record) (all []Deferral) {
 	return slices.DeleteFunc(all, func(d Deferral) bool { return d.Process != from.Process || d.Since.OlderThan(DeferralLifetime) })
 }
 
-// IsDeferred reports whether a person's order to write to a recipient is still open.
+// IsDeferred reports whether a person's instruction to write to a recipient is still open.
 func IsDeferred(h *store.Store, from, to *directory.Record) bool {
 	return slices.ContainsFunc(deferralsOf(h, from), func(d Deferral) bool { return to.Owns(d.To) })
 }
@@ -112,14 +112,14 @@ func ChangeDeferrals(h *store.Store, from *directory.Record, change func([]Defer
 	return h.Wrap(disk.Write(h.DeferralsFile(from), disk.JSON(after)))
 }
 
-// DropDeferral withdraws a person's order to write to a recipient.
+// DropDeferral withdraws a person's instruction to write to a recipient.
 func DropDeferral(h *store.Store, from, to *directory.Record) error {
 	return ChangeDeferrals(h, from, func(all []Deferral) []Deferral {
 		return slices.DeleteFunc(all, func(d Deferral) bool { return to.Owns(d.To) })
 	})
 }
 
-// SpendDeferral returns how to use up the deferral for a recipient, and how to undo that. The sender's lock is held.
+// SpendDeferral returns functions that use up the deferral for a recipient, and undo that. The sender's lock must be held.
 func SpendDeferral(h *store.Store, from, to *directory.Record) (use func() error, refund func()) {
 	before := deferralsOf(h, from)
 	after := slices.DeleteFunc(slices.Clone(before), func(d Deferral) bool { return to.Owns(d.To) })

@@ -12,59 +12,59 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// A Record is what an agent's closing words rest on. It is one file, which outlives the agent's
-// process, and exists only from the mail that a turn takes in until its senders have heard back.
+// A Record is the state that an agent's automatic replies depend on. It is one file, which outlives the agent's
+// process, and exists only from when a turn receives mail until its senders have heard back.
 type Record struct {
-	// Received is the mail of the present turn that bears on its closing words.
+	// Received is the mail of the current turn that affects its automatic replies.
 	Received []ReceivedMessage `json:"held,omitempty"`
 	// Due is what has been decided, and is not known to be sent.
 	Due []AutoReply `json:"due,omitempty"`
 	// Late is how the last turn ended, for its requests whose receipt "read" had not come by then.
 	Late AutoReply `json:"late,omitzero"`
 
-	unnoted []string // what Held has from flags, and the file lacks
+	unnoted []string // the ids in Received that come from flags, and that the file lacks
 }
 
-// ReceivedMessage is one message that a turn has taken in: a request, or any mail of a tester's thread.
+// A ReceivedMessage is one message that a turn has received: a request, or any mail of a tester's thread.
 type ReceivedMessage struct {
 	ID         string `json:"id"`
 	Sender     string `json:"sender,omitempty"` // set for a request
 	Tester     string `json:"tester,omitempty"` // the tester's thread that it is in
-	NeedsReply bool   `json:"owed,omitempty"`   // with no reply, it gets closing words
+	NeedsReply bool   `json:"owed,omitempty"`   // with no reply, it gets an automatic one
 	// CutIn marks an interrupt that came during work for someone else. Some harnesses
 	// give it a turn of its own, in which the model may take that work up again.
 	CutIn bool `json:"cut_in,omitempty"`
 }
 
-// A AutoReply is what the senders of some requests get: the Answer, or if that is empty a notice that says Why.
+// An AutoReply is what the senders of some requests get: the Answer, or if that is empty a notice that says Why.
 type AutoReply struct {
 	Requests []string `json:"requests,omitempty"`
 	Answer   string   `json:"answer,omitempty"`
 	Why      string   `json:"why,omitempty"`
 }
 
-// Empty reports whether nothing is held or due.
+// Empty reports whether nothing is received or due.
 func (t *Record) Empty() bool { return len(t.Received)+len(t.Due) == 0 }
 
 func (t *Record) holds(id string) bool {
-	return slices.ContainsFunc(t.Received, func(held ReceivedMessage) bool { return held.ID == id })
+	return slices.ContainsFunc(t.Received, func(received ReceivedMessage) bool { return received.ID == id })
 }
 
 // Digest differs for records that differ.
 func (t *Record) Digest() string { return naming.HashID(string(disk.JSON(t))) }
 
-// Mixed reports whether the turn has held requests of several senders, mail from both
+// Mixed reports whether the turn has received requests from several senders, mail from both
 // in and outside a tester's thread, or an interrupt of other work.
 func (t *Record) Mixed() bool {
 	var senders, threads []string
-	for _, held := range t.Received {
-		if held.CutIn {
+	for _, received := range t.Received {
+		if received.CutIn {
 			return true
 		}
-		if held.Sender != "" {
-			senders = append(senders, held.Sender)
+		if received.Sender != "" {
+			senders = append(senders, received.Sender)
 		}
-		threads = append(threads, held.Tester)
+		threads = append(threads, received.Tester)
 	}
 	return len(slices.Compact(senders)) > 1 || len(slices.Compact(threads)) > 1
 }
@@ -111,9 +111,9 @@ func RecordReceived(h *store.Store, r *directory.Record, messages ...*mailbox.Me
 		return
 	}
 	if err := addHeld(h, r, messages); err != nil {
-		// Without the note, the turn could pass for one sender's alone. A failure here drops the activity, which does as well.
+		// Without the record, the turn could be mistaken for one sender's alone. A failure here drops the activity, to the same effect.
 		_ = h.UpdateActivity(r, func(a *store.Activity) { a.Unprompted = false })
-		// A flag takes no room, and sees to it that the senders hear back.
+		// A flag needs no disk space, and ensures that the senders hear back.
 		h.SetFlag(store.FlagTurn, naming.MailboxName(r.Address), true)
 		for _, message := range messages {
 			if bearsOnClosing(message) {
@@ -155,18 +155,18 @@ func bearsOnClosing(message *mailbox.Message) bool {
 }
 
 func heldOf(h *store.Store, r *directory.Record, message *mailbox.Message) ReceivedMessage {
-	held := ReceivedMessage{ID: message.ID}
+	received := ReceivedMessage{ID: message.ID}
 	if message.Tester {
-		held.Tester = message.Thread
+		received.Tester = message.Thread
 	}
 	if isRequest(message) {
-		held.Sender = message.From.Address
-		if naming.Kind(held.Sender) == naming.Human { // who is one on all linked machines
-			held.Sender = naming.Human
+		received.Sender = message.From.Address
+		if naming.Kind(received.Sender) == naming.Human { // who is one on all linked machines
+			received.Sender = naming.Human
 		}
-		held.NeedsReply = !r.Owns(message.From.Address) && !message.Relayed && !isPlainAnswer(h, message)
+		received.NeedsReply = !r.Owns(message.From.Address) && !message.Relayed && !isPlainAnswer(h, message)
 	}
-	return held
+	return received
 }
 
 // isPlainAnswer reports a reply to a request that neither asks for input nor gives it.

@@ -69,12 +69,12 @@ type editor struct {
 	Told    []string     `json:"told,omitempty"` // the editors that it has been told of
 }
 
-// reportConflicts notes an agent's edits, and sends it and each other editor one notice about all the files that they share.
+// reportConflicts records an agent's edits, and sends it and each other editor one notice about all the files that they share.
 func reportConflicts(h *store.Store, r *directory.Record, paths []string) (err error) {
 	shared := map[string][]string{}
 	for _, path := range paths {
-		others, noteErr := noteEdit(h, r, path)
-		err = cmp.Or(err, h.Wrap(noteErr))
+		others, recordErr := noteEdit(h, r, path)
+		err = cmp.Or(err, h.Wrap(recordErr))
 		for _, address := range others {
 			shared[address] = append(shared[address], path)
 		}
@@ -96,7 +96,7 @@ func noteEdit(h *store.Store, r *directory.Record, path string) (others []string
 	}
 	defer lock.Release()
 	var editors []editor
-	_ = json.Unmarshal(lock.Data(), &editors) // a torn list is an empty one
+	_ = json.Unmarshal(lock.Data(), &editors) // a partly written list counts as empty
 	recent := func(e editor) bool { return !e.At.OlderThan(ConflictWindow) }
 	if !slices.ContainsFunc(editors, recent) {
 		editors = nil
@@ -116,12 +116,12 @@ func noteEdit(h *store.Store, r *directory.Record, path string) (others []string
 		}
 	}
 	if err := lock.SetData(disk.JSON(append(kept, me))); err != nil {
-		return nil, err // a notice that cannot be noted would be repeated at every edit
+		return nil, err // a notice that cannot be recorded would be repeated at every edit
 	}
 	return others, nil
 }
 
-// tell sends an info, which wakes nobody, and marks it as due between steps.
+// tell sends a notice of priority info, which wakes nobody, and marks it as due between steps.
 func tell(h *store.Store, to, other *directory.Record, paths []string) {
 	var text strings.Builder
 	fmt.Fprintf(&text, "You and %s (%s) have both edited, within the ten minutes before %s:\n",

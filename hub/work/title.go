@@ -34,7 +34,7 @@ func saysEnough(title string) bool {
 	return len(words) >= fewestWords || unspaced
 }
 
-// RedactedTitle returns the opening words of a text, less anything that might be a secret.
+// RedactedTitle returns the first words of a text, without anything that might be a secret.
 //
 // Secrets are not recognised by their formats. A word is kept only if it looks like
 // language or a short name, and the title ends where a word announces a secret.
@@ -92,7 +92,7 @@ func namesKey(word string) bool {
 	return hasPart("key keys apikey token auth authorization cookie code", strings.ToLower(word))
 }
 
-// isPlain reports whether a word looks like language, a short name or a path. Only its ASCII is judged, which secrets are made of.
+// isPlain reports whether a word looks like language, a short name or a path. Only ASCII is checked, since secrets are made of it.
 func isPlain(word string) bool {
 	const longestWord, longestPart, longestNumber, mostHyphens = 48, 16, 4, 2
 	const longestShout, mostCapitals = 14, 3 // a longer word with more capitals is taken for random

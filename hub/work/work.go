@@ -72,8 +72,8 @@ func NoteTask(h *store.Store, r *directory.Record, from, text string) (title str
 	if w := h.Work(r); w.Name+w.Prompt+w.Task != "" {
 		return ""
 	}
-	if opening := RedactedTitle(text); opening != "" && h.Rules().Titles && turns.TesterThread(h, r) == "" {
-		title = taskMark + textutil.OneLine(from, maxTitle) + ": " + opening
+	if redacted := RedactedTitle(text); redacted != "" && h.Rules().Titles && turns.TesterThread(h, r) == "" {
+		title = taskMark + textutil.OneLine(from, maxTitle) + ": " + redacted
 	}
 	if h.UpdateWork(r, func(w *store.Work) { w.Task, w.MailFirst = title, true }) != nil {
 		return "" // or it would come again with each message
@@ -81,7 +81,7 @@ func NoteTask(h *store.Store, r *directory.Record, from, text string) (title str
 	return title
 }
 
-// RecordAnswer stores what the model said as it came to rest. A turn that the tester drove leaves no trace.
+// RecordAnswer stores what the model said at the end of its turn. A turn that the tester drove leaves no trace.
 func RecordAnswer(h *store.Store, r *directory.Record, text string) error {
 	if strings.TrimSpace(text) == "" || turns.TesterTookPart(h, r) {
 		return nil
@@ -108,7 +108,7 @@ type Details struct {
 	Task     string // a title made from its first mail, where the roster has none
 	Asks     string // the question of its dialog
 	Answer   store.Answer
-	Finished bool // it is at rest, with an answer that the person has not seen
+	Finished bool // it is idle, with an answer that the person has not seen
 }
 
 // DetailsFor returns the details of one of this machine's agents. They are empty unless the caller is the person.

@@ -14,11 +14,10 @@ import (
 	"panetalk/place"
 )
 
-// timeout bounds each question to the hub, whose disk may hang.
+// timeout bounds each call to the hub, whose disk may hang.
 const timeout = 3 * time.Second
 
-// An adapter is the hub as [guard.Hub]. It opens the hub at the first question.
-// One that fails to open, panics or hangs is not asked again.
+// An adapter implements [guard.Hub]. It opens the hub at the first call. A hub that fails to open, panics or hangs is not called again.
 type adapter struct {
 	hub    *hub.Hub
 	caller *hub.Caller

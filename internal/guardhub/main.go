@@ -1,4 +1,4 @@
-// Package guardhub joins the guard to the hub, for the guard's binary.
+// Package guardhub is the entry point of the guard's binary, and connects the guard to the hub.
 package guardhub
 
 import (
@@ -21,7 +21,7 @@ const (
 	exitNotFound  = 127
 )
 
-// Main guards the call that this process is, and exits.
+// Main runs the guard on this process's command line, and exits.
 func Main(grammars guard.Grammars) {
 	program := calledAs(grammars)
 	if program == "" {
@@ -74,7 +74,7 @@ func exitLike(failed *exec.ExitError) {
 	const bySignal = 128
 	if status, ok := failed.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		switch s := status.Signal(); s {
-		case syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL: // Go dies of these in silence
+		case syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL: // the Go runtime exits on these without output
 			signal.Reset(s)
 			_ = syscall.Kill(os.Getpid(), s)
 			time.Sleep(time.Second)

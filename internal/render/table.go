@@ -1,6 +1,5 @@
-// Package render words the hub's answers for people and models, so that the
-// command line and every plugin say the same. All that it returns is safe to
-// put on a terminal.
+// Package render formats the hub's results as text for people and models, so that the command line and
+// every plugin print the same. All that it returns is safe to put on a terminal.
 package render
 
 import (

@@ -11,7 +11,7 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// View returns a look at an agent. Its answer and screen are quoted, and cut so that the whole is about limit bytes, unless that is 0.
+// View formats the result of a peek. The answer and screen are quoted, and cut so that the whole is about limit bytes, unless that is 0.
 func View(view team.View, limit int) string {
 	state := view.State
 	if !view.Since.IsZero() {
@@ -55,13 +55,13 @@ func Waited(waited team.Waited) (text string) {
 }
 
 // StopResults returns a line for each agent that was to be stopped.
-func StopResults(endings []team.StopResult) (text string) {
-	for _, ending := range endings {
-		text += named(ending.Name, ending.Address) + map[string]string{
+func StopResults(results []team.StopResult) (text string) {
+	for _, result := range results {
+		text += named(result.Name, result.Address) + map[string]string{
 			team.Stopped: " has stopped", team.Killed: " did not exit when asked, and was killed",
 			team.AlreadyOffline: " was offline already", team.StillRunning: " is still running",
-		}[ending.Outcome]
-		if ending.WindowClosed {
+		}[result.Outcome]
+		if result.WindowClosed {
 			text += ", and its window is closed"
 		}
 		text += "\n"

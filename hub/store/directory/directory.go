@@ -1,6 +1,5 @@
-// Package directory stores one record for each agent, and finds it by address,
-// process or name without reading the others. The record is the truth: an
-// index entry counts only while the record agrees with it.
+// Package directory is the agent list. It stores one record for each agent, and finds it by address, process or name without
+// reading the others. The record is authoritative: an index entry counts only while the record agrees with it.
 package directory
 
 import (
@@ -17,7 +16,7 @@ import (
 	"panetalk/place"
 )
 
-// A Directory is the records in one hub's folder.
+// A Directory is the agent list in one hub's folder.
 type Directory struct{ Dir string }
 
 // Lock is held around each change that depends on what the records say.
@@ -25,10 +24,12 @@ func (d Directory) Lock(timeout disk.Timeout) (*disk.Lock, error) {
 	return disk.Acquire(filepath.Join(d.Dir, "agents.lock"), timeout)
 }
 
-func (d Directory) file(box string) string { return filepath.Join(d.Dir, "agents", box+".json") }
+func (d Directory) file(mailboxName string) string {
+	return filepath.Join(d.Dir, "agents", mailboxName+".json")
+}
 
-// processFiles returns a process's index entry, and then its name in hubs of the first release,
-// which a later process or another computer's can share.
+// processFiles returns the path of a process's index entry, and then the path that the first release
+// used, which can collide with that of a later process or of another computer's.
 func (d Directory) processFiles(id place.ID) [2]string {
 	short := filepath.Join(d.Dir, "processes", naming.FileName(id.Namespace)+"."+strconv.Itoa(id.PID))
 	return [2]string{short + "." + naming.HashID(id.Boot, strconv.FormatUint(id.Start, 10)), short}
@@ -41,24 +42,24 @@ func (d Directory) nameFolder(name string) string {
 // Boxes names the mailbox of each record, sorted.
 func (d Directory) Boxes() ([]string, error) {
 	names, err := disk.Names(filepath.Join(d.Dir, "agents"))
-	var boxes []string
+	var mailboxNames []string
 	for _, name := range names {
-		if box, ok := strings.CutSuffix(name, ".json"); ok {
-			boxes = append(boxes, box)
+		if mailboxName, ok := strings.CutSuffix(name, ".json"); ok {
+			mailboxNames = append(mailboxNames, mailboxName)
 		}
 	}
-	slices.Sort(boxes)
-	return boxes, err
+	slices.Sort(mailboxNames)
+	return mailboxNames, err
 }
 
 // Read returns the record of a mailbox as it is stored.
-func (d Directory) Read(box string) (*Record, error) {
+func (d Directory) Read(mailboxName string) (*Record, error) {
 	var record Record
-	if err := disk.ReadJSON(d.file(box), &record); err != nil {
-		return nil, fmt.Errorf("%s: %w", d.file(box), err)
+	if err := disk.ReadJSON(d.file(mailboxName), &record); err != nil {
+		return nil, fmt.Errorf("%s: %w", d.file(mailboxName), err)
 	}
-	if naming.MailboxName(record.Address) != box {
-		return nil, fmt.Errorf("%s is not an agent's record", d.file(box))
+	if naming.MailboxName(record.Address) != mailboxName {
+		return nil, fmt.Errorf("%s is not an agent's record", d.file(mailboxName))
 	}
 	record.directory = d
 	if record.Peer != "" {
@@ -86,60 +87,60 @@ func (d Directory) Follow(record *Record) *Record {
 	return record
 }
 
-// ByProcess returns the record that a process holds, as it is stored, or nil.
-// One that cannot be read comes with no Joined, and bound by [AnyRole].
+// ByProcess returns the record that a process holds, as it is stored, or nil. One that cannot
+// be read comes with no Joined, and with [AnyRole] in its BoundRoles.
 func (d Directory) ByProcess(id place.ID) *Record {
 	for i, file := range d.processFiles(id) {
-		box, err := os.Readlink(file)
+		mailboxName, err := os.Readlink(file)
 		if err != nil {
 			continue
 		}
-		switch record, err := d.Read(box); {
+		switch record, err := d.Read(mailboxName); {
 		case err == nil && record.Process == id:
 			return record
 		case err != nil && i == 0:
-			return d.salvage(box, id)
+			return d.salvage(mailboxName, id)
 		}
 	}
 	return nil
 }
 
 // salvage returns what the index knows of an agent whose record is lost.
-func (d Directory) salvage(box string, id place.ID) *Record {
-	address := naming.AgentAddress(box)
+func (d Directory) salvage(mailboxName string, id place.ID) *Record {
+	address := naming.AgentAddress(mailboxName)
 	harness, _, _ := strings.Cut(strings.TrimPrefix(address, "agent://"), "/")
 	return &Record{Address: address, Harness: harness, Process: id, BoundRoles: []string{AnyRole}, directory: d}
 }
 
 // ByName returns every agent of a name, live or not. Case does not count.
 func (d Directory) ByName(name string) []*Record {
-	boxes, _ := disk.Names(d.nameFolder(name))
+	mailboxNames, _ := disk.Names(d.nameFolder(name))
 	var records []*Record
-	for _, box := range boxes {
-		if record, err := d.Read(box); err == nil && record.MovedTo == "" && strings.EqualFold(record.Name, name) {
+	for _, mailboxName := range mailboxNames {
+		if record, err := d.Read(mailboxName); err == nil && record.MovedTo == "" && strings.EqualFold(record.Name, name) {
 			records = append(records, record)
 		}
 	}
 	return records
 }
 
-// Save stores a record. With claim, its process is known by it from now on.
+// Save stores a record. With claim, it also indexes the record by its process.
 func (d Directory) Save(record *Record, claim bool) error {
-	box := naming.MailboxName(record.Address)
-	before, _ := d.Read(box)
+	mailboxName := naming.MailboxName(record.Address)
+	before, _ := d.Read(mailboxName)
 	if record.Name != "" {
-		if err := disk.WriteSymlink(filepath.Join(d.nameFolder(record.Name), box), box); err != nil {
+		if err := disk.WriteSymlink(filepath.Join(d.nameFolder(record.Name), mailboxName), mailboxName); err != nil {
 			return err
 		}
 	}
-	if err := disk.Write(d.file(box), disk.JSON(record)); err != nil {
+	if err := disk.Write(d.file(mailboxName), disk.JSON(record)); err != nil {
 		return err
 	}
 	if before != nil {
 		d.unindex(before, record)
 	}
 	if claim {
-		return cmp.Or(d.describeSystem(), disk.WriteSymlink(d.processFiles(record.Process)[0], box))
+		return cmp.Or(d.describeSystem(), disk.WriteSymlink(d.processFiles(record.Process)[0], mailboxName))
 	}
 	return nil
 }
@@ -152,12 +153,12 @@ func (d Directory) Remove(record *Record) {
 
 // unindex removes the index entries that were true before and are not now.
 func (d Directory) unindex(before, now *Record) {
-	box := naming.MailboxName(before.Address)
+	mailboxName := naming.MailboxName(before.Address)
 	if before.Name != "" && !strings.EqualFold(before.Name, now.Name) {
-		disk.Discard(filepath.Join(d.nameFolder(before.Name), box), d.nameFolder(before.Name))
+		disk.Discard(filepath.Join(d.nameFolder(before.Name), mailboxName), d.nameFolder(before.Name))
 	}
 	for _, file := range d.processFiles(before.Process) {
-		if holder, _ := os.Readlink(file); holder == box && before.Process != now.Process {
+		if holder, _ := os.Readlink(file); holder == mailboxName && before.Process != now.Process {
 			disk.Discard(file)
 		}
 	}

@@ -26,10 +26,10 @@ type Mirror struct {
 	Title       string    `json:"title,omitempty"`
 	HarnessName string    `json:"harness_name,omitempty"`
 
-	reach place.Liveness // whether its machine is there to keep this true; set on reading
+	reach place.Liveness // whether its machine is reachable, so that this is current; set on reading
 }
 
-// life is unknown while this machine is cut off, and dead while the other one is.
+// life is unknown while this machine is disconnected, and dead while the other one is.
 func (m Mirror) life() place.Liveness {
 	if m.Dead {
 		return place.Dead
@@ -37,7 +37,7 @@ func (m Mirror) life() place.Liveness {
 	return m.reach
 }
 
-// A Presence is the link's word on which machines are there. It counts only while that process lives.
+// A Presence is the link's report of which machines are reachable. It counts only while the link's process lives.
 type Presence struct {
 	Process place.ID          `json:"process"`
 	At      clock.Moment      `json:"at"`
@@ -55,13 +55,13 @@ var lastPresence atomic.Pointer[cachedPresence]
 
 func (d Directory) presenceFile() string { return filepath.Join(d.Dir, "peers", "presence.json") }
 
-// SetPresence stores the link's word.
+// SetPresence stores the link's report.
 func (d Directory) SetPresence(presence Presence) error {
 	defer lastPresence.Store(nil)
 	return disk.Replace(d.presenceFile(), disk.JSON(presence))
 }
 
-// Presence returns the link's word, or why there is none.
+// Presence returns the link's report, or why there is none.
 func (d Directory) Presence() Presence {
 	if last := lastPresence.Load(); last != nil && last.dir == d.Dir && time.Since(last.read) < presenceCache {
 		return last.Presence
@@ -76,7 +76,7 @@ func (d Directory) Presence() Presence {
 	return presence
 }
 
-// Reach says whether a linked machine is there.
+// Reach says whether a linked machine is reachable.
 func (d Directory) Reach(peer string) place.Liveness {
 	switch presence := d.Presence(); {
 	case presence.Trouble != "":

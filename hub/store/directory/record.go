@@ -11,14 +11,14 @@ import (
 // ScriptHarness is the harness of any program that is not a known one.
 const ScriptHarness = "script"
 
-// A Record is what lasts of an agent.
+// A Record is the persistent state of an agent.
 type Record struct {
 	Address      string       `json:"address"`
 	Harness      string       `json:"harness"`
 	Name         string       `json:"name,omitempty"`
 	Role         string       `json:"role,omitempty"`
 	GivenRole    string       `json:"given_role,omitempty"`   // the last one that a person gave
-	Conversation string       `json:"conversation,omitempty"` // the host's id; set once a plugin has joined
+	Conversation string       `json:"conversation,omitempty"` // the harness's id; set once a plugin has joined
 	Process      place.ID     `json:"process,omitzero"`       // zero once no process holds the address
 	Place        place.Place  `json:"place"`
 	Can          []string     `json:"can,omitempty"`
@@ -32,23 +32,23 @@ type Record struct {
 	Peer         string       `json:"peer,omitempty"`     // the linked machine that it is on; "" is this one
 	Mirror       Mirror       `json:"mirror,omitzero"`    // in the place of a process, for one with a Peer
 
-	// BoundRoles are roles whose denies it cannot shed: what its starter gave it, and its starters' own.
+	// BoundRoles are roles whose denies always apply to it: the role that its starter gave it, and its starters' own.
 	BoundRoles []string `json:"bound_roles,omitempty"`
-	// Starters are the agents that led to it, by any way of starting one. A person's deny of any of them binds it.
+	// Starters are the agents that started it, directly or not, by any means. A person's deny of any of them applies to it.
 	Starters []string `json:"starters,omitempty"`
 	// Flags are those that its harness was started with, as [harness.Spec.Flags] keeps them.
 	Flags []string `json:"flags,omitempty"`
-	// ReplacedBy is the conversation that its process went on to, until this one is resumed.
+	// ReplacedBy is the conversation that replaced this one in its process, until this one is resumed.
 	ReplacedBy string `json:"replaced_by,omitempty"`
 	// Stopped says that `stop` ended it, until it is resumed.
 	Stopped bool `json:"stopped,omitempty"`
-	// Queries says, of one with a Peer, that its machine answers queries about it.
+	// Queries says, for an agent with a Peer, that its machine answers queries about it.
 	Queries bool `json:"queries,omitempty"`
 
 	directory Directory // that it was read from
 }
 
-// AnyRole in [Record.BoundRoles] stands for roles that have been lost, so every deny binds.
+// AnyRole in [Record.BoundRoles] stands for roles that have been lost, so every deny applies.
 const AnyRole = "*"
 
 // Addresses lists the addresses whose mail is this agent's, oldest first.
@@ -98,15 +98,15 @@ func Distinct(records []*Record) []*Record {
 	})
 }
 
-// A Spawn says how an agent came to be started. It holds while that process lives.
+// A Spawn says how an agent was spawned. It is valid while that process lives.
 type Spawn struct {
 	Token   string       `json:"token"`
 	Process place.ID     `json:"process,omitzero"`
 	At      clock.Moment `json:"at,omitzero"`        // when it took its name
 	Joined  bool         `json:"joined,omitempty"`   // the program has joined by itself
 	ByAgent bool         `json:"by_agent,omitempty"` // it counts against the limit
-	By      []string     `json:"by,omitempty"`       // the agents that led to it
-	Roles   []string     `json:"roles,omitempty"`    // of the agents that led to it, whose denies bind it too
+	By      []string     `json:"by,omitempty"`       // the agents that started it, directly or not
+	Roles   []string     `json:"roles,omitempty"`    // of those agents, whose denies apply to it too
 	Prompts []string     `json:"prompts,omitempty"`  // a digest of each argument, since any may be a prompt
 
 	// Lead is the agent that spawned it. They are a team while LeadProcess and Process live.

@@ -54,9 +54,8 @@ func (d Directory) describeSystem() error {
 	return disk.Write(d.systemFile(place.CurrentNamespace()), disk.JSON(thisSystem()))
 }
 
-// Life is [place.ID.Liveness] with what the hub knows of other systems. Another
-// computer's process is never taken for dead. One in a container is, once that
-// has been restarted, or if the host sees no such process.
+// Life is [place.ID.Liveness] with what the hub knows of other systems. Another computer's process is never considered dead. One
+// in a container is, once the container has been restarted, or if the container's host sees no such process.
 func (d Directory) Life(id place.ID) place.Liveness {
 	life, here := id.Liveness(), place.CurrentNamespace()
 	switch {
@@ -81,7 +80,7 @@ func (d Directory) sameContainer(id place.ID) bool {
 	return found && other.Kind != "" && other.Kind == thisSystem().Kind
 }
 
-// endedBeforeUs tells an earlier run of this container from a twin that runs beside it.
+// endedBeforeUs distinguishes an earlier run of this container from an identical container that is still running.
 func (d Directory) endedBeforeUs(id place.ID) bool {
 	if other, _ := d.system(id); other.Init > thisSystem().Init {
 		return false
@@ -96,8 +95,8 @@ func (d Directory) endedBeforeUs(id place.ID) bool {
 
 var showAlive sync.Once
 
-// ShowAlive proves to other containers that this one runs, for as long as this
-// process or a program that it becomes does. Outside a container it does nothing.
+// ShowAlive proves to other containers that this one runs, for as long as this process or a
+// program that it execs does. Outside a container it does nothing.
 func (d Directory) ShowAlive() {
 	if !place.CurrentNamespace().InContainer() {
 		return

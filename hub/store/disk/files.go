@@ -1,6 +1,5 @@
-// Package disk holds the few ways in which the hub touches files: whole
-// writes, appended lines, locks and wake-up files. All that it creates is private
-// to the user, and missing folders are made on the way.
+// Package disk has the hub's file operations: atomic writes, appended lines, locks and wake-up files. Everything
+// that it creates is private to the user, and missing folders are created as needed.
 package disk
 
 import (
@@ -55,7 +54,7 @@ func Write(path string, data []byte) error {
 	return SyncFolder(filepath.Dir(path))
 }
 
-// Replace is [Write] without the syncs, for facts that die with a process anyway.
+// Replace is [Write] without the syncs, for data that is useless once its process ends.
 func Replace(path string, data []byte) error { return replace(path, data, false) }
 
 func replace(path string, data []byte, durable bool) error {
@@ -86,8 +85,8 @@ func Swap(path string, data []byte) error {
 	return err
 }
 
-// Append adds one line to a file in a single write. It starts with a line
-// break, so that a line torn by a full disk cannot swallow this one.
+// Append adds one line to a file in a single write. It starts with a line break, so that a
+// line left partly written by a full disk cannot merge with this one.
 func Append(path string, line []byte) error {
 	file, err := create(path, os.O_APPEND|os.O_WRONLY)
 	if err != nil {
@@ -211,7 +210,7 @@ func ModTime(path string) time.Time {
 	return info.ModTime()
 }
 
-// Discard removes files whose staying would do no harm.
+// Discard removes files and ignores errors, for files that do no harm if they stay.
 func Discard(paths ...string) {
 	for _, path := range paths {
 		_ = os.Remove(path)
@@ -246,7 +245,7 @@ func SyncFolder(dir string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-// InFolder runs do, and if it fails for want of dir, makes dir and runs it again.
+// InFolder runs do, and if it fails because dir is missing, creates dir and runs it again.
 func InFolder(dir string, do func() error) error {
 	if err := do(); !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A lock file starts with its holder's pid, padded to this width. Its note follows.
+// A lock file starts with its holder's pid, padded to this width. Its data follows: see [Lock.Data].
 const pidWidth = 12
 
 // A Lock is a flock on a file that is never replaced. The kernel releases it
@@ -28,11 +28,11 @@ type Timeout struct {
 // AtMost is the timeout of a waiter that has a deadline of its own.
 func AtMost(limit time.Duration) Timeout { return Timeout{OneHolder: limit, Total: limit} }
 
-// Busy reports a lock that could not be had in time.
+// Busy is the error for a lock that could not be acquired in time.
 type Busy struct {
 	Path      string
 	PID       int  // of its last holder, 0 if unknown
-	Contended bool // it kept changing hands, so no holder is to blame
+	Contended bool // its holder kept changing, so no single holder is to blame
 }
 
 func (b *Busy) Error() string {
@@ -63,7 +63,7 @@ func Acquire(path string, timeout Timeout) (*Lock, error) {
 		_ = file.Close()
 		return nil, err
 	}
-	// On a full disk the holder stays nameless; the lock still works.
+	// On a full disk the pid is not recorded; the lock still works.
 	_, _ = file.WriteAt(fmt.Appendf(nil, "%-*d\n", pidWidth-1, os.Getpid()), 0)
 	return &Lock{file}, nil
 }
@@ -99,19 +99,18 @@ func holder(path string) (pid int) {
 // Release gives the lock up.
 func (l *Lock) Release() { _ = l.file.Close() }
 
-// Data returns what the last holder left. It is not synced, so after a power
-// cut it may be old or torn.
+// Data returns what the last holder stored. It is not synced, so after a power cut it may be old or partly written.
 func (l *Lock) Data() []byte {
-	note, _ := io.ReadAll(io.NewSectionReader(l.file, pidWidth, 1<<24))
-	return note
+	data, _ := io.ReadAll(io.NewSectionReader(l.file, pidWidth, 1<<24))
+	return data
 }
 
-// SetData leaves a note for the next holder.
-func (l *Lock) SetData(note []byte) error {
-	if _, err := l.file.WriteAt(note, pidWidth); err != nil {
+// SetData stores data for the next holder.
+func (l *Lock) SetData(data []byte) error {
+	if _, err := l.file.WriteAt(data, pidWidth); err != nil {
 		return err
 	}
-	return l.file.Truncate(int64(pidWidth + len(note)))
+	return l.file.Truncate(int64(pidWidth + len(data)))
 }
 
 // Held reports whether a live process holds the lock at path.

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// NamedLocks are locks that last as long as the process that holds them. Each is the
-// one byte of an empty file that its name stands for, so none is left behind to clean up.
+// NamedLocks are locks that last as long as the process that holds them. Each locks one byte of an empty
+// file, at an offset derived from its name, so nothing is left behind to clean up.
 //
 // The system drops all of a process's locks when it closes that file anywhere: open it once, and keep it.
 type NamedLocks struct{ descriptor int } // which, unlike an os.File, no garbage collection closes

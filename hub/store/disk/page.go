@@ -28,7 +28,7 @@ func Page(dir string, from int64, count int) (names []string, next int64) {
 	return names, next
 }
 
-// SetModTime sets the time that [ModTime] returns, as a hint that may be lost.
+// SetModTime sets the time that [ModTime] returns. It is best effort.
 func SetModTime(path string, at time.Time) {
 	stamp := unix.NsecToTimeval(at.UnixNano())
 	_ = unix.Lutimes(path, []unix.Timeval{stamp, stamp})

@@ -17,7 +17,7 @@ const (
 	draftPrefix  = "draft:" // shows that the key was the right one
 )
 
-// A Draft is what programs have typed into a pane since its last Enter, which the guard judges together with the next keys.
+// A Draft is what programs have typed into a pane since its last Enter, which the guard checks together with the next keys.
 //
 // It is scrambled with a key that the hub does not hold: the inode and creation time of the server's socket. So a copy
 // of the hub does not show it, and it ends with the server. That keeps nothing from a program that runs as the same user.

@@ -9,7 +9,7 @@ const (
 	longestPrefix = 200 // bytes of a text that its fingerprint covers
 	distinctive   = 8   // text this long is not in a person's prompt by chance
 	fullBits      = 32
-	// weakBits is for text that may be a password: so many guesses fit that the sum confirms none.
+	// weakBits is for text that may be a password: so many guesses match that the sum confirms none.
 	weakBits = 12
 )
 

@@ -1,5 +1,5 @@
-// Package keystrokes remembers, for each pane, what programs have typed there
-// in the last hour, so that it never passes for a person's typing.
+// Package keystrokes remembers, for each pane, what programs have typed there in the
+// last hour, so that it is never mistaken for a person's typing.
 //
 // Keys may be passwords, so none is stored in the clear. A finished line leaves
 // only a [Fingerprint]. An unfinished one is kept as a [Draft], scrambled.
@@ -38,13 +38,13 @@ type Entry struct {
 	Sentences []Fingerprint `json:"sentences,omitempty"`
 }
 
-// A Pane is the record of one pane. That with no ID takes what is known only by its server, if at all.
+// A Pane is the record of one pane. The record with no ID holds input of which at most the server is known.
 type Pane struct {
 	Server   string       `json:"server,omitempty"`
 	ID       string       `json:"pane,omitempty"`
 	Entries  []Entry      `json:"entries,omitempty"` // oldest first
 	Draft    Draft        `json:"draft,omitzero"`
-	Refused  clock.Moment `json:"refused,omitzero"` // when words last were
+	Refused  clock.Moment `json:"refused,omitzero"` // when typed words were last refused
 	Launch   string       `json:"launch,omitempty"` // the harness whose command was last typed at its shell
 	Launched clock.Moment `json:"launched,omitzero"`
 }
@@ -131,7 +131,7 @@ func (s Store) Prune() {
 	}
 }
 
-// prune does its work at most once in a draft's lifetime. The lock's note says when it last did.
+// prune runs at most once in a draft's lifetime. The lock's data says when it last ran.
 func (s Store) prune(lock *disk.Lock) {
 	disk.Discard(filepath.Join(s.Dir, "keys"), filepath.Join(s.Dir, "keys.old")) // where version 0.1 kept keys in the clear
 	last, err := time.Parse(time.RFC3339, string(lock.Data()))

@@ -1,4 +1,4 @@
-// Package launches remembers what agents had a multiplexer start, and finds that again among a process's ancestors.
+// Package launches records the programs that agents had a multiplexer start, and traces a process back to the agent that asked for it.
 //
 // A multiplexer's server starts panes, popups and jobs as its own children, so
 // the process tree does not lead back to the agent that asked for them. The guard
@@ -26,13 +26,13 @@ import (
 const (
 	// startsWithin is how long a server may take to start what it was asked for.
 	startsWithin = 30 * time.Second
-	// guessedWithin is the same for a job or popup that nothing but its time matches with a note.
+	// guessedWithin is the same for a job or popup that matches a launch only by its start time.
 	guessedWithin = 5 * time.Second
-	// period is the span of the notes in one file. A process's note is in its own period or the one before.
+	// period is the time span of the launches in one file. A process's launch is in its own period or the one before.
 	period = time.Minute
 )
 
-// A Claim says whose a process is, and since when.
+// A Claim says who owns a process, and since when.
 type Claim struct {
 	Agent string `json:"agent"` // "" is the person
 	At    uint64 `json:"at"`    // as [place.Now] counts
@@ -48,7 +48,7 @@ type Launch struct {
 	Popup    bool     `json:"popup,omitempty"`
 }
 
-// A Store is the notes in one folder.
+// A Store is the launch records in one folder.
 type Store struct{ Dir string }
 
 // file returns a path in the folder of this boot and pid namespace, outside which pids and times mean nothing.
@@ -64,7 +64,7 @@ func processName(kind string, id place.ID) string {
 	return fmt.Sprintf("%s.%d.%d", kind, id.PID, id.Start)
 }
 
-// Command returns the stored form of a command line, which does not give its words away.
+// Command returns the stored form of a command line: a hash, which does not reveal its arguments.
 func Command(args []string) string {
 	if len(args) == 0 {
 		return ""
@@ -83,23 +83,23 @@ func commandsOf(p place.Process) []string {
 	return commands
 }
 
-// Add stores a note. With later, its commands may also start at any time to come, as a hook's do.
-func (s Store) Add(note Launch, later bool) error {
-	file := s.notesFile(periodOf(note.At))
+// Add stores a launch. With later, its commands may also start at any later time, as a hook's do.
+func (s Store) Add(launch Launch, later bool) error {
+	file := s.notesFile(periodOf(launch.At))
 	if !disk.Exists(file) {
 		s.prune()
 	}
-	if note.Guards != "" {
-		if err := s.claimPath(note.Claim, note.Guards); err != nil {
+	if launch.Guards != "" {
+		if err := s.claimPath(launch.Claim, launch.Guards); err != nil {
 			return err
 		}
 	}
-	if later && len(note.Commands) > 0 {
-		if err := s.addLater(note); err != nil {
+	if later && len(launch.Commands) > 0 {
+		if err := s.addLater(launch); err != nil {
 			return err
 		}
 	}
-	return disk.Append(file, disk.JSON(note))
+	return disk.Append(file, disk.JSON(launch))
 }
 
 // fromGuards returns the folders of a PATH from the guards' on, or none.
@@ -111,7 +111,7 @@ func fromGuards(path, guards string) []string {
 	return nil
 }
 
-// claimPath records whose the caller's PATH is. One that two agents share tells neither from the other.
+// claimPath records which agent the caller's PATH belongs to. A PATH that two agents share is recorded as [Unknown].
 func (s Store) claimPath(claim Claim, guards string) error {
 	name := "path." + naming.HashID(fromGuards(os.Getenv("PATH"), guards)...)
 	if earlier := s.claimed(name).Agent; earlier != "" && earlier != claim.Agent {
@@ -120,20 +120,20 @@ func (s Store) claimPath(claim Claim, guards string) error {
 	return s.claim(name, claim)
 }
 
-// addLater keeps a note that only its commands can match. It replaces the last one with the same commands.
-func (s Store) addLater(note Launch) error {
-	note.Guards, note.Job, note.Popup = "", false, false
-	return disk.Replace(filepath.Join(s.file("later"), naming.HashID(note.Commands...)), disk.JSON(note))
+// addLater stores a launch that only its commands can match. It replaces the last one with the same commands.
+func (s Store) addLater(launch Launch) error {
+	launch.Guards, launch.Job, launch.Popup = "", false, false
+	return disk.Replace(filepath.Join(s.file("later"), naming.HashID(launch.Commands...)), disk.JSON(launch))
 }
 
-func (s Store) laterNotes() (notes []Launch) {
+func (s Store) laterNotes() (launches []Launch) {
 	for _, path := range disk.Paths(s.file("later")) {
-		var note Launch
-		if disk.ReadJSON(path, &note) == nil {
-			notes = append(notes, note)
+		var launch Launch
+		if disk.ReadJSON(path, &launch) == nil {
+			launches = append(launches, launch)
 		}
 	}
-	return notes
+	return launches
 }
 
 // Typed records that an agent has submitted a line to a pane's first process.
@@ -160,7 +160,7 @@ func (s Store) claimed(name string) (claim Claim) {
 // Unknown is the agent of a claim that cannot be read, or that may be one of several.
 const Unknown = "?"
 
-// Starter returns the latest claim on ancestry[0], or the zero one if there is none.
+// Starter returns the latest [Claim] on ancestry[0], or the zero value if there is none.
 func (s Store) Starter(ancestry []place.Process) (latest Claim) {
 	if len(ancestry) == 0 || !disk.Exists(s.file("")) {
 		return latest
@@ -181,17 +181,17 @@ func (s Store) Starter(ancestry []place.Process) (latest Claim) {
 	return latest
 }
 
-// launched returns the claim of the call that had a server start the last of a line of ancestors.
+// launched returns the [Claim] of the call that had a server start the last of a line of ancestors.
 func (s Store) launched(line []place.Process, later []Launch) Claim {
 	root := line[len(line)-1]
-	notes := s.notesBefore(root.Start)
-	if len(notes)+len(later) == 0 {
+	launches := s.notesBefore(root.Start)
+	if len(launches)+len(later) == 0 {
 		return Claim{}
 	}
 	// A person may open a shell at any moment, and type the same commands in it. So only its PATH makes it an agent's.
 	atPrompt := root.InteractiveShell()
 	if !atPrompt {
-		notes = slices.Concat(later, notes)
+		launches = slices.Concat(later, launches)
 	}
 	// A job whose shell has ended is still in its server's process group.
 	parent, _ := place.Find(root.Parent)
@@ -206,20 +206,20 @@ func (s Store) launched(line []place.Process, later []Launch) Claim {
 	}
 	environ, hidden := environOf(line)
 	path := filepath.SplitList(place.Getenv(environ, "PATH"))
-	if mark := place.Getenv(environ, naming.AgentEnvVar); mark != "" && mark != parent.Env(naming.AgentEnvVar) {
+	if envAddress := place.Getenv(environ, naming.AgentEnvVar); envAddress != "" && envAddress != parent.Env(naming.AgentEnvVar) {
 		path, hidden = nil, false // it became an agent with `run`, which gave it the guards whoever opened its pane
 	}
 	var best Claim
 	bestRank := 0
-	for _, note := range notes {
-		if !strings.HasPrefix(parent.Name, note.Server) || note.At > root.Start {
+	for _, launch := range launches {
+		if !strings.HasPrefix(parent.Name, launch.Server) || launch.At > root.Start {
 			continue
 		}
 		// Where a shell's own PATH is hidden, its profile may have dropped the guards, and only its start is left to go by.
-		note.Popup = note.Popup && !atPrompt || atPrompt && hidden
-		rank := note.rank(root, commands, path)
+		launch.Popup = launch.Popup && !atPrompt || atPrompt && hidden
+		rank := launch.rank(root, commands, path)
 		if rank > 0 && rank >= bestRank {
-			best, bestRank = note.Claim, rank
+			best, bestRank = launch.Claim, rank
 		}
 	}
 	return best
@@ -237,7 +237,7 @@ func environOf(line []place.Process) (environ []string, hidden bool) {
 	return nil, true
 }
 
-// rank says how well a note fits a child of its server. 0 is not at all.
+// rank says how well a launch matches a child of its server. 0 is not at all.
 func (n Launch) rank(root place.Process, commands, path []string) int {
 	switch {
 	case slices.ContainsFunc(commands, func(command string) bool { return slices.Contains(n.Commands, command) }):
@@ -250,18 +250,18 @@ func (n Launch) rank(root place.Process, commands, path []string) int {
 	return 0
 }
 
-// notesBefore returns the notes that a process with this start may be the result of, oldest first.
-func (s Store) notesBefore(start uint64) (notes []Launch) {
+// notesBefore returns the launches that may have started a process at this time, oldest first.
+func (s Store) notesBefore(start uint64) (launches []Launch) {
 	for _, period := range [...]int{periodOf(start) - 1, periodOf(start)} {
 		data, _ := os.ReadFile(s.notesFile(period))
 		for line := range strings.Lines(string(data)) {
-			var note Launch
-			if json.Unmarshal([]byte(line), &note) == nil && note.At <= start && place.Since(note.At, start) <= startsWithin {
-				notes = append(notes, note)
+			var launch Launch
+			if json.Unmarshal([]byte(line), &launch) == nil && launch.At <= start && place.Since(launch.At, start) <= startsWithin {
+				launches = append(launches, launch)
 			}
 		}
 	}
-	return notes
+	return launches
 }
 
 // ByPath returns the agent that gave a pane the PATH that a process or one of its
@@ -303,7 +303,7 @@ func (s Store) prune() {
 	}
 }
 
-// ForgetEnded removes the notes of this computer's earlier boots.
+// ForgetEnded removes the launch records of this computer's earlier boots.
 func (s Store) ForgetEnded(agents directory.Directory) {
 	systems, _ := disk.Names(s.Dir)
 	for _, system := range systems {

@@ -16,7 +16,7 @@ const (
 	abandoned = time.Hour // after this, nobody is still about to commit a file
 )
 
-// Today names the folder that takes what finishes now.
+// Today returns the name of today's folder, where finished mail goes.
 func Today() string { return time.Now().UTC().Format(time.DateOnly) }
 
 // DayFile returns the path of a file in a day's folder.

@@ -53,10 +53,12 @@ type Entry struct {
 type Store struct{ Dir string }
 
 // BoxFile returns the path of a file that belongs to a mailbox.
-func (s Store) BoxFile(box, name string) string { return filepath.Join(s.Dir, "mail", box, name) }
+func (s Store) BoxFile(mailboxName, name string) string {
+	return filepath.Join(s.Dir, "mail", mailboxName, name)
+}
 
 // Queue is the folder of a mailbox's open messages.
-func (s Store) Queue(box string) string { return s.BoxFile(box, "queue") }
+func (s Store) Queue(mailboxName string) string { return s.BoxFile(mailboxName, "queue") }
 
 func (s Store) index(id string) string { return filepath.Join(s.Dir, "open", id) }
 
@@ -70,14 +72,14 @@ func (s Store) path(e Entry) string {
 func (e Entry) stem() string { return fmt.Sprintf("%d.%012d.%s", e.Rank, e.Seq, e.ID) }
 
 // parseEntry reads RANK.SEQ.ID.STATE. Any other file is somebody else's.
-func parseEntry(box, name string) (Entry, bool) {
+func parseEntry(mailboxName, name string) (Entry, bool) {
 	parts := strings.Split(name, ".")
 	if len(parts) != 4 {
 		return Entry{}, false
 	}
 	rank, badRank := strconv.Atoi(parts[0])
 	seq, badSeq := strconv.ParseInt(parts[1], 10, 64)
-	entry := Entry{Box: box, Rank: rank, Seq: seq, ID: parts[2], State: State(parts[3])}
+	entry := Entry{Box: mailboxName, Rank: rank, Seq: seq, ID: parts[2], State: State(parts[3])}
 	return entry, badRank == nil && badSeq == nil &&
 		naming.IsID(Prefix, entry.ID) && slices.Contains(states[:], entry.State)
 }

@@ -38,10 +38,10 @@ func (s Store) FindOpen(id string) (Entry, bool) {
 	if err != nil {
 		return Entry{}, false
 	}
-	box, stem, _ := strings.Cut(pointer, "/")
-	for i := range 2 * len(states) { // twice, since mail that a host lost goes back up the list
+	mailboxName, stem, _ := strings.Cut(pointer, "/")
+	for i := range 2 * len(states) { // twice, since mail that a harness dropped returns to an earlier state
 		state := states[i%len(states)]
-		if entry, ok := parseEntry(box, stem+"."+string(state)); ok && disk.Exists(s.path(entry)) {
+		if entry, ok := parseEntry(mailboxName, stem+"."+string(state)); ok && disk.Exists(s.path(entry)) {
 			return entry, true
 		}
 	}

@@ -1,4 +1,4 @@
-// Package mailbox stores messages. It knows files, and no rules.
+// Package mailbox stores messages as files. It knows nothing of the rules.
 //
 // A message is one file: a header line, the body, then receipts that are
 // appended as they happen. The file's name holds its state, so each change of
@@ -33,7 +33,7 @@ type Party struct {
 	Peer    string      `json:"peer,omitempty"` // the linked machine that it is on; "" is this one
 }
 
-// A Header is all that is fixed about a message, but its body.
+// A Header is all that is fixed about a message, except its body.
 type Header struct {
 	ID          string        `json:"id"`
 	From        Party         `json:"from"`
@@ -59,9 +59,9 @@ type Header struct {
 	Named       string        `json:"named,omitempty"`    // digest of the words that named the recipients
 	Group       []string      `json:"group,omitempty"`    // on the first of several: everyone it was bound to
 	Exchange    string        `json:"exchange,omitempty"` // on a reply: the id of the message that began its exchange
-	Awaited     bool          `json:"awaited,omitempty"`  // closing words for it wake its sender
+	Awaited     bool          `json:"awaited,omitempty"`  // an automatic reply to it wakes its sender
 	Relayed     bool          `json:"relayed,omitempty"`  // it is the task of a relay's leg, which the relay follows itself
-	Auto        bool          `json:"auto,omitempty"`     // it is closing words: its sender's last answer, sent for it
+	Auto        bool          `json:"auto,omitempty"`     // it is an automatic reply: its sender's last answer of the turn
 	Checkout    Checkout      `json:"checkout,omitzero"`
 	Size        int           `json:"size"`
 }
@@ -69,7 +69,7 @@ type Header struct {
 // The reports that a reply can make.
 const (
 	NeedsInput = "needs-input"
-	Complete   = "complete" // the worker's word, not its acceptance
+	Complete   = "complete" // the worker says so; the work has not been accepted
 )
 
 // A Checkout is where a sender was working when it sent a message.
@@ -112,7 +112,7 @@ func (m *Message) Has(state string) bool {
 	return ok
 }
 
-// Label returns the shortest words by which people know the party, safe to show.
+// Label returns the party's short display name, safe to show.
 func (p Party) Label() string {
 	return profile.Agent{Agent: resolve.Agent{Address: p.Address, Name: p.Name, Role: p.Role, Place: p.Place}}.Label()
 }
@@ -160,11 +160,11 @@ const (
 	ReceiptStuck     = "stuck"
 	ReceiptExpired   = "expired"
 	ReceiptCancelled = "cancelled"
-	// ReceiptUnanswered is for a request whose reader came to rest without replying, and whose closing words could not go.
+	// ReceiptUnanswered is for a request whose reader ended its turn without replying, and whose automatic reply could not be sent.
 	ReceiptUnanswered = "unanswered"
 )
 
-// ErrDamaged marks a file that is named like a message and is none.
+// ErrDamaged is the error for a file that is named like a message but does not hold a complete one.
 var ErrDamaged = errors.New("not a whole message")
 
 func encode(header Header, body string) []byte {

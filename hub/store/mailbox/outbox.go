@@ -19,19 +19,19 @@ func Outbox(peer string) string { return outboxPrefix + naming.FileName(peer) }
 // Outbound reports whether an entry is in an outbox.
 func (e Entry) Outbound() bool { return strings.HasPrefix(e.Box, outboxPrefix) }
 
-// bellOf lets all outboxes share a bell, since a user may have only so many watchers.
-func bellOf(box string) string {
-	if strings.HasPrefix(box, outboxPrefix) {
+// bellOf lets all outboxes share one notifier, since the system limits each user's file watchers.
+func bellOf(mailboxName string) string {
+	if strings.HasPrefix(mailboxName, outboxPrefix) {
 		return "peers"
 	}
-	return box
+	return mailboxName
 }
 
-// Last returns the place of the newest message that a mailbox was given, without listing it.
-func (s Store) Last(box string) (seq int64) {
-	note, _ := os.ReadFile(s.BoxFile(box, "queue.lock"))
+// Last returns the sequence number of a mailbox's newest message, without listing the mailbox.
+func (s Store) Last(mailboxName string) (seq int64) {
+	data, _ := os.ReadFile(s.BoxFile(mailboxName, "queue.lock"))
 	var holder int
-	_, _ = fmt.Sscan(string(note), &holder, &seq)
+	_, _ = fmt.Sscan(string(data), &holder, &seq)
 	return seq
 }
 

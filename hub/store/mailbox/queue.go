@@ -25,19 +25,19 @@ type Slot struct {
 	Box     string
 	Rank    int
 	Limit   int  // of waiting messages; 0 is none
-	Once    bool // the id was derived or sent from afar, so it may be here already
+	Once    bool // the id was derived or came from another machine, so it may be stored already
 	Timeout disk.Timeout
-	Floor   int64 // its place in the order is at least this
+	Floor   int64 // its minimum sequence number
 	NoSync  bool  // it is not synced
 }
 
 // Notifier returns what wakes a mailbox's readers.
-func (s Store) Notifier(box string) disk.Notifier {
-	return disk.Notifier(s.BoxFile(bellOf(box), "bell"))
+func (s Store) Notifier(mailboxName string) disk.Notifier {
+	return disk.Notifier(s.BoxFile(bellOf(mailboxName), "bell"))
 }
 
-// Put commits a message by one rename, and syncs it. It reports whether a reader
-// was listening. Meanwhile, if not nil, runs once the message is committed, while the disk works.
+// Put commits a message by one rename, and syncs it. It reports whether a reader was listening. The
+// function meanwhile, if not nil, runs after the commit, concurrently with the sync.
 func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (entry Entry, heard bool, err error) {
 	staged, err := disk.Stage(s.staging(), encode(header, body), !slot.NoSync)
 	if err != nil {
@@ -89,9 +89,8 @@ func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err e
 	return s.Notifier(slot.Box).Notify(), nil
 }
 
-// count returns the next place in the order, and enforces the mailbox's limit.
-// The lock's note holds the last place and a ceiling on how many wait, so the
-// queue is listed only near the limit, or when the note may predate a power cut.
+// count returns the next sequence number, and enforces the mailbox's limit. The lock's data holds the last number and an upper
+// bound on how many messages wait, so the queue is listed only near the limit, or when the data may predate a power cut.
 func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
 	var boot string
 	var seq int64
@@ -118,15 +117,15 @@ func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
 }
 
 // List returns a mailbox's entries in reading order. It takes no lock.
-func (s Store) List(box string) ([]Entry, error) {
+func (s Store) List(mailboxName string) ([]Entry, error) {
 	// A listing can miss a message that arrives meanwhile and yet show a later
 	// one. A second listing has all that came before the first one's last.
-	first, err := s.scan(box)
+	first, err := s.scan(mailboxName)
 	if err != nil || len(first) == 0 {
 		return nil, err
 	}
 	last := slices.MaxFunc(first, func(a, b Entry) int { return cmp.Compare(a.Seq, b.Seq) }).Seq
-	entries, err := s.scan(box)
+	entries, err := s.scan(mailboxName)
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Seq > last })
 	slices.SortFunc(entries, func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Seq, b.Seq))
@@ -134,11 +133,11 @@ func (s Store) List(box string) ([]Entry, error) {
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.ID == b.ID }), err
 }
 
-func (s Store) scan(box string) ([]Entry, error) {
-	names, err := disk.Names(s.Queue(box))
+func (s Store) scan(mailboxName string) ([]Entry, error) {
+	names, err := disk.Names(s.Queue(mailboxName))
 	var entries []Entry
 	for _, name := range names {
-		if entry, ok := parseEntry(box, name); ok {
+		if entry, ok := parseEntry(mailboxName, name); ok {
 			entries = append(entries, entry)
 		}
 	}
@@ -188,15 +187,15 @@ func (s Store) SetAside(entry Entry) (string, error) {
 }
 
 // RemoveBox removes a mailbox, and reports false if it holds any message.
-func (s Store) RemoveBox(box string) bool {
-	if err := os.Remove(s.Queue(box)); err != nil && !errors.Is(err, os.ErrNotExist) {
+func (s Store) RemoveBox(mailboxName string) bool {
+	if err := os.Remove(s.Queue(mailboxName)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return false
 	}
-	disk.Discard(s.BoxFile(box, "bell/ring"))
-	disk.Discard(disk.Paths(s.BoxFile(box, ""))...) // never a queue that a sender has just filled
-	disk.Discard(s.BoxFile(box, ""))
+	disk.Discard(s.BoxFile(mailboxName, "bell/ring"))
+	disk.Discard(disk.Paths(s.BoxFile(mailboxName, ""))...) // never a queue that a sender has just filled
+	disk.Discard(s.BoxFile(mailboxName, ""))
 	return true
 }
 
 // SyncQueue makes the states of a mailbox's messages durable.
-func (s Store) SyncQueue(box string) error { return disk.SyncFolder(s.Queue(box)) }
+func (s Store) SyncQueue(mailboxName string) error { return disk.SyncFolder(s.Queue(mailboxName)) }

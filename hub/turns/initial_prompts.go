@@ -16,7 +16,7 @@ import (
 // openingMemory is how long after the call that starts it a harness may take to join.
 const openingMemory = 2 * time.Minute
 
-// addOpenings notes the arguments of harnesses that a call starts, each of which may become a first prompt.
+// addOpenings records the arguments of harnesses that a call starts, each of which may become an initial prompt.
 func addOpenings(entry *keystrokes.Entry, arguments []string) {
 	for _, argument := range arguments {
 		fingerprint := keystrokes.Strong(argument)
@@ -36,10 +36,10 @@ func joinedSoonAfter(r *directory.Record, entry keystrokes.Entry) bool {
 // an agent had a harness started. Only an agent that joined after that call can
 // be that harness.
 //
-// Where the call did not show the text, the first prompt of each agent that
-// joined just after it counts. That prompt is noted, so that the next does not.
+// If the call did not show the text, the first prompt of each agent that joined just after it
+// counts. That prompt is recorded, so that the next one does not count.
 func openedByProgram(h *store.Store, panes []keystrokes.Pane, r *directory.Record, prompt string) bool {
-	var unseen, noted bool
+	var unknownText, recorded bool
 	for _, pane := range panes {
 		for _, entry := range pane.Entries {
 			own := entry.To != "" && r.Owns(entry.To)
@@ -50,15 +50,15 @@ func openedByProgram(h *store.Store, panes []keystrokes.Pane, r *directory.Recor
 				slices.ContainsFunc(entry.Sentences, func(f keystrokes.Fingerprint) bool { return f.In(prompt) }) {
 				return true
 			}
-			noted = noted || own
-			unseen = unseen || joinedSoonAfter(r, entry) &&
+			recorded = recorded || own
+			unknownText = unknownText || joinedSoonAfter(r, entry) &&
 				slices.ContainsFunc(entry.Arguments, func(f keystrokes.Fingerprint) bool { return f.Length == 0 })
 		}
 	}
-	if !unseen || noted {
+	if !unknownText || recorded {
 		return false
 	}
-	// If this fails, the next prompt is not taken for a person's either.
+	// If this fails, the next prompt is not treated as a person's either.
 	_ = h.Keystrokes().Change(place.Place{}, h.Timeout, func(pane *keystrokes.Pane) {
 		first := []keystrokes.Fingerprint{keystrokes.Strong(prompt)}
 		pane.Entries = append(pane.Entries, keystrokes.Entry{At: clock.Now(), To: r.Address, Arguments: first})
@@ -69,9 +69,8 @@ func openedByProgram(h *store.Store, panes []keystrokes.Pane, r *directory.Recor
 // PromptDigest is the same for prompts that differ only in white space.
 func PromptDigest(text string) string { return naming.HashID(strings.Join(strings.Fields(text), "")) }
 
-// givenAtLaunch reports whether a prompt may have come from the command line of
-// a spawn. A host may build its first prompt out of arguments and files, so
-// where an agent chose those, any prompt that follows the start at once counts.
+// givenAtLaunch reports whether a prompt may have come from the command line of a spawn. A harness may build its initial prompt
+// out of arguments and files, so if an agent chose those, any prompt right after the start counts.
 func givenAtLaunch(r *directory.Record, prompt string) bool {
 	return len(r.Spawn.Prompts) > 0 && (slices.Contains(r.Spawn.Prompts, PromptDigest(prompt)) ||
 		(r.Spawn.ByAgent && len(r.Former) > 0 && !r.Joined.OlderThan(enterMemory)))

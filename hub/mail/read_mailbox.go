@@ -14,7 +14,7 @@ import (
 	"panetalk/hub/turns"
 )
 
-// maxBatch bounds the memory of one reading; the rest waits for the next.
+// maxBatch limits the memory that one read uses; the remaining mail waits for the next.
 const maxBatch = 64 << 20
 
 // Load reads the entries that pass a test. It sets damaged files aside, and expires what is overdue.
@@ -51,19 +51,19 @@ func fitting(messages []*mailbox.Message, limit int) []*mailbox.Message {
 	return messages
 }
 
-// A ReadOptions says which mail a reader takes, and on what terms.
+// ReadOptions say which mail a reader takes, and how.
 type ReadOptions struct {
-	Due              func(mailbox.Entry) bool    // by its name alone, so that most looks open nothing
-	Want             func(*mailbox.Message) bool // of those
+	Due              func(mailbox.Entry) bool    // filters by file name alone, so that most polls open no file
+	Want             func(*mailbox.Message) bool // filters the messages that are due
 	Limit            int                         // as for fitting
-	ConfirmsDelivery bool                        // a plugin says later that it is placed; else show's word counts
+	ConfirmsDelivery bool                        // a plugin confirms later that it is placed; otherwise it is placed once show succeeds
 	OmitBodies       bool                        // show gets no bodies
 }
 
-// ReadMailbox is the one way out of a mailbox. Under the reader's lock it gives
-// mail to show, if there is any, and returns how much.
-func ReadMailbox(h *store.Store, r *directory.Record, terms ReadOptions, show func([]Message) error) (int, error) {
-	if entries, err := h.Entries(r); err != nil || !slices.ContainsFunc(entries, terms.Due) || h.Paused(r) {
+// ReadMailbox is the only way out of a mailbox. Under the reader's lock it passes the
+// messages to show, if there are any, and returns their number.
+func ReadMailbox(h *store.Store, r *directory.Record, options ReadOptions, show func([]Message) error) (int, error) {
+	if entries, err := h.Entries(r); err != nil || !slices.ContainsFunc(entries, options.Due) || h.Paused(r) {
 		return 0, err
 	}
 	lock, err := h.LockReader(r)
@@ -71,23 +71,23 @@ func ReadMailbox(h *store.Store, r *directory.Record, terms ReadOptions, show fu
 		return 0, h.Wrap(err)
 	}
 	defer lock.Release()
-	messages, err := Load(h, r, !terms.OmitBodies, terms.Due)
+	messages, err := Load(h, r, !options.OmitBodies, options.Due)
 	if err != nil {
 		return 0, err
 	}
-	messages = slices.DeleteFunc(messages, func(m *mailbox.Message) bool { return !terms.Want(m) })
+	messages = slices.DeleteFunc(messages, func(m *mailbox.Message) bool { return !options.Want(m) })
 	state := mailbox.Fetched
-	if terms.ConfirmsDelivery {
+	if options.ConfirmsDelivery {
 		state = mailbox.Handed
 	}
-	taken, shown, err := fetch(h, r, fitting(messages, terms.Limit), state)
+	taken, shown, err := fetch(h, r, fitting(messages, options.Limit), state)
 	if err != nil || len(taken) == 0 {
 		return 0, err
 	}
 	if err := show(shown); err != nil {
 		return 0, err
 	}
-	if !terms.ConfirmsDelivery {
+	if !options.ConfirmsDelivery {
 		for _, message := range taken {
 			err = cmp.Or(err, MarkPlaced(h, message, false))
 		}
@@ -96,8 +96,7 @@ func ReadMailbox(h *store.Store, r *directory.Record, terms ReadOptions, show fu
 	return len(taken), err
 }
 
-// fetch marks messages as on their way, and returns those that nobody cancelled
-// first. One that was on its way before is a repeat.
+// fetch marks messages as being delivered, and returns those that nobody cancelled first. One that was already so marked is a repeat.
 func fetch(
 	h *store.Store, r *directory.Record, messages []*mailbox.Message, state mailbox.State,
 ) (taken []*mailbox.Message, shown []Message, err error) {
@@ -124,8 +123,8 @@ func fetch(
 	return taken, shown, nil
 }
 
-// MarkPlaced records that a message is in its reader's conversation. It leaves the
-// queue for good, unless the host is yet to say that it was read.
+// MarkPlaced records that a message is in its reader's conversation. It leaves the queue
+// for good, unless the harness has yet to report that it was read.
 func MarkPlaced(h *store.Store, message *mailbox.Message, awaitRead bool) error {
 	if !message.Entry.State.Waiting() {
 		return nil
@@ -146,7 +145,7 @@ func MarkPlaced(h *store.Store, message *mailbox.Message, awaitRead bool) error 
 	return nil
 }
 
-// ReportStranded tells the senders of the mail that waits for a conversation which its process has left.
+// ReportStranded tells the senders of the mail that waits for a conversation which its process has replaced with a new one.
 func ReportStranded(h *store.Store, left *directory.Record) {
 	messages, _ := Load(h, left, false, func(e mailbox.Entry) bool { return !e.State.Final() }) // else the sweep reports them
 	for _, message := range messages {

@@ -19,11 +19,11 @@ import (
 	"panetalk/place"
 )
 
-// Closing words go in two steps, and a kill may come before, between or after them. What each request
-// gets is first written to the agent's [turns.Record]. It is then posted under an id that is derived
-// from the request's, by whichever process comes first, and only then taken out of the record.
+// An automatic reply is sent in two steps, and the process may be killed before, between or after them. What each
+// request gets is first written to the agent's [turns.Record]. It is then posted, by whichever process comes first,
+// under an id that is derived from the request's, and only then removed from the record.
 
-// Why a request has a notice in place of closing words. Each follows "has no answer: ".
+// The reasons why a request gets a notice instead of an automatic reply. Each follows "has no answer: ".
 const (
 	whyPrompted = "its reader ended its turn without replying. That turn also held a prompt, so its last answer was not sent"
 	whyMixed    = "its reader ended its turn without replying. That turn also held work for someone else, so its last answer was not sent"
@@ -33,16 +33,16 @@ const (
 	whyExited   = "its reader exited before it had replied"
 )
 
-// An TurnResult is how an agent's turn has ended.
+// A TurnResult is how an agent's turn ended.
 type TurnResult struct {
-	Answer  string // the model's last
-	Stopped bool   // by its person, so that Answer may be a part of one
-	Error   string // the provider's words, if a model call failed
+	Answer  string // the model's last answer
+	Stopped bool   // by its user, so Answer may be incomplete
+	Error   string // the provider's error message, if a model call failed
 }
 
-// EndTurn sends the closing words of a turn, or the notices that stand for them. It may be repeated.
-// An ending with no answer and no stop may be a false one, as when a harness tries a failed call again.
-// Its senders are told, and still get the closing words if the turn goes on.
+// EndTurn sends the automatic replies of a turn, or notices instead. It is safe to call again. A turn with no
+// answer that was not stopped may not really be over, as when a harness retries a failed call. Its senders
+// are told, and still get the automatic reply if the turn continues.
 func EndTurn(h *store.Store, r *directory.Record, end TurnResult) error {
 	answered := strings.TrimSpace(end.Answer) != "" && !end.Stopped
 	return flushAutoReplies(h, r, func(t *turns.Record) {
@@ -50,12 +50,12 @@ func EndTurn(h *store.Store, r *directory.Record, end TurnResult) error {
 		case end.Stopped:
 			closeTurn(h, t, turns.AutoReply{Why: whyStopped})
 		case !answered:
-			closing := turns.AutoReply{Why: whyNoWords}
+			reply := turns.AutoReply{Why: whyNoWords}
 			if end.Error != "" {
-				closing.Why = whyFailed + end.Error
+				reply.Why = whyFailed + end.Error
 			}
-			closing.Requests, _ = unansweredRequests(h, t)
-			t.Due = append(t.Due, closing)
+			reply.Requests, _ = unansweredRequests(h, t)
+			t.Due = append(t.Due, reply)
 		case !h.Activity(r).Unprompted:
 			closeTurn(h, t, turns.AutoReply{Why: whyPrompted})
 		case t.Mixed():
@@ -66,8 +66,8 @@ func EndTurn(h *store.Store, r *directory.Record, end TurnResult) error {
 	})
 }
 
-// RetryAutoReplies finishes the closing words that a kill or a fault has held up. With betweenTurns, the caller
-// knows that no turn is running, so a request that has been read and has none will get none.
+// RetryAutoReplies sends the automatic replies that a kill or an error has delayed. With betweenTurns, the caller knows that
+// no turn is running, so a request that has been read and has no automatic reply will not get one.
 func RetryAutoReplies(h *store.Store, r *directory.Record, betweenTurns bool) error {
 	if t := turns.RecordOf(h, r); t.Empty() || (!betweenTurns && len(t.Due)+len(t.Late.Requests) == 0) {
 		return nil
@@ -81,10 +81,10 @@ func RetryAutoReplies(h *store.Store, r *directory.Record, betweenTurns bool) er
 
 // sweepAutoReplies is [RetryAutoReplies] for every agent, of which some may never report again.
 func sweepAutoReplies(h *store.Store) {
-	for _, box := range h.Flagged(store.FlagTurn) {
-		switch r, err := h.Agents.Read(box); { // after a failure, the next sweep tries again
+	for _, mailboxName := range h.Flagged(store.FlagTurn) {
+		switch r, err := h.Agents.Read(mailboxName); { // after a failure, the next sweep tries again
 		case errors.Is(err, fs.ErrNotExist):
-			h.SetFlag(store.FlagTurn, box, false)
+			h.SetFlag(store.FlagTurn, mailboxName, false)
 		case err != nil:
 		case r.Life() == place.Dead:
 			_ = flushAutoReplies(h, r, func(t *turns.Record) { queueAutoReplies(h, t, turns.AutoReply{Why: whyExited}) })
@@ -94,7 +94,7 @@ func sweepAutoReplies(h *store.Store) {
 	}
 }
 
-// flushAutoReplies lets decide add to what is due, if the agent has a record, and then sends all that is.
+// flushAutoReplies lets decide queue more automatic replies, if the agent has a turn record, and then sends all that are queued.
 func flushAutoReplies(h *store.Store, r *directory.Record, decide func(*turns.Record)) error {
 	if t := turns.RecordOf(h, r); t.Empty() {
 		return nil
@@ -119,11 +119,11 @@ func flushAutoReplies(h *store.Store, r *directory.Record, decide func(*turns.Re
 	queueLateAutoReplies(h, r, &t)
 	decide(&t)
 	t.Due = slices.DeleteFunc(t.Due, func(c turns.AutoReply) bool { return len(c.Requests) == 0 })
-	_ = save() // what cannot be written down may still get through, and the last save reports the fault
-	t.Due = slices.DeleteFunc(t.Due, func(closing turns.AutoReply) bool {
+	_ = save() // what cannot be saved may still be sent, and the last save reports the error
+	t.Due = slices.DeleteFunc(t.Due, func(reply turns.AutoReply) bool {
 		var failure error
-		for _, id := range closing.Requests {
-			failure = cmp.Or(failure, sendAutoReply(h, r, id, closing))
+		for _, id := range reply.Requests {
+			failure = cmp.Or(failure, sendAutoReply(h, r, id, reply))
 		}
 		err = cmp.Or(err, failure)
 		return failure == nil
@@ -133,41 +133,42 @@ func flushAutoReplies(h *store.Store, r *directory.Record, decide func(*turns.Re
 
 // unansweredRequests returns the requests of a turn that have no reply: those that have been read, and those that may yet be.
 func unansweredRequests(h *store.Store, t *turns.Record) (read, unread []string) {
-	for _, held := range t.Received {
-		message, err := h.Mail.Get(held.ID, false)
+	for _, received := range t.Received {
+		message, err := h.Mail.Get(received.ID, false)
 		switch {
-		case err != nil || !held.NeedsReply || delivery.IsAnswered(h, message):
+		case err != nil || !received.NeedsReply || delivery.IsAnswered(h, message):
 		case message.Entry.State == mailbox.Done:
-			read = append(read, held.ID)
+			read = append(read, received.ID)
 		case !message.Entry.State.Final():
-			unread = append(unread, held.ID)
+			unread = append(unread, received.ID)
 		}
 	}
 	return read, unread
 }
 
-// queueAutoReplies makes a closing due to the requests that have been read. Mail that is on its way in stays, for the next turn.
-func queueAutoReplies(h *store.Store, t *turns.Record, closing turns.AutoReply) (unread []string) {
-	// A message that is read between these two looks stays, so it is not passed over.
-	onItsWay := slices.DeleteFunc(slices.Clone(t.Received), func(held turns.ReceivedMessage) bool {
-		entry, open := h.Mail.FindOpen(held.ID)
+// queueAutoReplies queues an automatic reply to the requests that have been read. Mail that
+// is still being delivered stays in the record, for the next turn.
+func queueAutoReplies(h *store.Store, t *turns.Record, reply turns.AutoReply) (unread []string) {
+	// A message that is read between these two scans stays in the record, so it is not skipped.
+	onItsWay := slices.DeleteFunc(slices.Clone(t.Received), func(received turns.ReceivedMessage) bool {
+		entry, open := h.Mail.FindOpen(received.ID)
 		return !open || entry.State == mailbox.New || entry.State.Final()
 	})
-	closing.Requests, unread = unansweredRequests(h, t)
-	t.Received, t.Due = onItsWay, append(t.Due, closing)
+	reply.Requests, unread = unansweredRequests(h, t)
+	t.Received, t.Due = onItsWay, append(t.Due, reply)
 	return unread
 }
 
-// closeTurn is queueAutoReplies at the sure end of a turn.
-func closeTurn(h *store.Store, t *turns.Record, closing turns.AutoReply) {
-	closing.Requests = queueAutoReplies(h, t, closing)
-	if len(t.Late.Requests) == 0 && len(closing.Requests) > 0 { // else this ending is a repeat
-		t.Late = closing
+// closeTurn is queueAutoReplies for a turn that has definitely ended.
+func closeTurn(h *store.Store, t *turns.Record, reply turns.AutoReply) {
+	reply.Requests = queueAutoReplies(h, t, reply)
+	if len(t.Late.Requests) == 0 && len(reply.Requests) > 0 { // otherwise this turn's end was already reported
+		t.Late = reply
 	}
 }
 
-// queueLateAutoReplies gives the last turn's closing to the requests that prove to have been read in it: those
-// whose receipt comes while the agent is still at rest. Once it works again, they belong to the new turn.
+// queueLateAutoReplies queues the last turn's automatic reply for the requests that turn out to have been read in it: those
+// whose receipt comes while the agent is still idle. Once it is busy again, they belong to the new turn.
 func queueLateAutoReplies(h *store.Store, r *directory.Record, t *turns.Record) {
 	if len(t.Late.Requests) == 0 {
 		return
@@ -181,30 +182,30 @@ func queueLateAutoReplies(h *store.Store, r *directory.Record, t *turns.Record) 
 	}
 	due := turns.AutoReply{Requests: among(read), Answer: t.Late.Answer, Why: t.Late.Why}
 	t.Due = append(t.Due, due)
-	t.Received = slices.DeleteFunc(t.Received, func(held turns.ReceivedMessage) bool { return slices.Contains(due.Requests, held.ID) })
+	t.Received = slices.DeleteFunc(t.Received, func(received turns.ReceivedMessage) bool { return slices.Contains(due.Requests, received.ID) })
 	t.Late.Requests = among(unread)
 	if len(t.Late.Requests) == 0 {
 		t.Late = turns.AutoReply{}
 	}
 }
 
-// sendAutoReply gives one request its closing words or its notice, unless it has a reply. It fails only if it is to be tried again.
-func sendAutoReply(h *store.Store, r *directory.Record, id string, closing turns.AutoReply) error {
+// sendAutoReply sends one request its automatic reply or notice, unless it has a reply. It returns an error only if it should be retried.
+func sendAutoReply(h *store.Store, r *directory.Record, id string, reply turns.AutoReply) error {
 	request, err := h.Mail.Get(id, false)
 	if err != nil || delivery.IsAnswered(h, request) {
 		return nil
 	}
-	if closing.Answer != "" {
-		switch problem := errs.As(h.Wrap(replyForAgent(h, r, request, closing.Answer))); {
+	if reply.Answer != "" {
+		switch problem := errs.As(h.Wrap(replyForAgent(h, r, request, reply.Answer))); {
 		case problem == nil, problem.Kind == errs.Uncertain, errs.ThreadStopped.Matches(problem):
 			return nil
 		case problem.Kind == errs.Broken:
 			return problem
 		default:
-			closing.Why = "its reader ended its turn without replying, and its last answer was refused (" + problem.Code + ")"
+			reply.Why = "its reader ended its turn without replying, and its last answer was refused (" + problem.Code + ")"
 		}
 	}
-	return delivery.ReportUnanswered(h, request, closing.Why)
+	return delivery.ReportUnanswered(h, request, reply.Why)
 }
 
 // replyForAgent sends an agent's last answer as its first reply to a request.
@@ -232,8 +233,8 @@ func fitBody(answer string) string {
 	return strings.ToValidUTF8(answer, "")
 }
 
-// unanswered returns the error that ends an ask whose question has had a notice in place of closing words, or nil.
-// The asker then has no need of that notice.
+// unanswered returns the error that ends an ask whose question got a notice instead of an
+// automatic reply, or nil. The caller then does not need that notice.
 func unanswered(h *store.Store, question *mailbox.Message) error {
 	receipt, found := question.Receipt(mailbox.ReceiptUnanswered)
 	if !found {

@@ -16,7 +16,7 @@ import (
 	"panetalk/place"
 )
 
-// Discover returns every record with its present place, and the harnesses that have none.
+// Discover returns every record with its current place, and the harnesses in panes that have no record.
 func Discover(h *store.Store) (records []*directory.Record, err error) {
 	live := map[place.ID][]*directory.Record{}
 	panes := muxes.All.AllPanes(context.Background(), func() (places []place.Place) {
@@ -85,7 +85,7 @@ type sighting struct {
 	depth   int // how many processes its pane has; the innermost of nested panes has fewest
 }
 
-// A survey is one look through all panes.
+// A survey is one scan of all panes.
 type survey struct {
 	joined        map[place.ID][]*directory.Record
 	leaves        map[int]place.ID
@@ -98,15 +98,15 @@ type survey struct {
 // leavesOf returns the joined harnesses in whose shells no other agent has joined.
 // Nothing below them matters, and listing the children of their many threads would cost more than all the rest.
 func leavesOf(joined map[place.ID][]*directory.Record) map[int]place.ID {
-	hosts, leaves := map[string]bool{}, map[int]place.ID{}
+	parents, leaves := map[string]bool{}, map[int]place.ID{}
 	for _, records := range joined {
 		for _, r := range records {
-			hosts[r.Parent] = true
+			parents[r.Parent] = true
 		}
 	}
 	for id, records := range joined {
 		r := records[0]
-		if r.Conversation != "" && !r.Wraps && !slices.ContainsFunc(r.Addresses(), func(a string) bool { return hosts[a] }) {
+		if r.Conversation != "" && !r.Wraps && !slices.ContainsFunc(r.Addresses(), func(a string) bool { return parents[a] }) {
 			leaves[id.PID] = id
 		}
 	}
@@ -128,8 +128,8 @@ func (s *survey) processesIn(pane mux.Pane) []place.Process {
 	return slices.Concat(tree[:min(1, len(tree))], below)
 }
 
-// lookIn returns the joined agents in a pane, and its first harness. Any further
-// harness that has not joined is that one's helper, and no colleague.
+// lookIn returns the joined agents in a pane, and its first harness. Any further harness that
+// has not joined is that one's helper, and not a separate agent.
 func (s *survey) lookIn(pane mux.Pane) (sightings []sighting) {
 	if pane.PID == 0 {
 		return nil
@@ -160,7 +160,7 @@ func (s *survey) placeOf(h *store.Store, seen sighting) place.Place {
 	return where
 }
 
-// refresh records a place that has changed, for the commands that ask no multiplexer.
+// refresh records a place that has changed, for the commands that query no multiplexer.
 func refresh(h *store.Store, r *directory.Record, where place.Place) {
 	where.Machine = r.Place.Machine
 	if r.Place == where {
@@ -169,7 +169,7 @@ func refresh(h *store.Store, r *directory.Record, where place.Place) {
 	r.Place = where
 	lock, err := h.Agents.Lock(disk.Timeout{})
 	if err != nil {
-		return // the next look will do it
+		return // the next scan will do it
 	}
 	defer lock.Release()
 	if now := h.Agents.ByAddress(r.Address); now != nil && now.Process == r.Process {
