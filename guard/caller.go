@@ -13,19 +13,19 @@ import (
 	"panetalk/place"
 )
 
-// agentEnvVar is the variable by which plugins mark an agent's commands.
+// agentEnvVar is the environment variable that plugins set on an agent's commands.
 const agentEnvVar = "PANETALK_AGENT"
 
-// A caller is the agent that makes the call, and where it sits.
+// A caller is the agent that makes the call, and where it runs.
 type caller struct {
 	Caller
-	// ancestry is this process's. It ends at a daemon that panes share: above that, it says nothing.
+	// ancestry is this process's. It stops at a daemon shared by several panes, whose parents say nothing about the caller.
 	ancestry []place.Process
-	// agentAncestry shows where the agent sits: it is the ancestry, or the agent's own if the call does not descend from it.
+	// agentAncestry shows where the agent runs: it is ancestry, or the agent's own if the call does not descend from the agent.
 	agentAncestry []place.Process
-	// detached is whether not even that can show it, so that only the agent's recorded place is left.
+	// detached is set if agentAncestry cannot show that either, which leaves only the agent's recorded place.
 	detached bool
-	// judged remembers [Guard.GuardsServer] for each server that the seat does not settle.
+	// judged caches [Guard.GuardsServer] for each server that the caller is not directly on.
 	judged map[string]bool
 }
 
@@ -54,7 +54,7 @@ func (g *Guard) identify() bool {
 	return true
 }
 
-// Refreshed returns the guard as the hub has it now, for a call that goes on reading commands.
+// Refreshed returns the guard with current settings and caller from the hub, for a call that keeps reading commands.
 func (g *Guard) Refreshed() *Guard {
 	if now := *g; now.identify() {
 		return &now
@@ -69,8 +69,8 @@ func cutAfterDaemon(ancestry []place.Process) []place.Process {
 	return ancestry
 }
 
-// lineage is a process's ancestry. A background job whose shell has ended has lost
-// that, but is still in the process group of whoever started it.
+// lineage returns a process's ancestry. A background job whose shell has exited has lost its parents, but is still in the process
+// group of whoever started it, so that group's leader is followed instead.
 func lineage(pid int) []place.Process {
 	ancestry := place.Ancestry(pid)
 	group, _ := syscall.Getpgid(pid)
@@ -87,8 +87,8 @@ func lineage(pid int) []place.Process {
 	}), starter...)
 }
 
-// marked reports whether this process bears an agent's mark. A person's shell
-// in a pane can inherit one, and is told apart by its terminal.
+// marked reports whether this process has agentEnvVar set and no terminal. The terminal rules out a person's
+// shell that has inherited the variable.
 func marked(ancestry []place.Process) bool {
 	return os.Getenv(agentEnvVar) != "" && (len(ancestry) == 0 || !ancestry[0].Terminal)
 }
@@ -101,7 +101,7 @@ func containsPID(processes []place.Process, pid int) bool {
 	return slices.ContainsFunc(processes, func(p place.Process) bool { return p.PID == pid })
 }
 
-// onServer reports whether the caller sits on the pane's server, or may.
+// onServer reports whether the caller runs, or may run, on the pane's server.
 func (c caller) onServer(pane typing.Pane) bool {
 	recorded := c.Place.Server
 	switch {
@@ -121,7 +121,7 @@ func (c caller) inPane(pane typing.Pane) bool {
 	return pane.Pane != "" && c.Place.Pane == pane.Pane && mux.SameSocket(c.Place.Server, pane.Server)
 }
 
-// trusted reports whether a trusted program stands between the agent and the call.
+// trusted reports whether a trusted program is among the processes between the agent and this call.
 func (g *Guard) trusted() bool {
 	if len(g.settings.Trusted) == 0 {
 		return false
@@ -141,7 +141,7 @@ func (g *Guard) trusted() bool {
 	return false
 }
 
-// samePath reports whether two absolute paths have one real path.
+// samePath reports whether two absolute paths are equal once symlinks are resolved.
 func samePath(a, b string) bool {
 	if !filepath.IsAbs(a) || !filepath.IsAbs(b) {
 		return false

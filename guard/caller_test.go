@@ -122,7 +122,7 @@ func TestAnOrphansLineageSkipsWhoeverAdoptedIt(t *testing.T) {
 	}
 }
 
-// The test runs itself again, below a shell that passes for Codex's daemon.
+// The test runs itself again, below a shell that poses as Codex's daemon.
 func TestTheAncestryEndsAtASharedDaemon(t *testing.T) {
 	const below = "BELOW_THE_DAEMON"
 	if os.Getenv(below) != "" {

@@ -39,7 +39,7 @@ func (g *Guard) RunChild(input io.Reader, output io.Writer) error {
 		return cannotRun(err)
 	}
 	go func() {
-		_, _ = io.Copy(stdin, input) // a child that stops reading has its own say
+		_, _ = io.Copy(stdin, input) // a child that stops reading reports its own error
 		_ = stdin.Close()
 	}()
 	done := make(chan error)
@@ -57,8 +57,8 @@ func (g *Guard) RunChild(input io.Reader, output io.Writer) error {
 	}
 }
 
-// ReadLine reads a whole line, with its end. It keeps none that is past the
-// limit, and returns [bufio.ErrTooLong] once it has passed over it.
+// ReadLine reads a whole line, including its newline. A line longer than limit is consumed and discarded, and
+// the error is [bufio.ErrTooLong].
 func ReadLine(lines *bufio.Reader, limit int) (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte

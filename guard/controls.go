@@ -10,7 +10,7 @@ import (
 	"panetalk/place"
 )
 
-// command returns which of panetalk's commands a program's arguments are. Any other program is open to anyone.
+// command returns the panetalk command that args run, and who may run it. Any other program is open to anyone.
 func (g *Guard) command(args []string) (name string, who commands.Access) {
 	if filepath.Base(args[0]) != shell.Panetalk {
 		return "", commands.Anyone
@@ -22,7 +22,7 @@ func (g *Guard) command(args []string) (name string, who commands.Access) {
 	return name, who
 }
 
-// ruleOnCommand refuses a command of panetalk's that could pass for a person's.
+// ruleOnCommand refuses a panetalk command that could be mistaken for a person's.
 func (g *Guard) ruleOnCommand(launch typing.Launch, in place.Place) []ruling {
 	r := ruling{Verdict: Verdict{Pane: in}}
 	switch name, who := g.command(launch.Args); {
@@ -36,8 +36,8 @@ func (g *Guard) ruleOnCommand(launch typing.Launch, in place.Place) []ruling {
 	return nil
 }
 
-// typedControl returns the first of the person's controls that the keys spell:
-// for a shell, for a harness's shell escape (!), or for its /talk.
+// typedControl returns the first person-only panetalk command that the keys type, whether at a shell, through a harness's shell
+// escape (!), or through its /talk command.
 func (g *Guard) typedControl(keys typing.Keys) string {
 	for _, text := range []string{keys.Lines(), keys.Text()} {
 		var script strings.Builder

@@ -1,13 +1,10 @@
-// Package guard keeps an agent's words out of other agents' panes.
+// Package guard stops an agent from typing text into another agent's pane, where it would be mistaken for the user's input.
 //
-// A program that stands first on an agent's PATH under a multiplexer's name
-// calls [Run]. That replaces the process with the real multiplexer, or returns
-// a [*Refusal] that says what to run instead. One policy judges every
-// multiplexer; a [Grammar] for each only works out which keys would go to
-// which pane. This package names no multiplexer and no harness.
+// The guard is a shim: a program that is first on an agent's PATH under a multiplexer's name, and calls [Run]. Run replaces the
+// process with the real multiplexer, or returns a [*Refusal] that says what to run instead. One policy covers every multiplexer;
+// each one's [Grammar] only works out which keys would go to which pane. This package names no specific multiplexer or harness.
 //
-// It is a guardrail for well-meaning agents, not a wall: the same user can call
-// the real program by its path.
+// It is a guardrail for well-meaning agents, not a security boundary: the same user can run the real program by its path.
 package guard
 
 import (
@@ -21,38 +18,38 @@ import (
 	"panetalk/place"
 )
 
-// A Grammar reads the command line of one multiplexer. It holds no verdicts.
-// An option or a command that it does not know must never make a call that may type look harmless.
+// A Grammar parses the command line of one multiplexer. It does not decide what is allowed. An unknown option or command must never
+// make a call that may type look harmless.
 type Grammar interface {
 	// Driver returns the multiplexer's driver, whose name is the program's.
 	Driver() mux.Driver
 	// Harmless reports whether the arguments alone show that the call types and starts nothing. It does no I/O.
 	Harmless(Call) bool
-	// Plan works out all that the call would type and start. It may ask the server, and changes nothing there.
+	// Plan works out everything the call would type and start. It may query the server, but changes nothing there.
 	Plan(Call) typing.Plan
-	// PrivateServer is how a command line for a server of the caller's own begins, for a refusal to advise.
+	// PrivateServer returns the start of a command line that uses a private server. Refusals suggest it.
 	PrivateServer() string
 }
 
 // A StdinRunner is a [Grammar] for a multiplexer that can take keys or commands on standard input.
 type StdinRunner interface {
-	// Run is given each of an agent's own calls that is not harmless. It has the guard check its plans,
-	// and ends with [Guard.Exec], or with [Guard.RunChild] if it has to read the input.
+	// Run handles each call that the agent makes directly and that is not harmless. It has the guard check its plans, and ends with
+	// [Guard.Exec], or with [Guard.RunChild] if it has to read the input.
 	Run(*Guard, Call) error
 }
 
-// A Call is one run of a multiplexer: the agent's own, or one that a shell command in that would make.
+// A Call is one invocation of a multiplexer: the agent's own, or one made by a shell command nested in it.
 type Call struct {
 	shell.Command
-	// Shell reads the shell commands that the call holds.
+	// Shell parses the shell commands nested in the call.
 	Shell shell.Reader
-	// From is the pane at whose shell the call is typed, if it is.
+	// From is the pane whose shell the call is typed into, if any.
 	From typing.Pane
-	// Ancestry is that of the calling agent's command. [Grammar.Harmless] is given none.
+	// Ancestry is the process ancestry of the calling agent's command. It is empty for [Grammar.Harmless].
 	Ancestry []place.Process
 }
 
-// Grammars are those of all multiplexers, since a call to one may hold a call to another.
+// Grammars lists the grammars of all multiplexers, since a call to one may contain a call to another.
 type Grammars []Grammar
 
 // Named returns the grammar of a program, or nil.
@@ -63,7 +60,7 @@ func (all Grammars) Named(program string) Grammar {
 	return nil
 }
 
-// Shell returns the reader of shell commands that follows these multiplexers.
+// Shell returns a shell script reader that looks for calls to these multiplexers.
 func (all Grammars) Shell() (reader shell.Reader) {
 	for _, grammar := range all {
 		spec := grammar.Driver().Spec()
@@ -79,7 +76,7 @@ func (all Grammars) drivers() (drivers mux.List) {
 	return drivers
 }
 
-// ErrNoProgram is in the error of a guard that has no real program to run.
+// ErrNoProgram is wrapped in the error returned when the guard cannot run the real program.
 var ErrNoProgram = errors.New("the guard cannot pass the call on")
 
 // A Refusal reports a call that was not run. Its text is for the agent that
@@ -88,7 +85,7 @@ type Refusal struct{ Text string }
 
 func (r *Refusal) Error() string { return r.Text }
 
-// A Guard judges one call of an agent.
+// A Guard checks one call made by an agent.
 type Guard struct {
 	hub      Hub
 	grammars Grammars
@@ -121,14 +118,14 @@ func Run(grammars Grammars, program string, argv []string, hub Hub) error {
 	return g.Exec()
 }
 
-// Check judges a plan and records the verdicts. It returns a [*Refusal] if the call must not run.
+// Check applies the policy to a plan and records the verdicts. It returns a [*Refusal] if the call must not run.
 func (g *Guard) Check(plan typing.Plan) error { return g.enforce(g.judge(plan, 0)) }
 
-// CheckWithRetry is [Guard.Check] with a second look before it refuses, at a plan that costs more to make.
-func (g *Guard) CheckWithRetry(plan typing.Plan, closer func() typing.Plan) error {
+// CheckWithRetry is like [Guard.Check], but before refusing it checks a more precise plan, which costs more to make.
+func (g *Guard) CheckWithRetry(plan typing.Plan, precise func() typing.Plan) error {
 	rulings := g.judge(plan, 0)
 	if anyRefused(rulings) {
-		rulings = g.judge(closer(), 0)
+		rulings = g.judge(precise(), 0)
 	}
 	return g.enforce(rulings)
 }

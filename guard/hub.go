@@ -7,12 +7,10 @@ import (
 	"panetalk/place"
 )
 
-// A Hub is what the guard needs to know beyond the process tree. It is asked
-// only about calls that can type. One that is broken answers with zero values,
-// and the guard goes by the process tree alone.
+// A Hub supplies what the guard cannot learn from the process tree. It is asked only about calls that can type. A broken hub
+// returns zero values, and the guard then relies on the process tree alone.
 type Hub interface {
-	// Settings returns the guard's table of the rules. It is asked first, and
-	// Caller second.
+	// Settings returns the guard's section of the rules. It is called first, and Caller second.
 	Settings() Settings
 	// Caller returns the agent that this ancestry belongs to, if any.
 	Caller(ancestry []place.Process) (Caller, bool)
@@ -26,22 +24,22 @@ type Hub interface {
 	// SendAdvice returns what the caller should do to reach an agent, ending in a
 	// command that will work.
 	SendAdvice(to Agent) string
-	// Record notes a verdict. It returns before any key is sent.
+	// Record stores a verdict. It returns before any key is sent.
 	Record(Verdict) error
-	// RecordStart makes what a call starts count as the caller.
+	// RecordStart attributes the programs that a call starts to the caller.
 	RecordStart(typing.Start)
 }
 
-// Settings is how a person has set the guard. The zero value is the default.
+// Settings is the guard's configuration. The zero value is the default.
 type Settings struct {
-	Off                 bool     // judge nothing
+	Off                 bool     // check nothing
 	Warn                bool     // record and report a refusal, but let the keys through
 	Trusted             []string // paths of programs and scripts that may type anywhere
 	Agents              []string // more process names that count as agents
 	RefuseDialogAnswers bool     // refuse Enter and single letters at another agent's dialog
 }
 
-// An Agent is as much as is known of one. Without a hub it has no address.
+// An Agent holds what is known about an agent. Without a hub it has no address.
 type Agent struct {
 	Address, Name, Harness string
 	Place                  place.Place // where it is recorded as being
@@ -59,7 +57,7 @@ type RecentInput struct {
 	Draft             typing.Keys
 	Launch            string
 	Drafted, Launched time.Time
-	Refused           time.Time // when words last were
+	Refused           time.Time // when words were last refused
 }
 
 // A Verdict is the guard's decision on the keys for one pane, or on a program
@@ -67,7 +65,7 @@ type RecentInput struct {
 type Verdict struct {
 	To   Agent       // zero if the pane has no agent
 	Pane place.Place // its Pane is empty if that is not known
-	// Shell is the first process of the pane, if the keys have a shell there run a line. That then counts as the caller.
+	// Shell is the pid of the pane's first process, if the keys make a shell there run a line. That line is attributed to the caller.
 	Shell int
 	// Anywhere is whether the keys may land in any pane of the server.
 	Anywhere bool
@@ -75,7 +73,7 @@ type Verdict struct {
 	Draft, Launch string
 	// Text is what the keys print, with a line feed for each Enter.
 	Text     string
-	HasWords bool // the keys are more than a repair
+	HasWords bool // the keys are free text: see [typing.Words]
 	Refused  bool // nothing was typed
 	Reason   string
 	// InitialPrompts are the arguments of agents that the call starts, each of which

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// After an agent's command is typed at a shell, its pane is that agent's for startGrace,
-	// and up to startLimit while the shell has not got to that command.
+	// After an agent's command is typed at a shell, the pane counts as that agent's for startGrace, or for up to startLimit while
+	// the shell has not yet reached the command.
 	startGrace = 5 * time.Second
 	startLimit = 2 * time.Minute
 )
@@ -22,9 +22,9 @@ const (
 // An occupant is what reads a pane's terminal.
 type occupant struct {
 	agent     Agent // zero if none
-	starting  bool  // the agent's process is yet to come
+	starting  bool  // the agent's process has not started yet
 	dashboard bool
-	reader    bool // a program that takes the keys, so that no shell here runs them
+	reader    bool // a program such as an editor reads the keys, so no shell here runs them
 
 	foreground []place.Process
 	jobs       []place.Process // the rest, which are in the background
@@ -64,8 +64,8 @@ func (g *Guard) occupant(pane typing.Pane, recent RecentInput) (in occupant) {
 	return in
 }
 
-// splitForeground takes the background jobs out of a pane's processes, which come parents first. What is left may get
-// keys: each terminal's foreground group, those who wait for it, and children that have no terminal of their own.
+// splitForeground separates background jobs from a pane's processes, which are listed parents first. The rest may receive keys:
+// each terminal's foreground group, the processes waiting for it, and children with no terminal of their own.
 func splitForeground(processes []place.Process) (foreground, jobs []place.Process) {
 	type reader struct {
 		pid int
@@ -95,7 +95,7 @@ func stillStarting(age time.Duration, foreground []place.Process) bool {
 	return age < startGrace || age < startLimit && len(foreground) > 0 && (foreground[0].Background || foreground[0].UnreadInput())
 }
 
-// nextForegroundAgent returns the kind of agent that will read the pane's terminal once a typed command runs, or "".
+// nextForegroundAgent returns the harness that will read the pane's terminal once a typed command runs, or "".
 func (g *Guard) nextForegroundAgent(command shell.Command, in occupant) string {
 	onlyPrints := func(arg string) bool { return arg == "--version" || arg == "--help" }
 	switch {
@@ -108,8 +108,8 @@ func (g *Guard) nextForegroundAgent(command shell.Command, in occupant) string {
 	return g.harnessStartedBy(command.Args)
 }
 
-// throughClients returns the strokes that a multiplexer's client in the pane would pass on.
-func (g *Guard) throughClients(t target) (strokes []typing.PaneInput) {
+// throughClients returns the input that a multiplexer client running in the pane would forward to its own panes.
+func (g *Guard) throughClients(t target) (inputs []typing.PaneInput) {
 	if len(t.outer) >= typing.MaxDepth {
 		return []typing.PaneInput{{Keys: t.Keys, UnresolvedReason: typing.TooDeep}}
 	}
@@ -120,21 +120,20 @@ func (g *Guard) throughClients(t target) (strokes []typing.PaneInput) {
 	}
 	for _, pane := range panes {
 		seen := func(outer typing.Pane) bool { return outer.PID == pane.PID }
-		// A key that prints nothing may be the client's own, and bring another pane to the front.
+		// A non-printing key may be one of the client's key bindings, and switch to another pane.
 		if (pane.Clients[0].Focused || t.Keys.HasNonPrinting()) && !slices.ContainsFunc(t.outer, seen) {
 			inner := t.PaneInput
 			inner.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Waiting}
 			if process, err := place.Find(pane.PID); err == nil {
 				inner.Pane.RootPIDs = []int{process.Parent}
 			}
-			strokes = append(strokes, inner)
+			inputs = append(inputs, inner)
 		}
 	}
-	return strokes
+	return inputs
 }
 
-// lastCommand is the one with which a pane's `sh -c` ends. Keys that are typed
-// before it starts wait for it.
+// lastCommand returns the last of several commands in a pane's `sh -c` script. It will read any keys typed before it starts.
 func (g *Guard) lastCommand(args []string) [][]string {
 	if slices.Index(args, "-c") != 1 {
 		return nil
@@ -146,8 +145,7 @@ func (g *Guard) lastCommand(args []string) [][]string {
 	return [][]string{commands[len(commands)-1].Args}
 }
 
-// isDashboard reports whether a process is `panetalk watch`. The chooser is the
-// same program, and holds no controls.
+// isDashboard reports whether a process is `panetalk watch`. `panetalk pick` is the same program, but has no person-only actions.
 func isDashboard(process place.Process) bool {
 	if process.Name != "panetalk-watch" {
 		return false
@@ -172,7 +170,7 @@ func (g *Guard) harnessAmong(processes []place.Process) (Agent, place.ID) {
 	return Agent{}, place.ID{}
 }
 
-// takesKeys reports whether a process is an editor, a pager or a way to another machine.
+// takesKeys reports whether a process reads the keys itself, as an editor, a pager or a remote shell does.
 func takesKeys(process place.Process) bool {
 	switch strings.TrimSuffix(process.Name, ".basic") { // Debian's name for vim
 	case "vi", "vim", "nvim", "nano", "pico", "emacs", "hx", "micro", "less", "ssh", "mosh-client":

@@ -11,23 +11,23 @@ import (
 )
 
 const (
-	enterWindow = 5 * time.Second  // an Enter this soon after refused words is meant for them
-	sumWindow   = 30 * time.Second // keys for an agent this soon after others are summed with them
+	enterWindow = 5 * time.Second  // an Enter this soon after refused words is taken as meant to submit them
+	sumWindow   = 30 * time.Second // keys sent to an agent within this time are checked together
 )
 
-// A target is a stroke, with what is known of its pane.
+// A target is a pane input, with what is known about its pane.
 type target struct {
 	typing.PaneInput
 	occupant
 	recent RecentInput
-	// outer are the panes through whose attached clients the keys get there.
+	// outer lists the panes whose multiplexer clients forward the keys to this one.
 	outer []typing.Pane
 }
 
-// judge rules on all that a plan types and starts. It records nothing.
+// judge checks everything a plan types and starts. It records nothing.
 func (g *Guard) judge(plan typing.Plan, depth int) (rulings []ruling) {
-	for _, stroke := range plan.CombinedInputs() {
-		rulings = append(rulings, g.judgeStroke(stroke, nil, depth)...)
+	for _, input := range plan.CombinedInputs() {
+		rulings = append(rulings, g.judgeStroke(input, nil, depth)...)
 	}
 	for _, launch := range plan.Launches {
 		rulings = append(rulings, g.ruleOnCommand(launch, place.Place{})...)
@@ -39,17 +39,17 @@ func (g *Guard) judge(plan typing.Plan, depth int) (rulings []ruling) {
 	return append(rulings, allowInitialPrompts(plan.InitialPrompts)...)
 }
 
-func (g *Guard) judgeStroke(stroke typing.PaneInput, outer []typing.Pane, depth int) (rulings []ruling) {
-	t := target{PaneInput: stroke, outer: outer}
-	if stroke.Pane.Pane != "" {
-		t.recent = g.hub.RecentInput(stroke.Pane.Place)
-		t.occupant = g.occupant(stroke.Pane, t.recent)
+func (g *Guard) judgeStroke(input typing.PaneInput, outer []typing.Pane, depth int) (rulings []ruling) {
+	t := target{PaneInput: input, outer: outer}
+	if input.Pane.Pane != "" {
+		t.recent = g.hub.RecentInput(input.Pane.Place)
+		t.occupant = g.occupant(input.Pane, t.recent)
 	}
 	if t.agent != (Agent{}) || t.UnresolvedReason != "" || t.ByKey {
 		return []ruling{g.ruleOn(t)}
 	}
 	for _, inner := range g.throughClients(t) {
-		rulings = append(rulings, g.judgeStroke(inner, append(slices.Clip(outer), stroke.Pane), depth)...)
+		rulings = append(rulings, g.judgeStroke(inner, append(slices.Clip(outer), input.Pane), depth)...)
 	}
 	switch {
 	case rulings != nil:
@@ -60,7 +60,7 @@ func (g *Guard) judgeStroke(stroke typing.PaneInput, outer []typing.Pane, depth 
 	return g.judgeAtShell(t, depth)
 }
 
-// judgeAtShell rules on keys that a shell may run. It has no agent above it, so this is the only call to judge.
+// judgeAtShell checks keys that a shell may run. That shell has no agent as an ancestor, so this is the only chance to check them.
 func (g *Guard) judgeAtShell(t target, depth int) []ruling {
 	line := t.Keys
 	if !t.Deferred {
@@ -97,7 +97,7 @@ func (g *Guard) judgeAtShell(t target, depth int) []ruling {
 	return append(rulings, allowInitialPrompts(shell.InitialPrompts(commands))...)
 }
 
-// follow judges a command that another call would start, if it is a multiplexer. The pane is where it is typed, if it is.
+// follow checks a command that another call would start, if it is a multiplexer. from is the pane it is typed into, if any.
 func (g *Guard) follow(command shell.Command, from typing.Pane, depth int) []ruling {
 	grammar := g.grammars.Named(command.Program())
 	if grammar == nil {
@@ -113,7 +113,7 @@ func (g *Guard) follow(command shell.Command, from typing.Pane, depth int) []rul
 	return g.judge(plan, depth+1)
 }
 
-// allowInitialPrompts lets an agent start another with a prompt, and has the hub remember it.
+// allowInitialPrompts lets an agent start another with a prompt, and has the hub record the prompt.
 func allowInitialPrompts(prompts []typing.Keys) []ruling {
 	if len(prompts) == 0 {
 		return nil
@@ -128,7 +128,7 @@ func allowInitialPrompts(prompts []typing.Keys) []ruling {
 	return []ruling{r.allow("arguments for a new agent")}
 }
 
-// ruleOn is the policy: the first case that fits decides.
+// ruleOn is the policy: the first case that matches decides.
 func (g *Guard) ruleOn(t target) ruling {
 	r := ruling{Verdict: Verdict{
 		To: t.agent, Pane: t.Pane.Place, Text: t.Keys.Text(), HasWords: t.Keys.Kind() == typing.Words, Draft: string(t.draftAfter()),
@@ -156,12 +156,12 @@ func (g *Guard) ruleOn(t target) ruling {
 	return g.ruleOnOthers(r, t)
 }
 
-// ruleOnOthers rules on keys that reach another agent, or may.
+// ruleOnOthers checks keys that reach, or may reach, another agent.
 func (g *Guard) ruleOnOthers(r ruling, t target) ruling {
 	kind := t.Keys.Kind()
 	answers := t.agent.Waiting && (kind != typing.Control || t.Keys.Submits())
 	switch {
-	case t.UnresolvedReason != "" && (r.HasWords || kind != typing.Control && !t.Deferred): // with no pane, there is nothing to sum them with
+	case t.UnresolvedReason != "" && (r.HasWords || kind != typing.Control && !t.Deferred): // no pane, so no draft to join them to
 		return refuseDoubt(r, t.UnresolvedReason)
 	case r.HasWords:
 		return g.refuseWords(r, t)
@@ -183,7 +183,7 @@ func (t target) draft() typing.Keys {
 	return t.recent.Draft
 }
 
-// draftAfter is what the keys leave there. A dialog uses up a yes, a no or a number, and an editor's text is not kept at all.
+// draftAfter is the draft once the keys are typed. A dialog consumes y, n or a number, and text for a pane with no agent is not kept.
 func (t target) draftAfter() typing.Keys {
 	switch {
 	case t.Deferred:

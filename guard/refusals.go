@@ -32,7 +32,7 @@ func (g *Guard) adviceFor(t target) string {
 	return scratch + cmp.Or(g.hub.SendAdvice(t.agent), "Send a message instead: panetalk send "+t.agent.Address+" 'your message'")
 }
 
-// mayHaveStarted reports whether the agent in a pane may be one that the caller started: it is not known to be the older.
+// mayHaveStarted reports whether the caller may have started the agent in a pane: that agent is not known to be older than it.
 func (g *Guard) mayHaveStarted(t target) bool {
 	_, process := g.harnessAmong(t.foreground)
 	return process.PID == 0 || process.Start >= g.caller.Process.Start
@@ -78,9 +78,9 @@ func refuseAnswer(r ruling) ruling {
 			"Tell your user instead: panetalk send human 'your message'")
 }
 
-func refuseDoubt(r ruling, doubt string) ruling {
-	return r.refuse("words that may reach another agent: "+doubt,
-		"This call could type words into another agent's pane: "+doubt+".\n"+sendInstead)
+func refuseDoubt(r ruling, reason string) ruling {
+	return r.refuse("words that may reach another agent: "+reason,
+		"This call could type words into another agent's pane: "+reason+".\n"+sendInstead)
 }
 
 func refuseControl(r ruling, control string) ruling {

@@ -12,9 +12,9 @@ import (
 type ruling struct {
 	Verdict
 	explanation string
-	// permitted is whether a person has said that these keys may be typed, which holds even if they cannot be recorded.
+	// permitted is set if a person has allowed these keys. They are then typed even if they cannot be recorded.
 	permitted bool
-	// otherAgent is whether they go to another agent, for which a person can say that.
+	// otherAgent is set if the keys go to another agent, which a person can allow.
 	otherAgent bool
 	start      *typing.Start // in place of a verdict: it is always allowed, and only recorded
 }
@@ -33,14 +33,13 @@ func anyRefused(rulings []ruling) bool {
 	return slices.ContainsFunc(rulings, func(r ruling) bool { return r.Refused })
 }
 
-// mustBeRecorded reports whether the verdict is all that keeps a prompt from passing for a person's.
+// mustBeRecorded reports whether only the recorded verdict keeps a prompt from being mistaken for a person's.
 func (r ruling) mustBeRecorded() bool {
 	return len(r.InitialPrompts) > 0 || r.Text != "" && !r.permitted && (r.To != Agent{} || r.Anywhere)
 }
 
-// enforce records the rulings, and returns the refusal if one stands. One
-// refusal stops the whole call, so the keys that were allowed beside it are not
-// recorded as typed.
+// enforce records the rulings, and returns a refusal if the call must not run. One refusal stops the whole call, so its allowed
+// keys are then not recorded as typed.
 func (g *Guard) enforce(rulings []ruling) error {
 	var explanations []string
 	explain := func(text string) {

@@ -10,21 +10,21 @@ import (
 	"panetalk/place"
 )
 
-// GuardsServer reports whether agents on the pane's server are guarded from the caller. They are if both are in one
-// multiplexer: directly, or because a client of either's server runs in a pane of it.
+// GuardsServer reports whether agents on the pane's server are protected from the caller. They are if they share a multiplexer
+// server with it: directly, or because a client of either one's server runs in a pane of the shared one.
 func (g *Guard) GuardsServer(pane typing.Pane) bool {
 	if g.caller.onServer(pane) {
 		return true
 	}
-	judged, known := g.caller.judged[pane.Server]
+	guarded, known := g.caller.judged[pane.Server]
 	if !known {
-		judged = g.nestedWith(pane)
+		guarded = g.nestedWith(pane)
 		if g.caller.judged == nil {
 			g.caller.judged = map[string]bool{}
 		}
-		g.caller.judged[pane.Server] = judged
+		g.caller.judged[pane.Server] = guarded
 	}
-	return judged
+	return guarded
 }
 
 func (g *Guard) nestedWith(pane typing.Pane) bool {
@@ -51,7 +51,7 @@ func (g *Guard) nestedWith(pane typing.Pane) bool {
 	})
 }
 
-// othersClients returns the ancestry of each client of a server, but for those that the caller runs itself.
+// othersClients returns the ancestry of each client of a server, except those that the caller runs itself.
 func (g *Guard) othersClients(server mux.Server) (ancestries [][]place.Process) {
 	panes, _ := server.Panes(context.Background()) // a server that does not answer takes no keys either
 	seen := map[int]bool{}
@@ -69,7 +69,7 @@ func (g *Guard) othersClients(server mux.Server) (ancestries [][]place.Process) 
 	return ancestries
 }
 
-// startedByCaller reports whether a server bears the caller's mark, and so is its own, whoever watches it.
+// startedByCaller reports whether a server's agentEnvVar names the caller. The server is then the caller's own, whoever is attached.
 func (g *Guard) startedByCaller(pid int) bool {
 	server, err := place.Find(pid)
 	return err == nil && pid != os.Getpid() && g.caller.Address != "" && server.Env(agentEnvVar) == g.caller.Address

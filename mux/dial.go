@@ -12,13 +12,12 @@ import (
 	"panetalk/place"
 )
 
-// Dial connects to the server, and returns a descriptor that does not block. It
-// does without package net, which would slow the start of every guarded command.
+// Dial connects to the server, and returns a non-blocking descriptor. It avoids package net, which would slow
+// the start of every guarded command.
 func (s Server) Dial(ctx context.Context) (fd int, err error) {
 	for {
 		fd, err = connect(s.Socket)
-		// A full queue of connections gives EAGAIN on Linux. On macOS it gives
-		// ECONNREFUSED, just as a socket does that a dead server has left.
+		// A full listen queue gives EAGAIN on Linux. On macOS it gives ECONNREFUSED, as does a socket left by a dead server.
 		busy := errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR) || errors.Is(err, unix.ECONNREFUSED) && s.hasProcess()
 		if !busy {
 			return fd, err

@@ -9,7 +9,7 @@ import (
 	"panetalk/place"
 )
 
-// A List is the multiplexers to look in. Package muxes has the product's.
+// A List is a set of multiplexers to search. Package muxes lists all that panetalk supports.
 type List []Driver
 
 // Names returns the multiplexers' names.
@@ -59,8 +59,8 @@ func (l List) appendServersOf(servers []Server, places []place.Place) []Server {
 	return servers
 }
 
-// AllPanes lists the panes of all [List.Servers], and of the servers of the places that more returns, each with the
-// panes around it. It asks them side by side, so that several hung ones cost one wait, and calls more while the first answer.
+// AllPanes lists the panes of all [List.Servers], and of the servers of the places that more returns, each with its outer panes. It
+// queries the servers concurrently, so several hung ones cost one timeout, and calls more while the first queries run.
 func (l List) AllPanes(ctx context.Context, more func() []place.Place) []Pane {
 	var asking sync.WaitGroup
 	ask := func(servers []Server) [][]Pane {

@@ -31,8 +31,8 @@ func (l List) Locate(ancestry []place.Process) place.Place {
 	return at
 }
 
-// outerPanes lists the panes in which a pane's clients run, then those in which their
-// clients run, and so on. Each is listed once, so clients in a circle do no harm.
+// outerPanes lists the panes in which a pane's clients run, then those in which their clients run, and so on. Each is listed once,
+// so a cycle of clients does no harm.
 func outerPanes(inner Pane, paneOf func(pid int) Pane) place.Positions {
 	var outer []place.Position
 	panes := []Pane{inner}
@@ -96,16 +96,15 @@ func nearest(panes []Pane, ancestry []place.Process) Pane {
 	return Pane{}
 }
 
-// innermost cuts an ancestry at the first process that works for many panes.
-// Whatever lies above that is some other pane's. If it is a multiplexer's
-// server, its driver and role are returned too.
+// innermost cuts an ancestry at the first process that serves many panes, since anything above it belongs to some other pane. If
+// that process is a multiplexer's server, its driver and role are returned too.
 func (l List) innermost(ancestry []place.Process) (inside []place.Process, holder Driver, role Role) {
 	for i, p := range ancestry {
 		if harness.IsSharedDaemon(p) {
 			return ancestry[:i], nil, Role{}
 		}
 		if i == 0 {
-			continue // it may be a client, or a guard that bears the name
+			continue // it may be a client, or a guard running under the multiplexer's name
 		}
 		holder, role = l.recognize(p)
 		if role.Server {
@@ -119,7 +118,7 @@ func (l List) innermost(ancestry []place.Process) (inside []place.Process, holde
 // likeliest first. Most calls need only the first, so the rest are looked for lazily.
 func (l List) candidates(ancestry []place.Process, cut int, holder Driver, role Role) iter.Seq2[Driver, string] {
 	return func(yield func(Driver, string) bool) {
-		var inherited []string // a server hands on the variables of the multiplexer that it was started in
+		var inherited []string // a server passes on the variables of the multiplexer that it was started in
 		if holder != nil {
 			inherited = ancestry[cut].Environ()
 		}

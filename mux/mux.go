@@ -1,10 +1,8 @@
 // Package mux is the interface between panetalk and terminal multiplexers.
 //
-// A [Driver] finds a multiplexer's servers and lists their panes. What else it
-// can do, it shows by also being an [Opener], a [ScreenReader], a [Focuser] and
-// so on. Each driver has a folder below this one, and package muxes lists them.
-// Start with [List.Locate], which says where a process runs, or [List.AllPanes],
-// which lists every pane.
+// A [Driver] finds a multiplexer's servers and lists their panes. For other features it may also implement [Opener],
+// [ScreenReader], [Focuser] and so on. Each driver has a folder below this one, and package muxes lists them. Start with
+// [List.Locate], which says where a process runs, or [List.AllPanes], which lists every pane.
 //
 // The package never guesses. A variable only suggests which server to ask; a
 // pane counts when its process is an ancestor. What cannot be known is left
@@ -43,9 +41,9 @@ type Spec struct {
 	FolderVar string
 	// BinaryVars are the variables from which tools take its program's path instead of searching PATH.
 	BinaryVars []string
-	// ForcedBinaryVars are those of them to set even if the person has not: without one, its tool looks in fixed folders.
+	// ForcedBinaryVars are the BinaryVars to set even if the person has not: if one is unset, its tool looks in fixed folders.
 	ForcedBinaryVars []string
-	// Handover is set if a new server can take panes over, so that none is among their ancestors.
+	// Handover is set if a new server can take over running panes, whose processes then have no server as an ancestor.
 	Handover bool
 	// VersionFlag makes the program print its version as its last word.
 	VersionFlag string
@@ -53,7 +51,7 @@ type Spec struct {
 	Oldest, Newest string
 }
 
-// A Role is what a process is to a multiplexer. The zero Role is nothing.
+// A Role says whether a process is a multiplexer's server or client. The zero Role is neither.
 type Role struct {
 	Server bool // it holds panes
 	Client bool // it may show a server's panes, and pass keys on to them

@@ -16,7 +16,7 @@ import (
 	"panetalk/place"
 )
 
-// Timeout bounds a question to a server when the context has no deadline.
+// Timeout bounds a request to a server when the context has no deadline.
 const Timeout = 3 * time.Second
 
 // A Server is one running multiplexer.
@@ -80,7 +80,7 @@ func Device(path string) uint64 {
 	return uint64(stat.Rdev) //nolint:unconvert // Rdev is narrower on macOS
 }
 
-// UnnamedPanePrefix begins the id of a pane whose process has lost its id, or shares it. Its pid follows.
+// UnnamedPanePrefix, followed by a pid, is the id of a pane whose process has no pane id in its environment, or a duplicate one.
 const UnnamedPanePrefix = "pid-"
 
 // PaneProcesses returns the pids of the server's children that have a terminal, by

@@ -28,7 +28,7 @@ type Place struct {
 
 	// Alias is the multiplexer's own name for the agent in the pane.
 	Alias string `json:"alias,omitempty"`
-	// Linked has the same pane as each further session shows it.
+	// Linked lists the same pane's position in each other session that shows it.
 	Linked Positions `json:"linked,omitzero"`
 	// Outer has the panes in which the pane's multiplexer is shown, innermost first.
 	Outer Positions `json:"outer,omitzero"`
@@ -53,8 +53,8 @@ func (p Place) String() string {
 	return textutil.Escape(join(" · ", p.Machine, join(" ", p.Mux, p.window(), enclose("(", p.Pane, ")")), tilde(p.Cwd)))
 }
 
-// ByPaneID reports whether the pane's id is a whole address, such as "w2:p1".
-// People then go by that, and not by the number of a window that has no name.
+// ByPaneID reports whether the pane's id is a complete address, such as "w2:p1". People then use that id,
+// rather than the number of an unnamed window.
 func (p Place) ByPaneID() bool { return strings.Contains(p.Pane, ":") }
 
 func (p Place) window() string {

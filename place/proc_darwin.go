@@ -26,7 +26,7 @@ type sysctl struct{}
 
 var kernel source = sysctl{}
 
-// system gives no pid namespace, since macOS has none, and in a sandbox no boot either.
+// system returns no pid namespace, since macOS has none, and in a sandbox no boot id either.
 func (sysctl) system() ID {
 	systemOnce.Do(func() { systemID.Boot, _ = unix.Sysctl("kern.bootsessionuuid") })
 	return systemID
@@ -38,7 +38,7 @@ const (
 	stateZombie  = 5
 	flagTerminal = 0x2
 	flagExec     = 0x4000
-	noDevice     = -1 // the flag of a terminal stays set once the terminal has closed
+	noDevice     = -1 // the terminal flag stays set after the terminal has closed
 )
 
 func (sysctl) process(pid int) (Process, error) {
@@ -194,8 +194,8 @@ const (
 // Now returns the present time as [ID.Start] counts it, which here is by the wall clock, in whole microseconds.
 func Now() uint64 { return uint64(time.Now().Truncate(time.Microsecond).UnixNano()) }
 
-// ComputerID tells this computer from others that share its files, and is the same after a reboot.
-// The host name would not do, since it follows the network.
+// ComputerID distinguishes this computer from others that share its files, and is the same after a reboot. The host name would not
+// do, since it changes with the network.
 func ComputerID() string {
 	var uuid [16]byte
 	wait := unix.Timespec{Sec: 1}

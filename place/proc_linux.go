@@ -122,7 +122,7 @@ func (procfs) cwd(pid int) string { return readLink(procPath(pid, "cwd")) }
 
 func (procfs) openFile(pid, fd int) string { return readLink(procPath(pid, "fd/"+strconv.Itoa(fd))) }
 
-// input also opens a container's terminal, whose path means another one here.
+// input returns the /proc path, which also works for a container's terminal, whose own path names a different one here.
 func (procfs) input(pid int) string { return procPath(pid, "fd/0") }
 
 func readList(path string) []string {
@@ -209,7 +209,7 @@ func Now() uint64 {
 	return uint64(up.Nano() / int64(startUnit))
 }
 
-// ComputerID tells this computer from others that share its files, and is the same after a reboot.
+// ComputerID distinguishes this computer from others that share its files, and is the same after a reboot.
 func ComputerID() string {
 	id, _ := readProc("/etc/machine-id")
 	name, _ := os.Hostname()

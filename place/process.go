@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// An ID names one process for all time, which a pid alone does not: pids are
-// used again, and mean other processes after a boot or inside a container.
+// An ID identifies a process uniquely, which a pid alone does not: pids are reused, and mean other processes
+// after a reboot or inside a container.
 type ID struct {
 	Boot      string `json:"boot"`
 	Namespace string `json:"ns"`
@@ -90,7 +90,7 @@ func Ancestry(pid int) []Process { return climb(pid, math.MaxInt) }
 
 func climb(pid, limit int) []Process {
 	var line []Process
-	// A pid that is used again while we climb could close a circle.
+	// A pid that is reused during the walk could create a cycle.
 	for pid > 0 && len(line) < limit && indexOf(line, pid) < 0 {
 		p, err := Find(pid)
 		if err != nil {
@@ -161,5 +161,5 @@ func splitNul(list []byte) []string {
 	return strings.Split(strings.TrimSuffix(string(list), "\x00"), "\x00")
 }
 
-// closeFD closes a descriptor on which nothing can be lost.
+// closeFD closes a descriptor whose close error does not matter.
 func closeFD(fd int) { _ = unix.Close(fd) }

@@ -14,9 +14,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// RealProgram finds the real program of a name: the next one on PATH that is not a panetalk
-// guard, wherever that guard was installed, copied or linked. A guard looks
-// behind its own folder first. The answer may be another tool's shim.
+// RealProgram finds the real program of a name: the next one on PATH that is not a panetalk guard, wherever that guard was
+// installed, copied or linked. A guard first searches the folders after its own. The result may be another tool's shim.
 //
 // If there is none, the error is [fs.ErrNotExist].
 func RealProgram(name string) (string, error) {
@@ -24,12 +23,11 @@ func RealProgram(name string) (string, error) {
 	return found.path, err
 }
 
-// Exec replaces this process with the [RealProgram] program, and returns only if it
-// cannot. Nothing is changed: argv (with its first word) and the environment
-// are passed as they are.
+// Exec replaces this process with the program that [RealProgram] finds, and returns only if it cannot. argv (including argv[0]) and
+// the environment are passed unchanged.
 //
-// Unlike a plain exec of Real's answer, it is safe beside a shim that calls
-// the first program of that name on PATH, which is the guard again.
+// Unlike a plain exec of RealProgram's result, it does not loop if that is a shim that runs the first program of that name on PATH,
+// which is the guard again.
 func Exec(name string, argv []string) error {
 	found, err := findReal(name)
 	if err != nil {
@@ -66,8 +64,7 @@ func (e noRealError) Error() string {
 	return "there is no real " + e.name + " on PATH: install " + e.name + ", or add its folder to PATH"
 }
 
-// findReal is on the path of every guarded command. It costs one stat for each
-// folder on PATH up to the answer, and one short read of the answer.
+// findReal runs for every guarded command. It costs one stat for each folder on PATH up to the result, and one short read of the result.
 func findReal(name string) (program, error) {
 	self, guard := ownFile(), runningAs(name)
 	var before []program // those ahead of this guard's folder, which the shell has had its chance to run
@@ -123,7 +120,7 @@ func programAt(path string) (program, bool) {
 
 // usable rules out guards, and shims that have just called us. It sets p.shim.
 func (p *program) usable(name string) bool {
-	installed := strings.HasSuffix(filepath.Dir(p.path), "/libexec/panetalk/shims") // spares reading the file
+	installed := strings.HasSuffix(filepath.Dir(p.path), "/libexec/panetalk/shims") // avoids reading the file
 	if installed || unix.Access(p.path, unix.X_OK) != nil {
 		return false
 	}
@@ -149,8 +146,8 @@ func readHead(path string, buffer []byte) []byte {
 
 func isText(head []byte) bool { return len(head) > 0 && !slices.Contains(head[:min(len(head), 80)], 0) }
 
-// isGuard knows a guard of any version by the name of its main package, which
-// Go records in every program. Only a Go program is read beyond its head.
+// isGuard recognizes a guard of any version by the name of its main package, which Go records in every program. Only a Go program
+// is read beyond its first bytes.
 func isGuard(path string, head []byte) bool {
 	if !bytes.Contains(head, []byte(goMark)) {
 		return false

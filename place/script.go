@@ -109,9 +109,9 @@ func (l *language) runsNoScript(arg string) bool {
 // Script gives the real path of the script that the process runs, if it is a
 // shell, node, bun, deno, Python, Perl or Ruby.
 //
-// The process may have changed folder since, so a relative path is tried both
-// from its first folder and from its present one. If those give two different
-// files, the script is not known. Where the first folder is hidden, the file that a shell has open tells.
+// The process may have changed directory since it started, so a relative path is tried against both its
+// initial and its current directory. If those give different files, the script is unknown. If the initial
+// directory is hidden, the file that a shell has open is used.
 func (p Process) Script() string {
 	script := ScriptIn(p.Args())
 	if script == "" || filepath.IsAbs(script) {

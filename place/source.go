@@ -13,7 +13,7 @@ type source interface {
 	args(pid int) []string
 	environ(pid int) []string
 	executable(pid int) string
-	// linkName is for a kernel whose name for a process is that of the file that a link led to.
+	// linkName returns the name that the program was started by, on kernels that name a process after a symlink's target.
 	linkName(pid int) string
 	cwd(pid int) string
 	// openFile returns the real path of the file that a descriptor is open on.

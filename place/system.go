@@ -17,11 +17,11 @@ const initialNamespace = "4026531836"
 // assumedBoot stands in for a boot id that a sandbox hides.
 var assumedBoot atomic.Pointer[string]
 
-// Boot names this start of the kernel. It is empty where a sandbox hides it.
+// Boot returns the kernel's boot id. It is empty where a sandbox hides it.
 func Boot() string { return kernel.system().Boot }
 
-// AssumeBoot gives the boot id that processes get from here on if [Boot] is hidden, so that
-// they equal the ids that were stored outside the sandbox. It never makes [ID.Liveness] say Dead of another boot.
+// AssumeBoot sets the boot id to use from now on if [Boot] is hidden, so that process ids equal those stored outside the sandbox.
+// It never makes [ID.Liveness] report a process from another boot as Dead.
 func AssumeBoot(boot string) { assumedBoot.Store(&boot) }
 
 // CurrentNamespace returns the boot and the pid namespace of this process, with no pid.
@@ -38,7 +38,7 @@ func (id ID) InContainer() bool {
 	return id.Namespace != "" && !strings.Contains(id.Namespace, initialNamespace)
 }
 
-// Since returns how long after one [ID.Start] or [Now] another one is.
+// Since returns the time between two values of [ID.Start] or [Now].
 func Since(earlier, later uint64) time.Duration {
 	return time.Duration(int64(later-earlier)) * startUnit
 }
@@ -77,8 +77,8 @@ func (p Process) IDInContainer() ID {
 	return p.ID
 }
 
-// MayMatchContainerID reports whether a process may be the one that has an id in a container. Its start alone
-// does not tell, since many start in one tick, and its namespace is hidden if it is another user's.
+// MayMatchContainerID reports whether p may be the process that has this id inside a container. The start time alone is not enough,
+// since many processes start in one tick, and p's namespace is hidden if it belongs to another user.
 func (p Process) MayMatchContainerID(id ID) bool {
 	if p.Start != id.Start || p.zombie {
 		return false

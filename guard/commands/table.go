@@ -1,10 +1,10 @@
-// Package commands says who may run each of panetalk's commands. The command line shows that in its help, and the guard
-// goes by it when an agent has a command typed into a pane or launched, where it might pass for a person's.
+// Package commands says who may run each of panetalk's commands. The CLI shows this in its help. The guard checks it when an agent
+// types a command into a pane or launches one, where the command might be mistaken for a person's.
 package commands
 
 import "strings"
 
-// Access says whose identity a command depends on.
+// Access says who may run a command, and whether it depends on the caller's identity.
 type Access int
 
 // The kinds of access.
@@ -14,7 +14,7 @@ const (
 	Reads                 // it shows its caller's mail
 	Acts                  // it does something in its caller's name
 	Person                // only a person may run it
-	parent                // it only holds other commands
+	parent                // it only groups subcommands
 )
 
 var table = []struct {

@@ -29,7 +29,7 @@ func (r Reader) InFile(c Command, read func(path string) string) []Command {
 	return f.found
 }
 
-// taskFiles has the file that a task runner reads when none is named.
+// taskFiles lists the file that each task runner reads by default.
 var taskFiles = []struct{ programs, file string }{
 	{"make gmake", "Makefile"}, {"just", "justfile"}, {"npm pnpm yarn bun", "package.json"},
 }

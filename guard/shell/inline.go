@@ -9,8 +9,7 @@ func isInterpreter(program string) bool {
 	return among(strings.TrimRight(program, "0123456789."), "python node bun deno perl ruby awk gawk")
 }
 
-// inline follows the calls that code in another language spells out in its
-// strings: as a line for a shell, or as a list of arguments.
+// inline finds calls in the string literals of code in another language, written as a shell command or as an argument list.
 func (f *finder) inline(code string, depth int) {
 	starters := []string{"system", "subprocess", "popen", "exec", "spawn"}
 	if !slices.ContainsFunc(starters, func(name string) bool { return strings.Contains(code, name) }) {

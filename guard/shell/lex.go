@@ -2,8 +2,7 @@ package shell
 
 import "strings"
 
-// A lexer cuts a script into simple commands. It never fails: what a shell
-// would reject is read as far as it goes.
+// A lexer splits a script into simple commands. It never fails: invalid syntax is read as far as possible.
 type lexer struct {
 	rest      string
 	variables map[string]string
@@ -14,7 +13,7 @@ type lexer struct {
 	repeated  int // bytes that loops may have read again
 }
 
-// A simple command is its words, and the text that the script gives it as input.
+// A simple is a shell "simple command": its words, and the text that the script gives it as input.
 type simple struct {
 	words  []string
 	input  string
@@ -31,7 +30,7 @@ type simple struct {
 func (l *lexer) list(closer byte) {
 	var now simple
 	open := 0
-	line, job := len(l.commands), len(l.commands) // where the present ones begin
+	line, job := len(l.commands), len(l.commands) // the index of the first command of the current line and job
 	end := func(piped bool) {
 		if len(now.words) > 0 {
 			l.openLoops(now.words)
@@ -77,7 +76,7 @@ func (l *lexer) list(closer byte) {
 	}
 }
 
-// separate notes what a separator means for the commands of the present line and job, and returns where the next ones begin.
+// separate applies a separator to the commands of the current line and job, and returns where the next line and job begin.
 func (l *lexer) separate(separator byte, line, job int) (nextLine, nextJob int) {
 	switch separator {
 	case '&':
@@ -99,8 +98,8 @@ func firstLine(s string) string {
 	return line
 }
 
-// remember notes what an assignment or a read does to variables. One that is
-// given two values is unseen, since either may hold.
+// remember records what an assignment or a read does to variables. A variable given two different values
+// becomes unknown text, since either may apply.
 func (l *lexer) remember(words []string) {
 	for len(words) > 1 && isKeyword(words[0]) {
 		words = words[1:]
@@ -130,7 +129,7 @@ func (l *lexer) atRedirection() bool {
 	return rest != "" && (rest[0] == '<' || rest[0] == '>')
 }
 
-// redirection reads one, and notes what it means for the command.
+// redirection reads a redirection and applies it to the command.
 func (l *lexer) redirection(c *simple, closer byte) {
 	start := strings.TrimLeft(l.rest, "&0123456789")
 	l.rest = strings.TrimLeft(start, "<>&|-")
@@ -148,7 +147,7 @@ func (l *lexer) redirection(c *simple, closer byte) {
 	case "<<", "<<-":
 		line, after, _ := strings.Cut(l.rest, "\n")
 		body, after := hereDocument(after, operand, operator == "<<-")
-		if strings.HasPrefix(spelling, operand) { // its end is not quoted
+		if strings.HasPrefix(spelling, operand) { // its delimiter is not quoted
 			body = l.expanded(body)
 		}
 		l.rest = line + "\n" + after
@@ -158,8 +157,7 @@ func (l *lexer) redirection(c *simple, closer byte) {
 	}
 }
 
-// hereDocument cuts text at the line that ends a here-document, which tabs may
-// stand before if it is indented.
+// hereDocument splits text at the line that ends a here-document. If indented is set (<<-), leading tabs are stripped.
 func hereDocument(text, end string, indented bool) (body, rest string) {
 	var lines strings.Builder
 	for rest = text; rest != ""; {

@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// A loop is one whose "done" has not been passed. A for loop over words that are
-// spelt out is read once for each of them; any other loop is read once.
+// A loop is a shell loop whose "done" has not been passed yet. A for loop over literal words is read once for
+// each word; any other loop is read once.
 type loop struct {
 	variable string
 	values   []string // those that are still to come
 	body     string   // the script from the start of the body on
 }
 
-// openLoops notes the loops that a command begins.
+// openLoops records the loops that a command begins.
 func (l *lexer) openLoops(words []string) {
 	for ; len(words) > 0 && isKeyword(words[0]); words = words[1:] {
 		if words[0] == "while" || words[0] == "until" {

@@ -2,7 +2,7 @@ package shell
 
 import "strings"
 
-// output is what a command prints, if that is plain to see.
+// output returns what a simple cat, echo or printf command prints, or "" if that is not known.
 func output(c simple) string {
 	switch program, args := c.words[0], c.words[1:]; {
 	case program == "cat" && len(args) == 0:

@@ -1,5 +1,5 @@
-// Package shell finds the programs that a shell script would start. It runs
-// nothing and opens no file, so it sees only what the script spells out.
+// Package shell finds the programs that a shell script would start. It runs nothing and opens no file, so it
+// sees only the script's literal text.
 package shell
 
 import (
@@ -12,20 +12,20 @@ import (
 	"panetalk/guard/typing"
 )
 
-// unknownText stands in a word for the value of an unknown variable or a substitution.
+// unknownText is the placeholder, within a word, for the value of an unknown variable or a substitution.
 const unknownText = string(typing.UnknownText)
 
 const maxDepth = typing.MaxDepth
 
-// Panetalk is the program that is followed besides the multiplexers.
+// Panetalk is the one program besides the multiplexers that a [Reader] looks for.
 const Panetalk = "panetalk"
 
-// A Reader reads scripts. It finds the programs that it follows also behind wrappers that it does not know, and in other languages.
+// A Reader reads scripts. It finds calls to panetalk and the multiplexers even behind unknown wrappers and in other languages.
 type Reader struct {
 	Multiplexers []Multiplexer
 }
 
-// A Multiplexer is a program that a [Reader] follows.
+// A Multiplexer is a program that a [Reader] looks for.
 type Multiplexer struct {
 	Name      string
 	Variables []string // those that hold its path
@@ -39,18 +39,18 @@ func (r Reader) Follows(program string) bool {
 // A Command is one program that would be started.
 type Command struct {
 	Args []string
-	// Input is its standard input where the script spells that out, else Unseen.
+	// Input is its standard input if the script gives that literally, and otherwise [typing.UnknownText].
 	Input string
 	// HasStdin is whether the script gives it input, by a pipe or a redirection.
 	HasStdin bool
-	// Guessed is whether it is only named among the arguments of a program that may not be a wrapper.
+	// Guessed is set if it only appears among the arguments of a program that is not a known wrapper.
 	Guessed bool
 	// Background is whether the shell goes on without waiting for it.
 	Background bool
 	// Submitted is whether its line has ended, and After is the text that follows that line.
 	Submitted bool
 	After     string
-	// Dir is where the script's cd commands have led, from where it began.
+	// Dir is the working directory after the script's cd commands, relative to where the script began unless absolute.
 	Dir string
 	// Writes lists the files that its output is redirected to.
 	Writes []string
@@ -58,7 +58,7 @@ type Command struct {
 	changes *change
 }
 
-// A change is one that the script may have made to the environment. With no name, it has cleared all of it.
+// A change is a change that the script may have made to the environment. An empty name means that it was cleared.
 type change struct {
 	name, value string
 	earlier     *change
@@ -78,7 +78,7 @@ func (c Command) Variable(name string) (value string, changed bool) {
 // Program is the name of the command's program, without its folder.
 func (c Command) Program() string { return filepath.Base(c.Args[0]) }
 
-// ResolvePath finds a path from a folder, which may be relative too, or empty.
+// ResolvePath resolves path against dir, which may itself be relative or empty.
 func ResolvePath(dir, path string) string {
 	if dir == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "~/") {
 		return path
@@ -86,7 +86,7 @@ func ResolvePath(dir, path string) string {
 	return dir + "/" + path
 }
 
-// ExpandHome fills in the ~ with which a path may start.
+// ExpandHome expands a leading ~/ in a path.
 func ExpandHome(path string) string {
 	if rest, found := strings.CutPrefix(path, "~/"); found {
 		return filepath.Join(os.Getenv("HOME"), rest)
@@ -119,7 +119,7 @@ type finder struct {
 	now      simple // the command that is being read
 }
 
-// giveUp notes that past a limit anything may be run.
+// giveUp is called when a limit is exceeded. It assumes that every multiplexer is run with unknown arguments.
 func (f *finder) giveUp() {
 	for _, m := range f.Multiplexers {
 		f.found = append(f.found, Command{Args: []string{m.Name, unknownText}, Input: unknownText})
@@ -201,7 +201,7 @@ func (f *finder) command(args []string, input string, depth int) {
 	}
 }
 
-// noteChanges notes each word that may set or unset a variable: NAME=value, or a NAME in capitals, as for unset and env -u.
+// noteChanges records each word that may set or unset a variable: NAME=value, or a NAME in capitals, as for unset and env -u.
 func (f *finder) noteChanges(args []string) {
 	for i, word := range args {
 		name, value, set := assignment(word)
@@ -243,11 +243,11 @@ func (f *finder) shell(args []string, input string, depth int) {
 // are too many to list (env, nohup, timeout, direnv exec, find -exec), so any
 // program counts as one unless it is known only to mention its arguments.
 //
-// Behind a program that is not known for a wrapper, a name counts only if words
-// are spelt out after it: `cargo install NAME` and `cp NAME "$DIR"` run neither.
+// After a program that is not a known wrapper, a name counts only if a literal argument follows it: neither `cargo install NAME`
+// nor `cp NAME "$DIR"` runs NAME.
 func (f *finder) wrapped(args []string, input string, depth int) {
 	known, rest := isWrapper(filepath.Base(args[0])), operands(args)
-	if known && len(rest) == len(args)-1 { // with no flags, whose values could pass for it, the program is the next word
+	if known && len(rest) == len(args)-1 { // with no flags, and so no flag values, the program is the next word
 		f.command(rest, input, depth+1)
 		return
 	}
@@ -267,21 +267,21 @@ func (f *finder) wrapped(args []string, input string, depth int) {
 	}
 }
 
-// fromXargs puts Unseen where xargs would put its input.
+// fromXargs puts unknownText where xargs would put its input.
 func fromXargs(args []string) []string {
 	for i, arg := range args[:len(args)-1] {
-		mark, found := strings.CutPrefix(arg, "-I")
+		placeholder, found := strings.CutPrefix(arg, "-I")
 		if !found && arg != "-i" {
 			continue
 		}
 		if arg == "-i" {
-			mark = "{}"
-		} else if mark == "" {
-			mark = args[i+1]
+			placeholder = "{}"
+		} else if placeholder == "" {
+			placeholder = args[i+1]
 		}
 		filled := slices.Clone(args)
-		for j := i + 1; j < len(args) && mark != ""; j++ {
-			filled[j] = strings.ReplaceAll(args[j], mark, unknownText)
+		for j := i + 1; j < len(args) && placeholder != ""; j++ {
+			filled[j] = strings.ReplaceAll(args[j], placeholder, unknownText)
 		}
 		return filled
 	}
@@ -314,12 +314,12 @@ func isKeyword(word string) bool { return among(word, "! { } if then elif else w
 
 func isShell(program string) bool { return among(program, "sh bash dash zsh ksh ash fish su script") }
 
-// isWrapper lists the commonest wrappers, behind which any program is reported.
+// isWrapper reports whether a program is a common wrapper. Any program run through one is listed.
 func isWrapper(program string) bool {
 	return among(program, "exec command env nohup setsid nice time timeout stdbuf sudo npx bunx uvx xargs")
 }
 
-// onlyMentions lists programs that do not run their arguments, or not here.
+// onlyMentions reports whether a program does not run its arguments, or runs them only elsewhere (ssh, docker).
 func onlyMentions(program string) bool {
 	return among(program, "echo printf grep egrep rg ag git man which type pgrep cat less vi vim nvim "+
 		": true cd ls for case ssh mosh docker podman kubectl")

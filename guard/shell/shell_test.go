@@ -10,7 +10,7 @@ import (
 
 var reader = Reader{Multiplexers: []Multiplexer{{Name: "tmux"}, {Name: "herdr", Variables: []string{"HERDR_BIN_PATH"}}}}
 
-// calls spells the script's calls to tmux, with "?" for what is unseen.
+// calls formats the script's calls to tmux, with "?" for unknown text.
 func calls(script string) string {
 	var found []string
 	for _, command := range reader.Script(script) {

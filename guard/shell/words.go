@@ -6,7 +6,7 @@ const longestValue = 1024 // so that A=$A$A, repeated, cannot fill memory
 
 // word reads one word, which an unquoted variable may split into several.
 func (l *lexer) word(closer byte) []string {
-	// A shell makes more than one character of these.
+	// A shell expands a lone * or ~.
 	if alone := len(l.rest) == 1 || len(l.rest) > 1 && endsWord(l.rest[1]); alone && among(l.rest[:1], "* ~") {
 		if l.next() == '~' {
 			return []string{"~/"}
@@ -53,7 +53,7 @@ func (l *lexer) next() byte {
 	return c
 }
 
-// expanded reads text that is cut out of the script, and has no quotes of its own.
+// expanded expands text taken from the script, such as a here-document, in which quotes are not special.
 func (l *lexer) expanded(text string) string {
 	if l.depth >= maxDepth {
 		l.tooDeep = true
@@ -123,7 +123,7 @@ func (l *lexer) expansion(opener byte, quoted bool) string {
 	return unknownText
 }
 
-// substitution reads one, and returns its value if it only prints what it spells out.
+// substitution reads a command substitution, and returns its value if it only prints literal text.
 func (l *lexer) substitution(closer byte) string {
 	before := len(l.commands)
 	if l.depth < maxDepth {

@@ -17,12 +17,12 @@ const (
 	NonPrinting Keys = "\x00"
 	// Clear stands for ctrl+c and ctrl+u, which print nothing either, and empty the line.
 	Clear Keys = "\x15"
-	// UnknownText stands for text that cannot be known beforehand, such as a
-	// command's output. It counts as words. U+FDD0 is set aside for such uses.
+	// UnknownText stands for text that cannot be known beforehand, such as a command's output. It counts as [Words]. U+FDD0 is a
+	// noncharacter, reserved for internal use.
 	UnknownText Keys = "\ufdd0"
 )
 
-// A Kind is what some keys amount to.
+// A Kind classifies a sequence of keys.
 type Kind string
 
 // The kinds, worded for the log.
@@ -34,9 +34,8 @@ const (
 	Words     Kind = "words"
 )
 
-// Kind says what the keys amount to. A slash command or a file counts only if
-// it is one unbroken run of text, since a key in the middle could edit it into
-// anything.
+// Kind classifies the keys. A slash command or a file counts only if it is one unbroken run of text, since a control key in the
+// middle could edit it into anything.
 func (k Keys) Kind() Kind {
 	runs := k.runs()
 	switch {
@@ -82,7 +81,7 @@ func (k Keys) Text() string {
 // the line, so each starts a new one.
 func (k Keys) Lines() string { return strings.Join(k.runs(), "\n") }
 
-// Script is [Keys.Lines], with a last line end if an Enter follows the text.
+// Script is [Keys.Lines], plus a final newline if an Enter follows the text.
 func (k Keys) Script() string {
 	if plain := k.plain(); Keys(plain[len(strings.TrimRightFunc(plain, unicode.IsControl)):]).Submits() {
 		return k.Lines() + "\n"
@@ -96,7 +95,7 @@ func (k Keys) Unsubmitted() Keys {
 	return Keys(Keys(plain[strings.LastIndexAny(plain, "\r\n\x03"+string(Clear))+1:]).Text())
 }
 
-// After is the keys together with a draft that was typed before them, unless they begin by submitting or clearing that.
+// After returns the keys appended to a draft typed before them. The draft is dropped if the keys begin by submitting or clearing it.
 func (k Keys) After(draft Keys) Keys {
 	plain := k.plain()
 	leading := Keys(plain[:len(plain)-len(strings.TrimLeftFunc(plain, unicode.IsControl))])
@@ -116,8 +115,7 @@ func (k Keys) HasNonPrinting() bool {
 
 func (k Keys) runs() []string { return strings.FieldsFunc(k.plain(), unicode.IsControl) }
 
-// plain replaces the escape sequence of each key that prints nothing with
-// Silent, or with Enter.
+// plain replaces the escape sequence of each non-printing key with [NonPrinting], or with [Enter].
 func (k Keys) plain() string {
 	var out strings.Builder
 	for rest := string(k); ; {
@@ -132,8 +130,8 @@ func (k Keys) plain() string {
 	}
 }
 
-// keySequence reads the key's sequence with which s goes on after an escape.
-// One that carries a printing character has no length, and so counts as text.
+// keySequence parses the key sequence at the start of s, the text after an ESC. For a sequence that encodes a printing character
+// the length is 0, so it counts as text.
 func keySequence(s string) (key Keys, length int) {
 	if len(s) >= 2 && s[0] == 'O' && strings.IndexByte("ABCDFHPQRS", s[1]) >= 0 {
 		return NonPrinting, 2
@@ -160,7 +158,8 @@ func keySequence(s string) (key Keys, length int) {
 	return NonPrinting, 0
 }
 
-// oneCharacter takes a digit, or a letter with its accents. Any other character may change what a prompt means, as ! does.
+// oneCharacter reports whether text is one digit, or one letter with its accents. Any other character may
+// change what a prompt means, as ! does.
 func oneCharacter(text string) bool {
 	const mostMarks = 3
 	first, size := utf8.DecodeRuneInString(text)
@@ -184,8 +183,8 @@ func slashCommand(text string) bool {
 	})
 }
 
-// IsTalk reports whether a slash command's name is talk, under whatever prefix
-// or number its host gives it: panetalk:talk, mcp__panetalk__talk, talk:2.
+// IsTalk reports whether a slash command's name is talk, with whatever prefix or number its harness adds: panetalk:talk,
+// mcp__panetalk__talk, talk:2.
 func IsTalk(name string) bool {
 	for part := range strings.SplitSeq(strings.ToLower(name), ":") {
 		if part[strings.LastIndexAny(part, "-_")+1:] == "talk" {

@@ -1,5 +1,6 @@
-// Package typing holds what a grammar hands to the policy: these keys go to
-// that pane. It has no verdicts, and knows no multiplexer.
+// Package typing describes what a multiplexer command would do: which keys go to which pane, and which
+// programs start. Each multiplexer's parser produces a [Plan], and package guard checks it. This package has
+// no policy, and knows no specific multiplexer.
 package typing
 
 import "panetalk/place"
@@ -10,19 +11,18 @@ const MaxDepth = 16
 // A Plan is all that one call would type and start.
 type Plan struct {
 	Inputs []PaneInput
-	// Launches are the programs that the call has a server start,
-	// less those that the grammar has already followed itself.
+	// Launches are the programs that the call has a server start, except those that the grammar has already analysed itself.
 	Launches []Launch
-	// InitialPrompts may be first prompts for agents that the call starts.
+	// InitialPrompts are the possible initial prompts of agents that the call starts.
 	InitialPrompts []Keys
-	// Starts are the panes, popups and jobs that it opens, which are to count as the calling agent.
+	// Starts are the panes, popups and jobs that it opens, which are attributed to the calling agent.
 	Starts []Start
 }
 
-// A Start is all that a call has a server run in one way.
+// A Start groups the commands that a call has a server run in the same way: in a pane, in a popup or as a job.
 type Start struct {
 	Mux      string
-	Commands [][]string // each that the call shows; a pane may have none
+	Commands [][]string // those visible in the call; a pane may have none
 	Job      bool       // they run with no terminal
 	Popup    bool       // they get a terminal, and not the caller's PATH
 	Deferred bool       // they may start long after the call
@@ -31,20 +31,20 @@ type Start struct {
 // A Launch is a program that a server would start.
 type Launch struct {
 	Args []string
-	// LooksLikeUser is whether it would pass for a person's: it gets a terminal, and no
-	// person's answer fills in its arguments.
+	// LooksLikeUser is whether it would be mistaken for a person's command: it gets a terminal, and its arguments do not come from
+	// a person's answer to a prompt.
 	LooksLikeUser bool
 	// ByKey is whether a person's key starts it, and Guessed whether it is only named among another program's arguments.
 	ByKey, Guessed bool
 }
 
-// Empty reports whether there is nothing in the plan to judge.
+// Empty reports whether the plan has nothing to check.
 func (p Plan) Empty() bool {
 	return len(p.Inputs)+len(p.Launches)+len(p.InitialPrompts)+len(p.Starts) == 0
 }
 
-// A PaneInput is some keys on their way to one pane. A target that does not exist
-// gets no stroke, so that the multiplexer reports it in its own words.
+// A PaneInput is a sequence of keys for one pane. A target that does not exist gets no PaneInput, so that the
+// multiplexer reports its own error.
 type PaneInput struct {
 	Keys Keys
 	Pane Pane
@@ -52,8 +52,8 @@ type PaneInput struct {
 	UnresolvedReason string
 	// IndirectReason says why the keys may land in this pane, if the call does not name it.
 	IndirectReason string
-	// Group sets apart keys that are not typed in the same go, such as those of
-	// two bindings. The policy joins the keys of each pane within a group.
+	// Group separates keys that are not typed together, such as those of two key bindings. The policy joins
+	// the keys for each pane within a group.
 	Group int
 	// Deferred is whether a hook or a key binding types them, and not the call itself.
 	Deferred bool
@@ -63,7 +63,7 @@ type PaneInput struct {
 
 // A Pane is where keys land.
 type Pane struct {
-	// Place has at least Mux, Server (the socket) and Pane (the id of today).
+	// Place has at least Mux, Server (the socket) and Pane (its current id).
 	place.Place
 	// PID is the pane's first process: 0 if it has none yet, or if this process
 	// cannot see it.
@@ -81,10 +81,10 @@ type Pane struct {
 	Starts [][]string
 }
 
-// TooDeep is the doubt of a call that goes past [MaxDepth].
+// TooDeep is the UnresolvedReason of a call that exceeds [MaxDepth].
 const TooDeep = "its commands are nested deeper than the limit of 16 levels"
 
-// CombinedInputs joins the keys that go to one pane in one go.
+// CombinedInputs joins the keys that go to the same pane in the same group.
 func (p Plan) CombinedInputs() []PaneInput {
 	type destination struct {
 		server, pane string
@@ -93,16 +93,16 @@ func (p Plan) CombinedInputs() []PaneInput {
 	var combined []PaneInput
 	var keys [][]byte
 	seen := map[destination]int{}
-	for _, stroke := range p.Inputs {
-		to := destination{stroke.Pane.Server, stroke.Pane.Pane, stroke.Group}
+	for _, input := range p.Inputs {
+		to := destination{input.Pane.Server, input.Pane.Pane, input.Group}
 		at, found := seen[to]
 		if !found {
 			at, seen[to] = len(combined), len(combined)
-			combined, keys = append(combined, stroke), append(keys, nil)
+			combined, keys = append(combined, input), append(keys, nil)
 		}
-		keys[at] = append(keys[at], stroke.Keys...)
-		if len(stroke.Pane.Starts) > 0 {
-			combined[at].Pane = stroke.Pane
+		keys[at] = append(keys[at], input.Keys...)
+		if len(input.Pane.Starts) > 0 {
+			combined[at].Pane = input.Pane
 		}
 	}
 	for i := range combined {

@@ -174,7 +174,7 @@ func askPID(ctx context.Context, socket, pane string, pid *int) error {
 	return err
 }
 
-// together runs requests side by side, and returns the first error.
+// together runs requests concurrently, and returns the first error.
 func together(asks ...func() error) error {
 	var running sync.WaitGroup
 	errs := make([]error, len(asks))

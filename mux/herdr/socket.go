@@ -73,8 +73,7 @@ func exchange(ctx context.Context, socket string, request []byte) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	// herdr sleeps for 100 ms if it looks before the request is there, so nothing
-	// comes between. An error here shows again below.
+	// herdr sleeps for 100 ms if it reads before the request has arrived, so write it at once. An error here recurs below.
 	sent, _ := unix.Write(fd, request)
 	conn := os.NewFile(uintptr(fd), socket)
 	defer func() { _ = conn.Close() }()

@@ -61,7 +61,7 @@ func (d Driver) Focus(ctx context.Context, socket, pane string) (hint string, er
 	return hint, nil
 }
 
-// Notify implements [mux.Notifier]. It waits its turn, since herdr drops a notification that comes while another shows.
+// Notify implements [mux.Notifier]. It retries, since herdr drops a notification that comes while another is showing.
 func (Driver) Notify(ctx context.Context, socket, text string) error {
 	const tries = 20
 	params := map[string]string{"title": "panetalk", "body": text, "sound": "request"}

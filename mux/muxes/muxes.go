@@ -1,5 +1,5 @@
-// Package muxes lists the multiplexers that panetalk knows. Outside this list, that of
-// their plugins and a multiplexer's own folder, no code branches on the name of one.
+// Package muxes lists the multiplexers that panetalk supports. Apart from this list, package plugins and each multiplexer's own
+// folder, no code branches on a multiplexer's name.
 package muxes
 
 import (

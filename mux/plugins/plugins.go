@@ -1,6 +1,5 @@
-// Package plugins lists the multiplexers that have a plugin: keys, marks, and edits
-// to their settings. It is apart from package muxes, which the hub and the guard
-// link, because a plugin needs the hub and the installer.
+// Package plugins lists the multiplexers that have a plugin: key bindings, status indicators, and edits to their settings. It is
+// separate from package muxes, which the hub and the guard import, because a plugin needs the hub and the installer.
 package plugins
 
 import (
@@ -26,12 +25,12 @@ func All() []statusbar.Plugin {
 	return all
 }
 
-// Integrations returns what installing the plugins takes.
-func Integrations() (hosts []setup.Integration) {
+// Integrations returns the installer's steps for each plugin that has any.
+func Integrations() (integrations []setup.Integration) {
 	for _, plugin := range All() {
 		if plugin.Integration != nil {
-			hosts = append(hosts, plugin.Integration())
+			integrations = append(integrations, plugin.Integration())
 		}
 	}
-	return hosts
+	return integrations
 }

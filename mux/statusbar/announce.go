@@ -13,8 +13,8 @@ import (
 	"panetalk/internal/render"
 )
 
-// An announcer words the human's new mail for one server. What it has told is
-// written down first, so a restart or a crash never tells it again.
+// An announcer writes the notification of the person's new mail for one server. It saves the ids to disk first, so a restart or a
+// crash never announces a message again.
 type announcer struct {
 	hub    *hub.Hub
 	socket string
@@ -38,7 +38,7 @@ func (a *announcer) next() string {
 	}
 	a.told = unread
 	if draft := a.file() + ".new"; os.WriteFile(draft, []byte(strings.Join(unread, "\n")), 0o600) == nil {
-		_ = os.Rename(draft, a.file()) // on a full disk, memory has to do
+		_ = os.Rename(draft, a.file()) // on a full disk, the ids are kept only in memory
 	}
 	first, found := mail.ForPerson(a.hub.Store(), fresh[0])
 	if !found {

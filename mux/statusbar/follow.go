@@ -1,8 +1,7 @@
-// Package statusbar keeps what a person sees of the hub up to date.
+// Package statusbar keeps a multiplexer's status bar and pane labels up to date with the hub.
 //
-// [Follow] says when to look again, and costs next to nothing in between.
-// [Instance.Serve] uses it to keep a multiplexer's marks fresh, and to announce the
-// person's mail. While it runs, senders do no work for either.
+// [Follow] calls back when something has changed, and costs almost nothing in between. [Instance.Serve] uses it to refresh a
+// multiplexer's indicators, and to announce the person's mail. While it runs, senders do no work for either.
 package statusbar
 
 import (
@@ -16,61 +15,61 @@ import (
 )
 
 const (
-	// What rings no bell, such as a renamed window or a harness with no plugin, shows within this time.
+	// A change that does not trigger the hub's notifier, such as a renamed window or a harness with no plugin, shows within this time.
 	surveyEvery = time.Minute
-	// Two events this close together may leave the same time on the hub's bell.
+	// Two events this close together may leave the same timestamp on the hub's notifier.
 	clockGrain = 2 * time.Second
-	// After a look comes a rest some times as long, so that a storm of mail cannot take a processor.
+	// Each refresh is followed by a pause this many times as long, so that a burst of mail cannot use up a CPU.
 	backoffFactor = 4
 )
 
 // A Follower is what [Follow] calls.
 type Follower struct {
-	// Refresh reads the hub, and returns the agents whose exit would change what is shown.
-	// With survey it should also ask the multiplexers, if it cares for places.
-	Refresh func(survey bool) []hub.Agent
-	// MinInterval is the least time between two looks.
+	// Refresh reads the hub, and returns the agents whose exit would change what is shown. If rescan is set it should also query
+	// the multiplexers, if it shows places.
+	Refresh func(rescan bool) []hub.Agent
+	// MinInterval is the minimum time between two refreshes.
 	MinInterval time.Duration
 	// KeepGoing, if set, is asked every few seconds whether to go on.
 	KeepGoing func() bool
-	// RescanPanes, if set, asks for a survey now.
+	// RescanPanes, if set, triggers an immediate refresh with rescan set.
 	RescanPanes <-chan struct{}
 }
 
-// Follow has the follower look at once, and again whenever something changes, until ctx ends.
+// Follow calls f.Refresh at once, and again whenever something changes, until ctx ends.
 func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	changes := h.Store().Changes(ctx)
 	var last lastRefresh
-	var surveyed time.Time
+	var scanned time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-changes:
 		case <-f.RescanPanes:
-			surveyed = time.Time{}
+			scanned = time.Time{}
 		}
 		if f.KeepGoing != nil && !f.KeepGoing() {
 			return
 		}
-		status := h.Status() // which also does the upkeep that finds stuck mail
-		start, survey := time.Now(), time.Since(surveyed) > surveyEvery
-		if !survey && last.isCurrent(h, status) {
+		status := h.Status() // this also runs the cleanup that finds stuck mail
+		start, rescan := time.Now(), time.Since(scanned) > surveyEvery
+		if !rescan && last.isCurrent(h, status) {
 			continue
 		}
-		if survey {
-			surveyed = start
+		if rescan {
+			scanned = start
 		}
 		last = lastRefresh{at: start, change: h.Store().LastChange(), status: status}
-		// The pid of one in a sandbox means nothing here, and would always look like an exit.
-		last.agents = slices.DeleteFunc(slices.Clone(f.Refresh(survey)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
+		// The pid of a sandboxed agent means nothing here, and would always look like an exit.
+		last.agents = slices.DeleteFunc(slices.Clone(f.Refresh(rescan)), func(a hub.Agent) bool { return a.State == hub.Unknown && Gone(a) })
 		time.Sleep(min(time.Second, max(f.MinInterval, backoffFactor*time.Since(start))))
 	}
 }
 
-// A lastRefresh is what is needed to tell whether a look is out of date.
+// A lastRefresh holds what is needed to tell whether the last refresh is out of date.
 type lastRefresh struct {
 	at, change time.Time
 	status     hub.Status
@@ -82,6 +81,6 @@ func (s lastRefresh) isCurrent(h *hub.Hub, status hub.Status) bool {
 		!slices.ContainsFunc(s.agents, Gone)
 }
 
-// Gone reports whether an agent's process has ended, at the cost of one system
-// call. It is only a reason to look: the hub decides who lives.
+// Gone reports whether an agent's process has ended, at the cost of one system call. It is only a reason to refresh: the hub
+// decides which agents are alive.
 func Gone(a hub.Agent) bool { return a.PID > 0 && errors.Is(syscall.Kill(a.PID, 0), syscall.ESRCH) }

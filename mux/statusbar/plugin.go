@@ -23,9 +23,9 @@ type Plugin struct {
 	Summary     string // of the command
 	Outside     string // further advice for someone who runs it outside the multiplexer
 	Integration func() setup.Integration
-	// Load sets the plugin up in a server, and returns a line for each part, saying how it stands.
+	// Load sets the plugin up in a server, and returns a status line for each part.
 	Load func(context.Context, *hub.Hub, mux.Server) (report []string, err error)
-	// Show makes the server show these marks, and no others.
+	// Show makes the server show these indicators, and no others.
 	Show func(context.Context, mux.Server, Indicators) error
 	// Notify takes the place of the driver's [mux.Notifier].
 	Notify func(ctx context.Context, socket, text string) error

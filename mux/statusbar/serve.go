@@ -22,10 +22,10 @@ import (
 	"panetalk/place"
 )
 
-// Indicators are what a multiplexer shows of the hub. Their text is escaped for a
-// terminal, but a multiplexer that has a markup of its own must escape it.
+// Indicators are the hub's state as a multiplexer shows it. Their text is escaped for a terminal, but a multiplexer with its own
+// markup must also escape it for that.
 type Indicators struct {
-	Status string               // what needs the person; empty if nothing does
+	Status string               // what needs the person's attention; empty if nothing does
 	Panes  map[string]PaneLabel // by pane
 }
 
@@ -64,17 +64,16 @@ func (in Instance) Start(ctx context.Context) (report []string, err error) {
 
 func (in Instance) lock(pid int) string { return fmt.Sprint("statusbar ", in.server.Socket, " ", pid) }
 
-func (in Instance) show(ctx context.Context, marks Indicators) error {
+func (in Instance) show(ctx context.Context, indicators Indicators) error {
 	if in.plugin.Show == nil {
 		return nil
 	}
-	return in.plugin.Show(ctx, in.server, marks)
+	return in.plugin.Show(ctx, in.server, indicators)
 }
 
-// Serve keeps the marks fresh and announces the person's mail for as long as the
-// server with this pid runs (0 if unknown), unless another process does so already.
-// After an upgrade it starts again from the installed path, and after an uninstall
-// it takes the marks away.
+// Serve refreshes the indicators and announces the person's mail for as long as the server with this pid (0
+// if unknown) runs, unless another process already does. After an upgrade it restarts from the installed
+// path, and after an uninstall it removes the indicators.
 func (in Instance) Serve(ctx context.Context, pid int) error {
 	h, socket := in.hub, in.server.Socket
 	if !h.Store().PluginLocks().Hold(in.lock(pid)) {
@@ -97,9 +96,9 @@ func (in Instance) Serve(ctx context.Context, pid int) error {
 		Refresh: func(bool) []hub.Agent {
 			notice := mail.next()
 			quiet := exists(in.plugin.quietFile(h))
-			marks, agents := IndicatorsFor(h, in.server)
-			if failed || notice != "" || marks.Status != shown.Status || !maps.Equal(marks.Panes, shown.Panes) {
-				shown, failed = marks, in.show(ctx, marks) != nil
+			indicators, agents := IndicatorsFor(h, in.server)
+			if failed || notice != "" || indicators.Status != shown.Status || !maps.Equal(indicators.Panes, shown.Panes) {
+				shown, failed = indicators, in.show(ctx, indicators) != nil
 			}
 			if notice != "" && !quiet {
 				go in.announce(ctx, notice) // it may have to wait its turn
@@ -138,10 +137,10 @@ func unchanged(path string) func() bool {
 	}
 }
 
-// IndicatorsFor returns the marks for a server, and the agents that they describe.
-func IndicatorsFor(h *hub.Hub, server mux.Server) (marks Indicators, agents []hub.Agent) {
-	marks = Indicators{Status: render.Status(h.Status()), Panes: map[string]PaneLabel{}}
-	all, _ := roster.Recorded(h.Store(), false) // a hub that cannot be read has nobody to mark
+// IndicatorsFor returns the indicators for a server, and the agents that they describe.
+func IndicatorsFor(h *hub.Hub, server mux.Server) (indicators Indicators, agents []hub.Agent) {
+	indicators = Indicators{Status: render.Status(h.Status()), Panes: map[string]PaneLabel{}}
+	all, _ := roster.Recorded(h.Store(), false) // if the hub cannot be read, there are no panes to label
 	for _, a := range all {
 		if a.PID == 0 || a.Machine != h.Store().Machine() || a.Server != server.Socket || a.Pane == "" {
 			continue
@@ -153,10 +152,10 @@ func IndicatorsFor(h *hub.Hub, server mux.Server) (marks Indicators, agents []hu
 		if a.Paused {
 			mail = append(mail, "paused")
 		}
-		marks.Panes[a.Pane] = PaneLabel{Name: short(a.Name), Role: short(a.Role), Mail: strings.Join(mail, ", ")}
+		indicators.Panes[a.Pane] = PaneLabel{Name: short(a.Name), Role: short(a.Role), Mail: strings.Join(mail, ", ")}
 		agents = append(agents, a)
 	}
-	return marks, agents
+	return indicators, agents
 }
 
 func short(text string) string { return fmt.Sprintf("%.40s", textutil.Escape(text)) }

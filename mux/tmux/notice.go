@@ -23,7 +23,7 @@ func (Driver) Notify(ctx context.Context, socket, text string) error {
 			slices.Concat([]string{"display-message"}, flags, []string{"#{" + noticeOption + "}"}),
 			[]string{"set-option", "-gu", noticeOption})
 	}
-	// Before 3.6 there is no -C, and panes stand still under a message. So it is briefer there.
+	// Before 3.6 there is no -C, and panes freeze while a message shows, so the message is briefer there.
 	long, brief := delay(displayTime, 6000), delay(displayTime, 3000)
 	for _, client := range strings.Fields(clients) {
 		if display("-c", client, "-C", "-d", long) != nil && display("-c", client, "-d", brief) != nil {

@@ -13,8 +13,7 @@ import (
 
 // Panes implements [mux.Driver]. One call of tmux lists the panes and the clients.
 func (d Driver) Panes(ctx context.Context, socket string) ([]mux.Pane, error) {
-	// Names and titles are chosen by anyone, and may hold tabs and line ends. So
-	// each field follows a separator that the one who chose them could not know.
+	// Anyone can choose names and titles, and they may contain tabs and newlines. So each field follows a random separator.
 	separator := "|" + strconv.FormatUint(rand.Uint64(), 36) + "|"
 	paneFields := []string{
 		"#{pane_id}", "#{?pane_dead,0,#{pane_pid}}", "#{session_name}", "#{window_index}", "#{window_name}",
@@ -36,7 +35,7 @@ func (d Driver) Panes(ctx context.Context, socket string) ([]mux.Pane, error) {
 		pane := mux.Pane{Place: here, Title: Unescape(row[5])}
 		pane.Pane, pane.Session, pane.Window, pane.WindowName = row[0], Unescape(row[2]), row[3], Unescape(row[4])
 		pid, _ := strconv.Atoi(row[1])
-		// Across the wall of a sandbox, the server's pids would name other processes.
+		// In a sandbox's pid namespace, the server's pids would name other processes.
 		ourPIDs = ourPIDs || isChild(pid, row[6])
 		i, linked := index[pane.Pane] // a linked window is listed in each of its sessions
 		if linked {

@@ -20,7 +20,7 @@ func Run(ctx context.Context, socket string, args ...string) (string, error) {
 	return mux.Server{Driver: Driver{}, Socket: socket}.Run(ctx, nil, append([]string{"-u", "-S", socket}, args...)...)
 }
 
-// query is [Run] for commands that only list things. It spares the start of a client where it can.
+// query is [Run] for commands that only list things. It avoids starting a client where it can.
 func query(ctx context.Context, socket string, args ...string) (string, error) {
 	ctx, cancel := mux.WithDefaultTimeout(ctx)
 	defer cancel()

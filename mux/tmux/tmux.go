@@ -1,4 +1,4 @@
-// Package tmux is the driver for tmux. It runs the real tmux for each question.
+// Package tmux is the driver for tmux. It runs the real tmux, or queries the server's socket directly where it can.
 package tmux
 
 import (

@@ -80,8 +80,8 @@ func (Driver) Keep(ctx context.Context, socket, pane string, on bool) error {
 	return err
 }
 
-// Focus implements [mux.Focuser]. A client cannot be moved to another server, so
-// from outside the pane's own it is selected there, and the hint says how to get to it.
+// Focus implements [mux.Focuser]. A client cannot be moved to another server, so if the caller is outside the pane's server, the
+// pane is only selected there, and the hint says how to attach.
 func (d Driver) Focus(ctx context.Context, socket, pane string) (hint string, err error) {
 	if _, err := Run(ctx, socket, "select-window", "-t", pane, ";", "select-pane", "-Z", "-t", pane); err != nil {
 		return "", err

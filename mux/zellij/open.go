@@ -79,13 +79,14 @@ func focusedTab(layout string) (number, count int) {
 	return number, count
 }
 
-// returnFocus goes back to a tab if the new pane's has got the focus. Zellij gives the focus to a position,
-// which is the new tab's if the tab before it has ended early, or an earlier one was closed. A failure leaves the focus there.
+// returnFocus switches back to tab number left if the new pane's tab has taken the focus. Zellij focuses tabs by position, and the
+// new tab has that position if the tab before it ended early, or an earlier one was closed. On failure the focus stays there.
 func returnFocus(ctx context.Context, socket, pane string, left int) {
 	if left == 0 {
 		return
 	}
-	// This waits until the tab is whole, and asks nothing. Until then Zellij would take an asker for the client, and drop that.
+	// This waits until the tab is fully created, and runs no action. Until then Zellij would mistake an
+	// action's caller for the client, and drop it.
 	if _, err := findPane(ctx, socket, pane); err != nil {
 		return
 	}

@@ -31,8 +31,8 @@ type session struct {
 	clients, attached []place.Process
 }
 
-// findSession reads the process table. It connects to the server only if that leaves a
-// doubt, since Zellij logs a silent connection as an error.
+// findSession reads the process table. It connects to the server only if the table is ambiguous, since Zellij logs a connection
+// that sends nothing as an error.
 func findSession(ctx context.Context, socket string) (session, error) {
 	s := session{Server: mux.Server{Driver: Driver{}, Socket: socket}}
 	var servers []place.Process

@@ -1,8 +1,7 @@
 // Package zellij is the driver for Zellij, in which each session is a server.
 //
-// No command of Zellij gives a pane's process, and before 0.44 none lists panes. So
-// a pane is known by its variable, and its tab by the file in which the server
-// describes its session once a second. Only acting on a session runs zellij.
+// No Zellij command gives a pane's process, and before 0.44 none lists panes. So a pane is identified by its environment variable,
+// and its tab by the metadata file that the server rewrites once a second. The zellij program is run only to act on a session.
 package zellij
 
 import (
@@ -102,8 +101,8 @@ func (d Driver) Recognize(p place.Process) mux.Role {
 	return role
 }
 
-// action runs `zellij action` on a session. Zellij first probes the session, and takes it for
-// gone if another call ends at that moment. It has then done nothing, so the call is made again.
+// action runs `zellij action` on a session. Zellij first probes the session, and wrongly reports it gone if another call ends at
+// that moment. It has then done nothing, so the call is retried.
 func action(ctx context.Context, socket string, args ...string) (out string, err error) {
 	const tries = 10
 	env := []string{FolderVar + "=" + filepath.Dir(filepath.Dir(socket))}

@@ -7,7 +7,7 @@ import (
 	"panetalk/guard/typing"
 )
 
-// Each reader is given at least one argument.
+// Each of the read functions below is given at least one argument.
 
 func readText(args []string) (string, typing.Keys, bool) {
 	return args[0], typing.Keys(strings.Join(args[1:], " ")), len(args) > 1
@@ -29,7 +29,7 @@ func readKeys(args []string) (string, typing.Keys, bool) {
 // readPrompt takes one argument as the text; what follows are options.
 func readPrompt(args []string) (string, typing.Keys, bool) { return readLine(args[:min(len(args), 2)]) }
 
-// readAttach passes help. As the first argument, "help" may be an agent's name.
+// readAttach reports false for a request for help. As the first argument, though, "help" may be an agent's name.
 func readAttach(args []string) (string, typing.Keys, bool) {
 	return args[0], typing.UnknownText, !slices.ContainsFunc(args[1:], isHelp)
 }

@@ -1,8 +1,7 @@
-// Package herdrguard is the guard's grammar for herdr: it works out which keys a
-// command line would send, and asks the server where they would land.
+// Package herdrguard parses herdr's command lines for the guard: it works out which keys a command would
+// send, and asks the server where they would land.
 //
-// [Parse] reads the arguments and touches nothing. [Call.Plan] asks the server.
-// The package has no verdicts.
+// [Parse] reads the arguments and does no I/O. [Call.Plan] asks the server. Package guard decides what is allowed.
 package herdrguard
 
 import (
@@ -12,7 +11,7 @@ import (
 	"panetalk/guard/typing"
 )
 
-// A targetKind is one of herdr's ways to name a pane. Each takes other spellings.
+// A targetKind is one of herdr's ways to name a pane. Each accepts different forms.
 type targetKind int
 
 const (
@@ -24,7 +23,7 @@ const (
 	anyPane                           // the full screen, which reaches them all
 )
 
-// A command is one that can put keys in a pane.
+// A command is a herdr command that can send keys to a pane.
 type command struct {
 	name   string
 	target targetKind
@@ -53,7 +52,7 @@ var commands = []command{
 
 // A Call is a command line that can type.
 type Call struct {
-	// Keys is what it types: Unseen if they come from a terminal or a stream.
+	// Keys is what it types: [typing.UnknownText] if they come from a terminal or a stream.
 	Keys typing.Keys
 	// Streams is whether they come on standard input, for [Input] to read.
 	Streams bool
@@ -65,9 +64,8 @@ type Call struct {
 	unknown string // a word that herdr 0.8 does not have, and that may change the server, the target or the text
 }
 
-// Parse reads the arguments after the program's name, as herdr 0.8 does. It
-// reports false for a call that cannot type, which includes one that herdr
-// would turn down, so that the caller gets herdr's own error.
+// Parse reads the arguments after the program's name, as herdr 0.8 does. It reports false for a call that cannot type. That
+// includes one that herdr would reject, so that the caller gets herdr's own error.
 func Parse(args []string) (Call, bool) {
 	if len(args) == 3 && args[0] == "session" && args[1] == "attach" && !isHelp(args[2]) {
 		args = []string{"--session", args[2]}
@@ -79,7 +77,7 @@ func Parse(args []string) (Call, bool) {
 		session = sessions[len(sessions)-1]
 		okSession = okSession && (validSession(session) || hasUnknownText(session))
 	}
-	// herdr turns down --remote with a command, unless it sees one of these.
+	// herdr rejects --remote with a command, unless a flag such as --help is given.
 	if !okSession || !okRemote || remote && !slices.ContainsFunc(args, onlyPrints) {
 		return Call{}, false
 	}
@@ -127,7 +125,7 @@ func couldBeAny(args []string) bool {
 	})
 }
 
-// cutOption takes a global option out, wherever it stands before "--".
+// cutOption removes a global option, wherever it appears before "--".
 func cutOption(args []string, name string) (rest, values []string, ok bool) {
 	for i := 0; i < len(args); i++ {
 		switch flag, value, joined := strings.Cut(args[i], "="); {

@@ -18,11 +18,10 @@ var printing = []struct {
 	{"percent", '%'}, {"ampersand", '&'}, {"backtick", '`'}, {"plus", '+'},
 }
 
-// key gives what one argument of send-keys sends, such as "shift+a".
+// key returns what one argument of send-keys sends, such as "shift+a".
 //
-// herdr sends nothing at all if it does not know a name. Here such a name only
-// counts as silent, so that the keys beside it are still judged when a later
-// herdr has learnt it.
+// herdr sends nothing at all if it does not know a name. Here such a name only counts as non-printing, so that the other keys are
+// still checked if a later herdr accepts it.
 func key(spelling string) typing.Keys {
 	if hasUnknownText(spelling) {
 		return typing.UnknownText

@@ -13,7 +13,7 @@ import (
 	"panetalk/mux/herdr"
 )
 
-// timeout bounds all the questions about one call together.
+// timeout bounds the total time of all requests about one call.
 const timeout = 3 * time.Second
 
 // errNoTarget means that herdr would find no pane to type into.
@@ -25,15 +25,15 @@ func (c Call) Plan(call guard.Call) typing.Plan {
 	if call.From.Mux == herdr.Name {
 		paneSocket = call.From.Server
 	}
-	stroke := typing.PaneInput{Keys: c.Keys}
-	stroke.Pane.Mux = herdr.Name
+	input := typing.PaneInput{Keys: c.Keys}
+	input.Pane.Mux = herdr.Name
 	switch {
 	case c.unknown != "":
-		stroke.UnresolvedReason = "the guard does not know what herdr does with " + c.unknown
-		return typing.Plan{Inputs: []typing.PaneInput{stroke}}
+		input.UnresolvedReason = "the guard does not know what herdr does with " + c.unknown
+		return typing.Plan{Inputs: []typing.PaneInput{input}}
 	case hasUnknownText(c.session):
-		stroke.UnresolvedReason = "its herdr session is known only when it runs"
-		return typing.Plan{Inputs: []typing.PaneInput{stroke}}
+		input.UnresolvedReason = "its herdr session is known only when it runs"
+		return typing.Plan{Inputs: []typing.PaneInput{input}}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
@@ -43,16 +43,16 @@ func (c Call) Plan(call guard.Call) typing.Plan {
 	case findsNothing(err):
 		return typing.Plan{}
 	case err != nil:
-		stroke.Pane.Server, stroke.UnresolvedReason = server.Socket, err.Error()
+		input.Pane.Server, input.UnresolvedReason = server.Socket, err.Error()
 	default:
-		stroke.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Waiting}
+		input.Pane = typing.Pane{Place: pane.Place, PID: pane.PID, Agent: pane.Agent, Waiting: pane.Waiting}
 	}
-	stroke.Pane.RootPIDs = rootPIDs(ctx, server, call.Ancestry)
-	return typing.Plan{Inputs: []typing.PaneInput{stroke}}
+	input.Pane.RootPIDs = rootPIDs(ctx, server, call.Ancestry)
+	return typing.Plan{Inputs: []typing.PaneInput{input}}
 }
 
-// Pinned gives the call with a pane that [Call.Plan] found as its target. A
-// stream stays with its terminal, whatever the name comes to mean later.
+// Pinned returns the call with its target fixed to a pane that [Call.Plan] found. A stream stays with its terminal, even if the
+// name later means another one.
 func (c Call) Pinned(pane typing.Pane) Call {
 	if pane.Pane != "" {
 		c.kind, c.target = byPane, pane.Pane
@@ -60,7 +60,7 @@ func (c Call) Pinned(pane typing.Pane) Call {
 	return c
 }
 
-// findsNothing reports an error that herdr itself would meet, and report.
+// findsNothing reports whether err means that the target or server is missing, which herdr itself would report.
 func findsNothing(err error) bool {
 	if refusal, ok := errors.AsType[*herdr.Error](err); ok {
 		return slices.Contains([]string{"pane_not_found", "agent_not_found", "agent_target_ambiguous"}, refusal.Code)
@@ -96,9 +96,9 @@ func (c Call) find(ctx context.Context, server mux.Server) (pane mux.Pane, err e
 	return pane, err
 }
 
-// unlessDown gives a doubt as an error, or the error of a server that is not there.
-func unlessDown(ctx context.Context, server mux.Server, doubt string) error {
-	return cmp.Or(herdr.Request(ctx, server.Socket, "ping", nil, nil), errors.New(doubt))
+// unlessDown returns reason as an error, or the connection error if the server is down.
+func unlessDown(ctx context.Context, server mux.Server, reason string) error {
+	return cmp.Or(herdr.Request(ctx, server.Socket, "ping", nil, nil), errors.New(reason))
 }
 
 // An entry is a pane or an agent in herdr's replies.
@@ -109,8 +109,8 @@ type entry struct {
 	Name     string
 }
 
-// terminalPane follows herdr's order for a terminal, which no request resolves:
-// an id, else the one agent of that name or kind.
+// terminalPane resolves a terminal in the order that herdr does, since no request does it: by id, else by the
+// one agent of that name or kind.
 func terminalPane(ctx context.Context, server mux.Server, target string) (string, error) {
 	var reply struct {
 		Snapshot struct{ Panes, Agents []entry }

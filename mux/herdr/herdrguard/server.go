@@ -11,8 +11,8 @@ import (
 	"panetalk/place"
 )
 
-// server gives the server that the call goes to. A nested call runs in a
-// herdr pane, whose variables name paneSocket; for others that is empty.
+// server returns the server that the call goes to. For a call typed into a herdr pane, paneSocket is that
+// pane's socket; otherwise it is empty.
 func (c Call) server(paneSocket string) mux.Server {
 	socket, named := os.LookupEnv("HERDR_SOCKET_PATH")
 	screenSocket, screenNamed := os.LookupEnv("HERDR_CLIENT_SOCKET_PATH")
@@ -41,8 +41,8 @@ func sessionServer(name string) mux.Server {
 	return herdr.Server(herdr.SessionSocket(os.Environ(), name))
 }
 
-// requestSocket allows for herdr finding the screen's socket by the stem of the
-// named one, which therefore need not exist.
+// requestSocket returns the request socket for a call that uses the screen socket. herdr derives the screen socket from the stem of
+// the named path, so that path need not exist.
 func requestSocket(named string) string {
 	if _, err := os.Stat(named); err != nil {
 		return strings.TrimSuffix(named, filepath.Ext(named)) + ".sock"
@@ -50,11 +50,10 @@ func requestSocket(named string) string {
 	return named
 }
 
-// rootPIDs gives processes of which one is among the ancestors of every caller
-// on the server. If the caller is one, a single process proves it, and the
-// other panes are not asked for.
+// rootPIDs returns a value for [typing.Pane.RootPIDs]: pids that include an ancestor of the caller if it runs on the server. One
+// pid is enough to show that, so the other panes are not queried.
 func rootPIDs(ctx context.Context, server mux.Server, ancestry []place.Process) []int {
-	// herdr gives its socket to all that it starts, popups included, which no listing has.
+	// herdr sets its socket variable in everything it starts, including popups, which no listing shows.
 	for i := 1; i < len(ancestry); i++ {
 		if ancestry[i].Name == herdr.Name && mux.SameSocket(ancestry[i-1].Env("HERDR_SOCKET_PATH"), server.Socket) {
 			return []int{ancestry[i-1].PID}

@@ -12,16 +12,15 @@ import (
 )
 
 const (
-	// Input that is piped in whole is judged whole, before herdr starts. A caller
-	// may also wait for herdr's first frame, so the wait for input ends: soon,
-	// unless words would be refused.
+	// Input that is piped in all at once is checked as a whole, before herdr starts. But a caller may be waiting for herdr's first
+	// frame, so the wait for input is limited: to shortWait, or to longWait if words would be refused.
 	shortWait = 50 * time.Millisecond
 	longWait  = time.Second
 
 	longestLine = 8 << 20
 )
 
-// A stream judges the input of `terminal session control` on its way to herdr.
+// A stream checks the input of `terminal session control` on its way to herdr.
 type stream struct {
 	guard  *guard.Guard
 	call   guard.Call
@@ -29,7 +28,7 @@ type stream struct {
 	lines  <-chan streamLine
 }
 
-// An streamLine has its line end, if it had one.
+// A streamLine is one line of input, including its newline if it had one.
 type streamLine struct {
 	text    string
 	tooLong bool
@@ -90,7 +89,7 @@ func (s *stream) check(line streamLine) error {
 	if keys == "" {
 		return nil
 	}
-	s.parsed.Keys = keys // the guard sums them with those of the lines before
+	s.parsed.Keys = keys // the guard combines them with those of earlier lines
 	return s.guard.Check(s.parsed.Plan(s.call))
 }
 

@@ -61,7 +61,7 @@ func parseUnknown(args []string) (Call, bool) {
 	return Call{}, false
 }
 
-// parseVerb takes any verb that is not known to be quiet for one that types into the pane that it names.
+// parseVerb assumes that any verb not listed in quiet types into the pane that it names.
 func parseVerb(args []string, quiet string) (Call, bool) {
 	if len(args) > 0 && args[0] == "session" {
 		args = args[1:]

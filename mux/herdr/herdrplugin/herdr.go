@@ -1,8 +1,8 @@
-// Package herdrplugin is the herdr plugin: actions that open the chooser and the
-// dashboard, sidebar tokens for role and mail, and a notice of the human's mail.
+// Package herdrplugin is the herdr plugin: actions that open the agent picker and the dashboard, sidebar tokens for role and mail,
+// and a notification of the person's mail.
 //
-// herdr reads herdr-plugin.toml, which starts the process that package statusbar runs.
-// Keys and the status area are not a plugin's to set, so [Integration] offers to.
+// herdr reads herdr-plugin.toml, which starts the process that package statusbar runs. A plugin cannot set key bindings or the
+// status area, so [Integration] offers to.
 package herdrplugin
 
 import (
@@ -24,32 +24,32 @@ func Plugin() statusbar.Plugin {
 	}
 }
 
-// A sidebar has the tokens that a session's panes have been given.
+// A sidebar holds the tokens last sent for each of a session's panes.
 type sidebar map[string]statusbar.PaneLabel
 
-func (s sidebar) show(ctx context.Context, server mux.Server, marks statusbar.Indicators) error {
+func (s sidebar) show(ctx context.Context, server mux.Server, indicators statusbar.Indicators) error {
 	// Clearing comes first, since a pane that was moved still answers to its old id.
-	for _, pane := range slices.Concat(s.stale(marks), slices.Collect(maps.Keys(marks.Panes))) {
-		mark := marks.Panes[pane]
-		if mark == s[pane] {
+	for _, pane := range slices.Concat(s.stale(indicators), slices.Collect(maps.Keys(indicators.Panes))) {
+		label := indicators.Panes[pane]
+		if label == s[pane] {
 			continue
 		}
-		tokens := map[string]any{"role": token(mark.Role), "mail": token(mark.Mail)}
+		tokens := map[string]any{"role": token(label.Role), "mail": token(label.Mail)}
 		err := herdr.Request(ctx, server.Socket, "pane.report_metadata", map[string]any{"pane_id": pane, "source": "panetalk", "tokens": tokens}, nil)
 		if _, refused := errors.AsType[*herdr.Error](err); err != nil && !refused { // a refusal: the pane has closed
 			return err
 		}
-		s[pane] = mark
-		if mark == (statusbar.PaneLabel{}) {
+		s[pane] = label
+		if label == (statusbar.PaneLabel{}) {
 			delete(s, pane)
 		}
 	}
 	return nil
 }
 
-// stale gives the marked panes that are to have no mark now.
-func (s sidebar) stale(marks statusbar.Indicators) []string {
-	stays := func(pane string) bool { return marks.Panes[pane] != statusbar.PaneLabel{} }
+// stale returns the labelled panes whose labels must now be cleared.
+func (s sidebar) stale(indicators statusbar.Indicators) []string {
+	stays := func(pane string) bool { return indicators.Panes[pane] != statusbar.PaneLabel{} }
 	return slices.DeleteFunc(slices.Collect(maps.Keys(s)), stays)
 }
 

@@ -17,8 +17,8 @@ import (
 //go:embed herdr-plugin.toml
 var manifest string
 
-// Integration links the plugin into herdr, and adds what a plugin cannot: the status
-// mark and two keys, each only where the person has set nothing.
+// Integration links the plugin into herdr, and adds what a plugin cannot: the status indicator and two key bindings, each only
+// where the person has set nothing.
 func Integration() setup.Integration {
 	return setup.Integration{
 		Name: "herdr", Optional: true,

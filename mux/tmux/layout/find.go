@@ -11,10 +11,10 @@ import (
 
 const paneKind, windowKind, sessionKind = syntax.Pane, syntax.Window, syntax.Session
 
-// A target is the parts of one, as tmux splits them.
+// A target is a tmux target (session:window.pane), split as tmux splits it.
 type target struct {
 	session, window, pane string
-	// A part that a colon or a full stop set in its place is not tried as another kind.
+	// A part whose position is fixed by a colon or a dot is not tried as another kind.
 	windowOnly, paneOnly bool
 }
 
@@ -38,7 +38,7 @@ func split(text string, kind syntax.Kind) target {
 }
 
 // find resolves a target, once for each session that the client may be in.
-func (l *Layout) find(text string, kind syntax.Kind) (spots []resolvedTarget, known bool) {
+func (l *Layout) find(text string, kind syntax.Kind) (targets []resolvedTarget, known bool) {
 	if l.lost {
 		return nil, false
 	}
@@ -60,22 +60,21 @@ func (l *Layout) find(text string, kind syntax.Kind) (spots []resolvedTarget, kn
 		if s.unsure {
 			return nil, false
 		}
-		if at.window != nil && !slices.Contains(spots, at) {
-			spots = append(spots, at)
+		if at.window != nil && !slices.Contains(targets, at) {
+			targets = append(targets, at)
 		}
 	}
-	return spots, true
+	return targets, true
 }
 
-// A search follows cmd-find.c from one current target. A spot with no window
-// means that nothing was found.
+// A search mirrors tmux's cmd-find.c, starting from one current target. A result with no window means that nothing was found.
 type search struct {
 	*Layout
 	from   resolvedTarget
 	unsure bool
 }
 
-// sure passes on a window, and notes if it is not known.
+// sure returns w, and sets s.unsure if it is nil.
 func (s *search) sure(w *window) *window {
 	s.unsure = s.unsure || w == nil
 	return w
@@ -136,7 +135,7 @@ func (s *search) paneByID(id string) *pane {
 	return s.panes[id]
 }
 
-// holding finds a pane in a session, or with none in the one that has it.
+// holding finds a pane in the given session or, if that is nil, in whichever session has it.
 func (s *search) holding(p *pane, in *session) resolvedTarget {
 	if p == nil {
 		return resolvedTarget{}
@@ -146,7 +145,7 @@ func (s *search) holding(p *pane, in *session) resolvedTarget {
 	return at
 }
 
-// linked finds a window. If several sessions have it, the spot names none.
+// linked finds a window. If several sessions have it, the result has no session.
 func (s *search) linked(in *session, is func(*window) bool) (at resolvedTarget) {
 	for _, session := range s.sessions {
 		i := slices.IndexFunc(session.links, func(l link) bool { return is(l.window) })
@@ -232,7 +231,7 @@ func (s *search) windowIn(in *session, name string) *window {
 	return byName(s, in.links, func(l link) string { return l.name }, name, exact).window
 }
 
-// pane finds a pane in a known window. Its spot has no pane if that may be any.
+// pane finds a pane in a known window. The result has no pane if it could be any of the window's.
 func (s *search) pane(at resolvedTarget, name string) resolvedTarget {
 	w := at.window
 	name = shortForm(name)
@@ -273,8 +272,7 @@ func (s *search) pane(at resolvedTarget, name string) resolvedTarget {
 	return at
 }
 
-// byName matches a whole name, then a prefix, then a pattern. Two matches of
-// one sort are as bad as none.
+// byName matches a whole name, then a prefix, then a pattern. An ambiguous match counts as none.
 func byName[T any](s *search, all []T, nameOf func(T) string, name string, exact bool) (found T) {
 	for i, matches := range []func(string) bool{
 		func(candidate string) bool { return candidate == name },
@@ -293,7 +291,7 @@ func byName[T any](s *search, all []T, nameOf func(T) string, name string, exact
 		} else if len(matching) > 1 {
 			break
 		}
-		// It may be a client's terminal, or a pattern that Go reads otherwise.
+		// It may be a client's terminal, or a pattern that Go and tmux read differently.
 		s.unsure = s.unsure || i == 1 && (strings.ContainsAny(name, `/[\`) || strings.HasPrefix(name, "client-") || strings.HasPrefix(name, "tty"))
 	}
 	return found
@@ -315,7 +313,7 @@ func offset(name string) (step int, ok bool) {
 	if len(name) == 1 {
 		name += "1"
 	}
-	step, _ = strconv.Atoi(name) // tmux too takes a bad number for none
+	step, _ = strconv.Atoi(name) // tmux also treats a bad number as 0
 	return step % (1 << 31), true
 }
 

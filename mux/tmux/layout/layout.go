@@ -1,11 +1,8 @@
-// Package layout forecasts where a target will lead once the earlier commands
-// of a call have run.
+// Package layout predicts which pane a tmux target will name once the earlier commands of the same call have run.
 //
-// tmux finds each command's target as it runs, so after select-window or
-// new-window its answer beforehand is wrong, and it cannot be asked afterwards:
-// a refused call must not run in part. So this package replays those commands on
-// a copy of the server's sessions, windows and panes. What it cannot work out
-// it leaves unknown, and says so. A property test holds it to the real tmux.
+// tmux resolves each command's target as it runs, so after select-window or new-window an answer obtained beforehand is wrong. Nor
+// can it be asked afterwards: a refused call must not run in part. So this package replays those commands on a copy of the server's
+// sessions, windows and panes. What it cannot work out it reports as unknown. A property test compares it with the real tmux.
 package layout
 
 import (
@@ -28,7 +25,7 @@ type Row struct {
 	BaseIndex, PaneBaseIndex, Top int
 }
 
-// A Server answers what the rows do not show, about the time before the call.
+// A Server answers queries that the rows do not, about the state before the call.
 type Server interface {
 	// PaneID resolves a target, or gives "".
 	PaneID(target string) string
@@ -37,7 +34,7 @@ type Server interface {
 	Synchronized(scope, id string) string
 }
 
-// A Layout is a server as it will be.
+// A Layout is the predicted state of a server.
 type Layout struct {
 	server   Server
 	blank    Row // what a new pane has in common with all others
@@ -187,11 +184,11 @@ func (l *Layout) Panes(target string, copies bool) (panes []typing.Pane, known b
 	} else if isID(target, '%') {
 		reached = slices.Clone(l.fresh)
 	} else {
-		spots, known := l.find(target, paneKind)
+		targets, known := l.find(target, paneKind)
 		if !known {
 			return nil, false
 		}
-		for _, at := range spots {
+		for _, at := range targets {
 			if at.pane != nil {
 				reached = append(reached, at.pane)
 			} else {

@@ -126,7 +126,7 @@ func (l *Layout) renumber() bool {
 	return true
 }
 
-// takeOut removes a pane from its window, which goes with its last pane.
+// takeOut removes a pane from its window, and removes the window if that was its last pane.
 func (l *Layout) takeOut(p *pane) {
 	w := p.window
 	w.panes = slices.DeleteFunc(w.panes, func(other *pane) bool { return other == p })

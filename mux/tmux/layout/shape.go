@@ -96,8 +96,7 @@ func (l *Layout) newWindow(step Step) bool {
 	return true
 }
 
-// slot reads the target of new-window: a window, and the index that the new one
-// is to have, or -1 for the first that is free.
+// slot reads the target of new-window: a window, and the index that the new one is to have, or -1 for the first free index.
 func (l *Layout) slot(target string) (at resolvedTarget, index int, ok bool) {
 	t := split(target, windowKind)
 	number, err := strconv.ParseUint(t.window, 10, 31)
@@ -132,8 +131,7 @@ func (l *Layout) split(step Step, at resolvedTarget) {
 	}
 }
 
-// respawn keeps the pane's old process in view, since the command may fail, or
-// start the same program again.
+// respawn keeps the pane's old process in the layout, since the command may fail, or start the same program again.
 func (l *Layout) respawn(step Step, at resolvedTarget) {
 	for _, p := range at.window.panes {
 		if p == at.pane || at.pane == nil || step.Name == "respawn-window" {
@@ -177,7 +175,7 @@ func (l *Layout) kill(c syntax.Command, at resolvedTarget) {
 	}
 }
 
-// killOthers is kill with -a: all go but the target.
+// killOthers is kill with -a: it kills all but the target.
 func (l *Layout) killOthers(c syntax.Command, keep resolvedTarget) {
 	var others []resolvedTarget
 	switch c.Name {

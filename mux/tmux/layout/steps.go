@@ -8,17 +8,17 @@ import (
 	"panetalk/mux/tmux/syntax"
 )
 
-// A Step is a command that changes the layout, or else a [Uncertainty].
+// A Step is a command that changes the layout, or else an [Uncertainty].
 type Step struct {
 	syntax.Command
 	Starts      [][]string // the programs of a pane that it starts
 	Uncertainty Uncertainty
 }
 
-// A Uncertainty is a change in what is known, which no one command makes.
+// An Uncertainty is a step that is not a command, and makes part of the layout unknown.
 type Uncertainty int
 
-// The turns.
+// The kinds of uncertainty.
 const (
 	// OtherClient: what follows is run by a client that may be in any session.
 	OtherClient Uncertainty = iota + 1
@@ -97,32 +97,32 @@ func (l *Layout) Apply(step Step) bool {
 
 // Finds reports whether a target may be found.
 func (l *Layout) Finds(target string, kind syntax.Kind) bool {
-	spots, known := l.find(target, kind)
-	return !known || len(spots) > 0
+	targets, known := l.find(target, kind)
+	return !known || len(targets) > 0
 }
 
-// one resolves the target of a step. If that may be one of several, the layout is lost.
+// one resolves the target of a step. If it has several possible results, it sets l.lost.
 func (l *Layout) one(target string, kind syntax.Kind) (resolvedTarget, bool) {
-	spots, known := l.find(target, kind)
-	if kind == 0 || !known || len(spots) > 1 || len(spots) == 1 && spots[0].session == nil {
+	targets, known := l.find(target, kind)
+	if kind == 0 || !known || len(targets) > 1 || len(targets) == 1 && targets[0].session == nil {
 		l.lost = true
 	}
-	if l.lost || len(spots) == 0 {
+	if l.lost || len(targets) == 0 {
 		return resolvedTarget{}, false
 	}
-	return spots[0], true
+	return targets[0], true
 }
 
-// name passes on a new name, unless tmux would alter it.
+// name returns a new name unchanged, and sets l.lost if tmux would alter it.
 func (l *Layout) name(name, special string) string {
 	l.lost = l.lost || strings.ContainsAny(name, special+"\\\t\n"+string(typing.UnknownText))
 	return name
 }
 
-func (l *Layout) applyUncertainty(turn Uncertainty) {
-	l.cursor, l.home, l.anyTarget = nil, nil, turn != OtherClient
-	l.lost = l.lost || turn == UnknownCommands
-	if turn == Later {
+func (l *Layout) applyUncertainty(uncertainty Uncertainty) {
+	l.cursor, l.home, l.anyTarget = nil, nil, uncertainty != OtherClient
+	l.lost = l.lost || uncertainty == UnknownCommands
+	if uncertainty == Later {
 		for _, s := range l.sessions {
 			s.forgetFront()
 		}
@@ -132,8 +132,8 @@ func (l *Layout) applyUncertainty(turn Uncertainty) {
 func (l *Layout) attach(c syntax.Command) bool {
 	if target := c.Flags['t']; strings.ContainsAny(target, ":.%@") {
 		l.lost = true
-	} else if spots, _ := l.find(target, sessionKind); target != "" && len(spots) == 1 && c.Name == "attach-session" {
-		l.cursor = &spots[0]
+	} else if targets, _ := l.find(target, sessionKind); target != "" && len(targets) == 1 && c.Name == "attach-session" {
+		l.cursor = &targets[0]
 	} else {
 		l.applyUncertainty(AnyTarget)
 	}
@@ -205,7 +205,7 @@ func (l *Layout) selectPane(c syntax.Command, at resolvedTarget) bool {
 	switch {
 	case to == nil || w.active == nil: // tmux moves the current target only if the pane was not active
 		w.active, w.last = to, nil
-		if spots, _ := l.find("", paneKind); len(spots) == 1 && spots[0].window == w {
+		if targets, _ := l.find("", paneKind); len(targets) == 1 && targets[0].window == w {
 			l.cursor = &resolvedTarget{at.session, w, nil}
 		} else {
 			l.applyUncertainty(AnyTarget)
@@ -235,7 +235,7 @@ func (l *Layout) activate(s *session, p *pane) {
 	l.cursor = &resolvedTarget{s, w, p}
 }
 
-// synchronize notes a change to synchronize-panes. A toggle counts as on.
+// synchronize records a change to synchronize-panes. A toggle counts as on.
 func (l *Layout) synchronize(c syntax.Command) {
 	value := "on"
 	switch word := strings.ToLower(c.Arg(1)); {
@@ -250,14 +250,14 @@ func (l *Layout) synchronize(c syntax.Command) {
 	if c.Name == "set-window-option" {
 		kind = windowKind
 	}
-	spots, _ := l.find(c.Flags['t'], kind)
+	targets, _ := l.find(c.Flags['t'], kind)
 	switch {
 	case c.Flags.Has("g") && !c.Flags.Has("p"):
 		l.synchronized[""] = value
-	case len(spots) == 1 && !c.Flags.Has("p"):
-		l.synchronized[spots[0].window.id] = value
-	case len(spots) == 1 && spots[0].pane != nil:
-		l.synchronized[spots[0].pane.Pane.Pane] = value
+	case len(targets) == 1 && !c.Flags.Has("p"):
+		l.synchronized[targets[0].window.id] = value
+	case len(targets) == 1 && targets[0].pane != nil:
+		l.synchronized[targets[0].pane.Pane.Pane] = value
 	case value != "off": // tmux also sets it when it finds only part of the target
 		l.synchronized[anywhere] = "on"
 	}

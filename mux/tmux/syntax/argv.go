@@ -1,5 +1,4 @@
-// Package syntax reads tmux's command lines, its command language and its key
-// names. It asks no server and judges nothing.
+// Package syntax parses tmux's command lines, its command language and its key names. It queries no server and has no policy.
 //
 // It is lenient. What tmux would reject is read as far as it goes, since
 // another version of tmux may accept it.
@@ -20,7 +19,7 @@ type Word struct {
 // A Statement is a command's words, before its name is looked up.
 type Statement struct {
 	Words []Word
-	Maybe bool // it stands in a %if
+	Maybe bool // it is inside a %if
 }
 
 // Flags maps each flag that was given to its last value.
@@ -60,7 +59,7 @@ func (c Command) Arg(i int) string {
 	return ""
 }
 
-// Unknown returns the letters of the flags that the table does not list. It is empty if that lists no switches.
+// Unknown returns the letters of the flags that [Table] does not list. It is empty if the command's entry lists no switches.
 func (c Command) Unknown() string {
 	var letters []byte
 	for letter := range c.Flags {
@@ -79,7 +78,7 @@ func (s *Spec) Read(words []Word) Command {
 }
 
 // readFlags reads as getopt does. Flags end at "--" or at the first other word.
-func readFlags(words []Word, valued string) (Flags, []Word) {
+func readFlags(words []Word, valueFlags string) (Flags, []Word) {
 	flags := Flags{}
 	for len(words) > 0 && len(words[0].Text) > 1 && words[0].Text[0] == '-' {
 		cluster := words[0].Text[1:]
@@ -90,7 +89,7 @@ func readFlags(words []Word, valued string) (Flags, []Word) {
 		for cluster != "" {
 			letter, value := cluster[0], ""
 			cluster = cluster[1:]
-			if strings.IndexByte(valued, letter) >= 0 {
+			if strings.IndexByte(valueFlags, letter) >= 0 {
 				value, cluster = cluster, ""
 				if value == "" && len(words) > 0 {
 					value, words = words[0].Text, words[1:]
@@ -151,8 +150,7 @@ func (l Line) MayHideTyping() bool {
 	})
 }
 
-// Chain cuts arguments into commands. One that ends in ";" ends its command,
-// unless a backslash comes before that.
+// Chain splits arguments into commands. An argument that ends in ";" ends its command, unless a backslash escapes the ";".
 func Chain(words []Word) []Statement {
 	var statements []Statement
 	var now []Word
@@ -171,7 +169,7 @@ func Chain(words []Word) []Statement {
 	return statements
 }
 
-// Argv spells a chain of commands as tmux's arguments. A word that ends in ";" does not end its command.
+// Argv formats a chain of commands as tmux's arguments. A word that ends in ";" is escaped, so it does not end its command.
 func Argv(commands ...[]string) []string {
 	var args []string
 	for i, command := range commands {
@@ -188,7 +186,7 @@ func Argv(commands ...[]string) []string {
 	return args
 }
 
-// Quote spells a chain of commands as one line of tmux's command language.
+// Quote formats a chain of commands as one line of tmux's command language.
 func Quote(commands ...[]string) string {
 	var line strings.Builder
 	for i, command := range commands {

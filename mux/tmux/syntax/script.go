@@ -14,12 +14,11 @@ const unknownText = string(typing.UnknownText)
 // An Environment holds the variables of the server's global environment.
 type Environment interface {
 	Get(name string) string
-	// Set notes an assignment. One that may not take place has maybe set.
+	// Set records an assignment. maybe is true if the assignment may not happen.
 	Set(name, value string, maybe bool)
 }
 
-// Parse reads text in tmux's command language. Every branch of a %if is kept.
-// It fails only past a limit.
+// Parse reads text in tmux's command language. Every branch of a %if is kept. It fails only if a limit is exceeded.
 func Parse(text string, env Environment) ([]Statement, error) {
 	p := parser{rest: joinLines(text), env: env}
 	statements := p.block(0)

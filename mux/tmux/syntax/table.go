@@ -2,7 +2,7 @@ package syntax
 
 import "strings"
 
-// A Role is what a command has to do with typing.
+// A Role says how a command can affect what is typed into panes.
 type Role int
 
 // The roles. A command with none cannot type, nor change where later keys go.
@@ -31,7 +31,7 @@ type Spec struct {
 	ValueFlags     string // the flags that take a value
 	Switches       string // the other flags; listed only for commands that type, or commonly hold those that do
 	RequiredTarget Kind   // what -t must find, or the command fails
-	Recent         bool   // older servers lack it, and read its prefixes otherwise
+	Recent         bool   // older servers lack it, and resolve its prefixes differently
 }
 
 // Lookup finds a command as tmux does: by name, by alias or by unique prefix.

@@ -15,7 +15,7 @@ type buffers []change
 type change struct {
 	name string
 	text func() string // read only if it is pasted; nil if any buffer may have changed
-	// spelt is whether the text is the call's own, and not a file's or a program's.
+	// spelt is whether the text is given literally in the call, rather than by a file or a program.
 	spelt bool
 }
 
@@ -89,7 +89,7 @@ func (r *reader) paste(f frame, c syntax.Command) {
 	}
 	separator, given := c.Flags['s']
 	switch {
-	case f.byKey && !spelt && !c.Flags.Has("tbs"): // the person's own paste, of what they will have copied
+	case f.byKey && !spelt && !c.Flags.Has("tbs"): // the person's own paste, of text that they will have copied
 		return
 	case f.later && !spelt || strings.Contains(name, unknownText):
 		text += unknownText

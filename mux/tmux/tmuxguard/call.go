@@ -1,10 +1,9 @@
-// Package tmuxguard works out what a call to tmux would type, and where. It holds no
-// verdicts.
+// Package tmuxguard parses tmux's command lines for the guard: it works out what a call would type, and
+// where. Package guard decides what is allowed.
 //
-// Commands are read from a table ([syntax]), and followed into the commands,
-// files and shell jobs that they carry. tmux itself says where a target leads.
-// Only where the call first changes that, or the keys come later or from another
-// client, is it forecast ([layout]).
+// Commands are looked up in a table ([syntax]), and followed into the commands, files and shell jobs nested
+// in them. tmux itself resolves each target. A target is predicted instead ([layout]) only if the call first
+// changes the layout, or the keys come later or from another client.
 package tmuxguard
 
 import (
@@ -53,9 +52,8 @@ func (c *Call) Harmless() bool {
 // Plan works out all that the call would type and start.
 func (c *Call) Plan() typing.Plan { return c.read(false) }
 
-// PrecisePlan is [Call.Plan] less what tmux would never reach, because it rejects
-// the call or an earlier command fails. That takes more questions, so it is for
-// calls that would otherwise be refused.
+// PrecisePlan is [Call.Plan] without what tmux would never reach, because it rejects the call or an earlier command fails. That
+// takes more queries, so it is for calls that would otherwise be refused.
 func (c *Call) PrecisePlan() typing.Plan {
 	var chain [][]string
 	for _, statement := range c.line.Statements {
@@ -77,12 +75,12 @@ func (c *Call) UnresolvedPlan(reason string) typing.Plan {
 // Replay returns all of the call's input if some was read for the plan, or nil.
 func (c *Call) Replay() io.Reader { return c.input.replay() }
 
-func (c *Call) reader(closely bool) *reader {
-	return &reader{call: c, precise: closely, states: map[string]*state{}, written: map[string]bool{}}
+func (c *Call) reader(precise bool) *reader {
+	return &reader{call: c, precise: precise, states: map[string]*state{}, written: map[string]bool{}}
 }
 
-func (c *Call) read(closely bool) typing.Plan {
-	return c.planAllBranches(closely, func(r *reader) {
+func (c *Call) read(precise bool) typing.Plan {
+	return c.planAllBranches(precise, func(r *reader) {
 		if f := r.top(); c.text != "" {
 			r.statements(f, r.parse(f, c.text))
 		} else {
@@ -91,24 +89,24 @@ func (c *Call) read(closely bool) typing.Plan {
 	})
 }
 
-// planAllBranches makes a plan. If a few if-shells leave a target in doubt, it joins the plans for each way that they may go.
-func (c *Call) planAllBranches(closely bool, read func(*reader)) typing.Plan {
+// planAllBranches makes a plan. If a few if-shells leave a target unresolved, it joins the plans for every combination of branches.
+func (c *Call) planAllBranches(precise bool, read func(*reader)) typing.Plan {
 	const mostForks = 4
-	first := c.reader(closely)
+	first := c.reader(precise)
 	read(first)
-	inDoubt := slices.ContainsFunc(first.plan.Inputs, func(s typing.PaneInput) bool { return s.UnresolvedReason != "" })
-	if !inDoubt || first.forks == 0 || first.forks > mostForks {
+	unresolved := slices.ContainsFunc(first.plan.Inputs, func(s typing.PaneInput) bool { return s.UnresolvedReason != "" })
+	if !unresolved || first.forks == 0 || first.forks > mostForks {
 		return first.plan
 	}
 	plan, groups := first.plan, 0
 	plan.Inputs = nil
 	for way := range 1 << first.forks {
-		r := c.reader(closely)
+		r := c.reader(precise)
 		r.way = &way
 		read(r)
-		for _, stroke := range r.plan.Inputs {
-			stroke.Group += groups
-			plan.Inputs = append(plan.Inputs, stroke)
+		for _, paneInput := range r.plan.Inputs {
+			paneInput.Group += groups
+			plan.Inputs = append(plan.Inputs, paneInput)
 		}
 		groups += r.groups + 1
 	}

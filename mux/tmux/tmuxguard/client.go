@@ -18,12 +18,12 @@ import (
 	"panetalk/place"
 )
 
-// timeout bounds each question to a server.
+// timeout bounds each query to a server.
 const timeout = 3 * time.Second
 
 var errSilent = errors.New("the tmux server did not answer in time")
 
-// client returns the way to send commands to the server that these flags pick.
+// client returns a function that sends commands to the server that these flags select.
 func client(flags []string) func(string, ...[]string) (string, error) {
 	return func(input string, commands ...[]string) (string, error) {
 		program, err := place.RealProgram(tmux.Name)
@@ -62,7 +62,7 @@ func run(argv []string, input string) (wire.Answer, error) {
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
 	} else if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-		cmd.Stdin = os.Stdin // it is not read, but tmux tells the current pane by its terminal
+		cmd.Stdin = os.Stdin // it is not read, but tmux finds the current pane from its terminal
 	}
 	cmd.WaitDelay = timeout / 6 // the server holds the client's output, and a frozen one never closes it
 	err := cmd.Run()

@@ -10,11 +10,10 @@ import (
 	"panetalk/mux/tmux/syntax"
 )
 
-// A Control stands between a control client and its caller.
+// A Control is a proxy between a control-mode client (tmux -C) and its caller.
 //
-// The caller's earlier lines may still be queued when the next is judged, and
-// only the client knows its own current session. So the guard's questions go
-// through the client too, in turn, and their answers are cut from its output.
+// The caller's earlier lines may still be queued when the next is checked, and only the client knows its own current session. So
+// the guard's queries go through the same client, in order, and their answers are removed from its output.
 type Control struct {
 	call     *Call
 	commands io.Writer // the client's input
@@ -29,7 +28,7 @@ type Control struct {
 	asking  *question
 }
 
-// A question's blocks lie between two that print its marker.
+// A question is a query by the guard. Its output blocks lie between two blocks that print its marker.
 type question struct {
 	marker       string
 	markers      int

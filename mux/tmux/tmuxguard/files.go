@@ -28,15 +28,15 @@ func (r *reader) readFile(f frame, path string) (string, error) {
 	return r.call.world.read(path)
 }
 
-// writes notes a file whose present text says nothing about what will be read.
+// writes records that the call writes a file, whose current contents therefore say nothing about what will be read.
 func (r *reader) writes(f frame, path string) {
 	if path != os.DevNull && !f.later {
 		r.written[filepath.Clean(r.absolute(f, path))] = true
 	}
 }
 
-// enter moves to the folder that a command's flag names. A format in it is not
-// asked about, since few jobs go on to read a file.
+// enter changes to the folder that a command's flag names. A format in it is left unknown rather than
+// queried, since few jobs go on to read a file.
 func (f frame) enter(dir string) frame {
 	if strings.Contains(dir, "#") {
 		dir = unknownText
@@ -45,8 +45,7 @@ func (f frame) enter(dir string) frame {
 	return f
 }
 
-// absolute finds a path from where tmux does: the client's folder, or once it
-// is attached, its session's.
+// absolute resolves a path as tmux does: against the client's folder or, once the client is attached, its session's.
 func (r *reader) absolute(f frame, path string) string {
 	path = shell.ExpandHome(shell.ResolvePath(f.dir, path))
 	if filepath.IsAbs(path) {

@@ -9,8 +9,7 @@ import (
 	"panetalk/mux/tmux/syntax"
 )
 
-// expand fills in the formats of a command's text, as tmux will before it runs
-// it. What cannot be known now is left unseen.
+// expand expands the formats in a command's text, as tmux will before it runs it. What cannot be known now becomes unknownText.
 func (r *reader) expand(f frame, text, target string) string {
 	var out strings.Builder
 	for {

@@ -44,15 +44,15 @@ func (Grammar) Plan(call guard.Call) typing.Plan {
 	return c.planAllBranches(false, func(r *reader) { r.clients(r.top(), call.Command) })
 }
 
-// Run implements [guard.StdinRunner]. On a server that is not judged it reads no input, and so always execs.
+// Run implements [guard.StdinRunner]. On a server that is not guarded it reads no input, and so always execs.
 func (Grammar) Run(g *guard.Guard, from guard.Call) error {
 	call := NewCall(from.Args[1:], from.Shell, os.Stdin)
-	judged := sync.OnceValue(func() bool {
+	guarded := sync.OnceValue(func() bool {
 		server := call.server(socketFlags(call.line.Flags))
 		itself := server.inView(server.itself())
 		return itself.Server != notRunning && g.GuardsServer(itself)
 	})
-	call.input.wanted = judged
+	call.input.wanted = guarded
 	// A call that tmux would give up on before it types gets tmux's own error.
 	if err := g.CheckWithRetry(call.Plan(), call.PrecisePlan); err != nil {
 		return err
@@ -60,7 +60,7 @@ func (Grammar) Run(g *guard.Guard, from guard.Call) error {
 	switch input, why := call.Replay(), unreadable(call); {
 	case input != nil && !call.Control():
 		return g.RunChild(input, os.Stdout)
-	case !call.Control() || !judged():
+	case !call.Control() || !guarded():
 	case why == "":
 		return runControlClient(g, call)
 	default:
@@ -71,7 +71,7 @@ func (Grammar) Run(g *guard.Guard, from guard.Call) error {
 	return g.Exec()
 }
 
-// unreadable says why a control client's lines cannot be judged, or is "".
+// unreadable says why a control client's lines cannot be checked, or is "".
 func unreadable(call *Call) string {
 	switch {
 	case call.line.Echoless && isDevice(os.Stdin):
@@ -89,7 +89,7 @@ func isDevice(file *os.File) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
 }
 
-// runControlClient judges a control client's input a line at a time.
+// runControlClient checks a control client's input a line at a time.
 func runControlClient(g *guard.Guard, call *Call) error {
 	allowed, commands := io.Pipe()
 	client := call.Attach(commands, os.Stdout)
@@ -103,7 +103,7 @@ func runControlClient(g *guard.Guard, call *Call) error {
 			case errors.Is(err, bufio.ErrTooLong):
 				line, err = []byte(refusedLine), g.Check(client.Line("").UnresolvedPlan("the line is longer than the limit of 1 MiB"))
 			case err != nil:
-				return // tmux too ignores a last line that has no end
+				return // tmux also ignores a last line with no newline
 			default:
 				if next := client.Line(string(bytes.TrimSuffix(line, []byte("\n")))); !next.Harmless() {
 					err = g.Refreshed().Check(next.Plan())

@@ -26,7 +26,7 @@ func (r *reader) finds(f frame, c syntax.Command) bool {
 	return err == nil || !strings.HasPrefix(err.Error(), "can't find ")
 }
 
-// step notes a command that changes where later targets lead.
+// step records a command that changes where later targets lead.
 func (r *reader) step(f frame, step layout.Step) {
 	if f.maybe && step.Role != syntax.NestsCommands || strings.Contains(step.Flags['t']+step.Flags['s'], unknownText) {
 		f.history = append(f.history, layout.Step{Uncertainty: layout.UnknownCommands})
@@ -52,8 +52,8 @@ func (r *reader) forecast(f frame) (forecast *layout.Layout, lastRuns bool, err 
 	return forecast, lastRuns, nil
 }
 
-// followConditional follows commands that may not run, or not in turn. If they change the
-// layout, what comes after them can rely only on pane ids.
+// followConditional follows commands that may not run, or may run out of order. If they change the layout,
+// later commands can rely only on pane ids.
 func (r *reader) followConditional(f frame, follow func()) {
 	before, buffersBefore := len(f.history), f.buffers
 	if follow(); len(f.history) > before {
@@ -74,8 +74,8 @@ func (s *state) asOtherClient(follow func()) {
 	}
 }
 
-// postponed follows commands that a hook or a key will run. They change nothing
-// for the rest of this call, and their keys are summed by themselves.
+// postponed follows commands that a hook or a key will run. They change nothing for the rest of this call,
+// and their keys get their own group.
 func (r *reader) postponed(f frame, byKey bool, follow func(frame)) {
 	r.groups++
 	then := *f.state

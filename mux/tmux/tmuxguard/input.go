@@ -31,7 +31,7 @@ type input struct {
 	wanted func() bool
 }
 
-// text returns the input, or as much as shows that it is past the limit.
+// text returns the input, or just enough of it to show that it exceeds the limit.
 func (in *input) text() (string, error) {
 	var err error
 	if !in.read && (in.wanted == nil || in.wanted()) {

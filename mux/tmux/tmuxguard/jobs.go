@@ -57,15 +57,15 @@ func (r *reader) job(f frame, commands []shell.Command) {
 	})
 }
 
-// scriptFile follows the calls to tmux in a script that runs where the guard is not on the PATH. Any plugin is
-// such a script, and much of one never runs. So only the keys whose pane it names count, and what it starts.
+// scriptFile follows the calls to tmux in a script that runs where the guard is not on PATH. Every tmux plugin is such a script,
+// and much of its code never runs. So only keys for a known pane count, along with the programs that the script starts.
 func (r *reader) scriptFile(f frame, command shell.Command) {
 	commands := r.call.shell.InFile(command, func(path string) string {
 		if isInput(path) || slices.Contains(f.files, path) {
 			return ""
 		}
 		f.files = append(slices.Clip(f.files), path)
-		text, _ := r.readFile(f, path) // then there is nothing to go by
+		text, _ := r.readFile(f, path) // a file that cannot be read counts as empty
 		return text
 	})
 	if len(commands) == 0 {
@@ -76,15 +76,16 @@ func (r *reader) scriptFile(f frame, command shell.Command) {
 	f.state = &state{server: f.server, options: map[string]string{}, variables: map[string]string{}}
 	inner.job(f.inner(), commands)
 	r.work, r.groups = inner.work, inner.groups
-	for _, stroke := range inner.plan.Inputs {
-		if stroke.UnresolvedReason == "" && !stroke.Deferred {
-			r.plan.Inputs = append(r.plan.Inputs, stroke)
+	for _, paneInput := range inner.plan.Inputs {
+		if paneInput.UnresolvedReason == "" && !paneInput.Deferred {
+			r.plan.Inputs = append(r.plan.Inputs, paneInput)
 		}
 	}
 	r.plan.Starts = append(r.plan.Starts, inner.plan.Starts...)
 }
 
-// noteStart adds commands to the plan's start of their kind. What a person's key or a later pane of theirs runs is theirs.
+// noteStart adds commands to the plan's [typing.Start] of their kind. Commands run by a person's key, or by an option such as
+// default-command, are the person's and are left out.
 func (r *reader) noteStart(f frame, commands []shell.Command) {
 	if f.byKey || f.setting || len(commands) == 0 && (!f.terminal || f.later) {
 		return
@@ -114,7 +115,7 @@ func (r *reader) clients(f frame, command shell.Command) {
 	if !changed {
 		return
 	}
-	r.groups++ // it is summed by itself, since that may be the same server
+	r.groups++ // it gets its own group, since that may be the same server
 	f.group = r.groups
 	f.state = r.state([]string{"-L", "default"})
 	if socket, _ := tmux.ParseVariable(variable); socket != "" {
@@ -146,7 +147,7 @@ func (r *reader) client(f frame, command shell.Command) {
 	})
 }
 
-// isTemplate reports whether a word has a place for an answer to command-prompt.
+// isTemplate reports whether a word has a placeholder for an answer to command-prompt.
 func isTemplate(word string) bool {
 	return strings.Contains(word, "%%") || strings.Contains(word, "%1")
 }

@@ -35,7 +35,7 @@ type state struct {
 	aliases   []string
 }
 
-// A frame is the circumstances in which a command runs.
+// A frame is the context in which a command runs.
 type frame struct {
 	*state
 	input            *input
@@ -47,9 +47,9 @@ type frame struct {
 	popup            bool     // that terminal is a popup's or a client's, and no pane's
 	setting          bool     // it is the value of an option, such as default-command
 	maybe            bool     // it may not run at all
-	later            bool     // it runs when an event or a key says so
+	later            bool     // an event or a key runs it later
 	byKey            bool     // a person's key runs it
-	bound            bool     // that key is a binding, and no answer to a question of the call's
+	bound            bool     // that key is a binding, not an answer to a prompt or menu that the call opens
 	aliased          bool     // tmux expands no alias within another
 	unresolvedReason string   // why no target can be resolved
 }
@@ -118,7 +118,7 @@ func (r *reader) line(f frame, line syntax.Line) {
 		r.addUnresolvedInput(f, typing.UnknownText, "the guard does not know an option that comes before its command")
 		return
 	}
-	if line.Flags.Has("cVh") { // -c starts a shell below the caller, where the guard still stands
+	if line.Flags.Has("cVh") { // -c starts a shell as a child of the caller, where the guard is still on PATH
 		return
 	}
 	if config := line.Flags['f']; config != "" && config != os.DevNull && f.server.itself().Server == notRunning {
@@ -130,7 +130,7 @@ func (r *reader) line(f frame, line syntax.Line) {
 	r.statements(f, line.Statements)
 }
 
-// lookAhead has tmux find the targets of a chain's first commands in one go.
+// lookAhead has tmux resolve the targets of a chain's first commands in one query.
 func (r *reader) lookAhead(f frame, statements []syntax.Statement) {
 	var targets []string
 	seen := map[string]bool{}
@@ -209,7 +209,7 @@ func (r *reader) statement(f frame, words []syntax.Word) {
 	r.command(f, c)
 }
 
-// unknownCommand follows one that only a later tmux has. It may type into its target, and hold further commands.
+// unknownCommand follows a command that only a later tmux has. It may type into its target, and contain further commands.
 func (r *reader) unknownCommand(f frame, words []syntax.Word) {
 	known := slices.ContainsFunc(strings.Fields(f.server.value("list-commands", "-F", "#{command_list_name} #{command_list_alias}")),
 		func(name string) bool { return strings.HasPrefix(name, words[0].Text) && syntax.Lookup(name) == nil })
@@ -248,6 +248,5 @@ func (r *reader) command(f frame, c syntax.Command) {
 	}
 }
 
-// fail notes that a command is sure to fail. That ends a chain of arguments;
-// in a file or a job, others may still run.
+// fail records that a command is sure to fail. That ends a chain of arguments; in a file or a job, other commands may still run.
 func (r *reader) fail(f frame) { r.stopped = r.stopped || f.depth == 0 && r.call.control == nil }

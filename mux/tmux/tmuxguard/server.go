@@ -15,16 +15,15 @@ import (
 	"panetalk/place"
 )
 
-// A server answers questions about the time before the call. It is reached with
-// the call's own flags and environment, so tmux itself picks the socket.
+// A server answers queries about the state before the call. It is reached with the call's own flags and
+// environment, so tmux itself picks the socket.
 type server struct {
 	// send runs a chain of commands, and returns what they printed.
 	send    func(input string, commands ...[]string) (string, error)
 	answers map[string]answer
 	found   map[string]finding // by target
 	silent  bool
-	// separator parts the fields of a row. Names may hold anything that their
-	// author could foresee.
+	// separator separates the fields of a row. It is random, since a name could contain any fixed string.
 	separator string
 }
 
@@ -45,7 +44,7 @@ func newServer(send func(string, ...[]string) (string, error)) *server {
 
 func nonce() string { return strconv.FormatUint(rand.Uint64(), 36) }
 
-// ask runs commands that change nothing, once for each call of the guard.
+// ask runs read-only commands, and caches the answer for this call of the guard.
 func (s *server) ask(commands ...[]string) (string, error) {
 	key := syntax.Quote(commands...)
 	got, asked := s.answers[key]
@@ -59,8 +58,7 @@ func (s *server) ask(commands ...[]string) (string, error) {
 	return got.text, got.err
 }
 
-// value asks for one value. It is empty if there is no such thing, and unseen
-// if the server would not say.
+// value asks for one value. It is empty if there is no such thing, and unknownText if the query fails.
 func (s *server) value(command ...string) string {
 	text, err := s.ask(command)
 	if err != nil && !absent(err) {
@@ -69,7 +67,7 @@ func (s *server) value(command ...string) string {
 	return strings.TrimSuffix(text, "\n")
 }
 
-// absent reports tmux's word that a server, or something on it, does not exist.
+// absent reports whether err is tmux saying that a server, or something on it, does not exist.
 func absent(err error) bool {
 	return slices.ContainsFunc([]string{
 		"can't find ", "no server running", "error connecting to ", "no current ", "no marked target",
@@ -77,8 +75,7 @@ func absent(err error) bool {
 	}, func(start string) bool { return strings.HasPrefix(err.Error(), start) })
 }
 
-// rejects reports whether tmux would run none of a chain, for a fault in its
-// spelling. With -n, source-file only parses.
+// rejects reports whether tmux would run none of a chain because it does not parse. With -n, source-file only parses.
 func (s *server) rejects(commands [][]string) bool {
 	if s.silent {
 		return false
@@ -154,9 +151,8 @@ func (s *server) find(target string) (*layout.Row, error) {
 	return s.found[target].row, s.found[target].err
 }
 
-// panes lists the panes that keys for a target reach as things stand. Unless the
-// command is alone, another may first end the zoom or mode that shields a pane.
-// Without copies the text is pasted or piped, which no mode stops.
+// panes lists the panes that keys for a target reach in the current layout. Unless the command is alone, another may first end the
+// zoom or mode that shields a pane. If copies is false the text is pasted or piped, which no mode stops.
 func (s *server) panes(target string, copies, alone bool) ([]typing.Pane, error) {
 	row, err := s.find(target)
 	if row == nil {
@@ -188,7 +184,7 @@ func (s *server) snapshot() (*layout.Layout, error) {
 	return layout.New(s, s.rows(text), home, os.Getenv("TMUX_PANE")), nil
 }
 
-// itself is a pane that names only the server.
+// itself returns a [typing.Pane] that names only the server.
 func (s *server) itself() typing.Pane {
 	pane := typing.Pane{Place: place.Place{Machine: place.Machine(), Mux: tmux.Name}}
 	switch row, err := s.find(""); {
@@ -203,8 +199,8 @@ func (s *server) itself() typing.Pane {
 // notRunning stands for the socket of a server that the call itself would start.
 const notRunning = "(not running)"
 
-// inView makes sure that a pane's pids mean here what they mean to the server.
-// In a sandbox they do not, and only tmux's name for the program is left.
+// inView drops a pane's pids unless they mean the same here as they do to the server. In a sandbox they do not, and only tmux's
+// name for the pane's program is left.
 func (s *server) inView(pane typing.Pane) typing.Pane {
 	if len(pane.RootPIDs) == 0 { // a pane of a server that the call itself would start
 		if pane.Server == "" && pane.Pane != "" {

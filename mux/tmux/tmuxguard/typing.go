@@ -89,17 +89,17 @@ func keysOf(c syntax.Command) (keys typing.Keys, ok bool) {
 	return typing.Keys(strings.Repeat(once.String(), int(times))), true
 }
 
-// addInput sends keys to every pane that a target may reach. With copies, that
-// takes in the panes that synchronize-panes would copy them to.
+// addInput adds keys to the plan for every pane that a target may reach. If copies is set, that includes the panes that
+// synchronize-panes would copy them to.
 func (r *reader) addInput(f frame, target string, keys typing.Keys, copies bool) {
 	if f.byKey && target == "" { // text that a person's own key fetches for their own pane, such as the word under the mouse
 		keys = typing.Keys(strings.ReplaceAll(string(keys), unknownText, ""))
 	}
-	panes, doubt := r.panes(f, target, copies)
+	panes, reason := r.panes(f, target, copies)
 	switch {
-	case keys == "" && (doubt != "" || len(panes) > 0):
-	case doubt != "":
-		r.addUnresolvedInput(f, keys, doubt)
+	case keys == "" && (reason != "" || len(panes) > 0):
+	case reason != "":
+		r.addUnresolvedInput(f, keys, reason)
 	case len(panes) == 0 && f.later:
 		r.addUnresolvedInput(f, keys, "they would be typed later, to a target that does not exist yet")
 	case len(panes) == 0:
@@ -115,7 +115,7 @@ func (r *reader) addInput(f frame, target string, keys typing.Keys, copies bool)
 }
 
 // panes resolves a target, or says why that cannot be done.
-func (r *reader) panes(f frame, target string, copies bool) (panes []typing.Pane, doubt string) {
+func (r *reader) panes(f frame, target string, copies bool) (panes []typing.Pane, reason string) {
 	const byID = "; name the pane by its id, as in -t %3"
 	switch {
 	case f.unresolvedReason != "":
@@ -143,11 +143,11 @@ func (r *reader) panes(f frame, target string, copies bool) (panes []typing.Pane
 	return nil, "its target depends on the commands before it" + byID + ", or make two calls"
 }
 
-// addUnresolvedInput notes keys that may land in any pane of the server.
+// addUnresolvedInput adds keys to the plan that may land in any pane of the server.
 func (r *reader) addUnresolvedInput(f frame, keys typing.Keys, why string) {
-	stroke := typing.PaneInput{Keys: keys, UnresolvedReason: why, Group: f.group, Deferred: f.later, ByKey: f.bound}
+	paneInput := typing.PaneInput{Keys: keys, UnresolvedReason: why, Group: f.group, Deferred: f.later, ByKey: f.bound}
 	if f.unresolvedReason == "" {
-		stroke.Pane = f.server.inView(f.server.itself())
+		paneInput.Pane = f.server.inView(f.server.itself())
 	}
-	r.plan.Inputs = append(r.plan.Inputs, stroke)
+	r.plan.Inputs = append(r.plan.Inputs, paneInput)
 }

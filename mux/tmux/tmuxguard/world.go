@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 )
 
-// A externalState is all that a call depends on beyond its arguments and its input.
+// An externalState is everything a call depends on beyond its arguments and its input.
 type externalState interface {
 	server(flags []string) *server
 	// read returns a file's text, or nothing if tmux could not open it either.
@@ -16,7 +16,7 @@ type externalState interface {
 	glob(pattern string) ([]string, error)
 }
 
-// machine is the real world.
+// machine is the real externalState: this machine's tmux servers and files.
 type machine struct{}
 
 func (machine) server(flags []string) *server { return newServer(client(flags)) }
@@ -42,18 +42,18 @@ func (machine) read(path string) (string, error) {
 	return string(text), errors.Join(err, withinLimit(len(text)))
 }
 
-// accessRecorder is a world, and an input, that only notes whether it was wanted.
+// accessRecorder is a fake externalState and input that only records whether it was accessed.
 type accessRecorder struct{ wanted bool }
 
-func (u *accessRecorder) want() error {
-	u.wanted = true
+func (a *accessRecorder) want() error {
+	a.wanted = true
 	return errors.New("not asked")
 }
 
-func (u *accessRecorder) server([]string) *server {
-	return newServer(func(string, ...[]string) (string, error) { return "", u.want() })
+func (a *accessRecorder) server([]string) *server {
+	return newServer(func(string, ...[]string) (string, error) { return "", a.want() })
 }
 
-func (u *accessRecorder) read(string) (string, error)   { return "", u.want() }
-func (u *accessRecorder) glob(string) ([]string, error) { return nil, u.want() }
-func (u *accessRecorder) Read([]byte) (int, error)      { return 0, u.want() }
+func (a *accessRecorder) read(string) (string, error)   { return "", a.want() }
+func (a *accessRecorder) glob(string) ([]string, error) { return nil, a.want() }
+func (a *accessRecorder) Read([]byte) (int, error)      { return 0, a.want() }

@@ -32,7 +32,7 @@ func choices(option string) []string {
 	return map[string][]string{markOption: {"on", "off"}, bordersOption: {"off", "on"}, notifyOption: {"on", "off", "desktop"}}[option]
 }
 
-// tmux's own values. An option that has any other is the person's.
+// tmux's default values. An option with any other value was set by the person.
 const (
 	defaultStatus = `#{?window_bigger,[#{window_offset_x}#,#{window_offset_y}] ,}"#{=21:pane_title}" %H:%M %d-%b-%y`
 	defaultLength = "40"
@@ -62,8 +62,8 @@ func load(ctx context.Context, h *hub.Hub, in mux.Server) (report []string, err 
 	}
 	statusLine, statusChanges := markStatus(options)
 	borderLine, borderChanges := markBorders(options)
-	marks, _ := statusbar.IndicatorsFor(h, in)
-	problems = append(problems, tmux.RunAll(ctx, in.Socket, slices.Concat(statusChanges, borderChanges)...), show(ctx, in, marks))
+	indicators, _ := statusbar.IndicatorsFor(h, in)
+	problems = append(problems, tmux.RunAll(ctx, in.Socket, slices.Concat(statusChanges, borderChanges)...), show(ctx, in, indicators))
 	return append(report, statusLine, borderLine, "notices of your mail: "+cmp.Or(options[notifyOption], "on")), errors.Join(problems...)
 }
 
@@ -100,7 +100,7 @@ func bind(ctx context.Context, h *hub.Hub, socket string, p popup) (report strin
 	// The server may have been started from an agent's shell, but a key is the person's.
 	run := []string{"env", naming.AgentEnvVar + "=", statusbar.Popup + "=1"}
 	if os.Getenv("PANETALK_HOME") != "" {
-		run = append(run, "PANETALK_HOME="+h.Store().Dir()) // the hub of the marks, whatever a session's variables say
+		run = append(run, "PANETALK_HOME="+h.Store().Dir()) // the hub that the indicators show, whatever a session's variables say
 	}
 	run = append(run, program, p.command)
 	// A popup that fills the screen has no border, where tmux knows -B: from 3.3.

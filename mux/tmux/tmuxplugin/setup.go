@@ -23,7 +23,7 @@ func Integration() setup.Integration {
 	}
 }
 
-// pipesToShell finds the sign of a set-up that also runs its files as scripts, as Oh my tmux does with cut -c3- | sh.
+// pipesToShell reports whether a configuration also runs its files as shell scripts, as Oh my tmux does with cut -c3- | sh.
 func pipesToShell(text string) bool {
 	return regexp.MustCompile(`\|\s*\S*sh\b|\bcut\s+-[bc]`).MatchString(text)
 }

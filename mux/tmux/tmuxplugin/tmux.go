@@ -1,9 +1,8 @@
-// Package tmuxplugin is the tmux plugin: two keys, a mark in the status bar, labels on
-// pane borders, and a notice of the human's mail.
+// Package tmuxplugin is the tmux plugin: two key bindings, an indicator in the status bar, labels on pane borders, and a
+// notification of the person's mail.
 //
-// Loading it in a server takes only keys that are free, and changes
-// only options that have tmux's own value, so loading it again changes nothing.
-// The marks are user options, which package statusbar keeps fresh.
+// Loading it in a server binds only keys that are free, and changes only options that have tmux's default value, so loading it
+// again changes nothing. The indicators are user options, which package statusbar keeps up to date.
 package tmuxplugin
 
 import (

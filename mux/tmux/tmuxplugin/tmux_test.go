@@ -112,7 +112,7 @@ func TestThePopupWritesAsThePersonAndJumps(t *testing.T) {
 		var self hub.Agent
 		ops.Run("panetalk", "where", "--json").OK().JSON(&self)
 		d.load()
-		// Neither the session's own hub nor a mark that the server inherited may mislead the popup.
+		// Neither the session's own hub nor an agent variable that the server inherited may mislead the popup.
 		d.tmux.Run("set-environment", "-t", "lab", "PANETALK_HOME", d.Root+"/other", ";", "set-environment", "-g", naming.AgentEnvVar, self.Address)
 		d.press("C-b", "a")
 		d.shows("2 agents")
@@ -205,7 +205,7 @@ func TestAgentsTextStaysText(t *testing.T) {
 		agent.Run("panetalk", "join", "--name", "請求書", "--role", "worker").OK()
 		d.Run("panetalk", "send", "請求書", "hello").OK()
 		d.shows(" 請求書 · worker · 1 mail ")
-		// The role map takes any text, and a person's format may expand a mark twice.
+		// The role map takes any text, and a person's format may expand an indicator twice.
 		d.Write(d.Hub+"/rules.toml", "[[role]]\nname = '*'\nrole = '"+attack+"'\n")
 		d.tmux.Run("set-option", "-g", "status-format[0]", "twice: #{E:@panetalk-pane}")
 		agent.Run("panetalk", "inbox").OK()

@@ -1,11 +1,9 @@
-// Package wire asks a tmux server a question over its socket.
+// Package wire queries a tmux server directly over its socket.
 //
-// It is a short cut. Starting a tmux client for the question would cost as much
-// as the call that is being judged. This package speaks instead the
-// least of protocol 8 that a client must, with no descriptors, which is the part
-// that has not changed since tmux 3.1. The server checks that number, and tmux
-// raises it with any change. For anything unexpected the answer is [ErrNeedsClient],
-// and the caller starts a real client.
+// It is an optimization: starting a tmux client for the query would cost as much as the call being checked. This package implements
+// only the minimum of protocol 8 that a client needs, with no descriptor passing. That part has not changed since tmux 3.1. The
+// server checks the protocol number, and tmux raises it with any change. For anything unexpected the error is [ErrNeedsClient], and
+// the caller starts a real client.
 package wire
 
 import (
@@ -53,9 +51,8 @@ type Answer struct {
 	Failed         bool
 }
 
-// Ask runs commands, given as tmux's arguments, on the server at a socket. That
-// server must be running this very program: a wrapper might pick another server.
-// If the server is silent, the error is [os.ErrDeadlineExceeded].
+// Ask runs commands, given as tmux's arguments, on the server at a socket. The server must be running exactly this program, since a
+// wrapper might pick another server. If the server does not answer, the error is [os.ErrDeadlineExceeded].
 func Ask(program, socket string, args []string, timeout time.Duration) (Answer, error) {
 	packed := strings.Join(args, "\x00") + "\x00"
 	if len(packed) > messageSize-headerSize-4 || strings.Count(packed, "\x00") != len(args) {
@@ -71,7 +68,7 @@ func Ask(program, socket string, args []string, timeout time.Duration) (Answer, 
 	c.queue(identifyTerm, "\x00")
 	c.queue(identifyCwd, "/\x00")
 	c.queue(identifyPID, number(os.Getpid()))
-	// By these two the server tells which pane the client is in.
+	// The server uses these two to tell which pane the client is in.
 	c.queue(identifyTTYName, terminal()+"\x00")
 	if pane := os.Getenv("TMUX_PANE"); pane != "" && len(pane) < messageSize/2 {
 		c.queue(identifyEnviron, "TMUX_PANE="+pane+"\x00")

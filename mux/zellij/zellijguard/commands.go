@@ -53,7 +53,7 @@ type request struct {
 	layouts []string // the words that may name a layout, or be one
 }
 
-// read reads a command line, and touches nothing.
+// read parses a command line. It does no I/O.
 func read(argv []string) request {
 	line := zellij.ReadLine(argv)
 	r, command := request{session: line.Session()}, line.Command()

@@ -1,9 +1,8 @@
-// Package zellijguard is the guard's grammar for Zellij: it works out which keys a
-// command line would send, where they may land, and which programs it would start.
+// Package zellijguard parses Zellij's command lines for the guard: it works out which keys a command would send, where they may
+// land, and which programs it would start.
 //
-// Keys with no pane id go to whichever pane has the focus at that moment, which
-// cannot be known. They count as going to every pane of the session. The package
-// has no verdicts.
+// Keys with no pane id go to whichever pane has the focus at that moment, which cannot be known. They count as going to every pane
+// of the session. Package guard decides what is allowed.
 package zellijguard
 
 import (
@@ -114,7 +113,7 @@ func isRunning(server mux.Server) bool {
 	return !mux.IsGone(err)
 }
 
-// strokes sends a request's keys to its pane on a server, or with no pane to each.
+// strokes returns the input for the request's pane on a server or, if it names no pane, for every pane.
 func strokes(server mux.Server, r request) (all []typing.PaneInput) {
 	panes, err := server.Panes(context.Background())
 	if mux.IsGone(err) {
@@ -124,17 +123,17 @@ func strokes(server mux.Server, r request) (all []typing.PaneInput) {
 		return []typing.PaneInput{{Keys: r.keys, Pane: typing.Pane{Place: server.Place()}, UnresolvedReason: "the panes of its Zellij session cannot be seen"}}
 	}
 	for _, pane := range panes {
-		stroke := typing.PaneInput{Keys: r.keys, Pane: typing.Pane{Place: pane.Place, PID: pane.PID}}
+		input := typing.PaneInput{Keys: r.keys, Pane: typing.Pane{Place: pane.Place, PID: pane.PID}}
 		if process, err := place.Find(pane.PID); err == nil {
-			stroke.Pane.RootPIDs = []int{process.Parent}
+			input.Pane.RootPIDs = []int{process.Parent}
 		}
 		switch {
 		case r.pane == "":
-			stroke.IndirectReason = "Zellij types into whichever pane has the focus, unless it is given a --pane-id, as it can be from 0.44"
+			input.IndirectReason = "Zellij types into whichever pane has the focus, unless it is given a --pane-id, as it can be from 0.44"
 		case r.pane != pane.Pane && !strings.HasPrefix(pane.Pane, mux.UnnamedPanePrefix):
 			continue
 		}
-		all = append(all, stroke)
+		all = append(all, input)
 	}
 	return all
 }

@@ -43,8 +43,8 @@ func (r *reader) followNested(f frame, c syntax.Command) {
 	}
 }
 
-// ifShell follows both branches. Only one will run, so just the one that prints
-// more joins the call's sum, and the other is summed by itself.
+// ifShell follows both branches. Only one will run, so only the one that prints more is combined with the call's other keys. The
+// other gets its own group.
 func (r *reader) ifShell(f frame, c syntax.Command) {
 	if !c.Flags.Has("F") {
 		r.job(f, r.call.shell.Script(r.expand(f, c.Arg(0), c.Flags['t'])))
@@ -60,8 +60,8 @@ func (r *reader) ifShell(f frame, c syntax.Command) {
 	for _, branch := range possible {
 		start, length := len(r.plan.Inputs), 0
 		r.followConditional(f, func() { r.nested(f, branch) })
-		for _, stroke := range r.plan.Inputs[start:] {
-			length += len(stroke.Keys.Lines())
+		for _, paneInput := range r.plan.Inputs[start:] {
+			length += len(paneInput.Keys.Lines())
 		}
 		starts, printed = append(starts, start), append(printed, length)
 	}
@@ -143,8 +143,7 @@ func (r *reader) bindKey(f frame, c syntax.Command) {
 	})
 }
 
-// menu follows a menu's items: a name, a key and a command each, or an empty
-// name alone for a rule.
+// menu follows a menu's items: a name, a key and a command each, or just an empty name for a separator line.
 func (r *reader) menu(f frame, items []syntax.Word) {
 	for len(items) >= 3 {
 		if items[0].Text == "" {

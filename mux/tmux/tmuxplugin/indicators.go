@@ -11,27 +11,27 @@ import (
 	"panetalk/mux/tmux"
 )
 
-// The options that hold the marks, for any format to use.
+// The tmux options that hold the indicators, for any format to use.
 const (
 	statusOption = "@panetalk-status"
 	paneOption   = "@panetalk-pane"
 )
 
-// show sets only the marks that differ, since tmux redraws every client after any option is set.
-func show(ctx context.Context, in mux.Server, marks statusbar.Indicators) error {
+// show sets only the indicators that differ, since tmux redraws every client after any option is set.
+func show(ctx context.Context, in mux.Server, indicators statusbar.Indicators) error {
 	options, err := readOptions(ctx, in.Socket, statusOption, bordersOption)
 	if err != nil {
 		return err
 	}
-	changes := change(statusOption, options[statusOption], marks.Status, "-g")
+	changes := change(statusOption, options[statusOption], indicators.Status, "-g")
 	if options[bordersOption] != "on" {
-		marks.Panes = nil
+		indicators.Panes = nil
 	}
 	panes, _ := tmux.Run(ctx, in.Socket, "list-panes", "-a", "-F", "#{pane_id} #{"+paneOption+"}") // while tmux.conf loads there are none
 	for line := range strings.Lines(panes) {
 		pane, was, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		mark := marks.Panes[pane]
-		parts := slices.DeleteFunc([]string{mark.Name, mark.Role, mark.Mail}, func(part string) bool { return part == "" })
+		label := indicators.Panes[pane]
+		parts := slices.DeleteFunc([]string{label.Name, label.Role, label.Mail}, func(part string) bool { return part == "" })
 		changes = append(changes, change(paneOption, was, strings.Join(parts, " · "), "-p", "-t", pane)...)
 	}
 	return tmux.RunAll(ctx, in.Socket, changes...)

@@ -8,14 +8,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Another tool's shim may look for its program as we do, find the guard, and
-// call it. The guard must then pass that shim over, or the two would call each
-// other for ever.
+// Another tool's shim may search PATH as we do, find the guard, and call it. The guard must then skip that
+// shim, or the two would call each other forever.
 //
-// A variable could tell it so, but would change the environment of the real
-// program and of every pane. So the trail is an inherited descriptor, open on
-// the shim, whose offset is the pid that ran it. A program that is not a shim
-// gets none.
+// An environment variable could signal this, but would leak into the real program and every pane. So the marker is an inherited
+// file descriptor, open on the shim, whose offset is the pid that ran it. A program that is not a shim gets no marker.
 const (
 	firstTrail = 200 // clear of what scripts use, and under macOS's limit of 256
 	maxTrails  = 8
@@ -29,7 +26,7 @@ func openShimMarker(shim string) {
 	}
 	defer closeFD(fd)
 	if _, err := unix.Seek(fd, int64(os.Getpid()), io.SeekStart); err == nil {
-		_, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD, firstTrail) // without a trail the shim still runs
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD, firstTrail) // without a marker the shim still runs
 	}
 }
 
@@ -51,7 +48,8 @@ func (p *program) calledUs(script bool) bool {
 	})
 }
 
-// nearAncestors leaves out other sessions. A pane is one of its own, and the shim that started its server did not call us.
+// nearAncestors lists this process and its nearest ancestors in the same Unix session. A pane has its own session, and the shim
+// that started its server did not call us.
 func nearAncestors() []Process {
 	own, _ := unix.Getsid(0)
 	return slices.DeleteFunc(climb(os.Getpid(), 1+shimDepth), func(ancestor Process) bool {
