@@ -51,7 +51,7 @@ func (r Result) Explain() string {
 		lines = append(lines, "message: "+strconv.Quote(r.Message))
 	}
 	if r.Compose {
-		lines = append(lines, "compose: "+e.compose+", so the asker's model writes the message")
+		lines = append(lines, "compose: "+e.compose+", so the sending agent's model writes the message")
 	}
 	if r.Handover {
 		lines = append(lines, "handover: the work passes to the recipient")

@@ -32,7 +32,7 @@ func (res *resolver) unknown(t evidence.Table, k int) bool {
 func (res *resolver) whyNobody(d *decision, t evidence.Table, offline int) string {
 	switch word := res.unknownWord(t); {
 	case len(res.agents) == 0:
-		return "the directory is empty"
+		return "there are no agents"
 	case word != nil:
 		return fmt.Sprintf("%q fits nobody", word.Token)
 	case offline > 0:

@@ -102,7 +102,7 @@ func TestPhrasesThatCannotBeRead(t *testing.T) {
 }
 
 func TestAnEmptyDirectorySaysSo(t *testing.T) {
-	if text := mustResolve(t, "bob", nil, resolve.Agent{}).Explain(); !strings.HasPrefix(text, "none: the directory is empty") {
+	if text := mustResolve(t, "bob", nil, resolve.Agent{}).Explain(); !strings.HasPrefix(text, "none: there are no agents") {
 		t.Errorf("got %q", text)
 	}
 }

@@ -103,7 +103,7 @@ func (res *resolver) doubt(readings []reading) string {
 	case first.outcome == Tie && first.Group && len(first.Wanted) > 1:
 		return "one of its recipients fits several agents"
 	case first.DirectAddress && len(res.where(func(i int) bool { return res.isCaller(i) && first.tables[0].Misses(i) == 0 })) > 0:
-		return "it may be addressed to the asker"
+		return "it may be addressed to the sending agent"
 	}
 	return ""
 }

@@ -28,13 +28,13 @@ func (m *message) doubt(brief bool) string {
 		case (later || joined && !m.isThing(i)) && m.mentions(i, i+1), m.isStrayName(i), i == 0 && m.secondName():
 			return "it may have a second recipient"
 		case m.hasSecondVerb(i):
-			return "it may be a remark about an order"
+			return "it may be a remark about an instruction"
 		case m.startsUnrelatedClause(i, brief):
-			return "a later clause may be for the asker"
+			return "a later clause may be for the sending agent"
 		case m.speaksOfSelf(i):
-			return "the person speaks of themselves, perhaps to the asker"
+			return "the person speaks of themselves, perhaps to the sending agent"
 		case m.instructsCaller(i, later):
-			return "it may hold a second order to the asker"
+			return "it may hold a second instruction to the sending agent"
 		}
 	}
 	return ""
@@ -220,7 +220,7 @@ func (s *Sentence) lastLineDoubt(from int, told bool) string {
 	// A word and a colon may just be the start of pasted text, with the real instruction below it.
 	under := last > from && s.hasSendInstruction(last, slices.Max(s.afterLeadIns(last))+1)
 	if under || told && (wantsDraft(t, last) && sendVerbs.Within(t, last, len(t)) || s.hasSendInstruction(last+1, len(t))) {
-		return "its end may be an order to the asker"
+		return "its end may be an instruction to the sending agent"
 	}
 	return ""
 }

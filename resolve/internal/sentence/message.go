@@ -82,12 +82,12 @@ func (s *Sentence) readBefore(m slots, p *Parse) {
 	points := oneOf(it).Within(s.plain, m.to, len(s.plain))
 	pasted := strings.Contains(p.Message, "\n") && s.plain[m.to].NewLine && points
 	if !pasted || p.Handover || speaking.Within(t, m.from, m.to) {
-		p.Compose = "the order comes after what it is about"
+		p.Compose = "the instruction comes after what it is about"
 	}
 	briefed := p.Handover && points
 	if wantsDraft(t, m.from) || withdrawals.Within(t, m.from, m.to) || !briefed && s.hasSendInstruction(m.from, m.to) ||
 		s.hasSendInstruction(m.from, m.from+1) || english.Nots.Has(t.Key(m.to-1)) || english.Nots.Has(t.Key(m.to-2)) {
-		p.Doubt = "what comes before the order may be about the order"
+		p.Doubt = "what comes before the instruction may be about it"
 	}
 }
 

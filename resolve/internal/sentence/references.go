@@ -31,7 +31,7 @@ func (m *message) composeReason() string {
 		case m.mayDelaySending(i):
 			return "it may have to wait"
 		case token.Hesitant, i > 0 && m.sameRecipient(i), i > 0 && !m.direct && (english.Politeness+" "+manners).Skip(t, i) == len(t):
-			return "some of its words are for the asker"
+			return "some of its words are for the sending agent"
 		}
 	}
 	if !m.pasted && !m.saysWhat() {

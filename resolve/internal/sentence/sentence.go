@@ -216,7 +216,7 @@ func (s *Sentence) parse(r row, m slots, polite bool) (Parse, bool) {
 		if polite {
 			p.Message = strings.TrimSuffix(p.Message, "?")
 		} else if p.Doubt == "" {
-			p.Doubt = "it may be a question for the asker"
+			p.Doubt = "it may be a question for the sending agent"
 		}
 	}
 	if !s.endsPlainly(r, m) {
