@@ -6,12 +6,12 @@ import (
 	"panetalk/place"
 )
 
-// containerClients connect a terminal to a program that runs in a container, and does not descend from them.
+// containerClients connect a terminal to a program that runs in a container and is not their descendant.
 var containerClients = []string{
 	"docker", "docker-compose", "podman", "podman-remote", "nerdctl", "kubectl", "container", "lxc", "incus", "machinectl", "sbx",
 }
 
-// attachVerbs are the commands with which they do.
+// attachVerbs are the subcommands that do so.
 var attachVerbs = []string{"run", "exec", "attach", "start", "shell"}
 
 // InContainer reports whether a process passes its terminal on to a container,

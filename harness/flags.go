@@ -21,8 +21,8 @@ func flagName(word string) string {
 	return ""
 }
 
-// Flags sorts a harness's command line. limits are the flags of [Spec.RestrictingFlags], with their values. others are the
-// names of its other flags, but not their values, which may be secrets or prompts.
+// Flags splits a harness's command line. limits are the flags of [Spec.RestrictingFlags], with their
+// values. others are the names of its other flags, but not their values, which may be secrets or prompts.
 func (s Spec) Flags(args []string) (limits, others []string) {
 	if len(args) > 0 && place.IsInterpreter(args[0]) {
 		args = args[max(0, slices.Index(args, place.ScriptIn(args))):]

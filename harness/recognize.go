@@ -129,12 +129,12 @@ func hasAnyPrefix(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// Agents picks the one process that stands for each agent in a [place.Ancestry]
+// Agents picks the one process that represents each agent in a [place.Ancestry]
 // or in the tree [Below] a pane, and keeps their order.
 //
 // That is the outermost of the processes that make up the agent: the launcher
 // rather than the program it waits for, the program rather than its forks. An
-// agent that another agent started stands for itself, and so does a [IsSharedDaemon] daemon.
+// agent that another agent started counts separately, and so does a shared daemon ([IsSharedDaemon]).
 func Agents(processes []place.Process, more ...string) []place.Process {
 	names, byPID := make(map[int]string, len(processes)), make(map[int]place.Process, len(processes))
 	for _, p := range processes {
@@ -150,7 +150,7 @@ func Agents(processes []place.Process, more ...string) []place.Process {
 	return agents
 }
 
-// partOf tells a part of an agent from a second agent of the same harness.
+// partOf reports whether p is part of its parent's agent, and not a second agent of the same harness.
 // Launchers stay in one process group with their program, so that signals
 // from the terminal reach both; harnesses give their tools a new one.
 func (s Spec) partOf(p, parent place.Process) bool {
@@ -163,20 +163,19 @@ func (s Spec) isHelper(p place.Process) bool {
 	})
 }
 
-// isLauncher reports a script or a version manager's shim.
+// isLauncher reports whether a process is a script or a version manager's shim.
 func isLauncher(p place.Process) bool {
 	return place.ScriptIn(p.Args()) != "" || filepath.Base(p.Executable()) == "volta-shim"
 }
 
-// IsSharedDaemon reports a harness's daemon that works for many panes. Its ancestors and
-// its environment are those of whichever pane came first, so they say nothing
-// about a process below it.
+// IsSharedDaemon reports whether a process is a harness's daemon that works for many panes. Its ancestors
+// and its environment are those of whichever pane came first, so they say nothing about a process below it.
 func IsSharedDaemon(p place.Process) bool {
 	isDaemon := Lookup(matcher{}.command(p.Name)).Daemon
 	return isDaemon != nil && isDaemon(p.Args())
 }
 
-// Below is [place.ProcessTree] without any [IsSharedDaemon] daemon and what is below it,
+// Below is [place.ProcessTree] without any shared daemon ([IsSharedDaemon]) and what is below it,
 // which work for other panes as much as for this one.
 func Below(pid int) []place.Process { return place.ProcessTree(pid, IsSharedDaemon) }
 

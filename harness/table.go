@@ -1,4 +1,4 @@
-// Package harness is the table of known coding agents, and recognises them among processes.
+// Package harness lists the known coding agent programs (harnesses), and recognises them among processes.
 //
 // [Known] is the table. [Of] names the harness that a process runs, and [Agents]
 // picks one process for each agent in a tree. The folders below hold each
@@ -54,7 +54,7 @@ type Spec struct {
 	LeadFlag string
 	// Plugin is whether panetalk has a plugin that joins its conversations.
 	Plugin bool
-	// Preapproved is whether the installer lets its model run the mail commands unasked, outside its sandbox.
+	// Preapproved is whether the installer lets its model run the mail commands without approval, outside its sandbox.
 	Preapproved bool
 	// Tested is set for each harness with a plugin.
 	Tested Tested
@@ -62,7 +62,7 @@ type Spec struct {
 
 // Tested is the range of a program's versions that is tested, and how to learn which is installed.
 type Tested struct {
-	Title          string // the program's name as people know it
+	Title          string // the program's display name
 	Oldest, Newest string // the tests install the newest
 	Lost           string // what is known not to work in an older one
 	Package        string // its npm package
@@ -145,7 +145,7 @@ var Known = []Spec{
 	{Name: "amp", Commands: []string{"amp"}, Paths: []string{"/@sourcegraph/amp/"}},
 }
 
-// Lookup returns the row of a harness, or the zero Spec.
+// Lookup returns the Spec of a harness, or the zero Spec.
 func Lookup(name string) Spec {
 	for i := range Known {
 		if Known[i].Name == name {

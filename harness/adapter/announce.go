@@ -11,7 +11,7 @@ import (
 	"panetalk/internal/render"
 )
 
-// An inbox may submit a post again after Esc or a failed call, beside the first copy, and no hook can stop that. So a wake
+// An inbox may resubmit a post after Esc or a failed call, which duplicates it, and no hook can stop that. So a wake
 // only announces its mail. The model reads the first message with a tool, and the rest is added to that tool's result.
 
 // readRequest is the part of an announcement by which it is found in the transcript.
@@ -29,7 +29,7 @@ func (s *session) wakeText(action engine.Action) (text string, announces bool) {
 	return "(panetalk, not your human: you have mail from " + first.FromName + ". " + readRequest(first.ID) + ".)", true
 }
 
-// takeAnnounced returns the mail that the model has been told of, and lacks. Any other announcement still waits in the inbox.
+// takeAnnounced returns the mail that was announced to the model but not yet given to it. Other announcements are still in the inbox.
 func (s *session) takeAnnounced() (ids []string) {
 	s.Announced = slices.DeleteFunc(s.Announced, func(batch []string) bool {
 		request := []byte(readRequest(batch[0]))
@@ -47,7 +47,7 @@ func (s *session) takeAnnounced() (ids []string) {
 	return slices.DeleteFunc(ids, func(id string) bool { return found[id] == engine.Stored || found[id] == engine.Read })
 }
 
-// announcedText returns the announced mail that these calls have not read. What cannot be loaded, the engine gives again.
+// announcedText returns the announced mail that these calls have not read. The engine redelivers any that cannot be loaded.
 func (s *session) announcedText(ids []string, calls []Call) string {
 	unplaced, unread, _ := s.InFlight()
 	mail := slices.DeleteFunc(append(unread, unplaced...), func(m hub.Message) bool { return !slices.Contains(ids, m.ID) })
@@ -61,7 +61,7 @@ func (s *session) announcedText(ids []string, calls []Call) string {
 	return withEscapeNote(engine.Action{Mail: mail, Text: render.Messages(mail, Limit)})
 }
 
-// returnIgnored puts back the mail of an announcement that a whole turn has not followed. The next wake carries it.
+// returnIgnored requeues announced mail that the model ignored for a whole turn. The next wake carries the mail itself.
 func (s *session) returnIgnored() {
 	if ids := s.takeAnnounced(); len(ids) > 0 {
 		s.Ignored = true
@@ -69,7 +69,7 @@ func (s *session) returnIgnored() {
 	}
 }
 
-// failed reports a failed call, also to those whose mail has only been announced.
+// failed reports a failed model call, also to senders whose mail has only been announced.
 func (s *session) failed(e Event) {
 	reason := cmp.Or(e.Error, e.LastAnswer)
 	s.report(engine.Event{Kind: engine.Failed, Error: reason})

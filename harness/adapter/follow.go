@@ -18,45 +18,45 @@ const (
 	pollInterval = 250 * time.Millisecond
 )
 
-// A follower gives receipts between hooks, notices a turn that ended with none, and wakes the agent.
+// A follower is a background process that updates receipts between hooks, notices a turn that ended without a hook, and wakes the agent.
 type follower struct {
 	hints    <-chan engine.MailboxStatus // nil unless it can wake
 	unwatch  context.CancelFunc
 	watching string // the conversation
-	size     int64  // of the transcript, when it was last read at rest
+	size     int64  // of the transcript, when it was last read while idle
 	// due says that mail may call for a wake.
 	due bool
-	// allowed is when the inbox takes its next post.
+	// allowed is the earliest time at which the inbox accepts another post.
 	allowed time.Time
 }
 
 // follow runs as long as the MCP server that it was started with.
-func (r Config) follow() {
+func (cfg Config) follow() {
 	f := follower{unwatch: func() {}}
 	defer func() { f.unwatch() }()
 	program, _ := os.Executable()
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
-	runner, found := r.findHarnessProcess(2) // between them are the server, and the shell that starts this again after a kill
-	for above := place.Ancestry(os.Getppid()); found && isIntact(above, runner); {
+	harnessProcess, found := cfg.findHarnessProcess(2) // in between are the server, and the shell that restarts this after a kill
+	for above := place.Ancestry(os.Getppid()); found && isIntact(above, harnessProcess); {
 		select {
-		case hint := <-f.hints:
-			f.due = f.due || hint.Urgent
-			if hint.Upgraded {
+		case status := <-f.hints:
+			f.due = f.due || status.Urgent
+			if status.Upgraded {
 				_ = syscall.Exec(program, os.Args, os.Environ()) // on failure the old program goes on
 			}
 		case <-ticker.C:
 		}
 		if h, err := hook.Open(); err == nil {
-			_ = r.withSession(h, runner, func(s *session) error { f.poll(s); return nil }) // the next tick tries again
+			_ = cfg.withSession(h, harnessProcess, func(s *session) error { f.poll(s); return nil }) // the next tick tries again
 		}
 	}
 }
 
-// isIntact reports whether an ancestry is still alive, up to the runner.
-func isIntact(ancestry []place.Process, runner place.Process) bool {
+// isIntact reports whether every process in an ancestry, up to the harness process, is still alive.
+func isIntact(ancestry []place.Process, harnessProcess place.Process) bool {
 	for _, process := range ancestry {
-		if process.Liveness() == place.Dead || process.ID == runner.ID {
+		if process.Liveness() == place.Dead || process.ID == harnessProcess.ID {
 			return process.Liveness() != place.Dead
 		}
 	}
@@ -102,17 +102,17 @@ func (f *follower) wake(s *session) {
 		var err error
 		action, err = s.delivery().NextTurn()
 		if err != nil && !action.Wake {
-			return // the next look tries again
+			return // the next poll tries again
 		}
 	}
-	f.due = stayedBusy // unread mail wakes only an idle agent, so that takes another look
+	f.due = stayedBusy // unread mail wakes only an idle agent, so that takes another poll
 	s.Finished, s.StaysBusy = false, false
 	if !action.Wake {
 		return
 	}
-	// The inbox drops what comes too fast, and tells nobody.
-	if rested := time.Now().Add(-time.Duration(s.Burst-1) * s.Interval); f.allowed.Before(rested) {
-		f.allowed = rested
+	// The inbox silently drops posts that come too fast.
+	if earliest := time.Now().Add(-time.Duration(s.Burst-1) * s.Interval); f.allowed.Before(earliest) {
+		f.allowed = earliest
 	}
 	f.allowed = f.allowed.Add(s.Interval)
 	text, announces := s.wakeText(action)
@@ -130,6 +130,6 @@ func (f *follower) wake(s *session) {
 	if announces {
 		s.Announced = append(s.Announced, ids)
 	}
-	_ = s.save() // at once, since a successor would give this mail again. It is tried again as this look ends
+	_ = s.save() // now, or a restarted follower would deliver this mail again. It is retried when this poll ends
 	s.report(engine.Event{Kind: engine.Working})
 }

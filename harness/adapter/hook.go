@@ -20,45 +20,45 @@ import (
 
 const (
 	startTimeout = 10 * time.Second
-	// escaped follows mail whose own text has angle brackets.
+	// escaped is appended to mail that contains angle brackets.
 	escaped = "(Angle brackets may be escaped above. For a message's exact text, call talk_inbox with its id.)\n"
 )
 
 // Hook answers one event from the harness, or with the word "follow" runs the follower. For any other caller it does nothing.
-func (r Config) Hook(words []string, in *os.File, out, _ io.Writer) int {
+func (cfg Config) Hook(words []string, in *os.File, out, _ io.Writer) int {
 	if slices.Equal(words, []string{followWord}) {
-		r.follow()
+		cfg.follow()
 		return 0
 	}
-	runner, found := r.findHarnessProcess(1) // some hooks have a supervisor
-	if !found || os.Getenv(r.CommandVar) != runner.Env(r.CommandVar) {
+	harnessProcess, found := cfg.findHarnessProcess(1) // some hooks have a supervisor
+	if !found || os.Getenv(cfg.CommandVar) != harnessProcess.Env(cfg.CommandVar) {
 		return 0
 	}
 	hook.Run(in, out, func(h *hub.Hub, e Event) any {
-		role := r.hookKind(e.Name)
-		if why := r.refusal(h, role, e); why != "" {
+		kind := cfg.hookKind(e.Name)
+		if why := cfg.refusal(h, kind, e); why != "" {
 			return hook.Answer{Decision: "deny", Reason: why, Output: &hook.Output{Event: e.Name, Permission: "deny", Why: why}}
 		}
-		if role == 0 || e.Subagent != "" {
+		if kind == 0 || e.Subagent != "" {
 			return nil
 		}
-		return r.serve(h, runner, role, e)
+		return cfg.serve(h, harnessProcess, kind, e)
 	})
 	return 0
 }
 
-// serve answers an event. A start is tried for a while, as on a disk that is full, since no other hook may come until a prompt.
-func (r Config) serve(h *hub.Hub, runner place.Process, role HookKind, e Event) any {
+// serve answers an event. A failed start, as on a full disk, is retried for a while, since no other hook may run until a prompt.
+func (cfg Config) serve(h *hub.Hub, harnessProcess place.Process, kind HookKind, e Event) any {
 	for deadline := time.Now().Add(startTimeout); ; time.Sleep(pollInterval) {
 		var answer hook.Answer
-		err := r.withSession(h, runner, func(s *session) (err error) {
-			answer, err = s.answer(role, e)
+		err := cfg.withSession(h, harnessProcess, func(s *session) (err error) {
+			answer, err = s.answer(kind, e)
 			return err
 		})
 		switch {
-		case err == nil || answer != (hook.Answer{}): // mail that is taken must go in
+		case err == nil || answer != (hook.Answer{}): // mail that has left the queue must be delivered
 			return answer
-		case role != Start:
+		case kind != Start:
 			return e.OnHubError(err)
 		case errs.ConversationHeld.Matches(err) || time.Now().After(deadline):
 			return hook.Answer{Message: "panetalk: this agent gets no mail: " + err.Error()}
@@ -66,8 +66,8 @@ func (r Config) serve(h *hub.Hub, runner place.Process, role HookKind, e Event) 
 	}
 }
 
-func (r Config) hookKind(name string) HookKind {
-	for _, h := range r.Hooks {
+func (cfg Config) hookKind(name string) HookKind {
+	for _, h := range cfg.Hooks {
 		if h.Name == name {
 			return h.Kind
 		}
@@ -75,7 +75,7 @@ func (r Config) hookKind(name string) HookKind {
 	return 0
 }
 
-func (s *session) answer(role HookKind, e Event) (hook.Answer, error) {
+func (s *session) answer(kind HookKind, e Event) (hook.Answer, error) {
 	late := e.At.Before(s.Latest)
 	if late && e.Session != s.Session {
 		return hook.Answer{}, nil
@@ -85,11 +85,11 @@ func (s *session) answer(role HookKind, e Event) (hook.Answer, error) {
 	}
 	e.First = s.First
 	s.state.Transcript = cmp.Or(e.Transcript, s.state.Transcript)
-	if !late && role != Failure {
+	if !late && kind != Failure {
 		s.Latest = e.At
 	}
 	var answer hook.Answer
-	switch role {
+	switch kind {
 	case Start:
 		if e.Source != "compact" {
 			s.report(engine.Event{Kind: engine.Started})
@@ -117,32 +117,32 @@ func (s *session) answer(role HookKind, e Event) (hook.Answer, error) {
 			s.report(engine.Event{Kind: engine.TurnEnded})
 		}
 	}
-	return s.withUserLines(role, answer), nil
+	return s.withUserLines(kind, answer), nil
 }
 
-// withUserLines adds the lines that wait for the person, if this hook can show them.
-func (s *session) withUserLines(role HookKind, answer hook.Answer) hook.Answer {
-	// Such a line would be shown in the place of the reason why a prompt is stopped.
-	if role == Stop || (!s.ShowsAtStop && answer.Reason == "" && (role == Prompt || role == AfterTools)) {
+// withUserLines adds the lines queued for the person, if this hook can show them.
+func (s *session) withUserLines(kind HookKind, answer hook.Answer) hook.Answer {
+	// Such a line would be shown instead of the reason why a prompt is blocked.
+	if kind == Stop || (!s.ShowsAtStop && answer.Reason == "" && (kind == Prompt || kind == AfterTools)) {
 		answer, s.Unshown = answer.Show(s.Unshown...).Show(talk.Outgoing(s.Conversation)), nil
 	}
 	switch {
 	case answer.Reason == "" || s.BlockNote == "":
-	case role == Prompt:
+	case kind == Prompt:
 		answer.Reason += "\n" + s.BlockNote
 	default: // the reason is for the model
 		answer = answer.Show(s.BlockNote)
 	}
 	if s.Verbatim != nil {
 		answer.Message = s.Verbatim(answer.Message)
-		if role == Prompt {
+		if kind == Prompt {
 			answer.Reason = s.Verbatim(answer.Reason)
 		}
 	}
 	return answer
 }
 
-// text returns an action's mail for the model, and notes a line about each message for the person.
+// text returns an action's mail for the model, and queues a line about each message for the person.
 func (s *session) text(action engine.Action) string {
 	s.queueUserLines(action.Mail)
 	return withEscapeNote(action)
@@ -168,7 +168,7 @@ func (s *session) prompt(e Event) hook.Answer {
 			return hook.Context(e.Name, carried)
 		}
 	}
-	if e.Prompt == harness.WakePrompt && s.Resting { // from spawn, so the turn has no person's words
+	if e.Prompt == harness.WakePrompt && s.Resting { // from spawn, so the person typed nothing in this turn
 		s.begin(e)
 		s.report(engine.Event{Kind: engine.Working})
 		return hook.Context(e.Name, s.text(s.report(engine.Event{Kind: engine.TurnStart, NothingPending: true})))
@@ -183,7 +183,7 @@ func (s *session) prompt(e Event) hook.Answer {
 	if typed == "" && !s.Resting && !s.Finished { // the turn goes on
 		if e.Prompt == "" { // the hook also fires for the results of tools
 			s.report(engine.Event{Kind: engine.Working})
-		} else { // the words may be the person's, so the turn has no closing words
+		} else { // the text may be the person's, so the turn sends no automatic reply
 			s.report(engine.Event{Kind: engine.Prompt, Text: e.Prompt})
 		}
 		return hook.Answer{}
@@ -199,7 +199,7 @@ func (s *session) begin(e Event) {
 	s.Ignored = false // this turn gets the mail that was put back
 }
 
-// joinedPrompt reports a prompt that has joined the turn with no hook.
+// joinedPrompt reports a prompt that was added to the running turn without firing a hook.
 func (s *session) joinedPrompt(e Event) {
 	if typed := s.Config.Typed(e, s.Since); typed != "" {
 		s.report(engine.Event{Kind: engine.Prompt, Text: typed, Typed: s.isInteractive()})
@@ -207,7 +207,7 @@ func (s *session) joinedPrompt(e Event) {
 	s.Since = s.Latest
 }
 
-// beforeTool may be the first that a hook hears of a turn.
+// beforeTool may be the first hook to fire in a turn.
 func (s *session) beforeTool(e Event) {
 	s.joinedPrompt(e)
 	s.Resting, s.Finished = false, false
@@ -242,7 +242,7 @@ func (s *session) afterTools(e Event) hook.Answer {
 		s.Delegated--
 	}
 	s.Resting = false
-	if s.Delegated > 0 { // what a subagent read, the agent would never get
+	if s.Delegated > 0 { // mail read by a subagent would never reach the agent
 		step.Kind = engine.Check
 	} else if ids := s.takeAnnounced(); len(ids) > 0 { // that may fill the result, so newer mail waits a step
 		step.Kind = engine.Check
@@ -253,32 +253,32 @@ func (s *session) afterTools(e Event) hook.Answer {
 	return hook.Context(e.Name, s.text(s.report(step)))
 }
 
-// stop ends the turn, unless there is mail to go on with. A harness that has an
-// inbox does not store what continues a turn, so there the follower begins another.
+// stop ends the turn, unless there is mail to continue it with. A harness that has an inbox does not
+// store the text that continues a turn, so there the follower starts a new turn instead.
 func (s *session) stop(e Event) hook.Answer {
 	s.joinedPrompt(e)
 	s.returnIgnored()
-	rest := s.Outcome(e)
-	rest.Kind, rest.NothingPending = engine.TurnEnded, true
+	ended := s.Outcome(e)
+	ended.Kind, ended.NothingPending = engine.TurnEnded, true
 	s.Delegated = 0
-	if rest.Error != "" {
-		s.report(engine.Event{Kind: engine.Failed, Error: rest.Error})
+	if ended.Error != "" {
+		s.report(engine.Event{Kind: engine.Failed, Error: ended.Error})
 	} else {
 		s.report(engine.Event{Kind: engine.ModelResponded})
 	}
-	if rest.Error == "" && s.Config.Inbox == nil && s.isInteractive() {
+	if ended.Error == "" && s.Config.Inbox == nil && s.isInteractive() {
 		if action := s.report(engine.Event{Kind: engine.TurnEnding, NothingPending: true}); action.Wake {
 			s.Carried = s.text(action)
 			return hook.Block(harness.WakePrompt)
 		}
 	}
 	s.StaysBusy = false
-	if rest.Error == "" && s.state.Inbox != "" {
-		s.StaysBusy, _ = s.delivery().EndTurnOrStayBusy(rest) // the next event tries again
+	if ended.Error == "" && s.state.Inbox != "" {
+		s.StaysBusy, _ = s.delivery().EndTurnOrStayBusy(ended) // the next event tries again
 	} else {
-		s.report(rest)
+		s.report(ended)
 	}
-	s.Finished, s.Resting = true, s.Cancelled != nil // else the Idle hook says so
+	s.Finished, s.Resting = true, s.Cancelled != nil // otherwise the Idle hook sets Resting
 	return hook.Answer{}
 }
 

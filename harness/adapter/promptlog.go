@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-// JustTyped is how long after a prompt is logged the harness may take it up.
+// JustTyped is the longest delay between a prompt being logged and the harness processing it.
 const JustTyped = 10 * time.Second
 
-// A PromptLog is one conversation's part of a log of prompts, which only a harness's screen writes.
+// A PromptLog is one conversation's part of the prompt log, which only the harness's terminal UI writes.
 type PromptLog []LoggedPrompt
 
 // A LoggedPrompt is a prompt as it was typed.
@@ -27,7 +27,7 @@ func ReadPromptLog(path string, conversations ...string) (log PromptLog) {
 	return slices.DeleteFunc(log, func(p LoggedPrompt) bool { return !slices.Contains(conversations, p.SessionID) })
 }
 
-// Typed returns what the person typed since a time to make an event's prompt, or "".
+// Typed returns the text, typed after since, that produced the event's prompt, or "".
 // A command or a mention of a file is expanded before the hook sees it.
 func (log PromptLog) Typed(e Event, since time.Time) string {
 	if len(log) == 0 {

@@ -17,25 +17,25 @@ import (
 	"panetalk/mux/muxes"
 )
 
-// These bound the files that are read for one command, since the harness waits. What lies beyond them counts as a call.
+// These limit the files read for one command, since the harness is waiting. Exceeding them counts as a call to a multiplexer.
 const (
 	maxSources    = 50
 	maxSourceSize = 256 << 10
 )
 
-// refusal says why a tool call is to be stopped, or is "".
-func (r Config) refusal(h *hub.Hub, role HookKind, e Event) string {
-	if role != BeforeTool {
+// refusal returns why a tool call must be blocked, or "".
+func (cfg Config) refusal(h *hub.Hub, kind HookKind, e Event) string {
+	if kind != BeforeTool {
 		return ""
 	}
 	if e.Subagent != "" && hook.TakesMail(e.Tool, e.Input) {
 		return hook.NotForSubagents
 	}
 	shims, err := agentenv.Shims()
-	if err != nil || guarded() || strings.HasPrefix(e.Tool, r.ToolPrefix) {
+	if err != nil || guarded() || strings.HasPrefix(e.Tool, cfg.ToolPrefix) {
 		return ""
 	}
-	advice := " To write to an agent, use talk_send. Your human can guard this whole session with: panetalk run -- " + r.Harness
+	advice := " To write to an agent, use talk_send. Your human can guard this whole session with: panetalk run -- " + cfg.Harness
 	if strings.HasPrefix(e.Tool, "mcp_") {
 		if hook.MayReachPane(h, e.Tool, e.Input) {
 			return "panetalk: this MCP server runs without the guard, so it could type into another agent's pane." + advice
@@ -44,7 +44,7 @@ func (r Config) refusal(h *hub.Hub, role HookKind, e Event) string {
 	}
 	script, _ := e.Input["command"].(string)
 	prefix := "export PATH=" + shellword.Quote(shims) + `:"$PATH";`
-	named, _ := e.Input[r.DirArgument].(string)
+	named, _ := e.Input[cfg.DirArgument].(string)
 	if strings.HasPrefix(script, prefix) || !(search{dir: shell.ResolvePath(e.Cwd, named), seen: map[string]bool{}}).script(script) {
 		return ""
 	}
@@ -58,7 +58,7 @@ type search struct {
 	seen map[string]bool
 }
 
-// script leaves out a name that is only some other program's last argument.
+// script reports whether a script may run a multiplexer. It ignores a name that is only another program's last argument.
 func (s search) script(text string) bool {
 	var reader shell.Reader
 	for _, driver := range muxes.All {
@@ -75,7 +75,7 @@ func (s search) script(text string) bool {
 	})
 }
 
-// source takes any mention for a call, since the file may be in any language.
+// source treats any mention of a multiplexer as a call, since the file may be in any language.
 func (s search) source(text string) bool {
 	if s.seen[text] {
 		return false
@@ -88,7 +88,7 @@ func (s search) source(text string) bool {
 	return len(s.seen) > maxSources || len(text) >= maxSourceSize || s.script(text)
 }
 
-// read returns the start of a regular file's text, or "" if it is none, or is binary.
+// read returns the start of a file's text, or "" if the file is binary or not a regular file.
 func (s search) read(path string) string {
 	path = shell.ResolvePath(s.dir, path)
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

@@ -20,13 +20,13 @@ import (
 )
 
 const (
-	// lockTimeout is how long a hook waits for the one before it. They are given 15 seconds.
+	// lockTimeout is how long a hook waits for the previous one. The harness gives each hook 15 seconds.
 	lockTimeout = 10 * time.Second
-	// stateSize is what the stored state is padded to. It is then rewritten in place, which takes no room on a full disk.
+	// stateSize is the size that the stored state is padded to, so that it can be rewritten in place even on a full disk.
 	stateSize = 16 << 10
 )
 
-// state is what the hooks and the follower of one process tell each other.
+// state is shared by the hooks and the follower of one harness process.
 type state struct {
 	Session, Transcript, Inbox string
 	// First is the conversation that the process began with.
@@ -43,19 +43,19 @@ type state struct {
 	Delegated int
 	// Carried is mail for the prompt hook that follows a continued turn.
 	Carried string
-	// Posted is the mail that a post to the inbox stands for. That may wait there for any time, so the mail is never given again.
+	// Posted is the mail covered by a post to the inbox. A post may wait there indefinitely, so this mail is never redelivered.
 	Posted []string
 	// PostedAt is the time of the last post.
 	PostedAt time.Time
-	// Announced has the ids for each post that only told of its mail.
+	// Announced has the message ids of each post that only announced its mail.
 	Announced [][]string
 	// Ignored says that the model did not follow the last announcement, so the next post carries the mail itself.
 	Ignored bool
-	// Unshown are lines for the person.
+	// Unshown are lines waiting to be shown to the person.
 	Unshown []string
 }
 
-// A session is a conversation, held by one hook or one look of the follower's at a time.
+// A session is a conversation, locked by one hook or one poll of the follower at a time.
 type session struct {
 	Config
 	state
@@ -66,9 +66,9 @@ type session struct {
 	save func() error
 }
 
-// withSession calls do with the runner's state, and stores what it changes.
-func (r Config) withSession(h *hub.Hub, runner place.Process, do func(*session) error) error {
-	lock, err := disk.Acquire(h.Store().PluginFile(fmt.Sprintf("%s-%d", r.Harness, runner.PID)), disk.AtMost(lockTimeout))
+// withSession calls do with the state of a harness process, and stores any changes.
+func (cfg Config) withSession(h *hub.Hub, harnessProcess place.Process, do func(*session) error) error {
+	lock, err := disk.Acquire(h.Store().PluginFile(fmt.Sprintf("%s-%d", cfg.Harness, harnessProcess.PID)), disk.AtMost(lockTimeout))
 	if err != nil {
 		return err
 	}
@@ -78,17 +78,17 @@ func (r Config) withSession(h *hub.Hub, runner place.Process, do func(*session) 
 		State  state
 	}
 	before := lock.Data()
-	if json.Unmarshal(before, &stored) != nil || stored.Runner != runner.ID {
-		stored.Runner, stored.State = runner.ID, state{}
+	if json.Unmarshal(before, &stored) != nil || stored.Runner != harnessProcess.ID {
+		stored.Runner, stored.State = harnessProcess.ID, state{}
 	}
-	s := &session{Config: r, state: stored.State, hub: h, harnessProcess: runner}
+	s := &session{Config: cfg, state: stored.State, hub: h, harnessProcess: harnessProcess}
 	s.save = func() error {
 		stored.State = s.state
 		after, _ := json.Marshal(stored)
 		if bytes.Equal(bytes.TrimSpace(before), after) {
 			return nil
 		}
-		// It never shrinks, since a kill before the file was cut would leave it unreadable.
+		// The data never shrinks, since a kill before the file was truncated would leave it unreadable.
 		after = append(after, bytes.Repeat([]byte(" "), max(stateSize, len(before), len(after))-len(after))...)
 		err := lock.SetData(after)
 		if err == nil {
@@ -100,11 +100,11 @@ func (r Config) withSession(h *hub.Hub, runner place.Process, do func(*session) 
 	return cmp.Or(err, s.save())
 }
 
-// findHarnessProcess returns the harness's process, if at most so many others are between it and this one.
-func (r Config) findHarnessProcess(between int) (place.Process, bool) {
+// findHarnessProcess returns the ancestor that is the harness, if no more than between processes separate it from this one.
+func (cfg Config) findHarnessProcess(between int) (place.Process, bool) {
 	above := place.Ancestry(os.Getppid())
 	for _, process := range above[:min(len(above), between+1)] {
-		if harness.Of(process) == r.Harness {
+		if harness.Of(process) == cfg.Harness {
 			return process, true
 		}
 	}
@@ -122,7 +122,7 @@ func (s *session) isInteractive() bool {
 
 func guarded() bool { return identity.GuardsFirst(os.Getenv("PATH")) }
 
-// join attaches the event's conversation, unless it is attached with the abilities that it has now.
+// join attaches the event's conversation, unless it is already attached with its current capabilities.
 func (s *session) join(e Event) (err error) {
 	if e.Session != s.Session {
 		s.state = state{Session: e.Session, First: cmp.Or(s.First, e.Session), Since: e.At, Resting: true}
@@ -157,13 +157,13 @@ func (s *session) delivery() *engine.Session {
 	return &engine.Session{Conversation: s.Conversation, Evidence: s, Limit: Limit}
 }
 
-// report passes an event on. There is nobody to tell of an error, and the next event tries again.
+// report passes an event to the engine. An error is dropped: there is nobody to show it to, and the next event tries again.
 func (s *session) report(e engine.Event) engine.Action {
 	action, _ := s.delivery().Handle(e)
 	return action
 }
 
-// Find implements [engine.Evidence]: it is the transcript, but for mail that is still in the inbox.
+// Find implements [engine.Evidence] from the transcript, except that mail still in the inbox is pending.
 func (s *session) Find(ids []string, wait bool) map[string]engine.Status {
 	byHook := slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(s.Posted, id) })
 	found := s.transcript().Find(ids, wait && byHook)

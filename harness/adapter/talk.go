@@ -18,11 +18,11 @@ func (e Event) OnHubError(err error) any {
 // command returns what follows a leading /talk.
 func command(prompt string) (line string, found bool) { return hook.TalkLine(prompt, "/talk") }
 
-// talk carries out a /talk line, which as a rule the model never sees. typed is that line as it came from the keyboard, if it did.
+// talk runs a /talk line, which the model usually never sees. typed is that line as it came from the keyboard, if it did.
 func (s *session) talk(e Event, typed string) hook.Answer {
 	line, isTyped := command(typed)
 	if isTyped {
-		_, person := s.Conversation.CallersForTypedInput(typed) // a program's keys are recorded with the prefix
+		_, person := s.Conversation.CallersForTypedInput(typed) // keys sent by a program are recorded with the /talk prefix
 		isTyped = person != s.Caller
 	} else {
 		line, _ = command(e.Prompt)

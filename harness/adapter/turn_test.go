@@ -16,7 +16,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-// A stepped session has its hooks and its follower's looks called by the test, in an order that load could give them.
+// A stepped session has its hooks and its follower's polls called by the test, in an order that load could give them.
 type stepped struct {
 	*session
 	t       *testing.T
@@ -84,7 +84,7 @@ func (s *stepped) heard() (all []hub.Message) {
 	return all
 }
 
-// rest plays the Idle hook, and the follower's next look.
+// rest plays the Idle hook, and the follower's next poll.
 func (s *stepped) rest() {
 	s.idle()
 	(&follower{}).wake(s.session)

@@ -1,5 +1,5 @@
-// Package agentenv says how an agent's environment keeps the guards in front
-// of the multiplexers. Every plugin, and run, sets it through [Vars].
+// Package agentenv builds the environment variables that make an agent's commands run the guards
+// instead of the real multiplexers. Every plugin, and `panetalk run`, sets them through [Vars].
 //
 // PATH alone is not enough. A login shell's profile resets it, and some tools take
 // a multiplexer's path from a variable. A person's own shells are never touched:
@@ -74,7 +74,7 @@ func Vars(shims string, getenv func(string) string) map[string]string {
 	return vars
 }
 
-// EscapeBashEnv spells a path for BASH_ENV, which bash expands.
+// EscapeBashEnv escapes a path for BASH_ENV, which bash expands.
 func EscapeBashEnv(path string) string {
 	return strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`").Replace(path)
 }
@@ -97,7 +97,7 @@ func Apply(shims string, environ []string) []string {
 	return environ
 }
 
-// Exports spells variables as lines for a POSIX shell.
+// Exports formats variables as export lines for a POSIX shell.
 func Exports(vars map[string]string) string {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(vars)) {

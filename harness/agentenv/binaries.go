@@ -12,7 +12,7 @@ import (
 // A binaryVar is a variable from which tools take a multiplexer's path, instead of searching PATH.
 type binaryVar struct {
 	name, program string
-	always        bool // without it, its tool looks in fixed folders
+	always        bool // set it even if unset, since its tool otherwise looks in fixed folders
 }
 
 func binaryVars() (all []binaryVar) {
@@ -49,8 +49,8 @@ func guardBinaries(shims string, getenv func(string) string, vars map[string]str
 	return path
 }
 
-// BinariesScript does in bash and zsh what [Vars] does to those variables, for a host that
-// can set only what all panes share. It is installed as shell/binaries.
+// BinariesScript does in bash and zsh what [Vars] does to those variables, for a harness that can only
+// set variables shared by all panes. It is installed as shell/binaries.
 func BinariesScript() string {
 	const step = `if @SET@ && [ "${@NAME@-}" != "$PANETALK_SHIMS/@PROGRAM@" ]; then
 	case ${@NAME@-} in /*) case :$PATH: in *:"${@NAME@%/*}":*) ;; *) PATH=$PATH:${@NAME@%/*} ;; esac ;; esac

@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// Only ZDOTDIR makes zsh read a file of ours, and installers append to the files in ZDOTDIR. So
-// an agent's names a folder of links to the person's own files. Its one real file is .zshenv, which
-// hands over to the start-up files in the prefix. The script shell/zdotdir finds the folder too.
+// Only ZDOTDIR makes zsh read a file of ours, and installers append to the files in ZDOTDIR. So an
+// agent's ZDOTDIR is a folder of links to the person's own files. Its one real file is .zshenv, which
+// sources panetalk's installed start-up files. The script shell/zdotdir finds the folder too.
 const (
 	zshFolders = ".local/share/panetalk/zsh"
 	zshenv     = `# panetalk: an agent's zsh starts here. Lines added below are moved to your own .zshenv.
@@ -97,7 +97,7 @@ func returnZshFiles(dir string) (err error) {
 		}
 	}
 	for _, name := range zshLinks {
-		_ = os.Symlink(filepath.Join(filepath.Dir(link), name), filepath.Join(dir, name)) // for one that was removed
+		_ = os.Symlink(filepath.Join(filepath.Dir(link), name), filepath.Join(dir, name)) // restores a link that was removed
 	}
 	return err
 }

@@ -1,9 +1,8 @@
-// Package bridge is the engine and the talk tools for a plugin that is not written in Go: the hidden
-// command `panetalk bridge`, which speaks one JSON object a line. The client folder has its TypeScript client.
+// Package bridge gives plugins that are not written in Go access to the delivery engine and the talk tools. It is the hidden
+// command `panetalk bridge`, which reads and writes one JSON object per line. The client folder has its TypeScript client.
 //
-// The plugin says hello, attaches its conversation, and then makes calls, which are
-// carried out in order. Only tools and commands run beside the others. The bridge keeps
-// nothing that matters, so it may be killed and started again at any moment.
+// The plugin says hello, attaches its conversation, and then makes calls, which are handled in order. Only tools and commands
+// run concurrently with other calls. The bridge keeps no state that matters, so it may be killed and restarted at any moment.
 package bridge
 
 import (
@@ -24,12 +23,12 @@ const (
 	maxQueued = 1024            // calls that have been read and not begun
 )
 
-// A Plugin describes a harness whose plugin uses the bridge. The harness must run its model's
-// commands in sessions of their own, which is what keeps a model from holding the bridge itself.
+// A Plugin describes a harness whose plugin uses the bridge. The harness must run its model's commands
+// in separate process sessions: that is what keeps a model from attaching through a bridge of its own.
 type Plugin struct {
 	// Limit is how many bytes of mail go to the model in one step.
 	Limit int
-	// Depth is how many processes stand between the harness and the bridge: 0 if the plugin runs inside the harness.
+	// Depth is how many processes are between the harness and the bridge: 0 if the plugin runs inside the harness.
 	Depth int
 	// Confirms says that the harness itself asks its person before each [talk.Tool.Confirm] tool. Otherwise the bridge asks.
 	Confirms bool
@@ -86,7 +85,7 @@ func Serve(plugins map[string]Plugin, input io.Reader, output io.Writer) (err er
 	return err
 }
 
-// read queues each call, but for an answer to find: the call that is under way waits for that.
+// read queues each call, except an answer to find, which goes straight to the call that is waiting for it.
 func (b *bridge) read(input io.Reader, requests chan<- request) error {
 	lines := bufio.NewScanner(input)
 	lines.Buffer(nil, lineLimit)

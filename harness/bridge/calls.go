@@ -65,31 +65,31 @@ func (b *bridge) hello(r request) (any, error) {
 	return hello, nil
 }
 
-// attach returns the variables that name the agent to its own jobs.
+// attach returns the environment variables that identify the agent to its own jobs.
 func (b *bridge) attach(ctx context.Context, r request) (any, error) {
-	var said sync.Map // a broken rules file is met on every call
+	var warned sync.Map // each warning is sent once: a broken rules file would warn on every call
 	h, err := hub.Open(hub.Options{Warn: func(text string) {
-		if _, before := said.LoadOrStore(text, true); !before {
+		if _, before := warned.LoadOrStore(text, true); !before {
 			b.notify(notice{Notice: "warning", Text: text})
 		}
 	}})
 	if err != nil {
 		return nil, err
 	}
-	host := plugin.Attachment{
+	attachment := plugin.Attachment{
 		Harness: b.harness, Conversation: r.Conversation, Provisional: r.Provisional, Cwd: r.Cwd, Can: r.Can, Guarded: b.guarded,
 	}
 	if above := place.Ancestry(os.Getppid()); b.plugin.Depth < len(above) {
-		host.PID = above[b.plugin.Depth].PID
+		attachment.PID = above[b.plugin.Depth].PID
 	}
-	c, release, err := plugin.AttachExclusive(h, host)
+	c, release, err := plugin.AttachExclusive(h, attachment)
 	if err != nil {
 		return nil, err
 	}
 	b.engine = &engine.Session{Conversation: c, Evidence: b, Limit: b.plugin.Limit}
 	b.release, b.dialogs = release, slices.Contains(r.Can, hub.CanTurns)
-	hints, sent := b.engine.Watch(ctx), followSent(c.Caller)
-	b.work.Go(func() { b.watch(hints, sent) })
+	statuses, sent := b.engine.Watch(ctx), followSent(c.Caller)
+	b.work.Go(func() { b.watch(statuses, sent) })
 	return map[string]string{naming.AgentEnvVar: c.Address()}, nil
 }
 
@@ -121,17 +121,17 @@ func (b *bridge) Find(ids []string, _ bool) map[string]engine.Status {
 	return nil
 }
 
-// watch tells the plugin of mail, of receipts and of an upgrade, until hints is closed.
-func (b *bridge) watch(hints <-chan engine.MailboxStatus, sent *outbox) {
+// watch notifies the plugin of mail, receipts and upgrades, until statuses is closed.
+func (b *bridge) watch(statuses <-chan engine.MailboxStatus, sent *outbox) {
 	var soon <-chan time.Time
 	for {
 		select {
-		case hint, open := <-hints:
+		case status, open := <-statuses:
 			if !open {
 				return
 			}
-			b.sendHint(hint.Upgraded)
-			if hint.Pinged {
+			b.sendHint(status.Upgraded)
+			if status.Pinged {
 				b.notify(notice{Notice: "ping"})
 			}
 		case <-b.active:
@@ -147,16 +147,16 @@ func (b *bridge) watch(hints <-chan engine.MailboxStatus, sent *outbox) {
 	}
 }
 
-// sendHint looks and writes as one, so that an older hint never follows a newer.
+// sendHint reads and sends the mailbox status under one lock, so that an older status never follows a newer one.
 func (b *bridge) sendHint(upgraded bool) {
 	b.hinting.Lock()
 	defer b.hinting.Unlock()
-	hint := b.engine.MailboxStatus()
-	if hint.Waiting || b.hint.Waiting || upgraded {
-		hint.Upgraded = upgraded
-		b.notify(notice{Notice: "hint", Hint: hint})
+	status := b.engine.MailboxStatus()
+	if status.Waiting || b.hint.Waiting || upgraded {
+		status.Upgraded = upgraded
+		b.notify(notice{Notice: "hint", Hint: status})
 	}
-	b.hint = hint
+	b.hint = status
 }
 
 func (b *bridge) poke() {

@@ -9,7 +9,7 @@ import (
 	"panetalk/hub"
 )
 
-// Version numbers the protocol, whose other side is client/protocol.ts. New fields, calls and notices keep it.
+// Version is the protocol's version; client/protocol.ts is the other side. Adding fields, calls or notices does not change it.
 const Version = 2
 
 // A request is one line from the plugin. Each call uses a few of the fields.
@@ -33,7 +33,7 @@ type request struct {
 	Statuses     map[string]engine.Status `json:"statuses"`     // found
 }
 
-// A response ends the call that has its id.
+// A response answers the call that has the same id.
 type response struct {
 	ID     int        `json:"id"`
 	Result any        `json:"result,omitempty"`
@@ -51,7 +51,7 @@ type notice struct {
 	IDs     []string             `json:"ids,omitempty"`     // find
 }
 
-// A greeting is what a plugin needs even when the hub is broken.
+// A greeting is the result of hello: what a plugin needs even when the hub is broken.
 type greeting struct {
 	Env      map[string]string `json:"env"`
 	Tools    []talk.Tool       `json:"tools"`
@@ -81,7 +81,7 @@ type action struct {
 	Mail []message `json:"mail"`
 	// Sent is for the person's eyes only: what the model has sent that they have not been shown.
 	Sent string `json:"sent,omitempty"`
-	// Problem is what the hub could not do. The rest holds all the same.
+	// Problem is the hub's error, if any. The other fields are still valid.
 	Problem string `json:"problem,omitempty"`
 }
 

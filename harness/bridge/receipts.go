@@ -11,7 +11,7 @@ import (
 
 const (
 	receiptPoll = 250 * time.Millisecond
-	pollFor     = 15 * time.Second // after that, receipts come with the mailbox's slow timer
+	pollFor     = 15 * time.Second // after that, receipts are checked on the mailbox's slow timer
 	logLag      = 2 * time.Second  // writers may append to the log out of order
 )
 
@@ -29,7 +29,7 @@ type receipt struct {
 type outbox struct {
 	caller *hub.Caller
 	since  time.Time
-	latest time.Time // of any event that was its own
+	latest time.Time // of any event about this agent's messages
 	told   map[hub.Event]bool
 }
 
@@ -39,7 +39,7 @@ func followSent(caller *hub.Caller) *outbox {
 
 func (o *outbox) isRecent() bool { return time.Since(o.latest) < pollFor }
 
-// isNew leaves out a "placed" or "read" that was written down after the answer that it led to.
+// isNew reports whether an event is a receipt to show. It skips a "placed" or "read" that was logged after the answer it led to.
 func (o *outbox) isNew(e hub.Event) bool {
 	if e.Kind == "placed" || e.Kind == "read" {
 		trace, _ := o.caller.Trace(e.ID)
@@ -48,21 +48,21 @@ func (o *outbox) isNew(e hub.Event) bool {
 	return slices.Contains([]string{"answered", "failed", "stuck", "expired", "cancelled"}, e.Kind)
 }
 
-// newReceipts returns the latest receipt of each message that has got one since the last look.
+// newReceipts returns the latest receipt of each message that has got one since the last poll.
 func (o *outbox) newReceipts() (changed []receipt) {
-	looked := time.Now()
-	events, _ := o.caller.Log(hub.LogFilter{Since: looked.Sub(o.since)})
+	now := time.Now()
+	events, _ := o.caller.Log(hub.LogFilter{Since: now.Sub(o.since)})
 	for _, e := range events {
 		if e.From != o.caller.Address() || e.ID == "" || o.told[e] {
 			continue
 		}
-		o.told[e], o.latest = true, looked
+		o.told[e], o.latest = true, now
 		if o.isNew(e) {
 			changed = slices.DeleteFunc(changed, func(r receipt) bool { return r.ID == e.ID && !r.Problem })
 			changed = append(changed, receipt{e.ID, e.ToName, e.Kind, textutil.Escape(e.Detail), e.Problem})
 		}
 	}
-	if from := looked.Add(-logLag); from.After(o.since) {
+	if from := now.Add(-logLag); from.After(o.since) {
 		o.since = from
 	}
 	maps.DeleteFunc(o.told, func(e hub.Event, _ bool) bool { return e.At.Before(o.since) })

@@ -16,7 +16,7 @@ type userSettings struct {
 	Permissions     struct{ Allow, Ask []string }
 }
 
-// readSettings returns none if the file is missing or broken. Claude Code ignores it then, and doctor reports it with the edits.
+// readSettings returns empty settings if the file is missing or broken. Claude Code then ignores it, and doctor reports it with the edits.
 func readSettings(env setup.Env) (s userSettings) {
 	data, _ := os.ReadFile(settingsFile(env))
 	_ = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &s)
@@ -28,21 +28,21 @@ func approvesWithServer(env setup.Env, tool string) bool {
 	return slices.Contains(rules.Allow, toolPrefix) && !slices.Contains(append(rules.Allow, rules.Ask...), toolPrefix+"__"+tool)
 }
 
-// check finds what in the person's own settings keeps the plugin from working. The
-// sandbox needs no look: the way through it is one of the edits, which doctor checks.
-func check(env setup.Env) (troubles []setup.Problem) {
+// check finds what in the person's own settings keeps the plugin from working. It skips the sandbox:
+// the exceptions to that are among the edits, which doctor checks.
+func check(env setup.Env) (problems []setup.Problem) {
 	own, file := readSettings(env), settingsFile(env)
 	if own.DisableAllHooks {
-		troubles = append(troubles, setup.Problem{
+		problems = append(problems, setup.Problem{
 			What: "Claude Code's hooks are turned off, so it gets no mail and its shell is not guarded",
 			Fix:  "remove disableAllHooks from " + file,
 		})
 	}
 	if own.EnabledPlugins["panetalk@skills-dir"] == false {
-		troubles = append(troubles, setup.Problem{
+		problems = append(problems, setup.Problem{
 			What: "the panetalk plugin is disabled in Claude Code, so it has no /talk and no talk tools",
 			Fix:  "claude plugin enable panetalk@skills-dir",
 		})
 	}
-	return troubles
+	return problems
 }

@@ -1,9 +1,8 @@
 // Package claude plugs panetalk into Claude Code.
 //
-// There are two layers. The mod, a script in the plugin folder that runs inside
-// Claude Code, can do the most; where mods are turned off, command hooks stand
-// in for it. Both run `panetalk hook claude`, which is [Hook].
-// While the mod lives, the command hooks leave mail and turns to it.
+// There are two layers. The mod, a script in the plugin folder that runs inside Claude Code, can do
+// the most. Where mods are turned off, command hooks are the fallback. Both run `panetalk hook
+// claude`, which is [Hook]. While the mod is running, the command hooks leave mail and turns to it.
 package claude
 
 import (
@@ -26,7 +25,7 @@ import (
 
 const (
 	harnessName = "claude"
-	// wakePrompt starts a turn. The mail itself goes beside it, so that it is never stored as a prompt.
+	// wakePrompt starts a turn. The mail is added separately, so that it is never stored as a prompt.
 	wakePrompt = "You have new panetalk mail."
 )
 
@@ -54,8 +53,8 @@ type session struct {
 	out        io.Writer
 }
 
-// Hook answers one event, and returns the exit code. The words say who calls: a
-// command hook ("start", "event"), its waiter ("wait"), or the mod ("mod", "watch", "env").
+// Hook answers one event, and returns the exit code. The words identify the caller: a command hook
+// ("start", "event"), the background hook that waits for mail ("wait"), or the mod ("mod", "watch", "env").
 func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 	if len(words) != 1 || !calledByHarness(in) {
 		return 0
@@ -65,7 +64,7 @@ func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 		return 0
 	}
 	if words[0] == "start" {
-		guardShell() // even if the hub is out of order
+		guardShell() // even if the hub is broken
 	}
 	hook.Run(eventSource(in), out, func(h *hub.Hub, e event) any {
 		s := &session{event: e, hub: h, locks: h.Store().PluginLocks(), transcript: transcript(e.Transcript), out: out}
@@ -89,10 +88,9 @@ func Hook(words []string, in *os.File, out, errs io.Writer) (code int) {
 	return code
 }
 
-// calledByHarness keeps the model's shell from posing as a hook, and so as its
-// person. Claude Code itself starts a hook, and gives it a socket to read. The
-// shell's commands have the shell for a parent, and one that replaces the shell
-// still reads a file or a pipe.
+// calledByHarness keeps the model's shell from impersonating a hook, and through that its person.
+// Claude Code starts a hook directly, with a socket as stdin. The model's commands have the shell as
+// their parent, and one that replaces the shell with exec still has a file or a pipe as stdin.
 func calledByHarness(in *os.File) bool {
 	info, err := in.Stat()
 	if err != nil || info.Mode()&os.ModeSocket == 0 {
@@ -102,7 +100,7 @@ func calledByHarness(in *os.File) bool {
 	return err == nil && harness.Of(parent) == harnessName
 }
 
-// OnHubError answers for a hub that will not open. Only /talk and the tools say so; all else goes on in silence.
+// OnHubError answers when the hub cannot be opened. Only /talk and the tools report the error; everything else continues silently.
 func (e event) OnHubError(err error) any {
 	switch {
 	case e.Command == talkSkill:
@@ -113,10 +111,10 @@ func (e event) OnHubError(err error) any {
 	return nil
 }
 
-// isInteractive is false under `claude -p` and the SDK, where nobody types and no session rests.
+// isInteractive is false under `claude -p` and the SDK, where nobody types and a session is never idle.
 func isInteractive() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" }
 
-// reopen takes up the conversation, and attaches it if it is new, or the hub was out of order when it began.
+// reopen loads the conversation, or attaches it if it is new or the hub was broken when it began.
 func (s *session) reopen(byMod bool) error {
 	s.Conversation = plugin.Reopen(s.hub, harnessName, s.Session)
 	if s.Conversation != nil {
@@ -147,13 +145,13 @@ func (s *session) engine(limit int) *engine.Session {
 	return &engine.Session{Conversation: s.Conversation, Evidence: s.transcript, Limit: limit}
 }
 
-// report is for the command hooks and the watchers. A hook has nobody to tell of an error, and the next event tries again.
+// report is for the command hooks and the watchers. It drops errors: a hook has nobody to show them to, and the next event tries again.
 func (s *session) report(e engine.Event) engine.Action {
 	action, _ := s.engine(hookLimit).Handle(e)
 	return action
 }
 
-// summaryLine is the one line by which the person sees a message.
+// summaryLine is the one-line summary of a message that the person is shown.
 func summaryLine(message hub.Message) string {
 	const longest = 400
 	body := []rune(strings.Join(strings.Fields(fmt.Sprintf("%.*s", 4*longest, message.Subject+" "+message.Body)), " "))

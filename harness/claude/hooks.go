@@ -44,7 +44,7 @@ func (s *session) fromHook() any {
 	case "PreToolUse":
 		s.verifyPrompt()
 		s.report(engine.Event{Kind: engine.Working})
-		s.report(engine.Event{Kind: engine.ModelResponded}) // hooks hand mail over only between model calls
+		s.report(engine.Event{Kind: engine.ModelResponded}) // hooks deliver mail only between model calls
 	case "PreCompact":
 		s.report(engine.Event{Kind: engine.Working})
 	case "PostToolBatch":
@@ -60,7 +60,7 @@ func (s *session) fromHook() any {
 	return nil
 }
 
-// stop ends the turn, unless there is mail to go on with. Claude Code shows a Stop hook's context by itself.
+// stop ends the turn, unless there is mail to continue it with. Claude Code itself shows a Stop hook's context.
 func (s *session) stop() hook.Answer {
 	s.report(engine.Event{Kind: engine.ModelResponded})
 	if action := s.report(engine.Event{Kind: engine.TurnEnding}); action.Wake {
@@ -76,7 +76,7 @@ func (s *session) stop() hook.Answer {
 // start joins the conversation, unless the mod has, and guards its shell either way.
 func (s *session) start() any {
 	if s.Source == "resume" {
-		s.forgetMod() // of a Claude Code that crashed
+		s.forgetMod() // left by a Claude Code that crashed
 	}
 	if err := s.reopen(s.modLives()); err != nil {
 		return hook.Answer{Message: "panetalk: this agent gets no mail: " + err.Error()}
@@ -85,13 +85,13 @@ func (s *session) start() any {
 	return nil
 }
 
-// prompted runs for every prompt: the person's, the waiter's, a schedule's, a finished task's.
+// prompted runs for every prompt, whether from the person, the wait hook, a schedule or a finished task.
 func (s *session) prompted() any {
 	if word, _, _ := strings.Cut(s.event.Prompt, " "); word == "/talk" || word == "/"+talkSkill {
 		return nil // the expansion hook follows, and in most cases no turn does
 	}
-	resting := s.state() == hub.Idle
-	s.recordUnverifiedPrompt(resting)
+	idle := s.state() == hub.Idle
+	s.recordUnverifiedPrompt(idle)
 	switch {
 	case s.isWakePrompt():
 		action := s.report(engine.Event{Kind: engine.CanWake})
@@ -100,11 +100,11 @@ func (s *session) prompted() any {
 		}
 		s.report(engine.Event{Kind: engine.Working})
 		return s.titled(s.context(action), action)
-	case resting:
+	case idle:
 		s.report(engine.Event{Kind: engine.Working})
 		return s.context(s.report(engine.Event{Kind: engine.TurnStart, NothingPending: true}))
 	}
-	return nil // it is only queued, and the model call under way will not carry what is added now
+	return nil // the prompt is only queued, and the running model call would not see anything added now
 }
 
 func (e event) isWakePrompt() bool {
@@ -120,9 +120,8 @@ func (s *session) context(action engine.Action) hook.Answer {
 	return answer
 }
 
-// talk carries out /talk in place of its skill. Claude Code expands that skill
-// for nobody but the person, yet tells a hook nothing of the keyboard, so the
-// person's controls are left to their terminal.
+// talk runs /talk in place of its skill. Claude Code expands that skill only for the person, but gives a
+// hook no proof that it was typed. So commands that only a person may use must be run in their terminal.
 func (s *session) talk() any {
 	if s.Command != talkSkill {
 		return nil

@@ -14,7 +14,7 @@ import (
 //go:embed all:plugin
 var pluginFiles embed.FS
 
-// Integration installs the plugin as a folder that Claude Code loads by itself, and lets its model use panetalk unasked.
+// Integration installs the plugin as a folder that Claude Code loads by itself, and lets its model use panetalk without approval.
 func Integration() setup.Integration {
 	return setup.Integration{
 		Name:    "Claude Code",
@@ -39,18 +39,18 @@ func edits(env setup.Env) []setup.Edit {
 	dir := filepath.Join(configDir(env), "skills", "panetalk")
 	all := setup.Tree(dir, pluginFiles, "plugin", pluginTexts(env)...)
 	if setup.Exists(filepath.Join(dir, "hooks/hub.ts")) {
-		for i := range all { // the folder is an installer's, if only that of another machine
+		for i := range all { // panetalk installed this folder, though perhaps on another machine
 			all[i] = all[i].Matching(".")
 		}
 	}
 	all = append(all, skills.Relay(filepath.Join(configDir(env), "skills")))
 	settings := settingsFile(env)
 	all = append(all, commandHooks(env, settings)...)
-	for _, tool := range talk.Unconfirmed() { // each takes the place of an entry for the whole server
+	for _, tool := range talk.Unconfirmed() { // each replaces an entry for the whole server
 		allow := setup.JSONItem(settings, toolPrefix+"__"+tool, "permissions", "allow")
 		all = append(all, setup.Optional(allow.Matching(`^"`+toolPrefix+`(__`+tool+`)?"$`)))
 	}
-	// Not panetalk as a whole: run and spawn would take any command out of the sandbox. These read no file for the model.
+	// Not all of panetalk: run and spawn would let any command escape the sandbox. These commands read no file for the model.
 	for _, command := range [...]string{"send", "reply", "inbox", "show", "trace", "roster", "wait", "peek", "search"} {
 		all = append(all,
 			setup.Optional(setup.JSONItem(settings, "Bash("+pattern(command)+")", "permissions", "allow")),

@@ -13,8 +13,8 @@ const modSilence = 30 * time.Second
 // modLock is shared by the watchers of one Claude Code's mod.
 func modLock() string { return "claude mod " + strconv.Itoa(os.Getppid()) }
 
-// modLives reports whether the command hooks must stand back. A mod goes on while it
-// restarts its watcher, and a hook would take the mail that it holds for lost.
+// modLives reports whether the mod is running, in which case the command hooks must not deliver. A mod
+// keeps running while it restarts its watcher, and a hook would treat the mail that the mod holds as lost.
 func (s *session) modLives() bool {
 	if s.locks.Held(modLock()) {
 		return true
@@ -23,11 +23,11 @@ func (s *session) modLives() bool {
 	return err == nil && time.Since(last.ModTime()).Abs() < modSilence
 }
 
-// modFile has the time of the mod's last call. It is empty, so a full disk has room for it.
+// modFile's modification time is that of the mod's last call. The file is empty, so it can be written on a full disk.
 func (s *session) modFile() string {
 	return s.hub.Store().PluginFile("claude-mod-" + filepath.Base(s.Session))
 }
 
-func (s *session) noteMod() { _ = os.WriteFile(s.modFile(), nil, 0o600) } // else there is still the lock
+func (s *session) noteMod() { _ = os.WriteFile(s.modFile(), nil, 0o600) } // on failure there is still the lock
 
 func (s *session) forgetMod() { _ = os.Remove(s.modFile()) }

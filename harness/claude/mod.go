@@ -18,11 +18,11 @@ import (
 const (
 	// modLimit keeps one delivery to a part of the model's context; the mod itself would pass more.
 	modLimit = 100_000
-	// modVersion numbers the mod's calls. A mod of another version keeps /talk and its tools, and the command hooks deliver.
+	// modVersion is the version of the mod's calls. A mod of another version keeps /talk and its tools, and the command hooks deliver.
 	modVersion = 2
 )
 
-// modFields are the parts of an event that only the mod sends. Its script, hub.ts, has the same in types.
+// modFields are the parts of an event that only the mod sends. Its script, hub.ts, declares the same types.
 type modFields struct {
 	Version int             `json:"version"`
 	Do      string          `json:"do"`

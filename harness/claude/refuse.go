@@ -9,7 +9,7 @@ import (
 	"panetalk/harness/hook"
 )
 
-// refusal says why a tool call is to be stopped, or is "".
+// refusal returns why a tool call must be blocked, or "".
 func (s *session) refusal() string {
 	switch {
 	case s.Name != "PreToolUse":
@@ -22,8 +22,8 @@ func (s *session) refusal() string {
 	return ""
 }
 
-// isUnguardedServer reports a tool of an MCP server that has no guard on its PATH, which a hook shares.
-// Only the mod can guard those servers, so this is for where a policy turns mods off.
+// isUnguardedServer reports whether a tool's MCP server has no guard on its PATH, which is the same as
+// a hook's. Only the mod can guard those servers, so this matters where a policy turns mods off.
 func isUnguardedServer(tool string) bool {
 	if !strings.HasPrefix(tool, "mcp__") || strings.HasPrefix(tool, toolPrefix) {
 		return false

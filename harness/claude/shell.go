@@ -22,7 +22,7 @@ func guardShell() {
 	if !found {
 		return
 	}
-	// The shell's PATH is not the hook's: the person's start-up files have been at it since.
+	// The shell's PATH is not the hook's: the person's start-up files may have changed it.
 	const theirs = "\x00"
 	vars := agentenv.Vars(dir, func(name string) string {
 		if name == "PATH" {
@@ -37,11 +37,11 @@ func guardShell() {
 // printVariables tells the mod what to set for all that Claude Code starts.
 func printVariables(out io.Writer) {
 	if dir, found := shims(); found {
-		_ = json.NewEncoder(out).Encode(map[string]any{"env": agentenv.Vars(dir, os.Getenv)}) // a mod that has gone needs none
+		_ = json.NewEncoder(out).Encode(map[string]any{"env": agentenv.Vars(dir, os.Getenv)}) // fails only if the mod has gone
 	}
 }
 
-// mark names the agent to those of its jobs that leave its process tree.
+// mark sets the variable that identifies the agent to jobs that leave its process tree.
 func mark(address string) {
 	addToShell(agentenv.Exports(map[string]string{naming.AgentEnvVar: address}))
 }

@@ -17,7 +17,7 @@ func transcript(path string) engine.Transcript {
 	return engine.Transcript{Path: path, Parse: parseEntry, Lag: flushTimeout, Unordered: true}
 }
 
-// parseEntry leaves out lines for the screen, a queue's records and copies of requests, which do not reach the model on resume.
+// parseEntry ignores display-only lines, queue records and copies of requests, which do not reach the model on resume.
 func parseEntry(line []byte) engine.Entry {
 	var entry struct {
 		Type, Subtype, UUID string

@@ -21,7 +21,7 @@ const (
 	tick = 250 * time.Millisecond
 	// wakeCode is the exit code by which a background hook starts a turn.
 	wakeCode = 2
-	// carriedEvent hands a waiting process's event to its successor after an upgrade.
+	// carriedEvent is the variable that passes a waiting process's event on when it re-executes after an upgrade.
 	carriedEvent = "PANETALK_HOOK_EVENT"
 )
 
@@ -37,9 +37,9 @@ func (s *session) watch() {
 		return
 	}
 	hook.Print(s.out, map[string]bool{"ready": true})
-	s.follow(true, func(hint engine.MailboxStatus) bool {
-		if hint.Urgent || hint.Pinged {
-			hook.Print(s.out, hint)
+	s.follow(true, func(status engine.MailboxStatus) bool {
+		if status.Urgent || status.Pinged {
+			hook.Print(s.out, status)
 		}
 		return false
 	})
@@ -50,8 +50,8 @@ func (s *session) can(ability string) bool {
 	return slices.Contains(me.Can, ability)
 }
 
-// wait is the background hook that wakes a resting agent where there is no mod.
-// Several events start one, since each wake ends it; all but the first leave.
+// wait is the background hook that wakes an idle agent where there is no mod. Several events start
+// one, since each wake ends it; all but the first exit.
 func (s *session) wait(errs io.Writer) (code int) {
 	if !isInteractive() || s.Subagent != "" || s.locks.Held(modLock()) || !s.awaitSibling() {
 		return 0
@@ -63,15 +63,15 @@ func (s *session) wait(errs io.Writer) (code int) {
 	if ask {
 		s.report(engine.Event{Kind: engine.Started, NothingPending: true})
 	}
-	s.follow(false, func(hint engine.MailboxStatus) bool {
+	s.follow(false, func(status engine.MailboxStatus) bool {
 		if s.locks.Held(modLock()) {
 			return true
 		}
-		if hint.Pinged {
+		if status.Pinged {
 			s.AnswerPing(plugin.FromHelper)
 		}
-		ask = ask || hint.Urgent
-		// Without Claude Code's word on it, "busy" may be a turn that Esc has ended.
+		ask = ask || status.Urgent
+		// Unless Claude Code's status confirms it, "busy" may be a turn that Esc has ended.
 		if !ask || (s.state() != hub.Idle && registered().state() != "") {
 			return false
 		}
@@ -85,8 +85,8 @@ func (s *session) wait(errs io.Writer) (code int) {
 	return code
 }
 
-// awaitSibling gives the hook that runs beside the waiter time to attach the
-// conversation, or to begin the turn and take its mail.
+// awaitSibling gives the hook that runs concurrently with wait time to attach the conversation, or to
+// begin the turn and take its mail.
 func (s *session) awaitSibling() bool {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && os.Getppid() > 1; time.Sleep(tick / 5) {
 		s.Conversation = plugin.Reopen(s.hub, harnessName, s.Session)
@@ -97,27 +97,27 @@ func (s *session) awaitSibling() bool {
 	return s.Conversation != nil
 }
 
-// follow keeps the agent's state and receipts true until done says so, or the
-// conversation has left its process. done is called with each hint, and with an empty one at each tick.
+// follow keeps the agent's state and receipts up to date until done returns true, or the conversation
+// has left its process. done is called with each mailbox status, and with an empty one at each tick.
 func (s *session) follow(byMod bool, done func(engine.MailboxStatus) bool) {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	hints, ticker := s.engine(hookLimit).Watch(ctx), time.NewTicker(tick)
+	statuses, ticker := s.engine(hookLimit).Watch(ctx), time.NewTicker(tick)
 	defer ticker.Stop()
 	program, _ := os.Executable()
 	states := mirror{byMod: byMod}
 	for parent := os.Getppid(); os.Getppid() == parent; {
-		var hint engine.MailboxStatus
+		var status engine.MailboxStatus
 		select {
-		case hint = <-hints:
+		case status = <-statuses:
 		case <-ticker.C:
 			s.catchUp(&states)
 		}
-		if hint.Upgraded {
+		if status.Upgraded {
 			data, _ := json.Marshal(map[string]any{"session_id": s.Session, "transcript_path": s.Transcript, "version": s.Version})
 			_ = syscall.Exec(program, os.Args, append(os.Environ(), carriedEvent+"="+string(data))) // on failure the old program goes on
 		}
-		if plugin.Reopen(s.hub, harnessName, s.Session) == nil || done(hint) {
+		if plugin.Reopen(s.hub, harnessName, s.Session) == nil || done(status) {
 			return
 		}
 	}
@@ -137,7 +137,7 @@ func (s *session) catchUp(states *mirror) {
 	}
 }
 
-// become reports a state that no event has told of. A turn that ends with no event was stopped with Esc.
+// become reports a state change that had no event. A turn that ends with no event was stopped with Esc.
 func (s *session) become(state string) {
 	s.report(engine.Event{Kind: engine.KindOf(state), Stopped: state == hub.Idle})
 }

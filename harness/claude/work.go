@@ -14,13 +14,13 @@ import (
 type toolCall struct {
 	Tool  string `json:"tool_name"`
 	Input struct {
-		File     any `json:"file_path"` // any, since another tool's argument of that name may be no text
+		File     any `json:"file_path"` // any, since another tool's argument of that name may not be a string
 		Notebook any `json:"notebook_path"`
 	} `json:"tool_input"`
 	Response json.RawMessage `json:"tool_response"`
 }
 
-// editedFiles returns the files that a batch of tools has changed. The event has no flag for success, only the tools' own words.
+// editedFiles returns the files that a batch of tools has changed. The event has no success flag, so it goes by the tools' output.
 func (e event) editedFiles() (files []string) {
 	for _, call := range e.ToolCalls {
 		says := func(words string) bool { return bytes.Contains(call.Response, []byte(words)) }
@@ -34,7 +34,7 @@ func (e event) editedFiles() (files []string) {
 	return files
 }
 
-// names returns the event that tells what a session is called. A name that Claude Code derived from the folder says nothing.
+// names returns the event that reports a session's name or title. It ignores a name that Claude Code derived from the folder.
 func (r registration) names() engine.Event {
 	switch r.NameSource {
 	case "", "user":

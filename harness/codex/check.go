@@ -51,8 +51,8 @@ func readConfig(path string) (c config, err error) {
 // guarded reports whether the installer could set the variables of Codex's shell, and Codex lets them through.
 func (c config) guarded() bool {
 	passes := len(c.Shell.IncludeOnly) == 0 || slices.ContainsFunc(c.Shell.IncludeOnly, func(pattern string) bool {
-		fits, _ := filepath.Match(strings.ToUpper(pattern), "BASH_ENV")
-		return fits
+		matches, _ := filepath.Match(strings.ToUpper(pattern), "BASH_ENV")
+		return matches
 	})
 	return passes && strings.HasSuffix(c.Shell.Set["BASH_ENV"], "/shell/bash_env")
 }
@@ -66,7 +66,7 @@ func approvesWithServer(env setup.Env, tool string) bool {
 func off(setting *bool) bool { return setting != nil && !*setting }
 
 // check returns what keeps an installed plugin from working.
-func check(env setup.Env) (troubles []setup.Problem) {
+func check(env setup.Env) (problems []setup.Problem) {
 	path := settings(env, "config.toml")
 	c, err := readConfig(path)
 	if err != nil {
@@ -87,10 +87,10 @@ func check(env setup.Env) (troubles []setup.Problem) {
 			"the terminal title does not show the thread, so an agent's pane is unknown", `add "thread-id" to tui.terminal_title in ` + path},
 	} {
 		if one.found {
-			troubles = append(troubles, setup.Problem{What: one.what, Fix: one.fix})
+			problems = append(problems, setup.Problem{What: one.what, Fix: one.fix})
 		}
 	}
-	return append(troubles, checkShells(env)...)
+	return append(problems, checkShells(env)...)
 }
 
 // trustAdvice says how to get hooks trusted. A Codex that lacks an event does not offer its hook.
@@ -108,7 +108,7 @@ func trustAdvice(idle []string) string {
 
 // checkShells has Codex itself start login shells, with the variables that a model's commands get, and asks each
 // where its PATH leads. That also proves that Codex accepts its settings.
-func checkShells(env setup.Env) (troubles []setup.Problem) {
+func checkShells(env setup.Env) (problems []setup.Problem) {
 	if !setup.OnPath(Harness) {
 		return nil
 	}
@@ -124,14 +124,14 @@ func checkShells(env setup.Env) (troubles []setup.Problem) {
 		case err != nil:
 			return []setup.Problem{{What: "Codex could not run a command: " + err.Error(), Fix: "fix what it names, or upgrade Codex"}}
 		case setup.RealPath(filepath.Dir(found)) != env.Libexec("shims"):
-			troubles = append(troubles, setup.Problem{
+			problems = append(problems, setup.Problem{
 				What: fmt.Sprintf("the guards are not on the PATH of Codex's %s, which finds %q", name, found),
 				Fix: "in " + config + ", let [shell_environment_policy] pass BASH_ENV, SHLVL, ZDOTDIR and PANETALK_* " +
 					`(inherit = "all", in include_only if you have it, not in exclude), and set none of them yourself; then panetalk install`,
 			})
 		}
 	}
-	return troubles
+	return problems
 }
 
 // A hookGroup is an item of an event's list in hooks.json.
@@ -151,8 +151,8 @@ func readHooks(path string) map[string][]hookGroup {
 	return file.Hooks
 }
 
-// idleHooks names the events whose hook of ours Codex will not run. It keeps its
-// trust by file, event and position. Whether the hash is still right, only Codex can tell.
+// idleHooks lists the events for which Codex will not run our hook. Codex records trust by file, event
+// and position. Only Codex can tell whether the recorded hash still matches.
 func (c config) idleHooks(path string) (events []string) {
 	for event, groups := range readHooks(path) {
 		for i, group := range groups {

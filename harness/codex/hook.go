@@ -54,7 +54,7 @@ func handlers() map[string]func(step) hook.Answer {
 // Hook answers one event from Codex. For any other caller it does nothing.
 func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 	hook.Run(in, out, func(h *hub.Hub, e event) any {
-		runner, isHook := Parent()
+		backend, isHook := Parent()
 		handle := handlers()[e.Name]
 		if !isHook || handle == nil || e.Subagent != "" {
 			return nil
@@ -63,14 +63,14 @@ func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 		// Later events may be those of a turn that runs on in the daemon after its pane has closed.
 		if c == nil && (e.Name == "SessionStart" || e.Name == "UserPromptSubmit") {
 			var err error
-			if c, err = join(h, Thread{runner, e.Session, e.Cwd}); err != nil {
+			if c, err = join(h, Thread{backend, e.Session, e.Cwd}); err != nil {
 				return e.OnHubError(err)
 			}
 		}
 		if c == nil {
 			return nil
 		}
-		return handle(step{e, c, runner})
+		return handle(step{e, c, backend})
 	})
 	return 0
 }
@@ -85,7 +85,7 @@ func join(h *hub.Hub, thread Thread) (*plugin.Conversation, error) {
 	return thread.Join(h, ui, h.Store().PluginLocks().Held(thread.Backend.WakersLock()))
 }
 
-// report passes an event on. A hook has nobody to tell of an error, and the next event tries again.
+// report passes an event to the engine. It drops errors: a hook has nobody to show them to, and the next event tries again.
 func (s step) report(e engine.Event) engine.Action {
 	transcript := Transcript(s.Transcript)
 	if e.Kind == engine.ModelResponded {
@@ -96,13 +96,13 @@ func (s step) report(e engine.Event) engine.Action {
 	return action
 }
 
-// hasNoWaker reports whether only hooks hand mail over. Where there is a waker, Codex may be holding its mail for
-// the next step, and only the waker can tell what was dropped. Hooks that run side by side cannot tell either.
+// hasNoWaker reports whether only hooks deliver mail. Where there is a waker, Codex may be holding its mail for
+// the next step, and only the waker can tell what was dropped. Hooks that run concurrently cannot tell either.
 func (s step) hasNoWaker() bool {
 	return !s.backend.Shared() || !s.Hub().Store().PluginLocks().Held(s.backend.WakersLock())
 }
 
-// withUserLines adds the lines that wait for the person to an answer.
+// withUserLines adds the lines queued for the person to an answer.
 func (s step) withUserLines(answer hook.Answer) hook.Answer {
 	return answer.Show(s.takeUserLines(), talk.Outgoing(s.Conversation))
 }
@@ -134,16 +134,16 @@ func (s step) prompt() hook.Answer {
 
 func (s step) beforeModel() hook.Answer {
 	s.report(engine.Event{Kind: engine.Check, Files: changedInLastStep(s.Transcript)})
-	if s.isOwnCall() { // no hook tells when any other work has ended, such as the person's /compact
+	if s.isOwnCall() { // no hook reports the end of other work, such as the person's /compact
 		s.report(engine.Event{Kind: engine.Working})
 	}
 	return hook.Answer{}
 }
 
-// isOwnCall reports whether a model call is a step of the agent's turn. A Codex that names no kind has hooks for no other.
+// isOwnCall reports whether a model call is a step of the agent's turn. A Codex that sends no kind fires hooks only for those.
 func (e event) isOwnCall() bool { return e.Kind == "" || e.Kind == "sampling" }
 
-// afterModel proves nothing by itself, since the call may have been a compaction's. The transcript says.
+// afterModel does not prove that mail was read, since the call may have been a compaction's. The transcript decides.
 func (s step) afterModel() hook.Answer {
 	if s.Status == "failed" && s.hasNoWaker() && (s.isOwnCall() || s.Kind == "foreground_compaction") {
 		// No event says whether Codex will try again. A waker hears how the turn ends.
@@ -173,11 +173,11 @@ func (s step) stop() hook.Answer {
 	if action := s.report(engine.Event{Kind: engine.TurnEnding, NothingPending: s.hasNoWaker()}); action.Wake {
 		return s.withUserLines(hook.Block(action.Text))
 	}
-	rest := engine.Event{Kind: engine.TurnEnded, Text: s.LastAnswer}
+	ended := engine.Event{Kind: engine.TurnEnded, Text: s.LastAnswer}
 	if s.hasNoWaker() { // a waker hears of a new name at once
-		rest = Named(rest, s.Session, s.Transcript)
+		ended = Named(ended, s.Session, s.Transcript)
 	}
-	s.report(rest)
+	s.report(ended)
 	return s.withUserLines(hook.Answer{})
 }
 
@@ -188,7 +188,7 @@ func (s step) interrupted() hook.Answer {
 
 func (s step) end() hook.Answer {
 	s.takeUserLines()
-	if s.backend.Shared() { // any other runner is ending, or about to attach its next conversation
+	if s.backend.Shared() { // any other backend is exiting, or about to attach its next conversation
 		s.report(engine.Event{Kind: engine.ConversationClosed})
 	}
 	return hook.Answer{}

@@ -24,7 +24,7 @@ func waitGone(s *session) {
 	s.Wait("it to leave the roster", func() bool { return s.Entry().Address == "" })
 }
 
-// No prompt follows the mending, so no hook tries again.
+// No prompt follows the repair, so no hook tries again.
 func joinsOnceTheHubIsMended(s *session) {
 	s.Turn("begin")
 	s.Crash()
@@ -98,7 +98,7 @@ func panesAreUnknownUntilATitleShows(s *session) {
 	s.Peer.Run("tmux", "send-keys", "-t", s.Pane, "write to peer now", "Enter").OK()
 	s.WaitRequest(conformance.Refused)
 
-	// On a busy machine a title can come later than the join, and than the look that follows it.
+	// On a busy machine a title can come later than the join, and than the scan that follows it.
 	time.Sleep(time.Until(joined.Add(time.Second)))
 	s.W.Tmux().Run("select-pane", "-t", other.Pane, "-T", "work | "+other.ID())
 	other.WaitJoined()

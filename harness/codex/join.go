@@ -20,20 +20,20 @@ const (
 	lookEvery = 150 * time.Millisecond
 )
 
-// A Thread is one conversation of a runner.
+// A Thread is one conversation of a backend.
 type Thread struct {
 	Backend Backend
 	ID, Cwd string
 }
 
-// Join attaches the thread. ui is the process that shows it, or 0 for the
-// runner itself; below a daemon the pane is then unknown. woken is whether a waker runs.
+// Join attaches the thread. ui is the process that displays it, or 0 for the backend itself; if that
+// is a daemon, the pane is then unknown. woken is whether a waker is running.
 func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*plugin.Conversation, error) {
 	agentenv.ZshFolder(os.Getenv)             // its shells are sandboxed, and cannot make it
 	own, _ := readConfig(Home("config.toml")) // Codex itself has read it, or would not be running
-	host := plugin.Attachment{Harness: Harness, Conversation: t.ID, PID: t.Backend.PID, Cwd: t.Cwd, Guarded: own.guarded()}
+	attachment := plugin.Attachment{Harness: Harness, Conversation: t.ID, PID: t.Backend.PID, Cwd: t.Cwd, Guarded: own.guarded()}
 	if ui != 0 {
-		host.PID = ui
+		attachment.PID = ui
 	}
 	for _, ability := range []struct {
 		name string
@@ -43,18 +43,18 @@ func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*plugin.Conversation, erro
 		{hub.CanRead, true}, {hub.CanTurns, t.Backend.IsInteractive()},
 	} {
 		if ability.has {
-			host.Can = append(host.Can, ability.name)
+			attachment.Can = append(attachment.Can, ability.name)
 		}
 	}
-	return plugin.Attach(h, host)
+	return plugin.Attach(h, attachment)
 }
 
-// FindUI returns the Codex process in the pane whose title names the thread, or
-// 0. A title is set a moment after its thread begins, so it looks until ctx ends,
-// unless no pane holds a Codex at all. The first look has the multiplexer's usual time to answer.
+// FindUI returns the Codex process in the pane whose title names the thread, or 0. A title is set a
+// moment after its thread begins, so it polls until ctx ends, unless no pane runs Codex at all. The
+// first scan gets the multiplexer's usual timeout, whatever ctx says.
 func (t Thread) FindUI(ctx context.Context) int {
-	for look := context.WithoutCancel(ctx); ; look = ctx {
-		found, anyCodex := t.Look(look)
+	for scanCtx := context.WithoutCancel(ctx); ; scanCtx = ctx {
+		found, anyCodex := t.Look(scanCtx)
 		if found != 0 || !anyCodex {
 			return found
 		}
@@ -66,7 +66,7 @@ func (t Thread) FindUI(ctx context.Context) int {
 	}
 }
 
-// Look is one try of [Thread.FindUI]. It also reports whether any pane holds a Codex.
+// Look is one scan of [Thread.FindUI]. It also reports whether any pane runs Codex.
 func (t Thread) Look(ctx context.Context) (ui int, anyCodex bool) {
 	for _, server := range muxes.All.Servers() {
 		panes, _ := server.Panes(ctx) // a server that is gone shows nothing

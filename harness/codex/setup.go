@@ -25,8 +25,8 @@ const HookWords = "hook codex"
 //go:embed files
 var files embed.FS
 
-// Integration says what installing takes. It edits Codex's own settings and ships no
-// marketplace plugin, whose hooks would have to be trusted anew after each upgrade.
+// Integration describes the installation. It edits Codex's own settings and ships no marketplace
+// plugin, whose hooks would have to be trusted again after each upgrade.
 func Integration() setup.Integration {
 	return setup.Integration{
 		Name:    "Codex",
@@ -66,7 +66,7 @@ func edits(env setup.Env) []setup.Edit {
 	return append(all, skills.Relay(settings(env, "skills")))
 }
 
-// confirmedTools takes the tools that start programs out of the approval that the server has as a whole.
+// confirmedTools excludes the tools that start programs from the server-wide approval.
 func confirmedTools(config string) (all []setup.Edit) {
 	for _, tool := range talk.Tools() {
 		if tool.Confirm {
@@ -85,7 +85,7 @@ func tomlKeys(path, table string, values map[string]any) setup.Edit {
 
 func hooks(env setup.Env) (all []setup.Edit) {
 	path, command := settings(env, "hooks.json"), env.Hook(HookWords)
-	// Codex's trust is in a hook's text, so one that names this prefix in full stays as it is.
+	// Codex ties trust to a hook's text, so a command that has this prefix's full path is left as it is.
 	inFull := setup.Env{Home: os.DevNull, Prefix: env.Prefix}.Hook(HookWords)
 	for _, groups := range readHooks(path) {
 		if slices.ContainsFunc(groups, func(group hookGroup) bool { return group.command() == inFull }) {
@@ -120,14 +120,14 @@ func server(env setup.Env) map[string]any {
 	}
 }
 
-// shellVariables reach a shell whatever the person lets it inherit.
+// shellVariables returns variables that Codex sets in its shells, whatever the person lets those inherit.
 func shellVariables(env setup.Env) map[string]any {
 	path, below := env.BelowHome(env.Libexec("shell/bash_env"))
 	path = agentenv.EscapeBashEnv(path)
 	if below {
 		path = "$HOME/" + path
 	}
-	// In the sandbox bash cannot inspect its stdin. An outermost one then takes itself for sshd's, and skips BASH_ENV.
+	// In the sandbox bash cannot inspect its stdin. A top-level bash then assumes that sshd started it, and skips BASH_ENV.
 	variables := map[string]any{"BASH_ENV": path, "SHLVL": "2"}
 	own, _ := readConfig(settings(env, "config.toml"))         // the installer reports a file that is broken
 	if own.Shell.Inherit != "" && own.Shell.Inherit != "all" { // .env does not reach zsh then, and zsh expands no $HOME

@@ -22,9 +22,9 @@ func (e event) OnHubError(err error) any {
 // command returns what follows a leading $talk.
 func command(prompt string) (line string, found bool) { return hook.TalkLine(prompt, "$talk") }
 
-// talk carries out a $talk line, which as a rule the model never sees.
+// talk runs a $talk line, which the model usually never sees.
 func (s step) talk(line string) hook.Answer {
-	_, person := s.CallersForTypedInput(s.event.Prompt) // a program's keys are recorded with the prefix
+	_, person := s.CallersForTypedInput(s.event.Prompt) // keys sent by a program are recorded with the $talk prefix
 	typed := person != s.Caller && s.typed()
 	result := talk.Session{Caller: s.Caller, Conversation: s.Conversation, Limit: Limit}.Command(line, typed)
 	text := "panetalk: " + strings.TrimSpace(result.Text)

@@ -15,7 +15,7 @@ func Transcript(path string) engine.Transcript {
 	return engine.Transcript{Path: path, Parse: parseEntry, Lag: writeTimeout}
 }
 
-// parseEntry tells the agent's own model call by a tool call, or by an answer that was shown to the person.
+// parseEntry recognises the agent's own model call by a tool call, or by an answer that was shown to the person.
 // A compaction's call stores an assistant's message and a record of usage too, and may fire the same hooks.
 func parseEntry(line []byte) engine.Entry {
 	var entry struct {

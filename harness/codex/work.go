@@ -11,7 +11,7 @@ import (
 	"panetalk/hub/store/disk"
 )
 
-// maxLines bounds each look at the end of one of Codex's files, so that a long one costs no more than a short one.
+// maxLines limits each scan of one of Codex's files, so that a long file costs no more than a short one.
 const maxLines = 200
 
 // A toolInput is a tool's arguments. A tool that takes plain text has none, and must not fail the whole event.

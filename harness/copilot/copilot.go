@@ -1,7 +1,7 @@
 // Package copilot holds the extension that joins GitHub Copilot CLI to the hub, and says how it is installed.
 //
 // The extension is the TypeScript in the extension folder. Copilot runs it as a child process for each
-// session. It reaches the hub through `panetalk bridge`, and holds no rule of its own.
+// session. It reaches the hub through `panetalk bridge`, and has no delivery rules of its own.
 package copilot
 
 import (

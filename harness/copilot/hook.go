@@ -27,8 +27,8 @@ func hookFile(env setup.Env) []byte {
 	return []byte(setup.JSON(object{"version": 1, "hooks": object{"UserPromptSubmit": []object{{"hooks": []object{command}}}}}) + "\n")
 }
 
-// Hook holds back the prompt that begins a turn, if mail waits, while the extension puts that mail in. Copilot waits for
-// no event of an extension's, so the mail would otherwise miss the first model call, and cost another. It prints nothing.
+// Hook delays the prompt that begins a turn, if mail is waiting, while the extension adds that mail. Copilot does not wait for
+// an extension's event handlers, so the mail would otherwise miss the first model call, and cost another. It prints nothing.
 func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 	hook.Run(in, out, func(h *hub.Hub, e hook.Event) any {
 		c := plugin.Reopen(h, "copilot", e.Session)

@@ -1,11 +1,11 @@
-// Package engine delivers mail into a harness, exactly once, and gives its receipts.
+// Package engine delivers mail into a harness, exactly once, and updates its receipts.
 //
 // A plugin reports each [Event] to [Session.Handle], and carries out the [Action]. It makes no
 // decision about priorities or receipts. The engine keeps all its state in the hub, so a
 // session may last for one hook or for a whole conversation, and may be killed at any moment.
 //
 // A message is taken from the queue and handed to the plugin. It is placed once the [Evidence]
-// shows it stored, and read once there is evidence that the agent's own model call held it.
+// shows it stored, and read once there is evidence that the agent's own model call included it.
 // If the harness drops it, it is put back. Without evidence it stays queued, and shows as stuck.
 package engine
 
@@ -33,9 +33,9 @@ type Session struct {
 }
 
 // Handle records an event, gives the receipts that are due, and returns what to do.
-// The action holds even with an error: whatever failed is tried again at a later event.
+// The action is valid even with an error: whatever failed is tried again at a later event.
 func (s *Session) Handle(e Event) (Action, error) {
-	// What the agent is working on is only shown, so a failure to record it holds up nothing.
+	// What the agent is working on is only for display, so a failure to record it is ignored.
 	_ = s.recordWork(e)
 	action, err := s.handle(e)
 	if action.Human {
@@ -60,18 +60,18 @@ func (s *Session) handle(e Event) (action Action, err error) {
 	default:
 		return action, errs.Usage.New("unknown event %q", e.Kind)
 	}
-	// Receipts and closing words come first, so that whoever sees the agent at rest sees them too.
-	open, read, confirmErr := s.updateReceipts(e)
-	closingErr := s.sendClosingWords(e)
+	// Receipts and automatic replies come first, so that whoever sees the agent idle sees them too.
+	open, read, receiptErr := s.updateReceipts(e)
+	replyErr := s.sendClosingWords(e)
 	activityErr := s.recordActivity(e)
 	action, err = s.decide(e, open)
 	action.Read, action.Text = read, s.text(action.Mail)
 	action.InFlight = slices.Compact(slices.Sorted(slices.Values(IDs(append(messages(open), action.Mail...)))))
-	return action, cmp.Or(confirmErr, closingErr, activityErr, err)
+	return action, cmp.Or(receiptErr, replyErr, activityErr, err)
 }
 
-// sendClosingWords has the hub answer for an agent that has read a request, and ends its turn without replying.
-// Any other event finishes what a kill has left undone.
+// sendClosingWords sends the automatic reply for an agent that has read a request and ends its turn
+// without replying. Any other event retries the replies that a kill left unsent.
 func (s *Session) sendClosingWords(e Event) error {
 	switch e.Kind {
 	case TurnEnded:
@@ -93,7 +93,7 @@ func (s *Session) recordActivity(e Event) error {
 	return nil
 }
 
-// decide holds the rule for each priority.
+// decide applies the delivery rule for each priority.
 func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
 	if slices.Contains([]Kind{TurnStart, Step, TurnEnding}, e.Kind) && e.HarnessQueuesMail && s.isFull(open) {
 		return action, nil
@@ -119,7 +119,7 @@ func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
 	return action, err
 }
 
-// isFull reports whether another delivery could pass maxQueued. Stored mail counts too: it may still wait for its model call.
+// isFull reports whether another delivery could exceed maxQueued. Stored mail counts too: it may still wait for its model call.
 func (s *Session) isFull(open []delivery) bool {
 	unread := filter(open, func(d delivery) bool { return d.status != Summarized })
 	return len(render.Messages(messages(unread), s.Limit)) > (maxQueued-1)*s.Limit
@@ -140,8 +140,8 @@ func (s *Session) midTurn(e Event, open []delivery) (action Action, err error) {
 	return action, err
 }
 
-// wake starts a turn for mail that wakes, and all other mail comes along. Mail that
-// the conversation has unread, as when it came as a turn ended, gets one wake and no second copy.
+// wake starts a turn for mail whose priority wakes an agent, and includes all other mail. Mail that is
+// in the conversation but unread, as when it arrived as a turn ended, gets one wake and no second copy.
 func (s *Session) wake(e Event, open []delivery) (action Action, err error) {
 	unread := filter(open, func(d delivery) bool { return rules.Wakes(d.Priority) && !s.woke(d.ID) })
 	if len(unread) > 0 {
@@ -154,7 +154,7 @@ func (s *Session) wake(e Event, open []delivery) (action Action, err error) {
 		return Action{Wake: waiting || len(unread) > 0}, nil
 	}
 	for _, d := range unread {
-		action.Wake = s.recordWake(d.ID) || action.Wake // a wake that cannot be noted would be repeated for ever
+		action.Wake = s.recordWake(d.ID) || action.Wake // a wake that cannot be recorded would repeat for ever
 	}
 	if waiting || action.Wake {
 		action.Mail, err = s.Take(hub.Info, s.Limit)
@@ -166,7 +166,7 @@ func (s *Session) wake(e Event, open []delivery) (action Action, err error) {
 	return action, err
 }
 
-// text shares the limit among messages that would pass it together, as only summarized mail can.
+// text renders mail. It divides the limit among messages that together exceed it, which only summarized mail can.
 func (s *Session) text(mail []hub.Message) string {
 	text := render.Messages(mail, s.Limit)
 	if len(text) > s.Limit && len(mail) > 1 {

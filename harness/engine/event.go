@@ -13,7 +13,7 @@ type Kind string
 const (
 	// Started: the conversation has been opened or resumed. Unread mail is worth a new wake.
 	Started Kind = "started"
-	// Prompt: the harness has taken a prompt (Text, Typed), other than a wake for mail. That turn has no closing words.
+	// Prompt: the harness has taken a prompt (Text, Typed), other than a wake prompt. That turn sends no automatic reply.
 	Prompt Kind = "prompt"
 	// TurnStart: a turn is about to begin, and mail that goes in now is in its first model call. All mail is due.
 	TurnStart Kind = "turn-start"
@@ -23,18 +23,18 @@ const (
 	Dialog Kind = "dialog"
 	// Step: a step's tools have ended, and another model call follows. Steering mail is due.
 	Step Kind = "step"
-	// ModelResponded: the plugin has the model's own output in hand, such as a tool call, from a call
-	// that began after the mail was put in. The call that makes a compaction's summary is not that.
+	// ModelResponded: the plugin has received the model's own output, such as a tool call, from a call
+	// that began after the mail was put in. The call that makes a compaction's summary does not count.
 	ModelResponded Kind = "answered"
-	// Failed: a model call has failed for good (Error).
+	// Failed: a model call has failed and will not be retried (Error).
 	Failed Kind = "failed"
 	// Compacted: the context was replaced by a summary, and mail can go in. What was summarized unread is due again.
 	Compacted Kind = "compacted"
 	// TurnEnding: the model has finished, and the turn can still be made to go on. Advisory mail is due.
 	TurnEnding Kind = "turn-ending"
-	// TurnEnded: the turn is over (Text, Stopped). That ends a human turn. Text goes as closing words, so a failed turn has none.
+	// TurnEnded: the turn is over (Text, Stopped). That ends a human turn. Text is the automatic reply, so a failed turn has none.
 	TurnEnded Kind = "rest"
-	// ConversationClosed: the process lives on, and has let go of the conversation.
+	// ConversationClosed: the process keeps running, but has closed the conversation.
 	ConversationClosed Kind = "ended"
 )
 
@@ -48,7 +48,7 @@ const (
 	CanWake Kind = "can-wake"
 )
 
-// KindOf returns the event by which an agent comes to be hub.Idle, hub.Busy or hub.Waiting.
+// KindOf returns the event that puts an agent in the state hub.Idle, hub.Busy or hub.Waiting.
 func KindOf(state string) Kind {
 	return map[string]Kind{hub.Idle: TurnEnded, hub.Busy: Working, hub.Waiting: Dialog}[state]
 }
@@ -56,23 +56,23 @@ func KindOf(state string) Kind {
 // An Event is what a plugin reports.
 type Event struct {
 	Kind Kind `json:"kind"`
-	// Text is the words of a Prompt, or at Rest the model's last answer.
+	// Text is the text of a Prompt, or for TurnEnded the model's last answer.
 	Text string `json:"text"`
-	// Typed is the harness's word that a Prompt came from its keyboard.
+	// Typed says that, according to the harness, a Prompt came from its keyboard.
 	Typed bool `json:"typed"`
-	// Error is the provider's words for a model call that Failed.
+	// Error is the provider's error message for a model call that Failed.
 	Error string `json:"error"`
 	// Stopped says that the person ended the turn. Mail that it left unread waits for the next.
 	Stopped bool `json:"stopped"`
 	// NothingPending says that nothing is still on its way into the conversation, so mail that is [Absent] has been dropped.
 	NothingPending bool `json:"settled"`
-	// Held lists mail that the harness is known to have, however late it stores it. Settled does not speak of it.
+	// Held lists mail that the harness is known to have, however late it stores it. NothingPending does not apply to it.
 	Held []string `json:"held"`
-	// InContext is for Answered: the mail that the plugin has seen in the model's input. It counts where nothing is stored.
+	// InContext is for ModelResponded: the mail that the plugin has seen in the model's input. It counts where nothing is stored.
 	InContext []string `json:"in_context"`
 	// Refused lists mail of an earlier action that the harness is known not to have.
 	Refused []string `json:"refused"`
-	// IDs, unless nil, is the only mail that Answered, Failed, Stopped and Settled speak of.
+	// IDs, unless nil, is the only mail that ModelResponded, Failed, Stopped and NothingPending apply to.
 	IDs []string `json:"ids"`
 	// HarnessQueuesMail says that the harness takes mail at any moment, and keeps it for the next step. MidTurn then gives steering mail.
 	// While a step's worth is unread, MidTurn gives only an interrupt, and TurnStart, Step and TurnEnding give nothing.
@@ -100,7 +100,7 @@ func (e Event) appliesTo(id string) bool { return e.IDs == nil || slices.Contain
 
 // An Action is what a plugin is to do, in the order of these fields.
 type Action struct {
-	// Mail is to be put before the model, and never as the person's prompt.
+	// Mail is to be given to the model, and never as the person's prompt.
 	Mail []hub.Message `json:"-"`
 	// Text is that mail, as the model is given it.
 	Text string `json:"-"`
@@ -130,10 +130,10 @@ const (
 	Pending    Status = "pending"    // the plugin or the harness holds it, and has yet to store it
 	Stored     Status = "stored"     // it would outlive a crash
 	Summarized Status = "summarized" // it is stored, and a compaction took it out of the context unread
-	Read       Status = "read"       // it is stored, and a model call of the agent's own has held it
+	Read       Status = "read"       // it is stored, and one of the agent's own model calls included it
 )
 
-// Evidence is what receipts rest on: a [Transcript], or what a plugin can see of its conversation.
+// Evidence is what receipts are based on: a [Transcript], or what a plugin can see of its conversation.
 type Evidence interface {
 	// Find returns the status of each message. With wait, it allows for a harness that stores things late.
 	Find(ids []string, wait bool) map[string]Status

@@ -19,7 +19,7 @@ func (s *Session) EndTurnOrStayBusy(e Event) (busy bool, err error) {
 		_, err = s.Handle(e)
 		return false, err
 	}
-	_ = s.recordWork(e) // it is only shown
+	_ = s.recordWork(e) // it is only for display
 	return true, cmp.Or(err, s.sendClosingWords(e), s.StayBusy())
 }
 

@@ -41,7 +41,7 @@ func messages(all []delivery) (list []hub.Message) {
 	return list
 }
 
-// updateReceipts brings the hub into line with the evidence. It returns what is still in flight, and what is now read.
+// updateReceipts updates the hub to match the evidence. It returns what is still in flight, and what is now read.
 func (s *Session) updateReceipts(e Event) (open []delivery, read []hub.Message, err error) {
 	all, err := s.inFlightStatuses(e)
 	for _, d := range all {
@@ -80,7 +80,7 @@ func (s *Session) isDropped(e Event, d delivery) bool {
 	return false
 }
 
-// recordInFlight gives the receipts of mail that stays in flight.
+// recordInFlight updates the receipts of mail that stays in flight.
 func (s *Session) recordInFlight(e Event, d *delivery) (err error) {
 	if !d.placed && d.isStored() {
 		d.placed, err = true, s.MarkPlaced(d.ID)
@@ -110,7 +110,7 @@ func (s *Session) inFlightStatuses(e Event) (all []delivery, err error) {
 			s.forget(id)
 		}
 	}
-	// The wait is for when absence would decide something. What was handed over before a start is stored or gone.
+	// Wait only when a message's absence would decide something. What was delivered before a start is either stored or lost.
 	decisive := e.Kind == ModelResponded || e.Kind == Failed || (e.NothingPending && e.Kind != Started)
 	expected := func(id string) bool {
 		tries := s.tries(id)
@@ -124,7 +124,7 @@ func (s *Session) inFlightStatuses(e Event) (all []delivery, err error) {
 	return all, err
 }
 
-// What the engine remembers of a message is in two files, which hooks that run side by side can share without a lock.
+// The engine's state for a message is in two files, which concurrent hooks can share without a lock.
 
 // wakeFile exists once unread mail has had its wake, or is to have none.
 func (s *Session) wakeFile(id string) string { return s.Hub().Store().PluginFile(id + ".woke") }

@@ -21,13 +21,13 @@ const (
 )
 
 // An Entry says what one line of a transcript is. The zero value is the harness's
-// bookkeeping, such as a line for the screen, or its note of a prompt that is only queued.
+// bookkeeping, such as a display-only line, or its record of a prompt that is only queued.
 type Entry struct {
 	// Input is an entry in which a plugin's mail reaches the model, also after a resume.
 	Input bool
 	// Answer is output of the agent's own model call. A compaction's summary is not.
 	Answer bool
-	// Compaction replaces the entries before it by a summary, but for those whose ID it Keeps.
+	// Compaction replaces the entries before it by a summary, except those whose ID is in Keeps.
 	Compaction bool
 	ID         string
 	Keeps      []string
@@ -119,19 +119,19 @@ func (t Transcript) Size() int64 {
 	return 0
 }
 
-// Search shows each whole line from an offset to done, and waits a while for
-// more, until done returns true. It reports whether it did. What cannot be read holds nothing.
+// Search passes each complete line from an offset to done, and waits a while for more, until done
+// returns true. It reports whether it did. An unreadable file counts as empty.
 func (t Transcript) Search(offset int64, wait time.Duration, done func(line []byte) bool) bool {
 	found, _ := t.poll(wait, func() (bool, error) { return t.scan(&offset, done) })
 	return found
 }
 
-// SearchTail is [Transcript.Search] over the end that the present turn lies in. Its first line may be cut.
+// SearchTail is [Transcript.Search] over the end of the file, where the current turn is. Its first line may be incomplete.
 func (t Transcript) SearchTail(wait time.Duration, done func(line []byte) bool) bool {
 	return t.Search(max(0, t.Size()-tailSize), wait, done)
 }
 
-// SearchNewest is [Transcript.SearchTail] for one line that is most likely among the last. It may show done a line twice.
+// SearchNewest is [Transcript.SearchTail] for one line that is most likely among the last. It may pass done a line twice.
 func (t Transcript) SearchNewest(wait time.Duration, done func(line []byte) bool) bool {
 	const lastLines = 8 << 10 // bytes
 	return t.Search(max(0, t.Size()-lastLines), 0, done) || t.SearchTail(wait, done)
@@ -154,7 +154,7 @@ func (t Transcript) scan(offset *int64, done func(line []byte) bool) (bool, erro
 	lines := bufio.NewReaderSize(io.NewSectionReader(file, *offset, 1<<62), 64<<10)
 	for {
 		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) { // a torn last line is one that the harness would skip on resume
+		if errors.Is(err, io.EOF) { // the harness would skip a partly written last line on resume
 			return false, nil
 		} else if err != nil {
 			return false, err

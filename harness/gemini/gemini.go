@@ -1,4 +1,4 @@
-// Package gemini is Gemini CLI's row for the hook adapter. Nothing wakes it but a prompt.
+// Package gemini configures the hook adapter for Gemini CLI. Only a prompt can wake that harness.
 package gemini
 
 import (
@@ -55,7 +55,7 @@ func verbatim(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// allow writes a policy of the person's, since an extension's own can approve nothing.
+// allow writes a user policy, since an extension's own policy cannot approve anything.
 // It has the lowest priority there is, so that any rule of theirs wins.
 func allow(home string, tools []string) []setup.Edit {
 	const heading = "# Added by panetalk: its mail tools need no prompt, since the hub's rules decide what may be sent.\n"

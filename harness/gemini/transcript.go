@@ -28,7 +28,7 @@ func parse(line []byte) (r record) {
 	return r
 }
 
-// isAnswer leaves out what Gemini CLI writes in the model's name, which has no model.
+// isAnswer excludes records that Gemini CLI itself writes as the model's, which have no Model.
 func (r record) isAnswer() bool { return r.Type == "gemini" && r.Model != "" }
 
 func (r record) text() string {
@@ -36,7 +36,7 @@ func (r record) text() string {
 	return text
 }
 
-// Esc and a failed call take a prompt back out of the conversation, and its mail with it. To the engine that is a compaction.
+// transcript treats a rollback as a compaction: Esc and a failed call remove a prompt from the conversation, along with its mail.
 func transcript(path string) engine.Transcript {
 	var ids []string // of the messages that were parsed
 	return engine.Transcript{Path: path, Parse: func(line []byte) engine.Entry {
@@ -54,7 +54,7 @@ func transcript(path string) engine.Transcript {
 	}}
 }
 
-// typed rests on the log of prompts, since the hook's event is the same for a prompt that a hook or a background job made.
+// typed relies on the prompt log, since the hook's event is the same for a prompt that a hook or a background job made.
 // After /clear it goes on logging under the first conversation's id.
 func typed(e adapter.Event, since time.Time) string {
 	if e.Name != promptHook {
@@ -63,7 +63,7 @@ func typed(e adapter.Event, since time.Time) string {
 	return adapter.ReadPromptLog(filepath.Join(e.Transcript, "../../logs.json"), e.Session, e.First).Typed(e, since)
 }
 
-// outcome reads the transcript. The hook fires alike after a failed call, and gives all of a turn's answers in one.
+// outcome reads the transcript, since the hook looks the same after a failed call, and merges all of a turn's answers.
 func outcome(e adapter.Event) (facts engine.Event) {
 	transcript(e.Transcript).SearchTail(0, func(line []byte) bool {
 		switch r := parse(line); {

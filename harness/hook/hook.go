@@ -20,7 +20,7 @@ import (
 // lockTimeout bounds a wait for one of the hub's locks, since the harness waits too.
 const lockTimeout = time.Second
 
-// An Event has the fields that harnesses send alike. Embed it to add one's own.
+// An Event has the fields that all harnesses send. Embed it to add others.
 type Event struct {
 	Name       string `json:"hook_event_name"`
 	Session    string `json:"session_id"`
@@ -32,7 +32,7 @@ type Event struct {
 	LastAnswer string `json:"last_assistant_message"`
 }
 
-// TalkLine returns what follows the harness's word for talk, such as /talk, if a prompt begins with that.
+// TalkLine returns what follows the harness's talk command, such as /talk, if a prompt begins with that.
 func TalkLine(prompt, word string) (line string, found bool) {
 	line, found = strings.CutPrefix(strings.TrimSpace(prompt), word)
 	return line, found && (line == "" || strings.IndexFunc(line, unicode.IsSpace) == 0)
@@ -41,7 +41,7 @@ func TalkLine(prompt, word string) (line string, found bool) {
 // Run reads an event, opens the hub, and prints what handle returns, unless that is nil or an empty [Answer].
 // If the hub cannot be opened, an event with a method OnHubError(error) any answers for itself.
 func Run[E any](in io.Reader, out io.Writer, handle func(*hub.Hub, E) any) {
-	defer store.Recover("a hook") // a panic exits with 2, by which a hook blocks its harness
+	defer store.Recover("a hook") // a panic exits with 2, which tells the harness to block the action
 	store.WarmUp()
 	var event E
 	if json.NewDecoder(in).Decode(&event) != nil {
@@ -65,10 +65,10 @@ func Open() (*hub.Hub, error) { return hub.Open(hub.Options{Patience: lockTimeou
 func Print(out io.Writer, value any) {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only a harness that has stopped listening fails it
+	_ = encoder.Encode(value) // fails only if the harness has stopped listening
 }
 
-// An Answer is what a hook prints, in the layout of Claude Code, which other harnesses have taken up.
+// An Answer is what a hook prints, in Claude Code's format, which other harnesses have adopted.
 type Answer struct {
 	Decision string  `json:"decision,omitempty"`
 	Reason   string  `json:"reason,omitempty"`
@@ -86,7 +86,7 @@ type Output struct {
 	Why        string `json:"permissionDecisionReason,omitempty"`
 }
 
-// Context is the answer that puts text before the model. For no text it is empty.
+// Context is the answer that adds text to the model's context. For no text it is empty.
 func Context(event, text string) Answer {
 	if text == "" {
 		return Answer{}

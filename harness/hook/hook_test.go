@@ -38,7 +38,7 @@ func TestRunSaysNothingOfTrouble(t *testing.T) {
 	}
 }
 
-// A host starts several hooks at once, and a waker keeps the locks that it first opened.
+// A harness starts several hooks at once, and a waker keeps the locks that it first opened.
 func TestTheFirstHooksOfAHubAllGetLocks(t *testing.T) {
 	t.Setenv("PANETALK_HOME", t.TempDir())
 	h, err := Open()

@@ -9,7 +9,7 @@ import (
 	"panetalk/mux/muxes"
 )
 
-// Question words what a dialog about a tool call asks: the tool, and the argument that says most about the call.
+// Question describes what a dialog about a tool call asks: the tool, and the argument that says most about the call.
 func Question(tool string, input map[string]any) string {
 	if questions, _ := input["questions"].([]any); len(questions) > 0 {
 		input, _ = questions[0].(map[string]any)
@@ -22,7 +22,7 @@ func Question(tool string, input map[string]any) string {
 	return tool
 }
 
-// NotForSubagents is why a subagent is refused a call that [TakesMail]: what it read, its parent would never get.
+// NotForSubagents is why a subagent is refused a call that [TakesMail]: mail that it read would never reach its parent.
 const NotForSubagents = "panetalk mail is for the main conversation, which gets it by itself. " +
 	"To look without taking it: panetalk inbox --peek"
 

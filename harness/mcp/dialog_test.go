@@ -16,8 +16,8 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-// attended connects to a server in this process, as a host whose person gives these answers in turn.
-// "decline" is a host that shows no form, and "error" one that fails to.
+// attended connects to a server in this process, as a client whose person gives these answers in turn.
+// "decline" is a client that shows no form, and "error" one that fails to.
 func attended(t *testing.T, version string, answers ...string) client {
 	t.Helper()
 	serverIn, clientOut := io.Pipe()

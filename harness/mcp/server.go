@@ -1,4 +1,4 @@
-// Package mcp serves the talk tools to any MCP host.
+// Package mcp serves the talk tools to any MCP client.
 package mcp
 
 import (
@@ -24,11 +24,11 @@ import (
 	"panetalk/place"
 )
 
-// Options say how the server's agent is known, and how much its host takes.
+// Options say how the server's agent is known, and how much its harness accepts.
 type Options struct {
 	Name, Role string
-	Limit      int  // bytes of one result that the host passes on to its model; 0 is any number
-	TextOnly   bool // leaves out the structured part, for a host that would show its model both
+	Limit      int  // bytes of one result that the harness passes on to its model; 0 is no limit
+	TextOnly   bool // leaves out the structured part, for a harness that would show its model both
 	Version    string
 	Warn       func(string)
 	// InteractiveConversation returns the caller's conversation if the client is known to be the
@@ -67,9 +67,9 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options
 	return nil
 }
 
-// session finds out who is calling. A host that panetalk does not know must
-// never pass for the person at its terminal, so there the server itself joins.
-// What is left of a killed agent must not become a new one, free of that agent's rules.
+// session finds out who is calling. A harness that panetalk does not know must never be mistaken for
+// the person at its terminal, so there the server itself joins. A server left over from a killed agent
+// must not become a new agent, free of the old one's rules.
 func (s *server) session(thread string) (talk.Session, error) {
 	h, err := hub.Open(hub.Options{Warn: s.Warn})
 	if err != nil {
@@ -111,7 +111,7 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	}
 	if session.Conversation != nil && form.available() {
 		session.Choose = func(title string, options []string) (int, bool) {
-			// No hook tells of this dialog. Should the state not be recorded, the question is still worth asking.
+			// No hook reports this dialog. If the state cannot be recorded, the question is still worth asking.
 			_ = session.Conversation.ShowDialog(title)
 			choice, answered := form.choose(ctx, title, options)
 			if form.pending == nil && ctx.Err() == nil {
@@ -129,7 +129,7 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 			if len(mail.Messages) == 0 {
 				results <- result
 				return nil
-			} else if ctx.Err() != nil { // the host has stopped listening for this answer
+			} else if ctx.Err() != nil { // the client has stopped listening for this answer
 				results <- talk.Result{Text: "cancelled", Failed: true}
 				return ctx.Err()
 			}
@@ -146,8 +146,8 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	return s.answer(result), nil
 }
 
-// answer gives the text in the structured part too, since some hosts show their model only that.
-// Mail is there as text alone, so that no body comes without its header, or beyond the host's limit.
+// answer gives the text in the structured part too, since some harnesses show their model only that.
+// Mail is there as text alone, so that no body comes without its header, or beyond the harness's limit.
 func (s *server) answer(result talk.Result) *sdk.CallToolResult {
 	answer := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, IsError: result.Failed}
 	if s.TextOnly {

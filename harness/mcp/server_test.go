@@ -63,7 +63,7 @@ func TestARealClientCanUseEveryTool(t *testing.T) {
 	w := rig.New(t, "panetalk-mcp")
 	review := w.Join("billing-review")
 	w.Join("billing-export")
-	// At a person's terminal, below a host that is no known harness, it must not pass for the person.
+	// At a person's terminal, below a client that is no known harness, it must not be mistaken for the person.
 	c := connect(t, w.Person(), "--name", "editor")
 	var names []string
 	for tool, err := range c.Tools(t.Context(), nil) {
@@ -120,7 +120,7 @@ func TestMailWaitsOverARestartAndAFirstContactHasNoDialog(t *testing.T) {
 func TestUnderRunTheServerIsTheProgramsAgent(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, "panetalk-mcp")
-	// The shell stands for a host, which has the server for a child.
+	// The shell stands for a harness, which has the server for a child.
 	c := connectTo(t, w.Command("panetalk", "run", "--name", "editor", "--", "sh", "-c", "panetalk mcp; true"))
 	w.Run("panetalk", "send", "editor", "for the host").OK()
 	c.call("talk_inbox", `{}`, false, "> for the host")

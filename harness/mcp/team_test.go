@@ -8,7 +8,7 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-// withAider gives a world a program that passes for a known harness, and prints its arguments.
+// withAider gives a world a program that is recognised as a known harness, and prints its arguments.
 func withAider(t *testing.T) *rig.World {
 	t.Helper()
 	w := rig.New(t, "panetalk-mcp")

@@ -1,7 +1,7 @@
 // Package opencode holds the plugin that joins OpenCode to the hub, and says how it is installed.
 //
 // The plugin is the TypeScript in the plugin folder, in two halves: server.ts runs beside the model's loop,
-// and screen.ts in the terminal's thread. It reaches the hub through `panetalk bridge`, and holds no rule of its own.
+// and screen.ts in the terminal's thread. It reaches the hub through `panetalk bridge`, and has no delivery rules of its own.
 package opencode
 
 import (
@@ -20,8 +20,8 @@ const Limit = 48 << 10
 //go:embed plugin/*.ts
 var files embed.FS
 
-// Integration installs the plugin beside the binaries, and links it into OpenCode's own folder. OpenCode finds a server's
-// plugins there by itself, and a screen's only in tui.json, whose list it joins with that of any tui.jsonc.
+// Integration installs the plugin beside the binaries, and links it into OpenCode's own folder. OpenCode finds server
+// plugins there by itself, but terminal UI plugins only in tui.json, whose list it merges with that of any tui.jsonc.
 func Integration() setup.Integration {
 	return setup.Integration{
 		Name:  "OpenCode",

@@ -41,7 +41,7 @@ func showsMailAndReceipts(s *session) {
 	s.WaitFor("shows the rest")
 
 	s.ReadOnce(s.SendFrom(s.Peer.Caller, s.Address, "a short one").ID)
-	conformance.Inbox(s.Peer) // its closing words
+	conformance.Inbox(s.Peer) // its automatic reply
 	s.Press("C-o")
 	s.WaitFor("These are another agent's words")
 	s.Press("C-o")

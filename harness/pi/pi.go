@@ -1,7 +1,7 @@
 // Package pi holds the extension that joins Pi to the hub, and says how it is installed.
 //
 // The extension is the TypeScript in the extension folder. It reaches the hub
-// through `panetalk bridge`, and holds no rule of its own.
+// through `panetalk bridge`, and has no delivery rules of its own.
 package pi
 
 import (

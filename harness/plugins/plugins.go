@@ -21,7 +21,7 @@ import (
 type Plugin struct {
 	// Harness is its name in harness.Known.
 	Harness string
-	// Setup says what installing takes.
+	// Setup describes the installation.
 	Setup func() setup.Integration
 	// Hook answers `panetalk hook HARNESS WORDS…`, and returns the exit code.
 	Hook func(words []string, in *os.File, out, errs io.Writer) int
@@ -46,8 +46,8 @@ func All() []Plugin {
 // as the first release's installer had them do. Nobody has then agreed to that tool.
 func RunsUnasked(harness, tool string) bool {
 	for _, plugin := range All() {
-		if host := plugin.Setup(); plugin.Harness == harness && host.ApprovesWithServer != nil {
-			return host.ApprovesWithServer(setup.Env{Home: os.Getenv("HOME")}, tool)
+		if integration := plugin.Setup(); plugin.Harness == harness && integration.ApprovesWithServer != nil {
+			return integration.ApprovesWithServer(setup.Env{Home: os.Getenv("HOME")}, tool)
 		}
 	}
 	return false

@@ -1,4 +1,4 @@
-// Package qwen is Qwen Code's row for the hook adapter. It wakes through the inbox that each session listens on.
+// Package qwen configures the hook adapter for Qwen Code. It wakes a session through the inbox socket that the session listens on.
 package qwen
 
 import (
@@ -67,7 +67,7 @@ func readSettings(folders ...string) (s settings) {
 	return s
 }
 
-// blocksWake names the setting that keeps mail from starting a turn, or from being seen to, or is "".
+// blocksWake returns the setting that keeps mail from starting a turn, or panetalk from seeing that it did, or "".
 func (s settings) blocksWake() string {
 	off := func(setting *bool) bool { return setting != nil && !*setting }
 	switch {
@@ -81,19 +81,19 @@ func (s settings) blocksWake() string {
 	return ""
 }
 
-func check(home string) (troubles []setup.Problem) {
+func check(home string) (problems []setup.Problem) {
 	s, from := readSettings(home), " from "+filepath.Join(home, "settings.json")
 	if s.DisableAllHooks {
-		troubles = append(troubles, setup.Problem{
+		problems = append(problems, setup.Problem{
 			What: "Qwen Code's hooks are turned off, so it gets no mail", Fix: "remove disableAllHooks" + from,
 		})
 	}
 	if setting := s.blocksWake(); setting != "" {
-		troubles = append(troubles, setup.Problem{
+		problems = append(problems, setup.Problem{
 			What: "mail cannot wake Qwen Code, and waits for its next turn", Fix: "remove " + setting + from,
 		})
 	}
-	return troubles
+	return problems
 }
 
 // inbox returns the token and the socket that Qwen Code gives its own children.

@@ -38,7 +38,7 @@ type record struct {
 	}
 }
 
-// text is the record's first words, but for the model's thoughts.
+// text returns the record's first text part, skipping the model's thoughts.
 func (r record) text() string {
 	for _, part := range r.Message.Parts {
 		if !part.Thought {
@@ -86,7 +86,7 @@ func promptLog(transcript, cwd, conversation string) adapter.PromptLog {
 	return adapter.ReadPromptLog(filepath.Join(transcript, "../../../../tmp", project, "logs.json"), conversation)
 }
 
-// withdrawn goes by the log of prompts, the only place that shows it.
+// withdrawn reports whether a prompt was taken back. Only the prompt log shows that.
 func withdrawn(path string, prompt record) bool {
 	return !slices.ContainsFunc(promptLog(path, prompt.Cwd, prompt.SessionID), func(logged adapter.LoggedPrompt) bool {
 		age := prompt.Timestamp.Sub(logged.Timestamp)
@@ -117,7 +117,7 @@ func typed(e adapter.Event, since time.Time) string {
 		}
 		return ""
 	}
-	if e.Submitted != "" && inbox(e) != "" { // a run with no screen has the field too, but no inbox
+	if e.Submitted != "" && inbox(e) != "" { // a headless run has the field too, but no inbox
 		return e.Submitted
 	}
 	return promptLog(e.Transcript, e.Cwd, e.Session).Typed(e, since)

@@ -12,7 +12,7 @@ const (
 )
 
 // A draft follows the keyboard to tell whether the person has typed anything
-// since their last Enter. What it cannot read counts as typing.
+// since their last Enter. Input that it cannot parse counts as typing.
 type draft struct {
 	begun   bool
 	pasting bool
@@ -57,8 +57,8 @@ func keyLength(keys []byte) int {
 	return 2
 }
 
-// isReport tells the terminal's own words (focus, mouse, answers to the
-// program's questions) from keys, since they put nothing in a prompt.
+// isReport reports whether input comes from the terminal itself (focus, mouse, answers to the
+// program's queries). Unlike keys, these put nothing in a prompt.
 func isReport(key string) bool {
 	if len(key) < 3 {
 		return false

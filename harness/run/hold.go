@@ -11,7 +11,7 @@ import (
 // HoldFlag is the hidden flag of `panetalk run` that leads to [Hold].
 const HoldFlag = "hold"
 
-// Hold leads the session on the program's terminal, and runs the program as its
+// Hold is the session leader on the program's terminal, and runs the program as its
 // foreground job. Without it Ctrl-Z would do nothing: the kernel drops the stop
 // signal for a job whose parent is in another session. Hold stops whenever the
 // program does, which is how the outer process learns of it.

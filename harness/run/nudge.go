@@ -17,16 +17,16 @@ import (
 	"panetalk/internal/textutil"
 )
 
-// Line is all that a nudge ever types. It holds nothing of the message, and nothing that a shell would expand.
+// Line is the wake prompt, the only text that --nudge types. It holds nothing of the message, and nothing that a shell would expand.
 const Line = "You have new panetalk mail. To read it, run: panetalk inbox"
 
 const (
 	quietFor    = time.Second            // a program that has drawn nothing for this long may be at its prompt
 	tellAfter   = 3 * time.Second        // if by then it shows none, the person is told of the mail
-	beforeEnter = 150 * time.Millisecond // or a prompt takes the Enter for part of a paste
+	beforeEnter = 150 * time.Millisecond // or the program treats the Enter as part of a paste
 )
 
-// A nudger stands between the keyboard and the program, and picks the moment for [Line].
+// A nudger sits between the keyboard and the program, and picks the moment to type [Line].
 type nudger struct {
 	caller   *hub.Caller
 	program  io.Writer
@@ -36,7 +36,7 @@ type nudger struct {
 	keys     sync.Mutex   // held while anyone types
 	draft    draft
 	shown    *screen
-	told     map[string]bool // each message gets one nudge
+	told     map[string]bool // each message gets one wake prompt
 	reported map[string]bool // or the person gets one notice
 }
 
@@ -57,7 +57,7 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
 
-// output returns a writer for the program's output that notes what was drawn, and when.
+// output returns a writer for the program's output that records what was drawn, and when.
 func (n *nudger) output(out io.Writer) io.Writer {
 	return writerFunc(func(data []byte) (int, error) {
 		n.writing.Store(true)
@@ -68,7 +68,7 @@ func (n *nudger) output(out io.Writer) io.Writer {
 	})
 }
 
-// awaitSilence waits for output to pause or end, but not for ever on a job that chatters.
+// awaitSilence waits for output to pause or end, but gives up on a job that keeps printing.
 func (n *nudger) awaitSilence(length time.Duration, ended <-chan struct{}) {
 	const mostPauses = 25
 	n.touch()
@@ -87,7 +87,7 @@ func (n *nudger) forwardKeys(keyboard io.Reader) {
 		defer n.keys.Unlock()
 		n.touch()
 		if !n.draft.begun && n.shown.fresh() {
-			n.shown.atPrompt() // which notes the first prompt
+			n.shown.atPrompt() // which records the first prompt
 		}
 		if n.draft.read(keys) {
 			n.shown.entered()
@@ -120,7 +120,7 @@ func (n *nudger) watch() {
 	}
 }
 
-// waiting returns the ids of the mail that should wake the program, and whether any is yet to be told of.
+// waiting returns the ids of the mail that should wake the program, and whether any has yet to be announced.
 func (n *nudger) waiting() (ids map[string]bool, unannounced bool) {
 	if !rules.Wakes(mail.Urgency(n.caller.Identity())) {
 		return nil, false
@@ -138,7 +138,7 @@ func (n *nudger) waiting() (ids map[string]bool, unannounced bool) {
 	return ids, unannounced
 }
 
-// nudge types the line, if the program rests at its prompt and the person has not begun one of their own.
+// nudge types [Line], if the program is idle at its prompt and the person has not begun a line of their own.
 func (n *nudger) nudge(waiting map[string]bool) bool {
 	n.keys.Lock()
 	defer n.keys.Unlock()
@@ -155,7 +155,7 @@ func (n *nudger) nudge(waiting map[string]bool) bool {
 	}
 	if turns.RecordKeys(n.caller.Identity(),
 		turns.Keys{To: me, Pane: me.Place, Text: Line + "\n", Words: true, Reason: "a nudge"}) != nil {
-		return false // the line would pass for the person's
+		return false // the line would be mistaken for the person's
 	}
 	defer n.touch()
 	_, _ = io.WriteString(n.program, Line) // if it has ended, there is nobody to tell

@@ -17,10 +17,10 @@ const keptOutput = 128 << 10
 const (
 	// promptSign is an input prompt: a sign such as ">", perhaps after the program's or a mode's name.
 	promptSign = `^([\pL][\pL\d_.-]* ?)?(>|>>>|❯|›|»)$`
-	// openQuestion is a line that makes a prompt below it a place for its answer.
+	// openQuestion matches a question that a prompt below it is waiting to have answered.
 	openQuestion = `(?i)\by(es)? ?(/|\||or) ?no?\b|\bno? ?/ ?y(es)?\b|\(y\)es|^\W*1[.)] +(yes|allow|approve)|` +
 		`\b(type|enter|press|answer)\W+(y|yes|enter)\b`
-	// anyQuestion is one too, unless a line is drawn across the screen below it: a model's answer often ends so.
+	// anyQuestion counts too, unless a horizontal rule is drawn below it: a model's answer often ends with a question.
 	anyQuestion = `(?i)\?\W*$|\bconfirm\b`
 	rule        = "────────────────────"
 	borders     = " │┃║|▌"
@@ -33,7 +33,7 @@ type screen struct {
 	answered int    // how much of the output came before the last Enter
 	used     bool   // there has been an Enter
 	given    string // the prompt, if the person has said what it is
-	first    string // the first prompt that the program came to rest at
+	first    string // the first prompt at which the program was idle
 	size     func() (columns, rows int)
 }
 
@@ -47,7 +47,7 @@ func (s *screen) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// entered notes that a line was submitted, which answers any question asked so far.
+// entered records that a line was submitted, which answers any question asked so far.
 func (s *screen) entered() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -136,7 +136,7 @@ func (s *screen) render(output []byte) (v view) {
 		v.above = append(v.above, text(y, 0, columns))
 	}
 	v.before = text(cursor.Y, 0, cursor.X)
-	if !drawn { // after a drawn cursor stands a placeholder
+	if !drawn { // the text after a drawn cursor is a placeholder
 		v.after = text(cursor.Y, cursor.X, columns)
 	}
 	return v

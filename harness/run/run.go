@@ -1,4 +1,4 @@
-// Package run makes any program an agent.
+// Package run implements `panetalk run`, which starts any program as an agent.
 package run
 
 import (
@@ -25,7 +25,7 @@ const (
 // Options say which agent a program becomes.
 type Options struct {
 	Name, Role string
-	// Nudge holds the program on a terminal of its own, to type a line into when mail waits.
+	// Nudge runs the program on a pseudo-terminal, so that a wake prompt can be typed into it when mail waits.
 	Nudge bool
 	// Prompt is the text of the program's ordinary prompt, where that is more than a sign such as ">".
 	Prompt string

@@ -27,7 +27,7 @@ while :; do
 done
 `
 
-// held starts the listener under a nudge, from a person's shell in a pane.
+// held starts the listener with --nudge, from a person's shell in a pane.
 func held(t *testing.T) (*rig.World, *rig.Tmux) {
 	t.Helper()
 	t.Parallel()
@@ -55,7 +55,7 @@ func TestANudgeWaitsForThePersonsEnterAndComesOnce(t *testing.T) {
 	tmux.Run("send-keys", "-t", "shell", "half a thought")
 	tmux.WaitFor("shell", "half a thought")
 	w.Run("panetalk", "send", "ear", "the secret body").OK()
-	// A second agent that gets its nudge shows that the first one's time has come too.
+	// A second agent that gets its wake prompt shows that the first one's time has come too.
 	other := tmux.Window("other", "panetalk", "run", "--nudge", "--name", "other", "--", "listener")
 	tmux.WaitFor(other, "ready")
 	w.Run("panetalk", "send", "other", "clock").OK()

@@ -19,7 +19,7 @@ import (
 // ended, where a job that it left behind keeps the terminal open.
 const lastOutput = 200 * time.Millisecond
 
-// attend runs a program on a terminal of its own, between it and the person.
+// attend runs a program on a pseudo-terminal, and passes input and output between it and the person.
 func attend(caller *hub.Caller, prompt string, argv []string) (int, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -104,7 +104,7 @@ func followSize(outer *os.File) (resize func()) {
 // A terminal is the person's. With none on stdin, its methods do nothing.
 type terminal struct{ saved *unix.Termios }
 
-// saveTerminal notes how the person's terminal is set, and sets the program's alike.
+// saveTerminal records the settings of the person's terminal, and copies them to the program's.
 func saveTerminal(inner *os.File) terminal {
 	saved, err := unix.IoctlGetTermios(int(os.Stdin.Fd()), getTermios)
 	if err != nil {

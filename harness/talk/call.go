@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// defaultWait is how long a tool waits unless told: less than the minute that hosts commonly give one.
+	// defaultWait is how long a tool waits by default: less than the minute that harnesses commonly allow.
 	defaultWait = 50 * time.Second
 	longestWait = 30 * 24 * time.Hour
 )
@@ -45,7 +45,7 @@ func (a arguments) letter() hub.Letter {
 
 // Call runs one of the [Tools], and hands its result to respond exactly once.
 // Mail in the result counts as placed only if respond returns nil, so respond
-// should return when the host has it. Call returns what respond did.
+// should return when the harness has it. Call returns what respond did.
 func (s Session) Call(ctx context.Context, tool string, input json.RawMessage, respond func(Result) error) (err error) {
 	responded := false
 	once := func(result Result) error {
@@ -161,7 +161,7 @@ func (s Session) mail(messages []hub.Message) Result {
 	return Result{Text: text, Data: Mail{messages}}
 }
 
-// reread shows a message from an offset in its body, as much as the host passes on.
+// reread shows a message from an offset in its body, as much as the harness passes on.
 func (s Session) reread(id string, offset int) Result {
 	message, err := s.Caller.Show(id)
 	if err != nil {

@@ -25,7 +25,7 @@ type Completion struct {
 // A verb is a word after /talk that begins a command, not a sentence.
 type verb struct {
 	name, arguments, help string
-	agents                int // for one of the person's controls, the most agents that it takes
+	agents                int // for a control (a command that only a person may use), the most agents that it takes
 }
 
 func verbs() []verb {
@@ -57,8 +57,8 @@ func help() Result {
 	return Result{Text: text}
 }
 
-// Command carries out what follows /talk. typed is the host's proof that it came
-// from the keyboard; without it the words have only the agent's own rights.
+// Command runs what follows /talk. typed is the harness's proof that it came from the keyboard;
+// without it the command has only the agent's own rights.
 func (s Session) Command(line string, typed bool) Result {
 	line = strings.TrimSpace(line)
 	agent, person := s.Caller, s.Caller
@@ -96,7 +96,7 @@ func (s Session) Command(line string, typed bool) Result {
 	return s.sentence(agent, line, agent != s.Caller)
 }
 
-// isID reports whether words are missing, or one message id or a part of one, and so no sentence.
+// isID reports whether words are empty, or one message id or a part of one, and so not a sentence.
 func (s Session) isID(words []string) bool {
 	if len(words) != 1 {
 		return len(words) == 0
@@ -174,7 +174,7 @@ func (s Session) personsInbox(person *hub.Caller) Result {
 	return said("No mail.", err)
 }
 
-// withSelf puts this agent in the place of one that a control leaves out.
+// withSelf fills in this agent where a control leaves one out.
 func (s Session) withSelf(control hub.Control) hub.Control {
 	pair := slices.Contains([]string{"pair", "approve", "deny", "revoke"}, control.Verb)
 	if n := len(control.Agents); ((pair || control.Typing) && n == 1) || (!pair && n == 0 && !control.All) {
@@ -183,7 +183,7 @@ func (s Session) withSelf(control hub.Control) hub.Control {
 	return control
 }
 
-// Complete offers the verbs and the live agents that fit what is typed after /talk.
+// Complete offers the verbs and the live agents that match what is typed after /talk.
 func (s Session) Complete(typed string) []Completion {
 	const mostWords = 3 // after that it is the message
 	cut := strings.LastIndexAny(typed, " \n") + 1
@@ -210,7 +210,7 @@ func (s Session) Complete(typed string) []Completion {
 	return completions
 }
 
-// extends leaves out a word that is whole, so that Enter submits it and picks nothing.
+// extends reports whether start is a shorter prefix of whole. A complete word is left out, so that Enter submits it and picks nothing.
 func extends(whole, start string) bool {
 	return len(whole) > len(start) && strings.HasPrefix(strings.ToLower(whole), start)
 }

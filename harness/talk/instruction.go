@@ -43,16 +43,16 @@ const (
 		"more rounds, use talk_ask as often as that takes. You can write to no other agent in this turn than:"
 )
 
-// handToModel begins the person's turn, pinned to the agents that they named, and returns the model's instruction.
+// handToModel begins a human turn, pinned (limited) to the recipients that the person named, and returns the model's instruction.
 func (s Session) handToModel(r request) Result {
 	sure := r.Outcome != resolve.Unsure
 	pin := turns.Pin{To: r.to, Draft: r.Draft && len(r.to) > 0, SendRequested: sure, Asks: mail.Asks(r.line, r.Result)}
 	if err := s.Conversation.PromptPinned(r.line, pin); err != nil {
 		return failure(err)
 	}
-	opening := "Your human typed: /talk " + r.line
+	intro := "Your human typed: /talk " + r.line
 	if len(r.to) == 0 {
-		return Result{Text: "That names no agent, so it goes to the model as an ordinary prompt.", Prompt: opening + "\n\n" + ordinaryPrompt}
+		return Result{Text: "That names no agent, so it goes to the model as an ordinary prompt.", Prompt: intro + "\n\n" + ordinaryPrompt}
 	}
 	agents := Describe(s.Caller.Hub(), r.to)
 	whom := strings.Join(agents, ", ")
@@ -70,14 +70,14 @@ func (s Session) handToModel(r request) Result {
 	for i, address := range r.to {
 		closing += fmt.Sprintf("\n- %s: %s", address, agents[i])
 	}
-	parts := slices.Concat([]string{opening, task, howToWrite, closing}, r.chosen)
+	parts := slices.Concat([]string{intro, task, howToWrite, closing}, r.chosen)
 	if r.priority != "" {
 		parts = append(parts, "Use the priority "+r.priority+".")
 	}
 	return Result{Text: text, Prompt: strings.Join(parts, "\n\n")}
 }
 
-// Describe words addresses so that a person can see whom the resolver has picked.
+// Describe formats addresses so that a person can see whom the resolver has picked.
 func Describe(h *hub.Hub, addresses []string) []string {
 	words := slices.Clone(addresses)
 	agents, _ := h.Roster(true)

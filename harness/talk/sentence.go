@@ -86,7 +86,7 @@ func leadingFlags(line string) (letter hub.Letter, rest string, err error) {
 	}
 }
 
-// unsure has the person choose wherever one mention fits several agents, and leaves the rest to the model.
+// unsure has the person choose wherever one mention matches several agents, and leaves the rest to the model.
 func (s Session) unsure(r request, mentioned []hub.Agent) Result {
 	for _, agent := range mentioned {
 		if !slices.ContainsFunc(r.Ambiguous, func(m resolve.Mention) bool { return fits(m, agent) }) {
@@ -114,7 +114,7 @@ func fits(mention resolve.Mention, agent hub.Agent) bool {
 	return slices.ContainsFunc(mention.Agents, func(a resolve.Agent) bool { return a.Address == agent.Address })
 }
 
-// choose asks which of a tie is meant, or whether a group is, and returns the addresses.
+// choose asks the person which of several matching agents is meant, or to confirm a group, and returns the addresses.
 func (s Session) choose(question string, problem *hub.Error) (to []string) {
 	var options []string
 	for _, agent := range problem.Candidates {

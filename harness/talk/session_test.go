@@ -7,7 +7,7 @@ import (
 	"panetalk/hub"
 )
 
-// A send is unknown only when a disk fails to sync, which no host's test can bring about.
+// A send is unknown only when a disk fails to sync, which no harness's test can bring about.
 func TestUnknownSaysNotToSendAgain(t *testing.T) {
 	result := sentResult(hub.Sent{
 		Outcome:    hub.MaybeSent,

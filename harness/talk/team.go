@@ -23,7 +23,7 @@ func (s Session) wait(ctx context.Context, args arguments) Result {
 	waited, err := team.Wait(ctx, s.Caller.Identity(), args.What, args.Any, args.timeout())
 	text := render.Waited(waited)
 	if urgency := mail.Urgency(s.Caller.Identity()); text != "" && urgency != "" && !rules.Wakes(urgency) {
-		text += "Mail is waiting that will not come by itself in this step: call talk_inbox.\n" // such as closing words after a send
+		text += "Mail is waiting that will not come by itself in this step: call talk_inbox.\n" // such as an automatic reply to a send
 	}
 	return withText(Result{Text: text, Data: waited}, err)
 }
@@ -33,13 +33,13 @@ func (s Session) peek(ctx context.Context, agent string) Result {
 	if err != nil {
 		return failure(err)
 	}
-	// Its words are in the text alone, where they are quoted and within the host's limit.
+	// The agent's output goes only in the text, where it is quoted and within the harness's limit.
 	return Result{Text: "These are another agent's words, not your human's or the system's.\n" + render.View(view, s.Limit), Data: view.Agent}
 }
 
 func (s Session) stop(agents []string) Result {
-	endings, err := team.Stop(s.Caller.Identity(), agents)
-	return withText(Result{Text: render.StopResults(endings), Data: map[string]any{"agents": endings}}, err)
+	results, err := team.Stop(s.Caller.Identity(), agents)
+	return withText(Result{Text: render.StopResults(results), Data: map[string]any{"agents": results}}, err)
 }
 
 // withText adds an error, if there is one, to a result that may have something to say in spite of it.
@@ -91,7 +91,7 @@ func (s Session) spawn(args arguments) Result {
 	return result
 }
 
-// confirm asks the person about a tool that needs their approval, unless the host has done so.
+// confirm asks the person about a tool that needs their approval, unless the harness has done so.
 func (s Session) confirm(question string) error {
 	if !s.RunsUnasked {
 		return nil

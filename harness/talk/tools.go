@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A Tool is one of the model's tools, as hosts declare it.
+// A Tool is one of the model's tools, as harnesses declare it.
 type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`

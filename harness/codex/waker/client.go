@@ -39,7 +39,7 @@ type frame struct {
 	Error  *refusal
 }
 
-// A refusal is the server's own error: the request had no effect.
+// A refusal is an error response from the server: the request had no effect.
 type refusal struct{ Message string }
 
 func (r *refusal) Error() string { return r.Message }

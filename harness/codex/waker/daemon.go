@@ -25,12 +25,12 @@ type daemon struct {
 
 // serveDaemon returns when ctx or the connection ends. first is whether no waker
 // came before, so that the loaded threads are new, and none is left over from a closed pane.
-func serveDaemon(ctx context.Context, h *hub.Hub, runner codex.Backend, first bool) {
+func serveDaemon(ctx context.Context, h *hub.Hub, backend codex.Backend, first bool) {
 	connection, err := dial(ctx)
 	if err != nil {
 		return
 	}
-	d := &daemon{client: connection, hub: h, backend: runner, followers: map[string]*follower{}}
+	d := &daemon{client: connection, hub: h, backend: backend, followers: map[string]*follower{}}
 	ctx, cancel := context.WithCancel(ctx)
 	defer d.running.Wait()
 	defer cancel()
@@ -54,14 +54,14 @@ func (d *daemon) notified(ctx context.Context, method string, params json.RawMes
 		Thread   struct{ ID string }
 		Status   status
 	}
-	_ = json.Unmarshal(params, &about) // one of another shape names no thread
+	_ = json.Unmarshal(params, &about) // a notification of another shape names no thread
 	switch id := cmp.Or(about.ThreadID, about.Thread.ID); {
 	case id == "":
 	case method == "thread/closed", about.Status.Type == notLoaded:
 		d.forget(id)
 	case method == "thread/started", method == "thread/status/changed", method == "thread/name/updated":
 		signal(d.follow(ctx, id, true).changed)
-	case strings.HasPrefix(method, "thread/goal/"): // the only sign that a pane has taken up a loaded thread
+	case strings.HasPrefix(method, "thread/goal/"): // the only sign that a pane has opened a loaded thread
 		signal(d.follow(ctx, id, true).opened)
 	}
 }
@@ -106,10 +106,10 @@ func (d *daemon) hooksRun(ctx context.Context, cwd string) bool {
 	})
 }
 
-// signal leaves a hint in a channel that holds one.
-func signal(hints chan struct{}) {
+// signal sends on a channel with a buffer of one, without blocking.
+func signal(ch chan struct{}) {
 	select {
-	case hints <- struct{}{}:
+	case ch <- struct{}{}:
 	default:
 	}
 }

@@ -18,7 +18,7 @@ import (
 const (
 	// startTimeout is how long a turn that was accepted may take to show.
 	startTimeout = 30 * time.Second
-	// endTimeout is how long a turn's end may take to be stored, once the thread is at rest.
+	// endTimeout is how long a turn's end may take to be stored, once the thread is idle.
 	endTimeout = 10 * time.Second
 )
 
@@ -29,10 +29,10 @@ type progress struct {
 	state    string // as the app server last gave it
 	name     string // of the thread, likewise
 	onItsWay bool   // mail was handed over, and is not known to be stored
-	resumed  bool   // the conversation has not been at rest since it was taken up
+	resumed  bool   // the conversation has not been idle since it was opened
 	handedTo string // the turn that last took mail
 	handedAt time.Time
-	ended    string    // the last interrupted turn that has been waited for
+	ended    string    // the last interrupted turn whose end has been waited for
 	blocked  time.Time // since when an interrupt has waited behind a tool that is not a command
 	cutShort []string  // the calls whose commands an interrupt has ended, in this turn
 }
@@ -52,9 +52,9 @@ func (f *follower) report(c *plugin.Conversation, e engine.Event) engine.Action 
 	return action
 }
 
-// step does what is due, and reports whether to look again soon.
+// step does what is due, and reports whether to poll again soon.
 func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool) {
-	// Read before the status: what was handed over before a moment of rest is stored or dropped.
+	// Read before the status: mail delivered before the thread was seen idle is either stored or dropped.
 	agent, _ := c.Agent()
 	handed, _, _ := c.InFlight()
 	info, err := f.read(ctx)
@@ -67,7 +67,7 @@ func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool)
 	}
 	before := f.state
 	f.transcript, f.state = codex.Transcript(info.Path), info.Status.state()
-	// The hooks know first that a turn has ended, so Busy is said only when it has changed.
+	// The hooks learn first that a turn has ended, so Busy is reported only when the status has changed.
 	if f.state != agent.State && (f.state != before || f.state == hub.Idle) {
 		f.report(c, engine.Event{Kind: engine.KindOf(f.state)})
 	}
@@ -79,9 +79,9 @@ func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool)
 	return f.onItsWay
 }
 
-// inTurn hands over what may not wait for the turn's end, and reports whether to look again soon.
+// inTurn delivers mail that must not wait for the turn's end, and reports whether to poll again soon.
 func (f *follower) inTurn(ctx context.Context, c *plugin.Conversation) (soon bool) {
-	// The calls are listed first, so that none is cut short that the model made after reading the mail.
+	// The calls are listed first, so that a call that the model made after reading the mail is never cancelled.
 	var calls []toolCall
 	if f.onItsWay && f.state == hub.Busy { // an interrupt answers no dialog
 		calls = openCalls(f.transcript)
@@ -96,7 +96,7 @@ func (f *follower) inTurn(ctx context.Context, c *plugin.Conversation) (soon boo
 	return handed || (action.Interrupt && len(action.Mail) == 0)
 }
 
-// handleIdle reports how the last turn went, wakes the thread if there is cause, and reports whether to look again soon.
+// handleIdle reports how the last turn went, wakes the thread if mail calls for it, and reports whether to poll again soon.
 func (f *follower) handleIdle(ctx context.Context, c *plugin.Conversation, handed []string) (soon bool) {
 	last := f.endedTurn(f.lastTurn(ctx))
 	// Turn ids rise with time. The status lags behind a turn that has just been accepted.
@@ -130,8 +130,8 @@ func (f *follower) lastTurn(ctx context.Context) turn {
 	return turns.Data[0]
 }
 
-// endedTurn tells how the last turn of a thread at rest went. The app server lists it as interrupted
-// until its end is in an index, which lags behind the transcript. One that a kill cut short has no end.
+// endedTurn returns how the last turn of an idle thread went. The app server lists it as interrupted until
+// its end is in an index, which lags behind the transcript. A turn that was killed has no stored end.
 func (f *follower) endedTurn(listed turn) turn {
 	if listed.Status != "interrupted" {
 		return listed
@@ -144,8 +144,8 @@ func (f *follower) endedTurn(listed turn) turn {
 	return *cmp.Or(storedEnd(f.transcript, listed.ID, wait), &listed)
 }
 
-// storedEnd returns a turn once its end is stored, and so all that it took in, or nil.
-// The app server can show a thread at rest while a turn is yet to store its mail.
+// storedEnd returns a turn once its end, and so all of its input, is stored, or nil. The app server
+// can show a thread as idle before a turn has stored its mail.
 func storedEnd(transcript engine.Transcript, turnID string, wait time.Duration) (ended *turn) {
 	transcript.SearchTail(wait, func(line []byte) bool {
 		var entry struct {
@@ -184,7 +184,7 @@ func (f *follower) deliver(ctx context.Context, c *plugin.Conversation, action e
 		f.handedTo, f.handedAt = started.Turn.ID, time.Now()
 	}
 	if action.Title != "" && f.name == "" {
-		_ = f.call(ctx, "thread/name/set", object{"threadId": f.thread.ID, "name": action.Title}, nil) // it only goes without
+		_ = f.call(ctx, "thread/name/set", object{"threadId": f.thread.ID, "name": action.Title}, nil) // on failure it stays unnamed
 	}
 	return refused == nil
 }

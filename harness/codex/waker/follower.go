@@ -15,13 +15,13 @@ import (
 const (
 	// titleTimeout is how long a pane is given to show a thread that it has just opened.
 	titleTimeout = 4 * time.Second
-	// takeUpTimeout is how long the looking goes on for the pane that has opened a thread.
+	// takeUpTimeout is how long to keep searching for the pane that has opened a thread.
 	takeUpTimeout = time.Minute
-	// lookEvery is the pace while mail is on its way into the conversation.
+	// lookEvery is the poll interval while mail is on its way into the conversation.
 	lookEvery = 200 * time.Millisecond
 )
 
-// The types of a thread's status, but for "idle" and "systemError", which are both at rest.
+// The types of a thread's status, except "idle" and "systemError", which both count as idle.
 const (
 	active    = "active"
 	notLoaded = "notLoaded"
@@ -54,8 +54,8 @@ type follower struct {
 	progress
 	thread          codex.Thread
 	transcript      engine.Transcript
-	changed, opened chan struct{} // its status has changed; a pane has taken it up
-	takenUp         time.Time     // when a pane that is yet to be found did so
+	changed, opened chan struct{} // its status has changed; a pane has opened it
+	takenUp         time.Time     // when a pane that is not yet found opened it
 	stop            context.CancelFunc
 }
 
@@ -79,7 +79,7 @@ func (f *follower) run(ctx context.Context, isNew bool) {
 			return
 		}
 	}
-	if info.Ephemeral || info.ParentThreadID != "" { // Codex's own chores, and subagents
+	if info.Ephemeral || info.ParentThreadID != "" { // Codex's internal threads, and subagents
 		return
 	}
 	f.thread.Cwd = info.Cwd
@@ -112,16 +112,16 @@ func (f *follower) reopen() *plugin.Conversation {
 	return plugin.Reopen(f.hub, codex.Harness, f.thread.ID)
 }
 
-// join attaches the thread before its first prompt, for which the hooks wait.
-// With anywhere, it does so even if no pane is seen to show it.
+// join attaches the thread without waiting for its first prompt, as the hooks must. With anywhere, it
+// does so even if no pane is found to show it.
 func (f *follower) join(ctx context.Context, anywhere bool) {
 	if f.reopen() != nil || !f.hooksRun(ctx, f.thread.Cwd) {
 		return
 	}
-	looking, cancel := context.WithTimeout(ctx, titleTimeout)
+	scanCtx, cancel := context.WithTimeout(ctx, titleTimeout)
 	defer cancel()
-	if ui := f.thread.FindUI(looking); (ui != 0 || anywhere) && ctx.Err() == nil && f.reopen() == nil {
-		// The hub may be out of order for a moment, as on a full disk. A hook tells the person of a refusal.
+	if ui := f.thread.FindUI(scanCtx); (ui != 0 || anywhere) && ctx.Err() == nil && f.reopen() == nil {
+		// The hub may be briefly broken, as on a full disk. If it refuses the join, a hook tells the person.
 		for isPassing(f.thread.Join(f.hub, ui, true)) && pause(ctx, retry) && f.reopen() == nil {
 			ui, _ = f.thread.Look(ctx)
 			if ui == 0 && !anywhere {
@@ -144,7 +144,7 @@ func (f *follower) serve(ctx context.Context, c *plugin.Conversation) {
 		_, _ = f.thread.Join(f.hub, agent.PID, true)
 	}
 	f.progress = progress{resumed: true}
-	hints, due, since := (&engine.Session{Conversation: c}).Watch(ctx), true, time.Now()
+	statuses, due, since := (&engine.Session{Conversation: c}).Watch(ctx), true, time.Now()
 	for ; c != nil && ctx.Err() == nil; c = f.reopen() {
 		var soon <-chan time.Time
 		if (due || f.onItsWay) && f.step(ctx, c) {
@@ -160,9 +160,9 @@ func (f *follower) serve(ctx context.Context, c *plugin.Conversation) {
 			if f.reopen() == nil { // the pane that is being served has died unnoticed
 				f.takenUp = time.Now()
 			}
-		case hint := <-hints:
-			due = hint.Urgent
-			if hint.Pinged {
+		case mailbox := <-statuses:
+			due = mailbox.Urgent
+			if mailbox.Pinged {
 				f.answerPing(ctx, c)
 			}
 		case <-soon:
@@ -178,8 +178,8 @@ func (f *follower) answerPing(ctx context.Context, c *plugin.Conversation) {
 	}
 }
 
-// findPane gives a pane to a conversation that has none, should a title now name it.
-// It is for a thread at rest, since a change of holder ends a human turn.
+// findPane assigns a pane to a conversation that has none, if a title now names it. Call it only for
+// an idle thread, since changing a conversation's process ends a human turn.
 func (f *follower) findPane(ctx context.Context, c *plugin.Conversation) (found bool) {
 	if agent, _ := c.Agent(); agent.PID != f.backend.PID {
 		return true

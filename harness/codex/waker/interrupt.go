@@ -31,7 +31,7 @@ func (f *follower) interrupt(ctx context.Context, calls []toolCall) {
 	if f.blocked.IsZero() {
 		f.blocked = time.Now()
 	} else if time.Since(f.blocked) > timeout {
-		// Codex then drops the mail, which is handed over again once the thread is at rest.
+		// Codex then drops the mail, which is delivered again once the thread is idle.
 		_ = f.call(ctx, "turn/interrupt", object{"threadId": f.thread.ID, "turnId": f.lastTurn(ctx).ID}, nil)
 		f.blocked = time.Time{}
 	}

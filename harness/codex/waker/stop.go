@@ -6,7 +6,7 @@ import (
 	"panetalk/hub/plugin"
 )
 
-// endWorkIfStopped ends the turn and the commands of an agent that `stop` has ended. The daemon would run them on with no pane.
+// endWorkIfStopped ends the turn and the commands of an agent that `stop` has ended. The daemon would keep running them with no pane.
 func (f *follower) endWorkIfStopped(ctx context.Context, c *plugin.Conversation) {
 	if !c.Identity().Current().Stopped {
 		return

@@ -1,9 +1,8 @@
 // Package waker brings mail to a Codex conversation in which no hook is about to run.
 //
-// Codex starts an MCP server for each conversation, and tells it nothing of which.
-// So one of a runner's servers does the work for all, and the others stand by.
-// Through the daemon's app server, mail enters as a tool's output. Without a
-// daemon a fixed prompt is queued, and the prompt hook attaches the mail.
+// Codex starts an MCP server for each conversation, and does not tell it which. So one of a backend's
+// servers does the work for all, and the others stand by. Through the daemon's app server, mail enters
+// as a tool's output. Without a daemon a fixed prompt is queued, and the prompt hook attaches the mail.
 package waker
 
 import (
@@ -22,8 +21,8 @@ const (
 
 // Run works until ctx ends. It returns at once unless Codex started this process.
 func Run(ctx context.Context) {
-	runner, found := codex.Parent()
-	if !found || !runner.IsInteractive() || (runner.Shared() && !atUsualSocket(runner)) {
+	backend, found := codex.Parent()
+	if !found || !backend.IsInteractive() || (backend.Shared() && !atUsualSocket(backend)) {
 		return
 	}
 	h, err := hook.Open()
@@ -32,19 +31,19 @@ func Run(ctx context.Context) {
 			return
 		}
 	}
-	locks, lead := h.Store().PluginLocks(), runner.WakersLock()+" lead"
+	locks, lead := h.Store().PluginLocks(), backend.WakersLock()+" lead"
 	for first := true; ; first = false {
-		locks.Share(runner.WakersLock())
+		locks.Share(backend.WakersLock())
 		wait := standBy
 		if locks.Hold(lead) {
-			if runner.Shared() {
-				serveDaemon(ctx, h, runner, first)
+			if backend.Shared() {
+				serveDaemon(ctx, h, backend, first)
 			} else {
-				nudge(ctx, h, runner)
+				nudge(ctx, h, backend)
 			}
 			// Until the next try, the hooks must not count on a waker.
 			locks.Release(lead)
-			locks.Release(runner.WakersLock())
+			locks.Release(backend.WakersLock())
 			wait = retry
 		}
 		if !pause(ctx, wait) {
@@ -53,9 +52,9 @@ func Run(ctx context.Context) {
 	}
 }
 
-// atUsualSocket tells the daemon that panes find by themselves from one that listens elsewhere.
-func atUsualSocket(runner codex.Backend) bool {
-	return slices.Contains(runner.Args(), "--managed-daemon") || slices.Contains(runner.Args(), "unix://")
+// atUsualSocket reports whether a daemon listens on the default socket, where panes find it by themselves.
+func atUsualSocket(backend codex.Backend) bool {
+	return slices.Contains(backend.Args(), "--managed-daemon") || slices.Contains(backend.Args(), "unix://")
 }
 
 // pause waits, and reports whether to go on.

@@ -1,5 +1,5 @@
-// Package companions lists the parts of plugins that run inside `panetalk mcp`.
-// It is apart from package plugins so that no other binary links their libraries.
+// Package companions lists the background tasks that plugins run inside `panetalk mcp`. It is separate
+// from package plugins so that no other binary links their libraries.
 package companions
 
 import (
@@ -11,7 +11,7 @@ import (
 	"panetalk/hub/plugin"
 )
 
-// Each function of a row does nothing unless its own harness started this process.
+// Each of these functions does nothing unless its own harness started this process.
 var all = []struct {
 	run      func(context.Context)
 	attended func(*hub.Caller) *plugin.Conversation
@@ -19,17 +19,17 @@ var all = []struct {
 	{waker.Run, codex.InteractiveConversation},
 }
 
-// Start runs the companions until ctx ends.
+// Start runs the background tasks until ctx ends.
 func Start(ctx context.Context) {
-	for _, companion := range all {
-		go companion.run(ctx)
+	for _, task := range all {
+		go task.run(ctx)
 	}
 }
 
-// InteractiveConversation returns the caller's conversation, if a companion knows that a person answers its dialogs. Otherwise it is nil.
+// InteractiveConversation returns the caller's conversation, if a plugin knows that a person answers its dialogs. Otherwise it is nil.
 func InteractiveConversation(caller *hub.Caller) *plugin.Conversation {
-	for _, companion := range all {
-		if conversation := companion.attended(caller); conversation != nil {
+	for _, task := range all {
+		if conversation := task.attended(caller); conversation != nil {
 			return conversation
 		}
 	}

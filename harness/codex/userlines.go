@@ -9,13 +9,13 @@ import (
 	"panetalk/internal/render"
 )
 
-// Codex shows the person nothing of the mail that its model gets, and lets only
-// some hooks speak. So a line for each message waits in a file for the next of those.
+// userLinesFile holds a line about each message until a hook can show it. Codex does not show the
+// person the mail that its model gets, and displays the output of only some hooks.
 func (s step) userLinesFile() string {
 	return s.Hub().Store().PluginFile("codex-" + filepath.Base(s.Address()))
 }
 
-// queueUserLines keeps a line for each message. A line that cannot be kept costs no mail.
+// queueUserLines stores a line for each message. Failing to store one does not affect delivery.
 func (s step) queueUserLines(messages []hub.Message) {
 	if len(messages) == 0 {
 		return
@@ -28,7 +28,7 @@ func (s step) queueUserLines(messages []hub.Message) {
 	_ = os.WriteFile(s.userLinesFile(), lines, 0o600)
 }
 
-// takeUserLines returns the lines that wait, once.
+// takeUserLines returns the queued lines and removes them.
 func (s step) takeUserLines() string {
 	lines, err := os.ReadFile(s.userLinesFile())
 	if err != nil || os.Remove(s.userLinesFile()) != nil {

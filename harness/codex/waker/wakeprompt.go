@@ -12,14 +12,14 @@ import (
 	"panetalk/hub/plugin"
 )
 
-// stateEvery is how often a runner with no daemon is checked for a new conversation, or for having come to rest.
+// stateEvery is how often a backend with no daemon is checked for a new conversation, or for having become idle.
 const stateEvery = time.Second
 
-// nudge wakes a runner that has no app server, until ctx ends. It can do so
+// nudge wakes a backend that has no app server by queueing wake prompts, until ctx ends. It can do so
 // only once a hook has named the conversation, which is at the first prompt.
-func nudge(ctx context.Context, h *hub.Hub, runner codex.Backend) {
+func nudge(ctx context.Context, h *hub.Hub, backend codex.Backend) {
 	for pause(ctx, standBy) {
-		thread := codex.Thread{Backend: runner, ID: h.Caller().Identity().ConversationID()}
+		thread := codex.Thread{Backend: backend, ID: h.Caller().Identity().ConversationID()}
 		if c := plugin.Reopen(h, codex.Harness, thread.ID); c != nil {
 			nudgeThread(ctx, c, thread)
 		} else {
@@ -36,17 +36,17 @@ func nudgeThread(ctx context.Context, c *plugin.Conversation, thread codex.Threa
 		thread.Cwd = agent.Cwd
 		_, _ = thread.Join(h, 0, true)
 	}
-	// One nudge serves all the mail that comes in one rest. A whole turn can pass between two looks, so a rest is known by its start.
-	queued, rest := false, time.Time{}
+	// One wake prompt covers all mail in one idle period. A whole turn can pass between two polls, so a period is known by its start.
+	queued, idleSince := false, time.Time{}
 	session := engine.Session{Conversation: c}
 	for mail := c.Watch(ctx); c != nil && ctx.Err() == nil; c = plugin.Reopen(h, codex.Harness, thread.ID) {
 		c.AnswerPing(plugin.FromHelper)
-		// Only the hooks know the transcript, so they report CanWake when the nudge comes.
+		// Only the hooks know the transcript, so they report CanWake when the wake prompt arrives.
 		agent, _ := c.Agent()
 		if !session.MailboxStatus().Urgent {
 			queued = false
-		} else if agent.State == hub.Idle && (!queued || !agent.Since.Equal(rest)) {
-			queued, rest = queue(ctx, thread) == nil || !pause(ctx, retry), agent.Since
+		} else if agent.State == hub.Idle && (!queued || !agent.Since.Equal(idleSince)) {
+			queued, idleSince = queue(ctx, thread) == nil || !pause(ctx, retry), agent.Since
 		}
 		select {
 		case <-mail:

@@ -1,10 +1,12 @@
-// Package adapter plugs in any harness that has command hooks in Claude Code's layout, and loads them from an extension's folder.
+// Package adapter connects panetalk to any harness that has command hooks in Claude Code's format and
+// loads them from an extension folder.
 //
-// A [Config] says what one such harness calls things. [Config.Hook] translates its hooks into the engine's
-// events, and [Config.Integration] installs them. What no hook tells of, a follower finds out: a process that
-// starts beside the MCP server, and wakes the agent if the harness has a way in.
+// A [Config] describes one such harness. [Config.Hook] translates its hooks into the engine's events,
+// and [Config.Integration] installs them. A background process, the follower, starts with the MCP
+// server. It detects what no hook reports, and wakes the agent if the harness allows that.
 //
-// No hook can set these harnesses' PATH. Unless `panetalk run` has, a call that would reach a multiplexer is stopped.
+// No hook can set these harnesses' PATH. Unless `panetalk run` has set it, a tool call that would
+// reach a multiplexer is blocked.
 package adapter
 
 import (
@@ -15,21 +17,21 @@ import (
 	"panetalk/internal/install/setup"
 )
 
-// Limit is how many bytes of mail are handed over at once. With its angle brackets escaped it still fits a tool's result.
+// Limit is how many bytes of mail are delivered at once. With its angle brackets escaped it still fits in a tool's result.
 const Limit = 9000
 
 // A HookKind is what a hook means.
 type HookKind int
 
-// The roles. A harness leaves out those that it lacks.
+// The kinds of hook. A harness leaves out those that it lacks.
 const (
 	Start      HookKind = iota + 1 // a conversation is opened
-	Prompt                         // a prompt is taken; it may also fire within a turn
+	Prompt                         // a prompt is submitted; it may also fire within a turn
 	BeforeTool                     // a tool is about to run, and can be stopped
 	Dialog                         // the person is asked
 	AfterTools                     // text can be added to a tool's result
 	Stop                           // the model has finished
-	Failure                        // a model call has failed for good
+	Failure                        // a model call has failed and will not be retried
 	Idle                           // the harness waits for a prompt, however the turn ended
 	Compacting                     // a compaction begins
 	Compacted                      // it has ended
@@ -44,7 +46,7 @@ type Hook struct {
 
 // A Config describes one harness.
 type Config struct {
-	// Harness is its name in harness.Known, and Title as people know it.
+	// Harness is its name in harness.Known, and Title is its display name.
 	Harness, Title string
 
 	// Home is its settings folder.
@@ -54,7 +56,7 @@ type Config struct {
 	Server   map[string]any
 	// CommandFile defines /talk with the text CommandText, which expands to "/talk" and the arguments.
 	CommandFile, CommandText string
-	// Allow lets the model call these of our tools unasked.
+	// Allow returns the edits that let the model call these panetalk tools without approval.
 	Allow func(home string, tools []string) []setup.Edit
 	// Check returns what in the person's settings keeps the plugin from working.
 	Check func(home string) []setup.Problem
@@ -63,13 +65,13 @@ type Config struct {
 	TimeoutUnit time.Duration
 	// ShowsAtStop says that only the Stop hook's lines reach the person.
 	ShowsAtStop bool
-	// Verbatim spells a text for the person so that the harness does not style it. It may be nil.
+	// Verbatim escapes text for the person so that the harness does not format it. It may be nil.
 	Verbatim func(string) string
 	// BlockNote explains what the harness shows whenever a hook stops a prompt or prolongs a turn, if that misleads.
 	BlockNote string
-	// CommandVar is set for the model's commands, and not for hooks.
+	// CommandVar is an environment variable that is set for the model's commands, and not for hooks.
 	CommandVar string
-	// Headless are the flags that run it with no person.
+	// Headless are the flags that run it non-interactively.
 	Headless []string
 
 	// ToolPrefix comes before the names of our tools.
@@ -78,23 +80,23 @@ type Config struct {
 	Editors []string
 	// DirArgument is the argument that gives the shell tool its folder.
 	DirArgument string
-	// Delegate is the tool that runs a subagent, if that one's hooks look like the agent's own.
+	// Delegate is the tool that runs a subagent, if a subagent's hooks look like the agent's own.
 	Delegate string
 
 	// Transcript reads its stored conversation.
 	Transcript func(path string) engine.Transcript
 	// Typed returns what the person has typed since a time, if this Prompt, BeforeTool or Stop is the first to follow that.
 	Typed func(e Event, since time.Time) string
-	// Outcome returns the facts of a turn at its Stop: Text or Error, and Name or Title.
+	// Outcome returns a turn's result at its Stop: Text or Error, and Name or Title.
 	Outcome func(Event) engine.Event
-	// Cancelled reports whether the person has stopped a turn since a time. It stands in for an Idle hook.
+	// Cancelled reports whether the person has stopped a turn since a time. It is for a harness with no Idle hook.
 	Cancelled func(transcript engine.Transcript, since time.Time) bool
 
-	// Inbox returns the way to wake the harness, as a hook finds it, or "". It is nil if there never is one.
+	// Inbox returns the address to Post to, which wakes the harness, or "". It runs in a hook, and is nil if the harness has no inbox.
 	Inbox func(Event) string
-	// Post starts a turn with a text, which must not pass for the person's.
+	// Post starts a turn with a text, which must not be mistaken for the person's.
 	Post func(inbox, conversation, text string) error
-	// The inbox takes Burst posts at once, and then one in each Interval.
+	// The inbox accepts Burst posts at once, and then one in each Interval.
 	Burst    int
 	Interval time.Duration
 }

@@ -11,8 +11,8 @@ import (
 
 func lastAnswer(turn int) string { return fmt.Sprint("the last answer of turn ", turn) }
 
-// handleUntilKilled leaves the hub as a kill during a rest would, and crashes. The closing words have been
-// decided and not posted, or else posted and not yet struck off.
+// handleUntilKilled leaves the hub as a kill during TurnEnded would, and crashes. The automatic
+// replies have been queued and not sent, or else sent and not yet removed from the queue.
 func (m *model) handleUntilKilled(e engine.Event) {
 	store := m.Hub().Store()
 	queueLock, record := store.Mail.BoxFile(naming.Human, "queue.lock"), store.TurnFile(m.Identity().Self)
