@@ -25,8 +25,8 @@ type caller struct {
 	agentAncestry []place.Process
 	// detached is set if agentAncestry cannot show that either, which leaves only the agent's recorded place.
 	detached bool
-	// judged caches [Guard.GuardsServer] for each server that the caller is not directly on.
-	judged map[string]bool
+	// checked caches [Guard.GuardsServer] for each server that the caller is not directly on.
+	checked map[string]bool
 }
 
 // identify finds out who is calling. It reports false if the call is not

@@ -119,19 +119,19 @@ func Run(grammars Grammars, program string, argv []string, hub Hub) error {
 }
 
 // Check applies the policy to a plan and records the verdicts. It returns a [*Refusal] if the call must not run.
-func (g *Guard) Check(plan typing.Plan) error { return g.enforce(g.judge(plan, 0)) }
+func (g *Guard) Check(plan typing.Plan) error { return g.enforce(g.checkPlan(plan, 0)) }
 
 // CheckWithRetry is like [Guard.Check], but before refusing it checks a more precise plan, which costs more to make.
 func (g *Guard) CheckWithRetry(plan typing.Plan, precise func() typing.Plan) error {
-	rulings := g.judge(plan, 0)
+	rulings := g.checkPlan(plan, 0)
 	if anyRefused(rulings) {
-		rulings = g.judge(precise(), 0)
+		rulings = g.checkPlan(precise(), 0)
 	}
 	return g.enforce(rulings)
 }
 
 // Refuses reports whether a plan would be refused. It records nothing.
-func (g *Guard) Refuses(plan typing.Plan) bool { return anyRefused(g.judge(plan, 0)) }
+func (g *Guard) Refuses(plan typing.Plan) bool { return anyRefused(g.checkPlan(plan, 0)) }
 
 // Exec replaces this process with the real program.
 func (g *Guard) Exec() error { return cannotRun(place.Exec(g.program, g.argv)) }

@@ -24,10 +24,10 @@ type target struct {
 	outer []typing.Pane
 }
 
-// judge checks everything a plan types and starts. It records nothing.
-func (g *Guard) judge(plan typing.Plan, depth int) (rulings []ruling) {
+// checkPlan checks everything a plan types and starts. It records nothing.
+func (g *Guard) checkPlan(plan typing.Plan, depth int) (rulings []ruling) {
 	for _, input := range plan.CombinedInputs() {
-		rulings = append(rulings, g.judgeStroke(input, nil, depth)...)
+		rulings = append(rulings, g.checkInput(input, nil, depth)...)
 	}
 	for _, launch := range plan.Launches {
 		rulings = append(rulings, g.ruleOnCommand(launch, place.Place{})...)
@@ -39,7 +39,7 @@ func (g *Guard) judge(plan typing.Plan, depth int) (rulings []ruling) {
 	return append(rulings, allowInitialPrompts(plan.InitialPrompts)...)
 }
 
-func (g *Guard) judgeStroke(input typing.PaneInput, outer []typing.Pane, depth int) (rulings []ruling) {
+func (g *Guard) checkInput(input typing.PaneInput, outer []typing.Pane, depth int) (rulings []ruling) {
 	t := target{PaneInput: input, outer: outer}
 	if input.Pane.Pane != "" {
 		t.recent = g.hub.RecentInput(input.Pane.Place)
@@ -49,7 +49,7 @@ func (g *Guard) judgeStroke(input typing.PaneInput, outer []typing.Pane, depth i
 		return []ruling{g.ruleOn(t)}
 	}
 	for _, inner := range g.throughClients(t) {
-		rulings = append(rulings, g.judgeStroke(inner, append(slices.Clip(outer), input.Pane), depth)...)
+		rulings = append(rulings, g.checkInput(inner, append(slices.Clip(outer), input.Pane), depth)...)
 	}
 	switch {
 	case rulings != nil:
@@ -57,11 +57,11 @@ func (g *Guard) judgeStroke(input typing.PaneInput, outer []typing.Pane, depth i
 	case t.reader || t.dashboard:
 		return []ruling{g.ruleOn(t)}
 	}
-	return g.judgeAtShell(t, depth)
+	return g.checkShellInput(t, depth)
 }
 
-// judgeAtShell checks keys that a shell may run. That shell has no agent as an ancestor, so this is the only chance to check them.
-func (g *Guard) judgeAtShell(t target, depth int) []ruling {
+// checkShellInput checks keys that a shell may run. That shell has no agent as an ancestor, so this is the only chance to check them.
+func (g *Guard) checkShellInput(t target, depth int) []ruling {
 	line := t.Keys
 	if !t.Deferred {
 		line = t.recent.Draft + t.Keys
@@ -110,7 +110,7 @@ func (g *Guard) follow(command shell.Command, from typing.Pane, depth int) []rul
 	if !plan.Empty() && depth >= typing.MaxDepth {
 		plan = typing.Plan{Inputs: []typing.PaneInput{{Keys: typing.UnknownText, UnresolvedReason: typing.TooDeep}}}
 	}
-	return g.judge(plan, depth+1)
+	return g.checkPlan(plan, depth+1)
 }
 
 // allowInitialPrompts lets an agent start another with a prompt, and has the hub record the prompt.
@@ -162,7 +162,7 @@ func (g *Guard) ruleOnOthers(r ruling, t target) ruling {
 	answers := t.agent.Waiting && (kind != typing.Control || t.Keys.Submits())
 	switch {
 	case t.UnresolvedReason != "" && (r.HasWords || kind != typing.Control && !t.Deferred): // no pane, so no draft to join them to
-		return refuseDoubt(r, t.UnresolvedReason)
+		return refuseUnresolved(r, t.UnresolvedReason)
 	case r.HasWords:
 		return g.refuseWords(r, t)
 	case kind != typing.Control && t.Keys.After(t.draft()).Kind() == typing.Words:

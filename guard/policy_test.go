@@ -270,7 +270,7 @@ func TestWholePlans(t *testing.T) {
 		{typing.Plan{Inputs: strokes{{Keys: "ok", Pane: starting("panetalk", "run", "x", "-h")}}}, "ok[] true: words for another agent"},
 		{typing.Plan{Inputs: strokes{{Keys: "a", Pane: starting("panetalk", "watch")}}}, "a[] true: keys for the dashboard"},
 		{typing.Plan{Inputs: strokes{{Keys: "ok", Pane: starting("panetalk")}}}, "ok[] false: a pane with no agent"},
-		{typing.Plan{Inputs: strokes{{Keys: send, Pane: plainPane()}}}, "[] true: a command that would pass for a person's: send"},
+		{typing.Plan{Inputs: strokes{{Keys: send, Pane: plainPane()}}}, "[] true: a command that would be mistaken for a person's: send"},
 		{typing.Plan{Inputs: strokes{{Keys: send, Pane: typing.Pane{RootPIDs: []int{-8}}, UnresolvedReason: "why"}}}, send + "[] false: a server that the caller is not on"},
 		{typing.Plan{Inputs: strokes{{Keys: send, Pane: own}}}, send + "[] false: the caller's own pane"},
 		{typing.Plan{Inputs: strokes{{Keys: "pi go", Pane: plainPane()}}},
@@ -279,7 +279,7 @@ func TestWholePlans(t *testing.T) {
 			"pi 'a\nb'\n[] false: a pane with no agent; [\"a\\nb\"] false: arguments for a new agent"},
 		{typing.Plan{InitialPrompts: []typing.Keys{typing.UnknownText}}, `[""] false: arguments for a new agent`},
 		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send)}}}, ""},
-		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send), LooksLikeUser: true}}}, "[] true: a command that would pass for a person's: send"},
+		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send), LooksLikeUser: true}}}, "[] true: a command that would be mistaken for a person's: send"},
 		{typing.Plan{Launches: []typing.Launch{{Args: []string{"panetalk", "deny"}}}}, "[] true: a person's control: deny"},
 	} {
 		if got := verdicts(testGuard(nil), c.plan); got != c.want {

@@ -78,7 +78,7 @@ func refuseAnswer(r ruling) ruling {
 			"Tell your user instead: panetalk send human 'your message'")
 }
 
-func refuseDoubt(r ruling, reason string) ruling {
+func refuseUnresolved(r ruling, reason string) ruling {
 	return r.refuse("words that may reach another agent: "+reason,
 		"This call could type words into another agent's pane: "+reason+".\n"+sendInstead)
 }
@@ -86,19 +86,19 @@ func refuseDoubt(r ruling, reason string) ruling {
 func refuseControl(r ruling, control string) ruling {
 	r.HasWords = false
 	return r.refuse("a person's control: "+control,
-		"`panetalk "+control+"` is for a person to run, and in a pane it would pass for theirs.\n"+
+		"`panetalk "+control+"` is for a person to run, and in a pane it would be mistaken for theirs.\n"+
 			"Ask your user to run it: panetalk send human 'your request'")
 }
 
 func refuseUnknown(r ruling) ruling {
 	return r.refuse("an unknown command of panetalk",
-		"The guard does not know this `panetalk` command, and in another pane, a window or a job it could pass for a person's.\n"+
+		"The guard does not know this `panetalk` command, and in another pane, a window or a job it could be mistaken for a person's.\n"+
 			"Run it in your own shell instead.")
 }
 
 func refuseImpersonation(r ruling, command string) ruling {
-	return r.refuse("a command that would pass for a person's: "+command,
-		"In another pane, a new window or a popup, `panetalk "+command+"` would not count as yours, and could pass for your user's.\n"+
+	return r.refuse("a command that would be mistaken for a person's: "+command,
+		"In another pane, a new window or a popup, `panetalk "+command+"` would not count as yours, and could be mistaken for your user's.\n"+
 			"Run it in your own shell instead.")
 }
 

@@ -16,13 +16,13 @@ func (g *Guard) GuardsServer(pane typing.Pane) bool {
 	if g.caller.onServer(pane) {
 		return true
 	}
-	guarded, known := g.caller.judged[pane.Server]
+	guarded, known := g.caller.checked[pane.Server]
 	if !known {
 		guarded = g.nestedWith(pane)
-		if g.caller.judged == nil {
-			g.caller.judged = map[string]bool{}
+		if g.caller.checked == nil {
+			g.caller.checked = map[string]bool{}
 		}
-		g.caller.judged[pane.Server] = guarded
+		g.caller.checked[pane.Server] = guarded
 	}
 	return guarded
 }

@@ -104,7 +104,7 @@ func TestInboxPrintsMoreThanOneReadingHolds(t *testing.T) {
 	header := mailbox.Header{To: mailbox.Party{Address: person(h).Address()}, Priority: hub.Info, Sent: clock.Now()}
 	for range count {
 		header.ID = mailbox.Prefix + naming.Random()
-		_, _, err := h.Store().Mail.Put(mailbox.Slot{Box: naming.Human, NoSync: true}, header, strings.Repeat("x", hub.MaxBody), nil)
+		_, _, err := h.Store().Mail.Put(mailbox.Slot{Mailbox: naming.Human, NoSync: true}, header, strings.Repeat("x", hub.MaxBody), nil)
 		check(t, err)
 	}
 	out := w.Person().Run("panetalk", "inbox").OK()

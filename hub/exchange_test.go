@@ -237,7 +237,7 @@ func TestClosingWordsGoOnceAfterAFault(t *testing.T) {
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	asked(t, ann, letterTo("bob", "well?"))
 	wake(t, bob)
-	queueLock := h.Store().Mail.BoxFile(naming.MailboxName(ann.Address()), "queue.lock")
+	queueLock := h.Store().Mail.MailboxFile(naming.MailboxName(ann.Address()), "queue.lock")
 	check(t, os.Mkdir(queueLock, 0o700))
 	if bob.EndTurn(mail.TurnResult{Answer: "All pass."}) == nil {
 		t.Fatal("the mailbox took mail without its lock")
@@ -311,7 +311,7 @@ func TestANoticeCrossesOnceTheOutboxTakesIt(t *testing.T) {
 	wake(t, bob)
 	s.settle()
 	store := bob.Hub().Store()
-	queueLock := store.Mail.BoxFile(mailbox.Outbox(must(store.Mail.Get(id, false))(t).From.Peer), "queue.lock")
+	queueLock := store.Mail.MailboxFile(mailbox.Outbox(must(store.Mail.Get(id, false))(t).From.Peer), "queue.lock")
 	check(t, errors.Join(os.Remove(queueLock), os.Mkdir(queueLock, 0o700)))
 	if bob.EndTurn(mail.TurnResult{Stopped: true}) == nil {
 		t.Error("a notice that could not be queued counts as sent")

@@ -33,7 +33,7 @@ func plant(t *testing.T, h *hub.Hub, from, to *hub.Caller, age time.Duration, ch
 		ID: mailbox.Prefix + naming.Random(), From: identity.PartyOf(h.Store(), from.Identity().Self), To: identity.PartyOf(h.Store(), to.Identity().Self), Priority: hub.Steering, Sent: clock.Ago(age),
 	}
 	change(&header)
-	_, _, err := h.Store().Mail.Put(mailbox.Slot{Box: naming.MailboxName(to.Address()), NoSync: true, Timeout: disk.AtMost(rig.Timeout)}, header, "body of "+header.ID, nil)
+	_, _, err := h.Store().Mail.Put(mailbox.Slot{Mailbox: naming.MailboxName(to.Address()), NoSync: true, Timeout: disk.AtMost(rig.Timeout)}, header, "body of "+header.ID, nil)
 	check(t, err)
 	delivery.AppendJournal(h.Store(), &header)
 	return header.ID
@@ -124,7 +124,7 @@ func TestANoticeThatCannotBePostedComesLater(t *testing.T) {
 	must(bob.Take(hub.Info, 0))(t)
 	withdrawn := idOf(t, ann.Caller, letterTo("bob", "withdrawn"))
 	torn := idOf(t, ann.Caller, letterTo("bob", "torn"))
-	lock := must(disk.Acquire(h.Store().Mail.BoxFile(naming.MailboxName(ann.Address()), "queue.lock"), disk.Timeout{}))(t)
+	lock := must(disk.Acquire(h.Store().Mail.MailboxFile(naming.MailboxName(ann.Address()), "queue.lock"), disk.Timeout{}))(t)
 	late := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(header *mailbox.Header) { header.TTL = time.Hour })
 	slow := plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(*mailbox.Header) {})
 	check(t, os.Truncate(must(filepath.Glob(h.Store().Dir() + "/mail/*/queue/*" + torn + "*"))(t)[0], 10))

@@ -14,9 +14,9 @@ import (
 // An environment variable could signal this, but would leak into the real program and every pane. So the marker is an inherited
 // file descriptor, open on the shim, whose offset is the pid that ran it. A program that is not a shim gets no marker.
 const (
-	firstTrail = 200 // clear of what scripts use, and under macOS's limit of 256
-	maxTrails  = 8
-	shimDepth  = 4 // processes that a shim may put between itself and the guard
+	firstMarkerFD = 200 // clear of what scripts use, and under macOS's limit of 256
+	maxMarkers    = 8
+	shimDepth     = 4 // processes that a shim may put between itself and the guard
 )
 
 func openShimMarker(shim string) {
@@ -26,14 +26,14 @@ func openShimMarker(shim string) {
 	}
 	defer closeFD(fd)
 	if _, err := unix.Seek(fd, int64(os.Getpid()), io.SeekStart); err == nil {
-		_, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD, firstTrail) // without a marker the shim still runs
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD, firstMarkerFD) // without a marker the shim still runs
 	}
 }
 
 // calledUs reports whether this process was started by the shim. Some shims
 // close descriptors for their children; a script still shows as a near ancestor.
 func (p *program) calledUs(script bool) bool {
-	for fd := firstTrail; fd < firstTrail+maxTrails; fd++ {
+	for fd := firstMarkerFD; fd < firstMarkerFD+maxMarkers; fd++ {
 		var stat unix.Stat_t
 		if unix.Fstat(fd, &stat) != nil || idOf(&stat) != p.file {
 			continue

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panetalk/harness/mcp"
-	"panetalk/harness/plugins/companions"
+	"panetalk/harness/plugins/background"
 	"panetalk/internal/cli"
 	"panetalk/internal/cli/tree"
 )
@@ -18,11 +18,11 @@ var release string
 func main() { tree.Main(mcpCommand()) }
 
 func mcpCommand() *cobra.Command {
-	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn, InteractiveConversation: companions.InteractiveConversation}
+	options := mcp.Options{Version: tree.Version(release), Warn: cli.Warn, InteractiveConversation: background.InteractiveConversation}
 	command := &cobra.Command{
 		Use: "mcp", Short: "Serve the talk tools to an MCP host, on stdin and stdout", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			companions.Start(command.Context())
+			background.Start(command.Context())
 			return mcp.Serve(command.Context(), os.Stdin, os.Stdout, options)
 		},
 	}

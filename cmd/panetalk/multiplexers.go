@@ -19,7 +19,7 @@ func multiplexerCommands() (commands []*cobra.Command) {
 	for _, plugin := range plugins.All() {
 		command := hubCommand(plugin.Driver.Spec().Name, plugin.Summary, cobra.NoArgs, func(c call) error { return c.runPlugin(plugin) })
 		command.Flags().String("notify", "", "turn notifications of your mail on or off, and do nothing else")
-		command.Flags().Int("follow", 0, "keep the marks fresh while the server with this pid runs")
+		command.Flags().Int("follow", 0, "keep the indicators up to date while the server with this pid runs")
 		_ = command.Flags().MarkHidden("follow")
 		commands = append(commands, command)
 	}

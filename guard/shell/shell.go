@@ -166,7 +166,7 @@ func (f *finder) script(text string, parameters []string, depth int) {
 }
 
 func (f *finder) command(args []string, input string, depth int) {
-	f.noteChanges(args)
+	f.recordChanges(args)
 	for len(args) > 0 && (isKeyword(args[0]) || isAssignment(args[0])) {
 		args = args[1:]
 	}
@@ -201,8 +201,8 @@ func (f *finder) command(args []string, input string, depth int) {
 	}
 }
 
-// noteChanges records each word that may set or unset a variable: NAME=value, or a NAME in capitals, as for unset and env -u.
-func (f *finder) noteChanges(args []string) {
+// recordChanges records each word that may set or unset a variable: NAME=value, or a NAME in capitals, as for unset and env -u.
+func (f *finder) recordChanges(args []string) {
 	for i, word := range args {
 		name, value, set := assignment(word)
 		if !set {

@@ -79,7 +79,7 @@ func mailOutlivesAPromptTakenBack(s *session) {
 	s.Hold("a mistake", model.Say("never said"))
 	s.WaitReceipt(id, "placed")
 	s.Esc()
-	s.Rest()
+	s.WaitTurnOver()
 	s.ClearDraft()
 	s.Turn("what I meant")
 	s.WaitRead(id)
@@ -91,7 +91,7 @@ func failedPromptIsReported(s *session) {
 	s.Submit("this will fail")
 	s.WaitReceipt(id, "failed")
 	s.Has("the trace", s.Trace(id).Detail, "scripted failure 400")
-	s.Rest()
+	s.WaitTurnOver()
 	s.Turn("try again")
 	s.WaitRead(id)
 }

@@ -20,10 +20,10 @@ const (
 
 // A follower is a background process that updates receipts between hooks, notices a turn that ended without a hook, and wakes the agent.
 type follower struct {
-	hints    <-chan engine.MailboxStatus // nil unless it can wake
-	unwatch  context.CancelFunc
-	watching string // the conversation
-	size     int64  // of the transcript, when it was last read while idle
+	mailboxChanges <-chan engine.MailboxStatus // nil unless it can wake
+	unwatch        context.CancelFunc
+	watching       string // the conversation
+	size           int64  // of the transcript, when it was last read while idle
 	// due says that mail may call for a wake.
 	due bool
 	// allowed is the earliest time at which the inbox accepts another post.
@@ -40,7 +40,7 @@ func (cfg Config) follow() {
 	harnessProcess, found := cfg.findHarnessProcess(2) // in between are the server, and the shell that restarts this after a kill
 	for above := place.Ancestry(os.Getppid()); found && isIntact(above, harnessProcess); {
 		select {
-		case status := <-f.hints:
+		case status := <-f.mailboxChanges:
 			f.due = f.due || status.Urgent
 			if status.Upgraded {
 				_ = syscall.Exec(program, os.Args, os.Environ()) // on failure the old program goes on
@@ -76,7 +76,7 @@ func (f *follower) poll(s *session) {
 		f.unwatch()
 		var ctx context.Context
 		ctx, f.unwatch = context.WithCancel(context.Background())
-		f.hints, f.watching, f.due = (&engine.Session{Conversation: s.Conversation}).Watch(ctx), s.Session, true
+		f.mailboxChanges, f.watching, f.due = (&engine.Session{Conversation: s.Conversation}).Watch(ctx), s.Session, true
 	}
 	if size := s.transcript().Size(); s.Resting && size != f.size { // the person may have named the conversation
 		facts := s.Outcome(Event{Event: hook.Event{Transcript: s.state.Transcript}})

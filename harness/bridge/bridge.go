@@ -52,8 +52,8 @@ type bridge struct {
 	current int           // the id of the report that is being handled
 	found   chan request  // the plugin's answers to find; closed when its input ends
 
-	hinting sync.Mutex
-	hint    engine.MailboxStatus // as last sent
+	sendingStatus sync.Mutex
+	hint          engine.MailboxStatus // as last sent
 }
 
 // Serve answers calls until the input ends. plugins has the harnesses that may connect, by name.

@@ -104,7 +104,7 @@ func (b *bridge) report(r request) action {
 		result.Sent = talk.Outgoing(b.engine.Conversation)
 	}
 	if len(due.Mail) > 0 {
-		b.sendHint(false)
+		b.sendMailboxStatus(false)
 	}
 	b.poke() // a step's shell may have sent something
 	return result
@@ -130,7 +130,7 @@ func (b *bridge) watch(statuses <-chan engine.MailboxStatus, sent *outbox) {
 			if !open {
 				return
 			}
-			b.sendHint(status.Upgraded)
+			b.sendMailboxStatus(status.Upgraded)
 			if status.Pinged {
 				b.notify(notice{Notice: "ping"})
 			}
@@ -147,10 +147,10 @@ func (b *bridge) watch(statuses <-chan engine.MailboxStatus, sent *outbox) {
 	}
 }
 
-// sendHint reads and sends the mailbox status under one lock, so that an older status never follows a newer one.
-func (b *bridge) sendHint(upgraded bool) {
-	b.hinting.Lock()
-	defer b.hinting.Unlock()
+// sendMailboxStatus reads and sends the mailbox status under one lock, so that an older status never follows a newer one.
+func (b *bridge) sendMailboxStatus(upgraded bool) {
+	b.sendingStatus.Lock()
+	defer b.sendingStatus.Unlock()
 	status := b.engine.MailboxStatus()
 	if status.Waiting || b.hint.Waiting || upgraded {
 		status.Upgraded = upgraded

@@ -76,7 +76,7 @@ func receiptNeedsEvidence(s *session) {
 		s.WaitRead(id)
 	} else {
 		s.Peer.Run("panetalk", "inbox", "--wait", "50s").Says(id, "stores no conversation")
-		s.Rest()
+		s.WaitTurnOver()
 		s.Lacks("the receipts", strings.Join(s.Receipts(id), " "), "placed", "read")
 	}
 	if copies := s.Last().Count(conformance.Header(id)); copies != 1 || s.File() != "" {
@@ -124,7 +124,7 @@ func talksDuringATurn(s *session) {
 	s.Submit("/talk-now pause ")
 	s.Wait("the pause", func() bool { return s.Entry().Paused })
 	gate.Release()
-	s.Rest()
+	s.WaitTurnOver()
 	id := s.Mail(hub.Steering, "held for a while")
 	s.Type("/talk resu")
 	s.WaitFor("release held mail")
@@ -141,7 +141,7 @@ func pagesALongChooser(s *session) {
 	s.Submit("/talk tell the worker that main is green")
 	s.Pick(s.V.Selected, "More…", func() bool { return strings.Contains(s.Screen(), "lane-5") })
 	s.Pick(s.V.Selected, "lane-5", func() bool { return strings.Contains(last.Run("panetalk", "inbox").Stdout, "main is green") })
-	s.Rest()
+	s.WaitTurnOver()
 }
 
 func shellCannotPoseAsThePlugin(s *session) {

@@ -28,6 +28,6 @@ func (s *session) modFile() string {
 	return s.hub.Store().PluginFile("claude-mod-" + filepath.Base(s.Session))
 }
 
-func (s *session) noteMod() { _ = os.WriteFile(s.modFile(), nil, 0o600) } // on failure there is still the lock
+func (s *session) recordMod() { _ = os.WriteFile(s.modFile(), nil, 0o600) } // on failure there is still the lock
 
 func (s *session) forgetMod() { _ = os.Remove(s.modFile()) }

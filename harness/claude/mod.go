@@ -49,7 +49,7 @@ type modMessage struct {
 // fromMod answers the mod.
 func (s *session) fromMod() any {
 	if s.Version == modVersion {
-		s.noteMod()
+		s.recordMod()
 	}
 	if s.reopen(s.Version == modVersion) != nil {
 		return nil

@@ -67,7 +67,7 @@ func talksInTheMiddleOfATurn(s *session) {
 	gate.Release()
 	s.Peer.Run("panetalk", "inbox", "--wait", "50s").Says("> said in passing")
 	s.WaitRequest("It was not meant for you")
-	s.Rest()
+	s.WaitTurnOver()
 	s.Lacks("the screen", s.Screen(), "to be submitted")
 }
 

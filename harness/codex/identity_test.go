@@ -60,7 +60,7 @@ func survivesTheDeathOfItsPane(s *session) {
 	s.Resume()
 	s.WaitState(hub.Busy)
 	gate.Release()
-	s.Rest()
+	s.WaitTurnOver()
 }
 
 func TestWithATitleOfThePersonsOwn(t *testing.T) {

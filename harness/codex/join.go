@@ -16,8 +16,8 @@ import (
 
 const (
 	// shownOfID is how much of a thread id fits in a title. The rest becomes "...".
-	shownOfID = 29
-	lookEvery = 150 * time.Millisecond
+	shownOfID    = 29
+	pollInterval = 150 * time.Millisecond
 )
 
 // A Thread is one conversation of a backend.
@@ -54,20 +54,20 @@ func (t Thread) Join(h *hub.Hub, ui int, woken bool) (*plugin.Conversation, erro
 // first scan gets the multiplexer's usual timeout, whatever ctx says.
 func (t Thread) FindUI(ctx context.Context) int {
 	for scanCtx := context.WithoutCancel(ctx); ; scanCtx = ctx {
-		found, anyCodex := t.Look(scanCtx)
+		found, anyCodex := t.ScanPanes(scanCtx)
 		if found != 0 || !anyCodex {
 			return found
 		}
 		select {
 		case <-ctx.Done():
 			return 0
-		case <-time.After(lookEvery):
+		case <-time.After(pollInterval):
 		}
 	}
 }
 
-// Look is one scan of [Thread.FindUI]. It also reports whether any pane runs Codex.
-func (t Thread) Look(ctx context.Context) (ui int, anyCodex bool) {
+// ScanPanes is one scan of [Thread.FindUI]. It also reports whether any pane runs Codex.
+func (t Thread) ScanPanes(ctx context.Context) (ui int, anyCodex bool) {
 	for _, server := range muxes.All.Servers() {
 		panes, _ := server.Panes(ctx) // a server that is gone shows nothing
 		for _, pane := range panes {

@@ -42,7 +42,7 @@ func onlyTheMailToolsRunUnasked(s *session) {
 	s.WaitFor(`Run extension tool "talk_spawn"`)
 	s.WaitState(hub.Waiting)
 	s.Pick(s.V.Selected, "3. No", func() bool { return !strings.Contains(s.Screen(), "3. No") })
-	s.Rest()
+	s.WaitTurnOver()
 }
 
 func anotherExtensionBeginsNoHumanTurn(s *session) {
@@ -52,7 +52,7 @@ func anotherExtensionBeginsNoHumanTurn(s *session) {
 
 	s.W.Write("work/inject.command", "")
 	s.WaitFor("/talk pause")
-	if s.Rest(); s.Entry().Paused {
+	if s.WaitTurnOver(); s.Entry().Paused {
 		s.T.Error("another extension's /talk counts as the person's")
 	}
 }

@@ -15,7 +15,7 @@ func lastAnswer(turn int) string { return fmt.Sprint("the last answer of turn ",
 // replies have been queued and not sent, or else sent and not yet removed from the queue.
 func (m *model) handleUntilKilled(e engine.Event) {
 	store := m.Hub().Store()
-	queueLock, record := store.Mail.BoxFile(naming.Human, "queue.lock"), store.TurnFile(m.Identity().Self)
+	queueLock, record := store.Mail.MailboxFile(naming.Human, "queue.lock"), store.TurnFile(m.Identity().Self)
 	m.check(os.RemoveAll(queueLock))
 	m.check(os.MkdirAll(queueLock, 0o700))
 	_, _ = (&engine.Session{Conversation: m.Conversation, Evidence: m.transcript}).Handle(e) // it fails if anything is due

@@ -62,7 +62,7 @@ func (s *Session) handle(e Event) (action Action, err error) {
 	}
 	// Receipts and automatic replies come first, so that whoever sees the agent idle sees them too.
 	open, read, receiptErr := s.updateReceipts(e)
-	replyErr := s.sendClosingWords(e)
+	replyErr := s.sendAutoReplies(e)
 	activityErr := s.recordActivity(e)
 	action, err = s.decide(e, open)
 	action.Read, action.Text = read, s.text(action.Mail)
@@ -70,9 +70,9 @@ func (s *Session) handle(e Event) (action Action, err error) {
 	return action, cmp.Or(receiptErr, replyErr, activityErr, err)
 }
 
-// sendClosingWords sends the automatic reply for an agent that has read a request and ends its turn
+// sendAutoReplies sends the automatic reply for an agent that has read a request and ends its turn
 // without replying. Any other event retries the replies that a kill left unsent.
-func (s *Session) sendClosingWords(e Event) error {
+func (s *Session) sendAutoReplies(e Event) error {
 	switch e.Kind {
 	case TurnEnded:
 		return s.EndTurn(mail.TurnResult{Answer: e.Text, Stopped: e.Stopped})

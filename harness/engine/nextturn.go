@@ -20,7 +20,7 @@ func (s *Session) EndTurnOrStayBusy(e Event) (busy bool, err error) {
 		return false, err
 	}
 	_ = s.recordWork(e) // it is only for display
-	return true, cmp.Or(err, s.sendClosingWords(e), s.StayBusy())
+	return true, cmp.Or(err, s.sendAutoReplies(e), s.StayBusy())
 }
 
 // NextTurn returns the mail that the agent has stayed busy for. If that has gone, the agent turns idle.

@@ -29,7 +29,7 @@ func (s *Session) resumeTitle(mail []hub.Message) string {
 			if from == m.From {
 				from = kind
 			}
-			return work.NoteTask(s.Hub().Store(), s.Identity().Self, from, m.Subject+" "+m.Body)
+			return work.RecordTask(s.Hub().Store(), s.Identity().Self, from, m.Subject+" "+m.Body)
 		}
 	}
 	return ""

@@ -101,7 +101,7 @@ func anotherPluginBeginsNoHumanTurn(s *session) {
 	}
 	s.W.Write("work/inject.command", "")
 	s.WaitFor("/talk pause")
-	if s.Rest(); s.Entry().Paused {
+	if s.WaitTurnOver(); s.Entry().Paused {
 		s.T.Error("another plugin's /talk counts as the person's")
 	}
 }
@@ -119,7 +119,7 @@ func talkRunsNoShellCommand(s *session) {
 		_, below, _ := strings.Cut(s.Screen(), "│ "+words)
 		return strings.Contains(below, "✓ placed · peer")
 	})
-	s.Rest()
+	s.WaitTurnOver()
 }
 
 func wakeKeepsWhatRedoBringsBack(s *session) {

@@ -73,7 +73,7 @@ func tellsHerdrOfADialog(s *session) {
 	s.WaitFor("Which agent?")
 	s.Esc()
 	s.WaitFor("herdr sees none")
-	s.Rest()
+	s.WaitTurnOver()
 }
 
 // Pi compacts after it has stored the mail, and keeps only the last few tokens.

@@ -116,7 +116,7 @@ func survivesAStorm(s *session) {
 		}
 	}
 	s.Model.Answer(nil)
-	s.Rest() // a run that Esc is still ending may take the next mail, which then waits for another turn
+	s.WaitTurnOver() // a run that Esc is still ending may take the next mail, which then waits for another turn
 	s.ReadOnce(s.Mail(hub.Steering, "the calm"))
 	// The calm may have steered a turn that was under way, and info waits for a new one.
 	s.ReadOnce(s.Mail(hub.Steering, "a new turn"))

@@ -66,7 +66,7 @@ func Program(h *hub.Hub, options Options, argv []string) (int, error) {
 	case err != nil:
 		return 0, err
 	case options.Nudge:
-		return attend(caller, options.Prompt, argv)
+		return runInTerminal(caller, options.Prompt, argv)
 	}
 	return 0, unrunnable(path, syscall.Exec(path, argv, os.Environ()))
 }

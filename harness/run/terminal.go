@@ -19,8 +19,8 @@ import (
 // ended, where a job that it left behind keeps the terminal open.
 const lastOutput = 200 * time.Millisecond
 
-// attend runs a program on a pseudo-terminal, and passes input and output between it and the person.
-func attend(caller *hub.Caller, prompt string, argv []string) (int, error) {
+// runInTerminal runs a program on a pseudo-terminal, and passes input and output between it and the person.
+func runInTerminal(caller *hub.Caller, prompt string, argv []string) (int, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err

@@ -89,13 +89,13 @@ func leadingFlags(line string) (letter hub.Letter, rest string, err error) {
 // unsure has the person choose wherever one mention matches several agents, and leaves the rest to the model.
 func (s Session) unsure(r request, mentioned []hub.Agent) Result {
 	for _, agent := range mentioned {
-		if !slices.ContainsFunc(r.Ambiguous, func(m resolve.Mention) bool { return fits(m, agent) }) {
+		if !slices.ContainsFunc(r.Ambiguous, func(m resolve.Mention) bool { return matchesMention(m, agent) }) {
 			r.to = append(r.to, agent.Address)
 		}
 	}
 	for _, mention := range r.Ambiguous {
 		tie := &hub.Error{Kind: hub.Tie, Code: "tie"}
-		tie.Candidates = slices.DeleteFunc(slices.Clone(mentioned), func(agent hub.Agent) bool { return !fits(mention, agent) })
+		tie.Candidates = slices.DeleteFunc(slices.Clone(mentioned), func(agent hub.Agent) bool { return !matchesMention(mention, agent) })
 		tie.Message = fmt.Sprintf("%.200q fits %d agents, so nothing was done: name one of them", mention.Words, len(tie.Candidates))
 		if s.Choose == nil {
 			return failure(tie)
@@ -110,7 +110,7 @@ func (s Session) unsure(r request, mentioned []hub.Agent) Result {
 	return s.handToModel(r)
 }
 
-func fits(mention resolve.Mention, agent hub.Agent) bool {
+func matchesMention(mention resolve.Mention, agent hub.Agent) bool {
 	return slices.ContainsFunc(mention.Agents, func(a resolve.Agent) bool { return a.Address == agent.Address })
 }
 

@@ -12,7 +12,7 @@ import (
 
 // SetAside moves a damaged message out of its queue, once someone has been told.
 func SetAside(h *store.Store, entry mailbox.Entry) {
-	if !reportTorn(h, entry.ID) {
+	if !reportPartlyWritten(h, entry.ID) {
 		return // it stays, so that the next scan tries again
 	}
 	if path, err := h.Mail.SetAside(entry); err == nil {
@@ -21,8 +21,8 @@ func SetAside(h *store.Store, entry mailbox.Entry) {
 	}
 }
 
-// reportTorn tells the sender of a partly written message, or else the person.
-func reportTorn(h *store.Store, id string) bool {
+// reportPartlyWritten tells the sender of a partly written message, or else the person.
+func reportPartlyWritten(h *store.Store, id string) bool {
 	n := Notice{
 		To: identity.NonAgent(h, naming.Human), Cause: []string{id, "damaged"},
 		Priority: rules.Steering, Subject: "damaged", Ref: id, retried: true,

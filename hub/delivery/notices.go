@@ -90,8 +90,8 @@ func tellSender(h *store.Store, message *mailbox.Message, state, detail string) 
 	})
 }
 
-// ReportTrouble adds a failure receipt to an open message, and tells its sender. If that fails, the sweep retries.
-func ReportTrouble(h *store.Store, message *mailbox.Message, state, detail string) {
+// ReportProblem adds a failure receipt to an open message, and tells its sender. If that fails, the sweep retries.
+func ReportProblem(h *store.Store, message *mailbox.Message, state, detail string) {
 	tellSender(h, message, state, detail)
 	AddReceipt(h, message, mailbox.Receipt{State: state, Detail: detail})
 }

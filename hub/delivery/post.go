@@ -52,12 +52,12 @@ func put(h *store.Store, timeout disk.Timeout, header mailbox.Header, body strin
 	if naming.Kind(header.From.Address) == naming.Hub {
 		limit = 0 // a notice has no sender that could be told of a refusal
 	}
-	if err := policy.NoteCompletion(h, &header); err != nil {
+	if err := policy.RecordCompletion(h, &header); err != nil {
 		return false, err
 	}
 	mailboxName := naming.MailboxName(header.To.Address)
 	slot, err := h.Replicator.Route(header.To,
-		mailbox.Slot{Box: mailboxName, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Timeout: timeout})
+		mailbox.Slot{Mailbox: mailboxName, Rank: rules.Rank(header.Priority), Limit: limit, Once: once, Timeout: timeout})
 	if err != nil {
 		return false, err
 	}

@@ -37,12 +37,12 @@ func ReportIfStuck(h *store.Store, message *mailbox.Message) {
 	why := cmp.Or(WhyWaiting(h, to, false), fmt.Sprintf("%s is %s", identity.Label(h, to), identity.State(h, to)))
 	h.SetFlag(store.FlagStuck, message.ID, true)
 	if stranded(h, message) {
-		ReportTrouble(h, message, mailbox.ReceiptStuck, "its reader has begun a new conversation, "+
+		ReportProblem(h, message, mailbox.ReceiptStuck, "its reader has begun a new conversation, "+
 			"which does not get it. It is kept in case the old one is resumed; "+
 			"to reach the new one, cancel it and send it to "+identity.LatestRecord(h, to.Address).Address)
 		return
 	}
-	ReportTrouble(h, message, mailbox.ReceiptStuck, fmt.Sprintf("it is unread after %s (%s). It is kept, so do not send it again",
+	ReportProblem(h, message, mailbox.ReceiptStuck, fmt.Sprintf("it is unread after %s (%s). It is kept, so do not send it again",
 		h.Rules().Limits.StuckAfter.Duration, why))
 }
 

@@ -85,7 +85,7 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 	}
 	h.Keystrokes().Prune()
 	if tidy {
-		mailboxNames, _ := h.Agents.Boxes()
+		mailboxNames, _ := h.Agents.MailboxNames()
 		lastMailbox = visit(mailboxNames, lastMailbox, sweepAgents, func(mailboxName string) { ForgetIfStale(h, mailboxName) })
 		h.Mail.Prune(h.Retention(), sweepFiles)
 		if h.PruneDue() {
@@ -149,7 +149,7 @@ func ForgetIfStale(h *store.Store, mailboxName string) {
 		return
 	}
 	defer lock.Release()
-	if r, err := h.Agents.Read(mailboxName); err == nil && stale(h, r) && h.WaitingCount(r) == 0 && h.Mail.RemoveBox(mailboxName) {
+	if r, err := h.Agents.Read(mailboxName); err == nil && stale(h, r) && h.WaitingCount(r) == 0 && h.Mail.RemoveMailbox(mailboxName) {
 		h.Agents.Remove(r)
 	}
 }

@@ -59,7 +59,7 @@ func identify(h *store.Store, ancestry []place.Process, conversation string) *Ca
 		c.Self = c.outsideAgents(home)
 	case home || found.Stored():
 		c.Self = found
-		noteFalseMark(h, c)
+		logFalseAgentVar(h, c)
 	default: // a sandbox may well be named after its harness
 		c.Self = cmp.Or(markedAgent(h), found)
 	}
@@ -121,8 +121,8 @@ func markedAgent(h *store.Store) *directory.Record {
 	return nil
 }
 
-// noteFalseMark logs a [naming.AgentEnvVar] that contradicts the process tree.
-func noteFalseMark(h *store.Store, c *Caller) {
+// logFalseAgentVar logs a [naming.AgentEnvVar] that contradicts the process tree.
+func logFalseAgentVar(h *store.Store, c *Caller) {
 	envAddress := os.Getenv(naming.AgentEnvVar)
 	if envAddress == "" || c.Self.Owns(envAddress) {
 		return

@@ -77,7 +77,7 @@ func Pending(c *identity.Caller) (in, out []Trace) {
 			}
 		}
 		if incoming {
-			turns.NotePeek(c, message)
+			turns.RecordPeek(c, message)
 			in = append(in, newTrace(h, message))
 		} else {
 			out = append(out, newTrace(h, message))

@@ -70,7 +70,7 @@ func Search(c *identity.Caller, words []string, limit int) ([]Match, error) {
 		}
 		if found {
 			matches = append(matches, match)
-			turns.NotePeek(c, message)
+			turns.RecordPeek(c, message)
 		}
 	}
 	return matches, nil

@@ -131,7 +131,7 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 		return err
 	}
 	header, reply := s.header(to)
-	threadNote, err := s.chooseThread(&header, reply.Owed)
+	threadNote, err := s.chooseThread(&header, reply.FirstReply)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (s *sending) commit(to *directory.Record, group []string, result *Delivery)
 		return err
 	}
 	if reporting := identity.TurnReportingAgent(h, s.From); reporting != nil && !s.TypedByUser && !s.Shown {
-		h.NoteOutgoing(reporting, header.ID)
+		h.RecordOutgoing(reporting, header.ID)
 	}
 	if s.first == "" {
 		s.first, s.sent.Key = header.ID, cmp.Or(s.Key, keyOf(header.ID))

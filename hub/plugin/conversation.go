@@ -196,7 +196,7 @@ func (c *Conversation) ReportStuck(id, why string) {
 	if message, err := c.store.Mail.Get(id, false); err == nil && c.id.Current().Owns(message.To.Address) &&
 		!message.Has(mailbox.ReceiptStuck) {
 		c.store.SetFlag(store.FlagStuck, id, true)
-		delivery.ReportTrouble(c.store, message, mailbox.ReceiptStuck, why+". It is kept, so do not send it again")
+		delivery.ReportProblem(c.store, message, mailbox.ReceiptStuck, why+". It is kept, so do not send it again")
 	}
 }
 
@@ -224,7 +224,7 @@ func (c *Conversation) MarkRead(ids ...string) error {
 func (c *Conversation) MarkFailed(reason string, ids ...string) error {
 	return c.each(ids, func(message *mailbox.Message) {
 		if message.Entry.State == mailbox.Unread && !message.Has(mailbox.ReceiptFailed) {
-			delivery.ReportTrouble(c.store, message, mailbox.ReceiptFailed, fmt.Sprintf("%.*s", store.MaxDetail, reason))
+			delivery.ReportProblem(c.store, message, mailbox.ReceiptFailed, fmt.Sprintf("%.*s", store.MaxDetail, reason))
 		}
 	})
 }

@@ -92,20 +92,20 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 	facts := RuleInput(h, s.From, to)
 	header.Asked, header.TypedByUser = !s.Auto && (header.Asked || facts.InHumanTurn || s.TypedByUser), s.TypedByUser
 	facts.InHumanTurn, facts.Hops, facts.Priority = header.Asked, header.Hops, header.Priority
-	facts.Reply, facts.Closed = reply.Owed || reply.Open, reply.Closed
+	facts.Reply, facts.Closed = reply.FirstReply || reply.Open, reply.Closed
 	if s.Auto { // an automatic reply uses no grant, and cannot cause a loop, since it asks for nothing
 		facts.Granted, facts.Hops = "", 0
 	}
 	decision := h.Rules().Decide(facts)
 	if decision.Code != "" {
-		s.noteStall(to, header, decision)
+		s.recordStall(to, header, decision)
 		return Permit{}, refusal(h, decision, s.From, to)
 	}
 	if err := checkConsent(h, header, s.From, to); err != nil {
 		return Permit{}, err
 	}
 	if limit := s.rate(to); limit.Code != "" {
-		s.noteStall(to, header, limit)
+		s.recordStall(to, header, limit)
 		return Permit{}, refusal(h, limit, s.From, to)
 	}
 	if decision.Free {

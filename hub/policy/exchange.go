@@ -25,25 +25,25 @@ func isComplete(h *store.Store, exchange string) bool {
 
 // A Reply says how a reply relates to the message that it answers. The zero value is a new message.
 type Reply struct {
-	Owed   bool // it is the first reply to a request, by the one who was asked
-	Open   bool // their exchange is open
-	Closed bool // it is not, and the original needs no reply
+	FirstReply bool // it is the first reply to a request, by the one who was asked
+	Open       bool // their exchange is open
+	Closed     bool // it is not, and the original needs no reply
 }
 
 // JoinExchange puts a reply by the recipient of original in its exchange. After that has ended, a reply that
 // is allowed for another reason begins a new one. Each machine works this out from its own copies.
 func JoinExchange(h *store.Store, header, original *mailbox.Header, first bool) Reply {
-	reply := Reply{Owed: first && original.Request, Open: isOpen(h, original)}
-	reply.Closed = !reply.Owed && !reply.Open
+	reply := Reply{FirstReply: first && original.Request, Open: isOpen(h, original)}
+	reply.Closed = !reply.FirstReply && !reply.Open
 	if !reply.Closed {
 		header.Exchange = exchangeOf(original)
 	}
 	return reply
 }
 
-// NoteCompletion ends the exchange of a reply that reports it complete. It is called before
+// RecordCompletion ends the exchange of a reply that reports it complete. It is called before
 // the commit, and counts only once the reply is stored, so one rename does both.
-func NoteCompletion(h *store.Store, header *mailbox.Header) error {
+func RecordCompletion(h *store.Store, header *mailbox.Header) error {
 	if header.Report != mailbox.Complete || header.ReplyTo == "" || isComplete(h, exchangeOf(header)) {
 		return nil
 	}

@@ -38,8 +38,8 @@ type storedStall struct {
 	Process place.ID  `json:"process"`
 }
 
-// noteStall records a refusal that a person can lift. Refusals in a tester's thread are never shown to the person.
-func (s *Sender) noteStall(to *directory.Record, header *mailbox.Header, decision rules.Decision) {
+// recordStall records a refusal that a person can lift. Refusals in a tester's thread are never shown to the person.
+func (s *Sender) recordStall(to *directory.Record, header *mailbox.Header, decision rules.Decision) {
 	h, from := s.Store, s.From
 	liftable := slices.Contains([]string{rules.CodeUnasked, rules.CodeHops, rules.CodeRate}, decision.Code)
 	if !liftable || !from.IsAgent() || from.IsRemote() || !to.IsAgent() || from.Address == to.Address || header.Tester || s.Auto ||

@@ -60,12 +60,12 @@ func allowTyping(h *store.Store, from, to *directory.Record, length time.Duratio
 	}
 	done := fmt.Sprintf("%s may type into the pane of %s %s", identity.Label(h, from), identity.Label(h, to), when)
 	return done, changeGrants(h, from, func(all Grants) Grants {
-		all = slices.DeleteFunc(all, func(old Grant) bool { return old.Typing != nil && (to.Owns(old.To) || !inForce(h, from, old)) })
+		all = slices.DeleteFunc(all, func(old Grant) bool { return old.Typing != nil && (to.Owns(old.To) || !isActive(h, from, old)) })
 		return append(all, Grant{To: to.Address, For: length, Since: clock.Now(), Typing: terms})
 	})
 }
 
-func inForce(h *store.Store, from *directory.Record, g Grant) bool {
+func isActive(h *store.Store, from *directory.Record, g Grant) bool {
 	return g.Typing.From == from.Process && g.Typing.To.Liveness() != place.Dead &&
 		(g.Typing.Turn == "" || g.Typing.Turn == h.Activity(from).TypingGrant)
 }
@@ -83,5 +83,5 @@ func MayType(c *identity.Caller, agent profile.Agent) bool {
 		return false
 	}
 	to := paneRecord(h, agent)
-	return slices.ContainsFunc(all, func(g Grant) bool { return to.Owns(g.To) && inForce(h, from, g) }) && !denies(h, from, to)
+	return slices.ContainsFunc(all, func(g Grant) bool { return to.Owns(g.To) && isActive(h, from, g) }) && !denies(h, from, to)
 }

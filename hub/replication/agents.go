@@ -46,8 +46,8 @@ func infoOf(h *store.Store, r *directory.Record) AgentInfo {
 	return c
 }
 
-// look scans for the agents that have no record, and for the records that need not be read until the next scan.
-func (l *Link) look() error {
+// scanAgents scans for the agents that have no record, and for the records that need not be read until the next scan.
+func (l *Link) scanAgents() error {
 	records, err := roster.Discover(l.store)
 	foreign := map[string]bool{}
 	for _, r := range records {
@@ -226,7 +226,7 @@ func (l *Link) Agents(scan bool) (map[string][]byte, error) {
 	h := l.store
 	delivery.FullSweep(h, delivery.BriefSweep)
 	if scan {
-		if err := l.look(); err != nil {
+		if err := l.scanAgents(); err != nil {
 			return nil, err
 		}
 	}
@@ -239,7 +239,7 @@ func (l *Link) Agents(scan bool) (map[string][]byte, error) {
 			infos[r.Address] = disk.JSON(infoOf(h, r))
 		}
 	}
-	mailboxNames, err := h.Agents.Boxes()
+	mailboxNames, err := h.Agents.MailboxNames()
 	for _, mailboxName := range slices.DeleteFunc(mailboxNames, func(mailboxName string) bool { return foreign[mailboxName] }) {
 		if r, err := h.Agents.Read(mailboxName); err == nil && !r.IsRemote() && r.MovedTo == "" {
 			infos[r.Address] = disk.JSON(infoOf(h, r))

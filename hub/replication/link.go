@@ -88,7 +88,7 @@ func (l *Link) SetPeers(keys map[string]string) error {
 }
 
 func forgetPeer(h *store.Store, peer string) error {
-	mailboxNames, err := h.Agents.Boxes()
+	mailboxNames, err := h.Agents.MailboxNames()
 	for _, mailboxName := range mailboxNames {
 		if r, err := h.Agents.Read(mailboxName); err == nil && r.Peer == peer {
 			h.Agents.Remove(r)
@@ -120,8 +120,8 @@ func (l *Link) Report(linkError string, away map[string]string) error {
 		return h.Wrap(err)
 	}
 	before := h.Agents.Presence()
-	err = h.Agents.SetPresence(directory.Presence{Process: self.ID, At: clock.Now(), Trouble: linkError, Away: away})
-	if before.Trouble != linkError || fmt.Sprint(before.Away) != fmt.Sprint(away) {
+	err = h.Agents.SetPresence(directory.Presence{Process: self.ID, At: clock.Now(), Problem: linkError, Away: away})
+	if before.Problem != linkError || fmt.Sprint(before.Away) != fmt.Sprint(away) {
 		h.Notifier().Notify()
 	}
 	return h.Wrap(err)
@@ -152,9 +152,9 @@ func (l *Link) Backlog(peer string) (count int, oldest time.Duration) {
 // unreachable tells a sender why a machine cannot be reached, or "".
 func unreachable(h *store.Store, peer string) string {
 	switch presence := h.Agents.Presence(); {
-	case presence.Trouble != "":
+	case presence.Problem != "":
 		return fmt.Sprintf("the link is down (%s): the message waits, and goes to %s once it is back",
-			textutil.Escape(presence.Trouble), peer)
+			textutil.Escape(presence.Problem), peer)
 	case presence.Away[peer] != "":
 		return fmt.Sprintf("the machine %s is %s: the message waits for its return", peer, textutil.Escape(presence.Away[peer]))
 	}

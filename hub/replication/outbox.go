@@ -32,7 +32,7 @@ func isSyncItem(message *mailbox.Message) bool { return message.From.Address == 
 // outboxSlot uses the clock as the minimum sequence number, so that a hub that was restored
 // from a backup does not reuse numbers that it has already sent.
 func outboxSlot(peer string, slot mailbox.Slot) mailbox.Slot {
-	slot.Box, slot.Rank, slot.Floor = mailbox.Outbox(peer), 0, time.Now().UnixMicro()
+	slot.Mailbox, slot.Rank, slot.Floor = mailbox.Outbox(peer), 0, time.Now().UnixMicro()
 	return slot
 }
 

@@ -111,7 +111,7 @@ func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration)
 		return errs.BadID.New("invalid message id %.80q", p.Header.ID)
 	}
 	if known, err := h.Mail.Get(p.Header.ID, false); err == nil && known.From.Peer == peer {
-		if known.Entry.State == mailbox.Refused || known.Entry.Box == refusedBox {
+		if known.Entry.State == mailbox.Refused || known.Entry.Mailbox == refusedBox {
 			return fileRefusal(h, known, "it was refused")
 		}
 		return nil
@@ -126,7 +126,7 @@ func receiveMail(h *store.Store, peer string, p *WireMessage, age time.Duration)
 		return err
 	}
 	// The refusal is stored, so that a repeat of the message is not checked again.
-	entry, _, err := h.Mail.Put(mailbox.Slot{Box: refusedBox, Once: true, Timeout: h.Timeout}, header, "", nil)
+	entry, _, err := h.Mail.Put(mailbox.Slot{Mailbox: refusedBox, Once: true, Timeout: h.Timeout}, header, "", nil)
 	if err != nil {
 		return err
 	}
@@ -198,7 +198,7 @@ func admitMessage(h *store.Store, p *WireMessage, header *mailbox.Header, age ti
 	if err != nil {
 		return err
 	}
-	header.Auto = header.Auto && reply.Owed && !header.Request // only those are free of the limits
+	header.Auto = header.Auto && reply.FirstReply && !header.Request // only those are free of the limits
 	s.Auto = header.Auto
 	if s.Lock, err = h.LockSender(s.From); err != nil {
 		return err

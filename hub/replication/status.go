@@ -63,7 +63,7 @@ func receiveStatus(h *store.Store, peer string, n *StatusUpdate) error {
 		switch detail := bounded(strings.ReplaceAll(receipt.Detail, "\n", "; "), store.MaxDetail); {
 		case message.Has(receipt.State):
 		case receipt.State == mailbox.ReceiptFailed || receipt.State == mailbox.ReceiptExpired:
-			delivery.ReportTrouble(h, message, receipt.State, detail)
+			delivery.ReportProblem(h, message, receipt.State, detail)
 		case receipt.State == mailbox.ReceiptUnanswered:
 			if err := delivery.ReportUnanswered(h, message, detail); err != nil {
 				return err

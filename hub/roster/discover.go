@@ -32,11 +32,11 @@ func Discover(h *store.Store) (records []*directory.Record, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := survey{
+	s := paneScan{
 		joined: live, leaves: leavesOf(live), anyContained: slices.ContainsFunc(records, identity.Contained),
 		moreHarnesses: h.Rules().Guard.Agents, seen: map[place.ID]sighting{}, projects: map[string][2]string{},
 	}
-	for _, sightings := range inParallel(panes, s.lookIn) {
+	for _, sightings := range inParallel(panes, s.agentsIn) {
 		for _, seen := range sightings {
 			if other, twice := s.seen[seen.id]; !twice || seen.depth < other.depth {
 				s.seen[seen.id] = seen
@@ -85,8 +85,8 @@ type sighting struct {
 	depth   int // how many processes its pane has; the innermost of nested panes has fewest
 }
 
-// A survey is one scan of all panes.
-type survey struct {
+// A paneScan is one scan of all panes.
+type paneScan struct {
 	joined        map[place.ID][]*directory.Record
 	leaves        map[int]place.ID
 	anyContained  bool
@@ -114,7 +114,7 @@ func leavesOf(joined map[place.ID][]*directory.Record) map[int]place.ID {
 }
 
 // processesIn lists a pane's processes as [harness.Below] does, down to the leaves.
-func (s *survey) processesIn(pane mux.Pane) []place.Process {
+func (s *paneScan) processesIn(pane mux.Pane) []place.Process {
 	if s.leaves[pane.PID] != (place.ID{}) {
 		if root, err := place.Find(pane.PID); err == nil && root.ID == s.leaves[root.PID] {
 			return []place.Process{root}
@@ -128,9 +128,9 @@ func (s *survey) processesIn(pane mux.Pane) []place.Process {
 	return slices.Concat(tree[:min(1, len(tree))], below)
 }
 
-// lookIn returns the joined agents in a pane, and its first harness. Any further harness that
+// agentsIn returns the joined agents in a pane, and its first harness. Any further harness that
 // has not joined is that one's helper, and not a separate agent.
-func (s *survey) lookIn(pane mux.Pane) (sightings []sighting) {
+func (s *paneScan) agentsIn(pane mux.Pane) (sightings []sighting) {
 	if pane.PID == 0 {
 		return nil
 	}
@@ -148,7 +148,7 @@ func (s *survey) lookIn(pane mux.Pane) (sightings []sighting) {
 	return sightings
 }
 
-func (s *survey) placeOf(h *store.Store, seen sighting) place.Place {
+func (s *paneScan) placeOf(h *store.Store, seen sighting) place.Place {
 	where := seen.pane.Place
 	where.Machine, where.Cwd = h.Machine(), seen.cwd
 	project, known := s.projects[where.Cwd]

@@ -4,12 +4,12 @@ import "panetalk/hub/store/disk"
 
 // Flags are entries in folders of their own, so that counting them reads nothing else.
 const (
-	FlagWaiting  = "waiting"  // an agent's mailbox, while it shows a dialog
-	FlagStuck    = "stuck"    // a message's id
-	FlagApproval = "approval" // a pair that a person is asked about
-	FlagStalled  = "stalled"  // an agent's mailbox, while it has a [Store.StallFile]
-	FlagTurn     = "turn"     // an agent's mailbox, while it has a [Store.TurnFile]
-	FlagUnnoted  = "unnoted"  // a message for which that file had no room
+	FlagWaiting    = "waiting"  // an agent's mailbox, while it shows a dialog
+	FlagStuck      = "stuck"    // a message's id
+	FlagApproval   = "approval" // a pair that a person is asked about
+	FlagStalled    = "stalled"  // an agent's mailbox, while it has a [Store.StallFile]
+	FlagTurn       = "turn"     // an agent's mailbox, while it has a [Store.TurnFile]
+	FlagUnrecorded = "unnoted"  // a message for which that file had no room
 )
 
 // SetFlag sets or clears a flag. Like every count, it may lag.

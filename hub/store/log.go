@@ -16,7 +16,7 @@ type Event struct {
 	At time.Time `json:"at"`
 	// Kind is a receipt's state, a control's verb, or one of refused,
 	// claim-refused, keys-allowed, keys-refused, joined, left, spawned,
-	// thread-created, thread-stopped, relay-approved and damaged.
+	// stopped, renamed, takeover, link-dropped, thread-created, thread-stopped, relay-approved and damaged.
 	Kind     string `json:"kind"`
 	ID       string `json:"id"`
 	From     string `json:"from"`

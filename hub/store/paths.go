@@ -17,7 +17,7 @@ func (h *Store) file(name ...string) string {
 }
 
 func (h *Store) agentFile(r *directory.Record, name string) string {
-	return h.Mail.BoxFile(naming.MailboxName(r.Address), name)
+	return h.Mail.MailboxFile(naming.MailboxName(r.Address), name)
 }
 
 // jsonFiles returns the paths of the records in a folder.
@@ -46,12 +46,12 @@ func (h *Store) DeferralsFile(from *directory.Record) string {
 	return h.agentFile(from, "deferred.json")
 }
 
-// NoteOutgoing records a message whose text has yet to be shown to the agent's user.
-func (h *Store) NoteOutgoing(r *directory.Record, id string) {
+// RecordOutgoing records a message whose text has yet to be shown to the agent's user.
+func (h *Store) RecordOutgoing(r *directory.Record, id string) {
 	_ = disk.Replace(filepath.Join(h.agentFile(r, "outgoing"), id), nil) // the message has gone; the log has it in any case
 }
 
-// TakeOutgoing returns the ids that [Store.NoteOutgoing] has listed, and forgets them.
+// TakeOutgoing returns the ids that [Store.RecordOutgoing] has listed, and forgets them.
 func (h *Store) TakeOutgoing(r *directory.Record) (ids []string) {
 	for _, path := range disk.Paths(h.agentFile(r, "outgoing")) {
 		ids = append(ids, filepath.Base(path))

@@ -166,7 +166,7 @@ func (h *Store) create() error {
 
 // Records returns every agent's record. It warns of any that cannot be read.
 func (h *Store) Records() ([]*directory.Record, error) {
-	mailboxNames, err := h.Agents.Boxes()
+	mailboxNames, err := h.Agents.MailboxNames()
 	var records []*directory.Record
 	for _, mailboxName := range mailboxNames {
 		switch r, err := h.Agents.Read(mailboxName); {

@@ -34,9 +34,9 @@ func MayRead(h *store.Store, r *directory.Record, message *mailbox.Message) bool
 	return true
 }
 
-// noteUninvited is called before a message's sender and recipient become members of its thread.
+// recordUninvited is called before a message's sender and recipient become members of its thread.
 // Whoever such a sender brings in sees no more of the past than the sender does.
-func noteUninvited(h *store.Store, t *Stored, header *mailbox.Header) {
+func recordUninvited(h *store.Store, t *Stored, header *mailbox.Header) {
 	from := identity.RecordOf(h, header.From)
 	if len(t.Members) == 0 || from.IsPerson() || naming.Kind(from.Address) == naming.Hub {
 		return
@@ -81,7 +81,7 @@ func admit(h *store.Store, header *mailbox.Header) error {
 		t = &Stored{ID: header.Thread, Subject: header.Subject, Tester: header.Tester, Created: time.Now().UTC()}
 	}
 	header.Tester = header.Tester || t.Tester
-	noteUninvited(h, t, header)
+	recordUninvited(h, t, header)
 	switch err := checkTester(header); {
 	case err != nil || naming.Kind(header.From.Address) == naming.Hub:
 		return err

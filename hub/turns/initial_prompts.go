@@ -13,11 +13,11 @@ import (
 	"panetalk/place"
 )
 
-// openingMemory is how long after the call that starts it a harness may take to join.
-const openingMemory = 2 * time.Minute
+// initialPromptTTL is how long after the call that starts it a harness may take to join.
+const initialPromptTTL = 2 * time.Minute
 
-// addOpenings records the arguments of harnesses that a call starts, each of which may become an initial prompt.
-func addOpenings(entry *keystrokes.Entry, arguments []string) {
+// addInitialPrompts records the arguments of harnesses that a call starts, each of which may become an initial prompt.
+func addInitialPrompts(entry *keystrokes.Entry, arguments []string) {
 	for _, argument := range arguments {
 		fingerprint := keystrokes.Strong(argument)
 		entry.Arguments = append(entry.Arguments, fingerprint)
@@ -29,7 +29,7 @@ func addOpenings(entry *keystrokes.Entry, arguments []string) {
 
 func joinedSoonAfter(r *directory.Record, entry keystrokes.Entry) bool {
 	wait := entry.At.Age() - r.Joined.Age()
-	return wait >= 0 && wait < openingMemory
+	return wait >= 0 && wait < initialPromptTTL
 }
 
 // openedByProgram reports whether a prompt came from a command line with which

@@ -91,7 +91,7 @@ func (keys Keys) addTo(pane *keystrokes.Pane) {
 		}
 		entry.Texts = entry.Texts[:min(len(entry.Texts), keptLines)]
 	}
-	addOpenings(&entry, keys.LaunchArgs)
+	addInitialPrompts(&entry, keys.LaunchArgs)
 	if entry.Enter || entry.Texts != nil || entry.Arguments != nil {
 		pane.Entries = append(pane.Entries, entry)
 	}

@@ -74,7 +74,7 @@ func RecordOf(h *store.Store, r *directory.Record) (t Record) {
 	if disk.ReadJSON(h.TurnFile(r), &t) != nil {
 		t = Record{}
 	}
-	for _, id := range h.Flagged(store.FlagUnnoted) {
+	for _, id := range h.Flagged(store.FlagUnrecorded) {
 		if message, err := h.Mail.Get(id, false); err == nil && r.Owns(message.To.Address) {
 			t.unnoted = append(t.unnoted, id)
 			if !t.holds(id) {
@@ -91,7 +91,7 @@ func SaveRecord(h *store.Store, r *directory.Record, t Record) error {
 		return err
 	}
 	for _, id := range t.unnoted {
-		h.SetFlag(store.FlagUnnoted, id, false)
+		h.SetFlag(store.FlagUnrecorded, id, false)
 	}
 	return nil
 }
@@ -107,7 +107,7 @@ func writeRecord(h *store.Store, r *directory.Record, t Record) error {
 
 // RecordReceived records that mail is in an agent's turn, if a plugin tells when that ends. It may be repeated.
 func RecordReceived(h *store.Store, r *directory.Record, messages ...*mailbox.Message) {
-	if !r.HasAbility(profile.CanTurns) || !slices.ContainsFunc(messages, bearsOnClosing) {
+	if !r.HasAbility(profile.CanTurns) || !slices.ContainsFunc(messages, affectsAutoReply) {
 		return
 	}
 	if err := addHeld(h, r, messages); err != nil {
@@ -116,8 +116,8 @@ func RecordReceived(h *store.Store, r *directory.Record, messages ...*mailbox.Me
 		// A flag needs no disk space, and ensures that the senders hear back.
 		h.SetFlag(store.FlagTurn, naming.MailboxName(r.Address), true)
 		for _, message := range messages {
-			if bearsOnClosing(message) {
-				h.SetFlag(store.FlagUnnoted, message.ID, true)
+			if affectsAutoReply(message) {
+				h.SetFlag(store.FlagUnrecorded, message.ID, true)
 			}
 		}
 	}
@@ -132,7 +132,7 @@ func addHeld(h *store.Store, r *directory.Record, messages []*mailbox.Message) e
 	t := RecordOf(h, r)
 	before := len(t.Received)
 	for _, message := range messages {
-		if bearsOnClosing(message) && !t.holds(message.ID) {
+		if affectsAutoReply(message) && !t.holds(message.ID) {
 			t.Received = append(t.Received, heldOf(h, r, message))
 			if message.Priority == rules.Interrupt {
 				now := h.Activity(r)
@@ -150,7 +150,7 @@ func isRequest(message *mailbox.Message) bool {
 	return message.Request && message.Priority != rules.Info
 }
 
-func bearsOnClosing(message *mailbox.Message) bool {
+func affectsAutoReply(message *mailbox.Message) bool {
 	return isRequest(message) || (message.Tester && naming.Kind(message.From.Address) != naming.Hub)
 }
 

@@ -73,7 +73,7 @@ type editor struct {
 func reportConflicts(h *store.Store, r *directory.Record, paths []string) (err error) {
 	shared := map[string][]string{}
 	for _, path := range paths {
-		others, recordErr := noteEdit(h, r, path)
+		others, recordErr := recordEdit(h, r, path)
 		err = cmp.Or(err, h.Wrap(recordErr))
 		for _, address := range others {
 			shared[address] = append(shared[address], path)
@@ -88,8 +88,8 @@ func reportConflicts(h *store.Store, r *directory.Record, paths []string) (err e
 	return err
 }
 
-// noteEdit adds an agent to a file's editors, and returns the live ones that it is newly in conflict with.
-func noteEdit(h *store.Store, r *directory.Record, path string) (others []string, err error) {
+// recordEdit adds an agent to a file's editors, and returns the live ones that it is newly in conflict with.
+func recordEdit(h *store.Store, r *directory.Record, path string) (others []string, err error) {
 	lock, err := h.LockEdits(path)
 	if err != nil {
 		return nil, err

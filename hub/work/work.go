@@ -66,9 +66,9 @@ func unlessTask(title string) string {
 	return title
 }
 
-// NoteTask records the first mail that drives an agent, and returns a title for the harness's
+// RecordTask records the first mail that drives an agent, and returns a title for the harness's
 // own list of conversations. It returns "" if the person's words already tell the conversation apart.
-func NoteTask(h *store.Store, r *directory.Record, from, text string) (title string) {
+func RecordTask(h *store.Store, r *directory.Record, from, text string) (title string) {
 	if w := h.Work(r); w.Name+w.Prompt+w.Task != "" {
 		return ""
 	}

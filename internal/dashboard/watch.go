@@ -23,7 +23,7 @@ func Watch(ctx context.Context, filter string) error {
 	return t.run(ctx, w, func(ctx context.Context, send func(tea.Msg)) {
 		r := reader{caller: t.caller}
 		send(r.read(false)) // the first screen waits for no multiplexer
-		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{MinInterval: frameTime, RescanPanes: w.survey, Refresh: func(scan bool) []hub.Agent {
+		statusbar.Follow(ctx, t.caller.Hub(), statusbar.Follower{MinInterval: frameTime, RescanPanes: w.scan, Refresh: func(scan bool) []hub.Agent {
 			s := r.read(scan)
 			send(s)
 			return s.agents
@@ -38,15 +38,15 @@ type watch struct {
 	person bool
 	popup  bool // a popup covers the pane that it jumps to, so it quits after a jump
 
-	now      snapshot
-	loaded   bool
-	needs    int // how many things need the person, whatever the filter
-	survey   chan struct{}
-	surveyed time.Time
-	lists    lists
-	offline  bool // offline agents are listed
-	question question
-	done     string // the row that the person has dealt with; when it disappears, the cursor moves on
+	now       snapshot
+	loaded    bool
+	needs     int // how many things need the person, whatever the filter
+	scan      chan struct{}
+	scannedAt time.Time
+	lists     lists
+	offline   bool // offline agents are listed
+	question  question
+	done      string // the row that the person has dealt with; when it disappears, the cursor moves on
 
 	filter   textinput.Model
 	thread   *thread
@@ -57,7 +57,7 @@ type watch struct {
 
 func newWatch(caller *hub.Caller, filter string) *watch {
 	return &watch{
-		caller: caller, person: isHuman(caller.Address()), survey: make(chan struct{}, 1), surveyed: time.Now(),
+		caller: caller, person: isHuman(caller.Address()), scan: make(chan struct{}, 1), scannedAt: time.Now(),
 		lists: newLists(), filter: newInput(" / ", "words to look for", filter),
 	}
 }
@@ -93,10 +93,10 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			return w, tea.Quit
 		}
 	case tea.FocusMsg:
-		w.requestSurvey()
+		w.requestScan()
 	case tea.KeyPressMsg:
 		w.feedback = feedback{}
-		w.requestSurvey()
+		w.requestScan()
 		return w, w.press(msg)
 	default:
 		return w, w.edit(msg)
@@ -104,13 +104,13 @@ func (w *watch) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return w, nil
 }
 
-// requestSurvey requests a scan of the panes when the person is active, since multiplexers do not report changes.
-func (w *watch) requestSurvey() {
+// requestScan requests a scan of the panes when the person is active, since multiplexers do not report changes.
+func (w *watch) requestScan() {
 	const often = 5 * time.Second
-	if time.Since(w.surveyed) > often {
-		w.surveyed = time.Now()
+	if time.Since(w.scannedAt) > often {
+		w.scannedAt = time.Now()
 		select {
-		case w.survey <- struct{}{}:
+		case w.scan <- struct{}{}:
 		default:
 		}
 	}

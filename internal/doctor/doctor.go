@@ -54,7 +54,7 @@ func Run(report func(Finding)) []Finding {
 	e.roster = sync.OnceValues(func() ([]hub.Agent, error) { return h.Roster(false) })
 	usable := e.folder(h, err)
 	e.guards()
-	e.hosts()
+	e.integrations()
 	e.versions(h, <-installed)
 	if h != nil {
 		e.rules(h)
@@ -74,7 +74,7 @@ func Failed(findings []Finding) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Failure })
 }
 
-func (e *checker) hosts() {
+func (e *checker) integrations() {
 	installer, err := install.New("")
 	var states []install.IntegrationState
 	if err == nil {
@@ -91,13 +91,13 @@ func (e *checker) hosts() {
 		case install.Outdated:
 			e.add(Finding{state.Host, Failure, "its plugin is outdated or was changed " + state.Detail, "panetalk install"})
 		case install.OK:
-			e.host(installer, state.Host)
+			e.integration(installer, state.Host)
 		}
 	}
 }
 
-// host asks an installed plugin what else could keep it from working.
-func (e *checker) host(installer *install.Installer, name string) {
+// integration asks an installed plugin what else could keep it from working.
+func (e *checker) integration(installer *install.Installer, name string) {
 	before := len(e.findings)
 	for _, integration := range installer.Integrations {
 		if integration.Name == name && integration.Check != nil {

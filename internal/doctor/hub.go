@@ -44,7 +44,7 @@ func (e *checker) rules(h *hub.Hub) {
 	case err != nil:
 		e.add(Finding{"rules", Failure, err.Error(), "fix that line, then run: panetalk rules check"})
 	case exists:
-		e.ok("rules", "%s is sound", path)
+		e.ok("rules", "%s is valid", path)
 	default:
 		e.ok("rules", "there is no %s, so the defaults apply", path)
 	}

@@ -58,10 +58,10 @@ type ticket struct {
 // A Pending is an agent being started. The process that is to be that agent calls [LaunchArgs.registerAgent]; the spawner
 // waits for it, then calls [Pending.Commit]. If the spawner closes it or dies before that, [awaitCommit] undoes the spawn.
 type Pending struct {
-	Token  string
-	caller *identity.Caller
-	order  Request
-	lock   *disk.Lock
+	Token   string
+	caller  *identity.Caller
+	request Request
+	lock    *disk.Lock
 }
 
 // begin checks a request against the rules, and reserves its name and a slot within the spawn limit.
@@ -94,7 +94,7 @@ func begin(c *identity.Caller, request Request) (*Pending, error) {
 	for _, arg := range request.Argv[1:] {
 		t.Spawn.Prompts = append(t.Spawn.Prompts, turns.PromptDigest(arg))
 	}
-	s := &Pending{Token: t.Spawn.Token, caller: c, order: request}
+	s := &Pending{Token: t.Spawn.Token, caller: c, request: request}
 	if s.lock, err = disk.Acquire(h.TicketFile(s.Token), h.Timeout); err != nil {
 		return nil, h.Wrap(err)
 	}
@@ -161,7 +161,7 @@ func (s *Pending) Agent(window place.ID) (agent profile.Agent, joined bool) {
 		return profile.Agent{}, false
 	}
 	joined = r.Spawn.Joined
-	if s.order.Resumes != "" { // somebody else may have resumed it meanwhile
+	if s.request.Resumes != "" { // somebody else may have resumed it meanwhile
 		joined = identity.IsSharedDaemon(r.Process) ||
 			slices.ContainsFunc(place.Ancestry(r.Process.PID), func(p place.Process) bool { return p.ID == window })
 	}
@@ -169,10 +169,10 @@ func (s *Pending) Agent(window place.ID) (agent profile.Agent, joined bool) {
 }
 
 func (s *Pending) record() *directory.Record {
-	if r := s.caller.Store.Agents.ByAddress(s.order.Resumes); s.order.Resumes != "" && r != nil && r.Life() != place.Dead {
+	if r := s.caller.Store.Agents.ByAddress(s.request.Resumes); s.request.Resumes != "" && r != nil && r.Life() != place.Dead {
 		return r
 	}
-	for _, r := range s.caller.Store.Agents.ByName(s.order.Name) {
+	for _, r := range s.caller.Store.Agents.ByName(s.request.Name) {
 		if r.Spawn.Token == s.Token && r.Life() != place.Dead {
 			return r
 		}
@@ -185,15 +185,15 @@ func (s *Pending) record() *directory.Record {
 func (s *Pending) Commit() (task *mail.Delivery, err error) {
 	h, from, r := s.caller.Store, s.caller.Current(), s.record()
 	if r == nil {
-		return nil, errs.Exited.New("%s ended before it had its task", s.order.Name)
+		return nil, errs.Exited.New("%s ended before it had its task", s.request.Name)
 	}
 	if from.IsAgent() && policy.LacksConsent(h, from, r) != nil { // a person asked for this spawn, or approved its relay
 		err = policy.SetConsent(h, from, r, policy.PairApproved, false)
 	}
 	var sent mail.Sent
-	if letter := s.order.Task; err == nil && letter.Body != "" {
+	if letter := s.request.Task; err == nil && letter.Body != "" {
 		letter.To = []string{r.Address}
-		sent, err = mail.SendAs(s.caller, mailbox.Prefix+s.Token, letter, s.order.Relay != "")
+		sent, err = mail.SendAs(s.caller, mailbox.Prefix+s.Token, letter, s.request.Relay != "")
 	} else if err == nil {
 		err = h.Mail.BindKey(spawnKeys, s.Token, r.Address)
 	}
@@ -205,7 +205,7 @@ func (s *Pending) Commit() (task *mail.Delivery, err error) {
 		_ = h.Mail.BindKey(spawnKeys, s.Token, r.Address) // a second record, in case the task's file is damaged
 	}
 	kind := "spawned"
-	if s.order.Resumes != "" {
+	if s.request.Resumes != "" {
 		kind = "restored"
 	}
 	identity.LogAction(h, kind, from, r, r.Place.String())

@@ -16,7 +16,7 @@ import (
 
 const (
 	// A change that does not trigger the hub's notifier, such as a renamed window or a harness with no plugin, shows within this time.
-	surveyEvery = time.Minute
+	rescanInterval = time.Minute
 	// Two events this close together may leave the same timestamp on the hub's notifier.
 	clockGrain = 2 * time.Second
 	// Each refresh is followed by a pause this many times as long, so that a burst of mail cannot use up a CPU.
@@ -55,7 +55,7 @@ func Follow(ctx context.Context, h *hub.Hub, f Follower) {
 			return
 		}
 		status := h.Status() // this also runs the cleanup that finds stuck mail
-		start, rescan := time.Now(), time.Since(scanned) > surveyEvery
+		start, rescan := time.Now(), time.Since(scanned) > rescanInterval
 		if !rescan && last.isCurrent(h, status) {
 			continue
 		}

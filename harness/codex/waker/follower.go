@@ -17,8 +17,8 @@ const (
 	titleTimeout = 4 * time.Second
 	// takeUpTimeout is how long to keep searching for the pane that has opened a thread.
 	takeUpTimeout = time.Minute
-	// lookEvery is the poll interval while mail is on its way into the conversation.
-	lookEvery = 200 * time.Millisecond
+	// pollInterval is the poll interval while mail is on its way into the conversation.
+	pollInterval = 200 * time.Millisecond
 )
 
 // The types of a thread's status, except "idle" and "systemError", which both count as idle.
@@ -123,7 +123,7 @@ func (f *follower) join(ctx context.Context, anywhere bool) {
 	if ui := f.thread.FindUI(scanCtx); (ui != 0 || anywhere) && ctx.Err() == nil && f.reopen() == nil {
 		// The hub may be briefly broken, as on a full disk. If it refuses the join, a hook tells the person.
 		for isPassing(f.thread.Join(f.hub, ui, true)) && pause(ctx, retry) && f.reopen() == nil {
-			ui, _ = f.thread.Look(ctx)
+			ui, _ = f.thread.ScanPanes(ctx)
 			if ui == 0 && !anywhere {
 				return
 			}
@@ -148,9 +148,9 @@ func (f *follower) serve(ctx context.Context, c *plugin.Conversation) {
 	for ; c != nil && ctx.Err() == nil; c = f.reopen() {
 		var soon <-chan time.Time
 		if (due || f.onItsWay) && f.step(ctx, c) {
-			soon = time.After(lookEvery)
+			soon = time.After(pollInterval)
 		} else if f.state == hub.Idle && time.Since(since) < takeUpTimeout && !f.findPane(ctx, c) {
-			soon = time.After(lookEvery * 5) // on a busy machine a title can come late
+			soon = time.After(pollInterval * 5) // on a busy machine a title can come late
 		}
 		select {
 		case <-f.changed:
@@ -184,7 +184,7 @@ func (f *follower) findPane(ctx context.Context, c *plugin.Conversation) (found 
 	if agent, _ := c.Agent(); agent.PID != f.backend.PID {
 		return true
 	}
-	ui, _ := f.thread.Look(ctx)
+	ui, _ := f.thread.ScanPanes(ctx)
 	if ui == 0 {
 		return false
 	}

@@ -15,20 +15,20 @@ import (
 // stateEvery is how often a backend with no daemon is checked for a new conversation, or for having become idle.
 const stateEvery = time.Second
 
-// nudge wakes a backend that has no app server by queueing wake prompts, until ctx ends. It can do so
+// sendWakePrompts wakes a backend that has no app server by queueing wake prompts, until ctx ends. It can do so
 // only once a hook has named the conversation, which is at the first prompt.
-func nudge(ctx context.Context, h *hub.Hub, backend codex.Backend) {
+func sendWakePrompts(ctx context.Context, h *hub.Hub, backend codex.Backend) {
 	for pause(ctx, standBy) {
 		thread := codex.Thread{Backend: backend, ID: h.Caller().Identity().ConversationID()}
 		if c := plugin.Reopen(h, codex.Harness, thread.ID); c != nil {
-			nudgeThread(ctx, c, thread)
+			sendWakePrompt(ctx, c, thread)
 		} else {
 			pause(ctx, stateEvery)
 		}
 	}
 }
 
-func nudgeThread(ctx context.Context, c *plugin.Conversation, thread codex.Thread) {
+func sendWakePrompt(ctx context.Context, c *plugin.Conversation, thread codex.Thread) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	h := c.Hub()

@@ -39,7 +39,7 @@ func Run(ctx context.Context) {
 			if backend.Shared() {
 				serveDaemon(ctx, h, backend, first)
 			} else {
-				nudge(ctx, h, backend)
+				sendWakePrompts(ctx, h, backend)
 			}
 			// Until the next try, the hooks must not count on a waker.
 			locks.Release(lead)

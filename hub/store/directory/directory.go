@@ -39,8 +39,8 @@ func (d Directory) nameFolder(name string) string {
 	return filepath.Join(d.Dir, "names", naming.FileName(strings.ToLower(name)))
 }
 
-// Boxes names the mailbox of each record, sorted.
-func (d Directory) Boxes() ([]string, error) {
+// MailboxNames names the mailbox of each record, sorted.
+func (d Directory) MailboxNames() ([]string, error) {
 	names, err := disk.Names(filepath.Join(d.Dir, "agents"))
 	var mailboxNames []string
 	for _, name := range names {

@@ -41,7 +41,7 @@ func (m Mirror) life() place.Liveness {
 type Presence struct {
 	Process place.ID          `json:"process"`
 	At      clock.Moment      `json:"at"`
-	Trouble string            `json:"trouble,omitempty"` // why no machine can be reached
+	Problem string            `json:"trouble,omitempty"` // why no machine can be reached
 	Away    map[string]string `json:"away,omitempty"`    // why each of these cannot
 }
 
@@ -68,9 +68,9 @@ func (d Directory) Presence() Presence {
 	}
 	var presence Presence
 	if disk.ReadJSON(d.presenceFile(), &presence) != nil || d.Life(presence.Process) == place.Dead {
-		presence = Presence{Trouble: "it is not running; start it with panetalk link start"}
+		presence = Presence{Problem: "it is not running; start it with panetalk link start"}
 	} else if presence.At.OlderThan(presenceLasts) {
-		presence = Presence{Trouble: "it does not respond; see panetalk link status"}
+		presence = Presence{Problem: "it does not respond; see panetalk link status"}
 	}
 	lastPresence.Store(&cachedPresence{presence, d.Dir, time.Now()})
 	return presence
@@ -79,7 +79,7 @@ func (d Directory) Presence() Presence {
 // Reach says whether a linked machine is reachable.
 func (d Directory) Reach(peer string) place.Liveness {
 	switch presence := d.Presence(); {
-	case presence.Trouble != "":
+	case presence.Problem != "":
 		return place.Unknown
 	case presence.Away[peer] != "":
 		return place.Dead

@@ -41,24 +41,24 @@ func (s State) Waiting() bool { return s == New || s == Handed || s == Fetched }
 
 // An Entry is a message's file name: in a mailbox, or else in a day's folder.
 type Entry struct {
-	Box   string
-	Rank  int // lower is read first
-	Seq   int64
-	Day   string
-	ID    string
-	State State
+	Mailbox string
+	Rank    int // lower is read first
+	Seq     int64
+	Day     string
+	ID      string
+	State   State
 }
 
 // A Store is the mail in one hub's folder.
 type Store struct{ Dir string }
 
-// BoxFile returns the path of a file that belongs to a mailbox.
-func (s Store) BoxFile(mailboxName, name string) string {
+// MailboxFile returns the path of a file that belongs to a mailbox.
+func (s Store) MailboxFile(mailboxName, name string) string {
 	return filepath.Join(s.Dir, "mail", mailboxName, name)
 }
 
 // Queue is the folder of a mailbox's open messages.
-func (s Store) Queue(mailboxName string) string { return s.BoxFile(mailboxName, "queue") }
+func (s Store) Queue(mailboxName string) string { return s.MailboxFile(mailboxName, "queue") }
 
 func (s Store) index(id string) string { return filepath.Join(s.Dir, "open", id) }
 
@@ -66,7 +66,7 @@ func (s Store) path(e Entry) string {
 	if e.Day != "" {
 		return s.DayFile(e.Day, e.ID+"."+string(e.State))
 	}
-	return filepath.Join(s.Queue(e.Box), e.stem()+"."+string(e.State))
+	return filepath.Join(s.Queue(e.Mailbox), e.stem()+"."+string(e.State))
 }
 
 func (e Entry) stem() string { return fmt.Sprintf("%d.%012d.%s", e.Rank, e.Seq, e.ID) }
@@ -79,7 +79,7 @@ func parseEntry(mailboxName, name string) (Entry, bool) {
 	}
 	rank, badRank := strconv.Atoi(parts[0])
 	seq, badSeq := strconv.ParseInt(parts[1], 10, 64)
-	entry := Entry{Box: mailboxName, Rank: rank, Seq: seq, ID: parts[2], State: State(parts[3])}
+	entry := Entry{Mailbox: mailboxName, Rank: rank, Seq: seq, ID: parts[2], State: State(parts[3])}
 	return entry, badRank == nil && badSeq == nil &&
 		naming.IsID(Prefix, entry.ID) && slices.Contains(states[:], entry.State)
 }

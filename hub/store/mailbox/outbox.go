@@ -17,10 +17,10 @@ const outboxPrefix = "peer-"
 func Outbox(peer string) string { return outboxPrefix + naming.FileName(peer) }
 
 // Outbound reports whether an entry is in an outbox.
-func (e Entry) Outbound() bool { return strings.HasPrefix(e.Box, outboxPrefix) }
+func (e Entry) Outbound() bool { return strings.HasPrefix(e.Mailbox, outboxPrefix) }
 
-// bellOf lets all outboxes share one notifier, since the system limits each user's file watchers.
-func bellOf(mailboxName string) string {
+// notifierName lets all outboxes share one notifier, since the system limits each user's file watchers.
+func notifierName(mailboxName string) string {
 	if strings.HasPrefix(mailboxName, outboxPrefix) {
 		return "peers"
 	}
@@ -29,7 +29,7 @@ func bellOf(mailboxName string) string {
 
 // Last returns the sequence number of a mailbox's newest message, without listing the mailbox.
 func (s Store) Last(mailboxName string) (seq int64) {
-	data, _ := os.ReadFile(s.BoxFile(mailboxName, "queue.lock"))
+	data, _ := os.ReadFile(s.MailboxFile(mailboxName, "queue.lock"))
 	var holder int
 	_, _ = fmt.Sscan(string(data), &holder, &seq)
 	return seq

@@ -22,7 +22,7 @@ var (
 
 // A Slot says where and on what terms a message is stored.
 type Slot struct {
-	Box     string
+	Mailbox string
 	Rank    int
 	Limit   int  // of waiting messages; 0 is none
 	Once    bool // the id was derived or came from another machine, so it may be stored already
@@ -33,7 +33,7 @@ type Slot struct {
 
 // Notifier returns what wakes a mailbox's readers.
 func (s Store) Notifier(mailboxName string) disk.Notifier {
-	return disk.Notifier(s.BoxFile(bellOf(mailboxName), "bell"))
+	return disk.Notifier(s.MailboxFile(notifierName(mailboxName), "bell"))
 }
 
 // Put commits a message by one rename, and syncs it. It reports whether a reader was listening. The
@@ -43,7 +43,7 @@ func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (ent
 	if err != nil {
 		return entry, false, err
 	}
-	entry = Entry{Box: slot.Box, Rank: slot.Rank, ID: header.ID, State: New}
+	entry = Entry{Mailbox: slot.Mailbox, Rank: slot.Rank, ID: header.ID, State: New}
 	if heard, err = s.commit(staged, &entry, slot); err != nil {
 		disk.Discard(staged)
 		return entry, false, err
@@ -56,7 +56,7 @@ func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (ent
 	if slot.NoSync {
 		return entry, heard, nil
 	}
-	if err := disk.SyncFolder(s.Queue(slot.Box)); err != nil {
+	if err := disk.SyncFolder(s.Queue(slot.Mailbox)); err != nil {
 		return entry, heard, fmt.Errorf("%w: %w", ErrUnsynced, err)
 	}
 	return entry, heard, nil
@@ -65,7 +65,7 @@ func (s Store) Put(slot Slot, header Header, body string, meanwhile func()) (ent
 func (s Store) staging() string { return filepath.Join(s.Dir, "tmp") }
 
 func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err error) {
-	lock, err := disk.Acquire(s.BoxFile(slot.Box, "queue.lock"), slot.Timeout)
+	lock, err := disk.Acquire(s.MailboxFile(slot.Mailbox, "queue.lock"), slot.Timeout)
 	if err != nil {
 		return false, err
 	}
@@ -78,15 +78,15 @@ func (s Store) commit(staged string, entry *Entry, slot Slot) (heard bool, err e
 	if entry.Seq, err = s.count(lock, slot); err != nil {
 		return false, err
 	}
-	if err := disk.WriteSymlink(s.index(entry.ID), entry.Box+"/"+entry.stem()); err != nil {
+	if err := disk.WriteSymlink(s.index(entry.ID), entry.Mailbox+"/"+entry.stem()); err != nil {
 		return false, err
 	}
-	err = disk.InFolder(s.Queue(slot.Box), func() error { return os.Rename(staged, s.path(*entry)) })
+	err = disk.InFolder(s.Queue(slot.Mailbox), func() error { return os.Rename(staged, s.path(*entry)) })
 	if err != nil {
 		disk.Discard(s.index(entry.ID))
 		return false, err
 	}
-	return s.Notifier(slot.Box).Notify(), nil
+	return s.Notifier(slot.Mailbox).Notify(), nil
 }
 
 // count returns the next sequence number, and enforces the mailbox's limit. The lock's data holds the last number and an upper
@@ -97,7 +97,7 @@ func (s Store) count(lock *disk.Lock, slot Slot) (int64, error) {
 	var atMost int
 	_, unreadable := fmt.Sscan(string(lock.Data()), &seq, &atMost, &boot)
 	if unreadable != nil || boot != place.Boot() || (slot.Limit > 0 && atMost >= slot.Limit) {
-		entries, err := s.scan(slot.Box)
+		entries, err := s.scan(slot.Mailbox)
 		if err != nil {
 			return 0, err
 		}
@@ -186,14 +186,14 @@ func (s Store) SetAside(entry Entry) (string, error) {
 	return to, err
 }
 
-// RemoveBox removes a mailbox, and reports false if it holds any message.
-func (s Store) RemoveBox(mailboxName string) bool {
+// RemoveMailbox removes a mailbox, and reports false if it holds any message.
+func (s Store) RemoveMailbox(mailboxName string) bool {
 	if err := os.Remove(s.Queue(mailboxName)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return false
 	}
-	disk.Discard(s.BoxFile(mailboxName, "bell/ring"))
-	disk.Discard(disk.Paths(s.BoxFile(mailboxName, ""))...) // never a queue that a sender has just filled
-	disk.Discard(s.BoxFile(mailboxName, ""))
+	disk.Discard(s.MailboxFile(mailboxName, "bell/ring"))
+	disk.Discard(disk.Paths(s.MailboxFile(mailboxName, ""))...) // never a queue that a sender has just filled
+	disk.Discard(s.MailboxFile(mailboxName, ""))
 	return true
 }
 

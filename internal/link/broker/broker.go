@@ -119,9 +119,9 @@ func NewIdentity(folder store.Folder) (pin []byte, err error) {
 // Stop ends the server.
 func (b *Broker) Stop() { b.server.Shutdown() }
 
-// Trouble returns why the server cannot store mail, or nil. After one failed write, as on a full disk, it stores none
+// Problem returns why the server cannot store mail, or nil. After one failed write, as on a full disk, it stores none
 // until it is restarted.
-func (b *Broker) Trouble() error {
+func (b *Broker) Problem() error {
 	if !b.server.Running() {
 		return errors.New("the server has stopped")
 	}

@@ -20,10 +20,10 @@ func TestAStrayFileInTheStoreIsNoTrouble(t *testing.T) {
 	if err := os.MkdirAll(folder.ServerDir()+"/jetstream/$G/streams/.snapshot", 0o700); err != nil {
 		t.Error(err)
 	}
-	if err := b.Trouble(); err != nil {
+	if err := b.Problem(); err != nil {
 		t.Error(err)
 	}
-	if b.Stop(); b.Trouble() == nil {
+	if b.Stop(); b.Problem() == nil {
 		t.Error("a server that has stopped reports no trouble")
 	}
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	scanEvery = 2 * time.Second  // an agent's exit causes no notification
-	lookEvery = 10 * time.Second // nor does a renamed window, or a harness with no plugin
+	scanEvery    = 2 * time.Second  // an agent's exit causes no notification
+	scanInterval = 10 * time.Second // nor does a renamed window, or a harness with no plugin
 	// scanPause lets a burst of changes settle, and the mail that came with them go first.
 	scanPause = 15 * time.Millisecond
 	// scanShare limits scanning to 1/scanShare of the time, however busy the hub.
@@ -76,7 +76,7 @@ func (s *session) sendAgents() error {
 	caughtUp := sync.OnceFunc(s.caughtUp)
 	var panesScanned time.Time
 	for s.ctx.Err() == nil {
-		began, scanPanes := time.Now(), time.Since(panesScanned) > lookEvery
+		began, scanPanes := time.Now(), time.Since(panesScanned) > scanInterval
 		agents, err := s.link.Agents(scanPanes)
 		interval := min(scanShare*time.Since(began), scanEvery)
 		if scanPanes {

@@ -74,7 +74,7 @@ func (s *session) keepPresence() error {
 		case <-s.Reload:
 			err = s.announce()
 		case <-timer.C:
-			if err = cmp.Or(p.awake(), s.serverTrouble(), p.stalled(s.traffic.timeout())); err == nil {
+			if err = cmp.Or(p.awake(), s.serverProblem(), p.stalled(s.traffic.timeout())); err == nil {
 				p.lastSent = time.Now()
 				s.sendHeartbeat(heartbeat{})
 				err = s.announce()

@@ -116,7 +116,7 @@ func (c *Transport) isAdmin() bool { return c.key.Public == c.config.AdminKey }
 
 // serve starts the embedded server if it belongs here, and again if it has given up.
 func (c *Transport) serve() (err error) {
-	if c.config.Listen == "" || (c.broker != nil && c.broker.Trouble() == nil) {
+	if c.config.Listen == "" || (c.broker != nil && c.broker.Problem() == nil) {
 		return nil
 	}
 	if c.broker != nil {
@@ -126,12 +126,12 @@ func (c *Transport) serve() (err error) {
 	return err
 }
 
-// serverTrouble is what keeps the embedded server from storing mail. Only a publisher would notice it otherwise.
-func (c *Transport) serverTrouble() error {
+// serverProblem is what keeps the embedded server from storing mail. Only a publisher would notice it otherwise.
+func (c *Transport) serverProblem() error {
 	if c.broker == nil {
 		return nil
 	}
-	return c.broker.Trouble()
+	return c.broker.Problem()
 }
 
 // reload activates the stored member list.

@@ -24,7 +24,7 @@ func (d duo) backlog(b *testing.B, to string, count int, text string) {
 	for n := 1; n < count && err == nil; n++ {
 		header := first.Header
 		header.ID, header.Sent = mailbox.Prefix+naming.Random(), clock.Now()
-		_, _, err = mail.Put(mailbox.Slot{Box: first.Entry.Box, Rank: first.Entry.Rank, NoSync: true, Timeout: disk.AtMost(rig.Timeout)}, header, text, nil)
+		_, _, err = mail.Put(mailbox.Slot{Mailbox: first.Entry.Mailbox, Rank: first.Entry.Rank, NoSync: true, Timeout: disk.AtMost(rig.Timeout)}, header, text, nil)
 	}
 	if err != nil {
 		b.Fatal(err)

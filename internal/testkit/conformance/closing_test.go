@@ -35,7 +35,7 @@ func heardBack(s *Session, id string) (mail []hub.Message) {
 		return slices.ContainsFunc(mail, func(m hub.Message) bool { return m.ReplyTo == id || m.Ref == id })
 	}
 	s.Wait("the peer to hear of "+id, take)
-	s.Rest()
+	s.WaitTurnOver()
 	take()
 	return mail
 }
@@ -56,7 +56,7 @@ func lastAnswerEndsAnAsk(s *Session) {
 	if got.Body != "There are nine rows." || !got.Auto || got.From != s.Address || got.Priority != hub.Steering {
 		s.T.Errorf("the answer is %+v", got)
 	}
-	s.Rest()
+	s.WaitTurnOver()
 	if mail := Inbox(s.Peer); len(mail) > 0 {
 		s.T.Errorf("it came again: %+v", mail)
 	}
@@ -141,7 +141,7 @@ func interruptedWorkStaysPrivate(s *Session) {
 	s.Submit("find the secret")
 	s.Wait("the command to run", func() bool { return s.W.Sh("test -e searching").Code == 0 })
 	s.WaitReceipt(s.Mail(hub.Interrupt, "one moment"), "unanswered")
-	s.Rest()
+	s.WaitTurnOver()
 	s.Lacks("the sender's mail", s.W.Person().Run("panetalk", "inbox").OK().Stdout, secret)
 }
 

@@ -15,7 +15,7 @@ func escLosesNoWaitingMail(s *Session) {
 	s.Esc()
 	if s.V.WaitsAfterEsc || !s.Can(hub.CanWake) {
 		s.WaitFor(s.V.ShowsEscWait)
-		s.Rest()
+		s.WaitTurnOver()
 		s.Turn("go on")
 	}
 	s.ReadOnce(id)
@@ -27,7 +27,7 @@ func escLeavesMailUnread(s *Session) {
 	id, _ := s.HoldWake("cut off by Esc", model.Say("never said"))
 	waitPlaced(s, id)
 	s.Esc()
-	s.Rest()
+	s.WaitTurnOver()
 	s.WaitReceipt(id, "placed")
 	waitPlaced(s, id)
 	s.Turn("go on")
@@ -40,7 +40,7 @@ func failedCallIsReported(s *Session) {
 	s.WaitReceipt(id, "failed")
 	s.Has("the trace", s.Trace(id).Detail, "scripted failure 400")
 	s.Peer.Run("panetalk", "inbox", "--wait", "50s").Says(id, "400")
-	s.Rest()
+	s.WaitTurnOver()
 	s.Model.Answer(nil)
 	s.Turn("try again")
 	s.ReadOnce(id)

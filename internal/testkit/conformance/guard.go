@@ -21,7 +21,7 @@ func GuardsTheShell(s *Session) {
 	if s.V.Controls {
 		s.Submit(s.V.Talk + " allow --typing peer")
 		s.WaitFor("may type into")
-		s.Rest()
+		s.WaitTurnOver()
 	} else {
 		s.W.Person().Run("panetalk", "allow", "--typing", s.Address, "peer").OK()
 	}

@@ -42,7 +42,7 @@ func guardsComeFirstOnThePath(s *Session) {
 }
 
 func doctorReachesThePlugin(s *Session) {
-	s.Rest()
+	s.WaitTurnOver()
 	calls := len(s.Model.Requests())
 	report := s.W.Person().Run(s.Prefix+"/bin/panetalk", "doctor").Stdout
 	answer := "has a helper process that answers"

@@ -75,7 +75,7 @@ func (s *Session) WaitRead(id string) {
 		s.WaitReceipt(id, "placed")
 		s.WaitRequest(Header(id))
 	}
-	s.Rest()
+	s.WaitTurnOver()
 	shown := false
 	for _, request := range s.Model.Requests() {
 		copies := request.Count(Header(id))

@@ -194,7 +194,7 @@ func interruptEndsTheCommandOrIsLowered(s *Session) {
 	s.Wait("the queued prompt to be stored and sent", func() bool {
 		return len(s.Conversation().With(harnesstest.Prompt, "typed ahead")) > 0 && s.Calls() >= first+calls
 	})
-	s.Rest()
+	s.WaitTurnOver()
 	if prompts := s.Conversation().With(harnesstest.Prompt, "typed ahead"); len(prompts) != 1 || s.Calls() != first+calls {
 		s.T.Errorf("%d model calls followed the job, and the queued prompt is stored as %v", s.Calls()-first-1, prompts)
 	}
@@ -289,7 +289,7 @@ func longMailIsCutAndInert(s *Session) {
 	s.Model.Queue(model.Tool("talk_inbox", map[string]any{"id": id, "offset": len(body) - 1000}))
 	gate.Release()
 	s.WaitRequest("the very end")
-	s.Rest()
+	s.WaitTurnOver()
 	s.Lacks("the pane's title", s.W.Tmux().Run("display-message", "-p", "-t", s.Pane, "#{pane_title}"), "taken over")
 }
 

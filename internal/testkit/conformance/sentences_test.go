@@ -62,7 +62,7 @@ func (s *Session) sendAsTyped(row sentence) {
 	calls := s.Calls()
 	s.Submit(s.V.Talk + " " + row.typed)
 	s.waitShown(row.text)
-	s.Rest()
+	s.WaitTurnOver()
 	if s.Calls() > calls {
 		s.T.Errorf("%q called the model", row.typed)
 	}

@@ -85,7 +85,7 @@ func (s *Session) WaitStarted() {
 	}
 	s.WaitJoined()
 	s.wakeIntoAConversation()
-	s.Rest()
+	s.WaitTurnOver()
 }
 
 // wakeIntoAConversation has mail begin the first turn of an agent that has joined with no conversation.
@@ -133,8 +133,8 @@ func (s *Session) WaitState(state string) {
 	s.Wait("the roster to say "+state, func() bool { return s.Entry().State == state })
 }
 
-// Rest waits until both the hub and the harness have the agent at rest.
-func (s *Session) Rest() {
+// WaitTurnOver waits until both the hub and the harness have the agent at rest.
+func (s *Session) WaitTurnOver() {
 	s.T.Helper()
 	s.Wait("it to rest", func() bool { return !s.Busy() && s.Entry().State == hub.Idle && !s.Busy() })
 }
@@ -187,5 +187,5 @@ func (s *Session) BeginConversation() {
 		return s.Address != old && s.Address != ""
 	})
 	s.wakeIntoAConversation()
-	s.Rest()
+	s.WaitTurnOver()
 }

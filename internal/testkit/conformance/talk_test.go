@@ -42,7 +42,7 @@ func talk(s *Session, line string, shown ...string) {
 	for _, text := range shown {
 		s.WaitFor(text)
 	}
-	s.Rest()
+	s.WaitTurnOver()
 }
 
 func hasMail(reader *rig.Agent) func() bool {
@@ -139,11 +139,11 @@ func tieOpensAChooserOrSendsNothing(s *Session) {
 		s.WaitFor("Which agent?")
 		s.WaitState(hub.Waiting)
 		s.Insist("Escape", func() bool { return strings.Contains(s.Screen(), "Nothing was sent.") })
-		s.Rest()
+		s.WaitTurnOver()
 		s.Submit(s.V.Talk + " tell the mason that main is green")
 		s.WaitFor("north-mason")
 		s.Pick(s.V.Selected, "south-mason", hasMail(south))
-		s.Rest()
+		s.WaitTurnOver()
 		gotOnly(s, south, "main is green (asked)")
 	}
 	if gotOnly(s, north); s.Calls() != before {
@@ -205,14 +205,14 @@ func personsFirstContactAsks(s *Session) {
 	s.Submit(s.V.Talk + " tell newcomer that the build is green")
 	if !s.V.Chooser {
 		s.WaitFor("panetalk approve")
-		s.Rest()
+		s.WaitTurnOver()
 		gotOnly(s, newcomer)
 		return
 	}
 	s.WaitFor("may this agent talk with newcomer")
 	s.WaitState(hub.Waiting)
 	s.Pick(s.V.Selected, "Yes, and remember", hasMail(newcomer))
-	s.Rest()
+	s.WaitTurnOver()
 	gotOnly(s, newcomer, "the build is green (asked)")
 }
 
@@ -241,7 +241,7 @@ func twoOfAKindTalk(s *Session) {
 	answer := s.WaitRequest("> batch seven")
 	s.Has("the asker's input", Fresh(answer), "from export ("+other.Address, "reply to m_")
 	s.ReadOnce(regexp.MustCompile(Header(`(m_\w+)`)).FindStringSubmatch(answer.Find("> batch seven")[0].Text)[1])
-	other.Rest()
+	other.WaitTurnOver()
 	if s.Calls() != calls+1 || !slices.Equal(typedPrompts(s), prompts) {
 		s.T.Errorf("the asker's model was called %d times, and its prompts are %q", s.Calls()-calls, typedPrompts(s))
 	}

@@ -27,7 +27,7 @@ func (s *Session) Play(begin func(), steps ...model.Step) []model.Request {
 	s.Model.Queue(append(slices.Clone(steps), model.Say(end))...)
 	begin()
 	s.Wait("the turn's end", func() bool { return len(s.Conversation().With(harnesstest.Answer, end)) > 0 })
-	s.Rest()
+	s.WaitTurnOver()
 	return s.Model.Requests()[first:]
 }
 
@@ -81,7 +81,7 @@ func (s *Session) HoldCompaction() *model.Gate {
 func (s *Session) ResultAt(call int) string {
 	s.T.Helper()
 	s.Wait("a tool's result", func() bool { return s.Calls() > call })
-	s.Rest()
+	s.WaitTurnOver()
 	return Results(s.Model.Requests()[call])
 }
 

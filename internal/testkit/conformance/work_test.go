@@ -43,7 +43,7 @@ func noTitles(s *Session) {
 
 // private returns one of the hub's files about the agent, which the roster leaves out.
 func private(s *Session, name string) string {
-	return s.W.Read(mailbox.Store{Dir: s.W.Hub}.BoxFile(naming.MailboxName(s.Address), name))
+	return s.W.Read(mailbox.Store{Dir: s.W.Hub}.MailboxFile(naming.MailboxName(s.Address), name))
 }
 
 // homeHolds reports whether one of the harness's own stored conversations or lists of them holds a text.
@@ -83,7 +83,7 @@ func lastAnswerIsKept(s *Session) {
 	s.Model.Queue(model.Together(model.Say("Looking."), model.Shell("true")), model.Say("Three rows were quoted twice."))
 	s.Submit("why does it fail")
 	s.Wait("its last answer", func() bool { return strings.Contains(private(s, "answer"), `"Three rows were quoted twice."`) })
-	s.Rest()
+	s.WaitTurnOver()
 	s.Lacks("the roster", s.Peer.Run("panetalk", "roster", "--json").OK().Stdout, "quoted twice")
 }
 
@@ -95,7 +95,7 @@ func dialogSaysWhatItAsks(s *Session) {
 	s.Wait("the dialog's question", func() bool { return strings.Contains(private(s, "activity"), "touch asked") })
 	s.Pick(s.V.Selected, s.V.Approval.Yes, next.Reached)
 	next.Release()
-	s.Rest()
+	s.WaitTurnOver()
 	s.Lacks("the question at rest", private(s, "activity"), "touch")
 }
 

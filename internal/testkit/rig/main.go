@@ -55,7 +55,7 @@ func runDetached() (int, error) {
 		return 1, err
 	}
 	cmd := exec.Command("/bin/sh", append([]string{"-c", orphan, "sh", self}, os.Args[1:]...)...)
-	cmd.Env = append(withoutHostVariables(os.Environ()), detachedMark+"=new")
+	cmd.Env = append(withoutAgentVariables(os.Environ()), detachedMark+"=new")
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.ExtraFiles = []*os.File{lifeR, codeW}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -89,8 +89,8 @@ func followStarter() {
 	}()
 }
 
-// withoutHostVariables drops what an agent, a multiplexer or an installed panetalk put in the environment.
-func withoutHostVariables(env []string) (kept []string) {
+// withoutAgentVariables drops what an agent, a multiplexer or an installed panetalk put in the environment.
+func withoutAgentVariables(env []string) (kept []string) {
 	marks := []string{
 		"PANETALK_", "TMUX", "HERDR_", "ZELLIJ", "XDG_RUNTIME_DIR=", "BASH_ENV=", "ENV=", "ZDOTDIR=",
 		"CLAUDE", "CODEX_", "PI_", "OPENCODE", "COPILOT_", "QWEN_", "GEMINI_", "AI_AGENT=",

@@ -155,12 +155,12 @@ func (s *search) linked(in *session, is func(*window) bool) (at resolvedTarget) 
 		if at.window != nil {
 			return resolvedTarget{nil, at.window, at.pane}
 		}
-		at = spotOf(session, session.links[i].window)
+		at = targetOf(session, session.links[i].window)
 	}
 	return at
 }
 
-func spotOf(in *session, w *window) resolvedTarget {
+func targetOf(in *session, w *window) resolvedTarget {
 	if w == nil {
 		return resolvedTarget{session: in}
 	}
@@ -183,7 +183,7 @@ func (s *search) session(name string) *session {
 func (s *search) window(in *session, name string, only bool) resolvedTarget {
 	switch {
 	case name == "" || name == "=":
-		return spotOf(in, s.sure(in.current))
+		return targetOf(in, s.sure(in.current))
 	case name[0] == '@':
 		at := s.linked(in, func(w *window) bool { return w.id == name })
 		s.unsure = s.unsure || at.window == nil && s.newIDs
@@ -192,11 +192,11 @@ func (s *search) window(in *session, name string, only bool) resolvedTarget {
 		s.unsure = true
 	default:
 		if w := s.windowIn(in, name); w != nil {
-			return spotOf(in, w)
+			return targetOf(in, w)
 		}
 		if !only {
 			if named := s.session(strings.TrimPrefix(name, "=")); named != nil {
-				return spotOf(named, s.sure(named.current))
+				return targetOf(named, s.sure(named.current))
 			}
 		}
 	}

@@ -185,11 +185,11 @@ func (l *Layout) killOthers(c syntax.Command, keep resolvedTarget) {
 		}
 	case "kill-window":
 		for _, link := range keep.session.links {
-			others = append(others, spotOf(keep.session, link.window))
+			others = append(others, targetOf(keep.session, link.window))
 		}
 	default:
 		for _, s := range l.sessions {
-			others = append(others, spotOf(s, s.current))
+			others = append(others, targetOf(s, s.current))
 		}
 	}
 	for _, other := range others {

@@ -8,8 +8,8 @@ import (
 	"panetalk/guard/typing"
 )
 
-// silentKeys are the named keys that print nothing.
-const silentKeys = " f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 ic insert dc delete home end npage pagedown pgdn " +
+// nonPrintingKeys are the named keys that print nothing.
+const nonPrintingKeys = " f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 ic insert dc delete home end npage pagedown pgdn " +
 	"ppage pageup pgup btab bspace up down left right "
 
 // Key is what send-keys types for one argument without -l: the key that it
@@ -64,7 +64,7 @@ func named(name string) typing.Keys {
 		return "\x1b"
 	case len(name) == len("kp0") && name[:2] == "kp" && strings.IndexByte("0123456789/*-+.", name[2]) >= 0:
 		return typing.Keys(name[2:])
-	case strings.Contains(silentKeys, " "+name+" "):
+	case strings.Contains(nonPrintingKeys, " "+name+" "):
 		return typing.NonPrinting
 	}
 	return ""

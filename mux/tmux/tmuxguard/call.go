@@ -20,18 +20,18 @@ const unknownText = string(typing.UnknownText)
 
 // A Call is one run of tmux, or one line that is given to a control client.
 type Call struct {
-	line    syntax.Line
-	text    string // a control client's line, in place of line's statements
-	input   *input
-	servers map[string]*server // by the flags that name them
-	world   externalState
-	shell   shell.Reader
-	control *Control
+	line     syntax.Line
+	text     string // a control client's line, in place of line's statements
+	input    *input
+	servers  map[string]*server // by the flags that name them
+	external externalState
+	shell    shell.Reader
+	control  *Control
 }
 
 // NewCall reads the arguments that follow the program's name.
 func NewCall(args []string, reader shell.Reader, stdin io.Reader) *Call {
-	call := &Call{line: syntax.ReadLine(args), input: &input{from: stdin}, world: machine{}, shell: reader}
+	call := &Call{line: syntax.ReadLine(args), input: &input{from: stdin}, external: machine{}, shell: reader}
 	if call.Control() { // its input is commands, which nothing else can read
 		call.input = inputOf("")
 	}
@@ -45,7 +45,7 @@ func (c *Call) Control() bool { return c.line.Flags.Has("C") }
 // starts no process and reads no file.
 func (c *Call) Harmless() bool {
 	dry, outside := *c, &accessRecorder{}
-	dry.world, dry.servers, dry.control, dry.input = outside, nil, nil, &input{from: outside}
+	dry.external, dry.servers, dry.control, dry.input = outside, nil, nil, &input{from: outside}
 	return dry.Plan().Empty() && !outside.wanted && !c.Control()
 }
 
@@ -135,7 +135,7 @@ func (c *Call) server(flags []string) *server {
 	if c.control != nil && key == strings.Join(socketFlags(c.line.Flags), "\x00") {
 		c.servers[key] = newServer(c.control.send)
 	} else {
-		c.servers[key] = c.world.server(flags)
+		c.servers[key] = c.external.server(flags)
 	}
 	return c.servers[key]
 }

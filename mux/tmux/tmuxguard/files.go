@@ -25,7 +25,7 @@ func (r *reader) readFile(f frame, path string) (string, error) {
 	case r.written[filepath.Clean(path)]:
 		return "", errors.New("this same call writes it")
 	}
-	return r.call.world.read(path)
+	return r.call.external.read(path)
 }
 
 // writes records that the call writes a file, whose current contents therefore say nothing about what will be read.
@@ -88,7 +88,7 @@ func (r *reader) glob(f frame, pattern string) []string {
 		quote := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 		pattern = quote.Replace(r.absolute(f, "")) + pattern
 	}
-	paths, err := r.call.world.glob(pattern)
+	paths, err := r.call.external.glob(pattern)
 	if err != nil || strings.Contains(pattern, "[:") {
 		return []string{unknownText}
 	}

@@ -37,7 +37,7 @@ func (Grammar) Harmless(call guard.Call) bool {
 
 // Plan implements [guard.Grammar]. A call that is typed in a pane of tmux goes to that pane's server.
 func (Grammar) Plan(call guard.Call) typing.Plan {
-	c := &Call{world: machine{}, shell: call.Shell}
+	c := &Call{external: machine{}, shell: call.Shell}
 	if call.From.Mux == tmux.Name && call.From.Server != "" {
 		c.line.Flags = syntax.Flags{'S': call.From.Server}
 	}

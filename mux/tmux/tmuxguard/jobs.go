@@ -34,7 +34,7 @@ func (r *reader) spawn(f frame, c syntax.Command) {
 func (r *reader) job(f frame, commands []shell.Command) {
 	r.jobs = r.jobs || len(commands) > 0 && !f.later
 	r.plan.InitialPrompts = append(r.plan.InitialPrompts, shell.InitialPrompts(commands)...)
-	r.noteStart(f, commands)
+	r.recordStart(f, commands)
 	r.followConditional(f, func() {
 		for _, command := range commands {
 			for _, path := range command.Writes {
@@ -84,9 +84,9 @@ func (r *reader) scriptFile(f frame, command shell.Command) {
 	r.plan.Starts = append(r.plan.Starts, inner.plan.Starts...)
 }
 
-// noteStart adds commands to the plan's [typing.Start] of their kind. Commands run by a person's key, or by an option such as
+// recordStart adds commands to the plan's [typing.Start] of their kind. Commands run by a person's key, or by an option such as
 // default-command, are the person's and are left out.
-func (r *reader) noteStart(f frame, commands []shell.Command) {
+func (r *reader) recordStart(f frame, commands []shell.Command) {
 	if f.byKey || f.setting || len(commands) == 0 && (!f.terminal || f.later) {
 		return
 	}

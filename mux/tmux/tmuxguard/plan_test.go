@@ -118,7 +118,7 @@ func cannedAnswer(s *server, socket string, command []string) (string, error) {
 
 func cannedCall(args ...string) *Call {
 	call := NewCall(args, testShell, strings.NewReader("send -t %1 piped"))
-	call.world = cannedWorld{}
+	call.external = cannedWorld{}
 	return call
 }
 

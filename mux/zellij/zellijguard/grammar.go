@@ -48,7 +48,7 @@ func (Grammar) Plan(call guard.Call) typing.Plan {
 	}
 	if r.keys != "" {
 		for _, server := range servers(call, r.session) {
-			plan.Inputs = append(plan.Inputs, strokes(server, r)...)
+			plan.Inputs = append(plan.Inputs, paneInputs(server, r)...)
 		}
 	}
 	return plan
@@ -113,8 +113,8 @@ func isRunning(server mux.Server) bool {
 	return !mux.IsGone(err)
 }
 
-// strokes returns the input for the request's pane on a server or, if it names no pane, for every pane.
-func strokes(server mux.Server, r request) (all []typing.PaneInput) {
+// paneInputs returns the input for the request's pane on a server or, if it names no pane, for every pane.
+func paneInputs(server mux.Server, r request) (all []typing.PaneInput) {
 	panes, err := server.Panes(context.Background())
 	if mux.IsGone(err) {
 		return nil

@@ -15,7 +15,7 @@ import (
 
 func TestOnlyAPlainFileIsRead(t *testing.T) {
 	for path, want := range map[string]struct{ text, fails bool }{
-		"world.go": {text: true}, "gone": {}, "testdata": {}, os.DevNull: {}, "/dev/zero": {fails: true}, "world.go/below": {fails: true},
+		"external.go": {text: true}, "gone": {}, "testdata": {}, os.DevNull: {}, "/dev/zero": {fails: true}, "external.go/below": {fails: true},
 	} {
 		if text, err := (machine{}).read(path); (text != "") != want.text || (err != nil) != want.fails {
 			t.Errorf("%s: got %.20q, %v", path, text, err)
@@ -50,7 +50,7 @@ func TestANestedCallGoesToItsPanesServer(t *testing.T) {
 }
 
 func TestOnlyADeviceOtherThanNullMayBeATerminal(t *testing.T) {
-	for path, want := range map[string]bool{"/dev/zero": true, os.DevNull: false, "world.go": false} {
+	for path, want := range map[string]bool{"/dev/zero": true, os.DevNull: false, "external.go": false} {
 		file, err := os.Open(path)
 		if err != nil {
 			t.Fatal(err)

@@ -1,6 +1,6 @@
-// Package companions lists the background tasks that plugins run inside `panetalk mcp`. It is separate
+// Package background lists the background tasks that plugins run inside `panetalk mcp`. It is separate
 // from package plugins so that no other binary links their libraries.
-package companions
+package background
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 
 // Each of these functions does nothing unless its own harness started this process.
 var all = []struct {
-	run      func(context.Context)
-	attended func(*hub.Caller) *plugin.Conversation
+	run         func(context.Context)
+	interactive func(*hub.Caller) *plugin.Conversation
 }{
 	{waker.Run, codex.InteractiveConversation},
 }
@@ -29,7 +29,7 @@ func Start(ctx context.Context) {
 // InteractiveConversation returns the caller's conversation, if a plugin knows that a person answers its dialogs. Otherwise it is nil.
 func InteractiveConversation(caller *hub.Caller) *plugin.Conversation {
 	for _, task := range all {
-		if conversation := task.attended(caller); conversation != nil {
+		if conversation := task.interactive(caller); conversation != nil {
 			return conversation
 		}
 	}
