@@ -17,34 +17,34 @@ import (
 	"panetalk/internal/testkit/rig"
 )
 
-const backlog = 200 // several sweeps' shares
+const backlog = 200 // several cleanups' shares
 
-// sweepAgain makes the next sweep due.
-func sweepAgain(h *hub.Hub) {
-	disk.SetModTime(h.Store().SweepLockFile(), time.Unix(0, 0))
+// cleanupAgain makes the next cleanup due.
+func cleanupAgain(h *hub.Hub) {
+	disk.SetModTime(h.Store().CleanupLockFile(), time.Unix(0, 0))
 	disk.SetModTime(h.Store().DueLockFile(), time.Unix(0, 0))
 }
 
-func TestShortSweepsEachTakeAShareAndReachAllMail(t *testing.T) {
+func TestShortCleanupsEachTakeAShareAndReachAllMail(t *testing.T) {
 	h, w := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
 	for range backlog {
 		plant(t, h, ann.Caller, bob.Caller, time.Hour, func(m *mailbox.Header) { m.Auto = true }) // which gets no notice
 	}
 	w.Write(filepath.Join(w.Hub, "open", strings.Repeat("x", 255)), "another program's")
-	delivery.QuickSweep(h.Store())
-	for sweeps, before := 0, 0; before < backlog; sweeps++ {
-		sweepAgain(h)
-		delivery.Sweep(h.Store())
+	delivery.QuickCleanup(h.Store())
+	for cleanups, before := 0, 0; before < backlog; cleanups++ {
+		cleanupAgain(h)
+		delivery.Cleanup(h.Store())
 		stuck := h.Store().FlagCount("stuck")
-		if stuck-before > backlog/2 || sweeps > 5 {
-			t.Fatalf("sweep %d went from %d stuck messages to %d", sweeps, before, stuck)
+		if stuck-before > backlog/2 || cleanups > 5 {
+			t.Fatalf("cleanup %d went from %d stuck messages to %d", cleanups, before, stuck)
 		}
 		before = stuck
 	}
 }
 
-func TestOneFullSweepFindsWhatIsOverdueInABacklog(t *testing.T) {
+func TestOneFullCleanupFindsWhatIsOverdueInABacklog(t *testing.T) {
 	h, w := openHub(t, "[limits]\nstuck_after = '1h'\n")
 	ann, bob, mail := plugged(t, h, "ann"), plugged(t, h, "bob"), h.Store().Mail
 	for range backlog {
@@ -56,12 +56,12 @@ func TestOneFullSweepFindsWhatIsOverdueInABacklog(t *testing.T) {
 		want = append(want, "stuck "+plant(t, h, ann.Caller, bob.Caller, 2*time.Hour, func(*mailbox.Header) {}),
 			"expired "+plant(t, h, ann.Caller, bob.Caller, time.Minute, func(m *mailbox.Header) { m.TTL = time.Second }))
 	}
-	delivery.FullSweep(h.Store(), time.Hour)
+	delivery.FullCleanup(h.Store(), time.Hour)
 	if got := subjects(must(ann.Peek())(t)); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 		t.Errorf("the sender was told of %v, and not %v", got, want)
 	}
 	if due := mail.Due(); len(due) > 2*len(want) {
-		t.Errorf("the next sweep would open %d messages", len(due))
+		t.Errorf("the next cleanup would open %d messages", len(due))
 	}
 	index := filepath.Join(w.Hub, "open", soon)
 	if wait := time.Until(disk.ModTime(index)); wait <= 0 || wait > 100*time.Second {

@@ -247,7 +247,7 @@ func TestUpkeepRemovesOnlyItsOwnLeftovers(t *testing.T) {
 		w.Write(filepath.Join(w.Hub, name), "old")
 		check(t, os.Chtimes(filepath.Join(w.Hub, name), longAgo, longAgo))
 	}
-	delivery.Sweep(h.Store())
+	delivery.Cleanup(h.Store())
 	for name, want := range kept {
 		if _, err := os.Stat(filepath.Join(w.Hub, name)); (err == nil) != want {
 			t.Errorf("%s: want kept %v, got %v", name, want, err)

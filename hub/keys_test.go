@@ -90,7 +90,7 @@ func TestKeysAreNeverStoredInTheClearAndDoNotStay(t *testing.T) {
 		p.Draft.At, p.Entries[0].At = clock.Ago(2*time.Minute), clock.Ago(2*time.Hour)
 	}))
 	check(t, os.Remove(filepath.Join(w.Hub, "keystrokes.lock"))) // which says when the store was last pruned
-	delivery.Sweep(h.Store())
+	delivery.Cleanup(h.Store())
 	if left := must(os.ReadDir(filepath.Join(w.Hub, "keystrokes")))(t); len(left) > 0 {
 		t.Errorf("hours later there is still %v", left)
 	}

@@ -203,7 +203,7 @@ func TestLeftoversArePrunedAndDeniesAreNot(t *testing.T) {
 		check(t, os.Chtimes(w.Write(filepath.Join(w.Hub, "hooks", name), ""), longAgo, longAgo))
 	}
 	w.Write(filepath.Join(w.Hub, "hooks", "codex-new"), "")
-	delivery.Sweep(h.Store())
+	delivery.Cleanup(h.Store())
 	left := slices.Concat(must(disk.Names(filepath.Join(w.Hub, "pairs")))(t), must(disk.Names(filepath.Join(w.Hub, "hooks")))(t))
 	if slices.Sort(left); fmt.Sprint(left) != "[codex-new denied.json herdr-quiet locks recent.json]" {
 		t.Errorf("left: %v", left)

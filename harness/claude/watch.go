@@ -25,7 +25,7 @@ const (
 	carriedEvent = "PANETALK_HOOK_EVENT"
 )
 
-// watch tells the mod of mail, and keeps the command hooks from doing its work.
+// watch tells the mod (our script inside Claude Code) of mail, and keeps the command hooks from doing its work.
 func (s *session) watch() {
 	if s.Version != modVersion {
 		if s.reopen(false) == nil && s.can(hub.CanInterrupt) {

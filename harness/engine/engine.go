@@ -102,7 +102,7 @@ func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
 	case TurnStart:
 		action.Mail, err = s.Take(hub.Info, s.Limit)
 	case Step:
-		action.Mail, err = s.TakeBetweenSteps(s.Limit)
+		action.Mail, err = s.TakeWithConflicts(hub.Steering, s.Limit)
 	case Compacted:
 		action.Mail = messages(filter(open, func(d delivery) bool { return d.status == Summarized })) // a summary is not the message
 	case TurnEnding:

@@ -37,7 +37,7 @@ func Expire(h *store.Store, message *mailbox.Message) bool {
 }
 
 // MarkUndeliverable ends a message that will not arrive, and reports false if another process moved it first.
-// It stays in its queue, where the sweep finds it, until its sender has been told.
+// It stays in its queue, where the cleanup finds it, until its sender has been told.
 func MarkUndeliverable(h *store.Store, message *mailbox.Message, state mailbox.State, detail string) bool {
 	if h.Mail.Mark(&message.Entry, state) != nil {
 		return false
@@ -52,6 +52,6 @@ func Archive(h *store.Store, message *mailbox.Message) {
 	state := message.Entry.State
 	receipt, _ := message.Receipt(state.Receipt())
 	if state == mailbox.Done || tellSender(h, message, state.Receipt(), receipt.Detail) {
-		_ = h.Mail.Move(&message.Entry, state) // or else the next sweep does
+		_ = h.Mail.Move(&message.Entry, state) // or else the next cleanup does
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"panetalk/hub/store/mailbox"
 )
 
-// retriedTimeout limits the wait for a mailbox's lock, for notices that the next sweep would retry.
+// retriedTimeout limits the wait for a mailbox's lock, for notices that the next cleanup would retry.
 const retriedTimeout = 200 * time.Millisecond
 
 // A Notice is a message from the hub itself.
@@ -30,8 +30,8 @@ type Notice struct {
 	Subject  string
 	Ref      string
 	Thread   string
-	tester   bool // that thread is the tester's
-	retried  bool // if it fails, a later sweep posts it
+	tester   bool // that thread belongs to a test script, which sends with --tester
+	retried  bool // if it fails, a later cleanup posts it
 	Text     string
 }
 
@@ -90,7 +90,7 @@ func tellSender(h *store.Store, message *mailbox.Message, state, detail string) 
 	})
 }
 
-// ReportProblem adds a failure receipt to an open message, and tells its sender. If that fails, the sweep retries.
+// ReportProblem adds a failure receipt to an open message, and tells its sender. If that fails, the cleanup retries.
 func ReportProblem(h *store.Store, message *mailbox.Message, state, detail string) {
 	tellSender(h, message, state, detail)
 	AddReceipt(h, message, mailbox.Receipt{State: state, Detail: detail})

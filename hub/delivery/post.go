@@ -1,6 +1,6 @@
 // Package delivery stores a message that the rules have allowed, and tracks it until it arrives or its sender is told why not.
 //
-// [Post] is the one way into a mailbox. [Sweep] expires mail, posts the notices that are due, and prunes.
+// [Post] is the one way into a mailbox. [Cleanup] expires mail, posts the notices that are due, and prunes.
 package delivery
 
 import (

@@ -79,10 +79,10 @@ func RetryAutoReplies(h *store.Store, r *directory.Record, betweenTurns bool) er
 	})
 }
 
-// sweepAutoReplies is [RetryAutoReplies] for every agent, of which some may never report again.
-func sweepAutoReplies(h *store.Store) {
+// retryAllAutoReplies is [RetryAutoReplies] for every agent, of which some may never report again.
+func retryAllAutoReplies(h *store.Store) {
 	for _, mailboxName := range h.Flagged(store.FlagTurn) {
-		switch r, err := h.Agents.Read(mailboxName); { // after a failure, the next sweep tries again
+		switch r, err := h.Agents.Read(mailboxName); { // after a failure, the next cleanup tries again
 		case errors.Is(err, fs.ErrNotExist):
 			h.SetFlag(store.FlagTurn, mailboxName, false)
 		case err != nil:

@@ -24,10 +24,10 @@ import (
 func Read(c *identity.Caller, limit int, show func([]Message) error) (int, error) {
 	r := c.Current()
 	if entries, _ := c.Store.Entries(r); slices.ContainsFunc(entries, func(e mailbox.Entry) bool { return e.State == mailbox.New }) {
-		defer delivery.FullSweep(c.Store, delivery.BriefSweep) // cleanup must not delay the reader's mail
+		defer delivery.FullCleanup(c.Store, delivery.BriefCleanup) // cleanup must not delay the reader's mail
 	} else {
-		delivery.FullSweep(c.Store, delivery.BriefSweep) // which may bring notices
-		sweepAutoReplies(c.Store)
+		delivery.FullCleanup(c.Store, delivery.BriefCleanup) // which may bring notices
+		retryAllAutoReplies(c.Store)
 	}
 	return readMatching(c, r, limit, func(m *mailbox.Message) bool { return !HasWaitingAsk(c.Store, r, m) }, show)
 }
@@ -98,15 +98,15 @@ func Watch(ctx context.Context, c *identity.Caller) <-chan struct{} {
 	go func() {
 		// The first JSON encoding of a type is slow, so do it now, while waiting, and not when mail arrives.
 		disk.JSON([]any{mailbox.Receipt{}, Message{}, store.Activity{}})
-		timer := time.NewTicker(delivery.SweepWhileWaiting)
+		timer := time.NewTicker(delivery.CleanupInterval)
 		defer timer.Stop()
 		for {
 			select {
 			case <-ctx.Done():
 				return
 			case <-timer.C:
-				delivery.FullSweep(c.Store, delivery.SweepWhileWaiting)
-				sweepAutoReplies(c.Store)
+				delivery.FullCleanup(c.Store, delivery.CleanupInterval)
+				retryAllAutoReplies(c.Store)
 			}
 		}
 	}()

@@ -147,7 +147,7 @@ func MarkPlaced(h *store.Store, message *mailbox.Message, awaitRead bool) error 
 
 // ReportStranded tells the senders of the mail that waits for a conversation which its process has replaced with a new one.
 func ReportStranded(h *store.Store, left *directory.Record) {
-	messages, _ := Load(h, left, false, func(e mailbox.Entry) bool { return !e.State.Final() }) // else the sweep reports them
+	messages, _ := Load(h, left, false, func(e mailbox.Entry) bool { return !e.State.Final() }) // else the cleanup reports them
 	for _, message := range messages {
 		delivery.ReportIfStuck(h, message)
 	}

@@ -53,7 +53,7 @@ func (s *sending) run(c *identity.Caller) (Sent, error) {
 	s.Store, s.TypedByUser, s.sent.Key = c.Store, c.TypedByUser, s.Key
 	err := s.Store.Wrap(s.send(c))
 	err = cmp.Or(err, s.awaitReaders())
-	delivery.Sweep(s.Store)
+	delivery.Cleanup(s.Store)
 	return Finish(s.sent, err)
 }
 

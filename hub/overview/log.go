@@ -24,7 +24,7 @@ type LogFilter struct {
 // Log returns events, oldest first. It reads from the end, and no further than it must.
 func Log(c *identity.Caller, filter LogFilter) ([]store.Event, error) {
 	h := c.Store
-	delivery.Sweep(h)
+	delivery.Cleanup(h)
 	var about []*directory.Record
 	var unknown error
 	if filter.Agent != "" {

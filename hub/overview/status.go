@@ -40,7 +40,7 @@ type Status struct {
 // Count returns the status. It is cheap enough for a status bar: it queries no multiplexer, and
 // checks liveness only for agents that are recorded as waiting or stalled.
 func Count(h *store.Store) Status {
-	delivery.QuickSweep(h)
+	delivery.QuickCleanup(h)
 	status := Status{
 		Unread: h.WaitingCount(&directory.Record{Address: naming.Human + "://"}),
 		Stuck:  h.FlagCount(store.FlagStuck), Approvals: h.FlagCount(store.FlagApproval), Stalled: len(policy.Stalls(h)),

@@ -141,12 +141,14 @@ func (c *Conversation) Take(least string, limit int) ([]hub.Message, error) {
 	return c.take(least, limit, func(*mailbox.Message) bool { return true })
 }
 
-// TakeBetweenSteps is [Conversation.Take] for steering mail, and for the notices of edit conflicts, which wake nobody.
-func (c *Conversation) TakeBetweenSteps(limit int) ([]hub.Message, error) {
+// TakeWithConflicts is [Conversation.Take], and also takes the notices of edit conflicts, whatever their priority.
+func (c *Conversation) TakeWithConflicts(least string, limit int) ([]hub.Message, error) {
 	if !work.ConflictDue(c.store, c.id.Self) {
-		return c.Take(hub.Steering, limit)
+		return c.Take(least, limit)
 	}
-	return c.take(hub.Info, limit, func(m *mailbox.Message) bool { return rules.Wakes(m.Priority) || work.IsConflict(m) })
+	return c.take(hub.Info, limit, func(m *mailbox.Message) bool {
+		return rules.Rank(m.Priority) <= rules.Rank(least) || work.IsConflict(m)
+	})
 }
 
 func (c *Conversation) take(least string, limit int, want func(*mailbox.Message) bool) (taken []hub.Message, err error) {

@@ -224,7 +224,7 @@ func bounded(text string, longest int) string {
 // agent does. With scan it queries the multiplexers, as a roster does.
 func (l *Link) Agents(scan bool) (map[string][]byte, error) {
 	h := l.store
-	delivery.FullSweep(h, delivery.BriefSweep)
+	delivery.FullCleanup(h, delivery.BriefCleanup)
 	if scan {
 		if err := l.scanAgents(); err != nil {
 			return nil, err

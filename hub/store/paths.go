@@ -132,8 +132,8 @@ func (h *Store) ThreadFiles() ([]string, error) { return jsonFiles(h.file("threa
 // ThreadLockFile guards a thread, and its time says when that was last active.
 func (h *Store) ThreadLockFile(id string) string { return h.file("threads", ThreadJournal(id)+".lock") }
 
-// SweepLockFile is held by the process that sweeps, and says where it stopped.
-func (h *Store) SweepLockFile() string { return h.file("sweep.lock") }
+// CleanupLockFile is held by the process that runs a cleanup, and says where it stopped.
+func (h *Store) CleanupLockFile() string { return h.file("sweep.lock") }
 
 // DueLockFile is held by the process that checks all the mail that is due.
 func (h *Store) DueLockFile() string { return h.file("due.lock") }

@@ -32,15 +32,15 @@ var defaultTimeout = disk.Timeout{OneHolder: 5 * time.Second, Total: 2 * time.Mi
 
 // A Store is an open hub's folder. It holds nothing open, and may be used from several goroutines.
 type Store struct {
-	dir, RulesFile string
-	home           home
-	Timeout        disk.Timeout
-	Warn           func(string)
-	Mail           mailbox.Store
-	Agents         directory.Directory
-	Replicator     Replicator
-	rulebook       rulebook
-	StatusSwept    atomic.Bool
+	dir, RulesFile  string
+	home            home
+	Timeout         disk.Timeout
+	Warn            func(string)
+	Mail            mailbox.Store
+	Agents          directory.Directory
+	Replicator      Replicator
+	rulebook        rulebook
+	StatusCleanedUp atomic.Bool
 }
 
 // home is what is fixed when a hub's folder is first used.

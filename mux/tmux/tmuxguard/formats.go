@@ -116,7 +116,7 @@ func (r *reader) formatJobs(f frame, c syntax.Command) {
 			command := jobText(after)
 			text = after[len(command):]
 			r.postponed(f, false, func(f frame) {
-				r.job(f, r.call.shell.Script(r.expand(f, strings.ReplaceAll(command, "\x00", "##"), "")))
+				r.followShellCommands(f, r.call.shell.Script(r.expand(f, strings.ReplaceAll(command, "\x00", "##"), "")))
 			})
 		}
 	}

@@ -30,8 +30,8 @@ func (r *reader) spawn(f frame, c syntax.Command) {
 	r.inTerminal(f, c.Flags['c'], commands)
 }
 
-// job follows the programs that the server would start.
-func (r *reader) job(f frame, commands []shell.Command) {
+// followShellCommands follows the programs that the server would start.
+func (r *reader) followShellCommands(f frame, commands []shell.Command) {
 	r.jobs = r.jobs || len(commands) > 0 && !f.later
 	r.plan.InitialPrompts = append(r.plan.InitialPrompts, shell.InitialPrompts(commands)...)
 	r.recordStart(f, commands)
@@ -105,7 +105,7 @@ func (r *reader) recordStart(f frame, commands []shell.Command) {
 // inTerminal is [reader.job] for a pane or a popup, which may start in another folder.
 func (r *reader) inTerminal(f frame, dir string, commands []shell.Command) {
 	f.terminal = true
-	r.job(f.enter(dir), commands)
+	r.followShellCommands(f.enter(dir), commands)
 }
 
 // clients follows a run of tmux on each server that it may go to.

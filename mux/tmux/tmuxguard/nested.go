@@ -47,7 +47,7 @@ func (r *reader) followNested(f frame, c syntax.Command) {
 // other gets its own group.
 func (r *reader) ifShell(f frame, c syntax.Command) {
 	if !c.Flags.Has("F") {
-		r.job(f, r.call.shell.Script(r.expand(f, c.Arg(0), c.Flags['t'])))
+		r.followShellCommands(f, r.call.shell.Script(r.expand(f, c.Arg(0), c.Flags['t'])))
 	}
 	possible := branches(c)
 	if constant := len(possible) < len(c.Args)-1; !constant && !f.later && !c.Flags.Has("bt") {
@@ -121,7 +121,7 @@ func (r *reader) runShell(f frame, c syntax.Command) {
 	command.Text = r.expand(f, command.Text, c.Flags['t'])
 	switch {
 	case !c.Flags.Has("C"):
-		r.job(f.enter(c.Flags['c']), r.call.shell.Script(command.Text))
+		r.followShellCommands(f.enter(c.Flags['c']), r.call.shell.Script(command.Text))
 	case c.Flags.Has("b"): // it runs after the rest, for a client of its own
 		r.followConditional(f, func() { f.asOtherClient(func() { r.nested(f, command) }) })
 	default:

@@ -8,7 +8,8 @@ import (
 	"panetalk/mux/tmux/syntax"
 )
 
-// types follows a command that can put keys in a pane.
+// types follows a command that can put keys in a pane: one with that role in the table of package syntax.
+// One that has no case here may type anything.
 func (r *reader) types(f frame, c syntax.Command) {
 	if unknown := c.Unknown(); unknown != "" {
 		r.addUnresolvedInput(f, typing.UnknownText, "the guard does not know what "+c.Name+" does with -"+unknown[:1])
@@ -28,10 +29,12 @@ func (r *reader) types(f frame, c syntax.Command) {
 	case "paste-buffer":
 		r.paste(f, c)
 	case "pipe-pane":
-		r.job(f, r.call.shell.Script(r.expand(f, c.Arg(0), target)))
+		r.followShellCommands(f, r.call.shell.Script(r.expand(f, c.Arg(0), target)))
 		if c.Flags.Has("I") && c.Arg(0) != "" {
 			r.addInput(f, target, typing.UnknownText, false)
 		}
+	default:
+		r.addInput(f, target, typing.UnknownText, true)
 	}
 }
 
@@ -41,7 +44,7 @@ func (r *reader) sendKeys(f frame, c syntax.Command) {
 		f.buffers = append(f.buffers, unknownChange)
 		if strings.Contains(c.Arg(0), "pipe") {
 			for _, arg := range c.Texts()[1:] {
-				r.job(f, r.call.shell.Script(r.expand(f, arg, target)))
+				r.followShellCommands(f, r.call.shell.Script(r.expand(f, arg, target)))
 			}
 		}
 		return

@@ -14,28 +14,28 @@ import (
 	"panetalk/place"
 )
 
-// SweepWhileWaiting is how often a reader that waits for mail sweeps.
-const SweepWhileWaiting = 5 * time.Second
+// CleanupInterval is how often a reader that waits for mail runs a cleanup.
+const CleanupInterval = 5 * time.Second
 
-// BriefSweep is the time limit of a [FullSweep] that holds up other work.
-const BriefSweep = 200 * time.Millisecond
+// BriefCleanup is the time limit of a [FullCleanup] that holds up other work.
+const BriefCleanup = 200 * time.Millisecond
 
 const (
-	sweepEvery    = 250 * time.Millisecond // at most, by all processes together
-	dueEvery      = 2 * time.Second        // likewise, for the part of a full sweep that lists all open mail
-	sweepMessages = 64
-	quickMessages = 7
-	sweepAgents   = 8
-	sweepFiles    = 128
+	cleanupEvery    = 250 * time.Millisecond // at most, by all processes together
+	dueEvery        = 2 * time.Second        // likewise, for the part of a full cleanup that lists all open mail
+	cleanupMessages = 64
+	quickMessages   = 7
+	cleanupAgents   = 8
+	cleanupFiles    = 128
 )
 
-// Sweep does a limited amount of cleanup, since no background process does. Each sweep continues where the last one stopped.
-func Sweep(h *store.Store) { sweepUpTo(h, sweepMessages, true) }
+// Cleanup expires and prunes a limited amount of mail, since no background process does. Each call continues where the last one stopped.
+func Cleanup(h *store.Store) { cleanUpAtMost(h, cleanupMessages, true) }
 
-// FullSweep is [Sweep] for callers that check or wait for mail. It also finds each message that has
+// FullCleanup is [Cleanup] for callers that check or wait for mail. It also finds each message that has
 // expired or got stuck, however many are open, and stops at a time limit.
-func FullSweep(h *store.Store, limit time.Duration) {
-	Sweep(h)
+func FullCleanup(h *store.Store, limit time.Duration) {
+	Cleanup(h)
 	lock := lockAtMostEvery(dueEvery, h.DueLockFile())
 	if lock == nil {
 		return
@@ -52,13 +52,13 @@ func FullSweep(h *store.Store, limit time.Duration) {
 	}
 }
 
-// QuickSweep is the sweep for a status query. A status bar starts a process for each query, so a
-// process's first call checks only a few messages. Its later calls do a full sweep.
-func QuickSweep(h *store.Store) {
-	if h.StatusSwept.Swap(true) {
-		FullSweep(h, BriefSweep)
+// QuickCleanup is the cleanup for a status query. A status bar starts a process for each query, so a
+// process's first call checks only a few messages. Its later calls do a full cleanup.
+func QuickCleanup(h *store.Store) {
+	if h.StatusCleanedUp.Swap(true) {
+		FullCleanup(h, BriefCleanup)
 	} else {
-		sweepUpTo(h, quickMessages, false)
+		cleanUpAtMost(h, quickMessages, false)
 	}
 }
 
@@ -71,8 +71,8 @@ func lockAtMostEvery(interval time.Duration, path string) *disk.Lock {
 	return lock
 }
 
-func sweepUpTo(h *store.Store, messages int, tidy bool) {
-	lock := lockAtMostEvery(sweepEvery, h.SweepLockFile())
+func cleanUpAtMost(h *store.Store, messages int, tidy bool) {
+	lock := lockAtMostEvery(cleanupEvery, h.CleanupLockFile())
 	if lock == nil {
 		return
 	}
@@ -86,8 +86,8 @@ func sweepUpTo(h *store.Store, messages int, tidy bool) {
 	h.Keystrokes().Prune()
 	if tidy {
 		mailboxNames, _ := h.Agents.MailboxNames()
-		lastMailbox = visit(mailboxNames, lastMailbox, sweepAgents, func(mailboxName string) { ForgetIfStale(h, mailboxName) })
-		h.Mail.Prune(h.Retention(), sweepFiles)
+		lastMailbox = visit(mailboxNames, lastMailbox, cleanupAgents, func(mailboxName string) { ForgetIfStale(h, mailboxName) })
+		h.Mail.Prune(h.Retention(), cleanupFiles)
 		if h.PruneDue() {
 			policy.PrunePairs(h)
 			h.PruneFiles()
