@@ -89,7 +89,7 @@ var Known = []Spec{
 		RestrictingFlags: []string{"--permission-mode|--agent VALUE", "--disallowedTools|--disallowed-tools|--tools VALUES", "--restricted"},
 		Tested: Tested{
 			Title: "Claude Code", Oldest: "2.1.328", Newest: "2.1.358", Package: "@anthropic-ai/claude-code",
-			Lost: "it may work only as with mods off, with no interrupts and no dialogs for /talk",
+			Lost: "only its command hooks may work, with no interrupts and no dialogs for /talk",
 		},
 	},
 	{Name: "omp", Commands: []string{"omp"}, Paths: []string{"/@oh-my-pi/pi-coding-agent/"}}, // before pi, whose path it shares

@@ -437,7 +437,7 @@ func TestAMachineSpeaksOnlyForItself(t *testing.T) {
 	}
 
 	letter := func(n int, from, to string) *replication.WireMessage {
-		header := mailbox.Header{ID: fmt.Sprintf("m_%012d", n), From: mailbox.Party{Address: from}, To: mailbox.Party{Address: to}, Asked: true}
+		header := mailbox.Header{ID: fmt.Sprintf("m_%012d", n), From: mailbox.Party{Address: from}, To: mailbox.Party{Address: to}, InHumanTurn: true}
 		return &replication.WireMessage{Header: header, Body: "forged", Sender: &replication.AgentInfo{}}
 	}
 	answer, again, long, marked := letter(5, eve.Address(), ann.Address()), letter(6, eve.Address(), ann.Address()), letter(7, eve.Address(), ann.Address()), letter(8, "human://root] [x@desk", ann.Address())

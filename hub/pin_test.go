@@ -30,8 +30,8 @@ func TestAnOrderedMessageMayWaitPastItsTurn(t *testing.T) {
 		"the person revokes it": {meanwhile: func(t *testing.T, ann *plugin.Conversation) {
 			must(person(ann.Hub()).Steer(hub.Control{Verb: "revoke", Agents: []string{"ann", "bob"}}))(t)
 		}},
-		"it is too late": {meanwhile: alterDeferral(func(d *turns.Deferral) { d.Since = clock.Ago(turns.DeferralLifetime + time.Minute) })},
-		"a restart":      {meanwhile: alterDeferral(func(d *turns.Deferral) { d.Process.Start++ })},
+		"it is too late": {meanwhile: alterInstruction(func(d *turns.PendingInstruction) { d.Since = clock.Ago(turns.InstructionLifetime + time.Minute) })},
+		"a restart":      {meanwhile: alterInstruction(func(d *turns.PendingInstruction) { d.Process.Start++ })},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, _ := openHub(t, "")
@@ -58,9 +58,9 @@ func TestAnOrderedMessageMayWaitPastItsTurn(t *testing.T) {
 	}
 }
 
-func alterDeferral(change func(*turns.Deferral)) func(*testing.T, *plugin.Conversation) {
+func alterInstruction(change func(*turns.PendingInstruction)) func(*testing.T, *plugin.Conversation) {
 	return func(t *testing.T, c *plugin.Conversation) {
-		check(t, turns.ChangeDeferrals(c.Hub().Store(), c.Identity().Self, func(all []turns.Deferral) []turns.Deferral {
+		check(t, turns.ChangePendingInstructions(c.Hub().Store(), c.Identity().Self, func(all []turns.PendingInstruction) []turns.PendingInstruction {
 			change(&all[0])
 			return all
 		}))

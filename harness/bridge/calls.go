@@ -55,7 +55,7 @@ func (b *bridge) hello(r request) (any, error) {
 	if !known {
 		return nil, errs.Usage.New("no plugin for the harness %.40q uses the bridge", r.Harness)
 	}
-	hello := greeting{Env: map[string]string{}, Tools: talk.Tools(), Guidance: talk.Guidance}
+	hello := handshake{Env: map[string]string{}, Tools: talk.Tools(), Guidance: talk.Guidance}
 	if shims, err := agentenv.Shims(); err != nil {
 		b.notify(notice{Notice: "warning", Text: err.Error()})
 	} else {

@@ -51,8 +51,8 @@ type notice struct {
 	IDs     []string             `json:"ids,omitempty"`     // find
 }
 
-// A greeting is the result of hello: what a plugin needs even when the hub is broken.
-type greeting struct {
+// A handshake is the result of hello: what a plugin needs even when the hub is broken.
+type handshake struct {
 	Env      map[string]string `json:"env"`
 	Tools    []talk.Tool       `json:"tools"`
 	Guidance string            `json:"guidance"`

@@ -29,7 +29,7 @@ type Sender struct {
 	From        *directory.Record
 	TypedByUser bool          // its person typed the message
 	Auto        bool          // the message is its automatic reply, of which a request has at most one
-	Chartered   bool          // the message is the task of a relay's leg, which a person has approved
+	PreApproved bool          // the message is one step of a relay, whose plan a person has approved
 	Age         time.Duration // how long ago it was sent, if it came from another machine
 	Lock        *disk.Lock    // the sender's; it guards keys, rates, grants and answers
 }
@@ -42,7 +42,7 @@ type Permit struct {
 	refunds []func()
 }
 
-func (p *Permit) restsOn(use func() error, refund func()) {
+func (p *Permit) dependOn(use func() error, refund func()) {
 	p.uses, p.refunds = append(p.uses, use), append(p.refunds, refund)
 }
 
@@ -63,14 +63,14 @@ func (p *Permit) Refund() {
 	}
 }
 
-// RuleInput gathers the facts for a message from one agent to another.
+// RuleInput gathers the facts for a message from one agent to another. A human turn is one that a person's prompt started.
 func RuleInput(h *store.Store, from, to *directory.Record) rules.Input {
 	parent, grants := identity.ParentOrSelf(h, from), GrantsOf(h, from)
 	return rules.Input{
 		From: identity.SenderSide(h, from), To: identity.RuleSide(h, to),
-		Granted: grants.covering(to).Max, Paired: grants.pairs(to), Team: sameTeam(from, to),
+		Granted: grants.covering(to).Max, AllowedByPair: grants.pairs(to), Team: sameTeam(from, to),
 		ReportsTurns: identity.TurnReportingAgent(h, from) != nil,
-		InHumanTurn:  h.Activity(from).AskedBy != "" || turns.IsDeferred(h, from, to) || (parent != from && h.Activity(parent).AskedBy != ""),
+		InHumanTurn:  h.Activity(from).AskedBy != "" || turns.HasPendingInstruction(h, from, to) || (parent != from && h.Activity(parent).AskedBy != ""),
 	}
 }
 
@@ -85,20 +85,20 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 	if err := turns.CheckPin(h, s.From, to); err != nil && !s.TypedByUser && !s.Auto {
 		return Permit{}, err
 	}
-	if s.Chartered {
-		header.Hops = 0 // the charter's limit of legs bounds this chain
+	if s.PreApproved {
+		header.Hops = 0 // the relay's own limit on its steps bounds this chain
 		return granted, nil
 	}
 	facts := RuleInput(h, s.From, to)
-	header.Asked, header.TypedByUser = !s.Auto && (header.Asked || facts.InHumanTurn || s.TypedByUser), s.TypedByUser
-	facts.InHumanTurn, facts.Hops, facts.Priority = header.Asked, header.Hops, header.Priority
-	facts.Reply, facts.Closed = reply.FirstReply || reply.Open, reply.Closed
+	header.InHumanTurn, header.TypedByUser = !s.Auto && (header.InHumanTurn || facts.InHumanTurn || s.TypedByUser), s.TypedByUser
+	facts.InHumanTurn, facts.Hops, facts.Priority = header.InHumanTurn, header.Hops, header.Priority
+	facts.Reply, facts.UnrequestedReply = reply.FirstReply || reply.Open, reply.Unrequested
 	if s.Auto { // an automatic reply uses no grant, and cannot cause a loop, since it asks for nothing
 		facts.Granted, facts.Hops = "", 0
 	}
 	decision := h.Rules().Decide(facts)
 	if decision.Code != "" {
-		s.recordStall(to, header, decision)
+		s.recordStall(to, header, decision) // shows the person that this agent is blocked
 		return Permit{}, refusal(h, decision, s.From, to)
 	}
 	if err := checkConsent(h, header, s.From, to); err != nil {
@@ -108,14 +108,14 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 		s.recordStall(to, header, limit)
 		return Permit{}, refusal(h, limit, s.From, to)
 	}
-	if decision.Free {
+	if decision.ExemptFromHops {
 		header.Hops = 0
 	}
 	if decision.Grant {
-		granted.restsOn(spendGrant(h, s.From, to))
+		granted.dependOn(spendGrant(h, s.From, to))
 	}
 	if !s.TypedByUser && !s.Auto {
-		granted.restsOn(turns.SpendDeferral(h, s.From, to))
+		granted.dependOn(turns.UsePendingInstruction(h, s.From, to))
 	}
 	granted.Note = s.limitPriority(to, header, decision.Max)
 	return granted, nil
@@ -162,7 +162,7 @@ func reachable(h *store.Store, from *directory.Record) []string {
 	var labels []string
 	for _, r := range records {
 		if r.Address != from.Address && r.Life() != place.Dead &&
-			h.Rules().Decide(RuleInput(h, from, r)).Code != rules.CodeDenied && BindingConsent(h, from, r) != PairDenied {
+			h.Rules().Decide(RuleInput(h, from, r)).Code != rules.CodeDenied && EffectiveConsent(h, from, r) != PairDenied {
 			label := identity.Label(h, r)
 			if role, _ := identity.RoleOf(h, r); role != "" && role != label {
 				label += " (" + textutil.Escape(role) + ")"
@@ -183,7 +183,8 @@ func InvalidPriority(word string) *errs.Error {
 	return errs.BadPriority.New("invalid priority %.80q: use one of %s", word, strings.Join(rules.Priorities(), ", "))
 }
 
-// checkConsent is [LacksConsent], but refuses a first contact in the tester's thread, from which the person may not be asked.
+// checkConsent is [LacksConsent], but refuses a first contact in a test script's thread (--tester),
+// from which the person may not be asked.
 func checkConsent(h *store.Store, header *mailbox.Header, from, to *directory.Record) *errs.Error {
 	problem := LacksConsent(h, from, to)
 	if header.Tester && errs.ApprovalRequired.Matches(problem) {

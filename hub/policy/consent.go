@@ -57,9 +57,9 @@ func Consent(h *store.Store, a, b *directory.Record) string {
 	return ""
 }
 
-// BindingConsent is [Consent], except that an agent also inherits the denies of the
+// EffectiveConsent is [Consent], except that an agent also inherits the denies of the
 // agents that started it, until a person approves the agent itself.
-func BindingConsent(h *store.Store, a, b *directory.Record) string {
+func EffectiveConsent(h *store.Store, a, b *directory.Record) string {
 	own := Consent(h, a, b)
 	if own == PairApproved {
 		return own
@@ -158,7 +158,7 @@ func LacksConsent(h *store.Store, from, to *directory.Record) *errs.Error {
 		return nil
 	}
 	approve := fmt.Sprintf("panetalk approve %s %s", from.Address, to.Address)
-	switch standing := BindingConsent(h, from, to); {
+	switch standing := EffectiveConsent(h, from, to); {
 	case standing == PairDenied:
 		return errs.ApprovalDenied.New("nothing was sent: a person has refused contact between %s and %s, "+
 			"and trying again will not change that\nonly they can, with: %s", identity.Label(h, from), identity.Label(h, to), approve)

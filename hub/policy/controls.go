@@ -127,8 +127,8 @@ func applyVerb(h *store.Store, control Control, agents []*directory.Record) (str
 		return both + " may not talk", SetConsent(h, a, b, PairDenied, true)
 	case control.Verb == "revoke":
 		return "the approval and grants between " + both + " have ended; their history is kept",
-			cmp.Or(SetConsent(h, a, b, "", false), dropGrants(h, a, b), dropGrants(h, b, a), turns.DropDeferral(h, a, b),
-				turns.DropDeferral(h, b, a))
+			cmp.Or(SetConsent(h, a, b, "", false), dropGrants(h, a, b), dropGrants(h, b, a), turns.DropPendingInstruction(h, a, b),
+				turns.DropPendingInstruction(h, b, a))
 	case control.Remember, a.Life() == place.Dead && b.Life() == place.Dead: // there is no process for it to end with
 		return both + " may talk from now on", SetConsent(h, a, b, PairApproved, true)
 	}

@@ -43,7 +43,7 @@ func (s *Sender) recordStall(to *directory.Record, header *mailbox.Header, decis
 	h, from := s.Store, s.From
 	liftable := slices.Contains([]string{rules.CodeUnasked, rules.CodeHops, rules.CodeRate}, decision.Code)
 	if !liftable || !from.IsAgent() || from.IsRemote() || !to.IsAgent() || from.Address == to.Address || header.Tester || s.Auto ||
-		BindingConsent(h, from, to) == PairDenied {
+		EffectiveConsent(h, from, to) == PairDenied {
 		return
 	}
 	stall := storedStall{

@@ -72,7 +72,7 @@ func isActive(h *store.Store, from *directory.Record, g Grant) bool {
 
 // denies reports whether a rule or a person has forbidden all contact from one agent to another.
 func denies(h *store.Store, from, to *directory.Record) bool {
-	return h.Rules().Decide(RuleInput(h, from, to)).Code == rules.CodeDenied || BindingConsent(h, from, to) == PairDenied
+	return h.Rules().Decide(RuleInput(h, from, to)).Code == rules.CodeDenied || EffectiveConsent(h, from, to) == PairDenied
 }
 
 // MayType reports whether a person has allowed the caller to type into an agent's pane.

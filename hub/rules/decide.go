@@ -18,26 +18,26 @@ type Side struct {
 
 // An Input describes one message that is about to be sent.
 type Input struct {
-	From, To     Side
-	Priority     string // as asked for
-	ReportsTurns bool   // the sender's harness can detect a human turn
-	InHumanTurn  bool   // this is one
-	Reply        bool   // it is a reply in an exchange that is open, or the first to a request
-	Closed       bool   // it is any other reply
-	Team         bool   // one of the two spawned the other
-	Paired       bool   // a person's `pair` covers it
-	Granted      string // a person's `allow` covers it, up to this priority
-	Hops         int    // its position in a chain of messages with no person in it
+	From, To         Side
+	Priority         string // as asked for
+	ReportsTurns     bool   // the sender's harness can detect a human turn
+	InHumanTurn      bool   // this is one
+	Reply            bool   // it is a reply in an exchange that is open, or the first to a request
+	UnrequestedReply bool   // it is any other reply
+	Team             bool   // one of the two spawned the other
+	AllowedByPair    bool   // a person's `pair` covers it
+	Granted          string // a person's `allow` covers it, up to this priority
+	Hops             int    // its position in a chain of messages with no person in it
 }
 
 // A Decision says whether a message may go, and what decided.
 type Decision struct {
-	Code   string // why not; "" if it may
-	Reason string
-	Source Source // zero if no key of the file decided
-	Max    string // the highest priority
-	Free   bool   // it counts as no hop
-	Grant  bool   // it uses the person's `allow`
+	Code           string // why not; "" if it may
+	Reason         string
+	Source         Source // zero if no key of the file decided
+	Max            string // the highest priority
+	ExemptFromHops bool   // it counts as no hop
+	Grant          bool   // it uses the person's `allow`
 }
 
 // The codes of a refusal.
@@ -52,11 +52,11 @@ const (
 func (r *Rules) Decide(c Input) Decision {
 	switch {
 	case c.From.Person:
-		return Decision{Reason: "a person may send anything anywhere", Max: Interrupt, Free: true}
+		return Decision{Reason: "a person may send anything anywhere", Max: Interrupt, ExemptFromHops: true}
 	case r.Locked:
 		return Decision{Code: CodeBroken, Reason: "the rules file is invalid and no earlier valid one is stored, so only people may send"}
 	case c.To.Person:
-		return Decision{Reason: "anyone may report to the human", Max: Steering, Free: true}
+		return Decision{Reason: "anyone may report to the human", Max: Steering, ExemptFromHops: true}
 	}
 	for i, deny := range r.Deny {
 		if deny.covers(c, c.From.Roles) {
@@ -73,7 +73,7 @@ func (r *Rules) Decide(c Input) Decision {
 	}
 	// A grant is spent only where it makes a difference.
 	if c.Granted != "" && (decision.Code != "" || max(Rank(c.Granted), Rank(c.Priority)) < Rank(decision.Max)) {
-		return Decision{Reason: "a person allowed it", Max: c.Granted, Free: true, Grant: true}
+		return Decision{Reason: "a person allowed it", Max: c.Granted, ExemptFromHops: true, Grant: true}
 	}
 	return decision
 }
@@ -84,23 +84,23 @@ func (r *Rules) allowed(c Input) (best Decision, found bool) {
 		most := cmp.Or(allow.Max, Steering)
 		if allow.covers(c, []string{c.From.VerifiedRole}) && (!found || Rank(most) < Rank(best.Max)) {
 			reason := fmt.Sprintf("%s may write to %s unasked", allow.From, allow.To)
-			best, found = Decision{Reason: reason, Source: Source{"allow", i}, Max: most, Free: true}, true
+			best, found = Decision{Reason: reason, Source: Source{"allow", i}, Max: most, ExemptFromHops: true}, true
 		}
 	}
 	return best, found
 }
 
 func (r *Rules) byDefault(c Input) Decision {
-	decision := Decision{Source: Source{Key: "agent_send"}, Max: Steering, Free: !c.From.Agent || !c.To.Agent}
+	decision := Decision{Source: Source{Key: "agent_send"}, Max: Steering, ExemptFromHops: !c.From.Agent || !c.To.Agent}
 	switch {
 	case !c.From.Agent:
 		decision.Reason, decision.Source = "a script may send, within the limits", Source{}
-	case c.Paired:
-		decision.Reason, decision.Source, decision.Free = "a person paired them", Source{}, true
+	case c.AllowedByPair:
+		decision.Reason, decision.Source, decision.ExemptFromHops = "a person paired them", Source{}, true
 	case r.AgentSend == Never:
 		decision.Code, decision.Reason = CodeUnasked, "agents may write only to the human"
 	case c.Team:
-		decision.Reason, decision.Free = "a lead and an agent that it spawned are a team", true
+		decision.Reason, decision.ExemptFromHops = "a lead and an agent that it spawned are a team", true
 	case c.InHumanTurn:
 		decision.Reason = "its user asked in this turn"
 	case r.AgentSend == Always:
@@ -109,13 +109,13 @@ func (r *Rules) byDefault(c Input) Decision {
 		decision.Reason = "an exchange stays open until one side reports it complete"
 	case !c.ReportsTurns:
 		decision.Reason = "its harness cannot tell who started a turn, so only the limits apply"
-	case c.Closed:
+	case c.UnrequestedReply:
 		decision.Code, decision.Reason = CodeUnasked, "that exchange has been reported complete"
 	default:
 		decision.Code = CodeUnasked
 		decision.Reason = "an agent sends a new message only in a turn that its user started, or to its team or pair"
 	}
-	if decision.Code == "" && !decision.Free && r.Limits.Hops > 0 && c.Hops > r.Limits.Hops {
+	if decision.Code == "" && !decision.ExemptFromHops && r.Limits.Hops > 0 && c.Hops > r.Limits.Hops {
 		reason := fmt.Sprintf("agents have passed %d messages in a row with no person in the chain", r.Limits.Hops)
 		return Decision{Code: CodeHops, Reason: reason, Source: Source{Key: "limits.hops"}}
 	}

@@ -64,7 +64,7 @@ to = "worker"`)
 		"a grant of more":        {Input{From: other, To: worker, Granted: Interrupt, Priority: Interrupt}, verdict{max: Interrupt, free: true, grant: true}},
 	} {
 		d := r.Decide(c.Input)
-		if got := (verdict{d.Code, d.Max, d.Free, d.Grant, r.Line(d.Source)}); got != c.want || d.Reason == "" {
+		if got := (verdict{d.Code, d.Max, d.ExemptFromHops, d.Grant, r.Line(d.Source)}); got != c.want || d.Reason == "" {
 			t.Errorf("%s: got %+v (%s), want %+v", name, got, d.Reason, c.want)
 		}
 	}

@@ -41,8 +41,8 @@ func (h *Store) AskFile(r *directory.Record, id string) string { return h.agentF
 // GrantsFile holds what a person has allowed a sender.
 func (h *Store) GrantsFile(from *directory.Record) string { return h.agentFile(from, "grants.json") }
 
-// DeferralsFile lists the messages that a person has told a sender to send, and that it has not sent yet.
-func (h *Store) DeferralsFile(from *directory.Record) string {
+// PendingInstructionsFile lists the messages that a person has told a sender to send, and that it has not sent yet.
+func (h *Store) PendingInstructionsFile(from *directory.Record) string {
 	return h.agentFile(from, "deferred.json")
 }
 

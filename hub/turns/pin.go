@@ -15,8 +15,8 @@ import (
 	"panetalk/place"
 )
 
-// DeferralLifetime is how long a message that a person asked for may wait for its condition.
-const DeferralLifetime = 48 * time.Hour
+// InstructionLifetime is how long a message that a person asked for may wait for its condition.
+const InstructionLifetime = 48 * time.Hour
 
 // A Pin limits a model to the recipients that its user named in a /talk sentence.
 type Pin struct {
@@ -40,11 +40,11 @@ func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
 		return err
 	}
 	// What the person says last about a recipient replaces what they said before.
-	return ChangeDeferrals(h, r, func(all []Deferral) []Deferral {
-		all = slices.DeleteFunc(all, func(d Deferral) bool { return slices.Contains(pin.To, d.To) })
+	return ChangePendingInstructions(h, r, func(all []PendingInstruction) []PendingInstruction {
+		all = slices.DeleteFunc(all, func(d PendingInstruction) bool { return slices.Contains(pin.To, d.To) })
 		for _, address := range pin.To {
 			if pin.SendRequested && !pin.Draft {
-				all = append(all, Deferral{To: address, Since: clock.Now(), Process: r.Process, Asks: pin.Asks})
+				all = append(all, PendingInstruction{To: address, Since: clock.Now(), Process: r.Process, Asks: pin.Asks})
 			}
 		}
 		return all
@@ -71,61 +71,63 @@ func CheckPin(h *store.Store, from, to *directory.Record) *errs.Error {
 	return nil
 }
 
-// A Deferral permits one message that a person asked for, and that the model has not sent yet.
+// A PendingInstruction permits one message that a person asked for, and that the model has not sent yet.
 // It outlasts the turn, so that the model can wait for a job or for mail, but not a restart.
-type Deferral struct {
+type PendingInstruction struct {
 	To      string       `json:"to"`
 	Since   clock.Moment `json:"since"`
 	Process place.ID     `json:"process"`
 	Asks    bool         `json:"asks,omitempty"`
 }
 
-func deferralsOf(h *store.Store, from *directory.Record) (all []Deferral) {
-	if !from.HasAbility(profile.CanTurns) || disk.ReadJSON(h.DeferralsFile(from), &all) != nil {
+func pendingInstructions(h *store.Store, from *directory.Record) (all []PendingInstruction) {
+	if !from.HasAbility(profile.CanTurns) || disk.ReadJSON(h.PendingInstructionsFile(from), &all) != nil {
 		return nil
 	}
-	return slices.DeleteFunc(all, func(d Deferral) bool { return d.Process != from.Process || d.Since.OlderThan(DeferralLifetime) })
+	return slices.DeleteFunc(all, func(d PendingInstruction) bool {
+		return d.Process != from.Process || d.Since.OlderThan(InstructionLifetime)
+	})
 }
 
-// IsDeferred reports whether a person's instruction to write to a recipient is still open.
-func IsDeferred(h *store.Store, from, to *directory.Record) bool {
-	return slices.ContainsFunc(deferralsOf(h, from), func(d Deferral) bool { return to.Owns(d.To) })
+// HasPendingInstruction reports whether a person's instruction to write to a recipient is still open.
+func HasPendingInstruction(h *store.Store, from, to *directory.Record) bool {
+	return slices.ContainsFunc(pendingInstructions(h, from), func(d PendingInstruction) bool { return to.Owns(d.To) })
 }
 
 // IsAsking reports whether a person's sentence has told an agent to ask a recipient, in this turn or for a later one.
 func IsAsking(h *store.Store, from, to *directory.Record) bool {
-	return h.Activity(from).Asking || slices.ContainsFunc(deferralsOf(h, from), func(d Deferral) bool { return d.Asks && to.Owns(d.To) })
+	return h.Activity(from).Asking || slices.ContainsFunc(pendingInstructions(h, from), func(d PendingInstruction) bool { return d.Asks && to.Owns(d.To) })
 }
 
-// ChangeDeferrals changes a sender's deferrals under its lock.
-func ChangeDeferrals(h *store.Store, from *directory.Record, change func([]Deferral) []Deferral) error {
+// ChangePendingInstructions changes a sender's pending instructions under its lock.
+func ChangePendingInstructions(h *store.Store, from *directory.Record, change func([]PendingInstruction) []PendingInstruction) error {
 	lock, err := h.LockSender(from)
 	if err != nil {
 		return h.Wrap(err)
 	}
 	defer lock.Release()
-	before := deferralsOf(h, from)
+	before := pendingInstructions(h, from)
 	after := change(slices.Clone(before))
 	if len(before)+len(after) == 0 {
 		return nil
 	}
-	return h.Wrap(disk.Write(h.DeferralsFile(from), disk.JSON(after)))
+	return h.Wrap(disk.Write(h.PendingInstructionsFile(from), disk.JSON(after)))
 }
 
-// DropDeferral withdraws a person's instruction to write to a recipient.
-func DropDeferral(h *store.Store, from, to *directory.Record) error {
-	return ChangeDeferrals(h, from, func(all []Deferral) []Deferral {
-		return slices.DeleteFunc(all, func(d Deferral) bool { return to.Owns(d.To) })
+// DropPendingInstruction withdraws a person's instruction to write to a recipient.
+func DropPendingInstruction(h *store.Store, from, to *directory.Record) error {
+	return ChangePendingInstructions(h, from, func(all []PendingInstruction) []PendingInstruction {
+		return slices.DeleteFunc(all, func(d PendingInstruction) bool { return to.Owns(d.To) })
 	})
 }
 
-// SpendDeferral returns functions that use up the deferral for a recipient, and undo that. The sender's lock must be held.
-func SpendDeferral(h *store.Store, from, to *directory.Record) (use func() error, refund func()) {
-	before := deferralsOf(h, from)
-	after := slices.DeleteFunc(slices.Clone(before), func(d Deferral) bool { return to.Owns(d.To) })
+// UsePendingInstruction returns functions that use up the pending instruction for a recipient, and undo that. The sender's lock must be held.
+func UsePendingInstruction(h *store.Store, from, to *directory.Record) (use func() error, refund func()) {
+	before := pendingInstructions(h, from)
+	after := slices.DeleteFunc(slices.Clone(before), func(d PendingInstruction) bool { return to.Owns(d.To) })
 	if len(after) == len(before) {
 		return func() error { return nil }, func() {}
 	}
-	return func() error { return disk.Write(h.DeferralsFile(from), disk.JSON(after)) },
-		func() { _ = disk.Write(h.DeferralsFile(from), disk.JSON(before)) } // without it the person is asked again
+	return func() error { return disk.Write(h.PendingInstructionsFile(from), disk.JSON(after)) },
+		func() { _ = disk.Write(h.PendingInstructionsFile(from), disk.JSON(before)) } // without it the person is asked again
 }

@@ -164,7 +164,7 @@ func heldOf(h *store.Store, r *directory.Record, message *mailbox.Message) Recei
 		if naming.Kind(received.Sender) == naming.Human { // who is one on all linked machines
 			received.Sender = naming.Human
 		}
-		received.NeedsReply = !r.Owns(message.From.Address) && !message.Relayed && !isPlainAnswer(h, message)
+		received.NeedsReply = !r.Owns(message.From.Address) && !message.RelayTask && !isPlainAnswer(h, message)
 	}
 	return received
 }

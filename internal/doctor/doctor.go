@@ -87,11 +87,11 @@ func (e *checker) integrations() {
 		switch state.State {
 		case install.Absent:
 		case install.Missing:
-			e.add(Finding{state.Host, Warning, "its plugin is not installed " + state.Detail, "panetalk install"})
+			e.add(Finding{state.Name, Warning, "its plugin is not installed " + state.Detail, "panetalk install"})
 		case install.Outdated:
-			e.add(Finding{state.Host, Failure, "its plugin is outdated or was changed " + state.Detail, "panetalk install"})
+			e.add(Finding{state.Name, Failure, "its plugin is outdated or was changed " + state.Detail, "panetalk install"})
 		case install.OK:
-			e.integration(installer, state.Host)
+			e.integration(installer, state.Name)
 		}
 	}
 }

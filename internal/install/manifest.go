@@ -148,7 +148,7 @@ func (m *manifest) save() error {
 			return err
 		}
 		for _, dir := range m.Folders {
-			edit.Cleanup(dir)
+			edit.RemoveUnfinished(dir)
 		}
 		m.prune()
 		return nil

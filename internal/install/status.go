@@ -15,7 +15,7 @@ const (
 
 // An IntegrationState is one line of doctor's report.
 type IntegrationState struct {
-	Host   string `json:"host"`
+	Name   string `json:"host"`
 	State  State  `json:"state"`
 	Detail string `json:"detail"` // what would stop `panetalk install` from repairing it
 	Next   string `json:"next"`   // what is left for the person once it is set up
@@ -37,7 +37,7 @@ func (in *Installer) Status() ([]IntegrationState, error) {
 }
 
 func (in *Installer) status(user *manifest, integration setup.Integration) IntegrationState {
-	s := IntegrationState{Host: integration.Name, State: Outdated, Next: integration.Next}
+	s := IntegrationState{Name: integration.Name, State: Outdated, Next: integration.Next}
 	c := in.planIntegration(user, integration)
 	switch {
 	case c == nil:

@@ -5,7 +5,7 @@ import { Bridge, type BridgeError } from "./bridge.ts";
 import { Connection, type Plugin } from "./connection.ts";
 import * as environment from "./environment.ts";
 import {
-  type Action, type Calls, type Event, type Greeting, type MailboxStatus, type Notice, type Outcome, type Receipt, type Status,
+  type Action, type Calls, type Event, type Handshake, type MailboxStatus, type Notice, type Outcome, type Receipt, type Status,
   type Variables, version,
 } from "./protocol.ts";
 import { formatCommand, failedOutcome, sanitize, formatReceipt, formatToolCall } from "./text.ts";
@@ -20,12 +20,12 @@ export const abilities = {
   oneShot: ["steer", "read"],
 };
 
-/** Fetches only the greeting, for a harness that needs its tools before there is a conversation. It never throws. */
-export async function fetchGreeting(harness: string): Promise<Greeting | undefined> {
+/** Fetches only the handshake, for a harness that needs its tools before there is a conversation. It never throws. */
+export async function fetchHandshake(harness: string): Promise<Handshake | undefined> {
   const bridge = new Bridge(process.env, { onNotice: () => {}, find: () => ({}) });
-  const greeting = await bridge.call("hello", { version, harness }).catch(() => undefined);
+  const handshake = await bridge.call("hello", { version, harness }).catch(() => undefined);
   void bridge.close();
-  return greeting;
+  return handshake;
 }
 
 export abstract class Agent implements Plugin {
@@ -115,8 +115,8 @@ export abstract class Agent implements Plugin {
     return process.env;
   }
 
-  onGreeting(greeting: Greeting): void {
-    environment.set(greeting.env);
+  onHandshake(handshake: Handshake): void {
+    environment.set(handshake.env);
     [this.mailboxStatus, this.reportedState] = [{ waiting: false, urgent: false }, undefined];
   }
 

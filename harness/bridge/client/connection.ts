@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bridge, type Receiver, BridgeError, type CallOptions } from "./bridge.ts";
-import { type Calls, type Greeting, type Op, type Variables, version } from "./protocol.ts";
+import { type Calls, type Handshake, type Op, type Variables, version } from "./protocol.ts";
 
 /** The harness never waits longer than this for the hub. */
 const timeout = 3000;
@@ -12,10 +12,10 @@ const maxRetryDelay = 30_000;
 /** What a plugin provides to its connection. */
 export interface Plugin extends Receiver {
   harness: string;
-  /** The bridge's environment. The greeting's PATH is made from it. */
+  /** The bridge's environment. The handshake's PATH is made from it. */
   env(): NodeJS.ProcessEnv;
-  /** The greeting's variables are for the model's shell. */
-  onGreeting(greeting: Greeting): void;
+  /** The handshake's variables are for the model's shell. */
+  onHandshake(handshake: Handshake): void;
   /**
    * Called when a new bridge has attached to the conversation. These variables are also for the model's shell. Other calls wait for it.
    * Report through that bridge, with settled set: "started" for a conversation that has just been opened, otherwise "check".
@@ -87,7 +87,7 @@ export class Connection {
     });
     this.bridge = bridge;
     try {
-      this.plugin.onGreeting(await bridge.call("hello", { version, harness: this.plugin.harness }));
+      this.plugin.onHandshake(await bridge.call("hello", { version, harness: this.plugin.harness }));
       await this.plugin.onAttached(await bridge.call("attach", this.conversation), bridge);
       return bridge;
     } catch (error) {

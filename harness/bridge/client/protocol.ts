@@ -70,7 +70,7 @@ export interface Tool {
   confirm: boolean;
 }
 
-export interface Greeting {
+export interface Handshake {
   env: Variables;
   tools: Tool[];
   guidance: string;
@@ -106,7 +106,7 @@ export interface Receipt {
 
 /** Each call's arguments and result. */
 export interface Calls {
-  hello: [{ version: number; harness: string }, Greeting];
+  hello: [{ version: number; harness: string }, Handshake];
   attach: [{ conversation: string; cwd: string; can: string[]; provisional?: boolean }, Variables];
   ping: [object, void];
   report: [{ event: Event }, Action];

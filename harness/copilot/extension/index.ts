@@ -6,7 +6,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { joinSession, type Session, type Tool } from "@github/copilot-sdk/extension";
-import { fetchGreeting } from "../../bridge/client/agent.ts";
+import { fetchHandshake } from "../../bridge/client/agent.ts";
 import type { Tool as HubTool } from "../../bridge/client/protocol.ts";
 import { talkDescription } from "../../bridge/client/text.ts";
 import { SessionAgent } from "./agent.ts";
@@ -16,20 +16,20 @@ const pollInterval = 500;
 const notAgentMessage = "Nothing was done: only the session on Copilot's screen has panetalk mail. A subagent reports to its parent.";
 
 let agent: SessionAgent | undefined;
-const greeting = await fetchGreeting("copilot");
-const tools = greeting?.tools ?? [];
+const handshake = await fetchHandshake("copilot");
+const tools = handshake?.tools ?? [];
 
 const session = await joinSession({
-  systemMessage: greeting && { mode: "append", content: greeting.guidance },
+  systemMessage: handshake && { mode: "append", content: handshake.guidance },
   tools: tools.map(declareTool),
   commands: [{ name: "talk", description: talkDescription, handler: ({ args }) => agent?.talk(args) ?? session.log(notAgentMessage) }],
 });
 
-if (greeting) {
+if (handshake) {
   // Pre-approve the tools: the hub checks each call against its rules, and the installer has asked the person.
   const add = tools.filter((tool) => !tool.confirm).map(({ name }) => ({ kind: "custom-tool", argument: name }));
-  await Promise.allSettled([guardShell(session, greeting.env), session.rpc.permissions.modifyRules({ scope: "session", add })]);
-  guardServers(session, greeting.env).catch(() => {});
+  await Promise.allSettled([guardShell(session, handshake.env), session.rpc.permissions.modifyRules({ scope: "session", add })]);
+  guardServers(session, handshake.env).catch(() => {});
   process.once("SIGTERM", () => void Promise.resolve(agent?.stop()).finally(() => process.exit(0)));
   void followForeground(session);
 }

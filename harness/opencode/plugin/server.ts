@@ -1,9 +1,9 @@
 // panetalk for OpenCode: mail from other agents, /talk, and the guards on its children's PATH.
 // It only translates events and calls. All rules are in the hub, reached through `panetalk bridge`. This half runs in OpenCode's server.
 
-import { fetchGreeting } from "../../bridge/client/agent.ts";
+import { fetchHandshake } from "../../bridge/client/agent.ts";
 import * as environment from "../../bridge/client/environment.ts";
-import type { Greeting } from "../../bridge/client/protocol.ts";
+import type { Handshake } from "../../bridge/client/protocol.ts";
 import { talkDescription } from "../../bridge/client/text.ts";
 import type { Client, Hooks, Part, Tool } from "./api.ts";
 import { Follower, hasAgent } from "./follower.ts";
@@ -19,13 +19,13 @@ let instances = 0;
 
 /** OpenCode runs this for each folder that it works in, and again when its settings change. */
 export default async function panetalk({ client, directory }: { client: Client; directory: string }): Promise<Partial<Hooks>> {
-  const greeting = await fetchGreeting("opencode");
-  if (greeting) environment.set(greeting.env);
-  if (!greeting || !hasAgent) return {};
+  const handshake = await fetchHandshake("opencode");
+  if (handshake) environment.set(handshake.env);
+  if (!handshake || !hasAgent) return {};
   const follower = (shared ??= new Follower(client, directory));
   instances++;
   return {
-    ...toolHooks(follower, greeting),
+    ...toolHooks(follower, handshake),
     ...promptHooks(follower),
     event: ({ event }) => follower.onEvent(event).catch(() => {}),
     "experimental.session.compacting": ({ sessionID }) => follower.agentOf(sessionID)?.onCompacting(),
@@ -39,7 +39,7 @@ export default async function panetalk({ client, directory }: { client: Client; 
   };
 }
 
-function toolHooks(follower: Follower, { tools, guidance }: Greeting): Partial<Hooks> {
+function toolHooks(follower: Follower, { tools, guidance }: Handshake): Partial<Hooks> {
   const declareTool = (name: string, description: string): Tool => ({
     description,
     args: {},

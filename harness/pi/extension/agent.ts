@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir, type SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import type { Bridge } from "../../bridge/client/bridge.ts";
 import { Drafts } from "../../bridge/client/drafts.ts";
-import type { Calls, Greeting, Outcome, Receipt, Tool, Variables } from "../../bridge/client/protocol.ts";
+import type { Calls, Handshake, Outcome, Receipt, Tool, Variables } from "../../bridge/client/protocol.ts";
 import { numberIfDuplicated, sanitize } from "../../bridge/client/text.ts";
 import { DeliveringAgent } from "./delivery.ts";
 import { type Answer, commandType, receiptType, showNote, toolRenderers } from "./view.ts";
@@ -46,10 +46,10 @@ export class SessionAgent extends DeliveringAgent {
   }
 
   /** Declares the tools, and again only if an upgrade has changed them. */
-  override onGreeting(greeting: Greeting): void {
-    super.onGreeting(greeting);
-    const declaration = JSON.stringify([greeting.tools, greeting.guidance]);
-    if (declaration !== this.declared) for (const tool of greeting.tools) this.declareTool(tool, greeting.guidance);
+  override onHandshake(handshake: Handshake): void {
+    super.onHandshake(handshake);
+    const declaration = JSON.stringify([handshake.tools, handshake.guidance]);
+    if (declaration !== this.declared) for (const tool of handshake.tools) this.declareTool(tool, handshake.guidance);
     this.declared = declaration;
   }
 

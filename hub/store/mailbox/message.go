@@ -34,6 +34,7 @@ type Party struct {
 }
 
 // A Header is all that is fixed about a message, except its body.
+// A field that comes from a linked machine is dropped unless package replication copies it, in receive.go.
 type Header struct {
 	ID          string        `json:"id"`
 	From        Party         `json:"from"`
@@ -44,12 +45,12 @@ type Header struct {
 	OwnTTL      bool          `json:"own_ttl,omitempty"` // its sender chose the TTL
 	ReplyTo     string        `json:"reply_to,omitempty"`
 	AskedBy     string        `json:"asked_by,omitempty"`
-	Asked       bool          `json:"asked,omitempty"`  // it counted as sent in a human turn; for the rules of another machine, like the next
+	InHumanTurn bool          `json:"asked,omitempty"`  // it counted as sent in a human turn; for the rules of another machine, like the next
 	TypedByUser bool          `json:"spoken,omitempty"` // its person typed it
 	Subject     string        `json:"subject,omitempty"`
 	Ref         string        `json:"ref,omitempty"`
 	Thread      string        `json:"thread,omitempty"`
-	Tester      bool          `json:"tester,omitempty"` // its thread is the tester's
+	Tester      bool          `json:"tester,omitempty"` // its thread belongs to a test script (--tester)
 	Report      string        `json:"report,omitempty"`
 	Request     bool          `json:"request,omitempty"` // it expects an answer
 	Hops        int           `json:"hops,omitempty"`
@@ -60,7 +61,7 @@ type Header struct {
 	Group       []string      `json:"group,omitempty"`    // on the first of several: everyone it was bound to
 	Exchange    string        `json:"exchange,omitempty"` // on a reply: the id of the message that began its exchange
 	Awaited     bool          `json:"awaited,omitempty"`  // an automatic reply to it wakes its sender
-	Relayed     bool          `json:"relayed,omitempty"`  // it is the task of a relay's leg, which the relay follows itself
+	RelayTask   bool          `json:"relayed,omitempty"`  // it is one step of a relay, which tracks the answer itself
 	Auto        bool          `json:"auto,omitempty"`     // it is an automatic reply: its sender's last answer of the turn
 	Checkout    Checkout      `json:"checkout,omitzero"`
 	Size        int           `json:"size"`

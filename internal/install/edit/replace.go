@@ -12,8 +12,8 @@ import (
 // temporary starts the name of a file that has yet to be renamed.
 const temporary = ".panetalk-new-"
 
-// Cleanup removes from a folder the unfinished files of an installer that was killed.
-func Cleanup(dir string) {
+// RemoveUnfinished removes from a folder the unfinished files of an installer that was killed.
+func RemoveUnfinished(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), temporary) {

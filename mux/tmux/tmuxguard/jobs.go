@@ -74,7 +74,7 @@ func (r *reader) scriptFile(f frame, command shell.Command) {
 	inner := r.call.reader(false)
 	inner.work, inner.groups = r.work, r.groups
 	f.state = &state{server: f.server, options: map[string]string{}, variables: map[string]string{}}
-	inner.job(f.inner(), commands)
+	inner.followShellCommands(f.inner(), commands)
 	r.work, r.groups = inner.work, inner.groups
 	for _, paneInput := range inner.plan.Inputs {
 		if paneInput.UnresolvedReason == "" && !paneInput.Deferred {
