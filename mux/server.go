@@ -80,7 +80,7 @@ func Device(path string) uint64 {
 	return uint64(stat.Rdev) //nolint:unconvert // Rdev is narrower on macOS
 }
 
-// UnnamedPanePrefix, followed by a pid, is the id of a pane whose process has no pane id in its environment, or a duplicate one.
+// UnnamedPanePrefix and a pid make the id of a pane whose process has no pane id in its environment, or a duplicate one.
 const UnnamedPanePrefix = "pid-"
 
 // PaneProcesses returns the pids of the server's children that have a terminal, by

@@ -175,7 +175,7 @@ func (s *session) prompt(e Event) hook.Answer {
 	}
 	typed := ""
 	if s.isInteractive() {
-		typed = s.Config.Typed(e, s.Since)
+		typed = s.Typed(e, s.Since)
 	}
 	if _, isCommand := command(e.Prompt); isCommand {
 		return s.talk(e, typed)
@@ -201,7 +201,7 @@ func (s *session) begin(e Event) {
 
 // joinedPrompt reports a prompt that was added to the running turn without firing a hook.
 func (s *session) joinedPrompt(e Event) {
-	if typed := s.Config.Typed(e, s.Since); typed != "" {
+	if typed := s.Typed(e, s.Since); typed != "" {
 		s.report(engine.Event{Kind: engine.Prompt, Text: typed, Typed: s.isInteractive()})
 	}
 	s.Since = s.Latest

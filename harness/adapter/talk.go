@@ -22,7 +22,7 @@ func command(prompt string) (line string, found bool) { return hook.TalkLine(pro
 func (s *session) talk(e Event, typed string) hook.Answer {
 	line, isTyped := command(typed)
 	if isTyped {
-		_, person := s.Conversation.CallersForTypedInput(typed) // keys sent by a program are recorded with the /talk prefix
+		_, person := s.CallersForTypedInput(typed) // keys sent by a program are recorded with the /talk prefix
 		isTyped = person != s.Caller
 	} else {
 		line, _ = command(e.Prompt)
