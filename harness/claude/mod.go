@@ -1,5 +1,7 @@
 package claude
 
+// This file answers the mod, which is Claude Code's word for a plugin's script that runs inside it.
+
 import (
 	"context"
 	"encoding/json"

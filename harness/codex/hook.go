@@ -33,7 +33,7 @@ type event struct {
 type step struct {
 	event
 	*plugin.Conversation
-	backend Backend
+	backend Backend // the Codex process that runs its turns
 }
 
 // handlers lists the events that the installer asks Codex for.
@@ -96,8 +96,9 @@ func (s step) report(e engine.Event) engine.Action {
 	return action
 }
 
-// hasNoWaker reports whether only hooks deliver mail. Where there is a waker, Codex may be holding its mail for
-// the next step, and only the waker can tell what was dropped. Hooks that run concurrently cannot tell either.
+// hasNoWaker reports whether only hooks deliver mail. The waker is our background task that delivers it between hooks.
+// Where there is one, Codex may be holding its mail for the next step, and only the waker can tell what was dropped.
+// Hooks that run concurrently cannot tell either.
 func (s step) hasNoWaker() bool {
 	return !s.backend.Shared() || !s.Hub().Store().PluginLocks().Held(s.backend.WakersLock())
 }

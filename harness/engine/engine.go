@@ -4,8 +4,8 @@
 // decision about priorities or receipts. The engine keeps all its state in the hub, so a
 // session may last for one hook or for a whole conversation, and may be killed at any moment.
 //
-// A message is taken from the queue and handed to the plugin. It is placed once the [Evidence]
-// shows it stored, and read once there is evidence that the agent's own model call included it.
+// A message is taken from the queue and handed to the plugin. It gets the receipt "placed" once the [Evidence]
+// shows it saved in the conversation, and "read" once there is evidence that the agent's own model call included it.
 // If the harness drops it, it is put back. Without evidence it stays queued, and shows as stuck.
 package engine
 
@@ -102,7 +102,7 @@ func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
 	case TurnStart:
 		action.Mail, err = s.Take(hub.Info, s.Limit)
 	case Step:
-		action.Mail, err = s.TakeWithConflicts(hub.Steering, s.Limit)
+		action.Mail, err = s.TakeWithConflictNotices(hub.Steering, s.Limit)
 	case Compacted:
 		action.Mail = messages(filter(open, func(d delivery) bool { return d.status == Summarized })) // a summary is not the message
 	case TurnEnding:

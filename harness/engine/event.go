@@ -6,7 +6,7 @@ import (
 	"panetalk/hub"
 )
 
-// A Kind is what has happened in the harness. The bridge and Claude Code's mod send these words as JSON.
+// A Kind is what has happened in the harness. The TypeScript plugins send these words as JSON.
 type Kind string
 
 // The events in the life of a conversation. Each may be repeated, and a plugin leaves out those that its harness lacks.

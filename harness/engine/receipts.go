@@ -15,7 +15,7 @@ const maxTries = 3
 // A delivery is a message that has been handed over, and is not known to be read.
 type delivery struct {
 	hub.Message
-	placed bool
+	placed bool // its sender has the receipt which says that it is saved in the conversation
 	status Status
 }
 

@@ -141,8 +141,8 @@ func (c *Conversation) Take(least string, limit int) ([]hub.Message, error) {
 	return c.take(least, limit, func(*mailbox.Message) bool { return true })
 }
 
-// TakeWithConflicts is [Conversation.Take], and also takes the notices of edit conflicts, whatever their priority.
-func (c *Conversation) TakeWithConflicts(least string, limit int) ([]hub.Message, error) {
+// TakeWithConflictNotices is [Conversation.Take], and also takes the notices of edit conflicts, whatever their priority.
+func (c *Conversation) TakeWithConflictNotices(least string, limit int) ([]hub.Message, error) {
 	if !work.ConflictDue(c.store, c.id.Self) {
 		return c.Take(least, limit)
 	}

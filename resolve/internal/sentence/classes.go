@@ -31,6 +31,7 @@ const (
 	correctionWords = withdrawals + ` sorry actually rather meant correction nah nope hmm hm ah oh er err ugh lol maybe perhaps
 		scratch disregard second_thought second_thoughts my_bad kidding`
 	// sendVerbs say what the caller does with a message, and carryingOn what it does afterwards.
+	// They are looked for inside a message. The verbs that begin a sentence are in grammar.go.
 	sendVerbs words.List = `tell ask send sending say message ping notify inform remind forward draft preview show mention explain
 		include attach paste quote cc let hand phrase word`
 	carryingOn words.List = `continue carry_on keep go_on go_back get_back move_on resume proceed finish start be make leave summarize summarise

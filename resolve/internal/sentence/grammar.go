@@ -6,7 +6,7 @@ package sentence
 // A pattern is a sequence of words and slots. "a|b_c" is "a" or "b c", and a final "?" makes an element optional.
 //
 //	WHO     a description of the recipient
-//	NAME    a recipient with no verb before it, so it must have a whole label or a noun such as "agent"
+//	NAME    a recipient with no verb before it, so it must have a whole name, role or the like, or a noun such as "agent"
 //	TEXT    the message, to the end; the row's kind says how it may begin, and message.go what it may contain
 //	REST    like TEXT, but may be empty
 //	QUOTE   the message, in quotation marks
