@@ -1,5 +1,8 @@
 package bench
 
+// This file's name makes its benchmarks run first. Later ones delete 100,000 files, and on ext4
+// with no journal that slows the making of every file for minutes. A send makes files, and hcom's does not.
+
 import (
 	"bytes"
 	"fmt"
