@@ -68,7 +68,7 @@ func restingAgentWakesOrItsSenderIsTold(s *session) {
 	sent := s.SendFrom(s.W.Person(), s.Address, "are you there")
 	if !s.Can(hub.CanWake) {
 		s.Has("what the sender is told", sent.Note, "cannot be woken")
-		s.Turn("any mail?")
+		s.Turn("look for mail")
 	}
 	s.ReadOnce(sent.ID)
 }

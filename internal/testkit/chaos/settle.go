@@ -40,7 +40,7 @@ func (r *run) round(number int) {
 	for _, s := range r.seats {
 		lanes.Go(func() {
 			s.WaitIdle()
-			s.turn(fmt.Sprintf("Is there anything else in round %d?", number))
+			s.turn(fmt.Sprintf("That is all for round %d.", number))
 			s.drain()
 		})
 	}

@@ -103,7 +103,7 @@ func newConversationIsANewAgent(s *Session) {
 	}
 	outsider.Run("panetalk", "send", s.Address, "hello").Exits(4).Says("a person has refused")
 	s.ReadOnce(s.Mail(hub.Steering, "for the new conversation"))
-	s.Has("where", s.Turn("who are you?", model.Shell("panetalk where")), s.Address)
+	s.Has("where", s.Turn("say who you are", model.Shell("panetalk where")), s.Address)
 	for _, id := range stale {
 		s.W.Run("panetalk", "trace", id).OK().Says("state: stuck", "new conversation")
 		if s.Last().Count(id) > 0 || slices.Contains(s.Receipts(id), "fetched") {

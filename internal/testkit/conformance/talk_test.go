@@ -69,7 +69,7 @@ func gotOnly(s *Session, reader *rig.Agent, want ...string) {
 
 func offersTheTools(s *Session) {
 	s.Turn("hello", model.Tool("talk_inbox", nil)) // the step waits for an MCP server that is still starting
-	s.Turn("what can you do?")
+	s.Turn("list your tools")
 	request := s.Last()
 	s.Has("the tools", strings.Join(request.Tools, " "), "talk_find", "talk_send", "talk_reply", "talk_ask", "talk_trace", "talk_inbox")
 	s.Has("their descriptions", string(request.Raw), "Permitted only when your human asked")
@@ -251,7 +251,7 @@ func twoOfAKindTalk(s *Session) {
 	if s.V.ShowReceipts {
 		s.WaitFor("✓ answered")
 		other.WaitFor("✓ read")
-		s.Turn("and now?")
+		s.Turn("carry on now")
 		s.Lacks("the asker's input", string(s.Last().Raw), "✓")
 	}
 	other.Kill()

@@ -20,9 +20,12 @@ const keyIgnoredAfter = 4 * time.Second
 // The keys go through the real tmux, so no guard records them. For a dialog use [Agent.Press].
 func (a *Agent) Type(text string) {
 	a.h.t.Helper()
-	if _, slow := a.Kind.driver().(slowReader); slow && strings.Index(text, "?") > 0 && a.Draft() == "" {
-		a.Type(text[:strings.Index(text, "?")])
-		text = text[strings.Index(text, "?"):]
+	_, slow := a.Kind.driver().(slowReader)
+	if before, after, found := strings.Cut(text, "?"); slow && found && before != "" && a.Draft() == "" {
+		// At an empty prompt that key opens the help, and it may still do so just after the first words show.
+		a.Type(before)
+		a.Insist("?", func() bool { return strings.HasSuffix(a.Draft(), "?") })
+		text = after
 	}
 	for part := range slices.Chunk([]rune(text), burst) {
 		before, typed := squeeze(a.Draft()), squeeze(string(part))

@@ -112,7 +112,7 @@ func (s *ringSeat) rest() (address string) {
 
 // holdsOnce checks each message, and the words that say whose it is. A further turn brings out any second copy.
 func (s *ringSeat) holdsOnce(from *ringSeat, mail map[string]string) {
-	const last = "Is there anything else?"
+	const last = "That is all for now."
 	s.rest()
 	s.prompt(last)
 	request, address := s.WaitRequest(last), from.rest()

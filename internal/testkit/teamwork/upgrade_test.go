@@ -69,7 +69,7 @@ func TestAnUpgradeUnderRunningAgentsLosesNothing(t *testing.T) {
 			a.WaitRequest(body)
 		}
 		person("wait", a.Window)
-		last := a.Turn("Is there anything else?")
+		last := a.Turn("That is all for now.")
 		for _, body := range bodies {
 			if n := last.Count(body); n != 1 {
 				t.Errorf("%s has %q %d times: %v", a.Kind, body, n, last)
