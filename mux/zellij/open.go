@@ -17,6 +17,10 @@ import (
 	"panetalk/place"
 )
 
+// placeholder is a script that runs until the new pane has reported in the folder $0, or that folder is gone.
+// If it ended at once, its tab might not exist yet. Zellij would then never close that tab, which has the focus.
+const placeholder = `while [ -d "$0" ] && [ ! -s "$0/pane" ]; do sleep 0.02; done`
+
 // Open implements [mux.Opener]. The new pane writes its id and pid to a file, since Zellij tells neither.
 func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane string, pid int, err error) {
 	if w.Session != "" && w.Session != filepath.Base(socket) {
@@ -29,7 +33,7 @@ func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane strin
 	defer func() { _ = os.RemoveAll(dir) }() // a pane that comes too late cannot report, and starts nothing
 	report := filepath.Join(dir, "pane")
 	argv := append([]string{"-c", `echo "$ZELLIJ_PANE_ID $$" >"$0" && exec "$@"`, report}, w.Argv...)
-	left, err := newTab(ctx, socket, filepath.Join(dir, "layout.kdl"), w.Name, argv)
+	left, err := newTab(ctx, socket, dir, w.Name, argv)
 	if err != nil {
 		return "", 0, err
 	}
@@ -45,7 +49,8 @@ func (Driver) Open(ctx context.Context, socket string, w mux.Window) (pane strin
 
 // newTab opens a tab like the person's own new tabs, in which a shell has these arguments.
 // It returns the number of the tab from which that takes the focus, or 0.
-func newTab(ctx context.Context, socket, file, name string, args []string) (left int, err error) {
+func newTab(ctx context.Context, socket, dir, name string, args []string) (left int, err error) {
+	file := filepath.Join(dir, "layout.kdl")
 	layout, err := query(ctx, socket, "dump-layout")
 	if err != nil {
 		return 0, err
@@ -61,9 +66,9 @@ func newTab(ctx context.Context, socket, file, name string, args []string) (left
 	if help, _ := action(ctx, socket, "new-tab", "--help"); strings.Contains(help, "--no-focus") {
 		return 0, apply(tab, "--no-focus")
 	}
-	// Before 0.45 a layout's first tab takes the focus. That one ends at once, and Zellij goes back to where it was.
+	// Before 0.45 a layout's first tab takes the focus. That one is a placeholder: it soon ends, and Zellij goes back to where it was.
 	left, _ = focusedTab(layout)
-	return left, apply("tab {\n" + shellPane("-c", ":") + "}\n" + tab)
+	return left, apply("tab {\n" + shellPane("-c", placeholder, dir) + "}\n" + tab)
 }
 
 // focusedTab returns the number of the tab in front, or 0, and how many tabs a session's layout has.
