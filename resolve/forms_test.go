@@ -115,8 +115,8 @@ func TestOnlyReportedSpeechIsPlain(t *testing.T) {
 	for phrase, plain := range map[string]bool{
 		"ask bob to review it": true, "tell bob that your change is in": true, "forward that error to bob": false, "tell bob once you have pushed": false,
 	} {
-		if r := mustResolve(t, phrase, office, resolve.Agent{}); label(r) != "match b" || !r.Compose || r.Plain != plain {
-			t.Errorf("%q gives plain %v and %s", phrase, r.Plain, r.Explain())
+		if r := mustResolve(t, phrase, office, resolve.Agent{}); label(r) != "match b" || !r.Compose || r.SendableAsTyped != plain {
+			t.Errorf("%q gives plain %v and %s", phrase, r.SendableAsTyped, r.Explain())
 		}
 	}
 }

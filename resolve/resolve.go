@@ -62,9 +62,9 @@ type Result struct {
 	// Compose is set when the recipient is certain, but the caller's model must write the message: the text
 	// refers to the conversation, or the caller may have to wait before sending it.
 	Compose bool `json:"compose"`
-	// Plain is set with Compose for "tell X that …" and "tell X to …". If there is no
+	// SendableAsTyped is set with Compose for "tell X that …" and "tell X to …". If there is no
 	// conversation to refer to, Message may be sent as typed.
-	Plain bool `json:"plain"`
+	SendableAsTyped bool `json:"plain"`
 	// Message is the phrase without the words that address it, otherwise as typed.
 	// On Unsure it is the text to offer for confirmation, with Guess.
 	Message string `json:"message"`

@@ -42,8 +42,8 @@ func (res *resolver) read(phrase string) Result {
 	}
 	r := res.result(first.decision)
 	r.Message, r.Draft, r.Handover = first.Message, first.Draft, first.Handover
-	r.Compose, r.Plain, r.reasons.compose = first.Compose != "", first.Plain, first.Compose
-	if r.Compose && !r.Plain && (r.Outcome == Match || r.Outcome == Group) {
+	r.Compose, r.SendableAsTyped, r.reasons.compose = first.ComposeReason != "", first.SendableAsTyped, first.ComposeReason
+	if r.Compose && !r.SendableAsTyped && (r.Outcome == Match || r.Outcome == Group) {
 		r.Guess = r.Candidates
 	}
 	return r

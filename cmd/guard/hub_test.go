@@ -49,7 +49,7 @@ func TestOnlyAPersonsCommandLetsWordsThrough(t *testing.T) {
 	prompt(critic, "go on") // those were an agent's words
 	critic.Run("panetalk", "send", "me", "done").Exits(4)
 
-	plugin(me, `"op":"report","event":{"kind":"rest"}`)
+	plugin(me, `"op":"report","event":{"kind":"turn-ended"}`)
 	me.Sh(words).Exits(4)
 	wantTyped(t, critic, "")
 }
@@ -63,7 +63,7 @@ func TestAnswersAtADialog(t *testing.T) {
 		me.Sh("tmux send-keys -t critic " + keys).Exits(4).Says("at a dialog")
 	}
 	me.Sh("tmux send-keys -t critic C-c").OK()
-	plugin(critic, `"op":"report","event":{"kind":"rest"}`)
+	plugin(critic, `"op":"report","event":{"kind":"turn-ended"}`)
 	me.Sh("tmux send-keys -t critic n").OK()
 	wantTyped(t, critic, "y\r\x03n")
 	me.Run("panetalk", "log", "--problems").OK().Says("an answer to another agent's dialog")

@@ -65,7 +65,7 @@ func (s *session) announcedText(ids []string, calls []Call) string {
 func (s *session) returnIgnored() {
 	if ids := s.takeAnnounced(); len(ids) > 0 {
 		s.Ignored = true
-		s.report(engine.Event{Kind: engine.Check, Refused: ids})
+		s.report(engine.Event{Kind: engine.Update, Refused: ids})
 	}
 }
 

@@ -80,13 +80,13 @@ func (f *follower) poll(s *session) {
 	}
 	if size := s.transcript().Size(); s.Resting && size != f.size { // the person may have named the conversation
 		facts := s.Outcome(Event{Event: hook.Event{Transcript: s.state.Transcript}})
-		s.report(engine.Event{Kind: engine.Check, Name: facts.Name, Title: facts.Title})
+		s.report(engine.Event{Kind: engine.Update, Name: facts.Name, Title: facts.Title})
 		f.size = size
 	}
 	switch {
 	case !s.Resting:
 		f.due = true
-		s.report(engine.Event{Kind: engine.Check})
+		s.report(engine.Event{Kind: engine.Update})
 		if s.Cancelled != nil && s.Cancelled(s.transcript(), s.Since) {
 			s.idle()
 		}
@@ -96,7 +96,7 @@ func (f *follower) poll(s *session) {
 }
 
 func (f *follower) wake(s *session) {
-	action := s.report(engine.Event{Kind: engine.CanWake, NothingPending: true})
+	action := s.report(engine.Event{Kind: engine.CanWake, NoMailInTransit: true})
 	stayedBusy := s.Finished && s.StaysBusy
 	if !action.Wake && stayedBusy {
 		var err error
@@ -118,7 +118,7 @@ func (f *follower) wake(s *session) {
 	text, announces := s.wakeText(action)
 	ids := engine.IDs(action.Mail)
 	if s.Post(s.state.Inbox, s.Session, text) != nil {
-		s.report(engine.Event{Kind: engine.Check, Refused: ids})
+		s.report(engine.Event{Kind: engine.Update, Refused: ids})
 		if stayedBusy {
 			_ = s.SetState(hub.Idle) // a state that cannot be written is discarded
 		}

@@ -171,7 +171,7 @@ func (s *session) prompt(e Event) hook.Answer {
 	if e.Prompt == harness.WakePrompt && s.Resting { // from spawn, so the person typed nothing in this turn
 		s.begin(e)
 		s.report(engine.Event{Kind: engine.Working})
-		return hook.Context(e.Name, s.text(s.report(engine.Event{Kind: engine.TurnStart, NothingPending: true})))
+		return hook.Context(e.Name, s.text(s.report(engine.Event{Kind: engine.TurnStart, NoMailInTransit: true})))
 	}
 	typed := ""
 	if s.isInteractive() {
@@ -191,7 +191,7 @@ func (s *session) prompt(e Event) hook.Answer {
 	s.begin(e)
 	s.report(engine.Event{Kind: engine.Prompt, Text: cmp.Or(typed, e.Prompt), Typed: typed != ""})
 	summarized := s.text(s.report(engine.Event{Kind: engine.Compacted}))
-	return hook.Context(e.Name, summarized+s.text(s.report(engine.Event{Kind: engine.TurnStart, NothingPending: true})))
+	return hook.Context(e.Name, summarized+s.text(s.report(engine.Event{Kind: engine.TurnStart, NoMailInTransit: true})))
 }
 
 func (s *session) begin(e Event) {
@@ -214,7 +214,7 @@ func (s *session) beforeTool(e Event) {
 	if e.Tool == s.Delegate {
 		s.Delegated++
 	}
-	s.report(engine.Event{Kind: engine.Check})
+	s.report(engine.Event{Kind: engine.Update})
 	s.report(engine.Event{Kind: engine.Working})
 }
 
@@ -231,7 +231,7 @@ func (s *session) dialog(e Event, late bool) {
 }
 
 func (s *session) afterTools(e Event) hook.Answer {
-	step := engine.Event{Kind: engine.Step, Cwd: e.Cwd}
+	step := engine.Event{Kind: engine.ToolsFinished, Cwd: e.Cwd}
 	calls := append(e.Calls, e.Call)
 	for _, call := range calls {
 		if file, _ := call.Input["file_path"].(string); file != "" && call.succeeded() && slices.Contains(s.Editors, call.Tool) {
@@ -243,9 +243,9 @@ func (s *session) afterTools(e Event) hook.Answer {
 	}
 	s.Resting = false
 	if s.Delegated > 0 { // mail read by a subagent would never reach the agent
-		step.Kind = engine.Check
+		step.Kind = engine.Update
 	} else if ids := s.takeAnnounced(); len(ids) > 0 { // that may fill the result, so newer mail waits a step
-		step.Kind = engine.Check
+		step.Kind = engine.Update
 		s.report(step)
 		s.report(engine.Event{Kind: engine.Working})
 		return hook.Context(e.Name, s.announcedText(ids, calls))
@@ -259,7 +259,7 @@ func (s *session) stop(e Event) hook.Answer {
 	s.joinedPrompt(e)
 	s.returnIgnored()
 	ended := s.Outcome(e)
-	ended.Kind, ended.NothingPending = engine.TurnEnded, true
+	ended.Kind, ended.NoMailInTransit = engine.TurnEnded, true
 	s.Delegated = 0
 	if ended.Error != "" {
 		s.report(engine.Event{Kind: engine.Failed, Error: ended.Error})
@@ -267,7 +267,7 @@ func (s *session) stop(e Event) hook.Answer {
 		s.report(engine.Event{Kind: engine.ModelResponded})
 	}
 	if ended.Error == "" && s.Config.Inbox == nil && s.isInteractive() {
-		if action := s.report(engine.Event{Kind: engine.TurnEnding, NothingPending: true}); action.Wake {
+		if action := s.report(engine.Event{Kind: engine.TurnEnding, NoMailInTransit: true}); action.Wake {
 			s.Carried = s.text(action)
 			return hook.Block(harness.WakePrompt)
 		}
@@ -285,7 +285,7 @@ func (s *session) stop(e Event) hook.Answer {
 // idle ends a turn that had no Stop, as after Esc or a failure.
 func (s *session) idle() {
 	if !s.Resting && !s.Finished {
-		s.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NothingPending: true})
+		s.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NoMailInTransit: true})
 	}
 	s.Resting = true
 }

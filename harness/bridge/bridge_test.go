@@ -69,7 +69,7 @@ func TestMailInResultOutlivesTheBridge(t *testing.T) {
 	w.Write(w.Dir+"/read", attach+`{"id":3,"op":"tool","name":"talk_inbox","arguments":{}}`+"\n")
 	w.Write(w.Dir+"/recover", attach+`{"id":3,"op":"report","event":{"kind":"turn-start"}}
 {"id":5,"op":"found","call":3}
-{"id":4,"op":"report","event":{"kind":"turn-start","settled":true}}
+{"id":4,"op":"report","event":{"kind":"turn-start","no_mail_in_transit":true}}
 `)
 	// The plugin says that its conversation lacks whatever the last report asks about.
 	harness(w, "pi", `panetalk bridge <attach >/dev/null; panetalk join --name me >/dev/null; panetalk send me 'keep this' >/dev/null

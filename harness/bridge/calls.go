@@ -100,7 +100,7 @@ func (b *bridge) report(r request) action {
 	if err != nil {
 		result.Problem = err.Error()
 	}
-	if r.Event.Kind == engine.Step || r.Event.Kind == engine.TurnEnded {
+	if r.Event.Kind == engine.ToolsFinished || r.Event.Kind == engine.TurnEnded {
 		result.Sent = talk.Outgoing(b.engine.Conversation)
 	}
 	if len(due.Mail) > 0 {

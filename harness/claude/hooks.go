@@ -22,18 +22,18 @@ const (
 func (s *session) fromHook() any {
 	switch {
 	case s.Subagent != "":
-		if files := s.editedFiles(); len(files) > 0 && !s.modLives() && s.reopen(false) == nil {
-			s.report(engine.Event{Kind: engine.Check, Files: files, Cwd: s.Cwd})
+		if files := s.editedFiles(); len(files) > 0 && !s.modIsRunning() && s.reopen(false) == nil {
+			s.report(engine.Event{Kind: engine.Update, Files: files, Cwd: s.Cwd})
 		}
 		return nil
 	case s.Name == "SessionEnd":
 		s.dropUnverifiedPrompt()
 		s.forgetMod()
 		return nil
-	case s.Name == "PermissionRequest" && s.reopen(s.modLives()) == nil:
+	case s.Name == "PermissionRequest" && s.reopen(s.modIsRunning()) == nil:
 		s.report(engine.Event{Kind: engine.Dialog, Asks: hook.Question(s.Tool, s.ToolInput)})
 		return nil
-	case s.modLives() || s.reopen(false) != nil:
+	case s.modIsRunning() || s.reopen(false) != nil:
 		return nil
 	}
 	switch s.Name {
@@ -48,8 +48,8 @@ func (s *session) fromHook() any {
 	case "PreCompact":
 		s.report(engine.Event{Kind: engine.Working})
 	case "PostToolBatch":
-		s.markQueuedPromptDue()
-		step := engine.Event{Kind: engine.Step, NothingPending: true, Files: s.editedFiles(), Cwd: s.Cwd}
+		s.markQueuedPromptStarted()
+		step := engine.Event{Kind: engine.ToolsFinished, NoMailInTransit: true, Files: s.editedFiles(), Cwd: s.Cwd}
 		return s.context(s.report(step)).Show(talk.Outgoing(s.Conversation))
 	case "Stop":
 		return s.stop().Show(talk.Outgoing(s.Conversation))
@@ -67,7 +67,7 @@ func (s *session) stop() hook.Answer {
 		return hook.Context(s.Name, action.Text)
 	}
 	s.report(engine.Event{Kind: engine.TurnEnded, Text: s.LastAnswer})
-	if s.markQueuedPromptDue() {
+	if s.markQueuedPromptStarted() {
 		s.report(engine.Event{Kind: engine.Prompt}) // a queued prompt begins its turn with no hook
 	}
 	return hook.Answer{}
@@ -78,7 +78,7 @@ func (s *session) start() any {
 	if s.Source == "resume" {
 		s.forgetMod() // left by a Claude Code that crashed
 	}
-	if err := s.reopen(s.modLives()); err != nil {
+	if err := s.reopen(s.modIsRunning()); err != nil {
 		return hook.Answer{Message: "panetalk: this agent gets no mail: " + err.Error()}
 	}
 	mark(s.Address())
@@ -102,7 +102,7 @@ func (s *session) prompted() any {
 		return s.titled(s.context(action), action)
 	case idle:
 		s.report(engine.Event{Kind: engine.Working})
-		return s.context(s.report(engine.Event{Kind: engine.TurnStart, NothingPending: true}))
+		return s.context(s.report(engine.Event{Kind: engine.TurnStart, NoMailInTransit: true}))
 	}
 	return nil // the prompt is only queued, and the running model call would not see anything added now
 }

@@ -13,9 +13,9 @@ const modSilence = 30 * time.Second
 // modLock is shared by the watchers of one Claude Code's mod.
 func modLock() string { return "claude mod " + strconv.Itoa(os.Getppid()) }
 
-// modLives reports whether the mod is running, in which case the command hooks must not deliver. A mod
+// modIsRunning reports whether the mod is running, in which case the command hooks must not deliver. A mod
 // keeps running while it restarts its watcher, and a hook would treat the mail that the mod holds as lost.
-func (s *session) modLives() bool {
+func (s *session) modIsRunning() bool {
 	if s.locks.Held(modLock()) {
 		return true
 	}

@@ -79,7 +79,7 @@ func (s *session) reportFromMod() modAction {
 	for _, message := range due.Mail {
 		action.Mail = append(action.Mail, modMessage{message.ID, message.Text(modLimit), summaryLine(message)})
 	}
-	if s.Report.Kind == engine.Step || s.Report.Kind == engine.TurnEnded {
+	if s.Report.Kind == engine.ToolsFinished || s.Report.Kind == engine.TurnEnded {
 		action.Sent = talk.Outgoing(s.Conversation)
 	}
 	return action

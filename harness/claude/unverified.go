@@ -14,9 +14,9 @@ import (
 // and the model can schedule one for itself. The transcript does say, but only once the hook has returned. So
 // if the transcript confirms it, the human turn begins at the first tool call. Nothing can be sent before that.
 type unverifiedPrompt struct {
-	Prompt string `json:"prompt"`
-	Offset int64  `json:"offset"` // the transcript's length before the prompt
-	Due    bool   `json:"due"`    // false while it is queued behind a running step
+	Prompt  string `json:"prompt"`
+	Offset  int64  `json:"offset"`  // the transcript's length before the prompt
+	Started bool   `json:"started"` // false while it is queued behind a running step
 }
 
 func (s *session) unverifiedPromptFile() string {
@@ -33,7 +33,7 @@ func (s *session) recordUnverifiedPrompt(idle bool) {
 	prompt := engine.Event{Kind: engine.Prompt, Text: s.event.Prompt}
 	agent, _ := s.CallersForTypedInput(s.event.Prompt)
 	if agent != s.Caller { // it was not typed by a program
-		s.saveUnverifiedPrompt(unverifiedPrompt{Prompt: s.event.Prompt, Offset: s.transcript.Size(), Due: idle})
+		s.saveUnverifiedPrompt(unverifiedPrompt{Prompt: s.event.Prompt, Offset: s.transcript.Size(), Started: idle})
 		prompt.Topic = s.event.Prompt
 	}
 	s.report(prompt) // whoever sent it, the turn is not for mail alone
@@ -50,20 +50,20 @@ func (s *session) loadUnverifiedPrompt() (p unverifiedPrompt, ok bool) {
 	return p, err == nil && json.Unmarshal(data, &p) == nil
 }
 
-// markQueuedPromptDue is called whenever Claude Code would start on a queued prompt. It reports whether there is one.
-func (s *session) markQueuedPromptDue() bool {
+// markQueuedPromptStarted is called whenever Claude Code would start on a queued prompt. It reports whether there is one.
+func (s *session) markQueuedPromptStarted() bool {
 	p, ok := s.loadUnverifiedPrompt()
-	if !ok || p.Due {
+	if !ok || p.Started {
 		return false
 	}
-	p.Due = true
+	p.Started = true
 	s.saveUnverifiedPrompt(p)
 	return true
 }
 
 func (s *session) verifyPrompt() {
 	p, ok := s.loadUnverifiedPrompt()
-	if !ok || !p.Due {
+	if !ok || !p.Started {
 		return
 	}
 	proven := false

@@ -56,12 +56,12 @@ func (s *session) wait(errs io.Writer) (code int) {
 	if !isInteractive() || s.Subagent != "" || s.locks.Held(modLock()) || !s.awaitSibling() {
 		return 0
 	}
-	if s.modLives() || !s.locks.Hold("claude waiter "+s.Session) {
+	if s.modIsRunning() || !s.locks.Hold("claude waiter "+s.Session) {
 		return 0
 	}
 	ask := s.Name == "SessionStart" && s.Source == "resume"
 	if ask {
-		s.report(engine.Event{Kind: engine.Started, NothingPending: true})
+		s.report(engine.Event{Kind: engine.Started, NoMailInTransit: true})
 	}
 	s.follow(false, func(status engine.MailboxStatus) bool {
 		if s.locks.Held(modLock()) {
@@ -133,7 +133,7 @@ func (s *session) catchUp(states *mirror) {
 		s.become(corrected)
 	}
 	if state != hub.Idle {
-		s.report(engine.Event{Kind: engine.Check})
+		s.report(engine.Event{Kind: engine.Update})
 	}
 }
 

@@ -38,11 +38,11 @@ func (e event) editedFiles() (files []string) {
 func (r registration) names() engine.Event {
 	switch r.NameSource {
 	case "", "user":
-		return engine.Event{Kind: engine.Check, Name: r.Name}
+		return engine.Event{Kind: engine.Update, Name: r.Name}
 	case "auto":
-		return engine.Event{Kind: engine.Check, Title: r.Name}
+		return engine.Event{Kind: engine.Update, Title: r.Name}
 	}
-	return engine.Event{Kind: engine.Check}
+	return engine.Event{Kind: engine.Update}
 }
 
 // titled adds the title for the resume list to a prompt hook's answer, unless the conversation has one.

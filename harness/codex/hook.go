@@ -122,10 +122,10 @@ func (s step) prompt() hook.Answer {
 	}
 	if s.event.Prompt != WakePrompt {
 		s.report(engine.Event{Kind: engine.Prompt, Text: s.event.Prompt, Typed: s.typed()})
-		return hook.Context(s.Name, s.report(engine.Event{Kind: engine.TurnStart, NothingPending: s.hasNoWaker()}).Text)
+		return hook.Context(s.Name, s.report(engine.Event{Kind: engine.TurnStart, NoMailInTransit: s.hasNoWaker()}).Text)
 	}
 	s.report(engine.Event{Kind: engine.TurnEnded}) // whatever turn came before is over
-	action := s.report(engine.Event{Kind: engine.CanWake, NothingPending: s.hasNoWaker()})
+	action := s.report(engine.Event{Kind: engine.CanWake, NoMailInTransit: s.hasNoWaker()})
 	if !action.Wake {
 		return hook.Block("panetalk: that mail has been read already.")
 	}
@@ -134,7 +134,7 @@ func (s step) prompt() hook.Answer {
 }
 
 func (s step) beforeModel() hook.Answer {
-	s.report(engine.Event{Kind: engine.Check, Files: changedInLastStep(s.Transcript)})
+	s.report(engine.Event{Kind: engine.Update, Files: changedInLastStep(s.Transcript)})
 	if s.isOwnCall() { // no hook reports the end of other work, such as the person's /compact
 		s.report(engine.Event{Kind: engine.Working})
 	}
@@ -151,7 +151,7 @@ func (s step) afterModel() hook.Answer {
 		s.report(engine.Event{Kind: engine.Failed, Error: s.Error})
 		s.report(engine.Event{Kind: engine.TurnEnded})
 	} else {
-		s.report(engine.Event{Kind: engine.Check})
+		s.report(engine.Event{Kind: engine.Update})
 	}
 	return hook.Answer{}
 }
@@ -163,7 +163,7 @@ func (s step) dialog() hook.Answer {
 
 func (s step) afterTool() hook.Answer {
 	s.SetCommandOnly(false)
-	action := s.report(engine.Event{Kind: engine.Step, Files: s.patchedFiles(), Cwd: s.Cwd})
+	action := s.report(engine.Event{Kind: engine.ToolsFinished, Files: s.patchedFiles(), Cwd: s.Cwd})
 	return s.withUserLines(hook.Context(s.Name, action.Text))
 }
 
@@ -171,7 +171,7 @@ func (s step) stop() hook.Answer {
 	if s.LastAnswer != "" { // the event alone does not show that a model call has completed
 		s.report(engine.Event{Kind: engine.ModelResponded})
 	}
-	if action := s.report(engine.Event{Kind: engine.TurnEnding, NothingPending: s.hasNoWaker()}); action.Wake {
+	if action := s.report(engine.Event{Kind: engine.TurnEnding, NoMailInTransit: s.hasNoWaker()}); action.Wake {
 		return s.withUserLines(hook.Block(action.Text))
 	}
 	ended := engine.Event{Kind: engine.TurnEnded, Text: s.LastAnswer}
@@ -183,7 +183,7 @@ func (s step) stop() hook.Answer {
 }
 
 func (s step) interrupted() hook.Answer {
-	s.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NothingPending: s.hasNoWaker()})
+	s.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NoMailInTransit: s.hasNoWaker()})
 	return s.withUserLines(hook.Answer{})
 }
 

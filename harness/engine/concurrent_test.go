@@ -26,7 +26,7 @@ func TestMailThatAnotherProcessPlacesMeanwhileIsStillRead(t *testing.T) {
 		action := s.handle(engine.Event{Kind: engine.TurnStart})
 		s.write("input", action.Text)
 		var checking sync.WaitGroup
-		checking.Go(func() { _, _ = follower.Handle(engine.Event{Kind: engine.Check}) })
+		checking.Go(func() { _, _ = follower.Handle(engine.Event{Kind: engine.Update}) })
 		s.handle(engine.Event{Kind: engine.ModelResponded})
 		checking.Wait()
 		for _, message := range action.Mail {
@@ -52,7 +52,7 @@ func TestMailIsNeverFinishedWithoutItsReadReceipt(t *testing.T) {
 		s.send(hub.Info, "news")
 		action := s.handle(engine.Event{Kind: engine.TurnStart})
 		s.write("input", action.Text)
-		s.handle(engine.Event{Kind: engine.Check})
+		s.handle(engine.Event{Kind: engine.Update})
 		var looking sync.WaitGroup
 		var handled atomic.Bool
 		looking.Go(func() {

@@ -56,7 +56,7 @@ func (s *Session) handle(e Event) (action Action, err error) {
 		return action, s.ShowDialog(e.Asks)
 	case ConversationClosed:
 		return action, s.End()
-	case Started, TurnStart, Step, ModelResponded, Failed, Compacted, TurnEnding, TurnEnded, Check, MidTurn, CanWake:
+	case Started, TurnStart, ToolsFinished, ModelResponded, Failed, Compacted, TurnEnding, TurnEnded, Update, MidTurn, CanWake:
 	default:
 		return action, errs.Usage.New("unknown event %q", e.Kind)
 	}
@@ -85,7 +85,7 @@ func (s *Session) sendAutoReplies(e Event) error {
 // recordActivity tells the hub what the agent is doing.
 func (s *Session) recordActivity(e Event) error {
 	switch e.Kind {
-	case Step:
+	case ToolsFinished:
 		return s.SetState(hub.Busy)
 	case TurnEnded:
 		return s.SetState(hub.Idle)
@@ -95,13 +95,13 @@ func (s *Session) recordActivity(e Event) error {
 
 // decide applies the delivery rule for each priority.
 func (s *Session) decide(e Event, open []delivery) (action Action, err error) {
-	if slices.Contains([]Kind{TurnStart, Step, TurnEnding}, e.Kind) && e.HarnessQueuesMail && s.isFull(open) {
+	if slices.Contains([]Kind{TurnStart, ToolsFinished, TurnEnding}, e.Kind) && e.HarnessQueuesMail && s.isFull(open) {
 		return action, nil
 	}
 	switch e.Kind {
 	case TurnStart:
 		action.Mail, err = s.Take(hub.Info, s.Limit)
-	case Step:
+	case ToolsFinished:
 		action.Mail, err = s.TakeWithConflictNotices(hub.Steering, s.Limit)
 	case Compacted:
 		action.Mail = messages(filter(open, func(d delivery) bool { return d.status == Summarized })) // a summary is not the message

@@ -120,14 +120,14 @@ func TestFloodWaitsUntilQueuedMailIsRead(t *testing.T) {
 	for range 4 {
 		s.write("input", take(engine.MidTurn).Text)
 	}
-	for _, kind := range []engine.Kind{engine.MidTurn, engine.TurnStart, engine.Step, engine.TurnEnding} {
+	for _, kind := range []engine.Kind{engine.MidTurn, engine.TurnStart, engine.ToolsFinished, engine.TurnEnding} {
 		if got := take(kind); len(got.Mail) > 0 || len(got.InFlight) != 4 {
 			t.Errorf("with four deliveries stored and unread, %s gives %d, and %d are in flight", kind, len(got.Mail), len(got.InFlight))
 		}
 	}
 	s.write("answer", "ok")
 	take(engine.ModelResponded)
-	if got := take(engine.Step).Mail; len(got) != 1 {
+	if got := take(engine.ToolsFinished).Mail; len(got) != 1 {
 		t.Errorf("once they are read, a step gives %d messages", len(got))
 	}
 }
@@ -136,7 +136,7 @@ func TestMailThatIsNeverStoredIsReportedAndKept(t *testing.T) {
 	s := newStage(t)
 	m, handed := s.send(hub.Steering, "into the void"), 0
 	for range 10 {
-		handed += len(s.handle(engine.Event{Kind: engine.Step, NothingPending: true}).Mail)
+		handed += len(s.handle(engine.Event{Kind: engine.ToolsFinished, NoMailInTransit: true}).Mail)
 		s.write("answer", "")
 		s.handle(engine.Event{Kind: engine.ModelResponded})
 	}
@@ -146,7 +146,7 @@ func TestMailThatIsNeverStoredIsReportedAndKept(t *testing.T) {
 	if handed != 3 || !has("stuck") || has("placed") || has("read") {
 		t.Errorf("it was handed over %d times, and has %+v", handed, s.trace(m.ID).Receipts)
 	}
-	s.handle(engine.Event{Kind: engine.Started, NothingPending: true})
+	s.handle(engine.Event{Kind: engine.Started, NoMailInTransit: true})
 	if got := s.handle(engine.Event{Kind: engine.CanWake}); len(got.Mail) != 1 || !got.Wake {
 		t.Errorf("after a resume: %+v", got)
 	}
@@ -161,7 +161,7 @@ func TestUnreadMailGetsOneWakeAndNoneAfterEsc(t *testing.T) {
 	}
 	place := func() {
 		s.send(hub.Steering, "as the turn ends")
-		s.write("input", s.handle(engine.Event{Kind: engine.Step}).Text)
+		s.write("input", s.handle(engine.Event{Kind: engine.ToolsFinished}).Text)
 	}
 	place()
 	if first, second := wakes(engine.Event{Kind: engine.TurnEnded}), wakes(engine.Event{Kind: engine.TurnEnded}); !first || second {
@@ -201,7 +201,7 @@ func TestMailThatTheHarnessHoldsIsNotGivenAgain(t *testing.T) {
 	if given := s.handle(engine.Event{Kind: engine.TurnStart}).Mail; len(given) != 2 {
 		t.Fatalf("the turn began with %v", engine.IDs(given))
 	}
-	again := engine.IDs(s.handle(engine.Event{Kind: engine.Step, NothingPending: true, Held: []string{held.ID}}).Mail)
+	again := engine.IDs(s.handle(engine.Event{Kind: engine.ToolsFinished, NoMailInTransit: true, Held: []string{held.ID}}).Mail)
 	if !slices.Equal(again, []string{dropped.ID}) {
 		t.Errorf("given again: %v, want only %s", again, dropped.ID)
 	}

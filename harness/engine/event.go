@@ -21,11 +21,11 @@ const (
 	Working Kind = "working"
 	// Dialog: the agent waits for its person (Asks).
 	Dialog Kind = "dialog"
-	// Step: a step's tools have ended, and another model call follows. Steering mail is due.
-	Step Kind = "step"
+	// ToolsFinished: a step's tools have ended, and another model call follows. Steering mail is due.
+	ToolsFinished Kind = "tools-finished"
 	// ModelResponded: the plugin has received the model's own output, such as a tool call, from a call
 	// that began after the mail was put in. The call that makes a compaction's summary does not count.
-	ModelResponded Kind = "answered"
+	ModelResponded Kind = "model-responded"
 	// Failed: a model call has failed and will not be retried (Error).
 	Failed Kind = "failed"
 	// Compacted: the context was replaced by a summary, and mail can go in. What was summarized unread is due again.
@@ -33,15 +33,15 @@ const (
 	// TurnEnding: the model has finished, and the turn can still be made to go on. Advisory mail is due.
 	TurnEnding Kind = "turn-ending"
 	// TurnEnded: the turn is over (Text, Stopped). That ends a human turn. Text is the automatic reply, so a failed turn has none.
-	TurnEnded Kind = "rest"
+	TurnEnded Kind = "turn-ended"
 	// ConversationClosed: the process keeps running, but has closed the conversation.
-	ConversationClosed Kind = "ended"
+	ConversationClosed Kind = "conversation-closed"
 )
 
 // The events by which a plugin asks what is due, when [Session.Watch] or a timer tells it to.
 const (
-	// Check: the evidence may have changed, so receipts may be due.
-	Check Kind = "check"
+	// Update: a fact such as Event.Name is new, or the evidence may have changed, so that receipts may be due.
+	Update Kind = "update"
 	// MidTurn: a turn is running, and the plugin can interrupt it.
 	MidTurn Kind = "mid-turn"
 	// CanWake: the plugin could start a turn now.
@@ -64,25 +64,25 @@ type Event struct {
 	Error string `json:"error"`
 	// Stopped says that the person ended the turn. Mail that it left unread waits for the next.
 	Stopped bool `json:"stopped"`
-	// NothingPending says that nothing is still on its way into the conversation, so mail that is [Absent] has been dropped.
-	NothingPending bool `json:"settled"`
-	// Held lists mail that the harness is known to have, however late it stores it. NothingPending does not apply to it.
+	// NoMailInTransit says that nothing is still on its way into the conversation, so mail that is [Absent] has been dropped.
+	NoMailInTransit bool `json:"no_mail_in_transit"`
+	// Held lists mail that the harness is known to have, however late it stores it. NoMailInTransit does not apply to it.
 	Held []string `json:"held"`
 	// InContext is for ModelResponded: the mail that the plugin has seen in the model's input. It counts where nothing is stored.
 	InContext []string `json:"in_context"`
 	// Refused lists mail of an earlier action that the harness is known not to have.
 	Refused []string `json:"refused"`
-	// IDs, unless nil, is the only mail that ModelResponded, Failed, Stopped and NothingPending apply to.
+	// IDs, unless nil, is the only mail that ModelResponded, Failed, Stopped and NoMailInTransit apply to.
 	IDs []string `json:"ids"`
 	// HarnessQueuesMail says that the harness takes mail at any moment, and keeps it for the next step. MidTurn then gives steering mail.
-	// While a step's worth is unread, MidTurn gives only an interrupt, and TurnStart, Step and TurnEnding give nothing.
-	HarnessQueuesMail bool `json:"queues"`
+	// While a step's worth is unread, MidTurn gives only an interrupt, and TurnStart, ToolsFinished and TurnEnding give nothing.
+	HarnessQueuesMail bool `json:"harness_queues_mail"`
 	// WakeOnly is for CanWake: the wake cannot carry mail. The turn that it starts reports CanWake again.
 	WakeOnly bool `json:"wake_only"`
 	// Asks is for Dialog: what the person is asked, such as a tool's name and its command.
 	Asks string `json:"asks"`
 
-	// Any event may carry the facts below, and an empty one changes nothing. With nothing else to report, use Check.
+	// Any event may carry the facts below, and an empty one changes nothing. With nothing else to report, use Update.
 
 	// Name is the name that the person gave the conversation in the harness.
 	Name string `json:"name"`
@@ -90,7 +90,7 @@ type Event struct {
 	Title string `json:"title"`
 	// Topic is a person's prompt that cannot be proved typed, for the title alone. A typed Prompt needs none.
 	Topic string `json:"topic"`
-	// Files are those that tools have just edited, as the model wrote them. Report them with the Step that follows.
+	// Files are those that tools have just edited, as the model wrote them. Report them with the ToolsFinished that follows.
 	Files []string `json:"files"`
 	// Cwd is where relative Files start from, if that is not the folder that the agent joined in.
 	Cwd string `json:"cwd"`

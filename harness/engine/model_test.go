@@ -115,7 +115,7 @@ func (m *model) store() {
 
 func (m *model) compact() {
 	m.write("summary", "")
-	m.report(engine.Event{Kind: engine.Check}, "") // as Codex fires a model call's hook for it
+	m.report(engine.Event{Kind: engine.Update}, "") // as Codex fires a model call's hook for it
 	m.write("compaction", "")
 	for _, id := range m.context {
 		if !m.read[id] {
@@ -131,7 +131,7 @@ func (m *model) compact() {
 func (m *model) step() bool {
 	if m.fault(10) { // Esc
 		m.unstored = nil
-		m.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NothingPending: true}, "")
+		m.report(engine.Event{Kind: engine.TurnEnded, Stopped: true, NoMailInTransit: true}, "")
 		return false
 	}
 	m.store()
@@ -152,10 +152,10 @@ func (m *model) step() bool {
 	m.report(engine.Event{Kind: engine.ModelResponded}, "")
 	if m.fault(2) { // it called a tool
 		m.report(engine.Event{Kind: engine.MidTurn}, hub.Interrupt)
-		m.report(engine.Event{Kind: engine.Step, NothingPending: len(m.unstored) == 0}, hub.Steering)
+		m.report(engine.Event{Kind: engine.ToolsFinished, NoMailInTransit: len(m.unstored) == 0}, hub.Steering)
 		return true
 	}
-	if m.report(engine.Event{Kind: engine.TurnEnding, NothingPending: true}, hub.Advisory).Wake {
+	if m.report(engine.Event{Kind: engine.TurnEnding, NoMailInTransit: true}, hub.Advisory).Wake {
 		return true
 	}
 	m.report(engine.Event{Kind: engine.TurnEnded, Text: lastAnswer(m.turn)}, "")
@@ -172,15 +172,15 @@ func (m *model) live(resume, prompt bool) (crashed bool) {
 		}
 	}()
 	if resume {
-		m.report(engine.Event{Kind: engine.Started, NothingPending: true}, "")
+		m.report(engine.Event{Kind: engine.Started, NoMailInTransit: true}, "")
 		m.report(engine.Event{Kind: engine.TurnEnded}, "")
 	}
 	m.turn++
 	if prompt {
 		m.report(engine.Event{Kind: engine.Prompt, Text: "my own work", Typed: true}, "")
 		m.prompted[m.turn] = true
-		m.report(engine.Event{Kind: engine.TurnStart, NothingPending: true}, hub.Info)
-	} else if !m.report(engine.Event{Kind: engine.CanWake, NothingPending: true}, hub.Info).Wake {
+		m.report(engine.Event{Kind: engine.TurnStart, NoMailInTransit: true}, hub.Info)
+	} else if !m.report(engine.Event{Kind: engine.CanWake, NoMailInTransit: true}, hub.Info).Wake {
 		return false
 	}
 	m.report(engine.Event{Kind: engine.Working}, "")

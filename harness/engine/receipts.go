@@ -71,7 +71,7 @@ func (s *Session) isDropped(e Event, d delivery) bool {
 		return false
 	case slices.Contains(e.Refused, d.ID):
 		return true
-	case !e.NothingPending || !e.appliesTo(d.ID) || d.status == Pending || slices.Contains(e.Held, d.ID):
+	case !e.NoMailInTransit || !e.appliesTo(d.ID) || d.status == Pending || slices.Contains(e.Held, d.ID):
 		return false
 	case (e.Stopped && s.tries(d.ID) <= maxTries) || s.retry(d.ID):
 		return true
@@ -111,7 +111,7 @@ func (s *Session) inFlightStatuses(e Event) (all []delivery, err error) {
 		}
 	}
 	// Wait only when a message's absence would decide something. What was delivered before a start is either stored or lost.
-	decisive := e.Kind == ModelResponded || e.Kind == Failed || (e.NothingPending && e.Kind != Started)
+	decisive := e.Kind == ModelResponded || e.Kind == Failed || (e.NoMailInTransit && e.Kind != Started)
 	expected := func(id string) bool {
 		tries := s.tries(id)
 		awaited := e.appliesTo(id) && (e.Kind == ModelResponded || e.Kind == Failed || !slices.Contains(e.Held, id))

@@ -33,7 +33,7 @@ func Talk(c *identity.Caller, sentence string, letter Letter) (Sent, error) {
 	case result.Draft:
 		sent.Draft = &Draft{To: letter.To, Body: result.Message}
 		return Finish(sent, nil)
-	case result.Outcome == resolve.Unsure, result.Compose && !result.Plain:
+	case result.Outcome == resolve.Unsure, result.Compose && !result.SendableAsTyped:
 		sent.Guess = &Draft{To: letter.To, Body: cmp.Or(result.Message, sentence)}
 		return Finish(sent, errs.Unsure.New("nothing was sent: %.200q may depend on a conversation, or be meant for later", sentence))
 	}

@@ -32,7 +32,7 @@ const (
 // The kinds of query. They are on the wire.
 const (
 	queryPeek = "peek"
-	queryIdle = "rest"
+	queryIdle = "idle"
 )
 
 // A View is an agent's entry in the roster, with what the roster keeps private. Its texts are not safe to show.

@@ -30,7 +30,7 @@ func TestAWaitEndsAtRestOrAtADialog(t *testing.T) {
 
 	report("busy")
 	waiting = w.Start("panetalk", "wait", "worker")
-	report(`{"kind":"rest","text":"all done"}`)
+	report(`{"kind":"turn-ended","text":"all done"}`)
 	waiting.Wait().OK().Says("worker is at rest")
 	w.Person().Run("panetalk", "peek", "worker").OK().Says("> all done")
 }

@@ -43,7 +43,9 @@ func entry(w *rig.World, name string) (found hub.Agent) {
 	return found
 }
 
-func edit(paths ...string) engine.Event { return engine.Event{Kind: engine.Step, Files: paths} }
+func edit(paths ...string) engine.Event {
+	return engine.Event{Kind: engine.ToolsFinished, Files: paths}
+}
 
 func TestBothEditorsOfOneFileAreToldOnce(t *testing.T) {
 	t.Parallel()
@@ -100,9 +102,9 @@ func TestTheRostersTitle(t *testing.T) {
 		{engine.Event{Kind: engine.Prompt, Text: "a scheduled job begins"}, ""},
 		{engine.Event{Kind: engine.Prompt, Text: "fix the csv export", Typed: true}, "fix the csv export"},
 		{engine.Event{Kind: engine.Prompt, Text: "now the invoice layout", Typed: true}, "now the invoice layout"},
-		{engine.Event{Kind: engine.Check, Title: "Invoice layout"}, "Invoice layout"},
-		{engine.Event{Kind: engine.Check, Name: "layout-2"}, "layout-2"},
-		{engine.Event{Kind: engine.Check, Title: "Another"}, "layout-2"},
+		{engine.Event{Kind: engine.Update, Title: "Invoice layout"}, "Invoice layout"},
+		{engine.Event{Kind: engine.Update, Name: "layout-2"}, "layout-2"},
+		{engine.Event{Kind: engine.Update, Title: "Another"}, "layout-2"},
 	} {
 		if report(t, a, step.event); entry(w, "anna").Title != step.want {
 			t.Errorf("after %+v the title is %q, want %q", step.event, entry(w, "anna").Title, step.want)
@@ -130,7 +132,7 @@ func TestMailAndTheTestersTurnsStayPrivate(t *testing.T) {
 	if got := report(t, a, engine.Event{Kind: engine.CanWake}); !strings.Contains(got, ": review the payroll[panetalk") {
 		t.Errorf("the harness got no title: %s", got)
 	}
-	report(t, a, engine.Event{Kind: engine.Check, Name: "✉ human: review the payroll", Title: "Payroll review"})
+	report(t, a, engine.Event{Kind: engine.Update, Name: "✉ human: review the payroll", Title: "Payroll review"})
 	if title := entry(w, "anna").Title; title != "" {
 		t.Errorf("the roster shows mail: %q", title)
 	}

@@ -17,8 +17,8 @@ func atWork(t *testing.T, w *rig.World) (done *rig.Agent) {
 		a.Run(append([]string{state, "claude", `{"kind": "prompt", "typed": true, "text": "` + prompt + `"}`}, events...)...).OK()
 		return a
 	}
-	done = start("shop", "ref: refs/heads/csv-quoting", "fix the quoting in the csv export", `{"kind": "step", "files": ["export.go"]}`,
-		`{"kind": "rest", "text": "Three rows were quoted twice.\n\nAll tests pass."}`)
+	done = start("shop", "ref: refs/heads/csv-quoting", "fix the quoting in the csv export", `{"kind": "tools-finished", "files": ["export.go"]}`,
+		`{"kind": "turn-ended", "text": "Three rows were quoted twice.\n\nAll tests pass."}`)
 	start("shop-2", "ref: refs/heads/main", "clean up the build folder", `{"kind": "dialog", "asks": "Bash: rm -rf build"}`)
 	start("shop-login", strings.Repeat("a", 40), "speed up the login page")
 	return done
@@ -44,7 +44,7 @@ func TestItShowsWhoIsDoingWhat(t *testing.T) {
 
 	again := openScreen(t, w, "panetalk", "watch")
 	again.shows("idle", "csv-quoting")
-	done.Run(rig.Program(t, "./internal/testkit/state"), "claude", "busy", `{"kind": "rest", "text": "Pushed."}`).OK()
+	done.Run(rig.Program(t, "./internal/testkit/state"), "claude", "busy", `{"kind": "turn-ended", "text": "Pushed."}`).OK()
 	again.shows("✓ done", "csv-quoting")
 	w.Run("panetalk", "roster").OK().Says("csv-quoting", "shop-login/", "speed up the login page")
 	w.Run("panetalk", "send", "claude", "hello").Exits(3).Says("“speed up the login page”")

@@ -187,7 +187,7 @@ func agentRows(agents []hub.Agent, details map[string]work.Details, all bool) (r
 		rows = append(rows, row{key: a.Address, agent: a.Address, words: a.Where + " " + a.Address, cells: []cell{
 			home, styled(name, nameOf(a)), state.cell(), styled(&quiet, render.Age(a.Since)), mailOf(a),
 			styled(&quiet, a.Role), styled(&quiet, a.Harness), styled(&quiet, shortPlace(a)),
-			styled(&quiet, render.Checkout(a)), styled(&normal, titleOf(a, details[a.Address])),
+			styled(&quiet, render.BranchOrFolder(a)), styled(&normal, titleOf(a, details[a.Address])),
 		}})
 	}
 	return rows

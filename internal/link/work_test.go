@@ -15,7 +15,7 @@ func TestTitlesAndTimeInStateCrossTheLink(t *testing.T) {
 	server, desk := all[0], all[1]
 	far, state := desk.Agent(rig.StandIn{}), rig.Program(t, "./internal/testkit/state")
 	far.Run(state, "pi", `{"kind": "prompt", "typed": true, "text": "fix the csv export"}`,
-		`{"kind": "step", "files": ["export.go"]}`, `{"kind": "rest", "text": "a private answer"}`).OK()
+		`{"kind": "tools-finished", "files": ["export.go"]}`, `{"kind": "turn-ended", "text": "a private answer"}`).OK()
 	var here, there []hub.Agent
 	desk.Run("panetalk", "roster", "--json").OK().JSON(&there)
 	rig.Wait(t, "its title and state to cross", func() bool {

@@ -31,7 +31,7 @@ func Roster(agents []hub.Agent) string {
 			state += fmt.Sprintf(", %d mail", agent.Mail)
 		}
 		rows = append(rows, []string{cmp.Or(agent.Name, "-"), cmp.Or(agent.Role, "-"), state, cmp.Or(Age(agent.Since), "-"),
-			cmp.Or(textutil.OneLine(agent.Title, shownOfTitle), "-"), cmp.Or(Checkout(agent), "-"), agent.Where, agent.Address})
+			cmp.Or(textutil.OneLine(agent.Title, shownOfTitle), "-"), cmp.Or(BranchOrFolder(agent), "-"), agent.Where, agent.Address})
 	}
 	return Table(rows)
 }
@@ -39,7 +39,7 @@ func Roster(agents []hub.Agent) string {
 // Candidate returns one line by which to tell an agent from others.
 func Candidate(agent hub.Agent) string {
 	state := strings.TrimSpace(agent.State + " " + Age(agent.Since))
-	parts := []string{agent.Label(), "", Checkout(agent), agent.Where, state, agent.Address}
+	parts := []string{agent.Label(), "", BranchOrFolder(agent), agent.Where, state, agent.Address}
 	if agent.Title != "" {
 		parts[1] = "“" + textutil.OneLine(agent.Title, shownOfTitle) + "”"
 	}
@@ -63,8 +63,8 @@ func Age(since time.Time) string {
 	}
 }
 
-// Checkout tells one checkout of a project from another: by its branch, or with none by its folder.
-func Checkout(agent hub.Agent) string {
+// BranchOrFolder tells one checkout of a project from another: by its branch, or with none by its folder.
+func BranchOrFolder(agent hub.Agent) string {
 	if agent.Branch == "" && agent.Project != "" && agent.Cwd != "" {
 		return filepath.Base(agent.Cwd) + "/"
 	}

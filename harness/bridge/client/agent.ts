@@ -41,7 +41,7 @@ export abstract class Agent implements Plugin {
   protected readonly talkPrompts: string[] = [];
   /** The question of each open dialog, whether the harness's or ours. */
   protected readonly dialogs = new Map<string, string>();
-  /** How many /talk commands are running. Each may begin a turn, which a "rest" (turn ended) report would end. */
+  /** How many /talk commands are running. Each may begin a turn, which a "turn-ended" report would end. */
   protected runningCommands = 0;
   /** Whether the engine still has to be told that the conversation was opened. */
   protected justOpened = true;
@@ -122,7 +122,7 @@ export abstract class Agent implements Plugin {
 
   async onAttached(variables: Variables, bridge: Bridge): Promise<void> {
     environment.set(variables);
-    const action = await bridge.call("report", { event: { kind: this.justOpened ? "started" : "check", settled: true } });
+    const action = await bridge.call("report", { event: { kind: this.justOpened ? "started" : "update", no_mail_in_transit: true } });
     [this.inFlight, this.becameIdle, this.justOpened, this.lastError] = [action.in_flight ?? [], true, false, ""];
   }
 
@@ -180,21 +180,21 @@ export abstract class Agent implements Plugin {
   protected async report(event: Event): Promise<Action> {
     const action = await this.connection.call("report", { event });
     if (!["prompt", "working", "dialog"].includes(event.kind)) this.inFlight = action.in_flight ?? [];
-    if (event.kind === "prompt" || event.kind === "step") this.reportedState = undefined; // each says that the agent is busy
+    if (event.kind === "prompt" || event.kind === "tools-finished") this.reportedState = undefined; // each says that the agent is busy
     if (action.sent) this.show(action.sent);
     return action;
   }
 
   /** Makes the engine issue any receipts that are due. */
   protected async updateReceipts(): Promise<void> {
-    if (this.inFlight.length > 0) await this.report({ kind: "check" });
+    if (this.inFlight.length > 0) await this.report({ kind: "update" });
   }
 
   /** Reports a change of state (working, in a dialog or idle), or how a turn ended. Returns whether the report succeeded. */
   protected async reportState(turnEnd?: Event): Promise<boolean> {
     const [asks] = this.dialogs.values();
     const working = this.isWorking() || this.talkPrompts.length > 0;
-    const event: Event = turnEnd ?? (asks === undefined ? { kind: working ? "working" : "rest" } : { kind: "dialog", asks });
+    const event: Event = turnEnd ?? (asks === undefined ? { kind: working ? "working" : "turn-ended" } : { kind: "dialog", asks });
     if (!turnEnd && event.kind === this.reportedState) return true;
     this.reportedState = event.kind;
     const action = await this.report(event).catch(() => undefined);

@@ -18,7 +18,7 @@ export interface Plugin extends Receiver {
   onHandshake(handshake: Handshake): void;
   /**
    * Called when a new bridge has attached to the conversation. These variables are also for the model's shell. Other calls wait for it.
-   * Report through that bridge, with settled set: "started" for a conversation that has just been opened, otherwise "check".
+   * Report through that bridge, with no_mail_in_transit set: "started" for a conversation that has just been opened, otherwise "update".
    */
   onAttached(variables: Variables, bridge: Bridge): Promise<void>;
   onDown(error: BridgeError): void;

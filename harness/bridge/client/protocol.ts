@@ -7,16 +7,16 @@ export type Priority = "interrupt" | "steering" | "advisory" | "info";
 /** What a plugin reports. harness/engine/event.go says what each kind and field means. */
 export interface Event {
   kind:
-    | "started" | "prompt" | "turn-start" | "working" | "dialog" | "step" | "answered" | "failed"
-    | "compacted" | "turn-ending" | "rest" | "ended" | "check" | "mid-turn" | "can-wake";
+    | "started" | "prompt" | "turn-start" | "working" | "dialog" | "tools-finished" | "model-responded" | "failed"
+    | "compacted" | "turn-ending" | "turn-ended" | "conversation-closed" | "update" | "mid-turn" | "can-wake";
   text?: string;
   typed?: boolean;
   error?: string;
   stopped?: boolean;
-  settled?: boolean;
+  no_mail_in_transit?: boolean;
   refused?: string[];
   ids?: string[];
-  queues?: boolean;
+  harness_queues_mail?: boolean;
   wake_only?: boolean;
   asks?: string;
   name?: string;

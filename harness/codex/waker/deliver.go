@@ -63,7 +63,7 @@ func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool)
 	}
 	if info.Name != f.name {
 		f.name = info.Name
-		f.report(c, codex.Named(engine.Event{Kind: engine.Check}, f.thread.ID, info.Path))
+		f.report(c, codex.Named(engine.Event{Kind: engine.Update}, f.thread.ID, info.Path))
 	}
 	before := f.state
 	f.transcript, f.state = codex.Transcript(info.Path), info.Status.state()
@@ -107,14 +107,14 @@ func (f *follower) handleIdle(ctx context.Context, c *plugin.Conversation, hande
 	f.blocked, f.cutShort = time.Time{}, nil
 	f.findPane(ctx, c)
 	// A hook of the next turn may just have taken other mail.
-	f.report(c, engine.Event{Kind: engine.Check, NothingPending: true, IDs: handed, Stopped: last.Status == "interrupted"})
+	f.report(c, engine.Event{Kind: engine.Update, NoMailInTransit: true, IDs: handed, Stopped: last.Status == "interrupted"})
 	switch {
 	case f.resumed:
 		f.report(c, engine.Event{Kind: engine.Started})
 	case last.Status == "failed":
 		f.report(c, engine.Event{Kind: engine.Failed, Error: last.Error.Message})
 	case last.Status != "completed":
-		f.report(c, engine.Event{Kind: engine.Check, Stopped: true})
+		f.report(c, engine.Event{Kind: engine.Update, Stopped: true})
 	}
 	f.resumed = false
 	action := f.report(c, engine.Event{Kind: engine.CanWake})
@@ -179,7 +179,7 @@ func (f *follower) deliver(ctx context.Context, c *plugin.Conversation, action e
 	err := f.call(ctx, "turn/start", object{"threadId": f.thread.ID, "input": []any{}, "toolOutput": output}, &started)
 	var refused *refusal
 	if errors.As(err, &refused) { // after any other error it may have arrived, and the transcript will tell
-		f.report(c, engine.Event{Kind: engine.Check, Refused: engine.IDs(action.Mail)})
+		f.report(c, engine.Event{Kind: engine.Update, Refused: engine.IDs(action.Mail)})
 	} else if err == nil {
 		f.handedTo, f.handedAt = started.Turn.ID, time.Now()
 	}

@@ -232,22 +232,22 @@ export class SessionAgent extends Agent {
   private onStopped({ entered }: Turn): void {
     [this.turn, this.becameIdle, this.talkPrompts.length] = [undefined, true, 0];
     this.tools.clear();
-    this.serialize(() => this.reportState({ kind: "rest", stopped: true, ids: entered }));
+    this.serialize(() => this.reportState({ kind: "turn-ended", stopped: true, ids: entered }));
   }
 
   private async afterStep(): Promise<void> {
     const files = this.files.splice(0);
     if (this.turn && !this.turn.finished && this.unconfirmedMail.size === 0 && !this.mailboxStatus.urgent) {
-      await this.deliver({ kind: "step", files });
+      await this.deliver({ kind: "tools-finished", files });
     } else {
-      await this.report({ kind: "check", files });
+      await this.report({ kind: "update", files });
     }
   }
 
   private async reportTitle(): Promise<void> {
     const { workspace } = await this.session.rpc.workspaces.getWorkspace();
     // Copilot's automatic title is usually the first prompt, which the engine already has.
-    if (workspace?.user_named) await this.report({ kind: "check", name: workspace.name });
+    if (workspace?.user_named) await this.report({ kind: "update", name: workspace.name });
   }
 
   /** Copilot sends an extension no event when it asks for a permission. */
@@ -263,7 +263,7 @@ export class SessionAgent extends Agent {
   private async deliver(event: Event): Promise<Action> {
     this.deliveries.begun++;
     try {
-      const action = await this.report({ ...event, queues: true });
+      const action = await this.report({ ...event, harness_queues_mail: true });
       await this.injectMail(action);
       return action;
     } finally {
@@ -330,7 +330,7 @@ export class SessionAgent extends Agent {
     if (turn.finished) await this.sendTalkPrompts();
     if (this.turn !== turn || !turn.finished) return;
     [this.turn, this.becameIdle, this.interrupt, this.step] = [undefined, true, undefined, new AbortController()];
-    await this.reportState({ kind: "rest", text: failure ? "" : answer });
+    await this.reportState({ kind: "turn-ended", text: failure ? "" : answer });
   }
 
   private async wake(): Promise<void> {
@@ -344,7 +344,7 @@ export class SessionAgent extends Agent {
     if (!isQuiet()) return;
     for (const id of dropped) this.unconfirmedMail.delete(id);
     [this.mailboxStatus.urgent, this.becameIdle] = [false, this.unconfirmedMail.size > 0];
-    await this.deliver({ kind: "can-wake", settled: true });
+    await this.deliver({ kind: "can-wake", no_mail_in_transit: true });
   }
 
   /** Mail leaves the queue before any event announces its turn. Only isProcessing shows that, so it is checked before and after. */

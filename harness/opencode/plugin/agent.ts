@@ -74,7 +74,7 @@ export class SessionAgent extends Agent {
 
   override async start(): Promise<void> {
     await super.start();
-    this.report({ kind: "check", title: this.session.title() }).catch(() => {});
+    this.report({ kind: "update", title: this.session.title() }).catch(() => {});
   }
 
   async find(ids: string[]): Promise<Record<string, Status>> {
@@ -255,7 +255,7 @@ export class SessionAgent extends Agent {
   private async onTitleChanged(title: string): Promise<void> {
     if (title === this.session.info.title) return;
     const named = await this.screen.call("typed", title, "title");
-    await this.report(named ? { kind: "check", name: title } : { kind: "check", title: this.session.title() });
+    await this.report(named ? { kind: "update", name: title } : { kind: "update", title: this.session.title() });
   }
 
   /** Reports an event and holds the resulting mail, since OpenCode may have moved on by the time it arrives. */
@@ -289,7 +289,7 @@ export class SessionAgent extends Agent {
 
   private async step(files: string[] | undefined): Promise<void> {
     const continues = () => this.busy && this.turn !== undefined && !this.turn.cancelled && !this.turn.stopped && this.turn.tools.size === 0;
-    await this.connection.waitWithTimeout(continues() ? this.fetchMail({ kind: "step", files }) : this.report({ kind: "check", files }));
+    await this.connection.waitWithTimeout(continues() ? this.fetchMail({ kind: "tools-finished", files }) : this.report({ kind: "update", files }));
     if (continues()) await this.store(true).catch(() => {});
   }
 
@@ -318,7 +318,7 @@ export class SessionAgent extends Agent {
     }
     if (this.isRunning() || this.turn !== turn) return;
     [this.turn, this.becameIdle, this.talkPrompts.length] = [undefined, true, 0];
-    await this.reportState({ kind: "rest", text: failure || stopped ? "" : turn.answer, stopped, ids: stopped ? mailInLastCall : undefined });
+    await this.reportState({ kind: "turn-ended", text: failure || stopped ? "" : turn.answer, stopped, ids: stopped ? mailInLastCall : undefined });
   }
 
   private async wake(): Promise<void> {
@@ -331,7 +331,7 @@ export class SessionAgent extends Agent {
       const refused = [...this.held.keys()];
       this.held.clear();
       [this.mailboxStatus.urgent, this.becameIdle, this.interrupt] = [false, false, false];
-      const action = await this.fetchMail({ kind: "can-wake", settled: true, refused }).catch(() => undefined);
+      const action = await this.fetchMail({ kind: "can-wake", no_mail_in_transit: true, refused }).catch(() => undefined);
       if (action?.wake === true || this.talkPrompts.length > 0) await this.startTurn();
     }
     if (isIdle()) await this.store(false);

@@ -56,7 +56,7 @@ export class SessionAgent extends DeliveringAgent {
   override async onAttached(variables: Variables, bridge: Bridge): Promise<void> {
     const name = this.ctx.sessionManager.getSessionName();
     await super.onAttached(variables, bridge);
-    if (name) await bridge.call("report", { event: { kind: "check", name } });
+    if (name) await bridge.call("report", { event: { kind: "update", name } });
   }
 
   protected override async processPending(): Promise<void> {

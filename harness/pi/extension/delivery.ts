@@ -27,7 +27,7 @@ export abstract class DeliveringAgent extends Agent {
   private openDialogs = 0;
   private answer = "";
   /** How the last turn ended, until that has been reported to the engine. */
-  private unreportedTurnEnd: Event | undefined = { kind: "rest" };
+  private unreportedTurnEnd: Event | undefined = { kind: "turn-ended" };
   /** Mail that waits for a point at which Pi cannot drop it. */
   private held: Mail[] = [];
   /** Mail that was passed to Pi, and has not been seen in its file. */
@@ -65,7 +65,7 @@ export abstract class DeliveringAgent extends Agent {
     pi.on("context", (event) => this.beforeCall(event.messages));
     pi.on("before_provider_request", (event) => this.beforeRequest(event.payload));
     pi.on("message_end", (event) => this.afterCall(event.message));
-    pi.on("turn_end", (event) => this.atBoundary(event, "step"));
+    pi.on("turn_end", (event) => this.atBoundary(event, "tools-finished"));
     pi.on("agent_before_settle", (event) => this.atBoundary(event, "turn-ending"));
     pi.on("agent_settled", (event) => this.afterRun(event.aborted));
     this.interrupts = new Interrupts(pi, new Prompts(pi, ctx, this.connection, drafts));
@@ -101,7 +101,7 @@ export abstract class DeliveringAgent extends Agent {
 
   protected override async updateReceipts(): Promise<void> {
     const changed = this.unconfirmedMail.size > 0 || this.inFlight.some((id) => this.read.has(id));
-    if (changed && isStored(this.ctx.sessionManager)) await this.report({ kind: "check" });
+    if (changed && isStored(this.ctx.sessionManager)) await this.report({ kind: "update" });
   }
 
   /** Pi is not idle while it compacts, though no run is under way. */
@@ -144,7 +144,7 @@ export abstract class DeliveringAgent extends Agent {
     if (!hasCause || !this.canStartRun()) return;
     const refused = this.held.splice(0).map((mail) => mail.id);
     [this.mailboxStatus.urgent, this.becameIdle, this.interrupts.mail] = [false, false, undefined];
-    const action = await this.fetchMail({ kind: "can-wake", settled: true, refused }).catch(() => undefined);
+    const action = await this.fetchMail({ kind: "can-wake", no_mail_in_transit: true, refused }).catch(() => undefined);
     if (!(action?.wake === true || this.talkPrompts.length > 0) || !this.canStartRun()) return;
     const entries = this.takeHeld();
     const last = entries.pop() ?? unreadReminder;
@@ -173,7 +173,7 @@ export abstract class DeliveringAgent extends Agent {
     for (const entry of this.takeHeld()) this.pi.sendMessage(entry, { triggerTurn: false });
   }
 
-  private async atBoundary(event: BoundaryState, kind: "step" | "turn-ending"): Promise<BoundaryResult | undefined> {
+  private async atBoundary(event: BoundaryState, kind: "tools-finished" | "turn-ending"): Promise<BoundaryResult | undefined> {
     const continues = () => event.outcome === "completed" && !this.ctx.signal?.aborted;
     if (continues()) await this.connection.waitWithTimeout(this.fetchMail({ kind }));
     const entries = continues() ? this.takeHeld() : [];
@@ -218,7 +218,7 @@ export abstract class DeliveringAgent extends Agent {
   /** Only now is a failure final: Pi may retry until agent_settled. Mail that Pi was given and has not stored has been dropped. */
   private async afterRun(aborted: boolean): Promise<void> {
     if (aborted) this.talkPrompts.length = 0;
-    if (this.talkPrompts.length === 0) this.unreportedTurnEnd = { kind: "rest", text: this.answer, stopped: aborted };
+    if (this.talkPrompts.length === 0) this.unreportedTurnEnd = { kind: "turn-ended", text: this.answer, stopped: aborted };
     [this.running, this.promptAt, this.answer] = [false, -Infinity, ""];
     const reported = this.syncState();
     if (this.failure !== undefined && !aborted) {

@@ -14,7 +14,7 @@ func BenchmarkClaudeHook(b *testing.B) {
 		{"PostToolBatch", "event", `"hook_event_name":"PostToolBatch"`},
 		{"Stop", "event", `"hook_event_name":"Stop"`},
 		{"UserPromptSubmit", "event", `"hook_event_name":"UserPromptSubmit","prompt":"go on"`},
-		{"mod", "mod", `"version":2,"do":"report","event":{"kind":"step"}`},
+		{"mod", "mod", `"version":2,"do":"report","event":{"kind":"tools-finished"}`},
 	} {
 		b.Run(call.name, func(b *testing.B) {
 			w := rig.New(b)

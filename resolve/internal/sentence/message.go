@@ -65,10 +65,10 @@ func (s *Sentence) readMessage(r row, m slots, p *Parse) bool {
 	case r.kind == doNotSend:
 		p.NoRecipientReason = "the sentence says not to send"
 	case msg.mood == topicOnly:
-		p.Compose = "the words say what to write about"
+		p.ComposeReason = "the words say what to write about"
 	default:
-		p.Compose = msg.composeReason()
-		p.Plain = p.Compose != "" && !m.thing
+		p.ComposeReason = msg.composeReason()
+		p.SendableAsTyped = p.ComposeReason != "" && !m.thing
 	}
 	return true
 }
@@ -82,7 +82,7 @@ func (s *Sentence) readBefore(m slots, p *Parse) {
 	points := oneOf(it).Within(s.plain, m.to, len(s.plain))
 	pasted := strings.Contains(p.Message, "\n") && s.plain[m.to].NewLine && points
 	if !pasted || p.Handover || speaking.Within(t, m.from, m.to) {
-		p.Compose = "the instruction comes after what it is about"
+		p.ComposeReason = "the instruction comes after what it is about"
 	}
 	briefed := p.Handover && points
 	if wantsDraft(t, m.from) || withdrawals.Within(t, m.from, m.to) || !briefed && s.hasSendInstruction(m.from, m.to) ||

@@ -22,11 +22,12 @@ import (
 type Parse struct {
 	Recipient, Excluded words.Text
 	Message             string // a substring of the phrase
-	// Doubt says why the parse must not be acted on; Compose, why the model must write the message instead of sending it as typed.
-	Doubt, Compose string
+	// Doubt says why the parse must not be acted on; ComposeReason, why the model must write the message instead of sending it as typed.
+	Doubt, ComposeReason string
 	// NoRecipientReason says why the sentence has no recipient.
-	NoRecipientReason      string
-	Plain, Draft, Handover bool
+	NoRecipientReason string
+	// SendableAsTyped is set with ComposeReason if the message will do as typed where there is no model to write it.
+	SendableAsTyped, Draft, Handover bool
 	// ClearRecipient is set when the words are clearly meant as a recipient: if they match no agent, the parse is still right.
 	ClearRecipient bool
 	// DirectAddress is set for a name with no verb or colon, which could also be the caller's own name.

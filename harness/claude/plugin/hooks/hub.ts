@@ -7,13 +7,13 @@ const version = 2;
 /** harness/engine/event.go says what each kind and field means. */
 export type Event = {
   kind:
-    | "started" | "prompt" | "turn-start" | "working" | "step" | "answered" | "failed" | "turn-ending" | "rest"
+    | "started" | "prompt" | "turn-start" | "working" | "tools-finished" | "model-responded" | "failed" | "turn-ending" | "turn-ended"
     | "mid-turn" | "can-wake";
   text?: string;
   typed?: boolean;
   error?: string;
   stopped?: boolean;
-  settled?: boolean;
+  no_mail_in_transit?: boolean;
   held?: string[];
   ids?: string[];
   in_context?: string[];

@@ -88,7 +88,7 @@ async function watch($: EngineInterface, conversation: Conversation, ready: () =
     for await (const notice of runHook($, "watch")) {
       ready();
       if (current !== conversation) return;
-      // Not reported as settled: after a reload, Claude Code may not yet have stored what the previous instance of the mod appended.
+      // Without no_mail_in_transit: after a reload, Claude Code may not yet have stored what the previous instance of the mod appended.
       if (notice.ready && !resumed) void serialize(() => report($, { kind: "started" }));
       [resumed, delay] = [true, firstRestartDelay];
       if (notice.ready || notice.urgent) void serialize(() => deliver($, notice.urgent));
@@ -121,8 +121,8 @@ async function report($: EngineInterface, event: Event): Promise<Action | undefi
 }
 
 /** Reports an event at which the engine requeues mail that was fetched but never appended, as when a process was killed. */
-function requeueDropped($: EngineInterface, kind: "step" | "can-wake"): Promise<Action | undefined> {
-  return report($, { kind, settled: true, held: current.held });
+function requeueDropped($: EngineInterface, kind: "tools-finished" | "can-wake"): Promise<Action | undefined> {
+  return report($, { kind, no_mail_in_transit: true, held: current.held });
 }
 
 /** The unread mail in the latest model call. */
@@ -133,7 +133,7 @@ function mailInLastCall(): string[] {
 /** Reports a completed model call. If no transcript is kept, the model's input is the only evidence that mail was read. */
 async function reportResponse($: EngineInterface, ids: string[]): Promise<void> {
   const input = JSON.stringify(await $.session.messages({ as: "api" }).catch(() => []));
-  await report($, { kind: "answered", ids, in_context: ids.filter((id) => input.includes(` · id ${id}`)) });
+  await report($, { kind: "model-responded", ids, in_context: ids.filter((id) => input.includes(` · id ${id}`)) });
 }
 
 /** Acts on mail that cannot wait for the next step. */
@@ -164,7 +164,7 @@ async function wake($: EngineInterface, text: string): Promise<void> {
 
 async function endTurn($: EngineInterface, answer: string | undefined, stopped: boolean): Promise<void> {
   if (answer !== undefined) await report($, { kind: "turn-ending" });
-  await report($, { kind: "rest", text: answer, stopped, ids: mailInLastCall() });
+  await report($, { kind: "turn-ended", text: answer, stopped, ids: mailInLastCall() });
   for (const job of current.afterTurn.splice(0)) void job();
   const conversation = current;
   if (conversation.queued.length > 0 || conversation.entering) {
@@ -278,7 +278,7 @@ export const register: Register = (on) => {
 
   on("classic.PostToolBatch", async ($, e, next) => {
     if (e.agent_id === undefined && current.interrupted !== current.turn) {
-      await serialize(() => requeueDropped($, "step"));
+      await serialize(() => requeueDropped($, "tools-finished"));
       current.appended.clear();
     }
     return next(e);
