@@ -30,7 +30,7 @@ func (g *Guard) ruleOnCommand(launch typing.Launch, in place.Place) []ruling {
 		return []ruling{refuseControl(r, name)}
 	case who == commands.Unknown && !launch.Guessed:
 		return []ruling{refuseUnknown(r)}
-	case launch.LooksLikeUser && (who == commands.Acts || who == commands.Reads && !launch.ByKey):
+	case launch.PassesForPerson && (who == commands.Acts || who == commands.Reads && !launch.ByKey):
 		return []ruling{refuseImpersonation(r, name)}
 	}
 	return nil

@@ -81,7 +81,7 @@ func (g *Guard) checkShellInput(t target, depth int) []ruling {
 		rulings[0].Shell = t.Pane.PID
 	}
 	for _, command := range commands {
-		launch := typing.Launch{Args: command.Args, Guessed: command.Guessed, LooksLikeUser: true}
+		launch := typing.Launch{Args: command.Args, Guessed: command.Guessed, PassesForPerson: true}
 		rulings = append(rulings, g.ruleOnCommand(launch, t.Pane.Place)...)
 		rulings = append(rulings, g.follow(command, t.Pane, depth)...)
 		if harness := g.nextForegroundAgent(command, t.occupant); harness != "" && rulings[0].Launch == "" {

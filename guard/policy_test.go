@@ -279,7 +279,7 @@ func TestWholePlans(t *testing.T) {
 			"pi 'a\nb'\n[] false: a pane with no agent; [\"a\\nb\"] false: arguments for a new agent"},
 		{typing.Plan{InitialPrompts: []typing.Keys{typing.UnknownText}}, `[""] false: arguments for a new agent`},
 		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send)}}}, ""},
-		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send), LooksLikeUser: true}}}, "[] true: a command that would be mistaken for a person's: send"},
+		{typing.Plan{Launches: []typing.Launch{{Args: strings.Fields(send), PassesForPerson: true}}}, "[] true: a command that would be mistaken for a person's: send"},
 		{typing.Plan{Launches: []typing.Launch{{Args: []string{"panetalk", "deny"}}}}, "[] true: a person's control: deny"},
 	} {
 		if got := verdicts(testGuard(nil), c.plan); got != c.want {

@@ -84,7 +84,7 @@ func delegatedCommand(binary, use, short string) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, DisableFlagParsing: true}
 	command.Long = short + ".\n\nFor its arguments and flags, run: panetalk " + use + " --help" // for the man page and `panetalk help`
 	command.RunE = func(command *cobra.Command, args []string) error {
-		shims, err := agentenv.Shims()
+		shims, err := agentenv.GuardDir()
 		if err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func (c call) report(value any, err error, text func() string) error {
 	return c.print(value, text)
 }
 
-func spanFlag(command *cobra.Command, value *time.Duration, name, usage string) {
+func durationFlag(command *cobra.Command, value *time.Duration, name, usage string) {
 	command.Flags().Var((*talk.Span)(value), name, usage)
 }
 

@@ -44,7 +44,7 @@ func inboxCommand() *cobra.Command {
 		return in.run()
 	})
 	flags := command.Flags()
-	spanFlag(command, &in.wait, "wait", "if there is no mail, wait for some: this long, or without limit")
+	durationFlag(command, &in.wait, "wait", "if there is no mail, wait for some: this long, or without limit")
 	flags.Lookup("wait").NoOptDefVal = forever
 	flags.BoolVar(&in.follow, "follow", false, "keep printing mail as it arrives")
 	flags.BoolVar(&in.peek, "peek", false, "print mail without marking it as read")

@@ -13,7 +13,7 @@ import (
 
 func envCommand() *cobra.Command {
 	command := hubCommand("env", "Print the variables that put the guard on an agent's PATH", cobra.NoArgs, func(c call) error {
-		shims, err := agentenv.Shims()
+		shims, err := agentenv.GuardDir()
 		if err != nil {
 			return err
 		}

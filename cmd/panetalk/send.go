@@ -25,7 +25,7 @@ func letterFlags(command *cobra.Command, letter *hub.Letter) {
 	flags := command.Flags()
 	flags.StringVar(&letter.Priority, "priority", hub.Steering, "interrupt, steering, advisory or info")
 	flags.StringVar(&letter.Key, "key", "", "an idempotency key: a repeat with the same key sends nothing")
-	spanFlag(command, &letter.TTL, "ttl", "expire the message if it has not arrived after this long")
+	durationFlag(command, &letter.TTL, "ttl", "expire the message if it has not arrived after this long")
 	flags.StringVar(&letter.Subject, "subject", "", "a one-line subject")
 	flags.StringVar(&letter.Ref, "ref", "", "a label for the work, such as a ticket; replies inherit it")
 	flags.BoolVar(&letter.Notify, "notify", false, "wake this agent if the message fails, is stuck or expires")
@@ -159,7 +159,7 @@ func askCommand() *cobra.Command {
 	command.Example = "  panetalk ask reviewer 'is the branch ready?'\n  panetalk ask --all 'all workers' 'what is left?'"
 	command.ValidArgsFunction = completeAgents(1)
 	groupFlags(command, &letter)
-	spanFlag(command, &timeout, "timeout", "give up waiting after this long")
+	durationFlag(command, &timeout, "timeout", "give up waiting after this long")
 	return command
 }
 

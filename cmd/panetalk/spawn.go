@@ -58,7 +58,7 @@ func spawnCommand() *cobra.Command {
 func siteFlags(command *cobra.Command, options *spawn.Options) {
 	command.Flags().StringVar(&options.Mux, "mux", "", "one of "+strings.Join(muxes.All.Names(), ", ")+" (default: the one you are in)")
 	command.Flags().StringVar(&options.Session, "session", "", "its session or workspace (default: yours)")
-	spanFlag(command, &options.Timeout, "timeout", "give up if the agent has not joined by then")
+	durationFlag(command, &options.Timeout, "timeout", "give up if the agent has not joined by then")
 }
 
 // program returns the command to spawn: the arguments, or else the default harness.

@@ -19,7 +19,7 @@ func peekCommand() *cobra.Command {
 		return c.report(view, err, func() string { return render.View(view, 0) })
 	})
 	command.Long = fmt.Sprintf("%s (its last %d lines).\n"+
-		"A person may look at any agent. An agent may look at its team and its pair, or in a turn that its user started.",
+		"A person may look at any agent. An agent may look at its team, at an agent that it is paired with, or in a turn that its user started.",
 		short, team.ScreenLines)
 	command.ValidArgsFunction = completeAgents(1)
 	return command
@@ -42,7 +42,7 @@ func waitCommand() *cobra.Command {
 	command.Example = "  panetalk wait parser lexer docs\n  panetalk wait --any --timeout 1h m_3c9e m_77b0"
 	command.ValidArgsFunction = completeAgents(math.MaxInt)
 	command.Flags().BoolVar(&anyOne, "any", false, "return once the first is done")
-	spanFlag(command, &timeout, "timeout", "give up waiting after this long")
+	durationFlag(command, &timeout, "timeout", "give up waiting after this long")
 	return command
 }
 

@@ -83,7 +83,7 @@ func threadMessagesCommand() *cobra.Command {
 			return errs.Timeout.New("no mail came for you in this thread within %s", wait)
 		})
 	command.Aliases = []string{"open", "show"}
-	spanFlag(command, &wait, "wait", "if you have no new message in it, wait this long for one")
+	durationFlag(command, &wait, "wait", "if you have no new message in it, wait this long for one")
 	command.ValidArgsFunction = completeThreads
 	return command
 }

@@ -79,7 +79,7 @@ func logCommand() *cobra.Command {
 		}
 		return c.print(events, func() string { return render.Log(events) })
 	})
-	spanFlag(command, &filter.Since, "since", "only events from this long ago until now")
+	durationFlag(command, &filter.Since, "since", "only events from this long ago until now")
 	command.Flags().StringVar(&filter.Agent, "agent", "", "only events from or to this agent")
 	command.Flags().BoolVar(&filter.Problems, "problems", false, "only refusals and failures")
 	command.Flags().IntVar(&filter.Limit, "limit", 1000, "show at most this many of the latest events; 0 is all")

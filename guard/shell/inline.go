@@ -40,9 +40,9 @@ func (f *finder) inline(code string, depth int) {
 			}
 		}
 		switch first, _, _ := strings.Cut(text, " "); {
-		case args != nil || f.Follows(text):
+		case args != nil || f.IsMuxOrPanetalk(text):
 			args = append(args, text)
-		case f.Follows(first):
+		case f.IsMuxOrPanetalk(first):
 			f.script(text, nil, depth+1)
 		}
 	}

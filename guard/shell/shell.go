@@ -31,8 +31,8 @@ type Multiplexer struct {
 	Variables []string // those that hold its path
 }
 
-// Follows reports whether a program is a multiplexer or panetalk.
-func (r Reader) Follows(program string) bool {
+// IsMuxOrPanetalk reports whether a program is a multiplexer or panetalk.
+func (r Reader) IsMuxOrPanetalk(program string) bool {
 	return program == Panetalk || slices.ContainsFunc(r.Multiplexers, func(m Multiplexer) bool { return m.Name == program })
 }
 
@@ -196,7 +196,7 @@ func (f *finder) command(args []string, input string, depth int) {
 		f.wrapped(args, input, depth)
 	case program == "xargs":
 		f.wrapped(fromXargs(args), unknownText, depth)
-	case !f.Follows(program) && !onlyMentions(program):
+	case !f.IsMuxOrPanetalk(program) && !onlyMentions(program):
 		f.wrapped(args, input, depth)
 	}
 }
@@ -254,7 +254,7 @@ func (f *finder) wrapped(args []string, input string, depth int) {
 	for i := 1; i < len(args); i++ {
 		program := filepath.Base(args[i])
 		spelt := i+1 < len(args) && !strings.Contains(args[i+1], unknownText)
-		if !isAssignment(args[i]) && (isShell(program) || program == "xargs" || f.Follows(program) && (known || spelt)) {
+		if !isAssignment(args[i]) && (isShell(program) || program == "xargs" || f.IsMuxOrPanetalk(program) && (known || spelt)) {
 			before := f.guessing
 			f.guessing = before || !known
 			f.command(args[i:], input, depth+1)

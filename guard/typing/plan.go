@@ -21,19 +21,19 @@ type Plan struct {
 
 // A Start groups the commands that a call has a server run in the same way: in a pane, in a popup or as a job.
 type Start struct {
-	Mux      string
-	Commands [][]string // those visible in the call; a pane may have none
-	Job      bool       // they run with no terminal
-	Popup    bool       // they get a terminal, and not the caller's PATH
-	Deferred bool       // they may start long after the call
+	Mux            string
+	Commands       [][]string // those visible in the call; a pane may have none
+	Job            bool       // they run with no terminal
+	UsesServerPATH bool       // they get a terminal, and not the caller's PATH
+	Deferred       bool       // they may start long after the call
 }
 
 // A Launch is a program that a server would start.
 type Launch struct {
 	Args []string
-	// LooksLikeUser is whether it would be mistaken for a person's command: it gets a terminal, and its arguments do not come from
+	// PassesForPerson is whether it would be mistaken for a person's command: it gets a terminal, and its arguments do not come from
 	// a person's answer to a prompt.
-	LooksLikeUser bool
+	PassesForPerson bool
 	// ByKey is whether a person's key starts it, and Guessed whether it is only named among another program's arguments.
 	ByKey, Guessed bool
 }

@@ -52,7 +52,7 @@ func (s *session) announcedText(ids []string, calls []Call) string {
 	unplaced, unread, _ := s.InFlight()
 	mail := slices.DeleteFunc(append(unread, unplaced...), func(m hub.Message) bool { return !slices.Contains(ids, m.ID) })
 	slices.SortStableFunc(mail, func(a, b hub.Message) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
-	s.queueUserLines(mail)
+	s.queueNoticesForPerson(mail)
 	mail = slices.DeleteFunc(mail, func(m hub.Message) bool {
 		return slices.ContainsFunc(calls, func(c Call) bool {
 			return c.Tool == s.ToolPrefix+"talk_inbox" && c.Input["id"] == m.ID && c.succeeded()

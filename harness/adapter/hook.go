@@ -144,11 +144,11 @@ func (s *session) withUserLines(kind HookKind, answer hook.Answer) hook.Answer {
 
 // text returns an action's mail for the model, and queues a line about each message for the person.
 func (s *session) text(action engine.Action) string {
-	s.queueUserLines(action.Mail)
+	s.queueNoticesForPerson(action.Mail)
 	return withEscapeNote(action)
 }
 
-func (s *session) queueUserLines(mail []hub.Message) {
+func (s *session) queueNoticesForPerson(mail []hub.Message) {
 	for _, m := range mail {
 		s.Unshown = append(s.Unshown, "panetalk: "+strings.Join([]string{"from " + m.FromName, m.Priority, m.ID, render.Gist(m)}, " · "))
 	}

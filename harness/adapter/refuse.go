@@ -31,7 +31,7 @@ func (cfg Config) refusal(h *hub.Hub, kind HookKind, e Event) string {
 	if e.Subagent != "" && hook.TakesMail(e.Tool, e.Input) {
 		return hook.NotForSubagents
 	}
-	shims, err := agentenv.Shims()
+	shims, err := agentenv.GuardDir()
 	if err != nil || guarded() || strings.HasPrefix(e.Tool, cfg.ToolPrefix) {
 		return ""
 	}

@@ -24,9 +24,9 @@ import (
 //go:embed all:shell
 var Files embed.FS
 
-// Shims finds the guards' folder from the running program, which is installed
+// GuardDir finds the guards' folder from the running program, which is installed
 // in PREFIX/bin or in PREFIX/libexec/panetalk.
-func Shims() (string, error) {
+func GuardDir() (string, error) {
 	program, err := os.Executable()
 	if err == nil {
 		program, err = filepath.EvalSymlinks(program)

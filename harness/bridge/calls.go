@@ -56,7 +56,7 @@ func (b *bridge) hello(r request) (any, error) {
 		return nil, errs.Usage.New("no plugin for the harness %.40q uses the bridge", r.Harness)
 	}
 	hello := handshake{Env: map[string]string{}, Tools: talk.Tools(), Guidance: talk.Guidance}
-	if shims, err := agentenv.Shims(); err != nil {
+	if shims, err := agentenv.GuardDir(); err != nil {
 		b.notify(notice{Notice: "warning", Text: err.Error()})
 	} else {
 		hello.Env, b.guarded = agentenv.Vars(shims, os.Getenv), true

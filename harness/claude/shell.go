@@ -12,7 +12,7 @@ import (
 )
 
 func shims() (dir string, found bool) {
-	dir, err := agentenv.Shims()
+	dir, err := agentenv.GuardDir()
 	return dir, err == nil
 }
 

@@ -92,7 +92,7 @@ func (s step) report(e engine.Event) engine.Action {
 		transcript.Lag = 0 // what the daemon holds for a later step is not worth a wait
 	}
 	action, _ := (&engine.Session{Conversation: s.Conversation, Evidence: transcript, Limit: Limit}).Handle(e)
-	s.queueUserLines(action.Read)
+	s.queueNoticesForPerson(action.Read)
 	return action
 }
 
@@ -162,7 +162,7 @@ func (s step) dialog() hook.Answer {
 }
 
 func (s step) afterTool() hook.Answer {
-	s.SetCommandOnly(false)
+	s.SetTurnWithoutModel(false)
 	action := s.report(engine.Event{Kind: engine.ToolsFinished, Files: s.patchedFiles(), Cwd: s.Cwd})
 	return s.withUserLines(hook.Context(s.Name, action.Text))
 }
@@ -176,7 +176,7 @@ func (s step) stop() hook.Answer {
 	}
 	ended := engine.Event{Kind: engine.TurnEnded, Text: s.LastAnswer}
 	if s.hasNoWaker() { // a waker hears of a new name at once
-		ended = Named(ended, s.Session, s.Transcript)
+		ended = WithThreadName(ended, s.Session, s.Transcript)
 	}
 	s.report(ended)
 	return s.withUserLines(hook.Answer{})

@@ -33,13 +33,13 @@ func (s step) talk(line string) hook.Answer {
 	}
 	switch {
 	case result.Prompt != "":
-		s.SetCommandOnly(false)
+		s.SetTurnWithoutModel(false)
 		return hook.Context(s.Name, result.Prompt).Show(text)
 	case s.midTurn():
 		// A block would end the turn, and leave the line to be submitted a second time.
 		return hook.Context(s.Name, carriedOut).Show(text)
 	}
-	s.SetCommandOnly(true)
+	s.SetTurnWithoutModel(true)
 	return hook.Block(text)
 }
 

@@ -10,7 +10,7 @@ import (
 // writeTimeout is how long Codex is given to store what it was handed, before that counts as dropped.
 const writeTimeout = 500 * time.Millisecond
 
-// Transcript returns the record of a thread, which Codex calls its rollout.
+// Transcript returns the record of a conversation. Codex calls a conversation a thread, and its record a rollout.
 func Transcript(path string) engine.Transcript {
 	return engine.Transcript{Path: path, Parse: parseEntry, Lag: writeTimeout}
 }

@@ -15,8 +15,8 @@ func (s step) userLinesFile() string {
 	return s.Hub().Store().PluginFile("codex-" + filepath.Base(s.Address()))
 }
 
-// queueUserLines stores a line for each message. Failing to store one does not affect delivery.
-func (s step) queueUserLines(messages []hub.Message) {
+// queueNoticesForPerson stores a line for each message. Failing to store one does not affect delivery.
+func (s step) queueNoticesForPerson(messages []hub.Message) {
 	if len(messages) == 0 {
 		return
 	}

@@ -71,10 +71,10 @@ func changedInLastStep(transcript string) (files []string) {
 	return files
 }
 
-// Named adds a thread's name to an event. Codex stores the title that it makes from a first prompt as it stores a /rename.
+// WithThreadName adds a thread's name to an event. Codex stores the title that it makes from a first prompt as it stores a /rename.
 // So a thread's first name counts as the person's only if it is one word that is not capitalized, which no such title is.
 // Where it could make no title it stores the start of the prompt, which is neither.
-func Named(e engine.Event, thread, transcript string) engine.Event {
+func WithThreadName(e engine.Event, thread, transcript string) engine.Event {
 	var names []string // the latest first
 	lines := 0
 	for line := range disk.Backward(Home("session_index.jsonl")) {

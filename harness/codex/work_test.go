@@ -51,7 +51,7 @@ func TestCodexsOwnTitleIsNoName(t *testing.T) {
 		if err := os.WriteFile(Home("session_index.jsonl"), []byte(index), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if e := Named(engine.Event{}, "one", transcript); [2]string{e.Name, e.Title} != want {
+		if e := WithThreadName(engine.Event{}, "one", transcript); [2]string{e.Name, e.Title} != want {
 			t.Errorf("%q gives the name %q and the title %q", names, e.Name, e.Title)
 		}
 	}

@@ -36,7 +36,7 @@ type Options struct {
 // Program joins this process and runs a program as that agent. With Nudge it
 // returns the program's exit code; without, the program replaces this process.
 func Program(h *hub.Hub, options Options, argv []string) (int, error) {
-	shims, err := agentenv.Shims()
+	shims, err := agentenv.GuardDir()
 	if err != nil {
 		return 0, err
 	}

@@ -2,7 +2,7 @@ package errs
 
 // The codes for when nothing matches, or a wait ends with no answer.
 var (
-	Crossed       = Code{NotFound, "crossed"}
+	MutualWait    = Code{NotFound, "crossed"}
 	Dialog        = Code{NotFound, "dialog"}
 	Exited        = Code{NotFound, "exited"}
 	NoMatch       = Code{NotFound, "no-match"}

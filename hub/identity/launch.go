@@ -16,11 +16,11 @@ import (
 
 // A Launch is a call that has a multiplexer start programs: a pane, a popup or a job.
 type Launch struct {
-	Mux      string     // the multiplexer's command, with which the name of its server's process begins
-	Commands [][]string // each command that the call shows; a pane may have none
-	Job      bool       // some run with no terminal
-	Popup    bool       // some get a terminal, and not the caller's PATH
-	Deferred bool       // some may start long after the call
+	Mux            string     // the multiplexer's command, with which the name of its server's process begins
+	Commands       [][]string // each command that the call shows; a pane may have none
+	Job            bool       // some run with no terminal
+	UsesServerPATH bool       // some get a terminal, and not the caller's PATH
+	Deferred       bool       // some may start long after the call
 }
 
 // RecordLaunch attributes the programs that a call starts to the calling agent. Call it before the call is passed on.
@@ -28,7 +28,7 @@ func (c *Caller) RecordLaunch(launch Launch) error {
 	if err := c.beginLaunch(); err != nil {
 		return err
 	}
-	record := launches.Launch{Server: launch.Mux, Guards: guardsFolder(os.Getenv("PATH")), Job: launch.Job, Popup: launch.Popup}
+	record := launches.Launch{Server: launch.Mux, Guards: guardsFolder(os.Getenv("PATH")), Job: launch.Job, UsesServerPATH: launch.UsesServerPATH}
 	record.Agent, record.At = c.claimName(), place.Now()
 	for _, args := range launch.Commands {
 		record.Commands = append(record.Commands, launches.Command(args))
@@ -76,7 +76,7 @@ func (c *Caller) claimName() string {
 // beginLaunch stores the agent, so that what it starts finds its record, and removes the launch records of earlier boots.
 func (c *Caller) beginLaunch() error {
 	c.Store.Launches().ForgetEnded(c.Store.Agents)
-	_, err := Persist(c.Store, c.Current())
+	_, err := EnsureRecord(c.Store, c.Current())
 	return err
 }
 

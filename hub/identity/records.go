@@ -38,8 +38,8 @@ func joinedSince(h *store.Store, r *directory.Record) *directory.Record {
 	return nil
 }
 
-// Persist stores an agent that was only seen in a pane, so that mail and rules have a record to go by.
-func Persist(h *store.Store, r *directory.Record) (*directory.Record, error) {
+// EnsureRecord stores an agent that was only seen in a pane, so that mail and rules have a record to go by.
+func EnsureRecord(h *store.Store, r *directory.Record) (*directory.Record, error) {
 	if !r.IsAgent() || r.Stored() || r.IsRemote() {
 		return r, nil
 	}

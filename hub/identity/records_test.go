@@ -33,7 +33,7 @@ func TestMailGoesToAnAgentThatJoinedSinceItWasSeen(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	to, err := identity.Persist(h, seen)
+	to, err := identity.EnsureRecord(h, seen)
 	if err != nil || to.Address != joined.Address || to.Place.Cwd != joined.Place.Cwd || h.Agents.ByAddress(seen.Address) != nil {
 		t.Errorf("got %+v, %v\nwant only %+v", to, err, joined)
 	}

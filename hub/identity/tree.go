@@ -53,7 +53,7 @@ func WrapperOf(h *store.Store, above, harnesses []place.Process) *directory.Reco
 			break
 		}
 		if r := h.Agents.ByProcess(process.ID); r != nil {
-			if r.Wraps {
+			if r.StartedByRun {
 				return r
 			}
 			break

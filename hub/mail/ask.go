@@ -141,7 +141,7 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 		return err
 	}
 	if theirs := findMutualAsk(h, r, other, id); theirs != "" {
-		return errs.Crossed.New("%s is asking you at the same time, so both would wait forever: "+
+		return errs.MutualWait.New("%s is asking you at the same time, so both would wait forever: "+
 			"read %s with panetalk inbox and answer it; %s", identity.Label(h, other), theirs, kept)
 	}
 	if ctx.Err() != nil {
@@ -154,7 +154,7 @@ func askIsOver(ctx context.Context, h *store.Store, r *directory.Record, id stri
 func findMutualAsk(h *store.Store, r, other *directory.Record, own string) string {
 	const latest = 32
 	later := false
-	for _, id := range h.Mail.Journal(naming.MailboxName(r.Address), latest) {
+	for _, id := range h.Mail.RecentIDs(naming.MailboxName(r.Address), latest) {
 		later = later || id == own
 		theirs, err := h.Mail.Get(id, false)
 		if err == nil && theirs.Wait > 0 && other.Owns(theirs.From.Address) && !theirs.Sent.OlderThan(theirs.Wait) &&
@@ -214,7 +214,7 @@ func HasWaitingAsk(h *store.Store, r *directory.Record, message *mailbox.Message
 
 // WarnOfOlderRelease warns a caller that is about to wait for an agent if that agent's machine cannot send automatic replies.
 func WarnOfOlderRelease(h *store.Store, r *directory.Record) {
-	if r.IsRemote() && !r.Queries {
+	if r.IsRemote() && !r.AnswersQueries {
 		h.Warnf("%s is on %s, which runs an earlier panetalk: only an explicit reply will end the wait",
 			identity.Label(h, r), r.Peer)
 	}

@@ -37,7 +37,7 @@ func History(c *identity.Caller) []Message {
 // journalOf returns the ids of the latest messages from and to someone, oldest first, and whether there are more.
 func journalOf(h *store.Store, r *directory.Record) (ids []string, cut bool) {
 	for _, address := range r.Addresses() {
-		some := h.Mail.Journal(naming.MailboxName(address), HistoryLimit+1)
+		some := h.Mail.RecentIDs(naming.MailboxName(address), HistoryLimit+1)
 		ids, cut = append(ids, some[max(0, len(some)-HistoryLimit):]...), cut || len(some) > HistoryLimit
 	}
 	return ids, cut

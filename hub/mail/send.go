@@ -61,7 +61,7 @@ func (s *sending) send(c *identity.Caller) (err error) {
 	if problem := CheckLetter(&s.Letter); problem != nil {
 		return problem
 	}
-	if s.From, err = identity.Persist(s.Store, c.Current()); err != nil {
+	if s.From, err = identity.EnsureRecord(s.Store, c.Current()); err != nil {
 		return err
 	}
 	recipients, unresolved := s.address(c)
@@ -126,7 +126,7 @@ func (s *sending) deliver(to *directory.Record, group []string) error {
 
 func (s *sending) commit(to *directory.Record, group []string, result *Delivery) error {
 	h := s.Store
-	to, err := identity.Persist(h, to)
+	to, err := identity.EnsureRecord(h, to)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func ThreadMessages(c *identity.Caller, id string) (threads.Thread, []Trace, err
 		return threads.Thread{}, nil, err
 	}
 	traces := []Trace{}
-	messages, _ := loadLatest(h, h.Mail.Journal(store.ThreadJournal(t.ID), HistoryLimit), true)
+	messages, _ := loadLatest(h, h.Mail.RecentIDs(store.ThreadJournal(t.ID), HistoryLimit), true)
 	for _, message := range messages {
 		delivery.Expire(h, message)
 		traces = append(traces, traceFor(c, message))
@@ -167,7 +167,7 @@ func CancelThread(h *store.Store, id string) (*threads.Stored, error) {
 
 // workersOf returns this machine's agents, except the owner, that have had mail in a thread.
 func workersOf(h *store.Store, t *threads.Stored) (workers []*directory.Record) {
-	messages, _ := loadLatest(h, h.Mail.Journal(store.ThreadJournal(t.ID), HistoryLimit), false)
+	messages, _ := loadLatest(h, h.Mail.RecentIDs(store.ThreadJournal(t.ID), HistoryLimit), false)
 	for _, member := range t.Members[1:] {
 		r := identity.RecordOf(h, member)
 		had := func(m *mailbox.Message) bool { return r.Owns(m.To.Address) && outcomeOf(m.Entry.State) == Delivered }

@@ -51,7 +51,7 @@ func RegisterSelf(c *identity.Caller, name, role, harness string, can ...string)
 		return profile.Agent{}, errs.NoProcess.With(errs.Broken).New("this process cannot be read: is /proc mounted?")
 	}
 	r := Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
-	r.Wraps, r.Can = true, can
+	r.StartedByRun, r.Can = true, can
 	identity.InheritFromStarter(c.Store, r, c.Current())
 	return Register(c, r, name, role)
 }
@@ -97,7 +97,7 @@ func Register(c *identity.Caller, start *directory.Record, name, role string) (p
 	switch {
 	case role != "" && c.Self.IsPerson():
 		r.GivenRole, r.BoundRoles = role, nil
-	case start.Wraps && !start.Stored(): // its starter chose the role
+	case start.StartedByRun && !start.Stored(): // its starter chose the role
 		r.BoundRoles = identity.Union(r.BoundRoles, []string{role})
 	}
 	holds := c.DescendsFrom(r.Process) && !identity.IsSharedDaemon(r.Process)

@@ -20,7 +20,7 @@ func TakeOver(h *store.Store) error {
 	agent, shared := identity.NearestAgent(h, ancestry)
 	var problem string
 	switch {
-	case agent != nil && agent.Harness == directory.ScriptHarness && !agent.Wraps:
+	case agent != nil && agent.Harness == directory.ScriptHarness && !agent.StartedByRun:
 		problem = "this shell has joined as " + identity.Label(h, agent) + ": run panetalk leave"
 	case agent != nil || shared.PID != 0:
 		problem = "this command runs inside an agent: use a terminal of your own"

@@ -98,9 +98,9 @@ func forgetTurn(a *store.Activity) {
 	}
 }
 
-// SetCommandOnly is for a harness that begins a turn even for a command that the model never sees. Set it at such a
+// SetTurnWithoutModel is for a harness that begins a turn even for a command that the model never sees. Set it at such a
 // command, and clear it once the model acts. Until then a grant to type waits for a real turn.
-func (c *Conversation) SetCommandOnly(only bool) {
+func (c *Conversation) SetTurnWithoutModel(only bool) {
 	_ = c.store.UpdateActivity(c.id.Self, func(a *store.Activity) { // on failure the grant ends
 		a.CommandOnly = only && a.TypingGrant != ""
 	})

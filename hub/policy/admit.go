@@ -1,4 +1,5 @@
-// Package policy decides whether a sender may write to a recipient, based on the rules, consent, grants and rate limits.
+// Package policy decides whether a sender may write to a recipient. It goes by the rules, the rate limits, and what the person
+// has allowed: a grant lets an agent write to another, and consent is the approval of a first contact between two agents.
 //
 // [Sender.Admit] checks a message. The person's controls, which change the result, go through [Prepare] and [Apply].
 package policy
@@ -81,8 +82,8 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 	if naming.Kind(s.From.Address) == naming.Hub {
 		return granted, nil
 	}
-	// A pin limits a turn to the named recipients. An automatic reply belongs to an earlier turn than any pin.
-	if err := turns.CheckPin(h, s.From, to); err != nil && !s.TypedByUser && !s.Auto {
+	// A /talk sentence limits its turn to the recipients that it names. An automatic reply belongs to an earlier turn.
+	if err := turns.CheckNamedRecipient(h, s.From, to); err != nil && !s.TypedByUser && !s.Auto {
 		return Permit{}, err
 	}
 	if s.PreApproved {
@@ -92,7 +93,7 @@ func (s *Sender) Admit(to *directory.Record, header *mailbox.Header, reply Reply
 	facts := RuleInput(h, s.From, to)
 	header.InHumanTurn, header.TypedByUser = !s.Auto && (header.InHumanTurn || facts.InHumanTurn || s.TypedByUser), s.TypedByUser
 	facts.InHumanTurn, facts.Hops, facts.Priority = header.InHumanTurn, header.Hops, header.Priority
-	facts.Reply, facts.UnrequestedReply = reply.FirstReply || reply.Open, reply.Unrequested
+	facts.Reply, facts.UnrequestedReply = reply.FirstReply || reply.ExchangeOpen, reply.Unrequested
 	if s.Auto { // an automatic reply uses no grant, and cannot cause a loop, since it asks for nothing
 		facts.Granted, facts.Hops = "", 0
 	}

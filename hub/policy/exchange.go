@@ -25,16 +25,16 @@ func isComplete(h *store.Store, exchange string) bool {
 
 // A Reply says how a reply relates to the message that it answers. The zero value is a new message.
 type Reply struct {
-	FirstReply  bool // it is the first reply to a request, by the one who was asked
-	Open        bool // their exchange is open
-	Unrequested bool // it is not, and the original needs no reply
+	FirstReply   bool // it is the first reply to a request, by the one who was asked
+	ExchangeOpen bool // their exchange is open
+	Unrequested  bool // it is not, and the original needs no reply
 }
 
 // JoinExchange puts a reply by the recipient of original in its exchange. After that has ended, a reply that
 // is allowed for another reason begins a new one. Each machine works this out from its own copies.
 func JoinExchange(h *store.Store, header, original *mailbox.Header, first bool) Reply {
-	reply := Reply{FirstReply: first && original.Request, Open: isOpen(h, original)}
-	reply.Unrequested = !reply.FirstReply && !reply.Open
+	reply := Reply{FirstReply: first && original.Request, ExchangeOpen: isOpen(h, original)}
+	reply.Unrequested = !reply.FirstReply && !reply.ExchangeOpen
 	if !reply.Unrequested {
 		header.Exchange = exchangeOf(original)
 	}

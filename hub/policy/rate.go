@@ -82,7 +82,7 @@ func resetRate(h *store.Store, from *directory.Record) error {
 	return lock.SetData(nil)
 }
 
-// CountSent counts a message against the sender's rate limits, and ends its stall on a message to that recipient.
+// CountSent counts a message against the sender's rate limits. If a refusal to write to that recipient had stalled it, that ends.
 func (s *Sender) CountSent(to *directory.Record) {
 	if !s.Auto {
 		endStallWith(s.Store, s.From, to)

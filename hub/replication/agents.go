@@ -42,7 +42,7 @@ func infoOf(h *store.Store, r *directory.Record) AgentInfo {
 	c.State, c.Since = identity.StateSince(h, r)
 	c.Title, c.HarnessName = roster.Title(h, r, h.Work(r))
 	c.Role, c.RoleVerified = identity.RoleOf(h, r)
-	c.Place, c.Queries = c.Place.Remote(strings.Clone), true
+	c.Place, c.AnswersQueries = c.Place.Remote(strings.Clone), true
 	return c
 }
 
@@ -166,7 +166,7 @@ func (c AgentInfo) record(peer string) (*directory.Record, *errs.Error) {
 	if problem := identity.CheckName("role", c.Role); problem != nil && problem.Kind == errs.Refused {
 		r.Role = ""
 	}
-	r.Queries = c.Queries
+	r.AnswersQueries = c.AnswersQueries
 	if c.RoleVerified {
 		r.GivenRole = r.Role
 	}

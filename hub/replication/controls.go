@@ -36,7 +36,7 @@ func receiveControl(h *store.Store, peer string, control policy.Control, age tim
 		r, err := roster.ByAddress(h, address)
 		if err != nil {
 			r = &directory.Record{Address: address} // its description is yet to come, and a control goes by address
-		} else if r, err = identity.Persist(h, r); err != nil {
+		} else if r, err = identity.EnsureRecord(h, r); err != nil {
 			return err
 		}
 		agents = append(agents, r)

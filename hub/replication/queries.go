@@ -39,7 +39,7 @@ type wireResult struct {
 // Query goes through the outbox, so it arrives after all the mail that was sent before it.
 func (rep replicator) Query(ctx context.Context, q store.Query, value any) error {
 	h, peer := rep.store, q.About.Peer
-	if !q.About.Queries {
+	if !q.About.AnswersQueries {
 		return errs.OlderRelease.New("%s is on %s, which runs a panetalk too old for wait and peek: upgrade it and restart the link on "+
 			"both machines. Until then use panetalk ask, or wait for a message's id", identity.Label(h, q.About), peer)
 	}

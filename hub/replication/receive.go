@@ -259,7 +259,7 @@ func localRecipient(h *store.Store, address string) (*directory.Record, error) {
 	} else if r.IsRemote() {
 		return nil, errs.NoMatch.New("%s is not on this machine", address)
 	}
-	return identity.Persist(h, r)
+	return identity.EnsureRecord(h, r)
 }
 
 // remoteReply returns how a message relates to the one that it answers, from what this machine knows of its exchange.

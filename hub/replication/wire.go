@@ -48,19 +48,19 @@ type StatusUpdate struct {
 
 // An AgentInfo is what a machine tells the others of one of its agents.
 type AgentInfo struct {
-	Address      string      `json:"address"`
-	Gone         bool        `json:"gone,omitempty"`
-	Harness      string      `json:"harness,omitempty"`
-	Name         string      `json:"name,omitempty"`
-	Role         string      `json:"role,omitempty"`
-	RoleVerified bool        `json:"vouched,omitempty"`
-	Place        place.Place `json:"place,omitzero"`
-	Can          []string    `json:"can,omitempty"`
-	Guarded      bool        `json:"guarded,omitempty"`
-	Queries      bool        `json:"queries,omitempty"` // its machine answers them, as the first release does not
-	State        string      `json:"state,omitempty"`
-	Former       []string    `json:"former,omitempty"`
-	Joined       time.Time   `json:"joined,omitzero"` // only ever compared with that of the same machine's others
+	Address        string      `json:"address"`
+	Gone           bool        `json:"gone,omitempty"`
+	Harness        string      `json:"harness,omitempty"`
+	Name           string      `json:"name,omitempty"`
+	Role           string      `json:"role,omitempty"`
+	RoleVerified   bool        `json:"vouched,omitempty"`
+	Place          place.Place `json:"place,omitzero"`
+	Can            []string    `json:"can,omitempty"`
+	Guarded        bool        `json:"guarded,omitempty"`
+	AnswersQueries bool        `json:"queries,omitempty"` // its machine answers them, as the first release does not
+	State          string      `json:"state,omitempty"`
+	Former         []string    `json:"former,omitempty"`
+	Joined         time.Time   `json:"joined,omitzero"` // only ever compared with that of the same machine's others
 
 	Since       time.Time `json:"since,omitzero"` // moves only with State, so it costs no message of its own
 	Title       string    `json:"title,omitempty"`

@@ -106,7 +106,7 @@ func leavesOf(joined map[place.ID][]*directory.Record) map[int]place.ID {
 	}
 	for id, records := range joined {
 		r := records[0]
-		if r.Conversation != "" && !r.Wraps && !slices.ContainsFunc(r.Addresses(), func(a string) bool { return parents[a] }) {
+		if r.Conversation != "" && !r.StartedByRun && !slices.ContainsFunc(r.Addresses(), func(a string) bool { return parents[a] }) {
 			leaves[id.PID] = id
 		}
 	}

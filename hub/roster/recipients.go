@@ -137,7 +137,7 @@ func Recipient(c *identity.Caller, words string) (*directory.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return identity.Persist(c.Store, found[0])
+	return identity.EnsureRecord(c.Store, found[0])
 }
 
 // ByAddress returns who takes mail at an address.

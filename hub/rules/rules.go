@@ -17,10 +17,10 @@ const (
 
 // The priorities, most urgent first.
 const (
-	Interrupt = "interrupt"
-	Steering  = "steering"
-	Advisory  = "advisory"
-	Info      = "info"
+	Interrupt = "interrupt" // cancels the running tools
+	Steering  = "steering"  // comes before the next model call
+	Advisory  = "advisory"  // waits for the turn to end
+	Info      = "info"      // waits for the next turn
 )
 
 // Priorities lists them, most urgent first.
@@ -36,7 +36,7 @@ func Wakes(priority string) bool { return priority == Interrupt || priority == S
 type Rules struct {
 	AgentSend    string              `toml:"agent_send"`
 	FirstContact string              `toml:"first_contact"`
-	Tester       bool                `toml:"tester"`
+	Tester       bool                `toml:"tester"` // whether test scripts may send, with --tester
 	Titles       bool                `toml:"titles"`
 	Notices      bool                `toml:"notices"`
 	Limits       Limits              `toml:"limits"`

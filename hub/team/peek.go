@@ -110,7 +110,7 @@ func mayPeek(h *store.Store, from, at *directory.Record, asked bool) error {
 	case denied(from, at), denied(at, from):
 		why = "the rules or a person forbid contact between the two of you"
 	case !asked && !policy.WorksWith(h, from, at):
-		why = "an agent may look only at its team or its pair, or in a turn that its user started"
+		why = "an agent may look only at its team or an agent that it is paired with, or in a turn that its user started"
 	case policy.LacksConsent(h, from, at) != nil:
 		why = "a person must first run: panetalk approve " + from.Address + " " + at.Address
 	default:

@@ -161,7 +161,7 @@ func agentsNamed(c *identity.Caller, words string) ([]*directory.Record, error) 
 		return nil, err
 	}
 	for i, r := range all {
-		if all[i], err = identity.Persist(c.Store, r); err != nil {
+		if all[i], err = identity.EnsureRecord(c.Store, r); err != nil {
 			return nil, err
 		}
 	}
@@ -188,10 +188,10 @@ func (t *Target) update(ctx context.Context, h *store.Store) error {
 	return t.updateRemote(ctx, h, r)
 }
 
-// updateRemote asks the agent's own machine whether it is idle, since the mirror lags. The query arrives after any mail for it.
+// updateRemote asks the agent's own machine whether it is idle, since our copy of its state lags. The query arrives after any mail for it.
 func (t *Target) updateRemote(ctx context.Context, h *store.Store, r *directory.Record) error {
 	const minQueryInterval = 250 * time.Millisecond // an answer is itself a change in the hub
-	if progress, known := stateProgress(h, r); known && (progress.Outcome != Pending || r.Queries) {
+	if progress, known := stateProgress(h, r); known && (progress.Outcome != Pending || r.AnswersQueries) {
 		t.Progress = progress
 		return nil
 	}
@@ -233,7 +233,7 @@ func askedBack(c *identity.Caller, targets []Target) *errs.Error {
 	if !me.IsAgent() {
 		return nil
 	}
-	for _, id := range h.Mail.Journal(naming.MailboxName(me.Address), len(targets)+recentMail) {
+	for _, id := range h.Mail.RecentIDs(naming.MailboxName(me.Address), len(targets)+recentMail) {
 		question, err := h.Mail.Get(id, false)
 		if err != nil || question.Wait == 0 || !me.Owns(question.To.Address) || question.Sent.OlderThan(question.Wait) ||
 			delivery.IsAnswered(h, question) {
@@ -242,7 +242,7 @@ func askedBack(c *identity.Caller, targets []Target) *errs.Error {
 		sender := identity.RecordOf(h, question.From)
 		if (sender.IsRemote() || disk.Held(h.AskFile(sender, id))) &&
 			slices.ContainsFunc(targets, func(t Target) bool { return !t.Done() && sender.Owns(t.Address) }) {
-			return errs.Crossed.New("the wait ended early: %s is waiting for your answer to %s: answer it, then wait again",
+			return errs.MutualWait.New("the wait ended early: %s is waiting for your answer to %s: answer it, then wait again",
 				identity.Label(h, sender), id)
 		}
 	}

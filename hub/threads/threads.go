@@ -100,7 +100,7 @@ func addMembers(h *store.Store, t *Stored, parties ...mailbox.Party) bool {
 func Describe(h *store.Store, t *Stored) Thread {
 	shown := Thread{
 		ID: t.ID, Subject: t.Subject, Owner: t.Members[0].Address, OwnerName: t.Members[0].Label(), Tester: t.Tester, Stopped: t.Stopped,
-		Messages: len(h.Mail.Journal(store.ThreadJournal(t.ID), 0)), CreatedAt: t.Created,
+		Messages: len(h.Mail.RecentIDs(store.ThreadJournal(t.ID), 0)), CreatedAt: t.Created,
 		ActiveAt: cmp.Or(disk.ModTime(h.ThreadLockFile(t.ID)).UTC(), t.Created), // each holder writes to it
 	}
 	for _, p := range t.Members {
@@ -118,7 +118,7 @@ func Create(c *identity.Caller, name, subject string, with ...string) (Thread, e
 	} else if len(subject) > mailbox.MaxField {
 		return Thread{}, errs.OverLimit("the subject", mailbox.MaxField)
 	}
-	owner, err := identity.Persist(h, c.Current())
+	owner, err := identity.EnsureRecord(h, c.Current())
 	if err != nil {
 		return Thread{}, err
 	}
@@ -178,7 +178,7 @@ func List(c *identity.Caller) ([]Thread, error) {
 func forgetThreadIfStale(h *store.Store, t *Stored) bool {
 	active := disk.ModTime(h.ThreadLockFile(t.ID))
 	if active.IsZero() || h.Retention() == 0 || time.Since(active) < h.Retention() ||
-		len(h.Mail.Journal(store.ThreadJournal(t.ID), 1)) > 0 {
+		len(h.Mail.RecentIDs(store.ThreadJournal(t.ID), 1)) > 0 {
 		return false
 	}
 	disk.Discard(h.ThreadFile(t.ID), h.ThreadLockFile(t.ID))

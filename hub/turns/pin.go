@@ -51,9 +51,9 @@ func SetPin(h *store.Store, r *directory.Record, pin Pin) error {
 	})
 }
 
-// CheckPin returns why a pin forbids a sender to write to a recipient, or nil. It applies to
+// CheckNamedRecipient returns why a pin forbids a sender to write to a recipient, or nil. It applies to
 // replies too, and to the programs that the pinned agent has started.
-func CheckPin(h *store.Store, from, to *directory.Record) *errs.Error {
+func CheckNamedRecipient(h *store.Store, from, to *directory.Record) *errs.Error {
 	for _, r := range []*directory.Record{from, identity.ParentOrSelf(h, from)} {
 		now := h.Activity(r)
 		pinned := slices.ContainsFunc(strings.Fields(now.PinnedTo), func(address string) bool { return to.Owns(address) })

@@ -59,7 +59,7 @@ func newStage(ctx context.Context) (*stage, error) {
 	if err != nil {
 		return nil, ErrNoTmux
 	}
-	shims, err := agentenv.Shims()
+	shims, err := agentenv.GuardDir()
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 
 // guards starts each shell as an agent would, and asks it which multiplexer it finds.
 func (e *checker) guards() {
-	shims, err := agentenv.Shims()
+	shims, err := agentenv.GuardDir()
 	if err != nil {
 		e.add(Finding{"guards", Failure, err.Error(), "run install.sh again"})
 		return
@@ -43,7 +43,7 @@ func (e *checker) guards() {
 
 // agentShells starts a live agent's shells with its own variables, which may name other start-up files than the caller's.
 func agentShells(agent hub.Agent, record *directory.Record) []Finding {
-	shims, err := agentenv.Shims()
+	shims, err := agentenv.GuardDir()
 	if err != nil || !agent.Guarded || record.Process.Liveness() != place.Alive {
 		return nil // other checks report the first two
 	}

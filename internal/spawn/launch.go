@@ -38,7 +38,7 @@ type LaunchArgs struct {
 	Name   string // the agent's
 	Server struct{ Mux, Socket string }
 	Vars   map[string]string // an empty one is removed
-	Relay  string            // the packet, for a leg of a relay
+	Relay  string            // the relay's folder, if the agent is to do one step of a relay
 
 	Pane    string // the launcher adds these for the watcher
 	Process place.ID

@@ -137,7 +137,7 @@ func (o Options) open(caller *hub.Caller, token string) (window, error) {
 		return window{}, errs.NoProgram.New("nothing was started: %.200q is not a program that can be run here: "+
 			"check the command, or give its whole path", o.Argv[0])
 	}
-	shims, err := agentenv.Shims() // this process may be one of the other binaries
+	shims, err := agentenv.GuardDir() // this process may be one of the other binaries
 	if err != nil {
 		return window{}, err
 	}

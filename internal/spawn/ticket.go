@@ -44,7 +44,7 @@ type Request struct {
 	Resumes string `json:"resumes,omitempty"`
 	// Task is its first mail, if it has a body. It names no recipient.
 	Task mail.Letter `json:"-"`
-	// Relay names the relay whose leg this is. A person has approved its charter, so it needs no other permission.
+	// Relay names the relay that the agent is to do one step of. A person has approved its plan, so it needs no other permission.
 	Relay string `json:"-"`
 }
 
@@ -70,7 +70,7 @@ func begin(c *identity.Caller, request Request) (*Pending, error) {
 	if problem := request.check(); problem != nil {
 		return nil, problem
 	}
-	from, err := identity.Persist(h, c.Current())
+	from, err := identity.EnsureRecord(h, c.Current())
 	if err != nil {
 		return nil, err
 	}
@@ -105,8 +105,8 @@ func begin(c *identity.Caller, request Request) (*Pending, error) {
 	return s, nil
 }
 
-// authorizeSpawn frees the name if it can, and checks the request. A relay's leg waits a moment for a name that is taken:
-// a killed hand-off releases its locks one by one, and its runner may join meanwhile.
+// authorizeSpawn frees the name if it can, and checks the request. A relay's next agent waits a moment for a name that is taken:
+// a killed hand-off releases its locks one by one, and the agent that it started may join meanwhile.
 func authorizeSpawn(h *store.Store, from *directory.Record, request Request) *errs.Error {
 	for start := time.Now(); ; time.Sleep(ticketPollInterval) {
 		evictAbandoned(h, request.Name)
@@ -144,7 +144,7 @@ func (b LaunchArgs) registerAgent(c *identity.Caller, harness string, can ...str
 	}
 	evictAbandoned(c.Store, t.Request.Name)
 	r := membership.Newcomer(cmp.Or(harness, directory.ScriptHarness), c.Ancestry[0].ID)
-	r.Wraps, r.Can, r.Spawn = true, can, t.Spawn
+	r.StartedByRun, r.Can, r.Spawn = true, can, t.Spawn
 	r.Spawn.Process, r.Spawn.At = r.Process, clock.Now()
 	if t.RoleVerified {
 		r.GivenRole = t.Request.Role

@@ -38,7 +38,7 @@ func (o *Request) check() *errs.Error {
 // maySpawn returns why a caller may not start this agent now, or nil.
 func maySpawn(h *store.Store, from *directory.Record, request Request) *errs.Error {
 	to := &directory.Record{Address: identity.NewAddress("new", request.Name), Name: request.Name, Role: request.Role}
-	if problem := turns.CheckPin(h, from, to); problem != nil {
+	if problem := turns.CheckNamedRecipient(h, from, to); problem != nil {
 		return problem
 	}
 	if request.Relay == "" {

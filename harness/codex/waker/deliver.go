@@ -63,7 +63,7 @@ func (f *follower) step(ctx context.Context, c *plugin.Conversation) (soon bool)
 	}
 	if info.Name != f.name {
 		f.name = info.Name
-		f.report(c, codex.Named(engine.Event{Kind: engine.Update}, f.thread.ID, info.Path))
+		f.report(c, codex.WithThreadName(engine.Event{Kind: engine.Update}, f.thread.ID, info.Path))
 	}
 	before := f.state
 	f.transcript, f.state = codex.Transcript(info.Path), info.Status.state()

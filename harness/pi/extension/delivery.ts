@@ -1,5 +1,6 @@
 // Reports Pi's events to the engine, and injects the mail that the engine returns. It never uses Pi's
 // queues, which Esc empties: mail is added at the end of a step or at the start or end of a run, or it wakes an idle Pi.
+// What Pi calls a turn is a step here: one model call and its tools. What it calls a run is a turn here.
 
 import type { BoundaryResult, BoundaryState, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { abilities, Agent } from "../../bridge/client/agent.ts";

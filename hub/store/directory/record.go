@@ -24,7 +24,7 @@ type Record struct {
 	Can          []string     `json:"can,omitempty"`
 	Guarded      bool         `json:"guarded,omitempty"`
 	Joined       clock.Moment `json:"joined"`
-	Wraps        bool         `json:"wraps,omitempty"`  // `run` started it, so a harness that it starts is this agent
+	StartedByRun bool         `json:"wraps,omitempty"`  // `run` started it, so a harness that it starts is this agent
 	Parent       string       `json:"within,omitempty"` // the agent whose shell started it, and whose rules it is under
 	Spawn        Spawn        `json:"spawn,omitzero"`
 	Former       []string     `json:"former,omitempty"`   // addresses that it had before its plugin joined
@@ -42,8 +42,8 @@ type Record struct {
 	ReplacedBy string `json:"replaced_by,omitempty"`
 	// Stopped says that `stop` ended it, until it is resumed.
 	Stopped bool `json:"stopped,omitempty"`
-	// Queries says, for an agent with a Peer, that its machine answers queries about it.
-	Queries bool `json:"queries,omitempty"`
+	// AnswersQueries says, for an agent with a Peer, that its machine answers queries about it.
+	AnswersQueries bool `json:"queries,omitempty"`
 
 	directory Directory // that it was read from
 }

@@ -41,11 +41,11 @@ type Claim struct {
 // A Launch describes one call that starts programs.
 type Launch struct {
 	Claim
-	Server   string   `json:"server"`             // how the name of the server's process begins
-	Guards   string   `json:"guards,omitempty"`   // the guards' folder, if it is on the PATH that tmux gives a new pane
-	Commands []string `json:"commands,omitempty"` // from [Command]
-	Job      bool     `json:"job,omitempty"`
-	Popup    bool     `json:"popup,omitempty"`
+	Server         string   `json:"server"`             // how the name of the server's process begins
+	Guards         string   `json:"guards,omitempty"`   // the guards' folder, if it is on the PATH that tmux gives a new pane
+	Commands       []string `json:"commands,omitempty"` // from [Command]
+	Job            bool     `json:"job,omitempty"`
+	UsesServerPATH bool     `json:"popup,omitempty"`
 }
 
 // A Store is the launch records in one folder.
@@ -122,7 +122,7 @@ func (s Store) claimPath(claim Claim, guards string) error {
 
 // addLater stores a launch that only its commands can match. It replaces the last one with the same commands.
 func (s Store) addLater(launch Launch) error {
-	launch.Guards, launch.Job, launch.Popup = "", false, false
+	launch.Guards, launch.Job, launch.UsesServerPATH = "", false, false
 	return disk.Replace(filepath.Join(s.file("later"), naming.HashID(launch.Commands...)), disk.JSON(launch))
 }
 
@@ -216,7 +216,7 @@ func (s Store) launched(line []place.Process, later []Launch) Claim {
 			continue
 		}
 		// Where a shell's own PATH is hidden, its profile may have dropped the guards, and only its start is left to go by.
-		launch.Popup = launch.Popup && !atPrompt || atPrompt && hidden
+		launch.UsesServerPATH = launch.UsesServerPATH && !atPrompt || atPrompt && hidden
 		rank := launch.rank(root, commands, path)
 		if rank > 0 && rank >= bestRank {
 			best, bestRank = launch.Claim, rank
@@ -244,7 +244,7 @@ func (n Launch) rank(root place.Process, commands, path []string) int {
 		return 3
 	case n.Guards != "" && root.Terminal && slices.Contains(path, n.Guards):
 		return 2
-	case place.Since(n.At, root.Start) <= guessedWithin && (n.Job && !root.Terminal || n.Popup && root.Terminal):
+	case place.Since(n.At, root.Start) <= guessedWithin && (n.Job && !root.Terminal || n.UsesServerPATH && root.Terminal):
 		return 1
 	}
 	return 0

@@ -39,8 +39,8 @@ func (s Store) AppendJournal(journal, id string) {
 	_ = disk.Append(s.DayFile(Today(), journal+".ids"), []byte(id)) // history may lag
 }
 
-// Journal returns a journal's latest ids, oldest first: at most limit, unless that is 0.
-func (s Store) Journal(journal string, limit int) []string {
+// RecentIDs returns a journal's latest ids, oldest first: at most limit, unless that is 0.
+func (s Store) RecentIDs(journal string, limit int) []string {
 	var ids []string
 	for _, day := range s.Days() {
 		data, _ := os.ReadFile(s.DayFile(day, journal+".ids"))

@@ -47,9 +47,9 @@ func Provision(ctx context.Context, js jetstream.JetStream, config store.Config)
 	return nil
 }
 
-// announce activates the stored member list. On the admin machine it also publishes the list, and gives each member, and
+// applyMemberList activates the stored member list. On the admin machine it also publishes the list, and gives each member, and
 // no one else, its two consumers.
-func (s *session) announce() error {
+func (s *session) applyMemberList() error {
 	defer s.reportDue.signal()
 	s.announcing.Lock()
 	defer s.announcing.Unlock()
@@ -92,7 +92,7 @@ func (s *session) restoreMembers(message *nats.Msg) error {
 	s.announcing.Lock()
 	s.announced = 0
 	s.announcing.Unlock()
-	return s.announce()
+	return s.applyMemberList()
 }
 
 func (s *session) createConsumers(ctx context.Context, id string) error {
@@ -152,7 +152,7 @@ func (s *session) answer(message *nats.Msg) {
 		return err
 	})
 	if err == nil && !leaving { // a machine that leaves must get the answer before it is cut off
-		err = s.announce()
+		err = s.applyMemberList()
 	}
 	if problem := errs.As(err); problem != nil && problem.Kind == errs.Refused {
 		answer = wire.Answer{Code: problem.Code, Message: problem.Message}
@@ -161,7 +161,7 @@ func (s *session) answer(message *nats.Msg) {
 	}
 	_ = s.conn.PublishMsg(s.key.Seal(s.Version, message.Reply, disk.JSON(answer))) // the other side can ask again
 	if leaving {
-		time.AfterFunc(helloWait/4, func() { _ = s.announce() }) // else the next heartbeat does it
+		time.AfterFunc(helloWait/4, func() { _ = s.applyMemberList() }) // else the next heartbeat does it
 	}
 }
 

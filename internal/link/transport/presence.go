@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	heartbeatInterval = 3 * time.Second
+	heartbeatInterval = 3 * time.Second  // well under idleTimeout, or a healthy connection would look frozen
 	awayAfter         = 10 * time.Second // longer than idleTimeout, so that our own outage is never mistaken for theirs
 	helloWait         = time.Second      // for answers to a hello, before silent machines count as offline
 	statusInterval    = 10 * time.Minute
@@ -72,12 +72,12 @@ func (s *session) keepPresence() error {
 				p.reportPresence()
 			}
 		case <-s.Reload:
-			err = s.announce()
+			err = s.applyMemberList()
 		case <-timer.C:
 			if err = cmp.Or(p.awake(), s.serverProblem(), p.stalled(s.traffic.timeout())); err == nil {
 				p.lastSent = time.Now()
 				s.sendHeartbeat(heartbeat{})
-				err = s.announce()
+				err = s.applyMemberList()
 			}
 		}
 		if err != nil {
@@ -151,7 +151,7 @@ func (p *presence) reportPresence() {
 		p.down(err)
 		return
 	}
-	away, up := map[string]string{}, p.behind.Load() == 0
+	away, up := map[string]string{}, p.startupTasksLeft.Load() == 0
 	others := p.current().Others(p.key.Public)
 	p.mu.Lock()
 	for _, machine := range others {

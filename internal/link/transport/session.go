@@ -36,7 +36,7 @@ type session struct {
 	id    string
 
 	mailDue, reportDue wakeup
-	behind             atomic.Int32 // unfinished start-up tasks: the link is up once there are none
+	startupTasksLeft   atomic.Int32 // the link is up once there are none
 	rtt                atomic.Int64
 	announcing         sync.Mutex
 	announced          int // the serial of the members that the server has been set up for
@@ -72,7 +72,7 @@ func (c *Transport) session(ctx context.Context) (err error) {
 	if err := s.prepare(); err != nil {
 		return cmp.Or(context.Cause(s.ctx), err)
 	}
-	s.behind.Store(2) // the others' agents, and ours
+	s.startupTasksLeft.Store(2) // the others' agents, and ours
 	var loops sync.WaitGroup
 	for _, loop := range []func() error{s.keepPresence, s.receiveAgents, s.receiveMail, s.sendAgents, s.sendMail} {
 		loops.Go(func() { s.end(loop()) })
@@ -128,7 +128,7 @@ func (s *session) prepare() (err error) {
 	if !s.isAdmin() {
 		return s.fetchMembers()
 	}
-	if err := s.announce(); err != nil {
+	if err := s.applyMemberList(); err != nil {
 		return err
 	}
 	_, err = s.conn.Subscribe(s.network.Ask(wire.Any), s.answer)
@@ -231,6 +231,6 @@ func (s *session) open(message *nats.Msg) (from wire.Machine, payload []byte, er
 
 // caughtUp records that one of the start-up tasks is done.
 func (s *session) caughtUp() {
-	s.behind.Add(-1)
+	s.startupTasksLeft.Add(-1)
 	s.reportDue.signal()
 }

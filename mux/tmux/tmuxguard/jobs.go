@@ -45,10 +45,10 @@ func (r *reader) followShellCommands(f frame, commands []shell.Command) {
 				return
 			case program == tmux.Name || strings.Contains(program, unknownText) && looksLikeTmux(command.Args):
 				r.clients(f, command)
-			case r.call.shell.Follows(program):
+			case r.call.shell.IsMuxOrPanetalk(program):
 				answered := f.byKey && slices.ContainsFunc(command.Args, isTemplate) // then the words are a person's
 				r.plan.Launches = append(r.plan.Launches, typing.Launch{
-					Args: command.Args, LooksLikeUser: f.terminal && !answered, ByKey: f.byKey, Guessed: command.Guessed,
+					Args: command.Args, PassesForPerson: f.terminal && !answered, ByKey: f.byKey, Guessed: command.Guessed,
 				})
 			case !f.later && (!f.terminal || f.popup): // a pane gets the caller's PATH, and so the guard
 				r.scriptFile(f, command)
@@ -90,9 +90,9 @@ func (r *reader) recordStart(f frame, commands []shell.Command) {
 	if f.byKey || f.setting || len(commands) == 0 && (!f.terminal || f.later) {
 		return
 	}
-	start := typing.Start{Mux: tmux.Name, Job: !f.terminal, Popup: f.terminal && f.popup, Deferred: f.later}
+	start := typing.Start{Mux: tmux.Name, Job: !f.terminal, UsesServerPATH: f.terminal && f.popup, Deferred: f.later}
 	at := slices.IndexFunc(r.plan.Starts, func(s typing.Start) bool {
-		return s.Job == start.Job && s.Popup == start.Popup && s.Deferred == start.Deferred
+		return s.Job == start.Job && s.UsesServerPATH == start.UsesServerPATH && s.Deferred == start.Deferred
 	})
 	if at < 0 {
 		at, r.plan.Starts = len(r.plan.Starts), append(r.plan.Starts, start)

@@ -137,7 +137,7 @@ func describe(args []string) string {
 		parts = append(parts, fmt.Sprintf("%.40q to %s", stroke.Keys, to))
 	}
 	for _, launch := range plan.Launches {
-		parts = append(parts, fmt.Sprintf("launches %s, posing %v", launch.Args, launch.LooksLikeUser))
+		parts = append(parts, fmt.Sprintf("launches %s, posing %v", launch.Args, launch.PassesForPerson))
 	}
 	if plan.InitialPrompts != nil {
 		parts = append(parts, fmt.Sprintf("opens with %q", plan.InitialPrompts))

@@ -56,7 +56,7 @@ func (Grammar) Plan(call guard.Call) typing.Plan {
 
 // starts plans the programs of new panes.
 func starts(call guard.Call, r request) (plan typing.Plan) {
-	start := typing.Start{Mux: zellij.Name, Popup: true} // a new pane has the server's PATH
+	start := typing.Start{Mux: zellij.Name, UsesServerPATH: true}
 	for _, argv := range append(r.layoutPrograms(call.Dir), r.program) {
 		if len(argv) == 0 {
 			continue
@@ -65,8 +65,8 @@ func starts(call guard.Call, r request) (plan typing.Plan) {
 		plan.InitialPrompts = append(plan.InitialPrompts, shell.InitialPrompts(commands)...)
 		for _, command := range commands {
 			start.Commands = append(start.Commands, command.Args)
-			if call.Shell.Follows(command.Program()) {
-				plan.Launches = append(plan.Launches, typing.Launch{Args: command.Args, LooksLikeUser: true, Guessed: command.Guessed})
+			if call.Shell.IsMuxOrPanetalk(command.Program()) {
+				plan.Launches = append(plan.Launches, typing.Launch{Args: command.Args, PassesForPerson: true, Guessed: command.Guessed})
 			}
 		}
 	}
