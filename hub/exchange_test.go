@@ -258,7 +258,7 @@ func TestClosingWordsGoOnceAfterAFault(t *testing.T) {
 func TestTheSenderHearsOfAReaderThatExits(t *testing.T) {
 	h, _ := openHub(t, "")
 	ann, bob := plugged(t, h, "ann"), plugged(t, h, "bob")
-	asked(t, ann, hub.Letter{To: []string{"bob"}, Body: "well?", Awaited: true})
+	asked(t, ann, hub.Letter{To: []string{"bob"}, Body: "well?", WakeOnReply: true})
 	wake(t, bob)
 	check(t, bob.End())
 	if got := wantMail(t, ann.Caller, "exited before it had replied")[0]; got.Priority != hub.Steering {
@@ -288,7 +288,7 @@ func TestALateReceiptStillGetsItsTurnsWords(t *testing.T) {
 func TestClosingWordsAndTheirNoticeCross(t *testing.T) {
 	s, _, _, ann, bob := annAndBob(t)
 	for _, prompted := range []bool{false, true} {
-		id := asked(t, ann, hub.Letter{To: []string{"bob"}, Body: "well?", Awaited: true})
+		id := asked(t, ann, hub.Letter{To: []string{"bob"}, Body: "well?", WakeOnReply: true})
 		s.settle()
 		wake(t, bob)
 		want := "All pass."
@@ -357,7 +357,7 @@ func TestAMachineThatKnowsNoClosingWordsGetsAPlainAnswer(t *testing.T) {
 	s, _, _, ann, bob := annAndBob(t)
 	s.alter = func(item *replication.WireItem) {
 		if item.Mail != nil {
-			item.Mail.Header.Auto, item.Mail.Header.Awaited, item.Mail.Header.Exchange = false, false, ""
+			item.Mail.Header.Auto, item.Mail.Header.WakeOnReply, item.Mail.Header.Exchange = false, false, ""
 		}
 	}
 	id := asked(t, ann, letterTo("bob", "well?"))

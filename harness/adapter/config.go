@@ -69,8 +69,8 @@ type Config struct {
 	Verbatim func(string) string
 	// BlockNote explains what the harness shows whenever a hook stops a prompt or prolongs a turn, if that misleads.
 	BlockNote string
-	// CommandVar is an environment variable that is set for the model's commands, and not for hooks.
-	CommandVar string
+	// ModelShellVar is an environment variable that is set for the model's commands, and not for hooks.
+	ModelShellVar string
 	// Headless are the flags that run it non-interactively.
 	Headless []string
 
@@ -80,8 +80,8 @@ type Config struct {
 	Editors []string
 	// DirArgument is the argument that gives the shell tool its folder.
 	DirArgument string
-	// Delegate is the tool that runs a subagent, if a subagent's hooks look like the agent's own.
-	Delegate string
+	// SubagentTool is the tool that runs a subagent, if a subagent's hooks look like the agent's own.
+	SubagentTool string
 
 	// Transcript reads its stored conversation.
 	Transcript func(path string) engine.Transcript

@@ -31,7 +31,7 @@ func (cfg Config) Hook(words []string, in *os.File, out, _ io.Writer) int {
 		return 0
 	}
 	harnessProcess, found := cfg.findHarnessProcess(1) // some hooks have a supervisor
-	if !found || os.Getenv(cfg.CommandVar) != harnessProcess.Env(cfg.CommandVar) {
+	if !found || os.Getenv(cfg.ModelShellVar) != harnessProcess.Env(cfg.ModelShellVar) {
 		return 0
 	}
 	hook.Run(in, out, func(h *hub.Hub, e Event) any {
@@ -211,7 +211,7 @@ func (s *session) joinedPrompt(e Event) {
 func (s *session) beforeTool(e Event) {
 	s.joinedPrompt(e)
 	s.Resting, s.Finished = false, false
-	if e.Tool == s.Delegate {
+	if e.Tool == s.SubagentTool {
 		s.Delegated++
 	}
 	s.report(engine.Event{Kind: engine.Update})
@@ -238,7 +238,7 @@ func (s *session) afterTools(e Event) hook.Answer {
 			step.Files = append(step.Files, file)
 		}
 	}
-	if e.Tool == s.Delegate && s.Delegated > 0 {
+	if e.Tool == s.SubagentTool && s.Delegated > 0 {
 		s.Delegated--
 	}
 	s.Resting = false

@@ -48,11 +48,11 @@ func (cfg Config) edits(env setup.Env) []setup.Edit {
 	home := cfg.Home(env)
 	file := func(name string, value any) setup.Edit {
 		data, _ := json.MarshalIndent(value, "", "  ") // it holds only strings and numbers
-		return setup.File(filepath.Join(home, "extensions/panetalk", name), append(data, '\n')).Matching(`/bin/panetalk'? ` + words)
+		return setup.File(filepath.Join(home, "extensions/panetalk", name), append(data, '\n')).RecognizedBy(`/bin/panetalk'? ` + words)
 	}
 	all := []setup.Edit{
 		file("hooks/hooks.json", object{"hooks": hooks}),
-		setup.File(filepath.Join(home, "extensions/panetalk/commands", cfg.CommandFile), []byte(cfg.CommandText)).Matching("panetalk"),
+		setup.File(filepath.Join(home, "extensions/panetalk/commands", cfg.CommandFile), []byte(cfg.CommandText)).RecognizedBy("panetalk"),
 		file(cfg.Manifest, object{"name": "panetalk", "version": "1.0.0", "mcpServers": object{"panetalk": server}}),
 		skills.Relay(filepath.Join(home, "skills")),
 	}

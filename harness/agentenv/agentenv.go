@@ -24,7 +24,7 @@ import (
 //go:embed all:shell
 var Files embed.FS
 
-// GuardDir finds the guards' folder from the running program, which is installed
+// GuardDir finds the guards' folder, named shims, from the running program, which is installed
 // in PREFIX/bin or in PREFIX/libexec/panetalk.
 func GuardDir() (string, error) {
 	program, err := os.Executable()

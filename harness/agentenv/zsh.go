@@ -24,6 +24,7 @@ if [ -r "$ZDOTDIR/.zshenv" ]; then . "$ZDOTDIR/.zshenv"; fi
 var zshLinks = []string{".zshrc", ".zprofile", ".zlogin", ".zlogout"}
 
 // OwnZDOTDIR returns the person's own ZDOTDIR, or "", from their environment or an agent's.
+// PANETALK_OUTER_ZDOTDIR has the value that a harness replaced with ours.
 func OwnZDOTDIR(getenv func(string) string) string {
 	outer, _, _ := strings.Cut(getenv("PANETALK_OUTER_ZDOTDIR"), ":")
 	for _, dir := range []string{getenv("ZDOTDIR"), getenv("PANETALK_ZDOTDIR"), outer} {

@@ -40,7 +40,7 @@ func edits(env setup.Env) []setup.Edit {
 	all := setup.Tree(dir, pluginFiles, "plugin", pluginTexts(env)...)
 	if setup.Exists(filepath.Join(dir, "hooks/hub.ts")) {
 		for i := range all { // panetalk installed this folder, though perhaps on another machine
-			all[i] = all[i].Matching(".")
+			all[i] = all[i].RecognizedBy(".")
 		}
 	}
 	all = append(all, skills.Relay(filepath.Join(configDir(env), "skills")))
@@ -48,7 +48,7 @@ func edits(env setup.Env) []setup.Edit {
 	all = append(all, commandHooks(env, settings)...)
 	for _, tool := range talk.Unconfirmed() { // each replaces an entry for the whole server
 		allow := setup.JSONItem(settings, toolPrefix+"__"+tool, "permissions", "allow")
-		all = append(all, setup.Optional(allow.Matching(`^"`+toolPrefix+`(__`+tool+`)?"$`)))
+		all = append(all, setup.Optional(allow.RecognizedBy(`^"`+toolPrefix+`(__`+tool+`)?"$`)))
 	}
 	// Not all of panetalk: run and spawn would let any command escape the sandbox. These commands read no file for the model.
 	for _, command := range [...]string{"send", "reply", "inbox", "show", "trace", "roster", "wait", "peek", "search"} {
@@ -95,7 +95,7 @@ func commandHooks(env setup.Env, settings string) (edits []setup.Edit) {
 	waiter.Message, waiter.Summary = "From the panetalk plugin, not from the user:", "panetalk: mail has come"
 	ours := setup.HookGroupPattern(`hook claude \w+`)
 	add := func(event string, hooks ...commandHook) {
-		edits = append(edits, setup.JSONItem(settings, map[string]any{"hooks": hooks}, "hooks", event).Matching(ours))
+		edits = append(edits, setup.JSONItem(settings, map[string]any{"hooks": hooks}, "hooks", event).RecognizedBy(ours))
 	}
 	add("SessionStart", short("start"), waiter)
 	add("UserPromptSubmit", short("event"), waiter)

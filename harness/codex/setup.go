@@ -54,14 +54,14 @@ func edits(env setup.Env) []setup.Edit {
 		"terminal_title": []string{"activity", "thread-name", "project-name", "thread-id"},
 	})
 	all := append(hooks(env),
-		mcp.Matching(`^env_vars = .*"PANETALK_MACHINE"`),
-		setup.Optional(shell.Matching(`^PANETALK_(SHIMS|BASH_ENV|ZDOTDIR) = |^(BASH_ENV|ZDOTDIR) = .*/libexec/panetalk/shell/`)),
+		mcp.RecognizedBy(`^env_vars = .*"PANETALK_MACHINE"`),
+		setup.Optional(shell.RecognizedBy(`^PANETALK_(SHIMS|BASH_ENV|ZDOTDIR) = |^(BASH_ENV|ZDOTDIR) = .*/libexec/panetalk/shell/`)),
 		setup.Optional(title),
 		setup.Optional(dotenv(env)),
 	)
 	all = append(all, confirmedTools(config)...)
 	for _, edit := range setup.Tree(settings(env, ""), files, "files") {
-		all = append(all, setup.Optional(edit.Matching(`Added by panetalk|panetalk's hook carries out`)))
+		all = append(all, setup.Optional(edit.RecognizedBy(`Added by panetalk|panetalk's hook carries out`)))
 	}
 	return append(all, skills.Relay(settings(env, "skills")))
 }
@@ -72,7 +72,7 @@ func confirmedTools(config string) (all []setup.Edit) {
 		if tool.Confirm {
 			edit := setup.TOML(config, "mcp_servers.panetalk.tools."+tool.Name, `approval_mode = "prompt"`)
 			edit.Defaults = []string{"approval_mode"}
-			all = append(all, edit.Matching(`^approval_mode = `))
+			all = append(all, edit.RecognizedBy(`^approval_mode = `))
 		}
 	}
 	return all
@@ -98,7 +98,7 @@ func hooks(env setup.Env) (all []setup.Edit) {
 			seconds = 3 // the most that Codex allows them
 		}
 		group := map[string]any{"hooks": []any{map[string]any{"type": "command", "command": command, "timeout": seconds}}}
-		all = append(all, setup.JSONItem(path, group, "hooks", name).Matching(setup.HookGroupPattern(HookWords)))
+		all = append(all, setup.JSONItem(path, group, "hooks", name).RecognizedBy(setup.HookGroupPattern(HookWords)))
 	}
 	return all
 }
@@ -152,5 +152,5 @@ PATH="%[1]s/shims:${PATH}"
 PANETALK_OUTER_BASH_ENV="${BASH_ENV}"
 PANETALK_OUTER_ZDOTDIR="${PANETALK_OUTER_ZDOTDIR}${ZDOTDIR}:"
 ZDOTDIR="%[1]s/shell/zsh"`, libexec)
-	return setup.Lines(settings(env, ".env"), text).Matching(`^PANETALK_OUTER_\w+=|^(PANETALK_SHIMS|PATH|ZDOTDIR)=".*/libexec/panetalk/sh`)
+	return setup.Lines(settings(env, ".env"), text).RecognizedBy(`^PANETALK_OUTER_\w+=|^(PANETALK_SHIMS|PATH|ZDOTDIR)=".*/libexec/panetalk/sh`)
 }

@@ -32,9 +32,9 @@ func Integration() setup.Integration {
 		Edits: func(env setup.Env) []setup.Edit {
 			dir := filepath.Join(home(env), "extensions", "panetalk")
 			return []setup.Edit{
-				setup.File(filepath.Join(dir, "extension.mjs"), []byte(loader)).Matching("panetalk's extension"),
+				setup.File(filepath.Join(dir, "extension.mjs"), []byte(loader)).RecognizedBy("panetalk's extension"),
 				env.Link(filepath.Join(dir, "panetalk"), "copilot"),
-				setup.File(filepath.Join(home(env), "hooks", "panetalk.json"), hookFile(env)).Matching(`/bin/panetalk.* hook copilot"`),
+				setup.File(filepath.Join(home(env), "hooks", "panetalk.json"), hookFile(env)).RecognizedBy(`/bin/panetalk.* hook copilot"`),
 				setup.JSONValue(filepath.Join(home(env), "settings.json"), true, "enabledFeatureFlags", "EXTENSIONS").WithComments(),
 				skills.Relay(filepath.Join(home(env), "skills")),
 			}

@@ -30,11 +30,11 @@ func Config() adapter.Config {
 			{Name: "AfterTool", Kind: adapter.AfterTools},
 			{Name: "AfterAgent", Kind: adapter.Stop},
 		},
-		TimeoutUnit: time.Millisecond, Verbatim: verbatim, CommandVar: "GEMINI_CLI",
+		TimeoutUnit: time.Millisecond, Verbatim: verbatim, ModelShellVar: "GEMINI_CLI",
 		// Only ui.errorVerbosity hides that line, and it also turns the retry of an overloaded model into a dialog.
 		BlockNote:  `(Gemini CLI may add "This request failed". It says so whenever a hook steps in, also when all went well.)`,
 		Headless:   []string{"-p", "--prompt", "--acp", "--experimental-acp"},
-		ToolPrefix: "mcp_panetalk_", Editors: []string{"write_file", "replace"}, DirArgument: "dir_path", Delegate: "invoke_agent",
+		ToolPrefix: "mcp_panetalk_", Editors: []string{"write_file", "replace"}, DirArgument: "dir_path", SubagentTool: "invoke_agent",
 		Transcript: transcript, Typed: typed, Outcome: outcome, Cancelled: cancelled,
 	}
 }
@@ -63,7 +63,7 @@ func allow(home string, tools []string) []setup.Edit {
 	for _, tool := range tools {
 		text += fmt.Sprintf("\n[[rule]]\nmcpName = \"panetalk\"\ntoolName = %q\ndecision = \"allow\"\npriority = 0\n", tool)
 	}
-	return []setup.Edit{setup.File(filepath.Join(home, "policies/panetalk.toml"), []byte(text)).Matching("^# Added by panetalk")}
+	return []setup.Edit{setup.File(filepath.Join(home, "policies/panetalk.toml"), []byte(text)).RecognizedBy("^# Added by panetalk")}
 }
 
 func check(home string) []setup.Problem {

@@ -33,7 +33,7 @@ func Integration() setup.Integration {
 			return []setup.Edit{
 				env.Link(filepath.Join(dir, "panetalk"), "opencode"),
 				env.Link(filepath.Join(dir, "plugins", "panetalk.ts"), "opencode/server.ts"),
-				screen.WithComments().Matching(`^"(.*/)?panetalk/screen\.ts"$`),
+				screen.WithComments().RecognizedBy(`^"(.*/)?panetalk/screen\.ts"$`),
 				skills.Relay(filepath.Join(dir, "skills")),
 			}
 		},

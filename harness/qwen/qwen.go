@@ -32,7 +32,7 @@ func Config() adapter.Config {
 			{Name: "PreCompact", Kind: adapter.Compacting},
 			{Name: "PostCompact", Kind: adapter.Compacted},
 		},
-		TimeoutUnit: time.Second, ShowsAtStop: true, CommandVar: "QWEN_CODE",
+		TimeoutUnit: time.Second, ShowsAtStop: true, ModelShellVar: "QWEN_CODE",
 		Headless:   []string{"-p", "--prompt", "--acp", "--experimental-acp", "--input-format", "serve"},
 		ToolPrefix: toolPrefix, Editors: []string{"write_file", "edit"}, DirArgument: "directory",
 		Transcript: transcript, Typed: typed, Outcome: outcome,

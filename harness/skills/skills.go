@@ -13,5 +13,5 @@ var relay []byte
 
 // Relay installs the relay skill in a harness's folder of skills.
 func Relay(dir string) setup.Edit {
-	return setup.Optional(setup.File(filepath.Join(dir, "panetalk-relay", "SKILL.md"), relay).Matching("name: panetalk-relay"))
+	return setup.Optional(setup.File(filepath.Join(dir, "panetalk-relay", "SKILL.md"), relay).RecognizedBy("name: panetalk-relay"))
 }

@@ -52,7 +52,7 @@ func (s Session) sentence(agent *hub.Caller, line string, typed bool) Result {
 	if forModel {
 		return s.handToModel(r)
 	}
-	letter.To, letter.Body, letter.Awaited = r.to, r.Message, mail.Asks(words, r.Result)
+	letter.To, letter.Body, letter.WakeOnReply = r.to, r.Message, mail.Asks(words, r.Result)
 	sent := s.withConsent(letter, agent.Send)
 	sent.Body = letter.Body
 	return sentResult(sent, letter.Body)

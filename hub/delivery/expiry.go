@@ -27,7 +27,7 @@ func Expire(h *store.Store, message *mailbox.Message) bool {
 		return false // an earlier release, here or on a linked machine, gave it the default
 	case state != mailbox.New && !message.Sent.OlderThan(mailTTL):
 		return false // a reader has it, and may be adding it to its conversation right now
-	case state == mailbox.Unread:
+	case state == mailbox.InConversation:
 		h.SetFlag(store.FlagStuck, message.ID, false)
 		_ = h.Mail.Move(&message.Entry, mailbox.Done)
 	default:

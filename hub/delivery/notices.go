@@ -98,7 +98,7 @@ func ReportProblem(h *store.Store, message *mailbox.Message, state, detail strin
 
 // AutoReplyPriority returns the priority of a request's automatic reply, or of the notice sent instead.
 func AutoReplyPriority(request *mailbox.Message) string {
-	if request.Awaited || request.Wait > 0 { // an earlier release sets only Wait
+	if request.WakeOnReply || request.Wait > 0 { // an earlier release sets only Wait
 		return rules.Steering
 	}
 	return rules.Info

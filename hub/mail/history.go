@@ -24,7 +24,7 @@ func History(c *identity.Caller) []Message {
 	messages, tooLarge := loadLatest(c.Store, ids, !c.OmitBodies)
 	history := []Message{}
 	for _, message := range messages {
-		if state := message.Entry.State; r.Owns(message.To.Address) && (state == mailbox.Done || state == mailbox.Unread) {
+		if state := message.Entry.State; r.Owns(message.To.Address) && (state == mailbox.Done || state == mailbox.InConversation) {
 			history = append(history, shownAs(message, true))
 		}
 	}
@@ -77,7 +77,7 @@ func Pending(c *identity.Caller) (in, out []Trace) {
 			}
 		}
 		if incoming {
-			turns.RecordPeek(c, message)
+			turns.RecordTesterMailShown(c, message)
 			in = append(in, newTrace(h, message))
 		} else {
 			out = append(out, newTrace(h, message))

@@ -50,7 +50,7 @@ func Peek(c *identity.Caller) ([]Message, error) {
 	messages, err := Load(c.Store, r, !c.OmitBodies, func(e mailbox.Entry) bool { return e.State.Waiting() })
 	shown := []Message{}
 	for _, message := range messages {
-		turns.RecordPeek(c, message)
+		turns.RecordTesterMailShown(c, message)
 		shown = append(shown, shownAs(message, message.Entry.State != mailbox.New))
 	}
 	return shown, err

@@ -44,8 +44,8 @@ type Letter struct {
 	// Thread is a thread's id or name; a new name starts one. With no To, the letter goes to its other members.
 	Thread string
 	Notify bool // a delivery error wakes the sender
-	// Awaited makes the recipient's automatic reply wake the sender, as it does after an ask.
-	Awaited bool
+	// WakeOnReply makes the recipient's automatic reply wake the sender, as it does after an ask.
+	WakeOnReply bool
 	// AskHere says that the caller will itself ask its user to approve a first contact, so the hub need not.
 	AskHere bool
 	// Shown says that the sender's person sees the text in any case, so [plugin.Conversation.Outgoing] leaves it out.

@@ -131,7 +131,7 @@ func MarkPlaced(h *store.Store, message *mailbox.Message, awaitRead bool) error 
 	}
 	next := mailbox.Done
 	if awaitRead {
-		next = mailbox.Unread
+		next = mailbox.InConversation
 	}
 	if err := h.Mail.Move(&message.Entry, next); errors.Is(err, fs.ErrNotExist) {
 		if moved, found := h.Mail.Find(message.ID); found { // another process placed it

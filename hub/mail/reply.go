@@ -47,9 +47,9 @@ func linkReply(h *store.Store, header *mailbox.Header, original *mailbox.Message
 		header.ID = id
 	}
 	reply = policy.JoinExchange(h, header, &original.Header, !used)
-	if header.Request && !header.Awaited {
+	if header.Request && !header.WakeOnReply {
 		first, err := h.Mail.Get(header.Exchange, false)
-		header.Awaited = err == nil && first.Awaited && from.Owns(first.From.Address)
+		header.WakeOnReply = err == nil && first.WakeOnReply && from.Owns(first.From.Address)
 	}
 	return reply
 }

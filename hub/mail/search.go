@@ -70,7 +70,7 @@ func Search(c *identity.Caller, words []string, limit int) ([]Match, error) {
 		}
 		if found {
 			matches = append(matches, match)
-			turns.RecordPeek(c, message)
+			turns.RecordTesterMailShown(c, message)
 		}
 	}
 	return matches, nil
@@ -80,7 +80,7 @@ func Search(c *identity.Caller, words []string, limit int) ([]Match, error) {
 func searchable(h *store.Store, me *directory.Record, message *mailbox.Message) bool {
 	state := message.Entry.State
 	switch {
-	case message.From.Address == "": // one of the link's sync items
+	case message.From.Address == "": // not mail, but an update that is queued for another machine
 		return false
 	case me.IsPerson():
 		return !message.Tester

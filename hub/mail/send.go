@@ -31,7 +31,7 @@ func Send(c *identity.Caller, letter Letter) (Sent, error) { return (&sending{Le
 // SendAs is [Send] for a spawn's task, whose id is fixed beforehand. With preApproved,
 // a person's approval of a relay stands in for the rules.
 func SendAs(c *identity.Caller, id string, letter Letter, preApproved bool) (Sent, error) {
-	letter.Awaited = true
+	letter.WakeOnReply = true
 	return (&sending{Letter: letter, id: id, Sender: policy.Sender{PreApproved: preApproved}}).run(c)
 }
 
@@ -178,7 +178,7 @@ func (s *sending) header(to *directory.Record) (header mailbox.Header, reply pol
 		Sent: clock.Now(), TTL: cmp.Or(s.TTL, delivery.DefaultTTL(s.Store, to.Address)), OwnTTL: s.TTL > 0, AskedBy: s.askedBy(to),
 		Subject: s.Subject, Ref: s.Ref, Thread: s.Thread, Report: s.Report, Notify: s.Notify, Wait: s.wait,
 		Request: true, Hops: s.Store.Activity(s.From).ChainLength() + 1, Digest: digestOf(&s.Letter), Checkout: checkoutOf(s.From),
-		Auto: s.Auto, RelayTask: s.PreApproved, Awaited: s.Awaited || s.wait > 0 || turns.IsAsking(s.Store, s.From, to),
+		Auto: s.Auto, RelayTask: s.PreApproved, WakeOnReply: s.WakeOnReply || s.wait > 0 || turns.IsAsking(s.Store, s.From, to),
 	}
 	if s.first != "" {
 		header.ID = groupID(s.first, to.Address)

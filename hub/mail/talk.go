@@ -37,7 +37,7 @@ func Talk(c *identity.Caller, sentence string, letter Letter) (Sent, error) {
 		sent.Guess = &Draft{To: letter.To, Body: cmp.Or(result.Message, sentence)}
 		return Finish(sent, errs.Unsure.New("nothing was sent: %.200q may depend on a conversation, or be meant for later", sentence))
 	}
-	letter.Body, letter.Awaited = result.Message, letter.Awaited || Asks(sentence, result)
+	letter.Body, letter.WakeOnReply = result.Message, letter.WakeOnReply || Asks(sentence, result)
 	if sent, err = Send(c, letter); sent.Outcome != NotDelivered || len(sent.Deliveries) > 1 {
 		sent.Body = letter.Body
 	}

@@ -135,7 +135,7 @@ func Show(c *identity.Caller, id string) (Message, error) {
 
 // traceFor is [newTrace] without the content that the caller may not read.
 func traceFor(c *identity.Caller, message *mailbox.Message) Trace {
-	turns.RecordPeek(c, message)
+	turns.RecordTesterMailShown(c, message)
 	trace := newTrace(c.Store, message)
 	if !threads.MayRead(c.Store, c.Current(), message) {
 		trace.Body, trace.Subject, trace.Ref, trace.Withheld = "", "", "", true

@@ -182,7 +182,7 @@ func (c *Conversation) PutBack(messages ...hub.Message) (err error) {
 // InFlight returns the mail that is taken and not placed, and the mail that is placed and not read.
 func (c *Conversation) InFlight() (unplaced, unread []hub.Message, err error) {
 	messages, err := mail.Load(c.store, c.id.Current(), true,
-		func(e mailbox.Entry) bool { return e.State == mailbox.Handed || e.State == mailbox.Unread })
+		func(e mailbox.Entry) bool { return e.State == mailbox.Handed || e.State == mailbox.InConversation })
 	for _, message := range messages {
 		if message.Entry.State == mailbox.Handed {
 			unplaced = append(unplaced, mail.MessageOf(message))
@@ -210,7 +210,7 @@ func (c *Conversation) MarkPlaced(ids ...string) error {
 // MarkRead records that a model call completed with messages in it: the receipt "read".
 func (c *Conversation) MarkRead(ids ...string) error {
 	return c.each(ids, func(message *mailbox.Message) {
-		if message.Entry.State != mailbox.Unread {
+		if message.Entry.State != mailbox.InConversation {
 			return
 		}
 		// Both were recorded when it was taken, but that may have failed, or been before the last turn ended.
@@ -225,7 +225,7 @@ func (c *Conversation) MarkRead(ids ...string) error {
 // as reason, and tells their senders. A later call may still read them.
 func (c *Conversation) MarkFailed(reason string, ids ...string) error {
 	return c.each(ids, func(message *mailbox.Message) {
-		if message.Entry.State == mailbox.Unread && !message.Has(mailbox.ReceiptFailed) {
+		if message.Entry.State == mailbox.InConversation && !message.Has(mailbox.ReceiptFailed) {
 			delivery.ReportProblem(c.store, message, mailbox.ReceiptFailed, fmt.Sprintf("%.*s", store.MaxDetail, reason))
 		}
 	})

@@ -58,7 +58,7 @@ func (l *Link) RequestStatus(peer string) error {
 	entries, err := h.Mail.List(mailbox.Outbox(peer))
 	var ids []string
 	for _, entry := range entries {
-		if entry.State == mailbox.Handed || entry.State == mailbox.Unread {
+		if entry.State == mailbox.Handed || entry.State == mailbox.InConversation {
 			ids = append(ids, entry.ID)
 		}
 	}

@@ -159,7 +159,7 @@ func (p *WireMessage) header(peer string, age time.Duration) mailbox.Header {
 		Subject: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Subject), Ref: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Ref),
 		Thread: fmt.Sprintf("%.*s", mailbox.MaxField, sent.Thread), Report: bounded(sent.Report, identity.MaxName),
 		Request: sent.Request, Hops: min(max(sent.Hops, 0), maxHops), Wait: max(sent.Wait, 0), InHumanTurn: sent.InHumanTurn, TypedByUser: sent.TypedByUser,
-		Tester: sent.Tester, OwnTTL: sent.OwnTTL, Awaited: sent.Awaited, Auto: sent.Auto,
+		Tester: sent.Tester, OwnTTL: sent.OwnTTL, WakeOnReply: sent.WakeOnReply, Auto: sent.Auto,
 		Checkout: mailbox.Checkout{
 			Folder: bounded(sent.Checkout.Folder, mailbox.MaxField), Branch: bounded(sent.Checkout.Branch, mailbox.MaxField),
 			Commit: bounded(sent.Checkout.Commit, identity.MaxName),

@@ -84,7 +84,7 @@ func wakeProgress(h *store.Store, r *directory.Record, message *mailbox.Message,
 	switch {
 	case h.Paused(r):
 		return Progress{Outcome: Stalled, Why: "is paused, with mail waiting: a person can run panetalk resume " + r.Address}
-	case message.Entry.State != mailbox.Unread, min(time.Since(since), time.Since(placed.At)) < turnStartTimeout && !hasFailed:
+	case message.Entry.State != mailbox.InConversation, min(time.Since(since), time.Since(placed.At)) < turnStartTimeout && !hasFailed:
 		return Progress{Outcome: Pending, Why: "has yet to read " + message.ID}
 	case hasFailed:
 		return Progress{Outcome: Stalled, Why: "could not read " + message.ID + ": " + textutil.Escape(failed.Detail)}

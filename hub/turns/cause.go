@@ -73,9 +73,9 @@ func RecordTesterMail(h *store.Store, r *directory.Record, messages ...*mailbox.
 	})
 }
 
-// RecordPeek is [RecordTesterMail] for mail that an agent's command shows it and leaves waiting. The
+// RecordTesterMailShown is [RecordTesterMail] for mail that an agent's command shows it and leaves waiting. The
 // agent's own process is exempt: it peeks only in order to send a wake prompt.
-func RecordPeek(c *identity.Caller, message *mailbox.Message) {
+func RecordTesterMailShown(c *identity.Caller, message *mailbox.Message) {
 	if !message.Tester || !message.Entry.State.Waiting() {
 		return
 	}

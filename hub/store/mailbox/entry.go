@@ -19,17 +19,17 @@ type State string
 
 // The open states, then the final ones.
 const (
-	New       State = "new"
-	Fetched   State = "fetched" // being printed; a reader that finds it so may be repeating it
-	Handed    State = "handed"  // given to a plugin or the link, which has yet to confirm it
-	Unread    State = "unread"  // in the conversation; no model call has completed with it
-	Done      State = "done"
-	Expired   State = "expired"
-	Cancelled State = "cancelled"
-	Refused   State = "refused" // by the machine that it was sent to
+	New            State = "new"
+	Fetched        State = "fetched" // being printed; a reader that finds it so may be repeating it
+	Handed         State = "handed"  // given to a plugin or the link, which has yet to confirm it
+	InConversation State = "unread"  // in the conversation; no model call has completed with it
+	Done           State = "done"
+	Expired        State = "expired"
+	Cancelled      State = "cancelled"
+	Refused        State = "refused" // by the machine that it was sent to
 )
 
-var states = [...]State{New, Fetched, Handed, Unread, Done, Expired, Cancelled, Refused}
+var states = [...]State{New, Fetched, Handed, InConversation, Done, Expired, Cancelled, Refused}
 
 func finalStates() []State { return states[slices.Index(states[:], Done):] }
 

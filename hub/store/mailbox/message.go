@@ -60,7 +60,7 @@ type Header struct {
 	Named       string        `json:"named,omitempty"`    // digest of the words that named the recipients
 	Group       []string      `json:"group,omitempty"`    // on the first of several: everyone it was bound to
 	Exchange    string        `json:"exchange,omitempty"` // on a reply: the id of the message that began its exchange
-	Awaited     bool          `json:"awaited,omitempty"`  // an automatic reply to it wakes its sender
+	WakeOnReply bool          `json:"awaited,omitempty"`  // an automatic reply to it wakes its sender
 	RelayTask   bool          `json:"relayed,omitempty"`  // it is one step of a relay, which tracks the answer itself
 	Auto        bool          `json:"auto,omitempty"`     // it is an automatic reply: its sender's last answer of the turn
 	Checkout    Checkout      `json:"checkout,omitzero"`
@@ -124,7 +124,7 @@ const MaxField = 1 << 10
 // Receipt returns the receipt that a state proves, or "" for one in which a message still waits.
 func (state State) Receipt() string {
 	switch state {
-	case Unread, Done:
+	case InConversation, Done:
 		return ReceiptPlaced
 	case Expired:
 		return ReceiptExpired

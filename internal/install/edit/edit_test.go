@@ -132,7 +132,7 @@ func TestUndoingKeepsWhatWasChangedSince(t *testing.T) {
 func TestOurOwnTableIsRenewedWithThePersonsChoicesAndRemovedWhole(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "settings.toml")
 	put(t, path, "[s.panetalk]\ncommand = 'old'\nvars = ['OURS', 'MINE']\nmode = 'ask'\nenabled = false\n[s.b]\n")
-	e := setup.TOML(path, "s.panetalk", "command = 'new'\nvars = ['OURS', 'MORE']\nmode = 'allow'").Matching(`^vars = .*"OURS"`)
+	e := setup.TOML(path, "s.panetalk", "command = 'new'\nvars = ['OURS', 'MORE']\nmode = 'allow'").RecognizedBy(`^vars = .*"OURS"`)
 	e.Defaults = []string{"vars", "mode"}
 	record, err := edit.Apply(e)
 	check(t, err)

@@ -101,7 +101,7 @@ func (e Env) Hook(words string) string {
 	return "[ ! -x " + e.Program() + " ] || exec " + e.Program() + " " + words
 }
 
-// HookPattern is the part of a pattern for [Edit.Matching] that matches an [Env.Hook] of any prefix, as it is or inside
+// HookPattern is the part of a pattern for [Edit.RecognizedBy] that matches an [Env.Hook] of any prefix, as it is or inside
 // double quotes. The words are a pattern too.
 func HookPattern(words string) string {
 	const program = `(?:[^"\\]|\\.)*/bin/panetalk'?`
@@ -156,15 +156,15 @@ type Edit struct {
 
 	Optional bool     `json:"optional,omitempty"`
 	Comments bool     `json:"comments,omitempty"` // see [Edit.WithComments]
-	Match    string   `json:"match,omitempty"`    // see [Edit.Matching]
+	Match    string   `json:"match,omitempty"`    // see [Edit.RecognizedBy]
 	Defaults []string `json:"defaults,omitempty"` // keys of our TOML table that keep the person's value; a list is extended
 }
 
-// Matching sets a regular expression that recognizes panetalk's own entries, whichever version wrote them, on whichever
+// RecognizedBy sets a regular expression that recognizes panetalk's own entries, whichever version wrote them, on whichever
 // machine, and however the file's program has reformatted them. The edit replaces those, and an uninstall removes them. It
 // is tried on a file's text, a link's target, each line of a plain file, each item of a JSON list as compact JSON with
 // sorted keys, and each key of a TOML table as KEY = JSON.
-func (e Edit) Matching(pattern string) Edit {
+func (e Edit) RecognizedBy(pattern string) Edit {
 	e.Match = pattern
 	return e
 }
@@ -218,11 +218,11 @@ func (e Env) Link(path, belowLibexec string) Edit {
 	if relative, err := filepath.Rel(from, target); err == nil && targetBelow && linkBelow {
 		target = relative
 	}
-	return Link(path, target).Matching("/libexec/panetalk/" + regexp.QuoteMeta(belowLibexec) + "$")
+	return Link(path, target).RecognizedBy("/libexec/panetalk/" + regexp.QuoteMeta(belowLibexec) + "$")
 }
 
 // Lines adds lines at the end of a file whose comments start with #, such as tmux.conf.
-// With no text, it only takes out the lines that [Edit.Matching] finds.
+// With no text, it only takes out the lines that [Edit.RecognizedBy] finds.
 func Lines(path, text string) Edit {
 	return Edit{Kind: KindLines, Path: path, Text: strings.TrimLeft(strings.TrimRight(text, "\n")+"\n", "\n")}
 }

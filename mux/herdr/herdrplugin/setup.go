@@ -43,7 +43,7 @@ func edits(env setup.Env) []setup.Edit {
 	all := []setup.Edit{
 		// Unlike unlink, uninstall needs no running server. It removes no file of a linked plugin.
 		setup.Command([]string{"herdr", "plugin", "link", env.Libexec("herdr")}, []string{"herdr", "plugin", "uninstall", "panetalk"}, manifest),
-		setup.Optional(setup.TOML(config, "ui", status).Matching(ourStatus)),
+		setup.Optional(setup.TOML(config, "ui", status).RecognizedBy(ourStatus)),
 	}
 	var settings struct{ Keys map[string]any }
 	_, _ = toml.DecodeFile(config, &settings) // the installer reports a file that is broken, and leaves it alone

@@ -41,10 +41,10 @@ func edits(env setup.Env) (all []setup.Edit) {
 			line = noOpPrefix + strings.TrimPrefix(line, noOpPrefix)
 		}
 		if path != target { // another machine's installer, or an older one, may have chosen it
-			all = append(all, setup.Optional(setup.Lines(path, "").Matching(ours)))
+			all = append(all, setup.Optional(setup.Lines(path, "").RecognizedBy(ours)))
 		}
 	}
-	return append(all, setup.Lines(target, line).Matching(ours))
+	return append(all, setup.Lines(target, line).RecognizedBy(ours))
 }
 
 // configFiles lists those of the files that tmux reads that exist, in its order.
