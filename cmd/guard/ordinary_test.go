@@ -77,7 +77,10 @@ func TestAPaneBelongsToWhatReadsItsTerminal(t *testing.T) {
 	w.Link("claude", "/bin/sleep")
 	shellWith(t, w, "job", "claude 600 &")
 	rig.Wait(t, "the job to be claude", func() bool {
-		return slices.ContainsFunc(w.Processes(), func(pid int) bool { p, _ := place.Find(pid); return p.Name == "claude" })
+		return slices.ContainsFunc(w.Processes(), func(pid int) bool {
+			p, _ := place.Find(pid)
+			return slices.Equal(p.Args(), []string{"claude", "600"}) // on macOS its name is that of the link's target
+		})
 	})
 	me.Sh("tmux send-keys -t job 'echo hello' Enter").OK()
 	me.Sh("tmux send-keys -t job fg Enter 'fix the tests' Enter").Exits(4)
