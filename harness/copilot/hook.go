@@ -8,6 +8,7 @@ import (
 
 	"panetalk/harness/hook"
 	"panetalk/hub"
+	"panetalk/hub/clock"
 	"panetalk/hub/mail"
 	"panetalk/hub/plugin"
 	"panetalk/internal/install/setup"
@@ -43,14 +44,18 @@ func Hook(_ []string, in *os.File, out, _ io.Writer) int {
 		if !due && len(taken) == 0 {
 			return nil
 		}
-		for until := time.Now().Add(takenWithin); len(taken) == 0 && waits() && time.Now().Before(until); {
-			time.Sleep(10 * time.Millisecond)
-			taken, _, _ = c.InFlight()
+		if len(taken) == 0 {
+			clock.Await(takenWithin, func() bool {
+				taken, _, _ = c.InFlight()
+				return len(taken) > 0 || !waits()
+			})
 		}
 		// Mail counts as taken before the hub has synced it to disk and answered. The extension turns busy once it has sent it.
-		for until := time.Now().Add(sentWithin); agent.State == hub.Idle && time.Now().Before(until); {
-			time.Sleep(10 * time.Millisecond)
-			agent, _ = c.Agent()
+		if agent.State == hub.Idle {
+			clock.Await(sentWithin, func() bool {
+				agent, _ = c.Agent()
+				return agent.State != hub.Idle
+			})
 		}
 		time.Sleep(passedOnWithin)
 		return nil
