@@ -84,9 +84,11 @@ func saysWhenVersionsDiffer(s *session) {
 }
 
 func endsAtUninstall(s *session) {
+	old := bridge(s)
 	s.W.Run(s.Prefix+"/bin/panetalk", "uninstall", "--yes").OK()
 	s.Mail(hub.Info, "makes the bridge look")
-	s.Wait("the bridge to end", func() bool { return bridge(s) == 0 })
+	// A process loses its arguments before it has ended. Until Pi has reaped it, /talk could still go to it.
+	s.Wait("Pi to reap the bridge", func() bool { return bridge(s) == 0 && syscall.Kill(old, 0) != nil })
 	talk(s, "roster", "not installed any more")
 	s.Has("a turn", unaided(s, model.Shell(`tmux display-message -p working; echo "[$ZDOTDIR]"`)), "working", "[]")
 	if _, err := os.Lstat(s.W.Home + "/.pi/agent/extensions"); err == nil {
