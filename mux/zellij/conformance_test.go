@@ -21,6 +21,8 @@ func TestConformance(t *testing.T) {
 		Driver: zellij.Driver{},
 		Can:    muxtest.Abilities{Spawn: true, Screen: true, Jump: true, Notice: true},
 		Start:  start,
+
+		BorrowsFocus: true, // before 0.45
 	})
 }
 

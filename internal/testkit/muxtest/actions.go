@@ -59,7 +59,11 @@ func (s *scene) spawn() {
 		s.t.Errorf("it is at %#v, guarded: %v", got.Place, got.Guarded)
 	}
 	s.wait("its task", func() bool { return strings.Contains(s.Read(dir+"/mail"), "count the rows") })
-	s.wait("the focus to be on pane "+front+", as before", func() bool { return s.Front() == front })
+	if s.BorrowsFocus {
+		s.wait("the focus to be on pane "+front+", as before", func() bool { return s.Front() == front })
+	} else if now := s.Front(); now != front {
+		s.t.Errorf("the focus went from %s to %s", front, now)
+	}
 	s.must(syscall.Kill(got.PID, syscall.SIGKILL))
 	s.wait("its window to close with it", func() bool { return len(s.list()) == before })
 }

@@ -30,6 +30,8 @@ type Abilities struct {
 type Fixture struct {
 	Driver mux.Driver
 	Can    Abilities
+	// BorrowsFocus says that a spawn may take the focus for an instant.
+	BorrowsFocus bool
 	// Start puts the program on the world's PATH, and starts a server with a session "lab" that holds a shell.
 	Start func(*testing.T, *rig.World) Server
 }
